@@ -1,0 +1,100 @@
+// What the collector needs from the runtime that it serves.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gc/object.h"
+
+namespace gc {
+
+// A thread that allocates. The memory from `top` to `end` is zeroed, and the thread's to bump through.
+struct Mutator {
+  char* top = nullptr;
+  char* end = nullptr;
+  uint64_t allocatedBytes = 0;  // in buffers and outside them; includes what is left of the current buffer
+
+  // Null when the buffer is too short; then ask Heap::allocate.
+  [[nodiscard]] Object* bump(size_t bytes) {
+    if (bytes > static_cast<size_t>(end - top)) return nullptr;
+    auto* object = reinterpret_cast<Object*>(top);
+    top += bytes;
+    return object;
+  }
+};
+
+// Is shown each slot once per pass. Null slots are allowed.
+class SlotVisitor {
+ public:
+  virtual void visit(Object*& slot) = 0;
+  virtual void visit(CompressedRef& slot) = 0;  // may be unaligned: compiled code holds such slots
+  virtual void visitRange(CompressedRef* first, size_t count) {
+    for (size_t i = 0; i < count; ++i) visit(first[i]);
+  }
+
+ protected:
+  ~SlotVisitor() = default;
+};
+
+class Liveness {
+ public:
+  [[nodiscard]] virtual bool isLive(const Object* object) const = 0;
+
+ protected:
+  ~Liveness() = default;
+};
+
+enum class RootSet : uint8_t {
+  All,            // scavenging, updating after compaction, verifying
+  Unconditional,  // global marking: what the class loaders hold waits for visitConditionalRoots
+};
+
+// Where a Reference keeps its referent, and the link by which cleared ones are chained for the client.
+struct ReferenceLayout {
+  uint32_t referentOffset;
+  uint32_t linkOffset;
+  uint32_t inactiveOffset;       // a Final reference whose slot here is not null has been handed over already
+  uint32_t softTimestampOffset;  // int64 milliseconds: the client's soft clock at the last use
+};
+
+struct StopReport {
+  uint32_t threadsStopped;
+  const Mutator* lastToStop;
+};
+
+// Every call but stopTheWorld is made with the world stopped, on the thread that stopped it.
+class Client {
+ public:
+  // Waits its turn if another thread is collecting, as a thread that has stopped. Not re-entrant.
+  virtual StopReport stopTheWorld(Mutator& requester) = 0;
+  virtual void resumeTheWorld(Mutator& requester) = 0;
+
+  virtual void visitRoots(SlotVisitor& visitor, RootSet set) = 0;
+  // Visits roots whose holders have turned out to be live. Called after each drain of global marking until false.
+  virtual bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) = 0;
+  // The visitor updates each slot, or nulls it if its object is dead; the client then drops such entries.
+  virtual void visitWeakRoots(SlotVisitor& visitor) = 0;
+
+  struct Unloaded {
+    uint32_t loaderCandidates;
+    uint32_t loaders;
+    uint32_t classes;
+  };
+  // After global marking: forget the loaders that visitConditionalRoots never reached. Their shapes stay readable
+  // until the world resumes.
+  virtual Unloaded unloadClasses() = 0;
+
+  [[nodiscard]] virtual ReferenceLayout referenceLayout() const = 0;
+  [[nodiscard]] virtual int64_t softClock() const = 0;
+  // The head of the chain of cleared references, to which the collector prepends. visitRoots must visit it.
+  virtual Object*& pendingReferences() = 0;
+
+  // For logs and for the verifier's reports. Both write a terminated text.
+  virtual void nameOf(const Mutator& mutator, char* text, size_t capacity) const = 0;
+  virtual void nameOf(const Shape& shape, uint32_t fieldOffsetOrZero, char* text, size_t capacity) const = 0;
+
+ protected:
+  ~Client() = default;
+};
+
+}  // namespace gc

@@ -1,0 +1,26 @@
+project('vitrine', 'cpp', 'c',
+  version: '0.1.0',
+  license: 'Apache-2.0',
+  meson_version: '>=1.0.1',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true', 'b_staticpic=false'])
+
+cxx = meson.get_compiler('cpp')
+root_include = include_directories('.')
+
+# Executables sit at a fixed address below 2 GB (port/address_map.h), so a pointer to VM code or data fits in 32 bits.
+add_project_arguments('-fno-pie', '-fno-strict-aliasing', '-fno-math-errno', '-ffp-contract=off', '-Wno-invalid-offsetof',
+  '-Wno-missing-field-initializers', language: 'cpp')
+fixed_address_link_args = ['-no-pie', '-fuse-ld=gold', '-Wl,-Ttext-segment=0x70000000']
+
+fmt_dep = dependency('fmt')
+threads_dep = dependency('threads')
+gtest_dep = declare_dependency(dependencies: dependency('gtest', main: true), link_args: fixed_address_link_args)
+
+subdir('port')
+subdir('hooks')
+subdir('gc')
+subdir('ddr')
+subdir('vm')
+subdir('jit')
+subdir('tools')
+subdir('java-tests')

@@ -1,0 +1,24 @@
+// The fixed addresses of the process. Everything but the heap lies below 2 GB, so that a pointer to it fits in an
+// instruction's 32-bit operand and means the same in every run, in a core file and in a snapshot.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace port {
+
+struct AddressRange {
+  uintptr_t start;
+  uintptr_t end;
+
+  [[nodiscard]] constexpr size_t size() const { return end - start; }
+  [[nodiscard]] constexpr bool contains(uintptr_t address) const { return address - start < size(); }
+};
+
+constexpr AddressRange kCardTableRange{0x0400'0000, 0x0800'0000};
+constexpr AddressRange kMetadataRange{0x1000'0000, 0x6000'0000};
+constexpr AddressRange kCodeCacheRange{0x6000'0000, 0x7000'0000};
+// The executable is linked at 0x7000'0000, and the kernel puts the C heap up to 1 GB after it.
+constexpr AddressRange kHeapRange{0x1'0000'0000, 0x8'0000'0000};
+
+}  // namespace port
