@@ -12,6 +12,9 @@ add_project_arguments('-fno-pie', '-fno-strict-aliasing', '-fno-math-errno', '-f
   '-Wno-missing-field-initializers', language: 'cpp')
 fixed_address_link_args = ['-no-pie', '-fuse-ld=gold', '-Wl,-Ttext-segment=0x70000000']
 
+jdk_home = get_option('jdk')
+jni_dep = declare_dependency(
+  include_directories: include_directories(jdk_home / 'include', jdk_home / 'include/linux', is_system: true))
 fmt_dep = dependency('fmt')
 threads_dep = dependency('threads')
 gtest_dep = declare_dependency(dependencies: dependency('gtest', main: true), link_args: fixed_address_link_args)
@@ -20,7 +23,9 @@ subdir('port')
 subdir('hooks')
 subdir('gc')
 subdir('ddr')
-subdir('vm')
+# The compiler needs only the headers of vm/, and vm/ links the executable, so the compiler's library comes first.
 subdir('jit')
+subdir('vm')
+subdir('jit/test')
 subdir('tools')
 subdir('java-tests')

@@ -1,0 +1,102 @@
+// Registers one Catch2 case per Java file and execution mode, tagged [mode-NAME], [folder] and [ClassName].
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+
+#include "java-tests/driver/java_test.h"
+
+namespace java_tests {
+namespace {
+
+struct Mode {
+  const char* name;
+  const char* options;
+};
+
+constexpr Mode kModes[] = {
+    {"default", ""},
+    {"int", "-Xint"},
+    {"jit", "-Xjit:count=1,sync"},
+    {"gc", "-Xgc:stress=5000 -Xcheck:gc"},
+};
+
+const std::string kSources = SOURCE_ROOT "/java-tests";
+const std::string kBuild = BUILD_ROOT "/java-tests";
+const std::string kClasses = kBuild + "/classes";
+std::string vmPath = BUILD_ROOT "/vm/vm";
+
+class JavaCase : public Catch::ITestInvoker {
+ public:
+  JavaCase(const JavaTest& test, const Mode& mode) : test_(test), mode_(mode) {}
+
+  void invoke() const override {
+    Words words = command();
+    Outcome outcome = runCommand(words, kBuild + "/runs/" + test_.name + "." + mode_.name);
+    std::string line;
+    for (const std::string& word : words) line += word + ' ';
+    INFO(line << "\n--- standard output\n" << outcome.output << "--- standard error\n" << outcome.errors);
+    CHECK(outcome.exitStatus == test_.exitStatus);
+    if (!test_.output.empty()) CHECK(outcome.output == test_.output);
+    for (const std::string& fragment : test_.errorFragments) CHECK_THAT(outcome.errors, Catch::Contains(fragment));
+  }
+
+ private:
+  Words command() const {
+    Words words = {"timeout", "--kill-after=5", std::to_string(test_.timeoutSeconds), vmPath};
+    for (const Words& part : {splitWords(mode_.options),
+                              {"-ea", "-Dtest.vm=" + vmPath, "-Djava.library.path=" + kBuild, "-cp", kClasses},
+                              test_.options,
+                              {test_.name},
+                              test_.arguments}) {
+      words.insert(words.end(), part.begin(), part.end());
+    }
+    return words;
+  }
+
+  JavaTest test_;
+  Mode mode_;
+};
+
+// Prints each verdict as GoogleTest does, so that tools/test counts both kinds of case alike.
+class VerdictPrinter : public Catch::TestEventListenerBase {
+ public:
+  using TestEventListenerBase::TestEventListenerBase;
+  void testCaseStarting(const Catch::TestCaseInfo&) override { timer_.start(); }
+  void testCaseEnded(const Catch::TestCaseStats& stats) override {
+    stream << (stats.totals.assertions.allOk() ? "[       OK ] " : "[  FAILED  ] ") << stats.testInfo.name << " ("
+           << timer_.getElapsedMilliseconds() << " ms)" << std::endl;
+  }
+
+ private:
+  Catch::Timer timer_;
+};
+CATCH_REGISTER_LISTENER(VerdictPrinter)
+
+void registerCases() {
+  for (const JavaTest& test : findTests(kSources)) {
+    for (const Mode& mode : kModes) {
+      if (!test.modes.empty() && std::ranges::count(test.modes, mode.name) == 0) continue;
+      std::string name = test.area + "/" + test.name + " " + mode.name;
+      std::string tags = std::string("[mode-") + mode.name + "][" + test.area + "][" + test.name + "]";
+      Catch::AutoReg registration(new JavaCase(test, mode), CATCH_INTERNAL_LINEINFO, "", {name, tags});
+    }
+  }
+}
+
+}  // namespace
+}  // namespace java_tests
+
+int main(int argc, char** argv) {
+  using namespace java_tests;
+  registerCases();
+  Catch::Session session;
+  session.cli(session.cli() | Catch::clara::Opt(vmPath, "path")["--vm"]("the VM to test, such as java"));
+  if (int status = session.applyCommandLine(argc, argv)) return status;
+
+  std::string folder = kBuild + "/runs/javac." + std::to_string(getpid());
+  Outcome javac = runCommand({kSources + "/compile", JDK_HOME, kClasses}, folder);
+  if (javac.exitStatus != 0) {
+    std::cerr << javac.errors;
+    return javac.exitStatus;
+  }
+  return session.run();
+}
