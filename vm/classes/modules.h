@@ -1,0 +1,43 @@
+// Named modules, as far as access control and class loading need them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "vm/classes/class.h"
+#include "vm/classes/loader.h"
+
+namespace vm {
+
+struct ModuleList {
+  Low<Module> module;
+  Low<ModuleList> next;
+};
+
+struct Module {
+  Low<const Symbol> name;
+  Low<const Symbol> version;   // or null
+  Low<const Symbol> location;  // or null
+  Low<Loader> loader;
+  Low<Root> objectRoot;  // the java.lang.Module
+  Low<ModuleList> reads;
+  bool readsAllUnnamed;
+  bool isOpen;
+};
+
+// The java.lang.Module that a class belongs to. Null for boot classes until java.base is defined.
+Ref<Object> moduleObjectOf(const Class& type);
+
+// Why code in `accessor` may not use the public class `target`, for an IllegalAccessError; nothing if it may.
+std::optional<std::string> moduleAccessProblem(const Class& accessor, const Class& target);
+
+// "java.lang.String is in module java.base of loader 'bootstrap'", and for two classes what ClassCastException
+// puts in brackets.
+std::string describeClassOrigin(const Class& type);
+std::string describeClassOrigins(const Class& first, const Class& second);
+std::string describeLoader(const Loader& loader);  // 'app', or com.example.Loader @1b6d3586
+
+// With the world stopped: forgets reads and exports that name modules of loaders whose isReached is false.
+void forgetUnloadedModules();
+
+}  // namespace vm

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+
+#include "vm/classfile/symbol.h"
+#include "vm/support/arena.h"
+
+namespace vm {
+
+// A table in an arena from names to metadata. Readers need no lock; writers must share one.
+template <typename T>
+class SymbolMap {
+ public:
+  [[nodiscard]] T* find(const Symbol* key) const {
+    Table* table = acquire(table_);
+    if (table == nullptr) return nullptr;
+    Entry& entry = table->slotFor(key);
+    return acquire(entry.key) == key ? acquire(entry.value).get() : nullptr;
+  }
+
+  void set(Arena& arena, const Symbol* key, T* value) {
+    if (table_ == nullptr || count_ * 3 >= table_->capacity * 2) grow(arena);
+    Entry& entry = table_->slotFor(key);
+    if (entry.key == nullptr) ++count_;
+    publish(entry.value, value);
+    publish(entry.key, key);
+  }
+
+  template <typename F>
+  void forEach(F&& visit) const {
+    Table* table = acquire(table_);
+    for (uint32_t i = 0; table != nullptr && i < table->capacity; ++i) {
+      Entry& entry = table->entries()[i];
+      if (acquire(entry.key) != nullptr && entry.value != nullptr) visit(entry.key.get(), *entry.value);
+    }
+  }
+
+ private:
+  struct Entry {
+    Low<const Symbol> key;
+    Low<T> value;
+  };
+
+  struct Table {
+    uint32_t capacity;
+
+    Entry* entries() { return reinterpret_cast<Entry*>(this + 1); }
+    Entry& slotFor(const Symbol* key) {
+      for (uint32_t index = key->hash;; ++index) {
+        Entry& entry = entries()[index & (capacity - 1)];
+        const Symbol* found = acquire(entry.key);
+        if (found == key || found == nullptr) return entry;
+      }
+    }
+  };
+
+  // The old table stays in the arena, since a reader may be in it.
+  void grow(Arena& arena) {
+    uint32_t capacity = table_ == nullptr ? 8 : table_->capacity * 2;
+    auto* larger = arena.make<Table>(capacity * sizeof(Entry));
+    larger->capacity = capacity;
+    forEach([&](const Symbol* key, T& value) { larger->slotFor(key) = {key, &value}; });
+    publish(table_, larger);
+  }
+
+  Table* table_ = nullptr;
+  uint32_t count_ = 0;
+};
+
+}  // namespace vm

@@ -1,0 +1,112 @@
+// The opcode table, and a view of one instruction of well-formed code.
+#pragma once
+
+#include <cstdint>
+
+#include "vm/classfile/bytes.h"
+#include "vm/classfile/descriptor.h"
+
+namespace vm {
+
+enum class Op : uint8_t {
+#define OPCODE(name, ...) name,
+#include "vm/classfile/opcodes.def"
+#undef OPCODE
+};
+
+enum class OperandFormat : uint8_t {
+  None,
+  Byte,
+  Short,
+  Local,
+  Increment,
+  PoolByte,
+  Pool,
+  PoolWide,  // an index and two more bytes
+  Dimensions,
+  Branch,
+  FarBranch,
+  Switch,
+  Wide,
+};
+
+enum class Flow : uint8_t { Next, Branch, Jump, Switch, Subroutine, Exit };
+
+struct OpcodeInfo {
+  const char* mnemonic;
+  OperandFormat format;
+  int8_t pops;
+  int8_t pushes;
+  Flow flow;
+  bool canThrow;
+};
+
+inline constexpr OpcodeInfo kOpcodes[] = {
+#define OPCODE(name, mnemonic, format, pops, pushes, flow, canThrow) \
+  {mnemonic, OperandFormat::format, pops, pushes, Flow::flow, canThrow},
+#include "vm/classfile/opcodes.def"
+#undef OPCODE
+};
+constexpr int kOpcodeCount = sizeof(kOpcodes) / sizeof(kOpcodes[0]);
+
+constexpr const OpcodeInfo& infoOf(Op op) { return kOpcodes[static_cast<int>(op)]; }
+constexpr bool isBetween(Op op, Op first, Op last) { return first <= op && op <= last; }
+constexpr int distance(Op from, Op to) { return static_cast<int>(to) - static_cast<int>(from); }
+constexpr Op offsetOp(Op op, int by) { return static_cast<Op>(static_cast<int>(op) + by); }
+
+// The order in which families of opcodes list their types: iload, lload, ...; iaload, ..., saload.
+constexpr Type kOpcodeTypes[] = {Type::Int,       Type::Long, Type::Float, Type::Double,
+                                 Type::Reference, Type::Byte, Type::Char,  Type::Short};
+
+// Hides the variant spellings: op() is never wide, iload_2, ldc_w, goto_w and their like, but the plain form.
+// (ldc2_w stays.) Step with `for (Bytecode at(code, 0); !at.atEnd(); at = at.next())`.
+class Bytecode {
+ public:
+  Bytecode(Bytes code, int bci) : code_(code.data()), codeLength_(static_cast<int>(code.size())), bci_(bci) {}
+
+  [[nodiscard]] int bci() const { return bci_; }
+  [[nodiscard]] bool atEnd() const { return bci_ >= codeLength_; }
+  [[nodiscard]] int length() const;
+  [[nodiscard]] int nextBci() const { return bci_ + length(); }
+  [[nodiscard]] Bytecode next() const { return {Bytes(code_, codeLength_), nextBci()}; }
+
+  [[nodiscard]] Op rawOp() const { return static_cast<Op>(code_[bci_]); }
+  [[nodiscard]] Op op() const;
+  [[nodiscard]] const OpcodeInfo& info() const { return infoOf(op()); }
+
+  [[nodiscard]] int local() const;      // loads, stores, iinc, ret
+  [[nodiscard]] int increment() const;  // iinc
+  [[nodiscard]] int constant() const;   // iconst_<n>, bipush, sipush
+  [[nodiscard]] uint16_t poolIndex() const { return rawOp() == Op::Ldc ? operand(1) : readU2(code_ + bci_ + 1); }
+  [[nodiscard]] int dimensions() const { return operand(3); }
+  [[nodiscard]] Type newArrayType() const;  // Void if the operand names none
+  [[nodiscard]] uint8_t operand(int offset) const { return code_[bci_ + offset]; }
+  [[nodiscard]] int target() const;  // branches; for a switch, its default
+
+  [[nodiscard]] int caseCount() const;
+  [[nodiscard]] int32_t caseKey(int index) const;  // rising
+  [[nodiscard]] int caseTarget(int index) const;
+
+  // The targets of a branch, jump or switch, not the next instruction.
+  template <typename F>
+  void forEachTarget(F&& visit) const {
+    Flow flow = info().flow;
+    if (flow == Flow::Next || flow == Flow::Exit) return;
+    visit(target());
+    if (flow != Flow::Switch) return;
+    for (int i = 0, count = caseCount(); i < count; ++i) visit(caseTarget(i));
+  }
+
+  // For unchecked code: the opcode exists, and all its operands lie within the code.
+  [[nodiscard]] bool isWellFormed() const;
+
+ private:
+  [[nodiscard]] int switchStart() const { return (bci_ + 4) & ~3; }
+  [[nodiscard]] int32_t switchWord(int index) const { return readS4(code_ + switchStart() + size_t{4} * index); }
+
+  const uint8_t* code_;
+  int codeLength_;
+  int bci_;
+};
+
+}  // namespace vm

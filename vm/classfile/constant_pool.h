@@ -1,0 +1,99 @@
+// A class's constant pool, read in place from the class file that its loader's arena keeps.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "vm/classfile/bytes.h"
+#include "vm/classfile/symbol.h"
+
+namespace vm {
+
+enum class Tag : uint8_t {
+  Invalid = 0,  // entry 0, the second half of a long or double, or an index out of range
+  Utf8 = 1,
+  Integer = 3,
+  Float = 4,
+  Long = 5,
+  Double = 6,
+  Class = 7,
+  String = 8,
+  Fieldref = 9,
+  Methodref = 10,
+  InterfaceMethodref = 11,
+  NameAndType = 12,
+  MethodHandle = 15,
+  MethodType = 16,
+  Dynamic = 17,
+  InvokeDynamic = 18,
+};
+
+enum class ReferenceKind : uint8_t {
+  GetField = 1,
+  GetStatic,
+  PutField,
+  PutStatic,
+  InvokeVirtual,
+  InvokeStatic,
+  InvokeSpecial,
+  NewInvokeSpecial,
+  InvokeInterface,
+};
+
+struct ConstantPool {
+  struct Entry {
+    Low<const uint8_t> data;  // at the tag
+    uint32_t resolved;        // a low address, whose type follows from the tag: see classes/resolution.h
+  };
+
+  std::span<Entry> entries;
+
+  [[nodiscard]] Tag tag(size_t index) const {
+    return index < entries.size() && entries[index].data != nullptr ? static_cast<Tag>(*entries[index].data)
+                                                                    : Tag::Invalid;
+  }
+
+  // The rest expect an entry of the right kind.
+  [[nodiscard]] const uint8_t* operands(size_t index) const { return entries[index].data.get() + 1; }
+  [[nodiscard]] uint16_t first(size_t index) const { return readU2(operands(index)); }
+  [[nodiscard]] uint16_t second(size_t index) const { return readU2(operands(index) + 2); }
+
+  [[nodiscard]] std::string_view text(size_t index) const {
+    return {reinterpret_cast<const char*>(operands(index) + 2), first(index)};
+  }
+  [[nodiscard]] const Symbol* symbol(size_t index) const;  // of a Utf8, interned on first use
+  [[nodiscard]] uint32_t bits32(size_t index) const { return readU4(operands(index)); }
+  [[nodiscard]] uint64_t bits64(size_t index) const { return readU8(operands(index)); }
+  [[nodiscard]] const Symbol* className(size_t index) const { return symbol(first(index)); }
+
+  // For field and method references, and (all but the class) for dynamic constants and call sites.
+  [[nodiscard]] uint16_t memberClassIndex(size_t index) const { return first(index); }
+  [[nodiscard]] const Symbol* memberName(size_t index) const { return symbol(first(second(index))); }
+  [[nodiscard]] const Symbol* memberDescriptor(size_t index) const { return symbol(second(second(index))); }
+  [[nodiscard]] std::string_view memberDescriptorText(size_t index) const { return text(second(second(index))); }
+
+  [[nodiscard]] ReferenceKind handleKind(size_t index) const { return static_cast<ReferenceKind>(*operands(index)); }
+  [[nodiscard]] uint16_t handleMemberIndex(size_t index) const { return readU2(operands(index) + 1); }
+};
+
+// An attribute table whose lengths have been checked. Attributes are decoded by whoever needs them.
+struct Attributes {
+  Low<const uint8_t> table;  // at the count; null for members that the VM made
+
+  template <typename F>
+  void forEach(const ConstantPool& pool, F&& visit) const {
+    if (table == nullptr) return;
+    const uint8_t* at = table.get() + 2;
+    for (int left = readU2(table); left > 0; --left) {
+      Bytes body(at + 6, readU4(at + 2));
+      visit(pool.text(readU2(at)), body);
+      at = body.data() + body.size();
+    }
+  }
+
+  [[nodiscard]] std::optional<Bytes> find(const ConstantPool& pool, std::string_view name) const;
+};
+
+}  // namespace vm

@@ -1,0 +1,21 @@
+// The stack traces of throwables.
+#pragma once
+
+#include "vm/classes/members.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+struct CodePosition {
+  Low<Method> method;
+  int32_t bci;
+};
+
+// Records the current stack, less the throwable's own constructors. Without memory for it, records none.
+void fillInBacktrace(Thread& thread, Handle<Object> throwable);
+
+Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position);
+// A StackTraceElement[]. The caller sees to it that the methods' classes stay alive.
+Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions);
+
+}  // namespace vm

@@ -1,0 +1,59 @@
+// java.lang.Thread: its life, interrupts and parking.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vm/jdk/known.h"
+
+namespace vm {
+
+namespace thread_fields {
+inline constinit KnownField<Thread*> vmThread{"java/lang/Thread", "eetop"};
+inline constinit KnownField<JavaStatus> status{"java/lang/Thread", "threadStatus"};
+inline constinit KnownField<bool> interrupted{"java/lang/Thread", "interrupted"};
+inline constinit KnownField<bool> daemon{"java/lang/Thread", "daemon"};
+inline constinit KnownField<int32_t> priority{"java/lang/Thread", "priority"};
+inline constinit KnownField<int64_t> id{"java/lang/Thread", "tid"};
+inline constinit KnownField<> name{"java/lang/Thread", "name"};
+inline constinit KnownField<> parkBlocker{"java/lang/Thread", "parkBlocker"};
+}  // namespace thread_fields
+
+// Gives an adopted thread its java.lang.Thread. A null group means the main group.
+Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon);
+// Reports a pending exception as uncaught, runs Thread.exit and wakes joiners. The Thread itself stays.
+void endJavaThread(Thread& thread);
+// Until no Java thread but daemons and the caller is left.
+void awaitUserThreads(Thread& thread);
+
+Result<> createMainThread(Thread& thread);  // at boot, with the first thread groups
+Handle<Object> systemThreadGroup();
+
+std::string threadName(const Thread& thread);
+bool takeInterrupt(Thread& thread);  // tests and clears
+
+struct ThreadCounts {
+  int32_t live;
+  int32_t daemons;
+  int32_t peak;
+  int64_t started;
+};
+ThreadCounts& threadCounts();
+
+// Shows a status while the thread blocks.
+class StatusScope {
+ public:
+  StatusScope(Thread& thread, JavaStatus status) : thread_(thread) { set(status); }
+  ~StatusScope() { set(JavaStatus::Runnable); }
+  StatusScope(const StatusScope&) = delete;
+  StatusScope& operator=(const StatusScope&) = delete;
+
+ private:
+  void set(JavaStatus status) {
+    if (thread_.javaThread != nullptr) thread_fields::status.set(Ref<Object>(thread_.javaThread), status);
+  }
+
+  Thread& thread_;
+};
+
+}  // namespace vm

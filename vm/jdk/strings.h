@@ -1,0 +1,25 @@
+// java.lang.String.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+// Takes standard or modified UTF-8; a malformed byte stands for the character of that value.
+Result<Ref<Object>> newString(Thread& thread, std::string_view utf8);
+Result<Ref<Object>> newString(Thread& thread, std::u16string_view chars);
+Result<Ref<Object>> internString(Thread& thread, std::string_view utf8);
+Ref<Object> internString(Ref<Object> string);
+
+int32_t stringLength(Ref<Object> string);
+std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count);
+std::u16string stringChars(Ref<Object> string);
+std::string toModifiedUtf8(std::u16string_view chars);
+std::string toModifiedUtf8(Ref<Object> string);  // as in symbols and JNI
+
+void visitInternedStrings(gc::SlotVisitor& weakVisitor);
+
+}  // namespace vm

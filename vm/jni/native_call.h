@@ -1,0 +1,12 @@
+// Calling native methods that a library implements.
+#pragma once
+
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+// The NativeFunction of every native method that the VM does not bind itself. The method is thread.frame->method.
+// The interpreter holds the lock of a synchronized one, and gives it a HandleScope.
+Slot callJniMethod(Thread& thread, Slot* arguments);
+
+}  // namespace vm

@@ -1,0 +1,32 @@
+// Making and copying objects. None of these initialises a class or runs a constructor.
+#pragma once
+
+#include <span>
+
+#include "vm/classes/class.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
+
+// Also registers an object whose class has a finaliser, so such classes must not be allocated inline.
+Result<Ref<Object>> newObject(Thread& thread, Class& type);
+Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length);
+Result<Ref<Array>> newObjectArray(Thread& thread, Class& component, int32_t length);
+Result<Ref<Array>> newPrimitiveArray(Thread& thread, Type element, int32_t length);
+Result<Ref<Array>> newByteArray(Thread& thread, Bytes contents);
+Result<Ref<Array>> newMultiArray(Thread& thread, Class& arrayType, std::span<const int32_t> lengths);
+// For objects that will live long.
+Result<Ref<Object>> newTenuredObject(Thread& thread, Class& type, size_t bytes);
+
+// Object.clone and System.arraycopy, with all their checks.
+Result<Ref<Object>> cloneObject(Thread& thread, Handle<Object> original);
+Result<> copyArray(Thread& thread, Ref<Object> source, int32_t sourceIndex, Ref<Object> target, int32_t targetIndex,
+                   int32_t count);
+
+// A field or element of any type. `holder` is the mirror for a static field.
+Slot loadValue(Ref<Object> holder, size_t offset, Type type);
+void storeValue(Ref<Object> holder, size_t offset, Type type, Slot value);
+
+}  // namespace vm

@@ -1,0 +1,50 @@
+// The set of all threads, and stopping them.
+#pragma once
+
+#include <cstddef>
+
+#include "vm/runtime/thread.h"
+#include "vm/support/function_ref.h"
+
+namespace vm {
+
+// Lock ids have 16 bits.
+constexpr size_t kMaxThreads = 65534;
+
+// What an operating-system thread needs in order to give Java code `javaStackBytes`.
+size_t nativeStackBytesFor(size_t javaStackBytes);
+
+// A thread that counts as Safe until some operating-system thread adopts it. Null past kMaxThreads or without memory.
+Thread* newThread(size_t javaStackBytes);
+// Makes it the current thread, and Running.
+void adoptThread(Thread& thread);
+// By the thread itself, Running; or by its maker if it was never adopted.
+void deleteThread(Thread& thread);
+
+// The list is locked meanwhile, so no thread is deleted; the visitor must not reach a safepoint.
+void forEachThread(FunctionRef<void(Thread&)> visit);
+// The same for one java.lang.Thread. False if it is not alive.
+bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
+// With the world stopped.
+Thread* threadWithLockId(uint16_t lockId);
+
+// Waiting for its turn is a safepoint. Not re-entrant, so no Java object may be allocated while the world is stopped.
+gc::StopReport stopTheWorld(Thread& thread);
+void resumeTheWorld(Thread& thread);
+
+class StoppedWorld {
+ public:
+  explicit StoppedWorld(Thread& thread) : thread_(thread) { stopTheWorld(thread); }
+  ~StoppedWorld() { resumeTheWorld(thread_); }
+  StoppedWorld(const StoppedWorld&) = delete;
+  StoppedWorld& operator=(const StoppedWorld&) = delete;
+
+ private:
+  Thread& thread_;
+};
+
+// Sets or clears bits of another thread's poll word, and wakes it.
+void request(Thread& target, uint32_t bits);
+void withdrawRequest(Thread& target, uint32_t bits);
+
+}  // namespace vm

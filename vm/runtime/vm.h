@@ -1,0 +1,42 @@
+// What the whole process shares. The launcher fills in the settings before it boots.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gc {
+class Client;
+class Heap;
+}  // namespace gc
+
+namespace hooks {
+class Hooks;
+}
+
+namespace vm {
+
+class Compiler;
+
+enum class Verification : uint8_t { None, OutsideBootLoader, All };
+
+struct Settings {
+  size_t stackBytes = size_t{1} << 20;
+  Verification verification = Verification::OutsideBootLoader;
+  bool enablePreview = false;
+  bool explainNullPointers = true;
+  bool ignoreExplicitGc = false;
+  int maxStackTraceDepth = 1024;
+};
+
+struct Vm {
+  Settings settings;
+  hooks::Hooks* hooks = nullptr;
+  gc::Heap* heap = nullptr;
+  Compiler* compiler = nullptr;  // null with -Xint; set before boot, or never
+};
+
+extern Vm theVm;
+
+gc::Client& collectorClient();
+
+}  // namespace vm

@@ -1,0 +1,57 @@
+// Memory for metadata: zeroed, at a fixed low address, and freed all at once when its class loader dies.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <span>
+#include <type_traits>
+
+#include "port/sync.h"
+
+namespace vm {
+
+// Safe to use from any thread. Running out of port::kMetadataRange ends the process with a message; definers of
+// classes ask hasMetadataRoom first, so that a program gets an OutOfMemoryError before that.
+class Arena {
+ public:
+  [[nodiscard]] void* allocate(size_t bytes);
+
+  template <typename T>
+  [[nodiscard]] T* make(size_t trailingBytes = 0) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return new (allocate(sizeof(T) + trailingBytes)) T;
+  }
+
+  template <typename T>
+  [[nodiscard]] std::span<T> makeArray(size_t count) {
+    return {static_cast<T*>(allocate(count * sizeof(T))), count};
+  }
+
+  template <typename T>
+  [[nodiscard]] std::span<T> copy(std::span<const T> items) {
+    std::span<T> result = makeArray<T>(items.size());
+    if (!items.empty()) std::memcpy(static_cast<void*>(result.data()), items.data(), items.size_bytes());
+    return result;
+  }
+
+  void release();
+
+ private:
+  struct Chunk {
+    Chunk* next;
+    size_t bytes;
+  };
+
+  port::SpinLock lock_;
+  Chunk* chunks_ = nullptr;
+  char* top_ = nullptr;
+  char* end_ = nullptr;
+  size_t reserved_ = 0;
+};
+
+[[nodiscard]] bool hasMetadataRoom(size_t bytes);
+[[nodiscard]] size_t metadataBytesInUse();
+
+}  // namespace vm
