@@ -1,0 +1,1 @@
+gc_dep = declare_dependency(dependencies: [port_dep, hooks_dep])

@@ -1,0 +1,9 @@
+port_lib = static_library('port',
+  'check.cpp', 'file.cpp', 'library.cpp', 'memory.cpp', 'signals.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
+  'time.cpp', 'virtual_memory.cpp',
+  include_directories: root_include,
+  implicit_include_directories: false,  # or port/time.h would hide <time.h>
+  dependencies: [fmt_dep, threads_dep])
+
+port_dep = declare_dependency(link_with: port_lib, include_directories: root_include,
+  dependencies: [fmt_dep, threads_dep])

@@ -1,0 +1,114 @@
+// The collector as the runtime sees it. A process has one heap at a time, at the addresses of port/address_map.h.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "gc/client.h"
+#include "gc/object.h"
+#include "gc/settings.h"
+
+namespace gc {
+
+// What the interpreter and compiled code do for themselves; it never changes. Under every policy they allocate by
+// Mutator::bump, and call Heap::allocate when that fails.
+//
+// A store into a new object needs no barrier if no safepoint, and so no other allocation, lies between the
+// allocation and the store. This holds for bump, allocate and allocateTenured alike: when the heap places a new object
+// outside the nursery, it dirties the cards itself. A store of null never needs one.
+struct MutatorContract {
+  bool cardBarrier;  // whether reference stores must be followed by gc/barrier.h's card mark; it is always allowed
+};
+
+enum class CollectionReason : uint8_t {
+  Explicit,      // System.gc(): global, and compacts if that lets the heap shrink
+  Gentle,        // global, with no extra effort
+  Dump,          // global and compacting, so that forEachObject shows only what is live
+  NativeMemory,  // global, to free what objects hold outside the heap: classes, code, buffers
+  Aggressive,    // global and compacting, and clears every soft reference
+  Nursery,       // a scavenge, if the policy has them; else as Gentle
+};
+
+struct Usage {
+  size_t used;
+  size_t committed;
+  size_t max;
+};
+
+struct CollectionTotals {
+  uint64_t count;
+  int64_t nanos;
+};
+
+struct Statistics {
+  Usage heap;
+  Usage nursery;  // all zero if the policy has none
+  Usage tenure;
+  CollectionTotals scavenges;
+  CollectionTotals globals;
+  int64_t lastGlobalEndNanos;  // by port::monotonicNanos; the heap's creation if there was none
+};
+
+class ObjectVisitor {
+ public:
+  virtual void visit(Object& object) = 0;
+
+ protected:
+  ~ObjectVisitor() = default;
+};
+
+class Heap {
+ public:
+  virtual ~Heap() = default;
+
+  // A mutator is attached before it allocates and detached before it is freed. Any thread may call these in any state;
+  // they wait for a collection under way, and are no safepoint.
+  virtual void attach(Mutator& mutator) = 0;
+  virtual void detach(Mutator& mutator) = 0;
+
+  // The slow path, for a running mutator; may collect. `bytes` is a multiple of 8. The memory is zeroed, and the caller
+  // writes the header, with any length or Tail, before its next safepoint. Null means out of memory.
+  [[nodiscard]] virtual Object* allocate(Mutator& mutator, size_t bytes) = 0;
+  // The same for an object that is expected to live long. Compaction may still move it.
+  [[nodiscard]] virtual Object* allocateTenured(Mutator& mutator, size_t bytes) = 0;
+
+  virtual void collect(Mutator& mutator, CollectionReason reason) = 0;
+
+  // The caller has stopped the world. Shows every live object, and dead ones that no collection has found yet.
+  virtual void forEachObject(ObjectVisitor& visitor) = 0;
+  // The caller has stopped the world. Reports as -Xcheck:gc does, and returns the number of faults.
+  virtual size_t verify() = 0;
+
+  // Any thread may call these at any time.
+  [[nodiscard]] virtual Statistics statistics() const = 0;
+  [[nodiscard]] virtual MutatorContract contract() const = 0;
+  // With the defaults filled in.
+  [[nodiscard]] virtual const Settings& settings() const = 0;
+};
+
+struct HeapOrError {
+  std::unique_ptr<Heap> heap;
+  std::string error;  // names the option at fault, if there is no heap
+};
+
+// The client is not called until the first collection. Events (hooks/gc_events.h) fire from here on.
+[[nodiscard]] HeapOrError createHeap(const Settings& settings, Client& client);
+
+// Positive, and the same for the life of the object. For any running mutator; no safepoint.
+[[nodiscard]] int32_t identityHash(Object* object);
+
+// The size that it was allocated with, which is what a clone needs. A clone copies from after the header (from
+// Array::kElementsOffset for an array), and starts with zero flags.
+[[nodiscard]] inline size_t objectSize(const Object* object) {
+  const Shape& shape = object->shape();
+  if (shape.kind >= ShapeKind::ReferenceArray) {
+    return Array::sizeFor(static_cast<uint32_t>(static_cast<const Array*>(object)->length), shape.elementShift);
+  }
+  if (shape.kind != ShapeKind::Extensible) return shape.instanceSize;
+  const auto* tail = reinterpret_cast<const Tail*>(reinterpret_cast<const char*>(object) + shape.instanceSize) - 1;
+  return alignObjectSize(size_t{shape.instanceSize} + tail->bytes);
+}
+
+}  // namespace gc

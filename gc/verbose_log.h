@@ -1,0 +1,34 @@
+// The logs of collections. They are listeners to hooks/gc_events.h: start them before the heap is created.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gc {
+
+struct LogSettings {
+  bool xml = false;             // -Xverbose:gc, -Xverbosegclog
+  std::string file = "stderr";  // of the XML: a name that may hold tokens, "stderr" or "stdout"
+  uint32_t files = 0;           // rotation: both counts or neither
+  uint32_t pausesPerFile = 0;
+  bool lines = false;                  // -verbose:gc, -Xlog:gc: one line per pause on standard output
+  std::vector<std::string> arguments;  // the VM's options, for the XML's opening
+};
+
+// Takes the text after "-Xverbosegclog:", which may be empty, and returns what is wrong with it, or nothing.
+[[nodiscard]] std::string applyLogFileOption(LogSettings& settings, std::string_view text);
+
+class VerboseLog {
+ public:
+  virtual ~VerboseLog() = default;
+  // Ends the XML document, as destruction does. Call it before the process exits; other threads may still be running.
+  virtual void close() = 0;
+};
+
+// Never null. It listens to nothing if the settings ask for no log.
+[[nodiscard]] std::unique_ptr<VerboseLog> startVerboseLog(const LogSettings& settings);
+
+}  // namespace gc

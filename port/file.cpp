@@ -1,0 +1,156 @@
+#include "port/file.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+
+#include "port/time.h"
+#include "port/virtual_memory.h"
+
+namespace port {
+namespace {
+
+// An open file that is not a directory.
+class InputFile {
+ public:
+  explicit InputFile(const std::string& path) : descriptor_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ < 0 || fstat(descriptor_, &status_) != 0) return;
+    usable_ = !S_ISDIR(status_.st_mode);
+    if (!usable_) errno = EISDIR;
+  }
+  ~InputFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+
+  [[nodiscard]] bool usable() const { return usable_; }
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] size_t size() const { return status_.st_size; }
+
+ private:
+  int descriptor_;
+  struct stat status_ {};
+  bool usable_ = false;
+};
+
+}  // namespace
+
+std::string lastErrorText() { return std::strerror(errno); }
+
+std::optional<std::string> readFile(const std::string& path) {
+  const InputFile file(path);
+  if (!file.usable()) return std::nullopt;
+  // Pipes and the files of /proc have no size, so only the end of the data ends the loop.
+  std::string contents(std::max(file.size() + 1, kPageSize), '\0');
+  size_t filled = 0;
+  while (true) {
+    const ssize_t count = TEMP_FAILURE_RETRY(read(file.descriptor(), &contents[filled], contents.size() - filled));
+    if (count < 0) return std::nullopt;
+    if (count == 0) break;
+    filled += count;
+    if (filled == contents.size()) contents.resize(filled * 2);
+  }
+  contents.resize(filled);
+  return contents;
+}
+
+bool writeFile(const std::string& path, std::string_view contents) {
+  const std::optional<OutputFile> file = OutputFile::create(path);
+  return file && file->write(contents);
+}
+
+bool removeFile(const std::string& path) { return std::remove(path.c_str()) == 0; }
+
+std::optional<FileStatus> fileStatus(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileStatus{S_ISDIR(status.st_mode), static_cast<uint64_t>(status.st_size),
+                    status.st_mtim.tv_sec * kNanosPerSecond + status.st_mtim.tv_nsec};
+}
+
+bool fileExists(const std::string& path) { return fileStatus(path).has_value(); }
+
+bool isDirectory(const std::string& path) {
+  const std::optional<FileStatus> status = fileStatus(path);
+  return status && status->isDirectory;
+}
+
+bool isSameFile(const std::string& first, const std::string& second) {
+  struct stat a {};
+  struct stat b {};
+  return stat(first.c_str(), &a) == 0 && stat(second.c_str(), &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+std::optional<std::string> realPath(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  if (realpath(path.c_str(), resolved.data()) == nullptr) return std::nullopt;
+  return resolved.data();
+}
+
+std::optional<std::vector<std::string>> listDirectory(const std::string& path) {
+  DIR* directory = opendir(path.c_str());
+  if (directory == nullptr) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* entry = readdir(directory)) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") names.emplace_back(name);
+  }
+  closedir(directory);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+bool createParentDirectories(const std::string& path) {
+  for (size_t slash = path.find('/', 1); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    if (mkdir(path.substr(0, slash).c_str(), 0777) != 0 && errno != EEXIST) return false;
+  }
+  return true;
+}
+
+bool writeOutput(std::string_view text) { return OutputFile::standardOutput().write(text); }
+
+bool writeError(std::string_view text) { return OutputFile::standardError().write(text); }
+
+std::optional<MappedFile> MappedFile::open(const std::string& path) {
+  const InputFile file(path);
+  if (!file.usable()) return std::nullopt;
+  if (file.size() == 0) return MappedFile(std::span<const uint8_t>());
+  void* start = mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (start == MAP_FAILED) return std::nullopt;
+  return MappedFile({static_cast<const uint8_t*>(start), file.size()});
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
+}
+
+std::optional<OutputFile> OutputFile::create(const std::string& path) {
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0) return std::nullopt;
+  return OutputFile(descriptor, true);
+}
+
+OutputFile::~OutputFile() {
+  if (owned_) close(descriptor_);
+}
+
+bool OutputFile::write(std::string_view text) const {
+  while (!text.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, text.data(), text.size()));
+    if (count <= 0) return false;
+    text.remove_prefix(count);
+  }
+  return true;
+}
+
+}  // namespace port

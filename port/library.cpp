@@ -1,0 +1,32 @@
+#include "port/library.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <string_view>
+
+namespace port {
+
+LibraryHandle openLibrary(const char* path, std::string* error) {
+  LibraryHandle library = dlopen(path, RTLD_LAZY);
+  if (library == nullptr && error != nullptr) *error = dlerror();
+  return library;
+}
+
+void closeLibrary(LibraryHandle library) { dlclose(library); }
+
+LibraryHandle processLibrary() { return dlopen(nullptr, RTLD_LAZY); }
+
+void* findSymbol(LibraryHandle library, const char* name) { return dlsym(library, name); }
+
+std::string describeCodeAddress(uintptr_t address) {
+  Dl_info info{};
+  if (dladdr(reinterpret_cast<void*>(address), &info) == 0) return {};
+  std::string_view file = info.dli_fname;
+  file.remove_prefix(file.rfind('/') + 1);
+  if (info.dli_sname == nullptr)
+    return fmt::format("{}+{:#x}", file, address - reinterpret_cast<uintptr_t>(info.dli_fbase));
+  return fmt::format("{}!{}+{:#x}", file, info.dli_sname, address - reinterpret_cast<uintptr_t>(info.dli_saddr));
+}
+
+}  // namespace port

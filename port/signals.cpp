@@ -1,0 +1,127 @@
+#include "port/signals.h"
+
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "port/virtual_memory.h"
+
+namespace port {
+namespace {
+
+constexpr size_t kSignalStackBytes = size_t{128} << 10;
+
+std::atomic<FaultHandler> faultHandler;
+std::array<std::atomic<SignalHandler>, NSIG> signalHandlers;
+
+mcontext_t& registersOf(void* machine) { return static_cast<ucontext_t*>(machine)->uc_mcontext; }
+
+void onFault(int signal, siginfo_t* info, void* machine) {
+  const int savedError = errno;
+  SignalContext context(signal, info, machine);
+  if (!faultHandler.load()(context)) {
+    // Delivered as this handler returns, so the core file shows the instruction that faulted.
+    restoreDefaultSignalAction(signal);
+    raiseSignal(signal);
+  }
+  errno = savedError;
+}
+
+void onSignal(int signal, siginfo_t* info, void* machine) {
+  const int savedError = errno;
+  SignalContext context(signal, info, machine);
+  signalHandlers[signal].load()(context);
+  errno = savedError;
+}
+
+bool setAction(int signal, void (*handler)(int, siginfo_t*, void*)) {
+  struct sigaction action {};
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  return sigaction(signal, &action, nullptr) == 0;
+}
+
+}  // namespace
+
+bool SignalContext::isMemoryFault() const { return signal_ == SIGSEGV || signal_ == SIGBUS; }
+
+bool SignalContext::isArithmeticFault() const { return signal_ == SIGFPE; }
+
+uintptr_t SignalContext::faultAddress() const {
+  return reinterpret_cast<uintptr_t>(static_cast<const siginfo_t*>(info_)->si_addr);
+}
+
+uintptr_t& SignalContext::pc() { return reinterpret_cast<uintptr_t&>(registersOf(machine_).gregs[REG_RIP]); }
+
+uintptr_t& SignalContext::reg(Register which) {
+  static constexpr std::array<uint8_t, 16> kSlots = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                                     REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                     REG_R12, REG_R13, REG_R14, REG_R15};
+  return reinterpret_cast<uintptr_t&>(registersOf(machine_).gregs[kSlots[static_cast<size_t>(which)]]);
+}
+
+uint64_t& SignalContext::floatRegister(unsigned index) {
+  return reinterpret_cast<uint64_t&>(registersOf(machine_).fpregs->_xmm[index]);
+}
+
+void installFaultHandler(FaultHandler handler) {
+  faultHandler = handler;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) setAction(signal, onFault);
+}
+
+SignalStack::SignalStack() : memory_(reserve(kSignalStackBytes, Access::ReadWrite)) {
+  if (memory_ == nullptr) return;
+  const stack_t stack{.ss_sp = memory_, .ss_flags = 0, .ss_size = kSignalStackBytes};
+  sigaltstack(&stack, nullptr);
+}
+
+SignalStack::~SignalStack() {
+  if (memory_ == nullptr) return;
+  const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
+  sigaltstack(&none, nullptr);
+  release(memory_, kSignalStackBytes);
+}
+
+bool installSignalHandler(int signal, SignalHandler handler) {
+  if (signal <= 0 || signal >= NSIG) return false;
+  signalHandlers[signal] = handler;
+  return setAction(signal, onSignal);
+}
+
+bool ignoreSignal(int signal) { return std::signal(signal, SIG_IGN) != SIG_ERR; }
+
+bool restoreDefaultSignalAction(int signal) { return std::signal(signal, SIG_DFL) != SIG_ERR; }
+
+bool isSignalIgnored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
+void surviveFailedWrites() {
+  // A handler that does nothing, since child processes would inherit an ignored signal.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) installSignalHandler(signal, [](SignalContext&) {});
+}
+
+void raiseSignal(int signal) { std::raise(signal); }
+
+bool signalThread(ThreadId thread, int signal) { return tgkill(getpid(), thread, signal) == 0; }
+
+int signalNumber(std::string_view name) {
+  for (int signal = 1; signal < NSIG; ++signal) {
+    const char* known = sigabbrev_np(signal);
+    if (known != nullptr && name == known) return signal;
+  }
+  return -1;
+}
+
+const char* signalName(int signal) {
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? name : "?";
+}
+
+}  // namespace port

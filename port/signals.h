@@ -1,0 +1,70 @@
+// Faults, and signals from outside.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "port/thread.h"
+
+namespace port {
+
+// In the order of their encoding in instructions.
+enum class Register : uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8, R9, R10, R11, R12, R13, R14, R15 };
+
+// The interrupted thread. It goes on with the registers as the handler leaves them.
+class SignalContext {
+ public:
+  SignalContext(int signal, const void* info, void* machine) : signal_(signal), info_(info), machine_(machine) {}
+
+  [[nodiscard]] int signal() const { return signal_; }
+  [[nodiscard]] bool isMemoryFault() const;
+  [[nodiscard]] bool isArithmeticFault() const;
+  [[nodiscard]] uintptr_t faultAddress() const;
+
+  [[nodiscard]] uintptr_t& pc();
+  [[nodiscard]] uintptr_t& sp() { return reg(Register::Rsp); }
+  [[nodiscard]] uintptr_t& reg(Register which);
+  // The low half of an xmm register.
+  [[nodiscard]] uint64_t& floatRegister(unsigned index);
+
+ private:
+  int signal_;
+  const void* info_;
+  void* machine_;
+};
+
+// True to resume the thread; false to let the signal end the process, with a core file.
+using FaultHandler = bool (*)(SignalContext&);
+// For SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP, in every thread. It runs on the thread's SignalStack if it has one.
+void installFaultHandler(FaultHandler handler);
+
+// While it exists, the thread that made it can handle a fault even when its own stack is full.
+class SignalStack {
+ public:
+  SignalStack();
+  ~SignalStack();
+  SignalStack(const SignalStack&) = delete;
+  SignalStack& operator=(const SignalStack&) = delete;
+
+ private:
+  void* memory_;
+};
+
+// Runs on any thread at any instruction: it may use atomics, futexWake*, Parker::unpark and writeError, and no more.
+using SignalHandler = void (*)(SignalContext&);
+// Each is false if the signal cannot be caught. Interrupted system calls are restarted.
+bool installSignalHandler(int signal, SignalHandler handler);
+bool ignoreSignal(int signal);
+bool restoreDefaultSignalAction(int signal);
+[[nodiscard]] bool isSignalIgnored(int signal);
+// Makes a write to a closed pipe, or past the limit on file size, fail with an error in place of ending the process.
+void surviveFailedWrites();
+
+void raiseSignal(int signal);
+bool signalThread(ThreadId thread, int signal);
+
+// Names have no "SIG": "INT". An unknown name gives -1, an unknown number "?".
+[[nodiscard]] int signalNumber(std::string_view name);
+[[nodiscard]] const char* signalName(int signal);
+
+}  // namespace port

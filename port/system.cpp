@@ -1,0 +1,124 @@
+#include "port/system.h"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+#include "port/file.h"
+#include "port/virtual_memory.h"
+
+namespace port {
+namespace {
+
+// Removes the text up to `separator`, and the separator, from `text`.
+std::string_view takeUntil(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+// Nothing if the file is missing or that word is no number, as "max" and "-1" are not.
+std::optional<uint64_t> readNumber(const std::string& path, unsigned wordIndex = 0) {
+  const std::string contents = readFile(path).value_or("");
+  std::string_view text = contents;
+  for (unsigned i = 0; i < wordIndex; ++i) takeUntil(text, ' ');
+  uint64_t number = 0;
+  if (std::from_chars(text.begin(), text.end(), number).ec != std::errc()) return std::nullopt;
+  return number;
+}
+
+template <typename T>
+void tighten(std::optional<T>& limit, std::optional<T> other) {
+  if (other && (!limit || *other < *limit)) limit = other;
+}
+
+std::optional<unsigned> readProcessorQuota(const std::string& quotaPath, const std::string& periodPath,
+                                           unsigned periodWord) {
+  const std::optional<uint64_t> quota = readNumber(quotaPath);
+  if (!quota) return std::nullopt;
+  const uint64_t period = readNumber(periodPath, periodWord).value_or(0);
+  if (period == 0) return std::nullopt;
+  return std::max<uint64_t>(1, (*quota + period - 1) / period);
+}
+
+void applyGroup(ContainerLimits& limits, std::string_view controllers, const std::string& directory) {
+  if (controllers.empty()) {
+    tighten(limits.memoryBytes, readNumber(directory + "/memory.max"));
+    tighten(limits.processors, readProcessorQuota(directory + "/cpu.max", directory + "/cpu.max", 1));
+  }
+  while (!controllers.empty()) {
+    const std::string_view controller = takeUntil(controllers, ',');
+    if (controller == "memory") tighten(limits.memoryBytes, readNumber(directory + "/memory.limit_in_bytes"));
+    if (controller == "cpu") {
+      tighten(limits.processors,
+              readProcessorQuota(directory + "/cpu.cfs_quota_us", directory + "/cpu.cfs_period_us", 0));
+    }
+  }
+}
+
+const ContainerLimits& ownLimits() {
+  static const ContainerLimits kLimits =
+      readContainerLimits(readFile("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
+  return kLimits;
+}
+
+unsigned affinityCount() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+}  // namespace
+
+ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount) {
+  ContainerLimits limits;
+  while (!membership.empty()) {
+    std::string_view group = takeUntil(membership, '\n');  // "number:controllers:path"
+    takeUntil(group, ':');
+    const std::string_view controllers = takeUntil(group, ':');
+    const std::string root = mount + "/" + std::string(controllers);
+    for (; group.size() > 1 && group.front() == '/'; group = group.substr(0, group.rfind('/'))) {
+      applyGroup(limits, controllers, root + std::string(group));
+    }
+    applyGroup(limits, controllers, root);
+  }
+  return limits;
+}
+
+unsigned processorCount() {
+  static const unsigned kCount = std::min(affinityCount(), ownLimits().processors.value_or(UINT32_MAX));
+  return kCount;
+}
+
+uint64_t physicalMemoryBytes() {
+  static const uint64_t kBytes =
+      std::min(sysconf(_SC_PHYS_PAGES) * kPageSize, ownLimits().memoryBytes.value_or(UINT64_MAX));
+  return kBytes;
+}
+
+uint64_t residentBytes() { return readNumber("/proc/self/statm", 1).value_or(0) * kPageSize; }
+
+std::string kernelVersion() {
+  utsname names{};
+  uname(&names);
+  return names.release;
+}
+
+const char* environmentVariable(const char* name) { return std::getenv(name); }
+
+std::string executablePath() { return realPath("/proc/self/exe").value_or(""); }
+
+int processId() { return getpid(); }
+
+void exitProcess(int status) {
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+void abortProcess() { std::abort(); }
+
+}  // namespace port

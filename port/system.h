@@ -1,0 +1,36 @@
+// The machine and the process.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace port {
+
+// What this process may use: both honour the limits of its container, and are read once.
+[[nodiscard]] unsigned processorCount();
+[[nodiscard]] uint64_t physicalMemoryBytes();
+
+struct ContainerLimits {
+  std::optional<uint64_t> memoryBytes;
+  std::optional<unsigned> processors;
+};
+
+// The tightest limits on the way from a process's control groups, of version 1 or 2, up to the root.
+// `membership` is the text of /proc/self/cgroup, and `mount` is where the groups are mounted.
+[[nodiscard]] ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount);
+
+[[nodiscard]] uint64_t residentBytes();
+[[nodiscard]] std::string kernelVersion();
+
+// Null if it is not set.
+[[nodiscard]] const char* environmentVariable(const char* name);
+[[nodiscard]] std::string executablePath();
+[[nodiscard]] int processId();
+
+// Flushes C's streams and ends the process. Runs no destructors, since other threads may still be running.
+[[noreturn]] void exitProcess(int status);
+[[noreturn]] void abortProcess();
+
+}  // namespace port

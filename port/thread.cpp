@@ -1,0 +1,96 @@
+#include "port/thread.h"
+
+#include <linux/membarrier.h>
+#include <pthread.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <ctime>
+#include <memory>
+#include <string>
+
+#include "port/check.h"
+#include "port/time.h"
+#include "port/virtual_memory.h"
+
+namespace port {
+namespace {
+
+struct Start {
+  void (*entry)(void*);
+  void* argument;
+};
+
+void* runThread(void* boxed) {
+  const Start start = *std::unique_ptr<Start>(static_cast<Start*>(boxed));
+  start.entry(start.argument);
+  return nullptr;
+}
+
+// The kernel names a thread's clocks by its complemented id, above three bits that say which clock.
+enum class ThreadClock : uint8_t { User = 5, UserAndSystem = 6 };
+
+int64_t readThreadClock(ThreadId thread, ThreadClock clock) {
+  timespec time{};
+  const auto id = static_cast<clockid_t>(~static_cast<uint32_t>(thread) << 3 | static_cast<uint32_t>(clock));
+  return clock_gettime(id, &time) == 0 ? time.tv_sec * kNanosPerSecond + time.tv_nsec : -1;
+}
+
+}  // namespace
+
+bool startThread(void (*entry)(void*), void* argument, size_t stackBytes) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  if (stackBytes != 0) {
+    pthread_attr_setstacksize(&attributes, std::max<size_t>(alignUp(stackBytes, kPageSize), PTHREAD_STACK_MIN));
+  }
+  auto* start = new Start{entry, argument};
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, &attributes, runThread, start) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started) delete start;
+  return started;
+}
+
+ThreadId currentThreadId() { return gettid(); }
+
+AddressRange currentStackBounds() {
+  pthread_attr_t attributes;
+  VM_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
+  void* low = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &low, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {reinterpret_cast<uintptr_t>(low), reinterpret_cast<uintptr_t>(low) + bytes};
+}
+
+void setCurrentThreadName(std::string_view name) { prctl(PR_SET_NAME, std::string(name).c_str()); }
+
+void yieldProcessor() { sched_yield(); }
+
+void sleepNanos(int64_t nanos) {
+  timespec remaining{nanos / kNanosPerSecond, nanos % kNanosPerSecond};
+  while (nanosleep(&remaining, &remaining) != 0 && errno == EINTR) {
+  }
+}
+
+int64_t threadCpuNanos(ThreadId thread) { return readThreadClock(thread, ThreadClock::UserAndSystem); }
+
+int64_t threadUserCpuNanos(ThreadId thread) { return readThreadClock(thread, ThreadClock::User); }
+
+void prepareProcessWideBarrier() {
+  static const bool kRegistered = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+  if (!kRegistered) fatal("the membarrier system call is not available; it needs Linux 4.14 or later");
+}
+
+void processWideBarrier() {
+  prepareProcessWideBarrier();
+  VM_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
+}
+
+}  // namespace port

@@ -1,0 +1,39 @@
+#include "port/time.h"
+
+#include <sys/resource.h>
+
+#include <ctime>
+
+namespace port {
+namespace {
+
+int64_t readClock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * kNanosPerSecond + time.tv_nsec;
+}
+
+int64_t toNanos(const timeval& time) { return time.tv_sec * kNanosPerSecond + time.tv_usec * 1000; }
+
+}  // namespace
+
+int64_t monotonicNanos() { return readClock(CLOCK_MONOTONIC); }
+
+int64_t wallClockNanos() { return readClock(CLOCK_REALTIME); }
+
+CpuTimes processCpuTimes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return {toNanos(usage.ru_utime), toNanos(usage.ru_stime)};
+}
+
+LocalTime localTime(int64_t wallClockNanos) {
+  const time_t seconds = wallClockNanos / kNanosPerSecond;
+  tm parts{};
+  localtime_r(&seconds, &parts);
+  const auto millisecond = static_cast<int>(wallClockNanos % kNanosPerSecond / kNanosPerMilli);
+  return {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, parts.tm_hour,
+          parts.tm_min,         parts.tm_sec,     millisecond};
+}
+
+}  // namespace port

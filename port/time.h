@@ -1,0 +1,35 @@
+// Clocks, in nanoseconds.
+#pragma once
+
+#include <cstdint>
+
+namespace port {
+
+constexpr int64_t kNanosPerMilli = 1'000'000;
+constexpr int64_t kNanosPerSecond = 1'000'000'000;
+
+[[nodiscard]] int64_t monotonicNanos();
+// Since 1970.
+[[nodiscard]] int64_t wallClockNanos();
+[[nodiscard]] inline int64_t wallClockMillis() { return wallClockNanos() / kNanosPerMilli; }
+
+struct CpuTimes {
+  int64_t userNanos;
+  int64_t systemNanos;
+};
+
+[[nodiscard]] CpuTimes processCpuTimes();
+
+struct LocalTime {
+  int year;
+  int month;  // from 1
+  int day;
+  int hour;
+  int minute;
+  int second;
+  int millisecond;
+};
+
+[[nodiscard]] LocalTime localTime(int64_t wallClockNanos);
+
+}  // namespace port
