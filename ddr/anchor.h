@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace ddr {
+
+// The record that a reader of a core file searches for. The members up to `blob` are laid out as OpenJ9's J9RAS.
+struct Anchor {
+  char eyecatcher[8] = "J9VMRAS";
+  uint32_t bitPatterns[2] = {0xAA55'AA55, 0xAA55'AA55};
+  uint32_t version = 0x5'0000;
+  uint32_t length = sizeof(Anchor);
+  const char* blob;
+  const char* blobEnd;
+
+  std::string_view blobBytes() const { return {blob, blobEnd}; }
+};
+
+// It and the blob are in the executable's writable data, which the kernel puts in core files.
+extern Anchor anchor;
+
+}  // namespace ddr
