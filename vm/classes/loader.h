@@ -45,6 +45,9 @@ struct Loader {
   Low<Root> unnamedModuleRoot;
   Low<RootBlock> rootBlocks;
   Low<Loader> next;
+  // Itself, unless it exists only so that one hidden class can be unloaded alone. Then `host` is the real loader,
+  // whose tables, object and unnamed module count. Compare hosts to ask whether two classes share a loader.
+  Low<Loader> host;
   bool isPermanent;   // boot, platform and application loaders
   bool isPrivileged;  // boot and platform: the JDK's annotations count
   bool isReached;     // during global marking; afterwards false only for loaders about to be unloaded
@@ -65,6 +68,8 @@ struct Loader {
 Loader& bootLoader();
 // The Loader of a java.lang.ClassLoader, made on first use. Null gives the boot loader.
 Loader& loaderOf(Ref<Object> classLoader);
+// For a hidden class that is not strongly tied to `host`. It is never unloaded while `isPermanent` stays set.
+Loader& newHiddenClassLoader(Loader& host);
 // The caller must not reach a safepoint meanwhile, unless it is the one that stopped the world.
 void forEachLoader(FunctionRef<void(Loader&)> visit);
 void forEachClass(FunctionRef<void(Class&)> visit);

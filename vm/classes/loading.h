@@ -34,9 +34,11 @@ struct ClassDefinition {
   Handle<Object> protectionDomain;
   std::string_view source;  // for -verbose:class
   bool isHidden = false;
+  bool unloadsAlone = false;  // a hidden class without the STRONG option
   Class* nestHost = nullptr;  // for a hidden nestmate: any member of the nest
   Handle<Object> classData;
 };
+// The mirror is held in the current HandleScope.
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition);
 
 // Verifies it and its supertypes.

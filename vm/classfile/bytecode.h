@@ -58,6 +58,12 @@ constexpr Op offsetOp(Op op, int by) { return static_cast<Op>(static_cast<int>(o
 constexpr Type kOpcodeTypes[] = {Type::Int,       Type::Long, Type::Float, Type::Double,
                                  Type::Reference, Type::Byte, Type::Char,  Type::Short};
 
+// For dup to swap: the slots that are pushed, as digits that number the popped ones from the deepest.
+constexpr std::string_view stackShuffleOf(Op op) {
+  constexpr std::string_view kShuffles[] = {"00", "101", "2012", "0101", "12012", "230123", "10"};
+  return kShuffles[distance(Op::Dup, op)];
+}
+
 // Hides the variant spellings: op() is never wide, iload_2, ldc_w, goto_w and their like, but the plain form.
 // (ldc2_w stays.) Step with `for (Bytecode at(code, 0); !at.atEnd(); at = at.next())`.
 class Bytecode {

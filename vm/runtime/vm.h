@@ -9,10 +9,6 @@ class Client;
 class Heap;
 }  // namespace gc
 
-namespace hooks {
-class Hooks;
-}
-
 namespace vm {
 
 class Compiler;
@@ -30,7 +26,6 @@ struct Settings {
 
 struct Vm {
   Settings settings;
-  hooks::Hooks* hooks = nullptr;
   gc::Heap* heap = nullptr;
   Compiler* compiler = nullptr;  // null with -Xint; set before boot, or never
 };

@@ -1,0 +1,48 @@
+#include "vm/classes/class.h"
+
+namespace vm {
+
+Class& Class::innermostElement() {
+  Class* element = this;
+  while (element->isArray()) element = element->component;
+  return *element;
+}
+
+bool Class::isSubtypeOutsideDisplay(const Class& other) const {
+  if (other.isInterface()) return findInterface(other) != nullptr;
+  if (other.isArray()) return isArray() && component->isSubtypeOf(*other.component);
+  const Class* ancestor = this;
+  while (ancestor->depth > other.depth) ancestor = ancestor->superclass;
+  return ancestor == &other;
+}
+
+Field* Class::declaredField(const Symbol* fieldName, const Symbol* descriptor) const {
+  for (Field& field : fields) {
+    if (field.name == fieldName && field.descriptor == descriptor && !field.isInjected) return &field;
+  }
+  return nullptr;
+}
+
+Method* Class::declaredMethod(const Symbol* methodName, const Symbol* descriptor) const {
+  for (Method& method : methods) {
+    if (method.name == methodName && method.descriptor == descriptor) return &method;
+  }
+  return nullptr;
+}
+
+const Symbol* Class::sourceFile() const {
+  std::optional<Bytes> body = attribute("SourceFile");
+  return body ? pool.symbol(readU2(body->data())) : nullptr;
+}
+
+std::string Class::externalName() const {
+  std::string text = dotted(name->text());
+  if (const_cast<Class*>(this)->innermostElement().isHidden) text[text.rfind('+')] = '/';
+  return text;
+}
+
+std::string Class::descriptor() const {
+  return isPrimitive() ? std::string(1, static_cast<char>(primitiveType)) : descriptorOfClassName(name->text());
+}
+
+}  // namespace vm

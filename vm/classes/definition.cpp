@@ -1,0 +1,251 @@
+// Deriving a class from a class file (JVMS 5.3.5).
+#include "vm/classes/definition.h"
+
+#include <algorithm>
+
+#include "hooks/hooks.h"
+#include "hooks/vm_events.h"
+#include "vm/classes/access.h"
+#include "vm/classes/layout.h"
+#include "vm/classes/modules.h"
+#include "vm/classfile/class_parser.h"
+#include "vm/code/compiler.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/jdk/native_table.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+// The classes whose supertypes this thread is loading, innermost first.
+struct PendingDefinition {
+  PendingDefinition(const Loader* loader, const Symbol* name) : loader(loader), name(name), outer(innermost) {
+    innermost = this;
+  }
+  ~PendingDefinition() { innermost = outer; }
+  PendingDefinition(const PendingDefinition&) = delete;
+  PendingDefinition& operator=(const PendingDefinition&) = delete;
+
+  static bool includes(const Loader* loader, const Symbol* name) {
+    for (const PendingDefinition* pending = innermost; pending != nullptr; pending = pending->outer) {
+      if (pending->loader == loader && pending->name == name) return true;
+    }
+    return false;
+  }
+
+  static inline thread_local const PendingDefinition* innermost = nullptr;
+  const Loader* loader;
+  const Symbol* name;
+  const PendingDefinition* outer;
+};
+
+bool isChecked(const Loader& loader) {
+  Verification level = theVm.settings.verification;
+  return level == Verification::All || (level == Verification::OutsideBootLoader && !loader.isBoot());
+}
+
+Thrown raiseFormatError(Thread& thread, const FormatError& error, const Symbol* name) {
+  ErrorType type = error.kind == FormatError::Kind::UnsupportedVersion ? errors::kUnsupportedClassVersion
+                   : error.kind == FormatError::Kind::ModuleDescriptor ? errors::kNoClassDefFound
+                                                                       : errors::kClassFormat;
+  return raise(thread, type, "{} in class file {}", error.message, name == nullptr ? "<unnamed>" : name->text());
+}
+
+Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
+  if (definition.isHidden) {
+    const Symbol* stem = definition.name != nullptr ? definition.name : type.name.get();
+    type.name = intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
+  } else if (definition.name != nullptr && definition.name != type.name) {
+    return raise(thread, errors::kNoClassDefFound, "{} (wrong name: {})", definition.name->text(), type.name->text());
+  }
+  if (type.name->text().starts_with("java/") && !type.loader->isPrivileged) {
+    return raise(thread, errors::kSecurity, "Prohibited package name: {}", dotted(packageOf(type.name->text())));
+  }
+  type.package = &type.loader->package(intern(packageOf(type.name->text())));
+  return {};
+}
+
+bool permitsSubtype(const Class& supertype, const Class& type) {
+  std::optional<Bytes> permitted =
+      supertype.majorVersion >= 61 ? supertype.attribute("PermittedSubclasses") : std::nullopt;
+  if (!permitted) return true;
+  bool sameModule = supertype.loader->host == type.loader->host && supertype.package->module == type.package->module;
+  if (!sameModule || (!type.access.isPublic() && supertype.package != type.package)) return false;
+  ByteReader in(*permitted);
+  for (int left = in.u2(); left > 0; --left) {
+    if (supertype.pool.className(in.u2()) == type.name) return true;
+  }
+  return false;
+}
+
+Result<Class*> loadSupertype(Thread& thread, Class& type, uint16_t index, bool asInterface) {
+  const Symbol* name = type.pool.className(index);
+  if (PendingDefinition::includes(type.loader->host, name))
+    return raiseMessage(thread, errors::kClassCircularity, name->text());
+  Class& supertype = *TRY(loadClass(thread, *type.loader, name));
+  if (!asInterface) type.superclass = &supertype;
+  if (type.skipsVerification && type.loader->isBoot()) return &supertype;
+
+  const char* fault = supertype.isInterface() != asInterface
+                          ? (asInterface ? "implement the class" : "extend the interface")
+                      : supertype.access.isFinal()       ? "inherit from final class"
+                      : !permitsSubtype(supertype, type) ? "inherit from sealed type"
+                                                         : nullptr;
+  if (fault != nullptr) {
+    return raise(thread, errors::kIncompatibleClassChange, "class {} cannot {} {}", type.externalName(), fault,
+                 supertype.externalName());
+  }
+  if (std::optional<std::string> problem = classAccessProblem(type, supertype)) {
+    return raise(thread, errors::kIllegalAccess, "class {} cannot access its {} {}: {}", type.externalName(),
+                 asInterface ? "superinterface" : "superclass", supertype.externalName(), *problem);
+  }
+  return &supertype;
+}
+
+Result<> loadSupertypes(Thread& thread, ParsedClass& parsed) {
+  Class& type = parsed.type;
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  PendingDefinition pending(type.loader->host, type.name);
+  type.directInterfaces = type.loader->arena.makeArray<Class*>(parsed.interfaceIndexes.size());
+  for (size_t i = 0; i < parsed.interfaceIndexes.size(); ++i) {
+    type.directInterfaces[i] = TRY(loadSupertype(thread, type, parsed.interfaceIndexes[i], true));
+  }
+  if (parsed.superIndex == 0) return {};
+  if (TRY(loadSupertype(thread, type, parsed.superIndex, false))->depth < kMaxHierarchyDepth) return {};
+  return raise(thread, errors::kLinkage, "class {} has more than {} superclasses", type.externalName(),
+               kMaxHierarchyDepth);
+}
+
+Result<> checkFinalOverrides(Thread& thread, const Class& type) {
+  for (const Class* above = type.superclass; above != nullptr; above = above->superclass) {
+    for (const Method& inherited : above->methods) {
+      if (!inherited.access.isFinal() || inherited.access.isStatic() || !canOverride(type, inherited)) continue;
+      const Method* own = type.declaredMethod(inherited.name, inherited.descriptor);
+      if (own == nullptr || own->access.isStatic() || own->access.isPrivate()) continue;
+      return raise(thread, errors::kIncompatibleClassChange, "class {} overrides final method {}", type.externalName(),
+                   inherited.qualifiedName());
+    }
+  }
+  return {};
+}
+
+void injectFields(Class& type) {
+  std::vector<Field> added;
+  for (const InjectedField& injected : injectedFields()) {
+    if (!type.name->is(injected.className)) continue;
+    added.push_back({.name = intern(injected.name),
+                     .descriptor = intern(injected.descriptor),
+                     .access = {AccessFlags::kPrivate},
+                     .type = typeOf(injected.descriptor),
+                     .isInjected = true});
+  }
+  if (added.empty()) return;
+  added.insert(added.begin(), type.fields.begin(), type.fields.end());
+  type.fields = type.loader->arena.copy<Field>(added);
+}
+
+Thrown raiseConstraintViolation(Thread& thread, const Loader& loader, const Class& type) {
+  return raise(thread, errors::kLinkage,
+               "loader constraint violation: loader {} wants to load class {}, but must agree with a loader that has a "
+               "different class of that name",
+               describeLoader(loader), type.externalName());
+}
+
+// Gives the class that the loader knows by the name afterwards, or null if a constraint forbids this one.
+Class* enterInTable(Loader& loader, Class& type) {
+  port::LockGuard guard(loader.lock);
+  if (Class* earlier = loader.classes.find(type.name)) return earlier;
+  if (!satisfyConstraints(loader, type)) return nullptr;
+  loader.classes.set(loader.arena, type.name, &type);
+  return &type;
+}
+
+void announce(Thread& thread, Class& type, std::string_view source) {
+  {
+    port::LockGuard guard(type.loader->lock);
+    addToLoader(type);
+  }
+  {
+    port::LockGuard guard(hierarchyLock());
+    ++classCounts().loaded;
+    type.package->hasClasses = true;
+    if (!type.isInterface() && type.superclass != nullptr) {
+      type.nextSibling = type.superclass->firstSubclass;
+      publish(type.superclass->firstSubclass, &type);
+    }
+  }
+  if (theVm.compiler != nullptr) theVm.compiler->classAdded(thread, type);
+  hooks::Hooks::fire(hooks::ClassLoaded{&type, source});
+}
+
+}  // namespace
+
+void addToLoader(Class& type) {
+  type.nextInLoader = type.loader->firstDefined;
+  publish(type.loader->firstDefined, &type);
+}
+
+Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type) {
+  Class* known = enterInTable(loader, type);
+  if (known == nullptr) return raiseConstraintViolation(thread, loader, type);
+  loader.dependOn(*known->loader);
+  return known;
+}
+
+Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, bool mayRace) {
+  Loader& loader = *definition.loader;
+  ParsedClass parsed;
+  ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};
+  if (std::optional<FormatError> error = parseClass(definition.bytes, loader.arena, options, parsed)) {
+    return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : parsed.type.name.get());
+  }
+  Class& prototype = parsed.type;
+  prototype.loader = &loader;
+  prototype.isHidden = definition.isHidden;
+  prototype.skipsVerification = !options.checkFormat;
+  TRY(chooseName(thread, definition, prototype));
+  TRY(loadSupertypes(thread, parsed));
+  if (options.checkFormat) TRY(checkFinalOverrides(thread, prototype));
+  if (loader.isBoot()) injectFields(prototype);
+
+  Class& type = layOutClass(prototype);
+  type.skipsVerification |= isMagicAccessor(type);
+  type.isRecord = type.superclass != nullptr && type.superclass->name->is("java/lang/Record") &&
+                  type.access.isFinal() && type.majorVersion >= 60 && type.attribute("Record");
+  type.pool.entries[type.thisIndex].resolved = lowAddress(&type);
+  for (Method& method : type.methods) method.isHidden |= type.isHidden;
+  if (type.isHidden)
+    type.nestHost = definition.nestHost == nullptr ? &type : TRY(nestHostOf(thread, *definition.nestHost));
+  if (type.isHidden) loader.dependOn(*type.nestHost->loader);
+  if (loader.isBoot()) NativeTable::bindMethodsOf(type);
+  if (coreClasses.classClass != nullptr)
+    TRY(createMirror(thread, type, definition.protectionDomain, definition.classData));
+
+  // The class joins the hierarchy before any other thread can find it, so that no compiled code that assumes
+  // otherwise ever meets an instance. One that then loses a race stays there, unused.
+  bool isTaken = !type.isHidden && loader.classes.find(type.name) != nullptr;
+  if (!isTaken) announce(thread, type, definition.source);
+  Class* known = type.isHidden ? &type : enterInTable(loader, type);
+  if (known == nullptr) return raiseConstraintViolation(thread, loader, type);
+  if (known == &type || mayRace) return known;
+  return raise(thread, errors::kLinkage, "loader {} attempted duplicate class definition for {}. ({})",
+               describeLoader(loader), type.externalName(), describeClassOrigin(*known));
+}
+
+Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
+  constexpr size_t kMetadataPerByte = 16;  // at worst
+  if (!hasMetadataRoom(definition.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
+  ClassDefinition copy = definition;
+  copy.loader = definition.loader->host;
+  if (definition.unloadsAlone) copy.loader = &newHiddenClassLoader(*copy.loader);
+  copy.bytes = copy.loader->arena.copy(definition.bytes);
+  Result<Class*> defined = defineFromArena(thread, copy, false);
+  if (definition.unloadsAlone) copy.loader->isPermanent = false;
+  if (defined.failed()) return Thrown{};
+  // Nothing else keeps such a class alive yet.
+  static_cast<void>(thread.hold(defined.value()->mirror()));
+  return defined;
+}
+
+}  // namespace vm

@@ -1,0 +1,152 @@
+// Linking (JVMS 5.4) and initialisation (5.5).
+#include "vm/classes/access.h"
+#include "vm/classes/loading.h"
+#include "vm/classes/modules.h"
+#include "vm/classes/resolution.h"
+#include "vm/classfile/subroutines.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/verifier/verifier.h"
+
+namespace vm {
+namespace {
+
+constinit KnownMethod newInitializerError{"java/lang/ExceptionInInitializerError", "<init>",
+                                          "(Ljava/lang/Throwable;)V"};
+
+// For every class's state. Never held across a safepoint.
+constinit port::Mutex stateLock;
+constinit port::Condition stateChanged;
+
+Result<> constrainOverride(Thread& thread, const Class& type, const Method& selected, const Method& declared) {
+  const Symbol* disputed =
+      constrainLoaders(selected.descriptor->text(), *selected.holder->loader, *declared.holder->loader);
+  if (disputed == nullptr) return {};
+  return raise(thread, errors::kLinkage,
+               "loader constraint violation for class {}: {} overrides a method of {}, but their loaders {} and {} "
+               "have different classes named {}",
+               type.externalName(), selected.qualifiedName(), declared.holder->externalName(),
+               describeLoader(*selected.holder->loader), describeLoader(*declared.holder->loader),
+               dotted(disputed->text()));
+}
+
+Result<> constrainOverrides(Thread& thread, const Class& type) {
+  for (size_t slot = 0; type.superclass != nullptr && slot < type.superclass->vtableLength; ++slot) {
+    TRY(constrainOverride(thread, type, *type.vtable()[slot], *type.superclass->vtable()[slot]));
+  }
+  for (const InterfaceEntry& entry : type.interfaceSlots()) {
+    if (entry.methods == nullptr) continue;
+    for (Method& declared : entry.interface->methods) {
+      if (declared.tableIndex == Method::kNoTableIndex) continue;
+      TRY(constrainOverride(thread, type, *entry.methods.get()[declared.tableIndex], declared));
+    }
+  }
+  return {};
+}
+
+// Gives a method that cannot be made to run, or null.
+const Method* finishLinking(Class& type) {
+  port::LockGuard guard(hierarchyLock());
+  if (type.state != ClassState::Loaded) return nullptr;
+  for (Method& method : type.methods) {
+    if (type.majorVersion <= kLastVersionWithSubroutines && !inlineSubroutines(method, type.loader->arena))
+      return &method;
+  }
+  publish(type.state, ClassState::Linked);
+  return nullptr;
+}
+
+Result<> assignConstantValues(Thread& thread, Class& type) {
+  for (const Field& field : type.fields) {
+    std::optional<Bytes> attribute =
+        field.access.isStatic() ? field.attributes.find(type.pool, "ConstantValue") : std::nullopt;
+    if (!attribute) continue;
+    uint16_t index = readU2(attribute->data());
+    Slot value = field.type == Type::Reference
+                     ? toSlot(TRY(resolveConstant(thread, type, index))->load())
+                     : Slot{slotsOf(field.type) == 2 ? type.pool.bits64(index) : type.pool.bits32(index)};
+    storeValue(type.mirror(), field.offset, field.type, value);
+  }
+  return {};
+}
+
+Result<> initializeInterfacesOf(Thread& thread, const Class& type) {
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  for (Class* interface : type.directInterfaces) {
+    auto isDue = [](const Class* candidate) {
+      return candidate != nullptr && candidate->declaresDefaultMethods && !candidate->isInitialized();
+    };
+    // Without this test, a lattice of interfaces would take exponential time.
+    bool anyAboveIsDue = false;
+    for (const InterfaceEntry& above : interface->interfaceSlots()) anyAboveIsDue |= isDue(above.interface);
+    if (anyAboveIsDue) TRY(initializeInterfacesOf(thread, *interface));
+    if (isDue(interface)) TRY(initializeClass(thread, *interface));
+  }
+  return {};
+}
+
+Result<> runInitializers(Thread& thread, Class& type) {
+  TRY(assignConstantValues(thread, type));
+  if (!type.isInterface() && type.superclass != nullptr) {
+    TRY(initializeClass(thread, *type.superclass));
+    TRY(initializeInterfacesOf(thread, type));
+  }
+  static const Symbol* const name = intern("<clinit>");
+  static const Symbol* const descriptor = intern("()V");
+  Method* initializer = type.declaredMethod(name, descriptor);
+  if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
+  if (pendingIs(thread, errors::kError)) return Thrown{};
+  HandleScope scope(thread);
+  return thread.raise(TRY(newInitializerError.construct(thread, scope.hold(thread.takeException()))));
+}
+
+// Gives the state that it found. If that is Linked, the caller is now the initialiser.
+ClassState claimInitialization(Thread& thread, Class& type) {
+  SafeRegion safe(thread);
+  port::LockGuard guard(stateLock);
+  while (type.state == ClassState::Initializing && type.initializer != &thread) stateChanged.wait(stateLock);
+  ClassState found = type.state;
+  if (found == ClassState::Linked) {
+    type.initializer = &thread;
+    publish(type.state, ClassState::Initializing);
+  }
+  return found;
+}
+
+}  // namespace
+
+Result<> linkClass(Thread& thread, Class& type) {
+  if (acquire(type.state) != ClassState::Loaded) return {};
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  if (type.superclass != nullptr) TRY(linkClass(thread, *type.superclass));
+  for (Class* interface : type.directInterfaces) TRY(linkClass(thread, *interface));
+  if (!type.skipsVerification) TRY(verifyClass(thread, type));
+  if (!type.loader->isBoot()) TRY(constrainOverrides(thread, type));
+  const Method* tooLarge = finishLinking(type);
+  if (tooLarge == nullptr) return {};
+  return raise(thread, errors::kVerify, "{} is longer than 65535 bytes once its subroutines are inlined",
+               tooLarge->qualifiedName());
+}
+
+Result<> runInitialization(Thread& thread, Class& type) {
+  if (type.initializer == &thread) return {};
+  TRY(linkClass(thread, type));
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  ClassState found = claimInitialization(thread, type);
+  if (found == ClassState::Failed) {
+    thread.raise(type.initializationError->load());
+    return raiseWithCause(thread, errors::kNoClassDefFound, "Could not initialize class " + type.externalName());
+  }
+  if (found != ClassState::Linked) return {};
+
+  Result<> outcome = runInitializers(thread, type);
+  if (outcome.failed()) type.initializationError = &type.loader->addRoot(Ref<Object>(thread.pendingException));
+  port::LockGuard guard(stateLock);
+  type.initializer = nullptr;
+  publish(type.state, outcome.failed() ? ClassState::Failed : ClassState::Initialized);
+  stateChanged.notifyAll();
+  return outcome;
+}
+
+}  // namespace vm

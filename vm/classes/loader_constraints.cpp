@@ -1,0 +1,93 @@
+// Loader constraints (JVMS 5.3.4). For each name there are disjoint sets of loaders that must agree on it.
+#include <algorithm>
+#include <unordered_map>
+#include <vector>
+
+#include "vm/classes/access.h"
+#include "vm/classes/loader.h"
+
+namespace vm {
+namespace {
+
+struct Agreement {
+  Class* type;  // once one of the loaders knows the name
+  std::vector<Loader*> loaders;
+
+  [[nodiscard]] bool includes(const Loader& loader) const {
+    return std::find(loaders.begin(), loaders.end(), &loader) != loaders.end();
+  }
+};
+
+constinit port::Mutex constraintsLock;
+
+std::unordered_map<const Symbol*, std::vector<Agreement>>& agreementsByName() {
+  static auto* table = new std::unordered_map<const Symbol*, std::vector<Agreement>>;
+  return *table;
+}
+
+size_t agreementOf(std::vector<Agreement>& agreements, Loader& loader, const Symbol* name) {
+  for (size_t i = 0; i < agreements.size(); ++i) {
+    if (agreements[i].includes(loader)) return i;
+  }
+  agreements.push_back({loader.classes.find(name), {&loader}});
+  return agreements.size() - 1;
+}
+
+bool constrain(const Symbol* name, Loader& first, Loader& second) {
+  // What a loader knows never changes, so loaders that both know the name need no record.
+  Class* known = first.classes.find(name);
+  if (Class* other = second.classes.find(name); known != nullptr && other != nullptr) return known == other;
+  port::LockGuard guard(constraintsLock);
+  std::vector<Agreement>& agreements = agreementsByName()[name];
+  size_t keptIndex = agreementOf(agreements, first, name);
+  size_t mergedIndex = agreementOf(agreements, second, name);
+  if (keptIndex == mergedIndex) return true;
+  if (agreements[keptIndex].loaders.size() < agreements[mergedIndex].loaders.size()) std::swap(keptIndex, mergedIndex);
+  Agreement& kept = agreements[keptIndex];
+  Agreement& merged = agreements[mergedIndex];
+  if (kept.type != nullptr && merged.type != nullptr && kept.type != merged.type) return false;
+  if (kept.type == nullptr) kept.type = merged.type;
+  kept.loaders.insert(kept.loaders.end(), merged.loaders.begin(), merged.loaders.end());
+  agreements.erase(agreements.begin() + static_cast<ptrdiff_t>(mergedIndex));
+  return true;
+}
+
+}  // namespace
+
+const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loader& second) {
+  if (first.host == second.host) return nullptr;
+  for (size_t start = descriptor.find('L'); start != std::string_view::npos; start = descriptor.find('L', start)) {
+    size_t end = descriptor.find(';', start);
+    std::string_view text = descriptor.substr(start + 1, end - start - 1);
+    start = end;
+    // Only the JDK's own loaders can define these, so each name has one class.
+    if (text.starts_with("java/")) continue;
+    if (const Symbol* name = intern(text); !constrain(name, *first.host, *second.host)) return name;
+  }
+  return nullptr;
+}
+
+bool satisfyConstraints(Loader& loader, Class& type) {
+  port::LockGuard guard(constraintsLock);
+  auto found = agreementsByName().find(type.name);
+  if (found == agreementsByName().end()) return true;
+  for (Agreement& agreement : found->second) {
+    if (!agreement.includes(loader)) continue;
+    if (agreement.type == nullptr) agreement.type = &type;
+    return agreement.type == &type;
+  }
+  return true;
+}
+
+void forgetUnloadedConstraints() {
+  for (auto& [name, agreements] : agreementsByName()) {
+    for (Agreement& agreement : agreements) {
+      std::erase_if(agreement.loaders, [](const Loader* loader) { return !loader->isReached; });
+      if (agreement.type != nullptr && !agreement.type->loader->isReached) agreement.type = nullptr;
+    }
+    std::erase_if(agreements, [](const Agreement& agreement) { return agreement.loaders.size() < 2; });
+  }
+  std::erase_if(agreementsByName(), [](const auto& entry) { return entry.second.empty(); });
+}
+
+}  // namespace vm

@@ -1,0 +1,143 @@
+// Finding classes by name (JVMS 5.3.1 to 5.3.3).
+#include "vm/classes/loading.h"
+
+#include "vm/classes/definition.h"
+#include "vm/classes/layout.h"
+#include "vm/jdk/boot_class_path.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/monitors.h"
+
+namespace vm {
+
+CoreClasses coreClasses;
+
+namespace {
+
+constinit KnownMethod loadClassMethod{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
+constinit KnownField<> parallelLocks{"java/lang/ClassLoader", "parallelLockMap"};
+
+Class* primitiveClasses['Z' - 'A' + 1];
+
+Class*& primitiveSlot(Type type) { return primitiveClasses[static_cast<char>(type) - 'A']; }
+
+Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const Symbol* name) {
+  HandleScope scope(thread);
+  Handle<Object> object = scope.hold(loader.object());
+  MonitorGuard guard(thread, parallelLocks.get(object) ? nullptr : object);
+  if (Class* known = loader.classes.find(name)) return known;
+  Handle<Object> javaName = scope.hold(TRY(newString(thread, dotted(name->text()))));
+  Ref<Object> found = TRY(loadClassMethod.callVirtual<Ref<Object>>(thread, object, javaName));
+  if (!found || classOf(found).name != name || classOf(found).isPrimitive()) return nullptr;
+  return recordInitiator(thread, loader, classOf(found));
+}
+
+// Null with nothing pending if the loader has no such class, but has not said so with an exception.
+Result<Class*> search(Thread& thread, Loader& loader, const Symbol* name) {
+  if (Class* known = findLoadedClass(loader, name)) return known;
+  std::string_view text = name->text();
+  if (!isValidClassName(text)) return nullptr;
+  if (text[0] == '[') {
+    std::string_view element = text.substr(1);
+    if (typeOf(element) != Type::Reference) return &primitiveArrayClass(typeOf(element));
+    Class* component = TRY(search(thread, loader, intern(classNameOf(element))));
+    return component == nullptr ? Result<Class*>(nullptr) : arrayOf(thread, *component);
+  }
+  if (!loader.isBoot()) return askJavaLoader(thread, *loader.host, name);
+  std::optional<BootClassFile> file = readBootClass(name, bootLoader().arena);
+  if (!file) return nullptr;
+  return defineFromArena(thread, {.loader = &bootLoader(), .name = name, .bytes = file->bytes, .source = file->source},
+                         true);
+}
+
+Result<Class*> nearestArraySupertype(Thread& thread, const Class& component) {
+  for (int i = Class::kDisplaySize - 1; i >= 0; --i) {
+    Class* above = component.display[i];
+    if (above != nullptr && above != &component) return arrayOf(thread, *above);
+  }
+  return coreClasses.object;
+}
+
+}  // namespace
+
+Class* findLoadedClass(Loader& loader, const Symbol* name) {
+  std::string_view text = name->text();
+  if (!text.starts_with('[')) return loader.host->classes.find(name);
+  if (!isValidFieldDescriptor(text)) return nullptr;
+  size_t dimensions = text.find_first_not_of('[');
+  std::string_view element = text.substr(dimensions);
+  Class* type =
+      element[0] == 'L' ? loader.host->classes.find(intern(classNameOf(element))) : &primitiveClass(typeOf(element));
+  for (; type != nullptr && dimensions > 0; --dimensions) type = acquire(type->arrayType);
+  return type;
+}
+
+Result<Class*> findBootClass(Thread& thread, const Symbol* name) { return search(thread, bootLoader(), name); }
+
+Result<Class*> findClass(Thread& thread, Loader& loader, const Symbol* name) {
+  if (Class* found = TRY(search(thread, loader, name))) return found;
+  return raiseMessage(thread, errors::kClassNotFound, name->text());
+}
+
+Result<Class*> loadClass(Thread& thread, Loader& loader, const Symbol* name) {
+  Result<Class*> found = search(thread, loader, name);
+  if (found.value() != nullptr) return found;
+  if (found.failed() && !pendingIs(thread, errors::kClassNotFound)) return Thrown{};
+  return raiseWithCause(thread, errors::kNoClassDefFound, name->text());
+}
+
+Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descriptor) {
+  if (typeOf(descriptor) != Type::Reference) return &primitiveClass(typeOf(descriptor));
+  return loadClass(thread, loader, intern(classNameOf(descriptor)));
+}
+
+Result<Class*> arrayOf(Thread& thread, Class& component) {
+  if (Class* known = acquire(component.arrayType)) return known;
+  if (component.primitiveType == Type::Void) return raise(thread, errors::kIllegalArgument);
+  if (component.name->text().find_first_not_of('[') >= kMaxArrayDimensions) {
+    return raise(thread, errors::kIllegalArgument, "an array type has at most {} dimensions", kMaxArrayDimensions);
+  }
+  Class& type = layOutArray(component, *TRY(nearestArraySupertype(thread, component)));
+  TRY(createMirror(thread, type, nullptr, nullptr));
+  port::LockGuard guard(type.loader->lock);
+  if (component.arrayType == nullptr) {
+    addToLoader(type);
+    publish(component.arrayType, &type);
+  }
+  return component.arrayType.get();
+}
+
+Class& primitiveClass(Type type) { return *primitiveSlot(type); }
+
+Class& primitiveArrayClass(Type element) { return *primitiveClass(element).arrayType; }
+
+Result<> loadCoreClasses(Thread& thread) {
+  auto load = [&](const char* name) {
+    Class* type = findBootClass(thread, intern(name)).value();
+    if (type == nullptr) port::fatal("the JDK has no usable class {}", dotted(name));
+    return type;
+  };
+  coreClasses.object = load("java/lang/Object");
+  coreClasses.cloneable = load("java/lang/Cloneable");
+  coreClasses.serializable = load("java/io/Serializable");
+  load("java/lang/ClassLoader");
+  for (Type type : kPrimitiveTypes) addToLoader(*(primitiveSlot(type) = &layOutPrimitive(type)));
+  // Mirrors are instances of this class, so those of the classes above had to wait for it.
+  coreClasses.classClass = load("java/lang/Class");
+  for (Class* type = bootLoader().firstDefined; type != nullptr; type = type->nextInLoader) {
+    TRY(createMirror(thread, *type, nullptr, nullptr));
+  }
+  for (Type type : kPrimitiveTypes) {
+    if (type != Type::Void) TRY(arrayOf(thread, primitiveClass(type)));
+  }
+  coreClasses.byteArray = &primitiveArrayClass(Type::Byte);
+  coreClasses.objectArray = TRY(arrayOf(thread, *coreClasses.object));
+  coreClasses.string = load("java/lang/String");
+  coreClasses.throwable = load("java/lang/Throwable");
+  // The collector asks where their fields are.
+  load("java/lang/ref/SoftReference");
+  return {};
+}
+
+}  // namespace vm

@@ -1,0 +1,97 @@
+#include "vm/classfile/bytecode.h"
+
+#include <array>
+
+namespace vm {
+namespace {
+
+constexpr int kShortFormsPerType = 4;
+
+constexpr Op plainFormOf(Op op) {
+  if (isBetween(op, Op::Iload0, Op::Aload3)) return offsetOp(Op::Iload, distance(Op::Iload0, op) / kShortFormsPerType);
+  if (isBetween(op, Op::Istore0, Op::Astore3))
+    return offsetOp(Op::Istore, distance(Op::Istore0, op) / kShortFormsPerType);
+  if (op == Op::LdcW) return Op::Ldc;
+  if (op == Op::GotoW) return Op::Goto;
+  return op == Op::JsrW ? Op::Jsr : op;
+}
+
+constexpr auto kPlainForms = [] {
+  std::array<Op, kOpcodeCount> forms{};
+  for (int i = 0; i < kOpcodeCount; ++i) forms[i] = plainFormOf(static_cast<Op>(i));
+  return forms;
+}();
+
+// By OperandFormat; 0 where the length varies.
+constexpr uint8_t kLengths[] = {1, 2, 3, 2, 3, 2, 3, 5, 4, 3, 5, 0, 0};
+
+}  // namespace
+
+Op Bytecode::op() const { return rawOp() == Op::Wide ? static_cast<Op>(operand(1)) : kPlainForms[operand(0)]; }
+
+int Bytecode::length() const {
+  if (int fixed = kLengths[static_cast<int>(infoOf(rawOp()).format)]) return fixed;
+  if (rawOp() == Op::Wide) return op() == Op::Iinc ? 6 : 4;
+  int words = rawOp() == Op::Tableswitch ? 3 + caseCount() : 2 + 2 * caseCount();
+  return switchStart() + 4 * words - bci_;
+}
+
+int Bytecode::local() const {
+  Op raw = rawOp();
+  if (raw == Op::Wide) return readU2(code_ + bci_ + 2);
+  if (isBetween(raw, Op::Iload0, Op::Aload3)) return distance(Op::Iload0, raw) % kShortFormsPerType;
+  if (isBetween(raw, Op::Istore0, Op::Astore3)) return distance(Op::Istore0, raw) % kShortFormsPerType;
+  return operand(1);
+}
+
+int Bytecode::increment() const {
+  return rawOp() == Op::Wide ? readS2(code_ + bci_ + 4) : static_cast<int8_t>(operand(2));
+}
+
+int Bytecode::constant() const {
+  if (rawOp() == Op::Bipush) return static_cast<int8_t>(operand(1));
+  return rawOp() == Op::Sipush ? readS2(code_ + bci_ + 1) : distance(Op::Iconst0, rawOp());
+}
+
+Type Bytecode::newArrayType() const {
+  constexpr std::string_view kTypes = "VVVVZCFDBSIJ";
+  return operand(1) < kTypes.size() ? static_cast<Type>(kTypes[operand(1)]) : Type::Void;
+}
+
+// Offsets add as unsigned numbers, so that one in unchecked code cannot overflow.
+int Bytecode::target() const {
+  OperandFormat format = infoOf(rawOp()).format;
+  if (format == OperandFormat::Branch) return bci_ + readS2(code_ + bci_ + 1);
+  uint32_t offset = format == OperandFormat::Switch ? switchWord(0) : readS4(code_ + bci_ + 1);
+  return static_cast<int>(bci_ + offset);
+}
+
+int Bytecode::caseCount() const {
+  return rawOp() == Op::Tableswitch ? switchWord(2) - switchWord(1) + 1 : switchWord(1);
+}
+
+int32_t Bytecode::caseKey(int index) const {
+  return rawOp() == Op::Tableswitch ? switchWord(1) + index : switchWord(2 + 2 * index);
+}
+
+int Bytecode::caseTarget(int index) const {
+  uint32_t offset = switchWord(rawOp() == Op::Tableswitch ? 3 + index : 3 + 2 * index);
+  return static_cast<int>(bci_ + offset);
+}
+
+bool Bytecode::isWellFormed() const {
+  if (operand(0) >= kOpcodeCount) return false;
+  if (rawOp() == Op::Wide) {
+    if (bci_ + 1 >= codeLength_ || operand(1) >= kOpcodeCount) return false;
+    if (info().format != OperandFormat::Local && info().format != OperandFormat::Increment) return false;
+  }
+  if (info().format == OperandFormat::Switch) {
+    bool isTable = rawOp() == Op::Tableswitch;
+    if (switchStart() + (isTable ? 12 : 8) > codeLength_) return false;
+    int64_t count = isTable ? int64_t{switchWord(2)} - switchWord(1) + 1 : switchWord(1);
+    if (count < (isTable ? 1 : 0) || count > codeLength_) return false;
+  }
+  return nextBci() <= codeLength_;
+}
+
+}  // namespace vm

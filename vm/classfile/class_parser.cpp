@@ -1,0 +1,299 @@
+#include "vm/classfile/class_parser.h"
+
+#include <fmt/core.h>
+
+#include "port/address_map.h"
+#include "vm/classfile/format_checks.h"
+
+namespace vm {
+namespace {
+
+constexpr uint32_t kMagic = 0xcafebabe;
+constexpr uint16_t kPreviewMinorVersion = 0xffff;
+constexpr uint16_t kFirstVersionWithPreviews = 56;
+
+// The bytes that follow the tag, apart from a Utf8's text; 0 for a tag that this version does not have.
+int operandBytesOf(Tag tag, int version) {
+  switch (tag) {
+    case Tag::Utf8:
+    case Tag::Class:
+    case Tag::String:
+      return 2;
+    case Tag::Integer:
+    case Tag::Float:
+    case Tag::Fieldref:
+    case Tag::Methodref:
+    case Tag::InterfaceMethodref:
+    case Tag::NameAndType:
+      return 4;
+    case Tag::Long:
+    case Tag::Double:
+      return 8;
+    case Tag::MethodHandle:
+      return version >= 51 ? 3 : 0;
+    case Tag::MethodType:
+      return version >= 51 ? 2 : 0;
+    case Tag::InvokeDynamic:
+      return version >= 51 ? 4 : 0;
+    case Tag::Dynamic:
+      return version >= 55 ? 4 : 0;
+    default:
+      return 0;
+  }
+}
+
+void skipElementValue(ByteReader& in, int depthLeft);
+
+void skipElementPairs(ByteReader& in, int depthLeft) {
+  for (int left = in.u2(); left > 0 && !in.overran(); --left) {
+    in.skip(2);
+    skipElementValue(in, depthLeft);
+  }
+}
+
+void skipElementValue(ByteReader& in, int depthLeft) {
+  if (depthLeft == 0) return in.skip(in.remaining() + 1);
+  uint8_t kind = in.u1();
+  uint16_t first = in.u2();
+  if (kind == 'e') in.skip(2);
+  if (kind == '@') skipElementPairs(in, depthLeft - 1);
+  for (int i = 0; kind == '[' && i < first && !in.overran(); ++i) skipElementValue(in, depthLeft - 1);
+}
+
+class Parser {
+ public:
+  Parser(Bytes bytes, Arena& arena, ParseOptions options, ParsedClass& result)
+      : in_(bytes), arena_(arena), options_(options), result_(result), type_(result.type), pool_(type_.pool) {}
+
+  std::optional<FormatError> parse() {
+    bool parsed = readVersion() && readPool() && readHeader() && readFields() && readMethods() &&
+                  readAttributes(in_, type_.attributes);
+    if (in_.overran()) return FormatError{"Truncated class file"};
+    if (!parsed) return error_;
+    if (in_.remaining() > 0) return FormatError{"Extra bytes at the end of the class file"};
+    if (options_.checkFormat && !passes(checkDeclarations(result_))) return error_;
+    return std::nullopt;
+  }
+
+ private:
+  template <typename... Args>
+  bool fail(fmt::format_string<Args...> format, Args&&... args) {
+    error_.message = fmt::vformat(format, fmt::make_format_args(args...));
+    return false;
+  }
+
+  bool passes(const Problem& problem) { return !problem || fail("{}", *problem); }
+
+  bool readVersion() {
+    if (uint32_t magic = in_.u4(); magic != kMagic) return fail("Incompatible magic value {}", magic);
+    uint16_t minor = type_.minorVersion = in_.u2();
+    uint16_t major = type_.majorVersion = in_.u2();
+    bool isPreview = major >= kFirstVersionWithPreviews && minor != 0;
+    bool isKnown = kOldestClassVersion <= major && major <= kNewestClassVersion;
+    bool isOurPreview = major == kNewestClassVersion && minor == kPreviewMinorVersion;
+    if (isKnown && (!isPreview || (isOurPreview && options_.allowPreview))) return true;
+    error_.kind = FormatError::Kind::UnsupportedVersion;
+    if (isOurPreview)
+      return fail("Preview features are not enabled (class file version {}.{}); try --enable-preview", major, minor);
+    return fail("Class file version {}.{} is not supported; this runtime takes versions {}.0 to {}.0", major, minor,
+                kOldestClassVersion, kNewestClassVersion);
+  }
+
+  bool readPool() {
+    uint16_t count = in_.u2();
+    if (count == 0 || count / 2 > in_.remaining()) return fail("Illegal constant pool size {}", count);
+    pool_.entries = arena_.makeArray<ConstantPool::Entry>(count);
+    for (size_t index = 1; index < count && !in_.overran(); ++index) {
+      pool_.entries[index].data = in_.position();
+      auto tag = static_cast<Tag>(in_.u1());
+      int bytes = operandBytesOf(tag, type_.majorVersion);
+      if (bytes == 0) return failOnTag(static_cast<int>(tag));
+      in_.skip(tag == Tag::Utf8 ? in_.u2() : bytes);
+      if (bytes == 8 && ++index == count) return fail("A long or double is in the last constant pool entry");
+    }
+    return !in_.overran() && (!options_.checkFormat || passes(checkConstantPool(pool_, type_.majorVersion)));
+  }
+
+  bool failOnTag(int tag) {
+    constexpr int kModuleTag = 19;
+    constexpr int kPackageTag = 20;
+    if ((tag == kModuleTag || tag == kPackageTag) && type_.majorVersion >= 53) return failAsModule();
+    return fail("Unknown constant tag {} for version {}", tag, type_.majorVersion);
+  }
+
+  bool failAsModule() {
+    error_.kind = FormatError::Kind::ModuleDescriptor;
+    return fail("A module descriptor is not a class");
+  }
+
+  bool isClassEntry(uint16_t index) const {
+    return pool_.tag(index) == Tag::Class && pool_.tag(pool_.first(index)) == Tag::Utf8 &&
+           !pool_.text(pool_.first(index)).starts_with('[');
+  }
+
+  bool readHeader() {
+    uint16_t flags = in_.u2();
+    if ((flags & AccessFlags::kModule) != 0 && type_.majorVersion >= 53) return failAsModule();
+    type_.access.bits = flags & AccessFlags::kClassMask;
+    if (type_.isInterface() && type_.majorVersion < 50) type_.access.bits |= AccessFlags::kAbstract;
+    type_.thisIndex = in_.u2();
+    if (!isClassEntry(type_.thisIndex)) return fail("Invalid this class index {}", type_.thisIndex);
+    type_.name = pool_.className(type_.thisIndex);
+    result_.superIndex = in_.u2();
+    bool isRoot = result_.superIndex == 0 && type_.name->is("java/lang/Object");
+    if (!isRoot && !isClassEntry(result_.superIndex)) return fail("Invalid superclass index {}", result_.superIndex);
+    for (int left = in_.u2(); left > 0; --left) {
+      uint16_t index = in_.u2();
+      if (!isClassEntry(index)) return fail("Invalid interface index {}", index);
+      result_.interfaceIndexes.push_back(index);
+    }
+    return true;
+  }
+
+  bool readAttributes(ByteReader& in, Attributes& attributes) {
+    attributes.table = in.position();
+    for (int left = in.u2(); left > 0; --left) {
+      uint16_t name = in.u2();
+      if (pool_.tag(name) != Tag::Utf8) return fail("Invalid attribute name index {}", name);
+      in.skip(in.u4());
+    }
+    return !in.overran() || fail("Truncated attribute");
+  }
+
+  template <typename Member>
+  bool readMember(Member& member, uint16_t flagMask) {
+    member.access.bits = in_.u2() & flagMask;
+    uint16_t name = in_.u2();
+    uint16_t descriptor = in_.u2();
+    if (pool_.tag(name) != Tag::Utf8) return fail("Invalid member name index {}", name);
+    if (pool_.tag(descriptor) != Tag::Utf8) return fail("Invalid member descriptor index {}", descriptor);
+    member.name = pool_.symbol(name);
+    member.descriptor = pool_.symbol(descriptor);
+    return readAttributes(in_, member.attributes);
+  }
+
+  // Refuses a count that the rest of the file cannot hold before it allocates.
+  template <typename Member>
+  std::span<Member> allocateMembers() {
+    constexpr size_t kSmallestMember = 8;
+    size_t count = in_.u2();
+    if (count * kSmallestMember <= in_.remaining()) return arena_.makeArray<Member>(count);
+    in_.skip(count * kSmallestMember);
+    return {};
+  }
+
+  template <typename F>
+  void forEachAnnotation(Bytes attribute, F&& visit) {
+    constexpr int kMaxNesting = 16;
+    ByteReader in(attribute);
+    for (int left = in.u2(); left > 0 && !in.overran(); --left) {
+      if (uint16_t type = in.u2(); pool_.tag(type) == Tag::Utf8) visit(pool_.text(type));
+      skipElementPairs(in, kMaxNesting);
+    }
+  }
+
+  bool readFields() {
+    type_.fields = allocateMembers<Field>();
+    for (Field& field : type_.fields) {
+      if (!readMember(field, AccessFlags::kFieldMask)) return false;
+      if (options_.checkFormat && !isValidFieldDescriptor(field.descriptor->text())) {
+        return fail("Field \"{}\" has illegal signature \"{}\"", field.name->text(), field.descriptor->text());
+      }
+      field.type = typeOf(field.descriptor->text());
+      if (!options_.isPrivileged) continue;
+      forEachAnnotation(
+          field.attributes.find(pool_, "RuntimeVisibleAnnotations").value_or(Bytes()),
+          [&](std::string_view type) { field.isStable |= type == "Ljdk/internal/vm/annotation/Stable;"; });
+    }
+    return true;
+  }
+
+  bool readMethods() {
+    type_.methods = allocateMembers<Method>();
+    for (Method& method : type_.methods) {
+      if (!readMember(method, AccessFlags::kMethodMask) || !readSignature(method)) return false;
+      int bodies = 0;
+      bool valid = true;
+      method.attributes.forEach(pool_, [&](std::string_view name, Bytes body) {
+        if (name == "Code") valid = valid && ++bodies > 0 && readCode(method, body);
+        if (options_.isPrivileged && name == "RuntimeVisibleAnnotations") readAnnotations(method, body);
+      });
+      if (!valid) return false;
+      bool needsCode = !method.access.isAbstract() && !method.access.isNative();
+      if (bodies != (needsCode ? 1 : 0))
+        return fail("Method {} has {} Code attributes, but must have {}", method.name->text(), bodies,
+                    needsCode ? 1 : 0);
+      method.entry = needsCode                  ? MethodEntry::Undecoded
+                     : method.access.isNative() ? MethodEntry::Native
+                                                : MethodEntry::Unselectable;
+      method.compiledEntry = reinterpret_cast<const void*>(port::kCodeCacheRange.start);
+      method.tableIndex = Method::kNoTableIndex;
+    }
+    return true;
+  }
+
+  bool readSignature(Method& method) {
+    std::string_view descriptor = method.descriptor->text();
+    if (options_.checkFormat && !isValidMethodDescriptor(descriptor)) {
+      return fail("Method \"{}\" has illegal signature \"{}\"", method.name->text(), descriptor);
+    }
+    if (method.isClassInitializer()) {
+      if (type_.majorVersion >= 51 && !method.access.isStatic()) return fail("Method <clinit> is not static");
+      method.access.bits = AccessFlags::kStatic;
+    }
+    int slots = parameterSlots(descriptor) + (method.access.isStatic() ? 0 : 1);
+    if (slots > kMaxArgumentSlots)
+      return fail("Method {} has more than {} argument slots", method.name->text(), kMaxArgumentSlots);
+    method.argumentSlots = slots;
+    method.returnType = typeOf(returnDescriptor(descriptor));
+    return true;
+  }
+
+  bool readCode(Method& method, Bytes body) {
+    ByteReader in(body);
+    method.maxStack = in.u2();
+    method.maxLocals = in.u2();
+    uint32_t length = in.u4();
+    if (length == 0 || length > UINT16_MAX)
+      return fail("Invalid code length {} in method {}", length, method.name->text());
+    method.codeLength = length;
+    method.codeStart = in.take(length).data();
+    Bytes table = in.take(in.u2() * sizeof(ExceptionHandler));
+    if (!table.empty()) {
+      auto handlers = arena_.makeArray<ExceptionHandler>(table.size() / sizeof(ExceptionHandler));
+      ByteReader rows(table);
+      for (ExceptionHandler& handler : handlers) handler = {rows.u2(), rows.u2(), rows.u2(), rows.u2()};
+      method.handlerStart = handlers.data();
+      method.handlerCount = handlers.size();
+    }
+    return readAttributes(in, method.codeAttributes) &&
+           (in.endedExactly() || fail("Code attribute of method {} has the wrong length", method.name->text()));
+  }
+
+  void readAnnotations(Method& method, Bytes attribute) {
+    forEachAnnotation(attribute, [&](std::string_view type) {
+      method.isHidden |= type == "Ljdk/internal/vm/annotation/Hidden;";
+      method.forceInline |= type == "Ljdk/internal/vm/annotation/ForceInline;";
+      method.dontInline |= type == "Ljdk/internal/vm/annotation/DontInline;";
+      method.isCallerSensitive |= type == "Ljdk/internal/reflect/CallerSensitive;";
+      method.isCompiledLambdaForm |= type == "Ljava/lang/invoke/LambdaForm$Compiled;";
+      method.isSignaturePolymorphic |= type == "Ljava/lang/invoke/MethodHandle$PolymorphicSignature;";
+    });
+  }
+
+  ByteReader in_;
+  Arena& arena_;
+  ParseOptions options_;
+  ParsedClass& result_;
+  Class& type_;
+  ConstantPool& pool_;
+  FormatError error_;
+};
+
+}  // namespace
+
+std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, ParseOptions options, ParsedClass& result) {
+  return Parser(bytes, arena, options, result).parse();
+}
+
+}  // namespace vm

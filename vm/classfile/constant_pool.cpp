@@ -1,0 +1,19 @@
+#include "vm/classfile/constant_pool.h"
+
+namespace vm {
+
+const Symbol* ConstantPool::symbol(size_t index) const {
+  uint32_t& known = entries[index].resolved;
+  if (acquire(known) == 0) publish(known, lowAddress(intern(text(index))));
+  return fromLowAddress<const Symbol>(known);
+}
+
+std::optional<Bytes> Attributes::find(const ConstantPool& pool, std::string_view name) const {
+  std::optional<Bytes> found;
+  forEach(pool, [&](std::string_view candidate, Bytes body) {
+    if (!found && candidate == name) found = body;
+  });
+  return found;
+}
+
+}  // namespace vm

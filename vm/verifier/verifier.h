@@ -1,0 +1,12 @@
+// Bytecode verification (JVMS 4.10).
+#pragma once
+
+#include "vm/classes/class.h"
+#include "vm/runtime/result.h"
+
+namespace vm {
+
+// By type checking from version 50, and by type inference up to it. May load classes.
+Result<> verifyClass(Thread& thread, Class& type);
+
+}  // namespace vm
