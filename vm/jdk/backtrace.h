@@ -14,6 +14,10 @@ struct CodePosition {
 // Records the current stack, less the throwable's own constructors. Without memory for it, records none.
 void fillInBacktrace(Thread& thread, Handle<Object> throwable);
 
+// For an error that is made before it is needed: first reserves room, then records in it with no allocation.
+Result<> reserveBacktrace(Thread& thread, Handle<Object> throwable);
+void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable);
+
 Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position);
 // A StackTraceElement[]. The caller sees to it that the methods' classes stay alive.
 Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "vm/jdk/known.h"
+#include "vm/support/function_ref.h"
 
 namespace vm {
 
@@ -40,20 +41,14 @@ struct ThreadCounts {
 };
 ThreadCounts& threadCounts();
 
-// Shows a status while the thread blocks.
-class StatusScope {
- public:
-  StatusScope(Thread& thread, JavaStatus status) : thread_(thread) { set(status); }
-  ~StatusScope() { set(JavaStatus::Runnable); }
-  StatusScope(const StatusScope&) = delete;
-  StatusScope& operator=(const StatusScope&) = delete;
+inline void setStatus(Thread& thread, JavaStatus status) {
+  if (thread.javaThread != nullptr) thread_fields::status.set(Ref<Object>(thread.javaThread), status);
+}
 
- private:
-  void set(JavaStatus status) {
-    if (thread_.javaThread != nullptr) thread_fields::status.set(Ref<Object>(thread_.javaThread), status);
-  }
-
-  Thread& thread_;
-};
+// Deadlines are by port::monotonicNanos.
+constexpr int64_t kNoDeadline = INT64_MAX;
+int64_t deadlineAfterMillis(int64_t millis);
+// Sleeps until `isDone`, the deadline, an interrupt (which it leaves set) or Thread.stop.
+void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone);
 
 }  // namespace vm

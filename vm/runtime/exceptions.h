@@ -70,6 +70,8 @@ Thrown raiseArrayStore(Thread& thread, const Class& value);
 Thrown raiseClassCast(Thread& thread, const Class& actual, const Class& wanted);
 Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class& interface);
 
+constexpr std::string_view kHeapSpaceMessage = "Java heap space";
+
 // These two run no Java code.
 Thrown raiseStackOverflow(Thread& thread);
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message);

@@ -62,7 +62,8 @@ struct Thread : gc::Mutator {
   Object* javaThread = nullptr;  // null in the VM's own threads
   uintptr_t exitSp = 0;          // where compiled code called out, if the newest Java frame is compiled; else 0
   uintptr_t stackLimit = 0;
-  Frame* frame = nullptr;  // the newest record
+  uintptr_t pollLimit = 0;  // stackLimit, or all ones while `poll` is set: one compare with sp tests both
+  Frame* frame = nullptr;   // the newest record
   Frame* oldestFrame = nullptr;
   Object** handleTop = nullptr;
   Object** handleBase = nullptr;

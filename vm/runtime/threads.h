@@ -43,7 +43,7 @@ class StoppedWorld {
   Thread& thread_;
 };
 
-// Sets or clears bits of another thread's poll word, and wakes it.
+// Sets or clears bits of another thread's poll word.
 void request(Thread& target, uint32_t bits);
 void withdrawRequest(Thread& target, uint32_t bits);
 

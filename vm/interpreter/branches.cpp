@@ -1,0 +1,133 @@
+// Handlers that change the flow of control within a method.
+#include <algorithm>
+
+#include "vm/code/compiler.h"
+#include "vm/interpreter/handlers.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+// Back edges between two looks at the poll word, all of which count for the method that meets the last.
+// A prime, so that it does not keep in step with a nest of loops.
+constexpr int32_t kTicksPerSample = 61;
+
+// An unordered pair compares as IfUnordered does with zero.
+template <Condition Test, int IfUnordered, typename T>
+bool holds(T left, T right) {
+  if constexpr (Test == Condition::Equal)
+    return left == right;
+  else if constexpr (Test == Condition::Less)
+    return IfUnordered < 0 ? !(left >= right) : left < right;
+  else if constexpr (Test == Condition::Greater)
+    return IfUnordered > 0 ? !(left <= right) : left > right;
+  else
+    return !holds<opposite(Test), IfUnordered>(left, right);
+}
+
+template <typename T, Condition Test, int IfUnordered, bool Immediate>
+Slot branch(const Instruction* ip, Slot* fp, Thread& thread) {
+  T right = Immediate ? static_cast<T>(static_cast<int16_t>(ip->c)) : fp[ip->c].as<T>();
+  if (!holds<Test, IfUnordered>(fp[ip->b].as<T>(), right)) return next(ip, fp, thread);
+  // Keeps the two dispatches apart, since each is predicted far better than a conditional move and one jump.
+  asm volatile("");
+  return jumpTo(ip->pointer<Instruction>(), fp, thread);
+}
+
+template <typename T, int IfUnordered = 0, bool Immediate = false>
+Handler branchOn(Condition condition) {
+  using enum Condition;
+  constexpr Handler kHandlers[] = {
+      branch<T, Equal, IfUnordered, Immediate>,   branch<T, NotEqual, IfUnordered, Immediate>,
+      branch<T, Less, IfUnordered, Immediate>,    branch<T, GreaterOrEqual, IfUnordered, Immediate>,
+      branch<T, Greater, IfUnordered, Immediate>, branch<T, LessOrEqual, IfUnordered, Immediate>};
+  return kHandlers[static_cast<int>(condition)];
+}
+
+Slot jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->pointer<Instruction>(), fp, thread); }
+
+// Gives compiled code for the rest of the method, if there is any.
+[[gnu::noinline]] const void* sampleLoop(const Instruction* ip, Thread& thread) {
+  Compiler* compiler = theVm.compiler;
+  int32_t ticks =
+      compiler == nullptr ? kTicksPerSample : std::clamp(compiler->thresholds().iterations, 1, kTicksPerSample);
+  thread.loopTicks = ticks - 1;
+  if (thread.pollInterruptibly().failed() || compiler == nullptr) return nullptr;
+  Method& method = *thread.frame->method;
+  method.loopCountdown -= ticks;
+  return method.loopCountdown < 0 ? compiler->loopIsHot(thread, method, ip->a) : nullptr;
+}
+
+[[gnu::noinline]] Slot loopSlowly(const Instruction* ip, Slot* fp, Thread& thread) {
+  Frame& frame = *thread.frame;
+  frame.ip = ip;
+  const void* code = sampleLoop(ip, thread);
+  if (thread.hasException()) return unwind(thread);
+  if (code == nullptr) return jump(ip, fp, thread);
+  // The compiled frame stands for the method from here on, and this record becomes a mere boundary.
+  frame.method = nullptr;
+  frame.exitSp = 0;
+  Slot result = theVm.compiler->enterLoop(thread, code, fp);
+  thread.exitSp = 0;
+  return leaveFrame(thread, result);
+}
+
+template <bool Increments>
+Slot loop(const Instruction* ip, Slot* fp, Thread& thread) {
+  if constexpr (Increments) fp[ip->b] = Slot::of(fp[ip->b].as<uint32_t>() + static_cast<int16_t>(ip->c));
+  if (--thread.loopTicks < 0) [[unlikely]]
+    return loopSlowly(ip, fp, thread);
+  return jumpTo(ip->pointer<Instruction>(), fp, thread);
+}
+
+Slot tableSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
+  SwitchTable& table = *ip->pointer<SwitchTable>();
+  uint32_t index = fp[ip->b].as<uint32_t>() - table.cases()[0].key;
+  return jumpTo(index < table.count ? table.cases()[index].target : table.fallback, fp, thread);
+}
+
+Slot lookupSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
+  SwitchTable& table = *ip->pointer<SwitchTable>();
+  auto key = fp[ip->b].as<int32_t>();
+  for (uint32_t low = 0, high = table.count; low < high;) {
+    uint32_t middle = (low + high) / 2;
+    const SwitchTable::Case& candidate = table.cases()[middle];
+    if (candidate.key == key) return jumpTo(candidate.target, fp, thread);
+    if (candidate.key < key)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return jumpTo(table.fallback, fp, thread);
+}
+
+}  // namespace
+
+Handler branchHandler(Op comparison, Condition condition) {
+  switch (comparison) {
+    case Op::Iload:
+      return branchOn<int32_t>(condition);
+    case Op::Fcmpl:
+      return branchOn<float, -1>(condition);
+    case Op::Fcmpg:
+      return branchOn<float, 1>(condition);
+    case Op::Dcmpl:
+      return branchOn<double, -1>(condition);
+    case Op::Dcmpg:
+      return branchOn<double, 1>(condition);
+    default:
+      return branchOn<int64_t>(condition);
+  }
+}
+
+Handler immediateBranchHandler(Op comparison, Condition condition) {
+  return comparison == Op::Iload ? branchOn<int32_t, 0, true>(condition) : branchOn<int64_t, 0, true>(condition);
+}
+
+Handler jumpHandler() { return jump; }
+
+Handler loopHandler(bool increments) { return increments ? loop<true> : loop<false>; }
+
+Handler switchHandler(Op op) { return op == Op::Tableswitch ? tableSwitch : lookupSwitch; }
+
+}  // namespace vm

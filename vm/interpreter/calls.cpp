@@ -1,0 +1,333 @@
+// Handlers that call and return, and the way in from C++.
+#include "vm/classes/layout.h"
+#include "vm/classes/loading.h"
+#include "vm/code/compiler.h"
+#include "vm/interpreter/decoder.h"
+#include "vm/interpreter/frames.h"
+#include "vm/interpreter/handlers.h"
+#include "vm/jdk/method_handles.h"
+#include "vm/jni/native_call.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/monitors.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+// While it exists, the arguments belong to the callee, and the collector finds them through its descriptor.
+class ArgumentFrame {
+ public:
+  ArgumentFrame(Thread& thread, Method& method, Slot* arguments) : thread_(thread) {
+    Frame* frame = thread.frame - 1;
+    frame->ip = nullptr;
+    frame->slots = arguments;
+    frame->method = &method;
+    thread.frame = frame;
+  }
+  ~ArgumentFrame() { ++thread_.frame; }
+  ArgumentFrame(const ArgumentFrame&) = delete;
+  ArgumentFrame& operator=(const ArgumentFrame&) = delete;
+
+ private:
+  Thread& thread_;
+};
+
+NativeFunction nativeOf(const Method& method) { return reinterpret_cast<NativeFunction>(method.native.get()); }
+
+[[gnu::noinline]] Slot callNative(Thread& thread, Method& method, Slot* arguments) {
+  ArgumentFrame frame(thread, method, arguments);
+  HandleScope scope(thread);
+  NativeFunction function = method.native == nullptr ? callJniMethod : nativeOf(method);
+  if (!method.access.isSynchronized()) return function(thread, arguments);
+  MonitorGuard guard(
+      thread, scope.hold(method.access.isStatic() ? method.holder->mirror() : Ref<Object>(arguments[0].object())));
+  return function(thread, arguments);
+}
+
+Thrown raiseUnselectable(Thread& thread, const Method& method, const Class& receiver) {
+  if (method.holder->isInterface()) {
+    Method* found = lookUpMethod(receiver, method.name, method.descriptor);
+    if (!found->holder->isInterface() && !found->access.isPublic() && !found->access.isPrivate() &&
+        !found->access.isStatic()) {
+      return raise(thread, errors::kIllegalAccess, "'{}' implements an interface method but is not public",
+                   found->sourceSignature());
+    }
+    std::vector<Method*> defaults = maximallySpecificMethods(receiver, method.name, method.descriptor);
+    if (found->holder->isInterface() && defaults.size() > 1 && !defaults[1]->access.isAbstract()) {
+      return raise(thread, errors::kIncompatibleClassChange, "Conflicting default methods: {} {}",
+                   defaults[0]->qualifiedName(), defaults[1]->qualifiedName());
+    }
+  }
+  return raise(thread, errors::kAbstractMethod,
+               "Receiver class {} does not define or inherit an implementation of the resolved method '{}'",
+               receiver.externalName(), method.sourceSignature());
+}
+
+Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
+  Method* target = targetOfLinker(linker, arguments);
+  Slot& last = arguments[linker.argumentSlots - 1];
+  if (target == nullptr && arguments[0].object() == nullptr) return raiseNullPointer(thread);
+  if (target == nullptr) {
+    return raiseMissingInterface(thread, arguments[0].object()->type(),
+                                 *invoke_fields::memberMethod.get(Ref<Object>(last.object()))->holder);
+  }
+  // The caller's map still calls this a reference, but the callee's will not keep it up to date.
+  if (linker.entry != MethodEntry::InvokeBasic) last = {};
+  return target;
+}
+
+// Does whatever stands in the way of running the method's bytecode. Gives the method to go on with.
+[[gnu::noinline]] Result<Method*> prepareCall(Thread& thread, Method& method, Slot* arguments) {
+  if (method.isLinker()) return followLinker(thread, method, arguments);
+  if (method.entry == MethodEntry::Unselectable)
+    return raiseUnselectable(thread, method, arguments[0].object()->type());
+  {
+    ArgumentFrame frame(thread, method, arguments);
+    TRY(thread.pollInterruptibly());
+    if (acquire(method.entry) == MethodEntry::Undecoded) TRY(prepareToInterpret(thread, method));
+    if (acquire(method.entry) == MethodEntry::Counted && --method.callCountdown < 0)
+      theVm.compiler->methodIsHot(thread, method);
+  }
+  if (!hasRoomFor(method, arguments, thread.frame)) return raiseStackOverflow(thread);
+  return &method;
+}
+
+[[gnu::always_inline]] inline Slot beginBytecode(Slot* arguments, Thread& thread, Method& method) {
+  Frame* callee = thread.frame - 1;
+  callee->slots = arguments;
+  callee->method = &method;
+  thread.frame = callee;
+  return jumpTo(method.firstInstruction, arguments, thread);
+}
+
+[[gnu::always_inline]] inline Slot finishCall(const Instruction* ip, Slot* fp, Thread& thread, Slot result) {
+  if (thread.hasException()) [[unlikely]]
+    return unwind(thread);
+  fp[ip->a] = result;
+  return next(ip, fp, thread);
+}
+
+[[gnu::noinline]] Slot enterSlowly(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
+  Slot* arguments = fp + ip->b;
+  for (;;) {
+    MethodEntry entry = acquire(method->entry);
+    if (entry == MethodEntry::Leaf) return finishCall(ip, fp, thread, nativeOf(*method)(thread, arguments));
+    if (entry == MethodEntry::Native) return finishCall(ip, fp, thread, callNative(thread, *method, arguments));
+    // Compiled code that finds the poll word set comes back through `invoke`, and leaves the polling to us.
+    if (entry == MethodEntry::Compiled && thread.poll == 0) {
+      Slot result = theVm.compiler->call(thread, *method, arguments);
+      thread.exitSp = 0;
+      return finishCall(ip, fp, thread, result);
+    }
+    Method* prepared = prepareCall(thread, *method, arguments).value();
+    if (prepared == nullptr) return unwind(thread);
+    entry = acquire(method->entry);
+    if (entry == MethodEntry::Interpreted || entry == MethodEntry::Counted)
+      return beginBytecode(arguments, thread, *method);
+    method = prepared;
+  }
+}
+
+[[gnu::always_inline]] inline Slot enter(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
+  thread.frame->ip = ip;
+  Slot* arguments = fp + ip->b;
+  if (method->entry != MethodEntry::Interpreted) {
+    if (method->entry != MethodEntry::Counted || method->callCountdown <= 0) return enterSlowly(ip, fp, thread, method);
+    --method->callCountdown;
+  }
+  if (!hasRoomFor(*method, arguments, thread.frame) || thread.poll != 0) [[unlikely]]
+    return enterSlowly(ip, fp, thread, method);
+  return beginBytecode(arguments, thread, *method);
+}
+
+Object* placeFirstArgument(const Instruction* ip, Slot* fp) { return (fp[ip->b] = fp[ip->c]).object(); }
+
+template <bool HasReceiver>
+Slot invokeDirect(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (placeFirstArgument(ip, fp) == nullptr && HasReceiver) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  return enter(ip, fp, thread, ip->pointer<Method>());
+}
+
+Slot invokeVirtual(const Instruction* ip, Slot* fp, Thread& thread) {
+  Object* receiver = placeFirstArgument(ip, fp);
+  if (receiver == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  return enter(ip, fp, thread, receiver->type().vtable()[ip->x]);
+}
+
+[[gnu::noinline]] Slot throwMissingInterface(const Instruction* ip, Slot* fp, Thread& thread, const Class& interface) {
+  thread.frame->ip = ip;
+  raiseMissingInterface(thread, fp[ip->b].object()->type(), interface);
+  return unwind(thread);
+}
+
+Slot invokeInterface(const Instruction* ip, Slot* fp, Thread& thread) {
+  Object* receiver = placeFirstArgument(ip, fp);
+  if (receiver == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  const Method& declared = *ip->pointer<Method>();
+  const InterfaceEntry* entry = receiver->type().findInterface(*declared.holder);
+  if (entry == nullptr) [[unlikely]]
+    return throwMissingInterface(ip, fp, thread, *declared.holder);
+  return enter(ip, fp, thread, entry->methods.get()[declared.tableIndex]);
+}
+
+// Every kind of CallTarget, for those that one operand cannot describe.
+template <bool HasReceiver>
+Slot invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
+  Object* receiver = placeFirstArgument(ip, fp);
+  if (HasReceiver && receiver == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  const CallTarget& target = *ip->pointer<CallTarget>();
+  Method* method = target.method;
+  if (target.appendix != nullptr) {
+    fp[ip->b + method->argumentSlots - 1] = Slot::of(target.appendix->get());
+  } else if (receiver->type().findInterface(*target.checkedInterface) == nullptr) {
+    return throwMissingInterface(ip, fp, thread, *target.checkedInterface);
+  } else if (target.dispatch != CallTarget::Dispatch::Direct) {
+    method = selectMethod(receiver->type(), *method);
+  }
+  return enter(ip, fp, thread, method);
+}
+
+Slot skipEmptyMethod(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (fp[ip->c].object() == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  return next(ip, fp, thread);
+}
+
+struct Quickened {
+  Handler handler;
+  uint32_t operand;
+};
+
+// An empty method or a getter needs no frame: it cannot throw once its receiver is known not to be null.
+std::optional<Quickened> withoutFrame(Method& method) {
+  if (method.access.isSynchronized() || method.entry == MethodEntry::Leaf) return std::nullopt;
+  Bytes code = method.code();
+  auto is = [&](size_t bci, Op op) { return static_cast<Op>(code[bci]) == op; };
+  if (code.size() == 1 && is(0, Op::Return)) return Quickened{skipEmptyMethod, 0};
+  if (code.size() != 5 || !is(0, Op::Aload0) || !is(1, Op::Getfield) ||
+      !isBetween(static_cast<Op>(code[4]), Op::Ireturn, Op::Areturn))
+    return std::nullopt;
+  Field* field = peekField(method, 1);
+  if (field == nullptr || field->type != method.returnType) return std::nullopt;
+  return Quickened{fieldHandler(Op::Getfield, *field), field->offset};
+}
+
+Quickened chooseHandler(const CallTarget& target, bool hasReceiver, Arena& arena) {
+  Method& method = *target.method;
+  if (target.appendix != nullptr || target.checkedInterface != nullptr) {
+    return {hasReceiver ? invokeTarget<true> : invokeTarget<false>,
+            lowAddress(arena.copy<CallTarget>({&target, 1}).data())};
+  }
+  if (target.dispatch == CallTarget::Dispatch::Virtual)
+    return {invokeVirtual, static_cast<uint32_t>(method.tableIndex)};
+  if (target.dispatch == CallTarget::Dispatch::Interface) return {invokeInterface, lowAddress(&method)};
+  if (!hasReceiver) return {invokeDirect<false>, lowAddress(&method)};
+  bool isFrameless = !method.access.isStatic() && method.holder->state != ClassState::Loaded;
+  return (isFrameless ? withoutFrame(method) : std::nullopt)
+      .value_or(Quickened{invokeDirect<true>, lowAddress(&method)});
+}
+
+Slot resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
+
+[[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
+  static constinit port::Mutex quickeningLock;
+  Method& caller = *thread.frame->method;
+  Op op = Bytecode(caller.code(), instruction.bci).op();
+  CallTarget target = TRY(resolveCall(thread, caller, instruction.bci));
+  Class& holder = *target.method->holder;
+  if (op == Op::Invokestatic) TRY(initializeClass(thread, holder));
+  Quickened quick =
+      chooseHandler(target, op != Op::Invokestatic && op != Op::Invokedynamic, caller.holder->loader->arena);
+  // Two threads may choose differently, and the operand must go with the handler.
+  port::LockGuard guard(quickeningLock);
+  if (instruction.handler() != resolveAndCall) return instruction.handler();
+  instruction.x = quick.operand;
+  if (op != Op::Invokestatic || holder.isInitialized()) instruction.setHandler(quick.handler);
+  return quick.handler;
+}
+
+Slot resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
+  thread.frame->ip = ip;
+  placeFirstArgument(ip, fp);
+  Handler handler = resolveInstruction(thread, *const_cast<Instruction*>(ip)).value();
+  return handler == nullptr ? unwind(thread) : handler(ip, fp, thread);
+}
+
+[[gnu::always_inline]] inline Slot returnToCaller(Thread& thread, Slot result) {
+  Frame* caller = ++thread.frame;
+  const Instruction* ip = caller->ip;
+  Slot* fp = caller->slots;
+  fp[ip->a] = result;
+  return next(ip, fp, thread);
+}
+
+[[gnu::noinline]] bool unlockMethod(const Instruction* ip, const Slot* fp, Thread& thread) {
+  thread.frame->ip = ip;
+  return !exitMonitor(thread, Ref<Object>(fp[ip->c].object())).failed();
+}
+
+// T narrows the result of a method that returns less than an int.
+template <typename T, bool IsSynchronized>
+Slot returnValue(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (IsSynchronized && !unlockMethod(ip, fp, thread)) return unwind(thread);
+  Slot value = fp[ip->b];
+  return returnToCaller(thread, std::is_same_v<T, bool> ? Slot{value.bits & 1} : Slot::of(value.as<T>()));
+}
+
+template <bool IsSynchronized>
+Handler returnHandlerFor(Type type) {
+  switch (type) {
+    case Type::Boolean:
+      return returnValue<bool, IsSynchronized>;
+    case Type::Byte:
+      return returnValue<int8_t, IsSynchronized>;
+    case Type::Char:
+      return returnValue<uint16_t, IsSynchronized>;
+    case Type::Short:
+      return returnValue<int16_t, IsSynchronized>;
+    default:
+      return returnValue<uint64_t, IsSynchronized>;
+  }
+}
+
+}  // namespace
+
+Handler resolvingCallHandler() { return resolveAndCall; }
+
+Handler returnHandler(Type type, bool isSynchronized) {
+  return isSynchronized ? returnHandlerFor<true>(type) : returnHandlerFor<false>(type);
+}
+
+Slot leaveFrame(Thread& thread, Slot result) {
+  if (!thread.hasException()) return returnToCaller(thread, result);
+  ++thread.frame;
+  return unwind(thread);
+}
+
+Method* targetOfLinker(const Method& linker, const Slot* arguments) {
+  Ref<Object> last(arguments[linker.argumentSlots - 1].object());
+  if (linker.entry == MethodEntry::LinkToStatic) return invoke_fields::memberMethod.get(last);
+  Ref<Object> receiver(arguments[0].object());
+  if (!receiver) return nullptr;
+  if (linker.entry == MethodEntry::InvokeBasic) return &basicEntryOf(receiver);
+  Method* member = invoke_fields::memberMethod.get(last);
+  return linker.entry == MethodEntry::LinkToSpecial ? member : selectMethod(receiver->type(), *member);
+}
+
+Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
+  Slot* slots = firstFreeSlot(*thread.frame);
+  // Room for the boundary's record, and for the one that is pushed before the callee's own needs are checked.
+  if (!thread.hasStackRoom() || slots + method.argumentSlots + 1 > reinterpret_cast<Slot*>(thread.frame - 2)) {
+    raiseStackOverflow(thread);
+    return {};
+  }
+  for (int i = 0; i < method.argumentSlots; ++i) slots[i] = arguments[i];
+  Boundary boundary(thread, slots);
+  return enter(Boundary::call(), slots, thread, &method);
+}
+
+}  // namespace vm

@@ -1,0 +1,118 @@
+#include "vm/interpreter/decoder.h"
+
+#include <algorithm>
+
+#include "vm/classes/loading.h"
+#include "vm/code/compiler.h"
+#include "vm/interpreter/frames.h"
+#include "vm/interpreter/translator.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+int frameSlotsOf(const Method& method, const ControlFlow& flow) {
+  return method.maxLocals + flow.monitorSlots() + method.maxStack;
+}
+
+// Turns the translator's bcis and indexes into addresses.
+void placeTargets(const Translation& translation, DecodedMethod& code, Arena& arena) {
+  auto addressOf = [&](Target target) {
+    return target.isInstruction ? &code.instructions[target.value] : code.at(target.value);
+  };
+  for (const auto& [index, target] : translation.branches) code.instructions[index].x = lowAddress(addressOf(target));
+  for (const Translation::Switch& pending : translation.switches) {
+    auto* table = arena.make<SwitchTable>(pending.cases.size() * sizeof(SwitchTable::Case));
+    *table = {static_cast<uint32_t>(pending.cases.size()), addressOf(pending.fallback)};
+    SwitchTable::Case* slot = table->cases();
+    for (const auto& [key, target] : pending.cases) *slot++ = {key, addressOf(target)};
+    code.instructions[pending.instruction].x = lowAddress(table);
+  }
+}
+
+// Threads may race to decode; the first result stands.
+DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
+  Arena& arena = method.holder->loader->arena;
+  Translation translation = translate(method, flow, fold);
+  DecodedMethod& code = *arena.make<DecodedMethod>();
+  code.instructions = arena.copy<Instruction>(translation.instructions);
+  code.body = code.instructions.data() + (method.access.isSynchronized() ? 1 : 0);
+  code.monitorSlots = flow.monitorSlots();
+  code.isFolded = fold;
+  placeTargets(translation, code, arena);
+  Low<DecodedMethod>& home = fold ? method.decoded : method.decodedPlainly;
+  compareAndSet(home, nullptr, &code);
+  return *home;
+}
+
+void decodeFolded(Method& method, const ControlFlow& flow) {
+  method.frameBytes = frameSlotsOf(method, flow) * sizeof(Slot) + kFrameMargin;
+  if (theVm.compiler != nullptr) {
+    method.callCountdown = theVm.compiler->thresholds().calls;
+    method.loopCountdown = theVm.compiler->thresholds().iterations;
+  }
+  publish(method.firstInstruction, decode(method, flow, true).instructions.data());
+}
+
+FrameMap* makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) {
+  ControlFlow flow(method);
+  uint64_t absent = translate(method, flow, code.isFolded).absentSlots[ip - code.instructions.data()];
+  std::vector<bool> isReference = referenceSlotsAt(method, flow, ip->bci);
+  int monitorDepth = flow.monitorDepthAt(ip->bci);
+  std::vector<uint16_t> slots;
+  for (int local = 0; local < method.maxLocals; ++local) {
+    if (isReference[local]) slots.push_back(local);
+  }
+  for (int monitor = 0; monitor < monitorDepth; ++monitor) slots.push_back(method.maxLocals + monitor);
+  for (size_t depth = 0; method.maxLocals + depth < isReference.size(); ++depth) {
+    bool isAbsent = depth < kFoldableDepth && (absent >> depth & 1) != 0;
+    if (isReference[method.maxLocals + depth] && !isAbsent)
+      slots.push_back(method.maxLocals + code.monitorSlots + depth);
+  }
+  Arena& arena = method.holder->loader->arena;
+  auto* map = arena.make<FrameMap>();
+  *map = {arena.copy<uint16_t>(slots), static_cast<uint32_t>(monitorDepth)};
+  return map;
+}
+
+}  // namespace
+
+const Instruction* DecodedMethod::at(int bci) const {
+  const Instruction* end = instructions.data() + instructions.size();
+  return std::partition_point(body, end, [&](const Instruction& instruction) { return instruction.bci < bci; });
+}
+
+Result<> prepareToInterpret(Thread& thread, Method& method) {
+  if (acquire(method.firstInstruction) == nullptr) {
+    TRY(linkClass(thread, *method.holder));
+    ControlFlow flow(method);
+    if (frameSlotsOf(method, flow) > kMaxFrameSlots) {
+      return raise(thread, errors::kLinkage, "{} needs more than {} slots for its locals and operand stack",
+                   method.qualifiedName(), kMaxFrameSlots);
+    }
+    decodeFolded(method, flow);
+  }
+  compareAndSet(method.entry, MethodEntry::Undecoded,
+                theVm.compiler == nullptr ? MethodEntry::Interpreted : MethodEntry::Counted);
+  return {};
+}
+
+DecodedMethod& plainCodeOf(Method& method) {
+  if (DecodedMethod* known = acquire(method.decodedPlainly)) return *known;
+  ControlFlow flow(method);
+  if (acquire(method.firstInstruction) == nullptr) decodeFolded(method, flow);
+  return decode(method, flow, false);
+}
+
+const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip) {
+  if (acquire(code.frameMaps) == nullptr) {
+    compareAndSet(code.frameMaps, nullptr,
+                  method.holder->loader->arena.makeArray<Low<FrameMap>>(code.instructions.size()).data());
+  }
+  Low<FrameMap>& map = code.frameMaps[ip - code.instructions.data()];
+  if (acquire(map) == nullptr) publish(map, makeFrameMap(method, code, ip));
+  return *map;
+}
+
+}  // namespace vm

@@ -1,0 +1,22 @@
+// From bytecode to the interpreter's instructions, on a method's first call.
+//
+// Folded code keeps loads and constants out of the operand stack where it can, so it may be entered only at the start
+// of a block. A frame that comes back from compiled code can stand anywhere, so it runs a second, plain decoding in
+// which every slot is always where the bytecode has it.
+#pragma once
+
+#include "vm/interpreter/instruction.h"
+
+namespace vm {
+
+// Locals, locks and operand stack together: instructions name slots in 16 bits.
+constexpr int kMaxFrameSlots = 65534;
+
+// Decodes if need be, and moves the method on from MethodEntry::Undecoded.
+Result<> prepareToInterpret(Thread& thread, Method& method);
+
+// For a method that is linked and within kMaxFrameSlots. Neither reaches a safepoint.
+DecodedMethod& plainCodeOf(Method& method);
+const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip);
+
+}  // namespace vm

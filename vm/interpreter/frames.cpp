@@ -1,0 +1,161 @@
+// Looking into interpreter frames, unwinding them, and building them from compiled ones.
+#include "vm/interpreter/frames.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "vm/classes/resolution.h"
+#include "vm/interpreter/decoder.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/monitors.h"
+
+namespace vm {
+namespace {
+
+Slot leaveInterpreter(const Instruction* /*ip*/, Slot* fp, Thread& /*thread*/) { return fp[0]; }
+
+DecodedMethod& codeOf(const Frame& frame) {
+  Method& method = *frame.method;
+  return method.decoded->contains(frame.ip) ? *method.decoded : *method.decodedPlainly;
+}
+
+std::span<const Slot> monitorsOf(const Frame& frame) {
+  DecodedMethod& code = codeOf(frame);
+  bool hasOnlyOwnLock = code.monitorSlots == (frame.method->access.isSynchronized() ? 1 : 0);
+  return {frame.slots + frame.method->maxLocals,
+          hasOnlyOwnLock ? code.monitorSlots : frameMapAt(*frame.method, code, frame.ip).monitorDepth};
+}
+
+// Gives where the frame goes on with the exception on its stack, or null.
+const Instruction* catchIn(Thread& thread, const Frame& frame) {
+  Method& method = *frame.method;
+  if (method.handlerCount == 0) return nullptr;
+  const DecodedMethod& code = codeOf(frame);
+  Slot* stack = frame.slots + method.maxLocals + code.monitorSlots;
+  // A callee may have reused its arguments' slots, so the operand stack is hidden from the collector.
+  Boundary boundary(thread, stack);
+  int handler = findHandler(thread, method, frame.ip->bci);
+  if (handler < 0) return nullptr;
+  *stack = Slot::of(thread.takeException().get());
+  return code.at(handler);
+}
+
+[[gnu::noinline]] const Instruction* unwindToHandler(Thread& thread) {
+  for (; thread.frame->method != nullptr; ++thread.frame) {
+    if (const Instruction* handler = catchIn(thread, *thread.frame)) return handler;
+    for (Slot monitor : monitorsOf(*thread.frame)) releaseMonitor(thread, Ref<Object>(monitor.object()));
+  }
+  return nullptr;
+}
+
+// A call that needs no frame has not put its receiver where the frame's map expects it.
+[[gnu::noinline]] void raiseNullPointerWithoutStack(Thread& thread, Slot* fp) {
+  const Method& method = *thread.frame->method;
+  Boundary boundary(thread, fp + method.maxLocals + method.decoded->monitorSlots);
+  raiseNullPointer(thread);
+}
+
+// Null if the stack is full. The frame stands at the instruction for the state's bci.
+Frame* pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
+  Method& method = *state.method;
+  const DecodedMethod& code = plainCodeOf(method);
+  if (!hasRoomFor(method, slots, thread.frame)) return nullptr;
+  Slot* stack = slots + method.maxLocals + code.monitorSlots;
+  std::fill(slots, slots + (method.frameBytes - kFrameMargin) / sizeof(Slot), Slot{});
+  std::copy(state.locals.begin(), state.locals.end(), slots);
+  std::copy(state.monitors.begin(), state.monitors.end(), slots + method.maxLocals);
+  std::copy(state.stack.begin(), state.stack.end(), stack);
+  *--thread.frame = {code.at(state.bci), slots, &method, 0};
+  return thread.frame;
+}
+
+bool pushStates(Thread& thread, std::span<const ExecutionState> states) {
+  Slot* slots = thread.frame->slots;
+  for (const ExecutionState& state : states) {
+    Frame* frame = pushState(thread, state, slots);
+    if (frame == nullptr) return false;
+    slots += frame->ip->b;  // meaningful for all but the last, which are calls
+  }
+  return true;
+}
+
+}  // namespace
+
+const Instruction Boundary::callAndLeave[2] = {{}, {lowAddress(leaveInterpreter)}};
+
+Slot unwind(Thread& thread) {
+  const Instruction* handler = unwindToHandler(thread);
+  return handler == nullptr ? Slot{} : jumpTo(handler, thread.frame->slots, thread);
+}
+
+Slot throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread) {
+  thread.frame->ip = ip;
+  raiseNullPointerWithoutStack(thread, fp);
+  return unwind(thread);
+}
+
+int findHandler(Thread& thread, Method& method, int bci) {
+  for (const ExceptionHandler& handler : method.handlers()) {
+    if (!handler.covers(bci)) continue;
+    if (handler.typeIndex == 0) return handler.handler;
+    Class* caught = peekClass(*method.holder, handler.typeIndex);
+    if (caught == nullptr) {
+      HandleScope scope(thread);
+      Handle<Object> exception = scope.hold(thread.takeException());
+      caught = resolveClass(thread, *method.holder, handler.typeIndex).value();
+      if (caught == nullptr) continue;  // with the new exception
+      thread.raise(exception);
+    }
+    if (thread.pendingException->type().isSubtypeOf(*caught)) return handler.handler;
+  }
+  return -1;
+}
+
+Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result) {
+  Slot* slots = firstFreeSlot(*thread.frame);
+  if (slots + 1 <= reinterpret_cast<Slot*>(thread.frame - 2)) {
+    Boundary boundary(thread, slots);
+    if (pushStates(thread, states)) {
+      const Instruction* ip = thread.frame->ip;
+      Slot* fp = thread.frame->slots;
+      if (how == Resumption::Throw) return unwind(thread);
+      if (how == Resumption::Execute) return jumpTo(ip, fp, thread);
+      fp[ip->a] = result;
+      return next(ip, fp, thread);
+    }
+  }
+  for (const ExecutionState& state : states) {
+    for (Slot monitor : state.monitors) releaseMonitor(thread, Ref<Object>(monitor.object()));
+  }
+  raiseStackOverflow(thread);
+  return {};
+}
+
+void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor) {
+  auto visit = [&](Slot* slot) {
+    if (end == nullptr || slot < end) visitor.visit(*reinterpret_cast<gc::Object**>(slot));
+  };
+  if (frame.ip != nullptr) {
+    for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) visit(frame.slots + index);
+    return;
+  }
+  Slot* argument = frame.slots;
+  if (!frame.method->access.isStatic()) visit(argument++);
+  for (std::string_view parameter : Parameters(frame.method->descriptor->text())) {
+    if (typeOf(parameter) == Type::Reference) visit(argument);
+    argument += slotsOf(typeOf(parameter));
+  }
+}
+
+Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail) {
+  if (frame.ip == nullptr || detail == Detail::Position)
+    return visit({frame.method, frame.ip == nullptr ? 0 : frame.ip->bci, false, {}});
+  std::vector<Object*> held;
+  for (Slot monitor : monitorsOf(frame)) {
+    if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
+  }
+  return visit({frame.method, frame.ip->bci, false, held});
+}
+
+}  // namespace vm

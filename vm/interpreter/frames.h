@@ -1,0 +1,52 @@
+// The records and slots of the interpreter's stack.
+#pragma once
+
+#include "vm/interpreter/instruction.h"
+#include "vm/runtime/stack_walker.h"
+
+namespace vm {
+
+// Method::frameBytes counts, beyond the slots, one more for an appendix, the frame's own record and its callee's.
+constexpr size_t kFrameMargin = sizeof(Slot) + 2 * sizeof(Frame);
+
+inline bool hasRoomFor(const Method& method, const Slot* slots, const Frame* caller) {
+  return reinterpret_cast<const char*>(slots) + method.frameBytes <= reinterpret_cast<const char*>(caller);
+}
+
+inline Slot* firstFreeSlot(const Frame& frame) {
+  if (frame.method == nullptr) return frame.slots;
+  if (frame.ip == nullptr) return frame.slots + frame.method->argumentSlots;
+  return frame.slots + (frame.method->frameBytes - 2 * sizeof(Frame)) / sizeof(Slot);
+}
+
+// A record that ends a run of the interpreter when a method returns or throws to it. The frame below it keeps only
+// the slots before `slots`.
+class Boundary {
+ public:
+  Boundary(Thread& thread, Slot* slots) : thread_(thread), record_(thread.frame - 1) {
+    *record_ = {call(), slots, nullptr, thread.exitSp};
+    thread.frame = record_;
+    thread.exitSp = 0;
+  }
+  ~Boundary() {
+    thread_.exitSp = record_->exitSp;
+    thread_.frame = record_ + 1;
+  }
+  Boundary(const Boundary&) = delete;
+  Boundary& operator=(const Boundary&) = delete;
+
+  // Stands for the call that a boundary makes, with arguments and result at its first slot.
+  static const Instruction* call() { return callAndLeave; }
+
+ private:
+  static const Instruction callAndLeave[2];
+
+  Thread& thread_;
+  Frame* record_;
+};
+
+// For a frame that has a method. `end` is where the next newer record's slots begin, or null.
+void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor);
+Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail);
+
+}  // namespace vm

@@ -1,0 +1,102 @@
+// Decoded instructions, and how one hands over to the next.
+//
+// The decoder turns stack bytecode into instructions that name their operands' slots, so most loads, stores and
+// constants cost nothing. Each instruction has a handler: a function that does its work and ends in a tail call of
+// the next one. The call is a jump only if the handler has no local whose address is taken, so anything complicated
+// belongs in a function of its own. A test looks for calls in the machine code.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+#include "vm/classes/members.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+using Handler = Slot (*)(const Instruction* ip, Slot* fp, Thread& thread);
+
+struct Instruction {
+  uint32_t handlerAddress;
+  uint16_t bci;
+  uint16_t a;  // by custom the slot of the result, or of the value to store
+  uint16_t b;
+  uint16_t c;
+  uint32_t x;  // an immediate, an offset or a low address
+
+  [[nodiscard]] Handler handler() const { return reinterpret_cast<Handler>(uintptr_t{handlerAddress}); }
+  void setHandler(Handler handler) { publish(handlerAddress, lowAddress(handler)); }
+
+  template <typename T>
+  [[nodiscard]] T* pointer() const {
+    return fromLowAddress<T>(x);
+  }
+
+  // An operand that fills b and c, or b, c and x.
+  template <typename T>
+  [[nodiscard]] T wide() const {
+    T value;
+    std::memcpy(&value, reinterpret_cast<const char*>(this) + offsetof(Instruction, b), sizeof(T));
+    return value;
+  }
+  template <typename T>
+  void setWide(T value) {
+    std::memcpy(reinterpret_cast<char*>(this) + offsetof(Instruction, b), &value, sizeof(T));
+  }
+};
+
+// What a frame holds while it stands at one instruction.
+struct FrameMap {
+  std::span<const uint16_t> referenceSlots;  // rising
+  uint32_t monitorDepth;
+};
+
+struct DecodedMethod {
+  std::span<Instruction> instructions;  // in order of bci
+  const Instruction* body;              // after a synchronized method has taken its lock
+  Low<FrameMap>* frameMaps;             // by instruction, made on demand
+  uint16_t monitorSlots;
+  bool isFolded;
+
+  [[nodiscard]] bool contains(const Instruction* ip) const {
+    return instructions.data() <= ip && ip < instructions.data() + instructions.size();
+  }
+  // Where to enter for a bytecode. In folded code, that must be the start of a block.
+  [[nodiscard]] const Instruction* at(int bci) const;
+};
+
+// Keys rise. For a tableswitch they are consecutive, and only the first is read.
+struct SwitchTable {
+  struct Case {
+    int32_t key;
+    Low<const Instruction> target;
+  };
+
+  uint32_t count;
+  Low<const Instruction> fallback;
+
+  [[nodiscard]] Case* cases() { return reinterpret_cast<Case*>(this + 1); }
+};
+
+[[gnu::always_inline]] inline Slot jumpTo(const Instruction* ip, Slot* fp, Thread& thread) {
+  return ip->handler()(ip, fp, thread);
+}
+
+[[gnu::always_inline]] inline Slot next(const Instruction* ip, Slot* fp, Thread& thread) {
+  return jumpTo(ip + 1, fp, thread);
+}
+
+// Goes on at the handler of the pending exception. The newest frame's ip must be up to date.
+Slot unwind(Thread& thread);
+
+// For the end of a handler that has called the runtime.
+[[gnu::always_inline]] inline Slot nextUnlessThrown(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (thread.hasException()) [[unlikely]]
+    return unwind(thread);
+  return next(ip, fp, thread);
+}
+
+Slot throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread);
+
+}  // namespace vm

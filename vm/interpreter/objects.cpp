@@ -1,0 +1,340 @@
+// Handlers that make, read, write, test and lock objects.
+#include "vm/classes/loading.h"
+#include "vm/interpreter/handlers.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/monitors.h"
+
+namespace vm {
+namespace {
+
+// T is the type in memory: a primitive, or CompressedRef.
+template <typename T>
+Slot read(const T& place) {
+  if constexpr (std::is_same_v<T, gc::CompressedRef>)
+    return Slot::of(place.get());
+  else if constexpr (std::is_same_v<T, bool>)
+    return Slot::of(reinterpret_cast<const uint8_t&>(place));
+  else
+    return Slot::of(place);
+}
+
+template <typename T>
+void write(T& place, Slot value) {
+  if constexpr (std::is_same_v<T, gc::CompressedRef>)
+    gc::storeReference(place, value.object());
+  else if constexpr (std::is_same_v<T, bool>)
+    place = (value.bits & 1) != 0;
+  else
+    place = value.as<T>();
+}
+
+template <typename F>
+Handler forMemoryType(Type type, F choose) {
+  switch (type) {
+    case Type::Boolean:
+      return choose.template operator()<bool>();
+    case Type::Byte:
+      return choose.template operator()<int8_t>();
+    case Type::Char:
+      return choose.template operator()<uint16_t>();
+    case Type::Short:
+      return choose.template operator()<int16_t>();
+    case Type::Int:
+    case Type::Float:
+      return choose.template operator()<int32_t>();
+    case Type::Reference:
+      return choose.template operator()<gc::CompressedRef>();
+    default:
+      return choose.template operator()<int64_t>();
+  }
+}
+
+// A handler whose work is a runtime function that may throw or collect.
+template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
+[[gnu::noinline]] void runOutOfLine(const Instruction* ip, Slot* fp, Thread& thread) {
+  thread.frame->ip = ip;
+  static_cast<void>(Work(ip, fp, thread));
+}
+
+template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
+[[gnu::noinline]] Slot slowly(const Instruction* ip, Slot* fp, Thread& thread) {
+  runOutOfLine<Work>(ip, fp, thread);
+  return nextUnlessThrown(ip, fp, thread);
+}
+
+template <typename T, bool IsStatic>
+T* fieldOf(const Instruction* ip, const Slot* fp) {
+  if constexpr (IsStatic)
+    return &fromLowAddress<Root>(ip->wide<uint32_t>())->get()->at<T>(ip->x);
+  else
+    return &fp[ip->c].object()->at<T>(ip->x);
+}
+
+template <typename T, bool IsStatic>
+Slot getField(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  fp[ip->a] = read(*fieldOf<T, IsStatic>(ip, fp));
+  return next(ip, fp, thread);
+}
+
+template <typename T, bool IsStatic, bool IsVolatile>
+Slot putField(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  write(*fieldOf<T, IsStatic>(ip, fp), fp[ip->a]);
+  if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  return next(ip, fp, thread);
+}
+
+Result<> failArrayAccess(const Instruction* ip, Slot* fp, Thread& thread) {
+  auto* array = fp[ip->b].as<Array*>();
+  if (array == nullptr) return raiseNullPointer(thread);
+  return raiseArrayIndex(thread, fp[ip->c].as<int32_t>(), array->length);
+}
+
+bool canAccess(const Array* array, uint32_t index) {
+  return array != nullptr && index < static_cast<uint32_t>(array->length);
+}
+
+template <typename T>
+Slot loadElement(const Instruction* ip, Slot* fp, Thread& thread) {
+  auto* array = fp[ip->b].as<Array*>();
+  auto index = fp[ip->c].as<uint32_t>();
+  if (!canAccess(array, index)) [[unlikely]]
+    return slowly<failArrayAccess>(ip, fp, thread);
+  fp[ip->a] = read(array->elements<T>()[index]);
+  return next(ip, fp, thread);
+}
+
+// The cases that need no loop.
+bool isPlainlySubtype(const Class& type, const Class& other) {
+  return &type == &other || (other.displayIndex != Class::kNotInDisplay && type.display[other.displayIndex] == &other);
+}
+
+Result<> storeCheckedElement(const Instruction* ip, Slot* fp, Thread& thread) {
+  auto* array = fp[ip->b].as<Array*>();
+  Object* value = fp[ip->a].object();
+  if (!value->type().isSubtypeOf(*array->type().component)) return raiseArrayStore(thread, value->type());
+  array->store(fp[ip->c].as<uint32_t>(), Ref<Object>(value));
+  return {};
+}
+
+template <typename T>
+Slot storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
+  auto* array = fp[ip->b].as<Array*>();
+  auto index = fp[ip->c].as<uint32_t>();
+  if (!canAccess(array, index)) [[unlikely]]
+    return slowly<failArrayAccess>(ip, fp, thread);
+  Slot value = fp[ip->a];
+  if constexpr (std::is_same_v<T, gc::CompressedRef>) {
+    if (value.object() != nullptr && !isPlainlySubtype(value.object()->type(), *array->type().component)) {
+      return slowly<storeCheckedElement>(ip, fp, thread);
+    }
+  } else if constexpr (std::is_same_v<T, int8_t>) {
+    if (&array->type() != coreClasses.byteArray) value.bits &= 1;  // bastore serves boolean[] too
+  }
+  write(array->elements<T>()[index], value);
+  return next(ip, fp, thread);
+}
+
+Slot arrayLength(const Instruction* ip, Slot* fp, Thread& thread) {
+  auto* array = fp[ip->b].as<Array*>();
+  if (array == nullptr) [[unlikely]]
+    return throwNullPointer(ip, fp, thread);
+  fp[ip->a] = Slot::of(array->length);
+  return next(ip, fp, thread);
+}
+
+Result<> allocateInstance(const Instruction* ip, Slot* fp, Thread& thread) {
+  fp[ip->a] = toSlot(TRY(newObject(thread, *ip->pointer<Class>())));
+  return {};
+}
+
+Slot newInstance(const Instruction* ip, Slot* fp, Thread& thread) {
+  gc::Object* object = thread.bump(ip->pointer<Class>()->instanceSize);
+  if (object == nullptr) [[unlikely]]
+    return slowly<allocateInstance>(ip, fp, thread);
+  object->shapeAddress = ip->x;
+  fp[ip->a] = Slot::of(object);
+  return next(ip, fp, thread);
+}
+
+Result<> allocateArray(const Instruction* ip, Slot* fp, Thread& thread) {
+  fp[ip->a] = toSlot(TRY(newArray(thread, *ip->pointer<Class>(), fp[ip->b].as<int32_t>())));
+  return {};
+}
+
+Result<> allocateMultiArray(const Instruction* ip, Slot* fp, Thread& thread) {
+  int32_t lengths[kMaxArrayDimensions];
+  for (int i = 0; i < ip->c; ++i) lengths[i] = fp[ip->b + i].as<int32_t>();
+  fp[ip->a] = toSlot(TRY(newMultiArray(thread, *ip->pointer<Class>(), {lengths, ip->c})));
+  return {};
+}
+
+Result<> checkCastFully(const Instruction* ip, Slot* fp, Thread& thread) {
+  Class& actual = fp[ip->b].object()->type();
+  if (actual.isSubtypeOf(*ip->pointer<Class>())) return {};
+  return raiseClassCast(thread, actual, *ip->pointer<Class>());
+}
+
+template <bool ToInterface>
+Slot checkCast(const Instruction* ip, Slot* fp, Thread& thread) {
+  Object* object = fp[ip->b].object();
+  const Class& wanted = *ip->pointer<Class>();
+  if (object == nullptr || (ToInterface ? object->type().findInterface(wanted) != nullptr
+                                        : isPlainlySubtype(object->type(), wanted))) [[likely]] {
+    return next(ip, fp, thread);
+  }
+  return slowly<checkCastFully>(ip, fp, thread);
+}
+
+Slot instanceOf(const Instruction* ip, Slot* fp, Thread& thread) {
+  Object* object = fp[ip->b].object();
+  fp[ip->a] = Slot::of(object != nullptr && object->type().isSubtypeOf(*ip->pointer<Class>()));
+  return next(ip, fp, thread);
+}
+
+Slot loadConstant(const Instruction* ip, Slot* fp, Thread& thread) {
+  fp[ip->a] = Slot::of(ip->pointer<Root>()->get());
+  return next(ip, fp, thread);
+}
+
+Result<> loadBoxedConstant(const Instruction* ip, Slot* fp, Thread& /*thread*/) {
+  fp[ip->a] = unbox(ip->pointer<Root>()->load());
+  return {};
+}
+
+Slot throwException(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (fp[ip->b].object() == nullptr) return throwNullPointer(ip, fp, thread);
+  thread.frame->ip = ip;
+  thread.pendingException = fp[ip->b].object();
+  return unwind(thread);
+}
+
+Result<> lockObject(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
+  enterMonitor(thread, Ref<Object>(fp[ip->b].object()));
+  fp[ip->a] = fp[ip->b];
+  return {};
+}
+
+Result<> unlockObject(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
+  return exitMonitor(thread, Ref<Object>(fp[ip->b].object()));
+}
+
+Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
+  const Method& method = *thread.frame->method;
+  fp[ip->a] = method.access.isStatic() ? toSlot(method.holder->mirror()) : fp[0];
+  enterMonitor(thread, Ref<Object>(fp[ip->a].object()));
+  return {};
+}
+
+// While a class is being initialised, other threads must still wait for it, so the instruction stays as it is.
+Result<Handler> quickenOnceInitialized(Thread& thread, Instruction& instruction, Class& type, Handler handler) {
+  TRY(initializeClass(thread, type));
+  if (type.isInitialized()) instruction.setHandler(handler);
+  return handler;
+}
+
+Handler quicken(Instruction& instruction, uint32_t operand, Handler handler) {
+  instruction.x = operand;
+  instruction.setHandler(handler);
+  return handler;
+}
+
+Result<Handler> resolveFieldAccess(Thread& thread, Method& method, Instruction& instruction, Op op) {
+  Field& field = *TRY(resolveField(thread, method, instruction.bci));
+  if (!field.access.isStatic()) return quicken(instruction, field.offset, fieldHandler(op, field));
+  instruction.x = field.offset;
+  instruction.setWide(field.holder->mirrorRoot.address);
+  return quickenOnceInitialized(thread, instruction, *field.holder, fieldHandler(op, field));
+}
+
+Slot instanceOfNull(const Instruction* ip, Slot* fp, Thread& thread) {
+  fp[ip->a] = {};
+  return next(ip, fp, thread);
+}
+
+Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& instruction, const Bytecode& at) {
+  // Testing null resolves nothing.
+  bool isTest = at.op() == Op::Checkcast || at.op() == Op::Instanceof;
+  if (isTest && thread.frame->slots[instruction.b].object() == nullptr)
+    return at.op() == Op::Checkcast ? next : instanceOfNull;
+  Class& type = *TRY(resolveClass(thread, *method.holder, at.poolIndex()));
+  switch (at.op()) {
+    case Op::Checkcast:
+      return quicken(instruction, lowAddress(&type), type.isInterface() ? checkCast<true> : checkCast<false>);
+    case Op::Instanceof:
+      return quicken(instruction, lowAddress(&type), instanceOf);
+    case Op::Anewarray:
+      return quicken(instruction, lowAddress(TRY(arrayOf(thread, type))), newArrayHandler());
+    case Op::Multianewarray:
+      return quicken(instruction, lowAddress(&type), slowly<allocateMultiArray>);
+    default:
+      if (type.access.isAbstract()) return raiseMessage(thread, errors::kInstantiation, type.externalName());
+      instruction.x = lowAddress(&type);
+      return quickenOnceInitialized(thread, instruction, type,
+                                    type.hasFinalizer ? slowly<allocateInstance> : newInstance);
+  }
+}
+
+[[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
+  Method& method = *thread.frame->method;
+  Bytecode at(method.code(), instruction.bci);
+  if (isBetween(at.op(), Op::Getstatic, Op::Putfield)) return resolveFieldAccess(thread, method, instruction, at.op());
+  if (at.op() != Op::Ldc && at.op() != Op::Ldc2W) return resolveTypeUse(thread, method, instruction, at);
+  const ConstantPool& pool = method.pool();
+  uint16_t index = at.poolIndex();
+  bool isBoxed = pool.tag(index) == Tag::Dynamic && typeOf(pool.memberDescriptorText(index)) != Type::Reference;
+  const Root* value = TRY(resolveConstant(thread, *method.holder, index));
+  return quicken(instruction, lowAddress(value), isBoxed ? slowly<loadBoxedConstant> : loadConstant);
+}
+
+Slot resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
+  thread.frame->ip = ip;
+  Handler handler = resolveInstruction(thread, *const_cast<Instruction*>(ip)).value();
+  return handler == nullptr ? unwind(thread) : handler(ip, fp, thread);
+}
+
+}  // namespace
+
+Handler fieldHandler(Op op, const Field& field) {
+  bool isVolatile = field.access.isVolatile();
+  return forMemoryType(field.type, [&]<typename T>() -> Handler {
+    if (op == Op::Getfield) return getField<T, false>;
+    if (op == Op::Getstatic) return getField<T, true>;
+    if (op == Op::Putfield) return isVolatile ? putField<T, false, true> : putField<T, false, false>;
+    return isVolatile ? putField<T, true, true> : putField<T, true, false>;
+  });
+}
+
+Handler arrayLoadHandler(Type element) {
+  return forMemoryType(element, []<typename T>() -> Handler { return loadElement<T>; });
+}
+
+Handler arrayStoreHandler(Type element) {
+  return forMemoryType(element, []<typename T>() -> Handler { return storeElement<T>; });
+}
+
+Handler objectHandler(Op op) {
+  switch (op) {
+    case Op::Arraylength:
+      return arrayLength;
+    case Op::Athrow:
+      return throwException;
+    case Op::Monitorenter:
+      return slowly<lockObject>;
+    default:
+      return slowly<unlockObject>;
+  }
+}
+
+Handler methodLockHandler() { return slowly<lockMethod>; }
+Handler newArrayHandler() { return slowly<allocateArray>; }
+Handler resolvingHandler() { return resolveAndRun; }
+
+}  // namespace vm

@@ -1,0 +1,37 @@
+// The decoder's pass over the bytecode, which picks a handler and operand slots for each instruction.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "vm/classes/control_flow.h"
+#include "vm/interpreter/instruction.h"
+
+namespace vm {
+
+// Deeper entries of the operand stack are always in their slots.
+constexpr size_t kFoldableDepth = 64;
+
+struct Target {
+  int value;  // a bci, or the index of an instruction
+  bool isInstruction = false;
+};
+
+struct Translation {
+  struct Switch {
+    size_t instruction;
+    Target fallback;
+    std::vector<std::pair<int32_t, Target>> cases;
+  };
+
+  std::vector<Instruction> instructions;
+  // For each instruction, a bit for each stack entry that its slot does not hold yet.
+  std::vector<uint64_t> absentSlots;
+  std::vector<std::pair<size_t, Target>> branches;
+  std::vector<Switch> switches;
+};
+
+// The same input always gives the same result.
+Translation translate(const Method& method, const ControlFlow& flow, bool fold);
+
+}  // namespace vm

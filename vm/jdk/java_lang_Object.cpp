@@ -1,0 +1,36 @@
+#include "gc/heap.h"
+#include "vm/jdk/core_natives.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/monitors.h"
+
+namespace vm {
+namespace {
+
+Object* getClass(Object* self) { return self->type().mirror().get(); }
+
+int32_t identityHashCode(Object* object) { return object == nullptr ? 0 : gc::identityHash(object); }
+
+template <bool All>
+Result<> notify(Thread& thread, Handle<Object> self) {
+  return notifyMonitor(thread, self, All);
+}
+
+Result<> arraycopy(Thread& thread, Handle<Object> source, int32_t sourceIndex, Handle<Object> target,
+                   int32_t targetIndex, int32_t count) {
+  return copyArray(thread, source, sourceIndex, target, targetIndex, count);
+}
+
+}  // namespace
+
+void bindObjectNatives(NativeTable& natives) {
+  natives.bindLeaf<getClass>("java/lang/Object", "getClass");
+  natives.bindLeaf<identityHashCode>("java/lang/Object", "hashCode");
+  natives.bind<cloneObject>("java/lang/Object", "clone");
+  natives.bind<notify<false>>("java/lang/Object", "notify");
+  natives.bind<notify<true>>("java/lang/Object", "notifyAll");
+  natives.bind<waitOnMonitor>("java/lang/Object", "wait");
+  natives.bindLeaf<identityHashCode>("java/lang/System", "identityHashCode");
+  natives.bind<arraycopy>("java/lang/System", "arraycopy");
+}
+
+}  // namespace vm

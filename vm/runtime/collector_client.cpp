@@ -1,0 +1,134 @@
+// The runtime as the collector sees it.
+#include <algorithm>
+
+#include "gc/client.h"
+#include "vm/classes/access.h"
+#include "vm/classes/modules.h"
+#include "vm/code/compiler.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/jdk/references.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/global_roots.h"
+#include "vm/runtime/monitors.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+
+#ifdef VM_ASSERTIONS
+uint64_t collectionCount = 0;
+#endif
+
+namespace {
+
+void visitSlot(gc::SlotVisitor& visitor, Object*& slot) { visitor.visit(reinterpret_cast<gc::Object*&>(slot)); }
+
+void copyText(const std::string& source, char* text, size_t capacity) { text[source.copy(text, capacity - 1)] = 0; }
+
+void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
+  visitSlot(visitor, thread.pendingException);
+  visitSlot(visitor, thread.javaThread);
+  visitSlot(visitor, thread.stopException);
+  for (Object** handle = thread.handleBase; handle < thread.handleTop; ++handle) visitSlot(visitor, *handle);
+  visitStackRoots(thread, visitor);
+}
+
+void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
+  walkStack(thread, [&](const Activation& frame) {
+    markLoader(*frame.method->holder->loader, visitor);
+    return Walk::Continue;
+  });
+}
+
+class RuntimeClient final : public gc::Client {
+ public:
+  gc::StopReport stopTheWorld(gc::Mutator& requester) override {
+    return vm::stopTheWorld(static_cast<Thread&>(requester));
+  }
+
+  void resumeTheWorld(gc::Mutator& requester) override {
+#ifdef VM_ASSERTIONS
+    ++collectionCount;
+#endif
+    freeLoaders(std::exchange(unloaded_, nullptr));
+    announceClearedReferences();
+    vm::resumeTheWorld(static_cast<Thread&>(requester));
+  }
+
+  void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override {
+    bool isMarking = set == gc::RootSet::Unconditional;
+    if (isMarking)
+      beginLoaderMarking(visitor);
+    else
+      forEachLoader([&](Loader& loader) { loader.visitRoots(visitor); });
+    forEachThread([&](Thread& thread) {
+      visitThreadRoots(thread, visitor);
+      if (isMarking) markLoadersOnStack(thread, visitor);
+    });
+    visitGlobalHandles(visitor);
+    visitMonitorRoots(visitor);
+    visitSlot(visitor, clearedReferences());
+    if (theVm.compiler != nullptr) theVm.compiler->visitRoots(visitor, isMarking);
+  }
+
+  bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override {
+    bool foundInCode = theVm.compiler != nullptr && theVm.compiler->visitConditionalRoots(visitor, liveness);
+    return markReachedLoaders(visitor, liveness) || foundInCode;
+  }
+
+  void visitWeakRoots(gc::SlotVisitor& visitor) override {
+    visitInternedStrings(visitor);
+    visitWeakHandles(visitor);
+  }
+
+  Unloaded unloadClasses() override {
+    Unloaded counts{};
+    forEachLoader([&](Loader& loader) {
+      counts.loaderCandidates += loader.isPermanent ? 0 : 1;
+      counts.loaders += loader.isReached ? 0 : 1;
+    });
+    if (counts.loaders > 0) {
+      if (theVm.compiler != nullptr) theVm.compiler->loadersUnloading();
+      forgetUnloadedModules();
+      forgetUnloadedConstraints();
+    }
+    uint64_t before = classCounts().unloaded;
+    for (Loader* loader = detachUnreachedLoaders(); loader != nullptr;) {
+      Loader* next = loader->next;
+      loader->next = std::exchange(unloaded_, loader);
+      loader = next;
+    }
+    counts.classes = classCounts().unloaded - before;
+    return counts;
+  }
+
+  [[nodiscard]] gc::ReferenceLayout referenceLayout() const override { return vm::referenceLayout(); }
+  [[nodiscard]] int64_t softClock() const override { return softReferenceClock(); }
+  gc::Object*& pendingReferences() override { return reinterpret_cast<gc::Object*&>(clearedReferences()); }
+
+  void nameOf(const gc::Mutator& mutator, char* text, size_t capacity) const override {
+    copyText(threadName(static_cast<const Thread&>(mutator)), text, capacity);
+  }
+
+  void nameOf(const gc::Shape& shape, uint32_t fieldOffsetOrZero, char* text, size_t capacity) const override {
+    const auto& type = static_cast<const Class&>(shape);
+    std::string name = type.externalName();
+    for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+      for (const Field& field : holder->fields) {
+        if (!field.access.isStatic() && field.offset == fieldOffsetOrZero) name.append(".").append(field.name->text());
+      }
+    }
+    copyText(name, text, capacity);
+  }
+
+ private:
+  Loader* unloaded_ = nullptr;
+};
+
+constinit RuntimeClient client;
+
+}  // namespace
+
+gc::Client& collectorClient() { return client; }
+
+}  // namespace vm

@@ -1,0 +1,151 @@
+#include "vm/runtime/exceptions.h"
+
+#include "vm/classes/loading.h"
+#include "vm/classes/modules.h"
+#include "vm/jdk/backtrace.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/global_roots.h"
+
+namespace vm {
+namespace {
+
+constexpr int kSpareErrors = 4;
+
+constinit KnownField<> detailMessage{"java/lang/Throwable", "detailMessage"};
+constinit KnownField<> causeField{"java/lang/Throwable", "cause"};
+constinit KnownField<> suppressed{"java/lang/Throwable", "suppressedExceptions"};
+constinit KnownField<> noneSuppressed{"java/lang/Throwable", "SUPPRESSED_SENTINEL"};
+constinit KnownClass stackOverflowError{"java/lang/StackOverflowError"};
+constinit KnownClass outOfMemoryError{"java/lang/OutOfMemoryError"};
+
+// The first few times that the heap is full get an error each, with a stack trace. The last one is shared after that.
+constinit Handle<Array> spareErrors;
+constinit int sparesTaken = 0;
+constinit thread_local bool isMakingResourceError = false;
+
+Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_view* message) {
+  thread.takeException();
+  if (coreClasses.throwable == nullptr)
+    port::fatal("{} while booting: {}", dotted(type.className), message == nullptr ? "" : *message);
+  Class& errorClass = *TRY(loadClass(thread, bootLoader(), intern(type.className)));
+  TRY(initializeClass(thread, errorClass));
+  static const Symbol* const name = intern("<init>");
+  static const Symbol* const plain = intern("()V");
+  static const Symbol* const withMessage = intern("(Ljava/lang/String;)V");
+  HandleScope scope(thread);
+  Handle<Object> error = scope.hold(TRY(newObject(thread, errorClass)));
+  Ref<Object> text = message == nullptr ? nullptr : TRY(newString(thread, *message));
+  TRY(call(thread, *errorClass.declaredMethod(name, message == nullptr ? plain : withMessage), error, text));
+  return error.get();
+}
+
+// What Throwable's constructor would do, for when there is no stack to run it on.
+Result<Ref<Object>> assemble(Thread& thread, Class& type, std::string_view message) {
+  HandleScope scope(thread);
+  Handle<Object> error = scope.hold(TRY(newObject(thread, type)));
+  if (!message.empty()) {
+    Ref<Object> text = TRY(newString(thread, message));
+    detailMessage.set(error, text);
+  }
+  causeField.set(error, error);
+  suppressed.set(error, noneSuppressed.get(coreClasses.throwable->mirror()));
+  return error.get();
+}
+
+Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message) {
+  if (!spareErrors)
+    port::fatal("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
+  if (isMakingResourceError) return thread.raise(spareErrors->load(kSpareErrors));
+  thread.takeException();
+  isMakingResourceError = true;
+  HandleScope scope(thread);
+  if (Handle<Object> error = scope.hold(assemble(thread, *type.ifLoaded(), message).value())) {
+    fillInBacktrace(thread, error);
+    thread.raise(error);
+  }
+  isMakingResourceError = false;
+  return {};
+}
+
+}  // namespace
+
+Thrown raise(Thread& thread, ErrorType type) { return thread.raise(TRY(construct(thread, type, nullptr))); }
+
+Thrown raiseMessage(Thread& thread, ErrorType type, std::string_view message) {
+  return thread.raise(TRY(construct(thread, type, &message)));
+}
+
+Thrown raiseWithCause(Thread& thread, ErrorType type, std::string_view message) {
+  HandleScope scope(thread);
+  Handle<Object> cause = scope.hold(thread.takeException());
+  Ref<Object> error = TRY(construct(thread, type, &message));
+  if (cause) causeField.set(error, cause);
+  return thread.raise(error);
+}
+
+Thrown raiseNullPointer(Thread& thread) { return raise(thread, errors::kNullPointer); }
+
+Thrown raiseDivisionByZero(Thread& thread) { return raiseMessage(thread, errors::kArithmetic, "/ by zero"); }
+
+Thrown raiseArrayIndex(Thread& thread, int32_t index, int32_t length) {
+  return raise(thread, errors::kArrayIndex, "Index {} out of bounds for length {}", index, length);
+}
+
+Thrown raiseArrayStore(Thread& thread, const Class& value) {
+  return raiseMessage(thread, errors::kArrayStore, value.externalName());
+}
+
+Thrown raiseClassCast(Thread& thread, const Class& actual, const Class& wanted) {
+  return raise(thread, errors::kClassCast, "class {} cannot be cast to class {} ({})", actual.externalName(),
+               wanted.externalName(), describeClassOrigins(actual, wanted));
+}
+
+Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class& interface) {
+  return raise(thread, errors::kIncompatibleClassChange, "Class {} does not implement the requested interface {}",
+               receiver.externalName(), interface.externalName());
+}
+
+Thrown raiseStackOverflow(Thread& thread) { return raiseAssembled(thread, stackOverflowError, {}); }
+
+Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
+  bool mayUseSpare =
+      spareErrors && message == kHeapSpaceMessage && !isMakingResourceError && acquire(sparesTaken) < kSpareErrors;
+  int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;
+  if (index >= kSpareErrors) return raiseAssembled(thread, outOfMemoryError, message);
+  Ref<Object> error = spareErrors->load(index);
+  spareErrors->store(index, nullptr);
+  fillInReservedBacktrace(thread, error);
+  return thread.raise(error);
+}
+
+bool pendingIs(const Thread& thread, ErrorType type) {
+  if (!thread.hasException()) return false;
+  const Class* wanted = findLoadedClass(bootLoader(), intern(type.className));
+  return wanted != nullptr && thread.pendingException->type().isSubtypeOf(*wanted);
+}
+
+std::string describeThrowable(Ref<Object> throwable) {
+  std::string text = throwable->type().externalName();
+  if (Ref<Object> message = detailMessage.get(throwable)) text.append(": ").append(toModifiedUtf8(message));
+  return text;
+}
+
+Result<> prepareResourceErrors(Thread& thread) {
+  TRY(stackOverflowError.initialize(thread));
+  Class& type = *TRY(outOfMemoryError.initialize(thread));
+  HandleScope scope(thread);
+  Handle<Array> errors = scope.hold(TRY(newArray(thread, *coreClasses.objectArray, kSpareErrors + 1)));
+  for (int i = 0; i <= kSpareErrors; ++i) {
+    Handle<Object> error = scope.hold(TRY(assemble(thread, type, kHeapSpaceMessage)));
+    errors->store(i, error);
+    if (i < kSpareErrors) TRY(reserveBacktrace(thread, error));
+  }
+  // Nothing may be added to the shared one.
+  causeField.set(errors->load(kSpareErrors), nullptr);
+  suppressed.set(errors->load(kSpareErrors), nullptr);
+  spareErrors = newGlobalHandle(errors).as<Array>();
+  return {};
+}
+
+}  // namespace vm

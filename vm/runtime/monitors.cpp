@@ -1,0 +1,238 @@
+// An owner leaves with a plain store and then reads the inflated flag, with no fence between. So whoever inflates
+// another thread's lock pays for a process-wide fence: after it, the owner has either left visibly or will see the
+// flag.
+#include "vm/runtime/monitors.h"
+
+#include "gc/heap.h"
+#include "port/thread.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/runtime/exceptions.h"
+
+namespace vm {
+namespace {
+
+constexpr int kSpinRounds = 10;
+
+// A Monitor exists only while some thread uses it, so the table stays small and its objects are strong roots.
+struct alignas(64) Bucket {
+  port::Mutex lock;
+  Monitor* first = nullptr;
+
+  [[nodiscard]] Monitor* find(const Object* object) const {
+    Monitor* monitor = first;
+    while (monitor != nullptr && monitor->object != object) monitor = monitor->next;
+    return monitor;
+  }
+
+  Monitor& use(const Thread& thread, Object* object) {
+    Monitor* monitor = find(object);
+    if (monitor == nullptr) {
+      monitor = first = new Monitor{.object = object, .next = first};
+      __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
+      if (object->lockOwner != thread.lockId) port::processWideBarrier();
+    }
+    ++monitor->users;
+    return *monitor;
+  }
+
+  void stopUsing(Monitor& monitor) {
+    if (--monitor.users > 0) return;
+    __atomic_fetch_and(&monitor.object->flags, static_cast<uint8_t>(~gc::kInflatedFlag), __ATOMIC_SEQ_CST);
+    Monitor** link = &first;
+    while (*link != &monitor) link = &(*link)->next;
+    *link = monitor.next;
+    delete &monitor;
+  }
+};
+
+constinit Bucket buckets[128];
+
+Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % std::size(buckets)]; }
+
+// Gives the link that points at `thread`, or for null the one at the end.
+Thread*& linkTo(Thread*& queue, const Thread* thread) {
+  Thread** link = &queue;
+  while (*link != thread) link = &(*link)->nextInMonitor;
+  return *link;
+}
+
+void append(Thread*& queue, Thread& thread) {
+  thread.nextInMonitor = nullptr;
+  thread.isNotified = false;
+  linkTo(queue, nullptr) = &thread;
+}
+
+// Under the bucket's lock, which also keeps the successor from going away.
+void wakeSuccessor(Monitor& monitor) {
+  Thread* successor = monitor.entering;
+  if (successor == nullptr) return;
+  monitor.entering = successor->nextInMonitor;
+  publish(successor->isNotified, true);
+  successor->parker.unpark();
+}
+
+void awaitWakeUp(Thread& thread) {
+  SafeRegion safe(thread);
+  while (!acquire(thread.isNotified)) thread.parker.park();
+}
+
+// The pauses double, so that an owner that takes the lock again and again can do so from its own cache.
+bool spinToEnter(Thread& thread, Object* object) {
+  for (int round = 0; round < kSpinRounds; ++round) {
+    if (acquire(object->lockOwner) == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) return true;
+    for (int i = 0; i < 1 << round; ++i) port::spinPause();
+  }
+  return false;
+}
+
+// The thread is a user of the monitor, and stops being one.
+void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
+  port::LockGuard guard(bucket.lock);
+  while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
+    append(monitor.entering, thread);
+    thread.blockedOn = &monitor;
+    port::UnlockGuard unlocked(bucket.lock);
+    setStatus(thread, JavaStatus::Blocked);
+    awaitWakeUp(thread);
+    if (spinToEnter(thread, monitor.object)) break;
+  }
+  thread.blockedOn = nullptr;
+  setStatus(thread, JavaStatus::Runnable);
+  bucket.stopUsing(monitor);
+}
+
+void enterDeeply(Thread& thread, Object* object) {
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  if (object->lockRecursions == kRecursionLimit) {
+    ++bucket.find(object)->extraRecursions;
+    return;
+  }
+  bucket.use(thread, object);
+  object->lockRecursions = kRecursionLimit;
+}
+
+void exitDeeply(Object* object) {
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  Monitor& monitor = *bucket.find(object);
+  if (monitor.extraRecursions > 0) {
+    --monitor.extraRecursions;
+    return;
+  }
+  --object->lockRecursions;
+  bucket.stopUsing(monitor);
+}
+
+Thrown raiseNotOwner(Thread& thread) {
+  return raiseMessage(thread, errors::kIllegalMonitorState, "current thread is not owner");
+}
+
+}  // namespace
+
+void enterMonitor(Thread& thread, Ref<Object> reference) {
+  Object* object = reference.get();
+  if (tryEnterMonitor(thread, object)) [[likely]]
+    return;
+  if (object->lockOwner == thread.lockId) return enterDeeply(thread, object);
+  if (spinToEnter(thread, object)) return;
+  ++thread.blockedCount;
+  Bucket& bucket = bucketOf(object);
+  bucket.lock.lock();
+  Monitor& monitor = bucket.use(thread, object);
+  bucket.lock.unlock();
+  queueToEnter(thread, bucket, monitor);
+}
+
+bool releaseMonitor(Thread& thread, Ref<Object> reference) {
+  Object* object = reference.get();
+  if (object->lockOwner != thread.lockId) return false;
+  if (object->lockRecursions == 0) {
+    publish(object->lockOwner, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if ((acquire(object->flags) & gc::kInflatedFlag) != 0) wakeMonitorSuccessor(object);
+  } else if (object->lockRecursions == kRecursionLimit) {
+    exitDeeply(object);
+  } else {
+    --object->lockRecursions;
+  }
+  return true;
+}
+
+Result<> exitMonitor(Thread& thread, Ref<Object> object) {
+  if (releaseMonitor(thread, object)) return {};
+  return raiseNotOwner(thread);
+}
+
+void wakeMonitorSuccessor(Object* object) {
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  if (Monitor* monitor = bucket.find(object)) wakeSuccessor(*monitor);
+}
+
+Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
+  if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
+  if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
+  if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
+  ++thread.waitedCount;
+  setStatus(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
+
+  Bucket& bucket = bucketOf(object.get().get());
+  bucket.lock.lock();
+  Monitor& monitor = bucket.use(thread, object.get().get());
+  uint8_t recursions = std::exchange(object->lockRecursions, 0);
+  uint64_t extraRecursions = std::exchange(monitor.extraRecursions, 0);
+  append(monitor.waiting, thread);
+  thread.waitingOn = &monitor;
+  publish(object->lockOwner, 0);
+  wakeSuccessor(monitor);
+  bucket.lock.unlock();
+
+  blockUntil(thread, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis),
+             [&] { return acquire(thread.isNotified); });
+
+  bucket.lock.lock();
+  bool wasNotified = thread.waitingOn == nullptr;
+  if (!wasNotified) linkTo(monitor.waiting, &thread) = thread.nextInMonitor;
+  thread.waitingOn = nullptr;
+  bucket.lock.unlock();
+  if (wasNotified) awaitWakeUp(thread);
+  // A count past the limit keeps the monitor in use.
+  queueToEnter(thread, bucket, monitor);
+  object->lockRecursions = recursions;
+  if (recursions == kRecursionLimit) monitor.extraRecursions = extraRecursions;
+
+  TRY(thread.pollInterruptibly());
+  if (!wasNotified && takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
+  return {};
+}
+
+// A notified thread only changes queues. It wakes when the lock is released.
+Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
+  if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
+  if ((acquire(object->flags) & gc::kInflatedFlag) == 0) return {};
+  Bucket& bucket = bucketOf(object.get());
+  port::LockGuard guard(bucket.lock);
+  Monitor* monitor = bucket.find(object.get());
+  if (monitor == nullptr) return {};
+  for (Thread** tail = &linkTo(monitor->entering, nullptr); Thread* waiter = monitor->waiting;
+       tail = &waiter->nextInMonitor) {
+    monitor->waiting = std::exchange(waiter->nextInMonitor, nullptr);
+    *tail = waiter;
+    waiter->waitingOn = nullptr;
+    waiter->blockedOn = monitor;
+    ++waiter->blockedCount;
+    setStatus(*waiter, JavaStatus::Blocked);
+    if (!all) break;
+  }
+  return {};
+}
+
+void visitMonitorRoots(gc::SlotVisitor& visitor) {
+  for (Bucket& bucket : buckets) {
+    for (Monitor* monitor = bucket.first; monitor != nullptr; monitor = monitor->next)
+      visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
+  }
+}
+
+}  // namespace vm

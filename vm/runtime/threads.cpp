@@ -1,0 +1,209 @@
+// Thread structs are reused and never freed, so a stale pointer to one can at worst cause a spurious wake-up.
+#include "vm/runtime/threads.h"
+
+#include <new>
+
+#include "gc/heap.h"
+#include "port/thread.h"
+#include "port/virtual_memory.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/jni/native_call.h"
+#include "vm/runtime/vm.h"
+#include "vm/support/arena.h"
+
+namespace vm {
+
+Vm theVm;
+
+namespace {
+
+constexpr size_t kHandleCapacity = size_t{1} << 20;
+// Our frames are larger than HotSpot's compiled ones, and programs size their stacks for those.
+constexpr size_t kStackGenerosity = 2;
+constexpr size_t kSmallestStack = size_t{64} << 10;
+constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSuspendRequest;
+
+constinit thread_local Thread* currentThread = nullptr;
+
+constinit port::Mutex listLock;
+constinit Arena threadArena;
+constinit Thread* liveThreads = nullptr;
+constinit Thread* spareThreads = nullptr;
+constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
+constinit uint16_t highestLockId = 0;
+constinit bool isWorldStopping = false;
+
+constinit port::Mutex worldLock;  // held from stopping the world to resuming it
+constinit port::Mutex requestLock;
+constinit port::Condition requestWithdrawn;
+
+size_t generousStack(size_t javaStackBytes) {
+  return port::alignUp(std::max(javaStackBytes, kSmallestStack) * kStackGenerosity, port::kPageSize);
+}
+
+size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes + kHandleCapacity * sizeof(Object*); }
+
+// Under requestLock.
+void setPoll(Thread& thread, uint32_t bits) {
+  publish(thread.poll, bits);
+  publish(thread.pollLimit, bits == 0 ? thread.stackLimit : ~uintptr_t{0});
+}
+
+// Under listLock.
+Thread* takeSpareThread() {
+  Thread* thread = spareThreads;
+  if (thread == nullptr && highestLockId == kMaxThreads) return nullptr;
+  uint16_t lockId = thread == nullptr ? highestLockId + 1 : thread->lockId;
+  if (thread != nullptr) spareThreads = thread->next;
+  thread = new (thread != nullptr ? thread : threadArena.allocate(sizeof(Thread) + 64)) Thread;
+  thread->lockId = lockId;
+  threadsByLockId[lockId] = thread;
+  publish(highestLockId, std::max(highestLockId, lockId));
+  return thread;
+}
+
+void setSafepointRequests(const Thread& stopper, bool isSet) {
+  port::LockGuard list(listLock);
+  port::LockGuard requests(requestLock);
+  isWorldStopping = isSet;
+  for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) {
+    if (thread == &stopper) continue;
+    setPoll(*thread, isSet ? thread->poll | Thread::kSafepointRequest : thread->poll & ~Thread::kSafepointRequest);
+  }
+  if (!isSet) requestWithdrawn.notifyAll();
+}
+
+void backOff(int attempt) {
+  constexpr int kSpins = 200;
+  constexpr int kYields = 2000;
+  if (attempt < kSpins)
+    port::spinPause();
+  else if (attempt < kYields)
+    port::yieldProcessor();
+  else
+    port::sleepNanos(50'000);
+}
+
+}  // namespace
+
+Thread* Thread::currentOrNull() { return currentThread; }
+
+void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
+
+void Thread::yieldToRequests() {
+  if ((acquire(poll) & kBlockingRequests) == 0) return;
+  becomeSafe();
+  port::LockGuard guard(requestLock);
+  while ((poll & kBlockingRequests) != 0) requestWithdrawn.wait(requestLock);
+  publish(state, ThreadState::Running);
+}
+
+Result<> Thread::pollInterruptibly() {
+  pollSafepoint();
+  if ((acquire(poll) & kStopRequest) == 0) return {};
+  withdrawRequest(*this, kStopRequest);
+  return raise(Ref<Object>(std::exchange(stopException, nullptr)));
+}
+
+size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
+
+Thread* newThread(size_t javaStackBytes) {
+  size_t stackBytes = generousStack(javaStackBytes);
+  auto* block = static_cast<char*>(port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite));
+  if (block == nullptr) return nullptr;
+  Thread* thread = nullptr;
+  {
+    port::LockGuard guard(listLock);
+    thread = takeSpareThread();
+    if (thread == nullptr) {
+      port::release(block, blockBytesOf(stackBytes));
+      return nullptr;
+    }
+    thread->interpreterStackBytes = stackBytes;
+    thread->handleTop = thread->handleBase = reinterpret_cast<Object**>(block + stackBytes);
+    thread->handleLimit = thread->handleBase + kHandleCapacity;
+    thread->frame = thread->oldestFrame = reinterpret_cast<Frame*>(block + stackBytes) - 1;
+    thread->frame->slots = reinterpret_cast<Slot*>(block);
+    thread->next = std::exchange(liveThreads, thread);
+    if (thread->next != nullptr) thread->next->previous = thread;
+    if (isWorldStopping) request(*thread, Thread::kSafepointRequest);
+  }
+  theVm.heap->attach(*thread);
+  return thread;
+}
+
+void adoptThread(Thread& thread) {
+  currentThread = &thread;
+  thread.osId = port::currentThreadId();
+  // A thread that a library made may have a stack smaller than the reserve.
+  port::AddressRange stack = port::currentStackBounds();
+  thread.stackLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
+  request(thread, 0);
+  thread.becomeRunning();
+}
+
+void deleteThread(Thread& thread) {
+  releaseJniState(thread);
+  theVm.heap->detach(thread);
+  if (currentThread == &thread) currentThread = nullptr;
+  void* block = thread.oldestFrame->slots;
+  size_t blockBytes = blockBytesOf(thread.interpreterStackBytes);
+  {
+    port::LockGuard guard(listLock);
+    (thread.previous == nullptr ? liveThreads : thread.previous->next) = thread.next;
+    if (thread.next != nullptr) thread.next->previous = thread.previous;
+    thread.javaThread = nullptr;
+    thread.next = std::exchange(spareThreads, &thread);
+    thread.becomeSafe();
+  }
+  port::release(block, blockBytes);
+}
+
+void forEachThread(FunctionRef<void(Thread&)> visit) {
+  port::LockGuard guard(listLock);
+  for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) visit(*thread);
+}
+
+bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
+  port::LockGuard guard(listLock);
+  Thread* thread = thread_fields::vmThread.get(javaThread);
+  if (thread != nullptr) visit(*thread);
+  return thread != nullptr;
+}
+
+Thread* threadWithLockId(uint16_t lockId) { return lockId <= kMaxThreads ? threadsByLockId[lockId].get() : nullptr; }
+
+gc::StopReport stopTheWorld(Thread& thread) {
+  ThreadState before = thread.state;
+  thread.becomeSafe();
+  worldLock.lock();
+  publish(thread.state, before);
+  setSafepointRequests(thread, true);
+  port::processWideBarrier();
+  gc::StopReport report{0, &thread};
+  for (size_t lockId = 1; lockId <= acquire(highestLockId); ++lockId) {
+    Thread* other = threadsByLockId[lockId];
+    if (other == &thread || acquire(other->state) == ThreadState::Safe) continue;
+    for (int attempt = 0; acquire(other->state) != ThreadState::Safe; ++attempt) backOff(attempt);
+    report = {report.threadsStopped + 1, other};
+  }
+  return report;
+}
+
+void resumeTheWorld(Thread& thread) {
+  setSafepointRequests(thread, false);
+  worldLock.unlock();
+}
+
+void request(Thread& target, uint32_t bits) {
+  port::LockGuard guard(requestLock);
+  setPoll(target, target.poll | bits);
+}
+
+void withdrawRequest(Thread& target, uint32_t bits) {
+  port::LockGuard guard(requestLock);
+  setPoll(target, target.poll & ~bits);
+  requestWithdrawn.notifyAll();
+}
+
+}  // namespace vm
