@@ -1,0 +1,2 @@
+vm_sources += files('allocation.cpp', 'collector_client.cpp', 'exceptions.cpp', 'global_roots.cpp', 'monitors.cpp',
+  'stack_walker.cpp', 'threads.cpp')
