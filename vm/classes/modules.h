@@ -15,7 +15,7 @@ struct ModuleList {
 };
 
 struct Module {
-  Low<const Symbol> name;
+  Low<const Symbol> name;      // null for an unnamed module
   Low<const Symbol> version;   // or null
   Low<const Symbol> location;  // or null
   Low<Loader> loader;
@@ -24,6 +24,15 @@ struct Module {
   bool readsAllUnnamed;
   bool isOpen;
 };
+
+// The record of a java.lang.Module, made on first use.
+Module& moduleOf(Ref<Object> moduleObject);
+// Gives the module its name and packages. Returns why the loader cannot have them, or nothing.
+std::optional<std::string> defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages);
+void setBootUnnamedModule(Ref<Object> moduleObject);
+void addRead(Module& reader, Module& target);
+void addExport(Package& package, Module& target);
+bool isJavaBaseDefined();
 
 // The java.lang.Module that a class belongs to. Null for boot classes until java.base is defined.
 Ref<Object> moduleObjectOf(const Class& type);

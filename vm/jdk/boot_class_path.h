@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "vm/classfile/bytes.h"
 #include "vm/classfile/symbol.h"
@@ -14,6 +15,23 @@ struct BootClassFile {
   Bytes bytes;         // in the arena
   std::string source;  // jrt:/java.base, or a path
 };
+
+struct BootPaths {
+  struct Patch {
+    std::string module;
+    std::string path;
+  };
+
+  std::string javaHome;
+  std::vector<std::string> appended;  // folders and jars; those that do not exist are passed over
+  std::vector<Patch> patches;
+};
+
+// Returns what is wrong, or nothing.
+std::string openBootClassPath(const BootPaths& paths);
+
+// The folder or jar that first supplied a class of a package that is in no module; empty if none has.
+std::string appendedSourceOf(const Symbol* package);
 
 // Reaches no safepoint. Once the module system is up, only packages of the boot loader's modules are in the image.
 std::optional<BootClassFile> readBootClass(const Symbol* name, Arena& arena);

@@ -9,4 +9,7 @@ namespace vm {
 // The interpreter holds the lock of a synchronized one, and gives it a HandleScope.
 Slot callJniMethod(Thread& thread, Slot* arguments);
 
+// When the thread is deleted.
+void releaseJniState(Thread& thread);
+
 }  // namespace vm

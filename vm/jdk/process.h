@@ -1,0 +1,49 @@
+// What the JDK can ask about the process it runs in. The launcher fills it in before it boots.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "port/library.h"
+
+namespace vm {
+
+struct Property {
+  std::string name;
+  std::string value;
+};
+
+struct AssertionRule {
+  std::string name;  // with dots; empty for the unnamed package
+  bool isPackage;
+  bool enables;
+};
+
+struct Assertions {
+  std::vector<AssertionRule> rules;  // of two for one name, the later counts
+  bool inApplication = false;
+  bool inSystem = false;
+};
+
+struct Process {
+  std::vector<Property> properties;  // of two with one name, the later counts
+  std::vector<std::string> vmArguments;
+  std::string command;  // what is run, and its arguments
+  Assertions assertions;
+  unsigned processors = 1;
+  int64_t startMillis = 0;  // by the wall clock
+  int64_t startNanos = 0;   // by the monotonic one
+  port::LibraryHandle javaLibrary = nullptr;
+  bool handlesSignals = true;  // -Xrs
+  bool logsClasses = false;
+  bool logsCollections = false;
+  bool hasBooted = false;
+};
+
+extern Process process;
+
+// Ends the process without running the shutdown hooks.
+[[noreturn]] void haltVm(int status);
+
+}  // namespace vm

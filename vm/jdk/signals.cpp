@@ -1,0 +1,95 @@
+#include "vm/jdk/signals.h"
+
+#include "port/file.h"
+#include "port/signals.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/jdk/process.h"
+#include "vm/jdk/thread_dump.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+constexpr int kSignalLimit = 65;
+
+constinit KnownMethod dispatch{"jdk/internal/misc/Signal", "dispatch", "(I)V"};
+constinit std::atomic<uint32_t> pendingCounts[kSignalLimit];
+constinit bool isDispatched[kSignalLimit];  // under Signal.handle's lock
+constinit port::Parker arrival;
+
+bool isOneOf(int signal, std::initializer_list<std::string_view> names) {
+  for (std::string_view name : names) {
+    if (name == port::signalName(signal)) return true;
+  }
+  return false;
+}
+
+void noteSignal(port::SignalContext& context) {
+  ++pendingCounts[context.signal()];
+  arrival.unpark();
+}
+
+void deliver(Thread& thread, int signal) {
+  if (isOneOf(signal, {"QUIT"})) {
+    std::string dump = formatThreadDump(thread);
+    SafeRegion writing(thread);
+    port::writeOutput(dump);
+  } else if (dispatch.call(thread, int32_t{signal}).failed()) {
+    thread.takeException();
+    port::writeError(std::string("warning: could not start the handler of SIG") + port::signalName(signal) + "\n");
+  }
+}
+
+struct Start {
+  Thread* thread;
+  port::Parker hasAttached;
+};
+
+void runDispatcher(void* argument) {
+  auto& start = *static_cast<Start*>(argument);
+  Thread& thread = *start.thread;
+  adoptThread(thread);
+  if (attachJavaThread(thread, systemThreadGroup(), "Signal Dispatcher", true).failed()) thread.takeException();
+  start.hasAttached.unpark();
+  while (true) {
+    for (int signal = 0; signal < kSignalLimit; ++signal) {
+      for (uint32_t count = pendingCounts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
+    }
+    SafeRegion waiting(thread);
+    arrival.park();
+  }
+}
+
+}  // namespace
+
+SignalAction setSignalAction(int signal, SignalAction action) {
+  if (signal <= 0 || signal >= kSignalLimit || isOneOf(signal, {"SEGV", "BUS", "FPE", "ILL", "QUIT"})) return SignalAction::Refused;
+  bool wasIgnored = port::isSignalIgnored(signal);
+  if (isOneOf(signal, {"HUP", "INT", "TERM"})) {
+    if (!process.handlesSignals) return SignalAction::Refused;
+    if (wasIgnored) return SignalAction::Ignore;  // as under nohup
+  }
+  bool isSet = action == SignalAction::Dispatch ? port::installSignalHandler(signal, noteSignal)
+               : action == SignalAction::Ignore ? port::ignoreSignal(signal)
+                                                : port::restoreDefaultSignalAction(signal);
+  if (!isSet) return SignalAction::Refused;
+  if (std::exchange(isDispatched[signal], action == SignalAction::Dispatch)) return SignalAction::Dispatch;
+  return wasIgnored ? SignalAction::Ignore : SignalAction::Default;
+}
+
+void startSignalDispatcher(Thread& thread) {
+  static constinit Start start{};
+  size_t stackBytes = Settings().stackBytes;
+  start.thread = newThread(stackBytes);
+  if (start.thread == nullptr || !port::startThread(runDispatcher, &start, nativeStackBytesFor(stackBytes))) {
+    port::writeError("warning: could not start the signal dispatcher, so signals will be ignored\n");
+    return;
+  }
+  if (process.handlesSignals) port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
+  // So that a program finds the same threads, with the same ids, in every run.
+  SafeRegion waiting(thread);
+  start.hasAttached.park();
+}
+
+}  // namespace vm

@@ -1,0 +1,217 @@
+#include "vm/jdk/thread_dump.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "gc/heap.h"
+#include "port/time.h"
+#include "vm/classes/modules.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/monitors.h"
+#include "vm/runtime/stack_walker.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kSynchronizer = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+constinit KnownClass synchronizerClass{kSynchronizer};
+constinit KnownField<> synchronizerOwner{kSynchronizer, "exclusiveOwnerThread"};
+
+Ref<Object> monitorOwner(const Object& object) {
+  const Thread* owner = object.lockOwner == 0 ? nullptr : threadWithLockId(object.lockOwner);
+  return owner == nullptr ? nullptr : Ref<Object>(owner->javaThread);
+}
+
+void recordAwaited(Thread& thread, const Thread& target, ThreadSnapshot& snapshot) {
+  snapshot.awaitsMonitor = target.blockedOn != nullptr;
+  if (const Monitor* monitor = snapshot.awaitsMonitor ? target.blockedOn : target.waitingOn) {
+    snapshot.awaited = thread.hold(Ref<Object>(monitor->object));
+    snapshot.owner = thread.hold(monitorOwner(*monitor->object));
+  } else if (snapshot.status == JavaStatus::Parked || snapshot.status == JavaStatus::TimedParked) {
+    snapshot.awaited = thread.hold(thread_fields::parkBlocker.get(snapshot.javaThread));
+    if (snapshot.awaited && synchronizerClass.isInstance(snapshot.awaited)) {
+      snapshot.owner = thread.hold(synchronizerOwner.get(snapshot.awaited));
+    }
+  }
+}
+
+void recordFrames(Thread& thread, Thread& target, SnapshotDetail detail, ThreadSnapshot& snapshot) {
+  const Loader* keptAlive = nullptr;
+  auto record = [&](const Activation& frame) {
+    if (snapshot.frames.size() == detail.maxFrames) return Walk::Stop;
+    for (size_t i = frame.monitors.size(); i-- > 0;) {
+      Object* object = frame.monitors[i];
+      if (object == nullptr || object->lockOwner != target.lockId) continue;  // it waits on it, or for it
+      snapshot.monitors.push_back({thread.hold(Ref<Object>(object)), static_cast<int32_t>(snapshot.frames.size())});
+    }
+    const Class& holder = *frame.method->holder;
+    if (!holder.loader->isPermanent && std::exchange(keptAlive, holder.loader) != holder.loader) {
+      static_cast<void>(thread.hold(holder.mirror()));
+    }
+    if (!frame.method->isHidden) snapshot.frames.push_back({frame.method, frame.bci});
+    return Walk::Continue;
+  };
+  walkStack(target, record, detail.monitors ? Detail::Monitors : Detail::Position);
+}
+
+ThreadSnapshot snapshotOf(Thread& thread, Thread& target, SnapshotDetail detail) {
+  Handle<Object> javaThread = thread.hold(Ref<Object>(target.javaThread));
+  const Method* newest = target.exitSp == 0 && target.frame != nullptr ? target.frame->method : nullptr;
+  ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
+                          .osId = target.osId,
+                          .javaThread = javaThread,
+                          .status = thread_fields::status.get(javaThread),
+                          .isSuspended = (target.poll & Thread::kSuspendRequest) != 0,
+                          .isInNative = newest != nullptr && newest->jniCallInfo != nullptr,
+                          .blockedCount = target.blockedCount,
+                          .waitedCount = target.waitedCount};
+  recordAwaited(thread, target, snapshot);
+  recordFrames(thread, target, detail, snapshot);
+  return snapshot;
+}
+
+class SynchronizerFinder final : public gc::ObjectVisitor {
+ public:
+  SynchronizerFinder(Thread& thread, std::vector<ThreadSnapshot>& threads) : thread_(thread), threads_(threads) {}
+
+  void visit(gc::Object& untyped) override {
+    Ref<Object> object(static_cast<Object*>(&untyped));
+    Ref<Object> owner = synchronizerClass.isInstance(object) ? synchronizerOwner.get(object) : nullptr;
+    if (!owner) return;
+    for (ThreadSnapshot& snapshot : threads_) {
+      if (snapshot.javaThread.get() == owner) snapshot.synchronizers.push_back(thread_.hold(object));
+    }
+  }
+
+ private:
+  Thread& thread_;
+  std::vector<ThreadSnapshot>& threads_;
+};
+
+std::string_view describeStatus(JavaStatus status) {
+  switch (status) {
+    case JavaStatus::Sleeping:
+      return "TIMED_WAITING (sleeping)";
+    case JavaStatus::Waiting:
+      return "WAITING (on object monitor)";
+    case JavaStatus::TimedWaiting:
+      return "TIMED_WAITING (on object monitor)";
+    case JavaStatus::Parked:
+      return "WAITING (parking)";
+    case JavaStatus::TimedParked:
+      return "TIMED_WAITING (parking)";
+    case JavaStatus::Blocked:
+      return "BLOCKED (on object monitor)";
+    default:
+      return "RUNNABLE";
+  }
+}
+
+std::string formatFrame(const Method& method, int bci) {
+  const Symbol* file = method.holder->sourceFile();
+  int line = method.lineNumber(bci);
+  std::string place = method.access.isNative() ? "Native Method" : file == nullptr ? "Unknown Source" : file->chars();
+  if (file != nullptr && line >= 0) place += ":" + std::to_string(line);
+  const Module* module = method.holder->package->module;
+  if (module != nullptr) place = fmt::format("{}/{}", module->name->text(), place);
+  return fmt::format("\tat {}.{}({})\n", method.holder->externalName(), method.name->text(), place);
+}
+
+std::string describeObject(Ref<Object> object) {
+  return fmt::format("<{:#018x}> (a {})", reinterpret_cast<uintptr_t>(object.get()), object->type().externalName());
+}
+
+std::string quotedName(Ref<Object> javaThread) { return '"' + toModifiedUtf8(thread_fields::name.get(javaThread)) + '"'; }
+
+std::string formatThread(const ThreadSnapshot& thread) {
+  std::string text = fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread), thread.id,
+                                 thread_fields::daemon.get(thread.javaThread) ? " daemon" : "",
+                                 thread_fields::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
+  auto monitor = thread.monitors.begin();
+  for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
+    text += formatFrame(*frame.method, frame.bci);
+    if (depth == 0 && thread.awaited) {
+      bool isParked = thread.status == JavaStatus::Parked || thread.status == JavaStatus::TimedParked;
+      std::string_view verb = thread.awaitsMonitor ? "waiting to lock" : isParked ? "parking to wait for" : "waiting on";
+      text += fmt::format("\t- {} {}\n", verb, describeObject(thread.awaited));
+    }
+    for (; monitor != thread.monitors.end() && monitor->depth == depth; ++monitor) {
+      text += fmt::format("\t- locked {}\n", describeObject(monitor->object));
+    }
+    ++depth;
+  }
+  return text + "\n";
+}
+
+}  // namespace
+
+std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail) {
+  StoppedWorld stopped(thread);
+  std::vector<Thread*> targets;
+  forEachThread([&](Thread& target) {
+    if (target.javaThread != nullptr && thread_fields::vmThread.get(Ref<Object>(target.javaThread)) == &target) targets.push_back(&target);
+  });
+  std::vector<ThreadSnapshot> snapshots;
+  for (Thread* target : targets) snapshots.push_back(snapshotOf(thread, *target, detail));
+  std::ranges::sort(snapshots, {}, &ThreadSnapshot::id);
+  if (detail.synchronizers) {
+    SynchronizerFinder finder(thread, snapshots);
+    theVm.heap->forEachObject(finder);
+  }
+  return snapshots;
+}
+
+std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads, bool monitorsOnly) {
+  std::unordered_map<const Object*, const ThreadSnapshot*> unvisited;
+  for (const ThreadSnapshot& thread : threads) unvisited[thread.javaThread.get().get()] = &thread;
+
+  // A thread waits for at most one other, so follow each chain until it ends or meets a thread that was seen.
+  std::vector<std::vector<const ThreadSnapshot*>> cycles;
+  for (const ThreadSnapshot& first : threads) {
+    std::vector<const ThreadSnapshot*> chain;
+    const Object* next = first.javaThread.get().get();
+    while (auto entry = unvisited.extract(next)) {
+      const ThreadSnapshot& thread = *chain.emplace_back(entry.mapped());
+      bool isParked = thread.status == JavaStatus::Parked || thread.status == JavaStatus::TimedParked;
+      next = thread.awaitsMonitor || (isParked && !monitorsOnly) ? thread.owner.get().get() : nullptr;
+    }
+    auto start = std::ranges::find(chain, next, [](const ThreadSnapshot* thread) { return thread->javaThread.get().get(); });
+    if (start != chain.end()) cycles.emplace_back(start, chain.end());
+  }
+  return cycles;
+}
+
+std::string formatThreadDump(Thread& thread) {
+  HandleScope scope(thread);
+  size_t maxFrames = theVm.settings.maxStackTraceDepth > 0 ? theVm.settings.maxStackTraceDepth : SIZE_MAX;
+  std::vector<ThreadSnapshot> threads = snapshotThreads(thread, {.maxFrames = maxFrames, .monitors = true});
+  port::LocalTime now = port::localTime(port::wallClockNanos());
+  std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month, now.day,
+                                 now.hour, now.minute, now.second);
+  for (const ThreadSnapshot& snapshot : threads) text += formatThread(snapshot);
+  for (const std::vector<const ThreadSnapshot*>& cycle : findDeadlocks(threads, false)) {
+    text += "Found one Java-level deadlock:\n=============================\n";
+    for (const ThreadSnapshot* member : cycle) {
+      text += fmt::format("{}:\n  waiting for {},\n  which is held by {}\n", quotedName(member->javaThread),
+                          describeObject(member->awaited), quotedName(member->owner));
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+std::string formatOwnStack(Thread& thread) {
+  std::string text;
+  walkStack(thread, [&](const Activation& frame) {
+    if (!frame.method->isHidden) text += formatFrame(*frame.method, frame.bci);
+    return Walk::Continue;
+  });
+  return text;
+}
+
+}  // namespace vm

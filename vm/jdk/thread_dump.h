@@ -1,0 +1,49 @@
+// What every Java thread is doing and which locks it holds, at one instant: for SIGQUIT and java.lang.management.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "vm/jdk/backtrace.h"
+
+namespace vm {
+
+struct ThreadSnapshot {
+  struct HeldMonitor {
+    Handle<Object> object;
+    int32_t depth;  // of the frame that locked it
+  };
+
+  int64_t id;
+  int32_t osId;
+  Handle<Object> javaThread;
+  JavaStatus status;
+  bool isSuspended;
+  bool isInNative;
+  bool awaitsMonitor;       // `awaited` is a monitor that it is queued to enter
+  Handle<Object> awaited;   // a monitor, the object of Object.wait, or the blocker of LockSupport.park
+  Handle<Object> owner;     // the java.lang.Thread that holds `awaited`
+  uint64_t blockedCount;
+  uint64_t waitedCount;
+  std::vector<CodePosition> frames;
+  std::vector<HeldMonitor> monitors;
+  std::vector<Handle<Object>> synchronizers;
+};
+
+struct SnapshotDetail {
+  size_t maxFrames = 0;
+  bool monitors = false;
+  bool synchronizers = false;  // walks the heap
+};
+
+// Stops the world. The handles are made in the caller's scope. Oldest thread first.
+std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail);
+
+// Each cycle of threads that wait for one another's locks.
+std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads, bool monitorsOnly);
+
+std::string formatThreadDump(Thread& thread);
+// The current thread's frames, one to a line. Reaches no safepoint.
+std::string formatOwnStack(Thread& thread);
+
+}  // namespace vm

@@ -1,0 +1,227 @@
+// jdk.internal.misc.Unsafe. An access is at base + offset; a null base makes the offset an address, and a static
+// field's base is its class's mirror.
+#include <algorithm>
+#include <cstring>
+
+#include "port/memory.h"
+#include "port/system.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/builders.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/reflection.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/stack_walker.h"
+#include "vm/runtime/threads.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kUnsafe = "jdk/internal/misc/Unsafe";
+using Self = Handle<Object>;
+
+// How memory holds a Java value.
+template <typename T>
+struct Cell {
+  using Stored = T;
+  static T decode(T stored) { return stored; }
+  static T encode(T value) { return value; }
+  static void written(const void* /*cell*/) {}
+};
+
+template <>
+struct Cell<bool> : Cell<uint8_t> {};
+
+template <>
+struct Cell<Object*> {
+  using Stored = uint32_t;
+  static Object* decode(uint32_t bits) { return static_cast<Object*>(gc::CompressedRef{bits}.get()); }
+  static uint32_t encode(Object* value) { return gc::CompressedRef::of(value).bits; }
+  static void written(const void* cell) { gc::dirtyCard(cell); }
+};
+
+template <typename T>
+typename Cell<T>::Stored* cellAt(Object* base, int64_t offset) {
+  return reinterpret_cast<typename Cell<T>::Stored*>(reinterpret_cast<uintptr_t>(base) + offset);
+}
+
+// On x86-64 every load is an acquire.
+template <typename T>
+T get(Object* /*self*/, Object* base, int64_t offset) {
+  return Cell<T>::decode(acquire(*cellAt<T>(base, offset)));
+}
+
+template <typename T, int Order>
+void put(Object* /*self*/, Object* base, int64_t offset, T value) {
+  typename Cell<T>::Stored stored = Cell<T>::encode(value);
+  __atomic_store(cellAt<T>(base, offset), &stored, Order);
+  Cell<T>::written(cellAt<T>(base, offset));
+}
+
+template <typename T>
+T compareAndExchange(Object* /*self*/, Object* base, int64_t offset, T expected, T value) {
+  auto found = __sync_val_compare_and_swap(cellAt<T>(base, offset), Cell<T>::encode(expected), Cell<T>::encode(value));
+  Cell<T>::written(cellAt<T>(base, offset));
+  return Cell<T>::decode(found);
+}
+
+template <typename T>
+bool compareAndSwap(Object* self, Object* base, int64_t offset, T expected, T value) {
+  return compareAndExchange<T>(self, base, offset, expected, value) == expected;
+}
+
+template <int Order>
+void fence(Object* /*self*/) {
+  __atomic_thread_fence(Order);
+}
+
+int64_t reallocateMemory(Object* /*self*/, int64_t address, int64_t bytes) {
+  return reinterpret_cast<int64_t>(port::reallocate(reinterpret_cast<void*>(address), bytes, port::MemoryCategory::Unsafe));
+}
+int64_t allocateMemory(Object* /*self*/, int64_t bytes) {
+  return reinterpret_cast<int64_t>(port::allocate(bytes, port::MemoryCategory::Unsafe));
+}
+void freeMemory(Object* /*self*/, int64_t address) { port::deallocate(reinterpret_cast<void*>(address), port::MemoryCategory::Unsafe); }
+
+void setMemory(Object* /*self*/, Object* base, int64_t offset, int64_t bytes, int8_t value) {
+  std::memset(cellAt<char>(base, offset), value, bytes);
+}
+
+void copyMemory(Object* /*self*/, Object* from, int64_t fromOffset, Object* to, int64_t toOffset, int64_t bytes) {
+  std::memmove(cellAt<char>(to, toOffset), cellAt<char>(from, fromOffset), bytes);
+}
+
+void copySwapMemory(Thread& /*thread*/, Self /*self*/, Handle<Object> from, int64_t fromOffset, Handle<Object> to,
+                    int64_t toOffset, int64_t bytes, int64_t elementBytes) {
+  copyMemory(nullptr, from.get().get(), fromOffset, to.get().get(), toOffset, bytes);
+  char* target = cellAt<char>(to.get().get(), toOffset);
+  for (int64_t at = 0; at < bytes; at += elementBytes) std::reverse(target + at, target + at + elementBytes);
+}
+
+template <bool IsStatic>
+Result<int64_t> fieldOffset(Thread& thread, Self /*self*/, Handle<Object> reflected) {
+  const Field& field = fieldOfReflected(reflected);
+  if (field.access.isStatic() != IsStatic) return raise(thread, errors::kIllegalArgument);
+  return field.offset;
+}
+
+Result<int64_t> namedFieldOffset(Thread& thread, Self /*self*/, Handle<Object> mirror, Handle<Object> name) {
+  std::string text = toModifiedUtf8(name.get());
+  for (const Field& field : classOf(mirror).fields) {
+    if (field.name->is(text) && !field.isInjected) return field.offset;
+  }
+  return raiseMessage(thread, errors::kInternal, text);
+}
+
+Result<Ref<Object>> staticFieldBase(Thread& thread, Self self, Handle<Object> reflected) {
+  TRY(fieldOffset<true>(thread, self, reflected));
+  return fieldOfReflected(reflected).holder->mirror();
+}
+
+Result<int32_t> arrayIndexScale(Thread& thread, Self /*self*/, Handle<Object> mirror) {
+  if (!classOf(mirror).isArray()) return raise(thread, errors::kIllegalArgument, "not an array class");
+  return 1 << classOf(mirror).elementShift;
+}
+
+Result<int32_t> arrayBaseOffset(Thread& thread, Self self, Handle<Object> mirror) {
+  TRY(arrayIndexScale(thread, self, mirror));
+  return Array::kElementsOffset;
+}
+
+bool shouldBeInitialized(Object* /*self*/, Object* mirror) { return !classOf(Ref<Object>(mirror)).isInitialized(); }
+Result<> ensureInitialized(Thread& thread, Self /*self*/, Handle<Object> mirror) { return initializeClass(thread, classOf(mirror)); }
+
+Result<Ref<Object>> allocateInstance(Thread& thread, Self /*self*/, Handle<Object> mirror) {
+  if (!mirror) return raiseNullPointer(thread);
+  return instantiate(thread, classOf(mirror));
+}
+
+Result<> throwException(Thread& thread, Self /*self*/, Handle<Object> exception) {
+  return exception ? thread.raise(exception) : raiseNullPointer(thread);
+}
+
+Result<Ref<Object>> define(Thread& thread, Self /*self*/, Handle<Object> name, Handle<Array> bytes, int32_t start,
+                           int32_t length, Handle<Object> loader, Handle<Object> domain) {
+  if (start < 0 || start > bytes->length - length) return raise(thread, errors::kArrayIndex);
+  const Symbol* symbol = name ? intern(slashed(toModifiedUtf8(name.get()))) : nullptr;
+  Bytes contents = bytes->elements<uint8_t>().subspan(start, length);
+  return TRY(defineClass(thread, {&loaderOf(loader), symbol, contents, domain, "__JVM_DefineClass__"}))->mirror();
+}
+
+int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) { return port::loadAverages(averages->elements<double>().data(), count); }
+
+// A shared memory scope may close only while no thread is in the middle of an access. The JDK has marked the scope as
+// closing, and reports a refusal as the scope being in use; so wait for accesses that began before that.
+bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> /*scope*/, Handle<Object> /*error*/) {
+  constexpr int kMaxAttempts = 1000;
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    StoppedWorld stopped(thread);
+    bool isInAccess = false;
+    forEachThread([&](Thread& other) {
+      walkStack(other, [&](const Activation& frame) {
+        isInAccess |= frame.method->holder == &self->type() && frame.method->name->text().ends_with("Internal");
+        return isInAccess ? Walk::Stop : Walk::Continue;
+      });
+    });
+    if (!isInAccess) return true;
+  }
+  return false;
+}
+
+template <typename T>
+void bindAccess(NativeTable& natives, const char* getName, const char* putName, const char* getVolatile, const char* putVolatile) {
+  natives.bindLeaf<get<T>>(kUnsafe, getName);
+  natives.bindLeaf<get<T>>(kUnsafe, getVolatile);
+  natives.bindLeaf<put<T, __ATOMIC_RELEASE>>(kUnsafe, putName);
+  natives.bindLeaf<put<T, __ATOMIC_SEQ_CST>>(kUnsafe, putVolatile);
+}
+
+template <typename T>
+void bindAtomics(NativeTable& natives, const char* setName, const char* exchangeName) {
+  natives.bindLeaf<compareAndSwap<T>>(kUnsafe, setName);
+  natives.bindLeaf<compareAndExchange<T>>(kUnsafe, exchangeName);
+}
+
+}  // namespace
+
+void bindUnsafeNatives(NativeTable& natives) {
+  bindAccess<bool>(natives, "getBoolean", "putBoolean", "getBooleanVolatile", "putBooleanVolatile");
+  bindAccess<int8_t>(natives, "getByte", "putByte", "getByteVolatile", "putByteVolatile");
+  bindAccess<uint16_t>(natives, "getChar", "putChar", "getCharVolatile", "putCharVolatile");
+  bindAccess<int16_t>(natives, "getShort", "putShort", "getShortVolatile", "putShortVolatile");
+  bindAccess<int32_t>(natives, "getInt", "putInt", "getIntVolatile", "putIntVolatile");
+  bindAccess<int64_t>(natives, "getLong", "putLong", "getLongVolatile", "putLongVolatile");
+  bindAccess<float>(natives, "getFloat", "putFloat", "getFloatVolatile", "putFloatVolatile");
+  bindAccess<double>(natives, "getDouble", "putDouble", "getDoubleVolatile", "putDoubleVolatile");
+  bindAccess<Object*>(natives, "getReference", "putReference", "getReferenceVolatile", "putReferenceVolatile");
+  bindAtomics<int32_t>(natives, "compareAndSetInt", "compareAndExchangeInt");
+  bindAtomics<int64_t>(natives, "compareAndSetLong", "compareAndExchangeLong");
+  bindAtomics<Object*>(natives, "compareAndSetReference", "compareAndExchangeReference");
+  natives.bindLeaf<fence<__ATOMIC_ACQUIRE>>(kUnsafe, "loadFence");
+  natives.bindLeaf<fence<__ATOMIC_RELEASE>>(kUnsafe, "storeFence");
+  natives.bindLeaf<fence<__ATOMIC_SEQ_CST>>(kUnsafe, "fullFence");
+
+  natives.bindLeaf<allocateMemory>(kUnsafe, "allocateMemory0");
+  natives.bindLeaf<reallocateMemory>(kUnsafe, "reallocateMemory0");
+  natives.bindLeaf<freeMemory>(kUnsafe, "freeMemory0");
+  natives.bindLeaf<setMemory>(kUnsafe, "setMemory0");
+  natives.bindLeaf<copyMemory>(kUnsafe, "copyMemory0");
+  natives.bind<copySwapMemory>(kUnsafe, "copySwapMemory0");
+
+  natives.bind<fieldOffset<false>>(kUnsafe, "objectFieldOffset0");
+  natives.bind<namedFieldOffset>(kUnsafe, "objectFieldOffset1");
+  natives.bind<fieldOffset<true>>(kUnsafe, "staticFieldOffset0");
+  natives.bind<staticFieldBase>(kUnsafe, "staticFieldBase0");
+  natives.bind<arrayBaseOffset>(kUnsafe, "arrayBaseOffset0");
+  natives.bind<arrayIndexScale>(kUnsafe, "arrayIndexScale0");
+  natives.bindLeaf<shouldBeInitialized>(kUnsafe, "shouldBeInitialized0");
+  natives.bind<ensureInitialized>(kUnsafe, "ensureClassInitialized0");
+  natives.bind<allocateInstance>(kUnsafe, "allocateInstance");
+  natives.bind<throwException>(kUnsafe, "throwException");
+  natives.bind<define>(kUnsafe, "defineClass0");
+  natives.bindLeaf<getLoadAverage>(kUnsafe, "getLoadAverage0");
+  natives.bind<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0");
+}
+
+}  // namespace vm

@@ -1,0 +1,43 @@
+// Reading jars on the boot class path. Every other jar is read by the JDK.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "vm/classfile/bytes.h"
+
+namespace vm {
+
+class ZipArchive {
+ public:
+  static constexpr size_t kMaxEntryBytes = size_t{64} << 20;
+
+  struct Contents {
+    std::vector<uint8_t> bytes;
+    std::string problem;  // empty if the bytes are good
+  };
+
+  [[nodiscard]] static bool hasEndRecord(Bytes file);
+  // Borrows the bytes. Nothing if they have no intact directory.
+  [[nodiscard]] static std::optional<ZipArchive> open(Bytes file);
+
+  // Nothing if there is no such entry.
+  [[nodiscard]] std::optional<Contents> read(std::string_view name) const;
+
+ private:
+  struct Entry {
+    uint16_t method;
+    uint32_t checksum;
+    uint32_t storedBytes;
+    uint32_t bytes;
+    size_t headerOffset;
+  };
+
+  Bytes file_;
+  std::unordered_map<std::string_view, Entry> entries_;
+};
+
+}  // namespace vm

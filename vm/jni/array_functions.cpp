@@ -1,0 +1,206 @@
+// JNI: arrays and strings. Objects move, so native code gets copies, except in a critical region.
+#include <cstring>
+
+#include "port/memory.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/entry.h"
+#include "vm/runtime/exceptions.h"
+
+namespace vm::jni {
+namespace {
+
+constexpr ErrorType kStringIndex{"java/lang/StringIndexOutOfBoundsException"};
+
+// A copy has its size before it and a guard after it, by which -Xcheck:jni finds overruns and foreign pointers.
+struct CopyHeader {
+  uint64_t eyecatcher;
+  size_t bytes;
+};
+constexpr uint64_t kCopyEyecatcher = 0x4a4e'495f'434f'5059;
+constexpr char kCopyGuard[] = "\0\0JNI guard";  // its start terminates a string
+
+Result<void*> newCopy(Thread& thread, const void* data, size_t bytes, jboolean* isCopy) {
+  auto* header = static_cast<CopyHeader*>(
+      port::allocate(sizeof(CopyHeader) + bytes + sizeof kCopyGuard, port::MemoryCategory::Jni));
+  if (header == nullptr) return raiseOutOfMemory(thread, "no native memory for a JNI copy");
+  *header = {kCopyEyecatcher, bytes};
+  auto* copy = static_cast<char*>(std::memcpy(header + 1, data, bytes));
+  std::memcpy(copy + bytes, kCopyGuard, sizeof kCopyGuard);
+  if (isCopy != nullptr) *isCopy = JNI_TRUE;
+  return copy;
+}
+
+CopyHeader* headerOf(Thread& thread, const void* copy) {
+  auto* header = static_cast<CopyHeader*>(const_cast<void*>(copy)) - 1;
+  if (!isChecking) return header;
+  if (header->eyecatcher != kCopyEyecatcher) {
+    failCheck(thread, "the buffer did not come from the matching Get function, or was released already");
+  }
+  if (std::memcmp(static_cast<const char*>(copy) + header->bytes, kCopyGuard, sizeof kCopyGuard) != 0) {
+    failCheck(thread, "native code wrote past the end of the buffer");
+  }
+  return header;
+}
+
+void releaseCopy(Thread& thread, jobject /*original*/, const void* copy) {
+  if (copy == nullptr) return;
+  CopyHeader* header = headerOf(thread, copy);
+  publish(header->eyecatcher, 0);
+  port::deallocate(header, port::MemoryCategory::Jni);
+}
+
+std::span<char> bytesOf(Handle<Array> array, jsize start, jsize count) {
+  unsigned shift = array->type().elementShift;
+  return {&array->at<char>(Array::kElementsOffset + (static_cast<size_t>(start) << shift)), static_cast<size_t>(count) << shift};
+}
+
+Result<> checkRegion(Thread& thread, ErrorType error, jsize start, jsize count, int32_t length) {
+  if (count < 0) return raise(thread, error, "Length {} is negative", count);
+  if (start >= 0 && start <= length - count) return {};
+  return raise(thread, error, "Array region {}..{} out of bounds for length {}", start, int64_t{start} + count, length);
+}
+
+jsize lengthOf(Thread& /*thread*/, Handle<Array> array) { return array->length; }
+
+Result<Ref<Array>> newFilledArray(Thread& thread, jsize length, Class& component, Handle<Object> initial) {
+  TRY(initializeClass(thread, component));
+  Ref<Array> array = TRY(newObjectArray(thread, component, length));
+  for (jsize i = 0; initial && i < length; ++i) array->store(i, initial);
+  return array;
+}
+
+Result<Ref<Object>> getElement(Thread& thread, Handle<Array> array, jsize index) {
+  if (index < 0 || index >= array->length) return raiseArrayIndex(thread, index, array->length);
+  return array->load(index);
+}
+
+Result<> setElement(Thread& thread, Handle<Array> array, jsize index, Handle<Object> value) {
+  if (index < 0 || index >= array->length) return raiseArrayIndex(thread, index, array->length);
+  if (value && !value->type().isSubtypeOf(*array->type().component)) return raiseArrayStore(thread, value->type());
+  array->store(index, value);
+  return {};
+}
+
+template <Type Element>
+Result<Ref<Array>> newArrayOf(Thread& thread, jsize length) {
+  return newPrimitiveArray(thread, Element, length);
+}
+
+Result<void*> getElements(Thread& thread, Handle<Array> array, jboolean* isCopy) {
+  std::span<char> bytes = bytesOf(array, 0, array->length);
+  return newCopy(thread, bytes.data(), bytes.size(), isCopy);
+}
+
+void releaseElements(Thread& thread, Handle<Array> array, void* copy, jint mode) {
+  std::span<char> bytes = bytesOf(array, 0, array->length);
+  if (isChecking && headerOf(thread, copy)->bytes != bytes.size()) failCheck(thread, "the buffer is of another array");
+  if (mode != JNI_ABORT) std::memcpy(bytes.data(), copy, bytes.size());
+  if (mode != JNI_COMMIT) releaseCopy(thread, nullptr, copy);
+}
+
+Result<> getRegion(Thread& thread, Handle<Array> array, jsize start, jsize count, void* buffer) {
+  TRY(checkRegion(thread, errors::kArrayIndex, start, count, array->length));
+  std::ranges::copy(bytesOf(array, start, count), static_cast<char*>(buffer));
+  return {};
+}
+
+Result<> setRegion(Thread& thread, Handle<Array> array, jsize start, jsize count, const void* buffer) {
+  TRY(checkRegion(thread, errors::kArrayIndex, start, count, array->length));
+  std::span<char> bytes = bytesOf(array, start, count);
+  std::copy_n(static_cast<const char*>(buffer), bytes.size(), bytes.data());
+  return {};
+}
+
+void* enterCritical(Thread& thread, Handle<Array> array, jboolean* isCopy) {
+  if (isChecking && array->type().elementType() == Type::Reference) failCheck(thread, "the array holds references");
+  ++thread.jni->criticalDepth;
+  if (isCopy != nullptr) *isCopy = JNI_FALSE;
+  return bytesOf(array, 0, 0).data();
+}
+
+void leaveCritical(Thread& thread, Handle<Array> /*array*/, void* /*elements*/, jint /*mode*/) {
+  if (thread.jni->criticalDepth > 0) {
+    --thread.jni->criticalDepth;
+  } else if (isChecking) {
+    failCheck(thread, "the thread is in no critical region");
+  }
+}
+
+Result<Ref<Object>> stringFromChars(Thread& thread, const jchar* chars, jsize length) {
+  if (length < 0) return raise(thread, errors::kNegativeArraySize, "{}", length);
+  return newString(thread, std::u16string_view(reinterpret_cast<const char16_t*>(chars), length));
+}
+
+Result<Ref<Object>> stringFromUtf(Thread& thread, const char* text) {
+  if (text == nullptr) return nullptr;
+  return newString(thread, text);
+}
+
+jsize charCount(Thread& /*thread*/, Handle<Object> string) { return stringLength(string); }
+jsize utfLength(Thread& /*thread*/, Handle<Object> string) { return toModifiedUtf8(string.get()).size(); }
+
+Result<void*> getChars(Thread& thread, Handle<Object> string, jboolean* isCopy) {
+  std::u16string chars = stringChars(string);
+  return newCopy(thread, chars.data(), chars.size() * sizeof(jchar), isCopy);
+}
+
+Result<void*> getUtf(Thread& thread, Handle<Object> string, jboolean* isCopy) {
+  if (!string) return nullptr;
+  std::string text = toModifiedUtf8(string.get());
+  return newCopy(thread, text.data(), text.size(), isCopy);
+}
+
+Result<> getCharRegion(Thread& thread, Handle<Object> string, jsize start, jsize count, jchar* buffer) {
+  TRY(checkRegion(thread, kStringIndex, start, count, stringLength(string)));
+  std::ranges::copy(stringChars(string, start, count), buffer);
+  return {};
+}
+
+Result<> getUtfRegion(Thread& thread, Handle<Object> string, jsize start, jsize count, char* buffer) {
+  TRY(checkRegion(thread, kStringIndex, start, count, stringLength(string)));
+  std::string text = toModifiedUtf8(stringChars(string, start, count));
+  if (buffer != nullptr) std::memcpy(buffer, text.c_str(), text.size() + 1);
+  return {};
+}
+
+}  // namespace
+
+#define PRIMITIVE_ARRAY(Name)                                                   \
+  JNI_ENTRY(table, New##Name##Array, newArrayOf<Type::Name>);                   \
+  JNI_ENTRY(table, Get##Name##ArrayElements, getElements);                      \
+  JNI_ENTRY(table, Release##Name##ArrayElements, releaseElements, kBookkeeping); \
+  JNI_ENTRY(table, Get##Name##ArrayRegion, getRegion);                          \
+  JNI_ENTRY(table, Set##Name##ArrayRegion, setRegion)
+
+void addArrayFunctions(JNINativeInterface_& table) {
+  JNI_ENTRY(table, GetArrayLength, lengthOf);
+  JNI_ENTRY(table, NewObjectArray, newFilledArray);
+  JNI_ENTRY(table, GetObjectArrayElement, getElement);
+  JNI_ENTRY(table, SetObjectArrayElement, setElement);
+  JNI_ENTRY(table, GetPrimitiveArrayCritical, enterCritical, kCritical);
+  JNI_ENTRY(table, ReleasePrimitiveArrayCritical, leaveCritical, kCritical);
+  PRIMITIVE_ARRAY(Boolean);
+  PRIMITIVE_ARRAY(Byte);
+  PRIMITIVE_ARRAY(Char);
+  PRIMITIVE_ARRAY(Short);
+  PRIMITIVE_ARRAY(Int);
+  PRIMITIVE_ARRAY(Long);
+  PRIMITIVE_ARRAY(Float);
+  PRIMITIVE_ARRAY(Double);
+
+  JNI_ENTRY(table, NewString, stringFromChars);
+  JNI_ENTRY(table, NewStringUTF, stringFromUtf);
+  JNI_ENTRY(table, GetStringLength, charCount);
+  JNI_ENTRY(table, GetStringUTFLength, utfLength);
+  JNI_ENTRY(table, GetStringChars, getChars);
+  JNI_ENTRY(table, GetStringUTFChars, getUtf);
+  JNI_ENTRY(table, GetStringCritical, getChars, kCritical);
+  JNI_ENTRY(table, ReleaseStringChars, releaseCopy, kBookkeeping);
+  JNI_ENTRY(table, ReleaseStringUTFChars, releaseCopy, kBookkeeping);
+  JNI_ENTRY(table, ReleaseStringCritical, releaseCopy, kCritical);
+  JNI_ENTRY(table, GetStringRegion, getCharRegion);
+  JNI_ENTRY(table, GetStringUTFRegion, getUtfRegion);
+}
+
+}  // namespace vm::jni

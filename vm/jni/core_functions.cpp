@@ -1,0 +1,272 @@
+// JNI: classes, references, exceptions, monitors, registration of natives, reflection and direct buffers.
+#include "port/file.h"
+#include "vm/classes/loading.h"
+#include "vm/classes/resolution.h"
+#include "vm/jdk/builders.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/jdk/reflection.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/entry.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/global_roots.h"
+#include "vm/runtime/monitors.h"
+#include "vm/runtime/stack_walker.h"
+
+namespace vm::jni {
+namespace {
+
+constinit KnownMethod systemClassLoader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
+constinit KnownMethod libraryLoadingClass{"jdk/internal/loader/NativeLibraries", "getFromClass", "()Ljava/lang/Class;"};
+constinit KnownMethod printStackTrace{"java/lang/Throwable", "printStackTrace", "()V"};
+constinit KnownClass directBuffer{"sun/nio/ch/DirectBuffer"};
+constinit KnownField<int64_t> bufferAddress{"java/nio/Buffer", "address"};
+constinit KnownField<int32_t> bufferCapacity{"java/nio/Buffer", "capacity"};
+
+jint getVersion(Thread& /*thread*/) { return JNI_VERSION_10; }
+
+Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes, jsize length) {
+  if (length < 0) return raise(thread, errors::kClassFormat, "Negative class file length {}", length);
+  return defineClass(thread, {.loader = &loaderOf(loader),
+                              .name = name == nullptr ? nullptr : intern(name),
+                              .bytes = Bytes(reinterpret_cast<const uint8_t*>(bytes), length),
+                              .source = "JNI"});
+}
+
+// That of the native method's class; in JNI_OnLoad, that of the class that loads the library.
+Result<Loader*> contextLoader(Thread& thread) {
+  Class* caller = nullptr;
+  walkStack(thread, [&](const Activation& frame) {
+    caller = frame.method->holder;
+    return Walk::Stop;
+  });
+  if (caller == nullptr) return &loaderOf(TRY(systemClassLoader.call<Ref<Object>>(thread)));
+  if (caller->name->is("jdk/internal/loader/NativeLibraries")) {
+    if (Ref<Object> from = TRY(libraryLoadingClass.call<Ref<Object>>(thread))) caller = &classOf(from);
+  }
+  return caller->loader.get();
+}
+
+Result<Class*> find(Thread& thread, const char* text) {
+  if (text == nullptr) return raise(thread, errors::kNoClassDefFound, "No class name given");
+  std::string_view name = text;
+  if (name.starts_with('L') && name.ends_with(';')) name = classNameOf(name);  // other VMs accept it
+  if (name.size() > Symbol::kMaxLength || !isValidClassName(name)) {
+    return raiseMessage(thread, errors::kNoClassDefFound, name);
+  }
+  Loader* loader = TRY(contextLoader(thread));
+  Class* type = TRY(loadClass(thread, *loader, intern(name)));
+  TRY(initializeClass(thread, *type));
+  return type;
+}
+
+Class* superclassOf(Thread& /*thread*/, Class& type) { return type.isInterface() ? nullptr : type.superclass.get(); }
+bool isAssignable(Thread& /*thread*/, Class& from, Class& to) { return &from == &to || from.isSubtypeOf(to); }
+Class* objectClass(Thread& /*thread*/, Handle<Object> object) { return object ? &object->type() : nullptr; }
+bool isInstance(Thread& /*thread*/, Handle<Object> object, Class& type) {
+  return !object || object->type().isSubtypeOf(type);
+}
+Ref<Object> moduleOf(Thread& /*thread*/, Class& type) { return mirror::module.get(type.mirror()); }
+
+Result<Method*> fromReflectedMethod(Thread& thread, Handle<Object> reflected) {
+  Method& method = methodOfReflected(reflected);
+  TRY(initializeClass(thread, *method.holder));
+  return &method;
+}
+
+Result<Field*> fromReflectedField(Thread& thread, Handle<Object> reflected) {
+  Field& field = fieldOfReflected(reflected);
+  TRY(initializeClass(thread, *field.holder));
+  return &field;
+}
+
+Result<Ref<Object>> toReflectedMethod(Thread& thread, Class& /*type*/, Method& method, jboolean /*isStatic*/) {
+  return reflectMethod(thread, method);
+}
+
+Result<Ref<Object>> toReflectedField(Thread& thread, Class& /*type*/, Field& field, jboolean /*isStatic*/) {
+  return reflectField(thread, field);
+}
+
+jint throwObject(Thread& thread, Handle<Object> exception) {
+  thread.raise(exception);
+  return JNI_OK;
+}
+
+Result<Ref<Object>> constructThrowable(Thread& thread, Class& type, const char* message) {
+  const char* descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
+  Method* constructor = type.declaredMethod(intern("<init>"), intern(descriptor));
+  if (constructor == nullptr) return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", type.externalName(), descriptor);
+  Handle<Object> exception = thread.hold(TRY(instantiate(thread, type)));
+  Ref<Object> text = message == nullptr ? nullptr : TRY(newString(thread, message));
+  TRY(call(thread, *constructor, exception, text));
+  return exception.get();
+}
+
+jint throwNew(Thread& thread, Class& type, const char* message) {
+  if (isChecking && !type.isSubtypeOf(*coreClasses.throwable)) failCheck(thread, type.externalName() + " is no Throwable");
+  Ref<Object> exception = constructThrowable(thread, type, message).value();
+  if (!exception) return JNI_ERR;
+  thread.raise(exception);
+  return JNI_OK;
+}
+
+Ref<Object> pendingException(Thread& thread) { return Ref<Object>(thread.pendingException); }
+bool hasException(Thread& thread) { return thread.hasException(); }
+void clearException(Thread& thread) { thread.takeException(); }
+
+void describeException(Thread& thread) {
+  if (!thread.hasException()) return;
+  HandleScope scope(thread);
+  Handle<Object> exception = scope.hold(thread.takeException());
+  port::writeError(fmt::format("Exception in thread \"{}\" ", threadName(thread)));
+  if (printStackTrace.callVirtual(thread, exception).failed()) {
+    thread.takeException();
+    port::writeError(describeThrowable(exception) + "\n");
+  }
+}
+
+void fatalError(Thread& thread, const char* message) { failInNative(thread, message == nullptr ? "" : message); }
+
+jint ensureCapacity(Thread& thread, jint capacity) {
+  if (capacity < 0) return JNI_ERR;
+  if (capacity <= thread.handleLimit - thread.handleTop) return JNI_OK;
+  raiseOutOfMemory(thread, "too many JNI local references");
+  return JNI_ENOMEM;
+}
+
+jint pushFrame(Thread& thread, jint capacity) {
+  jint status = ensureCapacity(thread, capacity);
+  if (status == JNI_OK) pushLocalFrame(thread, true);
+  return status;
+}
+
+Ref<Object> popFrame(Thread& thread, Handle<Object> result) {
+  Ref<Object> survivor = result;
+  if (thread.jni->frames.back().isPushed) {
+    popLocalFrame(thread);
+  } else if (isChecking) {
+    warn(thread, "PopLocalFrame has no matching PushLocalFrame");
+  }
+  return survivor;
+}
+
+Ref<Object> copyReference(Thread& /*thread*/, Handle<Object> object) { return object; }
+bool isSame(Thread& /*thread*/, Handle<Object> first, Handle<Object> second) { return first.get() == second.get(); }
+
+template <auto NewHandle>
+jobject newGlobal(Thread& /*thread*/, Handle<Object> object) {
+  return object ? referenceTo(NewHandle(object)) : nullptr;
+}
+
+jobjectRefType kindOf(Thread& thread, jobject reference) {
+  if (reference == nullptr) return JNIInvalidRefType;
+  if (isLocal(thread, reference)) return JNILocalRefType;
+  if (isGlobalHandle(handleOf(reference).slot())) return JNIGlobalRefType;
+  return isWeakHandle(handleOf(reference).slot()) ? JNIWeakGlobalRefType : JNIInvalidRefType;
+}
+
+template <jobjectRefType Kind>
+void deleteReference(Thread& thread, jobject reference) {
+  if (reference == nullptr) return;
+  if (isChecking && kindOf(thread, reference) != Kind) failCheck(thread, "the reference is of another kind");
+  if (Kind == JNILocalRefType) {
+    deleteLocal(thread, reference);
+  } else if (!isLocal(thread, reference)) {
+    deleteGlobalHandle(handleOf(reference));
+  }
+}
+
+jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods, jint count) {
+  for (const JNINativeMethod& entry : std::span(methods, std::max(count, 0))) {
+    Method* method = lookUpMethod(type, intern(entry.name), intern(entry.signature));
+    if (method == nullptr || !method->access.isNative()) {
+      raise(thread, errors::kNoSuchMethod, "Method '{}.{}{}' {}", type.externalName(), entry.name, entry.signature,
+            method == nullptr ? "name or signature does not match" : "is not declared as native");
+      return JNI_ERR;
+    }
+    publish(method->jniFunction, entry.fnPtr);
+  }
+  return JNI_OK;
+}
+
+jint unregisterNatives(Thread& /*thread*/, Class& type) {
+  for (Method& method : type.methods) publish(method.jniFunction, nullptr);
+  return JNI_OK;
+}
+
+jint lock(Thread& thread, Handle<Object> object) {
+  if (object) {
+    enterMonitor(thread, object);
+  } else {
+    raiseNullPointer(thread);
+  }
+  return object ? JNI_OK : JNI_ERR;
+}
+
+jint unlock(Thread& thread, Handle<Object> object) {
+  Result<> result = object ? exitMonitor(thread, object) : raiseNullPointer(thread);
+  return result.failed() ? JNI_ERR : JNI_OK;
+}
+
+jint getJavaVm(Thread& /*thread*/, JavaVM** vm) {
+  *vm = javaVm();
+  return JNI_OK;
+}
+
+bool isDirect(Handle<Object> buffer) { return buffer && directBuffer.isInstance(buffer); }
+void* addressOf(Thread& /*thread*/, Handle<Object> buffer) {
+  return isDirect(buffer) ? reinterpret_cast<void*>(bufferAddress.get(buffer)) : nullptr;
+}
+jlong capacityOf(Thread& /*thread*/, Handle<Object> buffer) { return isDirect(buffer) ? bufferCapacity.get(buffer) : -1; }
+
+}  // namespace
+
+void addCoreFunctions(JNINativeInterface_& table) {
+  JNI_ENTRY(table, GetVersion, getVersion);
+  JNI_ENTRY(table, GetJavaVM, getJavaVm);
+
+  JNI_ENTRY(table, DefineClass, define);
+  JNI_ENTRY(table, FindClass, find);
+  JNI_ENTRY(table, GetSuperclass, superclassOf);
+  JNI_ENTRY(table, IsAssignableFrom, isAssignable);
+  JNI_ENTRY(table, GetObjectClass, objectClass);
+  JNI_ENTRY(table, IsInstanceOf, isInstance);
+  JNI_ENTRY(table, GetModule, moduleOf);
+  JNI_ENTRY(table, AllocObject, instantiate);
+  JNI_ENTRY(table, RegisterNatives, registerNatives);
+  JNI_ENTRY(table, UnregisterNatives, unregisterNatives);
+
+  JNI_ENTRY(table, FromReflectedMethod, fromReflectedMethod);
+  JNI_ENTRY(table, FromReflectedField, fromReflectedField);
+  JNI_ENTRY(table, ToReflectedMethod, toReflectedMethod);
+  JNI_ENTRY(table, ToReflectedField, toReflectedField);
+
+  JNI_ENTRY(table, Throw, throwObject);
+  JNI_ENTRY(table, ThrowNew, throwNew);
+  JNI_ENTRY(table, ExceptionOccurred, pendingException, kBookkeeping);
+  JNI_ENTRY(table, ExceptionCheck, hasException, kCritical);
+  JNI_ENTRY(table, ExceptionClear, clearException, kBookkeeping);
+  JNI_ENTRY(table, ExceptionDescribe, describeException, kBookkeeping);
+  JNI_ENTRY(table, FatalError, fatalError, kCritical);
+
+  JNI_ENTRY(table, EnsureLocalCapacity, ensureCapacity);
+  JNI_ENTRY(table, PushLocalFrame, pushFrame, kBookkeeping);
+  JNI_ENTRY(table, PopLocalFrame, popFrame, kBookkeeping);
+  JNI_ENTRY(table, NewLocalRef, copyReference);
+  JNI_ENTRY(table, NewGlobalRef, newGlobal<newGlobalHandle>);
+  JNI_ENTRY(table, NewWeakGlobalRef, newGlobal<newWeakHandle>);
+  JNI_ENTRY(table, DeleteLocalRef, deleteReference<JNILocalRefType>, kBookkeeping);
+  JNI_ENTRY(table, DeleteGlobalRef, deleteReference<JNIGlobalRefType>, kBookkeeping);
+  JNI_ENTRY(table, DeleteWeakGlobalRef, deleteReference<JNIWeakGlobalRefType>, kBookkeeping);
+  JNI_ENTRY(table, IsSameObject, isSame, kBookkeeping);
+  JNI_ENTRY(table, GetObjectRefType, kindOf, kBookkeeping);
+
+  JNI_ENTRY(table, MonitorEnter, lock);
+  JNI_ENTRY(table, MonitorExit, unlock, kCleanUp);
+
+  JNI_ENTRY(table, NewDirectByteBuffer, newDirectBuffer);
+  JNI_ENTRY(table, GetDirectBufferAddress, addressOf);
+  JNI_ENTRY(table, GetDirectBufferCapacity, capacityOf);
+}
+
+}  // namespace vm::jni

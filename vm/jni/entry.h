@@ -1,0 +1,108 @@
+// Makes a function that native code can call out of an ordinary function of the runtime:
+//   Result<Ref<Object>> allocObject(Thread&, Class&)   serves as   jobject AllocObject(JNIEnv*, jclass)
+// After a failure, native code gets zero and a pending exception.
+#pragma once
+
+#include <algorithm>
+
+#include "vm/jdk/mirrors.h"
+#include "vm/jdk/native_table.h"
+#include "vm/jni/checker.h"
+#include "vm/jni/environment.h"
+
+namespace vm::jni {
+
+// From native code into the VM, and back.
+class Transition {
+ public:
+  Transition(JNIEnv* env, const char* function, Rules rules);
+  ~Transition();
+  Transition(const Transition&) = delete;
+  Transition& operator=(const Transition&) = delete;
+
+  [[nodiscard]] Thread& thread() const { return thread_; }
+
+ private:
+  Thread& thread_;
+};
+
+// A HandleScope that also sets a pending exception aside, since libraries do call JNI with one pending.
+class WorkScope {
+ public:
+  explicit WorkScope(Thread& thread);
+  ~WorkScope();
+  WorkScope(const WorkScope&) = delete;
+  WorkScope& operator=(const WorkScope&) = delete;
+
+ private:
+  HandleScope handles_;
+  Thread& thread_;
+  Handle<Object> pending_;
+};
+
+template <typename To, typename From>
+To fromNative(From value) {
+  if constexpr (std::is_same_v<To, Class&>) {
+    return classOf(handleOf(value));
+  } else if constexpr (std::is_reference_v<To>) {
+    return *reinterpret_cast<std::remove_reference_t<To>*>(value);
+  } else if constexpr (std::is_same_v<To, Handle<Object>> || std::is_same_v<To, Handle<Array>>) {
+    return To(handleOf(value).slot());
+  } else {
+    return value;
+  }
+}
+
+template <typename To, typename From>
+To toNative(Thread& thread, From value) {
+  if constexpr (std::is_same_v<From, Class*>) {
+    return value == nullptr ? nullptr : static_cast<To>(newLocal(thread, value->mirror()));
+  } else if constexpr (std::is_convertible_v<From, Ref<Object>>) {
+    return static_cast<To>(newLocal(thread, value));
+  } else if constexpr (std::is_pointer_v<From>) {
+    return reinterpret_cast<To>(value);
+  } else {
+    return value;
+  }
+}
+
+template <typename R, typename Returned, typename... Parameters, typename... Args>
+R callWork(Thread& thread, Rules rules, Returned (*work)(Thread&, Parameters...), Args... args) {
+  auto run = [&] {
+    if (rules.managesThreadState) return work(thread, fromNative<Parameters>(args)...);
+    WorkScope scope(thread);
+    return work(thread, fromNative<Parameters>(args)...);
+  };
+  if constexpr (std::is_void_v<R>) {
+    static_cast<void>(run());
+  } else if constexpr (std::is_same_v<Returned, typename binding::Unwrap<Returned>::Value>) {
+    return toNative<R>(thread, run());
+  } else {
+    return toNative<R>(thread, run().value());
+  }
+}
+
+template <typename R, auto Work, Rules TheRules = Rules{}, typename... Args>
+R enter(JNIEnv* env, const char* function, Args... args) {
+  Transition transition(env, function, TheRules);
+  if (isChecking) [[unlikely]] {
+    (checkArgument(transition.thread(), args), ...);
+  }
+  return callWork<R>(transition.thread(), TheRules, Work, args...);
+}
+
+template <size_t N>
+struct FunctionName {
+  constexpr FunctionName(const char (&name)[N]) { std::copy_n(name, N, text); }
+  char text[N];
+};
+
+template <FunctionName Name, auto Work, Rules TheRules = Rules{}, typename R, typename... Args>
+void setEntry(R (*&slot)(JNIEnv*, Args...)) {
+  slot = [](JNIEnv* env, Args... args) { return enter<R, Work, TheRules>(env, Name.text, args...); };
+}
+
+}  // namespace vm::jni
+
+// The arguments after the name are the function that does the work and, optionally, its Rules.
+#define JNI_ENTRY(table, name, ...) setEntry<#name, __VA_ARGS__>((table).name)

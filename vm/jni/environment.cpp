@@ -1,0 +1,112 @@
+#include "vm/jni/environment.h"
+
+#include "vm/jni/checker.h"
+#include "vm/jni/entry.h"
+#include "vm/jni/native_call.h"
+
+namespace vm {
+
+void releaseJniState(Thread& thread) { delete std::exchange(thread.jni, nullptr); }
+
+namespace jni {
+
+JNIEnv* environmentOf(Thread& thread) {
+  static const JNINativeInterface_ kTable = [] {
+    JNINativeInterface_ table{};
+    addCoreFunctions(table);
+    addMemberFunctions(table);
+    addArrayFunctions(table);
+    return table;
+  }();
+  if (thread.jni == nullptr) {
+    thread.jni = new JniThreadState;
+    thread.jniEnv = &kTable;
+    pushLocalFrame(thread, false);
+  }
+  return reinterpret_cast<JNIEnv*>(&thread.jniEnv);
+}
+
+jobject newLocal(Thread& thread, Ref<Object> object) {
+  if (!object) return nullptr;
+  JniThreadState& state = *thread.jni;
+  if (state.freeLocals.size() == state.frames.back().firstFree) return referenceTo(thread.hold(object));
+  Handle<Object> reused(state.freeLocals.back());
+  state.freeLocals.pop_back();
+  reused.set(object);
+  return referenceTo(reused);
+}
+
+void deleteLocal(Thread& thread, jobject reference) {
+  Handle<Object> handle = handleOf(reference);
+  if (!isLocal(thread, reference)) return;
+  handle.set(nullptr);
+  if (handle.slot() >= thread.jni->frames.back().base) thread.jni->freeLocals.push_back(handle.slot());
+}
+
+bool isLocal(const Thread& thread, jobject reference) {
+  Object** slot = handleOf(reference).slot();
+  return thread.handleBase <= slot && slot < thread.handleTop && *slot != nullptr;
+}
+
+void pushLocalFrame(Thread& thread, bool isPushed) {
+  thread.jni->frames.push_back({thread.handleTop, thread.jni->freeLocals.size(), isPushed});
+}
+
+void popLocalFrame(Thread& thread) {
+  JniThreadState& state = *thread.jni;
+  thread.handleTop = state.frames.back().base;
+  state.freeLocals.resize(state.frames.back().firstFree);
+  state.frames.pop_back();
+}
+
+Slot slotOf(Type type, jvalue value) {
+  switch (type) {
+    case Type::Boolean:
+      return Slot::of(value.z != 0);
+    case Type::Byte:
+      return Slot::of(value.b);
+    case Type::Char:
+      return Slot::of(value.c);
+    case Type::Short:
+      return Slot::of(value.s);
+    case Type::Int:
+    case Type::Float:
+      return Slot::of(value.i);
+    case Type::Reference:
+      return toSlot(handleOf(value.l));
+    default:
+      return Slot::of(value.j);
+  }
+}
+
+jvalue valueOf(Thread& thread, Type type, Slot slot) {
+  if (type == Type::Reference) return {.l = newLocal(thread, Ref<Object>(slot.object()))};
+  return {.j = slot.as<int64_t>()};  // little-endian: the narrower members are its low bytes
+}
+
+bool isSupportedVersion(jint version) {
+  return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
+         version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
+         version == JNI_VERSION_10;
+}
+
+Transition::Transition(JNIEnv* env, const char* function, Rules rules) : thread_(threadOf(env)) {
+  if (isChecking) checkThread(env, function);
+  if (thread_.state == ThreadState::Safe) thread_.becomeRunning();
+  if (isChecking) checkState(thread_, function, rules);
+}
+
+Transition::~Transition() {
+  if (thread_.jni->criticalDepth == 0) thread_.becomeSafe();
+}
+
+WorkScope::WorkScope(Thread& thread) : handles_(thread), thread_(thread) {
+  if (thread.hasException()) pending_ = thread.hold(thread.takeException());
+}
+
+WorkScope::~WorkScope() {
+  if (pending_ && !thread_.hasException()) thread_.raise(pending_);
+}
+
+}  // namespace jni
+}  // namespace vm

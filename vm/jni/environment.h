@@ -1,0 +1,58 @@
+// A thread's JNI state, and references as native code sees them. A jobject is the slot of a Handle, a jfieldID is a
+// Field* and a jmethodID a Method*.
+#pragma once
+
+#include <jni.h>
+
+#include <vector>
+
+#include "vm/classes/class.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+struct JniThreadState {
+  // Local references are handles. A native call, and PushLocalFrame, each start a frame of them.
+  struct LocalFrame {
+    Object** base;
+    size_t firstFree;  // in freeLocals
+    bool isPushed;
+  };
+
+  std::vector<LocalFrame> frames;
+  std::vector<Object**> freeLocals;  // deleted, and so null
+  uint32_t criticalDepth = 0;        // while it is not zero, the thread stays Running so that nothing moves
+  const char* function = nullptr;    // that is being called, for -Xcheck:jni
+  bool wasAttached = false;          // by AttachCurrentThread
+};
+
+namespace jni {
+
+JNIEnv* environmentOf(Thread& thread);  // makes the state on first use
+JavaVM* javaVm();
+
+inline Thread& threadOf(JNIEnv* env) {
+  return *reinterpret_cast<Thread*>(reinterpret_cast<char*>(env) - offsetof(Thread, jniEnv));
+}
+
+inline Handle<Object> handleOf(jobject reference) { return Handle<Object>(reinterpret_cast<Object**>(reference)); }
+inline jobject referenceTo(Handle<Object> handle) { return reinterpret_cast<jobject>(handle.slot()); }
+
+jobject newLocal(Thread& thread, Ref<Object> object);
+void deleteLocal(Thread& thread, jobject reference);
+bool isLocal(const Thread& thread, jobject reference);
+void pushLocalFrame(Thread& thread, bool isPushed);
+void popLocalFrame(Thread& thread);
+
+Slot slotOf(Type type, jvalue value);
+jvalue valueOf(Thread& thread, Type type, Slot slot);  // a reference becomes a local
+
+bool isSupportedVersion(jint version);
+
+// Each fills its part of the function table.
+void addCoreFunctions(JNINativeInterface_& table);
+void addMemberFunctions(JNINativeInterface_& table);
+void addArrayFunctions(JNINativeInterface_& table);
+
+}  // namespace jni
+}  // namespace vm

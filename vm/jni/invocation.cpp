@@ -1,0 +1,89 @@
+// JNI's invocation interface: the JavaVM, and threads that native code attaches.
+#include <algorithm>
+
+#include "vm/jdk/java_threads.h"
+#include "vm/jni/environment.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm::jni {
+namespace {
+
+constinit KnownMethod nextThreadNumber{"java/lang/Thread", "nextThreadNum", "()I"};
+
+Result<std::string> nextThreadName(Thread& thread) {
+  return "Thread-" + std::to_string(TRY(nextThreadNumber.call<int32_t>(thread)));
+}
+
+jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
+  *env = nullptr;
+  Thread* thread = Thread::currentOrNull();
+  if (thread == nullptr) return JNI_EDETACHED;
+  if (!isSupportedVersion(version)) return JNI_EVERSION;
+  *env = environmentOf(*thread);
+  return JNI_OK;
+}
+
+template <bool IsDaemon>
+jint attach(JavaVM* vm, void** env, void* untypedArguments) {
+  if (Thread::currentOrNull() != nullptr) return getEnv(vm, env, JNI_VERSION_10);
+  Thread* thread = newThread(theVm.settings.stackBytes);
+  if (thread == nullptr) return JNI_ENOMEM;
+  adoptThread(*thread);
+  JNIEnv* environment = environmentOf(*thread);
+  thread->jni->wasAttached = true;
+
+  JavaVMAttachArgs arguments{};
+  const auto* given = static_cast<JavaVMAttachArgs*>(untypedArguments);
+  if (given != nullptr && isSupportedVersion(given->version)) arguments = *given;
+  std::string name = arguments.name != nullptr ? arguments.name : nextThreadName(*thread).value();
+  if (thread->hasException() || attachJavaThread(*thread, handleOf(arguments.group), name, IsDaemon).failed()) {
+    thread->takeException();
+    deleteThread(*thread);
+    return JNI_ERR;
+  }
+  thread->becomeSafe();
+  *env = environment;
+  return JNI_OK;
+}
+
+jint detach(JavaVM* /*vm*/) {
+  Thread* thread = Thread::currentOrNull();
+  if (thread == nullptr) return JNI_OK;
+  bool isInJavaCall = thread->jni == nullptr || !thread->jni->wasAttached ||
+                      std::ranges::count(thread->jni->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
+  if (isInJavaCall) return JNI_ERR;
+  thread->becomeRunning();
+  endJavaThread(*thread);
+  deleteThread(*thread);
+  return JNI_OK;
+}
+
+// The launcher made this VM, and ends it.
+jint destroy(JavaVM* /*vm*/) { return JNI_ERR; }
+
+}  // namespace
+
+JavaVM* javaVm() {
+  static const JNIInvokeInterface_ kTable = {.DestroyJavaVM = destroy,
+                                             .AttachCurrentThread = attach<false>,
+                                             .DetachCurrentThread = detach,
+                                             .GetEnv = getEnv,
+                                             .AttachCurrentThreadAsDaemon = attach<true>};
+  static JavaVM vm{&kTable};
+  return &vm;
+}
+
+}  // namespace vm::jni
+
+jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
+  return vm::jni::isSupportedVersion(static_cast<JavaVMInitArgs*>(arguments)->version) ? JNI_OK : JNI_EVERSION;
+}
+
+jint JNI_CreateJavaVM(JavaVM** /*vm*/, void** /*env*/, void* /*arguments*/) { return JNI_EEXIST; }
+
+jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
+  if (capacity > 0) *vms = vm::jni::javaVm();
+  if (count != nullptr) *count = 1;
+  return JNI_OK;
+}

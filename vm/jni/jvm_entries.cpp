@@ -1,0 +1,232 @@
+// The JVM_* entry points that the JDK's libraries call from their own C code. Unused trailing parameters are left out.
+#include <cstdarg>
+#include <cstdio>
+
+#include "gc/heap.h"
+#include "port/library.h"
+#include "port/signals.h"
+#include "port/time.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/process.h"
+#include "vm/jdk/reflection.h"
+#include "vm/jdk/signals.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/entry.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/vm.h"
+
+namespace vm::jni {
+namespace {
+
+constinit KnownMethod setProperty{"java/util/Properties", "setProperty",
+                                  "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
+
+Result<const Symbol*> classNameSymbol(Thread& thread, const char* name, ErrorType tooLong) {
+  if (name == nullptr) return nullptr;
+  if (std::string_view(name).size() <= Symbol::kMaxLength) return intern(name);
+  return raise(thread, tooLong, "Class name exceeds maximum length of {}", Symbol::kMaxLength);
+}
+
+Bytes bytesOf(const jbyte* bytes, jsize length) { return {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(length)}; }
+
+Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes, jsize length,
+                                Handle<Object> domain, const char* source) {
+  const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
+  return defineClass(thread, {&loaderOf(loader), symbol, bytesOf(bytes, length), domain,
+                              source == nullptr ? "__JVM_DefineClass__" : source});
+}
+
+Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, const jbyte* bytes, jsize length,
+                               Handle<Object> domain, jboolean initialize, jint flags, Handle<Object> classData) {
+  constexpr jint kNestmate = 1;
+  constexpr jint kHidden = 2;
+  const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
+  std::string source = lookup.externalName();
+  Class* type = TRY(defineClass(thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0,
+                                         (flags & kNestmate) != 0 ? &lookup : nullptr, classData}));
+  [[maybe_unused]] Handle<Object> keptAlive = thread.hold(type->mirror());
+  TRY(initialize ? initializeClass(thread, *type) : linkClass(thread, *type));
+  return type;
+}
+
+Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader) {
+  const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kClassNotFound));
+  Class* type = TRY(findClass(thread, loaderOf(loader), symbol));
+  if (initialize) TRY(initializeClass(thread, *type));
+  return type;
+}
+
+Result<Class*> findInBootLoader(Thread& thread, const char* name) {
+  if (name == nullptr || std::string_view(name).size() > Symbol::kMaxLength) return nullptr;
+  return findBootClass(thread, intern(name));
+}
+
+Result<Class*> findPrimitive(Thread& thread, const char* name) {
+  for (Type type : kPrimitiveTypes) {
+    if (keywordOf(type) == name) return &primitiveClass(type);
+  }
+  return raiseMessage(thread, errors::kClassNotFound, name);
+}
+
+// By the operand of newarray.
+Type typeOfCode(int code) { return static_cast<Type>("ZCFDBSIJ"[code - 4]); }
+
+Result<jvalue> getPrimitiveElement(Thread& thread, Handle<Object> array, jint index, jint code) {
+  return valueOf(thread, typeOfCode(code), TRY(getWidenedElement(thread, array, index, typeOfCode(code))));
+}
+
+Result<> setPrimitiveElement(Thread& thread, Handle<Object> array, jint index, jvalue value, unsigned char code) {
+  return setWidenedElement(thread, array, index, typeOfCode(code), slotOf(typeOfCode(code), value));
+}
+
+Result<> raiseUnsatisfiedLink(Thread& thread, const char* path, const char* cause) {
+  return raise(thread, errors::kUnsatisfiedLink, "{}: {}", path, cause);
+}
+
+Result<> raiseUnsupported(Thread& thread, const char* feature) {
+  return raise(thread, errors::kUnsupportedOperation, "{} is not supported by this VM", feature);
+}
+
+Result<Ref<Object>> addAgentProperties(Thread& thread, Handle<Object> properties) {
+  std::string arguments;
+  for (const std::string& argument : process.vmArguments) arguments += (arguments.empty() ? "" : " ") + argument;
+  for (const Property& property : {Property{"sun.java.command", process.command}, Property{"sun.jvm.args", arguments},
+                                   Property{"sun.jvm.flags", ""}}) {
+    Handle<Object> name = thread.hold(TRY(newString(thread, property.name)));
+    Handle<Object> value = thread.hold(TRY(newString(thread, property.value)));
+    TRY(setProperty.callVirtual(thread, properties, name, value));
+  }
+  return properties.get();
+}
+
+}  // namespace
+
+extern "C" {
+
+jclass JVM_DefineClassWithSource(JNIEnv* env, const char* name, jobject loader, const jbyte* bytes, jsize length,
+                                 jobject domain, const char* source) {
+  return enter<jclass, defineWithSource>(env, __func__, name, loader, bytes, length, domain, source);
+}
+
+jclass JVM_LookupDefineClass(JNIEnv* env, jclass lookup, const char* name, const jbyte* bytes, jsize length,
+                             jobject domain, jboolean initialize, jint flags, jobject classData) {
+  return enter<jclass, defineForLookup>(env, __func__, lookup, name, bytes, length, domain, initialize, flags, classData);
+}
+
+jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader) {
+  return enter<jclass, findForCaller>(env, __func__, name, initialize, loader);
+}
+
+jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
+  return enter<jclass, findInBootLoader>(env, __func__, name);
+}
+
+jclass JVM_FindPrimitiveClass(JNIEnv* env, const char* name) { return enter<jclass, findPrimitive>(env, __func__, name); }
+
+jvalue JVM_GetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jint code) {
+  return enter<jvalue, getPrimitiveElement>(env, __func__, array, index, code);
+}
+
+void JVM_SetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jvalue value, unsigned char code) {
+  enter<void, setPrimitiveElement>(env, __func__, array, index, value, code);
+}
+
+void* JVM_LoadLibrary(const char* path, jboolean throwsOnFailure) {
+  std::string error;
+  void* library = port::openLibrary(path, &error);
+  if (library == nullptr && throwsOnFailure) {
+    enter<void, raiseUnsatisfiedLink>(environmentOf(Thread::current()), __func__, path, error.c_str());
+  }
+  return library;
+}
+
+void JVM_UnloadLibrary(void* library) { port::closeLibrary(library); }
+void* JVM_FindLibraryEntry(void* library, const char* name) { return port::findSymbol(library, name); }
+jboolean JVM_IsSupportedJNIVersion(jint version) { return isSupportedVersion(version); }
+
+jint JVM_FindSignal(const char* name) { return port::signalNumber(name); }
+intptr_t JVM_RegisterSignal(jint signal, intptr_t action) {
+  return static_cast<intptr_t>(setSignalAction(signal, static_cast<SignalAction>(action)));
+}
+jboolean JVM_RaiseSignal(jint signal) {
+  port::raiseSignal(signal);
+  return JNI_TRUE;
+}
+
+void* JVM_RawMonitorCreate() { return new port::Mutex; }
+void JVM_RawMonitorDestroy(port::Mutex* mutex) { delete mutex; }
+void JVM_RawMonitorExit(port::Mutex* mutex) { mutex->unlock(); }
+jint JVM_RawMonitorEnter(port::Mutex* mutex) {
+  mutex->lock();
+  return JNI_OK;
+}
+
+jlong JVM_NanoTime() { return port::monotonicNanos(); }
+jlong JVM_CurrentTimeMillis() { return port::wallClockMillis(); }
+jlong JVM_MaxObjectInspectionAge() {
+  return (port::monotonicNanos() - theVm.heap->statistics().lastGlobalEndNanos) / port::kNanosPerMilli;
+}
+char* JVM_NativePath(char* path) { return path; }
+jboolean JVM_SupportsCX8() { return JNI_TRUE; }
+jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return env->NewStringUTF("/tmp"); }
+jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
+  return enter<jobject, addAgentProperties>(env, __func__, properties);
+}
+
+// Class data sharing is optional. These are the answers of a VM that has no archive and writes none.
+jboolean JVM_IsCDSDumpingEnabled() { return JNI_FALSE; }
+jboolean JVM_IsDumpingClassList() { return JNI_FALSE; }
+jboolean JVM_IsSharingEnabled() { return JNI_FALSE; }
+jlong JVM_GetRandomSeedForDumping() { return 0; }
+jclass JVM_LookupLambdaProxyClassFromArchive() { return nullptr; }
+void JVM_DefineArchivedModules() {}
+void JVM_InitializeFromArchive() {}
+void JVM_LogLambdaFormInvoker() {}
+void JVM_RegisterLambdaProxyClassForArchiving() {}
+void JVM_DumpClassListToFile(JNIEnv* env) { enter<void, raiseUnsupported>(env, __func__, "Class data sharing"); }
+void JVM_DumpDynamicArchive(JNIEnv* env) { enter<void, raiseUnsupported>(env, __func__, "Class data sharing"); }
+
+// The VM binds the management natives itself, so of this table the libraries use only the version, as they load.
+const void* JVM_GetManagement(jint version) {
+  using Function = jlong (*)(JNIEnv*);
+  constexpr size_t kGetVersion = 2;
+  static const jint kVersion = version;
+  static const auto kTable = [] {
+    std::array<Function, 64> table;
+    table.fill([](JNIEnv* env) -> jlong {
+      enter<void, raiseUnsupported>(env, "JVM_GetManagement", "This management operation");
+      return 0;
+    });
+    table[kGetVersion] = [](JNIEnv* /*env*/) -> jlong { return kVersion; };
+    return table;
+  }();
+  return kTable.data();
+}
+
+// Unlike vsnprintf, it gives -1 if the text does not fit.
+int jio_vsnprintf(char* buffer, size_t capacity, const char* format, va_list arguments) {
+  int length = std::vsnprintf(buffer, capacity, format, arguments);
+  return static_cast<size_t>(length) < capacity ? length : -1;
+}
+
+int jio_snprintf(char* buffer, size_t capacity, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int length = jio_vsnprintf(buffer, capacity, format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+int jio_vfprintf(FILE* file, const char* format, va_list arguments) { return std::vfprintf(file, format, arguments); }
+
+int jio_fprintf(FILE* file, const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  int length = jio_vfprintf(file, format, arguments);
+  va_end(arguments);
+  return length;
+}
+
+}  // extern "C"
+}  // namespace vm::jni

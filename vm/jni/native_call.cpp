@@ -1,0 +1,134 @@
+#include "vm/jni/native_call.h"
+
+#include <ffi.h>
+
+#include "port/library.h"
+#include "vm/classes/loader.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/process.h"
+#include "vm/jdk/strings.h"
+#include "vm/jni/checker.h"
+#include "vm/jni/environment.h"
+#include "vm/runtime/exceptions.h"
+
+namespace vm {
+namespace {
+
+constinit KnownMethod findNative{"java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
+
+// The escapes of the JNI specification, for a name in modified UTF-8.
+std::string mangle(std::string_view name) {
+  std::string mangled;
+  for (size_t i = 0; i < name.size();) {
+    unsigned c = static_cast<uint8_t>(name[i++]);
+    if (c >= 0xc0) {
+      int following = c >= 0xe0 ? 2 : 1;
+      for (c &= 0x3f >> following; following > 0; --following) c = c << 6 | (name[i++] & 0x3f);
+    }
+    bool isPlain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    size_t escape = c < 0x80 ? std::string_view("/_;[").find(static_cast<char>(c)) : std::string_view::npos;
+    if (isPlain) {
+      mangled += static_cast<char>(c);
+    } else if (escape != std::string_view::npos) {
+      mangled += escape == 0 ? "_" : fmt::format("_{}", escape);
+    } else {
+      mangled += fmt::format("_0{:04x}", c);
+    }
+  }
+  return mangled;
+}
+
+Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string& symbol) {
+  // The JDK cannot look in libjava, which the VM loaded, nor anywhere until it has booted.
+  if (loader.isBoot()) {
+    if (void* function = port::findSymbol(process.javaLibrary, symbol.c_str())) return function;
+    if (!process.hasBooted && symbol.starts_with("Java_java_lang_")) return nullptr;
+  }
+  Handle<Object> name = thread.hold(TRY(newString(thread, symbol)));
+  return reinterpret_cast<void*>(TRY(findNative.call<int64_t>(thread, thread.hold(loader.object()), name)));
+}
+
+Result<void*> linkNative(Thread& thread, Method& method) {
+  if (void* function = acquire(method.jniFunction)) return function;
+  std::string_view descriptor = method.descriptor->text();
+  std::string shortName = "Java_" + mangle(method.holder->name->text()) + "_" + mangle(method.name->text());
+  for (const std::string& symbol : {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
+    if (void* function = TRY(findInLibraries(thread, *method.holder->loader, symbol))) {
+      publish(method.jniFunction, function);
+      return function;
+    }
+  }
+  return raise(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceSignature());
+}
+
+ffi_type* ffiTypeOf(Type type) {
+  switch (type) {
+    case Type::Void:
+      return &ffi_type_void;
+    case Type::Float:
+      return &ffi_type_float;
+    case Type::Double:
+      return &ffi_type_double;
+    case Type::Long:
+      return &ffi_type_sint64;
+    case Type::Reference:
+      return &ffi_type_pointer;
+    default:
+      return &ffi_type_sint32;  // a slot holds the narrower types extended already, and slotOf narrows a result
+  }
+}
+
+// Two threads may each make one; either will do.
+ffi_cif& callInterfaceOf(Method& method) {
+  if (void* known = acquire(method.jniCallInfo)) return *static_cast<ffi_cif*>(known);
+  Arena& arena = method.holder->loader->arena;
+  std::span<ffi_type*> types = arena.makeArray<ffi_type*>(2 + parameterCount(method.descriptor->text()));
+  ffi_type** next = std::fill_n(types.data(), 2, &ffi_type_pointer);
+  for (std::string_view parameter : Parameters(method.descriptor->text())) *next++ = ffiTypeOf(typeOf(parameter));
+  auto* interface = arena.make<ffi_cif>();
+  VM_CHECK(ffi_prep_cif(interface, FFI_DEFAULT_ABI, types.size(), ffiTypeOf(method.returnType), types.data()) == FFI_OK);
+  publish(method.jniCallInfo, interface);
+  return *interface;
+}
+
+void checkReturn(Thread& thread, const Method& method, jvalue result) {
+  thread.jni->function = "on return";
+  if (thread.jni->criticalDepth != 0) jni::warn(thread, "it returned inside a critical region");
+  if (method.returnType == Type::Reference && !thread.hasException()) jni::checkReference(thread, result.l);
+}
+
+}  // namespace
+
+Slot callJniMethod(Thread& thread, Slot* arguments) {
+  Method& method = *thread.frame->method;
+  void* function = linkNative(thread, method).value();
+  if (function == nullptr) return {};
+  ffi_cif& interface = callInterfaceOf(method);
+  JNIEnv* env = jni::environmentOf(thread);
+  size_t outerFrames = thread.jni->frames.size();
+  jni::pushLocalFrame(thread, false);
+
+  auto* values = static_cast<jvalue*>(__builtin_alloca(interface.nargs * sizeof(jvalue)));
+  auto** addresses = static_cast<void**>(__builtin_alloca(interface.nargs * sizeof(void*)));
+  addresses[0] = &env;
+  for (unsigned i = 1; i < interface.nargs; ++i) {
+    const ffi_type* type = interface.arg_types[i];
+    Slot argument = i == 1 && method.access.isStatic() ? toSlot(method.holder->mirror()) : *arguments++;
+    if (type == &ffi_type_sint64 || type == &ffi_type_double) ++arguments;
+    values[i] = jni::valueOf(thread, type == &ffi_type_pointer ? Type::Reference : Type::Long, argument);
+    addresses[i] = &values[i];
+  }
+
+  jvalue result{};
+  {
+    SafeRegion inNative(thread);
+    ffi_call(&interface, FFI_FN(function), &result, addresses);
+  }
+  if (jni::isChecking) checkReturn(thread, method, result);
+  thread.jni->criticalDepth = 0;
+  Slot slot = thread.hasException() ? Slot{} : jni::slotOf(method.returnType, result);
+  while (thread.jni->frames.size() > outerFrames) jni::popLocalFrame(thread);
+  return slot;
+}
+
+}  // namespace vm
