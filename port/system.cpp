@@ -108,6 +108,8 @@ std::string kernelVersion() {
   return names.release;
 }
 
+int loadAverages(double* averages, int count) { return getloadavg(averages, count); }
+
 const char* environmentVariable(const char* name) { return std::getenv(name); }
 
 std::string executablePath() { return realPath("/proc/self/exe").value_or(""); }

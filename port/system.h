@@ -23,6 +23,8 @@ struct ContainerLimits {
 
 [[nodiscard]] uint64_t residentBytes();
 [[nodiscard]] std::string kernelVersion();
+// Over 1, 5 and 15 minutes. Returns how many it filled in, or -1.
+int loadAverages(double* averages, int count);
 
 // Null if it is not set.
 [[nodiscard]] const char* environmentVariable(const char* name);

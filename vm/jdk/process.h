@@ -31,7 +31,7 @@ struct Process {
   std::vector<std::string> vmArguments;
   std::string command;  // what is run, and its arguments
   Assertions assertions;
-  unsigned processors = 1;
+  unsigned processors = 0;
   int64_t startMillis = 0;  // by the wall clock
   int64_t startNanos = 0;   // by the monotonic one
   port::LibraryHandle javaLibrary = nullptr;

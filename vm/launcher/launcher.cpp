@@ -1,0 +1,201 @@
+// From the command line to a booted JDK. program.cpp goes on from there.
+#include "vm/launcher/launcher.h"
+
+#include "gc/heap.h"
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "hooks/vm_events.h"
+#include "port/file.h"
+#include "port/signals.h"
+#include "port/system.h"
+#include "port/time.h"
+#include "vm/jdk/boot.h"
+#include "vm/jdk/signals.h"
+#include "vm/jdk/zip_archive.h"
+#include "vm/jni/checker.h"
+#include "vm/launcher/program.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/threads.h"
+
+namespace vm {
+namespace launcher {
+namespace {
+
+constexpr std::string_view kJavaVersion = "17";
+
+struct Launch {
+  Options options;
+  CompilerFactory makeCompiler;
+};
+
+[[noreturn]] void fail(std::string_view problem) {
+  port::writeError(fmt::format("error: {}\n", problem));
+  haltVm(1);
+}
+
+[[noreturn]] void report(const Options& options, const std::string& text, int status = 0) {
+  options.reportsToOutput ? port::writeOutput(text) : port::writeError(text);
+  port::exitProcess(status);
+}
+
+// The value of a line such as JAVA_VERSION="17.0.9"; empty if there is none.
+std::string releaseValue(const std::string& release, const std::string& key) {
+  size_t start = release.find(key + "=\"");
+  if (start == release.npos) return {};
+  start += key.size() + 2;
+  return release.substr(start, release.find('"', start) - start);
+}
+
+std::string findJdk() {
+  const char* chosen = port::environmentVariable("JAVA_HOME");
+  bool isChosen = chosen != nullptr && *chosen != '\0';
+  std::string home = isChosen ? chosen : JDK_HOME;
+  auto refuse = [&](const std::string& why) {
+    fail(fmt::format("{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME to such a JDK",
+                     home, why, isChosen ? "JAVA_HOME" : "the build", kJavaVersion));
+  };
+  if (!port::fileExists(home + "/lib/modules")) refuse("is not a JDK: it has no lib/modules");
+  std::string version = releaseValue(port::readFile(home + "/release").value_or(""), "JAVA_VERSION");
+  if (!version.empty() && version.substr(0, version.find_first_of(".-+")) != kJavaVersion) {
+    refuse(fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, kJavaVersion));
+  }
+  return port::realPath(home).value_or(home);
+}
+
+void checkJar(const std::string& path) {
+  std::optional<port::MappedFile> file = port::MappedFile::open(path);
+  if (!file) fail(fmt::format("Unable to access jarfile {}: {}", path, port::lastErrorText()));
+  if (!ZipArchive::hasEndRecord(file->bytes())) fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
+}
+
+// These come first, so that -D can replace them.
+std::vector<Property> vmProperties(const Options& options, bool compiles) {
+  const std::string& home = options.bootPaths.javaHome;
+  const char* libraryPath = port::environmentVariable("LD_LIBRARY_PATH");
+  std::vector<Property> properties = {
+      {"java.home", home},
+      {"java.class.path", options.classPath.value_or("")},
+      {"java.library.path", (libraryPath == nullptr ? "" : std::string(libraryPath) + ":") +
+                                "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
+                                "/usr/lib/x86_64-linux-gnu:/usr/lib/jni:/lib:/usr/lib"},
+      {"sun.boot.library.path", home + "/lib"},
+      {"sun.java.command", options.process.command},
+      {"sun.java.launcher", "SUN_STANDARD"},
+      {"java.vm.name", "Vitrine 64-Bit VM"},
+      {"java.vm.vendor", "Vitrine"},
+      {"java.vm.version", VM_VERSION},
+      {"java.vm.info", compiles ? "mixed mode" : "interpreted mode"},
+      {"java.vm.specification.name", "Java Virtual Machine Specification"},
+      {"java.vm.specification.vendor", "Oracle Corporation"},
+      {"java.vm.specification.version", std::string(kJavaVersion)},
+      {"jdk.debug", "release"},
+  };
+  if (compiles) properties.push_back({"sun.management.compiler", "Vitrine JIT"});
+  if (!options.bootPaths.appended.empty()) properties.push_back({"jdk.boot.class.path.append", joinWith(':', options.bootPaths.appended)});
+  return properties;
+}
+
+void describeProcess(Options& options, bool compiles) {
+  Words command = options.programArguments;
+  command.insert(command.begin(), options.target);
+  options.process.command = joinWith(' ', command);
+  std::vector<Property> defaults = vmProperties(options, compiles);
+  process = options.process;
+  process.properties.insert(process.properties.begin(), defaults.begin(), defaults.end());
+  if (process.processors == 0) process.processors = port::processorCount();
+  process.startMillis = port::wallClockMillis();
+  process.startNanos = port::monotonicNanos();
+}
+
+void openJdk(const BootPaths& paths) {
+  std::string error = openBootClassPath(paths);
+  if (error.empty()) process.javaLibrary = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str(), &error);
+  if (!error.empty()) fail(fmt::format("cannot use the JDK in {}: {}", paths.javaHome, error));
+}
+
+void logClassLoad(const hooks::ClassLoaded& event) {
+  if (!process.logsClasses) return;
+  double seconds = static_cast<double>(port::monotonicNanos() - process.startNanos) / port::kNanosPerSecond;
+  port::writeOutput(fmt::format("[{:.3f}s][info][class,load] {} source: {}\n", seconds, event.type->externalName(), event.source));
+}
+
+void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
+  constexpr int kStatus = 3;
+  port::writeOutput(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", event.message));
+  haltVm(kStatus);
+}
+
+// The process's first thread has a stack of a size that we did not choose, so `main` runs on this one.
+void runMainThread(void* argument) {
+  auto& [options, makeCompiler] = *static_cast<Launch*>(argument);
+  Thread* thread = newThread(theVm.settings.stackBytes);
+  if (thread == nullptr) fail("there is no memory for the main thread's stack");
+  adoptThread(*thread);
+  if (makeCompiler != nullptr) {
+    std::string error;
+    theVm.compiler = makeCompiler(options.compilerOptions, error);
+    if (theVm.compiler == nullptr) fail(fmt::format("-Xjit:{}: {}", options.compilerOptions, error));
+  }
+  if (bootJdk(*thread).failed()) {
+    if (!thread->hasException()) haltVm(1);
+    fail("the class library failed to start: " + describeThrowable(thread->takeException()));
+  }
+  process.hasBooted = true;
+  startSignalDispatcher(*thread);
+  haltVm(runProgram(*thread, options));
+}
+
+[[noreturn]] void startVm(Launch& launch) {
+  Options& options = launch.options;
+  if (options.mode == LaunchMode::Jar) checkJar(options.target);
+  describeProcess(options, launch.makeCompiler != nullptr);
+  theVm.settings = options.settings;
+  jni::isChecking = options.checksJni;
+
+  using hooks::Hooks;
+  std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(options.log);
+  hooks::Subscription closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) { log->close(); });
+  hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
+  hooks::Subscription exhaustion = Hooks::on<hooks::OutOfMemory>(exitOnOutOfMemory);
+  if (!options.exitsOnOutOfMemory) exhaustion.cancel();
+
+  gc::HeapOrError made = gc::createHeap(options.heap, collectorClient());
+  if (made.heap == nullptr) fail(made.error);
+  theVm.heap = made.heap.get();
+  openJdk(options.bootPaths);
+
+  if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes))) fail("cannot start the main thread");
+  for (port::Parker forever;;) forever.park();
+}
+
+}  // namespace
+}  // namespace launcher
+
+void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_view ddrBlob) {
+  using namespace launcher;
+  port::prepareProcessWideBarrier();
+  port::surviveFailedWrites();
+  auto [options, problem, notes] = parseOptions(Words(argv + 1, argv + argc), port::environmentVariable);
+  if (!notes.empty()) port::writeError(notes);
+  if (!problem.empty()) fail(problem);
+
+  if (options.action == Action::Help) report(options, helpText());
+  if (options.action == Action::ExtraHelp) report(options, extraHelpText());
+  if (options.action == Action::EmitDdr) {
+    if (port::writeFile(options.actionArgument, ddrBlob)) port::exitProcess(0);
+    fail(fmt::format("-Xddr:emit: cannot write '{}': {}", options.actionArgument, port::lastErrorText()));
+  }
+  bool needsTarget = options.action == Action::Run || options.action == Action::DryRun;
+  if (needsTarget && options.mode == LaunchMode::None && options.showSettings.empty()) report(options, helpText(), 1);
+
+  options.bootPaths.javaHome = findJdk();
+  if (options.action == Action::FullVersion) {
+    std::string version = releaseValue(port::readFile(options.bootPaths.javaHome + "/release").value_or(""), "JAVA_RUNTIME_VERSION");
+    report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version) : fmt::format("openjdk full version \"{}\"\n", version));
+  }
+  CompilerFactory factory = options.interpretsOnly ? nullptr : makeCompiler;
+  Launch launch{std::move(options), factory};
+  startVm(launch);
+}
+
+}  // namespace vm

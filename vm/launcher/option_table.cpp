@@ -1,0 +1,254 @@
+#include "vm/launcher/option_table.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace vm::launcher {
+namespace {
+
+using Value = std::string_view;
+using enum OptionForm;
+
+// Lets a table entry be one expression, which may be a Problem or have only an effect.
+template <typename F>
+Problem problemOf(F effect) {
+  if constexpr (std::is_same_v<decltype(effect()), Problem>) {
+    return effect();
+  } else {
+    effect();
+    return {};
+  }
+}
+
+#define DO(...) \
+  []([[maybe_unused]] Options& o, [[maybe_unused]] Value v) { return problemOf([&]() -> decltype(auto) { return (__VA_ARGS__); }); }
+
+Problem ignore(Options& /*options*/, Value /*value*/) { return {}; }
+Problem refuse(Value feature) { return fmt::format("{} not supported by this VM", feature); }
+
+void ask(Options& options, Action action, bool toOutput, Value argument = {}) {
+  options.action = action;
+  options.reportsToOutput = toOutput;
+  options.actionArgument = argument;
+}
+
+void addNumberedProperty(Options& options, const std::string& name, Value value) {
+  options.setProperty(fmt::format("jdk.module.{}.{}", name, options.repeatCounts[name]++), value);
+}
+
+Problem defineProperty(Options& options, Value text) {
+  size_t equals = std::min(text.find('='), text.size());
+  Value name = text.substr(0, equals);
+  Value value = text.substr(std::min(equals + 1, text.size()));
+  if (name.starts_with("com.sun.management") && !std::exchange(options.startsManagementAgent, true)) {
+    addNumberedProperty(options, "addmods", "jdk.management.agent");
+  }
+  if (name == "java.class.path") {
+    options.classPath = value;
+  } else {
+    options.setProperty(std::string(name), value);
+  }
+  return {};
+}
+
+void setMainModule(Options& options, Value value) {
+  options.mode = LaunchMode::Module;
+  options.target = value;
+  options.setProperty("jdk.module.main", value.substr(0, value.find('/')));
+}
+
+Problem patchModule(Options& options, Value value) {
+  size_t equals = value.find('=');
+  if (equals == value.npos) return "it needs the form MODULE=PATH";
+  for (const std::string& path : splitAt(':', value.substr(equals + 1))) {
+    options.bootPaths.patches.push_back({std::string(value.substr(0, equals)), path});
+  }
+  addNumberedProperty(options, "patch", value);
+  return {};
+}
+
+void setAssertions(Options& options, Value scope, bool enables) {
+  constexpr Value kEllipsis = "...";
+  bool isPackage = scope.ends_with(kEllipsis);
+  if (scope.empty()) {
+    options.process.assertions.inApplication = enables;
+  } else {
+    options.process.assertions.rules.push_back({dotted(scope.substr(0, scope.size() - (isPackage ? kEllipsis.size() : 0))), isPackage, enables});
+  }
+}
+
+Problem setVerbose(Options& options, Value what) {
+  if (what.empty() || what == "class") {
+    options.process.logsClasses = true;
+  } else if (what == "gc") {
+    options.log.lines = options.process.logsCollections = true;
+  } else if (what != "jni" && what != "module") {
+    return "it takes class or gc";
+  }
+  return {};
+}
+
+// Of HotSpot's unified logging, the two selections that have a counterpart.
+void selectLog(Options& options, Value selection) {
+  bool isToFile = selection.find("file=") != selection.npos || selection.find(".log") != selection.npos;
+  if (isToFile || selection.find("=off") != selection.npos) return;
+  if (selection.starts_with("gc")) options.log.lines = options.process.logsCollections = true;
+  if (selection.starts_with("class+load")) options.process.logsClasses = true;
+}
+
+Problem setVerification(Options& options, Value scope) {
+  if (scope != "none" && scope != "remote" && scope != "all" && !scope.empty()) return "it takes none, remote or all";
+  options.settings.verification = scope == "none" ? Verification::None : scope == "remote" ? Verification::OutsideBootLoader : Verification::All;
+  return {};
+}
+
+Problem setNursery(Options& options, Value text) {
+  Problem problem = setSize(options.heap.maxNurseryBytes, text);
+  options.heap.initialNurseryBytes = options.heap.maxNurseryBytes;
+  return problem;
+}
+
+Problem setCollectorThreads(Options& options, Value text) {
+  constexpr size_t kMaxThreads = 1024;
+  size_t count = parseSize(text).value_or(0);
+  options.heap.threads = count;
+  return count == 0 || count > kMaxThreads ? fmt::format("it needs a number from 1 to {}", kMaxThreads) : "";
+}
+
+void addCompilerOptions(Options& options, Value text) {
+  options.interpretsOnly = false;
+  if (!text.empty()) options.compilerOptions.append(options.compilerOptions.empty() ? "" : ",").append(text);
+}
+
+void appendBootPath(Options& options, Value path) {
+  for (const std::string& entry : splitAt(':', path)) options.bootPaths.appended.push_back(entry);
+}
+
+// clang-format off
+constexpr Option kStandardOptions[] = {
+    {"-cp -classpath --class-path", Separate, "PATH", "folders and jars to load classes from; DIR/* means its jars",
+     DO(o.classPath = expandClassPath(v))},
+    {"-jar", Flag, "", "run the main class of a jar", DO(o.mode = LaunchMode::Jar)},
+    {"-m --module", Separate, "MODULE[/CLASS]", "run the main class of a module", DO(setMainModule(o, v))},
+    {"--source", Separate, "VERSION", "run a source file, of this Java version",
+     DO(o.expectsSource = true, o.setProperty("jdk.internal.javac.source", v))},
+    {"-D", Joined, "NAME=VALUE", "set a system property", defineProperty},
+    {"-p --module-path", Separate, "PATH", "where to find modules", DO(o.setProperty("jdk.module.path", v))},
+    {"--upgrade-module-path", Separate, "PATH", "modules that replace the JDK's upgradeable ones",
+     DO(o.setProperty("jdk.module.upgrade.path", v))},
+    {"--add-modules", Separate, "MODULE,...", "further root modules", DO(addNumberedProperty(o, "addmods", v))},
+    {"--limit-modules", Separate, "MODULE,...", "hide all other modules", DO(o.setProperty("jdk.module.limitmods", v))},
+    {"--add-reads", Separate, "MODULE=OTHER", "let a module read another", DO(addNumberedProperty(o, "addreads", v))},
+    {"--add-exports", Separate, "MODULE/PACKAGE=OTHER", "export a package; OTHER may be ALL-UNNAMED",
+     DO(addNumberedProperty(o, "addexports", v))},
+    {"--add-opens", Separate, "MODULE/PACKAGE=OTHER", "open a package to reflection",
+     DO(addNumberedProperty(o, "addopens", v))},
+    {"--patch-module", Separate, "MODULE=PATH", "add to or override a module's classes", patchModule},
+    {"--enable-native-access", Separate, "MODULE,...", "allow restricted native operations",
+     DO(addNumberedProperty(o, "enable.native.access", v))},
+    {"--enable-preview", Flag, "", "allow classes that use preview features", DO(o.settings.enablePreview = true)},
+    {"-ea -enableassertions", Optional, "CLASS|PACKAGE...", "turn assertions on", DO(setAssertions(o, v, true))},
+    {"-da -disableassertions", Optional, "CLASS|PACKAGE...", "turn assertions off", DO(setAssertions(o, v, false))},
+    {"-esa -enablesystemassertions", Flag, "", "turn on the JDK's assertions",
+     DO(o.process.assertions.inSystem = true)},
+    {"-dsa -disablesystemassertions", Flag, "", "turn off the JDK's assertions",
+     DO(o.process.assertions.inSystem = false)},
+    {"-verbose", Optional, "class|gc", "print a line for each class that is loaded, or each collection", setVerbose},
+    {"--list-modules", Flag, "", "list the observable modules", DO(ask(o, Action::ListModules, true))},
+    {"-d --describe-module", Separate, "MODULE", "describe a module", DO(ask(o, Action::DescribeModule, true, v))},
+    {"--validate-modules", Flag, "", "check the module path for conflicts",
+     DO(o.setProperty("jdk.module.validation", "true"), ask(o, Action::ValidateModules, true))},
+    {"--show-module-resolution", Flag, "", "trace the resolution of modules",
+     DO(o.setProperty("jdk.module.showModuleResolution", "true"))},
+    {"--dry-run", Flag, "", "load the main class, but do not run it", DO(o.action = Action::DryRun)},
+    {"--disable-@files", Flag, "", "take later words that start with @ as they are", DO(o.expandsFiles = false)},
+    {"-version", Flag, "", "print the version; --version prints it to standard output",
+     DO(ask(o, Action::Version, false))},
+    {"-showversion", Flag, "", "print the version and go on; also --show-version", DO(o.showsVersion = true)},
+    {"-? -h -help", Flag, "", "print this; --help prints it to standard output", DO(ask(o, Action::Help, false))},
+    {"-X", Flag, "", "list the options for the heap, the compiler and diagnosis; also --help-extra",
+     DO(ask(o, Action::ExtraHelp, false))},
+
+    {"--version", Flag, "", "", DO(ask(o, Action::Version, true))},
+    {"-fullversion", Flag, "", "", DO(ask(o, Action::FullVersion, false))},
+    {"--full-version", Flag, "", "", DO(ask(o, Action::FullVersion, true))},
+    {"--show-version", Flag, "", "", DO(o.showsVersion = o.reportsToOutput = true)},
+    {"--help", Flag, "", "", DO(ask(o, Action::Help, true))},
+    {"--help-extra", Flag, "", "", DO(ask(o, Action::ExtraHelp, true))},
+    {"-noverify", Flag, "", "", DO(setVerification(o, "none"))},
+    {"-verify", Flag, "", "", DO(setVerification(o, "all"))},
+    {"-verbosegc", Flag, "", "", DO(setVerbose(o, "gc"))},
+    {"-server -client", Flag, "", "", ignore},
+    {"--illegal-access= -splash:", Joined, "", "", ignore},
+    {"-javaagent:", Joined, "", "", DO(refuse("Java agents are"))},
+    {"-agentlib: -agentpath: -Xrun", Joined, "", "", DO(refuse("JVMTI agents, which include debuggers, are"))},
+};
+
+constexpr Option kExtraOptions[] = {
+    {"-Xms", Joined, "SIZE", "the initial size of the heap, such as 64m", DO(setSize(o.heap.initialBytes, v))},
+    {"-Xmx", Joined, "SIZE", "the largest size of the heap", DO(setSize(o.heap.maxBytes, v))},
+    {"-Xmn", Joined, "SIZE", "the size of the nursery", setNursery},
+    {"-Xmns", Joined, "SIZE", "the initial size of the nursery", DO(setSize(o.heap.initialNurseryBytes, v))},
+    {"-Xmnx", Joined, "SIZE", "the largest size of the nursery", DO(setSize(o.heap.maxNurseryBytes, v))},
+    {"-Xss", Joined, "SIZE", "the size of a thread's stack", setStackSize},
+    {"-Xint", Flag, "", "only interpret", DO(o.interpretsOnly = true)},
+    {"-Xjit", Optional, "OPTION,...", "tune the compiler: count=N, sync, verbose and others",
+     DO(addCompilerOptions(o, v))},
+    {"-Xgcpolicy:", Joined, "NAME", "choose the collector", DO(o.heap.policy = v)},
+    {"-Xgc:", Joined, "OPTION,...", "tune the collector: stress=N and others", DO(gc::applyGcOptions(o.heap, v))},
+    {"-Xgcthreads", Joined, "COUNT", "the number of threads that collect", setCollectorThreads},
+    {"-Xcompactgc", Flag, "", "compact in every global collection", DO(o.heap.compaction = gc::Compaction::Always)},
+    {"-Xnocompactgc", Flag, "", "never compact", DO(o.heap.compaction = gc::Compaction::Never)},
+    {"-Xnoclassgc", Flag, "", "never unload classes", DO(o.heap.unloadClasses = false)},
+    {"-Xdisableexplicitgc", Flag, "", "make System.gc() do nothing", DO(o.heap.allowExplicitCollection = false)},
+    {"-Xverbose:gc", Flag, "", "log collections as XML to standard error", DO(o.log.xml = true)},
+    {"-Xverbosegclog", Optional, "FILE[,FILES,CYCLES]", "log collections as XML to a file",
+     DO(gc::applyLogFileOption(o.log, v))},
+    {"-Xcheck:gc", Optional, "OPTION,...", "verify the heap around each collection",
+     DO(o.heap.verify = true, v.empty() ? Problem() : gc::applyCheckOptions(o.heap, v))},
+    {"-Xcheck:jni", Flag, "", "check every JNI call", DO(o.checksJni = true)},
+    {"-Xverify", Optional, "none|remote|all", "which classes to verify; remote leaves out the boot loader's",
+     setVerification},
+    {"-Xbootclasspath/a:", Joined, "PATH", "append folders and jars to the boot class path", DO(appendBootPath(o, v))},
+    {"-Xrs", Flag, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone", DO(o.process.handlesSignals = false)},
+    {"-Xddr:emit=", Joined, "FILE", "write the description of the VM's structures, and exit",
+     DO(ask(o, Action::EmitDdr, true, v))},
+    {"-XshowSettings", Optional, "all|properties|locale|vm|system", "print settings and go on",
+     DO(o.showSettings = v.empty() ? "-XshowSettings" : "-XshowSettings:" + std::string(v))},
+    {"-Xdiag", Flag, "", "explain failures to launch in more detail", DO(o.setProperty("sun.java.launcher.diag", "true"))},
+    {"-XX:", Joined, "FLAG", "HotSpot's common flags: honoured, or ignored if they have no meaning here",
+     applyHotSpotFlag},
+
+    {"-Xlog", Optional, "", "", DO(selectLog(o, v))},
+    {"-Xcomp", Flag, "", "", DO(addCompilerOptions(o, "count=1,sync"))},
+    {"-Xbatch", Flag, "", "", DO(addCompilerOptions(o, "sync"))},
+    {"-Xmixed", Flag, "", "", DO(addCompilerOptions(o, ""))},
+    {"-Xdebug -Xfuture -Xnoagent -Xincgc -Xshare:auto -Xshare:on -Xshare:off", Flag, "", "", ignore},
+    {"-Xloggc: -Xoss -Xdock:", Joined, "", "", ignore},
+};
+// clang-format on
+
+#undef DO
+
+}  // namespace
+
+std::span<const Option> standardOptions() { return kStandardOptions; }
+std::span<const Option> extraOptions() { return kExtraOptions; }
+
+Problem setSize(size_t& size, Value text) {
+  std::optional<size_t> parsed = parseSize(text);
+  size = parsed.value_or(0);
+  return parsed ? "" : "it needs a size in bytes, which may end in k, m, g or t";
+}
+
+Problem setStackSize(Options& options, Value text) {
+  constexpr size_t kMinBytes = size_t{128} << 10;
+  constexpr size_t kMaxBytes = size_t{1} << 30;
+  size_t& bytes = options.settings.stackBytes;
+  if (Problem problem = setSize(bytes, text); !problem.empty()) return problem;
+  if (bytes == 0) bytes = Settings().stackBytes;
+  return bytes < kMinBytes || bytes > kMaxBytes ? "a stack's size must be from 128k to 1g" : "";
+}
+
+}  // namespace vm::launcher

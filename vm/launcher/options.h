@@ -1,0 +1,69 @@
+// What the user asked for.
+#pragma once
+
+#include <map>
+
+#include "gc/settings.h"
+#include "gc/verbose_log.h"
+#include "vm/jdk/boot_class_path.h"
+#include "vm/jdk/process.h"
+#include "vm/launcher/arguments.h"
+#include "vm/runtime/vm.h"
+
+namespace vm::launcher {
+
+// The values that sun.launcher.LauncherHelper gives them.
+enum class LaunchMode : uint8_t { None, Class, Jar, Module, Source };
+
+enum class Action : uint8_t { Run, DryRun, Help, ExtraHelp, EmitDdr, Version, FullVersion, ListModules, DescribeModule, ValidateModules };
+
+struct Options {
+  Action action = Action::Run;
+  std::string actionArgument;
+  bool reportsToOutput = false;  // as --help and --version do; -help and -version write to standard error
+  bool showsVersion = false;
+  std::string showSettings;
+
+  LaunchMode mode = LaunchMode::None;
+  std::string target;  // the class, jar, module or source file
+  Words programArguments;
+  std::optional<std::string> classPath;
+  BootPaths bootPaths;
+
+  Process process;
+  Settings settings;
+  gc::Settings heap;
+  gc::LogSettings log;
+  double maxHeapPercent = 0;
+  double initialHeapPercent = 0;
+  bool interpretsOnly = false;
+  std::string compilerOptions;
+  bool checksJni = false;
+  bool exitsOnOutOfMemory = false;
+  bool startsManagementAgent = false;
+
+  bool expandsFiles = true;
+  bool expectsSource = false;
+  bool ignoresUnknownOptions = false;
+  std::map<std::string, int> repeatCounts;  // of the module options, each use of which becomes a numbered property
+
+  void setProperty(std::string name, std::string_view value) { process.properties.push_back({std::move(name), std::string(value)}); }
+};
+
+using Problem = std::string;  // for the user; empty if there is none
+
+// Looks up a variable; null if it is not set.
+using Environment = const char* (*)(const char* name);
+
+struct ParsedOptions {
+  Options options;
+  Problem problem;
+  std::string notes;  // for standard error, either way
+};
+
+ParsedOptions parseOptions(const Words& commandLine, Environment environment);
+
+std::string helpText();
+std::string extraHelpText();
+
+}  // namespace vm::launcher

@@ -1,0 +1,99 @@
+// The JDK's LauncherHelper finds and checks the main class, and words the errors.
+#include "vm/launcher/program.h"
+
+#include <algorithm>
+
+#include "gc/heap.h"
+#include "port/file.h"
+#include "vm/classes/loading.h"
+#include "vm/classes/resolution.h"
+#include "vm/jdk/builders.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/jdk/strings.h"
+
+namespace vm::launcher {
+namespace {
+
+constexpr auto kHelper = "sun/launcher/LauncherHelper";
+constexpr std::string_view kSourceLauncher = "jdk.compiler/com.sun.tools.javac.launcher.Main";
+
+constinit KnownMethod checkAndLoadMain{kHelper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
+constinit KnownMethod makePlatformString{kHelper, "makePlatformString", "(Z[B)Ljava/lang/String;"};
+constinit KnownMethod showSettings{kHelper, "showSettings", "(ZLjava/lang/String;JJJ)V"};
+constinit KnownMethod listModules{kHelper, "listModules", "()V"};
+constinit KnownMethod describeModule{kHelper, "describeModule", "(Ljava/lang/String;)Z"};
+constinit KnownMethod printVersion{"java/lang/VersionProps", "print", "(Z)V"};
+constinit KnownMethod systemLoader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
+constinit KnownMethod runShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
+
+// Decodes by the locale, as the JDK does with file names.
+Result<Ref<Object>> platformString(Thread& thread, std::string_view text) {
+  Bytes bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+  if (std::ranges::all_of(bytes, [](uint8_t byte) { return byte < 0x80; })) return newString(thread, text);
+  return makePlatformString.call<Ref<Object>>(thread, true, thread.hold(TRY(newByteArray(thread, bytes))));
+}
+
+Result<> startManagementAgent(Thread& thread) {
+  Loader& loader = loaderOf(TRY(systemLoader.call<Ref<Object>>(thread)));
+  Class* agent = TRY(loadClass(thread, loader, intern("jdk/internal/agent/Agent")));
+  TRY(initializeClass(thread, *agent));
+  return call(thread, *agent->declaredMethod(intern("startAgent"), intern("()V")));
+}
+
+Result<> runMain(Thread& thread, const Options& options) {
+  bool isSource = options.mode == LaunchMode::Source;
+  Handle<Object> target = thread.hold(TRY(platformString(thread, isSource ? kSourceLauncher : options.target)));
+  Class& mainClass = classOf(TRY(checkAndLoadMain.call<Ref<Object>>(thread, true, static_cast<int32_t>(options.mode), target)));
+  if (options.action == Action::DryRun) return {};
+
+  Words words = options.programArguments;
+  if (isSource) words.insert(words.begin(), options.target);
+  Handle<Array> arguments =
+      thread.hold(TRY(buildArray(thread, *coreClasses.string, words.size(), [&](size_t i) { return platformString(thread, words[i]); })));
+  TRY(initializeClass(thread, mainClass));
+  return call(thread, *lookUpMethod(mainClass, intern("main"), intern("([Ljava/lang/String;)V")), arguments);
+}
+
+// False for a failure that has been reported.
+Result<bool> runAction(Thread& thread, const Options& options) {
+  if (options.startsManagementAgent) TRY(startManagementAgent(thread));
+  if (!options.showSettings.empty()) {
+    const gc::Settings& heap = theVm.heap->settings();
+    TRY(showSettings.call(thread, true, thread.hold(TRY(newString(thread, options.showSettings))), static_cast<int64_t>(heap.initialBytes),
+                          static_cast<int64_t>(heap.maxBytes), static_cast<int64_t>(options.settings.stackBytes)));
+  }
+  if (options.showsVersion || options.action == Action::Version) TRY(printVersion.call(thread, !options.reportsToOutput));
+  switch (options.action) {
+    case Action::ListModules:
+      TRY(listModules.call(thread));
+      return true;
+    case Action::DescribeModule:
+      return describeModule.call<bool>(thread, thread.hold(TRY(platformString(thread, options.actionArgument))));
+    case Action::Run:
+    case Action::DryRun:
+      if (options.mode == LaunchMode::None) {
+        port::writeError(helpText());
+        return false;
+      }
+      TRY(runMain(thread, options));
+      return true;
+    default:
+      return true;
+  }
+}
+
+}  // namespace
+
+int runProgram(Thread& thread, const Options& options) {
+  bool succeeded = runAction(thread, options).value();
+  endJavaThread(thread);
+
+  // `main` has ended for all who wait for it, so the rest needs another java.lang.Thread.
+  if (attachJavaThread(thread, nullptr, "DestroyJavaVM", false).failed()) thread.takeException();
+  awaitUserThreads(thread);
+  if (runShutdownHooks.call(thread).failed()) thread.takeException();
+  return succeeded ? 0 : 1;
+}
+
+}  // namespace vm::launcher
