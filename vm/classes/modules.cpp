@@ -64,9 +64,9 @@ std::string describePlace(const Class& type) { return describeModule(type) + " o
 
 // The boot loader's first classes are older than any Module object.
 void giveBootClassesTheirModules() {
-  for (Class* type = bootLoader().firstDefined; type != nullptr; type = type->nextInLoader) {
-    if (type->mirrorRoot != nullptr && type->mirror()) mirror::module.set(type->mirror(), moduleObjectOf(*type));
-  }
+  forEachClass([](Class& type) {
+    if (type.mirrorRoot != nullptr && type.mirror()) mirror::module.set(type.mirror(), moduleObjectOf(type));
+  });
 }
 
 }  // namespace
@@ -107,7 +107,7 @@ std::optional<std::string> defineModule(Module& module, const Symbol* name, std:
 }
 
 void setBootUnnamedModule(Ref<Object> moduleObject) {
-  publish(bootLoader().unnamedModuleRoot, moduleOf(moduleObject).objectRoot);
+  bootLoader().unnamedModuleRoot->store(moduleObject);
 }
 
 void addRead(Module& reader, Module& target) {
@@ -122,7 +122,7 @@ Ref<Object> moduleObjectOf(const Class& type) {
   if (const Module* module = acquire(type.package->module)) return module->objectRoot->load();
   const Loader& loader = *type.loader;
   if (!loader.isBoot()) return loaderUnnamedModule.get(loader.object());
-  return isJavaBaseDefined() && loader.unnamedModuleRoot != nullptr ? loader.unnamedModuleRoot->load() : nullptr;
+  return isJavaBaseDefined() ? loader.unnamedModuleRoot->load() : nullptr;
 }
 
 std::optional<std::string> moduleAccessProblem(const Class& accessor, const Class& target) {
@@ -147,7 +147,7 @@ std::optional<std::string> moduleAccessProblem(const Class& accessor, const Clas
 std::string describeClassOrigin(const Class& type) { return type.externalName() + " is in " + describePlace(type); }
 
 std::string describeClassOrigins(const Class& first, const Class& second) {
-  if (first.loader != second.loader || first.package->module != second.package->module) {
+  if (first.loader->host != second.loader->host || first.package->module != second.package->module) {
     return describeClassOrigin(first) + "; " + describeClassOrigin(second);
   }
   return fmt::format("{} and {} are in {}", first.externalName(), second.externalName(), describePlace(first));

@@ -11,6 +11,9 @@ void bindPlatformNatives(NativeTable& natives) {
   bindReflectionNatives(natives);
   bindReflectArrayNatives(natives);
   bindLoaderNatives(natives);
+  bindMemoryManagementNatives(natives);
+  bindThreadManagementNatives(natives);
+  bindVmManagementNatives(natives);
   bindProcessNatives(natives);
   bindStackInspectionNatives(natives);
   bindUnsafeNatives(natives);

@@ -1,4 +1,6 @@
 // Properties, clocks, Runtime, halting, and the JDK's performance counters.
+#include <algorithm>
+
 #include "gc/heap.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"

@@ -2,11 +2,10 @@
 
 #include "port/file.h"
 #include "port/signals.h"
-#include "vm/jdk/java_threads.h"
+#include "vm/jdk/daemon.h"
+#include "vm/jdk/known.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/thread_dump.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/vm.h"
 
 namespace vm {
 namespace {
@@ -41,17 +40,7 @@ void deliver(Thread& thread, int signal) {
   }
 }
 
-struct Start {
-  Thread* thread;
-  port::Parker hasAttached;
-};
-
-void runDispatcher(void* argument) {
-  auto& start = *static_cast<Start*>(argument);
-  Thread& thread = *start.thread;
-  adoptThread(thread);
-  if (attachJavaThread(thread, systemThreadGroup(), "Signal Dispatcher", true).failed()) thread.takeException();
-  start.hasAttached.unpark();
+void runDispatcher(Thread& thread) {
   while (true) {
     for (int signal = 0; signal < kSignalLimit; ++signal) {
       for (uint32_t count = pendingCounts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
@@ -79,17 +68,11 @@ SignalAction setSignalAction(int signal, SignalAction action) {
 }
 
 void startSignalDispatcher(Thread& thread) {
-  static constinit Start start{};
-  size_t stackBytes = Settings().stackBytes;
-  start.thread = newThread(stackBytes);
-  if (start.thread == nullptr || !port::startThread(runDispatcher, &start, nativeStackBytesFor(stackBytes))) {
+  if (!startDaemon(thread, "Signal Dispatcher", runDispatcher)) {
     port::writeError("warning: could not start the signal dispatcher, so signals will be ignored\n");
-    return;
+  } else if (process.handlesSignals) {
+    port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
   }
-  if (process.handlesSignals) port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
-  // So that a program finds the same threads, with the same ids, in every run.
-  SafeRegion waiting(thread);
-  start.hasAttached.park();
 }
 
 }  // namespace vm

@@ -40,11 +40,11 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
                                Handle<Object> domain, jboolean initialize, jint flags, Handle<Object> classData) {
   constexpr jint kNestmate = 1;
   constexpr jint kHidden = 2;
+  constexpr jint kStrong = 4;
   const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
   std::string source = lookup.externalName();
-  Class* type = TRY(defineClass(thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0,
+  Class* type = TRY(defineClass(thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0, (flags & (kHidden | kStrong)) == kHidden,
                                          (flags & kNestmate) != 0 ? &lookup : nullptr, classData}));
-  [[maybe_unused]] Handle<Object> keptAlive = thread.hold(type->mirror());
   TRY(initialize ? initializeClass(thread, *type) : linkClass(thread, *type));
   return type;
 }

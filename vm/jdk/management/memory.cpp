@@ -1,0 +1,314 @@
+// The memory, pool and collector beans. A listener keeps the history of collections, and a daemon that starts on demand
+// turns it into notifications.
+#include <algorithm>
+#include <deque>
+
+#include "gc/heap.h"
+#include "hooks/gc_events.h"
+#include "hooks/hooks.h"
+#include "port/time.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/builders.h"
+#include "vm/jdk/daemon.h"
+#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/process.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/global_roots.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kPoolImpl = "sun/management/MemoryPoolImpl";
+constexpr auto kCollectorImpl = "com/sun/management/internal/GarbageCollectorExtImpl";
+constexpr auto kInfoBuilder = "com/sun/management/internal/GcInfoBuilder";
+
+constinit KnownClass poolInterface{"java/lang/management/MemoryPoolMXBean"};
+constinit KnownClass managerInterface{"java/lang/management/MemoryManagerMXBean"};
+constinit KnownClass usageClass{"java/lang/management/MemoryUsage"};
+constinit KnownMethod newUsage{"java/lang/management/MemoryUsage", "<init>", "(JJJJ)V"};
+constinit KnownMethod newPool{kPoolImpl, "<init>", "(Ljava/lang/String;ZJJ)V"};
+constinit KnownMethod newManager{"sun/management/MemoryManagerImpl", "<init>", "(Ljava/lang/String;)V"};
+constinit KnownMethod newPlainCollector{"sun/management/GarbageCollectorImpl", "<init>", "(Ljava/lang/String;)V"};
+constinit KnownMethod newCollector{kCollectorImpl, "<init>", "(Ljava/lang/String;)V"};
+constinit KnownMethod infoBuilderOf{kCollectorImpl, "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;"};
+constinit KnownMethod announce{kCollectorImpl, "createGCNotification",
+                               "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
+constinit KnownMethod newGcInfo{"com/sun/management/GcInfo", "<init>",
+                                "(JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;"
+                                "[Ljava/lang/Object;Lcom/sun/management/internal/GcInfoBuilder;)V"};
+constinit KnownMethod triggerSensor{"sun/management/Sensor", "trigger", "(Ljava/lang/management/MemoryUsage;)V"};
+constinit KnownField<> usageSensor{kPoolImpl, "usageSensor"};
+constinit KnownField<> collectionSensor{kPoolImpl, "gcSensor"};
+
+// Pools, and the managers, of which the nth collects the pools up to the nth.
+enum Area : uint8_t { kNursery, kTenure, kMetadata, kAreaCount };
+using Usages = std::array<gc::Usage, kAreaCount>;
+constexpr const char* kPoolNames[] = {"nursery", "tenure", "class metadata"};
+constexpr const char* kManagerNames[] = {"scavenge", "global", "class loaders"};
+
+struct Collection {
+  Area collector;
+  bool wasRequested;
+  int64_t number;
+  int64_t startMillis;
+  int64_t endMillis;
+  Usages before;
+  Usages after;
+};
+
+struct AreaState {
+  Handle<Object> pool;
+  Handle<Object> manager;
+  gc::Usage peak;
+  gc::Usage afterCollection;
+  int64_t usageThreshold;
+  int64_t collectionThreshold;
+  bool isOverThreshold;
+  bool announcesCollections;
+  Collection last;
+};
+
+// Collections write these with the world stopped, so a running thread reads them whole between two safepoints.
+std::array<AreaState, kAreaCount> areas;
+Collection current;
+std::deque<Collection>* unannounced = nullptr;  // once the daemon runs
+port::Parker hasNews;
+
+bool manages(size_t manager, size_t pool) { return manager == pool || (manager == kTenure && pool == kNursery); }
+int64_t uptimeMillis() { return (port::monotonicNanos() - process.startNanos) / port::kNanosPerMilli; }
+
+Usages withMetadata(gc::Usage nursery, gc::Usage tenure) {
+  size_t metadata = metadataBytesInUse();
+  Usages usages = {nursery, tenure, gc::Usage{metadata, metadata, port::kMetadataRange.size()}};
+  for (size_t i = 0; i < kAreaCount; ++i) {
+    if (usages[i].used >= areas[i].peak.used) areas[i].peak = usages[i];
+  }
+  return usages;
+}
+
+Usages measure() {
+  gc::Statistics statistics = theVm.heap->statistics();
+  return withMetadata(statistics.nursery, statistics.tenure);
+}
+
+Usages usagesOf(const hooks::HeapOccupancy& heap) {
+  const gc::Settings& limits = theVm.heap->settings();
+  return withMetadata({heap.nurseryUsed, heap.nurseryTotal, limits.maxNurseryBytes}, {heap.tenureUsed, heap.tenureTotal, limits.maxBytes});
+}
+
+void recordStart(const hooks::CycleStarted& event) {
+  current.collector = event.kind == hooks::CycleKind::Scavenge ? kNursery : kTenure;
+  current.startMillis = uptimeMillis();
+  current.before = usagesOf(event.occupancy);
+}
+
+void recordEnd(const hooks::CycleEnded& event) {
+  constexpr size_t kMaxUnannounced = 1024;
+  current.number = areas[current.collector].last.number + 1;
+  current.endMillis = uptimeMillis();
+  current.after = usagesOf(event.occupancy);
+  areas[current.collector].last = current;
+  for (size_t pool = 0; pool <= current.collector; ++pool) areas[pool].afterCollection = current.after[pool];
+  if (unannounced != nullptr && unannounced->size() < kMaxUnannounced) unannounced->push_back(current);
+  hasNews.unpark();
+}
+
+Result<Ref<Object>> usageObject(Thread& thread, gc::Usage usage, int64_t initial = -1) {
+  size_t committed = std::max(usage.used, usage.committed);
+  return newUsage.construct(thread, initial, static_cast<int64_t>(usage.used), static_cast<int64_t>(committed),
+                            static_cast<int64_t>(std::max(committed, usage.max)));
+}
+
+// Two threads may each make a bean; the first to be published counts.
+void publishBean(Handle<Object>& slot, Ref<Object> bean) {
+  Handle<Object> made = newGlobalHandle(bean);
+  if (!compareAndSet(slot, nullptr, made)) deleteGlobalHandle(made);
+}
+
+Result<> makeBeans(Thread& thread) {
+  if (areas.back().manager) return {};
+  KnownMethod& collector = TRY(findBootClass(thread, intern(kCollectorImpl))) != nullptr ? newCollector : newPlainCollector;
+  for (size_t i = 0; i < kAreaCount; ++i) {
+    // A threshold of -1 is one that is not supported.
+    int64_t usageThreshold = i == kTenure ? 0 : -1;
+    int64_t collectionThreshold = i == kMetadata ? -1 : 0;
+    Handle<Object> name = thread.hold(TRY(newString(thread, kPoolNames[i])));
+    publishBean(areas[i].pool, TRY(newPool.construct(thread, name, i != kMetadata, usageThreshold, collectionThreshold)));
+    name = thread.hold(TRY(newString(thread, kManagerNames[i])));
+    publishBean(areas[i].manager, TRY((i == kMetadata ? newManager : collector).construct(thread, name)));
+  }
+  return {};
+}
+
+size_t indexOf(Handle<Object> bean) {
+  return std::ranges::find_if(areas, [&](const AreaState& area) { return area.pool.get() == bean || area.manager.get() == bean; }) - areas.begin();
+}
+
+Result<Ref<Array>> selectBeans(Thread& thread, bool wantsPools, FunctionRef<bool(size_t)> includes) {
+  TRY(makeBeans(thread));
+  std::vector<Handle<Object>> beans;
+  for (size_t i = 0; i < kAreaCount; ++i) {
+    if (includes(i)) beans.push_back(wantsPools ? areas[i].pool : areas[i].manager);
+  }
+  return buildObjectArray(thread, *TRY((wantsPools ? poolInterface : managerInterface).load(thread)), beans);
+}
+
+template <bool WantsPools>
+Result<Ref<Array>> allBeans(Thread& thread) {
+  return selectBeans(thread, WantsPools, [](size_t) { return true; });
+}
+
+Result<Ref<Array>> poolsOf(Thread& thread, Handle<Object> manager) {
+  return selectBeans(thread, true, [&](size_t pool) { return manages(indexOf(manager), pool); });
+}
+
+Result<Ref<Array>> managersOf(Thread& thread, Handle<Object> pool) {
+  return selectBeans(thread, false, [&](size_t manager) { return manages(manager, indexOf(pool)); });
+}
+
+Result<Ref<Object>> totalUsage(Thread& thread, Handle<Object> /*self*/, bool ofHeap) {
+  if (!ofHeap) return usageObject(thread, measure()[kMetadata]);
+  return usageObject(thread, theVm.heap->statistics().heap, theVm.heap->settings().initialBytes);
+}
+
+Result<Ref<Object>> poolUsage(Thread& thread, Handle<Object> pool) { return usageObject(thread, measure()[indexOf(pool)]); }
+
+Result<Ref<Object>> peakUsage(Thread& thread, Handle<Object> pool) {
+  measure();
+  return usageObject(thread, areas[indexOf(pool)].peak);
+}
+
+void resetPeak(Thread& /*thread*/, Handle<Object> pool) { areas[indexOf(pool)].peak = measure()[indexOf(pool)]; }
+
+Result<Ref<Object>> collectionUsage(Thread& thread, Handle<Object> pool) {
+  return indexOf(pool) == kMetadata ? nullptr : TRY(usageObject(thread, areas[indexOf(pool)].afterCollection));
+}
+
+gc::CollectionTotals totalsOf(Handle<Object> collector) {
+  gc::Statistics statistics = theVm.heap->statistics();
+  return indexOf(collector) == kNursery ? statistics.scavenges : statistics.globals;
+}
+int64_t collectionCount(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).count; }
+int64_t collectionMillis(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).nanos / port::kNanosPerMilli; }
+
+Result<Ref<Object>> infoObject(Thread& thread, Collection collection, Handle<Object> builder) {
+  Class* component = TRY(usageClass.load(thread));
+  auto usageArray = [&](const Usages& usages) {
+    return buildArray(thread, *component, kAreaCount, [&](size_t i) { return usageObject(thread, usages[i]); });
+  };
+  Handle<Array> before = thread.hold(TRY(usageArray(collection.before)));
+  Handle<Array> after = thread.hold(TRY(usageArray(collection.after)));
+  Handle<Array> extras = thread.hold(TRY(newObjectArray(thread, *coreClasses.object, 0)));
+  return newGcInfo.construct(thread, collection.number, collection.startMillis, collection.endMillis, before, after, extras, builder);
+}
+
+Result<Ref<Object>> lastInfo(Thread& thread, Handle<Object> builder, Handle<Object> collector, int32_t /*extraCount*/,
+                             Handle<Array> /*extras*/, Handle<Array> /*types*/, Handle<Array> /*before*/, Handle<Array> /*after*/) {
+  const Collection& last = areas[indexOf(collector)].last;
+  return last.number == 0 ? nullptr : TRY(infoObject(thread, last, builder));
+}
+
+int32_t extraAttributeCount(Object* /*builder*/, Object* /*collector*/) { return 0; }
+
+Result<> announceCollection(Thread& thread, const Collection& collection) {
+  Handle<Object> collector = areas[collection.collector].manager;
+  Handle<Object> builder = thread.hold(TRY(infoBuilderOf.call<Ref<Object>>(thread, collector)));
+  Handle<Object> info = thread.hold(TRY(infoObject(thread, collection, builder)));
+  Handle<Object> name = thread.hold(TRY(newString(thread, kManagerNames[collection.collector])));
+  Handle<Object> action = thread.hold(TRY(newString(thread, collection.collector == kNursery ? "end of minor GC" : "end of major GC")));
+  Handle<Object> cause = thread.hold(TRY(newString(thread, collection.wasRequested ? "System.gc()" : "Allocation Failure")));
+  return announce.call(thread, collector, port::wallClockMillis(), name, action, cause, info);
+}
+
+// Both kinds of threshold are tested at the end of each collection.
+Result<> notify(Thread& thread, const Collection& collection) {
+  HandleScope scope(thread);
+  for (size_t i = 0; i < kMetadata; ++i) {
+    AreaState& area = areas[i];
+    auto reaches = [&](int64_t threshold) { return threshold > 0 && collection.after[i].used >= static_cast<size_t>(threshold); };
+    auto trigger = [&](KnownField<>& sensor) -> Result<> {
+      Handle<Object> usage = scope.hold(TRY(usageObject(thread, collection.after[i])));
+      return triggerSensor.call(thread, scope.hold(sensor.get(area.pool)), usage);
+    };
+    bool wasOver = std::exchange(area.isOverThreshold, reaches(area.usageThreshold));
+    if (area.isOverThreshold && !wasOver) TRY(trigger(usageSensor));
+    if (manages(collection.collector, i) && reaches(area.collectionThreshold)) TRY(trigger(collectionSensor));
+  }
+  if (!areas[collection.collector].announcesCollections) return {};
+  return announceCollection(thread, collection);
+}
+
+void runNotifier(Thread& thread) {
+  while (true) {
+    while (!unannounced->empty()) {
+      Collection collection = unannounced->front();
+      unannounced->pop_front();
+      if (notify(thread, collection).failed()) thread.takeException();
+    }
+    SafeRegion waiting(thread);
+    hasNews.park();
+  }
+}
+
+Result<> startNotifier(Thread& thread) {
+  static std::atomic<bool> hasStarted;
+  if (hasStarted.exchange(true)) return {};
+  unannounced = new std::deque<Collection>;
+  if (startDaemon(thread, "Notification Thread", runNotifier)) return {};
+  return raiseOutOfMemory(thread, "unable to create the notification thread");
+}
+
+Result<> setAnnounces(Thread& thread, Handle<Object> /*self*/, Handle<Object> collector, bool isOn) {
+  areas[indexOf(collector)].announcesCollections = isOn;
+  return startNotifier(thread);
+}
+
+template <int64_t AreaState::*Threshold>
+Result<> setThreshold(Thread& thread, Handle<Object> pool, int64_t /*old*/, int64_t bytes) {
+  areas[indexOf(pool)].*Threshold = bytes;
+  return startNotifier(thread);
+}
+
+// The sensors are read from the pool when they are needed.
+void acceptSensor(Object* /*pool*/, Object* /*sensor*/) {}
+
+bool logsCollections(Object* /*self*/) { return process.logsCollections; }
+void setLogsCollections(Object* /*self*/, bool isOn) { process.logsCollections = isOn; }
+
+}  // namespace
+
+void bindMemoryManagementNatives(NativeTable& natives) {
+  using hooks::Hooks;
+  static const hooks::Subscription kStarts = Hooks::on<hooks::CycleStarted>(recordStart);
+  static const hooks::Subscription kEnds = Hooks::on<hooks::CycleEnded>(recordEnd);
+  static const hooks::Subscription kCauses = Hooks::on<hooks::PauseStarted>(
+      [](const hooks::PauseStarted& event) { current.wasRequested = event.cause == hooks::PauseCause::Requested; });
+
+  constexpr auto kMemory = "sun/management/MemoryImpl";
+  natives.bind<allBeans<true>>(kMemory, "getMemoryPools0");
+  natives.bind<allBeans<false>>(kMemory, "getMemoryManagers0");
+  natives.bind<totalUsage>(kMemory, "getMemoryUsage0");
+  natives.bindLeaf<setLogsCollections>(kMemory, "setVerboseGC");
+  natives.bindLeaf<logsCollections>("sun/management/VMManagementImpl", "getVerboseGC");
+
+  natives.bind<managersOf>(kPoolImpl, "getMemoryManagers0");
+  natives.bind<poolUsage>(kPoolImpl, "getUsage0");
+  natives.bind<peakUsage>(kPoolImpl, "getPeakUsage0");
+  natives.bind<resetPeak>(kPoolImpl, "resetPeakUsage0");
+  natives.bind<collectionUsage>(kPoolImpl, "getCollectionUsage0");
+  natives.bind<setThreshold<&AreaState::usageThreshold>>(kPoolImpl, "setUsageThreshold0");
+  natives.bind<setThreshold<&AreaState::collectionThreshold>>(kPoolImpl, "setCollectionThreshold0");
+  natives.bindLeaf<acceptSensor>(kPoolImpl, "setPoolUsageSensor");
+  natives.bindLeaf<acceptSensor>(kPoolImpl, "setPoolCollectionSensor");
+
+  natives.bind<poolsOf>("sun/management/MemoryManagerImpl", "getMemoryPools0");
+  natives.bind<collectionCount>("sun/management/GarbageCollectorImpl", "getCollectionCount");
+  natives.bind<collectionMillis>("sun/management/GarbageCollectorImpl", "getCollectionTime");
+  natives.bind<setAnnounces>(kCollectorImpl, "setNotificationEnabled");
+  natives.bind<lastInfo>(kInfoBuilder, "getLastGcInfo0");
+  natives.bindLeaf<extraAttributeCount>(kInfoBuilder, "getNumGcExtAttributes");
+}
+
+}  // namespace vm

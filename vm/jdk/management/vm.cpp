@@ -1,0 +1,91 @@
+// RuntimeMXBean, ClassLoadingMXBean and the VM's options. A management native that is not bound here, or in the files
+// beside this one, throws UnsupportedOperationException: see JVM_GetManagement.
+#include "gc/heap.h"
+#include "port/system.h"
+#include "port/time.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/builders.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/process.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kManagement = "sun/management/VMManagementImpl";
+constexpr auto kFlag = "com/sun/management/internal/Flag";
+constexpr auto kOrigin = "com/sun/management/VMOption$Origin";
+
+constinit KnownClass managementClass{kManagement};
+constinit KnownClass originClass{kOrigin};
+constinit KnownField<> ergonomicOrigin{kOrigin, "ERGONOMIC"};
+constinit KnownMethod newFlag{kFlag, "<init>", "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"};
+
+Result<> declareOptionalSupport(Thread& thread) {
+  Ref<Object> statics = TRY(managementClass.load(thread))->mirror();
+  for (const char* feature : {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
+                              "synchronizerUsageSupport", "threadAllocatedMemorySupport", "gcNotificationSupport"}) {
+    statics->at<bool>(findFieldOffset(kManagement, feature)) = true;
+  }
+  return {};
+}
+
+int64_t loadedClasses(Object* /*self*/) { return classCounts().loaded; }
+int64_t unloadedClasses(Object* /*self*/) { return classCounts().unloaded; }
+bool logsClasses(Object* /*self*/) { return process.logsClasses; }
+void setLogsClasses(bool isOn) { process.logsClasses = isOn; }
+int32_t processId(Object* /*self*/) { return port::processId(); }
+int64_t startupTime(Object* /*self*/) { return process.startMillis; }
+int64_t uptime(Object* /*self*/) { return (port::monotonicNanos() - process.startNanos) / port::kNanosPerMilli; }
+
+// The flags of HotSpot that libraries read in order to estimate the sizes of objects and of the heap.
+std::vector<Property> flags() {
+  const gc::Settings& heap = theVm.heap->settings();
+  return {{"UseCompressedOops", "true"},
+          {"UseCompressedClassPointers", "true"},
+          {"ObjectAlignmentInBytes", std::to_string(gc::kObjectAlignment)},
+          {"InitialHeapSize", std::to_string(heap.initialBytes)},
+          {"MaxHeapSize", std::to_string(heap.maxBytes)},
+          {"ThreadStackSize", std::to_string(theVm.settings.stackBytes >> 10)}};
+}
+
+int32_t flagCount(Thread& /*thread*/) { return flags().size(); }
+
+Result<Ref<Array>> flagNames(Thread& thread) {
+  std::vector<Property> all = flags();
+  return buildArray(thread, *coreClasses.string, all.size(), [&](size_t i) { return newString(thread, all[i].name); });
+}
+
+// The JDK asks for one flag by name, or for all.
+Result<int32_t> getFlags(Thread& thread, Handle<Array> names, Handle<Array> found, int32_t capacity) {
+  Handle<Object> origin = thread.hold(ergonomicOrigin.get(TRY(originClass.initialize(thread))->mirror()));
+  int32_t count = 0;
+  for (const Property& flag : flags()) {
+    if (count == capacity || (names && flag.name != toModifiedUtf8(names->load(0)))) continue;
+    Handle<Object> name = thread.hold(TRY(newString(thread, flag.name)));
+    Handle<Object> value = thread.hold(TRY(newString(thread, flag.value)));
+    Ref<Object> object = TRY(newFlag.construct(thread, name, value, false, true, origin));
+    found->store(count++, object);
+  }
+  return count;
+}
+
+}  // namespace
+
+void bindVmManagementNatives(NativeTable& natives) {
+  natives.bind<declareOptionalSupport>(kManagement, "initOptionalSupportFields");
+  natives.bindLeaf<loadedClasses>(kManagement, "getTotalClassCount");
+  natives.bindLeaf<unloadedClasses>(kManagement, "getUnloadedClassCount");
+  natives.bindLeaf<logsClasses>(kManagement, "getVerboseClass");
+  natives.bindLeaf<setLogsClasses>("sun/management/ClassLoadingImpl", "setVerboseClass");
+  natives.bindLeaf<processId>(kManagement, "getProcessId");
+  natives.bindLeaf<startupTime>(kManagement, "getStartupTime");
+  natives.bindLeaf<uptime>(kManagement, "getUptime0");
+  natives.bind<flagCount>(kFlag, "getInternalFlagCount");
+  natives.bind<flagNames>(kFlag, "getAllFlagNames");
+  natives.bind<getFlags>(kFlag, "getFlags");
+}
+
+}  // namespace vm
