@@ -38,7 +38,7 @@ constinit KnownMethod announce{kCollectorImpl, "createGCNotification",
 constinit KnownMethod newGcInfo{"com/sun/management/GcInfo", "<init>",
                                 "(JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;"
                                 "[Ljava/lang/Object;Lcom/sun/management/internal/GcInfoBuilder;)V"};
-constinit KnownMethod triggerSensor{"sun/management/Sensor", "trigger", "(Ljava/lang/management/MemoryUsage;)V"};
+constinit KnownMethod triggerSensor{"sun/management/Sensor", "trigger", "(ILjava/lang/management/MemoryUsage;)V"};
 constinit KnownField<> usageSensor{kPoolImpl, "usageSensor"};
 constinit KnownField<> collectionSensor{kPoolImpl, "gcSensor"};
 
@@ -230,7 +230,7 @@ Result<> notify(Thread& thread, const Collection& collection) {
     auto reaches = [&](int64_t threshold) { return threshold > 0 && collection.after[i].used >= static_cast<size_t>(threshold); };
     auto trigger = [&](KnownField<>& sensor) -> Result<> {
       Handle<Object> usage = scope.hold(TRY(usageObject(thread, collection.after[i])));
-      return triggerSensor.call(thread, scope.hold(sensor.get(area.pool)), usage);
+      return triggerSensor.call(thread, scope.hold(sensor.get(area.pool)), 1, usage);
     };
     bool wasOver = std::exchange(area.isOverThreshold, reaches(area.usageThreshold));
     if (area.isOverThreshold && !wasOver) TRY(trigger(usageSensor));
