@@ -1,8 +1,13 @@
 vm_sources = []
+subdir('support')
+subdir('classfile')
+subdir('classes')
+subdir('verifier')
+subdir('runtime')
+subdir('interpreter')
 subdir('jdk')
 subdir('jni')
 subdir('launcher')
-vm_sources += files('classes/modules.cpp')
 
 # Static, so that a start has fewer libraries to load.
 vm_libraries = [gc_dep, hooks_dep, port_dep, jni_dep, dependency('libffi', static: true), dependency('zlib', static: true)]
@@ -12,10 +17,8 @@ vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
 as_libjvm_link_args = ['-rdynamic', '-Wl,-soname,libjvm.so',
   '-Wl,--version-script=' + meson.current_source_dir() / 'jni/exports.map']
-if false
 vm_exe = executable('vm', 'main.cpp',
   link_whole: [vm_lib, launcher_lib],
   link_args: fixed_address_link_args + as_libjvm_link_args,
   link_depends: 'jni/exports.map',
   dependencies: [vm_libraries, ddr_anchor_dep])
-endif

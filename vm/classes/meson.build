@@ -1,2 +1,2 @@
 vm_sources += files('access.cpp', 'class.cpp', 'control_flow.cpp', 'definition.cpp', 'initialization.cpp',
-  'layout.cpp', 'loader.cpp', 'loader_constraints.cpp', 'loading.cpp', 'members.cpp', 'resolution.cpp')
+  'layout.cpp', 'loader.cpp', 'loader_constraints.cpp', 'loading.cpp', 'members.cpp', 'modules.cpp', 'resolution.cpp')

@@ -60,7 +60,9 @@ std::string describeModule(const Class& type) {
   return fmt::format("module {}@{}", module->name->text(), module->version->text());
 }
 
-std::string describePlace(const Class& type) { return describeModule(type) + " of loader " + describeLoader(*type.loader); }
+std::string describePlace(const Class& type) {
+  return describeModule(type) + " of loader " + describeLoader(*type.loader);
+}
 
 // The boot loader's first classes are older than any Module object.
 void giveBootClassesTheirModules() {
@@ -87,15 +89,17 @@ Module& moduleOf(Ref<Object> moduleObject) {
 std::optional<std::string> defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages) {
   port::LockGuard guard(modulesLock);
   for (const Module* other : allModules) {
-    if (other->loader == module.loader && other->name == name) return fmt::format("Module {} is already defined", name->text());
+    if (other->loader == module.loader && other->name == name)
+      return fmt::format("Module {} is already defined", name->text());
   }
   bool isJavaBase = javaBase == nullptr && module.loader->isBoot() && name->is("java.base");
   for (const Symbol* packageName : packages) {
     const Package* taken = module.loader->packages.find(packageName);
     if (taken == nullptr || isJavaBase || (taken->module == nullptr && !taken->hasClasses)) continue;
-    std::string owner = taken->module == nullptr ? "the unnamed module" : fmt::format("another module, {},", taken->module->name->text());
-    return fmt::format("Package {} for module {} is already in {} defined to the class loader", dotted(packageName->text()),
-                       name->text(), owner);
+    std::string owner = taken->module == nullptr ? "the unnamed module"
+                                                 : fmt::format("another module, {},", taken->module->name->text());
+    return fmt::format("Package {} for module {} is already in {} defined to the class loader",
+                       dotted(packageName->text()), name->text(), owner);
   }
   module.name = name;
   for (const Symbol* packageName : packages) publish(module.loader->package(packageName).module, &module);
@@ -106,9 +110,7 @@ std::optional<std::string> defineModule(Module& module, const Symbol* name, std:
   return std::nullopt;
 }
 
-void setBootUnnamedModule(Ref<Object> moduleObject) {
-  bootLoader().unnamedModuleRoot->store(moduleObject);
-}
+void setBootUnnamedModule(Ref<Object> moduleObject) { bootLoader().unnamedModuleRoot->store(moduleObject); }
 
 void addRead(Module& reader, Module& target) {
   if (&target != javaBase && &target != &reader) add(reader.reads, *reader.loader, target);
@@ -130,18 +132,21 @@ std::optional<std::string> moduleAccessProblem(const Class& accessor, const Clas
   const Module* to = target.package->module;
   if (from == to) return std::nullopt;
   const Package& package = *target.package;
-  bool reads = from == nullptr || to == javaBase || (to == nullptr && from->readsAllUnnamed) || contains(from->reads, recordOf(target));
-  bool isExported = to == nullptr || to->isOpen || package.isExportedToAll || (from == nullptr && package.isExportedToUnnamed) ||
+  bool reads = from == nullptr || to == javaBase || (to == nullptr && from->readsAllUnnamed) ||
+               contains(from->reads, recordOf(target));
+  bool isExported = to == nullptr || to->isOpen || package.isExportedToAll ||
+                    (from == nullptr && package.isExportedToUnnamed) ||
                     contains(package.exportedTo, recordOf(accessor));
   if (reads && isExported) return std::nullopt;
 
   auto nameOf = [](const Module* module) {
     return module == nullptr ? "unnamed module" : fmt::format("module {}", module->name->text());
   };
-  std::string cause = reads ? fmt::format("{} does not export {} to {}", nameOf(to), dotted(package.name->text()), nameOf(from))
-                            : fmt::format("{} does not read {}", nameOf(from), nameOf(to));
-  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}", accessor.externalName(), nameOf(from),
-                     target.externalName(), nameOf(to), cause);
+  std::string cause =
+      reads ? fmt::format("{} does not export {} to {}", nameOf(to), dotted(package.name->text()), nameOf(from))
+            : fmt::format("{} does not read {}", nameOf(from), nameOf(to));
+  return fmt::format("class {} (in {}) cannot access class {} (in {}) because {}", accessor.externalName(),
+                     nameOf(from), target.externalName(), nameOf(to), cause);
 }
 
 std::string describeClassOrigin(const Class& type) { return type.externalName() + " is in " + describePlace(type); }

@@ -20,7 +20,8 @@ class Image {
     auto openImage = reinterpret_cast<void* (*)(const char*, int32_t*)>(port::findSymbol(library, "JIMAGE_Open"));
     find_ = reinterpret_cast<decltype(find_)>(port::findSymbol(library, "JIMAGE_FindResource"));
     get_ = reinterpret_cast<decltype(get_)>(port::findSymbol(library, "JIMAGE_GetResource"));
-    if (openImage == nullptr || find_ == nullptr || get_ == nullptr) return "its libjimage.so lacks the JIMAGE functions";
+    if (openImage == nullptr || find_ == nullptr || get_ == nullptr)
+      return "its libjimage.so lacks the JIMAGE functions";
     int32_t status = 0;
     image_ = openImage((javaHome + "/lib/modules").c_str(), &status);
     return image_ == nullptr ? "its lib/modules is missing or damaged" : "";
@@ -51,7 +52,8 @@ struct PathEntry {
   std::optional<BootClassFile> read(const std::string& fileName, Arena& arena) const {
     if (!jar) {
       std::optional<port::MappedFile> loose = port::MappedFile::open(path + "/" + fileName);
-      if (!loose || !accepts(fileName, loose->bytes().size() > ZipArchive::kMaxEntryBytes ? "it is too large" : "")) return std::nullopt;
+      if (!loose || !accepts(fileName, loose->bytes().size() > ZipArchive::kMaxEntryBytes ? "it is too large" : ""))
+        return std::nullopt;
       return BootClassFile{arena.copy(loose->bytes()), path};
     }
     std::optional<ZipArchive::Contents> contents = jar->read(fileName);

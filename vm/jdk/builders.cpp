@@ -6,7 +6,8 @@
 
 namespace vm {
 
-Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count, FunctionRef<Result<Ref<Object>>(size_t)> element) {
+Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count,
+                              FunctionRef<Result<Ref<Object>>(size_t)> element) {
   HandleScope scope(thread);
   Handle<Array> array = scope.hold(TRY(newObjectArray(thread, component, count)));
   for (size_t i = 0; i < count; ++i) {

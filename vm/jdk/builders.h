@@ -11,7 +11,8 @@
 namespace vm {
 
 // `element` is called for each index in turn, in a HandleScope of its own.
-Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count, FunctionRef<Result<Ref<Object>>(size_t)> element);
+Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count,
+                              FunctionRef<Result<Ref<Object>>(size_t)> element);
 Result<Ref<Array>> buildClassArray(Thread& thread, std::span<Class* const> classes);
 Result<Ref<Array>> buildStringArray(Thread& thread, std::span<const std::string> texts);
 Result<Ref<Array>> buildObjectArray(Thread& thread, Class& component, std::span<const Handle<Object>> objects);

@@ -15,7 +15,9 @@ namespace {
 constinit KnownField<> cachedName{"java/lang/Class", "name"};
 
 Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
-ByteReader attributeReader(const Class& type, std::string_view name) { return ByteReader(type.attribute(name).value_or(Bytes())); }
+ByteReader attributeReader(const Class& type, std::string_view name) {
+  return ByteReader(type.attribute(name).value_or(Bytes()));
+}
 
 // A row of the InnerClasses attribute. The outer class is 0 for a local class, and the name for an anonymous one.
 struct InnerClass {
@@ -49,8 +51,8 @@ Result<> checkInnerClassClaim(Thread& thread, const Class& outer, const Class& i
     return outer.pool.className(row.inner) == inner.name && (isMember ? namesItself(outer, row.outer) : row.outer == 0);
   };
   if (findInnerClass(outer, confirms)) return {};
-  return raise(thread, errors::kIncompatibleClassChange, "{} and {} disagree on InnerClasses attribute", outer.externalName(),
-               inner.externalName());
+  return raise(thread, errors::kIncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
+               outer.externalName(), inner.externalName());
 }
 
 int32_t modifiersOf(Class& type) {
@@ -59,10 +61,13 @@ int32_t modifiersOf(Class& type) {
   if (type.isPrimitive()) return kNoInstances | AccessFlags::kPublic;
   if (type.isArray()) return kNoInstances | (modifiersOf(type.innermostElement()) & kVisibility);
   std::optional<InnerClass> row = ownInnerClassRow(type);
-  return (row ? row->flags : type.access.bits) & (AccessFlags::kClassMask | kVisibility | AccessFlags::kStatic) & ~AccessFlags::kSuper;
+  return (row ? row->flags : type.access.bits) & (AccessFlags::kClassMask | kVisibility | AccessFlags::kStatic) &
+         ~AccessFlags::kSuper;
 }
 
-bool isInstance(Object* self, Object* object) { return object != nullptr && object->type().isSubtypeOf(typeOfMirror(self)); }
+bool isInstance(Object* self, Object* object) {
+  return object != nullptr && object->type().isSubtypeOf(typeOfMirror(self));
+}
 bool isInterface(Object* self) { return typeOfMirror(self).isInterface(); }
 bool isArray(Object* self) { return typeOfMirror(self).isArray(); }
 bool isPrimitive(Object* self) { return typeOfMirror(self).isPrimitive(); }
@@ -93,7 +98,8 @@ Result<Ref<Object>> initClassName(Thread& thread, Handle<Object> self) {
 }
 
 Result<Ref<Array>> getInterfaces(Thread& thread, Handle<Object> self) {
-  if (classOf(self).isArray()) return buildClassArray(thread, std::array{coreClasses.cloneable, coreClasses.serializable});
+  if (classOf(self).isArray())
+    return buildClassArray(thread, std::array{coreClasses.cloneable, coreClasses.serializable});
   return buildClassArray(thread, classOf(self).directInterfaces);
 }
 
@@ -158,7 +164,9 @@ Result<Ref<Array>> getTypeAnnotations(Thread& thread, Handle<Object> self) {
   return bytesOrNull(thread, classOf(self).attribute("RuntimeVisibleTypeAnnotations"));
 }
 
-Result<Ref<Object>> getNestHost(Thread& thread, Handle<Object> self) { return TRY(nestHostOf(thread, classOf(self)))->mirror(); }
+Result<Ref<Object>> getNestHost(Thread& thread, Handle<Object> self) {
+  return TRY(nestHostOf(thread, classOf(self)))->mirror();
+}
 
 Result<bool> areNestMates(Thread& thread, Handle<Object> first, Handle<Object> second) {
   Class* host = TRY(nestHostOf(thread, classOf(first)));

@@ -42,12 +42,16 @@ Result<Ref<Object>> getConstantPool(Thread& thread, Handle<Object> mirror) {
   return pool;
 }
 
-int32_t size(Thread& /*thread*/, Handle<Object> /*self*/, Handle<Object> mirror) { return classOf(mirror).pool.entries.size(); }
+int32_t size(Thread& /*thread*/, Handle<Object> /*self*/, Handle<Object> mirror) {
+  return classOf(mirror).pool.entries.size();
+}
 int8_t tag(Thread& /*thread*/, Entry at) { return static_cast<int8_t>(at.pool.tag(at.index)); }
 int32_t classIndex(Thread& /*thread*/, Entry at) { return at.pool.first(at.index); }
 int32_t nameAndTypeIndex(Thread& /*thread*/, Entry at) { return at.pool.second(at.index); }
 Result<Ref<Object>> utf8(Thread& thread, Entry at) { return newString(thread, at.pool.text(at.index)); }
-Result<Ref<Object>> string(Thread& thread, Entry at) { return internString(thread, at.pool.text(at.pool.first(at.index))); }
+Result<Ref<Object>> string(Thread& thread, Entry at) {
+  return internString(thread, at.pool.text(at.pool.first(at.index)));
+}
 
 template <typename T>
 T number(Thread& /*thread*/, Entry at) {
@@ -81,7 +85,8 @@ Result<Ref<Object>> memberAt(Thread& thread, Entry at) {
   Class* holder = TRY(classAt<Loads>(thread, at.owner, at.pool.first(at.index)));
   if (holder == nullptr) return nullptr;
   auto* member = LookUp(*holder, at.pool.memberName(at.index), at.pool.memberDescriptor(at.index));
-  if (member == nullptr) return raise(thread, {"java/lang/RuntimeException"}, "Unable to look up member in target class");
+  if (member == nullptr)
+    return raise(thread, {"java/lang/RuntimeException"}, "Unable to look up member in target class");
   return Reflect(thread, *member);
 }
 
@@ -108,10 +113,12 @@ void bindConstantPoolNatives(NativeTable& natives) {
   bindReader<memberAt<true, lookUpField, reflectField>, Fieldref>(natives, "getFieldAt0");
   bindReader<memberAt<false, lookUpField, reflectField>, Fieldref>(natives, "getFieldAtIfLoaded0");
   bindReader<memberAt<true, lookUpMethod, reflectMethod>, Methodref, InterfaceMethodref>(natives, "getMethodAt0");
-  bindReader<memberAt<false, lookUpMethod, reflectMethod>, Methodref, InterfaceMethodref>(natives, "getMethodAtIfLoaded0");
+  bindReader<memberAt<false, lookUpMethod, reflectMethod>, Methodref, InterfaceMethodref>(natives,
+                                                                                          "getMethodAtIfLoaded0");
   bindReader<classIndex, Fieldref, Methodref, InterfaceMethodref>(natives, "getClassRefIndexAt0");
   bindReader<memberNames, Fieldref, Methodref, InterfaceMethodref>(natives, "getMemberRefInfoAt0");
-  bindReader<nameAndTypeIndex, Fieldref, Methodref, InterfaceMethodref, InvokeDynamic>(natives, "getNameAndTypeRefIndexAt0");
+  bindReader<nameAndTypeIndex, Fieldref, Methodref, InterfaceMethodref, InvokeDynamic>(natives,
+                                                                                       "getNameAndTypeRefIndexAt0");
   bindReader<nameAndType, NameAndType>(natives, "getNameAndTypeRefInfoAt0");
 }
 

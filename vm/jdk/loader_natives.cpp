@@ -117,7 +117,8 @@ Result<> exportPackage(Thread& thread, Handle<Object> object, Handle<Object> nam
   if (module.name == nullptr) return {};
   Package* package = module.loader->packages.find(intern(internalName(name)));
   if (package == nullptr || package->module != &module) {
-    return raise(thread, errors::kIllegalArgument, "Package {} not found in module {}", toModifiedUtf8(name.get()), module.name->text());
+    return raise(thread, errors::kIllegalArgument, "Package {} not found in module {}", toModifiedUtf8(name.get()),
+                 module.name->text());
   }
   grant(*package);
   return {};

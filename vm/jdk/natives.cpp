@@ -1,8 +1,6 @@
-#include "vm/jdk/core_natives.h"
+#include "vm/jdk/platform_natives.h"
 
 namespace vm {
-
-void bindPlatformNatives(NativeTable& natives);
 
 void bindJdkNatives(NativeTable& natives) {
   bindObjectNatives(natives);

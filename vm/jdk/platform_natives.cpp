@@ -18,8 +18,9 @@ void bindPlatformNatives(NativeTable& natives) {
   bindStackInspectionNatives(natives);
   bindUnsafeNatives(natives);
   // Whatever these would register is bound already.
-  for (const char* className : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/System", "jdk/internal/misc/Unsafe",
-                                "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/perf/Perf"}) {
+  for (const char* className :
+       {"java/lang/Class", "java/lang/ClassLoader", "java/lang/System", "jdk/internal/misc/Unsafe",
+        "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/perf/Perf"}) {
     natives.bindLeaf<nothingToRegister>(className, "registerNatives");
   }
 }

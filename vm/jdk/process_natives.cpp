@@ -77,18 +77,19 @@ Result<Ref<Object>> newCounter(Thread& thread, Bytes initial, size_t capacity) {
   return newDirectBuffer(thread, memory, capacity);
 }
 
-Result<Ref<Object>> createLong(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/, int32_t /*variability*/,
-                               int32_t /*units*/, int64_t value) {
+Result<Ref<Object>> createLong(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/,
+                               int32_t /*variability*/, int32_t /*units*/, int64_t value) {
   return newCounter(thread, Bytes(reinterpret_cast<const uint8_t*>(&value), sizeof value), sizeof value);
 }
 
-Result<Ref<Object>> createByteArray(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/, int32_t /*variability*/,
-                                    int32_t /*units*/, Handle<Array> value, int32_t capacity) {
+Result<Ref<Object>> createByteArray(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/,
+                                    int32_t /*variability*/, int32_t /*units*/, Handle<Array> value, int32_t capacity) {
   if (!value) return raiseNullPointer(thread);
   return newCounter(thread, value->elements<uint8_t>(), std::max(capacity, 0));
 }
 
-Result<Ref<Object>> attachToCounters(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*user*/, int32_t /*process*/, int32_t /*mode*/) {
+Result<Ref<Object>> attachToCounters(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*user*/,
+                                     int32_t /*process*/, int32_t /*mode*/) {
   return raise(thread, errors::kIllegalArgument, "attaching to performance counters is not supported by this VM");
 }
 

@@ -37,7 +37,8 @@ Result<> set(Thread& thread, Handle<Object> array, int32_t index, Handle<Object>
     if (boxedTypeOf(value) == Type::Reference) return raiseMismatch(thread);
     return setWidenedElement(thread, array, index, boxedTypeOf(value), unbox(value));
   }
-  if (value && !value->type().isSubtypeOf(component)) return raise(thread, errors::kIllegalArgument, "array element type mismatch");
+  if (value && !value->type().isSubtypeOf(component))
+    return raise(thread, errors::kIllegalArgument, "array element type mismatch");
   array->storeReference(offset, value);
   return {};
 }
@@ -46,7 +47,8 @@ Result<Class*> arrayTypeOf(Thread& thread, Handle<Object> elementMirror, int32_t
   if (!elementMirror) return raiseNullPointer(thread);
   Class* type = &classOf(elementMirror);
   size_t given = type->name->text().find_first_not_of('[');
-  if (type->primitiveType == Type::Void || given + dimensions > kMaxArrayDimensions) return raise(thread, errors::kIllegalArgument);
+  if (type->primitiveType == Type::Void || given + dimensions > kMaxArrayDimensions)
+    return raise(thread, errors::kIllegalArgument);
   for (; dimensions > 0; --dimensions) type = TRY(arrayOf(thread, *type));
   return type;
 }
@@ -69,7 +71,8 @@ Result<Ref<Array>> newNested(Thread& thread, Handle<Object> element, Handle<Arra
 Result<Slot> getWidenedElement(Thread& thread, Handle<Object> array, int32_t index, Type wanted) {
   size_t offset = TRY(elementOffset(thread, array, index));
   Type type = array->type().elementType();
-  if (type == Type::Reference) return raise(thread, errors::kIllegalArgument, "Argument is not an array of primitive type");
+  if (type == Type::Reference)
+    return raise(thread, errors::kIllegalArgument, "Argument is not an array of primitive type");
   if (std::optional<Slot> value = widen(loadValue(array, offset, type), type, wanted)) return *value;
   return raiseMismatch(thread);
 }

@@ -1,4 +1,5 @@
-// Methods, constructors, fields and record components as java.lang.reflect sees them. A `slot` is an index in the class.
+// Methods, constructors, fields and record components as java.lang.reflect sees them. A `slot` is an index in the
+// class.
 #include "vm/jdk/reflection.h"
 
 #include "vm/classes/loading.h"
@@ -20,7 +21,8 @@ constexpr auto kComponent = "java/lang/reflect/RecordComponent";
 
 // The fields by which a reflected member names the VM's.
 struct MemberFields {
-  explicit constexpr MemberFields(const char* className) : type(className), holder(className, "clazz"), slot(className, "slot") {}
+  explicit constexpr MemberFields(const char* className)
+      : type(className), holder(className, "clazz"), slot(className, "slot") {}
 
   KnownClass type;
   KnownField<> holder;
@@ -34,14 +36,17 @@ constinit KnownField<> constructorParameters{kConstructor, "parameterTypes"};
 constinit KnownClass parameterClass{kParameter};
 constinit KnownClass componentClass{kComponent};
 
-constinit KnownMethod newMethod{kMethod, "<init>",
-                                "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/Class;Ljava/lang/Class;[Ljava/lang/Class;"
-                                "IILjava/lang/String;[B[B[B)V"};
-constinit KnownMethod newConstructor{kConstructor, "<init>",
-                                     "(Ljava/lang/Class;[Ljava/lang/Class;[Ljava/lang/Class;IILjava/lang/String;[B[B)V"};
-constinit KnownMethod newField{kField, "<init>", "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;IZILjava/lang/String;[B)V"};
+constinit KnownMethod newMethod{
+    kMethod, "<init>",
+    "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/Class;Ljava/lang/Class;[Ljava/lang/Class;"
+    "IILjava/lang/String;[B[B[B)V"};
+constinit KnownMethod newConstructor{
+    kConstructor, "<init>", "(Ljava/lang/Class;[Ljava/lang/Class;[Ljava/lang/Class;IILjava/lang/String;[B[B)V"};
+constinit KnownMethod newField{kField, "<init>",
+                               "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;IZILjava/lang/String;[B)V"};
 constinit KnownMethod newParameter{kParameter, "<init>", "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V"};
-constinit KnownMethod newTargetException{"java/lang/reflect/InvocationTargetException", "<init>", "(Ljava/lang/Throwable;)V"};
+constinit KnownMethod newTargetException{"java/lang/reflect/InvocationTargetException", "<init>",
+                                         "(Ljava/lang/Throwable;)V"};
 
 constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
 constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
@@ -102,7 +107,9 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
     reader.skip(reader.u4());
   }
   Handle<Object> component = thread.hold(TRY(componentClass.allocate(thread)));
-  auto set = [&](const char* field, Ref<Object> value) { component->storeReference(findFieldOffset(kComponent, field), value); };
+  auto set = [&](const char* field, Ref<Object> value) {
+    component->storeReference(findFieldOffset(kComponent, field), value);
+  };
   set("clazz", record.mirror());
   set("name", TRY(internString(thread, name->text())));
   set("type", TRY(holdType(thread, record, descriptor)));
@@ -120,7 +127,8 @@ Result<Ref<Array>> getRecordComponents(Thread& thread, Handle<Object> mirror) {
   if (!type.isRecord) return nullptr;
   ByteReader reader(type.attribute("Record").value_or(Bytes()));
   Class* component = TRY(componentClass.load(thread));
-  return buildArray(thread, *component, reader.u2(), [&](size_t /*index*/) { return reflectComponent(thread, type, reader); });
+  return buildArray(thread, *component, reader.u2(),
+                    [&](size_t /*index*/) { return reflectComponent(thread, type, reader); });
 }
 
 Result<Ref<Array>> getParameters(Thread& thread, Handle<Object> executable) {
@@ -156,8 +164,10 @@ std::optional<Slot> convertArgument(Ref<Object> argument, const Class& parameter
 }
 
 // What the method throws is wrapped in an InvocationTargetException; what is wrong with the arguments is not.
-Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> receiver, Ref<Array> types, Handle<Array> arguments) {
-  if (types->length != (arguments ? arguments->length : 0)) return raise(thread, errors::kIllegalArgument, "wrong number of arguments");
+Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> receiver, Ref<Array> types,
+                              Handle<Array> arguments) {
+  if (types->length != (arguments ? arguments->length : 0))
+    return raise(thread, errors::kIllegalArgument, "wrong number of arguments");
   Slot slots[kMaxArgumentSlots + 1];
   Slot* next = slots;
   if (!method.access.isStatic()) *next++ = toSlot(receiver);
@@ -176,7 +186,8 @@ Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> rec
   return thread.raise(TRY(newTargetException.construct(thread, cause)));
 }
 
-Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handle<Object> receiver, Handle<Array> arguments) {
+Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handle<Object> receiver,
+                                 Handle<Array> arguments) {
   Method* method = &methodOfReflected(reflected);
   TRY(initializeClass(thread, *method->holder));
   if (!method->access.isStatic()) {
@@ -186,7 +197,8 @@ Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handl
     }
     method = selectMethod(receiver->type(), *method);
   }
-  Slot result = TRY(callReflectively(thread, *method, receiver, methodParameters.get(reflected).as<Array>(), arguments));
+  Slot result =
+      TRY(callReflectively(thread, *method, receiver, methodParameters.get(reflected).as<Array>(), arguments));
   return box(thread, method->returnType, result);
 }
 
@@ -204,7 +216,9 @@ Method& methodOfReflected(Ref<Object> methodOrConstructor) {
   return classOf(fields.holder.get(methodOrConstructor)).methods[fields.slot.get(methodOrConstructor)];
 }
 
-Field& fieldOfReflected(Ref<Object> field) { return classOf(fieldFields.holder.get(field)).fields[fieldFields.slot.get(field)]; }
+Field& fieldOfReflected(Ref<Object> field) {
+  return classOf(fieldFields.holder.get(field)).fields[fieldFields.slot.get(field)];
+}
 
 Result<Ref<Object>> reflectMethod(Thread& thread, Method& method) {
   HandleScope scope(thread);
@@ -214,17 +228,19 @@ Result<Ref<Object>> reflectMethod(Thread& thread, Method& method) {
   Handle<Array> exceptions = scope.hold(TRY(exceptionTypes(thread, method)));
   Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, method.attributes)));
   Handle<Array> annotations = TRY(holdAttribute(thread, holder, method.attributes, kAnnotations));
-  Handle<Array> parameterAnnotations = TRY(holdAttribute(thread, holder, method.attributes, "RuntimeVisibleParameterAnnotations"));
+  Handle<Array> parameterAnnotations =
+      TRY(holdAttribute(thread, holder, method.attributes, "RuntimeVisibleParameterAnnotations"));
   int32_t modifiers = method.access.bits;
   auto slot = static_cast<int32_t>(&method - holder.methods.data());
   if (method.isConstructor()) {
-    return newConstructor.construct(thread, mirror, parameters, exceptions, modifiers, slot, signature, annotations, parameterAnnotations);
+    return newConstructor.construct(thread, mirror, parameters, exceptions, modifiers, slot, signature, annotations,
+                                    parameterAnnotations);
   }
   Handle<Object> name = scope.hold(TRY(internString(thread, method.name->text())));
   Handle<Object> result = TRY(holdType(thread, holder, returnDescriptor(method.descriptor->text())));
   Handle<Array> defaultValue = TRY(holdAttribute(thread, holder, method.attributes, "AnnotationDefault"));
-  return newMethod.construct(thread, mirror, name, parameters, result, exceptions, modifiers, slot, signature, annotations,
-                             parameterAnnotations, defaultValue);
+  return newMethod.construct(thread, mirror, name, parameters, result, exceptions, modifiers, slot, signature,
+                             annotations, parameterAnnotations, defaultValue);
 }
 
 Result<Ref<Object>> reflectField(Thread& thread, Field& field) {

@@ -53,7 +53,8 @@ void runDispatcher(Thread& thread) {
 }  // namespace
 
 SignalAction setSignalAction(int signal, SignalAction action) {
-  if (signal <= 0 || signal >= kSignalLimit || isOneOf(signal, {"SEGV", "BUS", "FPE", "ILL", "QUIT"})) return SignalAction::Refused;
+  if (signal <= 0 || signal >= kSignalLimit || isOneOf(signal, {"SEGV", "BUS", "FPE", "ILL", "QUIT"}))
+    return SignalAction::Refused;
   bool wasIgnored = port::isSignalIgnored(signal);
   if (isOneOf(signal, {"HUP", "INT", "TERM"})) {
     if (!process.handlesSignals) return SignalAction::Refused;

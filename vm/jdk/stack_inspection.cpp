@@ -80,7 +80,8 @@ class WalkerCursor {
   // Returns the index after the last that it filled.
   Result<int32_t> fill(Thread& thread, Handle<Array> buffer, int32_t start, int32_t count) {
     if ((mode_ & kGetCallerClass) != 0 && next_ == 0 && !frames_.empty() && frames_[0].method->isCallerSensitive) {
-      return raise(thread, errors::kUnsupportedOperation, "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
+      return raise(thread, errors::kUnsupportedOperation,
+                   "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
                    frames_[0].method->sourceSignature());
     }
     int32_t index = start;
@@ -90,7 +91,8 @@ class WalkerCursor {
         buffer->store(index, frame.method->holder->mirror());
       } else {
         initMemberName(frameMember.get(buffer->load(index)), *frame.method);
-        frameBci.set(buffer->load(index), frame.method->originalBcis == nullptr ? frame.bci : frame.method->originalBcis.get()[frame.bci]);
+        frameBci.set(buffer->load(index),
+                     frame.method->originalBcis == nullptr ? frame.bci : frame.method->originalBcis.get()[frame.bci]);
       }
     }
     return index;
@@ -118,12 +120,14 @@ Result<Ref<Object>> callStackWalk(Thread& thread, Handle<Object> walker, int64_t
   return doStackWalk.call<Ref<Object>>(thread, walker, reinterpret_cast<int64_t>(&cursor), skipped, count, start, end);
 }
 
-Result<int32_t> fetchStackFrames(Thread& thread, Handle<Object> /*walker*/, int64_t /*mode*/, int64_t anchor, int32_t count,
-                                 int32_t start, Handle<Array> buffer) {
+Result<int32_t> fetchStackFrames(Thread& thread, Handle<Object> /*walker*/, int64_t /*mode*/, int64_t anchor,
+                                 int32_t count, int32_t start, Handle<Array> buffer) {
   return reinterpret_cast<WalkerCursor*>(anchor)->fill(thread, buffer, start, count);
 }
 
-bool isPrivilegeFrame(const Method& method) { return method.name->is("executePrivileged") && method.holder->name->is(kController); }
+bool isPrivilegeFrame(const Method& method) {
+  return method.name->is("executePrivileged") && method.holder->name->is(kController);
+}
 
 // The arguments of the newest executePrivileged(action, context, caller), a method that is always interpreted.
 const Slot* privilegeArguments(const Thread& thread) {
@@ -149,7 +153,8 @@ Result<Ref<Object>> getStackContext(Thread& thread) {
       if (arguments[2].object() != nullptr) mirror = Ref<Object>(arguments[2].object());
     }
     Ref<Object> domain = mirror::protectionDomain.get(mirror);
-    if (domain && std::ranges::count(domains, domain, &Handle<Object>::get) == 0) domains.push_back(thread.hold(domain));
+    if (domain && std::ranges::count(domains, domain, &Handle<Object>::get) == 0)
+      domains.push_back(thread.hold(domain));
     return isPrivileged ? Walk::Stop : Walk::Continue;
   });
   if (domains.empty() && isPrivileged && !privilegedContext) return nullptr;

@@ -126,18 +126,23 @@ std::string describeObject(Ref<Object> object) {
   return fmt::format("<{:#018x}> (a {})", reinterpret_cast<uintptr_t>(object.get()), object->type().externalName());
 }
 
-std::string quotedName(Ref<Object> javaThread) { return '"' + toModifiedUtf8(thread_fields::name.get(javaThread)) + '"'; }
+std::string quotedName(Ref<Object> javaThread) {
+  return '"' + toModifiedUtf8(thread_fields::name.get(javaThread)) + '"';
+}
 
 std::string formatThread(const ThreadSnapshot& thread) {
-  std::string text = fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread), thread.id,
-                                 thread_fields::daemon.get(thread.javaThread) ? " daemon" : "",
-                                 thread_fields::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
+  std::string text =
+      fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread),
+                  thread.id, thread_fields::daemon.get(thread.javaThread) ? " daemon" : "",
+                  thread_fields::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
   auto monitor = thread.monitors.begin();
   for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
     text += formatFrame(*frame.method, frame.bci);
     if (depth == 0 && thread.awaited) {
       bool isParked = thread.status == JavaStatus::Parked || thread.status == JavaStatus::TimedParked;
-      std::string_view verb = thread.awaitsMonitor ? "waiting to lock" : isParked ? "parking to wait for" : "waiting on";
+      std::string_view verb = thread.awaitsMonitor ? "waiting to lock"
+                              : isParked           ? "parking to wait for"
+                                                   : "waiting on";
       text += fmt::format("\t- {} {}\n", verb, describeObject(thread.awaited));
     }
     for (; monitor != thread.monitors.end() && monitor->depth == depth; ++monitor) {
@@ -154,7 +159,8 @@ std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detai
   StoppedWorld stopped(thread);
   std::vector<Thread*> targets;
   forEachThread([&](Thread& target) {
-    if (target.javaThread != nullptr && thread_fields::vmThread.get(Ref<Object>(target.javaThread)) == &target) targets.push_back(&target);
+    if (target.javaThread != nullptr && thread_fields::vmThread.get(Ref<Object>(target.javaThread)) == &target)
+      targets.push_back(&target);
   });
   std::vector<ThreadSnapshot> snapshots;
   for (Thread* target : targets) snapshots.push_back(snapshotOf(thread, *target, detail));
@@ -166,7 +172,8 @@ std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detai
   return snapshots;
 }
 
-std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads, bool monitorsOnly) {
+std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,
+                                                              bool monitorsOnly) {
   std::unordered_map<const Object*, const ThreadSnapshot*> unvisited;
   for (const ThreadSnapshot& thread : threads) unvisited[thread.javaThread.get().get()] = &thread;
 
@@ -180,7 +187,8 @@ std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<
       bool isParked = thread.status == JavaStatus::Parked || thread.status == JavaStatus::TimedParked;
       next = thread.awaitsMonitor || (isParked && !monitorsOnly) ? thread.owner.get().get() : nullptr;
     }
-    auto start = std::ranges::find(chain, next, [](const ThreadSnapshot* thread) { return thread->javaThread.get().get(); });
+    auto start =
+        std::ranges::find(chain, next, [](const ThreadSnapshot* thread) { return thread->javaThread.get().get(); });
     if (start != chain.end()) cycles.emplace_back(start, chain.end());
   }
   return cycles;
@@ -191,8 +199,8 @@ std::string formatThreadDump(Thread& thread) {
   size_t maxFrames = theVm.settings.maxStackTraceDepth > 0 ? theVm.settings.maxStackTraceDepth : SIZE_MAX;
   std::vector<ThreadSnapshot> threads = snapshotThreads(thread, {.maxFrames = maxFrames, .monitors = true});
   port::LocalTime now = port::localTime(port::wallClockNanos());
-  std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month, now.day,
-                                 now.hour, now.minute, now.second);
+  std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
+                                 now.day, now.hour, now.minute, now.second);
   for (const ThreadSnapshot& snapshot : threads) text += formatThread(snapshot);
   for (const std::vector<const ThreadSnapshot*>& cycle : findDeadlocks(threads, false)) {
     text += "Found one Java-level deadlock:\n=============================\n";

@@ -20,9 +20,9 @@ struct ThreadSnapshot {
   JavaStatus status;
   bool isSuspended;
   bool isInNative;
-  bool awaitsMonitor;       // `awaited` is a monitor that it is queued to enter
-  Handle<Object> awaited;   // a monitor, the object of Object.wait, or the blocker of LockSupport.park
-  Handle<Object> owner;     // the java.lang.Thread that holds `awaited`
+  bool awaitsMonitor;      // `awaited` is a monitor that it is queued to enter
+  Handle<Object> awaited;  // a monitor, the object of Object.wait, or the blocker of LockSupport.park
+  Handle<Object> owner;    // the java.lang.Thread that holds `awaited`
   uint64_t blockedCount;
   uint64_t waitedCount;
   std::vector<CodePosition> frames;
@@ -40,7 +40,8 @@ struct SnapshotDetail {
 std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail);
 
 // Each cycle of threads that wait for one another's locks.
-std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads, bool monitorsOnly);
+std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,
+                                                              bool monitorsOnly);
 
 std::string formatThreadDump(Thread& thread);
 // The current thread's frames, one to a line. Reaches no safepoint.

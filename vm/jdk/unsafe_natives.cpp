@@ -77,12 +77,15 @@ void fence(Object* /*self*/) {
 }
 
 int64_t reallocateMemory(Object* /*self*/, int64_t address, int64_t bytes) {
-  return reinterpret_cast<int64_t>(port::reallocate(reinterpret_cast<void*>(address), bytes, port::MemoryCategory::Unsafe));
+  return reinterpret_cast<int64_t>(
+      port::reallocate(reinterpret_cast<void*>(address), bytes, port::MemoryCategory::Unsafe));
 }
 int64_t allocateMemory(Object* /*self*/, int64_t bytes) {
   return reinterpret_cast<int64_t>(port::allocate(bytes, port::MemoryCategory::Unsafe));
 }
-void freeMemory(Object* /*self*/, int64_t address) { port::deallocate(reinterpret_cast<void*>(address), port::MemoryCategory::Unsafe); }
+void freeMemory(Object* /*self*/, int64_t address) {
+  port::deallocate(reinterpret_cast<void*>(address), port::MemoryCategory::Unsafe);
+}
 
 void setMemory(Object* /*self*/, Object* base, int64_t offset, int64_t bytes, int8_t value) {
   std::memset(cellAt<char>(base, offset), value, bytes);
@@ -130,7 +133,9 @@ Result<int32_t> arrayBaseOffset(Thread& thread, Self self, Handle<Object> mirror
 }
 
 bool shouldBeInitialized(Object* /*self*/, Object* mirror) { return !classOf(Ref<Object>(mirror)).isInitialized(); }
-Result<> ensureInitialized(Thread& thread, Self /*self*/, Handle<Object> mirror) { return initializeClass(thread, classOf(mirror)); }
+Result<> ensureInitialized(Thread& thread, Self /*self*/, Handle<Object> mirror) {
+  return initializeClass(thread, classOf(mirror));
+}
 
 Result<Ref<Object>> allocateInstance(Thread& thread, Self /*self*/, Handle<Object> mirror) {
   if (!mirror) return raiseNullPointer(thread);
@@ -149,7 +154,9 @@ Result<Ref<Object>> define(Thread& thread, Self /*self*/, Handle<Object> name, H
   return TRY(defineClass(thread, {&loaderOf(loader), symbol, contents, domain, "__JVM_DefineClass__"}))->mirror();
 }
 
-int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) { return port::loadAverages(averages->elements<double>().data(), count); }
+int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
+  return port::loadAverages(averages->elements<double>().data(), count);
+}
 
 // A shared memory scope may close only while no thread is in the middle of an access. The JDK has marked the scope as
 // closing, and reports a refusal as the scope being in use; so wait for accesses that began before that.
@@ -170,7 +177,8 @@ bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> /*scope*/, H
 }
 
 template <typename T>
-void bindAccess(NativeTable& natives, const char* getName, const char* putName, const char* getVolatile, const char* putVolatile) {
+void bindAccess(NativeTable& natives, const char* getName, const char* putName, const char* getVolatile,
+                const char* putVolatile) {
   natives.bindLeaf<get<T>>(kUnsafe, getName);
   natives.bindLeaf<get<T>>(kUnsafe, getVolatile);
   natives.bindLeaf<put<T, __ATOMIC_RELEASE>>(kUnsafe, putName);

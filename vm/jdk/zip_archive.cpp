@@ -39,7 +39,8 @@ bool inflateExactly(Bytes input, std::vector<uint8_t>& output) {
                   .avail_in = static_cast<uInt>(input.size()),
                   .next_out = output.empty() ? &unused : output.data(),
                   .avail_out = static_cast<uInt>(output.size())};
-  bool isExact = inflateInit2(&stream, -MAX_WBITS) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+  bool isExact =
+      inflateInit2(&stream, -MAX_WBITS) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
   inflateEnd(&stream);
   return isExact;
 }
@@ -54,7 +55,8 @@ std::optional<ZipArchive> ZipArchive::open(Bytes file) {
   size_t end = *endRecord;
   size_t directoryBytes = field<uint32_t>(file, end + 12);
   size_t directoryOffset = field<uint32_t>(file, end + 16);
-  if (field<uint32_t>(file, end - kZip64LocatorBytes) == kZip64LocatorSignature) end -= kZip64LocatorBytes + kZip64EndBytes;
+  if (field<uint32_t>(file, end - kZip64LocatorBytes) == kZip64LocatorSignature)
+    end -= kZip64LocatorBytes + kZip64EndBytes;
   if (end > file.size() || directoryBytes + directoryOffset > end) return std::nullopt;
   size_t prefixBytes = end - directoryBytes - directoryOffset;  // such as a script before the archive
 
@@ -62,11 +64,13 @@ std::optional<ZipArchive> ZipArchive::open(Bytes file) {
   archive.file_ = file;
   for (size_t at = end - directoryBytes; at < end;) {
     size_t nameBytes = field<uint16_t>(file, at + 28);
-    size_t next = at + kDirectoryHeaderBytes + nameBytes + field<uint16_t>(file, at + 30) + field<uint16_t>(file, at + 32);
+    size_t next =
+        at + kDirectoryHeaderBytes + nameBytes + field<uint16_t>(file, at + 30) + field<uint16_t>(file, at + 32);
     if (field<uint32_t>(file, at) != kDirectorySignature || next > end) return std::nullopt;
     std::string_view name(reinterpret_cast<const char*>(&file[at + kDirectoryHeaderBytes]), nameBytes);
-    archive.entries_[name] = {field<uint16_t>(file, at + 10), field<uint32_t>(file, at + 16), field<uint32_t>(file, at + 20),
-                              field<uint32_t>(file, at + 24), prefixBytes + field<uint32_t>(file, at + 42)};
+    archive.entries_[name] = {field<uint16_t>(file, at + 10), field<uint32_t>(file, at + 16),
+                              field<uint32_t>(file, at + 20), field<uint32_t>(file, at + 24),
+                              prefixBytes + field<uint32_t>(file, at + 42)};
     at = next;
   }
   return archive;
@@ -76,7 +80,8 @@ std::optional<ZipArchive::Contents> ZipArchive::read(std::string_view name) cons
   auto found = entries_.find(name);
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
-  if (entry.bytes > kMaxEntryBytes) return Contents{{}, fmt::format("it is over the limit of {} MiB", kMaxEntryBytes >> 20)};
+  if (entry.bytes > kMaxEntryBytes)
+    return Contents{{}, fmt::format("it is over the limit of {} MiB", kMaxEntryBytes >> 20)};
   size_t header = entry.headerOffset;
   size_t start = header + kLocalHeaderBytes + field<uint16_t>(file_, header + 26) + field<uint16_t>(file_, header + 28);
   if (start + entry.storedBytes > file_.size()) return Contents{{}, "it runs past the end of the file"};

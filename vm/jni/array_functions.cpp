@@ -52,7 +52,8 @@ void releaseCopy(Thread& thread, jobject /*original*/, const void* copy) {
 
 std::span<char> bytesOf(Handle<Array> array, jsize start, jsize count) {
   unsigned shift = array->type().elementShift;
-  return {&array->at<char>(Array::kElementsOffset + (static_cast<size_t>(start) << shift)), static_cast<size_t>(count) << shift};
+  return {&array->at<char>(Array::kElementsOffset + (static_cast<size_t>(start) << shift)), static_cast<size_t>(count)
+                                                                                                << shift};
 }
 
 Result<> checkRegion(Thread& thread, ErrorType error, jsize start, jsize count, int32_t length) {
@@ -166,11 +167,11 @@ Result<> getUtfRegion(Thread& thread, Handle<Object> string, jsize start, jsize 
 
 }  // namespace
 
-#define PRIMITIVE_ARRAY(Name)                                                   \
-  JNI_ENTRY(table, New##Name##Array, newArrayOf<Type::Name>);                   \
-  JNI_ENTRY(table, Get##Name##ArrayElements, getElements);                      \
+#define PRIMITIVE_ARRAY(Name)                                                    \
+  JNI_ENTRY(table, New##Name##Array, newArrayOf<Type::Name>);                    \
+  JNI_ENTRY(table, Get##Name##ArrayElements, getElements);                       \
   JNI_ENTRY(table, Release##Name##ArrayElements, releaseElements, kBookkeeping); \
-  JNI_ENTRY(table, Get##Name##ArrayRegion, getRegion);                          \
+  JNI_ENTRY(table, Get##Name##ArrayRegion, getRegion);                           \
   JNI_ENTRY(table, Set##Name##ArrayRegion, setRegion)
 
 void addArrayFunctions(JNINativeInterface_& table) {

@@ -90,7 +90,9 @@ void checkField(Thread& thread, const Field& field, Type type, bool isStatic, Re
 }
 
 void checkCall(Thread& thread, const Method& method, Type result, bool isStatic, jobject receiver) {
-  auto fail = [&](std::string_view problem) { failCheck(thread, fmt::format("{} {}", method.qualifiedName(), problem)); };
+  auto fail = [&](std::string_view problem) {
+    failCheck(thread, fmt::format("{} {}", method.qualifiedName(), problem));
+  };
   if (method.access.isStatic() != isStatic) fail(isStatic ? "is not static" : "is static");
   // Discarding a result is harmless.
   if (result != Type::Void && result != method.returnType) fail(fmt::format("does not return {}", nameOf(result)));

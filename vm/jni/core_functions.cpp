@@ -95,7 +95,8 @@ jint throwObject(Thread& thread, Handle<Object> exception) {
 Result<Ref<Object>> constructThrowable(Thread& thread, Class& type, const char* message) {
   const char* descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
   Method* constructor = type.declaredMethod(intern("<init>"), intern(descriptor));
-  if (constructor == nullptr) return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", type.externalName(), descriptor);
+  if (constructor == nullptr)
+    return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", type.externalName(), descriptor);
   Handle<Object> exception = thread.hold(TRY(instantiate(thread, type)));
   Ref<Object> text = message == nullptr ? nullptr : TRY(newString(thread, message));
   TRY(call(thread, *constructor, exception, text));
@@ -103,7 +104,8 @@ Result<Ref<Object>> constructThrowable(Thread& thread, Class& type, const char* 
 }
 
 jint throwNew(Thread& thread, Class& type, const char* message) {
-  if (isChecking && !type.isSubtypeOf(*coreClasses.throwable)) failCheck(thread, type.externalName() + " is no Throwable");
+  if (isChecking && !type.isSubtypeOf(*coreClasses.throwable))
+    failCheck(thread, type.externalName() + " is no Throwable");
   Ref<Object> exception = constructThrowable(thread, type, message).value();
   if (!exception) return JNI_ERR;
   thread.raise(exception);
@@ -217,7 +219,9 @@ bool isDirect(Handle<Object> buffer) { return buffer && directBuffer.isInstance(
 void* addressOf(Thread& /*thread*/, Handle<Object> buffer) {
   return isDirect(buffer) ? reinterpret_cast<void*>(bufferAddress.get(buffer)) : nullptr;
 }
-jlong capacityOf(Thread& /*thread*/, Handle<Object> buffer) { return isDirect(buffer) ? bufferCapacity.get(buffer) : -1; }
+jlong capacityOf(Thread& /*thread*/, Handle<Object> buffer) {
+  return isDirect(buffer) ? bufferCapacity.get(buffer) : -1;
+}
 
 }  // namespace
 

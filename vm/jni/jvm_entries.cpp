@@ -27,10 +27,12 @@ Result<const Symbol*> classNameSymbol(Thread& thread, const char* name, ErrorTyp
   return raise(thread, tooLong, "Class name exceeds maximum length of {}", Symbol::kMaxLength);
 }
 
-Bytes bytesOf(const jbyte* bytes, jsize length) { return {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(length)}; }
+Bytes bytesOf(const jbyte* bytes, jsize length) {
+  return {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(length)};
+}
 
-Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes, jsize length,
-                                Handle<Object> domain, const char* source) {
+Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes,
+                                jsize length, Handle<Object> domain, const char* source) {
   const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
   return defineClass(thread, {&loaderOf(loader), symbol, bytesOf(bytes, length), domain,
                               source == nullptr ? "__JVM_DefineClass__" : source});
@@ -43,8 +45,9 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   constexpr jint kStrong = 4;
   const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
   std::string source = lookup.externalName();
-  Class* type = TRY(defineClass(thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0, (flags & (kHidden | kStrong)) == kHidden,
-                                         (flags & kNestmate) != 0 ? &lookup : nullptr, classData}));
+  Class* type = TRY(defineClass(
+      thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0,
+               (flags & (kHidden | kStrong)) == kHidden, (flags & kNestmate) != 0 ? &lookup : nullptr, classData}));
   TRY(initialize ? initializeClass(thread, *type) : linkClass(thread, *type));
   return type;
 }
@@ -110,7 +113,8 @@ jclass JVM_DefineClassWithSource(JNIEnv* env, const char* name, jobject loader, 
 
 jclass JVM_LookupDefineClass(JNIEnv* env, jclass lookup, const char* name, const jbyte* bytes, jsize length,
                              jobject domain, jboolean initialize, jint flags, jobject classData) {
-  return enter<jclass, defineForLookup>(env, __func__, lookup, name, bytes, length, domain, initialize, flags, classData);
+  return enter<jclass, defineForLookup>(env, __func__, lookup, name, bytes, length, domain, initialize, flags,
+                                        classData);
 }
 
 jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader) {
@@ -121,7 +125,9 @@ jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {
   return enter<jclass, findInBootLoader>(env, __func__, name);
 }
 
-jclass JVM_FindPrimitiveClass(JNIEnv* env, const char* name) { return enter<jclass, findPrimitive>(env, __func__, name); }
+jclass JVM_FindPrimitiveClass(JNIEnv* env, const char* name) {
+  return enter<jclass, findPrimitive>(env, __func__, name);
+}
 
 jvalue JVM_GetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jint code) {
   return enter<jvalue, getPrimitiveElement>(env, __func__, array, index, code);

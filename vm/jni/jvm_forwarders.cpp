@@ -17,13 +17,14 @@ struct Argument {
   jvalue value;
 };
 
-Result<Slot> callBound(Thread& thread, const char* className, const char* name, std::initializer_list<Argument> arguments,
-                       Type& resultType) {
+Result<Slot> callBound(Thread& thread, const char* className, const char* name,
+                       std::initializer_list<Argument> arguments, Type& resultType) {
   WorkScope scope(thread);
   Class* type = TRY(loadClass(thread, bootLoader(), intern(className)));
   TRY(initializeClass(thread, *type));
   std::vector<Slot> slots;
-  for (const Argument& argument : arguments) slots.insert(slots.end(), slotsOf(argument.type), slotOf(argument.type, argument.value));
+  for (const Argument& argument : arguments)
+    slots.insert(slots.end(), slotsOf(argument.type), slotOf(argument.type, argument.value));
   for (const NativeTable::Binding& binding : NativeTable::bindings()) {
     if (!type->name->is(binding.className) || std::string_view(name) != binding.name) continue;
     for (Method& method : type->methods) {
@@ -44,7 +45,8 @@ struct Forwarded {
   jvalue value;
 };
 
-[[gnu::noinline, gnu::cold]] Forwarded forward(const char* className, const char* name, std::initializer_list<Argument> arguments = {}) {
+[[gnu::noinline, gnu::cold]] Forwarded forward(const char* className, const char* name,
+                                               std::initializer_list<Argument> arguments = {}) {
   Transition transition(environmentOf(Thread::current()), name, {});
   Type type = Type::Void;
   Slot result = callBound(transition.thread(), className, name, arguments, type).value();
@@ -79,8 +81,10 @@ using Obj = jobject;
   R JVM_##name() { return forward(className, method); }
 #define OF_RUNTIME(R, name, method) \
   R JVM_##name() { return forward(kRuntime, method, {kUnusedReceiver}); }
-#define OF_POOL(R, name) \
-  R JVM_ConstantPoolGet##name(Env, Obj self, Obj pool, jint at) { return forward(kPool, "get" #name "0", {self, pool, at}); }
+#define OF_POOL(R, name)                                          \
+  R JVM_ConstantPoolGet##name(Env, Obj self, Obj pool, jint at) { \
+    return forward(kPool, "get" #name "0", {self, pool, at});     \
+  }
 
 // A table, one entry to a line. Unused trailing parameters are left out, which the calling convention allows.
 // clang-format off

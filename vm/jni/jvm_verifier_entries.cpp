@@ -31,7 +31,9 @@ Result<Class*> findFromClass(Thread& thread, const char* name, jboolean initiali
   return type;
 }
 
-const char* memberClassName(const ConstantPool& pool, jint index) { return pool.className(pool.memberClassIndex(index))->chars(); }
+const char* memberClassName(const ConstantPool& pool, jint index) {
+  return pool.className(pool.memberClassIndex(index))->chars();
+}
 
 struct ExceptionTableEntry {
   jint start, end, handler, typeIndex;

@@ -23,7 +23,8 @@ Result<Method*> findMethod(Thread& thread, Class& type, const char* name, const 
   TRY(initializeClass(thread, type));
   const Symbol* symbol = intern(name == nullptr ? "<init>" : name);
   bool isInherited = !symbol->text().starts_with('<');
-  Method* method = isInherited ? lookUpMethod(type, symbol, intern(descriptor)) : type.declaredMethod(symbol, intern(descriptor));
+  Method* method =
+      isInherited ? lookUpMethod(type, symbol, intern(descriptor)) : type.declaredMethod(symbol, intern(descriptor));
   if (method != nullptr && method->access.isStatic() == IsStatic) return method;
   return raiseMessage(thread, errors::kNoSuchMethod, symbol->text());
 }
@@ -174,14 +175,14 @@ struct CallForms {
 
 }  // namespace
 
-#define CALL_FORMS(name, ...)                                \
+#define CALL_FORMS(name, ...)                               \
   table.name = CallForms<#name, __VA_ARGS__>::withEllipsis; \
   table.name##V = CallForms<#name, __VA_ARGS__>::withList;  \
   table.name##A = CallForms<#name, __VA_ARGS__>::withArray
 
-#define CALLS(Name, type, T)                                                                    \
-  CALL_FORMS(Call##Name##Method, CallKind::Virtual, type, T, jobject);                          \
-  CALL_FORMS(CallNonvirtual##Name##Method, CallKind::Nonvirtual, type, T, jobject, jclass);     \
+#define CALLS(Name, type, T)                                                                \
+  CALL_FORMS(Call##Name##Method, CallKind::Virtual, type, T, jobject);                      \
+  CALL_FORMS(CallNonvirtual##Name##Method, CallKind::Nonvirtual, type, T, jobject, jclass); \
   CALL_FORMS(CallStatic##Name##Method, CallKind::Static, type, T, jclass)
 
 #define ACCESSORS(name, type) setAccessors<type, "Get" #name, "Set" #name>(table.Get##name, table.Set##name)

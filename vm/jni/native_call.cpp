@@ -52,7 +52,8 @@ Result<void*> linkNative(Thread& thread, Method& method) {
   if (void* function = acquire(method.jniFunction)) return function;
   std::string_view descriptor = method.descriptor->text();
   std::string shortName = "Java_" + mangle(method.holder->name->text()) + "_" + mangle(method.name->text());
-  for (const std::string& symbol : {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
+  for (const std::string& symbol :
+       {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
     if (void* function = TRY(findInLibraries(thread, *method.holder->loader, symbol))) {
       publish(method.jniFunction, function);
       return function;
@@ -86,7 +87,8 @@ ffi_cif& callInterfaceOf(Method& method) {
   ffi_type** next = std::fill_n(types.data(), 2, &ffi_type_pointer);
   for (std::string_view parameter : Parameters(method.descriptor->text())) *next++ = ffiTypeOf(typeOf(parameter));
   auto* interface = arena.make<ffi_cif>();
-  VM_CHECK(ffi_prep_cif(interface, FFI_DEFAULT_ABI, types.size(), ffiTypeOf(method.returnType), types.data()) == FFI_OK);
+  VM_CHECK(ffi_prep_cif(interface, FFI_DEFAULT_ABI, types.size(), ffiTypeOf(method.returnType), types.data()) ==
+           FFI_OK);
   publish(method.jniCallInfo, interface);
   return *interface;
 }

@@ -113,7 +113,8 @@ std::string expandClassPath(std::string_view path) {
     if ((entry == "*" || entry.ends_with("/*")) && !port::fileExists(entry)) {
       std::string folder = entry.substr(0, entry.size() - 1);
       for (const std::string& name : port::listDirectory(folder + ".").value_or(Words())) {
-        if ((name.ends_with(".jar") || name.ends_with(".JAR")) && name.find(':') == name.npos) expanded.push_back(folder + name);
+        if ((name.ends_with(".jar") || name.ends_with(".JAR")) && name.find(':') == name.npos)
+          expanded.push_back(folder + name);
       }
     }
     if (expanded.size() == before) expanded.push_back(entry);
@@ -134,7 +135,9 @@ std::optional<size_t> parseSize(std::string_view text) {
 
 std::string_view nearestWord(std::string_view word, const std::vector<std::string_view>& candidates) {
   constexpr size_t kLongestCompared = 64;
-  return std::ranges::min(candidates, {}, [&](std::string_view candidate) { return editDistance(word.substr(0, kLongestCompared), candidate); });
+  return std::ranges::min(candidates, {}, [&](std::string_view candidate) {
+    return editDistance(word.substr(0, kLongestCompared), candidate);
+  });
 }
 
 }  // namespace vm::launcher

@@ -39,7 +39,9 @@ Problem setBytecodeVerification(Options& options, Value text) {
   return {};
 }
 
-Problem refuseFlightRecorder(Options& /*options*/, Value text) { return text == "-" ? "" : "Flight Recorder is not supported by this VM"; }
+Problem refuseFlightRecorder(Options& /*options*/, Value text) {
+  return text == "-" ? "" : "Flight Recorder is not supported by this VM";
+}
 
 struct Flag {
   Value name;
@@ -57,10 +59,12 @@ constexpr Flag kHonouredFlags[] = {
     {"ThreadStackSize", [](Options& o, Value v) { return setStackSize(o, std::string(v) + "k"); }},
     {"ActiveProcessorCount", setProcessors},
     {"ParallelGCThreads", [](Options& o, Value v) { return setNumber(o.heap.threads, v, 0U, 1024U); }},
-    {"MaxJavaStackTraceDepth", [](Options& o, Value v) { return setNumber(o.settings.maxStackTraceDepth, v, 0, INT32_MAX); }},
+    {"MaxJavaStackTraceDepth",
+     [](Options& o, Value v) { return setNumber(o.settings.maxStackTraceDepth, v, 0, INT32_MAX); }},
     {"DisableExplicitGC", [](Options& o, Value v) { return setSwitch(o.heap.allowExplicitCollection, v, false); }},
     {"ClassUnloading", [](Options& o, Value v) { return setSwitch(o.heap.unloadClasses, v); }},
-    {"ShowCodeDetailsInExceptionMessages", [](Options& o, Value v) { return setSwitch(o.settings.explainNullPointers, v); }},
+    {"ShowCodeDetailsInExceptionMessages",
+     [](Options& o, Value v) { return setSwitch(o.settings.explainNullPointers, v); }},
     {"ExitOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.exitsOnOutOfMemory, v); }},
     {"PrintGC", [](Options& o, Value v) { return setSwitch(o.log.lines, v); }},
     {"UseCompiler", [](Options& o, Value v) { return setSwitch(o.interpretsOnly, v, false); }},

@@ -51,8 +51,10 @@ std::string findJdk() {
   bool isChosen = chosen != nullptr && *chosen != '\0';
   std::string home = isChosen ? chosen : JDK_HOME;
   auto refuse = [&](const std::string& why) {
-    fail(fmt::format("{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME to such a JDK",
-                     home, why, isChosen ? "JAVA_HOME" : "the build", kJavaVersion));
+    fail(
+        fmt::format("{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME "
+                    "to such a JDK",
+                    home, why, isChosen ? "JAVA_HOME" : "the build", kJavaVersion));
   };
   if (!port::fileExists(home + "/lib/modules")) refuse("is not a JDK: it has no lib/modules");
   std::string version = releaseValue(port::readFile(home + "/release").value_or(""), "JAVA_VERSION");
@@ -65,7 +67,8 @@ std::string findJdk() {
 void checkJar(const std::string& path) {
   std::optional<port::MappedFile> file = port::MappedFile::open(path);
   if (!file) fail(fmt::format("Unable to access jarfile {}: {}", path, port::lastErrorText()));
-  if (!ZipArchive::hasEndRecord(file->bytes())) fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
+  if (!ZipArchive::hasEndRecord(file->bytes()))
+    fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
 }
 
 // These come first, so that -D can replace them.
@@ -91,7 +94,8 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
       {"jdk.debug", "release"},
   };
   if (compiles) properties.push_back({"sun.management.compiler", "Vitrine JIT"});
-  if (!options.bootPaths.appended.empty()) properties.push_back({"jdk.boot.class.path.append", joinWith(':', options.bootPaths.appended)});
+  if (!options.bootPaths.appended.empty())
+    properties.push_back({"jdk.boot.class.path.append", joinWith(':', options.bootPaths.appended)});
   return properties;
 }
 
@@ -116,7 +120,8 @@ void openJdk(const BootPaths& paths) {
 void logClassLoad(const hooks::ClassLoaded& event) {
   if (!process.logsClasses) return;
   double seconds = static_cast<double>(port::monotonicNanos() - process.startNanos) / port::kNanosPerSecond;
-  port::writeOutput(fmt::format("[{:.3f}s][info][class,load] {} source: {}\n", seconds, event.type->externalName(), event.source));
+  port::writeOutput(
+      fmt::format("[{:.3f}s][info][class,load] {} source: {}\n", seconds, event.type->externalName(), event.source));
 }
 
 void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
@@ -164,7 +169,8 @@ void runMainThread(void* argument) {
   theVm.heap = made.heap.get();
   openJdk(options.bootPaths);
 
-  if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes))) fail("cannot start the main thread");
+  if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
+    fail("cannot start the main thread");
   for (port::Parker forever;;) forever.park();
 }
 
@@ -190,8 +196,10 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
 
   options.bootPaths.javaHome = findJdk();
   if (options.action == Action::FullVersion) {
-    std::string version = releaseValue(port::readFile(options.bootPaths.javaHome + "/release").value_or(""), "JAVA_RUNTIME_VERSION");
-    report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version) : fmt::format("openjdk full version \"{}\"\n", version));
+    std::string version =
+        releaseValue(port::readFile(options.bootPaths.javaHome + "/release").value_or(""), "JAVA_RUNTIME_VERSION");
+    report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)
+                                            : fmt::format("openjdk full version \"{}\"\n", version));
   }
   CompilerFactory factory = options.interpretsOnly ? nullptr : makeCompiler;
   Launch launch{std::move(options), factory};

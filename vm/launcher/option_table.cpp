@@ -21,8 +21,10 @@ Problem problemOf(F effect) {
   }
 }
 
-#define DO(...) \
-  []([[maybe_unused]] Options& o, [[maybe_unused]] Value v) { return problemOf([&]() -> decltype(auto) { return (__VA_ARGS__); }); }
+#define DO(...)                                                          \
+  []([[maybe_unused]] Options& o, [[maybe_unused]] Value v) {            \
+    return problemOf([&]() -> decltype(auto) { return (__VA_ARGS__); }); \
+  }
 
 Problem ignore(Options& /*options*/, Value /*value*/) { return {}; }
 Problem refuse(Value feature) { return fmt::format("{} not supported by this VM", feature); }
@@ -74,7 +76,8 @@ void setAssertions(Options& options, Value scope, bool enables) {
   if (scope.empty()) {
     options.process.assertions.inApplication = enables;
   } else {
-    options.process.assertions.rules.push_back({dotted(scope.substr(0, scope.size() - (isPackage ? kEllipsis.size() : 0))), isPackage, enables});
+    options.process.assertions.rules.push_back(
+        {dotted(scope.substr(0, scope.size() - (isPackage ? kEllipsis.size() : 0))), isPackage, enables});
   }
 }
 
@@ -99,7 +102,9 @@ void selectLog(Options& options, Value selection) {
 
 Problem setVerification(Options& options, Value scope) {
   if (scope != "none" && scope != "remote" && scope != "all" && !scope.empty()) return "it takes none, remote or all";
-  options.settings.verification = scope == "none" ? Verification::None : scope == "remote" ? Verification::OutsideBootLoader : Verification::All;
+  options.settings.verification = scope == "none"     ? Verification::None
+                                  : scope == "remote" ? Verification::OutsideBootLoader
+                                                      : Verification::All;
   return {};
 }
 

@@ -50,7 +50,8 @@ Match findOption(std::string_view text) {
       best = {&option, name.size(), std::nullopt};
     } else if (rest.empty() || option.form == OptionForm::Joined) {
       best = {&option, name.size(), rest};
-    } else if ((option.form == OptionForm::Optional && rest[0] == ':') || (isSeparate && name[1] == '-' && rest[0] == '=')) {
+    } else if ((option.form == OptionForm::Optional && rest[0] == ':') ||
+               (isSeparate && name[1] == '-' && rest[0] == '=')) {
       best = {&option, name.size(), rest.substr(1)};
     }
   });
@@ -99,7 +100,8 @@ class Parser {
     while (!waiting_.empty() && problem_.empty()) {
       Argument argument = std::move(waiting_.front());
       waiting_.pop_front();
-      if (!argument.mayBeFile || !options_.expandsFiles || !argument.text.starts_with('@') || argument.text == "@") return argument;
+      if (!argument.mayBeFile || !options_.expandsFiles || !argument.text.starts_with('@') || argument.text == "@")
+        return argument;
       argument.text.erase(0, 1);
       if (argument.text.starts_with('@')) return argument;
       expandFile(argument.text);
@@ -124,7 +126,8 @@ class Parser {
     while (std::optional<Argument> argument = next()) {
       auto before = std::pair(options_.mode, options_.action);
       apply(*argument);
-      if (before != std::pair(options_.mode, options_.action)) fail(fmt::format("{} is not allowed in {}", argument->text, name));
+      if (before != std::pair(options_.mode, options_.action))
+        fail(fmt::format("{} is not allowed in {}", argument->text, name));
     }
   }
 
@@ -156,11 +159,12 @@ class Parser {
     Match match = findOption(argument.text);
     if (match.option == nullptr) {
       if (options_.ignoresUnknownOptions && spelling.starts_with("-X")) return;
-      return fail(fmt::format("unknown option {}{}\n  help: the nearest known option is {}; -help and -X list them all", spelling,
-                              source, nearestOption(spelling)));
+      return fail(fmt::format("unknown option {}{}\n  help: the nearest known option is {}; -help and -X list them all",
+                              spelling, source, nearestOption(spelling)));
     }
     std::optional<Argument> following = match.value ? std::nullopt : next();
-    if (!match.value && !following) return fail(fmt::format("{}{} needs {} after it", spelling, source, match.option->valueName));
+    if (!match.value && !following)
+      return fail(fmt::format("{}{} needs {} after it", spelling, source, match.option->valueName));
     std::string_view value = match.value ? *match.value : following->text;
     if (following) spelling += " " + following->text;
     Problem problem = match.option->apply(options_, value);
@@ -174,7 +178,8 @@ class Parser {
     for (std::string_view launching : {"--class-path", "-jar", "--module", "--source", "-showversion", "-client"}) {
       if (name == launching) return;
     }
-    options_.process.vmArguments.push_back(option.form == OptionForm::Separate ? fmt::format("{}={}", name, value) : text);
+    options_.process.vmArguments.push_back(option.form == OptionForm::Separate ? fmt::format("{}={}", name, value)
+                                                                               : text);
   }
 
   void finish() {
@@ -184,11 +189,14 @@ class Parser {
     } else if (const char* path = environment_("CLASSPATH"); path != nullptr && !options_.classPath) {
       options_.classPath = expandClassPath(path);
     }
-    auto shareOfMemory = [](double percent) { return static_cast<size_t>(static_cast<double>(port::physicalMemoryBytes()) * percent / 100); };
+    auto shareOfMemory = [](double percent) {
+      return static_cast<size_t>(static_cast<double>(port::physicalMemoryBytes()) * percent / 100);
+    };
     gc::Settings& heap = options_.heap;
     if (heap.maxBytes == 0 && options_.maxHeapPercent > 0) heap.maxBytes = shareOfMemory(options_.maxHeapPercent);
     if (heap.initialBytes == 0 && options_.initialHeapPercent > 0) {
-      heap.initialBytes = std::min(shareOfMemory(options_.initialHeapPercent), heap.maxBytes == 0 ? SIZE_MAX : heap.maxBytes);
+      heap.initialBytes =
+          std::min(shareOfMemory(options_.initialHeapPercent), heap.maxBytes == 0 ? SIZE_MAX : heap.maxBytes);
     }
     options_.log.arguments = options_.process.vmArguments;
   }
@@ -208,7 +216,8 @@ std::string describe(std::span<const Option> table) {
     std::string usage = "  ";
     for (char c : option.names) usage += c == ' ' ? ", " : std::string(1, c);
     if (option.form == OptionForm::Separate) usage += ' ';
-    usage += option.form == OptionForm::Optional ? fmt::format("[:{}]", option.valueName) : std::string(option.valueName);
+    usage +=
+        option.form == OptionForm::Optional ? fmt::format("[:{}]", option.valueName) : std::string(option.valueName);
     if (usage.size() + 2 > kHelpColumn) text += std::exchange(usage, "") + "\n";
     text += fmt::format("{:{}}{}\n", usage, kHelpColumn, option.help);
   }
@@ -217,7 +226,9 @@ std::string describe(std::span<const Option> table) {
 
 }  // namespace
 
-ParsedOptions parseOptions(const Words& commandLine, Environment environment) { return Parser(environment).parse(commandLine); }
+ParsedOptions parseOptions(const Words& commandLine, Environment environment) {
+  return Parser(environment).parse(commandLine);
+}
 
 std::string helpText() {
   return "Usage: vm [options] CLASS [arguments]\n"

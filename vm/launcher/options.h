@@ -15,7 +15,18 @@ namespace vm::launcher {
 // The values that sun.launcher.LauncherHelper gives them.
 enum class LaunchMode : uint8_t { None, Class, Jar, Module, Source };
 
-enum class Action : uint8_t { Run, DryRun, Help, ExtraHelp, EmitDdr, Version, FullVersion, ListModules, DescribeModule, ValidateModules };
+enum class Action : uint8_t {
+  Run,
+  DryRun,
+  Help,
+  ExtraHelp,
+  EmitDdr,
+  Version,
+  FullVersion,
+  ListModules,
+  DescribeModule,
+  ValidateModules
+};
 
 struct Options {
   Action action = Action::Run;
@@ -47,7 +58,9 @@ struct Options {
   bool ignoresUnknownOptions = false;
   std::map<std::string, int> repeatCounts;  // of the module options, each use of which becomes a numbered property
 
-  void setProperty(std::string name, std::string_view value) { process.properties.push_back({std::move(name), std::string(value)}); }
+  void setProperty(std::string name, std::string_view value) {
+    process.properties.push_back({std::move(name), std::string(value)});
+  }
 };
 
 using Problem = std::string;  // for the user; empty if there is none

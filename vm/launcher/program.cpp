@@ -44,13 +44,14 @@ Result<> startManagementAgent(Thread& thread) {
 Result<> runMain(Thread& thread, const Options& options) {
   bool isSource = options.mode == LaunchMode::Source;
   Handle<Object> target = thread.hold(TRY(platformString(thread, isSource ? kSourceLauncher : options.target)));
-  Class& mainClass = classOf(TRY(checkAndLoadMain.call<Ref<Object>>(thread, true, static_cast<int32_t>(options.mode), target)));
+  Class& mainClass =
+      classOf(TRY(checkAndLoadMain.call<Ref<Object>>(thread, true, static_cast<int32_t>(options.mode), target)));
   if (options.action == Action::DryRun) return {};
 
   Words words = options.programArguments;
   if (isSource) words.insert(words.begin(), options.target);
-  Handle<Array> arguments =
-      thread.hold(TRY(buildArray(thread, *coreClasses.string, words.size(), [&](size_t i) { return platformString(thread, words[i]); })));
+  Handle<Array> arguments = thread.hold(TRY(buildArray(thread, *coreClasses.string, words.size(),
+                                                       [&](size_t i) { return platformString(thread, words[i]); })));
   TRY(initializeClass(thread, mainClass));
   return call(thread, *lookUpMethod(mainClass, intern("main"), intern("([Ljava/lang/String;)V")), arguments);
 }
@@ -60,10 +61,12 @@ Result<bool> runAction(Thread& thread, const Options& options) {
   if (options.startsManagementAgent) TRY(startManagementAgent(thread));
   if (!options.showSettings.empty()) {
     const gc::Settings& heap = theVm.heap->settings();
-    TRY(showSettings.call(thread, true, thread.hold(TRY(newString(thread, options.showSettings))), static_cast<int64_t>(heap.initialBytes),
-                          static_cast<int64_t>(heap.maxBytes), static_cast<int64_t>(options.settings.stackBytes)));
+    TRY(showSettings.call(thread, true, thread.hold(TRY(newString(thread, options.showSettings))),
+                          static_cast<int64_t>(heap.initialBytes), static_cast<int64_t>(heap.maxBytes),
+                          static_cast<int64_t>(options.settings.stackBytes)));
   }
-  if (options.showsVersion || options.action == Action::Version) TRY(printVersion.call(thread, !options.reportsToOutput));
+  if (options.showsVersion || options.action == Action::Version)
+    TRY(printVersion.call(thread, !options.reportsToOutput));
   switch (options.action) {
     case Action::ListModules:
       TRY(listModules.call(thread));

@@ -1,5 +1,7 @@
 #include "vm/runtime/exceptions.h"
 
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
 #include "vm/jdk/backtrace.h"
@@ -109,6 +111,7 @@ Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class&
 Thrown raiseStackOverflow(Thread& thread) { return raiseAssembled(thread, stackOverflowError, {}); }
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
+  hooks::Hooks::fire(hooks::OutOfMemory{message});
   bool mayUseSpare =
       spareErrors && message == kHeapSpaceMessage && !isMakingResourceError && acquire(sparesTaken) < kSpareErrors;
   int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;

@@ -32,7 +32,8 @@ constinit KnownMethod newPool{kPoolImpl, "<init>", "(Ljava/lang/String;ZJJ)V"};
 constinit KnownMethod newManager{"sun/management/MemoryManagerImpl", "<init>", "(Ljava/lang/String;)V"};
 constinit KnownMethod newPlainCollector{"sun/management/GarbageCollectorImpl", "<init>", "(Ljava/lang/String;)V"};
 constinit KnownMethod newCollector{kCollectorImpl, "<init>", "(Ljava/lang/String;)V"};
-constinit KnownMethod infoBuilderOf{kCollectorImpl, "getGcInfoBuilder", "()Lcom/sun/management/internal/GcInfoBuilder;"};
+constinit KnownMethod infoBuilderOf{kCollectorImpl, "getGcInfoBuilder",
+                                    "()Lcom/sun/management/internal/GcInfoBuilder;"};
 constinit KnownMethod announce{kCollectorImpl, "createGCNotification",
                                "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
 constinit KnownMethod newGcInfo{"com/sun/management/GcInfo", "<init>",
@@ -95,7 +96,8 @@ Usages measure() {
 
 Usages usagesOf(const hooks::HeapOccupancy& heap) {
   const gc::Settings& limits = theVm.heap->settings();
-  return withMetadata({heap.nurseryUsed, heap.nurseryTotal, limits.maxNurseryBytes}, {heap.tenureUsed, heap.tenureTotal, limits.maxBytes});
+  return withMetadata({heap.nurseryUsed, heap.nurseryTotal, limits.maxNurseryBytes},
+                      {heap.tenureUsed, heap.tenureTotal, limits.maxBytes});
 }
 
 void recordStart(const hooks::CycleStarted& event) {
@@ -129,13 +131,15 @@ void publishBean(Handle<Object>& slot, Ref<Object> bean) {
 
 Result<> makeBeans(Thread& thread) {
   if (areas.back().manager) return {};
-  KnownMethod& collector = TRY(findBootClass(thread, intern(kCollectorImpl))) != nullptr ? newCollector : newPlainCollector;
+  KnownMethod& collector =
+      TRY(findBootClass(thread, intern(kCollectorImpl))) != nullptr ? newCollector : newPlainCollector;
   for (size_t i = 0; i < kAreaCount; ++i) {
     // A threshold of -1 is one that is not supported.
     int64_t usageThreshold = i == kTenure ? 0 : -1;
     int64_t collectionThreshold = i == kMetadata ? -1 : 0;
     Handle<Object> name = thread.hold(TRY(newString(thread, kPoolNames[i])));
-    publishBean(areas[i].pool, TRY(newPool.construct(thread, name, i != kMetadata, usageThreshold, collectionThreshold)));
+    publishBean(areas[i].pool,
+                TRY(newPool.construct(thread, name, i != kMetadata, usageThreshold, collectionThreshold)));
     name = thread.hold(TRY(newString(thread, kManagerNames[i])));
     publishBean(areas[i].manager, TRY((i == kMetadata ? newManager : collector).construct(thread, name)));
   }
@@ -143,7 +147,9 @@ Result<> makeBeans(Thread& thread) {
 }
 
 size_t indexOf(Handle<Object> bean) {
-  return std::ranges::find_if(areas, [&](const AreaState& area) { return area.pool.get() == bean || area.manager.get() == bean; }) - areas.begin();
+  return std::ranges::find_if(
+             areas, [&](const AreaState& area) { return area.pool.get() == bean || area.manager.get() == bean; }) -
+         areas.begin();
 }
 
 Result<Ref<Array>> selectBeans(Thread& thread, bool wantsPools, FunctionRef<bool(size_t)> includes) {
@@ -173,7 +179,9 @@ Result<Ref<Object>> totalUsage(Thread& thread, Handle<Object> /*self*/, bool ofH
   return usageObject(thread, theVm.heap->statistics().heap, theVm.heap->settings().initialBytes);
 }
 
-Result<Ref<Object>> poolUsage(Thread& thread, Handle<Object> pool) { return usageObject(thread, measure()[indexOf(pool)]); }
+Result<Ref<Object>> poolUsage(Thread& thread, Handle<Object> pool) {
+  return usageObject(thread, measure()[indexOf(pool)]);
+}
 
 Result<Ref<Object>> peakUsage(Thread& thread, Handle<Object> pool) {
   measure();
@@ -191,7 +199,9 @@ gc::CollectionTotals totalsOf(Handle<Object> collector) {
   return indexOf(collector) == kNursery ? statistics.scavenges : statistics.globals;
 }
 int64_t collectionCount(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).count; }
-int64_t collectionMillis(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).nanos / port::kNanosPerMilli; }
+int64_t collectionMillis(Thread& /*thread*/, Handle<Object> collector) {
+  return totalsOf(collector).nanos / port::kNanosPerMilli;
+}
 
 Result<Ref<Object>> infoObject(Thread& thread, Collection collection, Handle<Object> builder) {
   Class* component = TRY(usageClass.load(thread));
@@ -201,11 +211,13 @@ Result<Ref<Object>> infoObject(Thread& thread, Collection collection, Handle<Obj
   Handle<Array> before = thread.hold(TRY(usageArray(collection.before)));
   Handle<Array> after = thread.hold(TRY(usageArray(collection.after)));
   Handle<Array> extras = thread.hold(TRY(newObjectArray(thread, *coreClasses.object, 0)));
-  return newGcInfo.construct(thread, collection.number, collection.startMillis, collection.endMillis, before, after, extras, builder);
+  return newGcInfo.construct(thread, collection.number, collection.startMillis, collection.endMillis, before, after,
+                             extras, builder);
 }
 
 Result<Ref<Object>> lastInfo(Thread& thread, Handle<Object> builder, Handle<Object> collector, int32_t /*extraCount*/,
-                             Handle<Array> /*extras*/, Handle<Array> /*types*/, Handle<Array> /*before*/, Handle<Array> /*after*/) {
+                             Handle<Array> /*extras*/, Handle<Array> /*types*/, Handle<Array> /*before*/,
+                             Handle<Array> /*after*/) {
   const Collection& last = areas[indexOf(collector)].last;
   return last.number == 0 ? nullptr : TRY(infoObject(thread, last, builder));
 }
@@ -217,8 +229,10 @@ Result<> announceCollection(Thread& thread, const Collection& collection) {
   Handle<Object> builder = thread.hold(TRY(infoBuilderOf.call<Ref<Object>>(thread, collector)));
   Handle<Object> info = thread.hold(TRY(infoObject(thread, collection, builder)));
   Handle<Object> name = thread.hold(TRY(newString(thread, kManagerNames[collection.collector])));
-  Handle<Object> action = thread.hold(TRY(newString(thread, collection.collector == kNursery ? "end of minor GC" : "end of major GC")));
-  Handle<Object> cause = thread.hold(TRY(newString(thread, collection.wasRequested ? "System.gc()" : "Allocation Failure")));
+  Handle<Object> action =
+      thread.hold(TRY(newString(thread, collection.collector == kNursery ? "end of minor GC" : "end of major GC")));
+  Handle<Object> cause =
+      thread.hold(TRY(newString(thread, collection.wasRequested ? "System.gc()" : "Allocation Failure")));
   return announce.call(thread, collector, port::wallClockMillis(), name, action, cause, info);
 }
 
@@ -227,7 +241,9 @@ Result<> notify(Thread& thread, const Collection& collection) {
   HandleScope scope(thread);
   for (size_t i = 0; i < kMetadata; ++i) {
     AreaState& area = areas[i];
-    auto reaches = [&](int64_t threshold) { return threshold > 0 && collection.after[i].used >= static_cast<size_t>(threshold); };
+    auto reaches = [&](int64_t threshold) {
+      return threshold > 0 && collection.after[i].used >= static_cast<size_t>(threshold);
+    };
     auto trigger = [&](KnownField<>& sensor) -> Result<> {
       Handle<Object> usage = scope.hold(TRY(usageObject(thread, collection.after[i])));
       return triggerSensor.call(thread, scope.hold(sensor.get(area.pool)), 1, usage);

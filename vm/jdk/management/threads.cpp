@@ -17,9 +17,10 @@ namespace {
 constexpr auto kInfo = "java/lang/management/ThreadInfo";
 constinit KnownClass infoClass{kInfo};
 constinit KnownClass threadClass{"java/lang/Thread"};
-constinit KnownMethod newInfo{kInfo, "<init>",
-                              "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
-                              "[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
+constinit KnownMethod newInfo{
+    kInfo, "<init>",
+    "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
+    "[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
 
 bool measuresCpuTime = true;
 bool measuresAllocation = true;
@@ -39,16 +40,19 @@ Result<Ref<Object>> infoOf(Thread& thread, const ThreadSnapshot& snapshot) {
   Handle<Array> monitorArray = thread.hold(TRY(buildObjectArray(thread, *coreClasses.object, monitors)));
   Handle<Array> depthArray = thread.hold(TRY(buildPrimitiveArray(thread, Type::Int, depths)));
   Handle<Array> synchronizers = thread.hold(TRY(buildObjectArray(thread, *coreClasses.object, snapshot.synchronizers)));
-  int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) | (snapshot.isInNative ? kInNative : 0);
-  return newInfo.construct(thread, snapshot.javaThread, state, snapshot.awaited, snapshot.owner, static_cast<int64_t>(snapshot.blockedCount),
-                           kNotMeasured, static_cast<int64_t>(snapshot.waitedCount), kNotMeasured, trace, monitorArray, depthArray,
+  int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) |
+                  (snapshot.isInNative ? kInNative : 0);
+  return newInfo.construct(thread, snapshot.javaThread, state, snapshot.awaited, snapshot.owner,
+                           static_cast<int64_t>(snapshot.blockedCount), kNotMeasured,
+                           static_cast<int64_t>(snapshot.waitedCount), kNotMeasured, trace, monitorArray, depthArray,
                            synchronizers);
 }
 
 // Without ids, of every thread. A thread that is not alive gives null.
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> ids, bool monitors, bool synchronizers, int32_t maxDepth) {
   Class* component = TRY(infoClass.load(thread));
-  std::vector<ThreadSnapshot> all = snapshotThreads(thread, {maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers});
+  std::vector<ThreadSnapshot> all =
+      snapshotThreads(thread, {maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers});
   return buildArray(thread, *component, ids ? ids->length : all.size(), [&](size_t i) -> Result<Ref<Object>> {
     auto found = ids ? std::ranges::find(all, ids->elements<int64_t>()[i], &ThreadSnapshot::id) : all.begin() + i;
     return found == all.end() ? nullptr : TRY(infoOf(thread, *found));
@@ -93,7 +97,8 @@ int64_t measureOne(Thread& thread, int64_t id) {
 
 template <auto Measure>
 void measureEach(Thread& thread, Handle<Array> ids, Handle<Array> values) {
-  for (int32_t i = 0; i < ids->length; ++i) values->elements<int64_t>()[i] = measureOne<Measure>(thread, ids->elements<int64_t>()[i]);
+  for (int32_t i = 0; i < ids->length; ++i)
+    values->elements<int64_t>()[i] = measureOne<Measure>(thread, ids->elements<int64_t>()[i]);
 }
 
 int64_t totalAllocatedBytes(Thread& /*thread*/) {

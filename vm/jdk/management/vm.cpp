@@ -1,5 +1,6 @@
 // RuntimeMXBean, ClassLoadingMXBean and the VM's options. A management native that is not bound here, or in the files
 // beside this one, throws UnsupportedOperationException: see JVM_GetManagement.
+#include "vm/runtime/vm.h"
 #include "gc/heap.h"
 #include "port/system.h"
 #include "port/time.h"
@@ -9,7 +10,6 @@
 #include "vm/jdk/platform_natives.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/strings.h"
-#include "vm/runtime/vm.h"
 
 namespace vm {
 namespace {
@@ -21,7 +21,8 @@ constexpr auto kOrigin = "com/sun/management/VMOption$Origin";
 constinit KnownClass managementClass{kManagement};
 constinit KnownClass originClass{kOrigin};
 constinit KnownField<> ergonomicOrigin{kOrigin, "ERGONOMIC"};
-constinit KnownMethod newFlag{kFlag, "<init>", "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"};
+constinit KnownMethod newFlag{kFlag, "<init>",
+                              "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"};
 
 Result<> declareOptionalSupport(Thread& thread) {
   Ref<Object> statics = TRY(managementClass.load(thread))->mirror();

@@ -1,0 +1,164 @@
+// What the collector announces. Apart from HeapCreated, each fires on the collecting thread while the world is stopped,
+// so a listener must not allocate Java objects. A pause is:
+//
+//   PauseStarted, then for each cycle (CycleStarted, phases and resizes, CycleEnded), then PauseEnded
+//
+// Sizes are bytes, times are nanoseconds, and texts last only for the call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hooks {
+
+struct HeapCreated {
+  const char* policy;
+  size_t initialBytes;
+  size_t maxBytes;
+  unsigned threads;
+};
+
+enum class PauseCause : uint8_t {
+  NurseryFull,
+  TenureFull,
+  Requested,
+  AlreadySatisfied,  // another thread collected first, so this pause has no cycle
+};
+
+struct PauseStarted {
+  PauseCause cause;
+  const char* reason;     // of a requested pause
+  size_t bytesRequested;  // of the allocation that failed
+  uintptr_t requester;    // the address of its gc::Mutator
+  int64_t nanosToStop;
+  uint32_t threadsStopped;
+  uintptr_t lastToStop;
+  const char* lastToStopName;
+};
+
+struct PauseEnded {
+  int64_t nanos;  // with the time to stop
+  bool allocationSatisfied;
+  bool allocatedInNursery;
+};
+
+enum class CycleKind : uint8_t { Scavenge, Global };
+
+// A policy with a single space reports it as tenure.
+struct HeapOccupancy {
+  size_t nurseryUsed;
+  size_t nurseryFree;  // for new objects: room in the survivor spaces is neither used nor free
+  size_t nurseryTotal;
+  size_t survivorTotal;  // the empty survivor space; part of nurseryTotal
+  size_t tenureUsed;
+  size_t tenureTotal;
+
+  [[nodiscard]] size_t used() const { return nurseryUsed + tenureUsed; }
+  [[nodiscard]] size_t total() const { return nurseryTotal + tenureTotal; }
+};
+
+// Since the cycle before.
+struct AllocationVolume {
+  uint64_t inBuffers;
+  uint64_t outsideBuffers;
+  uint64_t discarded;  // the unused ends of buffers
+  uintptr_t largestConsumer;
+  const char* largestConsumerName;
+  uint64_t largestConsumerBytes;
+};
+
+struct CycleStarted {
+  CycleKind kind;
+  HeapOccupancy occupancy;
+  AllocationVolume allocated;
+};
+
+struct CycleEnded {
+  CycleKind kind;
+  HeapOccupancy occupancy;
+  int64_t nanos;
+  int64_t userNanos;
+  int64_t systemNanos;
+  int64_t stallNanos;  // that collector threads spent looking for work
+  unsigned activeThreads;
+};
+
+struct ObjectVolume {
+  uint64_t objects;
+  uint64_t bytes;
+};
+
+struct ClearedCount {
+  uint64_t candidates;
+  uint64_t cleared;
+};
+
+struct WeakCounts {
+  ClearedCount soft;
+  ClearedCount weak;
+  ClearedCount finalizable;
+  ClearedCount phantom;
+  ClearedCount strings;
+  ClearedCount monitors;
+  int64_t softAgeLimitSeconds;  // soft references unused for longer were candidates
+  int64_t softAgeMaxSeconds;    // the limit in an empty heap
+};
+
+struct ScavengeEnded {
+  int64_t nanos;
+  unsigned tenureAge;
+  unsigned edenPercent;  // of the nursery
+  ObjectVolume survived;
+  ObjectVolume promoted;
+  ObjectVolume survivorOverflow;  // promoted early, because the survivor space was full
+  ObjectVolume tenureOverflow;    // placed beyond the heap's limit: the scavenge failed, and a global cycle follows
+  uint64_t survivorDiscarded;
+  uint64_t tenureDiscarded;
+  size_t tenureGrowth;
+  uint64_t dirtyCards;
+  WeakCounts weak;
+};
+
+struct MarkEnded {
+  int64_t nanos;
+  ObjectVolume live;
+  WeakCounts weak;
+};
+
+struct ClassUnloadingEnded {
+  int64_t nanos;
+  uint32_t loaderCandidates;
+  uint32_t loaders;
+  uint32_t classes;
+};
+
+struct SweepEnded {
+  int64_t nanos;
+};
+
+// A global cycle has moved what was live in the nursery to tenure.
+struct NurseryEmptied {
+  int64_t nanos;
+  ObjectVolume promoted;
+};
+
+struct CompactionEnded {
+  int64_t nanos;
+  ObjectVolume moved;
+  const char* reason;
+};
+
+struct HeapResized {
+  bool isNursery;
+  size_t oldBytes;
+  size_t newBytes;
+  int64_t nanos;
+  const char* reason;
+};
+
+// Between cycles: a scavenge would not do, or has not, so a global cycle follows.
+struct ScavengeEscalated {
+  const char* reason;
+};
+
+}  // namespace hooks
