@@ -1,3 +1,4 @@
+#include "vm/jdk/core_natives.h"
 #include "vm/jdk/platform_natives.h"
 
 namespace vm {
