@@ -23,6 +23,13 @@ struct Mutator {
   }
 };
 
+enum class WeakTable : uint8_t { Other, Strings, Monitors };
+
+// Objects from this address up move at every collection; those below it never get there.
+inline uintptr_t youngStart = UINTPTR_MAX;
+
+inline bool isOld(const Object* object) { return reinterpret_cast<uintptr_t>(object) < youngStart; }
+
 // Is shown each slot once per pass. Null slots are allowed.
 class SlotVisitor {
  public:
@@ -31,6 +38,11 @@ class SlotVisitor {
   virtual void visitRange(CompressedRef* first, size_t count) {
     for (size_t i = 0; i < count; ++i) visit(first[i]);
   }
+  // Optional, in visitWeakRoots: says whose slots follow, so that the log can count them.
+  virtual void beginWeakTable(WeakTable /*table*/) {}
+  // True in a scavenge, which neither moves nor frees an object for which isOld holds: the client may leave out any
+  // slot that it knows to refer to one.
+  [[nodiscard]] virtual bool ignoresOldObjects() const { return false; }
 
  protected:
   ~SlotVisitor() = default;

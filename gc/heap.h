@@ -101,8 +101,7 @@ struct HeapOrError {
 
 // The size that it was allocated with, which is what a clone needs. A clone copies from after the header (from
 // Array::kElementsOffset for an array), and starts with zero flags.
-[[nodiscard]] inline size_t objectSize(const Object* object) {
-  const Shape& shape = object->shape();
+[[nodiscard]] inline size_t objectSize(const Object* object, const Shape& shape) {
   if (shape.kind >= ShapeKind::ReferenceArray) {
     return Array::sizeFor(static_cast<uint32_t>(static_cast<const Array*>(object)->length), shape.elementShift);
   }
@@ -110,5 +109,7 @@ struct HeapOrError {
   const auto* tail = reinterpret_cast<const Tail*>(reinterpret_cast<const char*>(object) + shape.instanceSize) - 1;
   return alignObjectSize(size_t{shape.instanceSize} + tail->bytes);
 }
+
+[[nodiscard]] inline size_t objectSize(const Object* object) { return objectSize(object, object->shape()); }
 
 }  // namespace gc

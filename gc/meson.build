@@ -1,1 +1,22 @@
-gc_dep = declare_dependency(dependencies: [port_dep, hooks_dep])
+gc_lib = static_library('gc',
+  'create_heap.cpp', 'identity_hash.cpp', 'settings.cpp', 'verifier.cpp',
+  'spaces/free_list.cpp', 'spaces/space.cpp', 'spaces/tenure_space.cpp',
+  'phases/compactor.cpp', 'phases/marker.cpp', 'phases/scavenger.cpp', 'phases/tracer.cpp', 'phases/work_pool.cpp',
+  'phases/workers.cpp',
+  'log/line_log.cpp', 'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp', 'log/xml_text.cpp',
+  'policies/gencon.cpp', 'policies/nogc.cpp', 'policies/nursery_tuning.cpp', 'policies/old_generation.cpp',
+  'policies/optthruput.cpp', 'policies/policy.cpp', 'policies/semispace.cpp',
+  cpp_args: '-mpopcnt',
+  dependencies: [port_dep, hooks_dep])
+
+gc_dep = declare_dependency(link_with: gc_lib, dependencies: [port_dep, hooks_dep])
+
+# The collector with no Java, and the reader of its logs: for vm-gcscenario, vm-gclog and the tests.
+gc_tools_deps = [gc_dep, dependency('pugixml')]
+gc_tools_lib = static_library('gc_tools',
+  'scenario/shadow_heap.cpp', 'scenario/standalone_client.cpp',
+  dependencies: gc_tools_deps)
+gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
+
+gc_test = executable('gc_test', 'test/heap_test.cpp', dependencies: [gc_tools_dep, gtest_dep])
+test('gc', gc_test, protocol: 'gtest', timeout: 180)

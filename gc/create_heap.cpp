@@ -1,0 +1,153 @@
+// Chooses the policy, fills in the default sizes, and refuses sizes that cannot be.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "gc/object_model.h"
+#include "gc/policies/policies.h"
+#include "hooks/gc_events.h"
+#include "hooks/hooks.h"
+#include "port/file.h"
+#include "port/system.h"
+#include "port/virtual_memory.h"
+
+namespace gc {
+namespace {
+
+constexpr size_t kGiB = 1024 * kMiB;
+constexpr size_t kSmallestHeapBytes = kMiB;
+constexpr size_t kSmallestNurseryBytes = 64 * kKiB;
+constexpr size_t kDefaultInitialTenureBytes = 12 * kMiB;
+constexpr size_t kDefaultInitialNurseryBytes = 6 * kMiB;
+constexpr size_t kDefaultMaxNurseryBytes = 192 * kMiB;
+constexpr unsigned kMostThreads = 256;
+
+struct PolicyRow {
+  std::string_view name;
+  std::unique_ptr<Heap> (*create)(const Settings&, Client&);
+  size_t largestHeapBytes;
+  bool hasNursery;
+};
+
+constexpr std::array kPolicies = {
+    PolicyRow{"gencon", createGencon, 27 * kGiB, true},
+    PolicyRow{"optthruput", createOptThruput, 27 * kGiB, false},
+    PolicyRow{"nogc", createNoGc, 27 * kGiB, false},
+    PolicyRow{"semispace", createSemispace, 12 * kGiB, false},
+};
+
+std::string sizeText(size_t bytes) {
+  if (bytes % kGiB == 0) return fmt::format("{} GiB", bytes / kGiB);
+  if (bytes % kMiB == 0) return fmt::format("{} MiB", bytes / kMiB);
+  return bytes % kKiB == 0 ? fmt::format("{} KiB", bytes / kKiB) : fmt::format("{} bytes", bytes);
+}
+
+// Each of these returns what is wrong, or nothing.
+
+std::string chooseMaximum(Settings& settings, const PolicyRow& policy) {
+  if (settings.maxBytes == 0) {
+    const size_t forNursery =
+        2 * std::min(std::max(settings.initialNurseryBytes, settings.maxNurseryBytes), port::kHeapRange.size());
+    const size_t quarter = port::alignDown(port::physicalMemoryBytes() / 4, kMiB);
+    const size_t usual = std::min(std::max({quarter, forNursery, kSmallestHeapBytes}), policy.largestHeapBytes);
+    settings.maxBytes = std::max(usual, settings.initialBytes);
+  }
+  if (settings.maxBytes < kSmallestHeapBytes) {
+    return fmt::format("the maximum heap (-Xmx, {}) is too small; the least is {}", sizeText(settings.maxBytes),
+                       sizeText(kSmallestHeapBytes));
+  }
+  if (settings.maxBytes > policy.largestHeapBytes) {
+    return fmt::format("a heap (-Xms or -Xmx) of {} is too large; with 32-bit references the most for {} is {}",
+                       sizeText(settings.maxBytes), policy.name, sizeText(policy.largestHeapBytes));
+  }
+  if (settings.initialBytes > settings.maxBytes) {
+    return fmt::format("the initial heap (-Xms, {}) is larger than the maximum (-Xmx, {})",
+                       sizeText(settings.initialBytes), sizeText(settings.maxBytes));
+  }
+  settings.maxBytes = port::alignUp(settings.maxBytes, port::kPageSize);
+  return {};
+}
+
+std::string chooseNursery(Settings& settings) {
+  size_t& initial = settings.initialNurseryBytes;
+  size_t& most = settings.maxNurseryBytes;
+  for (const size_t given : {initial, most}) {
+    if (given != 0 && given < kSmallestNurseryBytes) {
+      return fmt::format("the nursery (-Xmn, {}) is too small; the least is {}", sizeText(given),
+                         sizeText(kSmallestNurseryBytes));
+    }
+  }
+  if (most != 0 && initial > most) {
+    return fmt::format("the initial nursery (-Xmns, {}) is larger than its maximum (-Xmnx, {})", sizeText(initial),
+                       sizeText(most));
+  }
+  if (most == 0) most = std::max(initial, std::min(settings.maxBytes / 3, kDefaultMaxNurseryBytes));
+  // As with `java`, a nursery that does not fit is cut down, not refused.
+  most = port::alignDown(std::min(most, settings.maxBytes - settings.maxBytes / 8), port::kPageSize);
+  if (initial == 0) initial = std::min(kDefaultInitialNurseryBytes, settings.maxBytes / 4);
+  initial = port::alignDown(std::min(initial, most), port::kPageSize);
+  if (settings.maxBytes + genconOverheadBytes(most) > port::kHeapRange.size()) {
+    return fmt::format(
+        "a nursery (-Xmn) of {} is too large for a heap (-Xmx) of {}: 32-bit references cannot reach both",
+        sizeText(most), sizeText(settings.maxBytes));
+  }
+  return {};
+}
+
+std::string complete(Settings& settings, const PolicyRow& policy) {
+  if (std::string error = chooseMaximum(settings, policy); !error.empty()) return error;
+  if (!policy.hasNursery) {
+    settings.initialNurseryBytes = settings.maxNurseryBytes = 0;
+  } else if (std::string error = chooseNursery(settings); !error.empty()) {
+    return error;
+  }
+  const size_t leastTenure = settings.initialBytes == 0 ? kDefaultInitialTenureBytes : kSmallestHeapBytes / 2;
+  const size_t initial = std::max(settings.initialBytes, settings.initialNurseryBytes + leastTenure);
+  settings.initialBytes = std::min(port::alignUp(initial, port::kPageSize), settings.maxBytes);
+
+  if (settings.threads > kMostThreads)
+    return fmt::format("-Xgcthreads{} is too many; the most is {}", settings.threads, kMostThreads);
+  // Beyond eight processors, memory bandwidth runs out before they do.
+  const unsigned processors = std::min(port::processorCount(), kMostThreads);
+  if (settings.threads == 0) settings.threads = processors <= 8 ? processors : 8 + (processors - 8) / 2;
+  return {};
+}
+
+// A Policy releases these.
+std::string reserveAddresses() {
+  const auto failure = [](const char* what, AddressRange range) {
+    return fmt::format("cannot reserve the {} of addresses at {:#x} for {}: {}", sizeText(range.size()), range.start,
+                       what, port::lastErrorText());
+  };
+  if (port::reserveAt(port::kHeapRange.start, port::kHeapRange.size()) == nullptr)
+    return failure("the heap", port::kHeapRange);
+  if (port::reserveAt(port::kCardTableRange.start, port::kCardTableRange.size(), port::Access::ReadWrite) != nullptr)
+    return {};
+  std::string error = failure("the card table", port::kCardTableRange);
+  port::release(memoryAt(port::kHeapRange.start), port::kHeapRange.size());
+  return error;
+}
+
+std::string unknownPolicy(const std::string& name) {
+  std::string known;
+  for (const PolicyRow& policy : kPolicies) known += fmt::format("{}{}", known.empty() ? "" : ", ", policy.name);
+  return fmt::format("-Xgcpolicy:{} names no policy; there are {}", name, known);
+}
+
+}  // namespace
+
+HeapOrError createHeap(const Settings& settings, Client& client) {
+  const auto* policy =
+      std::find_if(kPolicies.begin(), kPolicies.end(), [&](auto& row) { return row.name == settings.policy; });
+  if (policy == kPolicies.end()) return {nullptr, unknownPolicy(settings.policy)};
+  Settings chosen = settings;
+  std::string error = complete(chosen, *policy);
+  if (error.empty()) error = reserveAddresses();
+  if (!error.empty()) return {nullptr, std::move(error)};
+
+  std::unique_ptr<Heap> heap = policy->create(chosen, client);
+  hooks::Hooks::fire(hooks::HeapCreated{chosen.policy.c_str(), chosen.initialBytes, chosen.maxBytes, chosen.threads});
+  return {std::move(heap), {}};
+}
+
+}  // namespace gc

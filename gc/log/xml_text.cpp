@@ -1,0 +1,61 @@
+#include "gc/log/xml_text.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace gc {
+namespace {
+
+constexpr char32_t kReplacement = 0xfffd;
+
+char32_t takeCodePoint(std::string_view& text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  text.remove_prefix(1);
+  const int length = std::countl_one(lead);
+  if (length == 0) return lead;
+  if (length == 1 || length > 4) return kReplacement;
+  char32_t code = lead & (0x7fU >> length);
+  for (int i = 1; i < length; ++i) {
+    if (text.empty() || std::countl_one(static_cast<uint8_t>(text.front())) != 1) return kReplacement;
+    code = code << 6 | (text.front() & 0x3f);
+    text.remove_prefix(1);
+  }
+  return code;
+}
+
+bool isHighSurrogate(char32_t code) { return code >= 0xd800 && code < 0xdc00; }
+bool isLowSurrogate(char32_t code) { return code >= 0xdc00 && code < 0xe000; }
+
+char32_t takeCharacter(std::string_view& text) {
+  const char32_t high = takeCodePoint(text);
+  if (!isHighSurrogate(high) || text.empty()) return high;
+  std::string_view rest = text;
+  const char32_t low = takeCodePoint(rest);
+  if (!isLowSurrogate(low)) return high;
+  text = rest;
+  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+}
+
+bool isAllowedInXml(char32_t code) {
+  if (code < ' ') return code == '\t' || code == '\n' || code == '\r';
+  return !isHighSurrogate(code) && !isLowSurrogate(code) && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
+}
+
+}  // namespace
+
+std::string escapeXml(std::string_view text) {
+  constexpr std::string_view kSpecial = "<>&\"'[+";
+  std::string escaped;
+  while (!text.empty()) {
+    const char32_t code = takeCharacter(text);
+    if (code >= ' ' && code <= '~' && kSpecial.find(static_cast<char>(code)) == std::string_view::npos) {
+      escaped += static_cast<char>(code);
+    } else {
+      escaped += fmt::format("&#{};", static_cast<uint32_t>(isAllowedInXml(code) ? code : kReplacement));
+    }
+  }
+  return escaped;
+}
+
+}  // namespace gc

@@ -1,0 +1,164 @@
+// An object's new address is computed from a table, not read from its header. So one pass can both update the
+// references in a stripe and move it, whatever has become of the objects that they refer to.
+#include "gc/phases/compactor.h"
+
+#include <array>
+
+#include "hooks/gc_events.h"
+#include "hooks/hooks.h"
+#include "port/time.h"
+
+namespace gc {
+namespace {
+
+constexpr size_t kStripeBytes = 256 * kKiB;
+constexpr size_t kWordsPerCard = kCardBytes / kObjectAlignment;
+
+// About the objects that start in one card. The masks have a bit for each of its words.
+struct CardPlan {
+  uint64_t occupied;
+  uint64_t growing;       // the starts of those that gain a hash slot
+  uintptr_t destination;  // of the first; until destinations are assigned, the size of them all
+
+  [[nodiscard]] size_t bytesBelow(uint64_t bit) const {
+    const int extraWords = growing == 0 ? 0 : std::popcount(growing & (bit - 1));
+    return (std::popcount(occupied & (bit - 1)) + extraWords) * kObjectAlignment;
+  }
+};
+
+class Compactor {
+ public:
+  Compactor(TenureSpace& tenure, uint32_t referentOffset)
+      : tenure_(tenure),
+        bitmap_(tenure.bitmap()),
+        stripes_{tenure.extent(), kStripeBytes},
+        referentOffset_(referentOffset),
+        plans_(tenure.extent().size() / kCardBytes),
+        vacated_(stripes_.count()) {}
+
+  hooks::ObjectVolume run(Client& client, Workers& workers) {
+    workers.forEach(stripes_.count(), [&](size_t index) { measure(stripes_[index]); });
+    const uintptr_t end = assignDestinations();
+    workers.forEach(stripes_.count(), [&](size_t index) { slide(index); });
+    tenure_.truncate(end);
+
+    UpdatingVisitor roots([&](Object* object) { return destinationOf(object); });
+    client.visitRoots(roots, RootSet::All);
+    client.visitWeakRoots(roots);
+    return {movedObjects_, movedBytes_};
+  }
+
+ private:
+  [[nodiscard]] CardPlan& planOf(uintptr_t address) const {
+    return plans_[(address - stripes_.range.start) / kCardBytes];
+  }
+
+  [[nodiscard]] Object* destinationOf(Object* object) const {
+    const uintptr_t address = addressOf(object);
+    if (address < firstMovingCard_) return object;
+    const CardPlan& plan = planOf(address);
+    return objectAt(plan.destination + plan.bytesBelow(ObjectBitmap::bitOf(address)));
+  }
+
+  void measure(AddressRange stripe) const {
+    bitmap_.forEachObject(stripe, [&](Object* object) {
+      CardPlan& plan = planOf(addressOf(object));
+      const uint64_t bit = ObjectBitmap::bitOf(addressOf(object));
+      const size_t bytes = heapSize(object);
+      const size_t words = bytes / kObjectAlignment;
+      plan.occupied |= (words < kWordsPerCard ? bit << words : 0) - bit;
+      plan.destination += bytes;
+      if (growsWhenMoved(object->flags)) plan.growing |= bit;
+    });
+  }
+
+  // An object that stays put does not grow, and one that moves goes down by at least the word it may gain. So no object
+  // ends above where it ended before. Returns the end of the last.
+  uintptr_t assignDestinations() {
+    uintptr_t next = stripes_.range.start;
+    firstMovingCard_ = next;
+    for (uintptr_t card = next; card < stripes_.range.end; card += kCardBytes) {
+      CardPlan& plan = planOf(card);
+      const size_t bytes = std::exchange(plan.destination, next);
+      if (bytes == 0) continue;
+      ObjectBitmap::forEachIn(plan.growing, card, [&](Object* object) {
+        if (destinationOf(object) == object) plan.growing &= ~ObjectBitmap::bitOf(addressOf(object));
+      });
+      next += bytes + std::popcount(plan.growing) * kHashSlotBytes;
+
+      Object* last = bitmap_.lastIn(card);
+      const bool nothingHasMoved = !anyMoves_ && destinationOf(last) == last;
+      if (nothingHasMoved) firstMovingCard_ = card + kCardBytes;
+      anyMoves_ = !nothingHasMoved;
+    }
+    planOf(stripes_.range.end).destination = next;
+    return next;
+  }
+
+  void slide(size_t index) {
+    const AddressRange stripe = stripes_[index];
+    bitmap_.forEachObject(stripe, [&](Object* object) {
+      forEachSlot(object, referentOffset_, [&](CompressedRef& slot) {
+        if (addressOf(slot.get()) >= firstMovingCard_) slot = CompressedRef::of(destinationOf(slot.get()));
+      });
+    });
+    if (stripe.end > firstMovingCard_) {
+      awaitRoom(index, planOf(stripe.end).destination);
+      move(stripe);
+    }
+    vacated_[index].store(true, std::memory_order_release);
+  }
+
+  // Stripes are claimed in order, so the lowest unfinished one never waits.
+  void awaitRoom(size_t index, uintptr_t destinationEnd) {
+    size_t lowest = lowestOccupied_.load(std::memory_order_acquire);
+    for (Backoff backoff; lowest < index && stripes_[lowest].start < destinationEnd;) {
+      if (vacated_[lowest].load(std::memory_order_acquire)) {
+        ++lowest;
+      } else {
+        backoff.pause();
+      }
+    }
+    lowestOccupied_.store(lowest, std::memory_order_release);
+  }
+
+  void move(AddressRange stripe) {
+    hooks::ObjectVolume moved{};
+    for (uintptr_t card = std::max(stripe.start, firstMovingCard_); card < stripe.end; card += kCardBytes) {
+      const uint64_t starts = std::atomic_ref(bitmap_.wordOf(card)).exchange(0, std::memory_order_relaxed);
+      uintptr_t destination = planOf(card).destination;
+      ObjectBitmap::forEachIn(starts, card, [&](Object* object) {
+        const bool moves = destination != addressOf(object);
+        const size_t bytes = heapSize(moves ? moveObject(object, destination) : object);
+        if (moves) moved = {moved.objects + 1, moved.bytes + bytes};
+        VM_CHECK(bitmap_.claim(destination));
+        tenure_.noteSpan(destination, bytes);
+        destination += bytes;
+      });
+    }
+    movedObjects_ += moved.objects;
+    movedBytes_ += moved.bytes;
+  }
+
+  TenureSpace& tenure_;
+  const ObjectBitmap& bitmap_;
+  Stripes stripes_;
+  uint32_t referentOffset_;
+  SideTable<CardPlan> plans_;
+  uintptr_t firstMovingCard_ = 0;  // objects below it stay, as the long-lived ones at the bottom usually do
+  bool anyMoves_ = false;
+  std::vector<std::atomic<bool>> vacated_;
+  std::atomic<size_t> lowestOccupied_ = 0;  // every stripe below it is vacated
+  std::atomic<uint64_t> movedObjects_ = 0;
+  std::atomic<uint64_t> movedBytes_ = 0;
+};
+
+}  // namespace
+
+void compact(TenureSpace& tenure, Client& client, Workers& workers, const char* reason) {
+  const int64_t start = port::monotonicNanos();
+  const hooks::ObjectVolume moved = Compactor(tenure, client.referenceLayout().referentOffset).run(client, workers);
+  hooks::Hooks::fire(hooks::CompactionEnded{port::monotonicNanos() - start, moved, reason});
+}
+
+}  // namespace gc

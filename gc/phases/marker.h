@@ -1,0 +1,39 @@
+// Sets the bitmap's bit for each reachable object, in parallel.
+#pragma once
+
+#include <span>
+
+#include "gc/phases/tracer.h"
+#include "gc/phases/work_pool.h"
+#include "gc/spaces/space.h"
+
+namespace gc {
+
+class Marker final : private Tracer, private TracingWork {
+ public:
+  Marker(Client& client, WorkPool& pool, const ObjectBitmap& bitmap)
+      : Tracer(client), pool_(pool), bitmap_(bitmap), findings_(pool.workers().count()) {}
+
+  // Also clears references and unloads classes. Returns the bytes that are live.
+  size_t mark(std::span<Space* const> spaces, const TraceScope& scope);
+
+ private:
+  struct alignas(64) Findings {
+    hooks::ObjectVolume live{};
+    std::vector<Object*> discovered;
+  };
+
+  Object* keep(Object* object) override;
+  void drain(std::vector<Object*>& discovered) override;
+  [[nodiscard]] Object* survivorOf(Object* object) const override;
+  bool runBatch(unsigned worker, bool shared) override;
+
+  template <bool kShared>
+  void markBatch(unsigned worker);
+
+  WorkPool& pool_;
+  const ObjectBitmap& bitmap_;
+  std::vector<Findings> findings_;
+};
+
+}  // namespace gc

@@ -1,0 +1,314 @@
+#include "gc/phases/scavenger.h"
+
+#include "port/time.h"
+
+namespace gc {
+namespace {
+
+constexpr size_t kSurvivorBufferBytes = 16 * kKiB;
+constexpr size_t kTenureBufferBytes = 64 * kKiB;
+constexpr size_t kUnbufferedBytes = 8 * kKiB;  // a larger object gets a block of its own
+constexpr size_t kCardsPerProbe = 64;
+constexpr size_t kProbeBytes = kCardsPerProbe * kCardBytes;
+constexpr size_t kCardStripes = 256;
+constexpr unsigned kFlagsShift = 8 * offsetof(Object, flags);
+
+void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
+  sum.objects += more.objects;
+  sum.bytes += more.bytes;
+}
+
+// Most objects are a few words, for which a call would cost more than the copy.
+[[gnu::always_inline]] inline void copyBody(Object* to, Object* from, size_t bytes) {
+  constexpr size_t kStep = 16;
+  constexpr size_t kLongestLoop = 128;
+  if (bytes < sizeof(Object) + kStep) {
+    if (bytes != sizeof(Object)) to->at<uint64_t>(sizeof(Object)) = from->at<uint64_t>(sizeof(Object));
+  } else if (bytes <= kLongestLoop) {
+    std::memcpy(&to->at<char>(bytes - kStep), &from->at<char>(bytes - kStep), kStep);
+    for (size_t offset = sizeof(Object); offset < bytes - kStep; offset += kStep) {
+      std::memcpy(&to->at<char>(offset), &from->at<char>(offset), kStep);
+    }
+  } else {
+    std::memcpy(to + 1, from + 1, bytes - sizeof(Object));
+  }
+}
+
+bool areAllClean(const uint8_t* cards) {
+  uint64_t any = 0;
+  for (size_t i = 0; i < kCardsPerProbe / sizeof any; ++i) any |= reinterpret_cast<const uint64_t*>(cards)[i];
+  return any == 0;
+}
+
+}  // namespace
+
+ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit) {
+  const int64_t start = port::monotonicNanos();
+  const AddressRange from = nursery_.fromSpace();
+  fromStart_ = CompressedRef::of(objectAt(from.start)).bits;
+  fromLength_ = from.size() >> kReferenceShift;
+  tenureAge_ = tenureAge;
+  tenureLimit_ = tenure_.reserved().start + tenureLimit;
+  rememberedCard_ ^= 1;
+  const AddressRange old = tenure_.extent();
+  cardStripes_ = {old, port::alignUp(old.size() / kCardStripes + 1, 4 * kProbeBytes)};
+  nextCardStripe_ = 0;
+  for (unsigned i = 0; i < copiers_.size(); ++i) {
+    Copier& copier = copiers_[i];
+    copier.index = i;
+    copier.tenureAge = tenureAge;
+    copier.objects = 0;
+    copier.result = {};
+  }
+
+  ScavengeResult sum{.report = {.tenureAge = tenureAge, .weak = trace(TraceScope::ofNursery())}};
+
+  hooks::ScavengeEnded& report = sum.report;
+  for (Copier& copier : copiers_) {
+    retireSurvivorBuffer(copier);
+    copier.tenureBuffer.start = port::alignUp(copier.tenureBuffer.start, kCardBytes);
+    const hooks::ScavengeEnded& part = copier.result.report;
+    add(report.promoted, part.promoted);
+    add(report.survivorOverflow, part.survivorOverflow);
+    add(report.tenureOverflow, part.tenureOverflow);
+    report.survivorDiscarded += part.survivorDiscarded;
+    report.tenureDiscarded += part.tenureDiscarded;
+    report.dirtyCards += part.dirtyCards;
+    report.survived.objects += copier.objects;
+    for (size_t age = 0; age < sum.copied.size(); ++age) {
+      sum.copied[age] += copier.result.copied[age];
+      report.survived.bytes += copier.result.copied[age];
+    }
+  }
+  report.survived.objects -= report.promoted.objects;
+  report.survived.bytes -= report.promoted.bytes;
+  report.nanos = port::monotonicNanos() - start;
+  return sum;
+}
+
+void Scavenger::forgetTenureBuffers() {
+  for (Copier& copier : copiers_) copier.tenureBuffer = {};
+}
+
+[[gnu::always_inline]] inline void Scavenger::pushSlot(CompressedRef& slot, WorkStack::Cursor& stack) const {
+  if (!isInFromSpace(slot)) return;
+  __builtin_prefetch(slot.get(), 1);
+  stack.push(WorkItem(&slot));
+}
+
+// Slots are pushed last first, so that objects end up in the order in which a program would walk them.
+[[gnu::always_inline]] inline void Scavenger::pushRun(SlotRun whole, WorkStack::Cursor& stack) const {
+  const SlotRun run = stack.firstPieceOf(whole);
+  for (size_t i = run.count; i-- > 0;) pushSlot(run.first[i], stack);
+}
+
+[[gnu::always_inline]] inline void Scavenger::pushSlotsOf(Copier& copier, Object* copy, const Shape& shape,
+                                                          WorkStack::Cursor& stack) const {
+  const ShapeKind kind = shape.kind;
+  if (kind == ShapeKind::PrimitiveArray) return;
+  if (kind != ShapeKind::ReferenceArray) {
+    const uint32_t* offsets = shape.referenceOffsets;
+    for (uint32_t i = shape.referenceCount; i-- > 0;) pushSlot(copy->at<CompressedRef>(offsets[i]), stack);
+    if (kind == ShapeKind::Instance) return;
+  }
+  if (kind != ShapeKind::Reference) return pushRun(slotRunOf(copy, shape), stack);
+  if (!isInFromSpace(referentOf(copy))) return;
+  holdsWeakly(copy) ? copier.discovered.push_back(copy) : pushSlot(referentOf(copy), stack);
+}
+
+// The header is read once, since another worker may replace it at any moment. Whoever installs the forwarding pointer
+// makes the copy; the others need only its address.
+template <bool kShared>
+[[gnu::always_inline]] inline Object* Scavenger::evacuate(Copier& copier, Object* object, WorkStack::Cursor& stack) {
+  const std::atomic_ref headerWord(headerOf(object));
+  uint64_t header = headerWord.load(std::memory_order_relaxed);
+  if (isForwarded(header)) return forwardeeIn(header).get();
+
+  const Shape& shape = *reinterpret_cast<const Shape*>(uintptr_t{static_cast<uint32_t>(header)});
+  const auto flags = static_cast<uint8_t>(header >> kFlagsShift);
+  size_t bytes = objectSize(object, shape);
+  if ((flags & kHashedFlag) != 0 && !isArray(shape)) [[unlikely]] {
+    bytes += kHashSlotBytes;
+  }
+
+  const unsigned age = (flags & kAgeMask) >> kAgeShift;
+  const bool promote = age >= copier.tenureAge;
+  AddressRange& buffer = promote ? copier.tenureBuffer : copier.survivorBuffer;
+  uintptr_t address = buffer.start;
+  if (bytes <= buffer.size()) [[likely]] {
+    buffer.start = address + bytes;
+  } else {
+    address = allocateSlowly(copier, bytes, promote);
+  }
+  Object* copy = objectAt(address);
+
+  if constexpr (kShared) {
+    if (!headerWord.compare_exchange_strong(header, forwardingTo(CompressedRef::of(copy)), std::memory_order_relaxed)) {
+      if (buffer.start == address + bytes && bytes <= kUnbufferedBytes) {
+        buffer.start = address;
+      } else {
+        zero({address, address + bytes});
+      }
+      return forwardeeIn(header).get();
+    }
+  } else {
+    headerWord.store(forwardingTo(CompressedRef::of(copy)), std::memory_order_relaxed);
+  }
+
+  headerOf(copy) = header + (uint64_t{1} << (kFlagsShift + kAgeShift));
+  if (growsWhenMoved(flags)) [[unlikely]] {
+    copyBody(copy, object, bytes - kHashSlotBytes);
+    storeHash(copy, addressOf(object));
+  } else {
+    copyBody(copy, object, bytes);
+  }
+  ++copier.objects;
+  copier.result.copied[age] += bytes;
+  if (isOld(copy)) {
+    tenure_.note(address, bytes);
+    countPromotion(copier, address, bytes, age);
+  }
+  pushSlotsOf(copier, copy, shape, stack);
+  return copy;
+}
+
+[[gnu::always_inline]] inline void Scavenger::countPromotion(Copier& copier, uintptr_t address, size_t bytes,
+                                                             unsigned age) const {
+  hooks::ScavengeEnded& report = copier.result.report;
+  add(report.promoted, {1, bytes});
+  if (age < tenureAge_) add(report.survivorOverflow, {1, bytes});
+  if (address + bytes > tenureLimit_) add(report.tenureOverflow, {1, bytes});
+}
+
+template <bool kShared>
+void Scavenger::copyBatch(Copier& copier) {
+  WorkStack::Cursor stack(pool_.stack(copier.index));
+  for (unsigned budget = WorkPool::kBatchItems; budget != 0 && !stack.empty(); --budget) {
+    const WorkItem item = stack.pop();
+    if (item.isRun()) [[unlikely]] {
+      pushRun(item.run(), stack);
+      continue;
+    }
+    auto* slot = item.as<CompressedRef>();
+    Object* copy = evacuate<kShared>(copier, slot->get(), stack);
+    *slot = CompressedRef::of(copy);
+    if (addressOf(slot) < youngStart && !isOld(copy)) *cardOf(slot) = rememberedCard_;
+  }
+}
+
+Object* Scavenger::keep(Object* object) {
+  if (!isInFromSpace(CompressedRef::of(object))) return object;
+  WorkStack::Cursor stack(pool_.stack(0));
+  return evacuate<false>(copiers_[0], object, stack);
+}
+
+void Scavenger::drain(std::vector<Object*>& discovered) {
+  pool_.drain(*this);
+  for (Copier& copier : copiers_) {
+    discovered.insert(discovered.end(), copier.discovered.begin(), copier.discovered.end());
+    copier.discovered.clear();
+  }
+}
+
+Object* Scavenger::survivorOf(Object* object) const {
+  if (!isInFromSpace(CompressedRef::of(object))) return object;
+  return isForwarded(headerOf(object)) ? forwardeeIn(headerOf(object)).get() : nullptr;
+}
+
+bool Scavenger::runBatch(unsigned worker, bool shared) {
+  Copier& copier = copiers_[worker];
+  if (!pool_.stack(worker).empty()) {
+    shared ? copyBatch<true>(copier) : copyBatch<false>(copier);
+    return true;
+  }
+  const size_t stripe = nextCardStripe_.fetch_add(1, std::memory_order_relaxed);
+  if (stripe >= cardStripes_.count()) return false;
+  scanCards(copier, cardStripes_[stripe]);
+  return true;
+}
+
+uintptr_t Scavenger::allocateSlowly(Copier& copier, size_t bytes, bool promote) {
+  const uintptr_t address = promote ? 0 : allocateSurvivor(copier, bytes);
+  return address != 0 ? address : allocateTenured(copier, bytes);
+}
+
+uintptr_t Scavenger::allocateSurvivor(Copier& copier, size_t bytes) {
+  BumpSpace& survivor = nursery_.emptySurvivor();
+  if (bytes > kUnbufferedBytes) return survivor.take(bytes, bytes).start;
+  retireSurvivorBuffer(copier);
+  const Block block = survivor.take(bytes, kSurvivorBufferBytes);
+  if (block) {
+    copier.survivorBuffer = {block.start + bytes, block.end};
+  } else {
+    copier.tenureAge = 0;
+  }
+  return block.start;
+}
+
+void Scavenger::retireSurvivorBuffer(Copier& copier) {
+  const AddressRange rest = std::exchange(copier.survivorBuffer, {});
+  if (isEmpty(rest)) return;
+  zero(rest);
+  copier.result.report.survivorDiscarded += rest.size();
+}
+
+uintptr_t Scavenger::allocateTenured(Copier& copier, size_t bytes) {
+  AddressRange& buffer = copier.tenureBuffer;
+  if (bytes > buffer.size()) {
+    const bool alone = bytes > kUnbufferedBytes;
+    const Block block = tenure_.takeCards(bytes, alone ? bytes : kTenureBufferBytes, SIZE_MAX, copier.index);
+    if (!block) port::fatal("the system has no memory for the objects that survive a scavenge");
+    if (alone) return block.start;
+    if (block.start != buffer.end) {
+      copier.result.report.tenureDiscarded += buffer.size();
+      buffer.start = block.start;
+    }
+    buffer.end = block.end;
+  }
+  buffer.start += bytes;
+  return buffer.start - bytes;
+}
+
+void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
+  WorkStack::Cursor stack(pool_.stack(copier.index));
+  const uint8_t remembered = rememberedCard_;
+  const auto needsScan = [&](uintptr_t card) {
+    const uint8_t value = *cardOf(memoryAt(card));
+    return value != 0 && value != remembered;
+  };
+  for (uintptr_t card = stripe.start; card < stripe.end;) {
+    if (card % kProbeBytes == 0 && areAllClean(cardOf(memoryAt(card)))) {
+      card += kProbeBytes;
+    } else if (!needsScan(card)) {
+      card += kCardBytes;
+    } else {
+      const uintptr_t first = card;
+      for (; card < stripe.end && needsScan(card); card += kCardBytes) *cardOf(memoryAt(card)) = 0;
+      const AddressRange dirty{first, card};
+      copier.result.report.dirtyCards += dirty.size() / kCardBytes;
+      if (Object* before = tenure_.objectBefore(first)) pushSlotsWithin(before, dirty, stack);
+      tenure_.bitmap().forEachObject(dirty, [&](Object* object) { pushSlotsWithin(object, dirty, stack); });
+    }
+  }
+}
+
+// A referent is strong here: whether an old Reference is itself alive is not known.
+[[gnu::always_inline]] inline void Scavenger::pushSlotsWithin(Object* object, AddressRange range,
+                                                              WorkStack::Cursor& stack) const {
+  const Shape& shape = object->shape();
+  const auto pushIfWithin = [&](uint32_t offset) {
+    if (range.contains(addressOf(object) + offset)) pushSlot(object->at<CompressedRef>(offset), stack);
+  };
+  if (!isArray(shape)) {
+    for (uint32_t i = 0; i < shape.referenceCount; ++i) pushIfWithin(shape.referenceOffsets[i]);
+    if (shape.kind == ShapeKind::Reference) pushIfWithin(referentOffset());
+  }
+  const SlotRun run = slotRunOf(object, shape);
+  if (run.count == 0) return;
+  const uintptr_t start = std::max(addressOf(run.first), range.start);
+  const uintptr_t end = std::min(addressOf(run.first + run.count), range.end);
+  if (start < end)
+    pushRun({static_cast<CompressedRef*>(memoryAt(start)), (end - start) / sizeof(CompressedRef)}, stack);
+}
+
+}  // namespace gc

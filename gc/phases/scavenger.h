@@ -1,0 +1,90 @@
+// Copies the nursery's live objects to the empty survivor space or to tenure, depth first and in parallel.
+//
+// A scavenge never has to be undone. When tenure reaches its limit the copying goes on above it, in addresses kept for
+// the purpose, and the result says so; the policy then collects globally, which brings tenure back under the limit.
+#pragma once
+
+#include <array>
+
+#include "gc/phases/tracer.h"
+#include "gc/phases/work_pool.h"
+#include "gc/spaces/nursery.h"
+#include "gc/spaces/tenure_space.h"
+
+namespace gc {
+
+constexpr unsigned kAgeShift = 2;
+constexpr unsigned kMaxTenureAge = 14;
+static_assert(kAgeMask >> kAgeShift > kMaxTenureAge);
+
+// Indexed by the number of scavenges that the objects had survived before.
+using BytesByAge = std::array<uint64_t, kMaxTenureAge + 2>;
+
+struct ScavengeResult {
+  hooks::ScavengeEnded report;
+  BytesByAge copied;
+};
+
+class Scavenger final : private Tracer, private TracingWork {
+ public:
+  Scavenger(Client& client, WorkPool& pool, Nursery& nursery, TenureSpace& tenure)
+      : Tracer(client), pool_(pool), nursery_(nursery), tenure_(tenure), copiers_(pool.workers().count()) {}
+
+  // Promotes objects of `tenureAge` and over. The caller flips the nursery afterwards.
+  ScavengeResult scavenge(unsigned tenureAge, size_t tenureLimit);
+  // Must be called when tenure is swept or compacted.
+  void forgetTenureBuffers();
+
+ private:
+  // One worker's state.
+  struct alignas(64) Copier {
+    AddressRange survivorBuffer{};
+    AddressRange tenureBuffer{};  // kept from one scavenge to the next
+    unsigned tenureAge = 0;       // drops to 0 when the survivor space is full
+    unsigned index = 0;
+    uint64_t objects = 0;
+    ScavengeResult result{};
+    std::vector<Object*> discovered;
+  };
+
+  Object* keep(Object* object) override;
+  void drain(std::vector<Object*>& discovered) override;
+  [[nodiscard]] Object* survivorOf(Object* object) const override;
+  bool runBatch(unsigned worker, bool shared) override;
+
+  [[nodiscard]] bool isInFromSpace(CompressedRef reference) const { return reference.bits - fromStart_ < fromLength_; }
+
+  template <bool kShared>
+  void copyBatch(Copier& copier);
+  template <bool kShared>
+  Object* evacuate(Copier& copier, Object* object, WorkStack::Cursor& stack);
+  void pushSlot(CompressedRef& slot, WorkStack::Cursor& stack) const;
+  void pushRun(SlotRun whole, WorkStack::Cursor& stack) const;
+  void pushSlotsOf(Copier& copier, Object* copy, const Shape& shape, WorkStack::Cursor& stack) const;
+
+  uintptr_t allocateSlowly(Copier& copier, size_t bytes, bool promote);
+  uintptr_t allocateSurvivor(Copier& copier, size_t bytes);
+  uintptr_t allocateTenured(Copier& copier, size_t bytes);
+  void countPromotion(Copier& copier, uintptr_t address, size_t bytes, unsigned age) const;
+  static void retireSurvivorBuffer(Copier& copier);
+
+  void scanCards(Copier& copier, AddressRange stripe);
+  void pushSlotsWithin(Object* object, AddressRange range, WorkStack::Cursor& stack) const;
+
+  WorkPool& pool_;
+  Nursery& nursery_;
+  TenureSpace& tenure_;
+  std::vector<Copier> copiers_;
+
+  uint32_t fromStart_ = 0;  // as compressed references
+  uint32_t fromLength_ = 0;
+  unsigned tenureAge_ = 0;
+  uintptr_t tenureLimit_ = 0;
+  // Written to a card that still refers to the nursery. It alternates between two values, neither of them the
+  // mutators', so that card scanning can tell and skip the cards that this very scavenge has dirtied.
+  uint8_t rememberedCard_ = 2;
+  Stripes cardStripes_{};
+  alignas(64) std::atomic<size_t> nextCardStripe_ = 0;
+};
+
+}  // namespace gc

@@ -1,0 +1,165 @@
+#include "gc/phases/tracer.h"
+
+#include "gc/barrier.h"
+#include "hooks/hooks.h"
+#include "port/time.h"
+
+namespace gc {
+
+class Tracer::RootKeeper final : public SlotVisitor {
+ public:
+  RootKeeper(Tracer& tracer, const TraceScope& scope) : tracer_(tracer), lowest_(scope.isGlobal ? 1 : youngStart) {}
+
+  void visit(Object*& slot) override {
+    if (addressOf(slot) >= lowest_) slot = tracer_.keep(slot);
+  }
+  void visit(CompressedRef& slot) override {
+    if (addressOf(slot.get()) < lowest_) return;
+    Object* kept = tracer_.keep(slot.get());
+    if (kept != slot.get()) slot = CompressedRef::of(kept);
+  }
+  void visitRange(CompressedRef* first, size_t count) override {
+    for (size_t i = 0; i < count; ++i) visit(first[i]);
+  }
+  [[nodiscard]] bool ignoresOldObjects() const override { return lowest_ != 1; }
+
+ private:
+  Tracer& tracer_;
+  uintptr_t lowest_;  // null is below it
+};
+
+class Tracer::WeakRootSweeper final : public SlotVisitor {
+ public:
+  WeakRootSweeper(const Tracer& tracer, const TraceScope& scope, hooks::WeakCounts& counts)
+      : tracer_(tracer), lowest_(scope.isGlobal ? 1 : youngStart), counts_(counts) {}
+
+  void visit(Object*& slot) override {
+    if (addressOf(slot) >= lowest_) slot = survivorOf(slot);
+  }
+  void visit(CompressedRef& slot) override {
+    if (addressOf(slot.get()) >= lowest_) slot = CompressedRef::of(survivorOf(slot.get()));
+  }
+  void visitRange(CompressedRef* first, size_t count) override {
+    for (size_t i = 0; i < count; ++i) visit(first[i]);
+  }
+  void beginWeakTable(WeakTable table) override {
+    count_ = &uncounted_;
+    if (table == WeakTable::Strings) count_ = &counts_.strings;
+    if (table == WeakTable::Monitors) count_ = &counts_.monitors;
+  }
+  [[nodiscard]] bool ignoresOldObjects() const override { return lowest_ != 1; }
+
+ private:
+  Object* survivorOf(Object* object) {
+    Object* survivor = tracer_.survivorOf(object);
+    ++count_->candidates;
+    if (survivor == nullptr) ++count_->cleared;
+    return survivor;
+  }
+
+  const Tracer& tracer_;
+  uintptr_t lowest_;
+  hooks::WeakCounts& counts_;
+  hooks::ClearedCount uncounted_{};
+  hooks::ClearedCount* count_ = &uncounted_;
+};
+
+hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
+  layout_ = client_.referenceLayout();
+  oldestSoftTimestampKept_ = INT64_MIN;
+  if (scope.isGlobal) {
+    oldestSoftTimestampKept_ =
+        scope.softAgeLimitMillis < 0 ? INT64_MAX : client_.softClock() - scope.softAgeLimitMillis;
+  }
+  hooks::WeakCounts counts{.softAgeLimitSeconds = std::max<int64_t>(scope.softAgeLimitMillis, 0) / 1000,
+                           .softAgeMaxSeconds = scope.softAgeMaxMillis / 1000};
+
+  RootKeeper keeper(*this, scope);
+  client_.visitRoots(keeper, scope.unloadsClasses ? RootSet::Unconditional : RootSet::All);
+  // Weak references are cleared before a finalizer can bring their referents back; phantom ones only after.
+  do {
+    drainWithLoaders(scope);
+    clearUnreached(ReferenceStrength::Soft, counts.soft);
+    clearUnreached(ReferenceStrength::Weak, counts.weak);
+  } while (resurrectFinalizable(counts.finalizable));
+  clearUnreached(ReferenceStrength::Phantom, counts.phantom);
+
+  WeakRootSweeper sweeper(*this, scope, counts);
+  client_.visitWeakRoots(sweeper);
+  return counts;
+}
+
+void Tracer::unloadClasses(const TraceScope& scope) {
+  if (!scope.unloadsClasses) return;
+  const int64_t start = port::monotonicNanos();
+  const Client::Unloaded unloaded = client_.unloadClasses();
+  hooks::Hooks::fire(hooks::ClassUnloadingEnded{port::monotonicNanos() - start, unloaded.loaderCandidates,
+                                                unloaded.loaders, unloaded.classes});
+}
+
+bool Tracer::holdsWeakly(Object* reference) const {
+  switch (reference->shape().strength) {
+    case ReferenceStrength::Strong:
+      return false;
+    case ReferenceStrength::Soft:
+      return reference->at<int64_t>(layout_.softTimestampOffset) < oldestSoftTimestampKept_;
+    case ReferenceStrength::Final:
+      return reference->at<CompressedRef>(layout_.inactiveOffset).bits == 0;
+    default:
+      return true;
+  }
+}
+
+bool Tracer::isLive(const Object* object) const {
+  return object != nullptr && survivorOf(const_cast<Object*>(object)) != nullptr;
+}
+
+void Tracer::drainWithLoaders(const TraceScope& scope) {
+  RootKeeper keeper(*this, scope);
+  do {
+    drain(discovered_);
+  } while (scope.unloadsClasses && client_.visitConditionalRoots(keeper, *this));
+}
+
+std::vector<Object*> Tracer::takeUnreached(ReferenceStrength strength, hooks::ClearedCount& count) {
+  std::vector<Object*> unreached;
+  std::erase_if(discovered_, [&](Object* reference) {
+    if (reference->shape().strength != strength) return false;
+    ++count.candidates;
+    CompressedRef& referent = referentOf(reference);
+    Object* survivor = survivorOf(referent.get());
+    if (survivor == nullptr) {
+      unreached.push_back(reference);
+    } else if (survivor != referent.get()) {
+      storeReference(referent, survivor);
+    }
+    return true;
+  });
+  count.cleared += unreached.size();
+  return unreached;
+}
+
+void Tracer::clearUnreached(ReferenceStrength strength, hooks::ClearedCount& count) {
+  for (Object* reference : takeUnreached(strength, count)) {
+    referentOf(reference) = {};
+    handOver(reference);
+  }
+}
+
+bool Tracer::resurrectFinalizable(hooks::ClearedCount& count) {
+  const std::vector<Object*> unreached = takeUnreached(ReferenceStrength::Final, count);
+  for (Object* reference : unreached) {
+    storeReference(referentOf(reference), keep(referentOf(reference).get()));
+    storeReference(reference->at<CompressedRef>(layout_.inactiveOffset), reference);
+    handOver(reference);
+  }
+  return !unreached.empty();
+}
+
+void Tracer::handOver(Object* reference) {
+  Object*& head = client_.pendingReferences();
+  storeReference(reference->at<CompressedRef>(layout_.linkOffset), head);
+  head = reference;
+}
+
+}  // namespace gc

@@ -1,0 +1,123 @@
+// Work stealing for the phases that trace the object graph.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "gc/phases/workers.h"
+#include "port/sync.h"
+
+namespace gc {
+
+// One address in the heap, or a run of slots there.
+class WorkItem {
+ public:
+  WorkItem() = default;
+  explicit WorkItem(const void* address) : bits_(addressOf(address) / sizeof(CompressedRef)) {}
+  explicit WorkItem(SlotRun run) : bits_(WorkItem(run.first).bits_ | run.count << kAddressBits) {}
+
+  [[nodiscard]] bool isRun() const { return bits_ >> kAddressBits != 0; }
+  template <typename T>
+  [[nodiscard]] T* as() const {
+    return reinterpret_cast<T*>(bits_ * sizeof(CompressedRef));
+  }
+  [[nodiscard]] SlotRun run() const {
+    return {reinterpret_cast<CompressedRef*>(bits_ % (uint64_t{1} << kAddressBits) * sizeof(CompressedRef)),
+            bits_ >> kAddressBits};
+  }
+
+ private:
+  static constexpr unsigned kAddressBits = 33;
+  static_assert(port::kHeapRange.end / sizeof(CompressedRef) <= uint64_t{1} << kAddressBits);
+
+  uint64_t bits_;
+};
+
+// A worker's own stack needs no atomic operation. Between batches it sets some of its oldest items out for thieves.
+class alignas(64) WorkStack {
+ public:
+  // Keeps the top in a register while a batch runs. Nothing else may use the stack meanwhile.
+  class Cursor {
+   public:
+    explicit Cursor(WorkStack& stack) : stack_(stack), top_(stack.top_) {}
+    ~Cursor() { stack_.top_ = top_; }
+    Cursor(const Cursor&) = delete;
+    Cursor& operator=(const Cursor&) = delete;
+
+    [[nodiscard]] bool empty() const { return top_ == stack_.bottom_; }
+    WorkItem pop() { return *--top_; }
+    void push(WorkItem item) {
+      if (top_ == stack_.limit_) [[unlikely]] {
+        top_ = stack_.grow();
+      }
+      *top_++ = item;
+    }
+    // Puts back all but a short piece of a run, in halves, so that thieves get a fair share of a long array.
+    [[gnu::always_inline]] SlotRun firstPieceOf(SlotRun run) {
+      while (run.count > kRunPieceSlots) {
+        const size_t kept = run.count / 2;
+        push(WorkItem(SlotRun{run.first + kept, run.count - kept}));
+        run.count = kept;
+      }
+      return run;
+    }
+
+   private:
+    WorkStack& stack_;
+    WorkItem* top_;
+  };
+
+  WorkStack() = default;
+  ~WorkStack() { releaseMemory(); }
+
+  [[nodiscard]] bool empty() const { return top_ == bottom_; }
+
+ private:
+  friend class WorkPool;
+  static constexpr size_t kRunPieceSlots = 64;
+
+  // Returns the new place of the full stack's top.
+  WorkItem* grow();
+  void releaseMemory();
+  void offer();
+  bool stealFrom(WorkStack& victim);
+
+  WorkItem* bottom_ = nullptr;
+  WorkItem* top_ = nullptr;
+  WorkItem* limit_ = nullptr;
+  alignas(64) std::atomic<bool> hasOffer_ = false;
+  port::SpinLock offerLock_;
+  std::vector<WorkItem> offered_;
+};
+
+class TracingWork {
+ public:
+  // Does a few microseconds of work; false if this worker has none. Unless `shared`, no other worker is running.
+  virtual bool runBatch(unsigned worker, bool shared) = 0;
+
+ protected:
+  ~TracingWork() = default;
+};
+
+class WorkPool {
+ public:
+  static constexpr unsigned kBatchItems = 256;
+
+  explicit WorkPool(Workers& workers) : workers_(workers), stacks_(workers.count()) {}
+
+  [[nodiscard]] Workers& workers() const { return workers_; }
+  [[nodiscard]] WorkStack& stack(unsigned worker) { return stacks_[worker]; }
+
+  // Returns when no worker has any work. Worker 0 starts alone, and wakes the helpers once that has taken a while.
+  void drain(TracingWork& work);
+
+ private:
+  void drainShared(TracingWork& work, unsigned worker);
+  bool awaitWork(unsigned worker);
+
+  Workers& workers_;
+  std::vector<WorkStack> stacks_;
+  std::atomic<unsigned> busyWorkers_ = 0;
+};
+
+}  // namespace gc

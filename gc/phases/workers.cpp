@@ -1,0 +1,71 @@
+#include "gc/phases/workers.h"
+
+#include "port/sync.h"
+#include "port/thread.h"
+
+namespace gc {
+
+void Backoff::pause(bool maySleep) {
+  constexpr unsigned kSpins = 200;
+  constexpr unsigned kYields = 200;
+  constexpr int64_t kNapNanos = 50'000;
+  ++rounds_;
+  if (rounds_ < kSpins) {
+    port::spinPause();
+  } else if (rounds_ < kSpins + kYields || !maySleep) {
+    port::yieldProcessor();
+  } else {
+    port::sleepNanos(kNapNanos);
+  }
+}
+
+Workers::~Workers() {
+  quitting_ = true;
+  ++round_;
+  port::futexWakeAll(round_);
+  for (Backoff backoff; liveHelpers_ != 0;) backoff.pause();
+}
+
+void Workers::startHelpers() {
+  constexpr size_t kStackBytes = 256 * kKiB;
+  started_ = true;
+  for (unsigned i = 1; i < count_; ++i) {
+    ++liveHelpers_;
+    if (!port::startThread([](void* self) { static_cast<Workers*>(self)->serve(); }, this, kStackBytes)) --liveHelpers_;
+  }
+}
+
+void Workers::runErased(Function function, void* task) {
+  if (count_ == 1) return function(task, 0);
+  function_ = function;
+  task_ = task;
+  finished_ = 0;
+  entrance_ = kOpen;
+  ++round_;
+  started_ ? port::futexWakeAll(round_) : startHelpers();
+
+  function(task, 0);
+
+  const uint32_t joined = entrance_.exchange(0) & ~kOpen;
+  for (Backoff backoff; finished_ != joined;) backoff.pause();
+  mostThreads_ = std::max(mostThreads_, joined + 1);
+}
+
+void Workers::serve() {
+  port::setCurrentThreadName("GC worker");
+  for (uint32_t served = 0;;) {
+    while (round_ == served) port::futexWait(round_, served);
+    served = round_;
+    if (quitting_) break;
+    // A helper that is slow here can join a later round twice, so the count is checked too.
+    for (uint32_t seen = entrance_; (seen & kOpen) != 0 && (seen & ~kOpen) + 1 < count_;) {
+      if (!entrance_.compare_exchange_weak(seen, seen + 1)) continue;
+      function_(task_, (seen & ~kOpen) + 1);
+      ++finished_;
+      break;
+    }
+  }
+  --liveHelpers_;
+}
+
+}  // namespace gc

@@ -1,0 +1,88 @@
+// The collector's threads. The thread that stopped the world is worker 0; the helpers start when first needed.
+#pragma once
+
+#include <atomic>
+#include <utility>
+
+#include "gc/object_model.h"
+
+namespace gc {
+
+// A range cut into pieces for workers to claim.
+struct Stripes {
+  AddressRange range;
+  size_t stripeBytes;
+
+  [[nodiscard]] size_t count() const { return (range.size() + stripeBytes - 1) / stripeBytes; }
+  [[nodiscard]] AddressRange operator[](size_t index) const {
+    const uintptr_t start = range.start + index * stripeBytes;
+    return {start, std::min(start + stripeBytes, range.end)};
+  }
+};
+
+// For a loop that waits on another worker: spins at first, then lets others have the processor.
+class Backoff {
+ public:
+  void pause(bool maySleep = false);
+
+ private:
+  unsigned rounds_ = 0;
+};
+
+class Workers {
+ public:
+  explicit Workers(unsigned count) : count_(count) {}
+  ~Workers();
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+
+  [[nodiscard]] unsigned count() const { return count_; }
+
+  // Calls task(0) here, and task(n) on each helper that wakes before that returns; then waits for those that did.
+  // A task must not count on any helper, which is why a busy machine does not lengthen the pause.
+  template <typename Task>
+  void run(Task task) {
+    runErased([](void* erased, unsigned worker) { (*static_cast<Task*>(erased))(worker); }, &task);
+  }
+
+  // Calls body(i) for each i below `count`. They begin in order.
+  template <typename Body>
+  void forEach(size_t count, Body body) {
+    std::atomic<size_t> next = 0;
+    const auto claimAll = [&](unsigned) {
+      for (size_t index = next++; index < count; index = next++) body(index);
+    };
+    count < kLeastItemsToShare ? claimAll(0) : run(claimAll);
+  }
+
+  struct Activity {
+    unsigned threads;
+    int64_t stallNanos;
+  };
+  void addStall(int64_t nanos) { stallNanos_ += nanos; }
+  // Since the last call.
+  Activity takeActivity() { return {std::exchange(mostThreads_, 1), stallNanos_.exchange(0)}; }
+
+ private:
+  using Function = void (*)(void*, unsigned);
+  static constexpr size_t kLeastItemsToShare = 16;
+  static constexpr uint32_t kOpen = 1U << 31;
+
+  void runErased(Function function, void* task);
+  void startHelpers();
+  void serve();
+
+  unsigned count_;
+  bool started_ = false;
+  unsigned mostThreads_ = 1;
+  Function function_ = nullptr;
+  void* task_ = nullptr;
+  std::atomic<uint32_t> round_ = 0;     // helpers sleep on this
+  std::atomic<uint32_t> entrance_ = 0;  // kOpen while helpers may join, plus how many have
+  std::atomic<uint32_t> finished_ = 0;
+  std::atomic<uint32_t> liveHelpers_ = 0;
+  std::atomic<bool> quitting_ = false;
+  std::atomic<int64_t> stallNanos_ = 0;
+};
+
+}  // namespace gc

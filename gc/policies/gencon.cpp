@@ -1,0 +1,165 @@
+// The default policy: a copying nursery above an old generation, with a card barrier. The two share -Xmx, and the
+// nursery gives way as live data grows, so nearly all of it can be filled.
+#include "gc/phases/scavenger.h"
+#include "gc/policies/nursery_tuning.h"
+#include "gc/policies/old_generation.h"
+#include "gc/policies/policies.h"
+
+namespace gc {
+namespace {
+
+using hooks::Hooks;
+
+constexpr uint64_t kScavengesPerForcedFailure = 3;
+
+uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
+  // Not the very end, whose address a compressed reference cannot hold.
+  return port::kHeapRange.end - port::kHugePageSize - Nursery::reservationFor(maxNurseryBytes);
+}
+
+class Gencon final : public Policy {
+ public:
+  Gencon(const Settings& chosen, Client& client)
+      : Policy(chosen, client, {.cardBarrier = true}),
+        nursery_(nurseryStartFor(chosen.maxNurseryBytes), chosen.maxNurseryBytes, bitmap()),
+        old_({port::kHeapRange.start, nurseryStartFor(chosen.maxNurseryBytes)},
+             chosen.initialBytes - chosen.initialNurseryBytes, settings(), client, pool(), bitmap(), true),
+        scavenger_(client, pool(), nursery_, old_.space()),
+        sizer_(chosen),
+        ages_(chosen) {
+    youngStart = nurseryStartFor(chosen.maxNurseryBytes);
+    nursery_.setCapacity(chosen.initialNurseryBytes);
+    addSpace(old_.space());
+    addSpace(nursery_.eden());
+    addSpace(nursery_.occupiedSurvivor());
+    addSpace(nursery_.emptySurvivor());
+  }
+
+ private:
+  [[nodiscard]] bool belongsInNursery(const Request& request) const override {
+    return request.isForBuffer() || (!request.isTenured && request.bytes <= nursery_.capacity() / 4);
+  }
+
+  Block take(const Request& request) override {
+    if (belongsInNursery(request)) return nursery_.eden().take(request.bytes, request.preferredBytes);
+    return old_.space().takeObject(request.bytes);
+  }
+
+  bool collectNursery() override {
+    if (tenureIsFull_ || old_.space().free() < expectedPromotion_)
+      return escalate("insufficient remaining tenure space");
+    if (!scavenge()) return escalate("previous scavenge aborted");
+    return true;
+  }
+
+  bool escalate(const char* reason) {
+    tenureIsFull_ = true;
+    Hooks::fire(hooks::ScavengeEscalated{reason});
+    return false;
+  }
+
+  // False if it overflowed the heap's limit.
+  bool scavenge() {
+    const Cycle cycle(*this, hooks::CycleKind::Scavenge);
+    TenureSpace& tenure = old_.space();
+    const size_t edenBytes = nursery_.eden().used();
+    const bool mustFail = settings().failScavenges && ++scavengesTried_ % kScavengesPerForcedFailure == 0;
+    const size_t limit = settings().maxBytes - nursery_.capacity();
+    ScavengeResult result = mustFail ? scavenger_.scavenge(0, 0) : scavenger_.scavenge(ages_.age(), limit);
+    nursery_.flip(settings().poisonEvacuated);
+
+    hooks::ScavengeEnded& report = result.report;
+    report.edenPercent = nursery_.eden().capacity() * 100 / std::max<size_t>(nursery_.capacity(), 1);
+    report.tenureGrowth = subtractOrZero(port::alignUp(tenure.extent().size(), port::kPageSize), tenure.capacity());
+    if (report.tenureGrowth != 0) {
+      tenure.setCapacity(tenure.capacity() + report.tenureGrowth);
+      tenureIsFull_ = true;
+    }
+    Hooks::fire(report);
+    if (mustFail || report.tenureOverflow.objects != 0) return false;
+
+    expectedPromotion_ = (expectedPromotion_ + report.promoted.bytes) / 2;
+    ages_.observe(result, nursery_.survivorCapacity());
+    if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result, edenBytes);
+    return true;
+  }
+
+  void adaptNurserySize(const ScavengeResult& result, size_t edenBytes) {
+    const size_t wantedBefore = sizer_.wantedBytes();
+    sizer_.observe(result, edenBytes, port::monotonicNanos());
+    if (sizer_.wantedBytes() == wantedBefore) return;
+    TenureSpace& tenure = old_.space();
+    const size_t capacity = nursery_.capacity();
+    const size_t bytes = std::min(sizer_.wantedBytes(), std::max(capacity, nurseryRoomBeside(tenure.extent().size())));
+    resize(nursery_, bytes, true,
+           bytes > capacity ? "excessive time being spent scavenging" : "insufficient time being spent scavenging");
+    const size_t tenureLimit = settings().maxBytes - nursery_.capacity();
+    if (tenure.capacity() > tenureLimit) resize(tenure, tenureLimit, false, "make room for the nursery");
+  }
+
+  // Half of what is free, so that tenure has room for all that such a nursery can promote.
+  [[nodiscard]] size_t nurseryRoomBeside(size_t tenureBytes) const {
+    const size_t above = subtractOrZero(settings().maxBytes, tenureBytes);
+    return std::min(above, (above + old_.space().freeList().bytes()) / 2);
+  }
+
+  void collectGlobally(CollectionReason reason, const Request& request) override {
+    old_.markAndSweep(spaces(), globalScope(reason));
+    emptyNursery();
+
+    // A large object may not fit in the nursery that this collection leaves, so room is made for it in tenure.
+    const size_t max = settings().maxBytes;
+    const OldGeneration::Goal goal{.reason = reason,
+                                   .wasFull = std::exchange(tenureIsFull_, false) || request.bytes != 0,
+                                   .objectBytes = request.isForBuffer() ? 0 : request.bytes,
+                                   .spareBytes = 3 * expectedPromotion_};
+    old_.compactIfNeeded(goal, max - std::min(nursery_.capacity(), subtractOrZero(max, old_.liveBytes()) / 4));
+
+    const size_t nurseryBytes = std::min(sizer_.wantedBytes(), nurseryRoomBeside(old_.neededBytes(goal)));
+    resize(
+        nursery_, nurseryBytes, true,
+        nurseryBytes > nursery_.capacity() ? "excess free space following gc" : "insufficient free space following gc");
+    old_.resize(goal, max - nursery_.capacity());
+    expectedPromotion_ = std::min(expectedPromotion_, old_.space().free() / 2);
+    sizer_.restartClock(port::monotonicNanos());
+  }
+
+  void emptyNursery() {
+    scavenger_.forgetTenureBuffers();
+    const ScavengeResult result = scavenger_.scavenge(0, old_.space().reserved().size());
+    scavenger_.forgetTenureBuffers();
+    nursery_.flip(settings().poisonEvacuated);
+    ages_.nurseryWasEmptied();
+    Hooks::fire(hooks::NurseryEmptied{result.report.nanos, result.report.promoted});
+  }
+
+  [[nodiscard]] hooks::HeapOccupancy occupancy() const override {
+    return {.nurseryUsed = nursery_.used(),
+            .nurseryFree = nursery_.free(),
+            .nurseryTotal = nursery_.capacity(),
+            .survivorTotal = nursery_.survivorCapacity(),
+            .tenureUsed = old_.space().used(),
+            .tenureTotal = old_.space().capacity()};
+  }
+
+  Nursery nursery_;
+  OldGeneration old_;
+  Scavenger scavenger_;
+  NurserySizer sizer_;
+  TenureAgeChooser ages_;
+  size_t expectedPromotion_ = 0;
+  bool tenureIsFull_ = false;
+  uint64_t scavengesTried_ = 0;
+};
+
+}  // namespace
+
+size_t genconOverheadBytes(size_t maxNurseryBytes) {
+  return port::kHeapRange.end - nurseryStartFor(maxNurseryBytes) + 2 * maxNurseryBytes;
+}
+
+std::unique_ptr<Heap> createGencon(const Settings& settings, Client& client) {
+  return std::make_unique<Gencon>(settings, client);
+}
+
+}  // namespace gc

@@ -1,0 +1,106 @@
+#include "gc/policies/old_generation.h"
+
+#include "gc/phases/compactor.h"
+#include "port/file.h"
+
+namespace gc {
+namespace {
+
+// Headroom doubles when global collections take more than the first share of the time, and halves below the second.
+constexpr int64_t kGrowAbovePercent = 5;
+constexpr int64_t kShrinkBelowPercent = 1;
+constexpr size_t kLeastHeadroom = 4 * kMiB;
+constexpr size_t kHeadroomAlwaysAllowed = 96 * kMiB;
+constexpr size_t kWasteIgnored = 2 * kMiB;
+
+}  // namespace
+
+OldGeneration::OldGeneration(AddressRange range, size_t initialBytes, const Settings& settings, Client& client,
+                             WorkPool& pool, const ObjectBitmap& bitmap, bool hasCards)
+    : settings_(settings),
+      client_(client),
+      workers_(pool.workers()),
+      tenure_(range, bitmap, settings.threads, hasCards),
+      marker_(client, pool, bitmap),
+      initialBytes_(initialBytes),
+      lastEndNanos_(port::monotonicNanos()) {
+  tenure_.setCapacity(initialBytes);
+}
+
+void OldGeneration::markAndSweep(std::span<Space* const> spaces, const TraceScope& scope) {
+  startNanos_ = port::monotonicNanos();
+  listedBytesBeforeSweep_ = tenure_.freeList().bytes();
+  liveBytes_ = marker_.mark(spaces, scope);
+
+  const int64_t sweepStart = port::monotonicNanos();
+  tenure_.sweep(workers_);
+  hooks::Hooks::fire(hooks::SweepEnded{port::monotonicNanos() - sweepStart});
+  if (settings_.printFreeLists) port::writeError("Analysis of tenure freelist:\n" + tenure_.freeList().describe());
+}
+
+size_t OldGeneration::neededBytes(const Goal& goal) const {
+  const size_t objectBytes = port::alignUp(goal.objectBytes, kCardBytes);
+  const bool goesOnTop = objectBytes != 0 && !tenure_.freeList().hasChunkOf(objectBytes);
+  const size_t withObject = port::alignUp(tenure_.extent().size() + (goesOnTop ? objectBytes : 0), port::kPageSize);
+  return withObject <= settings_.maxBytes ? withObject : port::alignUp(tenure_.extent().size(), port::kPageSize);
+}
+
+const char* OldGeneration::reasonToCompact(const Goal& goal, size_t limit) const {
+  if (settings_.compaction == Compaction::Never) return nullptr;
+  if (settings_.compaction == Compaction::Always) return "forced compaction";
+  if (goal.reason == CollectionReason::Dump) return "forced gc with compaction";
+  if (goal.reason == CollectionReason::Aggressive) return "compact on aggressive collection";
+
+  const size_t extent = tenure_.extent().size();
+  const bool objectFitsNowhere = extent + goal.objectBytes > limit &&
+                                 liveBytes_ + goal.objectBytes <= settings_.maxBytes &&
+                                 !tenure_.freeList().hasChunkOf(goal.objectBytes + kCardBytes);
+  if (extent > limit || objectFitsNowhere) return "compact to meet allocation";
+
+  // Holes too small to list, and listed holes that were of no use to the allocations that filled the space.
+  const size_t waste = subtractOrZero(tenure_.used(), liveBytes_) + (goal.wasFull ? listedBytesBeforeSweep_ : 0);
+  if (waste > kWasteIgnored && waste > extent / 3) return "heap fragmented";
+  // Memory can be given back only from the top.
+  const size_t headroom = goal.reason == CollectionReason::Explicit ? kLeastHeadroom : headroom_ + goal.spareBytes;
+  if (extent > initialBytes_ && extent > 2 * (liveBytes_ + headroom)) return "heap fragmented";
+  return nullptr;
+}
+
+void OldGeneration::compactIfNeeded(const Goal& goal, size_t limit) {
+  if (const char* reason = reasonToCompact(goal, limit)) compact(tenure_, client_, workers_, reason);
+}
+
+bool OldGeneration::adaptHeadroom(const Goal& goal) {
+  const int64_t now = port::monotonicNanos();
+  const int64_t percent = (now - startNanos_) * 100 / std::max<int64_t>(now - std::exchange(lastEndNanos_, now), 1);
+  const size_t least = std::max(liveBytes_ / 2, kLeastHeadroom);
+  const bool isCostly = goal.wasFull && percent >= kGrowAbovePercent;
+  if (isCostly) {
+    headroom_ = 2 * std::max(headroom_, least);
+  } else if (goal.reason == CollectionReason::Explicit) {
+    headroom_ = 0;
+  } else if (percent < kShrinkBelowPercent) {
+    headroom_ /= 2;
+  }
+  headroom_ = std::clamp(headroom_, least, std::max(liveBytes_ + liveBytes_ / 2, kHeadroomAlwaysAllowed));
+  return isCostly;
+}
+
+void OldGeneration::resize(const Goal& goal, size_t limit) {
+  const bool isCostly = adaptHeadroom(goal);
+  const size_t capacity = tenure_.capacity();
+  const size_t needed = neededBytes(goal);
+  const size_t objectBytes = goal.objectBytes <= settings_.maxBytes ? goal.objectBytes : 0;
+  const size_t roomy = port::alignUp(tenure_.used() + objectBytes + std::max(headroom_, goal.spareBytes), kMiB);
+  const size_t wanted = std::max(needed, std::min(std::max(roomy, initialBytes_), limit));
+
+  if (wanted > capacity) {
+    const char* reason = isCostly ? "excessive time being spent in gc" : "insufficient free space following gc";
+    gc::resize(tenure_, wanted, false,
+               needed > capacity && goal.objectBytes != 0 ? "satisfy allocation request" : reason);
+  } else if (capacity > limit || wanted < capacity - capacity / 4) {
+    gc::resize(tenure_, wanted, false, "excess free space following gc");
+  }
+}
+
+}  // namespace gc

@@ -1,0 +1,53 @@
+// A tenure space with the phases that collect it and the rules for its size, for any policy that has one.
+#pragma once
+
+#include "gc/phases/marker.h"
+#include "gc/policies/policy.h"
+#include "gc/spaces/tenure_space.h"
+
+namespace gc {
+
+// A global collection calls markAndSweep, empties any other space, then calls compactIfNeeded and resize.
+class OldGeneration {
+ public:
+  OldGeneration(AddressRange range, size_t initialBytes, const Settings& settings, Client& client, WorkPool& pool,
+                const ObjectBitmap& bitmap, bool hasCards);
+
+  [[nodiscard]] TenureSpace& space() { return tenure_; }
+  [[nodiscard]] const TenureSpace& space() const { return tenure_; }
+  // In all spaces, as of the last marking.
+  [[nodiscard]] size_t liveBytes() const { return liveBytes_; }
+
+  void markAndSweep(std::span<Space* const> spaces, const TraceScope& scope);
+
+  struct Goal {
+    CollectionReason reason;
+    bool wasFull;        // the collection is for want of room
+    size_t objectBytes;  // of an object that is waiting for room here, or 0
+    size_t spareBytes;   // to leave free, whatever else
+  };
+  // Among other reasons, when the space would otherwise need more than `limit` bytes.
+  void compactIfNeeded(const Goal& goal, size_t limit);
+  // The least capacity that holds the objects and the one that is waiting.
+  [[nodiscard]] size_t neededBytes(const Goal& goal) const;
+  void resize(const Goal& goal, size_t limit);
+
+ private:
+  [[nodiscard]] const char* reasonToCompact(const Goal& goal, size_t limit) const;
+  // Returns whether collections have been taking too much of the time.
+  bool adaptHeadroom(const Goal& goal);
+
+  const Settings& settings_;
+  Client& client_;
+  Workers& workers_;
+  TenureSpace tenure_;
+  Marker marker_;
+  size_t initialBytes_;
+  size_t liveBytes_ = 0;
+  size_t listedBytesBeforeSweep_ = 0;
+  size_t headroom_ = 0;  // free bytes wanted after a collection
+  int64_t startNanos_ = 0;
+  int64_t lastEndNanos_;
+};
+
+}  // namespace gc

@@ -1,0 +1,137 @@
+// The base of every collector. It serves mutators' buffers, stops the world, stresses, verifies, announces and decides
+// when memory has run out. A policy adds spaces, and says how to take memory from them and how to collect them.
+#pragma once
+
+#include <vector>
+
+#include "gc/heap.h"
+#include "gc/phases/tracer.h"
+#include "gc/phases/work_pool.h"
+#include "gc/spaces/space.h"
+#include "gc/verifier.h"
+#include "hooks/gc_events.h"
+#include "hooks/hooks.h"
+#include "port/time.h"
+
+namespace gc {
+
+// Memory for one object of `bytes`, or for a buffer that starts with it.
+struct Request {
+  size_t bytes;
+  size_t preferredBytes;  // more than `bytes` only for a buffer
+  bool isTenured;
+
+  [[nodiscard]] bool isForBuffer() const { return preferredBytes > bytes; }
+};
+
+class Policy : public Heap {
+ public:
+  // The settings have their defaults filled in, and the heap's addresses and the card table are reserved.
+  Policy(Settings settings, Client& client, MutatorContract contract);
+  ~Policy() override;
+
+  void attach(Mutator& mutator) final;
+  void detach(Mutator& mutator) final;
+  Object* allocate(Mutator& mutator, size_t bytes) final;
+  Object* allocateTenured(Mutator& mutator, size_t bytes) final;
+  void collect(Mutator& mutator, CollectionReason reason) final;
+  void forEachObject(ObjectVisitor& visitor) final;
+  size_t verify() final;
+  [[nodiscard]] Statistics statistics() const final;
+  [[nodiscard]] MutatorContract contract() const final { return contract_; }
+  [[nodiscard]] const Settings& settings() const final { return settings_; }
+
+ protected:
+  // Takes memory without collecting; empty if there is none. Mutators call it at the same time.
+  virtual Block take(const Request& request) = 0;
+  // With the world stopped: collects the whole heap, and leaves room for the request if it can.
+  virtual void collectGlobally(CollectionReason reason, const Request& request) = 0;
+  // Any thread may call it at any time.
+  [[nodiscard]] virtual hooks::HeapOccupancy occupancy() const = 0;
+
+  // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
+  virtual bool collectNursery() { return false; }
+  [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
+  // A policy that says no is never asked to.
+  [[nodiscard]] virtual bool canCollect() const { return true; }
+
+  // Verification and heap walks cover the spaces given here.
+  void addSpace(Space& space) { spaces_.push_back(&space); }
+  [[nodiscard]] const std::vector<Space*>& spaces() const { return spaces_; }
+  [[nodiscard]] Client& client() const { return client_; }
+  [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
+  [[nodiscard]] WorkPool& pool() { return pool_; }
+  // Soft references are kept for a second for each megabyte that the last global collection left free.
+  [[nodiscard]] TraceScope globalScope(CollectionReason reason) const;
+
+  // Brackets one collection: announces, counts and verifies it. collectGlobally is called inside one; collectNursery
+  // makes its own.
+  class Cycle {
+   public:
+    Cycle(Policy& policy, hooks::CycleKind kind);
+    ~Cycle();
+    Cycle(const Cycle&) = delete;
+    Cycle& operator=(const Cycle&) = delete;
+
+   private:
+    Policy& policy_;
+    hooks::CycleKind kind_;
+    bool verifies_;
+    bool skipsOldObjects_;
+    int64_t startNanos_ = 0;
+    port::CpuTimes startCpu_{};
+  };
+
+ private:
+  class Pause;
+
+  struct Attached {
+    Mutator* mutator;
+    uint64_t allocatedAtLastCycle;
+  };
+
+  Object* allocateUnbuffered(Mutator& mutator, const Request& request);
+  Block takeOrCollect(Mutator& mutator, const Request& request);
+  Block collectAndTake(const Request& request);
+  void runGlobalCycle(CollectionReason reason, const Request& request);
+  [[nodiscard]] bool isExhausted() const;
+  void applyStress(Mutator& mutator);
+  void retireBuffer(Mutator& mutator);
+  void announceCycle(hooks::CycleKind kind);
+  size_t runVerifier(const char* occasion, bool skipsOldObjects);
+
+  Settings settings_;
+  Client& client_;
+  MutatorContract contract_;
+  ObjectBitmap bitmap_;
+  Workers workers_;
+  WorkPool pool_;
+  Verifier verifier_;
+  std::vector<Space*> spaces_;
+
+  port::Mutex mutatorsLock_;  // held throughout a pause
+  std::vector<Attached> mutators_;
+  uint64_t allocatedByDetached_ = 0;  // these three since the last cycle
+  std::atomic<uint64_t> allocatedOutsideBuffers_ = 0;
+  std::atomic<uint64_t> discarded_ = 0;
+  std::atomic<uint64_t> stressAllocations_ = 0;
+
+  CollectionTotals scavenges_{};
+  CollectionTotals globals_{};
+  int64_t lastGlobalEndNanos_;
+  std::atomic<int64_t> lastPauseEndNanos_ = 0;
+  size_t usedAfterLastGlobal_ = 0;
+  unsigned futileGlobals_ = 0;  // in a row
+};
+
+// Sets the capacity of a Space or a Nursery, and announces any change.
+template <typename Resizable>
+void resize(Resizable& space, size_t bytes, bool isNursery, const char* reason) {
+  const int64_t start = port::monotonicNanos();
+  const size_t oldBytes = space.capacity();
+  space.setCapacity(bytes);
+  if (space.capacity() == oldBytes) return;
+  hooks::Hooks::fire(hooks::HeapResized{isNursery, oldBytes, space.capacity(), port::monotonicNanos() - start, reason});
+}
+
+}  // namespace gc

@@ -1,0 +1,121 @@
+// The worked example of docs/gc.md: a whole collector in one file. Objects are allocated in one space; when it is full,
+// the live ones are copied breadth first to the other, and the two change places. -Xmx bounds each of them.
+#include "gc/policies/policies.h"
+#include "gc/policies/policy.h"
+#include "gc/spaces/bump_space.h"
+
+namespace gc {
+namespace {
+
+// The three things that a Tracer leaves to its collector. Roots, references, finalizers, weak tables and class
+// loaders then work without another line.
+class Copier final : public Tracer {
+ public:
+  Copier(Client& client, BumpSpace& from, BumpSpace& to)
+      : Tracer(client), from_(from), to_(to), scanned_(to.extent().start) {}
+
+  [[nodiscard]] hooks::ObjectVolume copied() const { return {objects_, to_.used()}; }
+
+ private:
+  [[nodiscard]] Object* survivorOf(Object* object) const override {
+    if (!from_.reserved().contains(addressOf(object))) return object;
+    return isForwarded(headerOf(object)) ? forwardeeIn(headerOf(object)).get() : nullptr;
+  }
+
+  Object* keep(Object* object) override {
+    if (Object* survivor = survivorOf(object)) return survivor;
+    const size_t bytes = sizeAfterMove(object);
+    const Block block = to_.take(bytes, bytes);
+    if (!block) port::fatal("the system has no memory for the objects that survive a collection");
+    Object* copy = moveObject(object, block.start);
+    headerOf(object) = forwardingTo(CompressedRef::of(copy));
+    ++objects_;
+    return copy;
+  }
+
+  // The copies that have not been scanned yet are the work list.
+  void drain(std::vector<Object*>& discovered) override {
+    while (scanned_ < to_.extent().end) {
+      Object* object = objectAt(scanned_);
+      scanned_ += heapSize(object);
+      object->shape().instanceMarked = true;
+      forEachStrongSlot(object, [&](CompressedRef& slot) { update(slot); });
+      if (object->shape().kind != ShapeKind::Reference || referentOf(object).bits == 0) continue;
+      holdsWeakly(object) ? discovered.push_back(object) : update(referentOf(object));
+    }
+  }
+
+  void update(CompressedRef& slot) {
+    if (slot.bits != 0) slot = CompressedRef::of(keep(slot.get()));
+  }
+
+  BumpSpace& from_;
+  BumpSpace& to_;
+  uintptr_t scanned_;
+  uint64_t objects_ = 0;
+};
+
+constexpr uintptr_t kMiddle = port::kHeapRange.start + port::kHeapRange.size() / 2;
+
+class Semispace final : public Policy {
+ public:
+  Semispace(const Settings& chosen, Client& client)
+      : Policy(chosen, client, {.cardBarrier = false}),
+        low_("low semispace", {port::kHeapRange.start, kMiddle}, 0, bitmap()),
+        high_("high semispace", {kMiddle, port::kHeapRange.end}, 0, bitmap()) {
+    youngStart = port::kHeapRange.start;  // every object moves at every collection
+    low_.setCapacity(chosen.initialBytes);
+    addSpace(low_);
+    addSpace(high_);
+  }
+
+ private:
+  Block take(const Request& request) override { return current_->take(request.bytes, request.preferredBytes); }
+
+  void collectGlobally(CollectionReason reason, const Request& request) override {
+    BumpSpace& from = *current_;
+    BumpSpace& to = current_ == &low_ ? high_ : low_;
+    to.setCapacity(to.reserved().size());  // hashed objects grow as they move
+    copy(from, to, globalScope(reason));
+    current_ = &to;
+    from.reset(settings().poisonEvacuated);
+    renewYoungHashes();
+
+    to.setCapacity(from.capacity());
+    const size_t wanted = capacityFor(to.used(), request.bytes);
+    if (wanted > to.capacity()) resize(to, wanted, false, "insufficient free space following gc");
+    if (wanted < to.capacity() / 2) resize(to, wanted, false, "excess free space following gc");
+    // The empty space keeps its memory for next time only if both together stay within -Xmx.
+    from.setCapacity(std::min(to.capacity(), subtractOrZero(settings().maxBytes, to.capacity())));
+  }
+
+  void copy(BumpSpace& from, BumpSpace& to, const TraceScope& scope) {
+    const int64_t start = port::monotonicNanos();
+    Copier copier(client(), from, to);
+    const hooks::WeakCounts weak = copier.trace(scope);
+    hooks::Hooks::fire(hooks::MarkEnded{port::monotonicNanos() - start, copier.copied(), weak});
+    copier.unloadClasses(scope);
+  }
+
+  // With two thirds free, each byte allocated costs half a byte copied.
+  [[nodiscard]] size_t capacityFor(size_t liveBytes, size_t requestedBytes) const {
+    const size_t wanted = port::alignUp(3 * liveBytes + requestedBytes, kMiB);
+    return std::clamp(wanted, settings().initialBytes, settings().maxBytes);
+  }
+
+  [[nodiscard]] hooks::HeapOccupancy occupancy() const override {
+    return {.tenureUsed = current_->used(), .tenureTotal = current_->capacity()};
+  }
+
+  BumpSpace low_;
+  BumpSpace high_;
+  BumpSpace* current_ = &low_;
+};
+
+}  // namespace
+
+std::unique_ptr<Heap> createSemispace(const Settings& settings, Client& client) {
+  return std::make_unique<Semispace>(settings, client);
+}
+
+}  // namespace gc

@@ -1,0 +1,98 @@
+#include "gc/scenario/shadow_heap.h"
+
+#include <fmt/core.h>
+
+#include "gc/barrier.h"
+#include "gc/object_model.h"
+
+namespace gc {
+
+ShadowHeap::~ShadowHeap() {
+  if (heap_) heap_->detach(mutator_);
+}
+
+std::string ShadowHeap::start(const Settings& settings) {
+  HeapOrError created = createHeap(settings, client_);
+  heap_ = std::move(created.heap);
+  if (heap_) heap_->attach(mutator_);
+  return created.error;
+}
+
+ShadowHeap::Id ShadowHeap::allocate(size_t slots, bool tenured) {
+  Object* object = client_.newObject(*heap_, mutator_, slots, tenured);
+  checkIfCollected();
+  if (object == nullptr) return kNone;
+  client_.weakRoots.push_back(object);
+  nodes_.push_back({static_cast<uint32_t>(slots), 0, {}});
+  return nodes_.size() - 1;
+}
+
+void ShadowHeap::collect(CollectionReason reason) {
+  heap_->collect(mutator_, reason);
+  checkIfCollected();
+}
+
+void ShadowHeap::link(Id from, size_t slot, Id to) {
+  std::vector<Id>& edges = nodes_[from].edges;
+  if (slot >= edges.size()) edges.resize(slot + 1);
+  edges[slot] = to;
+  storeReference(StandaloneClient::slotOf(objectOf(from), slot), objectOf(to));
+}
+
+void ShadowHeap::addRoot(Id id) {
+  roots_.push_back(id);
+  client_.roots.push_back(objectOf(id));
+}
+
+bool ShadowHeap::removeRoot(Id id) {
+  const auto found = std::find(roots_.rbegin(), roots_.rend(), id);
+  if (found == roots_.rend()) return false;
+  const ptrdiff_t index = roots_.rend() - found - 1;
+  roots_.erase(roots_.begin() + index);
+  client_.roots.erase(client_.roots.begin() + index);
+  return true;
+}
+
+void ShadowHeap::hash(Id id) {
+  if (nodes_[id].hash == 0) nodes_[id].hash = identityHash(objectOf(id));
+}
+
+void ShadowHeap::checkIfCollected() {
+  const Statistics statistics = heap_->statistics();
+  const uint64_t cycles = statistics.scavenges.count + statistics.globals.count;
+  if (std::exchange(cyclesChecked_, cycles) == cycles || !fault_.empty()) return;
+
+  std::vector<bool> seen(nodes_.size());
+  std::vector<Id> unchecked = roots_;
+  for (size_t i = 0; i < roots_.size() && fault_.empty(); ++i) {
+    faultyObject_ = roots_[i];
+    if (client_.roots[i] != objectOf(roots_[i])) fault_ = "is a root, but the root no longer refers to it";
+  }
+  while (!unchecked.empty() && fault_.empty()) {
+    const Id id = unchecked.back();
+    unchecked.pop_back();
+    if (id == kNone || seen[id]) continue;
+    seen[id] = true;
+    faultyObject_ = id;
+    fault_ = differenceAt(id);
+    unchecked.insert(unchecked.end(), nodes_[id].edges.begin(), nodes_[id].edges.end());
+  }
+}
+
+std::string ShadowHeap::differenceAt(Id id) const {
+  const Node& node = nodes_[id];
+  Object* object = objectOf(id);
+  if (object == nullptr) return "is reachable, but was collected";
+  const size_t slots = isArray(object->shape()) ? static_cast<Array*>(object)->length : object->shape().referenceCount;
+  if (slots != node.slots) return fmt::format("has {} slots in place of {}", slots, node.slots);
+  if (node.hash != 0 && identityHash(object) != node.hash) return "has another identity hash than before";
+  for (size_t slot = 0; slot < slots; ++slot) {
+    const Object* actual = StandaloneClient::slotOf(object, slot).get();
+    const Object* expected = objectOf(targetOf(id, slot));
+    if (actual != expected)
+      return fmt::format("holds {:#x} in slot {} in place of {:#x}", addressOf(actual), slot, addressOf(expected));
+  }
+  return {};
+}
+
+}  // namespace gc

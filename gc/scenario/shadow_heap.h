@@ -1,0 +1,69 @@
+// A real heap with a copy of its object graph kept outside it, against which the collector's work is checked.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gc/scenario/standalone_client.h"
+
+namespace gc {
+
+class ShadowHeap {
+ public:
+  // Stays the same when the object moves, and does not keep it alive.
+  using Id = uint32_t;
+  static constexpr Id kNone = 0;
+
+  ShadowHeap() : nodes_(1) { client_.weakRoots.push_back(nullptr); }
+  ~ShadowHeap();
+
+  // Returns what is wrong with the settings, or nothing.
+  [[nodiscard]] std::string start(const Settings& settings);
+  [[nodiscard]] Heap& heap() const { return *heap_; }
+  [[nodiscard]] StandaloneClient& client() { return client_; }
+  [[nodiscard]] Mutator& mutator() { return mutator_; }
+
+  // kNone when the heap is full. The object may die at the next allocation, unless it has been linked or made a root.
+  Id allocate(size_t slots, bool tenured = false);
+  void collect(CollectionReason reason);
+  void link(Id from, size_t slot, Id to);
+  void addRoot(Id id);
+  // False if it was none.
+  bool removeRoot(Id id);
+  // From now on the object's hash is checked too.
+  void hash(Id id);
+
+  // Null once it has been collected.
+  [[nodiscard]] Object* objectOf(Id id) const { return client_.weakRoots[id]; }
+  [[nodiscard]] size_t slotCount(Id id) const { return nodes_[id].slots; }
+  [[nodiscard]] Id targetOf(Id from, size_t slot) const {
+    return slot < nodes_[from].edges.size() ? nodes_[from].edges[slot] : kNone;
+  }
+  // One past the highest slot ever stored to.
+  [[nodiscard]] size_t slotsUsed(Id id) const { return nodes_[id].edges.size(); }
+
+  // The first difference found after any collection so far, or nothing.
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+  [[nodiscard]] Id faultyObject() const { return faultyObject_; }
+
+ private:
+  struct Node {
+    uint32_t slots;
+    int32_t hash;
+    std::vector<Id> edges;
+  };
+
+  void checkIfCollected();
+  [[nodiscard]] std::string differenceAt(Id id) const;
+
+  StandaloneClient client_;  // its weak roots are indexed by Id
+  Mutator mutator_;
+  std::unique_ptr<Heap> heap_;
+  std::vector<Node> nodes_;
+  std::vector<Id> roots_;  // in the order of the client's
+  uint64_t cyclesChecked_ = 0;
+  std::string fault_;
+  Id faultyObject_ = kNone;
+};
+
+}  // namespace gc

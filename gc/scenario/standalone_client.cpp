@@ -1,0 +1,109 @@
+#include "gc/scenario/standalone_client.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <new>
+
+#include "gc/object_model.h"
+#include "port/check.h"
+#include "port/virtual_memory.h"
+
+namespace gc {
+namespace {
+
+constexpr uint32_t kMostInstanceSlots = 256;  // an object with more is a reference array
+constexpr uint32_t kReferenceBytes = 32;
+constexpr std::array kReferenceOffsets = {StandaloneClient::kReferenceLayout.linkOffset,
+                                          StandaloneClient::kReferenceLayout.inactiveOffset};
+
+Object* make(Heap& heap, Mutator& mutator, const Shape& shape, size_t length, bool tenured) {
+  if (length > INT32_MAX) return nullptr;
+  const size_t bytes = isArray(shape) ? Array::sizeFor(length, shape.elementShift) : shape.instanceSize;
+  Object* object = tenured ? heap.allocateTenured(mutator, bytes) : mutator.bump(bytes);
+  if (object == nullptr && !tenured) object = heap.allocate(mutator, bytes);
+  if (object == nullptr) return nullptr;
+  object->shapeAddress = addressOf(&shape);
+  if (isArray(shape)) static_cast<Array*>(object)->length = static_cast<int32_t>(length);
+  return object;
+}
+
+void copyText(const std::string& from, char* text, size_t capacity) { text[from.copy(text, capacity - 1)] = '\0'; }
+
+}  // namespace
+
+struct StandaloneClient::Shapes {
+  std::array<Shape, kMostInstanceSlots + 1> instances{};
+  std::array<Shape, static_cast<size_t>(ReferenceStrength::Phantom) + 1> references{};
+  Shape referenceArray{.kind = ShapeKind::ReferenceArray, .elementShift = 2};
+  Shape byteArray{.kind = ShapeKind::PrimitiveArray};
+  std::array<uint32_t, kMostInstanceSlots> offsets{};
+
+  Shapes() {
+    for (uint32_t slots = 0; slots <= kMostInstanceSlots; ++slots) {
+      const auto end = static_cast<uint32_t>(sizeof(Object) + slots * sizeof(CompressedRef));
+      if (slots < kMostInstanceSlots) offsets[slots] = end;
+      instances[slots] = {.kind = ShapeKind::Instance,
+                          .instanceSize = static_cast<uint32_t>(alignObjectSize(end)),
+                          .referenceCount = slots,
+                          .referenceOffsets = offsets.data()};
+    }
+    for (size_t strength = 0; strength < references.size(); ++strength) {
+      references[strength] = {.kind = ShapeKind::Reference,
+                              .strength = static_cast<ReferenceStrength>(strength),
+                              .instanceSize = kReferenceBytes,
+                              .referenceCount = kReferenceOffsets.size(),
+                              .referenceOffsets = kReferenceOffsets.data()};
+    }
+  }
+};
+
+StandaloneClient::StandaloneClient() {
+  void* memory = port::reserveAt(port::kMetadataRange.start, port::kHugePageSize, port::Access::ReadWrite);
+  VM_CHECK(memory != nullptr);
+  shapes_ = new (memory) Shapes;
+}
+
+StandaloneClient::~StandaloneClient() { port::release(shapes_, port::kHugePageSize); }
+
+Object* StandaloneClient::newObject(Heap& heap, Mutator& mutator, size_t slots, bool tenured) {
+  return make(heap, mutator, slots <= kMostInstanceSlots ? shapes_->instances[slots] : shapes_->referenceArray, slots,
+              tenured);
+}
+
+Object* StandaloneClient::newBytes(Heap& heap, Mutator& mutator, size_t length) {
+  return make(heap, mutator, shapes_->byteArray, length, false);
+}
+
+Object* StandaloneClient::newReference(Heap& heap, Mutator& mutator, ReferenceStrength strength) {
+  return make(heap, mutator, shapes_->references[static_cast<size_t>(strength)], 0, false);
+}
+
+CompressedRef& StandaloneClient::slotOf(Object* object, size_t index) {
+  const size_t first = isArray(object->shape()) ? Array::kElementsOffset : sizeof(Object);
+  return object->at<CompressedRef>(first + index * sizeof(CompressedRef));
+}
+
+void StandaloneClient::visitRoots(SlotVisitor& visitor, RootSet /*set*/) {
+  for (Object*& root : roots) visitor.visit(root);
+  visitor.visit(pending_);
+}
+
+void StandaloneClient::visitWeakRoots(SlotVisitor& visitor) {
+  for (Object*& root : weakRoots) {
+    if (root != nullptr) visitor.visit(root);
+  }
+}
+
+void StandaloneClient::nameOf(const Mutator& /*mutator*/, char* text, size_t capacity) const {
+  copyText("main", text, capacity);
+}
+
+void StandaloneClient::nameOf(const Shape& shape, uint32_t fieldOffsetOrZero, char* text, size_t capacity) const {
+  std::string name = isArray(shape) ? "Array" : fmt::format("Object{}", shape.referenceCount);
+  if (fieldOffsetOrZero != 0)
+    name += fmt::format(".slot{}", (fieldOffsetOrZero - sizeof(Object)) / sizeof(CompressedRef));
+  copyText(name, text, capacity);
+}
+
+}  // namespace gc

@@ -1,0 +1,50 @@
+// The least runtime that a heap needs, for running the collector with no Java: one thread, and roots in vectors.
+#pragma once
+
+#include <vector>
+
+#include "gc/heap.h"
+
+namespace gc {
+
+class StandaloneClient : public Client {
+ public:
+  static constexpr ReferenceLayout kReferenceLayout{
+      .referentOffset = 8, .linkOffset = 12, .inactiveOffset = 16, .softTimestampOffset = 24};
+
+  StandaloneClient();
+  virtual ~StandaloneClient();
+  StandaloneClient(const StandaloneClient&) = delete;
+  StandaloneClient& operator=(const StandaloneClient&) = delete;
+
+  // These return null when the heap is full.
+  Object* newObject(Heap& heap, Mutator& mutator, size_t slots, bool tenured = false);
+  Object* newBytes(Heap& heap, Mutator& mutator, size_t length);
+  Object* newReference(Heap& heap, Mutator& mutator, ReferenceStrength strength);
+  // For what newObject made.
+  static CompressedRef& slotOf(Object* object, size_t index);
+
+  std::vector<Object*> roots;
+  std::vector<Object*> weakRoots;
+  int64_t clockMillis = 0;
+
+  StopReport stopTheWorld(Mutator& requester) override { return {0, &requester}; }
+  void resumeTheWorld(Mutator& /*requester*/) override {}
+  void visitRoots(SlotVisitor& visitor, RootSet set) override;
+  bool visitConditionalRoots(SlotVisitor& /*visitor*/, const Liveness& /*liveness*/) override { return false; }
+  void visitWeakRoots(SlotVisitor& visitor) override;
+  Unloaded unloadClasses() override { return {}; }
+  [[nodiscard]] ReferenceLayout referenceLayout() const override { return kReferenceLayout; }
+  [[nodiscard]] int64_t softClock() const override { return clockMillis; }
+  Object*& pendingReferences() override { return pending_; }
+  void nameOf(const Mutator& mutator, char* text, size_t capacity) const override;
+  void nameOf(const Shape& shape, uint32_t fieldOffsetOrZero, char* text, size_t capacity) const override;
+
+ private:
+  struct Shapes;
+
+  Shapes* shapes_;
+  Object* pending_ = nullptr;
+};
+
+}  // namespace gc

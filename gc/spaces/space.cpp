@@ -1,0 +1,77 @@
+#include "gc/spaces/space.h"
+
+namespace gc {
+
+Space::Space(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap)
+    : name_(name),
+      reserved_(range),
+      smallPagedBytes_(smallPagedBytes),
+      bitmap_(bitmap),
+      committedEnd_(range.start),
+      untouchedStart_(range.start),
+      top_(range.start) {}
+
+void Space::setCapacity(size_t bytes) {
+  bytes = std::min(port::alignDown(bytes, port::kPageSize), reserved_.size());
+  capacity_ = bytes;
+  const uintptr_t keptEnd = port::alignUp(std::max(reserved_.start + bytes, extent().end), port::kHugePageSize);
+  if (keptEnd >= committedEnd_) return;
+  port::decommit(memoryAt(keptEnd), committedEnd_ - keptEnd);
+  committedEnd_ = keptEnd;
+  untouchedStart_ = std::min(untouchedStart_, keptEnd);
+}
+
+Block Space::extend(size_t least, size_t preferred, size_t limit) {
+  const uintptr_t limitAddress = reserved_.start + std::min(limit, reserved_.size());
+  uintptr_t start = top_.load(std::memory_order_relaxed);
+  uintptr_t end = 0;
+  do {
+    const size_t room = subtractOrZero(limitAddress, start);
+    if (room < least) return {};
+    end = start + std::min(room, preferred);
+    if (end > committedEnd_.load(std::memory_order_acquire) && !commitUpTo(end)) return {};
+  } while (!top_.compare_exchange_weak(start, end, std::memory_order_relaxed));
+  return {{start, end}, start >= untouchedStart_};
+}
+
+bool Space::commitUpTo(uintptr_t end) {
+  const port::LockGuard guard(commitLock_);
+  const uintptr_t start = committedEnd_;
+  if (end <= start) return true;
+  end = std::min(port::alignUp(end + (start - reserved_.start) / 4, port::kHugePageSize), reserved_.end);
+  if (!port::commit(memoryAt(start), end - start)) return false;
+  const uintptr_t hugeStart = std::max(start, reserved_.start + smallPagedBytes_);
+  if (hugeStart < end) port::adviseHugePages(memoryAt(hugeStart), end - hugeStart);
+  committedEnd_.store(end, std::memory_order_release);
+  return true;
+}
+
+void Space::lowerTop(uintptr_t top) {
+  untouchedStart_ = std::max(untouchedStart_, extent().end);
+  top_ = top;
+}
+
+Object* Space::indexRun(AddressRange run) const {
+  for (uintptr_t address = run.start; address < run.end;) {
+    Object* object = objectAt(address);
+    if (headerOf(object) == 0) {
+      address += kObjectAlignment;
+      continue;
+    }
+    if (!hasValidHeader(object, run.end)) return object;
+    bitmap_.set(address);
+    address += heapSize(object);
+  }
+  return nullptr;
+}
+
+bool hasValidHeader(const Object* object, uintptr_t limit) {
+  if (!port::kMetadataRange.contains(object->shapeAddress) || object->shapeAddress % alignof(Shape) != 0) return false;
+  const Shape& shape = object->shape();
+  if (shape.kind > ShapeKind::PrimitiveArray) return false;
+  const size_t room = limit - addressOf(object);
+  const size_t fixedBytes = isArray(shape) ? Array::kElementsOffset : shape.instanceSize;
+  return fixedBytes >= sizeof(Object) && fixedBytes <= room && heapSize(object) <= room;
+}
+
+}  // namespace gc

@@ -1,0 +1,63 @@
+// A range of the heap's addresses, filled from the bottom. Policies are composed from spaces.
+#pragma once
+
+#include <atomic>
+
+#include "gc/object_model.h"
+#include "gc/spaces/object_bitmap.h"
+#include "port/sync.h"
+
+namespace gc {
+
+// Memory that a space has handed out; empty if it had none.
+struct Block : AddressRange {
+  bool isZeroed;
+
+  explicit operator bool() const { return start != end; }
+};
+
+class Space {
+ public:
+  // `range` is reserved already. Its first `smallPagedBytes` avoid huge pages, so that a little use costs little.
+  Space(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap);
+  virtual ~Space() = default;
+
+  [[nodiscard]] const char* name() const { return name_; }
+  [[nodiscard]] AddressRange reserved() const { return reserved_; }
+  // Every object lies in here.
+  [[nodiscard]] AddressRange extent() const { return {reserved_.start, top_.load(std::memory_order_relaxed)}; }
+  [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
+
+  // How far the extent may grow. Memory is taken from the system as it does, and given back when this is lowered.
+  [[nodiscard]] size_t capacity() const { return capacity_.load(std::memory_order_relaxed); }
+  void setCapacity(size_t bytes);
+
+  // Makes the bitmap show exactly the objects of the extent. Returns the first that has no valid header, or null.
+  virtual Object* indexObjects() = 0;
+
+ protected:
+  // Raises the top by `preferred` bytes, or at least `least`, without passing `limit` bytes. Any thread may call it.
+  [[nodiscard]] Block extend(size_t least, size_t preferred, size_t limit);
+  // With the world stopped.
+  void lowerTop(uintptr_t top);
+  // Sets the bits of objects that follow one another, with only zeros between them.
+  [[nodiscard]] Object* indexRun(AddressRange run) const;
+
+ private:
+  [[nodiscard]] bool commitUpTo(uintptr_t end);
+
+  const char* name_;
+  AddressRange reserved_;
+  size_t smallPagedBytes_;
+  const ObjectBitmap& bitmap_;
+  std::atomic<size_t> capacity_ = 0;
+  std::atomic<uintptr_t> committedEnd_;
+  uintptr_t untouchedStart_;  // above both this and the top, memory is still zero
+  port::Mutex commitLock_;
+  alignas(64) std::atomic<uintptr_t> top_;
+};
+
+// False if the collector could not make sense of this header.
+[[nodiscard]] bool hasValidHeader(const Object* object, uintptr_t limit);
+
+}  // namespace gc

@@ -1,0 +1,438 @@
+// What every collecting policy must do, on a client with no Java.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <set>
+#include <span>
+#include <thread>
+
+#include "gc/barrier.h"
+#include "gc/object_model.h"
+#include "gc/scenario/shadow_heap.h"
+#include "hooks/gc_events.h"
+#include "hooks/hooks.h"
+#include "port/sync.h"
+#include "port/system.h"
+
+namespace gc {
+namespace {
+
+using Id = ShadowHeap::Id;
+constexpr ReferenceLayout kLayout = StandaloneClient::kReferenceLayout;
+
+Settings checkedSettings(const char* policy, size_t maxBytes) {
+  return {.policy = policy,
+          .maxBytes = maxBytes,
+          .threads = 4,
+          .verify = true,
+          .poisonEvacuated = true,
+          .abortOnBadHeap = true};
+}
+
+// Replaces random parts of a graph of every size of object, hashing some, so that objects of all ages die and move.
+void mutateRandomly(ShadowHeap& shadow, int steps) {
+  constexpr size_t kTableSlots = 20'000;
+  std::mt19937 random(1);
+  const Id table = shadow.allocate(kTableSlots);
+  shadow.addRoot(table);
+  for (int step = 0; step < steps; ++step) {
+    const size_t slots = random() % 500 == 0 ? random() % 20'000 : random() % (random() % 8 == 0 ? 100 : 6);
+    const Id made = shadow.allocate(slots, random() % 50 == 0);
+    ASSERT_NE(made, ShadowHeap::kNone);
+    const Id other = shadow.targetOf(table, random() % kTableSlots);
+    if (other != ShadowHeap::kNone && random() % 4 == 0) shadow.hash(other);
+    if (slots != 0 && random() % 3 == 0) shadow.link(made, random() % slots, other);
+    if (other != ShadowHeap::kNone && shadow.slotCount(other) != 0 && random() % 3 == 0) {
+      shadow.link(other, random() % shadow.slotCount(other), made);
+    } else {
+      shadow.link(table, random() % kTableSlots, made);
+    }
+    if (step % 140'000 == 139'999) shadow.collect(CollectionReason::Dump);
+    ASSERT_EQ(shadow.fault(), "");
+  }
+}
+
+template <typename ClientType = StandaloneClient>
+class Fixture {
+ public:
+  explicit Fixture(const Settings& settings) : heap(createHeap(settings, client).heap) { heap->attach(mutator); }
+
+  size_t addRoot(Object* object) {
+    client.roots.push_back(object);
+    return client.roots.size() - 1;
+  }
+  Object* newObject(size_t slots) { return client.newObject(*heap, mutator, slots); }
+  void collect(CollectionReason reason) { heap->collect(mutator, reason); }
+
+  // Returns the root that holds a new reference to what the given root holds.
+  size_t addReference(ReferenceStrength strength, size_t referentRoot) {
+    Object* reference = client.newReference(*heap, mutator, strength);
+    storeReference(reference->at<CompressedRef>(kLayout.referentOffset), client.roots[referentRoot]);
+    return addRoot(reference);
+  }
+  Object* referentOf(size_t root) {
+    return client.roots[root]->template at<CompressedRef>(kLayout.referentOffset).get();
+  }
+
+  std::set<Object*> takePending() {
+    std::set<Object*> pending;
+    for (Object* next = std::exchange(client.pendingReferences(), nullptr); next != nullptr;) {
+      pending.insert(next);
+      next = std::exchange(next->at<CompressedRef>(kLayout.linkOffset), {}).get();
+    }
+    return pending;
+  }
+
+  // Grows a list at the root until it has `limit` links or the heap is full, and returns the bytes added.
+  size_t growList(size_t root, size_t slots, size_t limit = SIZE_MAX) {
+    size_t bytes = 0;
+    for (size_t links = 0; links < limit; ++links) {
+      Object* link = newObject(slots);
+      if (link == nullptr) break;
+      storeReference(StandaloneClient::slotOf(link, 0), client.roots[root]);
+      client.roots[root] = link;
+      bytes += objectSize(link);
+    }
+    return bytes;
+  }
+
+  ClientType client;
+  Mutator mutator;
+  std::unique_ptr<Heap> heap;
+};
+
+class EveryPolicy : public testing::TestWithParam<const char*> {
+ protected:
+  static Settings settings(size_t maxBytes = 32 * kMiB) { return checkedSettings(GetParam(), maxBytes); }
+};
+
+INSTANTIATE_TEST_SUITE_P(, EveryPolicy, testing::Values("gencon", "optthruput", "semispace"),
+                         [](const auto& info) { return std::string(info.param); });
+
+TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashes) {
+  ShadowHeap shadow;
+  ASSERT_EQ(shadow.start(settings(8 * kMiB)), "");
+  mutateRandomly(shadow, 300'000);
+  EXPECT_GT(shadow.heap().statistics().globals.count, 2U);
+}
+
+TEST_P(EveryPolicy, KeepsARandomGraphUnderStress) {
+  Settings stressed = settings();
+  stressed.stressInterval = 100;
+  ShadowHeap shadow;
+  ASSERT_EQ(shadow.start(stressed), "");
+  mutateRandomly(shadow, 9'999);
+  const Statistics statistics = shadow.heap().statistics();
+  EXPECT_EQ(statistics.scavenges.count + statistics.globals.count, 100U);
+}
+
+TEST_P(EveryPolicy, FillsNearlyAllOfASmallHeapAndRecovers) {
+  Settings small = settings(8 * kMiB);
+  small.verify = false;
+  Fixture f(small);
+  const size_t root = f.addRoot(nullptr);
+  for (const size_t slots : {14, 750, 12'500, 14}) {
+    const size_t bytes = f.growList(root, slots);
+    EXPECT_GT(bytes, small.maxBytes * 8 / 10) << slots;
+    EXPECT_LE(bytes, small.maxBytes) << slots;
+    EXPECT_EQ(f.heap->verify(), 0U);
+    f.client.roots[root] = nullptr;
+  }
+  EXPECT_EQ(f.client.newBytes(*f.heap, f.mutator, INT32_MAX), nullptr);
+  EXPECT_NE(f.client.newBytes(*f.heap, f.mutator, 7 * kMiB), nullptr);
+}
+
+TEST_P(EveryPolicy, HandsOutOnlyZeroedMemory) {
+  Fixture f(settings(8 * kMiB));
+  for (size_t i = 0; i < 1500; ++i) {
+    const size_t length = i % 100 == 0 ? 3 * kMiB : i * i % 30'011;
+    Object* bytes = f.client.newBytes(*f.heap, f.mutator, length);
+    const std::span elements(&bytes->at<char>(Array::kElementsOffset), length);
+    ASSERT_EQ(std::string_view(elements.data(), length).find_first_not_of('\0'), std::string_view::npos);
+    std::memset(elements.data(), 1, length);
+  }
+}
+
+TEST_P(EveryPolicy, MakesRoomForAHugeObjectInAFragmentedHeap) {
+  constexpr size_t kPieces = 6000;
+  Fixture f(settings());
+  for (size_t i = 0; i < kPieces; ++i) f.addRoot(f.newObject(1000));
+  f.collect(CollectionReason::Gentle);
+  for (size_t i = 0; i < kPieces; ++i) {
+    if (i % 8 != 0) f.client.roots[i] = nullptr;
+  }
+  EXPECT_NE(f.client.newBytes(*f.heap, f.mutator, 26 * kMiB), nullptr);
+}
+
+TEST_P(EveryPolicy, GrowsAndThenGivesMemoryBack) {
+  Settings large = settings(512 * kMiB);
+  large.verify = false;
+  large.maxNurseryBytes = 6 * kMiB;
+  Fixture f(large);
+  const size_t root = f.addRoot(nullptr);
+  EXPECT_GT(f.growList(root, 250, 100'000), 96 * kMiB);
+  f.addRoot(f.newObject(1));  // ends up on top, so that shrinking takes a compaction
+  f.collect(CollectionReason::Explicit);
+  const uint64_t residentWhenFull = port::residentBytes();
+  f.client.roots[root] = nullptr;
+  f.collect(CollectionReason::Explicit);
+  EXPECT_LT(f.heap->statistics().heap.committed, 24 * kMiB);
+  EXPECT_LT(f.heap->statistics().heap.used, kMiB);
+  EXPECT_LT(port::residentBytes(), residentWhenFull - 64 * kMiB);
+}
+
+TEST_P(EveryPolicy, ClearsWeakReferencesOnlyWhenTheReferentDies) {
+  for (const CollectionReason reason : {CollectionReason::Nursery, CollectionReason::Dump}) {
+    Fixture f(settings());
+    const size_t kept = f.addRoot(f.newObject(1));
+    const size_t dropped = f.addRoot(f.newObject(1));
+    const size_t toKept = f.addReference(ReferenceStrength::Weak, kept);
+    const size_t toDropped = f.addReference(ReferenceStrength::Weak, dropped);
+    f.client.roots[dropped] = nullptr;
+    f.collect(reason);
+    EXPECT_EQ(f.referentOf(toKept), f.client.roots[kept]);
+    EXPECT_EQ(f.referentOf(toDropped), nullptr);
+    EXPECT_EQ(f.takePending(), std::set{f.client.roots[toDropped]});
+  }
+}
+
+TEST_P(EveryPolicy, ClearsWeakBeforeFinalizingAndPhantomAfter) {
+  Fixture f(settings());
+  const size_t target = f.addRoot(f.newObject(1));
+  const size_t weak = f.addReference(ReferenceStrength::Weak, target);
+  const size_t finalizer = f.addReference(ReferenceStrength::Final, target);
+  const size_t phantom = f.addReference(ReferenceStrength::Phantom, target);
+  f.client.roots[target] = nullptr;
+
+  f.collect(CollectionReason::Gentle);
+  EXPECT_EQ(f.takePending(), (std::set{f.client.roots[weak], f.client.roots[finalizer]}));
+  f.collect(CollectionReason::Dump);
+  EXPECT_TRUE(f.takePending().empty());
+  ASSERT_NE(f.referentOf(finalizer), nullptr);
+  EXPECT_EQ(f.referentOf(phantom), f.referentOf(finalizer));
+
+  f.client.roots[finalizer] = nullptr;
+  f.collect(CollectionReason::Gentle);
+  EXPECT_EQ(f.takePending(), std::set{f.client.roots[phantom]});
+  EXPECT_EQ(f.referentOf(phantom), nullptr);
+}
+
+TEST_P(EveryPolicy, ClearsSoftReferencesByAgeAndBeforeRunningOut) {
+  Fixture f(settings(8 * kMiB));
+  const size_t target = f.addRoot(f.newObject(1));
+  const size_t stale = f.addReference(ReferenceStrength::Soft, target);
+  f.client.roots[target] = f.newObject(1);
+  const size_t fresh = f.addReference(ReferenceStrength::Soft, target);
+  f.client.roots[target] = nullptr;
+  f.collect(CollectionReason::Gentle);
+  EXPECT_NE(f.referentOf(stale), nullptr);
+
+  f.client.clockMillis = 60'000;
+  f.client.roots[fresh]->at<int64_t>(kLayout.softTimestampOffset) = f.client.clockMillis;
+  f.collect(CollectionReason::Gentle);
+  EXPECT_EQ(f.referentOf(stale), nullptr);
+  EXPECT_NE(f.referentOf(fresh), nullptr);
+
+  f.growList(target, 1000);
+  EXPECT_EQ(f.referentOf(fresh), nullptr);
+}
+
+// One loader: it holds `statics` for as long as `loader` is alive.
+struct LoaderClient : StandaloneClient {
+  void visitRoots(SlotVisitor& visitor, RootSet set) override {
+    StandaloneClient::visitRoots(visitor, set);
+    reached = false;
+    if (set == RootSet::All) visitLoader(visitor);
+  }
+  bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) override {
+    if (reached || !liveness.isLive(loader)) return false;
+    visitLoader(visitor);
+    return reached = true;
+  }
+  Unloaded unloadClasses() override {
+    if (!reached) loader = statics = nullptr;
+    return {};
+  }
+  void visitLoader(SlotVisitor& visitor) {
+    visitor.visit(loader);
+    visitor.visit(statics);
+  }
+
+  Object* loader = nullptr;
+  Object* statics = nullptr;
+  bool reached = false;
+};
+
+TEST_P(EveryPolicy, KeepsWhatALoaderHoldsOnlyWhileTheLoaderLives) {
+  Fixture<LoaderClient> f(settings());
+  f.client.loader = f.newObject(1);
+  f.client.statics = f.newObject(2);
+  storeReference(StandaloneClient::slotOf(f.client.statics, 0), f.client.loader);
+  f.client.weakRoots = {f.client.statics};
+  Shape& shape = f.client.statics->shape();
+  const size_t root = f.addRoot(f.client.loader);
+  f.collect(CollectionReason::Dump);
+  EXPECT_NE(f.client.weakRoots[0], nullptr);
+  EXPECT_TRUE(std::exchange(shape.instanceMarked, false));
+
+  f.client.roots[root] = nullptr;
+  f.collect(CollectionReason::Dump);
+  EXPECT_EQ(f.client.weakRoots[0], nullptr);
+  EXPECT_FALSE(shape.instanceMarked);
+}
+
+TEST_P(EveryPolicy, WalksEveryLiveObject) {
+  struct Counter : ObjectVisitor {
+    void visit(Object& /*object*/) override { ++count; }
+    size_t count = 0;
+  };
+  Fixture f(settings());
+  const size_t root = f.addRoot(nullptr);
+  f.growList(root, 3, 5000);
+  f.growList(f.addRoot(nullptr), 3, 1000);
+  f.client.roots.pop_back();
+  f.collect(CollectionReason::Dump);
+  f.growList(root, 5, 2000);
+  Counter counter;
+  f.heap->forEachObject(counter);
+  EXPECT_EQ(counter.count, 7000U);
+}
+
+TEST_P(EveryPolicy, GivesNewObjectsAtOldAddressesNewHashes) {
+  Fixture f(settings());
+  std::set<int32_t> hashes;
+  for (int i = 0; i < 20; ++i) {
+    hashes.insert(identityHash(f.newObject(1)));
+    if (!isOld(f.newObject(1))) f.collect(CollectionReason::Nursery);
+  }
+  EXPECT_EQ(hashes.size(), 20U);
+  EXPECT_GT(*hashes.begin(), 0);
+}
+
+// Threads stop only by asking to collect, or by ending.
+struct ThreadedClient : StandaloneClient {
+  StopReport stopTheWorld(Mutator& requester) override {
+    const port::LockGuard guard(lock);
+    --running;
+    changed.notifyAll();
+    while (collecting) changed.wait(lock);
+    collecting = true;
+    while (running != 0) changed.wait(lock);
+    return {0, &requester};
+  }
+  void resumeTheWorld(Mutator& /*requester*/) override {
+    const port::LockGuard guard(lock);
+    collecting = false;
+    ++running;
+    changed.notifyAll();
+  }
+  void leave() {
+    const port::LockGuard guard(lock);
+    --running;
+    changed.notifyAll();
+  }
+
+  port::Mutex lock;
+  port::Condition changed;
+  size_t running = 0;
+  bool collecting = false;
+};
+
+TEST_P(EveryPolicy, ServesSeveralThreadsAtOnce) {
+  constexpr size_t kThreads = 3;
+  constexpr size_t kLinks = 20'000;
+  Fixture<ThreadedClient> f(settings(16 * kMiB));
+  f.client.roots.resize(kThreads);
+  f.client.running = kThreads;
+  std::vector<std::thread> threads;
+  for (Object*& head : f.client.roots) {
+    threads.emplace_back([&] {
+      Mutator mutator;
+      f.heap->attach(mutator);
+      for (size_t i = 0; i < 20 * kLinks; ++i) {
+        Object* link = f.client.newObject(*f.heap, mutator, 1 + i % 23, i % 1000 == 0);
+        if (i % 20 == 0) storeReference(StandaloneClient::slotOf(link, 0), std::exchange(head, link));
+      }
+      f.heap->detach(mutator);
+      f.client.leave();
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (Object* link : f.client.roots) {
+    size_t links = 0;
+    for (; link != nullptr; link = StandaloneClient::slotOf(link, 0).get()) ++links;
+    EXPECT_EQ(links, kLinks);
+  }
+}
+
+TEST(Gencon, SurvivesFailedScavenges) {
+  Settings failing = checkedSettings("gencon", 16 * kMiB);
+  failing.initialNurseryBytes = failing.maxNurseryBytes = kMiB;
+  failing.failScavenges = true;
+  int aborted = 0;
+  const hooks::Subscription subscription = hooks::Hooks::on<hooks::ScavengeEscalated>(
+      [&](const auto& event) { aborted += event.reason == std::string_view("previous scavenge aborted") ? 1 : 0; });
+  ShadowHeap shadow;
+  ASSERT_EQ(shadow.start(failing), "");
+  mutateRandomly(shadow, 60'000);
+  EXPECT_GT(aborted, 1);
+}
+
+TEST(Gencon, PromotesAtTheTenureAge) {
+  Settings fixed = checkedSettings("gencon", 16 * kMiB);
+  fixed.tenureAge = 3;
+  fixed.adaptiveTenure = false;
+  Fixture f(fixed);
+  const size_t root = f.addRoot(f.newObject(1));
+  for (int scavenges = 0; scavenges <= 3; ++scavenges) {
+    EXPECT_FALSE(isOld(f.client.roots[root]));
+    f.collect(CollectionReason::Nursery);
+  }
+  EXPECT_TRUE(isOld(f.client.roots[root]));
+}
+
+TEST(Gencon, NeedsNoBarrierForTheFirstStoresIntoALargeObject) {
+  Fixture f(checkedSettings("gencon", 32 * kMiB));
+  const size_t root = f.addRoot(f.newObject(7));
+  Object* large = f.newObject(kMiB);
+  ASSERT_TRUE(isOld(large));
+  StandaloneClient::slotOf(large, kMiB - 1) = CompressedRef::of(std::exchange(f.client.roots[root], large));
+  f.collect(CollectionReason::Nursery);
+  EXPECT_EQ(StandaloneClient::slotOf(large, kMiB - 1).get()->shape().referenceCount, 7U);
+}
+
+TEST(Verifier, NamesHolderFieldAndValueOfEachFault) {
+  Fixture f(Settings{.maxBytes = 16 * kMiB});
+  const size_t root = f.addRoot(f.newObject(3));
+  f.collect(CollectionReason::Gentle);
+  Object* holder = f.client.roots[root];
+  Object* young = f.newObject(4);
+  StandaloneClient::slotOf(holder, 0) = CompressedRef::of(young);
+  StandaloneClient::slotOf(holder, 2) = CompressedRef::of(young + 1);
+  f.addRoot(objectAt(64));
+
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(f.heap->verify(), 3U);
+  const std::string report = testing::internal::GetCapturedStderr();
+  for (const std::string& expected :
+       {fmt::format("Object3.slot0 (offset 8) of {:#x} holds {:#x}, which is young", addressOf(holder),
+                    addressOf(young)),
+        fmt::format("Object3.slot2 (offset 16) of {:#x} holds {:#x}, which is not the start", addressOf(holder),
+                    addressOf(young + 1)),
+        std::string("holds 0x40, which is outside the heap")}) {
+    EXPECT_NE(report.find(expected), std::string::npos) << report;
+  }
+}
+
+TEST(NoGc, RunsOutWithoutCollecting) {
+  Fixture f(Settings{.policy = "nogc", .maxBytes = 4 * kMiB});
+  size_t objects = 0;
+  while (f.newObject(254) != nullptr) ++objects;
+  f.collect(CollectionReason::Explicit);
+  EXPECT_EQ(objects, 4096U);
+  EXPECT_EQ(f.heap->statistics().globals.count, 0U);
+}
+
+}  // namespace
+}  // namespace gc
