@@ -25,10 +25,11 @@ struct MutatorContract {
 enum class CollectionReason : uint8_t {
   Explicit,      // System.gc(): global, and compacts if that lets the heap shrink
   Gentle,        // global, with no extra effort
+  Ordinary,      // the same, as the collector does of its own accord
   Dump,          // global and compacting, so that forEachObject shows only what is live
   NativeMemory,  // global, to free what objects hold outside the heap: classes, code, buffers
   Aggressive,    // global and compacting, and clears every soft reference
-  Nursery,       // a scavenge, if the policy has them; else as Gentle
+  Nursery,       // a scavenge, if the policy has them; else as Ordinary
 };
 
 struct Usage {

@@ -3,7 +3,7 @@ gc_lib = static_library('gc',
   'spaces/free_list.cpp', 'spaces/space.cpp', 'spaces/tenure_space.cpp',
   'phases/compactor.cpp', 'phases/marker.cpp', 'phases/scavenger.cpp', 'phases/tracer.cpp', 'phases/work_pool.cpp',
   'phases/workers.cpp',
-  'log/line_log.cpp', 'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp', 'log/xml_text.cpp',
+  'log/line_log.cpp', 'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp', 'log/escape.cpp',
   'policies/gencon.cpp', 'policies/nogc.cpp', 'policies/nursery_tuning.cpp', 'policies/old_generation.cpp',
   'policies/optthruput.cpp', 'policies/policy.cpp', 'policies/semispace.cpp',
   cpp_args: '-mpopcnt',
@@ -14,9 +14,14 @@ gc_dep = declare_dependency(link_with: gc_lib, dependencies: [port_dep, hooks_de
 # The collector with no Java, and the reader of its logs: for vm-gcscenario, vm-gclog and the tests.
 gc_tools_deps = [gc_dep, dependency('pugixml')]
 gc_tools_lib = static_library('gc_tools',
-  'scenario/shadow_heap.cpp', 'scenario/standalone_client.cpp',
+  'analysis/html_report.cpp', 'analysis/log_reader.cpp', 'analysis/summary.cpp',
+  'scenario/element.cpp', 'scenario/parser.cpp', 'scenario/runner.cpp', 'scenario/shadow_heap.cpp',
+  'scenario/standalone_client.cpp',
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
 
-gc_test = executable('gc_test', 'test/heap_test.cpp', dependencies: [gc_tools_dep, gtest_dep])
+gc_test = executable('gc_test', 'test/heap_test.cpp', 'test/tools_test.cpp',
+  cpp_args: '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios'),
+  override_options: ['optimization=1'],
+  dependencies: [gc_tools_dep, gtest_dep])
 test('gc', gc_test, protocol: 'gtest', timeout: 180)

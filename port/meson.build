@@ -7,3 +7,7 @@ port_lib = static_library('port',
 
 port_dep = declare_dependency(link_with: port_lib, include_directories: root_include,
   dependencies: [fmt_dep, threads_dep])
+
+port_test = executable('port_test', 'test/port_test.cpp', implicit_include_directories: false,
+  override_options: ['optimization=0'], dependencies: [port_dep, gtest_dep])
+test('port', port_test, protocol: 'gtest')

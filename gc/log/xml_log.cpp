@@ -4,9 +4,9 @@
 #include <array>
 #include <iterator>
 
+#include "gc/log/escape.h"
 #include "gc/log/listeners.h"
 #include "gc/log/log_file.h"
-#include "gc/log/xml_text.h"
 #include "port/sync.h"
 #include "port/system.h"
 #include "port/time.h"

@@ -199,7 +199,7 @@ void Policy::applyStress(Mutator& mutator) {
   if (allocations % settings_.stressInterval != 0) return;
   const uint64_t round = allocations / settings_.stressInterval;
   if (round % kStressCollectionsPerCompaction == 0) return collect(mutator, CollectionReason::Dump);
-  collect(mutator, round % kStressCollectionsPerGlobal == 0 ? CollectionReason::Gentle : CollectionReason::Nursery);
+  collect(mutator, round % kStressCollectionsPerGlobal == 0 ? CollectionReason::Ordinary : CollectionReason::Nursery);
 }
 
 Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
@@ -223,7 +223,7 @@ Block Policy::collectAndTake(const Request& request) {
     if (const Block block = take(request)) return block;
     Hooks::fire(hooks::ScavengeEscalated{"insufficient remaining tenure space"});
   }
-  for (const CollectionReason reason : {CollectionReason::Gentle, CollectionReason::Aggressive}) {
+  for (const CollectionReason reason : {CollectionReason::Ordinary, CollectionReason::Aggressive}) {
     runGlobalCycle(reason, request);
     if (isExhausted()) continue;
     if (const Block block = take(request)) return block;
@@ -258,7 +258,7 @@ void Policy::collect(Mutator& mutator, CollectionReason reason) {
   const Pause pause(*this, mutator);
   pause.announce(PauseCause::Requested, textOf(reason), 0);
   if (reason != CollectionReason::Nursery) return runGlobalCycle(reason, {});
-  if (!collectNursery()) runGlobalCycle(CollectionReason::Gentle, {});
+  if (!collectNursery()) runGlobalCycle(CollectionReason::Ordinary, {});
 }
 
 TraceScope Policy::globalScope(CollectionReason reason) const {

@@ -62,21 +62,27 @@ void ShadowHeap::checkIfCollected() {
   const uint64_t cycles = statistics.scavenges.count + statistics.globals.count;
   if (std::exchange(cyclesChecked_, cycles) == cycles || !fault_.empty()) return;
 
-  std::vector<bool> seen(nodes_.size());
-  std::vector<Id> unchecked = roots_;
   for (size_t i = 0; i < roots_.size() && fault_.empty(); ++i) {
     faultyObject_ = roots_[i];
     if (client_.roots[i] != objectOf(roots_[i])) fault_ = "is a root, but the root no longer refers to it";
   }
-  while (!unchecked.empty() && fault_.empty()) {
-    const Id id = unchecked.back();
-    unchecked.pop_back();
+  const std::vector<bool> isReachable = reachable();
+  for (Id id = 1; id < nodes_.size() && fault_.empty(); ++id) {
+    faultyObject_ = id;
+    if (isReachable[id]) fault_ = differenceAt(id);
+  }
+}
+
+std::vector<bool> ShadowHeap::reachable() const {
+  std::vector<bool> seen(nodes_.size());
+  for (std::vector<Id> waiting = roots_; !waiting.empty();) {
+    const Id id = waiting.back();
+    waiting.pop_back();
     if (id == kNone || seen[id]) continue;
     seen[id] = true;
-    faultyObject_ = id;
-    fault_ = differenceAt(id);
-    unchecked.insert(unchecked.end(), nodes_[id].edges.begin(), nodes_[id].edges.end());
+    waiting.insert(waiting.end(), nodes_[id].edges.begin(), nodes_[id].edges.end());
   }
+  return seen;
 }
 
 std::string ShadowHeap::differenceAt(Id id) const {

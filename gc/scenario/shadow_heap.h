@@ -42,6 +42,9 @@ class ShadowHeap {
   // One past the highest slot ever stored to.
   [[nodiscard]] size_t slotsUsed(Id id) const { return nodes_[id].edges.size(); }
 
+  // According to the shadow graph, indexed by Id.
+  [[nodiscard]] std::vector<bool> reachable() const;
+
   // The first difference found after any collection so far, or nothing.
   [[nodiscard]] const std::string& fault() const { return fault_; }
   [[nodiscard]] Id faultyObject() const { return faultyObject_; }

@@ -1,4 +1,4 @@
-#include "gc/log/xml_text.h"
+#include "gc/log/escape.h"
 
 #include <fmt/core.h>
 
@@ -53,6 +53,22 @@ std::string escapeXml(std::string_view text) {
       escaped += static_cast<char>(code);
     } else {
       escaped += fmt::format("&#{};", static_cast<uint32_t>(isAllowedInXml(code) ? code : kReplacement));
+    }
+  }
+  return escaped;
+}
+
+std::string escapeJson(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    uint32_t code = takeCharacter(text);
+    if (code >= ' ' && !isAllowedInXml(code)) code = kReplacement;
+    if (code >= ' ' && code <= '~' && code != '"' && code != '\\') {
+      escaped += static_cast<char>(code);
+    } else if (code < 0x10000) {
+      escaped += fmt::format("\\u{:04x}", code);
+    } else {
+      escaped += fmt::format("\\u{:04x}\\u{:04x}", 0xd800 + ((code - 0x10000) >> 10), 0xdc00 + (code & 0x3ff));
     }
   }
   return escaped;

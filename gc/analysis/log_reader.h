@@ -1,0 +1,50 @@
+// Reads verbose GC logs: this VM's or OpenJ9's, whole, rotated, cut off, or mixed with a program's own output.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gc::analysis {
+
+enum class PauseKind : uint8_t { Scavenge, Global, Other };  // by the largest cycle in it
+
+struct Phase {
+  std::string name;
+  double millis;
+};
+
+struct Pause {
+  double startSeconds;  // from the start of the run's first file
+  double millis;
+  double millisToStop;
+  PauseKind kind;
+  uint64_t usedBefore;
+  uint64_t usedAfter;
+  uint64_t heapBytes;
+  uint64_t allocatedBytes;  // since the pause before
+  uint64_t promotedBytes;
+  std::vector<Phase> phases;
+};
+
+// What one process logged.
+struct Run {
+  std::vector<std::string> files;
+  std::string policy;
+  std::vector<Pause> pauses;
+  bool isCutOff = false;
+  unsigned damagedPauses = 0;  // left out
+
+  [[nodiscard]] std::string name() const;
+};
+
+struct Reading {
+  std::vector<Run> runs;
+  std::string error;  // if there is one, there are no runs
+};
+
+// Files that continue one another make one run, in whatever order they are given. A name that does not exist stands for
+// its rotated files, NAME.001 and up.
+[[nodiscard]] Reading readLogs(const std::vector<std::string>& paths);
+
+}  // namespace gc::analysis

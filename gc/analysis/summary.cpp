@@ -1,0 +1,137 @@
+#include "gc/analysis/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_map>
+
+#include "gc/log/escape.h"
+
+namespace gc::analysis {
+namespace {
+
+Distribution distributionOf(std::string name, std::vector<double> samples) {
+  if (samples.empty()) return {std::move(name)};
+  std::sort(samples.begin(), samples.end());
+  const size_t count = samples.size();
+  const double total = std::accumulate(samples.begin(), samples.end(), 0.0);
+  return {
+      std::move(name), count, samples.front(), total / static_cast<double>(count), samples[(count * 99 + 99) / 100 - 1],
+      samples.back(),  total};
+}
+
+std::vector<Distribution> phasesOf(const Run& run) {
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::vector<double>> samples;
+  for (const Pause& pause : run.pauses) {
+    for (const Phase& phase : pause.phases) {
+      if (!samples.contains(phase.name)) names.push_back(phase.name);
+      samples[phase.name].push_back(phase.millis);
+    }
+  }
+  std::vector<Distribution> phases;
+  phases.reserve(names.size());
+  for (const std::string& name : names) phases.push_back(distributionOf(name, std::move(samples[name])));
+  return phases;
+}
+
+std::string textRow(const std::string& label, const Distribution& d) {
+  return fmt::format("  {:<20}{:>8}{:>11.3f}{:>11.3f}{:>11.3f}{:>11.3f}{:>12.3f}\n", label, d.count, d.min, d.mean,
+                     d.p99, d.max, d.total);
+}
+
+std::string jsonOf(const Distribution& d) {
+  return fmt::format(
+      R"({{"count": {}, "min_ms": {:.3f}, "mean_ms": {:.3f}, "p99_ms": {:.3f}, "max_ms": {:.3f}, "total_ms": {:.3f}}})",
+      d.count, d.min, d.mean, d.p99, d.max, d.total);
+}
+
+std::string jsonOf(const std::vector<Distribution>& all) {
+  std::string members;
+  for (const Distribution& each : all) {
+    members += fmt::format("{}\n      \"{}\": {}", members.empty() ? "" : ",", escapeJson(each.name), jsonOf(each));
+  }
+  return "{" + members + "\n    }";
+}
+
+}  // namespace
+
+Summary summarize(const Run& run) {
+  Summary summary{.phases = phasesOf(run)};
+  std::vector<double> all;
+  std::vector<double> scavenges;
+  std::vector<double> globals;
+  std::vector<double> stops;
+  for (const Pause& pause : run.pauses) {
+    all.push_back(pause.millis);
+    if (pause.kind == PauseKind::Scavenge) scavenges.push_back(pause.millis);
+    if (pause.kind == PauseKind::Global) globals.push_back(pause.millis);
+    stops.push_back(pause.millisToStop);
+    summary.allocatedBytes += pause.allocatedBytes;
+    summary.promotedBytes += pause.promotedBytes;
+    summary.elapsedSeconds = std::max(summary.elapsedSeconds, pause.startSeconds + pause.millis / 1000);
+  }
+  summary.pauses = {distributionOf("all", all), distributionOf("scavenge", scavenges),
+                    distributionOf("global", globals)};
+  summary.timeToSafepoint = distributionOf("time to safepoint", stops);
+  const double pausedShare =
+      summary.elapsedSeconds == 0 ? 0 : summary.pauses.front().total / 1000 / summary.elapsedSeconds;
+  summary.throughputPercent = 100 * std::max(1 - pausedShare, 0.0);
+  return summary;
+}
+
+std::string asText(const std::vector<Run>& runs) {
+  std::string text;
+  for (const Run& run : runs) {
+    const Summary summary = summarize(run);
+    text += fmt::format("{}{}{}\n", text.empty() ? "" : "\n", run.name(),
+                        run.policy.empty() ? "" : " (" + run.policy + ")");
+    text += fmt::format("  {:<20}{:>8}{:>11}{:>11}{:>11}{:>11}{:>12}\n", "milliseconds", "count", "min", "mean", "p99",
+                        "max", "total");
+    for (const Distribution& pauses : summary.pauses) text += textRow(pauses.name + " pauses", pauses);
+    text += textRow(summary.timeToSafepoint.name, summary.timeToSafepoint);
+    for (const Distribution& phase : summary.phases) text += textRow("phase " + phase.name, phase);
+    text += fmt::format("  throughput       {:.2f}% of {:.3f} s\n", summary.throughputPercent, summary.elapsedSeconds);
+    for (const auto& [label, bytes] :
+         {std::pair{"allocation rate", summary.allocatedBytes}, {"promotion rate", summary.promotedBytes}}) {
+      text += fmt::format("  {:<17}{:.2f} MiB/s ({:.1f} MiB)\n", label, summary.perSecond(bytes) / kBytesPerMiB,
+                          static_cast<double>(bytes) / kBytesPerMiB);
+    }
+  }
+  return text;
+}
+
+std::string asJson(const std::vector<Run>& runs) {
+  std::string items;
+  for (const Run& run : runs) {
+    const Summary summary = summarize(run);
+    std::string files;
+    for (const std::string& file : run.files)
+      files += fmt::format("{}\"{}\"", files.empty() ? "" : ", ", escapeJson(file));
+    items += fmt::format(R"({}
+  {{
+    "files": [{}],
+    "policy": "{}",
+    "cut_off": {},
+    "damaged_pauses": {},
+    "elapsed_s": {:.6f},
+    "throughput_percent": {:.3f},
+    "allocated_bytes": {},
+    "allocated_bytes_per_s": {:.0f},
+    "promoted_bytes": {},
+    "promoted_bytes_per_s": {:.0f},
+    "time_to_safepoint": {},
+    "pauses": {},
+    "phases": {}
+  }})",
+                         items.empty() ? "" : ",", files, escapeJson(run.policy), run.isCutOff, run.damagedPauses,
+                         summary.elapsedSeconds, summary.throughputPercent, summary.allocatedBytes,
+                         summary.perSecond(summary.allocatedBytes), summary.promotedBytes,
+                         summary.perSecond(summary.promotedBytes), jsonOf(summary.timeToSafepoint),
+                         jsonOf(summary.pauses), jsonOf(summary.phases));
+  }
+  return "[" + items + "\n]\n";
+}
+
+}  // namespace gc::analysis

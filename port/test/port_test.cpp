@@ -1,0 +1,164 @@
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "port/file.h"
+#include "port/library.h"
+#include "port/memory.h"
+#include "port/signals.h"
+#include "port/sync.h"
+#include "port/system.h"
+#include "port/thread.h"
+#include "port/time.h"
+#include "port/virtual_memory.h"
+
+namespace port {
+namespace {
+
+TEST(VirtualMemory, IsZeroAgainAfterBeingGivenBack) {
+  auto* page = static_cast<char*>(reserve(kPageSize));
+  EXPECT_EQ(reserveAt(reinterpret_cast<uintptr_t>(page), kPageSize), nullptr);
+  ASSERT_TRUE(commit(page, kPageSize));
+  page[1] = 1;
+  discard(page, kPageSize);
+  EXPECT_EQ(page[1], 0);
+  page[1] = 1;
+  decommit(page, kPageSize);
+  ASSERT_TRUE(commit(page, kPageSize));
+  EXPECT_EQ(page[1], 0);
+  release(page, kPageSize);
+}
+
+TEST(Memory, IsCountedByCategory) {
+  void* block = reallocate(allocate(10, MemoryCategory::Tools), 5000, MemoryCategory::Tools);
+  EXPECT_GE(memoryUse(MemoryCategory::Tools).bytes, 5000);
+  EXPECT_EQ(memoryUse(MemoryCategory::Tools).blocks, 1);
+  deallocate(block, MemoryCategory::Tools);
+  EXPECT_EQ(memoryUse(MemoryCategory::Tools).bytes, 0);
+}
+
+TEST(Sync, LocksExcludeAndConditionsWake) {
+  constexpr int kThreads = 4;
+  constexpr int kRounds = 20'000;
+  static struct {
+    Mutex mutex;
+    SpinLock spinLock;
+    Condition finished;
+    int underMutex = 0;
+    int underSpinLock = 0;
+    int done = 0;
+  } shared;
+  const auto work = [](void*) {
+    for (int i = 0; i < kRounds; ++i) {
+      {
+        const LockGuard guard(shared.mutex);
+        ++shared.underMutex;
+      }
+      const LockGuard guard(shared.spinLock);
+      ++shared.underSpinLock;
+    }
+    const LockGuard guard(shared.mutex);
+    ++shared.done;
+    shared.finished.notifyAll();
+  };
+  for (int i = 0; i < kThreads; ++i) ASSERT_TRUE(startThread(work, nullptr));
+  const LockGuard guard(shared.mutex);
+  while (shared.done != kThreads) shared.finished.wait(shared.mutex);
+  EXPECT_EQ(shared.underMutex, kThreads * kRounds);
+  EXPECT_EQ(shared.underSpinLock, kThreads * kRounds);
+  EXPECT_FALSE(shared.finished.waitFor(shared.mutex, 1000));
+}
+
+TEST(Sync, AParkerKeepsOnePermit) {
+  Parker parker;
+  parker.unpark();
+  parker.unpark();
+  EXPECT_TRUE(parker.parkFor(0));
+  EXPECT_FALSE(parker.parkFor(kNanosPerMilli));
+}
+
+TEST(Threads, GetTheStackThatTheyAskFor) {
+  constexpr size_t kStackBytes = size_t{3} << 20;
+  static Parker done;
+  static AddressRange stack;
+  const auto measure = [](void*) {
+    stack = currentStackBounds();
+    EXPECT_TRUE(stack.contains(reinterpret_cast<uintptr_t>(__builtin_frame_address(0))));
+    processWideBarrier();
+    done.unpark();
+  };
+  ASSERT_TRUE(startThread(measure, nullptr, kStackBytes));
+  done.park();
+  EXPECT_GE(stack.size(), kStackBytes);
+  EXPECT_GT(threadCpuNanos(currentThreadId()), 0);
+}
+
+TEST(Signals, AFaultHandlerCanRedirectTheThread) {
+  const auto crash = [] {
+    const SignalStack stack;
+    installFaultHandler([](SignalContext& context) {
+      context.reg(Register::Rdi) = context.faultAddress();
+      context.sp() = alignDown(context.sp(), 16) - 8;
+      context.pc() = reinterpret_cast<uintptr_t>(exitProcess);
+      return context.isMemoryFault();
+    });
+    const volatile uintptr_t address = 42;
+    *reinterpret_cast<volatile char*>(address) = 0;
+  };
+  EXPECT_EXIT(crash(), testing::ExitedWithCode(42), "");
+  EXPECT_EQ(signalNumber("INT"), SIGINT);
+}
+
+TEST(Libraries, GiveSymbolsOrTheCause) {
+  EXPECT_NE(findSymbol(processLibrary(), "malloc"), nullptr);
+  std::string error;
+  EXPECT_EQ(openLibrary("no-such-library.so", &error), nullptr);
+  EXPECT_NE(error.find("no-such-library.so"), std::string::npos);
+}
+
+class Files : public testing::Test {
+ protected:
+  void TearDown() override { removeTree(folder); }
+
+  void put(const std::string& name, std::string_view contents) const {
+    ASSERT_TRUE(createParentDirectories(folder + name) && writeFile(folder + name, contents));
+  }
+
+  static void removeTree(const std::string& path) {
+    for (const std::string& name : listDirectory(path).value_or(std::vector<std::string>()))
+      removeTree((path + "/").append(name));
+    removeFile(path);
+  }
+
+  std::string folder = testing::TempDir() + "port test " + std::to_string(processId());
+};
+
+TEST_F(Files, AreWrittenReadAndMapped) {
+  const std::string contents(10'000, 'x');
+  put("/a/b", contents);
+  EXPECT_EQ(readFile(folder + "/a/b"), contents);
+  const std::optional<MappedFile> mapped = MappedFile::open(folder + "/a/b");
+  EXPECT_EQ(mapped ? mapped->bytes().size() : 0, contents.size());
+  EXPECT_TRUE(isSameFile(folder + "/a/b", folder + "/a/../a/b"));
+  EXPECT_FALSE(readFile(folder + "/a"));
+  EXPECT_EQ(lastErrorText(), "Is a directory");
+}
+
+TEST_F(Files, GiveAContainersTightestLimits) {
+  put("/pod/memory.max", "1048576\n");
+  put("/pod/cpu.max", "max 100000\n");
+  put("/pod/app/memory.max", "max\n");
+  put("/pod/app/cpu.max", "150000 100000\n");
+  const ContainerLimits version2 = readContainerLimits("0::/pod/app\n", folder);
+  EXPECT_EQ(version2.memoryBytes, 1048576U);
+  EXPECT_EQ(version2.processors, 2U);
+
+  put("/memory/memory.limit_in_bytes", "4096\n");
+  put("/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+  const ContainerLimits version1 = readContainerLimits("4:memory:/host/path\n2:cpu,cpuacct:/host/path\n", folder);
+  EXPECT_EQ(version1.memoryBytes, 4096U);
+  EXPECT_FALSE(version1.processors);
+}
+
+}  // namespace
+}  // namespace port
