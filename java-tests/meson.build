@@ -12,3 +12,5 @@ java_tests = executable('java-tests', 'driver/java_test.cpp', 'driver/main.cpp',
 foreach mode : ['default', 'int', 'jit', 'gc']
   test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], timeout: 1800)
 endforeach
+
+shared_module('jni_tests', 'jni/jni_tests.c', c_args: '-Wno-unused-parameter', dependencies: [jni_dep, threads_dep])

@@ -15,10 +15,14 @@ vm_lib = static_library('vm', vm_sources, include_directories: root_include, dep
 vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include, dependencies: vm_libraries)
 
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
-as_libjvm_link_args = ['-rdynamic', '-Wl,-soname,libjvm.so',
+# Of the two linkers, only bfd gives an executable a soname.
+as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,-soname,libjvm.so',
   '-Wl,--version-script=' + meson.current_source_dir() / 'jni/exports.map']
 vm_exe = executable('vm', 'main.cpp',
   link_whole: [vm_lib, launcher_lib],
   link_args: fixed_address_link_args + as_libjvm_link_args,
   link_depends: 'jni/exports.map',
   dependencies: [vm_libraries, ddr_anchor_dep])
+
+test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_with: launcher_lib,
+  dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')

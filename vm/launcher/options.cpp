@@ -63,7 +63,7 @@ std::string nearestOption(std::string_view text) {
   size_t valueStart = std::min(text.find_first_of("=0123456789"), text.size());
   Words candidates;
   forEachName([&](const Option& option, std::string_view name) {
-    if (option.help.empty()) return;
+    if (option.help.empty() || name.starts_with("-X") != text.starts_with("-X")) return;
     bool takesValue = option.form == OptionForm::Joined && !name.ends_with('=');
     size_t start = name.ends_with(':') && text.find(':') != text.npos ? text.find(':') + 1 : valueStart;
     candidates.push_back(std::string(name).append(takesValue ? text.substr(start) : ""));

@@ -1,0 +1,31 @@
+// modes: default
+/** -Xcheck:jni names each mistake. */
+public class JniMisuse {
+  static final int ABORTED = 128 + 6;
+  static int number;
+
+  static native void commit(int mistake, int[] array);
+
+  static Launch attempt(int mistake) throws Exception {
+    String libraries = "-Djava.library.path=" + System.getProperty("java.library.path");
+    ProcessBuilder builder = Launch.builder("-Xcheck:jni", libraries, "-cp", Launch.CLASSES, "JniMisuse", "" + mistake);
+    builder.command().addAll(0, java.util.List.of("sh", "-c", "ulimit -c 0; exec \"$@\"", "sh"));
+    return Launch.of(builder);
+  }
+
+  public static void main(String[] args) throws Exception {
+    if (args.length > 0) {
+      System.loadLibrary("jni_tests");
+      commit(Integer.parseInt(args[0]), new int[2]);
+      return;
+    }
+    attempt(0).fails(ABORTED, "GetArrayLength: 0x").fails(ABORTED, "is not a live reference").fails(ABORTED, "at JniMisuse.main");
+    attempt(1).fails(ABORTED, "GetStaticLongField: the field JniMisuse.number has type int");
+    attempt(2).fails(ABORTED, "GetStringLength: it needs a java.lang.String, but got a [I");
+    attempt(3).fails(ABORTED, "GetByteArrayRegion: it needs an array of byte, but got a int[]");
+    attempt(4).fails(ABORTED, "wrote past the end of the buffer");
+    attempt(5).fails(ABORTED, "DeleteGlobalRef: the reference is of another kind");
+    attempt(6).fails(0, "GetArrayLength was called with an exception pending");
+    attempt(7).fails(0, "GetArrayLength was called inside a critical region");
+  }
+}

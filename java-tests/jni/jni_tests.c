@@ -1,0 +1,156 @@
+// The native halves of JniFunctions.java and JniMisuse.java.
+#include <jni.h>
+#include <pthread.h>
+#include <stdio.h>
+
+#define NATIVE(type, name, ...) JNIEXPORT type Java_JniFunctions_##name(JNIEnv* env, jobject self, ##__VA_ARGS__)
+
+NATIVE(jdouble, spill, jint a, jlong b, jbyte c, jshort d, jchar e, jlong f, jfloat g, jdouble h, jobject i,
+       jboolean j) {
+  return i == NULL ? (jdouble)(a + b + c + d + e + f + j) + g + h : 0;
+}
+
+NATIVE(jboolean, truthOf, jint value) { return value; }
+NATIVE(jint, caf_000e9_1___3I, jintArray array) { return (*env)->GetArrayLength(env, array); }
+NATIVE(jint, caf_000e9_1__Ljava_lang_String_2, jstring text) { return (*env)->GetStringUTFLength(env, text); }
+
+NATIVE(jobject, construct, jclass type) {
+  jmethodID constructor = (*env)->GetMethodID(env, type, "<init>", "(BFJCDZ)V");
+  return (*env)->NewObject(env, type, constructor, (jbyte)-1, 1.5F, (jlong)-2, 'x', 2.5, JNI_TRUE);
+}
+
+NATIVE(jstring, names, jclass declaring, jobject receiver) {
+  jmethodID name = (*env)->GetMethodID(env, declaring, "name", "()Ljava/lang/String;");
+  jstring chosen = (*env)->CallObjectMethodA(env, receiver, name, NULL);
+  jstring exact = (*env)->CallNonvirtualObjectMethod(env, receiver, declaring, name);
+  const char* first = (*env)->GetStringUTFChars(env, chosen, NULL);
+  const char* second = (*env)->GetStringUTFChars(env, exact, NULL);
+  char both[64];
+  snprintf(both, sizeof both, "%s %s", first, second);
+  (*env)->ReleaseStringUTFChars(env, chosen, first);
+  (*env)->ReleaseStringUTFChars(env, exact, second);
+  return (*env)->NewStringUTF(env, both);
+}
+
+NATIVE(void, bumpFields) {
+  jclass type = (*env)->GetObjectClass(env, self);
+  jfieldID small = (*env)->GetFieldID(env, type, "small", "S");
+  jfieldID counter = (*env)->GetStaticFieldID(env, type, "counter", "J");
+  (*env)->SetShortField(env, self, small, (*env)->GetShortField(env, self, small) + 1);
+  (*env)->SetStaticLongField(env, type, counter, (*env)->GetStaticLongField(env, type, counter) + 1);
+}
+
+NATIVE(jobject, roundTrip, jobject method) {
+  return (*env)->ToReflectedMethod(env, self, (*env)->FromReflectedMethod(env, method), JNI_FALSE);
+}
+
+// Deletes out of order, so that the references fit only if their slots are used again.
+NATIVE(jint, churnLocals, jint count) {
+  jint total = 0;
+  jstring previous = (*env)->NewStringUTF(env, "x");
+  for (jint i = 0; i < count; ++i) {
+    (*env)->PushLocalFrame(env, 2);
+    jstring next = (*env)->PopLocalFrame(env, (*env)->NewStringUTF(env, "y"));
+    total += (*env)->GetStringLength(env, previous);
+    (*env)->DeleteLocalRef(env, previous);
+    previous = next;
+  }
+  return total;
+}
+
+NATIVE(jintArray, reversed, jintArray values) {
+  jsize length = (*env)->GetArrayLength(env, values);
+  jintArray result = (*env)->NewIntArray(env, length);
+  jint* from = (*env)->GetIntArrayElements(env, values, NULL);
+  jint* to = (*env)->GetPrimitiveArrayCritical(env, result, NULL);
+  for (jsize i = 0; i < length; ++i) to[i] = from[length - 1 - i];
+  (*env)->ReleasePrimitiveArrayCritical(env, result, to, 0);
+  (*env)->ReleaseIntArrayElements(env, values, from, JNI_ABORT);
+  return result;
+}
+
+NATIVE(jstring, middle, jstring text, jint start, jint count) {
+  jchar chars[8];
+  (*env)->GetStringRegion(env, text, start, count, chars);
+  return (*env)->ExceptionCheck(env) ? NULL : (*env)->NewString(env, chars, count);
+}
+
+NATIVE(jobject, tail, jobject buffer) {
+  char* address = (*env)->GetDirectBufferAddress(env, buffer);
+  if (address == NULL) return NULL;
+  return (*env)->NewDirectByteBuffer(env, address + 1, (*env)->GetDirectBufferCapacity(env, buffer) - 1);
+}
+
+NATIVE(void, raise, jstring className) {
+  const char* name = (*env)->GetStringUTFChars(env, className, NULL);
+  jclass type = (*env)->FindClass(env, name);
+  (*env)->ReleaseStringUTFChars(env, className, name);
+  if (type != NULL) (*env)->ThrowNew(env, type, "from C");
+}
+
+NATIVE(jboolean, weakIsCleared) {
+  jobject local = (*env)->NewIntArray(env, 1);
+  jweak weak = (*env)->NewWeakGlobalRef(env, local);
+  (*env)->DeleteLocalRef(env, local);
+  jclass system = (*env)->FindClass(env, "java/lang/System");
+  (*env)->CallStaticVoidMethod(env, system, (*env)->GetStaticMethodID(env, system, "gc", "()V"));
+  jboolean isCleared = (*env)->IsSameObject(env, weak, NULL);
+  (*env)->DeleteWeakGlobalRef(env, weak);
+  return isCleared;
+}
+
+static JavaVM* vm;
+
+static void* visit(void* visitor) {
+  JNIEnv* env = NULL;
+  (*vm)->AttachCurrentThreadAsDaemon(vm, (void**)&env, NULL);
+  jclass runnable = (*env)->FindClass(env, "java/lang/Runnable");
+  (*env)->CallVoidMethod(env, visitor, (*env)->GetMethodID(env, runnable, "run", "()V"));
+  (*env)->DeleteGlobalRef(env, visitor);
+  (*vm)->DetachCurrentThread(vm);
+  return NULL;
+}
+
+NATIVE(void, visitFromNewThread, jobject visitor) {
+  (*env)->GetJavaVM(env, &vm);
+  pthread_t thread;
+  pthread_create(&thread, NULL, visit, (*env)->NewGlobalRef(env, visitor));
+  pthread_join(thread, NULL);
+}
+
+JNIEXPORT void Java_JniMisuse_commit(JNIEnv* env, jclass type, jint mistake, jintArray array) {
+  jbyte byte = 0;
+  jint* elements = NULL;
+  switch (mistake) {
+    case 0:
+      (*env)->DeleteLocalRef(env, array);
+      (*env)->GetArrayLength(env, array);
+      break;
+    case 1:
+      (*env)->GetStaticLongField(env, type, (*env)->GetStaticFieldID(env, type, "number", "I"));
+      break;
+    case 2:
+      (*env)->GetStringLength(env, array);
+      break;
+    case 3:
+      (*env)->GetByteArrayRegion(env, array, 0, 1, &byte);
+      break;
+    case 4:
+      elements = (*env)->GetIntArrayElements(env, array, NULL);
+      elements[2] = -1;
+      (*env)->ReleaseIntArrayElements(env, array, elements, 0);
+      break;
+    case 5:
+      (*env)->DeleteGlobalRef(env, array);
+      break;
+    case 6:
+      (*env)->FindClass(env, "Absent");
+      (*env)->GetArrayLength(env, array);
+      (*env)->ExceptionClear(env);
+      break;
+    default:
+      elements = (*env)->GetPrimitiveArrayCritical(env, array, NULL);
+      (*env)->GetArrayLength(env, array);
+      (*env)->ReleasePrimitiveArrayCritical(env, array, elements, 0);
+  }
+}

@@ -1,0 +1,153 @@
+#include <gtest/gtest.h>
+
+#include "port/file.h"
+#include "vm/launcher/options.h"
+
+namespace vm::launcher {
+namespace {
+
+std::map<std::string, std::string> variables;
+
+class Parsing : public testing::Test {
+ protected:
+  void SetUp() override { variables.clear(); }
+
+  static ParsedOptions attempt(const Words& words) {
+    return parseOptions(words,
+                        [](const char* name) { return variables.contains(name) ? variables[name].c_str() : nullptr; });
+  }
+
+  static Options parse(const Words& words) {
+    ParsedOptions parsed = attempt(words);
+    EXPECT_EQ(parsed.problem, "");
+    return parsed.options;
+  }
+
+  static void expectProblem(const Words& words, const std::string& fragment) {
+    Problem problem = attempt(words).problem;
+    EXPECT_NE(problem.find(fragment), problem.npos) << problem;
+  }
+
+  static Words propertiesOf(const Options& options) {
+    Words pairs;
+    for (const Property& property : options.process.properties) pairs.push_back(property.name + "=" + property.value);
+    return pairs;
+  }
+
+  static std::string fileWith(const std::string& name, std::string_view text) {
+    std::string path = testing::TempDir() + "vitrine-options/" + name;
+    EXPECT_TRUE(port::createParentDirectories(path) && port::writeFile(path, text));
+    return path;
+  }
+};
+
+TEST_F(Parsing, WordsAfterTheMainClassAreTheProgramsOwn) {
+  Options options = parse({"-cp", "a:b", "-Dx=1=2", "-Dy", "Main", "-Xmx", "@nothing"});
+  EXPECT_EQ(options.mode, LaunchMode::Class);
+  EXPECT_EQ(options.target, "Main");
+  EXPECT_EQ(options.classPath, "a:b");
+  EXPECT_EQ(options.programArguments, (Words{"-Xmx", "@nothing"}));
+  EXPECT_EQ(propertiesOf(options), (Words{"x=1=2", "y="}));
+  EXPECT_EQ(options.process.vmArguments, (Words{"-Dx=1=2", "-Dy"}));
+}
+
+TEST_F(Parsing, AJarIsTheWholeClassPath) {
+  variables["CLASSPATH"] = "ignored";
+  Options options = parse({"-cp", "ignored", "-jar", "-ea", "app.jar", "x"});
+  EXPECT_EQ(options.mode, LaunchMode::Jar);
+  EXPECT_EQ(options.classPath, "app.jar");
+  EXPECT_EQ(parse({"Main"}).classPath, "ignored");
+}
+
+TEST_F(Parsing, ModuleOptionsBecomeNumberedProperties) {
+  Options options = parse({"--add-opens", "a/b=c", "--add-opens=d/e=f", "-p", "mods", "-m", "app/p.Main", "-p"});
+  EXPECT_EQ(propertiesOf(options), (Words{"jdk.module.addopens.0=a/b=c", "jdk.module.addopens.1=d/e=f",
+                                          "jdk.module.path=mods", "jdk.module.main=app"}));
+  EXPECT_EQ(options.process.vmArguments, (Words{"--add-opens=a/b=c", "--add-opens=d/e=f", "--module-path=mods"}));
+  EXPECT_EQ(options.programArguments, Words{"-p"});
+}
+
+TEST_F(Parsing, TheLongestNameWins) {
+  Options options = parse({"-Xmn8m", "-Xmns2M", "-Xmx1g", "-Xss512k", "-XX:InitialHeapSize=65536000", "Main"});
+  EXPECT_EQ(options.heap.initialNurseryBytes, 2 << 20);
+  EXPECT_EQ(options.heap.maxNurseryBytes, 8 << 20);
+  EXPECT_EQ(options.heap.maxBytes, 1 << 30);
+  EXPECT_EQ(options.heap.initialBytes, 65536000);
+  EXPECT_EQ(options.settings.stackBytes, 512 << 10);
+}
+
+TEST_F(Parsing, TheCommandLineOverridesTheEnvironment) {
+  variables = {{"JAVA_TOOL_OPTIONS", "-Xmx1m -Da='x y'"}, {"JDK_JAVA_OPTIONS", "-Xms2m -Xmx2m"}};
+  ParsedOptions parsed = attempt({"-Xmx3m", "Main"});
+  EXPECT_EQ(parsed.options.heap.maxBytes, 3 << 20);
+  EXPECT_EQ(parsed.options.heap.initialBytes, 2 << 20);
+  EXPECT_EQ(propertiesOf(parsed.options), Words{"a=x y"});
+  EXPECT_EQ(parsed.notes,
+            "Picked up JAVA_TOOL_OPTIONS: -Xmx1m -Da='x y'\nNOTE: Picked up JDK_JAVA_OPTIONS: -Xms2m -Xmx2m\n");
+}
+
+TEST_F(Parsing, AProblemNamesTheOptionAndWhereItCameFrom) {
+  expectProblem({"-Xmx12q", "Main"}, "-Xmx12q: it needs a size");
+  expectProblem({"-Xmx99999999999t", "Main"}, "it needs a size");
+  expectProblem({"-Xss1k", "Main"}, "from 128k to 1g");
+  expectProblem({"-cp"}, "-cp needs PATH");
+  expectProblem({"-jar"}, "-jar needs the path");
+  expectProblem({"@/no/such/file"}, "cannot read the argument file /no/such/file");
+  expectProblem({"-javaagent:a.jar", "Main"}, "Java agents are not supported");
+  expectProblem({"-agentlib:jdwp=server=y", "Main"}, "JVMTI");
+  expectProblem({"-XX:StartFlightRecording=duration=1s", "Main"}, "Flight Recorder");
+  variables["JDK_JAVA_OPTIONS"] = "-Xmsx";
+  expectProblem({"Main"}, "-Xmsx (from JDK_JAVA_OPTIONS)");
+  variables["JDK_JAVA_OPTIONS"] = "-jar";
+  expectProblem({"Main"}, "-jar is not allowed in JDK_JAVA_OPTIONS");
+  variables["JDK_JAVA_OPTIONS"] = "-Da='open";
+  expectProblem({"Main"}, "quote that is not closed");
+}
+
+TEST_F(Parsing, AnUnknownOptionIsRefusedWithTheNearest) {
+  expectProblem({"-Xintt"}, "nearest known option is -Xint;");
+  expectProblem({"-Xverbose:cg"}, "nearest known option is -Xverbose:gc;");
+  expectProblem({"-Xnx64m"}, "nearest known option is -Xmx64m;");
+  expectProblem({"-Xjti:count=1"}, "nearest known option is -Xjit:count=1;");
+  expectProblem({"-XX:MaxHeapSise=1g"}, "the nearest is MaxHeapSize");
+  parse({"-XX:+Nonsense", "-XX:+IgnoreUnrecognizedVMOptions", "-Xnonsense", "Main"});
+}
+
+TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
+  Options options =
+      parse({"-XX:+UseG1GC", "-XX:G1HeapRegionSize=4m", "-XX:TieredStopAtLevel=1", "-XX:+DisableExplicitGC",
+             "-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=1k", "-server", "Main"});
+  EXPECT_FALSE(options.heap.allowExplicitCollection);
+  EXPECT_EQ(options.process.processors, 7);
+  EXPECT_EQ(propertiesOf(options), Words{"sun.nio.MaxDirectMemorySize=1024"});
+}
+
+TEST_F(Parsing, AnArgumentFileMayHoldTheMainClass) {
+  std::string path = fileWith("arguments", "\xef\xbb\xbf-ea # on\r\n\r\n-cp \"a b\"\r\nMain one\r\n");
+  Options options = parse({"@" + path, "two"});
+  EXPECT_TRUE(options.process.assertions.inApplication);
+  EXPECT_EQ(options.classPath, "a b");
+  EXPECT_EQ(options.programArguments, (Words{"one", "two"}));
+  EXPECT_EQ(parse({"@@Main"}).target, "@Main");
+}
+
+TEST_F(Parsing, AWildcardStandsForTheJarsOfAFolder) {
+  std::string b = fileWith("lib/b.JAR", "");
+  std::string a = fileWith("lib/a.jar", "");
+  fileWith("lib/c.zip", "");
+  std::string folder = a.substr(0, a.rfind('/'));
+  EXPECT_EQ(expandClassPath("x::" + folder + "/*:/no/such/*"), "x::" + a + ":" + b + ":/no/such/*");
+}
+
+TEST(ArgumentFile, QuotesTakeEscapesAndContinuedLines) {
+  EXPECT_EQ(splitArgumentFile(R"(a\b "c\td" 'e"f'g "" "#h")"), (Words{"a\\b", "c\td", "e\"fg", "", "#h"}));
+  EXPECT_EQ(splitArgumentFile("\"one:\\\r\n    two\" \"open\nnext"), (Words{"one:two", "open", "next"}));
+}
+
+TEST(Help, ComesFromTheTable) {
+  EXPECT_NE(helpText().find("  -cp, -classpath, --class-path PATH\n"), std::string::npos);
+  EXPECT_NE(extraHelpText().find("  -Xint                       only interpret\n"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace vm::launcher
