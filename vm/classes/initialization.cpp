@@ -45,16 +45,17 @@ Result<> constrainOverrides(Thread& thread, const Class& type) {
   return {};
 }
 
-// Gives a method that cannot be made to run, or null.
-const Method* finishLinking(Class& type) {
+// Gives the reason if a method cannot be made to run.
+std::string finishLinking(Class& type) {
   port::LockGuard guard(hierarchyLock());
-  if (type.state != ClassState::Loaded) return nullptr;
+  if (type.state != ClassState::Loaded) return {};
   for (Method& method : type.methods) {
-    if (type.majorVersion <= kLastVersionWithSubroutines && !inlineSubroutines(method, type.loader->arena))
-      return &method;
+    const char* problem =
+        type.majorVersion <= kLastVersionWithSubroutines ? inlineSubroutines(method, type.loader->arena) : nullptr;
+    if (problem != nullptr) return fmt::format("{}: {}", method.qualifiedName(), problem);
   }
   publish(type.state, ClassState::Linked);
-  return nullptr;
+  return {};
 }
 
 Result<> assignConstantValues(Thread& thread, Class& type) {
@@ -123,10 +124,9 @@ Result<> linkClass(Thread& thread, Class& type) {
   for (Class* interface : type.directInterfaces) TRY(linkClass(thread, *interface));
   if (!type.skipsVerification) TRY(verifyClass(thread, type));
   if (!type.loader->isBoot()) TRY(constrainOverrides(thread, type));
-  const Method* tooLarge = finishLinking(type);
-  if (tooLarge == nullptr) return {};
-  return raise(thread, errors::kVerify, "{} is longer than 65535 bytes once its subroutines are inlined",
-               tooLarge->qualifiedName());
+  if (std::string problem = finishLinking(type); !problem.empty())
+    return raiseMessage(thread, errors::kVerify, problem);
+  return {};
 }
 
 Result<> runInitialization(Thread& thread, Class& type) {

@@ -14,14 +14,19 @@ class SubroutineInliner {
  public:
   explicit SubroutineInliner(const Method& method) : method_(method) {}
 
-  bool run() {
+  const char* run() {
+    constexpr const char* kTooLong = "the code would be longer than 65535 bytes with its subroutines inlined";
     contexts_.push_back({.caller = kNone});
     reach({0, 0});
     while (!worklist_.empty()) {
-      if (copies_.size() > UINT16_MAX) return false;
+      if (copies_.size() > UINT16_MAX) return kTooLong;
       Place place = worklist_.back();
       worklist_.pop_back();
+      if (at(place.bci).atEnd()) return "control falls off the end of the code";
       followSuccessors(place);
+    }
+    for (auto [jsrBci, isEverOutside] : callsFromOutside_) {
+      if (!isEverOutside) return "a subroutine calls itself";
     }
     // The first pass finds where each copy starts, the second uses that.
     for (int pass = 0; pass < 2; ++pass) {
@@ -31,10 +36,10 @@ class SubroutineInliner {
         start = static_cast<int>(code_.size());
         emit(place);
         originalBcis_.resize(code_.size(), place.bci);
-        if (code_.size() > UINT16_MAX) return false;
+        if (code_.size() > UINT16_MAX) return kTooLong;
       }
     }
-    return copyHandlers();
+    return copyHandlers() ? nullptr : kTooLong;
   }
 
   void install(Method& method, Arena& arena) const {
@@ -43,7 +48,6 @@ class SubroutineInliner {
     method.handlerStart = arena.copy<ExceptionHandler>(handlers_).data();
     method.handlerCount = handlers_.size();
     method.originalBcis = arena.copy<uint16_t>(originalBcis_).data();
-    method.maxStack = std::max<uint16_t>(method.maxStack, 1);
   }
 
  private:
@@ -72,11 +76,12 @@ class SubroutineInliner {
     auto [known, isNew] = callees_.emplace(jsr, kNone);
     int entry = at(jsr.bci).target();
     if (isNew) {
-      // Verified code does not recurse: coming back to an entry means that the subroutine was left by a jump.
+      // Coming back to an entry, by a jsr that is also reached from outside, means that it was left by a jump.
       int caller = jsr.context;
       for (int outer = caller; outer > 0; outer = contexts_[outer].caller) {
         if (contexts_[outer].entry == entry) caller = contexts_[outer].caller;
       }
+      callsFromOutside_[jsr.bci] |= caller == jsr.context;
       auto [shared, isFirst] = contextsByCall_.emplace(Place{caller, jsr.bci}, static_cast<int>(contexts_.size()));
       if (isFirst)
         contexts_.push_back({caller, jsr.bci, entry, at(entry).op() == Op::Astore ? at(entry).local() : kNone});
@@ -180,6 +185,7 @@ class SubroutineInliner {
   std::vector<Context> contexts_;
   std::map<Place, int> callees_;
   std::map<Place, int> contextsByCall_;
+  std::map<int, bool> callsFromOutside_;
   std::map<Place, int> copies_;  // and where each starts in the new code
   std::vector<Place> worklist_;
   std::vector<uint8_t> code_;
@@ -196,12 +202,12 @@ bool hasSubroutines(const Method& method) {
 
 }  // namespace
 
-bool inlineSubroutines(Method& method, Arena& arena) {
-  if (!hasSubroutines(method)) return true;
+const char* inlineSubroutines(Method& method, Arena& arena) {
+  if (!hasSubroutines(method)) return nullptr;
   SubroutineInliner inliner(method);
-  if (!inliner.run()) return false;
-  inliner.install(method, arena);
-  return true;
+  const char* problem = inliner.run();
+  if (problem == nullptr) inliner.install(method, arena);
+  return problem;
 }
 
 }  // namespace vm

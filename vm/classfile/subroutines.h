@@ -8,7 +8,8 @@ namespace vm {
 
 constexpr uint16_t kLastVersionWithSubroutines = 50;
 
-// Gives each call of a subroutine its own copy. False, with nothing changed, if the code would pass 65535 bytes.
-bool inlineSubroutines(Method& method, Arena& arena);
+// Gives each call of a subroutine its own copy. The code must be well formed, but need not be well typed.
+// Null on success; otherwise the reason, with nothing changed.
+const char* inlineSubroutines(Method& method, Arena& arena);
 
 }  // namespace vm

@@ -10,7 +10,7 @@ using U32 = uint32_t;  // for operations that wrap
 using U64 = uint64_t;
 
 template <int Count>
-Slot move(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit move(const Instruction* ip, Slot* fp, Thread& thread) {
   Slot* target = fp + ip->a;
   target[0] = fp[ip->b];
   if constexpr (Count > 1) target[1] = fp[ip->c];
@@ -18,7 +18,7 @@ Slot move(const Instruction* ip, Slot* fp, Thread& thread) {
   return next(ip, fp, thread);
 }
 
-Slot constant(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit constant(const Instruction* ip, Slot* fp, Thread& thread) {
   fp[ip->a] = {ip->wide<uint64_t>()};
   return next(ip, fp, thread);
 }
@@ -30,13 +30,13 @@ Slot constant(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 template <Op Shuffle>
-Slot shuffle(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit shuffle(const Instruction* ip, Slot* fp, Thread& thread) {
   shuffleSlots(fp + ip->a, Shuffle);
   return next(ip, fp, thread);
 }
 
 template <typename T, auto Operation>
-Slot unary(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit unary(const Instruction* ip, Slot* fp, Thread& thread) {
   fp[ip->a] = Slot::of(Operation(fp[ip->b].as<T>()));
   return next(ip, fp, thread);
 }
@@ -50,19 +50,19 @@ T rightOperand(const Instruction* ip, const Slot* fp) {
 }
 
 template <typename T, auto Operation, bool Immediate = false>
-Slot binary(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit binary(const Instruction* ip, Slot* fp, Thread& thread) {
   fp[ip->a] = Slot::of(Operation(fp[ip->b].as<T>(), rightOperand<T, Immediate>(ip, fp)));
   return next(ip, fp, thread);
 }
 
-[[gnu::noinline]] Slot throwDivisionByZero(const Instruction* ip, Thread& thread) {
+[[gnu::noinline]] Exit throwDivisionByZero(const Instruction* ip, Thread& thread) {
   thread.frame->ip = ip;
   raiseDivisionByZero(thread);
   return unwind(thread);
 }
 
 template <typename T, bool Remainder, bool Immediate>
-Slot divide(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit divide(const Instruction* ip, Slot* fp, Thread& thread) {
   T dividend = fp[ip->b].as<T>();
   T divisor = rightOperand<T, Immediate>(ip, fp);
   if (divisor == 0) [[unlikely]]

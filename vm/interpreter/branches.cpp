@@ -26,7 +26,7 @@ bool holds(T left, T right) {
 }
 
 template <typename T, Condition Test, int IfUnordered, bool Immediate>
-Slot branch(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit branch(const Instruction* ip, Slot* fp, Thread& thread) {
   T right = Immediate ? static_cast<T>(static_cast<int16_t>(ip->c)) : fp[ip->c].as<T>();
   if (!holds<Test, IfUnordered>(fp[ip->b].as<T>(), right)) return next(ip, fp, thread);
   // Keeps the two dispatches apart, since each is predicted far better than a conditional move and one jump.
@@ -44,7 +44,7 @@ Handler branchOn(Condition condition) {
   return kHandlers[static_cast<int>(condition)];
 }
 
-Slot jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->pointer<Instruction>(), fp, thread); }
+Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->pointer<Instruction>(), fp, thread); }
 
 // Gives compiled code for the rest of the method, if there is any.
 [[gnu::noinline]] const void* sampleLoop(const Instruction* ip, Thread& thread) {
@@ -58,7 +58,7 @@ Slot jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   return method.loopCountdown < 0 ? compiler->loopIsHot(thread, method, ip->a) : nullptr;
 }
 
-[[gnu::noinline]] Slot loopSlowly(const Instruction* ip, Slot* fp, Thread& thread) {
+[[gnu::noinline]] Exit loopSlowly(const Instruction* ip, Slot* fp, Thread& thread) {
   Frame& frame = *thread.frame;
   frame.ip = ip;
   const void* code = sampleLoop(ip, thread);
@@ -73,20 +73,20 @@ Slot jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
 }
 
 template <bool Increments>
-Slot loop(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit loop(const Instruction* ip, Slot* fp, Thread& thread) {
   if constexpr (Increments) fp[ip->b] = Slot::of(fp[ip->b].as<uint32_t>() + static_cast<int16_t>(ip->c));
   if (--thread.loopTicks < 0) [[unlikely]]
     return loopSlowly(ip, fp, thread);
   return jumpTo(ip->pointer<Instruction>(), fp, thread);
 }
 
-Slot tableSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit tableSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
   SwitchTable& table = *ip->pointer<SwitchTable>();
   uint32_t index = fp[ip->b].as<uint32_t>() - table.cases()[0].key;
   return jumpTo(index < table.count ? table.cases()[index].target : table.fallback, fp, thread);
 }
 
-Slot lookupSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit lookupSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
   SwitchTable& table = *ip->pointer<SwitchTable>();
   auto key = fp[ip->b].as<int32_t>();
   for (uint32_t low = 0, high = table.count; low < high;) {

@@ -92,7 +92,7 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   return &method;
 }
 
-[[gnu::always_inline]] inline Slot beginBytecode(Slot* arguments, Thread& thread, Method& method) {
+[[gnu::always_inline]] inline Exit beginBytecode(Slot* arguments, Thread& thread, Method& method) {
   Frame* callee = thread.frame - 1;
   callee->slots = arguments;
   callee->method = &method;
@@ -100,14 +100,14 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   return jumpTo(method.firstInstruction, arguments, thread);
 }
 
-[[gnu::always_inline]] inline Slot finishCall(const Instruction* ip, Slot* fp, Thread& thread, Slot result) {
+[[gnu::always_inline]] inline Exit finishCall(const Instruction* ip, Slot* fp, Thread& thread, Slot result) {
   if (thread.hasException()) [[unlikely]]
     return unwind(thread);
   fp[ip->a] = result;
   return next(ip, fp, thread);
 }
 
-[[gnu::noinline]] Slot enterSlowly(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
+[[gnu::noinline]] Exit enterSlowly(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
   Slot* arguments = fp + ip->b;
   for (;;) {
     MethodEntry entry = acquire(method->entry);
@@ -128,7 +128,7 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   }
 }
 
-[[gnu::always_inline]] inline Slot enter(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
+[[gnu::always_inline]] inline Exit enter(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
   thread.frame->ip = ip;
   Slot* arguments = fp + ip->b;
   if (method->entry != MethodEntry::Interpreted) {
@@ -143,26 +143,26 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
 Object* placeFirstArgument(const Instruction* ip, Slot* fp) { return (fp[ip->b] = fp[ip->c]).object(); }
 
 template <bool HasReceiver>
-Slot invokeDirect(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit invokeDirect(const Instruction* ip, Slot* fp, Thread& thread) {
   if (placeFirstArgument(ip, fp) == nullptr && HasReceiver) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   return enter(ip, fp, thread, ip->pointer<Method>());
 }
 
-Slot invokeVirtual(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit invokeVirtual(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* receiver = placeFirstArgument(ip, fp);
   if (receiver == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   return enter(ip, fp, thread, receiver->type().vtable()[ip->x]);
 }
 
-[[gnu::noinline]] Slot throwMissingInterface(const Instruction* ip, Slot* fp, Thread& thread, const Class& interface) {
+[[gnu::noinline]] Exit throwMissingInterface(const Instruction* ip, Slot* fp, Thread& thread, const Class& interface) {
   thread.frame->ip = ip;
   raiseMissingInterface(thread, fp[ip->b].object()->type(), interface);
   return unwind(thread);
 }
 
-Slot invokeInterface(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit invokeInterface(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* receiver = placeFirstArgument(ip, fp);
   if (receiver == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
@@ -175,7 +175,7 @@ Slot invokeInterface(const Instruction* ip, Slot* fp, Thread& thread) {
 
 // Every kind of CallTarget, for those that one operand cannot describe.
 template <bool HasReceiver>
-Slot invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* receiver = placeFirstArgument(ip, fp);
   if (HasReceiver && receiver == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
@@ -191,7 +191,7 @@ Slot invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
   return enter(ip, fp, thread, method);
 }
 
-Slot skipEmptyMethod(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit skipEmptyMethod(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   return next(ip, fp, thread);
@@ -231,7 +231,7 @@ Quickened chooseHandler(const CallTarget& target, bool hasReceiver, Arena& arena
       .value_or(Quickened{invokeDirect<true>, lowAddress(&method)});
 }
 
-Slot resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
+Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
   static constinit port::Mutex quickeningLock;
@@ -250,14 +250,14 @@ Slot resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
   return quick.handler;
 }
 
-Slot resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
   thread.frame->ip = ip;
   placeFirstArgument(ip, fp);
   Handler handler = resolveInstruction(thread, *const_cast<Instruction*>(ip)).value();
   return handler == nullptr ? unwind(thread) : handler(ip, fp, thread);
 }
 
-[[gnu::always_inline]] inline Slot returnToCaller(Thread& thread, Slot result) {
+[[gnu::always_inline]] inline Exit returnToCaller(Thread& thread, Slot result) {
   Frame* caller = ++thread.frame;
   const Instruction* ip = caller->ip;
   Slot* fp = caller->slots;
@@ -272,7 +272,7 @@ Slot resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
 
 // T narrows the result of a method that returns less than an int.
 template <typename T, bool IsSynchronized>
-Slot returnValue(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit returnValue(const Instruction* ip, Slot* fp, Thread& thread) {
   if (IsSynchronized && !unlockMethod(ip, fp, thread)) return unwind(thread);
   Slot value = fp[ip->b];
   return returnToCaller(thread, std::is_same_v<T, bool> ? Slot{value.bits & 1} : Slot::of(value.as<T>()));
@@ -302,7 +302,7 @@ Handler returnHandler(Type type, bool isSynchronized) {
   return isSynchronized ? returnHandlerFor<true>(type) : returnHandlerFor<false>(type);
 }
 
-Slot leaveFrame(Thread& thread, Slot result) {
+Exit leaveFrame(Thread& thread, Slot result) {
   if (!thread.hasException()) return returnToCaller(thread, result);
   ++thread.frame;
   return unwind(thread);
@@ -327,7 +327,7 @@ Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
   }
   for (int i = 0; i < method.argumentSlots; ++i) slots[i] = arguments[i];
   Boundary boundary(thread, slots);
-  return enter(Boundary::call(), slots, thread, &method);
+  return {enter(Boundary::call(), slots, thread, &method)};
 }
 
 }  // namespace vm

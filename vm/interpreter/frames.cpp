@@ -13,7 +13,7 @@
 namespace vm {
 namespace {
 
-Slot leaveInterpreter(const Instruction* /*ip*/, Slot* fp, Thread& /*thread*/) { return fp[0]; }
+Exit leaveInterpreter(const Instruction* /*ip*/, Slot* fp, Thread& /*thread*/) { return fp[0].bits; }
 
 DecodedMethod& codeOf(const Frame& frame) {
   Method& method = *frame.method;
@@ -84,12 +84,12 @@ bool pushStates(Thread& thread, std::span<const ExecutionState> states) {
 
 const Instruction Boundary::callAndLeave[2] = {{}, {lowAddress(leaveInterpreter)}};
 
-Slot unwind(Thread& thread) {
+Exit unwind(Thread& thread) {
   const Instruction* handler = unwindToHandler(thread);
-  return handler == nullptr ? Slot{} : jumpTo(handler, thread.frame->slots, thread);
+  return handler == nullptr ? 0 : jumpTo(handler, thread.frame->slots, thread);
 }
 
-Slot throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread) {
   thread.frame->ip = ip;
   raiseNullPointerWithoutStack(thread, fp);
   return unwind(thread);
@@ -119,10 +119,10 @@ Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states,
     if (pushStates(thread, states)) {
       const Instruction* ip = thread.frame->ip;
       Slot* fp = thread.frame->slots;
-      if (how == Resumption::Throw) return unwind(thread);
-      if (how == Resumption::Execute) return jumpTo(ip, fp, thread);
+      if (how == Resumption::Throw) return {unwind(thread)};
+      if (how == Resumption::Execute) return {jumpTo(ip, fp, thread)};
       fp[ip->a] = result;
-      return next(ip, fp, thread);
+      return {next(ip, fp, thread)};
     }
   }
   for (const ExecutionState& state : states) {

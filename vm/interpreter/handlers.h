@@ -42,6 +42,6 @@ Handler resolvingCallHandler();
 Handler returnHandler(Type type, bool isSynchronized);  // of b; the lock is in c
 
 // Pops the newest frame, and goes on in its caller with the result or the pending exception.
-Slot leaveFrame(Thread& thread, Slot result);
+Exit leaveFrame(Thread& thread, Slot result);
 
 }  // namespace vm

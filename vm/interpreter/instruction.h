@@ -15,7 +15,10 @@
 
 namespace vm {
 
-using Handler = Slot (*)(const Instruction* ip, Slot* fp, Thread& thread);
+// The bits of the Slot with which a run of the interpreter ends. With a struct here, g++ makes no tail calls.
+using Exit = uint64_t;
+
+using Handler = Exit (*)(const Instruction* ip, Slot* fp, Thread& thread);
 
 struct Instruction {
   uint32_t handlerAddress;
@@ -79,24 +82,24 @@ struct SwitchTable {
   [[nodiscard]] Case* cases() { return reinterpret_cast<Case*>(this + 1); }
 };
 
-[[gnu::always_inline]] inline Slot jumpTo(const Instruction* ip, Slot* fp, Thread& thread) {
+[[gnu::always_inline]] inline Exit jumpTo(const Instruction* ip, Slot* fp, Thread& thread) {
   return ip->handler()(ip, fp, thread);
 }
 
-[[gnu::always_inline]] inline Slot next(const Instruction* ip, Slot* fp, Thread& thread) {
+[[gnu::always_inline]] inline Exit next(const Instruction* ip, Slot* fp, Thread& thread) {
   return jumpTo(ip + 1, fp, thread);
 }
 
 // Goes on at the handler of the pending exception. The newest frame's ip must be up to date.
-Slot unwind(Thread& thread);
+Exit unwind(Thread& thread);
 
 // For the end of a handler that has called the runtime.
-[[gnu::always_inline]] inline Slot nextUnlessThrown(const Instruction* ip, Slot* fp, Thread& thread) {
+[[gnu::always_inline]] inline Exit nextUnlessThrown(const Instruction* ip, Slot* fp, Thread& thread) {
   if (thread.hasException()) [[unlikely]]
     return unwind(thread);
   return next(ip, fp, thread);
 }
 
-Slot throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread);
+Exit throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread);
 
 }  // namespace vm

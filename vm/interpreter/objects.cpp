@@ -59,7 +59,7 @@ template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
 }
 
 template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
-[[gnu::noinline]] Slot slowly(const Instruction* ip, Slot* fp, Thread& thread) {
+[[gnu::noinline]] Exit slowly(const Instruction* ip, Slot* fp, Thread& thread) {
   runOutOfLine<Work>(ip, fp, thread);
   return nextUnlessThrown(ip, fp, thread);
 }
@@ -73,7 +73,7 @@ T* fieldOf(const Instruction* ip, const Slot* fp) {
 }
 
 template <typename T, bool IsStatic>
-Slot getField(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit getField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   fp[ip->a] = read(*fieldOf<T, IsStatic>(ip, fp));
@@ -81,7 +81,7 @@ Slot getField(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 template <typename T, bool IsStatic, bool IsVolatile>
-Slot putField(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit putField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   write(*fieldOf<T, IsStatic>(ip, fp), fp[ip->a]);
@@ -100,7 +100,7 @@ bool canAccess(const Array* array, uint32_t index) {
 }
 
 template <typename T>
-Slot loadElement(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit loadElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
@@ -123,7 +123,7 @@ Result<> storeCheckedElement(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 template <typename T>
-Slot storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
@@ -140,7 +140,7 @@ Slot storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
   return next(ip, fp, thread);
 }
 
-Slot arrayLength(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit arrayLength(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   if (array == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
@@ -153,7 +153,7 @@ Result<> allocateInstance(const Instruction* ip, Slot* fp, Thread& thread) {
   return {};
 }
 
-Slot newInstance(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit newInstance(const Instruction* ip, Slot* fp, Thread& thread) {
   gc::Object* object = thread.bump(ip->pointer<Class>()->instanceSize);
   if (object == nullptr) [[unlikely]]
     return slowly<allocateInstance>(ip, fp, thread);
@@ -181,7 +181,7 @@ Result<> checkCastFully(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 template <bool ToInterface>
-Slot checkCast(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit checkCast(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* object = fp[ip->b].object();
   const Class& wanted = *ip->pointer<Class>();
   if (object == nullptr || (ToInterface ? object->type().findInterface(wanted) != nullptr
@@ -191,13 +191,13 @@ Slot checkCast(const Instruction* ip, Slot* fp, Thread& thread) {
   return slowly<checkCastFully>(ip, fp, thread);
 }
 
-Slot instanceOf(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit instanceOf(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* object = fp[ip->b].object();
   fp[ip->a] = Slot::of(object != nullptr && object->type().isSubtypeOf(*ip->pointer<Class>()));
   return next(ip, fp, thread);
 }
 
-Slot loadConstant(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit loadConstant(const Instruction* ip, Slot* fp, Thread& thread) {
   fp[ip->a] = Slot::of(ip->pointer<Root>()->get());
   return next(ip, fp, thread);
 }
@@ -207,7 +207,7 @@ Result<> loadBoxedConstant(const Instruction* ip, Slot* fp, Thread& /*thread*/) 
   return {};
 }
 
-Slot throwException(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit throwException(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return throwNullPointer(ip, fp, thread);
   thread.frame->ip = ip;
   thread.pendingException = fp[ip->b].object();
@@ -254,7 +254,7 @@ Result<Handler> resolveFieldAccess(Thread& thread, Method& method, Instruction& 
   return quickenOnceInitialized(thread, instruction, *field.holder, fieldHandler(op, field));
 }
 
-Slot instanceOfNull(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit instanceOfNull(const Instruction* ip, Slot* fp, Thread& thread) {
   fp[ip->a] = {};
   return next(ip, fp, thread);
 }
@@ -294,7 +294,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
   return quicken(instruction, lowAddress(value), isBoxed ? slowly<loadBoxedConstant> : loadConstant);
 }
 
-Slot resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
   thread.frame->ip = ip;
   Handler handler = resolveInstruction(thread, *const_cast<Instruction*>(ip)).value();
   return handler == nullptr ? unwind(thread) : handler(ip, fp, thread);

@@ -19,6 +19,7 @@ vm_sources += files(
   'mirrors.cpp',
   'native_table.cpp',
   'natives.cpp',
+  'null_pointer_message.cpp',
   'platform_natives.cpp',
   'process_natives.cpp',
   'references.cpp',

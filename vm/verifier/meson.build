@@ -1,1 +1,1 @@
-vm_sources += files('pending.cpp')
+vm_sources += files('inference.cpp', 'instructions.cpp', 'stack_maps.cpp', 'types.cpp', 'verifier.cpp')

@@ -1,0 +1,92 @@
+// Verification by type inference, for class files without stack maps (JVMS 4.10.2). It sees the code with its
+// subroutines inlined, which is what will run, and looks back at the original only to type the return addresses.
+#include <map>
+#include <set>
+
+#include "vm/verifier/types.h"
+
+namespace vm::verifier {
+namespace {
+
+class Inference {
+ public:
+  Inference(Context& context, const Method& original)
+      : context_(context), method_(context.method), original_(original), isJoin_(method_.codeLength) {
+    for (const ExceptionHandler& handler : method_.handlers()) isJoin_[handler.handler] = true;
+    for (Bytecode at(method_.code(), 0); !at.atEnd(); at = at.next())
+      at.forEachTarget([&](int target) { isJoin_[target] = true; });
+  }
+
+  void run() {
+    TypeState initial = context_.initialState();
+    merge(0, initial, initial.stack);
+    while (!changed_.empty() && !context_.failed()) flowFrom(changed_.extract(changed_.begin()).value());
+  }
+
+ private:
+  void flowFrom(int start) {
+    TypeState state = states_[start];
+    for (Bytecode at(method_.code(), start); !context_.failed(); at = at.next()) {
+      context_.bci = at.bci();
+      context_.spend(1 + method_.handlerCount / 16);
+      for (const ExceptionHandler& handler : method_.handlers()) {
+        if (handler.covers(at.bci())) merge(handler.handler, state, {context_.caughtBy(handler)});
+      }
+      apply(at, state);
+      at.forEachTarget([&](int target) { merge(target, state, state.stack); });
+      if (at.info().flow != Flow::Next && at.info().flow != Flow::Branch) return;
+      if (at.next().atEnd()) return void(context_.fail("control falls off the end of the code"));
+      if (isJoin_[at.nextBci()]) return merge(at.nextBci(), state, state.stack);
+    }
+  }
+
+  void apply(const Bytecode& at, TypeState& state) {
+    applyInstruction(context_, at, state);
+    if (method_.originalBcis == nullptr) return;
+    Bytecode source(original_.code(), method_.originalBcis.get()[at.bci()]);
+    if (source.op() == Op::Jsr && at.op() == Op::AconstNull)
+      state.stack.back() = {Kind::ReturnAddress, static_cast<uint32_t>(source.target())};
+    if (source.op() == Op::Ret && state.local(source.local()).kind != Kind::ReturnAddress) {
+      context_.fail("ret needs a return address in local {}, but finds {}", source.local(),
+                    state.local(source.local()).describe());
+    }
+  }
+
+  void merge(int target, const TypeState& from, const std::vector<ValueType>& stack) {
+    if (context_.failed() || !context_.spend(from.locals.size() + stack.size())) return;
+    if (stack.size() > method_.maxStack) return void(context_.fail("the operand stack has no room for an exception"));
+    auto [known, isNew] = states_.try_emplace(target);
+    TypeState& state = known->second;
+    if (isNew) state = {from.locals, stack, from.thisIsUninitialized};
+    if (stack.size() != state.stack.size())
+      return void(context_.fail("the stack has {} slots on one path to a join and {} on another", stack.size(),
+                                state.stack.size()));
+    bool changed = isNew || (from.thisIsUninitialized && !state.thisIsUninitialized);
+    state.thisIsUninitialized |= from.thisIsUninitialized;
+    auto widen = [&](ValueType& slot, ValueType incoming) {
+      ValueType common = context_.commonSupertype(slot, incoming);
+      changed |= std::exchange(slot, common) != common;
+    };
+    for (size_t i = 0; i < state.locals.size(); ++i) widen(state.locals[i], from.local(i));
+    for (size_t i = 0; i < stack.size(); ++i) {
+      widen(state.stack[i], stack[i]);
+      if (state.stack[i].kind == Kind::Top)
+        context_.fail("stack slot {} holds {} on one path to a join and something else on another", i,
+                      stack[i].describe());
+    }
+    if (changed) changed_.insert(target);
+  }
+
+  Context& context_;
+  const Method& method_;
+  const Method& original_;
+  std::vector<bool> isJoin_;
+  std::map<int, TypeState> states_;
+  std::set<int> changed_;
+};
+
+}  // namespace
+
+void inferTypes(Context& context, const Method& original) { Inference(context, original).run(); }
+
+}  // namespace vm::verifier

@@ -1,0 +1,129 @@
+#include "vm/verifier/types.h"
+
+#include "vm/classes/loading.h"
+
+namespace vm::verifier {
+namespace {
+
+constexpr size_t kWorkLimit = size_t{1} << 26;
+
+bool isObjectClass(ValueType type) { return type.data == coreClasses.object->name.address; }
+ValueType objectType() { return ValueType::named(coreClasses.object->name); }
+bool hasReferenceElements(ValueType array) { return typeOf(array.name().substr(1)) == Type::Reference; }
+ValueType elementOf(ValueType array) { return ValueType::of(array.name().substr(1)); }
+
+}  // namespace
+
+ValueType ValueType::of(Type primitive) {
+  return {primitive == Type::Long     ? Kind::Long
+          : primitive == Type::Double ? Kind::Double
+          : primitive == Type::Float  ? Kind::Float
+                                      : Kind::Int};
+}
+
+ValueType ValueType::of(std::string_view descriptor) {
+  return typeOf(descriptor) == Type::Reference ? named(classNameOf(descriptor)) : of(typeOf(descriptor));
+}
+
+std::string ValueType::describe() const {
+  constexpr const char* kNames[] = {"an unusable value",
+                                    "int",
+                                    "float",
+                                    "double",
+                                    "long",
+                                    "null",
+                                    "uninitialized this",
+                                    "",
+                                    "an uninitialized object",
+                                    "half of a long or double",
+                                    "a return address"};
+  return kind == Kind::Object ? sourceTypeName(descriptorOfClassName(name())) : kNames[static_cast<int>(kind)];
+}
+
+void append(std::vector<ValueType>& slots, ValueType type) {
+  slots.push_back(type);
+  if (type.isWide()) slots.push_back({Kind::UpperHalf});
+}
+
+Context::Context(Thread& thread, Class& type, const Method& method)
+    : thread(thread),
+      holder(type),
+      method(method),
+      pool(type.pool),
+      self(ValueType::named(type.pool.className(type.thisIndex))) {}
+
+bool Context::failWith(ErrorType error, std::string cause) {
+  if (failed()) return false;
+  error_ = error;
+  message_ = fmt::format("{} at offset {}: {}", method.qualifiedName(),
+                         method.originalBcis == nullptr ? bci : method.originalBcis.get()[bci], cause);
+  return false;
+}
+
+Result<> Context::outcome() {
+  if (thread.hasException()) return Thrown{};
+  if (failed()) return raiseMessage(thread, error_, message_);
+  return {};
+}
+
+bool Context::spend(size_t slots) {
+  spent_ += slots;
+  return spent_ <= kWorkLimit ||
+         fail("the method is too complex to verify: its frames come to more than {} slots", kWorkLimit);
+}
+
+TypeState Context::initialState() const {
+  TypeState state;
+  state.thisIsUninitialized = method.isConstructor() && holder.superclass != nullptr;
+  if (!method.access.isStatic())
+    state.locals.push_back(state.thisIsUninitialized ? ValueType{Kind::UninitializedThis} : self);
+  for (std::string_view parameter : Parameters(method.descriptor->text()))
+    append(state.locals, ValueType::of(parameter));
+  return state;
+}
+
+ValueType Context::caughtBy(const ExceptionHandler& handler) const {
+  return ValueType::named(handler.typeIndex == 0 ? coreClasses.throwable->name.get()
+                                                 : pool.className(handler.typeIndex));
+}
+
+Class* Context::classNamed(ValueType type) {
+  if (failed()) return nullptr;
+  return type == self ? &holder : loadClass(thread, *holder.loader, fromLowAddress<const Symbol>(type.data)).value();
+}
+
+// Any class passes for an interface; invokeinterface checks at run time.
+bool Context::isAssignable(ValueType from, ValueType to) {
+  if (from == to || to.kind == Kind::Top) return true;
+  if (to.kind != Kind::Object) return false;
+  if (from.kind != Kind::Object) return from.kind == Kind::Null;
+  if (isObjectClass(to)) return true;
+  if (to.isArray())
+    return from.isArray() && hasReferenceElements(from) && hasReferenceElements(to) &&
+           isAssignable(elementOf(from), elementOf(to));
+  Class* target = classNamed(to);
+  if (target == nullptr) return false;
+  if (from.isArray()) return target == coreClasses.cloneable || target == coreClasses.serializable;
+  if (target->isInterface()) return true;
+  Class* source = classNamed(from);
+  return source != nullptr && source->isSubtypeOf(*target);
+}
+
+ValueType Context::commonSupertype(ValueType first, ValueType second) {
+  if (first == second || (second.kind == Kind::Null && first.kind == Kind::Object)) return first;
+  if (first.kind == Kind::Null && second.kind == Kind::Object) return second;
+  if (first.kind != Kind::Object || second.kind != Kind::Object) return {};
+  if (isObjectClass(first) || isObjectClass(second) || first.isArray() != second.isArray()) return objectType();
+  if (first.isArray()) {
+    if (!hasReferenceElements(first) || !hasReferenceElements(second)) return objectType();
+    return ValueType::named(
+        std::string("[").append(descriptorOfClassName(commonSupertype(elementOf(first), elementOf(second)).name())));
+  }
+  Class* ancestor = classNamed(first);
+  Class* other = classNamed(second);
+  if (ancestor == nullptr || other == nullptr) return objectType();
+  while (!other->isSubtypeOf(*ancestor)) ancestor = ancestor->superclass;
+  return ancestor == &holder ? self : ValueType::named(ancestor->name);
+}
+
+}  // namespace vm::verifier

@@ -1,0 +1,105 @@
+// The verifier's types, and the context in which one method is verified.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <vector>
+
+#include "vm/classes/class.h"
+#include "vm/classfile/bytecode.h"
+#include "vm/runtime/exceptions.h"
+
+namespace vm::verifier {
+
+struct ValueType {
+  // The first nine are numbered as in stack maps.
+  enum class Kind : uint32_t {
+    Top,
+    Int,
+    Float,
+    Double,
+    Long,
+    Null,
+    UninitializedThis,
+    Object,
+    Uninitialized,
+    UpperHalf,
+    ReturnAddress
+  };
+
+  Kind kind = Kind::Top;
+  uint32_t data = 0;  // an Object's name; the bci of an Uninitialized's `new`, or of a ReturnAddress's subroutine
+
+  static ValueType named(const Symbol* name) { return {Kind::Object, lowAddress(name)}; }
+  static ValueType named(std::string_view name) { return named(intern(name)); }
+  static ValueType of(Type primitive);
+  static ValueType of(std::string_view descriptor);
+
+  bool operator==(const ValueType&) const = default;
+  [[nodiscard]] std::string_view name() const { return fromLowAddress<const Symbol>(data)->text(); }
+  [[nodiscard]] bool isWide() const { return kind == Kind::Long || kind == Kind::Double; }
+  [[nodiscard]] bool isReference() const { return Kind::Null <= kind && kind <= Kind::Uninitialized; }
+  [[nodiscard]] bool isArray() const { return kind == Kind::Object && name()[0] == '['; }
+  [[nodiscard]] std::string describe() const;
+};
+using Kind = ValueType::Kind;
+
+// Locals past the end of the vector are Top. A wide value is followed by an UpperHalf.
+struct TypeState {
+  std::vector<ValueType> locals;
+  std::vector<ValueType> stack;
+  bool thisIsUninitialized = false;
+
+  [[nodiscard]] ValueType local(size_t index) const { return index < locals.size() ? locals[index] : ValueType{}; }
+};
+
+void append(std::vector<ValueType>& slots, ValueType type);
+
+// The first failure sticks, so that checks need not test each other's results.
+class Context {
+ public:
+  Context(Thread& thread, Class& type, const Method& method);
+
+  template <typename... Args>
+  bool fail(fmt::format_string<Args...> format, Args&&... args) {
+    return failWith(errors::kVerify, fmt::vformat(format, fmt::make_format_args(args...)));
+  }
+  bool failWith(ErrorType error, std::string cause);
+  [[nodiscard]] bool failed() const { return error_.className != nullptr || thread.hasException(); }
+  Result<> outcome();
+
+  // Bounds the time and memory that a method can cost.
+  bool spend(size_t slots);
+
+  [[nodiscard]] TypeState initialState() const;
+  [[nodiscard]] bool isInstructionStart(int at) const { return at >= 0 && at < std::ssize(starts) && starts[at]; }
+  [[nodiscard]] ValueType caughtBy(const ExceptionHandler& handler) const;
+
+  // These may load classes.
+  Class* classNamed(ValueType type);
+  bool isAssignable(ValueType from, ValueType to);
+  ValueType commonSupertype(ValueType first, ValueType second);
+
+  Thread& thread;
+  Class& holder;
+  const Method& method;
+  const ConstantPool& pool;
+  const ValueType self;
+  std::vector<bool> starts;  // by bci
+  int bci = 0;               // for messages
+
+ private:
+  ErrorType error_{};
+  std::string message_;
+  size_t spent_ = 0;
+};
+
+// Applies an instruction's rule to the state, apart from where it branches to.
+void applyInstruction(Context& context, const Bytecode& at, TypeState& state);
+
+void checkAgainstStackMaps(Context& context);
+// `original` is the method before its subroutines were inlined.
+void inferTypes(Context& context, const Method& original);
+
+}  // namespace vm::verifier

@@ -1,0 +1,147 @@
+// The static constraints on code (JVMS 4.9.1), and the choice of how its types are verified.
+#include "vm/verifier/verifier.h"
+
+#include <algorithm>
+
+#include "vm/classes/loading.h"
+#include "vm/classfile/subroutines.h"
+#include "vm/verifier/types.h"
+
+namespace vm {
+namespace {
+
+using verifier::Context;
+
+constexpr int kFirstVersionWithStackMaps = 50;
+
+int dimensionsOf(const Symbol* className) { return static_cast<int>(className->text().find_first_not_of('[')); }
+
+bool isValidConstant(const ConstantPool& pool, const Bytecode& at, int version) {
+  Tag tag = pool.tag(at.poolIndex());
+  bool wantsWide = at.op() == Op::Ldc2W;
+  if (tag == Tag::Dynamic) return (slotsOf(typeOf(pool.memberDescriptorText(at.poolIndex()))) == 2) == wantsWide;
+  if (wantsWide) return tag == Tag::Long || tag == Tag::Double;
+  return tag == Tag::Integer || tag == Tag::Float || tag == Tag::String || tag == Tag::MethodHandle ||
+         tag == Tag::MethodType || (tag == Tag::Class && version >= 49);
+}
+
+bool isValidCall(const ConstantPool& pool, const Bytecode& at, int version) {
+  Op op = at.op();
+  Tag tag = pool.tag(at.poolIndex());
+  Tag usual = op == Op::Invokedynamic     ? Tag::InvokeDynamic
+              : op == Op::Invokeinterface ? Tag::InterfaceMethodref
+                                          : Tag::Methodref;
+  bool mayBeInInterface = version >= 52 && (op == Op::Invokespecial || op == Op::Invokestatic);
+  if (tag != usual && !(mayBeInInterface && tag == Tag::InterfaceMethodref)) return false;
+  const Symbol* name = pool.memberName(at.poolIndex());
+  if (name->chars()[0] == '<' && (op != Op::Invokespecial || !name->is("<init>"))) return false;
+  int slots = parameterSlots(pool.memberDescriptorText(at.poolIndex())) +
+              (op == Op::Invokestatic || op == Op::Invokedynamic ? 0 : 1);
+  if (op < Op::Invokeinterface) return true;
+  return at.operand(3) == (op == Op::Invokeinterface ? slots : 0) && at.operand(4) == 0;
+}
+
+bool hasValidPoolOperand(const ConstantPool& pool, const Bytecode& at, int version) {
+  Op op = at.op();
+  uint16_t index = at.poolIndex();
+  if (op <= Op::Ldc2W) return isValidConstant(pool, at, version);
+  if (op <= Op::Putfield)
+    return pool.tag(index) == Tag::Fieldref && dimensionsOf(pool.className(pool.memberClassIndex(index))) == 0;
+  if (op <= Op::Invokedynamic) return isValidCall(pool, at, version);
+  if (pool.tag(index) != Tag::Class) return false;
+  int dimensions = dimensionsOf(pool.className(index));
+  if (op == Op::Multianewarray) return 1 <= at.dimensions() && at.dimensions() <= dimensions;
+  return op == Op::New ? dimensions == 0 : op != Op::Anewarray || dimensions < kMaxArrayDimensions;
+}
+
+bool hasValidOperands(const Context& context, const Bytecode& at) {
+  const OpcodeInfo& info = at.info();
+  switch (info.format) {
+    case OperandFormat::Local:
+    case OperandFormat::Increment:
+      return at.local() + std::max<int>({1, info.pops, info.pushes}) <= context.method.maxLocals;
+    case OperandFormat::Byte:
+      return at.op() != Op::Newarray || at.newArrayType() != Type::Void;
+    case OperandFormat::PoolByte:
+    case OperandFormat::Pool:
+    case OperandFormat::PoolWide:
+    case OperandFormat::Dimensions:
+      return hasValidPoolOperand(context.pool, at, context.holder.majorVersion);
+    case OperandFormat::Switch:
+      for (int i = 1; i < at.caseCount(); ++i) {
+        if (at.caseKey(i - 1) >= at.caseKey(i)) return false;
+      }
+      return true;
+    default:
+      return true;
+  }
+}
+
+void checkStructure(Context& context) {
+  const Method& method = context.method;
+  context.starts.assign(method.codeLength, false);
+  for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
+    context.bci = at.bci();
+    if (!at.isWellFormed())
+      return void(context.fail("opcode {} is unknown, or its operands are cut off", at.operand(0)));
+    if (!hasValidOperands(context, at)) return void(context.fail("{} has an illegal operand", at.info().mnemonic));
+    context.starts[at.bci()] = true;
+  }
+  for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
+    context.bci = at.bci();
+    at.forEachTarget([&](int target) {
+      context.isInstructionStart(target) || context.fail("no instruction starts at the target {}", target);
+    });
+  }
+  for (const ExceptionHandler& handler : method.handlers()) {
+    context.bci = handler.handler;
+    bool endsWell = handler.end == method.codeLength || context.isInstructionStart(handler.end);
+    if (!context.isInstructionStart(handler.start) || !endsWell || !context.isInstructionStart(handler.handler)) {
+      context.failWith(errors::kClassFormat, "an exception handler or its range begins or ends inside an instruction");
+    }
+    verifier::ValueType caught = context.caughtBy(handler);
+    if (!context.isAssignable(caught, verifier::ValueType::named(coreClasses.throwable->name)))
+      context.fail("the handler catches {}, which is not a Throwable", caught.describe());
+  }
+}
+
+Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool byInference) {
+  Context context(thread, type, method);
+  checkStructure(context);
+  if (!context.failed() && !byInference) verifier::checkAgainstStackMaps(context);
+  if (context.failed() || !byInference) return context.outcome();
+  Method inlined = method;
+  if (const char* problem = inlineSubroutines(inlined, type.loader->arena))
+    return context.fail("{}", problem), context.outcome();
+  Context inlinedContext(thread, type, inlined);
+  verifier::inferTypes(inlinedContext, method);
+  return inlinedContext.outcome();
+}
+
+Result<> verifyMethods(Thread& thread, Class& type, bool byInference) {
+  for (const Method& shared : type.methods) {
+    // Another thread that is done verifying the class may be replacing the code.
+    hierarchyLock().lock();
+    Method method = shared;
+    bool isLinked = type.state != ClassState::Loaded;
+    hierarchyLock().unlock();
+    if (isLinked) break;
+    if (method.codeLength > 0) TRY(verifyMethod(thread, type, method, byInference));
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> verifyClass(Thread& thread, Class& type) {
+  if (type.majorVersion >= kFirstVersionWithStackMaps) {
+    Result<> checked = verifyMethods(thread, type, false);
+    bool mayFallBack = type.majorVersion == kFirstVersionWithStackMaps &&
+                       (pendingIs(thread, errors::kVerify) || pendingIs(thread, errors::kClassFormat));
+    if (!mayFallBack) return checked;
+    thread.takeException();
+  }
+  return verifyMethods(thread, type, true);
+}
+
+}  // namespace vm
