@@ -83,6 +83,7 @@ ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit) {
   report.survived.objects -= report.promoted.objects;
   report.survived.bytes -= report.promoted.bytes;
   report.nanos = port::monotonicNanos() - start;
+  sum.tracingNanos = std::exchange(tracingNanos_, 0);
   return sum;
 }
 
@@ -203,7 +204,9 @@ Object* Scavenger::keep(Object* object) {
 }
 
 void Scavenger::drain(std::vector<Object*>& discovered) {
+  const int64_t start = port::monotonicNanos();
   pool_.drain(*this);
+  tracingNanos_ += port::monotonicNanos() - start;
   for (Copier& copier : copiers_) {
     discovered.insert(discovered.end(), copier.discovered.begin(), copier.discovered.end());
     copier.discovered.clear();

@@ -23,6 +23,7 @@ using BytesByAge = std::array<uint64_t, kMaxTenureAge + 2>;
 struct ScavengeResult {
   hooks::ScavengeEnded report;
   BytesByAge copied;
+  int64_t tracingNanos;  // the rest went on the client's roots and on references
 };
 
 class Scavenger final : private Tracer, private TracingWork {
@@ -83,6 +84,7 @@ class Scavenger final : private Tracer, private TracingWork {
   // Written to a card that still refers to the nursery. It alternates between two values, neither of them the
   // mutators', so that card scanning can tell and skip the cards that this very scavenge has dirtied.
   uint8_t rememberedCard_ = 2;
+  int64_t tracingNanos_ = 0;
   Stripes cardStripes_{};
   alignas(64) std::atomic<size_t> nextCardStripe_ = 0;
 };

@@ -5,6 +5,22 @@
 #include "port/time.h"
 
 namespace gc {
+namespace {
+
+// The client's large tables refer mostly to old objects, which a scavenge passes over a vector at a time.
+template <typename Visitor>
+void visitSlotsFrom(uintptr_t lowest, CompressedRef* first, size_t count, Visitor& visitor) {
+  constexpr size_t kGroup = 32;
+  const auto lowestBits = static_cast<uint32_t>(lowest >> kReferenceShift);
+  for (; count >= kGroup; first += kGroup, count -= kGroup) {
+    uint32_t any = 0;
+    for (size_t i = 0; i < kGroup; ++i) any |= first[i].bits >= lowestBits ? ~0U : 0;
+    for (size_t i = 0; any != 0 && i < kGroup; ++i) visitor.visit(first[i]);
+  }
+  for (size_t i = 0; i < count; ++i) visitor.visit(first[i]);
+}
+
+}  // namespace
 
 class Tracer::RootKeeper final : public SlotVisitor {
  public:
@@ -18,9 +34,7 @@ class Tracer::RootKeeper final : public SlotVisitor {
     Object* kept = tracer_.keep(slot.get());
     if (kept != slot.get()) slot = CompressedRef::of(kept);
   }
-  void visitRange(CompressedRef* first, size_t count) override {
-    for (size_t i = 0; i < count; ++i) visit(first[i]);
-  }
+  void visitRange(CompressedRef* first, size_t count) override { visitSlotsFrom(lowest_, first, count, *this); }
   [[nodiscard]] bool ignoresOldObjects() const override { return lowest_ != 1; }
 
  private:
@@ -39,9 +53,7 @@ class Tracer::WeakRootSweeper final : public SlotVisitor {
   void visit(CompressedRef& slot) override {
     if (addressOf(slot.get()) >= lowest_) slot = CompressedRef::of(survivorOf(slot.get()));
   }
-  void visitRange(CompressedRef* first, size_t count) override {
-    for (size_t i = 0; i < count; ++i) visit(first[i]);
-  }
+  void visitRange(CompressedRef* first, size_t count) override { visitSlotsFrom(lowest_, first, count, *this); }
   void beginWeakTable(WeakTable table) override {
     count_ = &uncounted_;
     if (table == WeakTable::Strings) count_ = &counts_.strings;

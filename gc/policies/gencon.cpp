@@ -4,6 +4,7 @@
 #include "gc/policies/nursery_tuning.h"
 #include "gc/policies/old_generation.h"
 #include "gc/policies/policies.h"
+#include "gc/spaces/prefaulter.h"
 
 namespace gc {
 namespace {
@@ -25,8 +26,7 @@ class Gencon final : public Policy {
         old_({port::kHeapRange.start, nurseryStartFor(chosen.maxNurseryBytes)},
              chosen.initialBytes - chosen.initialNurseryBytes, settings(), client, pool(), bitmap(), true),
         scavenger_(client, pool(), nursery_, old_.space()),
-        sizer_(chosen),
-        ages_(chosen) {
+        tuner_(chosen) {
     youngStart = nurseryStartFor(chosen.maxNurseryBytes);
     nursery_.setCapacity(chosen.initialNurseryBytes);
     addSpace(old_.space());
@@ -65,7 +65,7 @@ class Gencon final : public Policy {
     const size_t edenBytes = nursery_.eden().used();
     const bool mustFail = settings().failScavenges && ++scavengesTried_ % kScavengesPerForcedFailure == 0;
     const size_t limit = settings().maxBytes - nursery_.capacity();
-    ScavengeResult result = mustFail ? scavenger_.scavenge(0, 0) : scavenger_.scavenge(ages_.age(), limit);
+    ScavengeResult result = mustFail ? scavenger_.scavenge(0, 0) : scavenger_.scavenge(tuner_.tenureAge(), limit);
     nursery_.flip(settings().poisonEvacuated);
 
     hooks::ScavengeEnded& report = result.report;
@@ -79,22 +79,30 @@ class Gencon final : public Policy {
     if (mustFail || report.tenureOverflow.objects != 0) return false;
 
     expectedPromotion_ = (expectedPromotion_ + report.promoted.bytes) / 2;
-    ages_.observe(result, nursery_.survivorCapacity());
-    if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result, edenBytes);
+    tuner_.observeAges(result, nursery_.survivorCapacity());
+    if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result);
+    prepareForPromotion();
     return true;
   }
 
-  void adaptNurserySize(const ScavengeResult& result, size_t edenBytes) {
-    const size_t wantedBefore = sizer_.wantedBytes();
-    sizer_.observe(result, edenBytes, port::monotonicNanos());
-    if (sizer_.wantedBytes() == wantedBefore) return;
+  void adaptNurserySize(const ScavengeResult& result) {
+    const size_t wantedBefore = tuner_.wantedBytes();
+    tuner_.observeCost(result, old_.space().extent().size(), port::monotonicNanos());
+    if (tuner_.wantedBytes() == wantedBefore) return;
     TenureSpace& tenure = old_.space();
     const size_t capacity = nursery_.capacity();
-    const size_t bytes = std::min(sizer_.wantedBytes(), std::max(capacity, nurseryRoomBeside(tenure.extent().size())));
+    const size_t bytes = std::min(tuner_.wantedBytes(), std::max(capacity, nurseryRoomBeside(tenure.extent().size())));
     resize(nursery_, bytes, true,
            bytes > capacity ? "excessive time being spent scavenging" : "insufficient time being spent scavenging");
     const size_t tenureLimit = settings().maxBytes - nursery_.capacity();
     if (tenure.capacity() > tenureLimit) resize(tenure, tenureLimit, false, "make room for the nursery");
+  }
+
+  void prepareForPromotion() {
+    constexpr size_t kLeastPromotionToPrepare = 128 * kKiB;
+    if (settings().threads == 1 || expectedPromotion_ < kLeastPromotionToPrepare) return;
+    TenureSpace& tenure = old_.space();
+    prefaulter_.request(tenure.commitAhead(subtractOrZero(2 * expectedPromotion_, tenure.freeList().bytes())));
   }
 
   // Half of what is free, so that tenure has room for all that such a nursery can promote.
@@ -104,6 +112,7 @@ class Gencon final : public Policy {
   }
 
   void collectGlobally(CollectionReason reason, const Request& request) override {
+    prefaulter_.request({});
     old_.markAndSweep(spaces(), globalScope(reason));
     emptyNursery();
 
@@ -115,13 +124,13 @@ class Gencon final : public Policy {
                                    .spareBytes = 3 * expectedPromotion_};
     old_.compactIfNeeded(goal, max - std::min(nursery_.capacity(), subtractOrZero(max, old_.liveBytes()) / 4));
 
-    const size_t nurseryBytes = std::min(sizer_.wantedBytes(), nurseryRoomBeside(old_.neededBytes(goal)));
+    const size_t nurseryBytes = std::min(tuner_.wantedBytes(), nurseryRoomBeside(old_.neededBytes(goal)));
     resize(
         nursery_, nurseryBytes, true,
         nurseryBytes > nursery_.capacity() ? "excess free space following gc" : "insufficient free space following gc");
     old_.resize(goal, max - nursery_.capacity());
     expectedPromotion_ = std::min(expectedPromotion_, old_.space().free() / 2);
-    sizer_.restartClock(port::monotonicNanos());
+    tuner_.observeGlobalCollection(port::monotonicNanos());
   }
 
   void emptyNursery() {
@@ -129,7 +138,6 @@ class Gencon final : public Policy {
     const ScavengeResult result = scavenger_.scavenge(0, old_.space().reserved().size());
     scavenger_.forgetTenureBuffers();
     nursery_.flip(settings().poisonEvacuated);
-    ages_.nurseryWasEmptied();
     Hooks::fire(hooks::NurseryEmptied{result.report.nanos, result.report.promoted});
   }
 
@@ -145,8 +153,8 @@ class Gencon final : public Policy {
   Nursery nursery_;
   OldGeneration old_;
   Scavenger scavenger_;
-  NurserySizer sizer_;
-  TenureAgeChooser ages_;
+  NurseryTuner tuner_;
+  Prefaulter prefaulter_;
   size_t expectedPromotion_ = 0;
   bool tenureIsFull_ = false;
   uint64_t scavengesTried_ = 0;

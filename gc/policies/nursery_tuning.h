@@ -1,4 +1,4 @@
-// What gencon learns from each scavenge: how large the nursery should be, and at what age to promote.
+// What gencon learns from each scavenge: at what age to promote, and how large the nursery should be.
 #pragma once
 
 #include "gc/phases/scavenger.h"
@@ -6,42 +6,37 @@
 
 namespace gc {
 
-class NurserySizer {
+class NurseryTuner {
  public:
-  explicit NurserySizer(const Settings& settings);
+  explicit NurseryTuner(const Settings& settings);
 
+  // Objects that have survived this many scavenges are promoted by the next.
+  [[nodiscard]] unsigned tenureAge() const { return age_; }
   [[nodiscard]] size_t wantedBytes() const { return wantedBytes_; }
-  // For a scavenge of a full eden of `edenBytes`.
-  void observe(const ScavengeResult& result, size_t edenBytes, int64_t nowNanos);
-  // The time up to now says nothing about scavenges.
-  void restartClock(int64_t nowNanos) { lastEndNanos_ = nowNanos; }
+
+  void observeAges(const ScavengeResult& result, size_t survivorCapacity);
+  // After observeAges, if eden was full.
+  void observeCost(const ScavengeResult& result, size_t tenureBytes, int64_t nowNanos);
+  void observeGlobalCollection(int64_t nowNanos);
 
  private:
+  void chooseAge(const BytesByAge& copied, size_t survivorCapacity);
+
+  bool adaptsAge_;
+  unsigned oldestAge_;
+  unsigned age_;
+  unsigned scavengesBeforeRaisingAge_ = 0;
+  BytesByAge kept_{};     // what the last scavenge left in the survivor space, by its age then
+  double mortality_ = 0;  // the share of first-time survivors that die before the next scavenge, when last seen
+
   size_t leastBytes_;
   size_t mostBytes_;
   size_t wantedBytes_;
   int64_t lastEndNanos_;
   // Since the size was last judged.
   unsigned scavenges_ = 0;
-  int64_t scavengeNanos_ = 0;
-  int64_t elapsedNanos_ = 0;
-};
-
-class TenureAgeChooser {
- public:
-  explicit TenureAgeChooser(const Settings& settings);
-
-  // Objects that have survived this many scavenges are promoted by the next.
-  [[nodiscard]] unsigned age() const { return age_; }
-  void observe(const ScavengeResult& result, size_t survivorCapacity);
-  void nurseryWasEmptied() { lastSurvivedBytes_ = 0; }
-
- private:
-  bool adaptive_;
-  unsigned oldestAge_;
-  unsigned age_;
-  unsigned eagerScavengesLeft_ = 0;
-  uint64_t lastSurvivedBytes_ = 0;
+  double avoidableNanos_ = 0;
+  double elapsedNanos_ = 0;
 };
 
 }  // namespace gc

@@ -46,6 +46,12 @@ bool Space::commitUpTo(uintptr_t end) {
   return true;
 }
 
+AddressRange Space::commitAhead(size_t bytes) {
+  const uintptr_t start = port::alignUp(std::max(untouchedStart_, extent().end), port::kHugePageSize);
+  const uintptr_t end = port::alignUp(std::min(extent().end + bytes, reserved_.start + capacity()), port::kHugePageSize);
+  return start < end && commitUpTo(end) ? AddressRange{start, end} : AddressRange{};
+}
+
 void Space::lowerTop(uintptr_t top) {
   untouchedStart_ = std::max(untouchedStart_, extent().end);
   top_ = top;

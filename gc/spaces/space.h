@@ -32,6 +32,9 @@ class Space {
   [[nodiscard]] size_t capacity() const { return capacity_.load(std::memory_order_relaxed); }
   void setCapacity(size_t bytes);
 
+  // With the world stopped. Commits the next `bytes` above the top, and returns the pages among them never yet used.
+  [[nodiscard]] AddressRange commitAhead(size_t bytes);
+
   // Makes the bitmap show exactly the objects of the extent. Returns the first that has no valid header, or null.
   virtual Object* indexObjects() = 0;
 

@@ -1,0 +1,32 @@
+// Has the system supply pages on a thread of its own, while the program runs, so that the next pause need not wait for
+// them. First touching a page costs about as much as promoting the objects that fill it, and on a virtual machine more.
+#pragma once
+
+#include <atomic>
+
+#include "gc/object_model.h"
+#include "port/sync.h"
+
+namespace gc {
+
+class Prefaulter {
+ public:
+  Prefaulter() = default;
+  ~Prefaulter();
+  Prefaulter(const Prefaulter&) = delete;
+  Prefaulter& operator=(const Prefaulter&) = delete;
+
+  // Replaces any earlier request. The contents of the range are not changed, so it may be in use or even decommitted.
+  void request(AddressRange range);
+
+ private:
+  void serve();
+
+  port::Mutex lock_;
+  port::Condition changed_;
+  AddressRange waiting_{};
+  bool quitting_ = false;
+  std::atomic<bool> running_ = false;
+};
+
+}  // namespace gc
