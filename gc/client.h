@@ -8,11 +8,18 @@
 
 namespace gc {
 
+// Inline allocation should prefetch for writing this far beyond each new object. The memory that the heap zeroes next
+// is then in the cache already, which hides most of the cost of allocating.
+constexpr size_t kAllocationPrefetchBytes = 16 * 1024 + 256;
+
 // A thread that allocates. The memory from `top` to `end` is zeroed, and the thread's to bump through.
 struct Mutator {
   char* top = nullptr;
   char* end = nullptr;
   uint64_t allocatedBytes = 0;  // in buffers and outside them; includes what is left of the current buffer
+  // The collector's own.
+  char* reservedEnd = nullptr;  // from `end` to here is this thread's too, but not yet zeroed
+  uint64_t allocatedAtLastCycle = 0;
 
   // Null when the buffer is too short; then ask Heap::allocate.
   [[nodiscard]] Object* bump(size_t bytes) {
@@ -35,14 +42,12 @@ class SlotVisitor {
  public:
   virtual void visit(Object*& slot) = 0;
   virtual void visit(CompressedRef& slot) = 0;  // may be unaligned: compiled code holds such slots
+  // Much the faster way to show a large table.
   virtual void visitRange(CompressedRef* first, size_t count) {
     for (size_t i = 0; i < count; ++i) visit(first[i]);
   }
   // Optional, in visitWeakRoots: says whose slots follow, so that the log can count them.
   virtual void beginWeakTable(WeakTable /*table*/) {}
-  // True in a scavenge, which neither moves nor frees an object for which isOld holds: the client may leave out any
-  // slot that it knows to refer to one.
-  [[nodiscard]] virtual bool ignoresOldObjects() const { return false; }
 
  protected:
   ~SlotVisitor() = default;

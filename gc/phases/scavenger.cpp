@@ -34,6 +34,15 @@ void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
   }
 }
 
+// Objects that refer to one another were mostly allocated together, and the parts before the whole. Prefetching by
+// address overlaps misses that following the references would take one after another.
+[[gnu::always_inline]] inline void prefetchNeighbours(const Object* object) {
+  constexpr uintptr_t kLine = 64;
+  __builtin_prefetch(memoryAt(addressOf(object) - 5 * kLine), 1);
+  __builtin_prefetch(memoryAt(addressOf(object) - 3 * kLine), 1);
+  __builtin_prefetch(memoryAt(addressOf(object) + 2 * kLine), 1);
+}
+
 bool areAllClean(const uint8_t* cards) {
   uint64_t any = 0;
   for (size_t i = 0; i < kCardsPerProbe / sizeof any; ++i) any |= reinterpret_cast<const uint64_t*>(cards)[i];
@@ -125,6 +134,7 @@ template <bool kShared>
   uint64_t header = headerWord.load(std::memory_order_relaxed);
   if (isForwarded(header)) return forwardeeIn(header).get();
 
+  prefetchNeighbours(object);
   const Shape& shape = *reinterpret_cast<const Shape*>(uintptr_t{static_cast<uint32_t>(header)});
   const auto flags = static_cast<uint8_t>(header >> kFlagsShift);
   size_t bytes = objectSize(object, shape);

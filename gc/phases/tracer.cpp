@@ -35,7 +35,6 @@ class Tracer::RootKeeper final : public SlotVisitor {
     if (kept != slot.get()) slot = CompressedRef::of(kept);
   }
   void visitRange(CompressedRef* first, size_t count) override { visitSlotsFrom(lowest_, first, count, *this); }
-  [[nodiscard]] bool ignoresOldObjects() const override { return lowest_ != 1; }
 
  private:
   Tracer& tracer_;
@@ -59,7 +58,6 @@ class Tracer::WeakRootSweeper final : public SlotVisitor {
     if (table == WeakTable::Strings) count_ = &counts_.strings;
     if (table == WeakTable::Monitors) count_ = &counts_.monitors;
   }
-  [[nodiscard]] bool ignoresOldObjects() const override { return lowest_ != 1; }
 
  private:
   Object* survivorOf(Object* object) {

@@ -10,10 +10,11 @@ using hooks::Hooks;
 using hooks::PauseCause;
 using NameText = std::array<char, 128>;
 
-// A buffer is zeroed as it is handed out, so the largest is one that is still in the cache when it is used.
-constexpr size_t kLargestBufferBytes = 32 * kKiB;
+// A buffer is zeroed a piece at a time, just before use and just behind the mutator's prefetching.
+constexpr size_t kZeroedPieceBytes = port::alignDown(kAllocationPrefetchBytes, kKiB);
+constexpr size_t kLargestBufferBytes = 256 * kKiB;
 constexpr size_t kSmallestBufferBytes = 2 * kKiB;
-constexpr size_t kLargestBufferedObjectBytes = 8 * kKiB;
+constexpr size_t kLargestBufferedObjectBytes = kZeroedPieceBytes / 2;
 
 constexpr uint64_t kStressCollectionsPerGlobal = 16;
 constexpr uint64_t kStressCollectionsPerCompaction = 48;
@@ -21,6 +22,9 @@ constexpr size_t kOldObjectsVerifiedPerStressScavenge = 20'000;
 
 constexpr unsigned kFutileGlobalsTolerated = 5;
 constexpr size_t kFutileFreePercent = 3;
+
+// Spaces are walked by skipping zeros.
+void zeroReserve(const Mutator& mutator) { std::fill(mutator.end, mutator.reservedEnd, 0); }
 
 const char* textOf(CollectionReason reason) {
   switch (reason) {
@@ -49,12 +53,14 @@ class Policy::Pause {
     // Time spent waiting for another thread's pause belongs to that one.
     if (policy.lastPauseEndNanos_ != earlierEnd) startNanos_ = std::max(startNanos_, policy.lastPauseEndNanos_.load());
     policy.mutatorsLock_.lock();
+    policy.isInPause_ = true;
   }
 
   ~Pause() {
     policy_.lastPauseEndNanos_ = port::monotonicNanos();
     ended_.nanos = policy_.lastPauseEndNanos_ - startNanos_;
     Hooks::fire(ended_);
+    policy_.isInPause_ = false;
     policy_.mutatorsLock_.unlock();
     policy_.client_.resumeTheWorld(requester_);
   }
@@ -94,11 +100,11 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
   skipsOldObjects_ =
       kind == CycleKind::Scavenge && settings.stressInterval != 0 && policy.scavenges_.count % oldInterval != 0;
 
-  for (const Attached& attached : policy.mutators_) policy.retireBuffer(*attached.mutator);
   if (verifies_) {
     policy.runVerifier(kind == CycleKind::Scavenge ? "before a scavenge" : "before a global collection",
                        skipsOldObjects_);
   }
+  for (Mutator* mutator : policy.mutators_) policy.retireBuffer(*mutator);
   policy.announceCycle(kind);
   if (Hooks::isHooked<hooks::CycleEnded>()) startCpu_ = port::processCpuTimes();
   startNanos_ = port::monotonicNanos();
@@ -137,25 +143,29 @@ Policy::~Policy() {
 
 void Policy::attach(Mutator& mutator) {
   const port::LockGuard guard(mutatorsLock_);
-  mutators_.push_back({&mutator, mutator.allocatedBytes});
+  mutator.allocatedAtLastCycle = mutator.allocatedBytes;
+  mutators_.push_back(&mutator);
 }
 
 void Policy::detach(Mutator& mutator) {
   const port::LockGuard guard(mutatorsLock_);
-  const auto found =
-      std::find_if(mutators_.begin(), mutators_.end(), [&](auto& each) { return each.mutator == &mutator; });
-  if (found == mutators_.end()) return;
+  if (std::erase(mutators_, &mutator) == 0) return;
+  zeroReserve(mutator);
   retireBuffer(mutator);
-  allocatedByDetached_ += mutator.allocatedBytes - found->allocatedAtLastCycle;
-  *found = mutators_.back();
-  mutators_.pop_back();
+  allocatedByDetached_ += mutator.allocatedBytes - mutator.allocatedAtLastCycle;
 }
 
 void Policy::retireBuffer(Mutator& mutator) {
-  const size_t unused = mutator.end - mutator.top;
-  if (unused != 0) discarded_.fetch_add(unused, std::memory_order_relaxed);
-  mutator.allocatedBytes -= unused;
-  mutator.top = mutator.end = nullptr;
+  if (mutator.top != mutator.reservedEnd)
+    discarded_.fetch_add(mutator.reservedEnd - mutator.top, std::memory_order_relaxed);
+  mutator.allocatedBytes -= mutator.end - mutator.top;
+  mutator.top = mutator.end = mutator.reservedEnd = nullptr;
+}
+
+void Policy::makeBuffersWalkable() {
+  if (!isInPause_) mutatorsLock_.lock();
+  for (const Mutator* mutator : mutators_) zeroReserve(*mutator);
+  if (!isInPause_) mutatorsLock_.unlock();
 }
 
 Object* Policy::allocate(Mutator& mutator, size_t bytes) {
@@ -165,19 +175,27 @@ Object* Policy::allocate(Mutator& mutator, size_t bytes) {
     return allocateUnbuffered(mutator, {bytes, bytes, false});
   }
 
-  // A thread that has allocated little gets little, so that many idle threads do not use up the nursery.
-  const size_t spare = std::clamp<size_t>(mutator.allocatedBytes / 4, kSmallestBufferBytes, kLargestBufferBytes);
-  const Block block = takeOrCollect(mutator, {bytes, port::alignUp(std::max(spare, 2 * bytes), kCardBytes), false});
-  if (!block) return nullptr;
-  // Fresh pages are zero already, but writing them is still the fastest way to bring them into the cache.
-  zero(block);
-  if (block.start != addressOf(mutator.end)) {
-    retireBuffer(mutator);
-    mutator.top = static_cast<char*>(memoryAt(block.start));
-  }
-  mutator.end = static_cast<char*>(memoryAt(block.end));
-  mutator.allocatedBytes += block.size();
+  if (bytes > static_cast<size_t>(mutator.reservedEnd - mutator.top) && !reserveBuffer(mutator, bytes)) return nullptr;
+  const size_t piece = std::min<size_t>(mutator.reservedEnd - mutator.end, kZeroedPieceBytes);
+  std::memset(mutator.end, 0, piece);
+  mutator.end += piece;
+  mutator.allocatedBytes += piece;
   return mutator.bump(bytes);
+}
+
+bool Policy::reserveBuffer(Mutator& mutator, size_t bytes) {
+  // A thread that has allocated little gets little, so that many idle threads do not use up the nursery.
+  const size_t share = (mutator.allocatedBytes - mutator.allocatedAtLastCycle) / 4;
+  const size_t preferred = std::max(std::clamp(share, kSmallestBufferBytes, kLargestBufferBytes), 2 * bytes);
+  const Block block = takeOrCollect(mutator, {bytes, port::alignUp(preferred, kCardBytes), false});
+  if (!block) return false;
+  if (block.start != addressOf(mutator.reservedEnd)) {
+    zeroReserve(mutator);
+    retireBuffer(mutator);
+    mutator.top = mutator.end = static_cast<char*>(memoryAt(block.start));
+  }
+  mutator.reservedEnd = static_cast<char*>(memoryAt(block.end));
+  return true;
 }
 
 Object* Policy::allocateTenured(Mutator& mutator, size_t bytes) {
@@ -275,13 +293,13 @@ void Policy::announceCycle(CycleKind kind) {
                                  .discarded = discarded_.exchange(0)};
   uint64_t total = std::exchange(allocatedByDetached_, 0);
   const Mutator* largest = nullptr;
-  for (Attached& attached : mutators_) {
-    const uint64_t now = attached.mutator->allocatedBytes;
-    const uint64_t bytes = now - std::exchange(attached.allocatedAtLastCycle, now);
+  for (Mutator* mutator : mutators_) {
+    const uint64_t bytes =
+        mutator->allocatedBytes - std::exchange(mutator->allocatedAtLastCycle, mutator->allocatedBytes);
     total += bytes;
     if (bytes <= volume.largestConsumerBytes) continue;
     volume.largestConsumerBytes = bytes;
-    largest = attached.mutator;
+    largest = mutator;
   }
   if (!Hooks::isHooked<hooks::CycleStarted>()) return;
   NameText name{};
@@ -293,6 +311,7 @@ void Policy::announceCycle(CycleKind kind) {
 }
 
 void Policy::forEachObject(ObjectVisitor& visitor) {
+  makeBuffersWalkable();
   for (Space* space : spaces_) {
     if (const Object* broken = space->indexObjects())
       port::fatal("the object at {:#x} has a bad header", addressOf(broken));
@@ -303,6 +322,7 @@ void Policy::forEachObject(ObjectVisitor& visitor) {
 size_t Policy::verify() { return runVerifier("on request", false); }
 
 size_t Policy::runVerifier(const char* occasion, bool skipsOldObjects) {
+  makeBuffersWalkable();
   return verifier_.verify({spaces_, contract_.cardBarrier, skipsOldObjects, occasion});
 }
 

@@ -85,18 +85,15 @@ class Policy : public Heap {
  private:
   class Pause;
 
-  struct Attached {
-    Mutator* mutator;
-    uint64_t allocatedAtLastCycle;
-  };
-
   Object* allocateUnbuffered(Mutator& mutator, const Request& request);
   Block takeOrCollect(Mutator& mutator, const Request& request);
   Block collectAndTake(const Request& request);
   void runGlobalCycle(CollectionReason reason, const Request& request);
   [[nodiscard]] bool isExhausted() const;
   void applyStress(Mutator& mutator);
+  bool reserveBuffer(Mutator& mutator, size_t bytes);
   void retireBuffer(Mutator& mutator);
+  void makeBuffersWalkable();
   void announceCycle(hooks::CycleKind kind);
   size_t runVerifier(const char* occasion, bool skipsOldObjects);
 
@@ -110,7 +107,8 @@ class Policy : public Heap {
   std::vector<Space*> spaces_;
 
   port::Mutex mutatorsLock_;  // held throughout a pause
-  std::vector<Attached> mutators_;
+  bool isInPause_ = false;
+  std::vector<Mutator*> mutators_;
   uint64_t allocatedByDetached_ = 0;  // these three since the last cycle
   std::atomic<uint64_t> allocatedOutsideBuffers_ = 0;
   std::atomic<uint64_t> discarded_ = 0;
