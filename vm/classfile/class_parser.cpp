@@ -101,7 +101,8 @@ class Parser {
 
   bool readPool() {
     uint16_t count = in_.u2();
-    if (count == 0 || count / 2 > in_.remaining()) return fail("Illegal constant pool size {}", count);
+    if (count / 2 > in_.remaining()) in_.skip(count);  // cannot be all there, so nothing is allocated for it
+    if (count == 0 || in_.overran()) return fail("Illegal constant pool size {}", count);
     pool_.entries = arena_.makeArray<ConstantPool::Entry>(count);
     for (size_t index = 1; index < count && !in_.overran(); ++index) {
       pool_.entries[index].data = in_.position();

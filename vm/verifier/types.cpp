@@ -5,7 +5,7 @@
 namespace vm::verifier {
 namespace {
 
-constexpr size_t kWorkLimit = size_t{1} << 26;
+constexpr size_t kWorkLimit = size_t{1} << 25;
 
 bool isObjectClass(ValueType type) { return type.data == coreClasses.object->name.address; }
 ValueType objectType() { return ValueType::named(coreClasses.object->name); }

@@ -1,0 +1,74 @@
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// modes: default int
+import jdk.internal.org.objectweb.asm.AnnotationVisitor;
+import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.Label;
+import jdk.internal.org.objectweb.asm.Opcodes;
+
+/** Extreme class files work, or end in a Java error that names the limit. */
+public class ClassLimits implements Opcodes {
+  static void deepHierarchy() throws Exception {
+    Forge forge = new Forge().add(V17, "C0", "java/lang/Object", w -> {});
+    for (int i = 1; i < 5000; i++) forge.add(V17, "C" + i, "C" + (i - 1), w -> {});
+    Check.thrown(StackOverflowError.class, () -> forge.loadClass("C4999"));
+    for (int i = 0; i < 4096; i++) Class.forName("C" + i, true, forge);
+    Object deepest = forge.loadClass("C4095").getConstructor().newInstance();
+    Check.that(forge.loadClass("C2000").isInstance(deepest), "an instance of a distant superclass");
+    Check.contains(Check.thrown(LinkageError.class, () -> forge.loadClass("C4096")).getMessage(), "4096 superclasses");
+  }
+
+  // There are 2^40 paths from the class to the top.
+  static void latticeOfInterfaces() throws Throwable {
+    Forge forge = new Forge();
+    for (int level = 0; level <= 40; level++) {
+      for (String side : new String[] {"A", "B"}) {
+        ClassWriter writer = new ClassWriter(0);
+        int access = level == 40 ? ACC_PUBLIC : ACC_PUBLIC | ACC_INTERFACE | ACC_ABSTRACT;
+        String[] above = level == 0 ? null : new String[] {"A" + (level - 1), "B" + (level - 1)};
+        writer.visit(V17, access, side + level, null, "java/lang/Object", above);
+        Forge.method(writer, ACC_PUBLIC | ACC_STATIC, "run", "()I", 1, 0, code -> {
+          code.visitFieldInsn(GETSTATIC, "A40", "absent", "I");
+          code.visitInsn(IRETURN);
+        });
+        forge.files.put(side + level, writer.toByteArray());
+      }
+    }
+    Check.thrown(NoSuchFieldError.class, () -> forge.call("A40"));
+  }
+
+  static void nestedAnnotations() throws Exception {
+    Class<?> type = new Forge().add(V17, "T", "java/lang/Object", writer -> {
+      AnnotationVisitor annotation = writer.visitAnnotation("Ljava/lang/Deprecated;", true);
+      for (int i = 0; i < 200_000; i++) {
+        AnnotationVisitor inner = annotation.visitAnnotation("since", "Ljava/lang/Deprecated;");
+        annotation.visitEnd();
+        annotation = inner;
+      }
+      annotation.visitEnd();
+    }).loadClass("T");
+    Check.thrown(StackOverflowError.class, type::getAnnotations);
+  }
+
+  static void hugeFrames() throws Throwable {
+    Check.equal(1, Forge.run(V17, 534, 65000, code -> Forge.emit(code, ICONST_1, IRETURN)));
+    Check.contains(Check.thrown(LinkageError.class, () -> Forge.run(V17, 65535, 65535, code -> Forge.emit(code, ICONST_1, IRETURN)))
+        .getMessage(), "more than 65534 slots");
+    Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 1, 60001, code -> {
+      code.visitInsn(ICONST_0);
+      code.visitVarInsn(ISTORE, 60000);
+      for (int i = 0; i < 20_000; i++) {
+        Label next = new Label();
+        code.visitJumpInsn(GOTO, next);
+        code.visitLabel(next);
+      }
+      Forge.emit(code, ICONST_1, IRETURN);
+    })).getMessage(), "too complex");
+  }
+
+  public static void main(String[] args) throws Throwable {
+    deepHierarchy();
+    latticeOfInterfaces();
+    nestedAnnotations();
+    hugeFrames();
+  }
+}

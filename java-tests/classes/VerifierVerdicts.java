@@ -1,0 +1,47 @@
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+import java.util.function.Consumer;
+import jdk.internal.org.objectweb.asm.Label;
+import jdk.internal.org.objectweb.asm.MethodVisitor;
+import jdk.internal.org.objectweb.asm.Opcodes;
+
+/** Ill-typed code is refused by both verifiers, with its method, offset and cause. */
+public class VerifierVerdicts implements Opcodes {
+  static void refused(String message, Consumer<MethodVisitor> body) {
+    for (int version : new int[] {V1_4, V1_6, V17}) {
+      Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(version, 4, 2, body)).getMessage(), message);
+    }
+  }
+
+  public static void main(String[] args) throws Throwable {
+    refused("T.run()I at offset 1: ireturn needs int, but finds float", c -> Forge.emit(c, FCONST_0, IRETURN));
+    refused("offset 0: the operand stack underflows", c -> Forge.emit(c, DUP, IRETURN));
+    refused("overflows its 4 slots", c -> Forge.emit(c, LCONST_0, DUP2, DUP2, L2I, IRETURN));
+    refused("needs whole values", c -> Forge.emit(c, LCONST_0, ICONST_0, DUP_X1, IRETURN));
+    refused("falls off the end", c -> Forge.emit(c, ICONST_0));
+    refused("iload needs int in local 1", c -> {
+      Forge.emit(c, LCONST_0);
+      c.visitVarInsn(LSTORE, 0);
+      c.visitVarInsn(ILOAD, 1);
+      Forge.emit(c, IRETURN);
+    });
+    refused("finds an uninitialized object", c -> {
+      c.visitTypeInsn(NEW, "java/lang/Error");
+      Forge.emit(c, ATHROW);
+    });
+    refused("protected member clone", c -> {
+      c.visitLdcInsn("text");
+      c.visitMethodInsn(INVOKEVIRTUAL, "java/lang/Object", "clone", "()Ljava/lang/Object;", false);
+      Forge.emit(c, ICONST_0, IRETURN);
+    });
+
+    Consumer<MethodVisitor> withoutFrames = c -> {
+      Label end = new Label();
+      Forge.emit(c, ICONST_5);
+      c.visitJumpInsn(GOTO, end);
+      c.visitLabel(end);
+      Forge.emit(c, IRETURN);
+    };
+    Check.equal(5, Forge.run(V1_6, 1, 0, withoutFrames));
+    Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(V1_7, 1, 0, withoutFrames)).getMessage(), "no stack map frame");
+  }
+}

@@ -1,0 +1,57 @@
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+import jdk.internal.org.objectweb.asm.Label;
+import jdk.internal.org.objectweb.asm.Opcodes;
+
+/** jsr and ret, which are inlined when a class is linked. */
+public class Subroutines implements Opcodes {
+  public static void main(String[] args) throws Throwable {
+    // Local 0 is an int for one caller and a string for the other, and the subroutine collects.
+    Check.equal(4 + 30, Forge.run(V1_4, 2, 3, code -> {
+      Label subroutine = new Label();
+      code.visitIntInsn(BIPUSH, 30);
+      code.visitVarInsn(ISTORE, 0);
+      code.visitJumpInsn(JSR, subroutine);
+      code.visitVarInsn(ILOAD, 0);
+      code.visitVarInsn(ISTORE, 2);
+      code.visitIntInsn(SIPUSH, 1234);
+      code.visitMethodInsn(INVOKESTATIC, "java/lang/Integer", "toString", "(I)Ljava/lang/String;", false);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitJumpInsn(JSR, subroutine);
+      code.visitVarInsn(ALOAD, 0);
+      code.visitMethodInsn(INVOKEVIRTUAL, "java/lang/String", "length", "()I", false);
+      code.visitVarInsn(ILOAD, 2);
+      Forge.emit(code, IADD, IRETURN);
+      code.visitLabel(subroutine);
+      code.visitVarInsn(ASTORE, 1);
+      code.visitMethodInsn(INVOKESTATIC, "java/lang/System", "gc", "()V", false);
+      code.visitVarInsn(RET, 1);
+    }));
+
+    ArithmeticException error = Check.thrown(ArithmeticException.class, () -> Forge.run(V1_4, 2, 1, code -> {
+      Label subroutine = new Label();
+      code.visitJumpInsn(JSR, subroutine);
+      Forge.emit(code, ICONST_0, IRETURN);
+      code.visitLabel(subroutine);
+      code.visitLineNumber(77, subroutine);
+      code.visitVarInsn(ASTORE, 0);
+      Forge.emit(code, ICONST_1, ICONST_0, IDIV, POP);
+      code.visitVarInsn(RET, 0);
+    }));
+    Check.equal(77, error.getStackTrace()[0].getLineNumber());
+
+    // Each level calls the next twice, so inlining would need 2^40 copies.
+    VerifyError refusal = Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 1, 41, code -> {
+      for (int level = 0; level < 40; level++) {
+        Label inner = new Label();
+        code.visitJumpInsn(JSR, inner);
+        code.visitJumpInsn(JSR, inner);
+        if (level == 0) Forge.emit(code, ICONST_0, IRETURN);
+        else code.visitVarInsn(RET, level - 1);
+        code.visitLabel(inner);
+        code.visitVarInsn(ASTORE, level);
+      }
+      code.visitVarInsn(RET, 39);
+    }));
+    Check.contains(refusal.getMessage(), "65535 bytes");
+  }
+}
