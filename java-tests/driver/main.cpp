@@ -41,7 +41,8 @@ class JavaCase : public Catch::ITestInvoker {
 
  private:
   Words command() const {
-    Words words = {"timeout", "--kill-after=5", std::to_string(test_.timeoutSeconds), vmPath};
+    // SIGQUIT makes a test that hangs print its threads before it is killed.
+    Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds), vmPath};
     for (const Words& part : {splitWords(mode_.options),
                               {"-ea", "-Dtest.vm=" + vmPath, "-Djava.library.path=" + kBuild, "-cp", kClasses},
                               test_.options,

@@ -58,6 +58,12 @@ public class JniFunctions {
 
   static native void visitFromNewThread(Runnable visitor);
 
+  static native int hashThroughJvm(Object object);
+
+  static native Object arrayThroughJvm(Class<?> component, int length);
+
+  static native boolean passesLibverify(Class<?> type);
+
   public static void main(String[] args) throws Exception {
     System.loadLibrary("jni_tests");
     Check.equal(1 + (1L << 40) - 3 - 4 + 65535 + 6 + 0.5 + 0.25 + 1, spill(1, 1L << 40, (byte) -3, (short) -4, '\uffff', 6, 0.5f, 0.25, null, true));
@@ -87,8 +93,17 @@ public class JniFunctions {
     Check.that(weakIsCleared(), "a weak global reference is cleared");
 
     Thread[] visitor = new Thread[1];
-    visitFromNewThread(() -> visitor[0] = Thread.currentThread());
-    Check.that(visitor[0].isDaemon() && !visitor[0].isAlive(), "the visitor was a daemon, and has left");
+    Runnable visit = () -> visitor[0] = Thread.currentThread();
+    visitFromNewThread(visit);
+    synchronized (visit) {
+      Check.that(visitor[0].isDaemon() && !visitor[0].isAlive(), "the visitor was a daemon, and has left");
+    }
     Check.contains(visitor[0].getName(), "Thread-");
+
+    Check.equal(System.identityHashCode(holder), hashThroughJvm(holder));
+    Check.equal(new long[3], arrayThroughJvm(long.class, 3));
+    Check.thrown(NegativeArraySizeException.class, () -> arrayThroughJvm(long.class, -1));
+    System.load(System.getProperty("java.home") + "/lib/libverify.so");
+    Check.that(passesLibverify(java.util.StringTokenizer.class), "libverify can read a class");
   }
 }

@@ -1,4 +1,5 @@
 // The native halves of JniFunctions.java and JniMisuse.java.
+#include <dlfcn.h>
 #include <jni.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -106,6 +107,7 @@ static void* visit(void* visitor) {
   (*vm)->AttachCurrentThreadAsDaemon(vm, (void**)&env, NULL);
   jclass runnable = (*env)->FindClass(env, "java/lang/Runnable");
   (*env)->CallVoidMethod(env, visitor, (*env)->GetMethodID(env, runnable, "run", "()V"));
+  (*env)->MonitorEnter(env, visitor);  // detaching releases it
   (*env)->DeleteGlobalRef(env, visitor);
   (*vm)->DetachCurrentThread(vm);
   return NULL;
@@ -116,6 +118,21 @@ NATIVE(void, visitFromNewThread, jobject visitor) {
   pthread_t thread;
   pthread_create(&thread, NULL, visit, (*env)->NewGlobalRef(env, visitor));
   pthread_join(thread, NULL);
+}
+
+jint JVM_IHashCode(JNIEnv* env, jobject object);
+jobject JVM_NewArray(JNIEnv* env, jclass component, jint length);
+
+NATIVE(jint, hashThroughJvm, jobject object) { return JVM_IHashCode(env, object); }
+NATIVE(jobject, arrayThroughJvm, jclass component, jint length) { return JVM_NewArray(env, component, length); }
+
+NATIVE(jboolean, passesLibverify, jclass type) {
+  jboolean (*verify)(JNIEnv*, jclass, char*, jint, jint) =
+      dlsym(dlopen("libverify.so", RTLD_NOW), "VerifyClassForMajorVersion");
+  char message[256] = "";
+  jboolean passes = verify(env, type, message, sizeof message, 49) == 1;
+  fputs(message, stderr);
+  return passes;
 }
 
 JNIEXPORT void Java_JniMisuse_commit(JNIEnv* env, jclass type, jint mistake, jintArray array) {

@@ -1,4 +1,5 @@
 // options: -Xmx64m
+// timeout: 30
 // modes: default int jit
 import com.sun.management.GarbageCollectionNotificationInfo;
 import com.sun.management.HotSpotDiagnosticMXBean;

@@ -27,6 +27,7 @@ public class StackInspection {
   static void walks() throws Exception {
     Check.equal(StackInspection.class, Callee.class.getMethod("caller").invoke(null));
     List<String> names = below(100, () -> WALKER.walk(frames -> frames.map(StackFrame::getMethodName).toList()));
+    Check.equal("StackInspection.java", WALKER.walk(frames -> frames.findFirst()).orElseThrow().getFileName());
     Check.equal(104, names.size());
     Check.equal(List.of("below", "walks", "main"), names.subList(101, 104));
   }

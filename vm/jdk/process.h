@@ -2,10 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "port/library.h"
+
+namespace gc {
+class VerboseLog;
+}
 
 namespace vm {
 
@@ -37,7 +42,7 @@ struct Process {
   port::LibraryHandle javaLibrary = nullptr;
   bool handlesSignals = true;  // -Xrs
   bool logsClasses = false;
-  bool logsCollections = false;
+  std::shared_ptr<gc::VerboseLog> collectionLog;  // of -verbose:gc, which a program can turn on and off
   bool hasBooted = false;
 };
 

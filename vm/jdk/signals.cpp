@@ -2,6 +2,7 @@
 
 #include "port/file.h"
 #include "port/signals.h"
+#include "port/system.h"
 #include "vm/jdk/daemon.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/process.h"
@@ -29,8 +30,16 @@ void noteSignal(port::SignalContext& context) {
   arrival.unpark();
 }
 
+// jcmd, jstack and their kin leave this file, and then send SIGQUIT.
+bool isAttachRequested() {
+  std::string name = ".attach_pid" + std::to_string(port::processId());
+  return port::fileExists(name) || port::fileExists("/tmp/" + name);
+}
+
 void deliver(Thread& thread, int signal) {
-  if (isOneOf(signal, {"QUIT"})) {
+  if (isOneOf(signal, {"QUIT"}) && isAttachRequested()) {
+    port::writeError("warning: a tool tried to attach, but the attach mechanism is not supported by this VM\n");
+  } else if (isOneOf(signal, {"QUIT"})) {
     std::string dump = formatThreadDump(thread);
     SafeRegion writing(thread);
     port::writeOutput(dump);

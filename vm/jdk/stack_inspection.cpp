@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "vm/classes/loading.h"
+#include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/mirrors.h"
@@ -91,8 +92,7 @@ class WalkerCursor {
         buffer->store(index, frame.method->holder->mirror());
       } else {
         initMemberName(frameMember.get(buffer->load(index)), *frame.method);
-        frameBci.set(buffer->load(index),
-                     frame.method->originalBcis == nullptr ? frame.bci : frame.method->originalBcis.get()[frame.bci]);
+        frameBci.set(buffer->load(index), frame.bci);
       }
     }
     return index;
@@ -123,6 +123,11 @@ Result<Ref<Object>> callStackWalk(Thread& thread, Handle<Object> walker, int64_t
 Result<int32_t> fetchStackFrames(Thread& thread, Handle<Object> /*walker*/, int64_t /*mode*/, int64_t anchor,
                                  int32_t count, int32_t start, Handle<Array> buffer) {
   return reinterpret_cast<WalkerCursor*>(anchor)->fill(thread, buffer, start, count);
+}
+
+Result<> initElement(Thread& thread, Handle<Object> element, Handle<Object> frame) {
+  return fillStackTraceElement(thread, element,
+                               {invoke_fields::memberMethod.get(frameMember.get(frame)), frameBci.get(frame)});
 }
 
 bool isPrivilegeFrame(const Method& method) {
@@ -183,6 +188,7 @@ void bindStackInspectionNatives(NativeTable& natives) {
   natives.bind<getClassContext>("java/lang/SecurityManager", "getClassContext");
   natives.bind<callStackWalk>(kWalker, "callStackWalk");
   natives.bind<fetchStackFrames>(kWalker, "fetchStackFrames");
+  natives.bind<initElement>("java/lang/StackTraceElement", "initStackTraceElement");
   natives.bind<getStackContext>(kController, "getStackAccessControlContext");
   natives.bind<getInheritedContext>(kController, "getInheritedAccessControlContext");
   natives.bindLeaf<keepAlive>(kController, "ensureMaterializedForStackWalk");

@@ -199,6 +199,7 @@ jint unregisterNatives(Thread& /*thread*/, Class& type) {
 jint lock(Thread& thread, Handle<Object> object) {
   if (object) {
     enterMonitor(thread, object);
+    if (thread.jni->wasAttached) thread.jni->locked.push_back(newGlobalHandle(object));
   } else {
     raiseNullPointer(thread);
   }
@@ -207,7 +208,13 @@ jint lock(Thread& thread, Handle<Object> object) {
 
 jint unlock(Thread& thread, Handle<Object> object) {
   Result<> result = object ? exitMonitor(thread, object) : raiseNullPointer(thread);
-  return result.failed() ? JNI_ERR : JNI_OK;
+  if (result.failed()) return JNI_ERR;
+  std::vector<Handle<Object>>& locked = thread.jni->locked;
+  if (auto entry = std::ranges::find(locked, object.get(), &Handle<Object>::get); entry != locked.end()) {
+    deleteGlobalHandle(*entry);
+    locked.erase(entry);
+  }
+  return JNI_OK;
 }
 
 jint getJavaVm(Thread& /*thread*/, JavaVM** vm) {

@@ -3,6 +3,8 @@
 
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/environment.h"
+#include "vm/runtime/global_roots.h"
+#include "vm/runtime/monitors.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
 
@@ -54,6 +56,10 @@ jint detach(JavaVM* /*vm*/) {
                       std::ranges::count(thread->jni->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
   if (isInJavaCall) return JNI_ERR;
   thread->becomeRunning();
+  for (Handle<Object> object : thread->jni->locked) {
+    releaseMonitor(*thread, object);
+    deleteGlobalHandle(object);
+  }
   endJavaThread(*thread);
   deleteThread(*thread);
   return JNI_OK;

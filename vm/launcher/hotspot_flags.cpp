@@ -43,6 +43,10 @@ Problem refuseFlightRecorder(Options& /*options*/, Value text) {
   return text == "-" ? "" : "Flight Recorder is not supported by this VM";
 }
 
+Problem refuseAttach(Options& /*options*/, Value text) {
+  return text == "-" ? "" : "the attach mechanism is not supported by this VM";
+}
+
 struct Flag {
   Value name;
   Problem (*apply)(Options& options, Value value);  // the value of a switch is + or -
@@ -70,6 +74,7 @@ constexpr Flag kHonouredFlags[] = {
     {"UseCompiler", [](Options& o, Value v) { return setSwitch(o.interpretsOnly, v, false); }},
     {"BytecodeVerificationRemote", setBytecodeVerification},
     {"IgnoreUnrecognizedVMOptions", [](Options& o, Value v) { return setSwitch(o.ignoresUnknownOptions, v); }},
+    {"StartAttachListener", refuseAttach},
     {"FlightRecorder", refuseFlightRecorder},
     {"FlightRecorderOptions", refuseFlightRecorder},
     {"StartFlightRecording", refuseFlightRecorder},

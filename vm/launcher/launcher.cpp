@@ -158,6 +158,7 @@ void runMainThread(void* argument) {
   jni::isChecking = options.checksJni;
 
   using hooks::Hooks;
+  if (std::exchange(options.log.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
   std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(options.log);
   hooks::Subscription closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) { log->close(); });
   hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);

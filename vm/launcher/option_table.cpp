@@ -85,7 +85,7 @@ Problem setVerbose(Options& options, Value what) {
   if (what.empty() || what == "class") {
     options.process.logsClasses = true;
   } else if (what == "gc") {
-    options.log.lines = options.process.logsCollections = true;
+    options.log.lines = true;
   } else if (what != "jni" && what != "module") {
     return "it takes class or gc";
   }
@@ -96,7 +96,7 @@ Problem setVerbose(Options& options, Value what) {
 void selectLog(Options& options, Value selection) {
   bool isToFile = selection.find("file=") != selection.npos || selection.find(".log") != selection.npos;
   if (isToFile || selection.find("=off") != selection.npos) return;
-  if (selection.starts_with("gc")) options.log.lines = options.process.logsCollections = true;
+  if (selection.starts_with("gc")) options.log.lines = true;
   if (selection.starts_with("class+load")) options.process.logsClasses = true;
 }
 

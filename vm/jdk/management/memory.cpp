@@ -4,8 +4,10 @@
 #include <deque>
 
 #include "gc/heap.h"
+#include "gc/verbose_log.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
+#include "port/file.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
@@ -37,8 +39,8 @@ constinit KnownMethod infoBuilderOf{kCollectorImpl, "getGcInfoBuilder",
 constinit KnownMethod announce{kCollectorImpl, "createGCNotification",
                                "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
 constinit KnownMethod newGcInfo{"com/sun/management/GcInfo", "<init>",
-                                "(JJJ[Ljava/lang/management/MemoryUsage;[Ljava/lang/management/MemoryUsage;"
-                                "[Ljava/lang/Object;Lcom/sun/management/internal/GcInfoBuilder;)V"};
+                                "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
+                                "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
 constinit KnownMethod triggerSensor{"sun/management/Sensor", "trigger", "(ILjava/lang/management/MemoryUsage;)V"};
 constinit KnownField<> usageSensor{kPoolImpl, "usageSensor"};
 constinit KnownField<> collectionSensor{kPoolImpl, "gcSensor"};
@@ -211,8 +213,8 @@ Result<Ref<Object>> infoObject(Thread& thread, Collection collection, Handle<Obj
   Handle<Array> before = thread.hold(TRY(usageArray(collection.before)));
   Handle<Array> after = thread.hold(TRY(usageArray(collection.after)));
   Handle<Array> extras = thread.hold(TRY(newObjectArray(thread, *coreClasses.object, 0)));
-  return newGcInfo.construct(thread, collection.number, collection.startMillis, collection.endMillis, before, after,
-                             extras, builder);
+  return newGcInfo.construct(thread, builder, collection.number, collection.startMillis, collection.endMillis, before,
+                             after, extras);
 }
 
 Result<Ref<Object>> lastInfo(Thread& thread, Handle<Object> builder, Handle<Object> collector, int32_t /*extraCount*/,
@@ -222,7 +224,11 @@ Result<Ref<Object>> lastInfo(Thread& thread, Handle<Object> builder, Handle<Obje
   return last.number == 0 ? nullptr : TRY(infoObject(thread, last, builder));
 }
 
+// The collectors have no attributes beyond the standard ones.
 int32_t extraAttributeCount(Object* /*builder*/, Object* /*collector*/) { return 0; }
+void describeExtraAttributes(Thread& /*thread*/, Handle<Object> /*builder*/, Handle<Object> /*collector*/,
+                             int32_t /*count*/, Handle<Array> /*names*/, Handle<Array> /*types*/,
+                             Handle<Array> /*descriptions*/) {}
 
 Result<> announceCollection(Thread& thread, const Collection& collection) {
   Handle<Object> collector = areas[collection.collector].manager;
@@ -261,7 +267,8 @@ void runNotifier(Thread& thread) {
     while (!unannounced->empty()) {
       Collection collection = unannounced->front();
       unannounced->pop_front();
-      if (notify(thread, collection).failed()) thread.takeException();
+      if (!notify(thread, collection).failed()) continue;
+      port::writeError("warning: a memory notification was lost: " + describeThrowable(thread.takeException()) + "\n");
     }
     SafeRegion waiting(thread);
     hasNews.park();
@@ -290,8 +297,12 @@ Result<> setThreshold(Thread& thread, Handle<Object> pool, int64_t /*old*/, int6
 // The sensors are read from the pool when they are needed.
 void acceptSensor(Object* /*pool*/, Object* /*sensor*/) {}
 
-bool logsCollections(Object* /*self*/) { return process.logsCollections; }
-void setLogsCollections(Object* /*self*/, bool isOn) { process.logsCollections = isOn; }
+bool logsCollections(Object* /*self*/) { return process.collectionLog != nullptr; }
+void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) {
+  static port::Mutex lock;
+  port::LockGuard guard(lock);
+  process.collectionLog = isOn ? gc::startVerboseLog({.lines = true}) : nullptr;
+}
 
 }  // namespace
 
@@ -306,7 +317,7 @@ void bindMemoryManagementNatives(NativeTable& natives) {
   natives.bind<allBeans<true>>(kMemory, "getMemoryPools0");
   natives.bind<allBeans<false>>(kMemory, "getMemoryManagers0");
   natives.bind<totalUsage>(kMemory, "getMemoryUsage0");
-  natives.bindLeaf<setLogsCollections>(kMemory, "setVerboseGC");
+  natives.bind<setLogsCollections>(kMemory, "setVerboseGC");
   natives.bindLeaf<logsCollections>("sun/management/VMManagementImpl", "getVerboseGC");
 
   natives.bind<managersOf>(kPoolImpl, "getMemoryManagers0");
@@ -324,6 +335,7 @@ void bindMemoryManagementNatives(NativeTable& natives) {
   natives.bind<collectionMillis>("sun/management/GarbageCollectorImpl", "getCollectionTime");
   natives.bind<setAnnounces>(kCollectorImpl, "setNotificationEnabled");
   natives.bind<lastInfo>(kInfoBuilder, "getLastGcInfo0");
+  natives.bind<describeExtraAttributes>(kInfoBuilder, "fillGcAttributeInfo");
   natives.bindLeaf<extraAttributeCount>(kInfoBuilder, "getNumGcExtAttributes");
 }
 
