@@ -1,0 +1,13 @@
+# asmjit is linked statically; of Capstone only the header is used, and the library is loaded when it is needed.
+asmjit_dep = declare_dependency(dependencies: cxx.find_library('asmjit'), compile_args: '-DASMJIT_STATIC')
+
+jit_sources = files('options.cpp', 'pipeline.cpp', 'debuginfo/recorder.cpp')
+subdir('ir')
+subdir('frontend')
+subdir('passes')
+subdir('x64')
+subdir('runtime')
+
+jit_needs = [port_dep, hooks_dep, gc_dep, fmt_dep, asmjit_dep]
+jit_lib = static_library('jit', jit_sources, include_directories: root_include, dependencies: jit_needs)
+jit_dep = declare_dependency(link_with: jit_lib, include_directories: root_include, dependencies: jit_needs)

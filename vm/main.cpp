@@ -1,4 +1,5 @@
 #include "ddr/anchor.h"
+#include "jit/compiler.h"
 #include "vm/launcher/launcher.h"
 
-int main(int argc, char** argv) { vm::launch(argc, argv, nullptr, ddr::anchor.blobBytes()); }
+int main(int argc, char** argv) { vm::launch(argc, argv, jit::createCompiler, ddr::anchor.blobBytes()); }

@@ -5,6 +5,7 @@ subdir('classes')
 subdir('verifier')
 subdir('runtime')
 subdir('interpreter')
+subdir('code')
 subdir('jdk')
 subdir('jni')
 subdir('launcher')
@@ -22,7 +23,7 @@ vm_exe = executable('vm', 'main.cpp',
   link_whole: [vm_lib, launcher_lib],
   link_args: fixed_address_link_args + as_libjvm_link_args,
   link_depends: 'jni/exports.map',
-  dependencies: [vm_libraries, ddr_anchor_dep])
+  dependencies: [vm_libraries, ddr_anchor_dep, jit_dep])
 
 test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_with: launcher_lib,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')

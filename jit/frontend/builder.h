@@ -1,0 +1,107 @@
+// Appends nodes to the graph, folding and sharing them and deciding conditions as it goes. All the scopes of a
+// compilation use one.
+#pragma once
+
+#include <memory>
+#include <unordered_map>
+
+#include "jit/compilation.h"
+#include "jit/frontend/method_shape.h"
+#include "jit/ir/facts.h"
+#include "vm/classes/class.h"
+
+namespace jit {
+
+Type typeOf(vm::Type type);
+Access accessOf(vm::Type type);
+
+class Builder {
+ public:
+  explicit Builder(Compilation& compilation)
+      : compilation(compilation), graph(compilation.graph), block(graph.entry()), facts_(graph.arena) {}
+
+  Compilation& compilation;
+  Graph& graph;
+  Block* block;  // null after a terminator
+
+  [[nodiscard]] bool isOptimizing() const { return compilation.tier == Tier::Optimized; }
+  [[nodiscard]] bool isProfiling() const { return !isOptimizing() && compilation.options.tier > 1; }
+  const MethodShape& shapeOf(const vm::Method& method);
+
+  Node* add(Node* node);
+  Node* emit(Op op, Type type, std::initializer_list<Node*> inputs, int64_t value = 0);
+  Node* binary(Op op, Node* a, Node* b) { return emit(op, a->type, {a, b}); }
+  Node* convert(Type type, Node* value) { return emit(Op::Convert, type, {value}); }
+  Node* extend(Access access, Node* value);
+  // To what a field, element or result of the type can hold.
+  Node* narrow(vm::Type type, Node* value);
+  Node* select(const Condition& condition, Node* ifTrue, Node* ifFalse);
+  Node* truthOf(const Condition& condition) { return select(condition, graph.i32(1), graph.i32(0)); }
+
+  struct Address {
+    Node* base;
+    int64_t offset;
+    Alias alias;
+    Node* index = nullptr;
+    uint8_t scale = 0;
+  };
+  static Address elementOf(Node* array, Node* index, Access access) {
+    return {array, gc::Array::kElementsOffset, arrayAlias(access), index, static_cast<uint8_t>(sizeShiftOf(access))};
+  }
+  Node* load(Access access, const Address& address, Stamp stamp = {});
+  Node* store(Access access, const Address& address, Node* value);
+  Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32) {
+    return load(access, {base, static_cast<int64_t>(offset), kImmutable});
+  }
+  Node* lengthOf(Node* array);
+  Node* classOf(Node* object) { return load(Access::I32, {object, 0, kImmutable}); }
+  Node* newArray(Node* type, Access element, Node* length, FrameState* state);
+
+  // The value, under what is known of it here.
+  Node* refine(Node* value) const { return facts_.refine(value, block); }
+  // For what the verifier has proved and the graph does not show. Keeps dependent loads from moving above here.
+  Node* assume(Node* object, vm::Class* type);
+  [[nodiscard]] std::optional<bool> decide(const Condition& condition) const;
+  [[nodiscard]] IntRange rangeOf(Node* value) const { return facts_.rangeOf(value, block); }
+  // What a guard would yield, if it is known to pass; else null.
+  Node* ifProved(const Condition& condition);
+  Node* guard(const Condition& condition, Reason reason, FrameState* state);
+  struct Fork {
+    Block* ifTrue;  // either is null if it cannot happen
+    Block* ifFalse;
+  };
+  Fork fork(Condition condition, float likelihood);
+  void terminate(Op op, std::initializer_list<Node*> inputs = {}, FrameState* state = nullptr,
+                 Reason reason = Reason::Uncounted);
+  // Joins open blocks in a new one, or goes on in the only one.
+  void join(std::span<Block* const> blocks);
+  // The value that is `values[i]` when the current block is reached from the i-th of those it joined.
+  Node* merge(std::span<Node* const> values);
+
+  // heap_constants.cpp
+  Node* constant(vm::Ref<vm::Object> object);
+  Node* classConstant(vm::Class& type);
+  [[nodiscard]] vm::Ref<vm::Object> objectOf(Node* value) const;  // null unless it is a constant
+  // The value of a field or element that can no longer change, or null.
+  Node* foldField(const vm::Field& field, Node* holder);
+  Node* foldElement(Node* array, Node* index, Access access);
+  // What may be trusted of a value that is declared with the descriptor in `user`.
+  Stamp declaredStamp(const vm::Class& user, std::string_view descriptor);
+  Stamp declaredStamp(vm::Class* type);
+  void noteFinalStore(Node* holder, uint32_t offset, Node* value);
+
+ private:
+  Node* read(vm::Ref<vm::Object> holder, size_t offset, Access access);
+  Block* enterUnder(Block* successor, const Condition& condition);
+
+  Facts facts_;
+  ValueTable values_;
+  std::unordered_map<const vm::Method*, std::unique_ptr<MethodShape>> shapes_;
+  struct FinalStore {
+    Node* value;
+    Block* block;
+  };
+  std::unordered_map<uint64_t, FinalStore> finalStores_;  // into objects allocated here, by id and offset
+};
+
+}  // namespace jit

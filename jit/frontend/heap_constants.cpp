@@ -1,0 +1,137 @@
+// What the builder reads from the heap and from metadata while it compiles.
+#include "jit/frontend/builder.h"
+#include "vm/classes/loader.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/mirrors.h"
+
+namespace jit {
+namespace {
+
+constexpr uint32_t kMostCallSiteRecompilations = 6;
+
+// System.in, out and err are final, but have setters.
+bool isConstantStatic(const vm::Field& field) {
+  return field.access.isFinal() && !field.holder->name->is("java/lang/System");
+}
+
+bool isCallSiteTarget(const vm::Field& field) {
+  return field.name->is("target") && field.holder->name->is("java/lang/invoke/CallSite");
+}
+
+uint64_t storeKey(const Node* object, uint32_t offset) { return uint64_t{object->id} << 32 | offset; }
+
+}  // namespace
+
+void Compilation::dependOn(const vm::Class& type) {
+  vm::Loader* loader = type.loader;
+  if (!loader->isPermanent && std::find(loaders.begin(), loaders.end(), loader) == loaders.end())
+    loaders.push_back(loader);
+}
+
+Node* Builder::classConstant(vm::Class& type) {
+  compilation.dependOn(type);
+  return graph.address(&type);
+}
+
+Node* Builder::constant(vm::Ref<vm::Object> object) {
+  std::vector<vm::Object*>& table = compilation.constants;
+  const size_t index = std::find(table.begin(), table.end(), object.get()) - table.begin();
+  Node* node = graph.constant(Type::Ref, static_cast<int64_t>(index));
+  if (index < table.size()) return node;
+  table.push_back(object.get());
+  node->stamp = {&object->type(), true, true};
+  compilation.dependOn(object->type());
+  if (&object->type() == vm::coreClasses.classClass) compilation.dependOn(vm::classOf(object));
+  return node;
+}
+
+vm::Ref<vm::Object> Builder::objectOf(Node* value) const {
+  const Node* root = value->root();
+  return vm::Ref<vm::Object>(root->isConst() && root->type == Type::Ref ? compilation.constants[root->value] : nullptr);
+}
+
+Node* Builder::read(vm::Ref<vm::Object> holder, size_t offset, Access access) {
+  switch (access) {
+    case Access::Ref:
+      return constant(holder->loadReference(offset));
+    case Access::I8:
+      return graph.i32(holder->at<int8_t>(offset));
+    case Access::I16:
+      return graph.i32(holder->at<int16_t>(offset));
+    case Access::U16:
+      return graph.i32(holder->at<uint16_t>(offset));
+    default:
+      return graph.constant(typeOf(access),
+                            sizeShiftOf(access) == 3 ? holder->at<int64_t>(offset) : holder->at<int32_t>(offset));
+  }
+}
+
+void Builder::noteFinalStore(Node* holder, uint32_t offset, Node* value) {
+  if (isOptimizing() && holder->root()->is(Op::New)) finalStores_[storeKey(holder->root(), offset)] = {value, block};
+}
+
+Node* Builder::foldField(const vm::Field& field, Node* holder) {
+  if (holder->root()->is(Op::New) && field.access.isFinal()) {
+    const auto found = finalStores_.find(storeKey(holder->root(), field.offset));
+    return found != finalStores_.end() && found->second.block->dominates(block) ? found->second.value : nullptr;
+  }
+  const vm::Ref<vm::Object> object = objectOf(holder);
+  if (!object) return nullptr;
+  const bool isStatic = field.access.isStatic();
+  if (isStatic ? !field.holder->isInitialized() : !object->type().isSubtypeOf(*field.holder)) return nullptr;
+  if (isOptimizing() && isCallSiteTarget(field)) {
+    const bool isConstant = object->type().name->is("java/lang/invoke/ConstantCallSite");
+    if (!isConstant && MethodProfile::of(compilation.method).recompilations > kMostCallSiteRecompilations)
+      return nullptr;
+    Node* target = read(object, field.offset, Access::Ref);
+    compilation.callSiteAssumptions.push_back(
+        {static_cast<uint32_t>(holder->root()->value), static_cast<uint32_t>(target->value)});
+    return target;
+  }
+  const bool isFixed = isStatic ? isConstantStatic(field) : field.isTrustedFinal() && !isCallSiteTarget(field);
+  if (!isFixed && !field.isStable) return nullptr;
+  Node* value = read(object, field.offset, accessOf(field.type));
+  if (value->value == 0) return isFixed && !field.isStable ? value : nullptr;
+  // The scale of a constant array says how many of its dimensions are stable.
+  if (field.isStable && field.type == vm::Type::Reference)
+    value->scale = field.descriptor->text().find_first_not_of('[');
+  return value;
+}
+
+Node* Builder::foldElement(Node* array, Node* index, Access access) {
+  const vm::Ref<vm::Object> object = objectOf(array);
+  const Node* position = index->root();
+  if (!object || array->root()->scale == 0 || !position->isConst()) return nullptr;
+  if (position->value < 0 || position->value >= object.as<vm::Array>()->length ||
+      accessOf(object->type().elementType()) != access)
+    return nullptr;
+  Node* value = read(object, gc::Array::kElementsOffset + (position->value << sizeShiftOf(access)), access);
+  if (value->value == 0) return nullptr;
+  if (access == Access::Ref && array->root()->scale > 1) value->scale = array->root()->scale - 1;
+  return value;
+}
+
+// The verifier lets any object pass for an interface.
+Stamp Builder::declaredStamp(vm::Class* type) {
+  if (type == nullptr || type->isInterface() || type->isPrimitive()) return {};
+  if (type->innermostElement().isInterface()) return {vm::coreClasses.objectArray};
+  compilation.dependOn(*type);
+  return {type, hasNoSubtypes(*type)};
+}
+
+Stamp Builder::declaredStamp(const vm::Class& user, std::string_view descriptor) {
+  if (vm::typeOf(descriptor) != vm::Type::Reference || descriptor == "Ljava/lang/Object;") return {};
+  const size_t dimensions = descriptor.find_first_not_of('[');
+  const std::string_view element = descriptor.substr(dimensions);
+  vm::Class* type = nullptr;
+  if (element[0] != 'L') {
+    type = &vm::primitiveClass(vm::typeOf(element));
+  } else if (const vm::Symbol* name = vm::findSymbol(vm::classNameOf(element))) {
+    type = vm::findLoadedClass(name->text().starts_with("java/") ? vm::bootLoader() : *user.loader->host, name);
+  }
+  for (size_t i = 0; i < dimensions && type != nullptr; ++i) type = type->arrayType;
+  if (type == nullptr && dimensions > 0) return {vm::coreClasses.objectArray};
+  return declaredStamp(type);
+}
+
+}  // namespace jit

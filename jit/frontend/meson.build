@@ -1,0 +1,10 @@
+jit_sources += files(
+  'builder.cpp',
+  'heap_constants.cpp',
+  'intrinsics.cpp',
+  'method_shape.cpp',
+  'parse_blocks.cpp',
+  'parse_bytecodes.cpp',
+  'parse_calls.cpp',
+  'parse_objects.cpp',
+)

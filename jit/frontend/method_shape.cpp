@@ -1,0 +1,145 @@
+#include "jit/frontend/method_shape.h"
+
+namespace jit {
+namespace {
+
+using vm::Bytecode;
+
+bool readsLocal(vm::Op op) { return vm::isBetween(op, vm::Op::Iload, vm::Op::Aload) || op == vm::Op::Iinc; }
+bool overwritesLocal(vm::Op op) { return vm::isBetween(op, vm::Op::Istore, vm::Op::Astore); }
+
+}  // namespace
+
+MethodShape::MethodShape(Arena& arena, const vm::Method& method)
+    : method_(method), flow_(method), words_((method.maxLocals + 63) / 64), live_(words_ * (method.codeLength + 1)) {
+  orderBlocks();
+  bool hasLoops = false;
+  for (size_t i = 0; i < blocks_.size(); ++i) {
+    if (blocks_[i].isLoopHeader) findLoop(arena, static_cast<int>(i));
+    hasLoops |= blocks_[i].isLoopHeader;
+  }
+  std::vector<int> bcis;
+  std::vector<uint64_t> live(words_);
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = blocks_.size(); i-- > 0;) changed |= flowLiveness(blocks_[i], bcis, live) && hasLoops;
+  }
+}
+
+void MethodShape::orderBlocks() {
+  const std::vector<vm::BasicBlock>& all = flow_.blocks();
+  std::vector<std::vector<int>> successors(all.size());
+  auto findSuccessors = [&](int index) {
+    std::vector<int>& found = successors[index];
+    for (Bytecode at(method_.code(), all[index].start); at.bci() < all[index].end; at = at.next()) {
+      vm::forEachHandlerOf(
+          method_, at, [&](const vm::ExceptionHandler& each) { found.push_back(flow_.indexOfBlockAt(each.handler)); });
+      if (at.nextBci() < all[index].end) continue;
+      at.forEachTarget([&](int target) { found.push_back(flow_.indexOfBlockAt(target)); });
+      if (at.info().flow == vm::Flow::Next || at.info().flow == vm::Flow::Branch) found.push_back(index + 1);
+    }
+    // The later ones are searched first, which keeps the order close to the bytecode's.
+    std::sort(found.begin(), found.end(), std::greater<>());
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+  };
+  indexOf_.assign(all.size(), -1);
+  std::vector<int> postorder;
+  std::vector<std::pair<int, size_t>> path{{0, 0}};
+  indexOf_[0] = 0;
+  findSuccessors(0);
+  while (!path.empty()) {
+    auto& [index, next] = path.back();
+    if (next == successors[index].size()) {
+      postorder.push_back(index);
+      path.pop_back();
+    } else if (const int successor = successors[index][next++]; indexOf_[successor] < 0) {
+      indexOf_[successor] = 0;
+      findSuccessors(successor);
+      path.emplace_back(successor, 0);
+    }
+  }
+  blocks_.reserve(postorder.size());
+  for (auto index = postorder.rbegin(); index != postorder.rend(); ++index) {
+    indexOf_[*index] = static_cast<int>(blocks_.size());
+    blocks_.push_back({all[*index].start, all[*index].end, std::move(successors[*index])});
+  }
+  for (int i = 0; i < static_cast<int>(blocks_.size()); ++i) {
+    for (int& successor : blocks_[i].successors) {
+      successor = indexOf_[successor];
+      blocks_[successor].predecessors.push_back(i);
+      blocks_[successor].isLoopHeader |= successor <= i;
+    }
+  }
+}
+
+// If the loop has a second entry, the walk runs on to the method's start, which only makes more phis.
+void MethodShape::findLoop(Arena& arena, int header) {
+  BlockShape& loop = blocks_[header];
+  loop.assignedInLoop = BitSet(arena, method_.maxLocals);
+  BitSet seen(arena, blocks_.size());
+  std::vector<int> work{header};
+  seen.add(header);
+  while (!work.empty()) {
+    const int index = work.back();
+    work.pop_back();
+    loop.lastInLoop = std::max(loop.lastInLoop, index);
+    for (Bytecode at(method_.code(), blocks_[index].start); at.bci() < blocks_[index].end; at = at.next()) {
+      if (overwritesLocal(at.op()) || at.op() == vm::Op::Iinc) loop.assignedInLoop.add(at.local());
+    }
+    for (const int predecessor : blocks_[index].predecessors) {
+      if (seen.has(predecessor) || (index == header && predecessor < header)) continue;
+      seen.add(predecessor);
+      work.push_back(predecessor);
+    }
+  }
+}
+
+bool MethodShape::flowLiveness(const BlockShape& block, std::vector<int>& bcis, std::vector<uint64_t>& live) {
+  auto addLiveAt = [&](int bci) {
+    for (size_t i = 0; i < words_; ++i) live[i] |= live_[bci * words_ + i];
+  };
+  bcis.clear();
+  for (Bytecode at(method_.code(), block.start); at.bci() < block.end; at = at.next()) bcis.push_back(at.bci());
+  std::fill(live.begin(), live.end(), 0);
+  const Bytecode last(method_.code(), bcis.back());
+  last.forEachTarget(addLiveAt);
+  if (last.info().flow == vm::Flow::Next || last.info().flow == vm::Flow::Branch) addLiveAt(block.end);
+  bool changed = false;
+  for (auto bci = bcis.rbegin(); bci != bcis.rend(); ++bci) {
+    const Bytecode at(method_.code(), *bci);
+    const vm::Op op = at.op();
+    if (overwritesLocal(op)) live[at.local() / 64] &= ~(uint64_t{1} << (at.local() % 64));
+    if (readsLocal(op)) live[at.local() / 64] |= uint64_t{1} << (at.local() % 64);
+    vm::forEachHandlerOf(method_, at, [&](const vm::ExceptionHandler& each) { addLiveAt(each.handler); });
+    for (size_t i = 0; i < words_; ++i) changed |= std::exchange(live_[*bci * words_ + i], live[i]) != live[i];
+  }
+  return changed;
+}
+
+Type MethodShape::typeOfLocal(int block, int local) const {
+  static constexpr Type kTypes[] = {Type::I32, Type::I64, Type::F32, Type::F64, Type::Ref};
+  std::vector<bool> seen(blocks_.size());
+  std::vector<int> work;
+  auto reach = [&](int bci) {
+    const int index = blockAt(bci);
+    if (!seen[index] && isLive(bci, local)) work.push_back(index);
+    seen[index] = true;
+  };
+  reach(blocks_[block].start);
+  while (!work.empty()) {
+    const BlockShape& shape = blocks_[work.back()];
+    work.pop_back();
+    for (Bytecode at(method_.code(), shape.start); at.bci() < shape.end; at = at.next()) {
+      if (readsLocal(at.op()) && at.local() == local)
+        return at.op() == vm::Op::Iinc ? Type::I32 : kTypes[vm::distance(vm::Op::Iload, at.op())];
+      if (overwritesLocal(at.op()) && at.local() == local) break;
+      vm::forEachHandlerOf(method_, at, [&](const vm::ExceptionHandler& each) { reach(each.handler); });
+      if (at.nextBci() < shape.end) continue;
+      at.forEachTarget(reach);
+      if (at.info().flow == vm::Flow::Next || at.info().flow == vm::Flow::Branch) reach(shape.end);
+    }
+  }
+  return Type::Void;
+}
+
+}  // namespace jit

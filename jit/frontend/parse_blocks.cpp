@@ -1,0 +1,396 @@
+// Frames, merges, loops, returns and exceptions.
+#include "jit/frontend/parser.h"
+#include "jit/x64/registers.h"
+#include "vm/runtime/thread.h"
+
+namespace jit {
+namespace {
+
+constexpr uint32_t kMostNodes = 200'000;
+constexpr float kExceptionLikelihood = 0.001F;
+
+}  // namespace
+
+Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
+    : builder_(builder),
+      graph_(builder.graph),
+      method_(method),
+      shape_(builder.shapeOf(method)),
+      profile_(MethodProfile::ifAny(method)),
+      caller_(caller),
+      callerState_(caller != nullptr ? caller->stateInCall() : nullptr),
+      depth_(caller != nullptr ? caller->depth_ + 1 : 0),
+      slots_(method.maxLocals + method.maxStack + shape_.flow().monitorSlots() + 1),
+      pending_(shape_.blocks().size()) {
+  builder.compilation.dependOn(*method.holder);
+}
+
+void Parser::push(Node* value) {
+  pushSlot(value);
+  if (isTwoSlots(value->type)) pushSlot(nullptr);
+}
+
+Node* Parser::pop(Type type) {
+  if (isTwoSlots(type)) popSlot();
+  return popSlot();
+}
+
+FrameState* Parser::makeState(int bci, Resume resume, int stackDepth) {
+  auto* state =
+      graph_.arena.make<FrameState>(&method_, callerState_, static_cast<uint32_t>(bci), resume, method_.maxLocals,
+                                    static_cast<uint16_t>(stackDepth), static_cast<uint16_t>(monitorCount_));
+  Node** value = state->values = static_cast<Node**>(graph_.arena.allocate(state->size() * sizeof(void*)));
+  for (size_t i = 0; i < method_.maxLocals; ++i) *value++ = shape_.isLive(bci, i) ? local(i) : nullptr;
+  std::copy_n(&monitor(0), monitorCount_, std::copy_n(&stack(0), stackDepth, value));
+  return state;
+}
+
+// Popping leaves the slots as they were, so this may be called until the bytecode first pushes.
+FrameState* Parser::stateBefore() {
+  if (stateBefore_ == nullptr) stateBefore_ = makeState(bci_, Resume::Reexecute, stackDepthBefore_);
+  return stateBefore_;
+}
+
+void Parser::snapshot(FrameState* state) { builder_.emit(Op::Snapshot, Type::Void, {})->state = state; }
+
+void Parser::beginBytecode(int bci) {
+  bci_ = bci;
+  stackDepthBefore_ = stackDepth_;
+  stateBefore_ = nullptr;
+}
+
+Parser::Edge Parser::leave() {
+  auto** slots = static_cast<Node**>(graph_.arena.allocate(slots_.size() * sizeof(void*)));
+  std::copy(slots_.begin(), slots_.end(), slots);
+  return {std::exchange(builder_.block, nullptr), slots, stackDepth_, monitorCount_};
+}
+
+void Parser::resume(const Edge& edge) {
+  builder_.block = edge.block;
+  std::copy_n(edge.slots, slots_.size(), slots_.begin());
+  stackDepth_ = edge.stackDepth;
+  monitorCount_ = edge.monitorCount;
+}
+
+void Parser::enter(const std::vector<Edge>& edges, int bci) {
+  resume(edges[0]);
+  beginBytecode(bci);
+  if (edges.size() == 1) return;
+  std::vector<Block*> blocks(edges.size());
+  std::transform(edges.begin(), edges.end(), blocks.begin(), [](const Edge& edge) { return edge.block; });
+  builder_.join(blocks);
+  std::vector<Node*> values(edges.size());
+  auto merge = [&](Node*& slot) {
+    for (size_t i = 0; i < edges.size(); ++i) values[i] = edges[i].slots[&slot - slots_.data()];
+    slot = builder_.merge(values);
+  };
+  for (size_t i = 0; i < method_.maxLocals; ++i) shape_.isLive(bci, i) ? merge(local(i)) : void(local(i) = nullptr);
+  for (int i = 0; i < stackDepth_; ++i) merge(stack(i));
+  for (int i = 0; i < monitorCount_; ++i) merge(monitor(i));
+  if (builder_.isOptimizing()) snapshot(stateBefore());
+}
+
+void Parser::beginLoop(int index) {
+  const uint32_t* counts = counters(Counter::Loop, 2);
+  count(counts);
+  if (builder_.isOptimizing()) {
+    snapshot(stateBefore());
+    if (!hasFailed(Reason::Hoisted)) builder_.block->last->flags |= kMayHoist;
+  }
+  Block* header = graph_.newBlock();
+  const float trips =
+      counts != nullptr && counts[0] != 0 ? static_cast<float>(counts[1]) / static_cast<float>(counts[0]) : 10;
+  header->frequency = builder_.block->frequency * std::max(trips, 1.0F);
+  header->setDominator(builder_.block);
+  graph_.jump(std::exchange(builder_.block, header), header);
+  auto makePhi = [&](Node*& slot) {
+    if (slot == nullptr) return;
+    Node* phi = graph_.newPhi(header, slot->type);
+    phi->value = 1;
+    graph_.addInput(phi, builder_.refine(slot));
+    slot = phi;
+  };
+  for (size_t i = 0; i < method_.maxLocals; ++i) {
+    if (shape_.isLive(bci_, i) && shape_.blocks()[index].assignedInLoop.has(i)) makePhi(local(i));
+  }
+  for (int i = 0; i < stackDepth_; ++i) makePhi(stack(i));
+  loops_.push_back({index, header, leave().slots});
+  builder_.block = header;
+  beginBytecode(bci_);
+  builder_.emit(Op::Poll, Type::Void, {})->state = stateBefore();
+  if (!builder_.isProfiling()) return;
+  count(counts + 1);
+  builder_.emit(Op::CountDown, Type::Void, {}, vm::lowAddress(&profile_->budgets.iterations))->state = stateBefore();
+}
+
+void Parser::goTo(int bci) {
+  const int target = shape_.blockAt(bci);
+  if (target > blockIndex_) {
+    // Merging just to return would hide from the caller which way gave which constant.
+    const vm::Op op = vm::Bytecode(method_.code(), bci).op();
+    if (op == vm::Op::Ireturn && monitorCount_ == 0) return parseReturn(stack(stackDepth_ - 1));
+    return pending_[target].push_back(leave());
+  }
+  for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
+    if (loop->header != target || !loop->block->dominates(builder_.block)) continue;
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      Node* phi = loop->slots[i];
+      if (phi == nullptr || !phi->is(Op::Phi) || phi->block != loop->block) continue;
+      graph_.addInput(phi, slots_[i] != nullptr && slots_[i]->type == phi->type ? builder_.refine(slots_[i])
+                                                                                : graph_.constant(phi->type, 0));
+    }
+    return graph_.jump(std::exchange(builder_.block, nullptr), loop->block);
+  }
+  sideEntered_.push_back(target);
+  pending_[target].push_back(leave());
+}
+
+void Parser::parseBlock(int index) {
+  const MethodShape::BlockShape& block = shape_.blocks()[index];
+  blockIndex_ = index;
+  enter(std::exchange(pending_[index], {}), block.start);
+  if (block.isLoopHeader) beginLoop(index);
+  while (true) {
+    parseBytecode();
+    if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
+    beginBytecode(at().nextBci());
+    if (bci_ == block.end) return goTo(bci_);
+  }
+}
+
+void Parser::parseBlocks() {
+  Compilation& compilation = builder_.compilation;
+  const std::vector<MethodShape::BlockShape>& blocks = shape_.blocks();
+  for (int index = 0;; ++index) {
+    // A loop that was entered from the side is parsed again, from its header, once that first iteration is done.
+    const bool atEnd = index == static_cast<int>(blocks.size());
+    std::erase_if(sideEntered_, [&, reached = index](int header) {
+      const bool isDue = atEnd || blocks[header].lastInLoop < reached;
+      if (isDue) index = std::min(index, header);
+      return isDue;
+    });
+    if (index == static_cast<int>(blocks.size())) return;
+    if (pending_[index].empty()) continue;
+    compilation.thread.pollSafepoint();
+    if (graph_.nodeCount() > kMostNodes) compilation.failure = "the method is too large";
+    if (compilation.hasStopped()) return;
+    parseBlock(index);
+    if (compilation.hasStopped()) return;
+  }
+}
+
+void Parser::parseMethod(const Arguments& arguments) {
+  size_t slot = 0;
+  for (Node* argument : arguments) {
+    local(slot) = argument;
+    slot += isTwoSlots(argument->type) ? 2 : 1;
+  }
+  if (method_.access.isSynchronized())
+    lock(method_.access.isStatic() ? builder_.constant(method_.holder->mirror()) : arguments[0], 0);
+  if (caller_ == nullptr && builder_.isProfiling()) {
+    builder_.emit(Op::CountDown, Type::Void, {}, vm::lowAddress(&profile_->budgets.calls))->state = stateBefore();
+  }
+  if (caller_ == nullptr && builder_.isOptimizing()) snapshot(stateBefore());
+  pending_[0].push_back(leave());
+  parseBlocks();
+}
+
+void Parser::parseFromLoop(int bci, Node* slots) {
+  const int index = shape_.blockAt(bci);
+  const vm::BasicBlock& block = shape_.flow().blocks()[shape_.flow().indexOfBlockAt(bci)];
+  if (block.stackDepth != 0) {
+    builder_.compilation.failure = "the loop starts with values on the stack";
+    return;
+  }
+  auto read = [&](size_t slot, Type type) {
+    Node* load = graph_.make(Op::Load, type == Type::Ref ? Type::Ptr : type, {slots});
+    load->access = type == Type::I32
+                       ? Access::I32
+                       : (type == Type::F32 ? Access::F32 : (type == Type::F64 ? Access::F64 : Access::I64));
+    load->alias = kAnyMemory;
+    load->value = static_cast<int64_t>(slot * sizeof(vm::Slot));
+    builder_.add(load);
+    return type == Type::Ref ? builder_.convert(Type::Ref, load) : load;
+  };
+  for (int i = 0; i < method_.maxLocals; ++i) {
+    if (shape_.isLive(bci, i)) local(i) = read(i, shape_.typeOfLocal(index, i));
+  }
+  for (; monitorCount_ < block.monitorDepth; ++monitorCount_)
+    monitor(monitorCount_) = read(method_.maxLocals + monitorCount_, Type::Ref);
+  if (builder_.isOptimizing()) snapshot(makeState(bci, Resume::Reexecute, 0));
+  pending_[index].push_back(leave());
+  parseBlocks();
+}
+
+Node* Parser::joinOutcomes(const Outcomes& outcomes) {
+  std::vector<Block*> blocks;
+  std::vector<Node*> values;
+  for (const Outcome& outcome : outcomes) {
+    blocks.push_back(outcome.block);
+    values.push_back(outcome.value);
+  }
+  builder_.join(blocks);
+  return outcomes.size() == 1 ? values[0] : builder_.merge(values);
+}
+
+void Parser::continueWith(const Outcomes& outcomes) {
+  builder_.block = nullptr;
+  if (outcomes.empty() || builder_.compilation.hasStopped()) return;
+  const vm::Bytecode next = at().next();
+  const bool isInBlock = next.bci() < shape_.blocks()[blockIndex_].end;
+  const bool testsConstant =
+      isInBlock && (vm::isBetween(next.op(), vm::Op::Ifeq, vm::Op::Ifle) || next.op() == vm::Op::Ireturn) &&
+      std::any_of(outcomes.begin(), outcomes.end(),
+                  [](const Outcome& each) { return each.value != nullptr && each.value->isConst(); });
+  if (outcomes.size() == 1 || !testsConstant || monitorCount_ > 0) {
+    if (Node* value = joinOutcomes(outcomes)) push(value);
+    if (outcomes.size() > 1 && builder_.isOptimizing()) snapshot(makeState(next.bci(), Resume::Reexecute, stackDepth_));
+    return;
+  }
+  // Each way decides the test by itself, and no phi is made.
+  const Edge after = leave();
+  prunesConstantBranches_ = true;
+  for (const Outcome& outcome : outcomes) {
+    resume({outcome.block, after.slots, after.stackDepth, after.monitorCount});
+    push(outcome.value);
+    beginBytecode(next.bci());
+    parseBytecode();
+  }
+  prunesConstantBranches_ = false;
+}
+
+void Parser::lock(Node* object, int resumeBci) {
+  monitor(monitorCount_++) = object;
+  builder_.emit(Op::Lock, Type::Void, {builder_.refine(object)})->state =
+      makeState(resumeBci, Resume::Reexecute, stackDepth_);
+}
+
+void Parser::unlock() { builder_.emit(Op::Unlock, Type::Void, {monitor(--monitorCount_)}); }
+
+void Parser::parseReturn(Node* value) {
+  if (value != nullptr) value = builder_.narrow(method_.returnType, value);
+  if (monitorCount_ > (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
+  if (monitorCount_ > 0) unlock();
+  if (caller_ != nullptr) return returns_.push_back({std::exchange(builder_.block, nullptr), value});
+  value != nullptr ? builder_.terminate(Op::Return, {value}) : builder_.terminate(Op::Return);
+}
+
+// Whether an exception at the current bytecode needs more of this scope than to be popped.
+bool Parser::intercepts() const {
+  const std::span<const vm::ExceptionHandler> handlers = method_.handlers();
+  return monitorCount_ > 0 ||
+         std::any_of(handlers.begin(), handlers.end(), [&](const auto& each) { return each.covers(bci_); });
+}
+
+// Leaves the frame as it was, and no current block.
+void Parser::throwException(Node* exception) {
+  const Edge before = leave();
+  builder_.block = before.block;
+  auto leaveToInterpreter = [&](Reason reason) {
+    builder_.terminate(Op::Deopt, {exception}, makeState(bci_, Resume::Reexecute, 0), reason);
+  };
+  for (const vm::ExceptionHandler& handler : method_.handlers()) {
+    if (!handler.covers(bci_) || builder_.block == nullptr) continue;
+    Builder::Fork fork{builder_.block, nullptr};
+    if (handler.typeIndex != 0) {
+      vm::Class* type = vm::peekClass(*method_.holder, handler.typeIndex);
+      if (type == nullptr) {
+        leaveToInterpreter(Reason::Unresolved);
+        break;
+      }
+      fork = builder_.fork({Cond::InstanceOf, exception, builder_.classConstant(*type)}, 0.5F);
+    }
+    if (fork.ifTrue != nullptr) {
+      resume({fork.ifTrue, before.slots, 0, before.monitorCount});
+      push(exception);
+      goTo(handler.handler);
+    }
+    resume({fork.ifFalse, before.slots, before.stackDepth, before.monitorCount});
+  }
+  if (builder_.block != nullptr && monitorCount_ > (method_.access.isSynchronized() ? 1 : 0))
+    leaveToInterpreter(Reason::Uncounted);
+  if (builder_.block != nullptr) {
+    if (monitorCount_ > 0) unlock();
+    const Parser* scope = caller_;
+    while (scope != nullptr && !scope->intercepts()) scope = scope->caller_;
+    scope != nullptr ? throws_.push_back({builder_.block, exception}) : builder_.terminate(Op::Unwind, {exception});
+  }
+  resume({nullptr, before.slots, before.stackDepth, before.monitorCount});
+}
+
+// Handlers are compiled only in methods that have seen an exception.
+Node* Parser::finishCall(Node* call, FrameState* state) {
+  call->state = state;
+  builder_.add(call);
+  bool isIntercepted = false;
+  bool isExpected = false;
+  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    if (!scope->intercepts()) continue;
+    isIntercepted = true;
+    isExpected |= scope->profile_ != nullptr && scope->profile_->sawException;
+  }
+  if (isIntercepted && !isExpected) call->flags |= kDeoptOnThrow;
+  if (!isExpected) return call;
+  Block* from = builder_.block;
+  Node* terminator = graph_.branch(from, Cond::Eq, call, call, 1 - kExceptionLikelihood);
+  terminator->op = Op::Catch;
+  terminator->inputCount = 0;
+  builder_.block = from->successors[1];
+  Node* exception = builder_.emit(Op::Caught, Type::Ref, {});
+  exception->stamp.nonNull = true;
+  throwException(exception);
+  builder_.block = from->successors[0];
+  return call;
+}
+
+namespace {
+
+Arguments makeParameters(Builder& builder, const vm::Method& method) {
+  Arguments parameters;
+  ArgumentPlaces places;
+  auto add = [&](Type type, Stamp stamp) {
+    const Location place = places.next(usesXmm(type));
+    Node* parameter = builder.emit(Op::Param, type, {}, place.isStack() ? place.index : 0);
+    parameter->scale = place.isRegister() ? place.index : 0;
+    parameter->stamp = stamp;
+    parameters.push_back(parameter);
+  };
+  if (!method.access.isStatic()) {
+    Stamp stamp = builder.declaredStamp(method.holder);
+    stamp.nonNull = true;
+    add(Type::Ref, stamp);
+  }
+  for (const std::string_view parameter : vm::Parameters(method.descriptor->text())) {
+    add(typeOf(vm::typeOf(parameter)), builder.declaredStamp(*method.holder, parameter));
+  }
+  return parameters;
+}
+
+}  // namespace
+
+bool isCompilable(const vm::Method& method, const Options& options) {
+  if (method.codeLength == 0 || method.holder->state == vm::ClassState::Loaded) return false;
+  // The security manager reads this one's arguments from its interpreter frame.
+  if (method.name->is("executePrivileged") && method.holder->name->is("java/security/AccessController")) return false;
+  return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
+}
+
+void buildGraph(Compilation& compilation) {
+  Builder builder(compilation);
+  vm::Method& method = compilation.method;
+  if (method.entry == vm::MethodEntry::Leaf) {
+    Node* result = callNativeLeaf(builder, method, makeParameters(builder, method));
+    return result != nullptr ? builder.terminate(Op::Return, {result}) : builder.terminate(Op::Return);
+  }
+  if (!builder.shapeOf(method).flow().hasStructuredLocking()) {
+    compilation.failure = "its locking is not structured";
+    return;
+  }
+  Parser parser(builder, method, nullptr);
+  if (compilation.loopBci < 0) return parser.parseMethod(makeParameters(builder, method));
+  Node* slots = builder.emit(Op::Param, Type::I64, {});
+  slots->scale = kArgumentRegisters[0];
+  parser.parseFromLoop(compilation.loopBci, slots);
+}
+
+}  // namespace jit

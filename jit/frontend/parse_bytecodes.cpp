@@ -1,0 +1,243 @@
+// Constants, locals, the stack, arithmetic and branches.
+#include <cmath>
+
+#include "jit/frontend/parser.h"
+#include "jit/runtime/entry_points.h"
+#include "vm/jdk/mirrors.h"
+
+namespace jit {
+namespace {
+
+using Code = vm::Op;
+
+// A way that was never taken is left out only if the others were taken this often.
+constexpr uint32_t kMatureCount = 24;
+
+Type typeInFamily(Code first, Code op, int stride = 1) {
+  return typeOf(vm::kOpcodeTypes[vm::distance(first, op) % (4 / stride)]);
+}
+
+}  // namespace
+
+const uint32_t* Parser::counters(Counter kind, size_t words) {
+  if (!builder_.isProfiling()) return profile_ != nullptr ? profile_->findCounters(kind, bci_) : nullptr;
+  profile_ = &MethodProfile::of(method_);
+  return profile_->makeCounters(kind, bci_, words);
+}
+
+void Parser::count(const uint32_t* counter) {
+  if (builder_.isProfiling()) builder_.emit(Op::Count, Type::Void, {}, vm::lowAddress(counter));
+}
+
+void Parser::parseConstant() {
+  const vm::ConstantPool& pool = method_.pool();
+  const uint16_t index = at().poolIndex();
+  switch (pool.tag(index)) {
+    case vm::Tag::Integer:
+      return push(graph_.constant(Type::I32, pool.bits32(index)));
+    case vm::Tag::Float:
+      return push(graph_.constant(Type::F32, pool.bits32(index)));
+    case vm::Tag::Long:
+      return push(graph_.constant(Type::I64, static_cast<int64_t>(pool.bits64(index))));
+    case vm::Tag::Double:
+      return push(graph_.constant(Type::F64, static_cast<int64_t>(pool.bits64(index))));
+    default:
+      break;
+  }
+  const vm::Root* root = vm::peekConstant(*method_.holder, index);
+  if (root == nullptr) return deoptimize(Reason::Unresolved);
+  const Type type =
+      pool.tag(index) == vm::Tag::Dynamic ? typeOf(vm::typeOf(pool.memberDescriptorText(index))) : Type::Ref;
+  push(type == Type::Ref ? builder_.constant(root->load())
+                         : graph_.constant(type, static_cast<int64_t>(vm::unbox(root->load()).bits)));
+}
+
+void Parser::parseStackOperation(Code op) {
+  if (op <= Code::Pop2) {
+    stackDepth_ -= op == Code::Pop ? 1 : 2;
+  } else if (op == Code::Swap) {
+    std::swap(stack(stackDepth_ - 1), stack(stackDepth_ - 2));
+  } else {
+    const int copied = vm::distance(Code::Dup, op) / 3 + 1;
+    const int skipped = vm::distance(Code::Dup, op) % 3;
+    Node** top = &stack(stackDepth_);
+    std::copy_backward(top - copied - skipped, top, top + copied);
+    if (skipped != 0) std::copy_n(top, copied, top - copied - skipped);
+    stackDepth_ += copied;
+  }
+}
+
+void Parser::parseArithmetic(Code op) {
+  if (op >= Code::Ishl) {
+    static constexpr Op kOps[] = {Op::Shl, Op::Sar, Op::Shr, Op::And, Op::Or, Op::Xor};
+    const Type type = typeInFamily(Code::Ishl, op, 2);
+    Node* b = pop(op <= Code::Lushr ? Type::I32 : type);
+    return push(builder_.binary(kOps[vm::distance(Code::Ishl, op) / 2], pop(type), b));
+  }
+  static constexpr Op kOps[] = {Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::Neg};
+  const Op operation = kOps[vm::distance(Code::Iadd, op) / 4];
+  const Type type = typeInFamily(Code::Iadd, op);
+  Node* b = pop(type);
+  if (operation == Op::Neg) return push(builder_.emit(Op::Neg, type, {b}));
+  Node* a = pop(type);
+  if (operation == Op::Rem && isFloat(type)) {
+    return push(
+        callLeaf(type == Type::F32 ? entry(floatRemainder) : entry(doubleRemainder), type, std::array{a, b}, false));
+  }
+  if (operation >= Op::Div && isInteger(type))
+    b = check({Cond::Ne, b, graph_.constant(type, 0)}, entry(makeDivisionByZero));
+  push(builder_.binary(operation, a, b));
+}
+
+void Parser::parseConversion(Code op) {
+  if (op >= Code::I2b)
+    return push(
+        builder_.extend(op == Code::I2b ? Access::I8 : (op == Code::I2c ? Access::U16 : Access::I16), pop(Type::I32)));
+  const int from = vm::distance(Code::I2l, op) / 3;
+  const int other = vm::distance(Code::I2l, op) % 3;
+  Node* value = pop(typeOf(vm::kOpcodeTypes[from]));
+  push(builder_.convert(typeOf(vm::kOpcodeTypes[other < from ? other : other + 1]), value));
+}
+
+void Parser::parseIf(Code op) {
+  Condition condition{};
+  if (op == Code::Ifnull || op == Code::Ifnonnull) {
+    condition = {op == Code::Ifnull ? Cond::Eq : Cond::Ne, popSlot(), graph_.null()};
+  } else {
+    Node* b = op <= Code::Ifle ? graph_.i32(0) : popSlot();
+    condition = {static_cast<Cond>(vm::distance(Code::Ifeq, op) % 6), popSlot(), b};
+  }
+  parseBranch(condition);
+}
+
+void Parser::parseBranch(const Condition& condition) {
+  const int targets[] = {at().target(), at().nextBci()};
+  const uint32_t* counts = counters(Counter::Successors, 2);
+  float likelihood = targets[0] <= bci_ ? 0.9F : 0.5F;
+  if (builder_.isOptimizing() && counts != nullptr) {
+    const uint32_t taken = counts[0];
+    const uint32_t passed = counts[1];
+    const auto total = static_cast<float>(taken) + static_cast<float>(passed);
+    likelihood = (static_cast<float>(taken) + 0.5F) / (total + 1);
+    if (total >= kMatureCount && (taken == 0 || passed == 0) &&
+        !profile_->hasFailed(stateBefore()->bci, Reason::Unreached)) {
+      const std::optional<bool> known = builder_.decide(condition);
+      if (!known) {
+        builder_.guard(simplify(taken == 0 ? condition.negated() : condition), Reason::Unreached, stateBefore());
+        return goTo(targets[taken == 0 ? 1 : 0]);
+      }
+      if (prunesConstantBranches_ && *known == (taken == 0)) return deoptimize(Reason::Unreached);
+    }
+  }
+  const Builder::Fork fork = builder_.fork(condition, likelihood);
+  const int depth = stackDepth_;
+  for (const int way : {0, 1}) {
+    builder_.block = way == 0 ? fork.ifTrue : fork.ifFalse;
+    if (builder_.block == nullptr) continue;
+    stackDepth_ = depth;
+    if (builder_.isProfiling()) count(counts + way);
+    goTo(targets[way]);
+  }
+}
+
+void Parser::parseSwitch() {
+  const vm::Bytecode code = at();
+  Node* key = popSlot();
+  std::vector<int> targets;
+  code.forEachTarget([&](int target) { targets.push_back(target); });
+  std::sort(targets.begin(), targets.end());
+  targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+
+  auto* table = graph_.arena.make<SwitchTable>();
+  auto addCase = [&](int32_t first, int target) {
+    const auto successor =
+        static_cast<uint32_t>(std::lower_bound(targets.begin(), targets.end(), target) - targets.begin());
+    if (!table->empty() && table->back().first == first) table->truncate(table->size() - 1);
+    if (table->empty() || table->back().successor != successor) table->push(graph_.arena, {first, successor});
+  };
+  addCase(INT32_MIN, code.target());
+  for (int i = 0, count = code.caseCount(); i < count; ++i) {
+    addCase(code.caseKey(i), code.caseTarget(i));
+    if (code.caseKey(i) != INT32_MAX) addCase(code.caseKey(i) + 1, code.target());
+  }
+  if (key->isConst() || targets.size() == 1) {
+    return goTo(targets[(std::partition_point(table->begin() + 1, table->end(),
+                                              [&](const SwitchCase& each) { return each.first <= key->value; }) -
+                         1)
+                            ->successor]);
+  }
+
+  const uint32_t* counts = counters(Counter::Successors, targets.size());
+  const bool hasProfile = builder_.isOptimizing() && counts != nullptr;
+  float total = 0;
+  for (size_t i = 0; hasProfile && i < targets.size(); ++i) total += static_cast<float>(counts[i]);
+  const bool prunes = total >= static_cast<float>(kMatureCount * targets.size()) && !hasFailed(Reason::Unreached);
+  Block* from = builder_.block;
+  builder_.emit(Op::Switch, Type::Void, {key}, reinterpret_cast<intptr_t>(table));
+  for (size_t i = 0; i < targets.size(); ++i) {
+    Block* successor = builder_.block = graph_.newBlock();
+    graph_.link(from, successor);
+    successor->setDominator(from);
+    successor->likelihood =
+        ((hasProfile ? static_cast<float>(counts[i]) : 0) + 0.5F) / (total + 0.5F * static_cast<float>(targets.size()));
+    successor->frequency = from->frequency * successor->likelihood;
+    if (builder_.isProfiling()) count(counts + i);
+    prunes&& counts[i] == 0 ? deoptimize(Reason::Unreached) : goTo(targets[i]);
+  }
+}
+
+void Parser::parseBytecode() {
+  const vm::Bytecode code = at();
+  const Code op = code.op();
+  // clang-format off
+  switch (op) {
+    case Code::Nop: return;
+    case Code::AconstNull: return push(graph_.null());
+    case Code::IconstM1 ... Code::Iconst5: case Code::Bipush: case Code::Sipush: return push(graph_.i32(code.constant()));
+    case Code::Lconst0 ... Code::Lconst1: return push(graph_.i64(vm::distance(Code::Lconst0, op)));
+    case Code::Fconst0 ... Code::Fconst2: return push(graph_.f32(static_cast<float>(vm::distance(Code::Fconst0, op))));
+    case Code::Dconst0 ... Code::Dconst1: return push(graph_.f64(vm::distance(Code::Dconst0, op)));
+    case Code::Ldc ... Code::Ldc2W: return parseConstant();
+    case Code::Iload ... Code::Aload: return push(local(code.local()));
+    case Code::Istore ... Code::Astore: local(code.local()) = pop(typeOf(vm::kOpcodeTypes[vm::distance(Code::Istore, op)])); return;
+    case Code::Iaload ... Code::Saload: case Code::Iastore ... Code::Sastore: case Code::Arraylength: return parseArrayAccess(op);
+    case Code::Pop ... Code::Swap: return parseStackOperation(op);
+    case Code::Iadd ... Code::Lxor: return parseArithmetic(op);
+    case Code::Iinc: local(code.local()) = builder_.binary(Op::Add, local(code.local()), graph_.i32(code.increment())); return;
+    case Code::I2l ... Code::I2s: return parseConversion(op);
+    case Code::Ifeq ... Code::IfAcmpne: case Code::Ifnull: case Code::Ifnonnull: return parseIf(op);
+    case Code::Goto: return goTo(code.target());
+    case Code::Tableswitch: case Code::Lookupswitch: return parseSwitch();
+    case Code::Ireturn ... Code::Areturn: return parseReturn(pop(typeOf(method_.returnType)));
+    case Code::Return: return parseReturn(nullptr);
+    case Code::Getstatic ... Code::Putfield: return parseField(op);
+    case Code::Invokevirtual ... Code::Invokedynamic: return parseInvoke(op);
+    case Code::New: return parseNew();
+    case Code::Newarray: case Code::Anewarray: return parseNewArray(op);
+    case Code::Multianewarray: return parseMultiArray();
+    case Code::Athrow: return throwException(checkNotNull(popSlot()));
+    case Code::Checkcast: case Code::Instanceof: return parseTypeTest(op);
+    // clang-format on
+    case Code::Lcmp... Code::Dcmpg: {
+      const Type type = op == Code::Lcmp ? Type::I64 : (op <= Code::Fcmpg ? Type::F32 : Type::F64);
+      Node* b = pop(type);
+      return push(
+          builder_.emit(Op::Compare, Type::I32, {pop(type), b}, op == Code::Fcmpg || op == Code::Dcmpg ? 1 : -1));
+    }
+    case Code::Monitorenter: {
+      Node* object = popSlot();
+      checkNotNull(object);
+      return lock(object, code.nextBci());
+    }
+    case Code::Monitorexit:
+      if (monitorCount_ == (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
+      speculate({Cond::Eq, popSlot(), monitor(monitorCount_ - 1)}, Reason::Uncounted);
+      unlock();
+      if (builder_.isOptimizing()) snapshot(makeState(code.nextBci(), Resume::Reexecute, stackDepth_));
+      return;
+    default:
+      builder_.compilation.failure = "it has a bytecode that only the interpreter knows";
+  }
+}
+
+}  // namespace jit

@@ -1,0 +1,255 @@
+// Checks, fields, arrays, allocation and type tests.
+#include "jit/frontend/parser.h"
+#include "jit/runtime/entry_points.h"
+#include "vm/classes/loading.h"
+
+namespace jit {
+namespace {
+
+using Code = vm::Op;
+
+constexpr float kAlmostAlways = 0.999F;
+
+// The collector clears a referent behind the program's back, so it is read anew each time.
+Alias aliasOf(const vm::Field& field) {
+  const bool isReferent = field.holder->kind == gc::ShapeKind::Reference && field.name->is("referent");
+  return field.access.isVolatile() || isReferent ? kAnyMemory : vm::lowAddress(&field);
+}
+
+}  // namespace
+
+Node* Parser::speculate(const Condition& condition, Reason reason) {
+  if (Node* proved = builder_.ifProved(condition)) return proved;
+  return builder_.guard(condition, reason, stateBefore());
+}
+
+Node* Parser::check(const Condition& condition, const void* makeException, std::initializer_list<Node*> details) {
+  if (!hasFailed(Reason::Check) || builder_.decide(condition)) return speculate(condition, Reason::Check);
+  const Builder::Fork fork = builder_.fork(condition, kAlmostAlways);
+  builder_.block = fork.ifFalse;
+  Node* exception = graph_.make(Op::Call, Type::Ref, details);
+  exception->callKind = CallKind::Runtime;
+  exception->value = reinterpret_cast<intptr_t>(makeException);
+  exception->state = stateBefore();
+  exception->stamp.nonNull = true;
+  throwException(builder_.add(exception));
+  builder_.block = fork.ifTrue;
+  return speculate(condition, Reason::Check);
+}
+
+Node* Parser::checkNotNull(Node* object) { return check({Cond::Ne, object, graph_.null()}, entry(makeNullPointer)); }
+
+Node* Parser::callRuntime(const void* function, Type result, std::span<Node* const> arguments, FrameState* state) {
+  Node* call = graph_.make(Op::Call, result, arguments);
+  call->callKind = CallKind::Runtime;
+  call->value = reinterpret_cast<intptr_t>(function);
+  return finishCall(call, state);
+}
+
+Node* Parser::callLeaf(const void* function, Type result, std::span<Node* const> arguments, bool touchesHeap) {
+  Node* call = graph_.make(Op::Call, result, arguments);
+  call->callKind = CallKind::Leaf;
+  call->value = reinterpret_cast<intptr_t>(function);
+  call->alias = touchesHeap ? kAnyMemory : kImmutable;
+  return builder_.add(call);
+}
+
+bool Parser::ensureInitialized(vm::Class& type) {
+  if (type.isInitialized()) return true;
+  // Whoever runs a static method has seen to its class.
+  if (method_.access.isStatic() && method_.holder == &type) return true;
+  if (type.state < vm::ClassState::Initializing && !hasFailed(Reason::Unresolved)) {
+    deoptimize(Reason::Unresolved);
+    return false;
+  }
+  Node* constant = builder_.classConstant(type);
+  Node* state = builder_.load(Access::U8, {constant, offsetof(vm::Class, state), kAnyMemory});
+  const Builder::Fork fork =
+      builder_.fork({Cond::Eq, state, graph_.i32(static_cast<int>(vm::ClassState::Initialized))}, kAlmostAlways);
+  builder_.block = fork.ifFalse;
+  callRuntime(entry(initializeClass), Type::Void, std::array{constant}, stateBefore());
+  builder_.join(std::array{fork.ifTrue, builder_.block});
+  if (builder_.isOptimizing()) snapshot(stateBefore());
+  return true;
+}
+
+void Parser::parseField(Code op) {
+  const vm::Field* field = vm::peekField(method_, bci_);
+  if (field == nullptr) return deoptimize(Reason::Unresolved);
+  const bool isStatic = op <= Code::Putstatic;
+  if (isStatic && !ensureInitialized(*field->holder)) return;
+  const Access access = accessOf(field->type);
+  Node* value = op == Code::Putstatic || op == Code::Putfield ? pop(typeOf(access)) : nullptr;
+  Node* holder =
+      isStatic ? builder_.constant(field->holder->mirror()) : builder_.assume(checkNotNull(popSlot()), field->holder);
+  const Builder::Address address{holder, field->offset, aliasOf(*field)};
+  if (value != nullptr) {
+    if (field->type == vm::Type::Boolean) value = builder_.narrow(field->type, value);
+    builder_.store(access, address, builder_.refine(value));
+    if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {}, 1);
+    if (field->access.isFinal())
+      builder_.noteFinalStore(holder, field->offset,
+                              builder_.isOptimizing() ? builder_.narrow(field->type, value) : value);
+    return;
+  }
+  if (Node* known = builder_.foldField(*field, holder)) return push(known);
+  value = builder_.load(access, address, builder_.declaredStamp(*field->holder, field->descriptor->text()));
+  if (field->access.isFinal() && !isStatic && address.alias != kAnyMemory && !method_.isConstructor())
+    value->flags |= kFinalField;
+  if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {});
+  push(value);
+}
+
+void Parser::checkArrayStore(Node* array, Node* value) {
+  if (value->isNull()) return;
+  if (!array->stamp.exact) speculateOnClass(array);
+  array = builder_.refine(array);
+  // What came out of an array may go back in.
+  const Node* source = value->root();
+  if (source->is(Op::Load) && source->alias == arrayAlias(Access::Ref) && source->in(0)->root() == array->root())
+    return;
+  vm::Class* known = array->stamp.exact ? array->stamp.klass->component.get() : nullptr;
+  Node* component = known != nullptr ? builder_.classConstant(*known)
+                                     : builder_.loadMetadata(builder_.classOf(array), offsetof(vm::Class, component));
+  check({Cond::CastsTo, value, component}, entry(makeArrayStore), {value});
+}
+
+void Parser::parseArrayAccess(Code op) {
+  if (op == Code::Arraylength) return push(builder_.lengthOf(builder_.assume(checkNotNull(popSlot()), nullptr)));
+  const bool isStore = op >= Code::Iastore;
+  const vm::Type type = vm::kOpcodeTypes[vm::distance(isStore ? Code::Iastore : Code::Iaload, op)];
+  const Access access = accessOf(type);
+  Node* value = isStore ? pop(typeOf(access)) : nullptr;
+  Node* index = popSlot();
+  // Byte and boolean arrays share their bytecodes.
+  vm::Class* arrayType = type == vm::Type::Reference
+                             ? vm::coreClasses.objectArray
+                             : (type == vm::Type::Byte ? nullptr : &vm::primitiveArrayClass(type));
+  Node* array = builder_.assume(checkNotNull(popSlot()), arrayType);
+  Node* length = builder_.lengthOf(array);
+  index = check({Cond::Below, index, length}, entry(makeArrayIndex), {index, length});
+  const vm::Class* known = array->stamp.klass;
+  if (!isStore) {
+    if (Node* folded = builder_.foldElement(array, index, access)) return push(folded);
+    const Stamp stamp = access == Access::Ref && known != nullptr ? builder_.declaredStamp(known->component) : Stamp{};
+    return push(builder_.load(access, Builder::elementOf(array, index, access), stamp));
+  }
+  if (access == Access::Ref) checkArrayStore(array, value);
+  if (type == vm::Type::Byte && known != vm::coreClasses.byteArray) {
+    Node* booleans = builder_.classConstant(vm::primitiveArrayClass(vm::Type::Boolean));
+    value = builder_.select({Cond::Eq, builder_.classOf(array), booleans}, builder_.narrow(vm::Type::Boolean, value),
+                            value);
+  }
+  builder_.store(access, Builder::elementOf(array, index, access), builder_.refine(value));
+}
+
+Node* Parser::allocate(vm::Class& type) {
+  Node* constant = builder_.classConstant(type);
+  Node* object = nullptr;
+  if (type.hasFinalizer) {
+    object = callRuntime(entry(newFinalizedObject), Type::Ref, std::array{constant}, stateBefore());
+  } else {
+    object = builder_.emit(Op::New, Type::Ref, {});
+    object->state = stateBefore();
+  }
+  object->stamp = {&type, true, true};
+  return object;
+}
+
+void Parser::parseNew() {
+  vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
+  if (type == nullptr) return deoptimize(Reason::Unresolved);
+  if (type->access.isAbstract() || type->isInterface() || type == vm::coreClasses.classClass)
+    return deoptimize(Reason::Uncounted);
+  if (ensureInitialized(*type)) push(allocate(*type));
+}
+
+void Parser::parseNewArray(Code op) {
+  const vm::Class* component = op == Code::Newarray ? &vm::primitiveClass(at().newArrayType())
+                                                    : vm::peekClass(*method_.holder, at().poolIndex());
+  vm::Class* type = component != nullptr ? component->arrayType.get() : nullptr;
+  if (type == nullptr) return deoptimize(Reason::Unresolved);
+  Node* length = popSlot();
+  check({Cond::Ge, length, graph_.i32(0)}, entry(makeNegativeArraySize), {length});
+  push(builder_.newArray(builder_.classConstant(*type), accessOf(component->primitiveType), length, stateBefore()));
+}
+
+void Parser::parseMultiArray() {
+  vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
+  if (type == nullptr) return deoptimize(Reason::Unresolved);
+  const int dimensions = at().dimensions();
+  Node* lengths = builder_.newArray(builder_.classConstant(vm::primitiveArrayClass(vm::Type::Int)), Access::I32,
+                                    graph_.i32(dimensions), stateBefore());
+  for (int i = dimensions; i-- > 0;)
+    builder_.store(Access::I32, Builder::elementOf(lengths, graph_.i32(i), Access::I32), popSlot());
+  Node* array =
+      callRuntime(entry(newMultiArray), Type::Ref, std::array{builder_.classConstant(*type), lengths}, stateBefore());
+  array->stamp = {type, true, true};
+  push(array);
+}
+
+Parser::Receivers Parser::profileReceivers(Node* object) {
+  const auto* counted =
+      reinterpret_cast<const TypeProfile*>(counters(Counter::Types, sizeof(TypeProfile) / sizeof(uint32_t)));
+  if (builder_.isProfiling())
+    builder_.emit(Op::ProfileClass, Type::Void, {builder_.refine(object)}, vm::lowAddress(counted));
+  if (!builder_.isOptimizing() || counted == nullptr) return {};
+  const TypeProfile profile = *counted;
+  const vm::Class* bound = builder_.refine(object)->stamp.klass;
+  Receivers receivers{{}, profile.others == 0 && !hasFailed(Reason::Receiver), profile.nulls != 0};
+  auto total = static_cast<float>(profile.others);
+  for (size_t row = 0; row < TypeProfile::kRows; ++row) {
+    auto* type = vm::fromLowAddress<vm::Class>(profile.classes[row]);
+    if (type == nullptr || (bound != nullptr && !type->isSubtypeOf(*bound))) continue;
+    receivers.seen.push_back({type, static_cast<float>(profile.counts[row]) + 1});
+    total += receivers.seen.back().share;
+  }
+  for (Receiver& receiver : receivers.seen) receiver.share /= total;
+  std::sort(receivers.seen.begin(), receivers.seen.end(),
+            [](const Receiver& a, const Receiver& b) { return a.share > b.share; });
+  receivers.isComplete &= !receivers.seen.empty();
+  return receivers;
+}
+
+void Parser::speculateOnClass(Node* object) {
+  const Receivers receivers = profileReceivers(object);
+  if (!receivers.isComplete || receivers.seen.size() != 1 || receivers.sawNull) return;
+  speculate({Cond::Ne, object, graph_.null()}, Reason::Receiver);
+  speculate({Cond::HasClass, object, builder_.classConstant(*receivers.seen[0].type)}, Reason::Receiver);
+}
+
+Outcomes Parser::outcomesOf(const Condition& condition) {
+  const Builder::Fork fork = builder_.fork(condition, 0.5F);
+  Outcomes outcomes;
+  if (fork.ifTrue != nullptr) outcomes.push_back({fork.ifTrue, graph_.i32(1)});
+  if (fork.ifFalse != nullptr) outcomes.push_back({fork.ifFalse, graph_.i32(0)});
+  return outcomes;
+}
+
+void Parser::parseTypeTest(Code op) {
+  Node* object = stack(stackDepth_ - 1);
+  vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
+  if (type == nullptr) {
+    // Null passes without the class being resolved, perhaps for ever.
+    speculate({Cond::Eq, object, graph_.null()}, Reason::Unresolved);
+    stack(stackDepth_ - 1) = op == Code::Checkcast ? graph_.null() : graph_.i32(0);
+    return;
+  }
+  const Condition condition{op == Code::Checkcast ? Cond::CastsTo : Cond::InstanceOf, object,
+                            builder_.classConstant(*type)};
+  if (!builder_.decide(condition) && !hasNoSubtypes(*type)) speculateOnClass(object);
+  if (op == Code::Checkcast) {
+    check(condition, entry(makeClassCast), {object, condition.b});
+    return;
+  }
+  popSlot();
+  const vm::Bytecode next = at().next();
+  if (next.op() != Code::Ifeq && next.op() != Code::Ifne) return continueWith(outcomesOf(condition));
+  if (next.bci() == shape_.blocks()[blockIndex_].end) return continueWith(outcomesOf(condition));
+  // The test and the branch are one, under the branch's profile. If a guard stands for them, it resumes at the test.
+  stateBefore();
+  bci_ = next.bci();
+  parseBranch(next.op() == Code::Ifne ? condition : condition.negated());
+}
+
+}  // namespace jit

@@ -1,0 +1,125 @@
+// Memory that lives as long as one compilation and is freed at once.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace jit {
+
+class Arena {
+ public:
+  void* allocate(size_t bytes) {
+    bytes = (bytes + 7) & ~size_t{7};
+    if (bytes > static_cast<size_t>(end_ - top_)) grow(bytes);
+    return std::exchange(top_, top_ + bytes);
+  }
+
+  template <typename T, typename... Arguments>
+  T* make(Arguments&&... arguments) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return new (allocate(sizeof(T))) T{std::forward<Arguments>(arguments)...};
+  }
+
+  // Filled with zeros.
+  template <typename T>
+  T* makeArray(size_t count) {
+    void* memory = allocate(sizeof(T[1]) * count);
+    if (count != 0) std::memset(memory, 0, sizeof(T[1]) * count);
+    return static_cast<T*>(memory);
+  }
+
+ private:
+  static constexpr size_t kChunkBytes = size_t{60} * 1024;
+
+  void grow(size_t bytes) {
+    bytes = std::max(bytes, kChunkBytes);
+    top_ = chunks_.emplace_back(std::make_unique_for_overwrite<char[]>(bytes)).get();
+    end_ = top_ + bytes;
+  }
+
+  std::vector<std::unique_ptr<char[]>> chunks_;
+  char* top_ = nullptr;
+  char* end_ = nullptr;
+};
+
+// A growable array in an arena. Copies share their elements.
+template <typename T>
+class List {
+ public:
+  void push(Arena& arena, T item) {
+    if (size_ == capacity_) {
+      capacity_ = capacity_ == 0 ? 2 : capacity_ * 2;
+      T* grown = static_cast<T*>(arena.allocate(sizeof(T[1]) * capacity_));
+      std::copy_n(items_, size_, grown);
+      items_ = grown;
+    }
+    items_[size_++] = item;
+  }
+  void erase(size_t index) {
+    std::copy(items_ + index + 1, items_ + size_, items_ + index);
+    --size_;
+  }
+  void truncate(size_t size) { size_ = size; }
+  [[nodiscard]] size_t indexOf(T item) const { return std::find(begin(), end(), item) - begin(); }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  T& operator[](size_t index) const { return items_[index]; }
+  [[nodiscard]] T& back() const { return items_[size_ - 1]; }
+  [[nodiscard]] T* begin() const { return items_; }
+  [[nodiscard]] T* end() const { return items_ + size_; }
+
+ private:
+  T* items_ = nullptr;
+  uint32_t size_ = 0;
+  uint32_t capacity_ = 0;
+};
+
+class BitSet {
+ public:
+  BitSet() = default;
+  BitSet(Arena& arena, size_t bits) : words_(arena.makeArray<uint64_t>((bits + 63) / 64)), count_((bits + 63) / 64) {}
+
+  [[nodiscard]] bool has(size_t bit) const { return (words_[bit / 64] >> (bit % 64) & 1) != 0; }
+  void add(size_t bit) { words_[bit / 64] |= uint64_t{1} << (bit % 64); }
+  void remove(size_t bit) { words_[bit / 64] &= ~(uint64_t{1} << (bit % 64)); }
+  void clear() { std::fill_n(words_, count_, 0); }
+
+  // Both return whether anything was added.
+  bool addAll(const BitSet& other) {
+    uint64_t added = 0;
+    for (size_t i = 0; i < count_; ++i) {
+      added |= other.words_[i] & ~words_[i];
+      words_[i] |= other.words_[i];
+    }
+    return added != 0;
+  }
+  bool addAllExcept(const BitSet& other, const BitSet& excluded) {
+    uint64_t added = 0;
+    for (size_t i = 0; i < count_; ++i) {
+      const uint64_t fresh = other.words_[i] & ~excluded.words_[i] & ~words_[i];
+      added |= fresh;
+      words_[i] |= fresh;
+    }
+    return added != 0;
+  }
+
+  template <typename Visit>
+  void forEach(Visit visit) const {
+    for (size_t i = 0; i < count_; ++i) {
+      for (uint64_t word = words_[i]; word != 0; word &= word - 1) visit(i * 64 + __builtin_ctzll(word));
+    }
+  }
+
+ private:
+  uint64_t* words_ = nullptr;
+  size_t count_ = 0;
+};
+
+}  // namespace jit

@@ -1,0 +1,8 @@
+jit_sources += files(
+  'control_flow.cpp',
+  'facts.cpp',
+  'fold.cpp',
+  'graph.cpp',
+  'printer.cpp',
+  'verifier.cpp',
+)

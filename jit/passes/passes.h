@@ -1,0 +1,24 @@
+// The optimisations. Each takes an analysed graph and leaves one, and its file opens with why it is correct.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "jit/ir/graph.h"
+
+namespace jit {
+
+void removeDeadCode(Graph& graph);
+void simplifyPhis(Graph& graph);
+void numberValues(Graph& graph);
+
+struct Pass {
+  std::string_view name;
+  void (*run)(Graph&);
+};
+
+std::span<const Pass> quickPipeline();
+std::span<const Pass> optimizingPipeline();
+inline std::span<const Pass> allPasses() { return optimizingPipeline(); }
+
+}  // namespace jit

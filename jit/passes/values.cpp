@@ -1,0 +1,130 @@
+// Value numbering. In reverse postorder, each node is folded, and replaced if an equal one dominates it. A guard or
+// branch goes if the guards and branches that dominate it decide its condition; what depended on the guard then
+// depends on whatever proved it, or stays pinned where it was.
+#include "jit/ir/facts.h"
+#include "jit/passes/passes.h"
+#include "vm/classes/class.h"
+
+namespace jit {
+namespace {
+
+// What both say.
+Stamp combine(Stamp own, const Stamp& input) {
+  own.nonNull |= input.nonNull;
+  if (input.klass != nullptr && !own.exact &&
+      (input.exact || own.klass == nullptr || input.klass->isSubtypeOf(*own.klass))) {
+    own.klass = input.klass;
+    own.exact = input.exact;
+  }
+  return own;
+}
+
+class ValueNumbering {
+ public:
+  explicit ValueNumbering(Graph& graph) : graph_(graph), facts_(graph.arena) {}
+
+  // Returns whether the control flow changed.
+  bool run() {
+    std::vector<bool> isReached(graph_.blocks.size());
+    isReached[0] = true;
+    for (Block* block : graph_.blocks) {
+      if (!isReached[block->order]) continue;
+      noteBranchInto(block);
+      for (Node* node : block->nodes()) visit(node);
+      for (const Block* successor : block->successors) isReached[successor->order] = true;
+    }
+    return changedFlow_;
+  }
+
+ private:
+  void noteBranchInto(Block* block) {
+    if (block->predecessors.size() != 1 || !block->predecessors[0]->last->is(Op::Branch)) return;
+    const Node* branch = block->predecessors[0]->last;
+    const Condition condition{branch->block->successors[0] == block ? branch->cond : negate(branch->cond),
+                              branch->in(0), branch->in(1)};
+    facts_.add(condition, block, nullptr);
+  }
+
+  // A guard that yields its operand to someone must go on testing that operand.
+  Condition conditionOf(Node* node) {
+    Condition condition{node->cond, node->in(0), node->in(1)};
+    if (!node->is(Op::Guard) || node->reason == Reason::Unreached) {
+      const Condition simpler = simplify(condition);
+      if (!node->is(Op::Guard) || node->type != Type::Ref) condition = simpler;
+    }
+    condition.a = facts_.refine(condition.a, node->block);
+    node->cond = condition.cond;
+    node->inputs[0] = condition.a;
+    node->inputs[1] = condition.b;
+    if (node->is(Op::Guard)) node->type = condition.a->type;
+    return condition;
+  }
+
+  void visitGuard(Node* guard) {
+    const Condition condition = conditionOf(guard);
+    const std::optional<Facts::Verdict> verdict = facts_.decide(condition, guard->block);
+    guard->stamp = refineStamp(condition);
+    if (!verdict || !verdict->holds) return facts_.add(condition, guard->block, guard);
+    if (verdict->witness != nullptr)
+      return Graph::replace(guard, guard->type == Type::Ref ? condition.a : verdict->witness);
+    guard->op = Op::Pi;
+    guard->inputCount = 1;
+    guard->state = nullptr;
+  }
+
+  void visitPi(Node* pi) {
+    if (pi->type != Type::Ref) return;
+    Node* input = facts_.refine(pi->in(0), pi->block);
+    const Stamp stamp = combine(pi->stamp, input->stamp);
+    const bool addsNothing =
+        stamp.klass == input->stamp.klass && stamp.exact == input->stamp.exact && stamp.nonNull == input->stamp.nonNull;
+    // One that knows no class may stand for what only the verifier knows: that this is some array.
+    if (addsNothing && stamp.klass != nullptr && stamp.klass->superclass != nullptr && !stamp.klass->isInterface())
+      return Graph::replace(pi, input);
+    pi->inputs[0] = input;
+    pi->stamp = stamp;
+    facts_.add({stamp.nonNull ? Cond::Ne : Cond::CastsTo, pi, graph_.null()}, pi->block, pi);
+  }
+
+  void visit(Node* node) {
+    if (node->is(Op::Guard)) return visitGuard(node);
+    if (node->is(Op::Pi)) return visitPi(node);
+    if (node->is(Op::Branch) || node->is(Op::Select)) {
+      if (const std::optional<Facts::Verdict> verdict = facts_.decide(conditionOf(node), node->block)) {
+        if (node->is(Op::Select)) return Graph::replace(node, node->in(verdict->holds ? 2 : 3));
+        return keepOnly(node, verdict->holds ? 0 : 1);
+      }
+    }
+    if (node->is(Op::Switch) && node->in(0)->isConst()) {
+      const SwitchTable& table = *node->pointer<SwitchTable>();
+      const SwitchCase* after = std::partition_point(
+          table.begin(), table.end(), [&](const SwitchCase& each) { return each.first <= node->in(0)->value; });
+      return keepOnly(node, after[-1].successor);
+    }
+    Node* result = fold(graph_, node);
+    if (result == node && ValueTable::accepts(node)) result = values_.share(node, node->block);
+    if (result != node) Graph::replace(node, result);
+  }
+
+  void keepOnly(const Node* terminator, size_t successor) {
+    Graph::keepOnlySuccessor(terminator->block, successor);
+    changedFlow_ = true;
+  }
+
+  Graph& graph_;
+  Facts facts_;
+  ValueTable values_;
+  bool changedFlow_ = false;
+};
+
+}  // namespace
+
+void numberValues(Graph& graph) {
+  constexpr int kMostRounds = 3;
+  for (int round = 0; round < kMostRounds && ValueNumbering(graph).run(); ++round) {
+    graph.analyze();
+    simplifyPhis(graph);
+  }
+}
+
+}  // namespace jit

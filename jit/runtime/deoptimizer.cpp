@@ -1,0 +1,180 @@
+#include "jit/runtime/deoptimizer.h"
+
+#include "hooks/hooks.h"
+#include "hooks/jit_events.h"
+#include "jit/ir/text.h"
+#include "jit/runtime/entry_points.h"
+#include "jit/runtime/tiering.h"
+#include "jit/x64/registers.h"
+#include "port/virtual_memory.h"
+#include "vm/classes/class.h"
+#include "vm/code/state_extractor.h"
+
+namespace jit {
+namespace {
+
+using vm::Resumption;
+
+constexpr uintptr_t kCallBytes = 5;
+
+// Makes the frame invisible to stack walks while its method goes on elsewhere, and pops it afterwards.
+class AbandonedFrame {
+ public:
+  AbandonedFrame(vm::Thread& thread, const vm::CompiledFrame& frame)
+      : thread_(thread),
+        method_(*frame.code().method),
+        leaveSp_(frame.callerExitSp()),
+        older_(static_cast<AbandonedFrame*>(std::exchange(thread.compilerState, this))) {
+    thread.exitSp = leaveSp_;
+  }
+  ~AbandonedFrame() { thread_.compilerState = older_; }
+  AbandonedFrame(const AbandonedFrame&) = delete;
+  AbandonedFrame& operator=(const AbandonedFrame&) = delete;
+
+  void leave(vm::SavedRegisters& registers, vm::Slot value) {
+    const CallResult result = toCompiledResult(thread_, method_, value);
+    registers.values[kRax] = result.bits;
+    registers.threw = result.threw;
+    registers.leaveSp = leaveSp_;
+  }
+
+  static int count(const vm::Thread& thread, const vm::Method& method) {
+    int found = 0;
+    for (const auto* each = static_cast<AbandonedFrame*>(thread.compilerState); each != nullptr; each = each->older_) {
+      if (&each->method_ == &method) ++found;
+    }
+    return found;
+  }
+
+ private:
+  vm::Thread& thread_;
+  vm::Method& method_;
+  uintptr_t leaveSp_;
+  AbandonedFrame* older_;
+};
+
+vm::Ref<vm::Object> referenceIn(const vm::SavedRegisters& registers) {
+  return vm::Ref<vm::Object>(
+      static_cast<vm::Object*>(gc::CompressedRef{static_cast<uint32_t>(registers.values[kRax])}.get()));
+}
+
+void announce(const vm::StateExtractor& extractor, int tier, Reason reason) {
+  if (!hooks::Hooks::isHooked<hooks::FrameDeoptimized>()) return;
+  const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
+  const std::string method = innermost.method->qualifiedName();
+  const std::string slots = Tiering::instance().options().traceOsr ? extractor.describe() : "";
+  hooks::Hooks::fire(hooks::FrameDeoptimized{method, static_cast<int>(innermost.bci), tier, nameOf(reason), slots});
+}
+
+// `reference` is the exception to throw, or the result of the call if that is a reference.
+void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, Reason reason,
+            vm::Ref<vm::Object> reference, vm::Slot result = {}) {
+  const vm::CompiledFrame frame(registers.exitSp());
+  const int tier = frame.code().tier;
+  vm::HandleScope scope(thread);
+  const vm::Handle<vm::Object> held = scope.hold(reference);
+  vm::StateExtractor extractor(thread, frame, frame.site());
+  if (reason == Reason::Exception) {
+    for (size_t i = 0; i < extractor.scopeCount(); ++i)
+      MethodProfile::of(*extractor.scope(i).method).sawException = true;
+  }
+  const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
+  Tiering::instance().speculationFailed(frame.code(), *innermost.method, static_cast<int>(innermost.bci), reason);
+  // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
+  const bool isRebuilt = !extractor.rebuildObjects().failed();
+  AbandonedFrame abandoned(thread, frame);
+  if (!isRebuilt) {
+    extractor.releaseLocks();
+    return abandoned.leave(registers, {});
+  }
+  announce(extractor, tier, reason);
+  if (how == Resumption::Throw) {
+    thread.raise(held);
+  } else if (held) {
+    result = vm::Slot::of(held.operator->());
+  }
+  const std::vector<vm::ExecutionState> states = extractor.states();
+  // The handles must not keep anything alive for the rest of the method.
+  std::fill(held.slot(), thread.handleTop, nullptr);
+  abandoned.leave(registers, vm::resumeInInterpreter(thread, states, how, result));
+}
+
+}  // namespace
+
+void deoptimize(vm::Thread& thread, vm::SavedRegisters& registers) {
+  const vm::CompiledFrame frame(registers.exitSp());
+  const vm::Site& site = frame.site();
+  const bool rethrows = (frame.code().debugInfo.scope(site.scope).flags & vm::Scope::kRethrow) != 0;
+  resume(thread, registers, rethrows ? Resumption::Throw : Resumption::Execute, static_cast<Reason>(site.reason),
+         rethrows ? referenceIn(registers) : nullptr);
+}
+
+void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers) {
+  *reinterpret_cast<uintptr_t*>(registers.exitSp()) -= kCallBytes;
+  const vm::CompiledFrame frame(registers.exitSp());
+  if (registers.threw != 0) {
+    return resume(thread, registers, Resumption::Throw, frame.code().isInvalid ? Reason::Uncounted : Reason::Exception,
+                  referenceIn(registers));
+  }
+  const uint8_t flags = frame.code().debugInfo.scope(frame.site().scope).flags;
+  if ((flags & vm::Scope::kReexecute) != 0)
+    return resume(thread, registers, Resumption::Execute, Reason::Uncounted, nullptr);
+  if ((flags & vm::Scope::kReturnsReference) == 0) {
+    const vm::Slot result{registers.values[(flags & vm::Scope::kReturnsFloat) != 0 ? kFirstXmm : unsigned{kRax}]};
+    return resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, nullptr, result);
+  }
+  // A runtime function returns a full pointer, which is never as small as a compressed one.
+  if (registers.values[kRax] > UINT32_MAX) registers.values[kRax] >>= gc::kReferenceShift;
+  resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, referenceIn(registers));
+}
+
+void deoptimizeIfInvalid(vm::Thread& thread, vm::SavedRegisters& registers) {
+  if (vm::CompiledFrame(registers.exitSp()).code().isInvalid)
+    resume(thread, registers, Resumption::Execute, Reason::Uncounted, nullptr);
+}
+
+void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers) {
+  resume(thread, registers, Resumption::Throw, Reason::Uncounted, thread.takeException());
+}
+
+void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code) {
+  const vm::CompiledFrame frame(registers.exitSp());
+  const vm::DebugInfo& info = frame.code().debugInfo;
+  const vm::Scope scope = info.scope(frame.site().scope);
+  std::vector<vm::Slot> slots;
+  for (const vm::Chunk chunk : {scope.locals, scope.monitors}) {
+    for (const vm::ValueLocation& location : info.values(chunk)) slots.push_back(frame.read(location));
+  }
+  AbandonedFrame abandoned(thread, frame);
+  abandoned.leave(registers, callLoopEntry(thread, code, slots.data()));
+}
+
+int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method) {
+  return AbandonedFrame::count(thread, method);
+}
+
+bool handleFault(port::SignalContext& context) {
+  const vm::CompiledMethod* code = vm::code_cache::find(context.pc());
+  if (code == nullptr || !context.isMemoryFault() || context.faultAddress() >= port::kPageSize) return false;
+  const uintptr_t returnAddress = context.pc() + 1;
+  const auto offset = static_cast<uint32_t>(returnAddress - reinterpret_cast<uintptr_t>(code->code.data()));
+  const vm::Site* site = code->debugInfo.siteFrom(offset);
+  if (site == nullptr || site->offset != offset || site->kind != vm::SiteKind::NullCheck) return false;
+  context.sp() -= sizeof(uintptr_t);
+  *reinterpret_cast<uintptr_t*>(context.sp()) = returnAddress;
+  context.pc() = reinterpret_cast<uintptr_t>(stubs()[SlowPath::Deoptimize]);
+  return true;
+}
+
+void patchCallsToDeoptimize(vm::CompiledMethod& code) {
+  for (const vm::Site& site : code.debugInfo.sites()) {
+    if (site.kind != vm::SiteKind::Call) continue;
+    uint8_t* at = &code.code[site.offset];
+    const uint32_t displacement =
+        vm::lowAddress(stubs()[SlowPath::DeoptimizeAfterCall]) - vm::lowAddress(at + kCallBytes);
+    at[0] = 0xe8;
+    std::memcpy(at + 1, &displacement, sizeof displacement);
+  }
+}
+
+}  // namespace jit

@@ -1,0 +1,29 @@
+// Leaving a compiled frame from one of its slow paths. The rest of the method runs elsewhere, on top of the abandoned
+// frame; then the stub pops that frame and hands the result to its caller.
+#pragma once
+
+#include "port/signals.h"
+#include "vm/code/compiled_frame.h"
+
+namespace vm {
+struct Thread;
+}
+
+namespace jit {
+
+void deoptimize(vm::Thread& thread, vm::SavedRegisters& registers);
+void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers);
+void deoptimizeIfInvalid(vm::Thread& thread, vm::SavedRegisters& registers);
+// The pending exception is thrown at the site.
+void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers);
+// From a loop header of quick code into other code for the same header.
+void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code);
+
+// How many abandoned frames of the method lie on the thread's stack.
+int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method);
+// Turns a fault at an implicit null check into a deoptimisation.
+bool handleFault(port::SignalContext& context);
+// With the world stopped: makes each call of the code deoptimise when it returns.
+void patchCallsToDeoptimize(vm::CompiledMethod& code);
+
+}  // namespace jit

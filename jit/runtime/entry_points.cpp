@@ -1,0 +1,203 @@
+#include "jit/runtime/entry_points.h"
+
+#include <cmath>
+
+#include "gc/heap.h"
+#include "jit/runtime/deoptimizer.h"
+#include "jit/runtime/tiering.h"
+#include "jit/x64/registers.h"
+#include "vm/classes/loading.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/monitors.h"
+
+namespace jit {
+
+using vm::Object;
+using vm::Ref;
+using vm::SavedRegisters;
+using vm::Slot;
+using vm::Thread;
+
+namespace {
+
+Object* taken(Thread& thread, vm::Thrown /*thrown*/) { return thread.takeException().get(); }
+
+uint32_t compress(const Object* object) { return gc::CompressedRef::of(object).bits; }
+Object* expand(uint64_t bits) { return static_cast<Object*>(gc::CompressedRef{static_cast<uint32_t>(bits)}.get()); }
+bool isFloating(vm::Type type) { return type == vm::Type::Float || type == vm::Type::Double; }
+
+// Visits each argument as (type, slot, where compiled code has it).
+template <typename Visit>
+void forEachArgument(const vm::Method& method, ArgumentRegisters& registers, uint64_t* stack, Visit visit) {
+  size_t slot = 0;
+  size_t generals = 0;
+  size_t floats = 0;
+  auto next = [&](vm::Type type) {
+    if (isFloating(type)) {
+      visit(type, slot, floats < kXmmArgumentCount ? registers.floating[floats++] : *stack++);
+    } else {
+      visit(type, slot, generals < kArgumentRegisters.size() ? registers.general[generals++] : *stack++);
+    }
+    slot += vm::slotsOf(type);
+  };
+  if (!method.access.isStatic()) next(vm::Type::Reference);
+  for (const std::string_view parameter : vm::Parameters(method.descriptor->text())) next(vm::typeOf(parameter));
+}
+
+CallResult interpret(Thread& thread, vm::Method& method, ArgumentRegisters& registers, const uint64_t* stack) {
+  auto* slots = static_cast<Slot*>(__builtin_alloca((method.argumentSlots + 1) * sizeof(Slot)));
+  forEachArgument(method, registers, const_cast<uint64_t*>(stack), [&](vm::Type type, size_t slot, uint64_t bits) {
+    slots[slot] = type == vm::Type::Reference ? Slot::of(expand(bits)) : Slot{bits};
+  });
+  if (method.entry == vm::MethodEntry::Leaf) Tiering::instance().leafWasCalled(thread, method);
+  return toCompiledResult(thread, method, vm::invoke(thread, method, slots));
+}
+
+Slot enter(Thread& thread, const vm::Method& method, Stubs::Entry& entry) {
+  const CallResult result = stubs().enter(&thread, &entry);
+  if (result.threw != 0) {
+    thread.pendingException = expand(result.bits);
+    return {};
+  }
+  if (method.returnType == vm::Type::Reference) return Slot::of(expand(result.bits));
+  return {isFloating(method.returnType) ? entry.floatResult : result.bits};
+}
+
+void throwMissingInterface(Thread& thread, Object* receiver, vm::Class* interface) {
+  vm::raiseMissingInterface(thread, receiver->type(), *interface);
+}
+
+vm::Class& classIn(const SavedRegisters& registers, unsigned number) {
+  return *vm::fromLowAddress<vm::Class>(registers.values[number]);
+}
+
+template <typename T>
+void finishAllocation(Thread& thread, SavedRegisters& registers, vm::Result<Ref<T>> result) {
+  if (result.failed()) return throwFromSlowPath(thread, registers);
+  registers.values[kRax] = compress(result.value().get());
+}
+
+void poll(Thread& thread, SavedRegisters& registers) {
+  if (thread.pollInterruptibly().failed()) return throwFromSlowPath(thread, registers);
+  deoptimizeIfInvalid(thread, registers);
+}
+
+void lock(Thread& thread, SavedRegisters& registers) {
+  vm::enterMonitor(thread, Ref<Object>(expand(registers.values[kRax])));
+  deoptimizeIfInvalid(thread, registers);
+}
+
+void countedDown(Thread& thread, SavedRegisters& registers) {
+  const vm::CompiledFrame frame(registers.exitSp());
+  MethodProfile& profile = MethodProfile::of(*frame.code().method);
+  if (static_cast<uint32_t>(registers.values[kRax]) == vm::lowAddress(&profile.budgets.calls)) {
+    Tiering::instance().quickMethodIsHot(thread, profile);
+  } else {
+    const auto bci = static_cast<int>(frame.code().debugInfo.scope(frame.site().scope).bci);
+    if (const void* code = Tiering::instance().quickLoopIsHot(thread, profile, bci))
+      return transferToLoop(thread, registers, code);
+  }
+  poll(thread, registers);
+}
+
+}  // namespace
+
+Object* makeNullPointer(Thread& thread) { return taken(thread, vm::raiseNullPointer(thread)); }
+Object* makeDivisionByZero(Thread& thread) { return taken(thread, vm::raiseDivisionByZero(thread)); }
+Object* makeArrayIndex(Thread& thread, int32_t index, int32_t length) {
+  return taken(thread, vm::raiseArrayIndex(thread, index, length));
+}
+Object* makeArrayStore(Thread& thread, Object* value) {
+  return taken(thread, vm::raiseArrayStore(thread, value->type()));
+}
+Object* makeClassCast(Thread& thread, Object* object, vm::Class* wanted) {
+  return taken(thread, vm::raiseClassCast(thread, object->type(), *wanted));
+}
+Object* makeNegativeArraySize(Thread& thread, int32_t length) {
+  return taken(thread, vm::raise(thread, vm::errors::kNegativeArraySize, "{}", length));
+}
+
+void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
+
+Object* newFinalizedObject(Thread& thread, vm::Class* type) { return vm::newObject(thread, *type).value().get(); }
+
+Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
+  const std::vector<int32_t> copied(lengths->elements<int32_t>().begin(), lengths->elements<int32_t>().end());
+  return vm::newMultiArray(thread, *type, copied).value().get();
+}
+
+Object* cloneObject(Thread& thread, Object* original) {
+  vm::HandleScope scope(thread);
+  return vm::cloneObject(thread, scope.hold(Ref<Object>(original))).value().get();
+}
+
+void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int32_t to, int32_t count) {
+  static_cast<void>(vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
+}
+
+float floatRemainder(float a, float b) { return std::fmod(a, b); }
+double doubleRemainder(double a, double b) { return std::fmod(a, b); }
+int32_t identityHashOrZero(Object* object) { return object != nullptr ? gc::identityHash(object) : 0; }
+
+CallResult toCompiledResult(Thread& thread, const vm::Method& method, Slot result) {
+  if (thread.hasException()) return {compress(thread.takeException().get()), 1};
+  return {method.returnType == vm::Type::Reference ? compress(result.object()) : result.bits, 0};
+}
+
+Slot callCompiled(Thread& thread, vm::Method& method, const Slot* arguments) {
+  // The prologue would come straight back for want of stack.
+  constexpr uintptr_t kEntryBytes = 8192;
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit + kEntryBytes) {
+    vm::raiseStackOverflow(thread);
+    return {};
+  }
+  auto* stack = static_cast<uint64_t*>(__builtin_alloca((method.argumentSlots + 1) * sizeof(Slot)));
+  Stubs::Entry entry;  // NOLINT(cppcoreguidelines-pro-type-member-init): unused registers may hold anything
+  entry.code = vm::acquire(method.compiledEntry);
+  entry.method = &method;
+  entry.stack = stack;
+  entry.stackCount = 0;
+  forEachArgument(method, entry.registers, stack, [&](vm::Type type, size_t slot, uint64_t& bits) {
+    bits = arguments[slot].bits;
+    if (type == vm::Type::Reference) bits >>= gc::kReferenceShift;
+    if (vm::slotsOf(type) == 1) bits = static_cast<uint32_t>(bits);
+    if (&bits == stack + entry.stackCount) ++entry.stackCount;
+  });
+  return enter(thread, method, entry);
+}
+
+Slot callLoopEntry(Thread& thread, const void* code, const Slot* slots) {
+  Stubs::Entry entry{{{reinterpret_cast<uintptr_t>(slots)}}, code};
+  return enter(thread, *vm::code_cache::find(reinterpret_cast<uintptr_t>(code))->method, entry);
+}
+
+RuntimeEntries runtimeEntries() {
+  RuntimeEntries entries{interpret, entry(throwMissingInterface)};
+  auto set = [&](SlowPath path, SlowPathHandler handler) { entries.slowPaths[static_cast<size_t>(path)] = handler; };
+  set(SlowPath::Deoptimize, deoptimize);
+  set(SlowPath::DeoptimizeAfterCall, deoptimizeAfterCall);
+  set(SlowPath::Poll, poll);
+  set(SlowPath::Lock, lock);
+  set(SlowPath::CountedDown, countedDown);
+  set(SlowPath::NewObject, [](Thread& thread, SavedRegisters& registers) {
+    finishAllocation(thread, registers, vm::newObject(thread, classIn(registers, kRax)));
+  });
+  set(SlowPath::NewArray, [](Thread& thread, SavedRegisters& registers) {
+    finishAllocation(
+        thread, registers,
+        vm::newArray(thread, classIn(registers, kRax), static_cast<int32_t>(registers.values[kScratchXmm])));
+  });
+  set(SlowPath::Unlock, [](Thread& thread, SavedRegisters& registers) {
+    vm::releaseMonitor(thread, Ref<Object>(expand(registers.values[kRax])));
+  });
+  set(SlowPath::WakeSuccessor,
+      [](Thread&, SavedRegisters& registers) { vm::wakeMonitorSuccessor(expand(registers.values[kRax])); });
+  set(SlowPath::IsSubclass, [](Thread&, SavedRegisters& registers) {
+    registers.values[kRax] = classIn(registers, kRax).isSubtypeOf(classIn(registers, kScratchXmm)) ? 1 : 0;
+  });
+  return entries;
+}
+
+}  // namespace jit

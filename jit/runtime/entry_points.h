@@ -1,0 +1,54 @@
+// The C functions that compiled code calls. References arrive and return as full pointers.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "jit/x64/stubs.h"
+#include "vm/runtime/object.h"
+
+namespace jit {
+
+template <typename Function>
+const void* entry(Function* function) {
+  return reinterpret_cast<const void*>(function);
+}
+
+// These return the exception that a bytecode is to throw.
+vm::Object* makeNullPointer(vm::Thread& thread);
+vm::Object* makeDivisionByZero(vm::Thread& thread);
+vm::Object* makeArrayIndex(vm::Thread& thread, int32_t index, int32_t length);
+vm::Object* makeArrayStore(vm::Thread& thread, vm::Object* value);
+vm::Object* makeClassCast(vm::Thread& thread, vm::Object* object, vm::Class* wanted);
+vm::Object* makeNegativeArraySize(vm::Thread& thread, int32_t length);
+
+// These leave an exception pending.
+void initializeClass(vm::Thread& thread, vm::Class* type);
+vm::Object* newFinalizedObject(vm::Thread& thread, vm::Class* type);
+vm::Object* newMultiArray(vm::Thread& thread, vm::Class* type, vm::Array* lengths);
+vm::Object* cloneObject(vm::Thread& thread, vm::Object* original);
+void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object* target, int32_t to, int32_t count);
+
+// Leaves.
+float floatRemainder(float a, float b);
+double doubleRemainder(double a, double b);
+int32_t identityHashOrZero(vm::Object* object);
+
+// A leaf that does the work of a method of the JDK, without its receiver.
+struct LibraryHelper {
+  std::string_view holder;
+  std::string_view name;
+  std::string_view descriptor;
+  const void* function;
+};
+constexpr int64_t kDeclined = INT64_MIN;
+std::span<const LibraryHelper> libraryHelpers();
+
+RuntimeEntries runtimeEntries();
+// Calls compiled code from C++; an exception is left pending.
+vm::Slot callCompiled(vm::Thread& thread, vm::Method& method, const vm::Slot* arguments);
+vm::Slot callLoopEntry(vm::Thread& thread, const void* code, const vm::Slot* slots);
+// A result, or else the pending exception, as compiled code receives it.
+CallResult toCompiledResult(vm::Thread& thread, const vm::Method& method, vm::Slot result);
+
+}  // namespace jit

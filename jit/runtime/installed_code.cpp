@@ -1,0 +1,176 @@
+#include "jit/runtime/installed_code.h"
+
+#include "hooks/hooks.h"
+#include "hooks/jit_events.h"
+#include "jit/runtime/deoptimizer.h"
+#include "jit/x64/stubs.h"
+#include "port/thread.h"
+#include "vm/classes/loader.h"
+#include "vm/runtime/threads.h"
+
+namespace jit {
+namespace {
+
+bool isReached(const vm::CompiledMethod& code) {
+  return std::all_of(code.loaders.begin(), code.loaders.end(),
+                     [](const vm::Loader* loader) { return loader->isReached; });
+}
+
+// Such a frame cannot deoptimise, and would run on for a little.
+bool isAllocatingInInvalidCode(const vm::Thread& thread) {
+  if (thread.exitSp == 0) return false;
+  const vm::CompiledFrame frame(thread.exitSp);
+  return frame && frame.code().isInvalid && frame.site().kind == vm::SiteKind::Allocation;
+}
+
+}  // namespace
+
+vm::CompiledMethod* InstalledCode::find(const MethodProfile& profile, int loopBci) {
+  vm::CompiledMethod* best = nullptr;
+  for (vm::CompiledMethod* code : profile.code) {
+    if (code->loopBci == loopBci && (best == nullptr || code->tier >= best->tier)) best = code;
+  }
+  return best;
+}
+
+void InstalledCode::chooseEntry(MethodProfile& profile) {
+  const vm::CompiledMethod* best = find(profile, vm::CompiledMethod::kNoLoop);
+  if (profile.method.entry == vm::MethodEntry::Leaf) {
+    vm::publish(profile.method.compiledEntry, best != nullptr ? best->code.data() : stubs().interpret);
+  } else {
+    best != nullptr ? profile.method.useCompiledCode(best->code.data()) : profile.method.useInterpreter();
+  }
+}
+
+vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode& machineCode) {
+  const port::LockGuard guard(lock);
+  if (!Dependencies::stillHold(compilation)) return nullptr;
+  auto code = std::make_unique<vm::CompiledMethod>(&compilation.method, compilation.loopBci,
+                                                   static_cast<uint8_t>(compilation.tier));
+  if (!vm::code_cache::place(*code, machineCode.bytes.size())) {
+    compilation.failure = "the code cache is full";
+    return nullptr;
+  }
+  machineCode.copyTo(code->code.data());
+  for (const auto [offset, index] : machineCode.references) {
+    const gc::CompressedRef reference = gc::CompressedRef::of(compilation.constants[index]);
+    std::memcpy(&code->code[offset], &reference, sizeof reference);
+    code->referenceOffsets.push_back(offset);
+  }
+  for (const uint32_t index : machineCode.constants)
+    code->constants.push_back(gc::CompressedRef::of(compilation.constants[index]));
+  code->frameBytes = machineCode.frameBytes;
+  code->instructionBytes = machineCode.instructionBytes;
+  code->debugInfo = std::move(machineCode.debugInfo);
+  code->loaders = compilation.loaders;
+  dependencies_.add(compilation, *code);
+  MethodProfile& profile = MethodProfile::of(compilation.method);
+  profile.code.push_back(code.get());
+  if (compilation.loopBci < 0) chooseEntry(profile);
+  return all_.emplace_back(std::move(code)).get();
+}
+
+void InstalledCode::retire(vm::CompiledMethod& code) {
+  if (std::exchange(code.isRetired, true)) return;
+  MethodProfile& profile = MethodProfile::of(*code.method);
+  std::erase(profile.code, &code);
+  ++profile.recompilations;
+  retiredBytes_ += code.code.size();
+  if (code.loopBci < 0) chooseEntry(profile);
+}
+
+void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken) {
+  {
+    const port::LockGuard guard(lock);
+    if (findBroken().empty()) return;
+  }
+  for (bool mustWait = true; mustWait;) {
+    {
+      const vm::StoppedWorld stopped(thread);
+      const port::LockGuard guard(lock);
+      for (vm::CompiledMethod* code : findBroken()) {
+        retire(*code);
+        code->isInvalid = true;
+        patchCallsToDeoptimize(*code);
+      }
+      mustWait = false;
+      vm::forEachThread([&](vm::Thread& other) { mustWait |= &other != &thread && isAllocatingInInvalidCode(other); });
+    }
+    if (!mustWait) return;
+    const vm::SafeRegion safe(thread);
+    port::sleepNanos(100'000);
+  }
+}
+
+void InstalledCode::classAdded(vm::Thread& thread, const vm::Class& type) {
+  invalidate(thread, [&] { return dependencies_.brokenBy(type); });
+}
+
+void InstalledCode::callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite) {
+  invalidate(thread, [&] { return dependencies_.brokenBy(callSite.operator->()); });
+}
+
+void InstalledCode::markActiveCode() {
+  for (const auto& code : all_) code->isOnStack = false;
+  auto markRun = [](uintptr_t exitSp) {
+    if (exitSp == 0) return;
+    for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.code().isOnStack = true;
+  };
+  vm::forEachThread([&](vm::Thread& thread) {
+    markRun(thread.exitSp);
+    for (const vm::Frame* frame = thread.frame; frame != thread.oldestFrame; ++frame) {
+      if (frame->method == nullptr) markRun(frame->exitSp);
+    }
+  });
+}
+
+void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
+  std::erase_if(all_, [&](const std::unique_ptr<vm::CompiledMethod>& code) {
+    if (code->isOnStack || !isDead(*code)) return false;
+    retire(*code);
+    retiredBytes_ -= code->code.size();
+    hooks::Hooks::fire(
+        hooks::CodeFreed{reinterpret_cast<uintptr_t>(code->code.data()), static_cast<uint32_t>(code->code.size())});
+    dependencies_.remove(*code);
+    vm::code_cache::release(*code);
+    return true;
+  });
+}
+
+bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
+  constexpr size_t kWorthStopping = size_t{2} << 20;
+  if (vm::acquire(retiredBytes_) < (forced ? 1 : std::max(kWorthStopping, vm::code_cache::usedBytes() / 4)))
+    return false;
+  const vm::StoppedWorld stopped(thread);
+  const port::LockGuard guard(lock);
+  const size_t before = all_.size();
+  markActiveCode();
+  freeIf([](const vm::CompiledMethod& code) { return code.isRetired; });
+  return all_.size() < before;
+}
+
+void InstalledCode::visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) {
+  if (isGlobalMarking) markActiveCode();
+  for (const auto& code : all_) {
+    code->rootsVisited = !isGlobalMarking || code->loaders.empty();
+    if (code->rootsVisited) code->visitReferences(visitor);
+  }
+}
+
+bool InstalledCode::visitConditionalRoots(gc::SlotVisitor& visitor) {
+  bool found = false;
+  for (const auto& code : all_) {
+    if (code->rootsVisited || (!code->isOnStack && !isReached(*code))) continue;
+    for (vm::Loader* loader : code->loaders) vm::markLoader(*loader, visitor);
+    code->visitReferences(visitor);
+    code->rootsVisited = found = true;
+  }
+  return found;
+}
+
+void InstalledCode::freeUnloading() {
+  const port::LockGuard guard(lock);
+  freeIf([](const vm::CompiledMethod& code) { return code.isRetired || !code.rootsVisited; });
+}
+
+}  // namespace jit

@@ -1,0 +1,46 @@
+// All compiled methods, from installation until their memory is used again.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "jit/runtime/dependencies.h"
+#include "jit/x64/machine_code.h"
+#include "port/sync.h"
+#include "vm/support/function_ref.h"
+
+namespace jit {
+
+class InstalledCode {
+ public:
+  // Guards this, and the policy's part of each MethodProfile. Never held across a safepoint.
+  port::Mutex lock;
+
+  // Null if an assumption has failed meanwhile, or with compilation.failure set if the cache is full.
+  vm::CompiledMethod* install(Compilation& compilation, MachineCode& machineCode);
+  // These three need the lock.
+  static void chooseEntry(MethodProfile& profile);
+  void retire(vm::CompiledMethod& code);
+  static vm::CompiledMethod* find(const MethodProfile& profile, int loopBci);  // of the highest tier
+
+  void classAdded(vm::Thread& thread, const vm::Class& type);
+  void callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite);
+  // Stops the world to free retired code, if there is enough of it or if forced. Returns whether any was freed.
+  bool reclaim(vm::Thread& thread, bool forced);
+
+  // For the collector. Code keeps nothing alive that could otherwise be unloaded, unless it is running.
+  void visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking);
+  bool visitConditionalRoots(gc::SlotVisitor& visitor);
+  void freeUnloading();
+
+ private:
+  void invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken);
+  void markActiveCode();
+  void freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead);
+
+  std::vector<std::unique_ptr<vm::CompiledMethod>> all_;
+  Dependencies dependencies_;
+  size_t retiredBytes_ = 0;
+};
+
+}  // namespace jit

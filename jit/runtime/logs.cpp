@@ -1,0 +1,58 @@
+#include "jit/runtime/logs.h"
+
+#include <fmt/core.h>
+
+#include "hooks/hooks.h"
+#include "hooks/jit_events.h"
+#include "port/file.h"
+#include "port/system.h"
+#include "port/time.h"
+
+namespace jit {
+namespace {
+
+template <typename Event, typename Function>
+void listen(Function function) {
+  [[maybe_unused]] static const auto* subscription =
+      new hooks::Subscription(hooks::Hooks::on<Event>(std::move(function)));
+}
+
+const char* tierName(int tier) { return tier == 1 ? "quick" : "optimised"; }
+
+}  // namespace
+
+void startLogs(const Options& options) {
+  auto millis = [start = port::monotonicNanos()] { return (port::monotonicNanos() - start) / port::kNanosPerMilli; };
+  if (options.verbose) {
+    listen<hooks::CompilationEnded>([=](const hooks::CompilationEnded& event) {
+      const std::string entry = event.loopBci >= 0 ? fmt::format(" OSR at bci {}", event.loopBci) : "";
+      const std::string outcome = event.failure.empty()
+                                      ? fmt::format("{}+{} bytecodes, {} bytes, {} us", event.bytecodeBytes,
+                                                    event.inlinedBytes, event.codeBytes, event.nanos / 1000)
+                                      : fmt::format("not compiled: {}", event.failure);
+      port::writeError(fmt::format("[jit] {:6} ms #{} {} {}{} ({})\n", millis(), event.number, tierName(event.tier),
+                                   event.method, entry, outcome));
+    });
+  }
+  if (options.verbose || options.traceOsr) {
+    listen<hooks::FrameDeoptimized>([=](const hooks::FrameDeoptimized& event) {
+      port::writeError(fmt::format("[jit] {:6} ms left {} code in {} at bci {}: {}\n{}", millis(), tierName(event.tier),
+                                   event.method, event.bci, event.reason, event.slots));
+    });
+  }
+  if (!options.perfMap) return;
+  // Linux perf looks for this name.
+  const std::string path = fmt::format("/tmp/perf-{}.map", port::processId());
+  std::optional<port::OutputFile> file = port::OutputFile::create(path);
+  if (!file) {
+    port::writeError(fmt::format("warning: cannot write {}: {}\n", path, port::lastErrorText()));
+    return;
+  }
+  listen<hooks::CompilationEnded>([file = std::move(*file)](const hooks::CompilationEnded& event) {
+    if (!event.failure.empty()) return;
+    static_cast<void>(file.write(
+        fmt::format("{:x} {:x} {} {}\n", event.codeStart, event.codeBytes, tierName(event.tier), event.method)));
+  });
+}
+
+}  // namespace jit

@@ -1,0 +1,301 @@
+#include "jit/runtime/tiering.h"
+
+#include "gc/heap.h"
+#include "hooks/hooks.h"
+#include "hooks/jit_events.h"
+#include "jit/compiler.h"
+#include "jit/runtime/deoptimizer.h"
+#include "jit/runtime/entry_points.h"
+#include "jit/runtime/logs.h"
+#include "port/file.h"
+#include "port/thread.h"
+#include "port/time.h"
+#include "vm/classes/loader.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace jit {
+namespace {
+
+// As multiples of Options::count.
+constexpr int32_t kInterpretedIterations = 20;
+constexpr int32_t kProfiledCalls = 30;
+constexpr int32_t kProfiledIterations = 300;
+// Each deoptimisation of a running loop leaves a frame on the stack, so there must be an end to entering it again.
+constexpr int kMostAbandonedFrames = 64;
+constexpr int kNoLoop = vm::CompiledMethod::kNoLoop;
+
+uint8_t bitOf(Tier tier, int loopBci) { return static_cast<uint8_t>(tier) << (loopBci < 0 ? 0 : 2); }
+
+}  // namespace
+
+Tiering::Tiering(Options options) : options_(std::move(options)), stressRandom_(options_.stressSeed) {
+  if (options_.stressDeopt) stressCountdown_ = vm::bootLoader().arena.make<int32_t>();
+}
+
+Tiering& Tiering::instance() { return *static_cast<Tiering*>(vm::theVm.compiler); }
+
+vm::Compiler::Thresholds Tiering::thresholds() const {
+  return {std::max(options_.count - 1, 0), options_.count * kInterpretedIterations};
+}
+
+Budgets Tiering::fullBudgets() const {
+  return {(options_.count + 1) * kProfiledCalls, (options_.count + 1) * kProfiledIterations};
+}
+
+const vm::CompiledMethod* Tiering::find(const MethodProfile& profile, int loopBci, Tier least) {
+  const port::LockGuard guard(code_.lock);
+  const vm::CompiledMethod* code = InstalledCode::find(profile, loopBci);
+  return code != nullptr && code->tier >= static_cast<uint8_t>(least) ? code : nullptr;
+}
+
+void Tiering::methodIsHot(vm::Thread& thread, vm::Method& method) {
+  MethodProfile& profile = MethodProfile::of(method);
+  method.callCountdown = profile.refusedTiers != 0 ? INT32_MAX : thresholds().calls;
+  request(thread, profile, Tier::Quick, kNoLoop);
+  // The interpreter may have claimed the method's entry just as its code was installed.
+  const port::LockGuard guard(code_.lock);
+  if (InstalledCode::find(profile, kNoLoop) != nullptr) InstalledCode::chooseEntry(profile);
+}
+
+// Most hot loops are short, and their methods need only be compiled for the next call.
+const void* Tiering::loopIsHot(vm::Thread& thread, vm::Method& method, int bci) {
+  MethodProfile& profile = MethodProfile::of(method);
+  method.loopCountdown = thresholds().iterations;
+  if (!thread.hasStackRoom() || abandonedFramesOf(thread, method) > kMostAbandonedFrames) return nullptr;
+  const bool isLong = find(profile, kNoLoop, Tier::Quick) != nullptr;
+  request(thread, profile, Tier::Quick, isLong ? bci : kNoLoop);
+  const vm::CompiledMethod* code = find(profile, bci, Tier::Quick);
+  return code != nullptr ? code->code.data() : nullptr;
+}
+
+void Tiering::quickMethodIsHot(vm::Thread& thread, MethodProfile& profile) {
+  profile.budgets.calls = fullBudgets().calls;
+  request(thread, profile, Tier::Optimized, kNoLoop);
+}
+
+const void* Tiering::quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci) {
+  profile.budgets.iterations = fullBudgets().iterations;
+  const bool wasCalledMeanwhile =
+      std::exchange(profile.callsAtLastHotLoop, profile.budgets.calls) != profile.budgets.calls;
+  request(thread, profile, Tier::Optimized,
+          wasCalledMeanwhile && find(profile, kNoLoop, Tier::Optimized) == nullptr ? kNoLoop : bci);
+  const vm::CompiledMethod* code = find(profile, bci, Tier::Optimized);
+  return code != nullptr && thread.hasStackRoom() ? code->code.data() : nullptr;
+}
+
+// The arguments are in no frame, so this only ever queues.
+void Tiering::leafWasCalled(vm::Thread& /*thread*/, vm::Method& method) {
+  if (options_.sync || method.argumentSlots > 6 || --method.callCountdown > -options_.count) return;
+  method.callCountdown = 0;
+  enqueue({&MethodProfile::of(method), {Tier::Quick, kNoLoop}});
+}
+
+void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason) {
+  ++statistics_.deoptimizations;
+  if (stressCountdown_ != nullptr && *stressCountdown_ <= 0) {
+    stressRandom_ = stressRandom_ * 6364136223846793005 + 1442695040888963407;
+    *stressCountdown_ = static_cast<int32_t>(stressRandom_ >> 33 & ((uint64_t{64} << (stressRandom_ >> 29 & 15)) - 1));
+  }
+  if (reason == Reason::Uncounted) return;
+  MethodProfile::of(where).noteFailure(bci, reason);
+  MethodProfile& profile = MethodProfile::of(*code.method);
+  const port::LockGuard guard(code_.lock);
+  // A failure that is remembered cannot recur. Linking may fail for ever, so patience with it doubles each time.
+  const bool isQuick = code.tier == static_cast<uint8_t>(Tier::Quick);
+  const uint32_t patience =
+      isQuick || reason == Reason::Unresolved ? (isQuick ? 4U : 1U) << std::min(profile.recompilations, 24U) : 1;
+  if (++code.deoptimizations < patience || code.isRetired) return;
+  code_.retire(code);
+  profile.budgets = {std::min(profile.budgets.calls, fullBudgets().calls / 2),
+                     std::min(profile.budgets.iterations, fullBudgets().iterations / 2)};
+  code.method->callCountdown = thresholds().calls / 8;
+}
+
+void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci) {
+  if ((profile.refusedTiers & bitOf(tier, loopBci)) != 0 || find(profile, loopBci, tier) != nullptr) return;
+  const Task task{&profile, {tier, loopBci}};
+  if (!options_.sync && enqueue(task)) return;
+  takeTurn(thread);
+  if (find(profile, loopBci, tier) == nullptr) compile(thread, task);
+  turn_.unlock();
+}
+
+// False if there can be no compiler thread.
+bool Tiering::enqueue(const Task& task) {
+  constexpr size_t kStackBytes = size_t{4} << 20;
+  const port::LockGuard guard(code_.lock);
+  if (compilerThread_ == nullptr) {
+    compilerThread_ = vm::newThread(size_t{64} << 10);
+    if (compilerThread_ == nullptr) return false;
+    compilerThread_->internalName = "Compiler";
+    compilerThread_->isDaemon = true;
+    if (!port::startThread([](void* self) { static_cast<Tiering*>(self)->serve(); }, this, kStackBytes)) {
+      vm::deleteThread(*std::exchange(compilerThread_, nullptr));
+      return false;
+    }
+  }
+  std::vector<MethodProfile::Request>& queued = task.profile->queued;
+  ++task.profile->heat;
+  if (std::find(queued.begin(), queued.end(), task.request) != queued.end()) return true;
+  queued.push_back(task.request);
+  queues_[task.request.tier == Tier::Quick ? 0 : 1].push_back(task);
+  hasWork_.notifyOne();
+  return true;
+}
+
+// Quick compilations come first, and within a tier the method that has asked most often while it waited.
+Tiering::Task Tiering::dequeue() {
+  const port::LockGuard guard(code_.lock);
+  for (std::deque<Task>& queue : queues_) {
+    if (queue.empty()) continue;
+    const auto hottest = std::max_element(
+        queue.begin(), queue.end(), [](const Task& a, const Task& b) { return a.profile->heat < b.profile->heat; });
+    const Task task = *hottest;
+    queue.erase(hottest);
+    return task;
+  }
+  return {};
+}
+
+void Tiering::takeTurn(vm::Thread& thread) {
+  if (turn_.tryLock()) return;
+  const vm::SafeRegion safe(thread);
+  turn_.lock();
+}
+
+void Tiering::serve() {
+  vm::Thread& thread = *compilerThread_;
+  port::setCurrentThreadName("Compiler");
+  vm::adoptThread(thread);
+  while (true) {
+    takeTurn(thread);
+    const Task task = dequeue();
+    if (task.profile != nullptr) compile(thread, task);
+    turn_.unlock();
+    if (task.profile != nullptr) continue;
+    const vm::SafeRegion safe(thread);
+    const port::LockGuard guard(code_.lock);
+    while (queues_[0].empty() && queues_[1].empty()) hasWork_.wait(code_.lock);
+  }
+}
+
+vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
+  vm::Method& method = compilation.method;
+  if (method.entry != vm::MethodEntry::Leaf && !isCompilable(method, options_)) compilation.failure = "it is excluded";
+  if (compilationCount_ > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
+  if (compilation.hasStopped()) return nullptr;
+  Pipeline pipeline(compilation, statistics_);
+  pipeline.parse();
+  if (compilation.hasStopped()) return nullptr;
+  MachineCode code;
+  readsMetadata_.lock();
+  {
+    const vm::SafeRegion safe(compilation.thread);
+    code = pipeline.generate({compilation.loopBci < 0 ? &method : nullptr, compilation.tier == Tier::Optimized,
+                              vm::theVm.heap->contract().cardBarrier, options_.positions, stressCountdown_});
+    readsMetadata_.unlock();
+  }
+  if (compilation.hasStopped()) return nullptr;
+  MethodProfile& profile = MethodProfile::of(method);
+  if (profile.budgets.calls <= 0) profile.budgets = fullBudgets();
+  vm::CompiledMethod* installed = code_.install(compilation, code);
+  if (compilation.failure != nullptr && code_.reclaim(compilation.thread, true) && !compilation.isAbandoned) {
+    compilation.failure = nullptr;
+    installed = code_.install(compilation, code);
+  }
+  if (installed != nullptr) pipeline.finish(*installed);
+  return installed;
+}
+
+void Tiering::compile(vm::Thread& thread, const Task& task) {
+  MethodProfile& profile = *task.profile;
+  const auto [tier, loopBci] = task.request;
+  const int64_t start = port::monotonicNanos();
+  Compilation compilation{thread, profile.method, tier, loopBci, options_};
+  compilation.dependOn(*profile.method.holder);
+  active_ = &compilation;
+  ++compilationCount_;
+  const vm::CompiledMethod* code = compileAndInstall(compilation);
+  active_ = nullptr;
+  if (compilation.isAbandoned) return;
+  {
+    const port::LockGuard guard(code_.lock);
+    std::erase(profile.queued, task.request);
+    profile.heat = 0;
+    if (compilation.failure != nullptr) profile.refusedTiers |= bitOf(tier, loopBci);
+  }
+  if (hooks::Hooks::isHooked<hooks::CompilationEnded>()) {
+    const std::string name = profile.method.qualifiedName();
+    const char* failure = compilation.failure != nullptr ? compilation.failure : "an assumption failed meanwhile";
+    hooks::Hooks::fire(hooks::CompilationEnded{
+        compilationCount_, name, static_cast<int>(tier), loopBci, profile.method.codeLength,
+        compilation.inlinedBytecodes, code != nullptr ? vm::lowAddress(code->code.data()) : 0,
+        code != nullptr ? code->instructionBytes : 0, port::monotonicNanos() - start, code != nullptr ? "" : failure});
+  }
+  code_.reclaim(thread, false);
+}
+
+vm::Slot Tiering::call(vm::Thread& thread, vm::Method& method, const vm::Slot* arguments) {
+  return callCompiled(thread, method, arguments);
+}
+
+vm::Slot Tiering::enterLoop(vm::Thread& thread, const void* code, const vm::Slot* slots) {
+  return callLoopEntry(thread, code, slots);
+}
+
+vm::Walk Tiering::walkFrames(vm::Thread& /*thread*/, uintptr_t exitSp, vm::ActivationVisitor visit, vm::Detail detail) {
+  for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) {
+    if (frame.visitScopes(visit, detail) == vm::Walk::Stop) return vm::Walk::Stop;
+  }
+  return vm::Walk::Continue;
+}
+
+void Tiering::visitFrameRoots(vm::Thread& /*thread*/, uintptr_t exitSp, gc::SlotVisitor& visitor) {
+  for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.visitRoots(visitor);
+}
+
+void Tiering::visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) {
+  code_.visitRoots(visitor, isGlobalMarking);
+  if (active_ == nullptr || active_->isAbandoned) return;
+  for (vm::Object*& constant : active_->constants) visitor.visit(reinterpret_cast<gc::Object*&>(constant));
+}
+
+bool Tiering::visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& /*liveness*/) {
+  return code_.visitConditionalRoots(visitor);
+}
+
+void Tiering::loadersUnloading() {
+  const port::LockGuard waited(readsMetadata_);
+  code_.freeUnloading();
+  const port::LockGuard guard(code_.lock);
+  if (active_ != nullptr && !std::exchange(active_->isAbandoned, true)) {
+    std::erase(MethodProfile::of(active_->method).queued, MethodProfile::Request{active_->tier, active_->loopBci});
+  }
+  for (std::deque<Task>& queue : queues_)
+    std::erase_if(queue, [](const Task& task) { return isUnloading(*task.profile->method.holder); });
+  MethodProfile::purgeUnloading();
+}
+
+void Tiering::shutDown() {
+  if (options_.statistics) port::writeError(statistics_.report());
+}
+
+vm::Compiler* createCompiler(std::string_view text, std::string& error) {
+  std::optional<Options> options = parseOptions(text, error);
+  if (!options) return nullptr;
+  if (!isProcessorSupported()) {
+    error = "the compiler needs a processor with AVX2, BMI2 and FMA; run with -Xint";
+    return nullptr;
+  }
+  if (!vm::code_cache::reserve(size_t{1024} * options->codeCacheKilobytes)) {
+    error = "cannot reserve the code cache: " + port::lastErrorText();
+    return nullptr;
+  }
+  generateStubs(runtimeEntries());
+  port::installFaultHandler(handleFault);
+  startLogs(*options);
+  return new Tiering(std::move(*options));
+}
+
+}  // namespace jit

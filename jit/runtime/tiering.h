@@ -1,0 +1,76 @@
+// Decides what is compiled when, and is the compiler as the runtime sees it.
+//
+// A method goes from the interpreter to quick code, which profiles it, and then to optimised code. A failed
+// speculation sends it back one step, where it gathers more profile before it is optimised again.
+#pragma once
+
+#include <deque>
+
+#include "jit/pipeline.h"
+#include "jit/runtime/installed_code.h"
+#include "vm/code/compiler.h"
+
+namespace jit {
+
+class Tiering final : public vm::Compiler {
+ public:
+  explicit Tiering(Options options);
+  static Tiering& instance();
+  [[nodiscard]] const Options& options() const { return options_; }
+
+  // From compiled code. The first two may reach a safepoint.
+  void quickMethodIsHot(vm::Thread& thread, MethodProfile& profile);
+  const void* quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci);
+  void leafWasCalled(vm::Thread& thread, vm::Method& method);
+  void speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason);
+
+  [[nodiscard]] Thresholds thresholds() const override;
+  void methodIsHot(vm::Thread& thread, vm::Method& method) override;
+  const void* loopIsHot(vm::Thread& thread, vm::Method& method, int bci) override;
+  vm::Slot call(vm::Thread& thread, vm::Method& method, const vm::Slot* arguments) override;
+  vm::Slot enterLoop(vm::Thread& thread, const void* code, const vm::Slot* slots) override;
+  vm::Walk walkFrames(vm::Thread& thread, uintptr_t exitSp, vm::ActivationVisitor visit, vm::Detail detail) override;
+  void visitFrameRoots(vm::Thread& thread, uintptr_t exitSp, gc::SlotVisitor& visitor) override;
+  void visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) override;
+  bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override;
+  void loadersUnloading() override;
+  void classAdded(vm::Thread& thread, vm::Class& type) override { code_.classAdded(thread, type); }
+  void callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite) override {
+    code_.callSiteChanged(thread, callSite);
+  }
+  void shutDown() override;
+
+ private:
+  struct Task {
+    MethodProfile* profile;
+    MethodProfile::Request request;
+  };
+
+  [[nodiscard]] Budgets fullBudgets() const;
+  const vm::CompiledMethod* find(const MethodProfile& profile, int loopBci, Tier least);
+  void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci);
+  bool enqueue(const Task& task);
+  Task dequeue();
+  void serve();
+  void takeTurn(vm::Thread& thread);
+  void compile(vm::Thread& thread, const Task& task);
+  vm::CompiledMethod* compileAndInstall(Compilation& compilation);
+
+  const Options options_;
+  InstalledCode code_;
+  Statistics statistics_;
+
+  // Under code_.lock.
+  std::deque<Task> queues_[2];  // quick, optimised
+  port::Condition hasWork_;
+  vm::Thread* compilerThread_ = nullptr;
+
+  port::Mutex turn_;           // one compilation at a time; taken only in a SafeRegion
+  port::Mutex readsMetadata_;  // held while a compilation runs in a SafeRegion, to hold off class unloading
+  Compilation* active_ = nullptr;
+  uint32_t compilationCount_ = 0;
+  int32_t* stressCountdown_ = nullptr;
+  uint64_t stressRandom_;
+};
+
+}  // namespace jit

@@ -1,0 +1,44 @@
+// asmjit, and names for what all hand-made code uses.
+#pragma once
+
+#include <asmjit/x86.h>
+
+#include <cstddef>
+
+#include "jit/x64/registers.h"
+#include "vm/classes/class.h"
+#include "vm/runtime/thread.h"
+
+namespace jit {
+
+namespace x86 = asmjit::x86;
+namespace Inst = x86::Inst;
+using asmjit::Imm;
+using asmjit::Label;
+using asmjit::Operand;
+
+inline x86::Mem threadField(size_t offset, uint32_t size = 8) {
+  return x86::ptr(x86::r15, static_cast<int32_t>(offset), size);
+}
+inline x86::Mem field32(const x86::Gp& base, size_t offset) {
+  return x86::dword_ptr(base.r64(), static_cast<int32_t>(offset));
+}
+// Within the object that a compressed reference names.
+inline x86::Mem inObject(const x86::Gp& reference, int64_t offset, uint32_t size) {
+  return x86::ptr_abs(offset, reference.r64(), gc::kReferenceShift, size);
+}
+
+inline x86::Gp sized(const x86::Gp& reg, unsigned shift) {
+  if (shift < 2) return shift == 0 ? x86::Gp(reg.r8()) : x86::Gp(reg.r16());
+  return shift == 2 ? x86::Gp(reg.r32()) : x86::Gp(reg.r64());
+}
+
+// An instruction that cannot be encoded is a bug of the compiler.
+class FatalErrors : public asmjit::ErrorHandler {
+ public:
+  void handleError(asmjit::Error /*error*/, const char* message, asmjit::BaseEmitter* /*origin*/) override {
+    port::fatal("the compiler made a bad instruction: {}", message);
+  }
+};
+
+}  // namespace jit

@@ -1,0 +1,135 @@
+// Turns allocated nodes into instructions. Private to the emit_*.cpp files.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "jit/x64/assembler.h"
+#include "jit/x64/machine_code.h"
+#include "jit/x64/stubs.h"
+
+namespace jit {
+
+class Emitter : x86::Assembler {
+ public:
+  Emitter(asmjit::CodeHolder* holder, Graph& graph, const Allocation& allocation, const CodeOptions& options)
+      : x86::Assembler(holder), graph_(graph), allocation_(allocation), options_(options) {
+    addEncodingOptions(asmjit::EncodingOptions::kOptimizedAlign);
+  }
+
+  MachineCode run();
+
+ private:
+  using InstId = asmjit::InstId;
+
+  // emit_frame.cpp: operands, moves, blocks and sites.
+  static x86::Gp general(Location location, Type type);
+  static Operand registerOperand(Location location, Type type);
+  [[nodiscard]] Location locationOf(const Node* value) const {
+    return allocation_.locationAt(value, node_->position + kRead);
+  }
+  [[nodiscard]] Location result() const { return allocation_.locationAt(node_, node_->position + kWrite); }
+  [[nodiscard]] x86::Gp out() const { return general(result(), node_->type); }
+  [[nodiscard]] x86::Xmm outXmm() const { return x86::xmm(result().index - kFirstXmm); }
+  [[nodiscard]] x86::Gp gp(size_t input) const { return general(locationOf(node_->in(input)), node_->in(input)->type); }
+  [[nodiscard]] x86::Xmm xmm(size_t input) const { return x86::xmm(locationOf(node_->in(input)).index - kFirstXmm); }
+  [[nodiscard]] x86::Gp temporary(size_t index) const;
+  // A register, memory or an immediate. May use rax.
+  Operand operand(size_t input);
+  x86::Gp gpOrScratch(const Node* value);
+  // May use rax.
+  x86::Mem addressOf(const Node* access);
+  x86::Mem pooled(uint64_t bits, uint32_t size);
+  x86::Mem pooledMask(uint64_t bits);
+  void loadConstant(Location to, const Node* constant);
+  void move(Location to, Location from, Type type, const Node* constant = nullptr);
+  void moveAll(std::span<const Move> moves);
+  void moveAll(const List<Move>& moves) { moveAll({moves.begin(), moves.size()}); }
+  void callFixed(const void* target);
+  void jumpFixed(const void* target);
+  // Runs after all the blocks, with node_ as it is now.
+  Label outOfLine(std::function<void()> write);
+  [[nodiscard]] const Block* skipEmpty(const Block* block) const;
+  Label labelOf(const Block* block) { return labels_[skipEmpty(block)->order]; }
+  void jumpTo(const Block* block);
+  std::vector<const Block*> emissionOrder();
+  void emitPrologue();
+  void emitEpilogue(bool threw);
+  void emitBlock(const Block* block);
+  void emitNode();
+  void emitPools();
+
+  // emit_sites.cpp
+  void recordSite(vm::SiteKind kind, Reason reason = Reason::Uncounted, uint32_t skew = 0);
+  void recordPosition();
+  vm::ValueLocation describe(Node* value, uint32_t position);
+  void recordScopes(const FrameState* state, uint8_t flags, uint32_t position);
+  void callSlowPath(SlowPath path, vm::SiteKind kind);
+
+  // emit_control.cpp
+  x86::CondCode emitCompare(Cond cond);
+  // Jumps if the condition holds, else falls through.
+  void jumpIf(Cond cond, const Label& target);
+  void emitTypeTest(Cond cond, const Label& target);
+  void emitBranch();
+  void emitGuard();
+  void emitSwitch();
+  void emitSwitchRange(const SwitchCase* first, const SwitchCase* last);
+  void emitCall();
+  void emitDispatch();
+  void emitDeopt();
+
+  // emit_arithmetic.cpp
+  void emitIntegerBinary(InstId instruction);
+  void emitShift();
+  void emitDivide();
+  void emitIntegerOperation();
+  void emitFloatOperation();
+  void emitFloatExtreme();
+  void emitConvert();
+  void emitFloatToInteger();
+  void emitExtend(const Operand& source, Access access);
+  void emitThreeWay();
+  void emitSelect();
+
+  // emit_memory.cpp
+  void emitLoad();
+  void emitStore();
+  void emitCardMark(const x86::Mem& slot);
+  void emitAtomic();
+  void emitNew();
+  void emitLock();
+  void emitUnlock();
+  void emitProfileClass();
+
+  // emit_vectors.cpp
+  void emitVectorOperation();
+  void emitReduce();
+  void emitCopyArray();
+  void emitMismatch();
+
+  Graph& graph_;
+  const Allocation& allocation_;
+  const CodeOptions& options_;
+  MachineCode code_;
+  Recorder recorder_;
+  const Node* node_ = nullptr;
+  const Block* nextBlock_ = nullptr;
+  std::vector<Label> labels_;  // by Block::order
+  Label entry_;
+  Label unwind_;
+  struct OutOfLine {
+    Label label;
+    const Node* node;
+    std::function<void()> write;
+  };
+  std::vector<OutOfLine> outOfLine_;
+  std::map<std::pair<bool, uint64_t>, Label> pool_;  // by (is a 32-byte mask, bits)
+  std::vector<std::pair<uint32_t, Label>> addresses_;
+  std::vector<Move> pendingMoves_;
+  std::vector<vm::ValueLocation> values_;
+  std::vector<vm::FrameRoot> roots_;
+  std::vector<const ObjectState*> objects_;  // those of the current site that are named so far
+};
+
+}  // namespace jit

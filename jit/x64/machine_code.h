@@ -1,0 +1,43 @@
+// The back end: from an optimised graph to position-independent machine code and its debug info.
+#pragma once
+
+#include <vector>
+
+#include "jit/debuginfo/recorder.h"
+#include "jit/x64/allocation.h"
+
+namespace jit {
+
+struct CodeOptions {
+  vm::Method* method = nullptr;  // null for code that is entered in the middle, and checks no stack
+  bool isOptimized = false;
+  bool cardBarrier = true;
+  bool recordsPositions = false;
+  int32_t* stressCountdown = nullptr;  // if given, a guard also fails whenever this runs out
+};
+
+struct MachineCode {
+  struct Patch {
+    uint32_t offset;
+    uint32_t value;
+  };
+  std::vector<uint8_t> bytes;
+  uint32_t instructionBytes = 0;
+  uint32_t frameBytes = 0;
+  std::vector<Patch> calls;            // 32-bit displacements to fixed addresses
+  std::vector<Patch> addresses;        // absolute addresses of offsets within the code
+  std::vector<Patch> references;       // compressed references, by index of the constant table
+  std::vector<uint32_t> constants{0};  // the indexes that the debug info names
+  vm::DebugInfo debugInfo;
+  Recorder::Statistics statistics;
+
+  // Leaves the references to the caller.
+  void copyTo(uint8_t* start) const;
+};
+
+bool hasVectorInstruction(Op op, Access lane);
+// Rewrites the graph into the shapes that x86-64 has instructions for. No pass but allocation may follow.
+void lowerForX64(Graph& graph, bool optimize);
+MachineCode emitCode(Graph& graph, const Allocation& allocation, const CodeOptions& options);
+
+}  // namespace jit

@@ -1,0 +1,16 @@
+jit_sources += files(
+  'block_layout.cpp',
+  'check_allocation.cpp',
+  'disassembler.cpp',
+  'emit_arithmetic.cpp',
+  'emit_control.cpp',
+  'emit_frame.cpp',
+  'emit_memory.cpp',
+  'emit_sites.cpp',
+  'emit_vectors.cpp',
+  'lifetimes.cpp',
+  'linear_scan.cpp',
+  'lower.cpp',
+  'resolve_moves.cpp',
+  'stubs.cpp',
+)

@@ -1,0 +1,80 @@
+// The hand-made code that joins compiled methods to the runtime.
+#pragma once
+
+#include <cstdint>
+
+#include "vm/code/compiled_frame.h"
+
+namespace vm {
+struct Thread;
+}
+
+namespace jit {
+
+// The argument registers on their way into or out of compiled code.
+struct ArgumentRegisters {
+  uint64_t general[8];
+  uint64_t floating[8];
+};
+
+// A result as both kinds of register hold it.
+struct CallResult {
+  uint64_t bits;
+  uint64_t threw;  // then `bits` is the compressed exception
+};
+
+// Slow paths keep every register. Their argument is in eax, and a second one in xmm15.
+enum class SlowPath : uint8_t {
+  Deoptimize,
+  DeoptimizeAfterCall,  // called from just after a call, with its result and carry flag
+  Poll,
+  NewObject,
+  NewArray,
+  Lock,
+  Unlock,
+  WakeSuccessor,
+  IsSubclass,
+  CountedDown,
+  kCount,
+};
+using SlowPathHandler = void (*)(vm::Thread& thread, vm::SavedRegisters& registers);
+
+// What the stubs call.
+struct RuntimeEntries {
+  // `stack` is the arguments that found no register.
+  CallResult (*interpret)(vm::Thread& thread, vm::Method& method, ArgumentRegisters& registers, const uint64_t* stack);
+  const void* throwMissingInterface;
+  SlowPathHandler slowPaths[static_cast<size_t>(SlowPath::kCount)];
+};
+
+struct Stubs {
+  struct Entry {
+    ArgumentRegisters registers;
+    const void* code;
+    vm::Method* method;
+    const uint64_t* stack;
+    uint64_t stackCount;
+    uint64_t floatResult;
+  };
+
+  const void* interpret;  // the first in the code cache; also where a failed stack check goes
+  CallResult (*enter)(vm::Thread* thread, Entry* entry);
+  const void* callRuntime;       // the function is in eax
+  const void* missingInterface;  // laid out like a vm::Method that can be called; the interface is in r13d
+  const void* isSubclass;        // eax against xmm15, giving eax
+  const void* profileClass;      // the class in eax, the TypeProfile pushed
+  // The source, the target (both less the array header) and more than 32 bytes are pushed.
+  const void* copyBytes;
+  const void* copyReferences;
+  const void* slowPaths[static_cast<size_t>(SlowPath::kCount)];
+
+  [[nodiscard]] const void* operator[](SlowPath path) const { return slowPaths[static_cast<size_t>(path)]; }
+};
+
+// Compiled code uses AVX2, BMI2, FMA and their contemporaries.
+bool isProcessorSupported();
+// The code cache must be reserved.
+void generateStubs(const RuntimeEntries& entries);
+const Stubs& stubs();
+
+}  // namespace jit

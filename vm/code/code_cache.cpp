@@ -1,0 +1,104 @@
+#include "vm/code/code_cache.h"
+
+#include <algorithm>
+#include <map>
+
+#include "gc/client.h"
+#include "port/address_map.h"
+#include "port/check.h"
+#include "port/virtual_memory.h"
+
+namespace vm {
+
+const Site& CompiledMethod::siteAt(uintptr_t pc) const {
+  const auto offset = static_cast<uint32_t>(pc - reinterpret_cast<uintptr_t>(code.data()));
+  const Site* site = debugInfo.siteFrom(offset);
+  VM_CHECK(site != nullptr && site->offset == offset);
+  return *site;
+}
+
+void CompiledMethod::visitReferences(gc::SlotVisitor& visitor) {
+  for (const uint32_t offset : referenceOffsets) visitor.visit(*reinterpret_cast<gc::CompressedRef*>(&code[offset]));
+  if (constants.size() > 1) visitor.visitRange(constants.data() + 1, constants.size() - 1);
+}
+
+namespace code_cache {
+namespace {
+
+constexpr size_t kSegmentBytes = 64;
+constexpr uintptr_t kStart = port::kCodeCacheRange.start;
+
+CompiledMethod** owners;  // by segment
+uintptr_t top = kStart + kStubBytes;
+uintptr_t limit;
+size_t used;
+
+// Start to size. Never destroyed: the compiler may still run while the process ends.
+std::map<uintptr_t, size_t>& holes() {
+  static auto* map = new std::map<uintptr_t, size_t>;
+  return *map;
+}
+
+void setOwner(std::span<uint8_t> code, CompiledMethod* owner) {
+  const size_t first = (reinterpret_cast<uintptr_t>(code.data()) - kStart) / kSegmentBytes;
+  std::fill_n(owners + first, code.size() / kSegmentBytes, owner);
+}
+
+uintptr_t take(size_t bytes) {
+  for (auto [start, size] : holes()) {
+    if (size < bytes) continue;
+    holes().erase(start);
+    if (size > bytes) holes().emplace(start + bytes, size - bytes);
+    return start;
+  }
+  if (bytes > limit - top) return 0;
+  top += bytes;
+  return top - bytes;
+}
+
+}  // namespace
+
+bool reserve(size_t limitBytes) {
+  limit = kStart + std::clamp(limitBytes, kStubBytes, port::kCodeCacheRange.size());
+  if (owners != nullptr) return true;
+  const size_t bytes = port::kCodeCacheRange.size();
+  if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute) == nullptr) return false;
+  // A short program should not pay for a huge page.
+  port::adviseHugePages(reinterpret_cast<void*>(kStart + port::kHugePageSize), bytes - port::kHugePageSize);
+  owners = static_cast<CompiledMethod**>(port::reserve(bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite));
+  return owners != nullptr;
+}
+
+bool place(CompiledMethod& method, size_t bytes) {
+  bytes = port::alignUp(bytes + 1, kSegmentBytes);  // a return address never lies at the very end
+  const uintptr_t start = take(bytes);
+  if (start == 0) return false;
+  method.code = {reinterpret_cast<uint8_t*>(start), bytes};
+  setOwner(method.code, &method);
+  used += bytes;
+  return true;
+}
+
+void release(CompiledMethod& method) {
+  setOwner(method.code, nullptr);
+  used -= method.code.size();
+  auto hole = holes().emplace(reinterpret_cast<uintptr_t>(method.code.data()), method.code.size()).first;
+  if (auto next = std::next(hole); next != holes().end() && hole->first + hole->second == next->first) {
+    hole->second += next->second;
+    holes().erase(next);
+  }
+  if (hole == holes().begin()) return;
+  if (auto previous = std::prev(hole); previous->first + previous->second == hole->first) {
+    previous->second += hole->second;
+    holes().erase(hole);
+  }
+}
+
+CompiledMethod* find(uintptr_t pc) {
+  return owners != nullptr && port::kCodeCacheRange.contains(pc) ? owners[(pc - kStart) / kSegmentBytes] : nullptr;
+}
+
+size_t usedBytes() { return used; }
+
+}  // namespace code_cache
+}  // namespace vm

@@ -1,0 +1,54 @@
+#include "vm/code/compiled_frame.h"
+
+#include "gc/client.h"
+#include "vm/runtime/object.h"
+
+namespace vm {
+
+void* CompiledFrame::addressOf(bool inRegister, size_t index) const {
+  if (inRegister) return &(reinterpret_cast<SavedRegisters*>(exitSp_) - 1)->values[index];
+  return reinterpret_cast<void*>(exitSp_ + sizeof(uintptr_t) + index);
+}
+
+Slot CompiledFrame::read(const ValueLocation& location) const {
+  using Kind = ValueLocation::Kind;
+  const bool isReference = location.type == ValueType::Reference;
+  if (location.kind == Kind::Dead || location.kind == Kind::Eliminated) return {};
+  if (location.kind == Kind::Constant && isReference) return Slot::of(code_->constants[location.payload].get());
+  const auto bits = location.kind == Kind::Constant
+                        ? static_cast<uint64_t>(location.payload)
+                        : *static_cast<uint64_t*>(addressOf(location.kind == Kind::Register, location.payload));
+  if (location.type == ValueType::Long || location.type == ValueType::Double) return {bits};
+  const auto low = static_cast<uint32_t>(bits);
+  return isReference ? Slot::of(gc::CompressedRef{low}.get()) : Slot{low};
+}
+
+void CompiledFrame::visitRoots(gc::SlotVisitor& visitor) const {
+  code_->debugInfo.forEachRoot(site().roots, [&](FrameRoot root) {
+    void* address = addressOf(root.inRegister, root.index);
+    if (root.compressed) {
+      visitor.visit(*static_cast<gc::CompressedRef*>(address));
+    } else {
+      visitor.visit(*static_cast<gc::Object**>(address));
+    }
+  });
+}
+
+Walk CompiledFrame::visitScopes(ActivationVisitor visit, Detail detail) const {
+  const DebugInfo& info = code_->debugInfo;
+  std::vector<Object*> monitors;
+  for (Chunk chunk = site().scope; chunk != 0;) {
+    const Scope scope = info.scope(chunk);
+    monitors.clear();
+    if (detail == Detail::Monitors) {
+      for (const ValueLocation& location : info.values(scope.monitors)) {
+        if (Object* object = read(location).object()) monitors.push_back(object);
+      }
+    }
+    if (visit({scope.method, static_cast<int>(scope.bci), true, monitors}) == Walk::Stop) return Walk::Stop;
+    chunk = scope.caller;
+  }
+  return Walk::Continue;
+}
+
+}  // namespace vm

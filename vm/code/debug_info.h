@@ -1,0 +1,130 @@
+// The account of a compiled frame at each place where it can stop: its inlined scopes, where their values are, and
+// which registers and slots hold references. jit/debuginfo/recorder.h writes it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace vm {
+
+struct Method;
+
+enum class ValueType : uint8_t { Int, Long, Float, Double, Reference };
+
+struct ValueLocation {
+  enum class Kind : uint8_t {
+    Dead,
+    Register,    // 0 to 15 are general, 16 to 31 floating-point
+    Stack,       // bytes above the frame's stack pointer
+    Constant,    // the bits; for a reference, an index of CompiledMethod::constants
+    Eliminated,  // an index of the site's objects
+  };
+  Kind kind = Kind::Dead;
+  ValueType type = ValueType::Int;
+  int64_t payload = 0;
+
+  bool operator==(const ValueLocation&) const = default;
+};
+
+struct EliminatedObject {
+  struct Field {
+    uint32_t offset;
+    uint8_t sizeShift;
+    ValueLocation value;
+    bool operator==(const Field&) const = default;
+  };
+  uint32_t classAddress;
+  int32_t length;  // of an array
+  std::vector<Field> fields;
+
+  bool operator==(const EliminatedObject&) const = default;
+};
+
+struct FrameRoot {
+  uint32_t index;  // a register, or a stack offset
+  bool inRegister;
+  bool compressed;
+
+  bool operator==(const FrameRoot&) const = default;
+};
+
+// A chunk is named by its offset in the stream. Offset 0 is both the empty list and "no scope".
+using Chunk = uint32_t;
+
+struct Scope {
+  // Bits of `flags`.
+  static constexpr uint8_t kReexecute = 1;  // otherwise the invoke at `bci` is under way
+  static constexpr uint8_t kRethrow = 2;    // the exception in the scratch register was thrown at `bci`
+  static constexpr uint8_t kMethodHandleCall = 4;
+  static constexpr uint8_t kReturnsReference = 8;
+  static constexpr uint8_t kReturnsFloat = 16;
+  static constexpr uint8_t kHasEliminatedObjects = 32;
+
+  Method* method;
+  uint32_t bci;
+  uint8_t flags;
+  Chunk caller;
+  Chunk locals;
+  Chunk stack;
+  Chunk monitors;  // the lock of an eliminated object has not been taken
+};
+
+enum class SiteKind : uint8_t {
+  Call,        // a six-byte jump on exception follows, which invalidation overwrites
+  SlowPath,    // the registers are saved below the frame
+  Allocation,  // a slow path whose state serves only to throw
+  Deopt,
+  NullCheck,  // one byte into an instruction that may fault
+  Position,   // for profilers: methods and bytecodes only, of the code up to here
+};
+
+struct Site {
+  uint32_t offset;  // of the return address
+  Chunk scope;
+  Chunk objects;
+  Chunk roots;
+  SiteKind kind;
+  uint8_t reason;  // the compiler's
+};
+
+class DebugInfo {
+ public:
+  DebugInfo() = default;
+  DebugInfo(std::vector<Site> sites, std::vector<uint8_t> stream)
+      : sites_(std::move(sites)), stream_(std::move(stream)) {}
+
+  [[nodiscard]] std::span<const Site> sites() const { return sites_; }
+  [[nodiscard]] size_t bytes() const { return sites_.size() * sizeof(Site) + stream_.size(); }
+  // The first at or after the offset, or null.
+  [[nodiscard]] const Site* siteFrom(uint32_t offset) const;
+
+  [[nodiscard]] Scope scope(Chunk chunk) const;
+  [[nodiscard]] std::vector<ValueLocation> values(Chunk chunk) const;
+  [[nodiscard]] std::vector<EliminatedObject> objects(Chunk chunk) const;
+
+  template <typename Visit>
+  void forEachRoot(Chunk chunk, Visit visit) const {
+    const uint8_t* at = stream_.data() + chunk;
+    for (uint64_t left = readNumber(at); left > 0; --left) {
+      const uint64_t bits = readNumber(at);
+      visit(FrameRoot{static_cast<uint32_t>(bits >> 2), (bits & 2) != 0, (bits & 1) != 0});
+    }
+  }
+
+ private:
+  // Seven bits to a byte, lowest first.
+  static uint64_t readNumber(const uint8_t*& at) {
+    uint64_t number = 0;
+    for (unsigned shift = 0;; shift += 7) {
+      number |= uint64_t{*at & 0x7fU} << shift;
+      if (*at++ < 0x80) return number;
+    }
+  }
+  static ValueLocation readValue(const uint8_t*& at);
+
+  std::vector<Site> sites_;
+  std::vector<uint8_t> stream_;
+};
+
+}  // namespace vm

@@ -1,0 +1,158 @@
+#include "vm/code/state_extractor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "vm/classes/class.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/monitors.h"
+
+namespace vm {
+
+using Kind = ValueLocation::Kind;
+
+StateExtractor::StateExtractor(Thread& thread, const CompiledFrame& frame, const Site& site) : thread_(thread) {
+  const DebugInfo& info = frame.code().debugInfo;
+  auto readAll = [&](Chunk chunk) {
+    std::vector<Value> values;
+    for (const ValueLocation& location : info.values(chunk)) values.push_back(read(frame, location));
+    return values;
+  };
+  for (Chunk chunk = site.scope; chunk != 0; chunk = scopes_.back().scope.caller) {
+    const Scope scope = info.scope(chunk);
+    scopes_.push_back({scope, readAll(scope.locals), readAll(scope.stack), readAll(scope.monitors)});
+  }
+  std::reverse(scopes_.begin(), scopes_.end());
+  for (EliminatedObject& description : info.objects(site.objects)) {
+    std::vector<Value> fields;
+    fields.reserve(description.fields.size());
+    for (const EliminatedObject::Field& field : description.fields) fields.push_back(read(frame, field.value));
+    objects_.push_back({std::move(description), std::move(fields), nullptr});
+  }
+}
+
+StateExtractor::Value StateExtractor::read(const CompiledFrame& frame, const ValueLocation& location) {
+  const Slot bits = frame.read(location);
+  if (location.type != ValueType::Reference || bits.bits == 0) return {location, bits, nullptr};
+  return {location, {}, thread_.hold(Ref<Object>(bits.object()))};
+}
+
+Slot StateExtractor::slotOf(const Value& value) const {
+  if (value.location.kind == Kind::Eliminated) return Slot::of(objects_[value.location.payload].reference.operator->());
+  return value.reference ? Slot::of(value.reference.operator->()) : value.bits;
+}
+
+Result<> StateExtractor::rebuildObjects() {
+  // All exist before any is filled in, so they may refer to each other in cycles.
+  for (RebuiltObject& object : objects_) {
+    Class& type = *fromLowAddress<Class>(object.description.classAddress);
+    if (type.isArray()) {
+      object.reference = thread_.hold(TRY(newArray(thread_, type, object.description.length)));
+    } else {
+      object.reference = thread_.hold(TRY(newObject(thread_, type)));
+    }
+  }
+  for (const RebuiltObject& object : objects_) {
+    for (size_t i = 0; i < object.fields.size(); ++i) {
+      const EliminatedObject::Field& field = object.description.fields[i];
+      const Slot slot = slotOf(object.fields[i]);
+      if (field.value.type == ValueType::Reference) {
+        object.reference->storeReference(field.offset, Ref<Object>(slot.object()));
+      } else {
+        std::memcpy(&object.reference->at<char>(field.offset), &slot.bits, size_t{1} << field.sizeShift);
+      }
+    }
+  }
+  for (const RecoveredScope& scope : scopes_) {
+    for (const Value& monitor : scope.monitors) {
+      if (monitor.location.kind == Kind::Eliminated) enterMonitor(thread_, Ref<Object>(slotOf(monitor).object()));
+    }
+  }
+  return {};
+}
+
+void StateExtractor::releaseLocks() {
+  for (const RecoveredScope& scope : scopes_) {
+    for (const Value& monitor : scope.monitors) {
+      if (monitor.reference) releaseMonitor(thread_, monitor.reference);
+    }
+  }
+}
+
+std::vector<ExecutionState> StateExtractor::states() {
+  size_t count = 0;
+  for (const RecoveredScope& scope : scopes_) count += scope.locals.size() + scope.stack.size() + scope.monitors.size();
+  slots_.clear();
+  slots_.reserve(count);
+  auto add = [&](const std::vector<Value>& values) {
+    for (const Value& value : values) slots_.push_back(slotOf(value));
+    return std::span<const Slot>(slots_).last(values.size());
+  };
+  std::vector<ExecutionState> states;
+  states.reserve(scopes_.size());
+  for (const RecoveredScope& each : scopes_) {
+    states.push_back(
+        {each.scope.method, static_cast<int>(each.scope.bci), add(each.locals), add(each.monitors), add(each.stack)});
+  }
+  return states;
+}
+
+std::string StateExtractor::describe(const Value& value) const {
+  static constexpr const char* kGeneral[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"};
+  const Slot slot = slotOf(value);
+  const int64_t payload = value.location.payload;
+  std::string text;
+  switch (value.location.type) {
+    case ValueType::Int:
+      text = fmt::format("int {}", slot.as<int32_t>());
+      break;
+    case ValueType::Long:
+      text = fmt::format("long {}", slot.as<int64_t>());
+      break;
+    case ValueType::Float:
+      text = fmt::format("float {}", slot.as<float>());
+      break;
+    case ValueType::Double:
+      text = fmt::format("double {}", slot.as<double>());
+      break;
+    case ValueType::Reference:
+      text = slot.bits == 0 ? "null" : slot.object()->type().externalName();
+      break;
+  }
+  switch (value.location.kind) {
+    case Kind::Dead:
+      return "dead";
+    case Kind::Constant:
+      return text + ", a constant";
+    case Kind::Stack:
+      return fmt::format("{}, from [rsp+{}]", text, payload);
+    case Kind::Eliminated:
+      return fmt::format("{}, rebuilt as object {}", text, payload);
+    case Kind::Register:
+      break;
+  }
+  if (payload < 8) return fmt::format("{}, from {}", text, kGeneral[payload]);
+  return payload < 16 ? fmt::format("{}, from r{}", text, payload) : fmt::format("{}, from xmm{}", text, payload - 16);
+}
+
+std::string StateExtractor::describe() const {
+  std::string text;
+  auto list = [&](const char* what, const std::vector<Value>& values) {
+    for (size_t i = 0; i < values.size(); ++i) text += fmt::format("    {} {}: {}\n", what, i, describe(values[i]));
+  };
+  for (const RecoveredScope& each : scopes_) {
+    text += fmt::format("  {} at bci {}\n", each.scope.method->qualifiedName(), each.scope.bci);
+    list("local", each.locals);
+    list("stack", each.stack);
+    list("monitor", each.monitors);
+  }
+  for (size_t i = 0; i < objects_.size(); ++i) {
+    text += fmt::format("  object {}\n", i);
+    list("field", objects_[i].fields);
+  }
+  return text;
+}
+
+}  // namespace vm
