@@ -37,14 +37,17 @@ NurseryTuner::NurseryTuner(const Settings& settings)
 
 void NurseryTuner::observeAges(const ScavengeResult& result, size_t survivorCapacity) {
   const unsigned ageUsed = age_;
-  if (kept_[0] != 0) mortality_ = std::max(1 - static_cast<double>(result.copied[1]) / static_cast<double>(kept_[0]), 0.0);
+  if (kept_[0] != 0)
+    mortality_ = std::max(1 - static_cast<double>(result.copied[1]) / static_cast<double>(kept_[0]), 0.0);
   if (adaptsAge_) chooseAge(result.copied, survivorCapacity);
 
   // What overflowed into tenure is taken to be a fair sample of each age.
   const uint64_t survived = result.report.survived.bytes;
-  const double share = static_cast<double>(survived) / static_cast<double>(survived + result.report.survivorOverflow.bytes + 1);
+  const double share =
+      static_cast<double>(survived) / static_cast<double>(survived + result.report.survivorOverflow.bytes + 1);
   kept_ = {};
-  for (unsigned age = 0; age < ageUsed; ++age) kept_[age] = static_cast<uint64_t>(static_cast<double>(result.copied[age]) * share);
+  for (unsigned age = 0; age < ageUsed; ++age)
+    kept_[age] = static_cast<uint64_t>(static_cast<double>(result.copied[age]) * share);
 }
 
 void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) {
@@ -63,7 +66,8 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
   }
   // Otherwise go up a step at a time, while the survivors fill no more than half of their space.
   unsigned fitting = 1;
-  for (uint64_t bytes = copied[0] + copied[1]; fitting < oldestAge_ && bytes <= survivorCapacity / 2;) bytes += copied[++fitting];
+  for (uint64_t bytes = copied[0] + copied[1]; fitting < oldestAge_ && bytes <= survivorCapacity / 2;)
+    bytes += copied[++fitting];
   age_ = std::min(fitting, age_ + 1);
 }
 

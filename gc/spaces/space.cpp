@@ -48,7 +48,8 @@ bool Space::commitUpTo(uintptr_t end) {
 
 AddressRange Space::commitAhead(size_t bytes) {
   const uintptr_t start = port::alignUp(std::max(untouchedStart_, extent().end), port::kHugePageSize);
-  const uintptr_t end = port::alignUp(std::min(extent().end + bytes, reserved_.start + capacity()), port::kHugePageSize);
+  const uintptr_t end =
+      port::alignUp(std::min(extent().end + bytes, reserved_.start + capacity()), port::kHugePageSize);
   return start < end && commitUpTo(end) ? AddressRange{start, end} : AddressRange{};
 }
 
