@@ -2,7 +2,9 @@
 #include "vm/classes/definition.h"
 
 #include <algorithm>
+#include <atomic>
 
+#include "gc/heap.h"
 #include "hooks/hooks.h"
 #include "hooks/vm_events.h"
 #include "vm/classes/access.h"
@@ -233,6 +235,16 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
                describeLoader(loader), type.externalName(), describeClassOrigin(*known));
 }
 
+// A dead loader takes far more metadata than heap, so the heap filling up is too late a cue to unload it.
+static void collectIfMetadataHasGrown(Thread& thread) {
+  constexpr size_t kLeastGrowth = size_t{48} << 20;
+  static std::atomic<size_t> threshold = kLeastGrowth;
+  if (metadataBytesInUse() < threshold || threshold.exchange(SIZE_MAX) == SIZE_MAX) return;
+  theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
+  size_t inUse = metadataBytesInUse();
+  threshold = inUse + std::min(std::max(inUse / 2, kLeastGrowth), (port::kMetadataRange.size() - inUse) / 2);
+}
+
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
   constexpr size_t kMetadataPerByte = 16;  // at worst
   if (!hasMetadataRoom(definition.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
@@ -245,6 +257,7 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
   if (defined.failed()) return Thrown{};
   // Nothing else keeps such a class alive yet.
   static_cast<void>(thread.hold(defined.value()->mirror()));
+  collectIfMetadataHasGrown(thread);
   return defined;
 }
 

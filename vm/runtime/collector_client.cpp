@@ -77,7 +77,9 @@ class RuntimeClient final : public gc::Client {
   }
 
   void visitWeakRoots(gc::SlotVisitor& visitor) override {
+    visitor.beginWeakTable(gc::WeakTable::Strings);
     visitInternedStrings(visitor);
+    visitor.beginWeakTable(gc::WeakTable::Other);
     visitWeakHandles(visitor);
   }
 
