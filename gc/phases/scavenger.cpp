@@ -1,5 +1,7 @@
 #include "gc/phases/scavenger.h"
 
+#include <span>
+
 #include "port/time.h"
 
 namespace gc {
@@ -10,6 +12,8 @@ constexpr size_t kTenureBufferBytes = 64 * kKiB;
 constexpr size_t kUnbufferedBytes = 8 * kKiB;  // a larger object gets a block of its own
 constexpr size_t kCardsPerProbe = 64;
 constexpr size_t kProbeBytes = kCardsPerProbe * kCardBytes;
+constexpr size_t kCardWordBytes = sizeof(uint64_t) * kCardBytes;
+constexpr size_t kRunsScannedTogether = 16;
 constexpr size_t kCardStripes = 256;
 constexpr unsigned kFlagsShift = 8 * offsetof(Object, flags);
 
@@ -282,25 +286,55 @@ uintptr_t Scavenger::allocateTenured(Copier& copier, size_t bytes) {
   return buffer.start - bytes;
 }
 
-void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
-  WorkStack::Cursor stack(pool_.stack(copier.index));
-  const uint8_t remembered = rememberedCard_;
-  const auto needsScan = [&](uintptr_t card) {
+// Cleans the next run of dirty cards and returns it; empty if the stripe has no more. Shortens the stripe.
+AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
+  const auto needsScan = [remembered = rememberedCard_](uintptr_t card) {
     const uint8_t value = *cardOf(memoryAt(card));
     return value != 0 && value != remembered;
   };
-  for (uintptr_t card = stripe.start; card < stripe.end;) {
+  const uintptr_t end = stripe.end;
+  uintptr_t card = stripe.start;
+  while (card < end) {
     if (card % kProbeBytes == 0 && areAllClean(cardOf(memoryAt(card)))) {
       card += kProbeBytes;
-    } else if (!needsScan(card)) {
-      card += kCardBytes;
+    } else if (card % kCardWordBytes == 0 && *reinterpret_cast<const uint64_t*>(cardOf(memoryAt(card))) == 0) {
+      card += kCardWordBytes;
+    } else if (needsScan(card)) {
+      break;
     } else {
-      const uintptr_t first = card;
-      for (; card < stripe.end && needsScan(card); card += kCardBytes) *cardOf(memoryAt(card)) = 0;
-      const AddressRange dirty{first, card};
-      copier.result.report.dirtyCards += dirty.size() / kCardBytes;
-      if (Object* before = tenure_.objectBefore(first)) pushSlotsWithin(before, dirty, stack);
-      tenure_.bitmap().forEachObject(dirty, [&](Object* object) { pushSlotsWithin(object, dirty, stack); });
+      card += kCardBytes;
+    }
+  }
+  const uintptr_t first = card;
+  for (; card < end && needsScan(card); card += kCardBytes) *cardOf(memoryAt(card)) = 0;
+  stripe.start = card;
+  return {first, card};
+}
+
+// Scattered cards cost a miss in the bitmap and then misses on headers, so several runs go through each step together.
+void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
+  struct DirtyRun {
+    AddressRange cards;
+    Object* before;
+  };
+  WorkStack::Cursor stack(pool_.stack(copier.index));
+  const ObjectBitmap& bitmap = tenure_.bitmap();
+  std::array<DirtyRun, kRunsScannedTogether> runs;
+  for (size_t count = runs.size(); count == runs.size();) {
+    for (count = 0; count < runs.size(); ++count) {
+      runs[count].cards = takeDirtyRun(stripe);
+      if (isEmpty(runs[count].cards)) break;
+      __builtin_prefetch(&bitmap.wordOf(runs[count].cards.start));
+    }
+    for (auto& [cards, before] : std::span(runs.data(), count)) {
+      before = tenure_.objectBefore(cards.start);
+      if (before != nullptr) __builtin_prefetch(before);
+      bitmap.forEachObject({cards.start, cards.start + kCardBytes}, [](Object* object) { __builtin_prefetch(object); });
+    }
+    for (const DirtyRun& run : std::span(runs.data(), count)) {
+      copier.result.report.dirtyCards += run.cards.size() / kCardBytes;
+      if (run.before != nullptr) pushSlotsWithin(run.before, run.cards, stack);
+      bitmap.forEachObject(run.cards, [&](Object* object) { pushSlotsWithin(object, run.cards, stack); });
     }
   }
 }

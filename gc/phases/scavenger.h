@@ -69,6 +69,7 @@ class Scavenger final : private Tracer, private TracingWork {
   void countPromotion(Copier& copier, uintptr_t address, size_t bytes, unsigned age) const;
   static void retireSurvivorBuffer(Copier& copier);
 
+  AddressRange takeDirtyRun(AddressRange& stripe) const;
   void scanCards(Copier& copier, AddressRange stripe);
   void pushSlotsWithin(Object* object, AddressRange range, WorkStack::Cursor& stack) const;
 

@@ -48,8 +48,18 @@ class Gencon final : public Policy {
   bool collectNursery() override {
     if (tenureIsFull_ || old_.space().free() < expectedPromotion_)
       return escalate("insufficient remaining tenure space");
+    if (shouldReuseTenure()) return escalate("reuse tenure before touching more memory");
     if (!scavenge()) return escalate("previous scavenge aborted");
     return true;
+  }
+
+  // A large -Xms leaves tenure far more room than its live data needs. Collecting it now and then costs less than
+  // touching all that memory for the first time, and keeps the process small.
+  [[nodiscard]] bool shouldReuseTenure() const {
+    constexpr size_t kLeastGrowth = 96 * kMiB;
+    const size_t live = old_.liveBytes();
+    return old_.space().freeList().bytes() < expectedPromotion_ &&
+           old_.space().used() > live + std::max(3 * live, kLeastGrowth);
   }
 
   bool escalate(const char* reason) {
