@@ -47,17 +47,21 @@ class InputFile {
 
 std::string lastErrorText() { return std::strerror(errno); }
 
-std::optional<std::string> readFile(const std::string& path) {
+std::optional<std::string> readFile(const std::string& path, size_t maxBytes) {
   const InputFile file(path);
   if (!file.usable()) return std::nullopt;
   // Pipes and the files of /proc have no size, so only the end of the data ends the loop.
-  std::string contents(std::max(file.size() + 1, kPageSize), '\0');
+  std::string contents(std::max(std::min(file.size(), maxBytes) + 1, kPageSize), '\0');
   size_t filled = 0;
   while (true) {
     const ssize_t count = TEMP_FAILURE_RETRY(read(file.descriptor(), &contents[filled], contents.size() - filled));
     if (count < 0) return std::nullopt;
     if (count == 0) break;
     filled += count;
+    if (filled > maxBytes) {
+      errno = EFBIG;
+      return std::nullopt;
+    }
     if (filled == contents.size()) contents.resize(filled * 2);
   }
   contents.resize(filled);

@@ -14,7 +14,7 @@ namespace port {
 
 [[nodiscard]] std::string lastErrorText();
 
-[[nodiscard]] std::optional<std::string> readFile(const std::string& path);
+[[nodiscard]] std::optional<std::string> readFile(const std::string& path, size_t maxBytes = SIZE_MAX);
 [[nodiscard]] bool writeFile(const std::string& path, std::string_view contents);
 bool removeFile(const std::string& path);
 

@@ -68,6 +68,7 @@ public class LaunchModes {
         "package p; public class Main { public static void main(String[] a) { System.out.print(Main.class.getModule()); } }");
     Launch.vm("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "mods/app", "module-info.java", "Main.java").prints("");
     Launch.vm("-p", "mods", "-m", "app/p.Main").prints("module app");
+    Check.contains(Launch.vm("-p", "mods", "-d", "app").out(), "contains p");
     Check.contains(Launch.vm("-p", "mods", "--list-modules").out(), "app file://");
   }
 

@@ -1,3 +1,4 @@
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.lang.module.Configuration;
@@ -12,7 +13,6 @@ import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
 
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 /** Readability and exports in a layer, as resolution sees them. Module `a` has package a, and `b` has b. */
 public class ModuleAccess {
   /** Makes any class a.X or b.X on demand, with an initialiser that names b.Target. */
@@ -76,6 +76,8 @@ public class ModuleAccess {
       Check.thrown(LayerInstantiationException.class, () -> defineLayer(loader));
       System.gc();
     }
+    java.lang.reflect.Proxy.newProxyInstance(null, new Class<?>[] {Runnable.class}, (proxy, method, values) -> null);
+    Check.that(!java.util.Arrays.asList(Package.getPackages()).contains(null), "every package is defined");
     Check.equal("java.base", int[].class.getModule().getName());
     Check.equal("java.lang", String.class.getPackage().getName());
   }

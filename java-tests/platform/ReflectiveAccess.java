@@ -2,6 +2,8 @@ import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -60,6 +62,9 @@ public class ReflectiveAccess {
       Check.thrown(IllegalArgumentException.class, () -> sum.invoke(null, 1));
       Check.thrown(InvocationTargetException.class, () -> sum.invoke(null, -1, 1, 1));
     }
+    Method polymorphic = MethodHandle.class.getMethod("invokeExact", Object[].class);
+    Check.Action call = () -> polymorphic.invoke(MethodHandles.zero(int.class), (Object) new Object[0]);
+    Check.equal(UnsupportedOperationException.class, Check.thrown(InvocationTargetException.class, call).getCause().getClass());
     Check.thrown(InstantiationException.class, () -> Number.class.getConstructor().newInstance());
   }
 

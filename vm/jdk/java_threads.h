@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "hooks/hooks.h"
+#include "hooks/thread_events.h"
 #include "vm/jdk/known.h"
 #include "vm/support/function_ref.h"
 
@@ -42,6 +44,7 @@ struct ThreadCounts {
 ThreadCounts& threadCounts();
 
 inline void setStatus(Thread& thread, JavaStatus status) {
+  hooks::Hooks::fire(hooks::ThreadStatusChanged{&thread, status});
   if (thread.javaThread != nullptr) thread_fields::status.set(Ref<Object>(thread.javaThread), status);
 }
 

@@ -67,7 +67,8 @@ bool desiredAssertionStatus(Thread& /*thread*/, Handle<Object> mirror) {
 Result<Ref<Array>> systemPackageNames(Thread& thread) {
   std::vector<std::string> names;
   bootLoader().packages.forEach([&](const Symbol* name, const Package& package) {
-    if (package.hasClasses) names.emplace_back(name->text());
+    bool isDynamic = package.module != nullptr && package.module->location == nullptr;  // a proxy's module
+    if (package.hasClasses && !isDynamic) names.emplace_back(name->text());
   });
   return buildStringArray(thread, names);
 }

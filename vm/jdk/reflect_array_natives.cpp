@@ -11,6 +11,9 @@ namespace vm {
 namespace {
 
 Thrown raiseMismatch(Thread& thread) { return raise(thread, errors::kIllegalArgument, "argument type mismatch"); }
+Thrown raiseNotPrimitive(Thread& thread) {
+  return raise(thread, errors::kIllegalArgument, "Argument is not an array of primitive type");
+}
 
 Result<int32_t> getLength(Thread& thread, Handle<Object> array) {
   if (!array) return raiseNullPointer(thread);
@@ -71,8 +74,7 @@ Result<Ref<Array>> newNested(Thread& thread, Handle<Object> element, Handle<Arra
 Result<Slot> getWidenedElement(Thread& thread, Handle<Object> array, int32_t index, Type wanted) {
   size_t offset = TRY(elementOffset(thread, array, index));
   Type type = array->type().elementType();
-  if (type == Type::Reference)
-    return raise(thread, errors::kIllegalArgument, "Argument is not an array of primitive type");
+  if (type == Type::Reference) return raiseNotPrimitive(thread);
   if (std::optional<Slot> value = widen(loadValue(array, offset, type), type, wanted)) return *value;
   return raiseMismatch(thread);
 }
@@ -80,6 +82,7 @@ Result<Slot> getWidenedElement(Thread& thread, Handle<Object> array, int32_t ind
 Result<> setWidenedElement(Thread& thread, Handle<Object> array, int32_t index, Type given, Slot value) {
   size_t offset = TRY(elementOffset(thread, array, index));
   Type type = array->type().elementType();
+  if (type == Type::Reference) return raiseNotPrimitive(thread);
   std::optional<Slot> widened = widen(value, given, type);
   if (!widened) return raiseMismatch(thread);
   storeValue(array, offset, type, *widened);

@@ -1,6 +1,7 @@
 // JNI's invocation interface: the JavaVM, and threads that native code attaches.
 #include <algorithm>
 
+#include "port/file.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/environment.h"
 #include "vm/runtime/global_roots.h"
@@ -10,6 +11,9 @@
 
 namespace vm::jni {
 namespace {
+
+constexpr jint kInterfaceMask = 0x7000'0000;
+constexpr jint kJvmtiInterface = 0x3000'0000;
 
 constinit KnownMethod nextThreadNumber{"java/lang/Thread", "nextThreadNum", "()I"};
 
@@ -21,6 +25,7 @@ jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr) return JNI_EDETACHED;
+  if ((version & kInterfaceMask) == kJvmtiInterface) port::writeError("warning: JVMTI is not supported by this VM\n");
   if (!isSupportedVersion(version)) return JNI_EVERSION;
   *env = environmentOf(*thread);
   return JNI_OK;

@@ -50,6 +50,10 @@ Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string&
 
 Result<void*> linkNative(Thread& thread, Method& method) {
   if (void* function = acquire(method.jniFunction)) return function;
+  if (method.isSignaturePolymorphic) {
+    return raise(thread, errors::kUnsupportedOperation, "{}.{} cannot be invoked reflectively",
+                 method.holder->externalName().substr(method.holder->package->name->length + 1), method.name->text());
+  }
   std::string_view descriptor = method.descriptor->text();
   std::string shortName = "Java_" + mangle(method.holder->name->text()) + "_" + mangle(method.name->text());
   for (const std::string& symbol :

@@ -12,6 +12,7 @@
 namespace vm::launcher {
 namespace {
 
+constexpr size_t kMaxArgumentFileBytes = size_t{16} << 20;
 constexpr std::string_view kCommandLine = "the command line";
 
 struct Argument {
@@ -110,7 +111,7 @@ class Parser {
   }
 
   void expandFile(const std::string& path) {
-    std::optional<std::string> text = port::readFile(path);
+    std::optional<std::string> text = port::readFile(path, kMaxArgumentFileBytes);
     if (!text) return fail(fmt::format("cannot read the argument file {}: {}", path, port::lastErrorText()));
     Words words = splitArgumentFile(*text);
     for (size_t i = words.size(); i-- > 0;) waiting_.push_front({words[i], "@" + path});

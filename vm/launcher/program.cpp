@@ -22,7 +22,7 @@ constinit KnownMethod checkAndLoadMain{kHelper, "checkAndLoadMain", "(ZILjava/la
 constinit KnownMethod makePlatformString{kHelper, "makePlatformString", "(Z[B)Ljava/lang/String;"};
 constinit KnownMethod showSettings{kHelper, "showSettings", "(ZLjava/lang/String;JJJ)V"};
 constinit KnownMethod listModules{kHelper, "listModules", "()V"};
-constinit KnownMethod describeModule{kHelper, "describeModule", "(Ljava/lang/String;)Z"};
+constinit KnownMethod describeModule{kHelper, "describeModule", "(Ljava/lang/String;)V"};
 constinit KnownMethod printVersion{"java/lang/VersionProps", "print", "(Z)V"};
 constinit KnownMethod systemLoader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
 constinit KnownMethod runShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
@@ -72,7 +72,8 @@ Result<bool> runAction(Thread& thread, const Options& options) {
       TRY(listModules.call(thread));
       return true;
     case Action::DescribeModule:
-      return describeModule.call<bool>(thread, thread.hold(TRY(platformString(thread, options.actionArgument))));
+      TRY(describeModule.call(thread, thread.hold(TRY(platformString(thread, options.actionArgument)))));
+      return true;
     case Action::Run:
     case Action::DryRun:
       if (options.mode == LaunchMode::None) {

@@ -1,9 +1,12 @@
 // ThreadMXBean.
 #include <algorithm>
+#include <memory>
+#include <unordered_map>
 
 #include "hooks/hooks.h"
 #include "hooks/vm_events.h"
 #include "port/thread.h"
+#include "port/time.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/java_threads.h"
@@ -26,10 +29,80 @@ bool measuresCpuTime = true;
 bool measuresAllocation = true;
 std::atomic<int64_t> allocatedByEndedThreads;
 
+int64_t idOf(const Thread& thread) { return thread_fields::id.get(Ref<Object>(thread.javaThread)); }
+
+// How long each thread has blocked and waited since monitoring was turned on.
+class ContentionTimes {
+ public:
+  struct Millis {
+    int64_t blocked = -1;  // as ThreadInfo has it while monitoring is off
+    int64_t waited = -1;
+  };
+
+  [[nodiscard]] bool isOn() const { return subscription_ != nullptr; }
+
+  // ThreadImpl holds its own lock round this.
+  void turn(bool on) {
+    if (on == isOn()) return;
+    auto listener = [this](const hooks::ThreadStatusChanged& event) { record(*event.thread, event.status); };
+    subscription_.reset(on ? new hooks::Subscription(hooks::Hooks::on<hooks::ThreadStatusChanged>(listener)) : nullptr);
+    port::LockGuard guard(lock_);
+    totals_.clear();
+  }
+
+  Millis of(int64_t id) {
+    if (!isOn()) return {};
+    port::LockGuard guard(lock_);
+    auto found = totals_.find(id);
+    if (found == totals_.end()) return {0, 0};
+    found->second.bringUpToDate();
+    return {found->second.blockedNanos / port::kNanosPerMilli, found->second.waitedNanos / port::kNanosPerMilli};
+  }
+
+  void forget(int64_t id) {
+    port::LockGuard guard(lock_);
+    totals_.erase(id);
+  }
+
+ private:
+  struct Totals {
+    JavaStatus status = JavaStatus::Runnable;
+    int64_t since = 0;
+    int64_t blockedNanos = 0;
+    int64_t waitedNanos = 0;
+
+    void bringUpToDate() {
+      int64_t now = port::monotonicNanos();
+      int64_t elapsed = now - std::exchange(since, now);
+      if (status != JavaStatus::Runnable) (status == JavaStatus::Blocked ? blockedNanos : waitedNanos) += elapsed;
+    }
+  };
+
+  void record(const Thread& thread, JavaStatus status) {
+    if (thread.javaThread == nullptr) return;
+    if (status == JavaStatus::Terminated) return forget(idOf(thread));
+    port::LockGuard guard(lock_);
+    Totals& totals = totals_[idOf(thread)];
+    totals.bringUpToDate();
+    totals.status = status;
+  }
+
+  port::Mutex lock_;
+  std::unordered_map<int64_t, Totals> totals_;
+  std::unique_ptr<hooks::Subscription> subscription_;
+};
+
+ContentionTimes contention;
+
+bool monitorsContention(Object* /*self*/) { return contention.isOn(); }
+void setMonitorsContention(Thread& /*thread*/, bool on) { contention.turn(on); }
+// The JDK does this only just before it turns monitoring on, which starts from zero.
+void resetContentionTimes(int64_t /*id*/) {}
+
 Result<Ref<Object>> infoOf(Thread& thread, const ThreadSnapshot& snapshot) {
   constexpr int32_t kSuspended = 0x10'0000;
   constexpr int32_t kInNative = 0x40'0000;
-  constexpr int64_t kNotMeasured = -1;
+  ContentionTimes::Millis times = contention.of(snapshot.id);
   std::vector<Handle<Object>> monitors;
   std::vector<int32_t> depths;
   for (const ThreadSnapshot::HeldMonitor& monitor : snapshot.monitors) {
@@ -43,8 +116,8 @@ Result<Ref<Object>> infoOf(Thread& thread, const ThreadSnapshot& snapshot) {
   int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) |
                   (snapshot.isInNative ? kInNative : 0);
   return newInfo.construct(thread, snapshot.javaThread, state, snapshot.awaited, snapshot.owner,
-                           static_cast<int64_t>(snapshot.blockedCount), kNotMeasured,
-                           static_cast<int64_t>(snapshot.waitedCount), kNotMeasured, trace, monitorArray, depthArray,
+                           static_cast<int64_t>(snapshot.blockedCount), times.blocked,
+                           static_cast<int64_t>(snapshot.waitedCount), times.waited, trace, monitorArray, depthArray,
                            synchronizers);
 }
 
@@ -90,7 +163,7 @@ int64_t measureOne(Thread& thread, int64_t id) {
   if (id == 0) return Measure(thread);
   int64_t value = -1;
   forEachThread([&](Thread& other) {
-    if (isAlive(other) && thread_fields::id.get(Ref<Object>(other.javaThread)) == id) value = Measure(other);
+    if (isAlive(other) && idOf(other) == id) value = Measure(other);
   });
   return value;
 }
@@ -144,9 +217,12 @@ void bindThreadManagementNatives(NativeTable& natives) {
   natives.bind<totalAllocatedBytes>(kThreads, "getTotalThreadAllocatedMemory");
   natives.bindLeaf<turn<measuresCpuTime>>(kThreads, "setThreadCpuTimeEnabled0");
   natives.bindLeaf<turn<measuresAllocation>>(kThreads, "setThreadAllocatedMemoryEnabled0");
+  natives.bind<setMonitorsContention>(kThreads, "setThreadContentionMonitoringEnabled0");
+  natives.bindLeaf<resetContentionTimes>(kThreads, "resetContentionTimes0");
   natives.bindLeaf<resetPeak>(kThreads, "resetPeakThreadCount0");
 
   constexpr auto kManagement = "sun/management/VMManagementImpl";
+  natives.bindLeaf<monitorsContention>(kManagement, "isThreadContentionMonitoringEnabled");
   natives.bindLeaf<isOn<measuresCpuTime>>(kManagement, "isThreadCpuTimeEnabled");
   natives.bindLeaf<isOn<measuresAllocation>>(kManagement, "isThreadAllocatedMemoryEnabled");
   natives.bindLeaf<count<&ThreadCounts::started>>(kManagement, "getTotalThreadCount");

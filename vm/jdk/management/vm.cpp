@@ -1,7 +1,9 @@
-// RuntimeMXBean, ClassLoadingMXBean and the VM's options. A management native that is not bound here, or in the files
-// beside this one, throws UnsupportedOperationException: see JVM_GetManagement.
+// The runtime, class loading and compilation beans, and the VM's options. A management native that is not bound here,
+// or in the files beside this one, throws UnsupportedOperationException: see JVM_GetManagement.
 #include "vm/runtime/vm.h"
 #include "gc/heap.h"
+#include "hooks/hooks.h"
+#include "hooks/jit_events.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
@@ -26,13 +28,18 @@ constinit KnownMethod newFlag{kFlag, "<init>",
 
 Result<> declareOptionalSupport(Thread& thread) {
   Ref<Object> statics = TRY(managementClass.load(thread))->mirror();
-  for (const char* feature : {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
-                              "synchronizerUsageSupport", "threadAllocatedMemorySupport", "gcNotificationSupport"}) {
+  for (const char* feature :
+       {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
+        "synchronizerUsageSupport", "threadAllocatedMemorySupport", "threadContentionMonitoringSupport",
+        "gcNotificationSupport", "compTimeMonitoringSupport"}) {
     statics->at<bool>(findFieldOffset(kManagement, feature)) = true;
   }
   return {};
 }
 
+std::atomic<int64_t> compilationNanos;
+
+int64_t compilationMillis(Object* /*self*/) { return compilationNanos / port::kNanosPerMilli; }
 int64_t loadedClasses(Object* /*self*/) { return classCounts().loaded; }
 int64_t unloadedClasses(Object* /*self*/) { return classCounts().unloaded; }
 bool logsClasses(Object* /*self*/) { return process.logsClasses; }
@@ -76,6 +83,10 @@ Result<int32_t> getFlags(Thread& thread, Handle<Array> names, Handle<Array> foun
 }  // namespace
 
 void bindVmManagementNatives(NativeTable& natives) {
+  static const hooks::Subscription kCompilations = hooks::Hooks::on<hooks::CompilationEnded>(
+      [](const hooks::CompilationEnded& event) { compilationNanos += event.nanos; });
+
+  natives.bindLeaf<compilationMillis>(kManagement, "getTotalCompileTime");
   natives.bind<declareOptionalSupport>(kManagement, "initOptionalSupportFields");
   natives.bindLeaf<loadedClasses>(kManagement, "getTotalClassCount");
   natives.bindLeaf<unloadedClasses>(kManagement, "getUnloadedClassCount");

@@ -93,6 +93,7 @@ TEST_F(Parsing, AProblemNamesTheOptionAndWhereItCameFrom) {
   expectProblem({"-cp"}, "-cp needs PATH");
   expectProblem({"-jar"}, "-jar needs the path");
   expectProblem({"@/no/such/file"}, "cannot read the argument file /no/such/file");
+  expectProblem({"@/dev/zero"}, "too large");
   expectProblem({"-javaagent:a.jar", "Main"}, "Java agents are not supported");
   expectProblem({"-agentlib:jdwp=server=y", "Main"}, "JVMTI");
   expectProblem({"-XX:StartFlightRecording=duration=1s", "Main"}, "Flight Recorder");
