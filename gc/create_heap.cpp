@@ -113,19 +113,12 @@ std::string complete(Settings& settings, const PolicyRow& policy) {
   return {};
 }
 
-// A Policy releases these.
-std::string reserveAddresses() {
-  const auto failure = [](const char* what, AddressRange range) {
-    return fmt::format("cannot reserve the {} of addresses at {:#x} for {}: {}", sizeText(range.size()), range.start,
-                       what, port::lastErrorText());
-  };
-  if (port::reserveAt(port::kHeapRange.start, port::kHeapRange.size()) == nullptr)
-    return failure("the heap", port::kHeapRange);
-  if (port::reserveAt(port::kCardTableRange.start, port::kCardTableRange.size(), port::Access::ReadWrite) != nullptr)
-    return {};
-  std::string error = failure("the card table", port::kCardTableRange);
-  port::release(memoryAt(port::kHeapRange.start), port::kHeapRange.size());
-  return error;
+// A Policy releases it.
+std::string mapCardTable() {
+  constexpr AddressRange kRange = port::kCardTableRange;
+  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite) != nullptr) return {};
+  return fmt::format("cannot map {} at {:#x} for the card table: {}", sizeText(kRange.size()), kRange.start,
+                     port::lastErrorText());
 }
 
 std::string unknownPolicy(const std::string& name) {
@@ -142,7 +135,7 @@ HeapOrError createHeap(const Settings& settings, Client& client) {
   if (policy == kPolicies.end()) return {nullptr, unknownPolicy(settings.policy)};
   Settings chosen = settings;
   std::string error = complete(chosen, *policy);
-  if (error.empty()) error = reserveAddresses();
+  if (error.empty()) error = mapCardTable();
   if (!error.empty()) return {nullptr, std::move(error)};
 
   std::unique_ptr<Heap> heap = policy->create(chosen, client);

@@ -137,8 +137,7 @@ Policy::Policy(Settings settings, Client& client, MutatorContract contract)
 
 Policy::~Policy() {
   youngStart = UINTPTR_MAX;
-  for (const AddressRange& range : {port::kHeapRange, port::kCardTableRange})
-    port::release(memoryAt(range.start), range.size());
+  port::release(memoryAt(port::kCardTableRange.start), port::kCardTableRange.size());
 }
 
 void Policy::attach(Mutator& mutator) {

@@ -26,7 +26,7 @@ struct Request {
 
 class Policy : public Heap {
  public:
-  // The settings have their defaults filled in, and the heap's addresses and the card table are reserved.
+  // The settings have their defaults filled in, and the card table is mapped.
   Policy(Settings settings, Client& client, MutatorContract contract);
   ~Policy() override;
 

@@ -11,12 +11,14 @@ Space::Space(const char* name, AddressRange range, size_t smallPagedBytes, const
       untouchedStart_(range.start),
       top_(range.start) {}
 
+Space::~Space() { port::release(memoryAt(reserved_.start), committedEnd_ - reserved_.start); }
+
 void Space::setCapacity(size_t bytes) {
   bytes = std::min(port::alignDown(bytes, port::kPageSize), reserved_.size());
   capacity_ = bytes;
   const uintptr_t keptEnd = port::alignUp(std::max(reserved_.start + bytes, extent().end), port::kHugePageSize);
   if (keptEnd >= committedEnd_) return;
-  port::decommit(memoryAt(keptEnd), committedEnd_ - keptEnd);
+  port::release(memoryAt(keptEnd), committedEnd_ - keptEnd);
   committedEnd_ = keptEnd;
   untouchedStart_ = std::min(untouchedStart_, keptEnd);
 }
@@ -39,7 +41,7 @@ bool Space::commitUpTo(uintptr_t end) {
   const uintptr_t start = committedEnd_;
   if (end <= start) return true;
   end = std::min(port::alignUp(end + (start - reserved_.start) / 4, port::kHugePageSize), reserved_.end);
-  if (!port::commit(memoryAt(start), end - start)) return false;
+  if (port::reserveAt(start, end - start, port::Access::ReadWrite) == nullptr) return false;
   const uintptr_t hugeStart = std::max(start, reserved_.start + smallPagedBytes_);
   if (hugeStart < end) port::adviseHugePages(memoryAt(hugeStart), end - hugeStart);
   committedEnd_.store(end, std::memory_order_release);

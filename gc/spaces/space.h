@@ -18,9 +18,12 @@ struct Block : AddressRange {
 
 class Space {
  public:
-  // `range` is reserved already. Its first `smallPagedBytes` avoid huge pages, so that a little use costs little.
+  // `range` lies in port::kHeapRange, and is mapped only as it is used. Its first `smallPagedBytes` avoid huge pages,
+  // so that a little use costs little.
   Space(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap);
-  virtual ~Space() = default;
+  virtual ~Space();
+  Space(const Space&) = delete;
+  Space& operator=(const Space&) = delete;
 
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] AddressRange reserved() const { return reserved_; }

@@ -34,15 +34,20 @@ void clear(Object* self) { referent.set(Ref<Object>(self), nullptr); }
 
 }  // namespace
 
+// Under stress, collections begin before the boot has come this far.
+static bool canReferencesExist() { return softReference.ifLoaded() != nullptr && softReference.ifLoaded()->mirror(); }
+
 gc::ReferenceLayout referenceLayout() {
+  if (!canReferencesExist()) return {};
   return {referent.offset(), discovered.offset(), nextField.offset(), timestamp.offset()};
 }
 
-int64_t softReferenceClock() { return clockField.get(softReference.ifLoaded()->mirror()); }
+int64_t softReferenceClock() { return canReferencesExist() ? clockField.get(softReference.ifLoaded()->mirror()) : 0; }
 
 Object*& clearedReferences() { return cleared; }
 
 void announceClearedReferences() {
+  if (!canReferencesExist()) return;
   static const int64_t start = port::monotonicNanos();
   clockField.set(softReference.ifLoaded()->mirror(), (port::monotonicNanos() - start) / port::kNanosPerMilli);
   if (cleared != nullptr) handlerParker.unpark();
