@@ -114,6 +114,7 @@ Node* Builder::assume(Node* object, vm::Class* type) {
   if (type == nullptr) return pi;
   const Condition condition{Cond::CastsTo, object, classConstant(*type)};
   pi->stamp = refineStamp(condition);
+  pi->value = condition.b->value;
   facts_.add(condition, block, pi);
   return pi;
 }

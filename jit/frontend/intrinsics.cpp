@@ -47,6 +47,8 @@ class Intrinsics {
   Node* copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access);
   Node* mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node* bytes);
 
+  Node* productArray();
+
   bool operation();
   bool multiplyHigh() { return yield(builder_.binary(Op::MulHigh, arguments_[0], arguments_[1])); }
   bool nothing() { return true; }
@@ -357,14 +359,38 @@ bool Intrinsics::vectorizedMismatch() {
   return yield(builder_.binary(Op::Sar, at, shift));
 }
 
+// The array that BigInteger.implMultiplyToLen is given, or else a new one.
+Node* Intrinsics::productArray() {
+  Node* length = builder_.binary(Op::Add, arguments_[1], arguments_[3]);
+  require(Cond::Ge, length, graph_.i32(0));
+  Outcomes arrays;
+  std::vector<Block*> lacking;
+  for (const bool testsLength : {false, true}) {
+    if (builder_.block == nullptr) break;
+    const Builder::Fork fork = testsLength ? builder_.fork({Cond::Ge, builder_.lengthOf(argument(4)), length}, 0.9F)
+                                           : builder_.fork({Cond::Ne, arguments_[4], graph_.null()}, 0.5F);
+    if (fork.ifFalse != nullptr) lacking.push_back(fork.ifFalse);
+    builder_.block = fork.ifTrue;
+  }
+  if (builder_.block != nullptr) arrays.push_back({builder_.block, arguments_[4]});
+  if (!lacking.empty()) {
+    builder_.join(lacking);
+    Node* type = builder_.classConstant(vm::primitiveArrayClass(vm::Type::Int));
+    Node* array = builder_.newArray(type, Access::I32, length, parser_.stateBefore());
+    arrays.push_back({builder_.block, array});
+  }
+  return parser_.joinOutcomes(arrays);
+}
+
 // A helper declines by returning kDeclined before it has changed anything.
 bool Intrinsics::helper() {
   const LibraryHelper& helper = libraryHelpers()[entry_->value];
   if (!maySpeculate() || !method_.descriptor->is(helper.descriptor)) return false;
-  const std::span<Node* const> passed = std::span(arguments_).subspan(method_.access.isStatic() ? 0 : 1);
+  Arguments passed = arguments_;
+  if (helper.name == "implMultiplyToLen") passed[4] = productArray();
   Node* result = parser_.callLeaf(helper.function, Type::I64, passed, true);
   require(Cond::Ne, result, graph_.i64(kDeclined));
-  if (method_.returnType == vm::Type::Reference) return yield(arguments_.back());
+  if (method_.returnType == vm::Type::Reference) return yield(passed[helper.returnedArgument]);
   return method_.returnType == vm::Type::Void || yield(builder_.convert(Type::I32, result));
 }
 

@@ -267,10 +267,17 @@ void Parser::lock(Node* object, int resumeBci) {
 
 void Parser::unlock() { builder_.emit(Op::Unlock, Type::Void, {monitor(--monitorCount_)}); }
 
+// No state shows the method without its lock, so what leaves it must be allocated before the lock goes.
+void Parser::unlockToLeave(Node* leaving) {
+  if (builder_.isOptimizing() && leaving != nullptr && leaving->type == Type::Ref)
+    builder_.emit(Op::Snapshot, Type::Void, {leaving});
+  unlock();
+}
+
 void Parser::parseReturn(Node* value) {
   if (value != nullptr) value = builder_.narrow(method_.returnType, value);
   if (monitorCount_ > (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
-  if (monitorCount_ > 0) unlock();
+  if (monitorCount_ > 0) unlockToLeave(caller_ == nullptr ? value : nullptr);
   if (caller_ != nullptr) return returns_.push_back({std::exchange(builder_.block, nullptr), value});
   value != nullptr ? builder_.terminate(Op::Return, {value}) : builder_.terminate(Op::Return);
 }
@@ -310,7 +317,7 @@ void Parser::throwException(Node* exception) {
   if (builder_.block != nullptr && monitorCount_ > (method_.access.isSynchronized() ? 1 : 0))
     leaveToInterpreter(Reason::Uncounted);
   if (builder_.block != nullptr) {
-    if (monitorCount_ > 0) unlock();
+    if (monitorCount_ > 0) unlockToLeave(exception);
     const Parser* scope = caller_;
     while (scope != nullptr && !scope->intercepts()) scope = scope->caller_;
     scope != nullptr ? throws_.push_back({builder_.block, exception}) : builder_.terminate(Op::Unwind, {exception});

@@ -1,6 +1,7 @@
 // Checks, fields, arrays, allocation and type tests.
 #include "jit/frontend/parser.h"
 #include "jit/runtime/entry_points.h"
+#include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
 
 namespace jit {
@@ -87,14 +88,16 @@ void Parser::parseField(Code op) {
     if (field->type == vm::Type::Boolean) value = builder_.narrow(field->type, value);
     builder_.store(access, address, builder_.refine(value));
     if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {}, 1);
-    if (field->access.isFinal())
+    // Programs change their own final fields by reflection, and expect to see it.
+    if (field->access.isFinal() && (field->isTrustedFinal() || field->holder->loader->isBoot() ||
+                                    field->access.hasAny(vm::AccessFlags::kSynthetic)))
       builder_.noteFinalStore(holder, field->offset,
                               builder_.isOptimizing() ? builder_.narrow(field->type, value) : value);
     return;
   }
   if (Node* known = builder_.foldField(*field, holder)) return push(known);
   value = builder_.load(access, address, builder_.declaredStamp(*field->holder, field->descriptor->text()));
-  if (field->access.isFinal() && !isStatic && address.alias != kAnyMemory && !method_.isConstructor())
+  if (!isStatic && field->isTrustedFinal() && address.alias != kAnyMemory && !method_.isConstructor())
     value->flags |= kFinalField;
   if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {});
   push(value);

@@ -79,6 +79,7 @@ class Parser {
   void parseReturn(Node* value);
   void lock(Node* object, int resumeBci);
   void unlock();
+  void unlockToLeave(Node* leaving);
   void throwException(Node* exception);
   [[nodiscard]] bool intercepts() const;
   Node* finishCall(Node* call, FrameState* state);

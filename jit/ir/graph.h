@@ -58,7 +58,6 @@ struct Block {
   float likelihood = 1;  // of being chosen by its predecessor
   float frequency = 1;   // per entry to the method
   bool isCold = false;
-  bool isRemainder = false;  // heads a loop that runs the few iterations left by a widened copy
 
   [[nodiscard]] NodeRange nodes() const { return NodeRange(first); }
   [[nodiscard]] bool isLoopHeader() const { return loop != nullptr && loop->header == this; }

@@ -113,7 +113,7 @@ constexpr uint8_t kClobbers = 16;  // may change any memory, or orders all acces
   X(Param, "param", kDroppable)         /* value: its number */ \
   X(Thread, "thread", kPure)            /* in no block: the running vm::Thread */ \
   X(Phi, "phi", kDroppable)             /* value: 1 at a loop header */ \
-  X(Pi, "pi", kDroppable)               /* its input, with what is known of it from here on */ \
+  X(Pi, "pi", kDroppable)               /* its input, with what is known from here on. value: a proved class */ \
   X(Copy, "copy", kDroppable)           /* brings a constant into a register */ \
   X(Add, "add", kPure | kCommutative) X(Sub, "sub", kPure) X(Mul, "mul", kPure | kCommutative) \
   X(Div, "div", kPure) X(Rem, "rem", kPure) X(MulHigh, "mulhigh", kPure | kCommutative) \
@@ -191,9 +191,10 @@ struct Stamp {
 
 // Which memory an access touches. Accesses with different aliases never overlap, unless one is kAnyMemory.
 using Alias = uint32_t;
-constexpr Alias kImmutable = 0;  // array lengths, classes of objects, metadata
-constexpr Alias kAnyMemory = 1;  // raw and volatile accesses, which stay where they are
-constexpr Alias kFirstArrayAlias = 2;
+constexpr Alias kImmutable = 0;     // array lengths, classes of objects, metadata
+constexpr Alias kAnyMemory = 1;     // raw and volatile accesses, which stay where they are
+constexpr Alias kInitializing = 2;  // stores that fill in an object before anything can read it
+constexpr Alias kFirstArrayAlias = 3;
 constexpr Alias kFirstFieldAlias = 16;
 constexpr Alias arrayAlias(Access element) {
   return kFirstArrayAlias + static_cast<Alias>(element == Access::U8 ? Access::I8 : element);

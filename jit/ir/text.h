@@ -22,7 +22,5 @@ inline std::string_view nameOf(Reason reason) { return Names::kReasons[static_ca
 
 std::string printGraph(const Graph& graph);
 std::string printGraphviz(const Graph& graph, std::string_view title);
-// Into an empty graph, which it leaves analysed. Returns what is wrong with the text, or nothing.
-std::string parseGraph(std::string_view text, Graph& graph);
 
 }  // namespace jit

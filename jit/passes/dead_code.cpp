@@ -1,8 +1,18 @@
 // A node with no effect is dead unless a live node or its frame state names it. Marking from the effects also finds
 // the phis that only feed each other.
+#include <unordered_map>
+
 #include "jit/passes/passes.h"
 
 namespace jit {
+
+void dropSnapshots(Graph& graph) {
+  for (const Block* block : graph.blocks) {
+    for (Node* node : block->nodes()) {
+      if (node->is(Op::Snapshot)) Graph::remove(node);
+    }
+  }
+}
 
 void removeDeadCode(Graph& graph) {
   std::vector<uint8_t> isLive(graph.nodeCount());
@@ -10,11 +20,16 @@ void removeDeadCode(Graph& graph) {
   auto keep = [&](Node* node) {
     if (std::exchange(isLive[node->id], 1) == 0) work.push_back(node);
   };
+  std::unordered_multimap<const Node*, Node*> stores;  // into a new object, which matter only if it does
   const uint32_t visited = graph.newMark();
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
       const bool isPureCall = node->is(Op::Call) && !node->clobbersMemory();
-      if (!node->hasProperty(kPure | kDroppable) && !isPureCall) keep(node);
+      if (node->is(Op::Store) && node->in(0)->isAllocation()) {
+        stores.emplace(node->in(0), node);
+      } else if (!node->hasProperty(kPure | kDroppable) && !isPureCall) {
+        keep(node);
+      }
       // Running out of memory is an effect that programs provoke on purpose.
       if (node->is(Op::NewArray) && !(node->in(0)->isConst() && node->in(0)->value < 1024)) keep(node);
     }
@@ -24,6 +39,8 @@ void removeDeadCode(Graph& graph) {
     work.pop_back();
     for (size_t i = 0; i < node->inputCount; ++i) keep(node->in(i));
     if (node->state != nullptr) node->state->forEachSlot(visited, keep);
+    if (!node->isAllocation()) continue;
+    for (auto [store, end] = stores.equal_range(node); store != end; ++store) keep(store->second);
   }
   for (Block* block : graph.blocks) {
     auto isDead = [&](const Node* node) { return isLive[node->id] == 0; };

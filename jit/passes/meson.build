@@ -1,6 +1,15 @@
 jit_sources += files(
+  'array_bases.cpp',
+  'bounds.cpp',
   'dead_code.cpp',
+  'division.cpp',
+  'escape.cpp',
+  'invariants.cpp',
+  'loads.cpp',
+  'loops.cpp',
   'passes.cpp',
   'phis.cpp',
+  'selects.cpp',
   'values.cpp',
+  'vectorize.cpp',
 )

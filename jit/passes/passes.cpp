@@ -7,12 +7,31 @@ constexpr Pass kPhis{"phis", simplifyPhis};
 constexpr Pass kValues{"values", numberValues};
 constexpr Pass kDeadCode{"dead-code", removeDeadCode};
 
-constexpr Pass kQuick[] = {kPhis};
+constexpr Pass kLoads{"loads", eliminateLoads};
+constexpr Pass kInvariants{"invariants", hoistInvariants};
+constexpr Pass kDivision{"division", reduceDivisions};
+
+constexpr Pass kQuick[] = {kPhis, kDivision};
 
 constexpr Pass kOptimizing[] = {
     kPhis,
     kValues,
+    {"escape", eliminateAllocations},
+    kPhis,
+    kValues,
+    kInvariants,
+    kLoads,
+    kPhis,
+    kValues,
+    kInvariants,
+    {"bounds", hoistBoundsChecks},
+    {"snapshots", dropSnapshots},
     kDeadCode,
+    {"selects", convertBranches},
+    {"vectorize", vectorizeLoops},
+    kDivision,
+    {"array-bases", decodeArrayBases},
+    kValues,
 };
 
 }  // namespace

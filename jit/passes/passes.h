@@ -11,6 +11,16 @@ namespace jit {
 void removeDeadCode(Graph& graph);
 void simplifyPhis(Graph& graph);
 void numberValues(Graph& graph);
+void eliminateLoads(Graph& graph);
+void eliminateAllocations(Graph& graph);
+void hoistInvariants(Graph& graph);
+void hoistBoundsChecks(Graph& graph);
+void convertBranches(Graph& graph);
+void vectorizeLoops(Graph& graph);
+void reduceDivisions(Graph& graph);
+void decodeArrayBases(Graph& graph);
+// Only frame states that passes may still want are lost.
+void dropSnapshots(Graph& graph);
 
 struct Pass {
   std::string_view name;

@@ -40,6 +40,7 @@ struct LibraryHelper {
   std::string_view name;
   std::string_view descriptor;
   const void* function;
+  size_t returnedArgument = 0;  // if the method returns a reference
 };
 constexpr int64_t kDeclined = INT64_MIN;
 std::span<const LibraryHelper> libraryHelpers();

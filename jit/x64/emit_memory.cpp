@@ -96,6 +96,7 @@ void Emitter::emitNew() {
     jmp(done);
   }));
   mov(top, end);
+  prefetchw(x86::ptr(end, gc::kAllocationPrefetchBytes));
   emit(Inst::kIdMov, x86::dword_ptr(rax), isArray ? operand(1) : Imm(vm::lowAddress(node_->stamp.klass)));
   if (isArray) emit(Inst::kIdMov, field32(rax, offsetof(gc::Array, length)), operand(0));
   rorx(end, rax, gc::kReferenceShift);

@@ -1,0 +1,109 @@
+// In a counted loop, an index that is linear in the counter is within bounds throughout if it is at both ends. Those
+// two are tested before the loop, in 64 bits, so that nothing wraps.
+//
+// Such a loop also ends within one pass over an array, so if it is innermost it needs no poll; nor does one that the
+// profile shows to be short.
+#include "jit/ir/facts.h"
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+
+namespace jit {
+namespace {
+
+class Predicator {
+ public:
+  Predicator(Graph& graph, const Loop& loop, const CountedLoop& counted)
+      : graph_(graph),
+        loop_(loop),
+        counted_(counted),
+        make_(graph, loop.preheader()->last),
+        state_(stateForHoisting(loop)) {}
+
+  // Returns whether the loop is known to stay within an array.
+  bool run() {
+    bool isBounded = false;
+    for (const Block* block : loop_.blocks) {
+      if (!counted_.body->dominates(block)) continue;
+      for (Node* node : block->nodes()) {
+        if (!node->is(Op::Guard) || node->cond != Cond::Below || node->type != Type::I32 || !prove(node)) continue;
+        node->op = Op::Pi;
+        node->inputCount = 1;
+        node->state = nullptr;
+        isBounded = true;
+      }
+    }
+    return isBounded;
+  }
+
+ private:
+  Node* wide(Node* value) { return make_(Op::Convert, Type::I64, {value}); }
+  [[nodiscard]] IntRange rangeOf(Node* value) const { return Facts(graph_.arena).rangeOf(value, loop_.preheader()); }
+
+  void require(Cond cond, Node* a, Node* b) {
+    if (a->isConst() && b->isConst() && holdsFor(cond, a->type, a->value, b->value)) return;
+    Node* guard = make_(Op::Guard, a->type, {a, b});
+    guard->cond = cond;
+    guard->reason = Reason::Hoisted;
+    guard->state = state_;
+  }
+
+  void findEnds() {
+    const bool isStrict = counted_.cond == Cond::Lt || counted_.cond == Cond::Gt;
+    const int32_t step = counted_.step;
+    first_ = wide(counted_.counter->in(0));
+    last_ = make_(Op::Add, wide(counted_.limit), graph_.i64(isStrict ? (step > 0 ? -1 : 1) : 0));
+    if (std::abs(step) > 1) {
+      Node* distance = step > 0 ? make_(Op::Sub, last_, first_) : make_(Op::Sub, first_, last_);
+      last_ = make_(step > 0 ? Op::Add : Op::Sub, first_, make_(Op::And, distance, graph_.i64(-std::abs(step))));
+    }
+    if (counted_.mayOverflow())
+      require(step > 0 ? Cond::Le : Cond::Ge, counted_.limit, graph_.i32((step > 0 ? INT32_MAX : INT32_MIN) - step));
+  }
+
+  Node* indexAt(const LinearIndex& index, Node* counter) {
+    Node* sum = make_(Op::Add, make_(Op::Mul, counter, graph_.i64(index.scale)), graph_.i64(index.offset));
+    return index.invariant != nullptr ? make_(index.sign > 0 ? Op::Add : Op::Sub, sum, wide(index.invariant)) : sum;
+  }
+
+  bool prove(const Node* guard) {
+    Node* length = guard->in(1);
+    const std::optional<LinearIndex> index = LinearIndex::of(guard->in(0), loop_, counted_.counter);
+    if (!index || index->scale == 0 || loop_.defines(length)) return false;
+    const bool isWholeArray =
+        *index == LinearIndex{1} && counted_.cond == Cond::Lt && counted_.step == 1 && counted_.limit == length->root();
+    if (isWholeArray && rangeOf(counted_.counter->in(0)).low >= 0) return true;
+    if (state_ == nullptr || !std::has_single_bit<uint32_t>(std::abs(counted_.step)) ||
+        !runsEveryIteration(loop_, guard->block))
+      return false;
+    if (first_ == nullptr) findEnds();
+    const bool rises = (index->scale > 0) == (counted_.step > 0);
+    require(Cond::Ge, indexAt(*index, rises ? first_ : last_), graph_.i64(0));
+    if (!isWholeArray) require(Cond::Lt, indexAt(*index, rises ? last_ : first_), wide(length));
+    return true;
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const CountedLoop& counted_;
+  Inserter make_;
+  FrameState* state_;
+  Node* first_ = nullptr;
+  Node* last_ = nullptr;
+};
+
+}  // namespace
+
+void hoistBoundsChecks(Graph& graph) {
+  constexpr float kShortLoopTrips = 500;
+  for (const Loop* loop : graph.loops) {
+    const std::optional<CountedLoop> counted = CountedLoop::of(*loop);
+    if (!counted) continue;
+    const bool isBounded = Predicator(graph, *loop, *counted).run();
+    if (!loop->isInnermost || !(isBounded || (loop->trips < kShortLoopTrips && !counted->mayOverflow()))) continue;
+    for (Node* node : loop->header->nodes()) {
+      if (node->is(Op::Poll) && node->value == 0) Graph::remove(node);
+    }
+  }
+}
+
+}  // namespace jit

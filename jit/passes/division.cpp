@@ -1,0 +1,46 @@
+// Division by a constant d is a multiplication. With l = ceil(log2 d) and m = floor(2^(w-1+l) / d) + 1, the product
+// m * x shifted right by w-1+l is the quotient rounded down for every w-bit x; adding one for a negative x rounds it
+// towards zero.
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+
+namespace jit {
+namespace {
+
+Node* divideByPositive(Graph& graph, const Inserter& make, Node* x, uint64_t divisor) {
+  const int width = x->type == Type::I64 ? 64 : 32;
+  const auto log = static_cast<int>(std::bit_width(divisor - 1));
+  Node* sign = make(Op::Sar, x, graph.i32(width - 1));
+  if (std::has_single_bit(divisor))
+    return make(Op::Sar, make(Op::Add, x, make(Op::Shr, sign, graph.i32(width - log))), graph.i32(log));
+  __extension__ using Wide = unsigned __int128;
+  Node* magic = graph.i64(static_cast<int64_t>((Wide{1} << (width - 1 + log)) / divisor + 1));
+  // In 64 bits the multiplier has its top bit set and reads as 2^64 less, which adding x makes up for.
+  if (width == 64)
+    return make(Op::Sub, make(Op::Sar, make(Op::Add, make(Op::MulHigh, x, magic), x), graph.i32(log - 1)), sign);
+  Node* product = make(Op::Mul, make(Op::Convert, Type::I64, {x}), magic);
+  return make(Op::Sub, make(Op::Convert, Type::I32, {make(Op::Sar, product, graph.i32(31 + log))}), sign);
+}
+
+}  // namespace
+
+void reduceDivisions(Graph& graph) {
+  for (const Block* block : graph.blocks) {
+    for (Node* node : block->nodes()) {
+      if (!(node->is(Op::Div) || node->is(Op::Rem)) || !isInteger(node->type) || !node->in(1)->root()->isConst())
+        continue;
+      const int64_t divisor = node->in(1)->root()->value;
+      if ((divisor >= -1 && divisor <= 1) || divisor == (node->type == Type::I64 ? INT64_MIN : INT32_MIN)) continue;
+      const Inserter make(graph, node);
+      Node* x = node->in(0);
+      Node* quotient = divideByPositive(graph, make, x, std::abs(divisor));
+      if (node->is(Op::Rem)) {
+        Graph::replace(node, make(Op::Sub, x, make(Op::Mul, quotient, graph.constant(node->type, std::abs(divisor)))));
+      } else {
+        Graph::replace(node, divisor > 0 ? quotient : make(Op::Neg, node->type, {quotient}));
+      }
+    }
+  }
+}
+
+}  // namespace jit

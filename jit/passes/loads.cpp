@@ -1,0 +1,172 @@
+// A load gives what was last stored to or loaded from its place, if nothing that may write there lies between.
+// Where ways join, and round loops, the known value becomes a phi; a rare way that has lost it loads it again, which is
+// safe because the same access was made through the same checked base before. Loads and phis that this makes in vain
+// are left to dead-code removal.
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+
+namespace jit {
+namespace {
+
+constexpr size_t kMostKnown = 40;
+
+struct Known {
+  Node* access;  // a load or store of the place
+  Node* value;
+};
+using Memory = std::vector<Known>;
+
+Node* indexOf(const Node* access) { return access->index() != nullptr ? access->index()->root() : nullptr; }
+
+bool isSamePlace(const Node* a, const Node* b) {
+  return a->alias == b->alias && a->access == b->access && a->in(0)->root() == b->in(0)->root() &&
+         indexOf(a) == indexOf(b);
+}
+
+bool mayOverlap(const Node* store, const Node* other) {
+  if (store->alias != other->alias) return false;
+  if (store->is(Op::CopyArray)) return true;
+  const Node* a = store->in(0)->root();
+  const Node* b = other->in(0)->root();
+  auto existedBefore = [](const Node* node) { return node->isAllocation() || node->isConst() || node->is(Op::Param); };
+  if (a != b && ((a->isAllocation() && existedBefore(b)) || (b->isAllocation() && existedBefore(a)))) return false;
+  const Node* i = indexOf(store);
+  const Node* j = indexOf(other);
+  if (i == nullptr || i == j || store->access != other->access) return true;
+  auto isNeighbour = [](const Node* sum, const Node* base) {
+    return sum->is(Op::Add) && sum->in(0)->root() == base && sum->in(1)->isConst();
+  };
+  return !(i->isConst() && j->isConst()) && !isNeighbour(i, j) && !isNeighbour(j, i);
+}
+
+const Known* find(const Memory& memory, const Node* access) {
+  const auto found =
+      std::find_if(memory.begin(), memory.end(), [=](const Known& each) { return isSamePlace(each.access, access); });
+  return found != memory.end() ? &*found : nullptr;
+}
+
+class LoadElimination {
+ public:
+  explicit LoadElimination(Graph& graph) : graph_(graph), atEnd_(graph.blocks.size()) {}
+
+  void run() {
+    for (Block* block : graph_.blocks) {
+      Memory& memory = atEnd_[block->order];
+      if (block->isLoopHeader()) {
+        memory = enterLoop(*block->loop);
+      } else if (block != graph_.entry()) {
+        memory = block->predecessors.size() == 1 ? atEnd_[block->predecessors[0]->order] : join(block);
+      }
+      for (Node* node : block->nodes()) visit(node, memory);
+    }
+    for (const Known& carried : carried_) {
+      const List<Block*>& predecessors = carried.value->block->predecessors;
+      for (size_t i = 1; i < predecessors.size(); ++i)
+        graph_.addInput(carried.value, valueAtEnd(predecessors[i], carried.access));
+    }
+  }
+
+ private:
+  static bool isPlainField(const Node* access) { return access->alias >= kFirstFieldAlias; }
+
+  Node* valueAtEnd(Block* block, const Node* access) {
+    if (const Known* known = find(atEnd_[block->order], access)) return known->value;
+    Node* load = graph_.insertBefore(block->last, Op::Load, typeOf(access->access), {access->in(0)});
+    load->access = access->access;
+    load->alias = access->alias;
+    load->value = access->value;
+    return load;
+  }
+
+  Memory join(Block* block) {
+    const List<Block*>& predecessors = block->predecessors;
+    const Block* hottest = *std::max_element(predecessors.begin(), predecessors.end(),
+                                             [](auto* a, auto* b) { return a->frequency < b->frequency; });
+    Memory memory;
+    for (const Known& known : atEnd_[hottest->order]) {
+      float lostFrequency = 0;
+      bool isSame = true;
+      for (const Block* predecessor : predecessors) {
+        const Known* other = find(atEnd_[predecessor->order], known.access);
+        if (other == nullptr) lostFrequency += predecessor->frequency;
+        isSame &= other != nullptr && other->value == known.value;
+      }
+      // The access stands for the place from here on, so its base must be valid on every way.
+      const Block* baseBlock = known.access->in(0)->block;
+      if (baseBlock != nullptr && !baseBlock->dominates(block)) continue;
+      if (isSame) {
+        memory.push_back(known);
+      } else if (isPlainField(known.access) && predecessors.size() <= 8 && lostFrequency <= block->frequency * 0.1F) {
+        Node* phi = graph_.newPhi(block, known.value->type);
+        for (Block* predecessor : predecessors) graph_.addInput(phi, valueAtEnd(predecessor, known.access));
+        memory.push_back({known.access, phi});
+      }
+    }
+    return memory;
+  }
+
+  Memory enterLoop(const Loop& loop) {
+    constexpr size_t kMostCarried = 6;
+    const LoopWrites writes(loop);
+    Memory memory = atEnd_[loop.preheader()->order];
+    std::erase_if(memory, [&](const Known& known) { return writes.mayChange(known.access); });
+    if (writes.oftenClobbers() || loop.header->predecessors.size() > 4) return memory;
+    const size_t first = carried_.size();
+    for (const Block* block : loop.blocks) {
+      if (block->frequency < loop.header->frequency * 0.4F) continue;
+      for (Node* node : block->nodes()) {
+        if (!node->is(Op::Load) || !isPlainField(node) || loop.defines(node->in(0)) || !writes.mayChange(node))
+          continue;
+        if (carried_.size() - first == kMostCarried || find(memory, node) != nullptr) continue;
+        Node* phi = graph_.newPhi(loop.header, node->type);
+        phi->value = 1;
+        graph_.addInput(phi, valueAtEnd(loop.preheader(), node));
+        memory.push_back({node, phi});
+        carried_.push_back({node, phi});
+      }
+    }
+    return memory;
+  }
+
+  static void remember(Memory& memory, const Known& known) {
+    if (memory.size() >= kMostKnown) memory.erase(memory.begin());
+    memory.push_back(known);
+  }
+
+  void replaceLoad(Node* load, Node* value) {
+    // The field's declared type may say more than the value's stamp.
+    if (load->stamp.klass != nullptr && value->stamp.klass == nullptr && !value->isConst()) {
+      value = graph_.insertBefore(load, Op::Pi, Type::Ref, {value});
+      value->stamp = {load->stamp.klass, load->stamp.exact, value->in(0)->stamp.nonNull};
+    }
+    Graph::replace(load, value);
+  }
+
+  void visit(Node* node, Memory& memory) {
+    if (node->clobbersMemory()) {
+      std::erase_if(memory, [](const Known& known) { return !known.access->has(kFinalField); });
+    } else if (node->is(Op::Load) && node->alias >= kFirstArrayAlias) {
+      const Known* known = find(memory, node);
+      known != nullptr ? replaceLoad(node, known->value) : remember(memory, {node, node});
+    } else if (node->is(Op::Store) || node->is(Op::CopyArray)) {
+      std::erase_if(memory, [=](const Known& known) { return mayOverlap(node, known.access); });
+      if (node->is(Op::CopyArray) || node->alias == kInitializing) return;
+      Node* value = node->lastInput();
+      if (sizeShiftOf(node->access) < 2) {
+        value = graph_.insertBefore(node, Op::Extend, Type::I32, {value});
+        value->access = node->access;
+      }
+      remember(memory, {node, value});
+    }
+  }
+
+  Graph& graph_;
+  std::vector<Memory> atEnd_;
+  std::vector<Known> carried_;  // phis of loop headers that lack their later inputs
+};
+
+}  // namespace
+
+void eliminateLoads(Graph& graph) { LoadElimination(graph).run(); }
+
+}  // namespace jit

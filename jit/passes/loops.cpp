@@ -1,0 +1,97 @@
+#include "jit/passes/loops.h"
+
+namespace jit {
+
+LoopWrites::LoopWrites(const Loop& loop) {
+  float clobberFrequency = 0;
+  for (const Block* block : loop.blocks) {
+    bool blockClobbers = false;
+    for (const Node* node : block->nodes()) {
+      blockClobbers |= node->clobbersMemory();
+      if (node->is(Op::Store) || node->is(Op::CopyArray)) aliases_.push_back(node->alias);
+    }
+    clobbers_ |= blockClobbers;
+    if (blockClobbers) clobberFrequency += block->frequency;
+  }
+  oftenClobbers_ = clobberFrequency > loop.header->frequency * 0.1F;
+  std::sort(aliases_.begin(), aliases_.end());
+}
+
+bool LoopWrites::mayChange(const Node* load) const {
+  if (load->alias == kImmutable) return false;
+  return load->alias == kAnyMemory || (clobbers_ && !load->has(kFinalField)) ||
+         std::binary_search(aliases_.begin(), aliases_.end(), load->alias);
+}
+
+FrameState* stateForHoisting(const Loop& loop) {
+  // The state must not be older than an effect.
+  for (const Node* node = loop.preheader()->last->previous; node != nullptr; node = node->previous) {
+    if (node->is(Op::Snapshot)) return node->has(kMayHoist) ? node->state : nullptr;
+    // Escape analysis builds objects here, which no one has seen yet and which the state can build again.
+    const bool initializes = node->is(Op::Store) && node->alias == kInitializing;
+    if (!node->hasProperty(kPure | kDroppable) && !node->is(Op::Guard) && !initializes) break;
+  }
+  return nullptr;
+}
+
+bool runsEveryIteration(const Loop& loop, const Block* block) {
+  const List<Block*>& predecessors = loop.header->predecessors;
+  return std::all_of(predecessors.begin() + 1, predecessors.end(),
+                     [=](const Block* latch) { return block->dominates(latch); });
+}
+
+static std::optional<int32_t> stepOf(const Node* phi) {
+  const Node* next = phi->in(1)->root();
+  for (size_t i = 1; i < phi->inputCount; ++i) {
+    const Node* each = phi->in(i)->root();
+    if (!each->is(Op::Add) || each->in(0)->root() != phi || !each->in(1)->isConst() || each->in(1) != next->in(1))
+      return std::nullopt;
+  }
+  constexpr int64_t kLongestStep = 1 << 16;
+  return std::abs(next->in(1)->value) <= kLongestStep ? std::optional<int32_t>(next->in(1)->value) : std::nullopt;
+}
+
+std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
+  for (const Block* block : loop.blocks) {
+    const Node* test = block->last;
+    if (block->loop != &loop || !test->is(Op::Branch) || test->in(0)->type != Type::I32 || isTypeTest(test->cond))
+      continue;
+    const bool staysIfTrue = loop.contains(block->successors[0]);
+    if (staysIfTrue == loop.contains(block->successors[1]) || !runsEveryIteration(loop, block)) continue;
+    Condition condition{staysIfTrue ? test->cond : negate(test->cond), test->in(0)->root(), test->in(1)->root()};
+    if (!loop.defines(condition.a)) condition = {swapOperands(condition.cond), condition.b, condition.a};
+    if (!condition.a->is(Op::Phi) || condition.a->block != loop.header || loop.defines(condition.b)) continue;
+    const std::optional<int32_t> step = stepOf(condition.a);
+    if (!step) continue;
+    const bool rises = condition.cond == Cond::Lt || condition.cond == Cond::Le;
+    const bool falls = condition.cond == Cond::Gt || condition.cond == Cond::Ge;
+    if (*step > 0 ? rises : falls)
+      return CountedLoop{condition.a, condition.b, condition.cond, *step, block->successors[staysIfTrue ? 0 : 1]};
+  }
+  return std::nullopt;
+}
+
+std::optional<LinearIndex> LinearIndex::of(Node* value, const Loop& loop, const Node* counter, int depth) {
+  value = value->root();
+  if (value == counter) return LinearIndex{1};
+  if (value->isConst()) return LinearIndex{0, value->value};
+  if (!loop.defines(value)) return LinearIndex{0, 0, value};
+  if (depth == 0 || !(value->is(Op::Add) || value->is(Op::Sub) || value->is(Op::Mul) || value->is(Op::Shl)))
+    return std::nullopt;
+  const std::optional<LinearIndex> a = of(value->in(0), loop, counter, depth - 1);
+  const std::optional<LinearIndex> b = of(value->in(1), loop, counter, depth - 1);
+  if (!a || !b) return std::nullopt;
+  if (value->is(Op::Add) || value->is(Op::Sub)) {
+    if (a->invariant != nullptr && b->invariant != nullptr) return std::nullopt;
+    const int sign = value->is(Op::Add) ? 1 : -1;
+    return LinearIndex{a->scale + sign * b->scale, a->offset + sign * b->offset,
+                       a->invariant != nullptr ? a->invariant : b->invariant,
+                       b->invariant != nullptr ? sign * b->sign : a->sign};
+  }
+  // Small factors keep every product within 64 bits.
+  const int64_t factor = value->is(Op::Mul) ? b->offset : int64_t{1} << (b->offset & 31);
+  if (!value->in(1)->root()->isConst() || a->invariant != nullptr || std::abs(factor) > 64) return std::nullopt;
+  return LinearIndex{a->scale * factor, a->offset * factor};
+}
+
+}  // namespace jit

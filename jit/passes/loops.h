@@ -1,0 +1,73 @@
+// What the passes ask about a loop.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "jit/ir/fold.h"
+
+namespace jit {
+
+// The memory that a loop may write.
+class LoopWrites {
+ public:
+  explicit LoopWrites(const Loop& loop);
+
+  [[nodiscard]] bool mayChange(const Node* load) const;
+  // Whether calls, locks or fences are more than a rarity in it.
+  [[nodiscard]] bool oftenClobbers() const { return oftenClobbers_; }
+
+ private:
+  std::vector<Alias> aliases_;
+  bool clobbers_ = false;
+  bool oftenClobbers_ = false;
+};
+
+// The state to which a guard that is made before the loop can deoptimise; null if that has failed before.
+FrameState* stateForHoisting(const Loop& loop);
+bool runsEveryIteration(const Loop& loop, const Block* block);
+
+// A loop that goes on while `counter cond limit`, and adds `step` to the counter in each iteration.
+struct CountedLoop {
+  Node* counter;
+  Node* limit;
+  Cond cond;  // Lt or Le for a positive step, Gt or Ge for a negative one
+  int32_t step;
+  Block* body;  // where the test has passed
+
+  static std::optional<CountedLoop> of(const Loop& loop);
+  [[nodiscard]] bool mayOverflow() const {
+    return !(cond == Cond::Lt && step == 1) && !(cond == Cond::Gt && step == -1);
+  }
+};
+
+// scale * counter + offset + sign * invariant, in 32 bits.
+struct LinearIndex {
+  int64_t scale = 0;
+  int64_t offset = 0;
+  Node* invariant = nullptr;
+  int sign = 1;
+
+  static std::optional<LinearIndex> of(Node* value, const Loop& loop, const Node* counter, int depth = 4);
+  bool operator==(const LinearIndex&) const = default;
+};
+
+// Makes folded nodes just before a place.
+class Inserter {
+ public:
+  Inserter(Graph& graph, Node* place) : graph_(graph), place_(place) {}
+
+  Node* operator()(Op op, Type type, std::initializer_list<Node*> inputs) const {
+    Node* node = graph_.make(op, type, inputs);
+    Node* folded = fold(graph_, node);
+    if (folded == node) place_->block->insertBefore(place_, node);
+    return folded;
+  }
+  Node* operator()(Op op, Node* a, Node* b) const { return (*this)(op, a->type, {a, b}); }
+
+ private:
+  Graph& graph_;
+  Node* place_;
+};
+
+}  // namespace jit

@@ -1,0 +1,82 @@
+// A branch that only chooses between cheap values, and that the profile shows to go both ways, becomes conditional
+// moves. What its arms compute has no effect and cannot fault, so it may as well be computed always.
+#include "jit/passes/passes.h"
+
+namespace jit {
+namespace {
+
+constexpr int kMostWork = 3;
+constexpr float kLeastLikelihood = 0.12F;
+
+// The cost of running the arm always, or a large one if it cannot be.
+int costOf(const Block* arm) {
+  int cost = 0;
+  for (const Node* node : arm->nodes()) {
+    const bool isCheap = node->hasProperty(kPure) && isInteger(node->type) && !node->is(Op::Div) && !node->is(Op::Rem);
+    if (isCheap) {
+      ++cost;
+    } else if (!node->is(Op::Goto) && !node->is(Op::Snapshot) && !(node->is(Op::Pi) && node->type == Type::Ref)) {
+      return kMostWork + 1;
+    }
+  }
+  return cost;
+}
+
+bool isWorthConverting(const Block* block) {
+  const Node* branch = block->last;
+  if (!branch->is(Op::Branch) || isTypeTest(branch->cond) || (isFloat(branch->in(0)->type) && branch->cond <= Cond::Ne))
+    return false;
+  const Block* first = block->successors[0];
+  const Block* second = block->successors[1];
+  if (costOf(first) + costOf(second) > kMostWork || first->successors[0] != second->successors[0] ||
+      first->successors[0]->isLoopHeader())
+    return false;
+  const Block* join = first->successors[0];
+  const size_t a = join->predecessors.indexOf(block->successors[0]);
+  const size_t b = join->predecessors.indexOf(block->successors[1]);
+  int choices = 0;
+  bool onlyConstants = true;
+  for (const Node* phi : join->phis) {
+    if (phi->in(a) == phi->in(b)) continue;
+    if (isFloat(phi->type)) return false;
+    ++choices;
+    onlyConstants &= phi->in(a)->isConst() && phi->in(b)->isConst();
+  }
+  return choices <= 2 && (onlyConstants || std::min(first->likelihood, second->likelihood) >= kLeastLikelihood);
+}
+
+void convert(Graph& graph, Block* block) {
+  Node* branch = block->last;
+  Block* join = block->successors[0]->successors[0];
+  const size_t a = join->predecessors.indexOf(block->successors[0]);
+  const size_t b = join->predecessors.indexOf(block->successors[1]);
+  for (const Block* arm : block->successors) {
+    for (Node* node : arm->nodes()) {
+      if (node == arm->last) continue;
+      node->is(Op::Pi) ? Graph::replace(node, node->in(0)) : Graph::remove(node);
+      if (node->hasProperty(kPure)) block->insertBefore(branch, node);
+    }
+  }
+  for (Node* phi : join->phis) {
+    if (phi->in(a) == phi->in(b)) continue;
+    Node* select =
+        graph.insertBefore(branch, Op::Select, phi->type, {branch->in(0), branch->in(1), phi->in(a), phi->in(b)});
+    select->cond = branch->cond;
+    phi->inputs[a] = select;
+  }
+  Graph::keepOnlySuccessor(block, 0);
+}
+
+}  // namespace
+
+void convertBranches(Graph& graph) {
+  bool changed = false;
+  for (Block* block : graph.blocks) {
+    if (!isWorthConverting(block)) continue;
+    convert(graph, block);
+    changed = true;
+  }
+  if (changed) graph.analyze();
+}
+
+}  // namespace jit

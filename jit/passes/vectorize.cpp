@@ -1,0 +1,238 @@
+// A counted loop of one block that works on arrays element by element gets copies in front of it that do 32 bytes at a
+// time; the loop itself then finishes what is left. Lanes are independent if every access that may touch a stored array
+// has the store's index; otherwise the copies run only if the arrays differ. Only integers are reduced, since the order
+// of floating-point additions shows.
+#include <unordered_map>
+
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+#include "jit/x64/machine_code.h"
+
+namespace jit {
+namespace {
+
+constexpr int kVectorBytes = 32;
+
+class Vectorizer {
+ public:
+  Vectorizer(Graph& graph, const Loop& loop, const CountedLoop& counted)
+      : graph_(graph), loop_(loop), counted_(counted) {}
+
+  bool analyze() {
+    if (loop_.header->first != loop_.header->last) return false;
+    for (Node* node : counted_.body->nodes()) {
+      if (!node->is(Op::Load) && !node->is(Op::Store)) continue;
+      const std::optional<LinearIndex> index =
+          node->index() != nullptr ? LinearIndex::of(node->index(), loop_, counted_.counter) : std::nullopt;
+      if (!index || index->scale != 1 || std::abs(index->offset) > 4096 || loop_.defines(node->in(0)) ||
+          node->alias == kAnyMemory || node->access == Access::Ref)
+        return false;
+      if (!accesses_.empty() && node->scale != shift_) return false;
+      shift_ = node->scale;
+      accesses_.emplace_back(node, *index);
+    }
+    if (accesses_.empty() || loop_.trips < static_cast<float>(lanes())) return false;
+    for (const Node* phi : loop_.header->phis) {
+      if (phi != counted_.counter && !isReduction(phi)) return false;
+    }
+    for (const Node* node : counted_.body->nodes()) {
+      if (node->is(Op::Store) ? !isLanewise(node->lastInput()) || !noteOverlaps(node)
+                              : !node->hasProperty(kPure | kTerminator) && !node->is(Op::Load) && !node->is(Op::Pi)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] int lanes() const { return kVectorBytes >> shift_; }
+
+  // Puts a loop that does `copies` vectors in each iteration between the preheader and the header.
+  void addLoop(int copies) {
+    Block* preheader = loop_.preheader();
+    place_ = preheader->last;
+    invariants_.clear();
+    const Inserter make(graph_, place_);
+    const int width = copies * lanes();
+    Node* limit = make(Op::Sub, make(Op::Max, counted_.limit, graph_.i32(INT32_MIN + width)), graph_.i32(width - 1));
+    for (const auto& [a, b] : mustDiffer_) limit = make(Op::Select, Type::I32, {a, b, graph_.i32(INT32_MIN), limit});
+
+    Block* header = graph_.newBlock();
+    preheader->successors[0] = header;
+    header->predecessors.push(graph_.arena, preheader);
+    std::vector<Node*> phis;
+    for (const Node* phi : loop_.header->phis) {
+      const bool isCounter = phi == counted_.counter;
+      phis.push_back(graph_.newPhi(header, isCounter ? Type::I32 : Type::Vec));
+      phis.back()->value = 1;
+      graph_.addInput(
+          phis.back(),
+          isCounter ? phi->in(0) : broadcast(isIdempotent(phi->in(1)) ? phi->in(0) : graph_.constant(phi->type, 0)));
+      if (isCounter) counter_ = phis.back();
+    }
+    const float trips = copies > 1 ? std::max(loop_.trips / static_cast<float>(width), 5.0F) : 5;
+    graph_.branch(header, Cond::Lt, counter_, limit, trips / (trips + 1));
+    body_ = header->successors[0];
+    graph_.jump(body_, header);
+    Block* exit = header->successors[1];
+    exit->append(graph_.make(Op::Goto, Type::Void));
+    exit->successors.push(graph_.arena, loop_.header);
+    loop_.header->predecessors[0] = exit;
+
+    std::vector<Node*> partial(phis.size());
+    for (copy_ = 0; copy_ < copies; ++copy_) {
+      vectors_.clear();
+      for (const auto& [access, index] : accesses_) vectorOf(access);
+      for (size_t i = 0; i < phis.size(); ++i) {
+        const Node* phi = loop_.header->phis[i];
+        if (phi == counted_.counter) continue;
+        Node* term = vectorOf(termOf(phi));
+        partial[i] = partial[i] != nullptr ? emit(phi->in(1), {partial[i], term}) : term;
+      }
+    }
+    for (size_t i = 0; i < phis.size(); ++i) {
+      Node* phi = loop_.header->phis[i];
+      const bool isCounter = phi == counted_.counter;
+      graph_.addInput(phis[i], isCounter
+                                   ? graph_.insertBefore(body_->last, Op::Add, Type::I32, {counter_, graph_.i32(width)})
+                                   : emit(phi->in(1), {phis[i], partial[i]}));
+      phi->inputs[0] = isCounter ? counter_ : reduce(phi, phis[i], exit);
+    }
+  }
+
+ private:
+  static bool isIdempotent(const Node* operation) { return !operation->is(Op::Add) && !operation->is(Op::Xor); }
+  static Node* termOf(const Node* phi) { return phi->in(1)->in(phi->in(1)->in(0) == phi ? 1 : 0); }
+
+  [[nodiscard]] Access laneOf(Type type) const {
+    static constexpr Access kIntegers[] = {Access::I8, Access::I16, Access::I32, Access::I64};
+    return isFloat(type) ? (type == Type::F32 ? Access::F32 : Access::F64) : kIntegers[shift_];
+  }
+
+  bool isReduction(const Node* phi) {
+    const Node* next = phi->in(1);
+    return isInteger(phi->type) && shift_ >= 2 && next->block == counted_.body && next->hasProperty(kCommutative) &&
+           !next->is(Op::Mul) && hasVectorInstruction(next->op, laneOf(phi->type)) &&
+           (next->in(0) == phi || next->in(1) == phi) && isLanewise(termOf(phi));
+  }
+
+  // In lanes narrower than an int, only operations whose low bits depend on low bits alone have instructions.
+  bool isLanewise(Node* value) {
+    if (isTwoSlots(value->type) != (shift_ == 3) || value->type == Type::Ref || (isFloat(value->type) && shift_ < 2))
+      return false;
+    if (!loop_.defines(value) || value->is(Op::Load)) return true;
+    if (const auto known = isLanewise_.find(value); known != isLanewise_.end()) return known->second;
+    bool result = value->is(Op::Extend)
+                      ? sizeShiftOf(value->access) == shift_
+                      : value->hasProperty(kPure) && hasVectorInstruction(value->op, laneOf(value->type));
+    const bool isShift = value->op >= Op::Shl && value->op <= Op::Shr;
+    for (size_t i = 0; i < value->inputCount && result; ++i)
+      result = isShift && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
+    return isLanewise_[value] = result;
+  }
+
+  bool noteOverlaps(const Node* store) {
+    const LinearIndex& stored = indexOf(store);
+    for (const auto& [other, index] : accesses_) {
+      if (other->alias != store->alias || index == stored) continue;
+      if (other->in(0)->root() == store->in(0)->root()) return false;
+      mustDiffer_.emplace_back(store->in(0), other->in(0));
+    }
+    return true;
+  }
+
+  [[nodiscard]] const LinearIndex& indexOf(const Node* access) const {
+    return std::find_if(accesses_.begin(), accesses_.end(), [=](const auto& each) { return each.first == access; })
+        ->second;
+  }
+
+  Node* broadcast(Node* value) {
+    Node*& vector = invariants_[value];
+    if (vector == nullptr) {
+      vector = graph_.insertBefore(place_, Op::Broadcast, Type::Vec, {value});
+      vector->access = laneOf(value->type);
+    }
+    return vector;
+  }
+
+  Node* emit(const Node* scalar, std::initializer_list<Node*> inputs) {
+    Node* node = graph_.insertBefore(body_->last, scalar->op, Type::Vec, inputs);
+    node->access = laneOf(scalar->type);
+    return node;
+  }
+
+  // The index of the first copy is in bounds, so it is not negative and the others can be displacements from it.
+  Node* widenAccess(Node* access) {
+    Node* stored = access->is(Op::Store) ? vectorOf(access->lastInput()) : nullptr;
+    const LinearIndex& linear = indexOf(access);
+    const Inserter make(graph_, body_->last);
+    Node* index = make(Op::Add, counter_, graph_.i32(static_cast<int32_t>(linear.offset)));
+    if (linear.invariant != nullptr) index = make(linear.sign > 0 ? Op::Add : Op::Sub, index, linear.invariant);
+    Node* node = graph_.clone(access);
+    node->inputs[1] = index;
+    node->value += int64_t{copy_} * kVectorBytes;
+    if (stored != nullptr) node->inputs[2] = stored;
+    if (stored == nullptr) node->type = Type::Vec;
+    body_->insertBefore(body_->last, node);
+    return node;
+  }
+
+  Node* vectorOf(Node* value) {
+    if (!loop_.defines(value)) return broadcast(value);
+    if (const auto known = vectors_.find(value); known != vectors_.end()) return known->second;
+    Node* vector = nullptr;
+    if (value->is(Op::Load) || value->is(Op::Store)) {
+      vector = widenAccess(value);
+    } else if (value->is(Op::Extend)) {
+      vector = vectorOf(value->in(0));
+    } else if (value->inputCount == 1) {
+      vector = emit(value, {vectorOf(value->in(0))});
+    } else {
+      const bool isShift = value->op >= Op::Shl && value->op <= Op::Shr;
+      vector = emit(value, {vectorOf(value->in(0)), isShift ? value->in(1) : vectorOf(value->in(1))});
+    }
+    return vectors_[value] = vector;
+  }
+
+  Node* reduce(const Node* phi, Node* vector, Block* exit) {
+    Node* total = graph_.insertBefore(exit->last, Op::Reduce, phi->type, {vector});
+    total->access = laneOf(phi->type);
+    total->value = static_cast<int64_t>(phi->in(1)->op);
+    return isIdempotent(phi->in(1)) ? total : Inserter(graph_, exit->last)(phi->in(1)->op, total, phi->in(0));
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const CountedLoop& counted_;
+  unsigned shift_ = 0;
+  std::vector<std::pair<Node*, LinearIndex>> accesses_;  // in order
+  std::vector<std::pair<Node*, Node*>> mustDiffer_;
+  std::unordered_map<const Node*, bool> isLanewise_;
+
+  // Of the loop being added.
+  Node* place_ = nullptr;
+  Node* counter_ = nullptr;
+  Block* body_ = nullptr;
+  int copy_ = 0;
+  std::unordered_map<const Node*, Node*> invariants_;
+  std::unordered_map<const Node*, Node*> vectors_;
+};
+
+}  // namespace
+
+void vectorizeLoops(Graph& graph) {
+  constexpr int kUnrolled = 4;
+  bool changed = false;
+  for (const Loop* loop : graph.loops) {
+    const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;
+    if (!counted || counted->step != 1 || counted->cond != Cond::Lt) continue;
+    Vectorizer vectorizer(graph, *loop, *counted);
+    if (!vectorizer.analyze()) continue;
+    if (loop->trips >= static_cast<float>(vectorizer.lanes() * kUnrolled * 2)) vectorizer.addLoop(kUnrolled);
+    vectorizer.addLoop(1);
+    for (Block* successor : loop->header->successors) successor->likelihood = successor == counted->body ? 0.7F : 0.3F;
+    changed = true;
+  }
+  if (changed) graph.analyze();
+}
+
+}  // namespace jit

@@ -1,0 +1,225 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <set>
+#include <sstream>
+
+#include "jit/ir/verifier.h"
+#include "jit/options.h"
+#include "jit/passes/passes.h"
+#include "jit/test/sandbox.h"
+#include "jit/test/text_parser.h"
+#include "jit/x64/machine_code.h"
+#include "port/file.h"
+
+namespace jit {
+namespace {
+
+std::vector<std::string> directives(const std::string& text, const std::string& name) {
+  std::vector<std::string> found;
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("; " + name + ": ")) found.push_back(line.substr(name.size() + 4));
+  }
+  return found;
+}
+
+std::string textOf(const std::string& file) { return port::readFile(IR_FOLDER "/" + file).value_or(""); }
+std::vector<std::string> irFiles() { return port::listDirectory(IR_FOLDER).value_or(std::vector<std::string>()); }
+
+void expectCounts(const Graph& graph, const std::vector<std::string>& counts) {
+  const std::string printed = printGraph(graph);
+  for (const std::string& count : counts) {
+    const std::string wanted = count.substr(count.find(' ') + 1);
+    int seen = 0;
+    for (size_t at = printed.find(wanted); at != std::string::npos; at = printed.find(wanted, at + 1)) ++seen;
+    EXPECT_EQ(seen, std::stoi(count)) << "of '" << wanted << "' in\n" << printed;
+  }
+}
+
+void expectRuns(Graph& graph, const std::vector<std::string>& runs) {
+  const SandboxCode code(graph);
+  ASSERT_EQ(code.allocationFault(), "");
+  for (const std::string& run : runs) {
+    std::istringstream words(run);
+    std::vector<int64_t> arguments;
+    for (int64_t argument = 0; words >> argument;) arguments.push_back(argument);
+    EXPECT_EQ(code.run(arguments), run.substr(run.find("=> ") + 3)) << run;
+  }
+}
+
+class IrFile : public testing::TestWithParam<std::string> {};
+
+TEST_P(IrFile, PassesChangeTheGraphAndKeepItsMeaning) {
+  const std::string text = textOf(GetParam());
+  Graph original;
+  Graph graph;
+  ASSERT_EQ(parseGraph(text, original, sandboxClass), "");
+  ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
+  ASSERT_EQ(verifyGraph(graph), "");
+  expectCounts(graph, directives(text, "before"));
+  for (const std::string& name : directives(text, "pass")) {
+    const auto pass =
+        std::find_if(allPasses().begin(), allPasses().end(), [&](const Pass& each) { return each.name == name; });
+    ASSERT_NE(pass, allPasses().end()) << name;
+    pass->run(graph);
+    ASSERT_EQ(verifyGraph(graph), "") << printGraph(graph);
+  }
+  expectCounts(graph, directives(text, "after"));
+  expectRuns(original, directives(text, "run"));
+  expectRuns(graph, directives(text, "run"));
+  if (const auto runs = directives(text, "run after"); !runs.empty()) {
+    Graph again;
+    ASSERT_EQ(parseGraph(text, again, sandboxClass), "");
+    for (const Pass& pass : optimizingPipeline()) pass.run(again);
+    expectRuns(again, runs);
+  }
+}
+
+TEST_P(IrFile, PrintedTextParsesToTheSameGraph) {
+  Graph first;
+  Graph second;
+  ASSERT_EQ(parseGraph(textOf(GetParam()), first, sandboxClass), "");
+  const std::string printed = printGraph(first);
+  ASSERT_EQ(parseGraph(printed, second, sandboxClass), "");
+  EXPECT_EQ(verifyGraph(second), "");
+  expectRuns(second, directives(textOf(GetParam()), "run"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Passes, IrFile, testing::ValuesIn(irFiles()),
+                         [](const auto& file) { return file.param.substr(0, file.param.find('.')); });
+
+TEST(Passes, EachHasAnIrFile) {
+  std::set<std::string> tested;
+  for (const std::string& file : irFiles()) {
+    for (const std::string& name : directives(textOf(file), "pass")) tested.insert(name);
+  }
+  for (const Pass& pass : allPasses()) EXPECT_TRUE(tested.contains(std::string(pass.name))) << pass.name;
+}
+
+std::string faultOf(const std::string& text) {
+  Graph graph;
+  const std::string error = parseGraph(text, graph, sandboxClass);
+  return error.empty() ? verifyGraph(graph) : error;
+}
+
+TEST(Verifier, NamesWhatIsWrong) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"b0:\n %a = add.i32 %b 1\n %b = param.i32\n return %a", "does not dominate"},
+      {"b0:\n %a = param.i32\n %b = add.i32 %a 1L\n return %b", "wrong type"},
+      {"b0:\n %a = param.i32\n %b = guard.i32 ne %a 0\n return %b", "no frame state"},
+      {"b0:\n %a = param.i32\n branch eq %a 0 -> b1 b2\nb1: b0\n goto -> b2\nb2: b0 b1\n return %a", "critical edge"},
+      {"b0:\n return %a", "%a is never defined"},
+      {"b0:\n jump", "'jump' is no operation"},
+  };
+  for (const auto& [text, fault] : cases) EXPECT_NE(faultOf(text).find(fault), std::string::npos) << faultOf(text);
+}
+
+int32_t leafSum(int32_t a, int32_t b) { return static_cast<int32_t>(static_cast<uint32_t>(a) + b); }
+
+// A loop that carries more values than there are registers, permutes them, and calls out on one of two ways.
+struct Juggler {
+  struct Step {
+    size_t target;
+    size_t left;
+    size_t right;
+    bool isCall;
+  };
+  size_t count;
+  std::vector<Step> steps[2];
+  std::vector<size_t> permutation;
+
+  explicit Juggler(unsigned seed) {
+    std::mt19937 random(seed);
+    count = 2 + random() % 30;
+    for (std::vector<Step>& way : steps) {
+      for (size_t left = random() % 20; left > 0; --left)
+        way.push_back({random() % count, random() % count, random() % count, random() % 8 == 0});
+    }
+    for (size_t i = 0; i < count; ++i) permutation.push_back(i);
+    std::shuffle(permutation.begin(), permutation.end(), random);
+  }
+
+  [[nodiscard]] int32_t evaluate(int iterations) const {
+    std::vector<uint32_t> values(count);
+    for (size_t i = 0; i < count; ++i) values[i] = i * 7919;
+    for (int round = 0; round < iterations; ++round) {
+      for (const Step& step : steps[round & 1])
+        values[step.target] =
+            step.isCall ? values[step.left] + values[step.right] : values[step.left] - values[step.right];
+      const std::vector<uint32_t> old = values;
+      for (size_t i = 0; i < count; ++i) values[i] = old[permutation[i]];
+    }
+    uint32_t hash = 0;
+    for (const uint32_t value : values) hash = hash * 31 + value;
+    return static_cast<int32_t>(hash);
+  }
+
+  [[nodiscard]] std::string text(float likelihood) const {
+    std::string text = "b0:\n %n = param.i32\n goto -> b1\nb1: b0 b6\n %i = phi.i32 0 %next\n";
+    for (size_t i = 0; i < count; ++i) text += fmt::format(" %v{} = phi.i32 {} %j{}\n", i, i * 7919, permutation[i]);
+    text += " branch lt %i %n -> b2 b3\nb2: b1 likelihood=0.9\n branch nobits %i 1 -> b4 b5\n";
+    std::vector<std::string> names[2];
+    for (int way = 0; way < 2; ++way) {
+      for (size_t i = 0; i < count; ++i) names[way].push_back(fmt::format("%v{}", i));
+      text += fmt::format("b{}: b2 likelihood={}\n", 4 + way, way == 0 ? likelihood : 1 - likelihood);
+      for (const Step& step : steps[way]) {
+        const std::string name = fmt::format("%t{}", text.size());
+        text += fmt::format(" {} = {}.i32 {} {}", name, step.isCall ? "call" : "sub", names[way][step.left],
+                            names[way][step.right]);
+        text += step.isCall ? fmt::format(" kind=leaf value={}\n", reinterpret_cast<intptr_t>(leafSum)) : "\n";
+        names[way][step.target] = name;
+      }
+      text += " goto -> b6\n";
+    }
+    text += "b6: b4 b5\n";
+    for (size_t i = 0; i < count; ++i) text += fmt::format(" %j{} = phi.i32 {} {}\n", i, names[0][i], names[1][i]);
+    text += " %next = add.i32 %i 1\n goto -> b1\nb3: b1 likelihood=0.1\n %h0 = copy.i32 0\n";
+    for (size_t i = 0; i < count; ++i)
+      text += fmt::format(" %m{0} = mul.i32 %h{0} 31\n %h{1} = add.i32 %m{0} %v{0}\n", i, i + 1);
+    return text + fmt::format(" return %h{}\n", count);
+  }
+};
+
+TEST(RegisterAllocator, KeepsEveryValueOfRandomLoops) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const Juggler juggler(seed);
+    Graph graph;
+    const std::string text = juggler.text(seed % 3 == 0 ? 0.001F : 0.4F);
+    ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
+    const SandboxCode code(graph);
+    ASSERT_EQ(code.allocationFault(), "") << "seed " << seed;
+    ASSERT_EQ(code.run({9}), std::to_string(juggler.evaluate(9))) << "seed " << seed;
+  }
+}
+
+TEST(RegisterAllocator, CheckerSeesAValueInTheWrongPlace) {
+  Graph graph;
+  ASSERT_EQ(parseGraph("b0:\n %a = param.i32\n %b = neg.i32 %a\n %c = sub.i32 %a %b\n return %c", graph, sandboxClass),
+            "");
+  Allocation allocation;
+  allocation.order = layOutBlocks(graph);
+  buildLifetimes(graph, allocation);
+  scanLinearly(graph, allocation);
+  resolveMoves(graph, allocation);
+  EXPECT_EQ(checkAllocation(graph, allocation), "");
+  allocation.lifetimes[1]->pieces[0]->reg = allocation.lifetimes[0]->pieces[0]->reg;
+  EXPECT_NE(checkAllocation(graph, allocation), "");
+}
+
+TEST(Options, CombineAndNameTheirFaults) {
+  std::string error;
+  const Options options =
+      parseOptions("count=3,sync,,exclude=java.util.*.get,disable=escape", error).value_or(Options());
+  EXPECT_TRUE(options.sync && options.count == 3);
+  EXPECT_TRUE(matchesAny(options.exclude, "java.util.HashMap.get(I)V"));
+  EXPECT_FALSE(matchesAny(options.exclude, "java.util.HashMap.put(I)V"));
+  for (const char* wrong : {"count=x", "count=-1", "tier=3", "sync=1", "dump=", "disable=nothing", "fast"}) {
+    EXPECT_FALSE(parseOptions(wrong, error)) << wrong;
+    EXPECT_FALSE(error.empty());
+  }
+}
+
+}  // namespace
+}  // namespace jit
