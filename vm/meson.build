@@ -8,6 +8,7 @@ subdir('interpreter')
 subdir('code')
 subdir('jdk')
 subdir('jni')
+subdir('snapshot')
 subdir('launcher')
 
 # Static, so that a start has fewer libraries to load.
@@ -17,13 +18,15 @@ vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include
 
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
 # Of the two linkers, only bfd gives an executable a soname.
-as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,-soname,libjvm.so',
+as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,--build-id', '-Wl,-soname,libjvm.so',
   '-Wl,--version-script=' + meson.current_source_dir() / 'jni/exports.map']
-vm_exe = executable('vm', 'main.cpp',
+vm_exe = executable('vm', 'main.cpp', '../port/static_fmt.cpp',
   link_whole: [vm_lib, launcher_lib],
-  link_args: fixed_address_link_args + as_libjvm_link_args,
+  link_args: fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc'],
   link_depends: 'jni/exports.map',
   dependencies: [vm_libraries, ddr_anchor_dep, jit_dep])
+vm_snapshot = custom_target('snapshot', output: 'vm.snapshot', command: [vm_exe, '-Xshare:dump=@OUTPUT@'],
+  env: {'JAVA_HOME': jdk_home}, build_by_default: true)
 
 test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_with: launcher_lib,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')

@@ -35,6 +35,8 @@ class Gencon final : public Policy {
     addSpace(nursery_.emptySurvivor());
   }
 
+  TenureSpace* tenureSpace() override { return &old_.space(); }
+
  private:
   [[nodiscard]] bool belongsInNursery(const Request& request) const override {
     return request.isForBuffer() || (!request.isTenured && request.bytes <= nursery_.capacity() / 4);

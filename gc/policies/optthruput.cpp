@@ -13,6 +13,8 @@ class OptThruput final : public Policy {
     addSpace(old_.space());
   }
 
+  TenureSpace* tenureSpace() override { return &old_.space(); }
+
  private:
   Block take(const Request& request) override {
     TenureSpace& space = old_.space();

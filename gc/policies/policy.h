@@ -15,6 +15,8 @@
 
 namespace gc {
 
+class TenureSpace;
+
 // Memory for one object of `bytes`, or for a buffer that starts with it.
 struct Request {
   size_t bytes;
@@ -40,6 +42,8 @@ class Policy : public Heap {
   [[nodiscard]] Statistics statistics() const final;
   [[nodiscard]] MutatorContract contract() const final { return contract_; }
   [[nodiscard]] const Settings& settings() const final { return settings_; }
+  // The space at the bottom of the heap's addresses, if it is of this kind. It can take objects from a snapshot.
+  [[nodiscard]] virtual TenureSpace* tenureSpace() { return nullptr; }
 
  protected:
   // Takes memory without collecting; empty if there is none. Mutators call it at the same time.

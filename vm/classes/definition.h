@@ -5,7 +5,7 @@
 
 namespace vm {
 
-// `definition.bytes` are in the arena of `definition.loader`. With `mayRace`, a class of the same name that another
+// `definition.bytes` live as long as `definition.loader`. With `mayRace`, a class of the same name that another
 // thread has defined meanwhile is the result, not an error.
 Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, bool mayRace);
 

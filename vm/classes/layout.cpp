@@ -6,11 +6,12 @@
 #include "port/virtual_memory.h"
 #include "vm/classes/loading.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
 
-uint32_t nextInterfaceHash = 0;
+VM_PERSISTENT uint32_t nextInterfaceHash = 0;
 
 // References first, so that they lie together; then the rest by falling size, filling the gap that alignment leaves.
 uint32_t placeFields(std::span<Field> fields, bool statics, uint32_t end) {

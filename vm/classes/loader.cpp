@@ -7,6 +7,7 @@
 #include "hooks/vm_events.h"
 #include "vm/classes/class.h"
 #include "vm/jdk/known.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -16,9 +17,9 @@ constinit KnownField<Loader*> loaderField{"java/lang/ClassLoader", "vmLoader"};
 constinit port::Mutex listLock;
 constinit port::Mutex subclassLinksLock;
 constinit port::SpinLock rootsLock;
-constinit Loader* newestLoader = nullptr;
-constinit Loader* theBootLoader = nullptr;
-constinit ClassCounts counts{};
+VM_PERSISTENT Loader* newestLoader = nullptr;
+VM_PERSISTENT Loader* theBootLoader = nullptr;
+VM_PERSISTENT ClassCounts counts{};
 
 // The Loader lives in its own arena.
 Loader& allocateLoader() {

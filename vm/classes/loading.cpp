@@ -8,17 +8,20 @@
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 
-CoreClasses coreClasses;
+VM_PERSISTENT CoreClasses coreClasses{};
 
 namespace {
 
 constinit KnownMethod loadClassMethod{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
 constinit KnownField<> parallelLocks{"java/lang/ClassLoader", "parallelLockMap"};
 
-Class* primitiveClasses['Z' - 'A' + 1];
+// Apart from the boot loader's other metadata, which is read far more often and so is best packed into few pages.
+VM_PERSISTENT Arena bootClassFiles;
+VM_PERSISTENT Class* primitiveClasses['Z' - 'A' + 1] = {};
 
 Class*& primitiveSlot(Type type) { return primitiveClasses[static_cast<char>(type) - 'A']; }
 
@@ -45,7 +48,7 @@ Result<Class*> search(Thread& thread, Loader& loader, const Symbol* name) {
     return component == nullptr ? Result<Class*>(nullptr) : arrayOf(thread, *component);
   }
   if (!loader.isBoot()) return askJavaLoader(thread, *loader.host, name);
-  std::optional<BootClassFile> file = readBootClass(name, bootLoader().arena);
+  std::optional<BootClassFile> file = readBootClass(name, bootClassFiles);
   if (!file) return nullptr;
   return defineFromArena(thread, {.loader = &bootLoader(), .name = name, .bytes = file->bytes, .source = file->source},
                          true);

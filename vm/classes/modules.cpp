@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <vector>
-
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -17,8 +16,8 @@ constinit KnownField<> loaderNameAndId{"java/lang/ClassLoader", "nameAndId"};
 
 // For changes to the modules and their lists, which are read without it. Never held across a safepoint.
 port::Mutex modulesLock;
-std::vector<Module*> allModules;
-Module* javaBase = nullptr;
+VM_PERSISTENT Low<ModuleList> allModules;
+VM_PERSISTENT Module* javaBase = nullptr;
 
 bool contains(const Low<ModuleList>& list, const Module* module) {
   for (const ModuleList* link = acquire(list); link != nullptr; link = link->next) {
@@ -81,14 +80,17 @@ Module& moduleOf(Ref<Object> moduleObject) {
   auto* module = loader.arena.make<Module>();
   module->loader = &loader;
   module->objectRoot = &loader.addRoot(moduleObject);
-  allModules.push_back(module);
+  auto* link = loader.arena.make<ModuleList>();
+  *link = {module, allModules};
+  allModules = link;
   moduleRecord.set(moduleObject, module);
   return *module;
 }
 
 std::optional<std::string> defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages) {
   port::LockGuard guard(modulesLock);
-  for (const Module* other : allModules) {
+  for (const ModuleList* link = allModules; link != nullptr; link = link->next) {
+    const Module* other = link->module;
     if (other->loader == module.loader && other->name == name)
       return fmt::format("Module {} is already defined", name->text());
   }
@@ -165,8 +167,8 @@ std::string describeLoader(const Loader& loader) {
 }
 
 void forgetUnloadedModules() {
-  if (std::erase_if(allModules, [](const Module* module) { return !module->loader->isReached; }) == 0) return;
-  for (Module* module : allModules) dropUnloaded(module->reads);
+  dropUnloaded(allModules);
+  for (ModuleList* link = allModules; link != nullptr; link = link->next) dropUnloaded(link->module->reads);
   forEachLoader([](Loader& loader) {
     loader.packages.forEach([](const Symbol* /*name*/, Package& package) { dropUnloaded(package.exportedTo); });
   });

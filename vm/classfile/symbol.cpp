@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "vm/support/arena.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -62,7 +63,7 @@ class SymbolTable {
   size_t count_ = 0;
 };
 
-constinit SymbolTable symbolTable;
+VM_PERSISTENT SymbolTable symbolTable;
 
 std::string replaced(std::string_view text, char from, char to) {
   std::string result(text);

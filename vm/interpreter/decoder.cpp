@@ -46,13 +46,21 @@ DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
   return *home;
 }
 
-void decodeFolded(Method& method, const ControlFlow& flow) {
-  method.frameBytes = frameSlotsOf(method, flow) * sizeof(Slot) + kFrameMargin;
+// False if the frame would be too large. A method from a snapshot is decoded, but its counting has not begun.
+bool makeRunnable(Method& method) {
+  if (acquire(method.firstInstruction) != nullptr) return true;
+  if (acquire(method.decoded) == nullptr) {
+    ControlFlow flow(method);
+    if (frameSlotsOf(method, flow) > kMaxFrameSlots) return false;
+    method.frameBytes = frameSlotsOf(method, flow) * sizeof(Slot) + kFrameMargin;
+    decode(method, flow, true);
+  }
   if (theVm.compiler != nullptr) {
     method.callCountdown = theVm.compiler->thresholds().calls;
     method.loopCountdown = theVm.compiler->thresholds().iterations;
   }
-  publish(method.firstInstruction, decode(method, flow, true).instructions.data());
+  publish(method.firstInstruction, method.decoded->instructions.data());
+  return true;
 }
 
 FrameMap* makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) {
@@ -84,14 +92,10 @@ const Instruction* DecodedMethod::at(int bci) const {
 }
 
 Result<> prepareToInterpret(Thread& thread, Method& method) {
-  if (acquire(method.firstInstruction) == nullptr) {
-    TRY(linkClass(thread, *method.holder));
-    ControlFlow flow(method);
-    if (frameSlotsOf(method, flow) > kMaxFrameSlots) {
-      return raise(thread, errors::kLinkage, "{} needs more than {} slots for its locals and operand stack",
-                   method.qualifiedName(), kMaxFrameSlots);
-    }
-    decodeFolded(method, flow);
+  TRY(linkClass(thread, *method.holder));
+  if (!makeRunnable(method)) {
+    return raise(thread, errors::kLinkage, "{} needs more than {} slots for its locals and operand stack",
+                 method.qualifiedName(), kMaxFrameSlots);
   }
   compareAndSet(method.entry, MethodEntry::Undecoded,
                 theVm.compiler == nullptr ? MethodEntry::Interpreted : MethodEntry::Counted);
@@ -100,9 +104,8 @@ Result<> prepareToInterpret(Thread& thread, Method& method) {
 
 DecodedMethod& plainCodeOf(Method& method) {
   if (DecodedMethod* known = acquire(method.decodedPlainly)) return *known;
-  ControlFlow flow(method);
-  if (acquire(method.firstInstruction) == nullptr) decodeFolded(method, flow);
-  return decode(method, flow, false);
+  makeRunnable(method);
+  return decode(method, ControlFlow(method), false);
 }
 
 const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip) {

@@ -5,12 +5,13 @@
 #include "port/file.h"
 #include "port/library.h"
 #include "vm/classes/modules.h"
+#include "vm/jdk/process.h"
 #include "vm/jdk/zip_archive.h"
 
 namespace vm {
 namespace {
 
-// lib/modules, through the JDK's libjimage.
+// lib/modules, through the JDK's libjimage. A run from a snapshot may never need it, so it is opened on first use.
 class Image {
  public:
   std::string open(const std::string& javaHome) {
@@ -67,10 +68,22 @@ struct PathEntry {
   }
 };
 
-Image image;
+std::string imageHome;
 std::vector<PathEntry> pathEntries;
 port::Mutex sourcesLock;
 std::unordered_map<const Symbol*, std::string> appendedSources;
+
+const Image& image() {
+  static const Image opened = [] {
+    Image image;
+    if (std::string error = image.open(imageHome); !error.empty()) {
+      port::writeError(fmt::format("error: cannot use the JDK in {}: {}\n", imageHome, error));
+      haltVm(1);
+    }
+    return image;
+  }();
+  return opened;
+}
 
 void addEntry(const std::string& path, const std::string& patchedModule) {
   PathEntry entry{path, patchedModule};
@@ -93,10 +106,10 @@ const char* moduleOfPackage(std::string_view packageName) {
 
 }  // namespace
 
-std::string openBootClassPath(const BootPaths& paths) {
+void openBootClassPath(const BootPaths& paths) {
   for (const BootPaths::Patch& patch : paths.patches) addEntry(patch.path, patch.module);
   for (const std::string& path : paths.appended) addEntry(path, "");
-  return image.open(paths.javaHome);
+  imageHome = paths.javaHome;
 }
 
 std::string appendedSourceOf(const Symbol* package) {
@@ -119,7 +132,7 @@ std::optional<BootClassFile> readBootClass(const Symbol* name, Arena& arena) {
     }
   }
   if (*module == '\0') return std::nullopt;
-  return image.read(module, fileName, arena);
+  return image().read(module, fileName, arena);
 }
 
 }  // namespace vm

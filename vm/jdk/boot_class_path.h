@@ -27,8 +27,7 @@ struct BootPaths {
   std::vector<Patch> patches;
 };
 
-// Returns what is wrong, or nothing.
-std::string openBootClassPath(const BootPaths& paths);
+void openBootClassPath(const BootPaths& paths);
 
 // The folder or jar that first supplied a class of a package that is in no module; empty if none has.
 std::string appendedSourceOf(const Symbol* package);

@@ -13,11 +13,11 @@
 #include "vm/jdk/core_natives.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/global_roots.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/stack_walker.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -40,8 +40,12 @@ constinit KnownMethod newSystemGroup{kGroup, "<init>", "()V"};
 constinit KnownMethod newChildGroup{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
 constinit KnownMethod groupAdd{kGroup, "add", "(Ljava/lang/Thread;)V"};
 
-constinit Handle<Object> systemGroup;
-constinit Handle<Object> mainGroup;
+VM_PERSISTENT Root* systemGroup = nullptr;
+VM_PERSISTENT Root* mainGroup = nullptr;
+// For a snapshot: the main thread, and those that the JDK started as it booted.
+VM_PERSISTENT Root* savedThreads[8] = {};
+VM_PERSISTENT size_t savedThreadCount = 0;
+constinit bool isDeferringStarts = false;
 constinit port::Mutex countsLock;
 constinit port::Condition threadEnded;
 constinit ThreadCounts counts{};
@@ -62,6 +66,23 @@ void bindToObject(Thread& thread, Ref<Object> object) {
   fields::vmThread.set(object, &thread);
 }
 
+Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_view name) {
+  Handle<Object> javaName = thread.hold(TRY(newString(thread, name)));
+  Handle<Object> object = thread.hold(TRY(threadClass.allocate(thread)));
+  // The constructor takes the priority from the current thread, which is this very object.
+  fields::priority.set(object, kNormalPriority);
+  bindToObject(thread, object);
+  return threadConstructor.call(thread, object, group, javaName);
+}
+
+void beginAttached(Thread& thread, bool isDaemon) {
+  thread.isDaemon = isDaemon;
+  fields::daemon.set(objectOf(thread), isDaemon);
+  setStatus(thread, JavaStatus::Runnable);
+  countThread(thread, 1);
+  hooks::Hooks::fire(hooks::ThreadStarted{&thread});
+}
+
 void runJavaThread(void* argument) {
   Thread& thread = *static_cast<Thread*>(argument);
   adoptThread(thread);
@@ -72,7 +93,13 @@ void runJavaThread(void* argument) {
   deleteThread(thread);
 }
 
+void saveThread(Ref<Object> object) {
+  VM_CHECK(savedThreadCount < std::size(savedThreads));
+  savedThreads[savedThreadCount++] = &bootLoader().addRoot(object);
+}
+
 Result<> start(Thread& thread, Handle<Object> self) {
+  if (isDeferringStarts) return saveThread(self), Result<>();
   int64_t wanted = std::min(stackSize.get(self), kLargestStack);
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
@@ -236,23 +263,14 @@ bool takeInterrupt(Thread& thread) {
 
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
   HandleScope scope(thread);
-  Handle<Object> javaName = scope.hold(TRY(newString(thread, name)));
-  Handle<Object> object = scope.hold(TRY(threadClass.allocate(thread)));
-  // The constructor takes these from the current thread, which is this very object.
-  fields::priority.set(object, kNormalPriority);
-  bindToObject(thread, object);
-  if (!group) group = mainGroup;
-  if (threadConstructor.call(thread, object, group, javaName).failed() ||
-      groupAdd.call(thread, group, object).failed()) {
-    fields::vmThread.set(object, nullptr);
+  if (!group) group = scope.hold(mainGroup->load());
+  if (constructOwnObject(thread, group, name).failed() ||
+      groupAdd.call(thread, group, Handle<Object>(&thread.javaThread)).failed()) {
+    if (thread.javaThread != nullptr) fields::vmThread.set(objectOf(thread), nullptr);
     thread.javaThread = nullptr;
     return Thrown{};
   }
-  thread.isDaemon = isDaemon;
-  fields::daemon.set(object, isDaemon);
-  setStatus(thread, JavaStatus::Runnable);
-  countThread(thread, 1);
-  hooks::Hooks::fire(hooks::ThreadStarted{&thread});
+  beginAttached(thread, isDaemon);
   return {};
 }
 
@@ -282,15 +300,31 @@ void awaitUserThreads(Thread& thread) {
   while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);
 }
 
+// System.initPhase1 adds it to its group.
 Result<> createMainThread(Thread& thread) {
-  systemGroup = newGlobalHandle(TRY(newSystemGroup.construct(thread)));
   HandleScope scope(thread);
+  systemGroup = &bootLoader().addRoot(TRY(newSystemGroup.construct(thread)));
   Handle<Object> name = scope.hold(TRY(newString(thread, "main")));
-  mainGroup = newGlobalHandle(TRY(newChildGroup.construct(thread, nullptr, systemGroup, name)));
-  return attachJavaThread(thread, mainGroup, "main", false);
+  mainGroup = &bootLoader().addRoot(TRY(newChildGroup.construct(thread, nullptr, systemThreadGroup(), name)));
+  TRY(constructOwnObject(thread, scope.hold(mainGroup->load()), "main"));
+  beginAttached(thread, false);
+  saveThread(objectOf(thread));
+  return {};
 }
 
-Handle<Object> systemThreadGroup() { return systemGroup; }
+Handle<Object> systemThreadGroup() { return Thread::current().hold(systemGroup->load()); }
+
+void deferThreadStarts() { isDeferringStarts = true; }
+
+void resumeMainThread(Thread& thread) {
+  bindToObject(thread, savedThreads[0]->load());
+  beginAttached(thread, false);
+}
+
+Result<> startDeferredThreads(Thread& thread) {
+  for (size_t i = 1; i < savedThreadCount; ++i) TRY(start(thread, thread.hold(savedThreads[i]->load())));
+  return {};
+}
 
 std::string threadName(const Thread& thread) {
   Ref<Object> name = thread.javaThread == nullptr ? nullptr : fields::name.get(objectOf(thread));

@@ -30,7 +30,12 @@ void endJavaThread(Thread& thread);
 void awaitUserThreads(Thread& thread);
 
 Result<> createMainThread(Thread& thread);  // at boot, with the first thread groups
-Handle<Object> systemThreadGroup();
+Handle<Object> systemThreadGroup();         // in the current thread's HandleScope
+
+// For snapshots: Thread.start only takes note from now on, and a later process carries on with the same objects.
+void deferThreadStarts();
+void resumeMainThread(Thread& thread);
+Result<> startDeferredThreads(Thread& thread);
 
 std::string threadName(const Thread& thread);
 bool takeInterrupt(Thread& thread);  // tests and clears

@@ -148,7 +148,7 @@ Object* staticFieldBase(Object* member) { return memberClass.get(Ref<Object>(mem
 Result<Ref<Array>> getMemberVmInfo(Thread& thread, Handle<Object> member) {
   bool isDispatched =
       kindOf(member) == ReferenceKind::InvokeVirtual || kindOf(member) == ReferenceKind::InvokeInterface;
-  int64_t index = isField(member) ? memberField.get(member)->offset
+  int64_t index = isField(member) ? int64_t{memberField.get(member)->offset}
                   : isDispatched  ? invoke_fields::memberMethod.get(member)->tableIndex
                                   : -2;
   Handle<Object> boxed = thread.hold(TRY(box(thread, Type::Long, Slot::of(index))));

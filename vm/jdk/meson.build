@@ -25,6 +25,7 @@ vm_sources += files(
   'references.cpp',
   'reflect_array_natives.cpp',
   'reflection.cpp',
+  'resumption.cpp',
   'signals.cpp',
   'stack_inspection.cpp',
   'strings.cpp',

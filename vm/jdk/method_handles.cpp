@@ -5,6 +5,7 @@
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -27,7 +28,7 @@ constinit KnownMethod linkDynamicConstant{
     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
 
 constinit port::Mutex linkersLock;
-constinit SymbolMap<Method> linkers;  // by name and descriptor together
+VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
 
 Result<Handle<Object>> typeObjectOf(Thread& thread, Class& user, std::string_view descriptor) {
   if (descriptor[0] != '(') return thread.hold(TRY(loadType(thread, *user.loader, descriptor))->mirror());

@@ -3,6 +3,7 @@
 #include "port/time.h"
 #include "vm/jdk/core_natives.h"
 #include "vm/jdk/known.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -15,7 +16,7 @@ constinit KnownField<int64_t> timestamp{"java/lang/ref/SoftReference", "timestam
 constinit KnownField<int64_t> clockField{"java/lang/ref/SoftReference", "clock"};
 constinit KnownMethod finalizerRegister{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
 
-constinit Object* cleared = nullptr;
+VM_PERSISTENT Object* cleared = nullptr;
 constinit port::Parker handlerParker;
 
 // Only collections add to the chain, and none can run during a leaf.

@@ -1,11 +1,11 @@
 #include "vm/jdk/strings.h"
 
 #include <algorithm>
-#include <vector>
 
 #include "vm/classes/loading.h"
 #include "vm/jdk/core_natives.h"
 #include "vm/jdk/known.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -74,7 +74,7 @@ class InternTable {
     return string;
   }
 
-  void visit(gc::SlotVisitor& visitor) { visitor.visitRange(strings_.data(), strings_.size()); }
+  [[nodiscard]] std::span<Root> slots() const { return strings_; }
 
  private:
   static constexpr uint32_t kUsedBit = 1U << 31;
@@ -82,8 +82,10 @@ class InternTable {
   void rebuild() {
     used_ = std::count_if(strings_.begin(), strings_.end(), [](Root root) { return root.bits != 0; });
     size_t size = std::bit_ceil(std::max<size_t>(used_ * 2, 2048));
-    std::vector<uint32_t> oldHashes = std::exchange(hashes_, std::vector<uint32_t>(size));
-    std::vector<Root> oldStrings = std::exchange(strings_, std::vector<Root>(size));
+    Arena& oldArena = arenas_[current_];
+    Arena& arena = *new (&arenas_[current_ ^= 1]) Arena;
+    std::span<uint32_t> oldHashes = std::exchange(hashes_, arena.makeArray<uint32_t>(size));
+    std::span<Root> oldStrings = std::exchange(strings_, arena.makeArray<Root>(size));
     for (size_t i = 0; i < oldStrings.size(); ++i) {
       if (oldStrings[i].bits == 0) continue;
       size_t slot = oldHashes[i] & (size - 1);
@@ -91,18 +93,18 @@ class InternTable {
       hashes_[slot] = oldHashes[i];
       strings_[slot] = oldStrings[i];
     }
+    oldArena.release();
   }
 
   port::Mutex lock_;
-  std::vector<uint32_t> hashes_;
-  std::vector<Root> strings_;
+  Arena arenas_[2];  // in turn, so that rebuilding frees the old arrays
+  int current_ = 0;
+  std::span<uint32_t> hashes_;
+  std::span<Root> strings_;
   size_t used_ = 0;
 };
 
-InternTable& internTable() {
-  static auto* table = new InternTable;
-  return *table;
-}
+VM_PERSISTENT InternTable internTable;
 
 Object* internLeaf(Object* self) { return internString(Ref<Object>(self)).get(); }
 
@@ -127,7 +129,7 @@ Result<Ref<Object>> internString(Thread& thread, std::string_view utf8) {
   return internString(TRY(newString(thread, utf8)));
 }
 
-Ref<Object> internString(Ref<Object> string) { return internTable().intern(string); }
+Ref<Object> internString(Ref<Object> string) { return internTable.intern(string); }
 
 int32_t stringLength(Ref<Object> string) { return valueField.get(string)->length >> (isWideField.get(string) ? 1 : 0); }
 
@@ -159,7 +161,15 @@ std::string toModifiedUtf8(Ref<Object> string) {
   return isAscii ? std::string(contents.bytes) : toModifiedUtf8(stringChars(string));
 }
 
-void visitInternedStrings(gc::SlotVisitor& weakVisitor) { internTable().visit(weakVisitor); }
+void visitInternedStrings(gc::SlotVisitor& weakVisitor) {
+  weakVisitor.visitRange(internTable.slots().data(), internTable.slots().size());
+}
+
+void forEachInternedString(FunctionRef<void(Ref<Object>)> visit) {
+  for (const Root& slot : internTable.slots()) {
+    if (slot.load()) visit(slot.load());
+  }
+}
 
 void bindStringNatives(NativeTable& natives) {
   natives.bindLeaf<internLeaf>("java/lang/String", "intern");

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "vm/runtime/thread.h"
+#include "vm/support/function_ref.h"
 
 namespace vm {
 
@@ -20,6 +21,8 @@ std::u16string stringChars(Ref<Object> string);
 std::string toModifiedUtf8(std::u16string_view chars);
 std::string toModifiedUtf8(Ref<Object> string);  // as in symbols and JNI
 
+// With the world stopped.
 void visitInternedStrings(gc::SlotVisitor& weakVisitor);
+void forEachInternedString(FunctionRef<void(Ref<Object>)> visit);
 
 }  // namespace vm

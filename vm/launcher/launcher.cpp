@@ -10,12 +10,15 @@
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/jdk/boot.h"
+#include "vm/jdk/resumption.h"
 #include "vm/jdk/signals.h"
 #include "vm/jdk/zip_archive.h"
 #include "vm/jni/checker.h"
 #include "vm/launcher/program.h"
+#include "vm/launcher/sharing.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/threads.h"
+#include "vm/snapshot/snapshot.h"
 
 namespace vm {
 namespace launcher {
@@ -26,6 +29,7 @@ constexpr std::string_view kJavaVersion = "17";
 struct Launch {
   Options options;
   CompilerFactory makeCompiler;
+  bool isRestored = false;
 };
 
 [[noreturn]] void fail(std::string_view problem) {
@@ -112,8 +116,9 @@ void describeProcess(Options& options, bool compiles) {
 }
 
 void openJdk(const BootPaths& paths) {
-  std::string error = openBootClassPath(paths);
-  if (error.empty()) process.javaLibrary = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str(), &error);
+  openBootClassPath(paths);
+  std::string error;
+  process.javaLibrary = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str(), &error);
   if (!error.empty()) fail(fmt::format("cannot use the JDK in {}: {}", paths.javaHome, error));
 }
 
@@ -130,9 +135,32 @@ void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
   haltVm(kStatus);
 }
 
+[[noreturn]] void failToBoot(Thread& thread) {
+  if (!thread.hasException()) haltVm(1);
+  fail("the class library failed to start: " + describeThrowable(thread.takeException()));
+}
+
+[[noreturn]] void makeSnapshot(Thread& thread, const Options& options) {
+  const std::string& javaHome = options.bootPaths.javaHome;
+  if (prepareJdkForSnapshot(thread, javaHome).failed()) failToBoot(thread);
+  if (SnapshotProblem problem = saveSnapshot(thread, javaHome, options.actionArgument)) fail(*problem);
+  port::exitProcess(0);
+}
+
+// No other option may leave a mark on a snapshot.
+Options optionsForSnapshot(const std::string& path) {
+  Options options;
+  options.action = Action::MakeSnapshot;
+  options.actionArgument = path.empty() ? installedSnapshotPath() : path;
+  options.sharing = Sharing::Off;
+  options.interpretsOnly = true;
+  options.process.properties = {{"user.language", "en"}, {"user.country", "US"}, {"file.encoding", "UTF-8"}};
+  return options;
+}
+
 // The process's first thread has a stack of a size that we did not choose, so `main` runs on this one.
 void runMainThread(void* argument) {
-  auto& [options, makeCompiler] = *static_cast<Launch*>(argument);
+  auto& [options, makeCompiler, isRestored] = *static_cast<Launch*>(argument);
   Thread* thread = newThread(theVm.settings.stackBytes);
   if (thread == nullptr) fail("there is no memory for the main thread's stack");
   adoptThread(*thread);
@@ -141,10 +169,8 @@ void runMainThread(void* argument) {
     theVm.compiler = makeCompiler(options.compilerOptions, error);
     if (theVm.compiler == nullptr) fail(fmt::format("-Xjit:{}: {}", options.compilerOptions, error));
   }
-  if (bootJdk(*thread).failed()) {
-    if (!thread->hasException()) haltVm(1);
-    fail("the class library failed to start: " + describeThrowable(thread->takeException()));
-  }
+  if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
+  if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
   process.hasBooted = true;
   startSignalDispatcher(*thread);
   haltVm(runProgram(*thread, options));
@@ -168,6 +194,12 @@ void runMainThread(void* argument) {
   gc::HeapOrError made = gc::createHeap(options.heap, collectorClient());
   if (made.heap == nullptr) fail(made.error);
   theVm.heap = made.heap.get();
+  if (options.sharing != Sharing::Off) {
+    Problem problem = restoreFromSnapshot(options);
+    launch.isRestored = problem.empty();
+    if (!launch.isRestored && options.sharing == Sharing::Required)
+      fail("-Xshare:on: the snapshot cannot be used: " + problem);
+  }
   openJdk(options.bootPaths);
 
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
@@ -195,6 +227,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   bool needsTarget = options.action == Action::Run || options.action == Action::DryRun;
   if (needsTarget && options.mode == LaunchMode::None && options.showSettings.empty()) report(options, helpText(), 1);
 
+  if (options.action == Action::MakeSnapshot) options = optionsForSnapshot(options.actionArgument);
   options.bootPaths.javaHome = findJdk();
   if (options.action == Action::FullVersion) {
     std::string version =

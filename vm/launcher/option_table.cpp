@@ -100,6 +100,19 @@ void selectLog(Options& options, Value selection) {
   if (selection.starts_with("class+load")) options.process.logsClasses = true;
 }
 
+Problem setSharing(Options& options, std::string_view value) {
+  constexpr std::string_view kDumpTo = "dump=";
+  if (value == "dump" || value.starts_with(kDumpTo)) {
+    options.action = Action::MakeSnapshot;
+    options.actionArgument = value.substr(std::min(kDumpTo.size(), value.size()));
+  } else if (value == "auto" || value == "on" || value == "off") {
+    options.sharing = value == "auto" ? Sharing::IfPossible : value == "on" ? Sharing::Required : Sharing::Off;
+  } else {
+    return "it takes auto, on, off or dump";
+  }
+  return {};
+}
+
 Problem setVerification(Options& options, Value scope) {
   if (scope != "none" && scope != "remote" && scope != "all" && !scope.empty()) return "it takes none, remote or all";
   options.settings.verification = scope == "none"     ? Verification::None
@@ -216,6 +229,7 @@ constexpr Option kExtraOptions[] = {
     {"-Xverify", Optional, "none|remote|all", "which classes to verify; remote leaves out the boot loader's",
      setVerification},
     {"-Xbootclasspath/a:", Joined, "PATH", "append folders and jars to the boot class path", DO(appendBootPath(o, v))},
+    {"-Xshare:", Joined, "auto|on|off|dump[=FILE]", "start from the snapshot if possible, always or never; or make one", setSharing},
     {"-Xrs", Flag, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone", DO(o.process.handlesSignals = false)},
     {"-Xddr:emit=", Joined, "FILE", "write the description of the VM's structures, and exit",
      DO(ask(o, Action::EmitDdr, true, v))},
@@ -229,7 +243,7 @@ constexpr Option kExtraOptions[] = {
     {"-Xcomp", Flag, "", "", DO(addCompilerOptions(o, "count=1,sync"))},
     {"-Xbatch", Flag, "", "", DO(addCompilerOptions(o, "sync"))},
     {"-Xmixed", Flag, "", "", DO(addCompilerOptions(o, ""))},
-    {"-Xdebug -Xfuture -Xnoagent -Xincgc -Xshare:auto -Xshare:on -Xshare:off", Flag, "", "", ignore},
+    {"-Xdebug -Xfuture -Xnoagent -Xincgc", Flag, "", "", ignore},
     {"-Xloggc: -Xoss -Xdock:", Joined, "", "", ignore},
 };
 // clang-format on

@@ -21,12 +21,15 @@ enum class Action : uint8_t {
   Help,
   ExtraHelp,
   EmitDdr,
+  MakeSnapshot,
   Version,
   FullVersion,
   ListModules,
   DescribeModule,
   ValidateModules
 };
+
+enum class Sharing : uint8_t { Off, IfPossible, Required };
 
 struct Options {
   Action action = Action::Run;
@@ -47,6 +50,7 @@ struct Options {
   gc::LogSettings log;
   double maxHeapPercent = 0;
   double initialHeapPercent = 0;
+  Sharing sharing = Sharing::IfPossible;
   bool interpretsOnly = false;
   std::string compilerOptions;
   bool checksJni = false;

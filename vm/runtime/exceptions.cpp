@@ -7,7 +7,7 @@
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
-#include "vm/runtime/global_roots.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -22,9 +22,11 @@ constinit KnownClass stackOverflowError{"java/lang/StackOverflowError"};
 constinit KnownClass outOfMemoryError{"java/lang/OutOfMemoryError"};
 
 // The first few times that the heap is full get an error each, with a stack trace. The last one is shared after that.
-constinit Handle<Array> spareErrors;
+VM_PERSISTENT Root* spareErrorsRoot = nullptr;
 constinit int sparesTaken = 0;
 constinit thread_local bool isMakingResourceError = false;
+
+Ref<Array> spareErrors() { return spareErrorsRoot->load().as<Array>(); }
 
 Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_view* message) {
   thread.takeException();
@@ -56,9 +58,9 @@ Result<Ref<Object>> assemble(Thread& thread, Class& type, std::string_view messa
 }
 
 Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message) {
-  if (!spareErrors)
+  if (spareErrorsRoot == nullptr)
     port::fatal("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
-  if (isMakingResourceError) return thread.raise(spareErrors->load(kSpareErrors));
+  if (isMakingResourceError) return thread.raise(spareErrors()->load(kSpareErrors));
   thread.takeException();
   isMakingResourceError = true;
   HandleScope scope(thread);
@@ -112,12 +114,12 @@ Thrown raiseStackOverflow(Thread& thread) { return raiseAssembled(thread, stackO
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   hooks::Hooks::fire(hooks::OutOfMemory{message});
-  bool mayUseSpare =
-      spareErrors && message == kHeapSpaceMessage && !isMakingResourceError && acquire(sparesTaken) < kSpareErrors;
+  bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
+                     acquire(sparesTaken) < kSpareErrors;
   int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;
   if (index >= kSpareErrors) return raiseAssembled(thread, outOfMemoryError, message);
-  Ref<Object> error = spareErrors->load(index);
-  spareErrors->store(index, nullptr);
+  Ref<Object> error = spareErrors()->load(index);
+  spareErrors()->store(index, nullptr);
   fillInReservedBacktrace(thread, error);
   return thread.raise(error);
 }
@@ -147,7 +149,7 @@ Result<> prepareResourceErrors(Thread& thread) {
   // Nothing may be added to the shared one.
   causeField.set(errors->load(kSpareErrors), nullptr);
   suppressed.set(errors->load(kSpareErrors), nullptr);
-  spareErrors = newGlobalHandle(errors).as<Array>();
+  spareErrorsRoot = &bootLoader().addRoot(errors);
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include "port/address_map.h"
 #include "port/check.h"
 #include "port/virtual_memory.h"
+#include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
@@ -25,9 +26,7 @@ class ChunkSource {
       freed = *static_cast<void**>(chunk);
       return std::memset(chunk, 0, bytes);
     }
-    if (used_ == 0 && port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite) == nullptr) {
-      port::fatal("cannot reserve {} MiB of addresses for classes at {:#x}", kRange.size() >> 20, kRange.start);
-    }
+    if (used_ == 0) reserveMetadataRange();
     if (bytes > untouched()) port::fatal("classes have filled all {} MiB of their space", kRange.size() >> 20);
     used_ += bytes;
     return reinterpret_cast<void*>(kRange.start + used_ - bytes);
@@ -53,7 +52,7 @@ class ChunkSource {
   void* freeLists_[64] = {};
 };
 
-constinit ChunkSource chunkSource;
+VM_PERSISTENT ChunkSource chunkSource;
 
 }  // namespace
 
@@ -85,6 +84,14 @@ void Arena::release() {
 }
 
 bool hasMetadataRoom(size_t bytes) { return bytes + kEmergencyRoom <= chunkSource.untouched(); }
+
+void reserveMetadataRange() {
+  constexpr port::AddressRange kRange = port::kMetadataRange;
+  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite) != nullptr) return;
+  port::fatal("cannot reserve {} MiB of addresses for classes at {:#x}", kRange.size() >> 20, kRange.start);
+}
+
+size_t metadataBytesTouched() { return port::kMetadataRange.size() - chunkSource.untouched(); }
 
 size_t metadataBytesInUse() { return chunkSource.inUse(); }
 

@@ -54,4 +54,8 @@ class Arena {
 [[nodiscard]] bool hasMetadataRoom(size_t bytes);
 [[nodiscard]] size_t metadataBytesInUse();
 
+// For snapshots. All metadata lies in so many bytes from the start of the range, which the first allocation reserves.
+[[nodiscard]] size_t metadataBytesTouched();
+void reserveMetadataRange();
+
 }  // namespace vm

@@ -1,0 +1,93 @@
+#include "port/image_file.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "port/virtual_memory.h"
+
+namespace port {
+
+std::optional<ImageFile> ImageFile::open(const std::string& path) {
+  int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (descriptor < 0) return std::nullopt;
+  return ImageFile(descriptor);
+}
+
+ImageFile::~ImageFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+bool ImageFile::isTrustworthy() const {
+  struct stat file {};
+  struct stat program {};
+  if (fstat(descriptor_, &file) != 0 || !S_ISREG(file.st_mode) || (file.st_mode & (S_IWGRP | S_IWOTH)) != 0)
+    return false;
+  return file.st_uid == geteuid() || file.st_uid == 0 ||
+         (stat("/proc/self/exe", &program) == 0 && file.st_uid == program.st_uid);
+}
+
+uint64_t ImageFile::size() const { return lseek(descriptor_, 0, SEEK_END); }
+
+bool ImageFile::read(uint64_t offset, void* buffer, size_t bytes) const {
+  return pread(descriptor_, buffer, bytes, static_cast<off_t>(offset)) == static_cast<ssize_t>(bytes);
+}
+
+bool ImageFile::mapAt(uintptr_t address, uint64_t offset, size_t bytes) const {
+  return mmap(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, descriptor_,
+              static_cast<off_t>(offset)) != MAP_FAILED;
+}
+
+bool replaceFile(const std::string& path, std::string_view contents) {
+  std::string temporary = path + ".XXXXXX";
+  int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  if (descriptor < 0) return false;
+  for (ssize_t written = 0; !contents.empty() && (written = write(descriptor, contents.data(), contents.size())) > 0;) {
+    contents.remove_prefix(written);
+  }
+  bool isDone = contents.empty() && fchmod(descriptor, 0644) == 0 && fsync(descriptor) == 0 &&
+                rename(temporary.c_str(), path.c_str()) == 0;
+  int cause = errno;
+  close(descriptor);
+  if (!isDone) unlink(temporary.c_str());
+  errno = cause;
+  return isDone;
+}
+
+std::string_view executableBuildId() {
+  for (const Elf64_Phdr& segment :
+       std::span(reinterpret_cast<const Elf64_Phdr*>(getauxval(AT_PHDR)), getauxval(AT_PHNUM))) {
+    for (uintptr_t at = segment.p_vaddr; segment.p_type == PT_NOTE && at < segment.p_vaddr + segment.p_memsz;) {
+      const auto& note = *reinterpret_cast<const Elf64_Nhdr*>(at);
+      uintptr_t contents = alignUp(at + sizeof(note) + note.n_namesz, segment.p_align);
+      if (note.n_type == NT_GNU_BUILD_ID) return {reinterpret_cast<const char*>(contents), note.n_descsz};
+      at = alignUp(contents + note.n_descsz, segment.p_align);
+    }
+  }
+  return {};
+}
+
+void spawnDetached(const char* const* arguments, const char* const* environment) {
+  constexpr int kLowPriority = 10;
+  if (pid_t child = fork(); child != 0) {
+    if (child > 0) waitpid(child, nullptr, 0);
+    return;
+  }
+  setsid();
+  if (fork() != 0) _exit(0);
+  close_range(0, ~0U, 0);
+  for (int stream = 0; stream < 3; ++stream) ::open("/dev/null", O_RDWR);
+  setpriority(PRIO_PROCESS, 0, kLowPriority);
+  execve(arguments[0], const_cast<char* const*>(arguments), const_cast<char* const*>(environment));
+  _exit(1);
+}
+
+}  // namespace port

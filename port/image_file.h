@@ -1,0 +1,44 @@
+// Files that hold memory of the process for a later run to map.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace port {
+
+class ImageFile {
+ public:
+  [[nodiscard]] static std::optional<ImageFile> open(const std::string& path);
+  ImageFile(ImageFile&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  ImageFile& operator=(ImageFile&&) = delete;
+  ~ImageFile();
+
+  // Only this user, root or the owner of the executable can have written it.
+  [[nodiscard]] bool isTrustworthy() const;
+  [[nodiscard]] uint64_t size() const;
+  [[nodiscard]] bool read(uint64_t offset, void* buffer, size_t bytes) const;
+  // Copy-on-write, in place of whatever is there. Offset and address are multiples of the page size.
+  [[nodiscard]] bool mapAt(uintptr_t address, uint64_t offset, size_t bytes) const;
+
+ private:
+  explicit ImageFile(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+};
+
+// Readers see the old file or the whole new one, even after a crash. Only the owner may write it.
+[[nodiscard]] bool replaceFile(const std::string& path, std::string_view contents);
+
+// The linker's hash of the executable; empty if it has none.
+[[nodiscard]] std::string_view executableBuildId();
+
+// Starts a program at low priority, as no child of this process and with none of its files. Both lists end with null.
+// Call it before there are threads.
+void spawnDetached(const char* const* arguments, const char* const* environment);
+
+}  // namespace port

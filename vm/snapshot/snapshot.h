@@ -1,0 +1,28 @@
+// A booted VM in a file: the metadata, the heap and the VM_PERSISTENT globals, each to be put back at its address.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "vm/jdk/process.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+// Why not, for the user; nothing on success.
+using SnapshotProblem = std::optional<std::string>;
+
+// After prepareJdkForSnapshot. The VM cannot run Java code afterwards.
+SnapshotProblem saveSnapshot(Thread& thread, const std::string& javaHome, const std::string& path);
+
+struct RestoreOutcome {
+  SnapshotProblem problem;  // if there is one, nothing has changed
+  bool isFileAtFault = false;
+};
+
+// When the heap exists, but no thread or metadata yet. resumeJdk then takes the place of bootJdk.
+RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Property> properties,
+                               const std::string& path);
+
+}  // namespace vm

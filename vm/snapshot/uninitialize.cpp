@@ -1,0 +1,62 @@
+#include "vm/snapshot/uninitialize.h"
+
+#include "gc/heap.h"
+#include "vm/classes/loader.h"
+#include "vm/classes/resolution.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+// The class that an instruction initialises, if that is known.
+const Class* initializedBy(Method& method, const Bytecode& at) {
+  if (at.op() == Op::New) return peekClass(*method.holder, at.poolIndex());
+  if (at.op() == Op::Getstatic || at.op() == Op::Putstatic) {
+    const Field* field = peekField(method, at.bci());
+    return field == nullptr ? nullptr : field->holder.get();
+  }
+  std::optional<CallTarget> target = at.op() == Op::Invokestatic ? peekCall(method, at.bci()) : std::nullopt;
+  return target ? target->method->holder.get() : nullptr;
+}
+
+// Quickened instructions no longer test for initialisation, so a method that has any such is decoded afresh.
+void forgetQuickening(Method& method, FunctionRef<bool(const Class&)> isChosen) {
+  for (Bytecode at(method.code(), 0); method.decoded != nullptr && !at.atEnd(); at = at.next()) {
+    const Class* needed = initializedBy(method, at);
+    if (needed == nullptr || !isChosen(*needed)) continue;
+    method.decoded = nullptr;
+    method.firstInstruction = nullptr;
+    method.entry = MethodEntry::Undecoded;
+  }
+}
+
+class SurvivorCheck final : public gc::ObjectVisitor {
+ public:
+  void visit(gc::Object& object) override {
+    const Class& type = static_cast<Object&>(object).type();
+    for (const Class* above = &type; above != nullptr; above = above->superclass) {
+      if (!above->isInitialized()) port::fatal("an instance of {} cannot be saved in a snapshot", type.externalName());
+    }
+  }
+};
+
+}  // namespace
+
+void uninitializeClasses(Thread& thread, FunctionRef<bool(const Class&)> isChosen) {
+  forEachClass([&](Class& type) {
+    for (Method& method : type.methods) forgetQuickening(method, isChosen);
+    if (!type.isInitialized() || !isChosen(type)) return;
+    type.state = ClassState::Linked;
+    for (const Field& field : type.fields) {
+      if (field.access.isStatic()) storeValue(type.mirror(), field.offset, field.type, {});
+    }
+  });
+  theVm.heap->collect(thread, gc::CollectionReason::Dump);
+  StoppedWorld stopped(thread);
+  SurvivorCheck check;
+  theVm.heap->forEachObject(check);
+}
+
+}  // namespace vm
