@@ -50,7 +50,8 @@ Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) {
 // The object whose life is the loader's.
 Ref<Object> anchorOf(const Loader& loader) {
   if (loader.host == &loader) return loader.object();
-  return loader.firstDefined == nullptr ? nullptr : loader.firstDefined->mirror();
+  // The list may start with an array of the hidden class.
+  return loader.firstDefined == nullptr ? nullptr : loader.firstDefined->innermostElement().mirror();
 }
 
 bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
