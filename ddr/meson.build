@@ -10,9 +10,9 @@ ddr_generate = executable('ddr-generate', 'generate.cpp', dependencies: ddr_dep,
 all_headers = custom_target('all-headers', output: 'all_headers.cpp', command: [files('include-headers'), '@OUTPUT@'],
   build_always_stale: true)
 keep_all_types = ['-g', '-fno-eliminate-unused-debug-types']
-keep_all_types += cxx.first_supported_argument('-femit-class-debug-always', '-fstandalone-debug')
+keep_all_classes = cxx.first_supported_argument('-femit-class-debug-always', '-fstandalone-debug')
 layouts = static_library('layouts', all_headers,
-  cpp_args: keep_all_types + ['-DASMJIT_STATIC'],
+  cpp_args: keep_all_types + keep_all_classes + ['-DASMJIT_STATIC'],
   include_directories: root_include,
   dependencies: jni_dep)
 blob = custom_target('blob', input: layouts.extract_all_objects(recursive: false), output: 'vm.ddr',

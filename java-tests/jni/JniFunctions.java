@@ -66,11 +66,13 @@ public class JniFunctions {
 
   public static void main(String[] args) throws Exception {
     System.loadLibrary("jni_tests");
-    Check.equal(1 + (1L << 40) - 3 - 4 + 65535 + 6 + 0.5 + 0.25 + 1, spill(1, 1L << 40, (byte) -3, (short) -4, '\uffff', 6, 0.5f, 0.25, null, true));
+    Check.equal(1 + (1L << 40) - 3 - 4 + 65535 + 6 + 0.5 + 0.25 + 1,
+        spill(1, 1L << 40, (byte) -3, (short) -4, '\uffff', 6, 0.5f, 0.25, null, true));
     Check.equal(true, truthOf(2));
     Check.equal(3, caf\u00e9_(new int[3]));
     Check.equal(2 + 2 + 6, caf\u00e9_("\0\u00e9\ud83d\ude00"));
-    Check.contains(Check.thrown(UnsatisfiedLinkError.class, JniFunctions::absent).getMessage(), "JniFunctions.absent()");
+    Check.contains(
+        Check.thrown(UnsatisfiedLinkError.class, JniFunctions::absent).getMessage(), "JniFunctions.absent()");
 
     Derived derived = construct(Derived.class);
     Check.equal("-1 1.5 -2 x 2.5 true", derived.made);

@@ -19,7 +19,10 @@ public class JniMisuse {
       commit(Integer.parseInt(args[0]), new int[2]);
       return;
     }
-    attempt(0).fails(ABORTED, "GetArrayLength: 0x").fails(ABORTED, "is not a live reference").fails(ABORTED, "at JniMisuse.main");
+    attempt(0)
+        .fails(ABORTED, "GetArrayLength: 0x")
+        .fails(ABORTED, "is not a live reference")
+        .fails(ABORTED, "at JniMisuse.main");
     attempt(1).fails(ABORTED, "GetStaticLongField: the field JniMisuse.number has type int");
     attempt(2).fails(ABORTED, "GetStringLength: it needs a java.lang.String, but got a [I");
     attempt(3).fails(ABORTED, "GetByteArrayRegion: it needs an array of byte, but got a int[]");

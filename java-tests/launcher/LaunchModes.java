@@ -37,7 +37,8 @@ public class LaunchModes {
   static void jars() throws Exception {
     Files.createDirectory(Path.of("my lib"));
     writeJar("my lib/echo.jar", Map.of(), ECHO);
-    writeJar("app.jar", Map.of("Main-Class", ECHO, "Class-Path", "my%20lib/echo.jar", "Add-Opens", "java.base/java.lang"));
+    writeJar(
+        "app.jar", Map.of("Main-Class", ECHO, "Class-Path", "my%20lib/echo.jar", "Add-Opens", "java.base/java.lang"));
     Launch.vm("-jar", "app.jar", "a b", "").prints("a b| open");
     Launch.vm("-cp", "my lib/*", ECHO, "wild").prints("wild");
     Launch.vm(Map.of("CLASSPATH", "my lib/echo.jar"), ECHO, "variable").prints("variable");
@@ -48,7 +49,8 @@ public class LaunchModes {
   static void options() throws Exception {
     Files.write(Path.of("arguments"), List.of("-cp '" + Launch.CLASSES + "'", "-Dword=\" from a file\""));
     Launch.vm("@arguments", ECHO, "@arguments").prints("@arguments from a file");
-    Launch.vm(Map.of("JAVA_TOOL_OPTIONS", "-ea", "JDK_JAVA_OPTIONS", "@arguments"), ECHO).prints(" from a file asserts");
+    Launch.vm(Map.of("JAVA_TOOL_OPTIONS", "-ea", "JDK_JAVA_OPTIONS", "@arguments"), ECHO)
+        .prints(" from a file asserts");
     Launch.vm("@arguments", "-ea:...", "-Dword", ECHO).prints(" asserts");
     Launch.vm("@arguments", "-ea", "-da:" + ECHO, "-Dword", ECHO).prints("");
     Launch.vm("@arguments", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-Dword", ECHO).prints(" open");
@@ -59,14 +61,15 @@ public class LaunchModes {
   }
 
   static void sourcesAndModules() throws Exception {
-    Files.writeString(Path.of("Script.java"), "class Script { public static void main(String[] a) { System.out.print(a[0]); } }");
+    Files.writeString(
+        Path.of("Script.java"), "class Script { public static void main(String[] a) { System.out.print(a[0]); } }");
     Launch.vm("Script.java", "source").prints("source");
 
     Files.writeString(Path.of("module-info.java"), "module app {}");
-    Files.writeString(
-        Path.of("Main.java"),
+    Files.writeString(Path.of("Main.java"),
         "package p; public class Main { public static void main(String[] a) { System.out.print(Main.class.getModule()); } }");
-    Launch.vm("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "mods/app", "module-info.java", "Main.java").prints("");
+    Launch.vm("-m", "jdk.compiler/com.sun.tools.javac.Main", "-d", "mods/app", "module-info.java", "Main.java")
+        .prints("");
     Launch.vm("-p", "mods", "-m", "app/p.Main").prints("module app");
     Check.contains(Launch.vm("-p", "mods", "-d", "app").out(), "contains p");
     Check.contains(Launch.vm("-p", "mods", "--list-modules").out(), "app file://");

@@ -19,7 +19,8 @@ import javax.management.openmbean.CompositeData;
 
 /** java.lang.management. */
 public class Beans {
-  static final com.sun.management.ThreadMXBean THREADS = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+  static final com.sun.management.ThreadMXBean THREADS =
+      (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
   static Object sink;
 
   static void deadlockOfAMonitorAndALock() throws Exception {
@@ -65,7 +66,8 @@ public class Beans {
     Check.equal(ManagementFactory.getMemoryPoolMXBeans().size(), info.getGcInfo().getMemoryUsageAfterGc().size());
 
     BlockingQueue<Notification> crossings = new LinkedBlockingQueue<>();
-    ((NotificationEmitter) ManagementFactory.getMemoryMXBean()).addNotificationListener((n, unused) -> crossings.add(n), null, null);
+    ((NotificationEmitter) ManagementFactory.getMemoryMXBean())
+        .addNotificationListener((n, unused) -> crossings.add(n), null, null);
     for (MemoryPoolMXBean pool : ManagementFactory.getMemoryPoolMXBeans()) {
       if (pool.isCollectionUsageThresholdSupported()) pool.setCollectionUsageThreshold(1);
     }

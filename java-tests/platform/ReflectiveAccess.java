@@ -64,7 +64,8 @@ public class ReflectiveAccess {
     }
     Method polymorphic = MethodHandle.class.getMethod("invokeExact", Object[].class);
     Check.Action call = () -> polymorphic.invoke(MethodHandles.zero(int.class), (Object) new Object[0]);
-    Check.equal(UnsupportedOperationException.class, Check.thrown(InvocationTargetException.class, call).getCause().getClass());
+    Check.equal(
+        UnsupportedOperationException.class, Check.thrown(InvocationTargetException.class, call).getCause().getClass());
     Check.thrown(InstantiationException.class, () -> Number.class.getConstructor().newInstance());
   }
 

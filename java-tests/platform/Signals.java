@@ -59,7 +59,8 @@ public class Signals {
       readUntil(output, "ready");
       send("QUIT", child);
       String dump = readUntil(output, "Found one Java-level deadlock");
-      for (String part : new String[] {"\"left\" #", "State: BLOCKED", "Deadlocked.cross(Signals.java:", "- waiting to lock <", "- locked <"}) {
+      for (String part : new String[] {
+               "\"left\" #", "State: BLOCKED", "Deadlocked.cross(Signals.java:", "- waiting to lock <", "- locked <"}) {
         Check.contains(dump, part);
       }
       send("TERM", child);
