@@ -15,6 +15,8 @@ struct Thread;
 
 namespace jit {
 
+class ShapeCache;
+
 // Every instantiable subclass of `type` runs `target` when `declared` is called.
 struct HierarchyAssumption {
   vm::Class* type;
@@ -34,6 +36,7 @@ struct Compilation {
   Tier tier;
   int loopBci;  // negative, unless the code is entered at this loop header
   const Options& options;
+  ShapeCache& shapes;
 
   Graph graph;
   std::vector<vm::Object*> constants{nullptr};  // roots of the collector; a Ref constant's value is an index

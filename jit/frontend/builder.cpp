@@ -29,12 +29,6 @@ Access accessOf(vm::Type type) {
 
 Type typeOf(vm::Type type) { return typeOf(accessOf(type)); }
 
-const MethodShape& Builder::shapeOf(const vm::Method& method) {
-  std::unique_ptr<MethodShape>& shape = shapes_[&method];
-  if (shape == nullptr) shape = std::make_unique<MethodShape>(graph.arena, method);
-  return *shape;
-}
-
 Node* Builder::add(Node* node) {
   if (Node* folded = fold(graph, node); folded != node) return folded;
   if (ValueTable::accepts(node)) {

@@ -2,7 +2,6 @@
 // compilation use one.
 #pragma once
 
-#include <memory>
 #include <unordered_map>
 
 #include "jit/compilation.h"
@@ -14,6 +13,8 @@ namespace jit {
 
 Type typeOf(vm::Type type);
 Access accessOf(vm::Type type);
+// Whether an instance field keeps the value that its constructor gave it.
+bool isConstantField(const vm::Field& field);
 
 class Builder {
  public:
@@ -26,7 +27,7 @@ class Builder {
 
   [[nodiscard]] bool isOptimizing() const { return compilation.tier == Tier::Optimized; }
   [[nodiscard]] bool isProfiling() const { return !isOptimizing() && compilation.options.tier > 1; }
-  const MethodShape& shapeOf(const vm::Method& method);
+  [[nodiscard]] const MethodShape& shapeOf(const vm::Method& method) const { return compilation.shapes.of(method); }
 
   Node* add(Node* node);
   Node* emit(Op op, Type type, std::initializer_list<Node*> inputs, int64_t value = 0);
@@ -96,7 +97,7 @@ class Builder {
 
   Facts facts_;
   ValueTable values_;
-  std::unordered_map<const vm::Method*, std::unique_ptr<MethodShape>> shapes_;
+
   struct FinalStore {
     Node* value;
     Block* block;

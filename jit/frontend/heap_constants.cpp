@@ -22,6 +22,16 @@ uint64_t storeKey(const Node* object, uint32_t offset) { return uint64_t{object-
 
 }  // namespace
 
+bool isConstantField(const vm::Field& field) {
+  if (!field.access.isFinal() || isCallSiteTarget(field)) return false;
+  if (field.isTrustedFinal()) return true;
+  // The module system keeps reflection out of these, and the JDK counts on their being folded.
+  const std::string_view package = vm::packageOf(field.holder->name->text());
+  return field.holder->loader->isBoot() &&
+         (package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
+          field.holder->name->text().ends_with("FieldUpdaterImpl"));
+}
+
 void Compilation::dependOn(const vm::Class& type) {
   vm::Loader* loader = type.loader;
   if (!loader->isPermanent && std::find(loaders.begin(), loaders.end(), loader) == loaders.end())
@@ -88,7 +98,7 @@ Node* Builder::foldField(const vm::Field& field, Node* holder) {
         {static_cast<uint32_t>(holder->root()->value), static_cast<uint32_t>(target->value)});
     return target;
   }
-  const bool isFixed = isStatic ? isConstantStatic(field) : field.isTrustedFinal() && !isCallSiteTarget(field);
+  const bool isFixed = isStatic ? isConstantStatic(field) : isConstantField(field);
   if (!isFixed && !field.isStable) return nullptr;
   Node* value = read(object, field.offset, accessOf(field.type));
   if (value->value == 0) return isFixed && !field.isStable ? value : nullptr;
@@ -124,6 +134,7 @@ Stamp Builder::declaredStamp(const vm::Class& user, std::string_view descriptor)
   const size_t dimensions = descriptor.find_first_not_of('[');
   const std::string_view element = descriptor.substr(dimensions);
   vm::Class* type = nullptr;
+  if (element[0] == 'L' && !isOptimizing()) return {dimensions > 0 ? vm::coreClasses.objectArray : nullptr};
   if (element[0] != 'L') {
     type = &vm::primitiveClass(vm::typeOf(element));
   } else if (const vm::Symbol* name = vm::findSymbol(vm::classNameOf(element))) {

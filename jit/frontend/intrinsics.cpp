@@ -66,6 +66,7 @@ class Intrinsics {
     return maySpeculate() && yieldTest({Cond::Subclass, typeOfMirror(notNull(1)), typeOfMirror(argument(0))});
   }
   bool classProperty();
+  bool getSuperclass();
   bool newArray();
   bool allocateInstance();
   bool arraycopy();
@@ -131,6 +132,7 @@ const std::unordered_multimap<const vm::Symbol*, Intrinsics::Entry>& Intrinsics:
     add("java/lang/Thread", "onSpinWait", &I::nothing);
     add("java/lang/Class", "isInstance", &I::isInstance);
     add("java/lang/Class", "isAssignableFrom", &I::isAssignableFrom);
+    add("java/lang/Class", "getSuperclass", &I::getSuperclass);
     add("java/lang/Class", "isArray", &I::classProperty, Op::Const, kIsArray);
     add("java/lang/Class", "isPrimitive", &I::classProperty, Op::Const, kIsPrimitive);
     add("java/lang/Class", "isInterface", &I::classProperty, Op::Const, kIsInterface);
@@ -223,6 +225,19 @@ bool Intrinsics::classProperty() {
       {Cond::Ne, builder_.binary(Op::And, flags, graph_.i32(vm::AccessFlags::kInterface)), graph_.i32(0)}));
 }
 
+bool Intrinsics::getSuperclass() {
+  Node* type = typeOfMirror(argument(0));
+  Node* superclass = builder_.loadMetadata(type, offsetof(vm::Class, superclass));
+  Node* isInterface = builder_.binary(Op::And, builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16),
+                                      graph_.i32(vm::AccessFlags::kInterface));
+  superclass = builder_.select({Cond::Eq, isInterface, graph_.i32(0)}, superclass, graph_.i32(0));
+  const Builder::Fork fork = builder_.fork({Cond::Ne, superclass, graph_.i32(0)}, 0.8F);
+  builder_.block = fork.ifTrue;
+  Node* mirror = mirrorOf(builder_.emit(Op::Pi, Type::I32, {superclass}));
+  tested_ = {{std::exchange(builder_.block, nullptr), mirror}, {fork.ifFalse, graph_.null()}};
+  return true;
+}
+
 bool Intrinsics::hashCode() { return yield(parser_.callLeaf(entry(identityHashOrZero), Type::I32, arguments_, false)); }
 
 Node* Intrinsics::copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access) {
@@ -272,7 +287,10 @@ bool Intrinsics::newArray() {
 
 bool Intrinsics::allocateInstance() {
   const vm::Ref<vm::Object> mirror = builder_.objectOf(arguments_[1]);
-  if (!mirror) return false;
+  if (!mirror) {
+    return maySpeculate() && yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,
+                                                       std::array{typeOfMirror(notNull(1))}, parser_.stateInCall()));
+  }
   vm::Class& type = vm::classOf(mirror);
   const bool isPlain = type.isInitialized() && !type.access.isAbstract() && !type.isInterface() && !type.isArray() &&
                        !type.isPrimitive() && &type != vm::coreClasses.classClass;

@@ -10,12 +10,12 @@ bool overwritesLocal(vm::Op op) { return vm::isBetween(op, vm::Op::Istore, vm::O
 
 }  // namespace
 
-MethodShape::MethodShape(Arena& arena, const vm::Method& method)
+MethodShape::MethodShape(const vm::Method& method)
     : method_(method), flow_(method), words_((method.maxLocals + 63) / 64), live_(words_ * (method.codeLength + 1)) {
   orderBlocks();
   bool hasLoops = false;
   for (size_t i = 0; i < blocks_.size(); ++i) {
-    if (blocks_[i].isLoopHeader) findLoop(arena, static_cast<int>(i));
+    if (blocks_[i].isLoopHeader) findLoop(static_cast<int>(i));
     hasLoops |= blocks_[i].isLoopHeader;
   }
   std::vector<int> bcis;
@@ -73,22 +73,22 @@ void MethodShape::orderBlocks() {
 }
 
 // If the loop has a second entry, the walk runs on to the method's start, which only makes more phis.
-void MethodShape::findLoop(Arena& arena, int header) {
+void MethodShape::findLoop(int header) {
   BlockShape& loop = blocks_[header];
-  loop.assignedInLoop = BitSet(arena, method_.maxLocals);
-  BitSet seen(arena, blocks_.size());
+  loop.assignedInLoop.resize(method_.maxLocals);
+  std::vector<bool> seen(blocks_.size());
   std::vector<int> work{header};
-  seen.add(header);
+  seen[header] = true;
   while (!work.empty()) {
     const int index = work.back();
     work.pop_back();
     loop.lastInLoop = std::max(loop.lastInLoop, index);
     for (Bytecode at(method_.code(), blocks_[index].start); at.bci() < blocks_[index].end; at = at.next()) {
-      if (overwritesLocal(at.op()) || at.op() == vm::Op::Iinc) loop.assignedInLoop.add(at.local());
+      if (overwritesLocal(at.op()) || at.op() == vm::Op::Iinc) loop.assignedInLoop[at.local()] = true;
     }
     for (const int predecessor : blocks_[index].predecessors) {
-      if (seen.has(predecessor) || (index == header && predecessor < header)) continue;
-      seen.add(predecessor);
+      if (seen[predecessor] || (index == header && predecessor < header)) continue;
+      seen[predecessor] = true;
       work.push_back(predecessor);
     }
   }
@@ -140,6 +140,19 @@ Type MethodShape::typeOfLocal(int block, int local) const {
     }
   }
   return Type::Void;
+}
+
+const MethodShape& ShapeCache::of(const vm::Method& method) {
+  const auto [entry, isNew] = shapes_.try_emplace(&method, method);
+  if (isNew) bytecodes_ += method.codeLength + 32;
+  return entry->second;
+}
+
+void ShapeCache::trim(bool everything) {
+  constexpr size_t kMostBytecodes = 150'000;
+  if (!everything && bytecodes_ < kMostBytecodes) return;
+  shapes_.clear();
+  bytecodes_ = 0;
 }
 
 }  // namespace jit

@@ -1,6 +1,7 @@
 // What the parser must know of a method's bytecode before it starts: the order of blocks, loops, and live locals.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "jit/ir/node.h"
@@ -17,10 +18,10 @@ class MethodShape {
     std::vector<int> predecessors;
     bool isLoopHeader = false;
     int lastInLoop = 0;
-    BitSet assignedInLoop;
+    std::vector<bool> assignedInLoop;
   };
 
-  MethodShape(Arena& arena, const vm::Method& method);
+  explicit MethodShape(const vm::Method& method);
 
   [[nodiscard]] const vm::ControlFlow& flow() const { return flow_; }
   // Those that can be reached, in reverse postorder.
@@ -34,7 +35,7 @@ class MethodShape {
 
  private:
   void orderBlocks();
-  void findLoop(Arena& arena, int header);
+  void findLoop(int header);
   bool flowLiveness(const BlockShape& block, std::vector<int>& bcis, std::vector<uint64_t>& live);
 
   const vm::Method& method_;
@@ -43,6 +44,18 @@ class MethodShape {
   std::vector<int> indexOf_;  // by the index of flow_
   size_t words_;
   std::vector<uint64_t> live_;  // before each bytecode
+};
+
+// The same small methods are inlined again and again, so shapes outlive a compilation.
+class ShapeCache {
+ public:
+  const MethodShape& of(const vm::Method& method);
+  // Between compilations. Everything must go if methods have been unloaded.
+  void trim(bool everything);
+
+ private:
+  std::unordered_map<const vm::Method*, MethodShape> shapes_;
+  size_t bytecodes_ = 0;
 };
 
 }  // namespace jit

@@ -111,7 +111,7 @@ void Parser::beginLoop(int index) {
     slot = phi;
   };
   for (size_t i = 0; i < method_.maxLocals; ++i) {
-    if (shape_.isLive(bci_, i) && shape_.blocks()[index].assignedInLoop.has(i)) makePhi(local(i));
+    if (shape_.isLive(bci_, i) && shape_.blocks()[index].assignedInLoop[i]) makePhi(local(i));
   }
   for (int i = 0; i < stackDepth_; ++i) makePhi(stack(i));
   loops_.push_back({index, header, leave().slots});

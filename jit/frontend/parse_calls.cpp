@@ -151,6 +151,9 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
 vm::Method* Parser::findOnlyTarget(vm::Method& method, vm::Class& type) {
   if (!builder_.isOptimizing() || type.isInterface() || !type.isSubtypeOf(*method.holder)) return nullptr;
   if (type.isArray()) return vm::selectMethod(type, method);
+  for (const HierarchyAssumption& each : builder_.compilation.hierarchyAssumptions) {
+    if (each.type == &type && each.declared == &method) return each.target;
+  }
   vm::Method* target = onlyTargetUnder(type, method);
   if (target == nullptr) return nullptr;
   builder_.compilation.dependOn(type);

@@ -97,7 +97,7 @@ void Parser::parseField(Code op) {
   }
   if (Node* known = builder_.foldField(*field, holder)) return push(known);
   value = builder_.load(access, address, builder_.declaredStamp(*field->holder, field->descriptor->text()));
-  if (!isStatic && field->isTrustedFinal() && address.alias != kAnyMemory && !method_.isConstructor())
+  if (!isStatic && isConstantField(*field) && address.alias != kAnyMemory && !method_.isConstructor())
     value->flags |= kFinalField;
   if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {});
   push(value);

@@ -7,23 +7,25 @@
 namespace jit {
 
 vm::Method* onlyTargetUnder(vm::Class& type, vm::Method& declared) {
-  constexpr size_t kMostClasses = 500;
+  constexpr int kMostClasses = 500;
   const port::LockGuard guard(vm::hierarchyLock());
   vm::Method* target = nullptr;
-  std::vector<const vm::Class*> family{&type};
-  for (size_t i = 0; i < family.size(); ++i) {
-    const vm::Class& member = *family[i];
-    if (!member.access.isAbstract()) {
-      vm::Method* selected = vm::selectMethod(member, declared);
-      if (target != nullptr && target != selected) return nullptr;
+  const vm::Class* member = &type;
+  for (int seen = 0; seen < kMostClasses; ++seen) {
+    if (!member->access.isAbstract()) {
+      vm::Method* selected = vm::selectMethod(*member, declared);
+      if (target != nullptr && target != selected) break;
       target = selected;
     }
-    for (const vm::Class* child = member.firstSubclass; child != nullptr; child = child->nextSibling) {
-      if (family.size() == kMostClasses) return nullptr;
-      family.push_back(child);
+    if (member->firstSubclass != nullptr) {
+      member = member->firstSubclass;
+      continue;
     }
+    while (member != &type && member->nextSibling == nullptr) member = member->superclass;
+    if (member == &type) return target;
+    member = member->nextSibling;
   }
-  return target;
+  return nullptr;
 }
 
 bool Dependencies::stillHold(const Compilation& compilation) {

@@ -8,6 +8,7 @@
 #include "jit/x64/registers.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jdk/builders.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
@@ -28,13 +29,45 @@ uint32_t compress(const Object* object) { return gc::CompressedRef::of(object).b
 Object* expand(uint64_t bits) { return static_cast<Object*>(gc::CompressedRef{static_cast<uint32_t>(bits)}.get()); }
 bool isFloating(vm::Type type) { return type == vm::Type::Float || type == vm::Type::Double; }
 
+// The types of up to eight parameters, a letter in each byte, first in the lowest. Reading them from the descriptor
+// would be most of the cost of a call between the interpreter and compiled code.
+class ParameterCache {
+ public:
+  static constexpr uint64_t kTooMany = ~uint64_t{0};
+
+  static uint64_t lettersOf(const vm::Symbol* descriptor) {
+    std::atomic<const Entry*>& slot = slots[descriptor->hash % slots.size()];
+    const Entry* first = slot.load(std::memory_order_acquire);
+    for (const Entry* entry = first; entry != nullptr; entry = entry->next) {
+      if (entry->descriptor == descriptor) return entry->letters;
+    }
+    auto* entry = new Entry{descriptor, 0, first};  // lives as long as the symbol
+    unsigned shift = 0;
+    for (const std::string_view parameter : vm::Parameters(descriptor->text())) {
+      entry->letters |= shift < 64 ? uint64_t{static_cast<uint8_t>(vm::typeOf(parameter))} << shift : kTooMany;
+      shift += 8;
+    }
+    while (!slot.compare_exchange_weak(entry->next, entry)) {
+    }
+    return entry->letters;
+  }
+
+ private:
+  struct Entry {
+    const vm::Symbol* descriptor;
+    uint64_t letters;
+    const Entry* next;
+  };
+  static inline std::array<std::atomic<const Entry*>, 4096> slots;
+};
+
 // Visits each argument as (type, slot, where compiled code has it).
 template <typename Visit>
 void forEachArgument(const vm::Method& method, ArgumentRegisters& registers, uint64_t* stack, Visit visit) {
   size_t slot = 0;
   size_t generals = 0;
   size_t floats = 0;
-  auto next = [&](vm::Type type) {
+  auto next = [&](vm::Type type) __attribute__((always_inline)) {
     if (isFloating(type)) {
       visit(type, slot, floats < kXmmArgumentCount ? registers.floating[floats++] : *stack++);
     } else {
@@ -43,7 +76,13 @@ void forEachArgument(const vm::Method& method, ArgumentRegisters& registers, uin
     slot += vm::slotsOf(type);
   };
   if (!method.access.isStatic()) next(vm::Type::Reference);
-  for (const std::string_view parameter : vm::Parameters(method.descriptor->text())) next(vm::typeOf(parameter));
+  if (slot == method.argumentSlots) return;
+  uint64_t letters = ParameterCache::lettersOf(method.descriptor);
+  if (letters == ParameterCache::kTooMany) {
+    for (const std::string_view parameter : vm::Parameters(method.descriptor->text())) next(vm::typeOf(parameter));
+    return;
+  }
+  for (; letters != 0; letters >>= 8) next(static_cast<vm::Type>(letters & 0xff));
 }
 
 CallResult interpret(Thread& thread, vm::Method& method, ArgumentRegisters& registers, const uint64_t* stack) {
@@ -127,6 +166,8 @@ Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
   const std::vector<int32_t> copied(lengths->elements<int32_t>().begin(), lengths->elements<int32_t>().end());
   return vm::newMultiArray(thread, *type, copied).value().get();
 }
+
+Object* allocateInstance(Thread& thread, vm::Class* type) { return vm::instantiate(thread, *type).value().get(); }
 
 Object* cloneObject(Thread& thread, Object* original) {
   vm::HandleScope scope(thread);

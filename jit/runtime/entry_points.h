@@ -26,6 +26,7 @@ vm::Object* makeNegativeArraySize(vm::Thread& thread, int32_t length);
 void initializeClass(vm::Thread& thread, vm::Class* type);
 vm::Object* newFinalizedObject(vm::Thread& thread, vm::Class* type);
 vm::Object* newMultiArray(vm::Thread& thread, vm::Class* type, vm::Array* lengths);
+vm::Object* allocateInstance(vm::Thread& thread, vm::Class* type);
 vm::Object* cloneObject(vm::Thread& thread, vm::Object* original);
 void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object* target, int32_t to, int32_t count);
 

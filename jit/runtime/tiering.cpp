@@ -212,7 +212,8 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
   MethodProfile& profile = *task.profile;
   const auto [tier, loopBci] = task.request;
   const int64_t start = port::monotonicNanos();
-  Compilation compilation{thread, profile.method, tier, loopBci, options_};
+  shapes_.trim(std::exchange(hasUnloaded_, false));
+  Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
   compilation.dependOn(*profile.method.holder);
   active_ = &compilation;
   ++compilationCount_;
@@ -267,6 +268,7 @@ bool Tiering::visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness
 
 void Tiering::loadersUnloading() {
   const port::LockGuard waited(readsMetadata_);
+  hasUnloaded_ = true;
   code_.freeUnloading();
   const port::LockGuard guard(code_.lock);
   if (active_ != nullptr && !std::exchange(active_->isAbandoned, true)) {

@@ -6,6 +6,7 @@
 
 #include <deque>
 
+#include "jit/frontend/method_shape.h"
 #include "jit/pipeline.h"
 #include "jit/runtime/installed_code.h"
 #include "vm/code/compiler.h"
@@ -68,6 +69,8 @@ class Tiering final : public vm::Compiler {
   port::Mutex turn_;           // one compilation at a time; taken only in a SafeRegion
   port::Mutex readsMetadata_;  // held while a compilation runs in a SafeRegion, to hold off class unloading
   Compilation* active_ = nullptr;
+  ShapeCache shapes_;
+  bool hasUnloaded_ = false;
   uint32_t compilationCount_ = 0;
   int32_t* stressCountdown_ = nullptr;
   uint64_t stressRandom_;

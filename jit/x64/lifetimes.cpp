@@ -4,6 +4,7 @@
 namespace jit {
 
 Interval* Lifetime::pieceAt(uint32_t position) const {
+  if (pieces.size() == 1) return pieces[0];
   auto startsLater = [](uint32_t at, const Interval* piece) { return at < piece->from; };
   return *(std::upper_bound(pieces.begin() + 1, pieces.end(), position, startsLater) - 1);
 }
