@@ -28,6 +28,8 @@ public class JniFunctions {
 
   static native double spill(int a, long b, byte c, short d, char e, long f, float g, double h, Object i, boolean j);
 
+  static native float mix(float a, byte b, double c, long d);
+
   static native boolean truthOf(int value);
 
   static native int caf\u00e9_(int[] overloaded);
@@ -68,6 +70,7 @@ public class JniFunctions {
     System.loadLibrary("jni_tests");
     Check.equal(1 + (1L << 40) - 3 - 4 + 65535 + 6 + 0.5 + 0.25 + 1,
         spill(1, 1L << 40, (byte) -3, (short) -4, '\uffff', 6, 0.5f, 0.25, null, true));
+    Check.equal(-2.75f, mix(1.5f, (byte) -2, 4.25, 4));
     Check.equal(true, truthOf(2));
     Check.equal(3, caf\u00e9_(new int[3]));
     Check.equal(2 + 2 + 6, caf\u00e9_("\0\u00e9\ud83d\ude00"));

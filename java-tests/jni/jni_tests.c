@@ -11,6 +11,7 @@ NATIVE(jdouble, spill, jint a, jlong b, jbyte c, jshort d, jchar e, jlong f, jfl
   return i == NULL ? (jdouble)(a + b + c + d + e + f + j) + g + h : 0;
 }
 
+NATIVE(jfloat, mix, jfloat a, jbyte b, jdouble c, jlong d) { return a * b + (jfloat)(c - (jdouble)d); }
 NATIVE(jboolean, truthOf, jint value) { return value; }
 NATIVE(jint, caf_000e9_1___3I, jintArray array) { return (*env)->GetArrayLength(env, array); }
 NATIVE(jint, caf_000e9_1__Ljava_lang_String_2, jstring text) { return (*env)->GetStringUTFLength(env, text); }

@@ -13,6 +13,7 @@ namespace vm {
 namespace {
 
 constinit KnownField<> cachedName{"java/lang/Class", "name"};
+constinit KnownField<int32_t> cachedModifiers{"java/lang/Class", "vmModifiers"};
 
 Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
 ByteReader attributeReader(const Class& type, std::string_view name) {
@@ -73,8 +74,14 @@ bool isArray(Object* self) { return typeOfMirror(self).isArray(); }
 bool isPrimitive(Object* self) { return typeOfMirror(self).isPrimitive(); }
 bool isHidden(Object* self) { return typeOfMirror(self).isHidden; }
 bool isRecord(Object* self) { return typeOfMirror(self).isRecord; }
-int32_t getModifiers(Object* self) { return modifiersOf(typeOfMirror(self)); }
 Object* getProtectionDomain(Object* self) { return mirror::protectionDomain.get(Ref<Object>(self)).get(); }
+
+int32_t getModifiers(Object* self) {
+  constexpr int32_t kIsKnown = 1 << 16;
+  Ref<Object> mirror(self);
+  if (cachedModifiers.get(mirror) == 0) cachedModifiers.set(mirror, modifiersOf(classOf(mirror)) | kIsKnown);
+  return cachedModifiers.get(mirror) & ~kIsKnown;
+}
 
 int32_t getAccessFlags(Object* self) {
   Class& type = typeOfMirror(self);

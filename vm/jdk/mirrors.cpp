@@ -10,6 +10,7 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/Class", "vmType", "J"},
     {"java/lang/Class", "vmProtectionDomain", "Ljava/lang/Object;"},
     {"java/lang/Class", "vmSigners", "Ljava/lang/Object;"},
+    {"java/lang/Class", "vmModifiers", "I"},
     {"java/lang/ClassLoader", "vmLoader", "J"},
     {"java/lang/Module", "vmModule", "J"},
     {"java/lang/invoke/MemberName", "vmMethod", "J"},

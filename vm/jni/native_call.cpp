@@ -2,6 +2,9 @@
 
 #include <ffi.h>
 
+#include <array>
+#include <tuple>
+
 #include "port/library.h"
 #include "vm/classes/loader.h"
 #include "vm/jdk/known.h"
@@ -49,7 +52,6 @@ Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string&
 }
 
 Result<void*> linkNative(Thread& thread, Method& method) {
-  if (void* function = acquire(method.jniFunction)) return function;
   if (method.isSignaturePolymorphic) {
     return raise(thread, errors::kUnsupportedOperation, "{}.{} cannot be invoked reflectively",
                  method.holder->externalName().substr(method.holder->package->name->length + 1), method.name->text());
@@ -97,6 +99,43 @@ ffi_cif& callInterfaceOf(Method& method) {
   return *interface;
 }
 
+bool isFloating(const ffi_type* type) { return type == &ffi_type_float || type == &ffi_type_double; }
+
+jvalue callThroughFfi(ffi_cif& interface, void* function, jvalue* values) {
+  auto** addresses = static_cast<void**>(__builtin_alloca(interface.nargs * sizeof(void*)));
+  for (unsigned i = 0; i < interface.nargs; ++i) addresses[i] = &values[i];
+  jvalue result{};
+  ffi_call(&interface, FFI_FN(function), &result, addresses);
+  return result;
+}
+
+// libffi classifies the arguments anew at each call, which costs more than most natives do. When all of them go in
+// registers, the System V convention lets one prototype stand for every signature.
+jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
+  std::array<jlong, 6> integers{};
+  std::array<jdouble, 8> floats{};
+  size_t integerCount = 0;
+  size_t floatCount = 0;
+  for (unsigned i = 0; i < interface.nargs; ++i) {
+    if (isFloating(interface.arg_types[i])) {
+      floats[floatCount++ % floats.size()] = values[i].d;
+    } else {
+      integers[integerCount++ % integers.size()] = values[i].j;
+    }
+  }
+  if (integerCount > integers.size() || floatCount > floats.size()) return callThroughFfi(interface, function, values);
+
+  struct ResultRegisters {
+    jlong rax;
+    jdouble xmm0;
+  };
+  auto call = [&](auto... registers) {
+    return reinterpret_cast<ResultRegisters (*)(decltype(registers)...)>(function)(registers...);
+  };
+  ResultRegisters result = std::apply(call, std::tuple_cat(integers, floats));
+  return isFloating(interface.rtype) ? jvalue{.d = result.xmm0} : jvalue{.j = result.rax};
+}
+
 void checkReturn(Thread& thread, const Method& method, jvalue result) {
   thread.jni->function = "on return";
   if (thread.jni->criticalDepth != 0) jni::warn(thread, "it returned inside a critical region");
@@ -107,7 +146,8 @@ void checkReturn(Thread& thread, const Method& method, jvalue result) {
 
 Slot callJniMethod(Thread& thread, Slot* arguments) {
   Method& method = *thread.frame->method;
-  void* function = linkNative(thread, method).value();
+  void* function = acquire(method.jniFunction);
+  if (function == nullptr) function = linkNative(thread, method).value();
   if (function == nullptr) return {};
   ffi_cif& interface = callInterfaceOf(method);
   JNIEnv* env = jni::environmentOf(thread);
@@ -115,20 +155,18 @@ Slot callJniMethod(Thread& thread, Slot* arguments) {
   jni::pushLocalFrame(thread, false);
 
   auto* values = static_cast<jvalue*>(__builtin_alloca(interface.nargs * sizeof(jvalue)));
-  auto** addresses = static_cast<void**>(__builtin_alloca(interface.nargs * sizeof(void*)));
-  addresses[0] = &env;
+  values[0].j = reinterpret_cast<jlong>(env);
   for (unsigned i = 1; i < interface.nargs; ++i) {
     const ffi_type* type = interface.arg_types[i];
     Slot argument = i == 1 && method.access.isStatic() ? toSlot(method.holder->mirror()) : *arguments++;
     if (type == &ffi_type_sint64 || type == &ffi_type_double) ++arguments;
     values[i] = jni::valueOf(thread, type == &ffi_type_pointer ? Type::Reference : Type::Long, argument);
-    addresses[i] = &values[i];
   }
 
   jvalue result{};
   {
     SafeRegion inNative(thread);
-    ffi_call(&interface, FFI_FN(function), &result, addresses);
+    result = callFunction(interface, function, values);
   }
   if (jni::isChecking) checkReturn(thread, method, result);
   thread.jni->criticalDepth = 0;
