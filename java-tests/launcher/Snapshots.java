@@ -35,6 +35,8 @@ public class Snapshots {
       } catch (OutOfMemoryError e) {
         System.out.println("no direct memory");
       }
+      System.out.println(Arrays.asList(Package.getPackages()).contains(null) + " " + Class.forName(Report.class.getModule(), "Warmup"));
+      Check.thrown(ClassNotFoundException.class, () -> Class.forName("Warmup"));
       new Lazy();
     }
   }

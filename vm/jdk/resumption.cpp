@@ -106,7 +106,11 @@ Result<> warmUp(Thread& thread) {
   Bytes bytes(warmupClassStart, warmupClassEnd);
   Class& warmup = *TRY(defineClass(thread, {.loader = &bootLoader(), .bytes = bytes, .source = "the VM"}));
   TRY(initializeClass(thread, warmup));
-  return call(thread, *warmup.declaredMethod(intern("run"), intern("()V")));
+  TRY(call(thread, *warmup.declaredMethod(intern("run"), intern("()V"))));
+  // It stays, to keep what it linked alive, but neither it nor its unnamed package may be found.
+  bootLoader().classes.set(bootLoader().arena, warmup.name, nullptr);
+  warmup.package->hasClasses = false;
+  return {};
 }
 
 bool isSavedUninitialized(const Class& type) {
