@@ -1,6 +1,7 @@
 gc_lib = static_library('gc',
   'create_heap.cpp', 'heap_image.cpp', 'identity_hash.cpp', 'settings.cpp', 'verifier.cpp',
-  'spaces/free_list.cpp', 'spaces/prefaulter.cpp', 'spaces/space.cpp', 'spaces/tenure_space.cpp',
+  'spaces/card_summary.cpp', 'spaces/free_list.cpp', 'spaces/prefaulter.cpp', 'spaces/space.cpp',
+  'spaces/tenure_space.cpp',
   'phases/compactor.cpp', 'phases/marker.cpp', 'phases/scavenger.cpp', 'phases/tracer.cpp', 'phases/work_pool.cpp',
   'phases/workers.cpp',
   'log/line_log.cpp', 'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp', 'log/escape.cpp',

@@ -66,6 +66,7 @@ ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit) {
   const AddressRange old = tenure_.extent();
   cardStripes_ = {old, port::alignUp(old.size() / kCardStripes + 1, 4 * kProbeBytes)};
   nextCardStripe_ = 0;
+  cardSummary_.refresh(old);
   for (unsigned i = 0; i < copiers_.size(); ++i) {
     Copier& copier = copiers_[i];
     copier.index = i;
@@ -295,7 +296,9 @@ AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
   const uintptr_t end = stripe.end;
   uintptr_t card = stripe.start;
   while (card < end) {
-    if (card % kProbeBytes == 0 && areAllClean(cardOf(memoryAt(card)))) {
+    if (card % kProbeBytes == 0 && !cardSummary_.mayHaveDirtyCards(card)) {
+      card = port::alignUp(card + 1, CardSummary::kRegionBytes);
+    } else if (card % kProbeBytes == 0 && areAllClean(cardOf(memoryAt(card)))) {
       card += kProbeBytes;
     } else if (card % kCardWordBytes == 0 && *reinterpret_cast<const uint64_t*>(cardOf(memoryAt(card))) == 0) {
       card += kCardWordBytes;

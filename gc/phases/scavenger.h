@@ -8,6 +8,7 @@
 
 #include "gc/phases/tracer.h"
 #include "gc/phases/work_pool.h"
+#include "gc/spaces/card_summary.h"
 #include "gc/spaces/nursery.h"
 #include "gc/spaces/tenure_space.h"
 
@@ -86,6 +87,7 @@ class Scavenger final : private Tracer, private TracingWork {
   // mutators', so that card scanning can tell and skip the cards that this very scavenge has dirtied.
   uint8_t rememberedCard_ = 2;
   int64_t tracingNanos_ = 0;
+  CardSummary cardSummary_;
   Stripes cardStripes_{};
   alignas(64) std::atomic<size_t> nextCardStripe_ = 0;
 };

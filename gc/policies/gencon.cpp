@@ -99,7 +99,7 @@ class Gencon final : public Policy {
 
   void adaptNurserySize(const ScavengeResult& result) {
     const size_t wantedBefore = tuner_.wantedBytes();
-    tuner_.observeCost(result, old_.space().extent().size(), port::monotonicNanos());
+    tuner_.observeCost(result, port::monotonicNanos());
     if (tuner_.wantedBytes() == wantedBefore) return;
     TenureSpace& tenure = old_.space();
     const size_t capacity = nursery_.capacity();

@@ -13,7 +13,6 @@ constexpr unsigned kScavengesToShrink = 16;
 // Rough costs. Measured time cannot be split among them, and swings with page faults and the machine's load.
 constexpr double kNanosPerObject = 20;
 constexpr double kNanosPerByte = 0.1;
-constexpr double kNanosPerCleanCard = 0.04;
 constexpr double kNanosPerDirtyCard = 30;
 
 // The share of the time that avoidable work may take before the nursery doubles. A larger nursery costs more memory and
@@ -73,10 +72,9 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
 
 // Rarer scavenges would save the work that each does regardless, and the copying of objects that were about to die.
 // Objects that live on are copied however large the nursery is, so they are no reason to grow it.
-void NurseryTuner::observeCost(const ScavengeResult& result, size_t tenureBytes, int64_t nowNanos) {
+void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
   const hooks::ScavengeEnded& report = result.report;
-  const double cards = static_cast<double>(tenureBytes) / kCardBytes * kNanosPerCleanCard +
-                       static_cast<double>(report.dirtyCards) * kNanosPerDirtyCard;
+  const double cards = static_cast<double>(report.dirtyCards) * kNanosPerDirtyCard;
   const double copying = static_cast<double>(report.survived.objects + report.promoted.objects) * kNanosPerObject +
                          static_cast<double>(report.survived.bytes + report.promoted.bytes) * kNanosPerByte;
   avoidableNanos_ += static_cast<double>(report.nanos - result.tracingNanos) +

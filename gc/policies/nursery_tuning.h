@@ -16,7 +16,7 @@ class NurseryTuner {
 
   void observeAges(const ScavengeResult& result, size_t survivorCapacity);
   // After observeAges, if eden was full.
-  void observeCost(const ScavengeResult& result, size_t tenureBytes, int64_t nowNanos);
+  void observeCost(const ScavengeResult& result, int64_t nowNanos);
   void observeGlobalCollection(int64_t nowNanos);
 
  private:

@@ -402,6 +402,20 @@ TEST(Gencon, NeedsNoBarrierForTheFirstStoresIntoALargeObject) {
   EXPECT_EQ(StandaloneClient::slotOf(large, kMiB - 1).get()->shape().referenceCount, 7U);
 }
 
+TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
+  constexpr size_t kSlots = 80 * kMiB;
+  Fixture f(Settings{.maxBytes = 1024 * kMiB, .tenureAge = 2, .adaptiveTenure = false, .poisonEvacuated = true});
+  Object* large = f.newObject(kSlots);
+  f.addRoot(large);
+  for (size_t round = 1; round <= 40; ++round) {
+    CompressedRef& slot = StandaloneClient::slotOf(large, kSlots / 41 * round);
+    storeReference(slot, f.newObject(round));
+    for (int i = 0; i < 3; ++i) f.collect(CollectionReason::Nursery);
+    ASSERT_TRUE(isOld(slot.get()));
+    ASSERT_EQ(slot.get()->shape().referenceCount, round);
+  }
+}
+
 TEST(Verifier, NamesHolderFieldAndValueOfEachFault) {
   Fixture f(Settings{.maxBytes = 16 * kMiB});
   const size_t root = f.addRoot(f.newObject(3));

@@ -5,6 +5,7 @@
 #include "port/file.h"
 #include "port/library.h"
 #include "port/memory.h"
+#include "port/page_map.h"
 #include "port/signals.h"
 #include "port/sync.h"
 #include "port/system.h"
@@ -27,6 +28,13 @@ TEST(VirtualMemory, IsZeroAgainAfterBeingGivenBack) {
   ASSERT_TRUE(commit(page, kPageSize));
   EXPECT_EQ(page[1], 0);
   release(page, kPageSize);
+}
+
+TEST(VirtualMemory, NeverCallsAWrittenPageUntouched) {
+  auto* pages = static_cast<char*>(reserve(3 * kPageSize, Access::ReadWrite));
+  pages[kPageSize] = 1;
+  EXPECT_TRUE(touchedPages(pages, 3).at(1));
+  release(pages, 3 * kPageSize);
 }
 
 TEST(Memory, IsCountedByCategory) {

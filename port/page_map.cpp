@@ -1,0 +1,32 @@
+#include "port/page_map.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdint>
+
+#include "port/virtual_memory.h"
+
+namespace port {
+
+// Not mincore, to which a page that is swapped out looks untouched.
+std::vector<bool> touchedPages(const void* start, size_t pages) {
+  constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
+  std::vector<bool> touched(pages, true);
+  const int map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  if (map < 0) return touched;
+  const auto read = [&](const void* first, uint64_t* entries, size_t count) {
+    const auto offset = static_cast<off_t>(reinterpret_cast<uintptr_t>(first) / kPageSize * sizeof *entries);
+    return pread(map, entries, count * sizeof *entries, offset) == static_cast<ssize_t>(count * sizeof *entries);
+  };
+  // A sandbox may answer with zeros, so the map is believed only if it knows of this very stack.
+  uint64_t own = 0;
+  std::vector<uint64_t> entries(pages);
+  if (read(&own, &own, 1) && (own & kPresentOrSwapped) != 0 && read(start, entries.data(), pages)) {
+    for (size_t i = 0; i < pages; ++i) touched[i] = (entries[i] & kPresentOrSwapped) != 0;
+  }
+  close(map);
+  return touched;
+}
+
+}  // namespace port
