@@ -16,7 +16,7 @@ struct CompilationEnded {
   uint32_t inlinedBytes;
   uintptr_t codeStart;
   uint32_t codeBytes;
-  int64_t nanos;
+  int64_t nanos;             // of processor time
   std::string_view failure;  // empty on success
 };
 

@@ -7,10 +7,12 @@
 #include "jit/passes/passes.h"
 #include "jit/x64/disassembler.h"
 #include "port/file.h"
-#include "port/time.h"
+#include "port/thread.h"
 #include "vm/classes/class.h"
 
 namespace jit {
+
+int64_t threadNanos() { return port::threadCpuNanos(port::currentThreadId()); }
 
 void Statistics::addTime(std::string_view step, Tier tier, int64_t nanos) {
   Step* row = std::find_if(steps, steps + kMostSteps - 1,
@@ -47,9 +49,9 @@ Pipeline::Pipeline(Compilation& compilation, Statistics& statistics)
 template <typename Step>
 void Pipeline::timed(std::string_view name, Step step) {
   if (!options_.statistics) return step();
-  const int64_t start = port::monotonicNanos();
+  const int64_t start = threadNanos();
   step();
-  statistics_.addTime(name, compilation_.tier, port::monotonicNanos() - start);
+  statistics_.addTime(name, compilation_.tier, threadNanos() - start);
 }
 
 void Pipeline::inspect(std::string_view after) {

@@ -10,6 +10,9 @@
 
 namespace jit {
 
+// Processor time, which does not count waiting for a core.
+int64_t threadNanos();
+
 // For -Xjit:stats.
 struct Statistics {
   struct Step {

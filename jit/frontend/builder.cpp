@@ -105,6 +105,8 @@ Node* Builder::assume(Node* object, vm::Class* type) {
     return object;
   Node* pi = emit(Op::Pi, Type::Ref, {object});
   pi->stamp = object->stamp;
+  // Only a test can have told the verifier more than it knew where the value was defined.
+  if (!typeTested_.contains(object->root())) pi->flags |= kMayHoist;
   if (type == nullptr) return pi;
   const Condition condition{Cond::CastsTo, object, classConstant(*type)};
   pi->stamp = refineStamp(condition);
@@ -131,6 +133,7 @@ Node* Builder::ifProved(const Condition& condition) {
 
 Node* Builder::guard(const Condition& condition, Reason reason, FrameState* state) {
   const Condition refined{condition.cond, refine(condition.a), condition.b};
+  if (isTypeTest(condition.cond)) typeTested_.insert(condition.a->root());
   Node* node = emit(Op::Guard, refined.a->type, {refined.a, refined.b});
   node->cond = refined.cond;
   node->reason = reason;
@@ -159,6 +162,7 @@ Builder::Fork Builder::fork(Condition condition, float likelihood) {
     return *known ? Fork{same, nullptr} : Fork{nullptr, same};
   }
   condition = simplify(condition);
+  if (isTypeTest(condition.cond)) typeTested_.insert(condition.a->root());
   condition.a = refine(condition.a);
   Block* from = std::exchange(block, nullptr);
   graph.branch(from, condition.cond, condition.a, condition.b, likelihood);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "jit/compilation.h"
 #include "jit/frontend/method_shape.h"
@@ -13,6 +14,7 @@ namespace jit {
 
 Type typeOf(vm::Type type);
 Access accessOf(vm::Type type);
+Alias aliasOf(const vm::Field& field);
 // Whether an instance field keeps the value that its constructor gave it.
 bool isConstantField(const vm::Field& field);
 
@@ -90,6 +92,7 @@ class Builder {
   Stamp declaredStamp(const vm::Class& user, std::string_view descriptor);
   Stamp declaredStamp(vm::Class* type);
   void noteFinalStore(Node* holder, uint32_t offset, Node* value);
+  void noteBox(Node* box, Node* value);
 
  private:
   Node* read(vm::Ref<vm::Object> holder, size_t offset, Access access);
@@ -97,6 +100,7 @@ class Builder {
 
   Facts facts_;
   ValueTable values_;
+  std::unordered_set<const Node*> typeTested_;
 
   struct FinalStore {
     Node* value;

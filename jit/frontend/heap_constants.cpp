@@ -80,8 +80,17 @@ void Builder::noteFinalStore(Node* holder, uint32_t offset, Node* value) {
   if (isOptimizing() && holder->root()->is(Op::New)) finalStores_[storeKey(holder->root(), offset)] = {value, block};
 }
 
+// Whichever way valueOf went, the box holds the value.
+void Builder::noteBox(Node* box, Node* value) {
+  const vm::Class* type = box->stamp.klass;
+  const vm::Field* field =
+      type != nullptr ? type->declaredField(vm::intern("value"), vm::intern(value->type == Type::I64 ? "J" : "I"))
+                      : nullptr;
+  if (field != nullptr && box->is(Op::Phi)) finalStores_[storeKey(box, field->offset)] = {value, block};
+}
+
 Node* Builder::foldField(const vm::Field& field, Node* holder) {
-  if (holder->root()->is(Op::New) && field.access.isFinal()) {
+  if ((holder->root()->is(Op::New) || holder->root()->is(Op::Phi)) && field.access.isFinal()) {
     const auto found = finalStores_.find(storeKey(holder->root(), field.offset));
     return found != finalStores_.end() && found->second.block->dominates(block) ? found->second.value : nullptr;
   }

@@ -8,6 +8,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/mirrors.h"
+#include "vm/runtime/stack_walker.h"
 #include "vm/runtime/thread.h"
 
 namespace jit {
@@ -59,7 +60,12 @@ class Intrinsics {
     return builder_.isOptimizing() && yield(graph_.i32(arguments_[0]->root()->isConst() ? 1 : 0));
   }
   bool getClass() { return yield(mirrorOf(builder_.classOf(argument(0)))); }
+  bool getCallerClass();
+  bool square() {
+    return arguments_[1] == graph_.f64(2) && yield(builder_.binary(Op::Mul, arguments_[0], arguments_[0]));
+  }
   bool hashCode();
+  bool cloneInstance();
   bool clone();
   bool isInstance() { return yieldTest({Cond::InstanceOf, arguments_[1], typeOfMirror(argument(0))}); }
   bool isAssignableFrom() {
@@ -123,6 +129,8 @@ const std::unordered_multimap<const vm::Symbol*, Intrinsics::Entry>& Intrinsics:
     add("java/lang/Float", "intBitsToFloat", &I::operation, Op::Bitcast);
     add("java/lang/Double", "doubleToRawLongBits", &I::operation, Op::Bitcast);
     add("java/lang/Double", "longBitsToDouble", &I::operation, Op::Bitcast);
+    add("java/lang/Math", "pow", &I::square);
+    add("jdk/internal/reflect/Reflection", "getCallerClass", &I::getCallerClass);
     add("java/lang/Object", "getClass", &I::getClass);
     add("java/lang/Object", "hashCode", &I::hashCode);
     add("java/lang/Object", "clone", &I::clone);
@@ -247,10 +255,38 @@ Node* Intrinsics::copy(Node* source, Node* from, Node* target, Node* to, Node* c
   return target;
 }
 
+bool Intrinsics::getCallerClass() {
+  if (!parser_.method_.isCallerSensitive) return false;
+  const Parser* scope = parser_.caller_;
+  while (scope != nullptr && vm::isReflectionFrame(scope->method_)) scope = scope->caller_;
+  return scope != nullptr && yield(builder_.constant(scope->method_.holder->mirror()));
+}
+
+bool Intrinsics::cloneInstance() {
+  constexpr uint32_t kMostBytes = 128;
+  if (parser_.at().op() == vm::Op::Invokespecial && !argument(0)->stamp.exact) parser_.speculateOnClass(arguments_[0]);
+  Node* original = argument(0);
+  vm::Class* type = original->stamp.klass;
+  if (!original->stamp.exact || !type->isCloneable || type->hasFinalizer || type->kind != gc::ShapeKind::Instance ||
+      type->instanceSize > kMostBytes)
+    return false;
+  Node* copy = parser_.allocate(*type);
+  for (const vm::Class* each = type; each != nullptr; each = each->superclass) {
+    for (const vm::Field& field : each->fields) {
+      if (field.access.isStatic()) continue;
+      const Access access = accessOf(field.type);
+      builder_.store(access, {copy, field.offset, aliasOf(field)},
+                     builder_.load(access, {original, field.offset, aliasOf(field)}));
+    }
+  }
+  return yield(copy);
+}
+
 bool Intrinsics::clone() {
   Node* original = argument(0);
   const vm::Class* type = original->stamp.klass;
   if (type == nullptr || !type->isArray()) {
+    if (cloneInstance()) return true;
     yield(parser_.callRuntime(entry(cloneObject), Type::Ref, arguments_, parser_.stateInCall()));
   } else {
     const Access access = accessOf(type->elementType());
@@ -454,7 +490,8 @@ bool Intrinsics::unsafeAccess() {
   }
   if (op == Op::Store) {
     if (arguments_.size() != 4) return false;
-    builder_.store(access, address, arguments_[3]);
+    Node* store = builder_.store(access, address, arguments_[3]);
+    if (isPlain && address.base->isNull()) store->flags |= kOffHeap;
     if (name == "Volatile") builder_.emit(Op::Fence, Type::Void, {}, 1);
     return true;
   }

@@ -1,6 +1,7 @@
 // Dispatch, method handles and inlining.
 #include "jit/frontend/parser.h"
 #include "jit/runtime/dependencies.h"
+#include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
 #include "vm/jdk/method_handles.h"
@@ -231,6 +232,11 @@ void Parser::parseInvoke(Code op) {
     invokeDispatched(method, arguments, named != nullptr ? named : method.holder.get(), outcomes);
   }
   continueWith(outcomes);
+  if (builder_.compilation.hasStopped()) return;
+  const bool boxes = method.name->is("valueOf") &&
+                     (method.descriptor->is("(I)Ljava/lang/Integer;") || method.descriptor->is("(J)Ljava/lang/Long;"));
+  if (boxes && builder_.block != nullptr && method.holder->loader->isBoot())
+    builder_.noteBox(stack(stackDepth_ - 1), arguments[0]);
 }
 
 }  // namespace jit

@@ -11,13 +11,13 @@ using Code = vm::Op;
 
 constexpr float kAlmostAlways = 0.999F;
 
+}  // namespace
+
 // The collector clears a referent behind the program's back, so it is read anew each time.
 Alias aliasOf(const vm::Field& field) {
   const bool isReferent = field.holder->kind == gc::ShapeKind::Reference && field.name->is("referent");
   return field.access.isVolatile() || isReferent ? kAnyMemory : vm::lowAddress(&field);
 }
-
-}  // namespace
 
 Node* Parser::speculate(const Condition& condition, Reason reason) {
   if (Node* proved = builder_.ifProved(condition)) return proved;

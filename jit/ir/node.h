@@ -211,9 +211,11 @@ constexpr uint8_t kChecksNull = 1;      // a load or store that faults in place 
 constexpr uint8_t kFolded = 2;          // a load that is its only user's memory operand
 constexpr uint8_t kNoBarrier = 4;       // a store into an object that is known to be young
 constexpr uint8_t kDeoptOnThrow = 8;    // a call whose handlers are not compiled
-constexpr uint8_t kMayHoist = 16;       // a snapshot before a loop, at which guards may be made early
+constexpr uint8_t kMayHoist = 16;       // a snapshot at which a loop's guards may be made; a pi that may move
 constexpr uint8_t kFinalField = 32;     // a load of a field that does not change once its object is constructed
 constexpr uint8_t kYieldsSuccess = 64;  // a CompareExchange that yields whether it stored
+
+constexpr uint8_t kOffHeap = 128;  // a raw store that cannot touch an object
 
 struct Node {
   Op op;
@@ -257,7 +259,7 @@ struct Node {
   [[nodiscard]] bool hasCondition() const { return op == Op::Guard || op == Op::Branch || op == Op::Select; }
   [[nodiscard]] bool clobbersMemory() const {
     if (op == Op::Call) return callKind != CallKind::Leaf || alias == kAnyMemory;
-    return hasProperty(kClobbers) || (op == Op::Store && alias == kAnyMemory);
+    return hasProperty(kClobbers) || (op == Op::Store && alias == kAnyMemory && !has(kOffHeap));
   }
   // Of a load, store or atomic operation.
   [[nodiscard]] Node* index() const { return inputCount > (op == Op::Store ? 2 : 1) ? in(1) : nullptr; }

@@ -24,7 +24,8 @@ void hoistFrom(Graph& graph, const Loop& loop) {
       for (size_t i = 0; i < node->inputCount && isInvariant; ++i) isInvariant = !loop.defines(node->in(i));
       if (!isInvariant) continue;
       // What the verifier proved in the loop can be tested before it.
-      if (node->is(Op::Pi) && node->value != 0 && state != nullptr && runsEveryIteration(loop, block)) {
+      const bool floats = node->hasProperty(kPure) || (node->is(Op::Pi) && node->has(kMayHoist));
+      if (!floats && node->is(Op::Pi) && node->value != 0 && state != nullptr && runsEveryIteration(loop, block)) {
         node->op = Op::Guard;
         node->cond = Cond::CastsTo;
         graph.addInput(node, graph.constant(Type::I32, std::exchange(node->value, 0)));
@@ -33,7 +34,7 @@ void hoistFrom(Graph& graph, const Loop& loop) {
         if (state == nullptr || !isWorthGuardingEarly(loop, node)) continue;
         node->state = state;
         node->reason = Reason::Hoisted;
-      } else if (node->is(Op::Load) ? writes.mayChange(node) : !node->hasProperty(kPure)) {
+      } else if (node->is(Op::Load) ? writes.mayChange(node) : !floats) {
         continue;
       }
       Graph::remove(node);

@@ -40,6 +40,30 @@ bool runsEveryIteration(const Loop& loop, const Block* block) {
                      [=](const Block* latch) { return block->dominates(latch); });
 }
 
+Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted, int iterations) {
+  const Inserter make(graph, loop.preheader()->last);
+  const int32_t reach = (iterations - 1) * counted.step;
+  return make(Op::Sub, make(Op::Max, counted.limit, graph.i32(INT32_MIN + reach)), graph.i32(reach));
+}
+
+Block* prependLoop(Graph& graph, const Loop& loop) {
+  Block* header = graph.newBlock();
+  loop.preheader()->successors[0] = header;
+  header->predecessors.push(graph.arena, loop.preheader());
+  return header;
+}
+
+Block* closeLoop(Graph& graph, const Loop& loop, Block* header, Node* counter, Node* limit, float trips) {
+  graph.branch(header, Cond::Lt, counter, limit, trips / (trips + 1));
+  graph.jump(header->successors[0], header);
+  Block* exit = header->successors[1];
+  exit->append(graph.make(Op::Goto, Type::Void));
+  exit->successors.push(graph.arena, loop.header);
+  loop.header->predecessors[0] = exit;
+  for (Block* successor : loop.header->successors) successor->likelihood = loop.contains(successor) ? 0.7F : 0.3F;
+  return header->successors[0];
+}
+
 static std::optional<int32_t> stepOf(const Node* phi) {
   const Node* next = phi->in(1)->root();
   for (size_t i = 1; i < phi->inputCount; ++i) {

@@ -52,6 +52,14 @@ struct LinearIndex {
   bool operator==(const LinearIndex&) const = default;
 };
 
+// For putting a wider copy in front of a rising loop of one block, which is left to do the last few iterations.
+// `counter < limit` means that `iterations` more are to come.
+Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted, int iterations);
+// Returns the copy's header, which the preheader now leads to.
+Block* prependLoop(Graph& graph, const Loop& loop);
+// Gives that header its test, an exit into the loop and a body, which is returned.
+Block* closeLoop(Graph& graph, const Loop& loop, Block* header, Node* counter, Node* limit, float trips);
+
 // Makes folded nodes just before a place.
 class Inserter {
  public:

@@ -30,6 +30,7 @@ constexpr Pass kOptimizing[] = {
     {"selects", convertBranches},
     {"vectorize", vectorizeLoops},
     kDivision,
+    {"unroll", unrollLoops},
     {"array-bases", decodeArrayBases},
     kValues,
 };

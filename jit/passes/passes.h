@@ -17,6 +17,7 @@ void hoistInvariants(Graph& graph);
 void hoistBoundsChecks(Graph& graph);
 void convertBranches(Graph& graph);
 void vectorizeLoops(Graph& graph);
+void unrollLoops(Graph& graph);
 void reduceDivisions(Graph& graph);
 void decodeArrayBases(Graph& graph);
 // Only frame states that passes may still want are lost.

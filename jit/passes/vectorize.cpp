@@ -53,12 +53,10 @@ class Vectorizer {
     invariants_.clear();
     const Inserter make(graph_, place_);
     const int width = copies * lanes();
-    Node* limit = make(Op::Sub, make(Op::Max, counted_.limit, graph_.i32(INT32_MIN + width)), graph_.i32(width - 1));
+    Node* limit = shortenedLimit(graph_, loop_, counted_, width);
     for (const auto& [a, b] : mustDiffer_) limit = make(Op::Select, Type::I32, {a, b, graph_.i32(INT32_MIN), limit});
 
-    Block* header = graph_.newBlock();
-    preheader->successors[0] = header;
-    header->predecessors.push(graph_.arena, preheader);
+    Block* header = prependLoop(graph_, loop_);
     std::vector<Node*> phis;
     for (const Node* phi : loop_.header->phis) {
       const bool isCounter = phi == counted_.counter;
@@ -70,13 +68,8 @@ class Vectorizer {
       if (isCounter) counter_ = phis.back();
     }
     const float trips = copies > 1 ? std::max(loop_.trips / static_cast<float>(width), 5.0F) : 5;
-    graph_.branch(header, Cond::Lt, counter_, limit, trips / (trips + 1));
-    body_ = header->successors[0];
-    graph_.jump(body_, header);
+    body_ = closeLoop(graph_, loop_, header, counter_, limit, trips);
     Block* exit = header->successors[1];
-    exit->append(graph_.make(Op::Goto, Type::Void));
-    exit->successors.push(graph_.arena, loop_.header);
-    loop_.header->predecessors[0] = exit;
 
     std::vector<Node*> partial(phis.size());
     for (copy_ = 0; copy_ < copies; ++copy_) {
@@ -121,9 +114,8 @@ class Vectorizer {
       return false;
     if (!loop_.defines(value) || value->is(Op::Load)) return true;
     if (const auto known = isLanewise_.find(value); known != isLanewise_.end()) return known->second;
-    bool result = value->is(Op::Extend)
-                      ? sizeShiftOf(value->access) == shift_
-                      : value->hasProperty(kPure) && hasVectorInstruction(value->op, laneOf(value->type));
+    bool result = value->hasProperty(kPure) && hasVectorInstruction(value->op, laneOf(value->type));
+    if (value->is(Op::Extend)) result = sizeShiftOf(value->access) == shift_ && value->type == Type::I32;
     const bool isShift = value->op >= Op::Shl && value->op <= Op::Shr;
     for (size_t i = 0; i < value->inputCount && result; ++i)
       result = isShift && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
@@ -229,7 +221,7 @@ void vectorizeLoops(Graph& graph) {
     if (!vectorizer.analyze()) continue;
     if (loop->trips >= static_cast<float>(vectorizer.lanes() * kUnrolled * 2)) vectorizer.addLoop(kUnrolled);
     vectorizer.addLoop(1);
-    for (Block* successor : loop->header->successors) successor->likelihood = successor == counted->body ? 0.7F : 0.3F;
+
     changed = true;
   }
   if (changed) graph.analyze();

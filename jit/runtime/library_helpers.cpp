@@ -1,5 +1,5 @@
-// Loops of the JDK's strings and big integers that gain most from wide instructions. Each checks its arguments as the
-// method's bytecode would, and leaves whatever would throw to that bytecode.
+// Loops of the JDK's strings, checksums and big integers that gain most from wide instructions. Each checks its
+// arguments as the method's bytecode would, and leaves whatever would throw to that bytecode.
 #include <immintrin.h>
 
 #include <algorithm>
@@ -41,6 +41,42 @@ int64_t indexOfByte(Array* bytes, int32_t wanted, int32_t from) {
   const char* start = elementsOf<char>(bytes);
   const void* found = std::memchr(start + from, wanted, bytes->length - from);
   return found != nullptr ? static_cast<const char*>(found) - start : -1;
+}
+
+// Looks closely only where both the first and the last byte match.
+[[gnu::target("avx2,bmi")]] int64_t indexOfBytes(Array* text, int32_t length, Array* wanted, int32_t wantedLength,
+                                                 int32_t from) {
+  if (!holds(text, 0, length) || !holds(wanted, 0, wantedLength) || wantedLength == 0 || from < 0) return kDeclined;
+  const char* haystack = elementsOf<char>(text);
+  const char* needle = elementsOf<char>(wanted);
+  const __m256i first = _mm256_set1_epi8(needle[0]);
+  const __m256i last = _mm256_set1_epi8(needle[wantedLength - 1]);
+  int64_t at = from;
+  for (; at + wantedLength + 31 <= length; at += 32) {
+    const __m256i starts = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(haystack + at));
+    const __m256i ends = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(haystack + at + wantedLength - 1));
+    uint32_t matches =
+        _mm256_movemask_epi8(_mm256_and_si256(_mm256_cmpeq_epi8(starts, first), _mm256_cmpeq_epi8(ends, last)));
+    for (; matches != 0; matches &= matches - 1) {
+      if (std::memcmp(haystack + at + std::countr_zero(matches), needle, wantedLength) == 0)
+        return at + std::countr_zero(matches);
+    }
+  }
+  for (; at + wantedLength <= length; ++at) {
+    if (haystack[at] == needle[0] && std::memcmp(haystack + at, needle, wantedLength) == 0) return at;
+  }
+  return -1;
+}
+
+[[gnu::target("sse4.2")]] int64_t updateCrc32c(uint32_t crc, Array* bytes, int32_t start, int32_t end) {
+  if (!holds(bytes, start, int64_t{end} - start)) return kDeclined;
+  const uint8_t* data = elementsOf<uint8_t>(bytes);
+  for (uint64_t word = 0; end - start >= 8; start += 8) {
+    std::memcpy(&word, data + start, sizeof word);
+    crc = _mm_crc32_u64(crc, word);
+  }
+  for (; start < end; ++start) crc = _mm_crc32_u8(crc, data[start]);
+  return crc;
 }
 
 // `Unit` is how many of the target's elements make a character.
@@ -158,6 +194,8 @@ std::span<const LibraryHelper> libraryHelpers() {
       {"java/lang/StringCoding", "hasNegatives", "([BII)Z", entry(hasNegatives)},
       {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", entry(narrow<0xff80>)},
       {"java/lang/StringLatin1", "indexOf", "([BII)I", entry(indexOfByte)},
+      {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", entry(indexOfBytes)},
+      {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", entry(updateCrc32c)},
       {"java/lang/StringLatin1", "inflate", "([BI[CII)V", entry(inflate<1>)},
       {"java/lang/StringLatin1", "inflate", "([BI[BII)V", entry(inflate<2>)},
       {"java/lang/StringUTF16", "compress", "([CI[BII)I", entry(compress)},

@@ -9,7 +9,7 @@
 #include "jit/runtime/logs.h"
 #include "port/file.h"
 #include "port/thread.h"
-#include "port/time.h"
+
 #include "vm/classes/loader.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
@@ -211,7 +211,7 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
 void Tiering::compile(vm::Thread& thread, const Task& task) {
   MethodProfile& profile = *task.profile;
   const auto [tier, loopBci] = task.request;
-  const int64_t start = port::monotonicNanos();
+  const int64_t start = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
   shapes_.trim(std::exchange(hasUnloaded_, false));
   Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
   compilation.dependOn(*profile.method.holder);
@@ -232,7 +232,7 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
     hooks::Hooks::fire(hooks::CompilationEnded{
         compilationCount_, name, static_cast<int>(tier), loopBci, profile.method.codeLength,
         compilation.inlinedBytecodes, code != nullptr ? vm::lowAddress(code->code.data()) : 0,
-        code != nullptr ? code->instructionBytes : 0, port::monotonicNanos() - start, code != nullptr ? "" : failure});
+        code != nullptr ? code->instructionBytes : 0, threadNanos() - start, code != nullptr ? "" : failure});
   }
   code_.reclaim(thread, false);
 }

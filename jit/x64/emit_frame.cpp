@@ -300,6 +300,7 @@ void Emitter::emitNode() {
       return emitProfileClass();
     case Op::Poll:
     case Op::CountDown: {
+      if (node->is(Op::Poll) && node->value != 0) return;  // only its state matters
       const Label back = newLabel();
       const Label slow = outOfLine([this, back] {
         if (node_->is(Op::CountDown)) mov(x86::eax, node_->value);

@@ -37,6 +37,8 @@ static asmjit::InstId vectorInstruction(Op op, Access lane) {
       return Row{0, 0, kIdVpabsd, 0, kIdVandps, kIdVandps}[column];
     case Op::Neg:
       return Row{0, 0, 0, 0, kIdVxorps, kIdVxorps}[column];
+    case Op::Convert:
+      return Row{0, 0, 0, 0, kIdVcvtdq2ps, 0}[column];
     case Op::Sqrt:
       return Row{0, 0, 0, 0, kIdVsqrtps, kIdVsqrtpd}[column];
     case Op::Broadcast:

@@ -1,0 +1,107 @@
+// A small counted loop of one block gets a copy in front of it that does several iterations for each test, while that
+// many are left. The loop itself finishes the rest.
+#include <unordered_map>
+
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+
+namespace jit {
+namespace {
+
+constexpr float kLeastTrips = 20;
+
+int copiesFor(const Loop& loop, const CountedLoop& counted) {
+  int size = 0;
+  for (const Node* node : counted.body->nodes()) {
+    if (node->type == Type::Vec || (node->state != nullptr && !node->is(Op::Guard)) || node->is(Op::Call)) return 1;
+    if (!node->is(Op::Pi)) ++size;
+  }
+  if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || size > 24) return 1;
+  return size > 12 ? 2 : 4;
+}
+
+class Unroller {
+ public:
+  Unroller(Graph& graph, const Loop& loop, const CountedLoop& counted)
+      : graph_(graph), loop_(loop), counted_(counted) {}
+
+  void run(int copies) {
+    const List<Node*>& phis = loop_.header->phis;
+    Node* limit = shortenedLimit(graph_, loop_, counted_, copies);
+    Block* header = prependLoop(graph_, loop_);
+    std::vector<Node*> newPhis;
+    for (Node* phi : phis) {
+      Node* added = newPhis.emplace_back(graph_.newPhi(header, phi->type));
+      added->value = 1;
+      graph_.addInput(added, phi->in(0));
+      phi->inputs[0] = copies_[phi] = added;
+    }
+    body_ =
+        closeLoop(graph_, loop_, header, copies_[counted_.counter], limit, loop_.trips / static_cast<float>(copies));
+    std::vector<Node*> next(phis.size());
+    for (int iteration = 0; iteration < copies; ++iteration) {
+      for (Node* node : counted_.body->nodes()) {
+        if (!node->is(Op::Goto)) copies_[node] = duplicate(node, iteration);
+      }
+      for (size_t i = 0; i < phis.size(); ++i) next[i] = copyOf(phis[i]->in(1));
+      for (size_t i = 0; i < phis.size(); ++i) copies_[phis[i]] = next[i];
+    }
+    for (size_t i = 0; i < phis.size(); ++i) graph_.addInput(newPhis[i], next[i]);
+  }
+
+ private:
+  Node* copyOf(Node* value) {
+    const auto found = copies_.find(value);
+    return found != copies_.end() ? found->second : value;
+  }
+
+  FrameState* duplicate(const FrameState* state) {
+    FrameState* copy = graph_.clone(state);
+    copy->caller = nullptr;
+    copy->forEachSlot(graph_.newMark(), [&](Node*& slot) { slot = copyOf(slot); });
+    if (state->caller != nullptr) copy->caller = duplicate(state->caller);
+    return copy;
+  }
+
+  // The first iteration's index is in bounds, so it is not negative and the others can be displacements from it.
+  void shareIndex(const Node* original, Node* access, int iteration) {
+    const std::optional<LinearIndex> index = LinearIndex::of(original->index(), loop_, counted_.counter);
+    if (!index || original->alias == kAnyMemory || std::abs(index->scale * counted_.step) > 4096) return;
+    if (iteration == 0) firstIndexes_[original] = access->in(1);
+    access->inputs[1] = firstIndexes_[original];
+    access->value += iteration * index->scale * counted_.step * (int64_t{1} << access->scale);
+  }
+
+  Node* duplicate(const Node* node, int iteration) {
+    Node* copy = graph_.clone(node);
+    for (size_t i = 0; i < copy->inputCount; ++i) copy->inputs[i] = copyOf(copy->in(i));
+    if (node->state != nullptr) copy->state = duplicate(node->state);
+    if ((node->is(Op::Load) || node->is(Op::Store)) && node->index() != nullptr) shareIndex(node, copy, iteration);
+    Node* folded = fold(graph_, copy);
+    if (folded == copy) body_->insertBefore(body_->last, copy);
+    return folded;
+  }
+
+  Graph& graph_;
+  const Loop& loop_;
+  const CountedLoop& counted_;
+  Block* body_ = nullptr;
+  std::unordered_map<const Node*, Node*> copies_;
+  std::unordered_map<const Node*, Node*> firstIndexes_;
+};
+
+}  // namespace
+
+void unrollLoops(Graph& graph) {
+  bool changed = false;
+  for (const Loop* loop : graph.loops) {
+    const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;
+    const int copies = counted && counted->cond == Cond::Lt ? copiesFor(*loop, *counted) : 1;
+    if (copies == 1) continue;
+    Unroller(graph, *loop, *counted).run(copies);
+    changed = true;
+  }
+  if (changed) graph.analyze();
+}
+
+}  // namespace jit
