@@ -12,6 +12,10 @@ public class CompiledLoops {
     for (int i = 0; i < count; i++) bytes[i] = (byte) ((bytes[i] ^ key) + 1);
   }
 
+  static void halve(float[] to, int[] from, int count) {
+    for (int i = 0; i < count; i++) to[i] = from[i] * 0.5f;
+  }
+
   static int largest(int[] values, int count) {
     int largest = Integer.MIN_VALUE;
     for (int i = 0; i < count; i++) largest = Math.max(largest, values[i]);
@@ -24,6 +28,9 @@ public class CompiledLoops {
     shifted(to, from, count);
     for (int i = count; i-- > 0; ) Check.that(to[i + 1] == from[i] * 3 + 1, "distinct arrays");
     Check.equal(Arrays.stream(from, 0, count).max().orElse(Integer.MIN_VALUE), largest(from, count));
+    float[] halves = new float[count];
+    halve(halves, from, count);
+    for (int i = count; i-- > 0; ) Check.that(halves[i] == from[i] * 0.5f, "ints become floats");
     shifted(from, from, count);
     for (int i = count; i-- > 0; ) Check.that(from[i + 1] == from[i] * 3 + 1, "each element feeds the next");
     byte[] bytes = new byte[count + 1];
@@ -61,6 +68,8 @@ public class CompiledLoops {
       checkLoops(random, round % 150);
       checkCopies(random, round % 150);
       checkProducts(random, round % 150);
+      Check.that(Object.class.getSuperclass() == null && Runnable.class.getSuperclass() == null, "no superclass");
+      Check.equal(Object.class, random.getClass().getSuperclass());
     }
   }
 }

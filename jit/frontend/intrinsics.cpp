@@ -240,9 +240,11 @@ bool Intrinsics::getSuperclass() {
                                       graph_.i32(vm::AccessFlags::kInterface));
   superclass = builder_.select({Cond::Eq, isInterface, graph_.i32(0)}, superclass, graph_.i32(0));
   const Builder::Fork fork = builder_.fork({Cond::Ne, superclass, graph_.i32(0)}, 0.8F);
+  if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.null()});
+  if (fork.ifTrue == nullptr) return true;
   builder_.block = fork.ifTrue;
   Node* mirror = mirrorOf(builder_.emit(Op::Pi, Type::I32, {superclass}));
-  tested_ = {{std::exchange(builder_.block, nullptr), mirror}, {fork.ifFalse, graph_.null()}};
+  tested_.push_back({std::exchange(builder_.block, nullptr), mirror});
   return true;
 }
 

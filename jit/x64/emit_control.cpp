@@ -131,7 +131,8 @@ void Emitter::emitBranch() {
 
 void Emitter::emitGuard() {
   jumpIf(negate(node_->cond), outOfLine([this] { callSlowPath(SlowPath::Deoptimize, vm::SiteKind::Deopt); }));
-  if (options_.stressCountdown == nullptr) return;
+  // A guard on a helper's verdict may fail only if the helper has done nothing.
+  if (options_.stressCountdown == nullptr || (node_->reason == Reason::Intrinsic && node_->in(0)->is(Op::Call))) return;
   dec(x86::ptr_abs(vm::lowAddress(options_.stressCountdown), 4));
   jle(outOfLine([this] {
     callFixed(stubs()[SlowPath::Deoptimize]);

@@ -335,7 +335,7 @@ void Emitter::emitNode() {
     case Op::Deopt:
       return emitDeopt();
     case Op::Convert:
-      return emitConvert();
+      return node->type == Type::Vec ? emitVectorOperation() : emitConvert();
     case Op::Compare:
       return emitThreeWay();
     case Op::Select:
