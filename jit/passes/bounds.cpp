@@ -12,7 +12,7 @@ namespace {
 
 class Predicator {
  public:
-  Predicator(Graph& graph, const Loop& loop, const CountedLoop& counted)
+  Predicator(Graph& graph, const Loop& loop, CountedLoop& counted)
       : graph_(graph),
         loop_(loop),
         counted_(counted),
@@ -21,15 +21,16 @@ class Predicator {
 
   // Returns whether the loop is known to stay within an array.
   bool run() {
+    if (counted_.cond == Cond::Ne && !testForLess()) return false;
     bool isBounded = false;
     for (const Block* block : loop_.blocks) {
       if (!counted_.body->dominates(block)) continue;
       for (Node* node : block->nodes()) {
-        if (!node->is(Op::Guard) || node->cond != Cond::Below || node->type != Type::I32 || !prove(node)) continue;
+        if (!node->is(Op::Guard) || node->type != Type::I32 || !prove(node)) continue;
+        isBounded |= node->cond == Cond::Below;
         node->op = Op::Pi;
         node->inputCount = 1;
         node->state = nullptr;
-        isBounded = true;
       }
     }
     return isBounded;
@@ -45,6 +46,18 @@ class Predicator {
     guard->cond = cond;
     guard->reason = Reason::Hoisted;
     guard->state = state_;
+  }
+
+  // As iterators go: a counter that starts at or below its limit differs from it just while it is less.
+  bool testForLess() {
+    if (state_ == nullptr) return false;
+    require(Cond::Le, counted_.counter->in(0), counted_.limit);
+    Block* tester = counted_.body->predecessors[0];
+    tester->last->cond = tester->successors[0] == counted_.body ? Cond::Lt : Cond::Ge;
+    tester->last->inputs[0] = counted_.counter;
+    tester->last->inputs[1] = counted_.limit;
+    counted_.cond = Cond::Lt;
+    return true;
   }
 
   void findEnds() {
@@ -66,25 +79,26 @@ class Predicator {
   }
 
   bool prove(const Node* guard) {
+    if (guard->cond != Cond::Below && guard->cond != Cond::Lt) return false;
     Node* length = guard->in(1);
     const std::optional<LinearIndex> index = LinearIndex::of(guard->in(0), loop_, counted_.counter);
     if (!index || index->scale == 0 || loop_.defines(length)) return false;
     const bool isWholeArray =
         *index == LinearIndex{1} && counted_.cond == Cond::Lt && counted_.step == 1 && counted_.limit == length->root();
-    if (isWholeArray && rangeOf(counted_.counter->in(0)).low >= 0) return true;
+    if (isWholeArray && (guard->cond == Cond::Lt || rangeOf(counted_.counter->in(0)).low >= 0)) return true;
     if (state_ == nullptr || !std::has_single_bit<uint32_t>(std::abs(counted_.step)) ||
         !runsEveryIteration(loop_, guard->block))
       return false;
     if (first_ == nullptr) findEnds();
     const bool rises = (index->scale > 0) == (counted_.step > 0);
-    require(Cond::Ge, indexAt(*index, rises ? first_ : last_), graph_.i64(0));
+    require(Cond::Ge, indexAt(*index, rises ? first_ : last_), graph_.i64(guard->cond == Cond::Below ? 0 : INT32_MIN));
     if (!isWholeArray) require(Cond::Lt, indexAt(*index, rises ? last_ : first_), wide(length));
     return true;
   }
 
   Graph& graph_;
   const Loop& loop_;
-  const CountedLoop& counted_;
+  CountedLoop& counted_;
   Inserter make_;
   FrameState* state_;
   Node* first_ = nullptr;
@@ -96,7 +110,7 @@ class Predicator {
 void hoistBoundsChecks(Graph& graph) {
   constexpr float kShortLoopTrips = 500;
   for (const Loop* loop : graph.loops) {
-    const std::optional<CountedLoop> counted = CountedLoop::of(*loop);
+    std::optional<CountedLoop> counted = CountedLoop::of(*loop);
     if (!counted) continue;
     const bool isBounded = Predicator(graph, *loop, *counted).run();
     if (!loop->isInnermost || !(isBounded || (loop->trips < kShortLoopTrips && !counted->mayOverflow()))) continue;

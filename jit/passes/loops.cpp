@@ -87,7 +87,8 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
     if (!condition.a->is(Op::Phi) || condition.a->block != loop.header || loop.defines(condition.b)) continue;
     const std::optional<int32_t> step = stepOf(condition.a);
     if (!step) continue;
-    const bool rises = condition.cond == Cond::Lt || condition.cond == Cond::Le;
+    const bool rises =
+        condition.cond == Cond::Lt || condition.cond == Cond::Le || (condition.cond == Cond::Ne && *step == 1);
     const bool falls = condition.cond == Cond::Gt || condition.cond == Cond::Ge;
     if (*step > 0 ? rises : falls)
       return CountedLoop{condition.a, condition.b, condition.cond, *step, block->successors[staysIfTrue ? 0 : 1]};

@@ -31,7 +31,7 @@ bool runsEveryIteration(const Loop& loop, const Block* block);
 struct CountedLoop {
   Node* counter;
   Node* limit;
-  Cond cond;  // Lt or Le for a positive step, Gt or Ge for a negative one
+  Cond cond;  // Lt or Le for a positive step, Gt or Ge for a negative one; or Ne for a step of 1
   int32_t step;
   Block* body;  // where the test has passed
 

@@ -1,5 +1,6 @@
 // Turns split lifetimes into moves, gives out stack slots, and lists the references at each safepoint.
 #include <queue>
+#include <tuple>
 
 #include "jit/x64/allocation.h"
 
@@ -12,20 +13,17 @@ class Resolver {
 
   void run() {
     assignSlots();
-    spillCost_.resize(result_.lifetimes.size());
-    forEachTransition([&](List<Move>&, Lifetime* lifetime, const Interval*, const Interval* to, const Block* where) {
-      if (to->reg < 0) spillCost_[lifetime->value->id] += where->frequency;
+    findTransitions();
+    std::stable_sort(spills_.begin(), spills_.end(), [](const Spill& a, const Spill& b) {
+      return std::tuple(a.lifetime->value->id, a.block->order, a.position) <
+             std::tuple(b.lifetime->value->id, b.block->order, b.position);
     });
-    for (Lifetime* lifetime : result_.lifetimes) {
-      if (lifetime->slot < 0) continue;
-      lifetime->storedAtDefinition =
-          lifetime->pieces[0]->reg < 0 || lifetime->value->block->frequency <= spillCost_[lifetime->value->id] * 1.01F;
+    for (auto first = spills_.begin(); first != spills_.end();) {
+      const auto end =
+          std::find_if(first, spills_.end(), [&](const Spill& each) { return each.lifetime != first->lifetime; });
+      placeStores({first, end});
+      first = end;
     }
-    forEachTransition(
-        [&](List<Move>& moves, Lifetime* lifetime, const Interval* from, const Interval* to, const Block*) {
-          if (to->reg < 0 && lifetime->storedAtDefinition) return;
-          moves.push(arena_, {lifetime->locationOf(from), lifetime->locationOf(to), lifetime->type, nullptr});
-        });
     for (Block* block : graph_.blocks) addPhiMoves(block);
     for (const Lifetime* lifetime : result_.lifetimes) {
       if (lifetime->type == Type::Ref || lifetime->type == Type::Ptr) addRoots(lifetime);
@@ -33,6 +31,46 @@ class Resolver {
   }
 
  private:
+  // A value leaves its register for its slot.
+  struct Spill {
+    Lifetime* lifetime;
+    const Block* block;
+    uint32_t position;
+    List<Move>* moves;
+    Location from;
+  };
+
+  void addTransition(List<Move>& moves, Lifetime* lifetime, const Interval* from, const Interval* to,
+                     const Block* block, uint32_t position) {
+    if (to->reg >= 0)
+      return moves.push(arena_, {lifetime->locationOf(from), lifetime->locationOf(to), lifetime->type, nullptr});
+    if (!lifetime->storedAtDefinition)
+      spills_.push_back({lifetime, block, position, &moves, lifetime->locationOf(from)});
+  }
+
+  // Stores once at the definition, or else at each spill, whichever runs less often. A slot stays good once it is
+  // written, unless it holds a reference that the collector has moved meanwhile.
+  void placeStores(std::span<const Spill> spills) {
+    constexpr size_t kMostCompared = 8;
+    Lifetime* lifetime = spills[0].lifetime;
+    const bool staysGood = lifetime->type != Type::Ref && lifetime->type != Type::Ptr;
+    std::vector<const Spill*> needed;
+    float cost = 0;
+    for (const Spill& spill : spills) {
+      const auto compared =
+          needed.begin() + static_cast<ptrdiff_t>(staysGood ? std::min(needed.size(), kMostCompared) : 0);
+      if (std::any_of(needed.begin(), compared,
+                      [&](const Spill* earlier) { return earlier->block->dominates(spill.block); }))
+        continue;
+      needed.push_back(&spill);
+      cost += spill.block->frequency;
+    }
+    lifetime->storedAtDefinition = lifetime->value->block->frequency <= cost * 1.01F;
+    if (lifetime->storedAtDefinition) return;
+    for (const Spill* spill : needed)
+      spill->moves->push(arena_, {spill->from, Location::onStack(lifetime->slot), lifetime->type, nullptr});
+  }
+
   // Lifetimes come in order of their starts. Those that do not overlap share slots.
   void assignSlots() {
     using Busy = std::pair<uint32_t, int32_t>;
@@ -40,6 +78,7 @@ class Resolver {
     for (Lifetime* lifetime : result_.lifetimes) {
       if (std::none_of(lifetime->pieces.begin(), lifetime->pieces.end(), [](auto* piece) { return piece->reg < 0; }))
         continue;
+      lifetime->storedAtDefinition = lifetime->pieces[0]->reg < 0;
       if (lifetime->type == Type::Vec) {
         lifetime->slot = std::exchange(result_.frameBytes, result_.frameBytes + 32);
         continue;
@@ -54,9 +93,8 @@ class Resolver {
     }
   }
 
-  // Visits each change of place, within blocks and along edges, with the list of moves that it belongs to.
-  template <typename Visit>
-  void forEachTransition(Visit visit) {
+  // Each change of place, within blocks and along edges.
+  void findTransitions() {
     for (Lifetime* lifetime : result_.lifetimes) {
       for (size_t i = 1; i < lifetime->pieces.size(); ++i) {
         const Interval* before = lifetime->pieces[i - 1];
@@ -64,7 +102,8 @@ class Resolver {
         const Block* block = result_.blockAt(piece->from);
         if (before->reg == piece->reg || result_.blocks[block->order].from == piece->from) continue;
         Allocation::Step& step = result_.steps[piece->from / kPositionsPerNode];
-        visit(piece->from % kPositionsPerNode == 0 ? step.moves : step.spills, lifetime, before, piece, block);
+        addTransition(piece->from % kPositionsPerNode == 0 ? step.moves : step.spills, lifetime, before, piece, block,
+                      piece->from);
       }
     }
     for (const Block* block : graph_.blocks) {
@@ -80,7 +119,8 @@ class Resolver {
           const Interval* from = lifetime->pieceAt(leftAt);
           const Interval* to = lifetime->pieceAt(info.from);
           if (from->reg != to->reg)
-            visit(forks ? info.entryMoves : source.exitMoves, lifetime, from, to, forks ? block : predecessor);
+            addTransition(forks ? info.entryMoves : source.exitMoves, lifetime, from, to, forks ? block : predecessor,
+                          forks ? info.from : source.to);
         });
       }
     }
@@ -117,7 +157,7 @@ class Resolver {
   Graph& graph_;
   Arena& arena_;
   Allocation& result_;
-  std::vector<float> spillCost_;
+  std::vector<Spill> spills_;
 };
 
 }  // namespace
