@@ -62,6 +62,17 @@ public class Deoptimization {
     return i;
   }
 
+  static long unboxed(Object box) { return (Long) box + 1; }
+
+  // Inlines a cast that cannot pass, and behind it a field of the wrong type.
+  static long unboxesTheWrongBox(int i) {
+    try {
+      return unboxed(i + 1000);
+    } catch (ClassCastException e) {
+      return -1;
+    }
+  }
+
   static synchronized int failsWhileLocked(int divisor) { return 100 / divisor; }
 
   public static void main(String[] args) throws Throwable {
@@ -91,6 +102,8 @@ public class Deoptimization {
       Check.equal(71 + i, array[69]);
       Check.equal(0, fill(null, i & 1));
     }
+
+    for (int i = 0; i < HOT; i++) Check.that(unboxed(7L) == 8 && unboxesTheWrongBox(i) == -1, "casts");
 
     for (int i = 1; i < HOT; i++) failsWhileLocked(i);
     for (int i = 0; i < 500; i++) Check.thrown(ArithmeticException.class, () -> failsWhileLocked(0));

@@ -91,7 +91,7 @@ class Builder {
   // What may be trusted of a value that is declared with the descriptor in `user`.
   Stamp declaredStamp(const vm::Class& user, std::string_view descriptor);
   Stamp declaredStamp(vm::Class* type);
-  void noteFinalStore(Node* holder, uint32_t offset, Node* value);
+  void noteFinalStore(Node* holder, const vm::Field& field, Node* value);
   void noteBox(Node* box, Node* value);
 
  private:
@@ -106,7 +106,7 @@ class Builder {
     Node* value;
     Block* block;
   };
-  std::unordered_map<uint64_t, FinalStore> finalStores_;  // into objects allocated here, by id and offset
+  std::unordered_map<uint64_t, FinalStore> finalStores_;  // into objects allocated here, by id and field
 };
 
 }  // namespace jit

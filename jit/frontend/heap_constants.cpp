@@ -18,7 +18,10 @@ bool isCallSiteTarget(const vm::Field& field) {
   return field.name->is("target") && field.holder->name->is("java/lang/invoke/CallSite");
 }
 
-uint64_t storeKey(const Node* object, uint32_t offset) { return uint64_t{object->id} << 32 | offset; }
+// Behind a cast that cannot pass, a field of any class may be asked of the object, so its offset is not enough.
+uint64_t storeKey(const Node* object, const vm::Field& field) {
+  return uint64_t{object->id} << 32 | vm::lowAddress(&field);
+}
 
 }  // namespace
 
@@ -76,8 +79,8 @@ Node* Builder::read(vm::Ref<vm::Object> holder, size_t offset, Access access) {
   }
 }
 
-void Builder::noteFinalStore(Node* holder, uint32_t offset, Node* value) {
-  if (isOptimizing() && holder->root()->is(Op::New)) finalStores_[storeKey(holder->root(), offset)] = {value, block};
+void Builder::noteFinalStore(Node* holder, const vm::Field& field, Node* value) {
+  if (isOptimizing() && holder->root()->is(Op::New)) finalStores_[storeKey(holder->root(), field)] = {value, block};
 }
 
 // Whichever way valueOf went, the box holds the value.
@@ -86,12 +89,12 @@ void Builder::noteBox(Node* box, Node* value) {
   const vm::Field* field =
       type != nullptr ? type->declaredField(vm::intern("value"), vm::intern(value->type == Type::I64 ? "J" : "I"))
                       : nullptr;
-  if (field != nullptr && box->is(Op::Phi)) finalStores_[storeKey(box, field->offset)] = {value, block};
+  if (field != nullptr && box->is(Op::Phi)) finalStores_[storeKey(box, *field)] = {value, block};
 }
 
 Node* Builder::foldField(const vm::Field& field, Node* holder) {
   if ((holder->root()->is(Op::New) || holder->root()->is(Op::Phi)) && field.access.isFinal()) {
-    const auto found = finalStores_.find(storeKey(holder->root(), field.offset));
+    const auto found = finalStores_.find(storeKey(holder->root(), field));
     return found != finalStores_.end() && found->second.block->dominates(block) ? found->second.value : nullptr;
   }
   const vm::Ref<vm::Object> object = objectOf(holder);

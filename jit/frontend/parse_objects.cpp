@@ -91,8 +91,7 @@ void Parser::parseField(Code op) {
     // Programs change their own final fields by reflection, and expect to see it.
     if (field->access.isFinal() && (field->isTrustedFinal() || field->holder->loader->isBoot() ||
                                     field->access.hasAny(vm::AccessFlags::kSynthetic)))
-      builder_.noteFinalStore(holder, field->offset,
-                              builder_.isOptimizing() ? builder_.narrow(field->type, value) : value);
+      builder_.noteFinalStore(holder, *field, builder_.isOptimizing() ? builder_.narrow(field->type, value) : value);
     return;
   }
   if (Node* known = builder_.foldField(*field, holder)) return push(known);

@@ -30,7 +30,10 @@ class ValueNumbering {
     for (Block* block : graph_.blocks) {
       if (!isReached[block->order]) continue;
       noteBranchInto(block);
-      for (Node* node : block->nodes()) visit(node);
+      for (Node* node : block->nodes()) {
+        visit(node);
+        if (node == block->last) break;
+      }
       for (const Block* successor : block->successors) isReached[successor->order] = true;
     }
     return changedFlow_;
@@ -64,12 +67,26 @@ class ValueNumbering {
     const Condition condition = conditionOf(guard);
     const std::optional<Facts::Verdict> verdict = facts_.decide(condition, guard->block);
     guard->stamp = refineStamp(condition);
-    if (!verdict || !verdict->holds) return facts_.add(condition, guard->block, guard);
+    if (!verdict) return facts_.add(condition, guard->block, guard);
+    if (!verdict->holds) return endAt(guard);
     if (verdict->witness != nullptr)
       return Graph::replace(guard, guard->type == Type::Ref ? condition.a : verdict->witness);
     guard->op = Op::Pi;
     guard->inputCount = 1;
     guard->state = nullptr;
+  }
+
+  // What follows a guard that always fails is dead, and need not even be well typed.
+  void endAt(Node* guard) {
+    Block* block = guard->block;
+    for (Block* successor : block->successors)
+      Graph::removePredecessor(successor, successor->predecessors.indexOf(block));
+    block->successors.truncate(0);
+    while (block->last != guard) Graph::remove(block->last);
+    guard->op = Op::Deopt;
+    guard->type = Type::Void;
+    guard->inputCount = 0;
+    changedFlow_ = true;
   }
 
   void visitPi(Node* pi) {
