@@ -98,6 +98,12 @@ namespace {
 
 enum ClassProperty : uint8_t { kIsArray, kIsPrimitive, kIsInterface };
 
+// The class itself for an array of primitives, Object[] for one of references, and otherwise null.
+vm::Class* kindOfArray(vm::Class* type) {
+  if (type == nullptr || !type->isArray()) return nullptr;
+  return type->component->isPrimitive() ? type : vm::coreClasses.objectArray;
+}
+
 }  // namespace
 
 const std::unordered_multimap<const vm::Symbol*, Intrinsics::Entry>& Intrinsics::table() {
@@ -336,16 +342,18 @@ bool Intrinsics::allocateInstance() {
 }
 
 bool Intrinsics::arraycopy() {
-  if (!maySpeculate()) {
+  vm::Class* type = kindOfArray(argument(0)->stamp.klass);
+  if (type == nullptr) type = kindOfArray(argument(2)->stamp.klass);
+  if (type == nullptr) {
+    const Parser::Receivers sources = parser_.profileReceivers(arguments_[0]);
+    if (!sources.seen.empty()) type = kindOfArray(sources.seen[0].type);
+  }
+  if (type == nullptr || !maySpeculate()) {
     parser_.callRuntime(entry(copyArray), Type::Void, arguments_, parser_.stateInCall());
     return true;
   }
   Node* source = notNull(0);
   Node* target = notNull(2);
-  vm::Class* type = vm::coreClasses.objectArray;
-  for (vm::Class* known : {source->stamp.klass, target->stamp.klass}) {
-    if (known != nullptr && known->isArray() && known->component->isPrimitive()) type = known;
-  }
   source = require(Cond::InstanceOf, source, builder_.classConstant(*type));
   target = require(Cond::InstanceOf, target, builder_.classConstant(*type));
   const Access access = accessOf(type->elementType());

@@ -179,7 +179,17 @@ void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int
 }
 
 float floatRemainder(float a, float b) { return std::fmod(a, b); }
-double doubleRemainder(double a, double b) { return std::fmod(a, b); }
+
+// Scripting languages keep their integers in doubles, and fmod takes a step for each bit.
+double doubleRemainder(double a, double b) {
+  constexpr double kExact = 0x1p53;
+  if (!(std::abs(a) < kExact && std::abs(b) < kExact)) return std::fmod(a, b);
+  const auto x = static_cast<int64_t>(a);
+  const auto y = static_cast<int64_t>(b);
+  if (y == 0 || static_cast<double>(x) != a || static_cast<double>(y) != b) return std::fmod(a, b);
+  return std::copysign(static_cast<double>(x % y), a);
+}
+
 int32_t identityHashOrZero(Object* object) { return object != nullptr ? gc::identityHash(object) : 0; }
 
 CallResult toCompiledResult(Thread& thread, const vm::Method& method, Slot result) {

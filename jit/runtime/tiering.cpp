@@ -185,6 +185,8 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   if (method.entry != vm::MethodEntry::Leaf && !isCompilable(method, options_)) compilation.failure = "it is excluded";
   if (compilationCount_ > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
   if (compilation.hasStopped()) return nullptr;
+  // Nothing calls a stub before there is compiled code, and a short program has none.
+  if (stubs().interpret == nullptr) generateStubs(runtimeEntries());
   Pipeline pipeline(compilation, statistics_);
   pipeline.parse();
   if (compilation.hasStopped()) return nullptr;
@@ -287,14 +289,13 @@ vm::Compiler* createCompiler(std::string_view text, std::string& error) {
   std::optional<Options> options = parseOptions(text, error);
   if (!options) return nullptr;
   if (!isProcessorSupported()) {
-    error = "the compiler needs a processor with AVX2, BMI2 and FMA; run with -Xint";
-    return nullptr;
+    port::writeError("warning: nothing is compiled, because this processor lacks AVX2, BMI2 or FMA\n");
+    options->limit = 0;
   }
   if (!vm::code_cache::reserve(size_t{1024} * options->codeCacheKilobytes)) {
     error = "cannot reserve the code cache: " + port::lastErrorText();
     return nullptr;
   }
-  generateStubs(runtimeEntries());
   port::installFaultHandler(handleFault);
   startLogs(*options);
   return new Tiering(std::move(*options));
