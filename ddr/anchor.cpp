@@ -2,9 +2,13 @@
 
 // From embedded_blob.s.
 extern "C" const char ddrBlobStart[], ddrBlobEnd[];
+// From the linker, if there are any.
+[[gnu::weak]] extern const port::InspectableGlobal inspectableStart[] asm("__start_vm_inspectable");
+[[gnu::weak]] extern const port::InspectableGlobal inspectableEnd[] asm("__stop_vm_inspectable");
 
 namespace ddr {
 
-constinit Anchor anchor{.blob = ddrBlobStart, .blobEnd = ddrBlobEnd};
+constinit Anchor anchor{
+    .blob = ddrBlobStart, .blobEnd = ddrBlobEnd, .globals = inspectableStart, .globalsEnd = inspectableEnd};
 
 }  // namespace ddr

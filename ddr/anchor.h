@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "port/inspectable.h"
+
 namespace ddr {
 
 // The record that a reader of a core file searches for. The members up to `blob` are laid out as OpenJ9's J9RAS.
@@ -13,6 +15,8 @@ struct Anchor {
   uint32_t length = sizeof(Anchor);
   const char* blob;
   const char* blobEnd;
+  const port::InspectableGlobal* globals;
+  const port::InspectableGlobal* globalsEnd;
 
   std::string_view blobBytes() const { return {blob, blobEnd}; }
 };

@@ -3,6 +3,15 @@ ddr_lib = static_library('ddr', 'blob.cpp', 'dwarf_scanner.cpp',
   dependencies: [fmt_dep, dependency('libdw')],
   override_options: ['optimization=1'])
 ddr_dep = declare_dependency(link_with: ddr_lib, include_directories: root_include, dependencies: fmt_dep)
+# Only the heap's walk needs to be quick, and these are slow to optimise.
+inspector_needs = [ddr_dep, port_dep, dependency('zlib')]
+inspector_walk = static_library('inspector_walk', 'inspect/heap_view.cpp', 'inspect/heap_commands.cpp',
+  dependencies: inspector_needs, override_options: ['debug=false'])
+inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.cpp', 'inspect/commands.cpp',
+  'inspect/frames.cpp', 'inspect/memory.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
+  'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',
+  dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])
+inspector_dep = declare_dependency(link_with: [inspector, inspector_walk], dependencies: inspector_needs)
 ddr_generate = executable('ddr-generate', 'generate.cpp', dependencies: ddr_dep, link_args: fixed_address_link_args)
 
 # One unit that includes every header, compiled with the VM's own flags, has all its layouts at a fraction of the cost

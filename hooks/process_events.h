@@ -9,6 +9,9 @@ struct OutOfMemory {
   std::string_view message;
 };
 
+// On SIGQUIT, in the thread that dispatches signals. Listeners may reach a safepoint.
+struct QuitRequested {};
+
 // Once, after the shutdown hooks and just before the process ends. Other threads may still be running.
 struct VmExiting {
   int status;

@@ -1,4 +1,5 @@
 #include "port/memory.h"
+#include "port/inspectable.h"
 
 #include <malloc.h>
 
@@ -13,12 +14,14 @@ struct Counters {
   std::atomic<int64_t> bytes;
   std::atomic<int64_t> blocks;
 };
+static_assert(sizeof(Counters) == sizeof(MemoryUse), "a core file's reader takes one for the other");
 
-std::array<Counters, kMemoryCategoryCount> counters;
+std::array<Counters, kMemoryCategoryCount> memoryCounters;
+VM_INSPECTABLE(memoryCounters);
 
 void* count(void* block, MemoryCategory category, int64_t sign) {
   if (block == nullptr) return nullptr;
-  Counters& use = counters[static_cast<size_t>(category)];
+  Counters& use = memoryCounters[static_cast<size_t>(category)];
   use.bytes.fetch_add(sign * static_cast<int64_t>(malloc_usable_size(block)), std::memory_order_relaxed);
   use.blocks.fetch_add(sign, std::memory_order_relaxed);
   return block;
@@ -41,7 +44,7 @@ void* reallocate(void* block, size_t bytes, MemoryCategory category) {
 void deallocate(void* block, MemoryCategory category) { std::free(count(block, category, -1)); }
 
 MemoryUse memoryUse(MemoryCategory category) {
-  const Counters& use = counters[static_cast<size_t>(category)];
+  const Counters& use = memoryCounters[static_cast<size_t>(category)];
   return {use.bytes.load(std::memory_order_relaxed), use.blocks.load(std::memory_order_relaxed)};
 }
 

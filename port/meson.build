@@ -1,5 +1,5 @@
 port_lib = static_library('port',
-  'check.cpp', 'file.cpp', 'image_file.cpp', 'library.cpp', 'memory.cpp', 'page_map.cpp',
+  'check.cpp', 'core_file.cpp', 'file.cpp', 'image_file.cpp', 'library.cpp', 'memory.cpp', 'page_map.cpp',
   'signals.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
   'time.cpp', 'virtual_memory.cpp',
   include_directories: root_include,

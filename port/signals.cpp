@@ -21,10 +21,13 @@ std::array<std::atomic<SignalHandler>, NSIG> signalHandlers;
 
 mcontext_t& registersOf(void* machine) { return static_cast<ucontext_t*>(machine)->uc_mcontext; }
 
+std::atomic<SignalHandler> crashHandler;
+
 void onFault(int signal, siginfo_t* info, void* machine) {
   const int savedError = errno;
   SignalContext context(signal, info, machine);
-  if (!faultHandler.load()(context)) {
+  if (FaultHandler handler = faultHandler; handler == nullptr || !handler(context)) {
+    if (SignalHandler report = crashHandler) report(context);
     // Delivered as this handler returns, so the core file shows the instruction that faulted.
     restoreDefaultSignalAction(signal);
     raiseSignal(signal);
@@ -67,6 +70,11 @@ uintptr_t& SignalContext::reg(Register which) {
 
 uint64_t& SignalContext::floatRegister(unsigned index) {
   return reinterpret_cast<uint64_t&>(registersOf(machine_).fpregs->_xmm[index]);
+}
+
+void installCrashHandler(SignalHandler handler) {
+  crashHandler = handler;
+  installFaultHandler(faultHandler);
 }
 
 void installFaultHandler(FaultHandler handler) {

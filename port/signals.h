@@ -38,6 +38,9 @@ using FaultHandler = bool (*)(SignalContext&);
 // For SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP, in every thread. It runs on the thread's SignalStack if it has one.
 void installFaultHandler(FaultHandler handler);
 
+// Runs when no fault handler has resumed the thread, before the signal ends the process.
+void installCrashHandler(void (*handler)(SignalContext&));
+
 // While it exists, the thread that made it can handle a fault even when its own stack is full.
 class SignalStack {
  public:

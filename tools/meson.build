@@ -1,4 +1,4 @@
-executable('vm-ddr', 'vm_ddr.cpp', dependencies: [ddr_dep, port_dep], link_args: fixed_address_link_args)
+executable('vm-ddr', 'vm_ddr.cpp', dependencies: inspector_dep, link_args: fixed_address_link_args)
 
 executable('vm-gclog', 'vm_gclog.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args)
 executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args)

@@ -8,6 +8,7 @@ subdir('interpreter')
 subdir('code')
 subdir('jdk')
 subdir('jni')
+subdir('dump')
 subdir('snapshot')
 subdir('launcher')
 

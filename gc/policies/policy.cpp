@@ -1,8 +1,13 @@
 #include "gc/policies/policy.h"
 
+#include "port/inspectable.h"
+
 #include <array>
 
 namespace gc {
+
+constinit port::AddressRange cardTable = port::kCardTableRange;
+VM_INSPECTABLE(cardTable);
 namespace {
 
 using hooks::CycleKind;

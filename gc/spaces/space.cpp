@@ -3,13 +3,14 @@
 namespace gc {
 
 Space::Space(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap)
-    : name_(name),
-      reserved_(range),
+    : reserved_(range),
       smallPagedBytes_(smallPagedBytes),
       bitmap_(bitmap),
       committedEnd_(range.start),
       untouchedStart_(range.start),
-      top_(range.start) {}
+      top_(range.start) {
+  std::string_view(name).copy(name_, sizeof(name_) - 1);
+}
 
 Space::~Space() { port::release(memoryAt(reserved_.start), committedEnd_ - reserved_.start); }
 

@@ -52,7 +52,7 @@ class Space {
  private:
   [[nodiscard]] bool commitUpTo(uintptr_t end);
 
-  const char* name_;
+  char name_[16] = {};  // inline, so that it is in core files
   AddressRange reserved_;
   size_t smallPagedBytes_;
   const ObjectBitmap& bitmap_;

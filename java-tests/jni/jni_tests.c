@@ -172,3 +172,8 @@ JNIEXPORT void Java_JniMisuse_commit(JNIEnv* env, jclass type, jint mistake, jin
       (*env)->ReleasePrimitiveArrayCritical(env, array, elements, 0);
   }
 }
+
+JNIEXPORT void JNICALL Java_Dumps_00024Crash_faultIf(JNIEnv* env, jclass type, jboolean isDue) {
+  volatile int* volatile nowhere = NULL;
+  if (isDue) *nowhere = 1;
+}

@@ -5,6 +5,7 @@
 #include "gc/client.h"
 #include "hooks/hooks.h"
 #include "hooks/vm_events.h"
+#include "port/inspectable.h"
 #include "vm/classes/class.h"
 #include "vm/jdk/known.h"
 #include "vm/support/persistent.h"
@@ -18,6 +19,7 @@ constinit port::Mutex listLock;
 constinit port::Mutex subclassLinksLock;
 constinit port::SpinLock rootsLock;
 VM_PERSISTENT Loader* newestLoader = nullptr;
+VM_INSPECTABLE(newestLoader);
 VM_PERSISTENT Loader* theBootLoader = nullptr;
 VM_PERSISTENT ClassCounts counts{};
 

@@ -6,6 +6,7 @@
 #include "gc/client.h"
 #include "port/address_map.h"
 #include "port/check.h"
+#include "port/inspectable.h"
 #include "port/virtual_memory.h"
 
 namespace vm {
@@ -28,7 +29,12 @@ namespace {
 constexpr size_t kSegmentBytes = 64;
 constexpr uintptr_t kStart = port::kCodeCacheRange.start;
 
-CompiledMethod** owners;  // by segment
+CompiledMethod** codeOwners;  // by segment
+VM_INSPECTABLE(codeOwners);
+constinit port::AddressRange firstCodeSegment{kStart, kStart + kSegmentBytes};
+VM_INSPECTABLE(firstCodeSegment);
+constinit port::AddressRange codeRange = port::kCodeCacheRange;
+VM_INSPECTABLE(codeRange);
 uintptr_t top = kStart + kStubBytes;
 uintptr_t limit;
 size_t used;
@@ -41,7 +47,7 @@ std::map<uintptr_t, size_t>& holes() {
 
 void setOwner(std::span<uint8_t> code, CompiledMethod* owner) {
   const size_t first = (reinterpret_cast<uintptr_t>(code.data()) - kStart) / kSegmentBytes;
-  std::fill_n(owners + first, code.size() / kSegmentBytes, owner);
+  std::fill_n(codeOwners + first, code.size() / kSegmentBytes, owner);
 }
 
 uintptr_t take(size_t bytes) {
@@ -60,13 +66,14 @@ uintptr_t take(size_t bytes) {
 
 bool reserve(size_t limitBytes) {
   limit = kStart + std::clamp(limitBytes, kStubBytes, port::kCodeCacheRange.size());
-  if (owners != nullptr) return true;
+  if (codeOwners != nullptr) return true;
   const size_t bytes = port::kCodeCacheRange.size();
   if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute) == nullptr) return false;
   // A short program should not pay for a huge page.
   port::adviseHugePages(reinterpret_cast<void*>(kStart + port::kHugePageSize), bytes - port::kHugePageSize);
-  owners = static_cast<CompiledMethod**>(port::reserve(bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite));
-  return owners != nullptr;
+  codeOwners =
+      static_cast<CompiledMethod**>(port::reserve(bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite));
+  return codeOwners != nullptr;
 }
 
 bool place(CompiledMethod& method, size_t bytes) {
@@ -95,7 +102,8 @@ void release(CompiledMethod& method) {
 }
 
 CompiledMethod* find(uintptr_t pc) {
-  return owners != nullptr && port::kCodeCacheRange.contains(pc) ? owners[(pc - kStart) / kSegmentBytes] : nullptr;
+  return codeOwners != nullptr && port::kCodeCacheRange.contains(pc) ? codeOwners[(pc - kStart) / kSegmentBytes]
+                                                                     : nullptr;
 }
 
 size_t usedBytes() { return used; }

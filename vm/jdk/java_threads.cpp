@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/vm_events.h"
 #include "port/file.h"
@@ -278,6 +279,7 @@ void endJavaThread(Thread& thread) {
   HandleScope scope(thread);
   Handle<Object> self = scope.hold(objectOf(thread));
   Handle<Object> uncaught = scope.hold(thread.takeException());
+  if (uncaught) hooks::Hooks::fire(hooks::ExceptionUncaught{uncaught->type().name->text()});
   if (uncaught && dispatchUncaught.call(thread, self, uncaught).failed()) {
     port::writeError(fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                                  thread.takeException()->type().externalName(), threadName(thread)));

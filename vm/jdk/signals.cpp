@@ -1,5 +1,7 @@
 #include "vm/jdk/signals.h"
 
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
 #include "port/file.h"
 #include "port/signals.h"
 #include "port/system.h"
@@ -40,6 +42,7 @@ void deliver(Thread& thread, int signal) {
   if (isOneOf(signal, {"QUIT"}) && isAttachRequested()) {
     port::writeError("warning: a tool tried to attach, but the attach mechanism is not supported by this VM\n");
   } else if (isOneOf(signal, {"QUIT"})) {
+    hooks::Hooks::fire(hooks::QuitRequested{});
     std::string dump = formatThreadDump(thread);
     SafeRegion writing(thread);
     port::writeOutput(dump);

@@ -69,6 +69,8 @@ constexpr Flag kHonouredFlags[] = {
     {"ClassUnloading", [](Options& o, Value v) { return setSwitch(o.heap.unloadClasses, v); }},
     {"ShowCodeDetailsInExceptionMessages",
      [](Options& o, Value v) { return setSwitch(o.settings.explainNullPointers, v); }},
+    {"HeapDumpOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.dumps.dumpsHeapOnOutOfMemory, v); }},
+    {"HeapDumpPath", [](Options& o, Value v) { return o.dumps.heapDumpPath = v, Problem(); }},
     {"ExitOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.exitsOnOutOfMemory, v); }},
     {"PrintGC", [](Options& o, Value v) { return setSwitch(o.log.lines, v); }},
     {"UseCompiler", [](Options& o, Value v) { return setSwitch(o.interpretsOnly, v, false); }},

@@ -183,6 +183,8 @@ void runMainThread(void* argument) {
   theVm.settings = options.settings;
   jni::isChecking = options.checksJni;
 
+  startDumpAgents(options.dumps);
+
   using hooks::Hooks;
   if (std::exchange(options.log.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
   std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(options.log);

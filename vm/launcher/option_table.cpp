@@ -230,6 +230,7 @@ constexpr Option kExtraOptions[] = {
      setVerification},
     {"-Xbootclasspath/a:", Joined, "PATH", "append folders and jars to the boot class path", DO(appendBootPath(o, v))},
     {"-Xshare:", Joined, "auto|on|off|dump[=FILE]", "start from the snapshot if possible, always or never; or make one", setSharing},
+    {"-Xdump:", Joined, "system|java|heap[:events=E+E,filter=CLASS,file=F,count=N]", "write dumps at gpf, user, uncaught, systhrow or vmstop", DO(applyDumpOption(o.dumps, v))},
     {"-Xrs", Flag, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone", DO(o.process.handlesSignals = false)},
     {"-Xddr:emit=", Joined, "FILE", "write the description of the VM's structures, and exit",
      DO(ask(o, Action::EmitDdr, true, v))},

@@ -5,6 +5,7 @@
 
 #include "gc/settings.h"
 #include "gc/verbose_log.h"
+#include "vm/dump/dump_agents.h"
 #include "vm/jdk/boot_class_path.h"
 #include "vm/jdk/process.h"
 #include "vm/launcher/arguments.h"
@@ -48,6 +49,7 @@ struct Options {
   Settings settings;
   gc::Settings heap;
   gc::LogSettings log;
+  DumpSettings dumps;
   double maxHeapPercent = 0;
   double initialHeapPercent = 0;
   Sharing sharing = Sharing::IfPossible;

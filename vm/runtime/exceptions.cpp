@@ -1,5 +1,6 @@
 #include "vm/runtime/exceptions.h"
 
+#include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "vm/classes/loading.h"
@@ -32,6 +33,7 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   thread.takeException();
   if (coreClasses.throwable == nullptr)
     port::fatal("{} while booting: {}", dotted(type.className), message == nullptr ? "" : *message);
+  hooks::Hooks::fire(hooks::VmThrowing{type.className});
   Class& errorClass = *TRY(loadClass(thread, bootLoader(), intern(type.className)));
   TRY(initializeClass(thread, errorClass));
   static const Symbol* const name = intern("<init>");
@@ -110,9 +112,13 @@ Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class&
                receiver.externalName(), interface.externalName());
 }
 
-Thrown raiseStackOverflow(Thread& thread) { return raiseAssembled(thread, stackOverflowError, {}); }
+Thrown raiseStackOverflow(Thread& thread) {
+  hooks::Hooks::fire(hooks::VmThrowing{"java/lang/StackOverflowError"});
+  return raiseAssembled(thread, stackOverflowError, {});
+}
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
+  hooks::Hooks::fire(hooks::VmThrowing{"java/lang/OutOfMemoryError"});
   hooks::Hooks::fire(hooks::OutOfMemory{message});
   bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
                      acquire(sparesTaken) < kSpareErrors;

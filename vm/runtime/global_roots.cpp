@@ -1,6 +1,7 @@
 #include "vm/runtime/global_roots.h"
 
 #include "gc/client.h"
+#include "port/inspectable.h"
 #include "port/sync.h"
 #include "port/virtual_memory.h"
 
@@ -10,17 +11,20 @@ namespace {
 // One run of addresses, so that a slot's kind is a range check. A free slot holds the next one's address plus one.
 class SlotPool {
  public:
+  explicit constexpr SlotPool(std::span<Object*>& used) : used_(used) {}
+
   Object** add(Object* object) {
     port::LockGuard guard(lock_);
-    if (slots_ == nullptr)
-      slots_ = static_cast<Object**>(port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite));
     Object** slot = firstFree_;
-    if (slot != nullptr)
+    if (slot != nullptr) {
       firstFree_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - 1);
-    else if (slots_ != nullptr && used_ < kCapacity)
-      slot = slots_ + used_++;
-    else
-      port::fatal("more than {} global references are in use", kCapacity);
+    } else {
+      void* start = used_.empty() ? port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite) : used_.data();
+      if (start == nullptr || used_.size() == kCapacity)
+        port::fatal("no room for more than {} global references", used_.size());
+      used_ = {static_cast<Object**>(start), used_.size() + 1};
+      slot = &used_.back();
+    }
     *slot = object;
     return slot;
   }
@@ -32,12 +36,12 @@ class SlotPool {
   }
 
   [[nodiscard]] bool holds(Object* const* slot) const {
-    return slots_ <= slot && slot < slots_ + used_ && !isFree(*slot);
+    return used_.data() <= slot && slot < used_.data() + used_.size() && !isFree(*slot);
   }
 
   void visit(gc::SlotVisitor& visitor) {
-    for (size_t i = 0; i < used_; ++i) {
-      if (!isFree(slots_[i])) visitor.visit(reinterpret_cast<gc::Object*&>(slots_[i]));
+    for (Object*& slot : used_) {
+      if (!isFree(slot)) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
     }
   }
 
@@ -47,13 +51,15 @@ class SlotPool {
   static bool isFree(const Object* value) { return (reinterpret_cast<uintptr_t>(value) & 1) != 0; }
 
   port::SpinLock lock_;
-  Object** slots_ = nullptr;
   Object** firstFree_ = nullptr;
-  size_t used_ = 0;
+  std::span<Object*>& used_;
 };
 
-constinit SlotPool strongSlots;
-constinit SlotPool weakSlots;
+constinit std::span<Object*> globalHandles;
+VM_INSPECTABLE(globalHandles);
+constinit std::span<Object*> weakHandles;
+constinit SlotPool strongSlots(globalHandles);
+constinit SlotPool weakSlots(weakHandles);
 
 }  // namespace
 

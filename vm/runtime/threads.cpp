@@ -4,6 +4,7 @@
 #include <new>
 
 #include "gc/heap.h"
+#include "port/inspectable.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
 #include "vm/jdk/java_threads.h"
@@ -14,6 +15,7 @@
 namespace vm {
 
 Vm theVm;
+VM_INSPECTABLE(theVm);
 
 namespace {
 
@@ -28,6 +30,7 @@ constinit thread_local Thread* currentThread = nullptr;
 constinit port::Mutex listLock;
 constinit Arena threadArena;
 constinit Thread* liveThreads = nullptr;
+VM_INSPECTABLE(liveThreads);
 constinit Thread* spareThreads = nullptr;
 constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
 constinit uint16_t highestLockId = 0;

@@ -1,0 +1,146 @@
+// The stack walk of vm/runtime/stack_walker.cpp, and the stream of vm/code/debug_info.h, read from outside.
+#include <fmt/core.h>
+
+#include "ddr/inspect/runtime_view.h"
+
+namespace ddr {
+namespace {
+
+constexpr size_t kMostFrames = 1'000'000;
+constexpr uint64_t kSlotBytes = 8;
+
+class Stream {
+ public:
+  Stream(const Memory& memory, uint64_t address) : memory_(memory), at_(address) {}
+
+  uint8_t byte() { return memory_.at<uint8_t>(at_++); }
+  uint64_t number() {
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      uint8_t next = byte();
+      value |= uint64_t{next & 0x7fU} << shift;
+      if (next < 0x80) return value;
+    }
+    throw CorruptData(at_);
+  }
+
+ private:
+  const Memory& memory_;
+  uint64_t at_;
+};
+
+class FrameReader {
+ public:
+  explicit FrameReader(const Target& target) : target_(target), memory_(target.memory()) {}
+
+  void readThread(const Value& thread, Report& report) {
+    uint64_t exitSp = thread["exitSp"].number();
+    std::optional<Memory::Registers> registers = memory_.registersOf(static_cast<int>(thread["osId"].number()));
+    report.attempt([&] {
+      if (registers && compiledMethodAt(target_, registers->pc))
+        readCompiledRun(registers->sp - kSlotBytes, registers->pc);
+      else if (exitSp != 0)
+        readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
+    });
+    uint64_t oldest = thread["oldestFrame"].number();
+    if (oldest - thread["frame"].number() > thread["interpreterStackBytes"].number())
+      throw CorruptData(thread["frame"].address());
+    for (Value record = *thread["frame"]; record.address() < oldest; record = record + 1) {
+      bool isReadable = report.attempt([&] { static_cast<void>(record["method"].number()); });
+      if (!isReadable) return;
+      report.attempt([&] { readRecord(record); });
+    }
+  }
+
+  std::vector<JavaFrame> frames;
+
+ private:
+  void readRecord(const Value& record) {
+    if (record["method"].number() == 0) {
+      if (uint64_t exitSp = record["exitSp"].number()) readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
+      return;
+    }
+    Value method = *record["method"];
+    bool hasBegun = record["ip"].number() != 0;
+    JavaFrame frame{method, hasBegun ? static_cast<int>(record["ip"]["bci"].number()) : 0,
+                    method["codeLength"].number() == 0 ? "native" : "interpreted"};
+    uint64_t locals = method[hasBegun ? "maxLocals" : "argumentSlots"].number();
+    uint64_t monitors = hasBegun ? method["decoded"]["monitorSlots"].number() : 0;
+    uint64_t count = locals + monitors + (hasBegun ? method["maxStack"].number() : 0);
+    for (uint64_t i = 0; i < count; ++i) {
+      std::string name = i < locals              ? fmt::format("local {}", i)
+                         : i < locals + monitors ? fmt::format("monitor {}", i - locals)
+                                                 : fmt::format("stack {}", i - locals - monitors);
+      frame.slots.push_back({name, memory_.at<uint64_t>(record["slots"].number() + i * kSlotBytes)});
+    }
+    frames.push_back(frame);
+  }
+
+  void readCompiledRun(uint64_t exitSp, uint64_t pc) {
+    while (std::optional<Value> code = compiledMethodAt(target_, pc)) {
+      if (frames.size() > kMostFrames) throw CorruptData(exitSp);
+      readScopes(*code, exitSp, pc);
+      exitSp += kSlotBytes + (*code)["frameBytes"].number();
+      pc = memory_.at<uint64_t>(exitSp);
+    }
+  }
+
+  // Between two sites, the next one tells the position, but not where the values are.
+  void readScopes(const Value& code, uint64_t exitSp, uint64_t pc) {
+    uint64_t offset = pc - code["code"].elements("U8").first.address();
+    auto [site, count] = code["debugInfo"]["sites_"].elements("vm::Site");
+    for (; count > 0 && site["offset"].number() < offset; --count) site = site + 1;
+    if (count == 0 || site["scope"].number() == 0) return frames.push_back({*code["method"], 0, "compiled"});
+    uint64_t stream = code["debugInfo"]["stream_"].elements("U8").first.address();
+    for (uint64_t chunk = site["scope"].number(); chunk != 0;) {
+      if (frames.size() > kMostFrames) throw CorruptData(stream + chunk);
+      Stream scope(memory_, stream + chunk);
+      Value method = target_.at("vm::Method", scope.number());
+      int bci = static_cast<int>(scope.number());
+      scope.number();  // flags
+      chunk = scope.number();
+      JavaFrame frame{method, bci, chunk == 0 ? "compiled" : "inlined"};
+      for (const char* part : {"local", "stack", "monitor"}) {
+        Stream values(memory_, stream + scope.number());
+        for (uint64_t i = 0, size = site["offset"].number() == offset ? values.number() & 0xffff : 0; i < size; ++i) {
+          frame.slots.push_back({fmt::format("{} {}", part, i), readValue(values, code, exitSp)});
+        }
+      }
+      frames.push_back(frame);
+    }
+  }
+
+  std::optional<uint64_t> readValue(Stream& values, const Value& code, uint64_t exitSp) const {
+    uint8_t tag = values.byte();
+    if (tag == 0) return std::nullopt;
+    uint64_t zigzag = values.number();
+    uint64_t payload = zigzag >> 1 ^ -(zigzag & 1);
+    auto isKind = [&](const char* name) {
+      return uint64_t{tag} >> 3 == target_.constant("vm::ValueLocation::Kind", name);
+    };
+    auto isType = [&](const char* name) { return (tag & 7U) == target_.constant("vm::ValueType", name); };
+    if (isKind("Eliminated")) return std::nullopt;
+    uint64_t saved =
+        exitSp - target_.structure("vm::SavedRegisters").size + target_.offsetOf("vm::SavedRegisters", "values");
+    uint64_t bits = isKind("Register") ? memory_.at<uint64_t>(saved + payload * kSlotBytes)
+                    : isKind("Stack")  ? memory_.at<uint64_t>(exitSp + kSlotBytes + payload)
+                    : isType("Reference")
+                        ? (code["constants"].elements("U32").first + static_cast<int64_t>(payload)).number()
+                        : payload;
+    if (isType("Long") || isType("Double")) return bits;
+    return (bits & UINT32_MAX) << (isType("Reference") ? target_.constant("gc::Constants", "kReferenceShift") : 0);
+  }
+
+  const Target& target_;
+  const Memory& memory_;
+};
+
+}  // namespace
+
+std::vector<JavaFrame> framesOf(const Target& target, const Value& thread, Report& report) {
+  FrameReader reader(target);
+  report.attempt([&] { reader.readThread(thread, report); });
+  return reader.frames;
+}
+
+}  // namespace ddr

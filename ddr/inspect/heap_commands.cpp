@@ -1,0 +1,205 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <deque>
+
+#include "ddr/inspect/commands.h"
+
+namespace ddr {
+namespace {
+
+std::string nameOfSpace(const Target& target, const Value& space) {
+  std::string name = target.memory().bytesAt(space["name_"].address(), 16);
+  return name.substr(0, name.find('\0'));
+}
+
+std::string formatValue(const HeapView& heap, char type, uint64_t bits) {
+  switch (type) {
+    case 'L':
+      return bits == 0 ? "null" : heap.describe(bits);
+    case 'Z':
+      return bits == 0 ? "false" : "true";
+    case 'B':
+      return std::to_string(static_cast<int8_t>(bits));
+    case 'S':
+      return std::to_string(static_cast<int16_t>(bits));
+    case 'I':
+      return std::to_string(static_cast<int32_t>(bits));
+    case 'F':
+      return fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    case 'D':
+      return fmt::format("{}", std::bit_cast<double>(bits));
+    default:
+      return std::to_string(static_cast<int64_t>(bits));
+  }
+}
+
+std::vector<uint64_t> allObjects(const HeapView& heap) {
+  std::vector<uint64_t> objects;
+  heap.forEachObject(
+      [&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) { objects.push_back(object); });
+  std::sort(objects.begin(), objects.end());
+  return objects;
+}
+
+// Any slot of a frame that holds an object's address counts, so a dead slot may pass for a root.
+void forEachRoot(const Invocation& call, const HeapView& heap,
+                 const std::function<void(uint64_t, const std::string&)>& visit) {
+  const Memory& memory = call.target.memory();
+  for (const Value& loader : allLoaders(call.target, call.report)) {
+    if (loader["isPermanent"].number() == 0) continue;
+    for (const Value& block : linkedList(loader["rootBlocks"], "next", call.report)) {
+      for (uint64_t i = 0; i < block["used"].number(); ++i)
+        visit(heap.referenceAt((block + 1).address() + i * sizeof(uint32_t)), "loader " + hex(loader.address()));
+    }
+  }
+  auto [global, count] = call.target.global("globalHandles", "std::span").elements("void*");
+  for (size_t i = 0; i < count; ++i) visit((global + static_cast<int64_t>(i)).number(), "global reference");
+  for (const Value& thread : allThreads(call.target, call.report)) {
+    call.report.attempt([&] {
+      std::string name = "thread " + heap.threadName(thread);
+      for (const char* field : {"javaThread", "pendingException"}) visit(thread[field].number(), name);
+      for (uint64_t handle = thread["handleBase"].number(); handle < thread["handleTop"].number(); handle += 8)
+        visit(memory.at<uint64_t>(handle), name);
+      for (const JavaFrame& frame : framesOf(call.target, thread, call.report)) {
+        for (const FrameSlot& slot : frame.slots)
+          visit(slot.bits.value_or(0),
+                fmt::format("{}, {} of {}", name, slot.name, methodName(call.target, frame.method)));
+      }
+    });
+  }
+}
+
+}  // namespace
+
+void showRegions(const Invocation& call) {
+  for (const Value& space : HeapView(call.target, call.report).spaces()) {
+    call.report.attempt([&] {
+      uint64_t start = space["reserved_"]["start"].number();
+      call.report.add({{"space", nameOfSpace(call.target, space)},
+                       {"start", hex(start)},
+                       {"top", hex(space["top_"].number())},
+                       {"bytes", space["top_"].number() - start},
+                       {"capacity", space["capacity_"].number()}});
+    });
+  }
+}
+
+void showCardTable(const Invocation& call) {
+  uint64_t table = call.target.global("cardTable", "port::AddressRange")["start"].number();
+  uint64_t shift = call.target.constant("gc::Constants", "kCardShift");
+  for (const Value& space : HeapView(call.target, call.report).spaces()) {
+    // Cards are marked everywhere, but count only here.
+    if (nameOfSpace(call.target, space) != "tenure") continue;
+    uint64_t end = space["top_"].number() >> shift;
+    for (uint64_t card = space["reserved_"]["start"].number() >> shift; card < end; ++card) {
+      uint64_t first = card;
+      while (card < end && call.target.memory().at<uint8_t>(table + card) != 0) ++card;
+      if (card > first)
+        call.report.add({{"dirty", hex(first << shift)}, {"end", hex(card << shift)}, {"cards", card - first}});
+    }
+  }
+}
+
+void showHistogram(const Invocation& call) {
+  struct Tally {
+    const HeapView::Type* type;
+    uint64_t instances;
+    uint64_t bytes;
+  };
+  HeapView heap(call.target, call.report);
+  std::unordered_map<const HeapView::Type*, Tally> tallies;
+  Tally* recent = nullptr;
+  heap.forEachObject([&](uint64_t /*object*/, const HeapView::Type& type, uint64_t bytes) {
+    if (recent == nullptr || recent->type != &type) recent = &tallies[&type];
+    *recent = {&type, recent->instances + 1, recent->bytes + bytes};
+  });
+  std::vector<Tally> rows;
+  for (auto [type, tally] : tallies) {
+    if (call.selects(type->name)) rows.push_back(tally);
+  }
+  std::sort(rows.begin(), rows.end(), [](const Tally& a, const Tally& b) {
+    return std::tie(b.bytes, a.type->name) < std::tie(a.bytes, b.type->name);
+  });
+  for (const Tally& row : rows)
+    call.report.add({{"instances", row.instances}, {"bytes", row.bytes}, {"class", row.type->name}});
+}
+
+void showObject(const Invocation& call) {
+  constexpr size_t kElementsShown = 100;
+  uint64_t object = call.addressArgument();
+  HeapView heap(call.target, call.report);
+  Value header = call.target.at("gc::Array", object);
+  std::vector<Cell> cells{{"object", heap.describe(object)},
+                          {"bytes", heap.sizeOf(object, heap.typeOf(object))},
+                          {"flags", hex(header["flags"].number())},
+                          {"lock-owner", header["lockOwner"].number()}};
+  if (heap.typeOf(object).isArray) cells.emplace_back("length", header["length"].number());
+  call.report.add(cells);
+  for (const HeapView::JavaField& field : heap.fieldsOf(object, kElementsShown)) {
+    call.report.add({{"field", field.name},
+                     {"offset", field.offset},
+                     {"value", formatValue(heap, field.type, heap.valueOf(object, field))}},
+                    1);
+  }
+}
+
+void findRootPath(const Invocation& call) {
+  struct Step {
+    uint64_t holder;  // 0 for a root
+    uint64_t offset;  // or an index of the roots' names
+  };
+  uint64_t wanted = call.addressArgument();
+  HeapView heap(call.target, call.report);
+  std::vector<uint64_t> objects = allObjects(heap);
+  std::unordered_map<uint64_t, Step> steps;
+  std::deque<uint64_t> queue;
+  std::vector<std::string> rootNames;
+  auto reach = [&](uint64_t object, Step step) {
+    bool isNew = std::binary_search(objects.begin(), objects.end(), object) && steps.emplace(object, step).second;
+    if (isNew) queue.push_back(object);
+    return isNew;
+  };
+  call.report.attempt([&] {
+    forEachRoot(call, heap, [&](uint64_t object, const std::string& name) {
+      if (reach(object, {0, rootNames.size()})) rootNames.push_back(name);
+    });
+  });
+  for (; !queue.empty() && !steps.contains(wanted); queue.pop_front()) {
+    uint64_t holder = queue.front();
+    call.report.attempt([&] {
+      heap.forEachReference(holder, [&](uint64_t offset, uint64_t referent) { reach(referent, {holder, offset}); });
+    });
+  }
+  if (!steps.contains(wanted)) return call.report.add({{"root", "none"}});
+  std::deque<uint64_t> path{wanted};
+  while (steps[path.front()].holder != 0) path.push_front(steps[path.front()].holder);
+  for (uint64_t object : path) {
+    Step step = steps[object];
+    if (step.holder == 0)
+      call.report.add({{"root", rootNames[step.offset]}, {"object", heap.describe(object)}});
+    else
+      call.report.add({{"field", heap.slotName(step.holder, step.offset)}, {"object", heap.describe(object)}}, 1);
+  }
+}
+
+void checkHeap(const Invocation& call) {
+  HeapView heap(call.target, call.report);
+  std::vector<uint64_t> objects = allObjects(heap);
+  uint64_t faults = 0;
+  for (uint64_t object : objects) {
+    call.report.attempt([&] {
+      heap.forEachReference(object, [&](uint64_t offset, uint64_t referent) {
+        if (std::binary_search(objects.begin(), objects.end(), referent)) return;
+        ++faults;
+        call.report.add({{"holder", heap.describe(object)},
+                         {"field", heap.slotName(object, offset)},
+                         {"bad-reference", hex(referent)}});
+      });
+    });
+  }
+  call.report.add({{"objects", objects.size()}, {"bad-references", faults}});
+}
+
+}  // namespace ddr

@@ -1,0 +1,235 @@
+#include "ddr/inspect/heap_view.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace ddr {
+namespace {
+
+constexpr uint64_t kAlignment = 8;
+constexpr uint64_t kReferenceBytes = 4;
+
+uint64_t aligned(uint64_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
+
+uint64_t bytesOf(char type) {
+  return type == 'Z' || type == 'B' ? 1 : type == 'C' || type == 'S' ? 2 : type == 'J' || type == 'D' ? 8 : 4;
+}
+
+}  // namespace
+
+HeapView::HeapView(const Target& target, Report& report)
+    : target_(target),
+      memory_(target.memory()),
+      report_(report),
+      referenceShift_(target.constant("gc::Constants", "kReferenceShift")),
+      shapeOffset_(target.offsetOf("gc::Object", "shapeAddress")),
+      flagsOffset_(target.offsetOf("gc::Object", "flags")),
+      lengthOffset_(target.offsetOf("gc::Array", "length")),
+      elementsOffset_(target.constant("gc::Array", "kElementsOffset")),
+      hashStoredFlag_(target.constant("gc::Constants", "kHashStoredFlag")) {
+  for (const Value& type : allClasses(target, report)) {
+    report.attempt([&] {
+      std::string kind = type["kind"].enumName();
+      Type known{type.address(),
+                 className(target, type),
+                 kind.ends_with("Array"),
+                 kind == "ReferenceArray",
+                 kind == "Extensible",
+                 static_cast<unsigned>(type["elementShift"].number() & 3),
+                 type["instanceSize"].number()};
+      known.referenceOffsets.resize(type["referenceCount"].number() & 0xfffff);
+      memory_.read(type["referenceOffsets"].number(), known.referenceOffsets.data(),
+                   known.referenceOffsets.size() * sizeof(uint32_t));
+      if (known.instanceSize >= kAlignment) types_[type.address()] = known;
+    });
+  }
+  for (const Value& thread : allThreads(target, report)) {
+    report.attempt([&] { unusedBuffers_[thread["top"].number()] = thread["reservedEnd"].number(); });
+  }
+}
+
+std::vector<Value> HeapView::spaces() const {
+  std::vector<Value> spaces;
+  for (const Value& pointer :
+       arrayOf(target_.at("gc::Policy", target_.global("theVm", "vm::Vm")["heap"].number())["spaces_"], "gc::Space*"))
+    spaces.push_back(*pointer);
+  return spaces;
+}
+
+const HeapView::Type* HeapView::typeAt(uint64_t object) const {
+  auto shape = memory_.at<uint32_t>(object + shapeOffset_);
+  if (recentType_ != nullptr && recentType_->address == shape) return recentType_;
+  auto found = types_.find(shape);
+  return found == types_.end() ? nullptr : recentType_ = &found->second;
+}
+
+const HeapView::Type& HeapView::typeOf(uint64_t object) const {
+  const Type* type = typeAt(object);
+  if (type == nullptr) throw CorruptData(object);
+  return *type;
+}
+
+uint64_t HeapView::sizeOf(uint64_t object, const Type& type) const {
+  if (type.isArray)
+    return aligned(elementsOffset_ + (uint64_t{memory_.at<uint32_t>(object + lengthOffset_)} << type.elementShift));
+  uint64_t tail = type.isExtensible ? (target_.at("gc::Tail", object + type.instanceSize) + -1)["bytes"].number() : 0;
+  return aligned(type.instanceSize + tail) +
+         ((memory_.at<uint8_t>(object + flagsOffset_) & hashStoredFlag_) != 0 ? kAlignment : 0);
+}
+
+// Objects follow one another, with zeros between. After damage, the walk looks for the next good header.
+void HeapView::walkRun(uint64_t start, uint64_t end, const Visitor& visit) const {
+  auto gap = unusedBuffers_.lower_bound(start);
+  bool isLost = false;
+  for (uint64_t object = start; object < end;) {
+    if (gap != unusedBuffers_.end() && object >= gap->first) {
+      object = std::max(object, gap++->second);
+      continue;
+    }
+    const Type* type = typeAt(object);
+    uint64_t bytes = type == nullptr ? 0 : sizeOf(object, *type);
+    if (bytes != 0 && bytes <= end - object) {
+      visit(object, *type, bytes);
+      object += bytes;
+      isLost = false;
+      continue;
+    }
+    if (memory_.at<uint64_t>(object) != 0 && !std::exchange(isLost, true))
+      report_.add({{"error", CorruptData(object).what()}});
+    object += kAlignment;
+  }
+}
+
+// A bitmap says where its objects start, except in buffers handed out since the last collection.
+void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
+  constexpr uint64_t kCardBytes = 64 * kAlignment;
+  uint64_t words = space["bitmap_"]["words_"]["entries_"].number();
+  uint64_t firstCard = target_.constant("gc::ObjectBitmap", "kFirstCard");
+  std::map<uint64_t, uint64_t> buffers;
+  for (const Value& run :
+       arrayOf(target_.at("gc::TenureSpace", space.address())["unindexedBuffers_"], "port::AddressRange"))
+    buffers[run["start"].number()] = run["end"].number();
+  for (uint64_t card = space["reserved_"]["start"].number(), top = space["top_"].number(); card < top;
+       card += kCardBytes) {
+    if (!buffers.empty() && buffers.begin()->first <= card) {
+      uint64_t end = card;
+      while (!buffers.empty() && buffers.begin()->first <= end)
+        end = std::max(end, buffers.extract(buffers.begin()).mapped());
+      walkRun(card, end, visit);
+      card = std::max(card, end - kCardBytes);
+      continue;
+    }
+    for (auto word = memory_.at<uint64_t>(words + (card / kCardBytes - firstCard) * 8); word != 0; word &= word - 1) {
+      uint64_t object = card + std::countr_zero(word) * kAlignment;
+      if (const Type* type = typeAt(object))
+        visit(object, *type, sizeOf(object, *type));
+      else
+        report_.add({{"error", CorruptData(object).what()}});
+    }
+  }
+}
+
+void HeapView::forEachObject(const Visitor& visit) const {
+  for (const Value& space : spaces()) {
+    report_.attempt([&] {
+      if (memory_.bytesAt(space["name_"].address(), 6) == "tenure")
+        walkTenure(space, visit);
+      else
+        walkRun(space["reserved_"]["start"].number(), space["top_"].number(), visit);
+    });
+  }
+}
+
+void HeapView::forEachReference(uint64_t object, const std::function<void(uint64_t, uint64_t)>& visit) const {
+  const Type& type = typeOf(object);
+  auto visitSlot = [&](uint64_t offset) {
+    if (uint64_t referent = referenceAt(object + offset)) visit(offset, referent);
+  };
+  for (uint32_t offset : type.referenceOffsets) visitSlot(offset);
+  uint64_t count = type.holdsReferences ? memory_.at<uint32_t>(object + lengthOffset_)
+                   : type.isExtensible
+                       ? (target_.at("gc::Tail", object + type.instanceSize) + -1)["referenceCount"].number()
+                       : 0;
+  for (uint64_t i = 0; i < count; ++i)
+    visitSlot((type.isArray ? elementsOffset_ : type.instanceSize) + i * kReferenceBytes);
+}
+
+void HeapView::addFields(std::vector<JavaField>& fields, const Value& type, bool statics) const {
+  uint64_t staticFlag = target_.constant("vm::AccessFlags", "kStatic");
+  for (const Value& field : arrayOf(type["fields"], "vm::Field")) {
+    if (((field["access"]["bits"].number() & staticFlag) != 0) != statics) continue;
+    fields.push_back(
+        {symbolText(target_, field["name"]), static_cast<char>(field["type"].number()), field["offset"].number()});
+  }
+}
+
+std::vector<HeapView::JavaField> HeapView::fieldsOf(uint64_t object, size_t limit) const {
+  const Type& type = typeOf(object);
+  std::vector<JavaField> fields;
+  for (uint64_t i = 0; type.isArray && i < std::min<uint64_t>(limit, memory_.at<uint32_t>(object + lengthOffset_));
+       ++i) {
+    fields.push_back({fmt::format("[{}]", i), type.holdsReferences ? 'L' : type.name.back(),
+                      elementsOffset_ + (i << type.elementShift)});
+  }
+  Value own = target_.at("vm::Class", type.address);
+  addFields(fields, own, false);
+  for (const Value& above : linkedList(own["superclass"], "superclass", report_)) addFields(fields, above, false);
+  for (size_t i = 0, count = type.isExtensible ? fields.size() : 0; i < count; ++i) {
+    if (fields[i].name == "vmType") addFields(fields, target_.at("vm::Class", valueOf(object, fields[i])), true);
+  }
+  return fields;
+}
+
+std::string HeapView::slotName(uint64_t object, uint64_t offset) const {
+  if (typeOf(object).isArray) return fmt::format("[{}]", (offset - elementsOffset_) / kReferenceBytes);
+  for (const JavaField& candidate : fieldsOf(object)) {
+    if (candidate.offset == offset) return candidate.name;
+  }
+  return fmt::format("+{}", offset);
+}
+
+uint64_t HeapView::valueOf(uint64_t object, const JavaField& field) const {
+  uint64_t bits = 0;
+  memory_.read(object + field.offset, &bits, bytesOf(field.type));
+  return field.type == 'L' ? bits << referenceShift_ : bits;
+}
+
+uint64_t HeapView::field(uint64_t object, std::string_view name) const {
+  for (const JavaField& candidate : fieldsOf(object)) {
+    if (candidate.name == name) return valueOf(object, candidate);
+  }
+  throw CorruptData(object);
+}
+
+std::string HeapView::stringAt(uint64_t string) const {
+  constexpr uint32_t kLongestShown = 400;
+  uint64_t value = field(string, "value");
+  uint64_t width = field(string, "coder") == 0 ? 1 : 2;
+  std::string text;
+  for (uint64_t at = 0; at < std::min(memory_.at<uint32_t>(value + lengthOffset_), kLongestShown); at += width) {
+    unsigned unit = 0;
+    memory_.read(value + elementsOffset_ + at, &unit, width);
+    text += unit < 0x7f ? std::string(1, static_cast<char>(unit)) : fmt::format("\\u{:04x}", unit);
+  }
+  return text;
+}
+
+std::string HeapView::describe(uint64_t bits) const {
+  try {
+    const Type& type = typeOf(bits);
+    if (type.isExtensible)
+      return fmt::format("{:#x} class {}", bits, className(target_, target_.at("vm::Class", field(bits, "vmType"))));
+    return fmt::format("{:#x} {}{}", bits, type.name,
+                       type.name == "java.lang.String" ? " \"" + stringAt(bits) + '"' : "");
+  } catch (const CorruptData&) {
+    return hex(bits);
+  }
+}
+
+std::string HeapView::threadName(const Value& thread) const {
+  uint64_t object = thread["javaThread"].number();
+  return object == 0 ? "(internal)" : stringAt(field(object, "name"));
+}
+
+}  // namespace ddr

@@ -1,0 +1,76 @@
+// The objects of the heap. Offsets are looked up once, since a walk may meet hundreds of millions of objects.
+#pragma once
+
+#include <unordered_map>
+
+#include "ddr/inspect/runtime_view.h"
+
+namespace ddr {
+
+class HeapView {
+ public:
+  struct Type {
+    uint64_t address;
+    std::string name;
+    bool isArray;
+    bool holdsReferences;  // an array of them
+    bool isExtensible;
+    unsigned elementShift;
+    uint64_t instanceSize;
+    std::vector<uint32_t> referenceOffsets;  // the strong ones
+  };
+
+  struct JavaField {
+    std::string name;
+    char type;  // as in a descriptor
+    uint64_t offset;
+  };
+
+  HeapView(const Target& target, Report& report);
+
+  [[nodiscard]] std::vector<Value> spaces() const;
+  // In rising order within each space. Includes dead objects that no collection has found yet.
+  void forEachObject(const std::function<void(uint64_t object, const Type& type, uint64_t bytes)>& visit) const;
+
+  // Null if no object starts there, as far as its header can tell.
+  [[nodiscard]] const Type* typeAt(uint64_t object) const;
+  [[nodiscard]] const Type& typeOf(uint64_t object) const;
+  [[nodiscard]] uint64_t sizeOf(uint64_t object, const Type& type) const;
+  [[nodiscard]] uint64_t referenceAt(uint64_t slot) const {
+    return uint64_t{memory_.at<uint32_t>(slot)} << referenceShift_;
+  }
+  void forEachReference(uint64_t object, const std::function<void(uint64_t offset, uint64_t referent)>& visit) const;
+
+  // Of an instance, or with the statics of a class's mirror; for an array, its first `limit` elements.
+  [[nodiscard]] std::vector<JavaField> fieldsOf(uint64_t object, size_t limit = 0) const;
+  [[nodiscard]] std::string slotName(uint64_t object, uint64_t offset) const;
+  // The bits, with a reference as an address.
+  [[nodiscard]] uint64_t valueOf(uint64_t object, const JavaField& field) const;
+  [[nodiscard]] uint64_t field(uint64_t object, std::string_view name) const;
+  [[nodiscard]] std::string stringAt(uint64_t string) const;
+  // "0x100000010 java.lang.String", or just the number if it is no object.
+  [[nodiscard]] std::string describe(uint64_t bits) const;
+  [[nodiscard]] std::string threadName(const Value& thread) const;
+
+ private:
+  using Visitor = std::function<void(uint64_t, const Type&, uint64_t)>;
+
+  void walkRun(uint64_t start, uint64_t end, const Visitor& visit) const;
+  void walkTenure(const Value& space, const Visitor& visit) const;
+  void addFields(std::vector<JavaField>& fields, const Value& type, bool statics) const;
+
+  const Target& target_;
+  const Memory& memory_;
+  Report& report_;
+  std::unordered_map<uint64_t, Type> types_;
+  mutable const Type* recentType_ = nullptr;
+  std::map<uint64_t, uint64_t> unusedBuffers_;  // from start to end
+  uint64_t referenceShift_;
+  uint64_t shapeOffset_;
+  uint64_t flagsOffset_;
+  uint64_t lengthOffset_;
+  uint64_t elementsOffset_;
+  uint64_t hashStoredFlag_;
+};
+
+}  // namespace ddr

@@ -1,0 +1,73 @@
+// The address space of a dead or living VM.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "port/file.h"
+
+namespace ddr {
+
+// Walks catch this, report it and go on with the next item.
+struct CorruptData : std::runtime_error {
+  explicit CorruptData(uint64_t address);
+};
+
+// Ends one command, or the opening of a core.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Memory {
+ public:
+  struct Region {
+    uint64_t start;
+    uint64_t end;
+    const uint8_t* bytes;  // null in a living process
+    bool isWritable;
+  };
+
+  struct Registers {
+    uint64_t pc;
+    uint64_t sp;
+  };
+
+  static Memory ofCore(const std::string& path);  // plain or gzipped
+  static Memory ofProcess(int process);
+
+  [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
+  [[nodiscard]] std::optional<Registers> registersOf(int threadId) const;
+
+  void read(uint64_t address, void* buffer, size_t bytes) const;
+  [[nodiscard]] std::string bytesAt(uint64_t address, size_t count) const;
+
+  template <typename T>
+  [[nodiscard]] T at(uint64_t address) const {
+    T value;
+    if (recent_.bytes != nullptr && recent_.start <= address && address < recent_.end - sizeof(T)) {
+      std::memcpy(&value, recent_.bytes + (address - recent_.start), sizeof(T));
+    } else {
+      read(address, &value, sizeof(T));
+    }
+    return value;
+  }
+
+ private:
+  void readSegments(std::span<const uint8_t> core);
+  void readNotes(std::span<const uint8_t> notes);
+
+  int process_ = 0;
+  std::optional<port::MappedFile> file_;
+  std::shared_ptr<uint8_t> inflated_;
+  std::vector<Region> regions_;  // rising
+  std::map<int, Registers> registers_;
+  mutable Region recent_{};
+};
+
+}  // namespace ddr

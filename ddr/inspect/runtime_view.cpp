@@ -1,0 +1,96 @@
+#include "ddr/inspect/runtime_view.h"
+
+#include <algorithm>
+#include <set>
+
+namespace ddr {
+
+std::vector<Value> linkedList(const Value& head, std::string_view link, Report& report) {
+  std::vector<Value> items;
+  std::set<uint64_t> seen;
+  report.attempt([&] {
+    for (Value pointer = head; pointer.number() != 0; pointer = pointer[link]) {
+      if (!seen.insert(pointer.number()).second) throw CorruptData(pointer.address());
+      items.push_back(*pointer);
+    }
+  });
+  return items;
+}
+
+std::vector<Value> arrayOf(const Value& spanOrVector, const std::string& elementType) {
+  constexpr size_t kMostMembers = size_t{1} << 17;
+  auto [first, count] = spanOrVector.elements(elementType);
+  if (count > kMostMembers) throw CorruptData(spanOrVector.address());
+  std::vector<Value> items;
+  items.reserve(count);
+  for (size_t i = 0; i < count; ++i) items.push_back(first + static_cast<int64_t>(i));
+  return items;
+}
+
+std::vector<Value> allLoaders(const Target& target, Report& report) {
+  return linkedList(target.global("newestLoader", "vm::Loader*"), "next", report);
+}
+
+std::vector<Value> allClasses(const Target& target, Report& report) {
+  std::vector<Value> classes;
+  for (const Value& loader : allLoaders(target, report)) {
+    std::vector<Value> defined = linkedList(loader["firstDefined"], "nextInLoader", report);
+    classes.insert(classes.end(), defined.begin(), defined.end());
+  }
+  std::reverse(classes.begin(), classes.end());
+  return classes;
+}
+
+std::vector<Value> allThreads(const Target& target, Report& report) {
+  std::vector<Value> threads = linkedList(target.global("liveThreads", "vm::Thread*"), "next", report);
+  std::reverse(threads.begin(), threads.end());
+  return threads;
+}
+
+std::string symbolText(const Target& target, const Value& symbolPointer) {
+  return target.memory().bytesAt((*symbolPointer + 1).address(), symbolPointer["length"].number() & 0x1ffff);
+}
+
+std::string className(const Target& target, const Value& type) {
+  std::string name = symbolText(target, type["name"]);
+  std::replace(name.begin(), name.end(), '/', '.');
+  return name;
+}
+
+std::string methodName(const Target& target, const Value& method) {
+  return className(target, method["holder"]) + '.' + symbolText(target, method["name"]) +
+         symbolText(target, method["descriptor"]);
+}
+
+// The class file itself is in memory, and has the table.
+int lineNumber(const Target& target, const Value& method, int bci) {
+  const Memory& memory = target.memory();
+  auto u2 = [&](uint64_t address) -> int { return __builtin_bswap16(memory.at<uint16_t>(address)); };
+  if (uint64_t original = method["originalBcis"].number()) bci = memory.at<uint16_t>(original + size_t{2} * bci);
+  uint64_t at = method["codeAttributes"]["table"].number();
+  if (at == 0) return -1;
+  Value entries = method["holder"]["pool"]["entries"].elements("vm::ConstantPool::Entry").first;
+  std::pair<int, int> nearest{-1, -1};
+  for (int left = u2(std::exchange(at, at + 2)); left > 0;
+       --left, at += 6 + __builtin_bswap32(memory.at<uint32_t>(at + 2))) {
+    uint64_t name = (entries + u2(at))["data"].number();
+    if (memory.bytesAt(name + 3, u2(name + 1)) != "LineNumberTable") continue;
+    for (uint64_t row = at + 8, end = row + size_t{4} * u2(at + 6); row < end; row += 4) {
+      if (nearest.first < u2(row) && u2(row) <= bci) nearest = {u2(row), u2(row + 2)};
+    }
+  }
+  return nearest.second;
+}
+
+std::optional<Value> compiledMethodAt(const Target& target, uint64_t pc) {
+  uint64_t owners = target.global("codeOwners", "void*").number();
+  Value range = target.global("codeRange", "port::AddressRange");
+  uint64_t start = range["start"].number();
+  if (owners == 0 || pc < start || pc >= range["end"].number()) return std::nullopt;
+  uint64_t segmentBytes =
+      std::max<uint64_t>(target.global("firstCodeSegment", "port::AddressRange")["end"].number() - start, 1);
+  Value owner = target.at("vm::CompiledMethod*", owners) + static_cast<int64_t>((pc - start) / segmentBytes);
+  return owner.number() == 0 ? std::nullopt : std::optional(*owner);
+}
+
+}  // namespace ddr

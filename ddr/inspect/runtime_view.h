@@ -1,0 +1,40 @@
+// The VM's classes, threads and frames, in terms of typed pointers.
+#pragma once
+
+#include "ddr/inspect/report.h"
+#include "ddr/inspect/target.h"
+
+namespace ddr {
+
+// Follows `link` from a pointer. A cycle or a bad pointer is reported, and ends the list.
+std::vector<Value> linkedList(const Value& head, std::string_view link, Report& report);
+std::vector<Value> arrayOf(const Value& spanOrVector, const std::string& elementType);
+
+std::vector<Value> allLoaders(const Target& target, Report& report);
+std::vector<Value> allClasses(const Target& target, Report& report);
+std::vector<Value> allThreads(const Target& target, Report& report);
+
+std::string symbolText(const Target& target, const Value& symbolPointer);
+std::string className(const Target& target, const Value& type);
+std::string methodName(const Target& target, const Value& method);
+// Negative if unknown.
+int lineNumber(const Target& target, const Value& method, int bci);
+// The vm::CompiledMethod whose code holds the address.
+std::optional<Value> compiledMethodAt(const Target& target, uint64_t pc);
+
+struct FrameSlot {
+  std::string name;
+  std::optional<uint64_t> bits;  // nothing if it is dead or has no value in memory
+};
+
+struct JavaFrame {
+  Value method;
+  int bci;
+  const char* kind;  // interpreted, native, compiled or inlined
+  std::vector<FrameSlot> slots;
+};
+
+// Newest first.
+std::vector<JavaFrame> framesOf(const Target& target, const Value& thread, Report& report);
+
+}  // namespace ddr

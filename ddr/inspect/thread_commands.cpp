@@ -1,0 +1,133 @@
+#include <set>
+
+#include "ddr/inspect/commands.h"
+
+namespace ddr {
+namespace {
+
+void showFrames(const Invocation& call, bool withSlots) {
+  HeapView heap(call.target, call.report);
+  for (const Value& thread : allThreads(call.target, call.report)) {
+    std::string name = "?";
+    call.report.attempt([&] { name = heap.threadName(thread); });
+    if (!call.selects(name) && !call.selects(hex(thread.address()))) continue;
+    call.report.add({{"thread", name}, {"address", hex(thread.address())}});
+    for (const JavaFrame& frame : framesOf(call.target, thread, call.report)) {
+      call.report.attempt([&] {
+        std::vector<Cell> cells{
+            {"at", methodName(call.target, frame.method)}, {"bci", frame.bci}, {"kind", frame.kind}};
+        if (int line = lineNumber(call.target, frame.method, frame.bci); line >= 0)
+          cells.insert(cells.begin() + 1, {"line", line});
+        call.report.add(cells, 1);
+      });
+      for (size_t i = 0; withSlots && i < frame.slots.size(); ++i) {
+        call.report.add({{"slot", frame.slots[i].name},
+                         {"value", frame.slots[i].bits ? heap.describe(*frame.slots[i].bits) : "none"}},
+                        2);
+      }
+    }
+  }
+}
+
+// Who owns what, and who waits for it. The owner of a lock is always in the object's header.
+class Locks {
+ public:
+  explicit Locks(const Invocation& call) : heap(call.target, call.report), target_(call.target) {
+    for (const Value& thread : allThreads(call.target, call.report)) {
+      call.report.attempt([&] { threadsById.emplace(thread["lockId"].number(), thread); });
+    }
+  }
+
+  [[nodiscard]] const Value* ownerOf(uint64_t object) const {
+    auto found = threadsById.find(target_.at("gc::Object", object)["lockOwner"].number());
+    return found == threadsById.end() ? nullptr : &found->second;
+  }
+
+  // 0 for none. `how` is blockedOn or waitingOn.
+  static uint64_t objectOf(const Value& thread, const char* how) {
+    return thread[how].number() == 0 ? 0 : thread[how]["object"].number();
+  }
+
+  HeapView heap;
+  std::map<uint64_t, Value> threadsById;
+
+ private:
+  const Target& target_;
+};
+
+}  // namespace
+
+void showThreads(const Invocation& call) {
+  HeapView heap(call.target, call.report);
+  for (const Value& thread : allThreads(call.target, call.report)) {
+    call.report.attempt([&] {
+      std::vector<Cell> cells{{"thread", heap.threadName(thread)},
+                              {"address", hex(thread.address())},
+                              {"tid", thread["osId"].number()},
+                              {"state", thread["state"].enumName()}};
+      uint64_t object = thread["javaThread"].number();
+      for (const Constant& status : call.target.structure("vm::JavaStatus").constants) {
+        if (object != 0 && status.value == heap.field(object, "threadStatus"))
+          cells.emplace_back("status", status.name);
+      }
+      call.report.add(cells);
+    });
+  }
+}
+
+void showStacks(const Invocation& call) { showFrames(call, false); }
+void showStackSlots(const Invocation& call) { showFrames(call, true); }
+
+void showMonitors(const Invocation& call) {
+  Locks locks(call);
+  const Memory& memory = call.target.memory();
+  uint64_t ownerOffset = call.target.offsetOf("gc::Object", "lockOwner");
+  uint64_t flagsOffset = call.target.offsetOf("gc::Object", "flags");
+  uint64_t inflated = call.target.constant("gc::Constants", "kInflatedFlag");
+  locks.heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) {
+    bool isInflated = (memory.at<uint8_t>(object + flagsOffset) & inflated) != 0;
+    if (!isInflated && memory.at<uint16_t>(object + ownerOffset) == 0) return;
+    call.report.attempt([&] {
+      const Value* owner = locks.ownerOf(object);
+      uint64_t entries = owner == nullptr ? 0 : call.target.at("gc::Object", object)["lockRecursions"].number() + 1;
+      call.report.add({{"object", locks.heap.describe(object)},
+                       {"lock", isInflated ? "inflated" : "flat"},
+                       {"owner", owner == nullptr ? "none" : locks.heap.threadName(*owner)},
+                       {"entries", entries}});
+      for (const auto& [id, thread] : locks.threadsById) {
+        if (Locks::objectOf(thread, "blockedOn") == object)
+          call.report.add({{"blocked", locks.heap.threadName(thread)}}, 1);
+        if (Locks::objectOf(thread, "waitingOn") == object)
+          call.report.add({{"waiting", locks.heap.threadName(thread)}}, 1);
+      }
+    });
+  });
+}
+
+void findDeadlock(const Invocation& call) {
+  Locks locks(call);
+  auto blockerOf = [&](const Value* thread) {
+    uint64_t object = Locks::objectOf(*thread, "blockedOn");
+    return object == 0 ? nullptr : locks.ownerOf(object);
+  };
+  std::set<const Value*> explored;
+  uint64_t cycles = 0;
+  for (const auto& [id, first] : locks.threadsById) {
+    call.report.attempt([&, start = &first] {
+      std::set<const Value*> path;
+      const Value* thread = start;
+      for (; thread != nullptr && explored.insert(thread).second; thread = blockerOf(thread)) path.insert(thread);
+      if (!path.contains(thread)) return;
+      call.report.add({{"deadlock", ++cycles}});
+      for (; path.erase(thread) != 0; thread = blockerOf(thread)) {
+        call.report.add({{"thread", locks.heap.threadName(*thread)},
+                         {"wants", locks.heap.describe(Locks::objectOf(*thread, "blockedOn"))},
+                         {"owner", locks.heap.threadName(*blockerOf(thread))}},
+                        1);
+      }
+    });
+  }
+  if (cycles == 0) call.report.add({{"deadlock", "none"}});
+}
+
+}  // namespace ddr

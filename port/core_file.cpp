@@ -1,0 +1,173 @@
+#include "port/core_file.h"
+
+#include <dlfcn.h>
+#include <elf.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/procfs.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+
+#include "port/file.h"
+#include "port/virtual_memory.h"
+
+namespace port {
+namespace {
+
+template <typename T>
+std::string_view bytesOf(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof(value)};
+}
+
+std::string statusNote(SignalContext* context) {
+  elf_prstatus status{};
+  status.pr_pid = currentThreadId();
+  if (context != nullptr) {
+    using enum Register;
+    status.pr_cursig = static_cast<int16_t>(context->signal());
+    user_regs_struct registers{.r15 = context->reg(R15),
+                               .r14 = context->reg(R14),
+                               .r13 = context->reg(R13),
+                               .r12 = context->reg(R12),
+                               .rbp = context->reg(Rbp),
+                               .rbx = context->reg(Rbx),
+                               .r11 = context->reg(R11),
+                               .r10 = context->reg(R10),
+                               .r9 = context->reg(R9),
+                               .r8 = context->reg(R8),
+                               .rax = context->reg(Rax),
+                               .rcx = context->reg(Rcx),
+                               .rdx = context->reg(Rdx),
+                               .rsi = context->reg(Rsi),
+                               .rdi = context->reg(Rdi),
+                               .rip = context->pc(),
+                               .rsp = context->sp()};
+    std::memcpy(status.pr_reg, &registers, sizeof(registers));
+  }
+  constexpr char kOwner[8] = "CORE";
+  return std::string(bytesOf(Elf64_Nhdr{5, sizeof(status), NT_PRSTATUS}))
+      .append(bytesOf(kOwner))
+      .append(bytesOf(status));
+}
+
+// Goes through the kernel, so that a page that has gone meanwhile is a hole and not a fault.
+void copyPages(PrivateFile& file, uint64_t offset, const Mapping& mapping, int pageMap) {
+  constexpr size_t kBatch = 512;
+  constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
+  std::vector<char> buffer(kBatch * kPageSize);
+  for (uintptr_t start = mapping.start; start < mapping.end; start += kBatch * kPageSize) {
+    size_t count = std::min(kBatch, (mapping.end - start) / kPageSize);
+    uint64_t states[kBatch];
+    bool isKnown =
+        mapping.isAnonymous && pread(pageMap, states, count * 8, static_cast<off_t>(start / kPageSize * 8)) > 0;
+    for (size_t first = 0, last = 0; first < count; first = last + 1) {
+      for (last = first; last < count && (!isKnown || (states[last] & kPresentOrSwapped) != 0);) ++last;
+      uintptr_t address = start + first * kPageSize;
+      size_t bytes = (last - first) * kPageSize;
+      if (bytes > 0 && readProcessMemory(getpid(), address, buffer.data(), bytes))
+        file.writeAt(offset + (address - mapping.start), {buffer.data(), bytes});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Mapping> mappingsOf(int process) {
+  std::vector<Mapping> mappings;
+  std::string text = readFile(fmt::format("/proc/{}/maps", process)).value_or("");
+  std::replace(text.begin(), text.end(), '\n', '\0');
+  for (const char* line = text.c_str(); line < text.data() + text.size(); line += std::strlen(line) + 1) {
+    AddressRange range{};
+    char access[5] = {};
+    uint64_t inode = 0;
+    bool isParsed = std::sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %4s %*x %*s %" SCNu64, &range.start, &range.end,
+                                access, &inode) == 4;
+    if (isParsed && access[0] == 'r' && access[3] == 'p') mappings.push_back({range, access[1] == 'w', inode == 0});
+  }
+  return mappings;
+}
+
+bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t bytes) {
+  iovec local{buffer, bytes};
+  iovec remote{reinterpret_cast<void*>(address), bytes};
+  return process_vm_readv(process, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
+}
+
+PrivateFile::PrivateFile(const std::string& path) {
+  unlink(path.c_str());
+  descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  isGood_ = descriptor_ >= 0;
+}
+
+PrivateFile::~PrivateFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void PrivateFile::writeAt(uint64_t offset, std::string_view bytes) {
+  end_ = offset;
+  while (isGood_ && !bytes.empty()) {
+    ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(end_));
+    isGood_ = written > 0;
+    if (!isGood_) return;
+    end_ += written;
+    bytes.remove_prefix(written);
+  }
+}
+
+bool writeCoreFile(const std::string& path, SignalContext* context) {
+  std::vector<Mapping> mappings = mappingsOf(getpid());
+  std::erase_if(mappings, [](const Mapping& mapping) { return !mapping.isWritable; });
+  mappings.resize(std::min<size_t>(mappings.size(), PN_XNUM - 2));
+  Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                    .e_type = ET_CORE,
+                    .e_machine = EM_X86_64,
+                    .e_version = EV_CURRENT,
+                    .e_phoff = sizeof(Elf64_Ehdr),
+                    .e_ehsize = sizeof(Elf64_Ehdr),
+                    .e_phentsize = sizeof(Elf64_Phdr),
+                    .e_phnum = static_cast<uint16_t>(mappings.size() + 1)};
+  std::string note = statusNote(context);
+  uint64_t offset = sizeof(header) + header.e_phnum * sizeof(Elf64_Phdr);
+  std::string front(bytesOf(header));
+  front += bytesOf(Elf64_Phdr{.p_type = PT_NOTE, .p_offset = offset, .p_filesz = note.size(), .p_align = 4});
+  offset = alignUp(offset + note.size(), kPageSize);
+
+  PrivateFile file(path);
+  int pageMap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  for (const Mapping& mapping : mappings) {
+    front +=
+        bytesOf(Elf64_Phdr{PT_LOAD, PF_R | PF_W, offset, mapping.start, 0, mapping.size(), mapping.size(), kPageSize});
+    if (file.isGood()) copyPages(file, offset, mapping, pageMap);
+    offset += mapping.size();
+  }
+  close(pageMap);
+  file.writeAt(offset, {"", 1});  // so that a last hole is part of the file
+  file.writeAt(0, front + note);
+  return file.isGood();
+}
+
+std::string describeNativeStack(uintptr_t fromPc) {
+  void* frames[48];
+  void** end = frames + backtrace(frames, std::size(frames));
+  void** first = std::find(frames, end, reinterpret_cast<void*>(fromPc));
+  std::string text;
+  for (void** frame = first == end ? frames : first; frame < end; ++frame) {
+    Dl_info place{};
+    auto pc = reinterpret_cast<uintptr_t>(*frame);
+    text += fmt::format("  {:#x}", pc);
+    if (dladdr(*frame, &place) != 0) {
+      text += fmt::format(" {}+{:#x} {}", place.dli_fname, pc - reinterpret_cast<uintptr_t>(place.dli_fbase),
+                          place.dli_sname == nullptr ? "" : place.dli_sname);
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace port

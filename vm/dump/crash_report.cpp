@@ -1,0 +1,42 @@
+#include "vm/dump/crash_report.h"
+
+#include "vm/classes/class.h"
+#include "vm/code/code_cache.h"
+#include "vm/jdk/java_threads.h"
+#include "vm/runtime/stack_walker.h"
+
+namespace vm {
+
+std::string describeFault(port::SignalContext& context) {
+  constexpr const char* kNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
+                                    "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
+  std::string text = fmt::format("\nThe VM has crashed: SIG{} at pc {:#x}, address {:#x}\n",
+                                 port::signalName(context.signal()), context.pc(), context.faultAddress());
+  for (int i = 0; i < 16; ++i) {
+    text += fmt::format("  {:>3} {:016x}{}", kNames[i], context.reg(static_cast<port::Register>(i)),
+                        i % 4 == 3 ? "\n" : "");
+  }
+  return text;
+}
+
+std::string describeJavaStack(port::SignalContext& context) {
+  constexpr int kMostFrames = 40;
+  Thread* thread = Thread::currentOrNull();
+  if (thread == nullptr) return "It is not a thread of the VM.\n";
+  std::string text = fmt::format("Java stack of \"{}\":\n", threadName(*thread));
+  // Compiled code that has not called out leaves no account of where it is, so the walk begins at its caller.
+  if (const CompiledMethod* code = code_cache::find(context.pc())) {
+    text += fmt::format("  in the compiled code of {}\n", code->method->qualifiedName());
+    thread->exitSp = context.sp() + code->frameBytes;
+  }
+  int frames = 0;
+  walkStack(*thread, [&](const Activation& frame) {
+    int line = frame.method->lineNumber(frame.bci);
+    text += fmt::format("  at {}{}{}\n", frame.method->qualifiedName(), line < 0 ? "" : fmt::format(" line {}", line),
+                        frame.isCompiled ? " (compiled)" : "");
+    return ++frames < kMostFrames ? Walk::Continue : Walk::Stop;
+  });
+  return text;
+}
+
+}  // namespace vm

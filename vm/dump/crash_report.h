@@ -1,0 +1,14 @@
+// What is printed when the process faults.
+#pragma once
+
+#include <string>
+
+#include "port/signals.h"
+
+namespace vm {
+
+std::string describeFault(port::SignalContext& context);
+// May itself fault, if the stack is damaged.
+std::string describeJavaStack(port::SignalContext& context);
+
+}  // namespace vm

@@ -1,0 +1,178 @@
+#include "vm/dump/dump_agents.h"
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+
+#include "gc/heap.h"
+#include "hooks/exception_events.h"
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "port/core_file.h"
+#include "port/file.h"
+#include "port/system.h"
+#include "vm/classes/class.h"
+#include "vm/dump/crash_report.h"
+#include "vm/dump/hprof.h"
+#include "vm/jdk/thread_dump.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+using Kind = DumpAgent::Kind;
+using hooks::Hooks;
+
+constexpr std::string_view kKindNames[] = {"system", "java", "heap"};
+constexpr std::string_view kEventNames[] = {"gpf", "user", "uncaught", "systhrow", "vmstop"};  // by bit
+constexpr const char* kDefaultFiles[] = {"core.%pid.%seq.dmp", "javacore.%pid.%seq.txt", "heapdump.%pid.%seq.hprof"};
+
+std::vector<DumpAgent>* agents = nullptr;
+int dumpsBegun = 0;
+
+std::string_view takeUntil(std::string_view& text, char separator) {
+  std::string_view part = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(part.size() + 1, text.size()));
+  return part;
+}
+
+// Names joined by +, as bits; 0 if one is unknown.
+uint8_t bitsOf(std::string_view text, std::span<const std::string_view> names) {
+  uint8_t bits = 0;
+  while (!text.empty()) {
+    auto found = std::find(names.begin(), names.end(), takeUntil(text, '+'));
+    if (found == names.end()) return 0;
+    bits |= 1 << (found - names.begin());
+  }
+  return bits;
+}
+
+std::string applySetting(DumpAgent& agent, std::string_view name, std::string_view value) {
+  if (name == "events") {
+    agent.events = bitsOf(value, kEventNames);
+    return agent.events != 0 ? "" : "the events are gpf, user, uncaught, systhrow and vmstop, joined by +";
+  }
+  if (name == "count") {
+    auto [end, error] = std::from_chars(value.begin(), value.end(), agent.dumpsLeft);
+    return error == std::errc() && end == value.end() && agent.dumpsLeft > 0 ? "" : "count takes a positive number";
+  }
+  if (name != "file" && name != "filter") return fmt::format("'{}' is not one of events, filter, file and count", name);
+  (name == "file" ? agent.file : agent.filter) = name == "file" ? std::string(value) : slashed(value);
+  return {};
+}
+
+// Takes one of the agent's dumps, and gives its file.
+std::optional<std::string> claim(DumpAgent& agent, uint8_t event, std::string_view className) {
+  std::string_view filter = agent.filter;
+  bool passes =
+      filter.empty() || className.empty() ||
+      (filter.ends_with('*') ? className.starts_with(filter.substr(0, filter.size() - 1)) : className == filter);
+  if ((agent.events & event) == 0 || !passes || acquire(agent.dumpsLeft) <= 0 ||
+      __atomic_fetch_sub(&agent.dumpsLeft, 1, __ATOMIC_RELAXED) <= 0)
+    return std::nullopt;
+  std::string path = agent.file.empty() ? kDefaultFiles[static_cast<int>(agent.kind)] : agent.file;
+  const std::pair<std::string_view, int> tokens[] = {{"%pid", port::processId()},
+                                                     {"%seq", __atomic_add_fetch(&dumpsBegun, 1, __ATOMIC_RELAXED)}};
+  for (auto [token, value] : tokens) {
+    for (size_t at = 0; (at = path.find(token)) != std::string::npos;)
+      path.replace(at, token.size(), std::to_string(value));
+  }
+  return path;
+}
+
+void announce(Kind kind, const std::string& path, bool isWritten) {
+  std::string_view name = kKindNames[static_cast<int>(kind)];
+  port::writeError(
+      isWritten ? fmt::format("The {} dump is in {}\n", name, path)
+                : fmt::format("warning: cannot write the {} dump to {}: {}\n", name, path, port::lastErrorText()));
+}
+
+bool writeDump(Thread& thread, Kind kind, const std::string& path) {
+  if (kind == Kind::Java) {
+    std::string text = formatThreadDump(thread);
+    port::PrivateFile file(path);
+    file.append(text);
+    return file.isGood();
+  }
+  if (kind == Kind::Heap) theVm.heap->collect(thread, gc::CollectionReason::Dump);
+  StoppedWorld stopped(thread);
+  return kind == Kind::Heap ? writeHprof(path) : port::writeCoreFile(path, nullptr);
+}
+
+void onEvent(uint8_t event, std::string_view className = {}) {
+  Thread* thread = Thread::currentOrNull();
+  for (DumpAgent& agent : *agents) {
+    std::optional<std::string> path = thread == nullptr ? std::nullopt : claim(agent, event, className);
+    if (!path) continue;
+    RunningRegion running(*thread);
+    announce(agent.kind, *path, writeDump(*thread, agent.kind, *path));
+  }
+}
+
+// The VM's state cannot be trusted now, so only a system dump is taken, and first.
+void onCrash(port::SignalContext& context) {
+  static constinit port::Mutex firstCrash;
+  firstCrash.lock();
+  port::writeError(describeFault(context));
+  for (DumpAgent& agent : *agents) {
+    std::optional<std::string> path = agent.kind == Kind::System ? claim(agent, DumpAgent::kFault, {}) : std::nullopt;
+    if (!path) continue;
+    bool isWritten = port::writeCoreFile(*path, &context);
+    announce(agent.kind, *path, isWritten);
+    if (isWritten) port::writeError(fmt::format("To look into it, run: vm-ddr inspect {} stack\n", *path));
+  }
+  port::writeError(describeJavaStack(context));
+  port::writeError("Native stack:\n" + port::describeNativeStack(context.pc()));
+}
+
+template <typename Event, typename Listener>
+void listenFor(uint8_t event, Listener listener) {
+  bool isWanted =
+      std::any_of(agents->begin(), agents->end(), [&](const DumpAgent& agent) { return (agent.events & event) != 0; });
+  // For the life of the process.
+  if (isWanted) new hooks::Subscription(Hooks::on<Event>(listener));
+}
+
+}  // namespace
+
+std::string applyDumpOption(DumpSettings& settings, std::string_view text) {
+  if (text == "none") return settings.agents.clear(), "";
+  uint8_t kinds = bitsOf(takeUntil(text, ':'), kKindNames);
+  if (kinds == 0) return "it takes none, or any of system, java and heap joined by +";
+  DumpAgent agent{.events = DumpAgent::kQuitSignal};
+  while (!text.empty()) {
+    std::string_view value = takeUntil(text, ',');
+    std::string_view name = takeUntil(value, '=');
+    if (std::string problem = applySetting(agent, name, value); !problem.empty()) return problem;
+  }
+  if ((agent.events & DumpAgent::kFault) != 0) {
+    if (kinds != 1) return "only a system dump can be taken at gpf";
+    for (DumpAgent& earlier : settings.agents) earlier.events &= ~DumpAgent::kFault;
+  }
+  if (!agent.file.empty() && !std::has_single_bit(kinds) && agent.file.find("%seq") == std::string::npos)
+    return "several dumps need %seq in the file's name";
+  for (Kind kind : {Kind::System, Kind::Java, Kind::Heap}) {
+    agent.kind = kind;
+    if ((kinds >> static_cast<int>(kind) & 1) != 0) settings.agents.push_back(agent);
+  }
+  return {};
+}
+
+void startDumpAgents(DumpSettings settings) {
+  if (settings.dumpsHeapOnOutOfMemory) {
+    std::string path = settings.heapDumpPath;
+    if (path.empty() || port::isDirectory(path)) path += path.empty() ? "java_pid%pid.hprof" : "/java_pid%pid.hprof";
+    settings.agents.push_back({Kind::Heap, DumpAgent::kVmThrow, "java/lang/OutOfMemoryError", path, 1});
+  }
+  agents = new std::vector(std::move(settings.agents));
+  port::installCrashHandler(onCrash);
+  listenFor<hooks::QuitRequested>(DumpAgent::kQuitSignal, [](const auto&) { onEvent(DumpAgent::kQuitSignal); });
+  listenFor<hooks::VmExiting>(DumpAgent::kVmStop, [](const auto&) { onEvent(DumpAgent::kVmStop); });
+  listenFor<hooks::ExceptionUncaught>(DumpAgent::kUncaught,
+                                      [](const auto& event) { onEvent(DumpAgent::kUncaught, event.className); });
+  listenFor<hooks::VmThrowing>(DumpAgent::kVmThrow,
+                               [](const auto& event) { onEvent(DumpAgent::kVmThrow, event.className); });
+}
+
+}  // namespace vm

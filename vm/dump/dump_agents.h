@@ -1,0 +1,39 @@
+// -Xdump: which dumps are written at which events.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vm {
+
+struct DumpAgent {
+  enum class Kind : uint8_t { System, Java, Heap };
+  // Bits of `events`.
+  static constexpr uint8_t kFault = 1;
+  static constexpr uint8_t kQuitSignal = 2;
+  static constexpr uint8_t kUncaught = 4;
+  static constexpr uint8_t kVmThrow = 8;
+  static constexpr uint8_t kVmStop = 16;
+
+  Kind kind;
+  uint8_t events;
+  std::string filter;  // a class name with slashes, which may end in *; empty for all
+  std::string file;    // %pid and %seq are replaced
+  int dumpsLeft = 4;
+};
+
+struct DumpSettings {
+  std::vector<DumpAgent> agents{{DumpAgent::Kind::System, DumpAgent::kFault}};
+  bool dumpsHeapOnOutOfMemory = false;
+  std::string heapDumpPath;
+};
+
+// The text after "-Xdump:". Gives what is wrong with it, or nothing.
+std::string applyDumpOption(DumpSettings& settings, std::string_view text);
+
+// Also installs the report of crashes.
+void startDumpAgents(DumpSettings settings);
+
+}  // namespace vm

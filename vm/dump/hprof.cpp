@@ -1,0 +1,222 @@
+// An object's id is its address, a class's that of its mirror, and a name's that of its Symbol.
+#include "vm/dump/hprof.h"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "gc/heap.h"
+#include "port/core_file.h"
+#include "port/time.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/runtime/global_roots.h"
+#include "vm/runtime/stack_walker.h"
+#include "vm/runtime/threads.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+namespace {
+
+enum class Record : uint8_t { Name = 0x01, LoadClass = 0x02, StackTrace = 0x05, HeapSegment = 0x1c, HeapEnd = 0x2c };
+enum class Item : uint8_t {
+  UnknownRoot = 0xff,
+  ClassRoot = 0x05,
+  ClassDump = 0x20,
+  Instance = 0x21,
+  ObjectArray = 0x22,
+  PrimitiveArray = 0x23
+};
+
+constexpr size_t kIdBytes = 8;
+constexpr size_t kSegmentBytes = size_t{1} << 20;
+// A record's length has 32 bits, so a longer array is cut short.
+constexpr size_t kMostArrayBytes = (size_t{1} << 32) - 2 * kSegmentBytes;
+constexpr uint32_t kEmptyTrace = 1;
+
+uint8_t codeOf(Type type) { return std::string_view("..L.ZCFDBSIJ").find(static_cast<char>(type)); }
+size_t bytesOf(Type type) { return type == Type::Reference ? kIdBytes : size_t{1} << sizeShiftOf(type); }
+
+class Output {
+ public:
+  explicit Output(const std::string& path) : file_(path), isCompressed_(path.ends_with(".gz")) {
+    constexpr int kGzipWindow = 15 + 16;
+    if (isCompressed_)
+      VM_CHECK(deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) == Z_OK);
+  }
+
+  void write(std::string_view bytes, int flush = Z_NO_FLUSH) {
+    if (!isCompressed_) return file_.append(bytes);
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+    stream_.avail_in = bytes.size();
+    do {
+      char buffer[16384];
+      stream_.next_out = reinterpret_cast<Bytef*>(buffer);
+      stream_.avail_out = sizeof(buffer);
+      deflate(&stream_, flush);
+      file_.append({buffer, sizeof(buffer) - stream_.avail_out});
+    } while (stream_.avail_out == 0);
+  }
+
+  bool finish() {
+    write({}, Z_FINISH);
+    if (isCompressed_) deflateEnd(&stream_);
+    return file_.isGood();
+  }
+
+ private:
+  port::PrivateFile file_;
+  bool isCompressed_;
+  z_stream stream_{};
+};
+
+class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
+ public:
+  explicit HprofWriter(const std::string& path) : output_(path) {}
+
+  bool write() {
+    body_.assign("JAVA PROFILE 1.0.2").push_back(0);
+    put(kIdBytes, 4);
+    put(port::wallClockMillis(), 8);
+    output_.write(std::exchange(body_, {}));
+    put(kEmptyTrace, 4);
+    put(0, 8);
+    endRecord(Record::StackTrace);
+    forEachClass([&](Class& type) { declare(type); });
+    forEachClass([&](Class& type) { dumpClass(type); });
+    dumpRoots();
+    theVm.heap->forEachObject(*this);
+    endRecord(Record::HeapSegment);
+    endRecord(Record::HeapEnd);
+    return output_.finish();
+  }
+
+ private:
+  void put(uint64_t value, size_t bytes) {
+    uint64_t bigEndian = __builtin_bswap64(value);
+    body_.append(reinterpret_cast<const char*>(&bigEndian) + 8 - bytes, bytes);
+  }
+  void putId(const void* address) { put(reinterpret_cast<uintptr_t>(address), kIdBytes); }
+  void putClass(const Class* type) { putId(type == nullptr ? nullptr : type->mirror().get()); }
+  void putValue(Ref<Object> holder, size_t offset, Type type) {
+    put(loadValue(holder, offset, type).bits, bytesOf(type));
+  }
+
+  void endRecord(Record tag) {
+    std::string body = std::exchange(body_, {});
+    put(static_cast<uint8_t>(tag), 1);
+    put(0, 4);
+    put(body.size(), 4);
+    output_.write(std::exchange(body_, {}));
+    output_.write(body);
+  }
+
+  void beginItem(Item tag, const void* id) {
+    if (body_.size() >= kSegmentBytes) endRecord(Record::HeapSegment);
+    put(static_cast<uint8_t>(tag), 1);
+    putId(id);
+  }
+
+  void declare(const Symbol* name) {
+    if (!declaredNames_.insert(name).second) return;
+    putId(name);
+    body_ += name->text();
+    endRecord(Record::Name);
+  }
+
+  void declare(const Class& type) {
+    if (type.isPrimitive()) return;
+    declare(type.name);
+    for (const Field& field : type.fields) declare(field.name);
+    put(++classSerial_, 4);
+    putClass(&type);
+    put(kEmptyTrace, 4);
+    putId(type.name);
+    endRecord(Record::LoadClass);
+  }
+
+  void dumpClass(const Class& type) {
+    if (type.isPrimitive()) return;
+    if (type.loader->isPermanent) beginItem(Item::ClassRoot, type.mirror().get());
+    beginItem(Item::ClassDump, type.mirror().get());
+    put(kEmptyTrace, 4);
+    putClass(type.superclass);
+    putId(type.loader->object().get());
+    body_.append(4 * kIdBytes, 0);  // signers, protection domain, and two that are reserved
+    put(type.isArray() ? 0 : type.instanceSize, 4);
+    put(0, 2);
+    for (bool statics : {true, false}) {
+      auto isListed = [&](const Field& field) { return field.access.isStatic() == statics; };
+      put(std::count_if(type.fields.begin(), type.fields.end(), isListed), 2);
+      for (const Field& field : type.fields) {
+        if (!isListed(field)) continue;
+        putId(field.name);
+        put(codeOf(field.type), 1);
+        if (statics) putValue(type.mirror(), field.offset, field.type);
+      }
+    }
+  }
+
+  void dumpRoots() {
+    gc::SlotVisitor& roots = *this;
+    visitGlobalHandles(roots);
+    forEachLoader([&](Loader& loader) {
+      if (loader.isPermanent) loader.visitRoots(roots);
+    });
+    forEachThread([&](Thread& thread) {
+      addRoot(thread.javaThread);
+      std::for_each(thread.handleBase, thread.handleTop, [&](Object* held) { addRoot(held); });
+      visitStackRoots(thread, roots);
+    });
+  }
+
+  void addRoot(const gc::Object* object) {
+    if (object != nullptr) beginItem(Item::UnknownRoot, object);
+  }
+  void visit(gc::Object*& slot) override { addRoot(slot); }
+  void visit(gc::CompressedRef& slot) override { addRoot(slot.get()); }
+
+  void visit(gc::Object& found) override {
+    Ref<Object> object(static_cast<Object*>(&found));
+    const Class& type = object->type();
+    if (type.isArray()) return dumpArray(object.as<Array>());
+    if (&type == coreClasses.classClass && !classOf(object).isPrimitive()) return;
+    beginItem(Item::Instance, &found);
+    put(kEmptyTrace, 4);
+    putClass(&type);
+    size_t lengthAt = body_.size();
+    put(0, 4);
+    for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+      for (const Field& field : holder->fields) {
+        if (!field.access.isStatic()) putValue(object, field.offset, field.type);
+      }
+    }
+    uint32_t length = __builtin_bswap32(body_.size() - lengthAt - 4);
+    std::memcpy(&body_[lengthAt], &length, sizeof(length));
+  }
+
+  void dumpArray(Ref<Array> array) {
+    Type element = array->type().elementType();
+    size_t length = std::min<size_t>(array->length, kMostArrayBytes / bytesOf(element));
+    beginItem(element == Type::Reference ? Item::ObjectArray : Item::PrimitiveArray, array.get());
+    put(kEmptyTrace, 4);
+    put(length, 4);
+    if (element == Type::Reference)
+      putClass(&array->type());
+    else
+      put(codeOf(element), 1);
+    for (size_t i = 0; i < length; ++i) putValue(array, Array::kElementsOffset + (i << sizeShiftOf(element)), element);
+  }
+
+  Output output_;
+  std::string body_;  // of the record under way
+  std::unordered_set<const Symbol*> declaredNames_;
+  uint32_t classSerial_ = 0;
+};
+
+}  // namespace
+
+bool writeHprof(const std::string& path) { return HprofWriter(path).write(); }
+
+}  // namespace vm
