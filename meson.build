@@ -10,9 +10,11 @@ root_include = include_directories('.')
 # Executables sit at a fixed address below 2 GB (port/address_map.h), so a pointer to VM code or data fits in 32 bits.
 add_project_arguments('-fno-pie', '-fno-strict-aliasing', '-fno-math-errno', '-ffp-contract=off', '-Wno-invalid-offsetof',
   '-Wno-missing-field-initializers', language: 'cpp')
-if get_option('assertions')
-  add_project_arguments('-DVM_ASSERTIONS', language: 'cpp')
-endif
+build_flags = []
+foreach flag, is_on : {'VM_ASSERTIONS': get_option('assertions')}
+  build_flags += '@0@=@1@'.format(flag, is_on.to_int())
+  add_project_arguments(is_on ? ['-D' + flag] : [], language: 'cpp')
+endforeach
 fixed_address_link_args = ['-no-pie', '-fuse-ld=gold', '-Wl,-Ttext-segment=0x70000000']
 
 jdk_home = get_option('jdk')

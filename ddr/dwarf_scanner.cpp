@@ -182,6 +182,8 @@ class Scanner {
         addField(structure, member, prefix, offset);
       } else if (member.tag() == DW_TAG_inheritance) {
         addBase(structure, *member.bareType(), prefix, offset);
+      } else if (!prefix.empty()) {
+        continue;  // the constants of a flattened member's type are not this structure's
       } else if (member.tag() == DW_TAG_enumerator) {
         structure.constants.push_back({member.name(), member.number(DW_AT_const_value).value_or(0)});
       } else if (member.tag() == DW_TAG_enumeration_type && member.name().empty()) {

@@ -25,11 +25,19 @@ layouts = static_library('layouts', all_headers,
   include_directories: root_include,
   dependencies: jni_dep)
 blob = custom_target('blob', input: layouts.extract_all_objects(recursive: false), output: 'vm.ddr',
-  command: [ddr_generate, '@INPUT@', '@OUTPUT@'], build_by_default: true)
+  command: [ddr_generate, '@INPUT@', '@OUTPUT@', build_flags], build_by_default: true)
 embedded_blob = custom_target('embedded-blob', input: ['embedded_blob.s', blob], output: 'embedded_blob.o',
   command: [find_program('as'), '-I', '@OUTDIR@', '@INPUT0@', '-o', '@OUTPUT@'])
 ddr_anchor_dep = declare_dependency(
   link_with: static_library('anchor', 'anchor.cpp', embedded_blob, include_directories: root_include))
+
+# If the blob disagrees with the compiler about any size, offset or constant, this does not compile.
+write_checks = executable('ddr-write-checks', 'test/write_checks.cpp', dependencies: [ddr_dep, port_dep],
+  link_args: fixed_address_link_args, override_options: ['optimization=0'])
+static_library('layout_checks',
+  custom_target('layout-checks', input: blob, output: 'layout_checks.cpp', command: [write_checks, '@INPUT@', '@OUTPUT@']),
+  cpp_args: ['-fno-access-control', '-DASMJIT_STATIC'], include_directories: root_include, dependencies: jni_dep,
+  override_options: ['optimization=0', 'debug=false'])
 
 sample = static_library('sample', 'test/sample.cpp', cpp_args: keep_all_types, include_directories: root_include)
 sample_objects = [sample.extract_all_objects(recursive: false)]
