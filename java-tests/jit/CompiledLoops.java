@@ -16,6 +16,35 @@ public class CompiledLoops {
     for (int i = 0; i < count; i++) to[i] = from[i] * 0.5f;
   }
 
+  static void clamp(float[] values, float bound) {
+    for (int i = 0; i < values.length; i++) values[i] = Math.min(Math.max(values[i], bound), 1);
+  }
+
+  static void quieten(short[] samples) {
+    for (int i = 0; i < samples.length; i++) samples[i] = (short) ((samples[i] >> 3) + (samples[i] << 17));
+  }
+
+  static void checkLanes(int count) {
+    float[] corners = {-0f, 0f, Float.NaN, 2, -2};
+    float[] clamped = {0f, 0f, Float.NaN, 1, 0f};
+    float[] values = new float[count];
+    short[] samples = new short[count];
+    for (int i = count; i-- > 0; ) {
+      values[i] = corners[i % 5];
+      samples[i] = (short) (i * -999);
+    }
+    clamp(values, 0f);
+    quieten(samples);
+    for (int i = count; i-- > 0; ) {
+      Check.that(Float.compare(values[i], clamped[i % 5]) == 0, "zeros and NaN");
+      Check.that(samples[i] == (short) (i * -999) >> 3, "signed shift");
+    }
+    String prefix = "x".repeat(count);
+    Check.equal(0xe9 - 'a', (prefix + "\u00e9").compareTo(prefix + "ab"));
+    Check.equal(-2, prefix.compareTo(prefix + "ab"));
+    Check.equal(count, (new long[3][count])[2].length);
+  }
+
   static int largest(int[] values, int count) {
     int largest = Integer.MIN_VALUE;
     for (int i = 0; i < count; i++) largest = Math.max(largest, values[i]);
@@ -67,6 +96,7 @@ public class CompiledLoops {
     for (int round = 0; round < 1500; round++) {
       checkLoops(random, round % 150);
       checkCopies(random, round % 150);
+      checkLanes(round % 150);
       checkProducts(random, round % 150);
       Check.that(Object.class.getSuperclass() == null && Runnable.class.getSuperclass() == null, "no superclass");
       Check.equal(Object.class, random.getClass().getSuperclass());

@@ -80,6 +80,8 @@ class Intrinsics {
   bool refersTo();
   bool utf16Access();
   bool bytesEqual();
+  bool compareBytes();
+  bool multiplyExact();
   bool vectorizedMismatch();
   bool helper();
   bool unsafeAccess();
@@ -156,6 +158,8 @@ const std::unordered_multimap<const vm::Symbol*, Intrinsics::Entry>& Intrinsics:
     add("java/lang/invoke/MethodHandleImpl", "isCompileConstant", &I::isCompileConstant);
     add("java/lang/StringUTF16", "getChar", &I::utf16Access);
     add("java/lang/StringUTF16", "putChar", &I::utf16Access);
+    add("java/lang/StringLatin1", "compareTo", &I::compareBytes);
+    add("java/lang/Math", "multiplyExact", &I::multiplyExact);
     add("java/lang/StringLatin1", "equals", &I::bytesEqual);
     add("jdk/internal/util/ArraysSupport", "vectorizedMismatch", &I::vectorizedMismatch);
     add("jdk/internal/util/Preconditions", "checkIndex", &I::checkIndex);
@@ -411,6 +415,30 @@ bool Intrinsics::bytesEqual() {
   Node* equal = builder_.truthOf({Cond::Lt, mismatch(a, start, b, start, length), graph_.i32(0)});
   tested_.push_back({std::exchange(builder_.block, nullptr), equal});
   return true;
+}
+
+bool Intrinsics::compareBytes() {
+  if (!maySpeculate() || arguments_.size() != 2) return false;
+  Node* arrays[] = {byteArray(0), byteArray(1)};
+  Node* lengths[] = {builder_.lengthOf(arrays[0]), builder_.lengthOf(arrays[1])};
+  Node* start = graph_.i64(gc::Array::kElementsOffset);
+  Node* at = mismatch(arrays[0], start, arrays[1], start, builder_.binary(Op::Min, lengths[0], lengths[1]));
+  const Builder::Fork fork = builder_.fork({Cond::Ge, at, graph_.i32(0)}, 0.8F);
+  builder_.block = fork.ifTrue;
+  at = builder_.emit(Op::Pi, Type::I32, {at});
+  auto byteOf = [&](Node* array) { return builder_.load(Access::U8, Builder::elementOf(array, at, Access::U8)); };
+  tested_.push_back({fork.ifTrue, builder_.binary(Op::Sub, byteOf(arrays[0]), byteOf(arrays[1]))});
+  builder_.block = fork.ifFalse;
+  tested_.push_back({fork.ifFalse, builder_.binary(Op::Sub, lengths[0], lengths[1])});
+  return true;
+}
+
+bool Intrinsics::multiplyExact() {
+  if (!maySpeculate() || arguments_[1]->type != Type::I64) return false;
+  Node* low = builder_.binary(Op::Mul, arguments_[0], arguments_[1]);
+  require(Cond::Eq, builder_.binary(Op::MulHigh, arguments_[0], arguments_[1]),
+          builder_.binary(Op::Sar, low, graph_.i32(63)));
+  return yield(low);
 }
 
 // With no mismatch it gives the complement of the count of elements left unchecked, here none.

@@ -180,6 +180,19 @@ void Parser::parseMultiArray() {
   vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
   if (type == nullptr) return deoptimize(Reason::Unresolved);
   const int dimensions = at().dimensions();
+  constexpr int64_t kMostRows = 8;
+  const Node* rows = stack(stackDepth_ - dimensions);
+  if (dimensions == 2 && rows->isConst() && rows->value > 0 && rows->value <= kMostRows) {
+    Node* columns = popSlot();
+    check({Cond::Ge, columns, graph_.i32(0)}, entry(makeNegativeArraySize), {columns});
+    Node* outer = builder_.newArray(builder_.classConstant(*type), Access::Ref, popSlot(), stateBefore());
+    for (int i = 0; i < rows->value; ++i) {
+      Node* row = builder_.newArray(builder_.classConstant(*type->component), accessOf(type->component->elementType()),
+                                    columns, stateBefore());
+      builder_.store(Access::Ref, Builder::elementOf(outer, graph_.i32(i), Access::Ref), row);
+    }
+    return push(outer);
+  }
   Node* lengths = builder_.newArray(builder_.classConstant(vm::primitiveArrayClass(vm::Type::Int)), Access::I32,
                                     graph_.i32(dimensions), stateBefore());
   for (int i = dimensions; i-- > 0;)

@@ -253,6 +253,8 @@ Node* fold(Graph& graph, Node* node) {
     return a->in(0);
   }
   if ((node->is(Op::Bitcast) || node->is(Op::Neg)) && a->op == node->op) return a->in(0);
+  const bool isMasked = a->is(Op::And) && a->type == node->type && a->in(1)->isConst() && a->in(1)->value >= 0;
+  if (node->is(Op::Extend) && isMasked && extend(node->access, a->in(1)->value) == a->in(1)->value) return a;
   if (node->is(Op::Extend) && (a->is(Op::Load) || a->is(Op::Extend)) && a->access == node->access) return a;
   return node;
 }

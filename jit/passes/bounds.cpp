@@ -26,8 +26,8 @@ class Predicator {
     for (const Block* block : loop_.blocks) {
       if (!counted_.body->dominates(block)) continue;
       for (Node* node : block->nodes()) {
+        isBounded |= walksArray(node);
         if (!node->is(Op::Guard) || node->type != Type::I32 || !prove(node)) continue;
-        isBounded |= node->cond == Cond::Below;
         node->op = Op::Pi;
         node->inputCount = 1;
         node->state = nullptr;
@@ -46,6 +46,13 @@ class Predicator {
     guard->cond = cond;
     guard->reason = Reason::Hoisted;
     guard->state = state_;
+  }
+
+  [[nodiscard]] bool walksArray(const Node* node) const {
+    if (!(node->is(Op::Load) || node->is(Op::Store)) || node->index() == nullptr || node->alias == kAnyMemory)
+      return false;
+    const std::optional<LinearIndex> index = LinearIndex::of(node->index(), loop_, counted_.counter);
+    return index && index->scale != 0 && runsEveryIteration(loop_, node->block);
   }
 
   // As iterators go: a counter that starts at or below its limit differs from it just while it is less.
@@ -79,20 +86,24 @@ class Predicator {
   }
 
   bool prove(const Node* guard) {
-    if (guard->cond != Cond::Below && guard->cond != Cond::Lt) return false;
+    if (guard->cond != Cond::Below && guard->cond != Cond::Lt && guard->cond != Cond::Ge) return false;
     Node* length = guard->in(1);
     const std::optional<LinearIndex> index = LinearIndex::of(guard->in(0), loop_, counted_.counter);
     if (!index || index->scale == 0 || loop_.defines(length)) return false;
-    const bool isWholeArray =
-        *index == LinearIndex{1} && counted_.cond == Cond::Lt && counted_.step == 1 && counted_.limit == length->root();
+    const bool isWholeArray = guard->cond != Cond::Ge && *index == LinearIndex{1} && counted_.cond == Cond::Lt &&
+                              counted_.step == 1 && counted_.limit == length->root();
     if (isWholeArray && (guard->cond == Cond::Lt || rangeOf(counted_.counter->in(0)).low >= 0)) return true;
     if (state_ == nullptr || !std::has_single_bit<uint32_t>(std::abs(counted_.step)) ||
         !runsEveryIteration(loop_, guard->block))
       return false;
     if (first_ == nullptr) findEnds();
     const bool rises = (index->scale > 0) == (counted_.step > 0);
-    require(Cond::Ge, indexAt(*index, rises ? first_ : last_), graph_.i64(guard->cond == Cond::Below ? 0 : INT32_MIN));
-    if (!isWholeArray) require(Cond::Lt, indexAt(*index, rises ? last_ : first_), wide(length));
+    const bool isLowerBound = guard->cond == Cond::Ge;
+    require(Cond::Ge, indexAt(*index, rises ? first_ : last_),
+            isLowerBound ? wide(length) : graph_.i64(guard->cond == Cond::Below ? 0 : INT32_MIN));
+    if (!isWholeArray)
+      require(Cond::Lt, indexAt(*index, rises ? last_ : first_),
+              isLowerBound ? graph_.i64(int64_t{INT32_MAX} + 1) : wide(length));
     return true;
   }
 

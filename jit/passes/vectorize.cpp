@@ -117,6 +117,12 @@ class Vectorizer {
     bool result = value->hasProperty(kPure) && hasVectorInstruction(value->op, laneOf(value->type));
     if (value->is(Op::Extend)) result = sizeShiftOf(value->access) == shift_ && value->type == Type::I32;
     const bool isShift = value->op >= Op::Shl && value->op <= Op::Shr;
+    // A right shift brings in high bits, which a narrow lane has only if they are its own extension.
+    if (isShift && !value->is(Op::Shl) && shift_ < 2) {
+      const Node* shifted = value->in(0);
+      result &= (shifted->is(Op::Load) || shifted->is(Op::Extend)) &&
+                shifted->access == (value->is(Op::Sar) ? Access::I16 : Access::U16);
+    }
     for (size_t i = 0; i < value->inputCount && result; ++i)
       result = isShift && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
     return isLanewise_[value] = result;

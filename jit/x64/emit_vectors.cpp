@@ -24,15 +24,15 @@ static asmjit::InstId vectorInstruction(Op op, Access lane) {
     case Op::Xor:
       return kIdVpxor;
     case Op::Shl:
-      return Row{0, 0, kIdVpslld, kIdVpsllq, 0, 0}[column];
+      return Row{0, kIdVpsllw, kIdVpslld, kIdVpsllq, 0, 0}[column];
     case Op::Shr:
-      return Row{0, 0, kIdVpsrld, kIdVpsrlq, 0, 0}[column];
+      return Row{0, kIdVpsrlw, kIdVpsrld, kIdVpsrlq, 0, 0}[column];
     case Op::Sar:
-      return Row{0, 0, kIdVpsrad, 0, 0, 0}[column];
+      return Row{0, kIdVpsraw, kIdVpsrad, 0, 0, 0}[column];
     case Op::Min:
-      return Row{0, 0, kIdVpminsd, 0, 0, 0}[column];
+      return Row{0, 0, kIdVpminsd, 0, kIdVminps, kIdVminpd}[column];
     case Op::Max:
-      return Row{0, 0, kIdVpmaxsd, 0, 0, 0}[column];
+      return Row{0, 0, kIdVpmaxsd, 0, kIdVmaxps, kIdVmaxpd}[column];
     case Op::Abs:
       return Row{0, 0, kIdVpabsd, 0, kIdVandps, kIdVandps}[column];
     case Op::Neg:
@@ -61,6 +61,18 @@ void Emitter::emitVectorOperation() {
   } else if (instruction == Inst::kIdVandps || instruction == Inst::kIdVxorps) {
     const uint64_t signs = node_->access == Access::F64 ? 0x8000'0000'0000'0000 : 0x8000'0000'8000'0000;
     emit(instruction, target, xmm(0).ymm(), pooledMask(node_->is(Op::Neg) ? signs : ~signs));
+  } else if ((node_->is(Op::Min) || node_->is(Op::Max)) && isFloat(typeOf(node_->access))) {
+    // For a NaN or two zeros the instruction gives its second operand, so both orders are combined.
+    constexpr int kUnordered = 3;
+    const x86::Mem eitherIsNaN = x86::ymmword_ptr(x86::rsp, -32);
+    const x86::Ymm a = xmm(0).ymm();
+    const x86::Ymm b = xmm(1).ymm();
+    emit(node_->access == Access::F64 ? Inst::kIdVcmppd : Inst::kIdVcmpps, x86::ymm15, a, b, Imm(kUnordered));
+    vmovups(eitherIsNaN, x86::ymm15);
+    emit(instruction, x86::ymm15, a, b);
+    emit(instruction, target, b, a);
+    emit(node_->is(Op::Min) ? Inst::kIdVorps : Inst::kIdVandps, target, target, x86::ymm15);
+    vorps(target, target, eitherIsNaN);
   } else if (node_->inputCount == 1) {
     emit(instruction, target, xmm(0).ymm());
   } else {

@@ -120,6 +120,15 @@ void selectScaledAdd(Node* add, const std::vector<uint32_t>& uses) {
   }
 }
 
+void selectUnsignedLoad(Node* mask, const std::vector<uint32_t>& uses) {
+  Node* load = mask->in(0);
+  if (!load->is(Op::Load) || uses[load->id] != 1 || !mask->in(1)->isConst(load->access == Access::I8 ? 0xff : 0xffff))
+    return;
+  if (load->access != Access::I8 && load->access != Access::I16) return;
+  load->access = load->access == Access::I8 ? Access::U8 : Access::U16;
+  Graph::replace(mask, load);
+}
+
 void selectPatterns(Graph& graph, bool optimize) {
   const std::vector<uint32_t> uses = optimize ? graph.countUses(true) : std::vector<uint32_t>(graph.nodeCount());
   for (Block* block : graph.blocks) {
@@ -127,6 +136,7 @@ void selectPatterns(Graph& graph, bool optimize) {
       if (node->is(Op::Load) || node->is(Op::Store)) selectAddress(node);
       if (comparesValues(node)) selectCondition(node, uses);
       if (node->is(Op::Add) && isInteger(node->type)) selectScaledAdd(node, uses);
+      if (node->is(Op::And) && node->type == Type::I32) selectUnsignedLoad(node, uses);
     }
   }
 }
