@@ -14,7 +14,8 @@ subdir('launcher')
 
 # Static, so that a start has fewer libraries to load.
 vm_libraries = [gc_dep, hooks_dep, port_dep, jni_dep, dependency('libffi', static: true), dependency('zlib', static: true)]
-vm_lib = static_library('vm', vm_sources, include_directories: root_include, dependencies: vm_libraries)
+vm_lib = static_library('vm', vm_sources, link_whole: interpreter_lib, include_directories: root_include,
+  dependencies: vm_libraries)
 vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include, dependencies: vm_libraries)
 
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
@@ -32,3 +33,5 @@ vm_snapshot = custom_target('snapshot', output: 'vm.snapshot', command: [vm_exe,
 
 test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_with: launcher_lib,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')
+test('vm', executable('vm_test', 'test/classfile_test.cpp', dependencies: [vm_dep, gtest_dep],
+  override_options: ['optimization=0']), protocol: 'gtest')

@@ -13,7 +13,7 @@ class Nursery {
 
   Nursery(uintptr_t start, size_t maxBytes, const ObjectBitmap& bitmap)
       : low_("survivor", rangeAt(start, survivorRoom(maxBytes)), port::kHugePageSize, bitmap),
-        eden_("eden", rangeAt(low_.reserved().end, edenRoom(maxBytes)), 0, bitmap),
+        eden_("eden", rangeAt(low_.reserved().end, edenRoom(maxBytes)), port::kHugePageSize, bitmap),
         high_("survivor", rangeAt(eden_.reserved().end, survivorRoom(maxBytes)), port::kHugePageSize, bitmap) {}
 
   [[nodiscard]] BumpSpace& eden() { return eden_; }

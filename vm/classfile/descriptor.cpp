@@ -19,7 +19,7 @@ bool isValidBinaryName(std::string_view name) {
 // The length of the field descriptor that `text` starts with, or 0 if it does not start with one.
 size_t validDescriptorLength(std::string_view text) {
   size_t dimensions = text.find_first_not_of('[');
-  if (dimensions == kNotFound || dimensions > kMaxArrayDimensions) return 0;
+  if (dimensions > kMaxArrayDimensions) return 0;  // or there is nothing else
   if (text[dimensions] != 'L')
     return std::string_view("ZBCSIJFD").find(text[dimensions]) == kNotFound ? 0 : dimensions + 1;
   size_t end = text.find(';');

@@ -3,7 +3,7 @@
 // The decoder turns stack bytecode into instructions that name their operands' slots, so most loads, stores and
 // constants cost nothing. Each instruction has a handler: a function that does its work and ends in a tail call of
 // the next one. The call is a jump only if the handler has no local whose address is taken, so anything complicated
-// belongs in a function of its own. A test looks for calls in the machine code.
+// belongs in a function of its own. java-tests/interpreter/TailCalls.java checks this.
 #pragma once
 
 #include <cstdint>

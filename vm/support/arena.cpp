@@ -12,7 +12,7 @@ namespace vm {
 namespace {
 
 constexpr size_t kSmallestChunk = 2048;
-constexpr size_t kLargestSharedChunk = size_t{64} << 10;
+constexpr size_t kLargestSharedChunk = size_t{1} << 20;
 constexpr size_t kEmergencyRoom = size_t{16} << 20;
 
 // Hands out zeroed blocks whose sizes are powers of two, and keeps the freed ones for reuse.
@@ -60,7 +60,7 @@ void* Arena::allocate(size_t bytes) {
   bytes = port::alignUp(bytes, 8);
   port::LockGuard guard(lock_);
   if (bytes > static_cast<size_t>(end_ - top_) || top_ == nullptr) {
-    size_t growth = std::clamp(reserved_ / 2, kSmallestChunk, kLargestSharedChunk);
+    size_t growth = std::clamp(reserved_ / 4, kSmallestChunk, kLargestSharedChunk);
     size_t size = std::bit_ceil(std::max(growth, bytes + sizeof(Chunk)));
     chunks_ = new (chunkSource.take(size)) Chunk{chunks_, size};
     reserved_ += size;

@@ -1,0 +1,67 @@
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "vm/classes/symbol_map.h"
+#include "vm/classfile/bytecode.h"
+
+namespace vm {
+namespace {
+
+TEST(Descriptor, AClassNameMayHoldAParenthesis) {
+  constexpr std::string_view kDescriptor = "(La)b;J[[D)Lc;";
+  EXPECT_TRUE(isValidMethodDescriptor(kDescriptor));
+  EXPECT_EQ(returnDescriptor(kDescriptor), "Lc;");
+  EXPECT_EQ(parameterSlots(kDescriptor), 4);
+  EXPECT_EQ(sourceParameterList(kDescriptor), "a)b, long, double[][]");
+}
+
+TEST(Descriptor, RefusesMalformedText) {
+  for (std::string_view text : {"", "V", "[", "L;", "La", "La//b;", "La.b;", "II"})
+    EXPECT_FALSE(isValidFieldDescriptor(text)) << text;
+  for (std::string_view text : {"", "(", "()", "(V)V", "()VV", "I"})
+    EXPECT_FALSE(isValidMethodDescriptor(text)) << text;
+  EXPECT_TRUE(isValidFieldDescriptor(std::string(255, '[') + "I"));
+  EXPECT_FALSE(isValidFieldDescriptor(std::string(256, '[') + "I"));
+}
+
+TEST(Bytecode, HidesShortAndWideForms) {
+  const uint8_t code[] = {0x2c, 0xc4, 0x84, 0x01, 0x00, 0xff, 0xfe};
+  Bytecode load(code, 0);
+  EXPECT_EQ(load.op(), Op::Aload);
+  EXPECT_EQ(load.local(), 2);
+  Bytecode increment = load.next();
+  EXPECT_EQ(increment.op(), Op::Iinc);
+  EXPECT_EQ(increment.local(), 256);
+  EXPECT_EQ(increment.increment(), -2);
+  EXPECT_TRUE(increment.next().atEnd());
+}
+
+TEST(Bytecode, ASwitchOverEveryIntIsNotWellFormed) {
+  const uint8_t code[] = {0xaa, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff};
+  EXPECT_FALSE(Bytecode(code, 0).isWellFormed());
+}
+
+TEST(Arena, FreedMemoryComesBackZeroed) {
+  Arena first;
+  std::span<uint8_t> bytes = first.makeArray<uint8_t>(5000);
+  bytes[100] = 1;
+  size_t inUse = metadataBytesInUse();
+  first.release();
+  EXPECT_LT(metadataBytesInUse(), inUse);
+  Arena second;
+  EXPECT_EQ(second.makeArray<uint8_t>(5000).data(), bytes.data());
+  EXPECT_EQ(bytes[100], 0);
+}
+
+TEST(SymbolMap, KeepsEveryEntryAsItGrows) {
+  Arena arena;
+  SymbolMap<int> map;
+  std::span<int> values = arena.makeArray<int>(40'000);
+  for (size_t i = 0; i < values.size(); ++i) map.set(arena, intern(std::to_string(i)), &values[i]);
+  for (size_t i = 0; i < values.size(); ++i) ASSERT_EQ(map.find(intern(std::to_string(i))), &values[i]);
+  EXPECT_EQ(map.find(intern("absent")), nullptr);
+}
+
+}  // namespace
+}  // namespace vm
