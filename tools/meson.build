@@ -2,3 +2,6 @@ executable('vm-ddr', 'vm_ddr.cpp', dependencies: inspector_dep, link_args: fixed
 
 executable('vm-gclog', 'vm_gclog.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args)
 executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args)
+
+test('fuzz', find_program('fuzz'), args: ['1', '2', meson.project_build_root() / 'fuzz'],
+  env: {'VM': vm_exe.full_path()}, depends: vm_exe, timeout: 600)

@@ -1,0 +1,128 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+
+/** Compares the modes of the VM with `java`, and shrinks what differs. Verdicts have the form that tools/test counts. */
+public final class Fuzzer {
+  private static final int BATCH_SIZE = 40;
+  private static final int TRIED_AT_ONCE = 6;
+  private static final List<String> REFERENCE = List.of("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+  private static final List<String> MODES =
+      List.of(
+          "-Xint",
+          "-Xjit:tier=1,count=2,sync,verify",
+          "-Xjit:count=5,sync,verify",
+          "-Xjit:count=1,sync,stress-deopt",
+          "-Xjit:count=3,sync -Xgc:stress=200",
+          "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16");
+
+  private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();
+  private static final Path FOLDER = Path.of(System.getProperty("folder"));
+
+  public static void main(String[] args) throws Exception {
+    if (args.length != 2 || !args[0].matches("\\d{1,18}") || !args[1].matches("[1-9]\\d{0,8}")) {
+      refuse("usage: [VM=BINARY] tools/fuzz FIRST_SEED COUNT [FOLDER]");
+    }
+    if (!Files.isExecutable(VM)) refuse("there is no VM at " + VM + "; build it, or set VM");
+    long first = Long.parseLong(args[0]);
+    long end = first + Long.parseLong(args[1]);
+    int failures = 0;
+    for (long seed = first; seed < end; seed += BATCH_SIZE) failures += check(seed, Math.min(seed + BATCH_SIZE, end));
+    System.out.printf("%d of %d programs agreed%n", end - first - failures, end - first);
+    System.exit(failures == 0 ? 0 : 1);
+  }
+
+  private static void refuse(String message) {
+    System.err.println(message);
+    System.exit(2);
+  }
+
+  private static List<String> command(String mode) {
+    List<String> command = new ArrayList<>(List.of(VM.toString()));
+    command.addAll(List.of(mode.split(" ")));
+    return command;
+  }
+
+  /** Returns how many of these seeds fail. Only the first is shrunk: the others usually have the same cause. */
+  private static int check(long first, long end) throws Exception {
+    long start = System.currentTimeMillis();
+    List<Statement> programs = LongStream.range(first, end).mapToObj(Generator::program).toList();
+    List<String> expected;
+    List<List<String>> results = new ArrayList<>();
+    try (Batch batch = new Batch(programs.stream().map(program -> program.source(Set.of())).toList())) {
+      expected = batch.run(REFERENCE);
+      for (String mode : MODES) results.add(batch.run(command(mode)));
+    }
+    long millisEach = (System.currentTimeMillis() - start) / programs.size();
+    int failures = 0;
+    for (int i = 0; i < programs.size(); i++) {
+      String failedMode = null;
+      for (int mode = 0; mode < MODES.size(); mode++) {
+        String result = results.get(mode).get(i);
+        if (result.equals(expected.get(i))) continue;
+        System.out.printf("%s: expected %s, got %s%n", MODES.get(mode), expected.get(i), result);
+        if (failedMode == null) failedMode = MODES.get(mode);
+      }
+      System.out.printf("[%s] seed %d (%d ms)%n", failedMode == null ? "       OK " : "  FAILED  ", first + i, millisEach);
+      if (failedMode == null) continue;
+      String name = "Seed" + (first + i);
+      save(name, programs.get(i).source(Set.of()), failedMode);
+      if (failures++ == 0) save(name, shrink(programs.get(i), failedMode), failedMode);
+    }
+    return failures;
+  }
+
+  private static void save(String name, String source, String mode) throws Exception {
+    Path file = Files.createDirectories(FOLDER).resolve(name + ".java");
+    Files.writeString(file, "// options: " + mode + "\n" + source.replace(Generator.NAME, name));
+    System.out.printf("wrote %s (%d lines)%n", file, source.lines().count());
+  }
+
+  /** Takes the largest untried statements, a few at a time, and removes as many as the failure can do without. */
+  private static String shrink(Statement program, String mode) throws Exception {
+    Set<Statement> removed = Set.of();
+    if (stillFailing(program, List.of(removed), mode).isEmpty()) {
+      System.out.println("not shrunk: it does not fail alone, so run the same seeds again to see it");
+      return program.source(removed);
+    }
+    Set<Statement> needed = new HashSet<>();
+    while (true) {
+      List<Statement> left = new ArrayList<>();
+      program.collectOptional(removed, left);
+      left.removeAll(needed);
+      if (left.isEmpty()) return program.source(removed);
+      left.sort(Comparator.comparingInt(statement -> -statement.source(Set.of()).length()));
+      List<Statement> tried = left.subList(0, Math.min(left.size(), TRIED_AT_ONCE));
+      // Each candidate removes one more than the last, so the one after the last to fail lacks something needed.
+      List<Set<Statement>> growing = new ArrayList<>();
+      for (int i = 1; i <= tried.size(); i++) growing.add(union(removed, tried.subList(0, i)));
+      List<Set<Statement>> failing = stillFailing(program, growing, mode);
+      int harmless = failing.isEmpty() ? 0 : growing.indexOf(failing.get(failing.size() - 1)) + 1;
+      if (harmless > 0) removed = growing.get(harmless - 1);
+      if (harmless < tried.size()) needed.add(tried.get(harmless));
+    }
+  }
+
+  private static Set<Statement> union(Set<Statement> a, List<Statement> b) {
+    Set<Statement> both = new HashSet<>(a);
+    both.addAll(b);
+    return both;
+  }
+
+  private static List<Set<Statement>> stillFailing(Statement program, List<Set<Statement>> removals, String mode)
+      throws Exception {
+    List<Set<Statement>> failing = new ArrayList<>();
+    if (removals.isEmpty()) return failing;
+    try (Batch batch = new Batch(removals.stream().map(program::source).toList())) {
+      List<String> expected = batch.run(REFERENCE);
+      List<String> results = batch.run(command(mode));
+      for (int i = 0; i < removals.size(); i++) if (!results.get(i).equals(expected.get(i))) failing.add(removals.get(i));
+    }
+    return failing;
+  }
+}

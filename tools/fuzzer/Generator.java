@@ -1,0 +1,202 @@
+import java.util.ArrayList;
+import java.util.List;
+
+/** Makes the program of a seed: a subclass of Harness, whose name is left as NAME. */
+final class Generator {
+  static final String NAME = "PROGRAM";
+  private static final int METHODS = 4;
+
+  // Every program has its own classes, so that loading Late invalidates what the compiler assumed about Shape.
+  private static final String CLASS_HEAD =
+      """
+      public class PROGRAM extends Harness {
+        static final class Cell implements Cloneable {
+          int i; long l; double d; byte b; char h; Cell next;
+          Cell(int i, Cell next) { this.i = i; this.next = next; }
+          Cell orNext() { return next == null ? this : next; }
+          synchronized void add(int x) { i += x; }
+          Cell copy() { try { return (Cell) clone(); } catch (CloneNotSupportedException e) { return null; } }
+          public int hashCode() { return i + (int) l + (int) d + b + h + (next == null ? 0 : next.i); }
+        }
+        static class Shape {
+          int apply(int x) { return x + 1; }
+          public int hashCode() { return apply(3); }
+          static Shape of(int kind) { return kind < 2 ? new Shape() : Late.make(kind); }
+        }
+        static class Late extends Shape {
+          int apply(int x) { return x * 3 + shared++; }
+          static Shape make(int kind) {
+            return kind < 5 ? new Late() : new Late() { int apply(int x) { return 1000 / (x & 7); } };
+          }
+        }
+        static int shared;
+        volatile int fence;
+        int field;
+        Cell kept = new Cell(1, null);
+      """;
+  private static final String LOCALS =
+      """
+        int i0 = x, i1 = (int) y, i2 = 3, fuel = 200;
+        long l0 = y, l1 = x * 77L;
+        byte b0 = (byte) x; short s0 = (short) y; char h0 = (char) x;
+        float f0 = x; double d0 = y;
+        int[] a0 = ints, a1 = otherInts, pair = {x, 2};
+        Cell c0 = new Cell(x, null), c1 = new Cell(5, c0);
+        Shape shape = new Shape(); Integer box = 7; String text = "a1b2c3d"; Object any = null;
+      """;
+  private static final String[] RESULTS = {
+    "mix(i0 + 31 * i1 + 961 * i2);", "mix(l0 + 31 * l1);", "mix(b0 + s0 + h0);", "mix(f0); mix(d0);",
+    "mix(c0.hashCode());", "mix(c1.hashCode());", "mix(c2.hashCode());", "mix(pair[0] - pair[1]);",
+    "mix(box + text.hashCode());", "mix(any == null ? 0 : any.hashCode());"
+  };
+  private static final String[] ASSIGNMENTS = {
+    "i«0¦1¦2» «=¦+=¦-=¦^=¦*=» $I;", "i«0¦1¦2» «=¦+=» $I;", "l«0¦1» «=¦+=¦^=» $L;", "f0 «=¦+=» $F;", "d0 «=¦+=» $D;",
+    "«b0¦s0¦h0» «+=¦*=¦>>>=¦^=» $I;", "«field¦shared¦fence¦$c.i¦kept.i¦pair[«0¦1¦x & 1»]» «=¦+=» $I;",
+    "$c.«l¦b¦h¦d» += «$I¦$L»;", "«a0¦a1»[$x] «=¦+=» $I;", "«bytes¦shorts¦chars¦longs¦floats¦doubles»[$x] += «$I¦$L¦$D»;",
+    "«bytes[$x] = (byte)¦shorts[$x] = (short)¦chars[$x] = (char)¦$c.b = (byte)¦$c.h = (char)» $I;",
+    "{ int t = i0; i0 = i1; i1 = «t¦i2; i2 = t»; }", "mix(«$I¦$L¦$D»);", "if ($B) i«0¦1¦2» = $i;"
+  };
+  private static final String[] OBJECT_STATEMENTS = {
+    "$c = $C;", "$c = new Cell($I, «null¦$c»);", "$c.next = «$C¦null»;", "if ($B) kept = $c;", "$c.add($I);",
+    "{ Cell t = c0; c0 = c1; c1 = t; }", "«any¦objects[$x]» = $O;", "box = «(int) $I¦$I & 255¦box + 1»;",
+    "if (any instanceof Cell«¦ || late == 2») $c = any == null ? kept : (Cell) any;",
+    "shape = Shape.of(«late¦late & $I»);", "«a0¦a1» = «a0¦a1¦ints¦a0.clone()¦new int[72 - late]¦Arrays.copyOf(a0, 75)»;",
+    "pair = «pair.clone()¦new int[] {$I, $I}¦new int[2]»;", "text = \"«a¦\\u20ac»bcdefg\" + «$I¦$L¦h0¦$B»;",
+    "text = new StringBuilder().append(«$I¦h0¦$L»).append(text, 0, 5).append($i).toString();",
+    "System.arraycopy(«a0¦a1», $x, «a0¦a1», $x, «0¦1¦4¦$I & 7¦3 - late»);", "Arrays.fill(«a0¦a1», late, 20, $I);",
+    "System.arraycopy(«bytes, $x, bytes¦longs, $x, longs¦chars, $x, chars¦objects, $x, objects», $x, $I & 7);",
+    "System.arraycopy(«pair, 0, a0, $x¦a0, $x, pair, 0», 2);", "mix(Arrays.mismatch(a0, «a1¦ints»));",
+    "if ($B && late == «1¦2¦3») «throw new IllegalStateException()¦return $I»;"
+  };
+  // `#` is the counter, which stays near the bounds of the arrays.
+  private static final String[] LOOPS = {
+    "for (int # = «0¦0¦1¦late¦x & 7»; # «<¦<¦<=» «9¦33¦64¦($I & 31)¦(60 + late * 4)»; # += «1¦1¦1¦2¦3¦7») {",
+    "for (int # = «0¦1¦-late»; # < «a0¦a1¦bytes».length - «0¦3¦3»; #++) {",
+    "for (int # = «20¦$I & 31¦a0.length - 4»; # «>¦>=» «0¦1¦-late»; # -= «1¦1¦2¦5») {",
+    "for (int # = 0; # != «12¦(x & 15) * 2»; # += «1¦2») {",
+    "for (byte # = 0; # >= 0 && # < «40¦40 + late * 20»; # += 9) {"
+  };
+  // These may overflow, so they burn fuel.
+  private static final String[] WILD_LOOPS = {
+    "for (int # = Integer.MAX_VALUE - 20; # «<¦<=» Integer.MAX_VALUE - «7 + late¦(x & 3)»; # += «1¦2¦3¦8») {",
+    "for (int # = Integer.MIN_VALUE + 20; # «>¦>=» Integer.MIN_VALUE + «7 - late¦(x & 3)»; # -= «1¦2¦3¦8») {",
+    "for (int # = $i; # «<¦<=¦>¦!=» $i; # += «1¦-1¦$k¦1 << 30») {"
+  };
+  // `@` is an element of an array of the loop's type.
+  private static final String[] VECTOR_STATEMENTS = {
+    "@ «=¦+=» (TYPE) (@ «+¦-¦*» «@¦$k¦i2¦#»);", "@ = (TYPE) «$k¦i2¦#¦@¦-@¦Math.abs(@)¦Math.«min¦max»(@, @)»;",
+    "@ = (TYPE) (@ * @ «+¦-» «@¦$k»);", "«i0¦l0¦d0¦s0» «+=¦-=¦*=» «@¦@ * @»;", "@ «/=¦*=» «3¦4»;"
+  };
+  private static final String[] INTEGER_VECTOR_STATEMENTS = {
+    "@ = (TYPE) («@¦(@ + @)» «<<¦>>¦>>>¦&¦|¦^» «$k¦$k¦i2¦@»);", "«i1¦l1» «^=¦|=¦&=¦+=» «@¦@ & 255¦@ >> 3»;",
+    "i1 = Math.«min¦max»(i1, (int) @);"
+  };
+
+  private final Expressions expressions;
+  private int method;
+  private int names;
+
+  private Generator(long seed) {
+    expressions = new Expressions(seed);
+  }
+
+  static Statement program(long seed) {
+    return new Generator(seed).program();
+  }
+
+  private Statement program() {
+    List<Statement> members = new ArrayList<>();
+    List<Statement> calls = new ArrayList<>();
+    for (method = 0; method < METHODS; method++) {
+      List<Statement> body = statements(method == 0 ? 1 : 3, 2 + below(5));
+      for (String result : RESULTS) if (below(4) != 0) body.add(Statement.line(result));
+      String head = "int m" + method + "(int x, long y, Cell c2) {\n" + LOCALS;
+      members.add(Statement.required(head, body, "  return i0;\n}"));
+      String call = "try { mix(m" + method + "(x, y, kept)); } catch (RuntimeException e) { caught(e); }";
+      calls.add(Statement.line(call));
+    }
+    members.add(Statement.required("void round(int x, long y) {", calls, "  mix(field + shared + kept.i);\n}"));
+    return Statement.required("import java.util.Arrays;\n\n" + CLASS_HEAD, members, "}");
+  }
+
+  private int below(int bound) {
+    return expressions.random.nextInt(bound);
+  }
+
+  private String fill(String... templates) {
+    return expressions.fill(expressions.pick(templates));
+  }
+
+  private List<Statement> statements(int depth, int count) {
+    List<Statement> list = new ArrayList<>();
+    while (list.size() < count) list.add(statement(depth));
+    return list;
+  }
+
+  private List<Statement> body(int depth) {
+    return statements(depth - 1, 1 + below(3));
+  }
+
+  private Statement statement(int depth) {
+    int loops = expressions.counters.size();
+    boolean mayLoop = method > 0 && loops < 2;
+    return switch (below(depth > 0 ? 18 : 8)) {
+      case 0, 1, 2, 3 -> Statement.line(fill(ASSIGNMENTS));
+      case 4, 5, 6 -> Statement.line(fill(loops < 2 ? OBJECT_STATEMENTS : ASSIGNMENTS));
+      case 7 -> Statement.line(jumpOrCall());
+      case 8, 9, 10 -> mayLoop ? loop(depth) : statement(0);
+      case 11, 12 -> mayLoop ? vectorLoop() : statement(0);
+      case 13, 14 -> twoParts(fill("if ($B) {"), "} else {", depth);
+      case 15 -> twoParts("try {", fill("} «finally¦catch («Runtime¦IndexOutOfBounds»Exception e" + names++ + ")» {"), depth);
+      case 16 -> Statement.block(fill("synchronized («$c¦this¦pair¦new Object()») {"), body(depth), "}");
+      default -> switchStatement(depth);
+    };
+  }
+
+  private String jumpOrCall() {
+    int loops = expressions.counters.size();
+    if (loops > 0 && below(3) != 0) {
+      return fill("if ($B) «break¦continue» over_" + expressions.counters.get(below(loops)) + ";");
+    }
+    if (method == 0 || loops > 1) return fill(ASSIGNMENTS);
+    return fill("i«0¦1» += m" + (loops > 0 ? 0 : below(method)) + "($I, $L, $C);");
+  }
+
+  private Statement twoParts(String first, String second, int depth) {
+    return Statement.block(
+        "", List.of(Statement.required(first, body(depth), ""), Statement.required(second, body(depth), "}")), "");
+  }
+
+  private Statement switchStatement(int depth) {
+    List<Statement> cases = new ArrayList<>();
+    int step = below(3) == 0 ? 37 : 1;
+    for (int i = 0, count = 2 + below(4); i < count; i++) {
+      cases.add(Statement.block("case " + (i - 1) * step + ":", statements(depth - 1, 1), fill("«  break;¦  break;¦»")));
+    }
+    cases.add(Statement.block("default:", statements(0, 1), ""));
+    return Statement.block(fill("switch («late¦$I % 5¦($I & 3) * " + step + "¦(int) $I») {"), cases, "}");
+  }
+
+  private Statement loop(int depth) {
+    String counter = "n" + names++;
+    String head = below(6) == 0 ? fill(WILD_LOOPS) + " if (--fuel < 0) break;" : fill(LOOPS);
+    expressions.counters.add(counter);
+    List<Statement> body = body(depth);
+    expressions.counters.remove(counter);
+    return Statement.block(("over_#: " + head).replace("#", counter), body, "}");
+  }
+
+  private Statement vectorLoop() {
+    String counter = "n" + names++;
+    String type = expressions.pick("int", "int", "long", "byte", "short", "char", "float", "double");
+    boolean integer = !type.equals("float") && !type.equals("double");
+    String element = (type.equals("int") ? "«a0¦a1»" : type + "s") + "[#«¦¦¦¦ + 1¦ + 3¦ + late»]";
+    List<Statement> body = new ArrayList<>();
+    for (int i = below(3); i >= 0; i--) {
+      String template = expressions.pick(integer && below(2) == 0 ? INTEGER_VECTOR_STATEMENTS : VECTOR_STATEMENTS);
+      body.add(Statement.line(fill(template.replace("@", element).replace("TYPE", type)).replace("#", counter)));
+    }
+    String head = fill("for (int # = «0¦0¦1¦x & 7»; # «<¦<¦<=» «64¦66¦a0.length - 18¦(x & 63)»; #++) {");
+    return Statement.block(head.replace("#", counter), body, "}");
+  }
+}
