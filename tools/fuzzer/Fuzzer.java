@@ -19,7 +19,7 @@ public final class Fuzzer {
           "-Xjit:count=5,sync,verify",
           "-Xjit:count=1,sync,stress-deopt",
           "-Xjit:count=3,sync -Xgc:stress=200",
-          "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16");
+          "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();
   private static final Path FOLDER = Path.of(System.getProperty("folder"));

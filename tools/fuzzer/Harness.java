@@ -1,4 +1,9 @@
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
 /** What generated programs inherit: their inputs and their checksum. `main` runs the classes that it is given. */
 public abstract class Harness {
@@ -92,10 +97,14 @@ public abstract class Harness {
     return checksum;
   }
 
-  public static void main(String[] names) throws ReflectiveOperationException {
+  /** With the property `threads`, programs run side by side, so that each meets the safepoints of the others. */
+  public static void main(String[] names) throws Exception {
+    ExecutorService pool = Executors.newFixedThreadPool(Integer.getInteger("threads", 1));
+    List<Future<Long>> checksums = new ArrayList<>();
     for (String name : names) {
-      Harness program = (Harness) Class.forName(name).getDeclaredConstructor().newInstance();
-      System.out.println(Long.toHexString(program.run()));
+      checksums.add(pool.submit(() -> ((Harness) Class.forName(name).getDeclaredConstructor().newInstance()).run()));
     }
+    pool.shutdown();
+    for (Future<Long> checksum : checksums) System.out.println(Long.toHexString(checksum.get()));
   }
 }
