@@ -9,6 +9,7 @@
 #include "port/virtual_memory.h"
 #include "vm/classes/class.h"
 #include "vm/code/state_extractor.h"
+#include "vm/interpreter/frames.h"
 
 namespace jit {
 namespace {
@@ -138,6 +139,8 @@ void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers) {
 }
 
 void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code) {
+  vm::Slot* freeSlots = vm::firstFreeSlot(*thread.frame);
+  if (freeSlots + 1 > reinterpret_cast<vm::Slot*>(thread.frame - 2)) return;
   const vm::CompiledFrame frame(registers.exitSp());
   const vm::DebugInfo& info = frame.code().debugInfo;
   const vm::Scope scope = info.scope(frame.site().scope);
@@ -146,6 +149,8 @@ void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const voi
     for (const vm::ValueLocation& location : info.values(chunk)) slots.push_back(frame.read(location));
   }
   AbandonedFrame abandoned(thread, frame);
+  // The loop starts a new run of compiled frames; this record keeps the callers visible to stack walks.
+  const vm::Boundary boundary(thread, freeSlots);
   abandoned.leave(registers, callLoopEntry(thread, code, slots.data()));
 }
 
