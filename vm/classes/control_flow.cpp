@@ -195,7 +195,8 @@ void ControlFlow::flowThrough(const BasicBlock& block) {
     stack += effect.pushes - effect.pops;
     monitors += monitorEffectOf(at);
     monitorSlots_ = std::max(monitorSlots_, monitors);
-    structured_ &= isBetween(at.rawOp(), Op::Ireturn, Op::Return) ? monitors == ownLock : monitors >= ownLock;
+    structured_ &= monitors >= ownLock;
+    returnsWhileLocked_ |= isBetween(at.rawOp(), Op::Ireturn, Op::Return) && monitors > ownLock;
     if (at.nextBci() < block.end) continue;
     at.forEachTarget([&](int target) { reach(target, stack, monitors); });
     if (fallsThrough(at)) reach(block.end, stack, monitors);

@@ -35,9 +35,10 @@ class ControlFlow {
   [[nodiscard]] const std::vector<BasicBlock>& blocks() const { return blocks_; }  // in bytecode order
   [[nodiscard]] int indexOfBlockAt(int bci) const;
 
-  // False if the depth of locking depends on the path. Such a method's frames record only its own lock, and it
-  // must stay interpreted.
-  [[nodiscard]] bool hasStructuredLocking() const { return structured_; }
+  // False if the depth of locking depends on the path. Such a method's frames record only its own lock.
+  [[nodiscard]] bool recordsLocks() const { return structured_; }
+  // If not, the method must stay interpreted.
+  [[nodiscard]] bool hasStructuredLocking() const { return structured_ && !returnsWhileLocked_; }
 
   // An interpreter frame's slots are the locals, then this many for locked objects, then the operand stack.
   [[nodiscard]] int monitorSlots() const { return monitorSlots_; }
@@ -53,6 +54,7 @@ class ControlFlow {
   std::vector<int> worklist_;
   int monitorSlots_ = 0;
   bool structured_ = true;
+  bool returnsWhileLocked_ = false;
 };
 
 // Visits the handlers that an exception at this instruction can reach, in order.

@@ -51,7 +51,7 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const Symbol* 
   ErrorType type = error.kind == FormatError::Kind::UnsupportedVersion ? errors::kUnsupportedClassVersion
                    : error.kind == FormatError::Kind::ModuleDescriptor ? errors::kNoClassDefFound
                                                                        : errors::kClassFormat;
-  return raise(thread, type, "{} in class file {}", error.message, name == nullptr ? "<unnamed>" : name->text());
+  return raise(thread, type, "{} in class file {}", error.message, name == nullptr ? "<Unknown>" : name->text());
 }
 
 Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
@@ -231,8 +231,12 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Class* known = type.isHidden ? &type : enterInTable(loader, type);
   if (known == nullptr) return raiseConstraintViolation(thread, loader, type);
   if (known == &type || mayRace) return known;
-  return raise(thread, errors::kLinkage, "loader {} attempted duplicate class definition for {}. ({})",
-               describeLoader(loader), type.externalName(), describeClassOrigin(*known));
+  return raise(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
+               describeLoader(loader),
+               type.isInterface()         ? "interface"
+               : type.access.isAbstract() ? "abstract class"
+                                          : "class",
+               type.externalName(), describeClassOrigin(*known));
 }
 
 // A dead loader takes far more metadata than heap, so the heap filling up is too late a cue to unload it.

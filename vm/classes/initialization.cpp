@@ -4,6 +4,7 @@
 #include "vm/classes/modules.h"
 #include "vm/classes/resolution.h"
 #include "vm/classfile/subroutines.h"
+#include "vm/jdk/java_threads.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
@@ -14,6 +15,9 @@ namespace {
 
 constinit KnownMethod newInitializerError{"java/lang/ExceptionInInitializerError", "<init>",
                                           "(Ljava/lang/Throwable;)V"};
+constinit KnownMethod newInitializerSummary{"java/lang/ExceptionInInitializerError", "<init>", "(Ljava/lang/String;)V"};
+constinit KnownMethod getStackTrace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
+constinit KnownMethod setStackTrace{"java/lang/Throwable", "setStackTrace", "([Ljava/lang/StackTraceElement;)V"};
 
 // For every class's state. Never held across a safepoint.
 constinit port::Mutex stateLock;
@@ -87,19 +91,42 @@ Result<> initializeInterfacesOf(Thread& thread, const Class& type) {
   return {};
 }
 
-Result<> runInitializers(Thread& thread, Class& type) {
+Result<> initializeConstantsAndSupertypes(Thread& thread, Class& type) {
   TRY(assignConstantValues(thread, type));
-  if (!type.isInterface() && type.superclass != nullptr) {
-    TRY(initializeClass(thread, *type.superclass));
-    TRY(initializeInterfacesOf(thread, type));
-  }
+  if (type.isInterface() || type.superclass == nullptr) return {};
+  TRY(initializeClass(thread, *type.superclass));
+  return initializeInterfacesOf(thread, type);
+}
+
+// Only the text and the stack trace, so that the class does not keep alive whatever the exception refers to.
+Result<Ref<Object>> summarizeFailure(Thread& thread, Handle<Object> thrown) {
+  std::string text = fmt::format("Exception {} [in thread \"{}\"]", describeThrowable(thrown), threadName(thread));
+  Handle<Object> message = thread.hold(TRY(newString(thread, text)));
+  Handle<Object> summary = thread.hold(TRY(newInitializerSummary.construct(thread, message)));
+  Handle<Object> trace = thread.hold(TRY(getStackTrace.call<Ref<Object>>(thread, thrown)));
+  TRY(setStackTrace.call(thread, summary, trace));
+  return summary.get();
+}
+
+// Takes the pending exception. With no room for a summary, the exception itself is kept.
+Handle<Object> recordFailure(Thread& thread, Class& type) {
+  Handle<Object> thrown = thread.hold(thread.takeException());
+  Ref<Object> summary = summarizeFailure(thread, thrown).value();
+  thread.takeException();
+  type.initializationError = &type.loader->addRoot(summary ? summary : thrown.get());
+  return thrown;
+}
+
+Result<> runInitializers(Thread& thread, Class& type) {
+  HandleScope scope(thread);
+  if (initializeConstantsAndSupertypes(thread, type).failed()) return thread.raise(recordFailure(thread, type));
   static const Symbol* const name = intern("<clinit>");
   static const Symbol* const descriptor = intern("()V");
   Method* initializer = type.declaredMethod(name, descriptor);
   if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
-  if (pendingIs(thread, errors::kError)) return Thrown{};
-  HandleScope scope(thread);
-  return thread.raise(TRY(newInitializerError.construct(thread, scope.hold(thread.takeException()))));
+  bool isError = pendingIs(thread, errors::kError);
+  Handle<Object> thrown = recordFailure(thread, type);
+  return thread.raise(isError ? thrown.get() : TRY(newInitializerError.construct(thread, thrown)));
 }
 
 // Gives the state that it found. If that is Linked, the caller is now the initialiser.
@@ -141,7 +168,6 @@ Result<> runInitialization(Thread& thread, Class& type) {
   if (found != ClassState::Linked) return {};
 
   Result<> outcome = runInitializers(thread, type);
-  if (outcome.failed()) type.initializationError = &type.loader->addRoot(Ref<Object>(thread.pendingException));
   port::LockGuard guard(stateLock);
   type.initializer = nullptr;
   publish(type.state, outcome.failed() ? ClassState::Failed : ClassState::Initialized);

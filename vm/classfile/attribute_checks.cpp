@@ -169,18 +169,38 @@ class AttributeChecker {
       for (int left = attribute == "LineNumberTable" ? in.u2() : 0; left > 0; --left, in.skip(2)) {
         require(in.u2() < method.codeLength, "Invalid offset in the LineNumberTable of method", name);
       }
-      for (int left = attribute == "LocalVariableTable" ? in.u2() : 0; left > 0; --left) {
-        int start = in.u2();
-        require(start < method.codeLength && start + in.u2() <= method.codeLength,
-                "Invalid range in the LocalVariableTable of method", name);
-        if (problem_) return;
-        std::string_view variable = pool_.text(in.u2());
+    });
+    std::set<uint64_t> variables = checkVariables(method, "LocalVariableTable");
+    if (type_.majorVersion < 49) return;
+    for (uint64_t typed : checkVariables(method, "LocalVariableTypeTable")) {
+      require(variables.empty() || variables.contains(typed),
+              "The LocalVariableTypeTable has a variable that the LocalVariableTable lacks in method", name);
+    }
+  }
+
+  // Gives each variable's range, name and slot.
+  std::set<uint64_t> checkVariables(const Method& method, std::string_view table) {
+    std::set<uint64_t> variables;
+    bool hasDescriptors = table == "LocalVariableTable";
+    std::string_view subject = method.name->text();
+    method.codeAttributes.forEach(pool_, [&](std::string_view attribute, Bytes body) {
+      ByteReader in(body);
+      for (int left = attribute == table ? in.u2() : 0; left > 0 && !problem_; --left) {
+        uint64_t start = in.u2();
+        uint64_t length = in.u2();
+        uint64_t name = in.u2();
         std::string_view descriptor = pool_.text(in.u2());
-        require(isValidFieldName(variable) && isValidFieldDescriptor(descriptor) &&
-                    in.u2() + slotsOf(typeOf(descriptor)) <= method.maxLocals,
-                "Invalid variable in the LocalVariableTable of method", name);
+        uint16_t slot = in.u2();
+        require(start < method.codeLength && start + length <= method.codeLength,
+                "Invalid range of a local variable in method", subject);
+        require(isValidFieldName(pool_.text(name)) && (!hasDescriptors || isValidFieldDescriptor(descriptor)) &&
+                    slot + (hasDescriptors ? slotsOf(typeOf(descriptor)) : 1) <= method.maxLocals,
+                "Invalid local variable in method", subject);
+        bool isNew = variables.insert(start << 48 | length << 32 | name << 16 | slot).second;
+        require(isNew || type_.majorVersion < 49, "Duplicate local variable in method", subject);
       }
     });
+    return variables;
   }
 
   void checkClassRelations() {
@@ -194,6 +214,9 @@ class AttributeChecker {
     for (int left = inner.u2(); left > 0; --left) {
       const uint8_t* row = inner.take(8).data();
       require(readU2(row) != readU2(row + 2), "A class is its own outer class in attribute", "InnerClasses");
+      AccessFlags flags{readU2(row + 6)};
+      if (flags.isInterface() && version < 50) flags.bits |= AccessFlags::kAbstract;
+      require(areLegalClassFlags(flags, version), "Illegal class modifiers in attribute", "InnerClasses");
       require(rows.insert(readU8(row)).second || version < 49, "Duplicate entry in attribute", "InnerClasses");
     }
     int bootstraps = ByteReader(type_.attribute("BootstrapMethods").value_or(Bytes())).u2();

@@ -108,12 +108,6 @@ Problem checkMeaning(const ConstantPool& pool, size_t index) {
 
 bool hasOneVisibility(Flags access) { return std::popcount(static_cast<unsigned>(access.bits & kVisibility)) <= 1; }
 
-bool areLegalClassFlags(Flags access, int version) {
-  if (access.isAbstract() && access.isFinal()) return false;
-  if (!access.isInterface()) return version < kJava5 || !access.hasAny(Flags::kAnnotation);
-  return access.isAbstract() && (version < kJava5 || !access.hasAny(Flags::kSuper | Flags::kEnum));
-}
-
 bool areLegalFlags(const Class& type, const Field& field) {
   Flags access = field.access;
   if (!type.isInterface()) return hasOneVisibility(access) && !(access.isFinal() && access.isVolatile());
@@ -170,6 +164,12 @@ Problem checkSupertypes(const ParsedClass& parsed) {
 }
 
 }  // namespace
+
+bool areLegalClassFlags(Flags access, int version) {
+  if (access.isAbstract() && access.isFinal()) return false;
+  if (!access.isInterface()) return version < kJava5 || !access.hasAny(Flags::kAnnotation);
+  return access.isAbstract() && (version < kJava5 || !access.hasAny(Flags::kSuper | Flags::kEnum));
+}
 
 Problem checkConstantPool(const ConstantPool& pool, int version) {
   for (size_t index = 1; index < pool.entries.size(); ++index) {

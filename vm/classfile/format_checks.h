@@ -17,6 +17,7 @@ Problem problem(fmt::format_string<Args...> format, Args&&... args) {
   return fmt::vformat(format, fmt::make_format_args(args...));
 }
 
+bool areLegalClassFlags(AccessFlags access, int version);
 Problem checkConstantPool(const ConstantPool& pool, int version);
 // Flags, names and duplicates; then the attributes.
 Problem checkDeclarations(const ParsedClass& parsed);

@@ -44,16 +44,23 @@ NativeFunction nativeOf(const Method& method) { return reinterpret_cast<NativeFu
   return function(thread, arguments);
 }
 
+const Method* implementationInClasses(const Class& receiver, const Method& declared) {
+  for (const Class* holder = &receiver; holder != nullptr; holder = holder->superclass) {
+    const Method* found = holder->declaredMethod(declared.name, declared.descriptor);
+    if (found != nullptr && !found->access.isPrivate() && !found->access.isStatic()) return found;
+  }
+  return nullptr;
+}
+
 Thrown raiseUnselectable(Thread& thread, const Method& method, const Class& receiver) {
   if (method.holder->isInterface()) {
-    Method* found = lookUpMethod(receiver, method.name, method.descriptor);
-    if (!found->holder->isInterface() && !found->access.isPublic() && !found->access.isPrivate() &&
-        !found->access.isStatic()) {
+    const Method* found = implementationInClasses(receiver, method);
+    if (found != nullptr && !found->access.isPublic()) {
       return raise(thread, errors::kIllegalAccess, "'{}' implements an interface method but is not public",
                    found->sourceSignature());
     }
     std::vector<Method*> defaults = maximallySpecificMethods(receiver, method.name, method.descriptor);
-    if (found->holder->isInterface() && defaults.size() > 1 && !defaults[1]->access.isAbstract()) {
+    if (found == nullptr && defaults.size() > 1 && !defaults[1]->access.isAbstract()) {
       return raise(thread, errors::kIncompatibleClassChange, "Conflicting default methods: {} {}",
                    defaults[0]->qualifiedName(), defaults[1]->qualifiedName());
     }

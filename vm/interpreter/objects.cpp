@@ -226,6 +226,10 @@ Result<> unlockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   return exitMonitor(thread, Ref<Object>(fp[ip->b].object()));
 }
 
+Result<> refuseReturn(const Instruction* /*ip*/, Slot* /*fp*/, Thread& thread) {
+  return raiseMessage(thread, errors::kIllegalMonitorState, "the method returns with an object still locked");
+}
+
 Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
   const Method& method = *thread.frame->method;
   fp[ip->a] = method.access.isStatic() ? toSlot(method.holder->mirror()) : fp[0];
@@ -276,6 +280,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
       return quicken(instruction, lowAddress(&type), slowly<allocateMultiArray>);
     default:
       if (type.access.isAbstract()) return raiseMessage(thread, errors::kInstantiation, type.externalName());
+      if (&type == coreClasses.classClass) return raiseMessage(thread, errors::kIllegalAccess, type.externalName());
       instruction.x = lowAddress(&type);
       return quickenOnceInitialized(thread, instruction, type,
                                     type.hasFinalizer ? slowly<allocateInstance> : newInstance);
@@ -328,6 +333,8 @@ Handler objectHandler(Op op) {
       return throwException;
     case Op::Monitorenter:
       return slowly<lockObject>;
+    case Op::Return:  // with a lock still held
+      return slowly<refuseReturn>;
     default:
       return slowly<unlockObject>;
   }

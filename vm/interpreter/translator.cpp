@@ -303,7 +303,7 @@ class Translator {
 
   void lock() {
     int object = pop();
-    int record = flow_.hasStructuredLocking() ? method_.maxLocals + monitorDepth_++ : object;
+    int record = flow_.recordsLocks() ? method_.maxLocals + monitorDepth_++ : object;
     emit(objectHandler(Op::Monitorenter), record, object);
   }
 
@@ -333,7 +333,10 @@ class Translator {
     if (isBetween(op, Op::Invokevirtual, Op::Invokedynamic)) return call();
     VM_CHECK(isBetween(op, Op::Ireturn, Op::Return));
     int value = op == Op::Return ? 0 : pop(info.pops);
-    emit(returnHandler(method_.returnType, method_.access.isSynchronized()), 0, value, method_.maxLocals);
+    if (flow_.recordsLocks() && monitorDepth_ > (method_.access.isSynchronized() ? 1 : 0))
+      emit(objectHandler(Op::Return), 0);
+    else
+      emit(returnHandler(method_.returnType, method_.access.isSynchronized()), 0, value, method_.maxLocals);
   }
 
   void translateBytecode() {

@@ -47,11 +47,12 @@ std::optional<InnerClass> ownInnerClassRow(const Class& type) {
 }
 
 // Both classes must claim the relation, or one could pose as a member of the other.
-Result<> checkInnerClassClaim(Thread& thread, const Class& outer, const Class& inner, bool isMember) {
+Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, bool isMember) {
   auto confirms = [&](const InnerClass& row) {
     return outer.pool.className(row.inner) == inner.name && (isMember ? namesItself(outer, row.outer) : row.outer == 0);
   };
-  if (findInnerClass(outer, confirms)) return {};
+  std::optional<InnerClass> row = findInnerClass(outer, confirms);
+  if (row && TRY(resolveClass(thread, outer, row->inner)) == &inner) return {};
   return raise(thread, errors::kIncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
                outer.externalName(), inner.externalName());
 }

@@ -33,6 +33,7 @@ constexpr int64_t kLargestStack = int64_t{1} << 30;
 constinit KnownClass threadClass{kThread};
 constinit KnownClass traceElementClass{"java/lang/StackTraceElement"};
 constinit KnownField<int64_t> stackSize{kThread, "stackSize"};
+constinit KnownField<bool> stillborn{kThread, "stillborn"};
 constinit KnownMethod threadConstructor{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
 constinit KnownMethod threadRun{kThread, "run", "()V"};
 constinit KnownMethod threadExit{kThread, "exit", "()V"};
@@ -89,7 +90,8 @@ void runJavaThread(void* argument) {
   adoptThread(thread);
   port::setCurrentThreadName(threadName(thread));
   hooks::Hooks::fire(hooks::ThreadStarted{&thread});
-  static_cast<void>(threadRun.callVirtual(thread, Handle<Object>(&thread.javaThread)));
+  if (!stillborn.get(objectOf(thread)))
+    static_cast<void>(threadRun.callVirtual(thread, Handle<Object>(&thread.javaThread)));
   endJavaThread(thread);
   deleteThread(thread);
 }
@@ -171,6 +173,7 @@ Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
 }
 
 Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
+  stillborn.set(self, true);  // matters only if it has yet to run
   withThreadOf(self, [&](Thread& target) {
     target.stopException = exception.get().get();
     request(target, Thread::kStopRequest);
@@ -216,7 +219,7 @@ std::vector<CodePosition> positionsOf(Thread& target, Thread& holder) {
   walkStack(target, [&](const Activation& frame) {
     positions.push_back({frame.method, frame.bci});
     if (!frame.method->holder->loader->isPermanent) static_cast<void>(holder.hold(frame.method->holder->mirror()));
-    return std::ssize(positions) == theVm.settings.maxStackTraceDepth ? Walk::Stop : Walk::Continue;
+    return Walk::Continue;
   });
   return positions;
 }

@@ -101,7 +101,10 @@ Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isCheck
     return raise(thread, errors::kIncompatibleClassChange, "{} is {}static", method->qualifiedName(),
                  method->access.isStatic() ? "" : "not ");
   }
-  if (kind == ReferenceKind::InvokeSpecial) method = &selectSpecial(caller, named, *method);
+  if (kind == ReferenceKind::InvokeSpecial) {
+    method = &selectSpecial(caller, named, *method);
+    if (method->access.isAbstract()) return raise(thread, errors::kAbstractMethod, "'{}'", method->sourceSignature());
+  }
   describeMethod(member, *method, named, kind == ReferenceKind::InvokeVirtual || wantsInterface);
   return {};
 }

@@ -1,6 +1,7 @@
 // Linking calls and constants by way of the JDK's MethodHandleNatives.
 #include "vm/jdk/method_handles.h"
 
+#include "vm/classes/access.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
@@ -30,16 +31,23 @@ constinit KnownMethod linkDynamicConstant{
 constinit port::Mutex linkersLock;
 VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
 
+Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view descriptor) {
+  Class* type = TRY(loadType(thread, *user.loader, descriptor));
+  if (std::optional<std::string> problem = classAccessProblem(user, *type))
+    return raiseMessage(thread, errors::kIllegalAccess, *problem);
+  return type;
+}
+
 Result<Handle<Object>> typeObjectOf(Thread& thread, Class& user, std::string_view descriptor) {
   if (descriptor[0] != '(') return thread.hold(TRY(loadType(thread, *user.loader, descriptor))->mirror());
   Handle<Array> parameters =
       thread.hold(TRY(newObjectArray(thread, *coreClasses.classClass, parameterCount(descriptor))));
   size_t index = 0;
   for (std::string_view parameter : Parameters(descriptor)) {
-    Class* type = TRY(loadType(thread, *user.loader, parameter));
+    Class* type = TRY(loadAccessibleType(thread, user, parameter));
     parameters->store(index++, type->mirror());
   }
-  Handle<Object> result = TRY(typeObjectOf(thread, user, returnDescriptor(descriptor)));
+  Handle<Object> result = thread.hold(TRY(loadAccessibleType(thread, user, returnDescriptor(descriptor)))->mirror());
   return thread.hold(TRY(findMethodType.call<Ref<Object>>(thread, result, parameters)));
 }
 
@@ -89,6 +97,15 @@ Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) 
   return bootstrap;
 }
 
+// The JDK would report each of these failures as an IllegalAccessError.
+Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t member, ReferenceKind kind) {
+  Method& method =
+      *TRY(linkMethod(thread, &user, named, user.pool.memberName(member), user.pool.memberDescriptor(member)));
+  if (method.access.isStatic() == (kind == ReferenceKind::InvokeStatic)) return {};
+  return raise(thread, errors::kIncompatibleClassChange, "{} is {}static", method.qualifiedName(),
+               method.access.isStatic() ? "" : "not ");
+}
+
 Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t index) {
   const ConstantPool& pool = user.pool;
   uint16_t member = pool.handleMemberIndex(index);
@@ -99,6 +116,7 @@ Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t ind
   }
   Handle<Object> name = thread.hold(TRY(internString(thread, pool.memberName(member)->text())));
   Handle<Object> type = TRY(typeObjectOf(thread, user, pool.memberDescriptorText(member)));
+  if (pool.tag(member) != Tag::Fieldref) TRY(checkHandleTarget(thread, user, named, member, pool.handleKind(index)));
   return linkHandleConstant.call<Ref<Object>>(thread, thread.hold(user.mirror()),
                                               static_cast<int32_t>(pool.handleKind(index)), thread.hold(named.mirror()),
                                               name, type);

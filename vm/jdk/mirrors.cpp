@@ -55,8 +55,7 @@ Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDoma
   }
   mirror::type.set(object, &type);
   mirror::module.set(object, moduleObjectOf(type));
-  mirror::protectionDomain.set(
-      object, type.isArray() ? mirror::protectionDomain.get(type.component->mirror()) : protectionDomain.get());
+  mirror::protectionDomain.set(object, protectionDomain);
   classLoaderField.set(object, type.loader->object());
   classDataField.set(object, classData);
   if (type.isArray()) componentTypeField.set(object, type.component->mirror());

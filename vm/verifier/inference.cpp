@@ -29,14 +29,20 @@ class Inference {
     for (Bytecode at(method_.code(), start); !context_.failed(); at = at.next()) {
       context_.bci = at.bci();
       context_.spend(1 + method_.handlerCount / 16);
-      for (const ExceptionHandler& handler : method_.handlers()) {
-        if (handler.covers(at.bci())) merge(handler.handler, state, {context_.caughtBy(handler)});
-      }
+      flowToHandlers(at.bci(), state);
       apply(at, state);
+      // A constructor may throw after it has done its work.
+      if (at.op() == Op::Invokespecial) flowToHandlers(at.bci(), state);
       at.forEachTarget([&](int target) { merge(target, state, state.stack); });
       if (at.info().flow != Flow::Next && at.info().flow != Flow::Branch) return;
       if (at.next().atEnd()) return void(context_.fail("control falls off the end of the code"));
       if (isJoin_[at.nextBci()]) return merge(at.nextBci(), state, state.stack);
+    }
+  }
+
+  void flowToHandlers(int bci, const TypeState& state) {
+    for (const ExceptionHandler& handler : method_.handlers()) {
+      if (handler.covers(bci)) merge(handler.handler, state, {context_.caughtBy(handler)});
     }
   }
 

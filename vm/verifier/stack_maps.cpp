@@ -118,13 +118,29 @@ class TypeChecker {
       checkHandlers(at.bci(), localsChanged);
       applyInstruction(context_, at, state_);
       localsChanged = isBetween(at.op(), Op::Istore, Op::Astore) || at.op() == Op::Invokespecial || at.op() == Op::New;
+      // A constructor may throw after it has done its work, so the handler must not take the object for new.
+      if (at.op() == Op::Invokespecial) checkHandlers(at.bci(), true);
       at.forEachTarget([&](int target) { checkTransfer(state_.stack, target); });
       fallsThrough = at.info().flow == Flow::Next || at.info().flow == Flow::Branch;
     }
     if (fallsThrough) context_.fail("control falls off the end of the code");
+    checkLocalVariableRanges();
   }
 
  private:
+  void checkLocalVariableRanges() {
+    const Method& method = context_.method;
+    method.codeAttributes.forEach(context_.pool, [&](std::string_view name, Bytes body) {
+      ByteReader in(body);
+      for (int left = name == "LocalVariableTable" ? in.u2() : 0; left > 0; --left, in.skip(6)) {
+        int start = in.u2();
+        int end = start + in.u2();
+        if (!context_.isInstructionStart(start) || (end != method.codeLength && !context_.isInstructionStart(end)))
+          context_.failWith(errors::kClassFormat, "a local variable's range begins or ends inside an instruction");
+      }
+    });
+  }
+
   void checkHandlers(int bci, bool localsChanged) {
     context_.spend(context_.method.handlerCount / 16);
     for (const ExceptionHandler& handler : context_.method.handlers()) {

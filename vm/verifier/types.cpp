@@ -103,8 +103,9 @@ bool Context::isAssignable(ValueType from, ValueType to) {
            isAssignable(elementOf(from), elementOf(to));
   Class* target = classNamed(to);
   if (target == nullptr) return false;
-  if (from.isArray()) return target == coreClasses.cloneable || target == coreClasses.serializable;
-  if (target->isInterface()) return true;
+  if (from.isArray() && holder.majorVersion >= 50)
+    return target == coreClasses.cloneable || target == coreClasses.serializable;
+  if (target->isInterface() || from.isArray()) return target->isInterface();
   Class* source = classNamed(from);
   return source != nullptr && source->isSubtypeOf(*target);
 }

@@ -68,6 +68,9 @@ bool hasValidOperands(const Context& context, const Bytecode& at) {
     case OperandFormat::Dimensions:
       return hasValidPoolOperand(context.pool, at, context.holder.majorVersion);
     case OperandFormat::Switch:
+      for (int i = 1; context.holder.majorVersion <= kLastVersionWithSubroutines && (at.bci() + i) % 4 != 0; ++i) {
+        if (at.operand(i) != 0) return false;  // padding
+      }
       for (int i = 1; i < at.caseCount(); ++i) {
         if (at.caseKey(i - 1) >= at.caseKey(i)) return false;
       }
