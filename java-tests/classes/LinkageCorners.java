@@ -93,6 +93,7 @@ public class LinkageCorners implements Opcodes {
     constants();
     instructions();
     attributes();
+    Check.thrown(NegativeArraySizeException.class, () -> java.lang.reflect.Array.newInstance(void.class, -1));
     Check.equal(null, LinkageCorners[].class.getProtectionDomain().getCodeSource());
   }
 }

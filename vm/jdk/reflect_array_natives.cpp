@@ -57,6 +57,7 @@ Result<Class*> arrayTypeOf(Thread& thread, Handle<Object> elementMirror, int32_t
 }
 
 Result<Ref<Array>> newSimple(Thread& thread, Handle<Object> component, int32_t length) {
+  if (component && length < 0) return raise(thread, errors::kNegativeArraySize, "{}", length);
   return newArray(thread, *TRY(arrayTypeOf(thread, component, 1)), length);
 }
 
