@@ -35,8 +35,8 @@ final class Expressions {
   private static final String[] LONGS = {
     "($L «+¦-¦*¦&¦|¦^¦<<¦>>¦>>>» «$L¦$I¦$k»)", "($L «+¦-¦*¦&¦|¦^» $L)", "((long) «$I¦$I¦$F¦$D»)", "(«-¦~»($L))",
     "($L «/¦%» «($L | 1)¦($k | 1)¦4¦(1L << 40)¦Long.MIN_VALUE¦-1000000007L»)", "($B ? $L : $L)",
-    "Math.«min¦max¦multiplyHigh»($L, $L)", "«Math.abs¦Long.reverseBytes¦Long.valueOf»($L)", "Long.rotateLeft($L, $I)",
-    "Math.round($D)", "($I & 0xFFFFFFFFL)"
+    "Math.«min¦max¦multiplyHigh»($L, $L)", "«Math.abs¦Long.reverseBytes»($L)", "Long.rotateLeft($L, $I)",
+    "Long.valueOf($L).longValue()", "Math.round($D)", "($I & 0xFFFFFFFFL)"
   };
   private static final String[] FLOAT_LEAVES = {
     "f0", "f0", "floats[$x]", "((float) $i)", "«0f¦(-0f)¦1f¦0.1f¦3e9f¦Float.NaN¦Float.MIN_VALUE»"

@@ -57,6 +57,12 @@ final class Generator {
     "{ int t = i0; i0 = i1; i1 = «t¦i2; i2 = t»; }", "mix(«$I¦$L¦$D»);", "if ($B) i«0¦1¦2» = $i;"
   };
   private static final String[] OBJECT_STATEMENTS = {
+    "{ int t = i0; java.util.function.IntUnaryOperator f = v -> v «*¦/» (t | late); i1 = f.applyAsInt($I); }",
+    "{ int[][] t = new int[2][4 - late / 2]; t[«0¦1¦x & 1»][«1¦x & 3»] = $I; i2 += t[1][1]; }",
+    "{ int t = $I & 15; do { a0[t «* 2¦* 4¦<< 2¦+ late»] «+=¦=» $i; } while (--t > -late / 7); }",
+    "for (long t = $L, u = t + 9; t «<¦!=» u; t += 3) { l1 ^= t; if (--fuel < 0) break; }",
+    "for (int t = 0; t < 16 + late; t++) a1[«60 - t¦t * 4¦64 - 3 * t¦t + (i2 & 63)¦t - (i1 >> 31)»] += a0[t];",
+    "for (Cell t = $c; t != null && --fuel > 0; t = t.next) t.i += $i;", "for (int t : «a0¦pair») i0 += t;",
     "$c = $C;", "$c = new Cell($I, «null¦$c»);", "$c.next = «$C¦null»;", "if ($B) kept = $c;", "$c.add($I);",
     "{ Cell t = c0; c0 = c1; c1 = t; }", "«any¦objects[$x]» = $O;", "box = «(int) $I¦$I & 255¦box + 1»;",
     "if (any instanceof Cell«¦ || late == 2») $c = any == null ? kept : (Cell) any;",
@@ -70,6 +76,8 @@ final class Generator {
   };
   // `#` is the counter, which stays near the bounds of the arrays.
   private static final String[] LOOPS = {
+    "for (int # = «0¦-late»; «++#¦#++» < «40¦a0.length - 4»; ) {", "for (int # = «30¦x & 63»; «#--¦--#» > 0; ) {",
+    "for (int # = 1; # < 64 + late * 9; # *= 2) {", "for (int # = 0, end# = 60 + late; # < end#; #++, end#--) {",
     "for (int # = «0¦0¦1¦late¦x & 7»; # «<¦<¦<=» «9¦33¦64¦($I & 31)¦(60 + late * 4)»; # += «1¦1¦1¦2¦3¦7») {",
     "for (int # = «0¦1¦-late»; # < «a0¦a1¦bytes».length - «0¦3¦3»; #++) {",
     "for (int # = «20¦$I & 31¦a0.length - 4»; # «>¦>=» «0¦1¦-late»; # -= «1¦1¦2¦5») {",
