@@ -147,7 +147,7 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
     offset += mapping.size();
   }
   close(pageMap);
-  file.writeAt(offset, {"", 1});  // so that a last hole is part of the file
+  file.writeAt(offset, bytesOf(uint8_t{0}));  // so that a last hole is part of the file
   file.writeAt(0, front + note);
   return file.isGood();
 }
