@@ -200,7 +200,7 @@ gc::CollectionTotals totalsOf(Handle<Object> collector) {
   gc::Statistics statistics = theVm.heap->statistics();
   return indexOf(collector) == kNursery ? statistics.scavenges : statistics.globals;
 }
-int64_t collectionCount(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).count; }
+int64_t collectionsSoFar(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).count; }
 int64_t collectionMillis(Thread& /*thread*/, Handle<Object> collector) {
   return totalsOf(collector).nanos / port::kNanosPerMilli;
 }
@@ -331,7 +331,7 @@ void bindMemoryManagementNatives(NativeTable& natives) {
   natives.bindLeaf<acceptSensor>(kPoolImpl, "setPoolCollectionSensor");
 
   natives.bind<poolsOf>("sun/management/MemoryManagerImpl", "getMemoryPools0");
-  natives.bind<collectionCount>("sun/management/GarbageCollectorImpl", "getCollectionCount");
+  natives.bind<collectionsSoFar>("sun/management/GarbageCollectorImpl", "getCollectionCount");
   natives.bind<collectionMillis>("sun/management/GarbageCollectorImpl", "getCollectionTime");
   natives.bind<setAnnounces>(kCollectorImpl, "setNotificationEnabled");
   natives.bind<lastInfo>(kInfoBuilder, "getLastGcInfo0");
