@@ -7,6 +7,7 @@
 #include "ddr/dwarf_scanner.h"
 #include "ddr/test/sample.h"
 #include "port/address_map.h"
+#include "port/check.h"
 
 namespace ddr {
 
@@ -68,7 +69,9 @@ TEST(Anchor, LeadsToABlobOfTheRealTypes) {
   Blob blob = decoded(anchor.blobBytes());
   EXPECT_EQ(find(blob, "port__AddressRange").size, sizeof(port::AddressRange));
   EXPECT_EQ(find(blob, "ddr__Anchor").fields.at(4), (Field{"blob", "const U8*", 0x18}));
-  EXPECT_EQ(find(blob, "J9BuildFlags").constants.size(), 1);
+  const std::vector<Constant> flags = {
+      {"J9VM_OPT_USE_OMR_DDR", 1}, {"VM_ASSERTIONS", port::kAssertions}, {"VM_ASSERTIONS_DEFINED", port::kAssertions}};
+  EXPECT_EQ(find(blob, "J9BuildFlags").constants, flags);
 }
 
 // The sample as the build's compiler describes it, and as clang does if it is installed.

@@ -8,6 +8,7 @@
 #include "jit/x64/registers.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
@@ -167,15 +168,37 @@ Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
   return vm::newMultiArray(thread, *type, copied).value().get();
 }
 
-Object* allocateInstance(Thread& thread, vm::Class* type) { return vm::instantiate(thread, *type).value().get(); }
+// Compiled code does the work of some natives with no frame for them, which a stack trace must still show.
+template <typename T>
+static T inPlaceOf(vm::KnownMethod& native, Thread& thread, vm::Result<T> outcome) {
+  if (outcome.failed() && !vm::pendingIs(thread, vm::errors::kVirtualMachine)) {
+    vm::HandleScope scope(thread);
+    const vm::Handle<Object> exception = scope.hold(thread.takeException());
+    if (vm::Method* method = native.resolve(thread).value()) vm::refillBacktraceIn(thread, exception, *method);
+    thread.raise(exception);
+  }
+  return outcome.value();
+}
+
+Object* allocateInstance(Thread& thread, vm::Class* type) {
+  static constinit vm::KnownMethod native{"jdk/internal/misc/Unsafe", "allocateInstance",
+                                          "(Ljava/lang/Class;)Ljava/lang/Object;"};
+  vm::Result<Ref<Object>> outcome = vm::instantiate(thread, *type);
+  // What the class's initialiser threw has its own frames.
+  if (!vm::pendingIs(thread, vm::errors::kInstantiationException)) return outcome.value().get();
+  return inPlaceOf(native, thread, outcome).get();
+}
 
 Object* cloneObject(Thread& thread, Object* original) {
+  static constinit vm::KnownMethod native{"java/lang/Object", "clone", "()Ljava/lang/Object;"};
   vm::HandleScope scope(thread);
-  return vm::cloneObject(thread, scope.hold(Ref<Object>(original))).value().get();
+  return inPlaceOf(native, thread, vm::cloneObject(thread, scope.hold(Ref<Object>(original)))).get();
 }
 
 void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int32_t to, int32_t count) {
-  static_cast<void>(vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
+  static constinit vm::KnownMethod native{"java/lang/System", "arraycopy",
+                                          "(Ljava/lang/Object;ILjava/lang/Object;II)V"};
+  inPlaceOf(native, thread, vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
 }
 
 float floatRemainder(float a, float b) { return std::fmod(a, b); }

@@ -83,6 +83,17 @@ void record(Ref<Object> throwable, const std::vector<CodePosition>& positions) {
   depthField.set(throwable, static_cast<int32_t>(positions.size()));
 }
 
+size_t depthLimit() { return theVm.settings.maxStackTraceDepth > 0 ? theVm.settings.maxStackTraceDepth : SIZE_MAX; }
+
+void store(Thread& thread, Handle<Object> throwable, const std::vector<CodePosition>& positions) {
+  depthField.set(throwable, 0);
+  size_t mirrors = std::count_if(positions.begin(), positions.end(), canBeUnloaded);
+  if (attachBacktrace(thread, throwable, positions.size(), mirrors).failed())
+    thread.takeException();
+  else
+    record(throwable, positions);
+}
+
 Ref<Object> fillInStackTrace(Thread& thread, Handle<Object> self, int32_t /*dummy*/) {
   fillInBacktrace(thread, self);
   return self;
@@ -111,16 +122,15 @@ Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
 }  // namespace
 
 void fillInBacktrace(Thread& thread, Handle<Object> throwable) {
-  int limit = theVm.settings.maxStackTraceDepth;
-  std::vector<CodePosition> positions = capture(thread, throwable->type(), limit > 0 ? limit : SIZE_MAX);
-  depthField.set(throwable, 0);
-  if (attachBacktrace(thread, throwable, positions.size(),
-                      std::count_if(positions.begin(), positions.end(), canBeUnloaded))
-          .failed()) {
-    thread.takeException();
-    return;
-  }
-  record(throwable, positions);
+  store(thread, throwable, capture(thread, throwable->type(), depthLimit()));
+}
+
+void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native) {
+  std::vector<CodePosition> positions = capture(thread, throwable->type(), depthLimit());
+  if (!positions.empty()) positions[0].bci &= ~kBelowHiddenFrame;
+  positions.insert(positions.begin(), {&native, 0});
+  positions.resize(std::min(positions.size(), depthLimit()));
+  store(thread, throwable, positions);
 }
 
 Result<> reserveBacktrace(Thread& thread, Handle<Object> throwable) {

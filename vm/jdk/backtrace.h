@@ -14,6 +14,9 @@ struct CodePosition {
 // Records the current stack, less the throwable's own constructors. Without memory for it, records none.
 void fillInBacktrace(Thread& thread, Handle<Object> throwable);
 
+// The same, as if `native` were running on top of the current stack.
+void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native);
+
 // For an error that is made before it is needed: first reserves room, then records in it with no allocation.
 Result<> reserveBacktrace(Thread& thread, Handle<Object> throwable);
 void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable);
