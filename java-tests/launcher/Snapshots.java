@@ -22,6 +22,8 @@ public class Snapshots {
     static class Lazy { static { System.out.println("initialised on first use"); } }
 
     public static void main(String[] args) throws Exception {
+      System.setProperty("java.locale.providers", System.getProperty("late.providers", "CLDR"));
+      System.out.println(java.text.NumberFormat.getPercentInstance(Locale.GERMANY).format(0.5).length());
       System.out.println(new TreeMap<>(System.getProperties()) + " " + Arrays.toString(args) + " " + System.getenv("PROBE"));
       System.out.println(new File("x").getAbsolutePath() + " " + Path.of("x").toAbsolutePath() + " " + File.createTempFile("abc", "").getParent());
       System.out.println(Charset.defaultCharset() + " \u00e9 " + Locale.getDefault() + " " + TimeZone.getDefault().getID());
@@ -66,7 +68,7 @@ public class Snapshots {
     Files.createDirectory(Path.of("elsewhere"));
     Files.writeString(Path.of("input"), "typed");
     sameEitherWay("-Xshare:on", Map.of("LC_ALL", "C", "TZ", "Asia/Tokyo", "PROBE", "1"));
-    sameEitherWay("-Xshare:on", Map.of("LC_ALL", "C.UTF-8"), "-Xint", "-ea", "-Xmx48m", "-XX:ActiveProcessorCount=7", "-Dmine=1");
+    sameEitherWay("-Xshare:on", Map.of("LC_ALL", "C.UTF-8"), "-Xint", "-ea", "-Xmx48m", "-XX:ActiveProcessorCount=7", "-Dlate.providers=COMPAT");
     sameEitherWay("-Xshare:on", Map.of(), "-Duser.language=de", "-Duser.country=DE", "-Dfile.encoding=ISO-8859-1",
         "-XX:MaxDirectMemorySize=1m", "-Xgcpolicy:optthruput");
     for (String option : List.of("-esa", "-Dline.separator=|", "-Djava.locale.providers=COMPAT", "--add-modules=java.se", "-Xgcpolicy:semispace")) {

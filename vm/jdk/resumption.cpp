@@ -50,14 +50,14 @@ constexpr std::string_view kRereadProperties[] = {"user.",
                                                   "https.",
                                                   "ftp."};
 
-// Classes whose names start so are saved as never initialised. They hold native libraries, mappings or the like.
-constexpr std::string_view kUninitialized[] = {"sun/nio/fs/",
-                                               "sun/nio/ch/",
-                                               "java/nio/Bits",
-                                               "java/nio/file/FileSystems$",
-                                               "jdk/internal/jimage/",
-                                               "jdk/internal/loader/NativeLibraries$LibraryPaths",
-                                               "jdk/internal/module/SystemModuleFinders$SystemImage"};
+// Classes whose names start so are saved as never initialised.
+constexpr std::string_view kUninitialized[] = {
+    // They hold native libraries, mappings or the like.
+    "sun/nio/fs/", "sun/nio/ch/", "java/nio/Bits", "java/nio/file/FileSystems$", "jdk/internal/jimage/",
+    "jdk/internal/loader/NativeLibraries$LibraryPaths", "jdk/internal/module/SystemModuleFinders$SystemImage",
+    // They depend on properties that programs commonly set at the start of `main`.
+    "java/util/Arrays$LegacyMergeSort", "sun/util/locale/provider/", "sun/util/cldr/", "sun/util/resources/",
+    "sun/text/", "java/text/DecimalFormatSymbols", "java/util/Formatter"};
 
 constinit KnownMethod clearMap{"java/util/Map", "clear", "()V"};
 constinit KnownMethod clearSet{"java/util/Set", "clear", "()V"};
@@ -115,7 +115,8 @@ Result<> warmUp(Thread& thread) {
 
 bool isSavedUninitialized(const Class& type) {
   auto isPrefix = [&](std::string_view prefix) { return type.name->text().starts_with(prefix); };
-  return std::any_of(std::begin(kUninitialized), std::end(kUninitialized), isPrefix);
+  // Their lambdas have no state, and linked call sites keep instances of them.
+  return !type.isHidden && std::any_of(std::begin(kUninitialized), std::end(kUninitialized), isPrefix);
 }
 
 Result<> forgetNativeState(Thread& thread) {
