@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "ddr/names.h"
+
 namespace ddr {
 namespace {
 
@@ -43,12 +45,6 @@ std::string differencesOf(const Structure& actual, const Structure& expected) {
                                  difference("type of " + name, pair.first->type, pair.second->type)
                            : absent;
   }
-  return text;
-}
-
-std::string replaced(std::string text, std::string_view from, std::string_view to, size_t start = 0) {
-  for (size_t at = start; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
   return text;
 }
 

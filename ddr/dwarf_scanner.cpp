@@ -9,6 +9,8 @@
 #include <memory>
 #include <unordered_map>
 
+#include "ddr/names.h"
+
 namespace ddr {
 namespace {
 
@@ -74,11 +76,6 @@ class Entry {
  private:
   mutable Dwarf_Die die_;  // libdw caches in it
 };
-
-std::string structureName(std::string name) {
-  for (size_t at = 0; (at = name.find("::", at)) != name.npos;) name.replace(at, 2, "__");
-  return name;
-}
 
 std::string spellBaseType(const Entry& type) {
   std::string bits = std::to_string(type.number(DW_AT_byte_size).value_or(0) * 8);

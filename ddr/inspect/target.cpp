@@ -4,17 +4,13 @@
 
 #include <algorithm>
 
+#include "ddr/names.h"
+
 namespace ddr {
 namespace {
 
 constexpr std::string_view kLow = "vm::Low<";
 constexpr uint64_t kBlobPointerOffset = 0x18;
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
 
 std::string plainType(std::string type) {
   for (std::string_view word : {"const ", "volatile ", "struct ", "class ", "enum "}) {
@@ -58,7 +54,7 @@ bool Value::isPointer() const { return type_.ends_with('*') || (type_.starts_wit
 
 bool Value::isScalar() const {
   if (isPointer() || primitiveSize(type_) != 0 || bitsOf(type_) != 0) return true;
-  auto found = target_->structures().find(replaced(type_, "::", "__"));
+  auto found = target_->structures().find(structureName(type_));
   return found != target_->structures().end() && found->second.fields.empty() && !found->second.constants.empty();
 }
 
@@ -158,7 +154,7 @@ Target::Target(Memory memory) : memory_(std::move(memory)) {
 }
 
 const Structure& Target::structure(std::string_view name) const {
-  auto found = structures_.find(replaced(std::string(name), "::", "__"));
+  auto found = structures_.find(structureName(name));
   if (found == structures_.end()) throw Failure(fmt::format("this VM has no structure {}", name));
   return found->second;
 }

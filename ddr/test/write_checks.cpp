@@ -3,18 +3,14 @@
 #include <fmt/core.h>
 
 #include "ddr/blob.h"
+#include "ddr/names.h"
 #include "port/file.h"
 
 namespace {
 
-std::string spelt(std::string name) {
-  for (size_t at = 0; (at = name.find("__", at)) != std::string::npos;) name.replace(at, 2, "::");
-  return name;
-}
-
 std::string checksOf(const ddr::Structure& structure, size_t number) {
   constexpr std::string_view kConstants = "Constants";
-  std::string name = spelt(structure.name);
+  std::string name = ddr::replaced(structure.name, "__", "::");
   bool isOurs = name.starts_with("port::") || name.starts_with("hooks::") || name.starts_with("gc::") ||
                 name.starts_with("vm::") || name.starts_with("jit::");
   // The library's own types have names that cannot be told from their nesting.
