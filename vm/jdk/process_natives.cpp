@@ -63,7 +63,7 @@ int64_t freeMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) {
 }
 
 void collect(Thread& thread, Handle<Object> /*runtime*/) {
-  if (!theVm.settings.ignoreExplicitGc) theVm.heap->collect(thread, gc::CollectionReason::Explicit);
+  theVm.heap->collect(thread, gc::CollectionReason::Explicit);
 }
 
 void nothingToDo() {}

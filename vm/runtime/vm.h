@@ -20,7 +20,6 @@ struct Settings {
   Verification verification = Verification::OutsideBootLoader;
   bool enablePreview = false;
   bool explainNullPointers = true;
-  bool ignoreExplicitGc = false;
   int maxStackTraceDepth = 1024;
 };
 
