@@ -10,8 +10,18 @@ root_include = include_directories('.')
 # Executables sit at a fixed address below 2 GB (port/address_map.h), so a pointer to VM code or data fits in 32 bits.
 add_project_arguments('-fno-pie', '-fno-strict-aliasing', '-fno-math-errno', '-ffp-contract=off', '-Wno-invalid-offsetof',
   '-Wno-missing-field-initializers', language: 'cpp')
+sanitizers = get_option('b_sanitize')
+if sanitizers.contains('undefined')
+  # The check of function types reads what stands before a function, and compiled Java code has nothing there.
+  add_project_arguments('-fno-sanitize-recover=all', cxx.get_supported_arguments('-fno-sanitize=function'), language: 'cpp')
+endif
+if get_option('libfuzzer')
+  add_project_arguments('-fsanitize=fuzzer-no-link',
+    '-fsanitize-coverage-allowlist=' + meson.project_source_root() / 'tools/libfuzzer/instrumented.txt', language: 'cpp')
+endif
 build_flags = []
-foreach flag, is_on : {'VM_ASSERTIONS': get_option('assertions')}
+foreach flag, is_on : {'VM_ASSERTIONS': get_option('assertions'), 'VM_SANITIZED': sanitizers != 'none',
+    'VM_ADDRESS_SANITIZER': sanitizers.contains('address')}
   build_flags += '@0@=@1@'.format(flag, is_on.to_int())
   add_project_arguments(is_on ? ['-D' + flag] : [], language: 'cpp')
 endforeach

@@ -62,7 +62,8 @@ class Liveness {
 };
 
 enum class RootSet : uint8_t {
-  All,            // scavenging, updating after compaction, verifying
+  All,            // updating after compaction, verifying
+  Young,          // scavenging: slots for whose objects isOld holds may be left out
   Unconditional,  // global marking: what the class loaders hold waits for visitConditionalRoots
 };
 

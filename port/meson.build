@@ -1,6 +1,6 @@
 port_lib = static_library('port',
   'check.cpp', 'core_file.cpp', 'file.cpp', 'image_file.cpp', 'library.cpp', 'memory.cpp', 'page_map.cpp',
-  'signals.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
+  'sanitizer.cpp', 'signals.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
   'time.cpp', 'virtual_memory.cpp',
   include_directories: root_include,
   implicit_include_directories: false,  # or port/time.h would hide <time.h>

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "port/check.h"
+#include "port/sanitizer.h"
 
 namespace port {
 namespace {
@@ -34,6 +35,7 @@ void* mapAnonymous(void* address, size_t bytes, Access access, int flags) {
 void* reserve(size_t bytes, Access access) { return mapAnonymous(nullptr, bytes, access, 0); }
 
 void* reserveAt(uintptr_t address, size_t bytes, Access access) {
+  freeHeapRangeFromSanitizer();
   return mapAnonymous(reinterpret_cast<void*>(address), bytes, access, MAP_FIXED_NOREPLACE);
 }
 

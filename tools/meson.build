@@ -5,3 +5,7 @@ executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, lin
 
 test('fuzz', find_program('fuzz'), args: ['1', '2', meson.project_build_root() / 'fuzz'],
   env: {'VM': vm_exe.full_path()}, depends: vm_exe, timeout: 600)
+
+if get_option('libfuzzer')
+  subdir('libfuzzer')
+endif

@@ -20,8 +20,14 @@ vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include
 
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
 # Of the two linkers, only bfd gives an executable a soname.
+exports_map = meson.current_source_dir() / 'jni/exports.map'
+if sanitizers != 'none'
+  # The JDK's libraries must see the sanitizer's malloc too.
+  configure_file(input: exports_map, output: 'exports.map', command: ['sed', '/local:/d', '@INPUT@'], capture: true)
+  exports_map = meson.current_build_dir() / 'exports.map'
+endif
 as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,--build-id', '-Wl,-soname,libjvm.so',
-  '-Wl,--version-script=' + meson.current_source_dir() / 'jni/exports.map']
+  '-Wl,--version-script=' + exports_map]
 vm_exe = executable('vm', 'main.cpp', '../port/static_fmt.cpp',
   link_whole: [vm_lib, launcher_lib],
   link_args: fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc'],

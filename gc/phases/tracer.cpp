@@ -85,7 +85,9 @@ hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
                            .softAgeMaxSeconds = scope.softAgeMaxMillis / 1000};
 
   RootKeeper keeper(*this, scope);
-  client_.visitRoots(keeper, scope.unloadsClasses ? RootSet::Unconditional : RootSet::All);
+  client_.visitRoots(keeper, scope.unloadsClasses ? RootSet::Unconditional
+                             : scope.isGlobal     ? RootSet::All
+                                                  : RootSet::Young);
   // Weak references are cleared before a finalizer can bring their referents back; phantom ones only after.
   do {
     drainWithLoaders(scope);

@@ -243,7 +243,7 @@ struct LoaderClient : StandaloneClient {
   void visitRoots(SlotVisitor& visitor, RootSet set) override {
     StandaloneClient::visitRoots(visitor, set);
     reached = false;
-    if (set == RootSet::All) visitLoader(visitor);
+    if (set != RootSet::Unconditional) visitLoader(visitor);
   }
   bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) override {
     if (reached || !liveness.isLive(loader)) return false;

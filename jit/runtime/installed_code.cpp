@@ -16,6 +16,16 @@ bool isReached(const vm::CompiledMethod& code) {
                      [](const vm::Loader* loader) { return loader->isReached; });
 }
 
+bool refersToYoungObject(vm::CompiledMethod& code) {
+  struct Finder final : gc::SlotVisitor {
+    void visit(gc::Object*& slot) override { found |= !gc::isOld(slot); }
+    void visit(gc::CompressedRef& slot) override { found |= !gc::isOld(slot.get()); }
+    bool found = false;
+  } finder;
+  code.visitReferences(finder);
+  return finder.found;
+}
+
 // Such a frame cannot deoptimise, and would run on for a little.
 bool isAllocatingInInvalidCode(const vm::Thread& thread) {
   if (thread.exitSp == 0) return false;
@@ -67,6 +77,7 @@ vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode
   MethodProfile& profile = MethodProfile::of(compilation.method);
   profile.code.push_back(code.get());
   if (compilation.loopBci < 0) chooseEntry(profile);
+  if (refersToYoungObject(*code)) young_.push_back(code.get());
   return all_.emplace_back(std::move(code)).get();
 }
 
@@ -125,8 +136,10 @@ void InstalledCode::markActiveCode() {
 }
 
 void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
+  auto goes = [&](vm::CompiledMethod* code) { return !code->isOnStack && isDead(*code); };
+  std::erase_if(young_, goes);
   std::erase_if(all_, [&](const std::unique_ptr<vm::CompiledMethod>& code) {
-    if (code->isOnStack || !isDead(*code)) return false;
+    if (!goes(code.get())) return false;
     retire(*code);
     retiredBytes_ -= code->code.size();
     hooks::Hooks::fire(
@@ -149,7 +162,13 @@ bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
   return all_.size() < before;
 }
 
-void InstalledCode::visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) {
+void InstalledCode::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
+  if (set == gc::RootSet::Young) {
+    std::erase_if(young_, [](vm::CompiledMethod* code) { return !refersToYoungObject(*code); });
+    for (vm::CompiledMethod* code : young_) code->visitReferences(visitor);
+    return;
+  }
+  const bool isGlobalMarking = set == gc::RootSet::Unconditional;
   if (isGlobalMarking) markActiveCode();
   for (const auto& code : all_) {
     code->rootsVisited = !isGlobalMarking || code->loaders.empty();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "gc/client.h"
 #include "jit/runtime/dependencies.h"
 #include "jit/x64/machine_code.h"
 #include "port/sync.h"
@@ -29,7 +30,7 @@ class InstalledCode {
   bool reclaim(vm::Thread& thread, bool forced);
 
   // For the collector. Code keeps nothing alive that could otherwise be unloaded, unless it is running.
-  void visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking);
+  void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set);
   bool visitConditionalRoots(gc::SlotVisitor& visitor);
   void freeUnloading();
 
@@ -39,6 +40,7 @@ class InstalledCode {
   void freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead);
 
   std::vector<std::unique_ptr<vm::CompiledMethod>> all_;
+  std::vector<vm::CompiledMethod*> young_;  // all that may refer to young objects
   Dependencies dependencies_;
   size_t retiredBytes_ = 0;
 };

@@ -258,8 +258,8 @@ void Tiering::visitFrameRoots(vm::Thread& /*thread*/, uintptr_t exitSp, gc::Slot
   for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.visitRoots(visitor);
 }
 
-void Tiering::visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) {
-  code_.visitRoots(visitor, isGlobalMarking);
+void Tiering::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
+  code_.visitRoots(visitor, set);
   if (active_ == nullptr || active_->isAbandoned) return;
   for (vm::Object*& constant : active_->constants) visitor.visit(reinterpret_cast<gc::Object*&>(constant));
 }

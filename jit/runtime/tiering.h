@@ -32,7 +32,7 @@ class Tiering final : public vm::Compiler {
   vm::Slot enterLoop(vm::Thread& thread, const void* code, const vm::Slot* slots) override;
   vm::Walk walkFrames(vm::Thread& thread, uintptr_t exitSp, vm::ActivationVisitor visit, vm::Detail detail) override;
   void visitFrameRoots(vm::Thread& thread, uintptr_t exitSp, gc::SlotVisitor& visitor) override;
-  void visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) override;
+  void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override;
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override;
   void loadersUnloading() override;
   void classAdded(vm::Thread& thread, vm::Class& type) override { code_.classAdded(thread, type); }

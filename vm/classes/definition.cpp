@@ -57,14 +57,15 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const Symbol* 
 Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
   if (definition.isHidden) {
     const Symbol* stem = definition.name != nullptr ? definition.name : type.name.get();
-    type.name = intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
+    type.name =
+        type.loader->symbols.intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
   } else if (definition.name != nullptr && definition.name != type.name) {
     return raise(thread, errors::kNoClassDefFound, "{} (wrong name: {})", definition.name->text(), type.name->text());
   }
   if (type.name->text().starts_with("java/") && !type.loader->isPrivileged) {
     return raise(thread, errors::kSecurity, "Prohibited package name: {}", dotted(packageOf(type.name->text())));
   }
-  type.package = &type.loader->package(intern(packageOf(type.name->text())));
+  type.package = &type.loader->package(SymbolScope().intern(packageOf(type.name->text())));
   return {};
 }
 
@@ -199,7 +200,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Loader& loader = *definition.loader;
   ParsedClass parsed;
   ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};
-  if (std::optional<FormatError> error = parseClass(definition.bytes, loader.arena, options, parsed)) {
+  if (std::optional<FormatError> error = parseClass(definition.bytes, loader.arena, loader.symbols, options, parsed)) {
     return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : parsed.type.name.get());
   }
   Class& prototype = parsed.type;

@@ -208,7 +208,7 @@ bool needsFinalizer(const Class& type) {
 
 Class syntheticPrototype(std::string_view name, Loader& loader, Package& package, uint16_t visibility) {
   Class prototype{};
-  prototype.name = intern(name);
+  prototype.name = loader.symbols.intern(name);
   prototype.loader = &loader;
   prototype.package = &package;
   prototype.primitiveType = Type::Reference;

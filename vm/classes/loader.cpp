@@ -21,6 +21,7 @@ constinit port::SpinLock rootsLock;
 VM_PERSISTENT Loader* newestLoader = nullptr;
 VM_INSPECTABLE(newestLoader);
 VM_PERSISTENT Loader* theBootLoader = nullptr;
+VM_PERSISTENT Low<Loader> firstWithYoungRoots;  // so that a scavenge need not look at every loader
 VM_PERSISTENT ClassCounts counts{};
 
 // The Loader lives in its own arena.
@@ -43,7 +44,7 @@ Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) {
   Loader& loader = allocateLoader();
   loader.objectRoot = &loader.addRoot(object);
   loader.unnamedModuleRoot = &loader.addRoot(nullptr);
-  loader.isPermanent = isPermanent;
+  loader.isPermanent = loader.symbols.isPermanent = isPermanent;
   loader.isPrivileged = isPrivileged;
   addToList(loader);
   return loader;
@@ -79,6 +80,33 @@ void unlinkFromSuperclass(Class& type) {
   }
 }
 
+// Under rootsLock.
+void storeRoot(Loader& loader, Root& root, Ref<Object> value) {
+  root.store(value);
+  if (gc::isOld(value.get()) || std::exchange(loader.hasYoungRoots, true)) return;
+  loader.nextWithYoungRoots = std::exchange(firstWithYoungRoots, &loader);
+}
+
+bool holdsYoungObject(const Loader& loader) {
+  for (RootBlock* block = loader.rootBlocks; block != nullptr; block = block->next) {
+    if (std::any_of(block->roots(), block->roots() + block->used, [](Root root) { return !gc::isOld(root.get()); }))
+      return true;
+  }
+  return false;
+}
+
+void filterLoadersWithYoungRoots(FunctionRef<bool(Loader&)> stays) {
+  for (Low<Loader>* link = &firstWithYoungRoots; *link != nullptr;) {
+    Loader& loader = **link;
+    loader.hasYoungRoots = stays(loader);
+    if (loader.hasYoungRoots) {
+      link = &loader.nextWithYoungRoots;
+    } else {
+      *link = loader.nextWithYoungRoots;
+    }
+  }
+}
+
 }  // namespace
 
 bool Loader::isBoot() const { return host == theBootLoader; }
@@ -93,8 +121,13 @@ Root& Loader::addRoot(Ref<Object> value) {
     rootBlocks = block;
   }
   Root& root = rootBlocks->roots()[rootBlocks->used++];
-  root.store(value);
+  storeRoot(*this, root, value);
   return root;
+}
+
+void Loader::setRoot(Root& root, Ref<Object> value) {
+  port::LockGuard guard(rootsLock);
+  storeRoot(*this, root, value);
 }
 
 Package& Loader::package(const Symbol* name) {
@@ -103,7 +136,7 @@ Package& Loader::package(const Symbol* name) {
   port::LockGuard guard(lock);
   if (Package* known = packages.find(name)) return *known;
   auto* made = arena.make<Package>();
-  made->name = name;
+  made->name = symbols.intern(name->text());
   packages.set(arena, name, made);
   return *made;
 }
@@ -162,6 +195,14 @@ port::Mutex& hierarchyLock() { return subclassLinksLock; }
 
 ClassCounts& classCounts() { return counts; }
 
+void visitYoungLoaderRoots(gc::SlotVisitor& visitor) {
+  filterLoadersWithYoungRoots([&](Loader& loader) {
+    if (!holdsYoungObject(loader)) return false;
+    loader.visitRoots(visitor);
+    return true;
+  });
+}
+
 void beginLoaderMarking(gc::SlotVisitor& visitor) {
   forEachLoader([&](Loader& loader) {
     loader.isReached = false;
@@ -186,6 +227,7 @@ bool markReachedLoaders(gc::SlotVisitor& visitor, const gc::Liveness& liveness) 
 }
 
 Loader* detachUnreachedLoaders() {
+  filterLoadersWithYoungRoots([](const Loader& loader) { return loader.isReached; });
   Loader* detached = nullptr;
   Low<Loader> newest = newestLoader;
   for (Low<Loader>* link = &newest; *link != nullptr;) {
@@ -212,6 +254,7 @@ Loader* detachUnreachedLoaders() {
 void freeLoaders(Loader* detached) {
   while (detached != nullptr) {
     Loader* next = detached->next;
+    detached->symbols.release();
     detached->arena.release();
     detached = next;
   }

@@ -37,26 +37,31 @@ struct RootBlock {
 
 struct Loader {
   Arena arena;
+  SymbolOwner symbols;
   port::Mutex lock;          // for changes to the tables; never held across a safepoint
   SymbolMap<Class> classes;  // those it defined or initiated, but not hidden classes or arrays
   SymbolMap<Package> packages;
+  SymbolMap<Module> modules;
   Low<Class> firstDefined;  // all that live in the arena, through Class::nextInLoader
   Low<Root> objectRoot;     // the java.lang.ClassLoader; holds null for the boot loader
   Low<Root> unnamedModuleRoot;
   Low<RootBlock> rootBlocks;
   Low<Loader> next;
+  Low<Loader> nextWithYoungRoots;
   // Itself, unless it exists only so that one hidden class can be unloaded alone. Then `host` is the real loader,
   // whose tables, object and unnamed module count. Compare hosts to ask whether two classes share a loader.
   Low<Loader> host;
-  bool isPermanent;   // boot, platform and application loaders
-  bool isPrivileged;  // boot and platform: the JDK's annotations count
-  bool isReached;     // during global marking; afterwards false only for loaders about to be unloaded
+  bool isPermanent;    // boot, platform and application loaders
+  bool isPrivileged;   // boot and platform: the JDK's annotations count
+  bool isReached;      // during global marking; afterwards false only for loaders about to be unloaded
+  bool hasYoungRoots;  // or may have
 
   [[nodiscard]] Ref<Object> object() const { return objectRoot->load(); }
   [[nodiscard]] bool isBoot() const;
 
   // A slot that keeps `value` alive for as long as this loader lives.
   Root& addRoot(Ref<Object> value);
+  void setRoot(Root& root, Ref<Object> value);  // the only way to change one
   // Makes it, in the unnamed module, if need be.
   Package& package(const Symbol* name);
   // Keeps another loader's metadata alive for as long as this one's refers to it.
@@ -83,6 +88,7 @@ struct ClassCounts {
 ClassCounts& classCounts();
 
 // With the world stopped, for the collector: see gc::Client.
+void visitYoungLoaderRoots(gc::SlotVisitor& visitor);
 void beginLoaderMarking(gc::SlotVisitor& visitor);
 void markLoader(Loader& loader, gc::SlotVisitor& visitor);
 bool markReachedLoaders(gc::SlotVisitor& visitor, const gc::Liveness& liveness);

@@ -1,6 +1,7 @@
 // Loader constraints (JVMS 5.3.4). For each name there are disjoint sets of loaders that must agree on it.
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "vm/classes/access.h"
@@ -11,23 +12,24 @@ namespace {
 
 struct Agreement {
   Class* type;  // once one of the loaders knows the name
-  std::vector<Loader*> loaders;
+  std::unordered_set<const Loader*> loaders;
+};
 
-  [[nodiscard]] bool includes(const Loader& loader) const {
-    return std::find(loaders.begin(), loaders.end(), &loader) != loaders.end();
-  }
+struct Constraints {
+  SymbolScope name;
+  std::vector<Agreement> agreements;
 };
 
 constinit port::Mutex constraintsLock;
 
-std::unordered_map<const Symbol*, std::vector<Agreement>>& agreementsByName() {
-  static auto* table = new std::unordered_map<const Symbol*, std::vector<Agreement>>;
+std::unordered_map<const Symbol*, Constraints>& constraintsByName() {
+  static auto* table = new std::unordered_map<const Symbol*, Constraints>;
   return *table;
 }
 
 size_t agreementOf(std::vector<Agreement>& agreements, Loader& loader, const Symbol* name) {
   for (size_t i = 0; i < agreements.size(); ++i) {
-    if (agreements[i].includes(loader)) return i;
+    if (agreements[i].loaders.contains(&loader)) return i;
   }
   agreements.push_back({loader.classes.find(name), {&loader}});
   return agreements.size() - 1;
@@ -38,7 +40,8 @@ bool constrain(const Symbol* name, Loader& first, Loader& second) {
   Class* known = first.classes.find(name);
   if (Class* other = second.classes.find(name); known != nullptr && other != nullptr) return known == other;
   port::LockGuard guard(constraintsLock);
-  std::vector<Agreement>& agreements = agreementsByName()[name];
+  auto& [nameOwner, agreements] = constraintsByName()[name];
+  nameOwner.intern(name->text());
   size_t keptIndex = agreementOf(agreements, first, name);
   size_t mergedIndex = agreementOf(agreements, second, name);
   if (keptIndex == mergedIndex) return true;
@@ -47,7 +50,7 @@ bool constrain(const Symbol* name, Loader& first, Loader& second) {
   Agreement& merged = agreements[mergedIndex];
   if (kept.type != nullptr && merged.type != nullptr && kept.type != merged.type) return false;
   if (kept.type == nullptr) kept.type = merged.type;
-  kept.loaders.insert(kept.loaders.end(), merged.loaders.begin(), merged.loaders.end());
+  kept.loaders.merge(merged.loaders);
   agreements.erase(agreements.begin() + static_cast<ptrdiff_t>(mergedIndex));
   return true;
 }
@@ -62,17 +65,17 @@ const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loade
     start = end;
     // Only the JDK's own loaders can define these, so each name has one class.
     if (text.starts_with("java/")) continue;
-    if (const Symbol* name = intern(text); !constrain(name, *first.host, *second.host)) return name;
+    if (!constrain(SymbolScope().intern(text), *first.host, *second.host)) return first.symbols.intern(text);
   }
   return nullptr;
 }
 
 bool satisfyConstraints(Loader& loader, Class& type) {
   port::LockGuard guard(constraintsLock);
-  auto found = agreementsByName().find(type.name);
-  if (found == agreementsByName().end()) return true;
-  for (Agreement& agreement : found->second) {
-    if (!agreement.includes(loader)) continue;
+  auto found = constraintsByName().find(type.name);
+  if (found == constraintsByName().end()) return true;
+  for (Agreement& agreement : found->second.agreements) {
+    if (!agreement.loaders.contains(&loader)) continue;
     if (agreement.type == nullptr) agreement.type = &type;
     return agreement.type == &type;
   }
@@ -80,14 +83,15 @@ bool satisfyConstraints(Loader& loader, Class& type) {
 }
 
 void forgetUnloadedConstraints() {
-  for (auto& [name, agreements] : agreementsByName()) {
+  for (auto& [name, constraints] : constraintsByName()) {
+    std::vector<Agreement>& agreements = constraints.agreements;
     for (Agreement& agreement : agreements) {
       std::erase_if(agreement.loaders, [](const Loader* loader) { return !loader->isReached; });
       if (agreement.type != nullptr && !agreement.type->loader->isReached) agreement.type = nullptr;
     }
     std::erase_if(agreements, [](const Agreement& agreement) { return agreement.loaders.size() < 2; });
   }
-  std::erase_if(agreementsByName(), [](const auto& entry) { return entry.second.empty(); });
+  std::erase_if(constraintsByName(), [](const auto& entry) { return entry.second.agreements.empty(); });
 }
 
 }  // namespace vm

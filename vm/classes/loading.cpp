@@ -44,7 +44,7 @@ Result<Class*> search(Thread& thread, Loader& loader, const Symbol* name) {
   if (text[0] == '[') {
     std::string_view element = text.substr(1);
     if (typeOf(element) != Type::Reference) return &primitiveArrayClass(typeOf(element));
-    Class* component = TRY(search(thread, loader, intern(classNameOf(element))));
+    Class* component = TRY(search(thread, loader, SymbolScope().intern(classNameOf(element))));
     return component == nullptr ? Result<Class*>(nullptr) : arrayOf(thread, *component);
   }
   if (!loader.isBoot()) return askJavaLoader(thread, *loader.host, name);
@@ -70,8 +70,8 @@ Class* findLoadedClass(Loader& loader, const Symbol* name) {
   if (!isValidFieldDescriptor(text)) return nullptr;
   size_t dimensions = text.find_first_not_of('[');
   std::string_view element = text.substr(dimensions);
-  Class* type =
-      element[0] == 'L' ? loader.host->classes.find(intern(classNameOf(element))) : &primitiveClass(typeOf(element));
+  Class* type = element[0] == 'L' ? loader.host->classes.find(SymbolScope().intern(classNameOf(element)))
+                                  : &primitiveClass(typeOf(element));
   for (; type != nullptr && dimensions > 0; --dimensions) type = acquire(type->arrayType);
   return type;
 }
@@ -92,7 +92,7 @@ Result<Class*> loadClass(Thread& thread, Loader& loader, const Symbol* name) {
 
 Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descriptor) {
   if (typeOf(descriptor) != Type::Reference) return &primitiveClass(typeOf(descriptor));
-  return loadClass(thread, loader, intern(classNameOf(descriptor)));
+  return loadClass(thread, loader, SymbolScope().intern(classNameOf(descriptor)));
 }
 
 Result<Class*> arrayOf(Thread& thread, Class& component) {

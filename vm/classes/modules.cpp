@@ -29,7 +29,8 @@ bool contains(const Low<ModuleList>& list, const Module* module) {
 void add(Low<ModuleList>& list, Loader& owner, Module& module) {
   port::LockGuard guard(modulesLock);
   if (contains(list, &module)) return;
-  auto* link = owner.arena.make<ModuleList>();
+  // The link is dropped when either side is unloaded, and so should not stay behind in a permanent arena.
+  auto* link = (owner.isPermanent ? *module.loader : owner).arena.make<ModuleList>();
   *link = {&module, list};
   publish(list, link);
 }
@@ -89,11 +90,7 @@ Module& moduleOf(Ref<Object> moduleObject) {
 
 std::optional<std::string> defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages) {
   port::LockGuard guard(modulesLock);
-  for (const ModuleList* link = allModules; link != nullptr; link = link->next) {
-    const Module* other = link->module;
-    if (other->loader == module.loader && other->name == name)
-      return fmt::format("Module {} is already defined", name->text());
-  }
+  if (module.loader->modules.find(name) != nullptr) return fmt::format("Module {} is already defined", name->text());
   bool isJavaBase = javaBase == nullptr && module.loader->isBoot() && name->is("java.base");
   for (const Symbol* packageName : packages) {
     const Package* taken = module.loader->packages.find(packageName);
@@ -104,6 +101,7 @@ std::optional<std::string> defineModule(Module& module, const Symbol* name, std:
                        dotted(packageName->text()), name->text(), owner);
   }
   module.name = name;
+  module.loader->modules.set(module.loader->arena, name, &module);
   for (const Symbol* packageName : packages) publish(module.loader->package(packageName).module, &module);
   if (isJavaBase) {
     publish(javaBase, &module);
@@ -112,7 +110,9 @@ std::optional<std::string> defineModule(Module& module, const Symbol* name, std:
   return std::nullopt;
 }
 
-void setBootUnnamedModule(Ref<Object> moduleObject) { bootLoader().unnamedModuleRoot->store(moduleObject); }
+void setBootUnnamedModule(Ref<Object> moduleObject) {
+  bootLoader().setRoot(*bootLoader().unnamedModuleRoot, moduleObject);
+}
 
 void addRead(Module& reader, Module& target) {
   if (&target != javaBase && &target != &reader) add(reader.reads, *reader.loader, target);

@@ -293,7 +293,9 @@ class Parser {
 
 }  // namespace
 
-std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, ParseOptions options, ParsedClass& result) {
+std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, SymbolOwner& symbols, ParseOptions options,
+                                      ParsedClass& result) {
+  result.type.pool.symbols = &symbols;
   return Parser(bytes, arena, options, result).parse();
 }
 

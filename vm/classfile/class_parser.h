@@ -32,7 +32,8 @@ struct ParseOptions {
   bool allowPreview;
 };
 
-// The result points into `bytes`, which must be in the arena.
-std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, ParseOptions options, ParsedClass& result);
+// The result points into `bytes`, which must be in the arena, and needs `symbols` for as long.
+std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, SymbolOwner& symbols, ParseOptions options,
+                                      ParsedClass& result);
 
 }  // namespace vm

@@ -4,7 +4,7 @@ namespace vm {
 
 const Symbol* ConstantPool::symbol(size_t index) const {
   uint32_t& known = entries[index].resolved;
-  if (acquire(known) == 0) publish(known, lowAddress(intern(text(index))));
+  if (acquire(known) == 0) publish(known, lowAddress(symbols->intern(text(index))));
   return fromLowAddress<const Symbol>(known);
 }
 

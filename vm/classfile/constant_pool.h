@@ -49,6 +49,7 @@ struct ConstantPool {
   };
 
   std::span<Entry> entries;
+  Low<SymbolOwner> symbols;
 
   [[nodiscard]] Tag tag(size_t index) const {
     return index < entries.size() && entries[index].data != nullptr ? static_cast<Tag>(*entries[index].data)

@@ -1,12 +1,23 @@
 #include "vm/classfile/symbol.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <utility>
 
+#include "port/sanitizer.h"
+#include "port/virtual_memory.h"
 #include "vm/support/arena.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
+
+struct SymbolOwner::Block {
+  Low<Block> next;
+  uint32_t used;
+  Low<Symbol> symbols[14];
+};
+
 namespace {
 
 uint32_t hashOf(std::string_view text) {
@@ -22,31 +33,131 @@ uint32_t hashOf(std::string_view text) {
   return static_cast<uint32_t>(hash * kMultiplier >> 32);
 }
 
-class SymbolTable {
+// Pieces of an arena that can be given back one at a time.
+class Recycler {
  public:
-  const Symbol* lookUp(std::string_view text, bool add) {
-    uint32_t hash = hashOf(text);
-    port::LockGuard guard(lock_);
-    if (count_ >= buckets_.size()) grow();
-    Low<const Symbol>& bucket = bucketFor(hash);
-    for (const Symbol* symbol = bucket; symbol != nullptr; symbol = symbol->next) {
-      if (symbol->hash == hash && symbol->is(text)) return symbol;
-    }
-    if (!add) return nullptr;
-    auto* symbol = arena_.make<Symbol>(text.size() + 1);
-    *symbol = {bucket, hash, static_cast<uint32_t>(text.size())};
-    text.copy(reinterpret_cast<char*>(symbol + 1), text.size());
-    bucket = symbol;
-    ++count_;
-    return symbol;
+  void* take(size_t bytes) {
+    Piece*& first = listFor(bytes);
+    if (first == nullptr) return arena_.allocate(roundedUp(bytes));
+    port::unpoison(first, bytes);
+    return std::memset(std::exchange(first, first->next), 0, bytes);
+  }
+
+  void giveBack(const void* piece, size_t bytes) {
+    Piece*& first = listFor(bytes);
+    first = new (const_cast<void*>(piece)) Piece{first};
+    port::poison(first + 1, roundedUp(bytes) - sizeof(Piece));
   }
 
  private:
+  struct Piece {
+    Piece* next;
+  };
+  static constexpr size_t kStep = 8;
+  static constexpr size_t kLargestStepped = 256;
+
+  static size_t roundedUp(size_t bytes) {
+    return bytes <= kLargestStepped ? port::alignUp(bytes, kStep) : std::bit_ceil(bytes);
+  }
+  Piece*& listFor(size_t bytes) {
+    size_t size = roundedUp(bytes);
+    return size <= kLargestStepped ? stepped_[size / kStep] : doubling_[std::countr_zero(size)];
+  }
+
+  Arena arena_;
+  Piece* stepped_[kLargestStepped / kStep + 1] = {};
+  Piece* doubling_[64] = {};
+};
+
+class SymbolTable {
+  using Block = SymbolOwner::Block;
+
+ public:
+  const Symbol* find(std::string_view text) {
+    uint32_t hash = hashOf(text);
+    port::LockGuard guard(lock_);
+    return lookUp(text, hash);
+  }
+
+  // Null `blocks` stands for a permanent owner.
+  const Symbol* intern(std::string_view text, Low<Block>* blocks) {
+    uint32_t hash = hashOf(text);
+    port::LockGuard guard(lock_);
+    Symbol* symbol = lookUp(text, hash);
+    if (symbol == nullptr) symbol = add(text, hash);
+    if (symbol->owners == kPermanent) return symbol;
+    if (symbol->owners == 0) --unowned_;
+    if (blocks == nullptr) {
+      symbol->owners = kPermanent;
+    } else if (record(*blocks, symbol)) {
+      ++symbol->owners;
+    }
+    return symbol;
+  }
+
+  void release(Block* block) {
+    port::LockGuard guard(lock_);
+    while (block != nullptr) {
+      for (Symbol* symbol : std::span(block->symbols, block->used)) {
+        if (symbol->owners != kPermanent && --symbol->owners == 0) ++unowned_;
+      }
+      memory_.giveBack(std::exchange(block, block->next), sizeof(Block));
+    }
+  }
+
+  void freeUnowned() {
+    port::LockGuard guard(lock_);
+    if (unowned_ <= buckets_.size() / 32) return;
+    for (Low<const Symbol>& bucket : buckets_) {
+      for (Low<const Symbol>* link = &bucket; *link != nullptr;) {
+        auto* symbol = const_cast<Symbol*>(link->get());
+        if (symbol->owners != 0) {
+          link = &symbol->next;
+          continue;
+        }
+        *link = symbol->next;
+        memory_.giveBack(symbol, bytesFor(symbol->length));
+      }
+    }
+    count_ -= std::exchange(unowned_, 0);
+  }
+
+ private:
+  static constexpr uint32_t kPermanent = UINT32_MAX;
+
+  static size_t bytesFor(size_t length) { return sizeof(Symbol) + length + 1; }
   Low<const Symbol>& bucketFor(uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
+
+  Symbol* lookUp(std::string_view text, uint32_t hash) {
+    if (count_ >= buckets_.size()) grow();
+    for (const Symbol* symbol = bucketFor(hash); symbol != nullptr; symbol = symbol->next) {
+      if (symbol->hash == hash && symbol->is(text)) return const_cast<Symbol*>(symbol);
+    }
+    return nullptr;
+  }
+
+  Symbol* add(std::string_view text, uint32_t hash) {
+    auto* symbol =
+        new (memory_.take(bytesFor(text.size()))) Symbol{bucketFor(hash), hash, static_cast<uint32_t>(text.size()), 0};
+    text.copy(reinterpret_cast<char*>(symbol + 1), text.size());
+    bucketFor(hash) = symbol;
+    ++count_;
+    ++unowned_;
+    return symbol;
+  }
+
+  // False if it is among the owner's latest already.
+  bool record(Low<Block>& blocks, Symbol* symbol) {
+    if (blocks != nullptr && std::count(blocks->symbols, blocks->symbols + blocks->used, symbol) != 0) return false;
+    if (blocks == nullptr || blocks->used == std::size(blocks->symbols))
+      blocks = new (memory_.take(sizeof(Block))) Block{blocks};
+    blocks->symbols[blocks->used++] = symbol;
+    return true;
+  }
 
   void grow() {
     std::span<Low<const Symbol>> old = buckets_;
-    buckets_ = arena_.makeArray<Low<const Symbol>>(std::max<size_t>(old.size() * 4, 16384));
+    buckets_ = bucketArena_.makeArray<Low<const Symbol>>(std::max<size_t>(old.size() * 4, 16384));
     for (const Symbol* symbol : old) {
       while (symbol != nullptr) {
         const Symbol* next = symbol->next;
@@ -58,9 +169,11 @@ class SymbolTable {
   }
 
   port::SpinLock lock_;
-  Arena arena_;
+  Recycler memory_;
+  Arena bucketArena_;
   std::span<Low<const Symbol>> buckets_;
   size_t count_ = 0;
+  size_t unowned_ = 0;
 };
 
 VM_PERSISTENT SymbolTable symbolTable;
@@ -73,8 +186,17 @@ std::string replaced(std::string_view text, char from, char to) {
 
 }  // namespace
 
-const Symbol* intern(std::string_view text) { return symbolTable.lookUp(text, true); }
-const Symbol* findSymbol(std::string_view text) { return symbolTable.lookUp(text, false); }
+const Symbol* intern(std::string_view text) { return symbolTable.intern(text, nullptr); }
+const Symbol* findSymbol(std::string_view text) { return symbolTable.find(text); }
+void freeUnownedSymbols() { symbolTable.freeUnowned(); }
+
+const Symbol* SymbolOwner::intern(std::string_view text) {
+  return symbolTable.intern(text, isPermanent ? nullptr : &blocks_);
+}
+
+void SymbolOwner::release() {
+  if (blocks_ != nullptr) symbolTable.release(std::exchange(blocks_, nullptr));
+}
 
 std::string dotted(std::string_view name) { return replaced(name, '/', '.'); }
 std::string slashed(std::string_view name) { return replaced(name, '.', '/'); }

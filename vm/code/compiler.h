@@ -8,6 +8,7 @@
 namespace gc {
 class Liveness;
 class SlotVisitor;
+enum class RootSet : uint8_t;
 }  // namespace gc
 
 namespace vm {
@@ -38,7 +39,7 @@ class Compiler {
 
   // References in code and in compilations under way, as in gc::Client. Loaders that have methods on a stack are
   // marked by the runtime; markLoader keeps any other alive.
-  virtual void visitRoots(gc::SlotVisitor& visitor, bool isGlobalMarking) = 0;
+  virtual void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) = 0;
   virtual bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) = 0;
   // With the world stopped: loaders whose isReached is false are about to be freed.
   virtual void loadersUnloading() = 0;

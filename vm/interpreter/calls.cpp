@@ -334,7 +334,7 @@ Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
   }
   for (int i = 0; i < method.argumentSlots; ++i) slots[i] = arguments[i];
   Boundary boundary(thread, slots);
-  return {enter(Boundary::call(), slots, thread, &method)};
+  return {runToExit(enter(Boundary::call(), slots, thread, &method), thread)};
 }
 
 }  // namespace vm

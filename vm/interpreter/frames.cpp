@@ -119,10 +119,10 @@ Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states,
     if (pushStates(thread, states)) {
       const Instruction* ip = thread.frame->ip;
       Slot* fp = thread.frame->slots;
-      if (how == Resumption::Throw) return {unwind(thread)};
-      if (how == Resumption::Execute) return {jumpTo(ip, fp, thread)};
+      if (how == Resumption::Throw) return {runToExit(unwind(thread), thread)};
+      if (how == Resumption::Execute) return {runToExit(jumpTo(ip, fp, thread), thread)};
       fp[ip->a] = result;
-      return {next(ip, fp, thread)};
+      return {runToExit(next(ip, fp, thread), thread)};
     }
   }
   for (const ExecutionState& state : states) {

@@ -82,9 +82,32 @@ struct SwitchTable {
   [[nodiscard]] Case* cases() { return reinterpret_cast<Case*>(this + 1); }
 };
 
+#ifdef VM_SANITIZED
+// Instrumented handlers make no tail calls, so each returns to a loop, and leaves word of where to go on.
+inline thread_local const Instruction* nextIp = nullptr;
+inline thread_local Slot* nextFp = nullptr;
+
+inline Exit jumpTo(const Instruction* ip, Slot* fp, Thread& /*thread*/) {
+  nextIp = ip;
+  nextFp = fp;
+  return 0;
+}
+
+inline Exit runToExit(Exit exit, Thread& thread) {
+  while (const Instruction* ip = nextIp) {
+    nextIp = nullptr;
+    exit = ip->handler()(ip, nextFp, thread);
+  }
+  return exit;
+}
+#else
 [[gnu::always_inline]] inline Exit jumpTo(const Instruction* ip, Slot* fp, Thread& thread) {
   return ip->handler()(ip, fp, thread);
 }
+
+// Takes what the first handler of a run has returned.
+inline Exit runToExit(Exit exit, Thread& /*thread*/) { return exit; }
+#endif
 
 [[gnu::always_inline]] inline Exit next(const Instruction* ip, Slot* fp, Thread& thread) {
   return jumpTo(ip + 1, fp, thread);

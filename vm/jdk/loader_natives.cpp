@@ -17,7 +17,6 @@ constinit KnownClass directivesClass{kDirectives};
 constinit KnownField<> moduleName{"java/lang/Module", "name"};
 
 std::string internalName(Ref<Object> string) { return slashed(toModifiedUtf8(string)); }
-const Symbol* symbolOrNull(Ref<Object> string) { return string ? intern(toModifiedUtf8(string)) : nullptr; }
 
 Ref<Object> findLoaded(Thread& /*thread*/, Handle<Object> loader, Handle<Object> name) {
   const Symbol* symbol = name ? findSymbol(internalName(name)) : nullptr;
@@ -90,6 +89,8 @@ void setUnnamedModule(Thread& /*thread*/, Handle<Object> module) { setBootUnname
 Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Object> version, Handle<Object> location,
                 Handle<Array> packageNames) {
   Module& module = moduleOf(object);
+  SymbolOwner& symbols = module.loader->symbols;
+  auto symbolOrNull = [&](Ref<Object> string) { return string ? symbols.intern(toModifiedUtf8(string)) : nullptr; };
   std::vector<const Symbol*> packages;
   for (int32_t i = 0; packageNames && i < packageNames->length; ++i) {
     std::string name = internalName(packageNames->load(i));
@@ -97,7 +98,7 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
       return raise(thread, errors::kIllegalArgument, "Class loader {} tried to define prohibited package name: {}",
                    describeLoader(*module.loader), dotted(name));
     }
-    packages.push_back(intern(name));
+    packages.push_back(symbols.intern(name));
   }
   module.isOpen = isOpen;
   module.version = symbolOrNull(version);
@@ -116,7 +117,7 @@ void addReads(Thread& /*thread*/, Handle<Object> reader, Handle<Object> target) 
 Result<> exportPackage(Thread& thread, Handle<Object> object, Handle<Object> name, FunctionRef<void(Package&)> grant) {
   Module& module = moduleOf(object);
   if (module.name == nullptr) return {};
-  Package* package = module.loader->packages.find(intern(internalName(name)));
+  Package* package = module.loader->packages.find(SymbolScope().intern(internalName(name)));
   if (package == nullptr || package->module != &module) {
     return raise(thread, errors::kIllegalArgument, "Package {} not found in module {}", toModifiedUtf8(name.get()),
                  module.name->text());

@@ -59,7 +59,7 @@ Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDoma
   classLoaderField.set(object, type.loader->object());
   classDataField.set(object, classData);
   if (type.isArray()) componentTypeField.set(object, type.component->mirror());
-  type.mirrorRoot->store(object);
+  type.loader->setRoot(*type.mirrorRoot, object);
   return {};
 }
 

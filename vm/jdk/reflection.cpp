@@ -116,7 +116,7 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
   set("signature", TRY(genericSignature(thread, record.pool, attributes)));
   set("annotations", TRY(holdAttribute(thread, record, attributes, kAnnotations)));
   set("typeAnnotations", TRY(holdAttribute(thread, record, attributes, kTypeAnnotations)));
-  if (Method* accessor = record.declaredMethod(name, intern("()" + std::string(descriptor)))) {
+  if (Method* accessor = record.declaredMethod(name, SymbolScope().intern("()" + std::string(descriptor)))) {
     set("accessor", TRY(reflectMethod(thread, *accessor)));
   }
   return component.get();

@@ -21,9 +21,9 @@ namespace {
 constinit KnownMethod setProperty{"java/util/Properties", "setProperty",
                                   "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
 
-Result<const Symbol*> classNameSymbol(Thread& thread, const char* name, ErrorType tooLong) {
+Result<const Symbol*> classNameSymbol(Thread& thread, SymbolOwner& owner, const char* name, ErrorType tooLong) {
   if (name == nullptr) return nullptr;
-  if (std::string_view(name).size() <= Symbol::kMaxLength) return intern(name);
+  if (std::string_view(name).size() <= Symbol::kMaxLength) return owner.intern(name);
   return raise(thread, tooLong, "Class name exceeds maximum length of {}", Symbol::kMaxLength);
 }
 
@@ -33,7 +33,8 @@ Bytes bytesOf(const jbyte* bytes, jsize length) {
 
 Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes,
                                 jsize length, Handle<Object> domain, const char* source) {
-  const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
+  SymbolScope symbols;
+  const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kNoClassDefFound));
   return defineClass(thread, {&loaderOf(loader), symbol, bytesOf(bytes, length), domain,
                               source == nullptr ? "__JVM_DefineClass__" : source});
 }
@@ -43,7 +44,8 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   constexpr jint kNestmate = 1;
   constexpr jint kHidden = 2;
   constexpr jint kStrong = 4;
-  const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kNoClassDefFound));
+  SymbolScope symbols;
+  const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kNoClassDefFound));
   std::string source = lookup.externalName();
   Class* type = TRY(defineClass(
       thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0,
@@ -53,7 +55,8 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
 }
 
 Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader) {
-  const Symbol* symbol = TRY(classNameSymbol(thread, name, errors::kClassNotFound));
+  SymbolScope symbols;
+  const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kClassNotFound));
   Class* type = TRY(findClass(thread, loaderOf(loader), symbol));
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
@@ -61,7 +64,7 @@ Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initiali
 
 Result<Class*> findInBootLoader(Thread& thread, const char* name) {
   if (name == nullptr || std::string_view(name).size() > Symbol::kMaxLength) return nullptr;
-  return findBootClass(thread, intern(name));
+  return findBootClass(thread, SymbolScope().intern(name));
 }
 
 Result<Class*> findPrimitive(Thread& thread, const char* name) {

@@ -13,7 +13,8 @@ namespace {
 template <bool IsStatic>
 Result<Field*> findField(Thread& thread, Class& type, const char* name, const char* descriptor) {
   TRY(initializeClass(thread, type));
-  Field* field = lookUpField(type, intern(name), intern(descriptor));
+  SymbolScope symbols;
+  Field* field = lookUpField(type, symbols.intern(name), symbols.intern(descriptor));
   if (field != nullptr && field->access.isStatic() == IsStatic) return field;
   return raiseMessage(thread, errors::kNoSuchField, name);
 }
@@ -21,10 +22,11 @@ Result<Field*> findField(Thread& thread, Class& type, const char* name, const ch
 template <bool IsStatic>
 Result<Method*> findMethod(Thread& thread, Class& type, const char* name, const char* descriptor) {
   TRY(initializeClass(thread, type));
-  const Symbol* symbol = intern(name == nullptr ? "<init>" : name);
+  SymbolScope symbols;
+  const Symbol* symbol = symbols.intern(name == nullptr ? "<init>" : name);
   bool isInherited = !symbol->text().starts_with('<');
-  Method* method =
-      isInherited ? lookUpMethod(type, symbol, intern(descriptor)) : type.declaredMethod(symbol, intern(descriptor));
+  Method* method = isInherited ? lookUpMethod(type, symbol, symbols.intern(descriptor))
+                               : type.declaredMethod(symbol, symbols.intern(descriptor));
   if (method != nullptr && method->access.isStatic() == IsStatic) return method;
   return raiseMessage(thread, errors::kNoSuchMethod, symbol->text());
 }

@@ -51,6 +51,7 @@ class RuntimeClient final : public gc::Client {
     ++collectionCount;
 #endif
     freeLoaders(std::exchange(unloaded_, nullptr));
+    freeUnownedSymbols();
     announceClearedReferences();
     vm::resumeTheWorld(static_cast<Thread&>(requester));
   }
@@ -59,6 +60,8 @@ class RuntimeClient final : public gc::Client {
     bool isMarking = set == gc::RootSet::Unconditional;
     if (isMarking)
       beginLoaderMarking(visitor);
+    else if (set == gc::RootSet::Young)
+      visitYoungLoaderRoots(visitor);
     else
       forEachLoader([&](Loader& loader) { loader.visitRoots(visitor); });
     forEachThread([&](Thread& thread) {
@@ -68,7 +71,7 @@ class RuntimeClient final : public gc::Client {
     visitGlobalHandles(visitor);
     visitMonitorRoots(visitor);
     visitSlot(visitor, clearedReferences());
-    if (theVm.compiler != nullptr) theVm.compiler->visitRoots(visitor, isMarking);
+    if (theVm.compiler != nullptr) theVm.compiler->visitRoots(visitor, set);
   }
 
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override {

@@ -5,6 +5,7 @@
 #include "gc/heap_image.h"
 #include "port/file.h"
 #include "port/image_file.h"
+#include "port/sanitizer.h"
 #include "port/virtual_memory.h"
 #include "vm/classes/class.h"
 #include "vm/classes/loader.h"
@@ -56,6 +57,7 @@ SnapshotProblem saveSnapshot(Thread& thread, const std::string& javaHome, const 
   theVm.heap->collect(thread, gc::CollectionReason::Dump);
   StoppedWorld stopped(thread);
   forEachClass([](Class& type) { forgetProcessState(type); });
+  port::unpoison(reinterpret_cast<void*>(port::kMetadataRange.start), metadataBytesTouched());
   std::string identity = identityOf(javaHome);
   std::string propertyNames = propertyNamesInUse();
   gc::HeapImage heap = gc::takeHeapImage(*theVm.heap);

@@ -5,6 +5,7 @@
 
 #include "port/address_map.h"
 #include "port/check.h"
+#include "port/sanitizer.h"
 #include "port/virtual_memory.h"
 #include "vm/support/persistent.h"
 
@@ -24,6 +25,7 @@ class ChunkSource {
     void*& freed = freeLists_[std::countr_zero(bytes)];
     if (void* chunk = freed) {
       freed = *static_cast<void**>(chunk);
+      port::unpoison(chunk, bytes);
       return std::memset(chunk, 0, bytes);
     }
     if (used_ == 0) reserveMetadataRange();
@@ -38,6 +40,7 @@ class ChunkSource {
     void*& freed = freeLists_[std::countr_zero(bytes)];
     *static_cast<void**>(chunk) = freed;
     freed = chunk;
+    port::poison(static_cast<void**>(chunk) + 1, bytes - sizeof(void*));
   }
 
   [[nodiscard]] size_t untouched() const { return kRange.size() - used_; }

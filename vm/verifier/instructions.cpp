@@ -119,8 +119,7 @@ class Rules {
     ValueType array = popAny();
     if (array.kind == Kind::Null) return element == Type::Reference ? array : ValueType::of(element);
     Type actual = array.isArray() ? typeOf(array.name().substr(1)) : Type::Void;
-    if (actual == element || (actual == Type::Boolean && element == Type::Byte))
-      return ValueType::of(array.name().substr(1));
+    if (actual == element || (actual == Type::Boolean && element == Type::Byte)) return context_.elementOf(array);
     mismatch(fmt::format("an array of {}", keywordOf(element)), array);
     return {};
   }
@@ -154,7 +153,7 @@ class Rules {
     if (returned != (sizeShiftOf(declared) < 2 ? Type::Int : declared)) {
       return void(context_.fail("{} in a method that returns {}", at_.info().mnemonic, sourceTypeName(descriptor)));
     }
-    if (returned != Type::Void) pop(ValueType::of(descriptor));
+    if (returned != Type::Void) pop(context_.described(descriptor));
     if (state_.thisIsUninitialized) context_.fail("the constructor returns before it has called super() or this()");
   }
 
@@ -184,7 +183,7 @@ class Rules {
 
   void accessField() {
     uint16_t index = at_.poolIndex();
-    ValueType value = ValueType::of(pool_.memberDescriptorText(index));
+    ValueType value = context_.described(pool_.memberDescriptorText(index));
     if (op_ == Op::Putstatic || op_ == Op::Putfield) pop(value);
     bool setsOwnFieldEarly =
         op_ == Op::Putfield && top().kind == Kind::UninitializedThis && namedClass() == context_.self &&
@@ -238,7 +237,7 @@ class Rules {
   void invoke() {
     std::string_view descriptor = pool_.memberDescriptorText(at_.poolIndex());
     std::vector<ValueType> parameters;
-    for (std::string_view parameter : Parameters(descriptor)) parameters.push_back(ValueType::of(parameter));
+    for (std::string_view parameter : Parameters(descriptor)) parameters.push_back(context_.described(parameter));
     std::for_each(parameters.rbegin(), parameters.rend(), [&](ValueType parameter) { pop(parameter); });
     if (op_ == Op::Invokespecial && pool_.memberName(at_.poolIndex())->is("<init>")) {
       construct();
@@ -250,7 +249,7 @@ class Rules {
     } else if (op_ == Op::Invokeinterface) {
       pop(namedClass());
     }
-    if (std::string_view result = returnDescriptor(descriptor); result != "V") push(ValueType::of(result));
+    if (std::string_view result = returnDescriptor(descriptor); result != "V") push(context_.described(result));
   }
 
   [[nodiscard]] ValueType constantType() const {
@@ -268,11 +267,11 @@ class Rules {
       case Tag::Class:
         return ValueType::named(coreClasses.classClass->name);
       case Tag::MethodType:
-        return ValueType::named("java/lang/invoke/MethodType");
+        return context_.named("java/lang/invoke/MethodType");
       case Tag::MethodHandle:
-        return ValueType::named("java/lang/invoke/MethodHandle");
+        return context_.named("java/lang/invoke/MethodHandle");
       default:
-        return ValueType::of(pool_.memberDescriptorText(at_.poolIndex()));
+        return context_.described(pool_.memberDescriptorText(at_.poolIndex()));
     }
   }
 
@@ -302,10 +301,9 @@ class Rules {
       case Op::Checkcast:
         return pop(objectType()), push(ValueType::named(operandClass()));
       case Op::Newarray:
-        return pop(kInt), push(ValueType::named(std::string{'[', static_cast<char>(at_.newArrayType())}));
+        return pop(kInt), push(context_.named(std::string{'[', static_cast<char>(at_.newArrayType())}));
       case Op::Anewarray:
-        return pop(kInt),
-               push(ValueType::named(std::string("[").append(descriptorOfClassName(operandClass()->text()))));
+        return pop(kInt), push(context_.named(std::string("[").append(descriptorOfClassName(operandClass()->text()))));
       case Op::Multianewarray:
         for (int i = 0; i < at_.dimensions(); ++i) pop(kInt);
         return push(ValueType::named(operandClass()));

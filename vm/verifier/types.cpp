@@ -10,7 +10,6 @@ constexpr size_t kWorkLimit = size_t{1} << 25;
 bool isObjectClass(ValueType type) { return type.data == coreClasses.object->name.address; }
 ValueType objectType() { return ValueType::named(coreClasses.object->name); }
 bool hasReferenceElements(ValueType array) { return typeOf(array.name().substr(1)) == Type::Reference; }
-ValueType elementOf(ValueType array) { return ValueType::of(array.name().substr(1)); }
 
 }  // namespace
 
@@ -19,10 +18,6 @@ ValueType ValueType::of(Type primitive) {
           : primitive == Type::Double ? Kind::Double
           : primitive == Type::Float  ? Kind::Float
                                       : Kind::Int};
-}
-
-ValueType ValueType::of(std::string_view descriptor) {
-  return typeOf(descriptor) == Type::Reference ? named(classNameOf(descriptor)) : of(typeOf(descriptor));
 }
 
 std::string ValueType::describe() const {
@@ -72,13 +67,16 @@ bool Context::spend(size_t slots) {
          fail("the method is too complex to verify: its frames come to more than {} slots", kWorkLimit);
 }
 
-TypeState Context::initialState() const {
+ValueType Context::described(std::string_view descriptor) {
+  return typeOf(descriptor) == Type::Reference ? named(classNameOf(descriptor)) : ValueType::of(typeOf(descriptor));
+}
+
+TypeState Context::initialState() {
   TypeState state;
   state.thisIsUninitialized = method.isConstructor() && holder.superclass != nullptr;
   if (!method.access.isStatic())
     state.locals.push_back(state.thisIsUninitialized ? ValueType{Kind::UninitializedThis} : self);
-  for (std::string_view parameter : Parameters(method.descriptor->text()))
-    append(state.locals, ValueType::of(parameter));
+  for (std::string_view parameter : Parameters(method.descriptor->text())) append(state.locals, described(parameter));
   return state;
 }
 
@@ -117,7 +115,7 @@ ValueType Context::commonSupertype(ValueType first, ValueType second) {
   if (isObjectClass(first) || isObjectClass(second) || first.isArray() != second.isArray()) return objectType();
   if (first.isArray()) {
     if (!hasReferenceElements(first) || !hasReferenceElements(second)) return objectType();
-    return ValueType::named(
+    return named(
         std::string("[").append(descriptorOfClassName(commonSupertype(elementOf(first), elementOf(second)).name())));
   }
   Class* ancestor = classNamed(first);

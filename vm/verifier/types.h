@@ -32,9 +32,7 @@ struct ValueType {
   uint32_t data = 0;  // an Object's name; the bci of an Uninitialized's `new`, or of a ReturnAddress's subroutine
 
   static ValueType named(const Symbol* name) { return {Kind::Object, lowAddress(name)}; }
-  static ValueType named(std::string_view name) { return named(intern(name)); }
   static ValueType of(Type primitive);
-  static ValueType of(std::string_view descriptor);
 
   bool operator==(const ValueType&) const = default;
   [[nodiscard]] std::string_view name() const { return fromLowAddress<const Symbol>(data)->text(); }
@@ -72,7 +70,11 @@ class Context {
   // Bounds the time and memory that a method can cost.
   bool spend(size_t slots);
 
-  [[nodiscard]] TypeState initialState() const;
+  ValueType named(std::string_view name) { return ValueType::named(names_.intern(name)); }
+  ValueType described(std::string_view descriptor);
+  ValueType elementOf(ValueType array) { return described(array.name().substr(1)); }
+
+  [[nodiscard]] TypeState initialState();
   [[nodiscard]] bool isInstructionStart(int at) const { return at >= 0 && at < std::ssize(starts) && starts[at]; }
   [[nodiscard]] ValueType caughtBy(const ExceptionHandler& handler) const;
 
@@ -90,6 +92,7 @@ class Context {
   int bci = 0;               // for messages
 
  private:
+  SymbolScope names_;
   ErrorType error_{};
   std::string message_;
   size_t spent_ = 0;
