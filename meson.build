@@ -28,6 +28,7 @@ endforeach
 fixed_address_link_args = ['-no-pie', '-fuse-ld=gold', '-Wl,-Ttext-segment=0x70000000']
 
 jdk_home = get_option('jdk')
+installed_home = 'lib/vitrine'
 jni_dep = declare_dependency(
   include_directories: include_directories(jdk_home / 'include', jdk_home / 'include/linux', is_system: true))
 fmt_dep = dependency('fmt')
@@ -43,4 +44,5 @@ subdir('jit')
 subdir('vm')
 subdir('jit/test')
 subdir('tools')
+subdir('install')
 subdir('java-tests')

@@ -25,7 +25,7 @@ layouts = static_library('layouts', all_headers,
   include_directories: root_include,
   dependencies: jni_dep)
 blob = custom_target('blob', input: layouts.extract_all_objects(recursive: false), output: 'vm.ddr',
-  command: [ddr_generate, '@INPUT@', '@OUTPUT@', build_flags], build_by_default: true)
+  command: [ddr_generate, '@INPUT@', '@OUTPUT@', build_flags], install: true, install_dir: get_option('datadir') / 'vitrine')
 embedded_blob = custom_target('embedded-blob', input: ['embedded_blob.s', blob], output: 'embedded_blob.o',
   command: [find_program('as'), '-I', '@OUTDIR@', '@INPUT0@', '-o', '@OUTPUT@'])
 ddr_anchor_dep = declare_dependency(

@@ -33,9 +33,10 @@ vm_exe = executable('vm', 'main.cpp', '../port/static_fmt.cpp',
   link_args: fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc'],
   link_depends: 'jni/exports.map',
   install: true,
+  install_dir: installed_home / 'bin',
   dependencies: [vm_libraries, ddr_anchor_dep, jit_dep])
 vm_snapshot = custom_target('snapshot', output: 'vm.snapshot', command: [vm_exe, '-Xshare:dump=@OUTPUT@'],
-  env: {'JAVA_HOME': jdk_home}, build_by_default: true, install: true, install_dir: get_option('bindir'))
+  env: {'JAVA_HOME': jdk_home}, build_by_default: true, install: true, install_dir: installed_home / 'bin')
 
 test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_with: launcher_lib,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')

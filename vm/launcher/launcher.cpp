@@ -14,6 +14,8 @@
 #include "vm/jdk/signals.h"
 #include "vm/jdk/zip_archive.h"
 #include "vm/jni/checker.h"
+#include "vm/launcher/java_home.h"
+#include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
 #include "vm/launcher/sharing.h"
 #include "vm/runtime/exceptions.h"
@@ -23,8 +25,6 @@
 namespace vm {
 namespace launcher {
 namespace {
-
-constexpr std::string_view kJavaVersion = "17";
 
 struct Launch {
   Options options;
@@ -42,32 +42,6 @@ struct Launch {
   port::exitProcess(status);
 }
 
-// The value of a line such as JAVA_VERSION="17.0.9"; empty if there is none.
-std::string releaseValue(const std::string& release, const std::string& key) {
-  size_t start = release.find(key + "=\"");
-  if (start == release.npos) return {};
-  start += key.size() + 2;
-  return release.substr(start, release.find('"', start) - start);
-}
-
-std::string findJdk() {
-  const char* chosen = port::environmentVariable("JAVA_HOME");
-  bool isChosen = chosen != nullptr && *chosen != '\0';
-  std::string home = isChosen ? chosen : JDK_HOME;
-  auto refuse = [&](const std::string& why) {
-    fail(
-        fmt::format("{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME "
-                    "to such a JDK",
-                    home, why, isChosen ? "JAVA_HOME" : "the build", kJavaVersion));
-  };
-  if (!port::fileExists(home + "/lib/modules")) refuse("is not a JDK: it has no lib/modules");
-  std::string version = releaseValue(port::readFile(home + "/release").value_or(""), "JAVA_VERSION");
-  if (!version.empty() && version.substr(0, version.find_first_of(".-+")) != kJavaVersion) {
-    refuse(fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, kJavaVersion));
-  }
-  return port::realPath(home).value_or(home);
-}
-
 void checkJar(const std::string& path) {
   std::optional<port::MappedFile> file = port::MappedFile::open(path);
   if (!file) fail(fmt::format("Unable to access jarfile {}: {}", path, port::lastErrorText()));
@@ -80,7 +54,7 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
   const std::string& home = options.bootPaths.javaHome;
   const char* libraryPath = port::environmentVariable("LD_LIBRARY_PATH");
   std::vector<Property> properties = {
-      {"java.home", home},
+      {"java.home", options.javaHome},
       {"java.class.path", options.classPath.value_or("")},
       {"java.library.path", (libraryPath == nullptr ? "" : std::string(libraryPath) + ":") +
                                 "/usr/java/packages/lib:/usr/lib/x86_64-linux-gnu/jni:/lib/x86_64-linux-gnu:"
@@ -97,6 +71,7 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
       {"java.vm.specification.version", std::string(kJavaVersion)},
       {"jdk.debug", "release"},
   };
+  if (options.isJdkTool) properties.push_back({"application.home", options.javaHome});
   if (compiles) properties.push_back({"sun.management.compiler", "Vitrine JIT"});
   if (!options.bootPaths.appended.empty())
     properties.push_back({"jdk.boot.class.path.append", joinWith(':', options.bootPaths.appended)});
@@ -216,7 +191,11 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   using namespace launcher;
   port::prepareProcessWideBarrier();
   port::surviveFailedWrites();
-  auto [options, problem, notes] = parseOptions(Words(argv + 1, argv + argc), port::environmentVariable);
+  std::string_view name = argv[0];
+  name.remove_prefix(name.rfind('/') + 1);
+  Words words(argv + 1, argv + argc);
+  std::optional<ParsedOptions> asTool = parseToolOptions(name, words);
+  auto [options, problem, notes] = asTool ? std::move(*asTool) : parseOptions(words, port::environmentVariable);
   if (!notes.empty()) port::writeError(notes);
   if (!problem.empty()) fail(problem);
 
@@ -230,10 +209,10 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   if (needsTarget && options.mode == LaunchMode::None && options.showSettings.empty()) report(options, helpText(), 1);
 
   if (options.action == Action::MakeSnapshot) options = optionsForSnapshot(options.actionArgument);
-  options.bootPaths.javaHome = findJdk();
+  // Like any JDK's, the installed commands belong to their own home whatever JAVA_HOME says.
+  if (Problem noJdk = chooseJdk(options, !asTool && name != "java"); !noJdk.empty()) fail(noJdk);
   if (options.action == Action::FullVersion) {
-    std::string version =
-        releaseValue(port::readFile(options.bootPaths.javaHome + "/release").value_or(""), "JAVA_RUNTIME_VERSION");
+    std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)
                                             : fmt::format("openjdk full version \"{}\"\n", version));
   }

@@ -44,6 +44,8 @@ struct Options {
   Words programArguments;
   std::optional<std::string> classPath;
   BootPaths bootPaths;
+  std::string javaHome;  // as programs see it: the JDK of bootPaths, or a home of links to its files
+  bool isJdkTool = false;
 
   Process process;
   Settings settings;

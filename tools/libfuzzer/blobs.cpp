@@ -1,0 +1,14 @@
+// Any bytes as a DDR blob. One that is accepted must print, and must not differ from itself.
+#include "ddr/compare.h"
+#include "port/check.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  std::string error;
+  std::optional<ddr::Blob> blob = ddr::decodeBlob({reinterpret_cast<const char*>(data), size}, error);
+  VM_CHECK(blob.has_value() == error.empty());
+  if (!blob) return 0;
+  ddr::formatBlob(*blob);
+  ddr::formatSuperset(*blob);
+  VM_CHECK(ddr::describeDifferences(*blob, *blob).empty());
+  return 0;
+}

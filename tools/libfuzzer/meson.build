@@ -1,0 +1,7 @@
+fuzzer_link_args = fixed_address_link_args + ['-fsanitize=fuzzer']
+executable('blobs', 'blobs.cpp', dependencies: inspector_dep, link_args: fuzzer_link_args)
+executable('cores', 'cores.cpp', dependencies: inspector_dep, link_args: fuzzer_link_args)
+executable('options', 'options.cpp', link_with: launcher_lib, dependencies: [vm_dep, jit_dep],
+  link_args: fuzzer_link_args)
+executable('class-files', 'class_files.cpp', link_whole: [vm_lib, launcher_lib],
+  dependencies: [vm_libraries, ddr_anchor_dep], link_args: fuzzer_link_args + as_libjvm_link_args)

@@ -1,0 +1,33 @@
+// Any bytes as an argument file, as the words of a command line, and as the text of an environment variable.
+#include "vm/launcher/options.h"
+
+#include "jit/options.h"
+#include "port/check.h"
+
+namespace {
+
+using namespace vm::launcher;
+
+std::string variable;
+
+void parse(const Words& words, Environment environment) {
+  ParsedOptions parsed = parseOptions(words, environment);
+  std::string error;
+  if (parsed.problem.empty()) VM_CHECK(jit::parseOptions(parsed.options.compilerOptions, error) || !error.empty());
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  std::string_view text(reinterpret_cast<const char*>(data), size);
+  // These two would have the parser open whatever path the fuzzer has made up.
+  bool namesFiles = text.find_first_of("@*") != std::string_view::npos;
+  Words words = splitArgumentFile(text);
+  if (namesFiles) return 0;
+  Environment none = [](const char*) -> const char* { return nullptr; };
+  parse(words, none);
+  parse(splitAt('\0', text), none);
+  variable = text;
+  parse({}, [](const char*) { return variable.c_str(); });
+  return 0;
+}

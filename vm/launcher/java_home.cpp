@@ -1,0 +1,52 @@
+#include "vm/launcher/java_home.h"
+
+#include <fmt/core.h>
+
+#include "port/file.h"
+#include "port/system.h"
+
+namespace vm::launcher {
+namespace {
+
+std::string grandparentOf(const std::string& path) { return path.substr(0, path.rfind('/', path.rfind('/') - 1)); }
+
+// A home may consist of links to the files of a JDK, as the one that is installed with the VM does.
+std::optional<std::string> jdkBehind(const std::string& home) {
+  std::optional<std::string> library = port::realPath(home + "/lib/libjava.so");
+  return library ? std::optional(grandparentOf(*library)) : std::nullopt;
+}
+
+}  // namespace
+
+Problem chooseJdk(Options& options, bool heedsVariable) {
+  std::string ownHome = grandparentOf(port::executablePath());
+  std::optional<std::string> ownJdk = jdkBehind(ownHome);
+  const char* variable = port::environmentVariable("JAVA_HOME");
+  bool isChosen = variable != nullptr && *variable != '\0' && (heedsVariable || !ownJdk);
+  std::string home = isChosen ? variable : ownJdk ? ownHome : JDK_HOME;
+  auto refuse = [&](const std::string& why) {
+    return fmt::format(
+        "{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME to such a "
+        "JDK",
+        home, why, isChosen ? "JAVA_HOME" : "the build", kJavaVersion);
+  };
+  if (!port::fileExists(home + "/lib/modules")) return refuse("is not a JDK: it has no lib/modules");
+  std::string version = releaseValue(home, "JAVA_VERSION");
+  if (!version.empty() && version.substr(0, version.find_first_of(".-+")) != kJavaVersion)
+    return refuse(fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, kJavaVersion));
+
+  std::string jdk = jdkBehind(home).value_or(home);
+  options.javaHome = jdk == ownJdk ? ownHome : isChosen ? port::realPath(home).value_or(home) : jdk;
+  options.bootPaths.javaHome = jdk;
+  return {};
+}
+
+std::string releaseValue(const std::string& jdk, const std::string& key) {
+  std::string release = port::readFile(jdk + "/release").value_or("");
+  size_t start = release.find(key + "=\"");
+  if (start == release.npos) return {};
+  start += key.size() + 2;
+  return release.substr(start, release.find('"', start) - start);
+}
+
+}  // namespace vm::launcher

@@ -1,0 +1,67 @@
+#include "vm/launcher/jdk_tools.h"
+
+#include <algorithm>
+
+#include "port/system.h"
+
+namespace vm::launcher {
+namespace {
+
+struct Tool {
+  std::string_view name;
+  std::string_view mainClass;
+  bool loadsClasses;
+};
+
+constexpr Tool kTools[] = {
+#include "vm/launcher/jdk_tools.def"
+};
+
+// JDK_JAVA_OPTIONS is for `java` alone, and CLASSPATH for what the tool works on.
+const char* toolEnvironment(const char* name) {
+  return std::string_view(name) == "JAVA_TOOL_OPTIONS" || std::string_view(name) == "_JAVA_OPTIONS"
+             ? port::environmentVariable(name)
+             : nullptr;
+}
+
+void expandClassPaths(Words& words) {
+  constexpr std::string_view kJoined = "--class-path=";
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i].starts_with(kJoined)) {
+      words[i] = std::string(kJoined) + expandClassPath(words[i].substr(kJoined.size()));
+    } else if (i > 0 && (words[i - 1] == "-cp" || words[i - 1] == "-classpath" || words[i - 1] == "--class-path")) {
+      words[i] = expandClassPath(words[i]);
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words& words) {
+  const Tool* tool = std::ranges::find(kTools, name, &Tool::name);
+  if (tool == std::end(kTools)) return std::nullopt;
+  Words forVm;
+  Words forTool;
+  for (const std::string& word : words)
+    word.starts_with("-J") ? forVm.push_back(word.substr(2)) : forTool.push_back(word);
+  if (const char* path = port::environmentVariable("CLASSPATH"))
+    forVm.push_back("-Denv.class.path=" + expandClassPath(path));
+  if (tool->loadsClasses) {
+    forVm.emplace_back("--add-modules=ALL-DEFAULT");
+    expandClassPaths(forTool);
+  }
+  // By default jshell runs snippets in a second VM, under a debugger.
+  auto choosesEngine = [](const std::string& word) { return word.starts_with("--execution"); };
+  if (name == "jshell" && std::ranges::none_of(forTool, choosesEngine))
+    forTool.insert(forTool.begin(), "--execution=local");
+  forVm.push_back("--module=" + std::string(tool->mainClass));
+
+  ParsedOptions parsed = parseOptions(forVm, toolEnvironment);
+  if (parsed.problem.empty() && parsed.options.target != tool->mainClass)
+    parsed.problem = "each -J must have an option for the VM joined to it, as in -J-Xmx1g";
+  parsed.options.programArguments = forTool;
+  parsed.options.isJdkTool = true;
+  return parsed;
+}
+
+}  // namespace vm::launcher
