@@ -28,6 +28,15 @@ struct Mutator {
     top += bytes;
     return object;
   }
+
+  // Makes `bump` fail once `bytes` more are allocated, if it would not before. The rest of the buffer is not lost.
+  void shortenTo(size_t bytes) {
+    const auto left = static_cast<size_t>(end - top);
+    if (bytes >= left) return;
+    const size_t cut = (left - bytes) / sizeof(Object) * sizeof(Object);
+    end -= cut;
+    allocatedBytes -= cut;
+  }
 };
 
 enum class WeakTable : uint8_t { Other, Strings, Monitors };

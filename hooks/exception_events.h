@@ -1,18 +1,32 @@
-// Both fire on the thread concerned. Listeners may reach a safepoint, but must not run Java code.
+// Exceptions. ExceptionThrown and ExceptionCaught are disabled unless they are hooked or reserved before the VM starts.
 #pragma once
 
-#include <string_view>
+#include "hooks/subjects.h"
 
 namespace hooks {
 
-// The VM itself is about to throw an exception of this class, named with slashes.
+// The VM itself is about to make and throw an exception. C++ listeners may reach a safepoint.
 struct VmThrowing {
-  std::string_view className;
+  const char* className;  // with slashes
 };
 
-// Before the thread's handler for uncaught exceptions runs.
+// Bytecode, native code or the VM throws. A `finally` block that passes an exception on throws it again.
+struct ExceptionThrown {
+  vm::Thread* thread;
+  const vm::Class* type;
+};
+
+// A handler is about to run.
+struct ExceptionCaught {
+  vm::Thread* thread;
+  const vm::Class* type;
+  const vm::Method* method;
+  int32_t handlerBci;
+};
+
+// A thread's handler for uncaught exceptions is about to run. C++ listeners may reach a safepoint.
 struct ExceptionUncaught {
-  std::string_view className;
+  const char* className;  // with slashes
 };
 
 }  // namespace hooks

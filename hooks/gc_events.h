@@ -1,9 +1,8 @@
-// What the collector announces. Apart from HeapCreated, each fires on the collecting thread while the world is stopped,
-// so a listener must not allocate Java objects. A pause is:
+// The collector. Apart from HeapCreated, each fires on the collecting thread while the world is stopped. A pause is:
 //
 //   PauseStarted, then for each cycle (CycleStarted, phases and resizes, CycleEnded), then PauseEnded
 //
-// Sizes are bytes, times are nanoseconds, and texts last only for the call.
+// Sizes are in bytes.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +10,7 @@
 
 namespace hooks {
 
+// The heap is reserved, and holds nothing yet.
 struct HeapCreated {
   const char* policy;
   size_t initialBytes;
@@ -25,6 +25,7 @@ enum class PauseCause : uint8_t {
   AlreadySatisfied,  // another thread collected first, so this pause has no cycle
 };
 
+// Every thread has stopped for the collector.
 struct PauseStarted {
   PauseCause cause;
   const char* reason;     // of a requested pause
@@ -36,6 +37,7 @@ struct PauseStarted {
   const char* lastToStopName;
 };
 
+// The threads are about to go on.
 struct PauseEnded {
   int64_t nanos;  // with the time to stop
   bool allocationSatisfied;
@@ -67,12 +69,14 @@ struct AllocationVolume {
   uint64_t largestConsumerBytes;
 };
 
+// A scavenge or a global collection begins.
 struct CycleStarted {
   CycleKind kind;
   HeapOccupancy occupancy;
   AllocationVolume allocated;
 };
 
+// A cycle has ended, with all its phases.
 struct CycleEnded {
   CycleKind kind;
   HeapOccupancy occupancy;
@@ -104,6 +108,7 @@ struct WeakCounts {
   int64_t softAgeMaxSeconds;    // the limit in an empty heap
 };
 
+// What was live in the nursery has been copied.
 struct ScavengeEnded {
   int64_t nanos;
   unsigned tenureAge;
@@ -119,12 +124,14 @@ struct ScavengeEnded {
   WeakCounts weak;
 };
 
+// A global cycle has found what is live.
 struct MarkEnded {
   int64_t nanos;
   ObjectVolume live;
   WeakCounts weak;
 };
 
+// The loaders that marking did not reach are gone.
 struct ClassUnloadingEnded {
   int64_t nanos;
   uint32_t loaderCandidates;
@@ -132,6 +139,7 @@ struct ClassUnloadingEnded {
   uint32_t classes;
 };
 
+// The free lists of tenure have been rebuilt.
 struct SweepEnded {
   int64_t nanos;
 };
@@ -142,12 +150,14 @@ struct NurseryEmptied {
   ObjectVolume promoted;
 };
 
+// What is live in tenure has been slid together.
 struct CompactionEnded {
   int64_t nanos;
   ObjectVolume moved;
   const char* reason;
 };
 
+// The nursery or tenure has grown or shrunk.
 struct HeapResized {
   bool isNursery;
   size_t oldBytes;

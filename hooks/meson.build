@@ -1,4 +1,17 @@
-hooks_lib = static_library('hooks', 'hooks.cpp', include_directories: root_include)
-hooks_dep = declare_dependency(link_with: hooks_lib, include_directories: root_include, dependencies: threads_dep)
+event_headers = files('process_events.h', 'thread_events.h', 'class_events.h', 'method_events.h', 'exception_events.h',
+  'monitor_events.h', 'allocation_events.h', 'gc_events.h', 'jit_events.h', 'hook_events.h')
+hooks_generate = executable('hooks-generate', 'generator/definitions.cpp', 'generator/main.cpp',
+  include_directories: root_include, dependencies: fmt_dep, link_args: fixed_address_link_args,
+  override_options: ['optimization=0', 'debug=false'])
+subdir('vitrine')
 
-test('hooks', executable('hooks_test', 'test/hooks_test.cpp', dependencies: [hooks_dep, gtest_dep]), protocol: 'gtest')
+agent_dep = declare_dependency(sources: event_forms[0], include_directories: '.')
+import('pkgconfig').generate(name: 'vitrine-agent', description: 'The C interface for agents of the Vitrine Java VM',
+  subdirs: '.', install_dir: get_option('datadir') / 'pkgconfig')
+
+hooks_lib = static_library('hooks', 'channel.cpp', event_forms[1], cpp_args: '-DVITRINE_IS_THE_VM',
+  dependencies: [agent_dep, port_dep])
+hooks_dep = declare_dependency(link_with: hooks_lib, dependencies: port_dep)
+
+test('hooks', executable('hooks_test', 'test/hooks_test.cpp', dependencies: [hooks_dep, gtest_dep],
+  override_options: ['optimization=0']), protocol: 'gtest')

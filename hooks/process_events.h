@@ -1,20 +1,37 @@
+// The life of the VM.
 #pragma once
 
-#include <string_view>
+#include "hooks/subjects.h"
 
 namespace hooks {
 
-// On the thread that is about to get an OutOfMemoryError. Listeners must not allocate Java objects.
-struct OutOfMemory {
-  std::string_view message;
+// Once, on the main thread, before any Java code has run. Threads can be bound from now on.
+struct VmStarted {
+  static constexpr bool kFiresOnce = true;
+  vm::Thread* thread;
 };
 
-// On SIGQUIT, in the thread that dispatches signals. Listeners may reach a safepoint.
-struct QuitRequested {};
+// Once, when the class library is ready and the main class is about to be loaded.
+struct VmInitialized {
+  static constexpr bool kFiresOnce = true;
+  vm::Thread* thread;
+};
+
+// The thread is about to get an OutOfMemoryError.
+struct OutOfMemory {
+  const char* message;
+};
+
+// SIGQUIT has come. Fires on the thread that dispatches signals, and C++ listeners may reach a safepoint.
+struct QuitRequested {
+  vm::Thread* thread;
+};
 
 // Once, after the shutdown hooks and just before the process ends. Other threads may still be running.
 struct VmExiting {
-  int status;
+  static constexpr bool kFiresOnce = true;
+  static constexpr bool kLastAgentFirst = true;
+  int32_t status;
 };
 
 }  // namespace hooks

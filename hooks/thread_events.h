@@ -1,18 +1,26 @@
+// The life of Java threads.
 #pragma once
 
-#include <cstdint>
-
-namespace vm {
-struct Thread;
-enum class JavaStatus : int32_t;
-}  // namespace vm
+#include "hooks/subjects.h"
 
 namespace hooks {
 
-// On the thread itself, as it starts or stops blocking, waiting or sleeping. Listeners must not reach a safepoint.
+// On the thread itself, before it runs the program's code.
+struct ThreadStarted {
+  vm::Thread* thread;
+  const char* name;
+};
+
+// On the thread itself, after it has run its last Java code.
+struct ThreadEnding {
+  static constexpr bool kLastAgentFirst = true;
+  vm::Thread* thread;
+};
+
+// A thread starts or stops blocking, waiting or sleeping. Fires on that thread, or on the one that notifies it.
 struct ThreadStatusChanged {
   vm::Thread* thread;
-  vm::JavaStatus status;
+  vm::JavaStatus status;  // as in java.lang.Thread.threadStatus
 };
 
 }  // namespace hooks

@@ -6,5 +6,6 @@ jit_sources += files(
   'parse_blocks.cpp',
   'parse_bytecodes.cpp',
   'parse_calls.cpp',
+  'parse_events.cpp',
   'parse_objects.cpp',
 )

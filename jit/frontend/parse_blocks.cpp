@@ -187,6 +187,7 @@ void Parser::parseMethod(const Arguments& arguments) {
   }
   if (method_.access.isSynchronized())
     lock(method_.access.isStatic() ? builder_.constant(method_.holder->mirror()) : arguments[0], 0);
+  announceEntry();
   if (caller_ == nullptr && builder_.isProfiling()) {
     builder_.emit(Op::CountDown, Type::Void, {}, vm::lowAddress(&profile_->budgets.calls))->state = stateBefore();
   }
@@ -277,15 +278,22 @@ void Parser::unlockToLeave(Node* leaving) {
 void Parser::parseReturn(Node* value) {
   if (value != nullptr) value = builder_.narrow(method_.returnType, value);
   if (monitorCount_ > (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
+  announceExit(false);
   if (monitorCount_ > 0) unlockToLeave(caller_ == nullptr ? value : nullptr);
   if (caller_ != nullptr) return returns_.push_back({std::exchange(builder_.block, nullptr), value});
   value != nullptr ? builder_.terminate(Op::Return, {value}) : builder_.terminate(Op::Return);
 }
 
+void Parser::parseThrow() {
+  Node* exception = checkNotNull(popSlot());
+  announceThrow(exception);
+  throwException(exception);
+}
+
 // Whether an exception at the current bytecode needs more of this scope than to be popped.
 bool Parser::intercepts() const {
   const std::span<const vm::ExceptionHandler> handlers = method_.handlers();
-  return monitorCount_ > 0 ||
+  return monitorCount_ > 0 || method_.isWatched ||
          std::any_of(handlers.begin(), handlers.end(), [&](const auto& each) { return each.covers(bci_); });
 }
 
@@ -309,6 +317,7 @@ void Parser::throwException(Node* exception) {
     }
     if (fork.ifTrue != nullptr) {
       resume({fork.ifTrue, before.slots, 0, before.monitorCount});
+      announceCatch(exception, handler.handler);
       push(exception);
       goTo(handler.handler);
     }
@@ -317,6 +326,7 @@ void Parser::throwException(Node* exception) {
   if (builder_.block != nullptr && monitorCount_ > (method_.access.isSynchronized() ? 1 : 0))
     leaveToInterpreter(Reason::Uncounted);
   if (builder_.block != nullptr) {
+    announceExit(true);
     if (monitorCount_ > 0) unlockToLeave(exception);
     const Parser* scope = caller_;
     while (scope != nullptr && !scope->intercepts()) scope = scope->caller_;

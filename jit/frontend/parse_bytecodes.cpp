@@ -215,7 +215,7 @@ void Parser::parseBytecode() {
     case Code::New: return parseNew();
     case Code::Newarray: case Code::Anewarray: return parseNewArray(op);
     case Code::Multianewarray: return parseMultiArray();
-    case Code::Athrow: return throwException(checkNotNull(popSlot()));
+    case Code::Athrow: return parseThrow();
     case Code::Checkcast: case Code::Instanceof: return parseTypeTest(op);
     // clang-format on
     case Code::Lcmp... Code::Dcmpg: {

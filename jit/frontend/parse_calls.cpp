@@ -5,6 +5,7 @@
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
 #include "vm/jdk/method_handles.h"
+#include "vm/runtime/announcements.h"
 
 namespace jit {
 namespace {
@@ -115,7 +116,7 @@ Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& argu
 
 void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
   if (method.isLinker()) return invokeLinker(method, arguments, outcomes);
-  if (applyIntrinsic(*this, method, arguments, outcomes)) return;
+  if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return;
   if (method.entry == vm::MethodEntry::Leaf && arguments.size() <= 6) {
     Node* result = callNativeLeaf(builder_, method, arguments);
     return outcomes.push_back({std::exchange(builder_.block, nullptr), result});

@@ -80,9 +80,17 @@ class Parser {
   void lock(Node* object, int resumeBci);
   void unlock();
   void unlockToLeave(Node* leaving);
+  void parseThrow();
   void throwException(Node* exception);
   [[nodiscard]] bool intercepts() const;
   Node* finishCall(Node* call, FrameState* state);
+
+  // parse_events.cpp. Each makes nothing if its event is disabled.
+  void announceEntry();
+  void announceExit(bool isByException);
+  void announceThrow(Node* exception);
+  void announceCatch(Node* exception, int handlerBci);
+  void announce(const void* function, std::initializer_list<Node*> arguments);
 
   // parse_bytecodes.cpp
   void parseBytecode();

@@ -62,9 +62,9 @@ vm::Ref<vm::Object> referenceIn(const vm::SavedRegisters& registers) {
 void announce(const vm::StateExtractor& extractor, int tier, Reason reason) {
   if (!hooks::Hooks::isHooked<hooks::FrameDeoptimized>()) return;
   const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
-  const std::string method = innermost.method->qualifiedName();
   const std::string slots = Tiering::instance().options().traceOsr ? extractor.describe() : "";
-  hooks::Hooks::fire(hooks::FrameDeoptimized{method, static_cast<int>(innermost.bci), tier, nameOf(reason), slots});
+  hooks::Hooks::fire(hooks::FrameDeoptimized{innermost.method, static_cast<int>(innermost.bci), tier,
+                                             std::string(nameOf(reason)).c_str(), slots.c_str()});
 }
 
 // `reference` is the exception to throw, or the result of the call if that is a reference.

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "gc/heap.h"
+#include "hooks/hooks.h"
+#include "hooks/jit_events.h"
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
@@ -244,7 +246,9 @@ Slot callCompiled(Thread& thread, vm::Method& method, const Slot* arguments) {
 
 Slot callLoopEntry(Thread& thread, const void* code, const Slot* slots) {
   Stubs::Entry entry{{{reinterpret_cast<uintptr_t>(slots)}}, code};
-  return enter(thread, *vm::code_cache::find(reinterpret_cast<uintptr_t>(code))->method, entry);
+  const vm::CompiledMethod& loop = *vm::code_cache::find(reinterpret_cast<uintptr_t>(code));
+  hooks::Hooks::fire(hooks::LoopReplaced{&thread, loop.method, loop.loopBci, loop.tier});
+  return enter(thread, *loop.method, entry);
 }
 
 RuntimeEntries runtimeEntries() {

@@ -7,14 +7,14 @@
 #include "port/file.h"
 #include "port/system.h"
 #include "port/time.h"
+#include "vm/classes/members.h"
 
 namespace jit {
 namespace {
 
 template <typename Event, typename Function>
-void listen(Function function) {
-  [[maybe_unused]] static const auto* subscription =
-      new hooks::Subscription(hooks::Hooks::on<Event>(std::move(function)));
+void listen(Function function, hooks::CallSite site = hooks::CallSite::here()) {
+  hooks::Hooks::on<Event>(std::move(function), hooks::kDefaultAgent, site).keepForever();
 }
 
 const char* tierName(int tier) { return tier == 1 ? "quick" : "optimised"; }
@@ -26,18 +26,18 @@ void startLogs(const Options& options) {
   if (options.verbose) {
     listen<hooks::CompilationEnded>([=](const hooks::CompilationEnded& event) {
       const std::string entry = event.loopBci >= 0 ? fmt::format(" OSR at bci {}", event.loopBci) : "";
-      const std::string outcome = event.failure.empty()
+      const std::string outcome = *event.failure == '\0'
                                       ? fmt::format("{}+{} bytecodes, {} bytes, {} us", event.bytecodeBytes,
-                                                    event.inlinedBytes, event.codeBytes, event.nanos / 1000)
+                                                    event.inlinedBytes, event.codeBytes, event.processorNanos / 1000)
                                       : fmt::format("not compiled: {}", event.failure);
       port::writeError(fmt::format("[jit] {:6} ms #{} {} {}{} ({})\n", millis(), event.number, tierName(event.tier),
-                                   event.method, entry, outcome));
+                                   event.method->qualifiedName(), entry, outcome));
     });
   }
   if (options.verbose || options.traceOsr) {
     listen<hooks::FrameDeoptimized>([=](const hooks::FrameDeoptimized& event) {
       port::writeError(fmt::format("[jit] {:6} ms left {} code in {} at bci {}: {}\n{}", millis(), tierName(event.tier),
-                                   event.method, event.bci, event.reason, event.slots));
+                                   event.method->qualifiedName(), event.bci, event.reason, event.slots));
     });
   }
   if (!options.perfMap) return;
@@ -49,9 +49,9 @@ void startLogs(const Options& options) {
     return;
   }
   listen<hooks::CompilationEnded>([file = std::move(*file)](const hooks::CompilationEnded& event) {
-    if (!event.failure.empty()) return;
-    static_cast<void>(file.write(
-        fmt::format("{:x} {:x} {} {}\n", event.codeStart, event.codeBytes, tierName(event.tier), event.method)));
+    if (*event.failure != '\0') return;
+    static_cast<void>(file.write(fmt::format("{:x} {:x} {} {}\n", event.codeStart, event.codeBytes,
+                                             tierName(event.tier), event.method->qualifiedName())));
   });
 }
 

@@ -10,6 +10,7 @@
 #include "port/file.h"
 #include "port/thread.h"
 
+#include "port/time.h"
 #include "vm/classes/loader.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
@@ -213,12 +214,13 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
 void Tiering::compile(vm::Thread& thread, const Task& task) {
   MethodProfile& profile = *task.profile;
   const auto [tier, loopBci] = task.request;
-  const int64_t start = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
+  const int64_t start = port::monotonicNanos();
+  const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
   shapes_.trim(std::exchange(hasUnloaded_, false));
   Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
   compilation.dependOn(*profile.method.holder);
   active_ = &compilation;
-  ++compilationCount_;
+  hooks::Hooks::fire(hooks::CompilationStarted{++compilationCount_, &profile.method, static_cast<int>(tier), loopBci});
   const vm::CompiledMethod* code = compileAndInstall(compilation);
   active_ = nullptr;
   if (compilation.isAbandoned) return;
@@ -229,12 +231,12 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
     if (compilation.failure != nullptr) profile.refusedTiers |= bitOf(tier, loopBci);
   }
   if (hooks::Hooks::isHooked<hooks::CompilationEnded>()) {
-    const std::string name = profile.method.qualifiedName();
     const char* failure = compilation.failure != nullptr ? compilation.failure : "an assumption failed meanwhile";
     hooks::Hooks::fire(hooks::CompilationEnded{
-        compilationCount_, name, static_cast<int>(tier), loopBci, profile.method.codeLength,
+        compilationCount_, &profile.method, static_cast<int>(tier), loopBci, profile.method.codeLength,
         compilation.inlinedBytecodes, code != nullptr ? vm::lowAddress(code->code.data()) : 0,
-        code != nullptr ? code->instructionBytes : 0, threadNanos() - start, code != nullptr ? "" : failure});
+        code != nullptr ? code->instructionBytes : 0, port::monotonicNanos() - start, threadNanos() - processorStart,
+        code != nullptr ? "" : failure});
   }
   code_.reclaim(thread, false);
 }

@@ -5,8 +5,8 @@
 #include <atomic>
 
 #include "gc/heap.h"
+#include "hooks/class_events.h"
 #include "hooks/hooks.h"
-#include "hooks/vm_events.h"
 #include "vm/classes/access.h"
 #include "vm/classes/layout.h"
 #include "vm/classes/modules.h"
@@ -14,6 +14,7 @@
 #include "vm/code/compiler.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/native_table.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/vm.h"
 
@@ -164,7 +165,7 @@ Class* enterInTable(Loader& loader, Class& type) {
   return &type;
 }
 
-void announce(Thread& thread, Class& type, std::string_view source) {
+void announce(Thread& thread, Class& type, const char* source) {
   {
     port::LockGuard guard(type.loader->lock);
     addToLoader(type);
@@ -180,6 +181,14 @@ void announce(Thread& thread, Class& type, std::string_view source) {
   }
   if (theVm.compiler != nullptr) theVm.compiler->classAdded(thread, type);
   hooks::Hooks::fire(hooks::ClassLoaded{&type, source});
+}
+
+Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition) {
+  const Bytes& read = definition.bytes;
+  const char* name = definition.name != nullptr ? definition.name->chars() : "";
+  auto event = hooks::Hooks::fire(hooks::ClassFileRead{&thread, name, read.data(), read.size()});
+  if (event.bytes == read.data() && event.length == read.size()) return read;
+  return definition.loader->arena.copy(Bytes(event.bytes, event.length));
 }
 
 }  // namespace
@@ -200,7 +209,9 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Loader& loader = *definition.loader;
   ParsedClass parsed;
   ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};
-  if (std::optional<FormatError> error = parseClass(definition.bytes, loader.arena, loader.symbols, options, parsed)) {
+  Bytes bytes = bytesAfterListeners(thread, definition);
+  options.checkFormat |= bytes.data() != definition.bytes.data();
+  if (std::optional<FormatError> error = parseClass(bytes, loader.arena, loader.symbols, options, parsed)) {
     return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : parsed.type.name.get());
   }
   Class& prototype = parsed.type;
@@ -222,6 +233,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
     type.nestHost = definition.nestHost == nullptr ? &type : TRY(nestHostOf(thread, *definition.nestHost));
   if (type.isHidden) loader.dependOn(*type.nestHost->loader);
   if (loader.isBoot()) NativeTable::bindMethodsOf(type);
+  considerMethods(type);
   if (coreClasses.classClass != nullptr)
     TRY(createMirror(thread, type, definition.protectionDomain, definition.classData));
 

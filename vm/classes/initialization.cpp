@@ -1,4 +1,7 @@
 // Linking (JVMS 5.4) and initialisation (5.5).
+#include "hooks/class_events.h"
+#include "hooks/hooks.h"
+#include "port/time.h"
 #include "vm/classes/access.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
@@ -7,6 +10,7 @@
 #include "vm/jdk/java_threads.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/verifier/verifier.h"
 
@@ -59,6 +63,8 @@ std::string finishLinking(Class& type) {
     if (problem != nullptr) return fmt::format("{}: {}", method.qualifiedName(), problem);
   }
   publish(type.state, ClassState::Linked);
+  port::UnlockGuard unlocked(hierarchyLock());
+  hooks::Hooks::fire(hooks::ClassLinked{&type});
   return {};
 }
 
@@ -126,7 +132,7 @@ Result<> runInitializers(Thread& thread, Class& type) {
   if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
   bool isError = pendingIs(thread, errors::kError);
   Handle<Object> thrown = recordFailure(thread, type);
-  return thread.raise(isError ? thrown.get() : TRY(newInitializerError.construct(thread, thrown)));
+  return isError ? thread.raise(thrown) : throwAnew(thread, TRY(newInitializerError.construct(thread, thrown)));
 }
 
 // Gives the state that it found. If that is Linked, the caller is now the initialiser.
@@ -167,7 +173,10 @@ Result<> runInitialization(Thread& thread, Class& type) {
   }
   if (found != ClassState::Linked) return {};
 
+  bool isTimed = hooks::Hooks::isHooked<hooks::ClassInitialized>();
+  int64_t start = isTimed ? port::monotonicNanos() : 0;
   Result<> outcome = runInitializers(thread, type);
+  if (isTimed) hooks::Hooks::fire(hooks::ClassInitialized{&type, port::monotonicNanos() - start, outcome.failed()});
   port::LockGuard guard(stateLock);
   type.initializer = nullptr;
   publish(type.state, outcome.failed() ? ClassState::Failed : ClassState::Initialized);

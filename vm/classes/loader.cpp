@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "gc/client.h"
+#include "hooks/class_events.h"
 #include "hooks/hooks.h"
-#include "hooks/vm_events.h"
 #include "port/inspectable.h"
 #include "vm/classes/class.h"
 #include "vm/jdk/known.h"

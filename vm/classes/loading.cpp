@@ -50,8 +50,8 @@ Result<Class*> search(Thread& thread, Loader& loader, const Symbol* name) {
   if (!loader.isBoot()) return askJavaLoader(thread, *loader.host, name);
   std::optional<BootClassFile> file = readBootClass(name, bootClassFiles);
   if (!file) return nullptr;
-  return defineFromArena(thread, {.loader = &bootLoader(), .name = name, .bytes = file->bytes, .source = file->source},
-                         true);
+  return defineFromArena(
+      thread, {.loader = &bootLoader(), .name = name, .bytes = file->bytes, .source = file->source.c_str()}, true);
 }
 
 Result<Class*> nearestArraySupertype(Thread& thread, const Class& component) {

@@ -32,7 +32,7 @@ struct ClassDefinition {
   const Symbol* name;  // that the class file must have, or null for any; a hidden class takes this name
   Bytes bytes;         // copied before the first safepoint
   Handle<Object> protectionDomain;
-  std::string_view source;  // for -verbose:class
+  const char* source = "";  // for -verbose:class
   bool isHidden = false;
   bool unloadsAlone = false;  // a hidden class without the STRONG option
   Class* nestHost = nullptr;  // for a hidden nestmate: any member of the nest

@@ -79,6 +79,7 @@ struct Method {
   bool forceInline : 1;
   bool dontInline : 1;
   bool isSignaturePolymorphic : 1;
+  bool isWatched : 1;     // announces its entries and exits (hooks/method_events.h)
   int32_t callCountdown;  // the interpreter tells the compiler when either goes below zero
   int32_t loopCountdown;
   int32_t tableIndex;  // in the vtable, or if the holder is an interface in its method table

@@ -11,6 +11,7 @@
 #include "vm/classes/modules.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm {
@@ -61,7 +62,7 @@ Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve)
     }
   }
   if (T* value = resolvedAs<T>(user, index)) return value;
-  return thread.raise(fromLowAddress<Root>(entry & ~kFailedBit)->load());
+  return throwAnew(thread, fromLowAddress<Root>(entry & ~kFailedBit)->load());
 }
 
 std::string describe(const Class& holder, const Symbol* name, const Symbol* descriptor) {
@@ -174,7 +175,7 @@ Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link)
     if (findCallSite(user, bci) == nullptr) publish(user.callSites, made);
   }
   const CallSiteLink& settled = *findCallSite(user, bci);
-  if (settled.adapter == nullptr) return thread.raise(settled.appendix->load());
+  if (settled.adapter == nullptr) return throwAnew(thread, settled.appendix->load());
   return targetOf(settled);
 }
 

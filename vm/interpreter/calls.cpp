@@ -7,6 +7,7 @@
 #include "vm/interpreter/handlers.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jni/native_call.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/vm.h"
@@ -34,14 +35,23 @@ class ArgumentFrame {
 
 NativeFunction nativeOf(const Method& method) { return reinterpret_cast<NativeFunction>(method.native.get()); }
 
+Slot runNative(Thread& thread, Method& method, Slot* arguments) {
+  NativeFunction function = method.native == nullptr ? callJniMethod : nativeOf(method);
+  if (!method.isWatched) [[likely]]
+    return function(thread, arguments);
+  announceEntry(thread, method);
+  Slot result = function(thread, arguments);
+  announceExit(thread, method, thread.hasException());
+  return result;
+}
+
 [[gnu::noinline]] Slot callNative(Thread& thread, Method& method, Slot* arguments) {
   ArgumentFrame frame(thread, method, arguments);
   HandleScope scope(thread);
-  NativeFunction function = method.native == nullptr ? callJniMethod : nativeOf(method);
-  if (!method.access.isSynchronized()) return function(thread, arguments);
+  if (!method.access.isSynchronized()) return runNative(thread, method, arguments);
   MonitorGuard guard(
       thread, scope.hold(method.access.isStatic() ? method.holder->mirror() : Ref<Object>(arguments[0].object())));
-  return function(thread, arguments);
+  return runNative(thread, method, arguments);
 }
 
 const Method* implementationInClasses(const Class& receiver, const Method& declared) {
@@ -211,7 +221,7 @@ struct Quickened {
 
 // An empty method or a getter needs no frame: it cannot throw once its receiver is known not to be null.
 std::optional<Quickened> withoutFrame(Method& method) {
-  if (method.access.isSynchronized() || method.entry == MethodEntry::Leaf) return std::nullopt;
+  if (method.access.isSynchronized() || method.entry == MethodEntry::Leaf || method.isWatched) return std::nullopt;
   Bytes code = method.code();
   auto is = [&](size_t bci, Op op) { return static_cast<Op>(code[bci]) == op; };
   if (code.size() == 1 && is(0, Op::Return)) return Quickened{skipEmptyMethod, 0};
@@ -301,7 +311,16 @@ Handler returnHandlerFor(Type type) {
   }
 }
 
+template <bool IsEntry>
+Exit announceCall(const Instruction* ip, Slot* fp, Thread& thread) {
+  thread.frame->ip = ip;
+  IsEntry ? announceEntry(thread, *thread.frame->method) : announceExit(thread, *thread.frame->method, false);
+  return next(ip, fp, thread);
+}
+
 }  // namespace
+
+Handler watchHandler(bool isEntry) { return isEntry ? announceCall<true> : announceCall<false>; }
 
 Handler resolvingCallHandler() { return resolveAndCall; }
 

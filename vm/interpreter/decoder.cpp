@@ -37,7 +37,7 @@ DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
   Translation translation = translate(method, flow, fold);
   DecodedMethod& code = *arena.make<DecodedMethod>();
   code.instructions = arena.copy<Instruction>(translation.instructions);
-  code.body = code.instructions.data() + (method.access.isSynchronized() ? 1 : 0);
+  code.body = code.instructions.data() + (method.access.isSynchronized() ? 1 : 0) + (method.isWatched ? 1 : 0);
   code.monitorSlots = flow.monitorSlots();
   code.isFolded = fold;
   placeTargets(translation, code, arena);

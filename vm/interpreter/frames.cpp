@@ -7,6 +7,7 @@
 #include "vm/classes/resolution.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
 
@@ -37,6 +38,7 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
   Boundary boundary(thread, stack);
   int handler = findHandler(thread, method, frame.ip->bci);
   if (handler < 0) return nullptr;
+  announceCatch(thread, thread.pendingException, method, handler);
   *stack = Slot::of(thread.takeException().get());
   return code.at(handler);
 }
@@ -44,6 +46,7 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
 [[gnu::noinline]] const Instruction* unwindToHandler(Thread& thread) {
   for (; thread.frame->method != nullptr; ++thread.frame) {
     if (const Instruction* handler = catchIn(thread, *thread.frame)) return handler;
+    if (thread.frame->method->isWatched) announceExit(thread, *thread.frame->method, true);
     for (Slot monitor : monitorsOf(*thread.frame)) releaseMonitor(thread, Ref<Object>(monitor.object()));
   }
   return nullptr;

@@ -40,6 +40,7 @@ Handler fieldHandler(Op op, const Field& field);  // once x is the offset
 // calls.cpp. The arguments start at b, and the first is still to be copied there from c. The result goes to a.
 Handler resolvingCallHandler();
 Handler returnHandler(Type type, bool isSynchronized);  // of b; the lock is in c
+Handler watchHandler(bool isEntry);                     // at the start of a watched method, and before each return
 
 // Pops the newest frame, and goes on in its caller with the result or the pending exception.
 Exit leaveFrame(Thread& thread, Slot result);

@@ -57,7 +57,7 @@ struct FrameMap {
 
 struct DecodedMethod {
   std::span<Instruction> instructions;  // in order of bci
-  const Instruction* body;              // after a synchronized method has taken its lock
+  const Instruction* body;              // after the method has taken its lock and announced its entry
   Low<FrameMap>* frameMaps;             // by instruction, made on demand
   uint16_t monitorSlots;
   bool isFolded;

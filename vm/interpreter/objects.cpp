@@ -3,6 +3,7 @@
 #include "vm/interpreter/handlers.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/runtime/allocation.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
 
@@ -211,6 +212,7 @@ Exit throwException(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return throwNullPointer(ip, fp, thread);
   thread.frame->ip = ip;
   thread.pendingException = fp[ip->b].object();
+  announceThrow(thread, thread.pendingException);
   return unwind(thread);
 }
 

@@ -24,6 +24,7 @@ class Translator {
 
   Translation run() && {
     if (method_.access.isSynchronized()) emit(methodLockHandler(), method_.maxLocals);
+    if (method_.isWatched) emit(watchHandler(true));
     for (const BasicBlock& block : flow_.blocks()) {
       if (block.isReachable()) translateBlock(block);
     }
@@ -332,11 +333,16 @@ class Translator {
     if (isBetween(op, Op::Getstatic, Op::Putfield)) return accessField(op);
     if (isBetween(op, Op::Invokevirtual, Op::Invokedynamic)) return call();
     VM_CHECK(isBetween(op, Op::Ireturn, Op::Return));
-    int value = op == Op::Return ? 0 : pop(info.pops);
-    if (flow_.recordsLocks() && monitorDepth_ > (method_.access.isSynchronized() ? 1 : 0))
+    translateReturn(op == Op::Return ? 0 : pop(info.pops));
+  }
+
+  void translateReturn(int value) {
+    if (flow_.recordsLocks() && monitorDepth_ > (method_.access.isSynchronized() ? 1 : 0)) {
       emit(objectHandler(Op::Return), 0);
-    else
-      emit(returnHandler(method_.returnType, method_.access.isSynchronized()), 0, value, method_.maxLocals);
+      return;
+    }
+    if (method_.isWatched) emit(watchHandler(false));
+    emit(returnHandler(method_.returnType, method_.access.isSynchronized()), 0, value, method_.maxLocals);
   }
 
   void translateBytecode() {

@@ -5,7 +5,6 @@
 
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
-#include "hooks/vm_events.h"
 #include "port/file.h"
 #include "port/thread.h"
 #include "port/time.h"
@@ -77,19 +76,24 @@ Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_vi
   return threadConstructor.call(thread, object, group, javaName);
 }
 
+void announceStart(Thread& thread) {
+  if (hooks::Hooks::isHooked<hooks::ThreadStarted>())
+    hooks::Hooks::fire(hooks::ThreadStarted{&thread, threadName(thread).c_str()});
+}
+
 void beginAttached(Thread& thread, bool isDaemon) {
   thread.isDaemon = isDaemon;
   fields::daemon.set(objectOf(thread), isDaemon);
   setStatus(thread, JavaStatus::Runnable);
   countThread(thread, 1);
-  hooks::Hooks::fire(hooks::ThreadStarted{&thread});
+  announceStart(thread);
 }
 
 void runJavaThread(void* argument) {
   Thread& thread = *static_cast<Thread*>(argument);
   adoptThread(thread);
   port::setCurrentThreadName(threadName(thread));
-  hooks::Hooks::fire(hooks::ThreadStarted{&thread});
+  announceStart(thread);
   if (!stillborn.get(objectOf(thread)))
     static_cast<void>(threadRun.callVirtual(thread, Handle<Object>(&thread.javaThread)));
   endJavaThread(thread);
@@ -282,7 +286,7 @@ void endJavaThread(Thread& thread) {
   HandleScope scope(thread);
   Handle<Object> self = scope.hold(objectOf(thread));
   Handle<Object> uncaught = scope.hold(thread.takeException());
-  if (uncaught) hooks::Hooks::fire(hooks::ExceptionUncaught{uncaught->type().name->text()});
+  if (uncaught) hooks::Hooks::fire(hooks::ExceptionUncaught{uncaught->type().name->chars()});
   if (uncaught && dispatchUncaught.call(thread, self, uncaught).failed()) {
     port::writeError(fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                                  thread.takeException()->type().externalName(), threadName(thread)));

@@ -8,6 +8,7 @@
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/platform_natives.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm {
@@ -183,7 +184,7 @@ Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> rec
   Result<Slot> result = callWithSlots(thread, method, slots);
   if (!result.failed()) return result;
   Handle<Object> cause = thread.hold(thread.takeException());
-  return thread.raise(TRY(newTargetException.construct(thread, cause)));
+  return throwAnew(thread, TRY(newTargetException.construct(thread, cause)));
 }
 
 Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handle<Object> receiver,

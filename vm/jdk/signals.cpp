@@ -42,7 +42,7 @@ void deliver(Thread& thread, int signal) {
   if (isOneOf(signal, {"QUIT"}) && isAttachRequested()) {
     port::writeError("warning: a tool tried to attach, but the attach mechanism is not supported by this VM\n");
   } else if (isOneOf(signal, {"QUIT"})) {
-    hooks::Hooks::fire(hooks::QuitRequested{});
+    hooks::Hooks::fire(hooks::QuitRequested{&thread});
     std::string dump = formatThreadDump(thread);
     SafeRegion writing(thread);
     port::writeOutput(dump);

@@ -11,6 +11,7 @@
 #include "vm/jdk/platform_natives.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/stack_walker.h"
 #include "vm/runtime/threads.h"
@@ -143,7 +144,7 @@ Result<Ref<Object>> allocateInstance(Thread& thread, Self /*self*/, Handle<Objec
 }
 
 Result<> throwException(Thread& thread, Self /*self*/, Handle<Object> exception) {
-  return exception ? thread.raise(exception) : raiseNullPointer(thread);
+  return exception ? throwAnew(thread, exception) : raiseNullPointer(thread);
 }
 
 Result<Ref<Object>> define(Thread& thread, Self /*self*/, Handle<Object> name, Handle<Array> bytes, int32_t start,

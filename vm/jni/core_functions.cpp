@@ -7,6 +7,8 @@
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
+#include "vm/jni/native_call.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/global_roots.h"
 #include "vm/runtime/monitors.h"
@@ -88,7 +90,7 @@ Result<Ref<Object>> toReflectedField(Thread& thread, Class& /*type*/, Field& fie
 }
 
 jint throwObject(Thread& thread, Handle<Object> exception) {
-  thread.raise(exception);
+  throwAnew(thread, exception);
   return JNI_OK;
 }
 
@@ -108,7 +110,7 @@ jint throwNew(Thread& thread, Class& type, const char* message) {
     failCheck(thread, type.externalName() + " is no Throwable");
   Ref<Object> exception = constructThrowable(thread, type, message).value();
   if (!exception) return JNI_ERR;
-  thread.raise(exception);
+  throwAnew(thread, exception);
   return JNI_OK;
 }
 
@@ -187,7 +189,7 @@ jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods
             method == nullptr ? "name or signature does not match" : "is not declared as native");
       return JNI_ERR;
     }
-    publish(method->jniFunction, entry.fnPtr);
+    bindJniFunction(*method, entry.fnPtr);
   }
   return JNI_OK;
 }

@@ -48,7 +48,7 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kNoClassDefFound));
   std::string source = lookup.externalName();
   Class* type = TRY(defineClass(
-      thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source, (flags & kHidden) != 0,
+      thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source.c_str(), (flags & kHidden) != 0,
                (flags & (kHidden | kStrong)) == kHidden, (flags & kNestmate) != 0 ? &lookup : nullptr, classData}));
   TRY(initialize ? initializeClass(thread, *type) : linkClass(thread, *type));
   return type;

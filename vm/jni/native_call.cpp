@@ -5,6 +5,8 @@
 #include <array>
 #include <tuple>
 
+#include "hooks/hooks.h"
+#include "hooks/method_events.h"
 #include "port/library.h"
 #include "vm/classes/loader.h"
 #include "vm/jdk/known.h"
@@ -61,8 +63,7 @@ Result<void*> linkNative(Thread& thread, Method& method) {
   for (const std::string& symbol :
        {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
     if (void* function = TRY(findInLibraries(thread, *method.holder->loader, symbol))) {
-      publish(method.jniFunction, function);
-      return function;
+      return bindJniFunction(method, function);
     }
   }
   return raise(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceSignature());
@@ -143,6 +144,12 @@ void checkReturn(Thread& thread, const Method& method, jvalue result) {
 }
 
 }  // namespace
+
+void* bindJniFunction(Method& method, void* function) {
+  function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
+  publish(method.jniFunction, function);
+  return function;
+}
 
 Slot callJniMethod(Thread& thread, Slot* arguments) {
   Method& method = *thread.frame->method;

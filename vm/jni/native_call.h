@@ -12,4 +12,7 @@ Slot callJniMethod(Thread& thread, Slot* arguments);
 // When the thread is deleted.
 void releaseJniState(Thread& thread);
 
+// Gives the function that stands, which a listener may have chosen.
+void* bindJniFunction(Method& method, void* function);
+
 }  // namespace vm

@@ -2,9 +2,9 @@
 #include "vm/launcher/launcher.h"
 
 #include "gc/heap.h"
+#include "hooks/class_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
-#include "hooks/vm_events.h"
 #include "port/file.h"
 #include "port/signals.h"
 #include "port/system.h"
@@ -18,6 +18,7 @@
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
 #include "vm/launcher/sharing.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/threads.h"
 #include "vm/snapshot/snapshot.h"
@@ -160,6 +161,7 @@ void runMainThread(void* argument) {
 
   startDumpAgents(options.dumps);
 
+  disableUnwantedEvents();
   using hooks::Hooks;
   if (std::exchange(options.log.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
   std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(options.log);

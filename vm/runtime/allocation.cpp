@@ -5,22 +5,28 @@
 #include "gc/heap.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/references.h"
+#include "vm/runtime/allocation_sampler.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/vm.h"
 
 namespace vm {
 namespace {
 
-Result<Ref<Object>> withHeader(Thread& thread, gc::Object* memory, Class& type) {
-  if (memory == nullptr) [[unlikely]]
-    return raiseOutOfMemory(thread, kHeapSpaceMessage);
+Ref<Object> withHeader(gc::Object* memory, Class& type) {
   memory->shapeAddress = lowAddress(&type);
   return Ref<Object>(static_cast<Object*>(memory));
 }
 
+Result<Ref<Object>> finishSlowPath(Thread& thread, gc::Object* memory, Class& type, size_t bytes) {
+  if (memory == nullptr) [[unlikely]]
+    return raiseOutOfMemory(thread, kHeapSpaceMessage);
+  sampleAllocation(thread, type, bytes);
+  return withHeader(memory, type);
+}
+
 Result<Ref<Object>> allocate(Thread& thread, Class& type, size_t bytes) {
-  gc::Object* memory = thread.bump(bytes);
-  return withHeader(thread, memory != nullptr ? memory : theVm.heap->allocate(thread, bytes), type);
+  if (gc::Object* memory = thread.bump(bytes)) return withHeader(memory, type);
+  return finishSlowPath(thread, theVm.heap->allocate(thread, bytes), type, bytes);
 }
 
 Result<Ref<Object>> withFinalizer(Thread& thread, Ref<Object> object) {
@@ -95,7 +101,7 @@ Result<Ref<Object>> newObject(Thread& thread, Class& type) {
 }
 
 Result<Ref<Object>> newTenuredObject(Thread& thread, Class& type, size_t bytes) {
-  return withHeader(thread, theVm.heap->allocateTenured(thread, bytes), type);
+  return finishSlowPath(thread, theVm.heap->allocateTenured(thread, bytes), type, bytes);
 }
 
 Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length) {

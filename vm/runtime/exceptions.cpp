@@ -8,6 +8,7 @@
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/known.h"
 #include "vm/jdk/strings.h"
+#include "vm/runtime/announcements.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -62,13 +63,13 @@ Result<Ref<Object>> assemble(Thread& thread, Class& type, std::string_view messa
 Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message) {
   if (spareErrorsRoot == nullptr)
     port::fatal("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
-  if (isMakingResourceError) return thread.raise(spareErrors()->load(kSpareErrors));
+  if (isMakingResourceError) return throwAnew(thread, spareErrors()->load(kSpareErrors));
   thread.takeException();
   isMakingResourceError = true;
   HandleScope scope(thread);
   if (Handle<Object> error = scope.hold(assemble(thread, *type.ifLoaded(), message).value())) {
     fillInBacktrace(thread, error);
-    thread.raise(error);
+    throwAnew(thread, error);
   }
   isMakingResourceError = false;
   return {};
@@ -76,10 +77,10 @@ Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message
 
 }  // namespace
 
-Thrown raise(Thread& thread, ErrorType type) { return thread.raise(TRY(construct(thread, type, nullptr))); }
+Thrown raise(Thread& thread, ErrorType type) { return throwAnew(thread, TRY(construct(thread, type, nullptr))); }
 
 Thrown raiseMessage(Thread& thread, ErrorType type, std::string_view message) {
-  return thread.raise(TRY(construct(thread, type, &message)));
+  return throwAnew(thread, TRY(construct(thread, type, &message)));
 }
 
 Thrown raiseWithCause(Thread& thread, ErrorType type, std::string_view message) {
@@ -87,7 +88,7 @@ Thrown raiseWithCause(Thread& thread, ErrorType type, std::string_view message) 
   Handle<Object> cause = scope.hold(thread.takeException());
   Ref<Object> error = TRY(construct(thread, type, &message));
   if (cause) causeField.set(error, cause);
-  return thread.raise(error);
+  return throwAnew(thread, error);
 }
 
 Thrown raiseNullPointer(Thread& thread) { return raise(thread, errors::kNullPointer); }
@@ -119,7 +120,7 @@ Thrown raiseStackOverflow(Thread& thread) {
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   hooks::Hooks::fire(hooks::VmThrowing{"java/lang/OutOfMemoryError"});
-  hooks::Hooks::fire(hooks::OutOfMemory{message});
+  hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});
   bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
                      acquire(sparesTaken) < kSpareErrors;
   int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;
@@ -127,7 +128,7 @@ Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   Ref<Object> error = spareErrors()->load(index);
   spareErrors()->store(index, nullptr);
   fillInReservedBacktrace(thread, error);
-  return thread.raise(error);
+  return throwAnew(thread, error);
 }
 
 bool pendingIs(const Thread& thread, ErrorType type) {

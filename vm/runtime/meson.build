@@ -1,2 +1,3 @@
-vm_sources += files('allocation.cpp', 'collector_client.cpp', 'exceptions.cpp', 'global_roots.cpp', 'monitors.cpp',
+vm_sources += files('allocation.cpp', 'allocation_sampler.cpp', 'announcements.cpp',
+  'collector_client.cpp', 'exceptions.cpp', 'global_roots.cpp', 'monitors.cpp',
   'stack_walker.cpp', 'threads.cpp')

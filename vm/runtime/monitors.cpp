@@ -4,9 +4,13 @@
 #include "vm/runtime/monitors.h"
 
 #include "gc/heap.h"
+#include "hooks/monitor_events.h"
 #include "port/thread.h"
+#include "port/time.h"
+#include "vm/classes/class.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/threads.h"
 
 namespace vm {
 namespace {
@@ -137,11 +141,15 @@ void enterMonitor(Thread& thread, Ref<Object> reference) {
   if (object->lockOwner == thread.lockId) return enterDeeply(thread, object);
   if (spinToEnter(thread, object)) return;
   ++thread.blockedCount;
+  const Class* type = &object->type();
+  int64_t start = port::monotonicNanos();
+  hooks::Hooks::fire(hooks::MonitorContended{&thread, type, threadWithLockId(acquire(object->lockOwner))});
   Bucket& bucket = bucketOf(object);
   bucket.lock.lock();
   Monitor& monitor = bucket.use(thread, object);
   bucket.lock.unlock();
   queueToEnter(thread, bucket, monitor);
+  hooks::Hooks::fire(hooks::MonitorAcquired{&thread, type, port::monotonicNanos() - start});
 }
 
 bool releaseMonitor(Thread& thread, Ref<Object> reference) {
@@ -175,6 +183,8 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
   if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
   ++thread.waitedCount;
+  int64_t start = port::monotonicNanos();
+  hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
   setStatus(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
 
   Bucket& bucket = bucketOf(object.get().get());
@@ -201,6 +211,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   queueToEnter(thread, bucket, monitor);
   object->lockRecursions = recursions;
   if (recursions == kRecursionLimit) monitor.extraRecursions = extraRecursions;
+  hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), port::monotonicNanos() - start, wasNotified});
 
   TRY(thread.pollInterruptibly());
   if (!wasNotified && takeInterrupt(thread)) return raise(thread, errors::kInterrupted);

@@ -80,7 +80,8 @@ struct Thread : gc::Mutator {
   bool hasPermit = false;  // of LockSupport
   uint64_t blockedCount = 0;
   uint64_t waitedCount = 0;
-  port::Parker parker;  // every blocking operation sleeps here, and so looks again when it wakes
+  uint64_t nextSampledByte = 0;  // of all that it allocates; 0 while allocation is not sampled
+  port::Parker parker;           // every blocking operation sleeps here, and so looks again when it wakes
 
   const char* internalName = nullptr;  // of the VM's own threads
   int32_t osId = 0;

@@ -25,7 +25,7 @@ void deleteThread(Thread& thread);
 void forEachThread(FunctionRef<void(Thread&)> visit);
 // The same for one java.lang.Thread. False if it is not alive.
 bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
-// With the world stopped.
+// Null for 0. Unless the world is stopped, the thread may have ended.
 Thread* threadWithLockId(uint16_t lockId);
 
 // Waiting for its turn is a safepoint. Not re-entrant, so no Java object may be allocated while the world is stopped.

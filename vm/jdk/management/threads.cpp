@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "hooks/hooks.h"
-#include "hooks/vm_events.h"
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"

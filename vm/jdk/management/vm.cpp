@@ -84,7 +84,7 @@ Result<int32_t> getFlags(Thread& thread, Handle<Array> names, Handle<Array> foun
 
 void bindVmManagementNatives(NativeTable& natives) {
   static const hooks::Subscription kCompilations = hooks::Hooks::on<hooks::CompilationEnded>(
-      [](const hooks::CompilationEnded& event) { compilationNanos += event.nanos; });
+      [](const hooks::CompilationEnded& event) { compilationNanos += event.processorNanos; });
 
   natives.bindLeaf<compilationMillis>(kManagement, "getTotalCompileTime");
   natives.bind<declareOptionalSupport>(kManagement, "initOptionalSupportFields");

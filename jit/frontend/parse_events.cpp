@@ -1,0 +1,45 @@
+// Calls that fire events. Their listeners reach no safepoint and throw nothing, so the state only serves stack walks.
+#include "hooks/exception_events.h"
+#include "hooks/hooks.h"
+#include "hooks/method_events.h"
+#include "jit/frontend/parser.h"
+#include "jit/runtime/entry_points.h"
+#include "vm/runtime/announcements.h"
+
+namespace jit {
+namespace {
+
+using hooks::Hooks;
+
+Node* addressOf(Graph& graph, const vm::Method& method) { return graph.constant(Type::I64, vm::lowAddress(&method)); }
+
+}  // namespace
+
+void Parser::announce(const void* function, std::initializer_list<Node*> arguments) {
+  Node* call = graph_.make(Op::Call, Type::Void, arguments);
+  call->callKind = CallKind::Runtime;
+  call->value = reinterpret_cast<intptr_t>(function);
+  call->state = makeState(bci_, Resume::InCall, 0);
+  builder_.add(call);
+}
+
+void Parser::announceEntry() {
+  if (method_.isWatched && Hooks::isEnabled<hooks::MethodEntered>())
+    announce(entry(vm::announceEntry), {addressOf(graph_, method_)});
+}
+
+void Parser::announceExit(bool isByException) {
+  if (method_.isWatched && Hooks::isEnabled<hooks::MethodExited>())
+    announce(entry(vm::announceExit), {addressOf(graph_, method_), graph_.i32(isByException ? 1 : 0)});
+}
+
+void Parser::announceThrow(Node* exception) {
+  if (Hooks::isEnabled<hooks::ExceptionThrown>()) announce(entry(vm::announceThrow), {exception});
+}
+
+void Parser::announceCatch(Node* exception, int handlerBci) {
+  if (Hooks::isEnabled<hooks::ExceptionCaught>())
+    announce(entry(vm::announceCatch), {exception, addressOf(graph_, method_), graph_.i32(handlerBci)});
+}
+
+}  // namespace jit

@@ -1,0 +1,15 @@
+// Picks the objects for hooks::AllocationSampled.
+#pragma once
+
+#include "vm/classes/class.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+
+// The mean bytes between two samples. With 0, every object is sampled.
+void setAllocationInterval(uint64_t bytes);
+
+// After each allocation that took the slow path.
+void sampleAllocation(Thread& thread, const Class& type, size_t bytes);
+
+}  // namespace vm

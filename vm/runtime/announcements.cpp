@@ -1,0 +1,53 @@
+#include "vm/runtime/announcements.h"
+
+#include "hooks/exception_events.h"
+#include "hooks/hooks.h"
+#include "hooks/method_events.h"
+#include "vm/classes/loader.h"
+
+namespace vm {
+namespace {
+
+using hooks::Hooks;
+
+constinit std::atomic<bool> isJdkWatched = false;
+
+}  // namespace
+
+void disableUnwantedEvents() {
+  Hooks::channel<hooks::MethodEntered>.disable();
+  Hooks::channel<hooks::MethodExited>.disable();
+  Hooks::channel<hooks::ExceptionThrown>.disable();
+  Hooks::channel<hooks::ExceptionCaught>.disable();
+}
+
+bool watchesMethods() { return Hooks::isEnabled<hooks::MethodEntered>() || Hooks::isEnabled<hooks::MethodExited>(); }
+
+bool watchesJdkMethods() { return isJdkWatched; }
+
+void considerMethods(Class& type) {
+  if (!watchesMethods()) return;
+  for (Method& method : type.methods) {
+    method.isWatched = Hooks::fire(hooks::MethodConsidered{&method, true}).isWatched;
+    if (!method.isWatched) continue;
+    if (type.loader->isBoot()) isJdkWatched = true;
+    // A leaf has no frame to announce.
+    if (method.entry == MethodEntry::Leaf) method.entry = MethodEntry::Native;
+  }
+}
+
+void announceEntry(Thread& thread, const Method& method) { Hooks::fire(hooks::MethodEntered{&thread, &method}); }
+
+void announceExit(Thread& thread, const Method& method, bool isByException) {
+  Hooks::fire(hooks::MethodExited{&thread, &method, isByException});
+}
+
+void announceThrow(Thread& thread, const Object* exception) {
+  Hooks::fire(hooks::ExceptionThrown{&thread, &exception->type()});
+}
+
+void announceCatch(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci) {
+  Hooks::fire(hooks::ExceptionCaught{&thread, &exception->type(), &method, handlerBci});
+}
+
+}  // namespace vm
