@@ -27,9 +27,9 @@ struct Number {
   int32_t most;
 };
 constexpr Number kNumbers[] = {
-    {"count", &Options::count, 0, 1'000'000},     {"tier", &Options::tier, 1, 2},
-    {"limit", &Options::limit, 0, INT32_MAX},     {"code-cache", &Options::codeCacheKilobytes, 16, 256 << 10},
-    {"seed", &Options::stressSeed, 0, INT32_MAX},
+    {"count", &Options::count, 0, 1'000'000},         {"tier", &Options::tier, 1, 2},
+    {"limit", &Options::limit, 0, INT32_MAX},         {"code-cache", &Options::codeCacheKilobytes, 16, 256 << 10},
+    {"strip", &Options::stripIterations, 1, 1 << 24}, {"seed", &Options::stressSeed, 0, INT32_MAX},
 };
 
 struct Names {

@@ -14,6 +14,7 @@ struct Options {
   int32_t tier = 2;
   int32_t limit = INT32_MAX;
   int32_t codeCacheKilobytes = 256 << 10;
+  int32_t stripIterations = 1 << 15;
   int32_t stressSeed = 0;
   bool sync = false;
   bool verbose = false;

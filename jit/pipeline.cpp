@@ -44,7 +44,9 @@ Pipeline::Pipeline(Compilation& compilation, Statistics& statistics)
       graph_(compilation.graph),
       options_(compilation.options),
       statistics_(statistics),
-      dumps_(!options_.dump.empty() && matchesAny(options_.dump, compilation.method.qualifiedName())) {}
+      dumps_(!options_.dump.empty() && matchesAny(options_.dump, compilation.method.qualifiedName())) {
+  graph_.stripIterations = options_.stripIterations;
+}
 
 template <typename Step>
 void Pipeline::timed(std::string_view name, Step step) {
@@ -70,6 +72,7 @@ void Pipeline::inspect(std::string_view after) {
 
 void Pipeline::parse() {
   timed("parse", [&] { buildGraph(compilation_); });
+  graph_.origin = nullptr;
 }
 
 void Pipeline::optimize() {

@@ -60,6 +60,14 @@ vm::Chunk Recorder::writeValues(Values values) {
   return share(start);
 }
 
+vm::Chunk Recorder::writeScope(const vm::Scope& scope) {
+  const size_t start = stream_.size();
+  for (const uint32_t field : {vm::lowAddress(scope.method), scope.bci, uint32_t{scope.flags}, scope.caller,
+                               scope.locals, scope.stack, scope.monitors})
+    write(field);
+  return share(start);
+}
+
 void Recorder::beginSite(uint32_t offset, vm::SiteKind kind, uint8_t reason) {
   VM_CHECK(!finished_ && !inSite_);
   // A position that ends where a site lies says nothing more than the site does.
@@ -74,12 +82,19 @@ void Recorder::beginSite(uint32_t offset, vm::SiteKind kind, uint8_t reason) {
 
 void Recorder::addScope(vm::Method* method, uint32_t bci, uint8_t flags, Values locals, Values stack, Values monitors) {
   VM_CHECK(inSite_);
-  const uint32_t fields[] = {
-      vm::lowAddress(method), bci, flags, sites_.back().scope, writeValues(locals), writeValues(stack),
-      writeValues(monitors)};
-  const size_t start = stream_.size();
-  for (const uint32_t field : fields) write(field);
-  sites_.back().scope = share(start);
+  sites_.back().scope = writeScope(
+      {method, bci, flags, sites_.back().scope, writeValues(locals), writeValues(stack), writeValues(monitors)});
+}
+
+vm::Chunk Recorder::writePosition(vm::Method* method, uint32_t bci, vm::Chunk caller) {
+  VM_CHECK(!finished_);
+  return writeScope({method, bci, 0, caller, 0, 0, 0});
+}
+
+void Recorder::addPosition(uint32_t offset, vm::Chunk scope) {
+  beginSite(offset, vm::SiteKind::Position);
+  sites_.back().scope = scope;
+  endSite();
 }
 
 void Recorder::setObjects(std::span<const vm::EliminatedObject> objects) {

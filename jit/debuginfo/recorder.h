@@ -25,6 +25,10 @@ class Recorder {
   void setRoots(std::span<const vm::FrameRoot> roots);
   void endSite();
 
+  // A position is a site with no values, whose chain of scopes can be named again.
+  vm::Chunk writePosition(vm::Method* method, uint32_t bci, vm::Chunk caller);
+  void addPosition(uint32_t offset, vm::Chunk scope);
+
   // Nothing may be recorded afterwards.
   vm::DebugInfo finish();
   [[nodiscard]] const Statistics& statistics() const { return statistics_; }
@@ -40,6 +44,7 @@ class Recorder {
   void write(uint64_t number);
   void write(const vm::ValueLocation& value);
   vm::Chunk writeValues(Values values);
+  vm::Chunk writeScope(const vm::Scope& scope);
   // Ends the chunk that began at `start`, and takes it back if there is an equal one.
   vm::Chunk share(size_t start);
   Known& slotFor(const Known& chunk);

@@ -169,6 +169,12 @@ Builder::Fork Builder::fork(Condition condition, float likelihood) {
   return {enterUnder(from->successors[0], condition), enterUnder(from->successors[1], condition.negated())};
 }
 
+Builder::Fork Builder::forkWithDeadWay() {
+  Block* from = std::exchange(block, nullptr);
+  graph.branch(from, Cond::Ne, graph.i32(0), graph.i32(0), 0.001F);
+  return {from->successors[0], from->successors[1]};
+}
+
 void Builder::terminate(Op op, std::initializer_list<Node*> inputs, FrameState* state, Reason reason) {
   Node* node = emit(op, Type::Void, inputs);
   node->state = state;

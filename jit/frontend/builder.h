@@ -74,6 +74,8 @@ class Builder {
     Block* ifFalse;
   };
   Fork fork(Condition condition, float likelihood);
+  // `ifTrue` is never taken, which only the passes find out.
+  Fork forkWithDeadWay();
   void terminate(Op op, std::initializer_list<Node*> inputs = {}, FrameState* state = nullptr,
                  Reason reason = Reason::Uncounted);
   // Joins open blocks in a new one, or goes on in the only one.
@@ -92,7 +94,8 @@ class Builder {
   Stamp declaredStamp(const vm::Class& user, std::string_view descriptor);
   Stamp declaredStamp(vm::Class* type);
   void noteFinalStore(Node* holder, const vm::Field& field, Node* value);
-  void noteBox(Node* box, Node* value);
+  // What the valueOf of a wrapper class gives; null if the class has no cache, or has not filled it yet.
+  Node* box(vm::Class& wrapper, Node* value, FrameState* state);
 
  private:
   Node* read(vm::Ref<vm::Object> holder, size_t offset, Access access);

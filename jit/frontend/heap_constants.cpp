@@ -1,4 +1,6 @@
 // What the builder reads from the heap and from metadata while it compiles.
+#include <fmt/core.h>
+
 #include "jit/frontend/builder.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
@@ -83,17 +85,30 @@ void Builder::noteFinalStore(Node* holder, const vm::Field& field, Node* value) 
   if (isOptimizing() && holder->root()->is(Op::New)) finalStores_[storeKey(holder->root(), field)] = {value, block};
 }
 
-// Whichever way valueOf went, the box holds the value.
-void Builder::noteBox(Node* box, Node* value) {
-  const vm::Class* type = box->stamp.klass;
-  const vm::Field* field =
-      type != nullptr ? type->declaredField(vm::intern("value"), vm::intern(value->type == Type::I64 ? "J" : "I"))
-                      : nullptr;
-  if (field != nullptr && box->is(Op::Phi)) finalStores_[storeKey(box, *field)] = {value, block};
+Node* Builder::box(vm::Class& wrapper, Node* value, FrameState* state) {
+  const std::string_view name = wrapper.name->text();
+  const std::string cacheName = fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1));
+  vm::Class* holder = vm::findLoadedClass(vm::bootLoader(), vm::intern(cacheName));
+  if (holder == nullptr || !holder->isInitialized()) return nullptr;
+  const vm::Field* cacheField = holder->declaredField(vm::intern("cache"), vm::intern(fmt::format("[L{};", name)));
+  const auto valueField = std::find_if(wrapper.fields.begin(), wrapper.fields.end(),
+                                       [](const vm::Field& each) { return !each.access.isStatic(); });
+  if (cacheField == nullptr || valueField->offset != kBoxValueOffset) return nullptr;
+  const vm::Ref<vm::Array> cache = holder->mirror()->loadReference(cacheField->offset).as<vm::Array>();
+  const Access access = accessOf(valueField->type);
+  Node* least = read(cache->load(0), kBoxValueOffset, access);
+  value = narrow(valueField->type, value);
+  if (value->isConst() && value->value >= least->value && value->value < least->value + cache->length)
+    return constant(cache->load(value->value - least->value));
+  Node* node = emit(Op::Box, Type::Ref, {value, constant(cache), least, graph.i32(cache->length)});
+  node->access = access;
+  node->state = state;
+  node->stamp = {&wrapper, true, true};
+  return node;
 }
 
 Node* Builder::foldField(const vm::Field& field, Node* holder) {
-  if ((holder->root()->is(Op::New) || holder->root()->is(Op::Phi)) && field.access.isFinal()) {
+  if (holder->root()->is(Op::New) && field.access.isFinal()) {
     const auto found = finalStores_.find(storeKey(holder->root(), field));
     return found != finalStores_.end() && found->second.block->dominates(block) ? found->second.value : nullptr;
   }

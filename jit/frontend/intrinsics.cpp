@@ -64,6 +64,7 @@ class Intrinsics {
   bool square() {
     return arguments_[1] == graph_.f64(2) && yield(builder_.binary(Op::Mul, arguments_[0], arguments_[0]));
   }
+  bool valueOf();
   bool hashCode();
   bool cloneInstance();
   bool clone();
@@ -133,6 +134,8 @@ const std::unordered_multimap<const vm::Symbol*, Intrinsics::Entry>& Intrinsics:
       add(box, "bitCount", &I::operation, Op::BitCount);
       add(box, "reverseBytes", &I::operation, Op::ByteSwap);
     }
+    for (const char* box : {"java/lang/Integer", "java/lang/Long", "java/lang/Short", "java/lang/Character"})
+      add(box, "valueOf", &I::valueOf);
     add("java/lang/Float", "floatToRawIntBits", &I::operation, Op::Bitcast);
     add("java/lang/Float", "intBitsToFloat", &I::operation, Op::Bitcast);
     add("java/lang/Double", "doubleToRawLongBits", &I::operation, Op::Bitcast);
@@ -256,6 +259,12 @@ bool Intrinsics::getSuperclass() {
   Node* mirror = mirrorOf(builder_.emit(Op::Pi, Type::I32, {superclass}));
   tested_.push_back({std::exchange(builder_.block, nullptr), mirror});
   return true;
+}
+
+bool Intrinsics::valueOf() {
+  if (!builder_.isOptimizing() || arguments_[0]->type == Type::Ref) return false;
+  result_ = builder_.box(*method_.holder, arguments_[0], parser_.stateBefore());
+  return result_ != nullptr;
 }
 
 bool Intrinsics::hashCode() { return yield(parser_.callLeaf(entry(identityHashOrZero), Type::I32, arguments_, false)); }

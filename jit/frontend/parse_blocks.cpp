@@ -19,10 +19,12 @@ Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
       profile_(MethodProfile::ifAny(method)),
       caller_(caller),
       callerState_(caller != nullptr ? caller->stateInCall() : nullptr),
+      callerOrigin_(graph_.origin),
       depth_(caller != nullptr ? caller->depth_ + 1 : 0),
       slots_(method.maxLocals + method.maxStack + shape_.flow().monitorSlots() + 1),
       pending_(shape_.blocks().size()) {
   builder.compilation.dependOn(*method.holder);
+  noteOrigin();
 }
 
 void Parser::push(Node* value) {
@@ -57,6 +59,12 @@ void Parser::beginBytecode(int bci) {
   bci_ = bci;
   stackDepthBefore_ = stackDepth_;
   stateBefore_ = nullptr;
+  noteOrigin();
+}
+
+void Parser::noteOrigin() {
+  if (builder_.compilation.options.positions)
+    graph_.origin = graph_.arena.make<Origin>(&method_, static_cast<uint32_t>(bci_), callerOrigin_, 0U);
 }
 
 Parser::Edge Parser::leave() {
@@ -96,6 +104,7 @@ void Parser::beginLoop(int index) {
   if (builder_.isOptimizing()) {
     snapshot(stateBefore());
     if (!hasFailed(Reason::Hoisted)) builder_.block->last->flags |= kMayHoist;
+    builder_.block->last->value = hasFailed(Reason::LongLoop) ? 1 : 0;
   }
   Block* header = graph_.newBlock();
   const float trips =

@@ -84,8 +84,7 @@ void Parser::parseArithmetic(Code op) {
     return push(
         callLeaf(type == Type::F32 ? entry(floatRemainder) : entry(doubleRemainder), type, std::array{a, b}, false));
   }
-  if (operation >= Op::Div && isInteger(type))
-    b = check({Cond::Ne, b, graph_.constant(type, 0)}, entry(makeDivisionByZero));
+  if (operation >= Op::Div && isInteger(type)) b = check({Cond::Ne, b, graph_.constant(type, 0)}, kDivisionByZeroMaker);
   push(builder_.binary(operation, a, b));
 }
 

@@ -74,6 +74,7 @@ void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes
   builder_.compilation.inlinedBytecodes += method.codeLength;
   Parser callee(builder_, method, this);
   callee.parseMethod(arguments);
+  graph_.origin = callee.callerOrigin_;
   builder_.block = nullptr;
   if (builder_.compilation.hasStopped()) return;
   if (!callee.throws_.empty()) {
@@ -233,11 +234,6 @@ void Parser::parseInvoke(Code op) {
     invokeDispatched(method, arguments, named != nullptr ? named : method.holder.get(), outcomes);
   }
   continueWith(outcomes);
-  if (builder_.compilation.hasStopped()) return;
-  const bool boxes = method.name->is("valueOf") &&
-                     (method.descriptor->is("(I)Ljava/lang/Integer;") || method.descriptor->is("(J)Ljava/lang/Long;"));
-  if (boxes && builder_.block != nullptr && method.holder->loader->isBoot())
-    builder_.noteBox(stack(stackDepth_ - 1), arguments[0]);
 }
 
 }  // namespace jit

@@ -24,21 +24,26 @@ Node* Parser::speculate(const Condition& condition, Reason reason) {
   return builder_.guard(condition, reason, stateBefore());
 }
 
-Node* Parser::check(const Condition& condition, const void* makeException, std::initializer_list<Node*> details) {
-  if (!hasFailed(Reason::Check) || builder_.decide(condition)) return speculate(condition, Reason::Check);
-  const Builder::Fork fork = builder_.fork(condition, kAlmostAlways);
+// With the exception's class known, its handler is chosen here. If that does not look at it, it is never made.
+Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std::initializer_list<Node*> details) {
+  const std::optional<bool> known = builder_.decide(condition);
+  if (!hasFailed(Reason::Check) || known == true) return speculate(condition, Reason::Check);
+  // The rest of the bytecode needs a block even if the check always fails.
+  const Builder::Fork fork = known ? builder_.forkWithDeadWay() : builder_.fork(condition, kAlmostAlways);
   builder_.block = fork.ifFalse;
   Node* exception = graph_.make(Op::Call, Type::Ref, details);
-  exception->callKind = CallKind::Runtime;
-  exception->value = reinterpret_cast<intptr_t>(makeException);
+  exception->callKind = CallKind::Maker;
+  exception->value = reinterpret_cast<intptr_t>(maker.function);
+  exception->flags |= kDeoptOnThrow;
   exception->state = stateBefore();
-  exception->stamp.nonNull = true;
+  vm::Class* type = vm::findLoadedClass(vm::bootLoader(), vm::intern(maker.className));
+  exception->stamp = {type, type != nullptr, true};
   throwException(builder_.add(exception));
   builder_.block = fork.ifTrue;
   return speculate(condition, Reason::Check);
 }
 
-Node* Parser::checkNotNull(Node* object) { return check({Cond::Ne, object, graph_.null()}, entry(makeNullPointer)); }
+Node* Parser::checkNotNull(Node* object) { return check({Cond::Ne, object, graph_.null()}, kNullPointerMaker); }
 
 Node* Parser::callRuntime(const void* function, Type result, std::span<Node* const> arguments, FrameState* state) {
   Node* call = graph_.make(Op::Call, result, arguments);
@@ -113,7 +118,7 @@ void Parser::checkArrayStore(Node* array, Node* value) {
   vm::Class* known = array->stamp.exact ? array->stamp.klass->component.get() : nullptr;
   Node* component = known != nullptr ? builder_.classConstant(*known)
                                      : builder_.loadMetadata(builder_.classOf(array), offsetof(vm::Class, component));
-  check({Cond::CastsTo, value, component}, entry(makeArrayStore), {value});
+  check({Cond::CastsTo, value, component}, kArrayStoreMaker, {value});
 }
 
 void Parser::parseArrayAccess(Code op) {
@@ -129,7 +134,7 @@ void Parser::parseArrayAccess(Code op) {
                              : (type == vm::Type::Byte ? nullptr : &vm::primitiveArrayClass(type));
   Node* array = builder_.assume(checkNotNull(popSlot()), arrayType);
   Node* length = builder_.lengthOf(array);
-  index = check({Cond::Below, index, length}, entry(makeArrayIndex), {index, length});
+  index = check({Cond::Below, index, length}, kArrayIndexMaker, {index, length});
   const vm::Class* known = array->stamp.klass;
   if (!isStore) {
     if (Node* folded = builder_.foldElement(array, index, access)) return push(folded);
@@ -172,7 +177,7 @@ void Parser::parseNewArray(Code op) {
   vm::Class* type = component != nullptr ? component->arrayType.get() : nullptr;
   if (type == nullptr) return deoptimize(Reason::Unresolved);
   Node* length = popSlot();
-  check({Cond::Ge, length, graph_.i32(0)}, entry(makeNegativeArraySize), {length});
+  check({Cond::Ge, length, graph_.i32(0)}, kNegativeArraySizeMaker, {length});
   push(builder_.newArray(builder_.classConstant(*type), accessOf(component->primitiveType), length, stateBefore()));
 }
 
@@ -184,7 +189,7 @@ void Parser::parseMultiArray() {
   const Node* rows = stack(stackDepth_ - dimensions);
   if (dimensions == 2 && rows->isConst() && rows->value > 0 && rows->value <= kMostRows) {
     Node* columns = popSlot();
-    check({Cond::Ge, columns, graph_.i32(0)}, entry(makeNegativeArraySize), {columns});
+    check({Cond::Ge, columns, graph_.i32(0)}, kNegativeArraySizeMaker, {columns});
     Node* outer = builder_.newArray(builder_.classConstant(*type), Access::Ref, popSlot(), stateBefore());
     for (int i = 0; i < rows->value; ++i) {
       Node* row = builder_.newArray(builder_.classConstant(*type->component), accessOf(type->component->elementType()),
@@ -254,7 +259,7 @@ void Parser::parseTypeTest(Code op) {
                             builder_.classConstant(*type)};
   if (!builder_.decide(condition) && !hasNoSubtypes(*type)) speculateOnClass(object);
   if (op == Code::Checkcast) {
-    check(condition, entry(makeClassCast), {object, condition.b});
+    check(condition, kClassCastMaker, {object, condition.b});
     return;
   }
   popSlot();

@@ -6,6 +6,8 @@
 
 namespace jit {
 
+struct ExceptionMaker;
+
 // An open block, and the value that leaves by it.
 struct Outcome {
   Block* block;
@@ -63,6 +65,7 @@ class Parser {
   void parseBlocks();
   void parseBlock(int index);
   void beginBytecode(int bci);
+  void noteOrigin();
   Edge leave();
   void resume(const Edge& edge);
   void enter(const std::vector<Edge>& edges, int bci);
@@ -107,7 +110,7 @@ class Parser {
   // parse_objects.cpp
   Node* speculate(const Condition& condition, Reason reason);
   // As speculate, but once that has failed it throws what the runtime function makes.
-  Node* check(const Condition& condition, const void* makeException, std::initializer_list<Node*> details = {});
+  Node* check(const Condition& condition, const ExceptionMaker& maker, std::initializer_list<Node*> details = {});
   Node* checkNotNull(Node* object);
   Node* callRuntime(const void* function, Type result, std::span<Node* const> arguments, FrameState* state);
   Node* callLeaf(const void* function, Type result, std::span<Node* const> arguments, bool touchesHeap);
@@ -141,6 +144,7 @@ class Parser {
   MethodProfile* profile_;
   Parser* caller_;
   FrameState* callerState_;
+  Origin* callerOrigin_;
   int depth_;
 
   std::vector<Node*> slots_;  // locals, stack, monitors

@@ -202,6 +202,8 @@ Node* foldRealPair(Graph& graph, Node* node) {
 
 Node* foldLoad(Graph& graph, Node* node) {
   Node* base = node->in(0)->root();
+  if (base->is(Op::Box) && node->value == kBoxValueOffset && node->access == base->access && node->index() == nullptr)
+    return base->in(0);
   if (node->alias != kImmutable || base->type != Type::Ref) return node;
   if (node->value == offsetof(gc::Array, length)) return base->is(Op::NewArray) ? base->in(0) : node;
   if (node->value != 0) return node;

@@ -69,6 +69,7 @@ Block* commonDominator(Block* a, Block* b) {
 }
 
 void Block::insertBefore(Node* place, Node* node) {
+  if (node->origin == nullptr && place != nullptr) node->origin = place->origin;
   node->block = this;
   node->next = place;
   node->previous = place != nullptr ? place->previous : last;
@@ -97,6 +98,7 @@ Block* Graph::newBlock() {
 Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   auto* node = arena.make<Node>(op, type);
   node->id = nodeCount_++;
+  node->origin = origin;
   node->inputCount = node->inputCapacity = inputs.size();
   node->inputs = static_cast<Node**>(arena.allocate(inputs.size_bytes()));
   std::copy(inputs.begin(), inputs.end(), node->inputs);

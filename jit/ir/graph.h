@@ -83,8 +83,10 @@ class Graph {
   Graph();
 
   Arena arena;
-  std::vector<Block*> blocks;  // after analyze: those that can be reached, in reverse postorder
-  std::vector<Loop*> loops;    // after analyze: inner before outer
+  std::vector<Block*> blocks;      // after analyze: those that can be reached, in reverse postorder
+  std::vector<Loop*> loops;        // after analyze: inner before outer
+  Origin* origin = nullptr;        // of the nodes that are made; one without takes that of the place where it is put
+  int32_t stripIterations = 1024;  // the most that a counted loop may make without a poll
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }

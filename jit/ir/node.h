@@ -20,6 +20,14 @@ namespace jit {
 struct Block;
 struct FrameState;
 
+// The bytecode that a node comes from. Made only for profilers.
+struct Origin {
+  vm::Method* method;
+  uint32_t bci;
+  Origin* caller;
+  uint32_t recordedAs;  // its vm::Chunk, once it has one
+};
+
 // Ref is a compressed reference, also in registers: x86 scales it by 8 for free. Ptr is a decoded one. Both are roots.
 // An I32 has a zero upper half in its register, so it also serves as a pointer to metadata.
 enum class Type : uint8_t { Void, I32, I64, F32, F64, Ref, Ptr, Vec };
@@ -97,6 +105,7 @@ enum class Reason : uint8_t {
   Hoisted,     // a check made early, before a loop
   Intrinsic,   // arguments that an intrinsic leaves to the general code
   Exception,   // an exception where none had been seen
+  LongLoop,    // a loop with no poll that was to run for longer than a strip
   Uncounted,   // not a failed speculation: invalidation, tier change, stress
 };
 
@@ -142,12 +151,13 @@ constexpr uint8_t kClobbers = 16;  // may change any memory, or orders all acces
   X(Mismatch, "mismatch", kDroppable)   /* base, offset, base, offset, bytes: the first that differs, or -1 */ \
   X(New, "new", kDroppable)             /* of stamp.klass */ \
   X(NewArray, "newarray", kDroppable)   /* length, class */ \
+  X(Box, "box", kDroppable)             /* value, cache, least cached value, cache length: as valueOf */ \
   X(Lock, "lock", kClobbers) X(Unlock, "unlock", kClobbers) \
   X(Call, "call", kClobbers)            /* arguments; see CallKind */ \
   X(Caught, "caught", 0)                /* the exception; first in the second successor of a catch */ \
   X(Guard, "guard", 0)                  /* deoptimises unless a cond b; yields a */ \
   X(Poll, "poll", 0) \
-  X(Snapshot, "snapshot", 0)            /* only holds a state, for passes that make new guards or allocations */ \
+  X(Snapshot, "snapshot", 0)            /* only holds a state, for passes. value: 1 before a loop that has run long */ \
   X(Count, "count", 0)                  /* increments the counter at `value` */ \
   X(CountDown, "countdown", 0)          /* decrements the budget at `value`; calls the tiering policy at zero */ \
   X(ProfileClass, "profileclass", 0)    /* records the class of its input in the TypeProfile at `value` */ \
@@ -179,6 +189,7 @@ enum class CallKind : uint8_t {
   Virtual,    // value: the offset of the method's slot in the receiver's class
   Interface,  // value: the interface's vm::Method
   Runtime,    // value: a C function that takes the thread first; it may collect and throw
+  Maker,      // as Runtime, but it only makes an object, and need not be called if nothing uses that
   Leaf,       // value: a C function that does neither. It touches the heap only if its alias is kAnyMemory
 };
 
@@ -199,6 +210,8 @@ constexpr Alias kFirstFieldAlias = 16;
 constexpr Alias arrayAlias(Access element) {
   return kFirstArrayAlias + static_cast<Alias>(element == Access::U8 ? Access::I8 : element);
 }
+
+constexpr uint32_t kBoxValueOffset = 8;
 
 struct SwitchCase {
   int32_t first;  // covers the keys up to the next case's first; the first case starts at INT32_MIN
@@ -238,6 +251,7 @@ struct Node {
   Node* previous = nullptr;
   Node* next = nullptr;
   FrameState* state = nullptr;
+  Origin* origin = nullptr;
   Stamp stamp;
 
   static Node* resolve(Node*& slot) {
@@ -258,7 +272,7 @@ struct Node {
   [[nodiscard]] bool isAllocation() const { return op == Op::New || op == Op::NewArray; }
   [[nodiscard]] bool hasCondition() const { return op == Op::Guard || op == Op::Branch || op == Op::Select; }
   [[nodiscard]] bool clobbersMemory() const {
-    if (op == Op::Call) return callKind != CallKind::Leaf || alias == kAnyMemory;
+    if (op == Op::Call) return callKind < CallKind::Maker || alias == kAnyMemory;
     return hasProperty(kClobbers) || (op == Op::Store && alias == kAnyMemory && !has(kOffHeap));
   }
   // Of a load, store or atomic operation.

@@ -16,9 +16,10 @@ constexpr std::string_view kCondNames[] = {
     "eq",         "ne",          "lt",      "ge",        "gt",       "le",          "below",    "aboveeq",
     "above",      "beloweq",     "ole",     "ugt",       "oge",      "ult",         "nobits",   "somebits",
     "instanceof", "notinstance", "caststo", "failscast", "subclass", "notsubclass", "hasclass", "lacksclass"};
-constexpr std::string_view kReasonNames[] = {"check",   "unreached", "receiver",  "unresolved",
-                                             "hoisted", "intrinsic", "exception", "uncounted"};
-constexpr std::string_view kCallKindNames[] = {"direct", "indirect", "virtual", "interface", "runtime", "leaf"};
+constexpr std::string_view kReasonNames[] = {"check",     "unreached", "receiver",  "unresolved", "hoisted",
+                                             "intrinsic", "exception", "long-loop", "uncounted"};
+constexpr std::string_view kCallKindNames[] = {"direct",  "indirect", "virtual", "interface",
+                                               "runtime", "maker",    "leaf"};
 
 template <typename Enum>
 std::string_view name(std::span<const std::string_view> names, Enum value) {

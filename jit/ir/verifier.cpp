@@ -82,7 +82,8 @@ class Verifier {
 
   void checkState(const Node* node) {
     const bool needsState = node->is(Op::Guard) || node->is(Op::Deopt) || node->is(Op::Poll) || node->is(Op::Lock) ||
-                            node->isAllocation() || (node->is(Op::Call) && node->callKind != CallKind::Leaf);
+                            node->isAllocation() || node->is(Op::Box) ||
+                            (node->is(Op::Call) && node->callKind != CallKind::Leaf);
     expect(!needsState || node->state != nullptr, node, "has no frame state");
     if (node->state == nullptr) return;
     const List<ObjectState>& objects = node->state->objects;

@@ -1,8 +1,5 @@
 // In a counted loop, an index that is linear in the counter is within bounds throughout if it is at both ends. Those
 // two are tested before the loop, in 64 bits, so that nothing wraps.
-//
-// Such a loop also ends within one pass over an array, so if it is innermost it needs no poll; nor does one that the
-// profile shows to be short.
 #include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
@@ -19,25 +16,21 @@ class Predicator {
         make_(graph, loop.preheader()->last),
         state_(stateForHoisting(loop)) {}
 
-  // Returns whether the loop is known to stay within an array.
-  bool run() {
-    if (counted_.cond == Cond::Ne && !testForLess()) return false;
-    bool isBounded = false;
+  void run() {
+    if (counted_.cond == Cond::Ne && !testForLess()) return;
     for (const Block* block : loop_.blocks) {
       if (!counted_.body->dominates(block)) continue;
       for (Node* node : block->nodes()) {
-        isBounded |= walksArray(node);
         if (!node->is(Op::Guard) || node->type != Type::I32 || !prove(node)) continue;
         node->op = Op::Pi;
         node->inputCount = 1;
         node->state = nullptr;
       }
     }
-    return isBounded;
   }
 
  private:
-  Node* wide(Node* value) { return make_(Op::Convert, Type::I64, {value}); }
+  Node* wide(Node* value) { return make_.widened(value); }
   [[nodiscard]] IntRange rangeOf(Node* value) const { return Facts(graph_.arena).rangeOf(value, loop_.preheader()); }
 
   void require(Cond cond, Node* a, Node* b) {
@@ -48,22 +41,12 @@ class Predicator {
     guard->state = state_;
   }
 
-  [[nodiscard]] bool walksArray(const Node* node) const {
-    if (!(node->is(Op::Load) || node->is(Op::Store)) || node->index() == nullptr || node->alias == kAnyMemory)
-      return false;
-    const std::optional<LinearIndex> index = LinearIndex::of(node->index(), loop_, counted_.counter);
-    return index && index->scale != 0 && runsEveryIteration(loop_, node->block);
-  }
-
   // As iterators go: a counter that starts at or below its limit differs from it just while it is less.
   bool testForLess() {
     if (state_ == nullptr) return false;
     require(Cond::Le, counted_.counter->in(0), counted_.limit);
-    Block* tester = counted_.body->predecessors[0];
-    tester->last->cond = tester->successors[0] == counted_.body ? Cond::Lt : Cond::Ge;
-    tester->last->inputs[0] = counted_.counter;
-    tester->last->inputs[1] = counted_.limit;
     counted_.cond = Cond::Lt;
+    counted_.testAgainst(counted_.limit);
     return true;
   }
 
@@ -119,15 +102,8 @@ class Predicator {
 }  // namespace
 
 void hoistBoundsChecks(Graph& graph) {
-  constexpr float kShortLoopTrips = 500;
   for (const Loop* loop : graph.loops) {
-    std::optional<CountedLoop> counted = CountedLoop::of(*loop);
-    if (!counted) continue;
-    const bool isBounded = Predicator(graph, *loop, *counted).run();
-    if (!loop->isInnermost || !(isBounded || (loop->trips < kShortLoopTrips && !counted->mayOverflow()))) continue;
-    for (Node* node : loop->header->nodes()) {
-      if (node->is(Op::Poll) && node->value == 0) Graph::remove(node);
-    }
+    if (std::optional<CountedLoop> counted = CountedLoop::of(*loop)) Predicator(graph, *loop, *counted).run();
   }
 }
 

@@ -1,6 +1,7 @@
 // Partial escape analysis. An allocation is followed along each path as a set of field values, and is really made only
 // where something that is not understood here gets hold of it. Until then no other thread can know the object, so its
-// locks need not be taken; frame states describe it, so that deoptimisation can make it.
+// locks need not be taken; frame states describe it, so that deoptimisation can make it. A box is followed
+// likewise, but may be one that valueOf shares, so whatever asks for its identity gets hold of it.
 //
 // A round assumes that loops leave the objects from before them alone, and changes nothing but only plans. What proves
 // wrong is remembered for the next round; the first round with no surprise is carried out.
@@ -10,6 +11,7 @@
 #include "jit/ir/facts.h"
 #include "jit/passes/passes.h"
 #include "vm/classes/class.h"
+#include "vm/code/debug_info.h"
 
 namespace jit {
 namespace {
@@ -91,6 +93,7 @@ class Round {
   struct Object {
     Node* stand;  // the Op::Virtual
     Node* origin;
+    const Node* box;  // if it is one: an Op::Box of its class
     float escapeFrequency;
   };
   struct CarriedField {
@@ -108,6 +111,9 @@ class Round {
   static bool isVirtual(const State& state, const Node* value) {
     const Contents* contents = contentsOf(state, value);
     return contents != nullptr && contents->materialized == nullptr;
+  }
+  [[nodiscard]] const Node* boxOf(const Node* value) const {
+    return value->is(Op::Virtual) ? objects_[value->position].box : nullptr;
   }
   void set(State& state, const Node* object, const Contents& contents) {
     if (state.objects.size() <= object->position) state.objects.resize(object->position + 1);
@@ -140,7 +146,7 @@ class Round {
     stand->access = like->access;
     stand->value = length;
     stand->position = objects_.size();
-    objects_.push_back({stand, origin, 0});
+    objects_.push_back({stand, origin, like->is(Op::Box) ? like : boxOf(like), 0});
     replace(origin, stand);
     return stand;
   }
@@ -193,6 +199,13 @@ class Round {
     if (contents == nullptr) return value;
     if (contents->materialized != nullptr) return contents->materialized;
     objects_[value->position].escapeFrequency += frequency;
+    if (const Node* like = boxOf(value)) {
+      Node* box = graph_.clone(like);
+      box->inputs[0] = contents->find(kBoxValueOffset)->value;
+      box->state = frame;
+      set(state, value, {box, {}, 0});
+      return insertions_.emplace_back(place, box).second;
+    }
     Node* object =
         value->stamp.klass->isArray()
             ? graph_.make(Op::NewArray, Type::Ref,
@@ -235,7 +248,7 @@ class Round {
   [[nodiscard]] bool isCandidate(const Node* node) const {
     if (objects_.size() >= kMostObjects || lessons_.leftAlone.contains(node->id) || node->stamp.klass == nullptr)
       return false;
-    if (node->is(Op::New)) return node->stamp.klass->kind == gc::ShapeKind::Instance;
+    if (!node->is(Op::NewArray)) return node->stamp.klass->kind == gc::ShapeKind::Instance;
     const Node* length = valueOf(node->in(0));
     return node->stamp.exact && length->isConst() && length->value >= 0 && length->value <= kLongestArray;
   }
@@ -250,7 +263,7 @@ class Round {
 
   bool visitAccess(Node* node, Node* object, State& state) {
     const std::optional<uint32_t> offset = offsetOf(node, object);
-    if (!offset) return false;
+    if (!offset || (node->is(Op::Store) && boxOf(object) != nullptr)) return false;
     const Contents& contents = *contentsOf(state, object);
     if (node->is(Op::Load) && node->alias == kImmutable) {
       replace(node,
@@ -269,6 +282,11 @@ class Round {
     return true;
   }
 
+  // Whether the value is an object that nothing else can be.
+  [[nodiscard]] bool isUnique(const State& state, const Node* value) const {
+    return isVirtual(state, value) && boxOf(value) == nullptr;
+  }
+
   bool visitTest(Node* node, const State& state) {
     Node* a = valueOf(node->in(0));
     Node* b = valueOf(node->in(1));
@@ -278,6 +296,8 @@ class Round {
       const std::optional<Facts::Verdict> verdict = Facts(graph_.arena).decide({node->cond, a, b}, node->block);
       if (!verdict) return false;
       holds = verdict->holds;
+    } else if (a != b && !a->isNull() && !b->isNull() && !isUnique(state, a) && !isUnique(state, b)) {
+      return false;
     }
     if (node->is(Op::Guard) && !holds) return false;
     if (node->is(Op::Branch)) {
@@ -294,7 +314,7 @@ class Round {
     Node* object = valueOf(node->in(0));
     if (!isVirtual(state, object)) return false;
     if (node->is(Op::Load) || node->is(Op::Store)) return visitAccess(node, object, state);
-    if (node->is(Op::Lock) || node->is(Op::Unlock)) {
+    if ((node->is(Op::Lock) || node->is(Op::Unlock)) && boxOf(object) == nullptr) {
       Contents contents = *contentsOf(state, object);
       contents.locks += node->is(Op::Lock) ? 1 : -1;
       set(state, object, contents);
@@ -308,6 +328,9 @@ class Round {
   void visit(Node* node, State& state) {
     if (node->isAllocation() && isCandidate(node)) {
       set(state, newObject(node, node, node->is(Op::NewArray) ? valueOf(node->in(0))->value : 0), {});
+    } else if (node->is(Op::Box) && isCandidate(node)) {
+      const Contents contents = with({}, {kBoxValueOffset, node->access, valueOf(node->in(0))});
+      set(state, newObject(node, node, 0), with(contents, {vm::EliminatedObject::kBoxCache, Access::Ref, node->in(1)}));
     } else if (node->inputCount == 0 || !visitOnVirtual(node, state)) {
       for (size_t i = 0; i < node->inputCount; ++i) {
         Node* value = valueOf(node->in(i));
@@ -346,7 +369,7 @@ class Round {
       const Node* input = inputs[way];
       if (!isVirtual(state, input) || contentsOf(state, input)->locks != 0 ||
           input->stamp.klass != inputs[0]->stamp.klass || input->value != inputs[0]->value ||
-          countNames(phi->block, way, input) != 1) {
+          (boxOf(input) == nullptr) != (boxOf(inputs[0]) == nullptr) || countNames(phi->block, way, input) != 1) {
         return false;
       }
     }
@@ -545,7 +568,7 @@ class Round {
 void eliminateAllocations(Graph& graph) {
   auto allocates = [](const Block* block) {
     for (const Node* node : block->nodes()) {
-      if (node->isAllocation()) return true;
+      if (node->isAllocation() || node->is(Op::Box)) return true;
     }
     return false;
   };

@@ -23,15 +23,20 @@ bool LoopWrites::mayChange(const Node* load) const {
          std::binary_search(aliases_.begin(), aliases_.end(), load->alias);
 }
 
-FrameState* stateForHoisting(const Loop& loop) {
+const Node* snapshotForHoisting(const Loop& loop) {
   // The state must not be older than an effect.
   for (const Node* node = loop.preheader()->last->previous; node != nullptr; node = node->previous) {
-    if (node->is(Op::Snapshot)) return node->has(kMayHoist) ? node->state : nullptr;
+    if (node->is(Op::Snapshot)) return node->has(kMayHoist) ? node : nullptr;
     // Escape analysis builds objects here, which no one has seen yet and which the state can build again.
     const bool initializes = node->is(Op::Store) && node->alias == kInitializing;
     if (!node->hasProperty(kPure | kDroppable) && !node->is(Op::Guard) && !initializes) break;
   }
   return nullptr;
+}
+
+FrameState* stateForHoisting(const Loop& loop) {
+  const Node* snapshot = snapshotForHoisting(loop);
+  return snapshot != nullptr ? snapshot->state : nullptr;
 }
 
 bool runsEveryIteration(const Loop& loop, const Block* block) {
@@ -42,8 +47,11 @@ bool runsEveryIteration(const Loop& loop, const Block* block) {
 
 Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted, int iterations) {
   const Inserter make(graph, loop.preheader()->last);
-  const int32_t reach = (iterations - 1) * counted.step;
-  return make(Op::Sub, make(Op::Max, counted.limit, graph.i32(INT32_MIN + reach)), graph.i32(reach));
+  const bool rises = counted.step > 0;
+  int32_t reach = (iterations - 1) * counted.step;
+  if (counted.cond != counted.strictCond()) reach -= rises ? 1 : -1;
+  Node* furthest = graph.i32((rises ? INT32_MIN : INT32_MAX) + reach);
+  return make(Op::Sub, make(rises ? Op::Max : Op::Min, counted.limit, furthest), graph.i32(reach));
 }
 
 Block* prependLoop(Graph& graph, const Loop& loop) {
@@ -53,8 +61,8 @@ Block* prependLoop(Graph& graph, const Loop& loop) {
   return header;
 }
 
-Block* closeLoop(Graph& graph, const Loop& loop, Block* header, Node* counter, Node* limit, float trips) {
-  graph.branch(header, Cond::Lt, counter, limit, trips / (trips + 1));
+Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition& goesOn, float trips) {
+  graph.branch(header, goesOn.cond, goesOn.a, goesOn.b, trips / (trips + 1))->origin = loop.header->last->origin;
   graph.jump(header->successors[0], header);
   Block* exit = header->successors[1];
   exit->append(graph.make(Op::Goto, Type::Void));
@@ -94,6 +102,13 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
       return CountedLoop{condition.a, condition.b, condition.cond, *step, block->successors[staysIfTrue ? 0 : 1]};
   }
   return std::nullopt;
+}
+
+void CountedLoop::testAgainst(Node* bound) const {
+  const Block* tester = body->predecessors[0];
+  tester->last->cond = tester->successors[0] == body ? cond : negate(cond);
+  tester->last->inputs[0] = counter;
+  tester->last->inputs[1] = bound;
 }
 
 std::optional<LinearIndex> LinearIndex::of(Node* value, const Loop& loop, const Node* counter, int depth) {

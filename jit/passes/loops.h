@@ -23,7 +23,8 @@ class LoopWrites {
   bool oftenClobbers_ = false;
 };
 
-// The state to which a guard that is made before the loop can deoptimise; null if that has failed before.
+// Where a guard that is made before the loop can deoptimise to; null if that has failed before.
+const Node* snapshotForHoisting(const Loop& loop);
 FrameState* stateForHoisting(const Loop& loop);
 bool runsEveryIteration(const Loop& loop, const Block* block);
 
@@ -36,6 +37,9 @@ struct CountedLoop {
   Block* body;  // where the test has passed
 
   static std::optional<CountedLoop> of(const Loop& loop);
+  // Makes the loop's test `counter cond bound`.
+  void testAgainst(Node* bound) const;
+  [[nodiscard]] Cond strictCond() const { return step > 0 ? Cond::Lt : Cond::Gt; }
   [[nodiscard]] bool mayOverflow() const {
     return !(cond == Cond::Lt && step == 1) && !(cond == Cond::Gt && step == -1);
   }
@@ -52,13 +56,13 @@ struct LinearIndex {
   bool operator==(const LinearIndex&) const = default;
 };
 
-// For putting a wider copy in front of a rising loop of one block, which is left to do the last few iterations.
-// `counter < limit` means that `iterations` more are to come.
+// For putting a wider copy in front of a loop of one block, which is left to do the last few iterations.
+// While the counter falls short of this limit, `iterations` more are to come.
 Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted, int iterations);
 // Returns the copy's header, which the preheader now leads to.
 Block* prependLoop(Graph& graph, const Loop& loop);
 // Gives that header its test, an exit into the loop and a body, which is returned.
-Block* closeLoop(Graph& graph, const Loop& loop, Block* header, Node* counter, Node* limit, float trips);
+Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition& goesOn, float trips);
 
 // Makes folded nodes just before a place.
 class Inserter {
@@ -72,6 +76,7 @@ class Inserter {
     return folded;
   }
   Node* operator()(Op op, Node* a, Node* b) const { return (*this)(op, a->type, {a, b}); }
+  [[nodiscard]] Node* widened(Node* value) const { return (*this)(Op::Convert, Type::I64, {value}); }
 
  private:
   Graph& graph_;

@@ -10,6 +10,7 @@ jit_sources += files(
   'passes.cpp',
   'phis.cpp',
   'selects.cpp',
+  'strips.cpp',
   'unroll.cpp',
   'values.cpp',
   'vectorize.cpp',

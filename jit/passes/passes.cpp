@@ -25,6 +25,7 @@ constexpr Pass kOptimizing[] = {
     kValues,
     kInvariants,
     {"bounds", hoistBoundsChecks},
+    {"strips", mineStrips},
     {"snapshots", dropSnapshots},
     kDeadCode,
     {"selects", convertBranches},

@@ -15,6 +15,7 @@ void eliminateLoads(Graph& graph);
 void eliminateAllocations(Graph& graph);
 void hoistInvariants(Graph& graph);
 void hoistBoundsChecks(Graph& graph);
+void mineStrips(Graph& graph);
 void convertBranches(Graph& graph);
 void vectorizeLoops(Graph& graph);
 void unrollLoops(Graph& graph);

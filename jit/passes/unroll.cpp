@@ -36,8 +36,8 @@ class Unroller {
       graph_.addInput(added, phi->in(0));
       phi->inputs[0] = copies_[phi] = added;
     }
-    body_ =
-        closeLoop(graph_, loop_, header, copies_[counted_.counter], limit, loop_.trips / static_cast<float>(copies));
+    body_ = closeLoop(graph_, loop_, header, {counted_.strictCond(), copies_[counted_.counter], limit},
+                      loop_.trips / static_cast<float>(copies));
     std::vector<Node*> next(phis.size());
     for (int iteration = 0; iteration < copies; ++iteration) {
       for (Node* node : counted_.body->nodes()) {
@@ -96,7 +96,7 @@ void unrollLoops(Graph& graph) {
   bool changed = false;
   for (const Loop* loop : graph.loops) {
     const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;
-    const int copies = counted && counted->cond == Cond::Lt ? copiesFor(*loop, *counted) : 1;
+    const int copies = counted && counted->cond != Cond::Ne ? copiesFor(*loop, *counted) : 1;
     if (copies == 1) continue;
     Unroller(graph, *loop, *counted).run(copies);
     changed = true;

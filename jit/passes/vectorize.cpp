@@ -54,7 +54,8 @@ class Vectorizer {
     const Inserter make(graph_, place_);
     const int width = copies * lanes();
     Node* limit = shortenedLimit(graph_, loop_, counted_, width);
-    for (const auto& [a, b] : mustDiffer_) limit = make(Op::Select, Type::I32, {a, b, graph_.i32(INT32_MIN), limit});
+    Node* never = graph_.i32(counted_.step > 0 ? INT32_MIN : INT32_MAX);
+    for (const auto& [a, b] : mustDiffer_) limit = make(Op::Select, Type::I32, {a, b, never, limit});
 
     Block* header = prependLoop(graph_, loop_);
     std::vector<Node*> phis;
@@ -68,7 +69,8 @@ class Vectorizer {
       if (isCounter) counter_ = phis.back();
     }
     const float trips = copies > 1 ? std::max(loop_.trips / static_cast<float>(width), 5.0F) : 5;
-    body_ = closeLoop(graph_, loop_, header, counter_, limit, trips);
+    body_ = closeLoop(graph_, loop_, header, {counted_.strictCond(), counter_, limit}, trips);
+    body_->last->origin = counted_.body->last->origin;
     Block* exit = header->successors[1];
 
     std::vector<Node*> partial(phis.size());
@@ -85,9 +87,9 @@ class Vectorizer {
     for (size_t i = 0; i < phis.size(); ++i) {
       Node* phi = loop_.header->phis[i];
       const bool isCounter = phi == counted_.counter;
-      graph_.addInput(phis[i], isCounter
-                                   ? graph_.insertBefore(body_->last, Op::Add, Type::I32, {counter_, graph_.i32(width)})
-                                   : emit(phi->in(1), {phis[i], partial[i]}));
+      graph_.addInput(phis[i], isCounter ? graph_.insertBefore(body_->last, Op::Add, Type::I32,
+                                                               {counter_, graph_.i32(width * counted_.step)})
+                                         : emit(phi->in(1), {phis[i], partial[i]}));
       phi->inputs[0] = isCounter ? counter_ : reduce(phi, phis[i], exit);
     }
   }
@@ -155,6 +157,7 @@ class Vectorizer {
   Node* emit(const Node* scalar, std::initializer_list<Node*> inputs) {
     Node* node = graph_.insertBefore(body_->last, scalar->op, Type::Vec, inputs);
     node->access = laneOf(scalar->type);
+    node->origin = scalar->origin;
     return node;
   }
 
@@ -167,7 +170,8 @@ class Vectorizer {
     if (linear.invariant != nullptr) index = make(linear.sign > 0 ? Op::Add : Op::Sub, index, linear.invariant);
     Node* node = graph_.clone(access);
     node->inputs[1] = index;
-    node->value += int64_t{copy_} * kVectorBytes;
+    // A falling counter names the last lane.
+    node->value += counted_.step > 0 ? copy_ * kVectorBytes : (1 << shift_) - (copy_ + 1) * kVectorBytes;
     if (stored != nullptr) node->inputs[2] = stored;
     if (stored == nullptr) node->type = Type::Vec;
     body_->insertBefore(body_->last, node);
@@ -222,7 +226,7 @@ void vectorizeLoops(Graph& graph) {
   bool changed = false;
   for (const Loop* loop : graph.loops) {
     const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;
-    if (!counted || counted->step != 1 || counted->cond != Cond::Lt) continue;
+    if (!counted || std::abs(counted->step) != 1 || counted->cond == Cond::Ne) continue;
     Vectorizer vectorizer(graph, *loop, *counted);
     if (!vectorizer.analyze()) continue;
     if (loop->trips >= static_cast<float>(vectorizer.lanes() * kUnrolled * 2)) vectorizer.addLoop(kUnrolled);

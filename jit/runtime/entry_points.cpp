@@ -12,6 +12,7 @@
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"
+#include "vm/jdk/known.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
@@ -25,8 +26,6 @@ using vm::Slot;
 using vm::Thread;
 
 namespace {
-
-Object* taken(Thread& thread, vm::Thrown /*thrown*/) { return thread.takeException().get(); }
 
 uint32_t compress(const Object* object) { return gc::CompressedRef::of(object).bits; }
 Object* expand(uint64_t bits) { return static_cast<Object*>(gc::CompressedRef{static_cast<uint32_t>(bits)}.get()); }
@@ -144,7 +143,11 @@ void countedDown(Thread& thread, SavedRegisters& registers) {
   poll(thread, registers);
 }
 
-}  // namespace
+// What keeps an exception from being made is an error, such as running out of stack.
+Object* taken(Thread& thread, vm::Thrown /*thrown*/) {
+  static constinit vm::KnownClass error{"java/lang/Error"};
+  return error.isInstance(Ref<Object>(thread.pendingException)) ? nullptr : thread.takeException().get();
+}
 
 Object* makeNullPointer(Thread& thread) { return taken(thread, vm::raiseNullPointer(thread)); }
 Object* makeDivisionByZero(Thread& thread) { return taken(thread, vm::raiseDivisionByZero(thread)); }
@@ -160,6 +163,15 @@ Object* makeClassCast(Thread& thread, Object* object, vm::Class* wanted) {
 Object* makeNegativeArraySize(Thread& thread, int32_t length) {
   return taken(thread, vm::raise(thread, vm::errors::kNegativeArraySize, "{}", length));
 }
+
+}  // namespace
+
+const ExceptionMaker kNullPointerMaker{vm::errors::kNullPointer.className, entry(makeNullPointer)};
+const ExceptionMaker kDivisionByZeroMaker{vm::errors::kArithmetic.className, entry(makeDivisionByZero)};
+const ExceptionMaker kArrayIndexMaker{vm::errors::kArrayIndex.className, entry(makeArrayIndex)};
+const ExceptionMaker kArrayStoreMaker{vm::errors::kArrayStore.className, entry(makeArrayStore)};
+const ExceptionMaker kClassCastMaker{vm::errors::kClassCast.className, entry(makeClassCast)};
+const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.className, entry(makeNegativeArraySize)};
 
 void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
 

@@ -14,13 +14,17 @@ const void* entry(Function* function) {
   return reinterpret_cast<const void*>(function);
 }
 
-// These return the exception that a bytecode is to throw.
-vm::Object* makeNullPointer(vm::Thread& thread);
-vm::Object* makeDivisionByZero(vm::Thread& thread);
-vm::Object* makeArrayIndex(vm::Thread& thread, int32_t index, int32_t length);
-vm::Object* makeArrayStore(vm::Thread& thread, vm::Object* value);
-vm::Object* makeClassCast(vm::Thread& thread, vm::Object* object, vm::Class* wanted);
-vm::Object* makeNegativeArraySize(vm::Thread& thread, int32_t length);
+// `function` returns the exception that a bytecode is to throw, or leaves pending what kept it from making one.
+struct ExceptionMaker {
+  const char* className;
+  const void* function;
+};
+extern const ExceptionMaker kNullPointerMaker;
+extern const ExceptionMaker kDivisionByZeroMaker;
+extern const ExceptionMaker kArrayIndexMaker;         // of the index and the length
+extern const ExceptionMaker kArrayStoreMaker;         // of the value
+extern const ExceptionMaker kClassCastMaker;          // of the object and the class
+extern const ExceptionMaker kNegativeArraySizeMaker;  // of the length
 
 // These leave an exception pending.
 void initializeClass(vm::Thread& thread, vm::Class* type);

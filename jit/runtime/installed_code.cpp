@@ -70,9 +70,10 @@ vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode
   for (const uint32_t index : machineCode.constants)
     code->constants.push_back(gc::CompressedRef::of(compilation.constants[index]));
   code->frameBytes = machineCode.frameBytes;
-  code->instructionBytes = machineCode.instructionBytes;
+  code->prologueBytes = machineCode.prologueBytes;
   code->debugInfo = std::move(machineCode.debugInfo);
   code->loaders = compilation.loaders;
+  vm::publish(code->instructionBytes, machineCode.instructionBytes);
   dependencies_.add(compilation, *code);
   MethodProfile& profile = MethodProfile::of(compilation.method);
   profile.code.push_back(code.get());

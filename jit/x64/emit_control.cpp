@@ -244,9 +244,14 @@ void Emitter::emitDispatch() {
       break;
     }
     case CallKind::Runtime:
+    case CallKind::Maker:
       mov(eax, node_->value);
       return callFixed(stubs().callRuntime);
     case CallKind::Leaf:
+      if (options_.recordsPositions) {  // so that a profiler finds the caller
+        lea(rax, x86::ptr(x86::rsp, -8));
+        mov(threadField(offsetof(vm::Thread, exitSp)), rax);
+      }
       vzeroupper();
       mov(rax, node_->value);
       call(rax);
@@ -257,7 +262,7 @@ void Emitter::emitDispatch() {
 
 void Emitter::emitCall() {
   const Node* node = node_;
-  const bool toC = node->callKind == CallKind::Leaf || node->callKind == CallKind::Runtime;
+  const bool toC = node->callKind >= CallKind::Runtime;
   ArgumentPlaces places(node->callKind == CallKind::Leaf);
   std::vector<Move> moves;
   moves.reserve(node->inputCount);

@@ -215,6 +215,7 @@ void Emitter::emitPrologue() {
     dd(0);
   }
   if (code_.frameBytes != 0) sub(x86::rsp, code_.frameBytes);
+  code_.prologueBytes = offset();
   std::vector<Move> moves;
   for (const Node* node : graph_.entry()->nodes()) {
     if (!node->is(Op::Param)) continue;
@@ -253,7 +254,7 @@ void Emitter::emitBlock(const Block* block) {
     moveAll(allocation_.stepOf(node).spills);
     if (node->is(Op::Load) && node->has(kFolded)) continue;
     if (node->is(Op::Goto)) moveAll(info.exitMoves);
-    if (options_.recordsPositions && node->state != nullptr) recordPosition();
+    beginPosition(node->origin);
     emitNode();
     if (hasInterval(node)) storeIfSpilled(node);
   }
@@ -282,6 +283,8 @@ void Emitter::emitNode() {
     case Op::New:
     case Op::NewArray:
       return emitNew();
+    case Op::Box:
+      return emitBox();
     case Op::Lock:
       return emitLock();
     case Op::Unlock:
@@ -382,10 +385,12 @@ MachineCode Emitter::run() {
   for (size_t i = 0; i < outOfLine_.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows
     const OutOfLine piece = std::move(outOfLine_[i]);
     node_ = piece.node;
+    beginPosition(node_->origin);
     bind(piece.label);
     piece.write();
   }
   int3();
+  endPosition();
   code_.instructionBytes = offset();
   emitPools();
   for (const auto& [at, label] : addresses_)

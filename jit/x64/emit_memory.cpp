@@ -103,6 +103,23 @@ void Emitter::emitNew() {
   bind(done);
 }
 
+void Emitter::emitBox() {
+  const Label isNew = newLabel();
+  const Label done = newLabel();
+  const x86::Gp index = general(result(), node_->in(0)->type);
+  lea(index, x86::ptr(gp(0).r64(), static_cast<int32_t>(-node_->in(2)->value)));
+  cmp(index, node_->in(3)->value);
+  short_().jae(isNew);
+  lea(x86::rax, x86::ptr(index.r64(), gpOrScratch(node_->in(1)).r64(), 1));
+  mov(out(), x86::ptr_abs(gc::Array::kElementsOffset, x86::rax, 2, 4));
+  short_().jmp(done);
+  bind(isNew);
+  emitNew();
+  const uint32_t size = 1U << sizeShiftOf(node_->access);
+  mov(inObject(out(), kBoxValueOffset, size), size == 2 ? x86::Gp(gp(0).r16()) : gp(0));
+  bind(done);
+}
+
 void Emitter::emitLock() {
   const x86::Mem owner = inObject(gp(0), offsetof(gc::Object, lockOwner), 2);
   const x86::Mem recursions = inObject(gp(0), offsetof(gc::Object, lockRecursions), 1);

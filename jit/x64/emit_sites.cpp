@@ -51,7 +51,6 @@ vm::ValueLocation Emitter::describe(Node* value, uint32_t position) {
 void Emitter::recordScopes(const FrameState* state, uint8_t flags, uint32_t position) {
   if (state->caller != nullptr) recordScopes(state->caller, 0, position);
   if (state->resume == Resume::Reexecute) flags |= vm::Scope::kReexecute;
-  if (position == kNever) return recorder_.addScope(state->method, state->bci, 0);
   values_.clear();
   for (size_t i = 0; i < state->size(); ++i) values_.push_back(describe(state->at(i), position));
   const Recorder::Values all(values_);
@@ -92,12 +91,21 @@ void Emitter::recordSite(vm::SiteKind kind, Reason reason, uint32_t skew) {
   recorder_.endSite();
 }
 
-// The code since the last record led up to this node, so a profiler charges it to the node's bytecode.
-void Emitter::recordPosition() {
-  if (offset() <= recorder_.lastOffset()) return;
-  recorder_.beginSite(offset(), vm::SiteKind::Position);
-  recordScopes(node_->state, 0, kNever);
-  recorder_.endSite();
+vm::Chunk Emitter::recordOrigin(Origin* origin) {
+  if (origin == nullptr) return 0;
+  if (origin->recordedAs == 0)
+    origin->recordedAs = recorder_.writePosition(origin->method, origin->bci, recordOrigin(origin->caller));
+  return origin->recordedAs;
+}
+
+void Emitter::beginPosition(Origin* origin) {
+  if (origin == nullptr || origin == origin_) return;
+  endPosition();
+  origin_ = origin;
+}
+
+void Emitter::endPosition() {
+  if (origin_ != nullptr && offset() > recorder_.lastOffset()) recorder_.addPosition(offset(), recordOrigin(origin_));
 }
 
 void Emitter::callSlowPath(SlowPath path, vm::SiteKind kind) {

@@ -61,7 +61,10 @@ class Emitter : x86::Assembler {
 
   // emit_sites.cpp
   void recordSite(vm::SiteKind kind, Reason reason = Reason::Uncounted, uint32_t skew = 0);
-  void recordPosition();
+  vm::Chunk recordOrigin(Origin* origin);
+  // The code from here on is charged to the origin.
+  void beginPosition(Origin* origin);
+  void endPosition();
   vm::ValueLocation describe(Node* value, uint32_t position);
   void recordScopes(const FrameState* state, uint8_t flags, uint32_t position);
   void callSlowPath(SlowPath path, vm::SiteKind kind);
@@ -98,6 +101,7 @@ class Emitter : x86::Assembler {
   void emitCardMark(const x86::Mem& slot);
   void emitAtomic();
   void emitNew();
+  void emitBox();
   void emitLock();
   void emitUnlock();
   void emitProfileClass();
@@ -114,6 +118,7 @@ class Emitter : x86::Assembler {
   MachineCode code_;
   Recorder recorder_;
   const Node* node_ = nullptr;
+  Origin* origin_ = nullptr;  // of the code being written
   const Block* nextBlock_ = nullptr;
   std::vector<Label> labels_;  // by Block::order
   Label entry_;

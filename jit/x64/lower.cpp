@@ -44,6 +44,8 @@ bool acceptsConstant(const Node* node, size_t input) {
     case Op::Store:
       if (input + 1 < node->inputCount) return input == 0;
       return constant->type == Type::Ref ? constant->isNull() : fitsImmediate(constant->value);
+    case Op::Box:
+      return input != 0;
     case Op::NewArray:
       return input == 1 || (constant->value >= 0 && constant->value < (1 << 24));
     default:
@@ -249,6 +251,7 @@ Need needOf(const Node* node, size_t input) {
     case Op::Exchange:
     case Op::FetchAdd:
     case Op::NewArray:
+    case Op::Box:
     case Op::Mismatch:
       return Need::Kept;
     default:

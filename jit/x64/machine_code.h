@@ -24,6 +24,7 @@ struct MachineCode {
   std::vector<uint8_t> bytes;
   uint32_t instructionBytes = 0;
   uint32_t frameBytes = 0;
+  uint32_t prologueBytes = 0;
   std::vector<Patch> calls;            // 32-bit displacements to fixed addresses
   std::vector<Patch> addresses;        // absolute addresses of offsets within the code
   std::vector<Patch> references;       // compressed references, by index of the constant table

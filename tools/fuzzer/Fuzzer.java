@@ -17,8 +17,8 @@ public final class Fuzzer {
           "-Xint",
           "-Xjit:tier=1,count=2,sync,verify",
           "-Xjit:count=5,sync,verify",
-          "-Xjit:count=1,sync,stress-deopt",
-          "-Xjit:count=3,sync -Xgc:stress=200",
+          "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
+          "-Xjit:count=3,sync,strip=9 -Xgc:stress=200",
           "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();

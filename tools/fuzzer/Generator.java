@@ -9,6 +9,7 @@ final class Generator {
   // Every program has its own classes, so that loading Late invalidates what the compiler assumed about Shape.
   private static final String CLASS_HEAD =
       """
+      @SuppressWarnings("removal")
       public class PROGRAM extends Harness {
         static final class Cell implements Cloneable {
           int i; long l; double d; byte b; char h; Cell next;
@@ -43,11 +44,13 @@ final class Generator {
         int[] a0 = ints, a1 = otherInts, pair = {x, 2};
         Cell c0 = new Cell(x, null), c1 = new Cell(5, c0);
         Shape shape = new Shape(); Integer box = 7; String text = "a1b2c3d"; Object any = null;
+        Integer twin = box; Long wide = 5L; Character letter = h0;
       """;
   private static final String[] RESULTS = {
     "mix(i0 + 31 * i1 + 961 * i2);", "mix(l0 + 31 * l1);", "mix(b0 + s0 + h0);", "mix(f0); mix(d0);",
     "mix(c0.hashCode());", "mix(c1.hashCode());", "mix(c2.hashCode());", "mix(pair[0] - pair[1]);",
-    "mix(box + text.hashCode());", "mix(any == null ? 0 : any.hashCode());"
+    "mix(box + text.hashCode());", "mix(any == null ? 0 : any.hashCode());",
+    "mix(box == twin ? 1 : 0);", "mix(wide + twin + letter);", "if (late > 0) mix(box == Integer.valueOf((int) box) ? 1 : 0);"
   };
   private static final String[] ASSIGNMENTS = {
     "i«0¦1¦2» «=¦+=¦-=¦^=¦*=» $I;", "i«0¦1¦2» «=¦+=» $I;", "l«0¦1» «=¦+=¦^=» $L;", "f0 «=¦+=» $F;", "d0 «=¦+=» $D;",
@@ -74,6 +77,21 @@ final class Generator {
     "System.arraycopy(«pair, 0, a0, $x¦a0, $x, pair, 0», 2);", "mix(Arrays.mismatch(a0, «a1¦ints»));",
     "if ($B && late == «1¦2¦3») «throw new IllegalStateException()¦return $I»;"
   };
+  // A box's identity shows whether it came from the cache.
+  private static final String[] BOX_STATEMENTS = {
+    "«box¦twin» = «(int) $I¦$I & 255¦(byte) $I + 0¦box + 1¦box¦twin¦new Integer($i & 3)»;",
+    "twin = $B ? «box¦Integer.valueOf($I % 200)» : «Integer.valueOf($i)¦new Integer(7)»;", "wide «=¦+=» «$L¦$L % 200»;",
+    "letter = (char) «$I¦($I & 255)»;", "any = «wide¦letter¦twin¦Short.valueOf((short) ($I % 200))»;",
+    "{ Integer t = $I % 200, u = «t¦t + 0»; i0 += a1[$x]; if (late == «1¦3¦6») i1 += t == u ? 1 : 2; }",
+    "{ Long t = $L % 200; Short u = (short) $I; if (late == «2¦4») mix(t == (Long) (long) t ^ u == (Short) (short) u ? 1 : 2); }",
+    "{ Object[] t = {$I % 200, (char) ($i & 255)}; if (late == «1¦5») any = t[x & 1]; i2 += (Integer) t[0]; }"
+  };
+  // Some handlers look at the exception, and some do not.
+  private static final String[] FAILING_STATEMENTS = {
+    "try { i0 += «a1[$I % 90]¦$c.next.i¦(Integer) any¦100 / ($I & 3)¦1 / 0¦new int[$I % 3].length¦pair[2]»; }"
+        + " catch («Runtime¦Runtime¦NullPointer¦Arithmetic¦ClassCast¦IndexOutOfBounds»Exception t)"
+        + " { «i1++¦i1 ^= $I¦caught(t)¦if (late == 3) caught(t)»; }"
+  };
   // `#` is the counter, which stays near the bounds of the arrays.
   private static final String[] LOOPS = {
     "for (int # = «0¦-late»; «++#¦#++» < «40¦a0.length - 4»; ) {", "for (int # = «30¦x & 63»; «#--¦--#» > 0; ) {",
@@ -89,6 +107,10 @@ final class Generator {
     "for (int # = Integer.MAX_VALUE - 20; # «<¦<=» Integer.MAX_VALUE - «7 + late¦(x & 3)»; # += «1¦2¦3¦8») {",
     "for (int # = Integer.MIN_VALUE + 20; # «>¦>=» Integer.MIN_VALUE + «7 - late¦(x & 3)»; # -= «1¦2¦3¦8») {",
     "for (int # = $i; # «<¦<=¦>¦!=» $i; # += «1¦-1¦$k¦1 << 30») {"
+  };
+  private static final String[] VECTOR_LOOPS = {
+    "for (int # = «0¦0¦1¦x & 7»; # «<¦<¦<=» «64¦66¦a0.length - 18¦(x & 63)»; #++) {",
+    "for (int # = «64¦66¦a0.length - 18¦(x & 63)»; # «>¦>=» «0¦0¦1¦(x & 7)»; #--) {"
   };
   // `@` is an element of an array of the loop's type.
   private static final String[] VECTOR_STATEMENTS = {
@@ -148,15 +170,17 @@ final class Generator {
   private Statement statement(int depth) {
     int loops = expressions.counters.size();
     boolean mayLoop = method > 0 && loops < 2;
-    return switch (below(depth > 0 ? 18 : 8)) {
+    return switch (below(depth > 0 ? 20 : 10)) {
       case 0, 1, 2, 3 -> Statement.line(fill(ASSIGNMENTS));
       case 4, 5, 6 -> Statement.line(fill(loops < 2 ? OBJECT_STATEMENTS : ASSIGNMENTS));
       case 7 -> Statement.line(jumpOrCall());
-      case 8, 9, 10 -> mayLoop ? loop(depth) : statement(0);
-      case 11, 12 -> mayLoop ? vectorLoop() : statement(0);
-      case 13, 14 -> twoParts(fill("if ($B) {"), "} else {", depth);
-      case 15 -> twoParts("try {", fill("} «finally¦catch («Runtime¦IndexOutOfBounds»Exception e" + names++ + ")» {"), depth);
-      case 16 -> Statement.block(fill("synchronized («$c¦this¦pair¦new Object()») {"), body(depth), "}");
+      case 8 -> Statement.line(fill(loops < 2 ? BOX_STATEMENTS : ASSIGNMENTS));
+      case 9 -> Statement.line(fill(loops == 0 || (loops == 1 && below(8) == 0) ? FAILING_STATEMENTS : ASSIGNMENTS));
+      case 10, 11, 12 -> mayLoop ? loop(depth) : statement(0);
+      case 13, 14 -> mayLoop ? vectorLoop() : statement(0);
+      case 15, 16 -> twoParts(fill("if ($B) {"), "} else {", depth);
+      case 17 -> twoParts("try {", fill("} «finally¦catch («Runtime¦IndexOutOfBounds»Exception e" + names++ + ")» {"), depth);
+      case 18 -> Statement.block(fill("synchronized («$c¦this¦pair¦new Object()») {"), body(depth), "}");
       default -> switchStatement(depth);
     };
   }
@@ -204,7 +228,6 @@ final class Generator {
       String template = expressions.pick(integer && below(2) == 0 ? INTEGER_VECTOR_STATEMENTS : VECTOR_STATEMENTS);
       body.add(Statement.line(fill(template.replace("@", element).replace("TYPE", type)).replace("#", counter)));
     }
-    String head = fill("for (int # = «0¦0¦1¦x & 7»; # «<¦<¦<=» «64¦66¦a0.length - 18¦(x & 63)»; #++) {");
-    return Statement.block(head.replace("#", counter), body, "}");
+    return Statement.block(fill(VECTOR_LOOPS).replace("#", counter), body, "}");
   }
 }

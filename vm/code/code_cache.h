@@ -25,9 +25,10 @@ struct CompiledMethod {
   bool isOnStack = false;  // as of the last markActiveCode
   bool rootsVisited = false;
   uint32_t deoptimizations = 0;
-  uint32_t frameBytes = 0;  // without the return address
-  uint32_t instructionBytes = 0;
-  std::span<uint8_t> code;  // instructions, then data
+  uint32_t frameBytes = 0;        // without the return address
+  uint32_t prologueBytes = 0;     // up to where the frame exists
+  uint32_t instructionBytes = 0;  // published last: until then a profiler must not read the rest
+  std::span<uint8_t> code;        // instructions, then data
   DebugInfo debugInfo;
   std::vector<uint32_t> referenceOffsets;    // of compressed references within the code
   std::vector<gc::CompressedRef> constants;  // those that the debug info names; the first is null

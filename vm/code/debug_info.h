@@ -28,6 +28,9 @@ struct ValueLocation {
 };
 
 struct EliminatedObject {
+  // A box from valueOf has two fields: its value, then at this offset the array of boxes that valueOf gives out.
+  static constexpr uint32_t kBoxCache = 0;
+
   struct Field {
     uint32_t offset;
     uint8_t sizeShift;
@@ -38,6 +41,7 @@ struct EliminatedObject {
   int32_t length;  // of an array
   std::vector<Field> fields;
 
+  [[nodiscard]] bool isBox() const { return fields.size() == 2 && fields[1].offset == kBoxCache; }
   bool operator==(const EliminatedObject&) const = default;
 };
 

@@ -44,11 +44,26 @@ Slot StateExtractor::slotOf(const Value& value) const {
   return value.reference ? Slot::of(value.reference.operator->()) : value.bits;
 }
 
+// Null if valueOf would make a new one. The cache holds consecutive values.
+Ref<Object> StateExtractor::cachedBox(const RebuiltObject& box) {
+  const EliminatedObject::Field& field = box.description.fields[0];
+  const Ref<Array> cache = Ref<Object>(box.fields[1].reference.operator->()).as<Array>();
+  const size_t bytes = size_t{1} << field.sizeShift;
+  uint64_t least = 0;
+  std::memcpy(&least, &cache->load(0)->at<char>(field.offset), bytes);
+  const uint64_t index = (box.fields[0].bits.bits - least) & (~uint64_t{0} >> (64 - 8 * bytes));
+  return index < static_cast<uint64_t>(cache->length) ? cache->load(index) : nullptr;
+}
+
 Result<> StateExtractor::rebuildObjects() {
   // All exist before any is filled in, so they may refer to each other in cycles.
   for (RebuiltObject& object : objects_) {
     Class& type = *fromLowAddress<Class>(object.description.classAddress);
-    if (type.isArray()) {
+    if (object.description.isBox()) {
+      const Ref<Object> cached = cachedBox(object);
+      object.fields.resize(cached ? 0 : 1);
+      object.reference = thread_.hold(cached ? cached : TRY(newObject(thread_, type)));
+    } else if (type.isArray()) {
       object.reference = thread_.hold(TRY(newArray(thread_, type, object.description.length)));
     } else {
       object.reference = thread_.hold(TRY(newObject(thread_, type)));

@@ -47,6 +47,7 @@ class StateExtractor {
   };
 
   Value read(const CompiledFrame& frame, const ValueLocation& location);
+  [[nodiscard]] static Ref<Object> cachedBox(const RebuiltObject& box);
   [[nodiscard]] Slot slotOf(const Value& value) const;
   [[nodiscard]] std::string describe(const Value& value) const;
 
