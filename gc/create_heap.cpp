@@ -8,6 +8,7 @@
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "port/file.h"
+#include "port/memory.h"
 #include "port/system.h"
 #include "port/virtual_memory.h"
 
@@ -116,7 +117,8 @@ std::string complete(Settings& settings, const PolicyRow& policy) {
 // A Policy releases it.
 std::string mapCardTable() {
   constexpr AddressRange kRange = port::kCardTableRange;
-  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite) != nullptr) return {};
+  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite, port::MemoryCategory::Collector) != nullptr)
+    return {};
   return fmt::format("cannot map {} at {:#x} for the card table: {}", sizeText(kRange.size()), kRange.start,
                      port::lastErrorText());
 }
@@ -130,6 +132,7 @@ std::string unknownPolicy(const std::string& name) {
 }  // namespace
 
 HeapOrError createHeap(const Settings& settings, Client& client) {
+  const port::MemoryScope memory(port::MemoryCategory::Collector);
   const auto* policy =
       std::find_if(kPolicies.begin(), kPolicies.end(), [&](auto& row) { return row.name == settings.policy; });
   if (policy == kPolicies.end()) return {nullptr, unknownPolicy(settings.policy)};

@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t kSlowCallNanos = 100 * port::kNanosPerMilli;
 
 // Serialises changes to every channel; dispatch never takes it.
-constinit port::Mutex registrationLock;
+constinit port::Mutex registrationLock{"hook registration"};
 
 const char* nameOf(const Channel* channel) {
   for (const EventType& type : eventTypes()) {

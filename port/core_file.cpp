@@ -1,8 +1,6 @@
 #include "port/core_file.h"
 
-#include <dlfcn.h>
 #include <elf.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/procfs.h>
@@ -14,6 +12,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "port/faults.h"
 #include "port/file.h"
 #include "port/virtual_memory.h"
 
@@ -112,7 +111,8 @@ PrivateFile::~PrivateFile() {
 void PrivateFile::writeAt(uint64_t offset, std::string_view bytes) {
   end_ = offset;
   while (isGood_ && !bytes.empty()) {
-    ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(end_));
+    ssize_t written =
+        isMadeToFail(Operation::Write) ? -1 : pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(end_));
     isGood_ = written > 0;
     if (!isGood_) return;
     end_ += written;
@@ -150,24 +150,6 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
   file.writeAt(offset, bytesOf(uint8_t{0}));  // so that a last hole is part of the file
   file.writeAt(0, front + note);
   return file.isGood();
-}
-
-std::string describeNativeStack(uintptr_t fromPc) {
-  void* frames[48];
-  void** end = frames + backtrace(frames, std::size(frames));
-  void** first = std::find(frames, end, reinterpret_cast<void*>(fromPc));
-  std::string text;
-  for (void** frame = first == end ? frames : first; frame < end; ++frame) {
-    Dl_info place{};
-    auto pc = reinterpret_cast<uintptr_t>(*frame);
-    text += fmt::format("  {:#x}", pc);
-    if (dladdr(*frame, &place) != 0) {
-      text += fmt::format(" {}+{:#x} {}", place.dli_fname, pc - reinterpret_cast<uintptr_t>(place.dli_fbase),
-                          place.dli_sname == nullptr ? "" : place.dli_sname);
-    }
-    text += '\n';
-  }
-  return text;
 }
 
 }  // namespace port

@@ -44,7 +44,4 @@ class PrivateFile {
 // as holes. With a context, it holds that thread's registers too.
 [[nodiscard]] bool writeCoreFile(const std::string& path, SignalContext* context);
 
-// A line for each native frame of this thread, as far as it can be unwound.
-[[nodiscard]] std::string describeNativeStack(uintptr_t fromPc);
-
 }  // namespace port

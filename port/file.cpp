@@ -10,9 +10,12 @@
 #include <array>
 #include <cerrno>
 #include <climits>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 
+#include "port/faults.h"
+#include "port/mapping_ledger.h"
 #include "port/time.h"
 #include "port/virtual_memory.h"
 
@@ -125,17 +128,31 @@ bool writeOutput(std::string_view text) { return OutputFile::standardOutput().wr
 
 bool writeError(std::string_view text) { return OutputFile::standardError().write(text); }
 
+int printToStream(void* stream, const char* format, va_list arguments) {
+  return std::vfprintf(static_cast<FILE*>(stream), format, arguments);
+}
+
+std::optional<std::string> readInputLine() {
+  std::string line;
+  for (int each = 0; (each = std::getchar()) != '\n'; line += static_cast<char>(each)) {
+    if (each == EOF) return line.empty() ? std::nullopt : std::optional(line);
+  }
+  return line;
+}
+
 std::optional<MappedFile> MappedFile::open(const std::string& path) {
   const InputFile file(path);
   if (!file.usable()) return std::nullopt;
   if (file.size() == 0) return MappedFile(std::span<const uint8_t>());
+  if (isMadeToFail(Operation::Mapping)) return std::nullopt;
   void* start = mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) return std::nullopt;
+  noteMapped(start, file.size(), MemoryScope::current());
   return MappedFile({static_cast<const uint8_t*>(start), file.size()});
 }
 
 MappedFile::~MappedFile() {
-  if (!bytes_.empty()) munmap(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
+  if (!bytes_.empty()) release(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
 }
 
 std::optional<OutputFile> OutputFile::create(const std::string& path) {
@@ -149,6 +166,7 @@ OutputFile::~OutputFile() {
 }
 
 bool OutputFile::write(std::string_view text) const {
+  if (descriptor_ != STDERR_FILENO && isMadeToFail(Operation::Write)) return false;
   while (!text.empty()) {
     const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, text.data(), text.size()));
     if (count <= 0) return false;

@@ -1,6 +1,7 @@
 // Files and the standard streams. After a failure, lastErrorText() names the cause.
 #pragma once
 
+#include <cstdarg>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -37,6 +38,11 @@ bool createParentDirectories(const std::string& path);
 // Unbuffered, and safe in a signal handler.
 bool writeOutput(std::string_view text);
 bool writeError(std::string_view text);
+
+// As vfprintf, to a FILE of a library's.
+int printToStream(void* stream, const char* format, va_list arguments);
+// From standard input, without the line feed. Nothing at the end.
+[[nodiscard]] std::optional<std::string> readInputLine();
 
 // A whole file, read-only.
 class MappedFile {

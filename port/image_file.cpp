@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "port/faults.h"
 #include "port/virtual_memory.h"
 
 namespace port {
@@ -42,11 +43,13 @@ bool ImageFile::read(uint64_t offset, void* buffer, size_t bytes) const {
 }
 
 bool ImageFile::mapAt(uintptr_t address, uint64_t offset, size_t bytes) const {
-  return mmap(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, descriptor_,
+  return !isMadeToFail(Operation::Mapping) &&
+         mmap(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, descriptor_,
               static_cast<off_t>(offset)) != MAP_FAILED;
 }
 
 bool replaceFile(const std::string& path, std::string_view contents) {
+  if (isMadeToFail(Operation::Write)) return false;
   std::string temporary = path + ".XXXXXX";
   int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
   if (descriptor < 0) return false;

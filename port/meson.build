@@ -1,7 +1,7 @@
 port_lib = static_library('port',
-  'check.cpp', 'core_file.cpp', 'file.cpp', 'image_file.cpp', 'library.cpp', 'memory.cpp', 'page_map.cpp',
-  'sanitizer.cpp', 'signals.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
-  'time.cpp', 'virtual_memory.cpp',
+  'check.cpp', 'core_file.cpp', 'faults.cpp', 'file.cpp', 'image_file.cpp', 'library.cpp', 'lock_counts.cpp',
+  'mapping_ledger.cpp', 'memory.cpp', 'memory_checker.cpp', 'native_stack.cpp', 'page_map.cpp', 'sanitizer.cpp',
+  'signals.cpp', 'statistics.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp', 'time.cpp', 'virtual_memory.cpp',
   include_directories: root_include,
   implicit_include_directories: false,  # or port/time.h would hide <time.h>
   dependencies: [fmt_dep, threads_dep])
@@ -9,6 +9,6 @@ port_lib = static_library('port',
 port_dep = declare_dependency(link_with: port_lib, include_directories: root_include,
   dependencies: [fmt_dep, threads_dep])
 
-port_test = executable('port_test', 'test/port_test.cpp', implicit_include_directories: false,
+port_test = executable('port_test', 'test/diagnostics_test.cpp', 'test/port_test.cpp', 'operator_new.cpp', implicit_include_directories: false,
   override_options: ['optimization=0'], dependencies: [port_dep, gtest_dep])
 test('port', port_test, protocol: 'gtest')

@@ -8,13 +8,14 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <memory>
 
-#include "port/virtual_memory.h"
+#include "port/memory.h"
 
 namespace port {
 namespace {
 
-constexpr size_t kSignalStackBytes = size_t{128} << 10;
+constinit thread_local bool hasSignalStack = false;
 
 std::atomic<FaultHandler> faultHandler;
 std::array<std::atomic<SignalHandler>, NSIG> signalHandlers;
@@ -82,17 +83,26 @@ void installFaultHandler(FaultHandler handler) {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) setAction(signal, onFault);
 }
 
-SignalStack::SignalStack() : memory_(reserve(kSignalStackBytes, Access::ReadWrite)) {
-  if (memory_ == nullptr) return;
-  const stack_t stack{.ss_sp = memory_, .ss_flags = 0, .ss_size = kSignalStackBytes};
-  sigaltstack(&stack, nullptr);
+// The memory is left as it is, so that its pages are not touched.
+SignalStack::SignalStack() {
+  const stack_t stack{.ss_sp = memory_, .ss_flags = 0, .ss_size = kBytes};
+  stack_t outer{};
+  sigaltstack(&stack, &outer);
+  outerMemory_ = outer.ss_sp;
+  outerBytes_ = outer.ss_size;
+  hasSignalStack = true;
 }
 
 SignalStack::~SignalStack() {
-  if (memory_ == nullptr) return;
-  const stack_t none{.ss_sp = nullptr, .ss_flags = SS_DISABLE, .ss_size = 0};
-  sigaltstack(&none, nullptr);
-  release(memory_, kSignalStackBytes);
+  const stack_t outer{.ss_sp = outerMemory_, .ss_flags = outerBytes_ == 0 ? SS_DISABLE : 0, .ss_size = outerBytes_};
+  sigaltstack(&outer, nullptr);
+  hasSignalStack = false;
+}
+
+void ensureSignalStack() {
+  if (hasSignalStack) return;
+  const MemoryScope scope(MemoryCategory::Threads);
+  thread_local const std::unique_ptr<SignalStack> kStack(new (std::nothrow) SignalStack);
 }
 
 bool installSignalHandler(int signal, SignalHandler handler) {

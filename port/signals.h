@@ -41,17 +41,25 @@ void installFaultHandler(FaultHandler handler);
 // Runs when no fault handler has resumed the thread, before the signal ends the process.
 void installCrashHandler(void (*handler)(SignalContext&));
 
-// While it exists, the thread that made it can handle a fault even when its own stack is full.
+// While it exists, the thread that made it can handle a fault even when its own stack is full. Each thread from
+// startThread has one.
 class SignalStack {
  public:
+  static constexpr size_t kBytes = size_t{128} << 10;
+
   SignalStack();
   ~SignalStack();
   SignalStack(const SignalStack&) = delete;
   SignalStack& operator=(const SignalStack&) = delete;
 
  private:
-  void* memory_;
+  char memory_[kBytes];
+  void* outerMemory_;
+  size_t outerBytes_;
 };
+
+// Gives a thread that a library started a SignalStack for the rest of its life, if there is memory for one.
+void ensureSignalStack();
 
 // Runs on any thread at any instruction: it may use atomics, futexWake*, Parker::unpark and writeError, and no more.
 using SignalHandler = void (*)(SignalContext&);

@@ -8,13 +8,33 @@
 #include <climits>
 #include <ctime>
 
+#include "port/lock_counts.h"
 #include "port/thread.h"
 #include "port/time.h"
 
 namespace port {
 namespace {
 
-constexpr int kSpinsBeforeSleeping = 64;
+constexpr uint64_t kMutexSpins = 64;
+
+// The tiers of a SpinLock.
+constexpr int kPausesPerAttempt = 2;
+constexpr int kAttemptsPerRound = 32;
+constexpr uint64_t kRounds = 45;
+
+// One wait for a lock, which is added to the lock's counts when it ends.
+struct Contention : LockCounts {
+  explicit Contention(const char* lockName) : LockCounts{.name = lockName, .contended = 1} {}
+  ~Contention() {
+    if (!isCountingLocks) return;
+    waitedNanos = monotonicNanos() - start;
+    addLockCounts(*this);
+  }
+  Contention(const Contention&) = delete;
+  Contention& operator=(const Contention&) = delete;
+
+  int64_t start = isCountingLocks ? monotonicNanos() : 0;
+};
 
 }  // namespace
 
@@ -29,10 +49,12 @@ void futexWakeOne(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX
 void futexWakeAll(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX); }
 
 void Mutex::lockContended() {
-  for (int spin = 0; spin < kSpinsBeforeSleeping; ++spin) {
+  Contention wait(name_);
+  for (; wait.spins < kMutexSpins; ++wait.spins) {
     spinPause();
     if (state_.load(std::memory_order_relaxed) == kFree && tryLock()) return;
   }
+  wait.blocked = 1;
   while (state_.exchange(kAwaited, std::memory_order_acquire) != kFree) futexWait(state_, kAwaited);
 }
 
@@ -67,14 +89,19 @@ bool Parker::parkFor(int64_t timeoutNanos) {
 }
 
 void SpinLock::lockContended() {
-  for (int spin = 0; held_.load(std::memory_order_relaxed) != 0 || !tryLock();) {
-    if (spin < kSpinsBeforeSleeping) {
-      ++spin;
-      spinPause();
-    } else {
-      yieldProcessor();
+  Contention wait(name_);
+  for (; wait.yields < kRounds; ++wait.yields) {
+    for (int attempt = 0; attempt < kAttemptsPerRound; ++attempt, ++wait.spins) {
+      for (int pause = 0; pause < kPausesPerAttempt; ++pause) spinPause();
+      if (held_.load(std::memory_order_relaxed) == 0 && tryLock()) return;
     }
+    yieldProcessor();
   }
+  wait.blocked = 1;
+  ++sleepers_;
+  // The holder has no fence between leaving and looking for sleepers, so it may miss this one: hence the timeout.
+  while (!tryLock()) futexWait(held_, 1, kNanosPerMilli);
+  --sleepers_;
 }
 
 }  // namespace port

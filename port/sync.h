@@ -1,4 +1,4 @@
-// Locks and waits. Each is one word that is ready when zero and needs no destruction, so it may live in an arena.
+// Locks and waits. None needs destruction, so each may live in an arena. The name of a lock is a string literal.
 #pragma once
 
 #include <atomic>
@@ -16,14 +16,21 @@ void futexWakeAll(std::atomic<uint32_t>& word);
 // For the body of a loop that spins.
 inline void spinPause() { __builtin_ia32_pause(); }
 
-// Not re-entrant.
+// Set it before there are threads. lock_counts.h gives the counts.
+inline constinit bool isCountingLocks = false;
+[[gnu::cold]] void countLockEntry(const char* name);
+
+// Spins briefly, and then sleeps. Not re-entrant. With a Condition, it is a monitor.
 class Mutex {
  public:
+  explicit constexpr Mutex(const char* name) : name_(name) {}
+
   [[nodiscard]] bool tryLock() {
     uint32_t expected = kFree;
     return state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire);
   }
   void lock() {
+    if (isCountingLocks) countLockEntry(name_);
     if (!tryLock()) lockContended();
   }
   void unlock() {
@@ -38,6 +45,7 @@ class Mutex {
   void lockContended();
 
   std::atomic<uint32_t> state_{kFree};
+  const char* name_;
 };
 
 // A wait may end for no reason: test the condition in a loop, and change it only under the mutex.
@@ -73,19 +81,28 @@ class Parker {
   std::atomic<uint32_t> state_{kEmpty};
 };
 
-// For sections of a few instructions. Yields the processor when the holder seems not to be running.
+// For sections of a few instructions, since leaving it needs no atomic instruction. It waits in three tiers: it idles
+// between attempts, it yields the processor between rounds of attempts, and after the last round it sleeps.
 class SpinLock {
  public:
+  explicit constexpr SpinLock(const char* name) : name_(name) {}
+
   [[nodiscard]] bool tryLock() { return held_.exchange(1, std::memory_order_acquire) == 0; }
   void lock() {
+    if (isCountingLocks) countLockEntry(name_);
     if (!tryLock()) lockContended();
   }
-  void unlock() { held_.store(0, std::memory_order_release); }
+  void unlock() {
+    held_.store(0, std::memory_order_release);
+    if (sleepers_.load(std::memory_order_relaxed) != 0) futexWakeOne(held_);
+  }
 
  private:
   void lockContended();
 
   std::atomic<uint32_t> held_{0};
+  std::atomic<uint32_t> sleepers_{0};
+  const char* name_;
 };
 
 template <typename Lock>

@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "port/file.h"
+#include "port/time.h"
 #include "port/virtual_memory.h"
 
 namespace port {
@@ -22,14 +23,19 @@ std::string_view takeUntil(std::string_view& text, char separator) {
   return taken;
 }
 
+std::optional<uint64_t> takeNumber(std::string_view& text) {
+  const std::string_view word = takeUntil(text, ' ');
+  uint64_t number = 0;
+  if (std::from_chars(word.begin(), word.end(), number).ec != std::errc()) return std::nullopt;
+  return number;
+}
+
 // Nothing if the file is missing or that word is no number, as "max" and "-1" are not.
 std::optional<uint64_t> readNumber(const std::string& path, unsigned wordIndex = 0) {
   const std::string contents = readFile(path).value_or("");
   std::string_view text = contents;
   for (unsigned i = 0; i < wordIndex; ++i) takeUntil(text, ' ');
-  uint64_t number = 0;
-  if (std::from_chars(text.begin(), text.end(), number).ec != std::errc()) return std::nullopt;
-  return number;
+  return takeNumber(text);
 }
 
 template <typename T>
@@ -100,7 +106,33 @@ uint64_t physicalMemoryBytes() {
   return kBytes;
 }
 
-uint64_t residentBytes() { return readNumber("/proc/self/statm", 1).value_or(0) * kPageSize; }
+uint64_t freePhysicalMemoryBytes() { return sysconf(_SC_AVPHYS_PAGES) * kPageSize; }
+
+ProcessSize processSize() {
+  const std::string contents = readFile("/proc/self/statm").value_or("");
+  std::string_view text = contents;
+  const uint64_t size = takeNumber(text).value_or(0);
+  const uint64_t resident = takeNumber(text).value_or(0);
+  const uint64_t shared = takeNumber(text).value_or(0);
+  return {size * kPageSize, resident * kPageSize, (size - shared) * kPageSize};
+}
+
+uint64_t residentBytes() { return processSize().physicalBytes; }
+
+std::optional<SystemCpuTimes> systemCpuTimes() {
+  constexpr std::string_view kHeading = "cpu  ";
+  enum Column : uint8_t { User, Nice, System, Idle, AwaitingInput, Interrupts, SoftInterrupts, Stolen, ColumnCount };
+  const std::string contents = readFile("/proc/stat").value_or("");
+  if (!contents.starts_with(kHeading)) return std::nullopt;
+  std::string_view text = std::string_view(contents).substr(kHeading.size());
+  SystemCpuTimes times{.processors = static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN))};
+  for (int column = 0; column < ColumnCount; ++column) {
+    const auto nanos = static_cast<int64_t>(takeNumber(text).value_or(0)) * (kNanosPerSecond / sysconf(_SC_CLK_TCK));
+    times.totalNanos += nanos;
+    if (column != Idle && column != AwaitingInput) times.busyNanos += nanos;
+  }
+  return times;
+}
 
 std::string kernelVersion() {
   utsname names{};

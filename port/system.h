@@ -21,7 +21,27 @@ struct ContainerLimits {
 // `membership` is the text of /proc/self/cgroup, and `mount` is where the groups are mounted.
 [[nodiscard]] ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount);
 
+// Of the machine. The page cache counts as used.
+[[nodiscard]] uint64_t freePhysicalMemoryBytes();
+
+struct ProcessSize {
+  uint64_t virtualBytes;
+  uint64_t physicalBytes;
+  uint64_t privateBytes;  // the addresses, less the pages that are shared with files
+};
+
+[[nodiscard]] ProcessSize processSize();
 [[nodiscard]] uint64_t residentBytes();
+
+// Since the machine started, over all its processors. time.h has the process's times.
+struct SystemCpuTimes {
+  int64_t busyNanos;
+  int64_t totalNanos;
+  unsigned processors;  // that are online
+};
+
+[[nodiscard]] std::optional<SystemCpuTimes> systemCpuTimes();
+
 [[nodiscard]] std::string kernelVersion();
 // Over 1, 5 and 15 minutes. Returns how many it filled in, or -1.
 int loadAverages(double* averages, int count);

@@ -7,13 +7,16 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <ctime>
 #include <memory>
 #include <string>
 
 #include "port/check.h"
+#include "port/faults.h"
+#include "port/mapping_ledger.h"
+#include "port/memory_ledger.h"
+#include "port/signals.h"
 #include "port/time.h"
 #include "port/virtual_memory.h"
 
@@ -23,11 +26,18 @@ namespace {
 struct Start {
   void (*entry)(void*);
   void* argument;
+  size_t stackBytes;
 };
 
 void* runThread(void* boxed) {
   const Start start = *std::unique_ptr<Start>(static_cast<Start*>(boxed));
+  // The C library keeps its record of a thread at the very top of the stack.
+  const auto* stack = reinterpret_cast<const char*>(alignUp(pthread_self(), kPageSize) - start.stackBytes);
+  const SignalStack signalStack;
+  const OwnLedger ledger;
+  noteMapped(stack, start.stackBytes, MemoryCategory::Threads);
   start.entry(start.argument);
+  noteUnmapped(stack, start.stackBytes);
   return nullptr;
 }
 
@@ -43,13 +53,15 @@ int64_t readThreadClock(ThreadId thread, ThreadClock clock) {
 }  // namespace
 
 bool startThread(void (*entry)(void*), void* argument, size_t stackBytes) {
+  constexpr size_t kDefaultStackBytes = size_t{8} << 20;
+  stackBytes = alignUp(stackBytes == 0 ? kDefaultStackBytes : stackBytes, kPageSize) + SignalStack::kBytes;
+  const MemoryScope scope(MemoryCategory::Threads);
+  auto* start = isMadeToFail(Operation::Thread) ? nullptr : new (std::nothrow) Start{entry, argument, stackBytes};
+  if (start == nullptr) return false;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  if (stackBytes != 0) {
-    pthread_attr_setstacksize(&attributes, std::max<size_t>(alignUp(stackBytes, kPageSize), PTHREAD_STACK_MIN));
-  }
-  auto* start = new Start{entry, argument};
+  pthread_attr_setstacksize(&attributes, stackBytes);
   pthread_t thread{};
   const bool started = pthread_create(&thread, &attributes, runThread, start) == 0;
   pthread_attr_destroy(&attributes);

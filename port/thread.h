@@ -11,7 +11,7 @@ namespace port {
 
 using ThreadId = int32_t;  // the kernel's, as `top` and `gdb` show it
 
-// Starts a detached thread; a stack size of 0 is the system's default. False if the system refuses.
+// Starts a detached thread; a stack size of 0 means 8 MiB. False if the system refuses.
 [[nodiscard]] bool startThread(void (*entry)(void*), void* argument, size_t stackBytes = 0);
 
 [[nodiscard]] ThreadId currentThreadId();

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 
 #include "port/check.h"
+#include "port/faults.h"
+#include "port/mapping_ledger.h"
 #include "port/sanitizer.h"
 
 namespace port {
@@ -30,18 +32,31 @@ void* mapAnonymous(void* address, size_t bytes, Access access, int flags) {
   return start == MAP_FAILED ? nullptr : start;
 }
 
-}  // namespace
-
-void* reserve(size_t bytes, Access access) { return mapAnonymous(nullptr, bytes, access, 0); }
-
-void* reserveAt(uintptr_t address, size_t bytes, Access access) {
-  freeHeapRangeFromSanitizer();
-  return mapAnonymous(reinterpret_cast<void*>(address), bytes, access, MAP_FIXED_NOREPLACE);
+void* claim(void* address, size_t bytes, Access access, int flags, MemoryCategory category) {
+  void* start = isMadeToFail(Operation::Mapping) ? nullptr : mapAnonymous(address, bytes, access, flags);
+  if (start != nullptr) noteMapped(start, bytes, category);
+  return start;
 }
 
-void release(void* start, size_t bytes) { munmap(start, bytes); }
+}  // namespace
 
-bool commit(void* start, size_t bytes, Access access) { return protect(start, bytes, access); }
+void* reserve(size_t bytes, Access access, MemoryCategory category) {
+  return claim(nullptr, bytes, access, 0, category);
+}
+
+void* reserveAt(uintptr_t address, size_t bytes, Access access, MemoryCategory category) {
+  freeHeapRangeFromSanitizer();
+  return claim(reinterpret_cast<void*>(address), bytes, access, MAP_FIXED_NOREPLACE, category);
+}
+
+void release(void* start, size_t bytes) {
+  noteUnmapped(start, bytes);
+  munmap(start, bytes);
+}
+
+bool commit(void* start, size_t bytes, Access access) {
+  return !isMadeToFail(Operation::Mapping) && protect(start, bytes, access);
+}
 
 void decommit(void* start, size_t bytes) {
   if (bytes != 0) VM_CHECK(mapAnonymous(start, bytes, Access::None, MAP_FIXED));

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "port/memory.h"
+
 namespace port {
 
 constexpr size_t kPageSize = 4096;
@@ -17,9 +19,15 @@ enum class Access : uint8_t { None, Read, ReadWrite, ReadExecute, ReadWriteExecu
 
 // Claim addresses; with any other access than None they are usable at once. Null on failure, which for reserveAt
 // includes that something is mapped there already.
-[[nodiscard]] void* reserve(size_t bytes, Access access = Access::None);
-[[nodiscard]] void* reserveAt(uintptr_t address, size_t bytes, Access access = Access::None);
+[[nodiscard]] void* reserve(size_t bytes, Access access = Access::None,
+                            MemoryCategory category = MemoryScope::current());
+[[nodiscard]] void* reserveAt(uintptr_t address, size_t bytes, Access access = Access::None,
+                              MemoryCategory category = MemoryScope::current());
 void release(void* start, size_t bytes);
+
+// The addresses that are claimed, with the mapped files and threads' stacks, and how much of that is in memory.
+[[nodiscard]] MemoryUse mappedUse(MemoryCategory category);
+[[nodiscard]] uint64_t residentBytes(MemoryCategory category);
 
 // Makes reserved pages usable. They read as zero.
 [[nodiscard]] bool commit(void* start, size_t bytes, Access access = Access::ReadWrite);

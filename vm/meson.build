@@ -28,7 +28,7 @@ if sanitizers != 'none'
 endif
 as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,--build-id', '-Wl,-soname,libjvm.so',
   '-Wl,--version-script=' + exports_map]
-vm_exe = executable('vm', 'main.cpp', '../port/static_fmt.cpp',
+vm_exe = executable('vm', 'main.cpp', '../port/operator_new.cpp', '../port/static_fmt.cpp',
   link_whole: [vm_lib, launcher_lib],
   link_args: fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc'],
   link_depends: 'jni/exports.map',

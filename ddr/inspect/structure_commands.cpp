@@ -48,11 +48,22 @@ void showStructure(const Invocation& call, const std::string& type) {
 }
 
 void showNativeMemory(const Invocation& call) {
-  Value counters = call.target.global("memoryCounters", "port::MemoryUse");
+  Value mapped = call.target.global("mappedByCategory", "port::MemoryUse");
+  std::vector<Value> ledgers =
+      linkedList(call.target.global("memoryLedgers", "port::MemoryLedger*"), "next", call.report);
   for (const Constant& category : call.target.structure("port::MemoryCategory").constants) {
-    Value use = counters + static_cast<int64_t>(category.value);
-    call.report.add(
-        {{"category", category.name}, {"bytes", use["bytes"].number()}, {"blocks", use["blocks"].number()}});
+    auto index = static_cast<int64_t>(category.value);
+    uint64_t bytes = 0;
+    uint64_t blocks = 0;
+    for (const Value& ledger : ledgers) {
+      Value use = call.target.at("port::MemoryUse", ledger["use"].address()) + index;
+      bytes += use["bytes"].number();
+      blocks += use["blocks"].number();
+    }
+    call.report.add({{"category", category.name},
+                     {"bytes", bytes},
+                     {"blocks", blocks},
+                     {"mapped", (mapped + index)["bytes"].number()}});
   }
   std::vector<Value> loaders = allLoaders(call.target, call.report);
   uint64_t bytes = 0;

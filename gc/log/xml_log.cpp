@@ -306,7 +306,7 @@ class XmlLog final : public VerboseLog {
   Interval failures_;
   std::array<Interval, 2> cycles_;
 
-  port::Mutex lock_;  // for the file, which an exiting thread may close during a pause
+  port::Mutex lock_{"gc log"};  // for the file, which an exiting thread may close during a pause
   LogFile file_;
   bool isOpen_ = false;
   Subscriptions<HeapCreated, PauseStarted, PauseEnded, CycleStarted, CycleEnded, ScavengeEnded, MarkEnded,

@@ -275,7 +275,7 @@ uintptr_t Scavenger::allocateTenured(Copier& copier, size_t bytes) {
   if (bytes > buffer.size()) {
     const bool alone = bytes > kUnbufferedBytes;
     const Block block = tenure_.takeCards(bytes, alone ? bytes : kTenureBufferBytes, SIZE_MAX, copier.index);
-    if (!block) port::fatal("the system has no memory for the objects that survive a scavenge");
+    if (!block) port::exhausted("the system has no memory for the objects that survive a scavenge");
     if (alone) return block.start;
     if (block.start != buffer.end) {
       copier.result.report.tenureDiscarded += buffer.size();

@@ -21,7 +21,7 @@ WorkItem* WorkStack::grow() {
   const size_t capacity = std::max(2 * items, kInitialStackItems);
   bottom_ =
       static_cast<WorkItem*>(port::reallocate(bottom_, capacity * sizeof(WorkItem), port::MemoryCategory::Collector));
-  if (bottom_ == nullptr) port::fatal("no native memory for the collector's stack of {} items", capacity);
+  if (bottom_ == nullptr) port::exhausted("no native memory for the collector's stack of {} items", capacity);
   limit_ = bottom_ + capacity;
   return bottom_ + items;
 }

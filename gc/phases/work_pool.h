@@ -86,7 +86,7 @@ class alignas(64) WorkStack {
   WorkItem* top_ = nullptr;
   WorkItem* limit_ = nullptr;
   alignas(64) std::atomic<bool> hasOffer_ = false;
-  port::SpinLock offerLock_;
+  port::SpinLock offerLock_{"gc work pool"};
   std::vector<WorkItem> offered_;
 };
 

@@ -1,5 +1,6 @@
 #include "gc/phases/workers.h"
 
+#include "port/memory.h"
 #include "port/sync.h"
 #include "port/thread.h"
 
@@ -52,6 +53,7 @@ void Workers::runErased(Function function, void* task) {
 }
 
 void Workers::serve() {
+  const port::MemoryScope memory(port::MemoryCategory::Collector);
   port::setCurrentThreadName("GC worker");
   for (uint32_t served = 0;;) {
     while (round_ == served) port::futexWait(round_, served);

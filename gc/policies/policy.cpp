@@ -1,6 +1,7 @@
 #include "gc/policies/policy.h"
 
 #include "port/inspectable.h"
+#include "port/memory.h"
 
 #include <array>
 
@@ -241,6 +242,7 @@ Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
 }
 
 Block Policy::collectAndTake(const Request& request) {
+  const port::MemoryScope memory(port::MemoryCategory::Collector);
   if (belongsInNursery(request) && collectNursery()) {
     if (const Block block = take(request)) return block;
     Hooks::fire(hooks::ScavengeEscalated{"insufficient remaining tenure space"});
@@ -255,6 +257,7 @@ Block Policy::collectAndTake(const Request& request) {
 }
 
 void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
+  const port::MemoryScope memory(port::MemoryCategory::Collector);
   const int64_t start = port::monotonicNanos();
   {
     const Cycle cycle(*this, CycleKind::Global);

@@ -110,7 +110,7 @@ class Policy : public Heap {
   Verifier verifier_;
   std::vector<Space*> spaces_;
 
-  port::Mutex mutatorsLock_;  // held throughout a pause
+  port::Mutex mutatorsLock_{"gc mutators"};  // held throughout a pause
   bool isInPause_ = false;
   std::vector<Mutator*> mutators_;
   uint64_t allocatedByDetached_ = 0;  // these three since the last cycle

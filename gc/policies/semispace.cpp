@@ -26,7 +26,7 @@ class Copier final : public Tracer {
     if (Object* survivor = survivorOf(object)) return survivor;
     const size_t bytes = sizeAfterMove(object);
     const Block block = to_.take(bytes, bytes);
-    if (!block) port::fatal("the system has no memory for the objects that survive a collection");
+    if (!block) port::exhausted("the system has no memory for the objects that survive a collection");
     Object* copy = moveObject(object, block.start);
     headerOf(object) = forwardingTo(CompressedRef::of(copy));
     ++objects_;

@@ -36,7 +36,7 @@ class FreeList {
   static constexpr size_t kSizeClasses = 64;
 
   struct alignas(64) List {
-    port::SpinLock lock;
+    port::SpinLock lock{"gc free list"};
     size_t first = 0;
     size_t end = 0;
     std::atomic<size_t> bytes = 0;

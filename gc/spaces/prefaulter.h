@@ -22,7 +22,7 @@ class Prefaulter {
  private:
   void serve();
 
-  port::Mutex lock_;
+  port::Mutex lock_{"gc prefaulter"};
   port::Condition changed_;
   AddressRange waiting_{};
   bool quitting_ = false;

@@ -11,8 +11,8 @@ class SideTable {
  public:
   explicit SideTable(size_t count)
       : bytes_(port::alignUp((count + 1) * sizeof(Entry), port::kPageSize)),
-        entries_(static_cast<Entry*>(port::reserve(bytes_, port::Access::ReadWrite))) {
-    if (entries_ == nullptr) port::fatal("no address space for {} bytes of the collector's tables", bytes_);
+        entries_(static_cast<Entry*>(port::reserve(bytes_, port::Access::ReadWrite, port::MemoryCategory::Collector))) {
+    if (entries_ == nullptr) port::exhausted("no address space for {} bytes of the collector's tables", bytes_);
     // The first pages stay small, since they are all that a small heap needs.
     if (bytes_ > kSmallPagedBytes) {
       port::adviseHugePages(reinterpret_cast<char*>(entries_) + kSmallPagedBytes, bytes_ - kSmallPagedBytes);

@@ -42,7 +42,8 @@ bool Space::commitUpTo(uintptr_t end) {
   const uintptr_t start = committedEnd_;
   if (end <= start) return true;
   end = std::min(port::alignUp(end + (start - reserved_.start) / 4, port::kHugePageSize), reserved_.end);
-  if (port::reserveAt(start, end - start, port::Access::ReadWrite) == nullptr) return false;
+  if (port::reserveAt(start, end - start, port::Access::ReadWrite, port::MemoryCategory::JavaHeap) == nullptr)
+    return false;
   const uintptr_t hugeStart = std::max(start, reserved_.start + smallPagedBytes_);
   if (hugeStart < end) port::adviseHugePages(memoryAt(hugeStart), end - hugeStart);
   committedEnd_.store(end, std::memory_order_release);

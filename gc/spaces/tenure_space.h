@@ -60,7 +60,7 @@ class TenureSpace final : public Space {
   // For each multiple of kSpanBytes, the last large object to have covered it, which may have gone since.
   SideTable<CompressedRef> spans_;
   bool hasCards_;
-  port::Mutex mutatorLock_;
+  port::Mutex mutatorLock_{"gc tenure allocation"};
   Block smallObjects_{};
   std::vector<AddressRange> unindexedBuffers_;
 };

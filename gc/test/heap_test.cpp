@@ -333,7 +333,7 @@ struct ThreadedClient : StandaloneClient {
     changed.notifyAll();
   }
 
-  port::Mutex lock;
+  port::Mutex lock{"test"};
   port::Condition changed;
   size_t running = 0;
   bool collecting = false;

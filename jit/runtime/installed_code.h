@@ -15,7 +15,7 @@ namespace jit {
 class InstalledCode {
  public:
   // Guards this, and the policy's part of each MethodProfile. Never held across a safepoint.
-  port::Mutex lock;
+  port::Mutex lock{"jit installed code"};
 
   // Null if an assumption has failed meanwhile, or with compilation.failure set if the cache is full.
   vm::CompiledMethod* install(Compilation& compilation, MachineCode& machineCode);

@@ -6,7 +6,7 @@
 namespace jit {
 namespace {
 
-port::Mutex registryLock;
+port::Mutex registryLock{"jit profiles"};
 
 std::vector<MethodProfile*>& registry() {
   static auto* profiles = new std::vector<MethodProfile*>;

@@ -10,6 +10,7 @@
 #include "port/file.h"
 #include "port/thread.h"
 
+#include "port/memory.h"
 #include "port/time.h"
 #include "vm/classes/loader.h"
 #include "vm/runtime/threads.h"
@@ -124,6 +125,7 @@ void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int
 
 // False if there can be no compiler thread.
 bool Tiering::enqueue(const Task& task) {
+  const port::MemoryScope memory(port::MemoryCategory::Compiler);
   constexpr size_t kStackBytes = size_t{4} << 20;
   const port::LockGuard guard(code_.lock);
   if (compilerThread_ == nullptr) {
@@ -212,6 +214,7 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
 }
 
 void Tiering::compile(vm::Thread& thread, const Task& task) {
+  const port::MemoryScope memory(port::MemoryCategory::Compiler);
   MethodProfile& profile = *task.profile;
   const auto [tier, loopBci] = task.request;
   const int64_t start = port::monotonicNanos();
@@ -288,6 +291,7 @@ void Tiering::shutDown() {
 }
 
 vm::Compiler* createCompiler(std::string_view text, std::string& error) {
+  const port::MemoryScope memory(port::MemoryCategory::Compiler);
   std::optional<Options> options = parseOptions(text, error);
   if (!options) return nullptr;
   if (!isProcessorSupported()) {

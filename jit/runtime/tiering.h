@@ -66,8 +66,9 @@ class Tiering final : public vm::Compiler {
   port::Condition hasWork_;
   vm::Thread* compilerThread_ = nullptr;
 
-  port::Mutex turn_;           // one compilation at a time; taken only in a SafeRegion
-  port::Mutex readsMetadata_;  // held while a compilation runs in a SafeRegion, to hold off class unloading
+  port::Mutex turn_{"jit turn"};  // one compilation at a time; taken only in a SafeRegion
+  port::Mutex readsMetadata_{
+      "jit metadata"};  // held while a compilation runs in a SafeRegion, to hold off class unloading
   Compilation* active_ = nullptr;
   ShapeCache shapes_;
   bool hasUnloaded_ = false;

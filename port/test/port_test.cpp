@@ -49,8 +49,8 @@ TEST(Sync, LocksExcludeAndConditionsWake) {
   constexpr int kThreads = 4;
   constexpr int kRounds = 20'000;
   static struct {
-    Mutex mutex;
-    SpinLock spinLock;
+    Mutex mutex{"test mutex"};
+    SpinLock spinLock{"test spin lock"};
     Condition finished;
     int underMutex = 0;
     int underSpinLock = 0;

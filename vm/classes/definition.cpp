@@ -7,6 +7,7 @@
 #include "gc/heap.h"
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
+#include "port/memory.h"
 #include "vm/classes/access.h"
 #include "vm/classes/layout.h"
 #include "vm/classes/modules.h"
@@ -206,6 +207,7 @@ Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type) {
 }
 
 Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, bool mayRace) {
+  const port::MemoryScope memory(port::MemoryCategory::Classes);
   Loader& loader = *definition.loader;
   ParsedClass parsed;
   ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};

@@ -1,6 +1,7 @@
 // Linking (JVMS 5.4) and initialisation (5.5).
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
+#include "port/memory.h"
 #include "port/time.h"
 #include "vm/classes/access.h"
 #include "vm/classes/loading.h"
@@ -24,7 +25,7 @@ constinit KnownMethod getStackTrace{"java/lang/Throwable", "getStackTrace", "()[
 constinit KnownMethod setStackTrace{"java/lang/Throwable", "setStackTrace", "([Ljava/lang/StackTraceElement;)V"};
 
 // For every class's state. Never held across a safepoint.
-constinit port::Mutex stateLock;
+constinit port::Mutex stateLock{"class initialisation"};
 constinit port::Condition stateChanged;
 
 Result<> constrainOverride(Thread& thread, const Class& type, const Method& selected, const Method& declared) {
@@ -151,6 +152,7 @@ ClassState claimInitialization(Thread& thread, Class& type) {
 }  // namespace
 
 Result<> linkClass(Thread& thread, Class& type) {
+  const port::MemoryScope memory(port::MemoryCategory::Classes);
   if (acquire(type.state) != ClassState::Loaded) return {};
   if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
   if (type.superclass != nullptr) TRY(linkClass(thread, *type.superclass));

@@ -15,9 +15,9 @@ namespace {
 
 constinit KnownField<Loader*> loaderField{"java/lang/ClassLoader", "vmLoader"};
 
-constinit port::Mutex listLock;
-constinit port::Mutex subclassLinksLock;
-constinit port::SpinLock rootsLock;
+constinit port::Mutex listLock{"loader list"};
+constinit port::Mutex subclassLinksLock{"class hierarchy"};
+constinit port::SpinLock rootsLock{"loader roots"};
 VM_PERSISTENT Loader* newestLoader = nullptr;
 VM_INSPECTABLE(newestLoader);
 VM_PERSISTENT Loader* theBootLoader = nullptr;
@@ -28,7 +28,7 @@ VM_PERSISTENT ClassCounts counts{};
 Loader& allocateLoader() {
   Arena firstChunk;
   auto* loader = firstChunk.make<Loader>();
-  std::memcpy(static_cast<void*>(&loader->arena), static_cast<void*>(&firstChunk), sizeof(Arena));
+  std::memcpy(static_cast<void*>(std::launder(&loader->arena)), static_cast<void*>(&firstChunk), sizeof(Arena));
   loader->host = loader;
   loader->isReached = true;
   return *loader;

@@ -38,8 +38,8 @@ struct RootBlock {
 struct Loader {
   Arena arena;
   SymbolOwner symbols;
-  port::Mutex lock;          // for changes to the tables; never held across a safepoint
-  SymbolMap<Class> classes;  // those it defined or initiated, but not hidden classes or arrays
+  port::Mutex lock{"loader tables"};  // for changes to the tables; never held across a safepoint
+  SymbolMap<Class> classes;           // those it defined or initiated, but not hidden classes or arrays
   SymbolMap<Package> packages;
   SymbolMap<Module> modules;
   Low<Class> firstDefined;  // all that live in the arena, through Class::nextInLoader

@@ -20,7 +20,7 @@ struct Constraints {
   std::vector<Agreement> agreements;
 };
 
-constinit port::Mutex constraintsLock;
+constinit port::Mutex constraintsLock{"loader constraints"};
 
 std::unordered_map<const Symbol*, Constraints>& constraintsByName() {
   static auto* table = new std::unordered_map<const Symbol*, Constraints>;

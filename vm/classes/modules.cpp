@@ -15,7 +15,7 @@ constinit KnownField<> loaderUnnamedModule{"java/lang/ClassLoader", "unnamedModu
 constinit KnownField<> loaderNameAndId{"java/lang/ClassLoader", "nameAndId"};
 
 // For changes to the modules and their lists, which are read without it. Never held across a safepoint.
-port::Mutex modulesLock;
+port::Mutex modulesLock{"modules"};
 VM_PERSISTENT Low<ModuleList> allModules;
 VM_PERSISTENT Module* javaBase = nullptr;
 

@@ -19,7 +19,7 @@ namespace {
 
 constexpr uint32_t kFailedBit = 1;
 
-constinit port::SpinLock callSitesLock;
+constinit port::SpinLock callSitesLock{"call sites"};
 
 struct LinkError {
   ErrorType type;

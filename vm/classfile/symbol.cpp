@@ -168,7 +168,7 @@ class SymbolTable {
     }
   }
 
-  port::SpinLock lock_;
+  port::SpinLock lock_{"symbol table"};
   Recycler memory_;
   Arena bucketArena_;
   std::span<Low<const Symbol>> buckets_;

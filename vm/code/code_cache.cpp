@@ -68,11 +68,12 @@ bool reserve(size_t limitBytes) {
   limit = kStart + std::clamp(limitBytes, kStubBytes, port::kCodeCacheRange.size());
   if (codeOwners != nullptr) return true;
   const size_t bytes = port::kCodeCacheRange.size();
-  if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute) == nullptr) return false;
+  if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute, port::MemoryCategory::CompiledCode) == nullptr)
+    return false;
   // A short program should not pay for a huge page.
   port::adviseHugePages(reinterpret_cast<void*>(kStart + port::kHugePageSize), bytes - port::kHugePageSize);
-  codeOwners =
-      static_cast<CompiledMethod**>(port::reserve(bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite));
+  codeOwners = static_cast<CompiledMethod**>(port::reserve(
+      bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite, port::MemoryCategory::CompiledCode));
   return codeOwners != nullptr;
 }
 

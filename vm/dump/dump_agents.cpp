@@ -10,6 +10,8 @@
 #include "hooks/process_events.h"
 #include "port/core_file.h"
 #include "port/file.h"
+#include "port/memory.h"
+#include "port/native_stack.h"
 #include "port/system.h"
 #include "vm/classes/class.h"
 #include "vm/dump/crash_report.h"
@@ -89,6 +91,7 @@ void announce(Kind kind, const std::string& path, bool isWritten) {
 }
 
 bool writeDump(Thread& thread, Kind kind, const std::string& path) {
+  const port::MemoryScope memory(port::MemoryCategory::Tools);
   if (kind == Kind::Java) {
     std::string text = formatThreadDump(thread);
     port::PrivateFile file(path);
@@ -112,7 +115,7 @@ void onEvent(uint8_t event, std::string_view className = {}) {
 
 // The VM's state cannot be trusted now, so only a system dump is taken, and first.
 void onCrash(port::SignalContext& context) {
-  static constinit port::Mutex firstCrash;
+  static constinit port::Mutex firstCrash{"crash"};
   firstCrash.lock();
   port::writeError(describeFault(context));
   for (DumpAgent& agent : *agents) {

@@ -251,7 +251,7 @@ Quickened chooseHandler(const CallTarget& target, bool hasReceiver, Arena& arena
 Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
-  static constinit port::Mutex quickeningLock;
+  static constinit port::Mutex quickeningLock{"quickening"};
   Method& caller = *thread.frame->method;
   Op op = Bytecode(caller.code(), instruction.bci).op();
   CallTarget target = TRY(resolveCall(thread, caller, instruction.bci));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "port/memory.h"
 #include "vm/classes/loading.h"
 #include "vm/code/compiler.h"
 #include "vm/interpreter/frames.h"
@@ -48,6 +49,7 @@ DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
 
 // False if the frame would be too large. A method from a snapshot is decoded, but its counting has not begun.
 bool makeRunnable(Method& method) {
+  const port::MemoryScope memory(port::MemoryCategory::Classes);
   if (acquire(method.firstInstruction) != nullptr) return true;
   if (acquire(method.decoded) == nullptr) {
     ControlFlow flow(method);

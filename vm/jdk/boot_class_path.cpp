@@ -70,7 +70,7 @@ struct PathEntry {
 
 std::string imageHome;
 std::vector<PathEntry> pathEntries;
-port::Mutex sourcesLock;
+port::Mutex sourcesLock{"boot class path"};
 std::unordered_map<const Symbol*, std::string> appendedSources;
 
 const Image& image() {

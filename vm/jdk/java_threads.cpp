@@ -47,7 +47,7 @@ VM_PERSISTENT Root* mainGroup = nullptr;
 VM_PERSISTENT Root* savedThreads[8] = {};
 VM_PERSISTENT size_t savedThreadCount = 0;
 constinit bool isDeferringStarts = false;
-constinit port::Mutex countsLock;
+constinit port::Mutex countsLock{"thread counts"};
 constinit port::Condition threadEnded;
 constinit ThreadCounts counts{};
 

@@ -28,7 +28,7 @@ constinit KnownMethod linkDynamicConstant{
     kNatives, "linkDynamicConstant",
     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
 
-constinit port::Mutex linkersLock;
+constinit port::Mutex linkersLock{"method handle linkers"};
 VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
 
 Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view descriptor) {

@@ -22,7 +22,7 @@ namespace vm {
 Process process;
 
 void haltVm(int status) {
-  static port::Mutex firstCaller;  // any other waits here for the end
+  static port::Mutex firstCaller{"halt"};  // any other waits here for the end
   if (Thread* thread = Thread::currentOrNull()) {
     SafeRegion waiting(*thread);
     firstCaller.lock();

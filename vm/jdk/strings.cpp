@@ -96,7 +96,7 @@ class InternTable {
     oldArena.release();
   }
 
-  port::Mutex lock_;
+  port::Mutex lock_{"interned strings"};
   Arena arenas_[2];  // in turn, so that rebuilding frees the old arrays
   int current_ = 0;
   std::span<uint32_t> hashes_;

@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "gc/heap.h"
+#include "port/file.h"
 #include "port/library.h"
 #include "port/signals.h"
 #include "port/time.h"
@@ -162,7 +163,7 @@ jboolean JVM_RaiseSignal(jint signal) {
   return JNI_TRUE;
 }
 
-void* JVM_RawMonitorCreate() { return new port::Mutex; }
+void* JVM_RawMonitorCreate() { return new port::Mutex("raw monitor"); }
 void JVM_RawMonitorDestroy(port::Mutex* mutex) { delete mutex; }
 void JVM_RawMonitorExit(port::Mutex* mutex) { mutex->unlock(); }
 jint JVM_RawMonitorEnter(port::Mutex* mutex) {
@@ -227,7 +228,9 @@ int jio_snprintf(char* buffer, size_t capacity, const char* format, ...) {
   return length;
 }
 
-int jio_vfprintf(FILE* file, const char* format, va_list arguments) { return std::vfprintf(file, format, arguments); }
+int jio_vfprintf(FILE* file, const char* format, va_list arguments) {
+  return port::printToStream(file, format, arguments);
+}
 
 int jio_fprintf(FILE* file, const char* format, ...) {
   va_list arguments;

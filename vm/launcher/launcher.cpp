@@ -200,6 +200,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   auto [options, problem, notes] = asTool ? std::move(*asTool) : parseOptions(words, port::environmentVariable);
   if (!notes.empty()) port::writeError(notes);
   if (!problem.empty()) fail(problem);
+  startNativeDiagnostics(options.diagnostics);
 
   if (options.action == Action::Help) report(options, helpText());
   if (options.action == Action::ExtraHelp) report(options, extraHelpText());

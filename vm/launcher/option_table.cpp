@@ -86,8 +86,12 @@ Problem setVerbose(Options& options, Value what) {
     options.process.logsClasses = true;
   } else if (what == "gc") {
     options.log.lines = true;
+  } else if (what == "memory") {
+    options.diagnostics.reportsMemory = true;
+  } else if (what == "locks") {
+    options.diagnostics.reportsLocks = true;
   } else if (what != "jni" && what != "module") {
-    return "it takes class or gc";
+    return "it takes class, gc, memory or locks";
   }
   return {};
 }
@@ -172,7 +176,8 @@ constexpr Option kStandardOptions[] = {
      DO(o.process.assertions.inSystem = true)},
     {"-dsa -disablesystemassertions", Flag, "", "turn off the JDK's assertions",
      DO(o.process.assertions.inSystem = false)},
-    {"-verbose", Optional, "class|gc", "print a line for each class that is loaded, or each collection", setVerbose},
+    {"-verbose", Optional, "class|gc|memory|locks",
+     "print each class that is loaded or each collection; or, at exit, native memory or lock contention", setVerbose},
     {"--list-modules", Flag, "", "list the observable modules", DO(ask(o, Action::ListModules, true))},
     {"-d --describe-module", Separate, "MODULE", "describe a module", DO(ask(o, Action::DescribeModule, true, v))},
     {"--validate-modules", Flag, "", "check the module path for conflicts",
@@ -226,6 +231,10 @@ constexpr Option kExtraOptions[] = {
     {"-Xcheck:gc", Optional, "OPTION,...", "verify the heap around each collection",
      DO(o.heap.verify = true, v.empty() ? Problem() : gc::applyCheckOptions(o.heap, v))},
     {"-Xcheck:jni", Flag, "", "check every JNI call", DO(o.checksJni = true)},
+    {"-Xcheck:memory", Flag, "", "guard each native allocation, and list those not freed at exit",
+     DO(o.diagnostics.checksMemory = true)},
+    {"-Xfail:", Joined, "KIND=N[+]", "make the Nth allocation, new, mapping, thread or write fail; N+ fails the rest too",
+     DO(port::parseFaultPlan(v, o.diagnostics.faults.emplace_back()))},
     {"-Xverify", Optional, "none|remote|all", "which classes to verify; remote leaves out the boot loader's",
      setVerification},
     {"-Xbootclasspath/a:", Joined, "PATH", "append folders and jars to the boot class path", DO(appendBootPath(o, v))},

@@ -6,6 +6,7 @@
 #include "gc/settings.h"
 #include "gc/verbose_log.h"
 #include "vm/dump/dump_agents.h"
+#include "vm/dump/native_diagnostics.h"
 #include "vm/jdk/boot_class_path.h"
 #include "vm/jdk/process.h"
 #include "vm/launcher/arguments.h"
@@ -52,6 +53,7 @@ struct Options {
   gc::Settings heap;
   gc::LogSettings log;
   DumpSettings dumps;
+  NativeDiagnostics diagnostics;
   double maxHeapPercent = 0;
   double initialHeapPercent = 0;
   Sharing sharing = Sharing::IfPossible;

@@ -19,9 +19,11 @@ class SlotPool {
     if (slot != nullptr) {
       firstFree_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - 1);
     } else {
-      void* start = used_.empty() ? port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite) : used_.data();
+      void* start = used_.empty()
+                        ? port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite, port::MemoryCategory::Jni)
+                        : used_.data();
       if (start == nullptr || used_.size() == kCapacity)
-        port::fatal("no room for more than {} global references", used_.size());
+        port::exhausted("no room for more than {} global references", used_.size());
       used_ = {static_cast<Object**>(start), used_.size() + 1};
       slot = &used_.back();
     }
@@ -50,7 +52,7 @@ class SlotPool {
 
   static bool isFree(const Object* value) { return (reinterpret_cast<uintptr_t>(value) & 1) != 0; }
 
-  port::SpinLock lock_;
+  port::SpinLock lock_{"global references"};
   Object** firstFree_ = nullptr;
   std::span<Object*>& used_;
 };

@@ -5,6 +5,7 @@
 
 #include "gc/heap.h"
 #include "hooks/monitor_events.h"
+#include "port/memory.h"
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/class.h"
@@ -19,7 +20,7 @@ constexpr int kSpinRounds = 10;
 
 // A Monitor exists only while some thread uses it, so the table stays small and its objects are strong roots.
 struct alignas(64) Bucket {
-  port::Mutex lock;
+  port::Mutex lock{"monitor table"};
   Monitor* first = nullptr;
 
   [[nodiscard]] Monitor* find(const Object* object) const {
@@ -31,6 +32,7 @@ struct alignas(64) Bucket {
   Monitor& use(const Thread& thread, Object* object) {
     Monitor* monitor = find(object);
     if (monitor == nullptr) {
+      const port::MemoryScope memory(port::MemoryCategory::Threads);
       monitor = first = new Monitor{.object = object, .next = first};
       __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
       if (object->lockOwner != thread.lockId) port::processWideBarrier();

@@ -5,6 +5,7 @@
 
 #include "gc/heap.h"
 #include "port/inspectable.h"
+#include "port/signals.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
 #include "vm/jdk/java_threads.h"
@@ -27,7 +28,7 @@ constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSusp
 
 constinit thread_local Thread* currentThread = nullptr;
 
-constinit port::Mutex listLock;
+constinit port::Mutex listLock{"thread list"};
 constinit Arena threadArena;
 constinit Thread* liveThreads = nullptr;
 VM_INSPECTABLE(liveThreads);
@@ -36,8 +37,8 @@ constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
 constinit uint16_t highestLockId = 0;
 constinit bool isWorldStopping = false;
 
-constinit port::Mutex worldLock;  // held from stopping the world to resuming it
-constinit port::Mutex requestLock;
+constinit port::Mutex worldLock{"world"};  // held from stopping the world to resuming it
+constinit port::Mutex requestLock{"thread requests"};
 constinit port::Condition requestWithdrawn;
 
 size_t generousStack(size_t javaStackBytes) {
@@ -112,7 +113,8 @@ size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaSta
 
 Thread* newThread(size_t javaStackBytes) {
   size_t stackBytes = generousStack(javaStackBytes);
-  auto* block = static_cast<char*>(port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite));
+  auto* block = static_cast<char*>(
+      port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
   if (block == nullptr) return nullptr;
   Thread* thread = nullptr;
   {
@@ -138,6 +140,7 @@ Thread* newThread(size_t javaStackBytes) {
 void adoptThread(Thread& thread) {
   currentThread = &thread;
   thread.osId = port::currentThreadId();
+  port::ensureSignalStack();
   // A thread that a library made may have a stack smaller than the reserve.
   port::AddressRange stack = port::currentStackBounds();
   thread.stackLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);

@@ -112,7 +112,7 @@ RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Prop
   reserveMetadataRange();
   if (!file->mapAt(port::kMetadataRange.start, header.parts[Metadata].offset, header.parts[Metadata].bytes) ||
       !file->mapAt(port::kHeapRange.start, header.parts[Heap].offset, header.parts[Heap].bytes)) {
-    port::fatal("cannot map {}: {}; -Xshare:off runs without it", path, port::lastErrorText());
+    port::exhausted("cannot map {}: {}; -Xshare:off runs without it", path, port::lastErrorText());
   }
   textOf(Globals).copy(persistentStart, persistentEnd - persistentStart);
   return {};

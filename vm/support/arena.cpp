@@ -29,7 +29,7 @@ class ChunkSource {
       return std::memset(chunk, 0, bytes);
     }
     if (used_ == 0) reserveMetadataRange();
-    if (bytes > untouched()) port::fatal("classes have filled all {} MiB of their space", kRange.size() >> 20);
+    if (bytes > untouched()) port::exhausted("classes have filled all {} MiB of their space", kRange.size() >> 20);
     used_ += bytes;
     return reinterpret_cast<void*>(kRange.start + used_ - bytes);
   }
@@ -49,7 +49,7 @@ class ChunkSource {
  private:
   static constexpr port::AddressRange kRange = port::kMetadataRange;
 
-  port::SpinLock lock_;
+  port::SpinLock lock_{"metadata chunks"};
   size_t used_ = 0;
   size_t inUse_ = 0;
   void* freeLists_[64] = {};
@@ -90,8 +90,9 @@ bool hasMetadataRoom(size_t bytes) { return bytes + kEmergencyRoom <= chunkSourc
 
 void reserveMetadataRange() {
   constexpr port::AddressRange kRange = port::kMetadataRange;
-  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite) != nullptr) return;
-  port::fatal("cannot reserve {} MiB of addresses for classes at {:#x}", kRange.size() >> 20, kRange.start);
+  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite, port::MemoryCategory::Classes) != nullptr)
+    return;
+  port::exhausted("cannot reserve {} MiB of addresses for classes at {:#x}", kRange.size() >> 20, kRange.start);
 }
 
 size_t metadataBytesTouched() { return port::kMetadataRange.size() - chunkSource.untouched(); }

@@ -44,7 +44,7 @@ class Arena {
     size_t bytes;
   };
 
-  port::SpinLock lock_;
+  port::SpinLock lock_{"arena"};
   Chunk* chunks_ = nullptr;
   char* top_ = nullptr;
   char* end_ = nullptr;

@@ -299,7 +299,7 @@ void acceptSensor(Object* /*pool*/, Object* /*sensor*/) {}
 
 bool logsCollections(Object* /*self*/) { return process.collectionLog != nullptr; }
 void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) {
-  static port::Mutex lock;
+  static port::Mutex lock{"memory beans"};
   port::LockGuard guard(lock);
   process.collectionLog = isOn ? gc::startVerboseLog({.lines = true}) : nullptr;
 }

@@ -86,7 +86,7 @@ class ContentionTimes {
     totals.status = status;
   }
 
-  port::Mutex lock_;
+  port::Mutex lock_{"thread beans"};
   std::unordered_map<int64_t, Totals> totals_;
   std::unique_ptr<hooks::Subscription> subscription_;
 };

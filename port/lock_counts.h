@@ -1,0 +1,24 @@
+// How often locks were taken and fought over, while `isCountingLocks`. Locks that share a name are counted together.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace port {
+
+struct LockCounts {
+  const char* name;
+  uint64_t entered;
+  uint64_t contended;  // entries that found it held
+  uint64_t spins;      // failed attempts before a yield or a sleep
+  uint64_t yields;
+  uint64_t blocked;  // entries that had to sleep
+  uint64_t waitedNanos;
+};
+
+// Adds to the counts of that name. Takes no lock and allocates nothing.
+void addLockCounts(const LockCounts& counts);
+// In the order of their names.
+[[nodiscard]] std::vector<LockCounts> lockCounts();
+
+}  // namespace port

@@ -1,0 +1,28 @@
+// How the C heap is counted. For the port library alone.
+#pragma once
+
+#include "port/memory.h"
+
+namespace port {
+
+// What some threads have allocated less what they have freed. Only the sum over all ledgers means anything.
+struct MemoryLedger {
+  MemoryUse use[kMemoryCategoryCount];
+  MemoryLedger* next;
+  MemoryLedger* nextSpare;
+};
+
+// While it exists, this thread counts in a ledger of its own, which needs no atomic instruction.
+class OwnLedger {
+ public:
+  OwnLedger();
+  ~OwnLedger();
+  OwnLedger(const OwnLedger&) = delete;
+  OwnLedger& operator=(const OwnLedger&) = delete;
+};
+
+// For `new` and `delete`: the category is the current scope's, and the block's last byte remembers it.
+[[nodiscard]] void* allocateInScope(size_t bytes, size_t alignment);
+void deallocateFromScope(void* block);
+
+}  // namespace port

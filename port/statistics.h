@@ -1,0 +1,13 @@
+// The tables of -verbose:memory and -verbose:locks.
+#pragma once
+
+#include <string>
+
+namespace port {
+
+// A line for each category.
+[[nodiscard]] std::string describeMemoryUse();
+// A line for each name of a lock, the most contended first.
+[[nodiscard]] std::string describeLockUse();
+
+}  // namespace port
