@@ -266,11 +266,17 @@ static void collectIfMetadataHasGrown(Thread& thread) {
 
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
   constexpr size_t kMetadataPerByte = 16;  // at worst
-  if (!hasMetadataRoom(definition.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
   ClassDefinition copy = definition;
+  std::vector<uint8_t> outsideHeap;
+  if (!hasMetadataRoom(copy.bytes.size() * kMetadataPerByte)) {
+    outsideHeap.assign(copy.bytes.begin(), copy.bytes.end());
+    copy.bytes = outsideHeap;
+    theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
+    if (!hasMetadataRoom(copy.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
+  }
   copy.loader = definition.loader->host;
   if (definition.unloadsAlone) copy.loader = &newHiddenClassLoader(*copy.loader);
-  copy.bytes = copy.loader->arena.copy(definition.bytes);
+  copy.bytes = copy.loader->arena.copy(copy.bytes);
   Result<Class*> defined = defineFromArena(thread, copy, false);
   if (definition.unloadsAlone) copy.loader->isPermanent = false;
   if (defined.failed()) return Thrown{};

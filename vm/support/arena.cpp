@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
+#include <vector>
 
 #include "port/address_map.h"
 #include "port/check.h"
@@ -22,12 +24,7 @@ class ChunkSource {
   void* take(size_t bytes) {
     port::LockGuard guard(lock_);
     inUse_ += bytes;
-    void*& freed = freeLists_[std::countr_zero(bytes)];
-    if (void* chunk = freed) {
-      freed = *static_cast<void**>(chunk);
-      port::unpoison(chunk, bytes);
-      return std::memset(chunk, 0, bytes);
-    }
+    if (char* chunk = takeFreed(bytes)) return std::memset(chunk, 0, bytes);
     if (used_ == 0) reserveMetadataRange();
     if (bytes > untouched()) port::exhausted("classes have filled all {} MiB of their space", kRange.size() >> 20);
     used_ += bytes;
@@ -36,11 +33,23 @@ class ChunkSource {
 
   void giveBack(void* chunk, size_t bytes) {
     port::LockGuard guard(lock_);
+    leastFreeSinceMerge_ = std::min(leastFreeSinceMerge_, used_ - inUse_);
     inUse_ -= bytes;
-    void*& freed = freeLists_[std::countr_zero(bytes)];
-    *static_cast<void**>(chunk) = freed;
-    freed = chunk;
-    port::poison(static_cast<void**>(chunk) + 1, bytes - sizeof(void*));
+    push(static_cast<char*>(chunk), bytes);
+    if (used_ - inUse_ > 2 * leastFreeSinceMerge_ + kWorthMerging) mergeNeighbours();
+  }
+
+  bool hasRoom(size_t bytes) {
+    if (bytes + kEmergencyRoom <= untouched()) return true;
+    port::LockGuard guard(lock_);
+    if (used_ - inUse_ > leastFreeSinceMerge_) mergeNeighbours();
+    size_t room = untouched();
+    size_t largest = room;
+    for (size_t size = kLargestSharedChunk; size < kRange.size(); size *= 2) {
+      for (char* chunk = listFor(size); chunk != nullptr; chunk = nextOf(chunk)) room += size;
+      if (listFor(size) != nullptr) largest = std::max(largest, size);
+    }
+    return bytes + kEmergencyRoom <= room && bytes <= largest;
   }
 
   [[nodiscard]] size_t untouched() const { return kRange.size() - used_; }
@@ -48,11 +57,60 @@ class ChunkSource {
 
  private:
   static constexpr port::AddressRange kRange = port::kMetadataRange;
+  static constexpr size_t kWorthMerging = size_t{64} << 20;
+
+  static char*& nextOf(char* chunk) { return *reinterpret_cast<char**>(chunk); }
+  char*& listFor(size_t bytes) { return freeLists_[std::countr_zero(bytes)]; }
+
+  void push(char* chunk, size_t bytes) {
+    port::unpoison(chunk, sizeof(char*));
+    nextOf(chunk) = std::exchange(listFor(bytes), chunk);
+    port::poison(chunk + sizeof(char*), bytes - sizeof(char*));
+  }
+
+  char* takeFreed(size_t bytes) {
+    size_t size = bytes;
+    while (size < kRange.size() && listFor(size) == nullptr) size *= 2;
+    char* chunk = listFor(size);
+    if (chunk == nullptr) return nullptr;
+    listFor(size) = nextOf(chunk);
+    for (size /= 2; size >= bytes; size /= 2) push(chunk + size, size);
+    port::unpoison(chunk, bytes);
+    return chunk;
+  }
+
+  // So that what many small loaders leave can serve a large one, and goes back to the system meanwhile.
+  void mergeNeighbours() {
+    std::vector<std::pair<char*, size_t>> chunks;
+    for (size_t size = kSmallestChunk; size < kRange.size(); size *= 2) {
+      for (char* chunk = std::exchange(listFor(size), nullptr); chunk != nullptr; chunk = nextOf(chunk))
+        chunks.emplace_back(chunk, size);
+    }
+    std::sort(chunks.begin(), chunks.end());
+    for (size_t i = 0; i < chunks.size();) {
+      char* start = chunks[i].first;
+      char* end = start;
+      while (i < chunks.size() && chunks[i].first == end) end += chunks[i++].second;
+      discardPagesWithin(start, end);
+      for (size_t size = 0; start < end; start += size) {
+        size = std::bit_floor(static_cast<size_t>(end - start));
+        push(start, size);
+      }
+    }
+    leastFreeSinceMerge_ = used_ - inUse_;
+  }
+
+  static void discardPagesWithin(const char* start, const char* end) {
+    uintptr_t first = port::alignUp(reinterpret_cast<uintptr_t>(start), port::kPageSize);
+    uintptr_t last = reinterpret_cast<uintptr_t>(end) & ~(port::kPageSize - 1);
+    if (first < last) port::discard(reinterpret_cast<void*>(first), last - first);
+  }
 
   port::SpinLock lock_{"metadata chunks"};
   size_t used_ = 0;
   size_t inUse_ = 0;
-  void* freeLists_[64] = {};
+  size_t leastFreeSinceMerge_ = 0;
+  char* freeLists_[64] = {};
 };
 
 VM_PERSISTENT ChunkSource chunkSource;
@@ -86,7 +144,7 @@ void Arena::release() {
   }
 }
 
-bool hasMetadataRoom(size_t bytes) { return bytes + kEmergencyRoom <= chunkSource.untouched(); }
+bool hasMetadataRoom(size_t bytes) { return chunkSource.hasRoom(bytes); }
 
 void reserveMetadataRange() {
   constexpr port::AddressRange kRange = port::kMetadataRange;
