@@ -10,6 +10,7 @@ inspector_walk = static_library('inspector_walk', 'inspect/heap_view.cpp', 'insp
 inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.cpp', 'inspect/commands.cpp',
   'inspect/frames.cpp', 'inspect/memory.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
   'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',
+  'inspect/trace_commands.cpp',
   dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])
 inspector_dep = declare_dependency(link_with: [inspector, inspector_walk], dependencies: inspector_needs)
 ddr_generate = executable('ddr-generate', 'generate.cpp', dependencies: ddr_dep, link_args: fixed_address_link_args)
@@ -23,7 +24,7 @@ keep_all_classes = cxx.first_supported_argument('-femit-class-debug-always', '-f
 layouts = static_library('layouts', all_headers,
   cpp_args: keep_all_types + keep_all_classes + ['-DASMJIT_STATIC'],
   include_directories: root_include,
-  dependencies: jni_dep)
+  dependencies: [jni_dep, agent_dep])
 blob = custom_target('blob', input: layouts.extract_all_objects(recursive: false), output: 'vm.ddr',
   command: [ddr_generate, '@INPUT@', '@OUTPUT@', build_flags], install: true, install_dir: get_option('datadir') / 'vitrine')
 embedded_blob = custom_target('embedded-blob', input: ['embedded_blob.s', blob], output: 'embedded_blob.o',
@@ -36,7 +37,7 @@ write_checks = executable('ddr-write-checks', 'test/write_checks.cpp', dependenc
   link_args: fixed_address_link_args, override_options: ['optimization=0'])
 static_library('layout_checks',
   custom_target('layout-checks', input: blob, output: 'layout_checks.cpp', command: [write_checks, '@INPUT@', '@OUTPUT@']),
-  cpp_args: ['-fno-access-control', '-DASMJIT_STATIC'], include_directories: root_include, dependencies: jni_dep,
+  cpp_args: ['-fno-access-control', '-DASMJIT_STATIC'], include_directories: root_include, dependencies: [jni_dep, agent_dep],
   override_options: ['optimization=0', 'debug=false'])
 
 sample = static_library('sample', 'test/sample.cpp', cpp_args: keep_all_types, include_directories: root_include)

@@ -144,14 +144,12 @@ void Channel::announce(const Registration& registration, bool isAddition) const 
       ListenersChanged{nameOf(this), registration.site.file, registration.site.line, registration.agent, isAddition});
 }
 
-unsigned Channel::readTimes(ListenerTime* times, unsigned capacity) const {
+std::vector<ListenerTime> Channel::times() const {
   const port::LockGuard guard(registrationLock);
-  unsigned count = 0;
-  for (const Listener* listener = first_; listener != nullptr; listener = listener->next_, ++count) {
-    if (count < capacity)
-      times[count] = {listener->registration_, listener->calls_, listener->nanos_, listener->longestNanos_};
-  }
-  return count;
+  std::vector<ListenerTime> times;
+  for (const Listener* listener = first_; listener != nullptr; listener = listener->next_)
+    times.push_back({listener->registration_, listener->calls_, listener->nanos_, listener->longestNanos_});
+  return times;
 }
 
 }  // namespace hooks

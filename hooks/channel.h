@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <vector>
 
 namespace hooks {
 
@@ -94,8 +95,8 @@ class Channel {
   void remove(ListenerKey key, Removal how);
   void dispatch(void* event);
 
-  // Fills in up to `capacity`, in the order of dispatch, and returns the number of listeners.
-  unsigned readTimes(ListenerTime* times, unsigned capacity) const;
+  // In the order of dispatch.
+  [[nodiscard]] std::vector<ListenerTime> times() const;
 
  private:
   enum class Addition : uint8_t { Linked, Counted, Refused };

@@ -13,5 +13,10 @@ hooks_lib = static_library('hooks', 'channel.cpp', event_forms[1], cpp_args: '-D
   dependencies: [agent_dep, port_dep])
 hooks_dep = declare_dependency(link_with: hooks_lib, dependencies: port_dep)
 
-test('hooks', executable('hooks_test', 'test/hooks_test.cpp', dependencies: [hooks_dep, gtest_dep],
+subdir('examples')
+
+test('hooks', executable('hooks_test', 'test/hooks_test.cpp', 'test/released_interface_test.cpp',
+  cpp_args: ['-DVITRINE_IS_THE_VM', '-DRELEASED_EVENTS="@0@/test/released_events.txt"'.format(meson.current_source_dir())],
+  dependencies: [hooks_dep, agent_dep, gtest_dep],
   override_options: ['optimization=0']), protocol: 'gtest')
+test('event-manual', find_program('diff'), args: ['-u', files('../docs/events.md'), event_forms[2]])

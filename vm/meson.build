@@ -9,13 +9,15 @@ subdir('code')
 subdir('jdk')
 subdir('jni')
 subdir('dump')
+subdir('trace')
+subdir('agent')
 subdir('snapshot')
 subdir('launcher')
 
 # Static, so that a start has fewer libraries to load.
 vm_libraries = [gc_dep, hooks_dep, port_dep, jni_dep, dependency('libffi', static: true), dependency('zlib', static: true)]
 vm_lib = static_library('vm', vm_sources, link_whole: interpreter_lib, include_directories: root_include,
-  dependencies: vm_libraries)
+  dependencies: [vm_libraries, agent_dep])
 vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include, dependencies: vm_libraries)
 
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.

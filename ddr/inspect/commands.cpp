@@ -38,6 +38,7 @@ constexpr Command kCommands[] = {
     {"rootpathfind", "ADDRESS", "a shortest path of strong references from a root", findRootPath},
     {"gccheck", "", "bad headers and references", checkHeap},
     {"nativememinfo", "", "the C heap by category, and metadata", showNativeMemory},
+    {"trace", "[PATTERN]", "the records that -Xtrace:ring has kept, oldest first", showTrace},
     {"buildflags", "[PATTERN]", "how the VM was built", showBuildFlags},
     {"whatis", "ADDRESS", "what holds the address", identifyAddress},
     {"help", "", "this list", showHelp},

@@ -39,6 +39,9 @@ void showObject(const Invocation& call);
 void findRootPath(const Invocation& call);
 void checkHeap(const Invocation& call);
 
+// trace_commands.cpp
+void showTrace(const Invocation& call);
+
 // structure_commands.cpp
 void showStructure(const Invocation& call, const std::string& type);
 void showNativeMemory(const Invocation& call);

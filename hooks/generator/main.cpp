@@ -93,7 +93,7 @@ std::string table(const Topics& topics) {
 std::string manual(const Topics& topics) {
   std::string text =
       "# Events\n\n"
-      "What [listeners, agents](hooks.md) and [traces](profiling.md) can hear. Each heading is a topic. A listener may "
+      "What [listeners, agents](hooks.md) and [traces](tracing.md) can hear. Each heading is a topic. A listener may "
       "change the members in\n"
       "**bold**. `vitrine/agent.h` has the members' types and meanings.\n\n"
       "<!-- Made from hooks/*_events.h: after a build, copy build/hooks/vitrine/events.md here. -->\n";

@@ -10,6 +10,8 @@ import java.util.Map;
 public record Launch(int status, String out, String err) {
   /** Where the tests' own classes are. */
   public static final String CLASSES = System.getProperty("java.class.path");
+  /** The build folder. */
+  public static final String BUILD = Path.of(CLASSES).getParent().getParent().toString();
 
   public static ProcessBuilder builder(String... arguments) {
     List<String> command = new ArrayList<>(List.of(System.getProperty("test.vm")));

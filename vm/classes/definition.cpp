@@ -182,6 +182,7 @@ void announce(Thread& thread, Class& type, const char* source) {
   }
   if (theVm.compiler != nullptr) theVm.compiler->classAdded(thread, type);
   hooks::Hooks::fire(hooks::ClassLoaded{&type, source});
+  considerMethods(type);
 }
 
 Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition) {
@@ -235,7 +236,6 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
     type.nestHost = definition.nestHost == nullptr ? &type : TRY(nestHostOf(thread, *definition.nestHost));
   if (type.isHidden) loader.dependOn(*type.nestHost->loader);
   if (loader.isBoot()) NativeTable::bindMethodsOf(type);
-  considerMethods(type);
   if (coreClasses.classClass != nullptr)
     TRY(createMirror(thread, type, definition.protectionDomain, definition.classData));
 

@@ -19,6 +19,7 @@
 #include "vm/jdk/thread_dump.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
+#include "vm/support/text.h"
 
 namespace vm {
 namespace {
@@ -32,12 +33,6 @@ constexpr const char* kDefaultFiles[] = {"core.%pid.%seq.dmp", "javacore.%pid.%s
 
 std::vector<DumpAgent>* agents = nullptr;
 int dumpsBegun = 0;
-
-std::string_view takeUntil(std::string_view& text, char separator) {
-  std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
 
 // Names joined by +, as bits; 0 if one is unknown.
 uint8_t bitsOf(std::string_view text, std::span<const std::string_view> names) {

@@ -1,8 +1,6 @@
 #include "vm/launcher/arguments.h"
 
 #include <algorithm>
-#include <charconv>
-#include <numeric>
 #include <utility>
 
 #include "port/file.h"
@@ -40,18 +38,6 @@ void readQuoted(std::string_view& text, char quote, std::string& word) {
       word += control == std::string_view::npos ? escaped : "\n\r\t\f"[control];
     }
   }
-}
-
-size_t editDistance(std::string_view from, std::string_view to) {
-  std::vector<size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (char c : from) {
-    size_t diagonal = row[0]++;
-    for (size_t i = 1; i < row.size(); ++i) {
-      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (c == to[i - 1] ? 0 : 1)}));
-    }
-  }
-  return row.back();
 }
 
 }  // namespace
@@ -93,19 +79,6 @@ std::optional<Words> splitVariable(std::string_view text) {
   return words;
 }
 
-Words splitAt(char separator, std::string_view text) {
-  Words words(1);
-  for (char c : text) c == separator ? static_cast<void>(words.emplace_back()) : words.back().push_back(c);
-  return words;
-}
-
-std::string joinWith(char separator, const Words& words) {
-  std::string text;
-  for (const std::string& word : words) text += word + separator;
-  if (!text.empty()) text.pop_back();
-  return text;
-}
-
 std::string expandClassPath(std::string_view path) {
   Words expanded;
   for (const std::string& entry : splitAt(':', path)) {
@@ -120,24 +93,6 @@ std::string expandClassPath(std::string_view path) {
     if (expanded.size() == before) expanded.push_back(entry);
   }
   return joinWith(':', expanded);
-}
-
-std::optional<size_t> parseSize(std::string_view text) {
-  size_t count = 0;
-  auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || text.end() - end > 1) return std::nullopt;
-  if (end == text.end()) return count;
-  size_t unit = std::string_view("kKmMgGtT").find(*end);
-  if (unit == std::string_view::npos) return std::nullopt;
-  size_t shift = 10 * (unit / 2 + 1);
-  return count > SIZE_MAX >> shift ? std::nullopt : std::optional(count << shift);
-}
-
-std::string_view nearestWord(std::string_view word, const std::vector<std::string_view>& candidates) {
-  constexpr size_t kLongestCompared = 64;
-  return std::ranges::min(candidates, {}, [&](std::string_view candidate) {
-    return editDistance(word.substr(0, kLongestCompared), candidate);
-  });
 }
 
 }  // namespace vm::launcher

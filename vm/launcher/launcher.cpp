@@ -9,6 +9,7 @@
 #include "port/signals.h"
 #include "port/system.h"
 #include "port/time.h"
+#include "vm/agent/agents.h"
 #include "vm/jdk/boot.h"
 #include "vm/jdk/resumption.h"
 #include "vm/jdk/signals.h"
@@ -22,6 +23,8 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/threads.h"
 #include "vm/snapshot/snapshot.h"
+#include "vm/trace/listener_report.h"
+#include "vm/trace/tracer.h"
 
 namespace vm {
 namespace launcher {
@@ -145,11 +148,25 @@ void runMainThread(void* argument) {
     theVm.compiler = makeCompiler(options.compilerOptions, error);
     if (theVm.compiler == nullptr) fail(fmt::format("-Xjit:{}: {}", options.compilerOptions, error));
   }
+  hooks::Hooks::fire(hooks::VmStarted{thread});
   if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
   if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
   process.hasBooted = true;
   startSignalDispatcher(*thread);
+  hooks::Hooks::fire(hooks::VmInitialized{thread});
   haltVm(runProgram(*thread, options));
+}
+
+// Agents come first, so that a trace of some methods knows whether anyone wants the others.
+void startObservers(const Options& options) {
+  for (const std::string& request : options.agents) {
+    if (Problem problem = agent::load(request); !problem.empty()) fail(fmt::format("-Xagent:{}: {}", request, problem));
+  }
+  for (const trace::Settings& settings : options.traces) {
+    if (Problem problem = trace::start(settings); !problem.empty()) fail("-Xtrace: " + problem);
+  }
+  if (options.reportsListeners) trace::reportListenersAtExit();
+  disableUnwantedEvents();
 }
 
 [[noreturn]] void startVm(Launch& launch) {
@@ -161,12 +178,11 @@ void runMainThread(void* argument) {
 
   startDumpAgents(options.dumps);
 
-  disableUnwantedEvents();
+  startObservers(options);
   using hooks::Hooks;
   if (std::exchange(options.log.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
   std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(options.log);
   hooks::Subscription closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) { log->close(); });
-  hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
   hooks::Subscription exhaustion = Hooks::on<hooks::OutOfMemory>(exitOnOutOfMemory);
   if (!options.exitsOnOutOfMemory) exhaustion.cancel();
 
@@ -179,6 +195,7 @@ void runMainThread(void* argument) {
     if (!launch.isRestored && options.sharing == Sharing::Required)
       fail("-Xshare:on: the snapshot cannot be used: " + problem);
   }
+  hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
   openJdk(options.bootPaths);
 
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))

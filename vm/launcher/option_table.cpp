@@ -90,10 +90,19 @@ Problem setVerbose(Options& options, Value what) {
     options.diagnostics.reportsMemory = true;
   } else if (what == "locks") {
     options.diagnostics.reportsLocks = true;
+  } else if (what == "hooks") {
+    options.reportsListeners = true;
   } else if (what != "jni" && what != "module") {
-    return "it takes class, gc, memory or locks";
+    return "it takes class, gc, memory, locks or hooks";
   }
   return {};
+}
+
+Problem addTrace(Options& options, Value text) {
+  trace::Settings& settings = options.traces.emplace_back();
+  Problem problem = trace::parseSettings(text, settings);
+  if (!settings.hasOutput()) settings.printPath = "";
+  return problem;
 }
 
 // Of HotSpot's unified logging, the two selections that have a counterpart.
@@ -176,8 +185,8 @@ constexpr Option kStandardOptions[] = {
      DO(o.process.assertions.inSystem = true)},
     {"-dsa -disablesystemassertions", Flag, "", "turn off the JDK's assertions",
      DO(o.process.assertions.inSystem = false)},
-    {"-verbose", Optional, "class|gc|memory|locks",
-     "print each class that is loaded or each collection; or, at exit, native memory or lock contention", setVerbose},
+    {"-verbose", Optional, "class|gc|memory|locks|hooks",
+     "print each class that is loaded or each collection; or, at exit, native memory, lock contention or listeners", setVerbose},
     {"--list-modules", Flag, "", "list the observable modules", DO(ask(o, Action::ListModules, true))},
     {"-d --describe-module", Separate, "MODULE", "describe a module", DO(ask(o, Action::DescribeModule, true, v))},
     {"--validate-modules", Flag, "", "check the module path for conflicts",
@@ -240,6 +249,10 @@ constexpr Option kExtraOptions[] = {
     {"-Xbootclasspath/a:", Joined, "PATH", "append folders and jars to the boot class path", DO(appendBootPath(o, v))},
     {"-Xshare:", Joined, "auto|on|off|dump[=FILE]", "start from the snapshot if possible, always or never; or make one", setSharing},
     {"-Xdump:", Joined, "system|java|heap[:events=E+E,filter=CLASS,file=F,count=N]", "write dumps at gpf, user, uncaught, systhrow or vmstop", DO(applyDumpOption(o.dumps, v))},
+    {"-Xagent:", Joined, "PATH[=OPTIONS]", "load an agent that is written against vitrine/agent.h",
+     DO(static_cast<void>(o.agents.emplace_back(v)))},
+    {"-Xtrace", Optional, "events=E+E,methods=PATTERN,print[=FILE],ring[=SIZE],chrome=FILE",
+     "print events, keep them for a core file, or write them for Perfetto", addTrace},
     {"-Xrs", Flag, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone", DO(o.process.handlesSignals = false)},
     {"-Xddr:emit=", Joined, "FILE", "write the description of the VM's structures, and exit",
      DO(ask(o, Action::EmitDdr, true, v))},

@@ -11,6 +11,7 @@
 #include "vm/jdk/process.h"
 #include "vm/launcher/arguments.h"
 #include "vm/runtime/vm.h"
+#include "vm/trace/settings.h"
 
 namespace vm::launcher {
 
@@ -54,6 +55,9 @@ struct Options {
   gc::LogSettings log;
   DumpSettings dumps;
   NativeDiagnostics diagnostics;
+  Words agents;
+  std::vector<trace::Settings> traces;
+  bool reportsListeners = false;
   double maxHeapPercent = 0;
   double initialHeapPercent = 0;
   Sharing sharing = Sharing::IfPossible;

@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "hooks/channel.h"
+#include "hooks/event_types.h"
 #include "port/file.h"
 #include "port/image_file.h"
 #include "port/system.h"
 #include "port/time.h"
+#include "vm/runtime/announcements.h"
 #include "vm/snapshot/snapshot.h"
 
 namespace vm::launcher {
@@ -19,6 +22,11 @@ const char* optionThatNeedsColdBoot(const Options& options) {
     return "the boot class path is changed";
   if (options.settings.verification == Verification::All) return "the JDK's classes are to be verified";
   if (options.process.logsClasses) return "class loading is to be logged";
+  if (!options.agents.empty()) return "an agent is to see every class";
+  if (watchesMethods()) return "calls are to be traced";
+  for (const hooks::EventType& type : hooks::eventTypes()) {
+    if (type.topic == std::string_view("class") && type.channel->isHooked()) return "classes are to be traced";
+  }
   bool assertsInJdk = options.process.assertions.inSystem;
   for (const AssertionRule& rule : options.process.assertions.rules) {
     std::string_view top = std::string_view(rule.name).substr(0, rule.name.find('.'));

@@ -1,1 +1,1 @@
-vm_sources += files('arena.cpp')
+vm_sources += files('arena.cpp', 'text.cpp')

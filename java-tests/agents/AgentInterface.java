@@ -1,0 +1,59 @@
+// modes: default
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The functions of vitrine/agent.h, through probing_agent.c, and what is said of an agent that cannot be used. */
+public class AgentInterface {
+  static final String FOLDER = System.getProperty("java.library.path");
+
+  public static class Subject {
+    static native int probe();
+
+    static void usePassingClass() throws Exception {
+      Forge forge = new Forge().add(52, "Passing", "java/lang/Object", writer ->
+          Forge.method(writer, Forge.ACC_PUBLIC | Forge.ACC_STATIC, "passing", "()V", 0, 0, code -> Forge.emit(code, Forge.RETURN)));
+      forge.loadClass("Passing").getMethod("passing").invoke(null);
+    }
+
+    public static void main(String[] args) throws Exception {
+      System.load(args[0]);
+      ByteBuffer outside = ByteBuffer.allocateDirect(5 << 20);
+      System.out.println("as written, " + probe() + " on line " + new Throwable().getStackTrace()[0].getLineNumber());
+      usePassingClass();
+      System.gc();
+      synchronized (outside) {
+        outside.wait(1);
+      }
+    }
+  }
+
+  static void refuses(String agent, String cause) throws Exception {
+    Launch.vm("-Xagent:" + agent, "-version").fails(1, cause);
+  }
+
+  public static void main(String[] args) throws Exception {
+    String library = FOLDER + "/libprobing_agent.so";
+    Launch.vm("-Xagent:" + library + "=a=b,c", "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
+        "-cp", Launch.CLASSES, Subject.class.getName(), library).prints("""
+        options a=b,c
+        at AgentInterface$Subject.probe()I AgentInterface.java:-2
+        at AgentInterface$Subject.main([Ljava/lang/String;)V AgentInterface.java:23
+        unsafe megabytes 5
+        as changed, 2 on line 23
+        heard a call after reserving
+        unloaded 1 Passing.passing, waits 1, records 1, order ab
+        """);
+
+    refuses("", "it needs the path of a library");
+    refuses("./absent", "cannot load the agent: ./libabsent.so");
+    Files.writeString(Path.of("text.so"), "no library\r\n");
+    refuses("text.so", "cannot load the agent");
+    refuses(FOLDER + "/jni_tests", "the library has no function vitrineAgentLoad");
+    refuses(FOLDER + "/agent_without_unload", "the library has no function vitrineAgentUnload");
+    refuses(FOLDER + "/agent_without_version", "does not export vitrineAgentVersion");
+    refuses(FOLDER + "/agent_from_the_future", "built for version 99 of vitrine/agent.h, and this VM has version 1");
+    refuses(FOLDER + "/agent_that_refuses", "the agent refused to start: vitrineAgentLoad returned 8");
+  }
+}

@@ -1,0 +1,89 @@
+#include "vm/agent/agents.h"
+
+#include <fmt/core.h>
+
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "port/file.h"
+#include "port/library.h"
+#include "port/memory.h"
+#include "vm/agent/functions.h"
+#include "vm/runtime/thread.h"
+#include "vm/support/text.h"
+
+namespace vm::agent {
+namespace {
+
+constexpr const char* kLoadName = "vitrineAgentLoad";
+constexpr const char* kUnloadName = "vitrineAgentUnload";
+constexpr const char* kVersionName = "vitrineAgentVersion";
+
+using Load = VitrineStatus (*)(const VitrineVm*, const char* options);
+using Unload = void (*)(const VitrineVm*);
+
+// A path that is no file gets lib and .so around its last part. If that is no file either and has no folder, the
+// system's loader looks for it.
+std::string libraryPathOf(const std::string& path) {
+  size_t nameStart = path.rfind('/') + 1;
+  std::string decorated = fmt::format("{}lib{}.so", path.substr(0, nameStart), path.substr(nameStart));
+  bool isAsGiven = path.ends_with(".so") || (port::fileExists(path) && !port::fileExists(decorated));
+  const std::string& chosen = isAsGiven ? path : decorated;
+  return port::realPath(chosen).value_or(chosen);
+}
+
+std::string checkVersion(port::LibraryHandle library) {
+  const auto* version = static_cast<const uint32_t*>(port::findSymbol(library, kVersionName));
+  if (version == nullptr) return fmt::format("it does not export {}: build it with vitrine/agent.h", kVersionName);
+  if (*version >= 1 && *version <= VITRINE_AGENT_VERSION) return {};
+  return fmt::format("it is built for version {} of vitrine/agent.h, and this VM has version {}", *version,
+                     VITRINE_AGENT_VERSION);
+}
+
+Agent& newAgent() {
+  [[maybe_unused]] static const bool kHasStarted = (startDictionary(), startThreadList(), true);
+  Agent& agent = *new Agent{};
+  agent.version = VITRINE_AGENT_VERSION;
+  agent.agentId = hooks::allocateAgentId();
+  for (auto addFunctions : {addEventFunctions, addThreadFunctions, addSystemFunctions, addDictionaryFunctions})
+    addFunctions(agent);
+  return agent;
+}
+
+// The library stays mapped, since other threads may be in it.
+void unload(Agent& agent, Unload function) {
+  agent.isUnloaded = true;
+  // The agent may wait for a thread of its own that is stopping the world.
+  std::optional<SafeRegion> safe;
+  if (Thread* thread = Thread::currentOrNull()) safe.emplace(*thread);
+  function(&agent);
+}
+
+}  // namespace
+
+std::string load(std::string_view request) {
+  port::MemoryScope memory(port::MemoryCategory::Tools);
+  std::string path(takeUntil(request, '='));
+  if (path.empty()) return "it needs the path of a library";
+  std::string error;
+  port::LibraryHandle library = port::openLibrary(libraryPathOf(path).c_str(), &error);
+  if (library == nullptr) return "cannot load the agent: " + error;
+  for (const char* name : {kLoadName, kUnloadName}) {
+    if (port::findSymbol(library, name) == nullptr) return fmt::format("the library has no function {}", name);
+  }
+  if (std::string problem = checkVersion(library); !problem.empty()) return problem;
+
+  Agent& agent = newAgent();
+  agent.options = request;
+  VitrineStatus status = reinterpret_cast<Load>(port::findSymbol(library, kLoadName))(&agent, agent.options.c_str());
+  if (status != VITRINE_OK) {
+    agent.isUnloaded = true;
+    return fmt::format("the agent refused to start: {} returned {}", kLoadName, static_cast<int>(status));
+  }
+  // After the agent's own listeners for the exit.
+  auto function = reinterpret_cast<Unload>(port::findSymbol(library, kUnloadName));
+  hooks::Hooks::on<hooks::VmExiting>([&agent, function](const auto&) { unload(agent, function); }, hooks::kFirstAgent)
+      .keepForever();
+  return {};
+}
+
+}  // namespace vm::agent

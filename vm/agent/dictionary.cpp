@@ -1,0 +1,96 @@
+// From an agent's keys to names. A loaded class is read when it is asked for; only one that is unloaded is copied.
+#include <map>
+#include <set>
+#include <string>
+
+#include "hooks/class_events.h"
+#include "hooks/hooks.h"
+#include "port/memory.h"
+#include "vm/agent/functions.h"
+#include "vm/classes/class.h"
+
+namespace vm::agent {
+namespace {
+
+class Dictionary {
+ public:
+  void add(const Class& type) {
+    Session session(*this);
+    if (type.methods.empty()) return;
+    const Method* first = type.methods.data();
+    loaded_[first] = &type;
+    unloaded_.erase(unloaded_.lower_bound(first), unloaded_.lower_bound(first + type.methods.size()));
+  }
+
+  void retire(const Class& type) {
+    Session session(*this);
+    if (type.methods.empty() || loaded_.erase(type.methods.data()) == 0) return;
+    for (const Method& method : type.methods) unloaded_[&method] = infoOf(method);
+  }
+
+  std::optional<VitrineMethodInfo> find(const Method* key) {
+    Session session(*this);
+    if (auto after = loaded_.upper_bound(key); after != loaded_.begin()) {
+      for (const Method& method : std::prev(after)->second->methods) {
+        if (&method == key) return infoOf(method);
+      }
+    }
+    auto found = unloaded_.find(key);
+    return found == unloaded_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  const char* nameOf(const Class& type) {
+    Session session(*this);
+    return keep(type.externalName());
+  }
+
+ private:
+  struct Session {
+    explicit Session(Dictionary& dictionary) : guard(dictionary.lock_) {}
+
+    port::MemoryScope memory{port::MemoryCategory::Tools};
+    port::LockGuard<port::Mutex> guard;
+  };
+
+  const char* keep(std::string_view text) { return texts_.emplace(text).first->c_str(); }
+
+  VitrineMethodInfo infoOf(const Method& method) {
+    const Symbol* file = method.holder->sourceFile();
+    return {keep(method.holder->externalName()), keep(method.name->text()), keep(method.descriptor->text()),
+            keep(file != nullptr ? file->text() : ""), method.lineNumber(0)};
+  }
+
+  port::Mutex lock_{"agents' dictionary"};
+  std::map<const Method*, const Class*> loaded_;  // by first method
+  std::map<const Method*, VitrineMethodInfo> unloaded_;
+  std::set<std::string> texts_;
+};
+
+constinit Dictionary* dictionary = nullptr;
+
+VitrineStatus describeMethod(const VitrineVm* /*vm*/, const VitrineMethod* method, VitrineMethodInfo* info) {
+  if (info == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
+  std::optional<VitrineMethodInfo> found = dictionary->find(reinterpret_cast<const Method*>(method));
+  if (found) *info = *found;
+  return found ? VITRINE_OK : VITRINE_NOT_AVAILABLE;
+}
+
+}  // namespace
+
+void startDictionary() {
+  using hooks::Hooks;
+  dictionary = new Dictionary;
+  Hooks::on<hooks::ClassLoaded>([](const auto& event) { dictionary->add(*event.type); }, hooks::kFirstAgent)
+      .keepForever();
+  Hooks::on<hooks::ClassUnloaded>([](const auto& event) { dictionary->retire(*event.type); }, hooks::kFirstAgent)
+      .keepForever();
+}
+
+void addDictionaryFunctions(VitrineVm& table) {
+  table.describeMethod = describeMethod;
+  table.className = [](const VitrineVm*, const VitrineClass* type) {
+    return type == nullptr ? "?" : dictionary->nameOf(*reinterpret_cast<const Class*>(type));
+  };
+}
+
+}  // namespace vm::agent

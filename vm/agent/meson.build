@@ -1,0 +1,2 @@
+vm_sources += files('agents.cpp', 'dictionary.cpp', 'event_functions.cpp', 'system_functions.cpp',
+  'thread_functions.cpp')

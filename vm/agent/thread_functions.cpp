@@ -1,0 +1,137 @@
+// Threads and their stacks, for agents.
+#include <map>
+#include <string>
+
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "hooks/thread_events.h"
+#include "port/memory.h"
+#include "vm/agent/functions.h"
+#include "vm/runtime/stack_walker.h"
+#include "vm/runtime/threads.h"
+
+namespace vm::agent {
+namespace {
+
+constexpr size_t kBoundStackBytes = size_t{64} << 10;  // it runs no Java code
+
+// Names are copied, since a listener may run in the middle of a collection, when the heap cannot be read.
+struct ThreadList {
+  port::Mutex lock{"agents' thread list"};
+  std::map<const Thread*, VitrineThreadInfo> threads;
+  std::atomic<bool> hasVmStarted = false;
+
+  // Gives the name, for as long as the thread is listed.
+  const char* add(const Thread& thread, std::string_view name) {
+    port::MemoryScope memory(port::MemoryCategory::Tools);
+    port::LockGuard guard(lock);
+    VitrineThreadInfo& info = threads[&thread] = {.osId = thread.osId};
+    name.copy(info.name, sizeof(info.name) - 1);
+    return info.name;
+  }
+
+  void remove(const Thread& thread) {
+    port::LockGuard guard(lock);
+    threads.erase(&thread);
+  }
+
+  std::optional<VitrineThreadInfo> find(const VitrineThread* key) {
+    port::LockGuard guard(lock);
+    auto found = threads.find(reinterpret_cast<const Thread*>(key));
+    return found == threads.end() ? std::nullopt : std::optional(found->second);
+  }
+};
+
+constinit ThreadList* known = nullptr;
+constinit thread_local int bindDepth = 0;
+constinit thread_local bool wasBoundByAgent = false;
+
+VitrineThread* keyOf(const Thread* thread) { return reinterpret_cast<VitrineThread*>(const_cast<Thread*>(thread)); }
+
+VitrineStatus bindThread(const VitrineVm* /*vm*/, const char* name, VitrineThread** key) {
+  if (name == nullptr || key == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
+  if (!known->hasVmStarted) return VITRINE_RETRY;
+  if (Thread::currentOrNull() == nullptr) {
+    Thread* thread = newThread(kBoundStackBytes);
+    if (thread == nullptr) return VITRINE_OUT_OF_MEMORY;
+    thread->isDaemon = true;
+    adoptThread(*thread);
+    thread->internalName = known->add(*thread, name);
+    thread->becomeSafe();
+    wasBoundByAgent = true;
+  }
+  ++bindDepth;
+  *key = keyOf(Thread::currentOrNull());
+  return VITRINE_OK;
+}
+
+VitrineStatus unbindThread(const VitrineVm* /*vm*/) {
+  if (bindDepth == 0) return VITRINE_THREAD_NOT_BOUND;
+  if (--bindDepth > 0 || !std::exchange(wasBoundByAgent, false)) return VITRINE_OK;
+  Thread& thread = Thread::current();
+  thread.becomeRunning();
+  thread.internalName = "an agent's thread";
+  known->remove(thread);
+  deleteThread(thread);
+  return VITRINE_OK;
+}
+
+VitrineStatus listThreads(const VitrineVm* /*vm*/, VitrineThread** threads, size_t capacity, size_t* count) {
+  Output output(threads, capacity, count);
+  if (!output.isValid()) return VITRINE_ILLEGAL_ARGUMENT;
+  port::LockGuard guard(known->lock);
+  for (const auto& [thread, info] : known->threads) output.add(keyOf(thread));
+  return VITRINE_OK;
+}
+
+VitrineStatus describeThread(const VitrineVm* /*vm*/, const VitrineThread* thread, VitrineThreadInfo* info) {
+  if (info == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
+  std::optional<VitrineThreadInfo> found = known->find(thread != nullptr ? thread : keyOf(Thread::currentOrNull()));
+  if (found) *info = *found;
+  return found ? VITRINE_OK : VITRINE_NOT_AVAILABLE;
+}
+
+VitrineStatus collectFrames(Thread& thread, Output<VitrineFrame>& output) {
+  vm::walkStack(thread, [&](const Activation& frame) {
+    if (output.isFull()) return Walk::Stop;
+    output.add({reinterpret_cast<const VitrineMethod*>(frame.method), frame.bci, frame.method->lineNumber(frame.bci),
+                frame.isCompiled});
+    return Walk::Continue;
+  });
+  return VITRINE_OK;
+}
+
+VitrineStatus walkStack(const VitrineVm* /*vm*/, VitrineThread* key, VitrineFrame* frames, size_t capacity,
+                        size_t* count) {
+  Output output(frames, capacity, count);
+  if (!output.isValid()) return VITRINE_ILLEGAL_ARGUMENT;
+  Thread* self = Thread::currentOrNull();
+  if (self == nullptr) return VITRINE_THREAD_NOT_BOUND;
+  RunningRegion running(*self);
+  if (key == nullptr || key == keyOf(self)) return collectFrames(*self, output);
+  if (isInListener()) return VITRINE_NOT_AVAILABLE;
+  StoppedWorld stopped(*self);
+  return known->find(key) ? collectFrames(*reinterpret_cast<Thread*>(key), output) : VITRINE_NOT_AVAILABLE;
+}
+
+}  // namespace
+
+void startThreadList() {
+  using hooks::Hooks;
+  using hooks::kFirstAgent;
+  known = new ThreadList;
+  Hooks::on<hooks::VmStarted>([](const auto&) { known->hasVmStarted = true; }, kFirstAgent).keepForever();
+  Hooks::on<hooks::ThreadStarted>([](const auto& event) { known->add(*event.thread, event.name); }, kFirstAgent)
+      .keepForever();
+  Hooks::on<hooks::ThreadEnding>([](const auto& event) { known->remove(*event.thread); }, kFirstAgent).keepForever();
+}
+
+void addThreadFunctions(VitrineVm& table) {
+  table.bindThread = bindThread;
+  table.unbindThread = unbindThread;
+  table.listThreads = listThreads;
+  table.describeThread = describeThread;
+  table.walkStack = walkStack;
+}
+
+}  // namespace vm::agent

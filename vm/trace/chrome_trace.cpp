@@ -1,0 +1,91 @@
+// An event with a field named `nanos` becomes a slice that ends as it fires. A call becomes a slice from its entry to
+// its exit, and anything else an instant.
+#include "vm/trace/chrome_trace.h"
+
+#include <fmt/core.h>
+
+#include "gc/log/escape.h"
+#include "port/system.h"
+#include "vm/jdk/process.h"
+
+namespace vm::trace {
+namespace {
+
+using hooks::FieldKind;
+
+std::string micros(int64_t nanos) { return fmt::format("{}.{:03}", nanos / 1000, nanos % 1000); }
+
+std::string metadata(const char* kind, int32_t thread, std::string_view name) {
+  return fmt::format(R"({{"ph":"M","pid":{},"tid":{},"name":"{}","args":{{"name":"{}"}}}})", port::processId(), thread,
+                     kind, gc::escapeJson(name));
+}
+
+// "Compilation Main.run()V" for a CompilationEnded.
+std::string titleOf(const Record& record, bool isCall) {
+  constexpr std::string_view kEnded = "Ended";
+  std::string title = record.type.name;
+  if (title.ends_with(kEnded)) title.resize(title.size() - kEnded.size());
+  for (const Record::Field& field : record.fields) {
+    FieldKind kind = field.type->kind;
+    if (kind == FieldKind::Method || kind == FieldKind::Class || kind == FieldKind::Enum)
+      return isCall ? field.text : title + " " + field.text;
+  }
+  return title;
+}
+
+std::string argumentsOf(const Record& record) {
+  std::string text;
+  for (const Record::Field& field : record.fields) {
+    FieldKind kind = field.type->kind;
+    const char* quote = kind == FieldKind::Bool || kind == FieldKind::Signed || kind == FieldKind::Unsigned ? "" : "\"";
+    text += fmt::format(R"({0}"{1}":{2}{3}{2})", text.empty() ? "" : ",", field.type->name, quote,
+                        gc::escapeJson(field.text));
+  }
+  return text;
+}
+
+}  // namespace
+
+ChromeTrace::ChromeTrace(port::OutputFile file, std::string path) : file_(std::move(file), std::move(path)) {
+  file_.append("[\n" + metadata("process_name", 0, "vm " + process.command));
+}
+
+// Each slice is recorded a little late, so an inner one may seem to start before its outer one. Viewers need them to
+// nest, so the outer one is widened.
+int64_t ChromeTrace::nestedStart(Track& track, Slice slice) {
+  constexpr size_t kMostRemembered = 256;
+  for (; !track.slices.empty() && track.slices.back().end > slice.start; track.slices.pop_back())
+    slice.start = std::min(slice.start, track.slices.back().start);
+  if (track.slices.size() == kMostRemembered) track.slices.pop_front();
+  track.slices.push_back(slice);
+  return slice.start;
+}
+
+void ChromeTrace::add(const Record& record) {
+  std::string_view event = record.type.name;
+  bool isCall = event == "MethodEntered" || event == "MethodExited";
+  std::string phase = !isCall ? R"("i","s":"t")" : event == "MethodEntered" ? R"("B")" : R"("E")";
+  int64_t start = record.uptimeNanos;
+  {
+    port::LockGuard guard(lock_);
+    auto [entry, isNew] = tracks_.try_emplace(record.osThread);
+    Track& track = entry->second;
+    if (isNew || track.threadName != record.threadName) {
+      track.threadName = record.threadName;
+      file_.append(",\n" + metadata("thread_name", record.osThread, record.threadName));
+    }
+    for (const Record::Field& field : record.fields) {
+      if (field.type->name != std::string_view("nanos")) continue;
+      start = nestedStart(track, {std::max<int64_t>(start - std::stoll(field.text), 0), start});
+      phase = R"("X","dur":)" + micros(record.uptimeNanos - start);
+    }
+    if (event == "ThreadEnding") tracks_.erase(entry);
+  }
+  file_.append(
+      fmt::format(",\n"
+                  R"({{"ph":{},"ts":{},"pid":{},"tid":{},"cat":"{}","name":"{}","args":{{{}}}}})",
+                  phase, micros(start), port::processId(), record.osThread, record.type.topic,
+                  gc::escapeJson(titleOf(record, isCall)), argumentsOf(record)));
+}
+
+}  // namespace vm::trace

@@ -1,0 +1,36 @@
+// Records as the JSON array of the Trace Event Format, which Perfetto and Chrome open.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "vm/trace/record.h"
+#include "vm/trace/trace_file.h"
+
+namespace vm::trace {
+
+class ChromeTrace {
+ public:
+  ChromeTrace(port::OutputFile file, std::string path);
+
+  void add(const Record& record);
+  void close() { file_.close("\n]\n"); }
+
+ private:
+  struct Slice {
+    int64_t start;
+    int64_t end;
+  };
+  struct Track {
+    std::string threadName;
+    std::deque<Slice> slices;  // the latest that are in no other
+  };
+
+  static int64_t nestedStart(Track& track, Slice slice);
+
+  TraceFile file_;
+  port::Mutex lock_{"chrome trace"};
+  std::map<int32_t, Track> tracks_;
+};
+
+}  // namespace vm::trace

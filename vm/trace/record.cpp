@@ -1,0 +1,85 @@
+#include "vm/trace/record.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "gc/log/escape.h"
+#include "port/thread.h"
+#include "port/time.h"
+#include "vm/classes/class.h"
+#include "vm/jdk/process.h"
+#include "vm/runtime/thread.h"
+
+namespace vm::trace {
+namespace {
+
+using hooks::FieldKind;
+
+std::string& nameOfThisThread() {
+  thread_local std::string name = [] {
+    const Thread* thread = Thread::currentOrNull();
+    return thread != nullptr && thread->internalName != nullptr ? thread->internalName : "main";
+  }();
+  return name;
+}
+
+std::string textOf(const hooks::EventField& field, const void* event) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, static_cast<const char*>(event) + field.offset, field.bytes);
+  switch (field.kind) {
+    case FieldKind::Bool:
+      return bits != 0 ? "true" : "false";
+    case FieldKind::Signed:
+      return std::to_string(field.bytes == sizeof(int32_t) ? static_cast<int32_t>(bits) : static_cast<int64_t>(bits));
+    case FieldKind::Unsigned:
+      return std::to_string(bits);
+    case FieldKind::Address:
+      return fmt::format("{:#x}", bits);
+    case FieldKind::Enum:
+      return field.enumerators[bits];
+    case FieldKind::Text:
+      return bits == 0 ? "" : reinterpret_cast<const char*>(bits);
+    case FieldKind::Class:
+      return reinterpret_cast<const Class*>(bits)->externalName();
+    case FieldKind::Method:
+      return reinterpret_cast<const Method*>(bits)->qualifiedName();
+    case FieldKind::Thread:
+      break;
+  }
+  const auto* thread = reinterpret_cast<const Thread*>(bits);
+  return thread == nullptr || thread == Thread::currentOrNull() ? "" : std::to_string(thread->osId);
+}
+
+}  // namespace
+
+void nameThisThread(const char* name) { nameOfThisThread() = name; }
+
+Record::Record(const hooks::EventType& type, const void* event)
+    : type(type),
+      uptimeNanos(port::monotonicNanos() - process.startNanos),
+      osThread(Thread::currentOrNull() != nullptr ? Thread::current().osId : port::currentThreadId()),
+      threadName(nameOfThisThread()) {
+  for (const hooks::EventField& field : type.fields) {
+    if (std::string text = textOf(field, event); !text.empty()) fields.push_back({&field, std::move(text)});
+  }
+}
+
+// Names may hold anything, so they are escaped to keep a record on its line.
+std::string Record::fieldsText() const {
+  std::string text;
+  for (const Field& field : fields) {
+    const char* quote = field.type->kind == FieldKind::Text ? "\"" : "";
+    text +=
+        fmt::format("{0}{1}={2}{3}{2}", text.empty() ? "" : " ", field.type->name, quote, gc::escapeJson(field.text));
+  }
+  return text;
+}
+
+std::string Record::line() const {
+  return fmt::format("{}.{:06} {} \"{}\" {}{}{}\n", uptimeNanos / port::kNanosPerSecond,
+                     uptimeNanos % port::kNanosPerSecond / 1000, osThread, gc::escapeJson(threadName), type.name,
+                     fields.empty() ? "" : " ", fieldsText());
+}
+
+}  // namespace vm::trace

@@ -1,0 +1,51 @@
+#include "vm/trace/ring.h"
+
+#include <fmt/core.h>
+
+#include "port/file.h"
+#include "port/inspectable.h"
+#include "port/memory.h"
+#include "port/sync.h"
+#include "vm/support/low.h"
+
+namespace vm {
+namespace {
+
+constinit port::Mutex ringsLock{"trace rings"};
+constinit TraceRing* traceRings = nullptr;
+VM_INSPECTABLE(traceRings);
+
+TraceRing* takeRing(size_t capacity) {
+  port::LockGuard guard(ringsLock);
+  for (TraceRing* ring = traceRings; ring != nullptr; ring = ring->next) {
+    if (!std::exchange(ring->isInUse, true)) return ring;
+  }
+  auto* text = static_cast<char*>(port::allocate(capacity, port::MemoryCategory::Tools));
+  if (text != nullptr) return traceRings = new TraceRing{traceRings, text, capacity, 0, true};
+  port::writeError(fmt::format("warning: a thread has no trace ring: there is no memory for {} bytes\n", capacity));
+  return nullptr;
+}
+
+struct RingLease {
+  TraceRing* ring;
+
+  ~RingLease() {
+    port::LockGuard guard(ringsLock);
+    if (ring != nullptr) ring->isInUse = false;
+  }
+};
+
+}  // namespace
+
+void appendToRing(std::string_view line, size_t capacity) {
+  thread_local RingLease lease{takeRing(capacity)};
+  TraceRing* ring = lease.ring;
+  while (ring != nullptr && !line.empty()) {
+    uint64_t start = ring->written % ring->capacity;
+    size_t copied = line.copy(ring->text + start, ring->capacity - start);
+    line.remove_prefix(copied);
+    publish(ring->written, ring->written + copied);
+  }
+}
+
+}  // namespace vm

@@ -1,0 +1,29 @@
+// A buffered file that several threads append to.
+#pragma once
+
+#include <string>
+
+#include "port/file.h"
+#include "port/sync.h"
+
+namespace vm::trace {
+
+class TraceFile {
+ public:
+  TraceFile(port::OutputFile file, std::string path) : file_(std::move(file)), path_(std::move(path)) {}
+
+  void append(std::string_view text);
+  // Writes the last text, and drops whatever comes later.
+  void close(std::string_view ending = {});
+
+ private:
+  void flush();
+
+  port::Mutex lock_{"trace file"};
+  port::OutputFile file_;
+  std::string path_;
+  std::string buffer_;
+  bool isOpen_ = true;
+};
+
+}  // namespace vm::trace

@@ -1,0 +1,125 @@
+#include "vm/trace/tracer.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "hooks/hook_events.h"
+#include "hooks/hooks.h"
+#include "hooks/method_events.h"
+#include "hooks/process_events.h"
+#include "hooks/thread_events.h"
+#include "port/memory.h"
+#include "vm/classes/class.h"
+#include "vm/support/text.h"
+#include "vm/trace/chrome_trace.h"
+#include "vm/trace/ring.h"
+
+namespace vm::trace {
+namespace {
+
+using hooks::Hooks;
+
+bool isAboutCalls(const hooks::EventType* type) {
+  return type->channel == &Hooks::channel<hooks::MethodEntered> ||
+         type->channel == &Hooks::channel<hooks::MethodExited>;
+}
+
+class Tracer {
+ public:
+  explicit Tracer(Settings settings) : settings_(std::move(settings)) {}
+
+  std::string openFiles() {
+    for (const std::string& path : {settings_.printPath.value_or(""), settings_.chromePath}) {
+      if (path.empty()) continue;
+      std::optional<port::OutputFile> file = port::OutputFile::create(path);
+      if (!file) return fmt::format("cannot write {}: {}", path, port::lastErrorText());
+      if (path == settings_.chromePath) {
+        chrome_.emplace(std::move(*file), path);
+      } else {
+        printed_.emplace(std::move(*file), path);
+      }
+    }
+    return {};
+  }
+
+  void listen() {
+    Hooks::on<hooks::ThreadStarted>([](const auto& event) { nameThisThread(event.name); }, hooks::kFirstAgent)
+        .keepForever();
+    if (std::any_of(settings_.events.begin(), settings_.events.end(), isAboutCalls)) watchMethods();
+    for (const hooks::EventType* type : settings_.events) type->channel->add(new EventListener(*this, *type));
+    // The first agent hears of the exit last.
+    Hooks::on<hooks::VmExiting>([this](const auto&) { closeFiles(); }, hooks::kFirstAgent).keepForever();
+  }
+
+ private:
+  class EventListener final : public hooks::Listener {
+   public:
+    EventListener(Tracer& tracer, const hooks::EventType& type)
+        : Listener({{}, hooks::kDefaultAgent, hooks::CallSite::here()}), tracer_(tracer), type_(type) {}
+    void call(void* event) override { tracer_.record(type_, event); }
+
+   private:
+    Tracer& tracer_;
+    const hooks::EventType& type_;
+  };
+
+  [[nodiscard]] bool selects(const Method& method) const {
+    if (settings_.methodPatterns.empty()) return true;
+    std::string name = method.holder->externalName().append(".").append(method.name->text());
+    return std::any_of(settings_.methodPatterns.begin(), settings_.methodPatterns.end(),
+                       [&](const std::string& pattern) { return matchesPattern(pattern, name); });
+  }
+
+  // Unless an agent wants calls too, only the methods that some trace selects are watched.
+  void watchMethods() {
+    if (!Hooks::channel<hooks::MethodEntered>.isReserved() && !Hooks::channel<hooks::MethodExited>.isReserved())
+      Hooks::on<hooks::MethodConsidered>([](auto& event) { event.isWatched = false; }).keepForever();
+    Hooks::on<hooks::MethodConsidered>([this](auto& event) { event.isWatched |= selects(*event.method); },
+                                       hooks::kLastAgent)
+        .keepForever();
+  }
+
+  void record(const hooks::EventType& type, const void* event) {
+    static_assert(offsetof(hooks::MethodEntered, method) == offsetof(hooks::MethodExited, method));
+    port::MemoryScope memory(port::MemoryCategory::Tools);
+    if (isAboutCalls(&type) && !selects(*static_cast<const hooks::MethodEntered*>(event)->method)) return;
+    Record record(type, event);
+    if (chrome_) chrome_->add(record);
+    if (settings_.ringBytes != 0) appendToRing(record.line(), settings_.ringBytes);
+    if (printed_) {
+      printed_->append(record.line());
+    } else if (settings_.printPath) {
+      port::writeError(record.line());
+    }
+    if (Hooks::isHooked<hooks::TraceRecorded>())
+      Hooks::fire(hooks::TraceRecorded{record.uptimeNanos, record.osThread, type.name, record.fieldsText().c_str()});
+  }
+
+  void closeFiles() {
+    if (chrome_) chrome_->close();
+    if (printed_) printed_->close();
+  }
+
+  const Settings settings_;
+  std::optional<TraceFile> printed_;
+  std::optional<ChromeTrace> chrome_;
+};
+
+}  // namespace
+
+std::string start(Settings settings) {
+  port::MemoryScope memory(port::MemoryCategory::Tools);
+  if (!settings.chromePath.empty() && settings.printPath == settings.chromePath)
+    return "print and chrome need a file each";
+  for (const hooks::EventType* type : settings.events) {
+    // An event that fires once is disabled when it has, which is no reason to refuse the others.
+    if (!type->channel->isEnabled() && type->topic != std::string_view("process"))
+      return fmt::format("the event {} is disabled", type->name);
+  }
+  auto tracer = std::make_unique<Tracer>(std::move(settings));
+  std::string problem = tracer->openFiles();
+  if (problem.empty()) tracer.release()->listen();
+  return problem;
+}
+
+}  // namespace vm::trace
