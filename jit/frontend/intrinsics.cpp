@@ -4,6 +4,7 @@
 
 #include "gc/heap.h"
 #include "jit/frontend/parser.h"
+#include "jit/library/helpers.h"
 #include "jit/runtime/entry_points.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
@@ -488,6 +489,16 @@ bool Intrinsics::helper() {
   const LibraryHelper& helper = libraryHelpers()[entry_->value];
   if (!maySpeculate() || !method_.descriptor->is(helper.descriptor)) return false;
   Arguments passed = arguments_;
+  if (!helper.receiverField.empty()) {
+    const auto field = std::find_if(method_.holder->fields.begin(), method_.holder->fields.end(),
+                                    [&](const vm::Field& each) { return each.name->text() == helper.receiverField; });
+    if (field == method_.holder->fields.end()) return false;
+    passed[0] =
+        builder_.load(Access::Ref, {builder_.assume(argument(0), method_.holder), field->offset, aliasOf(*field)});
+  } else if (!method_.access.isStatic()) {
+    passed.erase(passed.begin());
+  }
+  passed.resize(std::min(passed.size(), LibraryHelper::kMostArguments));
   if (helper.name == "implMultiplyToLen") passed[4] = productArray();
   Node* result = parser_.callLeaf(helper.function, Type::I64, passed, true);
   require(Cond::Ne, result, graph_.i64(kDeclined));

@@ -1,9 +1,6 @@
 // The C functions that compiled code calls. References arrive and return as full pointers.
 #pragma once
 
-#include <span>
-#include <string_view>
-
 #include "jit/x64/stubs.h"
 #include "vm/runtime/object.h"
 
@@ -38,17 +35,6 @@ void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object*
 float floatRemainder(float a, float b);
 double doubleRemainder(double a, double b);
 int32_t identityHashOrZero(vm::Object* object);
-
-// A leaf that does the work of a method of the JDK, without its receiver.
-struct LibraryHelper {
-  std::string_view holder;
-  std::string_view name;
-  std::string_view descriptor;
-  const void* function;
-  size_t returnedArgument = 0;  // if the method returns a reference
-};
-constexpr int64_t kDeclined = INT64_MIN;
-std::span<const LibraryHelper> libraryHelpers();
 
 RuntimeEntries runtimeEntries();
 // Calls compiled code from C++; an exception is left pending.

@@ -3,7 +3,6 @@ jit_sources += files(
   'dependencies.cpp',
   'entry_points.cpp',
   'installed_code.cpp',
-  'library_helpers.cpp',
   'logs.cpp',
   'profile.cpp',
   'tiering.cpp',

@@ -1,0 +1,107 @@
+// Base64, between 24 bytes and 32 digits at a time.
+#include <immintrin.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "jit/library/helpers.h"
+
+namespace jit {
+namespace {
+
+using vm::Array;
+using Chars = int8_t __attribute__((vector_size(32)));
+using Groups = uint32_t __attribute__((vector_size(32)));
+
+constexpr int kBytes = 24;
+constexpr int kDigits = 32;
+
+struct Alphabet {
+  explicit Alphabet(bool isForUrls) : digit62(isForUrls ? '-' : '+'), digit63(isForUrls ? '_' : '/') {}
+  int8_t digit62;
+  int8_t digit63;
+};
+
+[[gnu::target("avx2"), gnu::always_inline]] inline void encodeVector(const uint8_t* in, uint8_t* out,
+                                                                     Alphabet alphabet) {
+  const __m256i halves =
+      _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(in + 8), reinterpret_cast<const __m128i*>(in));
+  const __m256i toGroups = _mm256_setr_epi8(2, 1, 0, -1, 5, 4, 3, -1, 8, 7, 6, -1, 11, 10, 9, -1,  //
+                                            6, 5, 4, -1, 9, 8, 7, -1, 12, 11, 10, -1, 15, 14, 13, -1);
+  const auto bits = reinterpret_cast<Groups>(_mm256_shuffle_epi8(halves, toGroups));
+  const auto values =
+      reinterpret_cast<Chars>(bits >> 18 | (bits >> 4 & 0x3f00) | (bits << 10 & 0x3f0000) | (bits << 24 & 0x3f000000));
+  Chars digits = values + 'A' + ((values > 25) & ('a' - 'A' - 26)) + ((values > 51) & ('0' - 'a' - 26));
+  digits = values == 62 ? alphabet.digit62 : digits;
+  digits = values == 63 ? alphabet.digit63 : digits;
+  std::memcpy(out, &digits, kDigits);
+}
+
+// Returns how many of the characters are digits before the first that is not, and writes their whole groups.
+[[gnu::target("avx2,bmi"), gnu::always_inline]] inline int decodeVector(const uint8_t* in, uint8_t* out,
+                                                                        Alphabet alphabet) {
+  Chars digits;
+  std::memcpy(&digits, in, kDigits);
+  // Each is one more than its value, so that zero is left for what is no digit.
+  const Chars raised = (((digits >= 'A') & (digits <= 'Z')) & (digits - ('A' - 1))) |
+                       (((digits >= 'a') & (digits <= 'z')) & (digits - ('a' - 27))) |
+                       (((digits >= '0') & (digits <= '9')) & (digits - ('0' - 53))) |
+                       ((digits == alphabet.digit62) & 63) | ((digits == alphabet.digit63) & 64);
+  const auto values = reinterpret_cast<__m256i>(raised - 1);
+  const __m256i pairs = _mm256_maddubs_epi16(values, _mm256_set1_epi16(0x0140));
+  const __m256i groups = _mm256_madd_epi16(pairs, _mm256_set1_epi32(0x00011000));
+  const __m256i toBytes =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12, -1, -1, -1, -1));
+  const __m256i bytes =
+      _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(groups, toBytes), _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 3, 7));
+  const auto valid = static_cast<int>(_tzcnt_u32(_mm256_movemask_epi8(values)));
+  if (valid == kDigits) [[likely]] {
+    std::memcpy(out, &bytes, kBytes);
+  } else {
+    std::copy_n(reinterpret_cast<const uint8_t*>(&bytes), valid / 4 * 3, out);
+  }
+  return valid;
+}
+
+[[gnu::target("avx2")]] int64_t encodeBlock(Array* source, int32_t start, int32_t end, Array* target, int32_t to,
+                                            bool isForUrls) {
+  int64_t left = int64_t{end} - start;
+  if (!holds(source, start, left) || left % 3 != 0 || !holds(target, to, left / 3 * 4) || source == target)
+    return kDeclined;
+  const Alphabet alphabet(isForUrls);
+  const uint8_t* in = elementsOf<uint8_t>(source) + start;
+  uint8_t* out = elementsOf<uint8_t>(target) + to;
+  for (; left >= kBytes; left -= kBytes, in += kBytes, out += kDigits) encodeVector(in, out, alphabet);
+  uint8_t rest[kDigits] = {};
+  std::copy_n(in, left, rest);
+  encodeVector(rest, rest, alphabet);
+  std::copy_n(rest, left / 3 * 4, out);
+  return 0;
+}
+
+// Returns the number of bytes written. The caller goes on from there, so this may stop at any group.
+[[gnu::target("avx2,bmi")]] int64_t decodeBlock(Array* source, int32_t start, int32_t end, Array* target, int32_t to,
+                                                bool isForUrls) {
+  int64_t left = int64_t{end} - start;
+  if (!holds(source, start, left) || !holds(target, to, 0)) return kDeclined;
+  left = std::min(left, int64_t{target->length - to} / 3 * 4);
+  const Alphabet alphabet(isForUrls);
+  const uint8_t* in = elementsOf<uint8_t>(source) + start;
+  uint8_t* out = elementsOf<uint8_t>(target) + to;
+  int64_t written = 0;
+  for (; left >= kDigits; left -= kDigits, in += kDigits, written += kBytes) {
+    if (const int valid = decodeVector(in, out + written, alphabet); valid < kDigits) return written + valid / 4 * 3;
+  }
+  uint8_t rest[kDigits] = {};
+  std::copy_n(in, left, rest);
+  return written + decodeVector(rest, out + written, alphabet) / 4 * 3;
+}
+
+}  // namespace
+
+void addBase64Helpers(LibraryHelpers& helpers) {
+  helpers.push_back({"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", function(encodeBlock)});
+  helpers.push_back({"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", function(decodeBlock)});
+}
+
+}  // namespace jit

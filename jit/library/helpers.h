@@ -1,0 +1,55 @@
+// C functions that compiled code calls in place of the JDK's loops that gain most from special instructions. Each
+// checks its arguments as the method's bytecode would, and leaves whatever would throw to that bytecode.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "vm/runtime/object.h"
+
+namespace jit {
+
+// `function` takes the method's arguments, and returns its result as an int64_t or else kDeclined.
+struct LibraryHelper {
+  static constexpr size_t kMostArguments = 6;  // any more are left out
+
+  std::string_view holder;
+  std::string_view name;
+  std::string_view descriptor;
+  const void* function;
+  size_t returnedArgument = 0;     // if the method returns a reference
+  std::string_view receiverField;  // a reference that is passed in place of the receiver, which is otherwise left out
+};
+constexpr int64_t kDeclined = INT64_MIN;
+
+using LibraryHelpers = std::vector<LibraryHelper>;
+// Those that this processor can run.
+const LibraryHelpers& libraryHelpers();
+
+// For the files of this folder.
+
+void addBase64Helpers(LibraryHelpers& helpers);
+void addBigIntegerHelpers(LibraryHelpers& helpers);
+void addChecksumHelpers(LibraryHelpers& helpers);
+void addCipherHelpers(LibraryHelpers& helpers);
+void addDigestHelpers(LibraryHelpers& helpers);
+void addStringHelpers(LibraryHelpers& helpers);
+
+__extension__ using Wide = unsigned __int128;
+
+template <typename... Parameters>
+const void* function(int64_t (*helper)(Parameters...)) {
+  return reinterpret_cast<const void*>(helper);
+}
+
+// `unit` is how many elements make one of what is counted.
+inline bool holds(const vm::Array* array, int64_t start, int64_t count, int unit = 1) {
+  return array != nullptr && start >= 0 && count >= 0 && (start + count) * unit <= array->length;
+}
+
+template <typename T>
+T* elementsOf(vm::Array* array) {
+  return array->elements<T>().data();
+}
+
+}  // namespace jit

@@ -1,0 +1,1 @@
+jit_sources += files('base64.cpp', 'big_integers.cpp', 'checksums.cpp', 'ciphers.cpp', 'digests.cpp', 'helpers.cpp', 'strings.cpp')
