@@ -6,8 +6,17 @@ executable('vm-gclog', 'vm_gclog.cpp', dependencies: gc_tools_dep, link_args: fi
 executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args,
   install: true)
 
-test('fuzz', find_program('fuzz'), args: ['1', '2', meson.project_build_root() / 'fuzz'],
+test('fuzz', find_program('fuzz'), args: ['1', '10', meson.project_build_root() / 'fuzz'],
   env: {'VM': vm_exe.full_path()}, depends: vm_exe, timeout: 600)
+
+wrapped_pass = '_ZN3jit17hoistBoundsChecksERNS_5GraphE'
+faulty_vm = executable('faulty-vm', 'fuzzer/planted_bug.cpp', objects: vm_exe.extract_objects(vm_main_sources),
+  cpp_args: '-DWRAPPED_PASS="@0@"'.format(wrapped_pass),
+  link_whole: [vm_lib, launcher_lib],
+  link_args: vm_link_args + ['-Wl,--strip-debug', '-Wl,--wrap=' + wrapped_pass],
+  dependencies: [vm_libraries, ddr_anchor_dep, jit_dep])
+test('fuzz-planted', find_program('fuzzer/finds-planted-bug'), args: [faulty_vm, meson.current_build_dir() / 'planted'],
+  timeout: 600)
 
 if get_option('libfuzzer')
   subdir('libfuzzer')

@@ -11,6 +11,7 @@ subdir('jni')
 subdir('dump')
 subdir('trace')
 subdir('agent')
+subdir('profiler')
 subdir('snapshot')
 subdir('launcher')
 
@@ -30,9 +31,11 @@ if sanitizers != 'none'
 endif
 as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,--build-id', '-Wl,-soname,libjvm.so',
   '-Wl,--version-script=' + exports_map]
-vm_exe = executable('vm', 'main.cpp', '../port/operator_new.cpp', '../port/static_fmt.cpp',
+vm_main_sources = files('main.cpp', '../port/operator_new.cpp', '../port/static_fmt.cpp')
+vm_link_args = fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc']
+vm_exe = executable('vm', vm_main_sources,
   link_whole: [vm_lib, launcher_lib],
-  link_args: fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc'],
+  link_args: vm_link_args,
   link_depends: 'jni/exports.map',
   install: true,
   install_dir: installed_home / 'bin',

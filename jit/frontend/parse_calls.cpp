@@ -115,13 +115,22 @@ Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& argu
                                                 : builder.narrow(method.returnType, call);
 }
 
+bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
+  if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return true;
+  if (method.entry != vm::MethodEntry::Leaf || arguments.size() > 6) return false;
+  Node* result = callNativeLeaf(builder_, method, arguments);
+  outcomes.push_back({std::exchange(builder_.block, nullptr), result});
+  return true;
+}
+
 void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
   if (method.isLinker()) return invokeLinker(method, arguments, outcomes);
-  if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return;
-  if (method.entry == vm::MethodEntry::Leaf && arguments.size() <= 6) {
-    Node* result = callNativeLeaf(builder_, method, arguments);
-    return outcomes.push_back({std::exchange(builder_.block, nullptr), result});
-  }
+  // To a profiler, what is done in the method's place is the method.
+  Origin* callOrigin = graph_.origin;
+  if (callOrigin != nullptr) graph_.origin = graph_.arena.make<Origin>(&method, 0U, callOrigin, 0U);
+  const bool isReplaced = replaceCall(method, arguments, outcomes);
+  graph_.origin = callOrigin;
+  if (isReplaced) return;
   if (shouldInline(method, arguments)) return inlineCall(method, arguments, outcomes);
   emitCall(CallKind::Direct, vm::lowAddress(&method), method, arguments, outcomes);
 }

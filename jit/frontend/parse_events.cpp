@@ -33,6 +33,11 @@ void Parser::announceExit(bool isByException) {
     announce(entry(vm::announceExit), {addressOf(graph_, method_), graph_.i32(isByException ? 1 : 0)});
 }
 
+// The runtime announces the exceptions that it makes, so then each must be made.
+bool Parser::areThrowsWatched() {
+  return Hooks::isEnabled<hooks::ExceptionThrown>() || Hooks::isHooked<hooks::VmThrowing>();
+}
+
 void Parser::announceThrow(Node* exception) {
   if (Hooks::isEnabled<hooks::ExceptionThrown>()) announce(entry(vm::announceThrow), {exception});
 }

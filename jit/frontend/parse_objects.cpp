@@ -32,7 +32,7 @@ Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std
   const Builder::Fork fork = known ? builder_.forkWithDeadWay() : builder_.fork(condition, kAlmostAlways);
   builder_.block = fork.ifFalse;
   Node* exception = graph_.make(Op::Call, Type::Ref, details);
-  exception->callKind = CallKind::Maker;
+  exception->callKind = areThrowsWatched() ? CallKind::Runtime : CallKind::Maker;
   exception->value = reinterpret_cast<intptr_t>(maker.function);
   exception->flags |= kDeoptOnThrow;
   exception->state = stateBefore();

@@ -89,6 +89,7 @@ class Parser {
   Node* finishCall(Node* call, FrameState* state);
 
   // parse_events.cpp. Each makes nothing if its event is disabled.
+  static bool areThrowsWatched();
   void announceEntry();
   void announceExit(bool isByException);
   void announceThrow(Node* exception);
@@ -131,6 +132,8 @@ class Parser {
   void parseInvoke(vm::Op op);
   void invokeDispatched(vm::Method& method, Arguments& arguments, vm::Class* named, Outcomes& outcomes);
   vm::Method* findOnlyTarget(vm::Method& method, vm::Class& type);
+  // With an intrinsic or a C function, if there is one.
+  bool replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
   void invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
   void emitCall(CallKind kind, int64_t target, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);

@@ -10,6 +10,7 @@ jit_sources += files(
   'passes.cpp',
   'phis.cpp',
   'selects.cpp',
+  'stores.cpp',
   'strips.cpp',
   'unroll.cpp',
   'values.cpp',

@@ -28,6 +28,7 @@ constexpr Pass kOptimizing[] = {
     {"strips", mineStrips},
     {"snapshots", dropSnapshots},
     kDeadCode,
+    {"stores", eliminateStores},
     {"selects", convertBranches},
     {"vectorize", vectorizeLoops},
     kDivision,

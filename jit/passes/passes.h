@@ -12,6 +12,7 @@ void removeDeadCode(Graph& graph);
 void simplifyPhis(Graph& graph);
 void numberValues(Graph& graph);
 void eliminateLoads(Graph& graph);
+void eliminateStores(Graph& graph);
 void eliminateAllocations(Graph& graph);
 void hoistInvariants(Graph& graph);
 void hoistBoundsChecks(Graph& graph);

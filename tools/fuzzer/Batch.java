@@ -1,6 +1,7 @@
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +38,7 @@ final class Batch implements AutoCloseable {
       command.addAll(names.subList(results.size(), names.size()));
       ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
       Process process = builder.redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
-      boolean ended = process.waitFor(30 + 2L * names.size(), TimeUnit.SECONDS);
+      boolean ended = awaitEnd(process);
       int status = process.destroyForcibly().waitFor();
       results.addAll(Files.readAllLines(output));
       if (results.size() >= names.size() && status == 0) break;
@@ -47,6 +48,19 @@ final class Batch implements AutoCloseable {
       else results.set(names.size() - 1, death);
     }
     return results;
+  }
+
+  /** False if it loops or is stuck. Goes by processor time, so that a busy machine is no failure. */
+  private boolean awaitEnd(Process process) throws InterruptedException {
+    Duration allowed = Duration.ofSeconds(20 + names.size());
+    Duration used = Duration.ZERO;
+    for (int idleSeconds = 0; !process.waitFor(1, TimeUnit.SECONDS); ) {
+      Duration now = process.info().totalCpuDuration().orElse(used);
+      idleSeconds = now.equals(used) ? idleSeconds + 1 : 0;
+      used = now;
+      if (idleSeconds > 60 || used.compareTo(allowed) > 0) return false;
+    }
+    return true;
   }
 
   @Override

@@ -9,16 +9,16 @@ import java.util.stream.LongStream;
 
 /** Compares the modes of the VM with `java`, and shrinks what differs. Verdicts have the form that tools/test counts. */
 public final class Fuzzer {
-  private static final int BATCH_SIZE = 40;
+  private static final int BATCH_SIZE = 100;
   private static final int TRIED_AT_ONCE = 6;
   private static final List<String> REFERENCE = List.of("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
   private static final List<String> MODES =
       List.of(
           "-Xint",
           "-Xjit:tier=1,count=2,sync,verify",
-          "-Xjit:count=5,sync,verify",
+          "-Xjit:count=4,sync,verify",
           "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
-          "-Xjit:count=3,sync,strip=9 -Xgc:stress=200",
+          "-Xjit:count=3,sync,strip=9 -Xgc:stress=500",
           "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();
@@ -71,31 +71,35 @@ public final class Fuzzer {
       System.out.printf("[%s] seed %d (%d ms)%n", failedMode == null ? "       OK " : "  FAILED  ", first + i, millisEach);
       if (failedMode == null) continue;
       String name = "Seed" + (first + i);
-      save(name, programs.get(i).source(Set.of()), failedMode);
-      if (failures++ == 0) save(name, shrink(programs.get(i), failedMode), failedMode);
+      Statement program = programs.get(i);
+      Path file = save(name, program.source(Set.of()), failedMode);
+      System.out.printf("wrote %s%n", file);
+      if (failures++ > 0) continue;
+      Set<Statement> removed = shrink(program, failedMode);
+      save(name, program.source(removed), failedMode);
+      int before = program.optionalLeft(Set.of()).size();
+      System.out.printf("shrunk from %d to %d statements: %s%n", before, program.optionalLeft(removed).size(), file);
     }
     return failures;
   }
 
-  private static void save(String name, String source, String mode) throws Exception {
+  private static Path save(String name, String source, String mode) throws Exception {
     Path file = Files.createDirectories(FOLDER).resolve(name + ".java");
-    Files.writeString(file, "// options: " + mode + "\n" + source.replace(Generator.NAME, name));
-    System.out.printf("wrote %s (%d lines)%n", file, source.lines().count());
+    return Files.writeString(file, "// options: " + mode + "\n" + source.replace(Generator.NAME, name));
   }
 
-  /** Takes the largest untried statements, a few at a time, and removes as many as the failure can do without. */
-  private static String shrink(Statement program, String mode) throws Exception {
+  /** Takes the largest untried statements, a few at a time, and returns as many as the failure can do without. */
+  private static Set<Statement> shrink(Statement program, String mode) throws Exception {
     Set<Statement> removed = Set.of();
     if (stillFailing(program, List.of(removed), mode).isEmpty()) {
       System.out.println("not shrunk: it does not fail alone, so run the same seeds again to see it");
-      return program.source(removed);
+      return removed;
     }
     Set<Statement> needed = new HashSet<>();
     while (true) {
-      List<Statement> left = new ArrayList<>();
-      program.collectOptional(removed, left);
+      List<Statement> left = program.optionalLeft(removed);
       left.removeAll(needed);
-      if (left.isEmpty()) return program.source(removed);
+      if (left.isEmpty()) return removed;
       left.sort(Comparator.comparingInt(statement -> -statement.source(Set.of()).length()));
       List<Statement> tried = left.subList(0, Math.min(left.size(), TRIED_AT_ONCE));
       // Each candidate removes one more than the last, so the one after the last to fail lacks something needed.

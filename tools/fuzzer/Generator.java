@@ -4,7 +4,7 @@ import java.util.List;
 /** Makes the program of a seed: a subclass of Harness, whose name is left as NAME. */
 final class Generator {
   static final String NAME = "PROGRAM";
-  private static final int METHODS = 4;
+  private static final int METHODS = 3;
 
   // Every program has its own classes, so that loading Late invalidates what the compiler assumed about Shape.
   private static final String CLASS_HEAD =

@@ -7,9 +7,9 @@ import java.util.concurrent.Future;
 
 /** What generated programs inherit: their inputs and their checksum. `main` runs the classes that it is given. */
 public abstract class Harness {
-  static final int ROUNDS = 700;
+  static final int ROUNDS = 480;
   /** Until this round inputs are tame, so that the compiler speculates on what later turns out false. */
-  static final int TAME_ROUNDS = 350;
+  static final int TAME_ROUNDS = 200;
 
   private static final long[] CORNERS = {
     0, 1, -1, 127, -128, 65535, Integer.MAX_VALUE, Integer.MIN_VALUE, 1L << 32, Long.MAX_VALUE, Long.MIN_VALUE

@@ -1,3 +1,4 @@
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -27,8 +28,14 @@ final class Statement {
     return new Statement(false, head, body, tail);
   }
 
-  /** Adds the optional statements that are left to `found`, outer ones first. */
-  void collectOptional(Set<Statement> removed, List<Statement> found) {
+  /** Outer ones first. */
+  List<Statement> optionalLeft(Set<Statement> removed) {
+    List<Statement> found = new ArrayList<>();
+    collectOptional(removed, found);
+    return found;
+  }
+
+  private void collectOptional(Set<Statement> removed, List<Statement> found) {
     if (removed.contains(this)) return;
     if (optional) found.add(this);
     for (Statement inner : body) inner.collectOptional(removed, found);

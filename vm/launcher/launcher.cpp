@@ -19,6 +19,7 @@
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
 #include "vm/launcher/sharing.h"
+#include "vm/profiler/profiler.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/threads.h"
@@ -145,10 +146,12 @@ void runMainThread(void* argument) {
   adoptThread(*thread);
   if (makeCompiler != nullptr) {
     std::string error;
-    theVm.compiler = makeCompiler(options.compilerOptions, error);
+    theVm.compiler = makeCompiler((options.profilePath ? "positions," : "") + options.compilerOptions, error);
     if (theVm.compiler == nullptr) fail(fmt::format("-Xjit:{}: {}", options.compilerOptions, error));
   }
   hooks::Hooks::fire(hooks::VmStarted{thread});
+  if (Problem problem = options.profilePath ? startProfiler(*options.profilePath) : ""; !problem.empty())
+    fail("-Xprof: " + problem);
   if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
   if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
   process.hasBooted = true;

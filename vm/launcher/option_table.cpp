@@ -152,6 +152,13 @@ void addCompilerOptions(Options& options, Value text) {
   if (!text.empty()) options.compilerOptions.append(options.compilerOptions.empty() ? "" : ",").append(text);
 }
 
+Problem setProfiling(Options& options, Value text) {
+  constexpr std::string_view kFile = "file=";
+  if (!text.empty() && (!text.starts_with(kFile) || text == kFile)) return "the only setting is file=PATH";
+  options.profilePath = text.substr(std::min(kFile.size(), text.size()));
+  return {};
+}
+
 void appendBootPath(Options& options, Value path) {
   for (const std::string& entry : splitAt(':', path)) options.bootPaths.appended.push_back(entry);
 }
@@ -253,6 +260,7 @@ constexpr Option kExtraOptions[] = {
      DO(static_cast<void>(o.agents.emplace_back(v)))},
     {"-Xtrace", Optional, "events=E+E,methods=PATTERN,print[=FILE],ring[=SIZE],chrome=FILE",
      "print events, keep them for a core file, or write them for Perfetto", addTrace},
+    {"-Xprof", Optional, "file=FILE", "sample the threads, and print the hottest methods and lines at exit", setProfiling},
     {"-Xrs", Flag, "", "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone", DO(o.process.handlesSignals = false)},
     {"-Xddr:emit=", Joined, "FILE", "write the description of the VM's structures, and exit",
      DO(ask(o, Action::EmitDdr, true, v))},

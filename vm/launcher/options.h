@@ -63,6 +63,7 @@ struct Options {
   Sharing sharing = Sharing::IfPossible;
   bool interpretsOnly = false;
   std::string compilerOptions;
+  std::optional<std::string> profilePath;  // with -Xprof; empty if no stacks are to be written
   bool checksJni = false;
   bool exitsOnOutOfMemory = false;
   bool startsManagementAgent = false;

@@ -1,0 +1,1 @@
+vm_sources += files('call_tree.cpp', 'profiler.cpp', 'report.cpp', 'sample.cpp')

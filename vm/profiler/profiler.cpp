@@ -1,0 +1,96 @@
+#include "vm/profiler/profiler.h"
+
+#include <fmt/core.h>
+
+#include "hooks/class_events.h"
+#include "hooks/gc_events.h"
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "hooks/thread_events.h"
+#include "port/file.h"
+#include "port/memory.h"
+#include "port/sampler.h"
+#include "port/virtual_memory.h"
+#include "vm/classes/loader.h"
+#include "vm/profiler/report.h"
+#include "vm/runtime/thread.h"
+
+namespace vm {
+namespace profiler {
+namespace {
+
+using hooks::Hooks;
+
+constexpr int64_t kPeriodMicros = 4000;
+
+constinit thread_local port::AddressRange ownStack{};
+constinit thread_local bool isCollecting = false;
+
+class Profiler {
+ public:
+  Profiler(void* memory, std::string path, std::optional<port::OutputFile> file)
+      : tree_(memory),
+        report_(tree_),
+        path_(std::move(path)),
+        file_(std::move(file)),
+        subscriptions_{
+            Hooks::on<hooks::ThreadStarted>([](const auto&) { ownStack = port::currentStackBounds(); }),
+            Hooks::on<hooks::PauseStarted>([this](const auto&) { isPaused_ = isCollecting = true; }),
+            Hooks::on<hooks::PauseEnded>([this](const auto&) { isPaused_ = isCollecting = false; }),
+            Hooks::on<hooks::ClassUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.type); }),
+            Hooks::on<hooks::VmExiting>([this](const auto&) { finish(); }),
+        } {
+    ownStack = port::currentStackBounds();
+  }
+
+  void sample(port::SignalContext& context) {
+    Sample sample;
+    const Thread* thread = Thread::currentOrNull();
+    if (thread == nullptr) {
+      sample.work = isPaused_ ? Work::Collector : Work::Other;
+    } else if (thread->internalName != nullptr && thread->internalName == std::string_view("Compiler")) {
+      sample.work = Work::Compiler;
+    } else {
+      takeSample(*thread, ownStack, context, sample);
+    }
+    if (isCollecting) sample.work = Work::Collector;
+    tree_.add(sample);
+  }
+
+ private:
+  // The exiting thread is running and reaches no safepoint, so no class is unloaded meanwhile.
+  void finish() {
+    port::stopSampling();
+    forEachClass([&](const Class& type) { report_.nameFramesOf(type); });
+    port::writeError(report_.summary());
+    if (file_ && !report_.writeCollapsedStacks(*file_))
+      port::writeError(fmt::format("error: -Xprof: cannot write '{}': {}\n", path_, port::lastErrorText()));
+  }
+
+  CallTree tree_;
+  Report report_;
+  std::string path_;
+  std::optional<port::OutputFile> file_;
+  std::atomic<bool> isPaused_ = false;
+  hooks::Subscription subscriptions_[5];
+};
+
+Profiler* theProfiler;  // never destroyed: a handler may run while the process ends
+
+}  // namespace
+}  // namespace profiler
+
+std::string startProfiler(const std::string& path) {
+  using namespace profiler;
+  const port::MemoryScope category(port::MemoryCategory::Tools);
+  std::optional<port::OutputFile> file;
+  if (!path.empty() && !(file = port::OutputFile::create(path)))
+    return fmt::format("cannot write '{}': {}", path, port::lastErrorText());
+  void* memory = port::reserve(sizeof(CallTree::Node) * CallTree::kMostNodes, port::Access::ReadWrite);
+  if (memory == nullptr) return "there is no memory for samples: " + port::lastErrorText();
+  theProfiler = new Profiler(memory, path, std::move(file));
+  if (port::startSampling(kPeriodMicros, [](port::SignalContext& context) { theProfiler->sample(context); })) return "";
+  return "cannot start the timer: " + port::lastErrorText();
+}
+
+}  // namespace vm

@@ -1,0 +1,161 @@
+#include "vm/profiler/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "port/file.h"
+#include "vm/classes/class.h"
+#include "vm/interpreter/instruction.h"
+
+namespace vm::profiler {
+namespace {
+
+constexpr size_t kRowsShown = 20;
+
+struct WorkName {
+  std::string_view inSummary;
+  std::string_view asFrame;  // empty for the work of the newest method itself
+};
+constexpr WorkName kWorkNames[kWorkCount] = {
+    {"optimised code", ""},     {"quick code", ""},
+    {"interpreter", ""},        {"native code", ""},
+    {"runtime", "[runtime]"},   {"collector", "[collector]"},
+    {"compiler", "[compiler]"}, {"other threads", "[other threads]"},
+};
+
+const WorkName& nameOf(Work work) { return kWorkNames[static_cast<size_t>(work)]; }
+
+// A class file may put nearly anything in a name.
+std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == ';'; }, '?');
+  return text;
+}
+
+int lineAt(const Method& method, uint32_t position) {
+  if (method.access.isNative()) return -1;
+  if (position < method.codeLength) return method.lineNumber(static_cast<int>(position));
+  const auto* instruction = fromLowAddress<const Instruction>(position);
+  for (const DecodedMethod* code : {method.decoded.get(), method.decodedPlainly.get()}) {
+    if (code != nullptr && code->contains(instruction)) return method.lineNumber(instruction->bci);
+  }
+  return -1;
+}
+
+struct Row {
+  uint64_t own = 0;
+  uint64_t total = 0;
+};
+
+template <typename Key>
+std::vector<std::pair<Key, Row>> hottest(const std::map<Key, Row>& table) {
+  std::vector<std::pair<Key, Row>> rows(table.begin(), table.end());
+  std::erase_if(rows, [](const auto& row) { return row.second.own == 0; });
+  std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) { return a.second.own > b.second.own; });
+  rows.resize(std::min(rows.size(), kRowsShown));
+  return rows;
+}
+
+}  // namespace
+
+void Report::indexNewNodes() {
+  for (const CallTree::Node& node : tree_.nodes().subspan(labels_.size())) {
+    if (node.method == 0) return;
+    unnamed_[node.method].push_back(labels_.size());
+    labels_.emplace_back();
+  }
+}
+
+void Report::nameFramesOf(const Class& type) {
+  indexNewNodes();
+  for (const Method& method : type.methods) {
+    const auto sampled = unnamed_.extract(lowAddress(&method));
+    if (sampled.empty()) continue;
+    const std::string text = printable(fmt::format("{}.{}", type.externalName(), method.name->text()));
+    const Symbol* file = type.sourceFile();
+    const Name& name =
+        names_.try_emplace(text, text, file != nullptr ? printable(std::string(file->text())) : "").first->second;
+    for (const uint32_t node : sampled.mapped()) {
+      labels_[node] = {&name, lineAt(method, tree_.nodes()[node].position)};
+      tree_.close(node);
+    }
+  }
+}
+
+std::string_view Report::methodOf(uint32_t node) const {
+  if (labels_[node].name != nullptr) return labels_[node].name->method;
+  const CallTree::Node& unnamed = tree_.nodes()[node];
+  if (unnamed.method == kNoMethod) return nameOf(unnamed.work).asFrame;
+  return unnamed.method == kLostFrames ? "[more frames]" : "[unknown]";
+}
+
+std::string Report::lineOf(uint32_t node) const {
+  const auto [name, line] = labels_[node];
+  return line < 0 ? std::string(methodOf(node)) : fmt::format("{}({}:{})", name->method, name->sourceFile, line);
+}
+
+std::vector<std::string_view> Report::framesOf(uint32_t node) const {
+  std::vector<std::string_view> frames;
+  const CallTree::Node& newest = tree_.nodes()[node];
+  if (newest.method != kNoMethod && !nameOf(newest.work).asFrame.empty()) frames.push_back(nameOf(newest.work).asFrame);
+  for (; node != 0; node = tree_.nodes()[node].parent) frames.push_back(methodOf(node));
+  std::reverse(frames.begin(), frames.end());
+  return frames;
+}
+
+std::string Report::summary() const {
+  uint64_t all = 0;
+  uint64_t byWork[kWorkCount] = {};
+  std::map<std::string_view, Row> methods;
+  std::map<std::string, Row> lines;
+  for (uint32_t node = 1; node < labels_.size(); ++node) {
+    const uint32_t samples = tree_.nodes()[node].samples;
+    const Work work = tree_.nodes()[node].work;
+    if (samples == 0) continue;
+    all += samples;
+    byWork[static_cast<size_t>(work)] += samples;
+    // A collection is the doing of everything that allocates, not of what happened to fill the heap.
+    if (work < Work::Collector) lines[lineOf(node)].own += samples;
+    methods[work < Work::Collector ? methodOf(node) : nameOf(work).asFrame].own += samples;
+    std::vector<std::string_view> frames = framesOf(node);
+    std::sort(frames.begin(), frames.end());
+    frames.erase(std::unique(frames.begin(), frames.end()), frames.end());
+    for (const std::string_view frame : frames) methods[frame].total += samples;
+  }
+
+  auto share = [=](uint64_t samples) {
+    return fmt::format("{:6.1f}%", 100.0 * static_cast<double>(samples) / static_cast<double>(all));
+  };
+  std::string text = fmt::format("Profile: {} samples\n", all);
+  if (const uint32_t dropped = tree_.droppedSamples(); dropped != 0)
+    text += fmt::format("warning: {} more were dropped, because the profile holds at most {} frames\n", dropped,
+                        CallTree::kMostNodes);
+  if (all == 0) return text;
+  for (size_t work = 0; work < kWorkCount; ++work) {
+    if (byWork[work] != 0) text += fmt::format("{}  {}\n", share(byWork[work]), kWorkNames[work].inSummary);
+  }
+  text += "\n    own   total  method\n";
+  for (const auto& [method, row] : hottest(methods))
+    text += fmt::format("{} {}  {}\n", share(row.own), share(row.total), method);
+  text += "\n    own  line\n";
+  for (const auto& [line, row] : hottest(lines)) text += fmt::format("{}  {}\n", share(row.own), line);
+  return text;
+}
+
+bool Report::writeCollapsedStacks(const port::OutputFile& file) const {
+  std::map<std::vector<std::string_view>, uint64_t> stacks;
+  for (uint32_t node = 1; node < labels_.size(); ++node) {
+    if (const uint32_t samples = tree_.nodes()[node].samples; samples != 0) stacks[framesOf(node)] += samples;
+  }
+  for (const auto& [frames, samples] : stacks) {
+    std::string line;
+    for (const std::string_view frame : frames) line.append(frame).push_back(';');
+    line.back() = ' ';
+    if (!file.write(fmt::format("{}{}\n", line, samples))) return false;
+  }
+  return true;
+}
+
+}  // namespace vm::profiler

@@ -1,0 +1,39 @@
+// What a thread was doing when a signal interrupted it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "port/address_map.h"
+
+namespace port {
+class SignalContext;
+}
+
+namespace vm {
+struct Thread;
+}
+
+namespace vm::profiler {
+
+enum class Work : uint8_t { Optimized, Quick, Interpreted, Native, Runtime, Collector, Compiler, Other };
+constexpr size_t kWorkCount = static_cast<size_t>(Work::Other) + 1;
+
+// The low address of a Method. A signal can catch a frame half written, so it is a name and must not be followed.
+using MethodKey = uint32_t;
+constexpr MethodKey kNoMethod = 1;
+constexpr MethodKey kLostFrames = 2;  // stands for callers that are too many, or could not be found
+
+struct Sample {
+  static constexpr size_t kMostFrames = 1024;
+
+  Work work = Work::Other;
+  uint32_t position = 0;  // in the newest frame: a bci, or the low address of an Instruction
+  size_t depth = 0;
+  MethodKey frames[kMostFrames + 1];  // newest first
+};
+
+// For a signal handler on the thread itself, whose native stack is `stack`. Takes no lock and allocates nothing.
+void takeSample(const Thread& thread, port::AddressRange stack, port::SignalContext& context, Sample& sample);
+
+}  // namespace vm::profiler
