@@ -38,10 +38,11 @@ gtest_dep = declare_dependency(dependencies: dependency('gtest', main: true), li
 subdir('port')
 subdir('hooks')
 subdir('gc')
-subdir('ddr')
+subdir('ddr/generator')
 # The compiler needs only the headers of vm/, and vm/ links the executable, so the compiler's library comes first.
 subdir('jit')
 subdir('vm')
+subdir('ddr')
 subdir('jit/test')
 subdir('tools')
 subdir('install')

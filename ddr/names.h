@@ -1,6 +1,7 @@
 // C++, the blob and the superset text each spell nested names in their own way.
 #pragma once
 
+#include <charconv>
 #include <string>
 #include <string_view>
 
@@ -14,5 +15,14 @@ inline std::string replaced(std::string text, std::string_view from, std::string
 
 // "vm::Class" is the structure "vm__Class".
 inline std::string structureName(std::string_view cppName) { return replaced(std::string(cppName), "::", "__"); }
+
+// 3 for "U32:3", and 0 for a type that is no bit-field's.
+inline unsigned bitFieldWidth(std::string_view type) {
+  const size_t colon = type.find_last_not_of("0123456789");
+  unsigned width = 0;
+  if (colon != std::string_view::npos && type[colon] == ':')
+    std::from_chars(type.begin() + colon + 1, type.end(), width);
+  return width;
+}
 
 }  // namespace ddr

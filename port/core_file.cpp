@@ -14,6 +14,7 @@
 
 #include "port/faults.h"
 #include "port/file.h"
+#include "port/page_map.h"
 #include "port/virtual_memory.h"
 
 namespace port {
@@ -55,24 +56,23 @@ std::string statusNote(SignalContext* context) {
       .append(bytesOf(status));
 }
 
-// Goes through the kernel, so that a page that has gone meanwhile is a hole and not a fault.
-void copyPages(PrivateFile& file, uint64_t offset, const Mapping& mapping, int pageMap) {
-  constexpr size_t kBatch = 512;
-  constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
-  std::vector<char> buffer(kBatch * kPageSize);
-  for (uintptr_t start = mapping.start; start < mapping.end; start += kBatch * kPageSize) {
-    size_t count = std::min(kBatch, (mapping.end - start) / kPageSize);
-    uint64_t states[kBatch];
-    bool isKnown =
-        mapping.isAnonymous && pread(pageMap, states, count * 8, static_cast<off_t>(start / kPageSize * 8)) > 0;
-    for (size_t first = 0, last = 0; first < count; first = last + 1) {
-      for (last = first; last < count && (!isKnown || (states[last] & kPresentOrSwapped) != 0);) ++last;
-      uintptr_t address = start + first * kPageSize;
-      size_t bytes = (last - first) * kPageSize;
-      if (bytes > 0 && readProcessMemory(getpid(), address, buffer.data(), bytes))
-        file.writeAt(offset + (address - mapping.start), {buffer.data(), bytes});
-    }
+constexpr size_t kBatchPages = 512;
+
+// Gives the bytes up to the end of the last page that it wrote, or of the first page if there is none. It reads through
+// the kernel, so that a page that has gone meanwhile is a hole and not a fault.
+size_t copyPages(PrivateFile& file, uint64_t offset, const Mapping& mapping, std::span<char> buffer) {
+  const size_t pages = mapping.size() / kPageSize;
+  const std::vector<bool> touched =
+      mapping.isAnonymous ? touchedPages(reinterpret_cast<void*>(mapping.start), pages) : std::vector(pages, true);
+  size_t end = 1;
+  for (size_t first = 0, last = 0; first < pages && file.isGood(); first = std::max(last, first + 1)) {
+    for (last = first; last < std::min(pages, first + kBatchPages) && touched[last];) ++last;
+    const size_t bytes = (last - first) * kPageSize;
+    if (bytes == 0 || !readProcessMemory(getpid(), mapping.start + first * kPageSize, buffer.data(), bytes)) continue;
+    file.writeAt(offset + first * kPageSize, {buffer.data(), bytes});
+    end = last;
   }
+  return end * kPageSize;
 }
 
 }  // namespace
@@ -139,14 +139,12 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
   offset = alignUp(offset + note.size(), kPageSize);
 
   PrivateFile file(path);
-  int pageMap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  std::vector<char> buffer(kBatchPages * kPageSize);
   for (const Mapping& mapping : mappings) {
-    front +=
-        bytesOf(Elf64_Phdr{PT_LOAD, PF_R | PF_W, offset, mapping.start, 0, mapping.size(), mapping.size(), kPageSize});
-    if (file.isGood()) copyPages(file, offset, mapping, pageMap);
-    offset += mapping.size();
+    const size_t bytes = copyPages(file, offset, mapping, buffer);
+    front += bytesOf(Elf64_Phdr{PT_LOAD, PF_R | PF_W, offset, mapping.start, 0, bytes, mapping.size(), kPageSize});
+    offset += bytes;
   }
-  close(pageMap);
   file.writeAt(offset, bytesOf(uint8_t{0}));  // so that a last hole is part of the file
   file.writeAt(0, front + note);
   return file.isGood();

@@ -41,7 +41,7 @@ class PrivateFile {
 };
 
 // Writes an ELF core of this process's writable memory, whatever the limit on core files, and leaves untouched pages
-// as holes. With a context, it holds that thread's registers too.
+// out or as holes. With a context, it holds that thread's registers too.
 [[nodiscard]] bool writeCoreFile(const std::string& path, SignalContext* context);
 
 }  // namespace port

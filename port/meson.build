@@ -1,7 +1,8 @@
 port_lib = static_library('port',
-  'check.cpp', 'core_file.cpp', 'faults.cpp', 'file.cpp', 'image_file.cpp', 'library.cpp', 'lock_counts.cpp',
-  'mapping_ledger.cpp', 'memory.cpp', 'memory_checker.cpp', 'native_stack.cpp', 'page_map.cpp', 'sampler.cpp', 'sanitizer.cpp',
-  'signals.cpp', 'statistics.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp', 'time.cpp', 'virtual_memory.cpp',
+  'check.cpp', 'core_file.cpp', 'faults.cpp', 'file.cpp', 'image_file.cpp', 'instruction.cpp', 'library.cpp',
+  'lock_counts.cpp', 'mapping_ledger.cpp', 'memory.cpp', 'memory_checker.cpp', 'native_stack.cpp', 'page_map.cpp',
+  'sampler.cpp', 'sanitizer.cpp', 'signals.cpp', 'statistics.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp', 'time.cpp',
+  'virtual_memory.cpp',
   include_directories: root_include,
   implicit_include_directories: false,  # or port/time.h would hide <time.h>
   dependencies: [fmt_dep, threads_dep])

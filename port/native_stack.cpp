@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "port/core_file.h"
 #include "port/library.h"
+#include "port/system.h"
 
 namespace port {
 namespace {
@@ -73,6 +75,9 @@ std::string CodeNames::describe(uintptr_t address) const {
 }
 
 std::string describeNativeStack(uintptr_t fromPc) {
+  // The unwinder reads the code that it has no tables for.
+  if (char byte = 0; !readProcessMemory(processId(), fromPc, &byte, 1))
+    return fmt::format("  {:#x} is not code\n", fromPc);
   uintptr_t room[48];
   const std::span frames = captureNativeStack(room);
   const auto first = std::find(frames.begin(), frames.end(), fromPc);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 
 #include "port/virtual_memory.h"
@@ -12,6 +13,7 @@ namespace port {
 // Not mincore, to which a page that is swapped out looks untouched.
 std::vector<bool> touchedPages(const void* start, size_t pages) {
   constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
+  constexpr size_t kBatchPages = 8192;
   std::vector<bool> touched(pages, true);
   const int map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
   if (map < 0) return touched;
@@ -21,9 +23,12 @@ std::vector<bool> touchedPages(const void* start, size_t pages) {
   };
   // A sandbox may answer with zeros, so the map is believed only if it knows of this very stack.
   uint64_t own = 0;
-  std::vector<uint64_t> entries(pages);
-  if (read(&own, &own, 1) && (own & kPresentOrSwapped) != 0 && read(start, entries.data(), pages)) {
-    for (size_t i = 0; i < pages; ++i) touched[i] = (entries[i] & kPresentOrSwapped) != 0;
+  const bool isBelieved = read(&own, &own, 1) && (own & kPresentOrSwapped) != 0;
+  std::vector<uint64_t> entries(std::min(pages, kBatchPages));
+  for (size_t first = 0; isBelieved && first < pages; first += kBatchPages) {
+    const size_t count = std::min(kBatchPages, pages - first);
+    if (!read(static_cast<const char*>(start) + first * kPageSize, entries.data(), count)) break;
+    for (size_t i = 0; i < count; ++i) touched[first + i] = (entries[i] & kPresentOrSwapped) != 0;
   }
   close(map);
   return touched;

@@ -9,7 +9,9 @@
 #include <csignal>
 #include <cstring>
 #include <memory>
+#include <utility>
 
+#include "port/file.h"
 #include "port/memory.h"
 
 namespace port {
@@ -22,17 +24,42 @@ std::array<std::atomic<SignalHandler>, NSIG> signalHandlers;
 
 mcontext_t& registersOf(void* machine) { return static_cast<ucontext_t*>(machine)->uc_mcontext; }
 
+std::atomic<FaultHandler> missingPageHandler;
 std::atomic<SignalHandler> crashHandler;
+std::atomic<int> crashSignal;
+constinit thread_local bool isReportingCrash = false;
+
+// A signal that is blocked is delivered as its handler returns, so the core file shows the instruction that faulted.
+void raiseCrashSignal() {
+  restoreDefaultSignalAction(crashSignal);
+  raiseSignal(crashSignal);
+}
+
+void giveUpCrashReport(SignalContext& /*context*/) {
+  writeError("\nThe report of the crash could not be finished.\n");
+  raiseCrashSignal();
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
+}
+
+void crash(SignalContext& context) {
+  if (std::exchange(isReportingCrash, true)) return giveUpCrashReport(context);
+  for (int none = 0; !crashSignal.compare_exchange_strong(none, context.signal()); none = 0) pause();
+  if (SignalHandler report = crashHandler) {
+    installSignalHandler(SIGALRM, giveUpCrashReport);
+    extendCrashDeadline(kCrashSeconds);
+    report(context);
+  }
+  raiseCrashSignal();
+}
 
 void onFault(int signal, siginfo_t* info, void* machine) {
   const int savedError = errno;
   SignalContext context(signal, info, machine);
-  if (FaultHandler handler = faultHandler; handler == nullptr || !handler(context)) {
-    if (SignalHandler report = crashHandler) report(context);
-    // Delivered as this handler returns, so the core file shows the instruction that faulted.
-    restoreDefaultSignalAction(signal);
-    raiseSignal(signal);
-  }
+  const bool isMissingPage = signal == SIGBUS && info->si_code == BUS_ADRERR;
+  const FaultHandler handler = signal == SIGABRT ? nullptr : (isMissingPage ? missingPageHandler : faultHandler).load();
+  if (handler == nullptr || !handler(context)) crash(context);
   errno = savedError;
 }
 
@@ -76,6 +103,14 @@ uint64_t& SignalContext::floatRegister(unsigned index) {
 void installCrashHandler(SignalHandler handler) {
   crashHandler = handler;
   installFaultHandler(faultHandler);
+  setAction(SIGABRT, onFault);
+}
+
+void extendCrashDeadline(unsigned seconds) { alarm(seconds); }
+
+void installMissingPageHandler(FaultHandler handler) {
+  missingPageHandler = handler;
+  setAction(SIGBUS, onFault);
 }
 
 void installFaultHandler(FaultHandler handler) {

@@ -38,8 +38,15 @@ using FaultHandler = bool (*)(SignalContext&);
 // For SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP, in every thread. It runs on the thread's SignalStack if it has one.
 void installFaultHandler(FaultHandler handler);
 
-// Runs when no fault handler has resumed the thread, before the signal ends the process.
+// Is asked first about an access to a page that a mapped file no longer has.
+void installMissingPageHandler(FaultHandler handler);
+
+// Runs at SIGABRT, or when no fault handler has resumed the thread, before the signal ends the process. Other threads
+// that crash wait for it. It is given up if it crashes itself, or after kCrashSeconds, as it may well hang.
 void installCrashHandler(void (*handler)(SignalContext&));
+constexpr unsigned kCrashSeconds = 20;
+// For a crash handler that has more to do: it has so long from now.
+void extendCrashDeadline(unsigned seconds);
 
 // While it exists, the thread that made it can handle a fault even when its own stack is full. Each thread from
 // startThread has one.

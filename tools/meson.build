@@ -6,6 +6,9 @@ executable('vm-gclog', 'vm_gclog.cpp', dependencies: gc_tools_dep, link_args: fi
 executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args,
   install: true)
 
+test('system-calls', find_program('../port/test/check-system-calls'),
+  args: [hooks_lib, gc_lib, gc_tools_lib, jit_lib, vm_lib, launcher_lib, ddr_lib, inspector, inspector_walk])
+
 test('fuzz', find_program('fuzz'), args: ['1', '10', meson.project_build_root() / 'fuzz'],
   env: {'VM': vm_exe.full_path()}, depends: vm_exe, timeout: 600)
 

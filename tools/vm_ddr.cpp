@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <iostream>
 
 #include "ddr/compare.h"
 #include "ddr/inspect/commands.h"
@@ -60,8 +59,9 @@ int inspect(Words words) {
   if (!line.empty()) return run(line), 0;
 
   port::writeError("Type help for the commands, and quit to leave.\n");
-  while (port::writeError("> ") && std::getline(std::cin, line) && !line.starts_with("quit") &&
-         !line.starts_with("exit")) {
+  while (port::writeError("> ")) {
+    line = port::readInputLine().value_or("quit");
+    if (line.starts_with("quit") || line.starts_with("exit")) break;
     try {
       run(line);
     } catch (const ddr::Failure& problem) {

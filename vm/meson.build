@@ -21,6 +21,9 @@ vm_lib = static_library('vm', vm_sources, link_whole: interpreter_lib, include_d
   dependencies: [vm_libraries, agent_dep])
 vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include, dependencies: vm_libraries)
 
+linked_libraries = [port_lib, hooks_lib, gc_lib, jit_lib, interpreter_lib, vm_lib, launcher_lib]
+subdir('blob')
+
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
 # Of the two linkers, only bfd gives an executable a soname.
 exports_map = meson.current_source_dir() / 'jni/exports.map'

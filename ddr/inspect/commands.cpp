@@ -81,6 +81,12 @@ Report runCommand(const Target& target, const std::string& line) {
   Report report;
   if (name.empty()) return report;
   Invocation call{target, {std::istream_iterator<std::string>(words), {}}, report};
+  // The name of a template's instance may have spaces.
+  while (name.find('<') != std::string::npos && call.arguments.size() > 1) {
+    name += ' ' + call.arguments.front();
+    call.arguments.erase(call.arguments.begin());
+  }
+  target.memory().forgetRecent();
   const Command* command = std::find_if(std::begin(kCommands), std::end(kCommands),
                                         [&](const Command& known) { return name == known.name; });
   bool namesStructure = name.find("::") != std::string::npos || target.structures().contains(name);

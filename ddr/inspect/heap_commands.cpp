@@ -109,16 +109,12 @@ void showHistogram(const Invocation& call) {
     uint64_t bytes;
   };
   HeapView heap(call.target, call.report);
-  std::unordered_map<const HeapView::Type*, Tally> tallies;
-  Tally* recent = nullptr;
+  std::vector<Tally> rows(heap.typeCount());
   heap.forEachObject([&](uint64_t /*object*/, const HeapView::Type& type, uint64_t bytes) {
-    if (recent == nullptr || recent->type != &type) recent = &tallies[&type];
-    *recent = {&type, recent->instances + 1, recent->bytes + bytes};
+    Tally& tally = rows[type.index];
+    tally = {&type, tally.instances + 1, tally.bytes + bytes};
   });
-  std::vector<Tally> rows;
-  for (auto [type, tally] : tallies) {
-    if (call.selects(type->name)) rows.push_back(tally);
-  }
+  std::erase_if(rows, [&](const Tally& row) { return row.type == nullptr || !call.selects(row.type->name); });
   std::sort(rows.begin(), rows.end(), [](const Tally& a, const Tally& b) {
     return std::tie(b.bytes, a.type->name) < std::tie(a.bytes, b.type->name);
   });

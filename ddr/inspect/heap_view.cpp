@@ -9,6 +9,7 @@ namespace {
 
 constexpr uint64_t kAlignment = 8;
 constexpr uint64_t kReferenceBytes = 4;
+constexpr size_t kRecentTypes = 4096;
 
 uint64_t aligned(uint64_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
 
@@ -22,6 +23,7 @@ HeapView::HeapView(const Target& target, Report& report)
     : target_(target),
       memory_(target.memory()),
       report_(report),
+      recentTypes_(kRecentTypes),
       referenceShift_(target.constant("gc::Constants", "kReferenceShift")),
       shapeOffset_(target.offsetOf("gc::Object", "shapeAddress")),
       flagsOffset_(target.offsetOf("gc::Object", "flags")),
@@ -41,7 +43,8 @@ HeapView::HeapView(const Target& target, Report& report)
       known.referenceOffsets.resize(type["referenceCount"].number() & 0xfffff);
       memory_.read(type["referenceOffsets"].number(), known.referenceOffsets.data(),
                    known.referenceOffsets.size() * sizeof(uint32_t));
-      if (known.instanceSize >= kAlignment) types_[type.address()] = known;
+      known.index = types_.size();
+      if (known.instanceSize >= kAlignment) types_.emplace(type.address(), known);
     });
   }
   for (const Value& thread : allThreads(target, report)) {
@@ -59,9 +62,10 @@ std::vector<Value> HeapView::spaces() const {
 
 const HeapView::Type* HeapView::typeAt(uint64_t object) const {
   auto shape = memory_.at<uint32_t>(object + shapeOffset_);
-  if (recentType_ != nullptr && recentType_->address == shape) return recentType_;
+  const Type*& recent = recentTypes_[shape / kAlignment % kRecentTypes];
+  if (recent != nullptr && recent->address == shape) return recent;
   auto found = types_.find(shape);
-  return found == types_.end() ? nullptr : recentType_ = &found->second;
+  return found == types_.end() ? nullptr : recent = &found->second;
 }
 
 const HeapView::Type& HeapView::typeOf(uint64_t object) const {

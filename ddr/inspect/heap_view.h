@@ -18,6 +18,7 @@ class HeapView {
     unsigned elementShift;
     uint64_t instanceSize;
     std::vector<uint32_t> referenceOffsets;  // the strong ones
+    size_t index;                            // below typeCount()
   };
 
   struct JavaField {
@@ -32,6 +33,7 @@ class HeapView {
   // In rising order within each space. Includes dead objects that no collection has found yet.
   void forEachObject(const std::function<void(uint64_t object, const Type& type, uint64_t bytes)>& visit) const;
 
+  [[nodiscard]] size_t typeCount() const { return types_.size(); }
   // Null if no object starts there, as far as its header can tell.
   [[nodiscard]] const Type* typeAt(uint64_t object) const;
   [[nodiscard]] const Type& typeOf(uint64_t object) const;
@@ -63,8 +65,8 @@ class HeapView {
   const Memory& memory_;
   Report& report_;
   std::unordered_map<uint64_t, Type> types_;
-  mutable const Type* recentType_ = nullptr;
-  std::map<uint64_t, uint64_t> unusedBuffers_;  // from start to end
+  mutable std::vector<const Type*> recentTypes_;  // by some bits of the address
+  std::map<uint64_t, uint64_t> unusedBuffers_;    // from start to end
   uint64_t referenceShift_;
   uint64_t shapeOffset_;
   uint64_t flagsOffset_;

@@ -14,6 +14,7 @@ namespace ddr {
 namespace {
 
 constexpr size_t kLargestInflatedCore = size_t{1} << 37;
+constexpr size_t kLongestZeros = size_t{1} << 36;
 
 template <typename T>
 std::optional<T> structAt(std::span<const uint8_t> bytes, uint64_t offset) {
@@ -23,16 +24,38 @@ std::optional<T> structAt(std::span<const uint8_t> bytes, uint64_t offset) {
   return value;
 }
 
+std::shared_ptr<uint8_t> reservePages(size_t bytes, port::Access access) {
+  auto* start = static_cast<uint8_t*>(port::reserve(bytes, access, port::MemoryCategory::Tools));
+  if (start == nullptr) throw Failure("there is no address space to read it in");
+  return {start, [bytes](uint8_t* pages) { port::release(pages, bytes); }};
+}
+
 // Most of a core is zeros, and those pages are left untouched. What follows damage is left out.
-size_t inflateInto(const std::string& path, uint8_t* destination) {
-  std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzopen(path.c_str(), "rb"), gzclose);
+size_t inflateInto(std::span<const uint8_t> input, uint8_t* destination) {
+  constexpr int kGzipWindow = 15 + 16;
+  constexpr size_t kMostInputAtOnce = size_t{1} << 30;
   static const uint8_t kZeros[port::kPageSize] = {};
-  uint8_t page[port::kPageSize];
+  z_stream stream{};
+  int status = inflateInit2(&stream, kGzipWindow);
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, inflateEnd);
+  std::vector<uint8_t> buffer(size_t{1} << 20);
   size_t size = 0;
-  for (int count = 0; in != nullptr && (count = gzread(in.get(), page, sizeof(page))) > 0; size += count) {
+  while (status == Z_OK) {
+    stream.next_in = const_cast<uint8_t*>(input.data());
+    stream.avail_in = std::min(input.size(), kMostInputAtOnce);
+    stream.next_out = buffer.data();
+    stream.avail_out = buffer.size();
+    status = inflate(&stream, Z_NO_FLUSH);
+    input = input.subspan(stream.next_in - input.data());
+    const size_t count = buffer.size() - stream.avail_out;
     if (size + count > kLargestInflatedCore)
       throw Failure(fmt::format("it inflates to more than {} GiB", kLargestInflatedCore >> 30));
-    if (std::memcmp(page, kZeros, count) != 0) std::memcpy(destination + size, page, count);
+    for (size_t at = 0; at < count; at += port::kPageSize) {
+      const size_t bytes = std::min(port::kPageSize, count - at);
+      if (std::memcmp(&buffer[at], kZeros, bytes) != 0) std::memcpy(destination + size + at, &buffer[at], bytes);
+    }
+    size += count;
+    if (status == Z_STREAM_END) status = inflateReset(&stream);  // another member may follow
   }
   return size;
 }
@@ -47,10 +70,8 @@ Memory Memory::ofCore(const std::string& path) {
   if (!memory.file_) throw Failure(port::lastErrorText());
   std::span<const uint8_t> core = memory.file_->bytes();
   if (core.size() > 2 && core[0] == 0x1f && core[1] == 0x8b) {
-    auto* space = static_cast<uint8_t*>(port::reserve(kLargestInflatedCore, port::Access::ReadWrite));
-    if (space == nullptr) throw Failure("there is no address space to inflate it in");
-    memory.inflated_.reset(space, [](uint8_t* start) { port::release(start, kLargestInflatedCore); });
-    core = {space, inflateInto(path, space)};
+    memory.inflated_ = reservePages(kLargestInflatedCore, port::Access::ReadWrite);
+    core = {memory.inflated_.get(), inflateInto(core, memory.inflated_.get())};
   }
   memory.readSegments(core);
   return memory;
@@ -59,6 +80,7 @@ Memory Memory::ofCore(const std::string& path) {
 Memory Memory::ofProcess(int process) {
   Memory memory;
   memory.process_ = process;
+  memory.page_ = reservePages(port::kPageSize, port::Access::ReadWrite);
   for (const port::Mapping& mapping : port::mappingsOf(process))
     memory.regions_.push_back({mapping.start, mapping.end, nullptr, mapping.isWritable});
   if (memory.regions_.empty()) throw Failure("there is no such process, or it belongs to another user");
@@ -79,10 +101,18 @@ void Memory::readSegments(std::span<const uint8_t> core) {
     if (segment->p_type == PT_NOTE) readNotes(bytes);
     if (segment->p_type != PT_LOAD || bytes.size() < sizeof(uint64_t) || segment->p_vaddr + bytes.size() < bytes.size())
       continue;
-    regions_.push_back(
-        {segment->p_vaddr, segment->p_vaddr + bytes.size(), bytes.data(), (segment->p_flags & PF_W) != 0});
+    const bool isWritable = (segment->p_flags & PF_W) != 0;
+    regions_.push_back({segment->p_vaddr, segment->p_vaddr + bytes.size(), bytes.data(), isWritable});
+    // The VM leaves out the untouched end of a mapping. The kernel leaves out files, which are not zeros.
+    if (isWritable) addZeros(segment->p_vaddr + segment->p_filesz, segment->p_vaddr + segment->p_memsz);
   }
   std::sort(regions_.begin(), regions_.end(), [](const Region& a, const Region& b) { return a.start < b.start; });
+}
+
+void Memory::addZeros(uint64_t start, uint64_t end) {
+  if (end <= start || end - start < sizeof(uint64_t) || end - start > kLongestZeros) return;
+  if (zeros_ == nullptr) zeros_ = reservePages(kLongestZeros, port::Access::Read);
+  regions_.push_back({start, end, zeros_.get(), false});
 }
 
 void Memory::readNotes(std::span<const uint8_t> notes) {
@@ -103,16 +133,22 @@ std::optional<Memory::Registers> Memory::registersOf(int threadId) const {
   return found == registers_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Memory::read(uint64_t address, void* buffer, size_t bytes) const {
+Memory::Region Memory::regionAt(uint64_t address) const {
   if (process_ != 0) {
-    if (!port::readProcessMemory(process_, address, buffer, bytes)) throw CorruptData(address);
-    return;
+    const uint64_t start = port::alignDown(address, port::kPageSize);
+    forgetRecent();
+    if (!port::readProcessMemory(process_, start, page_.get(), port::kPageSize)) throw CorruptData(address);
+    return {start, start + port::kPageSize, page_.get()};
   }
+  auto after = std::partition_point(regions_.begin(), regions_.end(),
+                                    [&](const Region& region) { return region.start <= address; });
+  if (after == regions_.begin() || address >= after[-1].end) throw CorruptData(address);
+  return after[-1];
+}
+
+void Memory::read(uint64_t address, void* buffer, size_t bytes) const {
   for (auto* to = static_cast<uint8_t*>(buffer); bytes > 0;) {
-    auto after = std::partition_point(regions_.begin(), regions_.end(),
-                                      [&](const Region& region) { return region.start <= address; });
-    if (after == regions_.begin() || address >= after[-1].end) throw CorruptData(address);
-    recent_ = after[-1];
+    if (address < recent_.start || address >= recent_.end) recent_ = regionAt(address);
     size_t count = std::min(bytes, recent_.end - address);
     to = std::copy_n(recent_.bytes + (address - recent_.start), count, to);
     address += count;

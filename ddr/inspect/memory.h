@@ -44,6 +44,8 @@ class Memory {
   [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
   [[nodiscard]] std::optional<Registers> registersOf(int threadId) const;
 
+  // A living process is read a page at a time. After this, the last one is read anew.
+  void forgetRecent() const { recent_ = {}; }
   void read(uint64_t address, void* buffer, size_t bytes) const;
   [[nodiscard]] std::string bytesAt(uint64_t address, size_t count) const;
 
@@ -60,12 +62,16 @@ class Memory {
 
  private:
   void readSegments(std::span<const uint8_t> core);
+  void addZeros(uint64_t start, uint64_t end);
   void readNotes(std::span<const uint8_t> notes);
+  [[nodiscard]] Region regionAt(uint64_t address) const;
 
   int process_ = 0;
   std::optional<port::MappedFile> file_;
   std::shared_ptr<uint8_t> inflated_;
-  std::vector<Region> regions_;  // rising
+  std::shared_ptr<uint8_t> zeros_;
+  std::shared_ptr<uint8_t> page_;  // of a living process
+  std::vector<Region> regions_;    // rising
   std::map<int, Registers> registers_;
   mutable Region recent_{};
 };

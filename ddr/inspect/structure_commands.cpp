@@ -11,9 +11,10 @@ std::string formatValue(const Value& value) {
     return value.type().ends_with("[]") ? hex(value.address())
                                         : fmt::format("!{} {:#x}", value.type(), value.address());
   if (value.isPointer())
-    return value.number() == 0                            ? "null"
-           : value.type().find("::") == std::string::npos ? hex(value.number())
-                                                          : fmt::format("!{} {:#x}", (*value).type(), value.number());
+    return value.number() == 0 ? "null"
+           : (*value).type().find("::") == std::string::npos
+               ? hex(value.number())
+               : fmt::format("!{} {:#x}", (*value).type(), value.number());
   bool isEnum = value.type().find("::") != std::string::npos;
   return isEnum ? value.enumName() : fmt::format("{} ({:#x})", static_cast<int64_t>(value.number()), value.number());
 }

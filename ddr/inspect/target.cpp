@@ -19,12 +19,6 @@ std::string plainType(std::string type) {
   return type;
 }
 
-// The width of a bit-field, or 0.
-unsigned bitsOf(const std::string& type) {
-  size_t colon = type.rfind(':');
-  return colon != std::string::npos && std::isdigit(type[colon + 1]) != 0 ? std::stoi(type.substr(colon + 1)) : 0;
-}
-
 // 0 for any other type.
 unsigned primitiveSize(const std::string& type) {
   if (type == "bool" || type == "float" || type == "double") return type == "bool" ? 1 : type == "float" ? 4 : 8;
@@ -53,7 +47,7 @@ Value::Value(const Target& target, std::string type, uint64_t address, unsigned 
 bool Value::isPointer() const { return type_.ends_with('*') || (type_.starts_with(kLow) && type_.ends_with('>')); }
 
 bool Value::isScalar() const {
-  if (isPointer() || primitiveSize(type_) != 0 || bitsOf(type_) != 0) return true;
+  if (isPointer() || primitiveSize(type_) != 0 || bitFieldWidth(type_) != 0) return true;
   auto found = target_->structures().find(structureName(type_));
   return found != target_->structures().end() && found->second.fields.empty() && !found->second.constants.empty();
 }
@@ -65,7 +59,7 @@ uint64_t Value::size() const {
 
 uint64_t Value::number() const {
   uint64_t bits = 0;
-  unsigned width = bitsOf(type_) != 0 ? bitsOf(type_) : size() * 8;
+  unsigned width = bitFieldWidth(type_) != 0 ? bitFieldWidth(type_) : size() * 8;
   if (width == 0 || firstBit_ + width > 64) throw Failure(fmt::format("{} is not a number", type_));
   target_->memory().read(address_, &bits, (firstBit_ + width + 7) / 8);
   bits <<= 64 - firstBit_ - width;
@@ -98,12 +92,12 @@ std::vector<std::pair<std::string, Value>> Value::fields() const {
     uint64_t bit = 0;
     for (const Field& field : structure.fields) {
       bit = std::max<uint64_t>(bit, field.offset * uint64_t{8});
-      bool isBits = bitsOf(field.type) != 0;
+      bool isBits = bitFieldWidth(field.type) != 0;
       next =
           all.emplace(next, field.name,
                       Value(*target_, field.type, address_ + (isBits ? bit / 8 : field.offset), isBits ? bit % 8 : 0)) +
           1;
-      bit += bitsOf(field.type);
+      bit += bitFieldWidth(field.type);
     }
     name = structure.superclass;
   }
@@ -116,7 +110,7 @@ Value Value::operator[](std::string_view name) const {
        structure = &target_->structure(structure->superclass)) {
     auto field = std::find_if(structure->fields.begin(), structure->fields.end(),
                               [&](const Field& candidate) { return candidate.name == name; });
-    if (field != structure->fields.end() && bitsOf(field->type) == 0)
+    if (field != structure->fields.end() && bitFieldWidth(field->type) == 0)
       return {*target_, field->type, address_ + field->offset};
     if (field != structure->fields.end() || structure->superclass.empty() || structure->superclass == structure->name)
       break;

@@ -78,29 +78,33 @@ void showThreads(const Invocation& call) {
 void showStacks(const Invocation& call) { showFrames(call, false); }
 void showStackSlots(const Invocation& call) { showFrames(call, true); }
 
+// The table comes first, since it is still there when the heap cannot be walked.
 void showMonitors(const Invocation& call) {
   Locks locks(call);
-  const Memory& memory = call.target.memory();
+  auto showLock = [&](uint64_t object, const char* kind) {
+    const Value* owner = locks.ownerOf(object);
+    uint64_t entries = owner == nullptr ? 0 : call.target.at("gc::Object", object)["lockRecursions"].number() + 1;
+    call.report.add({{"object", locks.heap.describe(object)},
+                     {"lock", kind},
+                     {"owner", owner == nullptr ? "none" : locks.heap.threadName(*owner)},
+                     {"entries", entries}});
+    for (const auto& [id, thread] : locks.threadsById) {
+      if (Locks::objectOf(thread, "blockedOn") == object)
+        call.report.add({{"blocked", locks.heap.threadName(thread)}}, 1);
+      if (Locks::objectOf(thread, "waitingOn") == object)
+        call.report.add({{"waiting", locks.heap.threadName(thread)}}, 1);
+    }
+  };
+  std::set<uint64_t> inflated;
+  for (const Value& bucket : arrayOf(call.target.global("monitorTable", "std::span"), "vm::monitors_cpp::Bucket")) {
+    for (const Value& monitor : linkedList(bucket["first"], "next", call.report)) {
+      call.report.attempt([&] { showLock(*inflated.insert(monitor["object"].number()).first, "inflated"); });
+    }
+  }
   uint64_t ownerOffset = call.target.offsetOf("gc::Object", "lockOwner");
-  uint64_t flagsOffset = call.target.offsetOf("gc::Object", "flags");
-  uint64_t inflated = call.target.constant("gc::Constants", "kInflatedFlag");
   locks.heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) {
-    bool isInflated = (memory.at<uint8_t>(object + flagsOffset) & inflated) != 0;
-    if (!isInflated && memory.at<uint16_t>(object + ownerOffset) == 0) return;
-    call.report.attempt([&] {
-      const Value* owner = locks.ownerOf(object);
-      uint64_t entries = owner == nullptr ? 0 : call.target.at("gc::Object", object)["lockRecursions"].number() + 1;
-      call.report.add({{"object", locks.heap.describe(object)},
-                       {"lock", isInflated ? "inflated" : "flat"},
-                       {"owner", owner == nullptr ? "none" : locks.heap.threadName(*owner)},
-                       {"entries", entries}});
-      for (const auto& [id, thread] : locks.threadsById) {
-        if (Locks::objectOf(thread, "blockedOn") == object)
-          call.report.add({{"blocked", locks.heap.threadName(thread)}}, 1);
-        if (Locks::objectOf(thread, "waitingOn") == object)
-          call.report.add({{"waiting", locks.heap.threadName(thread)}}, 1);
-      }
-    });
+    if (call.target.memory().at<uint16_t>(object + ownerOffset) != 0 && !inflated.contains(object))
+      call.report.attempt([&] { showLock(object, "flat"); });
   });
 }
 

@@ -5,6 +5,17 @@
 #include <cstdint>
 #include <span>
 
+#define SAMPLE_SHIFT 4  // a comment
+#define SAMPLE_MASK ((1U << SAMPLE_SHIFT) - 1)
+#define SAMPLE_NEGATIVE (-2)
+#define SAMPLE_TEXT "text"
+#define SAMPLE_FRACTION 0.5
+#define SAMPLE_ALIAS SAMPLE_TEXT
+#define SAMPLE_FUNCTION(x) 1
+#ifdef SAMPLE_NEVER
+#define SAMPLE_ABSENT 1
+#endif
+
 namespace sample {
 
 constexpr int kLimit = 200;
@@ -50,6 +61,8 @@ struct Node : Base, Extra {
 struct Bits {
   uint32_t before;
   uint32_t a : 3, b : 7, c : 9;
+  bool flag : 1;
+  Colour colour : 8;
 };
 
 }  // namespace sample

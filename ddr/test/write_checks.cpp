@@ -1,6 +1,9 @@
-// Writes a source file that holds every size, offset and constant of a blob against the compiler's own:
-// ddr-write-checks BLOB OUTPUT. It is compiled after the headers, with access control off.
+// Writes a source file that holds every size, offset, bit-field and constant of a blob against the compiler's own:
+// ddr-write-checks BLOB SOURCE OUTPUT. It includes SOURCE, and is compiled with optimisation and without access
+// control.
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "ddr/blob.h"
 #include "ddr/names.h"
@@ -8,28 +11,59 @@
 
 namespace {
 
-std::string checksOf(const ddr::Structure& structure, size_t number) {
-  constexpr std::string_view kConstants = "Constants";
-  std::string name = ddr::replaced(structure.name, "__", "::");
-  bool isOurs = name.starts_with("port::") || name.starts_with("hooks::") || name.starts_with("gc::") ||
-                name.starts_with("vm::") || name.starts_with("jit::");
-  // The library's own types have names that cannot be told from their nesting.
-  if (!isOurs || name.find("std::") != std::string::npos) return {};
-  bool isNamespace = structure.size == 0 && name.ends_with(kConstants);
-  std::string text =
-      isNamespace
-          ? fmt::format("namespace s{} = {};\n", number, name.substr(0, name.size() - kConstants.size() - 2))
-          : fmt::format("using s{0} = {1};\nstatic_assert(sizeof(s{0}) == {2});\n", number, name, structure.size);
-  for (const ddr::Constant& constant : structure.constants) {
-    text +=
-        fmt::format("static_assert(static_cast<uint64_t>(s{}::{}) == {}U);\n", number, constant.name, constant.value);
+// "std____cxx11__list<vm__monitors_cpp__Bucket>" is "std::__cxx11::list<vm::Bucket>".
+std::string cppName(const std::string& structure) {
+  std::string name;
+  size_t wordStart = 0;
+  for (size_t i = 0; i < structure.size(); ++i) {
+    if (name.size() > wordStart && structure.compare(i, 2, "__") == 0) {
+      name.ends_with("_cpp") ? name.erase(wordStart) : name.append("::");
+      wordStart = name.size();
+      ++i;
+      continue;
+    }
+    name += structure[i];
+    if (std::isalnum(structure[i]) == 0 && structure[i] != '_' && structure[i] != '>') wordStart = name.size();
   }
+  return name;
+}
+
+std::string fieldChecks(const ddr::Structure& structure, const std::string& type) {
+  std::string text;
+  uint64_t bit = 0;
   for (const ddr::Field& field : structure.fields) {
-    bool isBitField = std::isdigit(field.type.back()) != 0 && field.type.find(':') != std::string::npos &&
-                      field.type.find("::") == std::string::npos;
-    if (!isBitField) text += fmt::format("static_assert(offsetof(s{}, {}) == {});\n", number, field.name, field.offset);
+    const unsigned width = ddr::bitFieldWidth(field.type);
+    if (width == 0) {
+      text += fmt::format("static_assert(__builtin_offsetof({}, {}) == {});\n", type, field.name, field.offset);
+      continue;
+    }
+    bit = std::max(bit, field.offset * uint64_t{8});
+    text += fmt::format(
+        "[[gnu::used]] static void {0}_{1}() {{ ddr::checkBitField<{0}, {1}, {2}>([](const {0}& it) {{ return "
+        "bool(it.{3}); }}); }}\n",
+        type, bit, width, field.name);
+    bit += width;
   }
   return text;
+}
+
+std::string checksOf(const ddr::Structure& structure, size_t number) {
+  constexpr std::string_view kConstants = "Constants";
+  if (structure.name == "J9BuildFlags") return {};
+  const std::string name = cppName(structure.name);
+  const std::string alias = fmt::format("checked{}", number);
+  std::string scope = alias + "::";
+  std::string text;
+  if (structure.size == 0 && name.ends_with(kConstants)) {
+    // The constants of a header are macros, which have no scope.
+    scope = name.ends_with("_h::Constants") ? "" : "::" + name.substr(0, name.size() - kConstants.size());
+  } else {
+    text = fmt::format("using {0} = ::{1};\nstatic_assert(sizeof({0}) == {2});\n", alias, name, structure.size);
+  }
+  for (const ddr::Constant& constant : structure.constants)
+    text += fmt::format("static_assert(static_cast<uint64_t>({}{}) == {}U);\n", scope, constant.name, constant.value);
+  // C++ has no name for an element of a tuple.
+  return name.starts_with("std::_Tuple_impl<") ? text : text + fieldChecks(structure, alias);
 }
 
 }  // namespace
@@ -37,10 +71,11 @@ std::string checksOf(const ddr::Structure& structure, size_t number) {
 int main(int argc, char** argv) {
   std::string error;
   std::optional<ddr::Blob> blob =
-      argc == 3 ? ddr::decodeBlob(port::readFile(argv[1]).value_or(""), error) : std::nullopt;
-  std::string text = "#include \"ddr/all_headers.cpp\"\n";
-  for (size_t i = 0; blob && i < blob->structures.size(); ++i) text += checksOf(blob->structures[i], i);
-  if (blob && port::writeFile(argv[2], text)) return 0;
-  port::writeError("usage: ddr-write-checks BLOB OUTPUT\n" + error + "\n");
-  return 1;
+      argc == 4 ? ddr::decodeBlob(port::readFile(argv[1]).value_or(""), error) : std::nullopt;
+  if (!blob) return port::writeError("usage: ddr-write-checks BLOB SOURCE OUTPUT\n" + error + "\n"), 1;
+  std::string text =
+      fmt::format("#include \"{}\"\n#include <cstdint>\n#include \"ddr/test/bit_field_check.h\"\n", argv[2]);
+  for (size_t i = 0; i < blob->structures.size(); ++i) text += checksOf(blob->structures[i], i);
+  if (port::writeFile(argv[3], text)) return 0;
+  return port::writeError(fmt::format("error: cannot write {}: {}\n", argv[3], port::lastErrorText())), 1;
 }

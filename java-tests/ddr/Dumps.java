@@ -1,6 +1,5 @@
 // modes: default
 import java.io.DataInputStream;
-import java.io.RandomAccessFile;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,8 +7,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Phaser;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** Makes real dumps, and asks the inspector what is in them. */
@@ -72,9 +69,11 @@ public class Dumps {
 
   public static class Damage {
     static final Marker victim = new Marker();
+    static final Marker beheaded = new Marker();
 
     public static void main(String[] args) throws Exception {
       unsafe().putInt(victim, unsafe().objectFieldOffset(Marker.class.getDeclaredField("next")), 0x1234);
+      unsafe().putInt(beheaded, 0L, 0x5678);
       throw new IllegalStateException();
     }
   }
@@ -85,19 +84,9 @@ public class Dumps {
     }
   }
 
-  static String inspect(String... arguments) throws Exception {
-    ProcessBuilder builder = Launch.builder(arguments);
-    builder.command().set(0, Path.of(System.getProperty("test.vm")).resolveSibling("../tools/vm-ddr").toString());
-    builder.command().add(1, "inspect");
-    Launch run = Launch.of(builder);
-    return run.out() + run.err();
-  }
+  static String inspect(String... arguments) throws Exception { return Inspector.inspect(arguments); }
 
-  static String find(String text, String pattern) {
-    Matcher match = Pattern.compile(pattern).matcher(text);
-    Check.that(match.find(), pattern + " is in " + text);
-    return match.group(match.groupCount());
-  }
+  static String find(String text, String pattern) { return Inspector.find(text, pattern); }
 
   static void deadlock() throws Exception {
     Launch.vm("-Xdump:system+java:events=vmstop,file=stuck.%seq", "-Xdump:heap:events=vmstop,file=heap.gz", "-cp", Launch.CLASSES, "Dumps$Stuck")
@@ -122,18 +111,15 @@ public class Dumps {
     Check.contains(inspect(core, "gccheck"), "bad-references 0");
     String type = find(inspect(core, "classforname", "java/lang/Object"), "address (0x\\w+)");
     find(inspect(core, "!vm::Class", type), "field state .* value Initialized");
-    Check.contains(inspect(core, "nativememinfo"), "category Arenas");
+    find(inspect(core, "nativememinfo"), "category Threads  bytes [1-9]\\d*  blocks \\d+  mapped [1-9](?s).*category Arenas");
+    String method = find(inspect(core, "vm::Class", type), "field methods .* value !(.*)");
+    method = find(inspect(core, method), "field _M_ptr .* value !(.*)");
+    String bytecode = find(inspect(core, method), "field codeStart .* value (0x\\w+)");
+    Check.contains(inspect(core, "findmethodfrompc", bytecode), "method java.lang.Object.");
     Check.contains(inspect(core, "dumpallregions") + inspect(core, "cardtable"), "space tenure");
     Check.contains(inspect(core, "object", "0x10"), "corrupt data at 0x10");
     Check.contains(inspect(core, "nonsense"), "no command or structure 'nonsense'");
     Check.contains(inspect("stuck.2", "threads"), "not an x86-64 core file");
-
-    // Thread stacks come last in the file.
-    try (RandomAccessFile file = new RandomAccessFile(core, "rw")) {
-      file.setLength(file.length() - (40 << 20));
-    }
-    String cutOff = inspect(core, "stack");
-    Check.that(cutOff.contains("thread main") && cutOff.contains("thread right"), "the walk goes on: " + cutOff);
   }
 
   static void livingProcess() throws Exception {
@@ -154,7 +140,10 @@ public class Dumps {
 
   static void damagedHeap() throws Exception {
     Launch.vm("-Xdump:system:events=uncaught,filter=java/lang/Illegal*,file=damage", "-cp", Launch.CLASSES, "Dumps$Damage").fails(1, "is in damage");
-    find(inspect("damage", "gccheck"), "Dumps.Marker  field next  bad-reference 0x91a0");
+    String found = inspect("damage", "gccheck");
+    find(found, "Dumps.Marker  field next  bad-reference 0x91a0");
+    find(found, "error corrupt data at 0x");
+    Check.contains(inspect("damage", "histogram"), "java.lang.IllegalStateException");
   }
 
   public static void main(String[] args) throws Exception {

@@ -3,6 +3,7 @@
 #include <jni.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define NATIVE(type, name, ...) JNIEXPORT type Java_JniFunctions_##name(JNIEnv* env, jobject self, ##__VA_ARGS__)
 
@@ -176,4 +177,32 @@ JNIEXPORT void Java_JniMisuse_commit(JNIEnv* env, jclass type, jint mistake, jin
 JNIEXPORT void JNICALL Java_Dumps_00024Crash_faultIf(JNIEnv* env, jclass type, jboolean isDue) {
   volatile int* volatile nowhere = NULL;
   if (isDue) *nowhere = 1;
+}
+
+JNIEXPORT jint JNICALL Java_Crashes_overflow(JNIEnv* env, jclass type, jint depth) {
+  volatile char frame[200];
+  frame[0] = depth < 0 ? 0 : (char)Java_Crashes_overflow(env, type, depth + 1);
+  return frame[0];
+}
+
+static void* attachAndOverflow(void* vm) {
+  JNIEnv* env = NULL;
+  (*(JavaVM*)vm)->AttachCurrentThread(vm, (void**)&env, NULL);
+  Java_Crashes_overflow(env, NULL, 0);
+  return NULL;
+}
+
+JNIEXPORT void JNICALL Java_Crashes_overflowInAttachedThread(JNIEnv* env, jclass type) {
+  JavaVM* vm = NULL;
+  pthread_t thread;
+  (*env)->GetJavaVM(env, &vm);
+  pthread_create(&thread, NULL, attachAndOverflow, vm);
+  pthread_join(thread, NULL);
+}
+
+JNIEXPORT void JNICALL Java_Crashes_abort(JNIEnv* env, jclass type) { abort(); }
+
+JNIEXPORT void JNICALL Java_Crashes_callNowhere(JNIEnv* env, jclass type) {
+  void (*volatile nowhere)(void) = NULL;
+  nowhere();  // NOLINT(clang-analyzer-core.CallAndMessage)
 }

@@ -64,7 +64,7 @@ TEST(Categories, AMappingMayBeReleasedInParts) {
 }
 
 TEST(Categories, AThreadsStackIsCounted) {
-  constexpr int64_t kStackBytes = int64_t{100} << 20;
+  static constexpr int64_t kStackBytes = int64_t{100} << 20;
   static Parker done;
   const auto look = [](void*) {
     EXPECT_GE(mappedUse(Threads).bytes, kStackBytes);

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "port/file.h"
+#include "port/instruction.h"
 #include "port/library.h"
 #include "port/memory.h"
 #include "port/page_map.h"
@@ -115,6 +116,47 @@ TEST(Signals, AFaultHandlerCanRedirectTheThread) {
   };
   EXPECT_EXIT(crash(), testing::ExitedWithCode(42), "");
   EXPECT_EQ(signalNumber("INT"), SIGINT);
+}
+
+TEST(Signals, ACrashHandlerThatHangsOrCrashesIsGivenUp) {
+  const auto crashWith = [](SignalHandler handler) {
+    installCrashHandler(handler);
+    raiseSignal(SIGILL);
+  };
+  const auto hang = [](SignalContext&) {
+    extendCrashDeadline(1);
+    for (Parker forever;;) forever.park();
+  };
+  EXPECT_EXIT(crashWith(hang), testing::KilledBySignal(SIGILL), "could not be finished");
+  EXPECT_EXIT(crashWith([](SignalContext&) { abortProcess(); }), testing::KilledBySignal(SIGILL),
+              "could not be finished");
+}
+
+// The assembler says how long each instruction is.
+#define DECODED(instruction)                                                                              \
+  [] {                                                                                                    \
+    const uint8_t* start = nullptr;                                                                       \
+    const uint8_t* end = nullptr;                                                                         \
+    asm("lea 1f(%%rip), %0; lea 2f(%%rip), %1; jmp 2f; 1: " instruction "; 2:" : "=r"(start), "=r"(end)); \
+    const MemoryInstruction decoded = decodeMemoryInstruction(start);                                     \
+    EXPECT_EQ(decoded.length, end - start) << (instruction);                                              \
+    return decoded.loaded;                                                                                \
+  }()
+
+TEST(Instructions, AreSteppedOverWhole) {
+  EXPECT_EQ(DECODED("movsbl (%%rax,%%r9), %%r10d"), Register::R10);
+  EXPECT_EQ(DECODED("mov 0x1000(%%r12), %%rsi"), Register::Rsi);
+  EXPECT_EQ(DECODED("movzwl (,%%rbx,2), %%eax"), Register::Rax);
+  EXPECT_FALSE(DECODED("movw $300, (%%r13)"));
+  EXPECT_FALSE(DECODED("cmpl $300, 8(%%rbp)"));
+  EXPECT_FALSE(DECODED("testb $1, (%%rcx)"));
+  EXPECT_FALSE(DECODED("negl (%%rcx)"));
+  EXPECT_FALSE(DECODED("lock cmpxchg %%rcx, (%%rdx)"));
+  EXPECT_FALSE(DECODED("movbe (%%rdx), %%ecx"));
+  EXPECT_FALSE(DECODED("rep movsb"));
+  EXPECT_FALSE(DECODED("vmovdqu -32(%%rsi,%%rdx), %%ymm1"));
+  EXPECT_FALSE(DECODED("vpinsrd $1, (%%r8), %%xmm1, %%xmm1"));
+  EXPECT_FALSE(DECODED("vmovdqu64 64(%%rsi), %%zmm17"));
 }
 
 TEST(Libraries, GiveSymbolsOrTheCause) {

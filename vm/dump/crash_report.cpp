@@ -10,8 +10,13 @@ namespace vm {
 std::string describeFault(port::SignalContext& context) {
   constexpr const char* kNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                     "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
-  std::string text = fmt::format("\nThe VM has crashed: SIG{} at pc {:#x}, address {:#x}\n",
-                                 port::signalName(context.signal()), context.pc(), context.faultAddress());
+  constexpr uintptr_t kLargestFrame = 64 << 10;
+  constexpr uintptr_t kRedZone = 128;
+  std::string text =
+      fmt::format("\nThe VM has crashed: SIG{} at pc {:#x}", port::signalName(context.signal()), context.pc());
+  text += context.isMemoryFault() ? fmt::format(", address {:#x}\n", context.faultAddress()) : "\n";
+  if (context.isMemoryFault() && context.faultAddress() - (context.sp() - kRedZone) < kLargestFrame)
+    text += "Native code has overflowed the thread's stack. -Xss sets its size.\n";
   for (int i = 0; i < 16; ++i) {
     text += fmt::format("  {:>3} {:016x}{}", kNames[i], context.reg(static_cast<port::Register>(i)),
                         i % 4 == 3 ? "\n" : "");

@@ -16,6 +16,7 @@
 #include "vm/classes/class.h"
 #include "vm/dump/crash_report.h"
 #include "vm/dump/hprof.h"
+#include "vm/dump/truncated_files.h"
 #include "vm/jdk/thread_dump.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
@@ -93,7 +94,6 @@ bool writeDump(Thread& thread, Kind kind, const std::string& path) {
     file.append(text);
     return file.isGood();
   }
-  if (kind == Kind::Heap) theVm.heap->collect(thread, gc::CollectionReason::Dump);
   StoppedWorld stopped(thread);
   return kind == Kind::Heap ? writeHprof(path) : port::writeCoreFile(path, nullptr);
 }
@@ -104,24 +104,42 @@ void onEvent(uint8_t event, std::string_view className = {}) {
     std::optional<std::string> path = thread == nullptr ? std::nullopt : claim(agent, event, className);
     if (!path) continue;
     RunningRegion running(*thread);
+    if (agent.kind == Kind::Heap) theVm.heap->collect(*thread, gc::CollectionReason::Dump);
     announce(agent.kind, *path, writeDump(*thread, agent.kind, *path));
   }
 }
 
-// The VM's state cannot be trusted now, so only a system dump is taken, and first.
-void onCrash(port::SignalContext& context) {
-  static constinit port::Mutex firstCrash{"crash"};
-  firstCrash.lock();
-  port::writeError(describeFault(context));
+void allowTimeForDump() {
+  constexpr uint64_t kSlowestBytesPerSecond = 5'000'000;
+  port::extendCrashDeadline(port::kCrashSeconds + port::residentBytes() / kSlowestBytesPerSecond);
+}
+
+void dumpAfterCrash(Kind kind, port::SignalContext& context) {
   for (DumpAgent& agent : *agents) {
-    std::optional<std::string> path = agent.kind == Kind::System ? claim(agent, DumpAgent::kFault, {}) : std::nullopt;
+    std::optional<std::string> path = agent.kind == kind ? claim(agent, DumpAgent::kFault, {}) : std::nullopt;
     if (!path) continue;
-    bool isWritten = port::writeCoreFile(*path, &context);
-    announce(agent.kind, *path, isWritten);
-    if (isWritten) port::writeError(fmt::format("To look into it, run: vm-ddr inspect {} stack\n", *path));
+    allowTimeForDump();
+    if (kind == Kind::System) {
+      bool isWritten = port::writeCoreFile(*path, &context);
+      announce(kind, *path, isWritten);
+      if (isWritten) port::writeError(fmt::format("To look into it, run: vm-ddr inspect {} stack\n", *path));
+    } else if (Thread* thread = Thread::currentOrNull()) {
+      RunningRegion running(*thread);
+      announce(kind, *path, writeDump(*thread, kind, *path));
+    } else {
+      port::writeError(fmt::format("warning: cannot write {}: the thread that crashed is not a Java thread\n", *path));
+    }
   }
-  port::writeError(describeJavaStack(context));
+}
+
+// The VM's state cannot be trusted now, so each step needs more of it than the one before.
+void onCrash(port::SignalContext& context) {
+  port::writeError(describeFault(context));
+  dumpAfterCrash(Kind::System, context);
   port::writeError("Native stack:\n" + port::describeNativeStack(context.pc()));
+  port::writeError(describeJavaStack(context));
+  dumpAfterCrash(Kind::Java, context);
+  dumpAfterCrash(Kind::Heap, context);
 }
 
 template <typename Event, typename Listener>
@@ -144,9 +162,9 @@ std::string applyDumpOption(DumpSettings& settings, std::string_view text) {
     std::string_view name = takeUntil(value, '=');
     if (std::string problem = applySetting(agent, name, value); !problem.empty()) return problem;
   }
-  if ((agent.events & DumpAgent::kFault) != 0) {
-    if (kinds != 1) return "only a system dump can be taken at gpf";
-    for (DumpAgent& earlier : settings.agents) earlier.events &= ~DumpAgent::kFault;
+  // In place of the default.
+  for (DumpAgent& earlier : settings.agents) {
+    if ((kinds >> static_cast<int>(earlier.kind) & 1) != 0) earlier.events &= ~(agent.events & DumpAgent::kFault);
   }
   if (!agent.file.empty() && !std::has_single_bit(kinds) && agent.file.find("%seq") == std::string::npos)
     return "several dumps need %seq in the file's name";
@@ -165,6 +183,7 @@ void startDumpAgents(DumpSettings settings) {
   }
   agents = new std::vector(std::move(settings.agents));
   port::installCrashHandler(onCrash);
+  surviveTruncatedFiles();
   listenFor<hooks::QuitRequested>(DumpAgent::kQuitSignal, [](const auto&) { onEvent(DumpAgent::kQuitSignal); });
   listenFor<hooks::VmExiting>(DumpAgent::kVmStop, [](const auto&) { onEvent(DumpAgent::kVmStop); });
   listenFor<hooks::ExceptionUncaught>(DumpAgent::kUncaught,

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "port/memory.h"
+#include "port/memory_checker.h"
 #include "port/system.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
@@ -77,13 +78,22 @@ void fence(Object* /*self*/) {
   __atomic_thread_fence(Order);
 }
 
-int64_t reallocateMemory(Object* /*self*/, int64_t address, int64_t bytes) {
-  return reinterpret_cast<int64_t>(
-      port::reallocate(reinterpret_cast<void*>(address), bytes, port::MemoryCategory::Unsafe));
+// For -Xcheck:memory: the newest frame of the program, or failing that the oldest of the JDK.
+std::string javaCallSite(Thread& thread) {
+  std::string site;
+  walkStack(thread, [&](const Activation& frame) {
+    site = fmt::format("{} line {}", frame.method->qualifiedName(), frame.method->lineNumber(frame.bci));
+    return frame.method->holder->loader == &bootLoader() ? Walk::Continue : Walk::Stop;
+  });
+  return site;
 }
-int64_t allocateMemory(Object* /*self*/, int64_t bytes) {
-  return reinterpret_cast<int64_t>(port::allocate(bytes, port::MemoryCategory::Unsafe));
+
+int64_t reallocateMemory(Thread& thread, Self /*self*/, int64_t address, int64_t bytes) {
+  void* block = port::reallocate(reinterpret_cast<void*>(address), bytes, port::MemoryCategory::Unsafe);
+  if (port::memory_checker::isOn) port::memory_checker::setCallSite(block, javaCallSite(thread));
+  return reinterpret_cast<int64_t>(block);
 }
+int64_t allocateMemory(Thread& thread, Self self, int64_t bytes) { return reallocateMemory(thread, self, 0, bytes); }
 void freeMemory(Object* /*self*/, int64_t address) {
   port::deallocate(reinterpret_cast<void*>(address), port::MemoryCategory::Unsafe);
 }
@@ -212,8 +222,8 @@ void bindUnsafeNatives(NativeTable& natives) {
   natives.bindLeaf<fence<__ATOMIC_RELEASE>>(kUnsafe, "storeFence");
   natives.bindLeaf<fence<__ATOMIC_SEQ_CST>>(kUnsafe, "fullFence");
 
-  natives.bindLeaf<allocateMemory>(kUnsafe, "allocateMemory0");
-  natives.bindLeaf<reallocateMemory>(kUnsafe, "reallocateMemory0");
+  natives.bind<allocateMemory>(kUnsafe, "allocateMemory0");
+  natives.bind<reallocateMemory>(kUnsafe, "reallocateMemory0");
   natives.bindLeaf<freeMemory>(kUnsafe, "freeMemory0");
   natives.bindLeaf<setMemory>(kUnsafe, "setMemory0");
   natives.bindLeaf<copyMemory>(kUnsafe, "copyMemory0");

@@ -5,6 +5,7 @@
 
 #include "gc/heap.h"
 #include "hooks/monitor_events.h"
+#include "port/inspectable.h"
 #include "port/memory.h"
 #include "port/thread.h"
 #include "port/time.h"
@@ -52,6 +53,8 @@ struct alignas(64) Bucket {
 };
 
 constinit Bucket buckets[128];
+constinit std::span<Bucket> monitorTable = buckets;
+VM_INSPECTABLE(monitorTable);
 
 Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % std::size(buckets)]; }
 

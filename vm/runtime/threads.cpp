@@ -10,6 +10,7 @@
 #include "port/virtual_memory.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/native_call.h"
+#include "vm/runtime/exceptions.h"
 #include "vm/runtime/vm.h"
 #include "vm/support/arena.h"
 
@@ -106,6 +107,9 @@ Result<> Thread::pollInterruptibly() {
   pollSafepoint();
   if ((acquire(poll) & kStopRequest) == 0) return {};
   withdrawRequest(*this, kStopRequest);
+  // A signal handler asks without an exception, since it cannot allocate one.
+  if (stopException == nullptr)
+    return raiseMessage(*this, errors::kInternal, "a fault occurred in an unsafe memory access operation");
   return raise(Ref<Object>(std::exchange(stopException, nullptr)));
 }
 

@@ -1,0 +1,34 @@
+// A VM in miniature, for the inspector to read. Its structures have the real ones' names, but other layouts, and
+// only a few of their fields.
+#pragma once
+
+#include <cstdint>
+
+namespace vm {
+
+enum class ClassState : uint16_t { Initialized = 700, Loaded };
+
+struct Symbol {
+  uint64_t length;
+};
+
+struct Loader;
+
+struct Class {
+  double padding[3];
+  ClassState state;
+  Class* nextInLoader;
+  uint32_t low : 3, high : 9;
+  const Symbol* name;
+  Loader* loader;
+};
+
+struct Loader {
+  Class* firstDefined;
+  char padding[100];
+  Loader* next;
+};
+
+extern Loader* newestLoader;
+
+}  // namespace vm

@@ -1,0 +1,43 @@
+// modes: default
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What is reported and dumped when native code goes wrong. */
+public class Crashes {
+  static native int overflow(int depth);
+
+  static native void overflowInAttachedThread();
+
+  static native void abort();
+
+  static native void callNowhere();
+
+  public static class Victim {
+    public static void main(String[] args) {
+      System.loadLibrary("jni_tests");
+      switch (args[0]) {
+        case "overflow" -> overflow(0);
+        case "attached" -> overflowInAttachedThread();
+        case "abort" -> abort();
+        default -> callNowhere();
+      }
+    }
+  }
+
+  static Launch crash(String dumps, String how) throws Exception {
+    return Launch.vm("-Xdump:none", dumps, "-Djava.library.path=" + System.getProperty("java.library.path"), "-cp", Launch.CLASSES, "Crashes$Victim", how);
+  }
+
+  public static void main(String[] args) throws Exception {
+    Launch run = crash("-Xdump:system+java+heap:events=gpf,file=dump.%seq", "overflow");
+    for (String part : List.of("overflowed the thread's stack", "Java_Crashes_overflow", "at Crashes$Victim.main", "heap dump is in dump.3")) run.fails(128 + 11, part);
+    Inspector.find(Inspector.inspect("dump.1", "stack", "main"), "Crashes.overflow.* native\n.*Victim.main");
+    Check.contains(Files.readString(Path.of("dump.2")), "Crashes$Victim.main(");
+    Check.that(HeapDumps.instancesIn("dump.3", "java.lang.String") > 100, "the heap dump can be read");
+
+    crash("-Xdump:none", "attached").fails(128 + 11, "overflowed the thread's stack");
+    crash("-Xdump:none", "abort").fails(128 + 6, "crashed: SIGABRT").fails(128 + 6, "at Crashes.abort").fails(128 + 6, "vm::launcher::runMainThread+0x");
+    crash("-Xdump:none", "nowhere").fails(128 + 11, "0x0 is not code").fails(128 + 11, "at Crashes.callNowhere");
+  }
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace vm {
+
+// From now on, an access through Unsafe to a part of a mapped file that has been cut off is no crash. The access is
+// skipped, and the thread throws InternalError when it next polls.
+void surviveTruncatedFiles();
+
+}  // namespace vm
