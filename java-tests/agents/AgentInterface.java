@@ -26,6 +26,12 @@ public class AgentInterface {
       synchronized (outside) {
         outside.wait(1);
       }
+      Thread main = Thread.currentThread();
+      Thread last = new Thread(() -> {
+        while (main.isAlive()) Thread.yield();
+      });
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.print("alive at shutdown: " + last.isAlive())));
+      last.start();
     }
   }
 
@@ -44,7 +50,7 @@ public class AgentInterface {
         as changed, 2 on line 23
         heard a call after reserving
         unloaded 1 Passing.passing, waits 1, records 1, order ab
-        """);
+        """).fails(0, "alive at shutdown: false");
 
     refuses("", "it needs the path of a library");
     refuses("./absent", "cannot load the agent: ./libabsent.so");

@@ -98,6 +98,12 @@ static void onWait(VitrineMonitorWaitEnded* event, void* data) { waits += !event
 static void onSweep(VitrineSweepEnded* event, void* data) { ++sweeps; }
 static void onExiting(VitrineVmExiting* event, void* letter) { strcat(order, letter); }
 
+/* Holds a thread up half-way through its end, which shutdown must still wait for. */
+static void onStatus(VitrineThreadStatusChanged* event, void* data) {
+  enum { kTerminated = 2 };
+  if (event->status == kTerminated) usleep(50000);
+}
+
 static void onUnloaded(VitrineClassUnloaded* event, void* data) {
   unloads += strcmp(vm->className(vm, event->type), "Passing") == 0;
 }
@@ -130,6 +136,7 @@ VitrineStatus vitrineAgentLoad(const VitrineVm* given, const char* options) {
   VITRINE_LISTEN(vm, VmExiting, onExiting, "x");
   vm->listen(vm, "VmExiting", VITRINE_LISTENER(VmExiting, onExiting), "a", VITRINE_LAST_AGENT, __FILE__, __LINE__);
   VITRINE_UNLISTEN(vm, VmExiting, onExiting, "x");
+  VITRINE_LISTEN(vm, ThreadStatusChanged, onStatus, NULL);
   VITRINE_LISTEN(vm, NativeBound, onNativeBound, NULL);
   VITRINE_LISTEN(vm, ClassFileRead, onClassFile, NULL);
   VITRINE_LISTEN(vm, MethodConsidered, onConsidered, NULL);

@@ -1,4 +1,4 @@
-// From an agent's keys to names. A loaded class is read when it is asked for; only one that is unloaded is copied.
+// From an agent's keys to names. A method is copied when it is first asked for, or else as its class is unloaded.
 #include <map>
 #include <set>
 #include <string>
@@ -19,24 +19,24 @@ class Dictionary {
     if (type.methods.empty()) return;
     const Method* first = type.methods.data();
     loaded_[first] = &type;
-    unloaded_.erase(unloaded_.lower_bound(first), unloaded_.lower_bound(first + type.methods.size()));
+    described_.erase(described_.lower_bound(first), described_.lower_bound(first + type.methods.size()));
   }
 
   void retire(const Class& type) {
     Session session(*this);
     if (type.methods.empty() || loaded_.erase(type.methods.data()) == 0) return;
-    for (const Method& method : type.methods) unloaded_[&method] = infoOf(method);
+    for (const Method& method : type.methods) described_[&method] = infoOf(method);
   }
 
   std::optional<VitrineMethodInfo> find(const Method* key) {
     Session session(*this);
-    if (auto after = loaded_.upper_bound(key); after != loaded_.begin()) {
-      for (const Method& method : std::prev(after)->second->methods) {
-        if (&method == key) return infoOf(method);
-      }
+    if (auto found = described_.find(key); found != described_.end()) return found->second;
+    auto after = loaded_.upper_bound(key);
+    if (after == loaded_.begin()) return std::nullopt;
+    for (const Method& method : std::prev(after)->second->methods) {
+      if (&method == key) return described_[key] = infoOf(method);
     }
-    auto found = unloaded_.find(key);
-    return found == unloaded_.end() ? std::nullopt : std::optional(found->second);
+    return std::nullopt;
   }
 
   const char* nameOf(const Class& type) {
@@ -62,7 +62,7 @@ class Dictionary {
 
   port::Mutex lock_{"agents' dictionary"};
   std::map<const Method*, const Class*> loaded_;  // by first method
-  std::map<const Method*, VitrineMethodInfo> unloaded_;
+  std::map<const Method*, VitrineMethodInfo> described_;
   std::set<std::string> texts_;
 };
 

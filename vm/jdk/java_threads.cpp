@@ -53,13 +53,17 @@ constinit ThreadCounts counts{};
 
 Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
 
-void countThread(const Thread& thread, int change) {
-  port::LockGuard guard(countsLock);
+void countUnderLock(const Thread& thread, int change) {
   counts.live += change;
   counts.daemons += thread.isDaemon ? change : 0;
   counts.started += std::max(change, 0);
   counts.peak = std::max(counts.peak, counts.live);
   if (change < 0) threadEnded.notifyAll();
+}
+
+void countThread(const Thread& thread, int change) {
+  port::LockGuard guard(countsLock);
+  countUnderLock(thread, change);
 }
 
 void bindToObject(Thread& thread, Ref<Object> object) {
@@ -293,11 +297,15 @@ void endJavaThread(Thread& thread) {
   }
   if (threadExit.call(thread, self).failed()) thread.takeException();
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
-  // First, so that whoever has joined this thread no longer finds it counted.
   MonitorGuard guard(thread, self);
-  countThread(thread, -1);
-  setStatus(thread, JavaStatus::Terminated);
-  fields::vmThread.set(self, nullptr);
+  {
+    // Whoever finds this thread dead must not find it counted, and shutdown, which waits for the count, must find it
+    // dead.
+    port::LockGuard counting(countsLock);
+    countUnderLock(thread, -1);
+    setStatus(thread, JavaStatus::Terminated);
+    fields::vmThread.set(self, nullptr);
+  }
   static_cast<void>(notifyMonitor(thread, self, true));
 }
 
