@@ -95,10 +95,17 @@ bool subtractIfPossible(uint64_t* sum, const uint64_t* modulus, size_t count) {
   return borrow == 0;
 }
 
-// x * y / 2^(32 * length), modulo n. Each row adds the multiple of n that clears the lowest limb, and drops that limb.
+// The sum of the products that have one weight, with what earlier ones carried.
+struct Column {
+  Wide low = 0;
+  uint64_t high = 0;
+
+  void add(uint64_t a, uint64_t b) { high += __builtin_add_overflow(low, Wide{a} * b, &low) ? 1 : 0; }
+};
+
+// x * y / 2^(32 * length), modulo n: each column of the lower half gets the multiple of n that clears it.
 // `inverse` is -1 / n modulo 2^64.
-[[gnu::target("bmi2")]] int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_t inverse,
-                                                   Array* product) {
+int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_t inverse, Array* product) {
   const size_t count = length / 2;
   if (length < 2 || length % 2 != 0 || count > kMostMontgomeryLimbs || !holds(x, 0, length) || !holds(y, 0, length) ||
       !holds(n, 0, length) || !holds(product, 0, length))
@@ -111,20 +118,23 @@ bool subtractIfPossible(uint64_t* sum, const uint64_t* modulus, size_t count) {
   toLimbs(elementsOf<uint32_t>(y), length, b);
   toLimbs(elementsOf<uint32_t>(n), length, modulus);
   if (modulus[0] * inverse != ~uint64_t{0}) return kDeclined;
-  std::fill_n(sum, count + 1, 0);
-  for (size_t i = 0; i < count; ++i) {
-    Wide row = Wide{a[i]} * b[0] + sum[0];
-    const uint64_t multiple = static_cast<uint64_t>(row) * inverse;
-    Wide reduced = Wide{multiple} * modulus[0] + static_cast<uint64_t>(row);
-    for (size_t j = 1; j < count; ++j) {
-      row = Wide{a[i]} * b[j] + sum[j] + static_cast<uint64_t>(row >> 64);
-      reduced = Wide{multiple} * modulus[j] + static_cast<uint64_t>(row) + static_cast<uint64_t>(reduced >> 64);
-      sum[j - 1] = static_cast<uint64_t>(reduced);
+  uint64_t multiples[kMostMontgomeryLimbs];
+  Column column;
+  for (size_t i = 0; i < 2 * count; ++i) {
+    for (size_t j = i < count ? 0 : i - count + 1; j < std::min(i, count); ++j) {
+      column.add(a[j], b[i - j]);
+      column.add(multiples[j], modulus[i - j]);
     }
-    const Wide top = (row >> 64) + (reduced >> 64) + sum[count];
-    sum[count - 1] = static_cast<uint64_t>(top);
-    sum[count] = static_cast<uint64_t>(top >> 64);
+    if (i < count) {
+      column.add(a[i], b[0]);
+      multiples[i] = static_cast<uint64_t>(column.low) * inverse;
+      column.add(multiples[i], modulus[0]);
+    } else {
+      sum[i - count] = static_cast<uint64_t>(column.low);
+    }
+    column = {column.low >> 64 | Wide{column.high} << 64};
   }
+  sum[count] = static_cast<uint64_t>(column.low);
   while (subtractIfPossible(sum, modulus, count)) {
   }
   fromLimbs(sum, elementsOf<uint32_t>(product), length);
