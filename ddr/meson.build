@@ -5,9 +5,9 @@ custom_target('blob-copy', input: blob, output: 'vm.ddr', command: ['cp', '@INPU
 # Only the heap's walk needs to be quick, and these are slow to optimise.
 inspector_needs = [ddr_dep, port_dep, dependency('zlib')]
 inspector_walk = static_library('inspector_walk', 'inspect/heap_view.cpp', 'inspect/heap_commands.cpp',
-  dependencies: inspector_needs, override_options: ['debug=false'])
+  'inspect/memory.cpp', dependencies: inspector_needs, override_options: ['debug=false'])
 inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.cpp', 'inspect/commands.cpp',
-  'inspect/frames.cpp', 'inspect/memory.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
+  'inspect/frames.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
   'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',
   'inspect/trace_commands.cpp',
   dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])

@@ -56,23 +56,48 @@ std::string statusNote(SignalContext* context) {
       .append(bytesOf(status));
 }
 
-constexpr size_t kBatchPages = 512;
+// A part of a mapping. The file has it up to `savedEnd`, and the rest is zeros.
+struct Segment : AddressRange {
+  uintptr_t savedEnd;
+  bool isAnonymous;
+};
 
-// Gives the bytes up to the end of the last page that it wrote, or of the first page if there is none. It reads through
-// the kernel, so that a page that has gone meanwhile is a hole and not a fault.
-size_t copyPages(PrivateFile& file, uint64_t offset, const Mapping& mapping, std::span<char> buffer) {
-  const size_t pages = mapping.size() / kPageSize;
-  const std::vector<bool> touched =
-      mapping.isAnonymous ? touchedPages(reinterpret_cast<void*>(mapping.start), pages) : std::vector(pages, true);
-  size_t end = 1;
-  for (size_t first = 0, last = 0; first < pages && file.isGood(); first = std::max(last, first + 1)) {
-    for (last = first; last < std::min(pages, first + kBatchPages) && touched[last];) ++last;
-    const size_t bytes = (last - first) * kPageSize;
-    if (bytes == 0 || !readProcessMemory(getpid(), mapping.start + first * kPageSize, buffer.data(), bytes)) continue;
-    file.writeAt(offset + first * kPageSize, {buffer.data(), bytes});
-    end = last;
+std::vector<bool> pagesToSave(uintptr_t start, uintptr_t end, bool isAnonymous) {
+  const size_t pages = (end - start) / kPageSize;
+  return isAnonymous ? touchedPages(reinterpret_cast<void*>(start), pages) : std::vector(pages, true);
+}
+
+// A long run of untouched pages ends a segment. Each has its first page in the file, since the kernel's way to say that
+// it has left a mapping out is to give it none.
+std::vector<Segment> writableSegments() {
+  constexpr size_t kLongestHole = size_t{1} << 20;
+  std::vector<Segment> segments;
+  for (const Mapping& mapping : mappingsOf(getpid())) {
+    if (!mapping.isWritable) continue;
+    segments.push_back({mapping, mapping.start + kPageSize, mapping.isAnonymous});
+    const std::vector<bool> saved = pagesToSave(mapping.start, mapping.end, mapping.isAnonymous);
+    for (size_t i = 0; i < saved.size(); ++i) {
+      if (!saved[i]) continue;
+      const uintptr_t page = mapping.start + i * kPageSize;
+      if (page > segments.back().savedEnd + kLongestHole) {
+        segments.back().end = page;
+        segments.push_back({{page, mapping.end}, 0, true});
+      }
+      segments.back().savedEnd = page + kPageSize;
+    }
   }
-  return end * kPageSize;
+  return segments;
+}
+
+// Reads through the kernel, so that a page that has gone meanwhile is a hole and not a fault.
+void copyPages(PrivateFile& file, uint64_t offset, const Segment& segment, std::span<char> buffer) {
+  const std::vector<bool> saved = pagesToSave(segment.start, segment.savedEnd, segment.isAnonymous);
+  for (size_t first = 0, last = 0; first < saved.size() && file.isGood(); first = std::max(last, first + 1)) {
+    for (last = first; last < std::min(saved.size(), first + buffer.size() / kPageSize) && saved[last];) ++last;
+    const size_t bytes = (last - first) * kPageSize;
+    if (bytes > 0 && readProcessMemory(getpid(), segment.start + first * kPageSize, buffer.data(), bytes))
+      file.writeAt(offset + first * kPageSize, {buffer.data(), bytes});
+  }
 }
 
 }  // namespace
@@ -121,9 +146,8 @@ void PrivateFile::writeAt(uint64_t offset, std::string_view bytes) {
 }
 
 bool writeCoreFile(const std::string& path, SignalContext* context) {
-  std::vector<Mapping> mappings = mappingsOf(getpid());
-  std::erase_if(mappings, [](const Mapping& mapping) { return !mapping.isWritable; });
-  mappings.resize(std::min<size_t>(mappings.size(), PN_XNUM - 2));
+  std::vector<Segment> segments = writableSegments();
+  segments.resize(std::min<size_t>(segments.size(), PN_XNUM - 2));
   Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                     .e_type = ET_CORE,
                     .e_machine = EM_X86_64,
@@ -131,7 +155,7 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
                     .e_phoff = sizeof(Elf64_Ehdr),
                     .e_ehsize = sizeof(Elf64_Ehdr),
                     .e_phentsize = sizeof(Elf64_Phdr),
-                    .e_phnum = static_cast<uint16_t>(mappings.size() + 1)};
+                    .e_phnum = static_cast<uint16_t>(segments.size() + 1)};
   std::string note = statusNote(context);
   uint64_t offset = sizeof(header) + header.e_phnum * sizeof(Elf64_Phdr);
   std::string front(bytesOf(header));
@@ -139,10 +163,11 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
   offset = alignUp(offset + note.size(), kPageSize);
 
   PrivateFile file(path);
-  std::vector<char> buffer(kBatchPages * kPageSize);
-  for (const Mapping& mapping : mappings) {
-    const size_t bytes = copyPages(file, offset, mapping, buffer);
-    front += bytesOf(Elf64_Phdr{PT_LOAD, PF_R | PF_W, offset, mapping.start, 0, bytes, mapping.size(), kPageSize});
+  std::vector<char> buffer(kHugePageSize);
+  for (const Segment& segment : segments) {
+    const size_t bytes = segment.savedEnd - segment.start;
+    front += bytesOf(Elf64_Phdr{PT_LOAD, PF_R | PF_W, offset, segment.start, 0, bytes, segment.size(), kPageSize});
+    copyPages(file, offset, segment, buffer);
     offset += bytes;
   }
   file.writeAt(offset, bytesOf(uint8_t{0}));  // so that a last hole is part of the file

@@ -7,11 +7,7 @@
 namespace ddr {
 namespace {
 
-constexpr uint64_t kAlignment = 8;
 constexpr uint64_t kReferenceBytes = 4;
-constexpr size_t kRecentTypes = 4096;
-
-uint64_t aligned(uint64_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
 
 uint64_t bytesOf(char type) {
   return type == 'Z' || type == 'B' ? 1 : type == 'C' || type == 'S' ? 2 : type == 'J' || type == 'D' ? 8 : 4;
@@ -60,12 +56,9 @@ std::vector<Value> HeapView::spaces() const {
   return spaces;
 }
 
-const HeapView::Type* HeapView::typeAt(uint64_t object) const {
-  auto shape = memory_.at<uint32_t>(object + shapeOffset_);
-  const Type*& recent = recentTypes_[shape / kAlignment % kRecentTypes];
-  if (recent != nullptr && recent->address == shape) return recent;
-  auto found = types_.find(shape);
-  return found == types_.end() ? nullptr : recent = &found->second;
+const HeapView::Type* HeapView::findType(uint64_t address) const {
+  auto found = types_.find(address);
+  return found == types_.end() ? nullptr : &found->second;
 }
 
 const HeapView::Type& HeapView::typeOf(uint64_t object) const {
@@ -74,12 +67,8 @@ const HeapView::Type& HeapView::typeOf(uint64_t object) const {
   return *type;
 }
 
-uint64_t HeapView::sizeOf(uint64_t object, const Type& type) const {
-  if (type.isArray)
-    return aligned(elementsOffset_ + (uint64_t{memory_.at<uint32_t>(object + lengthOffset_)} << type.elementShift));
-  uint64_t tail = type.isExtensible ? (target_.at("gc::Tail", object + type.instanceSize) + -1)["bytes"].number() : 0;
-  return aligned(type.instanceSize + tail) +
-         ((memory_.at<uint8_t>(object + flagsOffset_) & hashStoredFlag_) != 0 ? kAlignment : 0);
+uint64_t HeapView::tailBytes(uint64_t object, const Type& type) const {
+  return (target_.at("gc::Tail", object + type.instanceSize) + -1)["bytes"].number();
 }
 
 // Objects follow one another, with zeros between. After damage, the walk looks for the next good header.

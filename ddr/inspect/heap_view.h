@@ -35,9 +35,18 @@ class HeapView {
 
   [[nodiscard]] size_t typeCount() const { return types_.size(); }
   // Null if no object starts there, as far as its header can tell.
-  [[nodiscard]] const Type* typeAt(uint64_t object) const;
+  [[nodiscard, gnu::always_inline]] const Type* typeAt(uint64_t object) const {
+    auto shape = memory_.at<uint32_t>(object + shapeOffset_);
+    const Type*& recent = recentTypes_[shape / kAlignment % kRecentTypes];
+    return recent != nullptr && recent->address == shape ? recent : recent = findType(shape);
+  }
   [[nodiscard]] const Type& typeOf(uint64_t object) const;
-  [[nodiscard]] uint64_t sizeOf(uint64_t object, const Type& type) const;
+  [[nodiscard, gnu::always_inline]] uint64_t sizeOf(uint64_t object, const Type& type) const {
+    if (type.isArray)
+      return aligned(elementsOffset_ + (uint64_t{memory_.at<uint32_t>(object + lengthOffset_)} << type.elementShift));
+    return aligned(type.instanceSize + (type.isExtensible ? tailBytes(object, type) : 0)) +
+           ((memory_.at<uint8_t>(object + flagsOffset_) & hashStoredFlag_) != 0 ? kAlignment : 0);
+  }
   [[nodiscard]] uint64_t referenceAt(uint64_t slot) const {
     return uint64_t{memory_.at<uint32_t>(slot)} << referenceShift_;
   }
@@ -57,6 +66,12 @@ class HeapView {
  private:
   using Visitor = std::function<void(uint64_t, const Type&, uint64_t)>;
 
+  static constexpr uint64_t kAlignment = 8;
+  static constexpr size_t kRecentTypes = 4096;
+
+  static uint64_t aligned(uint64_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
+  [[nodiscard]] const Type* findType(uint64_t address) const;
+  [[nodiscard]] uint64_t tailBytes(uint64_t object, const Type& type) const;
   void walkRun(uint64_t start, uint64_t end, const Visitor& visit) const;
   void walkTenure(const Value& space, const Visitor& visit) const;
   void addFields(std::vector<JavaField>& fields, const Value& type, bool statics) const;

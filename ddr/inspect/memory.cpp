@@ -147,8 +147,10 @@ Memory::Region Memory::regionAt(uint64_t address) const {
 }
 
 void Memory::read(uint64_t address, void* buffer, size_t bytes) const {
+  auto isIn = [&](const Region& region) { return region.start <= address && address < region.end; };
   for (auto* to = static_cast<uint8_t*>(buffer); bytes > 0;) {
-    if (address < recent_.start || address >= recent_.end) recent_ = regionAt(address);
+    if (!isIn(recent_)) std::swap(recent_, previous_);
+    if (!isIn(recent_)) recent_ = regionAt(address);
     size_t count = std::min(bytes, recent_.end - address);
     to = std::copy_n(recent_.bytes + (address - recent_.start), count, to);
     address += count;

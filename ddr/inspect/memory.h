@@ -45,18 +45,19 @@ class Memory {
   [[nodiscard]] std::optional<Registers> registersOf(int threadId) const;
 
   // A living process is read a page at a time. After this, the last one is read anew.
-  void forgetRecent() const { recent_ = {}; }
+  void forgetRecent() const { recent_ = previous_ = {}; }
   void read(uint64_t address, void* buffer, size_t bytes) const;
   [[nodiscard]] std::string bytesAt(uint64_t address, size_t count) const;
 
   template <typename T>
-  [[nodiscard]] T at(uint64_t address) const {
+  [[nodiscard, gnu::always_inline]] T at(uint64_t address) const {
     T value;
-    if (recent_.bytes != nullptr && recent_.start <= address && address < recent_.end - sizeof(T)) {
-      std::memcpy(&value, recent_.bytes + (address - recent_.start), sizeof(T));
-    } else {
-      read(address, &value, sizeof(T));
+    if (address < recent_.start || address >= recent_.end || recent_.end - address < sizeof(T)) [[unlikely]] {
+      T slow;
+      read(address, &slow, sizeof(T));
+      return slow;
     }
+    std::memcpy(&value, recent_.bytes + (address - recent_.start), sizeof(T));
     return value;
   }
 
@@ -73,7 +74,9 @@ class Memory {
   std::shared_ptr<uint8_t> page_;  // of a living process
   std::vector<Region> regions_;    // rising
   std::map<int, Registers> registers_;
+  // A walk of the heap goes to and fro between two regions: the objects, and a bitmap of them.
   mutable Region recent_{};
+  mutable Region previous_{};
 };
 
 }  // namespace ddr

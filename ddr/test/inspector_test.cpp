@@ -92,6 +92,9 @@ TEST_F(OtherVm, UntouchedPagesTakeNoRoomAndReadAsZero) {
   constexpr size_t kBytes = size_t{8} << 30;
   auto* pages = static_cast<char*>(port::reserve(kBytes, port::Access::ReadWrite));
   EXPECT_TRUE(has(dumpAndAsk("vm::Symbol " + addressOf(pages + kBytes / 2)), "field length  type U64  value 0 "));
+  pages[kBytes - 8] = 77;
+  EXPECT_TRUE(has(dumpAndAsk("vm::Symbol " + addressOf(pages + kBytes - 8)), "value 77 "));
+  EXPECT_LT(port::fileStatus(path).value_or(port::FileStatus{.size = kBytes}).size, kBytes / 2);
   port::release(pages, kBytes);
 }
 
