@@ -21,6 +21,20 @@ public class ElidedBoxes {
     return Integer.valueOf(a) == Integer.valueOf(b);
   }
 
+  int counter;
+
+  void increment() {
+    counter++;
+  }
+
+  /** The box's field is final, but the one that it was made from is not. */
+  int change() {
+    Integer before = counter;
+    int unboxed = before;
+    increment();
+    return counter - unboxed;
+  }
+
   static long allocated() {
     return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
   }
@@ -34,13 +48,15 @@ public class ElidedBoxes {
   public static void main(String[] args) throws Exception {
     if (args.length == 0) {
       for (String value : new String[] {"-129", "-128", "127", "128", "65541"}) {
-        Launch.vm("-Xjit:sync", "-cp", Launch.CLASSES, "ElidedBoxes", value).prints("");
+        Launch.vm("-Xjit:sync,exclude=increment", "-cp", Launch.CLASSES, "ElidedBoxes", value).prints("");
       }
       return;
     }
+    ElidedBoxes holder = new ElidedBoxes();
     for (int i = -20_000; i < 20_000; i++) {
       sum(i % 300, false);
       sum(i, false);
+      Check.equal(1, holder.change());
       Check.that(same(i % 300, i % 300) == (i % 300 >= -128 && i % 300 < 128) && !same(i, i + 1), "identity");
     }
     allocated();

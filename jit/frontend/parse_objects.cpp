@@ -101,7 +101,9 @@ void Parser::parseField(Code op) {
   }
   if (Node* known = builder_.foldField(*field, holder)) return push(known);
   value = builder_.load(access, address, builder_.declaredStamp(*field->holder, field->descriptor->text()));
-  if (!isStatic && isConstantField(*field) && address.alias != kAnyMemory && !method_.isConstructor())
+  // The value of a box is folded to what was boxed, which may be the load of any field.
+  if (value->alias == address.alias && !isStatic && isConstantField(*field) && address.alias != kAnyMemory &&
+      !method_.isConstructor())
     value->flags |= kFinalField;
   if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {});
   push(value);

@@ -12,13 +12,14 @@ public final class Fuzzer {
   private static final int BATCH_SIZE = 100;
   private static final int TRIED_AT_ONCE = 6;
   private static final List<String> REFERENCE = List.of("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+  // Where `disturb` is excluded, it is a call that changes memory behind the optimiser's back.
   private static final List<String> MODES =
       List.of(
           "-Xint",
           "-Xjit:tier=1,count=2,sync,verify",
-          "-Xjit:count=4,sync,verify",
+          "-Xjit:count=4,sync,verify,exclude=disturb",
           "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
-          "-Xjit:count=3,sync,strip=9 -Xgc:stress=500",
+          "-Xjit:count=3,sync,strip=9,exclude=disturb -Xgc:stress=500",
           "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();

@@ -34,6 +34,7 @@ final class Generator {
         volatile int fence;
         int field;
         Cell kept = new Cell(1, null);
+        void disturb() { field++; shared += 3; kept.i--; ints[0]++; }
       """;
   private static final String LOCALS =
       """
@@ -57,7 +58,8 @@ final class Generator {
     "«b0¦s0¦h0» «+=¦*=¦>>>=¦^=» $I;", "«field¦shared¦fence¦$c.i¦kept.i¦pair[«0¦1¦x & 1»]» «=¦+=» $I;",
     "$c.«l¦b¦h¦d» += «$I¦$L»;", "«a0¦a1»[$x] «=¦+=» $I;", "«bytes¦shorts¦chars¦longs¦floats¦doubles»[$x] += «$I¦$L¦$D»;",
     "«bytes[$x] = (byte)¦shorts[$x] = (short)¦chars[$x] = (char)¦$c.b = (byte)¦$c.h = (char)» $I;",
-    "{ int t = i0; i0 = i1; i1 = «t¦i2; i2 = t»; }", "mix(«$I¦$L¦$D»);", "if ($B) i«0¦1¦2» = $i;"
+    "{ int t = i0; i0 = i1; i1 = «t¦i2; i2 = t»; }", "mix(«$I¦$L¦$D»);",
+    "disturb();", "if ($B) i«0¦1¦2» = $i;"
   };
   private static final String[] OBJECT_STATEMENTS = {
     "{ int t = i0; java.util.function.IntUnaryOperator f = v -> v «*¦/» (t | late); i1 = f.applyAsInt($I); }",
@@ -81,6 +83,7 @@ final class Generator {
   private static final String[] BOX_STATEMENTS = {
     "«box¦twin» = «(int) $I¦$I & 255¦(byte) $I + 0¦box + 1¦box¦twin¦new Integer($i & 3)»;",
     "twin = $B ? «box¦Integer.valueOf($I % 200)» : «Integer.valueOf($i)¦new Integer(7)»;", "wide «=¦+=» «$L¦$L % 200»;",
+    "{ Integer t = «field¦shared¦kept.i¦a0[0]»; i0 += t; disturb(); i1 += field + shared + kept.i + a0[0]; }",
     "letter = (char) «$I¦($I & 255)»;", "any = «wide¦letter¦twin¦Short.valueOf((short) ($I % 200))»;",
     "{ Integer t = $I % 200, u = «t¦t + 0»; i0 += a1[$x]; if (late == «1¦3¦6») i1 += t == u ? 1 : 2; }",
     "{ Long t = $L % 200; Short u = (short) $I; if (late == «2¦4») mix(t == (Long) (long) t ^ u == (Short) (short) u ? 1 : 2); }",
