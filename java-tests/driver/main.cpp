@@ -44,7 +44,8 @@ class JavaCase : public Catch::ITestInvoker {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
     Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds), vmPath};
     for (const Words& part : {splitWords(mode_.options),
-                              {"-ea", "-Dtest.vm=" + vmPath, "-Djava.library.path=" + kBuild, "-cp", kClasses},
+                              {"-ea", "-Dtest.vm=" + vmPath, "-Dtest.source=" SOURCE_ROOT,
+                               "-Djava.library.path=" + kBuild, "-cp", kClasses},
                               test_.options,
                               {test_.name},
                               test_.arguments}) {

@@ -7,8 +7,8 @@
 
 #include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
-#include "vm/jdk/core_natives.h"
 #include "vm/jdk/mirrors.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/null_pointer_message.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"

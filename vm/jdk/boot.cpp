@@ -11,9 +11,7 @@ namespace {
 
 constexpr const char* kUnsafeConstants = "jdk/internal/misc/UnsafeConstants";
 
-constinit KnownMethod initPhase1{"java/lang/System", "initPhase1", "()V"};
 constinit KnownMethod initPhase2{"java/lang/System", "initPhase2", "(ZZ)I"};
-constinit KnownMethod initPhase3{"java/lang/System", "initPhase3", "()V"};
 
 Result<> initializeAll(Thread& thread, std::initializer_list<const char*> names) {
   for (const char* name : names) TRY(KnownClass(name).initialize(thread));

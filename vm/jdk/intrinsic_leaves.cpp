@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "vm/jdk/core_natives.h"
+#include "vm/jdk/natives.h"
 
 namespace vm {
 namespace {

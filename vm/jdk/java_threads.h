@@ -15,6 +15,7 @@ namespace thread_fields {
 inline constinit KnownField<Thread*> vmThread{"java/lang/Thread", "eetop"};
 inline constinit KnownField<JavaStatus> status{"java/lang/Thread", "threadStatus"};
 inline constinit KnownField<bool> interrupted{"java/lang/Thread", "interrupted"};
+inline constinit KnownField<bool> stillborn{"java/lang/Thread", "stillborn"};
 inline constinit KnownField<bool> daemon{"java/lang/Thread", "daemon"};
 inline constinit KnownField<int32_t> priority{"java/lang/Thread", "priority"};
 inline constinit KnownField<int64_t> id{"java/lang/Thread", "tid"};

@@ -1,9 +1,9 @@
 // MethodHandleNatives: resolving and describing MemberNames.
 #include "vm/classes/loading.h"
 #include "vm/code/compiler.h"
-#include "vm/jdk/core_natives.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/mirrors.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
@@ -171,14 +171,12 @@ void setCallSiteTarget(Thread& thread, Handle<Object> callSite, Handle<Object> t
 // The VM keeps nothing in a call site's context, and has no constants for the JDK's assertions to compare.
 void clearCallSiteContext(Object* /*context*/) {}
 int32_t getNamedConstant(int32_t /*which*/, Object* /*name*/) { return 0; }
-void registerNatives() {}
 
 }  // namespace
 
 void initMemberName(Ref<Object> member, Method& method) { describeMethod(member, method, *method.holder, true); }
 
 void bindMemberNameNatives(NativeTable& natives) {
-  natives.bindLeaf<registerNatives>(kNatives, "registerNatives");
   natives.bind<init>(kNatives, "init");
   natives.bind<expand>(kNatives, "expand");
   natives.bind<resolve>(kNatives, "resolve");

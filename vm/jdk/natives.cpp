@@ -1,17 +1,38 @@
-#include "vm/jdk/core_natives.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 
 namespace vm {
+namespace {
+
+void nothingToRegister() {}
+
+}  // namespace
 
 void bindJdkNatives(NativeTable& natives) {
-  bindObjectNatives(natives);
-  bindStringNatives(natives);
-  bindIntrinsicLeaves(natives);
   bindBacktraceNatives(natives);
-  bindThreadNatives(natives);
-  bindReferenceNatives(natives);
+  bindClassNatives(natives);
+  bindConstantPoolNatives(natives);
+  bindIntrinsicLeaves(natives);
+  bindLoaderNatives(natives);
   bindMemberNameNatives(natives);
-  bindPlatformNatives(natives);
+  bindMemoryManagementNatives(natives);
+  bindObjectNatives(natives);
+  bindProcessNatives(natives);
+  bindReferenceNatives(natives);
+  bindReflectArrayNatives(natives);
+  bindReflectionNatives(natives);
+  bindStackInspectionNatives(natives);
+  bindStringNatives(natives);
+  bindThreadLifeNatives(natives);
+  bindThreadManagementNatives(natives);
+  bindThreadNatives(natives);
+  bindUnsafeNatives(natives);
+  bindVmManagementNatives(natives);
+  // Whatever these would register is bound already.
+  for (const char* className : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/System", "java/lang/Thread",
+                                "java/lang/invoke/MethodHandleNatives", "jdk/internal/misc/Unsafe",
+                                "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/perf/Perf"}) {
+    natives.bindLeaf<nothingToRegister>(className, "registerNatives");
+  }
 }
 
 }  // namespace vm

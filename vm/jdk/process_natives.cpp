@@ -2,35 +2,19 @@
 #include <algorithm>
 
 #include "gc/heap.h"
-#include "hooks/hooks.h"
-#include "hooks/process_events.h"
 #include "port/memory.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/code/compiler.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/mirrors.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/vm.h"
 
 namespace vm {
-
-Process process;
-
-void haltVm(int status) {
-  static port::Mutex firstCaller{"halt"};  // any other waits here for the end
-  if (Thread* thread = Thread::currentOrNull()) {
-    SafeRegion waiting(*thread);
-    firstCaller.lock();
-  }
-  if (theVm.compiler != nullptr) theVm.compiler->shutDown();
-  hooks::Hooks::fire(hooks::VmExiting{status});
-  port::exitProcess(status);
-}
 
 namespace {
 

@@ -1,8 +1,8 @@
 #include "vm/jdk/references.h"
 
 #include "port/time.h"
-#include "vm/jdk/core_natives.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/natives.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

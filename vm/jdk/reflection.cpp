@@ -6,7 +6,7 @@
 #include "vm/classes/resolution.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/mirrors.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
@@ -252,8 +252,7 @@ Result<Ref<Object>> reflectField(Thread& thread, Field& field) {
   Handle<Object> type = TRY(holdType(thread, holder, field.descriptor->text()));
   Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, field.attributes)));
   Handle<Array> annotations = TRY(holdAttribute(thread, holder, field.attributes, kAnnotations));
-  bool isUnchangeable = field.access.isFinal() && (field.access.isStatic() || holder.isHidden || holder.isRecord);
-  return newField.construct(thread, mirror, name, type, int32_t{field.access.bits}, isUnchangeable,
+  return newField.construct(thread, mirror, name, type, int32_t{field.access.bits}, field.isTrustedFinal(),
                             static_cast<int32_t>(&field - holder.fields.data()), signature, annotations);
 }
 

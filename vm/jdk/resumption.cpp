@@ -65,8 +65,6 @@ constinit KnownMethod bootLibraries{"jdk/internal/loader/BootLoader", "getNative
                                     "()Ljdk/internal/loader/NativeLibraries;"};
 constinit KnownField<> loadedLibraries{kLibraries, "libraries"};
 constinit KnownField<> loadedLibraryNames{kLibraries, "loadedLibraryNames"};
-constinit KnownMethod initPhase1{"java/lang/System", "initPhase1", "()V"};
-constinit KnownMethod initPhase3{"java/lang/System", "initPhase3", "()V"};
 constinit KnownMethod getProperty{"java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;"};
 constinit KnownMethod setInitLevel{kVmClass, "initLevel", "(I)V"};
 constinit KnownMethod newClassPath{"jdk/internal/loader/URLClassPath", "<init>", "(Ljava/lang/String;Z)V"};

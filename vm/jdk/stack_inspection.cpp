@@ -6,7 +6,7 @@
 #include "vm/jdk/builders.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/mirrors.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/stack_walker.h"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "vm/classes/loading.h"
-#include "vm/jdk/core_natives.h"
 #include "vm/jdk/known.h"
+#include "vm/jdk/natives.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

@@ -9,7 +9,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/mirrors.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/announcements.h"

@@ -12,7 +12,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/daemon.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"

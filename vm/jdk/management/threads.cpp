@@ -9,7 +9,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/java_threads.h"
-#include "vm/jdk/platform_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/thread_dump.h"
 #include "vm/runtime/threads.h"
 

@@ -1,5 +1,5 @@
 #include "gc/heap.h"
-#include "vm/jdk/core_natives.h"
+#include "vm/jdk/natives.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/monitors.h"
 

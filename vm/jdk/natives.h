@@ -1,0 +1,28 @@
+// Each file of natives has one of these, and bindJdkNatives calls them all.
+#pragma once
+
+#include "vm/jdk/native_table.h"
+
+namespace vm {
+
+void bindBacktraceNatives(NativeTable& natives);
+void bindClassNatives(NativeTable& natives);
+void bindConstantPoolNatives(NativeTable& natives);
+void bindIntrinsicLeaves(NativeTable& natives);
+void bindLoaderNatives(NativeTable& natives);
+void bindMemberNameNatives(NativeTable& natives);
+void bindMemoryManagementNatives(NativeTable& natives);
+void bindObjectNatives(NativeTable& natives);
+void bindProcessNatives(NativeTable& natives);
+void bindReferenceNatives(NativeTable& natives);
+void bindReflectArrayNatives(NativeTable& natives);
+void bindReflectionNatives(NativeTable& natives);
+void bindStackInspectionNatives(NativeTable& natives);
+void bindStringNatives(NativeTable& natives);
+void bindThreadLifeNatives(NativeTable& natives);
+void bindThreadManagementNatives(NativeTable& natives);
+void bindThreadNatives(NativeTable& natives);
+void bindUnsafeNatives(NativeTable& natives);
+void bindVmManagementNatives(NativeTable& natives);
+
+}  // namespace vm

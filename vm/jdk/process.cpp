@@ -1,0 +1,25 @@
+#include "vm/jdk/process.h"
+
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "port/system.h"
+#include "vm/code/compiler.h"
+#include "vm/runtime/thread.h"
+#include "vm/runtime/vm.h"
+
+namespace vm {
+
+Process process;
+
+void haltVm(int status) {
+  static port::Mutex firstCaller{"halt"};  // any other waits here for the end
+  if (Thread* thread = Thread::currentOrNull()) {
+    SafeRegion waiting(*thread);
+    firstCaller.lock();
+  }
+  if (theVm.compiler != nullptr) theVm.compiler->shutDown();
+  hooks::Hooks::fire(hooks::VmExiting{status});
+  port::exitProcess(status);
+}
+
+}  // namespace vm
