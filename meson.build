@@ -25,7 +25,9 @@ foreach flag, is_on : {'VM_ASSERTIONS': get_option('assertions'), 'VM_SANITIZED'
   build_flags += '@0@=@1@'.format(flag, is_on.to_int())
   add_project_arguments(is_on ? ['-D' + flag] : [], language: 'cpp')
 endforeach
-fixed_address_link_args = ['-no-pie', '-fuse-ld=gold', '-Wl,-Ttext-segment=0x70000000']
+fixed_address_link_args = ['-no-pie', '-Wl,-Ttext-segment=0x70000000']
+# gold is quicker, but warns at length of a sanitizer's symbols.
+fixed_address_link_args += sanitizers == 'none' ? ['-fuse-ld=gold'] : []
 
 jdk_home = get_option('jdk')
 installed_home = 'lib/vitrine'

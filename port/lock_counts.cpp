@@ -14,7 +14,7 @@ constexpr uint64_t LockCounts::*kCounters[] = {&LockCounts::entered, &LockCounts
                                                &LockCounts::yields,  &LockCounts::blocked,   &LockCounts::waitedNanos};
 
 // A hash table by the address of the name.
-constinit LockCounts countsByName[kMostNames];
+constinit LockCounts countsByName[kMostNames]{};
 
 LockCounts& entryFor(const char* name) {
   for (size_t probe = 0; probe < kMostNames; ++probe) {

@@ -6,9 +6,9 @@
 
 #include "port/address_map.h"
 #include "port/inspectable.h"
+#include "port/page_map.h"
 #include "port/sync.h"
 #include "port/virtual_memory.h"
-#include "port/page_map.h"
 
 namespace port {
 namespace {
@@ -18,7 +18,7 @@ struct MappedRange : AddressRange {
 };
 
 constinit Mutex rangesLock{"mappings"};
-constinit MemoryUse mappedByCategory[kMemoryCategoryCount];
+constinit MemoryUse mappedByCategory[kMemoryCategoryCount]{};
 VM_INSPECTABLE(mappedByCategory);
 
 // By their ends. Never destroyed, since threads may outlive `main`.

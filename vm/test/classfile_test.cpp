@@ -63,5 +63,23 @@ TEST(SymbolMap, KeepsEveryEntryAsItGrows) {
   EXPECT_EQ(map.find(intern("absent")), nullptr);
 }
 
+TEST(Symbol, LivesWhileAnythingOwnsIt) {
+  SymbolScope lasting;
+  const Symbol* shared = lasting.intern("shared");
+  const Symbol* adopted = nullptr;
+  {
+    SymbolScope passing;
+    EXPECT_EQ(passing.intern("shared"), shared);
+    adopted = passing.intern("adopted");
+    EXPECT_EQ(intern("adopted"), adopted);
+    for (int i = 0; i < 20'000; ++i) passing.intern("passing" + std::string(i % 500, '.') + std::to_string(i));
+  }
+  const Symbol* revived = lasting.intern("passing.1");
+  freeUnownedSymbols();
+  EXPECT_EQ(findSymbol("passing0"), nullptr);
+  for (const Symbol* kept : {shared, adopted, revived}) EXPECT_EQ(findSymbol(kept->text()), kept);
+  EXPECT_STREQ(intern("reused")->chars(), "reused");
+}
+
 }  // namespace
 }  // namespace vm
