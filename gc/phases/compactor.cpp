@@ -6,6 +6,7 @@
 
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
+#include "port/backoff.h"
 #include "port/time.h"
 
 namespace gc {
@@ -112,7 +113,7 @@ class Compactor {
   // Stripes are claimed in order, so the lowest unfinished one never waits.
   void awaitRoom(size_t index, uintptr_t destinationEnd) {
     size_t lowest = lowestOccupied_.load(std::memory_order_acquire);
-    for (Backoff backoff; lowest < index && stripes_[lowest].start < destinationEnd;) {
+    for (port::Backoff backoff; lowest < index && stripes_[lowest].start < destinationEnd;) {
       if (vacated_[lowest].load(std::memory_order_acquire)) {
         ++lowest;
       } else {

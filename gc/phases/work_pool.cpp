@@ -1,5 +1,6 @@
 #include "gc/phases/work_pool.h"
 
+#include "port/backoff.h"
 #include "port/check.h"
 #include "port/memory.h"
 #include "port/time.h"
@@ -78,7 +79,7 @@ bool WorkPool::awaitWork(unsigned worker) {
   const int64_t start = port::monotonicNanos();
   bool found = false;
   --busyWorkers_;
-  for (Backoff backoff; !found && busyWorkers_ != 0; backoff.pause(worker != 0)) {
+  for (port::Backoff backoff; !found && busyWorkers_ != 0; backoff.pause(worker != 0)) {
     for (size_t i = 1; i < stacks_.size() && !found; ++i) {
       WorkStack& victim = stacks_[(worker + i) % stacks_.size()];
       if (!victim.hasOffer_) continue;

@@ -1,30 +1,17 @@
 #include "gc/phases/workers.h"
 
+#include "port/backoff.h"
 #include "port/memory.h"
 #include "port/sync.h"
 #include "port/thread.h"
 
 namespace gc {
 
-void Backoff::pause(bool maySleep) {
-  constexpr unsigned kSpins = 200;
-  constexpr unsigned kYields = 200;
-  constexpr int64_t kNapNanos = 50'000;
-  ++rounds_;
-  if (rounds_ < kSpins) {
-    port::spinPause();
-  } else if (rounds_ < kSpins + kYields || !maySleep) {
-    port::yieldProcessor();
-  } else {
-    port::sleepNanos(kNapNanos);
-  }
-}
-
 Workers::~Workers() {
   quitting_ = true;
   ++round_;
   port::futexWakeAll(round_);
-  for (Backoff backoff; liveHelpers_ != 0;) backoff.pause();
+  for (port::Backoff backoff; liveHelpers_ != 0;) backoff.pause();
 }
 
 void Workers::startHelpers() {
@@ -48,7 +35,7 @@ void Workers::runErased(Function function, void* task) {
   function(task, 0);
 
   const uint32_t joined = entrance_.exchange(0) & ~kOpen;
-  for (Backoff backoff; finished_ != joined;) backoff.pause();
+  for (port::Backoff backoff; finished_ != joined;) backoff.pause();
   mostThreads_ = std::max(mostThreads_, joined + 1);
 }
 

@@ -20,15 +20,6 @@ struct Stripes {
   }
 };
 
-// For a loop that waits on another worker: spins at first, then lets others have the processor.
-class Backoff {
- public:
-  void pause(bool maySleep = false);
-
- private:
-  unsigned rounds_ = 0;
-};
-
 class Workers {
  public:
   explicit Workers(unsigned count) : count_(count) {}

@@ -30,6 +30,9 @@ public class StackInspection {
     Check.equal("StackInspection.java", WALKER.walk(frames -> frames.findFirst()).orElseThrow().getFileName());
     Check.equal(104, names.size());
     Check.equal(List.of("below", "walks", "main"), names.subList(101, 104));
+    // A deep walk reads the rest of the stack late, here from inside another walk.
+    long depth = below(100, () -> WALKER.walk(frames -> frames.count()));
+    Check.equal(depth, below(100, () -> WALKER.walk(outer -> WALKER.walk(inner -> outer.count()))));
   }
 
   static void privileges(AccessControlContext restricted) {

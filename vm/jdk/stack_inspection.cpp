@@ -67,16 +67,12 @@ Result<Ref<Array>> getClassContext(Thread& thread, Handle<Object> /*manager*/) {
 // One walk of a StackWalker. It lives in the frame of callStackWalk, and the JDK holds its address meanwhile.
 class WalkerCursor {
  public:
-  WalkerCursor(Thread& thread, int64_t mode, int32_t skipped) : mode_(mode) {
-    bool showsHidden = (mode & kShowHiddenFrames) != 0 && (mode & kGetCallerClass) == 0;
-    bool isInWalker = true;
-    walkStack(thread, [&](const Activation& frame) {
-      isInWalker = isInWalker && isWalkerClass(*frame.method->holder);
-      if (isInWalker || skipped-- > 0) return Walk::Continue;
-      if (showsHidden || !frame.method->isHidden) frames_.push_back(frame);
-      return Walk::Continue;
-    });
+  WalkerCursor(Thread& thread, int64_t mode, int32_t skipped) : mode_(mode), skipped_(skipped), nesting_(++openWalks) {
+    collect(thread, kFirstFrames);
   }
+  ~WalkerCursor() { --openWalks; }
+  WalkerCursor(const WalkerCursor&) = delete;
+  WalkerCursor& operator=(const WalkerCursor&) = delete;
 
   // Returns the index after the last that it filled.
   Result<int32_t> fill(Thread& thread, Handle<Array> buffer, int32_t start, int32_t count) {
@@ -85,6 +81,7 @@ class WalkerCursor {
                    "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
                    frames_[0].method->sourceSignature());
     }
+    if (frames_.size() == kFirstFrames && next_ + count > kFirstFrames) collect(thread, SIZE_MAX);
     int32_t index = start;
     for (; index < std::min(start + count, buffer->length) && next_ < frames_.size(); ++index) {
       const Activation& frame = frames_[next_++];
@@ -99,6 +96,8 @@ class WalkerCursor {
   }
 
  private:
+  // Most walks want only a caller or two, and should not pay for the depth of the stack.
+  static constexpr size_t kFirstFrames = 16;
   static constexpr int64_t kClassesOnly = 0x2;
   static constexpr int64_t kGetCallerClass = 0x4;
   static constexpr int64_t kShowHiddenFrames = 0x20;
@@ -108,7 +107,31 @@ class WalkerCursor {
            (type.superclass != nullptr && type.superclass->name->is(kWalker));
   }
 
+  // The walk starts at its own callStackWalk, which is below that of any walk that was begun inside it.
+  void collect(Thread& thread, size_t limit) {
+    bool showsHidden = (mode_ & kShowHiddenFrames) != 0 && (mode_ & kGetCallerClass) == 0;
+    int starts = openWalks - nesting_ + 1;
+    int32_t skipped = skipped_;
+    bool isInWalker = true;
+    frames_.clear();
+    walkStack(thread, [&](const Activation& frame) {
+      const Method& method = *frame.method;
+      if (starts > 0 && method.access.isNative() && method.holder->name->is(kWalker) &&
+          method.name->is("callStackWalk"))
+        --starts;
+      if (starts > 0) return Walk::Continue;
+      isInWalker = isInWalker && isWalkerClass(*method.holder);
+      if (isInWalker || skipped-- > 0) return Walk::Continue;
+      if (showsHidden || !method.isHidden) frames_.push_back(frame);
+      return frames_.size() < limit ? Walk::Continue : Walk::Stop;
+    });
+  }
+
+  static inline constinit thread_local int openWalks = 0;
+
   int64_t mode_;
+  int32_t skipped_;
+  int nesting_;
   std::vector<Activation> frames_;
   size_t next_ = 0;
 };

@@ -36,25 +36,6 @@ Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
   return string;
 }
 
-std::u16string decodeUtf8(std::string_view text) {
-  std::u16string chars;
-  for (size_t at = 0; at < text.size();) {
-    auto lead = static_cast<uint8_t>(text[at]);
-    size_t length = std::countl_one(lead);
-    uint32_t code = lead & (0x7f >> length);
-    bool isValid = length >= 2 && length <= 4 && at + length <= text.size();
-    for (size_t i = 1; isValid && i < length; ++i) {
-      isValid = (text[at + i] & 0xc0) == 0x80;
-      code = code << 6 | (text[at + i] & 0x3f);
-    }
-    at += isValid ? length : 1;
-    if (!isValid) code = lead;
-    if (code > 0xffff) chars += static_cast<char16_t>(0xd7c0 + (code >> 10));
-    chars += static_cast<char16_t>(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
-  }
-  return chars;
-}
-
 // Weak, with open addressing. A slot whose string has died keeps its hash, so that probing goes on past it.
 class InternTable {
  public:
@@ -111,6 +92,25 @@ Object* internLeaf(Object* self) { return internString(Ref<Object>(self)).get();
 bool isBigEndian() { return std::endian::native == std::endian::big; }
 
 }  // namespace
+
+std::u16string decodeUtf8(std::string_view text) {
+  std::u16string chars;
+  for (size_t at = 0; at < text.size();) {
+    auto lead = static_cast<uint8_t>(text[at]);
+    size_t length = std::countl_one(lead);
+    uint32_t code = lead & (0x7f >> length);
+    bool isValid = length >= 2 && length <= 4 && at + length <= text.size();
+    for (size_t i = 1; isValid && i < length; ++i) {
+      isValid = (text[at + i] & 0xc0) == 0x80;
+      code = code << 6 | (text[at + i] & 0x3f);
+    }
+    at += isValid ? length : 1;
+    if (!isValid) code = lead;
+    if (code > 0xffff) chars += static_cast<char16_t>(0xd7c0 + (code >> 10));
+    chars += static_cast<char16_t>(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
+  }
+  return chars;
+}
 
 Result<Ref<Object>> newString(Thread& thread, std::string_view utf8) {
   if (std::all_of(utf8.begin(), utf8.end(), [](char byte) { return byte >= 0; }))

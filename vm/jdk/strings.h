@@ -9,7 +9,8 @@
 
 namespace vm {
 
-// Takes standard or modified UTF-8; a malformed byte stands for the character of that value.
+// These take standard or modified UTF-8; a malformed byte stands for the character of that value.
+std::u16string decodeUtf8(std::string_view text);
 Result<Ref<Object>> newString(Thread& thread, std::string_view utf8);
 Result<Ref<Object>> newString(Thread& thread, std::u16string_view chars);
 Result<Ref<Object>> internString(Thread& thread, std::string_view utf8);

@@ -24,12 +24,7 @@ constinit KnownMethod findNative{"java/lang/ClassLoader", "findNative", "(Ljava/
 // The escapes of the JNI specification, for a name in modified UTF-8.
 std::string mangle(std::string_view name) {
   std::string mangled;
-  for (size_t i = 0; i < name.size();) {
-    unsigned c = static_cast<uint8_t>(name[i++]);
-    if (c >= 0xc0) {
-      int following = c >= 0xe0 ? 2 : 1;
-      for (c &= 0x3f >> following; following > 0; --following) c = c << 6 | (name[i++] & 0x3f);
-    }
+  for (unsigned c : decodeUtf8(name)) {
     bool isPlain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
     size_t escape = c < 0x80 ? std::string_view("/_;[").find(static_cast<char>(c)) : std::string_view::npos;
     if (isPlain) {

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "gc/heap.h"
+#include "port/backoff.h"
 #include "port/inspectable.h"
 #include "port/signals.h"
 #include "port/thread.h"
@@ -76,17 +77,6 @@ void setSafepointRequests(const Thread& stopper, bool isSet) {
     setPoll(*thread, isSet ? thread->poll | Thread::kSafepointRequest : thread->poll & ~Thread::kSafepointRequest);
   }
   if (!isSet) requestWithdrawn.notifyAll();
-}
-
-void backOff(int attempt) {
-  constexpr int kSpins = 200;
-  constexpr int kYields = 2000;
-  if (attempt < kSpins)
-    port::spinPause();
-  else if (attempt < kYields)
-    port::yieldProcessor();
-  else
-    port::sleepNanos(50'000);
 }
 
 }  // namespace
@@ -194,7 +184,7 @@ gc::StopReport stopTheWorld(Thread& thread) {
   for (size_t lockId = 1; lockId <= acquire(highestLockId); ++lockId) {
     Thread* other = threadsByLockId[lockId];
     if (other == &thread || acquire(other->state) == ThreadState::Safe) continue;
-    for (int attempt = 0; acquire(other->state) != ThreadState::Safe; ++attempt) backOff(attempt);
+    for (port::Backoff backoff; acquire(other->state) != ThreadState::Safe;) backoff.pause(true);
     report = {report.threadsStopped + 1, other};
   }
   return report;
