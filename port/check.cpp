@@ -13,10 +13,12 @@ void fatalFormatted(fmt::string_view format, fmt::format_args arguments) {
 }
 
 void exhaustedFormatted(fmt::string_view format, fmt::format_args arguments) {
+  // One write, since other threads may run out at the same time.
   char text[1024];
-  writeError("error: ");
-  writeError({text, fmt::vformat_to_n(text, sizeof text, format, arguments).out});
-  writeError("\n");
+  char* end = fmt::format_to(text, "error: ");
+  end = fmt::vformat_to_n(end, std::end(text) - end - 1, format, arguments).out;
+  *end++ = '\n';
+  writeError({text, end});
   exitProcess(1);
 }
 

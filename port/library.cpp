@@ -15,8 +15,6 @@ LibraryHandle openLibrary(const char* path, std::string* error) {
 
 void closeLibrary(LibraryHandle library) { dlclose(library); }
 
-LibraryHandle processLibrary() { return dlopen(nullptr, RTLD_LAZY); }
-
 void* findSymbol(LibraryHandle library, const char* name) { return dlsym(library, name); }
 
 std::string describeCodeAddress(uintptr_t address) {

@@ -11,8 +11,6 @@ using LibraryHandle = void*;
 // Null on failure, with the loader's explanation in `error`. Functions are bound at their first call.
 [[nodiscard]] LibraryHandle openLibrary(const char* path, std::string* error = nullptr);
 void closeLibrary(LibraryHandle library);
-// The executable and the libraries that it was linked with.
-[[nodiscard]] LibraryHandle processLibrary();
 // Null if there is none.
 [[nodiscard]] void* findSymbol(LibraryHandle library, const char* name);
 

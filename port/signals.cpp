@@ -81,8 +81,6 @@ bool setAction(int signal, void (*handler)(int, siginfo_t*, void*)) {
 
 bool SignalContext::isMemoryFault() const { return signal_ == SIGSEGV || signal_ == SIGBUS; }
 
-bool SignalContext::isArithmeticFault() const { return signal_ == SIGFPE; }
-
 uintptr_t SignalContext::faultAddress() const {
   return reinterpret_cast<uintptr_t>(static_cast<const siginfo_t*>(info_)->si_addr);
 }
@@ -94,10 +92,6 @@ uintptr_t& SignalContext::reg(Register which) {
                                                      REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
                                                      REG_R12, REG_R13, REG_R14, REG_R15};
   return reinterpret_cast<uintptr_t&>(registersOf(machine_).gregs[kSlots[static_cast<size_t>(which)]]);
-}
-
-uint64_t& SignalContext::floatRegister(unsigned index) {
-  return reinterpret_cast<uint64_t&>(registersOf(machine_).fpregs->_xmm[index]);
 }
 
 void installCrashHandler(SignalHandler handler) {
@@ -161,8 +155,6 @@ void surviveFailedWrites() {
 }
 
 void raiseSignal(int signal) { std::raise(signal); }
-
-bool signalThread(ThreadId thread, int signal) { return tgkill(getpid(), thread, signal) == 0; }
 
 int signalNumber(std::string_view name) {
   for (int signal = 1; signal < NSIG; ++signal) {

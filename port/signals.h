@@ -18,14 +18,11 @@ class SignalContext {
 
   [[nodiscard]] int signal() const { return signal_; }
   [[nodiscard]] bool isMemoryFault() const;
-  [[nodiscard]] bool isArithmeticFault() const;
   [[nodiscard]] uintptr_t faultAddress() const;
 
   [[nodiscard]] uintptr_t& pc();
   [[nodiscard]] uintptr_t& sp() { return reg(Register::Rsp); }
   [[nodiscard]] uintptr_t& reg(Register which);
-  // The low half of an xmm register.
-  [[nodiscard]] uint64_t& floatRegister(unsigned index);
 
  private:
   int signal_;
@@ -79,7 +76,6 @@ bool restoreDefaultSignalAction(int signal);
 void surviveFailedWrites();
 
 void raiseSignal(int signal);
-bool signalThread(ThreadId thread, int signal);
 
 // Names have no "SIG": "INT". An unknown name gives -1, an unknown number "?".
 [[nodiscard]] int signalNumber(std::string_view name);

@@ -3,46 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
-#include "port/system.h"
-#include "port/time.h"
+#include "port/file_name.h"
 
 namespace gc {
 namespace {
-
-std::string expandTokens(std::string_view pattern) {
-  const port::LocalTime now = port::localTime(port::wallClockNanos());
-  const auto twoDigits = [](int number) { return fmt::format("{:02}", number); };
-  const std::array<std::pair<std::string_view, std::string>, 11> tokens = {{
-      {"%pid", std::to_string(port::processId())},
-      {"%p", std::to_string(port::processId())},
-      {"%Y", std::to_string(now.year)},
-      {"%y", twoDigits(now.year % 100)},
-      {"%m", twoDigits(now.month)},
-      {"%d", twoDigits(now.day)},
-      {"%H", twoDigits(now.hour)},
-      {"%M", twoDigits(now.minute)},
-      {"%S", twoDigits(now.second)},
-      {"%seq", "#"},
-      {"%%", "%"},
-  }};
-  std::string name;
-  while (!pattern.empty()) {
-    const auto* token =
-        std::find_if(tokens.begin(), tokens.end(), [&](auto& each) { return pattern.starts_with(each.first); });
-    name += token != tokens.end() ? std::string_view(token->second) : pattern.substr(0, 1);
-    pattern.remove_prefix(token != tokens.end() ? token->first.size() : 1);
-  }
-  return name;
-}
 
 bool isStream(std::string_view name) { return name == "stderr" || name == "stdout"; }
 
 }  // namespace
 
 LogFile::LogFile(const LogSettings& settings)
-    : pattern_(expandTokens(settings.file)),
+    : pattern_(port::expandFileName(settings.file, "#")),
       files_(isStream(pattern_) ? 0 : settings.files),
       pausesPerFile_(settings.pausesPerFile) {
   if (files_ != 0) nextIndex_ = firstUnusedOrOldest();

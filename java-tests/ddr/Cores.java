@@ -68,14 +68,14 @@ public class Cores {
 
   // The heap comes after the VM's own data in the file, and the threads' stacks after that.
   static void cutOff(String core) throws Exception {
-    Files.writeString(Path.of("typed"), "stackslots\nthreads\nmonitors\ndeadlock\nhistogram\ngccheck\ncardtable\nnativememinfo\nwhatis 100000010\n");
+    Files.writeString(Path.of("typed"), "threads\nmonitors\ndeadlock\nhistogram\ngccheck\ncardtable\nnativememinfo\nwhatis 100000010\nstackslots\n");
     boolean wentOn = false;
     try (RandomAccessFile file = new RandomAccessFile(core, "rw")) {
       for (Launch run = null; run == null || run.status() == 0; ) {
-        file.setLength(file.length() * 4 / 5);
+        file.setLength(wentOn ? file.length() * 4 / 5 : file.length() - (128 << 10));
         run = Launch.of(Inspector.builder("inspect", core).redirectInput(Path.of("typed").toFile()));
         if (run.status() != 0) run.fails(1, "cannot inspect");
-        wentOn |= run.out().matches("(?s).*corrupt data at 0x.*thread Finalizer.*");
+        wentOn |= run.out().matches("(?s).*thread main  address 0x\\w+\nerror corrupt data at 0x.*thread Finalizer.*");
       }
     }
     Check.that(wentOn, "a walk went on past what was cut off");

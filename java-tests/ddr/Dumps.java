@@ -88,6 +88,15 @@ public class Dumps {
 
   static String find(String text, String pattern) { return Inspector.find(text, pattern); }
 
+  /** Follows the commands that the inspector prints for pointers, from a class to its method of that number. */
+  static String fieldOfMethod(String core, String type, int index, String field) throws Exception {
+    String address = find(inspect(core, "classforname", type), "address (0x\\w+)");
+    String methods = find(inspect(core, "vm::Class", address), "field methods .* value (!.*)");
+    String first = inspect(core, find(inspect(core, methods), "field _M_ptr .* value (!.*)"));
+    long method = Long.decode(find(first, "address (0x\\w+)")) + index * Long.decode(find(first, "bytes (\\d+)"));
+    return find(inspect(core, "vm::Method", Long.toHexString(method)), "field " + field + " .* value (0x\\w+)");
+  }
+
   static void deadlock() throws Exception {
     Launch.vm("-Xdump:system+java:events=vmstop,file=stuck.%seq", "-Xdump:heap:events=vmstop,file=heap.gz", "-cp", Launch.CLASSES, "Dumps$Stuck")
         .prints("stuck\n");
@@ -112,10 +121,7 @@ public class Dumps {
     String type = find(inspect(core, "classforname", "java/lang/Object"), "address (0x\\w+)");
     find(inspect(core, "!vm::Class", type), "field state .* value Initialized");
     find(inspect(core, "nativememinfo"), "category Threads  bytes [1-9]\\d*  blocks \\d+  mapped [1-9](?s).*category Arenas");
-    String method = find(inspect(core, "vm::Class", type), "field methods .* value !(.*)");
-    method = find(inspect(core, method), "field _M_ptr .* value !(.*)");
-    String bytecode = find(inspect(core, method), "field codeStart .* value (0x\\w+)");
-    Check.contains(inspect(core, "findmethodfrompc", bytecode), "method java.lang.Object.");
+    Check.contains(inspect(core, "findmethodfrompc", fieldOfMethod(core, "Dumps$Stuck", 1, "codeStart")), "method Dumps$Stuck.cross(");
     Check.contains(inspect(core, "dumpallregions") + inspect(core, "cardtable"), "space tenure");
     Check.contains(inspect(core, "object", "0x10"), "corrupt data at 0x10");
     Check.contains(inspect(core, "nonsense"), "no command or structure 'nonsense'");
@@ -136,6 +142,7 @@ public class Dumps {
         "-cp", Launch.CLASSES, "Dumps$Crash");
     for (String part : List.of("SIGSEGV", "at Dumps$Crash.outer", "libjni_tests.so", "vm-ddr inspect crash")) run.fails(128 + 11, part);
     find(inspect("crash", "stack", "main"), "faultIf.* native\n.*\n.*inner\\(I\\)I  line \\d+ .* inlined\n.*outer");
+    Check.contains(inspect("crash", "findmethodfrompc", fieldOfMethod("crash", "Dumps$Crash", 1, "compiledEntry")), "method Dumps$Crash.inner(I)I  tier ");
   }
 
   static void damagedHeap() throws Exception {

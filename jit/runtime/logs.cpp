@@ -48,10 +48,13 @@ void startLogs(const Options& options) {
     port::writeError(fmt::format("warning: cannot write {}: {}\n", path, port::lastErrorText()));
     return;
   }
-  listen<hooks::CompilationEnded>([file = std::move(*file)](const hooks::CompilationEnded& event) {
+  listen<hooks::CompilationEnded>([file = std::move(*file), path](const hooks::CompilationEnded& event) {
     if (*event.failure != '\0') return;
-    static_cast<void>(file.write(fmt::format("{:x} {:x} {} {}\n", event.codeStart, event.codeBytes,
-                                             tierName(event.tier), event.method->qualifiedName())));
+    static constinit std::atomic<bool> hasWarned = false;
+    const std::string line = fmt::format("{:x} {:x} {} {}\n", event.codeStart, event.codeBytes, tierName(event.tier),
+                                         event.method->qualifiedName());
+    if (!file.write(line) && !hasWarned.exchange(true))
+      port::writeError(fmt::format("warning: cannot write {}: {}\n", path, port::lastErrorText()));
   });
 }
 

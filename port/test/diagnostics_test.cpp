@@ -194,7 +194,7 @@ TEST_F(Faults, FailOnlyTheNthAndLoseNothing) {
 
 TEST_F(Faults, CoverMappingsThreadsAndWrites) {
   inject("mapping=1+");
-  EXPECT_EQ(reserve(kPageSize), nullptr);
+  EXPECT_EQ(reserve(kPageSize, Access::Read), nullptr);
   EXPECT_FALSE(MappedFile::open("/proc/self/exe"));
   EXPECT_EQ(lastErrorText(), "Cannot allocate memory");
   inject("thread=1");

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "port/file.h"
+#include "port/file_name.h"
 #include "port/instruction.h"
 #include "port/library.h"
 #include "port/memory.h"
@@ -18,15 +19,10 @@ namespace port {
 namespace {
 
 TEST(VirtualMemory, IsZeroAgainAfterBeingGivenBack) {
-  auto* page = static_cast<char*>(reserve(kPageSize));
-  EXPECT_EQ(reserveAt(reinterpret_cast<uintptr_t>(page), kPageSize), nullptr);
-  ASSERT_TRUE(commit(page, kPageSize));
+  auto* page = static_cast<char*>(reserve(kPageSize, Access::ReadWrite));
+  EXPECT_EQ(reserveAt(reinterpret_cast<uintptr_t>(page), kPageSize, Access::Read), nullptr);
   page[1] = 1;
   discard(page, kPageSize);
-  EXPECT_EQ(page[1], 0);
-  page[1] = 1;
-  decommit(page, kPageSize);
-  ASSERT_TRUE(commit(page, kPageSize));
   EXPECT_EQ(page[1], 0);
   release(page, kPageSize);
 }
@@ -160,10 +156,15 @@ TEST(Instructions, AreSteppedOverWhole) {
 }
 
 TEST(Libraries, GiveSymbolsOrTheCause) {
-  EXPECT_NE(findSymbol(processLibrary(), "malloc"), nullptr);
+  EXPECT_NE(findSymbol(openLibrary("libc.so.6"), "malloc"), nullptr);
   std::string error;
   EXPECT_EQ(openLibrary("no-such-library.so", &error), nullptr);
   EXPECT_NE(error.find("no-such-library.so"), std::string::npos);
+}
+
+TEST(FileNames, HaveTheirTokensReplaced) {
+  EXPECT_EQ(expandFileName("%pid.%seq.%%pid.%x%", "7"), std::to_string(processId()) + ".7.%pid.%x%");
+  EXPECT_EQ(expandFileName("%Y%m%d.%H%M%S", "").size(), sizeof "20240101.120000" - 1);
 }
 
 class Files : public testing::Test {

@@ -118,7 +118,7 @@ Class& primitiveArrayClass(Type element) { return *primitiveClass(element).array
 Result<> loadCoreClasses(Thread& thread) {
   auto load = [&](const char* name) {
     Class* type = findBootClass(thread, intern(name)).value();
-    if (type == nullptr) port::fatal("the JDK has no usable class {}", dotted(name));
+    if (type == nullptr) port::exhausted("the JDK has no usable class {}", dotted(name));
     return type;
   };
   coreClasses.object = load("java/lang/Object");

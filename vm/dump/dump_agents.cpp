@@ -10,6 +10,7 @@
 #include "hooks/process_events.h"
 #include "port/core_file.h"
 #include "port/file.h"
+#include "port/file_name.h"
 #include "port/memory.h"
 #include "port/native_stack.h"
 #include "port/system.h"
@@ -62,21 +63,12 @@ std::string applySetting(DumpAgent& agent, std::string_view name, std::string_vi
 
 // Takes one of the agent's dumps, and gives its file.
 std::optional<std::string> claim(DumpAgent& agent, uint8_t event, std::string_view className) {
-  std::string_view filter = agent.filter;
-  bool passes =
-      filter.empty() || className.empty() ||
-      (filter.ends_with('*') ? className.starts_with(filter.substr(0, filter.size() - 1)) : className == filter);
+  bool passes = agent.filter.empty() || className.empty() || matchesPattern(agent.filter, std::string(className));
   if ((agent.events & event) == 0 || !passes || acquire(agent.dumpsLeft) <= 0 ||
       __atomic_fetch_sub(&agent.dumpsLeft, 1, __ATOMIC_RELAXED) <= 0)
     return std::nullopt;
-  std::string path = agent.file.empty() ? kDefaultFiles[static_cast<int>(agent.kind)] : agent.file;
-  const std::pair<std::string_view, int> tokens[] = {{"%pid", port::processId()},
-                                                     {"%seq", __atomic_add_fetch(&dumpsBegun, 1, __ATOMIC_RELAXED)}};
-  for (auto [token, value] : tokens) {
-    for (size_t at = 0; (at = path.find(token)) != std::string::npos;)
-      path.replace(at, token.size(), std::to_string(value));
-  }
-  return path;
+  return port::expandFileName(agent.file.empty() ? kDefaultFiles[static_cast<int>(agent.kind)] : agent.file,
+                              std::to_string(__atomic_add_fetch(&dumpsBegun, 1, __ATOMIC_RELAXED)));
 }
 
 void announce(Kind kind, const std::string& path, bool isWritten) {

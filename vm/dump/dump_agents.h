@@ -19,8 +19,8 @@ struct DumpAgent {
 
   Kind kind;
   uint8_t events;
-  std::string filter;  // a class name with slashes, which may end in *; empty for all
-  std::string file;    // %pid and %seq are replaced
+  std::string filter;  // a class name with slashes, in which * is any text; empty for all
+  std::string file;    // with the tokens of port::expandFileName
   int dumpsLeft = 4;
 };
 

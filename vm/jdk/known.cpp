@@ -6,7 +6,7 @@ namespace vm {
 
 Result<Class*> KnownClass::load(Thread& thread) {
   if (type_ == nullptr) type_ = TRY(findBootClass(thread, intern(name_)));
-  if (type_ == nullptr) port::fatal("this JDK has no class {}", dotted(name_));
+  if (type_ == nullptr) port::exhausted("this JDK has no class {}", dotted(name_));
   return type_;
 }
 
@@ -34,13 +34,13 @@ uint32_t findFieldOffset(const char* className, const char* fieldName) {
   for (const Field& field : type->fields) {
     if (field.name->is(fieldName)) return field.offset;
   }
-  port::fatal("this JDK has no field {}.{}", dotted(className), fieldName);
+  port::exhausted("this JDK has no field {}.{}", dotted(className), fieldName);
 }
 
 Result<Method*> KnownMethod::resolve(Thread& thread) {
   Class& holder = *TRY(holder_.initialize(thread));
   if (method_ == nullptr) method_ = holder.declaredMethod(intern(name_), intern(descriptor_));
-  if (method_ == nullptr) port::fatal("this JDK has no method {}.{}{}", holder.externalName(), name_, descriptor_);
+  if (method_ == nullptr) port::exhausted("this JDK has no method {}.{}{}", holder.externalName(), name_, descriptor_);
   return method_;
 }
 

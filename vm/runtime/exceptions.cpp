@@ -33,7 +33,7 @@ Ref<Array> spareErrors() { return spareErrorsRoot->load().as<Array>(); }
 Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_view* message) {
   thread.takeException();
   if (coreClasses.throwable == nullptr)
-    port::fatal("{} while booting: {}", dotted(type.className), message == nullptr ? "" : *message);
+    port::exhausted("{} while booting: {}", dotted(type.className), message == nullptr ? "" : *message);
   hooks::Hooks::fire(hooks::VmThrowing{type.className});
   Class& errorClass = *TRY(loadClass(thread, bootLoader(), intern(type.className)));
   TRY(initializeClass(thread, errorClass));
@@ -62,7 +62,7 @@ Result<Ref<Object>> assemble(Thread& thread, Class& type, std::string_view messa
 
 Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message) {
   if (spareErrorsRoot == nullptr)
-    port::fatal("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
+    port::exhausted("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
   if (isMakingResourceError) return throwAnew(thread, spareErrors()->load(kSpareErrors));
   thread.takeException();
   isMakingResourceError = true;

@@ -22,8 +22,8 @@ class SlotPool {
       void* start = used_.empty()
                         ? port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite, port::MemoryCategory::Jni)
                         : used_.data();
-      if (start == nullptr || used_.size() == kCapacity)
-        port::exhausted("no room for more than {} global references", used_.size());
+      if (start == nullptr) port::exhausted("no address space for global references");
+      if (used_.size() == kCapacity) port::exhausted("no room for more than {} global references", used_.size());
       used_ = {static_cast<Object**>(start), used_.size() + 1};
       slot = &used_.back();
     }

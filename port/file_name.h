@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace port {
+
+// Replaces %pid or %p, the date's %Y, %y, %m, %d, %H, %M and %S, %seq with `sequence`, and %% with %.
+[[nodiscard]] std::string expandFileName(std::string_view pattern, std::string_view sequence);
+
+}  // namespace port
