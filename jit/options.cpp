@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "jit/passes/passes.h"
+#include "vm/support/text.h"
 
 namespace jit {
 namespace {
@@ -78,13 +79,13 @@ std::string apply(Options& options, std::string_view item) {
   return fmt::format("unknown option '{}'; the options are {}", item, known);
 }
 
+// Not vm::matchesPattern, to which the `[` of a descriptor is special.
 bool matches(std::string_view pattern, std::string_view name) {
   while (!pattern.empty()) {
-    const std::string_view part = pattern.substr(0, pattern.find('*'));
+    const std::string_view part = vm::takeUntil(pattern, '*');
     const size_t found = name.find(part);
     if (found == std::string_view::npos) return false;
     name.remove_prefix(found + part.size());
-    pattern.remove_prefix(std::min(part.size() + 1, pattern.size()));
   }
   return true;
 }
@@ -94,8 +95,7 @@ bool matches(std::string_view pattern, std::string_view name) {
 std::optional<Options> parseOptions(std::string_view text, std::string& error) {
   Options options;
   while (!text.empty()) {
-    const std::string_view item = text.substr(0, text.find(','));
-    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    const std::string_view item = vm::takeUntil(text, ',');
     if (item.empty()) continue;
     error = apply(options, item);
     if (!error.empty()) return std::nullopt;

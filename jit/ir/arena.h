@@ -100,15 +100,6 @@ class BitSet {
     }
     return added != 0;
   }
-  bool addAllExcept(const BitSet& other, const BitSet& excluded) {
-    uint64_t added = 0;
-    for (size_t i = 0; i < count_; ++i) {
-      const uint64_t fresh = other.words_[i] & ~excluded.words_[i] & ~words_[i];
-      added |= fresh;
-      words_[i] |= fresh;
-    }
-    return added != 0;
-  }
 
   template <typename Visit>
   void forEach(Visit visit) const {

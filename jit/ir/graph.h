@@ -90,7 +90,6 @@ class Graph {
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }
-  [[nodiscard]] uint32_t blockCount() const { return blockCount_; }
   uint32_t newMark() { return ++mark_; }
 
   Block* newBlock();

@@ -4,6 +4,7 @@ jit_sources += files(
   'dead_code.cpp',
   'division.cpp',
   'escape.cpp',
+  'escape_merges.cpp',
   'invariants.cpp',
   'loads.cpp',
   'loops.cpp',

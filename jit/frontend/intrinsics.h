@@ -1,0 +1,99 @@
+// Methods of the JDK that become a few nodes. Each either gives exactly the method's result or declines; one that
+// speculates on its arguments declines wherever that has failed.
+// Private to the intrinsics*.cpp files.
+#pragma once
+
+#include <unordered_map>
+
+#include "jit/frontend/parser.h"
+#include "vm/classes/loading.h"
+
+namespace jit {
+
+class Intrinsics {
+ public:
+  Intrinsics(Parser& parser, vm::Method& method, Arguments& arguments)
+      : parser_(parser), builder_(parser.builder_), graph_(parser.graph_), method_(method), arguments_(arguments) {}
+
+  bool apply(Outcomes& outcomes);
+
+ private:
+  enum ClassProperty : uint8_t { kIsArray, kIsPrimitive, kIsInterface };
+
+  using Expand = bool (Intrinsics::*)();
+  struct Entry {
+    std::string_view holder;
+    Expand expand;
+    Op op;
+    int64_t value;
+  };
+  static const std::unordered_multimap<const vm::Symbol*, Entry>& table();
+
+  bool yield(Node* value) {
+    result_ = value;
+    return true;
+  }
+  bool yieldTest(const Condition& condition) {
+    tested_ = parser_.outcomesOf(condition);
+    return true;
+  }
+  [[nodiscard]] Node* argument(size_t index) const { return builder_.refine(arguments_[index]); }
+  [[nodiscard]] bool maySpeculate() const { return !parser_.hasFailed(Reason::Intrinsic); }
+  Node* require(Cond cond, Node* a, Node* b) { return parser_.speculate({cond, a, b}, Reason::Intrinsic); }
+  Node* notNull(size_t index) { return require(Cond::Ne, arguments_[index], graph_.null()); }
+  Node* byteArray(size_t index) { return builder_.assume(notNull(index), vm::coreClasses.byteArray); }
+  Node* typeOfMirror(Node* mirror);
+  Node* mirrorOf(Node* type);
+  Node* copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access);
+  Node* mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node* bytes);
+
+  Node* productArray();
+
+  bool operation();
+  bool multiplyHigh() { return yield(builder_.binary(Op::MulHigh, arguments_[0], arguments_[1])); }
+  bool nothing() { return true; }
+  bool fence() { return builder_.emit(Op::Fence, Type::Void, {}, entry_->value) != nullptr; }
+  bool keepAlive();
+  bool currentThread();
+  bool isCompileConstant() {
+    return builder_.isOptimizing() && yield(graph_.i32(arguments_[0]->root()->isConst() ? 1 : 0));
+  }
+  bool getClass() { return yield(mirrorOf(builder_.classOf(argument(0)))); }
+  bool getCallerClass();
+  bool square() {
+    return arguments_[1] == graph_.f64(2) && yield(builder_.binary(Op::Mul, arguments_[0], arguments_[0]));
+  }
+  bool valueOf();
+  bool hashCode();
+  bool cloneInstance();
+  bool clone();
+  bool isInstance() { return yieldTest({Cond::InstanceOf, arguments_[1], typeOfMirror(argument(0))}); }
+  bool isAssignableFrom() {
+    return maySpeculate() && yieldTest({Cond::Subclass, typeOfMirror(notNull(1)), typeOfMirror(argument(0))});
+  }
+  bool classProperty();
+  bool getSuperclass();
+  bool newArray();
+  bool allocateInstance();
+  bool arraycopy();
+  bool checkIndex();
+  bool refersTo();
+  bool utf16Access();
+  bool bytesEqual();
+  bool compareBytes();
+  bool multiplyExact();
+  bool vectorizedMismatch();
+  bool helper();
+  bool unsafeAccess();
+
+  Parser& parser_;
+  Builder& builder_;
+  Graph& graph_;
+  vm::Method& method_;
+  Arguments& arguments_;
+  const Entry* entry_ = nullptr;
+  Node* result_ = nullptr;
+  Outcomes tested_;
+};
+
+}  // namespace jit

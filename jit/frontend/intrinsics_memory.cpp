@@ -1,0 +1,163 @@
+// Intrinsics that copy and compare arrays, and Unsafe's accesses.
+#include "jit/frontend/intrinsics.h"
+#include "jit/runtime/entry_points.h"
+
+namespace jit {
+namespace {
+
+// The class itself for an array of primitives, Object[] for one of references, and otherwise null.
+vm::Class* kindOfArray(vm::Class* type) {
+  if (type == nullptr || !type->isArray()) return nullptr;
+  return type->component->isPrimitive() ? type : vm::coreClasses.objectArray;
+}
+
+}  // namespace
+
+Node* Intrinsics::copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access) {
+  Node* node = builder_.emit(Op::CopyArray, Type::Void, {source, from, target, to, count});
+  node->access = access;
+  node->alias = arrayAlias(access);
+  return target;
+}
+
+bool Intrinsics::arraycopy() {
+  vm::Class* type = kindOfArray(argument(0)->stamp.klass);
+  if (type == nullptr) type = kindOfArray(argument(2)->stamp.klass);
+  if (type == nullptr) {
+    const Parser::Receivers sources = parser_.profileReceivers(arguments_[0]);
+    if (!sources.seen.empty()) type = kindOfArray(sources.seen[0].type);
+  }
+  if (type == nullptr || !maySpeculate()) {
+    parser_.callRuntime(entry(copyArray), Type::Void, arguments_, parser_.stateInCall());
+    return true;
+  }
+  Node* source = notNull(0);
+  Node* target = notNull(2);
+  source = require(Cond::InstanceOf, source, builder_.classConstant(*type));
+  target = require(Cond::InstanceOf, target, builder_.classConstant(*type));
+  const Access access = accessOf(type->elementType());
+  if (access == Access::Ref && !(target->stamp.exact && target->stamp.klass == type)) {
+    require(Cond::Subclass, builder_.classOf(source), builder_.classOf(target));
+  }
+  Node* from = arguments_[1];
+  Node* to = arguments_[3];
+  Node* count = arguments_[4];
+  require(Cond::Ge, builder_.binary(Op::Or, builder_.binary(Op::Or, from, to), count), graph_.i32(0));
+  require(Cond::BelowEq, builder_.binary(Op::Add, from, count), builder_.lengthOf(source));
+  require(Cond::BelowEq, builder_.binary(Op::Add, to, count), builder_.lengthOf(target));
+  copy(source, from, target, to, count, access);
+  return true;
+}
+
+// The callers have checked the index.
+bool Intrinsics::utf16Access() {
+  if (!maySpeculate()) return false;
+  Node* array = byteArray(0);
+  const Builder::Address address{array, gc::Array::kElementsOffset, arrayAlias(Access::I8),
+                                 builder_.emit(Op::Pi, Type::I32, {arguments_[1]}), 1};
+  if (arguments_.size() == 2) return yield(builder_.load(Access::U16, address));
+  builder_.store(Access::U16, address, arguments_[2]);
+  return true;
+}
+
+Node* Intrinsics::mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node* bytes) {
+  return builder_.emit(Op::Mismatch, Type::I32, {a, aOffset, b, bOffset, bytes});
+}
+
+bool Intrinsics::bytesEqual() {
+  if (!maySpeculate()) return false;
+  Node* a = byteArray(0);
+  Node* b = byteArray(1);
+  Node* length = builder_.lengthOf(a);
+  const Builder::Fork fork = builder_.fork({Cond::Eq, length, builder_.lengthOf(b)}, 0.7F);
+  if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.i32(0)});
+  if (fork.ifTrue == nullptr) return true;
+  builder_.block = fork.ifTrue;
+  Node* start = graph_.i64(gc::Array::kElementsOffset);
+  Node* equal = builder_.truthOf({Cond::Lt, mismatch(a, start, b, start, length), graph_.i32(0)});
+  tested_.push_back({std::exchange(builder_.block, nullptr), equal});
+  return true;
+}
+
+bool Intrinsics::compareBytes() {
+  if (!maySpeculate() || arguments_.size() != 2) return false;
+  Node* arrays[] = {byteArray(0), byteArray(1)};
+  Node* lengths[] = {builder_.lengthOf(arrays[0]), builder_.lengthOf(arrays[1])};
+  Node* start = graph_.i64(gc::Array::kElementsOffset);
+  Node* at = mismatch(arrays[0], start, arrays[1], start, builder_.binary(Op::Min, lengths[0], lengths[1]));
+  const Builder::Fork fork = builder_.fork({Cond::Ge, at, graph_.i32(0)}, 0.8F);
+  builder_.block = fork.ifTrue;
+  at = builder_.emit(Op::Pi, Type::I32, {at});
+  auto byteOf = [&](Node* array) { return builder_.load(Access::U8, Builder::elementOf(array, at, Access::U8)); };
+  tested_.push_back({fork.ifTrue, builder_.binary(Op::Sub, byteOf(arrays[0]), byteOf(arrays[1]))});
+  builder_.block = fork.ifFalse;
+  tested_.push_back({fork.ifFalse, builder_.binary(Op::Sub, lengths[0], lengths[1])});
+  return true;
+}
+
+// With no mismatch it gives the complement of the count of elements left unchecked, here none.
+bool Intrinsics::vectorizedMismatch() {
+  if (!maySpeculate()) return false;
+  Node* shift = arguments_[5];
+  require(Cond::Below, arguments_[4], graph_.i32(1 << 27));
+  Node* at = mismatch(arguments_[0], arguments_[1], arguments_[2], arguments_[3],
+                      builder_.binary(Op::Shl, arguments_[4], shift));
+  return yield(builder_.binary(Op::Sar, at, shift));
+}
+
+bool Intrinsics::unsafeAccess() {
+  std::string_view name = method_.name->text();
+  auto take = [&](std::string_view prefix) {
+    const bool found = name.starts_with(prefix);
+    if (found) name.remove_prefix(prefix.size());
+    return found;
+  };
+  if (!method_.descriptor->text().starts_with("(Ljava/lang/Object;J")) return false;
+  Op op = Op::Load;
+  bool yieldsSuccess = false;
+  if (take("compareAndSet") || take("weakCompareAndSet")) {
+    op = Op::CompareExchange;
+    yieldsSuccess = true;
+  } else if (take("compareAndExchange")) {
+    op = Op::CompareExchange;
+  } else if (take("getAndAdd")) {
+    op = Op::FetchAdd;
+  } else if (take("getAndSet")) {
+    op = Op::Exchange;
+  } else if (take("put")) {
+    op = Op::Store;
+  } else if (!take("get")) {
+    return false;
+  }
+  static constexpr std::pair<std::string_view, Access> kTypes[] = {
+      {"Int", Access::I32},   {"Long", Access::I64},   {"Reference", Access::Ref},
+      {"Byte", Access::I8},   {"Boolean", Access::U8}, {"Char", Access::U16},
+      {"Short", Access::I16}, {"Float", Access::F32},  {"Double", Access::F64}};
+  const auto* type =
+      std::find_if(std::begin(kTypes), std::end(kTypes), [&](const auto& each) { return take(each.first); });
+  if (type == std::end(kTypes)) return false;
+  const Access access = type->second;
+  const bool isPlain = name.empty() || name == "Unaligned";
+  const Builder::Address address{argument(1), 0, kAnyMemory, arguments_[2]};
+  if (op == Op::Load) {
+    if (arguments_.size() != 3) return false;
+    Node* value = builder_.load(access, address);
+    if (!isPlain) builder_.emit(Op::Fence, Type::Void, {});
+    return yield(access == Access::U8 ? builder_.truthOf({Cond::Ne, value, graph_.i32(0)}) : value);
+  }
+  if (op == Op::Store) {
+    if (arguments_.size() != 4) return false;
+    Node* store = builder_.store(access, address, arguments_[3]);
+    if (isPlain && address.base->isNull()) store->flags |= kOffHeap;
+    if (name == "Volatile") builder_.emit(Op::Fence, Type::Void, {}, 1);
+    return true;
+  }
+  if (access != Access::I32 && access != Access::I64 && access != Access::Ref) return false;
+  Node* node = graph_.make(op, yieldsSuccess ? Type::I32 : typeOf(access), std::span(arguments_).subspan(1));
+  node->access = access;
+  node->alias = kAnyMemory;
+  node->flags = yieldsSuccess ? kYieldsSuccess : 0;
+  return yield(builder_.add(node));
+}
+
+}  // namespace jit

@@ -1,0 +1,144 @@
+// Intrinsics that ask about classes, and make or copy objects.
+#include "jit/frontend/intrinsics.h"
+#include "jit/runtime/entry_points.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/runtime/stack_walker.h"
+
+namespace jit {
+
+Node* Intrinsics::mirrorOf(Node* type) {
+  if (type->isConst()) return builder_.constant(type->pointer<vm::Class>()->mirror());
+  Node* root = builder_.loadMetadata(type, offsetof(vm::Class, mirrorRoot));
+  return builder_.load(Access::Ref, {root, 0, kImmutable}, {vm::coreClasses.classClass, true, true});
+}
+
+Node* Intrinsics::typeOfMirror(Node* mirror) {
+  const vm::Ref<vm::Object> known = builder_.objectOf(mirror);
+  if (known && &known->type() == vm::coreClasses.classClass) return builder_.classConstant(vm::classOf(known));
+  const Node* source = mirror->root();
+  if (source->is(Op::Load) && source->alias == kImmutable && source->in(0)->is(Op::Load)) return source->in(0)->in(0);
+  return builder_.loadMetadata(builder_.assume(mirror, vm::coreClasses.classClass), vm::mirror::type.offset());
+}
+
+bool Intrinsics::classProperty() {
+  Node* type = typeOfMirror(argument(0));
+  if (type->isConst()) {
+    const vm::Class& known = *type->pointer<vm::Class>();
+    return yield(graph_.i32(entry_->value == kIsArray
+                                ? known.isArray()
+                                : (entry_->value == kIsPrimitive ? known.isPrimitive() : known.isInterface())));
+  }
+  if (entry_->value == kIsArray)
+    return yield(
+        builder_.truthOf({Cond::Ne, builder_.loadMetadata(type, offsetof(vm::Class, component)), graph_.i32(0)}));
+  if (entry_->value == kIsPrimitive) {
+    Node* primitive = builder_.loadMetadata(type, offsetof(vm::Class, primitiveType), Access::U8);
+    return yield(builder_.truthOf({Cond::Ne, primitive, graph_.i32(static_cast<int>(vm::Type::Reference))}));
+  }
+  Node* flags = builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16);
+  return yield(builder_.truthOf(
+      {Cond::Ne, builder_.binary(Op::And, flags, graph_.i32(vm::AccessFlags::kInterface)), graph_.i32(0)}));
+}
+
+bool Intrinsics::getSuperclass() {
+  Node* type = typeOfMirror(argument(0));
+  Node* superclass = builder_.loadMetadata(type, offsetof(vm::Class, superclass));
+  Node* isInterface = builder_.binary(Op::And, builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16),
+                                      graph_.i32(vm::AccessFlags::kInterface));
+  superclass = builder_.select({Cond::Eq, isInterface, graph_.i32(0)}, superclass, graph_.i32(0));
+  const Builder::Fork fork = builder_.fork({Cond::Ne, superclass, graph_.i32(0)}, 0.8F);
+  if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.null()});
+  if (fork.ifTrue == nullptr) return true;
+  builder_.block = fork.ifTrue;
+  Node* mirror = mirrorOf(builder_.emit(Op::Pi, Type::I32, {superclass}));
+  tested_.push_back({std::exchange(builder_.block, nullptr), mirror});
+  return true;
+}
+
+bool Intrinsics::hashCode() { return yield(parser_.callLeaf(entry(identityHashOrZero), Type::I32, arguments_, false)); }
+
+bool Intrinsics::getCallerClass() {
+  if (!parser_.method_.isCallerSensitive) return false;
+  const Parser* scope = parser_.caller_;
+  while (scope != nullptr && vm::isReflectionFrame(scope->method_)) scope = scope->caller_;
+  return scope != nullptr && yield(builder_.constant(scope->method_.holder->mirror()));
+}
+
+bool Intrinsics::cloneInstance() {
+  constexpr uint32_t kMostBytes = 128;
+  if (parser_.at().op() == vm::Op::Invokespecial && !argument(0)->stamp.exact) parser_.speculateOnClass(arguments_[0]);
+  Node* original = argument(0);
+  vm::Class* type = original->stamp.klass;
+  if (!original->stamp.exact || !type->isCloneable || type->hasFinalizer || type->kind != gc::ShapeKind::Instance ||
+      type->instanceSize > kMostBytes)
+    return false;
+  Node* copy = parser_.allocate(*type);
+  for (const vm::Class* each = type; each != nullptr; each = each->superclass) {
+    for (const vm::Field& field : each->fields) {
+      if (field.access.isStatic()) continue;
+      const Access access = accessOf(field.type);
+      builder_.store(access, {copy, field.offset, aliasOf(field)},
+                     builder_.load(access, {original, field.offset, aliasOf(field)}));
+    }
+  }
+  return yield(copy);
+}
+
+bool Intrinsics::clone() {
+  Node* original = argument(0);
+  const vm::Class* type = original->stamp.klass;
+  if (type == nullptr || !type->isArray()) {
+    if (cloneInstance()) return true;
+    yield(parser_.callRuntime(entry(cloneObject), Type::Ref, arguments_, parser_.stateInCall()));
+  } else {
+    const Access access = accessOf(type->elementType());
+    Node* length = builder_.lengthOf(original);
+    Node* array = builder_.newArray(builder_.classOf(original), access, length, parser_.stateBefore());
+    yield(copy(original, graph_.i32(0), array, graph_.i32(0), length, access));
+  }
+  result_->stamp = original->stamp;
+  return true;
+}
+
+bool Intrinsics::newArray() {
+  if (!maySpeculate()) return false;
+  Node* component = typeOfMirror(notNull(0));
+  Node* type = nullptr;
+  Access access = Access::Ref;
+  if (component->isConst()) {
+    vm::Class* known = component->pointer<vm::Class>()->arrayType;
+    if (known == nullptr) return false;
+    type = builder_.classConstant(*known);
+    access = accessOf(known->elementType());
+  } else {
+    require(Cond::Eq, builder_.loadMetadata(component, offsetof(vm::Class, primitiveType), Access::U8),
+            graph_.i32(static_cast<int>(vm::Type::Reference)));
+    // The array class is made on first use, which is no reason to give up on this call.
+    type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), kAnyMemory});
+    parser_.speculate({Cond::Ne, type, graph_.i32(0)}, Reason::Uncounted);
+  }
+  require(Cond::Ge, arguments_[1], graph_.i32(0));
+  yield(builder_.newArray(type, access, arguments_[1], parser_.stateBefore()));
+  if (!type->isConst()) result_->stamp.klass = vm::coreClasses.objectArray;
+  return true;
+}
+
+bool Intrinsics::allocateInstance() {
+  const vm::Ref<vm::Object> mirror = builder_.objectOf(arguments_[1]);
+  if (!mirror) {
+    return maySpeculate() && yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,
+                                                       std::array{typeOfMirror(notNull(1))}, parser_.stateInCall()));
+  }
+  vm::Class& type = vm::classOf(mirror);
+  const bool isPlain = type.isInitialized() && !type.access.isAbstract() && !type.isInterface() && !type.isArray() &&
+                       !type.isPrimitive() && &type != vm::coreClasses.classClass;
+  return isPlain && yield(parser_.allocate(type));
+}
+
+bool Intrinsics::refersTo() {
+  static constinit vm::KnownField<> referent{"java/lang/ref/Reference", "referent"};
+  return yield(builder_.truthOf(
+      {Cond::Eq, builder_.load(Access::Ref, {argument(0), referent.offset(), kAnyMemory}), arguments_[1]}));
+}
+
+}  // namespace jit

@@ -1,0 +1,148 @@
+// One round of escape analysis. Private to escape.cpp, which says what a round is, and escape_merges.cpp.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "jit/ir/graph.h"
+
+namespace jit::escape {
+
+using Field = ObjectState::Field;
+
+constexpr size_t kMostObjects = 400;
+constexpr uint32_t kWholeObject = 0;
+
+// Never changed once it is in a State.
+struct Contents {
+  Node* materialized;
+  std::span<Field> fields;
+  int locks;
+
+  [[nodiscard]] const Field* find(uint32_t offset) const {
+    const auto found =
+        std::find_if(fields.begin(), fields.end(), [=](const Field& each) { return each.offset == offset; });
+    return found != fields.end() ? &*found : nullptr;
+  }
+};
+
+struct State {
+  std::vector<const Contents*> objects;  // by Node::position of the Op::Virtual; null if it does not exist here
+  FrameState* last = nullptr;            // where running out of memory would be reported
+};
+
+// What earlier rounds have learnt. Objects are named by the id of their allocation or phi.
+struct Lessons {
+  std::set<uint32_t> leftAlone;
+  std::set<std::tuple<uint32_t, uint32_t, uint32_t>> changedInLoop;  // object, header, offset or kWholeObject
+};
+
+class Round {
+ public:
+  Round(Graph& graph, Lessons& lessons, uint32_t nodeCount)
+      : graph_(graph),
+        lessons_(lessons),
+        replacements_(nodeCount),
+        atEnd_(graph.blocks.size()),
+        atHeader_(graph.blocks.size()) {}
+
+  bool plan();
+  void carryOut();
+
+ private:
+  struct Object {
+    Node* stand;  // the Op::Virtual
+    Node* origin;
+    const Node* box;  // if it is one: an Op::Box of its class
+    float escapeFrequency;
+  };
+  struct CarriedField {
+    Node* phi;
+    Node* object;
+    uint32_t offset;
+  };
+
+  [[nodiscard]] Node* valueOf(Node* node) const {
+    return node->id < replacements_.size() && replacements_[node->id] != nullptr ? replacements_[node->id] : node;
+  }
+  static const Contents* contentsOf(const State& state, const Node* value) {
+    return value->is(Op::Virtual) && value->position < state.objects.size() ? state.objects[value->position] : nullptr;
+  }
+  static bool isVirtual(const State& state, const Node* value) {
+    const Contents* contents = contentsOf(state, value);
+    return contents != nullptr && contents->materialized == nullptr;
+  }
+  [[nodiscard]] const Node* boxOf(const Node* value) const {
+    return value->is(Op::Virtual) ? objects_[value->position].box : nullptr;
+  }
+  void set(State& state, const Node* object, const Contents& contents) {
+    if (state.objects.size() <= object->position) state.objects.resize(object->position + 1);
+    state.objects[object->position] = graph_.arena.make<Contents>(contents);
+  }
+  void replace(Node* node, Node* value) {
+    replacements_[node->id] = value;
+    removals_.push_back(node);
+  }
+  Node* zeroOf(Access access) { return graph_.constant(typeOf(access), 0); }
+  Node* read(const Contents& contents, uint32_t offset, Access access) {
+    const Field* field = contents.find(offset);
+    return field != nullptr ? field->value : zeroOf(access);
+  }
+
+  // escape.cpp
+  Contents with(Contents contents, const Field& field);
+  Node* newObject(Node* origin, const Node* like, int64_t length);
+  Node* newPhi(Block* block, Type type);
+  FrameState* describe(FrameState* frame, const State& state);
+  Node* insert(Node* place, Op op, Type type, std::initializer_list<Node*> inputs);
+  void initialize(Node* place, Node* object, const Field& field, Node* value);
+  Node* build(Node* value, State& state, Node* place, FrameState* frame, float frequency);
+  Node* materialize(Node* value, State& state, Node* place, float frequency = 0);
+  Node* materializeAtEnd(Node* value, const Block* block, float frequency = 0);
+  [[nodiscard]] bool isCandidate(const Node* node) const;
+  [[nodiscard]] std::optional<uint32_t> offsetOf(const Node* access, const Node* object) const;
+  bool visitAccess(Node* node, Node* object, State& state);
+  [[nodiscard]] bool isUnique(const State& state, const Node* value) const;
+  bool visitTest(Node* node, const State& state);
+  bool visitOnVirtual(Node* node, State& state);
+  void visit(Node* node, State& state);
+
+  // escape_merges.cpp
+  [[nodiscard]] bool existsOnAllWays(const Block* block, const Node* object) const;
+  [[nodiscard]] int countNames(const Block* block, size_t way, const Node* object) const;
+  [[nodiscard]] bool canFuse(const Node* phi, const std::vector<Node*>& inputs) const;
+  bool settle(const Block* block, const std::vector<Node*>& inputs, bool mustExist);
+  Node* joinValues(Block* block, const std::vector<Node*>& values);
+  void joinContents(Block* block, State& state, const Node* object, const std::vector<Node*>& inputs);
+  [[nodiscard]] std::vector<Node*> inputsOf(const Node* phi) const;
+  static bool isOneObject(const std::vector<Node*>& inputs);
+  void join(Block* block, State& state);
+  void editPhiInput(Node* phi, size_t way);
+  void enterLoop(Block* header, State& state);
+  void closeLoop(Block* latch, State& state);
+
+  Graph& graph_;
+  Lessons& lessons_;
+  std::vector<Node*> replacements_;  // by id
+  std::vector<State> atEnd_;
+  std::vector<State> atHeader_;
+  std::vector<Object> objects_;
+  std::vector<CarriedField> carried_;
+  bool isGood_ = true;
+
+  // While objects are being made.
+  std::vector<Node*> underWay_;
+  std::vector<std::pair<Node*, Field>> cyclic_;
+  std::vector<Node*> locked_;
+
+  // The plan.
+  std::vector<std::pair<Node*, Node*>> insertions_;  // place, node
+  std::vector<Node*> phis_;
+  std::vector<std::pair<Node**, Node*>> inputEdits_;
+  std::vector<std::pair<Node*, FrameState*>> stateEdits_;
+  std::vector<Node*> removals_;
+  std::vector<std::pair<Node*, bool>> decided_;
+};
+
+}  // namespace jit::escape
