@@ -99,6 +99,24 @@ public class Installs {
     Pattern.compile("(?m)^  (-\\S+)").matcher(help).results().forEach(name -> Check.contains(manual, ".B " + name.group(1)));
   }
 
+  static void checkAgents() throws Exception {
+    Files.writeString(Path.of("agent.c"), """
+        #include <stdio.h>
+        #include <vitrine/agent.h>
+        VitrineStatus vitrineAgentLoad(const VitrineVm* vm, const char* options) {
+          fprintf(stderr, "agent got %s\\n", options);
+          return VITRINE_OK;
+        }
+        """);
+    // As make would: the shell reads the escapes in what pkg-config prints.
+    output(Map.of("PKG_CONFIG_PATH", only(prefix, "vitrine-agent.pc").getParent().toString()), "sh", "-ec",
+        "eval cc -shared -fPIC $(pkg-config --define-prefix --cflags vitrine-agent) agent.c -o libagent.so");
+    String example = "-Xagent:" + only(prefix, "agents/libcalls.so") + "=Who";
+    Launch run = run(Map.of(), prefix.resolve("bin/vm"), "-Xagent:./agent=this", example, "-jar", "jars/who.jar");
+    Check.contains(run.err(), "agent got this");
+    Check.contains(run.out() + run.err(), "Who.main");
+  }
+
   static void checkAnt(Map<String, String> environment) throws Exception {
     Files.writeString(Path.of("build.xml"), """
         <project default="run"><target name="run">
@@ -136,6 +154,7 @@ public class Installs {
     checkCommands();
     checkEveryToolStarts();
     checkOwnTools();
+    checkAgents();
     Map<String, String> environment = Map.of("JAVA_HOME", home.toString());
     checkAnt(environment);
     checkMaven(environment);

@@ -6,6 +6,7 @@
 
 namespace {
 
+using namespace vm;
 using namespace vm::launcher;
 
 std::string variable;

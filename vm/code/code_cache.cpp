@@ -1,6 +1,7 @@
 #include "vm/code/code_cache.h"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 
 #include "gc/client.h"
@@ -19,7 +20,14 @@ const Site& CompiledMethod::siteAt(uintptr_t pc) const {
 }
 
 void CompiledMethod::visitReferences(gc::SlotVisitor& visitor) {
-  for (const uint32_t offset : referenceOffsets) visitor.visit(*reinterpret_cast<gc::CompressedRef*>(&code[offset]));
+  for (const uint32_t offset : referenceOffsets) {
+    // An instruction's operand is unaligned, and a needless store to code is costly.
+    gc::CompressedRef operand{};
+    std::memcpy(&operand, &code[offset], sizeof operand);
+    const uint32_t before = operand.bits;
+    visitor.visit(operand);
+    if (operand.bits != before) std::memcpy(&code[offset], &operand, sizeof operand);
+  }
   if (constants.size() > 1) visitor.visitRange(constants.data() + 1, constants.size() - 1);
 }
 
