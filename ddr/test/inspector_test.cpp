@@ -18,6 +18,9 @@ Anchor anchor{.globals = inspectableStart, .globalsEnd = inspectableEnd};
 
 namespace {
 
+vm::Loader* newestLoader = nullptr;
+VM_INSPECTABLE(newestLoader);
+
 struct Name : vm::Symbol {
   char text[8];
 };
@@ -27,7 +30,7 @@ class OtherVm : public testing::Test {
   void SetUp() override {
     anchor.blob = blob.data();
     anchor.blobEnd = blob.data() + blob.size();
-    vm::newestLoader = &loader;
+    newestLoader = &loader;
   }
   void TearDown() override { port::removeFile(path); }
 

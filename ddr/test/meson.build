@@ -1,6 +1,8 @@
-sample_unit = custom_target('sample-unit', output: 'sample_headers.cpp', depend_files: ['sample.h', include_headers],
-  command: [include_headers, meson.project_source_root(), '@OUTPUT@', 'ddr/test/sample.h'])
-samples = {'sample': sample_unit, 'private_sample': 'private_sample.cpp', 'other_vm': 'other_vm.cpp'}
+samples = {'private_sample': 'private_sample.cpp'}
+foreach name : ['sample', 'other_vm']
+  samples += {name: custom_target(name + '-headers', output: name + '_headers.cpp', depend_files: name + '.h',
+    command: [include_headers, meson.project_source_root(), '@OUTPUT@', 'ddr/test' / name + '.h', 'port/inspectable.h'])}
+endforeach
 sample_blobs = {}
 foreach name, source : samples
   library = static_library(name, source, include_directories: root_include,
@@ -14,7 +16,7 @@ write_checks = executable('ddr-write-checks', 'write_checks.cpp', dependencies: 
   link_args: fixed_address_link_args, override_options: ['optimization=0'])
 checks = []
 foreach name, checked : {'headers': [headers_blob, 'ddr/generator/all_headers.cpp'],
-    'sample': [sample_blobs['sample'], 'ddr/test/sample.h'],
+    'sample': [sample_blobs['sample'], 'ddr/test/sample_headers.cpp'],
     'private': [sample_blobs['private_sample'], 'ddr/test/private_sample.cpp']}
   checks += custom_target(name + '-checks', input: checked[0], output: name + '_checks.cpp',
     command: [write_checks, '@INPUT@', checked[1], '@OUTPUT@'])
@@ -23,7 +25,7 @@ static_library('layout_checks', checks, cpp_args: ['-w', '-fno-access-control', 
   include_directories: root_include, dependencies: [jni_dep, agent_dep],
   override_options: ['optimization=2', 'debug=false'])
 
-ddr_test = executable('ddr_test', 'blob_test.cpp', 'inspector_test.cpp', 'other_vm.cpp',
+ddr_test = executable('ddr_test', 'blob_test.cpp', 'inspector_test.cpp',
   cpp_args: '-DSAMPLE_FOLDER="@0@"'.format(meson.current_build_dir()),
   dependencies: [scanner_dep, inspector_dep, gtest_dep],
   override_options: ['optimization=0', 'debug=false'])

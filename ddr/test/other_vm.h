@@ -29,6 +29,4 @@ struct Loader {
   Loader* next;
 };
 
-extern Loader* newestLoader;
-
 }  // namespace vm
