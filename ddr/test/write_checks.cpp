@@ -58,7 +58,9 @@ std::string checksOf(const ddr::Structure& structure, size_t number) {
     // The constants of a header are macros, which have no scope.
     scope = name.ends_with("_h::Constants") ? "" : "::" + name.substr(0, name.size() - kConstants.size());
   } else {
-    text = fmt::format("using {0} = ::{1};\nstatic_assert(sizeof({0}) == {2});\n", alias, name, structure.size);
+    const bool isAlsoFunction = name == "stat" || name == "sigaction";
+    text = fmt::format("using {0} = {3}::{1};\nstatic_assert(sizeof({0}) == {2});\n", alias, name, structure.size,
+                       isAlsoFunction ? "struct " : "");
   }
   for (const ddr::Constant& constant : structure.constants)
     text += fmt::format("static_assert(static_cast<uint64_t>({}{}) == {}U);\n", scope, constant.name, constant.value);
