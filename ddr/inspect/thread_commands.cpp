@@ -55,6 +55,17 @@ class Locks {
   const Target& target_;
 };
 
+// None if the VM was built without debug information, since the table's type is private.
+std::vector<Value> tabledMonitors(const Invocation& call) {
+  constexpr const char* kBucket = "vm__monitors_cpp__Bucket";
+  std::vector<Value> monitors;
+  if (!call.target.structures().contains(kBucket)) return monitors;
+  for (const Value& bucket : arrayOf(call.target.global("monitorTable", "std::span"), kBucket)) {
+    for (const Value& monitor : linkedList(bucket["first"], "next", call.report)) monitors.push_back(monitor);
+  }
+  return monitors;
+}
+
 }  // namespace
 
 void showThreads(const Invocation& call) {
@@ -95,16 +106,18 @@ void showMonitors(const Invocation& call) {
         call.report.add({{"waiting", locks.heap.threadName(thread)}}, 1);
     }
   };
-  std::set<uint64_t> inflated;
-  for (const Value& bucket : arrayOf(call.target.global("monitorTable", "std::span"), "vm::monitors_cpp::Bucket")) {
-    for (const Value& monitor : linkedList(bucket["first"], "next", call.report)) {
-      call.report.attempt([&] { showLock(*inflated.insert(monitor["object"].number()).first, "inflated"); });
-    }
+  std::set<uint64_t> inTable;
+  for (const Value& monitor : tabledMonitors(call)) {
+    call.report.attempt([&] { showLock(*inTable.insert(monitor["object"].number()).first, "inflated"); });
   }
+  const Memory& memory = call.target.memory();
   uint64_t ownerOffset = call.target.offsetOf("gc::Object", "lockOwner");
+  uint64_t flagsOffset = call.target.offsetOf("gc::Object", "flags");
+  uint64_t inflated = call.target.constant("gc::Constants", "kInflatedFlag");
   locks.heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) {
-    if (call.target.memory().at<uint16_t>(object + ownerOffset) != 0 && !inflated.contains(object))
-      call.report.attempt([&] { showLock(object, "flat"); });
+    bool isInflated = (memory.at<uint8_t>(object + flagsOffset) & inflated) != 0;
+    if ((isInflated || memory.at<uint16_t>(object + ownerOffset) != 0) && !inTable.contains(object))
+      call.report.attempt([&] { showLock(object, isInflated ? "inflated" : "flat"); });
   });
 }
 

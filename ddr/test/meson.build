@@ -26,7 +26,8 @@ static_library('layout_checks', checks, cpp_args: ['-w', '-fno-access-control', 
   override_options: ['optimization=2', 'debug=false'])
 
 ddr_test = executable('ddr_test', 'blob_test.cpp', 'inspector_test.cpp',
-  cpp_args: '-DSAMPLE_FOLDER="@0@"'.format(meson.current_build_dir()),
+  cpp_args: ['-DSAMPLE_FOLDER="@0@"'.format(meson.current_build_dir()),
+    '-DVM_HAS_DEBUG_INFORMATION=@0@'.format(get_option('debug'))],
   dependencies: [scanner_dep, inspector_dep, gtest_dep],
   override_options: ['optimization=0', 'debug=false'])
 test('ddr', ddr_test, protocol: 'gtest', timeout: 120)

@@ -85,7 +85,7 @@ public class Cores {
     Launch.vm("-Xddr:emit=vm.ddr").prints("");
     Path build = Path.of(System.getProperty("test.vm")).resolveSibling("..");
     Launch.of(Inspector.builder("diff", "vm.ddr", build + "/ddr/vm.ddr")).prints("");
-    Launch.of(Inspector.builder("diff", build + "/ddr/generator/headers.ddr", "vm.ddr")).fails(1, "Type: vm__monitors_cpp__Bucket\n  type is missing\n");
+    Launch.of(Inspector.builder("diff", build + "/ddr/test/sample.ddr", "vm.ddr")).fails(1, "Type: vm__Thread\n  type is missing\n");
     Launch.of(Inspector.builder("diff", "vm.ddr", "typed")).fails(2, "typed is not a DDR blob");
     Check.contains(Launch.of(Inspector.builder("superset", "vm.ddr")).out(), "\nS|vm$Thread|vm$ThreadPointer|gc$Mutator\n");
   }
