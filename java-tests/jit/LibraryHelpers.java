@@ -53,6 +53,15 @@ public class LibraryHelpers {
       cipher.init(Cipher.DECRYPT_MODE, key, parameters);
       Check.equal(Arrays.copyOfRange(data, start, data.length), cipher.doFinal(hidden));
     }
+    // In two parts and in place, with a counter that carries into its upper half.
+    byte[] counter = Arrays.copyOf(secret, 16);
+    Arrays.fill(counter, 7, 15, (byte) -1);
+    Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
+    cipher.init(Cipher.ENCRYPT_MODE, key, new IvParameterSpec(counter));
+    byte[] text = data.clone();
+    cipher.update(text, 0, start, text, 0);
+    cipher.doFinal(text, start, text.length - start, text, start);
+    print("streamed", text);
   }
 
   static void base64(byte[] data, Base64.Encoder encoder, Base64.Decoder decoder) {

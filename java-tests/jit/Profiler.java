@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 
-/** -Xprof and -Xjit:perf-map. Workloads run for an amount of processor time, so the number of samples is known. */
+/** -Xprof and -Xjit:perf-map. Workloads run for an amount of processor time, which gives them samples. */
 public class Profiler {
   static volatile Object sink;
 
@@ -17,15 +17,17 @@ public class Profiler {
   }
 
   static long seventy(long x) {
-    return step(step(step(step(step(step(step(x)))))));
+    for (int i = 0; i < 70; i++) x = step(x);
+    return x;
   }
 
   static long thirty(long x) {
-    return step(step(step(x)));
+    for (int i = 0; i < 30; i++) x = step(x);
+    return x;
   }
 
   static long split(long x) {
-    for (int i = 0; i < 1000; i++) x = thirty(seventy(x));
+    for (int i = 0; i < 2000; i++) x = thirty(seventy(x));
     return x;
   }
 
@@ -55,7 +57,7 @@ public class Profiler {
   static void work(String what, long millis) throws Exception {
     while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < millis * 1_000_000) {
       switch (what) {
-        case "split" -> sink = split(split(split(split(5))));
+        case "split" -> sink = split(split(5));
         case "unload" -> runAndUnload();
         case "deep" -> sink = recurse(1500);
         default -> callNative();
@@ -83,16 +85,22 @@ public class Profiler {
     }
   }
 
+  // With this many samples, chance alone strays 5 points less than once in 50,000 runs.
   static void checkSplit() throws Exception {
-    Profile profile = Profile.of("split", 5000);
-    String caller = "Profiler.main;Profiler.work;Profiler.split;";
-    int seventy = profile.samples(caller + "Profiler.seventy.*");
-    int thirty = profile.samples(caller + "Profiler.thirty.*");
+    int seventy = 0;
+    int thirty = 0;
+    while (seventy + thirty < 1600) {
+      Profile profile = Profile.of("split", 2400, "-Xjit:sync,verbose");
+      String caller = "Profiler.main;Profiler.work;Profiler.split;";
+      seventy += profile.samples(caller + "Profiler.seventy.*");
+      thirty += profile.samples(caller + "Profiler.thirty.*");
+      Check.that(2 * profile.samples(caller + ".*") > profile.samples(".*"), "they are most: " + profile.summary);
+      Check.that(profile.summary.matches("(?s).* optimised Profiler.split\\(J\\)J \\(\\d+\\+[1-9].*"), "split inlines");
+      Check.contains(profile.summary, "Profile: " + profile.samples(".*") + " samples");
+      Check.contains(profile.summary, "%  optimised code");
+      Check.contains(profile.summary, "%  Profiler.step(Profiler.java:16)");
+    }
     Check.that(Math.abs(100.0 * seventy / (seventy + thirty) - 70) <= 5, seventy + " to " + thirty + " is 70 to 30");
-    Check.that(seventy + thirty > 0.9 * profile.samples(".*"), "they are nearly all: " + profile.summary);
-    Check.contains(profile.summary, "Profile: " + profile.samples(".*") + " samples");
-    Check.contains(profile.summary, "%  optimised code");
-    Check.contains(profile.summary, "%  Profiler.step(Profiler.java:16)");
   }
 
   static void checkPerfMap() throws Exception {

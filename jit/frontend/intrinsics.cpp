@@ -159,14 +159,14 @@ bool Intrinsics::helper() {
   const LibraryHelper& helper = libraryHelpers()[entry_->value];
   if (!maySpeculate() || !method_.descriptor->is(helper.descriptor)) return false;
   Arguments passed = arguments_;
-  if (!helper.receiverField.empty()) {
+  if (helper.receiverField.empty()) {
+    if (!method_.access.isStatic()) passed.erase(passed.begin());
+  } else if (helper.receiverField != "this") {
     const auto field = std::find_if(method_.holder->fields.begin(), method_.holder->fields.end(),
                                     [&](const vm::Field& each) { return each.name->text() == helper.receiverField; });
     if (field == method_.holder->fields.end()) return false;
     passed[0] =
         builder_.load(Access::Ref, {builder_.assume(argument(0), method_.holder), field->offset, aliasOf(*field)});
-  } else if (!method_.access.isStatic()) {
-    passed.erase(passed.begin());
   }
   passed.resize(std::min(passed.size(), LibraryHelper::kMostArguments));
   if (helper.name == "implMultiplyToLen") passed[4] = productArray();

@@ -1,9 +1,10 @@
-// One block of AES, and the hash of its Galois/counter mode, with the processor's instructions for them.
+// AES, its counter mode, and the hash of its Galois/counter mode, with the processor's instructions for them.
 #include <immintrin.h>
 
 #include <cstring>
 
 #include "jit/library/helpers.h"
+#include "vm/jdk/known.h"
 
 namespace jit {
 namespace {
@@ -12,24 +13,78 @@ using vm::Array;
 
 constexpr int kBlockBytes = 16;
 
+constexpr int kFewestKeyWords = 44;
+
+__m128i_u& blockAt(Array* bytes, int64_t offset) {
+  return *reinterpret_cast<__m128i_u*>(elementsOf<uint8_t>(bytes) + offset);
+}
+
 // The JDK keeps round keys as big-endian words. For decryption, the last one comes first.
 template <bool Decrypts>
-[[gnu::target("avx2,aes")]] int64_t cryptBlock(Array* keys, Array* in, int32_t from, Array* out, int32_t to) {
-  constexpr int kFewestKeyWords = 44;
-  if (!holds(keys, 0, kFewestKeyWords) || !holds(in, from, kBlockBytes) || !holds(out, to, kBlockBytes))
-    return kDeclined;
+[[gnu::target("avx2,aes"), gnu::always_inline]] inline __m128i crypt(Array* keys, __m128i block) {
   const __m128i swapWords = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
   const int rounds = keys->length / 4 - 1;
   const __m128i_u* key = reinterpret_cast<__m128i_u*>(elementsOf<int32_t>(keys)) + (Decrypts ? 1 : 0);
-  __m128i block = *reinterpret_cast<__m128i_u*>(elementsOf<uint8_t>(in) + from) ^ _mm_shuffle_epi8(key[0], swapWords);
+  block ^= _mm_shuffle_epi8(key[0], swapWords);
   for (int round = 1; round < rounds; ++round) {
     const __m128i roundKey = _mm_shuffle_epi8(key[round], swapWords);
     block = Decrypts ? _mm_aesdec_si128(block, roundKey) : _mm_aesenc_si128(block, roundKey);
   }
   const __m128i lastKey = _mm_shuffle_epi8(key[Decrypts ? -1 : rounds], swapWords);
-  *reinterpret_cast<__m128i_u*>(elementsOf<uint8_t>(out) + to) =
-      Decrypts ? _mm_aesdeclast_si128(block, lastKey) : _mm_aesenclast_si128(block, lastKey);
+  return Decrypts ? _mm_aesdeclast_si128(block, lastKey) : _mm_aesenclast_si128(block, lastKey);
+}
+
+template <bool Decrypts>
+[[gnu::target("avx2,aes")]] int64_t cryptBlock(Array* keys, Array* in, int32_t from, Array* out, int32_t to) {
+  if (!holds(keys, 0, kFewestKeyWords) || !holds(in, from, kBlockBytes) || !holds(out, to, kBlockBytes))
+    return kDeclined;
+  blockAt(out, to) = crypt<Decrypts>(keys, blockAt(in, from));
   return 0;
+}
+
+constexpr const char* kAes = "com/sun/crypto/provider/AESCrypt";
+constexpr const char* kCounterMode = "com/sun/crypto/provider/CounterMode";
+constinit vm::KnownField<> cipherField{"com/sun/crypto/provider/FeedbackCipher", "embeddedCipher"};
+constinit vm::KnownField<vm::Ref<Array>> keysField{kAes, "K"};
+constinit vm::KnownField<vm::Ref<Array>> counterField{kCounterMode, "counter"};
+constinit vm::KnownField<vm::Ref<Array>> streamField{kCounterMode, "encryptedCounter"};
+constinit vm::KnownField<int32_t> usedField{kCounterMode, "used"};
+
+// The key stream is the encryption of a big-endian counter. The mode keeps its last block, and how much of that is
+// used.
+[[gnu::target("avx2,aes")]] int64_t cryptWithCounter(vm::Object* receiver, Array* in, int32_t from, int32_t count,
+                                                     Array* out, int32_t to) {
+  const vm::Ref<vm::Object> mode(receiver);
+  const vm::Ref<vm::Object> cipher = cipherField.get(mode);
+  if (!cipher->type().name->is(kAes)) return kDeclined;
+  Array* keys = keysField.get(cipher).get();
+  Array* counter = counterField.get(mode).get();
+  Array* stream = streamField.get(mode).get();
+  auto used = static_cast<uint32_t>(usedField.get(mode));
+  const bool readsOwnOutput = in == out && to > from && to - from < kBlockBytes;
+  if (!holds(keys, 0, kFewestKeyWords) || !holds(counter, 0, kBlockBytes) || !holds(stream, 0, kBlockBytes) ||
+      !holds(in, from, count) || !holds(out, to, count) || readsOwnOutput)
+    return kDeclined;
+  const __m128i reverse = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+  auto next = reinterpret_cast<Wide>(_mm_shuffle_epi8(blockAt(counter, 0), reverse));
+  for (int64_t done = 0; done < count;) {
+    if (used >= kBlockBytes) {
+      const __m128i number = _mm_set_epi64x(static_cast<int64_t>(next >> 64), static_cast<int64_t>(next));
+      blockAt(stream, 0) = crypt<false>(keys, _mm_shuffle_epi8(number, reverse));
+      ++next;
+      used = 0;
+    }
+    if (used == 0 && count - done >= kBlockBytes) {
+      blockAt(out, to + done) = blockAt(in, from + done) ^ blockAt(stream, 0);
+      done += used = kBlockBytes;
+    } else {
+      elementsOf<uint8_t>(out)[to + done] = elementsOf<uint8_t>(in)[from + done] ^ elementsOf<uint8_t>(stream)[used++];
+      ++done;
+    }
+  }
+  blockAt(counter, 0) = _mm_shuffle_epi8(reinterpret_cast<__m128i>(next), reverse);
+  usedField.set(mode, static_cast<int32_t>(used));
+  return count;
 }
 
 // Modulo x^128 + x^7 + x^2 + x + 1. The highest bit stands for 1, so a shift to the right multiplies by x.
@@ -65,7 +120,7 @@ Wide joined(uint64_t high, uint64_t low) { return Wide{high} << 64 | low; }
 }  // namespace
 
 void addCipherHelpers(LibraryHelpers& helpers) {
-  constexpr std::string_view kAes = "com/sun/crypto/provider/AESCrypt";
+  helpers.push_back({kCounterMode, "implCrypt", "([BII[BI)I", function(cryptWithCounter), 0, "this"});
   helpers.push_back({kAes, "implEncryptBlock", "([BI[BI)V", function(cryptBlock<false>), 0, "K"});
   helpers.push_back({kAes, "implDecryptBlock", "([BI[BI)V", function(cryptBlock<true>), 0, "K"});
   helpers.push_back({"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", function(hashBlocks)});

@@ -18,7 +18,7 @@ struct LibraryHelper {
   std::string_view descriptor;
   const void* function;
   size_t returnedArgument = 0;     // if the method returns a reference
-  std::string_view receiverField;  // a reference that is passed in place of the receiver, which is otherwise left out
+  std::string_view receiverField;  // what is passed for the receiver: a reference field of it, "this", or nothing
 };
 constexpr int64_t kDeclined = INT64_MIN;
 
