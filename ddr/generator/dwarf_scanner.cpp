@@ -276,6 +276,8 @@ class UnitScanner {
         std::string target = spell(type->type(), false);
         return target.ends_with('*') ? "void**" : target.ends_with(']') ? "void*" : target + "*";
       }
+      case DW_TAG_ptr_to_member_type:
+        return "U8[]";
       case DW_TAG_array_type: {
         std::string text = spell(type->type(), isEmbedded);
         for (const Entry& dimension : type->children()) text += dimension.tag() == DW_TAG_subrange_type ? "[]" : "";

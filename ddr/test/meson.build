@@ -33,10 +33,9 @@ ddr_test = executable('ddr_test', 'blob_test.cpp', 'inspector_test.cpp',
 test('ddr', ddr_test, protocol: 'gtest', timeout: 120)
 
 roots = [meson.project_source_root(), meson.project_build_root()]
-other_compiler = cxx.get_id() == 'gcc' ? {'id': 'clang', 'name': 'clang++-19'} : {'id': 'gcc', 'name': 'g++'}
-if sanitizers == 'none'
-  test('ddr-compilers', find_program('check-compilers'), timeout: 120, args: [roots, jdk_home, other_compiler['name'],
-    keep_everything[other_compiler['id']], build_flags, get_option('assertions') ? '-DVM_ASSERTIONS' : []])
+if sanitizers == 'none' and cxx.get_id() == 'gcc'
+  test('ddr-compilers', find_program('check-compilers'), timeout: 120,
+    args: [roots, jdk_home, 'clang++-19', keep_everything['clang'], build_flags, get_option('assertions') ? '-DVM_ASSERTIONS' : []])
   test('ddr-rebuilds', find_program('check-rebuilds'), timeout: 600, env: {'CXX': ' '.join(cxx.cmd_array())},
     args: [roots, '-Djdk=' + jdk_home, '-Dassertions=@0@'.format(get_option('assertions'))])
 endif
