@@ -13,7 +13,7 @@ foreach mode : ['default', 'int', 'jit', 'gc']
   test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], timeout: 1800)
 endforeach
 
-shared_module('jni_tests', 'jni/jni_tests.c', c_args: '-Wno-unused-parameter', dependencies: [jni_dep, threads_dep])
+shared_module('jni_tests', 'jni/jni_tests.c', c_args: ['-Wno-unused-parameter', '-fno-sanitize=all'], dependencies: [jni_dep, threads_dep])
 foreach name : ['counting_agent', 'probing_agent']
   shared_module(name, 'agents' / name + '.c', c_args: ['-Wno-unused-parameter', '-D_GNU_SOURCE'],
     dependencies: [agent_dep, jni_dep, threads_dep])

@@ -74,6 +74,10 @@ std::vector<Segment> writableSegments() {
   std::vector<Segment> segments;
   for (const Mapping& mapping : mappingsOf(getpid())) {
     if (!mapping.isWritable) continue;
+#ifdef VM_SANITIZED
+    // The shadow is terabytes, too much even to ask which pages are in use.
+    if (mapping.size() > kHeapRange.end) continue;
+#endif
     segments.push_back({mapping, mapping.start + kPageSize, mapping.isAnonymous});
     const std::vector<bool> saved = pagesToSave(mapping.start, mapping.end, mapping.isAnonymous);
     for (size_t i = 0; i < saved.size(); ++i) {

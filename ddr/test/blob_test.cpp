@@ -182,7 +182,11 @@ TEST(Sample, ConstantsKeepTheirSign) {
   EXPECT_EQ(named("sample__Constants").constants, (Constants{{"kLimit", 200}}));
   Constants members = named("sample__Node").constants;
   std::ranges::sort(members, {}, &Constant::name);
-  EXPECT_EQ(members, (Constants{{"kFanOut", ~3ULL}, {"kNameless", 7}}));
+  Constants expected = {{"kFanOut", ~3ULL}};
+#ifndef __clang__  // which does not describe a nameless enum that nothing uses
+  expected.push_back({"kNameless", 7});
+#endif
+  EXPECT_EQ(members, expected);
 }
 
 TEST(Sample, LibraryTypesThatNothingEmbedsAreLeftOut) { EXPECT_EQ(named("std__atomic_flag").name, ""); }

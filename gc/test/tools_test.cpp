@@ -10,6 +10,7 @@
 #include "gc/scenario/shadow_heap.h"
 #include "gc/spaces/free_list.h"
 #include "gc/verbose_log.h"
+#include "port/address_map.h"
 #include "port/file.h"
 #include "port/system.h"
 
@@ -43,7 +44,7 @@ TEST(Settings, ThatCannotBeAreRefused) {
   EXPECT_TRUE(contains(errorOf({.initialBytes = 64 * kMiB, .maxBytes = 32 * kMiB}), "(-Xms, 64 MiB)"));
   EXPECT_TRUE(contains(errorOf({.maxBytes = 1000}), "too small"));
   EXPECT_TRUE(contains(errorOf({.maxBytes = SIZE_MAX}), "too large"));
-  EXPECT_EQ(errorOf({.maxBytes = size_t{27} << 30}), "");
+  EXPECT_EQ(errorOf({.maxBytes = port::kHeapRange.size() - (size_t{1} << 30)}), "");
 }
 
 TEST(FreeList, GivesTheFirstFitFromTheThreadsOwnList) {

@@ -1,5 +1,6 @@
 // modes: default
 // timeout: 300
+// unsanitized: a core from the kernel or gdb would have the whole shadow in it
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

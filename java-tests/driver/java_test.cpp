@@ -26,6 +26,8 @@ void applyHeader(JavaTest& test, const std::string& key, const std::string& valu
     test.exitStatus = std::stoi(value);
   } else if (key == "timeout") {
     test.timeoutSeconds = std::stoi(value);
+  } else if (key == "unsanitized") {
+    test.whyUnsanitized = value;
   } else if (key == "stdout") {
     test.output += value + '\n';
   } else if (key == "stderr") {

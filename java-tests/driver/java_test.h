@@ -19,6 +19,7 @@ struct JavaTest {
   int timeoutSeconds = 120;
   std::string output;  // empty when the program checks itself
   Words errorFragments;
+  std::string whyUnsanitized;  // if it cannot run in a build with sanitizers
 };
 
 struct Outcome {

@@ -19,6 +19,13 @@ constexpr Mode kModes[] = {
     {"gc", "-Xgc:stress=5000 -Xcheck:gc"},
 };
 
+#ifdef VM_SANITIZED
+constexpr bool kIsSanitized = true;
+#else
+constexpr bool kIsSanitized = false;
+#endif
+constexpr int kSlowness = kIsSanitized ? 10 : 1;
+
 const std::string kSources = SOURCE_ROOT "/java-tests";
 const std::string kBuild = BUILD_ROOT "/java-tests";
 const std::string kClasses = kBuild + "/classes";
@@ -42,7 +49,8 @@ class JavaCase : public Catch::ITestInvoker {
  private:
   Words command() const {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
-    Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds), vmPath};
+    Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness),
+                   vmPath};
     for (const Words& part : {splitWords(mode_.options),
                               {"-ea", "-Dtest.vm=" + vmPath, "-Dtest.source=" SOURCE_ROOT,
                                "-Djava.library.path=" + kBuild, "-cp", kClasses},
@@ -75,6 +83,10 @@ CATCH_REGISTER_LISTENER(VerdictPrinter)
 
 void registerCases() {
   for (const JavaTest& test : findTests(kSources)) {
+    if (kIsSanitized && !test.whyUnsanitized.empty()) {
+      std::cout << "[  SKIPPED ] " << test.area << '/' << test.name << ": " << test.whyUnsanitized << '\n';
+      continue;
+    }
     for (const Mode& mode : kModes) {
       if (!test.modes.empty() && std::ranges::count(test.modes, mode.name) == 0) continue;
       std::string name = test.area + "/" + test.name + " " + mode.name;

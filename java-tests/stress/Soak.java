@@ -16,6 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ToLongFunction;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
@@ -168,8 +169,8 @@ public class Soak implements Opcodes {
     return Usage.now();
   }
 
-  /** The least of the last third may not pass the most of the middle third by much. */
-  static void checkFlat(List<Usage> rounds, String what, java.util.function.ToLongFunction<Usage> size, long slack) {
+  /** The least of the last three rounds may not be much above the most of the three that come a third of the way in. */
+  static void checkFlat(List<Usage> rounds, String what, ToLongFunction<Usage> size, long slack) {
     int third = rounds.size() / 3;
     long before = rounds.subList(third, third + 3).stream().mapToLong(size).max().getAsLong();
     long after = rounds.subList(rounds.size() - 3, rounds.size()).stream().mapToLong(size).min().getAsLong();

@@ -1,5 +1,7 @@
 #include "jit/test/sandbox.h"
 
+#include <list>
+
 #include <cstring>
 
 #include "jit/x64/machine_code.h"
@@ -70,7 +72,8 @@ SandboxCode::SandboxCode(Graph& graph) {
   resolveMoves(graph, allocation);
   fault_ = checkAllocation(graph, allocation);
   MachineCode code = emitCode(graph, allocation, {.isOptimized = true, .cardBarrier = false});
-  auto* method = new vm::CompiledMethod{};  // the code cache keeps it
+  static std::list<vm::CompiledMethod> methods;  // the code cache points to them
+  vm::CompiledMethod* method = &methods.emplace_back();
   VM_CHECK(vm::code_cache::place(*method, code.bytes.size()));
   code.copyTo(method->code.data());
   method->frameBytes = code.frameBytes;

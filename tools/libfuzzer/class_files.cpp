@@ -9,6 +9,8 @@
 #include "vm/runtime/vm.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* count, char*** words, int (*tryInput)(const uint8_t*, size_t));
+// LeakSanitizer does not look for pointers in the VM's own mappings.
+extern "C" int __lsan_is_turned_off() { return 1; }  // NOLINT(readability-identifier-naming)
 
 namespace vm {
 namespace {
