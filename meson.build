@@ -28,6 +28,10 @@ endforeach
 fixed_address_link_args = ['-no-pie', '-Wl,-Ttext-segment=0x70000000']
 # gold is quicker, but warns at length of a sanitizer's symbols.
 fixed_address_link_args += sanitizers == 'none' ? ['-fuse-ld=gold'] : []
+if sanitizers == 'thread' and cxx.get_id() == 'clang'
+  # As a C++ driver, it would link an operator new that clashes with port's.
+  fixed_address_link_args += ['--driver-mode=gcc', '-lstdc++', '-lm']
+endif
 
 jdk_home = get_option('jdk')
 installed_home = 'lib/vitrine'

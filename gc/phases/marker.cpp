@@ -94,7 +94,9 @@ template <bool kShared>
   };
   const auto scan = [&](Object* object) {
     Shape& shape = object->shape();
-    if (!shape.instanceMarked) shape.instanceMarked = true;  // tested first, so that its cache line stays shared
+    // Tested first, so that its cache line stays shared.
+    const std::atomic_ref isMarked(shape.instanceMarked);
+    if (!isMarked.load(std::memory_order_relaxed)) isMarked.store(true, std::memory_order_relaxed);
     ++live.objects;
     live.bytes += heapSize(object);
     if (!isArray(shape)) {

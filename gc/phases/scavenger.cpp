@@ -47,7 +47,8 @@ void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
   __builtin_prefetch(memoryAt(addressOf(object) + 2 * kLine), 1);
 }
 
-bool areAllClean(const uint8_t* cards) {
+// Other threads may be marking cards as remembered. Those need no scan, so either answer will do.
+[[gnu::no_sanitize_thread]] bool areAllClean(const uint8_t* cards) {
   uint64_t any = 0;
   for (size_t i = 0; i < kCardsPerProbe / sizeof any; ++i) any |= reinterpret_cast<const uint64_t*>(cards)[i];
   return any == 0;
@@ -208,7 +209,8 @@ void Scavenger::copyBatch(Copier& copier) {
     auto* slot = item.as<CompressedRef>();
     Object* copy = evacuate<kShared>(copier, slot->get(), stack);
     *slot = CompressedRef::of(copy);
-    if (addressOf(slot) < youngStart && !isOld(copy)) *cardOf(slot) = rememberedCard_;
+    if (addressOf(slot) < youngStart && !isOld(copy))
+      std::atomic_ref(*cardOf(slot)).store(rememberedCard_, std::memory_order_relaxed);
   }
 }
 

@@ -23,7 +23,9 @@ class ObjectBitmap {
   static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kObjectAlignment % 64); }
   [[nodiscard]] uint64_t& wordOf(uintptr_t address) const { return words_[address / kCardBytes - kFirstCard]; }
 
-  [[nodiscard]] bool test(uintptr_t address) const { return (wordOf(address) & bitOf(address)) != 0; }
+  [[nodiscard]] bool test(uintptr_t address) const {
+    return (std::atomic_ref(wordOf(address)).load(std::memory_order_relaxed) & bitOf(address)) != 0;
+  }
   void set(uintptr_t address) const { wordOf(address) |= bitOf(address); }
   // True if this call set it.
   [[nodiscard]] bool claim(uintptr_t address) const {

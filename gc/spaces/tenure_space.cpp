@@ -69,7 +69,8 @@ Object* TenureSpace::indexObjects() {
 void TenureSpace::noteSpan(uintptr_t address, size_t bytes) const {
   if (bytes <= kSpanBytes) return;
   for (uintptr_t covered = port::alignUp(address, kSpanBytes); covered < address + bytes; covered += kSpanBytes) {
-    spans_[(covered - reserved().start) / kSpanBytes] = CompressedRef::of(objectAt(address));
+    std::atomic_ref(spans_[(covered - reserved().start) / kSpanBytes])
+        .store(CompressedRef::of(objectAt(address)), std::memory_order_relaxed);
   }
 }
 
@@ -78,8 +79,10 @@ Object* TenureSpace::objectBefore(uintptr_t card) const {
   for (size_t back = kCardBytes; back <= std::min(offset, kSpanBytes); back += kCardBytes) {
     if (Object* object = bitmap().lastIn(card - back)) return object;
   }
-  Object* large = spans_[offset / kSpanBytes].get();
-  return large != nullptr && addressOf(large) < card && bitmap().test(addressOf(large)) ? large : nullptr;
+  Object* large = std::atomic_ref(spans_[offset / kSpanBytes]).load(std::memory_order_relaxed).get();
+  if (large == nullptr || addressOf(large) >= card) return nullptr;
+  const uint64_t starts = std::atomic_ref(bitmap().wordOf(addressOf(large))).load(std::memory_order_acquire);
+  return (starts & ObjectBitmap::bitOf(addressOf(large))) != 0 ? large : nullptr;
 }
 
 // Only a card in which no object starts can be free, so the heap is read once for each run of such cards, to see how

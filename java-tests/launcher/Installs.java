@@ -107,6 +107,7 @@ public class Installs {
           fprintf(stderr, "agent got %s\\n", options);
           return VITRINE_OK;
         }
+        void vitrineAgentUnload(const VitrineVm* vm) {}
         """);
     // As make would: the shell reads the escapes in what pkg-config prints.
     output(Map.of("PKG_CONFIG_PATH", only(prefix, "vitrine-agent.pc").getParent().toString()), "sh", "-ec",

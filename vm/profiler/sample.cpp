@@ -62,7 +62,8 @@ class SampleTaker {
 
  private:
   [[nodiscard]] bool isFull() const { return sample_.depth == Sample::kMostFrames; }
-  [[nodiscard]] uintptr_t wordAt(uintptr_t address) const {
+  // Searches of the stack cross the gaps that AddressSanitizer guards.
+  [[nodiscard, gnu::no_sanitize_address]] uintptr_t wordAt(uintptr_t address) const {
     return stack_.contains(address) && address % kWord == 0 ? *reinterpret_cast<const uintptr_t*>(address) : 0;
   }
 
