@@ -47,6 +47,11 @@ void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
   __builtin_prefetch(memoryAt(addressOf(object) + 2 * kLine), 1);
 }
 
+template <typename Cards = uint8_t>
+std::atomic_ref<Cards> cardsAt(uintptr_t address) {
+  return std::atomic_ref(*reinterpret_cast<Cards*>(cardOf(memoryAt(address))));
+}
+
 // Other threads may be marking cards as remembered. Those need no scan, so either answer will do.
 [[gnu::no_sanitize_thread]] bool areAllClean(const uint8_t* cards) {
   uint64_t any = 0;
@@ -210,7 +215,7 @@ void Scavenger::copyBatch(Copier& copier) {
     Object* copy = evacuate<kShared>(copier, slot->get(), stack);
     *slot = CompressedRef::of(copy);
     if (addressOf(slot) < youngStart && !isOld(copy))
-      std::atomic_ref(*cardOf(slot)).store(rememberedCard_, std::memory_order_relaxed);
+      cardsAt(addressOf(slot)).store(rememberedCard_, std::memory_order_relaxed);
   }
 }
 
@@ -292,7 +297,7 @@ uintptr_t Scavenger::allocateTenured(Copier& copier, size_t bytes) {
 // Cleans the next run of dirty cards and returns it; empty if the stripe has no more. Shortens the stripe.
 AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
   const auto needsScan = [remembered = rememberedCard_](uintptr_t card) {
-    const uint8_t value = *cardOf(memoryAt(card));
+    const uint8_t value = cardsAt(card).load(std::memory_order_relaxed);
     return value != 0 && value != remembered;
   };
   const uintptr_t end = stripe.end;
@@ -302,7 +307,7 @@ AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
       card = port::alignUp(card + 1, CardSummary::kRegionBytes);
     } else if (card % kProbeBytes == 0 && areAllClean(cardOf(memoryAt(card)))) {
       card += kProbeBytes;
-    } else if (card % kCardWordBytes == 0 && *reinterpret_cast<const uint64_t*>(cardOf(memoryAt(card))) == 0) {
+    } else if (card % kCardWordBytes == 0 && cardsAt<uint64_t>(card).load(std::memory_order_relaxed) == 0) {
       card += kCardWordBytes;
     } else if (needsScan(card)) {
       break;
@@ -311,7 +316,7 @@ AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
     }
   }
   const uintptr_t first = card;
-  for (; card < end && needsScan(card); card += kCardBytes) *cardOf(memoryAt(card)) = 0;
+  for (; card < end && needsScan(card); card += kCardBytes) cardsAt(card).store(0, std::memory_order_relaxed);
   stripe.start = card;
   return {first, card};
 }

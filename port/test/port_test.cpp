@@ -115,6 +115,9 @@ TEST(Signals, AFaultHandlerCanRedirectTheThread) {
 }
 
 TEST(Signals, ACrashHandlerThatHangsOrCrashesIsGivenUp) {
+#if defined(VM_SANITIZED) && !defined(VM_ADDRESS_SANITIZER)
+  GTEST_SKIP() << "ThreadSanitizer delivers no signal while a handler runs";
+#endif
   const auto crashWith = [](SignalHandler handler) {
     installCrashHandler(handler);
     raiseSignal(SIGILL);
