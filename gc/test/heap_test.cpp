@@ -15,6 +15,11 @@
 #include "port/sync.h"
 #include "port/system.h"
 
+// Threads that dirty one card all store the same byte, as compiled code does, and nothing reads it until they stop.
+extern "C" const char* __tsan_default_suppressions() {
+  return "race:dirtyCard";
+}  // NOLINT(readability-identifier-naming)
+
 namespace gc {
 namespace {
 

@@ -39,7 +39,10 @@ int lineAt(const Method& method, uint32_t position) {
   if (position < method.codeLength) return method.lineNumber(static_cast<int>(position));
   const auto* instruction = fromLowAddress<const Instruction>(position);
   for (const DecodedMethod* code : {method.decoded.get(), method.decodedPlainly.get()}) {
-    if (code != nullptr && code->contains(instruction)) return method.lineNumber(instruction->bci);
+    if (code == nullptr || !code->contains(instruction)) continue;
+    // The position came from a register, which may point to an operand.
+    return method.lineNumber(
+        code->instructions[(position - lowAddress(code->instructions.data())) / sizeof(Instruction)].bci);
   }
   return -1;
 }
