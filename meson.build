@@ -38,6 +38,7 @@ installed_home = 'lib/vitrine'
 jni_dep = declare_dependency(
   include_directories: include_directories(jdk_home / 'include', jdk_home / 'include/linux', is_system: true))
 fmt_dep = dependency('fmt')
+precompiled_headers = '../tools/precompiled/common_headers.h'  # from a subsystem's folder
 threads_dep = dependency('threads')
 gtest_dep = declare_dependency(dependencies: dependency('gtest', main: true), link_args: fixed_address_link_args)
 

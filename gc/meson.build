@@ -8,6 +8,7 @@ gc_lib = static_library('gc',
   'policies/gencon.cpp', 'policies/nogc.cpp', 'policies/nursery_tuning.cpp', 'policies/old_generation.cpp',
   'policies/optthruput.cpp', 'policies/policy.cpp', 'policies/semispace.cpp',
   cpp_args: '-mpopcnt',
+  cpp_pch: precompiled_headers,
   dependencies: [port_dep, hooks_dep])
 
 gc_dep = declare_dependency(link_with: gc_lib, dependencies: [port_dep, hooks_dep])

@@ -133,9 +133,12 @@ void Channel::callTimed(Listener& listener, void* event) {
   int64_t longest = listener.longestNanos_.load(std::memory_order_relaxed);
   while (nanos > longest && !listener.longestNanos_.compare_exchange_weak(longest, nanos)) {
   }
-  if (nanos < kSlowCallNanos || this == &Hooks::channel<ListenerWasSlow>) return;
+  // Reporting may call the slow listener again.
+  static constinit thread_local bool isReporting = false;
+  if (nanos < kSlowCallNanos || std::exchange(isReporting, true)) return;
   const CallSite& site = listener.registration_.site;
   Hooks::fire(ListenerWasSlow{nameOf(this), site.file, site.line, nanos});
+  isReporting = false;
 }
 
 void Channel::announce(const Registration& registration, bool isAddition) const {

@@ -5,7 +5,7 @@
 
 namespace hooks {
 
-// A class file is about to be parsed. The VM copies a replacement as soon as the listeners have returned.
+// A class file is about to be parsed. A replacement is copied before the thread's next event.
 struct ClassFileRead {
   vm::Thread* thread;
   const char* name;      // with slashes; empty if only the file says

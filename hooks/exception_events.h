@@ -5,7 +5,7 @@
 
 namespace hooks {
 
-// The VM itself is about to make and throw an exception. C++ listeners may reach a safepoint.
+// The VM itself is about to make and throw an exception.
 struct VmThrowing {
   const char* className;  // with slashes
 };
@@ -24,7 +24,7 @@ struct ExceptionCaught {
   int32_t handlerBci;
 };
 
-// A thread's handler for uncaught exceptions is about to run. C++ listeners may reach a safepoint.
+// A thread's handler for uncaught exceptions is about to run.
 struct ExceptionUncaught {
   const char* className;  // with slashes
 };

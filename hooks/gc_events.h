@@ -2,7 +2,7 @@
 //
 //   PauseStarted, then for each cycle (CycleStarted, phases and resizes, CycleEnded), then PauseEnded
 //
-// Sizes are in bytes.
+// Sizes are in bytes. A number that has no meaning for the collector in use is 0.
 #pragma once
 
 #include <cstddef>
@@ -28,9 +28,9 @@ enum class PauseCause : uint8_t {
 // Every thread has stopped for the collector.
 struct PauseStarted {
   PauseCause cause;
-  const char* reason;     // of a requested pause
+  const char* reason;     // of a requested pause; else null
   size_t bytesRequested;  // of the allocation that failed
-  uintptr_t requester;    // the address of its gc::Mutator
+  uintptr_t requester;    // like lastToStop, a number that tells threads apart
   int64_t nanosToStop;
   uint32_t threadsStopped;
   uintptr_t lastToStop;

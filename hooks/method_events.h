@@ -5,11 +5,11 @@
 
 namespace hooks {
 
-// As its class is loaded, whether a method is to announce its calls to all listeners. One that does not runs at full
-// speed.
+// As its class is loaded, whether a method is to announce its calls. One that nobody asks for runs at full speed. An
+// agent that listens for calls, but not for this, asks for all; and each hears of the methods that the others ask for.
 struct MethodConsidered {
   const vm::Method* method;
-  bool isWatched;  // result; starts true
+  bool isWatched;  // result: set it, and never clear it
 };
 
 // A watched method has begun, be it interpreted, compiled, inlined or native. A synchronized one has its lock.

@@ -22,7 +22,7 @@ struct OutOfMemory {
   const char* message;
 };
 
-// SIGQUIT has come. Fires on the thread that dispatches signals, and C++ listeners may reach a safepoint.
+// SIGQUIT has come. Fires on the thread that dispatches signals, and
 struct QuitRequested {
   vm::Thread* thread;
 };

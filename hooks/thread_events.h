@@ -20,7 +20,7 @@ struct ThreadEnding {
 // A thread starts or stops blocking, waiting or sleeping. Fires on that thread, or on the one that notifies it.
 struct ThreadStatusChanged {
   vm::Thread* thread;
-  vm::JavaStatus status;  // as in java.lang.Thread.threadStatus
+  vm::JavaStatus status;  // the thread-state bits of JVMTI
 };
 
 }  // namespace hooks

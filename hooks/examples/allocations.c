@@ -14,4 +14,7 @@ VitrineStatus vitrineAgentLoad(const VitrineVm* vm, const char* options) {
   return VITRINE_LISTEN(vm, AllocationSampled, onSample, (void*)vm);
 }
 
-void vitrineAgentUnload(const VitrineVm* vm) { printTally(vm, "bytes"); }
+void vitrineAgentUnload(const VitrineVm* vm) {
+  (void)vm;
+  printTally("bytes");
+}

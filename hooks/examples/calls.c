@@ -5,22 +5,27 @@
 
 static const char* prefix;
 
-static void onConsidered(VitrineMethodConsidered* event, void* data) {
-  const VitrineVm* vm = data;
-  VitrineMethodInfo info;
-  if (vm->describeMethod(vm, event->method, &info) == VITRINE_OK)
-    event->isWatched = strncmp(info.className, prefix, strlen(prefix)) == 0;
+static bool isWanted(const VitrineVm* vm, const VitrineMethod* method, VitrineMethodInfo* info) {
+  return vm->describeMethod(vm, method, info) == VITRINE_OK && strncmp(info->className, prefix, strlen(prefix)) == 0;
 }
 
-static void onEntered(VitrineMethodEntered* event, void* data) {
-  (void)data;
-  tally(event->method, 0, NULL, 1);
+static void onConsidered(VitrineMethodConsidered* event, void* vm) {
+  VitrineMethodInfo info;
+  if (isWanted(vm, event->method, &info)) event->isWatched = true;
+}
+
+static void onEntered(VitrineMethodEntered* event, void* vm) {
+  VitrineMethodInfo info;
+  if (isWanted(vm, event->method, &info)) tally(info, "", 1);
 }
 
 VitrineStatus vitrineAgentLoad(const VitrineVm* vm, const char* options) {
   prefix = options;
   VITRINE_LISTEN(vm, MethodConsidered, onConsidered, (void*)vm);
-  return VITRINE_LISTEN(vm, MethodEntered, onEntered, NULL);
+  return VITRINE_LISTEN(vm, MethodEntered, onEntered, (void*)vm);
 }
 
-void vitrineAgentUnload(const VitrineVm* vm) { printTally(vm, "calls"); }
+void vitrineAgentUnload(const VitrineVm* vm) {
+  (void)vm;
+  printTally("calls");
+}

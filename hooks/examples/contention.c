@@ -10,4 +10,7 @@ VitrineStatus vitrineAgentLoad(const VitrineVm* vm, const char* options) {
   return VITRINE_LISTEN(vm, MonitorAcquired, onAcquired, (void*)vm);
 }
 
-void vitrineAgentUnload(const VitrineVm* vm) { printTally(vm, "microseconds"); }
+void vitrineAgentUnload(const VitrineVm* vm) {
+  (void)vm;
+  printTally("microseconds");
+}

@@ -77,6 +77,8 @@ class Reader {
     std::istringstream(code_) >> keyword >> definition.name;
     if (!code_.ends_with("{")) fail("C needs a struct to have members, and this reader needs them one on a line");
     while (nextLine() && code_ != "};") {
+      if (code_.find("kLastAgentFirst") != code_.npos) definition.comment += " Agents hear it in falling order.";
+      if (code_.find("kTimedEvery") != code_.npos) definition.comment += " Its listeners are timed by sample.";
       if (code_.empty() || code_.starts_with("static ") || code_.find('(') != code_.npos) continue;
       const size_t space = code_.rfind(' ');
       const Member member{code_.substr(0, space), code_.substr(space + 1, code_.size() - space - 2), comment_};

@@ -203,7 +203,11 @@ TEST(Hooks, AdditionsRefusalsAndRemovalsAreAnnouncedButNotRepeats) {
 TEST(Hooks, EachListenerHasItsCallSiteCallsAndTime) {
   constexpr int64_t kSlow = 100 * port::kNanosPerMilli;
   int slowLine = 0;
-  Subscription alarm = Hooks::on<ListenerWasSlow>([&](const ListenerWasSlow& event) { slowLine = event.line; });
+  int alarms = 0;
+  Subscription alarm = Hooks::on<ListenerWasSlow>([&](const ListenerWasSlow& event) {
+    slowLine = event.line;
+    if (++alarms == 1) Hooks::fire(Ping{kSlow});
+  });
   const int line = __LINE__ + 1;
   Subscription sleeper = Hooks::on<Ping>([](const Ping& ping) { port::sleepNanos(ping.value); });
   Hooks::fire(Ping{0});
@@ -211,10 +215,11 @@ TEST(Hooks, EachListenerHasItsCallSiteCallsAndTime) {
   const ListenerTime time = Hooks::channel<Ping>.times().at(0);
   EXPECT_STREQ(time.registration.site.file, __FILE__);
   EXPECT_EQ(time.registration.site.line, line);
-  EXPECT_EQ(time.calls, 2);
+  EXPECT_EQ(time.calls, 3);
   EXPECT_GE(time.longestNanos, kSlow);
   EXPECT_GE(time.nanos, time.longestNanos);
   EXPECT_EQ(slowLine, line);
+  EXPECT_EQ(alarms, 1);
 }
 
 struct Frequent {

@@ -43,10 +43,10 @@ TEST(ReleasedInterface, FunctionsKeepTheirPlaces) {
   size_t expected = 0;
 #define PLACE(function) offsetof(VitrineVm, function)
   for (size_t offset :
-       {PLACE(listen), PLACE(unlisten), PLACE(reserve), PLACE(unreserve), PLACE(disable), PLACE(isEnabled),
-        PLACE(listenerTimes), PLACE(setAllocationInterval), PLACE(startTrace), PLACE(bindThread), PLACE(unbindThread),
-        PLACE(listThreads), PLACE(describeThread), PLACE(walkStack), PLACE(describeMethod), PLACE(className),
-        PLACE(memorySizes), PLACE(cpuLoad), PLACE(memoryCategories)})
+       {PLACE(listen), PLACE(unlisten), PLACE(reserve), PLACE(unreserve), PLACE(isEnabled), PLACE(listenerTimes),
+        PLACE(setAllocationInterval), PLACE(startTrace), PLACE(bindThread), PLACE(unbindThread), PLACE(listThreads),
+        PLACE(describeThread), PLACE(walkStack), PLACE(describeMethod), PLACE(className), PLACE(memorySizes),
+        PLACE(cpuLoad), PLACE(memoryCategories)})
     EXPECT_EQ(offset, expected += sizeof(void*));
 }
 

@@ -41,7 +41,8 @@ public class AgentInterface {
 
   public static void main(String[] args) throws Exception {
     String library = FOLDER + "/libprobing_agent.so";
-    Launch.vm("-Xagent:" + library + "=a=b,c", "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
+    Launch.vm("-Xagent:" + library + "=a=b,c", "-Xtrace:events=ThreadStarted+ThreadEnding,ring,print=threads.txt",
+        "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
         "-cp", Launch.CLASSES, Subject.class.getName(), library).prints("""
         options a=b,c
         at AgentInterface$Subject.probe()I AgentInterface.java:-2
@@ -51,6 +52,7 @@ public class AgentInterface {
         heard a call after reserving
         unloaded 1 Passing.passing, waits 1, records 1, order ab
         """).fails(0, "alive at shutdown: false");
+    Check.contains(Files.readString(Path.of("threads.txt")), "\"a thread that detaches as it exits\" ThreadEnding");
 
     refuses("", "it needs the path of a library");
     refuses("./absent", "cannot load the agent: ./libabsent.so");

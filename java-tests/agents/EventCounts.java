@@ -63,7 +63,9 @@ public class EventCounts {
       Launch run = Launch.vm(agent, "-Xjit:" + compiler, "-cp", Launch.CLASSES, work).prints(counts);
       Check.contains(run.err(), compiler.contains("tier=1") ? "compiled 1" : "compiled 1 replaced 1 deoptimized 1");
     }
-    Launch.vm(agent + "=all", "-Xjit:count=20,sync", "-cp", Launch.CLASSES, work).prints(counts);
+    // An agent that chooses no methods hears of all, whatever another chooses.
+    Launch.vm(agent + "=all", "-Xagent:" + Launch.BUILD + "/hooks/examples/calls=Nothing", "-Xtrace:methods=Nothing",
+        "-Xjit:count=20,sync", "-cp", Launch.CLASSES, work).prints(counts);
 
     // With no listener, the compiler leaves the calls of the events out.
     String dump = "-Xjit:count=0,sync,tier=1,dump=Work.passOn";

@@ -54,8 +54,8 @@ public class Traces {
         "\"main\" MethodExited method=java.lang.Runtime.gc()V isByException=false"),
         Files.readAllLines(Path.of("calls.txt")).stream().map(line -> line.replaceFirst("^\\d+\\.\\d{6} \\d+ ", "")).toList());
 
-    run("-Xtrace:events=*,methods=Traces*,print=all.txt");
-    String all = Files.readString(Path.of("all.txt"));
+    run("-Xtrace:events=*,methods=Traces*,print=100%%.txt");
+    String all = Files.readString(Path.of("100%.txt"));
     for (String event : List.of("HeapCreated policy=\"gencon\"", "VmStarted", "VmInitialized", "ThreadEnding",
         "ClassFileRead name=\"java/lang/Object\"", "ClassLinked type=Traces$Subject", "ClassInitialized type=Traces$Subject",
         "NativeBound method=", "MonitorWaitStarted", "ThreadStatusChanged", "CompilationStarted", "MarkEnded")) {

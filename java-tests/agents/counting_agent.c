@@ -8,7 +8,6 @@
 enum { kDeepest = 256 };
 
 static const VitrineVm* vm;
-static bool watchesAll;
 static atomic_long entries, compiledEntries, returns, unwinds, throws, catches, replacedLoops, deoptimizations;
 static _Thread_local const VitrineMethod* begun[kDeepest];
 static _Thread_local int depth;
@@ -34,9 +33,7 @@ static VitrineFrame requireOnTop(const VitrineMethod* method) {
   return frame;
 }
 
-static void onConsidered(VitrineMethodConsidered* event, void* data) {
-  event->isWatched = watchesAll || isWork(event->method);
-}
+static void onConsidered(VitrineMethodConsidered* event, void* data) { event->isWatched |= isWork(event->method); }
 
 static void onEntered(VitrineMethodEntered* event, void* data) {
   require(depth < kDeepest, "the stack is shallow");
@@ -71,8 +68,7 @@ static void onDeoptimized(VitrineFrameDeoptimized* event, void* data) { deoptimi
 
 VitrineStatus vitrineAgentLoad(const VitrineVm* given, const char* options) {
   vm = given;
-  watchesAll = strcmp(options, "all") == 0;
-  VITRINE_LISTEN(vm, MethodConsidered, onConsidered, NULL);
+  if (strcmp(options, "all") != 0) VITRINE_LISTEN(vm, MethodConsidered, onConsidered, NULL);
   VITRINE_LISTEN(vm, MethodEntered, onEntered, NULL);
   VITRINE_LISTEN(vm, MethodExited, onExited, NULL);
   VITRINE_LISTEN(vm, ExceptionThrown, onThrown, NULL);

@@ -12,16 +12,18 @@
 
 static const VitrineVm* vm;
 static const VitrineMethod* passingMethod;
-static atomic_int unloads, waits, records, sweeps;
+static atomic_int unloads, waits, records, sweeps, samples;
 static char order[8];
 
-static void* walkMainThread(void* unused) {
+static void* walkMainThread(void* javaVm) {
+  void* env;
   VitrineThread *self, *again, *threads[64];
   VitrineFrame frames[8];
   size_t threadCount, count;
   REQUIRE(vm->walkStack(vm, NULL, frames, 8, &count) == VITRINE_THREAD_NOT_BOUND);
   REQUIRE(vm->bindThread(vm, "prober", &self) == VITRINE_OK);
   REQUIRE(vm->bindThread(vm, "again", &again) == VITRINE_OK && again == self && vm->unbindThread(vm) == VITRINE_OK);
+  REQUIRE((*(JavaVM*)javaVm)->AttachCurrentThread(javaVm, &env, NULL) != JNI_OK);
   REQUIRE(vm->listThreads(vm, NULL, 0, &count) == VITRINE_OK && count >= 2);
   REQUIRE(vm->listThreads(vm, threads, 64, &threadCount) == VITRINE_OK);
   VitrineThreadInfo thread;
@@ -36,6 +38,18 @@ static void* walkMainThread(void* unused) {
     }
   }
   REQUIRE(vm->unbindThread(vm) == VITRINE_OK && vm->unbindThread(vm) == VITRINE_THREAD_NOT_BOUND);
+  return NULL;
+}
+
+static void detach(void* javaVm) { (*(JavaVM*)javaVm)->DetachCurrentThread(javaVm); }
+
+/* As many JNI libraries do: by then, the thread's C++ destructors have run. */
+static void* detachLate(void* javaVm) {
+  void* env;
+  pthread_key_t key;
+  JavaVMAttachArgs arguments = {JNI_VERSION_10, "a thread that detaches as it exits", NULL};
+  REQUIRE((*(JavaVM*)javaVm)->AttachCurrentThread(javaVm, &env, &arguments) == JNI_OK);
+  REQUIRE(pthread_key_create(&key, detach) == 0 && pthread_setspecific(key, javaVm) == 0);
   return NULL;
 }
 
@@ -58,8 +72,12 @@ static void checkResources(void) {
 /* Is bound in place of the function below. */
 static jint probe(JNIEnv* env, jclass type) {
   pthread_t walker;
-  REQUIRE(pthread_create(&walker, NULL, walkMainThread, NULL) == 0 && pthread_join(walker, NULL) == 0);
+  JavaVM* javaVm;
+  (*env)->GetJavaVM(env, &javaVm);
+  REQUIRE(pthread_create(&walker, NULL, walkMainThread, javaVm) == 0 && pthread_join(walker, NULL) == 0);
   checkResources();
+  REQUIRE(pthread_create(&walker, NULL, detachLate, javaVm) == 0 && pthread_join(walker, NULL) == 0);
+  vm->setAllocationInterval(vm, 0);
   fflush(stdout);
   return 2;
 }
@@ -72,6 +90,7 @@ static void onNativeBound(VitrineNativeBound* event, void* data) {
 
 static void onClassFile(VitrineClassFileRead* event, void* data) {
   static uint8_t changed[1 << 16];
+  if (strcmp(event->name, "Forge") == 0) event->bytes = NULL;
   if (strcmp(event->name, "AgentInterface$Subject") != 0) return;
   event->bytes = memcpy(changed, event->bytes, event->length);
   memcpy(memmem(changed, event->length, "as written", 10), "as changed", 10);
@@ -104,6 +123,13 @@ static void onStatus(VitrineThreadStatusChanged* event, void* data) {
   if (event->status == kTerminated) usleep(50000);
 }
 
+static void onSample(VitrineAllocationSampled* event, void* data) { ++samples; }
+
+static void onEnding(VitrineThreadEnding* event, void* data) {
+  VitrineThreadInfo info;
+  REQUIRE(vm->describeThread(vm, event->thread, &info) == VITRINE_OK);
+}
+
 static void onUnloaded(VitrineClassUnloaded* event, void* data) {
   unloads += strcmp(vm->className(vm, event->type), "Passing") == 0;
 }
@@ -127,8 +153,11 @@ VitrineStatus vitrineAgentLoad(const VitrineVm* given, const char* options) {
   fflush(stdout);
   REQUIRE(vm->version == VITRINE_AGENT_VERSION && vm->bindThread(vm, "early", &thread) == VITRINE_RETRY);
   REQUIRE(vm->reserve(vm, "NoSuchEvent") == VITRINE_ILLEGAL_ARGUMENT && vm->reserve(vm, "MethodEntered") == VITRINE_OK);
-  REQUIRE(vm->reserve(vm, "CodeFreed") == VITRINE_OK && vm->disable(vm, "CodeFreed") == VITRINE_NOT_AVAILABLE);
-  REQUIRE(vm->unreserve(vm, "CodeFreed") == VITRINE_OK && vm->disable(vm, "CodeFreed") == VITRINE_OK);
+  REQUIRE(vm->reserve(vm, "ExceptionThrown") == VITRINE_OK && vm->unreserve(vm, "ExceptionThrown") == VITRINE_OK);
+  vm->setAllocationInterval(vm, (uint64_t)1 << 40);
+  VITRINE_LISTEN(vm, AllocationSampled, onSample, NULL);
+  vm->listen(vm, "ThreadEnding", VITRINE_LISTENER(ThreadEnding, onEnding), NULL, VITRINE_FIRST_AGENT, __FILE__,
+             __LINE__);
   VITRINE_LISTEN(vm, SweepEnded, onSweep, NULL);
   VITRINE_LISTEN(vm, SweepEnded, onSweep, NULL);
   vm->unlisten(vm, "SweepEnded", VITRINE_LISTENER(SweepEnded, onSweep), NULL, true);
@@ -150,6 +179,7 @@ void vitrineAgentUnload(const VitrineVm* given) {
   VitrineMethodInfo info;
   REQUIRE(vm->describeMethod(vm, (const VitrineMethod*)order, &info) == VITRINE_NOT_AVAILABLE);
   REQUIRE(vm->describeMethod(vm, passingMethod, &info) == VITRINE_OK);
+  REQUIRE(samples > 0);
   VitrineListenerTime time;
   size_t count;
   REQUIRE(vm->listenerTimes(vm, "SweepEnded", &time, 1, &count) == VITRINE_OK && count == 1);

@@ -1,6 +1,8 @@
 // Listening, for agents.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "hooks/channel.h"
 #include "hooks/event_types.h"
 #include "port/file.h"
@@ -54,7 +56,8 @@ VitrineStatus listen(const VitrineVm* vm, const char* event, VitrineListener lis
   if (listener == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
   port::MemoryScope memory(port::MemoryCategory::Tools);
   return withChannel(event, [&](hooks::Channel& channel) {
-    return channel.add(new AgentListener(Agent::of(vm), listener, data, agentId, {file != nullptr ? file : "", line}));
+    return channel.add(new AgentListener(Agent::of(vm), listener, data, std::max(agentId, VITRINE_FIRST_AGENT),
+                                         {file != nullptr ? file : "", line}));
   });
 }
 
@@ -102,9 +105,6 @@ void addEventFunctions(VitrineVm& table) {
   };
   table.unreserve = [](const VitrineVm*, const char* event) {
     return withChannel(event, [](hooks::Channel& channel) { return channel.unreserve(), true; });
-  };
-  table.disable = [](const VitrineVm*, const char* event) {
-    return withChannel(event, [](hooks::Channel& channel) { return channel.disable(); });
   };
   table.isEnabled = [](const VitrineVm*, const char* event) {
     return withChannel(event, [](hooks::Channel& channel) { return channel.isEnabled(); }) == VITRINE_OK;

@@ -64,7 +64,6 @@ struct Class : gc::Shape {
   Low<Class> nextSibling;
   Low<Root> initializationError;
   Thread* initializer;
-  void* dependents;  // the compiler's
 
   uint32_t depth;  // superclasses above it
   uint32_t vtableLength;

@@ -166,7 +166,7 @@ Class* enterInTable(Loader& loader, Class& type) {
   return &type;
 }
 
-void announce(Thread& thread, Class& type, const char* source) {
+void addToHierarchy(Thread& thread, Class& type, const char* source) {
   {
     port::LockGuard guard(type.loader->lock);
     addToLoader(type);
@@ -189,7 +189,7 @@ Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition) {
   const Bytes& read = definition.bytes;
   const char* name = definition.name != nullptr ? definition.name->chars() : "";
   auto event = hooks::Hooks::fire(hooks::ClassFileRead{&thread, name, read.data(), read.size()});
-  if (event.bytes == read.data() && event.length == read.size()) return read;
+  if (event.bytes == nullptr || (event.bytes == read.data() && event.length == read.size())) return read;
   return definition.loader->arena.copy(Bytes(event.bytes, event.length));
 }
 
@@ -242,7 +242,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   // The class joins the hierarchy before any other thread can find it, so that no compiled code that assumes
   // otherwise ever meets an instance. One that then loses a race stays there, unused.
   bool isTaken = !type.isHidden && loader.classes.find(type.name) != nullptr;
-  if (!isTaken) announce(thread, type, definition.source);
+  if (!isTaken) addToHierarchy(thread, type, definition.source);
   Class* known = type.isHidden ? &type : enterInTable(loader, type);
   if (known == nullptr) return raiseConstraintViolation(thread, loader, type);
   if (known == &type || mayRace) return known;

@@ -14,7 +14,6 @@ struct AccessFlags {
   static constexpr uint16_t kSynchronized = 0x0020;
   static constexpr uint16_t kVolatile = 0x0040;
   static constexpr uint16_t kBridge = 0x0040;
-  static constexpr uint16_t kTransient = 0x0080;
   static constexpr uint16_t kVarargs = 0x0080;
   static constexpr uint16_t kNative = 0x0100;
   static constexpr uint16_t kInterface = 0x0200;

@@ -6,4 +6,7 @@ namespace vm {
 // skipped, and the thread throws InternalError when it next polls.
 void surviveTruncatedFiles();
 
+// Whether this thread is owed that error. The signal handler cannot allocate it.
+bool takeAccessFault();
+
 }  // namespace vm

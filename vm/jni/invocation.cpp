@@ -24,7 +24,8 @@ Result<std::string> nextThreadName(Thread& thread) {
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* thread = Thread::currentOrNull();
-  if (thread == nullptr) return JNI_EDETACHED;
+  // One that an agent has bound has no java.lang.Thread.
+  if (thread == nullptr || thread->internalName != nullptr) return JNI_EDETACHED;
   if ((version & kInterfaceMask) == kJvmtiInterface) port::writeError("warning: JVMTI is not supported by this VM\n");
   if (!isSupportedVersion(version)) return JNI_EVERSION;
   *env = environmentOf(*thread);

@@ -160,7 +160,6 @@ void runMainThread(void* argument) {
   haltVm(runProgram(*thread, options));
 }
 
-// Agents come first, so that a trace of some methods knows whether anyone wants the others.
 void startObservers(const Options& options) {
   for (const std::string& request : options.agents) {
     if (Problem problem = agent::load(request); !problem.empty()) fail(fmt::format("-Xagent:{}: {}", request, problem));

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cmath>
 #include <random>
+#include <utility>
 
 #include "hooks/allocation_events.h"
 #include "hooks/hooks.h"
@@ -33,7 +34,9 @@ void sampleAllocation(Thread& thread, const Class& type, size_t bytes) {
   }
   const auto mean = static_cast<double>(meanInterval);
   const uint64_t allocated = thread.allocatedBytes - (thread.end - thread.top);
-  if (thread.nextSampledByte == 0) thread.nextSampledByte = allocated - bytes + drawDistance(thread, mean);
+  static constinit thread_local double lastMean = 0;
+  if (std::exchange(lastMean, mean) != mean || thread.nextSampledByte == 0)
+    thread.nextSampledByte = allocated - bytes + drawDistance(thread, mean);
   if (allocated > thread.nextSampledByte) {
     thread.nextSampledByte = allocated + drawDistance(thread, mean);
     const auto size = static_cast<double>(bytes);

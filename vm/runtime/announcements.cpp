@@ -1,5 +1,7 @@
 #include "vm/runtime/announcements.h"
 
+#include <algorithm>
+
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/method_events.h"
@@ -11,6 +13,19 @@ namespace {
 using hooks::Hooks;
 
 constinit std::atomic<bool> isJdkWatched = false;
+
+bool watchesEveryMethod() {
+  std::vector<hooks::ListenerTime> choosers = Hooks::channel<hooks::MethodConsidered>.times();
+  for (const hooks::Channel* calls : {&Hooks::channel<hooks::MethodEntered>, &Hooks::channel<hooks::MethodExited>}) {
+    for (const hooks::ListenerTime& listener : calls->times()) {
+      auto isOfSameAgent = [&](const auto& chooser) {
+        return chooser.registration.agent == listener.registration.agent;
+      };
+      if (std::none_of(choosers.begin(), choosers.end(), isOfSameAgent)) return true;
+    }
+  }
+  return choosers.empty();
+}
 
 }  // namespace
 
@@ -27,8 +42,9 @@ bool watchesJdkMethods() { return isJdkWatched; }
 
 void considerMethods(Class& type) {
   if (!watchesMethods()) return;
+  bool watchesAll = watchesEveryMethod();
   for (Method& method : type.methods) {
-    method.isWatched = Hooks::fire(hooks::MethodConsidered{&method, true}).isWatched;
+    method.isWatched = Hooks::fire(hooks::MethodConsidered{&method, watchesAll}).isWatched;
     if (!method.isWatched) continue;
     if (type.loader->isBoot()) isJdkWatched = true;
     // A leaf has no frame to announce.

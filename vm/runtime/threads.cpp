@@ -9,8 +9,10 @@
 #include "port/signals.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
+#include "vm/dump/truncated_files.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/native_call.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/vm.h"
 #include "vm/support/arena.h"
@@ -25,6 +27,8 @@ namespace {
 constexpr size_t kHandleCapacity = size_t{1} << 20;
 // Our frames are larger than HotSpot's compiled ones, and programs size their stacks for those.
 constexpr size_t kStackGenerosity = 2;
+// Between two threads, so that neither's hot words share a line with the other's.
+constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kSmallestStack = size_t{64} << 10;
 constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSuspendRequest;
 
@@ -61,7 +65,7 @@ Thread* takeSpareThread() {
   if (thread == nullptr && highestLockId == kMaxThreads) return nullptr;
   uint16_t lockId = thread == nullptr ? highestLockId + 1 : thread->lockId;
   if (thread != nullptr) spareThreads = thread->next;
-  thread = new (thread != nullptr ? thread : threadArena.allocate(sizeof(Thread) + 64)) Thread;
+  thread = new (thread != nullptr ? thread : threadArena.allocate(sizeof(Thread) + kCacheLineBytes)) Thread;
   thread->lockId = lockId;
   threadsByLockId[lockId] = thread;
   publish(highestLockId, std::max(highestLockId, lockId));
@@ -97,10 +101,11 @@ Result<> Thread::pollInterruptibly() {
   pollSafepoint();
   if ((acquire(poll) & kStopRequest) == 0) return {};
   withdrawRequest(*this, kStopRequest);
-  // A signal handler asks without an exception, since it cannot allocate one.
-  if (stopException == nullptr)
+  if (takeAccessFault())
     return raiseMessage(*this, errors::kInternal, "a fault occurred in an unsafe memory access operation");
-  return raise(Ref<Object>(std::exchange(stopException, nullptr)));
+  // Of two stops that race, the first request may have delivered the second's exception.
+  if (Object* exception = std::exchange(stopException, nullptr)) return throwAnew(*this, Ref<Object>(exception));
+  return {};
 }
 
 size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }

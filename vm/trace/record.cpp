@@ -16,12 +16,13 @@ namespace {
 
 using hooks::FieldKind;
 
-std::string& nameOfThisThread() {
-  thread_local std::string name = [] {
-    const Thread* thread = Thread::currentOrNull();
-    return thread != nullptr && thread->internalName != nullptr ? thread->internalName : "main";
-  }();
-  return name;
+// No destructor: a thread that JNI detaches as it exits makes its last records after those have run.
+constinit thread_local char startingName[128] = {};
+
+const char* nameOfThisThread() {
+  const Thread* thread = Thread::currentOrNull();
+  if (thread != nullptr && thread->internalName != nullptr) return thread->internalName;
+  return startingName[0] != '\0' || process.hasBooted ? startingName : "main";
 }
 
 std::string textOf(const hooks::EventField& field, const void* event) {
@@ -53,7 +54,9 @@ std::string textOf(const hooks::EventField& field, const void* event) {
 
 }  // namespace
 
-void nameThisThread(const char* name) { nameOfThisThread() = name; }
+void nameThisThread(const char* name) {
+  startingName[std::string_view(name).copy(startingName, sizeof(startingName) - 1)] = '\0';
+}
 
 Record::Record(const hooks::EventType& type, const void* event)
     : type(type),

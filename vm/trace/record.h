@@ -23,7 +23,7 @@ struct Record {
   const hooks::EventType& type;
   int64_t uptimeNanos;
   int32_t osThread;
-  const std::string& threadName;
+  const char* threadName;  // empty if the thread is older than the trace
   std::vector<Field> fields;
 };
 

@@ -26,26 +26,38 @@ TraceRing* takeRing(size_t capacity) {
   return nullptr;
 }
 
+void release(TraceRing* ring) {
+  port::LockGuard guard(ringsLock);
+  if (ring != nullptr) ring->isInUse = false;
+}
+
+constinit thread_local bool hasLeaseEnded = false;
+
 struct RingLease {
   TraceRing* ring;
 
   ~RingLease() {
-    port::LockGuard guard(ringsLock);
-    if (ring != nullptr) ring->isInUse = false;
+    release(ring);
+    hasLeaseEnded = true;
   }
 };
 
-}  // namespace
-
-void appendToRing(std::string_view line, size_t capacity) {
-  thread_local RingLease lease{takeRing(capacity)};
-  TraceRing* ring = lease.ring;
+void append(TraceRing* ring, std::string_view line) {
   while (ring != nullptr && !line.empty()) {
     uint64_t start = ring->written % ring->capacity;
     size_t copied = line.copy(ring->text + start, ring->capacity - start);
     line.remove_prefix(copied);
     publish(ring->written, ring->written + copied);
   }
+}
+
+}  // namespace
+
+void appendToRing(std::string_view line, size_t capacity) {
+  // A thread that JNI detaches as it exits makes records after its destructors have run.
+  if (hasLeaseEnded) return append(RingLease{takeRing(capacity)}.ring, line);
+  thread_local RingLease lease{takeRing(capacity)};
+  append(lease.ring, line);
 }
 
 }  // namespace vm

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hooks/event_types.h"
+#include "port/file_name.h"
 #include "vm/classfile/symbol.h"
 #include "vm/support/text.h"
 
@@ -48,9 +49,9 @@ std::string applyItem(Settings& settings, std::string_view item) {
     return addEvents(settings, "MethodEntered+MethodExited");
   }
   if (name == "print") {
-    settings.printPath = value;
+    settings.printPath = port::expandFileName(value, "1");
   } else if (name == "chrome") {
-    settings.chromePath = value;
+    settings.chromePath = port::expandFileName(value, "1");
   } else if (name == "ring") {
     settings.ringBytes = value.empty() ? kDefaultRingBytes : parseSize(value).value_or(0);
     if (settings.ringBytes < kSmallestRingBytes || settings.ringBytes > kLargestRingBytes)

@@ -45,7 +45,10 @@ class Tracer {
   void listen() {
     Hooks::on<hooks::ThreadStarted>([](const auto& event) { nameThisThread(event.name); }, hooks::kFirstAgent)
         .keepForever();
-    if (std::any_of(settings_.events.begin(), settings_.events.end(), isAboutCalls)) watchMethods();
+    if (std::any_of(settings_.events.begin(), settings_.events.end(), isAboutCalls)) {
+      Hooks::on<hooks::MethodConsidered>([this](auto& event) { event.isWatched |= selects(*event.method); }, agent_)
+          .keepForever();
+    }
     for (const hooks::EventType* type : settings_.events) type->channel->add(new EventListener(*this, *type));
     // The first agent hears of the exit last.
     Hooks::on<hooks::VmExiting>([this](const auto&) { closeFiles(); }, hooks::kFirstAgent).keepForever();
@@ -55,7 +58,7 @@ class Tracer {
   class EventListener final : public hooks::Listener {
    public:
     EventListener(Tracer& tracer, const hooks::EventType& type)
-        : Listener({{}, hooks::kDefaultAgent, hooks::CallSite::here()}), tracer_(tracer), type_(type) {}
+        : Listener({{}, tracer.agent_, hooks::CallSite::here()}), tracer_(tracer), type_(type) {}
     void call(void* event) override { tracer_.record(type_, event); }
 
    private:
@@ -68,15 +71,6 @@ class Tracer {
     std::string name = method.holder->externalName().append(".").append(method.name->text());
     return std::any_of(settings_.methodPatterns.begin(), settings_.methodPatterns.end(),
                        [&](const std::string& pattern) { return matchesPattern(pattern, name); });
-  }
-
-  // Unless an agent wants calls too, only the methods that some trace selects are watched.
-  void watchMethods() {
-    if (!Hooks::channel<hooks::MethodEntered>.isReserved() && !Hooks::channel<hooks::MethodExited>.isReserved())
-      Hooks::on<hooks::MethodConsidered>([](auto& event) { event.isWatched = false; }).keepForever();
-    Hooks::on<hooks::MethodConsidered>([this](auto& event) { event.isWatched |= selects(*event.method); },
-                                       hooks::kLastAgent)
-        .keepForever();
   }
 
   void record(const hooks::EventType& type, const void* event) {
@@ -101,6 +95,7 @@ class Tracer {
   }
 
   const Settings settings_;
+  const hooks::AgentId agent_ = hooks::allocateAgentId();
   std::optional<TraceFile> printed_;
   std::optional<ChromeTrace> chrome_;
 };
