@@ -55,6 +55,16 @@ std::span<uintptr_t> captureNativeStack(std::span<uintptr_t> frames) {
   return frames.first(frames.size() - room.size());
 }
 
+uintptr_t oldestReturnAddressSlot() {
+  uintptr_t slot = 0;
+  const auto note = [](_Unwind_Context* frame, void* result) {
+    if (_Unwind_GetIP(frame) != 0) *static_cast<uintptr_t*>(result) = _Unwind_GetCFA(frame) - sizeof(uintptr_t);
+    return _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(note, &slot);
+  return slot;
+}
+
 CodeNames::CodeNames() : executable_(MappedFile::open("/proc/self/exe")) {}
 
 std::string CodeNames::describe(uintptr_t address) const {

@@ -13,6 +13,9 @@ namespace port {
 // Fills in this thread's return addresses, the innermost first, as far as they can be unwound. Allocates nothing.
 std::span<uintptr_t> captureNativeStack(std::span<uintptr_t> frames);
 
+// Where the oldest return address that can be unwound to is stored: past that, code has no tables.
+[[nodiscard]] uintptr_t oldestReturnAddressSlot();
+
 // Knows the executable's own functions too, which the dynamic loader does not.
 class CodeNames {
  public:

@@ -37,7 +37,8 @@ static void* walkMainThread(void* javaVm) {
       printf("at %s.%s%s %s:%d\n", in.className, in.name, in.descriptor, in.file, frames[depth].line);
     }
   }
-  REQUIRE(vm->unbindThread(vm) == VITRINE_OK && vm->unbindThread(vm) == VITRINE_THREAD_NOT_BOUND);
+  REQUIRE(vm->unbindThread(vm) == VITRINE_OK);
+  REQUIRE(vm->unbindThread(vm) == VITRINE_THREAD_NOT_BOUND);
   return NULL;
 }
 

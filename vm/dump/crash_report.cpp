@@ -1,11 +1,37 @@
 #include "vm/dump/crash_report.h"
 
+#include "port/core_file.h"
+#include "port/native_stack.h"
+#include "port/system.h"
 #include "vm/classes/class.h"
 #include "vm/code/code_cache.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/runtime/stack_walker.h"
 
 namespace vm {
+namespace {
+
+// The compiled method whose return address is at `slot`, if it called from no safepoint.
+const CompiledMethod* leafCallerAt(uintptr_t slot) {
+  uintptr_t pc = slot == 0 ? 0 : *reinterpret_cast<const uintptr_t*>(slot);
+  const CompiledMethod* code = code_cache::find(pc);
+  if (code == nullptr) return nullptr;
+  auto offset = static_cast<uint32_t>(pc - reinterpret_cast<uintptr_t>(code->code.data()));
+  const Site* site = code->debugInfo.siteFrom(offset);
+  return site != nullptr && site->offset == offset && site->kind != SiteKind::Position ? nullptr : code;
+}
+
+}  // namespace
+
+void recordLeafCaller(port::SignalContext& context) {
+  Thread* thread = Thread::currentOrNull();
+  // The unwinder reads the code at the fault.
+  char byte = 0;
+  if (thread == nullptr || code_cache::find(context.pc()) != nullptr ||
+      !port::readProcessMemory(port::processId(), context.pc(), &byte, 1))
+    return;
+  if (uintptr_t slot = port::oldestReturnAddressSlot(); leafCallerAt(slot) != nullptr) thread->exitSp = slot;
+}
 
 std::string describeFault(port::SignalContext& context) {
   constexpr const char* kNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
@@ -33,6 +59,9 @@ std::string describeJavaStack(port::SignalContext& context) {
   if (const CompiledMethod* code = code_cache::find(context.pc())) {
     text += fmt::format("  in the compiled code of {}\n", code->method->qualifiedName());
     thread->exitSp = context.sp() + code->frameBytes;
+  } else if (const CompiledMethod* caller = leafCallerAt(thread->exitSp)) {
+    text += fmt::format("  in a C function called by the compiled code of {}\n", caller->method->qualifiedName());
+    thread->exitSp += sizeof(uintptr_t) + caller->frameBytes;
   }
   int frames = 0;
   walkStack(*thread, [&](const Activation& frame) {

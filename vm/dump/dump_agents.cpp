@@ -127,6 +127,7 @@ void dumpAfterCrash(Kind kind, port::SignalContext& context) {
 // The VM's state cannot be trusted now, so each step needs more of it than the one before.
 void onCrash(port::SignalContext& context) {
   port::writeError(describeFault(context));
+  recordLeafCaller(context);
   dumpAfterCrash(Kind::System, context);
   port::writeError("Native stack:\n" + port::describeNativeStack(context.pc()));
   port::writeError(describeJavaStack(context));
