@@ -167,7 +167,7 @@ Method* selectInterfaceMethod(Class& type, Method& declared, const Low<Method>* 
     if (inheritedTable != nullptr) return inheritedTable[declared.tableIndex];
   }
   std::vector<Method*> candidates = maximallySpecificMethods(type, declared.name, declared.descriptor);
-  bool conflict = candidates.size() > 1 && !candidates[1]->access.isAbstract();
+  bool conflict = haveConflictingBodies(candidates);
   return conflict ? &unselectableCopyOf(declared, type.loader->arena) : candidates[0];
 }
 

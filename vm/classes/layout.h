@@ -25,5 +25,8 @@ Method& unselectableCopyOf(const Method& declared, Arena& arena);
 
 // The maximally specific methods among a class's superinterfaces (JVMS 5.4.3.3), the ones with bodies first.
 std::vector<Method*> maximallySpecificMethods(const Class& type, const Symbol* name, const Symbol* descriptor);
+inline bool haveConflictingBodies(const std::vector<Method*>& mostSpecific) {
+  return mostSpecific.size() > 1 && !mostSpecific[1]->access.isAbstract();
+}
 
 }  // namespace vm

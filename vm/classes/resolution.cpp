@@ -253,7 +253,7 @@ Method& selectSpecial(const Class* user, const Class& named, Method& resolved) {
   if (selected->access.isStatic()) return resolved;
   if (!selected->holder->isInterface() || selected->holder == &start) return *selected;
   std::vector<Method*> candidates = maximallySpecificMethods(start, resolved.name, resolved.descriptor);
-  bool conflict = candidates.size() > 1 && !candidates[1]->access.isAbstract();
+  bool conflict = haveConflictingBodies(candidates);
   return conflict ? unselectableCopyOf(*selected, start.loader->arena) : *selected;
 }
 

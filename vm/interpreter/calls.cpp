@@ -70,7 +70,7 @@ Thrown raiseUnselectable(Thread& thread, const Method& method, const Class& rece
                    found->sourceSignature());
     }
     std::vector<Method*> defaults = maximallySpecificMethods(receiver, method.name, method.descriptor);
-    if (found == nullptr && defaults.size() > 1 && !defaults[1]->access.isAbstract()) {
+    if (found == nullptr && haveConflictingBodies(defaults)) {
       return raise(thread, errors::kIncompatibleClassChange, "Conflicting default methods: {} {}",
                    defaults[0]->qualifiedName(), defaults[1]->qualifiedName());
     }

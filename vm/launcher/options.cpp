@@ -31,11 +31,7 @@ template <typename F>
 void forEachName(F visit) {
   for (std::span<const Option> table : {standardOptions(), extraOptions()}) {
     for (const Option& option : table) {
-      for (std::string_view rest = option.names; !rest.empty();) {
-        std::string_view name = rest.substr(0, rest.find(' '));
-        visit(option, name);
-        rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-      }
+      for (std::string_view rest = option.names; !rest.empty();) visit(option, takeUntil(rest, ' '));
     }
   }
 }

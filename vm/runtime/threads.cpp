@@ -19,9 +19,6 @@
 
 namespace vm {
 
-Vm theVm;
-VM_INSPECTABLE(theVm);
-
 namespace {
 
 constexpr size_t kHandleCapacity = size_t{1} << 20;
