@@ -35,8 +35,8 @@ public class Soak implements Opcodes {
   static final MutableCallSite sharedSite = new MutableCallSite(MethodHandles.constant(int.class, 0));
   static final MethodHandle sharedCall = sharedSite.dynamicInvoker();
 
-  /** In kilobytes. All but the first are resident sizes. */
-  record Usage(long metadataInUse, long metadata, long code, long heap, long rest) {
+  /** In kilobytes. All but the first two are resident sizes. */
+  record Usage(long metadataInUse, long heapInUse, long metadata, long code, long heap, long rest) {
     static Usage now() throws Exception {
       long[] resident = new long[4];
       int region = 0;
@@ -45,7 +45,8 @@ public class Soak implements Opcodes {
         if (!Character.isUpperCase(line.charAt(0))) region = regionOf(line.substring(0, line.indexOf('-')));
       }
       long inUse = ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() >> 10;
-      return new Usage(inUse, resident[0], resident[1], resident[2], resident[3]);
+      long heapInUse = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10;
+      return new Usage(inUse, heapInUse, resident[0], resident[1], resident[2], resident[3]);
     }
 
     /** See port/address_map.h. */
@@ -104,7 +105,8 @@ public class Soak implements Opcodes {
   static void invalidateByLoading(String unique) throws Throwable {
     String base = "p" + unique + "/Base";
     String step = "step" + unique;
-    Forge loader = new Forge().add(V17, "Sub" + unique, base, writer -> constantMethod(writer, step, 2));
+    // No parent: the JDK's own loaders keep a lock for every name that they were ever asked for.
+    Forge loader = new Forge(null).add(V17, "Sub" + unique, base, writer -> constantMethod(writer, step, 2));
     loader.files.put(base, operator(base, step));
     Class<?> type = Class.forName(base.replace('/', '.'), true, loader);
     IntUnaryOperator first = instanceOf(type);
@@ -189,7 +191,8 @@ public class Soak implements Opcodes {
           + ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() + " unloaded: " + rounds.get(rounds.size() - 1));
     }
     checkFlat(rounds, "metadata in use", Usage::metadataInUse, 2048);
+    checkFlat(rounds, "the live heap", Usage::heapInUse, 4096);
     checkFlat(rounds, "the code cache", Usage::code, 4096);
-    if (seconds > 0) checkFlat(rounds, "all other memory", usage -> usage.metadata + usage.heap + usage.rest, 16384);
+    if (seconds > 0) checkFlat(rounds, "memory outside the heap", usage -> usage.metadata + usage.rest, 16384);
   }
 }

@@ -10,7 +10,11 @@ public final class Forge extends ClassLoader implements Opcodes {
   public final Map<String, byte[]> files = new HashMap<>();
 
   public Forge() {
-    super(Forge.class.getClassLoader());
+    this(Forge.class.getClassLoader());
+  }
+
+  public Forge(ClassLoader parent) {
+    super(parent);
   }
 
   /** Adds a public class with a plain constructor; {@code members} adds the rest. */
