@@ -10,6 +10,8 @@ root_include = include_directories('.')
 # Executables sit at a fixed address below 2 GB (port/address_map.h), so a pointer to VM code or data fits in 32 bits.
 add_project_arguments('-fno-pie', '-fno-strict-aliasing', '-fno-math-errno', '-ffp-contract=off', '-Wno-invalid-offsetof',
   '-Wno-missing-field-initializers', language: 'cpp')
+# Following every variable through optimised code costs a tenth of the build; debuggers still see most.
+add_project_arguments(cxx.get_supported_arguments('-fno-var-tracking-assignments'), language: 'cpp')
 sanitizers = get_option('b_sanitize')
 if sanitizers.contains('undefined')
   # The check of function types reads what stands before a function, and compiled Java code has nothing there.

@@ -10,7 +10,7 @@ inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.c
   'inspect/frames.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
   'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',
   'inspect/trace_commands.cpp',
-  dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])
+  cpp_pch: precompiled_headers, dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])
 inspector_dep = declare_dependency(link_with: [inspector, inspector_walk], dependencies: inspector_needs)
 
 subdir('test')

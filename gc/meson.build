@@ -19,11 +19,12 @@ gc_tools_lib = static_library('gc_tools',
   'analysis/html_report.cpp', 'analysis/log_reader.cpp', 'analysis/summary.cpp',
   'scenario/element.cpp', 'scenario/parser.cpp', 'scenario/runner.cpp', 'scenario/shadow_heap.cpp',
   'scenario/standalone_client.cpp',
+  override_options: ['optimization=1', 'debug=false'],
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
 
 gc_test = executable('gc_test', 'test/heap_test.cpp', 'test/tools_test.cpp',
   cpp_args: '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios'),
-  override_options: ['optimization=1'],
+  override_options: ['optimization=g'],
   dependencies: [gc_tools_dep, gtest_dep])
 test('gc', gc_test, protocol: 'gtest', timeout: 180)

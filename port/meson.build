@@ -5,6 +5,7 @@ port_lib = static_library('port', cxx.get_id() == 'clang' ? ['static_fmt.cpp'] :
   'page_map.cpp', 'sampler.cpp', 'sanitizer.cpp', 'signals.cpp', 'statistics.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
   'time.cpp', 'virtual_memory.cpp',
   include_directories: root_include,
+  cpp_pch: precompiled_headers,
   implicit_include_directories: false,  # or port/time.h would hide <time.h>
   dependencies: [fmt_dep, threads_dep])
 

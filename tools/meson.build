@@ -1,10 +1,10 @@
 executable('vm-ddr', 'vm_ddr.cpp', dependencies: inspector_dep, link_args: fixed_address_link_args,
-  install: true)
+  override_options: ['optimization=0'], install: true)
 
 executable('vm-gclog', 'vm_gclog.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args,
-  install: true)
+  override_options: ['optimization=0'], install: true)
 executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, link_args: fixed_address_link_args,
-  install: true)
+  override_options: ['optimization=0'], install: true)
 
 test('system-calls', find_program('../port/test/check-system-calls'),
   args: [hooks_lib, gc_lib, gc_tools_lib, jit_lib, vm_lib, launcher_lib, ddr_lib, inspector, inspector_walk])

@@ -1,4 +1,4 @@
-// Precompiled for the larger libraries, which shortens a clean build by a fifth. Sources still include what they use:
+// Precompiled for the larger libraries, to shorten a clean build. Sources still include what they use:
 // tools/lint puts an empty file in the place of this one.
 
 #include <fmt/core.h>
@@ -7,8 +7,10 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <charconv>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>

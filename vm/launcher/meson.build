@@ -3,5 +3,6 @@ launcher_lib = static_library('launcher',
   'launcher.cpp', 'option_table.cpp', 'options.cpp', 'program.cpp', 'sharing.cpp',
   cpp_args: ['-DJDK_HOME="@0@"'.format(jdk_home), '-DVM_VERSION="@0@"'.format(meson.project_version())],
   include_directories: root_include,
+  cpp_pch: '..' / precompiled_headers,
   dependencies: [jni_dep, port_dep],
   override_options: ['optimization=1'])

@@ -215,7 +215,10 @@ std::string describe(std::span<const Option> table) {
     if (option.form == OptionForm::Separate) usage += ' ';
     usage +=
         option.form == OptionForm::Optional ? fmt::format("[:{}]", option.valueName) : std::string(option.valueName);
-    if (usage.size() + 2 > kHelpColumn) text += std::exchange(usage, "") + "\n";
+    if (usage.size() + 2 > kHelpColumn) {
+      text += usage + "\n";
+      usage.clear();
+    }
     text += fmt::format("{:{}}{}\n", usage, kHelpColumn, option.help);
   }
   return text;

@@ -1,0 +1,4 @@
+// As common_headers.h, for the compiler.
+#include <asmjit/x86.h>
+
+#include "tools/precompiled/common_headers.h"
