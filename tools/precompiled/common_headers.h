@@ -1,5 +1,5 @@
 // Precompiled for the larger libraries, to shorten a clean build. Sources still include what they use:
-// tools/lint puts an empty file in the place of this one.
+// tools/lint compiles them without this.
 
 #include <fmt/core.h>
 
