@@ -26,7 +26,8 @@ constexpr bool kIsSanitized = false;
 #endif
 constexpr int kSlowness = kIsSanitized ? 10 : 1;
 
-const std::string kSources = SOURCE_ROOT "/java-tests";
+const std::string kRoot = SOURCE_ROOT;
+const std::string kSources = kRoot + "/java-tests";
 const std::string kBuild = BUILD_ROOT "/java-tests";
 const std::string kClasses = kBuild + "/classes";
 std::string vmPath = BUILD_ROOT "/vm/vm";
@@ -51,12 +52,12 @@ class JavaCase : public Catch::ITestInvoker {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
     Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness),
                    vmPath};
-    for (const Words& part : {splitWords(mode_.options),
-                              {"-ea", "-Dtest.vm=" + vmPath, "-Dtest.source=" SOURCE_ROOT,
-                               "-Djava.library.path=" + kBuild, "-cp", kClasses},
-                              test_.options,
-                              {test_.name},
-                              test_.arguments}) {
+    for (const Words& part :
+         {splitWords(mode_.options),
+          {"-ea", "-Dtest.vm=" + vmPath, "-Dtest.source=" + kRoot, "-Djava.library.path=" + kBuild, "-cp", kClasses},
+          test_.options,
+          {test_.name},
+          test_.arguments}) {
       words.insert(words.end(), part.begin(), part.end());
     }
     return words;
