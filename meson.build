@@ -41,6 +41,8 @@ jni_dep = declare_dependency(
   include_directories: include_directories(jdk_home / 'include', jdk_home / 'include/linux', is_system: true))
 fmt_dep = dependency('fmt')
 precompiled_headers = '../tools/precompiled/common_headers.h'  # from a subsystem's folder
+# Nothing in the runtime or the compiler throws, and the code to unwind them is slow to build.
+without_exceptions = 'cpp_eh=none'
 threads_dep = dependency('threads')
 gtest_dep = declare_dependency(dependencies: dependency('gtest', main: true), link_args: fixed_address_link_args)
 

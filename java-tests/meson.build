@@ -1,11 +1,11 @@
-java_tests = executable('java-tests', 'driver/java_test.cpp', 'driver/main.cpp',
+java_tests = executable('java-tests', 'driver/cases.cpp', 'driver/java_test.cpp',
   cpp_args: [
     '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()),
     '-DBUILD_ROOT="@0@"'.format(meson.project_build_root()),
     '-DJDK_HOME="@0@"'.format(jdk_home),
   ],
   include_directories: root_include,
-  dependencies: dependency('catch2'),
+  dependencies: [dependency('catch2'), cxx.find_library('Catch2WithMain')],
   link_args: fixed_address_link_args,
   override_options: ['optimization=0', 'debug=false'])
 

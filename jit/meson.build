@@ -11,5 +11,5 @@ subdir('runtime')
 
 jit_needs = [port_dep, hooks_dep, gc_dep, fmt_dep, asmjit_dep, dependency('zlib', static: true)]
 jit_lib = static_library('jit', jit_sources, include_directories: root_include,
-  cpp_pch: '../tools/precompiled/jit_headers.h', dependencies: jit_needs)
+  cpp_pch: '../tools/precompiled/jit_headers.h', override_options: without_exceptions, dependencies: jit_needs)
 jit_dep = declare_dependency(link_with: jit_lib, include_directories: root_include, dependencies: jit_needs)

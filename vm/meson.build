@@ -18,7 +18,7 @@ subdir('launcher')
 # Static, so that a start has fewer libraries to load.
 vm_libraries = [gc_dep, hooks_dep, port_dep, jni_dep, dependency('libffi', static: true), dependency('zlib', static: true)]
 vm_lib = static_library('vm', vm_sources, link_whole: interpreter_lib, include_directories: root_include,
-  cpp_pch: precompiled_headers, dependencies: [vm_libraries, agent_dep])
+  cpp_pch: '../tools/precompiled/vm_headers.h', override_options: without_exceptions, dependencies: [vm_libraries, agent_dep])
 vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include, dependencies: vm_libraries)
 
 linked_libraries = [port_lib, hooks_lib, gc_lib, jit_lib, interpreter_lib, vm_lib, launcher_lib]

@@ -2,3 +2,4 @@
 #include <asmjit/x86.h>
 
 #include "tools/precompiled/common_headers.h"
+#include "jit/ir/graph.h"

@@ -5,4 +5,4 @@ launcher_lib = static_library('launcher',
   include_directories: root_include,
   cpp_pch: '..' / precompiled_headers,
   dependencies: [jni_dep, port_dep],
-  override_options: ['optimization=1'])
+  override_options: ['optimization=1', without_exceptions])

@@ -1,6 +1,9 @@
 // Registers one Catch2 case per Java file and execution mode, tagged [mode-NAME], [folder] and [ClassName].
-#define CATCH_CONFIG_RUNNER
+#define CATCH_CONFIG_EXTERNAL_INTERFACES
+#include <unistd.h>
+
 #include <catch2/catch.hpp>
+#include <iostream>
 
 #include "java-tests/driver/java_test.h"
 
@@ -30,7 +33,7 @@ const std::string kRoot = SOURCE_ROOT;
 const std::string kSources = kRoot + "/java-tests";
 const std::string kBuild = BUILD_ROOT "/java-tests";
 const std::string kClasses = kBuild + "/classes";
-std::string vmPath = BUILD_ROOT "/vm/vm";
+const std::string kVm = std::getenv("VM") != nullptr ? std::getenv("VM") : BUILD_ROOT "/vm/vm";
 
 class JavaCase : public Catch::ITestInvoker {
  public:
@@ -51,10 +54,10 @@ class JavaCase : public Catch::ITestInvoker {
   Words command() const {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
     Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness),
-                   vmPath};
+                   kVm};
     for (const Words& part :
          {splitWords(mode_.options),
-          {"-ea", "-Dtest.vm=" + vmPath, "-Dtest.source=" + kRoot, "-Djava.library.path=" + kBuild, "-cp", kClasses},
+          {"-ea", "-Dtest.vm=" + kVm, "-Dtest.source=" + kRoot, "-Djava.library.path=" + kBuild, "-cp", kClasses},
           test_.options,
           {test_.name},
           test_.arguments}) {
@@ -66,6 +69,17 @@ class JavaCase : public Catch::ITestInvoker {
   JavaTest test_;
   Mode mode_;
 };
+
+class TestCompiler : public Catch::TestEventListenerBase {
+ public:
+  using TestEventListenerBase::TestEventListenerBase;
+  void testRunStarting(const Catch::TestRunInfo&) override {
+    std::string folder = kBuild + "/runs/javac." + std::to_string(getpid());
+    Outcome javac = runCommand({kSources + "/compile", JDK_HOME, kClasses}, folder);
+    if (javac.exitStatus != 0) throw std::runtime_error(javac.errors);
+  }
+};
+CATCH_REGISTER_LISTENER(TestCompiler)
 
 // Prints each verdict as GoogleTest does, so that tools/test counts both kinds of case alike.
 class VerdictPrinter : public Catch::TestEventListenerBase {
@@ -82,7 +96,7 @@ class VerdictPrinter : public Catch::TestEventListenerBase {
 };
 CATCH_REGISTER_LISTENER(VerdictPrinter)
 
-void registerCases() {
+bool registerCases() {
   for (const JavaTest& test : findTests(kSources)) {
     if (kIsSanitized && !test.whyUnsanitized.empty()) {
       std::cout << "[  SKIPPED ] " << test.area << '/' << test.name << ": " << test.whyUnsanitized << '\n';
@@ -95,23 +109,9 @@ void registerCases() {
       Catch::AutoReg registration(new JavaCase(test, mode), CATCH_INTERNAL_LINEINFO, "", {name, tags});
     }
   }
+  return true;
 }
+const bool kAreRegistered = registerCases();  // before Catch2's own main
 
 }  // namespace
 }  // namespace java_tests
-
-int main(int argc, char** argv) {
-  using namespace java_tests;
-  registerCases();
-  Catch::Session session;
-  session.cli(session.cli() | Catch::clara::Opt(vmPath, "path")["--vm"]("the VM to test, such as java"));
-  if (int status = session.applyCommandLine(argc, argv)) return status;
-
-  std::string folder = kBuild + "/runs/javac." + std::to_string(getpid());
-  Outcome javac = runCommand({kSources + "/compile", JDK_HOME, kClasses}, folder);
-  if (javac.exitStatus != 0) {
-    std::cerr << javac.errors;
-    return javac.exitStatus;
-  }
-  return session.run();
-}
