@@ -40,6 +40,12 @@ std::string plainName(const char* symbol) {
   return name;
 }
 
+// The unwinder reads the code that it has no tables for.
+bool canUnwindFrom(uintptr_t pc) {
+  char byte = 0;
+  return readProcessMemory(processId(), pc, &byte, 1);
+}
+
 }  // namespace
 
 std::span<uintptr_t> captureNativeStack(std::span<uintptr_t> frames) {
@@ -55,7 +61,8 @@ std::span<uintptr_t> captureNativeStack(std::span<uintptr_t> frames) {
   return frames.first(frames.size() - room.size());
 }
 
-uintptr_t oldestReturnAddressSlot() {
+uintptr_t oldestReturnAddressSlot(uintptr_t faultPc) {
+  if (!canUnwindFrom(faultPc)) return 0;
   uintptr_t slot = 0;
   const auto note = [](_Unwind_Context* frame, void* result) {
     if (_Unwind_GetIP(frame) != 0) *static_cast<uintptr_t*>(result) = _Unwind_GetCFA(frame) - sizeof(uintptr_t);
@@ -85,9 +92,7 @@ std::string CodeNames::describe(uintptr_t address) const {
 }
 
 std::string describeNativeStack(uintptr_t fromPc) {
-  // The unwinder reads the code that it has no tables for.
-  if (char byte = 0; !readProcessMemory(processId(), fromPc, &byte, 1))
-    return fmt::format("  {:#x} is not code\n", fromPc);
+  if (!canUnwindFrom(fromPc)) return fmt::format("  {:#x} is not code\n", fromPc);
   uintptr_t room[48];
   const std::span frames = captureNativeStack(room);
   const auto first = std::find(frames.begin(), frames.end(), fromPc);

@@ -13,8 +13,9 @@ namespace port {
 // Fills in this thread's return addresses, the innermost first, as far as they can be unwound. Allocates nothing.
 std::span<uintptr_t> captureNativeStack(std::span<uintptr_t> frames);
 
-// Where the oldest return address that can be unwound to is stored: past that, code has no tables.
-[[nodiscard]] uintptr_t oldestReturnAddressSlot();
+// Where the oldest return address that can be unwound to is stored: past that, code has no tables. Zero if the
+// signal that is being handled came at a `faultPc` that is not code.
+[[nodiscard]] uintptr_t oldestReturnAddressSlot(uintptr_t faultPc);
 
 // Knows the executable's own functions too, which the dynamic loader does not.
 class CodeNames {

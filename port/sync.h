@@ -16,8 +16,8 @@ void futexWakeAll(std::atomic<uint32_t>& word);
 // For the body of a loop that spins.
 inline void spinPause() { __builtin_ia32_pause(); }
 
-// Set it before there are threads. lock_counts.h gives the counts.
-inline constinit bool isCountingLocks = false;
+// lock_counts.h gives the counts.
+inline constinit std::atomic<bool> isCountingLocks = false;
 [[gnu::cold]] void countLockEntry(const char* name);
 
 // Spins briefly, and then sleeps. Not re-entrant. With a Condition, it is a monitor.

@@ -10,18 +10,12 @@
 #include <cstdlib>
 
 #include "port/file.h"
+#include "port/text.h"
 #include "port/time.h"
 #include "port/virtual_memory.h"
 
 namespace port {
 namespace {
-
-// Removes the text up to `separator`, and the separator, from `text`.
-std::string_view takeUntil(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
-}
 
 std::optional<uint64_t> takeNumber(std::string_view& text) {
   const std::string_view word = takeUntil(text, ' ');

@@ -162,9 +162,8 @@ bool handleFault(port::SignalContext& context) {
   const vm::CompiledMethod* code = vm::code_cache::find(context.pc());
   if (code == nullptr || !context.isMemoryFault() || context.faultAddress() >= port::kPageSize) return false;
   const uintptr_t returnAddress = context.pc() + 1;
-  const auto offset = static_cast<uint32_t>(returnAddress - reinterpret_cast<uintptr_t>(code->code.data()));
-  const vm::Site* site = code->debugInfo.siteFrom(offset);
-  if (site == nullptr || site->offset != offset || site->kind != vm::SiteKind::NullCheck) return false;
+  const vm::Site* site = code->safepointAt(returnAddress);
+  if (site == nullptr || site->kind != vm::SiteKind::NullCheck) return false;
   context.sp() -= sizeof(uintptr_t);
   *reinterpret_cast<uintptr_t*>(context.sp()) = returnAddress;
   context.pc() = reinterpret_cast<uintptr_t>(stubs()[SlowPath::Deoptimize]);

@@ -149,7 +149,7 @@ LockCounts contend(const char* name) {
     return readFile("/proc/self/task/" + std::to_string(waiter) + "/stat").value_or("").find(") S ") !=
            std::string::npos;
   };
-  if (!isCountingLocks) isCountingLocks = true;  // the last test's thread may still be reading it
+  isCountingLocks = true;
   lock.lock();
   EXPECT_TRUE(startThread(wait, nullptr));
   while (countsOf(name).entered < 2 || !isAsleep()) sleepNanos(kNanosPerMilli);

@@ -6,17 +6,14 @@
 
 #include "gc/client.h"
 #include "port/address_map.h"
-#include "port/check.h"
 #include "port/inspectable.h"
 #include "port/virtual_memory.h"
 
 namespace vm {
 
-const Site& CompiledMethod::siteAt(uintptr_t pc) const {
-  const auto offset = static_cast<uint32_t>(pc - reinterpret_cast<uintptr_t>(code.data()));
-  const Site* site = debugInfo.siteFrom(offset);
-  VM_CHECK(site != nullptr && site->offset == offset);
-  return *site;
+const Site* CompiledMethod::safepointAt(uintptr_t pc) const {
+  const Site* site = debugInfo.siteFrom(offsetOf(pc));
+  return site != nullptr && site->offset == offsetOf(pc) && site->kind != SiteKind::Position ? site : nullptr;
 }
 
 void CompiledMethod::visitReferences(gc::SlotVisitor& visitor) {

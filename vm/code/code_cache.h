@@ -34,7 +34,9 @@ struct CompiledMethod {
   std::vector<gc::CompressedRef> constants;  // those that the debug info names; the first is null
   std::vector<Loader*> loaders;              // that it refers to and that can be unloaded
 
-  [[nodiscard]] const Site& siteAt(uintptr_t pc) const;
+  [[nodiscard]] uint32_t offsetOf(uintptr_t pc) const { return pc - reinterpret_cast<uintptr_t>(code.data()); }
+  // The account of the frame at a return address. Null if the call is from no safepoint.
+  [[nodiscard]] const Site* safepointAt(uintptr_t pc) const;
   void visitReferences(gc::SlotVisitor& visitor);
 };
 

@@ -1,9 +1,16 @@
 #include "vm/code/compiled_frame.h"
 
 #include "gc/client.h"
+#include "port/check.h"
 #include "vm/runtime/object.h"
 
 namespace vm {
+
+const Site& CompiledFrame::site() const {
+  const Site* site = code_->safepointAt(pc());
+  VM_CHECK(site != nullptr);
+  return *site;
+}
 
 void* CompiledFrame::addressOf(bool inRegister, size_t index) const {
   if (inRegister) return &(reinterpret_cast<SavedRegisters*>(exitSp_) - 1)->values[index];

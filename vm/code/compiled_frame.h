@@ -30,7 +30,7 @@ class CompiledFrame {
 
   [[nodiscard]] uintptr_t pc() const { return *reinterpret_cast<uintptr_t*>(exitSp_); }
   [[nodiscard]] CompiledMethod& code() const { return *code_; }
-  [[nodiscard]] const Site& site() const { return code_->siteAt(pc()); }
+  [[nodiscard]] const Site& site() const;
 
   // An eliminated object reads as null.
   [[nodiscard]] Slot read(const ValueLocation& location) const;

@@ -1,8 +1,6 @@
 #include "vm/dump/crash_report.h"
 
-#include "port/core_file.h"
 #include "port/native_stack.h"
-#include "port/system.h"
 #include "vm/classes/class.h"
 #include "vm/code/code_cache.h"
 #include "vm/jdk/java_threads.h"
@@ -15,22 +13,16 @@ namespace {
 const CompiledMethod* leafCallerAt(uintptr_t slot) {
   uintptr_t pc = slot == 0 ? 0 : *reinterpret_cast<const uintptr_t*>(slot);
   const CompiledMethod* code = code_cache::find(pc);
-  if (code == nullptr) return nullptr;
-  auto offset = static_cast<uint32_t>(pc - reinterpret_cast<uintptr_t>(code->code.data()));
-  const Site* site = code->debugInfo.siteFrom(offset);
-  return site != nullptr && site->offset == offset && site->kind != SiteKind::Position ? nullptr : code;
+  return code != nullptr && code->safepointAt(pc) == nullptr ? code : nullptr;
 }
 
 }  // namespace
 
 void recordLeafCaller(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
-  // The unwinder reads the code at the fault.
-  char byte = 0;
-  if (thread == nullptr || code_cache::find(context.pc()) != nullptr ||
-      !port::readProcessMemory(port::processId(), context.pc(), &byte, 1))
-    return;
-  if (uintptr_t slot = port::oldestReturnAddressSlot(); leafCallerAt(slot) != nullptr) thread->exitSp = slot;
+  if (thread == nullptr || code_cache::find(context.pc()) != nullptr) return;
+  const uintptr_t slot = port::oldestReturnAddressSlot(context.pc());
+  if (leafCallerAt(slot) != nullptr) thread->exitSp = slot;
 }
 
 std::string describeFault(port::SignalContext& context) {

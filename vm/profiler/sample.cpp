@@ -16,13 +16,9 @@ constexpr uint8_t kOptimizedTier = 2;
 
 bool isInStubs(uintptr_t pc) { return pc - port::kCodeCacheRange.start < code_cache::kStubBytes; }
 
-uint32_t offsetIn(const CompiledMethod& code, uintptr_t pc) {
-  return pc - reinterpret_cast<uintptr_t>(code.code.data());
-}
-
 const CompiledMethod* installedCodeAt(uintptr_t pc) {
   const CompiledMethod* code = code_cache::find(pc);
-  return code != nullptr && offsetIn(*code, pc) < acquire(code->instructionBytes) ? code : nullptr;
+  return code != nullptr && code->offsetOf(pc) < acquire(code->instructionBytes) ? code : nullptr;
 }
 
 // An epilogue pops the frame, may set or clear the carry flag, and returns.
@@ -88,7 +84,7 @@ class SampleTaker {
     const size_t depth = sample_.depth;
     while (const CompiledMethod* code = installedCodeAt(wordAt(exitSp))) {
       if (isFull()) return true;
-      addScopes(*code, offsetIn(*code, wordAt(exitSp)));
+      addScopes(*code, code->offsetOf(wordAt(exitSp)));
       exitSp += kWord + code->frameBytes;
     }
     if (isInStubs(wordAt(exitSp))) return true;
@@ -106,7 +102,7 @@ class SampleTaker {
   }
 
   void addRunningCode(const CompiledMethod& code, uintptr_t pc, uintptr_t sp) {
-    const uint32_t offset = offsetIn(code, pc);
+    const uint32_t offset = code.offsetOf(pc);
     addNewestFrame(code, offset + 1, sp + (hasFrameAt(code, offset) ? code.frameBytes : 0));
   }
 
@@ -114,7 +110,7 @@ class SampleTaker {
     sample_.work = Work::Runtime;
     for (uintptr_t at = sp; at < sp + kMostStubWords * kWord; at += kWord) {
       if (const CompiledMethod* code = installedCodeAt(wordAt(at)))
-        return addNewestFrame(*code, offsetIn(*code, wordAt(at)), at + kWord + code->frameBytes);
+        return addNewestFrame(*code, code->offsetOf(wordAt(at)), at + kWord + code->frameBytes);
     }
   }
 
@@ -123,9 +119,7 @@ class SampleTaker {
     if (!addRun(thread_.exitSp)) return false;
     const uintptr_t pc = wordAt(thread_.exitSp);
     const CompiledMethod* code = installedCodeAt(pc);
-    const Site* site = code != nullptr ? code->debugInfo.siteFrom(offsetIn(*code, pc)) : nullptr;
-    const bool isSafepoint = site != nullptr && site->offset == offsetIn(*code, pc) && site->kind != SiteKind::Position;
-    sample_.work = code == nullptr || isSafepoint ? Work::Runtime : Work::Native;
+    sample_.work = code == nullptr || code->safepointAt(pc) != nullptr ? Work::Runtime : Work::Native;
     return true;
   }
 

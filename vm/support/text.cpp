@@ -37,12 +37,6 @@ std::string joinWith(char separator, const Words& words) {
   return text;
 }
 
-std::string_view takeUntil(std::string_view& text, char separator) {
-  std::string_view part = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(part.size() + 1, text.size()));
-  return part;
-}
-
 bool matchesPattern(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
 }

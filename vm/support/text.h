@@ -6,14 +6,15 @@
 #include <string_view>
 #include <vector>
 
+#include "port/text.h"
+
 namespace vm {
 
 using Words = std::vector<std::string>;
 
 Words splitAt(char separator, std::string_view text);
 std::string joinWith(char separator, const Words& words);
-// Removes the text up to the first separator, with that, and gives it.
-std::string_view takeUntil(std::string_view& text, char separator);
+using port::takeUntil;
 
 // 64m, 1G, 4096. Nothing if it is malformed or too large.
 std::optional<size_t> parseSize(std::string_view text);

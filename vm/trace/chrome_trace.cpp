@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include "gc/log/escape.h"
+#include "hooks/method_events.h"
+#include "hooks/thread_events.h"
 #include "port/system.h"
 #include "vm/jdk/process.h"
 
@@ -62,9 +64,9 @@ int64_t ChromeTrace::nestedStart(Track& track, Slice slice) {
 }
 
 void ChromeTrace::add(const Record& record) {
-  std::string_view event = record.type.name;
-  bool isCall = event == "MethodEntered" || event == "MethodExited";
-  std::string phase = !isCall ? R"("i","s":"t")" : event == "MethodEntered" ? R"("B")" : R"("E")";
+  bool isEntry = record.is<hooks::MethodEntered>();
+  bool isCall = isEntry || record.is<hooks::MethodExited>();
+  std::string phase = !isCall ? R"("i","s":"t")" : isEntry ? R"("B")" : R"("E")";
   int64_t start = record.uptimeNanos;
   {
     port::LockGuard guard(lock_);
@@ -76,10 +78,10 @@ void ChromeTrace::add(const Record& record) {
     }
     for (const Record::Field& field : record.fields) {
       if (field.type->name != std::string_view("nanos")) continue;
-      start = nestedStart(track, {std::max<int64_t>(start - std::stoll(field.text), 0), start});
+      start = nestedStart(track, {std::max<int64_t>(start - static_cast<int64_t>(field.bits), 0), start});
       phase = R"("X","dur":)" + micros(record.uptimeNanos - start);
     }
-    if (event == "ThreadEnding") tracks_.erase(entry);
+    if (record.is<hooks::ThreadEnding>()) tracks_.erase(entry);
   }
   file_.append(
       fmt::format(",\n"

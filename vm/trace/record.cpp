@@ -25,9 +25,7 @@ const char* nameOfThisThread() {
   return startingName[0] != '\0' || process.hasBooted ? startingName : "main";
 }
 
-std::string textOf(const hooks::EventField& field, const void* event) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, static_cast<const char*>(event) + field.offset, field.bytes);
+std::string textOf(const hooks::EventField& field, uint64_t bits) {
   switch (field.kind) {
     case FieldKind::Bool:
       return bits != 0 ? "true" : "false";
@@ -64,7 +62,9 @@ Record::Record(const hooks::EventType& type, const void* event)
       osThread(Thread::currentOrNull() != nullptr ? Thread::current().osId : port::currentThreadId()),
       threadName(nameOfThisThread()) {
   for (const hooks::EventField& field : type.fields) {
-    if (std::string text = textOf(field, event); !text.empty()) fields.push_back({&field, std::move(text)});
+    uint64_t bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(event) + field.offset, field.bytes);
+    if (std::string text = textOf(field, bits); !text.empty()) fields.push_back({&field, bits, std::move(text)});
   }
 }
 

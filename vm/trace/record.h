@@ -5,18 +5,24 @@
 #include <vector>
 
 #include "hooks/event_types.h"
+#include "hooks/hooks.h"
 
 namespace vm::trace {
 
 struct Record {
   struct Field {
     const hooks::EventField* type;
+    uint64_t bits;
     std::string text;
   };
 
   // On the firing thread. Empty texts are left out, and so is that thread itself.
   Record(const hooks::EventType& type, const void* event);
 
+  template <typename Event>
+  [[nodiscard]] bool is() const {
+    return type.channel == &hooks::Hooks::channel<Event>;
+  }
   [[nodiscard]] std::string fieldsText() const;  // kind=Scavenge reason="System.gc()"
   [[nodiscard]] std::string line() const;        // with the time, the thread and a newline
 
