@@ -3,19 +3,17 @@
 #include <fmt/core.h>
 
 #include "ddr/inspect/memory.h"
+#include "port/escape.h"
 
 namespace ddr {
 namespace {
 
 // Text from a core may hold anything, so no control character reaches the terminal.
-std::string escaped(std::string_view text, bool forJson) {
+std::string printable(std::string_view text) {
   std::string result;
   for (char letter : text) {
     auto byte = static_cast<uint8_t>(letter);
-    if (byte < 0x20 || byte == 0x7f)
-      result += fmt::format("\\u{:04x}", byte);
-    else
-      result.append(forJson && (letter == '"' || letter == '\\') ? "\\" : "").push_back(letter);
+    result += byte < 0x20 || byte == 0x7f ? fmt::format("\\u{:04x}", byte) : std::string(1, letter);
   }
   return result;
 }
@@ -39,8 +37,8 @@ std::string Report::asText() const {
   for (const Row& row : rows_) {
     text.append(size_t{2} * row.depth, ' ');
     for (const Cell& cell : row.cells)
-      text += fmt::format("{} {}{}", escaped(cell.name, false), escaped(cell.text, false),
-                          &cell == &row.cells.back() ? "\n" : "  ");
+      text +=
+          fmt::format("{} {}{}", printable(cell.name), printable(cell.text), &cell == &row.cells.back() ? "\n" : "  ");
   }
   return text;
 }
@@ -50,8 +48,8 @@ std::string Report::asJson() const {
   for (const Row& row : rows_) {
     text += fmt::format("{}\n  {{\"depth\": {}", &row == rows_.data() ? "" : ",", row.depth);
     for (const Cell& cell : row.cells)
-      text += fmt::format(", \"{}\": {}", escaped(cell.name, true),
-                          cell.isNumber ? cell.text : '"' + escaped(cell.text, true) + '"');
+      text += fmt::format(", \"{}\": {}", port::escapeJson(cell.name),
+                          cell.isNumber ? cell.text : '"' + port::escapeJson(cell.text) + '"');
     text += '}';
   }
   return text + "\n]\n";

@@ -25,6 +25,12 @@ struct Name : vm::Symbol {
   char text[8];
 };
 
+TEST(Report, IsValidJsonWhateverACoreHolds) {
+  Report report;
+  report.add({{"class", "A\xed\xa0\xbd\xed\xb8\x80\xff\""}});
+  EXPECT_NE(report.asJson().find(R"("class": "A\ud83d\ude00\ufffd\u0022")"), std::string::npos) << report.asJson();
+}
+
 class OtherVm : public testing::Test {
  protected:
   void SetUp() override {

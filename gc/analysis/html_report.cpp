@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "gc/analysis/summary.h"
-#include "gc/log/escape.h"
+#include "port/escape.h"
 
 namespace gc::analysis {
 namespace {
@@ -156,7 +156,7 @@ std::string pauseMarks(const Run& run, const Plot& plot) {
 }
 
 std::string keyOf(const Run& run, size_t index) {
-  return fmt::format(R"(<span class="key run{}"></span>{})", index % kColours, escapeXml(run.name()));
+  return fmt::format(R"(<span class="key run{}"></span>{})", index % kColours, port::escapeXml(run.name()));
 }
 
 std::string table(std::initializer_list<const char*> headings, const std::string& rows) {
@@ -171,8 +171,8 @@ std::string comparisonRow(const Run& run, const Summary& summary, size_t index) 
   return fmt::format(
       "<tr><th><label>{}{}</label>{}</th><td>{}</td><td>{}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td>"
       "<td>{:.2f}%</td><td>{:.1f}</td><td>{:.1f}</td></tr>\n",
-      box, keyOf(run, index), run.isCutOff ? " (cut off)" : "", escapeXml(run.policy), all.count, all.mean, all.p99,
-      all.max, summary.throughputPercent, summary.perSecond(summary.allocatedBytes) / kBytesPerMiB,
+      box, keyOf(run, index), run.isCutOff ? " (cut off)" : "", port::escapeXml(run.policy), all.count, all.mean,
+      all.p99, all.max, summary.throughputPercent, summary.perSecond(summary.allocatedBytes) / kBytesPerMiB,
       summary.perSecond(summary.promotedBytes) / kBytesPerMiB);
 }
 
@@ -181,7 +181,7 @@ std::string detailsOf(const Run& run, const Summary& summary, size_t index) {
   const auto row = [&](const std::string& label, const Distribution& d) {
     rows += fmt::format(
         "<tr><th>{}</th><td>{}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td></tr>\n",
-        escapeXml(label), d.count, d.min, d.mean, d.p99, d.max, d.total);
+        port::escapeXml(label), d.count, d.min, d.mean, d.p99, d.max, d.total);
   };
   for (const Distribution& pauses : summary.pauses) row(pauses.name + " pauses", pauses);
   row(summary.timeToSafepoint.name, summary.timeToSafepoint);

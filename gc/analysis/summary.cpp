@@ -6,7 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "gc/log/escape.h"
+#include "port/escape.h"
 
 namespace gc::analysis {
 namespace {
@@ -50,7 +50,8 @@ std::string jsonOf(const Distribution& d) {
 std::string jsonOf(const std::vector<Distribution>& all) {
   std::string members;
   for (const Distribution& each : all) {
-    members += fmt::format("{}\n      \"{}\": {}", members.empty() ? "" : ",", escapeJson(each.name), jsonOf(each));
+    members +=
+        fmt::format("{}\n      \"{}\": {}", members.empty() ? "" : ",", port::escapeJson(each.name), jsonOf(each));
   }
   return "{" + members + "\n    }";
 }
@@ -108,7 +109,7 @@ std::string asJson(const std::vector<Run>& runs) {
     const Summary summary = summarize(run);
     std::string files;
     for (const std::string& file : run.files)
-      files += fmt::format("{}\"{}\"", files.empty() ? "" : ", ", escapeJson(file));
+      files += fmt::format("{}\"{}\"", files.empty() ? "" : ", ", port::escapeJson(file));
     items += fmt::format(R"({}
   {{
     "files": [{}],
@@ -125,7 +126,7 @@ std::string asJson(const std::vector<Run>& runs) {
     "pauses": {},
     "phases": {}
   }})",
-                         items.empty() ? "" : ",", files, escapeJson(run.policy), run.isCutOff, run.damagedPauses,
+                         items.empty() ? "" : ",", files, port::escapeJson(run.policy), run.isCutOff, run.damagedPauses,
                          summary.elapsedSeconds, summary.throughputPercent, summary.allocatedBytes,
                          summary.perSecond(summary.allocatedBytes), summary.promotedBytes,
                          summary.perSecond(summary.promotedBytes), jsonOf(summary.timeToSafepoint),

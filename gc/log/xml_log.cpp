@@ -4,9 +4,9 @@
 #include <array>
 #include <iterator>
 
-#include "gc/log/escape.h"
 #include "gc/log/listeners.h"
 #include "gc/log/log_file.h"
+#include "port/escape.h"
 #include "port/sync.h"
 #include "port/system.h"
 #include "port/time.h"
@@ -72,7 +72,7 @@ class XmlLog final : public VerboseLog {
     line(R"(<exclusive-start id="{}" timestamp="{}" intervalms="{}">)", ++id_, timestamp(event.nanosToStop),
          pauses_.next(event.nanosToStop));
     line(R"(  <response-info timems="{0}" idlems="{0}" threads="{1}" lastid="{2:016X}" lastname="{3}" />)",
-         millis(event.nanosToStop), event.threadsStopped, event.lastToStop, escapeXml(event.lastToStopName));
+         millis(event.nanosToStop), event.threadsStopped, event.lastToStop, port::escapeXml(event.lastToStopName));
     line("</exclusive-start>");
     if (event.cause == PauseCause::Requested) {
       line(R"(<sys-start reason="{}" id="{}" timestamp="{}" intervalms="{}" />)", event.reason, ++id_, timestamp(),
@@ -120,7 +120,7 @@ class XmlLog final : public VerboseLog {
     line(R"(  <allocated-bytes non-tlh="{}" tlh="{}" />)", volume.outsideBuffers, volume.inBuffers);
     if (volume.largestConsumer != 0) {
       line(R"(  <largest-consumer threadName="{}" threadId="{:016X}" bytes="{}" />)",
-           escapeXml(volume.largestConsumerName), volume.largestConsumer, volume.largestConsumerBytes);
+           port::escapeXml(volume.largestConsumerName), volume.largestConsumer, volume.largestConsumerBytes);
     }
     line("</allocation-stats>");
   }
@@ -205,7 +205,7 @@ class XmlLog final : public VerboseLog {
 
   void open() {
     const auto attribute = [&](std::string_view indent, const char* name, const std::string& value) {
-      line(R"({}<attribute name="{}" value="{}" />)", indent, name, escapeXml(value));
+      line(R"({}<attribute name="{}" value="{}" />)", indent, name, port::escapeXml(value));
     };
     text_ = kOpening;
     line(R"(<initialized id="{}" timestamp="{}">)", ++id_, timestamp());
@@ -225,7 +225,7 @@ class XmlLog final : public VerboseLog {
     attribute("    ", "osVersion", port::kernelVersion());
     line("  </system>");
     line("  <vmargs>");
-    for (const std::string& argument : arguments_) line(R"(    <vmarg name="{}" />)", escapeXml(argument));
+    for (const std::string& argument : arguments_) line(R"(    <vmarg name="{}" />)", port::escapeXml(argument));
     line("  </vmargs>");
     line("</initialized>\n");
 

@@ -5,7 +5,6 @@
 #include <pugixml.hpp>
 
 #include "gc/analysis/summary.h"
-#include "gc/log/escape.h"
 #include "gc/scenario/scenario.h"
 #include "gc/scenario/shadow_heap.h"
 #include "gc/spaces/free_list.h"
@@ -58,12 +57,6 @@ TEST(FreeList, GivesTheFirstFitFromTheThreadsOwnList) {
   EXPECT_TRUE(isEmpty(list.take(41 * kCard, 41 * kCard, 0)));
   EXPECT_EQ(list.bytes(), 46 * kCard);
   EXPECT_TRUE(contains(list.describe(), "Free chunk 0x19000 -> 0x1e000 (20480)"));
-}
-
-TEST(Escape, KeepsTextText) {
-  EXPECT_EQ(escapeXml("a<\"&[\x01\xff\xc3\xa9"), "a&#60;&#34;&#38;&#91;&#65533;&#65533;&#233;");
-  EXPECT_EQ(escapeXml("\xed\xa0\xbd\xed\xb8\x80"), "&#128512;");
-  EXPECT_EQ(escapeJson("a\"\\\n\xf0\x9f\x98\x80"), R"(a\u0022\u005c\u000a\ud83d\ude00)");
 }
 
 class Logs : public testing::Test {

@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "port/escape.h"
 #include "port/file.h"
 #include "port/file_name.h"
 #include "port/instruction.h"
@@ -17,6 +18,12 @@
 
 namespace port {
 namespace {
+
+TEST(Escape, KeepsTextText) {
+  EXPECT_EQ(escapeXml("a<\"&[\x01\xff\xc3\xa9"), "a&#60;&#34;&#38;&#91;&#65533;&#65533;&#233;");
+  EXPECT_EQ(escapeXml("\xed\xa0\xbd\xed\xb8\x80"), "&#128512;");
+  EXPECT_EQ(escapeJson("a\"\\\n\xf0\x9f\x98\x80"), R"(a\u0022\u005c\u000a\ud83d\ude00)");
+}
 
 TEST(VirtualMemory, IsZeroAgainAfterBeingGivenBack) {
   auto* page = static_cast<char*>(reserve(kPageSize, Access::ReadWrite));

@@ -4,9 +4,9 @@
 
 #include <fmt/core.h>
 
-#include "gc/log/escape.h"
 #include "hooks/method_events.h"
 #include "hooks/thread_events.h"
+#include "port/escape.h"
 #include "port/system.h"
 #include "vm/jdk/process.h"
 
@@ -19,7 +19,7 @@ std::string micros(int64_t nanos) { return fmt::format("{}.{:03}", nanos / 1000,
 
 std::string metadata(const char* kind, int32_t thread, std::string_view name) {
   return fmt::format(R"({{"ph":"M","pid":{},"tid":{},"name":"{}","args":{{"name":"{}"}}}})", port::processId(), thread,
-                     kind, gc::escapeJson(name));
+                     kind, port::escapeJson(name));
 }
 
 // "Compilation Main.run()V" for a CompilationEnded.
@@ -41,7 +41,7 @@ std::string argumentsOf(const Record& record) {
     FieldKind kind = field.type->kind;
     const char* quote = kind == FieldKind::Bool || kind == FieldKind::Signed || kind == FieldKind::Unsigned ? "" : "\"";
     text += fmt::format(R"({0}"{1}":{2}{3}{2})", text.empty() ? "" : ",", field.type->name, quote,
-                        gc::escapeJson(field.text));
+                        port::escapeJson(field.text));
   }
   return text;
 }
@@ -87,7 +87,7 @@ void ChromeTrace::add(const Record& record) {
       fmt::format(",\n"
                   R"({{"ph":{},"ts":{},"pid":{},"tid":{},"cat":"{}","name":"{}","args":{{{}}}}})",
                   phase, micros(start), port::processId(), record.osThread, record.type.topic,
-                  gc::escapeJson(titleOf(record, isCall)), argumentsOf(record)));
+                  port::escapeJson(titleOf(record, isCall)), argumentsOf(record)));
 }
 
 }  // namespace vm::trace

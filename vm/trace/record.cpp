@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "gc/log/escape.h"
+#include "port/escape.h"
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/class.h"
@@ -74,14 +74,14 @@ std::string Record::fieldsText() const {
   for (const Field& field : fields) {
     const char* quote = field.type->kind == FieldKind::Text ? "\"" : "";
     text +=
-        fmt::format("{0}{1}={2}{3}{2}", text.empty() ? "" : " ", field.type->name, quote, gc::escapeJson(field.text));
+        fmt::format("{0}{1}={2}{3}{2}", text.empty() ? "" : " ", field.type->name, quote, port::escapeJson(field.text));
   }
   return text;
 }
 
 std::string Record::line() const {
   return fmt::format("{}.{:06} {} \"{}\" {}{}{}\n", uptimeNanos / port::kNanosPerSecond,
-                     uptimeNanos % port::kNanosPerSecond / 1000, osThread, gc::escapeJson(threadName), type.name,
+                     uptimeNanos % port::kNanosPerSecond / 1000, osThread, port::escapeJson(threadName), type.name,
                      fields.empty() ? "" : " ", fieldsText());
 }
 

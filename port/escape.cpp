@@ -1,10 +1,10 @@
-#include "gc/log/escape.h"
+#include "port/escape.h"
 
 #include <fmt/core.h>
 
 #include <bit>
 
-namespace gc {
+namespace port {
 namespace {
 
 constexpr char32_t kReplacement = 0xfffd;
@@ -74,4 +74,4 @@ std::string escapeJson(std::string_view text) {
   return escaped;
 }
 
-}  // namespace gc
+}  // namespace port
