@@ -99,6 +99,9 @@ class Client {
   virtual void visitRoots(SlotVisitor& visitor, RootSet set) = 0;
   // Visits roots whose holders have turned out to be live. Called after each drain of global marking until false.
   virtual bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) = 0;
+  // A short cut for those rounds: global marking has met its first instance of this shape. Without it, a chain of
+  // loaders that each hold an instance from the next would take a round for each link.
+  virtual void visitRootsOf(const Shape& /*shape*/, SlotVisitor& /*visitor*/) {}
   // The visitor updates each slot, or nulls it if its object is dead; the client then drops such entries.
   virtual void visitWeakRoots(SlotVisitor& visitor) = 0;
 

@@ -61,6 +61,8 @@ void Marker::drain(std::vector<Object*>& discovered) {
   for (Findings& findings : findings_) {
     discovered.insert(discovered.end(), findings.discovered.begin(), findings.discovered.end());
     findings.discovered.clear();
+    for (const Shape* shape : findings.newShapes) noteFirstInstance(*shape);
+    findings.newShapes.clear();
   }
 }
 
@@ -96,7 +98,10 @@ template <bool kShared>
     Shape& shape = object->shape();
     // Tested first, so that its cache line stays shared.
     const std::atomic_ref isMarked(shape.instanceMarked);
-    if (!isMarked.load(std::memory_order_relaxed)) isMarked.store(true, std::memory_order_relaxed);
+    if (!isMarked.load(std::memory_order_relaxed)) [[unlikely]] {
+      isMarked.store(true, std::memory_order_relaxed);
+      findings_[worker].newShapes.push_back(&shape);
+    }
     ++live.objects;
     live.bytes += heapSize(object);
     if (!isArray(shape)) {

@@ -21,6 +21,7 @@ class Marker final : private Tracer, private TracingWork {
   struct alignas(64) Findings {
     hooks::ObjectVolume live{};
     std::vector<Object*> discovered;
+    std::vector<const Shape*> newShapes;
   };
 
   Object* keep(Object* object) override;

@@ -1,5 +1,7 @@
 #include "gc/phases/tracer.h"
 
+#include <utility>
+
 #include "gc/barrier.h"
 #include "hooks/hooks.h"
 #include "port/time.h"
@@ -130,6 +132,11 @@ void Tracer::drainWithLoaders(const TraceScope& scope) {
   RootKeeper keeper(*this, scope);
   do {
     drain(discovered_);
+    while (scope.unloadsClasses && !newShapes_.empty()) {
+      for (const Shape* shape : std::exchange(newShapes_, {})) client_.visitRootsOf(*shape, keeper);
+      drain(discovered_);
+    }
+    newShapes_.clear();
   } while (scope.unloadsClasses && client_.visitConditionalRoots(keeper, *this));
 }
 

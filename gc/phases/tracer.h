@@ -32,8 +32,9 @@ class Tracer : private Liveness {
 
   // Keeps the object alive, and returns where it is now. What it refers to may wait for `drain`.
   virtual Object* keep(Object* object) = 0;
-  // Keeps all that kept objects refer to. In a global trace it sets Shape::instanceMarked for each. It appends to
-  // `discovered` those for which holdsWeakly is true, in place of keeping their referents.
+  // Keeps all that kept objects refer to. In a global trace it sets Shape::instanceMarked for each, and calls
+  // noteFirstInstance where it was not set. It appends to `discovered` those for which holdsWeakly is true, in place of
+  // keeping their referents.
   virtual void drain(std::vector<Object*>& discovered) = 0;
   // Where the object is now, or null if it has not been kept.
   [[nodiscard]] virtual Object* survivorOf(Object* object) const = 0;
@@ -42,6 +43,7 @@ class Tracer : private Liveness {
   [[nodiscard]] CompressedRef& referentOf(Object* reference) const {
     return reference->at<CompressedRef>(layout_.referentOffset);
   }
+  void noteFirstInstance(const Shape& shape) { newShapes_.push_back(&shape); }
   // For an object of ShapeKind::Reference.
   [[nodiscard]] bool holdsWeakly(Object* reference) const;
 
@@ -61,6 +63,7 @@ class Tracer : private Liveness {
   ReferenceLayout layout_{};
   int64_t oldestSoftTimestampKept_ = 0;
   std::vector<Object*> discovered_;
+  std::vector<const Shape*> newShapes_;
 };
 
 }  // namespace gc

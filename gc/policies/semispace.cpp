@@ -38,7 +38,7 @@ class Copier final : public Tracer {
     while (scanned_ < to_.extent().end) {
       Object* object = objectAt(scanned_);
       scanned_ += heapSize(object);
-      object->shape().instanceMarked = true;
+      if (!std::exchange(object->shape().instanceMarked, true)) noteFirstInstance(object->shape());
       forEachStrongSlot(object, [&](CompressedRef& slot) { update(slot); });
       if (object->shape().kind != ShapeKind::Reference || referentOf(object).bits == 0) continue;
       holdsWeakly(object) ? discovered.push_back(object) : update(referentOf(object));

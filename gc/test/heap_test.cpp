@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <random>
 #include <set>
 #include <span>
@@ -250,6 +251,7 @@ struct LoaderClient : StandaloneClient {
     reached = false;
     if (set != RootSet::Unconditional) visitLoader(visitor);
   }
+  void visitRootsOf(const Shape& shape, SlotVisitor& /*visitor*/) override { reported.push_back(&shape); }
   bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) override {
     if (reached || !liveness.isLive(loader)) return false;
     visitLoader(visitor);
@@ -266,6 +268,7 @@ struct LoaderClient : StandaloneClient {
 
   Object* loader = nullptr;
   Object* statics = nullptr;
+  std::vector<const Shape*> reported;
   bool reached = false;
 };
 
@@ -280,6 +283,7 @@ TEST_P(EveryPolicy, KeepsWhatALoaderHoldsOnlyWhileTheLoaderLives) {
   f.collect(CollectionReason::Dump);
   EXPECT_NE(f.client.weakRoots[0], nullptr);
   EXPECT_TRUE(std::exchange(shape.instanceMarked, false));
+  EXPECT_EQ(std::count(f.client.reported.begin(), f.client.reported.end(), &shape), 1);
 
   f.client.roots[root] = nullptr;
   f.collect(CollectionReason::Dump);

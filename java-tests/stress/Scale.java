@@ -15,7 +15,7 @@ import jdk.internal.org.objectweb.asm.Opcodes;
  * Usage: Scale [KIND COUNT], which prints the processor time; by default, a little of every kind.
  */
 public class Scale implements Opcodes {
-  enum Kind { THREADS, CLASSES, LOADERS, HIDDEN, PROXIES }
+  enum Kind { THREADS, CLASSES, LOADERS, HIDDEN, PROXIES, CHAINED }
 
   static final int GARBAGE_BYTES = 40_000;
   static volatile Object sink;
@@ -97,13 +97,29 @@ public class Scale implements Opcodes {
     for (int i = 0; i < count; i++) Check.equal(i, instances.get(i).getAsInt());
   }
 
+  // All that keeps a loader alive is one instance, in a static field of the next loader's class.
+  static void chainLoaders(int count) throws Exception {
+    byte[] bytes = new Forge().add(V17, "Link", "java/lang/Object",
+        writer -> writer.visitField(ACC_PUBLIC | ACC_STATIC, "previous", "Ljava/lang/Object;", null, null)).files.get("Link");
+    Object last = null;
+    for (int i = 0; i < count; i++) {
+      Class<?> type = new Forge().define(bytes);
+      type.getField("previous").set(null, last);
+      last = type.getConstructor().newInstance();
+    }
+    System.gc();
+    for (int i = 0; i < count; i++) last = last.getClass().getField("previous").get(null);
+    Check.equal(null, last);
+  }
+
   static void run(Kind kind, int count) throws Exception {
     if (kind == Kind.THREADS) {
       runThreads(count);
       return;
     }
     long before = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
-    loadAndCall(kind, count);
+    if (kind == Kind.CHAINED) chainLoaders(count);
+    else loadAndCall(kind, count);
     sink = null;
     System.gc();
     long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount() - before;

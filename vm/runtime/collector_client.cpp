@@ -79,6 +79,10 @@ class RuntimeClient final : public gc::Client {
     return markReachedLoaders(visitor, liveness) || foundInCode;
   }
 
+  void visitRootsOf(const gc::Shape& shape, gc::SlotVisitor& visitor) override {
+    markLoader(*static_cast<const Class&>(shape).loader, visitor);
+  }
+
   void visitWeakRoots(gc::SlotVisitor& visitor) override {
     visitor.beginWeakTable(gc::WeakTable::Strings);
     visitInternedStrings(visitor);
