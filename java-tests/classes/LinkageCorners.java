@@ -2,6 +2,9 @@
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.Consumer;
+import jdk.internal.org.objectweb.asm.Attribute;
+import jdk.internal.org.objectweb.asm.ByteVector;
+import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
@@ -38,6 +41,8 @@ public class LinkageCorners implements Opcodes {
   static void constants() {
     fails(IncompatibleClassChangeError.class, V17,
         code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, OBJECT, "hashCode", "()I", false)));
+    fails(ClassFormatError.class, V17,
+        code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, "java/util/List", "<clinit>", "()V", true)));
     fails(IllegalAccessError.class, V17, code -> code.visitLdcInsn(Type.getType("(Ljava/lang/AbstractStringBuilder;)V")));
     Check.thrown(IllegalAccessException.class, () -> MethodHandles.privateLookupIn(Unfinished.class, MethodHandles.lookup())
         .findSpecial(Unfinished.class, "run", MethodType.methodType(void.class), Unfinished.class));
@@ -88,11 +93,29 @@ public class LinkageCorners implements Opcodes {
     });
   }
 
-  public static void main(String[] args) {
+  // Nothing checks such an attribute, so nothing may read it.
+  static void attributesNewerThanTheirClass() throws Exception {
+    Class<?> old = new Forge().add(V1_4, "T", OBJECT, writer -> {
+      for (String name : new String[] {"EnclosingMethod", "NestHost", "NestMembers", "PermittedSubclasses"}) {
+        writer.visitAttribute(new Attribute(name) {
+          @Override
+          protected ByteVector write(ClassWriter w, byte[] code, int length, int stack, int locals) {
+            return new ByteVector().putInt(-1);
+          }
+        });
+      }
+    }).loadClass("T");
+    Check.equal(null, old.getEnclosingMethod());
+    Check.equal(1, old.getNestMembers().length);
+    Check.that(!old.isSealed(), "it is not sealed");
+  }
+
+  public static void main(String[] args) throws Exception {
     failedInitializer();
     constants();
     instructions();
     attributes();
+    attributesNewerThanTheirClass();
     Check.thrown(NegativeArraySizeException.class, () -> java.lang.reflect.Array.newInstance(void.class, -1));
     Check.equal(null, LinkageCorners[].class.getProtectionDomain().getCodeSource());
   }

@@ -1,15 +1,61 @@
 // options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+import java.lang.invoke.MethodHandles;
 import java.util.function.Consumer;
+import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
 
 /** Ill-typed code is refused by both verifiers, with its method, offset and cause. */
 public class VerifierVerdicts implements Opcodes {
+  static final String OBJECT = "java/lang/Object";
+
   static void refused(String message, Consumer<MethodVisitor> body) {
     for (int version : new int[] {V1_4, V1_6, V17}) {
       Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(version, 4, 2, body)).getMessage(), message);
     }
+  }
+
+  static void readsNumber(MethodVisitor code, String holder) {
+    code.visitFieldInsn(GETFIELD, holder, "number", "I");
+    code.visitInsn(IRETURN);
+  }
+
+  // In a descriptor, Twin is the loader's class of that name, whose objects lack the hidden class's field.
+  static void hiddenClassIsNotItsNamesake() throws Throwable {
+    byte[] hidden = new Forge().add(V17, "Twin", OBJECT, w -> {
+      w.visitField(ACC_PUBLIC, "number", "I", null, null);
+      Forge.method(w, ACC_PUBLIC | ACC_STATIC, "read", "(LTwin;)I", 1, 1, code -> {
+        code.visitVarInsn(ALOAD, 0);
+        readsNumber(code, "Twin");
+      });
+    }).files.get("Twin");
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
+    lookup.defineClass(new Forge().add(V17, "Twin", OBJECT, w -> {}).files.get("Twin"));
+    Check.thrown(VerifyError.class, () -> lookup.defineHiddenClass(hidden, true));
+  }
+
+  // Left and Right meet in the library's Base. The user's loader may have another class of that name.
+  static int joinsSubclassesOfBase(boolean hasOwnBase) throws Throwable {
+    Consumer<ClassWriter> withNumber = w -> w.visitField(ACC_PUBLIC, "number", "I", null, null);
+    Forge library = new Forge().add(V17, "Base", OBJECT, withNumber);
+    library.add(V17, "Left", "Base", w -> {}).add(V17, "Right", "Base", w -> {});
+    Forge user = new Forge(library);
+    if (hasOwnBase) user.define(new Forge().add(V17, "Base", OBJECT, withNumber).files.get("Base"));
+    return user.add(V1_4, "T", OBJECT, w -> Forge.method(w, ACC_PUBLIC | ACC_STATIC, "run", "()I", 2, 0, code -> {
+      Label join = new Label();
+      for (String side : new String[] {"Left", "Right"}) {
+        code.visitTypeInsn(NEW, side);
+        code.visitInsn(DUP);
+        code.visitMethodInsn(INVOKESPECIAL, side, "<init>", "()V", false);
+        if (side.equals("Right")) break;
+        code.visitInsn(DUP);
+        code.visitJumpInsn(IFNONNULL, join);
+        code.visitInsn(POP);
+      }
+      code.visitLabel(join);
+      readsNumber(code, "Base");
+    })).call("T");
   }
 
   public static void main(String[] args) throws Throwable {
@@ -43,5 +89,9 @@ public class VerifierVerdicts implements Opcodes {
     };
     Check.equal(5, Forge.run(V1_6, 1, 0, withoutFrames));
     Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(V1_7, 1, 0, withoutFrames)).getMessage(), "no stack map frame");
+
+    hiddenClassIsNotItsNamesake();
+    Check.equal(0, joinsSubclassesOfBase(false));
+    Check.thrown(VerifyError.class, () -> joinsSubclassesOfBase(true));
   }
 }

@@ -53,5 +53,20 @@ public class Subroutines implements Opcodes {
       code.visitVarInsn(RET, 39);
     }));
     Check.contains(refusal.getMessage(), "65535 bytes");
+
+    // Each instruction is within each handler's range.
+    Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 1, 1, code -> {
+      Label start = new Label(), handler = new Label(), subroutine = new Label();
+      for (int i = 0; i < 60_000; i++) code.visitTryCatchBlock(start, handler, handler, null);
+      code.visitLabel(start);
+      code.visitJumpInsn(JSR, subroutine);
+      for (int i = 0; i < 60_000; i++) code.visitInsn(NOP);
+      Forge.emit(code, ICONST_0, IRETURN);
+      code.visitLabel(handler);
+      code.visitInsn(ATHROW);
+      code.visitLabel(subroutine);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitVarInsn(RET, 0);
+    })).getMessage(), "too complex to inline");
   }
 }

@@ -36,7 +36,7 @@ void MethodShape::orderBlocks() {
           method_, at, [&](const vm::ExceptionHandler& each) { found.push_back(flow_.indexOfBlockAt(each.handler)); });
       if (at.nextBci() < all[index].end) continue;
       at.forEachTarget([&](int target) { found.push_back(flow_.indexOfBlockAt(target)); });
-      if (at.info().flow == vm::Flow::Next || at.info().flow == vm::Flow::Branch) found.push_back(index + 1);
+      if (at.fallsThrough()) found.push_back(index + 1);
     }
     // The later ones are searched first, which keeps the order close to the bytecode's.
     std::sort(found.begin(), found.end(), std::greater<>());
@@ -103,7 +103,7 @@ bool MethodShape::flowLiveness(const BlockShape& block, std::vector<int>& bcis, 
   std::fill(live.begin(), live.end(), 0);
   const Bytecode last(method_.code(), bcis.back());
   last.forEachTarget(addLiveAt);
-  if (last.info().flow == vm::Flow::Next || last.info().flow == vm::Flow::Branch) addLiveAt(block.end);
+  if (last.fallsThrough()) addLiveAt(block.end);
   bool changed = false;
   for (auto bci = bcis.rbegin(); bci != bcis.rend(); ++bci) {
     const Bytecode at(method_.code(), *bci);
@@ -136,7 +136,7 @@ Type MethodShape::typeOfLocal(int block, int local) const {
       vm::forEachHandlerOf(method_, at, [&](const vm::ExceptionHandler& each) { reach(each.handler); });
       if (at.nextBci() < shape.end) continue;
       at.forEachTarget(reach);
-      if (at.info().flow == vm::Flow::Next || at.info().flow == vm::Flow::Branch) reach(shape.end);
+      if (at.fallsThrough()) reach(shape.end);
     }
   }
   return Type::Void;

@@ -8,7 +8,7 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
-#include "vm/classes/loading.h"
+#include "vm/classes/initialization.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"

@@ -3,6 +3,8 @@
 #include "gc/heap.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/launcher/launcher.h"

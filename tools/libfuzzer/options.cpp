@@ -14,7 +14,7 @@ std::string variable;
 void parse(const Words& words, Environment environment) {
   ParsedOptions parsed = parseOptions(words, environment);
   std::string error;
-  if (parsed.problem.empty()) VM_CHECK(jit::parseOptions(parsed.options.compilerOptions, error) || !error.empty());
+  if (!parsed.problem) VM_CHECK(jit::parseOptions(parsed.options.compilerOptions, error) || !error.empty());
 }
 
 }  // namespace

@@ -31,7 +31,7 @@ std::string libraryPathOf(const std::string& path) {
   return port::realPath(chosen).value_or(chosen);
 }
 
-std::string checkVersion(port::LibraryHandle library) {
+Problem checkVersion(port::LibraryHandle library) {
   const auto* version = static_cast<const uint32_t*>(port::findSymbol(library, kVersionName));
   if (version == nullptr) return fmt::format("it does not export {}: build it with vitrine/agent.h", kVersionName);
   if (*version >= 1 && *version <= VITRINE_AGENT_VERSION) return {};
@@ -60,7 +60,7 @@ void unload(Agent& agent, Unload function) {
 
 }  // namespace
 
-std::string load(std::string_view request) {
+Problem load(std::string_view request) {
   port::MemoryScope memory(port::MemoryCategory::Tools);
   std::string path(takeUntil(request, '='));
   if (path.empty()) return "it needs the path of a library";
@@ -70,7 +70,7 @@ std::string load(std::string_view request) {
   for (const char* name : {kLoadName, kUnloadName}) {
     if (port::findSymbol(library, name) == nullptr) return fmt::format("the library has no function {}", name);
   }
-  if (std::string problem = checkVersion(library); !problem.empty()) return problem;
+  if (Problem problem = checkVersion(library)) return problem;
 
   Agent& agent = newAgent();
   agent.options = request;

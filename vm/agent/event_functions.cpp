@@ -85,11 +85,11 @@ VitrineStatus listenerTimes(const VitrineVm* /*vm*/, const char* event, VitrineL
 VitrineStatus startTrace(const VitrineVm* /*vm*/, const char* options) {
   if (options == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
   trace::Settings settings;
-  std::string problem = trace::parseSettings(options, settings);
-  VitrineStatus failure = problem.empty() ? VITRINE_NOT_AVAILABLE : VITRINE_ILLEGAL_ARGUMENT;
-  if (problem.empty()) problem = trace::start(std::move(settings));
-  if (problem.empty()) return VITRINE_OK;
-  port::writeError(fmt::format("warning: an agent's trace '{}' did not start: {}\n", options, problem));
+  Problem problem = trace::parseSettings(options, settings);
+  VitrineStatus failure = problem ? VITRINE_ILLEGAL_ARGUMENT : VITRINE_NOT_AVAILABLE;
+  if (!problem) problem = trace::start(std::move(settings));
+  if (!problem) return VITRINE_OK;
+  port::writeError(fmt::format("warning: an agent's trace '{}' did not start: {}\n", options, problem.text()));
   return failure;
 }
 

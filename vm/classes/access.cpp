@@ -7,10 +7,7 @@
 namespace vm {
 namespace {
 
-constexpr uint16_t kFirstVersionWithNests = 55;
-
 bool listsAsMember(const Class& host, const Class& member) {
-  if (host.majorVersion < kFirstVersionWithNests) return false;
   ByteReader in(host.attribute("NestMembers").value_or(Bytes()));
   for (int left = in.u2(); left > 0; --left) {
     if (host.pool.className(in.u2()) == member.name) return true;
@@ -28,9 +25,9 @@ bool isMagicAccessor(const Class& type) {
           type.loader->object()->type().name->is("jdk/internal/reflect/DelegatingClassLoader"));
 }
 
-std::optional<std::string> classAccessProblem(const Class& user, Class& target) {
+Problem classAccessProblem(const Class& user, Class& target) {
   const Class& element = target.innermostElement();
-  if (element.isPrimitive() || element.package == user.package || isMagicAccessor(user)) return std::nullopt;
+  if (element.isPrimitive() || element.package == user.package || isMagicAccessor(user)) return {};
   if (element.access.isPublic()) return moduleAccessProblem(user, element);
   return fmt::format(
       "failed to access class {} from class {}, as it is not public and they are in different run-time packages",
@@ -52,8 +49,7 @@ bool canAccessMember(const Class& user, const Class& named, const Class& holder,
 Result<Class*> nestHostOf(Thread& thread, Class& type) {
   if (Class* known = acquire(type.nestHost)) return known;
   Class* host = &type;
-  if (std::optional<Bytes> claim =
-          type.majorVersion >= kFirstVersionWithNests ? type.attribute("NestHost") : std::nullopt) {
+  if (std::optional<Bytes> claim = type.attribute("NestHost")) {
     Class* claimed = resolveClass(thread, type, readU2(claim->data())).value();
     if (pendingIs(thread, errors::kVirtualMachine)) return Thrown{};
     thread.takeException();

@@ -1,5 +1,7 @@
 #include "vm/classes/class.h"
 
+#include "vm/classfile/format_checks.h"
+
 namespace vm {
 
 Class& Class::innermostElement() {
@@ -28,6 +30,11 @@ Method* Class::declaredMethod(const Symbol* methodName, const Symbol* descriptor
     if (method.name == methodName && method.descriptor == descriptor) return &method;
   }
   return nullptr;
+}
+
+std::optional<Bytes> Class::attribute(std::string_view attributeName) const {
+  std::optional<Bytes> body = attributes.find(pool, attributeName);
+  return body && isCheckedAttribute(attributeName, majorVersion) ? body : std::nullopt;
 }
 
 const Symbol* Class::sourceFile() const {

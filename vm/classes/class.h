@@ -10,6 +10,7 @@
 #include "gc/object.h"
 #include "vm/classes/members.h"
 #include "vm/runtime/object.h"
+#include "vm/support/atomics.h"
 
 namespace vm {
 
@@ -106,9 +107,8 @@ struct Class : gc::Shape {
 
   [[nodiscard]] Field* declaredField(const Symbol* fieldName, const Symbol* descriptor) const;
   [[nodiscard]] Method* declaredMethod(const Symbol* methodName, const Symbol* descriptor) const;
-  [[nodiscard]] std::optional<Bytes> attribute(std::string_view attributeName) const {
-    return attributes.find(pool, attributeName);
-  }
+  // Only one that this version of class file has, and whose layout has therefore been checked.
+  [[nodiscard]] std::optional<Bytes> attribute(std::string_view attributeName) const;
   [[nodiscard]] const Symbol* sourceFile() const;  // or null
   [[nodiscard]] std::string externalName() const;  // as Class.getName gives it
   [[nodiscard]] std::string descriptor() const;

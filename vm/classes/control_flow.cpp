@@ -27,8 +27,6 @@ bool pushesReference(const Bytecode& at, const ConstantPool& pool) {
          op == Op::Checkcast || op == Op::Multianewarray;
 }
 
-bool fallsThrough(const Bytecode& at) { return at.info().flow == Flow::Next || at.info().flow == Flow::Branch; }
-
 int monitorEffectOf(const Bytecode& at) {
   return at.rawOp() == Op::Monitorenter ? 1 : at.rawOp() == Op::Monitorexit ? -1 : 0;
 }
@@ -91,7 +89,7 @@ class ReferenceFlow {
       });
       step(at, state);
       at.forEachTarget([&](int target) { merge(target, state); });
-      if (at.nextBci() == block.end && fallsThrough(at)) merge(block.end, state);
+      if (at.nextBci() == block.end && at.fallsThrough()) merge(block.end, state);
     }
   }
 
@@ -199,7 +197,7 @@ void ControlFlow::flowThrough(const BasicBlock& block) {
     returnsWhileLocked_ |= isBetween(at.rawOp(), Op::Ireturn, Op::Return) && monitors > ownLock;
     if (at.nextBci() < block.end) continue;
     at.forEachTarget([&](int target) { reach(target, stack, monitors); });
-    if (fallsThrough(at)) reach(block.end, stack, monitors);
+    if (at.fallsThrough()) reach(block.end, stack, monitors);
   }
 }
 

@@ -1,4 +1,3 @@
-// Deriving a class from a class file (JVMS 5.3.5).
 #include "vm/classes/definition.h"
 
 #include <algorithm>
@@ -10,6 +9,8 @@
 #include "port/memory.h"
 #include "vm/classes/access.h"
 #include "vm/classes/layout.h"
+#include "vm/classes/loader_constraints.h"
+#include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
 #include "vm/classfile/class_parser.h"
 #include "vm/code/compiler.h"
@@ -21,6 +22,8 @@
 
 namespace vm {
 namespace {
+
+constexpr uint32_t kMaxHierarchyDepth = 4096;
 
 // The classes whose supertypes this thread is loading, innermost first.
 struct PendingDefinition {
@@ -72,8 +75,7 @@ Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& ty
 }
 
 bool permitsSubtype(const Class& supertype, const Class& type) {
-  std::optional<Bytes> permitted =
-      supertype.majorVersion >= 61 ? supertype.attribute("PermittedSubclasses") : std::nullopt;
+  std::optional<Bytes> permitted = supertype.attribute("PermittedSubclasses");
   if (!permitted) return true;
   bool sameModule = supertype.loader->host == type.loader->host && supertype.package->module == type.package->module;
   if (!sameModule || (!type.access.isPublic() && supertype.package != type.package)) return false;
@@ -101,9 +103,9 @@ Result<Class*> loadSupertype(Thread& thread, Class& type, uint16_t index, bool a
     return raise(thread, errors::kIncompatibleClassChange, "class {} cannot {} {}", type.externalName(), fault,
                  supertype.externalName());
   }
-  if (std::optional<std::string> problem = classAccessProblem(type, supertype)) {
+  if (Problem problem = classAccessProblem(type, supertype)) {
     return raise(thread, errors::kIllegalAccess, "class {} cannot access its {} {}: {}", type.externalName(),
-                 asInterface ? "superinterface" : "superclass", supertype.externalName(), *problem);
+                 asInterface ? "superinterface" : "superclass", supertype.externalName(), problem.text());
   }
   return &supertype;
 }
@@ -157,15 +159,6 @@ Thrown raiseConstraintViolation(Thread& thread, const Loader& loader, const Clas
                describeLoader(loader), type.externalName());
 }
 
-// Gives the class that the loader knows by the name afterwards, or null if a constraint forbids this one.
-Class* enterInTable(Loader& loader, Class& type) {
-  port::LockGuard guard(loader.lock);
-  if (Class* earlier = loader.classes.find(type.name)) return earlier;
-  if (!satisfyConstraints(loader, type)) return nullptr;
-  loader.classes.set(loader.arena, type.name, &type);
-  return &type;
-}
-
 void addToHierarchy(Thread& thread, Class& type, const char* source) {
   {
     port::LockGuard guard(type.loader->lock);
@@ -191,6 +184,16 @@ Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition) {
   auto event = hooks::Hooks::fire(hooks::ClassFileRead{&thread, name, read.data(), read.size()});
   if (event.bytes == nullptr || (event.bytes == read.data() && event.length == read.size())) return read;
   return definition.loader->arena.copy(Bytes(event.bytes, event.length));
+}
+
+// A dead loader takes far more metadata than heap, so the heap filling up is too late a cue to unload it.
+void collectIfMetadataHasGrown(Thread& thread) {
+  constexpr size_t kLeastGrowth = size_t{48} << 20;
+  static std::atomic<size_t> threshold = kLeastGrowth;
+  if (metadataBytesInUse() < threshold || threshold.exchange(SIZE_MAX) == SIZE_MAX) return;
+  theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
+  size_t inUse = metadataBytesInUse();
+  threshold = inUse + std::min(std::max(inUse / 2, kLeastGrowth), (port::kMetadataRange.size() - inUse) / 2);
 }
 
 }  // namespace
@@ -229,12 +232,13 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Class& type = layOutClass(prototype);
   type.skipsVerification |= isMagicAccessor(type);
   type.isRecord = type.superclass != nullptr && type.superclass->name->is("java/lang/Record") &&
-                  type.access.isFinal() && type.majorVersion >= 60 && type.attribute("Record");
+                  type.access.isFinal() && type.attribute("Record");
   type.pool.entries[type.thisIndex].resolved = lowAddress(&type);
   for (Method& method : type.methods) method.isHidden |= type.isHidden;
-  if (type.isHidden)
+  if (type.isHidden) {
     type.nestHost = definition.nestHost == nullptr ? &type : TRY(nestHostOf(thread, *definition.nestHost));
-  if (type.isHidden) loader.dependOn(*type.nestHost->loader);
+    loader.dependOn(*type.nestHost->loader);
+  }
   if (loader.isBoot()) NativeTable::bindMethodsOf(type);
   if (coreClasses.classClass != nullptr)
     TRY(createMirror(thread, type, definition.protectionDomain, definition.classData));
@@ -252,16 +256,6 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
                : type.access.isAbstract() ? "abstract class"
                                           : "class",
                type.externalName(), describeClassOrigin(*known));
-}
-
-// A dead loader takes far more metadata than heap, so the heap filling up is too late a cue to unload it.
-static void collectIfMetadataHasGrown(Thread& thread) {
-  constexpr size_t kLeastGrowth = size_t{48} << 20;
-  static std::atomic<size_t> threshold = kLeastGrowth;
-  if (metadataBytesInUse() < threshold || threshold.exchange(SIZE_MAX) == SIZE_MAX) return;
-  theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
-  size_t inUse = metadataBytesInUse();
-  threshold = inUse + std::min(std::max(inUse / 2, kLeastGrowth), (port::kMetadataRange.size() - inUse) / 2);
 }
 
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {

@@ -1,9 +1,27 @@
-// The part of loading that is private to vm/classes.
+// Deriving a class from a class file (JVMS 5.3.5).
 #pragma once
 
-#include "vm/classes/loading.h"
+#include "vm/classes/class.h"
+#include "vm/classes/loader.h"
+#include "vm/runtime/result.h"
 
 namespace vm {
+
+struct ClassDefinition {
+  Loader* loader;
+  const Symbol* name;  // that the class file must have, or null for any; a hidden class takes this name
+  Bytes bytes;         // copied before the first safepoint
+  Handle<Object> protectionDomain;
+  const char* source = "";  // for -verbose:class
+  bool isHidden = false;
+  bool unloadsAlone = false;  // a hidden class without the STRONG option
+  Class* nestHost = nullptr;  // for a hidden nestmate: any member of the nest
+  Handle<Object> classData;
+};
+// The mirror is held in the current HandleScope.
+Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition);
+
+// The rest serve loading.cpp.
 
 // `definition.bytes` live as long as `definition.loader`. With `mayRace`, a class of the same name that another
 // thread has defined meanwhile is the result, not an error.

@@ -1,10 +1,10 @@
-// Linking (JVMS 5.4) and initialisation (5.5).
+#include "vm/classes/initialization.h"
+
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
 #include "port/memory.h"
 #include "port/time.h"
-#include "vm/classes/access.h"
-#include "vm/classes/loading.h"
+#include "vm/classes/loader_constraints.h"
 #include "vm/classes/modules.h"
 #include "vm/classes/resolution.h"
 #include "vm/classfile/subroutines.h"
@@ -54,17 +54,23 @@ Result<> constrainOverrides(Thread& thread, const Class& type) {
   return {};
 }
 
-// Gives the reason if a method cannot be made to run.
-std::string finishLinking(Class& type) {
-  port::LockGuard guard(hierarchyLock());
-  if (type.state != ClassState::Loaded) return {};
+Problem inlineAllSubroutines(Class& type) {
+  if (type.majorVersion > kLastVersionWithSubroutines) return {};
   for (Method& method : type.methods) {
-    const char* problem =
-        type.majorVersion <= kLastVersionWithSubroutines ? inlineSubroutines(method, type.loader->arena) : nullptr;
-    if (problem != nullptr) return fmt::format("{}: {}", method.qualifiedName(), problem);
+    if (Problem problem = inlineSubroutines(method, type.loader->arena))
+      return fmt::format("{}: {}", method.qualifiedName(), problem.text());
   }
-  publish(type.state, ClassState::Linked);
-  port::UnlockGuard unlocked(hierarchyLock());
+  return {};
+}
+
+// Several threads may have verified the class; the first to get here links it.
+Problem finishLinking(Class& type) {
+  {
+    port::LockGuard guard(hierarchyLock());
+    if (type.state != ClassState::Loaded) return {};
+    if (Problem problem = inlineAllSubroutines(type)) return problem;
+    publish(type.state, ClassState::Linked);
+  }
   hooks::Hooks::fire(hooks::ClassLinked{&type});
   return {};
 }
@@ -159,8 +165,7 @@ Result<> linkClass(Thread& thread, Class& type) {
   for (Class* interface : type.directInterfaces) TRY(linkClass(thread, *interface));
   if (!type.skipsVerification) TRY(verifyClass(thread, type));
   if (!type.loader->isBoot()) TRY(constrainOverrides(thread, type));
-  if (std::string problem = finishLinking(type); !problem.empty())
-    return raiseMessage(thread, errors::kVerify, problem);
+  if (Problem problem = finishLinking(type)) return raiseMessage(thread, errors::kVerify, problem.text());
   return {};
 }
 

@@ -1,11 +1,12 @@
-// Loader constraints (JVMS 5.3.4). For each name there are disjoint sets of loaders that must agree on it.
+// For each name there are disjoint sets of loaders that must agree on it.
+#include "vm/classes/loader_constraints.h"
+
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "vm/classes/access.h"
-#include "vm/classes/loader.h"
+#include "vm/classes/class.h"
 
 namespace vm {
 namespace {
@@ -55,6 +56,18 @@ bool constrain(const Symbol* name, Loader& first, Loader& second) {
   return true;
 }
 
+// Whether `loader` may come to know `type` by its name; if so, those constrained with it now must too.
+bool satisfyConstraints(Loader& loader, Class& type) {
+  auto found = constraintsByName().find(type.name);
+  if (found == constraintsByName().end()) return true;
+  for (Agreement& agreement : found->second.agreements) {
+    if (!agreement.loaders.contains(&loader)) continue;
+    if (agreement.type == nullptr) agreement.type = &type;
+    return agreement.type == &type;
+  }
+  return true;
+}
+
 }  // namespace
 
 const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loader& second) {
@@ -70,16 +83,14 @@ const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loade
   return nullptr;
 }
 
-bool satisfyConstraints(Loader& loader, Class& type) {
+Class* enterInTable(Loader& loader, Class& type) {
+  port::LockGuard tableGuard(loader.lock);
+  if (Class* earlier = loader.classes.find(type.name)) return earlier;
+  // Held until the class is in the table, or a constraint made meanwhile would take the name for unknown.
   port::LockGuard guard(constraintsLock);
-  auto found = constraintsByName().find(type.name);
-  if (found == constraintsByName().end()) return true;
-  for (Agreement& agreement : found->second.agreements) {
-    if (!agreement.loaders.contains(&loader)) continue;
-    if (agreement.type == nullptr) agreement.type = &type;
-    return agreement.type == &type;
-  }
-  return true;
+  if (!satisfyConstraints(loader, type)) return nullptr;
+  loader.classes.set(loader.arena, type.name, &type);
+  return &type;
 }
 
 void forgetUnloadedConstraints() {

@@ -1,4 +1,3 @@
-// Finding classes by name (JVMS 5.3.1 to 5.3.3).
 #include "vm/classes/loading.h"
 
 #include "vm/classes/definition.h"

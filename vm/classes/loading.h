@@ -1,4 +1,4 @@
-// Finding, defining and initialising classes (JVMS 5.3 to 5.5).
+// Finding classes by name (JVMS 5.3.1 to 5.3.3).
 #pragma once
 
 #include <string_view>
@@ -8,9 +8,6 @@
 #include "vm/runtime/result.h"
 
 namespace vm {
-
-// Longer chains of superclasses are refused with a LinkageError.
-constexpr uint32_t kMaxHierarchyDepth = 4096;
 
 // A class or array that `loader` has loaded already, or null. Never blocks.
 Class* findLoadedClass(Loader& loader, const Symbol* name);
@@ -26,30 +23,6 @@ Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descrip
 Result<Class*> arrayOf(Thread& thread, Class& component);
 Class& primitiveClass(Type type);
 Class& primitiveArrayClass(Type element);
-
-struct ClassDefinition {
-  Loader* loader;
-  const Symbol* name;  // that the class file must have, or null for any; a hidden class takes this name
-  Bytes bytes;         // copied before the first safepoint
-  Handle<Object> protectionDomain;
-  const char* source = "";  // for -verbose:class
-  bool isHidden = false;
-  bool unloadsAlone = false;  // a hidden class without the STRONG option
-  Class* nestHost = nullptr;  // for a hidden nestmate: any member of the nest
-  Handle<Object> classData;
-};
-// The mirror is held in the current HandleScope.
-Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition);
-
-// Verifies it and its supertypes.
-Result<> linkClass(Thread& thread, Class& type);
-Result<> runInitialization(Thread& thread, Class& type);
-
-// Also succeeds while this thread is running the initialiser.
-inline Result<> initializeClass(Thread& thread, Class& type) {
-  if (type.isInitialized()) return {};
-  return runInitialization(thread, type);
-}
 
 // The classes that exist before any Java code runs.
 struct CoreClasses {

@@ -88,7 +88,7 @@ Module& moduleOf(Ref<Object> moduleObject) {
   return *module;
 }
 
-std::optional<std::string> defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages) {
+Problem defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages) {
   port::LockGuard guard(modulesLock);
   if (module.loader->modules.find(name) != nullptr) return fmt::format("Module {} is already defined", name->text());
   bool isJavaBase = javaBase == nullptr && module.loader->isBoot() && name->is("java.base");
@@ -107,7 +107,7 @@ std::optional<std::string> defineModule(Module& module, const Symbol* name, std:
     publish(javaBase, &module);
     giveBootClassesTheirModules();
   }
-  return std::nullopt;
+  return {};
 }
 
 void setBootUnnamedModule(Ref<Object> moduleObject) {
@@ -129,17 +129,17 @@ Ref<Object> moduleObjectOf(const Class& type) {
   return isJavaBaseDefined() ? loader.unnamedModuleRoot->load() : nullptr;
 }
 
-std::optional<std::string> moduleAccessProblem(const Class& accessor, const Class& target) {
+Problem moduleAccessProblem(const Class& accessor, const Class& target) {
   const Module* from = accessor.package->module;
   const Module* to = target.package->module;
-  if (from == to) return std::nullopt;
+  if (from == to) return {};
   const Package& package = *target.package;
   bool reads = from == nullptr || to == javaBase || (to == nullptr && from->readsAllUnnamed) ||
                contains(from->reads, recordOf(target));
   bool isExported = to == nullptr || to->isOpen || package.isExportedToAll ||
                     (from == nullptr && package.isExportedToUnnamed) ||
                     contains(package.exportedTo, recordOf(accessor));
-  if (reads && isExported) return std::nullopt;
+  if (reads && isExported) return {};
 
   auto nameOf = [](const Module* module) {
     return module == nullptr ? "unnamed module" : fmt::format("module {}", module->name->text());

@@ -1,11 +1,11 @@
 // Named modules, as far as access control and class loading need them.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "vm/classes/class.h"
 #include "vm/classes/loader.h"
+#include "vm/support/problem.h"
 
 namespace vm {
 
@@ -27,8 +27,8 @@ struct Module {
 
 // The record of a java.lang.Module, made on first use.
 Module& moduleOf(Ref<Object> moduleObject);
-// Gives the module its name and packages. Returns why the loader cannot have them, or nothing.
-std::optional<std::string> defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages);
+// Gives the module its name and packages.
+Problem defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages);
 void setBootUnnamedModule(Ref<Object> moduleObject);
 void addRead(Module& reader, Module& target);
 void addExport(Package& package, Module& target);
@@ -37,8 +37,8 @@ bool isJavaBaseDefined();
 // The java.lang.Module that a class belongs to. Null for boot classes until java.base is defined.
 Ref<Object> moduleObjectOf(const Class& type);
 
-// Why code in `accessor` may not use the public class `target`, for an IllegalAccessError; nothing if it may.
-std::optional<std::string> moduleAccessProblem(const Class& accessor, const Class& target);
+// Why code in `accessor` may not use the public class `target`, for an IllegalAccessError.
+Problem moduleAccessProblem(const Class& accessor, const Class& target);
 
 // "java.lang.String is in module java.base of loader 'bootstrap'", and for two classes what ClassCastException
 // puts in brackets.

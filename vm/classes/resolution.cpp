@@ -7,6 +7,7 @@
 
 #include "vm/classes/access.h"
 #include "vm/classes/layout.h"
+#include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
 #include "vm/jdk/method_handles.h"
@@ -260,8 +261,8 @@ Method& selectSpecial(const Class* user, const Class& named, Method& resolved) {
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
   return resolveOnce<Class>(thread, user, index, [&]() -> Result<Class*> {
     Class* found = TRY(loadClass(thread, *user.loader, user.pool.className(index)));
-    if (std::optional<std::string> problem = classAccessProblem(user, *found))
-      return raiseMessage(thread, errors::kIllegalAccess, *problem);
+    if (Problem problem = classAccessProblem(user, *found))
+      return raiseMessage(thread, errors::kIllegalAccess, problem.text());
     return found;
   });
 }

@@ -4,6 +4,7 @@
 
 #include "vm/classfile/symbol.h"
 #include "vm/support/arena.h"
+#include "vm/support/atomics.h"
 
 namespace vm {
 

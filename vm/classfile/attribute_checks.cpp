@@ -1,5 +1,8 @@
 // The attributes that the VM reads, checked once so that their readers can trust them. As the specification allows,
 // annotations are left to the JDK and stack maps to the verifier.
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <set>
 
 #include "vm/classfile/format_checks.h"
@@ -70,7 +73,7 @@ class AttributeChecker {
 
  private:
   void require(bool condition, std::string_view what, std::string_view subject) {
-    if (!condition && !problem_) problem_ = problem("{} {}", what, subject);
+    if (!condition && !problem_) problem_ = fmt::format("{} {}", what, subject);
   }
 
   [[nodiscard]] bool isItem(char letter, uint16_t index) const {
@@ -205,10 +208,10 @@ class AttributeChecker {
 
   void checkClassRelations() {
     int version = type_.majorVersion;
-    require(version < 55 || !type_.attribute("NestHost") || !type_.attribute("NestMembers"),
-            "NestMembers conflicts with attribute", "NestHost");
-    require(version < 61 || !type_.access.isFinal() || !type_.attribute("PermittedSubclasses"),
-            "A final class cannot have attribute", "PermittedSubclasses");
+    require(!type_.attribute("NestHost") || !type_.attribute("NestMembers"), "NestMembers conflicts with attribute",
+            "NestHost");
+    require(!type_.access.isFinal() || !type_.attribute("PermittedSubclasses"), "A final class cannot have attribute",
+            "PermittedSubclasses");
     ByteReader inner(type_.attribute("InnerClasses").value_or(Bytes()));
     std::set<uint64_t> rows;
     for (int left = inner.u2(); left > 0; --left) {
@@ -235,5 +238,10 @@ class AttributeChecker {
 }  // namespace
 
 Problem checkAttributes(const Class& type) { return AttributeChecker(type).check(); }
+
+bool isCheckedAttribute(std::string_view name, int version) {
+  return std::any_of(std::begin(kRules), std::end(kRules),
+                     [&](const Rule& rule) { return rule.name == name && rule.sinceVersion <= version; });
+}
 
 }  // namespace vm

@@ -79,6 +79,7 @@ class Bytecode {
   [[nodiscard]] Op rawOp() const { return static_cast<Op>(code_[bci_]); }
   [[nodiscard]] Op op() const;
   [[nodiscard]] const OpcodeInfo& info() const { return infoOf(op()); }
+  [[nodiscard]] bool fallsThrough() const { return info().flow == Flow::Next || info().flow == Flow::Branch; }
 
   [[nodiscard]] int local() const;      // loads, stores, iinc, ret
   [[nodiscard]] int increment() const;  // iinc

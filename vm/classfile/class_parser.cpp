@@ -82,7 +82,7 @@ class Parser {
     return false;
   }
 
-  bool passes(const Problem& problem) { return !problem || fail("{}", *problem); }
+  bool passes(const Problem& problem) { return !problem || fail("{}", problem.text()); }
 
   bool readVersion() {
     if (uint32_t magic = in_.u4(); magic != kMagic) return fail("Incompatible magic value {}", magic);
@@ -216,7 +216,10 @@ class Parser {
       int bodies = 0;
       bool valid = true;
       method.attributes.forEach(pool_, [&](std::string_view name, Bytes body) {
-        if (name == "Code") valid = valid && ++bodies > 0 && readCode(method, body);
+        if (name == "Code") {
+          ++bodies;
+          valid = valid && readCode(method, body);
+        }
         if (options_.isPrivileged && name == "RuntimeVisibleAnnotations") readAnnotations(method, body);
       });
       if (!valid) return false;

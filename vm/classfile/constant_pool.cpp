@@ -1,5 +1,7 @@
 #include "vm/classfile/constant_pool.h"
 
+#include "vm/support/atomics.h"
+
 namespace vm {
 
 const Symbol* ConstantPool::symbol(size_t index) const {

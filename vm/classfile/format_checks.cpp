@@ -1,6 +1,9 @@
 #include "vm/classfile/format_checks.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <bit>
 
 namespace vm {
 namespace {
@@ -62,32 +65,32 @@ bool hasValidOperands(const ConstantPool& pool, size_t index, int version) {
 Problem checkNameAndType(std::string_view name, std::string_view descriptor) {
   bool isMethod = descriptor.starts_with('(');
   if (!(isMethod ? isValidMethodName(name) : isValidFieldName(name)))
-    return problem("Illegal {} name \"{}\"", isMethod ? "method" : "field", name);
+    return fmt::format("Illegal {} name \"{}\"", isMethod ? "method" : "field", name);
   bool isValid = isMethod
                      ? isValidMethodDescriptor(descriptor) && (name[0] != '<' || returnDescriptor(descriptor) == "V")
                      : isValidFieldDescriptor(descriptor);
   if (!isValid)
-    return problem("{} \"{}\" has illegal signature \"{}\"", isMethod ? "Method" : "Field", name, descriptor);
-  return std::nullopt;
+    return fmt::format("{} \"{}\" has illegal signature \"{}\"", isMethod ? "Method" : "Field", name, descriptor);
+  return {};
 }
 
 Problem checkMeaning(const ConstantPool& pool, size_t index) {
   auto nameOf = [&](size_t member) { return pool.text(pool.first(pool.second(member))); };
   switch (Tag tag = pool.tag(index)) {
     case Tag::Class:
-      if (isValidClassName(pool.text(pool.first(index)))) return std::nullopt;
-      return problem("Illegal class name \"{}\"", pool.text(pool.first(index)));
+      if (isValidClassName(pool.text(pool.first(index)))) return {};
+      return fmt::format("Illegal class name \"{}\"", pool.text(pool.first(index)));
     case Tag::MethodType:
-      if (isValidMethodDescriptor(pool.text(pool.first(index)))) return std::nullopt;
-      return problem("Method type has illegal signature \"{}\"", pool.text(pool.first(index)));
+      if (isValidMethodDescriptor(pool.text(pool.first(index)))) return {};
+      return fmt::format("Method type has illegal signature \"{}\"", pool.text(pool.first(index)));
     case Tag::NameAndType:
       return checkNameAndType(pool.text(pool.first(index)), pool.text(pool.second(index)));
     case Tag::MethodHandle: {
       std::string_view name = nameOf(pool.handleMemberIndex(index));
       ReferenceKind kind = pool.handleKind(index);
-      if (kind <= ReferenceKind::PutStatic || (name == "<init>") == (kind == ReferenceKind::NewInvokeSpecial))
-        return std::nullopt;
-      return problem("Method handle at constant pool index {} cannot name \"{}\"", index, name);
+      bool isAllowed = kind == ReferenceKind::NewInvokeSpecial ? name == "<init>" : !name.starts_with('<');
+      if (kind <= ReferenceKind::PutStatic || isAllowed) return {};
+      return fmt::format("Method handle at constant pool index {} cannot name \"{}\"", index, name);
     }
     case Tag::Fieldref:
     case Tag::Dynamic:
@@ -97,12 +100,12 @@ Problem checkMeaning(const ConstantPool& pool, size_t index) {
       bool wantsMethod = tag != Tag::Fieldref && tag != Tag::Dynamic;
       std::string_view descriptor = pool.memberDescriptorText(index);
       if (descriptor.starts_with('(') == wantsMethod && (tag != Tag::Methodref || nameOf(index) != "<clinit>"))
-        return std::nullopt;
-      return problem("Constant pool index {} cannot refer to \"{}\" with signature \"{}\"", index, nameOf(index),
-                     descriptor);
+        return {};
+      return fmt::format("Constant pool index {} cannot refer to \"{}\" with signature \"{}\"", index, nameOf(index),
+                         descriptor);
     }
     default:
-      return std::nullopt;
+      return {};
   }
 }
 
@@ -141,13 +144,13 @@ Problem checkMembers(const Class& type, std::span<Member> members, const char* k
   for (const Member& member : members) {
     if (Problem found = checkNameAndType(member.name->text(), member.descriptor->text())) return found;
     if (!areLegalFlags(type, member))
-      return problem("Illegal modifiers {:#x} of {} {}", member.access.bits, kind, member.name->text());
+      return fmt::format("Illegal modifiers {:#x} of {} {}", member.access.bits, kind, member.name->text());
     keys.emplace_back(member.name, member.descriptor);
   }
   std::sort(keys.begin(), keys.end());
   auto twin = std::adjacent_find(keys.begin(), keys.end());
-  if (twin == keys.end()) return std::nullopt;
-  return problem("Duplicate {} name \"{}\" with signature \"{}\"", kind, twin->first->text(), twin->second->text());
+  if (twin == keys.end()) return {};
+  return fmt::format("Duplicate {} name \"{}\" with signature \"{}\"", kind, twin->first->text(), twin->second->text());
 }
 
 Problem checkSupertypes(const ParsedClass& parsed) {
@@ -160,7 +163,7 @@ Problem checkSupertypes(const ParsedClass& parsed) {
   for (uint16_t index : parsed.interfaceIndexes) names.push_back(type.pool.className(index));
   std::sort(names.begin(), names.end());
   auto twin = std::adjacent_find(names.begin(), names.end());
-  return twin == names.end() ? std::nullopt : problem("Duplicate interface name \"{}\"", (*twin)->text());
+  return twin == names.end() ? Problem() : fmt::format("Duplicate interface name \"{}\"", (*twin)->text());
 }
 
 }  // namespace
@@ -174,20 +177,20 @@ bool areLegalClassFlags(Flags access, int version) {
 Problem checkConstantPool(const ConstantPool& pool, int version) {
   for (size_t index = 1; index < pool.entries.size(); ++index) {
     if (pool.tag(index) == Tag::Utf8 && !isModifiedUtf8(pool.text(index), version <= 47))
-      return problem("Illegal UTF8 string at constant pool index {}", index);
+      return fmt::format("Illegal UTF8 string at constant pool index {}", index);
     if (!hasValidOperands(pool, index, version))
-      return problem("Constant pool index {} refers to an entry of the wrong kind", index);
+      return fmt::format("Constant pool index {} refers to an entry of the wrong kind", index);
   }
   for (size_t index = 1; index < pool.entries.size(); ++index) {
     if (Problem found = checkMeaning(pool, index)) return found;
   }
-  return std::nullopt;
+  return {};
 }
 
 Problem checkDeclarations(const ParsedClass& parsed) {
   const Class& type = parsed.type;
   if (!areLegalClassFlags(type.access, type.majorVersion))
-    return problem("Illegal class modifiers {:#x}", type.access.bits);
+    return fmt::format("Illegal class modifiers {:#x}", type.access.bits);
   if (Problem found = checkSupertypes(parsed)) return found;
   if (Problem found = checkMembers(type, type.fields, "field")) return found;
   if (Problem found = checkMembers(type, type.methods, "method")) return found;

@@ -14,12 +14,13 @@ class SubroutineInliner {
  public:
   explicit SubroutineInliner(const Method& method) : method_(method) {}
 
-  const char* run() {
+  Problem run() {
     constexpr const char* kTooLong = "the code would be longer than 65535 bytes with its subroutines inlined";
     contexts_.push_back({.caller = kNone});
     reach({0, 0});
     while (!worklist_.empty()) {
       if (copies_.size() > UINT16_MAX) return kTooLong;
+      if (handlerTests_ > kMostHandlerTests) return "the method's subroutines and handlers are too complex to inline";
       Place place = worklist_.back();
       worklist_.pop_back();
       if (at(place.bci).atEnd()) return "control falls off the end of the code";
@@ -39,7 +40,7 @@ class SubroutineInliner {
         if (code_.size() > UINT16_MAX) return kTooLong;
       }
     }
-    return copyHandlers() ? nullptr : kTooLong;
+    return copyHandlers() ? Problem() : kTooLong;
   }
 
   void install(Method& method, Arena& arena) const {
@@ -52,6 +53,7 @@ class SubroutineInliner {
 
  private:
   static constexpr int kNone = -1;
+  static constexpr size_t kMostHandlerTests = size_t{1} << 25;
 
   struct Context {
     int caller;
@@ -103,20 +105,22 @@ class SubroutineInliner {
   }
 
   // A handler that also covers the jsr belongs to the caller.
-  [[nodiscard]] Place handlerFor(int context, const ExceptionHandler& handler) const {
-    while (context > 0 && handler.covers(contexts_[context].jsrBci)) context = contexts_[context].caller;
+  Place handlerFor(int context, const ExceptionHandler& handler) {
+    for (; context > 0 && handler.covers(contexts_[context].jsrBci); ++handlerTests_)
+      context = contexts_[context].caller;
     return {context, handler.handler};
   }
 
   void followSuccessors(Place place) {
     Bytecode code = at(place.bci);
+    handlerTests_ += method_.handlerCount;
     for (const ExceptionHandler& handler : method_.handlers()) {
       if (handler.covers(place.bci)) reach(handlerFor(place.context, handler));
     }
     if (code.op() == Op::Jsr) return reach(calleeOf(place));
     if (code.op() == Op::Ret) return reach(returnPointOf(place));
     code.forEachTarget([&](int target) { reach({place.context, target}); });
-    if (code.info().flow == Flow::Next || code.info().flow == Flow::Branch) reach({place.context, code.nextBci()});
+    if (code.fallsThrough()) reach({place.context, code.nextBci()});
   }
 
   void put(Op op) { code_.push_back(static_cast<uint8_t>(op)); }
@@ -191,6 +195,7 @@ class SubroutineInliner {
   std::vector<uint8_t> code_;
   std::vector<uint16_t> originalBcis_;
   std::vector<ExceptionHandler> handlers_;
+  size_t handlerTests_ = 0;
 };
 
 bool hasSubroutines(const Method& method) {
@@ -202,11 +207,11 @@ bool hasSubroutines(const Method& method) {
 
 }  // namespace
 
-const char* inlineSubroutines(Method& method, Arena& arena) {
-  if (!hasSubroutines(method)) return nullptr;
+Problem inlineSubroutines(Method& method, Arena& arena) {
+  if (!hasSubroutines(method)) return {};
   SubroutineInliner inliner(method);
-  const char* problem = inliner.run();
-  if (problem == nullptr) inliner.install(method, arena);
+  Problem problem = inliner.run();
+  if (!problem) inliner.install(method, arena);
   return problem;
 }
 

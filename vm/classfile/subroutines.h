@@ -3,13 +3,14 @@
 
 #include "vm/classes/members.h"
 #include "vm/support/arena.h"
+#include "vm/support/problem.h"
 
 namespace vm {
 
 constexpr uint16_t kLastVersionWithSubroutines = 50;
 
 // Gives each call of a subroutine its own copy. The code must be well formed, but need not be well typed.
-// Null on success; otherwise the reason, with nothing changed.
-const char* inlineSubroutines(Method& method, Arena& arena);
+// If it fails, nothing has changed.
+Problem inlineSubroutines(Method& method, Arena& arena);
 
 }  // namespace vm

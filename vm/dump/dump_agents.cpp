@@ -47,7 +47,7 @@ uint8_t bitsOf(std::string_view text, std::span<const std::string_view> names) {
   return bits;
 }
 
-std::string applySetting(DumpAgent& agent, std::string_view name, std::string_view value) {
+Problem applySetting(DumpAgent& agent, std::string_view name, std::string_view value) {
   if (name == "events") {
     agent.events = bitsOf(value, kEventNames);
     return agent.events != 0 ? "" : "the events are gpf, user, uncaught, systhrow and vmstop, joined by +";
@@ -145,15 +145,18 @@ void listenFor(uint8_t event, Listener listener) {
 
 }  // namespace
 
-std::string applyDumpOption(DumpSettings& settings, std::string_view text) {
-  if (text == "none") return settings.agents.clear(), "";
+Problem applyDumpOption(DumpSettings& settings, std::string_view text) {
+  if (text == "none") {
+    settings.agents.clear();
+    return {};
+  }
   uint8_t kinds = bitsOf(takeUntil(text, ':'), kKindNames);
   if (kinds == 0) return "it takes none, or any of system, java and heap joined by +";
   DumpAgent agent{.events = DumpAgent::kQuitSignal};
   while (!text.empty()) {
     std::string_view value = takeUntil(text, ',');
     std::string_view name = takeUntil(value, '=');
-    if (std::string problem = applySetting(agent, name, value); !problem.empty()) return problem;
+    if (Problem problem = applySetting(agent, name, value)) return problem;
   }
   // In place of the default.
   for (DumpAgent& earlier : settings.agents) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "vm/support/problem.h"
+
 namespace vm {
 
 struct DumpAgent {
@@ -30,8 +32,8 @@ struct DumpSettings {
   std::string heapDumpPath;
 };
 
-// The text after "-Xdump:". Gives what is wrong with it, or nothing.
-std::string applyDumpOption(DumpSettings& settings, std::string_view text);
+// The text after "-Xdump:".
+Problem applyDumpOption(DumpSettings& settings, std::string_view text);
 
 // Also installs the report of crashes.
 void startDumpAgents(DumpSettings settings);

@@ -1,4 +1,5 @@
 // Handlers that call and return, and the way in from C++.
+#include "vm/classes/initialization.h"
 #include "vm/classes/layout.h"
 #include "vm/classes/loading.h"
 #include "vm/code/compiler.h"

@@ -12,6 +12,7 @@
 
 #include "vm/classes/members.h"
 #include "vm/runtime/thread.h"
+#include "vm/support/atomics.h"
 
 namespace vm {
 

@@ -1,4 +1,5 @@
 // Handlers that make, read, write, test and lock objects.
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/handlers.h"
 #include "vm/jdk/mirrors.h"

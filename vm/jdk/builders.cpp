@@ -1,5 +1,6 @@
 #include "vm/jdk/builders.h"
 
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"

@@ -209,9 +209,8 @@ Result<Ref<Array>> getNestMembers(Thread& thread, Handle<Object> self) {
 }
 
 Result<Ref<Array>> getPermittedSubclasses(Thread& thread, Handle<Object> self) {
-  constexpr uint16_t kFirstSealedVersion = 61;
   Class& type = classOf(self);
-  if (type.majorVersion < kFirstSealedVersion || !type.attribute("PermittedSubclasses")) return nullptr;
+  if (!type.attribute("PermittedSubclasses")) return nullptr;
   std::vector<Class*> permitted = TRY(loadListedClasses(thread, type, "PermittedSubclasses"));
   return buildClassArray(thread, permitted);
 }

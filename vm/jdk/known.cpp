@@ -1,5 +1,6 @@
 #include "vm/jdk/known.h"
 
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 
 namespace vm {

@@ -7,6 +7,7 @@
 
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/calls.h"
+#include "vm/support/atomics.h"
 
 namespace vm {
 

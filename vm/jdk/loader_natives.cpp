@@ -103,8 +103,8 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
   module.isOpen = isOpen;
   module.version = symbolOrNull(version);
   module.location = symbolOrNull(location);
-  std::optional<std::string> problem = defineModule(module, symbolOrNull(moduleName.get(object)), packages);
-  if (problem) return raiseMessage(thread, errors::kIllegalState, *problem);
+  Problem problem = defineModule(module, symbolOrNull(moduleName.get(object)), packages);
+  if (problem) return raiseMessage(thread, errors::kIllegalState, problem.text());
   return {};
 }
 

@@ -1,4 +1,5 @@
 // MethodHandleNatives: resolving and describing MemberNames.
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/code/compiler.h"
 #include "vm/jdk/method_handles.h"

@@ -33,8 +33,8 @@ VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
 
 Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view descriptor) {
   Class* type = TRY(loadType(thread, *user.loader, descriptor));
-  if (std::optional<std::string> problem = classAccessProblem(user, *type))
-    return raiseMessage(thread, errors::kIllegalAccess, *problem);
+  if (Problem problem = classAccessProblem(user, *type))
+    return raiseMessage(thread, errors::kIllegalAccess, problem.text());
   return type;
 }
 

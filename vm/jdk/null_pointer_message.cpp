@@ -35,8 +35,7 @@ class SourceFlow {
       for (Bytecode at(method.code(), block.start); at.bci() < block.end; at = at.next()) {
         step(at, sources);
         at.forEachTarget([&](int target) { merge(target, sources); });
-        if (at.nextBci() == block.end && (at.info().flow == Flow::Next || at.info().flow == Flow::Branch))
-          merge(block.end, sources);
+        if (at.nextBci() == block.end && at.fallsThrough()) merge(block.end, sources);
       }
     }
   }

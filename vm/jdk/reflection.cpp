@@ -2,6 +2,7 @@
 // class.
 #include "vm/jdk/reflection.h"
 
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/resolution.h"
 #include "vm/jdk/builders.h"

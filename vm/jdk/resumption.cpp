@@ -9,6 +9,8 @@
 
 #include "port/file.h"
 #include "port/time.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/boot.h"
 #include "vm/jdk/java_threads.h"

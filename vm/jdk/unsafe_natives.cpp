@@ -6,6 +6,8 @@
 #include "port/memory.h"
 #include "port/memory_checker.h"
 #include "port/system.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/mirrors.h"

@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "port/memory.h"
-#include "vm/classes/loading.h"
+#include "vm/classes/initialization.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
 #include "vm/runtime/exceptions.h"

@@ -1,5 +1,7 @@
 // JNI: classes, references, exceptions, monitors, registration of natives, reflection and direct buffers.
 #include "port/file.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/resolution.h"
 #include "vm/jdk/builders.h"

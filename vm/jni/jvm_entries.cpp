@@ -7,6 +7,8 @@
 #include "port/library.h"
 #include "port/signals.h"
 #include "port/time.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/reflection.h"

@@ -1,7 +1,7 @@
 // JNI: fields, and calls of Java methods.
 #include <cstdarg>
 
-#include "vm/classes/loading.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/resolution.h"
 #include "vm/jdk/builders.h"
 #include "vm/jni/entry.h"

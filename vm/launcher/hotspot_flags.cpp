@@ -30,6 +30,11 @@ Problem setDirectMemory(Options& options, Value text) {
   return problem;
 }
 
+Problem setHeapDumpPath(Options& options, Value text) {
+  options.dumps.heapDumpPath = text;
+  return {};
+}
+
 Problem setProcessors(Options& options, Value text) {
   return text == "-1" ? "" : setNumber(options.process.processors, text, 1U, 1U << 16);
 }
@@ -70,7 +75,7 @@ constexpr Flag kHonouredFlags[] = {
     {"ShowCodeDetailsInExceptionMessages",
      [](Options& o, Value v) { return setSwitch(o.settings.explainNullPointers, v); }},
     {"HeapDumpOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.dumps.dumpsHeapOnOutOfMemory, v); }},
-    {"HeapDumpPath", [](Options& o, Value v) { return o.dumps.heapDumpPath = v, Problem(); }},
+    {"HeapDumpPath", setHeapDumpPath},
     {"ExitOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.exitsOnOutOfMemory, v); }},
     {"PrintGC", [](Options& o, Value v) { return setSwitch(o.log.lines, v); }},
     {"UseCompiler", [](Options& o, Value v) { return setSwitch(o.interpretsOnly, v, false); }},

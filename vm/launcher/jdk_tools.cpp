@@ -42,8 +42,13 @@ std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words
   if (tool == std::end(kTools)) return std::nullopt;
   Words forVm;
   Words forTool;
-  for (const std::string& word : words)
-    word.starts_with("-J") ? forVm.push_back(word.substr(2)) : forTool.push_back(word);
+  for (const std::string& word : words) {
+    if (word.starts_with("-J")) {
+      forVm.push_back(word.substr(2));
+    } else {
+      forTool.push_back(word);
+    }
+  }
   if (const char* path = port::environmentVariable("CLASSPATH"))
     forVm.push_back("-Denv.class.path=" + expandClassPath(path));
   if (tool->loadsClasses) {
@@ -57,7 +62,7 @@ std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words
   forVm.push_back("--module=" + std::string(tool->mainClass));
 
   ParsedOptions parsed = parseOptions(forVm, toolEnvironment);
-  if (parsed.problem.empty() && parsed.options.target != tool->mainClass)
+  if (!parsed.problem && parsed.options.target != tool->mainClass)
     parsed.problem = "each -J must have an option for the VM joined to it, as in -J-Xmx1g";
   parsed.options.programArguments = forTool;
   parsed.options.isJdkTool = true;

@@ -123,7 +123,7 @@ void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
 [[noreturn]] void makeSnapshot(Thread& thread, const Options& options) {
   const std::string& javaHome = options.bootPaths.javaHome;
   if (prepareJdkForSnapshot(thread, javaHome).failed()) failToBoot(thread);
-  if (SnapshotProblem problem = saveSnapshot(thread, javaHome, options.actionArgument)) fail(*problem);
+  if (Problem problem = saveSnapshot(thread, javaHome, options.actionArgument)) fail(problem.text());
   port::exitProcess(0);
 }
 
@@ -150,8 +150,8 @@ void runMainThread(void* argument) {
     if (theVm.compiler == nullptr) fail(fmt::format("-Xjit:{}: {}", options.compilerOptions, error));
   }
   hooks::Hooks::fire(hooks::VmStarted{thread});
-  if (Problem problem = options.profilePath ? startProfiler(*options.profilePath) : ""; !problem.empty())
-    fail("-Xprof: " + problem);
+  if (Problem problem = options.profilePath ? startProfiler(*options.profilePath) : Problem())
+    fail("-Xprof: " + problem.text());
   if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
   if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
   process.hasBooted = true;
@@ -162,10 +162,10 @@ void runMainThread(void* argument) {
 
 void startObservers(const Options& options) {
   for (const std::string& request : options.agents) {
-    if (Problem problem = agent::load(request); !problem.empty()) fail(fmt::format("-Xagent:{}: {}", request, problem));
+    if (Problem problem = agent::load(request)) fail(fmt::format("-Xagent:{}: {}", request, problem.text()));
   }
   for (const trace::Settings& settings : options.traces) {
-    if (Problem problem = trace::start(settings); !problem.empty()) fail("-Xtrace: " + problem);
+    if (Problem problem = trace::start(settings)) fail("-Xtrace: " + problem.text());
   }
   if (options.reportsListeners) trace::reportListenersAtExit();
   disableUnwantedEvents();
@@ -179,7 +179,6 @@ void startObservers(const Options& options) {
   jni::isChecking = options.checksJni;
 
   startDumpAgents(options.dumps);
-
   startObservers(options);
   using hooks::Hooks;
   if (std::exchange(options.log.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
@@ -193,9 +192,9 @@ void startObservers(const Options& options) {
   theVm.heap = made.heap.get();
   if (options.sharing != Sharing::Off) {
     Problem problem = restoreFromSnapshot(options);
-    launch.isRestored = problem.empty();
+    launch.isRestored = !problem;
     if (!launch.isRestored && options.sharing == Sharing::Required)
-      fail("-Xshare:on: the snapshot cannot be used: " + problem);
+      fail("-Xshare:on: the snapshot cannot be used: " + problem.text());
   }
   hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
   openJdk(options.bootPaths);
@@ -218,7 +217,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   std::optional<ParsedOptions> asTool = parseToolOptions(name, words);
   auto [options, problem, notes] = asTool ? std::move(*asTool) : parseOptions(words, port::environmentVariable);
   if (!notes.empty()) port::writeError(notes);
-  if (!problem.empty()) fail(problem);
+  if (problem) fail(problem.text());
   startNativeDiagnostics(options.diagnostics);
 
   if (options.action == Action::Help) report(options, helpText());
@@ -232,7 +231,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
 
   if (options.action == Action::MakeSnapshot) options = optionsForSnapshot(options.actionArgument);
   // Like any JDK's, the installed commands belong to their own home whatever JAVA_HOME says.
-  if (Problem noJdk = chooseJdk(options, !asTool && name != "java"); !noJdk.empty()) fail(noJdk);
+  if (Problem noJdk = chooseJdk(options, !asTool && name != "java")) fail(noJdk.text());
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)

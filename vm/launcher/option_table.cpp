@@ -10,10 +10,11 @@ namespace {
 using Value = std::string_view;
 using enum OptionForm;
 
-// Lets a table entry be one expression, which may be a Problem or have only an effect.
+// Lets a table entry be one expression, which may be a Problem, the text of one, or have only an effect.
 template <typename F>
 Problem problemOf(F effect) {
-  if constexpr (std::is_same_v<decltype(effect()), Problem>) {
+  using Outcome = decltype(effect());
+  if constexpr (std::is_same_v<Outcome, Problem> || std::is_same_v<Outcome, std::string>) {
     return effect();
   } else {
     effect();
@@ -296,7 +297,7 @@ Problem setStackSize(Options& options, Value text) {
   constexpr size_t kMinBytes = size_t{128} << 10;
   constexpr size_t kMaxBytes = size_t{1} << 30;
   size_t& bytes = options.settings.stackBytes;
-  if (Problem problem = setSize(bytes, text); !problem.empty()) return problem;
+  if (Problem problem = setSize(bytes, text)) return problem;
   if (bytes == 0) bytes = Settings().stackBytes;
   return bytes < kMinBytes || bytes > kMaxBytes ? "a stack's size must be from 128k to 1g" : "";
 }

@@ -83,18 +83,18 @@ class Parser {
     for (const std::string& word : commandLine) waiting_.push_back({word, std::string(kCommandLine), true});
     readCommandLine();
     readVariable("_JAVA_OPTIONS", "", false);
-    if (problem_.empty()) finish();
+    if (!problem_) finish();
     return {std::move(options_), problem_, notes_};
   }
 
  private:
   void fail(Problem problem) {
-    if (problem_.empty()) problem_ = std::move(problem);
+    if (!problem_) problem_ = std::move(problem);
     waiting_.clear();
   }
 
   std::optional<Argument> next() {
-    while (!waiting_.empty() && problem_.empty()) {
+    while (!waiting_.empty() && !problem_) {
       Argument argument = std::move(waiting_.front());
       waiting_.pop_front();
       if (!argument.mayBeFile || !options_.expandsFiles || !argument.text.starts_with('@') || argument.text == "@")
@@ -164,8 +164,8 @@ class Parser {
       return fail(fmt::format("{}{} needs {} after it", spelling, source, match.option->valueName));
     std::string_view value = match.value ? *match.value : following->text;
     if (following) spelling += " " + following->text;
-    Problem problem = match.option->apply(options_, value);
-    if (!problem.empty()) return fail(fmt::format("{}{}: {}", spelling, source, problem));
+    if (Problem problem = match.option->apply(options_, value))
+      return fail(fmt::format("{}{}: {}", spelling, source, problem.text()));
     recordVmArgument(*match.option, argument.text, value);
   }
 

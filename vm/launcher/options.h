@@ -11,6 +11,7 @@
 #include "vm/jdk/process.h"
 #include "vm/launcher/arguments.h"
 #include "vm/runtime/vm.h"
+#include "vm/support/problem.h"
 #include "vm/trace/settings.h"
 
 namespace vm::launcher {
@@ -77,8 +78,6 @@ struct Options {
     process.properties.push_back({std::move(name), std::string(value)});
   }
 };
-
-using Problem = std::string;  // for the user; empty if there is none
 
 // Looks up a variable; null if it is not set.
 using Environment = const char* (*)(const char* name);

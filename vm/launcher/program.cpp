@@ -5,6 +5,7 @@
 
 #include "gc/heap.h"
 #include "port/file.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/resolution.h"
 #include "vm/jdk/builders.h"

@@ -17,7 +17,7 @@ namespace {
 // However many VMs start, and even if making one fails every time, there is one attempt in this long.
 constexpr int64_t kRebuildInterval = 60 * port::kNanosPerSecond;
 
-const char* optionThatNeedsColdBoot(const Options& options) {
+Problem optionThatNeedsColdBoot(const Options& options) {
   if (!options.bootPaths.appended.empty() || !options.bootPaths.patches.empty())
     return "the boot class path is changed";
   if (options.settings.verification == Verification::All) return "the JDK's classes are to be verified";
@@ -32,7 +32,7 @@ const char* optionThatNeedsColdBoot(const Options& options) {
     std::string_view top = std::string_view(rule.name).substr(0, rule.name.find('.'));
     assertsInJdk |= top == "java" || top == "jdk" || top == "sun";
   }
-  return assertsInJdk ? "assertions are chosen for the JDK's classes" : nullptr;
+  return assertsInJdk ? "assertions are chosen for the JDK's classes" : Problem();
 }
 
 // One for each pair of VM and JDK, so that an update replaces it. Empty if the user has no cache folder.
@@ -65,16 +65,16 @@ void rebuildInBackground(const std::string& path, const std::string& javaHome) {
 std::string installedSnapshotPath() { return port::executablePath() + ".snapshot"; }
 
 Problem restoreFromSnapshot(const Options& options) {
-  if (const char* reason = optionThatNeedsColdBoot(options)) return reason;
+  if (Problem reason = optionThatNeedsColdBoot(options)) return reason;
   const std::string& javaHome = options.bootPaths.javaHome;
   auto restore = [&](const std::string& path) { return restoreSnapshot(javaHome, options.process.properties, path); };
   RestoreOutcome installed = restore(installedSnapshotPath());
   std::string cachedPath = installed.isFileAtFault ? cachedSnapshotPath(javaHome) : "";
-  if (cachedPath.empty()) return installed.problem.value_or("");
+  if (cachedPath.empty()) return installed.problem;
   RestoreOutcome cached = restore(cachedPath);
-  if (!cached.isFileAtFault) return cached.problem.value_or("");
+  if (!cached.isFileAtFault) return cached.problem;
   rebuildInBackground(cachedPath, javaHome);
-  return *installed.problem + "; " + *cached.problem;
+  return installed.problem.text() + "; " + cached.problem.text();
 }
 
 }  // namespace vm::launcher

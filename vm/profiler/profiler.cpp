@@ -80,7 +80,7 @@ Profiler* theProfiler;  // never destroyed: a handler may run while the process 
 }  // namespace
 }  // namespace profiler
 
-std::string startProfiler(const std::string& path) {
+Problem startProfiler(const std::string& path) {
   using namespace profiler;
   const port::MemoryScope category(port::MemoryCategory::Tools);
   std::optional<port::OutputFile> file;
@@ -89,7 +89,7 @@ std::string startProfiler(const std::string& path) {
   void* memory = port::reserve(sizeof(CallTree::Node) * CallTree::kMostNodes, port::Access::ReadWrite);
   if (memory == nullptr) return "there is no memory for samples: " + port::lastErrorText();
   theProfiler = new Profiler(memory, path, std::move(file));
-  if (port::startSampling(kPeriodMicros, [](port::SignalContext& context) { theProfiler->sample(context); })) return "";
+  if (port::startSampling(kPeriodMicros, [](port::SignalContext& context) { theProfiler->sample(context); })) return {};
   return "cannot start the timer: " + port::lastErrorText();
 }
 

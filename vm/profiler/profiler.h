@@ -3,10 +3,12 @@
 
 #include <string>
 
+#include "vm/support/problem.h"
+
 namespace vm {
 
 // On the main thread, before it runs Java code. With a `path`, collapsed stacks go there. Compiled code should be made
-// with -Xjit:positions. Returns what is wrong, or nothing.
-[[nodiscard]] std::string startProfiler(const std::string& path);
+// with -Xjit:positions.
+Problem startProfiler(const std::string& path);
 
 }  // namespace vm

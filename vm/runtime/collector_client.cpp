@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "gc/client.h"
-#include "vm/classes/access.h"
+#include "vm/classes/loader_constraints.h"
 #include "vm/classes/modules.h"
 #include "vm/code/compiler.h"
 #include "vm/jdk/java_threads.h"

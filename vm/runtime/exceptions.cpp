@@ -3,6 +3,7 @@
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
 #include "vm/jdk/backtrace.h"

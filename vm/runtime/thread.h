@@ -8,6 +8,7 @@
 #include "vm/runtime/object.h"
 #include "vm/runtime/result.h"
 #include "vm/runtime/slot.h"
+#include "vm/support/atomics.h"
 #include "vm/support/low.h"
 
 namespace vm {

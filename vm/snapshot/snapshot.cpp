@@ -53,7 +53,7 @@ void forgetProcessState(Class& type) {
 
 }  // namespace
 
-SnapshotProblem saveSnapshot(Thread& thread, const std::string& javaHome, const std::string& path) {
+Problem saveSnapshot(Thread& thread, const std::string& javaHome, const std::string& path) {
   theVm.heap->collect(thread, gc::CollectionReason::Dump);
   StoppedWorld stopped(thread);
   forEachClass([](Class& type) { forgetProcessState(type); });
@@ -78,7 +78,7 @@ SnapshotProblem saveSnapshot(Thread& thread, const std::string& javaHome, const 
   }
   header.fileBytes = contents.size();
   std::memcpy(contents.data(), &header, sizeof(header));
-  if (port::replaceFile(path, contents)) return std::nullopt;
+  if (port::replaceFile(path, contents)) return {};
   return fmt::format("cannot write {}: {}", path, port::lastErrorText());
 }
 

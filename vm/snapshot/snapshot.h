@@ -1,23 +1,20 @@
 // A booted VM in a file: the metadata, the heap and the VM_PERSISTENT globals, each to be put back at its address.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
 #include "vm/jdk/process.h"
 #include "vm/runtime/thread.h"
+#include "vm/support/problem.h"
 
 namespace vm {
 
-// Why not, for the user; nothing on success.
-using SnapshotProblem = std::optional<std::string>;
-
 // After prepareJdkForSnapshot. The VM cannot run Java code afterwards.
-SnapshotProblem saveSnapshot(Thread& thread, const std::string& javaHome, const std::string& path);
+Problem saveSnapshot(Thread& thread, const std::string& javaHome, const std::string& path);
 
 struct RestoreOutcome {
-  SnapshotProblem problem;  // if there is one, nothing has changed
+  Problem problem;  // if there is one, nothing has changed
   bool isFileAtFault = false;
 };
 

@@ -1,8 +1,7 @@
-// Pointers to metadata, code and VM data, all of which lie below 2 GB, and the means to share them between threads.
+// Pointers to metadata, code and VM data, all of which lie below 2 GB.
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 namespace vm {
 
@@ -27,23 +26,5 @@ struct Low {
   operator T*() const { return get(); }
   T* operator->() const { return get(); }
 };
-
-// Metadata is plain structs, so fields that are read without a lock go through these in place of std::atomic.
-template <typename T>
-T acquire(const T& field) {
-  T value;
-  __atomic_load(&field, &value, __ATOMIC_ACQUIRE);
-  return value;
-}
-
-template <typename T>
-void publish(T& field, std::type_identity_t<T> value) {
-  __atomic_store(&field, &value, __ATOMIC_RELEASE);
-}
-
-template <typename T>
-bool compareAndSet(T& field, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
-  return __atomic_compare_exchange(&field, &expected, &value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-}
 
 }  // namespace vm

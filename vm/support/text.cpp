@@ -26,7 +26,13 @@ size_t editDistance(std::string_view from, std::string_view to) {
 
 Words splitAt(char separator, std::string_view text) {
   Words words(1);
-  for (char c : text) c == separator ? static_cast<void>(words.emplace_back()) : words.back().push_back(c);
+  for (char c : text) {
+    if (c == separator) {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
+  }
   return words;
 }
 

@@ -19,7 +19,7 @@ using port::takeUntil;
 // 64m, 1G, 4096. Nothing if it is malformed or too large.
 std::optional<size_t> parseSize(std::string_view text);
 
-// Whether all of the text matches, with * for any run of characters.
+// Whether all of the text matches, with * for any run of characters, and ? and [...] as in a shell.
 bool matchesPattern(const std::string& pattern, const std::string& text);
 
 // Of the candidates, the one that takes the fewest edits to reach.

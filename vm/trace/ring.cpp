@@ -6,6 +6,7 @@
 #include "port/inspectable.h"
 #include "port/memory.h"
 #include "port/sync.h"
+#include "vm/support/atomics.h"
 #include "vm/support/low.h"
 
 namespace vm {

@@ -17,14 +17,14 @@ constexpr size_t kDefaultRingBytes = size_t{64} << 10;
 constexpr size_t kSmallestRingBytes = size_t{1} << 10;
 constexpr size_t kLargestRingBytes = size_t{256} << 20;
 
-std::string unknownEvent(const std::string& pattern) {
+Problem unknownEvent(const std::string& pattern) {
   std::vector<std::string_view> names;
   for (const hooks::EventType& type : hooks::eventTypes()) names.insert(names.end(), {type.name, type.topic});
   return fmt::format("'{}' is no event or topic that can be traced; the nearest is '{}'", pattern,
                      nearestWord(pattern, names));
 }
 
-std::string addEvents(Settings& settings, std::string_view patterns) {
+Problem addEvents(Settings& settings, std::string_view patterns) {
   for (const std::string& pattern : splitAt('+', patterns)) {
     bool isKnown = false;
     for (const hooks::EventType& type : hooks::eventTypes()) {
@@ -38,7 +38,7 @@ std::string addEvents(Settings& settings, std::string_view patterns) {
   return {};
 }
 
-std::string applyItem(Settings& settings, std::string_view item) {
+Problem applyItem(Settings& settings, std::string_view item) {
   std::string_view name = takeUntil(item, '=');
   std::string_view value = item;
   if (value.empty() && (name == "events" || name == "methods" || name == "chrome"))
@@ -64,12 +64,12 @@ std::string applyItem(Settings& settings, std::string_view item) {
 
 }  // namespace
 
-std::string parseSettings(std::string_view text, Settings& settings) {
+Problem parseSettings(std::string_view text, Settings& settings) {
   while (!text.empty()) {
     std::string_view item = takeUntil(text, ',');
-    if (std::string problem = item.empty() ? "" : applyItem(settings, item); !problem.empty()) return problem;
+    if (Problem problem = item.empty() ? Problem() : applyItem(settings, item)) return problem;
   }
-  return settings.events.empty() ? addEvents(settings, kDefaultEvents) : "";
+  return settings.events.empty() ? addEvents(settings, kDefaultEvents) : Problem();
 }
 
 }  // namespace vm::trace

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "vm/support/problem.h"
+
 namespace hooks {
 struct EventType;
 }
@@ -22,7 +24,6 @@ struct Settings {
   [[nodiscard]] bool hasOutput() const { return printPath || ringBytes != 0 || !chromePath.empty(); }
 };
 
-// Gives the problem, if there is one.
-std::string parseSettings(std::string_view text, Settings& settings);
+Problem parseSettings(std::string_view text, Settings& settings);
 
 }  // namespace vm::trace

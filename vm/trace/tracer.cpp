@@ -28,7 +28,7 @@ class Tracer {
  public:
   explicit Tracer(Settings settings) : settings_(std::move(settings)) {}
 
-  std::string openFiles() {
+  Problem openFiles() {
     for (const std::string& path : {settings_.printPath.value_or(""), settings_.chromePath}) {
       if (path.empty()) continue;
       std::optional<port::OutputFile> file = port::OutputFile::create(path);
@@ -102,7 +102,7 @@ class Tracer {
 
 }  // namespace
 
-std::string start(Settings settings) {
+Problem start(Settings settings) {
   port::MemoryScope memory(port::MemoryCategory::Tools);
   if (!settings.chromePath.empty() && settings.printPath == settings.chromePath)
     return "print and chrome need a file each";
@@ -112,8 +112,8 @@ std::string start(Settings settings) {
       return fmt::format("the event {} is disabled", type->name);
   }
   auto tracer = std::make_unique<Tracer>(std::move(settings));
-  std::string problem = tracer->openFiles();
-  if (problem.empty()) tracer.release()->listen();
+  Problem problem = tracer->openFiles();
+  if (!problem) tracer.release()->listen();
   return problem;
 }
 

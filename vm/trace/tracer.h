@@ -5,7 +5,7 @@
 
 namespace vm::trace {
 
-// The trace lasts as long as the process. Gives the problem, if there is one.
-std::string start(Settings settings);
+// The trace lasts as long as the process.
+Problem start(Settings settings);
 
 }  // namespace vm::trace

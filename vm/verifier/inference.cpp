@@ -34,8 +34,8 @@ class Inference {
       // A constructor may throw after it has done its work.
       if (at.op() == Op::Invokespecial) flowToHandlers(at.bci(), state);
       at.forEachTarget([&](int target) { merge(target, state, state.stack); });
-      if (at.info().flow != Flow::Next && at.info().flow != Flow::Branch) return;
-      if (at.next().atEnd()) return void(context_.fail("control falls off the end of the code"));
+      if (!at.fallsThrough()) return;
+      if (at.next().atEnd()) return context_.fail("control falls off the end of the code");
       if (isJoin_[at.nextBci()]) return merge(at.nextBci(), state, state.stack);
     }
   }
@@ -60,13 +60,13 @@ class Inference {
 
   void merge(int target, const TypeState& from, const std::vector<ValueType>& stack) {
     if (context_.failed() || !context_.spend(from.locals.size() + stack.size())) return;
-    if (stack.size() > method_.maxStack) return void(context_.fail("the operand stack has no room for an exception"));
+    if (stack.size() > method_.maxStack) return context_.fail("the operand stack has no room for an exception");
     auto [known, isNew] = states_.try_emplace(target);
     TypeState& state = known->second;
     if (isNew) state = {from.locals, stack, from.thisIsUninitialized};
     if (stack.size() != state.stack.size())
-      return void(context_.fail("the stack has {} slots on one path to a join and {} on another", stack.size(),
-                                state.stack.size()));
+      return context_.fail("the stack has {} slots on one path to a join and {} on another", stack.size(),
+                           state.stack.size());
     bool changed = isNew || (from.thisIsUninitialized && !state.thisIsUninitialized);
     state.thisIsUninitialized |= from.thisIsUninitialized;
     auto widen = [&](ValueType& slot, ValueType incoming) {

@@ -48,22 +48,32 @@ class Rules {
   }
 
  private:
-  static ValueType objectType() { return ValueType::named(coreClasses.object->name); }
-
   void mismatch(std::string_view wanted, ValueType found) {
     context_.fail("{} needs {}, but finds {}", at_.info().mnemonic, wanted, found.describe());
   }
 
-  void push(ValueType type) {
-    append(state_.stack, type);
+  void checkDepth() {
     if (state_.stack.size() > context_.method.maxStack)
       context_.fail("the operand stack overflows its {} slots", context_.method.maxStack);
+  }
+
+  void push(ValueType type) {
+    append(state_.stack, type);
+    checkDepth();
+  }
+
+  void convert(ValueType operand, ValueType result) {
+    pop(operand);
+    push(result);
   }
 
   [[nodiscard]] ValueType top() const { return state_.stack.empty() ? ValueType{} : state_.stack.back(); }
 
   ValueType popAny() {
-    if (state_.stack.empty()) return context_.fail("the operand stack underflows"), ValueType{};
+    if (state_.stack.empty()) {
+      context_.fail("the operand stack underflows");
+      return {};
+    }
     if (top().kind == Kind::UpperHalf && state_.stack.size() > 1) state_.stack.pop_back();
     ValueType found = top();
     state_.stack.pop_back();
@@ -125,7 +135,7 @@ class Rules {
   }
 
   void storeElement(Type element) {
-    pop(element == Type::Reference ? objectType() : ValueType::of(element));
+    pop(element == Type::Reference ? ValueType::anyObject() : ValueType::of(element));
     popArrayAndIndex(element);
   }
 
@@ -133,7 +143,7 @@ class Rules {
   void shuffle() {
     std::vector<ValueType>& stack = state_.stack;
     size_t pops = at_.info().pops;
-    if (stack.size() < pops) return void(context_.fail("the operand stack underflows"));
+    if (stack.size() < pops) return context_.fail("the operand stack underflows");
     size_t upperGroup = op_ == Op::Swap ? 1 : op_ <= Op::Pop2 ? pops : at_.info().pushes - pops;
     std::vector<ValueType> popped(stack.end() - static_cast<ptrdiff_t>(pops), stack.end());
     if (popped[0].kind == Kind::UpperHalf || popped[pops - upperGroup].kind == Kind::UpperHalf)
@@ -142,8 +152,7 @@ class Rules {
     stack.resize(stack.size() - pops);
     if (op_ <= Op::Pop2) return;
     for (char source : stackShuffleOf(op_)) stack.push_back(popped[source - '0']);
-    if (stack.size() > context_.method.maxStack)
-      context_.fail("the operand stack overflows its {} slots", context_.method.maxStack);
+    checkDepth();
   }
 
   void returnValue() {
@@ -151,15 +160,13 @@ class Rules {
     Type declared = typeOf(descriptor);
     Type returned = op_ == Op::Return ? Type::Void : kOpcodeTypes[distance(Op::Ireturn, op_)];
     if (returned != (sizeShiftOf(declared) < 2 ? Type::Int : declared)) {
-      return void(context_.fail("{} in a method that returns {}", at_.info().mnemonic, sourceTypeName(descriptor)));
+      return context_.fail("{} in a method that returns {}", at_.info().mnemonic, sourceTypeName(descriptor));
     }
     if (returned != Type::Void) pop(context_.described(descriptor));
     if (state_.thisIsUninitialized) context_.fail("the constructor returns before it has called super() or this()");
   }
 
-  [[nodiscard]] ValueType namedClass() const {
-    return ValueType::named(pool_.className(pool_.memberClassIndex(at_.poolIndex())));
-  }
+  [[nodiscard]] ValueType namedClass() const { return context_.classAt(pool_.memberClassIndex(at_.poolIndex())); }
 
   // A protected member of a superclass in another package may be used only on an object of this class (4.10.1.8).
   template <typename Member>
@@ -174,8 +181,8 @@ class Rules {
     if (member == nullptr || !member->access.isProtected() || member->holder->package == context_.holder.package)
       return;
     if (object.isArray() && member->holder == coreClasses.object && member->name->is("clone")) return;
-    bool isOwn =
-        !(context_.holder.isInterface() && object == objectType()) && context_.isAssignable(object, context_.self);
+    bool isOwn = !(context_.holder.isInterface() && object == ValueType::anyObject()) &&
+                 context_.isAssignable(object, context_.self);
     if (!isOwn)
       context_.fail("the protected member {} is used on {}, which is not this class or a subclass",
                     member->name->text(), object.describe());
@@ -204,8 +211,7 @@ class Rules {
         context_.fail("a constructor calls one of {}", named.describe());
       state_.thisIsUninitialized = false;
     } else if (object.kind == Kind::Uninitialized) {
-      result = ValueType::named(
-          pool_.className(Bytecode(context_.method.code(), static_cast<int>(object.data)).poolIndex()));
+      result = context_.classAt(Bytecode(context_.method.code(), static_cast<int>(object.data)).poolIndex());
       if (result != named)
         context_.fail("a constructor of {} is called on a new {}", named.describe(), result.describe());
       checkProtectedUse(result, lookUpMethod);
@@ -276,7 +282,7 @@ class Rules {
   }
 
   void applyOther() {
-    auto operandClass = [&] { return pool_.className(at_.poolIndex()); };
+    auto operandClass = [&] { return context_.classAt(at_.poolIndex()); };
     switch (op_) {
       case Op::AconstNull:
         return push({Kind::Null});
@@ -295,18 +301,18 @@ class Rules {
       case Op::Monitorexit:
         return void(popReference());
       case Op::Athrow:
-        return void(pop(ValueType::named(coreClasses.throwable->name)));
+        return void(pop(ValueType::anyThrowable()));
       case Op::Instanceof:
-        return pop(objectType()), push(kInt);
+        return convert(ValueType::anyObject(), kInt);
       case Op::Checkcast:
-        return pop(objectType()), push(ValueType::named(operandClass()));
+        return convert(ValueType::anyObject(), operandClass());
       case Op::Newarray:
-        return pop(kInt), push(context_.named(std::string{'[', static_cast<char>(at_.newArrayType())}));
+        return convert(kInt, context_.named(std::string{'[', static_cast<char>(at_.newArrayType())}));
       case Op::Anewarray:
-        return pop(kInt), push(context_.named(std::string("[").append(descriptorOfClassName(operandClass()->text()))));
+        return convert(kInt, context_.named(std::string("[").append(descriptorOfClassName(operandClass().name()))));
       case Op::Multianewarray:
         for (int i = 0; i < at_.dimensions(); ++i) pop(kInt);
-        return push(ValueType::named(operandClass()));
+        return push(operandClass());
       case Op::Arraylength:
         if (ValueType array = popAny(); !array.isArray() && array.kind != Kind::Null) mismatch("an array", array);
         return push(kInt);

@@ -50,8 +50,7 @@ class StackMapReader {
     if (type.kind > Kind::Uninitialized) malformed("unknown verification type");
     if (type.kind != Kind::Object && type.kind != Kind::Uninitialized) return type;
     type.data = in_.u2();
-    if (type.kind == Kind::Object && context_.pool.tag(type.data) == Tag::Class)
-      return ValueType::named(context_.pool.className(type.data));
+    if (type.kind == Kind::Object && context_.pool.tag(type.data) == Tag::Class) return context_.classAt(type.data);
     int bci = static_cast<int>(type.data);
     if (type.kind == Kind::Uninitialized && context_.isInstructionStart(bci) &&
         Bytecode(context_.method.code(), bci).op() == Op::New)
@@ -121,7 +120,7 @@ class TypeChecker {
       // A constructor may throw after it has done its work, so the handler must not take the object for new.
       if (at.op() == Op::Invokespecial) checkHandlers(at.bci(), true);
       at.forEachTarget([&](int target) { checkTransfer(state_.stack, target); });
-      fallsThrough = at.info().flow == Flow::Next || at.info().flow == Flow::Branch;
+      fallsThrough = at.fallsThrough();
     }
     if (fallsThrough) context_.fail("control falls off the end of the code");
     checkLocalVariableRanges();
@@ -159,12 +158,12 @@ class TypeChecker {
     auto frame = std::partition_point(frames_.begin(), frames_.end(),
                                       [&](const DeclaredFrame& candidate) { return candidate.bci < target; });
     if (frame == frames_.end() || frame->bci != target)
-      return void(context_.fail("there is no stack map frame at the target {}", target));
+      return context_.fail("there is no stack map frame at the target {}", target);
     const TypeState& declared = frame->state;
     if (context_.failed() || !context_.spend(declared.locals.size() + stack.size())) return;
     if (stack.size() != declared.stack.size()) {
-      return void(context_.fail("the stack has {} slots, but the stack map frame at offset {} has {}", stack.size(),
-                                target, declared.stack.size()));
+      return context_.fail("the stack has {} slots, but the stack map frame at offset {} has {}", stack.size(), target,
+                           declared.stack.size());
     }
     for (size_t i = 0; i < declared.locals.size(); ++i)
       checkSlot("local", i, state_.local(i), declared.locals[i], target);

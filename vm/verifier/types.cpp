@@ -7,8 +7,7 @@ namespace {
 
 constexpr size_t kWorkLimit = size_t{1} << 25;
 
-bool isObjectClass(ValueType type) { return type.data == coreClasses.object->name.address; }
-ValueType objectType() { return ValueType::named(coreClasses.object->name); }
+bool isObjectClass(ValueType type) { return type == ValueType::anyObject(); }
 bool hasReferenceElements(ValueType array) { return typeOf(array.name().substr(1)) == Type::Reference; }
 
 }  // namespace
@@ -19,6 +18,9 @@ ValueType ValueType::of(Type primitive) {
           : primitive == Type::Float  ? Kind::Float
                                       : Kind::Int};
 }
+
+ValueType ValueType::anyObject() { return named(coreClasses.object->name); }
+ValueType ValueType::anyThrowable() { return named(coreClasses.throwable->name); }
 
 std::string ValueType::describe() const {
   constexpr const char* kNames[] = {"an unusable value",
@@ -41,18 +43,13 @@ void append(std::vector<ValueType>& slots, ValueType type) {
 }
 
 Context::Context(Thread& thread, Class& type, const Method& method)
-    : thread(thread),
-      holder(type),
-      method(method),
-      pool(type.pool),
-      self(ValueType::named(type.pool.className(type.thisIndex))) {}
+    : thread(thread), holder(type), method(method), pool(type.pool), self(ValueType::named(type.name)) {}
 
-bool Context::failWith(ErrorType error, std::string cause) {
-  if (failed()) return false;
+void Context::failWith(ErrorType error, std::string cause) {
+  if (failed()) return;
   error_ = error;
   message_ = fmt::format("{} at offset {}: {}", method.qualifiedName(),
                          method.originalBcis == nullptr ? bci : method.originalBcis.get()[bci], cause);
-  return false;
 }
 
 Result<> Context::outcome() {
@@ -63,8 +60,9 @@ Result<> Context::outcome() {
 
 bool Context::spend(size_t slots) {
   spent_ += slots;
-  return spent_ <= kWorkLimit ||
-         fail("the method is too complex to verify: its frames come to more than {} slots", kWorkLimit);
+  if (spent_ <= kWorkLimit) return true;
+  fail("the method is too complex to verify: its frames come to more than {} slots", kWorkLimit);
+  return false;
 }
 
 ValueType Context::described(std::string_view descriptor) {
@@ -81,12 +79,14 @@ TypeState Context::initialState() {
 }
 
 ValueType Context::caughtBy(const ExceptionHandler& handler) const {
-  return ValueType::named(handler.typeIndex == 0 ? coreClasses.throwable->name.get()
-                                                 : pool.className(handler.typeIndex));
+  return handler.typeIndex == 0 ? ValueType::anyThrowable() : classAt(handler.typeIndex);
 }
 
 Class* Context::classNamed(ValueType type) {
   if (failed()) return nullptr;
+  for (const Alias& alias : aliases_) {
+    if (alias.type == type) return alias.meaning;
+  }
   return type == self ? &holder : loadClass(thread, *holder.loader, fromLowAddress<const Symbol>(type.data)).value();
 }
 
@@ -112,17 +112,31 @@ ValueType Context::commonSupertype(ValueType first, ValueType second) {
   if (first == second || (second.kind == Kind::Null && first.kind == Kind::Object)) return first;
   if (first.kind == Kind::Null && second.kind == Kind::Object) return second;
   if (first.kind != Kind::Object || second.kind != Kind::Object) return {};
-  if (isObjectClass(first) || isObjectClass(second) || first.isArray() != second.isArray()) return objectType();
+  if (isObjectClass(first) || isObjectClass(second) || first.isArray() != second.isArray())
+    return ValueType::anyObject();
   if (first.isArray()) {
-    if (!hasReferenceElements(first) || !hasReferenceElements(second)) return objectType();
+    if (!hasReferenceElements(first) || !hasReferenceElements(second)) return ValueType::anyObject();
     return named(
         std::string("[").append(descriptorOfClassName(commonSupertype(elementOf(first), elementOf(second)).name())));
   }
   Class* ancestor = classNamed(first);
   Class* other = classNamed(second);
-  if (ancestor == nullptr || other == nullptr) return objectType();
+  if (ancestor == nullptr || other == nullptr) return ValueType::anyObject();
   while (!other->isSubtypeOf(*ancestor)) ancestor = ancestor->superclass;
-  return ancestor == &holder ? self : ValueType::named(ancestor->name);
+  return typeForAncestor(*ancestor);
+}
+
+// To this class's loader, the name of another loader's class may mean a different class, or none. Such an ancestor goes
+// by an alias, with a dot in it so that no class file can spell it.
+ValueType Context::typeForAncestor(Class& ancestor) {
+  for (const Alias& alias : aliases_) {
+    if (alias.meaning == &ancestor) return alias.type;
+  }
+  std::string_view name = ancestor.name->text();
+  if (&ancestor == &holder || name.starts_with("java/") || findLoadedClass(*holder.loader, ancestor.name) == &ancestor)
+    return ValueType::named(ancestor.name);
+  aliases_.push_back({named(fmt::format("{}.{:#x}", name, lowAddress(&ancestor))), &ancestor});
+  return aliases_.back().type;
 }
 
 }  // namespace vm::verifier

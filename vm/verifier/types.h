@@ -33,6 +33,8 @@ struct ValueType {
 
   static ValueType named(const Symbol* name) { return {Kind::Object, lowAddress(name)}; }
   static ValueType of(Type primitive);
+  static ValueType anyObject();
+  static ValueType anyThrowable();
 
   bool operator==(const ValueType&) const = default;
   [[nodiscard]] std::string_view name() const { return fromLowAddress<const Symbol>(data)->text(); }
@@ -60,10 +62,10 @@ class Context {
   Context(Thread& thread, Class& type, const Method& method);
 
   template <typename... Args>
-  bool fail(fmt::format_string<Args...> format, Args&&... args) {
-    return failWith(errors::kVerify, fmt::vformat(format, fmt::make_format_args(args...)));
+  void fail(fmt::format_string<Args...> format, Args&&... args) {
+    failWith(errors::kVerify, fmt::vformat(format, fmt::make_format_args(args...)));
   }
-  bool failWith(ErrorType error, std::string cause);
+  void failWith(ErrorType error, std::string cause);
   [[nodiscard]] bool failed() const { return error_.className != nullptr || thread.hasException(); }
   Result<> outcome();
 
@@ -71,6 +73,10 @@ class Context {
   bool spend(size_t slots);
 
   ValueType named(std::string_view name) { return ValueType::named(names_.intern(name)); }
+  // For a Class entry. Only this_class itself stands for a hidden class, and no descriptor does.
+  [[nodiscard]] ValueType classAt(uint16_t index) const {
+    return index == holder.thisIndex ? self : ValueType::named(pool.className(index));
+  }
   ValueType described(std::string_view descriptor);
   ValueType elementOf(ValueType array) { return described(array.name().substr(1)); }
 
@@ -92,7 +98,15 @@ class Context {
   int bci = 0;               // for messages
 
  private:
+  struct Alias {
+    ValueType type;
+    Class* meaning;
+  };
+
+  ValueType typeForAncestor(Class& ancestor);
+
   SymbolScope names_;
+  std::vector<Alias> aliases_;
   ErrorType error_{};
   std::string message_;
   size_t spent_ = 0;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "vm/classes/loading.h"
+#include "vm/classes/loader.h"
 #include "vm/classfile/subroutines.h"
 #include "vm/verifier/types.h"
 
@@ -85,15 +85,14 @@ void checkStructure(Context& context) {
   context.starts.assign(method.codeLength, false);
   for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
     context.bci = at.bci();
-    if (!at.isWellFormed())
-      return void(context.fail("opcode {} is unknown, or its operands are cut off", at.operand(0)));
-    if (!hasValidOperands(context, at)) return void(context.fail("{} has an illegal operand", at.info().mnemonic));
+    if (!at.isWellFormed()) return context.fail("opcode {} is unknown, or its operands are cut off", at.operand(0));
+    if (!hasValidOperands(context, at)) return context.fail("{} has an illegal operand", at.info().mnemonic);
     context.starts[at.bci()] = true;
   }
   for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
     context.bci = at.bci();
     at.forEachTarget([&](int target) {
-      context.isInstructionStart(target) || context.fail("no instruction starts at the target {}", target);
+      if (!context.isInstructionStart(target)) context.fail("no instruction starts at the target {}", target);
     });
   }
   for (const ExceptionHandler& handler : method.handlers()) {
@@ -103,7 +102,7 @@ void checkStructure(Context& context) {
       context.failWith(errors::kClassFormat, "an exception handler or its range begins or ends inside an instruction");
     }
     verifier::ValueType caught = context.caughtBy(handler);
-    if (!context.isAssignable(caught, verifier::ValueType::named(coreClasses.throwable->name)))
+    if (!context.isAssignable(caught, verifier::ValueType::anyThrowable()))
       context.fail("the handler catches {}, which is not a Throwable", caught.describe());
   }
 }
@@ -114,22 +113,26 @@ Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool by
   if (!context.failed() && !byInference) verifier::checkAgainstStackMaps(context);
   if (context.failed() || !byInference) return context.outcome();
   Method inlined = method;
-  if (const char* problem = inlineSubroutines(inlined, type.loader->arena))
-    return context.fail("{}", problem), context.outcome();
+  if (Problem problem = inlineSubroutines(inlined, type.loader->arena)) {
+    context.fail("{}", problem.text());
+    return context.outcome();
+  }
   Context inlinedContext(thread, type, inlined);
   verifier::inferTypes(inlinedContext, method);
   return inlinedContext.outcome();
 }
 
+// Another thread that is done verifying the class may be replacing the code.
+std::optional<Method> copyIfUnlinked(const Method& method) {
+  port::LockGuard guard(hierarchyLock());
+  return method.holder->state == ClassState::Loaded ? std::optional(method) : std::nullopt;
+}
+
 Result<> verifyMethods(Thread& thread, Class& type, bool byInference) {
   for (const Method& shared : type.methods) {
-    // Another thread that is done verifying the class may be replacing the code.
-    hierarchyLock().lock();
-    Method method = shared;
-    bool isLinked = type.state != ClassState::Loaded;
-    hierarchyLock().unlock();
-    if (isLinked) break;
-    if (method.codeLength > 0) TRY(verifyMethod(thread, type, method, byInference));
+    std::optional<Method> method = copyIfUnlinked(shared);
+    if (!method) break;
+    if (method->codeLength > 0) TRY(verifyMethod(thread, type, *method, byInference));
   }
   return {};
 }

@@ -19,12 +19,12 @@ class Parsing : public testing::Test {
 
   static Options parse(const Words& words) {
     ParsedOptions parsed = attempt(words);
-    EXPECT_EQ(parsed.problem, "");
+    EXPECT_EQ(parsed.problem.text(), "");
     return parsed.options;
   }
 
   static void expectProblem(const Words& words, const std::string& fragment) {
-    Problem problem = attempt(words).problem;
+    std::string problem = attempt(words).problem.text();
     EXPECT_NE(problem.find(fragment), problem.npos) << problem;
   }
 

@@ -1,0 +1,20 @@
+// Loaders whose classes pass objects to each other must agree on what the names of their types mean (JVMS 5.3.4).
+#pragma once
+
+#include <string_view>
+
+#include "vm/classes/loader.h"
+
+namespace vm {
+
+// Requires that both loaders mean the same class by each name in a descriptor. Returns a name for which they do not.
+const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loader& second);
+
+// Has `loader` know `type` by its name, unless it knows a class by that name already. Gives the class that it knows
+// afterwards, or null if a constraint forbids this one.
+Class* enterInTable(Loader& loader, Class& type);
+
+// With the world stopped: forgets the loaders whose isReached is false.
+void forgetUnloadedConstraints();
+
+}  // namespace vm
