@@ -20,6 +20,7 @@ struct Mutator {
   // The collector's own.
   char* reservedEnd = nullptr;  // from `end` to here is this thread's too, but not yet zeroed
   uint64_t allocatedAtLastCycle = 0;
+  size_t place = 0;  // among the attached mutators
 
   // Null when the buffer is too short; then ask Heap::allocate.
   [[nodiscard]] Object* bump(size_t bytes) {
@@ -39,7 +40,7 @@ struct Mutator {
   }
 };
 
-enum class WeakTable : uint8_t { Other, Strings, Monitors };
+enum class WeakTable : uint8_t { Other, Strings };
 
 // Objects from this address up move at every collection; those below it never get there.
 inline uintptr_t youngStart = UINTPTR_MAX;

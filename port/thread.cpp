@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cerrno>
 #include <ctime>
 #include <memory>
@@ -67,6 +68,15 @@ bool startThread(void (*entry)(void*), void* argument, size_t stackBytes) {
   pthread_attr_destroy(&attributes);
   if (!started) delete start;
   return started;
+}
+
+// Since Linux 6.17 a process has a futex table of its own, sized by the processors, in which each wake-up searches a
+// chain of sleepers. An older kernel refuses the call.
+void prepareForThreadCount(size_t threads) {
+  constexpr int kFutexHash = 78;  // PR_FUTEX_HASH
+  constexpr unsigned long kSetSlots = 1;
+  constexpr size_t kFewThreads = 256;
+  if (threads > kFewThreads && std::has_single_bit(threads)) prctl(kFutexHash, kSetSlots, 2 * threads, 0UL, 0UL);
 }
 
 ThreadId currentThreadId() { return gettid(); }

@@ -13,6 +13,8 @@ using ThreadId = int32_t;  // the kernel's, as `top` and `gdb` show it
 
 // Starts a detached thread; a stack size of 0 means 8 MiB. False if the system refuses.
 [[nodiscard]] bool startThread(void (*entry)(void*), void* argument, size_t stackBytes = 0);
+// Call it each time that there are more threads than ever, so that waking one stays as cheap as it is among few.
+void prepareForThreadCount(size_t threads);
 
 [[nodiscard]] ThreadId currentThreadId();
 // The usable part, without the guard. It grows down from `end`.

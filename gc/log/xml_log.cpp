@@ -290,7 +290,6 @@ class XmlLog final : public VerboseLog {
     references("weak", counts.weak, "");
     references("phantom", counts.phantom, "");
     if (withStrings) table("stringconstants", "cleared", counts.strings);
-    table("object-monitors", "cleared", counts.monitors);
   }
 
   std::vector<std::string> arguments_;

@@ -56,9 +56,7 @@ class Tracer::WeakRootSweeper final : public SlotVisitor {
   }
   void visitRange(CompressedRef* first, size_t count) override { visitSlotsFrom(lowest_, first, count, *this); }
   void beginWeakTable(WeakTable table) override {
-    count_ = &uncounted_;
-    if (table == WeakTable::Strings) count_ = &counts_.strings;
-    if (table == WeakTable::Monitors) count_ = &counts_.monitors;
+    count_ = table == WeakTable::Strings ? &counts_.strings : &uncounted_;
   }
 
  private:

@@ -1,14 +1,15 @@
 #include "gc/policies/policy.h"
 
+#include <array>
+
 #include "port/inspectable.h"
 #include "port/memory.h"
-
-#include <array>
 
 namespace gc {
 
 constinit port::AddressRange cardTable = port::kCardTableRange;
 VM_INSPECTABLE(cardTable);
+
 namespace {
 
 using hooks::CycleKind;
@@ -149,12 +150,16 @@ Policy::~Policy() {
 void Policy::attach(Mutator& mutator) {
   const port::LockGuard guard(mutatorsLock_);
   mutator.allocatedAtLastCycle = mutator.allocatedBytes;
+  mutator.place = mutators_.size();
   mutators_.push_back(&mutator);
 }
 
 void Policy::detach(Mutator& mutator) {
   const port::LockGuard guard(mutatorsLock_);
-  if (std::erase(mutators_, &mutator) == 0) return;
+  if (mutator.place >= mutators_.size() || mutators_[mutator.place] != &mutator) return;
+  mutators_[mutator.place] = mutators_.back();
+  mutators_.back()->place = mutator.place;
+  mutators_.pop_back();
   zeroReserve(mutator);
   retireBuffer(mutator);
   allocatedByDetached_ += mutator.allocatedBytes - mutator.allocatedAtLastCycle;

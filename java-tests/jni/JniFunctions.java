@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 /** The JNI function table, through jni_tests.c. */
 public class JniFunctions {
   static long counter = 1L << 40;
+  static volatile boolean isGroupHeld;
   short small = -2;
 
   interface Named {
@@ -66,6 +67,23 @@ public class JniFunctions {
 
   static native boolean passesLibverify(Class<?> type);
 
+  /** Holding its group's lock keeps the visitor inside the constructor of its Thread. */
+  static void halfAttachedThreadIsNotListed() throws Exception {
+    Thread host = new Thread(() -> {
+      while (!isGroupHeld) Thread.yield();
+      visitFromNewThread(() -> {});
+    });
+    host.start();
+    synchronized (Thread.currentThread().getThreadGroup()) {
+      isGroupHeld = true;
+      for (int i = 0; i < 50; i++) {
+        Thread.sleep(2);
+        for (Thread thread : Thread.getAllStackTraces().keySet()) Check.that(thread.getId() > 0, "it has an id");
+      }
+    }
+    host.join();
+  }
+
   public static void main(String[] args) throws Exception {
     System.loadLibrary("jni_tests");
     Check.equal(1 + (1L << 40) - 3 - 4 + 65535 + 6 + 0.5 + 0.25 + 1,
@@ -104,6 +122,7 @@ public class JniFunctions {
       Check.that(visitor[0].isDaemon() && !visitor[0].isAlive(), "the visitor was a daemon, and has left");
     }
     Check.contains(visitor[0].getName(), "Thread-");
+    halfAttachedThreadIsNotListed();
 
     Check.equal(System.identityHashCode(holder), hashThroughJvm(holder));
     Check.equal(new long[3], arrayThroughJvm(long.class, 3));

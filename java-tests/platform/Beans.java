@@ -9,6 +9,7 @@ import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.ThreadInfo;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanServer;
@@ -75,6 +76,24 @@ public class Beans {
     Check.equal("java.management.memory.collection.threshold.exceeded", crossings.take().getType());
   }
 
+  static void timesOfNewThreads() throws Exception {
+    for (int i = 0; i < 50; i++) {
+      Semaphore mayEnd = new Semaphore(0);
+      Thread thread = new Thread(mayEnd::acquireUninterruptibly);
+      thread.start();
+      long early = THREADS.getThreadCpuTime(thread.getId());
+      while (!mayEnd.hasQueuedThreads()) Thread.yield();
+      long[] ids = {thread.getId(), Long.MAX_VALUE, thread.getId()};
+      long[] later = THREADS.getThreadCpuTime(ids);
+      Check.that(early >= 0 && early <= later[0] && early <= later[2], "a thread's time only rises");
+      Check.equal(-1L, later[1]);
+      ThreadInfo[] infos = THREADS.getThreadInfo(ids);
+      Check.that(infos[1] == null && infos[2].getThreadId() == thread.getId(), "each id gets its own answer");
+      mayEnd.release();
+      thread.join();
+    }
+  }
+
   /** As a monitoring agent does; the attributes that are passed over are optional. */
   static void everyAttributeCanBeRead() throws Exception {
     MBeanServer server = ManagementFactory.getPlatformMBeanServer();
@@ -99,6 +118,7 @@ public class Beans {
     THREADS.setThreadContentionMonitoringEnabled(true);
     while (THREADS.getThreadInfo(1).getWaitedTime() == 0) Thread.sleep(1);
     deadlockOfAMonitorAndALock();
+    timesOfNewThreads();
     notifications();
     everyAttributeCanBeRead();
   }

@@ -1,3 +1,6 @@
+import java.util.ArrayList;
+import java.util.List;
+
 /** Counts past what a header holds, and threads that queue. */
 public class Locking {
   static final Object lock = new Object();
@@ -27,6 +30,35 @@ public class Locking {
     }
   }
 
+  /** Waiters that give up leave the front, middle and back of the queue, and the rest keep their order. */
+  static void leaveTheQueue() throws InterruptedException {
+    List<Integer> notified = new ArrayList<>();
+    Thread[] waiters = new Thread[7];
+    for (int i = 0; i < waiters.length; i++) {
+      int self = i;
+      (waiters[i] = new Thread(() -> {
+        synchronized (lock) {
+          try {
+            lock.wait();
+            notified.add(self);
+          } catch (InterruptedException leaving) {
+            Check.that(self % 3 == 0, "only every third is interrupted");
+          }
+        }
+      })).start();
+      while (waiters[i].getState() != Thread.State.WAITING) Thread.yield();
+    }
+    for (int i : new int[] {3, 0, 6}) {
+      waiters[i].interrupt();
+      waiters[i].join();
+    }
+    for (int i : new int[] {1, 2, 4, 5}) {
+      synchronized (lock) { lock.notify(); }
+      waiters[i].join();
+    }
+    Check.equal(List.of(1, 2, 4, 5), notified);
+  }
+
   public static void main(String[] args) throws Throwable {
     for (int depth : new int[] {254, 255, 256, 257, 700}) {
       nest(depth, () -> {
@@ -43,6 +75,7 @@ public class Locking {
     for (Thread player : players) player.join();
     Check.equal(1200, turn);
     Check.equal(240_000L, total);
+    leaveTheQueue();
     Check.thrown(IllegalMonitorStateException.class, lock::notify);
   }
 }

@@ -18,5 +18,10 @@ public class NullExplanations {
     explains("Cannot invoke \"String.length()\" because the return value of \"NullExplanations.nothing(Object)\" is null",
         () -> nothing(object).length());
     explains(null, () -> { throw new NullPointerException(); });
+
+    // A class file can nest indexes deeply enough to overflow the native stack, so the message stops at 16.
+    int[] z = {0};
+    explains("Cannot read field \"next\" because \"NullExplanations.all[" + "z[".repeat(16) + "..." + "]".repeat(17) + "\" is null",
+        () -> object.next = all[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[0]]]]]]]]]]]]]]]]]]].next);
   }
 }

@@ -2,6 +2,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "jit/runtime/entry_points.h"
 #include "vm/jdk/mirrors.h"
+#include "vm/jdk/reflection.h"
 #include "vm/runtime/stack_walker.h"
 
 namespace jit {

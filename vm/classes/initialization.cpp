@@ -13,6 +13,7 @@
 #include "vm/jdk/strings.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/typed_values.h"
 #include "vm/verifier/verifier.h"
 
 namespace vm {

@@ -14,6 +14,7 @@
 #include "vm/runtime/global_roots.h"
 #include "vm/runtime/stack_walker.h"
 #include "vm/runtime/threads.h"
+#include "vm/runtime/typed_values.h"
 #include "vm/runtime/vm.h"
 
 namespace vm {

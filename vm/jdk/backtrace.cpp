@@ -83,8 +83,6 @@ void record(Ref<Object> throwable, const std::vector<CodePosition>& positions) {
   depthField.set(throwable, static_cast<int32_t>(positions.size()));
 }
 
-size_t depthLimit() { return theVm.settings.maxStackTraceDepth > 0 ? theVm.settings.maxStackTraceDepth : SIZE_MAX; }
-
 void store(Thread& thread, Handle<Object> throwable, const std::vector<CodePosition>& positions) {
   depthField.set(throwable, 0);
   size_t mirrors = std::count_if(positions.begin(), positions.end(), canBeUnloaded);
@@ -122,14 +120,14 @@ Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
 }  // namespace
 
 void fillInBacktrace(Thread& thread, Handle<Object> throwable) {
-  store(thread, throwable, capture(thread, throwable->type(), depthLimit()));
+  store(thread, throwable, capture(thread, throwable->type(), theVm.settings.maxTraceFrames()));
 }
 
 void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native) {
-  std::vector<CodePosition> positions = capture(thread, throwable->type(), depthLimit());
+  std::vector<CodePosition> positions = capture(thread, throwable->type(), theVm.settings.maxTraceFrames());
   if (!positions.empty()) positions[0].bci &= ~kBelowHiddenFrame;
   positions.insert(positions.begin(), {&native, 0});
-  positions.resize(std::min(positions.size(), depthLimit()));
+  positions.resize(std::min(positions.size(), theVm.settings.maxTraceFrames()));
   store(thread, throwable, positions);
 }
 
@@ -171,14 +169,6 @@ Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> p
     trace->store(i, element);
   }
   return trace.get();
-}
-
-bool isReflectionFrame(const Method& method) {
-  static constinit KnownClass accessor{"jdk/internal/reflect/MethodAccessorImpl"};
-  const Class& holder = *method.holder;
-  if (method.isCompiledLambdaForm) return true;
-  if (holder.name->is("java/lang/reflect/Method")) return method.name->is("invoke");
-  return holder.depth >= 2 && accessor.ifLoaded() != nullptr && holder.isSubtypeOf(*accessor.ifLoaded());
 }
 
 void bindBacktraceNatives(NativeTable& natives) {

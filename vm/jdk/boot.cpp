@@ -3,7 +3,7 @@
 #include "port/virtual_memory.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/java_threads.h"
-#include "vm/jdk/native_table.h"
+#include "vm/jdk/natives.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm {

@@ -46,8 +46,6 @@ constinit port::Mutex countsLock{"thread counts"};
 constinit port::Condition threadEnded;
 constinit ThreadCounts counts{};
 
-Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
-
 void countUnderLock(const Thread& thread, int change) {
   counts.live += change;
   counts.daemons += thread.isDaemon ? change : 0;
@@ -61,9 +59,11 @@ void countThread(const Thread& thread, int change) {
   countUnderLock(thread, change);
 }
 
-void bindToObject(Thread& thread, Ref<Object> object) {
-  thread.javaThread = object.get();
-  fields::vmThread.set(object, &thread);
+// Other threads find it from here on, so its object must be fully constructed.
+void becomeAlive(Thread& thread) {
+  setStatus(thread, JavaStatus::Runnable);
+  fields::vmThread.set(objectOf(thread), &thread);
+  countThread(thread, 1);
 }
 
 Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_view name) {
@@ -71,7 +71,7 @@ Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_vi
   Handle<Object> object = thread.hold(TRY(threadClass.allocate(thread)));
   // The constructor takes the priority from the current thread, which is this very object.
   fields::priority.set(object, kNormalPriority);
-  bindToObject(thread, object);
+  thread.javaThread = object.get().get();
   return threadConstructor.call(thread, object, group, javaName);
 }
 
@@ -83,8 +83,7 @@ void announceStart(Thread& thread) {
 void beginAttached(Thread& thread, bool isDaemon) {
   thread.isDaemon = isDaemon;
   fields::daemon.set(objectOf(thread), isDaemon);
-  setStatus(thread, JavaStatus::Runnable);
-  countThread(thread, 1);
+  becomeAlive(thread);
   announceStart(thread);
 }
 
@@ -110,9 +109,8 @@ Result<> start(Thread& thread, Handle<Object> self) {
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
     child->isDaemon = fields::daemon.get(self);
-    bindToObject(*child, self);
-    setStatus(*child, JavaStatus::Runnable);
-    countThread(*child, 1);
+    child->javaThread = self.get().get();
+    becomeAlive(*child);
     if (port::startThread(runJavaThread, child, nativeStackBytesFor(stackBytes))) return {};
     countThread(*child, -1);
     setStatus(*child, JavaStatus::New);
@@ -130,7 +128,6 @@ Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view
   if (!group) group = scope.hold(mainGroup->load());
   if (constructOwnObject(thread, group, name).failed() ||
       groupAdd.call(thread, group, Handle<Object>(&thread.javaThread)).failed()) {
-    if (thread.javaThread != nullptr) fields::vmThread.set(objectOf(thread), nullptr);
     thread.javaThread = nullptr;
     return Thrown{};
   }
@@ -162,8 +159,7 @@ void endJavaThread(Thread& thread) {
 }
 
 void awaitUserThreads(Thread& thread) {
-  bool isCounted =
-      thread.javaThread != nullptr && !thread.isDaemon && fields::vmThread.get(objectOf(thread)) != nullptr;
+  bool isCounted = isAlive(thread) && !thread.isDaemon;
   SafeRegion safe(thread);
   port::LockGuard guard(countsLock);
   while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);
@@ -186,7 +182,7 @@ Handle<Object> systemThreadGroup() { return Thread::current().hold(systemGroup->
 void deferThreadStarts() { isDeferringStarts = true; }
 
 void resumeMainThread(Thread& thread) {
-  bindToObject(thread, savedThreads[0]->load());
+  thread.javaThread = savedThreads[0]->load().get();
   beginAttached(thread, false);
 }
 

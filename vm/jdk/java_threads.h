@@ -23,6 +23,14 @@ inline constinit KnownField<> name{"java/lang/Thread", "name"};
 inline constinit KnownField<> parkBlocker{"java/lang/Thread", "parkBlocker"};
 }  // namespace thread_fields
 
+// Null in the VM's own threads.
+inline Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
+
+// As Thread.isAlive has it: started or fully attached, and not yet ended.
+inline bool isAlive(const Thread& thread) {
+  return thread.javaThread != nullptr && thread_fields::vmThread.get(objectOf(thread)) == &thread;
+}
+
 // Gives an adopted thread its java.lang.Thread. A null group means the main group.
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon);
 // Reports a pending exception as uncaught, runs Thread.exit and wakes joiners. The Thread itself stays.
@@ -51,7 +59,7 @@ ThreadCounts& threadCounts();
 
 inline void setStatus(Thread& thread, JavaStatus status) {
   hooks::Hooks::fire(hooks::ThreadStatusChanged{&thread, status});
-  if (thread.javaThread != nullptr) thread_fields::status.set(Ref<Object>(thread.javaThread), status);
+  if (thread.javaThread != nullptr) thread_fields::status.set(objectOf(thread), status);
 }
 
 // Deadlines are by port::monotonicNanos.

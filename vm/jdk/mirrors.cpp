@@ -2,6 +2,7 @@
 
 #include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
+#include "vm/runtime/typed_values.h"
 
 namespace vm {
 namespace {

@@ -124,7 +124,4 @@ class NativeTable {
   static void bindMethodsOf(Class& type);
 };
 
-// Calls every bind…Natives function; in jdk/natives.cpp.
-void bindJdkNatives(NativeTable& natives);
-
 }  // namespace vm

@@ -1,9 +1,12 @@
-// Each file of natives has one of these, and bindJdkNatives calls them all.
+// The JDK's native methods that the VM implements.
 #pragma once
 
 #include "vm/jdk/native_table.h"
 
 namespace vm {
+
+// Calls all of the others, of which each file of natives has one.
+void bindJdkNatives(NativeTable& natives);
 
 void bindBacktraceNatives(NativeTable& natives);
 void bindClassNatives(NativeTable& natives);

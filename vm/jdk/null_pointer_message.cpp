@@ -15,6 +15,8 @@ namespace {
 
 constexpr int kUnknown = -1;
 constexpr int kMaxDetail = 5;
+// An index costs no detail, so this is what bounds the recursion.
+constexpr int kMaxIndexNesting = 16;
 
 uint64_t bitOf(int local) { return uint64_t{1} << std::min(local, 63); }
 
@@ -94,7 +96,7 @@ class Explainer {
     if (action.empty()) return action;
     Sources sources = flow_.before(bci);
     size_t slot = sources.stack.size() - stackEffectOf(at, pool_).pops;
-    std::string expression = describe(sources, slot, kMaxDetail);
+    std::string expression = describe(sources, slot, kMaxDetail, 0);
     if (expression.empty()) return action;
     bool isResult = isCall(Bytecode(method_.code(), sources.stack[slot]).op());
     return fmt::format("{} because {}\"{}\" is null", action, isResult ? "the return value of " : "", expression);
@@ -175,8 +177,8 @@ class Explainer {
   }
 
   // Empty if it cannot be told.
-  std::string describe(const Sources& sources, size_t slot, int detail) {
-    if (detail == 0 || sources.stack[slot] == kUnknown) return {};
+  std::string describe(const Sources& sources, size_t slot, int detail, int indexNesting) {
+    if (detail == 0 || indexNesting > kMaxIndexNesting || sources.stack[slot] == kUnknown) return {};
     Bytecode at(method_.code(), sources.stack[slot]);
     Op op = at.op();
     if (op == Op::AconstNull) return "null";
@@ -189,11 +191,12 @@ class Explainer {
     Sources inputs = flow_.before(at.bci());
     size_t top = inputs.stack.size() - 1;
     if (op == Op::Getfield) {
-      std::string object = describe(inputs, top, detail - 1);
+      std::string object = describe(inputs, top, detail - 1, indexNesting);
       return object.append(object.empty() ? "" : ".").append(memberName(at));
     }
     auto orDots = [](const std::string& text) { return text.empty() ? "..." : text; };
-    return fmt::format("{}[{}]", orDots(describe(inputs, top - 1, detail - 1)), orDots(describe(inputs, top, detail)));
+    return fmt::format("{}[{}]", orDots(describe(inputs, top - 1, detail - 1, indexNesting)),
+                       orDots(describe(inputs, top, detail, indexNesting + 1)));
   }
 
   const Method& method_;

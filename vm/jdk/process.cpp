@@ -3,6 +3,7 @@
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "port/system.h"
+#include "port/time.h"
 #include "vm/code/compiler.h"
 #include "vm/runtime/thread.h"
 #include "vm/runtime/vm.h"
@@ -10,6 +11,8 @@
 namespace vm {
 
 Process process;
+
+int64_t Process::uptimeMillis() const { return (port::monotonicNanos() - startNanos) / port::kNanosPerMilli; }
 
 void haltVm(int status) {
   static port::Mutex firstCaller{"halt"};  // any other waits here for the end

@@ -44,6 +44,8 @@ struct Process {
   bool logsClasses = false;
   std::shared_ptr<gc::VerboseLog> collectionLog;  // of -verbose:gc, which a program can turn on and off
   bool hasBooted = false;
+
+  [[nodiscard]] int64_t uptimeMillis() const;
 };
 
 extern Process process;

@@ -6,6 +6,7 @@
 #include "vm/jdk/natives.h"
 #include "vm/jdk/reflection.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/typed_values.h"
 
 namespace vm {
 namespace {

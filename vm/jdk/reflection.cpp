@@ -257,6 +257,14 @@ Result<Ref<Object>> reflectField(Thread& thread, Field& field) {
                             static_cast<int32_t>(&field - holder.fields.data()), signature, annotations);
 }
 
+bool isReflectionFrame(const Method& method) {
+  static constinit KnownClass accessor{"jdk/internal/reflect/MethodAccessorImpl"};
+  const Class& holder = *method.holder;
+  if (method.isCompiledLambdaForm) return true;
+  if (holder.name->is("java/lang/reflect/Method")) return method.name->is("invoke");
+  return holder.depth >= 2 && accessor.ifLoaded() != nullptr && holder.isSubtypeOf(*accessor.ifLoaded());
+}
+
 Result<Ref<Object>> genericSignature(Thread& thread, const ConstantPool& pool, Attributes attributes) {
   uint16_t index = ByteReader(attributes.find(pool, "Signature").value_or(Bytes())).u2();
   return pool.tag(index) == Tag::Utf8 ? TRY(newString(thread, pool.text(index))) : nullptr;

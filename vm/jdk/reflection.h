@@ -12,6 +12,9 @@ Field& fieldOfReflected(Ref<Object> field);
 Result<Ref<Object>> reflectMethod(Thread& thread, Method& method);  // a Constructor for <init>
 Result<Ref<Object>> reflectField(Thread& thread, Field& field);
 
+// Frames of reflection and method handles, which Reflection.getCallerClass and its kin look through.
+bool isReflectionFrame(const Method& method);
+
 // A member's Signature attribute as a String, or null.
 Result<Ref<Object>> genericSignature(Thread& thread, const ConstantPool& pool, Attributes attributes);
 

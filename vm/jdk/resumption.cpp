@@ -14,7 +14,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/boot.h"
 #include "vm/jdk/java_threads.h"
-#include "vm/jdk/native_table.h"
+#include "vm/jdk/natives.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"

@@ -4,9 +4,11 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"
+#include "vm/jdk/java_threads.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/natives.h"
+#include "vm/jdk/reflection.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/stack_walker.h"
 
@@ -198,7 +200,7 @@ Result<Ref<Object>> getStackContext(Thread& thread) {
   return context.get();
 }
 
-Ref<Object> getInheritedContext(Thread& thread) { return inheritedContext.get(Ref<Object>(thread.javaThread)); }
+Ref<Object> getInheritedContext(Thread& thread) { return inheritedContext.get(objectOf(thread)); }
 
 // Being passed here is what keeps an argument of executePrivileged alive in its frame.
 void keepAlive(Object* /*argument*/) {}

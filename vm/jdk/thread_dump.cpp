@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "gc/heap.h"
 #include "port/time.h"
@@ -22,9 +23,25 @@ constexpr auto kSynchronizer = "java/util/concurrent/locks/AbstractOwnableSynchr
 constinit KnownClass synchronizerClass{kSynchronizer};
 constinit KnownField<> synchronizerOwner{kSynchronizer, "exclusiveOwnerThread"};
 
+// Keeps classes from being unloaded, at the cost of one handle for each loader: all frames together may be more than
+// a thread can hold.
+class ClassKeeper {
+ public:
+  explicit ClassKeeper(Thread& thread) : thread_(thread) {}
+
+  void keep(const Class& type) {
+    if (!type.loader->isPermanent && loaders_.insert(type.loader).second)
+      static_cast<void>(thread_.hold(type.mirror()));
+  }
+
+ private:
+  Thread& thread_;
+  std::unordered_set<const Loader*> loaders_;
+};
+
 Ref<Object> monitorOwner(const Object& object) {
   const Thread* owner = object.lockOwner == 0 ? nullptr : threadWithLockId(object.lockOwner);
-  return owner == nullptr ? nullptr : Ref<Object>(owner->javaThread);
+  return owner == nullptr ? nullptr : objectOf(*owner);
 }
 
 void recordAwaited(Thread& thread, const Thread& target, ThreadSnapshot& snapshot) {
@@ -32,7 +49,7 @@ void recordAwaited(Thread& thread, const Thread& target, ThreadSnapshot& snapsho
   if (const Monitor* monitor = snapshot.awaitsMonitor ? target.blockedOn : target.waitingOn) {
     snapshot.awaited = thread.hold(Ref<Object>(monitor->object));
     snapshot.owner = thread.hold(monitorOwner(*monitor->object));
-  } else if (snapshot.status == JavaStatus::Parked || snapshot.status == JavaStatus::TimedParked) {
+  } else if (snapshot.isParked()) {
     snapshot.awaited = thread.hold(thread_fields::parkBlocker.get(snapshot.javaThread));
     if (snapshot.awaited && synchronizerClass.isInstance(snapshot.awaited)) {
       snapshot.owner = thread.hold(synchronizerOwner.get(snapshot.awaited));
@@ -40,8 +57,8 @@ void recordAwaited(Thread& thread, const Thread& target, ThreadSnapshot& snapsho
   }
 }
 
-void recordFrames(Thread& thread, Thread& target, SnapshotDetail detail, ThreadSnapshot& snapshot) {
-  const Loader* keptAlive = nullptr;
+void recordFrames(Thread& thread, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes,
+                  ThreadSnapshot& snapshot) {
   auto record = [&](const Activation& frame) {
     if (snapshot.frames.size() == detail.maxFrames) return Walk::Stop;
     for (size_t i = frame.monitors.size(); i-- > 0;) {
@@ -49,18 +66,15 @@ void recordFrames(Thread& thread, Thread& target, SnapshotDetail detail, ThreadS
       if (object == nullptr || object->lockOwner != target.lockId) continue;  // it waits on it, or for it
       snapshot.monitors.push_back({thread.hold(Ref<Object>(object)), static_cast<int32_t>(snapshot.frames.size())});
     }
-    const Class& holder = *frame.method->holder;
-    if (!holder.loader->isPermanent && std::exchange(keptAlive, holder.loader) != holder.loader) {
-      static_cast<void>(thread.hold(holder.mirror()));
-    }
+    classes.keep(*frame.method->holder);
     if (!frame.method->isHidden) snapshot.frames.push_back({frame.method, frame.bci});
     return Walk::Continue;
   };
   walkStack(target, record, detail.monitors ? Detail::Monitors : Detail::Position);
 }
 
-ThreadSnapshot snapshotOf(Thread& thread, Thread& target, SnapshotDetail detail) {
-  Handle<Object> javaThread = thread.hold(Ref<Object>(target.javaThread));
+ThreadSnapshot snapshotOf(Thread& thread, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
+  Handle<Object> javaThread = thread.hold(objectOf(target));
   const Method* newest = target.exitSp == 0 && target.frame != nullptr ? target.frame->method : nullptr;
   ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
                           .osId = target.osId,
@@ -71,7 +85,7 @@ ThreadSnapshot snapshotOf(Thread& thread, Thread& target, SnapshotDetail detail)
                           .blockedCount = target.blockedCount,
                           .waitedCount = target.waitedCount};
   recordAwaited(thread, target, snapshot);
-  recordFrames(thread, target, detail, snapshot);
+  recordFrames(thread, target, detail, classes, snapshot);
   return snapshot;
 }
 
@@ -82,10 +96,8 @@ class SynchronizerFinder final : public gc::ObjectVisitor {
   void visit(gc::Object& untyped) override {
     Ref<Object> object(static_cast<Object*>(&untyped));
     Ref<Object> owner = synchronizerClass.isInstance(object) ? synchronizerOwner.get(object) : nullptr;
-    if (!owner) return;
-    for (ThreadSnapshot& snapshot : threads_) {
-      if (snapshot.javaThread.get() == owner) snapshot.synchronizers.push_back(thread_.hold(object));
-    }
+    ThreadSnapshot* snapshot = owner ? findSnapshot(threads_, thread_fields::id.get(owner)) : nullptr;
+    if (snapshot != nullptr) snapshot->synchronizers.push_back(thread_.hold(object));
   }
 
  private:
@@ -139,9 +151,8 @@ std::string formatThread(const ThreadSnapshot& thread) {
   for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
     text += formatFrame(*frame.method, frame.bci);
     if (depth == 0 && thread.awaited) {
-      bool isParked = thread.status == JavaStatus::Parked || thread.status == JavaStatus::TimedParked;
       std::string_view verb = thread.awaitsMonitor ? "waiting to lock"
-                              : isParked           ? "parking to wait for"
+                              : thread.isParked()  ? "parking to wait for"
                                                    : "waiting on";
       text += fmt::format("\t- {} {}\n", verb, describeObject(thread.awaited));
     }
@@ -156,20 +167,43 @@ std::string formatThread(const ThreadSnapshot& thread) {
 }  // namespace
 
 std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail) {
+  if (detail.ids) std::ranges::sort(*detail.ids);
   StoppedWorld stopped(thread);
-  std::vector<Thread*> targets;
-  forEachThread([&](Thread& target) {
-    if (target.javaThread != nullptr && thread_fields::vmThread.get(Ref<Object>(target.javaThread)) == &target)
-      targets.push_back(&target);
-  });
+  ClassKeeper classes(thread);
   std::vector<ThreadSnapshot> snapshots;
-  for (Thread* target : targets) snapshots.push_back(snapshotOf(thread, *target, detail));
+  forEachThread([&](Thread& target) {
+    if (!isAlive(target)) return;
+    if (detail.ids && !std::ranges::binary_search(*detail.ids, thread_fields::id.get(objectOf(target)))) return;
+    snapshots.push_back(snapshotOf(thread, target, detail, classes));
+  });
   std::ranges::sort(snapshots, {}, &ThreadSnapshot::id);
   if (detail.synchronizers) {
     SynchronizerFinder finder(thread, snapshots);
     theVm.heap->forEachObject(finder);
   }
   return snapshots;
+}
+
+ThreadSnapshot* findSnapshot(std::vector<ThreadSnapshot>& threads, int64_t id) {
+  auto found = std::ranges::lower_bound(threads, id, {}, &ThreadSnapshot::id);
+  return found != threads.end() && found->id == id ? &*found : nullptr;
+}
+
+std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, Handle<Array> javaThreads) {
+  std::vector<std::optional<std::vector<CodePosition>>> stacks(javaThreads->length);
+  ClassKeeper classes(thread);
+  StoppedWorld stopped(thread);
+  for (size_t i = 0; i < stacks.size(); ++i) {
+    withThreadOf(javaThreads->load(i), [&](Thread& target) {
+      std::vector<CodePosition>& stack = stacks[i].emplace();
+      walkStack(target, [&](const Activation& frame) {
+        classes.keep(*frame.method->holder);
+        stack.push_back({frame.method, frame.bci});
+        return Walk::Continue;
+      });
+    });
+  }
+  return stacks;
 }
 
 std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,
@@ -184,8 +218,7 @@ std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<
     const Object* next = first.javaThread.get().get();
     while (auto entry = unvisited.extract(next)) {
       const ThreadSnapshot& thread = *chain.emplace_back(entry.mapped());
-      bool isParked = thread.status == JavaStatus::Parked || thread.status == JavaStatus::TimedParked;
-      next = thread.awaitsMonitor || (isParked && !monitorsOnly) ? thread.owner.get().get() : nullptr;
+      next = thread.awaitsMonitor || (thread.isParked() && !monitorsOnly) ? thread.owner.get().get() : nullptr;
     }
     auto start =
         std::ranges::find(chain, next, [](const ThreadSnapshot* thread) { return thread->javaThread.get().get(); });
@@ -196,8 +229,8 @@ std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<
 
 std::string formatThreadDump(Thread& thread) {
   HandleScope scope(thread);
-  size_t maxFrames = theVm.settings.maxStackTraceDepth > 0 ? theVm.settings.maxStackTraceDepth : SIZE_MAX;
-  std::vector<ThreadSnapshot> threads = snapshotThreads(thread, {.maxFrames = maxFrames, .monitors = true});
+  std::vector<ThreadSnapshot> threads =
+      snapshotThreads(thread, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
   port::LocalTime now = port::localTime(port::wallClockNanos());
   std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
                                  now.day, now.hour, now.minute, now.second);

@@ -1,6 +1,7 @@
 // What every Java thread is doing and which locks it holds, at one instant: for SIGQUIT and java.lang.management.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,16 +29,25 @@ struct ThreadSnapshot {
   std::vector<CodePosition> frames;
   std::vector<HeldMonitor> monitors;
   std::vector<Handle<Object>> synchronizers;
+
+  [[nodiscard]] bool isParked() const { return status == JavaStatus::Parked || status == JavaStatus::TimedParked; }
 };
 
 struct SnapshotDetail {
   size_t maxFrames = 0;
   bool monitors = false;
-  bool synchronizers = false;  // walks the heap
+  bool synchronizers = false;               // walks the heap
+  std::optional<std::vector<int64_t>> ids;  // of the threads that are wanted, if not all are
 };
 
 // Stops the world. The handles are made in the caller's scope. Oldest thread first.
 std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail);
+// Among what snapshotThreads gave. Null if it is not there.
+ThreadSnapshot* findSnapshot(std::vector<ThreadSnapshot>& threads, int64_t id);
+
+// For a Thread[]: every frame of each that is alive. Stops the world, and keeps the frames' classes alive with handles
+// in the caller's scope.
+std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, Handle<Array> javaThreads);
 
 // Each cycle of threads that wait for one another's locks.
 std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,

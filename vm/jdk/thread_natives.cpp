@@ -6,12 +6,14 @@
 #include "port/time.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/backtrace.h"
+#include "vm/jdk/builders.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jdk/natives.h"
 #include "vm/jdk/strings.h"
+#include "vm/jdk/thread_dump.h"
+#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
-#include "vm/runtime/stack_walker.h"
 #include "vm/runtime/threads.h"
 
 namespace vm {
@@ -23,8 +25,6 @@ constexpr const char* kThread = "java/lang/Thread";
 
 constinit KnownClass threadClass{kThread};
 constinit KnownClass traceElementClass{"java/lang/StackTraceElement"};
-
-Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
 
 Object* currentThread() { return Thread::current().javaThread; }
 
@@ -40,8 +40,10 @@ Result<> sleep(Thread& thread, int64_t millis) {
   setStatus(thread, JavaStatus::Sleeping);
   blockUntil(thread, deadlineAfterMillis(millis), [] { return false; });
   setStatus(thread, JavaStatus::Runnable);
-  TRY(thread.pollInterruptibly());
-  if (takeInterrupt(thread)) return raiseMessage(thread, errors::kInterrupted, "sleep interrupted");
+  Result<> polled = thread.pollInterruptibly();
+  bool wasInterrupted = takeInterrupt(thread);  // by Thread.stop too
+  TRY(polled);
+  if (wasInterrupted) return raiseMessage(thread, errors::kInterrupted, "sleep interrupted");
   return {};
 }
 
@@ -79,13 +81,14 @@ Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
 }
 
 Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
+  if (self.get() == objectOf(thread)) return throwAnew(thread, exception);
   fields::stillborn.set(self, true);  // matters only if it has yet to run
   withThreadOf(self, [&](Thread& target) {
-    target.stopException = exception.get().get();
+    publish(target.stopException, exception.get().get());
     request(target, Thread::kStopRequest);
     target.parker.unpark();
   });
-  return thread.pollInterruptibly();
+  return {};
 }
 
 void suspend(Thread& thread, Handle<Object> self) {
@@ -111,39 +114,17 @@ void nothingToDo() {}
 Result<Ref<Array>> getThreads(Thread& thread) {
   std::vector<Handle<Object>> alive;
   forEachThread([&](Thread& other) {
-    if (other.javaThread != nullptr && fields::vmThread.get(objectOf(other)) != nullptr)
-      alive.push_back(thread.hold(objectOf(other)));
+    if (isAlive(other)) alive.push_back(thread.hold(objectOf(other)));
   });
-  Ref<Array> array = TRY(newObjectArray(thread, *threadClass.ifLoaded(), static_cast<int32_t>(alive.size())));
-  for (size_t i = 0; i < alive.size(); ++i) array->store(i, alive[i]);
-  return array;
-}
-
-// Also holds the classes, so that they outlive the positions.
-std::vector<CodePosition> positionsOf(Thread& target, Thread& holder) {
-  std::vector<CodePosition> positions;
-  walkStack(target, [&](const Activation& frame) {
-    positions.push_back({frame.method, frame.bci});
-    if (!frame.method->holder->loader->isPermanent) static_cast<void>(holder.hold(frame.method->holder->mirror()));
-    return Walk::Continue;
-  });
-  return positions;
+  return buildObjectArray(thread, *threadClass.ifLoaded(), alive);
 }
 
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> threads) {
-  std::vector<std::optional<std::vector<CodePosition>>> stacks(threads->length);
-  {
-    StoppedWorld stopped(thread);
-    for (size_t i = 0; i < stacks.size(); ++i)
-      withThreadOf(threads->load(i), [&](Thread& target) { stacks[i] = positionsOf(target, thread); });
-  }
+  std::vector<std::optional<std::vector<CodePosition>>> stacks = stacksOf(thread, threads);
   Class& traceType = *TRY(arrayOf(thread, *TRY(traceElementClass.load(thread))));
-  Handle<Array> traces = thread.hold(TRY(newObjectArray(thread, traceType, threads->length)));
-  for (size_t i = 0; i < stacks.size(); ++i) {
-    Ref<Array> trace = stacks[i] ? TRY(newStackTrace(thread, *stacks[i])) : nullptr;
-    traces->store(i, trace);
-  }
-  return traces.get();
+  return buildArray(thread, traceType, stacks.size(), [&](size_t i) -> Result<Ref<Object>> {
+    return stacks[i] ? TRY(newStackTrace(thread, *stacks[i])) : nullptr;
+  });
 }
 
 }  // namespace

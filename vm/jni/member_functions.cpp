@@ -6,6 +6,7 @@
 #include "vm/jdk/builders.h"
 #include "vm/jni/entry.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/typed_values.h"
 
 namespace vm::jni {
 namespace {

@@ -25,8 +25,4 @@ Result<Ref<Object>> cloneObject(Thread& thread, Handle<Object> original);
 Result<> copyArray(Thread& thread, Ref<Object> source, int32_t sourceIndex, Ref<Object> target, int32_t targetIndex,
                    int32_t count);
 
-// A field or element of any type. `holder` is the mirror for a static field.
-Slot loadValue(Ref<Object> holder, size_t offset, Type type);
-void storeValue(Ref<Object> holder, size_t offset, Type type, Slot value);
-
 }  // namespace vm

@@ -121,7 +121,8 @@ Thrown raiseStackOverflow(Thread& thread) {
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   hooks::Hooks::fire(hooks::VmThrowing{"java/lang/OutOfMemoryError"});
-  hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});
+  if (hooks::Hooks::isHooked<hooks::OutOfMemory>())
+    hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});
   bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
                      acquire(sparesTaken) < kSpareErrors;
   int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;

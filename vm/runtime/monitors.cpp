@@ -58,24 +58,21 @@ VM_INSPECTABLE(monitorTable);
 
 Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % std::size(buckets)]; }
 
-// Gives the link that points at `thread`, or for null the one at the end.
-Thread*& linkTo(Thread*& queue, const Thread* thread) {
-  Thread** link = &queue;
-  while (*link != thread) link = &(*link)->nextInMonitor;
-  return *link;
-}
+// For an event that reports how long something took. The clock is read only if the event has a listener at the start.
+template <typename Event>
+class EventTimer {
+ public:
+  [[nodiscard]] int64_t nanos() const { return start_ == 0 ? 0 : port::monotonicNanos() - start_; }
 
-void append(Thread*& queue, Thread& thread) {
-  thread.nextInMonitor = nullptr;
-  thread.isNotified = false;
-  linkTo(queue, nullptr) = &thread;
-}
+ private:
+  int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
+};
 
 // Under the bucket's lock, which also keeps the successor from going away.
 void wakeSuccessor(Monitor& monitor) {
-  Thread* successor = monitor.entering;
+  Thread* successor = monitor.entering.first;
   if (successor == nullptr) return;
-  monitor.entering = successor->nextInMonitor;
+  monitor.entering.remove(*successor);
   publish(successor->isNotified, true);
   successor->parker.unpark();
 }
@@ -98,7 +95,7 @@ bool spinToEnter(Thread& thread, Object* object) {
 void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   port::LockGuard guard(bucket.lock);
   while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
-    append(monitor.entering, thread);
+    monitor.entering.append(thread);
     thread.blockedOn = &monitor;
     port::UnlockGuard unlocked(bucket.lock);
     setStatus(thread, JavaStatus::Blocked);
@@ -139,6 +136,19 @@ Thrown raiseNotOwner(Thread& thread) {
 
 }  // namespace
 
+void MonitorQueue::append(Thread& thread) {
+  thread.isNotified = false;
+  thread.nextInMonitor = nullptr;
+  thread.previousInMonitor = last;
+  (last == nullptr ? first : last->nextInMonitor) = &thread;
+  last = &thread;
+}
+
+void MonitorQueue::remove(const Thread& thread) {
+  (thread.previousInMonitor == nullptr ? first : thread.previousInMonitor->nextInMonitor) = thread.nextInMonitor;
+  (thread.nextInMonitor == nullptr ? last : thread.nextInMonitor->previousInMonitor) = thread.previousInMonitor;
+}
+
 void enterMonitor(Thread& thread, Ref<Object> reference) {
   Object* object = reference.get();
   if (tryEnterMonitor(thread, object)) [[likely]]
@@ -147,14 +157,14 @@ void enterMonitor(Thread& thread, Ref<Object> reference) {
   if (spinToEnter(thread, object)) return;
   ++thread.blockedCount;
   const Class* type = &object->type();
-  int64_t start = port::monotonicNanos();
+  const EventTimer<hooks::MonitorAcquired> timer;
   hooks::Hooks::fire(hooks::MonitorContended{&thread, type, threadWithLockId(acquire(object->lockOwner))});
   Bucket& bucket = bucketOf(object);
   bucket.lock.lock();
   Monitor& monitor = bucket.use(thread, object);
   bucket.lock.unlock();
   queueToEnter(thread, bucket, monitor);
-  hooks::Hooks::fire(hooks::MonitorAcquired{&thread, type, port::monotonicNanos() - start});
+  hooks::Hooks::fire(hooks::MonitorAcquired{&thread, type, timer.nanos()});
 }
 
 bool releaseMonitor(Thread& thread, Ref<Object> reference) {
@@ -188,7 +198,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
   if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
   ++thread.waitedCount;
-  int64_t start = port::monotonicNanos();
+  const EventTimer<hooks::MonitorWaitEnded> timer;
   hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
   setStatus(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
 
@@ -197,7 +207,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   Monitor& monitor = bucket.use(thread, object.get().get());
   uint8_t recursions = std::exchange(object->lockRecursions, 0);
   uint64_t extraRecursions = std::exchange(monitor.extraRecursions, 0);
-  append(monitor.waiting, thread);
+  monitor.waiting.append(thread);
   thread.waitingOn = &monitor;
   publish(object->lockOwner, 0);
   wakeSuccessor(monitor);
@@ -208,7 +218,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
 
   bucket.lock.lock();
   bool wasNotified = thread.waitingOn == nullptr;
-  if (!wasNotified) linkTo(monitor.waiting, &thread) = thread.nextInMonitor;
+  if (!wasNotified) monitor.waiting.remove(thread);
   thread.waitingOn = nullptr;
   bucket.lock.unlock();
   if (wasNotified) awaitWakeUp(thread);
@@ -216,10 +226,12 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   queueToEnter(thread, bucket, monitor);
   object->lockRecursions = recursions;
   if (recursions == kRecursionLimit) monitor.extraRecursions = extraRecursions;
-  hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), port::monotonicNanos() - start, wasNotified});
+  hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
 
-  TRY(thread.pollInterruptibly());
-  if (!wasNotified && takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
+  Result<> polled = thread.pollInterruptibly();
+  bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // by Thread.stop too
+  TRY(polled);
+  if (wasInterrupted) return raise(thread, errors::kInterrupted);
   return {};
 }
 
@@ -231,10 +243,9 @@ Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
   port::LockGuard guard(bucket.lock);
   Monitor* monitor = bucket.find(object.get());
   if (monitor == nullptr) return {};
-  for (Thread** tail = &linkTo(monitor->entering, nullptr); Thread* waiter = monitor->waiting;
-       tail = &waiter->nextInMonitor) {
-    monitor->waiting = std::exchange(waiter->nextInMonitor, nullptr);
-    *tail = waiter;
+  while (Thread* waiter = monitor->waiting.first) {
+    monitor->waiting.remove(*waiter);
+    monitor->entering.append(*waiter);
     waiter->waitingOn = nullptr;
     waiter->blockedOn = monitor;
     ++waiter->blockedCount;

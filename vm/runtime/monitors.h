@@ -13,11 +13,20 @@ namespace vm {
 // Object::lockRecursions counts entries after the first. At this value the rest of the count is in the Monitor.
 constexpr uint8_t kRecursionLimit = 255;
 
+// Oldest first. A thread is in at most one, and carries the links itself.
+struct MonitorQueue {
+  Thread* first;
+  Thread* last;
+
+  void append(Thread& thread);
+  void remove(const Thread& thread);
+};
+
 struct Monitor {
   Object* object;
-  Monitor* next;     // in its bucket
-  Thread* entering;  // both queues are oldest first, through Thread::nextInMonitor
-  Thread* waiting;
+  Monitor* next;  // in its bucket
+  MonitorQueue entering;
+  MonitorQueue waiting;
   uint32_t users;
   uint64_t extraRecursions;
 };

@@ -30,7 +30,4 @@ void walkStack(Thread& thread, ActivationVisitor visit, Detail detail = Detail::
 
 void visitStackRoots(Thread& thread, gc::SlotVisitor& visitor);
 
-// Frames of reflection and method handles, which Reflection.getCallerClass and its kin look through.
-bool isReflectionFrame(const Method& method);
-
 }  // namespace vm

@@ -77,6 +77,7 @@ struct Thread : gc::Mutator {
   Monitor* blockedOn = nullptr;     // that it waits to enter
   Monitor* waitingOn = nullptr;     // in Object.wait
   Thread* nextInMonitor = nullptr;
+  Thread* previousInMonitor = nullptr;
   bool isNotified = false;
   bool hasPermit = false;  // of LockSupport
   uint64_t blockedCount = 0;

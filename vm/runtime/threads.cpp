@@ -18,7 +18,6 @@
 #include "vm/support/arena.h"
 
 namespace vm {
-
 namespace {
 
 constexpr size_t kHandleCapacity = size_t{1} << 20;
@@ -101,8 +100,11 @@ Result<> Thread::pollInterruptibly() {
   if (takeAccessFault())
     return raiseMessage(*this, errors::kInternal, "a fault occurred in an unsafe memory access operation");
   // Of two stops that race, the first request may have delivered the second's exception.
-  if (Object* exception = std::exchange(stopException, nullptr)) return throwAnew(*this, Ref<Object>(exception));
-  return {};
+  Object* exception = __atomic_exchange_n(&stopException, nullptr, __ATOMIC_SEQ_CST);
+  if (exception == nullptr) return {};
+  // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
+  thread_fields::interrupted.set(objectOf(*this), true);
+  return throwAnew(*this, Ref<Object>(exception));
 }
 
 size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
@@ -113,8 +115,10 @@ Thread* newThread(size_t javaStackBytes) {
       port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
   if (block == nullptr) return nullptr;
   Thread* thread = nullptr;
+  bool isMostEver = false;
   {
     port::LockGuard guard(listLock);
+    isMostEver = spareThreads == nullptr;
     thread = takeSpareThread();
     if (thread == nullptr) {
       port::release(block, blockBytesOf(stackBytes));
@@ -129,6 +133,7 @@ Thread* newThread(size_t javaStackBytes) {
     if (thread->next != nullptr) thread->next->previous = thread;
     if (isWorldStopping) request(*thread, Thread::kSafepointRequest);
   }
+  if (isMostEver) port::prepareForThreadCount(thread->lockId);
   theVm.heap->attach(*thread);
   return thread;
 }

@@ -1,5 +1,4 @@
-// Reading and writing a field or element whose type is known only at run time.
-#include "vm/runtime/allocation.h"
+#include "vm/runtime/typed_values.h"
 
 namespace vm {
 

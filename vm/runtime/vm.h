@@ -20,7 +20,9 @@ struct Settings {
   Verification verification = Verification::OutsideBootLoader;
   bool enablePreview = false;
   bool explainNullPointers = true;
-  int maxStackTraceDepth = 1024;
+  int maxStackTraceDepth = 1024;  // 0 for no limit
+
+  [[nodiscard]] size_t maxTraceFrames() const { return maxStackTraceDepth > 0 ? maxStackTraceDepth : SIZE_MAX; }
 };
 
 struct Vm {

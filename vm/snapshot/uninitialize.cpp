@@ -3,8 +3,8 @@
 #include "gc/heap.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/resolution.h"
-#include "vm/runtime/allocation.h"
 #include "vm/runtime/threads.h"
+#include "vm/runtime/typed_values.h"
 #include "vm/runtime/vm.h"
 
 namespace vm {

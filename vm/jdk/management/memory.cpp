@@ -80,7 +80,6 @@ std::deque<Collection>* unannounced = nullptr;  // once the daemon runs
 port::Parker hasNews;
 
 bool manages(size_t manager, size_t pool) { return manager == pool || (manager == kTenure && pool == kNursery); }
-int64_t uptimeMillis() { return (port::monotonicNanos() - process.startNanos) / port::kNanosPerMilli; }
 
 Usages withMetadata(gc::Usage nursery, gc::Usage tenure) {
   size_t metadata = metadataBytesInUse();
@@ -104,14 +103,14 @@ Usages usagesOf(const hooks::HeapOccupancy& heap) {
 
 void recordStart(const hooks::CycleStarted& event) {
   current.collector = event.kind == hooks::CycleKind::Scavenge ? kNursery : kTenure;
-  current.startMillis = uptimeMillis();
+  current.startMillis = process.uptimeMillis();
   current.before = usagesOf(event.occupancy);
 }
 
 void recordEnd(const hooks::CycleEnded& event) {
   constexpr size_t kMaxUnannounced = 1024;
   current.number = areas[current.collector].last.number + 1;
-  current.endMillis = uptimeMillis();
+  current.endMillis = process.uptimeMillis();
   current.after = usagesOf(event.occupancy);
   areas[current.collector].last = current;
   for (size_t pool = 0; pool <= current.collector; ++pool) areas[pool].afterCollection = current.after[pool];

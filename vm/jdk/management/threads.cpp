@@ -28,7 +28,7 @@ bool measuresCpuTime = true;
 bool measuresAllocation = true;
 std::atomic<int64_t> allocatedByEndedThreads;
 
-int64_t idOf(const Thread& thread) { return thread_fields::id.get(Ref<Object>(thread.javaThread)); }
+int64_t idOf(const Thread& thread) { return thread_fields::id.get(objectOf(thread)); }
 
 // How long each thread has blocked and waited since monitoring was turned on.
 class ContentionTimes {
@@ -123,11 +123,12 @@ Result<Ref<Object>> infoOf(Thread& thread, const ThreadSnapshot& snapshot) {
 // Without ids, of every thread. A thread that is not alive gives null.
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> ids, bool monitors, bool synchronizers, int32_t maxDepth) {
   Class* component = TRY(infoClass.load(thread));
-  std::vector<ThreadSnapshot> all =
-      snapshotThreads(thread, {maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers});
+  SnapshotDetail detail{maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers};
+  if (ids) detail.ids.emplace(ids->elements<int64_t>().begin(), ids->elements<int64_t>().end());
+  std::vector<ThreadSnapshot> all = snapshotThreads(thread, std::move(detail));
   return buildArray(thread, *component, ids ? ids->length : all.size(), [&](size_t i) -> Result<Ref<Object>> {
-    auto found = ids ? std::ranges::find(all, ids->elements<int64_t>()[i], &ThreadSnapshot::id) : all.begin() + i;
-    return found == all.end() ? nullptr : TRY(infoOf(thread, *found));
+    const ThreadSnapshot* found = ids ? findSnapshot(all, ids->elements<int64_t>()[i]) : &all[i];
+    return found == nullptr ? nullptr : TRY(infoOf(thread, *found));
   });
 }
 
@@ -148,13 +149,10 @@ Result<Ref<Array>> findDeadlockedThreads(Thread& thread) {
   return buildObjectArray(thread, *TRY(threadClass.load(thread)), deadlocked);
 }
 
-int64_t cpuTime(const Thread& thread) { return port::threadCpuNanos(thread.osId); }
-int64_t userTime(const Thread& thread) { return port::threadUserCpuNanos(thread.osId); }
+// A thread that has been started but has yet to run has no id, and the system would take 0 for the caller.
+int64_t cpuTime(const Thread& thread) { return thread.osId == 0 ? 0 : port::threadCpuNanos(thread.osId); }
+int64_t userTime(const Thread& thread) { return thread.osId == 0 ? 0 : port::threadUserCpuNanos(thread.osId); }
 int64_t allocatedBytes(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
-
-bool isAlive(const Thread& thread) {
-  return thread.javaThread != nullptr && thread_fields::vmThread.get(Ref<Object>(thread.javaThread)) == &thread;
-}
 
 // Id 0 is the current thread. -1 for one that is not alive.
 template <auto Measure>
@@ -168,9 +166,14 @@ int64_t measureOne(Thread& thread, int64_t id) {
 }
 
 template <auto Measure>
-void measureEach(Thread& thread, Handle<Array> ids, Handle<Array> values) {
-  for (int32_t i = 0; i < ids->length; ++i)
-    values->elements<int64_t>()[i] = measureOne<Measure>(thread, ids->elements<int64_t>()[i]);
+void measureEach(Thread& /*thread*/, Handle<Array> ids, Handle<Array> values) {
+  std::unordered_map<int64_t, int64_t> valueById;
+  for (int64_t id : ids->elements<int64_t>()) valueById[id] = -1;
+  forEachThread([&](Thread& other) {
+    if (isAlive(other) && valueById.contains(idOf(other))) valueById[idOf(other)] = Measure(other);
+  });
+  std::ranges::transform(ids->elements<int64_t>(), values->elements<int64_t>().begin(),
+                         [&](int64_t id) { return valueById[id]; });
 }
 
 int64_t totalAllocatedBytes(Thread& /*thread*/) {

@@ -8,7 +8,6 @@
 #include "port/time.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders.h"
-#include "vm/jdk/mirrors.h"
 #include "vm/jdk/natives.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/strings.h"
@@ -46,7 +45,7 @@ bool logsClasses(Object* /*self*/) { return process.logsClasses; }
 void setLogsClasses(bool isOn) { process.logsClasses = isOn; }
 int32_t processId(Object* /*self*/) { return port::processId(); }
 int64_t startupTime(Object* /*self*/) { return process.startMillis; }
-int64_t uptime(Object* /*self*/) { return (port::monotonicNanos() - process.startNanos) / port::kNanosPerMilli; }
+int64_t uptime(Object* /*self*/) { return process.uptimeMillis(); }
 
 // The flags of HotSpot that libraries read in order to estimate the sizes of objects and of the heap.
 std::vector<Property> flags() {
