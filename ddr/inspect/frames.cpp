@@ -1,6 +1,8 @@
 // The stack walk of vm/runtime/stack_walker.cpp, and the stream of vm/code/debug_info.h, read from outside.
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "ddr/inspect/runtime_view.h"
 
 namespace ddr {
@@ -45,7 +47,9 @@ class FrameReader {
     uint64_t oldest = thread["oldestFrame"].number();
     if (oldest - thread["frame"].number() > thread["interpreterStackBytes"].number())
       throw CorruptData(thread["frame"].address());
-    for (Value record = *thread["frame"]; record.address() < oldest; record = record + 1) {
+    Value record = *thread["frame"];
+    for (size_t count = 0; record.address() < oldest; record = record + 1) {
+      if (++count > kMostFrames) throw CorruptData(record.address());
       bool isReadable = report.attempt([&] { static_cast<void>(record["method"].number()); });
       if (!isReadable) return;
       report.attempt([&] { readRecord(record); });
@@ -89,16 +93,18 @@ class FrameReader {
   void readScopes(const Value& code, uint64_t exitSp, uint64_t pc) {
     uint64_t offset = pc - code["code"].elements("U8").first.address();
     auto [site, count] = code["debugInfo"]["sites_"].elements("vm::Site");
+    // Code has no more sites than bytes.
+    if (count > code["code"].elements("U8").second) throw CorruptData(code.address());
     for (; count > 0 && site["offset"].number() < offset; --count) site = site + 1;
     if (count == 0 || site["scope"].number() == 0) return frames.push_back({*code["method"], 0, "compiled"});
     uint64_t stream = code["debugInfo"]["stream_"].elements("U8").first.address();
     for (uint64_t chunk = site["scope"].number(); chunk != 0;) {
-      if (frames.size() > kMostFrames) throw CorruptData(stream + chunk);
       Stream scope(memory_, stream + chunk);
       Value method = target_.at("vm::Method", scope.number());
       int bci = static_cast<int>(scope.number());
       scope.number();  // flags
-      chunk = scope.number();
+      // A caller is written before its callee.
+      if (uint64_t callee = std::exchange(chunk, scope.number()); chunk >= callee) throw CorruptData(stream + callee);
       JavaFrame frame{method, bci, chunk == 0 ? "compiled" : "inlined"};
       for (const char* part : {"local", "stack", "monitor"}) {
         Stream values(memory_, stream + scope.number());

@@ -46,22 +46,33 @@ std::vector<uint64_t> allObjects(const HeapView& heap) {
 // Any slot of a frame that holds an object's address counts, so a dead slot may pass for a root.
 void forEachRoot(const Invocation& call, const HeapView& heap,
                  const std::function<void(uint64_t, const std::string&)>& visit) {
-  const Memory& memory = call.target.memory();
+  constexpr uint64_t kMostRoots = uint64_t{1} << 24;
+  auto visitHandles = [&](uint64_t start, uint64_t end, const std::string& name) {
+    for (uint64_t handle = start; handle < end; handle += sizeof(uint64_t)) {
+      if (auto object = call.target.memory().at<uint64_t>(handle)) visit(object, name);
+    }
+  };
   for (const Value& loader : allLoaders(call.target, call.report)) {
     if (loader["isPermanent"].number() == 0) continue;
+    std::string name = "loader " + hex(loader.address());
     for (const Value& block : linkedList(loader["rootBlocks"], "next", call.report)) {
-      for (uint64_t i = 0; i < block["used"].number(); ++i)
-        visit(heap.referenceAt((block + 1).address() + i * sizeof(uint32_t)), "loader " + hex(loader.address()));
+      call.report.attempt([&] {
+        uint64_t slot = (block + 1).address();
+        uint64_t count = block["used"].numberWithin(0, std::min(block["capacity"].number(), kMostRoots));
+        for (uint64_t i = 0; i < count; ++i) visit(heap.referenceAt(slot + i * sizeof(uint32_t)), name);
+      });
     }
   }
-  auto [global, count] = call.target.global("globalHandles", "std::span").elements("void*");
-  for (size_t i = 0; i < count; ++i) visit((global + static_cast<int64_t>(i)).number(), "global reference");
+  call.report.attempt([&] {
+    auto [first, count] = call.target.global("globalHandles", "std::span").elements("void*");
+    visitHandles(first.address(), first.address() + count * sizeof(uint64_t), "global reference");
+  });
   for (const Value& thread : allThreads(call.target, call.report)) {
     call.report.attempt([&] {
       std::string name = "thread " + heap.threadName(thread);
       for (const char* field : {"javaThread", "pendingException"}) visit(thread[field].number(), name);
-      for (uint64_t handle = thread["handleBase"].number(); handle < thread["handleTop"].number(); handle += 8)
-        visit(memory.at<uint64_t>(handle), name);
+      uint64_t base = thread["handleBase"].number();
+      visitHandles(base, thread["handleTop"].numberWithin(base, base + kMostRoots * sizeof(uint64_t)), name);
       for (const JavaFrame& frame : framesOf(call.target, thread, call.report)) {
         for (const FrameSlot& slot : frame.slots)
           visit(slot.bits.value_or(0),
@@ -81,7 +92,8 @@ void showRegions(const Invocation& call) {
                        {"start", hex(start)},
                        {"top", hex(space["top_"].number())},
                        {"bytes", space["top_"].number() - start},
-                       {"capacity", space["capacity_"].number()}});
+                       {"capacity", space["capacity_"].number()},
+                       {"address", hex(space.address())}});
     });
   }
 }
@@ -92,7 +104,7 @@ void showCardTable(const Invocation& call) {
   for (const Value& space : HeapView(call.target, call.report).spaces()) {
     // Cards are marked everywhere, but count only here.
     if (nameOfSpace(call.target, space) != "tenure") continue;
-    uint64_t end = space["top_"].number() >> shift;
+    uint64_t end = HeapView::topOf(space) >> shift;
     for (uint64_t card = space["reserved_"]["start"].number() >> shift; card < end; ++card) {
       uint64_t first = card;
       while (card < end && call.target.memory().at<uint8_t>(table + card) != 0) ++card;

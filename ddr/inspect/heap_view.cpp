@@ -56,6 +56,13 @@ std::vector<Value> HeapView::spaces() const {
   return spaces;
 }
 
+// A space that has just shrunk may be fuller than its capacity, so the bound is what it has committed.
+uint64_t HeapView::topOf(const Value& space) {
+  uint64_t start = space["reserved_"]["start"].number();
+  return space["top_"].numberWithin(start,
+                                    space["committedEnd_"].numberWithin(start, space["reserved_"]["end"].number()));
+}
+
 const HeapView::Type* HeapView::findType(uint64_t address) const {
   auto found = types_.find(address);
   return found == types_.end() ? nullptr : &found->second;
@@ -103,19 +110,18 @@ void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
   for (const Value& run :
        arrayOf(target_.at("gc::TenureSpace", space.address())["unindexedBuffers_"], "port::AddressRange"))
     buffers[run["start"].number()] = run["end"].number();
-  for (uint64_t card = space["reserved_"]["start"].number(), top = space["top_"].number(); card < top;
-       card += kCardBytes) {
+  for (uint64_t card = space["reserved_"]["start"].number(), top = topOf(space); card < top; card += kCardBytes) {
     if (!buffers.empty() && buffers.begin()->first <= card) {
       uint64_t end = card;
       while (!buffers.empty() && buffers.begin()->first <= end)
         end = std::max(end, buffers.extract(buffers.begin()).mapped());
-      walkRun(card, end, visit);
+      walkRun(card, std::min(end, top), visit);
       card = std::max(card, end - kCardBytes);
       continue;
     }
     for (auto word = memory_.at<uint64_t>(words + (card / kCardBytes - firstCard) * 8); word != 0; word &= word - 1) {
       uint64_t object = card + std::countr_zero(word) * kAlignment;
-      if (const Type* type = typeAt(object))
+      if (const Type* type = typeAt(object); type != nullptr && object + sizeOf(object, *type) <= top)
         visit(object, *type, sizeOf(object, *type));
       else
         report_.add({{"error", CorruptData(object).what()}});
@@ -129,7 +135,7 @@ void HeapView::forEachObject(const Visitor& visit) const {
       if (memory_.bytesAt(space["name_"].address(), 6) == "tenure")
         walkTenure(space, visit);
       else
-        walkRun(space["reserved_"]["start"].number(), space["top_"].number(), visit);
+        walkRun(space["reserved_"]["start"].number(), topOf(space), visit);
     });
   }
 }
@@ -142,7 +148,8 @@ void HeapView::forEachReference(uint64_t object, const std::function<void(uint64
   for (uint32_t offset : type.referenceOffsets) visitSlot(offset);
   uint64_t count = type.holdsReferences ? memory_.at<uint32_t>(object + lengthOffset_)
                    : type.isExtensible
-                       ? (target_.at("gc::Tail", object + type.instanceSize) + -1)["referenceCount"].number()
+                       ? (target_.at("gc::Tail", object + type.instanceSize) + -1)["referenceCount"].numberWithin(
+                             0, tailBytes(object, type) / kReferenceBytes)
                        : 0;
   for (uint64_t i = 0; i < count; ++i)
     visitSlot((type.isArray ? elementsOffset_ : type.instanceSize) + i * kReferenceBytes);

@@ -30,6 +30,7 @@ class HeapView {
   HeapView(const Target& target, Report& report);
 
   [[nodiscard]] std::vector<Value> spaces() const;
+  [[nodiscard]] static uint64_t topOf(const Value& space);
   // In rising order within each space. Includes dead objects that no collection has found yet.
   void forEachObject(const std::function<void(uint64_t object, const Type& type, uint64_t bytes)>& visit) const;
 

@@ -67,6 +67,12 @@ uint64_t Value::number() const {
   return isSigned ? static_cast<int64_t>(bits) >> (64 - width) : bits >> (64 - width);
 }
 
+uint64_t Value::numberWithin(uint64_t least, uint64_t most) const {
+  uint64_t value = number();
+  if (value < least || value > most) throw CorruptData(address_);
+  return value;
+}
+
 std::string Value::enumName() const {
   uint64_t value = number();
   for (const Constant& constant : target_->structure(type_).constants) {

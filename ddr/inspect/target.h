@@ -26,6 +26,8 @@ class Value {
 
   // Of an integer, enum or pointer.
   [[nodiscard]] uint64_t number() const;
+  // For what bounds a walk. A core has gigabytes of readable zeros, so a damaged count would not soon fail by itself.
+  [[nodiscard]] uint64_t numberWithin(uint64_t least, uint64_t most) const;
   [[nodiscard]] std::string enumName() const;  // the number, if it has none
   [[nodiscard]] Value operator*() const;
   // Through a pointer, if this is one.
