@@ -20,6 +20,7 @@ public class HeapDumps {
 
   public static class Maker {
     static final List<Object> kept = new ArrayList<>();
+    static final int[] large = java.util.stream.IntStream.range(0, 700_000).toArray();
 
     public static void main(String[] args) {
       for (int i = 0; i < 60_000; i++) {
@@ -63,5 +64,8 @@ public class HeapDumps {
     Check.equal(1L << 40, call("Instance", leaf, "getValueOfField", "wide"));
     Check.equal((byte) -7, call("Instance", leaf, "getValueOfField", "narrow"));
     Check.that(call("Instance", leaf, "getNearestGCRootPointer") != null, "a root leads to it");
+
+    Object large = call("JavaClass", call("Heap", heap, "getJavaClassByName", "HeapDumps$Maker"), "getValueOfStaticField", "large");
+    Check.equal("699999", ((List<?>) call("PrimitiveArrayInstance", large, "getValues")).get(699_999));
   }
 }

@@ -80,7 +80,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     body_.assign("JAVA PROFILE 1.0.2").push_back(0);
     put(kIdBytes, 4);
     put(port::wallClockMillis(), 8);
-    output_.write(std::exchange(body_, {}));
+    flush();
     put(kEmptyTrace, 4);
     put(0, 8);
     endRecord(Record::StackTrace);
@@ -104,14 +104,16 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     put(loadValue(holder, offset, type).bits, bytesOf(type));
   }
 
-  void endRecord(Record tag) {
+  // `bytesToCome` are written afterwards.
+  void endRecord(Record tag, size_t bytesToCome = 0) {
     std::string body = std::exchange(body_, {});
     put(static_cast<uint8_t>(tag), 1);
     put(0, 4);
-    put(body.size(), 4);
-    output_.write(std::exchange(body_, {}));
+    put(body.size() + bytesToCome, 4);
+    flush();
     output_.write(body);
   }
+  void flush() { output_.write(std::exchange(body_, {})); }
 
   void beginItem(Item tag, const void* id) {
     if (body_.size() >= kSegmentBytes) endRecord(Record::HeapSegment);
@@ -207,7 +209,13 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
       putClass(&array->type());
     else
       put(codeOf(element), 1);
-    for (size_t i = 0; i < length; ++i) putValue(array, Array::kElementsOffset + (i << sizeShiftOf(element)), element);
+    // Memory may be scarce, so a large array ends its segment and is written in pieces.
+    const bool isLarge = length * bytesOf(element) > kSegmentBytes;
+    if (isLarge) endRecord(Record::HeapSegment, length * bytesOf(element));
+    for (size_t i = 0; i < length; ++i) {
+      putValue(array, Array::kElementsOffset + (i << sizeShiftOf(element)), element);
+      if (isLarge && (body_.size() >= kSegmentBytes || i + 1 == length)) flush();
+    }
   }
 
   Output output_;
