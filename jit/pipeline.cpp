@@ -109,7 +109,7 @@ MachineCode Pipeline::generate(const CodeOptions& options) {
 }
 
 void Pipeline::finish(const vm::CompiledMethod& code) {
-  const size_t tier = code.tier - 1;
+  const size_t tier = code.tier == Tier::Quick ? 0 : 1;
   ++statistics_.methods[tier];
   statistics_.bytecodes[tier] += code.method->codeLength + compilation_.inlinedBytecodes;
   statistics_.codeBytes[tier] += code.instructionBytes;

@@ -10,6 +10,8 @@ namespace port {
 
 // In the order of their encoding in instructions.
 enum class Register : uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8, R9, R10, R11, R12, R13, R14, R15 };
+constexpr const char* kRegisterNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
+                                          "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
 
 // The interrupted thread. It goes on with the registers as the handler leaves them.
 class SignalContext {

@@ -7,6 +7,8 @@ namespace jit {
 namespace {
 
 constexpr uint32_t kMostNodes = 200'000;
+// Any bytecode may need a frame state, which copies every slot.
+constexpr size_t kMostCodeTimesSlots = size_t{1} << 25;
 constexpr float kExceptionLikelihood = 0.001F;
 
 }  // namespace
@@ -407,6 +409,10 @@ void buildGraph(Compilation& compilation) {
   if (method.entry == vm::MethodEntry::Leaf) {
     Node* result = callNativeLeaf(builder, method, makeParameters(builder, method));
     return result != nullptr ? builder.terminate(Op::Return, {result}) : builder.terminate(Op::Return);
+  }
+  if (size_t{method.codeLength} * (method.maxLocals + method.maxStack) > kMostCodeTimesSlots) {
+    compilation.failure = "its frame is too large for its length";
+    return;
   }
   if (!builder.shapeOf(method).flow().hasStructuredLocking()) {
     compilation.failure = "its locking is not structured";

@@ -33,7 +33,7 @@ bool isStraightLine(const vm::Method& method) {
 
 uint32_t optimizedSizeOf(const vm::Method& method) {
   const vm::CompiledMethod* code = vm::code_cache::find(reinterpret_cast<uintptr_t>(method.compiledEntry));
-  return code != nullptr && code->tier == static_cast<uint8_t>(Tier::Optimized) ? code->instructionBytes : 0;
+  return code != nullptr && code->tier == Tier::Optimized ? code->instructionBytes : 0;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -104,7 +105,7 @@ class BitSet {
   template <typename Visit>
   void forEach(Visit visit) const {
     for (size_t i = 0; i < count_; ++i) {
-      for (uint64_t word = words_[i]; word != 0; word &= word - 1) visit(i * 64 + __builtin_ctzll(word));
+      for (uint64_t word = words_[i]; word != 0; word &= word - 1) visit(i * 64 + std::countr_zero(word));
     }
   }
 

@@ -5,8 +5,6 @@
 namespace jit {
 namespace {
 
-bool isPositive(Cond cond) { return (static_cast<uint8_t>(cond) & 1) == 0; }
-
 // Whether an object that is not null is an instance.
 std::optional<bool> isInstance(const Stamp& stamp, const vm::Class& type) {
   if (type.superclass == nullptr && !type.isPrimitive()) return true;
@@ -116,6 +114,7 @@ void Facts::attach(Node* subject, const Fact& fact) {
 
 void Facts::add(const Condition& condition, Block* block, Node* witness) {
   const auto [cond, a, b] = condition;
+  if (witness != nullptr && witness->mayChangeOperand()) witness = nullptr;
   attach(a->root(), {cond, b->root(), block, witness});
   if (!isTypeTest(cond)) attach(b->root(), {swapOperands(cond), a->root(), block, nullptr});
 }

@@ -262,7 +262,7 @@ Node* fold(Graph& graph, Node* node) {
 }
 
 bool holdsFor(Cond cond, Type type, int64_t a, int64_t b) {
-  if ((static_cast<uint8_t>(cond) & 1) != 0) return !holdsFor(negate(cond), type, a, b);
+  if (!isPositive(cond)) return !holdsFor(negate(cond), type, a, b);
   auto compare = [cond](auto x, auto y) {
     switch (cond) {
       case Cond::Eq:

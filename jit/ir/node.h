@@ -93,6 +93,7 @@ enum class Cond : uint8_t {
 };
 
 constexpr Cond negate(Cond cond) { return static_cast<Cond>(static_cast<uint8_t>(cond) ^ 1); }
+constexpr bool isPositive(Cond cond) { return (static_cast<uint8_t>(cond) & 1) == 0; }
 constexpr bool isTypeTest(Cond cond) { return cond >= Cond::InstanceOf; }
 Cond swapOperands(Cond cond);
 
@@ -183,6 +184,8 @@ constexpr uint8_t kOpProperties[] = {
 };
 // clang-format on
 
+constexpr bool isShift(Op op) { return op >= Op::Shl && op <= Op::Shr; }
+
 enum class CallKind : uint8_t {
   Direct,     // value: the vm::Method
   Indirect,   // the last input is the vm::Method
@@ -271,6 +274,10 @@ struct Node {
   [[nodiscard]] bool isNull() const { return type == Type::Ref && isConst(0); }
   [[nodiscard]] bool isAllocation() const { return op == Op::New || op == Op::NewArray; }
   [[nodiscard]] bool hasCondition() const { return op == Op::Guard || op == Op::Branch || op == Op::Select; }
+  // Such a guard may come to test something simpler, so nothing may use what it yields.
+  [[nodiscard]] bool mayChangeOperand() const {
+    return op == Op::Guard && reason == Reason::Unreached && type != Type::Ref;
+  }
   [[nodiscard]] bool clobbersMemory() const {
     if (op == Op::Call) return callKind < CallKind::Maker || alias == kAnyMemory;
     return hasProperty(kClobbers) || (op == Op::Store && alias == kAnyMemory && !has(kOffHeap));

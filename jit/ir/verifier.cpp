@@ -57,8 +57,10 @@ class Verifier {
       expect(node->block == block && !node->is(Op::Phi), node, "is in the wrong place");
       expect(node->hasProperty(kTerminator) == (node == block->last), node,
              "is a terminator out of place, or should be one");
-      for (size_t i = 0; i < node->inputCount; ++i)
+      for (size_t i = 0; i < node->inputCount; ++i) {
         expect(isAvailable(node->in(i), block), node, "has an input that does not dominate it");
+        expect(!node->in(i)->mayChangeOperand(), node, "uses a guard that may come to yield something else");
+      }
       checkTypes(node);
       checkState(node);
       defined_[node->id] = true;
@@ -68,9 +70,9 @@ class Verifier {
 
   void checkTypes(const Node* node) {
     if (node->op >= Op::Add && node->op <= Op::Round) {
-      const bool isShift = node->op >= Op::Shl && node->op <= Op::Rol;
+      const bool takesDistance = isShift(node->op) || node->is(Op::Rol);
       for (size_t i = 0; i < node->inputCount; ++i) {
-        expect(node->in(i)->type == (isShift && i == 1 ? Type::I32 : node->type), node,
+        expect(node->in(i)->type == (takesDistance && i == 1 ? Type::I32 : node->type), node,
                "has an operand of the wrong type");
       }
     }

@@ -51,10 +51,7 @@ class ValueNumbering {
   // A guard that yields its operand to someone must go on testing that operand.
   Condition conditionOf(Node* node) {
     Condition condition{node->cond, node->in(0), node->in(1)};
-    if (!node->is(Op::Guard) || node->reason == Reason::Unreached) {
-      const Condition simpler = simplify(condition);
-      if (!node->is(Op::Guard) || node->type != Type::Ref) condition = simpler;
-    }
+    if (!node->is(Op::Guard) || node->mayChangeOperand()) condition = simplify(condition);
     condition.a = facts_.refine(condition.a, node->block);
     node->cond = condition.cond;
     node->inputs[0] = condition.a;

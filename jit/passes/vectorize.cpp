@@ -118,15 +118,14 @@ class Vectorizer {
     if (const auto known = isLanewise_.find(value); known != isLanewise_.end()) return known->second;
     bool result = value->hasProperty(kPure) && hasVectorInstruction(value->op, laneOf(value->type));
     if (value->is(Op::Extend)) result = sizeShiftOf(value->access) == shift_ && value->type == Type::I32;
-    const bool isShift = value->op >= Op::Shl && value->op <= Op::Shr;
     // A right shift brings in high bits, which a narrow lane has only if they are its own extension.
-    if (isShift && !value->is(Op::Shl) && shift_ < 2) {
+    if (isShift(value->op) && !value->is(Op::Shl) && shift_ < 2) {
       const Node* shifted = value->in(0);
       result &= (shifted->is(Op::Load) || shifted->is(Op::Extend)) &&
                 shifted->access == (value->is(Op::Sar) ? Access::I16 : Access::U16);
     }
     for (size_t i = 0; i < value->inputCount && result; ++i)
-      result = isShift && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
+      result = isShift(value->op) && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
     return isLanewise_[value] = result;
   }
 
@@ -189,8 +188,7 @@ class Vectorizer {
     } else if (value->inputCount == 1) {
       vector = emit(value, {vectorOf(value->in(0))});
     } else {
-      const bool isShift = value->op >= Op::Shl && value->op <= Op::Shr;
-      vector = emit(value, {vectorOf(value->in(0)), isShift ? value->in(1) : vectorOf(value->in(1))});
+      vector = emit(value, {vectorOf(value->in(0)), isShift(value->op) ? value->in(1) : vectorOf(value->in(1))});
     }
     return vectors_[value] = vector;
   }

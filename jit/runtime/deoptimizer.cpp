@@ -71,7 +71,7 @@ void announce(const vm::StateExtractor& extractor, int tier, Reason reason) {
 void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, Reason reason,
             vm::Ref<vm::Object> reference, vm::Slot result = {}) {
   const vm::CompiledFrame frame(registers.exitSp());
-  const int tier = frame.code().tier;
+  const auto tier = static_cast<int>(frame.code().tier);
   vm::HandleScope scope(thread);
   const vm::Handle<vm::Object> held = scope.hold(reference);
   vm::StateExtractor extractor(thread, frame, frame.site());

@@ -259,7 +259,7 @@ Slot callCompiled(Thread& thread, vm::Method& method, const Slot* arguments) {
 Slot callLoopEntry(Thread& thread, const void* code, const Slot* slots) {
   Stubs::Entry entry{{{reinterpret_cast<uintptr_t>(slots)}}, code};
   const vm::CompiledMethod& loop = *vm::code_cache::find(reinterpret_cast<uintptr_t>(code));
-  hooks::Hooks::fire(hooks::LoopReplaced{&thread, loop.method, loop.loopBci, loop.tier});
+  hooks::Hooks::fire(hooks::LoopReplaced{&thread, loop.method, loop.loopBci, static_cast<uint8_t>(loop.tier)});
   return enter(thread, *loop.method, entry);
 }
 

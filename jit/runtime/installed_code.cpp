@@ -55,8 +55,7 @@ void InstalledCode::chooseEntry(MethodProfile& profile) {
 vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode& machineCode) {
   const port::LockGuard guard(lock);
   if (!Dependencies::stillHold(compilation)) return nullptr;
-  auto code = std::make_unique<vm::CompiledMethod>(&compilation.method, compilation.loopBci,
-                                                   static_cast<uint8_t>(compilation.tier));
+  auto code = std::make_unique<vm::CompiledMethod>(&compilation.method, compilation.loopBci, compilation.tier);
   if (!vm::code_cache::place(*code, machineCode.bytes.size())) {
     compilation.failure = "the code cache is full";
     return nullptr;
@@ -94,7 +93,9 @@ void InstalledCode::retire(vm::CompiledMethod& code) {
 void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken) {
   {
     const port::LockGuard guard(lock);
-    if (findBroken().empty()) return;
+    // What another thread is still invalidating no longer counts as broken, but may run on for a little.
+    if (findBroken().empty() && invalidationsUnderWay_ == 0) return;
+    ++invalidationsUnderWay_;
   }
   for (bool mustWait = true; mustWait;) {
     {
@@ -107,6 +108,7 @@ void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<v
       }
       mustWait = false;
       vm::forEachThread([&](vm::Thread& other) { mustWait |= &other != &thread && isAllocatingInInvalidCode(other); });
+      if (!mustWait) --invalidationsUnderWay_;
     }
     if (!mustWait) return;
     const vm::SafeRegion safe(thread);

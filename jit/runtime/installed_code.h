@@ -43,6 +43,7 @@ class InstalledCode {
   std::vector<vm::CompiledMethod*> young_;  // all that may refer to young objects
   Dependencies dependencies_;
   size_t retiredBytes_ = 0;
+  int invalidationsUnderWay_ = 0;
 };
 
 }  // namespace jit

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "jit/ir/node.h"
+#include "vm/code/tier.h"
 
 namespace vm {
 struct CompiledMethod;
@@ -12,7 +13,7 @@ struct CompiledMethod;
 
 namespace jit {
 
-enum class Tier : uint8_t { Quick = 1, Optimized = 2 };
+using vm::Tier;
 
 // The first few classes seen at a bytecode. Racing updates may lose counts.
 struct TypeProfile {

@@ -48,7 +48,7 @@ Budgets Tiering::fullBudgets() const {
 const vm::CompiledMethod* Tiering::find(const MethodProfile& profile, int loopBci, Tier least) {
   const port::LockGuard guard(code_.lock);
   const vm::CompiledMethod* code = InstalledCode::find(profile, loopBci);
-  return code != nullptr && code->tier >= static_cast<uint8_t>(least) ? code : nullptr;
+  return code != nullptr && code->tier >= least ? code : nullptr;
 }
 
 void Tiering::methodIsHot(vm::Thread& thread, vm::Method& method) {
@@ -104,7 +104,7 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
   MethodProfile& profile = MethodProfile::of(*code.method);
   const port::LockGuard guard(code_.lock);
   // A failure that is remembered cannot recur. Linking may fail for ever, so patience with it doubles each time.
-  const bool isQuick = code.tier == static_cast<uint8_t>(Tier::Quick);
+  const bool isQuick = code.tier == Tier::Quick;
   const uint32_t patience =
       isQuick || reason == Reason::Unresolved ? (isQuick ? 4U : 1U) << std::min(profile.recompilations, 24U) : 1;
   if (++code.deoptimizations < patience || code.isRetired) return;

@@ -110,6 +110,7 @@ TEST(Verifier, NamesWhatIsWrong) {
       {"b0:\n %a = param.i32\n %b = add.i32 %a 1L\n return %b", "wrong type"},
       {"b0:\n %a = param.i32\n %b = guard.i32 ne %a 0\n return %b", "no frame state"},
       {"b0:\n %a = param.i32\n branch eq %a 0 -> b1 b2\nb1: b0\n goto -> b2\nb2: b0 b1\n return %a", "critical edge"},
+      {"b0:\n %a = param.i32\n %b = guard.i32 ne %a 0 reason=unreached state 1 [ | | ]\n return %b", "something else"},
       {"b0:\n return %a", "%a is never defined"},
       {"b0:\n jump", "'jump' is no operation"},
   };

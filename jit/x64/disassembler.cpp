@@ -32,8 +32,8 @@ std::string disassemble(const vm::CompiledMethod& code) {
   const auto close = reinterpret_cast<decltype(&cs_close)>(port::findSymbol(library, "cs_close"));
   csh handle = 0;
   open(CS_ARCH_X86, CS_MODE_64, &handle);
-  std::string text =
-      fmt::format("; {}, tier {}, frame of {} bytes\n", code.method->qualifiedName(), code.tier, code.frameBytes);
+  std::string text = fmt::format("; {}, tier {}, frame of {} bytes\n", code.method->qualifiedName(),
+                                 static_cast<int>(code.tier), code.frameBytes);
   const std::span<const vm::Site> sites = code.debugInfo.sites();
   auto site = sites.begin();
   for (size_t offset = 0; offset < code.instructionBytes;) {

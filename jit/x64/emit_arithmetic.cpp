@@ -177,7 +177,7 @@ void Emitter::emitFloatExtreme() {
 
 void Emitter::emitFloatOperation() {
   const bool isDouble = node_->type == Type::F64;
-  const uint64_t signs = isDouble ? 0x8000'0000'0000'0000 : 0x8000'0000'8000'0000;
+  const uint64_t signs = signBits(isDouble);
   auto binary = [&](InstId forFloat, InstId forDouble) {
     emit(isDouble ? forDouble : forFloat, outXmm(), xmm(0), operand(1));
   };

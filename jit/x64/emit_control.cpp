@@ -54,7 +54,7 @@ void Emitter::jumpIf(Cond cond, const Label& target) {
 }
 
 void Emitter::emitTypeTest(Cond cond, const Label& target) {
-  const bool onSuccess = (static_cast<uint8_t>(cond) & 1) == 0;
+  const bool onSuccess = isPositive(cond);
   const Cond test = onSuccess ? cond : negate(cond);
   const Label next = newLabel();
   const Label yes = onSuccess ? target : next;

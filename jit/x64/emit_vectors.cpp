@@ -59,7 +59,7 @@ void Emitter::emitVectorOperation() {
     if (!inXmm) vmovq(outXmm(), gp(0).r64());
     emit(instruction, target, inXmm ? xmm(0) : outXmm());
   } else if (instruction == Inst::kIdVandps || instruction == Inst::kIdVxorps) {
-    const uint64_t signs = node_->access == Access::F64 ? 0x8000'0000'0000'0000 : 0x8000'0000'8000'0000;
+    const uint64_t signs = signBits(node_->access == Access::F64);
     emit(instruction, target, xmm(0).ymm(), pooledMask(node_->is(Op::Neg) ? signs : ~signs));
   } else if ((node_->is(Op::Min) || node_->is(Op::Max)) && isFloat(typeOf(node_->access))) {
     // For a NaN or two zeros the instruction gives its second operand, so both orders are combined.
@@ -139,7 +139,7 @@ void Emitter::emitCopyArray() {
       mov(x86::qword_ptr(target, bytes, 0, kStart - 16), rax);
       mov(x86::qword_ptr(target, bytes, 0, kStart - 8), source);
     } else {
-      const unsigned width = __builtin_ctz(size);
+      const unsigned width = std::countr_zero(static_cast<uint32_t>(size));
       mov(sized(rax, width), head(source));
       mov(sized(source, width), tail(source));
       mov(head(target), sized(rax, width));

@@ -10,6 +10,10 @@
 
 namespace jit {
 
+constexpr bool isWide(Type type) { return type == Type::I64 || type == Type::Ptr || type == Type::F64; }
+// Of each lane in 64 bits.
+constexpr uint64_t signBits(bool ofDoubles) { return ofDoubles ? 0x8000'0000'0000'0000 : 0x8000'0000'8000'0000; }
+
 class Emitter : x86::Assembler {
  public:
   Emitter(asmjit::CodeHolder* holder, Graph& graph, const Allocation& allocation, const CodeOptions& options)
@@ -22,7 +26,7 @@ class Emitter : x86::Assembler {
  private:
   using InstId = asmjit::InstId;
 
-  // emit_frame.cpp: operands, moves, blocks and sites.
+  // emit_operands.cpp
   static x86::Gp general(Location location, Type type);
   static Operand registerOperand(Location location, Type type);
   [[nodiscard]] Location locationOf(const Node* value) const {
@@ -45,6 +49,9 @@ class Emitter : x86::Assembler {
   void move(Location to, Location from, Type type, const Node* constant = nullptr);
   void moveAll(std::span<const Move> moves);
   void moveAll(const List<Move>& moves) { moveAll({moves.begin(), moves.size()}); }
+  void emitPools();
+
+  // emit_blocks.cpp
   void callFixed(const void* target);
   void jumpFixed(const void* target);
   // Runs after all the blocks, with node_ as it is now.
@@ -57,7 +64,6 @@ class Emitter : x86::Assembler {
   void emitEpilogue(bool threw);
   void emitBlock(const Block* block);
   void emitNode();
-  void emitPools();
 
   // emit_sites.cpp
   void recordSite(vm::SiteKind kind, Reason reason = Reason::Uncounted, uint32_t skew = 0);

@@ -234,7 +234,7 @@ class LinearScan {
     uint32_t bestUntil = 0;
     // From the top, which leaves the argument registers to those that are hinted at them.
     for (uint32_t rest = allowed; rest != 0 && bestUntil < wanted;) {
-      const unsigned reg = 31 - __builtin_clz(rest);
+      const unsigned reg = std::bit_width(rest) - 1;
       rest &= ~(1U << reg);
       if (const uint32_t until = freeUntil(reg, current); until > bestUntil) {
         best = reg;
@@ -279,7 +279,7 @@ class LinearScan {
     int best = -1;
     float bestUrgency = 0;
     for (uint32_t rest = allowed; rest != 0; rest &= rest - 1) {
-      const unsigned reg = __builtin_ctz(rest);
+      const unsigned reg = std::countr_zero(rest);
       float total = 0;
       bool isTaken = false;
       for (const Interval* holder : holders_[reg]) {

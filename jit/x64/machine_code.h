@@ -1,10 +1,12 @@
 // The back end: from an optimised graph to position-independent machine code and its debug info.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "jit/debuginfo/recorder.h"
 #include "jit/x64/allocation.h"
+#include "vm/support/low.h"
 
 namespace jit {
 
@@ -33,7 +35,13 @@ struct MachineCode {
   Recorder::Statistics statistics;
 
   // Leaves the references to the caller.
-  void copyTo(uint8_t* start) const;
+  void copyTo(uint8_t* start) const {
+    std::memcpy(start, bytes.data(), bytes.size());
+    const uint32_t base = vm::lowAddress(start);
+    auto write = [&](uint32_t offset, uint32_t word) { std::memcpy(start + offset, &word, sizeof word); };
+    for (const Patch& patch : calls) write(patch.offset, patch.value - (base + patch.offset + 4));
+    for (const Patch& patch : addresses) write(patch.offset, base + patch.value);
+  }
 };
 
 bool hasVectorInstruction(Op op, Access lane);

@@ -34,6 +34,7 @@ final class Generator {
         volatile int fence;
         int field;
         Cell kept = new Cell(1, null);
+        static int step(int x) { return x < 40 ? 0 : 7; }
         void disturb() { field++; shared += 3; kept.i--; ints[0]++; }
       """;
   private static final String LOCALS =
@@ -59,7 +60,10 @@ final class Generator {
     "$c.«l¦b¦h¦d» += «$I¦$L»;", "«a0¦a1»[$x] «=¦+=» $I;", "«bytes¦shorts¦chars¦longs¦floats¦doubles»[$x] += «$I¦$L¦$D»;",
     "«bytes[$x] = (byte)¦shorts[$x] = (short)¦chars[$x] = (char)¦$c.b = (byte)¦$c.h = (char)» $I;",
     "{ int t = i0; i0 = i1; i1 = «t¦i2; i2 = t»; }", "mix(«$I¦$L¦$D»);",
-    "disturb();", "if ($B) i«0¦1¦2» = $i;"
+    "disturb();", "if ($B) i«0¦1¦2» = $i;",
+    // The program makes the check itself. step's other callers go both ways, so its profile misleads.
+    "{ int t = «step((x & 7) + 41 - late)¦step($i)¦$I»; if (t «!= 0¦> 0») i0 += $i «/¦%» t; i1 += step(x & 63); }",
+    "{ int t = «step((x & 7) + 41 - late)¦step($i) - 1¦$I»; if (t >= 0 && t < a0.length) i«0¦1» += a0[t]; }"
   };
   private static final String[] OBJECT_STATEMENTS = {
     "{ int t = i0; java.util.function.IntUnaryOperator f = v -> v «*¦/» (t | late); i1 = f.applyAsInt($I); }",

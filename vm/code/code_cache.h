@@ -5,6 +5,7 @@
 
 #include "gc/object.h"
 #include "vm/code/debug_info.h"
+#include "vm/code/tier.h"
 
 namespace gc {
 class SlotVisitor;
@@ -19,7 +20,7 @@ struct CompiledMethod {
 
   Method* method;
   int loopBci = kNoLoop;  // of an entry for on-stack replacement
-  uint8_t tier = 0;
+  Tier tier = Tier::Quick;
   bool isRetired = false;  // gets no new calls, and is freed when no frame uses it
   bool isInvalid = false;  // its frames deoptimise when they next run
   bool isOnStack = false;  // as of the last markActiveCode

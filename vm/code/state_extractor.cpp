@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "port/signals.h"
 #include "vm/classes/class.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/monitors.h"
@@ -115,7 +116,6 @@ std::vector<ExecutionState> StateExtractor::states() {
 }
 
 std::string StateExtractor::describe(const Value& value) const {
-  static constexpr const char* kGeneral[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"};
   const Slot slot = slotOf(value);
   const int64_t payload = value.location.payload;
   std::string text;
@@ -148,8 +148,8 @@ std::string StateExtractor::describe(const Value& value) const {
     case Kind::Register:
       break;
   }
-  if (payload < 8) return fmt::format("{}, from {}", text, kGeneral[payload]);
-  return payload < 16 ? fmt::format("{}, from r{}", text, payload) : fmt::format("{}, from xmm{}", text, payload - 16);
+  if (payload < 16) return fmt::format("{}, from {}", text, port::kRegisterNames[payload]);
+  return fmt::format("{}, from xmm{}", text, payload - 16);
 }
 
 std::string StateExtractor::describe() const {

@@ -26,8 +26,6 @@ void recordLeafCaller(port::SignalContext& context) {
 }
 
 std::string describeFault(port::SignalContext& context) {
-  constexpr const char* kNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
-                                    "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
   constexpr uintptr_t kLargestFrame = 64 << 10;
   constexpr uintptr_t kRedZone = 128;
   std::string text =
@@ -36,7 +34,7 @@ std::string describeFault(port::SignalContext& context) {
   if (context.isMemoryFault() && context.faultAddress() - (context.sp() - kRedZone) < kLargestFrame)
     text += "Native code has overflowed the thread's stack. -Xss sets its size.\n";
   for (int i = 0; i < 16; ++i) {
-    text += fmt::format("  {:>3} {:016x}{}", kNames[i], context.reg(static_cast<port::Register>(i)),
+    text += fmt::format("  {:>3} {:016x}{}", port::kRegisterNames[i], context.reg(static_cast<port::Register>(i)),
                         i % 4 == 3 ? "\n" : "");
   }
   return text;

@@ -139,8 +139,7 @@ template <typename Event, typename Listener>
 void listenFor(uint8_t event, Listener listener) {
   bool isWanted =
       std::any_of(agents->begin(), agents->end(), [&](const DumpAgent& agent) { return (agent.events & event) != 0; });
-  // For the life of the process.
-  if (isWanted) new hooks::Subscription(Hooks::on<Event>(listener));
+  if (isWanted) Hooks::on<Event>(listener).keepForever();
 }
 
 }  // namespace

@@ -12,7 +12,6 @@ namespace {
 constexpr size_t kWord = sizeof(uintptr_t);
 constexpr size_t kMostPushedWords = 3;  // by compiled code, as the arguments of a stub
 constexpr size_t kMostStubWords = 40;   // between a stub's stack pointer and its return address
-constexpr uint8_t kOptimizedTier = 2;
 
 bool isInStubs(uintptr_t pc) { return pc - port::kCodeCacheRange.start < code_cache::kStubBytes; }
 
@@ -93,7 +92,7 @@ class SampleTaker {
   }
 
   void addNewestFrame(const CompiledMethod& code, uint32_t offset, uintptr_t frameEnd) {
-    sample_.work = code.tier == kOptimizedTier ? Work::Optimized : Work::Quick;
+    sample_.work = code.tier == Tier::Optimized ? Work::Optimized : Work::Quick;
     addScopes(code, offset);
     for (size_t pushed = 0; pushed <= kMostPushedWords; ++pushed) {
       if (addRun(frameEnd + pushed * kWord)) return;
