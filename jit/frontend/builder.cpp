@@ -196,6 +196,19 @@ void Builder::join(std::span<Block* const> blocks) {
   block->setDominator(dominator);
 }
 
+// Each way may have cast the value to a different subclass of what the verifier now takes it for.
+Node* Builder::mergeRefinements(std::span<Node* const> values) {
+  Node* root = values[0]->root();
+  if (root->type != Type::Ref || root->isConst() || std::find(values.begin(), values.end(), root) != values.end())
+    return root;
+  Node* pi = emit(Op::Pi, Type::Ref, {refine(root)});
+  pi->stamp = values[0]->stamp;
+  for (const Node* value : values) pi->stamp = meetStamps(pi, value);
+  pi->stamp.nonNull |= pi->in(0)->stamp.nonNull;
+  facts_.add({pi->stamp.nonNull ? Cond::Ne : Cond::CastsTo, pi, graph.null()}, block, pi);
+  return pi;
+}
+
 Node* Builder::merge(std::span<Node* const> values) {
   Node* first = values[0];
   if (std::any_of(values.begin(), values.end(),
@@ -203,7 +216,7 @@ Node* Builder::merge(std::span<Node* const> values) {
     return nullptr;
   if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value == first; })) return first;
   if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value->root() == first->root(); }))
-    return first->root();
+    return mergeRefinements(values);
   Node* phi = graph.newPhi(block, first->type);
   bool onlyNulls = true;
   for (size_t i = 0; i < values.size(); ++i) {

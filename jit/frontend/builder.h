@@ -99,6 +99,7 @@ class Builder {
 
  private:
   Node* read(vm::Ref<vm::Object> holder, size_t offset, Access access);
+  Node* mergeRefinements(std::span<Node* const> values);
   Block* enterUnder(Block* successor, const Condition& condition);
 
   Facts facts_;

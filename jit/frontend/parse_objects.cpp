@@ -262,6 +262,8 @@ void Parser::parseTypeTest(Code op) {
   if (!builder_.decide(condition) && !hasNoSubtypes(*type)) speculateOnClass(object);
   if (op == Code::Checkcast) {
     check(condition, kClassCastMaker, {object, condition.b});
+    // Wherever the verifier takes the value for a `type`, it then depends on the test.
+    if (builder_.block != nullptr) stack(stackDepth_ - 1) = builder_.refine(object);
     return;
   }
   popSlot();

@@ -19,6 +19,12 @@ Node* onlyInputOf(Node* phi) {
   return refinementsDiffer ? only->root() : only;
 }
 
+// Then the verifier may know more of the phi than its stamp says, and loads from it must not move above it.
+bool isRefinedOnEveryWay(Node* phi, const Node* only) {
+  return phi->type == Type::Ref && !only->isConst() &&
+         std::none_of(phi->inputs, phi->inputs + phi->inputCount, [=](Node* input) { return input == only; });
+}
+
 bool replaceRedundantPhis(Graph& graph) {
   bool changed = false;
   for (Block* block : graph.blocks) {
@@ -29,7 +35,7 @@ bool replaceRedundantPhis(Graph& graph) {
       const bool losesStamp =
           (phi->stamp.nonNull && !only->stamp.nonNull) ||
           (phi->stamp.klass != nullptr && phi->stamp.klass != only->stamp.klass && !only->stamp.exact);
-      if (losesStamp && block->predecessors.size() > 1) {
+      if ((losesStamp || isRefinedOnEveryWay(phi, only)) && block->predecessors.size() > 1) {
         only = graph.insertBefore(block->first, Op::Pi, phi->type, {only});
         only->stamp = phi->stamp;
       }

@@ -30,6 +30,12 @@ final class Generator {
             return kind < 5 ? new Late() : new Late() { int apply(int x) { return 1000 / (x & 7); } };
           }
         }
+        static class Holder {
+          int[] data = new int[3];
+          public int hashCode() { return data.length; }
+        }
+        static final class Left extends Holder {}
+        static final class Right extends Holder {}
         static int shared;
         volatile int fence;
         int field;
@@ -75,6 +81,10 @@ final class Generator {
     "$c = $C;", "$c = new Cell($I, «null¦$c»);", "$c.next = «$C¦null»;", "if ($B) kept = $c;", "$c.add($I);",
     "{ Cell t = c0; c0 = c1; c1 = t; }", "«any¦objects[$x]» = $O;", "box = «(int) $I¦$I & 255¦box + 1»;",
     "if (any instanceof Cell«¦ || late == 2») $c = any == null ? kept : (Cell) any;",
+    "for (int t = 0; t < 3; t++) { Holder h; if (any instanceof Left u) h = u; else if (any instanceof Right u) h = u;"
+        + " else continue; «i0 += new Holder[] {h}[0].data.length¦for (int u = 0; u < 2; u++) { i0 += h.data.length;"
+        + " if (late == 99) h = new Left(); }»; }",
+    "any = «x % 3 == 0 ? new Left() : x % 3 == 1 ? new Right() : $c¦new Left()»;",
     "shape = Shape.of(«late¦late & $I»);", "«a0¦a1» = «a0¦a1¦ints¦a0.clone()¦new int[72 - late]¦Arrays.copyOf(a0, 75)»;",
     "pair = «pair.clone()¦new int[] {$I, $I}¦new int[2]»;", "text = \"«a¦\\u20ac»bcdefg\" + «$I¦$L¦h0¦$B»;",
     "text = new StringBuilder().append(«$I¦h0¦$L»).append(text, 0, 5).append($i).toString();",
