@@ -70,6 +70,7 @@ bool Parser::ensureInitialized(vm::Class& type) {
   }
   Node* constant = builder_.classConstant(type);
   Node* state = builder_.load(Access::U8, {constant, offsetof(vm::Class, state), kAnyMemory});
+  builder_.emit(Op::Fence, Type::Void, {});  // what another thread's initialiser wrote must be read after this
   const Builder::Fork fork =
       builder_.fork({Cond::Eq, state, graph_.i32(static_cast<int>(vm::ClassState::Initialized))}, kAlmostAlways);
   builder_.block = fork.ifFalse;
