@@ -187,6 +187,8 @@ bool Round::visitAccess(Node* node, Node* object, State& state) {
   const Contents& contents = *contentsOf(state, object);
   if (node->is(Op::Load) && node->alias == kImmutable) {
     replace(node, *offset == 0 ? graph_.address(object->stamp.klass) : graph_.i32(static_cast<int32_t>(object->value)));
+  } else if (state.isDead) {
+    replace(node, node->is(Op::Load) ? zeroOf(node->access) : nullptr);
   } else if (node->is(Op::Load)) {
     replace(node, read(contents, *offset, node->access));
   } else {
@@ -237,7 +239,9 @@ bool Round::visitOnVirtual(Node* node, State& state) {
     Contents contents = *contentsOf(state, object);
     contents.locks += node->is(Op::Lock) ? 1 : -1;
     set(state, object, contents);
-  } else if (!node->is(Op::Pi)) {
+  } else if (node->is(Op::Pi)) {
+    state.isDead |= node->stamp.klass != nullptr && !object->stamp.klass->isSubtypeOf(*node->stamp.klass);
+  } else {
     return false;
   }
   replace(node, node->is(Op::Pi) ? object : nullptr);

@@ -103,6 +103,8 @@ bool Round::isOneObject(const std::vector<Node*>& inputs) {
 
 void Round::join(Block* block, State& state) {
   state.last = atEnd_[block->dominator->order].last;
+  state.isDead = std::all_of(block->predecessors.begin(), block->predecessors.end(),
+                             [&](const Block* each) { return atEnd_[each->order].isDead; });
   std::vector<std::vector<Node*>> shared;
   for (size_t i = 0; i < atEnd_[block->dominator->order].objects.size(); ++i) {
     if (existsOnAllWays(block, objects_[i].stand)) shared.emplace_back(block->predecessors.size(), objects_[i].stand);

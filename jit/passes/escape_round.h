@@ -30,6 +30,7 @@ struct Contents {
 struct State {
   std::vector<const Contents*> objects;  // by Node::position of the Op::Virtual; null if it does not exist here
   FrameState* last = nullptr;            // where running out of memory would be reported
+  bool isDead = false;                   // it takes an object for what it is not, so its accesses fit no layout
 };
 
 // What earlier rounds have learnt. Objects are named by the id of their allocation or phi.

@@ -36,6 +36,9 @@ final class Generator {
         }
         static final class Left extends Holder {}
         static final class Right extends Holder {}
+        static void poke(Object any, int x) {
+          if (any instanceof Cell cell) { cell.b = (byte) x; cell.d = x; } else if (any instanceof Holder) shared++;
+        }
         static int shared;
         volatile int fence;
         int field;
@@ -85,6 +88,7 @@ final class Generator {
         + " else continue; «i0 += new Holder[] {h}[0].data.length¦for (int u = 0; u < 2; u++) { i0 += h.data.length;"
         + " if (late == 99) h = new Left(); }»; }",
     "any = «x % 3 == 0 ? new Left() : x % 3 == 1 ? new Right() : $c¦new Left()»;",
+    "{ Object[] t = {new Left()}; poke(x % 2 == 0 ? $c : any, 1); poke(t[0], $I); if ($B) any = t[0]; }",
     "shape = Shape.of(«late¦late & $I»);", "«a0¦a1» = «a0¦a1¦ints¦a0.clone()¦new int[72 - late]¦Arrays.copyOf(a0, 75)»;",
     "pair = «pair.clone()¦new int[] {$I, $I}¦new int[2]»;", "text = \"«a¦\\u20ac»bcdefg\" + «$I¦$L¦h0¦$B»;",
     "text = new StringBuilder().append(«$I¦h0¦$L»).append(text, 0, 5).append($i).toString();",
