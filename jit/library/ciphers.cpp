@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "jit/library/helpers.h"
+#include "jit/library/blocks.h"
 #include "vm/jdk/known.h"
 
 namespace jit {
@@ -15,22 +15,18 @@ constexpr int kBlockBytes = 16;
 
 constexpr int kFewestKeyWords = 44;
 
-__m128i_u& blockAt(Array* bytes, int64_t offset) {
-  return *reinterpret_cast<__m128i_u*>(elementsOf<uint8_t>(bytes) + offset);
-}
-
 // The JDK keeps round keys as big-endian words. For decryption, the last one comes first.
 template <bool Decrypts>
 [[gnu::target("avx2,aes"), gnu::always_inline]] inline __m128i crypt(Array* keys, __m128i block) {
   const __m128i swapWords = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
   const int rounds = keys->length / 4 - 1;
-  const __m128i_u* key = reinterpret_cast<__m128i_u*>(elementsOf<int32_t>(keys)) + (Decrypts ? 1 : 0);
-  block ^= _mm_shuffle_epi8(key[0], swapWords);
+  auto key = [=](int64_t round) { return loadBlock(keys, (round + (Decrypts ? 1 : 0)) * kBlockBytes); };
+  block ^= _mm_shuffle_epi8(key(0), swapWords);
   for (int round = 1; round < rounds; ++round) {
-    const __m128i roundKey = _mm_shuffle_epi8(key[round], swapWords);
+    const __m128i roundKey = _mm_shuffle_epi8(key(round), swapWords);
     block = Decrypts ? _mm_aesdec_si128(block, roundKey) : _mm_aesenc_si128(block, roundKey);
   }
-  const __m128i lastKey = _mm_shuffle_epi8(key[Decrypts ? -1 : rounds], swapWords);
+  const __m128i lastKey = _mm_shuffle_epi8(key(Decrypts ? -1 : rounds), swapWords);
   return Decrypts ? _mm_aesdeclast_si128(block, lastKey) : _mm_aesenclast_si128(block, lastKey);
 }
 
@@ -38,7 +34,7 @@ template <bool Decrypts>
 [[gnu::target("avx2,aes")]] int64_t cryptBlock(Array* keys, Array* in, int32_t from, Array* out, int32_t to) {
   if (!holds(keys, 0, kFewestKeyWords) || !holds(in, from, kBlockBytes) || !holds(out, to, kBlockBytes))
     return kDeclined;
-  blockAt(out, to) = crypt<Decrypts>(keys, blockAt(in, from));
+  storeBlock(out, to, crypt<Decrypts>(keys, loadBlock(in, from)));
   return 0;
 }
 
@@ -66,23 +62,23 @@ constinit vm::KnownField<int32_t> usedField{kCounterMode, "used"};
       !holds(in, from, count) || !holds(out, to, count) || readsOwnOutput)
     return kDeclined;
   const __m128i reverse = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-  auto next = reinterpret_cast<Wide>(_mm_shuffle_epi8(blockAt(counter, 0), reverse));
+  auto next = reinterpret_cast<Wide>(_mm_shuffle_epi8(loadBlock(counter, 0), reverse));
   for (int64_t done = 0; done < count;) {
     if (used >= kBlockBytes) {
       const __m128i number = _mm_set_epi64x(static_cast<int64_t>(next >> 64), static_cast<int64_t>(next));
-      blockAt(stream, 0) = crypt<false>(keys, _mm_shuffle_epi8(number, reverse));
+      storeBlock(stream, 0, crypt<false>(keys, _mm_shuffle_epi8(number, reverse)));
       ++next;
       used = 0;
     }
     if (used == 0 && count - done >= kBlockBytes) {
-      blockAt(out, to + done) = blockAt(in, from + done) ^ blockAt(stream, 0);
+      storeBlock(out, to + done, loadBlock(in, from + done) ^ loadBlock(stream, 0));
       done += used = kBlockBytes;
     } else {
       elementsOf<uint8_t>(out)[to + done] = elementsOf<uint8_t>(in)[from + done] ^ elementsOf<uint8_t>(stream)[used++];
       ++done;
     }
   }
-  blockAt(counter, 0) = _mm_shuffle_epi8(reinterpret_cast<__m128i>(next), reverse);
+  storeBlock(counter, 0, _mm_shuffle_epi8(reinterpret_cast<__m128i>(next), reverse));
   usedField.set(mode, static_cast<int32_t>(used));
   return count;
 }

@@ -3,14 +3,12 @@
 
 #include <array>
 
-#include "jit/library/helpers.h"
+#include "jit/library/blocks.h"
 
 namespace jit {
 namespace {
 
 using vm::Array;
-
-// NOLINTBEGIN(modernize-use-auto): `auto` would lose that __m128i_u is unaligned
 
 constexpr int kBlockBytes = 64;
 
@@ -35,12 +33,10 @@ consteval std::array<uint32_t, 64> sha256Constants() {
 [[gnu::target("sse4.1,sha")]] int64_t compressSha256(Array* state, Array* data, int32_t start) {
   alignas(16) static constexpr std::array<uint32_t, 64> kConstants = sha256Constants();
   if (!holds(state, 0, 8) || !holds(data, start, kBlockBytes)) return kDeclined;
-  __m128i_u* halves = reinterpret_cast<__m128i_u*>(elementsOf<int32_t>(state));
-  const __m128i_u* block = reinterpret_cast<const __m128i_u*>(elementsOf<uint8_t>(data) + start);
   const __m128i swapWords = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
   // Names list the lanes from the highest down.
-  const __m128i abcd = _mm_shuffle_epi32(halves[0], 0x1b);
-  const __m128i efgh = _mm_shuffle_epi32(halves[1], 0x1b);
+  const __m128i abcd = _mm_shuffle_epi32(loadBlock(state, 0), 0x1b);
+  const __m128i efgh = _mm_shuffle_epi32(loadBlock(state, 16), 0x1b);
   __m128i abef = _mm_unpackhi_epi64(efgh, abcd);
   __m128i cdgh = _mm_unpacklo_epi64(efgh, abcd);
   __m128i words[4];
@@ -48,7 +44,7 @@ consteval std::array<uint32_t, 64> sha256Constants() {
   for (int i = 0; i < 16; ++i) {
     __m128i& word = words[i % 4];
     if (i < 4) {
-      word = _mm_shuffle_epi8(block[i], swapWords);
+      word = _mm_shuffle_epi8(loadBlock(data, start + int64_t{16} * i), swapWords);
     } else {
       const __m128i sevenBack = _mm_alignr_epi8(words[(i + 3) % 4], words[(i + 2) % 4], 4);
       word = _mm_add_epi32(_mm_sha256msg1_epu32(word, words[(i + 1) % 4]), sevenBack);
@@ -58,8 +54,8 @@ consteval std::array<uint32_t, 64> sha256Constants() {
     cdgh = _mm_sha256rnds2_epu32(cdgh, abef, input);
     abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(input, input));
   }
-  halves[0] = _mm_add_epi32(halves[0], _mm_shuffle_epi32(_mm_unpackhi_epi64(cdgh, abef), 0x1b));
-  halves[1] = _mm_add_epi32(halves[1], _mm_shuffle_epi32(_mm_unpacklo_epi64(cdgh, abef), 0x1b));
+  storeBlock(state, 0, _mm_add_epi32(loadBlock(state, 0), _mm_shuffle_epi32(_mm_unpackhi_epi64(cdgh, abef), 0x1b)));
+  storeBlock(state, 16, _mm_add_epi32(loadBlock(state, 16), _mm_shuffle_epi32(_mm_unpacklo_epi64(cdgh, abef), 0x1b)));
   return 0;
 }
 
@@ -72,30 +68,26 @@ consteval std::array<uint32_t, 64> sha256Constants() {
 
 [[gnu::target("sse4.1,sha")]] int64_t compressSha1(Array* state, Array* data, int32_t start) {
   if (!holds(state, 0, 5) || !holds(data, start, kBlockBytes)) return kDeclined;
-  __m128i_u& firstFour = *reinterpret_cast<__m128i_u*>(elementsOf<int32_t>(state));
   int32_t& fifth = elementsOf<int32_t>(state)[4];
-  const __m128i_u* block = reinterpret_cast<const __m128i_u*>(elementsOf<uint8_t>(data) + start);
   const __m128i reverse = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
   const __m128i e = _mm_setr_epi32(0, 0, 0, fifth);
-  __m128i abcd = _mm_shuffle_epi32(firstFour, 0x1b);
+  __m128i abcd = _mm_shuffle_epi32(loadBlock(state, 0), 0x1b);
   __m128i earlier = abcd;  // four rounds ago, when what is now `e` was `a`
   __m128i words[4];
 #pragma GCC unroll 20
   for (int i = 0; i < 20; ++i) {
     __m128i& word = words[i % 4];
-    word = i < 4 ? _mm_shuffle_epi8(block[i], reverse)
+    word = i < 4 ? _mm_shuffle_epi8(loadBlock(data, start + int64_t{16} * i), reverse)
                  : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(word, words[(i + 1) % 4]) ^ words[(i + 2) % 4],
                                       words[(i + 3) % 4]);
     const __m128i input = i == 0 ? _mm_add_epi32(e, word) : _mm_sha1nexte_epu32(earlier, word);
     earlier = abcd;
     abcd = fourSha1Rounds(abcd, input, i / 5);
   }
-  firstFour = _mm_add_epi32(firstFour, _mm_shuffle_epi32(abcd, 0x1b));
+  storeBlock(state, 0, _mm_add_epi32(loadBlock(state, 0), _mm_shuffle_epi32(abcd, 0x1b)));
   fifth = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, e), 3);
   return 0;
 }
-
-// NOLINTEND(modernize-use-auto)
 
 }  // namespace
 
