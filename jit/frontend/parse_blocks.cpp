@@ -11,6 +11,13 @@ constexpr uint32_t kMostNodes = 200'000;
 constexpr size_t kMostCodeTimesSlots = size_t{1} << 25;
 constexpr float kExceptionLikelihood = 0.001F;
 
+bool handlersMayChangeAt(const vm::Method& method, int bci, int blockStart) {
+  const std::span<const vm::ExceptionHandler> handlers = method.handlers();
+  return std::any_of(handlers.begin(), handlers.end(), [=](const vm::ExceptionHandler& handler) {
+    return bci == blockStart || bci == handler.start || bci == handler.end;
+  });
+}
+
 }  // namespace
 
 Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
@@ -162,6 +169,8 @@ void Parser::parseBlock(int index) {
   enter(std::exchange(pending_[index], {}), block.start);
   if (block.isLoopHeader) beginLoop(index);
   while (true) {
+    // A delayed allocation that fails throws at the last snapshot, which must therefore have the same handlers.
+    if (builder_.isOptimizing() && handlersMayChangeAt(method_, bci_, block.start)) snapshot(stateBefore());
     parseBytecode();
     if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
     beginBytecode(at().nextBci());

@@ -84,9 +84,10 @@ void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes
     throwException(exception);
   }
   for (const Outcome& outcome : callee.returns_) {
-    // The callee's last state shows a lock that is gone.
+    // The callee's last state may show a lock that is gone, or a handler that no longer applies.
     builder_.block = outcome.block;
-    if (builder_.isOptimizing() && method.access.isSynchronized()) snapshot(callee.callerState_);
+    if (builder_.isOptimizing() && (method.access.isSynchronized() || method.handlerCount != 0))
+      snapshot(callee.callerState_);
     outcomes.push_back({std::exchange(builder_.block, nullptr), outcome.value});
   }
 }

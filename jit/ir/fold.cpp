@@ -217,7 +217,7 @@ Node* foldSelect(Node* node) {
   node->inputs[0] = condition.a;
   node->inputs[1] = condition.b;
   if (node->in(2) == node->in(3)) return node->in(2);
-  if (!condition.a->isConst() || !condition.b->isConst()) return node;
+  if (isTypeTest(condition.cond) || !condition.a->isConst() || !condition.b->isConst()) return node;
   return node->in(holdsFor(condition.cond, condition.a->type, condition.a->value, condition.b->value) ? 2 : 3);
 }
 

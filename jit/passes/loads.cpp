@@ -4,6 +4,7 @@
 // are left to dead-code removal.
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
+#include "vm/classes/class.h"
 
 namespace jit {
 namespace {
@@ -135,7 +136,9 @@ class LoadElimination {
 
   void replaceLoad(Node* load, Node* value) {
     // The field's declared type may say more than the value's stamp.
-    if (load->stamp.klass != nullptr && value->stamp.klass == nullptr && !value->isConst()) {
+    const vm::Class* known = value->stamp.klass;
+    if (load->stamp.klass != nullptr && !value->isConst() &&
+        (known == nullptr || !known->isSubtypeOf(*load->stamp.klass))) {
       value = graph_.insertBefore(load, Op::Pi, Type::Ref, {value});
       value->stamp = {load->stamp.klass, load->stamp.exact, value->in(0)->stamp.nonNull};
     }

@@ -41,6 +41,7 @@ void Emitter::emitShift() {
     emit(op == Op::Shl ? Inst::kIdShl : (op == Op::Sar ? Inst::kIdSar : Inst::kIdShr), out(),
          Imm(count->value & (width - 1)));
   } else {
+    VM_CHECK(isShift(op));
     emit(op == Op::Shl ? Inst::kIdShlx : (op == Op::Sar ? Inst::kIdSarx : Inst::kIdShrx), out(), gp(0),
          general(locationOf(count), node_->type));
   }
