@@ -1,7 +1,7 @@
 import java.util.concurrent.locks.LockSupport;
 
-/** Thread.stop: what becomes of the interrupt status, and stops that race. */
-@SuppressWarnings("deprecation")
+/** Thread.stop and Thread.suspend: the interrupt status, and what they must not leave behind. */
+@SuppressWarnings({"deprecation", "removal"})
 public class ThreadStops {
   static volatile boolean isReady;
   static volatile boolean isDone;
@@ -63,6 +63,32 @@ public class ThreadStops {
     Check.that(hasSurvived, "the victim caught all that was thrown at it");
   }
 
+  static void threadsStoppedAtOnceLeaveTheirGroup() throws InterruptedException {
+    ThreadGroup group = new ThreadGroup("stopped");
+    for (int i = 0; i < 20; i++) {
+      Thread victim = new Thread(group, () -> { while (true) LockSupport.park(); });
+      victim.start();
+      victim.stop();
+      victim.join();
+    }
+    Check.equal(0, group.activeCount());
+  }
+
+  static void aSuspendedThreadDoesNotHoldUpALocksQueue() throws InterruptedException {
+    Object lock = new Object();
+    Thread[] queue = new Thread[2];
+    synchronized (lock) {
+      for (int i = 0; i < queue.length; i++) {
+        (queue[i] = new Thread(() -> { synchronized (lock) {} })).start();
+        while (queue[i].getState() != Thread.State.BLOCKED) Thread.yield();
+      }
+      queue[0].suspend();
+    }
+    queue[1].join();
+    Check.that(queue[0].isAlive(), "the first is still suspended");
+    queue[0].resume();
+  }
+
   public static void main(String[] args) throws InterruptedException {
     Object lock = new Object();
     Check.equal(true, isInterruptedByStop(Thread.State.RUNNABLE, ThreadStops::spin));
@@ -71,5 +97,7 @@ public class ThreadStops {
     Check.equal(false, isInterruptedByStop(Thread.State.WAITING, () -> { synchronized (lock) { lock.wait(); } }));
     Check.equal(false, isInterruptedByStop(null, () -> Thread.currentThread().stop()));
     racingStopsThrowNothingElse();
+    threadsStoppedAtOnceLeaveTheirGroup();
+    aSuspendedThreadDoesNotHoldUpALocksQueue();
   }
 }

@@ -144,7 +144,8 @@ void endJavaThread(Thread& thread) {
     port::writeError(fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                                  thread.takeException()->type().externalName(), threadName(thread)));
   }
-  if (threadExit.call(thread, self).failed()) thread.takeException();
+  // A late Thread.stop may land in it, and the thread would stay in its group.
+  for (int tries = 0; tries < 2 && threadExit.call(thread, self).failed(); ++tries) thread.takeException();
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
   MonitorGuard guard(thread, self);
   {

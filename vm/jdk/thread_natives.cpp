@@ -82,7 +82,8 @@ Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
 
 Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
   if (self.get() == objectOf(thread)) return throwAnew(thread, exception);
-  fields::stillborn.set(self, true);  // matters only if it has yet to run
+  // It matters only if the thread has yet to be started: after that, the request ends it.
+  if (fields::vmThread.get(self) == nullptr) fields::stillborn.set(self, true);
   withThreadOf(self, [&](Thread& target) {
     publish(target.stopException, exception.get().get());
     request(target, Thread::kStopRequest);
@@ -94,7 +95,11 @@ Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
 void suspend(Thread& thread, Handle<Object> self) {
   {
     StoppedWorld stopped(thread);
-    withThreadOf(self, [](Thread& target) { request(target, Thread::kSuspendRequest); });
+    withThreadOf(self, [](Thread& target) {
+      request(target, Thread::kSuspendRequest);
+      // It may have been woken to take a lock, and not have run yet.
+      if (target.blockedOn != nullptr && target.isNotified) wakeMonitorSuccessor(target.blockedOn->object);
+    });
   }
   thread.pollSafepoint();
 }

@@ -68,13 +68,15 @@ class EventTimer {
   int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
 };
 
-// Under the bucket's lock, which also keeps the successor from going away.
+// Under the bucket's lock, which also keeps the successor from going away. One that is suspended will not take the
+// lock for now, so the next is woken too.
 void wakeSuccessor(Monitor& monitor) {
-  Thread* successor = monitor.entering.first;
-  if (successor == nullptr) return;
-  monitor.entering.remove(*successor);
-  publish(successor->isNotified, true);
-  successor->parker.unpark();
+  while (Thread* successor = monitor.entering.first) {
+    monitor.entering.remove(*successor);
+    publish(successor->isNotified, true);
+    successor->parker.unpark();
+    if ((acquire(successor->poll) & Thread::kSuspendRequest) == 0) return;
+  }
 }
 
 void awaitWakeUp(Thread& thread) {

@@ -97,8 +97,11 @@ Result<> Thread::pollInterruptibly() {
   pollSafepoint();
   if ((acquire(poll) & kStopRequest) == 0) return {};
   withdrawRequest(*this, kStopRequest);
-  if (takeAccessFault())
-    return raiseMessage(*this, errors::kInternal, "a fault occurred in an unsafe memory access operation");
+  if (takeAccessFault()) {
+    Thrown fault = raiseMessage(*this, errors::kInternal, "a fault occurred in an unsafe memory access operation");
+    if (acquire(stopException) != nullptr) request(*this, kStopRequest);  // the two share a request
+    return fault;
+  }
   // Of two stops that race, the first request may have delivered the second's exception.
   Object* exception = __atomic_exchange_n(&stopException, nullptr, __ATOMIC_SEQ_CST);
   if (exception == nullptr) return {};
