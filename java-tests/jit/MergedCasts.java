@@ -2,7 +2,9 @@
 // modes: default
 /** A value that two ways cast to different subclasses: loads from it must stay behind the casts, however it travels. */
 public class MergedCasts {
-  static class Base {
+  static class Top {}
+
+  static class Base extends Top {
     int[] data = new int[3];
   }
 
@@ -10,7 +12,7 @@ public class MergedCasts {
 
   static class Right extends Base {}
 
-  static class Other {
+  static class Other extends Top {
     int notAReference = 0x7ffffff0;
   }
 
@@ -78,8 +80,44 @@ public class MergedCasts {
     return sum;
   }
 
+  // The verifier has the array for a Base[], a class that need not even exist.
+  static int throughArray(Object[] array) {
+    int sum = 0;
+    if (array[0] == null) return -1;
+    for (int i = 0; i < 10; i++) {
+      Base[] bases;
+      if (array instanceof Left[] lefts) bases = lefts;
+      else if (array instanceof Right[] rights) bases = rights;
+      else continue;
+      sum += bases[0].data.length;
+    }
+    return sum;
+  }
+
+  // Only the store check says that what comes back out is a Base.
+  static int throughStoreCheck(Base[] first, Base[] second, Top top) {
+    int sum = 0;
+    for (int i = 0; i < 10; i++) {
+      try {
+        ((Object[]) first)[0] = top;
+        sum += first[0].data.length;
+      } catch (ArrayStoreException expected) {
+        // The sum shows it.
+      }
+      Base[] swapped = first;
+      first = second;
+      second = swapped;
+    }
+    return sum;
+  }
+
   public static void main(String[] args) {
     Object[] objects = {new Left(), new Right(), new Left(), new Right(), new Other()};
+    Object[][] arrays = {new Left[] {new Left()}, new Right[] {new Right()}, new Other[] {new Other()}};
+    for (int i = 0; i < 30_000; i++) {
+      Check.equal(i % 3 == 2 ? 0 : 30, throughArray(arrays[i % 3]));
+      Check.equal(i % 50 == 4 ? 0 : 30, throughStoreCheck(new Left[1], new Base[1], (Top) objects[i % 50 == 4 ? 4 : 0]));
+    }
     for (int i = 0; i < 100_000; i++) {
       Object any = objects[i % 5];
       int expected = any instanceof Base ? 30 : 0;

@@ -78,6 +78,24 @@ bool hasNoSubtypes(const vm::Class& type) {
   return type.isArray() ? type.component->isPrimitive() || hasNoSubtypes(*type.component) : type.access.isFinal();
 }
 
+bool isArrayOfSubtypes(const Stamp& stamp) {
+  return stamp.klass != nullptr && stamp.klass->isArray() && !hasNoSubtypes(*stamp.klass);
+}
+
+bool needsPiWhenForwarded(const Node* load, const Node* value) {
+  if (load->type != Type::Ref || value->isNull()) return false;
+  const vm::Class* declared = load->stamp.klass;
+  const bool fits = declared != nullptr && value->stamp.klass != nullptr && value->stamp.klass->isSubtypeOf(*declared);
+  // An element's store check may be of a class that is known only as the code runs.
+  if (load->alias == arrayAlias(Access::Ref)) return !fits || !hasNoSubtypes(*declared);
+  return declared != nullptr && !fits && !value->isConst();
+}
+
+void describeForwarded(Node& pi, const Node& load) {
+  pi.stamp = {load.stamp.klass, load.stamp.exact, pi.in(0)->stamp.nonNull};
+  if (load.alias == arrayAlias(Access::Ref)) pi.flags |= kStays;
+}
+
 Stamp refineStamp(const Condition& condition) {
   const auto [cond, a, b] = condition;
   Stamp stamp = a->stamp;

@@ -15,6 +15,12 @@ struct IntRange {
 };
 
 bool hasNoSubtypes(const vm::Class& type);
+// If so, the verifier may know more of the elements than the stamp does: Base[], where stamps meet in Object.
+bool isArrayOfSubtypes(const Stamp& stamp);
+// Whether a load of a reference, if replaced by this value, needs a pi in its place. What is read from the value
+// could otherwise move above the check that made it fit to be stored.
+bool needsPiWhenForwarded(const Node* load, const Node* value);
+void describeForwarded(Node& pi, const Node& load);
 // What is known of `condition.a` once the condition holds.
 Stamp refineStamp(const Condition& condition);
 // What two values have in common.

@@ -230,8 +230,8 @@ constexpr uint8_t kDeoptOnThrow = 8;    // a call whose handlers are not compile
 constexpr uint8_t kMayHoist = 16;       // a snapshot at which a loop's guards may be made; a pi that may move
 constexpr uint8_t kFinalField = 32;     // a load of a field that does not change once its object is constructed
 constexpr uint8_t kYieldsSuccess = 64;  // a CompareExchange that yields whether it stored
-
-constexpr uint8_t kOffHeap = 128;  // a raw store that cannot touch an object
+constexpr uint8_t kStays = 64;          // a pi of a value that the verifier may know more of than any stamp says
+constexpr uint8_t kOffHeap = 128;       // a raw store that cannot touch an object
 
 struct Node {
   Op op;

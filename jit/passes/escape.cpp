@@ -190,7 +190,13 @@ bool Round::visitAccess(Node* node, Node* object, State& state) {
   } else if (state.isDead) {
     replace(node, node->is(Op::Load) ? zeroOf(node->access) : nullptr);
   } else if (node->is(Op::Load)) {
-    replace(node, read(contents, *offset, node->access));
+    Node* value = read(contents, *offset, node->access);
+    // What a field holds was refined as it was stored.
+    if (node->index() != nullptr && !value->is(Op::Virtual) && needsPiWhenForwarded(node, value)) {
+      value = insert(node, Op::Pi, Type::Ref, {value});
+      describeForwarded(*value, *node);
+    }
+    replace(node, value);
   } else {
     Node* value = valueOf(node->lastInput());
     if (sizeShiftOf(node->access) < 2) {

@@ -2,9 +2,9 @@
 // Where ways join, and round loops, the known value becomes a phi; a rare way that has lost it loads it again, which is
 // safe because the same access was made through the same checked base before. Loads and phis that this makes in vain
 // are left to dead-code removal.
+#include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "vm/classes/class.h"
 
 namespace jit {
 namespace {
@@ -135,12 +135,9 @@ class LoadElimination {
   }
 
   void replaceLoad(Node* load, Node* value) {
-    // The field's declared type may say more than the value's stamp.
-    const vm::Class* known = value->stamp.klass;
-    if (load->stamp.klass != nullptr && !value->isConst() &&
-        (known == nullptr || !known->isSubtypeOf(*load->stamp.klass))) {
+    if (needsPiWhenForwarded(load, value)) {
       value = graph_.insertBefore(load, Op::Pi, Type::Ref, {value});
-      value->stamp = {load->stamp.klass, load->stamp.exact, value->in(0)->stamp.nonNull};
+      describeForwarded(*value, *load);
     }
     Graph::replace(load, value);
   }

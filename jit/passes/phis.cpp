@@ -35,9 +35,11 @@ bool replaceRedundantPhis(Graph& graph) {
       const bool losesStamp =
           (phi->stamp.nonNull && !only->stamp.nonNull) ||
           (phi->stamp.klass != nullptr && phi->stamp.klass != only->stamp.klass && !only->stamp.exact);
-      if ((losesStamp || isRefinedOnEveryWay(phi, only)) && block->predecessors.size() > 1) {
+      const bool isRefined = isRefinedOnEveryWay(phi, only);
+      if ((losesStamp || isRefined) && block->predecessors.size() > 1) {
         only = graph.insertBefore(block->first, Op::Pi, phi->type, {only});
         only->stamp = phi->stamp;
+        if (isRefined && isArrayOfSubtypes(phi->in(0)->stamp)) only->flags |= kStays;
       }
       Graph::replace(phi, only);
       changed = true;

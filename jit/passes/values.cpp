@@ -93,7 +93,8 @@ class ValueNumbering {
     const bool addsNothing =
         stamp.klass == input->stamp.klass && stamp.exact == input->stamp.exact && stamp.nonNull == input->stamp.nonNull;
     // One that knows no class may stand for what only the verifier knows: that this is some array.
-    if (addsNothing && stamp.klass != nullptr && stamp.klass->superclass != nullptr && !stamp.klass->isInterface())
+    if (addsNothing && !pi->has(kStays) && stamp.klass != nullptr && stamp.klass->superclass != nullptr &&
+        !stamp.klass->isInterface())
       return Graph::replace(pi, input);
     pi->inputs[0] = input;
     pi->stamp = stamp;
