@@ -1,4 +1,4 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // modes: default int
 import jdk.internal.org.objectweb.asm.AnnotationVisitor;
 import jdk.internal.org.objectweb.asm.ClassWriter;
@@ -65,10 +65,20 @@ public class ClassLimits implements Opcodes {
     })).getMessage(), "too complex");
   }
 
+  // Only the JDK's own loaders may try.
+  static void secondRoot() {
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(V17, ACC_PUBLIC, "java/lang/Object", null, null, null);
+    byte[] file = writer.toByteArray();
+    Check.contains(Check.thrown(LinkageError.class, () -> jdk.internal.misc.Unsafe.getUnsafe()
+        .defineClass(null, file, 0, file.length, ClassLoader.getPlatformClassLoader(), null)).getMessage(), "without a superclass");
+  }
+
   public static void main(String[] args) throws Throwable {
     deepHierarchy();
     latticeOfInterfaces();
     nestedAnnotations();
     hugeFrames();
+    secondRoot();
   }
 }

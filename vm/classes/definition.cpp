@@ -56,7 +56,8 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const Symbol* 
   ErrorType type = error.kind == FormatError::Kind::UnsupportedVersion ? errors::kUnsupportedClassVersion
                    : error.kind == FormatError::Kind::ModuleDescriptor ? errors::kNoClassDefFound
                                                                        : errors::kClassFormat;
-  return raise(thread, type, "{} in class file {}", error.message, name == nullptr ? "<Unknown>" : name->text());
+  const char* link = std::string_view(error.message).ends_with("class file") ? "" : " in class file";
+  return raise(thread, type, "{}{} {}", error.message, link, name == nullptr ? "<Unknown>" : name->text());
 }
 
 Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
@@ -118,7 +119,11 @@ Result<> loadSupertypes(Thread& thread, ParsedClass& parsed) {
   for (size_t i = 0; i < parsed.interfaceIndexes.size(); ++i) {
     type.directInterfaces[i] = TRY(loadSupertype(thread, type, parsed.interfaceIndexes[i], true));
   }
-  if (parsed.superIndex == 0) return {};
+  if (parsed.superIndex == 0) {
+    // The parser has seen to it that this is named java.lang.Object.
+    if (coreClasses.object == nullptr) return {};
+    return raise(thread, errors::kLinkage, "there cannot be a second class without a superclass");
+  }
   if (TRY(loadSupertype(thread, type, parsed.superIndex, false))->depth < kMaxHierarchyDepth) return {};
   return raise(thread, errors::kLinkage, "class {} has more than {} superclasses", type.externalName(),
                kMaxHierarchyDepth);
