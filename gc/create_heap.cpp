@@ -107,7 +107,8 @@ std::string complete(Settings& settings, const PolicyRow& policy) {
   settings.initialBytes = std::min(port::alignUp(initial, port::kPageSize), settings.maxBytes);
 
   if (settings.threads > kMostThreads)
-    return fmt::format("-Xgcthreads{} is too many; the most is {}", settings.threads, kMostThreads);
+    return fmt::format("{} collector threads (-Xgcthreads) are too many; the most is {}", settings.threads,
+                       kMostThreads);
   // Beyond eight processors, memory bandwidth runs out before they do.
   const unsigned processors = std::min(port::processorCount(), kMostThreads);
   if (settings.threads == 0) settings.threads = processors <= 8 ? processors : 8 + (processors - 8) / 2;

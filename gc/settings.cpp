@@ -45,7 +45,8 @@ std::string applyOne(Settings& settings, std::string_view option, std::span<cons
     uint32_t number = 0;
     const auto [end, error] = std::from_chars(word.begin() + row.name.size(), word.end(), number);
     if (takesNumber && (error != std::errc() || end != word.end() || number < row.least || number > row.most)) {
-      return fmt::format("{}:{} needs a whole number from {} to {}", option, word, row.least, row.most);
+      return fmt::format("{} needs a whole number from {} to {}", row.name.substr(0, row.name.size() - 1), row.least,
+                         row.most);
     }
     row.apply(settings, number);
     return {};

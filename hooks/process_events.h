@@ -22,7 +22,7 @@ struct OutOfMemory {
   const char* message;
 };
 
-// SIGQUIT has come. Fires on the thread that dispatches signals, and
+// SIGQUIT has come. Fires on the thread that dispatches signals.
 struct QuitRequested {
   vm::Thread* thread;
 };

@@ -40,12 +40,12 @@ struct Names {
 constexpr Names kNames[] = {{"dump", &Options::dump}, {"exclude", &Options::exclude}, {"disable", &Options::disable}};
 
 std::string checkPassName(std::string_view name) {
-  std::string known;
+  vm::Words known;
   for (const Pass& pass : allPasses()) {
     if (pass.name == name) return "";
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", pass.name);
+    if (std::ranges::count(known, pass.name) == 0) known.emplace_back(pass.name);
   }
-  return fmt::format("there is no pass '{}'; the passes are {}", name, known);
+  return fmt::format("there is no pass '{}'; the passes are {}", name, vm::joinWith(',', known));
 }
 
 // Returns what is wrong, or nothing.

@@ -45,7 +45,7 @@ std::string applyLogFileOption(LogSettings& settings, std::string_view text) {
     settings.pausesPerFile = countIn(counts.substr(second + 1));
   }
   if (settings.files != 0 && settings.pausesPerFile != 0) return {};
-  return fmt::format("-Xverbosegclog:{} needs two counts above zero to rotate: -Xverbosegclog:FILE,FILES,PAUSES", text);
+  return "it needs two counts above zero to rotate: -Xverbosegclog:FILE,FILES,PAUSES";
 }
 
 std::unique_ptr<VerboseLog> startVerboseLog(const LogSettings& settings) {

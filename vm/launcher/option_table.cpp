@@ -142,10 +142,9 @@ Problem setNursery(Options& options, Value text) {
 }
 
 Problem setCollectorThreads(Options& options, Value text) {
-  constexpr size_t kMaxThreads = 1024;
-  size_t count = parseSize(text).value_or(0);
-  options.heap.threads = count;
-  return count == 0 || count > kMaxThreads ? fmt::format("it needs a number from 1 to {}", kMaxThreads) : "";
+  // The collector refuses too many.
+  options.heap.threads = std::min<size_t>(parseSize(text).value_or(0), UINT32_MAX);
+  return options.heap.threads == 0 ? "it needs a number above zero" : "";
 }
 
 void addCompilerOptions(Options& options, Value text) {
@@ -243,7 +242,7 @@ constexpr Option kExtraOptions[] = {
     {"-Xnoclassgc", Flag, "", "never unload classes", DO(o.heap.unloadClasses = false)},
     {"-Xdisableexplicitgc", Flag, "", "make System.gc() do nothing", DO(o.heap.allowExplicitCollection = false)},
     {"-Xverbose:gc", Flag, "", "log collections as XML to standard error", DO(o.log.xml = true)},
-    {"-Xverbosegclog", Optional, "FILE[,FILES,CYCLES]", "log collections as XML to a file",
+    {"-Xverbosegclog", Optional, "FILE[,FILES,PAUSES]", "log collections as XML to a file",
      DO(gc::applyLogFileOption(o.log, v))},
     {"-Xcheck:gc", Optional, "OPTION,...", "verify the heap around each collection",
      DO(o.heap.verify = true, v.empty() ? Problem() : gc::applyCheckOptions(o.heap, v))},

@@ -109,6 +109,8 @@ class Parser {
   void expandFile(const std::string& path) {
     std::optional<std::string> text = port::readFile(path, kMaxArgumentFileBytes);
     if (!text) return fail(fmt::format("cannot read the argument file {}: {}", path, port::lastErrorText()));
+    if (text->find('\0') != std::string::npos)
+      return fail(fmt::format("the argument file {} is not text, or is in UTF-16; save it as UTF-8", path));
     Words words = splitArgumentFile(*text);
     for (size_t i = words.size(); i-- > 0;) waiting_.push_front({words[i], "@" + path});
   }
@@ -156,6 +158,8 @@ class Parser {
     Match match = findOption(argument.text);
     if (match.option == nullptr) {
       if (options_.ignoresUnknownOptions && spelling.starts_with("-X")) return;
+      if (findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
+        return fail(fmt::format("{}{} needs a value after a colon; -X lists the forms", spelling, source));
       return fail(fmt::format("unknown option {}{}\n  help: the nearest known option is {}; -help and -X list them all",
                               spelling, source, nearestOption(spelling)));
     }

@@ -106,6 +106,8 @@ TEST_F(Parsing, AProblemNamesTheOptionAndWhereItCameFrom) {
 }
 
 TEST_F(Parsing, AnUnknownOptionIsRefusedWithTheNearest) {
+  expectProblem({"-Xdump"}, "-Xdump needs a value after a colon");
+  expectProblem({"@" + fileWith("wide", std::string_view("\xff\xfe-\0X\0", 6))}, "is in UTF-16");
   expectProblem({"-Xintt"}, "nearest known option is -Xint;");
   expectProblem({"-Xverbose:cg"}, "nearest known option is -Xverbose:gc;");
   expectProblem({"-Xnx64m"}, "nearest known option is -Xmx64m;");
