@@ -8,9 +8,9 @@ public class MergedCasts {
     int[] data = new int[3];
   }
 
-  static class Left extends Base {}
+  static final class Left extends Base {}
 
-  static class Right extends Base {}
+  static final class Right extends Base {}
 
   static class Other extends Top {
     int notAReference = 0x7ffffff0;

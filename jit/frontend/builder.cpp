@@ -204,7 +204,7 @@ Node* Builder::mergeRefinements(std::span<Node* const> values) {
   Node* pi = emit(Op::Pi, Type::Ref, {refine(root)});
   pi->stamp = values[0]->stamp;
   for (const Node* value : values) pi->stamp = meetStamps(pi, value);
-  if (isArrayOfSubtypes(values[0]->stamp)) pi->flags |= kStays;
+  if (isArrayOfReferences(values[0]->stamp)) pi->flags |= kStays;
   pi->stamp.nonNull |= pi->in(0)->stamp.nonNull;
   facts_.add({pi->stamp.nonNull ? Cond::Ne : Cond::CastsTo, pi, graph.null()}, block, pi);
   return pi;

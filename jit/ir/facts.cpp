@@ -78,8 +78,8 @@ bool hasNoSubtypes(const vm::Class& type) {
   return type.isArray() ? type.component->isPrimitive() || hasNoSubtypes(*type.component) : type.access.isFinal();
 }
 
-bool isArrayOfSubtypes(const Stamp& stamp) {
-  return stamp.klass != nullptr && stamp.klass->isArray() && !hasNoSubtypes(*stamp.klass);
+bool isArrayOfReferences(const Stamp& stamp) {
+  return stamp.klass != nullptr && stamp.klass->isArray() && !stamp.klass->component->isPrimitive();
 }
 
 bool needsPiWhenForwarded(const Node* load, const Node* value) {

@@ -16,7 +16,7 @@ struct IntRange {
 
 bool hasNoSubtypes(const vm::Class& type);
 // If so, the verifier may know more of the elements than the stamp does: Base[], where stamps meet in Object.
-bool isArrayOfSubtypes(const Stamp& stamp);
+bool isArrayOfReferences(const Stamp& stamp);
 // Whether a load of a reference, if replaced by this value, needs a pi in its place. What is read from the value
 // could otherwise move above the check that made it fit to be stored.
 bool needsPiWhenForwarded(const Node* load, const Node* value);

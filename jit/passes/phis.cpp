@@ -39,7 +39,7 @@ bool replaceRedundantPhis(Graph& graph) {
       if ((losesStamp || isRefined) && block->predecessors.size() > 1) {
         only = graph.insertBefore(block->first, Op::Pi, phi->type, {only});
         only->stamp = phi->stamp;
-        if (isRefined && isArrayOfSubtypes(phi->in(0)->stamp)) only->flags |= kStays;
+        if (isRefined && isArrayOfReferences(phi->in(0)->stamp)) only->flags |= kStays;
       }
       Graph::replace(phi, only);
       changed = true;
