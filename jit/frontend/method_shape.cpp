@@ -18,6 +18,10 @@ MethodShape::MethodShape(const vm::Method& method)
     if (blocks_[i].isLoopHeader) findLoop(static_cast<int>(i));
     hasLoops |= blocks_[i].isLoopHeader;
   }
+  // A header is then parsed more than once, and a way back to an earlier copy may pass through any block.
+  for (BlockShape& block : blocks_) {
+    if (isIrreducible_ && block.isLoopHeader) block.assignedInLoop.assign(method.maxLocals, true);
+  }
   std::vector<int> bcis;
   std::vector<uint64_t> live(words_);
   for (bool changed = true; changed;) {
@@ -72,7 +76,7 @@ void MethodShape::orderBlocks() {
   }
 }
 
-// If the loop has a second entry, the walk runs on to the method's start, which only makes more phis.
+// If the loop has a second entry, the walk runs on past its header.
 void MethodShape::findLoop(int header) {
   BlockShape& loop = blocks_[header];
   loop.assignedInLoop.resize(method_.maxLocals);
@@ -82,6 +86,7 @@ void MethodShape::findLoop(int header) {
   while (!work.empty()) {
     const int index = work.back();
     work.pop_back();
+    isIrreducible_ |= index < header;
     loop.lastInLoop = std::max(loop.lastInLoop, index);
     for (Bytecode at(method_.code(), blocks_[index].start); at.bci() < blocks_[index].end; at = at.next()) {
       if (overwritesLocal(at.op()) || at.op() == vm::Op::Iinc) loop.assignedInLoop[at.local()] = true;

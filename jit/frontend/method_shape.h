@@ -26,6 +26,8 @@ class MethodShape {
   [[nodiscard]] const vm::ControlFlow& flow() const { return flow_; }
   // Those that can be reached, in reverse postorder.
   [[nodiscard]] const std::vector<BlockShape>& blocks() const { return blocks_; }
+  // Whether some loop has two entries.
+  [[nodiscard]] bool isIrreducible() const { return isIrreducible_; }
   [[nodiscard]] int blockAt(int bci) const { return indexOf_[flow_.indexOfBlockAt(bci)]; }
   [[nodiscard]] bool isLive(int bci, size_t local) const {
     return (live_[bci * words_ + local / 64] >> (local % 64) & 1) != 0;
@@ -42,6 +44,7 @@ class MethodShape {
   vm::ControlFlow flow_;
   std::vector<BlockShape> blocks_;
   std::vector<int> indexOf_;  // by the index of flow_
+  bool isIrreducible_ = false;
   size_t words_;
   std::vector<uint64_t> live_;  // before each bytecode
 };

@@ -9,6 +9,7 @@ namespace {
 constexpr uint32_t kMostNodes = 200'000;
 // Any bytecode may need a frame state, which copies every slot.
 constexpr size_t kMostCodeTimesSlots = size_t{1} << 25;
+constexpr int kMostLoopCopies = 32;
 constexpr float kExceptionLikelihood = 0.001F;
 
 bool handlersMayChangeAt(const vm::Method& method, int bci, int blockStart) {
@@ -108,6 +109,11 @@ void Parser::enter(const std::vector<Edge>& edges, int bci) {
 }
 
 void Parser::beginLoop(int index) {
+  // Loops that enter each other from the side may never stop asking to be parsed again.
+  if (shape_.isIrreducible() && std::count_if(loops_.begin(), loops_.end(), [=](const auto& loop) {
+                                  return loop.header == index;
+                                }) >= kMostLoopCopies)
+    builder_.compilation.failure = "its loops are too entangled";
   const uint32_t* counts = counters(Counter::Loop, 2);
   count(counts);
   if (builder_.isOptimizing()) {

@@ -67,7 +67,8 @@ bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
         frequency < 0.2F)
       return false;
   }
-  return builder_.shapeOf(method).flow().hasStructuredLocking();
+  const MethodShape& shape = builder_.shapeOf(method);
+  return shape.flow().hasStructuredLocking() && !shape.isIrreducible();
 }
 
 void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes) {
