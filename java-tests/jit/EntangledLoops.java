@@ -60,7 +60,7 @@ public class EntangledLoops implements Opcodes {
 
   /** Compiled while the inner loop runs, which the outer one enters at two places. Only one way in counts. */
   static int countOneWayIn() throws Throwable {
-    return Forge.run(V1_5, 2, 2, code -> {
+    Forge forge = new Forge().add(V1_5, "T", "java/lang/Object", w -> Forge.method(w, ACC_PUBLIC | ACC_STATIC, "count", "(II)I", 2, 2, code -> {
       Label outer = new Label(), inner = new Label(), side = new Label(), counted = new Label(), end = new Label();
       java.util.function.BiConsumer<Integer, Label> jumpIfClear = (mask, target) -> {
         code.visitVarInsn(ILOAD, 0);
@@ -68,10 +68,6 @@ public class EntangledLoops implements Opcodes {
         code.visitInsn(IAND);
         code.visitJumpInsn(IFEQ, target);
       };
-      code.visitLdcInsn(1_000_000);
-      code.visitVarInsn(ISTORE, 0);
-      code.visitInsn(ICONST_0);
-      code.visitVarInsn(ISTORE, 1);
       code.visitLabel(outer);
       jumpIfClear.accept(1024, counted);
       code.visitJumpInsn(GOTO, side);
@@ -87,7 +83,8 @@ public class EntangledLoops implements Opcodes {
       code.visitLabel(end);
       code.visitVarInsn(ILOAD, 1);
       code.visitInsn(IRETURN);
-    });
+    }));
+    return (int) forge.loadClass("T").getMethod("count", int.class, int.class).invoke(null, 1_000_000, 0);
   }
 
   public static void main(String[] args) throws Throwable {
