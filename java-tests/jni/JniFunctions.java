@@ -49,6 +49,18 @@ public class JniFunctions {
 
   static native int churnLocals(int count);
 
+  static native void leakLocals(int count);
+
+  static class Hidden {
+    int x = 5;
+  }
+
+  static class Hiding extends Hidden {
+    static int x = 6;
+  }
+
+  static native int instanceFieldX(Object object);
+
   static native int[] reversed(int[] values);
 
   static native String middle(String text, int start, int count);
@@ -106,6 +118,8 @@ public class JniFunctions {
     Check.equal(bump, roundTrip(bump));
 
     Check.equal(300_000, churnLocals(300_000));
+    Check.contains(Check.thrown(OutOfMemoryError.class, () -> leakLocals(5_000_000)).getMessage(), "local references");
+    Check.equal(5, instanceFieldX(new Hiding()));
     Check.equal(new int[] {3, 2, 1}, reversed(new int[] {1, 2, 3}));
     Check.equal("\u65e5b", middle("a\u65e5bc", 1, 2));
     Check.thrown(StringIndexOutOfBoundsException.class, () -> middle("abc", 2, 2));

@@ -48,6 +48,16 @@ NATIVE(jobject, roundTrip, jobject method) {
 }
 
 // Deletes out of order, so that the references fit only if their slots are used again.
+NATIVE(void, leakLocals, jint count) {
+  for (jint i = 0; i < count && (*env)->NewLocalRef(env, self) != NULL; ++i) {
+  }
+}
+
+NATIVE(jint, instanceFieldX, jobject object) {
+  jfieldID field = (*env)->GetFieldID(env, (*env)->GetObjectClass(env, object), "x", "I");
+  return field == NULL ? -1 : (*env)->GetIntField(env, object, field);
+}
+
 NATIVE(jint, churnLocals, jint count) {
   jint total = 0;
   jstring previous = (*env)->NewStringUTF(env, "x");

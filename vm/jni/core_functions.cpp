@@ -135,9 +135,7 @@ void fatalError(Thread& thread, const char* message) { failInNative(thread, mess
 
 jint ensureCapacity(Thread& thread, jint capacity) {
   if (capacity < 0) return JNI_ERR;
-  if (capacity <= thread.handleLimit - thread.handleTop) return JNI_OK;
-  raiseOutOfMemory(thread, "too many JNI local references");
-  return JNI_ENOMEM;
+  return checkRoomForLocals(thread, capacity).failed() ? JNI_ENOMEM : JNI_OK;
 }
 
 jint pushFrame(Thread& thread, jint capacity) {

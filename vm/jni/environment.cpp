@@ -3,6 +3,7 @@
 #include "vm/jni/checker.h"
 #include "vm/jni/entry.h"
 #include "vm/jni/native_call.h"
+#include "vm/runtime/exceptions.h"
 
 namespace vm {
 
@@ -26,10 +27,18 @@ JNIEnv* environmentOf(Thread& thread) {
   return reinterpret_cast<JNIEnv*>(&thread.jniEnv);
 }
 
+Result<> checkRoomForLocals(Thread& thread, size_t count) {
+  constexpr size_t kKeptForRuntime = 4096;
+  if (count + kKeptForRuntime <= static_cast<size_t>(thread.handleLimit - thread.handleTop)) return {};
+  // A loop that leaks references seldom looks for exceptions.
+  return thread.hasException() ? Thrown{} : raiseOutOfMemory(thread, "too many JNI local references");
+}
+
 jobject newLocal(Thread& thread, Ref<Object> object) {
   if (!object) return nullptr;
   JniThreadState& state = *thread.jni;
-  if (state.freeLocals.size() == state.frames.back().firstFree) return referenceTo(thread.hold(object));
+  if (state.freeLocals.size() == state.frames.back().firstFree)
+    return checkRoomForLocals(thread, 1).failed() ? nullptr : referenceTo(thread.hold(object));
   Handle<Object> reused(state.freeLocals.back());
   state.freeLocals.pop_back();
   reused.set(object);

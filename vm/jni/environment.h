@@ -39,7 +39,9 @@ inline Thread& threadOf(JNIEnv* env) {
 inline Handle<Object> handleOf(jobject reference) { return Handle<Object>(reinterpret_cast<Object**>(reference)); }
 inline jobject referenceTo(Handle<Object> handle) { return reinterpret_cast<jobject>(handle.slot()); }
 
-jobject newLocal(Thread& thread, Ref<Object> object);
+// Throws OutOfMemoryError if so many more would leave the runtime too few handles of its own.
+Result<> checkRoomForLocals(Thread& thread, size_t count);
+jobject newLocal(Thread& thread, Ref<Object> object);  // null if there is no room
 void deleteLocal(Thread& thread, jobject reference);
 bool isLocal(const Thread& thread, jobject reference);
 void pushLocalFrame(Thread& thread, bool isPushed);

@@ -15,8 +15,13 @@ template <bool IsStatic>
 Result<Field*> findField(Thread& thread, Class& type, const char* name, const char* descriptor) {
   TRY(initializeClass(thread, type));
   SymbolScope symbols;
-  Field* field = lookUpField(type, symbols.intern(name), symbols.intern(descriptor));
-  if (field != nullptr && field->access.isStatic() == IsStatic) return field;
+  const Symbol* fieldName = symbols.intern(name);
+  const Symbol* fieldType = symbols.intern(descriptor);
+  // Unlike resolution, this looks past a field of the other kind.
+  for (Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+    Field* field = lookUpField(*holder, fieldName, fieldType);
+    if (field != nullptr && field->access.isStatic() == IsStatic) return field;
+  }
   return raiseMessage(thread, errors::kNoSuchField, name);
 }
 

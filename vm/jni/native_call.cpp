@@ -152,6 +152,7 @@ Slot callJniMethod(Thread& thread, Slot* arguments) {
   if (function == nullptr) function = linkNative(thread, method).value();
   if (function == nullptr) return {};
   ffi_cif& interface = callInterfaceOf(method);
+  if (jni::checkRoomForLocals(thread, interface.nargs).failed()) return {};
   JNIEnv* env = jni::environmentOf(thread);
   size_t outerFrames = thread.jni->frames.size();
   jni::pushLocalFrame(thread, false);
