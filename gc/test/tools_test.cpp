@@ -29,13 +29,17 @@ TEST(Settings, AreParsedOrRefusedByName) {
   EXPECT_EQ(applyCheckOptions(settings, "all:all:abort,interval=2"), "");
   EXPECT_TRUE(settings.stressInterval == 7 && settings.tenureAge == 3 && settings.poisonEvacuated);
   EXPECT_TRUE(settings.verify && settings.abortOnBadHeap && settings.verifyInterval == 2);
-  for (const char* bad : {"stress=0", "stress=", "stress=5x", "scvTenureAge=15", "concurrentScavenge"}) {
-    EXPECT_TRUE(contains(applyGcOptions(settings, bad), bad));
+  for (const char* bad : {"stress=0", "stress=", "stress=5x"}) {
+    EXPECT_TRUE(contains(applyGcOptions(settings, bad), "stress needs a whole number from 1"));
   }
+  EXPECT_EQ(applyGcOptions(settings, "scvTenureAge=15"), "scvTenureAge needs a whole number from 1 to 14");
+  EXPECT_TRUE(contains(applyGcOptions(settings, "concurrentScavenge"), "concurrentScavenge"));
   LogSettings log;
   EXPECT_EQ(applyLogFileOption(log, "gc.log,2,30"), "");
   EXPECT_TRUE(log.file == "gc.log" && log.files == 2 && log.pausesPerFile == 30);
-  for (const char* bad : {"f,2", "f,0,3", "f,2,x", "f,1,2,3"}) EXPECT_TRUE(contains(applyLogFileOption(log, bad), bad));
+  for (const char* bad : {"f,2", "f,0,3", "f,2,x", "f,1,2,3"}) {
+    EXPECT_TRUE(contains(applyLogFileOption(log, bad), "two counts above zero"));
+  }
 }
 
 TEST(Settings, ThatCannotBeAreRefused) {
