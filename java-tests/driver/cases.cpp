@@ -53,8 +53,7 @@ class JavaCase : public Catch::ITestInvoker {
  private:
   Words command() const {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
-    Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness),
-                   kVm};
+    Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness), kVm};
     for (const Words& part :
          {splitWords(mode_.options),
           {"-ea", "-Dtest.vm=" + kVm, "-Dtest.source=" + kRoot, "-Djava.library.path=" + kBuild, "-cp", kClasses},

@@ -1,5 +1,5 @@
 // As common_headers.h, for the compiler.
 #include <asmjit/x86.h>
 
-#include "tools/precompiled/common_headers.h"
 #include "jit/ir/graph.h"
+#include "tools/precompiled/common_headers.h"
