@@ -19,8 +19,9 @@ public class Crashes {
     }
 
     static void faultInLeaf(sun.misc.Unsafe unsafe) {
-      long address = unsafe.allocateMemory(64);
-      for (int i = 200_000; ; i--) clear(unsafe, address * Integer.signum(i));
+      // Not null, which UBSan would report first. A branch would leave compiled code just before the fault.
+      long unmapped = 4096, distance = unsafe.allocateMemory(64) - unmapped;
+      for (int i = 200_000; ; i--) clear(unsafe, unmapped + distance * Integer.signum(i));
     }
 
     public static void main(String[] args) throws Exception {
