@@ -38,4 +38,8 @@ if sanitizers == 'none' and cxx.get_id() == 'gcc'
     args: [roots, jdk_home, 'clang++-19', keep_everything['clang'], build_flags, get_option('assertions') ? '-DVM_ASSERTIONS' : []])
   test('ddr-rebuilds', find_program('check-rebuilds'), timeout: 600, env: {'CXX': ' '.join(cxx.cmd_array())},
     args: [roots, '-Djdk=' + jdk_home, '-Dassertions=@0@'.format(get_option('assertions'))])
+  # One source that takes types from a precompiled header. The header has no object, and must be passed over.
+  test('ddr-private-layouts', find_program('../../tools/check-private-layouts'), timeout: 120,
+    env: {'BUILD': meson.project_build_root()}, depends: write_checks,
+    args: files('../../vm/trace/settings.cpp', '../../tools/precompiled/vm_headers.h'))
 endif
