@@ -24,6 +24,12 @@ namespace {
 
 using enum MemoryCategory;
 
+// Threads are detached, so an earlier test's may still be ending. A forked child would inherit its accesses and locks.
+class DeathTestsStartAfresh : public testing::Environment {
+  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+const testing::Environment* const kDeathTestsStartAfresh = testing::AddGlobalTestEnvironment(new DeathTestsStartAfresh);
+
 TEST(Categories, NewIsCountedInItsScopeAndMayBeFreedOnAnotherThread) {
   struct alignas(256) Aligned {
     char byte;
