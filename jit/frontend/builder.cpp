@@ -1,5 +1,7 @@
 #include "jit/frontend/builder.h"
 
+#include "vm/classes/loading.h"
+
 namespace jit {
 
 Access accessOf(vm::Type type) {
@@ -64,31 +66,64 @@ Node* Builder::select(const Condition& condition, Node* ifTrue, Node* ifFalse) {
   return add(node);
 }
 
-static Node* describeAccess(Node* node, Access access, const Builder::Address& address) {
+Builder::Address Builder::fieldOf(Node* holder, const vm::Field& field) {
+  return {holder, field.offset, aliasOf(field),
+          instanceOf(field.access.isStatic() ? *vm::coreClasses.classClass : *field.holder)};
+}
+
+Stamp Builder::arrayOf(Access element) {
+  if (element == Access::Ref) return instanceOf(*vm::coreClasses.objectArray);
+  if (sizeShiftOf(element) == 0) return instanceOf(ArrayKind::Bytes);
+  const auto* type = std::find_if(std::begin(vm::kOpcodeTypes), std::end(vm::kOpcodeTypes),
+                                  [=](vm::Type each) { return accessOf(each) == element; });
+  return instanceOf(vm::primitiveArrayClass(*type));
+}
+
+Builder::Address Builder::elementOf(Node* array, Node* index, Access access) {
+  return {array,
+          gc::Array::kElementsOffset,
+          arrayAlias(access),
+          arrayOf(access),
+          index,
+          static_cast<uint8_t>(sizeShiftOf(access))};
+}
+
+// Every access is made here, so none can lack the proof of its base.
+Node* Builder::access(Op op, Access access, const Address& address, Node* stored) {
+  Node* inputs[3] = {address.base->type == Type::Ref ? assume(address.base, address.needs) : address.base};
+  size_t count = 1;
+  if (address.index != nullptr) inputs[count++] = address.index;
+  if (stored != nullptr) inputs[count++] = stored;
+  Node* node = graph.make(op, op == Op::Load ? typeOf(access) : Type::Void, std::span(inputs, count));
   node->access = access;
   node->value = address.offset;
   node->alias = address.alias;
+  node->needs = address.needs;
   node->scale = address.scale;
   return node;
 }
 
-Node* Builder::load(Access access, const Address& address, Stamp stamp) {
-  Node* node = address.index != nullptr ? graph.make(Op::Load, typeOf(access), {address.base, address.index})
-                                        : graph.make(Op::Load, typeOf(access), {address.base});
+Node* Builder::load(Access kind, const Address& address, Stamp stamp) {
+  Node* node = access(Op::Load, kind, address, nullptr);
   node->stamp = stamp;
-  return add(describeAccess(node, access, address));
+  return add(node);
 }
 
-Node* Builder::store(Access access, const Address& address, Node* value) {
-  Node* node = address.index != nullptr ? graph.make(Op::Store, Type::Void, {address.base, address.index, value})
-                                        : graph.make(Op::Store, Type::Void, {address.base, value});
-  return add(describeAccess(node, access, address));
+Node* Builder::store(Access kind, const Address& address, Node* value) {
+  return add(access(Op::Store, kind, address, value));
 }
 
 Node* Builder::lengthOf(Node* array) {
   if (const vm::Ref<vm::Object> known = objectOf(array); known && known->type().isArray())
     return graph.i32(known.as<vm::Array>()->length);
-  return load(Access::I32, {array, offsetof(gc::Array, length), kImmutable});
+  return load(Access::I32, {array, kLengthOffset, kImmutable, instanceOf(ArrayKind::Any)});
+}
+
+// Other classes have null there, so the proof that this is an array's class travels on the class's own stamp.
+Node* Builder::elementClassOf(Node* referenceArray) {
+  const Stamp stamp = arrayOf(Access::Ref);
+  Node* type = load(Access::I32, {referenceArray, 0, kImmutable, stamp}, stamp);
+  return load(Access::I32, {type, offsetof(vm::Class, component), kImmutable, stamp}, kNonNull);
 }
 
 Node* Builder::newArray(Node* type, Access element, Node* length, FrameState* state) {
@@ -96,22 +131,23 @@ Node* Builder::newArray(Node* type, Access element, Node* length, FrameState* st
   node->access = element;
   node->state = state;
   node->stamp = {type->isConst() ? type->pointer<vm::Class>() : nullptr, type->isConst(), true};
+  node->stamp = strengthen(node->stamp, arrayOf(element));
   return add(node);
 }
 
-Node* Builder::assume(Node* object, vm::Class* type) {
-  const vm::Class* known = object->stamp.klass;
-  if (known != nullptr && (type != nullptr ? object->stamp.exact || known->isSubtypeOf(*type) : known->isArray()))
-    return object;
-  Node* pi = emit(Op::Pi, Type::Ref, {object});
-  pi->stamp = object->stamp;
-  // Only a test can have told the verifier more than it knew where the value was defined.
-  if (!typeTested_.contains(object->root())) pi->flags |= kMayHoist;
-  if (type == nullptr) return pi;
-  const Condition condition{Cond::CastsTo, object, classConstant(*type)};
-  pi->stamp = refineStamp(condition);
-  pi->value = condition.b->value;
-  facts_.add(condition, block, pi);
+Node* Builder::pin(Node* value, const Stamp& stamp) {
+  Node* pi = add(graph.makePi(value, stamp));
+  if (pi->type == Type::Ref) facts_.addRefinement(pi);
+  return pi;
+}
+
+Node* Builder::assume(Node* value, const Stamp& stamp) {
+  if (value->proves(stamp)) return value;
+  value = refine(value);
+  if (value->proves(stamp)) return value;
+  if (stamp.klass != nullptr) compilation.dependOn(*stamp.klass);
+  Node* pi = pin(value, stamp);
+  pi->flags |= kAssumed;
   return pi;
 }
 
@@ -125,15 +161,18 @@ Node* Builder::ifProved(const Condition& condition) {
   Node* subject = refine(condition.a);
   const std::optional<Facts::Verdict> verdict = facts_.decide({condition.cond, subject, condition.b}, block);
   if (!verdict || !verdict->holds) return nullptr;
-  if (verdict->witness != nullptr) return subject->type == Type::Ref ? subject : verdict->witness;
-  Node* pi = emit(Op::Pi, subject->type, {subject});
-  pi->stamp = refineStamp({condition.cond, subject, condition.b});
-  return pi;
+  if (subject->type != Type::Ref) return verdict->witness != nullptr ? verdict->witness : pin(subject, {});
+  const Stamp stamp = refineStamp({condition.cond, subject, condition.b});
+  return subject->proves(stamp) ? subject : pin(subject, stamp);
+}
+
+// The parser asks for an object's exact class only after a null check.
+Node* Builder::subjectOf(const Condition& condition) {
+  return condition.cond == Cond::HasClass ? assume(refine(condition.a), kNonNull) : refine(condition.a);
 }
 
 Node* Builder::guard(const Condition& condition, Reason reason, FrameState* state) {
-  const Condition refined{condition.cond, refine(condition.a), condition.b};
-  if (isTypeTest(condition.cond)) typeTested_.insert(condition.a->root());
+  const Condition refined{condition.cond, subjectOf(condition), condition.b};
   Node* node = emit(Op::Guard, refined.a->type, {refined.a, refined.b});
   node->cond = refined.cond;
   node->reason = reason;
@@ -145,13 +184,8 @@ Node* Builder::guard(const Condition& condition, Reason reason, FrameState* stat
 
 Block* Builder::enterUnder(Block* successor, const Condition& condition) {
   const Stamp stamp = refineStamp(condition);
-  const Stamp& before = condition.a->stamp;
-  Node* pi = nullptr;
-  if (stamp.klass != before.klass || stamp.exact != before.exact || stamp.nonNull != before.nonNull) {
-    pi = graph.make(Op::Pi, Type::Ref, {condition.a});
-    pi->stamp = stamp;
-    successor->append(pi);
-  }
+  Node* pi = condition.a->proves(stamp) ? nullptr : graph.makePi(condition.a, stamp);
+  if (pi != nullptr) successor->append(pi);
   facts_.add(condition, successor, pi);
   return successor;
 }
@@ -162,8 +196,7 @@ Builder::Fork Builder::fork(Condition condition, float likelihood) {
     return *known ? Fork{same, nullptr} : Fork{nullptr, same};
   }
   condition = simplify(condition);
-  if (isTypeTest(condition.cond)) typeTested_.insert(condition.a->root());
-  condition.a = refine(condition.a);
+  condition.a = subjectOf(condition);
   Block* from = std::exchange(block, nullptr);
   graph.branch(from, condition.cond, condition.a, condition.b, likelihood);
   return {enterUnder(from->successors[0], condition), enterUnder(from->successors[1], condition.negated())};
@@ -196,38 +229,21 @@ void Builder::join(std::span<Block* const> blocks) {
   block->setDominator(dominator);
 }
 
-// Each way may have cast the value to a different subclass of what the verifier now takes it for.
-Node* Builder::mergeRefinements(std::span<Node* const> values) {
-  Node* root = values[0]->root();
-  if (root->type != Type::Ref || root->isConst() || std::find(values.begin(), values.end(), root) != values.end())
-    return root;
-  Node* pi = emit(Op::Pi, Type::Ref, {refine(root)});
-  pi->stamp = values[0]->stamp;
-  for (const Node* value : values) pi->stamp = meetStamps(pi, value);
-  if (isArrayOfReferences(values[0]->stamp)) pi->flags |= kStays;
-  pi->stamp.nonNull |= pi->in(0)->stamp.nonNull;
-  facts_.add({pi->stamp.nonNull ? Cond::Ne : Cond::CastsTo, pi, graph.null()}, block, pi);
-  return pi;
-}
-
 Node* Builder::merge(std::span<Node* const> values) {
   Node* first = values[0];
   if (std::any_of(values.begin(), values.end(),
                   [=](Node* value) { return value == nullptr || value->type != first->type; }))
     return nullptr;
   if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value == first; })) return first;
-  if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value->root() == first->root(); }))
-    return mergeRefinements(values);
-  Node* phi = graph.newPhi(block, first->type);
-  bool onlyNulls = true;
-  for (size_t i = 0; i < values.size(); ++i) {
-    Node* input = facts_.refine(values[i], block->predecessors[i]);
-    graph.addInput(phi, input);
-    if (input->type != Type::Ref) continue;
-    phi->stamp = onlyNulls ? Stamp{input->stamp.klass, input->stamp.exact, input->stamp.nonNull && i == 0}
-                           : meetStamps(phi, input);
-    onlyNulls &= input->isNull();
+  if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value->root() == first->root(); })) {
+    // One value that each path has refined in its own way.
+    Node* common = refine(first->root());
+    const Stamp stamp = meetStamps(values);
+    return common->proves(stamp) ? common : pin(common, stamp);
   }
+  Node* phi = graph.newPhi(block, first->type);
+  for (size_t i = 0; i < values.size(); ++i) graph.addInput(phi, facts_.refine(values[i], block->predecessors[i]));
+  if (phi->type == Type::Ref) phi->stamp = meetStamps({phi->inputs, phi->inputCount});
   return phi;
 }
 

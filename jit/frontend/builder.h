@@ -3,7 +3,6 @@
 #pragma once
 
 #include <unordered_map>
-#include <unordered_set>
 
 #include "jit/compilation.h"
 #include "jit/frontend/method_shape.h"
@@ -45,25 +44,29 @@ class Builder {
     Node* base;
     int64_t offset;
     Alias alias;
+    Stamp needs;  // what the caller knows to be true of the base here, and the access relies on
     Node* index = nullptr;
     uint8_t scale = 0;
   };
-  static Address elementOf(Node* array, Node* index, Access access) {
-    return {array, gc::Array::kElementsOffset, arrayAlias(access), index, static_cast<uint8_t>(sizeShiftOf(access))};
-  }
+  static Address fieldOf(Node* holder, const vm::Field& field);
+  static Address elementOf(Node* array, Node* index, Access access);
+  // The arrays whose elements are read in that way.
+  static Stamp arrayOf(Access element);
   Node* load(Access access, const Address& address, Stamp stamp = {});
   Node* store(Access access, const Address& address, Node* value);
-  Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32) {
-    return load(access, {base, static_cast<int64_t>(offset), kImmutable});
+  Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32, Stamp stamp = {}) {
+    return load(access, {base, static_cast<int64_t>(offset), kImmutable, kNonNull}, stamp);
   }
   Node* lengthOf(Node* array);
-  Node* classOf(Node* object) { return load(Access::I32, {object, 0, kImmutable}); }
+  Node* classOf(Node* object) { return load(Access::I32, {object, 0, kImmutable, kNonNull}, kNonNull); }
+  Node* elementClassOf(Node* referenceArray);
   Node* newArray(Node* type, Access element, Node* length, FrameState* state);
 
   // The value, under what is known of it here.
   Node* refine(Node* value) const { return facts_.refine(value, block); }
-  // For what the verifier has proved and the graph does not show. Keeps dependent loads from moving above here.
-  Node* assume(Node* object, vm::Class* type);
+  // The value with a stamp that is true here, for a reason that the graph may not show: the bytecode verifier has
+  // proved it, or a check that the parser has made. If need be, that takes a Pi which is anchored here.
+  Node* assume(Node* value, const Stamp& stamp);
   [[nodiscard]] std::optional<bool> decide(const Condition& condition) const;
   [[nodiscard]] IntRange rangeOf(Node* value) const { return facts_.rangeOf(value, block); }
   // What a guard would yield, if it is known to pass; else null.
@@ -99,12 +102,13 @@ class Builder {
 
  private:
   Node* read(vm::Ref<vm::Object> holder, size_t offset, Access access);
-  Node* mergeRefinements(std::span<Node* const> values);
+  Node* pin(Node* value, const Stamp& stamp);
+  Node* access(Op op, Access access, const Address& address, Node* stored);
+  Node* subjectOf(const Condition& condition);
   Block* enterUnder(Block* successor, const Condition& condition);
 
   Facts facts_;
   ValueTable values_;
-  std::unordered_set<const Node*> typeTested_;
 
   struct FinalStore {
     Node* value;

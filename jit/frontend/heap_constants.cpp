@@ -45,7 +45,7 @@ void Compilation::dependOn(const vm::Class& type) {
 
 Node* Builder::classConstant(vm::Class& type) {
   compilation.dependOn(type);
-  return graph.address(&type);
+  return graph.classConstant(type);
 }
 
 Node* Builder::constant(vm::Ref<vm::Object> object) {

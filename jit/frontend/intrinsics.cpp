@@ -165,8 +165,7 @@ bool Intrinsics::helper() {
     const auto field = std::find_if(method_.holder->fields.begin(), method_.holder->fields.end(),
                                     [&](const vm::Field& each) { return each.name->text() == helper.receiverField; });
     if (field == method_.holder->fields.end()) return false;
-    passed[0] =
-        builder_.load(Access::Ref, {builder_.assume(argument(0), method_.holder), field->offset, aliasOf(*field)});
+    passed[0] = builder_.load(Access::Ref, Builder::fieldOf(argument(0), *field));
   }
   passed.resize(std::min(passed.size(), LibraryHelper::kMostArguments));
   if (helper.name == "implMultiplyToLen") passed[4] = productArray();

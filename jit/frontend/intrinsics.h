@@ -41,7 +41,7 @@ class Intrinsics {
   [[nodiscard]] bool maySpeculate() const { return !parser_.hasFailed(Reason::Intrinsic); }
   Node* require(Cond cond, Node* a, Node* b) { return parser_.speculate({cond, a, b}, Reason::Intrinsic); }
   Node* notNull(size_t index) { return require(Cond::Ne, arguments_[index], graph_.null()); }
-  Node* byteArray(size_t index) { return builder_.assume(notNull(index), vm::coreClasses.byteArray); }
+  Node* byteArray(size_t index) { return builder_.assume(notNull(index), instanceOf(*vm::coreClasses.byteArray)); }
   Node* typeOfMirror(Node* mirror);
   Node* mirrorOf(Node* type);
   Node* copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access);

@@ -53,8 +53,8 @@ bool Intrinsics::arraycopy() {
 bool Intrinsics::utf16Access() {
   if (!maySpeculate()) return false;
   Node* array = byteArray(0);
-  const Builder::Address address{array, gc::Array::kElementsOffset, arrayAlias(Access::I8),
-                                 builder_.emit(Op::Pi, Type::I32, {arguments_[1]}), 1};
+  Builder::Address address = Builder::elementOf(array, builder_.emit(Op::Pi, Type::I32, {arguments_[1]}), Access::I8);
+  address.scale = 1;
   if (arguments_.size() == 2) return yield(builder_.load(Access::U16, address));
   builder_.store(Access::U16, address, arguments_[2]);
   return true;
@@ -138,7 +138,7 @@ bool Intrinsics::unsafeAccess() {
   if (type == std::end(kTypes)) return false;
   const Access access = type->second;
   const bool isPlain = name.empty() || name == "Unaligned";
-  const Builder::Address address{argument(1), 0, kAnyMemory, arguments_[2]};
+  const Builder::Address address{argument(1), 0, kAnyMemory, {}, arguments_[2]};
   if (op == Op::Load) {
     if (arguments_.size() != 3) return false;
     Node* value = builder_.load(access, address);

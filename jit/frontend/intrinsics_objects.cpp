@@ -9,8 +9,8 @@ namespace jit {
 
 Node* Intrinsics::mirrorOf(Node* type) {
   if (type->isConst()) return builder_.constant(type->pointer<vm::Class>()->mirror());
-  Node* root = builder_.loadMetadata(type, offsetof(vm::Class, mirrorRoot));
-  return builder_.load(Access::Ref, {root, 0, kImmutable}, {vm::coreClasses.classClass, true, true});
+  Node* root = builder_.loadMetadata(type, offsetof(vm::Class, mirrorRoot), Access::I32, kNonNull);
+  return builder_.loadMetadata(root, 0, Access::Ref, instanceOf(*vm::coreClasses.classClass));
 }
 
 Node* Intrinsics::typeOfMirror(Node* mirror) {
@@ -18,7 +18,9 @@ Node* Intrinsics::typeOfMirror(Node* mirror) {
   if (known && &known->type() == vm::coreClasses.classClass) return builder_.classConstant(vm::classOf(known));
   const Node* source = mirror->root();
   if (source->is(Op::Load) && source->alias == kImmutable && source->in(0)->is(Op::Load)) return source->in(0)->in(0);
-  return builder_.loadMetadata(builder_.assume(mirror, vm::coreClasses.classClass), vm::mirror::type.offset());
+  const Builder::Address address{mirror, vm::mirror::type.offset(), kImmutable,
+                                 instanceOf(*vm::coreClasses.classClass)};
+  return builder_.load(Access::I32, address, kNonNull);
 }
 
 bool Intrinsics::classProperty() {
@@ -51,7 +53,7 @@ bool Intrinsics::getSuperclass() {
   if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.null()});
   if (fork.ifTrue == nullptr) return true;
   builder_.block = fork.ifTrue;
-  Node* mirror = mirrorOf(builder_.emit(Op::Pi, Type::I32, {superclass}));
+  Node* mirror = mirrorOf(builder_.assume(superclass, kNonNull));
   tested_.push_back({std::exchange(builder_.block, nullptr), mirror});
   return true;
 }
@@ -78,8 +80,7 @@ bool Intrinsics::cloneInstance() {
     for (const vm::Field& field : each->fields) {
       if (field.access.isStatic()) continue;
       const Access access = accessOf(field.type);
-      builder_.store(access, {copy, field.offset, aliasOf(field)},
-                     builder_.load(access, {original, field.offset, aliasOf(field)}));
+      builder_.store(access, Builder::fieldOf(copy, field), builder_.load(access, Builder::fieldOf(original, field)));
     }
   }
   return yield(copy);
@@ -97,7 +98,7 @@ bool Intrinsics::clone() {
     Node* array = builder_.newArray(builder_.classOf(original), access, length, parser_.stateBefore());
     yield(copy(original, graph_.i32(0), array, graph_.i32(0), length, access));
   }
-  result_->stamp = original->stamp;
+  result_->stamp = strengthen(result_->stamp, original->stamp);
   return true;
 }
 
@@ -116,17 +117,15 @@ bool Intrinsics::newArray() {
             graph_.i32(static_cast<int>(vm::Type::Reference)));
     // The array class is made on first use, which is no reason to give up on this call.
     type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), kAnyMemory});
-    parser_.speculate({Cond::Ne, type, graph_.i32(0)}, Reason::Uncounted);
+    type = builder_.assume(parser_.speculate({Cond::Ne, type, graph_.i32(0)}, Reason::Uncounted), kNonNull);
   }
   require(Cond::Ge, arguments_[1], graph_.i32(0));
-  yield(builder_.newArray(type, access, arguments_[1], parser_.stateBefore()));
-  if (!type->isConst()) result_->stamp.klass = vm::coreClasses.objectArray;
-  return true;
+  return yield(builder_.newArray(type, access, arguments_[1], parser_.stateBefore()));
 }
 
 bool Intrinsics::allocateInstance() {
   const vm::Ref<vm::Object> mirror = builder_.objectOf(arguments_[1]);
-  if (!mirror) {
+  if (!mirror || &mirror->type() != vm::coreClasses.classClass) {
     return maySpeculate() && yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,
                                                        std::array{typeOfMirror(notNull(1))}, parser_.stateInCall()));
   }

@@ -118,7 +118,7 @@ void Parser::beginLoop(int index) {
   count(counts);
   if (builder_.isOptimizing()) {
     snapshot(stateBefore());
-    if (!hasFailed(Reason::Hoisted)) builder_.block->last->flags |= kMayHoist;
+    if (!hasFailed(Reason::Hoisted)) builder_.block->last->flags |= kTakesGuards;
     builder_.block->last->value = hasFailed(Reason::LongLoop) ? 1 : 0;
   }
   Block* header = graph_.newBlock();

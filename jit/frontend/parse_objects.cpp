@@ -87,9 +87,8 @@ void Parser::parseField(Code op) {
   if (isStatic && !ensureInitialized(*field->holder)) return;
   const Access access = accessOf(field->type);
   Node* value = op == Code::Putstatic || op == Code::Putfield ? pop(typeOf(access)) : nullptr;
-  Node* holder =
-      isStatic ? builder_.constant(field->holder->mirror()) : builder_.assume(checkNotNull(popSlot()), field->holder);
-  const Builder::Address address{holder, field->offset, aliasOf(*field)};
+  Node* holder = isStatic ? builder_.constant(field->holder->mirror()) : checkNotNull(popSlot());
+  const Builder::Address address = Builder::fieldOf(holder, *field);
   if (value != nullptr) {
     if (field->type == vm::Type::Boolean) value = builder_.narrow(field->type, value);
     builder_.store(access, address, builder_.refine(value));
@@ -113,29 +112,24 @@ void Parser::parseField(Code op) {
 void Parser::checkArrayStore(Node* array, Node* value) {
   if (value->isNull()) return;
   if (!array->stamp.exact) speculateOnClass(array);
-  array = builder_.refine(array);
+  array = builder_.assume(builder_.refine(array), Builder::arrayOf(Access::Ref));
   // What came out of an array may go back in.
   const Node* source = value->root();
   if (source->is(Op::Load) && source->alias == arrayAlias(Access::Ref) && source->in(0)->root() == array->root())
     return;
   vm::Class* known = array->stamp.exact ? array->stamp.klass->component.get() : nullptr;
-  Node* component = known != nullptr ? builder_.classConstant(*known)
-                                     : builder_.loadMetadata(builder_.classOf(array), offsetof(vm::Class, component));
+  Node* component = known != nullptr ? builder_.classConstant(*known) : builder_.elementClassOf(array);
   check({Cond::CastsTo, value, component}, kArrayStoreMaker, {value});
 }
 
 void Parser::parseArrayAccess(Code op) {
-  if (op == Code::Arraylength) return push(builder_.lengthOf(builder_.assume(checkNotNull(popSlot()), nullptr)));
+  if (op == Code::Arraylength) return push(builder_.lengthOf(checkNotNull(popSlot())));
   const bool isStore = op >= Code::Iastore;
   const vm::Type type = vm::kOpcodeTypes[vm::distance(isStore ? Code::Iastore : Code::Iaload, op)];
   const Access access = accessOf(type);
   Node* value = isStore ? pop(typeOf(access)) : nullptr;
   Node* index = popSlot();
-  // Byte and boolean arrays share their bytecodes.
-  vm::Class* arrayType = type == vm::Type::Reference
-                             ? vm::coreClasses.objectArray
-                             : (type == vm::Type::Byte ? nullptr : &vm::primitiveArrayClass(type));
-  Node* array = builder_.assume(checkNotNull(popSlot()), arrayType);
+  Node* array = builder_.assume(checkNotNull(popSlot()), Builder::arrayOf(access));
   Node* length = builder_.lengthOf(array);
   index = check({Cond::Below, index, length}, kArrayIndexMaker, {index, length});
   const vm::Class* known = array->stamp.klass;

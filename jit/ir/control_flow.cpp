@@ -34,7 +34,10 @@ void orderBlocks(Graph& graph) {
 void absorbSuccessor(Block* block) {
   Block* successor = block->successors[0];
   block->unlink(block->last);
-  for (Node* node : successor->nodes()) block->append(node);
+  for (Node* node : successor->nodes()) {
+    if (node->is(Op::Pi) && node->anchor() == successor) node->anchorAt(block);
+    block->append(node);
+  }
   block->successors = successor->successors;
   for (Block* next : block->successors) next->predecessors[next->predecessors.indexOf(successor)] = block;
   successor->order = kUnreached;

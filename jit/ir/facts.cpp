@@ -5,6 +5,8 @@
 namespace jit {
 namespace {
 
+static_assert(kLengthOffset == offsetof(gc::Array, length));
+
 // Whether an object that is not null is an instance.
 std::optional<bool> isInstance(const Stamp& stamp, const vm::Class& type) {
   if (type.superclass == nullptr && !type.isPrimitive()) return true;
@@ -17,6 +19,7 @@ std::optional<bool> isInstance(const Stamp& stamp, const vm::Class& type) {
 }
 
 std::optional<bool> decideTypeTest(Cond cond, const Node* a, const Node* b) {
+  if (cond == Cond::IsArray) return a->proves(stampOfTest(cond, b)) ? std::optional(true) : std::nullopt;
   if (a->isNull() && cond != Cond::HasClass) return cond == Cond::CastsTo;
   if (cond == Cond::Subclass && a == b) return true;
   if (!b->isConst() || b->value == 0) return std::nullopt;
@@ -74,53 +77,36 @@ IntRange unlessOverflowing(int64_t low, int64_t high) {
 
 }  // namespace
 
-bool hasNoSubtypes(const vm::Class& type) {
-  return type.isArray() ? type.component->isPrimitive() || hasNoSubtypes(*type.component) : type.access.isFinal();
-}
-
-bool isArrayOfReferences(const Stamp& stamp) {
-  return stamp.klass != nullptr && stamp.klass->isArray() && !stamp.klass->component->isPrimitive();
-}
-
-bool needsPiWhenForwarded(const Node* load, const Node* value) {
-  if (load->type != Type::Ref || value->isNull()) return false;
-  const vm::Class* declared = load->stamp.klass;
-  const bool fits = declared != nullptr && value->stamp.klass != nullptr && value->stamp.klass->isSubtypeOf(*declared);
-  // An element's store check may be of a class that is known only as the code runs.
-  if (load->alias == arrayAlias(Access::Ref)) return !fits || !hasNoSubtypes(*declared);
-  return declared != nullptr && !fits && !value->isConst();
-}
-
-void describeForwarded(Node& pi, const Node& load) {
-  pi.stamp = {load.stamp.klass, load.stamp.exact, pi.in(0)->stamp.nonNull};
-  if (load.alias == arrayAlias(Access::Ref)) pi.flags |= kStays;
-}
-
-Stamp refineStamp(const Condition& condition) {
-  const auto [cond, a, b] = condition;
-  Stamp stamp = a->stamp;
-  if (a->type != Type::Ref) return stamp;
-  stamp.nonNull |= cond == Cond::InstanceOf || cond == Cond::HasClass || cond == Cond::FailsCast ||
-                   (cond == Cond::Ne && b->isNull());
+Stamp stampOfTest(Cond cond, const Node* b) {
+  if (cond == Cond::IsArray) return instanceOf(static_cast<ArrayKind>(b->value));
+  Stamp stamp;
+  stamp.nonNull = cond == Cond::InstanceOf || cond == Cond::HasClass || cond == Cond::FailsCast ||
+                  (cond == Cond::Ne && b->isNull());
   const bool namesClass = cond == Cond::InstanceOf || cond == Cond::CastsTo || cond == Cond::HasClass;
-  if (!namesClass || !b->isConst() || b->value == 0 || stamp.exact) return stamp;
-  auto* type = b->pointer<vm::Class>();
-  if (cond == Cond::HasClass || stamp.klass == nullptr || !stamp.klass->isSubtypeOf(*type)) {
-    stamp.klass = type;
-    stamp.exact = cond == Cond::HasClass || hasNoSubtypes(*type);
+  if (namesClass && b->isConst() && b->value != 0) {
+    stamp.klass = b->pointer<vm::Class>();
+    stamp.exact = cond == Cond::HasClass || hasNoSubtypes(*stamp.klass);
   }
   return stamp;
 }
 
-Stamp meetStamps(const Node* a, const Node* b) {
-  if (a->isNull()) std::swap(a, b);
-  if (b->isNull()) return {a->stamp.klass, a->stamp.exact, false};
-  const Stamp& x = a->stamp;
-  const Stamp& y = b->stamp;
-  vm::Class* common = y.klass != nullptr ? x.klass : nullptr;
-  if (common != nullptr && common->isSubtypeOf(*y.klass)) common = y.klass;
-  while (common != nullptr && !y.klass->isSubtypeOf(*common)) common = common->superclass;
-  return {common, x.exact && y.exact && x.klass == y.klass, x.nonNull && y.nonNull};
+// Where neither class includes the other, the known class is kept before an interface, because accesses need classes.
+Stamp refineStamp(const Condition& condition) {
+  const Stamp& known = condition.a->stamp;
+  if (condition.a->type != Type::Ref) return known;
+  const Stamp tested = stampOfTest(condition.cond, condition.b);
+  const bool testsInterface = tested.klass != nullptr && tested.klass->innermostElement().isInterface();
+  return testsInterface ? strengthen(known, tested) : strengthen(tested, known);
+}
+
+Stamp meetStamps(std::span<Node* const> values) {
+  std::optional<Stamp> common;
+  bool mayBeNull = false;
+  for (const Node* value : values) {
+    mayBeNull |= value->isNull();
+    if (!value->isNull()) common = common ? meet(*common, value->stamp) : value->stamp;
+  }
+  return mayBeNull ? common.value_or(Stamp{}).orNull() : common.value_or(Stamp{});
 }
 
 void Facts::attach(Node* subject, const Fact& fact) {
@@ -137,6 +123,9 @@ void Facts::add(const Condition& condition, Block* block, Node* witness) {
   if (!isTypeTest(cond)) attach(b->root(), {swapOperands(cond), a->root(), block, nullptr});
 }
 
+// Its condition, that the value equals itself, decides nothing.
+void Facts::addRefinement(Node* pi) { attach(pi->root(), {Cond::Eq, pi->root(), pi->block, pi}); }
+
 // Only the newest are looked at, which keeps compile time linear.
 template <typename Visit>
 void Facts::forEachFact(Node* value, const Block* block, Visit visit) const {
@@ -150,21 +139,16 @@ void Facts::forEachFact(Node* value, const Block* block, Visit visit) const {
 
 Node* Facts::refine(Node* value, const Block* block) const {
   if (value->type != Type::Ref || value->isConst()) return value;
-  Node* best = value;
+  Node* latest = value;
   forEachFact(value, block, [&](const Fact& fact) {
-    if (fact.witness != nullptr) best = fact.witness;
+    if (fact.witness != nullptr) latest = fact.witness;
     return fact.witness != nullptr;
   });
-  // The value may itself be a refinement that knows more.
-  const Stamp& own = value->stamp;
-  const Stamp& found = best->stamp;
-  const bool losesClass = own.klass != nullptr && own.klass != found.klass &&
-                          (found.klass == nullptr || own.klass->isSubtypeOf(*found.klass));
-  return value != value->root() && ((own.nonNull && !found.nonNull) || losesClass) ? value : best;
+  return latest == value || latest->proves(value->stamp) ? latest : value;
 }
 
 IntRange Facts::rangeByOperation(Node* value, const Block* block, int depth) const {
-  if (value->is(Op::Load) && value->alias == kImmutable && value->value == offsetof(gc::Array, length) &&
+  if (value->is(Op::Load) && value->alias == kImmutable && value->value == kLengthOffset &&
       value->in(0)->type == Type::Ref) {
     return {0, INT32_MAX - 2};
   }

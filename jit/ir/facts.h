@@ -14,17 +14,12 @@ struct IntRange {
   int64_t high = INT32_MAX;
 };
 
-bool hasNoSubtypes(const vm::Class& type);
-// If so, the verifier may know more of the elements than the stamp does: Base[], where stamps meet in Object.
-bool isArrayOfReferences(const Stamp& stamp);
-// Whether a load of a reference, if replaced by this value, needs a pi in its place. What is read from the value
-// could otherwise move above the check that made it fit to be stored.
-bool needsPiWhenForwarded(const Node* load, const Node* value);
-void describeForwarded(Node& pi, const Node& load);
+// What a passed test says of its first operand, by itself.
+Stamp stampOfTest(Cond cond, const Node* b);
 // What is known of `condition.a` once the condition holds.
 Stamp refineStamp(const Condition& condition);
-// What two values have in common.
-Stamp meetStamps(const Node* a, const Node* b);
+// What the values have in common. At least one is given.
+Stamp meetStamps(std::span<Node* const> values);
 
 class Facts {
  public:
@@ -32,13 +27,15 @@ class Facts {
 
   // `witness` is the guard or pi that yields `a` under the condition, if there is one.
   void add(const Condition& condition, Block* block, Node* witness);
+  // Makes the Pi what `refine` gives from here on.
+  void addRefinement(Node* pi);
 
   struct Verdict {
     bool holds;
     Node* witness;  // or null
   };
   [[nodiscard]] std::optional<Verdict> decide(const Condition& condition, const Block* block) const;
-  // The value under its latest refinement that is valid in the block.
+  // The value under its latest refinement that is valid in the block, if that knows all that the value does.
   [[nodiscard]] Node* refine(Node* value, const Block* block) const;
   // Of an I32.
   [[nodiscard]] IntRange rangeOf(Node* value, const Block* block, int depth = 3) const;

@@ -6,8 +6,6 @@
 #include <limits>
 #include <optional>
 
-#include "gc/object.h"
-
 namespace jit {
 namespace {
 
@@ -205,9 +203,9 @@ Node* foldLoad(Graph& graph, Node* node) {
   if (base->is(Op::Box) && node->value == kBoxValueOffset && node->access == base->access && node->index() == nullptr)
     return base->in(0);
   if (node->alias != kImmutable || base->type != Type::Ref) return node;
-  if (node->value == offsetof(gc::Array, length)) return base->is(Op::NewArray) ? base->in(0) : node;
+  if (node->value == kLengthOffset) return base->is(Op::NewArray) ? base->in(0) : node;
   if (node->value != 0) return node;
-  if (node->in(0)->stamp.exact) return graph.address(node->in(0)->stamp.klass);
+  if (node->in(0)->stamp.exact) return graph.classConstant(*node->in(0)->stamp.klass);
   return base->is(Op::NewArray) ? base->in(1) : node;
 }
 
@@ -222,8 +220,8 @@ Node* foldSelect(Node* node) {
 }
 
 bool haveSameInputs(const Node* a, const Node* b) {
-  // A load of immutable memory gives the same under whatever refinement.
-  if (a->is(Op::Load)) return a->in(0)->root() == b->in(0)->root() && a->index() == b->index();
+  // A load of immutable memory gives the same under whatever refinement, but may know more of what it gives.
+  if (a->is(Op::Load)) return a->in(0)->root() == b->in(0)->root() && a->index() == b->index() && a->proves(b->stamp);
   for (size_t i = 0; i < a->inputCount; ++i) {
     if (a->in(i) != b->in(i)) return false;
   }
@@ -233,7 +231,10 @@ bool haveSameInputs(const Node* a, const Node* b) {
 }  // namespace
 
 Node* fold(Graph& graph, Node* node) {
-  if (node->is(Op::Load)) return foldLoad(graph, node);
+  if (node->is(Op::Load)) {
+    Node* folded = foldLoad(graph, node);
+    return folded->proves(node->stamp) ? folded : node;
+  }
   if (node->is(Op::Select)) return foldSelect(node);
   if (!node->hasProperty(kPure) || node->type == Type::Vec || node->inputCount == 0 || node->inputCount > 2)
     return node;

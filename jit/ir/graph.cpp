@@ -70,6 +70,7 @@ Block* commonDominator(Block* a, Block* b) {
 
 void Block::insertBefore(Node* place, Node* node) {
   if (node->origin == nullptr && place != nullptr) node->origin = place->origin;
+  if (node->is(Op::Pi) && node->anchor() == nullptr) node->anchorAt(this);
   node->block = this;
   node->next = place;
   node->previous = place != nullptr ? place->previous : last;
@@ -112,6 +113,7 @@ Node* Graph::clone(const Node* node) {
   copy->inputs = arena.makeArray<Node*>(node->inputCount);
   for (size_t i = 0; i < node->inputCount; ++i) copy->inputs[i] = node->in(i);
   copy->block = nullptr;
+  if (copy->is(Op::Pi)) copy->anchorAt(nullptr);
   return copy;
 }
 
@@ -180,7 +182,39 @@ Node* Graph::constant(Type type, int64_t bits) {
   return slot;
 }
 
-void Graph::replace(Node* node, Node* replacement) {
+Node* Graph::classConstant(vm::Class& type) {
+  Node* node = address(&type);
+  node->stamp = {&type, true, true};
+  return node;
+}
+
+Node* Graph::makePi(Node* value, const Stamp& stamp) {
+  Node* pi = make(Op::Pi, value->type, {value});
+  pi->stamp = strengthen(stamp, value->stamp);
+  return pi;
+}
+
+Node* Graph::refineBefore(Node* place, Node* value, const Stamp& stamp) {
+  if (value->proves(stamp)) return value;
+  Node* pi = makePi(value, stamp);
+  place->block->insertBefore(place, pi);
+  return pi;
+}
+
+void Graph::turnIntoPi(Node* guard) {
+  guard->op = Op::Pi;
+  guard->inputCount = 1;
+  guard->state = nullptr;
+  guard->anchorAt(guard->block);
+}
+
+Node* Graph::replace(Node* node, Node* replacement) {
+  replacement = refineBefore(node->is(Op::Phi) ? node->block->first : node, replacement, node->stamp);
+  replaceUnchecked(node, replacement);
+  return replacement;
+}
+
+void Graph::replaceUnchecked(Node* node, Node* replacement) {
   remove(node);
   node->forward = replacement;
 }

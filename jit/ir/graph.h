@@ -87,6 +87,7 @@ class Graph {
   std::vector<Loop*> loops;        // after analyze: inner before outer
   Origin* origin = nullptr;        // of the nodes that are made; one without takes that of the place where it is put
   int32_t stripIterations = 1024;  // the most that a counted loop may make without a poll
+  bool isLowered = false;          // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }
@@ -112,10 +113,21 @@ class Graph {
   Node* f64(double value) { return constant(Type::F64, std::bit_cast<int64_t>(value)); }
   Node* null() { return constant(Type::Ref, 0); }
   Node* address(const void* low) { return constant(Type::I32, reinterpret_cast<intptr_t>(low)); }
+  Node* classConstant(vm::Class& type);
   Node* thread() { return thread_; }
 
-  // Takes the node out of its block; its users get the replacement.
-  static void replace(Node* node, Node* replacement);
+  // A Pi that says that the value has the stamp, which must be true where the Pi is put. It is in no block yet.
+  Node* makePi(Node* value, const Stamp& stamp);
+  // The value itself if it proves the stamp, or else such a Pi just before `place`.
+  Node* refineBefore(Node* place, Node* value, const Stamp& stamp);
+  // Makes a Pi of a guard that is known to pass.
+  static void turnIntoPi(Node* guard);
+
+  // Takes the node out of its block. Its users get the replacement, behind a Pi if the node's stamp knew more.
+  // Returns what they get.
+  Node* replace(Node* node, Node* replacement);
+  // The same with no Pi, for a caller that sees to the users' needs itself.
+  static void replaceUnchecked(Node* node, Node* replacement);
   static void remove(Node* node) { node->block->unlink(node); }
 
   void link(Block* from, Block* to);

@@ -4,5 +4,7 @@ jit_sources += files(
   'fold.cpp',
   'graph.cpp',
   'printer.cpp',
+  'proofs.cpp',
+  'stamp.cpp',
   'verifier.cpp',
 )

@@ -1,7 +1,7 @@
 // The nodes of the SSA graph and the frame states they carry.
 //
 // Nodes keep no lists of their users. A replaced node forwards to its replacement, and `in` follows the forwarding.
-// A load depends on the checks that make it safe through its inputs: a guard yields its first operand, refined.
+// An access depends on the checks that make it safe through its inputs: ir/stamp.h gives the rules.
 #pragma once
 
 #include <bit>
@@ -9,11 +9,11 @@
 #include <span>
 
 #include "jit/ir/arena.h"
+#include "jit/ir/stamp.h"
 
 namespace vm {
-struct Class;
 struct Method;
-}  // namespace vm
+}
 
 namespace jit {
 
@@ -90,6 +90,8 @@ enum class Cond : uint8_t {
   NotSubclass,  // class a, class b
   HasClass,
   LacksClass,  // object a, which is not null, is exactly of class b
+  IsArray,
+  NotArray,  // object a, which is not null, is of the ArrayKind b
 };
 
 constexpr Cond negate(Cond cond) { return static_cast<Cond>(static_cast<uint8_t>(cond) ^ 1); }
@@ -123,7 +125,7 @@ constexpr uint8_t kClobbers = 16;  // may change any memory, or orders all acces
   X(Param, "param", kDroppable)         /* value: its number */ \
   X(Thread, "thread", kPure)            /* in no block: the running vm::Thread */ \
   X(Phi, "phi", kDroppable)             /* value: 1 at a loop header */ \
-  X(Pi, "pi", kDroppable)               /* its input, with what is known from here on. value: a proved class */ \
+  X(Pi, "pi", kDroppable)               /* its input, with what is known from here on. value: its anchor */ \
   X(Copy, "copy", kDroppable)           /* brings a constant into a register */ \
   X(Add, "add", kPure | kCommutative) X(Sub, "sub", kPure) X(Mul, "mul", kPure | kCommutative) \
   X(Div, "div", kPure) X(Rem, "rem", kPure) X(MulHigh, "mulhigh", kPure | kCommutative) \
@@ -196,13 +198,6 @@ enum class CallKind : uint8_t {
   Leaf,       // value: a C function that does neither. It touches the heap only if its alias is kAnyMemory
 };
 
-// What is known of a reference.
-struct Stamp {
-  vm::Class* klass = nullptr;  // it is null or an instance of this
-  bool exact = false;
-  bool nonNull = false;
-};
-
 // Which memory an access touches. Accesses with different aliases never overlap, unless one is kAnyMemory.
 using Alias = uint32_t;
 constexpr Alias kImmutable = 0;     // array lengths, classes of objects, metadata
@@ -215,6 +210,7 @@ constexpr Alias arrayAlias(Access element) {
 }
 
 constexpr uint32_t kBoxValueOffset = 8;
+constexpr uint32_t kLengthOffset = 8;  // of an array
 
 struct SwitchCase {
   int32_t first;  // covers the keys up to the next case's first; the first case starts at INT32_MIN
@@ -227,10 +223,10 @@ constexpr uint8_t kChecksNull = 1;      // a load or store that faults in place 
 constexpr uint8_t kFolded = 2;          // a load that is its only user's memory operand
 constexpr uint8_t kNoBarrier = 4;       // a store into an object that is known to be young
 constexpr uint8_t kDeoptOnThrow = 8;    // a call whose handlers are not compiled
-constexpr uint8_t kMayHoist = 16;       // a snapshot at which a loop's guards may be made; a pi that may move
+constexpr uint8_t kTakesGuards = 16;    // a snapshot at which a loop's guards may be made
 constexpr uint8_t kFinalField = 32;     // a load of a field that does not change once its object is constructed
 constexpr uint8_t kYieldsSuccess = 64;  // a CompareExchange that yields whether it stored
-constexpr uint8_t kStays = 64;          // a pi of a value that the verifier may know more of than any stamp says
+constexpr uint8_t kAssumed = 64;        // a pi that no branch has tested, so a test made early is likely to pass
 constexpr uint8_t kOffHeap = 128;       // a raw store that cannot touch an object
 
 struct Node {
@@ -256,6 +252,7 @@ struct Node {
   FrameState* state = nullptr;
   Origin* origin = nullptr;
   Stamp stamp;
+  Stamp needs;  // of a load or store: what must be true of its base
 
   static Node* resolve(Node*& slot) {
     while (slot->forward != nullptr) slot = slot->forward;
@@ -288,6 +285,14 @@ struct Node {
   template <typename T>
   [[nodiscard]] T* pointer() const {
     return reinterpret_cast<T*>(value);
+  }
+
+  // Of a Pi: the block in which its stamp was established.
+  [[nodiscard]] Block* anchor() const { return pointer<Block>(); }
+  void anchorAt(Block* anchor) { value = reinterpret_cast<intptr_t>(anchor); }
+  // Null has every class.
+  [[nodiscard]] bool proves(const Stamp& wanted) const {
+    return wanted.isEmpty() || (isNull() ? !wanted.nonNull : implies(stamp, wanted));
   }
 
   // The value itself, without refinements.

@@ -13,9 +13,11 @@ constexpr std::string_view kTypeNames[] = {"void", "i32", "i64", "f32", "f64", "
 constexpr std::string_view kAccessNames[] = {"none", "i8",  "u8",  "i16", "u16", "i32",
                                              "i64",  "f32", "f64", "ref", "u32"};
 constexpr std::string_view kCondNames[] = {
-    "eq",         "ne",          "lt",      "ge",        "gt",       "le",          "below",    "aboveeq",
-    "above",      "beloweq",     "ole",     "ugt",       "oge",      "ult",         "nobits",   "somebits",
-    "instanceof", "notinstance", "caststo", "failscast", "subclass", "notsubclass", "hasclass", "lacksclass"};
+    "eq",          "ne",       "lt",         "ge",          "gt",      "le",        "below",
+    "aboveeq",     "above",    "beloweq",    "ole",         "ugt",     "oge",       "ult",
+    "nobits",      "somebits", "instanceof", "notinstance", "caststo", "failscast", "subclass",
+    "notsubclass", "hasclass", "lacksclass", "isarray",     "notarray"};
+constexpr std::string_view kArrayKindNames[] = {"object", "array", "bytes"};
 constexpr std::string_view kReasonNames[] = {"check",     "unreached", "receiver",  "unresolved", "hoisted",
                                              "intrinsic", "exception", "long-loop", "uncounted"};
 constexpr std::string_view kCallKindNames[] = {"direct",  "indirect", "virtual", "interface",
@@ -41,8 +43,22 @@ std::string operand(const Node* node) {
     case Type::Ref:
       return node->value == 0 ? "null" : fmt::format("object{}", node->value);
     default:
-      return fmt::format("{}", node->value);
+      return node->stamp.klass != nullptr ? fmt::format("@{}", node->stamp.klass->name->text())
+                                          : fmt::format("{}", node->value);
   }
+}
+
+std::string printStamps(const Node* node) {
+  const Stamp& stamp = node->stamp;
+  const Stamp& needs = node->needs;
+  std::string text;
+  if (!needs.isEmpty())
+    text += fmt::format(" needs={}",
+                        needs.klass != nullptr ? needs.klass->name->text() : name(kArrayKindNames, needs.array));
+  if (stamp.nonNull) text += " nonnull";
+  if (stamp.klass != nullptr) text += fmt::format(" {}={}", stamp.exact ? "exact" : "class", stamp.klass->name->text());
+  if (stamp.array != ArrayKind::Unknown) text += fmt::format(" is={}", name(kArrayKindNames, stamp.array));
+  return text;
 }
 
 std::string printState(const FrameState* state) {
@@ -73,6 +89,8 @@ std::string printNode(const Node* node) {
   if (node->is(Op::Switch)) {
     for (const SwitchCase& each : *node->pointer<SwitchTable>())
       text += fmt::format(" case={}:{}", each.first, each.successor);
+  } else if (node->is(Op::Pi)) {
+    text += fmt::format(" anchor=b{}", node->anchor()->id);
   } else if (node->value != 0 && !node->is(Op::Phi)) {
     text += fmt::format(" value={}", node->value);
   }
@@ -82,9 +100,7 @@ std::string printNode(const Node* node) {
   if (node->flags != 0) text += fmt::format(" flags={}", node->flags);
   if (node->reason != Reason::Check && node->state != nullptr) text += fmt::format(" reason={}", nameOf(node->reason));
   if (node->is(Op::Call)) text += fmt::format(" kind={}", name(kCallKindNames, node->callKind));
-  if (node->stamp.nonNull) text += " nonnull";
-  if (node->stamp.klass != nullptr)
-    text += fmt::format(" {}={}", node->stamp.exact ? "exact" : "class", node->stamp.klass->name->text());
+  text += printStamps(node);
   if (node->state != nullptr) text += printState(node->state);
   if (!node->hasProperty(kTerminator) || node->block->successors.empty()) return text;
   text += " ->";
@@ -117,6 +133,7 @@ std::string quoted(std::string_view text) {
 const std::span<const std::string_view> Names::kOps = kOpNames;
 const std::span<const std::string_view> Names::kTypes = kTypeNames;
 const std::span<const std::string_view> Names::kAccesses = kAccessNames;
+const std::span<const std::string_view> Names::kArrayKinds = kArrayKindNames;
 const std::span<const std::string_view> Names::kConds = kCondNames;
 const std::span<const std::string_view> Names::kReasons = kReasonNames;
 const std::span<const std::string_view> Names::kCallKinds = kCallKindNames;

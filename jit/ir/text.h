@@ -14,6 +14,7 @@ struct Names {
   static const std::span<const std::string_view> kOps;
   static const std::span<const std::string_view> kTypes;
   static const std::span<const std::string_view> kAccesses;
+  static const std::span<const std::string_view> kArrayKinds;
   static const std::span<const std::string_view> kConds;
   static const std::span<const std::string_view> kReasons;
   static const std::span<const std::string_view> kCallKinds;

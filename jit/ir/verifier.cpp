@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "jit/ir/proofs.h"
+
 namespace jit {
 namespace {
 
@@ -62,6 +64,7 @@ class Verifier {
         expect(!node->in(i)->mayChangeOperand(), node, "uses a guard that may come to yield something else");
       }
       checkTypes(node);
+      checkStamps(node);
       checkState(node);
       defined_[node->id] = true;
     }
@@ -80,6 +83,11 @@ class Verifier {
       expect(node->in(0)->type == node->in(1)->type, node, "compares different types");
     if (node->is(Op::Store) && node->lastInput()->type != Type::Vec)
       expect(node->lastInput()->type == typeOf(node->access), node, "stores the wrong type");
+  }
+
+  void checkStamps(const Node* node) {
+    const char* fault = graph_.isLowered ? nullptr : checkProofs(node);
+    expect(fault == nullptr, node, fault);
   }
 
   void checkState(const Node* node) {
@@ -107,6 +115,7 @@ class Verifier {
       expect(isAvailable(phi->in(i), predecessors[i]), phi, "has an input that does not dominate its edge");
       expect(phi->in(i)->type == phi->type, phi, "has an input of the wrong type");
     }
+    checkStamps(phi);
   }
 
   Graph& graph_;

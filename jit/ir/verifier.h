@@ -6,8 +6,8 @@
 
 namespace jit {
 
-// Checks the shape of an analysed graph, the types of operands, and that definitions dominate their uses.
-// Returns the first fault, or nothing.
+// Checks the shape of an analysed graph, the types of operands, that definitions dominate their uses, and that every
+// access is proved safe (ir/proofs.h). Returns the first fault, or nothing.
 std::string verifyGraph(Graph& graph);
 
 }  // namespace jit

@@ -21,10 +21,7 @@ class Predicator {
     for (const Block* block : loop_.blocks) {
       if (!counted_.body->dominates(block)) continue;
       for (Node* node : block->nodes()) {
-        if (!node->is(Op::Guard) || node->type != Type::I32 || !prove(node)) continue;
-        node->op = Op::Pi;
-        node->inputCount = 1;
-        node->state = nullptr;
+        if (node->is(Op::Guard) && node->type == Type::I32 && prove(node)) Graph::turnIntoPi(node);
       }
     }
   }

@@ -35,9 +35,9 @@ void reduceDivisions(Graph& graph) {
       Node* x = node->in(0);
       Node* quotient = divideByPositive(graph, make, x, std::abs(divisor));
       if (node->is(Op::Rem)) {
-        Graph::replace(node, make(Op::Sub, x, make(Op::Mul, quotient, graph.constant(node->type, std::abs(divisor)))));
+        graph.replace(node, make(Op::Sub, x, make(Op::Mul, quotient, graph.constant(node->type, std::abs(divisor)))));
       } else {
-        Graph::replace(node, divisor > 0 ? quotient : make(Op::Neg, node->type, {quotient}));
+        graph.replace(node, divisor > 0 ? quotient : make(Op::Neg, node->type, {quotient}));
       }
     }
   }

@@ -42,7 +42,12 @@ void Round::carryOut() {
   for (Node* phi : phis_) phi->block->phis.push(graph_.arena, phi);
   for (const auto& [slot, value] : inputEdits_) *slot = value;
   for (const auto& [node, state] : stateEdits_) node->state = state;
-  for (Node* node : removals_) Graph::replace(node, replacements_[node->id]);
+  for (Node* node : removals_) {
+    // What needs an eliminated object's stamp has been given the real object, by editInput.
+    Node* value = replacements_[node->id];
+    value == nullptr || value->is(Op::Virtual) ? Graph::replaceUnchecked(node, value)
+                                               : void(graph_.replace(node, value));
+  }
   for (const auto& [branch, holds] : decided_) {
     branch->cond = holds ? Cond::Eq : Cond::Ne;
     branch->inputs[0] = branch->inputs[1] = graph_.i32(0);
@@ -111,6 +116,7 @@ void Round::initialize(Node* place, Node* object, const Field& field, Node* valu
   store->access = field.access;
   store->value = field.offset;
   store->alias = kInitializing;
+  store->needs = instanceOf(*object->stamp.klass);
 }
 
 // What an object refers to is made first, so that its own stores follow its allocation and need no barrier.
@@ -126,10 +132,11 @@ Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, fl
     set(state, value, {box, {}, 0});
     return insertions_.emplace_back(place, box).second;
   }
-  Node* object = value->stamp.klass->isArray()
-                     ? graph_.make(Op::NewArray, Type::Ref,
-                                   {graph_.i32(static_cast<int32_t>(value->value)), graph_.address(value->stamp.klass)})
-                     : graph_.make(Op::New, Type::Ref);
+  Node* object =
+      value->stamp.klass->isArray()
+          ? graph_.make(Op::NewArray, Type::Ref,
+                        {graph_.i32(static_cast<int32_t>(value->value)), graph_.classConstant(*value->stamp.klass)})
+          : graph_.make(Op::New, Type::Ref);
   object->stamp = value->stamp;
   object->access = value->access;
   object->state = frame;
@@ -161,6 +168,17 @@ Node* Round::materialize(Node* value, State& state, Node* place, float frequency
   return object;
 }
 
+// If the input is an eliminated object, the user gets the real one. In dead code the user may take it for an object of
+// another class, and must then stay where it is.
+void Round::editInput(Node* user, size_t index, State& state, Node* place, float frequency) {
+  const Node* input = user->in(index);
+  if (!valueOf(user->in(index))->is(Op::Virtual)) return;
+  Node* object = materialize(valueOf(user->in(index)), state, place, frequency);
+  if (!object->proves(input->stamp))
+    object = insertions_.emplace_back(place, graph_.makePi(object, input->stamp)).second;
+  inputEdits_.emplace_back(&user->inputs[index], object);
+}
+
 Node* Round::materializeAtEnd(Node* value, const Block* block, float frequency) {
   return materialize(value, atEnd_[block->order], block->last, frequency);
 }
@@ -186,17 +204,12 @@ bool Round::visitAccess(Node* node, Node* object, State& state) {
   if (!offset || (node->is(Op::Store) && boxOf(object) != nullptr)) return false;
   const Contents& contents = *contentsOf(state, object);
   if (node->is(Op::Load) && node->alias == kImmutable) {
-    replace(node, *offset == 0 ? graph_.address(object->stamp.klass) : graph_.i32(static_cast<int32_t>(object->value)));
+    replace(node, *offset == 0 ? graph_.classConstant(*object->stamp.klass)
+                               : graph_.i32(static_cast<int32_t>(object->value)));
   } else if (state.isDead) {
     replace(node, node->is(Op::Load) ? zeroOf(node->access) : nullptr);
   } else if (node->is(Op::Load)) {
-    Node* value = read(contents, *offset, node->access);
-    // What a field holds was refined as it was stored.
-    if (node->index() != nullptr && !value->is(Op::Virtual) && needsPiWhenForwarded(node, value)) {
-      value = insert(node, Op::Pi, Type::Ref, {value});
-      describeForwarded(*value, *node);
-    }
-    replace(node, value);
+    replace(node, read(contents, *offset, node->access));
   } else {
     Node* value = valueOf(node->lastInput());
     if (sizeShiftOf(node->access) < 2) {
@@ -246,7 +259,7 @@ bool Round::visitOnVirtual(Node* node, State& state) {
     contents.locks += node->is(Op::Lock) ? 1 : -1;
     set(state, object, contents);
   } else if (node->is(Op::Pi)) {
-    state.isDead |= node->stamp.klass != nullptr && !object->stamp.klass->isSubtypeOf(*node->stamp.klass);
+    state.isDead |= !object->proves(node->stamp);
   } else {
     return false;
   }
@@ -261,11 +274,7 @@ void Round::visit(Node* node, State& state) {
     const Contents contents = with({}, {kBoxValueOffset, node->access, valueOf(node->in(0))});
     set(state, newObject(node, node, 0), with(contents, {vm::EliminatedObject::kBoxCache, Access::Ref, node->in(1)}));
   } else if (node->inputCount == 0 || !visitOnVirtual(node, state)) {
-    for (size_t i = 0; i < node->inputCount; ++i) {
-      Node* value = valueOf(node->in(i));
-      if (value->is(Op::Virtual))
-        inputEdits_.emplace_back(&node->inputs[i], materialize(value, state, node, node->block->frequency));
-    }
+    for (size_t i = 0; i < node->inputCount; ++i) editInput(node, i, state, node, node->block->frequency);
     if (node->state != nullptr) stateEdits_.emplace_back(node, describe(node->state, state));
   }
   if (node->state != nullptr) state.last = node->state;

@@ -133,9 +133,8 @@ void Round::join(Block* block, State& state) {
 }
 
 void Round::editPhiInput(Node* phi, size_t way) {
-  Node* value = valueOf(phi->in(way));
-  if (value->is(Op::Virtual))
-    inputEdits_.emplace_back(&phi->inputs[way], materializeAtEnd(value, phi->block->predecessors[way]));
+  const Block* predecessor = phi->block->predecessors[way];
+  editInput(phi, way, atEnd_[predecessor->order], predecessor->last, 0);
 }
 
 void Round::enterLoop(Block* header, State& state) {

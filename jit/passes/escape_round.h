@@ -100,6 +100,7 @@ class Round {
   void initialize(Node* place, Node* object, const Field& field, Node* value);
   Node* build(Node* value, State& state, Node* place, FrameState* frame, float frequency);
   Node* materialize(Node* value, State& state, Node* place, float frequency = 0);
+  void editInput(Node* user, size_t index, State& state, Node* place, float frequency);
   Node* materializeAtEnd(Node* value, const Block* block, float frequency = 0);
   [[nodiscard]] bool isCandidate(const Node* node) const;
   [[nodiscard]] std::optional<uint32_t> offsetOf(const Node* access, const Node* object) const;

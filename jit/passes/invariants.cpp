@@ -1,16 +1,35 @@
 // Moves what is the same in every iteration to before the loop. A load moves only with the guards that it depends on.
 // A guard that moves may fail where the loop would not have reached it; the interpreter then runs the loop from its
 // start, and the next compilation leaves that loop's guards alone.
+#include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
 namespace {
 
-bool isWorthGuardingEarly(const Loop& loop, const Node* guard) {
-  const bool isAboutObject = guard->type == Type::Ref && (isTypeTest(guard->cond) || guard->cond == Cond::Ne);
-  return runsEveryIteration(loop, guard->block) ||
-         (isAboutObject && guard->block->frequency > loop.header->frequency * 0.03F);
+bool isWorthGuardingEarly(const Loop& loop, const Node* check) {
+  const bool isAboutObject =
+      check->type == Type::Ref && (check->is(Op::Pi) || isTypeTest(check->cond) || check->cond == Cond::Ne);
+  return runsEveryIteration(loop, check->block) ||
+         (isAboutObject && check->block->frequency > loop.header->frequency * 0.03F);
+}
+
+// A Pi cannot leave its anchor, but a guard that tests the same can go anywhere. Returns null if no guard says as much.
+Node* guardInPlaceOf(Graph& graph, const Node* pi) {
+  const Stamp& stamp = pi->stamp;
+  Node* value = pi->in(0);
+  Condition test{Cond::Ne, value, graph.null()};
+  if (!value->proves({stamp.klass, stamp.exact})) {
+    test = {stamp.nonNull ? Cond::InstanceOf : Cond::CastsTo, value, graph.classConstant(*stamp.klass)};
+  } else if (value->stamp.nonNull) {
+    test = {Cond::IsArray, value, graph.i32(static_cast<int32_t>(stamp.array))};
+  }
+  if (!implies(refineStamp(test), stamp)) return nullptr;
+  Node* guard = graph.make(Op::Guard, Type::Ref, {test.a, test.b});
+  guard->cond = test.cond;
+  guard->stamp = refineStamp(test);
+  return guard;
 }
 
 void hoistFrom(Graph& graph, const Loop& loop) {
@@ -23,18 +42,18 @@ void hoistFrom(Graph& graph, const Loop& loop) {
       bool isInvariant = node->inputCount > 0;
       for (size_t i = 0; i < node->inputCount && isInvariant; ++i) isInvariant = !loop.defines(node->in(i));
       if (!isInvariant) continue;
-      // What the verifier proved in the loop can be tested before it.
-      const bool floats = node->hasProperty(kPure) || (node->is(Op::Pi) && node->has(kMayHoist));
-      if (!floats && node->is(Op::Pi) && node->value != 0 && state != nullptr && runsEveryIteration(loop, block)) {
-        node->op = Op::Guard;
-        node->cond = Cond::CastsTo;
-        graph.addInput(node, graph.constant(Type::I32, std::exchange(node->value, 0)));
-      }
-      if (node->is(Op::Guard)) {
+      const bool isAssumed = node->is(Op::Pi) && node->has(kAssumed) && node->type == Type::Ref;
+      if (node->is(Op::Guard) || isAssumed) {
         if (state == nullptr || !isWorthGuardingEarly(loop, node)) continue;
+        if (isAssumed) {
+          Node* guard = guardInPlaceOf(graph, node);
+          if (guard == nullptr) continue;
+          block->insertBefore(node, guard);
+          node = graph.replace(node, guard);
+        }
         node->state = state;
         node->reason = Reason::Hoisted;
-      } else if (node->is(Op::Load) ? writes.mayChange(node) : !floats) {
+      } else if (node->is(Op::Load) ? writes.mayChange(node) : !node->hasProperty(kPure)) {
         continue;
       }
       Graph::remove(node);

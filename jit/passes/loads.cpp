@@ -2,7 +2,6 @@
 // Where ways join, and round loops, the known value becomes a phi; a rare way that has lost it loads it again, which is
 // safe because the same access was made through the same checked base before. Loads and phis that this makes in vain
 // are left to dead-code removal.
-#include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
@@ -76,6 +75,8 @@ class LoadElimination {
     load->access = access->access;
     load->alias = access->alias;
     load->value = access->value;
+    load->needs = access->needs;
+    load->stamp = access->stamp;
     return load;
   }
 
@@ -134,20 +135,12 @@ class LoadElimination {
     memory.push_back(known);
   }
 
-  void replaceLoad(Node* load, Node* value) {
-    if (needsPiWhenForwarded(load, value)) {
-      value = graph_.insertBefore(load, Op::Pi, Type::Ref, {value});
-      describeForwarded(*value, *load);
-    }
-    Graph::replace(load, value);
-  }
-
   void visit(Node* node, Memory& memory) {
     if (node->clobbersMemory()) {
       std::erase_if(memory, [](const Known& known) { return !known.access->has(kFinalField); });
     } else if (node->is(Op::Load) && node->alias >= kFirstArrayAlias) {
       const Known* known = find(memory, node);
-      known != nullptr ? replaceLoad(node, known->value) : remember(memory, {node, node});
+      known != nullptr ? void(graph_.replace(node, known->value)) : remember(memory, {node, node});
     } else if (node->is(Op::Store) || node->is(Op::CopyArray)) {
       std::erase_if(memory, [=](const Known& known) { return mayOverlap(node, known.access); });
       if (node->is(Op::CopyArray) || node->alias == kInitializing) return;

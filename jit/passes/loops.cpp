@@ -26,7 +26,7 @@ bool LoopWrites::mayChange(const Node* load) const {
 const Node* snapshotForHoisting(const Loop& loop) {
   // The state must not be older than an effect.
   for (const Node* node = loop.preheader()->last->previous; node != nullptr; node = node->previous) {
-    if (node->is(Op::Snapshot)) return node->has(kMayHoist) ? node : nullptr;
+    if (node->is(Op::Snapshot)) return node->has(kTakesGuards) ? node : nullptr;
     // Escape analysis builds objects here, which no one has seen yet and which the state can build again.
     const bool initializes = node->is(Op::Store) && node->alias == kInitializing;
     if (!node->hasProperty(kPure | kDroppable) && !node->is(Op::Guard) && !initializes) break;

@@ -19,12 +19,6 @@ Node* onlyInputOf(Node* phi) {
   return refinementsDiffer ? only->root() : only;
 }
 
-// Then the verifier may know more of the phi than its stamp says, and loads from it must not move above it.
-bool isRefinedOnEveryWay(Node* phi, const Node* only) {
-  return phi->type == Type::Ref && !only->isConst() &&
-         std::none_of(phi->inputs, phi->inputs + phi->inputCount, [=](Node* input) { return input == only; });
-}
-
 bool replaceRedundantPhis(Graph& graph) {
   bool changed = false;
   for (Block* block : graph.blocks) {
@@ -32,38 +26,35 @@ bool replaceRedundantPhis(Graph& graph) {
       Node* phi = block->phis[i];
       Node* only = onlyInputOf(phi);
       if (only == nullptr) continue;
-      const bool losesStamp =
-          (phi->stamp.nonNull && !only->stamp.nonNull) ||
-          (phi->stamp.klass != nullptr && phi->stamp.klass != only->stamp.klass && !only->stamp.exact);
-      const bool isRefined = isRefinedOnEveryWay(phi, only);
-      if ((losesStamp || isRefined) && block->predecessors.size() > 1) {
-        only = graph.insertBefore(block->first, Op::Pi, phi->type, {only});
-        only->stamp = phi->stamp;
-        if (isRefined && isArrayOfReferences(phi->in(0)->stamp)) only->flags |= kStays;
-      }
-      Graph::replace(phi, only);
+      // What enters a loop is available throughout it, refinements and all.
+      graph.replace(phi, block->isLoopHeader() ? phi->in(0) : only);
       changed = true;
     }
   }
   return changed;
 }
 
-void inferLoopStamps(Graph& graph) {
-  std::vector<Node*> phis;
-  for (size_t i = graph.loops.size(); i-- > 0;) {
-    for (Node* phi : graph.loops[i]->header->phis) {
-      if (phi->type != Type::Ref || phi->in(0)->isNull()) continue;
-      phi->stamp = phi->in(0)->stamp;
-      phis.push_back(phi);
+// Of the first `count` inputs.
+Stamp meetInputs(Node* phi, size_t count) {
+  for (size_t i = 0; i < count; ++i) Node::resolve(phi->inputs[i]);
+  return meetStamps({phi->inputs, count});
+}
+
+void inferStamps(Graph& graph) {
+  std::vector<std::pair<Node*, Stamp>> phis;  // each with what was known before, which it must keep
+  for (const Block* block : graph.blocks) {
+    for (Node* phi : block->phis) {
+      if (phi->type != Type::Ref || (block->isLoopHeader() && phi->in(0)->isNull())) continue;
+      phis.emplace_back(phi, phi->stamp);
+      phi->stamp = strengthen(phi->stamp, meetInputs(phi, block->isLoopHeader() ? 1 : phi->inputCount));
     }
   }
   for (bool changed = true; changed;) {
     changed = false;
-    for (Node* phi : phis) {
-      const Stamp before = phi->stamp;
-      for (size_t i = 0; i < phi->inputCount; ++i) phi->stamp = meetStamps(phi, phi->in(i));
-      changed |=
-          before.klass != phi->stamp.klass || before.exact != phi->stamp.exact || before.nonNull != phi->stamp.nonNull;
+    for (const auto& [phi, known] : phis) {
+      const Stamp weakened = strengthen(known, meet(phi->stamp, meetInputs(phi, phi->inputCount)));
+      changed |= !implies(weakened, phi->stamp);
+      phi->stamp = weakened;
     }
   }
 }
@@ -74,7 +65,7 @@ void simplifyPhis(Graph& graph) {
   constexpr int kMostRounds = 8;
   for (int round = 0; round < kMostRounds && replaceRedundantPhis(graph); ++round) {
   }
-  inferLoopStamps(graph);
+  inferStamps(graph);
 }
 
 }  // namespace jit

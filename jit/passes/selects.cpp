@@ -53,16 +53,18 @@ void convert(Graph& graph, Block* block) {
   for (const Block* arm : block->successors) {
     for (Node* node : arm->nodes()) {
       if (node == arm->last) continue;
-      node->is(Op::Pi) ? Graph::replace(node, node->in(0)) : Graph::remove(node);
+      node->is(Op::Pi) ? Graph::replaceUnchecked(node, node->in(0)) : Graph::remove(node);
       if (node->hasProperty(kPure)) block->insertBefore(branch, node);
     }
   }
   for (Node* phi : join->phis) {
-    if (phi->in(a) == phi->in(b)) continue;
-    Node* select =
-        graph.insertBefore(branch, Op::Select, phi->type, {branch->in(0), branch->in(1), phi->in(a), phi->in(b)});
-    select->cond = branch->cond;
-    phi->inputs[a] = select;
+    Node* chosen = phi->in(a);
+    if (chosen != phi->in(b)) {
+      chosen = graph.insertBefore(branch, Op::Select, phi->type, {branch->in(0), branch->in(1), chosen, phi->in(b)});
+      chosen->cond = branch->cond;
+    }
+    // Only phis used the arms' Pis, and a phi's stamp holds whichever arm is chosen.
+    phi->inputs[a] = graph.refineBefore(branch, chosen, phi->stamp);
   }
   Graph::keepOnlySuccessor(block, 0);
 }

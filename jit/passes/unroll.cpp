@@ -33,6 +33,7 @@ class Unroller {
     for (Node* phi : phis) {
       Node* added = newPhis.emplace_back(graph_.newPhi(header, phi->type));
       added->value = 1;
+      added->stamp = phi->stamp;
       graph_.addInput(added, phi->in(0));
       phi->inputs[0] = copies_[phi] = added;
     }

@@ -3,21 +3,9 @@
 // depends on whatever proved it, or stays pinned where it was.
 #include "jit/ir/facts.h"
 #include "jit/passes/passes.h"
-#include "vm/classes/class.h"
 
 namespace jit {
 namespace {
-
-// What both say.
-Stamp combine(Stamp own, const Stamp& input) {
-  own.nonNull |= input.nonNull;
-  if (input.klass != nullptr && !own.exact &&
-      (input.exact || own.klass == nullptr || input.klass->isSubtypeOf(*own.klass))) {
-    own.klass = input.klass;
-    own.exact = input.exact;
-  }
-  return own;
-}
 
 class ValueNumbering {
  public:
@@ -61,16 +49,18 @@ class ValueNumbering {
   }
 
   void visitGuard(Node* guard) {
+    if (guard->mayChangeOperand()) guard->stamp = {};
     const Condition condition = conditionOf(guard);
     const std::optional<Facts::Verdict> verdict = facts_.decide(condition, guard->block);
-    guard->stamp = refineStamp(condition);
+    guard->stamp = strengthen(guard->stamp, refineStamp(condition));
     if (!verdict) return facts_.add(condition, guard->block, guard);
     if (!verdict->holds) return endAt(guard);
-    if (verdict->witness != nullptr)
-      return Graph::replace(guard, guard->type == Type::Ref ? condition.a : verdict->witness);
-    guard->op = Op::Pi;
-    guard->inputCount = 1;
-    guard->state = nullptr;
+    if (guard->type != Type::Ref && verdict->witness != nullptr) {
+      graph_.replace(guard, verdict->witness);
+    } else {
+      Graph::turnIntoPi(guard);
+      visitPi(guard);
+    }
   }
 
   // What follows a guard that always fails is dead, and need not even be well typed.
@@ -86,19 +76,17 @@ class ValueNumbering {
     changedFlow_ = true;
   }
 
+  // A Pi of a number stands for a range that no stamp shows, so it stays.
   void visitPi(Node* pi) {
     if (pi->type != Type::Ref) return;
     Node* input = facts_.refine(pi->in(0), pi->block);
-    const Stamp stamp = combine(pi->stamp, input->stamp);
-    const bool addsNothing =
-        stamp.klass == input->stamp.klass && stamp.exact == input->stamp.exact && stamp.nonNull == input->stamp.nonNull;
-    // One that knows no class may stand for what only the verifier knows: that this is some array.
-    if (addsNothing && !pi->has(kStays) && stamp.klass != nullptr && stamp.klass->superclass != nullptr &&
-        !stamp.klass->isInterface())
-      return Graph::replace(pi, input);
+    if (input->proves(pi->stamp)) {
+      graph_.replace(pi, input);
+      return;
+    }
     pi->inputs[0] = input;
-    pi->stamp = stamp;
-    facts_.add({stamp.nonNull ? Cond::Ne : Cond::CastsTo, pi, graph_.null()}, pi->block, pi);
+    pi->stamp = strengthen(pi->stamp, input->stamp);
+    facts_.addRefinement(pi);
   }
 
   void visit(Node* node) {
@@ -106,8 +94,9 @@ class ValueNumbering {
     if (node->is(Op::Pi)) return visitPi(node);
     if (node->is(Op::Branch) || node->is(Op::Select)) {
       if (const std::optional<Facts::Verdict> verdict = facts_.decide(conditionOf(node), node->block)) {
-        if (node->is(Op::Select)) return Graph::replace(node, node->in(verdict->holds ? 2 : 3));
-        return keepOnly(node, verdict->holds ? 0 : 1);
+        if (node->is(Op::Branch)) return keepOnly(node, verdict->holds ? 0 : 1);
+        graph_.replace(node, node->in(verdict->holds ? 2 : 3));
+        return;
       }
     }
     if (node->is(Op::Switch) && node->in(0)->isConst()) {
@@ -118,7 +107,7 @@ class ValueNumbering {
     }
     Node* result = fold(graph_, node);
     if (result == node && ValueTable::accepts(node)) result = values_.share(node, node->block);
-    if (result != node) Graph::replace(node, result);
+    if (result != node) graph_.replace(node, result);
   }
 
   void keepOnly(const Node* terminator, size_t successor) {

@@ -25,8 +25,18 @@ std::vector<std::string> directives(const std::string& text, const std::string& 
   return found;
 }
 
-std::string textOf(const std::string& file) { return port::readFile(IR_FOLDER "/" + file).value_or(""); }
-std::vector<std::string> irFiles() { return port::listDirectory(IR_FOLDER).value_or(std::vector<std::string>()); }
+std::string textOf(const std::string& file) { return port::readFile(TEST_FOLDER "/" + file).value_or(""); }
+
+std::vector<std::string> filesIn(const std::string& folder) {
+  std::vector<std::string> files = port::listDirectory(TEST_FOLDER "/" + folder).value_or(std::vector<std::string>());
+  for (std::string& file : files) file.insert(0, folder + "/");
+  return files;
+}
+
+std::string stemOf(const testing::TestParamInfo<std::string>& file) {
+  const size_t start = file.param.find('/') + 1;
+  return file.param.substr(start, file.param.find('.') - start);
+}
 
 void expectCounts(const Graph& graph, const std::vector<std::string>& counts) {
   const std::string printed = printGraph(graph);
@@ -69,12 +79,19 @@ TEST_P(IrFile, PassesChangeTheGraphAndKeepItsMeaning) {
   expectCounts(graph, directives(text, "after"));
   expectRuns(original, directives(text, "run"));
   expectRuns(graph, directives(text, "run"));
-  if (const auto runs = directives(text, "run after"); !runs.empty()) {
-    Graph again;
-    ASSERT_EQ(parseGraph(text, again, sandboxClass), "");
-    for (const Pass& pass : optimizingPipeline()) pass.run(again);
-    expectRuns(again, runs);
+}
+
+TEST_P(IrFile, TheWholePipelineKeepsItsMeaning) {
+  const std::string text = textOf(GetParam());
+  Graph graph;
+  ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
+  for (const Pass& pass : optimizingPipeline()) {
+    pass.run(graph);
+    ASSERT_EQ(verifyGraph(graph), "") << "after " << pass.name << "\n" << printGraph(graph);
   }
+  // A file that hoists guards says where the results then differ.
+  const std::vector<std::string> runs = directives(text, "run after");
+  expectRuns(graph, runs.empty() ? directives(text, "run") : runs);
 }
 
 TEST_P(IrFile, PrintedTextParsesToTheSameGraph) {
@@ -87,12 +104,12 @@ TEST_P(IrFile, PrintedTextParsesToTheSameGraph) {
   expectRuns(second, directives(textOf(GetParam()), "run"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Passes, IrFile, testing::ValuesIn(irFiles()),
-                         [](const auto& file) { return file.param.substr(0, file.param.find('.')); });
+INSTANTIATE_TEST_SUITE_P(Passes, IrFile, testing::ValuesIn(filesIn("ir")), stemOf);
+INSTANTIATE_TEST_SUITE_P(PastMiscompilations, IrFile, testing::ValuesIn(filesIn("miscompiled")), stemOf);
 
 TEST(Passes, EachHasAnIrFile) {
   std::set<std::string> tested;
-  for (const std::string& file : irFiles()) {
+  for (const std::string& file : filesIn("ir")) {
     for (const std::string& name : directives(textOf(file), "pass")) tested.insert(name);
   }
   for (const Pass& pass : allPasses()) EXPECT_TRUE(tested.contains(std::string(pass.name))) << pass.name;
@@ -104,13 +121,27 @@ std::string faultOf(const std::string& text) {
   return error.empty() ? verifyGraph(graph) : error;
 }
 
+class RejectedFile : public testing::TestWithParam<std::string> {};
+
+TEST_P(RejectedFile, FailsTheVerifier) {
+  const std::string text = textOf(GetParam());
+  const std::vector<std::string> wanted = directives(text, "rejected");
+  ASSERT_EQ(wanted.size(), 1);
+  EXPECT_TRUE(faultOf(text).ends_with(wanted[0])) << faultOf(text);
+}
+
+INSTANTIATE_TEST_SUITE_P(Verifier, RejectedFile, testing::ValuesIn(filesIn("rejected")), stemOf);
+
 TEST(Verifier, NamesWhatIsWrong) {
   const std::pair<const char*, const char*> cases[] = {
       {"b0:\n %a = add.i32 %b 1\n %b = param.i32\n return %a", "does not dominate"},
       {"b0:\n %a = param.i32\n %b = add.i32 %a 1L\n return %b", "wrong type"},
       {"b0:\n %a = param.i32\n %b = guard.i32 ne %a 0\n return %b", "no frame state"},
       {"b0:\n %a = param.i32\n branch eq %a 0 -> b1 b2\nb1: b0\n goto -> b2\nb2: b0 b1\n return %a", "critical edge"},
-      {"b0:\n %a = param.i32\n %b = guard.i32 ne %a 0 reason=unreached state 1 [ | | ]\n return %b", "something else"},
+      {"b0:\n %a = param.i32\n %b = div.i32 1 %a\n return %b", "may be zero"},
+      {"b0:\n %a = param.ref exact=Point nonnull\n %b = load.i32 %a access=i32 alias=16\n return %b", "does not name"},
+      {"b0:\n %a = param.ref\n %b = select.i32 hasclass %a @Point 1 0\n return %b", "class of what may be null"},
+      {"b0:\n %a = param.ref\n %b = select.ref eq 0 0 %a %a nonnull\n return 0", "does not follow"},
       {"b0:\n return %a", "%a is never defined"},
       {"b0:\n jump", "'jump' is no operation"},
   };

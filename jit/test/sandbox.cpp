@@ -38,26 +38,6 @@ char* heap() {
 
 }  // namespace
 
-vm::Class* sandboxClass(std::string_view name) {
-  static constexpr std::string_view kNames[] = {"Point", "Holder", "[I", "[B", "int"};
-  static vm::Class classes[std::size(kNames)];
-  static struct {
-    vm::Symbol symbol;
-    char text[8];
-  } names[std::size(kNames)];
-  const size_t index = std::find(std::begin(kNames), std::end(kNames), name) - std::begin(kNames);
-  if (index == std::size(kNames)) return nullptr;
-  vm::Class& type = classes[index];
-  names[index].symbol.length = name.copy(names[index].text, name.size());
-  type.name = &names[index].symbol;
-  type.instanceSize = 16;
-  type.primitiveType = vm::Type::Reference;
-  type.superclass = &classes[4];
-  type.display[0] = &type;
-  if (name.starts_with('[')) type.component = &classes[4];
-  return &type;
-}
-
 SandboxCode::SandboxCode(Graph& graph) {
   heap();
   ArgumentPlaces places;

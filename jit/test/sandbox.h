@@ -5,11 +5,9 @@
 #include <vector>
 
 #include "jit/ir/graph.h"
+#include "jit/test/sandbox_classes.h"
 
 namespace jit {
-
-// Point has two ints, at 8 and 12; Holder a reference at 8. The arrays are [I and [B.
-vm::Class* sandboxClass(std::string_view name);
 
 class SandboxCode {
  public:

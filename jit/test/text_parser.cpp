@@ -6,6 +6,8 @@
 #include <charconv>
 #include <map>
 
+#include "vm/classes/class.h"
+
 namespace jit {
 namespace {
 
@@ -85,7 +87,7 @@ class TextParser {
     if (word == "null") return graph_.null();
     if (word == "thread") return graph_.thread();
     if (word.starts_with('%')) return placeholder(word);
-    if (word.starts_with('@')) return graph_.address(type(word.substr(1)));
+    if (word.starts_with('@')) return classConstant(word.substr(1));
     if (word.starts_with("object")) return graph_.constant(Type::Ref, number(word.substr(6)));
     if (word.ends_with('L')) return graph_.i64(number(digits));
     if (word.ends_with('F')) return graph_.f32(number<float>(digits));
@@ -96,6 +98,18 @@ class TextParser {
     vm::Class* found = findClass_ != nullptr ? findClass_(name) : nullptr;
     if (found == nullptr) fail("known class", name);
     return found;
+  }
+
+  Node* classConstant(std::string_view name) {
+    vm::Class* found = type(name);
+    return found != nullptr ? graph_.classConstant(*found) : graph_.i32(0);
+  }
+
+  Stamp needs(std::string_view name) {
+    const bool isKind =
+        std::find(Names::kArrayKinds.begin(), Names::kArrayKinds.end(), name) != Names::kArrayKinds.end();
+    return isKind ? instanceOf(named<ArrayKind>(Names::kArrayKinds, name, "kind of array"))
+                  : Stamp{type(name), false, true};
   }
 
   void parseBlockHeader() {
@@ -134,7 +148,7 @@ class TextParser {
 
   void parseAttribute(Node* node, std::string_view key, std::string_view value) {
     if (key == "value") {
-      node->value = number(value);
+      node->value = value == "component" ? static_cast<int64_t>(offsetof(vm::Class, component)) : number(value);
     } else if (key == "access") {
       node->access = named<Access>(Names::kAccesses, value, "access");
     } else if (key == "alias") {
@@ -148,6 +162,12 @@ class TextParser {
     } else if (key == "class" || key == "exact") {
       node->stamp.klass = type(value);
       node->stamp.exact = key == "exact";
+    } else if (key == "is") {
+      node->stamp.array = named<ArrayKind>(Names::kArrayKinds, value, "kind of array");
+    } else if (key == "needs") {
+      node->needs = needs(value);
+    } else if (key == "anchor" && node->is(Op::Pi)) {
+      node->anchorAt(block(value));
     } else if (key == "case" && node->is(Op::Switch)) {
       if (node->value == 0) node->value = reinterpret_cast<intptr_t>(graph_.arena.make<SwitchTable>());
       const size_t colon = value.find(':');

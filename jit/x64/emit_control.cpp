@@ -40,7 +40,27 @@ CondCode Emitter::emitCompare(Cond cond) {
   return kCodes[static_cast<size_t>(cond)];
 }
 
+// Returns the flags that mean yes.
+CondCode Emitter::emitArrayTest() {
+  static_assert(offsetof(gc::Shape, kind) == 0 && offsetof(gc::Shape, elementShift) == 2);
+  constexpr uint32_t kKindAndShift = 0xff00ff;
+  mov(x86::eax, inObject(gp(0), 0, 4));
+  if (static_cast<ArrayKind>(node_->in(1)->value) != ArrayKind::Bytes) {
+    cmp(x86::byte_ptr(x86::rax), static_cast<int>(gc::ShapeKind::ReferenceArray));
+    return CondCode::kAE;
+  }
+  mov(x86::eax, field32(x86::rax, 0));
+  and_(x86::eax, kKindAndShift);
+  cmp(x86::eax, static_cast<int>(gc::ShapeKind::PrimitiveArray));
+  return CondCode::kE;
+}
+
 void Emitter::jumpIf(Cond cond, const Label& target) {
+  if (cond == Cond::IsArray || cond == Cond::NotArray) {
+    const CondCode isArray = emitArrayTest();
+    j(cond == Cond::IsArray ? isArray : x86::negateCond(isArray), target);
+    return;
+  }
   if (isTypeTest(cond)) return emitTypeTest(cond, target);
   const CondCode code = emitCompare(cond);
   if (!isFloat(node_->in(0)->type) || (cond != Cond::Eq && cond != Cond::Ne)) {

@@ -89,7 +89,7 @@ void Emitter::emitNew() {
       vmovd(x86::xmm15, gpOrScratch(node_->in(0)));
       emit(Inst::kIdMov, x86::eax, operand(1));
     } else {
-      mov(x86::eax, vm::lowAddress(node_->stamp.klass));
+      mov(x86::eax, node_->stamp.klass.address);
     }
     callSlowPath(isArray ? SlowPath::NewArray : SlowPath::NewObject, vm::SiteKind::Allocation);
     mov(out(), x86::eax);
@@ -97,7 +97,7 @@ void Emitter::emitNew() {
   }));
   mov(top, end);
   prefetchw(x86::ptr(end, gc::kAllocationPrefetchBytes));
-  emit(Inst::kIdMov, x86::dword_ptr(rax), isArray ? operand(1) : Imm(vm::lowAddress(node_->stamp.klass)));
+  emit(Inst::kIdMov, x86::dword_ptr(rax), isArray ? operand(1) : Imm(node_->stamp.klass.address));
   if (isArray) emit(Inst::kIdMov, field32(rax, offsetof(gc::Array, length)), operand(0));
   rorx(end, rax, gc::kReferenceShift);
   bind(done);

@@ -75,7 +75,7 @@ void Emitter::recordSite(vm::SiteKind kind, Reason reason, uint32_t skew) {
   std::vector<vm::EliminatedObject> objects;
   for (size_t i = 0; i < objects_.size(); ++i) {  // NOLINT(modernize-loop-convert): fields name further objects
     const ObjectState* object = objects_[i];
-    objects.push_back({vm::lowAddress(object->object->stamp.klass), static_cast<int32_t>(object->object->value), {}});
+    objects.push_back({object->object->stamp.klass.address, static_cast<int32_t>(object->object->value), {}});
     for (ObjectState::Field& field : object->fields) {
       objects.back().fields.push_back({field.offset, static_cast<uint8_t>(sizeShiftOf(field.access)),
                                        describe(Node::resolve(field.value), position)});

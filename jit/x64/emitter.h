@@ -77,6 +77,7 @@ class Emitter : x86::Assembler {
 
   // emit_control.cpp
   x86::CondCode emitCompare(Cond cond);
+  x86::CondCode emitArrayTest();
   // Jumps if the condition holds, else falls through.
   void jumpIf(Cond cond, const Label& target);
   void emitTypeTest(Cond cond, const Label& target);

@@ -60,13 +60,14 @@ void noteKnownNonNull(Node* node) {
 }
 
 void dropRefinements(Graph& graph) {
+  graph.isLowered = true;
   for (Block* block : graph.blocks) {
     for (Node* node : block->nodes()) noteKnownNonNull(node);
   }
   for (Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
       if (node->is(Op::Pi)) {
-        Graph::replace(node, node->in(0));
+        Graph::replaceUnchecked(node, node->in(0));
       } else if (node->is(Op::Snapshot)) {
         Graph::remove(node);
       } else if (node->is(Op::Guard)) {
@@ -128,7 +129,7 @@ void selectUnsignedLoad(Node* mask, const std::vector<uint32_t>& uses) {
     return;
   if (load->access != Access::I8 && load->access != Access::I16) return;
   load->access = load->access == Access::I8 ? Access::U8 : Access::U16;
-  Graph::replace(mask, load);
+  Graph::replaceUnchecked(mask, load);
 }
 
 void selectPatterns(Graph& graph, bool optimize) {
