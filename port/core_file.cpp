@@ -1,18 +1,20 @@
 #include "port/core_file.h"
 
 #include <elf.h>
-#include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/prctl.h>
 #include <sys/procfs.h>
+#include <sys/resource.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cinttypes>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
-#include "port/faults.h"
 #include "port/file.h"
 #include "port/page_map.h"
 #include "port/virtual_memory.h"
@@ -62,18 +64,46 @@ struct Segment : AddressRange {
   bool isAnonymous;
 };
 
+// Slow, since it reads them all; but most of the gigabytes that the VM reserves would otherwise be written as zeros.
+std::vector<bool> pagesWithData(uintptr_t start, size_t pages) {
+  static constexpr std::array<char, kPageSize> kZeros{};
+  std::array<char, kPageSize> page{};
+  std::vector<bool> hasData(pages);
+  for (size_t i = 0; i < pages; ++i)
+    hasData[i] = readProcessMemory(getpid(), start + i * kPageSize, page.data(), kPageSize) && page != kZeros;
+  return hasData;
+}
+
 std::vector<bool> pagesToSave(uintptr_t start, uintptr_t end, bool isAnonymous) {
   const size_t pages = (end - start) / kPageSize;
-  return isAnonymous ? touchedPages(reinterpret_cast<void*>(start), pages) : std::vector(pages, true);
+  if (!isAnonymous) return std::vector(pages, true);
+  // The page map of a process that is not dumpable belongs to root.
+  if (access("/proc/self/pagemap", R_OK) != 0) return pagesWithData(start, pages);
+  return touchedPages(reinterpret_cast<void*>(start), pages);
+}
+
+// The starts, in order, of those that a library has marked with MADV_DONTDUMP, as it does to protect a key.
+std::vector<uintptr_t> mappingsKeptOutOfCores() {
+  std::vector<uintptr_t> starts;
+  std::string text = readFile("/proc/self/smaps").value_or("");
+  std::replace(text.begin(), text.end(), '\n', '\0');
+  uintptr_t start = 0;
+  for (const char* line = text.c_str(); line < text.data() + text.size(); line += std::strlen(line) + 1) {
+    char* rest = nullptr;
+    if (const uintptr_t number = std::strtoull(line, &rest, 16); *rest == '-') start = number;
+    if (std::string_view(line).starts_with("VmFlags:") && std::strstr(line, " dd") != nullptr) starts.push_back(start);
+  }
+  return starts;
 }
 
 // A long run of untouched pages ends a segment. Each has its first page in the file, since the kernel's way to say that
 // it has left a mapping out is to give it none.
 std::vector<Segment> writableSegments() {
   constexpr size_t kLongestHole = size_t{1} << 20;
+  const std::vector<uintptr_t> secret = mappingsKeptOutOfCores();
   std::vector<Segment> segments;
   for (const Mapping& mapping : mappingsOf(getpid())) {
-    if (!mapping.isWritable) continue;
+    if (!mapping.isWritable || std::ranges::binary_search(secret, mapping.start)) continue;
 #ifdef VM_SANITIZED
     // The shadow is terabytes, too much even to ask which pages are in use.
     if (mapping.size() > kHeapRange.end) continue;
@@ -94,7 +124,7 @@ std::vector<Segment> writableSegments() {
 }
 
 // Reads through the kernel, so that a page that has gone meanwhile is a hole and not a fault.
-void copyPages(PrivateFile& file, uint64_t offset, const Segment& segment, std::span<char> buffer) {
+void copyPages(DumpFile& file, uint64_t offset, const Segment& segment, std::span<char> buffer) {
   const std::vector<bool> saved = pagesToSave(segment.start, segment.savedEnd, segment.isAnonymous);
   for (size_t first = 0, last = 0; first < saved.size() && file.isGood(); first = std::max(last, first + 1)) {
     for (last = first; last < std::min(saved.size(), first + buffer.size() / kPageSize) && saved[last];) ++last;
@@ -127,27 +157,24 @@ bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t byte
   return process_vm_readv(process, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
 }
 
-PrivateFile::PrivateFile(const std::string& path) {
-  unlink(path.c_str());
-  descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  isGood_ = descriptor_ >= 0;
+std::string objectionToCoreFile() {
+  constexpr unsigned long kPrivateAnonymousMemory = 1;
+  if (prctl(PR_GET_DUMPABLE) != 1) return "the process is marked as not dumpable";
+  const std::optional<std::string> filter = readFile("/proc/self/coredump_filter");
+  if (filter && (std::strtoul(filter->c_str(), nullptr, 16) & kPrivateAnonymousMemory) == 0)
+    return "the process's coredump_filter leaves out its own memory";
+  rlimit limit{};
+  if (getrlimit(RLIMIT_CORE, &limit) != 0 || limit.rlim_cur == 0) return "ulimit -c is 0";
+  if (limit.rlim_cur == RLIM_INFINITY) return {};
+  // Room for the headers, and for pages that are touched between now and the writing.
+  uint64_t bytes = 2 * kHugePageSize;
+  for (const Segment& segment : writableSegments()) bytes += segment.savedEnd - segment.start;
+  if (bytes <= limit.rlim_cur) return {};
+  return fmt::format("it needs {} bytes, and ulimit -c allows {}", bytes, limit.rlim_cur);
 }
 
-PrivateFile::~PrivateFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
-void PrivateFile::writeAt(uint64_t offset, std::string_view bytes) {
-  end_ = offset;
-  while (isGood_ && !bytes.empty()) {
-    ssize_t written =
-        isMadeToFail(Operation::Write) ? -1 : pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(end_));
-    isGood_ = written > 0;
-    if (!isGood_) return;
-    end_ += written;
-    bytes.remove_prefix(written);
-  }
-}
+// The limit would not do, since the kernel ignores it when core_pattern names a program.
+void forbidKernelCoreFile() { prctl(PR_SET_DUMPABLE, 0); }
 
 bool writeCoreFile(const std::string& path, SignalContext* context) {
   std::vector<Segment> segments = writableSegments();
@@ -166,7 +193,7 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
   front += bytesOf(Elf64_Phdr{.p_type = PT_NOTE, .p_offset = offset, .p_filesz = note.size(), .p_align = 4});
   offset = alignUp(offset + note.size(), kPageSize);
 
-  PrivateFile file(path);
+  DumpFile file(path);
   std::vector<char> buffer(kHugePageSize);
   for (const Segment& segment : segments) {
     const size_t bytes = segment.savedEnd - segment.start;

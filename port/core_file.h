@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "port/address_map.h"
+#include "port/output_file.h"
 #include "port/signals.h"
 
 namespace port {
@@ -21,27 +22,31 @@ struct Mapping : AddressRange {
 [[nodiscard]] std::vector<Mapping> mappingsOf(int process);
 [[nodiscard]] bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t bytes);
 
-// A new file that only its owner can read, whatever was there before.
-class PrivateFile {
+// An OutputFile for FileUse::Dump that remembers failure.
+class DumpFile {
  public:
-  explicit PrivateFile(const std::string& path);
-  ~PrivateFile();
-  PrivateFile(const PrivateFile&) = delete;
-  PrivateFile& operator=(const PrivateFile&) = delete;
+  explicit DumpFile(const std::string& path)
+      : file_(OutputFile::create(path, FileUse::Dump)), isGood_(file_.has_value()) {}
 
   // After a failure, and with errno still its own, these do nothing.
-  void writeAt(uint64_t offset, std::string_view bytes);
-  void append(std::string_view bytes) { writeAt(end_, bytes); }
+  void append(std::string_view bytes) { isGood_ = isGood_ && file_->write(bytes); }
+  void writeAt(uint64_t offset, std::string_view bytes) {
+    isGood_ = isGood_ && file_->seek(offset) && file_->write(bytes);
+  }
   [[nodiscard]] bool isGood() const { return isGood_; }
 
  private:
-  int descriptor_;
-  uint64_t end_ = 0;
+  std::optional<OutputFile> file_;
   bool isGood_;
 };
 
-// Writes an ELF core of this process's writable memory, whatever the limit on core files, and leaves untouched pages
-// out or as holes. With a context, it holds that thread's registers too.
+// Writes an ELF core of this process's writable memory, whatever the limit on core files. It leaves out what is marked
+// MADV_DONTDUMP, and has untouched pages left out or as holes. With a context, it holds that thread's registers too.
 [[nodiscard]] bool writeCoreFile(const std::string& path, SignalContext* context);
+
+// Which setting of the process forbids such a core as things stand; empty if none does.
+[[nodiscard]] std::string objectionToCoreFile();
+// From now on the kernel writes no core of this process, and gives none to a program that collects them.
+void forbidKernelCoreFile();
 
 }  // namespace port

@@ -16,6 +16,7 @@
 
 #include "port/faults.h"
 #include "port/mapping_ledger.h"
+#include "port/output_file.h"
 #include "port/time.h"
 #include "port/virtual_memory.h"
 
@@ -72,7 +73,7 @@ std::optional<std::string> readFile(const std::string& path, size_t maxBytes) {
 }
 
 bool writeFile(const std::string& path, std::string_view contents) {
-  const std::optional<OutputFile> file = OutputFile::create(path);
+  const std::optional<OutputFile> file = OutputFile::create(path, FileUse::Result);
   return file && file->write(contents);
 }
 
@@ -153,26 +154,6 @@ std::optional<MappedFile> MappedFile::open(const std::string& path) {
 
 MappedFile::~MappedFile() {
   if (!bytes_.empty()) release(const_cast<uint8_t*>(bytes_.data()), bytes_.size());
-}
-
-std::optional<OutputFile> OutputFile::create(const std::string& path) {
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  if (descriptor < 0) return std::nullopt;
-  return OutputFile(descriptor, true);
-}
-
-OutputFile::~OutputFile() {
-  if (owned_) close(descriptor_);
-}
-
-bool OutputFile::write(std::string_view text) const {
-  if (descriptor_ != STDERR_FILENO && isMadeToFail(Operation::Write)) return false;
-  while (!text.empty()) {
-    const ssize_t count = TEMP_FAILURE_RETRY(::write(descriptor_, text.data(), text.size()));
-    if (count <= 0) return false;
-    text.remove_prefix(count);
-  }
-  return true;
 }
 
 }  // namespace port

@@ -16,6 +16,7 @@ namespace port {
 [[nodiscard]] std::string lastErrorText();
 
 [[nodiscard]] std::optional<std::string> readFile(const std::string& path, size_t maxBytes = SIZE_MAX);
+// As FileUse::Result.
 [[nodiscard]] bool writeFile(const std::string& path, std::string_view contents);
 bool removeFile(const std::string& path);
 
@@ -61,31 +62,6 @@ class MappedFile {
   explicit MappedFile(std::span<const uint8_t> bytes) : bytes_(bytes) {}
 
   std::span<const uint8_t> bytes_;
-};
-
-// Unbuffered. Closes when destroyed, unless it is a standard stream.
-class OutputFile {
- public:
-  // Empties the file if it exists.
-  [[nodiscard]] static std::optional<OutputFile> create(const std::string& path);
-  [[nodiscard]] static OutputFile standardOutput() { return {1, false}; }
-  [[nodiscard]] static OutputFile standardError() { return {2, false}; }
-  OutputFile(OutputFile&& other) noexcept
-      : descriptor_(other.descriptor_), owned_(std::exchange(other.owned_, false)) {}
-  OutputFile& operator=(OutputFile&& other) noexcept {
-    std::swap(descriptor_, other.descriptor_);
-    std::swap(owned_, other.owned_);
-    return *this;
-  }
-  ~OutputFile();
-
-  [[nodiscard]] bool write(std::string_view text) const;
-
- private:
-  OutputFile(int descriptor, bool owned) : descriptor_(descriptor), owned_(owned) {}
-
-  int descriptor_;
-  bool owned_;
 };
 
 }  // namespace port

@@ -9,9 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstdio>
-
 #include "port/faults.h"
 #include "port/virtual_memory.h"
 
@@ -46,23 +43,6 @@ bool ImageFile::mapAt(uintptr_t address, uint64_t offset, size_t bytes) const {
   return !isMadeToFail(Operation::Mapping) &&
          mmap(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, descriptor_,
               static_cast<off_t>(offset)) != MAP_FAILED;
-}
-
-bool replaceFile(const std::string& path, std::string_view contents) {
-  if (isMadeToFail(Operation::Write)) return false;
-  std::string temporary = path + ".XXXXXX";
-  int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
-  if (descriptor < 0) return false;
-  for (ssize_t written = 0; !contents.empty() && (written = write(descriptor, contents.data(), contents.size())) > 0;) {
-    contents.remove_prefix(written);
-  }
-  bool isDone = contents.empty() && fchmod(descriptor, 0644) == 0 && fsync(descriptor) == 0 &&
-                rename(temporary.c_str(), path.c_str()) == 0;
-  int cause = errno;
-  close(descriptor);
-  if (!isDone) unlink(temporary.c_str());
-  errno = cause;
-  return isDone;
 }
 
 std::string_view executableBuildId() {

@@ -26,13 +26,12 @@ class ImageFile {
   [[nodiscard]] bool mapAt(uintptr_t address, uint64_t offset, size_t bytes) const;
 
  private:
+  friend class PrivateFolder;
+
   explicit ImageFile(int descriptor) : descriptor_(descriptor) {}
 
   int descriptor_;
 };
-
-// Readers see the old file or the whole new one, even after a crash. Only the owner may write it.
-[[nodiscard]] bool replaceFile(const std::string& path, std::string_view contents);
 
 // The linker's hash of the executable; empty if it has none.
 [[nodiscard]] std::string_view executableBuildId();

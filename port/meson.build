@@ -2,8 +2,8 @@
 port_lib = static_library('port', cxx.get_id() == 'clang' ? ['static_fmt.cpp'] : [],
   'check.cpp', 'core_file.cpp', 'escape.cpp', 'faults.cpp', 'file.cpp', 'file_name.cpp', 'image_file.cpp', 'instruction.cpp',
   'library.cpp', 'lock_counts.cpp', 'mapping_ledger.cpp', 'memory.cpp', 'memory_checker.cpp', 'native_stack.cpp',
-  'page_map.cpp', 'sampler.cpp', 'sanitizer.cpp', 'signals.cpp', 'statistics.cpp', 'sync.cpp', 'system.cpp', 'thread.cpp',
-  'time.cpp', 'virtual_memory.cpp',
+  'output_file.cpp', 'page_map.cpp', 'private_folder.cpp', 'sampler.cpp', 'sanitizer.cpp', 'signals.cpp', 'statistics.cpp',
+  'sync.cpp', 'system.cpp', 'thread.cpp', 'time.cpp', 'virtual_memory.cpp',
   include_directories: root_include,
   cpp_pch: precompiled_headers,
   implicit_include_directories: false,  # or port/time.h would hide <time.h>
@@ -12,6 +12,7 @@ port_lib = static_library('port', cxx.get_id() == 'clang' ? ['static_fmt.cpp'] :
 port_dep = declare_dependency(link_with: port_lib, include_directories: root_include,
   dependencies: [fmt_dep, threads_dep])
 
-port_test = executable('port_test', 'test/diagnostics_test.cpp', 'test/port_test.cpp', 'operator_new.cpp', implicit_include_directories: false,
+port_test = executable('port_test', 'test/diagnostics_test.cpp', 'test/output_file_test.cpp', 'test/port_test.cpp',
+  'operator_new.cpp', implicit_include_directories: false,
   override_options: ['optimization=0'], dependencies: [port_dep, gtest_dep])
 test('port', port_test, protocol: 'gtest')

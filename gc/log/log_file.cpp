@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "port/file.h"
 #include "port/file_name.h"
 
 namespace gc {
@@ -48,7 +49,7 @@ void LogFile::openNext() {
     return;
   }
   port::createParentDirectories(name_);
-  file_ = port::OutputFile::create(name_);
+  file_ = port::OutputFile::create(name_, files_ == 0 ? port::FileUse::Log : port::FileUse::Result);
   if (file_) return;
   port::writeError(
       fmt::format("warning: cannot open the GC log {}: {}; it goes to standard error\n", name_, port::lastErrorText()));

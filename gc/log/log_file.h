@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gc/verbose_log.h"
-#include "port/file.h"
+#include "port/output_file.h"
 
 namespace gc {
 

@@ -1,9 +1,11 @@
-// The native halves of JniFunctions.java and JniMisuse.java.
+// The native halves of the Java tests.
 #include <dlfcn.h>
 #include <jni.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
 
 #define NATIVE(type, name, ...) JNIEXPORT type Java_JniFunctions_##name(JNIEnv* env, jobject self, ##__VA_ARGS__)
 
@@ -215,4 +217,56 @@ JNIEXPORT void JNICALL Java_Crashes_abort(JNIEnv* env, jclass type) { abort(); }
 JNIEXPORT void JNICALL Java_Crashes_callNowhere(JNIEnv* env, jclass type) {
   void (*volatile nowhere)(void) = NULL;
   nowhere();  // NOLINT(clang-analyzer-core.CallAndMessage)
+}
+
+static void run(JNIEnv* env, jobject action) {
+  jclass runnable = (*env)->FindClass(env, "java/lang/Runnable");
+  (*env)->CallVoidMethod(env, action, (*env)->GetMethodID(env, runnable, "run", "()V"));
+}
+
+JNIEXPORT void JNICALL Java_CriticalRegions_incrementAfter(JNIEnv* env, jclass type, jintArray array, jint index,
+                                                           jobject action) {
+  jint* elements = (*env)->GetPrimitiveArrayCritical(env, array, NULL);
+  run(env, action);
+  ++elements[index];
+  (*env)->ReleasePrimitiveArrayCritical(env, array, elements, 0);
+}
+
+JNIEXPORT jchar JNICALL Java_CriticalRegions_firstCharAfter(JNIEnv* env, jclass type, jstring text, jobject action) {
+  const jchar* chars = (*env)->GetStringCritical(env, text, NULL);
+  run(env, action);
+  jchar first = chars[0];
+  (*env)->ReleaseStringCritical(env, text, chars);
+  return first;
+}
+
+JNIEXPORT jlong JNICALL Java_CriticalRegions_begin(JNIEnv* env, jclass type, jarray array) {
+  return (jlong)(*env)->GetPrimitiveArrayCritical(env, array, NULL);
+}
+
+JNIEXPORT void JNICALL Java_CriticalRegions_incrementAndEnd(JNIEnv* env, jclass type, jarray array, jlong elements) {
+  ++*(jint*)elements;
+  (*env)->ReleasePrimitiveArrayCritical(env, array, (void*)elements, 0);
+}
+
+// Sets element 0, and makes no call until element 1 is set.
+JNIEXPORT void JNICALL Java_CriticalRegions_awaitSignal(JNIEnv* env, jclass type, jintArray signals) {
+  volatile jint* elements = (*env)->GetPrimitiveArrayCritical(env, signals, NULL);
+  elements[0] = 1;
+  while (elements[1] == 0) sched_yield();
+  (*env)->ReleasePrimitiveArrayCritical(env, signals, (void*)elements, 0);
+}
+
+JNIEXPORT void JNICALL Java_JniMonitors_enter(JNIEnv* env, jclass type, jobject lock) {
+  (*env)->MonitorEnter(env, lock);
+}
+
+JNIEXPORT void JNICALL Java_JniMonitors_exit(JNIEnv* env, jclass type, jobject lock) { (*env)->MonitorExit(env, lock); }
+
+JNIEXPORT void JNICALL Java_CoreLimits_markNotDumpable(JNIEnv* env, jclass type) { prctl(PR_SET_DUMPABLE, 0); }
+
+JNIEXPORT void JNICALL Java_CoreLimits_hideKey(JNIEnv* env, jclass type) {
+  char* page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  madvise(page, 4096, MADV_DONTDUMP);
+  for (volatile int i = 0; i < 20; ++i) page[i] = (char)('Z' - i % 5);
 }

@@ -116,6 +116,18 @@ public class Snapshots {
     String cache = Path.of("cache").toAbsolutePath().toString();
     runCopy(cache, "-version").prints("");
     while (runCopy(cache, "-Xshare:on", "-version").status() != 0) Thread.sleep(100);
+
+    Path folder = Path.of(cache, "vitrine");
+    Check.equal("rwx------", PosixFilePermissions.toString(Files.getPosixFilePermissions(folder)));
+    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxrwxrwx"));
+    runCopy(cache, "-Xshare:on", "-version").fails(1, "vitrine: another user can write to it");
+    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
+    for (Path file : Files.list(folder).toList()) {
+      Path target = Files.move(file, file.getFileName());
+      if (Files.size(target) == 0) Files.writeString(target, "kept");
+      Files.createSymbolicLink(file, target.toAbsolutePath());
+    }
+    runCopy(cache, "-Xshare:on", "-version").fails(1, "symbolic links");
   }
 
   public static void main(String[] args) throws Exception {

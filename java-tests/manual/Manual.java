@@ -51,6 +51,7 @@ public class Manual {
   }
 
   public static void main(String[] args) throws Exception {
+    followLinks(SOURCE.resolve("CHANGELOG.md"));
     Path readme = SOURCE.resolve("README.md");
     for (Path page : Stream.concat(Stream.of(readme), Files.list(SOURCE.resolve("docs")).sorted()).toList()) {
       Check.that(page.equals(readme) || Files.readString(readme).contains("(docs/" + page.getFileName()), "the README lists " + page);

@@ -5,6 +5,7 @@
 #include "hooks/hooks.h"
 #include "hooks/jit_events.h"
 #include "port/file.h"
+#include "port/output_file.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/members.h"
@@ -43,7 +44,7 @@ void startLogs(const Options& options) {
   if (!options.perfMap) return;
   // Linux perf looks for this name.
   const std::string path = fmt::format("/tmp/perf-{}.map", port::processId());
-  std::optional<port::OutputFile> file = port::OutputFile::create(path);
+  std::optional<port::OutputFile> file = port::OutputFile::create(path, port::FileUse::Scratch);
   if (!file) {
     port::writeError(fmt::format("warning: cannot write {}: {}\n", path, port::lastErrorText()));
     return;

@@ -208,6 +208,7 @@ TEST_F(Faults, CoverMappingsThreadsAndWrites) {
   inject("write=1+");
   const std::string path = testing::TempDir() + "port fault " + std::to_string(processId());
   EXPECT_FALSE(writeFile(path, "text"));
+  removeFile(path);
   EXPECT_FALSE(writeCoreFile(path, nullptr));
   EXPECT_EQ(lastErrorText(), "No space left on device");
   removeFile(path);

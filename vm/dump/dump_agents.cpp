@@ -35,6 +35,7 @@ constexpr const char* kDefaultFiles[] = {"core.%pid.%seq.dmp", "javacore.%pid.%s
 
 std::vector<DumpAgent>* agents = nullptr;
 int dumpsBegun = 0;
+bool allowsCoreOnCrash = true;
 
 // Names joined by +, as bits; 0 if one is unknown.
 uint8_t bitsOf(std::string_view text, std::span<const std::string_view> names) {
@@ -61,14 +62,24 @@ Problem applySetting(DumpAgent& agent, std::string_view name, std::string_view v
   return {};
 }
 
+// A dump replaces nothing, so %seq passes over the files of earlier runs.
+std::string nextFileOf(const DumpAgent& agent) {
+  std::string pattern = agent.file.empty() ? kDefaultFiles[static_cast<int>(agent.kind)] : agent.file;
+  const bool isNumbered = port::expandFileName(pattern, "").size() != port::expandFileName(pattern, "1").size();
+  while (true) {
+    std::string path =
+        port::expandFileName(pattern, std::to_string(__atomic_add_fetch(&dumpsBegun, 1, __ATOMIC_RELAXED)));
+    if (!isNumbered || !port::fileExists(path)) return path;
+  }
+}
+
 // Takes one of the agent's dumps, and gives its file.
 std::optional<std::string> claim(DumpAgent& agent, uint8_t event, std::string_view className) {
   bool passes = agent.filter.empty() || className.empty() || matchesPattern(agent.filter, std::string(className));
   if ((agent.events & event) == 0 || !passes || acquire(agent.dumpsLeft) <= 0 ||
       __atomic_fetch_sub(&agent.dumpsLeft, 1, __ATOMIC_RELAXED) <= 0)
     return std::nullopt;
-  return port::expandFileName(agent.file.empty() ? kDefaultFiles[static_cast<int>(agent.kind)] : agent.file,
-                              std::to_string(__atomic_add_fetch(&dumpsBegun, 1, __ATOMIC_RELAXED)));
+  return nextFileOf(agent);
 }
 
 void announce(Kind kind, const std::string& path, bool isWritten) {
@@ -82,7 +93,7 @@ bool writeDump(Thread& thread, Kind kind, const std::string& path) {
   const port::MemoryScope memory(port::MemoryCategory::Tools);
   if (kind == Kind::Java) {
     std::string text = formatThreadDump(thread);
-    port::PrivateFile file(path);
+    port::DumpFile file(path);
     file.append(text);
     return file.isGood();
   }
@@ -106,11 +117,23 @@ void allowTimeForDump() {
   port::extendCrashDeadline(port::kCrashSeconds + port::residentBytes() / kSlowestBytesPerSecond);
 }
 
+// Tells the user how to get the core that the default agent may not write.
+bool mayWriteCoreUnasked() {
+  std::string objection = allowsCoreOnCrash ? port::objectionToCoreFile() : "-XX:-CreateCoredumpOnCrash is set";
+  if (objection.empty()) return true;
+  port::writeError(
+      fmt::format("No system dump was written: {}.\n"
+                  "To get one, run again with -Xdump:system:events=gpf. It will hold the heap and the environment.\n",
+                  objection));
+  return false;
+}
+
 void dumpAfterCrash(Kind kind, port::SignalContext& context) {
   for (DumpAgent& agent : *agents) {
     std::optional<std::string> path = agent.kind == kind ? claim(agent, DumpAgent::kFault, {}) : std::nullopt;
     if (!path) continue;
     allowTimeForDump();
+    if (agent.isDefault && !mayWriteCoreUnasked()) continue;
     if (kind == Kind::System) {
       bool isWritten = port::writeCoreFile(*path, &context);
       announce(kind, *path, isWritten);
@@ -126,6 +149,7 @@ void dumpAfterCrash(Kind kind, port::SignalContext& context) {
 
 // The VM's state cannot be trusted now, so each step needs more of it than the one before.
 void onCrash(port::SignalContext& context) {
+  if (!allowsCoreOnCrash) port::forbidKernelCoreFile();
   port::writeError(describeFault(context));
   recordLeafCaller(context);
   dumpAfterCrash(Kind::System, context);
@@ -177,6 +201,7 @@ void startDumpAgents(DumpSettings settings) {
     settings.agents.push_back({Kind::Heap, DumpAgent::kVmThrow, "java/lang/OutOfMemoryError", path, 1});
   }
   agents = new std::vector(std::move(settings.agents));
+  allowsCoreOnCrash = settings.allowsCoreOnCrash;
   port::installCrashHandler(onCrash);
   surviveTruncatedFiles();
   listenFor<hooks::QuitRequested>(DumpAgent::kQuitSignal, [](const auto&) { onEvent(DumpAgent::kQuitSignal); });

@@ -24,10 +24,12 @@ struct DumpAgent {
   std::string filter;  // a class name with slashes, in which * is any text; empty for all
   std::string file;    // with the tokens of port::expandFileName
   int dumpsLeft = 4;
+  bool isDefault = false;  // nobody asked for it, so it gives way to whatever forbids core files
 };
 
 struct DumpSettings {
-  std::vector<DumpAgent> agents{{DumpAgent::Kind::System, DumpAgent::kFault}};
+  std::vector<DumpAgent> agents{{.kind = DumpAgent::Kind::System, .events = DumpAgent::kFault, .isDefault = true}};
+  bool allowsCoreOnCrash = true;
   bool dumpsHeapOnOutOfMemory = false;
   std::string heapDumpPath;
 };

@@ -67,7 +67,7 @@ class Output {
   }
 
  private:
-  port::PrivateFile file_;
+  port::DumpFile file_;
   bool isCompressed_;
   z_stream stream_{};
 };

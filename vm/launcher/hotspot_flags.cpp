@@ -75,6 +75,7 @@ constexpr Flag kHonouredFlags[] = {
     {"ShowCodeDetailsInExceptionMessages",
      [](Options& o, Value v) { return setSwitch(o.settings.explainNullPointers, v); }},
     {"HeapDumpOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.dumps.dumpsHeapOnOutOfMemory, v); }},
+    {"CreateCoredumpOnCrash", [](Options& o, Value v) { return setSwitch(o.dumps.allowsCoreOnCrash, v); }},
     {"HeapDumpPath", setHeapDumpPath},
     {"ExitOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.exitsOnOutOfMemory, v); }},
     {"PrintGC", [](Options& o, Value v) { return setSwitch(o.log.lines, v); }},
@@ -100,7 +101,7 @@ constexpr Value kIgnoredFlags =
     "AggressiveHeap AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit AutoBoxCacheMax "
     "BackgroundCompilation BiasedLockingStartupDelay BytecodeVerificationLocal CICompilerCount "
     "ClassUnloadingWithConcurrentMark CompactStrings CompressedClassSpaceSize ConcGCThreads "
-    "CrashOnOutOfMemoryError CreateCoredumpOnCrash DebugNonSafepoints DisableAttachMechanism "
+    "CrashOnOutOfMemoryError DebugNonSafepoints DisableAttachMechanism "
     "DisplayVMOutputToStderr DoEscapeAnalysis DontCompileHugeMethods EliminateAllocations EliminateLocks "
     "EnableDynamicAgentLoading ErrorFile ExplicitGCInvokesConcurrent FreqInlineSize GuaranteedSafepointInterval "
     "InitialCodeCacheSize InitialTenuringThreshold InitiatingHeapOccupancyPercent LargePageSizeInBytes LogFile "

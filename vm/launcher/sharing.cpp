@@ -4,8 +4,8 @@
 
 #include "hooks/channel.h"
 #include "hooks/event_types.h"
-#include "port/file.h"
 #include "port/image_file.h"
+#include "port/private_folder.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/runtime/announcements.h"
@@ -35,23 +35,26 @@ Problem optionThatNeedsColdBoot(const Options& options) {
   return assertsInJdk ? "assertions are chosen for the JDK's classes" : Problem();
 }
 
-// One for each pair of VM and JDK, so that an update replaces it. Empty if the user has no cache folder.
-std::string cachedSnapshotPath(const std::string& javaHome) {
+// Empty if the user has none.
+std::string cacheFolderPath() {
   const char* cache = port::environmentVariable("XDG_CACHE_HOME");
   const char* home = port::environmentVariable("HOME");
-  std::string folder = cache != nullptr && *cache == '/' ? cache
-                       : home != nullptr && *home == '/' ? std::string(home) + "/.cache"
-                                                         : "";
-  if (folder.empty()) return folder;
-  return fmt::format("{}/vitrine/{:016x}.snapshot", folder,
-                     std::hash<std::string>()(port::executablePath() + '\n' + javaHome));
+  if (cache != nullptr && *cache == '/') return std::string(cache) + "/vitrine";
+  return home != nullptr && *home == '/' ? std::string(home) + "/.cache/vitrine" : "";
+}
+
+// One for each pair of VM and JDK, so that an update replaces it.
+std::string cachedSnapshotName(const std::string& javaHome) {
+  return fmt::format("{:016x}.snapshot", std::hash<std::string>()(port::executablePath() + '\n' + javaHome));
+}
+
+bool claimAttemptToRebuild(const port::PrivateFolder& cache, const std::string& snapshotName) {
+  std::string marker = snapshotName + ".attempt";
+  std::optional<int64_t> last = cache.modifiedNanos(marker);
+  return (!last || std::abs(port::wallClockNanos() - *last) >= kRebuildInterval) && cache.touch(marker);
 }
 
 void rebuildInBackground(const std::string& path, const std::string& javaHome) {
-  std::string marker = path + ".attempt";
-  std::optional<port::FileStatus> last = port::fileStatus(marker);
-  if (last && std::abs(port::wallClockNanos() - last->modifiedNanos) < kRebuildInterval) return;
-  if (!port::createParentDirectories(path) || !port::writeFile(marker, "")) return;
   std::string program = port::executablePath();
   std::string option = "-Xshare:dump=" + path;
   std::string jdk = "JAVA_HOME=" + javaHome;
@@ -67,13 +70,20 @@ std::string installedSnapshotPath() { return port::executablePath() + ".snapshot
 Problem restoreFromSnapshot(const Options& options) {
   if (Problem reason = optionThatNeedsColdBoot(options)) return reason;
   const std::string& javaHome = options.bootPaths.javaHome;
-  auto restore = [&](const std::string& path) { return restoreSnapshot(javaHome, options.process.properties, path); };
-  RestoreOutcome installed = restore(installedSnapshotPath());
-  std::string cachedPath = installed.isFileAtFault ? cachedSnapshotPath(javaHome) : "";
-  if (cachedPath.empty()) return installed.problem;
-  RestoreOutcome cached = restore(cachedPath);
+  std::span<const Property> properties = options.process.properties;
+  std::string installedPath = installedSnapshotPath();
+  RestoreOutcome installed = restoreSnapshot(javaHome, properties, port::ImageFile::open(installedPath), installedPath);
+  std::string folderPath = installed.isFileAtFault ? cacheFolderPath() : "";
+  if (folderPath.empty()) return installed.problem;
+
+  std::string objection;
+  std::optional<port::PrivateFolder> cache = port::PrivateFolder::open(folderPath, objection);
+  if (!cache) return fmt::format("{}; {}: {}", installed.problem.text(), folderPath, objection);
+  std::string name = cachedSnapshotName(javaHome);
+  std::string cachedPath = folderPath + "/" + name;
+  RestoreOutcome cached = restoreSnapshot(javaHome, properties, cache->openImage(name), cachedPath);
   if (!cached.isFileAtFault) return cached.problem;
-  rebuildInBackground(cachedPath, javaHome);
+  if (claimAttemptToRebuild(*cache, name)) rebuildInBackground(cachedPath, javaHome);
   return installed.problem.text() + "; " + cached.problem.text();
 }
 

@@ -9,6 +9,7 @@
 #include "hooks/thread_events.h"
 #include "port/file.h"
 #include "port/memory.h"
+#include "port/output_file.h"
 #include "port/sampler.h"
 #include "port/virtual_memory.h"
 #include "vm/classes/loader.h"
@@ -84,7 +85,7 @@ Problem startProfiler(const std::string& path) {
   using namespace profiler;
   const port::MemoryScope category(port::MemoryCategory::Tools);
   std::optional<port::OutputFile> file;
-  if (!path.empty() && !(file = port::OutputFile::create(path)))
+  if (!path.empty() && !(file = port::OutputFile::create(path, port::FileUse::Log)))
     return fmt::format("cannot write '{}': {}", path, port::lastErrorText());
   void* memory = port::reserve(sizeof(CallTree::Node) * CallTree::kMostNodes, port::Access::ReadWrite);
   if (memory == nullptr) return "there is no memory for samples: " + port::lastErrorText();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "port/file.h"
+#include "port/output_file.h"
 #include "vm/classes/class.h"
 #include "vm/interpreter/instruction.h"
 

@@ -5,6 +5,7 @@
 #include "gc/heap_image.h"
 #include "port/file.h"
 #include "port/image_file.h"
+#include "port/output_file.h"
 #include "port/sanitizer.h"
 #include "port/virtual_memory.h"
 #include "vm/classes/class.h"
@@ -83,9 +84,8 @@ Problem saveSnapshot(Thread& thread, const std::string& javaHome, const std::str
 }
 
 RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Property> properties,
-                               const std::string& path) {
+                               const std::optional<port::ImageFile>& file, const std::string& path) {
   auto refuseFile = [&](std::string_view fault) { return RestoreOutcome{fmt::format("{}: {}", path, fault), true}; };
-  std::optional<port::ImageFile> file = port::ImageFile::open(path);
   if (!file) return refuseFile(port::lastErrorText());
   if (!file->isTrustworthy()) return refuseFile("another user can write to it");
   Header header{};

@@ -1,9 +1,11 @@
 // A booted VM in a file: the metadata, the heap and the VM_PERSISTENT globals, each to be put back at its address.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 
+#include "port/image_file.h"
 #include "vm/jdk/process.h"
 #include "vm/runtime/thread.h"
 #include "vm/support/problem.h"
@@ -19,7 +21,8 @@ struct RestoreOutcome {
 };
 
 // When the heap exists, but no thread or metadata yet. resumeJdk then takes the place of bootJdk.
+// If there is no file, it has just failed to open.
 RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Property> properties,
-                               const std::string& path);
+                               const std::optional<port::ImageFile>& file, const std::string& path);
 
 }  // namespace vm

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "port/file.h"
+
 namespace vm::trace {
 
 void TraceFile::append(std::string_view text) {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "port/file.h"
+#include "port/output_file.h"
 #include "port/sync.h"
 
 namespace vm::trace {

@@ -8,6 +8,7 @@
 #include "hooks/method_events.h"
 #include "hooks/process_events.h"
 #include "hooks/thread_events.h"
+#include "port/file.h"
 #include "port/memory.h"
 #include "vm/classes/class.h"
 #include "vm/support/text.h"
@@ -31,7 +32,7 @@ class Tracer {
   Problem openFiles() {
     for (const std::string& path : {settings_.printPath.value_or(""), settings_.chromePath}) {
       if (path.empty()) continue;
-      std::optional<port::OutputFile> file = port::OutputFile::create(path);
+      std::optional<port::OutputFile> file = port::OutputFile::create(path, port::FileUse::Log);
       if (!file) return fmt::format("cannot write {}: {}", path, port::lastErrorText());
       if (path == settings_.chromePath) {
         chrome_.emplace(std::move(*file), path);

@@ -1,0 +1,57 @@
+// Creating files. Whoever creates one says what it is for, and that decides what becomes of anything that has its name.
+// After a failure, lastErrorText() names the cause.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace port {
+
+// No use empties the target of a symbolic link, writes to a block device, or removes anything but a regular file.
+// A stream is a FIFO, a character device, or a name for one of the process's own descriptors, such as /dev/stdout.
+enum class FileUse : uint8_t {
+  // Holds the program's data. It is always a new file, which only its owner can read.
+  Dump,
+  // An earlier file is kept, under the first free name from NAME.0 to NAME.4 or else in place of the oldest of those.
+  // A stream is written to.
+  Log,
+  // Made to replace the last one: a report, or a file of a ring. A stream is written to.
+  Result,
+  // Has a name that others can guess, in a folder that they can write to. It replaces only a file of this user's.
+  Scratch,
+};
+
+// Unbuffered. Closes when destroyed, unless it is a standard stream.
+class OutputFile {
+ public:
+  [[nodiscard]] static std::optional<OutputFile> create(const std::string& path, FileUse use);
+  [[nodiscard]] static OutputFile standardOutput() { return {1, false}; }
+  [[nodiscard]] static OutputFile standardError() { return {2, false}; }
+  OutputFile(OutputFile&& other) noexcept
+      : descriptor_(other.descriptor_), owned_(std::exchange(other.owned_, false)) {}
+  OutputFile& operator=(OutputFile&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(owned_, other.owned_);
+    return *this;
+  }
+  ~OutputFile();
+
+  [[nodiscard]] bool write(std::string_view text) const;
+  // For a dump: where the next write goes. What is skipped is a hole.
+  [[nodiscard]] bool seek(uint64_t offset) const;
+
+ private:
+  OutputFile(int descriptor, bool owned) : descriptor_(descriptor), owned_(owned) {}
+
+  int descriptor_;
+  bool owned_;
+};
+
+// Readers see the old file or the whole new one, even after a crash. Only the owner may write it, and only a regular
+// file is replaced.
+[[nodiscard]] bool replaceFile(const std::string& path, std::string_view contents);
+
+}  // namespace port

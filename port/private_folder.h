@@ -1,0 +1,34 @@
+// A folder that no other user can write to, for a cache. It is held open, so it cannot be swapped for another once it
+// has been checked, and no symbolic link in it is followed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "port/image_file.h"
+
+namespace port {
+
+class PrivateFolder {
+ public:
+  // Creates it and its missing parents, for the owner only. Nothing if it is a symbolic link, or if another user owns
+  // it or can write to it; `problem` then says why.
+  [[nodiscard]] static std::optional<PrivateFolder> open(const std::string& path, std::string& problem);
+  PrivateFolder(PrivateFolder&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  PrivateFolder& operator=(PrivateFolder&&) = delete;
+  ~PrivateFolder();
+
+  [[nodiscard]] std::optional<ImageFile> openImage(const std::string& name) const;
+  [[nodiscard]] std::optional<int64_t> modifiedNanos(const std::string& name) const;
+  // Sets the time of whatever has the name to now, or creates an empty file.
+  [[nodiscard]] bool touch(const std::string& name) const;
+
+ private:
+  explicit PrivateFolder(int descriptor) : descriptor_(descriptor) {}
+
+  int descriptor_;
+};
+
+}  // namespace port
