@@ -127,6 +127,10 @@ Value Value::operator[](std::string_view name) const {
   throw Failure(fmt::format("this VM's {} has no field {}", type_, name));
 }
 
+bool Value::has(std::string_view name) const {
+  return std::ranges::any_of(fields(), [&](const auto& field) { return field.first == name; });
+}
+
 Value Value::operator+(int64_t index) const { return {*target_, type_, address_ + index * size()}; }
 
 std::pair<Value, size_t> Value::elements(const std::string& elementType) const {

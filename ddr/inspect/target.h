@@ -33,6 +33,8 @@ class Value {
   // Through a pointer, if this is one.
   [[nodiscard]] Value operator[](std::string_view field) const;
   [[nodiscard]] std::vector<std::pair<std::string, Value>> fields() const;
+  // For a field that the cores of some releases lack.
+  [[nodiscard]] bool has(std::string_view field) const;
   // The one so many further on in an array.
   [[nodiscard]] Value operator+(int64_t index) const;
 

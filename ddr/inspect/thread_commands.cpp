@@ -61,7 +61,10 @@ std::vector<Value> tabledMonitors(const Invocation& call) {
   std::vector<Value> monitors;
   if (!call.target.structures().contains(kBucket)) return monitors;
   for (const Value& bucket : arrayOf(call.target.global("monitorTable", "std::span"), kBucket)) {
-    for (const Value& monitor : linkedList(bucket["first"], "next", call.report)) monitors.push_back(monitor);
+    for (const Value& chain :
+         bucket.has("chains") ? arrayOf(bucket["chains"], "vm::Monitor*") : std::vector{bucket["first"]}) {
+      for (const Value& monitor : linkedList(chain, "next", call.report)) monitors.push_back(monitor);
+    }
   }
   return monitors;
 }

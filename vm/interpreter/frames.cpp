@@ -10,6 +10,7 @@
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
+#include "vm/runtime/unframed_locks.h"
 
 namespace vm {
 namespace {
@@ -48,6 +49,7 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
     if (const Instruction* handler = catchIn(thread, *thread.frame)) return handler;
     if (thread.frame->method->isWatched) announceExit(thread, *thread.frame->method, true);
     for (Slot monitor : monitorsOf(*thread.frame)) releaseMonitor(thread, Ref<Object>(monitor.object()));
+    if (thread.unframedLocks != nullptr) thread.unframedLocks->releaseAllOf(thread.frame);
   }
   return nullptr;
 }
@@ -158,6 +160,7 @@ Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationV
   for (Slot monitor : monitorsOf(frame)) {
     if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
   }
+  if (thread.unframedLocks != nullptr) std::ranges::copy(thread.unframedLocks->objectsOf(&frame), back_inserter(held));
   return visit({frame.method, frame.ip->bci, false, held});
 }
 

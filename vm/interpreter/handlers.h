@@ -29,9 +29,12 @@ Handler switchHandler(Op op);          // on b, with a SwitchTable
 // objects.cpp
 Handler arrayLoadHandler(Type element);   // a = b[c]
 Handler arrayStoreHandler(Type element);  // b[c] = a
-Handler objectHandler(Op op);             // arraylength, athrow: of b. monitorenter: of b, recorded in a. monitorexit
-Handler methodLockHandler();              // records it in a
-Handler newArrayHandler();                // a = new x[b]
+// arraylength, athrow: of b. monitorenter: of b, recorded in a. monitorexit: of b, recorded in one of c to a.
+Handler objectHandler(Op op);
+// For a method whose frames record no locks: monitorenter and monitorexit of b, and the check before a return.
+Handler unframedLockHandler(Op op);
+Handler methodLockHandler();  // records it in a
+Handler newArrayHandler();    // a = new x[b]
 // Resolves, fills in x, and replaces itself. Fields: a is the value and c the object. ldc and new: a is the result.
 // checkcast, instanceof, anewarray: a and b. multianewarray: a, and the lengths from b.
 Handler resolvingHandler();

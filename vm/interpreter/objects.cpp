@@ -1,4 +1,6 @@
 // Handlers that make, read, write, test and lock objects.
+#include <algorithm>
+
 #include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/handlers.h"
@@ -7,6 +9,7 @@
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
+#include "vm/runtime/unframed_locks.h"
 
 namespace vm {
 namespace {
@@ -224,13 +227,53 @@ Result<> lockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   return {};
 }
 
+Thrown raiseNotLockedByFrame(Thread& thread) {
+  return raiseMessage(thread, errors::kIllegalMonitorState, "the method has not locked the object");
+}
+
+// Locks may be released in any order. The record of this one is moved to the top, which the frame then drops.
 Result<> unlockObject(const Instruction* ip, Slot* fp, Thread& thread) {
-  if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
-  return exitMonitor(thread, Ref<Object>(fp[ip->b].object()));
+  Object* object = fp[ip->b].object();
+  if (object == nullptr) return raiseNullPointer(thread);
+  if (fp[ip->a].object() != object) [[unlikely]] {
+    Slot* record = std::find_if(fp + ip->c, fp + ip->a, [&](Slot each) { return each.object() == object; });
+    if (record == fp + ip->a) return raiseNotLockedByFrame(thread);
+    std::rotate(record, record + 1, fp + ip->a + 1);
+  }
+  return exitMonitor(thread, Ref<Object>(object));
+}
+
+// A synchronized method may give up its own lock for a while. Its return releases that one, so it needs no record.
+bool isMethodsOwnLock(const Thread& thread, const Slot* fp, const Object* object) {
+  const Method& method = *thread.frame->method;
+  return method.access.isSynchronized() && fp[method.maxLocals].object() == object;
+}
+
+Result<> lockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
+  Ref<Object> object(fp[ip->b].object());
+  if (!object) return raiseNullPointer(thread);
+  if (isMethodsOwnLock(thread, fp, object.get()) && !holdsMonitor(thread, object))
+    enterMonitor(thread, object);
+  else
+    UnframedLocks::of(thread).enter(object, thread.frame);
+  return {};
+}
+
+Result<> unlockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
+  Ref<Object> object(fp[ip->b].object());
+  if (!object) return raiseNullPointer(thread);
+  if (!UnframedLocks::of(thread).forget(object, thread.frame) && !isMethodsOwnLock(thread, fp, object.get()))
+    return raiseNotLockedByFrame(thread);
+  return exitMonitor(thread, object);
 }
 
 Result<> refuseReturn(const Instruction* /*ip*/, Slot* /*fp*/, Thread& thread) {
   return raiseMessage(thread, errors::kIllegalMonitorState, "the method returns with an object still locked");
+}
+
+Result<> refuseReturnIfLocked(const Instruction* ip, Slot* fp, Thread& thread) {
+  if (UnframedLocks::of(thread).hasAnyOf(thread.frame)) return refuseReturn(ip, fp, thread);
+  return {};
 }
 
 Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
@@ -341,6 +384,11 @@ Handler objectHandler(Op op) {
     default:
       return slowly<unlockObject>;
   }
+}
+
+Handler unframedLockHandler(Op op) {
+  if (op == Op::Monitorenter) return slowly<lockUnframed>;
+  return op == Op::Monitorexit ? slowly<unlockUnframed> : slowly<refuseReturnIfLocked>;
 }
 
 Handler methodLockHandler() { return slowly<lockMethod>; }

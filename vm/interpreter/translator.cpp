@@ -303,9 +303,18 @@ class Translator {
   }
 
   void lock() {
-    int object = pop();
-    int record = flow_.recordsLocks() ? method_.maxLocals + monitorDepth_++ : object;
-    emit(objectHandler(Op::Monitorenter), record, object);
+    if (flow_.recordsLocks())
+      emit(objectHandler(Op::Monitorenter), method_.maxLocals + monitorDepth_++, pop());
+    else
+      emit(unframedLockHandler(Op::Monitorenter), 0, pop());
+  }
+
+  void unlock() {
+    int firstRecord = method_.maxLocals + (method_.access.isSynchronized() ? 1 : 0);
+    if (flow_.recordsLocks())
+      emit(objectHandler(Op::Monitorexit), method_.maxLocals + --monitorDepth_, pop(), firstRecord);
+    else
+      emit(unframedLockHandler(Op::Monitorexit), 0, pop());
   }
 
   void newMultiArray() {
@@ -341,6 +350,7 @@ class Translator {
       emit(objectHandler(Op::Return), 0);
       return;
     }
+    if (!flow_.recordsLocks()) emit(unframedLockHandler(Op::Return), 0);
     if (method_.isWatched) emit(watchHandler(false));
     emit(returnHandler(method_.returnType, method_.access.isSynchronized()), 0, value, method_.maxLocals);
   }
@@ -395,8 +405,8 @@ class Translator {
         lock();
         break;
       case Op::Monitorexit:
-        --monitorDepth_;
-        [[fallthrough]];
+        unlock();
+        break;
       case Op::Athrow:
         emit(objectHandler(op), 0, pop());
         break;

@@ -13,6 +13,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/threads.h"
+#include "vm/runtime/unframed_locks.h"
 #include "vm/runtime/vm.h"
 #include "vm/support/persistent.h"
 
@@ -147,6 +148,8 @@ void endJavaThread(Thread& thread) {
   // A late Thread.stop may land in it, and the thread would stay in its group.
   for (int tries = 0; tries < 2 && threadExit.call(thread, self).failed(); ++tries) thread.takeException();
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
+  // Before any joiner goes on.
+  if (thread.unframedLocks != nullptr) thread.unframedLocks->releaseAllOf(UnframedLocks::kByJni);
   MonitorGuard guard(thread, self);
   {
     // Whoever finds this thread dead must not find it counted, and shutdown, which waits for the count, must find it

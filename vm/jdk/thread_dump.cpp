@@ -14,6 +14,7 @@
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/stack_walker.h"
 #include "vm/runtime/threads.h"
+#include "vm/runtime/unframed_locks.h"
 #include "vm/runtime/vm.h"
 
 namespace vm {
@@ -44,27 +45,27 @@ Ref<Object> monitorOwner(const Object& object) {
   return owner == nullptr ? nullptr : objectOf(*owner);
 }
 
-void recordAwaited(Thread& thread, const Thread& target, ThreadSnapshot& snapshot) {
+void recordAwaited(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
   snapshot.awaitsMonitor = target.blockedOn != nullptr;
   if (const Monitor* monitor = snapshot.awaitsMonitor ? target.blockedOn : target.waitingOn) {
-    snapshot.awaited = thread.hold(Ref<Object>(monitor->object));
-    snapshot.owner = thread.hold(monitorOwner(*monitor->object));
+    snapshot.awaited = handles.hold(Ref<Object>(monitor->object));
+    snapshot.owner = handles.hold(monitorOwner(*monitor->object));
   } else if (snapshot.isParked()) {
-    snapshot.awaited = thread.hold(thread_fields::parkBlocker.get(snapshot.javaThread));
+    snapshot.awaited = handles.hold(thread_fields::parkBlocker.get(snapshot.javaThread));
     if (snapshot.awaited && synchronizerClass.isInstance(snapshot.awaited)) {
-      snapshot.owner = thread.hold(synchronizerOwner.get(snapshot.awaited));
+      snapshot.owner = handles.hold(synchronizerOwner.get(snapshot.awaited));
     }
   }
 }
 
-void recordFrames(Thread& thread, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes,
+void recordFrames(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes,
                   ThreadSnapshot& snapshot) {
   auto record = [&](const Activation& frame) {
     if (snapshot.frames.size() == detail.maxFrames) return Walk::Stop;
     for (size_t i = frame.monitors.size(); i-- > 0;) {
       Object* object = frame.monitors[i];
       if (object == nullptr || object->lockOwner != target.lockId) continue;  // it waits on it, or for it
-      snapshot.monitors.push_back({thread.hold(Ref<Object>(object)), static_cast<int32_t>(snapshot.frames.size())});
+      snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), static_cast<int32_t>(snapshot.frames.size())});
     }
     classes.keep(*frame.method->holder);
     if (!frame.method->isHidden) snapshot.frames.push_back({frame.method, frame.bci});
@@ -73,8 +74,20 @@ void recordFrames(Thread& thread, Thread& target, const SnapshotDetail& detail, 
   walkStack(target, record, detail.monitors ? Detail::Monitors : Detail::Position);
 }
 
-ThreadSnapshot snapshotOf(Thread& thread, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
-  Handle<Object> javaThread = thread.hold(objectOf(target));
+// Each object once, and only if no frame has locked it too.
+void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
+  constexpr int32_t kNoFrame = -1;
+  if (target.unframedLocks == nullptr) return;
+  std::unordered_set<const Object*> listed;
+  for (const ThreadSnapshot::HeldMonitor& monitor : snapshot.monitors) listed.insert(monitor.object.get().get());
+  for (Object* object : target.unframedLocks->objectsOf(UnframedLocks::kByJni)) {
+    if (object->lockOwner == target.lockId && listed.insert(object).second)
+      snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), kNoFrame});
+  }
+}
+
+ThreadSnapshot snapshotOf(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
+  Handle<Object> javaThread = handles.hold(objectOf(target));
   const Method* newest = target.exitSp == 0 && target.frame != nullptr ? target.frame->method : nullptr;
   ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
                           .osId = target.osId,
@@ -84,24 +97,26 @@ ThreadSnapshot snapshotOf(Thread& thread, Thread& target, const SnapshotDetail& 
                           .isInNative = newest != nullptr && newest->jniCallInfo != nullptr,
                           .blockedCount = target.blockedCount,
                           .waitedCount = target.waitedCount};
-  recordAwaited(thread, target, snapshot);
-  recordFrames(thread, target, detail, classes, snapshot);
+  recordAwaited(handles, target, snapshot);
+  recordFrames(handles, target, detail, classes, snapshot);
+  if (detail.monitors) recordJniMonitors(handles, target, snapshot);
   return snapshot;
 }
 
 class SynchronizerFinder final : public gc::ObjectVisitor {
  public:
-  SynchronizerFinder(Thread& thread, std::vector<ThreadSnapshot>& threads) : thread_(thread), threads_(threads) {}
+  SynchronizerFinder(HandleList& handles, std::vector<ThreadSnapshot>& threads)
+      : handles_(handles), threads_(threads) {}
 
   void visit(gc::Object& untyped) override {
     Ref<Object> object(static_cast<Object*>(&untyped));
     Ref<Object> owner = synchronizerClass.isInstance(object) ? synchronizerOwner.get(object) : nullptr;
     ThreadSnapshot* snapshot = owner ? findSnapshot(threads_, thread_fields::id.get(owner)) : nullptr;
-    if (snapshot != nullptr) snapshot->synchronizers.push_back(thread_.hold(object));
+    if (snapshot != nullptr) snapshot->synchronizers.push_back(handles_.hold(object));
   }
 
  private:
-  Thread& thread_;
+  HandleList& handles_;
   std::vector<ThreadSnapshot>& threads_;
 };
 
@@ -166,7 +181,7 @@ std::string formatThread(const ThreadSnapshot& thread) {
 
 }  // namespace
 
-std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail) {
+std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, HandleList& handles, SnapshotDetail detail) {
   if (detail.ids) std::ranges::sort(*detail.ids);
   StoppedWorld stopped(thread);
   ClassKeeper classes(thread);
@@ -174,11 +189,11 @@ std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detai
   forEachThread([&](Thread& target) {
     if (!isAlive(target)) return;
     if (detail.ids && !std::ranges::binary_search(*detail.ids, thread_fields::id.get(objectOf(target)))) return;
-    snapshots.push_back(snapshotOf(thread, target, detail, classes));
+    snapshots.push_back(snapshotOf(handles, target, detail, classes));
   });
   std::ranges::sort(snapshots, {}, &ThreadSnapshot::id);
   if (detail.synchronizers) {
-    SynchronizerFinder finder(thread, snapshots);
+    SynchronizerFinder finder(handles, snapshots);
     theVm.heap->forEachObject(finder);
   }
   return snapshots;
@@ -229,8 +244,9 @@ std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<
 
 std::string formatThreadDump(Thread& thread) {
   HandleScope scope(thread);
+  HandleList handles;
   std::vector<ThreadSnapshot> threads =
-      snapshotThreads(thread, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
+      snapshotThreads(thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
   port::LocalTime now = port::localTime(port::wallClockNanos());
   std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
                                  now.day, now.hour, now.minute, now.second);

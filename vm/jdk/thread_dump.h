@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "vm/jdk/backtrace.h"
+#include "vm/runtime/global_roots.h"
 
 namespace vm {
 
 struct ThreadSnapshot {
   struct HeldMonitor {
     Handle<Object> object;
-    int32_t depth;  // of the frame that locked it
+    int32_t depth;  // of the frame that locked it, or -1 for JNI
   };
 
   int64_t id;
@@ -40,8 +41,8 @@ struct SnapshotDetail {
   std::optional<std::vector<int64_t>> ids;  // of the threads that are wanted, if not all are
 };
 
-// Stops the world. The handles are made in the caller's scope. Oldest thread first.
-std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, SnapshotDetail detail);
+// Stops the world. The snapshots' handles are made in the list. Oldest thread first.
+std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, HandleList& handles, SnapshotDetail detail);
 // Among what snapshotThreads gave. Null if it is not there.
 ThreadSnapshot* findSnapshot(std::vector<ThreadSnapshot>& threads, int64_t id);
 

@@ -15,6 +15,7 @@
 #include "vm/runtime/global_roots.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/stack_walker.h"
+#include "vm/runtime/unframed_locks.h"
 
 namespace vm::jni {
 namespace {
@@ -201,22 +202,18 @@ jint unregisterNatives(Thread& /*thread*/, Class& type) {
 
 jint lock(Thread& thread, Handle<Object> object) {
   if (object) {
-    enterMonitor(thread, object);
-    if (thread.jni->wasAttached) thread.jni->locked.push_back(newGlobalHandle(object));
+    UnframedLocks::of(thread).enter(object, UnframedLocks::kByJni);
   } else {
     raiseNullPointer(thread);
   }
   return object ? JNI_OK : JNI_ERR;
 }
 
+// Like HotSpot, this also releases a lock that bytecode has taken.
 jint unlock(Thread& thread, Handle<Object> object) {
   Result<> result = object ? exitMonitor(thread, object) : raiseNullPointer(thread);
   if (result.failed()) return JNI_ERR;
-  std::vector<Handle<Object>>& locked = thread.jni->locked;
-  if (auto entry = std::ranges::find(locked, object.get(), &Handle<Object>::get); entry != locked.end()) {
-    deleteGlobalHandle(*entry);
-    locked.erase(entry);
-  }
+  UnframedLocks::of(thread).forget(object, UnframedLocks::kByJni);
   return JNI_OK;
 }
 

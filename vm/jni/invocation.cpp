@@ -4,8 +4,6 @@
 #include "port/file.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/environment.h"
-#include "vm/runtime/global_roots.h"
-#include "vm/runtime/monitors.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
 
@@ -62,10 +60,6 @@ jint detach(JavaVM* /*vm*/) {
                       std::ranges::count(thread->jni->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
   if (isInJavaCall) return JNI_ERR;
   thread->becomeRunning();
-  for (Handle<Object> object : thread->jni->locked) {
-    releaseMonitor(*thread, object);
-    deleteGlobalHandle(object);
-  }
   endJavaThread(*thread);
   deleteThread(*thread);
   return JNI_OK;

@@ -63,7 +63,22 @@ constinit std::span<Object*> weakHandles;
 constinit SlotPool strongSlots(globalHandles);
 constinit SlotPool weakSlots(weakHandles);
 
+constinit port::SpinLock listsLock{"handle lists"};
+constinit HandleList* handleLists = nullptr;
+
 }  // namespace
+
+HandleList::HandleList() {
+  port::LockGuard guard(listsLock);
+  next_ = std::exchange(handleLists, this);
+}
+
+HandleList::~HandleList() {
+  port::LockGuard guard(listsLock);
+  HandleList** place = &handleLists;
+  while (*place != this) place = &(*place)->next_;
+  *place = next_;
+}
 
 Handle<Object> newGlobalHandle(Ref<Object> object) { return Handle<Object>(strongSlots.add(object.get())); }
 Handle<Object> newWeakHandle(Ref<Object> object) { return Handle<Object>(weakSlots.add(object.get())); }
@@ -78,7 +93,13 @@ void deleteGlobalHandle(Handle<Object> handle) {
 bool isGlobalHandle(Object* const* slot) { return strongSlots.holds(slot); }
 bool isWeakHandle(Object* const* slot) { return weakSlots.holds(slot); }
 
-void visitGlobalHandles(gc::SlotVisitor& visitor) { strongSlots.visit(visitor); }
+void visitGlobalHandles(gc::SlotVisitor& visitor) {
+  strongSlots.visit(visitor);
+  for (HandleList* list = handleLists; list != nullptr; list = list->next_) {
+    for (Object*& slot : list->slots_) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
+  }
+}
+
 void visitWeakHandles(gc::SlotVisitor& visitor) { weakSlots.visit(visitor); }
 
 }  // namespace vm

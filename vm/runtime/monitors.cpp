@@ -18,23 +18,44 @@ namespace vm {
 namespace {
 
 constexpr int kSpinRounds = 10;
+constexpr size_t kBuckets = 128;
+constexpr size_t kFewestChains = 4;
 
-// A Monitor exists only while some thread uses it, so the table stays small and its objects are strong roots.
+// A Monitor exists only while some thread uses it, so its object is a strong root. The buckets only spread the locking:
+// each is a hash table of its own, which grows and shrinks with the number of its monitors.
 struct alignas(64) Bucket {
   port::Mutex lock{"monitor table"};
-  Monitor* first = nullptr;
+  std::span<Monitor*> chains;  // none, or a power of two
+  size_t count = 0;
 
-  [[nodiscard]] Monitor* find(const Object* object) const {
-    Monitor* monitor = first;
+  [[nodiscard]] Monitor*& chainOf(Object* object) const {
+    return chains[gc::identityHash(object) / kBuckets & (chains.size() - 1)];
+  }
+
+  [[nodiscard]] Monitor* find(Object* object) const {
+    Monitor* monitor = count == 0 ? nullptr : chainOf(object);
     while (monitor != nullptr && monitor->object != object) monitor = monitor->next;
     return monitor;
+  }
+
+  void link(Monitor& monitor) const { monitor.next = std::exchange(chainOf(monitor.object), &monitor); }
+
+  void setChainCount(size_t chainCount) {
+    const port::MemoryScope memory(port::MemoryCategory::Threads);
+    const std::span<Monitor*> old = std::exchange(chains, {new Monitor*[chainCount](), chainCount});
+    for (Monitor* monitor : old) {
+      while (monitor != nullptr) link(*std::exchange(monitor, monitor->next));
+    }
+    delete[] old.data();
   }
 
   Monitor& use(const Thread& thread, Object* object) {
     Monitor* monitor = find(object);
     if (monitor == nullptr) {
       const port::MemoryScope memory(port::MemoryCategory::Threads);
-      monitor = first = new Monitor{.object = object, .next = first};
+      if (++count > chains.size()) setChainCount(std::max(2 * chains.size(), kFewestChains));
+      monitor = new Monitor{.object = object};
+      link(*monitor);
       __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
       if (object->lockOwner != thread.lockId) port::processWideBarrier();
     }
@@ -45,18 +66,19 @@ struct alignas(64) Bucket {
   void stopUsing(Monitor& monitor) {
     if (--monitor.users > 0) return;
     __atomic_fetch_and(&monitor.object->flags, static_cast<uint8_t>(~gc::kInflatedFlag), __ATOMIC_SEQ_CST);
-    Monitor** link = &first;
-    while (*link != &monitor) link = &(*link)->next;
-    *link = monitor.next;
+    Monitor** place = &chainOf(monitor.object);
+    while (*place != &monitor) place = &(*place)->next;
+    *place = monitor.next;
     delete &monitor;
+    if (--count < chains.size() / 4 && chains.size() > kFewestChains) setChainCount(chains.size() / 2);
   }
 };
 
-constinit Bucket buckets[128];
+constinit Bucket buckets[kBuckets];
 constinit std::span<Bucket> monitorTable = buckets;
 VM_INSPECTABLE(monitorTable);
 
-Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % std::size(buckets)]; }
+Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % kBuckets]; }
 
 // For an event that reports how long something took. The clock is read only if the event has a listener at the start.
 template <typename Event>
@@ -259,8 +281,11 @@ Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
 
 void visitMonitorRoots(gc::SlotVisitor& visitor) {
   for (Bucket& bucket : buckets) {
-    for (Monitor* monitor = bucket.first; monitor != nullptr; monitor = monitor->next)
-      visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
+    if (bucket.count == 0) continue;
+    for (Monitor* monitor : bucket.chains) {
+      for (; monitor != nullptr; monitor = monitor->next)
+        visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
+    }
   }
 }
 

@@ -24,7 +24,7 @@ struct MonitorQueue {
 
 struct Monitor {
   Object* object;
-  Monitor* next;  // in its bucket
+  Monitor* next;  // in its chain of the table
   MonitorQueue entering;
   MonitorQueue waiting;
   uint32_t users;

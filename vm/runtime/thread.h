@@ -44,6 +44,7 @@ enum class JavaStatus : int32_t {
 };
 
 struct JniThreadState;
+class UnframedLocks;
 
 struct Thread : gc::Mutator {
   // Bits of `poll`.
@@ -90,6 +91,7 @@ struct Thread : gc::Mutator {
   size_t interpreterStackBytes = 0;
   Thread* next = nullptr;
   Thread* previous = nullptr;
+  UnframedLocks* unframedLocks = nullptr;  // made on first use
 
   static Thread* currentOrNull();
   static Thread& current() { return *currentOrNull(); }
@@ -166,7 +168,7 @@ class SafeRegion {
   Thread& thread_;
 };
 
-// The reverse, for calls from native code. Does nothing if the thread is running already (a JNI critical region).
+// The reverse, for calls from native code. Does nothing if the thread is running already.
 class RunningRegion {
  public:
   explicit RunningRegion(Thread& thread) : thread_(thread), wasSafe_(thread.state == ThreadState::Safe) {

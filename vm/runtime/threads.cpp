@@ -14,6 +14,7 @@
 #include "vm/jni/native_call.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/unframed_locks.h"
 #include "vm/runtime/vm.h"
 #include "vm/support/arena.h"
 
@@ -154,6 +155,7 @@ void adoptThread(Thread& thread) {
 
 void deleteThread(Thread& thread) {
   releaseJniState(thread);
+  delete std::exchange(thread.unframedLocks, nullptr);
   theVm.heap->detach(thread);
   if (currentThread == &thread) currentThread = nullptr;
   void* block = thread.oldestFrame->slots;

@@ -125,7 +125,8 @@ Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> ids, bool monitors,
   Class* component = TRY(infoClass.load(thread));
   SnapshotDetail detail{maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers};
   if (ids) detail.ids.emplace(ids->elements<int64_t>().begin(), ids->elements<int64_t>().end());
-  std::vector<ThreadSnapshot> all = snapshotThreads(thread, std::move(detail));
+  HandleList handles;
+  std::vector<ThreadSnapshot> all = snapshotThreads(thread, handles, std::move(detail));
   return buildArray(thread, *component, ids ? ids->length : all.size(), [&](size_t i) -> Result<Ref<Object>> {
     const ThreadSnapshot* found = ids ? findSnapshot(all, ids->elements<int64_t>()[i]) : &all[i];
     return found == nullptr ? nullptr : TRY(infoOf(thread, *found));
@@ -140,7 +141,8 @@ Result<> getThreadInfo(Thread& thread, Handle<Array> ids, int32_t maxDepth, Hand
 
 template <bool MonitorsOnly>
 Result<Ref<Array>> findDeadlockedThreads(Thread& thread) {
-  std::vector<ThreadSnapshot> all = snapshotThreads(thread, {});
+  HandleList handles;
+  std::vector<ThreadSnapshot> all = snapshotThreads(thread, handles, {});
   std::vector<Handle<Object>> deadlocked;
   for (const std::vector<const ThreadSnapshot*>& cycle : findDeadlocks(all, MonitorsOnly)) {
     for (const ThreadSnapshot* member : cycle) deadlocked.push_back(member->javaThread);
