@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "gc/object.h"
 
@@ -42,7 +43,7 @@ struct Mutator {
 
 enum class WeakTable : uint8_t { Other, Strings };
 
-// Objects from this address up move at every collection; those below it never get there.
+// Objects from this address up move at every collection, unless they are pinned; those below it never get there.
 inline uintptr_t youngStart = UINTPTR_MAX;
 
 inline bool isOld(const Object* object) { return reinterpret_cast<uintptr_t>(object) < youngStart; }
@@ -90,10 +91,14 @@ struct StopReport {
   const Mutator* lastToStop;
 };
 
-// Every call but stopTheWorld is made with the world stopped, on the thread that stopped it.
+// Every call but the first three is made with the world stopped, on the thread that stopped it.
 class Client {
  public:
-  // Waits its turn if another thread is collecting, as a thread that has stopped. Not re-entrant.
+  // One thread at a time has the turn, which is the right to stop the world. The others wait for it as threads that
+  // have stopped, so each may find that the collection it wanted has been done. Not re-entrant.
+  virtual void takeTurn(Mutator& requester) = 0;
+  virtual void endTurn(Mutator& requester) = 0;
+  // Within the requester's turn.
   virtual StopReport stopTheWorld(Mutator& requester) = 0;
   virtual void resumeTheWorld(Mutator& requester) = 0;
 
@@ -103,6 +108,9 @@ class Client {
   // A short cut for those rounds: global marking has met its first instance of this shape. Without it, a chain of
   // loaders that each hold an instance from the next would take a round for each link.
   virtual void visitRootsOf(const Shape& /*shape*/, SlotVisitor& /*visitor*/) {}
+  // Appends the arrays that must not move, in any order and with any repeats. Each is a root too, and is an array of
+  // primitives, so the collector has nothing to update in it while native code writes to it.
+  virtual void listPinnedArrays(std::vector<Object*>& arrays) = 0;
   // The visitor updates each slot, or nulls it if its object is dead; the client then drops such entries.
   virtual void visitWeakRoots(SlotVisitor& visitor) = 0;
 

@@ -22,7 +22,7 @@ enum class PauseCause : uint8_t {
   NurseryFull,
   TenureFull,
   Requested,
-  AlreadySatisfied,  // another thread collected first, so this pause has no cycle
+  AlreadySatisfied,  // never given: a thread that finds room after another has collected makes no pause
 };
 
 // Every thread has stopped for the collector.

@@ -73,6 +73,10 @@ void forEachRoot(const Invocation& call, const HeapView& heap,
       for (const char* field : {"javaThread", "pendingException"}) visit(thread[field].number(), name);
       uint64_t base = thread["handleBase"].number();
       visitHandles(base, thread["handleTop"].numberWithin(base, base + kMostRoots * sizeof(uint64_t)), name);
+      if (thread["jni"].number() != 0 && (*thread["jni"]).has("pinnedArrays")) {
+        for (const Value& array : arrayOf(thread["jni"]["pinnedArrays"], "vm::Object*"))
+          visit(array.number(), name + ", pinned by a JNI critical region");
+      }
       for (const JavaFrame& frame : framesOf(call.target, thread, call.report)) {
         for (const FrameSlot& slot : frame.slots)
           visit(slot.bits.value_or(0),

@@ -101,6 +101,19 @@ void HeapView::walkRun(uint64_t start, uint64_t end, const Visitor& visit) const
   }
 }
 
+// The gaps below arrays that were pinned hold stale objects.
+void HeapView::walkBumpSpace(const Value& space, const Visitor& visit) const {
+  uint64_t start = space["reserved_"]["start"].number();
+  const uint64_t top = topOf(space);
+  if (const Value bump = target_.at("gc::BumpSpace", space.address()); bump.has("gaps_")) {
+    for (const Value& gap : arrayOf(bump["gaps_"], "port::AddressRange")) {
+      walkRun(start, gap["start"].numberWithin(start, top), visit);
+      start = gap["end"].numberWithin(start, top);
+    }
+  }
+  walkRun(start, top, visit);
+}
+
 // A bitmap says where its objects start, except in buffers handed out since the last collection.
 void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
   constexpr uint64_t kCardBytes = 64 * kAlignment;
@@ -135,7 +148,7 @@ void HeapView::forEachObject(const Visitor& visit) const {
       if (memory_.bytesAt(space["name_"].address(), 6) == "tenure")
         walkTenure(space, visit);
       else
-        walkRun(space["reserved_"]["start"].number(), topOf(space), visit);
+        walkBumpSpace(space, visit);
     });
   }
 }

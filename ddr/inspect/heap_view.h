@@ -74,6 +74,7 @@ class HeapView {
   [[nodiscard]] const Type* findType(uint64_t address) const;
   [[nodiscard]] uint64_t tailBytes(uint64_t object, const Type& type) const;
   void walkRun(uint64_t start, uint64_t end, const Visitor& visit) const;
+  void walkBumpSpace(const Value& space, const Visitor& visit) const;
   void walkTenure(const Value& space, const Visitor& visit) const;
   void addFields(std::vector<JavaField>& fields, const Value& type, bool statics) const;
 

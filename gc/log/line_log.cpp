@@ -33,7 +33,6 @@ class LineLog final : public VerboseLog {
   void on(const hooks::CycleEnded& event) { after_ = event.occupancy; }
 
   void on(const hooks::PauseEnded& event) {
-    if (work_.empty()) return;
     port::writeOutput(fmt::format("[{:.3f}s] GC({}) {} ({}) {:.1f}M->{:.1f}M({:.1f}M) {:.3f}ms{}\n",
                                   static_cast<double>(port::monotonicNanos() - startNanos_) / port::kNanosPerSecond,
                                   pauses_++, work_, cause_, megabytes(usedBefore_), megabytes(after_.used()),

@@ -77,10 +77,6 @@ class XmlLog final : public VerboseLog {
     if (event.cause == PauseCause::Requested) {
       line(R"(<sys-start reason="{}" id="{}" timestamp="{}" intervalms="{}" />)", event.reason, ++id_, timestamp(),
            requests_.next());
-    } else if (event.cause == PauseCause::AlreadySatisfied) {
-      line(R"(<event id="{}" timestamp="{}">)", ++id_, timestamp());
-      line(R"(  <warning details="exclusive access acquired to satisfy allocation" />)");
-      line("</event>");
     } else {
       line(
           R"(<af-start id="{}" threadId="{:016X}" totalBytesRequested="{}" timestamp="{}" intervalms="{}" type="{}" />)",
@@ -92,7 +88,7 @@ class XmlLog final : public VerboseLog {
   void on(const PauseEnded& event) {
     if (pause_.cause == PauseCause::Requested) {
       line(R"(<sys-end id="{}" timestamp="{}" />)", ++id_, timestamp());
-    } else if (pause_.cause != PauseCause::AlreadySatisfied) {
+    } else {
       endAllocationFailure(event);
     }
     line("<exclusive-end id=\"{}\" timestamp=\"{}\" durationms=\"{}\" />\n", ++id_, timestamp(), millis(event.nanos));

@@ -21,6 +21,10 @@ struct CardPlan {
   uint64_t growing;       // the starts of those that gain a hash slot
   uintptr_t destination;  // of the first; until destinations are assigned, the size of them all
 
+  // With every word counted as occupied, each object's destination is its own address.
+  static CardPlan toStay(uintptr_t card) { return {UINT64_MAX, 0, card}; }
+  bool operator==(const CardPlan&) const = default;
+
   [[nodiscard]] size_t bytesBelow(uint64_t bit) const {
     const int extraWords = growing == 0 ? 0 : std::popcount(growing & (bit - 1));
     return (std::popcount(occupied & (bit - 1)) + extraWords) * kObjectAlignment;
@@ -37,11 +41,11 @@ class Compactor {
         plans_(tenure.extent().size() / kCardBytes),
         vacated_(stripes_.count()) {}
 
-  hooks::ObjectVolume run(Client& client, Workers& workers) {
+  hooks::ObjectVolume run(const Pins& pins, Client& client, Workers& workers) {
     workers.forEach(stripes_.count(), [&](size_t index) { measure(stripes_[index]); });
-    const uintptr_t end = assignDestinations();
+    const uintptr_t end = assignDestinations(pins.within(stripes_.range));
     workers.forEach(stripes_.count(), [&](size_t index) { slide(index); });
-    tenure_.truncate(end);
+    tenure_.truncate(end, std::move(gaps_));
 
     UpdatingVisitor roots([&](Object* object) { return destinationOf(object); });
     client.visitRoots(roots, RootSet::All);
@@ -54,9 +58,14 @@ class Compactor {
     return plans_[(address - stripes_.range.start) / kCardBytes];
   }
 
+  // False for null, and for an array that stayed in another space.
+  [[nodiscard]] bool mayMove(uintptr_t address) const {
+    return address >= firstMovingCard_ && address < stripes_.range.end;
+  }
+
   [[nodiscard]] Object* destinationOf(Object* object) const {
     const uintptr_t address = addressOf(object);
-    if (address < firstMovingCard_) return object;
+    if (!mayMove(address)) return object;
     const CardPlan& plan = planOf(address);
     return objectAt(plan.destination + plan.bytesBelow(ObjectBitmap::bitOf(address)));
   }
@@ -75,19 +84,27 @@ class Compactor {
 
   // An object that stays put does not grow, and one that moves goes down by at least the word it may gain. So no object
   // ends above where it ended before. Returns the end of the last.
-  uintptr_t assignDestinations() {
+  uintptr_t assignDestinations(std::span<Object* const> pinned) {
     uintptr_t next = stripes_.range.start;
     firstMovingCard_ = next;
     for (uintptr_t card = next; card < stripes_.range.end; card += kCardBytes) {
       CardPlan& plan = planOf(card);
       const size_t bytes = std::exchange(plan.destination, next);
       if (bytes == 0) continue;
-      ObjectBitmap::forEachIn(plan.growing, card, [&](Object* object) {
-        if (destinationOf(object) == object) plan.growing &= ~ObjectBitmap::bitOf(addressOf(object));
-      });
-      next += bytes + std::popcount(plan.growing) * kHashSlotBytes;
-
       Object* last = bitmap_.lastIn(card);
+      if (!pinned.empty() && pinned.front() <= last) [[unlikely]] {
+        while (!pinned.empty() && pinned.front() <= last) pinned = pinned.subspan(1);
+        plan = CardPlan::toStay(card);
+        const uintptr_t gapStart = port::alignUp(next, kCardBytes);
+        if (gapStart + FreeList::kMinChunkBytes <= card) gaps_.push_back({gapStart, card});
+        next = addressOf(last) + heapSize(last);
+      } else {
+        ObjectBitmap::forEachIn(plan.growing, card, [&](Object* object) {
+          if (destinationOf(object) == object) plan.growing &= ~ObjectBitmap::bitOf(addressOf(object));
+        });
+        next += bytes + std::popcount(plan.growing) * kHashSlotBytes;
+      }
+
       const bool nothingHasMoved = !anyMoves_ && destinationOf(last) == last;
       if (nothingHasMoved) firstMovingCard_ = card + kCardBytes;
       anyMoves_ = !nothingHasMoved;
@@ -100,7 +117,7 @@ class Compactor {
     const AddressRange stripe = stripes_[index];
     bitmap_.forEachObject(stripe, [&](Object* object) {
       forEachSlot(object, referentOffset_, [&](CompressedRef& slot) {
-        if (addressOf(slot.get()) >= firstMovingCard_) slot = CompressedRef::of(destinationOf(slot.get()));
+        if (mayMove(addressOf(slot.get()))) slot = CompressedRef::of(destinationOf(slot.get()));
       });
     });
     if (stripe.end > firstMovingCard_) {
@@ -126,6 +143,7 @@ class Compactor {
   void move(AddressRange stripe) {
     hooks::ObjectVolume moved{};
     for (uintptr_t card = std::max(stripe.start, firstMovingCard_); card < stripe.end; card += kCardBytes) {
+      if (planOf(card) == CardPlan::toStay(card)) continue;
       const uint64_t starts = std::atomic_ref(bitmap_.wordOf(card)).exchange(0, std::memory_order_relaxed);
       uintptr_t destination = planOf(card).destination;
       ObjectBitmap::forEachIn(starts, card, [&](Object* object) {
@@ -148,6 +166,7 @@ class Compactor {
   SideTable<CardPlan> plans_;
   uintptr_t firstMovingCard_ = 0;  // objects below it stay, as the long-lived ones at the bottom usually do
   bool anyMoves_ = false;
+  std::vector<AddressRange> gaps_;  // below the cards that stay for a pinned array
   std::vector<std::atomic<bool>> vacated_;
   std::atomic<size_t> lowestOccupied_ = 0;  // every stripe below it is vacated
   std::atomic<uint64_t> movedObjects_ = 0;
@@ -156,9 +175,10 @@ class Compactor {
 
 }  // namespace
 
-void compact(TenureSpace& tenure, Client& client, Workers& workers, const char* reason) {
+void compact(TenureSpace& tenure, const Pins& pins, Client& client, Workers& workers, const char* reason) {
   const int64_t start = port::monotonicNanos();
-  const hooks::ObjectVolume moved = Compactor(tenure, client.referenceLayout().referentOffset).run(client, workers);
+  const hooks::ObjectVolume moved =
+      Compactor(tenure, client.referenceLayout().referentOffset).run(pins, client, workers);
   hooks::Hooks::fire(hooks::CompactionEnded{port::monotonicNanos() - start, moved, reason});
 }
 

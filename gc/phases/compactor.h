@@ -3,11 +3,13 @@
 
 #include "gc/client.h"
 #include "gc/phases/workers.h"
+#include "gc/pins.h"
 #include "gc/spaces/tenure_space.h"
 
 namespace gc {
 
-// Every object in the space is live, and no other space holds any. `reason` is for the log.
-void compact(TenureSpace& tenure, Client& client, Workers& workers, const char* reason);
+// Every object in the space is live, and no other space holds a reference. The gap that remains below a pinned array
+// goes to the free list. All cards are left clean. `reason` is for the log.
+void compact(TenureSpace& tenure, const Pins& pins, Client& client, Workers& workers, const char* reason);
 
 }  // namespace gc

@@ -61,11 +61,16 @@ std::atomic_ref<Cards> cardsAt(uintptr_t address) {
 
 }  // namespace
 
-ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit) {
+ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit, const Pins& pins) {
   const int64_t start = port::monotonicNanos();
-  const AddressRange from = nursery_.fromSpace();
-  fromStart_ = CompressedRef::of(objectAt(from.start)).bits;
-  fromLength_ = from.size() >> kReferenceShift;
+  fromSpace_ = nursery_.fromSpace();
+  const std::span<Object* const> leftovers = nursery_.emptySurvivor().leftovers();
+  SelfForwarding staying;
+  staying.add(pins.within(fromSpace_));
+  staying.add(leftovers);
+  const AddressRange followed = leftovers.empty() ? fromSpace_ : nursery_.reserved();
+  followedStart_ = CompressedRef::of(objectAt(followed.start)).bits;
+  followedLength_ = followed.size() >> kReferenceShift;
   tenureAge_ = tenureAge;
   tenureLimit_ = tenure_.reserved().start + tenureLimit;
   rememberedCard_ ^= 1;
@@ -112,7 +117,7 @@ void Scavenger::forgetTenureBuffers() {
 }
 
 [[gnu::always_inline]] inline void Scavenger::pushSlot(CompressedRef& slot, WorkStack::Cursor& stack) const {
-  if (!isInFromSpace(slot)) return;
+  if (!isFollowed(slot)) return;
   __builtin_prefetch(slot.get(), 1);
   stack.push(WorkItem(&slot));
 }
@@ -133,7 +138,7 @@ void Scavenger::forgetTenureBuffers() {
     if (kind == ShapeKind::Instance) return;
   }
   if (kind != ShapeKind::Reference) return pushRun(slotRunOf(copy, shape), stack);
-  if (!isInFromSpace(referentOf(copy))) return;
+  if (!isFollowed(referentOf(copy))) return;
   holdsWeakly(copy) ? copier.discovered.push_back(copy) : pushSlot(referentOf(copy), stack);
 }
 
@@ -220,7 +225,7 @@ void Scavenger::copyBatch(Copier& copier) {
 }
 
 Object* Scavenger::keep(Object* object) {
-  if (!isInFromSpace(CompressedRef::of(object))) return object;
+  if (!fromSpace_.contains(addressOf(object))) return object;
   WorkStack::Cursor stack(pool_.stack(0));
   return evacuate<false>(copiers_[0], object, stack);
 }
@@ -236,7 +241,7 @@ void Scavenger::drain(std::vector<Object*>& discovered) {
 }
 
 Object* Scavenger::survivorOf(Object* object) const {
-  if (!isInFromSpace(CompressedRef::of(object))) return object;
+  if (!fromSpace_.contains(addressOf(object))) return object;
   return isForwarded(headerOf(object)) ? forwardeeIn(headerOf(object)).get() : nullptr;
 }
 

@@ -2,6 +2,9 @@
 //
 // A scavenge never has to be undone. When tenure reaches its limit the copying goes on above it, in addresses kept for
 // the purpose, and the result says so; the policy then collects globally, which brings tenure back under the limit.
+//
+// A pinned array stays where it is, and so stays young. If it stayed in a survivor space, the next scavenge copies into
+// the gaps round it, and keeps it there once more whether it is still pinned or not.
 #pragma once
 
 #include <array>
@@ -33,7 +36,7 @@ class Scavenger final : private Tracer, private TracingWork {
       : Tracer(client), pool_(pool), nursery_(nursery), tenure_(tenure), copiers_(pool.workers().count()) {}
 
   // Promotes objects of `tenureAge` and over. The caller flips the nursery afterwards.
-  ScavengeResult scavenge(unsigned tenureAge, size_t tenureLimit);
+  ScavengeResult scavenge(unsigned tenureAge, size_t tenureLimit, const Pins& pins);
   // Must be called when tenure is swept or compacted.
   void forgetTenureBuffers();
 
@@ -54,7 +57,9 @@ class Scavenger final : private Tracer, private TracingWork {
   [[nodiscard]] Object* survivorOf(Object* object) const override;
   bool runBatch(unsigned worker, bool shared) override;
 
-  [[nodiscard]] bool isInFromSpace(CompressedRef reference) const { return reference.bits - fromStart_ < fromLength_; }
+  [[nodiscard]] bool isFollowed(CompressedRef reference) const {
+    return reference.bits - followedStart_ < followedLength_;
+  }
 
   template <bool kShared>
   void copyBatch(Copier& copier);
@@ -79,8 +84,12 @@ class Scavenger final : private Tracer, private TracingWork {
   TenureSpace& tenure_;
   std::vector<Copier> copiers_;
 
-  uint32_t fromStart_ = 0;  // as compressed references
-  uint32_t fromLength_ = 0;
+  AddressRange fromSpace_{};
+  // The heap's slots are followed into this range, given as compressed references. It is the from-space; or the whole
+  // nursery if arrays were left in the to-space, so that the cards of the slots that refer to them are remembered. No
+  // slot is scanned after it has been updated, so a copy in the to-space is never followed.
+  uint32_t followedStart_ = 0;
+  uint32_t followedLength_ = 0;
   unsigned tenureAge_ = 0;
   uintptr_t tenureLimit_ = 0;
   // Written to a card that still refers to the nursery. It alternates between two values, neither of them the

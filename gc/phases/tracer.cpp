@@ -147,7 +147,8 @@ std::vector<Object*> Tracer::takeUnreached(ReferenceStrength strength, hooks::Cl
     Object* survivor = survivorOf(referent.get());
     if (survivor == nullptr) {
       unreached.push_back(reference);
-    } else if (survivor != referent.get()) {
+    } else if (survivor != referent.get() || !isOld(survivor)) {
+      // A pinned referent has not moved, but the reference may have been promoted, and then needs a dirty card.
       storeReference(referent, survivor);
     }
     return true;

@@ -39,12 +39,23 @@ class Gencon final : public Policy {
 
  private:
   [[nodiscard]] bool belongsInNursery(const Request& request) const override {
+    if (request.bytes > edenRoom_.load(std::memory_order_relaxed)) return false;
     return request.isForBuffer() || (!request.isTenured && request.bytes <= nursery_.capacity() / 4);
   }
 
   Block take(const Request& request) override {
     if (belongsInNursery(request)) return nursery_.eden().take(request.bytes, request.preferredBytes);
     return old_.space().takeObject(request.bytes);
+  }
+
+  // Pinned arrays may split eden or all but fill it. What then has no room there even after a scavenge goes to tenure.
+  void measureEdenRoom() {
+    const BumpSpace& eden = nursery_.eden();
+    const bool isBlocked = eden.used() > eden.capacity() - eden.capacity() / 4;
+    edenRoom_.store(eden.leftovers().empty() ? SIZE_MAX
+                    : isBlocked              ? 0
+                                             : eden.largestRoom(),
+                    std::memory_order_relaxed);
   }
 
   bool collectNursery() override {
@@ -77,8 +88,9 @@ class Gencon final : public Policy {
     const size_t edenBytes = nursery_.eden().used();
     const bool mustFail = settings().failScavenges && ++scavengesTried_ % kScavengesPerForcedFailure == 0;
     const size_t limit = settings().maxBytes - nursery_.capacity();
-    ScavengeResult result = mustFail ? scavenger_.scavenge(0, 0) : scavenger_.scavenge(tuner_.tenureAge(), limit);
-    nursery_.flip(settings().poisonEvacuated);
+    ScavengeResult result =
+        mustFail ? scavenger_.scavenge(0, 0, pins()) : scavenger_.scavenge(tuner_.tenureAge(), limit, pins());
+    nursery_.flip(pins(), settings().poisonEvacuated);
 
     hooks::ScavengeEnded& report = result.report;
     report.edenPercent = nursery_.eden().capacity() * 100 / std::max<size_t>(nursery_.capacity(), 1);
@@ -93,6 +105,7 @@ class Gencon final : public Policy {
     expectedPromotion_ = (expectedPromotion_ + report.promoted.bytes) / 2;
     tuner_.observeAges(result, nursery_.survivorCapacity());
     if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result);
+    measureEdenRoom();
     prepareForPromotion();
     return true;
   }
@@ -134,12 +147,15 @@ class Gencon final : public Policy {
                                    .wasFull = std::exchange(tenureIsFull_, false) || request.bytes != 0,
                                    .objectBytes = request.isForBuffer() ? 0 : request.bytes,
                                    .spareBytes = 3 * expectedPromotion_};
-    old_.compactIfNeeded(goal, max - std::min(nursery_.capacity(), subtractOrZero(max, old_.liveBytes()) / 4));
+    const size_t limit = max - std::min(nursery_.capacity(), subtractOrZero(max, old_.liveBytes()) / 4);
+    // Compaction does not keep track of the slots that refer to arrays left in the nursery.
+    if (old_.compactIfNeeded(goal, limit, pins()) && nursery_.used() != 0) old_.space().dirtyUsedCards();
 
     const size_t nurseryBytes = std::min(tuner_.wantedBytes(), nurseryRoomBeside(old_.neededBytes(goal)));
     resize(
         nursery_, nurseryBytes, true,
         nurseryBytes > nursery_.capacity() ? "excess free space following gc" : "insufficient free space following gc");
+    measureEdenRoom();
     old_.resize(goal, max - nursery_.capacity());
     expectedPromotion_ = std::min(expectedPromotion_, old_.space().free() / 2);
     tuner_.observeGlobalCollection(port::monotonicNanos());
@@ -147,9 +163,9 @@ class Gencon final : public Policy {
 
   void emptyNursery() {
     scavenger_.forgetTenureBuffers();
-    const ScavengeResult result = scavenger_.scavenge(0, old_.space().reserved().size());
+    const ScavengeResult result = scavenger_.scavenge(0, old_.space().reserved().size(), pins());
     scavenger_.forgetTenureBuffers();
-    nursery_.flip(settings().poisonEvacuated);
+    nursery_.flip(pins(), settings().poisonEvacuated);
     Hooks::fire(hooks::NurseryEmptied{result.report.nanos, result.report.promoted});
   }
 
@@ -167,6 +183,7 @@ class Gencon final : public Policy {
   Scavenger scavenger_;
   NurseryTuner tuner_;
   Prefaulter prefaulter_;
+  std::atomic<size_t> edenRoom_ = SIZE_MAX;  // the largest request that eden could meet after the last collection
   size_t expectedPromotion_ = 0;
   bool tenureIsFull_ = false;
   uint64_t scavengesTried_ = 0;

@@ -66,8 +66,10 @@ const char* OldGeneration::reasonToCompact(const Goal& goal, size_t limit) const
   return nullptr;
 }
 
-void OldGeneration::compactIfNeeded(const Goal& goal, size_t limit) {
-  if (const char* reason = reasonToCompact(goal, limit)) compact(tenure_, client_, workers_, reason);
+bool OldGeneration::compactIfNeeded(const Goal& goal, size_t limit, const Pins& pins) {
+  const char* reason = reasonToCompact(goal, limit);
+  if (reason != nullptr) compact(tenure_, pins, client_, workers_, reason);
+  return reason != nullptr;
 }
 
 bool OldGeneration::adaptHeadroom(const Goal& goal) {

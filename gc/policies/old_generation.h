@@ -26,8 +26,8 @@ class OldGeneration {
     size_t objectBytes;  // of an object that is waiting for room here, or 0
     size_t spareBytes;   // to leave free, whatever else
   };
-  // Among other reasons, when the space would otherwise need more than `limit` bytes.
-  void compactIfNeeded(const Goal& goal, size_t limit);
+  // Among other reasons, when the space would otherwise need more than `limit` bytes. Returns whether it did.
+  bool compactIfNeeded(const Goal& goal, size_t limit, const Pins& pins);
   // The least capacity that holds the objects and the one that is waiting.
   [[nodiscard]] size_t neededBytes(const Goal& goal) const;
   void resize(const Goal& goal, size_t limit);

@@ -25,7 +25,7 @@ class OptThruput final : public Policy {
   void collectGlobally(CollectionReason reason, const Request& request) override {
     const OldGeneration::Goal goal{.reason = reason, .wasFull = request.bytes != 0, .objectBytes = request.bytes};
     old_.markAndSweep(spaces(), globalScope(reason));
-    old_.compactIfNeeded(goal, settings().maxBytes);
+    old_.compactIfNeeded(goal, settings().maxBytes, pins());
     old_.resize(goal, settings().maxBytes);
   }
 

@@ -33,6 +33,17 @@ constexpr size_t kFutileFreePercent = 3;
 // Spaces are walked by skipping zeros.
 void zeroReserve(const Mutator& mutator) { std::fill(mutator.end, mutator.reservedEnd, 0); }
 
+// A space counts a whole buffer as used once it has handed it out. Buffers come from the nursery, if there is one.
+hooks::HeapOccupancy withoutUnusedBufferEnds(hooks::HeapOccupancy occupancy, size_t unusedBytes) {
+  if (occupancy.nurseryTotal == 0) {
+    occupancy.tenureUsed = subtractOrZero(occupancy.tenureUsed, unusedBytes);
+  } else {
+    occupancy.nurseryUsed = subtractOrZero(occupancy.nurseryUsed, unusedBytes);
+    occupancy.nurseryFree += unusedBytes;
+  }
+  return occupancy;
+}
+
 const char* textOf(CollectionReason reason) {
   switch (reason) {
     case CollectionReason::Explicit:
@@ -50,22 +61,35 @@ const char* textOf(CollectionReason reason) {
 
 }  // namespace
 
+// While one exists no other thread can collect.
+class Policy::Turn {
+ public:
+  Turn(Client& client, Mutator& requester) : client_(client), requester_(requester) { client.takeTurn(requester); }
+  ~Turn() { client_.endTurn(requester_); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+
+  [[nodiscard]] Mutator& requester() const { return requester_; }
+
+ private:
+  Client& client_;
+  Mutator& requester_;
+};
+
 // While one exists the world is stopped, and no mutator can attach or detach.
 class Policy::Pause {
  public:
-  Pause(Policy& policy, Mutator& requester)
-      : policy_(policy), requester_(requester), startNanos_(port::monotonicNanos()) {
-    const int64_t earlierEnd = policy.lastPauseEndNanos_;
-    stop_ = policy.client_.stopTheWorld(requester);
-    // Time spent waiting for another thread's pause belongs to that one.
-    if (policy.lastPauseEndNanos_ != earlierEnd) startNanos_ = std::max(startNanos_, policy.lastPauseEndNanos_.load());
+  Pause(Policy& policy, const Turn& turn)
+      : policy_(policy),
+        requester_(turn.requester()),
+        startNanos_(port::monotonicNanos()),
+        stop_(policy.client_.stopTheWorld(requester_)) {
     policy.mutatorsLock_.lock();
     policy.isInPause_ = true;
   }
 
   ~Pause() {
-    policy_.lastPauseEndNanos_ = port::monotonicNanos();
-    ended_.nanos = policy_.lastPauseEndNanos_ - startNanos_;
+    ended_.nanos = port::monotonicNanos() - startNanos_;
     Hooks::fire(ended_);
     policy_.isInPause_ = false;
     policy_.mutatorsLock_.unlock();
@@ -95,7 +119,7 @@ class Policy::Pause {
   Policy& policy_;
   Mutator& requester_;
   int64_t startNanos_;
-  StopReport stop_{};
+  StopReport stop_;
   hooks::PauseEnded ended_{};
 };
 
@@ -112,6 +136,7 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
                        skipsOldObjects_);
   }
   for (Mutator* mutator : policy.mutators_) policy.retireBuffer(*mutator);
+  policy.pins_ = Pins(policy.client_);
   policy.announceCycle(kind);
   if (Hooks::isHooked<hooks::CycleEnded>()) startCpu_ = port::processCpuTimes();
   startNanos_ = port::monotonicNanos();
@@ -128,6 +153,7 @@ Policy::Cycle::~Cycle() {
                                   cpu.systemNanos - startCpu_.systemNanos, activity.stallNanos, activity.threads});
   }
   if (verifies_) {
+    if (Pins(policy_.client_) != policy_.pins_) port::fatal("-Xcheck:gc: the collector has moved a pinned array");
     policy_.runVerifier(kind_ == CycleKind::Scavenge ? "after a scavenge" : "after a global collection",
                         skipsOldObjects_);
   }
@@ -231,16 +257,14 @@ void Policy::applyStress(Mutator& mutator) {
 }
 
 Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
-  const uint64_t cyclesSeen = scavenges_.count + globals_.count;
   if (const Block block = take(request); block || !canCollect()) return block;
 
-  Pause pause(*this, mutator);
+  const uint64_t cyclesSeen = scavenges_.count + globals_.count;
+  const Turn turn(client_, mutator);
   if (scavenges_.count + globals_.count != cyclesSeen) {
-    if (const Block block = take(request)) {
-      pause.announce(PauseCause::AlreadySatisfied, nullptr, request.bytes);
-      return pause.finishWith(block, belongsInNursery(request));
-    }
+    if (const Block block = take(request)) return block;
   }
+  Pause pause(*this, turn);
   pause.announce(belongsInNursery(request) ? PauseCause::NurseryFull : PauseCause::TenureFull, nullptr, request.bytes);
   const Block block = collectAndTake(request);
   return pause.finishWith(block, belongsInNursery(request));
@@ -275,6 +299,7 @@ void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
   const bool tookLong = (end - start) * 100 >= (end - lastGlobalEndNanos_) * settings_.excessivePercent;
   futileGlobals_ = freedLittle && tookLong && request.bytes != 0 ? futileGlobals_ + 1 : 0;
   lastGlobalEndNanos_ = end;
+  lastGlobalReason_ = reason;
 }
 
 // An allocation fails while a little is still free, which leaves room for the code that handles the failure.
@@ -285,7 +310,11 @@ bool Policy::isExhausted() const {
 
 void Policy::collect(Mutator& mutator, CollectionReason reason) {
   if (!canCollect() || (reason == CollectionReason::Explicit && !settings_.allowExplicitCollection)) return;
-  const Pause pause(*this, mutator);
+  const uint64_t globalsSeen = globals_.count;
+  const Turn turn(client_, mutator);
+  // A collection that ran while this thread waited began after the request, and so has done what was asked.
+  if (globals_.count != globalsSeen && lastGlobalReason_ == reason) return;
+  const Pause pause(*this, turn);
   pause.announce(PauseCause::Requested, textOf(reason), 0);
   if (reason != CollectionReason::Nursery) return runGlobalCycle(reason, {});
   if (!collectNursery()) runGlobalCycle(CollectionReason::Ordinary, {});
@@ -319,7 +348,7 @@ void Policy::announceCycle(CycleKind kind) {
   volume.inBuffers = subtractOrZero(total, volume.outsideBuffers);
   volume.largestConsumer = addressOf(largest);
   volume.largestConsumerName = name.data();
-  Hooks::fire(hooks::CycleStarted{kind, occupancy(), volume});
+  Hooks::fire(hooks::CycleStarted{kind, withoutUnusedBufferEnds(occupancy(), volume.discarded), volume});
 }
 
 void Policy::forEachObject(ObjectVisitor& visitor) {

@@ -7,6 +7,7 @@
 #include "gc/heap.h"
 #include "gc/phases/tracer.h"
 #include "gc/phases/work_pool.h"
+#include "gc/pins.h"
 #include "gc/spaces/space.h"
 #include "gc/verifier.h"
 #include "hooks/gc_events.h"
@@ -65,6 +66,8 @@ class Policy : public Heap {
   [[nodiscard]] Client& client() const { return client_; }
   [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
   [[nodiscard]] WorkPool& pool() { return pool_; }
+  // Within a Cycle: what it must not move.
+  [[nodiscard]] const Pins& pins() const { return pins_; }
   // Soft references are kept for a second for each megabyte that the last global collection left free.
   [[nodiscard]] TraceScope globalScope(CollectionReason reason) const;
 
@@ -87,6 +90,7 @@ class Policy : public Heap {
   };
 
  private:
+  class Turn;
   class Pause;
 
   Object* allocateUnbuffered(Mutator& mutator, const Request& request);
@@ -109,6 +113,7 @@ class Policy : public Heap {
   WorkPool pool_;
   Verifier verifier_;
   std::vector<Space*> spaces_;
+  Pins pins_;
 
   port::Mutex mutatorsLock_{"gc mutators"};  // held throughout a pause
   bool isInPause_ = false;
@@ -121,7 +126,7 @@ class Policy : public Heap {
   CollectionTotals scavenges_{};
   CollectionTotals globals_{};
   int64_t lastGlobalEndNanos_;
-  std::atomic<int64_t> lastPauseEndNanos_ = 0;
+  CollectionReason lastGlobalReason_ = CollectionReason::Ordinary;
   size_t usedAfterLastGlobal_ = 0;
   unsigned futileGlobals_ = 0;  // in a row
 };

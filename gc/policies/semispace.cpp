@@ -12,7 +12,7 @@ namespace {
 class Copier final : public Tracer {
  public:
   Copier(Client& client, BumpSpace& from, BumpSpace& to)
-      : Tracer(client), from_(from), to_(to), scanned_(to.extent().start) {}
+      : Tracer(client), from_(from), to_(to), scanned_(to.extent().start), copiesEnd_(scanned_) {}
 
   [[nodiscard]] hooks::ObjectVolume copied() const { return {objects_, to_.used()}; }
 
@@ -29,15 +29,16 @@ class Copier final : public Tracer {
     if (!block) port::exhausted("the system has no memory for the objects that survive a collection");
     Object* copy = moveObject(object, block.start);
     headerOf(object) = forwardingTo(CompressedRef::of(copy));
+    copiesEnd_ = block.end;
     ++objects_;
     return copy;
   }
 
   // The copies that have not been scanned yet are the work list.
   void drain(std::vector<Object*>& discovered) override {
-    while (scanned_ < to_.extent().end) {
-      Object* object = objectAt(scanned_);
-      scanned_ += heapSize(object);
+    while (scanned_ < copiesEnd_) {
+      Object* object = objectAt(to_.skipGap(scanned_));
+      scanned_ = addressOf(object) + heapSize(object);
       if (!std::exchange(object->shape().instanceMarked, true)) noteFirstInstance(object->shape());
       forEachStrongSlot(object, [&](CompressedRef& slot) { update(slot); });
       if (object->shape().kind != ShapeKind::Reference || referentOf(object).bits == 0) continue;
@@ -52,6 +53,7 @@ class Copier final : public Tracer {
   BumpSpace& from_;
   BumpSpace& to_;
   uintptr_t scanned_;
+  uintptr_t copiesEnd_;
   uint64_t objects_ = 0;
 };
 
@@ -78,19 +80,24 @@ class Semispace final : public Policy {
     to.setCapacity(to.reserved().size());  // hashed objects grow as they move
     copy(from, to, globalScope(reason));
     current_ = &to;
-    from.reset(settings().poisonEvacuated);
+    from.reset(pins(), settings().poisonEvacuated);
     renewYoungHashes();
 
     to.setCapacity(from.capacity());
     const size_t wanted = capacityFor(to.used(), request.bytes);
     if (wanted > to.capacity()) resize(to, wanted, false, "insufficient free space following gc");
     if (wanted < to.capacity() / 2) resize(to, wanted, false, "excess free space following gc");
+    // An array that was pinned in this space can leave the room in pieces that are all too small.
+    if (to.largestRoom() < request.bytes && !to.leftovers().empty())
+      resize(to, capacityFor(to.used(), to.extent().size() + request.bytes), false, "satisfy allocation request");
     // The empty space keeps its memory for next time only if both together stay within -Xmx.
     from.setCapacity(std::min(to.capacity(), subtractOrZero(settings().maxBytes, to.capacity())));
   }
 
   void copy(BumpSpace& from, BumpSpace& to, const TraceScope& scope) {
     const int64_t start = port::monotonicNanos();
+    SelfForwarding staying;
+    staying.add(pins().within(from.extent()));
     Copier copier(client(), from, to);
     const hooks::WeakCounts weak = copier.trace(scope);
     hooks::Hooks::fire(hooks::MarkEnded{port::monotonicNanos() - start, copier.copied(), weak});
@@ -104,7 +111,7 @@ class Semispace final : public Policy {
   }
 
   [[nodiscard]] hooks::HeapOccupancy occupancy() const override {
-    return {.tenureUsed = current_->used(), .tenureTotal = current_->capacity()};
+    return {.tenureUsed = low_.used() + high_.used(), .tenureTotal = current_->capacity()};
   }
 
   BumpSpace low_;

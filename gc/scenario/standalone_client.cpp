@@ -86,6 +86,7 @@ CompressedRef& StandaloneClient::slotOf(Object* object, size_t index) {
 
 void StandaloneClient::visitRoots(SlotVisitor& visitor, RootSet /*set*/) {
   for (Object*& root : roots) visitor.visit(root);
+  for (Object*& array : pinned) visitor.visit(array);
   visitor.visit(pending_);
 }
 

@@ -26,12 +26,18 @@ class StandaloneClient : public Client {
 
   std::vector<Object*> roots;
   std::vector<Object*> weakRoots;
+  std::vector<Object*> pinned;
   int64_t clockMillis = 0;
 
+  void takeTurn(Mutator& /*requester*/) override {}
+  void endTurn(Mutator& /*requester*/) override {}
   StopReport stopTheWorld(Mutator& requester) override { return {0, &requester}; }
   void resumeTheWorld(Mutator& /*requester*/) override {}
   void visitRoots(SlotVisitor& visitor, RootSet set) override;
   bool visitConditionalRoots(SlotVisitor& /*visitor*/, const Liveness& /*liveness*/) override { return false; }
+  void listPinnedArrays(std::vector<Object*>& arrays) override {
+    arrays.insert(arrays.end(), pinned.begin(), pinned.end());
+  }
   void visitWeakRoots(SlotVisitor& visitor) override;
   Unloaded unloadClasses() override { return {}; }
   [[nodiscard]] ReferenceLayout referenceLayout() const override { return kReferenceLayout; }

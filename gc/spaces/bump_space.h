@@ -1,6 +1,15 @@
-// A space that hands out memory in order, and is emptied whole.
+// A space that hands out memory in order, and is emptied whole but for its pinned arrays.
+//
+// The top of an emptied space lies at the end of the last array that stayed. Allocation goes through the gaps between
+// those arrays in address order, and then on from the top:
+//
+//   | gap | array | gap | array | top ...
 #pragma once
 
+#include <span>
+#include <vector>
+
+#include "gc/pins.h"
 #include "gc/spaces/space.h"
 
 namespace gc {
@@ -10,20 +19,38 @@ class BumpSpace final : public Space {
  public:
   using Space::Space;
 
-  [[nodiscard]] Block take(size_t least, size_t preferred) { return extend(least, preferred, capacity()); }
-  [[nodiscard]] size_t used() const { return extent().size(); }
+  [[nodiscard]] Block take(size_t least, size_t preferred) {
+    if (isFillingGaps_.load(std::memory_order_acquire)) [[unlikely]]
+      return takeFromGaps(least, preferred);
+    return extend(least, preferred, capacity());
+  }
+  [[nodiscard]] size_t used() const {
+    return subtractOrZero(extent().size(), gapBytes_.load(std::memory_order_relaxed));
+  }
 
+  // The rest are for when the world is stopped.
   // With `poison`, what was there is overwritten, so that a stale reference fails at once.
-  void reset(bool poison) {
-    constexpr int kPoison = 0xdb;
-    if (poison) std::memset(memoryAt(reserved().start), kPoison, used());
-    lowerTop(reserved().start);
-  }
+  void reset(const Pins& pins, bool poison);
+  // The arrays that stayed at the last reset, in address order. They may have been unpinned since.
+  [[nodiscard]] std::span<Object* const> leftovers() const { return leftovers_; }
+  // The most that `take` can give at once.
+  [[nodiscard]] size_t largestRoom() const;
+  // The end of the gap that starts at this address, or else the address.
+  [[nodiscard]] uintptr_t skipGap(uintptr_t address) const { return gaps_.empty() ? address : endOfGapAt(address); }
 
-  Object* indexObjects() override {
-    bitmap().clear(extent());
-    return indexRun(extent());
-  }
+  Object* indexObjects() override;
+
+ private:
+  [[nodiscard]] Block takeFromGaps(size_t least, size_t preferred);
+  [[nodiscard]] size_t roomIn(AddressRange gap) const;
+  [[nodiscard]] uintptr_t endOfGapAt(uintptr_t address) const;
+
+  std::vector<Object*> leftovers_;
+  std::vector<AddressRange> gaps_;  // what is unused below each leftover; it holds stale bytes, so walks skip it
+  size_t currentGap_ = 0;
+  std::atomic<size_t> gapBytes_ = 0;
+  std::atomic<bool> isFillingGaps_ = false;
+  port::SpinLock gapsLock_{"gc gaps"};
 };
 
 }  // namespace gc

@@ -26,9 +26,11 @@ class Nursery {
                           : AddressRange{eden_.reserved().start, high_.reserved().end};
   }
 
-  void flip(bool poison) {
-    eden_.reset(poison);
-    occupiedSurvivor().reset(poison);
+  [[nodiscard]] AddressRange reserved() const { return {low_.reserved().start, high_.reserved().end}; }
+
+  void flip(const Pins& pins, bool poison) {
+    eden_.reset(pins, poison);
+    occupiedSurvivor().reset(pins, poison);
     lowIsOccupied_ = !lowIsOccupied_;
     renewYoungHashes();
   }

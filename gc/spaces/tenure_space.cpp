@@ -124,11 +124,16 @@ void TenureSpace::sweep(Workers& workers) {
   forgetAllocation();
 }
 
-void TenureSpace::truncate(uintptr_t end) {
+void TenureSpace::truncate(uintptr_t end, std::vector<AddressRange> gaps) {
   cleanCards(extent());
   lowerTop(port::alignUp(end, kCardBytes));
-  freeList_.rebuild({});
+  freeList_.rebuild(std::move(gaps));
   forgetAllocation();
+}
+
+void TenureSpace::dirtyUsedCards() const {
+  dirtyCards(memoryAt(extent().start), extent().size());
+  for (const AddressRange& chunk : freeList_.chunks()) cleanCards(chunk);
 }
 
 void TenureSpace::cleanCards(AddressRange range) const {

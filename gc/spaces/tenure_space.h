@@ -40,8 +40,10 @@ class TenureSpace final : public Space {
 
   // After marking: everything between the marked objects becomes free.
   void sweep(Workers& workers);
-  // After compaction: everything from `end` up is free.
-  void truncate(uintptr_t end);
+  // After compaction: the gaps, which are in address order, and everything from `end` up are free.
+  void truncate(uintptr_t end, std::vector<AddressRange> gaps);
+  // Makes the next scavenge scan every object.
+  void dirtyUsedCards() const;
 
   [[nodiscard]] const FreeList& freeList() const { return freeList_; }
   [[nodiscard]] size_t used() const { return subtractOrZero(extent().size(), freeList_.bytes()); }

@@ -319,20 +319,97 @@ TEST_P(EveryPolicy, GivesNewObjectsAtOldAddressesNewHashes) {
   EXPECT_GT(*hashes.begin(), 0);
 }
 
+TEST_P(EveryPolicy, DoesNotCountTheUnusedEndOfABufferAsUsed) {
+  Fixture f(settings());
+  size_t used = 0;
+  const hooks::Subscription starts =
+      hooks::Hooks::on<hooks::CycleStarted>([&](const hooks::CycleStarted& event) { used = event.occupancy.used(); });
+  const size_t allocated = f.growList(f.addRoot(nullptr), 7, 20'001);
+  f.collect(CollectionReason::Explicit);
+  EXPECT_EQ(used, allocated);
+}
+
+std::span<uint8_t> bytesOf(Object* array) {
+  return {&array->at<uint8_t>(Array::kElementsOffset), static_cast<size_t>(static_cast<Array*>(array)->length)};
+}
+
+// Arrays of every size and age are pinned for a while, amid garbage. Holders of every age refer to them, strongly and
+// weakly. The verifier checks the cards, and that no pinned array moves.
+TEST_P(EveryPolicy, LeavesPinnedArraysWhereTheyAre) {
+  constexpr size_t kArrays = 40;
+  Fixture f(settings());
+  std::mt19937 random(2);
+  std::vector<Object*>& roots = f.client.roots;
+  roots.resize(kArrays);  // each holds the holder of an array, and of a weak reference to it
+  const auto arrayOf = [&](size_t index) { return StandaloneClient::slotOf(roots[index], 0).get(); };
+  const auto replace = [&](size_t index) {
+    roots[index] = f.client.newObject(*f.heap, f.mutator, 2, random() % 4 == 0);
+    Object* array = f.client.newBytes(*f.heap, f.mutator, 1 + random() % (random() % 10 == 0 ? 2 * kMiB : 3000));
+    std::ranges::fill(bytesOf(array), index);
+    storeReference(StandaloneClient::slotOf(roots[index], 0), array);
+    Object* weak = f.client.newReference(*f.heap, f.mutator, ReferenceStrength::Weak);
+    storeReference(weak->at<CompressedRef>(kLayout.referentOffset), arrayOf(index));
+    storeReference(StandaloneClient::slotOf(roots[index], 1), weak);
+  };
+  for (size_t index = 0; index < kArrays; ++index) replace(index);
+
+  const size_t filler = f.addRoot(nullptr);
+  for (int round = 0; round < 400; ++round) {
+    replace(random() % kArrays);
+    std::vector<Object*>& pinned = f.client.pinned;
+    std::erase_if(pinned, [&](Object* /*array*/) { return random() % 6 == 0; });
+    pinned.push_back(arrayOf(random() % kArrays));
+    const std::vector<Object*> addresses = pinned;
+    if (random() % 5 == 0) roots[filler] = nullptr;
+    ASSERT_NE(f.growList(filler, random() % 30 + 1, 300), 0U);
+    ASSERT_GT(identityHash(roots[filler]), 0);
+    f.collect(random() % 8 == 0 ? CollectionReason::Dump : CollectionReason::Nursery);
+
+    ASSERT_EQ(pinned, addresses);
+    for (size_t index = 0; index < kArrays; ++index) {
+      ASSERT_EQ(bytesOf(arrayOf(index)).front(), index);
+      ASSERT_EQ(bytesOf(arrayOf(index)).back(), index);
+      Object* weak = StandaloneClient::slotOf(roots[index], 1).get();
+      ASSERT_EQ(weak->at<CompressedRef>(kLayout.referentOffset).get(), arrayOf(index));
+    }
+    f.takePending();
+  }
+}
+
+TEST_P(EveryPolicy, GoesOnAllocatingWhenPinnedArraysFillTheNursery) {
+  Fixture f(settings());
+  for (int i = 0; i < 24; ++i) {
+    f.client.pinned.push_back(f.client.newBytes(*f.heap, f.mutator, 400 * kKiB));
+    ASSERT_NE(f.client.pinned.back(), nullptr);
+  }
+  for (int i = 0; i < 40; ++i) {
+    ASSERT_NE(f.client.newBytes(*f.heap, f.mutator, kMiB), nullptr);
+    for (int j = 0; j < 2000; ++j) ASSERT_NE(f.newObject(j % 100), nullptr);
+  }
+  f.client.pinned.clear();
+  f.collect(CollectionReason::Dump);
+  f.collect(CollectionReason::Dump);
+  EXPECT_EQ(f.heap->statistics().heap.used, 0U);
+}
+
 // Threads stop only by asking to collect, or by ending.
 struct ThreadedClient : StandaloneClient {
-  StopReport stopTheWorld(Mutator& requester) override {
+  void takeTurn(Mutator& /*requester*/) override {
     const port::LockGuard guard(lock);
     --running;
     changed.notifyAll();
-    while (collecting) changed.wait(lock);
-    collecting = true;
+    while (isTurnTaken) changed.wait(lock);
+    isTurnTaken = true;
+  }
+  StopReport stopTheWorld(Mutator& requester) override {
+    const port::LockGuard guard(lock);
     while (running != 0) changed.wait(lock);
+    ++stops;
     return {0, &requester};
   }
-  void resumeTheWorld(Mutator& /*requester*/) override {
+  void endTurn(Mutator& /*requester*/) override {
     const port::LockGuard guard(lock);
-    collecting = false;
+    isTurnTaken = false;
     ++running;
     changed.notifyAll();
   }
@@ -345,7 +422,8 @@ struct ThreadedClient : StandaloneClient {
   port::Mutex lock{"test"};
   port::Condition changed;
   size_t running = 0;
-  bool collecting = false;
+  size_t stops = 0;
+  bool isTurnTaken = false;
 };
 
 TEST_P(EveryPolicy, ServesSeveralThreadsAtOnce) {
@@ -373,6 +451,8 @@ TEST_P(EveryPolicy, ServesSeveralThreadsAtOnce) {
     for (; link != nullptr; link = StandaloneClient::slotOf(link, 0).get()) ++links;
     EXPECT_EQ(links, kLinks);
   }
+  const Statistics statistics = f.heap->statistics();
+  EXPECT_LE(f.client.stops, statistics.scavenges.count + statistics.globals.count) << "the world stopped for nothing";
 }
 
 TEST(Gencon, SurvivesFailedScavenges) {

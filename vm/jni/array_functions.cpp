@@ -1,4 +1,5 @@
-// JNI: arrays and strings. Objects move, so native code gets copies, except in a critical region.
+// JNI: arrays and strings. Objects move, so native code gets copies, except of an array in a critical region,
+// which is pinned.
 #include <cstring>
 
 #include "port/memory.h"
@@ -114,17 +115,28 @@ Result<> setRegion(Thread& thread, Handle<Array> array, jsize start, jsize count
 }
 
 void* enterCritical(Thread& thread, Handle<Array> array, jboolean* isCopy) {
-  if (isChecking && array->type().elementType() == Type::Reference) failCheck(thread, "the array holds references");
-  ++thread.jni->criticalDepth;
+  if (array->type().kind != gc::ShapeKind::PrimitiveArray) {
+    if (isChecking) failCheck(thread, "the array holds references");
+    WorkScope scope(thread);
+    raise(thread, errors::kIllegalArgument, "{} is not an array of primitives", array->type().externalName());
+    return nullptr;
+  }
+  thread.jni->pinnedArrays.push_back(array.get().get());
   if (isCopy != nullptr) *isCopy = JNI_FALSE;
   return bytesOf(array, 0, 0).data();
 }
 
-void leaveCritical(Thread& thread, Handle<Array> /*array*/, void* /*elements*/, jint /*mode*/) {
-  if (thread.jni->criticalDepth > 0) {
-    --thread.jni->criticalDepth;
+// The elements are no copy, so every mode ends the region. Libraries get away with passing a pointer that they have
+// advanced, or a reference that they have deleted, so either argument may name the array.
+void leaveCritical(Thread& thread, Handle<Array> array, void* elements, jint /*mode*/) {
+  std::vector<Object*>& pinned = thread.jni->pinnedArrays;
+  auto region = std::find_if(pinned.rbegin(), pinned.rend(),
+                             [&](Object* each) { return &each->at<char>(Array::kElementsOffset) == elements; });
+  if (region == pinned.rend()) region = std::find(pinned.rbegin(), pinned.rend(), array.get().get());
+  if (region != pinned.rend()) {
+    pinned.erase(std::next(region).base());
   } else if (isChecking) {
-    failCheck(thread, "the thread is in no critical region");
+    failCheck(thread, "the thread is in no critical region of this array");
   }
 }
 

@@ -53,7 +53,7 @@ void checkState(Thread& thread, const char* function, Rules rules) {
     warn(thread, fmt::format("{} was called with an exception pending: {}", function,
                              describeThrowable(Ref<Object>(thread.pendingException))));
   }
-  if (thread.jni->criticalDepth != 0 && !rules.allowsCriticalRegion) {
+  if (!thread.jni->pinnedArrays.empty() && !rules.allowsCriticalRegion) {
     warn(thread, fmt::format("{} was called inside a critical region", function));
   }
 }

@@ -9,6 +9,10 @@ namespace vm {
 
 void releaseJniState(Thread& thread) { delete std::exchange(thread.jni, nullptr); }
 
+std::span<Object*> pinnedArraysOf(Thread& thread) {
+  return thread.jni == nullptr ? std::span<Object*>() : thread.jni->pinnedArrays;
+}
+
 namespace jni {
 
 JNIEnv* environmentOf(Thread& thread) {
@@ -105,9 +109,7 @@ Transition::Transition(JNIEnv* env, const char* function, Rules rules) : thread_
   if (isChecking) checkState(thread_, function, rules);
 }
 
-Transition::~Transition() {
-  if (thread_.jni->criticalDepth == 0) thread_.becomeSafe();
-}
+Transition::~Transition() { thread_.becomeSafe(); }
 
 WorkScope::WorkScope(Thread& thread) : handles_(thread), thread_(thread) {
   if (thread.hasException()) pending_ = thread.hold(thread.takeException());

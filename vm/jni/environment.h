@@ -20,11 +20,10 @@ struct JniThreadState {
   };
 
   std::vector<LocalFrame> frames;
-  std::vector<Object**> freeLocals;    // deleted, and so null
-  std::vector<Handle<Object>> locked;  // by MonitorEnter on an attached thread, as global handles
-  uint32_t criticalDepth = 0;          // while it is not zero, the thread stays Running so that nothing moves
-  const char* function = nullptr;      // that is being called, for -Xcheck:jni
-  bool wasAttached = false;            // by AttachCurrentThread
+  std::vector<Object**> freeLocals;   // deleted, and so null
+  std::vector<Object*> pinnedArrays;  // one for each critical region, which may outlast the native call that began it
+  const char* function = nullptr;     // that is being called, for -Xcheck:jni
+  bool wasAttached = false;           // by AttachCurrentThread
 };
 
 namespace jni {

@@ -132,9 +132,9 @@ jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
   return isFloating(interface.rtype) ? jvalue{.d = result.xmm0} : jvalue{.j = result.rax};
 }
 
-void checkReturn(Thread& thread, const Method& method, jvalue result) {
+void checkReturn(Thread& thread, const Method& method, jvalue result, size_t outerPins) {
   thread.jni->function = "on return";
-  if (thread.jni->criticalDepth != 0) jni::warn(thread, "it returned inside a critical region");
+  if (thread.jni->pinnedArrays.size() > outerPins) jni::warn(thread, "it returned inside a critical region");
   if (method.returnType == Type::Reference && !thread.hasException()) jni::checkReference(thread, result.l);
 }
 
@@ -155,6 +155,7 @@ Slot callJniMethod(Thread& thread, Slot* arguments) {
   if (jni::checkRoomForLocals(thread, interface.nargs).failed()) return {};
   JNIEnv* env = jni::environmentOf(thread);
   size_t outerFrames = thread.jni->frames.size();
+  size_t outerPins = thread.jni->pinnedArrays.size();
   jni::pushLocalFrame(thread, false);
 
   auto* values = static_cast<jvalue*>(__builtin_alloca(interface.nargs * sizeof(jvalue)));
@@ -171,8 +172,7 @@ Slot callJniMethod(Thread& thread, Slot* arguments) {
     SafeRegion inNative(thread);
     result = callFunction(interface, function, values);
   }
-  if (jni::isChecking) checkReturn(thread, method, result);
-  thread.jni->criticalDepth = 0;
+  if (jni::isChecking) checkReturn(thread, method, result, outerPins);
   Slot slot = thread.hasException() ? Slot{} : jni::slotOf(method.returnType, result);
   while (thread.jni->frames.size() > outerFrames) jni::popLocalFrame(thread);
   return slot;

@@ -8,6 +8,7 @@
 #include "vm/jdk/java_threads.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"
+#include "vm/jni/native_call.h"
 #include "vm/runtime/global_roots.h"
 #include "vm/runtime/monitors.h"
 #include "vm/runtime/threads.h"
@@ -30,6 +31,7 @@ void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
   visitSlot(visitor, thread.javaThread);
   visitSlot(visitor, thread.stopException);
   for (Object** handle = thread.handleBase; handle < thread.handleTop; ++handle) visitSlot(visitor, *handle);
+  for (Object*& array : pinnedArraysOf(thread)) visitSlot(visitor, array);
   visitStackRoots(thread, visitor);
 }
 
@@ -42,6 +44,9 @@ void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
 
 class RuntimeClient final : public gc::Client {
  public:
+  void takeTurn(gc::Mutator& requester) override { takeTurnToStopWorld(static_cast<Thread&>(requester)); }
+  void endTurn(gc::Mutator& /*requester*/) override { endTurnToStopWorld(); }
+
   gc::StopReport stopTheWorld(gc::Mutator& requester) override {
     return vm::stopTheWorld(static_cast<Thread&>(requester));
   }
@@ -81,6 +86,12 @@ class RuntimeClient final : public gc::Client {
 
   void visitRootsOf(const gc::Shape& shape, gc::SlotVisitor& visitor) override {
     markLoader(*static_cast<const Class&>(shape).loader, visitor);
+  }
+
+  void listPinnedArrays(std::vector<gc::Object*>& arrays) override {
+    forEachThread([&](Thread& thread) {
+      for (Object* array : pinnedArraysOf(thread)) arrays.push_back(array);
+    });
   }
 
   void visitWeakRoots(gc::SlotVisitor& visitor) override {

@@ -40,7 +40,7 @@ constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
 constinit uint16_t highestLockId = 0;
 constinit bool isWorldStopping = false;
 
-constinit port::Mutex worldLock{"world"};  // held from stopping the world to resuming it
+constinit port::Mutex worldLock{"world"};  // held by the thread whose turn it is to stop the world
 constinit port::Mutex requestLock{"thread requests"};
 constinit port::Condition requestWithdrawn;
 
@@ -185,11 +185,16 @@ bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
 
 Thread* threadWithLockId(uint16_t lockId) { return lockId <= kMaxThreads ? threadsByLockId[lockId].get() : nullptr; }
 
-gc::StopReport stopTheWorld(Thread& thread) {
+void takeTurnToStopWorld(Thread& thread) {
   ThreadState before = thread.state;
   thread.becomeSafe();
   worldLock.lock();
   publish(thread.state, before);
+}
+
+void endTurnToStopWorld() { worldLock.unlock(); }
+
+gc::StopReport stopTheWorld(Thread& thread) {
   setSafepointRequests(thread, true);
   port::processWideBarrier();
   gc::StopReport report{0, &thread};
@@ -202,10 +207,7 @@ gc::StopReport stopTheWorld(Thread& thread) {
   return report;
 }
 
-void resumeTheWorld(Thread& thread) {
-  setSafepointRequests(thread, false);
-  worldLock.unlock();
-}
+void resumeTheWorld(Thread& thread) { setSafepointRequests(thread, false); }
 
 void request(Thread& target, uint32_t bits) {
   port::LockGuard guard(requestLock);

@@ -28,14 +28,24 @@ bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
 // Null for 0. Unless the world is stopped, the thread may have ended.
 Thread* threadWithLockId(uint16_t lockId);
 
-// Waiting for its turn is a safepoint. Not re-entrant, so no Java object may be allocated while the world is stopped.
+// One thread at a time has the turn to stop the world, and waiting for it is a safepoint. Not re-entrant, so no Java
+// object may be allocated during a turn.
+void takeTurnToStopWorld(Thread& thread);
+void endTurnToStopWorld();
+// Within the thread's turn.
 gc::StopReport stopTheWorld(Thread& thread);
 void resumeTheWorld(Thread& thread);
 
 class StoppedWorld {
  public:
-  explicit StoppedWorld(Thread& thread) : thread_(thread) { stopTheWorld(thread); }
-  ~StoppedWorld() { resumeTheWorld(thread_); }
+  explicit StoppedWorld(Thread& thread) : thread_(thread) {
+    takeTurnToStopWorld(thread);
+    stopTheWorld(thread);
+  }
+  ~StoppedWorld() {
+    resumeTheWorld(thread_);
+    endTurnToStopWorld();
+  }
   StoppedWorld(const StoppedWorld&) = delete;
   StoppedWorld& operator=(const StoppedWorld&) = delete;
 
