@@ -16,7 +16,8 @@ std::string plainType(std::string type) {
   for (std::string_view word : {"const ", "volatile ", "struct ", "class ", "enum "}) {
     if (type.starts_with(word)) type.erase(0, word.size());
   }
-  return type;
+  // To a reader of a dump, this is only a pointer.
+  return type == "vm::SymbolRef" ? "vm::Low<const vm::Symbol>" : type;
 }
 
 // 0 for any other type.

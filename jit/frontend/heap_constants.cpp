@@ -164,7 +164,7 @@ Stamp Builder::declaredStamp(const vm::Class& user, std::string_view descriptor)
   if (element[0] == 'L' && !isOptimizing()) return {dimensions > 0 ? vm::coreClasses.objectArray : nullptr};
   if (element[0] != 'L') {
     type = &vm::primitiveClass(vm::typeOf(element));
-  } else if (const vm::Symbol* name = vm::findSymbol(vm::classNameOf(element))) {
+  } else if (const vm::KeptSymbol name = vm::findSymbol(vm::classNameOf(element)); name != nullptr) {
     type = vm::findLoadedClass(name->text().starts_with("java/") ? vm::bootLoader() : *user.loader->host, name);
   }
   for (size_t i = 0; i < dimensions && type != nullptr; ++i) type = type->arrayType;

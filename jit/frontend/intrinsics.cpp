@@ -7,9 +7,9 @@
 
 namespace jit {
 
-const std::unordered_multimap<const vm::Symbol*, Intrinsics::Entry>& Intrinsics::table() {
+const Intrinsics::Table& Intrinsics::table() {
   static const auto* entries = [] {
-    auto* all = new std::unordered_multimap<const vm::Symbol*, Entry>;
+    auto* all = new Table;
     auto add = [&](std::string_view holder, std::string_view name, Expand expand, Op op = Op::Const,
                    int64_t value = 0) {
       all->emplace(vm::intern(name), Entry{holder, expand, op, value});

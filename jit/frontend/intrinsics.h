@@ -27,7 +27,8 @@ class Intrinsics {
     Op op;
     int64_t value;
   };
-  static const std::unordered_multimap<const vm::Symbol*, Entry>& table();
+  using Table = std::unordered_multimap<vm::PermanentSymbol, Entry, vm::SymbolHash, std::equal_to<>>;
+  static const Table& table();
 
   bool yield(Node* value) {
     result_ = value;

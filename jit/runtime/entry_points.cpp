@@ -31,38 +31,6 @@ uint32_t compress(const Object* object) { return gc::CompressedRef::of(object).b
 Object* expand(uint64_t bits) { return static_cast<Object*>(gc::CompressedRef{static_cast<uint32_t>(bits)}.get()); }
 bool isFloating(vm::Type type) { return type == vm::Type::Float || type == vm::Type::Double; }
 
-// The types of up to eight parameters, a letter in each byte, first in the lowest. Reading them from the descriptor
-// would be most of the cost of a call between the interpreter and compiled code.
-class ParameterCache {
- public:
-  static constexpr uint64_t kTooMany = ~uint64_t{0};
-
-  static uint64_t lettersOf(const vm::Symbol* descriptor) {
-    std::atomic<const Entry*>& slot = slots[descriptor->hash % slots.size()];
-    const Entry* first = slot.load(std::memory_order_acquire);
-    for (const Entry* entry = first; entry != nullptr; entry = entry->next) {
-      if (entry->descriptor == descriptor) return entry->letters;
-    }
-    auto* entry = new Entry{descriptor, 0, first};  // lives as long as the symbol
-    unsigned shift = 0;
-    for (const std::string_view parameter : vm::Parameters(descriptor->text())) {
-      entry->letters |= shift < 64 ? uint64_t{static_cast<uint8_t>(vm::typeOf(parameter))} << shift : kTooMany;
-      shift += 8;
-    }
-    while (!slot.compare_exchange_weak(entry->next, entry)) {
-    }
-    return entry->letters;
-  }
-
- private:
-  struct Entry {
-    const vm::Symbol* descriptor;
-    uint64_t letters;
-    const Entry* next;
-  };
-  static inline std::array<std::atomic<const Entry*>, 4096> slots;
-};
-
 // Visits each argument as (type, slot, where compiled code has it).
 template <typename Visit>
 void forEachArgument(const vm::Method& method, ArgumentRegisters& registers, uint64_t* stack, Visit visit) {
@@ -79,8 +47,8 @@ void forEachArgument(const vm::Method& method, ArgumentRegisters& registers, uin
   };
   if (!method.access.isStatic()) next(vm::Type::Reference);
   if (slot == method.argumentSlots) return;
-  uint64_t letters = ParameterCache::lettersOf(method.descriptor);
-  if (letters == ParameterCache::kTooMany) {
+  uint64_t letters = method.parameterLetters();
+  if (letters == vm::Method::kTooManyLetters) {
     for (const std::string_view parameter : vm::Parameters(method.descriptor->text())) next(vm::typeOf(parameter));
     return;
   }

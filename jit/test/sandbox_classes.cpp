@@ -41,8 +41,6 @@ constexpr Description kDescriptions[] = {
 struct MadeUpClass {
   vm::Class type;
   vm::InterfaceEntry interfaces[2];
-  vm::Symbol name;
-  char text[8];
 } classes[std::size(kDescriptions)];
 
 vm::Class* find(std::string_view name) {
@@ -52,8 +50,7 @@ vm::Class* find(std::string_view name) {
 
 void define(MadeUpClass& made, const Description& description) {
   vm::Class& type = made.type;
-  made.name.length = description.name.copy(made.text, sizeof made.text);
-  type.name = &made.name;
+  type.name = vm::intern(description.name);
   type.instanceSize = 16;
   type.access = {description.access};
   type.primitiveType = description.name == "int" || description.name == "byte" ? vm::Type::Int : vm::Type::Reference;

@@ -55,7 +55,7 @@ class Dictionary {
   const char* keep(std::string_view text) { return texts_.emplace(text).first->c_str(); }
 
   VitrineMethodInfo infoOf(const Method& method) {
-    const Symbol* file = method.holder->sourceFile();
+    const SymbolRef& file = method.holder->sourceFile();
     return {keep(method.holder->externalName()), keep(method.name->text()), keep(method.descriptor->text()),
             keep(file != nullptr ? file->text() : ""), method.lineNumber(0)};
   }

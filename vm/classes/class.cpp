@@ -18,14 +18,14 @@ bool Class::isSubtypeOutsideDisplay(const Class& other) const {
   return ancestor == &other;
 }
 
-Field* Class::declaredField(const Symbol* fieldName, const Symbol* descriptor) const {
+Field* Class::declaredField(const SymbolRef& fieldName, const SymbolRef& descriptor) const {
   for (Field& field : fields) {
     if (field.name == fieldName && field.descriptor == descriptor && !field.isInjected) return &field;
   }
   return nullptr;
 }
 
-Method* Class::declaredMethod(const Symbol* methodName, const Symbol* descriptor) const {
+Method* Class::declaredMethod(const SymbolRef& methodName, const SymbolRef& descriptor) const {
   for (Method& method : methods) {
     if (method.name == methodName && method.descriptor == descriptor) return &method;
   }
@@ -37,9 +37,10 @@ std::optional<Bytes> Class::attribute(std::string_view attributeName) const {
   return body && isCheckedAttribute(attributeName, majorVersion) ? body : std::nullopt;
 }
 
-const Symbol* Class::sourceFile() const {
+const SymbolRef& Class::sourceFile() const {
+  static constexpr SymbolRef kNone;
   std::optional<Bytes> body = attribute("SourceFile");
-  return body ? pool.symbol(readU2(body->data())) : nullptr;
+  return body ? pool.symbol(readU2(body->data())) : kNone;
 }
 
 std::string Class::externalName() const {

@@ -55,7 +55,7 @@ struct Class : gc::Shape {
   bool declaresDefaultMethods;
   bool skipsVerification;
 
-  Low<const Symbol> name;  // java/lang/String, [I, int; a hidden class's ends in +0x and its address
+  SymbolRef name;  // java/lang/String, [I, int; a hidden class's ends in +0x and its address
   Low<Loader> loader;
   Low<Package> package;   // an array's is its element's; a primitive's is java/lang
   Low<Class> superclass;  // java.lang.Object for interfaces and arrays
@@ -105,12 +105,12 @@ struct Class : gc::Shape {
     return this == &other || isSubtypeOutsideDisplay(other);
   }
 
-  [[nodiscard]] Field* declaredField(const Symbol* fieldName, const Symbol* descriptor) const;
-  [[nodiscard]] Method* declaredMethod(const Symbol* methodName, const Symbol* descriptor) const;
+  [[nodiscard]] Field* declaredField(const SymbolRef& fieldName, const SymbolRef& descriptor) const;
+  [[nodiscard]] Method* declaredMethod(const SymbolRef& methodName, const SymbolRef& descriptor) const;
   // Only one that this version of class file has, and whose layout has therefore been checked.
   [[nodiscard]] std::optional<Bytes> attribute(std::string_view attributeName) const;
-  [[nodiscard]] const Symbol* sourceFile() const;  // or null
-  [[nodiscard]] std::string externalName() const;  // as Class.getName gives it
+  [[nodiscard]] const SymbolRef& sourceFile() const;  // or null
+  [[nodiscard]] std::string externalName() const;     // as Class.getName gives it
   [[nodiscard]] std::string descriptor() const;
 
  private:

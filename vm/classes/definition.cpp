@@ -27,14 +27,14 @@ constexpr uint32_t kMaxHierarchyDepth = 4096;
 
 // The classes whose supertypes this thread is loading, innermost first.
 struct PendingDefinition {
-  PendingDefinition(const Loader* loader, const Symbol* name) : loader(loader), name(name), outer(innermost) {
+  PendingDefinition(const Loader* loader, const SymbolRef& name) : loader(loader), name(name), outer(innermost) {
     innermost = this;
   }
   ~PendingDefinition() { innermost = outer; }
   PendingDefinition(const PendingDefinition&) = delete;
   PendingDefinition& operator=(const PendingDefinition&) = delete;
 
-  static bool includes(const Loader* loader, const Symbol* name) {
+  static bool includes(const Loader* loader, const SymbolRef& name) {
     for (const PendingDefinition* pending = innermost; pending != nullptr; pending = pending->outer) {
       if (pending->loader == loader && pending->name == name) return true;
     }
@@ -43,7 +43,7 @@ struct PendingDefinition {
 
   static inline thread_local const PendingDefinition* innermost = nullptr;
   const Loader* loader;
-  const Symbol* name;
+  const SymbolRef& name;
   const PendingDefinition* outer;
 };
 
@@ -52,7 +52,7 @@ bool isChecked(const Loader& loader) {
   return level == Verification::All || (level == Verification::OutsideBootLoader && !loader.isBoot());
 }
 
-Thrown raiseFormatError(Thread& thread, const FormatError& error, const Symbol* name) {
+Thrown raiseFormatError(Thread& thread, const FormatError& error, const SymbolRef& name) {
   ErrorType type = error.kind == FormatError::Kind::UnsupportedVersion ? errors::kUnsupportedClassVersion
                    : error.kind == FormatError::Kind::ModuleDescriptor ? errors::kNoClassDefFound
                                                                        : errors::kClassFormat;
@@ -62,7 +62,7 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const Symbol* 
 
 Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
   if (definition.isHidden) {
-    const Symbol* stem = definition.name != nullptr ? definition.name : type.name.get();
+    const SymbolRef& stem = definition.name != nullptr ? definition.name : type.name;
     type.name =
         type.loader->symbols.intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
   } else if (definition.name != nullptr && definition.name != type.name) {
@@ -71,7 +71,7 @@ Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& ty
   if (type.name->text().starts_with("java/") && !type.loader->isPrivileged) {
     return raise(thread, errors::kSecurity, "Prohibited package name: {}", dotted(packageOf(type.name->text())));
   }
-  type.package = &type.loader->package(SymbolScope().intern(packageOf(type.name->text())));
+  type.package = &type.loader->package(KeptSymbol(packageOf(type.name->text())));
   return {};
 }
 
@@ -88,7 +88,7 @@ bool permitsSubtype(const Class& supertype, const Class& type) {
 }
 
 Result<Class*> loadSupertype(Thread& thread, Class& type, uint16_t index, bool asInterface) {
-  const Symbol* name = type.pool.className(index);
+  const SymbolRef& name = type.pool.className(index);
   if (PendingDefinition::includes(type.loader->host, name))
     return raiseMessage(thread, errors::kClassCircularity, name->text());
   Class& supertype = *TRY(loadClass(thread, *type.loader, name));
@@ -223,7 +223,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Bytes bytes = bytesAfterListeners(thread, definition);
   options.checkFormat |= bytes.data() != definition.bytes.data();
   if (std::optional<FormatError> error = parseClass(bytes, loader.arena, loader.symbols, options, parsed)) {
-    return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : parsed.type.name.get());
+    return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : parsed.type.name);
   }
   Class& prototype = parsed.type;
   prototype.loader = &loader;

@@ -9,8 +9,8 @@ namespace vm {
 
 struct ClassDefinition {
   Loader* loader;
-  const Symbol* name;  // that the class file must have, or null for any; a hidden class takes this name
-  Bytes bytes;         // copied before the first safepoint
+  const SymbolRef& name;  // that the class file must have, or null for any; a hidden class takes this name
+  Bytes bytes;            // copied before the first safepoint
   Handle<Object> protectionDomain;
   const char* source = "";  // for -verbose:class
   bool isHidden = false;

@@ -30,7 +30,7 @@ constinit port::Mutex stateLock{"class initialisation"};
 constinit port::Condition stateChanged;
 
 Result<> constrainOverride(Thread& thread, const Class& type, const Method& selected, const Method& declared) {
-  const Symbol* disputed =
+  const KeptSymbol disputed =
       constrainLoaders(selected.descriptor->text(), *selected.holder->loader, *declared.holder->loader);
   if (disputed == nullptr) return {};
   return raise(thread, errors::kLinkage,
@@ -134,8 +134,8 @@ Handle<Object> recordFailure(Thread& thread, Class& type) {
 Result<> runInitializers(Thread& thread, Class& type) {
   HandleScope scope(thread);
   if (initializeConstantsAndSupertypes(thread, type).failed()) return thread.raise(recordFailure(thread, type));
-  static const Symbol* const name = intern("<clinit>");
-  static const Symbol* const descriptor = intern("()V");
+  static const PermanentSymbol name = intern("<clinit>");
+  static const PermanentSymbol descriptor = intern("()V");
   Method* initializer = type.declaredMethod(name, descriptor);
   if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
   bool isError = pendingIs(thread, errors::kError);

@@ -93,9 +93,9 @@ bool overridesSlot(const Class& type, size_t slot) {
 std::vector<Low<Method>> buildVtable(Class& type) {
   std::vector<Low<Method>> vtable;
   if (type.superclass != nullptr) vtable.assign(type.superclass->vtable().begin(), type.superclass->vtable().end());
-  std::vector<const Symbol*> inheritedNames;
+  std::vector<const Method*> inheritedNames;
   inheritedNames.reserve(vtable.size());
-  for (Method* inherited : vtable) inheritedNames.push_back(inherited->name);
+  for (Method* inherited : vtable) inheritedNames.push_back(inherited);
 
   for (Method& method : type.methods) {
     if (!isVirtual(method)) continue;
@@ -105,7 +105,7 @@ std::vector<Low<Method>> buildVtable(Class& type) {
       continue;
     }
     for (size_t slot = 0; slot < inheritedNames.size(); ++slot) {
-      if (inheritedNames[slot] != method.name || vtable[slot]->descriptor != method.descriptor) continue;
+      if (inheritedNames[slot]->name != method.name || vtable[slot]->descriptor != method.descriptor) continue;
       if (!overridesSlot(type, slot)) continue;
       vtable[slot] = &method;
       method.tableIndex = static_cast<int32_t>(slot);
@@ -227,8 +227,8 @@ Method& unselectableCopyOf(const Method& declared, Arena& arena) {
   copy.returnType = declared.returnType;
   copy.tableIndex = declared.tableIndex;
   copy.holder = declared.holder;
-  copy.name = declared.name;
-  copy.descriptor = declared.descriptor;
+  copy.name = declared.holder->loader->symbols.intern(declared.name->text());
+  copy.descriptor = declared.holder->loader->symbols.intern(declared.descriptor->text());
   copy.access.bits = AccessFlags::kPublic | AccessFlags::kAbstract;
   return copy;
 }
@@ -238,7 +238,7 @@ bool canOverride(const Class& holder, const Method& inherited) {
                                               : inherited.holder->package == holder.package;
 }
 
-std::vector<Method*> maximallySpecificMethods(const Class& type, const Symbol* name, const Symbol* descriptor) {
+std::vector<Method*> maximallySpecificMethods(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
   std::vector<Method*> found;
   for (const InterfaceEntry& slot : type.interfaceSlots()) {
     Method* method = slot.interface == nullptr ? nullptr : slot.interface->declaredMethod(name, descriptor);

@@ -24,7 +24,7 @@ bool canOverride(const Class& holder, const Method& inherited);
 Method& unselectableCopyOf(const Method& declared, Arena& arena);
 
 // The maximally specific methods among a class's superinterfaces (JVMS 5.4.3.3), the ones with bodies first.
-std::vector<Method*> maximallySpecificMethods(const Class& type, const Symbol* name, const Symbol* descriptor);
+std::vector<Method*> maximallySpecificMethods(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
 inline bool haveConflictingBodies(const std::vector<Method*>& mostSpecific) {
   return mostSpecific.size() > 1 && !mostSpecific[1]->access.isAbstract();
 }

@@ -130,7 +130,7 @@ void Loader::setRoot(Root& root, Ref<Object> value) {
   storeRoot(*this, root, value);
 }
 
-Package& Loader::package(const Symbol* name) {
+Package& Loader::package(const SymbolRef& name) {
   if (host != this) return host->package(name);
   if (Package* known = packages.find(name)) return *known;
   port::LockGuard guard(lock);

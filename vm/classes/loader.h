@@ -19,8 +19,8 @@ struct ModuleList;
 
 // A run-time package. Two classes are in the same one if they have the same Package.
 struct Package {
-  Low<const Symbol> name;  // with slashes
-  Low<Module> module;      // null in the loader's unnamed module
+  SymbolRef name;      // with slashes
+  Low<Module> module;  // null in the loader's unnamed module
   Low<ModuleList> exportedTo;
   bool isExportedToAll;
   bool isExportedToUnnamed;
@@ -63,7 +63,7 @@ struct Loader {
   Root& addRoot(Ref<Object> value);
   void setRoot(Root& root, Ref<Object> value);  // the only way to change one
   // Makes it, in the unnamed module, if need be.
-  Package& package(const Symbol* name);
+  Package& package(const SymbolRef& name);
   // Keeps another loader's metadata alive for as long as this one's refers to it.
   void dependOn(Loader& other);
 

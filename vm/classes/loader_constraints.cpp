@@ -16,19 +16,16 @@ struct Agreement {
   std::unordered_set<const Loader*> loaders;
 };
 
-struct Constraints {
-  SymbolScope name;
-  std::vector<Agreement> agreements;
-};
+using ConstraintTable = std::unordered_map<KeptSymbol, std::vector<Agreement>, SymbolHash, std::equal_to<>>;
 
 constinit port::Mutex constraintsLock{"loader constraints"};
 
-std::unordered_map<const Symbol*, Constraints>& constraintsByName() {
-  static auto* table = new std::unordered_map<const Symbol*, Constraints>;
+ConstraintTable& constraintsByName() {
+  static auto* table = new ConstraintTable;
   return *table;
 }
 
-size_t agreementOf(std::vector<Agreement>& agreements, Loader& loader, const Symbol* name) {
+size_t agreementOf(std::vector<Agreement>& agreements, Loader& loader, const SymbolRef& name) {
   for (size_t i = 0; i < agreements.size(); ++i) {
     if (agreements[i].loaders.contains(&loader)) return i;
   }
@@ -36,13 +33,12 @@ size_t agreementOf(std::vector<Agreement>& agreements, Loader& loader, const Sym
   return agreements.size() - 1;
 }
 
-bool constrain(const Symbol* name, Loader& first, Loader& second) {
+bool constrain(const SymbolRef& name, Loader& first, Loader& second) {
   // What a loader knows never changes, so loaders that both know the name need no record.
   Class* known = first.classes.find(name);
   if (Class* other = second.classes.find(name); known != nullptr && other != nullptr) return known == other;
   port::LockGuard guard(constraintsLock);
-  auto& [nameOwner, agreements] = constraintsByName()[name];
-  nameOwner.intern(name->text());
+  std::vector<Agreement>& agreements = constraintsByName()[KeptSymbol(name->text())];
   size_t keptIndex = agreementOf(agreements, first, name);
   size_t mergedIndex = agreementOf(agreements, second, name);
   if (keptIndex == mergedIndex) return true;
@@ -60,7 +56,7 @@ bool constrain(const Symbol* name, Loader& first, Loader& second) {
 bool satisfyConstraints(Loader& loader, Class& type) {
   auto found = constraintsByName().find(type.name);
   if (found == constraintsByName().end()) return true;
-  for (Agreement& agreement : found->second.agreements) {
+  for (Agreement& agreement : found->second) {
     if (!agreement.loaders.contains(&loader)) continue;
     if (agreement.type == nullptr) agreement.type = &type;
     return agreement.type == &type;
@@ -70,17 +66,17 @@ bool satisfyConstraints(Loader& loader, Class& type) {
 
 }  // namespace
 
-const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loader& second) {
-  if (first.host == second.host) return nullptr;
+KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& second) {
+  if (first.host == second.host) return {};
   for (size_t start = descriptor.find('L'); start != std::string_view::npos; start = descriptor.find('L', start)) {
     size_t end = descriptor.find(';', start);
     std::string_view text = descriptor.substr(start + 1, end - start - 1);
     start = end;
     // Only the JDK's own loaders can define these, so each name has one class.
     if (text.starts_with("java/")) continue;
-    if (!constrain(SymbolScope().intern(text), *first.host, *second.host)) return first.symbols.intern(text);
+    if (KeptSymbol name(text); !constrain(name, *first.host, *second.host)) return name;
   }
-  return nullptr;
+  return {};
 }
 
 Class* enterInTable(Loader& loader, Class& type) {
@@ -94,15 +90,14 @@ Class* enterInTable(Loader& loader, Class& type) {
 }
 
 void forgetUnloadedConstraints() {
-  for (auto& [name, constraints] : constraintsByName()) {
-    std::vector<Agreement>& agreements = constraints.agreements;
+  for (auto& [name, agreements] : constraintsByName()) {
     for (Agreement& agreement : agreements) {
       std::erase_if(agreement.loaders, [](const Loader* loader) { return !loader->isReached; });
       if (agreement.type != nullptr && !agreement.type->loader->isReached) agreement.type = nullptr;
     }
     std::erase_if(agreements, [](const Agreement& agreement) { return agreement.loaders.size() < 2; });
   }
-  std::erase_if(constraintsByName(), [](const auto& entry) { return entry.second.agreements.empty(); });
+  std::erase_if(constraintsByName(), [](const auto& entry) { return entry.second.empty(); });
 }
 
 }  // namespace vm

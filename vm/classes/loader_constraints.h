@@ -8,7 +8,7 @@
 namespace vm {
 
 // Requires that both loaders mean the same class by each name in a descriptor. Returns a name for which they do not.
-const Symbol* constrainLoaders(std::string_view descriptor, Loader& first, Loader& second);
+KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& second);
 
 // Has `loader` know `type` by its name, unless it knows a class by that name already. Gives the class that it knows
 // afterwards, or null if a constraint forbids this one.

@@ -24,7 +24,7 @@ VM_PERSISTENT Class* primitiveClasses['Z' - 'A' + 1] = {};
 
 Class*& primitiveSlot(Type type) { return primitiveClasses[static_cast<char>(type) - 'A']; }
 
-Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const Symbol* name) {
+Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const SymbolRef& name) {
   HandleScope scope(thread);
   Handle<Object> object = scope.hold(loader.object());
   MonitorGuard guard(thread, parallelLocks.get(object) ? nullptr : object);
@@ -36,14 +36,14 @@ Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const Symbol* name)
 }
 
 // Null with nothing pending if the loader has no such class, but has not said so with an exception.
-Result<Class*> search(Thread& thread, Loader& loader, const Symbol* name) {
+Result<Class*> search(Thread& thread, Loader& loader, const SymbolRef& name) {
   if (Class* known = findLoadedClass(loader, name)) return known;
   std::string_view text = name->text();
   if (!isValidClassName(text)) return nullptr;
   if (text[0] == '[') {
     std::string_view element = text.substr(1);
     if (typeOf(element) != Type::Reference) return &primitiveArrayClass(typeOf(element));
-    Class* component = TRY(search(thread, loader, SymbolScope().intern(classNameOf(element))));
+    Class* component = TRY(search(thread, loader, KeptSymbol(classNameOf(element))));
     return component == nullptr ? Result<Class*>(nullptr) : arrayOf(thread, *component);
   }
   if (!loader.isBoot()) return askJavaLoader(thread, *loader.host, name);
@@ -63,26 +63,26 @@ Result<Class*> nearestArraySupertype(Thread& thread, const Class& component) {
 
 }  // namespace
 
-Class* findLoadedClass(Loader& loader, const Symbol* name) {
+Class* findLoadedClass(Loader& loader, const SymbolRef& name) {
   std::string_view text = name->text();
   if (!text.starts_with('[')) return loader.host->classes.find(name);
   if (!isValidFieldDescriptor(text)) return nullptr;
   size_t dimensions = text.find_first_not_of('[');
   std::string_view element = text.substr(dimensions);
-  Class* type = element[0] == 'L' ? loader.host->classes.find(SymbolScope().intern(classNameOf(element)))
+  Class* type = element[0] == 'L' ? loader.host->classes.find(KeptSymbol(classNameOf(element)))
                                   : &primitiveClass(typeOf(element));
   for (; type != nullptr && dimensions > 0; --dimensions) type = acquire(type->arrayType);
   return type;
 }
 
-Result<Class*> findBootClass(Thread& thread, const Symbol* name) { return search(thread, bootLoader(), name); }
+Result<Class*> findBootClass(Thread& thread, const SymbolRef& name) { return search(thread, bootLoader(), name); }
 
-Result<Class*> findClass(Thread& thread, Loader& loader, const Symbol* name) {
+Result<Class*> findClass(Thread& thread, Loader& loader, const SymbolRef& name) {
   if (Class* found = TRY(search(thread, loader, name))) return found;
   return raiseMessage(thread, errors::kClassNotFound, name->text());
 }
 
-Result<Class*> loadClass(Thread& thread, Loader& loader, const Symbol* name) {
+Result<Class*> loadClass(Thread& thread, Loader& loader, const SymbolRef& name) {
   Result<Class*> found = search(thread, loader, name);
   if (found.value() != nullptr) return found;
   if (found.failed() && !pendingIs(thread, errors::kClassNotFound)) return Thrown{};
@@ -91,7 +91,7 @@ Result<Class*> loadClass(Thread& thread, Loader& loader, const Symbol* name) {
 
 Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descriptor) {
   if (typeOf(descriptor) != Type::Reference) return &primitiveClass(typeOf(descriptor));
-  return loadClass(thread, loader, SymbolScope().intern(classNameOf(descriptor)));
+  return loadClass(thread, loader, KeptSymbol(classNameOf(descriptor)));
 }
 
 Result<Class*> arrayOf(Thread& thread, Class& component) {

@@ -10,13 +10,13 @@
 namespace vm {
 
 // A class or array that `loader` has loaded already, or null. Never blocks.
-Class* findLoadedClass(Loader& loader, const Symbol* name);
+Class* findLoadedClass(Loader& loader, const SymbolRef& name);
 // Null, with nothing pending, if the boot loader has no such class.
-Result<Class*> findBootClass(Thread& thread, const Symbol* name);
+Result<Class*> findBootClass(Thread& thread, const SymbolRef& name);
 // As Class.forName: a missing class is a ClassNotFoundException.
-Result<Class*> findClass(Thread& thread, Loader& loader, const Symbol* name);
+Result<Class*> findClass(Thread& thread, Loader& loader, const SymbolRef& name);
 // As resolution: a missing class is a NoClassDefFoundError.
-Result<Class*> loadClass(Thread& thread, Loader& loader, const Symbol* name);
+Result<Class*> loadClass(Thread& thread, Loader& loader, const SymbolRef& name);
 // The same for a field descriptor, or "V".
 Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descriptor);
 

@@ -33,6 +33,17 @@ int Method::lineNumber(int bci) const {
   return line;
 }
 
+uint64_t Method::learnLetters() const {
+  uint64_t letters = 0;
+  unsigned shift = 0;
+  for (std::string_view parameter : Parameters(descriptor->text())) {
+    letters |= shift < 64 ? uint64_t{static_cast<uint8_t>(typeOf(parameter))} << shift : kTooManyLetters;
+    shift += 8;
+  }
+  publish(knownLetters, letters);
+  return letters;
+}
+
 std::string Method::qualifiedName() const {
   return holder->externalName().append(".").append(name->text()).append(descriptor->text());
 }

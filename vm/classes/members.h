@@ -9,6 +9,7 @@
 #include "vm/classfile/constant_pool.h"
 #include "vm/classfile/descriptor.h"
 #include "vm/runtime/slot.h"
+#include "vm/support/atomics.h"
 
 namespace vm {
 
@@ -20,8 +21,8 @@ struct Thread;
 
 struct Field {
   Low<Class> holder;
-  Low<const Symbol> name;
-  Low<const Symbol> descriptor;
+  SymbolRef name;
+  SymbolRef descriptor;
   Attributes attributes;
   uint32_t offset;  // in the instance, or for a static field in the holder's mirror
   AccessFlags access;
@@ -64,6 +65,7 @@ struct ExceptionHandler {
 
 struct Method {
   static constexpr int32_t kNoTableIndex = -1;
+  static constexpr uint64_t kTooManyLetters = ~uint64_t{0};
 
   // What compiled code calls; always valid. It starts as the stub at the start of the code cache.
   const void* compiledEntry;
@@ -85,8 +87,8 @@ struct Method {
   int32_t tableIndex;  // in the vtable, or if the holder is an interface in its method table
 
   Low<Class> holder;
-  Low<const Symbol> name;
-  Low<const Symbol> descriptor;
+  SymbolRef name;
+  SymbolRef descriptor;
   Attributes attributes;
   Attributes codeAttributes;
   AccessFlags access;
@@ -107,6 +109,7 @@ struct Method {
   void* jniFunction;  // the JNI layer's
   void* jniCallInfo;  // the JNI layer's
   void* profile;      // the compiler's
+  mutable uint64_t knownLetters;  // of parameterLetters(), or 0
 
   [[nodiscard]] Bytes code() const { return {codeStart.get(), codeLength}; }
   [[nodiscard]] std::span<const ExceptionHandler> handlers() const { return {handlerStart.get(), handlerCount}; }
@@ -116,6 +119,14 @@ struct Method {
   [[nodiscard]] bool isLinker() const { return entry >= MethodEntry::InvokeBasic; }
   [[nodiscard]] bool canBeOverridden() const;
   [[nodiscard]] int lineNumber(int bci) const;  // -1 if unknown, -2 if native
+
+  // The Type of each of up to eight parameters, one to a byte, with the first in the lowest. Reading the descriptor
+  // would be most of the cost of a call between the interpreter and compiled code.
+  [[nodiscard]] uint64_t parameterLetters() const {
+    uint64_t letters = acquire(knownLetters);
+    return letters != 0 ? letters : learnLetters();
+  }
+  uint64_t learnLetters() const;
 
   [[nodiscard]] std::string qualifiedName() const;    // java.lang.String.indexOf(II)I
   [[nodiscard]] std::string sourceSignature() const;  // int java.lang.String.indexOf(int, int)

@@ -88,11 +88,12 @@ Module& moduleOf(Ref<Object> moduleObject) {
   return *module;
 }
 
-Problem defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages) {
+Problem defineModule(Module& module, std::string_view nameText, std::span<const KeptSymbol> packages) {
+  const KeptSymbol name(nameText);
   port::LockGuard guard(modulesLock);
   if (module.loader->modules.find(name) != nullptr) return fmt::format("Module {} is already defined", name->text());
   bool isJavaBase = javaBase == nullptr && module.loader->isBoot() && name->is("java.base");
-  for (const Symbol* packageName : packages) {
+  for (const SymbolRef& packageName : packages) {
     const Package* taken = module.loader->packages.find(packageName);
     if (taken == nullptr || isJavaBase || (taken->module == nullptr && !taken->hasClasses)) continue;
     std::string owner = taken->module == nullptr ? "the unnamed module"
@@ -100,9 +101,9 @@ Problem defineModule(Module& module, const Symbol* name, std::span<const Symbol*
     return fmt::format("Package {} for module {} is already in {} defined to the class loader",
                        dotted(packageName->text()), name->text(), owner);
   }
-  module.name = name;
+  module.name = module.loader->symbols.intern(nameText);
   module.loader->modules.set(module.loader->arena, name, &module);
-  for (const Symbol* packageName : packages) publish(module.loader->package(packageName).module, &module);
+  for (const SymbolRef& packageName : packages) publish(module.loader->package(packageName).module, &module);
   if (isJavaBase) {
     publish(javaBase, &module);
     giveBootClassesTheirModules();
@@ -170,7 +171,7 @@ void forgetUnloadedModules() {
   dropUnloaded(allModules);
   for (ModuleList* link = allModules; link != nullptr; link = link->next) dropUnloaded(link->module->reads);
   forEachLoader([](Loader& loader) {
-    loader.packages.forEach([](const Symbol* /*name*/, Package& package) { dropUnloaded(package.exportedTo); });
+    loader.packages.forEach([](const SymbolRef& /*name*/, Package& package) { dropUnloaded(package.exportedTo); });
   });
 }
 

@@ -15,9 +15,9 @@ struct ModuleList {
 };
 
 struct Module {
-  Low<const Symbol> name;      // null for an unnamed module
-  Low<const Symbol> version;   // or null
-  Low<const Symbol> location;  // or null
+  SymbolRef name;      // null for an unnamed module
+  SymbolRef version;   // or null
+  SymbolRef location;  // or null
   Low<Loader> loader;
   Low<Root> objectRoot;  // the java.lang.Module
   Low<ModuleList> reads;
@@ -28,7 +28,7 @@ struct Module {
 // The record of a java.lang.Module, made on first use.
 Module& moduleOf(Ref<Object> moduleObject);
 // Gives the module its name and packages.
-Problem defineModule(Module& module, const Symbol* name, std::span<const Symbol* const> packages);
+Problem defineModule(Module& module, std::string_view name, std::span<const KeptSymbol> packages);
 void setBootUnnamedModule(Ref<Object> moduleObject);
 void addRead(Module& reader, Module& target);
 void addExport(Package& package, Module& target);

@@ -66,7 +66,7 @@ Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve)
   return throwAnew(thread, fromLowAddress<Root>(entry & ~kFailedBit)->load());
 }
 
-std::string describe(const Class& holder, const Symbol* name, const Symbol* descriptor) {
+std::string describe(const Class& holder, const SymbolRef& name, const SymbolRef& descriptor) {
   return fmt::format("'{} {}.{}({})'", sourceTypeName(returnDescriptor(descriptor->text())), holder.externalName(),
                      name->text(), sourceParameterList(descriptor->text()));
 }
@@ -90,7 +90,7 @@ MaybeError checkUse(const Class& user, const Class& named, const Member& member)
     return linkError(errors::kIllegalAccess, "class {} tried to access {}{} ({})", user.externalName(), level,
                      describe(member), describeClassOrigins(user, holder));
   }
-  const Symbol* disputed = constrainLoaders(member.descriptor->text(), *user.loader, *holder.loader);
+  const KeptSymbol disputed = constrainLoaders(member.descriptor->text(), *user.loader, *holder.loader);
   if (disputed == nullptr) return std::nullopt;
   return linkError(
       errors::kLinkage,
@@ -180,7 +180,7 @@ Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link)
   return targetOf(settled);
 }
 
-Method* lookUpPolymorphic(const Class& type, const Symbol* name) {
+Method* lookUpPolymorphic(const Class& type, const SymbolRef& name) {
   if (!type.loader->isBoot()) return nullptr;
   for (Method& method : type.methods) {
     if (method.name == name && method.isSignaturePolymorphic) return &method;
@@ -188,7 +188,7 @@ Method* lookUpPolymorphic(const Class& type, const Symbol* name) {
   return nullptr;
 }
 
-Field* lookUpInterfaceField(const Class& type, const Symbol* name, const Symbol* descriptor) {
+Field* lookUpInterfaceField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
   for (const Class* interface : type.directInterfaces) {
     if (Field* field = interface->declaredField(name, descriptor)) return field;
     // Descending only where there is a match keeps a lattice of interfaces from taking exponential time.
@@ -201,7 +201,7 @@ Field* lookUpInterfaceField(const Class& type, const Symbol* name, const Symbol*
 }
 
 template <typename Member>
-Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, const Symbol*, const Symbol*)) {
+Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, const SymbolRef&, const SymbolRef&)) {
   if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Member>(user, index);
   Class* named = peekClass(user, user.pool.memberClassIndex(index));
   if (named == nullptr || (std::is_same_v<Member, Method> && checkKindOfClass(*named, user.pool.tag(index))))
@@ -213,7 +213,7 @@ Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, 
 
 }  // namespace
 
-Field* lookUpField(const Class& type, const Symbol* name, const Symbol* descriptor) {
+Field* lookUpField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
   for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
     if (Field* field = holder->declaredField(name, descriptor)) return field;
     if (Field* field = lookUpInterfaceField(*holder, name, descriptor)) return field;
@@ -221,7 +221,7 @@ Field* lookUpField(const Class& type, const Symbol* name, const Symbol* descript
   return nullptr;
 }
 
-Method* lookUpMethod(const Class& type, const Symbol* name, const Symbol* descriptor) {
+Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
   for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
     Method* method = holder->declaredMethod(name, descriptor);
     bool isHiddenFromInterfaces = method != nullptr && (!method->access.isPublic() || method->access.isStatic());
@@ -233,13 +233,15 @@ Method* lookUpMethod(const Class& type, const Symbol* name, const Symbol* descri
   return inherited.empty() ? nullptr : inherited[0];
 }
 
-Result<Field*> linkField(Thread& thread, Class* user, Class& named, const Symbol* name, const Symbol* descriptor) {
+Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name,
+                         const SymbolRef& descriptor) {
   Field* field = lookUpField(named, name, descriptor);
   if (field == nullptr) return raiseMessage(thread, errors::kNoSuchField, name->text());
   return linkMember(thread, user, named, *field);
 }
 
-Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const Symbol* name, const Symbol* descriptor) {
+Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const SymbolRef& name,
+                           const SymbolRef& descriptor) {
   Method* method = lookUpMethod(named, name, descriptor);
   if (method == nullptr) return raiseMessage(thread, errors::kNoSuchMethod, describe(named, name, descriptor));
   return linkMember(thread, user, named, *method);
@@ -311,7 +313,7 @@ Result<CallTarget> resolveCall(Thread& thread, Method& user, int bci) {
   }
   TRY(raiseIf(thread, checkCallInstruction(at.op(), named, *method)));
   if (!method->isSignaturePolymorphic) return targetOf(holder, at.op(), named, *method);
-  const Symbol* descriptor = pool.memberDescriptor(index);
+  const SymbolRef& descriptor = pool.memberDescriptor(index);
   if (Method* linker = linkerFor(*method, descriptor->text())) return CallTarget{CallTarget::Dispatch::Direct, linker};
   return linkCallSite(thread, user, bci, [&] { return linkPolymorphicCall(thread, holder, *method, descriptor); });
 }

@@ -50,12 +50,13 @@ struct CallSiteLink {
 };
 
 // Look-up by the rules of 5.4.3.2 to 5.4.3.4, with no access check. Null if there is none.
-Field* lookUpField(const Class& type, const Symbol* name, const Symbol* descriptor);
-Method* lookUpMethod(const Class& type, const Symbol* name, const Symbol* descriptor);
+Field* lookUpField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
+Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
 
 // The whole of field or method resolution once the class is known; with no `user`, access is not checked.
-Result<Field*> linkField(Thread& thread, Class* user, Class& named, const Symbol* name, const Symbol* descriptor);
-Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const Symbol* name, const Symbol* descriptor);
+Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name, const SymbolRef& descriptor);
+Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const SymbolRef& name,
+                           const SymbolRef& descriptor);
 // What invokespecial in `user` runs for a method that was found through `named`.
 Method& selectSpecial(const Class* user, const Class& named, Method& resolved);
 

@@ -12,14 +12,17 @@ namespace vm {
 template <typename T>
 class SymbolMap {
  public:
-  [[nodiscard]] T* find(const Symbol* key) const {
+  [[nodiscard]] T* find(const SymbolRef& name) const {
+    const Symbol* key = name.symbol_;
     Table* table = acquire(table_);
     if (table == nullptr) return nullptr;
     Entry& entry = table->slotFor(key);
     return acquire(entry.key) == key ? acquire(entry.value).get() : nullptr;
   }
 
-  void set(Arena& arena, const Symbol* key, T* value) {
+  // The name must live as long as the value, as it does when it is a field of the value.
+  void set(Arena& arena, const SymbolRef& name, T* value) {
+    const Symbol* key = name.symbol_;
     if (table_ == nullptr || count_ * 3 >= table_->capacity * 2) grow(arena);
     Entry& entry = table_->slotFor(key);
     if (entry.key == nullptr) ++count_;
@@ -32,7 +35,7 @@ class SymbolMap {
     Table* table = acquire(table_);
     for (uint32_t i = 0; table != nullptr && i < table->capacity; ++i) {
       Entry& entry = table->entries()[i];
-      if (acquire(entry.key) != nullptr && entry.value != nullptr) visit(entry.key.get(), *entry.value);
+      if (acquire(entry.key) != nullptr && entry.value != nullptr) visit(SymbolRef(entry.key), *entry.value);
     }
   }
 
@@ -60,7 +63,7 @@ class SymbolMap {
     uint32_t capacity = table_ == nullptr ? 8 : table_->capacity * 2;
     auto* larger = arena.make<Table>(capacity * sizeof(Entry));
     larger->capacity = capacity;
-    forEach([&](const Symbol* key, T& value) { larger->slotFor(key) = {key, &value}; });
+    forEach([&](const SymbolRef& name, T& value) { larger->slotFor(name.symbol_) = {name.symbol_, &value}; });
     publish(table_, larger);
   }
 

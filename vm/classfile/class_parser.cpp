@@ -139,7 +139,7 @@ class Parser {
     if (type_.isInterface() && type_.majorVersion < 50) type_.access.bits |= AccessFlags::kAbstract;
     type_.thisIndex = in_.u2();
     if (!isClassEntry(type_.thisIndex)) return fail("Invalid this class index {}", type_.thisIndex);
-    type_.name = pool_.className(type_.thisIndex);
+    type_.name = pool_.forField(pool_.first(type_.thisIndex));
     result_.superIndex = in_.u2();
     bool isRoot = result_.superIndex == 0 && type_.name->is("java/lang/Object");
     if (!isRoot && !isClassEntry(result_.superIndex)) return fail("Invalid superclass index {}", result_.superIndex);
@@ -168,8 +168,8 @@ class Parser {
     uint16_t descriptor = in_.u2();
     if (pool_.tag(name) != Tag::Utf8) return fail("Invalid member name index {}", name);
     if (pool_.tag(descriptor) != Tag::Utf8) return fail("Invalid member descriptor index {}", descriptor);
-    member.name = pool_.symbol(name);
-    member.descriptor = pool_.symbol(descriptor);
+    member.name = pool_.forField(name);
+    member.descriptor = pool_.forField(descriptor);
     return readAttributes(in_, member.attributes);
   }
 

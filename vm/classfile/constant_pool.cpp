@@ -4,10 +4,10 @@
 
 namespace vm {
 
-const Symbol* ConstantPool::symbol(size_t index) const {
+const SymbolRef& ConstantPool::symbol(size_t index) const {
   uint32_t& known = entries[index].resolved;
-  if (acquire(known) == 0) publish(known, lowAddress(symbols->intern(text(index))));
-  return fromLowAddress<const Symbol>(known);
+  if (acquire(known) == 0) publish(known, symbols->intern(text(index)).symbol_.address);
+  return reinterpret_cast<const SymbolRef&>(known);
 }
 
 std::optional<Bytes> Attributes::find(const ConstantPool& pool, std::string_view name) const {

@@ -49,7 +49,7 @@ struct ConstantPool {
   };
 
   std::span<Entry> entries;
-  Low<SymbolOwner> symbols;
+  SymbolOwner* symbols;
 
   [[nodiscard]] Tag tag(size_t index) const {
     return index < entries.size() && entries[index].data != nullptr ? static_cast<Tag>(*entries[index].data)
@@ -64,15 +64,17 @@ struct ConstantPool {
   [[nodiscard]] std::string_view text(size_t index) const {
     return {reinterpret_cast<const char*>(operands(index) + 2), first(index)};
   }
-  [[nodiscard]] const Symbol* symbol(size_t index) const;  // of a Utf8, interned on first use
+  [[nodiscard]] const SymbolRef& symbol(size_t index) const;  // of a Utf8, interned on first use
+  // The same, to be stored in this pool's own class or in one of its members.
+  [[nodiscard]] SymbolRef forField(size_t index) const { return {symbol(index)}; }
   [[nodiscard]] uint32_t bits32(size_t index) const { return readU4(operands(index)); }
   [[nodiscard]] uint64_t bits64(size_t index) const { return readU8(operands(index)); }
-  [[nodiscard]] const Symbol* className(size_t index) const { return symbol(first(index)); }
+  [[nodiscard]] const SymbolRef& className(size_t index) const { return symbol(first(index)); }
 
   // For field and method references, and (all but the class) for dynamic constants and call sites.
   [[nodiscard]] uint16_t memberClassIndex(size_t index) const { return first(index); }
-  [[nodiscard]] const Symbol* memberName(size_t index) const { return symbol(first(second(index))); }
-  [[nodiscard]] const Symbol* memberDescriptor(size_t index) const { return symbol(second(second(index))); }
+  [[nodiscard]] const SymbolRef& memberName(size_t index) const { return symbol(first(second(index))); }
+  [[nodiscard]] const SymbolRef& memberDescriptor(size_t index) const { return symbol(second(second(index))); }
   [[nodiscard]] std::string_view memberDescriptorText(size_t index) const { return text(second(second(index))); }
 
   [[nodiscard]] ReferenceKind handleKind(size_t index) const { return static_cast<ReferenceKind>(*operands(index)); }

@@ -140,17 +140,17 @@ bool areLegalFlags(const Class& type, const Method& method) {
 
 template <typename Member>
 Problem checkMembers(const Class& type, std::span<Member> members, const char* kind) {
-  std::vector<std::pair<const Symbol*, const Symbol*>> keys;
+  std::vector<std::pair<std::string_view, std::string_view>> keys;
   for (const Member& member : members) {
     if (Problem found = checkNameAndType(member.name->text(), member.descriptor->text())) return found;
     if (!areLegalFlags(type, member))
       return fmt::format("Illegal modifiers {:#x} of {} {}", member.access.bits, kind, member.name->text());
-    keys.emplace_back(member.name, member.descriptor);
+    keys.emplace_back(member.name->text(), member.descriptor->text());
   }
   std::sort(keys.begin(), keys.end());
   auto twin = std::adjacent_find(keys.begin(), keys.end());
   if (twin == keys.end()) return {};
-  return fmt::format("Duplicate {} name \"{}\" with signature \"{}\"", kind, twin->first->text(), twin->second->text());
+  return fmt::format("Duplicate {} name \"{}\" with signature \"{}\"", kind, twin->first, twin->second);
 }
 
 Problem checkSupertypes(const ParsedClass& parsed) {
@@ -159,11 +159,11 @@ Problem checkSupertypes(const ParsedClass& parsed) {
       (parsed.superIndex == 0 || !type.pool.className(parsed.superIndex)->is("java/lang/Object"))) {
     return "An interface must have java.lang.Object as its superclass";
   }
-  std::vector<const Symbol*> names;
-  for (uint16_t index : parsed.interfaceIndexes) names.push_back(type.pool.className(index));
+  std::vector<std::string_view> names;
+  for (uint16_t index : parsed.interfaceIndexes) names.push_back(type.pool.className(index)->text());
   std::sort(names.begin(), names.end());
   auto twin = std::adjacent_find(names.begin(), names.end());
-  return twin == names.end() ? Problem() : fmt::format("Duplicate interface name \"{}\"", (*twin)->text());
+  return twin == names.end() ? Problem() : fmt::format("Duplicate interface name \"{}\"", *twin);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "port/sanitizer.h"
 #include "port/virtual_memory.h"
 #include "vm/support/arena.h"
+#include "vm/support/atomics.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -73,10 +74,20 @@ class SymbolTable {
   using Block = SymbolOwner::Block;
 
  public:
-  const Symbol* find(std::string_view text) {
+  // Adds one owner.
+  const Symbol* keep(std::string_view text, bool mayAdd) {
     uint32_t hash = hashOf(text);
     port::LockGuard guard(lock_);
-    return lookUp(text, hash);
+    Symbol* symbol = lookUp(text, hash);
+    if (symbol == nullptr && mayAdd) symbol = add(text, hash);
+    if (symbol != nullptr && symbol->owners != kPermanent && symbol->owners++ == 0) --unowned_;
+    return symbol;
+  }
+
+  void release(Symbol& symbol) {
+    if (acquire(symbol.owners) == kPermanent) return;
+    port::LockGuard guard(lock_);
+    removeOwner(symbol);
   }
 
   // Null `blocks` stands for a permanent owner.
@@ -95,14 +106,20 @@ class SymbolTable {
     return symbol;
   }
 
-  void release(Block* block) {
+  void release(Block* blocks) {
     port::LockGuard guard(lock_);
-    while (block != nullptr) {
-      for (Symbol* symbol : std::span(block->symbols, block->used)) {
-        if (symbol->owners != kPermanent && --symbol->owners == 0) ++unowned_;
-      }
-      memory_.giveBack(std::exchange(block, block->next), sizeof(Block));
-    }
+    consume(blocks, [&](Symbol& symbol) { removeOwner(symbol); });
+  }
+
+  // Null `to` stands for a permanent owner.
+  void transfer(Block* blocks, Low<Block>* to) {
+    port::LockGuard guard(lock_);
+    consume(blocks, [&](Symbol& symbol) {
+      if (to == nullptr)
+        symbol.owners = kPermanent;
+      else if (!record(*to, &symbol))
+        removeOwner(symbol);
+    });
   }
 
   void freeUnowned() {
@@ -127,6 +144,18 @@ class SymbolTable {
 
   static size_t bytesFor(size_t length) { return sizeof(Symbol) + length + 1; }
   Low<const Symbol>& bucketFor(uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
+
+  void removeOwner(Symbol& symbol) {
+    if (symbol.owners != kPermanent && --symbol.owners == 0) ++unowned_;
+  }
+
+  template <typename F>
+  void consume(Block* block, F&& visit) {
+    while (block != nullptr) {
+      for (Symbol* symbol : std::span(block->symbols, block->used)) visit(*symbol);
+      memory_.giveBack(std::exchange(block, block->next), sizeof(Block));
+    }
+  }
 
   Symbol* lookUp(std::string_view text, uint32_t hash) {
     if (count_ >= buckets_.size()) grow();
@@ -186,12 +215,25 @@ std::string replaced(std::string_view text, char from, char to) {
 
 }  // namespace
 
-const Symbol* intern(std::string_view text) { return symbolTable.intern(text, nullptr); }
-const Symbol* findSymbol(std::string_view text) { return symbolTable.find(text); }
+PermanentSymbol::PermanentSymbol(std::string_view text) : SymbolRef(symbolTable.intern(text, nullptr)) {}
+
+KeptSymbol::KeptSymbol(std::string_view text) : SymbolRef(symbolTable.keep(text, true)) {}
+
+KeptSymbol::~KeptSymbol() {
+  if (symbol_ != nullptr) symbolTable.release(const_cast<Symbol&>(*symbol_));
+}
+
+KeptSymbol findSymbol(std::string_view text) { return {KeptSymbol::AlreadyKept{}, symbolTable.keep(text, false)}; }
+
 void freeUnownedSymbols() { symbolTable.freeUnowned(); }
 
-const Symbol* SymbolOwner::intern(std::string_view text) {
-  return symbolTable.intern(text, isPermanent ? nullptr : &blocks_);
+SymbolRef SymbolOwner::intern(std::string_view text) & {
+  return SymbolRef(symbolTable.intern(text, isPermanent ? nullptr : &blocks_));
+}
+
+void SymbolOwner::adopt(SymbolOwner& other) {
+  if (other.blocks_ != nullptr)
+    symbolTable.transfer(std::exchange(other.blocks_, nullptr), isPermanent ? nullptr : &blocks_);
 }
 
 void SymbolOwner::release() {

@@ -1,6 +1,13 @@
-// Interned modified UTF-8. Equal texts are the same Symbol, and a Symbol lives as long as anything owns it.
+// Interned modified UTF-8. Equal texts are the same Symbol, and a Symbol lives as long as anything owns it. After that
+// its address is reused for another text, so the type of a reference says why the symbol is still there:
+//
+//   const SymbolRef&   borrowed, for the length of a call. It cannot be copied, so it cannot be kept by mistake
+//   SymbolRef          a field of metadata, from the SymbolOwner that lives as long as that metadata
+//   KeptSymbol         owns the symbol itself: for looking up a name, or as the key of a table
+//   PermanentSymbol    is never freed
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,17 +29,85 @@ struct Symbol {
   [[nodiscard]] bool is(std::string_view other) const { return text() == other; }
 };
 
-// For good. A name that a program can make up belongs to a SymbolOwner, or the table would only ever grow.
-const Symbol* intern(std::string_view text);
-// Null if there is none. One that nothing owns is good until the next safepoint.
-const Symbol* findSymbol(std::string_view text);
+class KeptSymbol;
+namespace verifier {
+struct ValueType;
+}
+
+// May be null.
+class SymbolRef {
+ public:
+  constexpr SymbolRef() = default;
+  constexpr SymbolRef(std::nullptr_t) {}
+  SymbolRef(SymbolRef&&) = default;
+  SymbolRef& operator=(SymbolRef&&) = default;
+  SymbolRef(KeptSymbol&&) = delete;  // it would outlive its owner
+  SymbolRef& operator=(KeptSymbol&&) = delete;
+
+  const Symbol* operator->() const { return symbol_; }
+  bool operator==(const SymbolRef& other) const { return symbol_.address == other.symbol_.address; }
+  // Quicker than the hash of the text, because it does not read the symbol.
+  [[nodiscard]] uint32_t addressHash() const { return symbol_.address * uint64_t{0x9e3779b97f4a7c15} >> 32; }
+
+ private:
+  friend class KeptSymbol;
+  friend class PermanentSymbol;
+  friend class SymbolOwner;
+  // These are copied only within the life of their loader.
+  friend struct Class;
+  friend struct ConstantPool;
+  friend struct Field;
+  friend struct Method;
+  friend struct verifier::ValueType;
+  template <typename T>
+  friend class SymbolMap;
+
+  explicit SymbolRef(const Symbol* symbol) : symbol_(symbol) {}
+  SymbolRef(const SymbolRef&) = default;
+  SymbolRef& operator=(const SymbolRef&) = default;
+
+  Low<const Symbol> symbol_;
+};
+
+// Only for the VM's own names. If a program could make them up, the table would only ever grow.
+class PermanentSymbol : public SymbolRef {
+ public:
+  explicit PermanentSymbol(std::string_view text);
+};
+inline PermanentSymbol intern(std::string_view text) { return PermanentSymbol(text); }
+
+class KeptSymbol : public SymbolRef {
+ public:
+  KeptSymbol() = default;
+  explicit KeptSymbol(std::string_view text);
+  KeptSymbol(KeptSymbol&& other) noexcept : SymbolRef(other.symbol_) { other.symbol_ = nullptr; }
+  KeptSymbol& operator=(KeptSymbol&&) = delete;
+  ~KeptSymbol();
+
+ private:
+  friend KeptSymbol findSymbol(std::string_view text);
+  struct AlreadyKept {};
+
+  KeptSymbol(AlreadyKept /*tag*/, const Symbol* symbol) : SymbolRef(symbol) {}
+};
+// Null if there is none.
+KeptSymbol findSymbol(std::string_view text);
+
+// With std::equal_to<>, lets a borrowed symbol be looked up in a hash table of kept or permanent ones.
+struct SymbolHash {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the standard library's name
+  size_t operator()(const SymbolRef& symbol) const noexcept { return symbol.addressHash(); }
+};
 
 // Keeps the symbols that it has interned, until it is released. Safe to use from any thread.
 class SymbolOwner {
  public:
   struct Block;
 
-  const Symbol* intern(std::string_view text);
+  // For a field of something that lives no longer than this owner.
+  SymbolRef intern(std::string_view text) &;
+  // Takes over all the symbols of an owner that no other thread is using.
+  void adopt(SymbolOwner& other);
   void release();
 
   bool isPermanent = false;  // it will never be released, and so needs no record
@@ -41,7 +116,7 @@ class SymbolOwner {
   Low<Block> blocks_;
 };
 
-// For looking a name up: `findClass(thread, loader, SymbolScope().intern(name))`.
+// An owner on the stack.
 struct SymbolScope : SymbolOwner {
   SymbolScope() = default;
   SymbolScope(const SymbolScope&) = delete;

@@ -1,4 +1,4 @@
-// An object's id is its address, a class's that of its mirror, and a name's that of its Symbol.
+// An object's id is its address, a class's that of its mirror, and a name's that of its text.
 #include "vm/dump/hprof.h"
 
 #include <zlib.h>
@@ -121,9 +121,9 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     putId(id);
   }
 
-  void declare(const Symbol* name) {
-    if (!declaredNames_.insert(name).second) return;
-    putId(name);
+  void declare(const SymbolRef& name) {
+    if (!declaredNames_.insert(name->chars()).second) return;
+    putId(name->chars());
     body_ += name->text();
     endRecord(Record::Name);
   }
@@ -135,7 +135,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     put(++classSerial_, 4);
     putClass(&type);
     put(kEmptyTrace, 4);
-    putId(type.name);
+    putId(type.name->chars());
     endRecord(Record::LoadClass);
   }
 
@@ -154,7 +154,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
       put(std::count_if(type.fields.begin(), type.fields.end(), isListed), 2);
       for (const Field& field : type.fields) {
         if (!isListed(field)) continue;
-        putId(field.name);
+        putId(field.name->chars());
         put(codeOf(field.type), 1);
         if (statics) putValue(type.mirror(), field.offset, field.type);
       }
@@ -219,8 +219,8 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
   }
 
   Output output_;
-  std::string body_;  // of the record under way
-  std::unordered_set<const Symbol*> declaredNames_;
+  std::string body_;                               // of the record under way
+  std::unordered_set<const char*> declaredNames_;  // nothing is freed during a dump
   uint32_t classSerial_ = 0;
 };
 

@@ -37,7 +37,7 @@ constinit KnownField<Ref<Array>> backtraceField{"java/lang/Throwable", "backtrac
 constinit KnownField<int32_t> depthField{"java/lang/Throwable", "depth"};
 
 std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t limit) {
-  static const Symbol* const fillIn = intern("fillInStackTrace");
+  static const PermanentSymbol fillIn = intern("fillInStackTrace");
   std::vector<CodePosition> positions;
   positions.reserve(kReservedDepth);
   enum class Skipping : uint8_t { FillIn, Constructors, Nothing } skipping = Skipping::FillIn;
@@ -151,7 +151,7 @@ Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosit
   if (Ref<Object> loader = holder.loader->object()) elementLoaderName.set(element, loaderName.get(loader));
   TRY(setText(elementClassName, holder.externalName()));
   TRY(setText(elementMethodName, position.method->name->text()));
-  if (const Symbol* file = holder.sourceFile()) TRY(setText(elementFileName, file->text()));
+  if (const SymbolRef& file = holder.sourceFile(); file != nullptr) TRY(setText(elementFileName, file->text()));
   const Module* module = holder.package->module;
   if (module != nullptr) TRY(setText(elementModuleName, module->name->text()));
   if (module != nullptr && module->version != nullptr) TRY(setText(elementModuleVersion, module->version->text()));

@@ -71,7 +71,7 @@ struct PathEntry {
 std::string imageHome;
 std::vector<PathEntry> pathEntries;
 port::Mutex sourcesLock{"boot class path"};
-std::unordered_map<const Symbol*, std::string> appendedSources;
+std::unordered_map<PermanentSymbol, std::string, SymbolHash, std::equal_to<>> appendedSources;
 
 const Image& image() {
   static const Image opened = [] {
@@ -99,7 +99,7 @@ void addEntry(const std::string& path, const std::string& patchedModule) {
 // Empty if the package is in none of the boot loader's modules.
 const char* moduleOfPackage(std::string_view packageName) {
   if (!isJavaBaseDefined()) return "java.base";
-  const Symbol* name = findSymbol(packageName);
+  const KeptSymbol name = findSymbol(packageName);
   const Package* package = name == nullptr ? nullptr : bootLoader().packages.find(name);
   return package == nullptr || package->module == nullptr ? "" : package->module->name->chars();
 }
@@ -112,13 +112,13 @@ void openBootClassPath(const BootPaths& paths) {
   imageHome = paths.javaHome;
 }
 
-std::string appendedSourceOf(const Symbol* package) {
+std::string appendedSourceOf(const SymbolRef& package) {
   port::LockGuard guard(sourcesLock);
   auto found = appendedSources.find(package);
   return found == appendedSources.end() ? "" : found->second;
 }
 
-std::optional<BootClassFile> readBootClass(const Symbol* name, Arena& arena) {
+std::optional<BootClassFile> readBootClass(const SymbolRef& name, Arena& arena) {
   if (name->text().find('.') != std::string_view::npos) return std::nullopt;  // so that ".." leads nowhere
   std::string fileName = std::string(name->text()) + ".class";
   std::string_view package = packageOf(name->text());

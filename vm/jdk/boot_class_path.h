@@ -30,9 +30,9 @@ struct BootPaths {
 void openBootClassPath(const BootPaths& paths);
 
 // The folder or jar that first supplied a class of a package that is in no module; empty if none has.
-std::string appendedSourceOf(const Symbol* package);
+std::string appendedSourceOf(const SymbolRef& package);
 
 // Reaches no safepoint. Once the module system is up, only packages of the boot loader's modules are in the image.
-std::optional<BootClassFile> readBootClass(const Symbol* name, Arena& arena);
+std::optional<BootClassFile> readBootClass(const SymbolRef& name, Arena& arena);
 
 }  // namespace vm

@@ -19,7 +19,7 @@ constinit KnownField<> moduleName{"java/lang/Module", "name"};
 std::string internalName(Ref<Object> string) { return slashed(toModifiedUtf8(string)); }
 
 Ref<Object> findLoaded(Thread& /*thread*/, Handle<Object> loader, Handle<Object> name) {
-  const Symbol* symbol = name ? findSymbol(internalName(name)) : nullptr;
+  const KeptSymbol symbol = name ? findSymbol(internalName(name)) : KeptSymbol();
   Class* type = symbol == nullptr ? nullptr : findLoadedClass(loaderOf(loader), symbol);
   return type == nullptr ? nullptr : type->mirror();
 }
@@ -65,7 +65,7 @@ bool desiredAssertionStatus(Thread& /*thread*/, Handle<Object> mirror) {
 
 Result<Ref<Array>> systemPackageNames(Thread& thread) {
   std::vector<std::string> names;
-  bootLoader().packages.forEach([&](const Symbol* name, const Package& package) {
+  bootLoader().packages.forEach([&](const SymbolRef& name, const Package& package) {
     bool isDynamic = package.module != nullptr && package.module->location == nullptr;  // a proxy's module
     if (package.hasClasses && !isDynamic) names.emplace_back(name->text());
   });
@@ -73,11 +73,11 @@ Result<Ref<Array>> systemPackageNames(Thread& thread) {
 }
 
 Result<Ref<Object>> systemPackageLocation(Thread& thread, Handle<Object> name) {
-  const Symbol* symbol = findSymbol(toModifiedUtf8(name.get()));
+  const KeptSymbol symbol = findSymbol(toModifiedUtf8(name.get()));
   const Package* package = symbol == nullptr ? nullptr : bootLoader().packages.find(symbol);
   if (package == nullptr || !package->hasClasses) return nullptr;
   if (package->module != nullptr) {
-    const Symbol* location = package->module->location;
+    const SymbolRef& location = package->module->location;
     return location == nullptr ? nullptr : TRY(newString(thread, location->text()));
   }
   std::string path = appendedSourceOf(symbol);
@@ -91,19 +91,19 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
   Module& module = moduleOf(object);
   SymbolOwner& symbols = module.loader->symbols;
   auto symbolOrNull = [&](Ref<Object> string) { return string ? symbols.intern(toModifiedUtf8(string)) : nullptr; };
-  std::vector<const Symbol*> packages;
+  std::vector<KeptSymbol> packages;
   for (int32_t i = 0; packageNames && i < packageNames->length; ++i) {
     std::string name = internalName(packageNames->load(i));
     if (!module.loader->isPrivileged && (name == "java" || name.starts_with("java/"))) {
       return raise(thread, errors::kIllegalArgument, "Class loader {} tried to define prohibited package name: {}",
                    describeLoader(*module.loader), dotted(name));
     }
-    packages.push_back(symbols.intern(name));
+    packages.emplace_back(name);
   }
   module.isOpen = isOpen;
   module.version = symbolOrNull(version);
   module.location = symbolOrNull(location);
-  Problem problem = defineModule(module, symbolOrNull(moduleName.get(object)), packages);
+  Problem problem = defineModule(module, toModifiedUtf8(moduleName.get(object)), packages);
   if (problem) return raiseMessage(thread, errors::kIllegalState, problem.text());
   return {};
 }
@@ -117,7 +117,7 @@ void addReads(Thread& /*thread*/, Handle<Object> reader, Handle<Object> target) 
 Result<> exportPackage(Thread& thread, Handle<Object> object, Handle<Object> name, FunctionRef<void(Package&)> grant) {
   Module& module = moduleOf(object);
   if (module.name == nullptr) return {};
-  Package* package = module.loader->packages.find(SymbolScope().intern(internalName(name)));
+  Package* package = module.loader->packages.find(KeptSymbol(internalName(name)));
   if (package == nullptr || package->module != &module) {
     return raise(thread, errors::kIllegalArgument, "Package {} not found in module {}", toModifiedUtf8(name.get()),
                  module.name->text());

@@ -78,9 +78,8 @@ std::string descriptorOf(Ref<Object> type) {
 Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isChecked) {
   Class& declared = classOf(memberClass.get(member));
   Class& named = declared.isArray() ? *coreClasses.object : declared;
-  SymbolScope symbols;
-  const Symbol* name = symbols.intern(toModifiedUtf8(memberName.get(member)));
-  const Symbol* descriptor = symbols.intern(descriptorOf(memberType.get(member)));
+  const KeptSymbol name(toModifiedUtf8(memberName.get(member)));
+  const KeptSymbol descriptor(descriptorOf(memberType.get(member)));
   ReferenceKind kind = kindOf(member);
   TRY(linkClass(thread, named));
   if (isField(member)) {

@@ -147,7 +147,7 @@ Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
   for (auto [name, entry] : kKinds) {
     if (!polymorphic.name->is(name)) continue;
     std::string basic = erased(descriptor);
-    const Symbol* key = intern(std::string(name).append(basic));
+    const PermanentSymbol key = intern(std::string(name).append(basic));
     port::LockGuard guard(linkersLock);
     if (Method* known = linkers.find(key)) return known;
     Arena& arena = bootLoader().arena;
@@ -165,7 +165,7 @@ Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
   return nullptr;
 }
 
-Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const Symbol* descriptor) {
+Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const SymbolRef& descriptor) {
   HandleScope scope(thread);
   Handle<Object> name = scope.hold(TRY(internString(thread, polymorphic.name->text())));
   Handle<Object> type = TRY(typeObjectOf(thread, user, descriptor->text()));

@@ -30,7 +30,7 @@ struct LinkedCall {
   Method* adapter;
   Ref<Object> appendix;
 };
-Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const Symbol* descriptor);
+Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const SymbolRef& descriptor);
 Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index);
 // For MethodType, MethodHandle and Dynamic entries.
 Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t index);

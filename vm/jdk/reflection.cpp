@@ -101,7 +101,7 @@ Result<Ref<Array>> getDeclaredMethods(Thread& thread, Handle<Object> mirror, boo
 }
 
 Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& reader) {
-  const Symbol* name = record.pool.symbol(reader.u2());
+  const SymbolRef& name = record.pool.symbol(reader.u2());
   std::string_view descriptor = record.pool.text(reader.u2());
   Attributes attributes{reader.position()};
   for (int left = reader.u2(); left > 0; --left) {
@@ -118,7 +118,7 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
   set("signature", TRY(genericSignature(thread, record.pool, attributes)));
   set("annotations", TRY(holdAttribute(thread, record, attributes, kAnnotations)));
   set("typeAnnotations", TRY(holdAttribute(thread, record, attributes, kTypeAnnotations)));
-  if (Method* accessor = record.declaredMethod(name, SymbolScope().intern("()" + std::string(descriptor)))) {
+  if (Method* accessor = record.declaredMethod(name, KeptSymbol("()" + std::string(descriptor)))) {
     set("accessor", TRY(reflectMethod(thread, *accessor)));
   }
   return component.get();

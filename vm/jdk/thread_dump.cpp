@@ -140,7 +140,7 @@ std::string_view describeStatus(JavaStatus status) {
 }
 
 std::string formatFrame(const Method& method, int bci) {
-  const Symbol* file = method.holder->sourceFile();
+  const SymbolRef& file = method.holder->sourceFile();
   int line = method.lineNumber(bci);
   std::string place = method.access.isNative() ? "Native Method" : file == nullptr ? "Unknown Source" : file->chars();
   if (file != nullptr && line >= 0) place += ":" + std::to_string(line);

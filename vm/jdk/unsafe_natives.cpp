@@ -162,8 +162,7 @@ Result<> throwException(Thread& thread, Self /*self*/, Handle<Object> exception)
 Result<Ref<Object>> define(Thread& thread, Self /*self*/, Handle<Object> name, Handle<Array> bytes, int32_t start,
                            int32_t length, Handle<Object> loader, Handle<Object> domain) {
   if (start < 0 || start > bytes->length - length) return raise(thread, errors::kArrayIndex);
-  SymbolScope symbols;
-  const Symbol* symbol = name ? symbols.intern(slashed(toModifiedUtf8(name.get()))) : nullptr;
+  const KeptSymbol symbol = name ? KeptSymbol(slashed(toModifiedUtf8(name.get()))) : KeptSymbol();
   Bytes contents = bytes->elements<uint8_t>().subspan(start, length);
   return TRY(defineClass(thread, {&loaderOf(loader), symbol, contents, domain, "__JVM_DefineClass__"}))->mirror();
 }

@@ -32,7 +32,7 @@ jint getVersion(Thread& /*thread*/) { return JNI_VERSION_10; }
 Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes, jsize length) {
   if (length < 0) return raise(thread, errors::kClassFormat, "Negative class file length {}", length);
   return defineClass(thread, {.loader = &loaderOf(loader),
-                              .name = name == nullptr ? nullptr : SymbolScope().intern(name),
+                              .name = name == nullptr ? KeptSymbol() : KeptSymbol(name),
                               .bytes = Bytes(reinterpret_cast<const uint8_t*>(bytes), length),
                               .source = "JNI"});
 }
@@ -59,7 +59,7 @@ Result<Class*> find(Thread& thread, const char* text) {
     return raiseMessage(thread, errors::kNoClassDefFound, name);
   }
   Loader* loader = TRY(contextLoader(thread));
-  Class* type = TRY(loadClass(thread, *loader, SymbolScope().intern(name)));
+  Class* type = TRY(loadClass(thread, *loader, KeptSymbol(name)));
   TRY(initializeClass(thread, *type));
   return type;
 }
@@ -183,8 +183,7 @@ void deleteReference(Thread& thread, jobject reference) {
 
 jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods, jint count) {
   for (const JNINativeMethod& entry : std::span(methods, std::max(count, 0))) {
-    SymbolScope symbols;
-    Method* method = lookUpMethod(type, symbols.intern(entry.name), symbols.intern(entry.signature));
+    Method* method = lookUpMethod(type, KeptSymbol(entry.name), KeptSymbol(entry.signature));
     if (method == nullptr || !method->access.isNative()) {
       raise(thread, errors::kNoSuchMethod, "Method '{}.{}{}' {}", type.externalName(), entry.name, entry.signature,
             method == nullptr ? "name or signature does not match" : "is not declared as native");

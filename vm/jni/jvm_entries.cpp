@@ -24,9 +24,10 @@ namespace {
 constinit KnownMethod setProperty{"java/util/Properties", "setProperty",
                                   "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
 
-Result<const Symbol*> classNameSymbol(Thread& thread, SymbolOwner& owner, const char* name, ErrorType tooLong) {
-  if (name == nullptr) return nullptr;
-  if (std::string_view(name).size() <= Symbol::kMaxLength) return owner.intern(name);
+KeptSymbol symbolOrNull(const char* name) { return name == nullptr ? KeptSymbol() : KeptSymbol(name); }
+
+Result<> checkNameLength(Thread& thread, const char* name, ErrorType tooLong) {
+  if (name == nullptr || std::string_view(name).size() <= Symbol::kMaxLength) return {};
   return raise(thread, tooLong, "Class name exceeds maximum length of {}", Symbol::kMaxLength);
 }
 
@@ -36,8 +37,8 @@ Bytes bytesOf(const jbyte* bytes, jsize length) {
 
 Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes,
                                 jsize length, Handle<Object> domain, const char* source) {
-  SymbolScope symbols;
-  const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kNoClassDefFound));
+  TRY(checkNameLength(thread, name, errors::kNoClassDefFound));
+  const KeptSymbol symbol = symbolOrNull(name);
   return defineClass(thread, {&loaderOf(loader), symbol, bytesOf(bytes, length), domain,
                               source == nullptr ? "__JVM_DefineClass__" : source});
 }
@@ -47,8 +48,8 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   constexpr jint kNestmate = 1;
   constexpr jint kHidden = 2;
   constexpr jint kStrong = 4;
-  SymbolScope symbols;
-  const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kNoClassDefFound));
+  TRY(checkNameLength(thread, name, errors::kNoClassDefFound));
+  const KeptSymbol symbol = symbolOrNull(name);
   std::string source = lookup.externalName();
   Class* type = TRY(defineClass(
       thread, {lookup.loader, symbol, bytesOf(bytes, length), domain, source.c_str(), (flags & kHidden) != 0,
@@ -58,8 +59,8 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
 }
 
 Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader) {
-  SymbolScope symbols;
-  const Symbol* symbol = TRY(classNameSymbol(thread, symbols, name, errors::kClassNotFound));
+  TRY(checkNameLength(thread, name, errors::kClassNotFound));
+  const KeptSymbol symbol(name);
   Class* type = TRY(findClass(thread, loaderOf(loader), symbol));
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
@@ -67,7 +68,7 @@ Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initiali
 
 Result<Class*> findInBootLoader(Thread& thread, const char* name) {
   if (name == nullptr || std::string_view(name).size() > Symbol::kMaxLength) return nullptr;
-  return findBootClass(thread, SymbolScope().intern(name));
+  return findBootClass(thread, KeptSymbol(name));
 }
 
 Result<Class*> findPrimitive(Thread& thread, const char* name) {

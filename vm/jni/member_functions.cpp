@@ -14,9 +14,8 @@ namespace {
 template <bool IsStatic>
 Result<Field*> findField(Thread& thread, Class& type, const char* name, const char* descriptor) {
   TRY(initializeClass(thread, type));
-  SymbolScope symbols;
-  const Symbol* fieldName = symbols.intern(name);
-  const Symbol* fieldType = symbols.intern(descriptor);
+  const KeptSymbol fieldName(name);
+  const KeptSymbol fieldType(descriptor);
   // Unlike resolution, this looks past a field of the other kind.
   for (Class* holder = &type; holder != nullptr; holder = holder->superclass) {
     Field* field = lookUpField(*holder, fieldName, fieldType);
@@ -28,11 +27,10 @@ Result<Field*> findField(Thread& thread, Class& type, const char* name, const ch
 template <bool IsStatic>
 Result<Method*> findMethod(Thread& thread, Class& type, const char* name, const char* descriptor) {
   TRY(initializeClass(thread, type));
-  SymbolScope symbols;
-  const Symbol* symbol = symbols.intern(name == nullptr ? "<init>" : name);
+  const KeptSymbol symbol(name == nullptr ? "<init>" : name);
   bool isInherited = !symbol->text().starts_with('<');
-  Method* method = isInherited ? lookUpMethod(type, symbol, symbols.intern(descriptor))
-                               : type.declaredMethod(symbol, symbols.intern(descriptor));
+  Method* method = isInherited ? lookUpMethod(type, symbol, KeptSymbol(descriptor))
+                               : type.declaredMethod(symbol, KeptSymbol(descriptor));
   if (method != nullptr && method->access.isStatic() == IsStatic) return method;
   return raiseMessage(thread, errors::kNoSuchMethod, symbol->text());
 }

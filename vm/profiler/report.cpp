@@ -77,7 +77,7 @@ void Report::nameFramesOf(const Class& type) {
     const auto sampled = unnamed_.extract(lowAddress(&method));
     if (sampled.empty()) continue;
     const std::string text = printable(fmt::format("{}.{}", type.externalName(), method.name->text()));
-    const Symbol* file = type.sourceFile();
+    const SymbolRef& file = type.sourceFile();
     const Name& name =
         names_.try_emplace(text, text, file != nullptr ? printable(std::string(file->text())) : "").first->second;
     for (const uint32_t node : sampled.mapped()) {

@@ -38,9 +38,9 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   hooks::Hooks::fire(hooks::VmThrowing{type.className});
   Class& errorClass = *TRY(loadClass(thread, bootLoader(), intern(type.className)));
   TRY(initializeClass(thread, errorClass));
-  static const Symbol* const name = intern("<init>");
-  static const Symbol* const plain = intern("()V");
-  static const Symbol* const withMessage = intern("(Ljava/lang/String;)V");
+  static const PermanentSymbol name = intern("<init>");
+  static const PermanentSymbol plain = intern("()V");
+  static const PermanentSymbol withMessage = intern("(Ljava/lang/String;)V");
   HandleScope scope(thread);
   Handle<Object> error = scope.hold(TRY(newObject(thread, errorClass)));
   Ref<Object> text = message == nullptr ? nullptr : TRY(newString(thread, *message));

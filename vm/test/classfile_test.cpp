@@ -63,10 +63,21 @@ TEST(SymbolMap, KeepsEveryEntryAsItGrows) {
   EXPECT_EQ(map.find(intern("absent")), nullptr);
 }
 
+// A borrowed symbol cannot be stored, nor turned into a pointer that could be.
+static_assert(!std::is_constructible_v<SymbolRef, const SymbolRef&>);
+static_assert(!std::is_assignable_v<SymbolRef&, const SymbolRef&>);
+static_assert(!std::is_constructible_v<const Symbol*, const SymbolRef&>);
+static_assert(!std::is_constructible_v<SymbolRef, KeptSymbol>);
+template <typename Owner>
+constexpr bool kCanIntern = requires {
+  std::declval<Owner>().intern("");
+};
+static_assert(kCanIntern<SymbolScope&> && !kCanIntern<SymbolScope>);
+
 TEST(Symbol, LivesWhileAnythingOwnsIt) {
   SymbolScope lasting;
-  const Symbol* shared = lasting.intern("shared");
-  const Symbol* adopted = nullptr;
+  const SymbolRef shared = lasting.intern("shared");
+  SymbolRef adopted;
   {
     SymbolScope passing;
     EXPECT_EQ(passing.intern("shared"), shared);
@@ -74,10 +85,19 @@ TEST(Symbol, LivesWhileAnythingOwnsIt) {
     EXPECT_EQ(intern("adopted"), adopted);
     for (int i = 0; i < 20'000; ++i) passing.intern("passing" + std::string(i % 500, '.') + std::to_string(i));
   }
-  const Symbol* revived = lasting.intern("passing.1");
+  const SymbolRef revived = lasting.intern("passing.1");
+  const KeptSymbol kept("passing..2");
+  {
+    SymbolScope giver;
+    giver.intern("handed on");
+    lasting.adopt(giver);
+  }
   freeUnownedSymbols();
   EXPECT_EQ(findSymbol("passing0"), nullptr);
-  for (const Symbol* kept : {shared, adopted, revived}) EXPECT_EQ(findSymbol(kept->text()), kept);
+  for (const SymbolRef* each : {&shared, &std::as_const(adopted), &revived})
+    EXPECT_EQ(findSymbol((*each)->text()), *each);
+  EXPECT_EQ(findSymbol("passing..2"), kept);
+  EXPECT_NE(findSymbol("handed on"), nullptr);
   EXPECT_STREQ(intern("reused")->chars(), "reused");
 }
 

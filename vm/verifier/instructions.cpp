@@ -170,11 +170,11 @@ class Rules {
 
   // A protected member of a superclass in another package may be used only on an object of this class (4.10.1.8).
   template <typename Member>
-  void checkProtectedUse(ValueType object, Member* (*lookUp)(const Class&, const Symbol*, const Symbol*)) {
+  void checkProtectedUse(ValueType object, Member* (*lookUp)(const Class&, const SymbolRef&, const SymbolRef&)) {
     if (object == context_.self || object.kind == Kind::Null || context_.failed()) return;
     ValueType named = namedClass();
     const Class* above = context_.holder.superclass;
-    while (above != nullptr && above->name.address != named.data) above = above->superclass;
+    while (above != nullptr && above->name != named.symbol()) above = above->superclass;
     Member* member = above == nullptr
                          ? nullptr
                          : lookUp(*above, pool_.memberName(at_.poolIndex()), pool_.memberDescriptor(at_.poolIndex()));
@@ -207,7 +207,7 @@ class Rules {
     ValueType named = namedClass();
     ValueType result = context_.self;
     if (object.kind == Kind::UninitializedThis) {
-      if (named != context_.self && named.data != context_.holder.superclass->name.address)
+      if (named != context_.self && named.symbol() != context_.holder.superclass->name)
         context_.fail("a constructor calls one of {}", named.describe());
       state_.thisIsUninitialized = false;
     } else if (object.kind == Kind::Uninitialized) {
@@ -230,7 +230,7 @@ class Rules {
   void checkSpecialTarget() {
     ValueType named = namedClass();
     const Class& holder = context_.holder;
-    auto isNamed = [&](const Class* type) { return type != nullptr && type->name.address == named.data; };
+    auto isNamed = [&](const Class* type) { return type != nullptr && type->name == named.symbol(); };
     if (named == context_.self || isNamed(holder.superclass) ||
         std::any_of(holder.directInterfaces.begin(), holder.directInterfaces.end(), isNamed))
       return;

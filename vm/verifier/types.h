@@ -31,13 +31,15 @@ struct ValueType {
   Kind kind = Kind::Top;
   uint32_t data = 0;  // an Object's name; the bci of an Uninitialized's `new`, or of a ReturnAddress's subroutine
 
-  static ValueType named(const Symbol* name) { return {Kind::Object, lowAddress(name)}; }
+  static ValueType named(const SymbolRef& name) { return {Kind::Object, name.symbol_.address}; }
   static ValueType of(Type primitive);
   static ValueType anyObject();
   static ValueType anyThrowable();
 
   bool operator==(const ValueType&) const = default;
-  [[nodiscard]] std::string_view name() const { return fromLowAddress<const Symbol>(data)->text(); }
+  // The class being verified, one of its supertypes or the Context owns it.
+  [[nodiscard]] SymbolRef symbol() const { return SymbolRef(fromLowAddress<const Symbol>(data)); }
+  [[nodiscard]] std::string_view name() const { return symbol()->text(); }
   [[nodiscard]] bool isWide() const { return kind == Kind::Long || kind == Kind::Double; }
   [[nodiscard]] bool isReference() const { return Kind::Null <= kind && kind <= Kind::Uninitialized; }
   [[nodiscard]] bool isArray() const { return kind == Kind::Object && name()[0] == '['; }

@@ -14,7 +14,7 @@ using verifier::Context;
 
 constexpr int kFirstVersionWithStackMaps = 50;
 
-int dimensionsOf(const Symbol* className) { return static_cast<int>(className->text().find_first_not_of('[')); }
+int dimensionsOf(const SymbolRef& className) { return static_cast<int>(className->text().find_first_not_of('[')); }
 
 bool isValidConstant(const ConstantPool& pool, const Bytecode& at, int version) {
   Tag tag = pool.tag(at.poolIndex());
@@ -33,7 +33,7 @@ bool isValidCall(const ConstantPool& pool, const Bytecode& at, int version) {
                                           : Tag::Methodref;
   bool mayBeInInterface = version >= 52 && (op == Op::Invokespecial || op == Op::Invokestatic);
   if (tag != usual && !(mayBeInInterface && tag == Tag::InterfaceMethodref)) return false;
-  const Symbol* name = pool.memberName(at.poolIndex());
+  const SymbolRef& name = pool.memberName(at.poolIndex());
   if (name->chars()[0] == '<' && (op != Op::Invokespecial || !name->is("<init>"))) return false;
   int slots = parameterSlots(pool.memberDescriptorText(at.poolIndex())) +
               (op == Op::Invokestatic || op == Op::Invokedynamic ? 0 : 1);
