@@ -13,6 +13,7 @@ vm_sources += files(
   'management/memory.cpp',
   'management/threads.cpp',
   'management/vm.cpp',
+  'math_leaves.cpp',
   'member_names.cpp',
   'method_handles.cpp',
   'mirrors.cpp',

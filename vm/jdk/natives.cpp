@@ -12,6 +12,7 @@ void bindJdkNatives(NativeTable& natives) {
   bindClassNatives(natives);
   bindConstantPoolNatives(natives);
   bindIntrinsicLeaves(natives);
+  bindMathLeaves(natives);
   bindLoaderNatives(natives);
   bindMemberNameNatives(natives);
   bindMemoryManagementNatives(natives);

@@ -12,6 +12,7 @@ void bindBacktraceNatives(NativeTable& natives);
 void bindClassNatives(NativeTable& natives);
 void bindConstantPoolNatives(NativeTable& natives);
 void bindIntrinsicLeaves(NativeTable& natives);
+void bindMathLeaves(NativeTable& natives);
 void bindLoaderNatives(NativeTable& natives);
 void bindMemberNameNatives(NativeTable& natives);
 void bindMemoryManagementNatives(NativeTable& natives);
