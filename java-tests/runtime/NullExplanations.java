@@ -1,3 +1,8 @@
+// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+import static jdk.internal.org.objectweb.asm.Opcodes.*;
+
+import jdk.internal.org.objectweb.asm.Label;
+
 /** NullPointerException says what was null. */
 public class NullExplanations {
   static NullExplanations[] all = new NullExplanations[2];
@@ -10,6 +15,35 @@ public class NullExplanations {
     Check.equal(message, Check.thrown(NullPointerException.class, action).getMessage());
   }
 
+  static void deepestIndex() {
+    int depth = 5000;
+    explains("Cannot read the array length because \"<array>[" + "<local0>[".repeat(depth) + "0" + "]".repeat(depth + 1) + "\" is null",
+        () -> Forge.run(V1_5, depth + 2, 1, code -> {
+          code.visitInsn(ICONST_1);
+          code.visitIntInsn(NEWARRAY, T_INT);
+          code.visitVarInsn(ASTORE, 0);
+          code.visitInsn(ICONST_1);
+          code.visitTypeInsn(ANEWARRAY, "[I");
+          for (int i = 0; i < depth; i++) code.visitVarInsn(ALOAD, 0);
+          code.visitInsn(ICONST_0);
+          for (int i = 0; i < depth; i++) code.visitInsn(IALOAD);
+          Forge.emit(code, AALOAD, ARRAYLENGTH, IRETURN);
+        }));
+  }
+
+  static void parameterAssignedLaterInLoop() {
+    Forge forge = new Forge().add(V1_5, "T", "java/lang/Object", writer -> Forge.method(writer, ACC_PUBLIC | ACC_STATIC, "m", "([I)V", 1, 1, code -> {
+      Label top = new Label();
+      code.visitLabel(top);
+      code.visitVarInsn(ALOAD, 0);
+      Forge.emit(code, ARRAYLENGTH, POP, ACONST_NULL);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitJumpInsn(GOTO, top);
+    }));
+    Check.equal("Cannot read the array length because \"<parameter1>\" is null",
+        Check.thrown(Exception.class, () -> forge.loadClass("T").getMethod("m", int[].class).invoke(null, (Object) null)).getCause().getMessage());
+  }
+
   public static void main(String[] args) {
     NullExplanations object = new NullExplanations();
     explains("Cannot read field \"values\" because \"object.next\" is null", () -> object.values = object.next.values);
@@ -19,9 +53,13 @@ public class NullExplanations {
         () -> nothing(object).length());
     explains(null, () -> { throw new NullPointerException(); });
 
-    // A class file can nest indexes deeply enough to overflow the native stack, so the message stops at 16.
+    explains("Cannot read field \"next\" because \"<array>[0]\" is null", () -> object.next = (new NullExplanations[1])[0].next);
+    explains("Cannot load from int array because \"<array>[...]\" is null", () -> (new int[1][])[args.length * 2][0]++);
+
     int[] z = {0};
-    explains("Cannot read field \"next\" because \"NullExplanations.all[" + "z[".repeat(16) + "..." + "]".repeat(17) + "\" is null",
+    explains("Cannot read field \"next\" because \"NullExplanations.all[" + "z[".repeat(18) + "0" + "]".repeat(19) + "\" is null",
         () -> object.next = all[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[0]]]]]]]]]]]]]]]]]]].next);
+    deepestIndex();
+    parameterAssignedLaterInLoop();
   }
 }

@@ -15,8 +15,9 @@ namespace {
 
 constexpr int kUnknown = -1;
 constexpr int kMaxDetail = 5;
-// An index costs no detail, so this is what bounds the recursion.
-constexpr int kMaxIndexNesting = 16;
+// Code that duplicates its operands can make an expression far longer than itself. Past this many parts, which is more
+// than a method has instructions, the rest is left out.
+constexpr int kMostParts = 1 << 16;
 
 uint64_t bitOf(int local) { return uint64_t{1} << std::min(local, 63); }
 
@@ -25,9 +26,16 @@ struct Sources {
   uint64_t writtenLocals = 0;  // those that may no longer hold their parameter
 };
 
+// What an instruction finds: the bcis that produced the first and the last of its operands.
+struct Operands {
+  int first = kUnknown;
+  int last = kUnknown;
+  uint64_t writtenLocals = 0;
+};
+
 class SourceFlow {
  public:
-  explicit SourceFlow(const Method& method) : method_(method), flow_(method) {
+  explicit SourceFlow(const Method& method) : method_(method), flow_(method), operands_(method.codeLength) {
     merge(0, {});
     for (const ExceptionHandler& handler : method.handlers()) merge(handler.handler, {});
     while (!worklist_.empty()) {
@@ -36,26 +44,23 @@ class SourceFlow {
       Sources sources = entries_[block.start];
       for (Bytecode at(method.code(), block.start); at.bci() < block.end; at = at.next()) {
         step(at, sources);
-        at.forEachTarget([&](int target) { merge(target, sources); });
+        at.forEachTarget([&](int target) { merge(target, sources, target <= at.bci()); });
         if (at.nextBci() == block.end && at.fallsThrough()) merge(block.end, sources);
       }
     }
   }
 
-  Sources before(int bci) {
-    int start = flow_.blocks()[flow_.indexOfBlockAt(bci)].start;
-    Sources sources = entries_[start];
-    for (Bytecode at(method_.code(), start); at.bci() < bci; at = at.next()) step(at, sources);
-    return sources;
-  }
+  [[nodiscard]] const Operands& operandsOf(int bci) const { return operands_[bci]; }
 
  private:
-  void merge(int bci, Sources incoming) {
+  void merge(int bci, Sources incoming, bool isBackward = false) {
     int block = flow_.indexOfBlockAt(bci);
     if (!flow_.blocks()[block].isReachable()) return;
     if (flow_.blocks()[block].isHandler) incoming.stack = {kUnknown};
     auto [entry, changed] = entries_.try_emplace(bci, incoming);
     Sources& known = entry->second;
+    // As on the JDK's own VM, a parameter keeps its name up to the first assignment in the text of a loop.
+    if (isBackward) incoming.writtenLocals = 0;
     changed |= (incoming.writtenLocals & ~known.writtenLocals) != 0;
     known.writtenLocals |= incoming.writtenLocals;
     for (size_t i = 0; i < known.stack.size(); ++i) {
@@ -64,11 +69,12 @@ class SourceFlow {
     if (changed) worklist_.push_back(block);
   }
 
-  void step(const Bytecode& at, Sources& sources) const {
+  void step(const Bytecode& at, Sources& sources) {
     if (at.op() == Op::Checkcast) return;
     auto [pops, pushes] = stackEffectOf(at, method_.pool());
     if (isBetween(at.op(), Op::Istore, Op::Astore)) sources.writtenLocals |= bitOf(at.local());
     std::vector<int> popped(sources.stack.end() - pops, sources.stack.end());
+    if (pops > 0) operands_[at.bci()] = {popped.front(), popped.back(), sources.writtenLocals};
     sources.stack.resize(sources.stack.size() - pops);
     if (!isBetween(at.op(), Op::Dup, Op::Swap)) return sources.stack.resize(sources.stack.size() + pushes, at.bci());
     for (char source : stackShuffleOf(at.op())) sources.stack.push_back(popped[source - '0']);
@@ -76,6 +82,7 @@ class SourceFlow {
 
   const Method& method_;
   ControlFlow flow_;
+  std::vector<Operands> operands_;  // by bci
   std::map<int, Sources> entries_;
   std::vector<int> worklist_;
 };
@@ -94,11 +101,10 @@ class Explainer {
     Bytecode at(method_.code(), bci);
     std::string action = failedAction(at);
     if (action.empty()) return action;
-    Sources sources = flow_.before(bci);
-    size_t slot = sources.stack.size() - stackEffectOf(at, pool_).pops;
-    std::string expression = describe(sources, slot, kMaxDetail, 0);
+    const Operands& operands = flow_.operandsOf(bci);
+    std::string expression = describe(operands.first, operands.writtenLocals, kMaxDetail);
     if (expression.empty()) return action;
-    bool isResult = isCall(Bytecode(method_.code(), sources.stack[slot]).op());
+    bool isResult = isCall(Bytecode(method_.code(), operands.first).op());
     return fmt::format("{} because {}\"{}\" is null", action, isResult ? "the return value of " : "", expression);
   }
 
@@ -161,10 +167,10 @@ class Explainer {
     return {};
   }
 
-  [[nodiscard]] std::string localName(const Bytecode& load, const Sources& sources) const {
+  [[nodiscard]] std::string localName(const Bytecode& load, uint64_t writtenLocals) const {
     int local = load.local();
     if (std::string name = declaredName(local, load.bci()); !name.empty()) return name;
-    if ((sources.writtenLocals & bitOf(local)) != 0) return fmt::format("<local{}>", local);
+    if ((writtenLocals & bitOf(local)) != 0) return fmt::format("<local{}>", local);
     int slot = method_.access.isStatic() ? 0 : 1;
     if (local < slot) return "this";
     int number = 1;
@@ -176,32 +182,50 @@ class Explainer {
     return fmt::format("<local{}>", local);
   }
 
-  // Empty if it cannot be told.
-  std::string describe(const Sources& sources, size_t slot, int detail, int indexNesting) {
-    if (detail == 0 || indexNesting > kMaxIndexNesting || sources.stack[slot] == kUnknown) return {};
-    Bytecode at(method_.code(), sources.stack[slot]);
+  [[nodiscard]] bool isElementLoad(int source) const {
+    if (source == kUnknown) return false;
+    Op op = Bytecode(method_.code(), source).op();
+    return op == Op::Iaload || op == Op::Aaload;
+  }
+
+  // The value that the instruction at `source` produced. Empty if it cannot be told.
+  std::string describe(int source, uint64_t writtenLocals, int detail) {
+    if (detail == 0 || source == kUnknown || --partsLeft_ < 0) return {};
+    if (isElementLoad(source)) return describeElement(source, detail);
+    Bytecode at(method_.code(), source);
     Op op = at.op();
     if (op == Op::AconstNull) return "null";
     if (isBetween(op, Op::IconstM1, Op::Iconst5) || op == Op::Bipush || op == Op::Sipush)
       return std::to_string(at.constant());
-    if (op == Op::Iload || op == Op::Aload) return localName(at, sources);
+    if (op == Op::Iload || op == Op::Aload) return localName(at, writtenLocals);
     if (op == Op::Getstatic) return qualifiedMemberName(at);
     if (isCall(op)) return methodName(at);
-    if (op != Op::Getfield && op != Op::Iaload && op != Op::Aaload) return {};
-    Sources inputs = flow_.before(at.bci());
-    size_t top = inputs.stack.size() - 1;
-    if (op == Op::Getfield) {
-      std::string object = describe(inputs, top, detail - 1, indexNesting);
-      return object.append(object.empty() ? "" : ".").append(memberName(at));
-    }
-    auto orDots = [](const std::string& text) { return text.empty() ? "..." : text; };
-    return fmt::format("{}[{}]", orDots(describe(inputs, top - 1, detail - 1, indexNesting)),
-                       orDots(describe(inputs, top, detail, indexNesting + 1)));
+    if (op != Op::Getfield) return {};
+    const Operands& operands = flow_.operandsOf(source);
+    std::string object = describe(operands.first, operands.writtenLocals, detail - 1);
+    return object.append(object.empty() ? "" : ".").append(memberName(at));
+  }
+
+  // An index costs no detail, so a[b[c[...]]] may be thousands deep. A loop follows it, where recursion would overflow.
+  std::string describeElement(int source, int detail) {
+    std::string text;
+    size_t depth = 0;
+    Operands operands;
+    do {
+      operands = flow_.operandsOf(source);
+      std::string array = describe(operands.first, operands.writtenLocals, detail - 1);
+      text.append(array.empty() ? "<array>" : array).append("[");
+      source = operands.last;
+      ++depth;
+    } while (isElementLoad(source) && --partsLeft_ > 0);
+    std::string index = describe(source, operands.writtenLocals, detail);
+    return text.append(index.empty() ? "..." : index).append(depth, ']');
   }
 
   const Method& method_;
   const ConstantPool& pool_;
   SourceFlow flow_;
+  int partsLeft_ = kMostParts;
 };
 
 }  // namespace
