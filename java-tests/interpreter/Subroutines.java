@@ -4,7 +4,51 @@ import jdk.internal.org.objectweb.asm.Opcodes;
 
 /** jsr and ret, which are inlined when a class is linked. */
 public class Subroutines implements Opcodes {
+  /** The subroutine keeps its address in locals 0 and 1, and returns through 0. Then `afterwards` runs. */
+  static void refusesAfterReturn(java.util.function.Consumer<jdk.internal.org.objectweb.asm.MethodVisitor> afterwards) {
+    Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 2, 3, code -> {
+      Label subroutine = new Label();
+      code.visitJumpInsn(JSR, subroutine);
+      afterwards.accept(code);
+      code.visitLabel(subroutine);
+      code.visitInsn(DUP);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitVarInsn(ASTORE, 1);
+      code.visitVarInsn(RET, 0);
+    }));
+  }
+
+  static void returnAddresses() throws Throwable {
+    refusesAfterReturn(code -> code.visitVarInsn(RET, 0));
+    refusesAfterReturn(code -> code.visitVarInsn(RET, 1));
+    refusesAfterReturn(code -> {
+      Label second = new Label();
+      code.visitJumpInsn(JSR, second);
+      Forge.emit(code, ICONST_0, IRETURN);
+      code.visitLabel(second);
+      code.visitVarInsn(ASTORE, 2);
+      code.visitVarInsn(RET, 1);
+    });
+    // An inner subroutine returns for the outer one. Neither begins by storing its address.
+    Check.equal(1, Forge.run(V1_4, 2, 2, code -> {
+      Label outer = new Label(), inner = new Label();
+      code.visitJumpInsn(JSR, outer);
+      Forge.emit(code, ICONST_1, IRETURN);
+      code.visitLabel(outer);
+      code.visitInsn(NOP);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitJumpInsn(JSR, inner);
+      Forge.emit(code, ICONST_2, IRETURN);
+      code.visitLabel(inner);
+      Forge.emit(code, ICONST_0, POP);
+      code.visitVarInsn(ASTORE, 1);
+      code.visitVarInsn(RET, 0);
+    }));
+  }
+
   public static void main(String[] args) throws Throwable {
+    returnAddresses();
+
     // Local 0 is an int for one caller and a string for the other, and the subroutine collects.
     Check.equal(4 + 30, Forge.run(V1_4, 2, 3, code -> {
       Label subroutine = new Label();

@@ -1,5 +1,6 @@
 // Verification by type inference, for class files without stack maps (JVMS 4.10.2). It sees the code with its
 // subroutines inlined, which is what will run, and looks back at the original only to type the return addresses.
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -51,11 +52,21 @@ class Inference {
     if (method_.originalBcis == nullptr) return;
     Bytecode source(original_.code(), method_.originalBcis.get()[at.bci()]);
     if (source.op() == Op::Jsr && at.op() == Op::AconstNull)
-      state.stack.back() = {Kind::ReturnAddress, static_cast<uint32_t>(source.target())};
-    if (source.op() == Op::Ret && state.local(source.local()).kind != Kind::ReturnAddress) {
-      context_.fail("ret needs a return address in local {}, but finds {}", source.local(),
-                    state.local(source.local()).describe());
-    }
+      state.stack.back() = {Kind::ReturnAddress, static_cast<uint32_t>(source.nextBci())};
+    if (source.op() == Op::Ret) spendReturnAddress(source.local(), method_.originalBcis.get()[at.target()], state);
+  }
+
+  // The inliner has turned the ret into a jump to `destination`. That must be where the address leads, and an address
+  // may be returned to only once (JVMS 4.10.2.5).
+  void spendReturnAddress(int local, uint32_t destination, TypeState& state) {
+    ValueType address = state.local(local);
+    if (address.kind != Kind::ReturnAddress)
+      return context_.fail("ret needs a return address in local {}, but finds {}", local, address.describe());
+    if (address.data != destination)
+      return context_.fail("ret uses the return address in local {}, whose subroutine has been left", local);
+    context_.spend(state.locals.size() / 16);
+    std::replace(state.locals.begin(), state.locals.end(), address, ValueType::spentReturnAddress());
+    std::replace(state.stack.begin(), state.stack.end(), address, ValueType::spentReturnAddress());
   }
 
   void merge(int target, const TypeState& from, const std::vector<ValueType>& stack) {
@@ -93,6 +104,9 @@ class Inference {
 
 }  // namespace
 
-void inferTypes(Context& context, const Method& original) { Inference(context, original).run(); }
+void inferTypes(Context& context, const Method& original) {
+  context.isInferring = true;
+  Inference(context, original).run();
+}
 
 }  // namespace vm::verifier

@@ -94,6 +94,9 @@ class Rules {
     return found;
   }
 
+  // An object to compare or lock. Only the rules for stack maps let it be uninitialised.
+  void popIdentity() { context_.isInferring ? pop(ValueType::anyObject()) : popReference(); }
+
   void applyNumeric(std::string_view rule) {
     size_t arrow = rule.find('>');
     for (size_t i = arrow; i > 0; --i) pop(ValueType::of(static_cast<Type>(rule[i - 1])));
@@ -291,15 +294,16 @@ class Rules {
         return push(constantType());
       case Op::Iinc:
         return void(readLocal(Type::Int));
-      case Op::IfAcmpeq:
-      case Op::IfAcmpne:
-        popReference();
-        [[fallthrough]];
       case Op::Ifnull:
       case Op::Ifnonnull:
+        return void(popReference());
+      case Op::IfAcmpeq:
+      case Op::IfAcmpne:
+        popIdentity();
+        [[fallthrough]];
       case Op::Monitorenter:
       case Op::Monitorexit:
-        return void(popReference());
+        return popIdentity();
       case Op::Athrow:
         return void(pop(ValueType::anyThrowable()));
       case Op::Instanceof:

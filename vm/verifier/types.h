@@ -29,10 +29,11 @@ struct ValueType {
   };
 
   Kind kind = Kind::Top;
-  uint32_t data = 0;  // an Object's name; the bci of an Uninitialized's `new`, or of a ReturnAddress's subroutine
+  uint32_t data = 0;  // an Object's name; the bci of an Uninitialized's `new`, or that a ReturnAddress leads to
 
   static ValueType named(const SymbolRef& name) { return {Kind::Object, name.symbol_.address}; }
   static ValueType of(Type primitive);
+  static ValueType spentReturnAddress() { return {Kind::ReturnAddress, ~0U}; }  // leads nowhere
   static ValueType anyObject();
   static ValueType anyThrowable();
 
@@ -97,6 +98,7 @@ class Context {
   const ConstantPool& pool;
   const ValueType self;
   std::vector<bool> starts;  // by bci
+  bool isInferring = false;  // rather than checking against stack maps
   int bci = 0;               // for messages
 
  private:
