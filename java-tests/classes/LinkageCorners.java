@@ -39,6 +39,8 @@ public class LinkageCorners implements Opcodes {
   }
 
   static void constants() {
+    fails(NoSuchMethodError.class, V17, code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, OBJECT, "absent", "(LGone;)V", false)));
+    fails(NoSuchFieldError.class, V17, code -> code.visitLdcInsn(new Handle(H_GETSTATIC, OBJECT, "absent", "LGone;", false)));
     fails(IncompatibleClassChangeError.class, V17,
         code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, OBJECT, "hashCode", "()I", false)));
     fails(ClassFormatError.class, V17,
@@ -83,6 +85,47 @@ public class LinkageCorners implements Opcodes {
     fails(IncompatibleClassChangeError.class, V1_5, runsAnArray);
   }
 
+  static void uninitializedObjectsInOldClasses() {
+    fails(VerifyError.class, V1_5, code -> {
+      code.visitTypeInsn(NEW, OBJECT);
+      Forge.emit(code, DUP, MONITORENTER, MONITOREXIT);
+    });
+    fails(VerifyError.class, V1_5, code -> {
+      Label next = new Label();
+      code.visitTypeInsn(NEW, OBJECT);
+      code.visitInsn(DUP);
+      code.visitJumpInsn(IF_ACMPEQ, next);
+      code.visitLabel(next);
+    });
+  }
+
+  static void initializerWithArguments() throws Exception {
+    Consumer<ClassWriter> declares = w -> Forge.method(w, ACC_STATIC, "<clinit>", "(I)V", 1, 1, code -> Forge.emit(code, ACONST_NULL, ATHROW));
+    Class.forName("T", true, new Forge().add(V1_6, "T", OBJECT, declares));
+    Check.thrown(ClassFormatError.class, () -> new Forge().add(V1_7, "T", OBJECT, declares).loadClass("T"));
+    Check.thrown(ClassFormatError.class, () -> new Forge().add(V1_7, "T", OBJECT, w -> w.newNameType("<clinit>", "(I)V")).loadClass("T"));
+  }
+
+  static final StringBuilder initialized = new StringBuilder();
+
+  interface WithPrivateBody {
+    Object MARK = initialized.append("private ");
+
+    private void unused() {}
+  }
+
+  interface WithStaticBody {
+    Object MARK = initialized.append("static ");
+
+    static void unused() {}
+  }
+
+  static void interfacesInitializedWithTheirClass() {
+    class Both implements WithStaticBody, WithPrivateBody {}
+    new Both();
+    Check.equal("private ", initialized.toString());
+  }
+
   static void attributes() {
     Check.thrown(ClassFormatError.class, () -> new Forge()
         .add(V17, "T", OBJECT, w -> w.visitInnerClass("T$1", null, null, ACC_ABSTRACT | ACC_FINAL)).loadClass("T"));
@@ -114,6 +157,9 @@ public class LinkageCorners implements Opcodes {
     failedInitializer();
     constants();
     instructions();
+    uninitializedObjectsInOldClasses();
+    initializerWithArguments();
+    interfacesInitializedWithTheirClass();
     attributes();
     attributesNewerThanTheirClass();
     Check.thrown(NegativeArraySizeException.class, () -> java.lang.reflect.Array.newInstance(void.class, -1));

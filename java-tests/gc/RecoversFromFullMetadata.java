@@ -1,6 +1,7 @@
 // options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: default
 import java.lang.management.ManagementFactory;
+import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
 import jdk.internal.org.objectweb.asm.Opcodes;
@@ -21,8 +22,11 @@ public class RecoversFromFullMetadata {
       while (true) kept.add(new Forge().define(small));
     });
     Check.equal("Metaspace", full.getMessage());
+    // Classes that only a soft reference holds give way too.
+    SoftReference<Object> cache = new SoftReference<>(new ArrayList<>(kept));
     kept.clear();
     for (int i = 0; i < 50; i++) kept.add(new Forge().define(large));
+    Check.equal(null, cache.get());
     Check.that(ManagementFactory.getMemoryMXBean().getNonHeapMemoryUsage().getUsed() < 300 << 20, "the rest is free");
   }
 }

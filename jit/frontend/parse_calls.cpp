@@ -125,8 +125,22 @@ bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& out
   return true;
 }
 
+// Object's constructor registers an object that has a finalizer, and is not worth calling for any other.
+void Parser::constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes) {
+  const Stamp stamp = builder_.refine(arguments[0])->stamp;
+  Node* hasFinalizer = stamp.exact ? graph_.i32(stamp.klass->hasFinalizer ? 1 : 0)
+                                   : builder_.loadMetadata(builder_.classOf(arguments[0]),
+                                                           offsetof(vm::Class, hasFinalizer), Access::U8);
+  const Builder::Fork fork = builder_.fork({Cond::Eq, hasFinalizer, graph_.i32(0)}, 0.999F);
+  if (fork.ifTrue != nullptr) outcomes.push_back({fork.ifTrue, nullptr});
+  builder_.block = fork.ifFalse;
+  if (fork.ifFalse != nullptr)
+    emitCall(CallKind::Direct, vm::lowAddress(&constructor), constructor, arguments, outcomes);
+}
+
 void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
   if (method.isLinker()) return invokeLinker(method, arguments, outcomes);
+  if (&method == vm::coreClasses.objectConstructor) return constructObject(method, arguments, outcomes);
   // To a profiler, what is done in the method's place is the method.
   Origin* callOrigin = graph_.origin;
   if (callOrigin != nullptr) graph_.origin = graph_.arena.make<Origin>(&method, 0U, callOrigin, 0U);

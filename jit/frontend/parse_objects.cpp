@@ -148,14 +148,9 @@ void Parser::parseArrayAccess(Code op) {
 }
 
 Node* Parser::allocate(vm::Class& type) {
-  Node* constant = builder_.classConstant(type);
-  Node* object = nullptr;
-  if (type.hasFinalizer) {
-    object = callRuntime(entry(newFinalizedObject), Type::Ref, std::array{constant}, stateBefore());
-  } else {
-    object = builder_.emit(Op::New, Type::Ref, {});
-    object->state = stateBefore();
-  }
+  builder_.compilation.dependOn(type);
+  Node* object = builder_.emit(Op::New, Type::Ref, {});
+  object->state = stateBefore();
   object->stamp = {&type, true, true};
   return object;
 }

@@ -135,6 +135,7 @@ class Parser {
   // With an intrinsic or a C function, if there is one.
   bool replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
   void invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
+  void constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes);
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
   void emitCall(CallKind kind, int64_t target, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
   [[nodiscard]] bool shouldInline(vm::Method& method, const Arguments& arguments);

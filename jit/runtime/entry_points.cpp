@@ -143,8 +143,6 @@ const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.clas
 
 void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
 
-Object* newFinalizedObject(Thread& thread, vm::Class* type) { return vm::newObject(thread, *type).value().get(); }
-
 Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
   const std::vector<int32_t> copied(lengths->elements<int32_t>().begin(), lengths->elements<int32_t>().end());
   return vm::newMultiArray(thread, *type, copied).value().get();

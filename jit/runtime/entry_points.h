@@ -25,7 +25,6 @@ extern const ExceptionMaker kNegativeArraySizeMaker;  // of the length
 
 // These leave an exception pending.
 void initializeClass(vm::Thread& thread, vm::Class* type);
-vm::Object* newFinalizedObject(vm::Thread& thread, vm::Class* type);
 vm::Object* newMultiArray(vm::Thread& thread, vm::Class* type, vm::Array* lengths);
 vm::Object* allocateInstance(vm::Thread& thread, vm::Class* type);
 vm::Object* cloneObject(vm::Thread& thread, vm::Object* original);

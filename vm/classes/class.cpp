@@ -19,17 +19,12 @@ bool Class::isSubtypeOutsideDisplay(const Class& other) const {
 }
 
 Field* Class::declaredField(const SymbolRef& fieldName, const SymbolRef& descriptor) const {
-  for (Field& field : fields) {
-    if (field.name == fieldName && field.descriptor == descriptor && !field.isInjected) return &field;
-  }
-  return nullptr;
+  Field* field = fieldIndex.find(fields, fieldName, descriptor);
+  return field == nullptr || field->isInjected ? nullptr : field;
 }
 
 Method* Class::declaredMethod(const SymbolRef& methodName, const SymbolRef& descriptor) const {
-  for (Method& method : methods) {
-    if (method.name == methodName && method.descriptor == descriptor) return &method;
-  }
-  return nullptr;
+  return methodIndex.find(methods, methodName, descriptor);
 }
 
 std::optional<Bytes> Class::attribute(std::string_view attributeName) const {

@@ -9,6 +9,7 @@
 
 #include "gc/object.h"
 #include "vm/classes/members.h"
+#include "vm/classfile/member_index.h"
 #include "vm/runtime/object.h"
 #include "vm/support/atomics.h"
 
@@ -52,7 +53,7 @@ struct Class : gc::Shape {
   bool isRecord;
   bool hasFinalizer;
   bool isCloneable;
-  bool declaresDefaultMethods;
+  bool declaresInstanceBodies;  // of an interface, which is then initialised with its classes (JVMS 5.5)
   bool skipsVerification;
 
   SymbolRef name;  // java/lang/String, [I, int; a hidden class's ends in +0x and its address
@@ -63,7 +64,7 @@ struct Class : gc::Shape {
   Low<Class> nextInLoader;
   Low<Class> firstSubclass;  // these two change under hierarchyLock(), and leave out interfaces and arrays
   Low<Class> nextSibling;
-  Low<Root> initializationError;
+  Low<Root> initializationError;  // the cause to give later users; null if there was no room for it
   Thread* initializer;
 
   uint32_t depth;  // superclasses above it
@@ -76,6 +77,8 @@ struct Class : gc::Shape {
   std::span<Class*> directInterfaces;
   std::span<Field> fields;  // in the order of the class file, then the injected ones
   std::span<Method> methods;
+  MemberIndex fieldIndex;
+  MemberIndex methodIndex;
   ConstantPool pool;
   Attributes attributes;
 

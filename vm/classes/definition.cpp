@@ -11,7 +11,9 @@
 #include "vm/classes/layout.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/method_tables.h"
 #include "vm/classes/modules.h"
+#include "vm/classes/package_access.h"
 #include "vm/classfile/class_parser.h"
 #include "vm/code/compiler.h"
 #include "vm/jdk/mirrors.h"
@@ -47,6 +49,41 @@ struct PendingDefinition {
   const PendingDefinition* outer;
 };
 
+// A class that may yet be refused. Until it is accepted, it costs its loader no memory, symbol or package, since a
+// loader that lives for ever may fail any number of times.
+struct Candidate {
+  explicit Candidate(const ClassDefinition& definition)
+      : arena(definition.loader->arena), domain(definition.protectionDomain) {
+    // The boot loader reads its classes from files, so their names are few.
+    symbols.isPermanent = definition.loader->isBoot() && definition.loader->symbols.isPermanent;
+  }
+
+  // Loading a supertype may have made the package since the last look. If not, a stand-in serves for access checks.
+  void findPackage() {
+    Class& type = parsed.type;
+    KeptSymbol name(packageOf(type.name->text()));
+    if (Package* known = type.loader->host->packages.find(name)) {
+      type.package = known;
+    } else if (type.package == nullptr) {
+      type.package = arena.makeArray<Package>(1).data();
+      type.package->name = symbols.intern(name->text());
+    }
+  }
+
+  void accept() {
+    Class& type = parsed.type;
+    type.package = &type.loader->package(type.package->name);
+    type.pool.symbols = &type.loader->symbols;
+    type.loader->symbols.adopt(symbols);
+    arena.keep();
+  }
+
+  TentativeArena arena;
+  SymbolScope symbols;
+  Handle<Object> domain;
+  ParsedClass parsed;
+};
+
 bool isChecked(const Loader& loader) {
   Verification level = theVm.settings.verification;
   return level == Verification::All || (level == Verification::OutsideBootLoader && !loader.isBoot());
@@ -64,14 +101,13 @@ Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& ty
   if (definition.isHidden) {
     const SymbolRef& stem = definition.name != nullptr ? definition.name : type.name;
     type.name =
-        type.loader->symbols.intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
+        type.pool.symbols->intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
   } else if (definition.name != nullptr && definition.name != type.name) {
     return raise(thread, errors::kNoClassDefFound, "{} (wrong name: {})", definition.name->text(), type.name->text());
   }
   if (type.name->text().starts_with("java/") && !type.loader->isPrivileged) {
     return raise(thread, errors::kSecurity, "Prohibited package name: {}", dotted(packageOf(type.name->text())));
   }
-  type.package = &type.loader->package(KeptSymbol(packageOf(type.name->text())));
   return {};
 }
 
@@ -87,13 +123,16 @@ bool permitsSubtype(const Class& supertype, const Class& type) {
   return false;
 }
 
-Result<Class*> loadSupertype(Thread& thread, Class& type, uint16_t index, bool asInterface) {
+Result<Class*> loadSupertype(Thread& thread, Candidate& candidate, uint16_t index, bool asInterface) {
+  Class& type = candidate.parsed.type;
   const SymbolRef& name = type.pool.className(index);
   if (PendingDefinition::includes(type.loader->host, name))
     return raiseMessage(thread, errors::kClassCircularity, name->text());
   Class& supertype = *TRY(loadClass(thread, *type.loader, name));
   if (!asInterface) type.superclass = &supertype;
   if (type.skipsVerification && type.loader->isBoot()) return &supertype;
+  TRY(checkPackageAccess(thread, *type.loader, candidate.domain, supertype));
+  candidate.findPackage();
 
   const char* fault = supertype.isInterface() != asInterface
                           ? (asInterface ? "implement the class" : "extend the interface")
@@ -111,20 +150,21 @@ Result<Class*> loadSupertype(Thread& thread, Class& type, uint16_t index, bool a
   return &supertype;
 }
 
-Result<> loadSupertypes(Thread& thread, ParsedClass& parsed) {
+Result<> loadSupertypes(Thread& thread, Candidate& candidate) {
+  ParsedClass& parsed = candidate.parsed;
   Class& type = parsed.type;
   if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
   PendingDefinition pending(type.loader->host, type.name);
-  type.directInterfaces = type.loader->arena.makeArray<Class*>(parsed.interfaceIndexes.size());
+  type.directInterfaces = candidate.arena.makeArray<Class*>(parsed.interfaceIndexes.size());
   for (size_t i = 0; i < parsed.interfaceIndexes.size(); ++i) {
-    type.directInterfaces[i] = TRY(loadSupertype(thread, type, parsed.interfaceIndexes[i], true));
+    type.directInterfaces[i] = TRY(loadSupertype(thread, candidate, parsed.interfaceIndexes[i], true));
   }
   if (parsed.superIndex == 0) {
     // The parser has seen to it that this is named java.lang.Object.
     if (coreClasses.object == nullptr) return {};
     return raise(thread, errors::kLinkage, "there cannot be a second class without a superclass");
   }
-  if (TRY(loadSupertype(thread, type, parsed.superIndex, false))->depth < kMaxHierarchyDepth) return {};
+  if (TRY(loadSupertype(thread, candidate, parsed.superIndex, false))->depth < kMaxHierarchyDepth) return {};
   return raise(thread, errors::kLinkage, "class {} has more than {} superclasses", type.externalName(),
                kMaxHierarchyDepth);
 }
@@ -155,6 +195,7 @@ void injectFields(Class& type) {
   if (added.empty()) return;
   added.insert(added.begin(), type.fields.begin(), type.fields.end());
   type.fields = type.loader->arena.copy<Field>(added);
+  type.fieldIndex.build(type.fields, type.loader->arena);
 }
 
 Thrown raiseConstraintViolation(Thread& thread, const Loader& loader, const Class& type) {
@@ -162,6 +203,12 @@ Thrown raiseConstraintViolation(Thread& thread, const Loader& loader, const Clas
                "loader constraint violation: loader {} wants to load class {}, but must agree with a loader that has a "
                "different class of that name",
                describeLoader(loader), type.externalName());
+}
+
+Thrown raiseDuplicate(Thread& thread, const Class& type, const Class& known) {
+  const char* kind = type.isInterface() ? "interface" : type.access.isAbstract() ? "abstract class" : "class";
+  return raise(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
+               describeLoader(*type.loader), kind, type.externalName(), describeClassOrigin(known));
 }
 
 void addToHierarchy(Thread& thread, Class& type, const char* source) {
@@ -183,12 +230,41 @@ void addToHierarchy(Thread& thread, Class& type, const char* source) {
   considerMethods(type);
 }
 
-Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition) {
+Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, TentativeArena& arena) {
   const Bytes& read = definition.bytes;
   const char* name = definition.name != nullptr ? definition.name->chars() : "";
   auto event = hooks::Hooks::fire(hooks::ClassFileRead{&thread, name, read.data(), read.size()});
   if (event.bytes == nullptr || (event.bytes == read.data() && event.length == read.size())) return read;
-  return definition.loader->arena.copy(Bytes(event.bytes, event.length));
+  return arena.copy(Bytes(event.bytes, event.length));
+}
+
+// Everything that can refuse a class because of what is in its file.
+Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
+  Loader& loader = *definition.loader;
+  Class& type = candidate.parsed.type;
+  ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};
+  Bytes bytes = bytesAfterListeners(thread, definition, candidate.arena);
+  options.checkFormat |= bytes.data() != definition.bytes.data();
+  if (std::optional<FormatError> error =
+          parseClass(bytes, candidate.arena, candidate.symbols, options, candidate.parsed))
+    return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : type.name);
+  type.loader = &loader;
+  type.isHidden = definition.isHidden;
+  type.skipsVerification = !options.checkFormat;
+  TRY(chooseName(thread, definition, type));
+  candidate.findPackage();
+  TRY(loadSupertypes(thread, candidate));
+  if (options.checkFormat) TRY(checkFinalOverrides(thread, type));
+  return {};
+}
+
+// Soft references are cleared only if nothing less will do.
+bool makeMetadataRoom(Thread& thread, size_t bytes) {
+  for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
+    theVm.heap->collect(thread, reason);
+    if (hasMetadataRoom(bytes)) return true;
+  }
+  return false;
 }
 
 // A dead loader takes far more metadata than heap, so the heap filling up is too late a cue to unload it.
@@ -215,23 +291,21 @@ Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type) {
   return known;
 }
 
-Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, bool mayRace) {
+Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, TentativeArena& bytesArena,
+                               bool mayRace) {
   const port::MemoryScope memory(port::MemoryCategory::Classes);
   Loader& loader = *definition.loader;
-  ParsedClass parsed;
-  ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};
-  Bytes bytes = bytesAfterListeners(thread, definition);
-  options.checkFormat |= bytes.data() != definition.bytes.data();
-  if (std::optional<FormatError> error = parseClass(bytes, loader.arena, loader.symbols, options, parsed)) {
-    return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : parsed.type.name);
-  }
-  Class& prototype = parsed.type;
-  prototype.loader = &loader;
-  prototype.isHidden = definition.isHidden;
-  prototype.skipsVerification = !options.checkFormat;
-  TRY(chooseName(thread, definition, prototype));
-  TRY(loadSupertypes(thread, parsed));
-  if (options.checkFormat) TRY(checkFinalOverrides(thread, prototype));
+  Candidate candidate(definition);
+  Class& prototype = candidate.parsed.type;
+  TRY(parseAndCheck(thread, definition, candidate));
+  // These two are tested again at the end, for the sake of races. By then the memory cannot be given back.
+  if (Class* known = prototype.isHidden ? nullptr : loader.classes.find(prototype.name))
+    return mayRace ? Result<Class*>(known) : raiseDuplicate(thread, prototype, *known);
+  if (!prototype.isHidden && isBoundToAnotherClass(loader, prototype.name) &&
+      loader.classes.find(prototype.name) == nullptr)
+    return raiseConstraintViolation(thread, loader, prototype);
+  candidate.accept();
+  bytesArena.keep();
   if (loader.isBoot()) injectFields(prototype);
 
   Class& type = layOutClass(prototype);
@@ -255,12 +329,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Class* known = type.isHidden ? &type : enterInTable(loader, type);
   if (known == nullptr) return raiseConstraintViolation(thread, loader, type);
   if (known == &type || mayRace) return known;
-  return raise(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
-               describeLoader(loader),
-               type.isInterface()         ? "interface"
-               : type.access.isAbstract() ? "abstract class"
-                                          : "class",
-               type.externalName(), describeClassOrigin(*known));
+  return raiseDuplicate(thread, type, *known);
 }
 
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
@@ -270,17 +339,18 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
   if (!hasMetadataRoom(copy.bytes.size() * kMetadataPerByte)) {
     outsideHeap.assign(copy.bytes.begin(), copy.bytes.end());
     copy.bytes = outsideHeap;
-    theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
-    if (!hasMetadataRoom(copy.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
+    if (!makeMetadataRoom(thread, copy.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
   }
   copy.loader = definition.loader->host;
   if (definition.unloadsAlone) copy.loader = &newHiddenClassLoader(*copy.loader);
-  copy.bytes = copy.loader->arena.copy(copy.bytes);
-  Result<Class*> defined = defineFromArena(thread, copy, false);
+  Result<Class*> defined = [&] {
+    TentativeArena arena(copy.loader->arena);
+    copy.bytes = arena.copy(copy.bytes);
+    return defineFromArena(thread, copy, arena, false);
+  }();
   if (definition.unloadsAlone) copy.loader->isPermanent = false;
-  if (defined.failed()) return Thrown{};
   // Nothing else keeps such a class alive yet.
-  static_cast<void>(thread.hold(defined.value()->mirror()));
+  if (!defined.failed()) static_cast<void>(thread.hold(defined.value()->mirror()));
   collectIfMetadataHasGrown(thread);
   return defined;
 }

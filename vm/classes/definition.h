@@ -23,9 +23,10 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition);
 
 // The rest serve loading.cpp.
 
-// `definition.bytes` live as long as `definition.loader`. With `mayRace`, a class of the same name that another
-// thread has defined meanwhile is the result, not an error.
-Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, bool mayRace);
+// `definition.bytes` are in `bytesArena`, which is kept if a class comes of them. With `mayRace`, a class of the same
+// name that another thread has defined meanwhile is the result, not an error.
+Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition, TentativeArena& bytesArena,
+                               bool mayRace);
 
 // Notes that `loader` knows the class by its name, and gives the class that it knows by that name from now on.
 Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type);

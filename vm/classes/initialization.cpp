@@ -19,11 +19,10 @@
 namespace vm {
 namespace {
 
-constinit KnownMethod newInitializerError{"java/lang/ExceptionInInitializerError", "<init>",
-                                          "(Ljava/lang/Throwable;)V"};
-constinit KnownMethod newInitializerSummary{"java/lang/ExceptionInInitializerError", "<init>", "(Ljava/lang/String;)V"};
+constinit KnownMethod newInitializerError{errors::kInitializer.className, "<init>", "(Ljava/lang/Throwable;)V"};
+constinit KnownClass initializerError{errors::kInitializer.className};
 constinit KnownMethod getStackTrace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
-constinit KnownMethod setStackTrace{"java/lang/Throwable", "setStackTrace", "([Ljava/lang/StackTraceElement;)V"};
+constinit KnownField<> stackTraceField{"java/lang/Throwable", "stackTrace"};
 
 // For every class's state. Never held across a safepoint.
 constinit port::Mutex stateLock{"class initialisation"};
@@ -58,8 +57,10 @@ Result<> constrainOverrides(Thread& thread, const Class& type) {
 Problem inlineAllSubroutines(Class& type) {
   if (type.majorVersion > kLastVersionWithSubroutines) return {};
   for (Method& method : type.methods) {
-    if (Problem problem = inlineSubroutines(method, type.loader->arena))
+    TentativeArena arena(type.loader->arena);
+    if (Problem problem = inlineSubroutines(method, arena))
       return fmt::format("{}: {}", method.qualifiedName(), problem.text());
+    arena.keep();
   }
   return {};
 }
@@ -94,7 +95,7 @@ Result<> initializeInterfacesOf(Thread& thread, const Class& type) {
   if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
   for (Class* interface : type.directInterfaces) {
     auto isDue = [](const Class* candidate) {
-      return candidate != nullptr && candidate->declaresDefaultMethods && !candidate->isInitialized();
+      return candidate != nullptr && candidate->declaresInstanceBodies && !candidate->isInitialized();
     };
     // Without this test, a lattice of interfaces would take exponential time.
     bool anyAboveIsDue = false;
@@ -112,22 +113,21 @@ Result<> initializeConstantsAndSupertypes(Thread& thread, Class& type) {
   return initializeInterfacesOf(thread, type);
 }
 
-// Only the text and the stack trace, so that the class does not keep alive whatever the exception refers to.
-Result<Ref<Object>> summarizeFailure(Thread& thread, Handle<Object> thrown) {
+// The summary has only the text and the stack trace's elements. It has no backtrace of its own, so the failed class
+// keeps alive neither what the exception refers to nor the classes that were on the stack.
+Result<> summarizeFailure(Thread& thread, Class& type, Handle<Object> thrown) {
   std::string text = fmt::format("Exception {} [in thread \"{}\"]", describeThrowable(thrown), threadName(thread));
-  Handle<Object> message = thread.hold(TRY(newString(thread, text)));
-  Handle<Object> summary = thread.hold(TRY(newInitializerSummary.construct(thread, message)));
-  Handle<Object> trace = thread.hold(TRY(getStackTrace.call<Ref<Object>>(thread, thrown)));
-  TRY(setStackTrace.call(thread, summary, trace));
-  return summary.get();
+  Handle<Object> summary = thread.hold(TRY(assembleThrowable(thread, *TRY(initializerError.initialize(thread)), text)));
+  type.initializationError = &type.loader->addRoot(summary);
+  Ref<Object> trace = TRY(getStackTrace.call<Ref<Object>>(thread, thrown));
+  stackTraceField.set(summary, trace);
+  return {};
 }
 
-// Takes the pending exception. With no room for a summary, the exception itself is kept.
+// Takes the pending exception. A full heap or stack only cuts the summary short.
 Handle<Object> recordFailure(Thread& thread, Class& type) {
   Handle<Object> thrown = thread.hold(thread.takeException());
-  Ref<Object> summary = summarizeFailure(thread, thrown).value();
-  thread.takeException();
-  type.initializationError = &type.loader->addRoot(summary ? summary : thrown.get());
+  if (summarizeFailure(thread, type, thrown).failed()) thread.takeException();
   return thrown;
 }
 
@@ -176,7 +176,7 @@ Result<> runInitialization(Thread& thread, Class& type) {
   if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
   ClassState found = claimInitialization(thread, type);
   if (found == ClassState::Failed) {
-    thread.raise(type.initializationError->load());
+    if (type.initializationError != nullptr) thread.raise(type.initializationError->load());
     return raiseWithCause(thread, errors::kNoClassDefFound, "Could not initialize class " + type.externalName());
   }
   if (found != ClassState::Linked) return {};

@@ -1,10 +1,11 @@
 #include "vm/classes/layout.h"
 
 #include <algorithm>
-#include <bit>
+#include <vector>
 
 #include "port/virtual_memory.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/method_tables.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/support/persistent.h"
 
@@ -77,46 +78,6 @@ void layOutFields(Class& type) {
   type.referenceOffsets = addsNone ? parent->referenceOffsets : type.loader->arena.copy<uint32_t>(offsets).data();
 }
 
-bool isVirtual(const Method& method) {
-  return !method.access.hasAny(AccessFlags::kStatic | AccessFlags::kPrivate) && !method.isConstructor();
-}
-
-// Overriding is transitive, so a method overrides a slot if it can override anything that has ever been in it.
-bool overridesSlot(const Class& type, size_t slot) {
-  for (const Class* above = type.superclass; above != nullptr && slot < above->vtableLength;
-       above = above->superclass) {
-    if (canOverride(type, *above->vtable()[slot])) return true;
-  }
-  return false;
-}
-
-std::vector<Low<Method>> buildVtable(Class& type) {
-  std::vector<Low<Method>> vtable;
-  if (type.superclass != nullptr) vtable.assign(type.superclass->vtable().begin(), type.superclass->vtable().end());
-  std::vector<const Method*> inheritedNames;
-  inheritedNames.reserve(vtable.size());
-  for (Method* inherited : vtable) inheritedNames.push_back(inherited);
-
-  for (Method& method : type.methods) {
-    if (!isVirtual(method)) continue;
-    if (type.isInterface()) {
-      method.tableIndex = static_cast<int32_t>(type.interfaceMethodCount++);
-      type.declaresDefaultMethods |= !method.access.isAbstract();
-      continue;
-    }
-    for (size_t slot = 0; slot < inheritedNames.size(); ++slot) {
-      if (inheritedNames[slot]->name != method.name || vtable[slot]->descriptor != method.descriptor) continue;
-      if (!overridesSlot(type, slot)) continue;
-      vtable[slot] = &method;
-      method.tableIndex = static_cast<int32_t>(slot);
-    }
-    if (method.tableIndex != Method::kNoTableIndex || method.access.isFinal() || type.access.isFinal()) continue;
-    method.tableIndex = static_cast<int32_t>(vtable.size());
-    vtable.emplace_back(&method);
-  }
-  return vtable;
-}
-
 Class& moveIntoArena(const Class& prototype, std::span<const Low<Method>> vtable) {
   Class& type = *prototype.loader->arena.make<Class>(vtable.size_bytes());
   type = prototype;
@@ -133,76 +94,12 @@ void fillDisplay(Class& type, const Class* parent, bool mayJoin) {
   if (type.displayIndex != Class::kNotInDisplay) type.display[type.displayIndex] = &type;
 }
 
-std::vector<Class*> allInterfacesOf(const Class& type) {
-  std::vector<Class*> all(type.directInterfaces.begin(), type.directInterfaces.end());
-  auto addThoseOf = [&](const Class& supertype) {
-    for (const InterfaceEntry& slot : supertype.interfaceSlots()) {
-      if (slot.interface != nullptr) all.push_back(slot.interface);
-    }
-  };
-  if (type.superclass != nullptr) addThoseOf(*type.superclass);
-  for (Class* interface : type.directInterfaces) addThoseOf(*interface);
-  std::sort(all.begin(), all.end(), [](Class* a, Class* b) { return a->interfaceHash < b->interfaceHash; });
-  all.erase(std::unique(all.begin(), all.end()), all.end());
-  return all;
-}
-
-// At most half full; a small table is widened a little if that gives every interface its first choice.
-size_t interfaceTableSize(const std::vector<Class*>& interfaces) {
-  size_t smallest = std::bit_ceil(interfaces.size() * 2);
-  for (size_t size = smallest; size <= std::min<size_t>(smallest * 4, 64); size *= 2) {
-    uint64_t taken = 0;
-    for (Class* interface : interfaces) taken |= uint64_t{1} << (interface->interfaceHash & (size - 1));
-    if (static_cast<size_t>(std::popcount(taken)) == interfaces.size()) return size;
-  }
-  return smallest;
-}
-
-// JVMS 5.4.6.
-Method* selectInterfaceMethod(Class& type, Method& declared, const Low<Method>* inheritedTable) {
-  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
-    Method* found = holder->declaredMethod(declared.name, declared.descriptor);
-    if (found != nullptr && isVirtual(*found))
-      return found->access.isPublic() ? found : &unselectableCopyOf(declared, type.loader->arena);
-    if (inheritedTable != nullptr) return inheritedTable[declared.tableIndex];
-  }
-  std::vector<Method*> candidates = maximallySpecificMethods(type, declared.name, declared.descriptor);
-  bool conflict = haveConflictingBodies(candidates);
-  return conflict ? &unselectableCopyOf(declared, type.loader->arena) : candidates[0];
-}
-
-void buildInterfaceTable(Class& type) {
-  Arena& arena = type.loader->arena;
-  std::vector<Class*> interfaces = allInterfacesOf(type);
-  std::span<InterfaceEntry> table = arena.makeArray<InterfaceEntry>(interfaceTableSize(interfaces));
-  type.interfaceTable = table.data();
-  type.interfaceMask = table.size() - 1;
-  bool addsInterfaces = false;
-  for (Class* interface : interfaces) {
-    uint32_t index = interface->interfaceHash;
-    while (table[index & type.interfaceMask].interface != nullptr) ++index;
-    table[index & type.interfaceMask].interface = interface;
-    addsInterfaces |= type.superclass->findInterface(*interface) == nullptr;
-  }
-  if (type.access.isAbstract()) return;
-  for (InterfaceEntry& slot : table) {
-    if (slot.interface == nullptr) continue;
-    slot.methods = arena.makeArray<Low<Method>>(slot.interface->interfaceMethodCount).data();
-    const Low<Method>* inherited =
-        addsInterfaces ? nullptr : type.superclass->findInterface(*slot.interface)->methods.get();
-    for (Method& declared : slot.interface->methods) {
-      if (declared.tableIndex == Method::kNoTableIndex) continue;
-      slot.methods.get()[declared.tableIndex] = selectInterfaceMethod(type, declared, inherited);
-    }
-  }
-}
-
 // An empty finalize() needs no finaliser, and switches off an inherited one.
 bool needsFinalizer(const Class& type) {
-  for (const Method& method : type.methods) {
-    if (!method.name->is("finalize") || !method.descriptor->is("()V") || !isVirtual(method)) continue;
-    return method.codeLength != 1 || Bytecode(method.code(), 0).rawOp() != Op::Return;
-  }
+  static const PermanentSymbol name = intern("finalize");
+  static const PermanentSymbol descriptor = intern("()V");
+  if (const Method* method = type.declaredMethod(name, descriptor); method != nullptr && method->isVirtual())
+    return method->codeLength != 1 || Bytecode(method->code(), 0).rawOp() != Op::Return;
   return type.superclass != nullptr && type.superclass->hasFinalizer;
 }
 
@@ -218,38 +115,6 @@ Class syntheticPrototype(std::string_view name, Loader& loader, Package& package
 }
 
 }  // namespace
-
-Method& unselectableCopyOf(const Method& declared, Arena& arena) {
-  Method& copy = *arena.make<Method>();
-  copy.compiledEntry = reinterpret_cast<const void*>(port::kCodeCacheRange.start);
-  copy.entry = MethodEntry::Unselectable;
-  copy.argumentSlots = declared.argumentSlots;
-  copy.returnType = declared.returnType;
-  copy.tableIndex = declared.tableIndex;
-  copy.holder = declared.holder;
-  copy.name = declared.holder->loader->symbols.intern(declared.name->text());
-  copy.descriptor = declared.holder->loader->symbols.intern(declared.descriptor->text());
-  copy.access.bits = AccessFlags::kPublic | AccessFlags::kAbstract;
-  return copy;
-}
-
-bool canOverride(const Class& holder, const Method& inherited) {
-  return !inherited.access.isPackagePrivate() ? !inherited.access.isPrivate()
-                                              : inherited.holder->package == holder.package;
-}
-
-std::vector<Method*> maximallySpecificMethods(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
-  std::vector<Method*> found;
-  for (const InterfaceEntry& slot : type.interfaceSlots()) {
-    Method* method = slot.interface == nullptr ? nullptr : slot.interface->declaredMethod(name, descriptor);
-    if (method == nullptr || !isVirtual(*method)) continue;
-    auto isMoreSpecific = [](Method* a, Method* b) { return a->holder->findInterface(*b->holder) != nullptr; };
-    if (std::any_of(found.begin(), found.end(), [&](Method* other) { return isMoreSpecific(other, method); })) continue;
-    std::erase_if(found, [&](Method* other) { return isMoreSpecific(method, other); });
-    found.insert(method->access.isAbstract() ? found.end() : found.begin(), method);
-  }
-  return found;
-}
 
 Class& layOutClass(Class& prototype) {
   prototype.primitiveType = Type::Reference;

@@ -79,6 +79,14 @@ KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& 
   return {};
 }
 
+bool isBoundToAnotherClass(const Loader& loader, const SymbolRef& name) {
+  port::LockGuard guard(constraintsLock);
+  auto found = constraintsByName().find(name);
+  return found != constraintsByName().end() && std::ranges::any_of(found->second, [&](const Agreement& agreement) {
+           return agreement.type != nullptr && agreement.loaders.contains(&loader);
+         });
+}
+
 Class* enterInTable(Loader& loader, Class& type) {
   port::LockGuard tableGuard(loader.lock);
   if (Class* earlier = loader.classes.find(type.name)) return earlier;

@@ -2,6 +2,7 @@
 
 #include "vm/classes/definition.h"
 #include "vm/classes/layout.h"
+#include "vm/classes/package_access.h"
 #include "vm/jdk/boot_class_path.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
@@ -47,10 +48,12 @@ Result<Class*> search(Thread& thread, Loader& loader, const SymbolRef& name) {
     return component == nullptr ? Result<Class*>(nullptr) : arrayOf(thread, *component);
   }
   if (!loader.isBoot()) return askJavaLoader(thread, *loader.host, name);
-  std::optional<BootClassFile> file = readBootClass(name, bootClassFiles);
+  TentativeArena arena(bootClassFiles);
+  std::optional<BootClassFile> file = readBootClass(name, arena);
   if (!file) return nullptr;
-  return defineFromArena(
-      thread, {.loader = &bootLoader(), .name = name, .bytes = file->bytes, .source = file->source.c_str()}, true);
+  return defineFromArena(thread,
+                         {.loader = &bootLoader(), .name = name, .bytes = file->bytes, .source = file->source.c_str()},
+                         arena, true);
 }
 
 Result<Class*> nearestArraySupertype(Thread& thread, const Class& component) {
@@ -89,9 +92,15 @@ Result<Class*> loadClass(Thread& thread, Loader& loader, const SymbolRef& name) 
   return raiseWithCause(thread, errors::kNoClassDefFound, name->text());
 }
 
-Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descriptor) {
+Result<Class*> loadClassFor(Thread& thread, const Class& user, const SymbolRef& name) {
+  Class* found = TRY(loadClass(thread, *user.loader, name));
+  TRY(checkPackageAccess(thread, user, *found));
+  return found;
+}
+
+Result<Class*> loadTypeFor(Thread& thread, const Class& user, std::string_view descriptor) {
   if (typeOf(descriptor) != Type::Reference) return &primitiveClass(typeOf(descriptor));
-  return loadClass(thread, loader, KeptSymbol(classNameOf(descriptor)));
+  return loadClassFor(thread, user, KeptSymbol(classNameOf(descriptor)));
 }
 
 Result<Class*> arrayOf(Thread& thread, Class& component) {
@@ -121,6 +130,7 @@ Result<> loadCoreClasses(Thread& thread) {
     return type;
   };
   coreClasses.object = load("java/lang/Object");
+  coreClasses.objectConstructor = coreClasses.object->declaredMethod(intern("<init>"), intern("()V"));
   coreClasses.cloneable = load("java/lang/Cloneable");
   coreClasses.serializable = load("java/io/Serializable");
   load("java/lang/ClassLoader");

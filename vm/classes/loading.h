@@ -17,8 +17,10 @@ Result<Class*> findBootClass(Thread& thread, const SymbolRef& name);
 Result<Class*> findClass(Thread& thread, Loader& loader, const SymbolRef& name);
 // As resolution: a missing class is a NoClassDefFoundError.
 Result<Class*> loadClass(Thread& thread, Loader& loader, const SymbolRef& name);
+// The same for a name in the class file of `user`, which a security manager may refuse.
+Result<Class*> loadClassFor(Thread& thread, const Class& user, const SymbolRef& name);
 // The same for a field descriptor, or "V".
-Result<Class*> loadType(Thread& thread, Loader& loader, std::string_view descriptor);
+Result<Class*> loadTypeFor(Thread& thread, const Class& user, std::string_view descriptor);
 
 Result<Class*> arrayOf(Thread& thread, Class& component);
 Class& primitiveClass(Type type);
@@ -34,6 +36,7 @@ struct CoreClasses {
   Class* throwable;
   Class* objectArray;
   Class* byteArray;
+  Method* objectConstructor;  // its bytecode is empty, but it runs as a native method that registers finalizers
 };
 extern CoreClasses coreClasses;
 Result<> loadCoreClasses(Thread& thread);

@@ -51,6 +51,9 @@ enum class MethodEntry : uint8_t {
   LinkToInterface,
 };
 
+// Why a call cannot run an Unselectable method (JVMS 5.4.6).
+enum class SelectionFault : uint8_t { Abstract, ConflictingDefaults, NotPublic };
+
 // Reports an exception by leaving it pending.
 using NativeFunction = Slot (*)(Thread& thread, Slot* arguments);
 
@@ -96,6 +99,7 @@ struct Method {
   uint16_t maxStack;
   uint16_t codeLength;
   uint16_t handlerCount;
+  SelectionFault selectionFault;
   Low<const uint8_t> codeStart;  // free of jsr and ret once the class is linked
   Low<const ExceptionHandler> handlerStart;
   Low<const uint16_t> originalBcis;  // by bci, if subroutines were inlined
@@ -117,6 +121,7 @@ struct Method {
   [[nodiscard]] bool isConstructor() const { return name->is("<init>"); }
   [[nodiscard]] bool isClassInitializer() const { return name->is("<clinit>"); }
   [[nodiscard]] bool isLinker() const { return entry >= MethodEntry::InvokeBasic; }
+  [[nodiscard]] bool isVirtual() const { return !access.isStatic() && !access.isPrivate() && !isConstructor(); }
   [[nodiscard]] bool canBeOverridden() const;
   [[nodiscard]] int lineNumber(int bci) const;  // -1 if unknown, -2 if native
 

@@ -1,18 +1,19 @@
-// A resolved pool entry holds a Class, Field, Method or Root, as its tag says; or, with its lowest bit set, the Root
-// of the LinkageError that every later attempt must throw too.
+// A resolved pool entry holds a Class, Field, Method or Root, as its tag says; or, with its lowest bit set, the
+// SavedError that every later attempt must throw too. A field or method needs none: looking again gives the same error.
 //
 // Member resolution is written as functions that return a LinkError and run no Java code, so that `resolve` and
 // `peek` share them. Only the classes and nest hosts that they need are loaded beforehand.
 #include "vm/classes/resolution.h"
 
 #include "vm/classes/access.h"
-#include "vm/classes/layout.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/method_tables.h"
 #include "vm/classes/modules.h"
+#include "vm/classes/package_access.h"
+#include "vm/classes/saved_error.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/strings.h"
-#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm {
@@ -51,6 +52,10 @@ T* record(const Class& user, uint16_t index, T* value) {
   return resolvedAs<T>(user, index);
 }
 
+const SavedError& savePending(const Thread& thread, const Class& user) {
+  return saveError(Ref<Object>(thread.pendingException), *user.loader);
+}
+
 template <typename T, typename F>
 Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve) {
   uint32_t& entry = user.pool.entries[index].resolved;
@@ -59,11 +64,12 @@ Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve)
       record(user, index, value);
     } else {
       if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
-      compareAndSet(entry, 0, lowAddress(&user.loader->addRoot(thread.takeException())) | kFailedBit);
+      if (compareAndSet(entry, 0, lowAddress(&savePending(thread, user)) | kFailedBit)) return Thrown{};
+      thread.takeException();
     }
   }
   if (T* value = resolvedAs<T>(user, index)) return value;
-  return throwAnew(thread, fromLowAddress<Root>(entry & ~kFailedBit)->load());
+  return raiseSaved(thread, *fromLowAddress<SavedError>(acquire(entry) & ~kFailedBit));
 }
 
 std::string describe(const Class& holder, const SymbolRef& name, const SymbolRef& descriptor) {
@@ -139,10 +145,14 @@ MaybeError checkCallInstruction(Op op, const Class& named, const Method& method)
                    op == Op::Invokestatic ? "static" : "instance, not static,", describe(method));
 }
 
-CallTarget targetOf(const Class& user, Op op, Class& named, Method& method) {
+// The method is null if default methods conflict.
+CallTarget targetOf(Class& user, Op op, Class& named, Method& method) {
   using Dispatch = CallTarget::Dispatch;
   if (op == Op::Invokestatic) return {Dispatch::Direct, &method};
-  if (op == Op::Invokespecial) return {Dispatch::Direct, &selectSpecial(&user, named, method)};
+  if (op == Op::Invokespecial) {
+    bool checksReceiver = user.isInterface() && !method.isConstructor();
+    return {Dispatch::Direct, selectSpecial(&user, named, method), checksReceiver ? &user : nullptr};
+  }
   Dispatch dispatch = !method.canBeOverridden()      ? Dispatch::Direct
                       : method.holder->isInterface() ? Dispatch::Interface
                                                      : Dispatch::Virtual;
@@ -160,28 +170,40 @@ CallTarget targetOf(const CallSiteLink& link) {
   return {CallTarget::Dispatch::Direct, link.adapter, nullptr, link.appendix};
 }
 
+// The first outcome to be recorded stands. False if this is not that one.
+bool recordCallSite(Method& user, const CallSiteLink& outcome) {
+  CallSiteLink& made = *user.holder->loader->arena.make<CallSiteLink>() = outcome;
+  port::LockGuard guard(callSitesLock);
+  if (findCallSite(user, static_cast<int>(outcome.bci)) != nullptr) return false;
+  made.next = user.callSites;
+  publish(user.callSites, &made);
+  return true;
+}
+
 template <typename F>
 Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link) {
   if (findCallSite(user, bci) == nullptr) {
-    Result<LinkedCall> outcome = link();
-    if (outcome.failed() && !pendingIs(thread, errors::kLinkage)) return Thrown{};
-    LinkedCall linked = outcome.failed() ? LinkedCall{nullptr, thread.takeException()} : outcome.value();
-    Loader& loader = *user.holder->loader;
-    if (linked.adapter != nullptr) loader.dependOn(*linked.adapter->holder->loader);
-    auto* made = loader.arena.make<CallSiteLink>();
-    *made = {nullptr, static_cast<uint32_t>(bci), linked.adapter,
-             linked.appendix ? &loader.addRoot(linked.appendix) : nullptr};
-    port::LockGuard guard(callSitesLock);
-    made->next = user.callSites;
-    if (findCallSite(user, bci) == nullptr) publish(user.callSites, made);
+    Result<LinkedCall> linked = link();
+    CallSiteLink outcome{.bci = static_cast<uint32_t>(bci)};
+    if (linked.failed()) {
+      if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
+      outcome.error = &savePending(thread, *user.holder);
+    } else {
+      auto [adapter, appendix] = linked.value();
+      user.holder->loader->dependOn(*adapter->holder->loader);
+      outcome.adapter = adapter;
+      if (appendix) outcome.appendix = &user.holder->loader->addRoot(appendix);
+    }
+    if (recordCallSite(user, outcome) && linked.failed()) return Thrown{};
+    thread.takeException();
   }
   const CallSiteLink& settled = *findCallSite(user, bci);
-  if (settled.adapter == nullptr) return throwAnew(thread, settled.appendix->load());
+  if (settled.adapter == nullptr) return raiseSaved(thread, *settled.error);
   return targetOf(settled);
 }
 
 Method* lookUpPolymorphic(const Class& type, const SymbolRef& name) {
-  if (!type.loader->isBoot()) return nullptr;
+  if (!type.loader->isBoot() || !type.package->name->is("java/lang/invoke")) return nullptr;
   for (Method& method : type.methods) {
     if (method.name == name && method.isSignaturePolymorphic) return &method;
   }
@@ -229,8 +251,7 @@ Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& 
     if (method == nullptr) method = lookUpPolymorphic(*holder, name);
     if (method != nullptr) return method;
   }
-  std::vector<Method*> inherited = maximallySpecificMethods(type, name, descriptor);
-  return inherited.empty() ? nullptr : inherited[0];
+  return findInSuperinterfaces(type, name, descriptor).chosen;
 }
 
 Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name,
@@ -247,22 +268,20 @@ Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const Symb
   return linkMember(thread, user, named, *method);
 }
 
-Method& selectSpecial(const Class* user, const Class& named, Method& resolved) {
-  if (resolved.isConstructor() || resolved.access.isPrivate() || resolved.isSignaturePolymorphic) return resolved;
+Method* selectSpecial(const Class* user, const Class& named, Method& resolved) {
+  if (resolved.isConstructor() || resolved.access.isPrivate() || resolved.isSignaturePolymorphic) return &resolved;
   bool isSuperCall =
       user != nullptr && user != &named && !named.isInterface() && user->isSubtypeOf(named) && !isMagicAccessor(*user);
   const Class& start = isSuperCall ? *user->superclass : named;
   Method* selected = isSuperCall ? lookUpMethod(start, resolved.name, resolved.descriptor) : &resolved;
-  if (selected->access.isStatic()) return resolved;
-  if (!selected->holder->isInterface() || selected->holder == &start) return *selected;
-  std::vector<Method*> candidates = maximallySpecificMethods(start, resolved.name, resolved.descriptor);
-  bool conflict = haveConflictingBodies(candidates);
-  return conflict ? unselectableCopyOf(*selected, start.loader->arena) : *selected;
+  if (selected->access.isStatic()) return &resolved;
+  if (!selected->holder->isInterface() || selected->holder == &start) return selected;
+  return findInSuperinterfaces(start, resolved.name, resolved.descriptor).rival != nullptr ? nullptr : selected;
 }
 
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
   return resolveOnce<Class>(thread, user, index, [&]() -> Result<Class*> {
-    Class* found = TRY(loadClass(thread, *user.loader, user.pool.className(index)));
+    Class* found = TRY(loadClassFor(thread, user, user.pool.className(index)));
     if (Problem problem = classAccessProblem(user, *found))
       return raiseMessage(thread, errors::kIllegalAccess, problem.text());
     return found;
@@ -272,7 +291,16 @@ Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
 Class* peekClass(Class& user, uint16_t index) {
   if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Class>(user, index);
   Class* found = findLoadedClass(*user.loader, user.pool.className(index));
-  return found == nullptr || classAccessProblem(user, *found) ? nullptr : record(user, index, found);
+  if (found == nullptr || needsPackageCheck(user, *found) || classAccessProblem(user, *found)) return nullptr;
+  return record(user, index, found);
+}
+
+bool hasResolved(const Class& user, const Class& element) {
+  for (size_t index = 1; index < user.pool.entries.size(); ++index) {
+    Class* type = user.pool.tag(index) == Tag::Class ? resolvedAs<Class>(user, index) : nullptr;
+    if (type != nullptr && &type->innermostElement() == &element) return true;
+  }
+  return false;
 }
 
 Result<Field*> resolveField(Thread& thread, Method& user, int bci) {
@@ -312,7 +340,13 @@ Result<CallTarget> resolveCall(Thread& thread, Method& user, int bci) {
                     TRY(linkMethod(thread, &holder, named, pool.memberName(index), pool.memberDescriptor(index))));
   }
   TRY(raiseIf(thread, checkCallInstruction(at.op(), named, *method)));
-  if (!method->isSignaturePolymorphic) return targetOf(holder, at.op(), named, *method);
+  if (!method->isSignaturePolymorphic) {
+    CallTarget target = targetOf(holder, at.op(), named, *method);
+    // The conflict is reported by the call, after the checks of its receiver.
+    if (target.method == nullptr)
+      target.method = &unselectableCopyOf(*method, SelectionFault::ConflictingDefaults, *holder.loader);
+    return target;
+  }
   const SymbolRef& descriptor = pool.memberDescriptor(index);
   if (Method* linker = linkerFor(*method, descriptor->text())) return CallTarget{CallTarget::Dispatch::Direct, linker};
   return linkCallSite(thread, user, bci, [&] { return linkPolymorphicCall(thread, holder, *method, descriptor); });
@@ -327,7 +361,10 @@ std::optional<CallTarget> peekCall(Method& user, int bci) {
     if (method == nullptr) return std::nullopt;
     Class& named = *peekClass(holder, holder.pool.memberClassIndex(index));
     if (checkCallInstruction(at.op(), named, *method)) return std::nullopt;
-    if (!method->isSignaturePolymorphic) return targetOf(holder, at.op(), named, *method);
+    if (!method->isSignaturePolymorphic) {
+      CallTarget target = targetOf(holder, at.op(), named, *method);
+      return target.method == nullptr ? std::nullopt : std::optional(target);
+    }
     if (Method* linker = linkerFor(*method, holder.pool.memberDescriptorText(index)))
       return CallTarget{CallTarget::Dispatch::Direct, linker};
   }

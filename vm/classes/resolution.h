@@ -13,8 +13,12 @@
 
 namespace vm {
 
+struct SavedError;
+
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index);
 Class* peekClass(Class& user, uint16_t index);
+// Whether some entry of the pool has been resolved to the class, or to an array of it.
+bool hasResolved(const Class& user, const Class& element);
 
 // For the field instruction at `bci`, with the checks that depend on its opcode.
 Result<Field*> resolveField(Thread& thread, Method& user, int bci);
@@ -26,7 +30,8 @@ struct CallTarget {
   Dispatch dispatch;
   Method* method;
   // For invokeinterface: the interface named by the call, if the receiver must be checked against it apart from
-  // dispatch. An IncompatibleClassChangeError if that fails.
+  // dispatch. An IncompatibleClassChangeError if that fails. For invokespecial in an interface: that interface, since
+  // the verifier lets any object pass for one. An IllegalAccessError if that fails.
   Class* checkedInterface;
   // For invokedynamic and signature-polymorphic calls: one more argument, after the others. Or null.
   const Root* appendix;
@@ -46,7 +51,8 @@ struct CallSiteLink {
   Low<CallSiteLink> next;
   uint32_t bci;
   Low<Method> adapter;  // null if linking failed
-  Low<Root> appendix;   // or then the error
+  Low<Root> appendix;
+  Low<const SavedError> error;
 };
 
 // Look-up by the rules of 5.4.3.2 to 5.4.3.4, with no access check. Null if there is none.
@@ -57,7 +63,7 @@ Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& 
 Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name, const SymbolRef& descriptor);
 Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const SymbolRef& name,
                            const SymbolRef& descriptor);
-// What invokespecial in `user` runs for a method that was found through `named`.
-Method& selectSpecial(const Class* user, const Class& named, Method& resolved);
+// What invokespecial in `user` runs for a method that was found through `named`. Null if default methods conflict.
+Method* selectSpecial(const Class* user, const Class& named, Method& resolved);
 
 }  // namespace vm

@@ -62,7 +62,7 @@ void skipElementValue(ByteReader& in, int depthLeft) {
 
 class Parser {
  public:
-  Parser(Bytes bytes, Arena& arena, ParseOptions options, ParsedClass& result)
+  Parser(Bytes bytes, TentativeArena& arena, ParseOptions options, ParsedClass& result)
       : in_(bytes), arena_(arena), options_(options), result_(result), type_(result.type), pool_(type_.pool) {}
 
   std::optional<FormatError> parse() {
@@ -71,6 +71,8 @@ class Parser {
     if (in_.overran()) return FormatError{"Truncated class file"};
     if (!parsed) return error_;
     if (in_.remaining() > 0) return FormatError{"Extra bytes at the end of the class file"};
+    type_.fieldIndex.build(type_.fields, arena_);
+    type_.methodIndex.build(type_.methods, arena_);
     if (options_.checkFormat && !passes(checkDeclarations(result_))) return error_;
     return std::nullopt;
   }
@@ -286,7 +288,7 @@ class Parser {
   }
 
   ByteReader in_;
-  Arena& arena_;
+  TentativeArena& arena_;
   ParseOptions options_;
   ParsedClass& result_;
   Class& type_;
@@ -296,7 +298,7 @@ class Parser {
 
 }  // namespace
 
-std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, SymbolOwner& symbols, ParseOptions options,
+std::optional<FormatError> parseClass(Bytes bytes, TentativeArena& arena, SymbolOwner& symbols, ParseOptions options,
                                       ParsedClass& result) {
   result.type.pool.symbols = &symbols;
   return Parser(bytes, arena, options, result).parse();

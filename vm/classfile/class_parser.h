@@ -33,7 +33,7 @@ struct ParseOptions {
 };
 
 // The result points into `bytes`, which must be in the arena, and needs `symbols` for as long.
-std::optional<FormatError> parseClass(Bytes bytes, Arena& arena, SymbolOwner& symbols, ParseOptions options,
+std::optional<FormatError> parseClass(Bytes bytes, TentativeArena& arena, SymbolOwner& symbols, ParseOptions options,
                                       ParsedClass& result);
 
 }  // namespace vm

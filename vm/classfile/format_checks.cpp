@@ -11,6 +11,7 @@ namespace {
 using Flags = AccessFlags;
 constexpr uint16_t kVisibility = Flags::kPublic | Flags::kPrivate | Flags::kProtected;
 constexpr int kJava5 = 49;
+constexpr int kJava7 = 51;
 constexpr int kJava8 = 52;
 constexpr int kJava17 = 61;
 
@@ -62,19 +63,20 @@ bool hasValidOperands(const ConstantPool& pool, size_t index, int version) {
   }
 }
 
-Problem checkNameAndType(std::string_view name, std::string_view descriptor) {
+Problem checkNameAndType(std::string_view name, std::string_view descriptor, int version) {
   bool isMethod = descriptor.starts_with('(');
   if (!(isMethod ? isValidMethodName(name) : isValidFieldName(name)))
     return fmt::format("Illegal {} name \"{}\"", isMethod ? "method" : "field", name);
   bool isValid = isMethod
                      ? isValidMethodDescriptor(descriptor) && (name[0] != '<' || returnDescriptor(descriptor) == "V")
                      : isValidFieldDescriptor(descriptor);
+  if (isMethod && name == "<clinit>" && version >= kJava7) isValid = descriptor == "()V";
   if (!isValid)
     return fmt::format("{} \"{}\" has illegal signature \"{}\"", isMethod ? "Method" : "Field", name, descriptor);
   return {};
 }
 
-Problem checkMeaning(const ConstantPool& pool, size_t index) {
+Problem checkMeaning(const ConstantPool& pool, size_t index, int version) {
   auto nameOf = [&](size_t member) { return pool.text(pool.first(pool.second(member))); };
   switch (Tag tag = pool.tag(index)) {
     case Tag::Class:
@@ -84,7 +86,7 @@ Problem checkMeaning(const ConstantPool& pool, size_t index) {
       if (isValidMethodDescriptor(pool.text(pool.first(index)))) return {};
       return fmt::format("Method type has illegal signature \"{}\"", pool.text(pool.first(index)));
     case Tag::NameAndType:
-      return checkNameAndType(pool.text(pool.first(index)), pool.text(pool.second(index)));
+      return checkNameAndType(pool.text(pool.first(index)), pool.text(pool.second(index)), version);
     case Tag::MethodHandle: {
       std::string_view name = nameOf(pool.handleMemberIndex(index));
       ReferenceKind kind = pool.handleKind(index);
@@ -139,18 +141,17 @@ bool areLegalFlags(const Class& type, const Method& method) {
 }
 
 template <typename Member>
-Problem checkMembers(const Class& type, std::span<Member> members, const char* kind) {
-  std::vector<std::pair<std::string_view, std::string_view>> keys;
+Problem checkMembers(const Class& type, std::span<Member> members, const MemberIndex& index, const char* kind) {
   for (const Member& member : members) {
-    if (Problem found = checkNameAndType(member.name->text(), member.descriptor->text())) return found;
+    if (Problem found = checkNameAndType(member.name->text(), member.descriptor->text(), type.majorVersion))
+      return found;
     if (!areLegalFlags(type, member))
       return fmt::format("Illegal modifiers {:#x} of {} {}", member.access.bits, kind, member.name->text());
-    keys.emplace_back(member.name->text(), member.descriptor->text());
+    if (index.find(members, member.name, member.descriptor) != &member)
+      return fmt::format("Duplicate {} name \"{}\" with signature \"{}\"", kind, member.name->text(),
+                         member.descriptor->text());
   }
-  std::sort(keys.begin(), keys.end());
-  auto twin = std::adjacent_find(keys.begin(), keys.end());
-  if (twin == keys.end()) return {};
-  return fmt::format("Duplicate {} name \"{}\" with signature \"{}\"", kind, twin->first, twin->second);
+  return {};
 }
 
 Problem checkSupertypes(const ParsedClass& parsed) {
@@ -182,7 +183,7 @@ Problem checkConstantPool(const ConstantPool& pool, int version) {
       return fmt::format("Constant pool index {} refers to an entry of the wrong kind", index);
   }
   for (size_t index = 1; index < pool.entries.size(); ++index) {
-    if (Problem found = checkMeaning(pool, index)) return found;
+    if (Problem found = checkMeaning(pool, index, version)) return found;
   }
   return {};
 }
@@ -192,8 +193,8 @@ Problem checkDeclarations(const ParsedClass& parsed) {
   if (!areLegalClassFlags(type.access, type.majorVersion))
     return fmt::format("Illegal class modifiers {:#x}", type.access.bits);
   if (Problem found = checkSupertypes(parsed)) return found;
-  if (Problem found = checkMembers(type, type.fields, "field")) return found;
-  if (Problem found = checkMembers(type, type.methods, "method")) return found;
+  if (Problem found = checkMembers(type, type.fields, type.fieldIndex, "field")) return found;
+  if (Problem found = checkMembers(type, type.methods, type.methodIndex, "method")) return found;
   return checkAttributes(type);
 }
 

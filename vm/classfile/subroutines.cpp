@@ -5,6 +5,8 @@
 #include <map>
 #include <vector>
 
+#include "vm/classes/class.h"
+#include "vm/classes/control_flow.h"
 #include "vm/classfile/bytecode.h"
 
 namespace vm {
@@ -43,7 +45,7 @@ class SubroutineInliner {
     return copyHandlers() ? Problem() : kTooLong;
   }
 
-  void install(Method& method, Arena& arena) const {
+  void install(Method& method, TentativeArena& arena) const {
     method.codeStart = arena.copy<uint8_t>(code_).data();
     method.codeLength = code_.size();
     method.handlerStart = arena.copy<ExceptionHandler>(handlers_).data();
@@ -59,7 +61,7 @@ class SubroutineInliner {
     int caller;
     int jsrBci = kNone;
     int entry = kNone;
-    int returnLocal = kNone;  // where the subroutine's first instruction stores the return address
+    int returnLocal = kNone;  // where the subroutine stores its return address
   };
 
   struct Place {
@@ -74,6 +76,21 @@ class SubroutineInliner {
     if (copies_.emplace(place, 0).second) worklist_.push_back(place);
   }
 
+  // Compilers store the address at once. This also looks past a few instructions that leave it alone.
+  [[nodiscard]] int returnLocalOf(int entry) const {
+    constexpr int kMostInstructions = 32;
+    int slotsAbove = 0;
+    Bytecode code = at(entry);
+    for (int i = 0; i < kMostInstructions && !code.atEnd(); ++i) {
+      if (code.op() == Op::Astore && slotsAbove == 0) return code.local();
+      auto [pops, pushes] = stackEffectOf(code, method_.pool());
+      if (pops > slotsAbove || (code.op() != Op::Goto && (!code.fallsThrough() || code.op() == Op::Jsr))) break;
+      slotsAbove += pushes - pops;
+      code = code.op() == Op::Goto ? at(code.target()) : code.next();
+    }
+    return kNone;
+  }
+
   Place calleeOf(Place jsr) {
     auto [known, isNew] = callees_.emplace(jsr, kNone);
     int entry = at(jsr.bci).target();
@@ -85,22 +102,23 @@ class SubroutineInliner {
       }
       callsFromOutside_[jsr.bci] |= caller == jsr.context;
       auto [shared, isFirst] = contextsByCall_.emplace(Place{caller, jsr.bci}, static_cast<int>(contexts_.size()));
-      if (isFirst)
-        contexts_.push_back({caller, jsr.bci, entry, at(entry).op() == Op::Astore ? at(entry).local() : kNone});
+      if (isFirst) contexts_.push_back({caller, jsr.bci, entry, returnLocalOf(entry)});
       known->second = shared->second;
     }
     return {known->second, entry};
   }
 
-  // A ret may leave several subroutines at once.
+  [[nodiscard]] int innermostWithReturnLocal(int context, int local) const {
+    while (context > 0 && contexts_[context].returnLocal != local) context = contexts_[context].caller;
+    return context;
+  }
+
+  // A ret may leave several subroutines at once. The verifier checks this choice against the address itself.
   [[nodiscard]] Place returnPointOf(Place ret) const {
-    int context = ret.context;
-    for (int outer = context; outer > 0; outer = contexts_[outer].caller) {
-      if (contexts_[outer].returnLocal != at(ret.bci).local()) continue;
-      context = outer;
-      break;
-    }
-    if (context == 0) return ret;  // no jsr leads here, so neither does execution
+    int context = innermostWithReturnLocal(ret.context, at(ret.bci).local());
+    if (context == 0) context = innermostWithReturnLocal(ret.context, kNone);
+    if (context == 0) context = ret.context;
+    if (context == 0) return ret;  // no jsr is under way, so the verifier refuses this
     return {contexts_[context].caller, at(contexts_[context].jsrBci).nextBci()};
   }
 
@@ -207,7 +225,7 @@ bool hasSubroutines(const Method& method) {
 
 }  // namespace
 
-Problem inlineSubroutines(Method& method, Arena& arena) {
+Problem inlineSubroutines(Method& method, TentativeArena& arena) {
   if (!hasSubroutines(method)) return {};
   SubroutineInliner inliner(method);
   Problem problem = inliner.run();

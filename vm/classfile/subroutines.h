@@ -11,6 +11,6 @@ constexpr uint16_t kLastVersionWithSubroutines = 50;
 
 // Gives each call of a subroutine its own copy. The code must be well formed, but need not be well typed.
 // If it fails, nothing has changed.
-Problem inlineSubroutines(Method& method, Arena& arena);
+Problem inlineSubroutines(Method& method, TentativeArena& arena);
 
 }  // namespace vm

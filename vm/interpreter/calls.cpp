@@ -1,7 +1,7 @@
 // Handlers that call and return, and the way in from C++.
 #include "vm/classes/initialization.h"
-#include "vm/classes/layout.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/method_tables.h"
 #include "vm/code/compiler.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
@@ -55,32 +55,6 @@ Slot runNative(Thread& thread, Method& method, Slot* arguments) {
   return runNative(thread, method, arguments);
 }
 
-const Method* implementationInClasses(const Class& receiver, const Method& declared) {
-  for (const Class* holder = &receiver; holder != nullptr; holder = holder->superclass) {
-    const Method* found = holder->declaredMethod(declared.name, declared.descriptor);
-    if (found != nullptr && !found->access.isPrivate() && !found->access.isStatic()) return found;
-  }
-  return nullptr;
-}
-
-Thrown raiseUnselectable(Thread& thread, const Method& method, const Class& receiver) {
-  if (method.holder->isInterface()) {
-    const Method* found = implementationInClasses(receiver, method);
-    if (found != nullptr && !found->access.isPublic()) {
-      return raise(thread, errors::kIllegalAccess, "'{}' implements an interface method but is not public",
-                   found->sourceSignature());
-    }
-    std::vector<Method*> defaults = maximallySpecificMethods(receiver, method.name, method.descriptor);
-    if (found == nullptr && haveConflictingBodies(defaults)) {
-      return raise(thread, errors::kIncompatibleClassChange, "Conflicting default methods: {} {}",
-                   defaults[0]->qualifiedName(), defaults[1]->qualifiedName());
-    }
-  }
-  return raise(thread, errors::kAbstractMethod,
-               "Receiver class {} does not define or inherit an implementation of the resolved method '{}'",
-               receiver.externalName(), method.sourceSignature());
-}
-
 Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   Method* target = targetOfLinker(linker, arguments);
   Slot& last = arguments[linker.argumentSlots - 1];
@@ -98,7 +72,7 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
 [[gnu::noinline]] Result<Method*> prepareCall(Thread& thread, Method& method, Slot* arguments) {
   if (method.isLinker()) return followLinker(thread, method, arguments);
   if (method.entry == MethodEntry::Unselectable)
-    return raiseUnselectable(thread, method, arguments[0].object()->type());
+    return reconsiderSelection(thread, method, arguments[0].object()->type());
   {
     ArgumentFrame frame(thread, method, arguments);
     TRY(thread.pollInterruptibly());
@@ -176,7 +150,13 @@ Exit invokeVirtual(const Instruction* ip, Slot* fp, Thread& thread) {
 
 [[gnu::noinline]] Exit throwMissingInterface(const Instruction* ip, Slot* fp, Thread& thread, const Class& interface) {
   thread.frame->ip = ip;
-  raiseMissingInterface(thread, fp[ip->b].object()->type(), interface);
+  const Class& receiver = fp[ip->b].object()->type();
+  if (Bytecode(thread.frame->method->code(), ip->bci).op() == Op::Invokespecial) {
+    raise(thread, errors::kIllegalAccess, "Receiver class {} must be the current class or a subtype of interface {}",
+          receiver.externalName(), interface.externalName());
+  } else {
+    raiseMissingInterface(thread, receiver, interface);
+  }
   return unwind(thread);
 }
 
@@ -215,6 +195,14 @@ Exit skipEmptyMethod(const Instruction* ip, Slot* fp, Thread& thread) {
   return next(ip, fp, thread);
 }
 
+// Object's constructor has work to do only for an object with a finalizer.
+Exit constructObject(const Instruction* ip, Slot* fp, Thread& thread) {
+  Object* receiver = fp[ip->c].object();
+  if (receiver == nullptr || receiver->type().hasFinalizer) [[unlikely]]
+    return invokeDirect<true>(ip, fp, thread);
+  return next(ip, fp, thread);
+}
+
 struct Quickened {
   Handler handler;
   uint32_t operand;
@@ -223,6 +211,7 @@ struct Quickened {
 // An empty method or a getter needs no frame: it cannot throw once its receiver is known not to be null.
 std::optional<Quickened> withoutFrame(Method& method) {
   if (method.access.isSynchronized() || method.entry == MethodEntry::Leaf || method.isWatched) return std::nullopt;
+  if (&method == coreClasses.objectConstructor) return Quickened{constructObject, lowAddress(&method)};
   Bytes code = method.code();
   auto is = [&](size_t bci, Op op) { return static_cast<Op>(code[bci]) == op; };
   if (code.size() == 1 && is(0, Op::Return)) return Quickened{skipEmptyMethod, 0};

@@ -328,8 +328,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
       if (type.access.isAbstract()) return raiseMessage(thread, errors::kInstantiation, type.externalName());
       if (&type == coreClasses.classClass) return raiseMessage(thread, errors::kIllegalAccess, type.externalName());
       instruction.x = lowAddress(&type);
-      return quickenOnceInitialized(thread, instruction, type,
-                                    type.hasFinalizer ? slowly<allocateInstance> : newInstance);
+      return quickenOnceInitialized(thread, instruction, type, newInstance);
   }
 }
 

@@ -41,9 +41,10 @@ Result<> bootJdk(Thread& thread) {
   TRY(initializeAll(thread, {"java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(initPhase1.call(thread));
   // These must be ready before they are first needed on a nearly full stack, where initialisation would fail for good.
-  TRY(initializeAll(thread, {errors::kNullPointer.className, errors::kClassCast.className,
-                             errors::kArrayStore.className, errors::kArithmetic.className,
-                             errors::kIllegalMonitorState.className, errors::kIllegalArgument.className}));
+  TRY(initializeAll(thread,
+                    {errors::kNullPointer.className, errors::kClassCast.className, errors::kArrayStore.className,
+                     errors::kArithmetic.className, errors::kIllegalMonitorState.className,
+                     errors::kIllegalArgument.className, errors::kInitializer.className}));
   if (TRY(initPhase2.call<int32_t>(thread, true, false)) != 0) return Thrown{};
   return initPhase3.call(thread);
 }

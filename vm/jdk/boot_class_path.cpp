@@ -28,7 +28,7 @@ class Image {
     return image_ == nullptr ? "its lib/modules is missing or damaged" : "";
   }
 
-  std::optional<BootClassFile> read(const char* module, const std::string& fileName, Arena& arena) const {
+  std::optional<BootClassFile> read(const char* module, const std::string& fileName, TentativeArena& arena) const {
     int64_t size = 0;
     int64_t location = find_(image_, module, "17", fileName.c_str(), &size);
     if (location == 0) return std::nullopt;
@@ -50,7 +50,7 @@ struct PathEntry {
   std::optional<port::MappedFile> file;
   std::optional<ZipArchive> jar;
 
-  std::optional<BootClassFile> read(const std::string& fileName, Arena& arena) const {
+  std::optional<BootClassFile> read(const std::string& fileName, TentativeArena& arena) const {
     if (!jar) {
       std::optional<port::MappedFile> loose = port::MappedFile::open(path + "/" + fileName);
       if (!loose || !accepts(fileName, loose->bytes().size() > ZipArchive::kMaxEntryBytes ? "it is too large" : ""))
@@ -118,7 +118,7 @@ std::string appendedSourceOf(const SymbolRef& package) {
   return found == appendedSources.end() ? "" : found->second;
 }
 
-std::optional<BootClassFile> readBootClass(const SymbolRef& name, Arena& arena) {
+std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena& arena) {
   if (name->text().find('.') != std::string_view::npos) return std::nullopt;  // so that ".." leads nowhere
   std::string fileName = std::string(name->text()) + ".class";
   std::string_view package = packageOf(name->text());

@@ -33,6 +33,6 @@ void openBootClassPath(const BootPaths& paths);
 std::string appendedSourceOf(const SymbolRef& package);
 
 // Reaches no safepoint. Once the module system is up, only packages of the boot loader's modules are in the image.
-std::optional<BootClassFile> readBootClass(const SymbolRef& name, Arena& arena);
+std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena& arena);
 
 }  // namespace vm

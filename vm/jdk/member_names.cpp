@@ -103,7 +103,10 @@ Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isCheck
                  method->access.isStatic() ? "" : "not ");
   }
   if (kind == ReferenceKind::InvokeSpecial) {
-    method = &selectSpecial(caller, named, *method);
+    method = selectSpecial(caller, named, *method);
+    if (method == nullptr)
+      return raise(thread, errors::kIncompatibleClassChange, "Conflicting default methods: {}{}", name->text(),
+                   descriptor->text());
     if (method->access.isAbstract()) return raise(thread, errors::kAbstractMethod, "'{}'", method->sourceSignature());
   }
   describeMethod(member, *method, named, kind == ReferenceKind::InvokeVirtual || wantsInterface);

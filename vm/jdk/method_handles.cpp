@@ -2,6 +2,7 @@
 #include "vm/jdk/method_handles.h"
 
 #include "vm/classes/access.h"
+#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/strings.h"
@@ -32,14 +33,14 @@ constinit port::Mutex linkersLock{"method handle linkers"};
 VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
 
 Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view descriptor) {
-  Class* type = TRY(loadType(thread, *user.loader, descriptor));
+  Class* type = TRY(loadTypeFor(thread, user, descriptor));
   if (Problem problem = classAccessProblem(user, *type))
     return raiseMessage(thread, errors::kIllegalAccess, problem.text());
   return type;
 }
 
 Result<Handle<Object>> typeObjectOf(Thread& thread, Class& user, std::string_view descriptor) {
-  if (descriptor[0] != '(') return thread.hold(TRY(loadType(thread, *user.loader, descriptor))->mirror());
+  if (descriptor[0] != '(') return thread.hold(TRY(loadAccessibleType(thread, user, descriptor))->mirror());
   Handle<Array> parameters =
       thread.hold(TRY(newObjectArray(thread, *coreClasses.classClass, parameterCount(descriptor))));
   size_t index = 0;
@@ -97,10 +98,20 @@ Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) 
   return bootstrap;
 }
 
-// The JDK would report each of these failures as an IllegalAccessError.
+// The member is resolved before the classes in its descriptor (JVMS 5.4.3.5). The JDK would report most of these
+// failures as an IllegalAccessError.
 Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t member, ReferenceKind kind) {
-  Method& method =
-      *TRY(linkMethod(thread, &user, named, user.pool.memberName(member), user.pool.memberDescriptor(member)));
+  const SymbolRef& name = user.pool.memberName(member);
+  const SymbolRef& descriptor = user.pool.memberDescriptor(member);
+  TRY(linkClass(thread, named));
+  if (kind <= ReferenceKind::PutStatic) {
+    // The JDK checks access to fields itself.
+    TRY(linkField(thread, nullptr, named, name, descriptor));
+    return {};
+  }
+  Method& method = *TRY(linkMethod(thread, &user, named, name, descriptor));
+  if (method.isConstructor() && method.holder != &named)
+    return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", named.externalName(), descriptor->text());
   if (method.access.isStatic() == (kind == ReferenceKind::InvokeStatic)) return {};
   return raise(thread, errors::kIncompatibleClassChange, "{} is {}static", method.qualifiedName(),
                method.access.isStatic() ? "" : "not ");
@@ -114,9 +125,13 @@ Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t ind
     return raise(thread, errors::kIncompatibleClassChange, "A method handle constant of {} takes {} for {}",
                  user.externalName(), named.externalName(), named.isInterface() ? "a class" : "an interface");
   }
+  TRY(checkHandleTarget(thread, user, named, member, pool.handleKind(index)));
   Handle<Object> name = thread.hold(TRY(internString(thread, pool.memberName(member)->text())));
-  Handle<Object> type = TRY(typeObjectOf(thread, user, pool.memberDescriptorText(member)));
-  if (pool.tag(member) != Tag::Fieldref) TRY(checkHandleTarget(thread, user, named, member, pool.handleKind(index)));
+  // As with getfield, a field may be used even if its type is not accessible.
+  std::string_view descriptor = pool.memberDescriptorText(member);
+  Handle<Object> type = pool.tag(member) == Tag::Fieldref
+                            ? thread.hold(TRY(loadTypeFor(thread, user, descriptor))->mirror())
+                            : TRY(typeObjectOf(thread, user, descriptor));
   return linkHandleConstant.call<Ref<Object>>(thread, thread.hold(user.mirror()),
                                               static_cast<int32_t>(pool.handleKind(index)), thread.hold(named.mirror()),
                                               name, type);

@@ -26,7 +26,7 @@ std::span<const NativeTable::Binding> NativeTable::bindings() { return table(); 
 
 bool NativeTable::matches(const Binding& binding, const Method& method) {
   if (method.name->chars()[0] != binding.name[0] || !method.name->is(binding.name)) return false;
-  if (binding.leaf == nullptr && !method.access.isNative()) return false;
+  if (binding.leaf == nullptr && !method.access.isNative() && !method.isConstructor()) return false;
   std::string letters = method.access.isStatic() ? "" : "L";
   for (std::string_view parameter : Parameters(method.descriptor->text()))
     letters += static_cast<char>(typeOf(parameter));
@@ -40,7 +40,7 @@ void NativeTable::bindMethodsOf(Class& type) {
       if (!matches(*binding, method)) continue;
       method.native = reinterpret_cast<void*>(binding->function);
       method.leaf = binding->leaf;
-      if (binding->leaf != nullptr) method.entry = MethodEntry::Leaf;
+      method.entry = binding->leaf != nullptr ? MethodEntry::Leaf : MethodEntry::Native;
     }
   }
 }

@@ -99,6 +99,7 @@ class NativeTable {
 
   // The function takes Thread&, then the receiver unless the method is static, then the parameters: primitives, or
   // Handles that may be null. It returns a primitive, a Ref or void, bare or in a Result. It runs in a HandleScope.
+  // The method must be native, or a constructor.
   template <auto Function>
   void bind(const char* className, const char* name) {
     using Signature = decltype(binding::signatureOf(Function));

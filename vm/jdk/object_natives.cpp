@@ -1,10 +1,17 @@
 #include "gc/heap.h"
 #include "vm/jdk/natives.h"
+#include "vm/jdk/references.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/monitors.h"
 
 namespace vm {
 namespace {
+
+// An object is finalised only if this constructor has run for it (JLS 12.6.1).
+Result<> construct(Thread& thread, Handle<Object> self) {
+  if (!self->type().hasFinalizer) return {};
+  return registerFinalizer(thread, self);
+}
 
 Object* getClass(Object* self) { return self->type().mirror().get(); }
 
@@ -23,6 +30,7 @@ Result<> arraycopy(Thread& thread, Handle<Object> source, int32_t sourceIndex, H
 }  // namespace
 
 void bindObjectNatives(NativeTable& natives) {
+  natives.bind<construct>("java/lang/Object", "<init>");
   natives.bindLeaf<getClass>("java/lang/Object", "getClass");
   natives.bindLeaf<identityHashCode>("java/lang/Object", "hashCode");
   natives.bind<cloneObject>("java/lang/Object", "clone");

@@ -58,13 +58,13 @@ Result<Handle<Array>> holdAttribute(Thread& thread, const Class& holder, Attribu
 }
 
 Result<Handle<Object>> holdType(Thread& thread, const Class& user, std::string_view descriptor) {
-  return thread.hold(TRY(loadType(thread, *user.loader, descriptor))->mirror());
+  return thread.hold(TRY(loadTypeFor(thread, user, descriptor))->mirror());
 }
 
 Result<Ref<Array>> parameterTypes(Thread& thread, const Method& method) {
   std::vector<Class*> types;
   for (std::string_view parameter : Parameters(method.descriptor->text())) {
-    types.push_back(TRY(loadType(thread, *method.holder->loader, parameter)));
+    types.push_back(TRY(loadTypeFor(thread, *method.holder, parameter)));
   }
   return buildClassArray(thread, types);
 }
@@ -72,7 +72,7 @@ Result<Ref<Array>> parameterTypes(Thread& thread, const Method& method) {
 Result<Ref<Array>> exceptionTypes(Thread& thread, const Method& method) {
   ByteReader reader(method.attributes.find(method.pool(), "Exceptions").value_or(Bytes()));
   return buildArray(thread, *coreClasses.classClass, reader.u2(), [&](size_t /*index*/) -> Result<Ref<Object>> {
-    return TRY(loadClass(thread, *method.holder->loader, method.pool().className(reader.u2())))->mirror();
+    return TRY(loadClassFor(thread, *method.holder, method.pool().className(reader.u2())))->mirror();
   });
 }
 

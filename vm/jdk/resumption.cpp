@@ -104,7 +104,8 @@ Result<> preloadCommonClasses(Thread& thread, const std::string& javaHome) {
 
 Result<> warmUp(Thread& thread) {
   Bytes bytes(warmupClassStart, warmupClassEnd);
-  Class& warmup = *TRY(defineClass(thread, {.loader = &bootLoader(), .bytes = bytes, .source = "the VM"}));
+  Class& warmup =
+      *TRY(defineClass(thread, {.loader = &bootLoader(), .name = nullptr, .bytes = bytes, .source = "the VM"}));
   TRY(initializeClass(thread, warmup));
   TRY(call(thread, *warmup.declaredMethod(intern("run"), intern("()V"))));
   // It stays, to keep what it linked alive, but neither it nor its unnamed package may be found.

@@ -10,6 +10,7 @@
 #include "vm/classes/definition.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/package_access.h"
 #include "vm/jdk/process.h"
 #include "vm/jdk/reflection.h"
 #include "vm/jdk/signals.h"
@@ -58,10 +59,13 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   return type;
 }
 
-Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader) {
+Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader,
+                             Handle<Object> caller) {
   TRY(checkNameLength(thread, name, errors::kClassNotFound));
   const KeptSymbol symbol(name);
   Class* type = TRY(findClass(thread, loaderOf(loader), symbol));
+  if (caller)
+    TRY(checkPackageAccess(thread, loaderOf(loader), thread.hold(mirror::protectionDomain.get(caller)), *type));
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
 }
@@ -124,8 +128,8 @@ jclass JVM_LookupDefineClass(JNIEnv* env, jclass lookup, const char* name, const
                                         classData);
 }
 
-jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader) {
-  return enter<jclass, findForCaller>(env, __func__, name, initialize, loader);
+jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader, jclass caller) {
+  return enter<jclass, findForCaller>(env, __func__, name, initialize, loader, caller);
 }
 
 jclass JVM_FindClassFromBootLoader(JNIEnv* env, const char* name) {

@@ -27,7 +27,7 @@ jint modifiersIn(const Class& holder, const ConstantPool& pool, jint index) {
 }
 
 Result<Class*> findFromClass(Thread& thread, const char* name, jboolean initialize, Class& user) {
-  Class* type = TRY(loadClass(thread, *user.loader, KeptSymbol(name)));
+  Class* type = TRY(loadClassFor(thread, user, KeptSymbol(name)));
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
 }

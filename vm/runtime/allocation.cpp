@@ -29,6 +29,7 @@ Result<Ref<Object>> allocate(Thread& thread, Class& type, size_t bytes) {
   return finishSlowPath(thread, theVm.heap->allocate(thread, bytes), type, bytes);
 }
 
+// A clone runs no constructor, which is where other objects are registered.
 Result<Ref<Object>> withFinalizer(Thread& thread, Ref<Object> object) {
   if (!object->type().hasFinalizer) [[likely]]
     return object;
@@ -40,9 +41,7 @@ Result<Ref<Object>> withFinalizer(Thread& thread, Ref<Object> object) {
 
 }  // namespace
 
-Result<Ref<Object>> newObject(Thread& thread, Class& type) {
-  return withFinalizer(thread, TRY(allocate(thread, type, type.instanceSize)));
-}
+Result<Ref<Object>> newObject(Thread& thread, Class& type) { return allocate(thread, type, type.instanceSize); }
 
 Result<Ref<Object>> newTenuredObject(Thread& thread, Class& type, size_t bytes) {
   return finishSlowPath(thread, theVm.heap->allocateTenured(thread, bytes), type, bytes);

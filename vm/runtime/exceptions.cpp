@@ -48,19 +48,6 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   return error.get();
 }
 
-// What Throwable's constructor would do, for when there is no stack to run it on.
-Result<Ref<Object>> assemble(Thread& thread, Class& type, std::string_view message) {
-  HandleScope scope(thread);
-  Handle<Object> error = scope.hold(TRY(newObject(thread, type)));
-  if (!message.empty()) {
-    Ref<Object> text = TRY(newString(thread, message));
-    detailMessage.set(error, text);
-  }
-  causeField.set(error, error);
-  suppressed.set(error, noneSuppressed.get(coreClasses.throwable->mirror()));
-  return error.get();
-}
-
 Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message) {
   if (spareErrorsRoot == nullptr)
     port::exhausted("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
@@ -68,7 +55,7 @@ Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message
   thread.takeException();
   isMakingResourceError = true;
   HandleScope scope(thread);
-  if (Handle<Object> error = scope.hold(assemble(thread, *type.ifLoaded(), message).value())) {
+  if (Handle<Object> error = scope.hold(assembleThrowable(thread, *type.ifLoaded(), message).value())) {
     fillInBacktrace(thread, error);
     throwAnew(thread, error);
   }
@@ -133,6 +120,18 @@ Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   return throwAnew(thread, error);
 }
 
+Result<Ref<Object>> assembleThrowable(Thread& thread, Class& type, std::string_view message) {
+  HandleScope scope(thread);
+  Handle<Object> error = scope.hold(TRY(newObject(thread, type)));
+  if (!message.empty()) {
+    Ref<Object> text = TRY(newString(thread, message));
+    detailMessage.set(error, text);
+  }
+  causeField.set(error, error);
+  suppressed.set(error, noneSuppressed.get(coreClasses.throwable->mirror()));
+  return error.get();
+}
+
 bool pendingIs(const Thread& thread, ErrorType type) {
   if (!thread.hasException()) return false;
   const Class* wanted = findLoadedClass(bootLoader(), intern(type.className));
@@ -151,7 +150,7 @@ Result<> prepareResourceErrors(Thread& thread) {
   HandleScope scope(thread);
   Handle<Array> errors = scope.hold(TRY(newArray(thread, *coreClasses.objectArray, kSpareErrors + 1)));
   for (int i = 0; i <= kSpareErrors; ++i) {
-    Handle<Object> error = scope.hold(TRY(assemble(thread, type, kHeapSpaceMessage)));
+    Handle<Object> error = scope.hold(TRY(assembleThrowable(thread, type, kHeapSpaceMessage)));
     errors->store(i, error);
     if (i < kSpareErrors) TRY(reserveBacktrace(thread, error));
   }

@@ -31,6 +31,7 @@ constexpr ErrorType kIllegalMonitorState{"java/lang/IllegalMonitorStateException
 constexpr ErrorType kIllegalState{"java/lang/IllegalStateException"};
 constexpr ErrorType kIncompatibleClassChange{"java/lang/IncompatibleClassChangeError"};
 constexpr ErrorType kIndexOutOfBounds{"java/lang/IndexOutOfBoundsException"};
+constexpr ErrorType kInitializer{"java/lang/ExceptionInInitializerError"};
 constexpr ErrorType kInstantiation{"java/lang/InstantiationError"};
 constexpr ErrorType kInstantiationException{"java/lang/InstantiationException"};
 constexpr ErrorType kInternal{"java/lang/InternalError"};
@@ -73,6 +74,9 @@ constexpr std::string_view kHeapSpaceMessage = "Java heap space";
 // These two run no Java code.
 Thrown raiseStackOverflow(Thread& thread);
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message);
+
+// Does what Throwable's constructor would, but runs no Java code and records no stack trace.
+Result<Ref<Object>> assembleThrowable(Thread& thread, Class& type, std::string_view message);
 
 // Whether the pending exception is an instance of the type. Never loads a class.
 bool pendingIs(const Thread& thread, ErrorType type);

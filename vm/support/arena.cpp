@@ -120,19 +120,61 @@ VM_PERSISTENT ChunkSource chunkSource;
 void* Arena::allocate(size_t bytes) {
   bytes = port::alignUp(bytes, 8);
   port::LockGuard guard(lock_);
-  if (bytes > static_cast<size_t>(end_ - top_) || top_ == nullptr) {
-    size_t growth = std::clamp(reserved_ / 4, kSmallestChunk, kLargestSharedChunk);
-    size_t size = std::bit_ceil(std::max(growth, bytes + sizeof(Chunk)));
-    chunks_ = new (chunkSource.take(size)) Chunk{chunks_, size};
-    reserved_ += size;
-    char* start = reinterpret_cast<char*>(chunks_ + 1);
-    char* end = reinterpret_cast<char*>(chunks_) + size;
-    if (end - (start + bytes) < end_ - top_) return start;  // the older chunk has more left
-    top_ = start;
-    end_ = end;
-  }
+  if (bytes > static_cast<size_t>(end_ - top_) || top_ == nullptr) findRoom(bytes);
   top_ += bytes;
   return top_ - bytes;
+}
+
+void Arena::findRoom(size_t bytes) {
+  addSpare(top_, end_ - top_);
+  for (Low<Spare>* link = &spares_; *link != nullptr; link = &(*link)->next) {
+    if ((*link)->bytes < bytes) continue;
+    Spare* spare = std::exchange(*link, (*link)->next);
+    top_ = reinterpret_cast<char*>(spare);
+    end_ = top_ + spare->bytes;
+    *spare = {};
+    return;
+  }
+  size_t growth = std::clamp(reserved_ / 4, kSmallestChunk, kLargestSharedChunk);
+  size_t size = std::bit_ceil(std::max(growth, bytes + sizeof(Chunk)));
+  chunks_ = new (chunkSource.take(size)) Chunk{chunks_, size};
+  reserved_ += size;
+  top_ = reinterpret_cast<char*>(chunks_ + 1);
+  end_ = reinterpret_cast<char*>(chunks_) + size;
+}
+
+// Neighbours are joined, so that failures of ever larger sizes do not each leave a piece behind.
+void Arena::addSpare(char* start, size_t bytes) {
+  if (bytes == 0) return;
+  auto endOf = [](const Low<Spare>& spare) { return spare.address + spare->bytes; };
+  Low<Spare>* link = &spares_;
+  while (*link != nullptr && endOf(*link) < lowAddress(start)) link = &(*link)->next;
+  if (*link != nullptr && endOf(*link) == lowAddress(start))
+    (*link)->bytes += bytes;
+  else
+    *link = new (start) Spare{*link, static_cast<uint32_t>(bytes)};
+  if (Spare* following = (*link)->next; lowAddress(following) == endOf(*link)) {
+    **link = {following->next, (*link)->bytes + following->bytes};
+    *following = {};
+  }
+}
+
+void* TentativeArena::allocate(size_t bytes) {
+  bytes = port::alignUp(bytes, 8);
+  char* start = static_cast<char*>(arena_.allocate(bytes));
+  if (!pieces_.empty() && pieces_.back().data() + pieces_.back().size() == start)
+    pieces_.back() = {pieces_.back().data(), start + bytes};
+  else
+    pieces_.emplace_back(start, bytes);
+  return start;
+}
+
+TentativeArena::~TentativeArena() {
+  for (std::span<char> piece : pieces_) {
+    std::memset(piece.data(), 0, piece.size());
+    port::LockGuard guard(arena_.lock_);
+    arena_.addSpare(piece.data(), piece.size());
+  }
 }
 
 void Arena::release() {

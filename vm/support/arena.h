@@ -7,8 +7,10 @@
 #include <new>
 #include <span>
 #include <type_traits>
+#include <vector>
 
 #include "port/sync.h"
+#include "vm/support/low.h"
 
 namespace vm {
 
@@ -39,16 +41,57 @@ class Arena {
   void release();
 
  private:
+  friend class TentativeArena;
+
+  // Room that is free but is not between top_ and end_. Apart from this header, it is zeroed.
+  struct Spare {
+    Low<Spare> next;
+    uint32_t bytes;
+  };
+
   struct Chunk {
     Chunk* next;
     size_t bytes;
   };
+
+  void findRoom(size_t bytes);
+  void addSpare(char* start, size_t bytes);
 
   port::SpinLock lock_{"arena"};
   Chunk* chunks_ = nullptr;
   char* top_ = nullptr;
   char* end_ = nullptr;
   size_t reserved_ = 0;
+  Low<Spare> spares_;  // in order of address
+};
+
+// Allocates from an arena for work that may fail, and gives the memory back unless it is told to keep it.
+class TentativeArena {
+ public:
+  explicit TentativeArena(Arena& arena) : arena_(arena) {}
+  TentativeArena(const TentativeArena&) = delete;
+  TentativeArena& operator=(const TentativeArena&) = delete;
+  ~TentativeArena();
+
+  template <typename T>
+  [[nodiscard]] std::span<T> makeArray(size_t count) {
+    return {static_cast<T*>(allocate(count * sizeof(T))), count};
+  }
+
+  template <typename T>
+  [[nodiscard]] std::span<T> copy(std::span<const T> items) {
+    std::span<T> result = makeArray<T>(items.size());
+    if (!items.empty()) std::memcpy(static_cast<void*>(result.data()), items.data(), items.size_bytes());
+    return result;
+  }
+
+  void keep() { pieces_.clear(); }
+
+ private:
+  void* allocate(size_t bytes);
+
+  Arena& arena_;
+  std::vector<std::span<char>> pieces_;
 };
 
 [[nodiscard]] bool hasMetadataRoom(size_t bytes);

@@ -1,6 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <string>
+#include <utility>
 
 #include "vm/classes/symbol_map.h"
 #include "vm/classfile/bytecode.h"
@@ -52,6 +54,26 @@ TEST(Arena, FreedMemoryComesBackZeroed) {
   Arena second;
   EXPECT_EQ(second.makeArray<uint8_t>(5000).data(), bytes.data());
   EXPECT_EQ(bytes[100], 0);
+}
+
+TEST(TentativeArena, GivesBackWhatIsNotKept) {
+  Arena arena;
+  std::span<uint8_t> kept;
+  size_t inUse = 0;
+  for (size_t size = 70'000; size < 120'000; size += 100) {
+    TentativeArena first(arena);
+    TentativeArena second(arena);
+    for (TentativeArena* each : {&first, &second, &first}) {
+      std::span<uint8_t> bytes = each->makeArray<uint8_t>(size);
+      ASSERT_EQ(std::count(bytes.begin(), bytes.end(), 0), size);
+      std::fill(bytes.begin(), bytes.end(), 1);
+      if (kept.empty() && each == &second) kept = bytes;
+    }
+    if (size == 70'000) second.keep();
+    if (size == 80'000) inUse = metadataBytesInUse();
+  }
+  EXPECT_EQ(metadataBytesInUse(), inUse);
+  EXPECT_EQ(std::count(kept.begin(), kept.end(), 1), kept.size());
 }
 
 TEST(SymbolMap, KeepsEveryEntryAsItGrows) {

@@ -87,7 +87,7 @@ Class* Context::classNamed(ValueType type) {
   for (const Alias& alias : aliases_) {
     if (alias.type == type) return alias.meaning;
   }
-  return type == self ? &holder : loadClass(thread, *holder.loader, type.symbol()).value();
+  return type == self ? &holder : loadClassFor(thread, holder, type.symbol()).value();
 }
 
 // Any class passes for an interface; invokeinterface checks at run time.

@@ -113,7 +113,8 @@ Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool by
   if (!context.failed() && !byInference) verifier::checkAgainstStackMaps(context);
   if (context.failed() || !byInference) return context.outcome();
   Method inlined = method;
-  if (Problem problem = inlineSubroutines(inlined, type.loader->arena)) {
+  TentativeArena scratch(type.loader->arena);
+  if (Problem problem = inlineSubroutines(inlined, scratch)) {
     context.fail("{}", problem.text());
     return context.outcome();
   }

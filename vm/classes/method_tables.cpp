@@ -1,0 +1,246 @@
+#include "vm/classes/method_tables.h"
+
+#include <algorithm>
+#include <bit>
+#include <tuple>
+
+#include "port/address_map.h"
+#include "vm/classes/loader.h"
+#include "vm/classfile/bytecode.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/stack_walker.h"
+
+namespace vm {
+namespace {
+
+Method* virtualMethodLike(const Class& holder, const Method& other) {
+  Method* found = holder.declaredMethod(other.name, other.descriptor);
+  return found != nullptr && found->isVirtual() ? found : nullptr;
+}
+
+// Overriding is transitive, so a method overrides a slot if it can override anything that has ever been in it.
+bool overridesSlot(const Class& type, size_t slot) {
+  for (const Class* above = type.superclass; above != nullptr && slot < above->vtableLength;
+       above = above->superclass) {
+    if (canOverride(type, *above->vtable()[slot])) return true;
+  }
+  return false;
+}
+
+void numberInterfaceMethods(Class& interface) {
+  for (Method& method : interface.methods) {
+    if (method.isVirtual()) method.tableIndex = static_cast<int32_t>(interface.interfaceMethodCount++);
+    interface.declaresInstanceBodies |= !method.access.isAbstract() && !method.access.isStatic();
+  }
+}
+
+std::vector<Class*> allInterfacesOf(const Class& type) {
+  std::vector<Class*> all(type.directInterfaces.begin(), type.directInterfaces.end());
+  auto addThoseOf = [&](const Class& supertype) {
+    for (const InterfaceEntry& slot : supertype.interfaceSlots()) {
+      if (slot.interface != nullptr) all.push_back(slot.interface);
+    }
+  };
+  if (type.superclass != nullptr) addThoseOf(*type.superclass);
+  for (Class* interface : type.directInterfaces) addThoseOf(*interface);
+  std::sort(all.begin(), all.end(), [](Class* a, Class* b) { return a->interfaceHash < b->interfaceHash; });
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+// At most half full; a small table is widened a little if that gives every interface its first choice.
+size_t interfaceTableSize(const std::vector<Class*>& interfaces) {
+  size_t smallest = std::bit_ceil(interfaces.size() * 2);
+  for (size_t size = smallest; size <= std::min<size_t>(smallest * 4, 64); size *= 2) {
+    uint64_t taken = 0;
+    for (Class* interface : interfaces) taken |= uint64_t{1} << (interface->interfaceHash & (size - 1));
+    if (static_cast<size_t>(std::popcount(taken)) == interfaces.size()) return size;
+  }
+  return smallest;
+}
+
+// An interface is numbered after its superinterfaces, so in this order a method comes before all that it overrides.
+bool isFromNewerInterface(const Method* first, const Method* second) {
+  return first->holder->interfaceHash > second->holder->interfaceHash;
+}
+
+// The candidates have one name and descriptor, and are sorted by isFromNewerInterface.
+InheritedMethod chooseMostSpecific(std::span<Method* const> candidates) {
+  InheritedMethod result;
+  for (auto each = candidates.begin(); each != candidates.end() && result.rival == nullptr; ++each) {
+    auto overridesIt = [&](const Method* newer) { return newer->holder->findInterface(*(*each)->holder) != nullptr; };
+    if ((*each)->access.isAbstract() || std::any_of(candidates.begin(), each, overridesIt)) continue;
+    (result.chosen == nullptr ? result.chosen : result.rival) = *each;
+  }
+  if (result.chosen == nullptr && !candidates.empty()) result.chosen = candidates[0];
+  return result;
+}
+
+// Null if no class from `type` upwards declares the method.
+Method* implementationInClasses(const Class& type, const Method& declared) {
+  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+    if (Method* found = virtualMethodLike(*holder, declared)) return found;
+    // A superclass with a table for the interface has done the rest of this search.
+    const Class* above = holder->superclass;
+    const InterfaceEntry* entry = above == nullptr ? nullptr : above->findInterface(*declared.holder);
+    if (entry == nullptr || entry->methods == nullptr) continue;
+    Method* inherited = entry->methods.get()[declared.tableIndex];
+    if (!inherited->holder->isInterface()) return inherited;
+    if (inherited->selectionFault != SelectionFault::NotPublic) return nullptr;
+  }
+  return nullptr;
+}
+
+Low<Method>& tableSlotOf(const Class& type, const Method& declared) {
+  return type.findInterface(*declared.holder)->methods.get()[declared.tableIndex];
+}
+
+// `unimplemented` has every interface method that no class implements. Sorting brings together those with one name
+// and descriptor, which are exactly the candidates for each other's slots.
+void selectDefaults(Class& type, std::vector<Method*>& unimplemented) {
+  auto signatureOf = [](const Method* method) {
+    return std::pair(lowAddress(method->name->chars()), lowAddress(method->descriptor->chars()));
+  };
+  std::sort(unimplemented.begin(), unimplemented.end(), [&](const Method* a, const Method* b) {
+    return signatureOf(a) != signatureOf(b) ? signatureOf(a) < signatureOf(b) : isFromNewerInterface(a, b);
+  });
+  for (auto first = unimplemented.begin(); first != unimplemented.end();) {
+    auto last = std::find_if(first, unimplemented.end(),
+                             [&](const Method* each) { return signatureOf(each) != signatureOf(*first); });
+    auto [chosen, rival] = chooseMostSpecific({first, last});
+    if (rival != nullptr) chosen = &unselectableCopyOf(*chosen, SelectionFault::ConflictingDefaults, *type.loader);
+    for (; first != last; ++first) tableSlotOf(type, **first) = chosen;
+  }
+}
+
+void fillMethodTables(Class& type, bool addsInterfaces) {
+  std::vector<Method*> unimplemented;
+  for (InterfaceEntry& entry : type.interfaceSlots()) {
+    if (entry.interface == nullptr) continue;
+    entry.methods = type.loader->arena.makeArray<Low<Method>>(entry.interface->interfaceMethodCount).data();
+    for (Method& declared : entry.interface->methods) {
+      if (declared.tableIndex == Method::kNoTableIndex) continue;
+      Low<Method>& slot = entry.methods.get()[declared.tableIndex];
+      if (Method* found = implementationInClasses(type, declared))
+        slot =
+            found->access.isPublic() ? found : &unselectableCopyOf(declared, SelectionFault::NotPublic, *type.loader);
+      else if (!addsInterfaces && !type.superclass->access.isAbstract())
+        slot = tableSlotOf(*type.superclass, declared);
+      else
+        unimplemented.push_back(&declared);
+    }
+  }
+  selectDefaults(type, unimplemented);
+}
+
+// The instruction that the newest frame is at. A method handle's call counts as the instruction that it stands for, and
+// a call from native code or reflection as invokeinterface.
+Op kindOfCurrentCall(Thread& thread) {
+  Op op = Op::Invokeinterface;
+  walkStack(thread, [&](const Activation& frame) {
+    if (frame.method->access.isNative()) return Walk::Stop;
+    Bytecode at(frame.method->code(), frame.bci);
+    if (at.op() == Op::Invokevirtual || at.op() == Op::Invokespecial) op = at.op();
+    if (at.op() == Op::Invokestatic && frame.method->pool().memberName(at.poolIndex())->is("linkToVirtual"))
+      op = Op::Invokevirtual;
+    return Walk::Stop;
+  });
+  return op;
+}
+
+}  // namespace
+
+bool canOverride(const Class& holder, const Method& inherited) {
+  return !inherited.access.isPackagePrivate() ? !inherited.access.isPrivate()
+                                              : inherited.holder->package == holder.package;
+}
+
+std::vector<Low<Method>> buildVtable(Class& type) {
+  std::vector<Low<Method>> vtable;
+  if (type.superclass != nullptr) vtable.assign(type.superclass->vtable().begin(), type.superclass->vtable().end());
+  if (type.isInterface()) {
+    numberInterfaceMethods(type);
+    return vtable;
+  }
+  for (size_t slot = 0; slot < vtable.size(); ++slot) {
+    Method* method = virtualMethodLike(type, *vtable[slot]);
+    if (method == nullptr || !overridesSlot(type, slot)) continue;
+    // Other packages can override a slot that has ever been public or protected, so calls of a package-private method
+    // cannot go through it.
+    const Method& replaced = *std::exchange(vtable[slot], method);
+    bool isPackageOnly = replaced.access.isPackagePrivate() && replaced.tableIndex == static_cast<int32_t>(slot);
+    if (isPackageOnly || !method->access.isPackagePrivate()) method->tableIndex = static_cast<int32_t>(slot);
+  }
+  if (type.access.isFinal()) return vtable;
+  for (Method& method : type.methods) {
+    if (method.tableIndex != Method::kNoTableIndex || method.access.isFinal() || !method.isVirtual()) continue;
+    method.tableIndex = static_cast<int32_t>(vtable.size());
+    vtable.emplace_back(&method);
+  }
+  return vtable;
+}
+
+void buildInterfaceTable(Class& type) {
+  std::vector<Class*> interfaces = allInterfacesOf(type);
+  std::span<InterfaceEntry> table = type.loader->arena.makeArray<InterfaceEntry>(interfaceTableSize(interfaces));
+  type.interfaceTable = table.data();
+  type.interfaceMask = table.size() - 1;
+  bool addsInterfaces = false;
+  for (Class* interface : interfaces) {
+    uint32_t index = interface->interfaceHash;
+    while (table[index & type.interfaceMask].interface != nullptr) ++index;
+    table[index & type.interfaceMask].interface = interface;
+    addsInterfaces |= type.superclass->findInterface(*interface) == nullptr;
+  }
+  if (!type.access.isAbstract()) fillMethodTables(type, addsInterfaces);
+}
+
+InheritedMethod findInSuperinterfaces(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
+  std::vector<Method*> candidates;
+  for (const InterfaceEntry& entry : type.interfaceSlots()) {
+    Method* method = entry.interface == nullptr ? nullptr : entry.interface->declaredMethod(name, descriptor);
+    if (method != nullptr && method->isVirtual()) candidates.push_back(method);
+  }
+  std::sort(candidates.begin(), candidates.end(), isFromNewerInterface);
+  return chooseMostSpecific(candidates);
+}
+
+Method& unselectableCopyOf(const Method& declared, SelectionFault fault, Loader& keeper) {
+  Method& copy = *keeper.arena.make<Method>();
+  copy.compiledEntry = reinterpret_cast<const void*>(port::kCodeCacheRange.start);
+  copy.entry = MethodEntry::Unselectable;
+  copy.selectionFault = fault;
+  copy.argumentSlots = declared.argumentSlots;
+  copy.returnType = declared.returnType;
+  copy.tableIndex = declared.tableIndex;
+  copy.holder = declared.holder;
+  copy.name = keeper.symbols.intern(declared.name->text());
+  copy.descriptor = keeper.symbols.intern(declared.descriptor->text());
+  copy.access.bits = AccessFlags::kPublic | AccessFlags::kAbstract;
+  return copy;
+}
+
+Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, const Class& receiver) {
+  if (unselectable.selectionFault == SelectionFault::NotPublic) {
+    // invokevirtual of an inherited interface method uses the interface table too, but has no such rule.
+    Method* found = implementationInClasses(receiver, unselectable);
+    if (kindOfCurrentCall(thread) == Op::Invokevirtual) return found;
+    return raise(thread, errors::kIllegalAccess, "'{}' implements an interface method but is not public",
+                 found->sourceSignature());
+  }
+  if (unselectable.selectionFault == SelectionFault::ConflictingDefaults) {
+    // After invokespecial the receiver may be of a subclass that has settled the conflict.
+    auto [chosen, rival] = findInSuperinterfaces(receiver, unselectable.name, unselectable.descriptor);
+    // The specification asks for an IncompatibleClassChangeError. For invokeinterface, programs know this subclass.
+    bool isByInterface = kindOfCurrentCall(thread) == Op::Invokeinterface;
+    return raise(thread, isByInterface ? errors::kAbstractMethod : errors::kIncompatibleClassChange,
+                 "Conflicting default methods: {} {}",
+                 rival != nullptr ? chosen->qualifiedName() : unselectable.qualifiedName(),
+                 rival != nullptr ? rival->qualifiedName() : "and another");
+  }
+  return raise(thread, errors::kAbstractMethod,
+               "Receiver class {} does not define or inherit an implementation of the resolved method '{}'",
+               receiver.externalName(), unselectable.sourceSignature());
+}
+
+}  // namespace vm

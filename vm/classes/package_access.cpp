@@ -1,0 +1,76 @@
+#include "vm/classes/package_access.h"
+
+#include "vm/classes/loader.h"
+#include "vm/classes/resolution.h"
+#include "vm/jdk/mirrors.h"
+#include "vm/runtime/exceptions.h"
+
+namespace vm {
+namespace {
+
+constinit KnownClass systemClass{"java/lang/System"};
+constinit KnownField<> securityManager{"java/lang/System", "security"};
+constinit KnownMethod askManager{"java/lang/ClassLoader", "checkPackageAccess",
+                                 "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
+
+// A question that this thread is putting to the manager. The manager's own code may need the same class in order to
+// answer, and must then be let through.
+struct OpenQuestion {
+  const Loader* loader;
+  Handle<Object> domain;
+  const Class* target;
+  const OpenQuestion* outer;
+};
+constinit thread_local const OpenQuestion* innermostQuestion = nullptr;
+
+bool isBeingAsked(const Loader& loader, Handle<Object> domain, const Class& target) {
+  for (const OpenQuestion* open = innermostQuestion; open != nullptr; open = open->outer) {
+    if (open->loader == &loader && open->target == &target && open->domain.get() == domain.get()) return true;
+  }
+  return false;
+}
+
+Ref<Object> domainOf(const Class& type) { return mirror::protectionDomain.get(type.mirror()); }
+
+bool hasManager() { return static_cast<bool>(securityManager.get(systemClass.ifLoaded()->mirror())); }
+
+bool isForeign(Ref<Object> domain, const Class& element) {
+  return domain && !element.isPrimitive() && domain != domainOf(element);
+}
+
+// A domain keeps the classes that it was given before, such as those from before the manager was installed. Searching
+// for them after a refusal spares every program without a manager the cost of a record.
+bool wasGivenBefore(const Loader& loader, Ref<Object> domain, const Class& element) {
+  for (Class* user = acquire(loader.firstDefined); user != nullptr; user = user->nextInLoader) {
+    if (domainOf(*user) == domain && hasResolved(*user, element)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool needsPackageCheck(const Class& user, Class& target) {
+  return !user.loader->isBoot() && hasManager() && isForeign(domainOf(user), target.innermostElement());
+}
+
+Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domain, Class& target) {
+  const Class& element = target.innermostElement();
+  if (loader.isBoot() || !hasManager() || !isForeign(domain, element) || isBeingAsked(*loader.host, domain, element))
+    return {};
+  HandleScope scope(thread);
+  OpenQuestion question{loader.host, domain, &element, innermostQuestion};
+  innermostQuestion = &question;
+  Result<> answer = askManager.call(thread, scope.hold(loader.object()), scope.hold(element.mirror()), domain);
+  innermostQuestion = question.outer;
+  if (!pendingIs(thread, errors::kSecurity) || !wasGivenBefore(*loader.host, domain, element)) return answer;
+  thread.takeException();
+  return {};
+}
+
+Result<> checkPackageAccess(Thread& thread, const Class& user, Class& target) {
+  if (!needsPackageCheck(user, target)) return {};
+  HandleScope scope(thread);
+  return checkPackageAccess(thread, *user.loader, scope.hold(domainOf(user)), target);
+}
+
+}  // namespace vm

@@ -1,0 +1,17 @@
+// Under a security manager, code may name a class only if its protection domain may use that class's package. The VM
+// must ask, because a class loader need not, and is not consulted about a name that it knows already.
+#pragma once
+
+#include "vm/classes/class.h"
+#include "vm/runtime/result.h"
+
+namespace vm {
+
+// For code that `loader` defined in `domain`, which may be null. Throws what the security manager throws.
+Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domain, Class& target);
+Result<> checkPackageAccess(Thread& thread, const Class& user, Class& target);
+
+// False if checkPackageAccess has nothing to do. Never blocks or collects.
+bool needsPackageCheck(const Class& user, Class& target);
+
+}  // namespace vm

@@ -1,0 +1,73 @@
+#include "vm/classes/saved_error.h"
+
+#include "vm/classes/loading.h"
+#include "vm/jdk/known.h"
+#include "vm/jdk/strings.h"
+#include "vm/runtime/announcements.h"
+
+namespace vm {
+namespace {
+
+// A chain of causes may be a cycle.
+constexpr int kMostCauses = 8;
+
+constinit KnownField<> detailMessage{"java/lang/Throwable", "detailMessage"};
+constinit KnownField<> causeField{"java/lang/Throwable", "cause"};
+constinit KnownField<> parentField{"java/lang/ClassLoader", "parent"};
+
+bool outlives(const Class& type, const Loader& keeper) {
+  if (type.loader->isPermanent || keeper.host->classes.find(type.name) == &type) return true;
+  for (Ref<Object> loader = keeper.object(); loader; loader = parentField.get(loader)) {
+    if (type.loader->object() == loader) return type.loader == type.loader->host;
+  }
+  return false;
+}
+
+// A superclass stands for a class that may be unloaded first, or that cannot be made from a message alone.
+// Throwable itself always serves.
+Method& constructorFor(const Class& thrown, const Loader& keeper) {
+  static const PermanentSymbol name = intern("<init>");
+  static const PermanentSymbol descriptor = intern("(Ljava/lang/String;)V");
+  for (const Class* type = &thrown;; type = type->superclass) {
+    Method* constructor = type->declaredMethod(name, descriptor);
+    if (constructor != nullptr && !type->access.isAbstract() && outlives(*type, keeper)) return *constructor;
+  }
+}
+
+const SavedError& save(Ref<Object> error, Loader& keeper, int causesLeft) {
+  SavedError& saved = *keeper.arena.make<SavedError>();
+  saved.constructor = &constructorFor(error->type(), keeper);
+  if (Ref<Object> message = detailMessage.get(error)) {
+    std::string text = toModifiedUtf8(message);
+    saved.message = keeper.arena.copy<char>(text).data();
+    saved.messageLength = text.size();
+  }
+  Ref<Object> cause = causeField.get(error);
+  if (cause && cause != error && causesLeft > 0) saved.cause = &save(cause, keeper, causesLeft - 1);
+  return saved;
+}
+
+Result<Handle<Object>> rebuild(Thread& thread, const SavedError& saved) {
+  Handle<Object> message;
+  if (saved.message != nullptr)
+    message = thread.hold(TRY(newString(thread, {saved.message.get(), saved.messageLength})));
+  Handle<Object> error = thread.hold(TRY(newObject(thread, *saved.constructor->holder)));
+  TRY(call(thread, *saved.constructor, error, message));
+  detailMessage.set(error, message);  // in case the constructor has added to it again
+  if (saved.cause != nullptr) {
+    Handle<Object> cause = TRY(rebuild(thread, *saved.cause));
+    causeField.set(error, cause);
+  }
+  return error;
+}
+
+}  // namespace
+
+const SavedError& saveError(Ref<Object> error, Loader& keeper) { return save(error, keeper, kMostCauses); }
+
+Thrown raiseSaved(Thread& thread, const SavedError& saved) {
+  HandleScope scope(thread);
+  return throwAnew(thread, TRY(rebuild(thread, saved)));
+}
+
+}  // namespace vm
