@@ -128,7 +128,7 @@ jclass JVM_LookupDefineClass(JNIEnv* env, jclass lookup, const char* name, const
                                         classData);
 }
 
-jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader, jclass caller) {
+jclass JVM_FindClassFromCaller(JNIEnv* env, const char* name, jboolean initialize, jobject loader, jobject caller) {
   return enter<jclass, findForCaller>(env, __func__, name, initialize, loader, caller);
 }
 
