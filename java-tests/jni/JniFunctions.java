@@ -126,6 +126,8 @@ public class JniFunctions {
     Check.equal((byte) 9, tail(ByteBuffer.allocateDirect(2).put(1, (byte) 9)).get(0));
     Check.equal(null, tail(ByteBuffer.allocate(2)));
     Check.equal("from C", Check.thrown(java.io.IOException.class, () -> raise("java/io/IOException")).getMessage());
+    Check.equal("from C", Check.thrown(VirtualMachineError.class, () -> raise("java/lang/VirtualMachineError")).getMessage());
+    Check.contains(Check.thrown(NoSuchMethodError.class, () -> raise("java/lang/ThreadDeath")).getMessage(), "'void <init>(java.lang.String)' not found");
     Check.thrown(NoClassDefFoundError.class, () -> raise("java.io.IOException"));
     Check.that(weakIsCleared(), "a weak global reference is cleared");
 

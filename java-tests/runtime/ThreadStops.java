@@ -89,6 +89,29 @@ public class ThreadStops {
     queue[0].resume();
   }
 
+  static int entries;
+
+  static synchronized void enterMethod() {
+    entries++;
+  }
+
+  static void enterBlock() {
+    synchronized (ThreadStops.class) { entries++; }
+  }
+
+  static void aStopDuringTheWaitForALockKeepsTheThreadOut(Runnable entry) throws InterruptedException {
+    for (int i = 0; i < 5; i++) entry.run();
+    entries = 0;
+    Thread victim = new Thread(() -> Check.thrown(ThreadDeath.class, entry::run));
+    synchronized (ThreadStops.class) {
+      victim.start();
+      while (victim.getState() != Thread.State.BLOCKED) Thread.yield();
+      victim.stop();
+    }
+    victim.join();
+    synchronized (ThreadStops.class) { Check.equal(0, entries); }
+  }
+
   public static void main(String[] args) throws InterruptedException {
     Object lock = new Object();
     Check.equal(true, isInterruptedByStop(Thread.State.RUNNABLE, ThreadStops::spin));
@@ -96,6 +119,8 @@ public class ThreadStops {
     Check.equal(false, isInterruptedByStop(Thread.State.TIMED_WAITING, () -> Thread.sleep(Long.MAX_VALUE)));
     Check.equal(false, isInterruptedByStop(Thread.State.WAITING, () -> { synchronized (lock) { lock.wait(); } }));
     Check.equal(false, isInterruptedByStop(null, () -> Thread.currentThread().stop()));
+    aStopDuringTheWaitForALockKeepsTheThreadOut(ThreadStops::enterMethod);
+    aStopDuringTheWaitForALockKeepsTheThreadOut(ThreadStops::enterBlock);
     racingStopsThrowNothingElse();
     threadsStoppedAtOnceLeaveTheirGroup();
     aSuspendedThreadDoesNotHoldUpALocksQueue();

@@ -95,7 +95,7 @@ void poll(Thread& thread, SavedRegisters& registers) {
 
 void lock(Thread& thread, SavedRegisters& registers) {
   vm::enterMonitor(thread, Ref<Object>(expand(registers.values[kRax])));
-  deoptimizeIfInvalid(thread, registers);
+  poll(thread, registers);  // a Thread.stop that came during the wait takes effect before the guarded code
 }
 
 void countedDown(Thread& thread, SavedRegisters& registers) {

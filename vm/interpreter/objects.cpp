@@ -220,9 +220,18 @@ Exit throwException(const Instruction* ip, Slot* fp, Thread& thread) {
   return unwind(thread);
 }
 
+// A Thread.stop that came while the thread waited for a lock takes effect before the code that the lock guards.
+Result<> pollAfterLocking(Thread& thread) {
+  return acquire(thread.poll) == 0 ? Result<>() : thread.pollInterruptibly();
+}
+
 Result<> lockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
   enterMonitor(thread, Ref<Object>(fp[ip->b].object()));
+  if (pollAfterLocking(thread).failed()) [[unlikely]] {
+    releaseMonitor(thread, Ref<Object>(fp[ip->b].object()));
+    return Thrown{};
+  }
   fp[ip->a] = fp[ip->b];
   return {};
 }
@@ -249,6 +258,14 @@ bool isMethodsOwnLock(const Thread& thread, const Slot* fp, const Object* object
   return method.access.isSynchronized() && fp[method.maxLocals].object() == object;
 }
 
+Result<> unlockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
+  Ref<Object> object(fp[ip->b].object());
+  if (!object) return raiseNullPointer(thread);
+  if (!UnframedLocks::of(thread).forget(object, thread.frame) && !isMethodsOwnLock(thread, fp, object.get()))
+    return raiseNotLockedByFrame(thread);
+  return exitMonitor(thread, object);
+}
+
 Result<> lockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
   Ref<Object> object(fp[ip->b].object());
   if (!object) return raiseNullPointer(thread);
@@ -256,15 +273,9 @@ Result<> lockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
     enterMonitor(thread, object);
   else
     UnframedLocks::of(thread).enter(object, thread.frame);
-  return {};
-}
-
-Result<> unlockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
-  Ref<Object> object(fp[ip->b].object());
-  if (!object) return raiseNullPointer(thread);
-  if (!UnframedLocks::of(thread).forget(object, thread.frame) && !isMethodsOwnLock(thread, fp, object.get()))
-    return raiseNotLockedByFrame(thread);
-  return exitMonitor(thread, object);
+  if (!pollAfterLocking(thread).failed()) return {};
+  TRY(unlockUnframed(ip, fp, thread));
+  return Thrown{};
 }
 
 Result<> refuseReturn(const Instruction* /*ip*/, Slot* /*fp*/, Thread& thread) {
@@ -280,7 +291,7 @@ Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
   const Method& method = *thread.frame->method;
   fp[ip->a] = method.access.isStatic() ? toSlot(method.holder->mirror()) : fp[0];
   enterMonitor(thread, Ref<Object>(fp[ip->a].object()));
-  return {};
+  return pollAfterLocking(thread);  // unwinding releases the lock
 }
 
 // While a class is being initialised, other threads must still wait for it, so the instruction stays as it is.

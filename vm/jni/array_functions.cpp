@@ -79,7 +79,12 @@ Result<Ref<Object>> getElement(Thread& thread, Handle<Array> array, jsize index)
 
 Result<> setElement(Thread& thread, Handle<Array> array, jsize index, Handle<Object> value) {
   if (index < 0 || index >= array->length) return raiseArrayIndex(thread, index, array->length);
-  if (value && !value->type().isSubtypeOf(*array->type().component)) return raiseArrayStore(thread, value->type());
+  if (value && !value->type().isSubtypeOf(*array->type().component)) {
+    std::string target = sourceTypeName(array->type().descriptor());
+    target.insert(target.find('[') + 1, std::to_string(index));
+    return raise(thread, errors::kArrayStore, "type mismatch: can not store {} to {}", value->type().externalName(),
+                 target);
+  }
   array->store(index, value);
   return {};
 }

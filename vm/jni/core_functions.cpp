@@ -70,7 +70,12 @@ Class* objectClass(Thread& /*thread*/, Handle<Object> object) { return object ? 
 bool isInstance(Thread& /*thread*/, Handle<Object> object, Class& type) {
   return !object || object->type().isSubtypeOf(type);
 }
-Ref<Object> moduleOf(Thread& /*thread*/, Class& type) { return mirror::module.get(type.mirror()); }
+
+Result<Ref<Object>> moduleOf(Thread& thread, Handle<Object> type) {
+  if (!type) return raiseMessage(thread, errors::kNullPointer, "class is null");
+  if (&type->type() != coreClasses.classClass) return raiseMessage(thread, errors::kIllegalArgument, "Invalid class");
+  return mirror::module.get(type);
+}
 
 Result<Method*> fromReflectedMethod(Thread& thread, Handle<Object> reflected) {
   Method& method = methodOfReflected(reflected);
@@ -97,12 +102,18 @@ jint throwObject(Thread& thread, Handle<Object> exception) {
   return JNI_OK;
 }
 
+// The class may be abstract: libraries throw VirtualMachineError itself.
 Result<Ref<Object>> constructThrowable(Thread& thread, Class& type, const char* message) {
+  if (!type.isSubtypeOf(*coreClasses.throwable))
+    return raise(thread, errors::kIllegalArgument, "{} is no Throwable", type.externalName());
+  TRY(initializeClass(thread, type));
   const char* descriptor = message == nullptr ? "()V" : "(Ljava/lang/String;)V";
   Method* constructor = type.declaredMethod(intern("<init>"), intern(descriptor));
-  if (constructor == nullptr)
-    return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", type.externalName(), descriptor);
-  Handle<Object> exception = thread.hold(TRY(instantiate(thread, type)));
+  if (constructor == nullptr) {
+    return raise(thread, errors::kNoSuchMethod, "{}: method 'void <init>({})' not found", type.externalName(),
+                 sourceParameterList(descriptor));
+  }
+  Handle<Object> exception = thread.hold(TRY(newObject(thread, type)));
   Ref<Object> text = message == nullptr ? nullptr : TRY(newString(thread, message));
   TRY(call(thread, *constructor, exception, text));
   return exception.get();

@@ -21,7 +21,8 @@ Result<Field*> findField(Thread& thread, Class& type, const char* name, const ch
     Field* field = lookUpField(*holder, fieldName, fieldType);
     if (field != nullptr && field->access.isStatic() == IsStatic) return field;
   }
-  return raiseMessage(thread, errors::kNoSuchField, name);
+  if (IsStatic) return raiseMessage(thread, errors::kNoSuchField, name);
+  return raise(thread, errors::kNoSuchField, "{}.{} {}", type.externalName(), name, descriptor);
 }
 
 template <bool IsStatic>
@@ -32,7 +33,9 @@ Result<Method*> findMethod(Thread& thread, Class& type, const char* name, const 
   Method* method = isInherited ? lookUpMethod(type, symbol, KeptSymbol(descriptor))
                                : type.declaredMethod(symbol, KeptSymbol(descriptor));
   if (method != nullptr && method->access.isStatic() == IsStatic) return method;
-  return raiseMessage(thread, errors::kNoSuchMethod, symbol->text());
+  if (method == nullptr) return raiseMessage(thread, errors::kNoSuchMethod, symbol->text());
+  return raise(thread, errors::kNoSuchMethod, "{}{}.{}{}", IsStatic ? "static " : "", type.descriptor(), symbol->text(),
+               descriptor);
 }
 
 template <typename T>
@@ -65,6 +68,7 @@ struct FieldAccess {
     Transition transition(env, function, {});
     const Field& field = *reinterpret_cast<Field*>(id);
     if (isChecking && type == Type::Reference) checkReference(transition.thread(), value.l);
+    if (type == Type::Boolean) value.z &= 1;  // as putfield narrows it
     storeValue(holder(transition.thread(), object, id), field.offset, type, slotOf(type, value));
     if (field.access.isVolatile()) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   }
