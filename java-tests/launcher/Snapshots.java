@@ -23,6 +23,8 @@ public class Snapshots {
 
     public static void main(String[] args) throws Exception {
       System.setProperty("java.locale.providers", System.getProperty("late.providers", "CLDR"));
+      System.setProperty("sun.reflect.noInflation", "true");
+      System.out.println(((StackTraceElement[]) Thread.class.getMethod("getStackTrace").invoke(Thread.currentThread()))[1].getClassName());
       System.out.println(java.text.NumberFormat.getPercentInstance(Locale.GERMANY).format(0.5).length());
       System.out.println(new TreeMap<>(System.getProperties()) + " " + Arrays.toString(args) + " " + System.getenv("PROBE"));
       System.out.println(new File("x").getAbsolutePath() + " " + Path.of("x").toAbsolutePath() + " " + File.createTempFile("abc", "").getParent());

@@ -60,6 +60,8 @@ constexpr std::string_view kUninitialized[] = {
     // They depend on properties that programs commonly set at the start of `main`.
     "java/util/Arrays$LegacyMergeSort", "sun/util/locale/provider/", "sun/util/cldr/", "sun/util/resources/",
     "sun/text/", "java/text/DecimalFormatSymbols", "java/util/Formatter"};
+// For the last of those reasons, but without its nested classes, of which the snapshot has instances.
+constexpr std::string_view kUninitializedAlone = "java/util/ResourceBundle";
 
 constinit KnownMethod clearMap{"java/util/Map", "clear", "()V"};
 constinit KnownMethod clearSet{"java/util/Set", "clear", "()V"};
@@ -116,6 +118,7 @@ Result<> warmUp(Thread& thread) {
 
 bool isSavedUninitialized(const Class& type) {
   auto isPrefix = [&](std::string_view prefix) { return type.name->text().starts_with(prefix); };
+  if (type.name->text() == kUninitializedAlone) return true;
   // Their lambdas have no state, and linked call sites keep instances of them.
   return !type.isHidden && std::any_of(std::begin(kUninitialized), std::end(kUninitialized), isPrefix);
 }
@@ -150,6 +153,7 @@ Result<> rewindPhases(Thread& thread) {
   clearStatic("java/nio/charset/Charset", "defaultCharset");
   clearStatic("java/util/Locale", "defaultDisplayLocale");
   clearStatic("java/util/Locale", "defaultFormatLocale");
+  setStatic("jdk/internal/reflect/ReflectionFactory", "initted", false);  // it reads its properties on first use
   return {};
 }
 
