@@ -11,6 +11,7 @@
 #include "port/time.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/mirrors.h"
+#include "vm/jni/native_call.h"
 #include "vm/runtime/global_roots.h"
 #include "vm/runtime/stack_walker.h"
 #include "vm/runtime/threads.h"
@@ -170,6 +171,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     forEachThread([&](Thread& thread) {
       addRoot(thread.javaThread);
       std::for_each(thread.handleBase, thread.handleTop, [&](Object* held) { addRoot(held); });
+      for (const Object* array : pinnedArraysOf(thread)) addRoot(array);
       visitStackRoots(thread, roots);
     });
   }
