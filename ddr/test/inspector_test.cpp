@@ -44,6 +44,7 @@ class OtherVm : public testing::Test {
     return runCommand(Target(Memory::ofCore(path)), command).asText();
   }
   std::string dumpAndAsk(const std::string& command) const {
+    port::removeFile(path);
     EXPECT_TRUE(port::writeCoreFile(path, nullptr));
     return ask(command);
   }

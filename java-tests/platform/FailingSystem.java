@@ -48,10 +48,10 @@ public class FailingSystem {
     sweep("mapping", 1, "-Xgcpolicy:semispace");
     sweep("thread", 1);
     sweep("new", Integer.getInteger("step", 997));
-    sweep("write", 3, "-Xverbosegclog:gc.xml", "-Xdump:java:events=vmstop,file=threads");
+    sweep("write", 3, "-Xverbosegclog:gc.xml", "-Xdump:java:events=vmstop,file=threads.%seq");
     Check.that(survives("write=1", "-Xtrace:chrome=trace.json") && survives("write=1", "-Xprof:file=stacks"), "they write");
     sweep("allocation", 1, "-Xtrace:ring");
-    for (String dump : List.of("system", "heap")) Check.that(survives("write=2", "-Xdump:" + dump + ":events=vmstop,file=dump"), "it writes");
+    for (String dump : List.of("system", "heap")) Check.that(survives("write=2", "-Xdump:" + dump + ":events=vmstop,file=" + dump), "it writes");
     Launch.vm("-Xfail:write=1", "-Xshare:dump=snapshot").fails(1, "cannot write snapshot: No space left");
     Launch.vm("-Xfail:disk=1", "-version").fails(1, "it takes allocation, new, mapping, thread or write");
   }
