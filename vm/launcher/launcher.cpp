@@ -54,7 +54,7 @@ void checkJar(const std::string& path) {
     fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
 }
 
-// These come first, so that -D can replace them.
+// These come first, so that -D can replace those that are not reserved.
 std::vector<Property> vmProperties(const Options& options, bool compiles) {
   const std::string& home = options.bootPaths.javaHome;
   const char* libraryPath = port::environmentVariable("LD_LIBRARY_PATH");

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace vm::launcher {
@@ -40,10 +41,26 @@ void addNumberedProperty(Options& options, const std::string& name, Value value)
   options.setProperty(fmt::format("jdk.module.{}.{}", name, options.repeatCounts[name]++), value);
 }
 
+// The VM sets these to describe itself, and to hand the module options to the JDK, which trusts them.
+bool isReservedProperty(Value name) {
+  constexpr Value kPrefixes[] = {"java.vm.specification.", "jdk.module.addexports", "jdk.module.addmods",
+                                 "jdk.module.addopens",    "jdk.module.addreads",   "jdk.module.enable.native.access",
+                                 "jdk.module.limitmods",   "jdk.module.patch",      "jdk.module.upgrade.path"};
+  constexpr Value kNames[] = {
+      "java.vm.info",    "java.vm.name", "java.vm.vendor",          "java.vm.version",
+      "jdk.module.path", "jdk.debug",    "sun.management.compiler", "jdk.boot.class.path.append"};
+  return std::ranges::count(kNames, name) != 0 ||
+         std::ranges::any_of(kPrefixes, [&](Value prefix) { return name.starts_with(prefix); });
+}
+
 Problem defineProperty(Options& options, Value text) {
   size_t equals = std::min(text.find('='), text.size());
   Value name = text.substr(0, equals);
   Value value = text.substr(std::min(equals + 1, text.size()));
+  if (isReservedProperty(name)) return {};
+  if ((name == "java.ext.dirs" || name == "java.endorsed.dirs") && !value.empty() && value != R"("")") {
+    return "Java 17 loads no classes from such folders; use -cp or --upgrade-module-path";
+  }
   if (name.starts_with("com.sun.management") && !std::exchange(options.startsManagementAgent, true)) {
     addNumberedProperty(options, "addmods", "jdk.management.agent");
   }
@@ -217,8 +234,13 @@ constexpr Option kStandardOptions[] = {
     {"--help-extra", Flag, "", "", DO(ask(o, Action::ExtraHelp, true))},
     {"-noverify", Flag, "", "", DO(setVerification(o, "none"))},
     {"-verify", Flag, "", "", DO(setVerification(o, "all"))},
+    {"-verifyremote", Flag, "", "", DO(setVerification(o, "remote"))},
+    {"-ms", Joined, "", "", DO(setSize(o.heap.initialBytes, v))},
+    {"-mx", Joined, "", "", DO(setSize(o.heap.maxBytes, v))},
+    {"-ss", Joined, "", "", setStackSize},
+    {"-noclassgc", Flag, "", "", DO(o.heap.unloadClasses = false)},
     {"-verbosegc", Flag, "", "", DO(setVerbose(o, "gc"))},
-    {"-server -client", Flag, "", "", ignore},
+    {"-server -client -debug -noasyncgc -checksource -cs", Flag, "", "", ignore},
     {"--illegal-access= -splash:", Joined, "", "", ignore},
     {"-javaagent:", Joined, "", "", DO(refuse("Java agents are"))},
     {"-agentlib: -agentpath: -Xrun", Joined, "", "", DO(refuse("JVMTI agents, which include debuggers, are"))},
@@ -275,7 +297,7 @@ constexpr Option kExtraOptions[] = {
     {"-Xbatch", Flag, "", "", DO(addCompilerOptions(o, "sync"))},
     {"-Xmixed", Flag, "", "", DO(addCompilerOptions(o, ""))},
     {"-Xdebug -Xfuture -Xnoagent -Xincgc", Flag, "", "", ignore},
-    {"-Xloggc: -Xoss -Xdock:", Joined, "", "", ignore},
+    {"-Xloggc: -Xoss -Xdock: -Xminf -Xmaxf -Xmaxjitcodesize", Joined, "", "", ignore},
 };
 // clang-format on
 

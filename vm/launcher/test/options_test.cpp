@@ -51,6 +51,26 @@ TEST_F(Parsing, WordsAfterTheMainClassAreTheProgramsOwn) {
   EXPECT_EQ(options.process.vmArguments, (Words{"-Dx=1=2", "-Dy"}));
 }
 
+TEST_F(Parsing, ReservedPropertiesCannotBeSet) {
+  Options options = parse({"-Djava.vm.name=x", "-Djdk.module.addmods.0=x", "-Djdk.module.path=x", "-Djava.vm.own=x",
+                           "--add-modules=java.sql", "Main"});
+  EXPECT_EQ(propertiesOf(options), (Words{"java.vm.own=x", "jdk.module.addmods.0=java.sql"}));
+}
+
+TEST_F(Parsing, ExtensionFoldersAreRefused) {
+  expectProblem({"-Djava.ext.dirs=lib", "Main"}, "use -cp");
+  expectProblem({"-Djava.endorsed.dirs=lib", "Main"}, "--upgrade-module-path");
+  EXPECT_EQ(parse({"-Djava.ext.dirs=", "Main"}).target, "Main");
+}
+
+TEST_F(Parsing, SizesMayBeGivenWithoutTheX) {
+  Options options = parse({"-ms8m", "-mx4g", "-ss2m", "-m", "app"});
+  EXPECT_EQ(options.heap.initialBytes, size_t{8} << 20);
+  EXPECT_EQ(options.heap.maxBytes, size_t{4} << 30);
+  EXPECT_EQ(options.settings.stackBytes, size_t{2} << 20);
+  EXPECT_EQ(options.mode, LaunchMode::Module);
+}
+
 TEST_F(Parsing, AJarIsTheWholeClassPath) {
   variables["CLASSPATH"] = "ignored";
   Options options = parse({"-cp", "ignored", "-jar", "-ea", "app.jar", "x"});
