@@ -6,6 +6,7 @@ import com.sun.management.HotSpotDiagnosticMXBean;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
 import java.lang.management.ThreadInfo;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -74,6 +75,14 @@ public class Beans {
     }
     System.gc();
     Check.equal("java.management.memory.collection.threshold.exceeded", crossings.take().getType());
+
+    MemoryPoolMXBean outsideHeap = ManagementFactory.getMemoryPoolMXBeans().stream()
+        .filter(pool -> pool.getType() == MemoryType.NON_HEAP && pool.isUsageThresholdSupported())
+        .findFirst().orElseThrow();
+    outsideHeap.setUsageThreshold(1);
+    System.gc();
+    while (!crossings.take().getType().equals("java.management.memory.threshold.exceeded")) {}
+    Check.that(outsideHeap.isUsageThresholdExceeded(), "a pool outside the heap has a threshold");
   }
 
   static void timesOfNewThreads() throws Exception {

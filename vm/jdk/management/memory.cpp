@@ -136,7 +136,7 @@ Result<> makeBeans(Thread& thread) {
       TRY(findBootClass(thread, intern(kCollectorImpl))) != nullptr ? newCollector : newPlainCollector;
   for (size_t i = 0; i < kAreaCount; ++i) {
     // A threshold of -1 is one that is not supported.
-    int64_t usageThreshold = i == kTenure ? 0 : -1;
+    int64_t usageThreshold = i == kNursery ? -1 : 0;
     int64_t collectionThreshold = i == kMetadata ? -1 : 0;
     Handle<Object> name = thread.hold(TRY(newString(thread, kPoolNames[i])));
     publishBean(areas[i].pool,
@@ -244,7 +244,7 @@ Result<> announceCollection(Thread& thread, const Collection& collection) {
 // Both kinds of threshold are tested at the end of each collection.
 Result<> notify(Thread& thread, const Collection& collection) {
   HandleScope scope(thread);
-  for (size_t i = 0; i < kMetadata; ++i) {
+  for (size_t i = 0; i < kAreaCount; ++i) {
     AreaState& area = areas[i];
     auto reaches = [&](int64_t threshold) {
       return threshold > 0 && collection.after[i].used >= static_cast<size_t>(threshold);
