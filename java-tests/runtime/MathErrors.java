@@ -107,6 +107,7 @@ public class MathErrors {
     for (int base = -40; base <= 40; base++) {
       for (long exact = 1, n = 0; n < 10; exact *= base, n++) Check.equal((double) exact, Math.pow(base, n));
     }
+    for (double x = 1e-3; x < 1e3; x *= 1.0003) Check.equal(Math.sqrt(x), Math.pow(x, 0.5));
     commonLogarithms();
     anglesNearMultiplesOfHalfPi();
     monotonic(SIN, 1, 0, 1, -30, -1);

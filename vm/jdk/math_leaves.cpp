@@ -21,6 +21,7 @@ double logarithm(double value) { return std::log(value); }
 
 double power(double base, double exponent) {
   if (exponent == 2) return base * base;
+  if (exponent == 0.5 && base > 0) return std::sqrt(base);
   // C gives 1 for these.
   if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
   return exponent == 0 ? 1 : std::pow(base, exponent);
