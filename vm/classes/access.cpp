@@ -15,6 +15,29 @@ bool listsAsMember(const Class& host, const Class& member) {
   return false;
 }
 
+// Why the class is not in the nest that its NestHost attribute names.
+Result<Problem> nestClaimProblem(Thread& thread, Class& type, uint16_t hostIndex) {
+  Class* host = resolveClass(thread, type, hostIndex).value();
+  if (host == nullptr) {
+    if (pendingIs(thread, errors::kVirtualMachine)) return Thrown{};
+    return Problem(fmt::format("Nest host resolution of {} with host {} failed: {}", type.externalName(),
+                               type.pool.className(hostIndex)->text(), describeThrowable(thread.takeException())));
+  }
+  if (host->package == type.package && listsAsMember(*host, type)) return Problem();
+  const char* fault = host->isArray()                 ? "host is not an instance class"
+                      : host->package != type.package ? "types are in different packages"
+                                                      : "current type is not listed as a nest member";
+  return Problem(fmt::format("Type {} (loader: {}) is not a nest member of type {} (loader: {}): {}",
+                             type.externalName(), describeLoader(*type.loader), host->externalName(),
+                             describeLoader(*host->loader), fault));
+}
+
+// Zero if the class claims no nest. A hidden class's nest is chosen by whoever defines it.
+uint16_t claimedHostIndex(const Class& type) {
+  std::optional<Bytes> claim = type.attribute("NestHost");
+  return claim && !type.isHidden ? readU2(claim->data()) : 0;
+}
+
 }  // namespace
 
 bool isMagicAccessor(const Class& type) {
@@ -29,9 +52,8 @@ Problem classAccessProblem(const Class& user, Class& target) {
   const Class& element = target.innermostElement();
   if (element.isPrimitive() || element.package == user.package || isMagicAccessor(user)) return {};
   if (element.access.isPublic()) return moduleAccessProblem(user, element);
-  return fmt::format(
-      "failed to access class {} from class {}, as it is not public and they are in different run-time packages",
-      element.externalName(), user.externalName());
+  return fmt::format("failed to access class {} from class {} ({})", element.externalName(), user.externalName(),
+                     describeClassOrigins(element, user));
 }
 
 bool canAccessMember(const Class& user, const Class& named, const Class& holder, AccessFlags access) {
@@ -49,14 +71,22 @@ bool canAccessMember(const Class& user, const Class& named, const Class& holder,
 Result<Class*> nestHostOf(Thread& thread, Class& type) {
   if (Class* known = acquire(type.nestHost)) return known;
   Class* host = &type;
-  if (std::optional<Bytes> claim = type.attribute("NestHost")) {
-    Class* claimed = resolveClass(thread, type, readU2(claim->data())).value();
-    if (pendingIs(thread, errors::kVirtualMachine)) return Thrown{};
-    thread.takeException();
-    if (claimed != nullptr && claimed->package == type.package && listsAsMember(*claimed, type)) host = claimed;
+  if (uint16_t index = claimedHostIndex(type); index != 0 && !TRY(nestClaimProblem(thread, type, index)))
+    host = peekClass(type, index);
+  // A loader may fail for one thread and succeed for another, and the first answer must stand.
+  compareAndSet(type.nestHost, nullptr, host);
+  return acquire(type.nestHost);
+}
+
+Result<std::string> explainRejectedNestClaims(Thread& thread, Class& first, Class& second) {
+  std::string reasons;
+  for (Class* type : {&first, &second}) {
+    uint16_t index = claimedHostIndex(*type);
+    if (index == 0 || type->nestHost != type) continue;
+    Problem problem = TRY(nestClaimProblem(thread, *type, index));
+    if (problem) reasons.append(reasons.empty() ? "" : ", ").append(problem.text());
   }
-  publish(type.nestHost, host);
-  return host;
+  return reasons.empty() ? reasons : fmt::format(", ({})", reasons);
 }
 
 }  // namespace vm

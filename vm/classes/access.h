@@ -15,6 +15,8 @@ bool canAccessMember(const Class& user, const Class& named, const Class& holder,
 
 // The class itself if its claim to a nest does not hold. Only a VirtualMachineError fails.
 Result<Class*> nestHostOf(Thread& thread, Class& type);
+// To be appended to an IllegalAccessError's message. Empty if neither class has a claim that does not hold.
+Result<std::string> explainRejectedNestClaims(Thread& thread, Class& first, Class& second);
 
 // The JDK's generated reflection accessors, which may use anything and are not verified.
 bool isMagicAccessor(const Class& type);

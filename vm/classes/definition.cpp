@@ -9,11 +9,13 @@
 #include "port/memory.h"
 #include "vm/classes/access.h"
 #include "vm/classes/layout.h"
+#include "vm/classes/link_messages.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
 #include "vm/classes/modules.h"
 #include "vm/classes/package_access.h"
+#include "vm/classes/parallel_loading.h"
 #include "vm/classfile/class_parser.h"
 #include "vm/code/compiler.h"
 #include "vm/jdk/mirrors.h"
@@ -26,28 +28,6 @@ namespace vm {
 namespace {
 
 constexpr uint32_t kMaxHierarchyDepth = 4096;
-
-// The classes whose supertypes this thread is loading, innermost first.
-struct PendingDefinition {
-  PendingDefinition(const Loader* loader, const SymbolRef& name) : loader(loader), name(name), outer(innermost) {
-    innermost = this;
-  }
-  ~PendingDefinition() { innermost = outer; }
-  PendingDefinition(const PendingDefinition&) = delete;
-  PendingDefinition& operator=(const PendingDefinition&) = delete;
-
-  static bool includes(const Loader* loader, const SymbolRef& name) {
-    for (const PendingDefinition* pending = innermost; pending != nullptr; pending = pending->outer) {
-      if (pending->loader == loader && pending->name == name) return true;
-    }
-    return false;
-  }
-
-  static inline thread_local const PendingDefinition* innermost = nullptr;
-  const Loader* loader;
-  const SymbolRef& name;
-  const PendingDefinition* outer;
-};
 
 // A class that may yet be refused. Until it is accepted, it costs its loader no memory, symbol or package, since a
 // loader that lives for ever may fail any number of times.
@@ -93,8 +73,10 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const SymbolRe
   ErrorType type = error.kind == FormatError::Kind::UnsupportedVersion ? errors::kUnsupportedClassVersion
                    : error.kind == FormatError::Kind::ModuleDescriptor ? errors::kNoClassDefFound
                                                                        : errors::kClassFormat;
+  std::string_view className = name == nullptr ? "<Unknown>" : name->text();
+  if (error.followsName) return raise(thread, type, "{} {}", className, error.message);
   const char* link = std::string_view(error.message).ends_with("class file") ? "" : " in class file";
-  return raise(thread, type, "{}{} {}", error.message, link, name == nullptr ? "<Unknown>" : name->text());
+  return raise(thread, type, "{}{} {}", error.message, link, className);
 }
 
 Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
@@ -123,38 +105,52 @@ bool permitsSubtype(const Class& supertype, const Class& type) {
   return false;
 }
 
+// Why the one cannot be derived from the other, for an IncompatibleClassChangeError.
+Problem derivationProblem(const Class& type, const Class& supertype, bool asInterface) {
+  if (asInterface && !supertype.isInterface()) {
+    return fmt::format("class {} can not implement {}, because it is not an interface ({})", type.externalName(),
+                       supertype.externalName(), describeClassOrigin(supertype));
+  }
+  if (!asInterface && supertype.isInterface())
+    return fmt::format("class {} has interface {} as super class", type.externalName(), supertype.externalName());
+  if (!supertype.access.isFinal() && permitsSubtype(supertype, type)) return {};
+  const char* fault = supertype.access.isFinal() ? "inherit from final class"
+                      : !asInterface             ? "inherit from sealed class"
+                      : type.isInterface()       ? "extend sealed interface"
+                                                 : "implement sealed interface";
+  return fmt::format("class {} cannot {} {}", type.externalName(), fault, supertype.externalName());
+}
+
+Result<> checkSupertypeAccess(Thread& thread, const Class& type, Class& supertype) {
+  Problem problem = classAccessProblem(type, supertype);
+  if (!problem) return {};
+  if (supertype.access.isPublic()) {
+    return raise(thread, errors::kIllegalAccess, "{} check failed: {}",
+                 supertype.isInterface() ? "superinterface" : "superclass access", problem.text());
+  }
+  const char* role = supertype.isInterface()         ? "superinterface"
+                     : supertype.access.isAbstract() ? "abstract superclass"
+                                                     : "superclass";
+  return raise(thread, errors::kIllegalAccess, "class {} cannot access its {} {} ({})", type.externalName(), role,
+               supertype.externalName(), describeClassOrigins(type, supertype));
+}
+
 Result<Class*> loadSupertype(Thread& thread, Candidate& candidate, uint16_t index, bool asInterface) {
   Class& type = candidate.parsed.type;
-  const SymbolRef& name = type.pool.className(index);
-  if (PendingDefinition::includes(type.loader->host, name))
-    return raiseMessage(thread, errors::kClassCircularity, name->text());
-  Class& supertype = *TRY(loadClass(thread, *type.loader, name));
+  Class& supertype = *TRY(loadSupertypeOf(thread, *type.loader, type.name, type.pool.className(index)));
   if (!asInterface) type.superclass = &supertype;
   if (type.skipsVerification && type.loader->isBoot()) return &supertype;
   TRY(checkPackageAccess(thread, *type.loader, candidate.domain, supertype));
   candidate.findPackage();
-
-  const char* fault = supertype.isInterface() != asInterface
-                          ? (asInterface ? "implement the class" : "extend the interface")
-                      : supertype.access.isFinal()       ? "inherit from final class"
-                      : !permitsSubtype(supertype, type) ? "inherit from sealed type"
-                                                         : nullptr;
-  if (fault != nullptr) {
-    return raise(thread, errors::kIncompatibleClassChange, "class {} cannot {} {}", type.externalName(), fault,
-                 supertype.externalName());
-  }
-  if (Problem problem = classAccessProblem(type, supertype)) {
-    return raise(thread, errors::kIllegalAccess, "class {} cannot access its {} {}: {}", type.externalName(),
-                 asInterface ? "superinterface" : "superclass", supertype.externalName(), problem.text());
-  }
+  if (Problem problem = derivationProblem(type, supertype, asInterface))
+    return raiseMessage(thread, errors::kIncompatibleClassChange, problem.text());
+  TRY(checkSupertypeAccess(thread, type, supertype));
   return &supertype;
 }
 
 Result<> loadSupertypes(Thread& thread, Candidate& candidate) {
   ParsedClass& parsed = candidate.parsed;
   Class& type = parsed.type;
-  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
-  PendingDefinition pending(type.loader->host, type.name);
   type.directInterfaces = candidate.arena.makeArray<Class*>(parsed.interfaceIndexes.size());
   for (size_t i = 0; i < parsed.interfaceIndexes.size(); ++i) {
     type.directInterfaces[i] = TRY(loadSupertype(thread, candidate, parsed.interfaceIndexes[i], true));
@@ -199,16 +195,11 @@ void injectFields(Class& type) {
 }
 
 Thrown raiseConstraintViolation(Thread& thread, const Loader& loader, const Class& type) {
-  return raise(thread, errors::kLinkage,
-               "loader constraint violation: loader {} wants to load class {}, but must agree with a loader that has a "
-               "different class of that name",
-               describeLoader(loader), type.externalName());
+  return raiseMessage(thread, errors::kLinkage, violatedByLoading(loader, type, *boundClass(loader, type.name)));
 }
 
 Thrown raiseDuplicate(Thread& thread, const Class& type, const Class& known) {
-  const char* kind = type.isInterface() ? "interface" : type.access.isAbstract() ? "abstract class" : "class";
-  return raise(thread, errors::kLinkage, "loader {} attempted duplicate {} definition for {}. ({})",
-               describeLoader(*type.loader), kind, type.externalName(), describeClassOrigin(known));
+  return raiseMessage(thread, errors::kLinkage, duplicateDefinition(type, known));
 }
 
 void addToHierarchy(Thread& thread, Class& type, const char* source) {
@@ -301,7 +292,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   // These two are tested again at the end, for the sake of races. By then the memory cannot be given back.
   if (Class* known = prototype.isHidden ? nullptr : loader.classes.find(prototype.name))
     return mayRace ? Result<Class*>(known) : raiseDuplicate(thread, prototype, *known);
-  if (!prototype.isHidden && isBoundToAnotherClass(loader, prototype.name) &&
+  if (!prototype.isHidden && boundClass(loader, prototype.name) != nullptr &&
       loader.classes.find(prototype.name) == nullptr)
     return raiseConstraintViolation(thread, loader, prototype);
   candidate.accept();

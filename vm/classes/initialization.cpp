@@ -4,8 +4,8 @@
 #include "hooks/hooks.h"
 #include "port/memory.h"
 #include "port/time.h"
+#include "vm/classes/link_messages.h"
 #include "vm/classes/loader_constraints.h"
-#include "vm/classes/modules.h"
 #include "vm/classes/resolution.h"
 #include "vm/classfile/subroutines.h"
 #include "vm/jdk/java_threads.h"
@@ -29,15 +29,11 @@ constinit port::Mutex stateLock{"class initialisation"};
 constinit port::Condition stateChanged;
 
 Result<> constrainOverride(Thread& thread, const Class& type, const Method& selected, const Method& declared) {
+  if (selected.selectionFault == SelectionFault::ConflictingDefaults) return {};  // no method is selected
   const KeptSymbol disputed =
       constrainLoaders(selected.descriptor->text(), *selected.holder->loader, *declared.holder->loader);
   if (disputed == nullptr) return {};
-  return raise(thread, errors::kLinkage,
-               "loader constraint violation for class {}: {} overrides a method of {}, but their loaders {} and {} "
-               "have different classes named {}",
-               type.externalName(), selected.qualifiedName(), declared.holder->externalName(),
-               describeLoader(*selected.holder->loader), describeLoader(*declared.holder->loader),
-               dotted(disputed->text()));
+  return raiseMessage(thread, errors::kLinkage, violatedByOverride(type, selected, declared, disputed));
 }
 
 Result<> constrainOverrides(Thread& thread, const Class& type) {

@@ -79,12 +79,14 @@ KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& 
   return {};
 }
 
-bool isBoundToAnotherClass(const Loader& loader, const SymbolRef& name) {
+Class* boundClass(const Loader& loader, const SymbolRef& name) {
   port::LockGuard guard(constraintsLock);
   auto found = constraintsByName().find(name);
-  return found != constraintsByName().end() && std::ranges::any_of(found->second, [&](const Agreement& agreement) {
-           return agreement.type != nullptr && agreement.loaders.contains(&loader);
-         });
+  if (found == constraintsByName().end()) return nullptr;
+  for (const Agreement& agreement : found->second) {
+    if (agreement.loaders.contains(&loader)) return agreement.type;
+  }
+  return nullptr;
 }
 
 Class* enterInTable(Loader& loader, Class& type) {

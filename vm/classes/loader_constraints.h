@@ -10,8 +10,8 @@ namespace vm {
 // Requires that both loaders mean the same class by each name in a descriptor. Returns a name for which they do not.
 KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& second);
 
-// Whether a constraint has settled which class the name means to `loader`, so that it may not define a new one.
-bool isBoundToAnotherClass(const Loader& loader, const SymbolRef& name);
+// The class that the name must mean to `loader`, if a constraint has settled that. It may then not define a new one.
+Class* boundClass(const Loader& loader, const SymbolRef& name);
 
 // Has `loader` know `type` by its name, unless it knows a class by that name already. Gives the class that it knows
 // afterwards, or null if a constraint forbids this one.

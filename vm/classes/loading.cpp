@@ -3,11 +3,10 @@
 #include "vm/classes/definition.h"
 #include "vm/classes/layout.h"
 #include "vm/classes/package_access.h"
+#include "vm/classes/parallel_loading.h"
 #include "vm/jdk/boot_class_path.h"
 #include "vm/jdk/mirrors.h"
-#include "vm/jdk/strings.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -16,25 +15,11 @@ VM_PERSISTENT CoreClasses coreClasses{};
 
 namespace {
 
-constinit KnownMethod loadClassMethod{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
-constinit KnownField<> parallelLocks{"java/lang/ClassLoader", "parallelLockMap"};
-
 // Apart from the boot loader's other metadata, which is read far more often and so is best packed into few pages.
 VM_PERSISTENT Arena bootClassFiles;
 VM_PERSISTENT Class* primitiveClasses['Z' - 'A' + 1] = {};
 
 Class*& primitiveSlot(Type type) { return primitiveClasses[static_cast<char>(type) - 'A']; }
-
-Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const SymbolRef& name) {
-  HandleScope scope(thread);
-  Handle<Object> object = scope.hold(loader.object());
-  MonitorGuard guard(thread, parallelLocks.get(object) ? nullptr : object);
-  if (Class* known = loader.classes.find(name)) return known;
-  Handle<Object> javaName = scope.hold(TRY(newString(thread, dotted(name->text()))));
-  Ref<Object> found = TRY(loadClassMethod.callVirtual<Ref<Object>>(thread, object, javaName));
-  if (!found || classOf(found).name != name || classOf(found).isPrimitive()) return nullptr;
-  return recordInitiator(thread, loader, classOf(found));
-}
 
 // Null with nothing pending if the loader has no such class, but has not said so with an exception.
 Result<Class*> search(Thread& thread, Loader& loader, const SymbolRef& name) {

@@ -5,7 +5,9 @@
 #include <tuple>
 
 #include "port/address_map.h"
+#include "vm/classes/link_messages.h"
 #include "vm/classes/loader.h"
+#include "vm/classes/resolution.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/stack_walker.h"
@@ -148,6 +150,20 @@ Op kindOfCurrentCall(Thread& thread) {
   return op;
 }
 
+// The method that the newest frame's call resolved to, if that is a call of `selected` by a bytecode.
+const Method& resolvedMethodFor(Thread& thread, const Method& selected) {
+  const Method* resolved = &selected;
+  walkStack(thread, [&](const Activation& frame) {
+    if (frame.method->access.isNative()) return Walk::Stop;
+    Op op = Bytecode(frame.method->code(), frame.bci).op();
+    if (op != Op::Invokevirtual && op != Op::Invokeinterface) return Walk::Stop;
+    std::optional<CallTarget> call = peekCall(*frame.method, frame.bci);
+    if (call && call->method->name == selected.name) resolved = call->method;
+    return Walk::Stop;
+  });
+  return *resolved;
+}
+
 }  // namespace
 
 bool canOverride(const Class& holder, const Method& inherited) {
@@ -238,9 +254,8 @@ Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, 
                  rival != nullptr ? chosen->qualifiedName() : unselectable.qualifiedName(),
                  rival != nullptr ? rival->qualifiedName() : "and another");
   }
-  return raise(thread, errors::kAbstractMethod,
-               "Receiver class {} does not define or inherit an implementation of the resolved method '{}'",
-               receiver.externalName(), unselectable.sourceSignature());
+  return raiseMessage(thread, errors::kAbstractMethod,
+                      missingImplementation(receiver, resolvedMethodFor(thread, unselectable), unselectable));
 }
 
 }  // namespace vm

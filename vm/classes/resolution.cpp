@@ -6,6 +6,7 @@
 #include "vm/classes/resolution.h"
 
 #include "vm/classes/access.h"
+#include "vm/classes/link_messages.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
@@ -98,21 +99,20 @@ MaybeError checkUse(const Class& user, const Class& named, const Member& member)
   }
   const KeptSymbol disputed = constrainLoaders(member.descriptor->text(), *user.loader, *holder.loader);
   if (disputed == nullptr) return std::nullopt;
-  return linkError(
-      errors::kLinkage,
-      "loader constraint violation: class {} uses {}, but their loaders {} and {} have different classes named {}",
-      user.externalName(), describe(member), describeLoader(*user.loader), describeLoader(*holder.loader),
-      dotted(disputed->text()));
+  return LinkError{errors::kLinkage, violatedByUse(user, named, member, disputed)};
 }
 
 template <typename Member>
 Result<Member*> linkMember(Thread& thread, Class* user, const Class& named, Member& member) {
   if (user == nullptr) return &member;
+  bool nestsDiffer = false;
   if (member.access.isPrivate() && user != member.holder) {
-    TRY(nestHostOf(thread, *user));
-    TRY(nestHostOf(thread, *member.holder));
+    const Class* host = TRY(nestHostOf(thread, *user));
+    nestsDiffer = host != TRY(nestHostOf(thread, *member.holder));
   }
-  TRY(raiseIf(thread, checkUse(*user, named, member)));
+  MaybeError error = checkUse(*user, named, member);
+  if (error && nestsDiffer) error->message += TRY(explainRejectedNestClaims(thread, *user, *member.holder));
+  TRY(raiseIf(thread, error));
   return &member;
 }
 

@@ -97,8 +97,17 @@ class Parser {
     error_.kind = FormatError::Kind::UnsupportedVersion;
     if (isOurPreview)
       return fail("Preview features are not enabled (class file version {}.{}); try --enable-preview", major, minor);
-    return fail("Class file version {}.{} is not supported; this runtime takes versions {}.0 to {}.0", major, minor,
-                kOldestClassVersion, kNewestClassVersion);
+    error_.followsName = true;
+    if (major > kNewestClassVersion) {
+      return fail(
+          "has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version of "
+          "the Java Runtime only recognizes class file versions up to {}.0",
+          major, minor, kNewestClassVersion);
+    }
+    const char* fault = !isKnown                        ? "an invalid major version"
+                        : minor == kPreviewMinorVersion ? "preview features that are unsupported"
+                                                        : "an invalid non-zero minor version";
+    return fail("(class file version {}.{}) was compiled with {}", major, minor, fault);
   }
 
   bool readPool() {
@@ -126,7 +135,8 @@ class Parser {
 
   bool failAsModule() {
     error_.kind = FormatError::Kind::ModuleDescriptor;
-    return fail("A module descriptor is not a class");
+    error_.followsName = true;
+    return fail("is not a class because access_flag ACC_MODULE is set");
   }
 
   bool isClassEntry(uint16_t index) const {

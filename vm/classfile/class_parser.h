@@ -24,6 +24,7 @@ struct FormatError {
 
   std::string message;
   Kind kind = Kind::Malformed;
+  bool followsName = false;  // the message is the rest of a sentence that starts with the name of the class
 };
 
 struct ParseOptions {
