@@ -1,5 +1,6 @@
 #include "jit/runtime/dependencies.h"
 
+#include "gc/heap.h"
 #include "vm/classes/class.h"
 #include "vm/classes/loader.h"
 #include "vm/jdk/method_handles.h"
@@ -40,29 +41,43 @@ bool Dependencies::stillHold(const Compilation& compilation) {
                      });
 }
 
+// A declared method has two targets under one class only while the code for the older is being invalidated.
+auto Dependencies::find(const HierarchyAssumption& assumption) -> Targets::iterator {
+  Targets& targets = byClass_[assumption.type];
+  const auto [first, end] = targets.equal_range(assumption.declared);
+  const auto found =
+      std::find_if(first, end, [&](const auto& each) { return each.second.target == assumption.target; });
+  return found != end ? found : targets.emplace(assumption.declared, OnTarget{assumption.target, {}});
+}
+
 void Dependencies::add(const Compilation& compilation, vm::CompiledMethod& code) {
-  for (const HierarchyAssumption& assumption : compilation.hierarchyAssumptions) {
-    std::vector<OnHierarchy>& list = onHierarchy_[assumption.type];
-    if (list.empty() || list.back().code != &code) {
-      classesOf_[&code].push_back(assumption.type);
-    } else if (list.back().assumption.declared == assumption.declared) {
-      continue;
-    }
-    list.push_back({&code, assumption});
-  }
+  if (compilation.hierarchyAssumptions.empty() && compilation.callSiteAssumptions.empty()) return;
+  Assumptions& assumptions = byCode_[&code];
+  assumptions.onHierarchy = compilation.hierarchyAssumptions;
+  for (const HierarchyAssumption& assumption : assumptions.onHierarchy) find(assumption)->second.code.insert(&code);
   for (const CallSiteAssumption& assumption : compilation.callSiteAssumptions) {
-    onCallSites_.push_back({&code, code.constants.size()});
-    code.constants.push_back(gc::CompressedRef::of(compilation.constants[assumption.callSite]));
+    vm::Object* callSite = compilation.constants[assumption.callSite];
+    const int32_t hash = gc::identityHash(callSite);
+    assumptions.onCallSites.push_back({hash, code.constants.size()});
+    code.constants.push_back(gc::CompressedRef::of(callSite));
+    byCallSiteHash_[hash].insert(&code);
   }
 }
 
-void Dependencies::remove(const vm::CompiledMethod& code) {
-  std::erase_if(onCallSites_, [&](const OnCallSite& each) { return each.code == &code; });
-  const auto classes = classesOf_.extract(&code);
-  if (classes.empty()) return;
-  for (const vm::Class* type : classes.mapped()) {
-    std::erase_if(onHierarchy_[type], [&](const OnHierarchy& each) { return each.code == &code; });
-    if (onHierarchy_[type].empty()) onHierarchy_.erase(type);
+void Dependencies::remove(vm::CompiledMethod& code) {
+  const auto assumptions = byCode_.extract(&code);
+  if (assumptions.empty()) return;
+  for (const HierarchyAssumption& assumption : assumptions.mapped().onHierarchy) {
+    const auto entry = find(assumption);
+    entry->second.code.erase(&code);
+    if (!entry->second.code.empty()) continue;
+    byClass_[assumption.type].erase(entry);
+    if (byClass_[assumption.type].empty()) byClass_.erase(assumption.type);
+  }
+  for (const OnCallSite& site : assumptions.mapped().onCallSites) {
+    CodeSet& users = byCallSiteHash_[site.hash];
+    users.erase(&code);
+    if (users.empty()) byCallSiteHash_.erase(site.hash);
   }
 }
 
@@ -70,20 +85,24 @@ std::vector<vm::CompiledMethod*> Dependencies::brokenBy(const vm::Class& added) 
   std::vector<vm::CompiledMethod*> broken;
   if (added.access.isAbstract() || added.isInterface()) return broken;
   for (const vm::Class* ancestor = added.superclass; ancestor != nullptr; ancestor = ancestor->superclass) {
-    const auto found = onHierarchy_.find(ancestor);
-    if (found == onHierarchy_.end()) continue;
-    for (const auto& [code, assumption] : found->second) {
-      if (!code->isInvalid && vm::selectMethod(added, *assumption.declared) != assumption.target)
-        broken.push_back(code);
+    const auto found = byClass_.find(ancestor);
+    if (found == byClass_.end()) continue;
+    for (const auto& [declared, assumed] : found->second) {
+      if (vm::selectMethod(added, *declared) != assumed.target)
+        broken.insert(broken.end(), assumed.code.begin(), assumed.code.end());
     }
   }
   return broken;
 }
 
-std::vector<vm::CompiledMethod*> Dependencies::brokenBy(const vm::Object* callSite) const {
+std::vector<vm::CompiledMethod*> Dependencies::brokenBy(vm::Object* callSite) const {
   std::vector<vm::CompiledMethod*> broken;
-  for (const auto& [code, constant] : onCallSites_) {
-    if (!code->isInvalid && code->constants[constant].get() == callSite) broken.push_back(code);
+  const auto found = byCallSiteHash_.find(gc::identityHash(callSite));
+  if (found == byCallSiteHash_.end()) return broken;
+  for (vm::CompiledMethod* code : found->second) {
+    const std::vector<OnCallSite>& sites = byCode_.at(code).onCallSites;
+    auto isThisSite = [&](const OnCallSite& site) { return code->constants[site.constant].get() == callSite; };
+    if (std::any_of(sites.begin(), sites.end(), isThisSite)) broken.push_back(code);
   }
   return broken;
 }

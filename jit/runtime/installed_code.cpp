@@ -102,8 +102,9 @@ void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<v
       const vm::StoppedWorld stopped(thread);
       const port::LockGuard guard(lock);
       for (vm::CompiledMethod* code : findBroken()) {
+        if (std::exchange(code->isInvalid, true)) continue;
         retire(*code);
-        code->isInvalid = true;
+        dependencies_.remove(*code);
         patchCallsToDeoptimize(*code);
       }
       mustWait = false;
