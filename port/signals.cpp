@@ -58,8 +58,8 @@ void onFault(int signal, siginfo_t* info, void* machine) {
   const int savedError = errno;
   SignalContext context(signal, info, machine);
   const bool isMissingPage = signal == SIGBUS && info->si_code == BUS_ADRERR;
-  const FaultHandler handler = signal == SIGABRT ? nullptr : (isMissingPage ? missingPageHandler : faultHandler).load();
-  if (handler == nullptr || !handler(context)) crash(context);
+  auto handles = [&](FaultHandler handler) { return handler != nullptr && handler(context); };
+  if (signal == SIGABRT || !(handles(faultHandler) || (isMissingPage && handles(missingPageHandler)))) crash(context);
   errno = savedError;
 }
 

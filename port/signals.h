@@ -37,7 +37,7 @@ using FaultHandler = bool (*)(SignalContext&);
 // For SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP, in every thread. It runs on the thread's SignalStack if it has one.
 void installFaultHandler(FaultHandler handler);
 
-// Is asked first about an access to a page that a mapped file no longer has.
+// Is asked next, about an access to a page that a mapped file no longer has.
 void installMissingPageHandler(FaultHandler handler);
 
 // Runs at SIGABRT, or when no fault handler has resumed the thread, before the signal ends the process. Other threads

@@ -16,10 +16,10 @@ struct Mode {
 };
 
 constexpr Mode kModes[] = {
-    {"default", ""},
+    {"default", "-Xjit:verify"},
     {"int", "-Xint"},
-    {"jit", "-Xjit:count=1,sync"},
-    {"gc", "-Xgc:stress=5000 -Xcheck:gc"},
+    {"jit", "-Xjit:count=1,sync,verify"},
+    {"gc", "-Xjit:verify -Xgc:stress=5000 -Xcheck:gc"},
 };
 
 #ifdef VM_SANITIZED
@@ -55,7 +55,7 @@ class JavaCase : public Catch::ITestInvoker {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
     Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness), kVm};
     for (const Words& part :
-         {splitWords(mode_.options),
+         {kVm == "java" ? Words{} : splitWords(mode_.options),
           {"-ea", "-Dtest.vm=" + kVm, "-Dtest.source=" + kRoot, "-Djava.library.path=" + kBuild, "-cp", kClasses},
           test_.options,
           {test_.name},

@@ -171,6 +171,7 @@ bool Intrinsics::helper() {
   if (helper.name == "implMultiplyToLen") passed[4] = productArray();
   Node* result = parser_.callLeaf(helper.function, Type::I64, passed, true);
   require(Cond::Ne, result, graph_.i64(kDeclined));
+  if (mayTouchMappedFile(method_)) parser_.checkAccessFault();
   if (method_.returnType == vm::Type::Reference) return yield(passed[helper.returnedArgument]);
   return method_.returnType == vm::Type::Void || yield(builder_.convert(Type::I32, result));
 }

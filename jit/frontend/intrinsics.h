@@ -49,6 +49,8 @@ class Intrinsics {
   Node* mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node* bytes);
 
   Node* productArray();
+  // For an access through Unsafe, whose base is argument 1.
+  Node* allowFault(Node* access);
 
   bool operation();
   bool multiplyHigh() { return yield(builder_.binary(Op::MulHigh, arguments_[0], arguments_[1])); }

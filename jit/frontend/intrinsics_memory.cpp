@@ -102,7 +102,17 @@ bool Intrinsics::vectorizedMismatch() {
   require(Cond::Below, arguments_[4], graph_.i32(1 << 27));
   Node* at = mismatch(arguments_[0], arguments_[1], arguments_[2], arguments_[3],
                       builder_.binary(Op::Shl, arguments_[4], shift));
+  if (!argument(0)->stamp.nonNull || !argument(2)->stamp.nonNull) parser_.checkAccessFault();
   return yield(builder_.binary(Op::Sar, at, shift));
+}
+
+// With a null base, the address may be in a mapped file that has been cut off.
+Node* Intrinsics::allowFault(Node* access) {
+  if (access->alias != kAnyMemory || access->access == Access::Ref || argument(1)->stamp.nonNull) return access;
+  access->flags |= kMayFault;
+  access->reason = Reason::Uncounted;
+  access->state = parser_.stateBefore();
+  return access;
 }
 
 bool Intrinsics::unsafeAccess() {
@@ -141,13 +151,13 @@ bool Intrinsics::unsafeAccess() {
   const Builder::Address address{argument(1), 0, kAnyMemory, {}, arguments_[2]};
   if (op == Op::Load) {
     if (arguments_.size() != 3) return false;
-    Node* value = builder_.load(access, address);
+    Node* value = allowFault(builder_.load(access, address));
     if (!isPlain) builder_.emit(Op::Fence, Type::Void, {});
     return yield(access == Access::U8 ? builder_.truthOf({Cond::Ne, value, graph_.i32(0)}) : value);
   }
   if (op == Op::Store) {
     if (arguments_.size() != 4) return false;
-    Node* store = builder_.store(access, address, arguments_[3]);
+    Node* store = allowFault(builder_.store(access, address, arguments_[3]));
     if (isPlain && address.base->isNull()) store->flags |= kOffHeap;
     if (name == "Volatile") builder_.emit(Op::Fence, Type::Void, {}, 1);
     return true;
@@ -157,7 +167,7 @@ bool Intrinsics::unsafeAccess() {
   node->access = access;
   node->alias = kAnyMemory;
   node->flags = yieldsSuccess ? kYieldsSuccess : 0;
-  return yield(builder_.add(node));
+  return yield(allowFault(builder_.add(node)));
 }
 
 }  // namespace jit

@@ -1,5 +1,7 @@
 #include "jit/frontend/method_shape.h"
 
+#include "vm/interpreter/frames.h"
+
 namespace jit {
 namespace {
 
@@ -28,6 +30,10 @@ MethodShape::MethodShape(const vm::Method& method)
     changed = false;
     for (size_t i = blocks_.size(); i-- > 0;) changed |= flowLiveness(blocks_[i], bcis, live) && hasLoops;
   }
+}
+
+size_t MethodShape::interpreterBytes() const {
+  return (method_.maxLocals + flow_.monitorSlots() + method_.maxStack) * sizeof(vm::Slot) + vm::kFrameMargin;
 }
 
 void MethodShape::orderBlocks() {

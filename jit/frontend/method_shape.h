@@ -28,6 +28,8 @@ class MethodShape {
   [[nodiscard]] const std::vector<BlockShape>& blocks() const { return blocks_; }
   // Whether some loop has two entries.
   [[nodiscard]] bool isIrreducible() const { return isIrreducible_; }
+  // What its frame takes of the interpreter's stack.
+  [[nodiscard]] size_t interpreterBytes() const;
   [[nodiscard]] int blockAt(int bci) const { return indexOf_[flow_.indexOfBlockAt(bci)]; }
   [[nodiscard]] bool isLive(int bci, size_t local) const {
     return (live_[bci * words_ + local / 64] >> (local % 64) & 1) != 0;

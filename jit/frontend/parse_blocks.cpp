@@ -1,6 +1,7 @@
 // Frames, merges, loops, returns and exceptions.
 #include "jit/frontend/parser.h"
 #include "jit/x64/registers.h"
+#include "vm/interpreter/interpreter.h"
 #include "vm/runtime/thread.h"
 
 namespace jit {
@@ -31,6 +32,7 @@ Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
       callerState_(caller != nullptr ? caller->stateInCall() : nullptr),
       callerOrigin_(graph_.origin),
       depth_(caller != nullptr ? caller->depth_ + 1 : 0),
+      interpreterBytes_((caller != nullptr ? caller->interpreterBytes_ : 0) + shape_.interpreterBytes()),
       slots_(method.maxLocals + method.maxStack + shape_.flow().monitorSlots() + 1),
       pending_(shape_.blocks().size()) {
   builder.compilation.dependOn(*method.holder);
@@ -418,6 +420,14 @@ bool isCompilable(const vm::Method& method, const Options& options) {
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
 }
 
+// Java can only give it an address as a long.
+bool mayTouchMappedFile(const vm::Method& method) {
+  const vm::Parameters parameters(method.descriptor->text());
+  bool takesLong = false;
+  for (const std::string_view parameter : parameters) takesLong |= vm::typeOf(parameter) == vm::Type::Long;
+  return takesLong;
+}
+
 void buildGraph(Compilation& compilation) {
   Builder builder(compilation);
   vm::Method& method = compilation.method;
@@ -427,6 +437,10 @@ void buildGraph(Compilation& compilation) {
   }
   if (size_t{method.codeLength} * (method.maxLocals + method.maxStack) > kMostCodeTimesSlots) {
     compilation.failure = "its frame is too large for its length";
+    return;
+  }
+  if (builder.shapeOf(method).interpreterBytes() > vm::kDeoptimizationReserve) {
+    compilation.failure = "its frame is too large to deoptimise";
     return;
   }
   if (!builder.shapeOf(method).flow().hasStructuredLocking()) {

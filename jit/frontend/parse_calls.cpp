@@ -4,6 +4,7 @@
 #include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
+#include "vm/interpreter/interpreter.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/runtime/announcements.h"
 
@@ -34,6 +35,23 @@ bool isStraightLine(const vm::Method& method) {
 uint32_t optimizedSizeOf(const vm::Method& method) {
   const vm::CompiledMethod* code = vm::code_cache::find(reinterpret_cast<uintptr_t>(method.compiledEntry));
   return code != nullptr && code->tier == Tier::Optimized ? code->instructionBytes : 0;
+}
+
+// Code that can never run may call a constant handle with another handle's arguments.
+bool fitsCall(const vm::Method& target, const Arguments& arguments, vm::Type result) {
+  std::vector<Type> parameters(target.access.isStatic() ? 0 : 1, Type::Ref);
+  for (const std::string_view parameter : vm::Parameters(target.descriptor->text()))
+    parameters.push_back(typeOf(vm::typeOf(parameter)));
+  return typeOf(target.returnType) == typeOf(result) &&
+         std::ranges::equal(parameters, arguments, {}, {}, [](const Node* each) { return each->type; });
+}
+
+// What the linker calls, if that is a constant. In code that can never run, the constant may be of any class.
+vm::Method* constantTargetOf(vm::Ref<vm::Object> known, bool isBasic) {
+  static constinit vm::KnownClass methodHandle{"java/lang/invoke/MethodHandle"};
+  static constinit vm::KnownClass memberName{"java/lang/invoke/MemberName"};
+  if (!known || !(isBasic ? methodHandle : memberName).isInstance(known)) return nullptr;
+  return isBasic ? &vm::basicEntryOf(known) : vm::invoke_fields::memberMethod.get(known);
 }
 
 }  // namespace
@@ -68,7 +86,8 @@ bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
       return false;
   }
   const MethodShape& shape = builder_.shapeOf(method);
-  return shape.flow().hasStructuredLocking() && !shape.isIrreducible();
+  return shape.flow().hasStructuredLocking() && !shape.isIrreducible() &&
+         interpreterBytes_ + shape.interpreterBytes() <= vm::kDeoptimizationReserve;
 }
 
 void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes) {
@@ -121,6 +140,7 @@ bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& out
   if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return true;
   if (method.entry != vm::MethodEntry::Leaf || arguments.size() > 6) return false;
   Node* result = callNativeLeaf(builder_, method, arguments);
+  if (mayTouchMappedFile(method)) checkAccessFault();
   outcomes.push_back({std::exchange(builder_.block, nullptr), result});
   return true;
 }
@@ -155,14 +175,14 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
   namespace fields = vm::invoke_fields;
   const vm::MethodEntry kind = linker.entry;
   const bool isBasic = kind == vm::MethodEntry::InvokeBasic;
-  const vm::Ref<vm::Object> known = builder_.objectOf(isBasic ? arguments.front() : arguments.back());
+  Arguments passed(arguments.begin(), arguments.end() - (isBasic ? 0 : 1));
+  vm::Method* target = constantTargetOf(builder_.objectOf(isBasic ? arguments.front() : arguments.back()), isBasic);
+  if (target != nullptr && !fitsCall(*target, passed, linker.returnType)) target = nullptr;
   static constinit vm::KnownClass lambdaForm{"java/lang/invoke/LambdaForm"};
   const bool isPlainJump = kind < vm::MethodEntry::LinkToVirtual && (!isBasic || lambdaForm.ifLoaded() != nullptr);
-  if (!known && !isPlainJump) return emitCall(CallKind::Direct, vm::lowAddress(&linker), linker, arguments, outcomes);
-  vm::Method* target = nullptr;
-  if (known) target = isBasic ? &vm::basicEntryOf(known) : fields::memberMethod.get(known);
+  if (target == nullptr && !isPlainJump)
+    return emitCall(CallKind::Direct, vm::lowAddress(&linker), linker, arguments, outcomes);
   if (kind != vm::MethodEntry::LinkToStatic) checkNotNull(arguments[0]);
-  Arguments passed(arguments.begin(), arguments.end() - (isBasic ? 0 : 1));
   if (target != nullptr) {
     return kind >= vm::MethodEntry::LinkToVirtual ? invokeDispatched(*target, passed, nullptr, outcomes)
                                                   : invokeDirect(*target, passed, outcomes);

@@ -3,6 +3,8 @@
 #include "jit/runtime/entry_points.h"
 #include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
+#include "vm/dump/truncated_files.h"
+#include "vm/runtime/thread.h"
 
 namespace jit {
 namespace {
@@ -13,10 +15,12 @@ constexpr float kAlmostAlways = 0.999F;
 
 }  // namespace
 
-// The collector clears a referent behind the program's back, so it is read anew each time.
+// Two plain fields change behind the program's back, so they are read anew each time. The collector clears a referent.
+// Another thread closes a shared memory scope, and frees its memory once this thread is seen between two accesses.
 Alias aliasOf(const vm::Field& field) {
   const bool isReferent = field.holder->kind == gc::ShapeKind::Reference && field.name->is("referent");
-  return field.access.isVolatile() || isReferent ? kAnyMemory : vm::lowAddress(&field);
+  const bool isScopeState = field.name->is("state") && field.holder->name->is("jdk/internal/foreign/SharedScope");
+  return field.access.isVolatile() || isReferent || isScopeState ? kAnyMemory : vm::lowAddress(&field);
 }
 
 Node* Parser::speculate(const Condition& condition, Reason reason) {
@@ -58,6 +62,15 @@ Node* Parser::callLeaf(const void* function, Type result, std::span<Node* const>
   call->value = reinterpret_cast<intptr_t>(function);
   call->alias = touchesHeap ? kAnyMemory : kImmutable;
   return builder_.add(call);
+}
+
+void Parser::checkAccessFault() {
+  Node* hasFault = builder_.load(Access::U8, {graph_.thread(), offsetof(vm::Thread, hasAccessFault), kAnyMemory});
+  const Builder::Fork fork = builder_.fork({Cond::Eq, hasFault, graph_.i32(0)}, kAlmostAlways);
+  builder_.block = fork.ifFalse;
+  callRuntime(entry(vm::raiseAccessFault), Type::Void, {}, stateInCall());
+  deoptimize(Reason::Uncounted);  // never reached, since the call throws
+  builder_.block = fork.ifTrue;
 }
 
 bool Parser::ensureInitialized(vm::Class& type) {

@@ -115,6 +115,8 @@ class Parser {
   Node* checkNotNull(Node* object);
   Node* callRuntime(const void* function, Type result, std::span<Node* const> arguments, FrameState* state);
   Node* callLeaf(const void* function, Type result, std::span<Node* const> arguments, bool touchesHeap);
+  // After C code or a loop that may have read a part of a mapped file that has been cut off.
+  void checkAccessFault();
   bool ensureInitialized(vm::Class& type);
   void parseField(vm::Op op);
   void parseArrayAccess(vm::Op op);
@@ -150,6 +152,7 @@ class Parser {
   FrameState* callerState_;
   Origin* callerOrigin_;
   int depth_;
+  size_t interpreterBytes_;  // that the frames of this scope and its callers would take
 
   std::vector<Node*> slots_;  // locals, stack, monitors
   int stackDepth_ = 0;

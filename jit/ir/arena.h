@@ -82,36 +82,4 @@ class List {
   uint32_t capacity_ = 0;
 };
 
-class BitSet {
- public:
-  BitSet() = default;
-  BitSet(Arena& arena, size_t bits) : words_(arena.makeArray<uint64_t>((bits + 63) / 64)), count_((bits + 63) / 64) {}
-
-  [[nodiscard]] bool has(size_t bit) const { return (words_[bit / 64] >> (bit % 64) & 1) != 0; }
-  void add(size_t bit) { words_[bit / 64] |= uint64_t{1} << (bit % 64); }
-  void remove(size_t bit) { words_[bit / 64] &= ~(uint64_t{1} << (bit % 64)); }
-  void clear() { std::fill_n(words_, count_, 0); }
-
-  // Both return whether anything was added.
-  bool addAll(const BitSet& other) {
-    uint64_t added = 0;
-    for (size_t i = 0; i < count_; ++i) {
-      added |= other.words_[i] & ~words_[i];
-      words_[i] |= other.words_[i];
-    }
-    return added != 0;
-  }
-
-  template <typename Visit>
-  void forEach(Visit visit) const {
-    for (size_t i = 0; i < count_; ++i) {
-      for (uint64_t word = words_[i]; word != 0; word &= word - 1) visit(i * 64 + std::countr_zero(word));
-    }
-  }
-
- private:
-  uint64_t* words_ = nullptr;
-  size_t count_ = 0;
-};
-
 }  // namespace jit

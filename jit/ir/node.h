@@ -219,7 +219,8 @@ struct SwitchCase {
 using SwitchTable = List<SwitchCase>;
 
 // Node::flags
-constexpr uint8_t kChecksNull = 1;      // a load or store that faults in place of a null guard, whose state it has
+constexpr uint8_t kMayFault =
+    1;  // an access that deoptimises if it faults: in place of a null guard, or in a mapped file
 constexpr uint8_t kFolded = 2;          // a load that is its only user's memory operand
 constexpr uint8_t kNoBarrier = 4;       // a store into an object that is known to be young
 constexpr uint8_t kDeoptOnThrow = 8;    // a call whose handlers are not compiled

@@ -13,7 +13,8 @@ constexpr float kLeastTrips = 20;
 int copiesFor(const Loop& loop, const CountedLoop& counted) {
   int size = 0;
   for (const Node* node : counted.body->nodes()) {
-    if (node->type == Type::Vec || (node->state != nullptr && !node->is(Op::Guard)) || node->is(Op::Call)) return 1;
+    const bool mayStop = node->state != nullptr && !node->is(Op::Guard) && !node->has(kMayFault);
+    if (node->type == Type::Vec || mayStop || node->is(Op::Call)) return 1;
     if (!node->is(Op::Pi)) ++size;
   }
   if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || size > 24) return 1;

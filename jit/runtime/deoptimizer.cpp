@@ -1,5 +1,7 @@
 #include "jit/runtime/deoptimizer.h"
 
+#include <csignal>
+
 #include "hooks/hooks.h"
 #include "hooks/jit_events.h"
 #include "jit/ir/text.h"
@@ -139,8 +141,7 @@ void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers) {
 }
 
 void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code) {
-  vm::Slot* freeSlots = vm::firstFreeSlot(*thread.frame);
-  if (freeSlots + 1 > reinterpret_cast<vm::Slot*>(thread.frame - 2)) return;
+  if (!vm::hasRoomToDeoptimize(*thread.frame)) return;
   const vm::CompiledFrame frame(registers.exitSp());
   const vm::DebugInfo& info = frame.code().debugInfo;
   const vm::Scope scope = info.scope(frame.site().scope);
@@ -150,7 +151,7 @@ void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const voi
   }
   AbandonedFrame abandoned(thread, frame);
   // The loop starts a new run of compiled frames; this record keeps the callers visible to stack walks.
-  const vm::Boundary boundary(thread, freeSlots);
+  const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.frame));
   abandoned.leave(registers, callLoopEntry(thread, code, slots.data()));
 }
 
@@ -160,10 +161,13 @@ int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method) {
 
 bool handleFault(port::SignalContext& context) {
   const vm::CompiledMethod* code = vm::code_cache::find(context.pc());
-  if (code == nullptr || !context.isMemoryFault() || context.faultAddress() >= port::kPageSize) return false;
+  if (code == nullptr || !context.isMemoryFault()) return false;
   const uintptr_t returnAddress = context.pc() + 1;
   const vm::Site* site = code->safepointAt(returnAddress);
-  if (site == nullptr || site->kind != vm::SiteKind::NullCheck) return false;
+  if (site == nullptr) return false;
+  const bool isNull = site->kind == vm::SiteKind::NullCheck && context.faultAddress() < port::kPageSize;
+  const bool isCutOff = site->kind == vm::SiteKind::RawAccess && context.signal() == SIGBUS;
+  if (!isNull && !isCutOff) return false;
   context.sp() -= sizeof(uintptr_t);
   *reinterpret_cast<uintptr_t*>(context.sp()) = returnAddress;
   context.pc() = reinterpret_cast<uintptr_t>(stubs()[SlowPath::Deoptimize]);

@@ -21,7 +21,8 @@ void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const voi
 
 // How many abandoned frames of the method lie on the thread's stack.
 int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method);
-// Turns a fault at an implicit null check into a deoptimisation.
+// Turns a fault at an implicit null check, or in a mapped file that has been cut off, into a deoptimisation. The
+// interpreter then makes the access again, and throws.
 bool handleFault(port::SignalContext& context);
 // With the world stopped: makes each call of the code deoptimise when it returns.
 void patchCallsToDeoptimize(vm::CompiledMethod& code);

@@ -9,7 +9,7 @@
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
 #include "vm/classes/initialization.h"
-#include "vm/interpreter/interpreter.h"
+#include "vm/interpreter/frames.h"
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/known.h"
@@ -200,10 +200,11 @@ CallResult toCompiledResult(Thread& thread, const vm::Method& method, Slot resul
   return {method.returnType == vm::Type::Reference ? compress(result.object()) : result.bits, 0};
 }
 
-Slot callCompiled(Thread& thread, vm::Method& method, const Slot* arguments) {
+Slot callCompiled(Thread& thread, vm::Method& method, Slot* arguments) {
   // The prologue would come straight back for want of stack.
   constexpr uintptr_t kEntryBytes = 8192;
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit + kEntryBytes) {
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit + kEntryBytes ||
+      !vm::hasRoomToDeoptimize(*thread.frame)) {
     vm::raiseStackOverflow(thread);
     return {};
   }
@@ -214,7 +215,7 @@ Slot callCompiled(Thread& thread, vm::Method& method, const Slot* arguments) {
   entry.stack = stack;
   entry.stackCount = 0;
   forEachArgument(method, entry.registers, stack, [&](vm::Type type, size_t slot, uint64_t& bits) {
-    bits = arguments[slot].bits;
+    bits = std::exchange(arguments[slot].bits, 0);
     if (type == vm::Type::Reference) bits >>= gc::kReferenceShift;
     if (vm::slotsOf(type) == 1) bits = static_cast<uint32_t>(bits);
     if (&bits == stack + entry.stackCount) ++entry.stackCount;

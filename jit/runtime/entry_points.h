@@ -37,7 +37,7 @@ int32_t identityHashOrZero(vm::Object* object);
 
 RuntimeEntries runtimeEntries();
 // Calls compiled code from C++; an exception is left pending.
-vm::Slot callCompiled(vm::Thread& thread, vm::Method& method, const vm::Slot* arguments);
+vm::Slot callCompiled(vm::Thread& thread, vm::Method& method, vm::Slot* arguments);
 vm::Slot callLoopEntry(vm::Thread& thread, const void* code, const vm::Slot* slots);
 // A result, or else the pending exception, as compiled code receives it.
 CallResult toCompiledResult(vm::Thread& thread, const vm::Method& method, vm::Slot result);

@@ -13,6 +13,7 @@
 #include "port/memory.h"
 #include "port/time.h"
 #include "vm/classes/loader.h"
+#include "vm/interpreter/frames.h"
 #include "vm/runtime/threads.h"
 #include "vm/runtime/vm.h"
 
@@ -64,7 +65,8 @@ void Tiering::methodIsHot(vm::Thread& thread, vm::Method& method) {
 const void* Tiering::loopIsHot(vm::Thread& thread, vm::Method& method, int bci) {
   MethodProfile& profile = MethodProfile::of(method);
   method.loopCountdown = thresholds().iterations;
-  if (!thread.hasStackRoom() || abandonedFramesOf(thread, method) > kMostAbandonedFrames) return nullptr;
+  if (!thread.hasStackRoom() || !vm::hasRoomToDeoptimize(*thread.frame)) return nullptr;
+  if (abandonedFramesOf(thread, method) > kMostAbandonedFrames) return nullptr;
   const bool isLong = find(profile, kNoLoop, Tier::Quick) != nullptr;
   request(thread, profile, Tier::Quick, isLong ? bci : kNoLoop);
   const vm::CompiledMethod* code = find(profile, bci, Tier::Quick);
@@ -90,7 +92,8 @@ const void* Tiering::quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, 
 void Tiering::leafWasCalled(vm::Thread& /*thread*/, vm::Method& method) {
   if (options_.sync || method.argumentSlots > 6 || --method.callCountdown > -options_.count) return;
   method.callCountdown = 0;
-  enqueue({&MethodProfile::of(method), {Tier::Quick, kNoLoop}});
+  // A leaf's own compiled code has no frame state, and so could not throw.
+  if (!mayTouchMappedFile(method)) enqueue({&MethodProfile::of(method), {Tier::Quick, kNoLoop}});
 }
 
 void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason) {
@@ -244,7 +247,7 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
   code_.reclaim(thread, false);
 }
 
-vm::Slot Tiering::call(vm::Thread& thread, vm::Method& method, const vm::Slot* arguments) {
+vm::Slot Tiering::call(vm::Thread& thread, vm::Method& method, vm::Slot* arguments) {
   return callCompiled(thread, method, arguments);
 }
 

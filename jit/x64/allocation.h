@@ -29,7 +29,7 @@ Need needOf(const Node* node, size_t input);
 unsigned temporariesOf(const Node* node);
 inline bool hasInterval(const Node* value) { return value->block != nullptr && value->type != Type::Void; }
 inline bool isSafepoint(const Node* node) {
-  return node->state != nullptr && !node->is(Op::Guard) && !node->is(Op::Deopt) && !node->has(kChecksNull);
+  return node->state != nullptr && !node->is(Op::Guard) && !node->is(Op::Deopt) && !node->has(kMayFault);
 }
 
 // Visits the values that a node reads, as (value, need), looking through folded loads.
@@ -109,7 +109,7 @@ struct Allocation {
   struct BlockInfo {
     uint32_t from;
     uint32_t to;
-    BitSet liveIn;
+    std::span<uint32_t> liveIn;  // the ids of the values
     List<Move> entryMoves;
     List<Move> exitMoves;
   };

@@ -15,9 +15,15 @@ asmjit::InstId moveInstruction(Type type) {
 
 }  // namespace
 
+// Just before the instruction that touches memory. No guard stood where a raw access does, so that has no reason.
+void Emitter::recordFault() {
+  if (!node_->has(kMayFault)) return;
+  recordSite(node_->reason == Reason::Uncounted ? vm::SiteKind::RawAccess : vm::SiteKind::NullCheck, node_->reason, 1);
+}
+
 void Emitter::emitLoad() {
   const x86::Mem source = addressOf(node_);
-  if (node_->has(kChecksNull)) recordSite(vm::SiteKind::NullCheck, node_->reason, 1);
+  recordFault();
   if (node_->type != Type::Vec && (sizeShiftOf(node_->access) < 2 || node_->access == Access::U32)) {
     return emitExtend(source, node_->access);
   }
@@ -35,7 +41,7 @@ void Emitter::emitStore() {
   const Node* value = node_->lastInput();
   const unsigned shift = sizeShiftOf(node_->access);
   const x86::Mem target = addressOf(node_);
-  if (node_->has(kChecksNull)) recordSite(vm::SiteKind::NullCheck, node_->reason, 1);
+  recordFault();
   if (value->isConst()) {
     mov(target, shift < 2 ? value->value & ((1 << (8 << shift)) - 1) : value->value);
   } else if (usesXmm(value->type)) {
@@ -51,6 +57,7 @@ void Emitter::emitAtomic() {
   const x86::Gp scratch = sized(x86::rax, shift);
   const x86::Mem slot = addressOf(node_);  // its scale is 0 and its base in a register, so rax stays free
   mov(scratch, sized(gp(2), shift));
+  recordFault();
   if (node_->is(Op::CompareExchange)) {
     lock().cmpxchg(slot, sized(gp(3), shift), scratch);
   } else if (node_->is(Op::FetchAdd)) {

@@ -103,6 +103,7 @@ class Emitter : x86::Assembler {
   void emitSelect();
 
   // emit_memory.cpp
+  void recordFault();
   void emitLoad();
   void emitStore();
   void emitCardMark(const x86::Mem& slot);

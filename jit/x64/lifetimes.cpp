@@ -13,6 +13,41 @@ namespace {
 
 bool isFolded(const Node* node) { return node->is(Op::Load) && node->has(kFolded); }
 
+// A sparse set of value ids. Nothing here costs in proportion to the number of values, which in a large method is
+// far more than are ever live together.
+class LiveSet {
+ public:
+  explicit LiveSet(size_t valueCount) : places_(valueCount) {}
+
+  void add(uint32_t id) {
+    if (has(id)) return;
+    places_[id] = members_.size();
+    members_.push_back(id);
+  }
+  void addAll(std::span<const uint32_t> ids) {
+    for (const uint32_t id : ids) add(id);
+  }
+  void remove(uint32_t id) {
+    if (!has(id)) return;
+    places_[members_.back()] = places_[id];
+    members_[places_[id]] = members_.back();
+    members_.pop_back();
+  }
+  // Leaves the set empty.
+  std::span<uint32_t> moveTo(Arena& arena) {
+    const std::span ids(static_cast<uint32_t*>(arena.allocate(members_.size() * sizeof(uint32_t))), members_.size());
+    std::ranges::copy(members_, ids.begin());
+    members_.clear();
+    return ids;
+  }
+
+ private:
+  [[nodiscard]] bool has(uint32_t id) const { return places_[id] < members_.size() && members_[places_[id]] == id; }
+
+  std::vector<uint32_t> members_;
+  std::vector<uint32_t> places_;  // of each member in members_; anything for the others
+};
+
 class LifetimeBuilder {
  public:
   LifetimeBuilder(Graph& graph, Allocation& allocation) : graph_(graph), arena_(graph.arena), result_(allocation) {}
@@ -33,7 +68,7 @@ class LifetimeBuilder {
   Lifetime* lifetimeOf(const Node* value) { return result_.lifetimes[value->id]; }
   Lifetime* newLifetime(Node* value, Type type) { return arena_.make<Lifetime>(value, type, int8_t{-1}, false, -1); }
 
-  // Values are renumbered densely, which keeps the live sets small.
+  // Values are renumbered densely, so that their ids index the lifetimes.
   void define(Node* node) {
     if (!hasInterval(node) || isFolded(node)) return;
     node->id = result_.lifetimes.size();
@@ -79,10 +114,9 @@ class LifetimeBuilder {
 
   // In a reducible graph one backward pass is enough, if what is live into a loop is then made live throughout it.
   void findLiveness() {
-    for (const Block* block : graph_.blocks) info(block).liveIn = BitSet(arena_, valueCount_);
+    LiveSet live(valueCount_);
     for (size_t i = graph_.blocks.size(); i-- > 0;) {
       const Block* block = graph_.blocks[i];
-      BitSet& live = info(block).liveIn;
       for (const Block* successor : block->successors) live.addAll(info(successor).liveIn);
       forEachPhiInput(block, [&](Node*, Node* input) { live.add(input->id); });
       const uint32_t visited = graph_.newMark();
@@ -96,10 +130,14 @@ class LifetimeBuilder {
         });
       }
       for (const Node* phi : block->phis) live.remove(phi->id);
+      info(block).liveIn = live.moveTo(arena_);
     }
     for (const Block* block : graph_.blocks) {
       const Loop* loop = block->isLoopHeader() ? block->loop->parent : block->loop;
-      if (loop != nullptr) info(block).liveIn.addAll(info(loop->header).liveIn);
+      if (loop == nullptr) continue;
+      live.addAll(info(block).liveIn);
+      live.addAll(info(loop->header).liveIn);
+      info(block).liveIn = live.moveTo(arena_);
     }
   }
 
@@ -146,7 +184,7 @@ class LifetimeBuilder {
   void addRanges(const Block* block) {
     const auto [from, to] = std::pair(info(block).from, info(block).to);
     for (const Block* successor : block->successors) {
-      info(successor).liveIn.forEach([&](size_t id) { cover(result_.lifetimes[id], from, to); });
+      for (const uint32_t id : info(successor).liveIn) cover(result_.lifetimes[id], from, to);
     }
     const bool isLatch = block->successors.size() == 1 && block->successors[0]->order <= block->order;
     forEachPhiInput(block, [&](Node* phi, Node* input) {
@@ -155,9 +193,8 @@ class LifetimeBuilder {
       if (lifetime->phi == nullptr || isLatch) lifetime->phi = lifetimeOf(phi);
       if (isLatch && !block->isCold) addUse(lifetime, block->last->position + kRead, false);
     });
-    if (isLatch && seenLoops_.end() == std::find(seenLoops_.begin(), seenLoops_.end(), block->successors[0]) &&
-        !block->isCold) {
-      seenLoops_.push_back(block->successors[0]);
+    if (isLatch && !block->isCold && !isSeenHeader_[block->successors[0]->order]) {
+      isSeenHeader_[block->successors[0]->order] = true;
       addUsesOfNextIteration(block);
     }
     const uint32_t visited = graph_.newMark();
@@ -216,7 +253,7 @@ class LifetimeBuilder {
   Arena& arena_;
   Allocation& result_;
   size_t valueCount_ = 0;
-  std::vector<Block*> seenLoops_;
+  std::vector<bool> isSeenHeader_ = std::vector<bool>(graph_.blocks.size());
 };
 
 }  // namespace

@@ -73,8 +73,6 @@ void dropRefinements(Graph& graph) {
       } else if (node->is(Op::Guard)) {
         node->forward = node->in(0);
         node->type = Type::Void;
-      } else if (node->is(Op::Store)) {
-        node->state = nullptr;
       }
     }
   }
@@ -152,9 +150,9 @@ void mergeNullCheck(Node* guard) {
   for (int distance = 0; distance < kFurthest; ++distance, node = node->next) {
     const bool isAccess = node->is(Op::Load) || node->is(Op::Store);
     if (isAccess && node->in(0) == guard->in(0)) {
-      if (node->index() != nullptr || node->has(kChecksNull) || static_cast<uint64_t>(node->value) >= port::kPageSize)
+      if (node->index() != nullptr || node->has(kMayFault) || static_cast<uint64_t>(node->value) >= port::kPageSize)
         return;
-      node->flags |= kChecksNull;
+      node->flags |= kMayFault;
       node->state = guard->state;
       node->reason = guard->reason;
       return Graph::remove(guard);
@@ -165,7 +163,7 @@ void mergeNullCheck(Node* guard) {
 
 bool canFoldLoad(const Node* user, size_t input, const std::vector<uint32_t>& uses) {
   const Node* load = user->in(input);
-  if (!load->is(Op::Load) || load->block != user->block || uses[load->id] != 1 || load->has(kChecksNull)) return false;
+  if (!load->is(Op::Load) || load->block != user->block || uses[load->id] != 1 || load->has(kMayFault)) return false;
   if (load->alias == kAnyMemory ||
       (load->type != Type::Vec && (sizeShiftOf(load->access) < 2 || load->access == Access::U32)))
     return false;

@@ -113,15 +113,15 @@ class Resolver {
         const bool forks = predecessor->successors.size() > 1;
         const bool isThrown = predecessor->last->is(Op::Catch) && predecessor->successors[1] == block;
         const uint32_t leftAt = isThrown ? predecessor->last->position - 1 : source.to - 1;
-        info.liveIn.forEach([&](size_t id) {
+        for (const uint32_t id : info.liveIn) {
           Lifetime* lifetime = result_.lifetimes[id];
-          if (lifetime->pieces.size() == 1) return;
+          if (lifetime->pieces.size() == 1) continue;
           const Interval* from = lifetime->pieceAt(leftAt);
           const Interval* to = lifetime->pieceAt(info.from);
           if (from->reg != to->reg)
             addTransition(forks ? info.entryMoves : source.exitMoves, lifetime, from, to, forks ? block : predecessor,
                           forks ? info.from : source.to);
-        });
+        }
       }
     }
   }

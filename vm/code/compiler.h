@@ -28,8 +28,10 @@ class Compiler {
   virtual const void* loopIsHot(Thread& thread, Method& method, int bci) = 0;
 
   // Both return with an exception pending if one was thrown, and may leave Thread::exitSp stale.
-  // `arguments` and `slots` are not updated by collections, so they must be read before the first safepoint.
-  virtual Slot call(Thread& thread, Method& method, const Slot* arguments) = 0;
+  // `arguments` and `slots` must be read before the first safepoint.
+  // The call clears the arguments. The caller's frame map still covers them, and would keep alive what the callee is
+  // done with.
+  virtual Slot call(Thread& thread, Method& method, Slot* arguments) = 0;
   // `slots` is the interpreter's frame (see ControlFlow::monitorSlots). The code takes over its locks.
   virtual Slot enterLoop(Thread& thread, const void* code, const Slot* slots) = 0;
 

@@ -81,6 +81,7 @@ enum class SiteKind : uint8_t {
   Deopt,
   NullCheck,  // one byte into an instruction that may fault
   Position,   // for profilers: methods and bytecodes only, of the code up to here
+  RawAccess,  // one byte into an access through Unsafe, which faults if a mapped file has been cut off
 };
 
 struct Site {

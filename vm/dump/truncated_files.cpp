@@ -1,15 +1,12 @@
 #include "vm/dump/truncated_files.h"
 
-#include <utility>
-
 #include "port/address_map.h"
 #include "port/instruction.h"
-#include "vm/runtime/threads.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/thread.h"
 
 namespace vm {
 namespace {
-
-constinit thread_local bool hasFaulted = false;
 
 bool skipAccess(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
@@ -18,9 +15,7 @@ bool skipAccess(port::SignalContext& context) {
   if (thread == nullptr || thread->state != ThreadState::Running || context.faultAddress() < port::kHeapRange.end)
     return false;
   port::skipFaultingInstruction(context);
-  hasFaulted = true;
-  // The thread holds no lock in such an access, so this may take one.
-  request(*thread, Thread::kStopRequest);
+  thread->hasAccessFault = true;
   return true;
 }
 
@@ -28,6 +23,10 @@ bool skipAccess(port::SignalContext& context) {
 
 void surviveTruncatedFiles() { port::installMissingPageHandler(skipAccess); }
 
-bool takeAccessFault() { return std::exchange(hasFaulted, false); }
+Thrown raiseAccessFault(Thread& thread) {
+  thread.hasAccessFault = false;
+  thread.takeException();  // whatever came of the bytes that were not there
+  return raiseMessage(thread, errors::kInternal, "a fault occurred in an unsafe memory access operation");
+}
 
 }  // namespace vm

@@ -1,12 +1,16 @@
 #pragma once
 
+#include "vm/runtime/result.h"
+
 namespace vm {
 
-// From now on, an access through Unsafe to a part of a mapped file that has been cut off is no crash. The access is
-// skipped, and the thread throws InternalError when it next polls.
+struct Thread;
+
+// From now on, an access to a part of a mapped file that has been cut off is no crash. A signal handler cannot make an
+// exception, so it skips the access and sets Thread::hasAccessFault. Whoever called the native tests that on return.
 void surviveTruncatedFiles();
 
-// Whether this thread is owed that error. The signal handler cannot allocate it.
-bool takeAccessFault();
+// Throws the InternalError that the thread is owed.
+Thrown raiseAccessFault(Thread& thread);
 
 }  // namespace vm

@@ -3,6 +3,7 @@
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
 #include "vm/code/compiler.h"
+#include "vm/dump/truncated_files.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
@@ -99,12 +100,18 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   return next(ip, fp, thread);
 }
 
+[[gnu::always_inline]] inline Exit finishNative(const Instruction* ip, Slot* fp, Thread& thread, Slot result) {
+  if (thread.hasAccessFault) [[unlikely]]
+    raiseAccessFault(thread);
+  return finishCall(ip, fp, thread, result);
+}
+
 [[gnu::noinline]] Exit enterSlowly(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
   Slot* arguments = fp + ip->b;
   for (;;) {
     MethodEntry entry = acquire(method->entry);
-    if (entry == MethodEntry::Leaf) return finishCall(ip, fp, thread, nativeOf(*method)(thread, arguments));
-    if (entry == MethodEntry::Native) return finishCall(ip, fp, thread, callNative(thread, *method, arguments));
+    if (entry == MethodEntry::Leaf) return finishNative(ip, fp, thread, nativeOf(*method)(thread, arguments));
+    if (entry == MethodEntry::Native) return finishNative(ip, fp, thread, callNative(thread, *method, arguments));
     // Compiled code that finds the poll word set comes back through `invoke`, and leaves the polling to us.
     if (entry == MethodEntry::Compiled && thread.poll == 0) {
       Slot result = theVm.compiler->call(thread, *method, arguments);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "port/check.h"
 #include "vm/classes/resolution.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/interpreter.h"
@@ -61,28 +62,17 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
   raiseNullPointer(thread);
 }
 
-// Null if the stack is full. The frame stands at the instruction for the state's bci.
-Frame* pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
+// The frame stands at the instruction for the state's bci.
+Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
   Method& method = *state.method;
   const DecodedMethod& code = plainCodeOf(method);
-  if (!hasRoomFor(method, slots, thread.frame)) return nullptr;
+  VM_CHECK(hasRoomFor(method, slots, thread.frame));  // see kDeoptimizationReserve
   Slot* stack = slots + method.maxLocals + code.monitorSlots;
   std::fill(slots, slots + (method.frameBytes - kFrameMargin) / sizeof(Slot), Slot{});
   std::copy(state.locals.begin(), state.locals.end(), slots);
   std::copy(state.monitors.begin(), state.monitors.end(), slots + method.maxLocals);
   std::copy(state.stack.begin(), state.stack.end(), stack);
-  *--thread.frame = {code.at(state.bci), slots, &method, 0};
-  return thread.frame;
-}
-
-bool pushStates(Thread& thread, std::span<const ExecutionState> states) {
-  Slot* slots = thread.frame->slots;
-  for (const ExecutionState& state : states) {
-    Frame* frame = pushState(thread, state, slots);
-    if (frame == nullptr) return false;
-    slots += frame->ip->b;  // meaningful for all but the last, which are calls
-  }
-  return true;
+  return *--thread.frame = {code.at(state.bci), slots, &method, 0};
 }
 
 }  // namespace
@@ -119,22 +109,15 @@ int findHandler(Thread& thread, Method& method, int bci) {
 
 Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result) {
   Slot* slots = firstFreeSlot(*thread.frame);
-  if (slots + 1 <= reinterpret_cast<Slot*>(thread.frame - 2)) {
-    Boundary boundary(thread, slots);
-    if (pushStates(thread, states)) {
-      const Instruction* ip = thread.frame->ip;
-      Slot* fp = thread.frame->slots;
-      if (how == Resumption::Throw) return {runToExit(unwind(thread), thread)};
-      if (how == Resumption::Execute) return {runToExit(jumpTo(ip, fp, thread), thread)};
-      fp[ip->a] = result;
-      return {runToExit(next(ip, fp, thread), thread)};
-    }
-  }
-  for (const ExecutionState& state : states) {
-    for (Slot monitor : state.monitors) releaseMonitor(thread, Ref<Object>(monitor.object()));
-  }
-  raiseStackOverflow(thread);
-  return {};
+  Boundary boundary(thread, slots);
+  // All the frames but the last are in calls, whose arguments begin the next frame.
+  for (const ExecutionState& state : states) slots += pushState(thread, state, slots).ip->b;
+  const Instruction* ip = thread.frame->ip;
+  Slot* fp = thread.frame->slots;
+  if (how == Resumption::Throw) return {runToExit(unwind(thread), thread)};
+  if (how == Resumption::Execute) return {runToExit(jumpTo(ip, fp, thread), thread)};
+  fp[ip->a] = result;
+  return {runToExit(next(ip, fp, thread), thread)};
 }
 
 void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor) {

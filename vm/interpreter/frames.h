@@ -2,6 +2,7 @@
 #pragma once
 
 #include "vm/interpreter/instruction.h"
+#include "vm/interpreter/interpreter.h"
 #include "vm/runtime/stack_walker.h"
 
 namespace vm {
@@ -17,6 +18,12 @@ inline Slot* firstFreeSlot(const Frame& frame) {
   if (frame.method == nullptr) return frame.slots;
   if (frame.ip == nullptr) return frame.slots + frame.method->argumentSlots;
   return frame.slots + (frame.method->frameBytes - 2 * sizeof(Frame)) / sizeof(Slot);
+}
+
+// Whether compiled code may be entered from the frame. The margin is for the boundaries that lie between.
+inline bool hasRoomToDeoptimize(const Frame& frame) {
+  const auto* end = reinterpret_cast<const char*>(firstFreeSlot(frame)) + kDeoptimizationReserve + 2 * kFrameMargin;
+  return end <= reinterpret_cast<const char*>(&frame);
 }
 
 // A record that ends a run of the interpreter when a method returns or throws to it. The frame below it keeps only

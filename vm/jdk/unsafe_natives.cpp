@@ -6,6 +6,7 @@
 #include "port/memory.h"
 #include "port/memory_checker.h"
 #include "port/system.h"
+#include "port/thread.h"
 #include "vm/classes/definition.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
@@ -171,20 +172,34 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
   return port::loadAverages(averages->elements<double>().data(), count);
 }
 
-// A shared memory scope may close only while no thread is in the middle of an access. The JDK has marked the scope as
-// closing, and reports a refusal as the scope being in use; so wait for accesses that began before that.
+bool isInScopedAccess(Thread& thread, const Class& scopedMemoryAccess) {
+  bool isInAccess = false;
+  walkStack(thread, [&](const Activation& frame) {
+    isInAccess = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope");
+    return isInAccess ? Walk::Stop : Walk::Continue;
+  });
+  return isInAccess;
+}
+
+// The JDK has marked a shared memory scope as closing, so an access that begins from now on throws; compiled code reads
+// the mark at each access. The memory may be freed once each thread has been seen outside any access. The JDK reports
+// a refusal as the scope being in use.
 bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> /*scope*/, Handle<Object> /*error*/) {
-  constexpr int kMaxAttempts = 1000;
-  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
-    StoppedWorld stopped(thread);
-    bool isInAccess = false;
-    forEachThread([&](Thread& other) {
-      walkStack(other, [&](const Activation& frame) {
-        isInAccess |= frame.method->holder == &self->type() && frame.method->name->text().ends_with("Internal");
-        return isInAccess ? Walk::Stop : Walk::Continue;
+  constexpr int kMostAttempts = 2000;
+  constexpr int64_t kNanosBetweenAttempts = 200'000;
+  std::vector<const Thread*> waitedFor;
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    {
+      StoppedWorld stopped(thread);
+      const std::vector<const Thread*> before = std::exchange(waitedFor, {});
+      forEachThread([&](Thread& other) {
+        const bool isInDoubt = attempt == 0 || std::ranges::find(before, &other) != before.end();
+        if (isInDoubt && isInScopedAccess(other, self->type())) waitedFor.push_back(&other);
       });
-    });
-    if (!isInAccess) return true;
+    }
+    if (waitedFor.empty()) return true;
+    const SafeRegion safe(thread);
+    port::sleepNanos(kNanosBetweenAttempts);
   }
   return false;
 }

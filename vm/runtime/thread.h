@@ -58,7 +58,8 @@ struct Thread : gc::Mutator {
   uint32_t poll = 0;    // not zero: call pollSafepoint
   uint16_t lockId = 0;  // what the header of an object that it has locked holds
   bool isDaemon = false;
-  int32_t loopTicks = 0;  // the interpreter's back edges until it polls and counts
+  bool hasAccessFault = false;  // see dump/truncated_files.h
+  int32_t loopTicks = 0;        // the interpreter's back edges until it polls and counts
   ThreadState state = ThreadState::Safe;
   Object* pendingException = nullptr;
   Object* javaThread = nullptr;  // null in the VM's own threads

@@ -9,7 +9,6 @@
 #include "port/signals.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
-#include "vm/dump/truncated_files.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/native_call.h"
 #include "vm/runtime/announcements.h"
@@ -98,11 +97,6 @@ Result<> Thread::pollInterruptibly() {
   pollSafepoint();
   if ((acquire(poll) & kStopRequest) == 0) return {};
   withdrawRequest(*this, kStopRequest);
-  if (takeAccessFault()) {
-    Thrown fault = raiseMessage(*this, errors::kInternal, "a fault occurred in an unsafe memory access operation");
-    if (acquire(stopException) != nullptr) request(*this, kStopRequest);  // the two share a request
-    return fault;
-  }
   // Of two stops that race, the first request may have delivered the second's exception.
   Object* exception = __atomic_exchange_n(&stopException, nullptr, __ATOMIC_SEQ_CST);
   if (exception == nullptr) return {};
