@@ -42,8 +42,8 @@ void MethodShape::orderBlocks() {
   auto findSuccessors = [&](int index) {
     std::vector<int>& found = successors[index];
     for (Bytecode at(method_.code(), all[index].start); at.bci() < all[index].end; at = at.next()) {
-      vm::forEachHandlerOf(
-          method_, at, [&](const vm::ExceptionHandler& each) { found.push_back(flow_.indexOfBlockAt(each.handler)); });
+      flow_.forEachHandlerOf(
+          at, [&](const vm::ExceptionHandler& each) { found.push_back(flow_.indexOfBlockAt(each.handler)); });
       if (at.nextBci() < all[index].end) continue;
       at.forEachTarget([&](int target) { found.push_back(flow_.indexOfBlockAt(target)); });
       if (at.fallsThrough()) found.push_back(index + 1);
@@ -121,7 +121,7 @@ bool MethodShape::flowLiveness(const BlockShape& block, std::vector<int>& bcis, 
     const vm::Op op = at.op();
     if (overwritesLocal(op)) live[at.local() / 64] &= ~(uint64_t{1} << (at.local() % 64));
     if (readsLocal(op)) live[at.local() / 64] |= uint64_t{1} << (at.local() % 64);
-    vm::forEachHandlerOf(method_, at, [&](const vm::ExceptionHandler& each) { addLiveAt(each.handler); });
+    flow_.forEachHandlerOf(at, [&](const vm::ExceptionHandler& each) { addLiveAt(each.handler); });
     for (size_t i = 0; i < words_; ++i) changed |= std::exchange(live_[*bci * words_ + i], live[i]) != live[i];
   }
   return changed;
@@ -144,7 +144,7 @@ Type MethodShape::typeOfLocal(int block, int local) const {
       if (readsLocal(at.op()) && at.local() == local)
         return at.op() == vm::Op::Iinc ? Type::I32 : kTypes[vm::distance(vm::Op::Iload, at.op())];
       if (overwritesLocal(at.op()) && at.local() == local) break;
-      vm::forEachHandlerOf(method_, at, [&](const vm::ExceptionHandler& each) { reach(each.handler); });
+      flow_.forEachHandlerOf(at, [&](const vm::ExceptionHandler& each) { reach(each.handler); });
       if (at.nextBci() < shape.end) continue;
       at.forEachTarget(reach);
       if (at.fallsThrough()) reach(shape.end);

@@ -13,11 +13,9 @@ constexpr size_t kMostCodeTimesSlots = size_t{1} << 25;
 constexpr int kMostLoopCopies = 32;
 constexpr float kExceptionLikelihood = 0.001F;
 
-bool handlersMayChangeAt(const vm::Method& method, int bci, int blockStart) {
-  const std::span<const vm::ExceptionHandler> handlers = method.handlers();
-  return std::any_of(handlers.begin(), handlers.end(), [=](const vm::ExceptionHandler& handler) {
-    return bci == blockStart || bci == handler.start || bci == handler.end;
-  });
+bool isEdgeOfRange(std::span<const vm::ExceptionHandler> handlers, int bci) {
+  return std::any_of(handlers.begin(), handlers.end(),
+                     [=](const vm::ExceptionHandler& handler) { return bci == handler.start || bci == handler.end; });
 }
 
 }  // namespace
@@ -178,7 +176,9 @@ void Parser::parseBlock(int index) {
   if (block.isLoopHeader) beginLoop(index);
   while (true) {
     // A delayed allocation that fails throws at the last snapshot, which must therefore have the same handlers.
-    if (builder_.isOptimizing() && handlersMayChangeAt(method_, bci_, block.start)) snapshot(stateBefore());
+    if (builder_.isOptimizing() && method_.handlerCount != 0 &&
+        (bci_ == block.start || isEdgeOfRange(nearHandlers(), bci_)))
+      snapshot(stateBefore());
     parseBytecode();
     if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
     beginBytecode(at().nextBci());
@@ -320,7 +320,7 @@ void Parser::parseThrow() {
 
 // Whether an exception at the current bytecode needs more of this scope than to be popped.
 bool Parser::intercepts() const {
-  const std::span<const vm::ExceptionHandler> handlers = method_.handlers();
+  const std::span<const vm::ExceptionHandler> handlers = nearHandlers();
   return monitorCount_ > 0 || method_.isWatched ||
          std::any_of(handlers.begin(), handlers.end(), [&](const auto& each) { return each.covers(bci_); });
 }
@@ -332,7 +332,7 @@ void Parser::throwException(Node* exception) {
   auto leaveToInterpreter = [&](Reason reason) {
     builder_.terminate(Op::Deopt, {exception}, makeState(bci_, Resume::Reexecute, 0), reason);
   };
-  for (const vm::ExceptionHandler& handler : method_.handlers()) {
+  for (const vm::ExceptionHandler& handler : nearHandlers()) {
     if (!handler.covers(bci_) || builder_.block == nullptr) continue;
     Builder::Fork fork{builder_.block, nullptr};
     if (handler.typeIndex != 0) {

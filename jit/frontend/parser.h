@@ -59,6 +59,9 @@ class Parser {
   void push(Node* value);
   Node* pop(Type type);
   [[nodiscard]] vm::Bytecode at() const { return {method_.code(), bci_}; }
+  [[nodiscard]] std::span<const vm::ExceptionHandler> nearHandlers() const {
+    return shape_.flow().handlers().near(bci_);
+  }
   [[nodiscard]] bool hasFailed(Reason reason) const { return profile_ != nullptr && profile_->hasFailed(bci_, reason); }
 
   // parse_blocks.cpp

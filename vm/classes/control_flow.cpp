@@ -82,7 +82,7 @@ class ReferenceFlow {
     const BasicBlock& block = flow_.blocks()[index];
     State state = entries_[index].state;
     for (Bytecode at(method_.code(), block.start); at.bci() < block.end; at = at.next()) {
-      forEachHandlerOf(method_, at, [&](const ExceptionHandler& handler) {
+      flow_.forEachHandlerOf(at, [&](const ExceptionHandler& handler) {
         State caught(state.begin(), state.begin() + method_.maxLocals);
         caught.push_back(true);
         merge(handler.handler, caught);
@@ -188,7 +188,7 @@ void ControlFlow::flowThrough(const BasicBlock& block) {
   int stack = block.stackDepth;
   int monitors = block.monitorDepth;
   for (Bytecode at(method_.code(), block.start); at.bci() < block.end; at = at.next()) {
-    forEachHandlerOf(method_, at, [&](const ExceptionHandler& handler) { reach(handler.handler, 1, monitors); });
+    forEachHandlerOf(at, [&](const ExceptionHandler& handler) { reach(handler.handler, 1, monitors); });
     StackEffect effect = stackEffectOf(at, method_.pool());
     stack += effect.pushes - effect.pops;
     monitors += monitorEffectOf(at);

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "vm/classes/members.h"
+#include "vm/classes/handler_index.h"
 #include "vm/classfile/bytecode.h"
 
 namespace vm {
@@ -44,33 +44,35 @@ class ControlFlow {
   [[nodiscard]] int monitorSlots() const { return monitorSlots_; }
   [[nodiscard]] int monitorDepthAt(int bci) const;
 
+  [[nodiscard]] const HandlerIndex& handlers() const { return handlers_; }
+  // Visits the handlers that an exception at this instruction can reach, in order.
+  template <typename Visit>
+  void forEachHandlerOf(const Bytecode& at, Visit visit) const {
+    if (method_.handlerCount == 0) return;
+    // Thread.stop arrives at back edges.
+    bool canThrow = at.info().canThrow;
+    at.forEachTarget([&](int target) { canThrow |= target <= at.bci(); });
+    if (!canThrow) return;
+    for (const ExceptionHandler& handler : handlers_.near(at.bci())) {
+      if (!handler.covers(at.bci())) continue;
+      visit(handler);
+      if (handler.typeIndex == 0) return;
+    }
+  }
+
  private:
   void findBlocks();
   void flowThrough(const BasicBlock& block);
   void reach(int bci, int stackDepth, int monitorDepth);
 
   const Method& method_;
+  HandlerIndex handlers_{method_};
   std::vector<BasicBlock> blocks_;
   std::vector<int> worklist_;
   int monitorSlots_ = 0;
   bool structured_ = true;
   bool returnsWhileLocked_ = false;
 };
-
-// Visits the handlers that an exception at this instruction can reach, in order.
-template <typename F>
-void forEachHandlerOf(const Method& method, const Bytecode& at, F&& visit) {
-  if (method.handlerCount == 0) return;
-  // Thread.stop arrives at back edges.
-  bool canThrow = at.info().canThrow;
-  at.forEachTarget([&](int target) { canThrow |= target <= at.bci(); });
-  if (!canThrow) return;
-  for (const ExceptionHandler& handler : method.handlers()) {
-    if (!handler.covers(at.bci())) continue;
-    visit(handler);
-    if (handler.typeIndex == 0) return;
-  }
-}
 
 // Which locals, and then which slots of the operand stack, hold a reference before the instruction at `bci`.
 std::vector<bool> referenceSlotsAt(const Method& method, const ControlFlow& flow, int bci);

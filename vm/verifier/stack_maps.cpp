@@ -1,6 +1,7 @@
 // Verification by type checking: one pass, against the frames that the class file declares (JVMS 4.10.1).
 #include <algorithm>
 
+#include "vm/classes/handler_index.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {
@@ -141,8 +142,8 @@ class TypeChecker {
   }
 
   void checkHandlers(int bci, bool localsChanged) {
-    context_.spend(context_.method.handlerCount / 16);
-    for (const ExceptionHandler& handler : context_.method.handlers()) {
+    context_.spend(handlers_.near(bci).size() / 16);
+    for (const ExceptionHandler& handler : handlers_.near(bci)) {
       if (handler.covers(bci) && (localsChanged || handler.start == bci))
         checkTransfer({context_.caughtBy(handler)}, handler.handler);
     }
@@ -173,6 +174,7 @@ class TypeChecker {
   }
 
   Context& context_;
+  HandlerIndex handlers_{context_.method};
   TypeState state_;
   std::vector<DeclaredFrame> frames_;
 };
