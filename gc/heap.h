@@ -74,6 +74,9 @@ class Heap {
   [[nodiscard]] virtual Object* allocate(Mutator& mutator, size_t bytes) = 0;
   // The same for an object that is expected to live long. Compaction may still move it.
   [[nodiscard]] virtual Object* allocateTenured(Mutator& mutator, size_t bytes) = 0;
+  // The same once `allocate` has failed, for a small object that the program already believes it has. The heap passes
+  // its limit by that much until the next collection. Null only if the system has no memory. No safepoint.
+  [[nodiscard]] virtual Object* allocateBeyondLimit(Mutator& mutator, size_t bytes) = 0;
 
   virtual void collect(Mutator& mutator, CollectionReason reason) = 0;
 

@@ -48,6 +48,8 @@ class Gencon final : public Policy {
     return old_.space().takeObject(request.bytes);
   }
 
+  Block takeBeyondLimit(size_t bytes) override { return old_.space().takeObject(bytes, SIZE_MAX); }
+
   // Pinned arrays may split eden or all but fill it. What then has no room there even after a scavenge goes to tenure.
   void measureEdenRoom() {
     const BumpSpace& eden = nursery_.eden();

@@ -16,6 +16,7 @@ class NoGc final : public Policy {
 
  private:
   Block take(const Request& request) override { return space_.take(request.bytes, request.preferredBytes); }
+  Block takeBeyondLimit(size_t bytes) override { return space_.takeBeyondCapacity(bytes); }
   [[nodiscard]] bool canCollect() const override { return false; }
   void collectGlobally(CollectionReason /*reason*/, const Request& /*request*/) override {}
   [[nodiscard]] hooks::HeapOccupancy occupancy() const override {

@@ -22,6 +22,8 @@ class OptThruput final : public Policy {
                                  : space.takeObject(request.bytes);
   }
 
+  Block takeBeyondLimit(size_t bytes) override { return old_.space().takeObject(bytes, SIZE_MAX); }
+
   void collectGlobally(CollectionReason reason, const Request& request) override {
     const OldGeneration::Goal goal{.reason = reason, .wasFull = request.bytes != 0, .objectBytes = request.bytes};
     old_.markAndSweep(spaces(), globalScope(reason));

@@ -240,11 +240,18 @@ Object* Policy::allocateTenured(Mutator& mutator, size_t bytes) {
 
 Object* Policy::allocateUnbuffered(Mutator& mutator, const Request& request) {
   if (settings_.stressInterval != 0) applyStress(mutator);
-  const Block block = takeOrCollect(mutator, request);
+  return handOut(mutator, takeOrCollect(mutator, request), request.bytes);
+}
+
+Object* Policy::allocateBeyondLimit(Mutator& mutator, size_t bytes) {
+  return handOut(mutator, takeBeyondLimit(bytes), bytes);
+}
+
+Object* Policy::handOut(Mutator& mutator, const Block& block, size_t bytes) {
   if (!block) return nullptr;
   if (!block.isZeroed) zero(block);
-  mutator.allocatedBytes += request.bytes;
-  allocatedOutsideBuffers_.fetch_add(request.bytes, std::memory_order_relaxed);
+  mutator.allocatedBytes += bytes;
+  allocatedOutsideBuffers_.fetch_add(bytes, std::memory_order_relaxed);
   return objectAt(block.start);
 }
 

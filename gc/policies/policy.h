@@ -37,6 +37,7 @@ class Policy : public Heap {
   void detach(Mutator& mutator) final;
   Object* allocate(Mutator& mutator, size_t bytes) final;
   Object* allocateTenured(Mutator& mutator, size_t bytes) final;
+  Object* allocateBeyondLimit(Mutator& mutator, size_t bytes) final;
   void collect(Mutator& mutator, CollectionReason reason) final;
   void forEachObject(ObjectVisitor& visitor) final;
   size_t verify() final;
@@ -54,6 +55,8 @@ class Policy : public Heap {
   // Any thread may call it at any time.
   [[nodiscard]] virtual hooks::HeapOccupancy occupancy() const = 0;
 
+  // As `take`, for one object, and whatever the capacity of the space.
+  virtual Block takeBeyondLimit(size_t bytes) { return take({bytes, bytes, true}); }
   // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
   virtual bool collectNursery() { return false; }
   [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
@@ -94,6 +97,7 @@ class Policy : public Heap {
   class Pause;
 
   Object* allocateUnbuffered(Mutator& mutator, const Request& request);
+  Object* handOut(Mutator& mutator, const Block& block, size_t bytes);
   Block takeOrCollect(Mutator& mutator, const Request& request);
   Block collectAndTake(const Request& request);
   void runGlobalCycle(CollectionReason reason, const Request& request);

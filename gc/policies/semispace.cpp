@@ -73,6 +73,7 @@ class Semispace final : public Policy {
 
  private:
   Block take(const Request& request) override { return current_->take(request.bytes, request.preferredBytes); }
+  Block takeBeyondLimit(size_t bytes) override { return current_->takeBeyondCapacity(bytes); }
 
   void collectGlobally(CollectionReason reason, const Request& request) override {
     BumpSpace& from = *current_;

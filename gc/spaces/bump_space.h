@@ -24,6 +24,7 @@ class BumpSpace final : public Space {
       return takeFromGaps(least, preferred);
     return extend(least, preferred, capacity());
   }
+  [[nodiscard]] Block takeBeyondCapacity(size_t bytes) { return extend(bytes, bytes, SIZE_MAX); }
   [[nodiscard]] size_t used() const {
     return subtractOrZero(extent().size(), gapBytes_.load(std::memory_order_relaxed));
   }

@@ -24,13 +24,13 @@ Block TenureSpace::takeCards(size_t least, size_t preferred, size_t limit, unsig
   return isEmpty(chunk) ? extend(least, preferred, port::alignDown(limit, kCardBytes)) : Block{chunk, false};
 }
 
-Block TenureSpace::takeObject(size_t bytes) {
+Block TenureSpace::takeObject(size_t bytes, size_t limit) {
   const port::LockGuard guard(mutatorLock_);
   Block object{};
   if (bytes > kSmallObjectBytes) {
-    object = takeCards(bytes, bytes, capacity(), 0);
+    object = takeCards(bytes, bytes, limit, 0);
   } else {
-    if (smallObjects_.size() < bytes) smallObjects_ = takeCards(bytes, kSmallObjectBlockBytes, capacity(), 0);
+    if (smallObjects_.size() < bytes) smallObjects_ = takeCards(bytes, kSmallObjectBlockBytes, limit, 0);
     object = smallObjects_;
     if (object) smallObjects_.start += bytes;
   }

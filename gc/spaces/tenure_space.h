@@ -19,7 +19,8 @@ class TenureSpace final : public Space {
   TenureSpace(AddressRange range, const ObjectBitmap& bitmap, unsigned threads, bool hasCards);
 
   // For mutators, within the capacity. One object, already noted, and with its cards dirty.
-  [[nodiscard]] Block takeObject(size_t bytes);
+  [[nodiscard]] Block takeObject(size_t bytes) { return takeObject(bytes, capacity()); }
+  [[nodiscard]] Block takeObject(size_t bytes, size_t limit);
   // For mutators: a buffer, whose objects are found when someone asks for them.
   [[nodiscard]] Block takeBuffer(size_t least, size_t preferred);
   // For the collector, which notes each object that it puts there. The extent may grow to `limit` bytes.

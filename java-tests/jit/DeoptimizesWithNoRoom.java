@@ -1,4 +1,4 @@
-// options: -Xmx16m -Xss256k -Xjit:sync,count=20,exclude=descend
+// options: -Xmx8m -Xss256k -Xjit:sync,count=20,exclude=descend
 // modes: default
 /** A frame that deoptimises when the heap or the stack is full still runs its handlers, with all its objects. */
 public class DeoptimizesWithNoRoom {
@@ -12,7 +12,7 @@ public class DeoptimizesWithNoRoom {
   static int open;
 
   static void fillHeap() {
-    for (int length = 1 << 16, failures = 0; failures < 40; ) {
+    for (int length = 1 << 16, failures = 0; failures < 30; ) {
       try {
         Object[] more = new Object[length];
         more[0] = ballast;

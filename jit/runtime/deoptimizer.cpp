@@ -84,12 +84,8 @@ void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, R
   const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
   Tiering::instance().speculationFailed(frame.code(), *innermost.method, static_cast<int>(innermost.bci), reason);
   // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
-  const bool isRebuilt = !extractor.rebuildObjects().failed();
+  extractor.rebuildObjects();
   AbandonedFrame abandoned(thread, frame);
-  if (!isRebuilt) {
-    extractor.releaseLocks();
-    return abandoned.leave(registers, {});
-  }
   announce(extractor, tier, reason);
   if (how == Resumption::Throw) {
     thread.raise(held);

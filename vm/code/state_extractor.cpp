@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gc/heap.h"
+#include "port/check.h"
 #include "port/signals.h"
 #include "vm/classes/class.h"
-#include "vm/runtime/allocation.h"
 #include "vm/runtime/monitors.h"
+#include "vm/runtime/vm.h"
 
 namespace vm {
 
@@ -56,19 +58,24 @@ Ref<Object> StateExtractor::cachedBox(const RebuiltObject& box) {
   return index < static_cast<uint64_t>(cache->length) ? cache->load(index) : nullptr;
 }
 
-Result<> StateExtractor::rebuildObjects() {
+Ref<Object> StateExtractor::allocate(Class& type, int32_t length) {
+  const size_t bytes = type.isArray() ? gc::Array::sizeFor(length, type.elementShift) : type.instanceSize;
+  gc::Object* memory = isHeapFull_ ? nullptr : theVm.heap->allocate(thread_, bytes);
+  isHeapFull_ = memory == nullptr;
+  if (isHeapFull_) memory = theVm.heap->allocateBeyondLimit(thread_, bytes);
+  if (memory == nullptr) port::exhausted("the system has no memory for the objects of a frame that deoptimises");
+  memory->shapeAddress = lowAddress(&type);
+  if (type.isArray()) static_cast<gc::Array*>(memory)->length = length;
+  return Ref<Object>(static_cast<Object*>(memory));
+}
+
+void StateExtractor::rebuildObjects() {
   // All exist before any is filled in, so they may refer to each other in cycles.
   for (RebuiltObject& object : objects_) {
+    const Ref<Object> cached = object.description.isBox() ? cachedBox(object) : nullptr;
+    if (object.description.isBox()) object.fields.resize(cached ? 0 : 1);
     Class& type = *fromLowAddress<Class>(object.description.classAddress);
-    if (object.description.isBox()) {
-      const Ref<Object> cached = cachedBox(object);
-      object.fields.resize(cached ? 0 : 1);
-      object.reference = thread_.hold(cached ? cached : TRY(newObject(thread_, type)));
-    } else if (type.isArray()) {
-      object.reference = thread_.hold(TRY(newArray(thread_, type, object.description.length)));
-    } else {
-      object.reference = thread_.hold(TRY(newObject(thread_, type)));
-    }
+    object.reference = thread_.hold(cached ? cached : allocate(type, object.description.length));
   }
   for (const RebuiltObject& object : objects_) {
     for (size_t i = 0; i < object.fields.size(); ++i) {
@@ -84,15 +91,6 @@ Result<> StateExtractor::rebuildObjects() {
   for (const RecoveredScope& scope : scopes_) {
     for (const Value& monitor : scope.monitors) {
       if (monitor.location.kind == Kind::Eliminated) enterMonitor(thread_, Ref<Object>(slotOf(monitor).object()));
-    }
-  }
-  return {};
-}
-
-void StateExtractor::releaseLocks() {
-  for (const RecoveredScope& scope : scopes_) {
-    for (const Value& monitor : scope.monitors) {
-      if (monitor.reference) releaseMonitor(thread_, monitor.reference);
     }
   }
 }

@@ -16,10 +16,9 @@ class StateExtractor {
   // code are not needed afterwards.
   StateExtractor(Thread& thread, const CompiledFrame& frame, const Site& site);
 
-  // Allocates the eliminated objects, fills them in and takes their elided locks. May collect.
-  Result<> rebuildObjects();
-  // For a frame that cannot be rebuilt: lets go of the locks that it really holds.
-  void releaseLocks();
+  // Allocates the eliminated objects, fills them in and takes their elided locks. May collect. It cannot fail: the
+  // program has long since passed the place where it could have been told that there was no room.
+  void rebuildObjects();
   // Outermost first, and good until the next safepoint.
   std::vector<ExecutionState> states();
 
@@ -46,6 +45,7 @@ class StateExtractor {
     Handle<Object> reference;
   };
 
+  Ref<Object> allocate(Class& type, int32_t length);
   Value read(const CompiledFrame& frame, const ValueLocation& location);
   [[nodiscard]] static Ref<Object> cachedBox(const RebuiltObject& box);
   [[nodiscard]] Slot slotOf(const Value& value) const;
@@ -55,6 +55,7 @@ class StateExtractor {
   std::vector<RecoveredScope> scopes_;
   std::vector<RebuiltObject> objects_;
   std::vector<Slot> slots_;
+  bool isHeapFull_ = false;
 };
 
 }  // namespace vm
