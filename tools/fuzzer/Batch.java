@@ -15,13 +15,18 @@ final class Batch implements AutoCloseable {
   private final Path folder = Files.createTempDirectory("fuzz");
   private final List<String> names = new ArrayList<>();
 
-  Batch(List<String> sources) throws IOException {
+  record Source(String text, Program.Language language) {}
+
+  Batch(List<Source> sources) throws IOException {
     List<String> arguments = new ArrayList<>(List.of("-proc:none", "-nowarn", "-cp", CLASS_PATH));
-    for (String source : sources) {
+    for (Source source : sources) {
       String name = "Program" + names.size();
       names.add(name);
-      arguments.add(Files.writeString(folder.resolve(name + ".java"), source.replace(Generator.NAME, name)).toString());
+      String text = source.text().replace(Program.NAME, name);
+      if (source.language() == Program.Language.ASSEMBLY) Files.write(folder.resolve(name + ".class"), Assembler.assemble(text));
+      else arguments.add(Files.writeString(folder.resolve(name + ".java"), text).toString());
     }
+    if (sources.stream().noneMatch(source -> source.language() == Program.Language.JAVA)) return;
     if (ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments.toArray(String[]::new)) != 0) {
       throw new IllegalStateException("the generator wrote invalid Java in " + folder);
     }
@@ -34,7 +39,7 @@ final class Batch implements AutoCloseable {
     Path errors = folder.resolve("errors");
     while (results.size() < names.size()) {
       List<String> command = new ArrayList<>(vm);
-      command.addAll(List.of("-cp", CLASS_PATH + ":" + folder, "Harness"));
+      command.addAll(List.of("--add-modules=jdk.incubator.foreign", "-cp", CLASS_PATH + ":" + folder, "Harness"));
       command.addAll(names.subList(results.size(), names.size()));
       ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
       Process process = builder.redirectOutput(output.toFile()).redirectError(errors.toFile()).start();
@@ -43,11 +48,16 @@ final class Batch implements AutoCloseable {
       results.addAll(Files.readAllLines(output));
       if (results.size() >= names.size() && status == 0) break;
       String cause = ended ? "status " + status : "timeout";
-      String death = DIED + cause + ", " + new String(Files.readAllBytes(errors)).strip().lines().findFirst().orElse("");
+      String death = DIED + cause + ", " + firstComplaint(new String(Files.readAllBytes(errors)));
       if (results.size() < names.size()) results.add(death);
       else results.set(names.size() - 1, death);
     }
     return results;
+  }
+
+  /** The IR verifier prints the graph before it says what is wrong. */
+  private static String firstComplaint(String errors) {
+    return errors.lines().filter(line -> !line.isBlank() && !line.matches("WARNING.*|  .*|.*b\\d+:.*")).findFirst().orElse("");
   }
 
   /** False if it loops or is stuck. Goes by processor time, so that a busy machine is no failure. */

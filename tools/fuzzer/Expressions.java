@@ -1,18 +1,12 @@
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * Fills the holes of templates with random expressions. `$I`, `$L`, `$F`, `$D` and `$B` are an int, long, float, double
  * and boolean; `$i` is an int without operators, `$k` an int constant, `$x` an index, `$c` a Cell variable, `$C` a Cell
- * and `$O` an Object. `«a¦b»` is one of a and b.
+ * and `$O` an Object.
  */
-final class Expressions {
-  private static final Pattern HOLE = Pattern.compile("\\$(\\w)");
-  private static final Pattern CHOICE = Pattern.compile("«([^«»]*)»");
-
+abstract class Expressions extends Templates {
   private static final String[] INT_LEAVES = {
     "i«0¦1¦2»", "i«0¦1¦2»", "i«0¦1¦2»", "x", "$k", "$k", "«b0¦s0¦h0»", "«field¦shared¦late»", "$c.«i¦b¦h»",
     "«a0¦a1¦bytes¦shorts¦chars»[$x]", "«a0¦a1¦pair».length", "pair[«0¦1»]", "box.intValue()"
@@ -59,38 +53,22 @@ final class Expressions {
     "(«$I¦$L¦$F¦$D» «<¦<=¦>¦>=¦==¦!=» «$I¦$L¦$D»)", "($I «<¦<=¦>¦>=¦==¦!=» «$I¦$k»)", "($B «&&¦||¦^¦&» $B)", "(!$B)"
   };
 
-  final Random random;
   /** The counters of the loops round the current statement, innermost last. */
   final List<String> counters = new ArrayList<>();
 
   Expressions(long seed) {
-    random = new Random(seed * 0x9E3779B97F4A7C15L);
+    super(seed);
   }
 
-  String pick(String... choices) {
-    return choices[random.nextInt(choices.length)];
-  }
-
-  String fill(String template) {
-    return fill(template, random.nextInt(4));
-  }
-
-  private String fill(String template, int depth) {
-    while (template.contains("«")) {
-      template = CHOICE.matcher(template).replaceAll(m -> Matcher.quoteReplacement(pick(m.group(1).split("¦", -1))));
-    }
-    return HOLE.matcher(template).replaceAll(m -> fill(templateFor(m.group(1).charAt(0), depth), depth - 1));
-  }
-
-  private String templateFor(char hole, int depth) {
-    boolean leaf = depth <= 0 || random.nextInt(4) == 0;
+  @Override
+  final String templateFor(char hole, boolean leaf) {
     return switch (hole) {
       case 'I' -> leaf ? "$i" : pick(INTS);
       case 'L' -> pick(leaf ? LONG_LEAVES : LONGS);
       case 'F' -> pick(leaf ? FLOAT_LEAVES : FLOATS);
       case 'D' -> pick(leaf ? DOUBLE_LEAVES : DOUBLES);
       case 'B' -> pick(leaf ? BOOLEAN_LEAVES : BOOLEANS);
-      case 'i' -> !counters.isEmpty() && random.nextInt(4) == 0 ? counter() : pick(INT_LEAVES);
+      case 'i' -> !counters.isEmpty() && below(4) == 0 ? counter() : pick(INT_LEAVES);
       case 'k' -> "«0¦1¦2¦3¦7¦8¦31¦32¦33¦63¦255¦65535¦(-1)¦(-5)¦(-128)¦Integer.MAX_VALUE¦Integer.MIN_VALUE»";
       case 'x' -> index(leaf);
       case 'c' -> "c«0¦1¦2»";
@@ -105,7 +83,7 @@ final class Expressions {
   }
 
   private String index(boolean leaf) {
-    if (!counters.isEmpty() && random.nextInt(4) != 0) {
+    if (!counters.isEmpty() && below(4) != 0) {
       return counter() + "«¦¦¦ + 1¦ + 3¦ + late¦ & 63¦ >> 1¦ + (x & 3)¦ - late»";
     }
     return leaf ? "«0¦1¦5¦late¦i0 & 63¦x & 7»" : "«$I & 63¦$I >>> 26¦($I >>> 1) % 70»";

@@ -12,18 +12,21 @@ public final class Fuzzer {
   private static final int BATCH_SIZE = 100;
   private static final int TRIED_AT_ONCE = 6;
   private static final List<String> REFERENCE = List.of("java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
-  // Where `disturb` is excluded, it is a call that changes memory behind the optimiser's back.
+  // Where `disturb` is excluded, it is a call that changes memory behind the optimiser's back. Where the check of a
+  // handle's type is, the compiler cannot see that a call of the wrong type is dead.
   private static final List<String> MODES =
       List.of(
           "-Xint",
           "-Xjit:tier=1,count=2,sync,verify",
           "-Xjit:count=4,sync,verify,exclude=disturb",
           "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
-          "-Xjit:count=3,sync,strip=9,exclude=disturb -Xgc:stress=500",
+          "-Xjit:count=3,sync,strip=9,exclude=disturb,exclude=checkExactType -Xgc:stress=500",
           "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();
   private static final Path FOLDER = Path.of(System.getProperty("folder"));
+
+  private static long methods;
 
   public static void main(String[] args) throws Exception {
     if (args.length != 2 || !args[0].matches("\\d{1,18}") || !args[1].matches("[1-9]\\d{0,8}")) {
@@ -34,7 +37,7 @@ public final class Fuzzer {
     long end = first + Long.parseLong(args[1]);
     int failures = 0;
     for (long seed = first; seed < end; seed += BATCH_SIZE) failures += check(seed, Math.min(seed + BATCH_SIZE, end));
-    System.out.printf("%d of %d programs agreed%n", end - first - failures, end - first);
+    System.out.printf("%d of %d programs agreed; they have %d generated methods%n", end - first - failures, end - first, methods);
     System.exit(failures == 0 ? 0 : 1);
   }
 
@@ -52,10 +55,11 @@ public final class Fuzzer {
   /** Returns how many of these seeds fail. Only the first is shrunk: the others usually have the same cause. */
   private static int check(long first, long end) throws Exception {
     long start = System.currentTimeMillis();
-    List<Statement> programs = LongStream.range(first, end).mapToObj(Generator::program).toList();
+    List<Program> programs = LongStream.range(first, end).mapToObj(Program::of).toList();
+    methods += programs.stream().mapToInt(Program::methods).sum();
     List<String> expected;
     List<List<String>> results = new ArrayList<>();
-    try (Batch batch = new Batch(programs.stream().map(program -> program.source(Set.of())).toList())) {
+    try (Batch batch = new Batch(programs.stream().map(program -> sourceOf(program, Set.of())).toList())) {
       expected = batch.run(REFERENCE);
       for (String mode : MODES) results.add(batch.run(command(mode)));
     }
@@ -72,25 +76,30 @@ public final class Fuzzer {
       System.out.printf("[%s] seed %d (%d ms)%n", failedMode == null ? "       OK " : "  FAILED  ", first + i, millisEach);
       if (failedMode == null) continue;
       String name = "Seed" + (first + i);
-      Statement program = programs.get(i);
-      Path file = save(name, program.source(Set.of()), failedMode);
+      Program program = programs.get(i);
+      Path file = save(name, sourceOf(program, Set.of()), failedMode);
       System.out.printf("wrote %s%n", file);
       if (failures++ > 0) continue;
       Set<Statement> removed = shrink(program, failedMode);
-      save(name, program.source(removed), failedMode);
-      int before = program.optionalLeft(Set.of()).size();
-      System.out.printf("shrunk from %d to %d statements: %s%n", before, program.optionalLeft(removed).size(), file);
+      save(name, sourceOf(program, removed), failedMode);
+      int before = program.text().optionalLeft(Set.of()).size();
+      int after = program.text().optionalLeft(removed).size();
+      System.out.printf("shrunk from %d to %d statements: %s%n", before, after, file);
     }
     return failures;
   }
 
-  private static Path save(String name, String source, String mode) throws Exception {
-    Path file = Files.createDirectories(FOLDER).resolve(name + ".java");
-    return Files.writeString(file, "// options: " + mode + "\n" + source.replace(Generator.NAME, name));
+  private static Batch.Source sourceOf(Program program, Set<Statement> removed) {
+    return new Batch.Source(program.text().source(removed), program.language());
+  }
+
+  private static Path save(String name, Batch.Source source, String mode) throws Exception {
+    Path file = Files.createDirectories(FOLDER).resolve(name + source.language().extension);
+    return Files.writeString(file, "// options: " + mode + "\n" + source.text().replace(Program.NAME, name));
   }
 
   /** Takes the largest untried statements, a few at a time, and returns as many as the failure can do without. */
-  private static Set<Statement> shrink(Statement program, String mode) throws Exception {
+  private static Set<Statement> shrink(Program program, String mode) throws Exception {
     Set<Statement> removed = Set.of();
     if (stillFailing(program, List.of(removed), mode).isEmpty()) {
       System.out.println("not shrunk: it does not fail alone, so run the same seeds again to see it");
@@ -98,7 +107,7 @@ public final class Fuzzer {
     }
     Set<Statement> needed = new HashSet<>();
     while (true) {
-      List<Statement> left = program.optionalLeft(removed);
+      List<Statement> left = program.text().optionalLeft(removed);
       left.removeAll(needed);
       if (left.isEmpty()) return removed;
       left.sort(Comparator.comparingInt(statement -> -statement.source(Set.of()).length()));
@@ -119,11 +128,11 @@ public final class Fuzzer {
     return both;
   }
 
-  private static List<Set<Statement>> stillFailing(Statement program, List<Set<Statement>> removals, String mode)
+  private static List<Set<Statement>> stillFailing(Program program, List<Set<Statement>> removals, String mode)
       throws Exception {
     List<Set<Statement>> failing = new ArrayList<>();
     if (removals.isEmpty()) return failing;
-    try (Batch batch = new Batch(removals.stream().map(program::source).toList())) {
+    try (Batch batch = new Batch(removals.stream().map(removed -> sourceOf(program, removed)).toList())) {
       List<String> expected = batch.run(REFERENCE);
       List<String> results = batch.run(command(mode));
       for (int i = 0; i < removals.size(); i++) if (!results.get(i).equals(expected.get(i))) failing.add(removals.get(i));

@@ -1,16 +1,15 @@
 import java.util.ArrayList;
 import java.util.List;
 
-/** Makes the program of a seed: a subclass of Harness, whose name is left as NAME. */
-final class Generator {
-  static final String NAME = "PROGRAM";
+/** Java programs of arithmetic, loops over arrays, boxes, exceptions, locks and objects that may escape. */
+final class NumericPrograms extends Expressions {
   private static final int METHODS = 3;
 
   // Every program has its own classes, so that loading Late invalidates what the compiler assumed about Shape.
   private static final String CLASS_HEAD =
       """
       @SuppressWarnings("removal")
-      public class PROGRAM extends Harness {
+      public class PROGRAM extends ArrayInputs {
         static final class Cell implements Cloneable {
           int i; long l; double d; byte b; char h; Cell next;
           Cell(int i, Cell next) { this.i = i; this.next = next; }
@@ -143,19 +142,14 @@ final class Generator {
     "i1 = Math.«min¦max»(i1, (int) @);"
   };
 
-  private final Expressions expressions;
   private int method;
   private int names;
 
-  private Generator(long seed) {
-    expressions = new Expressions(seed);
+  NumericPrograms(long seed) {
+    super(seed);
   }
 
-  static Statement program(long seed) {
-    return new Generator(seed).program();
-  }
-
-  private Statement program() {
+  Program program() {
     List<Statement> members = new ArrayList<>();
     List<Statement> calls = new ArrayList<>();
     for (method = 0; method < METHODS; method++) {
@@ -166,16 +160,9 @@ final class Generator {
       String call = "try { mix(m" + method + "(x, y, kept)); } catch (RuntimeException e) { caught(e); }";
       calls.add(Statement.line(call));
     }
-    members.add(Statement.required("void round(int x, long y) {", calls, "  mix(field + shared + kept.i);\n}"));
-    return Statement.required("import java.util.Arrays;\n\n" + CLASS_HEAD, members, "}");
-  }
-
-  private int below(int bound) {
-    return expressions.random.nextInt(bound);
-  }
-
-  private String fill(String... templates) {
-    return expressions.fill(expressions.pick(templates));
+    members.add(Statement.required("public void round(int x, long y) {", calls, "  mix(field + shared + kept.i);\n}"));
+    Statement text = Statement.required("import java.util.Arrays;\n\n" + CLASS_HEAD, members, "}");
+    return new Program(text, Program.Language.JAVA, METHODS);
   }
 
   private List<Statement> statements(int depth, int count) {
@@ -189,7 +176,7 @@ final class Generator {
   }
 
   private Statement statement(int depth) {
-    int loops = expressions.counters.size();
+    int loops = counters.size();
     boolean mayLoop = method > 0 && loops < 2;
     return switch (below(depth > 0 ? 20 : 10)) {
       case 0, 1, 2, 3 -> Statement.line(fill(ASSIGNMENTS));
@@ -207,9 +194,9 @@ final class Generator {
   }
 
   private String jumpOrCall() {
-    int loops = expressions.counters.size();
+    int loops = counters.size();
     if (loops > 0 && below(3) != 0) {
-      return fill("if ($B) «break¦continue» over_" + expressions.counters.get(below(loops)) + ";");
+      return fill("if ($B) «break¦continue» over_" + counters.get(below(loops)) + ";");
     }
     if (method == 0 || loops > 1) return fill(ASSIGNMENTS);
     return fill("i«0¦1» += m" + (loops > 0 ? 0 : below(method)) + "($I, $L, $C);");
@@ -233,20 +220,20 @@ final class Generator {
   private Statement loop(int depth) {
     String counter = "n" + names++;
     String head = below(6) == 0 ? fill(WILD_LOOPS) + " if (--fuel < 0) break;" : fill(LOOPS);
-    expressions.counters.add(counter);
+    counters.add(counter);
     List<Statement> body = body(depth);
-    expressions.counters.remove(counter);
+    counters.remove(counter);
     return Statement.block(("over_#: " + head).replace("#", counter), body, "}");
   }
 
   private Statement vectorLoop() {
     String counter = "n" + names++;
-    String type = expressions.pick("int", "int", "long", "byte", "short", "char", "float", "double");
+    String type = pick("int", "int", "long", "byte", "short", "char", "float", "double");
     boolean integer = !type.equals("float") && !type.equals("double");
     String element = (type.equals("int") ? "«a0¦a1»" : type + "s") + "[#«¦¦¦¦ + 1¦ + 3¦ + late»]";
     List<Statement> body = new ArrayList<>();
     for (int i = below(3); i >= 0; i--) {
-      String template = expressions.pick(integer && below(2) == 0 ? INTEGER_VECTOR_STATEMENTS : VECTOR_STATEMENTS);
+      String template = pick(integer && below(2) == 0 ? INTEGER_VECTOR_STATEMENTS : VECTOR_STATEMENTS);
       body.add(Statement.line(fill(template.replace("@", element).replace("TYPE", type)).replace("#", counter)));
     }
     return Statement.block(fill(VECTOR_LOOPS).replace("#", counter), body, "}");
