@@ -27,11 +27,12 @@ double power(double base, double exponent) {
   return exponent == 0 ? 1 : std::pow(base, exponent);
 }
 
-// The C library reduces an angle by a multiple of pi/2 with too few bits for the case that nearly all of them cancel.
-// That case shows as a result near zero or infinity, and is done again by the slower function, which reduces exactly.
+// The C library reduces a huge angle by a multiple of pi/2 with too few bits for the case that nearly all of them
+// cancel. That case shows as a result near zero or infinity, and is done again by the slower function, which reduces
+// exactly.
 template <double (*Quick)(double), Extended (*Careful)(Extended)>
 double trigonometric(double angle) {
-  constexpr double kLargestSafeAngle = 0x1p4;
+  constexpr double kLargestSafeAngle = 0x1p26;
   constexpr double kNearZero = 0x1p-24;
   double result = Quick(angle);
   bool mayHaveCancelled = std::abs(result) < kNearZero || std::abs(result) > 1 / kNearZero;
