@@ -152,13 +152,17 @@ bool Report::writeCollapsedStacks(const port::OutputFile& file) const {
   for (uint32_t node = 1; node < labels_.size(); ++node) {
     if (const uint32_t samples = tree_.nodes()[node].samples; samples != 0) stacks[framesOf(node)] += samples;
   }
+  constexpr size_t kBufferBytes = size_t{64} << 10;
+  std::string text;
   for (const auto& [frames, samples] : stacks) {
-    std::string line;
-    for (const std::string_view frame : frames) line.append(frame).push_back(';');
-    line.back() = ' ';
-    if (!file.write(fmt::format("{}{}\n", line, samples))) return false;
+    for (const std::string_view frame : frames) text.append(frame).push_back(';');
+    text.back() = ' ';
+    text += fmt::format("{}\n", samples);
+    if (text.size() < kBufferBytes) continue;
+    if (!file.write(text)) return false;
+    text.clear();
   }
-  return true;
+  return file.write(text);
 }
 
 }  // namespace vm::profiler
