@@ -1,5 +1,7 @@
 #include "vm/runtime/global_roots.h"
 
+#include <utility>
+
 #include "gc/client.h"
 #include "port/inspectable.h"
 #include "port/sync.h"
