@@ -38,13 +38,19 @@ class Gencon final : public Policy {
   TenureSpace* tenureSpace() override { return &old_.space(); }
 
  private:
-  [[nodiscard]] bool belongsInNursery(const Request& request) const override {
-    if (request.bytes > edenRoom_.load(std::memory_order_relaxed)) return false;
+  [[nodiscard]] bool suitsNursery(const Request& request) const {
     return request.isForBuffer() || (!request.isTenured && request.bytes <= nursery_.capacity() / 4);
+  }
+
+  [[nodiscard]] bool belongsInNursery(const Request& request) const override {
+    return suitsNursery(request) && request.bytes <= edenRoom_.load(std::memory_order_relaxed);
   }
 
   Block take(const Request& request) override {
     if (belongsInNursery(request)) return nursery_.eden().take(request.bytes, request.preferredBytes);
+    // Pins are brief, so eden is tried again after as much has been diverted as it would have held.
+    if (suitsNursery(request) && (divertedBytes_ += request.bytes) > nursery_.eden().capacity())
+      edenRoom_.store(SIZE_MAX, std::memory_order_relaxed);
     return old_.space().takeObject(request.bytes);
   }
 
@@ -53,6 +59,7 @@ class Gencon final : public Policy {
   // Pinned arrays may split eden or all but fill it. What then has no room there even after a scavenge goes to tenure.
   void measureEdenRoom() {
     const BumpSpace& eden = nursery_.eden();
+    divertedBytes_ = 0;
     const bool isBlocked = eden.used() > eden.capacity() - eden.capacity() / 4;
     edenRoom_.store(eden.leftovers().empty() ? SIZE_MAX
                     : isBlocked              ? 0
@@ -186,6 +193,7 @@ class Gencon final : public Policy {
   NurseryTuner tuner_;
   Prefaulter prefaulter_;
   std::atomic<size_t> edenRoom_ = SIZE_MAX;  // the largest request that eden could meet after the last collection
+  std::atomic<size_t> divertedBytes_ = 0;    // to tenure since then, for want of that room
   size_t expectedPromotion_ = 0;
   bool tenureIsFull_ = false;
   uint64_t scavengesTried_ = 0;

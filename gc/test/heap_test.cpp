@@ -392,6 +392,20 @@ TEST_P(EveryPolicy, GoesOnAllocatingWhenPinnedArraysFillTheNursery) {
   EXPECT_EQ(f.heap->statistics().heap.used, 0U);
 }
 
+TEST(Gencon, GoesBackToEdenSoonAfterPinsHaveFilledIt) {
+  Settings settings = checkedSettings("gencon", 256 * kMiB);
+  settings.initialBytes = settings.maxBytes;
+  settings.initialNurseryBytes = settings.maxNurseryBytes = 3 * kMiB;
+  Fixture f(settings);
+  for (int i = 0; i < 4; ++i) f.client.pinned.push_back(f.client.newBytes(*f.heap, f.mutator, 500 * kKiB));
+  f.collect(CollectionReason::Nursery);
+  EXPECT_TRUE(isOld(f.newObject(1)));
+  f.client.pinned.clear();
+  for (int i = 0; i < 4000; ++i) ASSERT_NE(f.newObject(250), nullptr);
+  EXPECT_FALSE(isOld(f.newObject(1)));
+  EXPECT_EQ(f.heap->statistics().globals.count, 0U);
+}
+
 // Threads stop only by asking to collect, or by ending.
 struct ThreadedClient : StandaloneClient {
   void takeTurn(Mutator& /*requester*/) override {
