@@ -190,11 +190,19 @@ public class LinkMessages implements Opcodes {
         "Odd (class file version 61.1) was compiled with an invalid non-zero minor version");
   }
 
+  static void moduleConstants() {
+    upper().add(0, "Stray", OBJECT, "", writer -> writer.newModule("m"))
+        .fails("Stray", ClassFormatError.class, "Unknown constant tag 19 in class file Stray");
+    upper().add(ACC_MODULE, "Info", OBJECT, "", writer -> writer.newPackage("p"))
+        .fails("Info", NoClassDefFoundError.class, "Info is not a class because access_flag ACC_MODULE is set");
+  }
+
   public static void main(String[] args) throws Exception {
     supertypes();
     nests();
     abstractMethods();
     loaderConstraints();
     versions();
+    moduleConstants();
   }
 }

@@ -115,23 +115,31 @@ class Parser {
     if (count / 2 > in_.remaining()) in_.skip(count);  // cannot be all there, so nothing is allocated for it
     if (count == 0 || in_.overran()) return fail("Illegal constant pool size {}", count);
     pool_.entries = arena_.makeArray<ConstantPool::Entry>(count);
+    std::optional<Tag> moduleTag;
     for (size_t index = 1; index < count && !in_.overran(); ++index) {
       pool_.entries[index].data = in_.position();
       auto tag = static_cast<Tag>(in_.u1());
       int bytes = operandBytesOf(tag, type_.majorVersion);
-      if (bytes == 0) return failOnTag(static_cast<int>(tag));
+      if (bytes == 0 && isModuleTag(tag)) {
+        moduleTag = tag;
+        bytes = 2;
+      }
+      if (bytes == 0) return failOnTag(tag);
       in_.skip(tag == Tag::Utf8 ? in_.u2() : bytes);
       if (bytes == 8 && ++index == count) return fail("A long or double is in the last constant pool entry");
     }
+    // The access flags, which come next, tell a module descriptor from a class with a constant that it may not have.
+    if (moduleTag) return (in_.u2() & AccessFlags::kModule) != 0 ? failAsModule() : failOnTag(*moduleTag);
     return !in_.overran() && (!options_.checkFormat || passes(checkConstantPool(pool_, type_.majorVersion)));
   }
 
-  bool failOnTag(int tag) {
-    constexpr int kModuleTag = 19;
-    constexpr int kPackageTag = 20;
-    if ((tag == kModuleTag || tag == kPackageTag) && type_.majorVersion >= 53) return failAsModule();
-    return fail("Unknown constant tag {} for version {}", tag, type_.majorVersion);
+  [[nodiscard]] bool isModuleTag(Tag tag) const {
+    constexpr auto kModuleTag = static_cast<Tag>(19);
+    constexpr auto kPackageTag = static_cast<Tag>(20);
+    return (tag == kModuleTag || tag == kPackageTag) && type_.majorVersion >= 53;
   }
+
+  bool failOnTag(Tag tag) { return fail("Unknown constant tag {} in class file", static_cast<int>(tag)); }
 
   bool failAsModule() {
     error_.kind = FormatError::Kind::ModuleDescriptor;
