@@ -31,6 +31,26 @@ public class NullExplanations {
         }));
   }
 
+  /** Only the first 64 slots are named as parameters, and a store to a later one does not count as a store to those. */
+  static void lateParameter(int slot, String name) {
+    String descriptor = "(" + "[I".repeat(66) + ")V";
+    Forge forge = new Forge().add(V1_5, "T", "java/lang/Object", writer -> {
+      Forge.method(writer, ACC_STATIC, "m", descriptor, 1, 66, code -> {
+        code.visitInsn(ACONST_NULL);
+        if (slot < 64) code.visitVarInsn(ASTORE, 65);
+        else code.visitInsn(POP);
+        code.visitVarInsn(ALOAD, slot);
+        Forge.emit(code, ARRAYLENGTH, RETURN);
+      });
+      Forge.method(writer, ACC_PUBLIC | ACC_STATIC, "run", "()I", 66, 0, code -> {
+        for (int i = 0; i < 66; i++) code.visitInsn(ACONST_NULL);
+        code.visitMethodInsn(INVOKESTATIC, "T", "m", descriptor, false);
+        Forge.emit(code, ICONST_0, IRETURN);
+      });
+    });
+    explains("Cannot read the array length because \"" + name + "\" is null", () -> forge.call("T"));
+  }
+
   static void parameterAssignedLaterInLoop() {
     Forge forge = new Forge().add(V1_5, "T", "java/lang/Object", writer -> Forge.method(writer, ACC_PUBLIC | ACC_STATIC, "m", "([I)V", 1, 1, code -> {
       Label top = new Label();
@@ -61,5 +81,7 @@ public class NullExplanations {
         () -> object.next = all[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[z[0]]]]]]]]]]]]]]]]]]].next);
     deepestIndex();
     parameterAssignedLaterInLoop();
+    lateParameter(63, "<parameter64>");
+    lateParameter(64, "<local64>");
   }
 }

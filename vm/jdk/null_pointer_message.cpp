@@ -19,7 +19,10 @@ constexpr int kMaxDetail = 5;
 // than a method has instructions, the rest is left out.
 constexpr int kMostParts = 1 << 16;
 
-uint64_t bitOf(int local) { return uint64_t{1} << std::min(local, 63); }
+// Later locals are never taken for parameters, so stores to them need no record.
+constexpr int kTrackedLocals = 64;
+
+uint64_t bitOf(int local) { return local < kTrackedLocals ? uint64_t{1} << local : 0; }
 
 struct Sources {
   std::vector<int> stack;      // the bci that produced each slot
@@ -170,7 +173,7 @@ class Explainer {
   [[nodiscard]] std::string localName(const Bytecode& load, uint64_t writtenLocals) const {
     int local = load.local();
     if (std::string name = declaredName(local, load.bci()); !name.empty()) return name;
-    if ((writtenLocals & bitOf(local)) != 0) return fmt::format("<local{}>", local);
+    if (local >= kTrackedLocals || (writtenLocals & bitOf(local)) != 0) return fmt::format("<local{}>", local);
     int slot = method_.access.isStatic() ? 0 : 1;
     if (local < slot) return "this";
     int number = 1;
