@@ -36,7 +36,7 @@ public class ProvedAccesses {
     Crate crate = (Crate) any;
     int sum = 0;
     for (int i = 0; i < times; i++) {
-      if (crate != null && crate instanceof Tagged) sum += crate.slats + crate.cells.length;
+      if (crate != null && crate instanceof Tagged) sum += crate.cells.length + crate.slats;
     }
     return sum;
   }
@@ -82,7 +82,7 @@ public class ProvedAccesses {
     for (int i = 0; i < 8_000; i++) {
       int kind = i % values.length, times = 20 + i % 5;
       Object any = values[kind];
-      Check.equal(kind == 4 || kind == 5 ? times : 0, storeIfArray(any, times));
+      Check.equal(kind == 4 || kind == 5 ? times : 0, storeIfArray(kind < 6 ? any : "text", times));
       Check.equal(kind == 0 ? 9 * times : 0, readIfTagged(kind < 2 ? any : null, times));
       Check.equal(kind < 2 ? 2 * times : 0, readIfInstance(Crate.class, any, times));
       Check.equal(kind >= 6 ? (kind - 3) * times : 0, lengthIfArray(any, times));

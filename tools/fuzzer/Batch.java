@@ -10,7 +10,7 @@ import javax.tools.ToolProvider;
 /** Programs that are compiled together and run in one process, since starting up costs more than a program does. */
 final class Batch implements AutoCloseable {
   private static final String CLASS_PATH = System.getProperty("java.class.path");
-  private static final String DIED = "died: ";
+  static final String DIED = "died: ";
 
   private final Path folder = Files.createTempDirectory("fuzz");
   private final List<String> names = new ArrayList<>();

@@ -54,7 +54,8 @@ final class BytecodePrograms extends Templates {
         + " aload 1, checkcast ZooRight, b#:, «astore 8¦getfield ZooMid name Ljava/lang/String;, invokevirtual java/lang/String length ()I, istore 5», c#:",
     "aload 1, instanceof [LZooLeft;, ifeq a#, aload 1, checkcast [LZooLeft;, goto b#, a#:, aload 1, instanceof [LZooRight;, ifeq c#,"
         + " aload 1, checkcast [LZooRight;, b#:, «astore 10¦ldc 0, aaload, getfield ZooBase data [I, arraylength, istore 5», c#:",
-    "aload «1¦2¦8», instanceof «ZooMarked¦ZooMarked¦ZooLeft», ifeq a#, aload «1¦2¦8», invokeinterface ZooMarked «mark¦twice» ()I, istore 5, a#:",
+    "aload «1¦2¦8», instanceof «ZooMarked¦ZooMarked¦ZooLeft», ifeq a#,"
+        + " «aload 8¦aload «1¦2», invokestatic Zoo same (Ljava/lang/Object;)Ljava/lang/Object;», invokeinterface ZooMarked «mark¦twice» ()I, istore 5, a#:",
     "aload 1, instanceof [Z, ifeq a#, aload 1, checkcast [Z, ldc 1, dup2, $I, bastore, baload, istore 5, a#:",
     "aload 1, instanceof [B, ifeq a#, aload 1, checkcast [B, ldc 1, dup2, $I, bastore, baload, istore 5, a#:",
     "aload 1, instanceof [Ljava/lang/Object;, ifeq a#, aload 1, checkcast [Ljava/lang/Object;, ldc 0, $O, aastore, a#:",

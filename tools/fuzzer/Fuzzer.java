@@ -61,6 +61,9 @@ public final class Fuzzer {
     List<List<String>> results = new ArrayList<>();
     try (Batch batch = new Batch(programs.stream().map(program -> sourceOf(program, Set.of())).toList())) {
       expected = batch.run(REFERENCE);
+      for (int i = 0; i < expected.size(); i++) {
+        if (expected.get(i).startsWith(Batch.DIED)) refuse("the generator is at fault: on java, seed " + (first + i) + " " + expected.get(i));
+      }
       for (String mode : MODES) results.add(batch.run(command(mode)));
     }
     long millisEach = (System.currentTimeMillis() - start) / programs.size();

@@ -35,7 +35,7 @@ final class TypedPrograms extends Templates {
       """;
 
   private static final String[] ANY_USES = {
-    "seen = $v.getClass();", "s += $v == $o ? 1 : 0;", "s += (Object) $v instanceof $T ? 2 : 3;", "kept.held = $v;",
+    "seen = $v.getClass();", "s += (Object) $v == $o ? 1 : 0;", "s += (Object) $v instanceof $T ? 2 : 3;", "kept.held = $v;",
     "s += $v.getClass().«isArray() ? 1 : 0¦getSuperclass() == Object.class ? 1 : 0»;", "synchronized ($v) { s++; }",
     "«disturb();¦field += s;¦s = s * 31 + field;»", "if (late == «5¦99») «p¦q» = «$v¦kept¦null»;"
   };
@@ -60,8 +60,9 @@ final class TypedPrograms extends Templates {
     "if ($v != null && (Object) $v.getClass() == TYPE.class) { TYPE @ = (TYPE) (Object) $v;"
   };
   private static final String[] CONDITIONS = {
-    "$v != null", "$v != null && (Object) $v instanceof $T", "$v != null && (Object) $v instanceof Zoo«Marked¦Sized»",
-    "!((Object) $v instanceof $T)", "$v «==¦!=» $o", "(x & «1¦7») != 0", "late < «1¦6»"
+    "$v != null", "$v != null && (Object) $v instanceof $T", "«¦$v != null && »(Object) $v instanceof ZooMarked",
+    "$v != null && (Object) $v instanceof Zoo«Marked¦Marked¦Sized»", "!((Object) $v instanceof $T)",
+    "«(Object) $v «==¦!=» $o¦(x & «1¦7») != 0¦late < «1¦6»»"
   };
   private static final String[] JOURNEYS = {
     "{ TYPE[] t@ = {$v}; TYPE @ = t@[0];", "{ kept.held = $v; TYPE @ = (TYPE) kept.held;", "{ TYPE @ = (TYPE) same($v);",
@@ -116,11 +117,14 @@ final class TypedPrograms extends Templates {
     List<Statement> members = new ArrayList<>();
     List<Statement> calls = new ArrayList<>();
     for (int method = 0; method < METHODS; method++) {
-      theme = below(3) == 0 ? pick(Kind.values()) : pick(Kind.BASE, Kind.BASE, Kind.MID, Kind.BASES, Kind.OBJECTS);
+      theme = below(3) == 0 ? pick(Kind.values()) : pick(Kind.BASE, Kind.MID, Kind.MID, Kind.BASES, Kind.OBJECTS);
       variables.clear();
       variables.addAll(List.of(new Variable("q", Kind.OBJECT), new Variable("p", Kind.OBJECT)));
       String head = "int m" + method + "(Object p, Object q, int x) throws Throwable {\n  int s = 0;";
-      members.add(Statement.required(head, body(4, false), "  return s;\n}"));
+      // A cast at the start lets null through, with a known class.
+      boolean castsFirst = theme != Kind.OBJECT && below(4) == 0;
+      List<Statement> body = castsFirst ? List.of(declare("{ TYPE @ = (TYPE) p;", theme, 4, false)) : body(4, false);
+      members.add(Statement.required(head, body, "  return s;\n}"));
       String arguments = "(choose(" + theme.inputs(this) + "), choose(" + pick(theme, Kind.BASE).inputs(this) + "), x)";
       calls.add(Statement.line("try { mix(m" + method + arguments + "); } catch (Throwable e) { caught(e); }"));
     }
@@ -156,11 +160,12 @@ final class TypedPrograms extends Templates {
   private Statement statement(int depth, boolean isInLoop) {
     // The newest variable is the one that most is known of.
     subject = variables.get(below(4) != 0 ? variables.size() - 1 : below(variables.size()));
-    if (depth <= 0) return Statement.line(use());
+    if (depth <= 0) return Statement.line(below(2) == 0 ? use() : use() + " " + use());
     int dice = below(isInLoop ? 10 : 16);
     if (dice >= 9) {
-      String head = fill("for (int @ = 0; @ < «6¦(x & 7) + 2»; @++) {").replace("@", "n" + names++);
-      return Statement.block(head, body(depth - 1, true), "}");
+      String condition = below(2) == 0 ? "" : " if (" + pick(CONDITIONS) + ")";
+      String head = fill("for (int @ = 0; @ < «6¦(x & 7) + 2»; @++)" + condition + " {").replace("@", "n" + names++);
+      return Statement.block(head, body(condition.isEmpty() ? depth - 1 : below(depth), true), "}");
     }
     if (dice == 0) {
       String handler = fill("} catch («Runtime¦ClassCast¦ArrayStore¦NullPointer»Exception @) { «s++;¦caught(@);» }");
@@ -203,7 +208,9 @@ final class TypedPrograms extends Templates {
     if (usesHandles && below(5) == 0) return fill(HANDLE_USES);
     Kind kind = subject.kind();
     if (kind == Kind.OBJECT || below(6) == 0) return fill(ANY_USES[0], pick(ANY_USES), pick(ANY_USES));
-    if (kind.is(Kind.MID) && below(3) == 0) return fill("s += $v.name.length()" + (kind == Kind.LEFT ? " + $v.extra.length;" : ";"));
+    if (kind.is(Kind.MID) && below(2) == 0) {
+      return fill("s += «¦$v.tag + ¦$v.data.length + »$v.name.length()" + (kind == Kind.LEFT ? " + $v.extra.length;" : ";"));
+    }
     if (kind.is(Kind.BASE)) return fill(BASE_USES);
     if (kind.is(Kind.MARKED)) return fill("s += $v.«mark¦twice»();");
     if (kind.is(Kind.OBJECTS)) return fill(REFERENCE_ARRAY_USES[0], pick(REFERENCE_ARRAY_USES));
