@@ -11,7 +11,7 @@ test('system-calls', find_program('../port/test/check-system-calls'),
 
 test('layers', find_program('check-layers'))
 
-test('fuzz', find_program('fuzz'), args: ['1', '10', meson.project_build_root() / 'fuzz'],
+test('fuzz', find_program('fuzz'), args: ['1', '16', meson.project_build_root() / 'fuzz'],
   env: {'VM': vm_exe.full_path()}, depends: vm_exe, timeout: 600)
 
 wrapped_pass = '_ZN3jit17hoistBoundsChecksERNS_5GraphE'

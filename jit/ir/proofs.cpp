@@ -16,8 +16,11 @@ const char* checkAccess(const Node* access) {
   if (access->alias == kAnyMemory || base->type == Type::Ptr || base->type == Type::I64) return nullptr;
   const bool isElement = access->alias >= kFirstArrayAlias && access->alias < kFirstFieldAlias;
   const bool isLength = access->alias == kImmutable && base->type == Type::Ref && access->value == kLengthOffset;
+  // Only an array's class has a component.
+  const bool isComponent =
+      base->type == Type::I32 && access->value == offsetof(vm::Class, component) && access->stamp.nonNull;
   if (!needs.nonNull || (access->alias >= kFirstFieldAlias && needs.klass == nullptr) ||
-      ((isElement || isLength) && needs.arrayKind() == ArrayKind::Unknown)) {
+      ((isElement || isLength || isComponent) && needs.arrayKind() == ArrayKind::Unknown)) {
     return "does not name the class that it needs";
   }
   if (!base->stamp.nonNull) return "has a base that may be null";
