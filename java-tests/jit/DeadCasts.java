@@ -36,7 +36,20 @@ public class DeadCasts {
     if (value % 4 == 0) escaped = small;
   }
 
+  static boolean matches(Object key, Object value) {
+    return key instanceof Class<?> type && type.isInstance(value);
+  }
+
+  // The dead code reads a class out of what is really an array.
+  static boolean takesArrayForMirror() {
+    Holder holder = new Holder();
+    holder.held = new int[3];
+    return matches(holder.held, new Small());
+  }
+
   public static void main(String[] args) {
+    for (int i = 0; i < 20_000; i++) Check.equal(i % 3 == 0, matches(i % 3 == 0 ? Small.class : i % 3 == 1 ? "" : new int[0], new Small()));
+    for (int i = 0; i < 20_000; i++) Check.that(!takesArrayForMirror(), "an array matches nothing");
     for (int i = 0; i < 20_000; i++) poke(i % 3 == 0 ? new Small() : i % 3 == 1 ? new Narrow() : new Large());
     for (int i = 1000; i < 200_000; i++) {
       make(i);

@@ -62,7 +62,40 @@ public class DeoptimizesWithNoRoom {
     }
   }
 
+  static void leave() {
+    open--;
+  }
+
+  static void overflowCompiled(int depth) {
+    open++;
+    try {
+      if (depth != 0) overflowCompiled(depth - 1);
+    } finally {
+      leave();
+    }
+  }
+
+  static void descendAndLeave() {
+    open++;
+    try {
+      descendAndLeave();
+    } finally {
+      leave();
+    }
+  }
+
+  // Only the deepest frames may have no room for their call.
+  static void checkFinallyBlocksRun(Check.Action overflow) {
+    Check.thrown(StackOverflowError.class, overflow);
+    Check.that(open <= 2, open + " finally blocks failed");
+    open = 0;
+  }
+
   public static void main(String[] args) {
+    for (int i = 0; i < 300; i++) overflowCompiled(5);
+    checkFinallyBlocksRun(() -> overflowCompiled(-1));
+    checkFinallyBlocksRun(DeoptimizesWithNoRoom::descendAndLeave);
+
     for (int i = 0; i < 5000; i++) enter(1);
     descend();
     Check.equal(0, open);

@@ -35,7 +35,25 @@ public class SharedScopes {
     return reader;
   }
 
+  @SuppressWarnings("removal")
+  static void closeBesideSuspendedAccess() throws InterruptedException {
+    MemorySegment other = MemorySegment.allocateNative(1 << 20, ResourceScope.newSharedScope());
+    Thread filler = new Thread(() -> {
+      while (!Thread.interrupted()) other.fill((byte) 1);
+    });
+    filler.start();
+    for (int i = 0; i < 20; i++) {
+      filler.suspend();
+      ResourceScope.newSharedScope().close();
+      filler.resume();
+      Thread.sleep(1);
+    }
+    filler.interrupt();
+    filler.join();
+  }
+
   public static void main(String[] args) throws Exception {
+    closeBesideSuspendedAccess();
     MemorySegment first = MemorySegment.allocateNative(BYTES, ResourceScope.newSharedScope());
     MemorySegment second = MemorySegment.allocateNative(BYTES, ResourceScope.newSharedScope());
     ByteBuffer view = second.asByteBuffer();

@@ -130,7 +130,7 @@ Node* Builder::newArray(Node* type, Access element, Node* length, FrameState* st
   Node* node = graph.make(Op::NewArray, Type::Ref, {length, type});
   node->access = element;
   node->state = state;
-  node->stamp = {type->isConst() ? type->pointer<vm::Class>() : nullptr, type->isConst(), true};
+  node->stamp = {type->constantClass(), type->constantClass() != nullptr, true};
   node->stamp = strengthen(node->stamp, arrayOf(element));
   return add(node);
 }

@@ -8,7 +8,7 @@
 namespace jit {
 
 Node* Intrinsics::mirrorOf(Node* type) {
-  if (type->isConst()) return builder_.constant(type->pointer<vm::Class>()->mirror());
+  if (const vm::Class* known = type->constantClass()) return builder_.constant(known->mirror());
   Node* root = builder_.loadMetadata(type, offsetof(vm::Class, mirrorRoot), Access::I32, kNonNull);
   return builder_.loadMetadata(root, 0, Access::Ref, instanceOf(*vm::coreClasses.classClass));
 }
@@ -25,8 +25,8 @@ Node* Intrinsics::typeOfMirror(Node* mirror) {
 
 bool Intrinsics::classProperty() {
   Node* type = typeOfMirror(argument(0));
-  if (type->isConst()) {
-    const vm::Class& known = *type->pointer<vm::Class>();
+  if (type->constantClass() != nullptr) {
+    const vm::Class& known = *type->constantClass();
     return yield(graph_.i32(entry_->value == kIsArray
                                 ? known.isArray()
                                 : (entry_->value == kIsPrimitive ? known.isPrimitive() : known.isInterface())));
@@ -107,8 +107,8 @@ bool Intrinsics::newArray() {
   Node* component = typeOfMirror(notNull(0));
   Node* type = nullptr;
   Access access = Access::Ref;
-  if (component->isConst()) {
-    vm::Class* known = component->pointer<vm::Class>()->arrayType;
+  if (component->constantClass() != nullptr) {
+    vm::Class* known = component->constantClass()->arrayType;
     if (known == nullptr) return false;
     type = builder_.classConstant(*known);
     access = accessOf(known->elementType());

@@ -420,14 +420,6 @@ bool isCompilable(const vm::Method& method, const Options& options) {
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
 }
 
-// Java can only give it an address as a long.
-bool mayTouchMappedFile(const vm::Method& method) {
-  const vm::Parameters parameters(method.descriptor->text());
-  bool takesLong = false;
-  for (const std::string_view parameter : parameters) takesLong |= vm::typeOf(parameter) == vm::Type::Long;
-  return takesLong;
-}
-
 void buildGraph(Compilation& compilation) {
   Builder builder(compilation);
   vm::Method& method = compilation.method;

@@ -124,6 +124,14 @@ void Parser::emitCall(CallKind kind, int64_t target, vm::Method& method, const A
   outcomes.push_back({std::exchange(builder_.block, nullptr), call->type != Type::Void ? call : nullptr});
 }
 
+// Java can only give it an address as a long.
+bool mayTouchMappedFile(const vm::Method& method) {
+  bool takesLong = false;
+  for (const std::string_view parameter : vm::Parameters(method.descriptor->text()))
+    takesLong |= vm::typeOf(parameter) == vm::Type::Long;
+  return takesLong;
+}
+
 Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& arguments) {
   Node* call = builder.graph.make(Op::Call, typeOf(method.returnType), arguments);
   call->callKind = CallKind::Leaf;

@@ -22,10 +22,10 @@ std::optional<bool> decideTypeTest(Cond cond, const Node* a, const Node* b) {
   if (cond == Cond::IsArray) return a->proves(stampOfTest(cond, b)) ? std::optional(true) : std::nullopt;
   if (a->isNull() && cond != Cond::HasClass) return cond == Cond::CastsTo;
   if (cond == Cond::Subclass && a == b) return true;
-  if (!b->isConst() || b->value == 0) return std::nullopt;
-  const vm::Class& type = *b->pointer<vm::Class>();
+  if (b->constantClass() == nullptr) return std::nullopt;
+  const vm::Class& type = *b->constantClass();
   if (cond == Cond::Subclass)
-    return a->isConst() ? std::optional(a->pointer<vm::Class>()->isSubtypeOf(type)) : std::nullopt;
+    return a->constantClass() != nullptr ? std::optional(a->constantClass()->isSubtypeOf(type)) : std::nullopt;
   if (cond == Cond::HasClass) {
     if (a->stamp.exact) return a->stamp.klass == &type;
     return a->stamp.klass != nullptr && !type.isSubtypeOf(*a->stamp.klass) ? std::optional(false) : std::nullopt;
@@ -83,8 +83,8 @@ Stamp stampOfTest(Cond cond, const Node* b) {
   stamp.nonNull = cond == Cond::InstanceOf || cond == Cond::HasClass || cond == Cond::FailsCast ||
                   (cond == Cond::Ne && b->isNull());
   const bool namesClass = cond == Cond::InstanceOf || cond == Cond::CastsTo || cond == Cond::HasClass;
-  if (namesClass && b->isConst() && b->value != 0) {
-    stamp.klass = b->pointer<vm::Class>();
+  if (namesClass && b->constantClass() != nullptr) {
+    stamp.klass = b->constantClass();
     stamp.exact = cond == Cond::HasClass || hasNoSubtypes(*stamp.klass);
   }
   return stamp;

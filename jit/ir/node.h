@@ -219,8 +219,7 @@ struct SwitchCase {
 using SwitchTable = List<SwitchCase>;
 
 // Node::flags
-constexpr uint8_t kMayFault =
-    1;  // an access that deoptimises if it faults: in place of a null guard, or in a mapped file
+constexpr uint8_t kMayFault = 1;        // an access that deoptimises if it faults: on null, or in a mapped file
 constexpr uint8_t kFolded = 2;          // a load that is its only user's memory operand
 constexpr uint8_t kNoBarrier = 4;       // a store into an object that is known to be young
 constexpr uint8_t kDeoptOnThrow = 8;    // a call whose handlers are not compiled
@@ -288,6 +287,10 @@ struct Node {
     return reinterpret_cast<T*>(value);
   }
 
+  // Null unless the node is a class's address. In code that can never run, any number may stand where a class should.
+  [[nodiscard]] vm::Class* constantClass() const {
+    return isConst() && type == Type::I32 ? stamp.klass.get() : nullptr;
+  }
   // Of a Pi: the block in which its stamp was established.
   [[nodiscard]] Block* anchor() const { return pointer<Block>(); }
   void anchorAt(Block* anchor) { value = reinterpret_cast<intptr_t>(anchor); }

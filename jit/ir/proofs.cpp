@@ -1,6 +1,10 @@
 // The type checker of the IR. It asks two things of a node: that its inputs prove what it needs in order to run safely,
 // and that its own stamp has a source. Both look only at the node and its inputs, so the answer is the same wherever a
 // pass may put the node.
+//
+// It trusts what a Pi claims, and it leaves out the nodes that no pass moves, such as locks and copies of arrays. An
+// element's index depends on its bounds guard as a divisor does, but is not checked here: the passes that widen loops
+// compute indexes of their own.
 #include "jit/ir/proofs.h"
 
 #include "jit/ir/facts.h"
@@ -39,7 +43,9 @@ const char* checkNeeds(const Node* node) {
   if (node->hasCondition() && isTypeTest(node->cond)) return checkTypeTest(node);
   if ((node->is(Op::Div) || node->is(Op::Rem)) && isInteger(node->type)) {
     const Node* divisor = node->in(1);
-    const bool isChecked = divisor->is(Op::Guard) || divisor->is(Op::Pi) || (divisor->isConst() && divisor->value != 0);
+    const bool isGuarded =
+        divisor->is(Op::Guard) && divisor->in(1)->root()->isConst(0) && !holdsFor(divisor->cond, node->type, 0, 0);
+    const bool isChecked = isGuarded || divisor->is(Op::Pi) || (divisor->isConst() && divisor->value != 0);
     return isChecked ? nullptr : "has a divisor that may be zero";
   }
   return nullptr;

@@ -203,11 +203,12 @@ bool Round::visitAccess(Node* node, Node* object, State& state) {
   const std::optional<uint32_t> offset = offsetOf(node, object);
   if (!offset || (node->is(Op::Store) && boxOf(object) != nullptr)) return false;
   const Contents& contents = *contentsOf(state, object);
-  if (node->is(Op::Load) && node->alias == kImmutable) {
+  if (state.isDead) {
+    replace(node, node->is(Op::Load) ? zeroOf(node->access) : nullptr);
+  } else if (node->is(Op::Load) && node->alias == kImmutable) {
+    if (*offset != 0 && (*offset != kLengthOffset || !object->stamp.klass->isArray())) return false;
     replace(node, *offset == 0 ? graph_.classConstant(*object->stamp.klass)
                                : graph_.i32(static_cast<int32_t>(object->value)));
-  } else if (state.isDead) {
-    replace(node, node->is(Op::Load) ? zeroOf(node->access) : nullptr);
   } else if (node->is(Op::Load)) {
     replace(node, read(contents, *offset, node->access));
   } else {

@@ -19,6 +19,7 @@ bool isWorthGuardingEarly(const Loop& loop, const Node* check) {
 Node* guardInPlaceOf(Graph& graph, const Node* pi) {
   const Stamp& stamp = pi->stamp;
   Node* value = pi->in(0);
+  if (value->proves(stamp)) return nullptr;  // value numbering removes it
   Condition test{Cond::Ne, value, graph.null()};
   if (!value->proves({stamp.klass, stamp.exact})) {
     test = {stamp.nonNull ? Cond::InstanceOf : Cond::CastsTo, value, graph.classConstant(*stamp.klass)};

@@ -12,6 +12,7 @@
 #include "vm/classes/class.h"
 #include "vm/code/state_extractor.h"
 #include "vm/interpreter/frames.h"
+#include "vm/runtime/threads.h"
 
 namespace jit {
 namespace {
@@ -56,6 +57,32 @@ class AbandonedFrame {
   AbandonedFrame* older_;
 };
 
+// The interpreter runs on top of the deoptimiser's own frames. Near the end of the stack, the method could then no
+// longer make a call that its compiled code could have made, and the `finally` blocks of a stack overflow would fail.
+// So it borrows that much from the thread's reserve. One loan is enough for a stack that is unwinding.
+class StackLoan {
+ public:
+  explicit StackLoan(vm::Thread& thread) : thread_(thread) {
+    const auto sp = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+    isTaken_ = sp < thread.stackLimit + kBytes && !std::exchange(isOutstanding, true);
+    if (isTaken_) vm::setStackLimit(thread, thread.stackLimit - kBytes);
+  }
+  ~StackLoan() {
+    if (!isTaken_) return;
+    isOutstanding = false;
+    vm::setStackLimit(thread_, thread_.stackLimit + kBytes);
+  }
+  StackLoan(const StackLoan&) = delete;
+  StackLoan& operator=(const StackLoan&) = delete;
+
+ private:
+  static constexpr size_t kBytes = size_t{16} << 10;
+  static inline thread_local bool isOutstanding = false;
+
+  vm::Thread& thread_;
+  bool isTaken_;
+};
+
 vm::Ref<vm::Object> referenceIn(const vm::SavedRegisters& registers) {
   return vm::Ref<vm::Object>(
       static_cast<vm::Object*>(gc::CompressedRef{static_cast<uint32_t>(registers.values[kRax])}.get()));
@@ -95,6 +122,7 @@ void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, R
   const std::vector<vm::ExecutionState> states = extractor.states();
   // The handles must not keep anything alive for the rest of the method.
   std::fill(held.slot(), thread.handleTop, nullptr);
+  const StackLoan loan(thread);
   abandoned.leave(registers, vm::resumeInInterpreter(thread, states, how, result));
 }
 

@@ -100,7 +100,7 @@ void Emitter::emitTypeTest(Cond cond, const Label& target) {
       jz(test == Cond::CastsTo ? yes : no);
     }
   }
-  const auto* type = wanted->isConst() ? wanted->pointer<vm::Class>() : nullptr;
+  const auto* type = wanted->constantClass();
   const bool isLeaf = type != nullptr && !type->isArray() && type->access.isFinal();
   if (test == Cond::HasClass || (isLeaf && test != Cond::Subclass)) {
     emit(Inst::kIdCmp, inObject(subject, 0, 4), operand(1));

@@ -32,6 +32,8 @@ bool acceptsConstant(const Node* node, size_t input) {
   const Node* constant = node->in(input);
   if (node->is(Op::Select) && input >= 2)
     return isInteger(node->type) && node->in(2)->isConst(1) && node->in(3)->isConst(0);
+  if (node->hasCondition() && isTypeTest(node->cond) && node->cond < Cond::HasClass)
+    return input == 1 && constant->constantClass() != nullptr;
   if (node->hasCondition() || isTwoOperandArithmetic(node)) return input == 1;
   switch (node->op) {
     case Op::Shl:
@@ -145,6 +147,7 @@ void selectPatterns(Graph& graph, bool optimize) {
 // The access faults in the guard's place. Only what has no effect may lie between them.
 void mergeNullCheck(Node* guard) {
   if (guard->cond != Cond::Ne || !guard->in(1)->isNull() || guard->in(0)->isConst()) return;
+  if (guard->reason == Reason::Uncounted) return;  // on an access, that marks a raw one
   constexpr int kFurthest = 6;
   Node* node = guard->next;
   for (int distance = 0; distance < kFurthest; ++distance, node = node->next) {
@@ -260,7 +263,7 @@ Need needOf(const Node* node, size_t input) {
 
 unsigned temporariesOf(const Node* node) {
   if (node->hasCondition() && isTypeTest(node->cond) && node->cond < Cond::HasClass) {
-    return !node->in(1)->isConst() || node->in(1)->pointer<vm::Class>()->isInterface() ? 1 : 0;
+    return node->in(1)->constantClass() == nullptr || node->in(1)->constantClass()->isInterface() ? 1 : 0;
   }
   if (node->is(Op::CopyArray)) return 3;
   if (node->is(Op::Mismatch)) return 2;

@@ -37,6 +37,7 @@ final class TypedPrograms extends Templates {
   private static final String[] ANY_USES = {
     "seen = $v.getClass();", "s += (Object) $v == $o ? 1 : 0;", "s += (Object) $v instanceof $T ? 2 : 3;", "kept.held = $v;",
     "s += $v.getClass().«isArray() ? 1 : 0¦getSuperclass() == Object.class ? 1 : 0»;", "synchronized ($v) { s++; }",
+    "s += (Object) $v instanceof Class<?> && ((Class<?>) (Object) $v).isInstance($o) ? 1 : 0;",
     "«disturb();¦field += s;¦s = s * 31 + field;»", "if (late == «5¦99») «p¦q» = «$v¦kept¦null»;"
   };
   private static final String[] BASE_USES = {
@@ -72,6 +73,9 @@ final class TypedPrograms extends Templates {
     "{ ZooBase t@ = new ZooBase(0); t@.link = $v; ZooBase @ = t@.link;", "{ kept.link = $v; ZooBase @ = kept.link;",
     "{ ZooBase @ = $v.link;"
   };
+  // Only escape analysis finds the class of these, so until then the code for other classes is not known to be dead.
+  private static final String FRESH_OBJECTS =
+      "{ ZooBase t@ = new ZooBase(0); t@.held = new «ZooLeft()¦ZooFar()¦ZooStranger()¦int[3]¦ZooMid[2]»; Object @ = t@.held;";
   // After the rounds: a chain of handles about as deep as the compiler inlines, or a loop over memory that goes away.
   private static final String[] ENDINGS = {
     """
@@ -124,6 +128,8 @@ final class TypedPrograms extends Templates {
       // A cast at the start lets null through, with a known class.
       boolean castsFirst = theme != Kind.OBJECT && below(4) == 0;
       List<Statement> body = castsFirst ? List.of(declare("{ TYPE @ = (TYPE) p;", theme, 4, false)) : body(4, false);
+      // What is read here may be shared with a read that a test protects.
+      if (below(3) == 0) head += fill("\n  if (p == null) return 0;\n  «seen = p.getClass();¦s += p.getClass().isArray() ? 1 : 0;»");
       members.add(Statement.required(head, body, "  return s;\n}"));
       String arguments = "(choose(" + theme.inputs(this) + "), choose(" + pick(theme, Kind.BASE).inputs(this) + "), x)";
       calls.add(Statement.line("try { mix(m" + method + arguments + "); } catch (Throwable e) { caught(e); }"));
@@ -171,6 +177,7 @@ final class TypedPrograms extends Templates {
       String handler = fill("} catch («Runtime¦ClassCast¦ArrayStore¦NullPointer»Exception @) { «s++;¦caught(@);» }");
       return Statement.block("try {", body(depth - 1, isInLoop), handler.replace("@", "e" + names++));
     }
+    if (dice == 7 && below(2) == 0) return declare(fill(FRESH_OBJECTS), Kind.OBJECT, depth, isInLoop);
     if (dice <= 2) return Statement.block("if (" + fill(CONDITIONS) + ") {", body(depth - 1, isInLoop), "}");
     if (subject.kind() != Kind.OBJECT && dice <= 6) return journey(depth, isInLoop);
     return dice == 8 ? mergedTests(depth, isInLoop) : declare(fill(TESTS), testedKind(), depth, isInLoop);

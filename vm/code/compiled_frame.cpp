@@ -44,15 +44,19 @@ void CompiledFrame::visitRoots(gc::SlotVisitor& visitor) const {
 Walk CompiledFrame::visitScopes(ActivationVisitor visit, Detail detail) const {
   const DebugInfo& info = code_->debugInfo;
   std::vector<Object*> monitors;
+  std::vector<Object*> locals;
+  auto readObjects = [&](Chunk values, std::vector<Object*>& objects) {
+    objects.clear();
+    for (const ValueLocation& location : info.values(values)) {
+      Object* object = location.type == ValueType::Reference ? read(location).object() : nullptr;
+      if (object != nullptr) objects.push_back(object);
+    }
+  };
   for (Chunk chunk = site().scope; chunk != 0;) {
     const Scope scope = info.scope(chunk);
-    monitors.clear();
-    if (detail == Detail::Monitors) {
-      for (const ValueLocation& location : info.values(scope.monitors)) {
-        if (Object* object = read(location).object()) monitors.push_back(object);
-      }
-    }
-    if (visit({scope.method, static_cast<int>(scope.bci), true, monitors}) == Walk::Stop) return Walk::Stop;
+    if (detail == Detail::Monitors) readObjects(scope.monitors, monitors);
+    if (detail == Detail::Locals) readObjects(scope.locals, locals);
+    if (visit({scope.method, static_cast<int>(scope.bci), true, monitors, locals}) == Walk::Stop) return Walk::Stop;
     chunk = scope.caller;
   }
   return Walk::Continue;

@@ -66,7 +66,7 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
 Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
   Method& method = *state.method;
   const DecodedMethod& code = plainCodeOf(method);
-  VM_CHECK(hasRoomFor(method, slots, thread.frame));  // see kDeoptimizationReserve
+  VM_CHECK(hasRoomFor(method, slots, thread.frame, 0));  // see kDeoptimizationReserve
   Slot* stack = slots + method.maxLocals + code.monitorSlots;
   std::fill(slots, slots + (method.frameBytes - kFrameMargin) / sizeof(Slot), Slot{});
   std::copy(state.locals.begin(), state.locals.end(), slots);
@@ -139,6 +139,13 @@ void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visit
 Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail) {
   if (frame.ip == nullptr || detail == Detail::Position)
     return visit({frame.method, frame.ip == nullptr ? 0 : frame.ip->bci, false, {}});
+  if (detail == Detail::Locals) {
+    std::vector<Object*> locals;
+    for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
+      if (index < frame.method->maxLocals) locals.push_back(frame.slots[index].object());
+    }
+    return visit({frame.method, frame.ip->bci, false, {}, locals});
+  }
   std::vector<Object*> held;
   for (Slot monitor : monitorsOf(frame)) {
     if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());

@@ -10,8 +10,12 @@ namespace vm {
 // Method::frameBytes counts, beyond the slots, one more for an appendix, the frame's own record and its callee's.
 constexpr size_t kFrameMargin = sizeof(Slot) + 2 * sizeof(Frame);
 
-inline bool hasRoomFor(const Method& method, const Slot* slots, const Frame* caller) {
-  return reinterpret_cast<const char*>(slots) + method.frameBytes <= reinterpret_cast<const char*>(caller);
+// What a compiled callee needs free in order to deoptimise. The margins are for the boundaries that lie between.
+constexpr size_t kRoomToDeoptimize = kDeoptimizationReserve + 2 * kFrameMargin;
+
+// A new frame leaves that much, so that it can call a compiled method wherever it could call an interpreted one.
+inline bool hasRoomFor(const Method& method, const Slot* slots, const Frame* caller, size_t spare = kRoomToDeoptimize) {
+  return reinterpret_cast<const char*>(slots) + method.frameBytes + spare <= reinterpret_cast<const char*>(caller);
 }
 
 inline Slot* firstFreeSlot(const Frame& frame) {
@@ -20,9 +24,9 @@ inline Slot* firstFreeSlot(const Frame& frame) {
   return frame.slots + (frame.method->frameBytes - 2 * sizeof(Frame)) / sizeof(Slot);
 }
 
-// Whether compiled code may be entered from the frame. The margin is for the boundaries that lie between.
+// Whether compiled code may be entered from the frame.
 inline bool hasRoomToDeoptimize(const Frame& frame) {
-  const auto* end = reinterpret_cast<const char*>(firstFreeSlot(frame)) + kDeoptimizationReserve + 2 * kFrameMargin;
+  const auto* end = reinterpret_cast<const char*>(firstFreeSlot(frame)) + kRoomToDeoptimize;
   return end <= reinterpret_cast<const char*>(&frame);
 }
 

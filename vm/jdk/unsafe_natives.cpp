@@ -172,32 +172,31 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
   return port::loadAverages(averages->elements<double>().data(), count);
 }
 
-bool isInScopedAccess(Thread& thread, const Class& scopedMemoryAccess) {
+// Each method of ScopedMemoryAccess keeps its scope in a local until its access is done.
+bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
   bool isInAccess = false;
-  walkStack(thread, [&](const Activation& frame) {
-    isInAccess = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope");
+  auto visit = [&](const Activation& frame) {
+    isInAccess = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope") &&
+                 std::ranges::find(frame.locals, scope) != frame.locals.end();
     return isInAccess ? Walk::Stop : Walk::Continue;
-  });
+  };
+  walkStack(thread, visit, Detail::Locals);
   return isInAccess;
 }
 
 // The JDK has marked a shared memory scope as closing, so an access that begins from now on throws; compiled code reads
-// the mark at each access. The memory may be freed once each thread has been seen outside any access. The JDK reports
-// a refusal as the scope being in use.
-bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> /*scope*/, Handle<Object> /*error*/) {
-  constexpr int kMostAttempts = 2000;
-  constexpr int64_t kNanosBetweenAttempts = 200'000;
-  std::vector<const Thread*> waitedFor;
+// the mark at each access. The memory may be freed once the accesses that began earlier have ended. The JDK reports a
+// refusal as the scope being in use.
+bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> scope, Handle<Object> /*error*/) {
+  constexpr int kMostAttempts = 100;
+  constexpr int64_t kNanosBetweenAttempts = 1'000'000;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    bool isInUse = false;
     {
       StoppedWorld stopped(thread);
-      const std::vector<const Thread*> before = std::exchange(waitedFor, {});
-      forEachThread([&](Thread& other) {
-        const bool isInDoubt = attempt == 0 || std::ranges::find(before, &other) != before.end();
-        if (isInDoubt && isInScopedAccess(other, self->type())) waitedFor.push_back(&other);
-      });
+      forEachThread([&](Thread& other) { isInUse |= isAccessing(other, self->type(), scope.get().get()); });
     }
-    if (waitedFor.empty()) return true;
+    if (!isInUse) return true;
     const SafeRegion safe(thread);
     port::sleepNanos(kNanosBetweenAttempts);
   }

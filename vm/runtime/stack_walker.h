@@ -18,10 +18,11 @@ struct Activation {
   int bci;  // 0 in a native method, or one that has not begun
   bool isCompiled;
   std::span<Object* const> monitors;  // outermost first; only with Detail::Monitors, and only during the visit
+  std::span<Object* const> locals;    // the references among them, likewise with Detail::Locals
 };
 
 enum class Walk : uint8_t { Continue, Stop };
-enum class Detail : uint8_t { Position, Monitors };
+enum class Detail : uint8_t { Position, Monitors, Locals };
 
 using ActivationVisitor = FunctionRef<Walk(const Activation&)>;
 

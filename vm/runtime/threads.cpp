@@ -9,6 +9,7 @@
 #include "port/signals.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
+#include "vm/interpreter/interpreter.h"
 #include "vm/jdk/java_threads.h"
 #include "vm/jni/native_call.h"
 #include "vm/runtime/announcements.h"
@@ -108,7 +109,7 @@ Result<> Thread::pollInterruptibly() {
 size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
 
 Thread* newThread(size_t javaStackBytes) {
-  size_t stackBytes = generousStack(javaStackBytes);
+  size_t stackBytes = generousStack(javaStackBytes) + kDeoptimizationReserve;
   auto* block = static_cast<char*>(
       port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
   if (block == nullptr) return nullptr;
@@ -206,6 +207,12 @@ void resumeTheWorld(Thread& thread) { setSafepointRequests(thread, false); }
 void request(Thread& target, uint32_t bits) {
   port::LockGuard guard(requestLock);
   setPoll(target, target.poll | bits);
+}
+
+void setStackLimit(Thread& thread, uintptr_t limit) {
+  port::LockGuard guard(requestLock);
+  thread.stackLimit = limit;
+  setPoll(thread, thread.poll);
 }
 
 void withdrawRequest(Thread& target, uint32_t bits) {

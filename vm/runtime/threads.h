@@ -56,5 +56,7 @@ class StoppedWorld {
 // Sets or clears bits of another thread's poll word.
 void request(Thread& target, uint32_t bits);
 void withdrawRequest(Thread& target, uint32_t bits);
+// Of the current thread.
+void setStackLimit(Thread& thread, uintptr_t limit);
 
 }  // namespace vm
