@@ -270,3 +270,28 @@ JNIEXPORT void JNICALL Java_CoreLimits_hideKey(JNIEnv* env, jclass type) {
   madvise(page, 4096, MADV_DONTDUMP);
   for (volatile int i = 0; i < 20; ++i) page[i] = (char)('Z' - i % 5);
 }
+
+JNIEXPORT jint JNICALL Java_JniUnfinished_lengthsOf(JNIEnv* env, jclass type, jstring text) {
+  jchar none[1];
+  (*env)->GetStringRegion(env, text, 0, 0, none);
+  return (*env)->GetStringLength(env, text) + (*env)->GetStringUTFLength(env, text);
+}
+
+JNIEXPORT jboolean JNICALL Java_JniUnfinished_hasCharacters(JNIEnv* env, jclass type, jstring text) {
+  const jchar* wide = (*env)->GetStringChars(env, text, NULL);
+  const char* narrow = (*env)->GetStringUTFChars(env, text, NULL);
+  jboolean hasAny = wide != NULL || narrow != NULL;
+  (*env)->ReleaseStringChars(env, text, wide);
+  (*env)->ReleaseStringUTFChars(env, text, narrow);
+  return hasAny;
+}
+
+static jmethodID remembered;
+
+JNIEXPORT void JNICALL Java_JniUnfinished_rememberMethod(JNIEnv* env, jclass type, jclass holder) {
+  remembered = (*env)->GetStaticMethodID(env, holder, "answer", "()I");
+}
+
+JNIEXPORT jint JNICALL Java_JniUnfinished_callRemembered(JNIEnv* env, jclass type, jclass holder) {
+  return (*env)->CallStaticIntMethod(env, holder, remembered);
+}

@@ -270,6 +270,11 @@ void collectIfMetadataHasGrown(Thread& thread) {
 
 }  // namespace
 
+Result<> checkClassNameLength(Thread& thread, std::string_view name, ErrorType tooLong) {
+  if (name.size() <= Symbol::kMaxLength) return {};
+  return raise(thread, tooLong, "Class name exceeds maximum length of {}", Symbol::kMaxLength);
+}
+
 void addToLoader(Class& type) {
   type.nextInLoader = type.loader->firstDefined;
   publish(type.loader->firstDefined, &type);
@@ -325,6 +330,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
 
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
   constexpr size_t kMetadataPerByte = 16;  // at worst
+  if (definition.name != nullptr) TRY(checkClassNameLength(thread, definition.name->text(), errors::kNoClassDefFound));
   ClassDefinition copy = definition;
   std::vector<uint8_t> outsideHeap;
   if (!hasMetadataRoom(copy.bytes.size() * kMetadataPerByte)) {

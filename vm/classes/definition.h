@@ -7,6 +7,8 @@
 
 namespace vm {
 
+struct ErrorType;
+
 struct ClassDefinition {
   Loader* loader;
   const SymbolRef& name;  // that the class file must have, or null for any; a hidden class takes this name
@@ -32,5 +34,8 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
 Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type);
 
 void addToLoader(Class& type);  // under the loader's lock
+
+// For a name that does not come from a class file, and so may be longer than any class's.
+Result<> checkClassNameLength(Thread& thread, std::string_view name, ErrorType tooLong);
 
 }  // namespace vm

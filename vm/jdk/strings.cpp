@@ -22,6 +22,7 @@ struct Contents {
 };
 
 Contents contentsOf(Ref<Object> string) {
+  if (!isConstructed(string)) return {};
   std::span<char> bytes = valueField.get(string)->elements<char>();
   return {{bytes.data(), bytes.size()}, isWideField.get(string)};
 }
@@ -87,7 +88,11 @@ class InternTable {
 
 VM_PERSISTENT InternTable internTable;
 
-Object* internLeaf(Object* self) { return internString(Ref<Object>(self)).get(); }
+// A string without contents must never come to stand for the literal "".
+Object* internLeaf(Object* self) {
+  Ref<Object> string(self);
+  return isConstructed(string) ? internString(string).get() : self;
+}
 
 bool isBigEndian() { return std::endian::native == std::endian::big; }
 
@@ -131,9 +136,14 @@ Result<Ref<Object>> internString(Thread& thread, std::string_view utf8) {
 
 Ref<Object> internString(Ref<Object> string) { return internTable.intern(string); }
 
-int32_t stringLength(Ref<Object> string) { return valueField.get(string)->length >> (isWideField.get(string) ? 1 : 0); }
+bool isConstructed(Ref<Object> string) { return static_cast<bool>(valueField.get(string)); }
+
+int32_t stringLength(Ref<Object> string) {
+  return isConstructed(string) ? valueField.get(string)->length >> (isWideField.get(string) ? 1 : 0) : 0;
+}
 
 std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count) {
+  if (count == 0) return {};
   Ref<Array> value = valueField.get(string);
   if (isWideField.get(string)) return {value->elements<char16_t>().data() + start, static_cast<size_t>(count)};
   std::span<uint8_t> bytes = value->elements<uint8_t>().subspan(start, count);

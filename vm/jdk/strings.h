@@ -16,6 +16,8 @@ Result<Ref<Object>> newString(Thread& thread, std::u16string_view chars);
 Result<Ref<Object>> internString(Thread& thread, std::string_view utf8);
 Ref<Object> internString(Ref<Object> string);
 
+// AllocObject and Unsafe.allocateInstance make strings that are not. The functions below take those for empty.
+bool isConstructed(Ref<Object> string);
 int32_t stringLength(Ref<Object> string);
 std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count);
 std::u16string stringChars(Ref<Object> string);

@@ -159,12 +159,13 @@ jsize charCount(Thread& /*thread*/, Handle<Object> string) { return stringLength
 jsize utfLength(Thread& /*thread*/, Handle<Object> string) { return toModifiedUtf8(string.get()).size(); }
 
 Result<void*> getChars(Thread& thread, Handle<Object> string, jboolean* isCopy) {
+  if (!isConstructed(string)) return nullptr;
   std::u16string chars = stringChars(string);
   return newCopy(thread, chars.data(), chars.size() * sizeof(jchar), isCopy);
 }
 
 Result<void*> getUtf(Thread& thread, Handle<Object> string, jboolean* isCopy) {
-  if (!string) return nullptr;
+  if (!string || !isConstructed(string)) return nullptr;
   std::string text = toModifiedUtf8(string.get());
   return newCopy(thread, text.data(), text.size(), isCopy);
 }

@@ -55,9 +55,8 @@ Result<Class*> find(Thread& thread, const char* text) {
   if (text == nullptr) return raise(thread, errors::kNoClassDefFound, "No class name given");
   std::string_view name = text;
   if (name.starts_with('L') && name.ends_with(';')) name = classNameOf(name);  // other VMs accept it
-  if (name.size() > Symbol::kMaxLength || !isValidClassName(name)) {
-    return raiseMessage(thread, errors::kNoClassDefFound, name);
-  }
+  TRY(checkClassNameLength(thread, name, errors::kNoClassDefFound));
+  if (!isValidClassName(name)) return raiseMessage(thread, errors::kNoClassDefFound, name);
   Loader* loader = TRY(contextLoader(thread));
   Class* type = TRY(loadClass(thread, *loader, KeptSymbol(name)));
   TRY(initializeClass(thread, *type));

@@ -27,18 +27,12 @@ constinit KnownMethod setProperty{"java/util/Properties", "setProperty",
 
 KeptSymbol symbolOrNull(const char* name) { return name == nullptr ? KeptSymbol() : KeptSymbol(name); }
 
-Result<> checkNameLength(Thread& thread, const char* name, ErrorType tooLong) {
-  if (name == nullptr || std::string_view(name).size() <= Symbol::kMaxLength) return {};
-  return raise(thread, tooLong, "Class name exceeds maximum length of {}", Symbol::kMaxLength);
-}
-
 Bytes bytesOf(const jbyte* bytes, jsize length) {
   return {reinterpret_cast<const uint8_t*>(bytes), static_cast<size_t>(length)};
 }
 
 Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes,
                                 jsize length, Handle<Object> domain, const char* source) {
-  TRY(checkNameLength(thread, name, errors::kNoClassDefFound));
   const KeptSymbol symbol = symbolOrNull(name);
   return defineClass(thread, {&loaderOf(loader), symbol, bytesOf(bytes, length), domain,
                               source == nullptr ? "__JVM_DefineClass__" : source});
@@ -49,7 +43,6 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   constexpr jint kNestmate = 1;
   constexpr jint kHidden = 2;
   constexpr jint kStrong = 4;
-  TRY(checkNameLength(thread, name, errors::kNoClassDefFound));
   const KeptSymbol symbol = symbolOrNull(name);
   std::string source = lookup.externalName();
   Class* type = TRY(defineClass(
@@ -61,7 +54,7 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
 
 Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader,
                              Handle<Object> caller) {
-  TRY(checkNameLength(thread, name, errors::kClassNotFound));
+  TRY(checkClassNameLength(thread, name, errors::kClassNotFound));
   const KeptSymbol symbol(name);
   Class* type = TRY(findClass(thread, loaderOf(loader), symbol));
   if (caller)

@@ -120,11 +120,9 @@ Result<Slot> runCall(Thread& thread, CallKind kind, Handle<Object> target, Metho
   WorkScope scope(thread);
   Method* method = &named;
   if (kind == CallKind::Construct) target = thread.hold(TRY(instantiate(thread, classOf(target))));
-  if (kind == CallKind::Static) {
-    TRY(initializeClass(thread, *named.holder));
-  } else if (!target) {
-    return raiseNullPointer(thread);
-  } else if (kind == CallKind::Virtual) {
+  // A static call does not wait for initialisation: asking for the ID began it, and it may be waiting for this call.
+  if (kind != CallKind::Static && !target) return raiseNullPointer(thread);
+  if (kind == CallKind::Virtual) {
     method = selectMethod(target->type(), named);
     if (method == nullptr) return raiseMissingInterface(thread, target->type(), *named.holder);
   }
