@@ -58,8 +58,10 @@ public class UnbalancedLocking {
     for (int access : new int[] {0, ACC_SYNCHRONIZED}) {
       for (String steps : new String[] {"ABab", "?A?a", "?A?ABaab", "?T?t"}) expect(null, access, steps);
       for (String steps : new String[] {"A", "?A", "?B", "?AAa", "b", "Ab", "?Aab", "ABa"}) expect(IllegalMonitorStateException.class, access, steps);
-      for (String steps : new String[] {"A!", "?A!", "ABa!", "?A?B!"}) expect(RuntimeException.class, access, steps);
+      for (String steps : new String[] {"A!", "?A!", "ABa!", "?A?B!", "T!"}) expect(IllegalMonitorStateException.class, access, steps);
+      for (String steps : new String[] {"!", "Aa!", "?A?a!"}) expect(NullPointerException.class, access, steps);
     }
+    expect(IllegalMonitorStateException.class, ACC_SYNCHRONIZED, "t!");
     expect(null, ACC_SYNCHRONIZED, "tT");
   }
 }

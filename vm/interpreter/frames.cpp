@@ -30,27 +30,45 @@ std::span<const Slot> monitorsOf(const Frame& frame) {
           hasOnlyOwnLock ? code.monitorSlots : frameMapAt(*frame.method, code, frame.ip).monitorDepth};
 }
 
+Slot* operandStackOf(const Frame& frame) { return frame.slots + frame.method->maxLocals + codeOf(frame).monitorSlots; }
+
 // Gives where the frame goes on with the exception on its stack, or null.
 const Instruction* catchIn(Thread& thread, const Frame& frame) {
   Method& method = *frame.method;
   if (method.handlerCount == 0) return nullptr;
-  const DecodedMethod& code = codeOf(frame);
-  Slot* stack = frame.slots + method.maxLocals + code.monitorSlots;
+  Slot* stack = operandStackOf(frame);
   // A callee may have reused its arguments' slots, so the operand stack is hidden from the collector.
   Boundary boundary(thread, stack);
   int handler = findHandler(thread, method, frame.ip->bci);
   if (handler < 0) return nullptr;
   announceCatch(thread, thread.pendingException, method, handler);
   *stack = Slot::of(thread.takeException().get());
-  return code.at(handler);
+  return codeOf(frame).at(handler);
+}
+
+// Gives whether the frame held what a method with balanced locking would: its own lock, if it has one, and no other.
+bool releaseLocksOf(Thread& thread, const Frame& frame) {
+  const std::span<const Slot> monitors = monitorsOf(frame);
+  bool isBalanced = monitors.size() == (frame.method->access.isSynchronized() ? 1 : 0);
+  for (Slot monitor : monitors) isBalanced &= releaseMonitor(thread, Ref<Object>(monitor.object()));
+  if (thread.unframedLocks == nullptr || !thread.unframedLocks->hasAnyOf(&frame)) return isBalanced;
+  thread.unframedLocks->releaseAllOf(&frame);
+  return false;
+}
+
+// Replaces the exception that is leaving the frame (JVMS 2.11.10), unless that is meant to stop the thread.
+[[gnu::cold]] void raiseUnbalancedLocking(Thread& thread, const Frame& frame) {
+  constexpr ErrorType kThreadDeath{"java/lang/ThreadDeath"};
+  if (pendingIs(thread, errors::kIllegalMonitorState) || pendingIs(thread, kThreadDeath)) return;
+  Boundary boundary(thread, operandStackOf(frame));
+  raiseWithCause(thread, errors::kIllegalMonitorState, "an exception leaves a method whose locking is not balanced");
 }
 
 [[gnu::noinline]] const Instruction* unwindToHandler(Thread& thread) {
   for (; thread.frame->method != nullptr; ++thread.frame) {
     if (const Instruction* handler = catchIn(thread, *thread.frame)) return handler;
     if (thread.frame->method->isWatched) announceExit(thread, *thread.frame->method, true);
-    for (Slot monitor : monitorsOf(*thread.frame)) releaseMonitor(thread, Ref<Object>(monitor.object()));
-    if (thread.unframedLocks != nullptr) thread.unframedLocks->releaseAllOf(thread.frame);
+    if (!releaseLocksOf(thread, *thread.frame)) raiseUnbalancedLocking(thread, *thread.frame);
   }
   return nullptr;
 }
