@@ -43,6 +43,8 @@ public class LinkageCorners implements Opcodes {
     fails(NoSuchFieldError.class, V17, code -> code.visitLdcInsn(new Handle(H_GETSTATIC, OBJECT, "absent", "LGone;", false)));
     fails(IncompatibleClassChangeError.class, V17,
         code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, OBJECT, "hashCode", "()I", false)));
+    fails(IncompatibleClassChangeError.class, V17,
+        code -> code.visitLdcInsn(new Handle(H_INVOKESPECIAL, "java/util/Iterator", "remove", "()V", true)));
     fails(ClassFormatError.class, V17,
         code -> code.visitLdcInsn(new Handle(H_INVOKESTATIC, "java/util/List", "<clinit>", "()V", true)));
     fails(IllegalAccessError.class, V17, code -> code.visitLdcInsn(Type.getType("(Ljava/lang/AbstractStringBuilder;)V")));

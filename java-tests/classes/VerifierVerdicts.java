@@ -21,6 +21,32 @@ public class VerifierVerdicts implements Opcodes {
     code.visitInsn(IRETURN);
   }
 
+  static boolean passesFor(int version, String actual, String declared) throws Exception {
+    Forge forge = new Forge().add(version, "T", OBJECT, w -> Forge.method(w, ACC_STATIC, "pass", "(" + actual + ")" + declared, 1, 1, code -> {
+      code.visitVarInsn(ALOAD, 0);
+      code.visitInsn(ARETURN);
+    }));
+    try {
+      Class.forName("T", true, forge);
+      return true;
+    } catch (VerifyError e) {
+      return false;
+    }
+  }
+
+  static void arraysAsInterfaces() throws Exception {
+    String runnable = "Ljava/lang/Runnable;";
+    for (int version : new int[] {V1_4, V1_6, V17}) {
+      for (String array : new String[] {"[Ljava/lang/String;", "[[I"}) {
+        Check.that(passesFor(version, array, "Ljava/lang/Cloneable;"), array + " is cloneable");
+        Check.that(!passesFor(version, array, runnable), array + " is no Runnable in version " + version);
+        Check.that(!passesFor(version, "[" + array, "[" + runnable), "nor is it as an element");
+      }
+      Check.equal(version != V17, passesFor(version, "[I", runnable));
+      Check.equal(version != V17, passesFor(version, "[[I", "[" + runnable));
+    }
+  }
+
   // In a descriptor, Twin is the loader's class of that name, whose objects lack the hidden class's field.
   static void hiddenClassIsNotItsNamesake() throws Throwable {
     byte[] hidden = new Forge().add(V17, "Twin", OBJECT, w -> {
@@ -90,6 +116,7 @@ public class VerifierVerdicts implements Opcodes {
     Check.equal(5, Forge.run(V1_6, 1, 0, withoutFrames));
     Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(V1_7, 1, 0, withoutFrames)).getMessage(), "no stack map frame");
 
+    arraysAsInterfaces();
     hiddenClassIsNotItsNamesake();
     Check.equal(0, joinsSubclassesOfBase(false));
     Check.thrown(VerifyError.class, () -> joinsSubclassesOfBase(true));

@@ -46,8 +46,45 @@ public class Subroutines implements Opcodes {
     }));
   }
 
+  static void retsAndSubroutinesArePaired() {
+    Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 1, 1, code -> {
+      Label subroutine = new Label(), secondRet = new Label();
+      code.visitJumpInsn(JSR, subroutine);
+      Forge.emit(code, ICONST_0, IRETURN);
+      code.visitLabel(subroutine);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitInsn(ICONST_0);
+      code.visitJumpInsn(IFEQ, secondRet);
+      code.visitVarInsn(RET, 0);
+      code.visitLabel(secondRet);
+      code.visitVarInsn(RET, 0);
+    }));
+    Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 1, 1, code -> {
+      Label first = new Label(), second = new Label();
+      code.visitJumpInsn(JSR, first);
+      code.visitJumpInsn(JSR, second);
+      Forge.emit(code, ICONST_0, IRETURN);
+      code.visitLabel(first);
+      code.visitInsn(NOP);
+      code.visitLabel(second);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitVarInsn(RET, 0);
+    }));
+  }
+
   public static void main(String[] args) throws Throwable {
     returnAddresses();
+    retsAndSubroutinesArePaired();
+    Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 2, 1, code -> {
+      Label subroutine = new Label();
+      code.visitTypeInsn(NEW, "java/lang/Object");
+      code.visitJumpInsn(JSR, subroutine);
+      code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
+      Forge.emit(code, ICONST_0, IRETURN);
+      code.visitLabel(subroutine);
+      code.visitVarInsn(ASTORE, 0);
+      code.visitVarInsn(RET, 0);
+    }));
 
     // Local 0 is an int for one caller and a string for the other, and the subroutine collects.
     Check.equal(4 + 30, Forge.run(V1_4, 2, 3, code -> {

@@ -1,6 +1,8 @@
 // Linking calls and constants by way of the JDK's MethodHandleNatives.
 #include "vm/jdk/method_handles.h"
 
+#include <algorithm>
+
 #include "vm/classes/access.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
@@ -112,6 +114,12 @@ Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t m
   Method& method = *TRY(linkMethod(thread, &user, named, name, descriptor));
   if (method.isConstructor() && method.holder != &named)
     return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", named.externalName(), descriptor->text());
+  // The verifier asks the same of the instruction invokespecial.
+  if (kind == ReferenceKind::InvokeSpecial && named.isInterface() && &named != &user &&
+      std::ranges::find(user.directInterfaces, &named) == user.directInterfaces.end()) {
+    return raise(thread, errors::kIncompatibleClassChange, "{} is not a direct superinterface of {}",
+                 named.externalName(), user.externalName());
+  }
   if (method.access.isStatic() == (kind == ReferenceKind::InvokeStatic)) return {};
   return raise(thread, errors::kIncompatibleClassChange, "{} is {}static", method.qualifiedName(),
                method.access.isStatic() ? "" : "not ");

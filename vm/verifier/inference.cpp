@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "vm/classes/handler_index.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {
@@ -29,7 +30,7 @@ class Inference {
     TypeState state = states_[start];
     for (Bytecode at(method_.code(), start); !context_.failed(); at = at.next()) {
       context_.bci = at.bci();
-      context_.spend(1 + method_.handlerCount / 16);
+      context_.spend(1 + handlers_.near(at.bci()).size() / 16);
       flowToHandlers(at.bci(), state);
       apply(at, state);
       // A constructor may throw after it has done its work.
@@ -42,7 +43,7 @@ class Inference {
   }
 
   void flowToHandlers(int bci, const TypeState& state) {
-    for (const ExceptionHandler& handler : method_.handlers()) {
+    for (const ExceptionHandler& handler : handlers_.near(bci)) {
       if (handler.covers(bci)) merge(handler.handler, state, {context_.caughtBy(handler)});
     }
   }
@@ -51,9 +52,27 @@ class Inference {
     applyInstruction(context_, at, state);
     if (method_.originalBcis == nullptr) return;
     Bytecode source(original_.code(), method_.originalBcis.get()[at.bci()]);
-    if (source.op() == Op::Jsr && at.op() == Op::AconstNull)
+    // An uninitialised object on the stack is of no use once it has crossed into or out of a subroutine (JVMS 4.9.2).
+    if (source.op() == Op::Jsr || source.op() == Op::Ret) {
+      std::ranges::replace_if(
+          state.stack, [](ValueType type) { return type.kind == Kind::Uninitialized; }, ValueType::abandonedObject());
+    }
+    if (source.op() == Op::Jsr && at.op() == Op::AconstNull) {
       state.stack.back() = {Kind::ReturnAddress, static_cast<uint32_t>(source.nextBci())};
-    if (source.op() == Op::Ret) spendReturnAddress(source.local(), method_.originalBcis.get()[at.target()], state);
+      subroutineByReturnAddress_[source.nextBci()] = source.target();
+    } else if (source.op() == Op::Ret) {
+      uint32_t destination = method_.originalBcis.get()[at.target()];
+      spendReturnAddress(source.local(), destination, state);
+      if (!context_.failed()) pairWithSubroutine(source.bci(), subroutineByReturnAddress_[destination]);
+    }
+  }
+
+  // A subroutine has at most one ret, which no other shares (JVMS 4.9.2, 4.10.2.5).
+  void pairWithSubroutine(int ret, int subroutine) {
+    if (subroutineByRet_.try_emplace(ret, subroutine).first->second != subroutine)
+      context_.fail("two subroutines share one ret");
+    else if (retBySubroutine_.try_emplace(subroutine, ret).first->second != ret)
+      context_.fail("a subroutine returns by more than one ret");
   }
 
   // The inliner has turned the ret into a jump to `destination`. That must be where the address leads, and an address
@@ -97,9 +116,14 @@ class Inference {
   Context& context_;
   const Method& method_;
   const Method& original_;
+  HandlerIndex handlers_{method_};
   std::vector<bool> isJoin_;
   std::map<int, TypeState> states_;
   std::set<int> changed_;
+  // These three are in the original's bcis.
+  std::map<uint32_t, int> subroutineByReturnAddress_;
+  std::map<int, int> subroutineByRet_;
+  std::map<int, int> retBySubroutine_;
 };
 
 }  // namespace

@@ -213,6 +213,8 @@ class Rules {
       if (named != context_.self && named.symbol() != context_.holder.superclass->name)
         context_.fail("a constructor calls one of {}", named.describe());
       state_.thisIsUninitialized = false;
+    } else if (object == ValueType::abandonedObject()) {
+      return context_.fail("a constructor is called on an object that was on the stack at a jsr or ret");
     } else if (object.kind == Kind::Uninitialized) {
       result = context_.classAt(Bytecode(context_.method.code(), static_cast<int>(object.data)).poolIndex());
       if (result != named)

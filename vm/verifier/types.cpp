@@ -101,7 +101,8 @@ bool Context::isAssignable(ValueType from, ValueType to) {
            isAssignable(elementOf(from), elementOf(to));
   Class* target = classNamed(to);
   if (target == nullptr) return false;
-  if (from.isArray() && holder.majorVersion >= 50)
+  // The specification leaves this open for type inference, where `java` treats an array of primitives as a class.
+  if (from.isArray() && (!isInferring || hasReferenceElements(from)))
     return target == coreClasses.cloneable || target == coreClasses.serializable;
   if (target->isInterface() || from.isArray()) return target->isInterface();
   Class* source = classNamed(from);

@@ -34,6 +34,7 @@ struct ValueType {
   static ValueType named(const SymbolRef& name) { return {Kind::Object, name.symbol_.address}; }
   static ValueType of(Type primitive);
   static ValueType spentReturnAddress() { return {Kind::ReturnAddress, ~0U}; }  // leads nowhere
+  static ValueType abandonedObject() { return {Kind::Uninitialized, ~0U}; }     // may never be initialised
   static ValueType anyObject();
   static ValueType anyThrowable();
 
