@@ -36,8 +36,35 @@ public class LinkingRules implements Opcodes {
     Check.contains(Check.thrown(LinkageError.class, () -> forge.define(impostor)).getMessage(), "loader constraint");
   }
 
+  /** A loader whose class Link`number` passes a Token to its parent's, without loading Token. */
+  static Forge link(Forge parent, int number) throws Throwable {
+    Forge forge = new Forge(parent).add(V17, "Link" + number, OBJECT, w -> {
+      Forge.method(w, ACC_PUBLIC | ACC_STATIC, "take", "(LToken;)V", 0, 1, code -> code.visitInsn(RETURN));
+      Forge.method(w, ACC_STATIC, "<clinit>", "()V", 1, 0, code -> {
+        code.visitInsn(ACONST_NULL);
+        code.visitMethodInsn(INVOKESTATIC, "Link" + (parent == null ? number : 0), "take", "(LToken;)V", false);
+        code.visitInsn(RETURN);
+      });
+    });
+    Class.forName("Link" + number, true, forge);
+    return forge;
+  }
+
+  // Siblings must agree because each agrees with the parent. Another family is free to differ.
+  static void constraintsAreTransitive() throws Throwable {
+    byte[] token = new Forge().add(V17, "Token", OBJECT, w -> {}).files.get("Token");
+    Forge parent = link(null, 0), first = link(parent, 1), second = link(parent, 2), stranger = link(link(null, 0), 1);
+    for (int i = 3; i < 10; i++) link(parent, i);
+    System.gc();
+    first.define(token);
+    for (Forge bound : new Forge[] {parent, second}) Check.thrown(LinkageError.class, () -> bound.define(token));
+    stranger.define(token);
+    java.lang.ref.Reference.reachabilityFence(first);
+  }
+
   public static void main(String[] args) throws Throwable {
     loaderConstraints();
+    constraintsAreTransitive();
     Check.contains(Check.thrown(IllegalAccessError.class, () -> Forge.run(V17, 1, 0, code -> {
       code.visitFieldInsn(GETSTATIC, "LinkingRules$Library", "secret", "I");
       code.visitInsn(IRETURN);

@@ -1,10 +1,8 @@
-// For each name there are disjoint sets of loaders that must agree on it.
+// For each name there are disjoint sets of loaders that must agree on it, kept as a union-find forest.
 #include "vm/classes/loader_constraints.h"
 
-#include <algorithm>
+#include <memory>
 #include <unordered_map>
-#include <unordered_set>
-#include <vector>
 
 #include "vm/classes/class.h"
 
@@ -12,11 +10,13 @@ namespace vm {
 namespace {
 
 struct Agreement {
-  Class* type;  // once one of the loaders knows the name
-  std::unordered_set<const Loader*> loaders;
+  Class* type = nullptr;  // once one of the loaders knows the name
+  size_t weight = 1;      // the lighter of two is merged into the heavier, which keeps the trees shallow
+  std::shared_ptr<Agreement> mergedInto;
 };
 
-using ConstraintTable = std::unordered_map<KeptSymbol, std::vector<Agreement>, SymbolHash, std::equal_to<>>;
+using AgreementsByLoader = std::unordered_map<const Loader*, std::shared_ptr<Agreement>>;
+using ConstraintTable = std::unordered_map<KeptSymbol, AgreementsByLoader, SymbolHash, std::equal_to<>>;
 
 constinit port::Mutex constraintsLock{"loader constraints"};
 
@@ -25,12 +25,24 @@ ConstraintTable& constraintsByName() {
   return *table;
 }
 
-size_t agreementOf(std::vector<Agreement>& agreements, Loader& loader, const SymbolRef& name) {
-  for (size_t i = 0; i < agreements.size(); ++i) {
-    if (agreements[i].loaders.contains(&loader)) return i;
-  }
-  agreements.push_back({loader.classes.find(name), {&loader}});
-  return agreements.size() - 1;
+// Also points the loader's entry straight at the root.
+const std::shared_ptr<Agreement>& rootOf(std::shared_ptr<Agreement>& entry) {
+  while (entry->mergedInto != nullptr) entry = std::shared_ptr(entry->mergedInto);
+  return entry;
+}
+
+std::shared_ptr<Agreement> agreementOf(AgreementsByLoader& agreements, Loader& loader, const SymbolRef& name) {
+  std::shared_ptr<Agreement>& entry = agreements[&loader];
+  if (entry == nullptr) entry = std::make_shared<Agreement>(Agreement{.type = loader.classes.find(name)});
+  return rootOf(entry);
+}
+
+// Null if the loader is free to choose.
+Agreement* findAgreement(const Loader& loader, const SymbolRef& name) {
+  auto agreements = constraintsByName().find(name);
+  if (agreements == constraintsByName().end()) return nullptr;
+  auto entry = agreements->second.find(&loader);
+  return entry == agreements->second.end() ? nullptr : rootOf(entry->second).get();
 }
 
 bool constrain(const SymbolRef& name, Loader& first, Loader& second) {
@@ -38,30 +50,24 @@ bool constrain(const SymbolRef& name, Loader& first, Loader& second) {
   Class* known = first.classes.find(name);
   if (Class* other = second.classes.find(name); known != nullptr && other != nullptr) return known == other;
   port::LockGuard guard(constraintsLock);
-  std::vector<Agreement>& agreements = constraintsByName()[KeptSymbol(name->text())];
-  size_t keptIndex = agreementOf(agreements, first, name);
-  size_t mergedIndex = agreementOf(agreements, second, name);
-  if (keptIndex == mergedIndex) return true;
-  if (agreements[keptIndex].loaders.size() < agreements[mergedIndex].loaders.size()) std::swap(keptIndex, mergedIndex);
-  Agreement& kept = agreements[keptIndex];
-  Agreement& merged = agreements[mergedIndex];
-  if (kept.type != nullptr && merged.type != nullptr && kept.type != merged.type) return false;
-  if (kept.type == nullptr) kept.type = merged.type;
-  kept.loaders.merge(merged.loaders);
-  agreements.erase(agreements.begin() + static_cast<ptrdiff_t>(mergedIndex));
+  AgreementsByLoader& agreements = constraintsByName()[KeptSymbol(name->text())];
+  std::shared_ptr<Agreement> kept = agreementOf(agreements, first, name);
+  std::shared_ptr<Agreement> merged = agreementOf(agreements, second, name);
+  if (kept == merged) return true;
+  if (kept->type != nullptr && merged->type != nullptr && kept->type != merged->type) return false;
+  if (kept->weight < merged->weight) std::swap(kept, merged);
+  if (kept->type == nullptr) kept->type = merged->type;
+  kept->weight += merged->weight;
+  merged->mergedInto = kept;
   return true;
 }
 
 // Whether `loader` may come to know `type` by its name; if so, those constrained with it now must too.
 bool satisfyConstraints(Loader& loader, Class& type) {
-  auto found = constraintsByName().find(type.name);
-  if (found == constraintsByName().end()) return true;
-  for (Agreement& agreement : found->second) {
-    if (!agreement.loaders.contains(&loader)) continue;
-    if (agreement.type == nullptr) agreement.type = &type;
-    return agreement.type == &type;
-  }
-  return true;
+  Agreement* agreement = findAgreement(loader, type.name);
+  if (agreement == nullptr) return true;
+  if (agreement->type == nullptr) agreement->type = &type;
+  return agreement->type == &type;
 }
 
 }  // namespace
@@ -81,12 +87,8 @@ KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& 
 
 Class* boundClass(const Loader& loader, const SymbolRef& name) {
   port::LockGuard guard(constraintsLock);
-  auto found = constraintsByName().find(name);
-  if (found == constraintsByName().end()) return nullptr;
-  for (const Agreement& agreement : found->second) {
-    if (agreement.loaders.contains(&loader)) return agreement.type;
-  }
-  return nullptr;
+  const Agreement* agreement = findAgreement(loader, name);
+  return agreement == nullptr ? nullptr : agreement->type;
 }
 
 Class* enterInTable(Loader& loader, Class& type) {
@@ -101,11 +103,13 @@ Class* enterInTable(Loader& loader, Class& type) {
 
 void forgetUnloadedConstraints() {
   for (auto& [name, agreements] : constraintsByName()) {
-    for (Agreement& agreement : agreements) {
-      std::erase_if(agreement.loaders, [](const Loader* loader) { return !loader->isReached; });
-      if (agreement.type != nullptr && !agreement.type->loader->isReached) agreement.type = nullptr;
+    std::erase_if(agreements, [](const auto& entry) { return !entry.first->isReached; });
+    for (auto& [loader, entry] : agreements) {
+      Class*& type = rootOf(entry)->type;
+      if (type != nullptr && !type->loader->isReached) type = nullptr;
     }
-    std::erase_if(agreements, [](const Agreement& agreement) { return agreement.loaders.size() < 2; });
+    // Only entries refer to a root now, so this finds the loaders that have no other to agree with.
+    std::erase_if(agreements, [](const auto& entry) { return entry.second.use_count() == 1; });
   }
   std::erase_if(constraintsByName(), [](const auto& entry) { return entry.second.empty(); });
 }

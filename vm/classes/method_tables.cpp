@@ -22,9 +22,10 @@ Method* virtualMethodLike(const Class& holder, const Method& other) {
 
 // Overriding is transitive, so a method overrides a slot if it can override anything that has ever been in it.
 bool overridesSlot(const Class& type, size_t slot) {
-  for (const Class* above = type.superclass; above != nullptr && slot < above->vtableLength;
-       above = above->superclass) {
-    if (canOverride(type, *above->vtable()[slot])) return true;
+  for (const Class* above = type.superclass; above != nullptr && slot < above->vtableLength;) {
+    const Method& occupant = *above->vtable()[slot];
+    if (canOverride(type, occupant)) return true;
+    above = occupant.holder->superclass;
   }
   return false;
 }

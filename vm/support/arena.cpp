@@ -16,6 +16,8 @@ namespace {
 
 constexpr size_t kSmallestChunk = 2048;
 constexpr size_t kLargestSharedChunk = size_t{1} << 20;
+constexpr size_t kSparesAlwaysKept = 64;
+constexpr size_t kLargestScrap = 256;
 constexpr size_t kEmergencyRoom = size_t{16} << 20;
 
 // Hands out zeroed blocks whose sizes are powers of two, and keeps the freed ones for reuse.
@@ -157,6 +159,26 @@ void Arena::addSpare(char* start, size_t bytes) {
     **link = {following->next, (*link)->bytes + following->bytes};
     *following = {};
   }
+  dropScrap();
+}
+
+// Most spares are scraps that nothing fits. If all were kept, each search would pass over more of them than the last.
+void Arena::dropScrap() {
+  size_t count = 0;
+  Low<Spare>* smallest = &spares_;
+  for (Low<Spare>* link = &spares_; *link != nullptr; link = &(*link)->next, ++count) {
+    if ((*link)->bytes < (*smallest)->bytes) smallest = link;
+  }
+  if (count > kSparesAlwaysKept && (*smallest)->bytes <= kLargestScrap) *smallest = (*smallest)->next;
+}
+
+// The current room becomes a spare too, so that what is given back is used first and large spares never pile up.
+void Arena::giveBack(std::span<char> piece) {
+  std::memset(piece.data(), 0, piece.size());
+  port::LockGuard guard(lock_);
+  addSpare(top_, end_ - top_);
+  top_ = end_ = nullptr;
+  addSpare(piece.data(), piece.size());
 }
 
 void* TentativeArena::allocate(size_t bytes) {
@@ -170,11 +192,7 @@ void* TentativeArena::allocate(size_t bytes) {
 }
 
 TentativeArena::~TentativeArena() {
-  for (std::span<char> piece : pieces_) {
-    std::memset(piece.data(), 0, piece.size());
-    port::LockGuard guard(arena_.lock_);
-    arena_.addSpare(piece.data(), piece.size());
-  }
+  for (std::span<char> piece : pieces_) arena_.giveBack(piece);
 }
 
 void Arena::release() {

@@ -56,6 +56,8 @@ class Arena {
 
   void findRoom(size_t bytes);
   void addSpare(char* start, size_t bytes);
+  void dropScrap();
+  void giveBack(std::span<char> piece);
 
   port::SpinLock lock_{"arena"};
   Chunk* chunks_ = nullptr;

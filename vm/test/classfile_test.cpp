@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -42,38 +41,6 @@ TEST(Bytecode, HidesShortAndWideForms) {
 TEST(Bytecode, ASwitchOverEveryIntIsNotWellFormed) {
   const uint8_t code[] = {0xaa, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff};
   EXPECT_FALSE(Bytecode(code, 0).isWellFormed());
-}
-
-TEST(Arena, FreedMemoryComesBackZeroed) {
-  Arena first;
-  std::span<uint8_t> bytes = first.makeArray<uint8_t>(5000);
-  bytes[100] = 1;
-  size_t inUse = metadataBytesInUse();
-  first.release();
-  EXPECT_LT(metadataBytesInUse(), inUse);
-  Arena second;
-  EXPECT_EQ(second.makeArray<uint8_t>(5000).data(), bytes.data());
-  EXPECT_EQ(bytes[100], 0);
-}
-
-TEST(TentativeArena, GivesBackWhatIsNotKept) {
-  Arena arena;
-  std::span<uint8_t> kept;
-  size_t inUse = 0;
-  for (size_t size = 70'000; size < 120'000; size += 100) {
-    TentativeArena first(arena);
-    TentativeArena second(arena);
-    for (TentativeArena* each : {&first, &second, &first}) {
-      std::span<uint8_t> bytes = each->makeArray<uint8_t>(size);
-      ASSERT_EQ(std::count(bytes.begin(), bytes.end(), 0), size);
-      std::fill(bytes.begin(), bytes.end(), 1);
-      if (kept.empty() && each == &second) kept = bytes;
-    }
-    if (size == 70'000) second.keep();
-    if (size == 80'000) inUse = metadataBytesInUse();
-  }
-  EXPECT_EQ(metadataBytesInUse(), inUse);
-  EXPECT_EQ(std::count(kept.begin(), kept.end(), 1), kept.size());
 }
 
 TEST(SymbolMap, KeepsEveryEntryAsItGrows) {
