@@ -6,6 +6,8 @@
 
 namespace vm {
 
+struct Thread;
+
 // Calls ClassLoader.loadClass. Null with nothing pending if that gives no class of this name.
 Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const SymbolRef& name);
 
