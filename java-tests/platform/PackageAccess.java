@@ -31,8 +31,22 @@ public class PackageAccess implements Opcodes {
     List<Forge> refused = new ArrayList<>();
     for (Consumer<MethodVisitor> use : uses) refused.add(with(new Forge(null), "T", use));
     refused.add(new Forge(null).add(V17, "T", GUARDED, w -> {}));
-    Forge early = with(with(new Forge(null), "First", allocates), "Second", allocates);
-    early.call("First");
+    // A domain keeps a class that it got before there was a manager, in whichever way it got it.
+    List<Forge> early = new ArrayList<>();
+    for (Consumer<MethodVisitor> use : uses) early.add(with(new Forge(null), "First", use));
+    for (Forge forge : early) forge.call("First");
+    List<Forge> earlyByLinking = List.of(new Forge(null).add(V17, "First", GUARDED, w -> {}),
+        new Forge(null).add(V17, "First", OBJECT, w -> w.visitField(0, "reflected", "L" + GUARDED + ";", null, null)),
+        new Forge(null).add(V17, "First", OBJECT, w -> Forge.method(w, ACC_STATIC, "verified",
+            "(L" + GUARDED + ";)Ljava/lang/Number;", 1, 1, code -> {
+              code.visitVarInsn(ALOAD, 0);
+              code.visitInsn(ARETURN);
+            })));
+    earlyByLinking.get(0).loadClass("First");
+    earlyByLinking.get(1).loadClass("First").getDeclaredFields();
+    Check.thrown(VerifyError.class, () -> Class.forName("First", true, earlyByLinking.get(2)));
+    early.addAll(earlyByLinking);
+    for (Forge forge : early) with(forge, "Second", allocates);
 
     System.setSecurityManager(new SecurityManager() {
       @Override
@@ -47,6 +61,6 @@ public class PackageAccess implements Opcodes {
     for (int time = 0; time < 3; time++) {
       for (Forge forge : refused) Check.equal("java.util.zip", Check.thrown(SecurityException.class, () -> forge.call("T")).getMessage());
     }
-    Check.equal(1, early.call("Second"));
+    for (Forge forge : early) Check.equal(1, forge.call("Second"));
   }
 }

@@ -15,6 +15,7 @@
 
 namespace vm {
 
+struct GivenClass;
 struct Loader;
 struct Package;
 
@@ -65,6 +66,7 @@ struct Class : gc::Shape {
   Low<Class> firstSubclass;  // these two change under hierarchyLock(), and leave out interfaces and arrays
   Low<Class> nextSibling;
   Low<Root> initializationError;  // the cause to give later users; null if there was no room for it
+  mutable Low<GivenClass> givenClasses;
   Thread* initializer;
 
   uint32_t depth;  // superclasses above it

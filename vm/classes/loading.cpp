@@ -79,7 +79,7 @@ Result<Class*> loadClass(Thread& thread, Loader& loader, const SymbolRef& name) 
 
 Result<Class*> loadClassFor(Thread& thread, const Class& user, const SymbolRef& name) {
   Class* found = TRY(loadClass(thread, *user.loader, name));
-  TRY(checkPackageAccess(thread, user, *found));
+  TRY(giveClass(thread, user, *found));
   return found;
 }
 

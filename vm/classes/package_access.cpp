@@ -1,5 +1,7 @@
 #include "vm/classes/package_access.h"
 
+#include <algorithm>
+
 #include "vm/classes/loader.h"
 #include "vm/classes/resolution.h"
 #include "vm/jdk/mirrors.h"
@@ -38,11 +40,21 @@ bool isForeign(Ref<Object> domain, const Class& element) {
   return domain && !element.isPrimitive() && domain != domainOf(element);
 }
 
+bool isListed(const GivenClass* list, const Class& element) {
+  while (list != nullptr && list->type != &element) list = list->next;
+  return list != nullptr;
+}
+
+bool wasGivenTo(const Class& user, const Class& element) {
+  return user.superclass == &element || std::ranges::count(user.directInterfaces, &element) != 0 ||
+         isListed(acquire(user.givenClasses), element) || hasResolved(user, element);
+}
+
 // A domain keeps the classes that it was given before, such as those from before the manager was installed. Searching
-// for them after a refusal spares every program without a manager the cost of a record.
+// for them after a refusal spares resolution the cost of a record.
 bool wasGivenBefore(const Loader& loader, Ref<Object> domain, const Class& element) {
   for (Class* user = acquire(loader.firstDefined); user != nullptr; user = user->nextInLoader) {
-    if (domainOf(*user) == domain && hasResolved(*user, element)) return true;
+    if (domainOf(*user) == domain && wasGivenTo(*user, element)) return true;
   }
   return false;
 }
@@ -71,6 +83,19 @@ Result<> checkPackageAccess(Thread& thread, const Class& user, Class& target) {
   if (!needsPackageCheck(user, target)) return {};
   HandleScope scope(thread);
   return checkPackageAccess(thread, *user.loader, scope.hold(domainOf(user)), target);
+}
+
+Result<> giveClass(Thread& thread, const Class& user, Class& target) {
+  const Class& element = target.innermostElement();
+  if (user.loader->isBoot() || !isForeign(domainOf(user), element)) return {};
+  TRY(checkPackageAccess(thread, user, target));
+  if (isListed(acquire(user.givenClasses), element)) return {};
+  GivenClass& given = *user.loader->arena.make<GivenClass>();
+  given.type = &element;
+  do {
+    given.next = acquire(user.givenClasses);
+  } while (!compareAndSet(user.givenClasses, given.next, &given));
+  return {};
 }
 
 }  // namespace vm

@@ -7,9 +7,19 @@
 
 namespace vm {
 
+// A class of another domain that was loaded on behalf of a class, other than through its constant pool: for the
+// verifier or reflection, for example. Its domain may go on using that class, whatever a manager says later.
+struct GivenClass {
+  Low<const Class> type;
+  Low<GivenClass> next;
+};
+
 // For code that `loader` defined in `domain`, which may be null. Throws what the security manager throws.
 Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domain, Class& target);
 Result<> checkPackageAccess(Thread& thread, const Class& user, Class& target);
+
+// The same, and if that succeeds records a GivenClass. The loader of `user` must know `target`.
+Result<> giveClass(Thread& thread, const Class& user, Class& target);
 
 // False if checkPackageAccess has nothing to do. Never blocks or collects.
 bool needsPackageCheck(const Class& user, Class& target);

@@ -281,7 +281,8 @@ Method* selectSpecial(const Class* user, const Class& named, Method& resolved) {
 
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
   return resolveOnce<Class>(thread, user, index, [&]() -> Result<Class*> {
-    Class* found = TRY(loadClassFor(thread, user, user.pool.className(index)));
+    Class* found = TRY(loadClass(thread, *user.loader, user.pool.className(index)));
+    TRY(checkPackageAccess(thread, user, *found));
     if (Problem problem = classAccessProblem(user, *found))
       return raiseMessage(thread, errors::kIllegalAccess, problem.text());
     return found;

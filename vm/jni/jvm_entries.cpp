@@ -57,8 +57,11 @@ Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initiali
   TRY(checkClassNameLength(thread, name, errors::kClassNotFound));
   const KeptSymbol symbol(name);
   Class* type = TRY(findClass(thread, loaderOf(loader), symbol));
-  if (caller)
+  if (caller && classOf(caller).loader->host == &loaderOf(loader)) {
+    TRY(giveClass(thread, classOf(caller), *type));
+  } else if (caller) {
     TRY(checkPackageAccess(thread, loaderOf(loader), thread.hold(mirror::protectionDomain.get(caller)), *type));
+  }
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
 }
