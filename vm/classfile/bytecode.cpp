@@ -1,36 +1,8 @@
 #include "vm/classfile/bytecode.h"
 
-#include <array>
-
 namespace vm {
-namespace {
 
-constexpr int kShortFormsPerType = 4;
-
-constexpr Op plainFormOf(Op op) {
-  if (isBetween(op, Op::Iload0, Op::Aload3)) return offsetOp(Op::Iload, distance(Op::Iload0, op) / kShortFormsPerType);
-  if (isBetween(op, Op::Istore0, Op::Astore3))
-    return offsetOp(Op::Istore, distance(Op::Istore0, op) / kShortFormsPerType);
-  if (op == Op::LdcW) return Op::Ldc;
-  if (op == Op::GotoW) return Op::Goto;
-  return op == Op::JsrW ? Op::Jsr : op;
-}
-
-constexpr auto kPlainForms = [] {
-  std::array<Op, kOpcodeCount> forms{};
-  for (int i = 0; i < kOpcodeCount; ++i) forms[i] = plainFormOf(static_cast<Op>(i));
-  return forms;
-}();
-
-// By OperandFormat; 0 where the length varies.
-constexpr uint8_t kLengths[] = {1, 2, 3, 2, 3, 2, 3, 5, 4, 3, 5, 0, 0};
-
-}  // namespace
-
-Op Bytecode::op() const { return rawOp() == Op::Wide ? static_cast<Op>(operand(1)) : kPlainForms[operand(0)]; }
-
-int Bytecode::length() const {
-  if (int fixed = kLengths[static_cast<int>(infoOf(rawOp()).format)]) return fixed;
+int Bytecode::varyingLength() const {
   if (rawOp() == Op::Wide) return op() == Op::Iinc ? 6 : 4;
   int words = rawOp() == Op::Tableswitch ? 3 + caseCount() : 2 + 2 * caseCount();
   return switchStart() + 4 * words - bci_;

@@ -1,6 +1,7 @@
 // The opcode table, and a view of one instruction of well-formed code.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "vm/classfile/bytes.h"
@@ -64,6 +65,23 @@ constexpr std::string_view stackShuffleOf(Op op) {
   return kShuffles[distance(Op::Dup, op)];
 }
 
+constexpr int kShortFormsPerType = 4;
+
+constexpr Op plainFormOf(Op op) {
+  if (isBetween(op, Op::Iload0, Op::Aload3)) return offsetOp(Op::Iload, distance(Op::Iload0, op) / kShortFormsPerType);
+  if (isBetween(op, Op::Istore0, Op::Astore3))
+    return offsetOp(Op::Istore, distance(Op::Istore0, op) / kShortFormsPerType);
+  if (op == Op::LdcW) return Op::Ldc;
+  if (op == Op::GotoW) return Op::Goto;
+  return op == Op::JsrW ? Op::Jsr : op;
+}
+
+inline constexpr auto kPlainForms = [] {
+  std::array<Op, kOpcodeCount> forms{};
+  for (int i = 0; i < kOpcodeCount; ++i) forms[i] = plainFormOf(static_cast<Op>(i));
+  return forms;
+}();
+
 // Hides the variant spellings: op() is never wide, iload_2, ldc_w, goto_w and their like, but the plain form.
 // (ldc2_w stays.) Step with `for (Bytecode at(code, 0); !at.atEnd(); at = at.next())`.
 class Bytecode {
@@ -72,12 +90,16 @@ class Bytecode {
 
   [[nodiscard]] int bci() const { return bci_; }
   [[nodiscard]] bool atEnd() const { return bci_ >= codeLength_; }
-  [[nodiscard]] int length() const;
+  [[nodiscard]] int length() const {
+    static constexpr uint8_t kLengths[] = {1, 2, 3, 2, 3, 2, 3, 5, 4, 3, 5, 0, 0};  // by OperandFormat; 0 if it varies
+    const int fixed = kLengths[static_cast<int>(infoOf(rawOp()).format)];
+    return fixed != 0 ? fixed : varyingLength();
+  }
   [[nodiscard]] int nextBci() const { return bci_ + length(); }
   [[nodiscard]] Bytecode next() const { return {Bytes(code_, codeLength_), nextBci()}; }
 
   [[nodiscard]] Op rawOp() const { return static_cast<Op>(code_[bci_]); }
-  [[nodiscard]] Op op() const;
+  [[nodiscard]] Op op() const { return rawOp() == Op::Wide ? static_cast<Op>(operand(1)) : kPlainForms[operand(0)]; }
   [[nodiscard]] const OpcodeInfo& info() const { return infoOf(op()); }
   [[nodiscard]] bool fallsThrough() const { return info().flow == Flow::Next || info().flow == Flow::Branch; }
 
@@ -108,6 +130,7 @@ class Bytecode {
   [[nodiscard]] bool isWellFormed() const;
 
  private:
+  [[nodiscard]] int varyingLength() const;
   [[nodiscard]] int switchStart() const { return (bci_ + 4) & ~3; }
   [[nodiscard]] int32_t switchWord(int index) const { return readS4(code_ + switchStart() + size_t{4} * index); }
 

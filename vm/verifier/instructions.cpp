@@ -12,11 +12,11 @@ constexpr ValueType kInt{Kind::Int};
 
 // For opcodes that take and give only numbers: the operands, then after > the result.
 std::string_view numericRuleOf(Op op) {
-  constexpr std::string_view kBinary[] = {"II>I", "JJ>J", "FF>F", "DD>D"};
-  constexpr std::string_view kNegations[] = {"I>I", "J>J", "F>F", "D>D"};
-  constexpr std::string_view kConversions[] = {"I>J", "I>F",  "I>D",  "J>I",  "J>F",  "J>D", "F>I",
-                                               "F>J", "F>D",  "D>I",  "D>J",  "D>F",  "I>I", "I>I",
-                                               "I>I", "JJ>I", "FF>I", "FF>I", "DD>I", "DD>I"};
+  static constexpr std::string_view kBinary[] = {"II>I", "JJ>J", "FF>F", "DD>D"};
+  static constexpr std::string_view kNegations[] = {"I>I", "J>J", "F>F", "D>D"};
+  static constexpr std::string_view kConversions[] = {"I>J", "I>F",  "I>D",  "J>I",  "J>F",  "J>D", "F>I",
+                                                      "F>J", "F>D",  "D>I",  "D>J",  "D>F",  "I>I", "I>I",
+                                                      "I>I", "JJ>I", "FF>I", "FF>I", "DD>I", "DD>I"};
   if (op == Op::Nop || op == Op::Goto) return ">";
   if (isBetween(op, Op::IconstM1, Op::Iconst5) || op == Op::Bipush || op == Op::Sipush) return ">I";
   if (isBetween(op, Op::Lconst0, Op::Dconst1)) return op <= Op::Lconst1 ? ">J" : op <= Op::Fconst2 ? ">F" : ">D";
