@@ -20,8 +20,8 @@ namespace {
 Result<> defineAndDecode(Thread& thread, Bytes bytes) {
   HandleScope scope(thread);
   // Hidden, so that a name can be used again and the class is soon unloaded.
-  Class& type =
-      *TRY(defineClass(thread, {.loader = &bootLoader(), .bytes = bytes, .isHidden = true, .unloadsAlone = true}));
+  Class& type = *TRY(defineClass(
+      thread, {.loader = &bootLoader(), .name = nullptr, .bytes = bytes, .isHidden = true, .unloadsAlone = true}));
   TRY(linkClass(thread, type));
   for (Method& method : type.methods) {
     if (method.codeLength == 0) continue;
