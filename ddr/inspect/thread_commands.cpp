@@ -95,13 +95,13 @@ void showStackSlots(const Invocation& call) { showFrames(call, true); }
 // The table comes first, since it is still there when the heap cannot be walked.
 void showMonitors(const Invocation& call) {
   Locks locks(call);
-  auto showLock = [&](uint64_t object, const char* kind) {
+  auto showLock = [&](uint64_t object, const char* kind, uint64_t entriesInMonitor) {
     const Value* owner = locks.ownerOf(object);
     uint64_t entries = owner == nullptr ? 0 : call.target.at("gc::Object", object)["lockRecursions"].number() + 1;
     call.report.add({{"object", locks.heap.describe(object)},
                      {"lock", kind},
                      {"owner", owner == nullptr ? "none" : locks.heap.threadName(*owner)},
-                     {"entries", entries}});
+                     {"entries", entries + entriesInMonitor}});
     for (const auto& [id, thread] : locks.threadsById) {
       if (Locks::objectOf(thread, "blockedOn") == object)
         call.report.add({{"blocked", locks.heap.threadName(thread)}}, 1);
@@ -111,7 +111,9 @@ void showMonitors(const Invocation& call) {
   };
   std::set<uint64_t> inTable;
   for (const Value& monitor : tabledMonitors(call)) {
-    call.report.attempt([&] { showLock(*inTable.insert(monitor["object"].number()).first, "inflated"); });
+    call.report.attempt([&] {
+      showLock(*inTable.insert(monitor["object"].number()).first, "inflated", monitor["extraRecursions"].number());
+    });
   }
   const Memory& memory = call.target.memory();
   uint64_t ownerOffset = call.target.offsetOf("gc::Object", "lockOwner");
@@ -120,7 +122,7 @@ void showMonitors(const Invocation& call) {
   locks.heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) {
     bool isInflated = (memory.at<uint8_t>(object + flagsOffset) & inflated) != 0;
     if ((isInflated || memory.at<uint16_t>(object + ownerOffset) != 0) && !inTable.contains(object))
-      call.report.attempt([&] { showLock(object, isInflated ? "inflated" : "flat"); });
+      call.report.attempt([&] { showLock(object, isInflated ? "inflated" : "flat", 0); });
   });
 }
 

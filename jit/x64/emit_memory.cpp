@@ -139,7 +139,7 @@ void Emitter::emitLock() {
   jnz(outOfLine([=, this] {
     cmp(x86::eax, self.r32());
     short_().jne(slow);
-    cmp(recursions, vm::kRecursionLimit - 1);
+    cmp(recursions, vm::kRecursionLimit);
     short_().jae(slow);
     inc(recursions);
     jmp(done);
@@ -164,7 +164,7 @@ void Emitter::emitUnlock() {
   cmp(recursions, 0);
   jne(outOfLine([=, this] {
     const Label slow = newLabel();
-    cmp(recursions, vm::kRecursionLimit);
+    cmp(recursions, vm::kRecursionRefillMark);
     short_().je(slow);
     dec(recursions);
     jmp(done);

@@ -20,6 +20,8 @@ namespace {
 constexpr int kSpinRounds = 10;
 constexpr size_t kBuckets = 128;
 constexpr size_t kFewestChains = 4;
+// Half way between the refill mark and the limit, so that a depth that wavers does not move a batch at each step.
+constexpr uint8_t kRecursionBatch = (kRecursionLimit + 1 - kRecursionRefillMark) / 2;
 
 // A Monitor exists only while some thread uses it, so its object is a strong root. The buckets only spread the locking:
 // each is a hash table of its own, which grows and shrinks with the number of its monitors.
@@ -131,27 +133,24 @@ void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   bucket.stopUsing(monitor);
 }
 
-void enterDeeply(Thread& thread, Object* object) {
+[[gnu::noinline]] void enterDeeply(Thread& thread, Object* object) {
   Bucket& bucket = bucketOf(object);
   port::LockGuard guard(bucket.lock);
-  if (object->lockRecursions == kRecursionLimit) {
-    ++bucket.find(object)->extraRecursions;
-    return;
-  }
-  bucket.use(thread, object);
-  object->lockRecursions = kRecursionLimit;
+  Monitor* monitor = bucket.find(object);
+  if (monitor == nullptr || monitor->extraRecursions == 0) monitor = &bucket.use(thread, object);
+  monitor->extraRecursions += kRecursionBatch;
+  object->lockRecursions = kRecursionLimit - kRecursionBatch + 1;
 }
 
-void exitDeeply(Object* object) {
+[[gnu::noinline]] void refillRecursions(Object* object) {
+  if ((acquire(object->flags) & gc::kInflatedFlag) == 0) return;
   Bucket& bucket = bucketOf(object);
   port::LockGuard guard(bucket.lock);
-  Monitor& monitor = *bucket.find(object);
-  if (monitor.extraRecursions > 0) {
-    --monitor.extraRecursions;
-    return;
-  }
-  --object->lockRecursions;
-  bucket.stopUsing(monitor);
+  Monitor* monitor = bucket.find(object);
+  if (monitor == nullptr || monitor->extraRecursions == 0) return;
+  object->lockRecursions += kRecursionBatch;
+  monitor->extraRecursions -= kRecursionBatch;
+  if (monitor->extraRecursions == 0) bucket.stopUsing(*monitor);
 }
 
 Thrown raiseNotOwner(Thread& thread) {
@@ -198,9 +197,8 @@ bool releaseMonitor(Thread& thread, Ref<Object> reference) {
     publish(object->lockOwner, 0);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if ((acquire(object->flags) & gc::kInflatedFlag) != 0) wakeMonitorSuccessor(object);
-  } else if (object->lockRecursions == kRecursionLimit) {
-    exitDeeply(object);
   } else {
+    if (object->lockRecursions == kRecursionRefillMark) refillRecursions(object);
     --object->lockRecursions;
   }
   return true;
@@ -246,10 +244,10 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   thread.waitingOn = nullptr;
   bucket.lock.unlock();
   if (wasNotified) awaitWakeUp(thread);
-  // A count past the limit keeps the monitor in use.
+  // Extra recursions keep the monitor in use.
   queueToEnter(thread, bucket, monitor);
   object->lockRecursions = recursions;
-  if (recursions == kRecursionLimit) monitor.extraRecursions = extraRecursions;
+  if (extraRecursions > 0) monitor.extraRecursions = extraRecursions;
   hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
 
   Result<> polled = thread.pollInterruptibly();

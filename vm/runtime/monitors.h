@@ -10,8 +10,11 @@
 
 namespace vm {
 
-// Object::lockRecursions counts entries after the first. At this value the rest of the count is in the Monitor.
+// Object::lockRecursions counts entries after the first. An entry that finds it at the limit moves a batch of the count
+// to the Monitor, and an exit that finds it at the refill mark takes a batch back, if there is one. So however deep a
+// recursion goes, nearly all of its entries and exits touch only the header.
 constexpr uint8_t kRecursionLimit = 255;
+constexpr uint8_t kRecursionRefillMark = 128;
 
 // Oldest first. A thread is in at most one, and carries the links itself.
 struct MonitorQueue {
@@ -28,13 +31,13 @@ struct Monitor {
   MonitorQueue entering;
   MonitorQueue waiting;
   uint32_t users;
-  uint64_t extraRecursions;
+  uint64_t extraRecursions;  // while there are any, the owner is one of the users
 };
 
 // The uncontended cases. When one returns false it has changed nothing.
 inline bool tryEnterMonitor(Thread& thread, Object* object) {
   if (object->lockOwner != thread.lockId) return compareAndSet(object->lockOwner, 0, thread.lockId);
-  if (object->lockRecursions >= kRecursionLimit - 1) return false;
+  if (object->lockRecursions == kRecursionLimit) return false;
   ++object->lockRecursions;
   return true;
 }
