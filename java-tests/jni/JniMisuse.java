@@ -17,6 +17,7 @@ public class JniMisuse {
     if (args.length > 0) {
       System.loadLibrary("jni_tests");
       commit(Integer.parseInt(args[0]), new int[2]);
+      if (args[0].equals("10")) commit(10, new int[2]); // a call that ends a native method needs no check
       return;
     }
     attempt(0)
@@ -30,5 +31,8 @@ public class JniMisuse {
     attempt(5).fails(ABORTED, "DeleteGlobalRef: the reference is of another kind");
     attempt(6).fails(0, "GetArrayLength was called with an exception pending");
     attempt(7).fails(0, "GetArrayLength was called inside a critical region");
+    attempt(8).fails(0, "without checking exceptions when required to from CallIntMethod: GetArrayLength came next");
+    attempt(9).fails(0, "JNI local refs: 35, exceeds capacity: 34");
+    Check.equal("", attempt(10).prints("").err());
   }
 }

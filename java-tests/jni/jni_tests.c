@@ -152,6 +152,7 @@ NATIVE(jboolean, passesLibverify, jclass type) {
 JNIEXPORT void Java_JniMisuse_commit(JNIEnv* env, jclass type, jint mistake, jintArray array) {
   jbyte byte = 0;
   jint* elements = NULL;
+  jmethodID hashCode = (*env)->GetMethodID(env, (*env)->FindClass(env, "java/lang/Object"), "hashCode", "()I");
   switch (mistake) {
     case 0:
       (*env)->DeleteLocalRef(env, array);
@@ -178,6 +179,26 @@ JNIEXPORT void Java_JniMisuse_commit(JNIEnv* env, jclass type, jint mistake, jin
       (*env)->FindClass(env, "Absent");
       (*env)->GetArrayLength(env, array);
       (*env)->ExceptionClear(env);
+      break;
+    case 8:
+      (*env)->CallIntMethod(env, array, hashCode);
+      (*env)->DeleteLocalRef(env, NULL);
+      (*env)->GetArrayLength(env, array);
+      break;
+    case 9:
+      for (int i = 0; i < 100; i++) (*env)->NewLocalRef(env, array);
+      break;
+    case 10:  // no mistake
+      (*env)->CallIntMethod(env, array, hashCode);
+      (*env)->ExceptionCheck(env);
+      for (int i = 0; i < 100; i++) (*env)->DeleteLocalRef(env, (*env)->NewLocalRef(env, array));
+      (*env)->EnsureLocalCapacity(env, 100);
+      (*env)->EnsureLocalCapacity(env, 1);
+      for (int i = 0; i < 100; i++) (*env)->NewLocalRef(env, array);
+      (*env)->PushLocalFrame(env, 200);
+      for (int i = 0; i < 200; i++) (*env)->NewLocalRef(env, array);
+      (*env)->PopLocalFrame(env, NULL);
+      (*env)->CallIntMethod(env, array, hashCode);
       break;
     default:
       elements = (*env)->GetPrimitiveArrayCritical(env, array, NULL);

@@ -1,5 +1,8 @@
 #include "vm/jni/checker.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "port/address_map.h"
 #include "port/file.h"
 #include "port/system.h"
@@ -26,6 +29,12 @@ void checkId(Thread& thread, const void* id, std::string_view kind) {
   failCheck(thread, fmt::format("{} is not a {} ID", id, kind));
 }
 
+size_t liveLocals(const Thread& thread) {
+  const JniThreadState::LocalFrame& frame = thread.jni->frames.back();
+  const auto deleted = static_cast<ptrdiff_t>(thread.jni->freeLocals.size() - frame.firstFree);
+  return std::max<ptrdiff_t>(thread.handleTop - frame.base - deleted, 0);
+}
+
 }  // namespace
 
 void failInNative(Thread& thread, std::string_view message) {
@@ -49,6 +58,12 @@ void checkThread(JNIEnv* env, const char* function) {
 
 void checkState(Thread& thread, const char* function, Rules rules) {
   thread.jni->function = function;
+  checkLocalCount(thread);
+  const char* uncheckedCall = rules.allowsException ? nullptr : std::exchange(thread.jni->uncheckedCall, nullptr);
+  if (uncheckedCall != nullptr && !thread.hasException()) {
+    warn(thread, fmt::format("JNI call made without checking exceptions when required to from {}: {} came next",
+                             uncheckedCall, function));
+  }
   if (thread.hasException() && !rules.allowsException) {
     warn(thread, fmt::format("{} was called with an exception pending: {}", function,
                              describeThrowable(Ref<Object>(thread.pendingException))));
@@ -56,6 +71,20 @@ void checkState(Thread& thread, const char* function, Rules rules) {
   if (!thread.jni->pinnedArrays.empty() && !rules.allowsCriticalRegion) {
     warn(thread, fmt::format("{} was called inside a critical region", function));
   }
+}
+
+void allowLocals(Thread& thread, size_t count) {
+  uint32_t& capacity = thread.jni->frames.back().capacity;
+  capacity = std::max<size_t>(capacity, liveLocals(thread) + count + JniThreadState::kSpareLocals);
+}
+
+// The capacity then doubles, so that a leak in a loop does not flood the log.
+void checkLocalCount(Thread& thread) {
+  const size_t live = liveLocals(thread);
+  const size_t capacity = thread.jni->frames.back().capacity;
+  if (live <= capacity) return;
+  warn(thread, fmt::format("JNI local refs: {}, exceeds capacity: {}", live, capacity));
+  allowLocals(thread, live);
 }
 
 void checkReference(Thread& thread, jobject reference) {

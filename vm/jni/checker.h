@@ -31,6 +31,10 @@ void warn(Thread& thread, std::string_view message);
 void checkThread(JNIEnv* env, const char* function);
 void checkState(Thread& thread, const char* function, Rules rules);
 
+// Lets the newest frame of local references have so many more than it has now.
+void allowLocals(Thread& thread, size_t count);
+void checkLocalCount(Thread& thread);
+
 void checkReference(Thread& thread, jobject reference);  // may be null
 void checkInstance(Thread& thread, jobject reference, const Class& wanted);
 void checkArray(Thread& thread, jarray array, Type element);  // Void for any

@@ -127,12 +127,19 @@ jint throwNew(Thread& thread, Class& type, const char* message) {
   return JNI_OK;
 }
 
-Ref<Object> pendingException(Thread& thread) { return Ref<Object>(thread.pendingException); }
-bool hasException(Thread& thread) { return thread.hasException(); }
-void clearException(Thread& thread) { thread.takeException(); }
+Ref<Object> pendingException(Thread& thread) {
+  thread.jni->uncheckedCall = nullptr;
+  return Ref<Object>(thread.pendingException);
+}
+
+bool hasException(Thread& thread) { return static_cast<bool>(pendingException(thread)); }
+
+void clearException(Thread& thread) {
+  if (hasException(thread)) thread.takeException();
+}
 
 void describeException(Thread& thread) {
-  if (!thread.hasException()) return;
+  if (!hasException(thread)) return;
   HandleScope scope(thread);
   Handle<Object> exception = scope.hold(thread.takeException());
   port::writeError(fmt::format("Exception in thread \"{}\" ", threadName(thread)));
@@ -144,15 +151,22 @@ void describeException(Thread& thread) {
 
 void fatalError(Thread& thread, const char* message) { failInNative(thread, message == nullptr ? "" : message); }
 
-jint ensureCapacity(Thread& thread, jint capacity) {
+jint checkCapacity(Thread& thread, jint capacity) {
   if (capacity < 0) return JNI_ERR;
   return checkRoomForLocals(thread, capacity).failed() ? JNI_ENOMEM : JNI_OK;
 }
 
-jint pushFrame(Thread& thread, jint capacity) {
-  jint status = ensureCapacity(thread, capacity);
-  if (status == JNI_OK) pushLocalFrame(thread, true);
+jint ensureCapacity(Thread& thread, jint capacity) {
+  jint status = checkCapacity(thread, capacity);
+  if (status == JNI_OK && isChecking) allowLocals(thread, capacity);
   return status;
+}
+
+jint pushFrame(Thread& thread, jint capacity) {
+  if (jint status = checkCapacity(thread, capacity); status != JNI_OK) return status;
+  pushLocalFrame(thread, true);
+  if (isChecking) allowLocals(thread, capacity);
+  return JNI_OK;
 }
 
 Ref<Object> popFrame(Thread& thread, Handle<Object> result) {

@@ -12,18 +12,23 @@
 namespace vm {
 
 struct JniThreadState {
+  // The specification promises 16 without asking. Libraries are tested against HotSpot, which tolerates this many.
+  static constexpr uint32_t kSpareLocals = 32;
+
   // Local references are handles. A native call, and PushLocalFrame, each start a frame of them.
   struct LocalFrame {
     Object** base;
     size_t firstFree;  // in freeLocals
     bool isPushed;
+    uint32_t capacity = kSpareLocals;  // -Xcheck:jni warns of more live references than this
   };
 
   std::vector<LocalFrame> frames;
-  std::vector<Object**> freeLocals;   // deleted, and so null
-  std::vector<Object*> pinnedArrays;  // one for each critical region, which may outlast the native call that began it
-  const char* function = nullptr;     // that is being called, for -Xcheck:jni
-  bool wasAttached = false;           // by AttachCurrentThread
+  std::vector<Object**> freeLocals;     // deleted, and so null
+  std::vector<Object*> pinnedArrays;    // one for each critical region, which may outlast the native call that began it
+  const char* function = nullptr;       // that is being called, for -Xcheck:jni
+  const char* uncheckedCall = nullptr;  // likewise: it ran Java code, and nobody has asked whether that threw
+  bool wasAttached = false;             // by AttachCurrentThread
 };
 
 namespace jni {

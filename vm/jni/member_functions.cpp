@@ -155,6 +155,8 @@ Result<Slot> runCall(Thread& thread, CallKind kind, Handle<Object> target, Metho
     checkCall(thread, method, constructs ? Type::Void : type, kind == CallKind::Static, constructs ? nullptr : target);
   }
   Slot result = runCall(thread, kind, handleOf(target), method, arguments).value();
+  // NewObject reports a failure by giving null.
+  if (isChecking && !constructs) thread.jni->uncheckedCall = function;
   if (type == Type::Reference && method.returnType != type && !constructs) return {};
   return valueOf(thread, type, result);
 }

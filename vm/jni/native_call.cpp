@@ -134,6 +134,8 @@ jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
 
 void checkReturn(Thread& thread, const Method& method, jvalue result, size_t outerPins) {
   thread.jni->function = "on return";
+  thread.jni->uncheckedCall = nullptr;  // the Java caller gets the exception
+  jni::checkLocalCount(thread);
   if (thread.jni->pinnedArrays.size() > outerPins) jni::warn(thread, "it returned inside a critical region");
   if (method.returnType == Type::Reference && !thread.hasException()) jni::checkReference(thread, result.l);
 }
@@ -167,6 +169,7 @@ Slot callJniMethod(Thread& thread, Slot* arguments) {
     values[i] = jni::valueOf(thread, type == &ffi_type_pointer ? Type::Reference : Type::Long, argument);
   }
 
+  if (jni::isChecking) jni::allowLocals(thread, 0);
   jvalue result{};
   {
     SafeRegion inNative(thread);
