@@ -51,8 +51,39 @@ public class ClassLimits implements Opcodes {
 
   static void hugeFrames() throws Throwable {
     Check.equal(1, Forge.run(V17, 534, 65000, code -> Forge.emit(code, ICONST_1, IRETURN)));
-    Check.contains(Check.thrown(LinkageError.class, () -> Forge.run(V17, 65535, 65535, code -> Forge.emit(code, ICONST_1, IRETURN)))
-        .getMessage(), "more than 65534 slots");
+    Check.equal(1, Forge.run(V17, 65535, 65535, code -> Forge.emit(code, ICONST_1, IRETURN)));
+    for (int version : new int[] {V1_4, V17}) {
+      Check.equal(3 + 40 + 500 + 4, Forge.run(version, 4, 65535, code -> {
+        code.visitLdcInsn(3L);
+        code.visitVarInsn(LSTORE, 255);
+        code.visitLdcInsn(40L);
+        code.visitVarInsn(LSTORE, 65533);
+        code.visitInsn(ICONST_0);
+        code.visitVarInsn(ISTORE, 65532);
+        code.visitIincInsn(65532, 500);
+        code.visitInsn(ICONST_4);
+        code.visitIntInsn(NEWARRAY, T_INT);
+        code.visitVarInsn(ASTORE, 30000);
+        code.visitMethodInsn(INVOKESTATIC, "java/lang/System", "gc", "()V", false);
+        code.visitVarInsn(LLOAD, 255);
+        code.visitVarInsn(LLOAD, 65533);
+        Forge.emit(code, LADD, L2I);
+        code.visitVarInsn(ILOAD, 65532);
+        code.visitVarInsn(ALOAD, 30000);
+        Forge.emit(code, ARRAYLENGTH, IADD, IADD, IRETURN);
+      }));
+    }
+    Check.contains(Check.thrown(NullPointerException.class, () -> Forge.run(V17, 1, 65535, code -> {
+      code.visitInsn(ACONST_NULL);
+      code.visitVarInsn(ASTORE, 65534);
+      code.visitVarInsn(ALOAD, 65534);
+      Forge.emit(code, ARRAYLENGTH, IRETURN);
+    })).getMessage(), "<local65534>");
+    Check.contains(Check.thrown(LinkageError.class, () -> Forge.run(V17, 65535, 10, code -> {
+      code.visitInsn(LCONST_0);
+      for (int i = 1; i < 32767; i++) code.visitInsn(DUP2);
+      Forge.emit(code, ICONST_1, IRETURN);
+    })).getMessage(), "more than 65534 slots");
     Check.contains(Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 1, 60001, code -> {
       code.visitInsn(ICONST_0);
       code.visitVarInsn(ISTORE, 60000);

@@ -4,6 +4,7 @@
 #include "hooks/hooks.h"
 #include "port/memory.h"
 #include "port/time.h"
+#include "vm/classes/frame_trimming.h"
 #include "vm/classes/link_messages.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/resolution.h"
@@ -67,6 +68,9 @@ Problem finishLinking(Class& type) {
     port::LockGuard guard(hierarchyLock());
     if (type.state != ClassState::Loaded) return {};
     if (Problem problem = inlineAllSubroutines(type)) return problem;
+    for (Method& method : type.methods) {
+      if (mayHaveOversizedFrame(method)) trimOversizedFrame(method);
+    }
     publish(type.state, ClassState::Linked);
   }
   hooks::Hooks::fire(hooks::ClassLinked{&type});

@@ -102,7 +102,8 @@ struct Method {
   SelectionFault selectionFault;
   Low<const uint8_t> codeStart;  // free of jsr and ret once the class is linked
   Low<const ExceptionHandler> handlerStart;
-  Low<const uint16_t> originalBcis;  // by bci, if subroutines were inlined
+  Low<const uint16_t> originalBcis;    // by bci, if subroutines were inlined
+  Low<const uint16_t> originalLocals;  // by local, if they were renumbered (classes/frame_trimming.h)
 
   Low<DecodedMethod> decoded;
   Low<DecodedMethod> decodedPlainly;  // for frames that resume in the middle: see interpreter/decoder.h

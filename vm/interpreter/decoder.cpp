@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "port/memory.h"
+#include "vm/classes/frame_trimming.h"
 #include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/code/compiler.h"

@@ -9,9 +9,6 @@
 
 namespace vm {
 
-// Locals, locks and operand stack together: instructions name slots in 16 bits.
-constexpr int kMaxFrameSlots = 65534;
-
 // Decodes if need be, and moves the method on from MethodEntry::Undecoded.
 Result<> prepareToInterpret(Thread& thread, Method& method);
 

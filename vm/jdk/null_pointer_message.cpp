@@ -171,7 +171,7 @@ class Explainer {
   }
 
   [[nodiscard]] std::string localName(const Bytecode& load, uint64_t writtenLocals) const {
-    int local = load.local();
+    int local = method_.originalLocals == nullptr ? load.local() : method_.originalLocals.get()[load.local()];
     if (std::string name = declaredName(local, load.bci()); !name.empty()) return name;
     if (local >= kTrackedLocals || (writtenLocals & bitOf(local)) != 0) return fmt::format("<local{}>", local);
     int slot = method_.access.isStatic() ? 0 : 1;
