@@ -31,19 +31,21 @@ int monitorEffectOf(const Bytecode& at) {
   return at.rawOp() == Op::Monitorenter ? 1 : at.rawOp() == Op::Monitorexit ? -1 : 0;
 }
 
-// A slot holds a reference at a merge only if it does on every path. Verified code cannot use it otherwise.
-class ReferenceFlow {
+// A slot holds a kind of value at a merge only if it does on every path. Verified code cannot use it otherwise.
+// A Cell is a Type as slotTypesAt gives it, or for the collector just a bool that tells whether that is Reference.
+template <typename Cell>
+class SlotFlow {
  public:
-  using State = std::vector<bool>;
+  using State = std::vector<Cell>;
 
-  ReferenceFlow(const Method& method, const ControlFlow& flow)
+  SlotFlow(const Method& method, const ControlFlow& flow)
       : method_(method), flow_(flow), entries_(flow.blocks().size()) {
     State start;
-    if (!method.access.isStatic()) start.push_back(true);
+    if (!method.access.isStatic()) pushValue(start, 1, true);
     for (std::string_view parameter : Parameters(method.descriptor->text())) {
-      start.insert(start.end(), slotsOf(typeOf(parameter)), typeOf(parameter) == Type::Reference);
+      pushValue(start, slotsOf(typeOf(parameter)), typeOf(parameter) == Type::Reference);
     }
-    start.resize(method.maxLocals);
+    start.resize(method.maxLocals, kNothing);
     merge(0, start);
     while (!worklist_.empty()) {
       int block = worklist_.back();
@@ -65,14 +67,31 @@ class ReferenceFlow {
     bool isReached = false;
   };
 
+  static constexpr Cell cellFor(Type type) {
+    if constexpr (std::is_same_v<Cell, bool>)
+      return type == Type::Reference;
+    else
+      return type;
+  }
+  static constexpr Cell kNothing = cellFor(Type::Void);
+
+  static Cell firstCellOf(int width, bool isReference) {
+    return cellFor(width == 2 ? Type::Long : isReference ? Type::Reference : Type::Int);
+  }
+
+  static void pushValue(State& state, int width, bool isReference) {
+    if (width > 0) state.push_back(firstCellOf(width, isReference));
+    if (width == 2) state.push_back(kNothing);
+  }
+
   void merge(int bci, const State& incoming) {
     int block = flow_.indexOfBlockAt(bci);
     Entry& entry = entries_[block];
     bool changed = !entry.isReached;
     if (changed) entry = {incoming, true};
     for (size_t i = 0; i < std::min(incoming.size(), entry.state.size()); ++i) {
-      if (!entry.state[i] || incoming[i]) continue;
-      entry.state[i] = false;
+      if (entry.state[i] == kNothing || entry.state[i] == incoming[i]) continue;
+      entry.state[i] = kNothing;
       changed = true;
     }
     if (changed) worklist_.push_back(block);
@@ -84,7 +103,7 @@ class ReferenceFlow {
     for (Bytecode at(method_.code(), block.start); at.bci() < block.end; at = at.next()) {
       flow_.forEachHandlerOf(at, [&](const ExceptionHandler& handler) {
         State caught(state.begin(), state.begin() + method_.maxLocals);
-        caught.push_back(true);
+        pushValue(caught, 1, true);
         merge(handler.handler, caught);
       });
       step(at, state);
@@ -97,7 +116,8 @@ class ReferenceFlow {
     auto [pops, pushes] = stackEffectOf(at, method_.pool());
     size_t base = state.size() - pops;
     if (isBetween(at.op(), Op::Istore, Op::Astore)) {
-      std::fill_n(state.begin() + at.local(), pops, at.op() == Op::Astore);
+      state[at.local()] = firstCellOf(pops, at.op() == Op::Astore);
+      if (pops == 2) state[at.local() + 1] = kNothing;
     } else if (isBetween(at.op(), Op::Dup, Op::Swap)) {
       State popped(state.end() - pops, state.end());
       state.resize(base);
@@ -105,7 +125,7 @@ class ReferenceFlow {
       return;
     }
     state.resize(base);
-    state.resize(base + pushes, pushes == 1 && pushesReference(at, method_.pool()));
+    pushValue(state, pushes, pushes == 1 && pushesReference(at, method_.pool()));
   }
 
   const Method& method_;
@@ -210,7 +230,11 @@ int ControlFlow::monitorDepthAt(int bci) const {
 }
 
 std::vector<bool> referenceSlotsAt(const Method& method, const ControlFlow& flow, int bci) {
-  return ReferenceFlow(method, flow).before(bci);
+  return SlotFlow<bool>(method, flow).before(bci);
+}
+
+std::vector<Type> slotTypesAt(const Method& method, const ControlFlow& flow, int bci) {
+  return SlotFlow<Type>(method, flow).before(bci);
 }
 
 }  // namespace vm

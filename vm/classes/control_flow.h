@@ -76,5 +76,8 @@ class ControlFlow {
 
 // Which locals, and then which slots of the operand stack, hold a reference before the instruction at `bci`.
 std::vector<bool> referenceSlotsAt(const Method& method, const ControlFlow& flow, int bci);
+// The same slots in more detail: Int for an int or float, Long for the first slot of a long or double, Reference, or
+// Void for a slot that holds nothing usable.
+std::vector<Type> slotTypesAt(const Method& method, const ControlFlow& flow, int bci);
 
 }  // namespace vm

@@ -41,22 +41,38 @@ void CompiledFrame::visitRoots(gc::SlotVisitor& visitor) const {
   });
 }
 
+std::vector<FrameValue> CompiledFrame::readValues(Chunk chunk) const {
+  std::vector<FrameValue> values;
+  for (const ValueLocation& location : code_->debugInfo.values(chunk)) {
+    const bool isWide = location.type == ValueType::Long || location.type == ValueType::Double;
+    const Type type = location.kind == ValueLocation::Kind::Dead ? Type::Void
+                      : location.kind == ValueLocation::Kind::Eliminated || location.type == ValueType::Reference
+                          ? Type::Reference
+                      : isWide ? Type::Long
+                               : Type::Int;
+    values.push_back({type, read(location)});
+  }
+  return values;
+}
+
 Walk CompiledFrame::visitScopes(ActivationVisitor visit, Detail detail) const {
-  const DebugInfo& info = code_->debugInfo;
   std::vector<Object*> monitors;
-  std::vector<Object*> locals;
-  auto readObjects = [&](Chunk values, std::vector<Object*>& objects) {
-    objects.clear();
-    for (const ValueLocation& location : info.values(values)) {
-      Object* object = location.type == ValueType::Reference ? read(location).object() : nullptr;
-      if (object != nullptr) objects.push_back(object);
-    }
-  };
+  FrameValues values;
   for (Chunk chunk = site().scope; chunk != 0;) {
-    const Scope scope = info.scope(chunk);
-    if (detail == Detail::Monitors) readObjects(scope.monitors, monitors);
-    if (detail == Detail::Locals) readObjects(scope.locals, locals);
-    if (visit({scope.method, static_cast<int>(scope.bci), true, monitors, locals}) == Walk::Stop) return Walk::Stop;
+    const Scope scope = code_->debugInfo.scope(chunk);
+    Activation activation{scope.method, static_cast<int>(scope.bci), true};
+    if (detail == Detail::Monitors || detail == Detail::Everything) {
+      monitors.clear();
+      for (const FrameValue& lock : readValues(scope.monitors)) {
+        if (lock.type == Type::Reference && lock.slot.object() != nullptr) monitors.push_back(lock.slot.object());
+      }
+      activation.monitors = monitors;
+    }
+    if (detail == Detail::LocalReferences || detail == Detail::Everything) {
+      values = {readValues(scope.locals), readValues(scope.stack)};
+      activation.values = &values;
+    }
+    if (visit(activation) == Walk::Stop) return Walk::Stop;
     chunk = scope.caller;
   }
   return Walk::Continue;

@@ -39,6 +39,7 @@ class CompiledFrame {
 
  private:
   [[nodiscard]] void* addressOf(bool inRegister, size_t index) const;
+  [[nodiscard]] std::vector<FrameValue> readValues(Chunk chunk) const;
 
   uintptr_t exitSp_;
   CompiledMethod* code_;

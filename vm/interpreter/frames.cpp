@@ -8,6 +8,7 @@
 #include "vm/classes/resolution.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/interpreter/translator.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/monitors.h"
@@ -93,6 +94,33 @@ Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
   return *--thread.frame = {code.at(state.bci), slots, &method, 0};
 }
 
+FrameValues localReferencesOf(const Frame& frame) {
+  FrameValues values;
+  for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
+    if (index < frame.method->maxLocals) values.locals.push_back({Type::Reference, frame.slots[index]});
+  }
+  return values;
+}
+
+FrameValues allValuesOf(const Thread& thread, const Frame& frame) {
+  const Method& method = *frame.method;
+  const DecodedMethod& code = codeOf(frame);
+  const ControlFlow flow(method);
+  const std::vector<Type> types = slotTypesAt(method, flow, frame.ip->bci);
+  FrameValues values;
+  for (int local = 0; local < method.maxLocals; ++local) values.locals.push_back({types[local], frame.slots[local]});
+
+  std::vector<Operand> operands = operandsDuring(method, flow, code.isFolded, frame.ip - code.instructions.data());
+  size_t depth = std::min(operands.size(), types.size() - method.maxLocals);
+  // The collector does not update what lies in the slots of a newer record.
+  if (&frame != thread.frame) depth = std::clamp<ptrdiff_t>((&frame - 1)->slots - operandStackOf(frame), 0, depth);
+  for (size_t i = 0; i < depth; ++i) {
+    const Operand& operand = operands[i];
+    values.stack.push_back({types[method.maxLocals + i], operand.slot ? frame.slots[*operand.slot] : operand.constant});
+  }
+  return values;
+}
+
 }  // namespace
 
 const Instruction Boundary::callAndLeave[2] = {{}, {lowAddress(leaveInterpreter)}};
@@ -157,19 +185,18 @@ void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visit
 Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail) {
   if (frame.ip == nullptr || detail == Detail::Position)
     return visit({frame.method, frame.ip == nullptr ? 0 : frame.ip->bci, false, {}});
-  if (detail == Detail::Locals) {
-    std::vector<Object*> locals;
-    for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
-      if (index < frame.method->maxLocals) locals.push_back(frame.slots[index].object());
-    }
-    return visit({frame.method, frame.ip->bci, false, {}, locals});
+  if (detail == Detail::LocalReferences) {
+    const FrameValues values = localReferencesOf(frame);
+    return visit({frame.method, frame.ip->bci, false, {}, &values});
   }
   std::vector<Object*> held;
   for (Slot monitor : monitorsOf(frame)) {
     if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
   }
   if (thread.unframedLocks != nullptr) std::ranges::copy(thread.unframedLocks->objectsOf(&frame), back_inserter(held));
-  return visit({frame.method, frame.ip->bci, false, held});
+  if (detail == Detail::Monitors) return visit({frame.method, frame.ip->bci, false, held});
+  const FrameValues values = allValuesOf(thread, frame);
+  return visit({frame.method, frame.ip->bci, false, held, &values});
 }
 
 }  // namespace vm

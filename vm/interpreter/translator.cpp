@@ -23,12 +23,14 @@ class Translator {
   }
 
   Translation run() && {
-    if (method_.access.isSynchronized()) emit(methodLockHandler(), method_.maxLocals);
-    if (method_.isWatched) emit(watchHandler(true));
-    for (const BasicBlock& block : flow_.blocks()) {
-      if (block.isReachable()) translateBlock(block);
-    }
+    translateMethod();
     return std::move(out_);
+  }
+
+  std::vector<Operand> operandsDuring(size_t instruction) && {
+    observed_ = instruction;
+    translateMethod();
+    return std::move(observedOperands_);
   }
 
  private:
@@ -42,6 +44,24 @@ class Translator {
     uint64_t bits = 0;
   };
   using Kind = Entry::Kind;
+
+  void translateMethod() {
+    if (method_.access.isSynchronized()) emit(methodLockHandler(), method_.maxLocals);
+    if (method_.isWatched) emit(watchHandler(true));
+    for (const BasicBlock& block : flow_.blocks()) {
+      if (block.isReachable()) translateBlock(block);
+    }
+  }
+
+  [[gnu::cold]] void observeOperands() {
+    for (size_t depth = 0; depth < stack_.size(); ++depth) {
+      const Entry& entry = stack_[depth];
+      if (entry.kind == Kind::Constant)
+        observedOperands_.push_back({std::nullopt, {entry.bits}});
+      else
+        observedOperands_.push_back({entry.kind == Kind::Alias ? entry.slot : slotAt(depth), {}});
+    }
+  }
 
   void translateBlock(const BasicBlock& block) {
     stack_.assign(block.stackDepth, {});
@@ -59,6 +79,7 @@ class Translator {
 
   Instruction& emit(Handler handler, int a = 0, int b = 0, int c = 0, uint32_t x = 0) {
     producer_ = kNone;
+    if (out_.instructions.size() == observed_) observeOperands();
     out_.absentSlots.push_back(absent_);
     return out_.instructions.emplace_back(Instruction{lowAddress(handler), static_cast<uint16_t>(at_.bci()),
                                                       static_cast<uint16_t>(a), static_cast<uint16_t>(b),
@@ -426,12 +447,18 @@ class Translator {
   uint64_t absent_ = 0;
   size_t producer_ = kNone;  // the last instruction, if its result can still be redirected
   Translation out_;
+  size_t observed_ = kNone;  // the instruction that operandsDuring asks about
+  std::vector<Operand> observedOperands_;
 };
 
 }  // namespace
 
 Translation translate(const Method& method, const ControlFlow& flow, bool fold) {
   return Translator(method, flow, fold).run();
+}
+
+std::vector<Operand> operandsDuring(const Method& method, const ControlFlow& flow, bool fold, size_t instruction) {
+  return Translator(method, flow, fold).operandsDuring(instruction);
 }
 
 }  // namespace vm

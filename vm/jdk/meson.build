@@ -9,6 +9,7 @@ vm_sources += files(
   'intrinsic_leaves.cpp',
   'java_threads.cpp',
   'known.cpp',
+  'live_frame.cpp',
   'loader_natives.cpp',
   'management/memory.cpp',
   'management/threads.cpp',

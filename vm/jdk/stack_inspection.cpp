@@ -1,10 +1,12 @@
 // What the JDK learns from the current stack: callers, StackWalker, and the security manager's contexts.
 #include <algorithm>
+#include <optional>
 
 #include "vm/classes/loading.h"
 #include "vm/jdk/backtrace.h"
 #include "vm/jdk/builders.h"
 #include "vm/jdk/java_threads.h"
+#include "vm/jdk/live_frame.h"
 #include "vm/jdk/method_handles.h"
 #include "vm/jdk/mirrors.h"
 #include "vm/jdk/natives.h"
@@ -70,6 +72,7 @@ Result<Ref<Array>> getClassContext(Thread& thread, Handle<Object> /*manager*/) {
 class WalkerCursor {
  public:
   WalkerCursor(Thread& thread, int64_t mode, int32_t skipped) : mode_(mode), skipped_(skipped), nesting_(++openWalks) {
+    if ((mode & kLiveFrames) != 0) liveHandles_.emplace();
     collect(thread, kFirstFrames);
   }
   ~WalkerCursor() { --openWalks; }
@@ -92,6 +95,9 @@ class WalkerCursor {
       } else {
         initMemberName(frameMember.get(buffer->load(index)), *frame.method);
         frameBci.set(buffer->load(index), frame.bci);
+        if (!liveHandles_) continue;
+        HandleScope scope(thread);
+        TRY(liveFrames_[next_ - 1].describeIn(thread, scope.hold(buffer->load(index))));
       }
     }
     return index;
@@ -103,6 +109,7 @@ class WalkerCursor {
   static constexpr int64_t kClassesOnly = 0x2;
   static constexpr int64_t kGetCallerClass = 0x4;
   static constexpr int64_t kShowHiddenFrames = 0x20;
+  static constexpr int64_t kLiveFrames = 0x100;
 
   static bool isWalkerClass(const Class& type) {
     return type.name->is("java/lang/StackWalker") || type.name->is(kWalker) ||
@@ -116,7 +123,8 @@ class WalkerCursor {
     int32_t skipped = skipped_;
     bool isInWalker = true;
     frames_.clear();
-    walkStack(thread, [&](const Activation& frame) {
+    liveFrames_.clear();
+    auto visit = [&](const Activation& frame) {
       const Method& method = *frame.method;
       if (starts > 0 && method.access.isNative() && method.holder->name->is(kWalker) &&
           method.name->is("callStackWalk"))
@@ -124,9 +132,12 @@ class WalkerCursor {
       if (starts > 0) return Walk::Continue;
       isInWalker = isInWalker && isWalkerClass(*method.holder);
       if (isInWalker || skipped-- > 0) return Walk::Continue;
-      if (showsHidden || !method.isHidden) frames_.push_back(frame);
+      if (method.isHidden && !showsHidden) return Walk::Continue;
+      frames_.push_back(frame);
+      if (liveHandles_) liveFrames_.emplace_back(frame, *liveHandles_);
       return frames_.size() < limit ? Walk::Continue : Walk::Stop;
-    });
+    };
+    walkStack(thread, visit, liveHandles_ ? Detail::Everything : Detail::Position);
   }
 
   static inline constinit thread_local int openWalks = 0;
@@ -135,6 +146,8 @@ class WalkerCursor {
   int32_t skipped_;
   int nesting_;
   std::vector<Activation> frames_;
+  std::optional<HandleList> liveHandles_;  // only in a walk for LiveStackFrames
+  std::vector<LiveFrame> liveFrames_;
   size_t next_ = 0;
 };
 

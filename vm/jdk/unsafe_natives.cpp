@@ -175,12 +175,13 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
 // Each method of ScopedMemoryAccess keeps its scope in a local until its access is done.
 bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
   bool isInAccess = false;
+  auto isScope = [&](const FrameValue& value) { return value.type == Type::Reference && value.slot.object() == scope; };
   auto visit = [&](const Activation& frame) {
     isInAccess = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope") &&
-                 std::ranges::find(frame.locals, scope) != frame.locals.end();
+                 frame.values != nullptr && std::ranges::any_of(frame.values->locals, isScope);
     return isInAccess ? Walk::Stop : Walk::Continue;
   };
-  walkStack(thread, visit, Detail::Locals);
+  walkStack(thread, visit, Detail::LocalReferences);
   return isInAccess;
 }
 

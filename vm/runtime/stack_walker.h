@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "vm/classes/members.h"
 #include "vm/runtime/object.h"
@@ -13,16 +14,35 @@ class SlotVisitor;
 
 namespace vm {
 
+struct FrameValue {
+  // Int for an int or float, Long for the first slot of a long or double, Reference, or Void if the slot holds nothing:
+  // compiled code drops the values that it is done with. An object that it has eliminated reads as null.
+  Type type;
+  Slot slot;
+};
+
+struct FrameValues {
+  std::vector<FrameValue> locals;
+  std::vector<FrameValue> stack;  // without the arguments of the call that is under way
+};
+
+// The monitors and values are good only during the visit.
 struct Activation {
   Method* method;
   int bci;  // 0 in a native method, or one that has not begun
   bool isCompiled;
-  std::span<Object* const> monitors;  // outermost first; only with Detail::Monitors, and only during the visit
-  std::span<Object* const> locals;    // the references among them, likewise with Detail::Locals
+  std::span<Object* const> monitors;  // outermost first
+  const FrameValues* values;          // null unless asked for, and in a method that is native or has not begun
 };
 
 enum class Walk : uint8_t { Continue, Stop };
-enum class Detail : uint8_t { Position, Monitors, Locals };
+
+enum class Detail : uint8_t {
+  Position,
+  Monitors,
+  LocalReferences,  // other locals may be left out
+  Everything,       // analyses the bytecode of each interpreted frame, which is slow
+};
 
 using ActivationVisitor = FunctionRef<Walk(const Activation&)>;
 
