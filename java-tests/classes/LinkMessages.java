@@ -195,6 +195,10 @@ public class LinkMessages implements Opcodes {
         .fails("Stray", ClassFormatError.class, "Unknown constant tag 19 in class file Stray");
     upper().add(ACC_MODULE, "Info", OBJECT, "", writer -> writer.newPackage("p"))
         .fails("Info", NoClassDefFoundError.class, "Info is not a class because access_flag ACC_MODULE is set");
+    upper().add(ACC_PUBLIC, "Outer", OBJECT, "", writer -> writer.visitInnerClass("Outer$In", "Outer", "In", ACC_MODULE))
+        .fails("Outer", NoClassDefFoundError.class, "Outer is not a class because access_flag ACC_MODULE is set");
+    Layer made = upper().add(INTERFACE, "Made", OBJECT, "", writer -> writer.visitMethod(ACC_PUBLIC | ACC_ABSTRACT, "<init>", "()V", null, null));
+    Check.contains(Check.thrown(ClassFormatError.class, () -> made.define("Made")).getMessage(), "Interface cannot have a method named <init>");
   }
 
   public static void main(String[] args) throws Exception {

@@ -233,7 +233,8 @@ Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, Ten
 Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
   Loader& loader = *definition.loader;
   Class& type = candidate.parsed.type;
-  ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview};
+  ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview,
+                       loader.isPrivileged || !theVm.settings.restrictContended};
   Bytes bytes = bytesAfterListeners(thread, definition, candidate.arena);
   options.checkFormat |= bytes.data() != definition.bytes.data();
   if (std::optional<FormatError> error =
@@ -249,11 +250,18 @@ Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candid
   return {};
 }
 
+// Running out of addresses would end the process, so that test is for the worst case. The user's limit is tested
+// against the least that the class takes, so that it refuses no class that fits.
+bool hasRoomForClass(size_t fileBytes) {
+  constexpr size_t kMostMetadataPerByte = 16;
+  return fileBytes <= metadataBudget().left() && hasMetadataRoom(fileBytes * kMostMetadataPerByte);
+}
+
 // Soft references are cleared only if nothing less will do.
-bool makeMetadataRoom(Thread& thread, size_t bytes) {
+bool makeRoomForClass(Thread& thread, size_t fileBytes) {
   for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
     theVm.heap->collect(thread, reason);
-    if (hasMetadataRoom(bytes)) return true;
+    if (hasRoomForClass(fileBytes)) return true;
   }
   return false;
 }
@@ -304,7 +312,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   bytesArena.keep();
   if (loader.isBoot()) injectFields(prototype);
 
-  Class& type = layOutClass(prototype);
+  Class& type = layOutClass(prototype, candidate.parsed.contention);
   type.skipsVerification |= isMagicAccessor(type);
   type.isRecord = type.superclass != nullptr && type.superclass->name->is("java/lang/Record") &&
                   type.access.isFinal() && type.attribute("Record");
@@ -329,14 +337,13 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
 }
 
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
-  constexpr size_t kMetadataPerByte = 16;  // at worst
   if (definition.name != nullptr) TRY(checkClassNameLength(thread, definition.name->text(), errors::kNoClassDefFound));
   ClassDefinition copy = definition;
   std::vector<uint8_t> outsideHeap;
-  if (!hasMetadataRoom(copy.bytes.size() * kMetadataPerByte)) {
+  if (!hasRoomForClass(copy.bytes.size())) {
     outsideHeap.assign(copy.bytes.begin(), copy.bytes.end());
     copy.bytes = outsideHeap;
-    if (!makeMetadataRoom(thread, copy.bytes.size() * kMetadataPerByte)) return raiseOutOfMemory(thread, "Metaspace");
+    if (!makeRoomForClass(thread, copy.bytes.size())) return raiseOutOfMemory(thread, "Metaspace");
   }
   copy.loader = definition.loader->host;
   if (definition.unloadsAlone) copy.loader = &newHiddenClassLoader(*copy.loader);

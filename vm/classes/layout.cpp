@@ -1,12 +1,14 @@
 #include "vm/classes/layout.h"
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "port/virtual_memory.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/runtime/vm.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -15,7 +17,8 @@ namespace {
 VM_PERSISTENT uint32_t nextInterfaceHash = 0;
 
 // References first, so that they lie together; then the rest by falling size, filling the gap that alignment leaves.
-uint32_t placeFields(std::span<Field> fields, bool statics, uint32_t end) {
+template <typename Fields, typename IsChosen>
+uint32_t placeFields(Fields&& fields, IsChosen isChosen, uint32_t end) {
   uint32_t gapStart = 0;
   uint32_t gapEnd = 0;
   auto place = [&](Field& field, uint32_t size) {
@@ -31,15 +34,40 @@ uint32_t placeFields(std::span<Field> fields, bool statics, uint32_t end) {
     end = field.offset + size;
   };
   for (Field& field : fields) {
-    if (field.access.isStatic() == statics && field.type == Type::Reference) place(field, sizeof(gc::CompressedRef));
+    if (isChosen(field) && field.type == Type::Reference) place(field, sizeof(gc::CompressedRef));
   }
   for (int shift = 3; shift >= 0; --shift) {
     for (Field& field : fields) {
       bool isDue = field.type != Type::Reference && static_cast<int>(sizeShiftOf(field.type)) == shift;
-      if (isDue && field.access.isStatic() == statics) place(field, 1U << shift);
+      if (isDue && isChosen(field)) place(field, 1U << shift);
     }
   }
   return end;
+}
+
+bool isStatic(const Field& field) { return field.access.isStatic(); }
+
+// The plain fields come first, and then each contended group. The padding at the end keeps off the fields of subclasses
+// and the next object.
+uint32_t placeInstanceFields(std::span<Field> fields, const Contention& contention, uint32_t end) {
+  if (!contention.needsPadding())
+    return placeFields(
+        fields, [](const Field& field) { return !isStatic(field); }, end);
+  const uint32_t padding = theVm.settings.contendedPadding();
+  std::vector<bool> isGrouped(fields.size());
+  for (const Contention::Group& group : contention.groups) {
+    for (uint16_t index : group.fields) isGrouped[index] = true;
+  }
+  auto isPlain = [&](const Field& field) { return !isStatic(field) && !isGrouped[&field - fields.data()]; };
+  end = placeFields(fields, isPlain, contention.isolatesClass ? end + padding : end);
+  for (const Contention::Group& group : contention.groups) {
+    std::vector<std::reference_wrapper<Field>> members;
+    members.reserve(group.fields.size());
+    for (uint16_t index : group.fields) members.emplace_back(fields[index]);
+    end = placeFields(
+        members, [](const Field& /*field*/) { return true; }, end + padding);
+  }
+  return end + padding;
 }
 
 void chooseShapeKind(Class& type) {
@@ -55,13 +83,14 @@ void chooseShapeKind(Class& type) {
   if (type.name->is("java/lang/ref/PhantomReference")) type.strength = gc::ReferenceStrength::Phantom;
 }
 
-void layOutFields(Class& type) {
+void layOutFields(Class& type, const Contention& contention) {
   chooseShapeKind(type);
   const Class* parent = type.superclass;
-  type.fieldsEnd = placeFields(type.fields, false, parent == nullptr ? sizeof(Object) : parent->fieldsEnd);
+  type.fieldsEnd = placeInstanceFields(type.fields, contention, parent == nullptr ? sizeof(Object) : parent->fieldsEnd);
   type.instanceSize = gc::alignObjectSize(type.fieldsEnd);
   if (type.kind == gc::ShapeKind::Extensible) type.instanceSize += sizeof(gc::Tail);
-  type.staticBytes = gc::alignObjectSize(placeFields(type.fields, true, 0));
+  type.staticBytes = gc::alignObjectSize(placeFields(
+      type.fields, [](const Field& field) { return isStatic(field); }, 0));
 
   std::vector<uint32_t> offsets;
   if (parent != nullptr) offsets.assign(parent->referenceOffsets, parent->referenceOffsets + parent->referenceCount);
@@ -116,14 +145,14 @@ Class syntheticPrototype(std::string_view name, Loader& loader, Package& package
 
 }  // namespace
 
-Class& layOutClass(Class& prototype) {
+Class& layOutClass(Class& prototype, const Contention& contention) {
   prototype.primitiveType = Type::Reference;
   prototype.depth = prototype.superclass == nullptr ? 0 : prototype.superclass->depth + 1;
   Class& type = moveIntoArena(prototype, buildVtable(prototype));
   for (Field& field : type.fields) field.holder = &type;
   for (Method& method : type.methods) method.holder = &type;
   if (type.isInterface()) type.interfaceHash = __atomic_fetch_add(&nextInterfaceHash, 1, __ATOMIC_RELAXED);
-  layOutFields(type);
+  layOutFields(type, contention);
   fillDisplay(type, type.superclass, !type.isInterface());
   buildInterfaceTable(type);
   type.hasFinalizer = needsFinalizer(type);

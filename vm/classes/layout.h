@@ -2,12 +2,13 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/classfile/contention.h"
 
 namespace vm {
 
 // Moves a parsed class whose loader, package and direct supertypes are set into its arena, and completes it.
 // Static fields get offsets from the start of the mirror's tail.
-Class& layOutClass(Class& prototype);
+Class& layOutClass(Class& prototype, const Contention& contention);
 
 // `nearestSupertype` is the nearest in the display: Object[] for String[], Object for int[].
 Class& layOutArray(Class& component, const Class& nearestSupertype);

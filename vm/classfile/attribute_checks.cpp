@@ -116,7 +116,7 @@ class AttributeChecker {
       for (const Rule& rule : kRules) {
         if ((rule.places & place) == 0 || rule.name != name || type_.majorVersion < rule.sinceVersion) continue;
         uint32_t bit = 1U << (&rule - kRules);
-        require(rule.mayRepeat || (seen & bit) == 0, "More than one attribute named", name);
+        if (!rule.mayRepeat && (seen & bit) != 0 && !problem_) problem_ = fmt::format("Multiple {} attributes", name);
         seen |= bit;
         ByteReader in(body);
         require(rule.layout == nullptr || (follows(in, rule.layout) && in.endedExactly()),
@@ -200,7 +200,8 @@ class AttributeChecker {
                     slot + (hasDescriptors ? slotsOf(typeOf(descriptor)) : 1) <= method.maxLocals,
                 "Invalid local variable in method", subject);
         bool isNew = variables.insert(start << 48 | length << 32 | name << 16 | slot).second;
-        require(isNew || type_.majorVersion < 49, "Duplicate local variable in method", subject);
+        if (!isNew && type_.majorVersion >= 49 && !problem_)
+          problem_ = fmt::format("Duplicated {} attribute entry for '{}'", table, pool_.text(name));
       }
     });
     return variables;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "port/address_map.h"
 #include "vm/classfile/format_checks.h"
 
@@ -11,6 +13,7 @@ namespace {
 constexpr uint32_t kMagic = 0xcafebabe;
 constexpr uint16_t kPreviewMinorVersion = 0xffff;
 constexpr uint16_t kFirstVersionWithPreviews = 56;
+constexpr std::string_view kContended = "Ljdk/internal/vm/annotation/Contended;";
 
 // The bytes that follow the tag, apart from a Utf8's text; 0 for a tag that this version does not have.
 int operandBytesOf(Tag tag, int version) {
@@ -74,6 +77,12 @@ class Parser {
     type_.fieldIndex.build(type_.fields, arena_);
     type_.methodIndex.build(type_.methods, arena_);
     if (options_.checkFormat && !passes(checkDeclarations(result_))) return error_;
+    if (options_.checkFormat && hasModuleAsInnerClass() && !failAsModule()) return error_;
+    if (options_.honoursContended) {
+      forEachAnnotation(annotationsIn(type_.attributes), [&](std::string_view type, ByteReader /*elements*/) {
+        result_.contention.isolatesClass |= type == kContended;
+      });
+    }
     return std::nullopt;
   }
 
@@ -147,6 +156,16 @@ class Parser {
     return fail("is not a class because access_flag ACC_MODULE is set");
   }
 
+  [[nodiscard]] bool hasModuleAsInnerClass() const {
+    if (type_.majorVersion < 53) return false;
+    ByteReader in(type_.attribute("InnerClasses").value_or(Bytes()));
+    for (int left = in.u2(); left > 0; --left) {
+      in.skip(6);
+      if ((in.u2() & AccessFlags::kModule) != 0) return true;
+    }
+    return false;
+  }
+
   bool isClassEntry(uint16_t index) const {
     return pool_.tag(index) == Tag::Class && pool_.tag(pool_.first(index)) == Tag::Utf8 &&
            !pool_.text(pool_.first(index)).starts_with('[');
@@ -208,9 +227,25 @@ class Parser {
     constexpr int kMaxNesting = 16;
     ByteReader in(attribute);
     for (int left = in.u2(); left > 0 && !in.overran(); --left) {
-      if (uint16_t type = in.u2(); pool_.tag(type) == Tag::Utf8) visit(pool_.text(type));
+      if (uint16_t type = in.u2(); pool_.tag(type) == Tag::Utf8) visit(pool_.text(type), in);
       skipElementPairs(in, kMaxNesting);
     }
+  }
+
+  [[nodiscard]] Bytes annotationsIn(Attributes attributes) const {
+    return attributes.find(pool_, "RuntimeVisibleAnnotations").value_or(Bytes());
+  }
+
+  // The annotation's only element is the name of the group.
+  void addContendedField(uint16_t index, ByteReader elements) {
+    const bool hasElement = elements.u2() == 1;
+    elements.skip(2);
+    const bool isString = hasElement && elements.u1() == 's';
+    const uint16_t value = elements.u2();
+    const std::string_view name = isString && pool_.tag(value) == Tag::Utf8 ? pool_.text(value) : "";
+    std::vector<Contention::Group>& groups = result_.contention.groups;
+    auto group = name.empty() ? groups.end() : std::ranges::find(groups, name, &Contention::Group::name);
+    (group == groups.end() ? groups.emplace_back(Contention::Group{name}) : *group).fields.push_back(index);
   }
 
   bool readFields() {
@@ -221,10 +256,13 @@ class Parser {
         return fail("Field \"{}\" has illegal signature \"{}\"", field.name->text(), field.descriptor->text());
       }
       field.type = typeOf(field.descriptor->text());
-      if (!options_.isPrivileged) continue;
-      forEachAnnotation(
-          field.attributes.find(pool_, "RuntimeVisibleAnnotations").value_or(Bytes()),
-          [&](std::string_view type) { field.isStable |= type == "Ljdk/internal/vm/annotation/Stable;"; });
+      if (!options_.isPrivileged && !options_.honoursContended) continue;
+      bool isContended = false;
+      forEachAnnotation(annotationsIn(field.attributes), [&](std::string_view type, ByteReader elements) {
+        field.isStable |= options_.isPrivileged && type == "Ljdk/internal/vm/annotation/Stable;";
+        if (type == kContended && !field.access.isStatic() && !std::exchange(isContended, true))
+          addContendedField(&field - type_.fields.data(), elements);
+      });
     }
     return true;
   }
@@ -295,7 +333,7 @@ class Parser {
   }
 
   void readAnnotations(Method& method, Bytes attribute) {
-    forEachAnnotation(attribute, [&](std::string_view type) {
+    forEachAnnotation(attribute, [&](std::string_view type, ByteReader /*elements*/) {
       method.isHidden |= type == "Ljdk/internal/vm/annotation/Hidden;";
       method.forceInline |= type == "Ljdk/internal/vm/annotation/ForceInline;";
       method.dontInline |= type == "Ljdk/internal/vm/annotation/DontInline;";

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vm/classes/class.h"
+#include "vm/classfile/contention.h"
 #include "vm/support/arena.h"
 
 namespace vm {
@@ -17,6 +18,7 @@ struct ParsedClass {
   Class type{};
   uint16_t superIndex = 0;
   std::vector<uint16_t> interfaceIndexes;
+  Contention contention;
 };
 
 struct FormatError {
@@ -31,6 +33,7 @@ struct ParseOptions {
   bool checkFormat;  // without it, only what keeps the parser itself in bounds is checked
   bool isPrivileged;
   bool allowPreview;
+  bool honoursContended;
 };
 
 // The result points into `bytes`, which must be in the arena, and needs `symbols` for as long.

@@ -137,7 +137,7 @@ bool areLegalFlags(const Class& type, const Method& method) {
   if (version >= kJava5) forbidden |= Flags::kProtected | Flags::kFinal | Flags::kNative | Flags::kSynchronized;
   bool hasRequired =
       version >= kJava8 ? access.isPublic() != access.isPrivate() : access.isPublic() && access.isAbstract();
-  return hasRequired && !access.hasAny(forbidden) && !method.isConstructor();
+  return hasRequired && !access.hasAny(forbidden);
 }
 
 template <typename Member>
@@ -194,6 +194,8 @@ Problem checkDeclarations(const ParsedClass& parsed) {
     return fmt::format("Illegal class modifiers {:#x}", type.access.bits);
   if (Problem found = checkSupertypes(parsed)) return found;
   if (Problem found = checkMembers(type, type.fields, type.fieldIndex, "field")) return found;
+  if (type.isInterface() && std::ranges::any_of(type.methods, &Method::isConstructor))
+    return "Interface cannot have a method named <init>";
   if (Problem found = checkMembers(type, type.methods, type.methodIndex, "method")) return found;
   return checkAttributes(type);
 }

@@ -39,8 +39,22 @@ Problem setProcessors(Options& options, Value text) {
   return text == "-1" ? "" : setNumber(options.process.processors, text, 1U, 1U << 16);
 }
 
-Problem setBytecodeVerification(Options& options, Value text) {
-  options.settings.verification = text == "-" ? Verification::None : Verification::OutsideBootLoader;
+Problem setContendedPadding(Options& options, Value text) {
+  uint32_t& width = options.settings.contendedPaddingWidth;
+  if (Problem problem = setNumber(width, text, 0U, 8192U)) return problem;
+  return width % 8 == 0 ? "" : "it must be a multiple of 8";
+}
+
+// As on HotSpot, to verify the boot loader's classes is to verify all, whatever the other flag says.
+Problem setLocalVerification(Options& options, Value text) {
+  Verification& level = options.settings.verification;
+  level = text == "+" ? Verification::All : std::min(level, Verification::OutsideBootLoader);
+  return {};
+}
+
+Problem setRemoteVerification(Options& options, Value text) {
+  Verification& level = options.settings.verification;
+  if (level != Verification::All) level = text == "-" ? Verification::None : Verification::OutsideBootLoader;
   return {};
 }
 
@@ -65,6 +79,10 @@ constexpr Flag kHonouredFlags[] = {
     {"MaxRAMPercentage", [](Options& o, Value v) { return setNumber(o.maxHeapPercent, v, 0.0, 100.0); }},
     {"InitialRAMPercentage", [](Options& o, Value v) { return setNumber(o.initialHeapPercent, v, 0.0, 100.0); }},
     {"MaxDirectMemorySize", setDirectMemory},
+    {"MaxMetaspaceSize", [](Options& o, Value v) { return setSize(o.settings.maxMetadataBytes, v); }},
+    {"EnableContended", [](Options& o, Value v) { return setSwitch(o.settings.enableContended, v); }},
+    {"RestrictContended", [](Options& o, Value v) { return setSwitch(o.settings.restrictContended, v); }},
+    {"ContendedPaddingWidth", setContendedPadding},
     {"ThreadStackSize", [](Options& o, Value v) { return setStackSize(o, std::string(v) + "k"); }},
     {"ActiveProcessorCount", setProcessors},
     {"ParallelGCThreads", [](Options& o, Value v) { return setNumber(o.heap.threads, v, 0U, 1024U); }},
@@ -80,7 +98,8 @@ constexpr Flag kHonouredFlags[] = {
     {"ExitOnOutOfMemoryError", [](Options& o, Value v) { return setSwitch(o.exitsOnOutOfMemory, v); }},
     {"PrintGC", [](Options& o, Value v) { return setSwitch(o.log.lines, v); }},
     {"UseCompiler", [](Options& o, Value v) { return setSwitch(o.interpretsOnly, v, false); }},
-    {"BytecodeVerificationRemote", setBytecodeVerification},
+    {"BytecodeVerificationRemote", setRemoteVerification},
+    {"BytecodeVerificationLocal", setLocalVerification},
     {"IgnoreUnrecognizedVMOptions", [](Options& o, Value v) { return setSwitch(o.ignoresUnknownOptions, v); }},
     {"StartAttachListener", refuseAttach},
     {"FlightRecorder", refuseFlightRecorder},
@@ -99,18 +118,18 @@ constexpr Value kIgnoredFlags =
     "UseLargePages UseNUMA UseOnStackReplacement UsePerfData UseSharedSpaces UseSSE UseStringDeduplication "
     "UseSuperWord UseThreadPriorities UseTLAB UseTransparentHugePages "
     "AggressiveHeap AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit AutoBoxCacheMax "
-    "BackgroundCompilation BiasedLockingStartupDelay BytecodeVerificationLocal CICompilerCount "
+    "BackgroundCompilation BiasedLockingStartupDelay CICompilerCount "
     "ClassUnloadingWithConcurrentMark CompactStrings CompressedClassSpaceSize ConcGCThreads "
     "CrashOnOutOfMemoryError DebugNonSafepoints DisableAttachMechanism "
     "DisplayVMOutputToStderr DoEscapeAnalysis DontCompileHugeMethods EliminateAllocations EliminateLocks "
     "EnableDynamicAgentLoading ErrorFile ExplicitGCInvokesConcurrent FreqInlineSize GuaranteedSafepointInterval "
     "InitialCodeCacheSize InitialTenuringThreshold InitiatingHeapOccupancyPercent LargePageSizeInBytes LogFile "
-    "LogVMOutput MaxFDLimit MaxGCPauseMillis MaxHeapFreeRatio MaxMetaspaceFreeRatio MaxMetaspaceSize MaxPermSize "
+    "LogVMOutput MaxFDLimit MaxGCPauseMillis MaxHeapFreeRatio MaxMetaspaceFreeRatio MaxPermSize "
     "MaxRAM MaxRAMFraction MaxTenuringThreshold MaxTrivialSize MetaspaceSize MinHeapFreeRatio MinHeapSize "
     "MinMetaspaceFreeRatio MinRAMPercentage NativeMemoryTracking NewRatio NumberOfGCLogFiles OldSize "
     "OmitStackTraceInFastThrow OnError OnOutOfMemoryError OptimizeStringConcat ParallelRefProcEnabled "
     "PerfDisableSharedMem PermSize PreserveFramePointer PretenureSizeThreshold ReservedCodeCacheSize ResizePLAB "
-    "ResizeTLAB RestrictContended ScavengeBeforeFullGC SegmentedCodeCache SoftMaxHeapSize SoftRefLRUPolicyMSPerMB "
+    "ResizeTLAB ScavengeBeforeFullGC SegmentedCodeCache SoftMaxHeapSize SoftRefLRUPolicyMSPerMB "
     "StackShadowPages StringTableSize SurvivorRatio TargetSurvivorRatio ThreadPriorityPolicy "
     "TrustFinalNonStaticFields TypeProfileLevel TypeProfileWidth UnlockDiagnosticVMOptions "
     "UnlockExperimentalVMOptions VerifySharedSpaces VMThreadStackSize";

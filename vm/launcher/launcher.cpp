@@ -155,6 +155,7 @@ void runMainThread(void* argument) {
   if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
   if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
   process.hasBooted = true;
+  limitFurtherMetadata(theVm.settings.maxMetadataBytes);
   startSignalDispatcher(*thread);
   hooks::Hooks::fire(hooks::VmInitialized{thread});
   haltVm(runProgram(*thread, options));

@@ -21,6 +21,8 @@ Problem optionThatNeedsColdBoot(const Options& options) {
   if (!options.bootPaths.appended.empty() || !options.bootPaths.patches.empty())
     return "the boot class path is changed";
   if (options.settings.verification == Verification::All) return "the JDK's classes are to be verified";
+  if (options.settings.contendedPadding() != Settings().contendedPadding())
+    return "the padding of @Contended fields is changed";
   if (options.process.logsClasses) return "class loading is to be logged";
   if (!options.agents.empty()) return "an agent is to see every class";
   if (watchesMethods()) return "calls are to be traced";

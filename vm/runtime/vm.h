@@ -21,7 +21,12 @@ struct Settings {
   bool enablePreview = false;
   bool explainNullPointers = true;
   int maxStackTraceDepth = 1024;  // 0 for no limit
+  size_t maxMetadataBytes = SIZE_MAX;
+  bool enableContended = true;
+  bool restrictContended = true;         // to the boot and platform loaders
+  uint32_t contendedPaddingWidth = 128;  // two cache lines, since processors fetch them in pairs
 
+  [[nodiscard]] uint32_t contendedPadding() const { return enableContended ? contendedPaddingWidth : 0; }
   [[nodiscard]] size_t maxTraceFrames() const { return maxStackTraceDepth > 0 ? maxStackTraceDepth : SIZE_MAX; }
 };
 

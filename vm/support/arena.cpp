@@ -117,6 +117,9 @@ class ChunkSource {
 
 VM_PERSISTENT ChunkSource chunkSource;
 
+size_t bytesBeforeLimit = 0;
+size_t byteLimit = port::kMetadataRange.size();
+
 }  // namespace
 
 void* Arena::allocate(size_t bytes) {
@@ -216,5 +219,15 @@ void reserveMetadataRange() {
 size_t metadataBytesTouched() { return port::kMetadataRange.size() - chunkSource.untouched(); }
 
 size_t metadataBytesInUse() { return chunkSource.inUse(); }
+
+void limitFurtherMetadata(size_t bytes) {
+  if (bytes >= port::kMetadataRange.size()) return;
+  bytesBeforeLimit = chunkSource.inUse();
+  byteLimit = bytes;
+}
+
+MetadataBudget metadataBudget() {
+  return {std::max(chunkSource.inUse(), bytesBeforeLimit) - bytesBeforeLimit, byteLimit};
+}
 
 }  // namespace vm

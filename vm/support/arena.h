@@ -99,6 +99,17 @@ class TentativeArena {
 [[nodiscard]] bool hasMetadataRoom(size_t bytes);
 [[nodiscard]] size_t metadataBytesInUse();
 
+// -XX:MaxMetaspaceSize. What is in use already does not count, just as HotSpot does not count its class data archive.
+void limitFurtherMetadata(size_t bytes);
+
+struct MetadataBudget {
+  size_t used;
+  size_t limit;  // the whole range, unless one was set
+
+  [[nodiscard]] size_t left() const { return used < limit ? limit - used : 0; }
+};
+[[nodiscard]] MetadataBudget metadataBudget();
+
 // For snapshots. All metadata lies in so many bytes from the start of the range, which the first allocation reserves.
 [[nodiscard]] size_t metadataBytesTouched();
 void reserveMetadataRange();

@@ -51,7 +51,12 @@ bool hasValidPoolOperand(const ConstantPool& pool, const Bytecode& at, int versi
   if (pool.tag(index) != Tag::Class) return false;
   int dimensions = dimensionsOf(pool.className(index));
   if (op == Op::Multianewarray) return 1 <= at.dimensions() && at.dimensions() <= dimensions;
-  return op == Op::New ? dimensions == 0 : op != Op::Anewarray || dimensions < kMaxArrayDimensions;
+  return op != Op::New || dimensions == 0;
+}
+
+bool makesTooManyDimensions(const ConstantPool& pool, const Bytecode& at) {
+  return at.rawOp() == Op::Anewarray && pool.tag(at.poolIndex()) == Tag::Class &&
+         dimensionsOf(pool.className(at.poolIndex())) >= kMaxArrayDimensions;
 }
 
 bool hasValidOperands(const Context& context, const Bytecode& at) {
@@ -86,6 +91,8 @@ void checkStructure(Context& context) {
   for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
     context.bci = at.bci();
     if (!at.isWellFormed()) return context.fail("opcode {} is unknown, or its operands are cut off", at.operand(0));
+    if (makesTooManyDimensions(context.pool, at))
+      return context.fail("Illegal anewarray instruction, array has more than {} dimensions", kMaxArrayDimensions);
     if (!hasValidOperands(context, at)) return context.fail("{} has an illegal operand", at.info().mnemonic);
     context.starts[at.bci()] = true;
   }

@@ -82,8 +82,8 @@ port::Parker hasNews;
 bool manages(size_t manager, size_t pool) { return manager == pool || (manager == kTenure && pool == kNursery); }
 
 Usages withMetadata(gc::Usage nursery, gc::Usage tenure) {
-  size_t metadata = metadataBytesInUse();
-  Usages usages = {nursery, tenure, gc::Usage{metadata, metadata, port::kMetadataRange.size()}};
+  const MetadataBudget metadata = metadataBudget();
+  Usages usages = {nursery, tenure, gc::Usage{metadata.used, metadata.used, metadata.limit}};
   for (size_t i = 0; i < kAreaCount; ++i) {
     if (usages[i].used >= areas[i].peak.used) areas[i].peak = usages[i];
   }
