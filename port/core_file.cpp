@@ -16,6 +16,7 @@
 #include <cstring>
 
 #include "port/file.h"
+#include "port/memory_ledger.h"
 #include "port/page_map.h"
 #include "port/virtual_memory.h"
 
@@ -177,6 +178,10 @@ std::string objectionToCoreFile() {
 void forbidKernelCoreFile() { prctl(PR_SET_DUMPABLE, 0); }
 
 bool writeCoreFile(const std::string& path, SignalContext* context) {
+  // Stopping the world does not stop a thread that is just starting. Its ledger would lie in memory that was mapped
+  // after the segments were listed, and the core would have a pointer to it. A thread that crashed may hold the lock.
+  std::optional<LockGuard<SpinLock>> noNewLedgers;
+  if (context == nullptr) noNewLedgers.emplace(ledgerListLock());
   std::vector<Segment> segments = writableSegments();
   segments.resize(std::min<size_t>(segments.size(), PN_XNUM - 2));
   Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},

@@ -116,6 +116,8 @@ void deallocateFromScope(void* block) {
   std::free(block);
 }
 
+SpinLock& ledgerListLock() { return ledgersLock; }
+
 OwnLedger::OwnLedger() {
   const LockGuard guard(ledgersLock);
   if (spareLedgers != nullptr) {

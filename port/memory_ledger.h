@@ -2,6 +2,7 @@
 #pragma once
 
 #include "port/memory.h"
+#include "port/sync.h"
 
 namespace port {
 
@@ -20,6 +21,9 @@ class OwnLedger {
   OwnLedger(const OwnLedger&) = delete;
   OwnLedger& operator=(const OwnLedger&) = delete;
 };
+
+// While this is held, no thread adds a ledger to the list.
+SpinLock& ledgerListLock();
 
 // For `new` and `delete`: the category is the current scope's, and the block's last byte remembers it.
 [[nodiscard]] void* allocateInScope(size_t bytes, size_t alignment);
