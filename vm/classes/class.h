@@ -15,7 +15,7 @@
 
 namespace vm {
 
-struct GivenClass;
+struct GivenClasses;
 struct Loader;
 struct Package;
 
@@ -66,7 +66,7 @@ struct Class : gc::Shape {
   Low<Class> firstSubclass;  // these two change under hierarchyLock(), and leave out interfaces and arrays
   Low<Class> nextSibling;
   Low<Root> initializationError;  // the cause to give later users; null if there was no room for it
-  mutable Low<GivenClass> givenClasses;
+  mutable Low<GivenClasses> givenClasses;
   Thread* initializer;
 
   uint32_t depth;  // superclasses above it

@@ -251,7 +251,7 @@ Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candid
 }
 
 // Running out of addresses would end the process, so that test is for the worst case. The user's limit is tested
-// against the least that the class takes, so that it refuses no class that fits.
+// against the least that the class takes. It counts arenas in whole chunks, so the last of them may go partly unused.
 bool hasRoomForClass(size_t fileBytes) {
   constexpr size_t kMostMetadataPerByte = 16;
   return fileBytes <= metadataBudget().left() && hasMetadataRoom(fileBytes * kMostMetadataPerByte);

@@ -40,14 +40,14 @@ bool isForeign(Ref<Object> domain, const Class& element) {
   return domain && !element.isPrimitive() && domain != domainOf(element);
 }
 
-bool isListed(const GivenClass* list, const Class& element) {
-  while (list != nullptr && list->type != &element) list = list->next;
-  return list != nullptr;
+bool isRecorded(const Class& user, const Class& element) {
+  const GivenClasses* given = acquire(user.givenClasses);
+  return given != nullptr && given->byName.find(element.name) == &element;
 }
 
 bool wasGivenTo(const Class& user, const Class& element) {
   return user.superclass == &element || std::ranges::count(user.directInterfaces, &element) != 0 ||
-         isListed(acquire(user.givenClasses), element) || hasResolved(user, element);
+         isRecorded(user, element) || hasResolved(user, element);
 }
 
 // A domain keeps the classes that it was given before, such as those from before the manager was installed. Searching
@@ -89,12 +89,13 @@ Result<> giveClass(Thread& thread, const Class& user, Class& target) {
   const Class& element = target.innermostElement();
   if (user.loader->isBoot() || !isForeign(domainOf(user), element)) return {};
   TRY(checkPackageAccess(thread, user, target));
-  if (isListed(acquire(user.givenClasses), element)) return {};
-  GivenClass& given = *user.loader->arena.make<GivenClass>();
-  given.type = &element;
-  do {
-    given.next = acquire(user.givenClasses);
-  } while (!compareAndSet(user.givenClasses, given.next, &given));
+  if (isRecorded(user, element)) return {};
+  HandleScope scope(thread);
+  // It was let through only so that the manager can answer, and the answer may be no.
+  if (isBeingAsked(*user.loader->host, scope.hold(domainOf(user)), element)) return {};
+  const port::LockGuard guard(user.loader->lock);
+  if (user.givenClasses == nullptr) publish(user.givenClasses, user.loader->arena.make<GivenClasses>());
+  user.givenClasses->byName.set(user.loader->arena, element.name, &element);
   return {};
 }
 

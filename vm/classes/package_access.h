@@ -3,22 +3,22 @@
 #pragma once
 
 #include "vm/classes/class.h"
+#include "vm/classes/symbol_map.h"
 #include "vm/runtime/result.h"
 
 namespace vm {
 
-// A class of another domain that was loaded on behalf of a class, other than through its constant pool: for the
-// verifier or reflection, for example. Its domain may go on using that class, whatever a manager says later.
-struct GivenClass {
-  Low<const Class> type;
-  Low<GivenClass> next;
+// The classes of other domains that were loaded on behalf of a class, other than through its constant pool: for the
+// verifier or reflection, for example. Its domain may go on using them, whatever a manager says later.
+struct GivenClasses {
+  SymbolMap<const Class> byName;  // changed under the lock of the user's loader
 };
 
 // For code that `loader` defined in `domain`, which may be null. Throws what the security manager throws.
 Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domain, Class& target);
 Result<> checkPackageAccess(Thread& thread, const Class& user, Class& target);
 
-// The same, and if that succeeds records a GivenClass. The loader of `user` must know `target`.
+// The same, and if that succeeds adds it to the GivenClasses. The loader of `user` must know `target`.
 Result<> giveClass(Thread& thread, const Class& user, Class& target);
 
 // False if checkPackageAccess has nothing to do. Never blocks or collects.

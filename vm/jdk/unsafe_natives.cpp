@@ -174,30 +174,39 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
 
 // Each method of ScopedMemoryAccess keeps its scope in a local until its access is done.
 bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
-  bool isInAccess = false;
   auto isScope = [&](const FrameValue& value) { return value.type == Type::Reference && value.slot.object() == scope; };
-  auto visit = [&](const Activation& frame) {
-    isInAccess = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope") &&
-                 frame.values != nullptr && std::ranges::any_of(frame.values->locals, isScope);
-    return isInAccess ? Walk::Stop : Walk::Continue;
+  auto hasAccessFrame = [&](Detail detail) {
+    bool isFound = false;
+    auto visit = [&](const Activation& frame) {
+      isFound = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope") &&
+                (detail == Detail::Position ||
+                 (frame.values != nullptr && std::ranges::any_of(frame.values->locals, isScope)));
+      return isFound ? Walk::Stop : Walk::Continue;
+    };
+    walkStack(thread, visit, detail);
+    return isFound;
   };
-  walkStack(thread, visit, Detail::LocalReferences);
-  return isInAccess;
+  // Reading locals is slow, and most threads are in no access at all.
+  return hasAccessFrame(Detail::Position) && hasAccessFrame(Detail::LocalReferences);
 }
 
 // The JDK has marked a shared memory scope as closing, so an access that begins from now on throws; compiled code reads
-// the mark at each access. The memory may be freed once the accesses that began earlier have ended. The JDK reports a
+// the mark at each access. The memory may be freed once each thread has been seen outside an access. The JDK reports a
 // refusal as the scope being in use.
 bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> scope, Handle<Object> /*error*/) {
   constexpr int kMostAttempts = 100;
   constexpr int64_t kNanosBetweenAttempts = 1'000'000;
+  std::vector<const Thread*> waitedFor;
   for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    bool isInUse = false;
     {
       StoppedWorld stopped(thread);
-      forEachThread([&](Thread& other) { isInUse |= isAccessing(other, self->type(), scope.get().get()); });
+      const std::vector<const Thread*> before = std::exchange(waitedFor, {});
+      forEachThread([&](Thread& other) {
+        const bool isInDoubt = attempt == 0 || std::ranges::find(before, &other) != before.end();
+        if (isInDoubt && isAccessing(other, self->type(), scope.get().get())) waitedFor.push_back(&other);
+      });
     }
-    if (!isInUse) return true;
+    if (waitedFor.empty()) return true;
     const SafeRegion safe(thread);
     port::sleepNanos(kNanosBetweenAttempts);
   }
