@@ -14,21 +14,13 @@
 
 namespace vm {
 
-// Safe to use from any thread. Running out of port::kMetadataRange ends the process with a message; definers of
-// classes ask hasMetadataRoom first, so that a program gets an OutOfMemoryError before that.
-class Arena {
+// Arrays, for a class that has `void* allocate(size_t bytes)`.
+template <typename Allocator>
+class ArrayMaker {
  public:
-  [[nodiscard]] void* allocate(size_t bytes);
-
-  template <typename T>
-  [[nodiscard]] T* make(size_t trailingBytes = 0) {
-    static_assert(std::is_trivially_destructible_v<T>);
-    return new (allocate(sizeof(T) + trailingBytes)) T;
-  }
-
   template <typename T>
   [[nodiscard]] std::span<T> makeArray(size_t count) {
-    return {static_cast<T*>(allocate(count * sizeof(T))), count};
+    return {static_cast<T*>(static_cast<Allocator*>(this)->allocate(count * sizeof(T))), count};
   }
 
   template <typename T>
@@ -36,6 +28,23 @@ class Arena {
     std::span<T> result = makeArray<T>(items.size());
     if (!items.empty()) std::memcpy(static_cast<void*>(result.data()), items.data(), items.size_bytes());
     return result;
+  }
+
+ private:
+  friend Allocator;
+  ArrayMaker() = default;
+};
+
+// Safe to use from any thread. Running out of port::kMetadataRange ends the process with a message; definers of
+// classes ask hasMetadataRoom first, so that a program gets an OutOfMemoryError before that.
+class Arena : public ArrayMaker<Arena> {
+ public:
+  [[nodiscard]] void* allocate(size_t bytes);
+
+  template <typename T>
+  [[nodiscard]] T* make(size_t trailingBytes = 0) {
+    static_assert(std::is_trivially_destructible_v<T>);
+    return new (allocate(sizeof(T) + trailingBytes)) T;
   }
 
   void release();
@@ -68,30 +77,17 @@ class Arena {
 };
 
 // Allocates from an arena for work that may fail, and gives the memory back unless it is told to keep it.
-class TentativeArena {
+class TentativeArena : public ArrayMaker<TentativeArena> {
  public:
   explicit TentativeArena(Arena& arena) : arena_(arena) {}
   TentativeArena(const TentativeArena&) = delete;
   TentativeArena& operator=(const TentativeArena&) = delete;
   ~TentativeArena();
 
-  template <typename T>
-  [[nodiscard]] std::span<T> makeArray(size_t count) {
-    return {static_cast<T*>(allocate(count * sizeof(T))), count};
-  }
-
-  template <typename T>
-  [[nodiscard]] std::span<T> copy(std::span<const T> items) {
-    std::span<T> result = makeArray<T>(items.size());
-    if (!items.empty()) std::memcpy(static_cast<void*>(result.data()), items.data(), items.size_bytes());
-    return result;
-  }
-
+  [[nodiscard]] void* allocate(size_t bytes);
   void keep() { pieces_.clear(); }
 
  private:
-  void* allocate(size_t bytes);
-
   Arena& arena_;
   std::vector<std::span<char>> pieces_;
 };
