@@ -32,9 +32,7 @@ MethodShape::MethodShape(const vm::Method& method)
   }
 }
 
-size_t MethodShape::interpreterBytes() const {
-  return (method_.maxLocals + flow_.monitorSlots() + method_.maxStack) * sizeof(vm::Slot) + vm::kFrameMargin;
-}
+size_t MethodShape::interpreterBytes() const { return vm::frameBytesFor(flow_.frameSlots()); }
 
 void MethodShape::orderBlocks() {
   const std::vector<vm::BasicBlock>& all = flow_.blocks();

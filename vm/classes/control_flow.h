@@ -42,6 +42,7 @@ class ControlFlow {
 
   // An interpreter frame's slots are the locals, then this many for locked objects, then the operand stack.
   [[nodiscard]] int monitorSlots() const { return monitorSlots_; }
+  [[nodiscard]] int frameSlots() const { return method_.maxLocals + monitorSlots_ + method_.maxStack; }
   [[nodiscard]] int monitorDepthAt(int bci) const;
 
   [[nodiscard]] const HandlerIndex& handlers() const { return handlers_; }

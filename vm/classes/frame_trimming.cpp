@@ -63,7 +63,7 @@ void dropUnusedLocals(Method& method) {
 
 void trimOversizedFrame(Method& method) {
   const ControlFlow flow(method);
-  if (method.maxLocals + flow.monitorSlots() + method.maxStack <= kMaxFrameSlots) return;
+  if (flow.frameSlots() <= kMaxFrameSlots) return;
   method.maxStack = std::min<int>(method.maxStack, deepestStack(method, flow));
   dropUnusedLocals(method);
 }

@@ -15,10 +15,6 @@
 namespace vm {
 namespace {
 
-int frameSlotsOf(const Method& method, const ControlFlow& flow) {
-  return method.maxLocals + flow.monitorSlots() + method.maxStack;
-}
-
 // Turns the translator's bcis and indexes into addresses.
 void placeTargets(const Translation& translation, DecodedMethod& code, Arena& arena) {
   auto addressOf = [&](Target target) {
@@ -55,8 +51,8 @@ bool makeRunnable(Method& method) {
   if (acquire(method.firstInstruction) != nullptr) return true;
   if (acquire(method.decoded) == nullptr) {
     ControlFlow flow(method);
-    if (frameSlotsOf(method, flow) > kMaxFrameSlots) return false;
-    method.frameBytes = frameSlotsOf(method, flow) * sizeof(Slot) + kFrameMargin;
+    if (flow.frameSlots() > kMaxFrameSlots) return false;
+    method.frameBytes = frameBytesFor(flow.frameSlots());
     decode(method, flow, true);
   }
   if (theVm.compiler != nullptr) {

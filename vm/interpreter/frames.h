@@ -9,6 +9,7 @@ namespace vm {
 
 // Method::frameBytes counts, beyond the slots, one more for an appendix, the frame's own record and its callee's.
 constexpr size_t kFrameMargin = sizeof(Slot) + 2 * sizeof(Frame);
+constexpr size_t frameBytesFor(size_t slots) { return slots * sizeof(Slot) + kFrameMargin; }
 
 // What a compiled callee needs free in order to deoptimise. The margins are for the boundaries that lie between.
 constexpr size_t kRoomToDeoptimize = kDeoptimizationReserve + 2 * kFrameMargin;
