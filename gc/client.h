@@ -91,7 +91,8 @@ struct StopReport {
   const Mutator* lastToStop;
 };
 
-// Every call but the first three is made with the world stopped, on the thread that stopped it.
+// Unless its comment says otherwise, each call after the first three is made with the world stopped, on the thread that
+// stopped it.
 class Client {
  public:
   // One thread at a time has the turn, which is the right to stop the world. The others wait for it as threads that
@@ -131,6 +132,12 @@ class Client {
   // For logs and for the verifier's reports. Both write a terminated text.
   virtual void nameOf(const Mutator& mutator, char* text, size_t capacity) const = 0;
   virtual void nameOf(const Shape& shape, uint32_t fieldOffsetOrZero, char* text, size_t capacity) const = 0;
+
+  // Any running mutator may call this. If the holder is the program's and not its library's, it returns the class that
+  // -Xgcpolicy:counting charges for an access at that offset; otherwise null.
+  [[nodiscard]] virtual const Shape* programClassOf(const Object& holder, size_t /*offset*/) const {
+    return &holder.shape();
+  }
 
  protected:
   ~Client() = default;

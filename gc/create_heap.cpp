@@ -31,10 +31,9 @@ struct PolicyRow {
 };
 
 constexpr std::array kPolicies = {
-    PolicyRow{"gencon", createGencon, 27 * kGiB, true},
-    PolicyRow{"optthruput", createOptThruput, 27 * kGiB, false},
-    PolicyRow{"nogc", createNoGc, 27 * kGiB, false},
-    PolicyRow{"semispace", createSemispace, 12 * kGiB, false},
+    PolicyRow{"gencon", createGencon, 27 * kGiB, true},     PolicyRow{"optthruput", createOptThruput, 27 * kGiB, false},
+    PolicyRow{"nogc", createNoGc, 27 * kGiB, false},        PolicyRow{"semispace", createSemispace, 12 * kGiB, false},
+    PolicyRow{"counting", createCounting, 27 * kGiB, true},
 };
 
 std::string sizeText(size_t bytes) {

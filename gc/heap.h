@@ -12,16 +12,6 @@
 
 namespace gc {
 
-// What the interpreter and compiled code do for themselves; it never changes. Under every policy they allocate by
-// Mutator::bump, and call Heap::allocate when that fails.
-//
-// A store into a new object needs no barrier if no safepoint, and so no other allocation, lies between the
-// allocation and the store. This holds for bump, allocate and allocateTenured alike: when the heap places a new object
-// outside the nursery, it dirties the cards itself. A store of null never needs one.
-struct MutatorContract {
-  bool cardBarrier;  // whether reference stores must be followed by gc/barrier.h's card mark; it is always allowed
-};
-
 enum class CollectionReason : uint8_t {
   Explicit,      // System.gc(): global, and compacts if that lets the heap shrink
   Gentle,        // global, with no extra effort
@@ -69,7 +59,8 @@ class Heap {
   virtual void attach(Mutator& mutator) = 0;
   virtual void detach(Mutator& mutator) = 0;
 
-  // The slow path, for a running mutator; may collect. `bytes` is a multiple of 8. The memory is zeroed, and the caller
+  // The slow path, for a running mutator whose Mutator::bump has failed; may collect.
+  // `bytes` is a multiple of 8. The memory is zeroed, and the caller
   // writes the header, with any length or Tail, before its next safepoint. Null means out of memory.
   [[nodiscard]] virtual Object* allocate(Mutator& mutator, size_t bytes) = 0;
   // The same for an object that is expected to live long. Compaction may still move it.
@@ -87,7 +78,6 @@ class Heap {
 
   // Any thread may call these at any time.
   [[nodiscard]] virtual Statistics statistics() const = 0;
-  [[nodiscard]] virtual MutatorContract contract() const = 0;
   // With the defaults filled in.
   [[nodiscard]] virtual const Settings& settings() const = 0;
 };
@@ -103,8 +93,7 @@ struct HeapOrError {
 // Positive, and the same for the life of the object. For any running mutator; no safepoint.
 [[nodiscard]] int32_t identityHash(Object* object);
 
-// The size that it was allocated with, which is what a clone needs. A clone copies from after the header (from
-// Array::kElementsOffset for an array), and starts with zero flags.
+// The size that the object was allocated with, which is what a clone needs.
 [[nodiscard]] inline size_t objectSize(const Object* object, const Shape& shape) {
   if (shape.kind >= ShapeKind::ReferenceArray) {
     return Array::sizeFor(static_cast<uint32_t>(static_cast<const Array*>(object)->length), shape.elementShift);

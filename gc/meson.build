@@ -1,10 +1,11 @@
 gc_lib = static_library('gc',
-  'create_heap.cpp', 'heap_image.cpp', 'identity_hash.cpp', 'pins.cpp', 'settings.cpp', 'verifier.cpp',
+  'barrier.cpp', 'create_heap.cpp', 'heap_image.cpp', 'identity_hash.cpp', 'pins.cpp', 'settings.cpp', 'verifier.cpp',
   'spaces/bump_space.cpp', 'spaces/card_summary.cpp', 'spaces/free_list.cpp', 'spaces/prefaulter.cpp',
   'spaces/space.cpp', 'spaces/tenure_space.cpp',
   'phases/compactor.cpp', 'phases/marker.cpp', 'phases/scavenger.cpp', 'phases/tracer.cpp', 'phases/work_pool.cpp',
   'phases/workers.cpp',
   'log/line_log.cpp', 'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp',
+  'policies/counting.cpp',
   'policies/gencon.cpp', 'policies/nogc.cpp', 'policies/nursery_tuning.cpp', 'policies/old_generation.cpp',
   'policies/optthruput.cpp', 'policies/policy.cpp', 'policies/semispace.cpp',
   cpp_args: '-mpopcnt',
@@ -23,7 +24,7 @@ gc_tools_lib = static_library('gc_tools',
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
 
-gc_test = executable('gc_test', 'test/heap_test.cpp', 'test/tools_test.cpp',
+gc_test = executable('gc_test', 'test/access_test.cpp', 'test/heap_test.cpp', 'test/tools_test.cpp',
   cpp_args: '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios'),
   override_options: ['optimization=g'],
   dependencies: [gc_tools_dep, gtest_dep])

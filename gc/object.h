@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace gc {
 
@@ -38,6 +39,12 @@ constexpr uint8_t kHashStoredFlag = 0x02;  // moved since it was hashed, so the 
 constexpr uint8_t kAgeMask = 0x3c;
 constexpr uint8_t kInflatedFlag = 0x80;  // the client's: the lock has a monitor
 
+struct CompressedRef;
+
+// What may be read from an object or written to it directly: anything but a reference, which needs gc/access.h.
+template <typename T>
+concept PlainData = std::is_trivially_copyable_v<T> && !std::is_base_of_v<CompressedRef, T>;
+
 struct Object {
   uint32_t shapeAddress;
   uint8_t flags;
@@ -46,7 +53,7 @@ struct Object {
 
   [[nodiscard]] Shape& shape() const { return *reinterpret_cast<Shape*>(uintptr_t{shapeAddress}); }
 
-  template <typename T>
+  template <PlainData T>
   [[nodiscard]] T& at(size_t offset) {
     return *reinterpret_cast<T*>(reinterpret_cast<char*>(this) + offset);
   }

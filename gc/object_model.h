@@ -1,4 +1,4 @@
-// How the collector's parts read, measure and move objects.
+// How the collector's parts read, measure and move objects. It bypasses the barriers, so only gc/ may include it.
 #pragma once
 
 #include <algorithm>
@@ -59,6 +59,20 @@ constexpr bool isForwarded(uint64_t header) { return (header & 1) != 0; }
 constexpr CompressedRef forwardeeIn(uint64_t header) { return {static_cast<uint32_t>(header >> 32)}; }
 constexpr uint64_t forwardingTo(CompressedRef copy) { return uint64_t{copy.bits} << 32 | 1; }
 
+inline CompressedRef& slotAt(Object* object, size_t offset) {
+  return *static_cast<CompressedRef*>(memoryAt(addressOf(object) + offset));
+}
+
+// The atomic instructions inside a policy's barriers of the same names. Each returns what the slot held.
+inline Object* compareAndExchangeWithoutBarriers(CompressedRef& slot, const Object* expected, const Object* value) {
+  const uint32_t found =
+      __sync_val_compare_and_swap(&slot.bits, CompressedRef::of(expected).bits, CompressedRef::of(value).bits);
+  return CompressedRef{found}.get();
+}
+inline Object* exchangeWithoutBarriers(CompressedRef& slot, const Object* value) {
+  return CompressedRef{__atomic_exchange_n(&slot.bits, CompressedRef::of(value).bits, __ATOMIC_SEQ_CST)}.get();
+}
+
 struct SlotRun {
   CompressedRef* first;
   size_t count;
@@ -67,12 +81,10 @@ struct SlotRun {
 // The references that Shape::referenceOffsets does not list, other than a referent: elements, or those of a tail.
 inline SlotRun slotRunOf(Object* object, const Shape& shape) {
   if (shape.kind == ShapeKind::ReferenceArray) {
-    return {&object->at<CompressedRef>(Array::kElementsOffset),
-            static_cast<uint32_t>(static_cast<Array*>(object)->length)};
+    return {&slotAt(object, Array::kElementsOffset), static_cast<uint32_t>(static_cast<Array*>(object)->length)};
   }
   if (shape.kind != ShapeKind::Extensible) return {};
-  return {&object->at<CompressedRef>(shape.instanceSize),
-          object->at<Tail>(shape.instanceSize - sizeof(Tail)).referenceCount};
+  return {&slotAt(object, shape.instanceSize), object->at<Tail>(shape.instanceSize - sizeof(Tail)).referenceCount};
 }
 
 // Every slot but a referent.
@@ -80,7 +92,7 @@ template <typename Visit>
 void forEachStrongSlot(Object* object, Visit&& visit) {
   const Shape& shape = object->shape();
   if (!isArray(shape)) {
-    for (uint32_t i = 0; i < shape.referenceCount; ++i) visit(object->at<CompressedRef>(shape.referenceOffsets[i]));
+    for (uint32_t i = 0; i < shape.referenceCount; ++i) visit(slotAt(object, shape.referenceOffsets[i]));
   }
   const SlotRun run = slotRunOf(object, shape);
   for (size_t i = 0; i < run.count; ++i) visit(run.first[i]);
@@ -89,7 +101,7 @@ void forEachStrongSlot(Object* object, Visit&& visit) {
 template <typename Visit>
 void forEachSlot(Object* object, uint32_t referentOffset, Visit&& visit) {
   forEachStrongSlot(object, visit);
-  if (object->shape().kind == ShapeKind::Reference) visit(object->at<CompressedRef>(referentOffset));
+  if (object->shape().kind == ShapeKind::Reference) visit(slotAt(object, referentOffset));
 }
 
 // A visitor that replaces each reference, other than null, with `update(object)`.

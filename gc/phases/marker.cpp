@@ -106,7 +106,7 @@ template <bool kShared>
     live.bytes += heapSize(object);
     if (!isArray(shape)) {
       const uint32_t* offsets = shape.referenceOffsets;
-      for (uint32_t i = shape.referenceCount; i-- > 0;) markSlot(object->at<CompressedRef>(offsets[i]));
+      for (uint32_t i = shape.referenceCount; i-- > 0;) markSlot(slotAt(object, offsets[i]));
     }
     if (shape.kind == ShapeKind::Instance) return;
     if (shape.kind != ShapeKind::Reference) return markRun(slotRunOf(object, shape));

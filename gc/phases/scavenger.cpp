@@ -134,7 +134,7 @@ void Scavenger::forgetTenureBuffers() {
   if (kind == ShapeKind::PrimitiveArray) return;
   if (kind != ShapeKind::ReferenceArray) {
     const uint32_t* offsets = shape.referenceOffsets;
-    for (uint32_t i = shape.referenceCount; i-- > 0;) pushSlot(copy->at<CompressedRef>(offsets[i]), stack);
+    for (uint32_t i = shape.referenceCount; i-- > 0;) pushSlot(slotAt(copy, offsets[i]), stack);
     if (kind == ShapeKind::Instance) return;
   }
   if (kind != ShapeKind::Reference) return pushRun(slotRunOf(copy, shape), stack);
@@ -359,7 +359,7 @@ void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
                                                               WorkStack::Cursor& stack) const {
   const Shape& shape = object->shape();
   const auto pushIfWithin = [&](uint32_t offset) {
-    if (range.contains(addressOf(object) + offset)) pushSlot(object->at<CompressedRef>(offset), stack);
+    if (range.contains(addressOf(object) + offset)) pushSlot(slotAt(object, offset), stack);
   };
   if (!isArray(shape)) {
     for (uint32_t i = 0; i < shape.referenceCount; ++i) pushIfWithin(shape.referenceOffsets[i]);

@@ -1,12 +1,22 @@
 #include "gc/phases/tracer.h"
 
 #include <utility>
+#include "gc/access.h"
 
 #include "gc/barrier.h"
 #include "hooks/hooks.h"
 #include "port/time.h"
 
 namespace gc {
+namespace {
+
+// The collector's own stores run no barrier, but the next scavenge must still find the slot.
+void storeAndMarkCard(CompressedRef& slot, const Object* value) {
+  slot = CompressedRef::of(value);
+  dirtyCard(&slot);
+}
+
+}  // namespace
 namespace {
 
 // The client's large tables refer mostly to old objects, which a scavenge passes over a vector at a time.
@@ -116,7 +126,7 @@ bool Tracer::holdsWeakly(Object* reference) const {
     case ReferenceStrength::Soft:
       return reference->at<int64_t>(layout_.softTimestampOffset) < oldestSoftTimestampKept_;
     case ReferenceStrength::Final:
-      return reference->at<CompressedRef>(layout_.inactiveOffset).bits == 0;
+      return slotAt(reference, layout_.inactiveOffset).bits == 0;
     default:
       return true;
   }
@@ -149,7 +159,7 @@ std::vector<Object*> Tracer::takeUnreached(ReferenceStrength strength, hooks::Cl
       unreached.push_back(reference);
     } else if (survivor != referent.get() || !isOld(survivor)) {
       // A pinned referent has not moved, but the reference may have been promoted, and then needs a dirty card.
-      storeReference(referent, survivor);
+      storeAndMarkCard(referent, survivor);
     }
     return true;
   });
@@ -167,8 +177,8 @@ void Tracer::clearUnreached(ReferenceStrength strength, hooks::ClearedCount& cou
 bool Tracer::resurrectFinalizable(hooks::ClearedCount& count) {
   const std::vector<Object*> unreached = takeUnreached(ReferenceStrength::Final, count);
   for (Object* reference : unreached) {
-    storeReference(referentOf(reference), keep(referentOf(reference).get()));
-    storeReference(reference->at<CompressedRef>(layout_.inactiveOffset), reference);
+    storeAndMarkCard(referentOf(reference), keep(referentOf(reference).get()));
+    storeAndMarkCard(slotAt(reference, layout_.inactiveOffset), reference);
     handOver(reference);
   }
   return !unreached.empty();
@@ -176,7 +186,7 @@ bool Tracer::resurrectFinalizable(hooks::ClearedCount& count) {
 
 void Tracer::handOver(Object* reference) {
   Object*& head = client_.pendingReferences();
-  storeReference(reference->at<CompressedRef>(layout_.linkOffset), head);
+  storeAndMarkCard(slotAt(reference, layout_.linkOffset), head);
   head = reference;
 }
 

@@ -40,9 +40,7 @@ class Tracer : private Liveness {
   [[nodiscard]] virtual Object* survivorOf(Object* object) const = 0;
 
   [[nodiscard]] uint32_t referentOffset() const { return layout_.referentOffset; }
-  [[nodiscard]] CompressedRef& referentOf(Object* reference) const {
-    return reference->at<CompressedRef>(layout_.referentOffset);
-  }
+  [[nodiscard]] CompressedRef& referentOf(Object* reference) const { return slotAt(reference, layout_.referentOffset); }
   void noteFirstInstance(const Shape& shape) { newShapes_.push_back(&shape); }
   // For an object of ShapeKind::Reference.
   [[nodiscard]] bool holdsWeakly(Object* reference) const;

@@ -20,8 +20,8 @@ uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
 
 class Gencon final : public Policy {
  public:
-  Gencon(const Settings& chosen, Client& client)
-      : Policy(chosen, client, {.cardBarrier = true}),
+  Gencon(const Settings& chosen, Client& client, const Barriers& barriers)
+      : Policy(chosen, client, barriers),
         nursery_(nurseryStartFor(chosen.maxNurseryBytes), chosen.maxNurseryBytes, bitmap()),
         old_({port::kHeapRange.start, nurseryStartFor(chosen.maxNurseryBytes)},
              chosen.initialBytes - chosen.initialNurseryBytes, settings(), client, pool(), bitmap(), true),
@@ -38,6 +38,8 @@ class Gencon final : public Policy {
   TenureSpace* tenureSpace() override { return &old_.space(); }
 
  private:
+  [[nodiscard]] bool readsCards() const override { return true; }
+
   [[nodiscard]] bool suitsNursery(const Request& request) const {
     return request.isForBuffer() || (!request.isTenured && request.bytes <= nursery_.capacity() / 4);
   }
@@ -206,7 +208,11 @@ size_t genconOverheadBytes(size_t maxNurseryBytes) {
 }
 
 std::unique_ptr<Heap> createGencon(const Settings& settings, Client& client) {
-  return std::make_unique<Gencon>(settings, client);
+  return createGenconWith(kCardBarriers, settings, client);
+}
+
+std::unique_ptr<Heap> createGenconWith(const Barriers& barriers, const Settings& settings, Client& client) {
+  return std::make_unique<Gencon>(settings, client, barriers);
 }
 
 }  // namespace gc

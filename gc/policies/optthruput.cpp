@@ -8,7 +8,7 @@ namespace {
 class OptThruput final : public Policy {
  public:
   OptThruput(const Settings& chosen, Client& client)
-      : Policy(chosen, client, {.cardBarrier = false}),
+      : Policy(chosen, client, kNoBarriers),
         old_(port::kHeapRange, chosen.initialBytes, settings(), client, pool(), bitmap(), false) {
     addSpace(old_.space());
   }

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "gc/barrier.h"
 #include "gc/heap.h"
 
 namespace gc {
@@ -11,6 +12,10 @@ std::unique_ptr<Heap> createGencon(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createOptThruput(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createNoGc(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createSemispace(const Settings& settings, Client& client);
+std::unique_ptr<Heap> createCounting(const Settings& settings, Client& client);
+
+// Gencon under other barriers, which must mark every card that kCardBarriers would.
+std::unique_ptr<Heap> createGenconWith(const Barriers& barriers, const Settings& settings, Client& client);
 
 // The addresses that gencon takes from the top of the heap's range for a nursery, and keeps free for a scavenge that
 // overflows.

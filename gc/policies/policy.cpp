@@ -159,17 +159,19 @@ Policy::Cycle::~Cycle() {
   }
 }
 
-Policy::Policy(Settings settings, Client& client, MutatorContract contract)
+Policy::Policy(Settings settings, Client& client, const Barriers& barriers)
     : settings_(std::move(settings)),
       client_(client),
-      contract_(contract),
       workers_(settings_.threads),
       pool_(workers_),
       verifier_(client, settings_),
-      lastGlobalEndNanos_(port::monotonicNanos()) {}
+      lastGlobalEndNanos_(port::monotonicNanos()) {
+  activate(barriers);
+}
 
 Policy::~Policy() {
   youngStart = UINTPTR_MAX;
+  activate(kNoBarriers);
   port::release(memoryAt(port::kCardTableRange.start), port::kCardTableRange.size());
 }
 
@@ -371,7 +373,7 @@ size_t Policy::verify() { return runVerifier("on request", false); }
 
 size_t Policy::runVerifier(const char* occasion, bool skipsOldObjects) {
   makeBuffersWalkable();
-  return verifier_.verify({spaces_, contract_.cardBarrier, skipsOldObjects, occasion});
+  return verifier_.verify({spaces_, readsCards(), skipsOldObjects, occasion});
 }
 
 Statistics Policy::statistics() const {

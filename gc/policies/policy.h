@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "gc/barrier.h"
 #include "gc/heap.h"
 #include "gc/phases/tracer.h"
 #include "gc/phases/work_pool.h"
@@ -30,7 +31,7 @@ struct Request {
 class Policy : public Heap {
  public:
   // The settings have their defaults filled in, and the card table is mapped.
-  Policy(Settings settings, Client& client, MutatorContract contract);
+  Policy(Settings settings, Client& client, const Barriers& barriers);
   ~Policy() override;
 
   void attach(Mutator& mutator) final;
@@ -42,7 +43,6 @@ class Policy : public Heap {
   void forEachObject(ObjectVisitor& visitor) final;
   size_t verify() final;
   [[nodiscard]] Statistics statistics() const final;
-  [[nodiscard]] MutatorContract contract() const final { return contract_; }
   [[nodiscard]] const Settings& settings() const final { return settings_; }
   // The space at the bottom of the heap's addresses, if it is of this kind. It can take objects from a snapshot.
   [[nodiscard]] virtual TenureSpace* tenureSpace() { return nullptr; }
@@ -60,6 +60,8 @@ class Policy : public Heap {
   // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
   virtual bool collectNursery() { return false; }
   [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
+  // If so, the heap checker demands a dirty card for each slot of an old object that refers to a young one.
+  [[nodiscard]] virtual bool readsCards() const { return false; }
   // A policy that says no is never asked to.
   [[nodiscard]] virtual bool canCollect() const { return true; }
 
@@ -111,7 +113,6 @@ class Policy : public Heap {
 
   Settings settings_;
   Client& client_;
-  MutatorContract contract_;
   ObjectBitmap bitmap_;
   Workers workers_;
   WorkPool pool_;

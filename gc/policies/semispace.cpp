@@ -62,7 +62,7 @@ constexpr uintptr_t kMiddle = port::kHeapRange.start + port::kHeapRange.size() /
 class Semispace final : public Policy {
  public:
   Semispace(const Settings& chosen, Client& client)
-      : Policy(chosen, client, {.cardBarrier = false}),
+      : Policy(chosen, client, kNoBarriers),
         low_("low semispace", {port::kHeapRange.start, kMiddle}, 0, bitmap()),
         high_("high semispace", {kMiddle, port::kHeapRange.end}, 0, bitmap()) {
     youngStart = port::kHeapRange.start;  // every object moves at every collection

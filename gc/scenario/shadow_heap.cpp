@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "gc/barrier.h"
 #include "gc/object_model.h"
 
 namespace gc {
@@ -36,7 +35,7 @@ void ShadowHeap::link(Id from, size_t slot, Id to) {
   std::vector<Id>& edges = nodes_[from].edges;
   if (slot >= edges.size()) edges.resize(slot + 1);
   edges[slot] = to;
-  storeReference(StandaloneClient::slotOf(objectOf(from), slot), objectOf(to));
+  StandaloneClient::store(objectOf(from), slot, objectOf(to));
 }
 
 void ShadowHeap::addRoot(Id id) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <new>
 
+#include "gc/access.h"
 #include "gc/object_model.h"
 #include "port/check.h"
 #include "port/virtual_memory.h"
@@ -79,9 +80,13 @@ Object* StandaloneClient::newReference(Heap& heap, Mutator& mutator, ReferenceSt
   return make(heap, mutator, shapes_->references[static_cast<size_t>(strength)], 0, false);
 }
 
+void StandaloneClient::store(Object* object, size_t index, Object* value) {
+  HeapAccess::store(object, addressOf(&slotOf(object, index)) - addressOf(object), value);
+}
+
 CompressedRef& StandaloneClient::slotOf(Object* object, size_t index) {
   const size_t first = isArray(object->shape()) ? Array::kElementsOffset : sizeof(Object);
-  return object->at<CompressedRef>(first + index * sizeof(CompressedRef));
+  return slotAt(object, first + index * sizeof(CompressedRef));
 }
 
 void StandaloneClient::visitRoots(SlotVisitor& visitor, RootSet /*set*/) {

@@ -23,6 +23,7 @@ class StandaloneClient : public Client {
   Object* newReference(Heap& heap, Mutator& mutator, ReferenceStrength strength);
   // For what newObject made.
   static CompressedRef& slotOf(Object* object, size_t index);
+  static void store(Object* object, size_t index, Object* value);  // with the barriers
 
   std::vector<Object*> roots;
   std::vector<Object*> weakRoots;

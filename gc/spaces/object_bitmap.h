@@ -7,7 +7,7 @@
 #include <atomic>
 #include <bit>
 
-#include "gc/barrier.h"
+#include "gc/card_table.h"
 #include "gc/object_model.h"
 #include "gc/spaces/side_table.h"
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <thread>
 
-#include "gc/barrier.h"
+#include "gc/access.h"
 #include "gc/object_model.h"
 #include "gc/scenario/shadow_heap.h"
 #include "hooks/gc_events.h"
@@ -74,18 +74,16 @@ class Fixture {
   // Returns the root that holds a new reference to what the given root holds.
   size_t addReference(ReferenceStrength strength, size_t referentRoot) {
     Object* reference = client.newReference(*heap, mutator, strength);
-    storeReference(reference->at<CompressedRef>(kLayout.referentOffset), client.roots[referentRoot]);
+    HeapAccess::store(reference, kLayout.referentOffset, client.roots[referentRoot]);
     return addRoot(reference);
   }
-  Object* referentOf(size_t root) {
-    return client.roots[root]->template at<CompressedRef>(kLayout.referentOffset).get();
-  }
+  Object* referentOf(size_t root) { return slotAt(client.roots[root], kLayout.referentOffset).get(); }
 
   std::set<Object*> takePending() {
     std::set<Object*> pending;
     for (Object* next = std::exchange(client.pendingReferences(), nullptr); next != nullptr;) {
       pending.insert(next);
-      next = std::exchange(next->at<CompressedRef>(kLayout.linkOffset), {}).get();
+      next = std::exchange(slotAt(next, kLayout.linkOffset), {}).get();
     }
     return pending;
   }
@@ -96,7 +94,7 @@ class Fixture {
     for (size_t links = 0; links < limit; ++links) {
       Object* link = newObject(slots);
       if (link == nullptr) break;
-      storeReference(StandaloneClient::slotOf(link, 0), client.roots[root]);
+      StandaloneClient::store(link, 0, client.roots[root]);
       client.roots[root] = link;
       bytes += objectSize(link);
     }
@@ -276,7 +274,7 @@ TEST_P(EveryPolicy, KeepsWhatALoaderHoldsOnlyWhileTheLoaderLives) {
   Fixture<LoaderClient> f(settings());
   f.client.loader = f.newObject(1);
   f.client.statics = f.newObject(2);
-  storeReference(StandaloneClient::slotOf(f.client.statics, 0), f.client.loader);
+  StandaloneClient::store(f.client.statics, 0, f.client.loader);
   f.client.weakRoots = {f.client.statics};
   Shape& shape = f.client.statics->shape();
   const size_t root = f.addRoot(f.client.loader);
@@ -346,10 +344,10 @@ TEST_P(EveryPolicy, LeavesPinnedArraysWhereTheyAre) {
     roots[index] = f.client.newObject(*f.heap, f.mutator, 2, random() % 4 == 0);
     Object* array = f.client.newBytes(*f.heap, f.mutator, 1 + random() % (random() % 10 == 0 ? 2 * kMiB : 3000));
     std::ranges::fill(bytesOf(array), index);
-    storeReference(StandaloneClient::slotOf(roots[index], 0), array);
+    StandaloneClient::store(roots[index], 0, array);
     Object* weak = f.client.newReference(*f.heap, f.mutator, ReferenceStrength::Weak);
-    storeReference(weak->at<CompressedRef>(kLayout.referentOffset), arrayOf(index));
-    storeReference(StandaloneClient::slotOf(roots[index], 1), weak);
+    HeapAccess::store(weak, kLayout.referentOffset, arrayOf(index));
+    StandaloneClient::store(roots[index], 1, weak);
   };
   for (size_t index = 0; index < kArrays; ++index) replace(index);
 
@@ -370,7 +368,7 @@ TEST_P(EveryPolicy, LeavesPinnedArraysWhereTheyAre) {
       ASSERT_EQ(bytesOf(arrayOf(index)).front(), index);
       ASSERT_EQ(bytesOf(arrayOf(index)).back(), index);
       Object* weak = StandaloneClient::slotOf(roots[index], 1).get();
-      ASSERT_EQ(weak->at<CompressedRef>(kLayout.referentOffset).get(), arrayOf(index));
+      ASSERT_EQ(slotAt(weak, kLayout.referentOffset).get(), arrayOf(index));
     }
     f.takePending();
   }
@@ -453,7 +451,7 @@ TEST_P(EveryPolicy, ServesSeveralThreadsAtOnce) {
       f.heap->attach(mutator);
       for (size_t i = 0; i < 20 * kLinks; ++i) {
         Object* link = f.client.newObject(*f.heap, mutator, 1 + i % 23, i % 1000 == 0);
-        if (i % 20 == 0) storeReference(StandaloneClient::slotOf(link, 0), std::exchange(head, link));
+        if (i % 20 == 0) StandaloneClient::store(link, 0, std::exchange(head, link));
       }
       f.heap->detach(mutator);
       f.client.leave();
@@ -512,7 +510,7 @@ TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
   f.addRoot(large);
   for (size_t round = 1; round <= 40; ++round) {
     CompressedRef& slot = StandaloneClient::slotOf(large, kSlots / 41 * round);
-    storeReference(slot, f.newObject(round));
+    StandaloneClient::store(large, kSlots / 41 * round, f.newObject(round));
     for (int i = 0; i < 3; ++i) f.collect(CollectionReason::Nursery);
     ASSERT_TRUE(isOld(slot.get()));
     ASSERT_EQ(slot.get()->shape().referenceCount, round);

@@ -316,3 +316,12 @@ JNIEXPORT void JNICALL Java_JniUnfinished_rememberMethod(JNIEnv* env, jclass typ
 JNIEXPORT jint JNICALL Java_JniUnfinished_callRemembered(JNIEnv* env, jclass type, jclass holder) {
   return (*env)->CallStaticIntMethod(env, holder, remembered);
 }
+
+JNIEXPORT void JNICALL Java_AccessCounts_rewrite(JNIEnv* env, jclass test, jobject holder, jobjectArray array) {
+  jclass type = (*env)->GetObjectClass(env, holder);
+  jfieldID field = (*env)->GetFieldID(env, type, "field", "Ljava/lang/Object;");
+  jfieldID shared = (*env)->GetStaticFieldID(env, type, "shared", "Ljava/lang/Object;");
+  (*env)->SetObjectField(env, holder, field, (*env)->GetObjectField(env, holder, field));
+  (*env)->SetStaticObjectField(env, type, shared, (*env)->GetStaticObjectField(env, type, shared));
+  (*env)->SetObjectArrayElement(env, array, 0, (*env)->GetObjectArrayElement(env, array, 0));
+}

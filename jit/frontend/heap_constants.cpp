@@ -68,7 +68,7 @@ vm::Ref<vm::Object> Builder::objectOf(Node* value) const {
 Node* Builder::read(vm::Ref<vm::Object> holder, size_t offset, Access access) {
   switch (access) {
     case Access::Ref:
-      return constant(holder->loadReference(offset));
+      return constant(holder->peekReference(offset));
     case Access::I8:
       return graph.i32(holder->at<int8_t>(offset));
     case Access::I16:
@@ -94,7 +94,7 @@ Node* Builder::box(vm::Class& wrapper, Node* value, FrameState* state) {
   const auto valueField = std::find_if(wrapper.fields.begin(), wrapper.fields.end(),
                                        [](const vm::Field& each) { return !each.access.isStatic(); });
   if (cacheField == nullptr || valueField->offset != kBoxValueOffset) return nullptr;
-  const vm::Ref<vm::Array> cache = holder->mirror()->loadReference(cacheField->offset).as<vm::Array>();
+  const vm::Ref<vm::Array> cache = holder->mirror()->peekReference(cacheField->offset).as<vm::Array>();
   const Access access = accessOf(valueField->type);
   Node* least = read(cache->load(0), kBoxValueOffset, access);
   value = narrow(valueField->type, value);

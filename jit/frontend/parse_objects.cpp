@@ -18,9 +18,8 @@ constexpr float kAlmostAlways = 0.999F;
 // Two plain fields change behind the program's back, so they are read anew each time. The collector clears a referent.
 // Another thread closes a shared memory scope, and frees its memory once this thread is seen between two accesses.
 Alias aliasOf(const vm::Field& field) {
-  const bool isReferent = field.holder->kind == gc::ShapeKind::Reference && field.name->is("referent");
   const bool isScopeState = field.name->is("state") && field.holder->name->is("jdk/internal/foreign/SharedScope");
-  return field.access.isVolatile() || isReferent || isScopeState ? kAnyMemory : vm::lowAddress(&field);
+  return field.access.isVolatile() || field.isReferent() || isScopeState ? kAnyMemory : vm::lowAddress(&field);
 }
 
 Node* Parser::speculate(const Condition& condition, Reason reason) {

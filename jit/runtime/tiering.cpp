@@ -201,7 +201,8 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   {
     const vm::SafeRegion safe(compilation.thread);
     code = pipeline.generate({compilation.loopBci < 0 ? &method : nullptr, compilation.tier == Tier::Optimized,
-                              vm::theVm.heap->contract().cardBarrier, options_.positions, stressCountdown_});
+                              gc::activeBarriers.afterStore.kind != gc::BarrierKind::None, options_.positions,
+                              stressCountdown_});
     readsMetadata_.unlock();
   }
   if (compilation.hasStopped()) return nullptr;

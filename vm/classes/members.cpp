@@ -9,6 +9,11 @@ bool Field::isTrustedFinal() const {
   return access.isFinal() && (access.isStatic() || holder->isHidden || holder->isRecord);
 }
 
+bool Field::isReferent() const {
+  return holder->kind == gc::ShapeKind::Reference && holder->superclass->kind != gc::ShapeKind::Reference &&
+         name->is("referent");
+}
+
 bool Method::canBeOverridden() const {
   return tableIndex != kNoTableIndex && !access.isFinal() && !holder->access.isFinal();
 }

@@ -32,6 +32,8 @@ struct Field {
 
   // Reflection and method handles may not change it, so compilers may fold it.
   [[nodiscard]] bool isTrustedFinal() const;
+  // Whether this is the weak field of java.lang.ref.Reference, whose loads have a barrier of their own.
+  [[nodiscard]] bool isReferent() const;
 };
 
 // What the interpreter does to call a method.

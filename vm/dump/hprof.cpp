@@ -102,6 +102,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
   void putId(const void* address) { put(reinterpret_cast<uintptr_t>(address), kIdBytes); }
   void putClass(const Class* type) { putId(type == nullptr ? nullptr : type->mirror().get()); }
   void putValue(Ref<Object> holder, size_t offset, Type type) {
+    if (type == Type::Reference) return putId(holder->peekReference(offset).get());
     put(loadValue(holder, offset, type).bits, bytesOf(type));
   }
 

@@ -14,45 +14,57 @@
 namespace vm {
 namespace {
 
-// T is the type in memory: a primitive, or CompressedRef.
+// The handlers for fields and elements take one of these three types, which says how a value is read and written.
 template <typename T>
-Slot read(const T& place) {
-  if constexpr (std::is_same_v<T, gc::CompressedRef>)
-    return Slot::of(place.get());
-  else if constexpr (std::is_same_v<T, bool>)
-    return Slot::of(reinterpret_cast<const uint8_t&>(place));
-  else
-    return Slot::of(place);
-}
+struct PrimitiveCell {
+  static constexpr bool kIsReference = false;
+  static constexpr size_t kBytes = sizeof(T);
 
-template <typename T>
-void write(T& place, Slot value) {
-  if constexpr (std::is_same_v<T, gc::CompressedRef>)
-    gc::storeReference(place, value.object());
-  else if constexpr (std::is_same_v<T, bool>)
-    place = (value.bits & 1) != 0;
-  else
-    place = value.as<T>();
+  static Slot read(Object* holder, size_t offset) {
+    return Slot::of(holder->at<std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>(offset));
+  }
+  static void write(Object* holder, size_t offset, Slot value) {
+    holder->at<T>(offset) = std::is_same_v<T, bool> ? (value.bits & 1) != 0 : value.as<T>();
+  }
+};
+
+template <typename Access>
+struct ReferenceCell {
+  static constexpr bool kIsReference = true;
+  static constexpr size_t kBytes = sizeof(gc::CompressedRef);
+
+  static Slot read(Object* holder, size_t offset) { return Slot::of(Access::load(holder, offset)); }
+  static void write(Object* holder, size_t offset, Slot value) { Access::store(holder, offset, value.object()); }
+};
+
+struct ReferentCell {
+  static Slot read(Object* holder, size_t offset) { return Slot::of(gc::HeapAccess::loadReferent(holder, offset)); }
+};
+
+template <typename Cell>
+size_t elementOffset(uint32_t index) {
+  return Array::kElementsOffset + size_t{index} * Cell::kBytes;
 }
 
 template <typename F>
 Handler forMemoryType(Type type, F choose) {
   switch (type) {
     case Type::Boolean:
-      return choose.template operator()<bool>();
+      return choose.template operator()<PrimitiveCell<bool>>();
     case Type::Byte:
-      return choose.template operator()<int8_t>();
+      return choose.template operator()<PrimitiveCell<int8_t>>();
     case Type::Char:
-      return choose.template operator()<uint16_t>();
+      return choose.template operator()<PrimitiveCell<uint16_t>>();
     case Type::Short:
-      return choose.template operator()<int16_t>();
+      return choose.template operator()<PrimitiveCell<int16_t>>();
     case Type::Int:
     case Type::Float:
-      return choose.template operator()<int32_t>();
+      return choose.template operator()<PrimitiveCell<int32_t>>();
     case Type::Reference:
-      return choose.template operator()<gc::CompressedRef>();
+      return gc::withFixedBarriers(
+          [&]<typename Access>() { return choose.template operator()<ReferenceCell<Access>>(); });
     default:
-      return choose.template operator()<int64_t>();
+      return choose.template operator()<PrimitiveCell<int64_t>>();
   }
 }
 
@@ -69,27 +81,24 @@ template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
   return nextUnlessThrown(ip, fp, thread);
 }
 
-template <typename T, bool IsStatic>
-T* fieldOf(const Instruction* ip, const Slot* fp) {
-  if constexpr (IsStatic)
-    return &fromLowAddress<Root>(ip->wide<uint32_t>())->get()->at<T>(ip->x);
-  else
-    return &fp[ip->c].object()->at<T>(ip->x);
+template <bool IsStatic>
+Object* holderOf(const Instruction* ip, const Slot* fp) {
+  return IsStatic ? fromLowAddress<Root>(ip->wide<uint32_t>())->load().get() : fp[ip->c].object();
 }
 
-template <typename T, bool IsStatic>
+template <typename Cell, bool IsStatic>
 Exit getField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
-  fp[ip->a] = read(*fieldOf<T, IsStatic>(ip, fp));
+  fp[ip->a] = Cell::read(holderOf<IsStatic>(ip, fp), ip->x);
   return next(ip, fp, thread);
 }
 
-template <typename T, bool IsStatic, bool IsVolatile>
+template <typename Cell, bool IsStatic, bool IsVolatile>
 Exit putField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
-  write(*fieldOf<T, IsStatic>(ip, fp), fp[ip->a]);
+  Cell::write(holderOf<IsStatic>(ip, fp), ip->x, fp[ip->a]);
   if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   return next(ip, fp, thread);
 }
@@ -104,13 +113,13 @@ bool canAccess(const Array* array, uint32_t index) {
   return array != nullptr && index < static_cast<uint32_t>(array->length);
 }
 
-template <typename T>
+template <typename Cell>
 Exit loadElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
     return slowly<failArrayAccess>(ip, fp, thread);
-  fp[ip->a] = read(array->elements<T>()[index]);
+  fp[ip->a] = Cell::read(array, elementOffset<Cell>(index));
   return next(ip, fp, thread);
 }
 
@@ -127,21 +136,21 @@ Result<> storeCheckedElement(const Instruction* ip, Slot* fp, Thread& thread) {
   return {};
 }
 
-template <typename T>
+template <typename Cell>
 Exit storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
     return slowly<failArrayAccess>(ip, fp, thread);
   Slot value = fp[ip->a];
-  if constexpr (std::is_same_v<T, gc::CompressedRef>) {
+  if constexpr (Cell::kIsReference) {
     if (value.object() != nullptr && !isPlainlySubtype(value.object()->type(), *array->type().component)) {
       return slowly<storeCheckedElement>(ip, fp, thread);
     }
-  } else if constexpr (std::is_same_v<T, int8_t>) {
+  } else if constexpr (std::is_same_v<Cell, PrimitiveCell<int8_t>>) {
     if (&array->type() != coreClasses.byteArray) value.bits &= 1;  // bastore serves boolean[] too
   }
-  write(array->elements<T>()[index], value);
+  Cell::write(array, elementOffset<Cell>(index), value);
   return next(ip, fp, thread);
 }
 
@@ -364,21 +373,22 @@ Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
 }  // namespace
 
 Handler fieldHandler(Op op, const Field& field) {
+  if (op == Op::Getfield && field.isReferent()) return getField<ReferentCell, false>;
   bool isVolatile = field.access.isVolatile();
-  return forMemoryType(field.type, [&]<typename T>() -> Handler {
-    if (op == Op::Getfield) return getField<T, false>;
-    if (op == Op::Getstatic) return getField<T, true>;
-    if (op == Op::Putfield) return isVolatile ? putField<T, false, true> : putField<T, false, false>;
-    return isVolatile ? putField<T, true, true> : putField<T, true, false>;
+  return forMemoryType(field.type, [&]<typename Cell>() -> Handler {
+    if (op == Op::Getfield) return getField<Cell, false>;
+    if (op == Op::Getstatic) return getField<Cell, true>;
+    if (op == Op::Putfield) return isVolatile ? putField<Cell, false, true> : putField<Cell, false, false>;
+    return isVolatile ? putField<Cell, true, true> : putField<Cell, true, false>;
   });
 }
 
 Handler arrayLoadHandler(Type element) {
-  return forMemoryType(element, []<typename T>() -> Handler { return loadElement<T>; });
+  return forMemoryType(element, []<typename Cell>() -> Handler { return loadElement<Cell>; });
 }
 
 Handler arrayStoreHandler(Type element) {
-  return forMemoryType(element, []<typename T>() -> Handler { return storeElement<T>; });
+  return forMemoryType(element, []<typename Cell>() -> Handler { return storeElement<Cell>; });
 }
 
 Handler objectHandler(Op op) {

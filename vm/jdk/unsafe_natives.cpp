@@ -26,49 +26,53 @@ namespace {
 constexpr auto kUnsafe = "jdk/internal/misc/Unsafe";
 using Self = Handle<Object>;
 
-// How memory holds a Java value.
-template <typename T>
-struct Cell {
-  using Stored = T;
-  static T decode(T stored) { return stored; }
-  static T encode(T value) { return value; }
-  static void written(const void* /*cell*/) {}
-};
-
-template <>
-struct Cell<bool> : Cell<uint8_t> {};
-
-template <>
-struct Cell<Object*> {
-  using Stored = uint32_t;
-  static Object* decode(uint32_t bits) { return static_cast<Object*>(gc::CompressedRef{bits}.get()); }
-  static uint32_t encode(Object* value) { return gc::CompressedRef::of(value).bits; }
-  static void written(const void* cell) { gc::dirtyCard(cell); }
-};
+using gc::HeapAccess;
+using gc::MemoryOrder;
 
 template <typename T>
-typename Cell<T>::Stored* cellAt(Object* base, int64_t offset) {
-  return reinterpret_cast<typename Cell<T>::Stored*>(reinterpret_cast<uintptr_t>(base) + offset);
+constexpr bool kIsReference = std::is_same_v<T, Object*>;
+
+// Memory may hold any byte where a boolean is read.
+template <typename T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+template <typename T>
+requires std::is_arithmetic_v<T> Stored<T>
+*cellAt(Object* base, int64_t offset) {
+  return reinterpret_cast<Stored<T>*>(reinterpret_cast<uintptr_t>(base) + offset);
 }
 
 // On x86-64 every load is an acquire.
 template <typename T>
 T get(Object* /*self*/, Object* base, int64_t offset) {
-  return Cell<T>::decode(acquire(*cellAt<T>(base, offset)));
+  if constexpr (kIsReference<T>)
+    return static_cast<Object*>(HeapAccess::loadAnySlot<MemoryOrder::Sequential>(base, offset));
+  else
+    return acquire(*cellAt<T>(base, offset));
 }
 
-template <typename T, int Order>
+template <typename T, MemoryOrder Order>
 void put(Object* /*self*/, Object* base, int64_t offset, T value) {
-  typename Cell<T>::Stored stored = Cell<T>::encode(value);
-  __atomic_store(cellAt<T>(base, offset), &stored, Order);
-  Cell<T>::written(cellAt<T>(base, offset));
+  if constexpr (kIsReference<T>) {
+    HeapAccess::store<Order>(base, offset, value);
+  } else {
+    Stored<T> stored = value;
+    __atomic_store(cellAt<T>(base, offset), &stored,
+                   Order == MemoryOrder::Sequential ? __ATOMIC_SEQ_CST : __ATOMIC_RELEASE);
+  }
 }
 
 template <typename T>
 T compareAndExchange(Object* /*self*/, Object* base, int64_t offset, T expected, T value) {
-  auto found = __sync_val_compare_and_swap(cellAt<T>(base, offset), Cell<T>::encode(expected), Cell<T>::encode(value));
-  Cell<T>::written(cellAt<T>(base, offset));
-  return Cell<T>::decode(found);
+  if constexpr (kIsReference<T>)
+    return static_cast<Object*>(HeapAccess::compareAndExchange(base, offset, expected, value));
+  else
+    return __sync_val_compare_and_swap(cellAt<T>(base, offset), expected, value);
+}
+
+// The JDK's own version is a loop of a load and a compare-and-set. This one runs the same barrier as compiled code.
+Object* exchangeReference(Object* /*self*/, Object* base, int64_t offset, Object* value) {
+  return static_cast<Object*>(HeapAccess::exchange(base, offset, value));
 }
 
 template <typename T>
@@ -218,8 +222,8 @@ void bindAccess(NativeTable& natives, const char* getName, const char* putName, 
                 const char* putVolatile) {
   natives.bindLeaf<get<T>>(kUnsafe, getName);
   natives.bindLeaf<get<T>>(kUnsafe, getVolatile);
-  natives.bindLeaf<put<T, __ATOMIC_RELEASE>>(kUnsafe, putName);
-  natives.bindLeaf<put<T, __ATOMIC_SEQ_CST>>(kUnsafe, putVolatile);
+  natives.bindLeaf<put<T, MemoryOrder::AcquireRelease>>(kUnsafe, putName);
+  natives.bindLeaf<put<T, MemoryOrder::Sequential>>(kUnsafe, putVolatile);
 }
 
 template <typename T>
@@ -243,6 +247,8 @@ void bindUnsafeNatives(NativeTable& natives) {
   bindAtomics<int32_t>(natives, "compareAndSetInt", "compareAndExchangeInt");
   bindAtomics<int64_t>(natives, "compareAndSetLong", "compareAndExchangeLong");
   bindAtomics<Object*>(natives, "compareAndSetReference", "compareAndExchangeReference");
+  for (const char* name : {"getAndSetReference", "getAndSetReferenceAcquire", "getAndSetReferenceRelease"})
+    natives.bindLeaf<exchangeReference>(kUnsafe, name);
   natives.bindLeaf<fence<__ATOMIC_ACQUIRE>>(kUnsafe, "loadFence");
   natives.bindLeaf<fence<__ATOMIC_RELEASE>>(kUnsafe, "storeFence");
   natives.bindLeaf<fence<__ATOMIC_SEQ_CST>>(kUnsafe, "fullFence");

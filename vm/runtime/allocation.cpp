@@ -1,7 +1,5 @@
 #include "vm/runtime/allocation.h"
 
-#include <cstring>
-
 #include "gc/heap.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/references.h"
@@ -90,9 +88,8 @@ Result<Ref<Object>> cloneObject(Thread& thread, Handle<Object> original) {
     return raiseMessage(thread, errors::kCloneNotSupported, type.externalName());
   size_t bytes = gc::objectSize(original.get().get());
   Ref<Object> copy = TRY(allocate(thread, type, bytes));
-  size_t start = type.isArray() ? Array::kElementsOffset : sizeof(Object);
   if (type.isArray()) copy.as<Array>()->length = original.as<Array>()->length;
-  std::memcpy(&copy->at<char>(start), &original->at<char>(start), bytes - start);
+  gc::HeapAccess::clone(original.get().get(), copy.get(), bytes);
   return withFinalizer(thread, copy);
 }
 

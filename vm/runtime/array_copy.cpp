@@ -1,7 +1,7 @@
 // System.arraycopy, with its checks and their messages.
 #include <cstring>
 
-#include "gc/barrier.h"
+#include "gc/access.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 
@@ -77,13 +77,16 @@ Result<> copyArray(Thread& thread, Ref<Object> source, int32_t sourceIndex, Ref<
     return raiseBadCopy(thread, from, sourceIndex, to, targetIndex, count);
   if (!from->type().isSubtypeOf(to->type()))
     return copyCheckingEach(thread, *from, sourceIndex, *to, targetIndex, count);
+  if (to->type().kind == gc::ShapeKind::ReferenceArray) {
+    gc::HeapAccess::copy(from, sourceIndex, to, targetIndex, count);
+    return {};
+  }
   unsigned shift = to->type().elementShift;
   char* destination = &to->at<char>(Array::kElementsOffset + (static_cast<size_t>(targetIndex) << shift));
   size_t bytes = static_cast<size_t>(count) << shift;
   // The C library moves aligned data in units no smaller than its alignment, so no element is torn.
   std::memmove(destination, &from->at<char>(Array::kElementsOffset + (static_cast<size_t>(sourceIndex) << shift)),
                bytes);
-  if (to->type().kind == gc::ShapeKind::ReferenceArray) gc::dirtyCards(destination, bytes);
   return {};
 }
 

@@ -6,6 +6,7 @@
 #include "vm/classes/modules.h"
 #include "vm/code/compiler.h"
 #include "vm/jdk/java_threads.h"
+#include "vm/jdk/mirrors.h"
 #include "vm/jdk/references.h"
 #include "vm/jdk/strings.h"
 #include "vm/jni/native_call.h"
@@ -139,6 +140,14 @@ class RuntimeClient final : public gc::Client {
       }
     }
     copyText(name, text, capacity);
+  }
+
+  // The program is all that the boot loader did not define. Static fields follow the instance fields of a mirror.
+  [[nodiscard]] const gc::Shape* programClassOf(const gc::Object& holder, size_t offset) const override {
+    auto& object = const_cast<Object&>(static_cast<const Object&>(holder));
+    const Class* type = &object.type();
+    if (type == coreClasses.classClass && offset >= type->instanceSize) type = &classOf(Ref<Object>(&object));
+    return type->loader->isBoot() ? nullptr : type;
   }
 
  private:

@@ -6,7 +6,7 @@
 #include <span>
 #include <type_traits>
 
-#include "gc/barrier.h"
+#include "gc/access.h"
 #include "gc/object.h"
 #include "port/check.h"
 
@@ -54,12 +54,14 @@ class Ref {
 struct Object : gc::Object {
   [[nodiscard]] Class& type() const { return *reinterpret_cast<Class*>(uintptr_t{shapeAddress}); }
 
-  [[nodiscard]] Ref<Object> loadReference(size_t offset) {
-    return Ref<Object>(static_cast<Object*>(at<gc::CompressedRef>(offset).get()));
-  }
-  void storeReference(size_t offset, Ref<Object> value) {
-    gc::storeReference(at<gc::CompressedRef>(offset), value.get());
-  }
+  // These are the functions of gc/access.h, for the runtime's types.
+  [[nodiscard]] Ref<Object> loadReference(size_t offset) { return refTo(gc::HeapAccess::load(this, offset)); }
+  [[nodiscard]] Ref<Object> loadAnyReference(size_t offset) { return refTo(gc::HeapAccess::loadAnySlot(this, offset)); }
+  [[nodiscard]] Ref<Object> peekReference(size_t offset) { return refTo(gc::HeapAccess::peek(this, offset)); }
+  void storeReference(size_t offset, Ref<Object> value) { gc::HeapAccess::store(this, offset, value.get()); }
+
+ private:
+  static Ref<Object> refTo(gc::Object* object) { return Ref<Object>(static_cast<Object*>(object)); }
 };
 
 struct Array : Object {
@@ -67,7 +69,7 @@ struct Array : Object {
 
   int32_t length;
 
-  template <typename T>
+  template <gc::PlainData T>
   [[nodiscard]] std::span<T> elements() {
     return {&at<T>(kElementsOffset), static_cast<size_t>(length)};
   }

@@ -16,7 +16,7 @@ Slot loadValue(Ref<Object> holder, size_t offset, Type type) {
     case Type::Float:
       return Slot::of(holder->at<int32_t>(offset));
     case Type::Reference:
-      return Slot::of(holder->loadReference(offset).get());
+      return Slot::of(holder->loadAnyReference(offset).get());
     default:
       return Slot::of(holder->at<int64_t>(offset));
   }

@@ -1,0 +1,140 @@
+// The access interface: the only path by which code outside the collector reads or writes a reference in the heap.
+// Object::at refuses to give out a slot, so no caller can forget a barrier.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gc/barrier.h"
+#include "gc/object.h"
+
+namespace gc {
+
+enum class MemoryOrder : uint8_t {
+  Plain,           // an ordinary field or element
+  AcquireRelease,  // a load acquires, and a store releases
+  Sequential,      // a volatile variable
+};
+
+// The machine on which C++ runs markCard.
+struct ExecutingMachine {
+  static uintptr_t shiftRight(uintptr_t value, unsigned bits) { return value >> bits; }
+  static void storeByte(uintptr_t index, uintptr_t displacement, uint8_t value) {
+    *reinterpret_cast<uint8_t*>(index + displacement) = value;
+  }
+};
+
+inline void dirtyCard(const CompressedRef* slot) {
+  ExecutingMachine machine;
+  markCard(machine, reinterpret_cast<uintptr_t>(slot));
+}
+
+// A slot is named by its holder and its offset in bytes. No function here reaches a safepoint.
+//
+// Most code uses HeapAccess, which tests the active barriers as it runs. The interpreter's handlers are instantiated
+// through withFixedBarriers, so that under the usual policies those tests are folded away.
+template <const Barriers& TheBarriers>
+class AccessWith {
+ public:
+  template <MemoryOrder Order = MemoryOrder::Plain>
+  [[nodiscard]] static Object* load(Object* holder, size_t offset) {
+    return loadAndRun<Order>(TheBarriers.onLoad, holder, offset);
+  }
+
+  // For Reference.get, whose result the program may keep. Reference.refersTo keeps nothing, and uses `load`.
+  [[nodiscard]] static Object* loadReferent(Object* holder, size_t offset) {
+    return loadAndRun<MemoryOrder::Plain>(TheBarriers.onReferent, holder, offset);
+  }
+
+  // For a caller that cannot tell whether the slot is a referent.
+  template <MemoryOrder Order = MemoryOrder::Plain>
+  [[nodiscard]] static Object* loadAnySlot(Object* holder, size_t offset) {
+    if (TheBarriers.onReferent.kind == BarrierKind::None && TheBarriers.onLoad.kind == BarrierKind::None) [[likely]]
+      return read<Order>(slotOf(holder, offset));
+    return loadAndRun<Order>(TheBarriers.onLoadOfAnySlot(), holder, offset);
+  }
+
+  // Reads a slot on behalf of a heap dump or of the compiler. The program has made no access, so no barrier runs.
+  [[nodiscard]] static Object* peek(Object* holder, size_t offset) { return slotOf(holder, offset)->get(); }
+
+  template <MemoryOrder Order = MemoryOrder::Plain>
+  static void store(Object* holder, size_t offset, Object* value) {
+    CompressedRef* slot = slotOf(holder, offset);
+    call(TheBarriers.beforeStore, holder, slot, value);
+    if constexpr (Order == MemoryOrder::Plain) {
+      *slot = CompressedRef::of(value);
+    } else {
+      __atomic_store_n(&slot->bits, CompressedRef::of(value).bits,
+                       Order == MemoryOrder::Sequential ? __ATOMIC_SEQ_CST : __ATOMIC_RELEASE);
+    }
+    runAfterStore(holder, slot, value);
+  }
+
+  static Object* compareAndExchange(Object* holder, size_t offset, Object* expected, Object* value) {
+    return TheBarriers.compareAndExchange.function(holder, slotOf(holder, offset), expected, value);
+  }
+
+  static Object* exchange(Object* holder, size_t offset, Object* value) {
+    return TheBarriers.exchange.function(holder, slotOf(holder, offset), value);
+  }
+
+  // The ranges may overlap. The caller has checked the bounds, and that the target can hold every element.
+  static void copy(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t count) {
+    TheBarriers.copy.function(source, sourceIndex, target, targetIndex, count);
+  }
+
+  // Fills a new object, which has its header and any length, from an original of the same shape and of `bytes` in all.
+  static void clone(Object* original, Object* copy, size_t bytes) {
+    const size_t start = original->shape().kind >= ShapeKind::ReferenceArray ? Array::kElementsOffset : sizeof(Object);
+    __builtin_memcpy(&copy->at<char>(start), &original->at<char>(start), bytes - start);
+    if (TheBarriers.clone.kind != BarrierKind::None) [[unlikely]]
+      TheBarriers.clone.function(original, copy);
+  }
+
+  // The steps from which gc/barrier.cpp builds the larger operations. Only the collector can have a slot to pass.
+  static void call(const SlotBarrier& barrier, Object* holder, CompressedRef* slot, Object* value) {
+    if (barrier.kind == BarrierKind::Call) [[unlikely]]
+      barrier.function(holder, slot, value);
+  }
+  static void runAfterStore(Object* holder, CompressedRef* slot, Object* value) {
+    if (TheBarriers.afterStore.kind == BarrierKind::MarkCard) [[likely]]
+      return dirtyCard(slot);
+    call(TheBarriers.afterStore, holder, slot, value);
+  }
+
+ private:
+  static CompressedRef* slotOf(Object* holder, size_t offset) {
+    return reinterpret_cast<CompressedRef*>(reinterpret_cast<uintptr_t>(holder) + offset);
+  }
+
+  template <MemoryOrder Order>
+  static Object* read(const CompressedRef* slot) {
+    if constexpr (Order == MemoryOrder::Plain) return slot->get();
+    return CompressedRef{__atomic_load_n(&slot->bits, __ATOMIC_SEQ_CST)}.get();
+  }
+
+  template <MemoryOrder Order>
+  static Object* loadAndRun(const SlotBarrier& barrier, Object* holder, size_t offset) {
+    CompressedRef* slot = slotOf(holder, offset);
+    Object* value = read<Order>(slot);
+    call(barrier, holder, slot, value);
+    return value;
+  }
+};
+
+using HeapAccess = AccessWith<activeBarriers>;
+
+// Returns `choose.operator()<Access>()`, where Access behaves as HeapAccess does but is specialised if it can be.
+template <typename Choose>
+auto withFixedBarriers(Choose choose) {
+  switch (activeBarrierSet) {
+    case BarrierSet::Cards:
+      return choose.template operator()<AccessWith<kCardBarriers>>();
+    case BarrierSet::None:
+      return choose.template operator()<AccessWith<kNoBarriers>>();
+    default:
+      return choose.template operator()<HeapAccess>();
+  }
+}
+
+}  // namespace gc

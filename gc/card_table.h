@@ -1,0 +1,21 @@
+// The card table as the collector reads and fills it. The program's card mark is in gc/barrier.h.
+#pragma once
+
+#include <cstring>
+
+#include "gc/barrier.h"
+#include "port/address_map.h"
+
+namespace gc {
+
+inline uint8_t* cardOf(const void* address) {
+  return reinterpret_cast<uint8_t*>(port::kCardTableRange.start + (reinterpret_cast<uintptr_t>(address) >> kCardShift));
+}
+
+inline void dirtyCards(const void* start, size_t bytes) {
+  if (bytes == 0) return;
+  uint8_t* first = cardOf(start);
+  std::memset(first, kDirtyCard, cardOf(static_cast<const char*>(start) + bytes - 1) - first + 1);
+}
+
+}  // namespace gc
