@@ -59,9 +59,9 @@ class Heap {
   virtual void attach(Mutator& mutator) = 0;
   virtual void detach(Mutator& mutator) = 0;
 
-  // The slow path, for a running mutator whose Mutator::bump has failed; may collect.
-  // `bytes` is a multiple of 8. The memory is zeroed, and the caller
-  // writes the header, with any length or Tail, before its next safepoint. Null means out of memory.
+  // The slow path, for a running mutator whose Mutator::bump has failed. It may collect. `bytes` is a multiple of 8.
+  // The memory is zeroed, and the caller writes the header, with any length or Tail, before its next safepoint. Null
+  // means out of memory.
   [[nodiscard]] virtual Object* allocate(Mutator& mutator, size_t bytes) = 0;
   // The same for an object that is expected to live long. Compaction may still move it.
   [[nodiscard]] virtual Object* allocateTenured(Mutator& mutator, size_t bytes) = 0;

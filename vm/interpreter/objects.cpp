@@ -15,36 +15,37 @@ namespace vm {
 namespace {
 
 // The handlers for fields and elements take one of these three types, which says how a value is read and written.
+// A place is an offset in its holder, and for an array also an index from there.
 template <typename T>
 struct PrimitiveCell {
   static constexpr bool kIsReference = false;
-  static constexpr size_t kBytes = sizeof(T);
+  using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
-  static Slot read(Object* holder, size_t offset) {
-    return Slot::of(holder->at<std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>>(offset));
+  // With Object::at, g++ would warn that an element lies outside the header.
+  static Stored* placeAt(Object* holder, size_t offset) {
+    return reinterpret_cast<Stored*>(reinterpret_cast<uintptr_t>(holder) + offset);
   }
-  static void write(Object* holder, size_t offset, Slot value) {
-    holder->at<T>(offset) = std::is_same_v<T, bool> ? (value.bits & 1) != 0 : value.as<T>();
+  static Slot read(Object* holder, size_t offset, size_t index = 0) { return Slot::of(placeAt(holder, offset)[index]); }
+  static void write(Slot value, Object* holder, size_t offset, size_t index = 0) {
+    placeAt(holder, offset)[index] = std::is_same_v<T, bool> ? value.bits & 1 : value.as<Stored>();
   }
 };
 
 template <typename Access>
 struct ReferenceCell {
   static constexpr bool kIsReference = true;
-  static constexpr size_t kBytes = sizeof(gc::CompressedRef);
 
-  static Slot read(Object* holder, size_t offset) { return Slot::of(Access::load(holder, offset)); }
-  static void write(Object* holder, size_t offset, Slot value) { Access::store(holder, offset, value.object()); }
+  static Slot read(Object* holder, size_t offset, size_t index = 0) {
+    return Slot::of(Access::load(holder, offset + index * sizeof(gc::CompressedRef)));
+  }
+  static void write(Slot value, Object* holder, size_t offset, size_t index = 0) {
+    Access::store(holder, offset + index * sizeof(gc::CompressedRef), value.object());
+  }
 };
 
 struct ReferentCell {
   static Slot read(Object* holder, size_t offset) { return Slot::of(gc::HeapAccess::loadReferent(holder, offset)); }
 };
-
-template <typename Cell>
-size_t elementOffset(uint32_t index) {
-  return Array::kElementsOffset + size_t{index} * Cell::kBytes;
-}
 
 template <typename F>
 Handler forMemoryType(Type type, F choose) {
@@ -98,7 +99,7 @@ template <typename Cell, bool IsStatic, bool IsVolatile>
 Exit putField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
-  Cell::write(holderOf<IsStatic>(ip, fp), ip->x, fp[ip->a]);
+  Cell::write(fp[ip->a], holderOf<IsStatic>(ip, fp), ip->x);
   if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   return next(ip, fp, thread);
 }
@@ -119,7 +120,7 @@ Exit loadElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
     return slowly<failArrayAccess>(ip, fp, thread);
-  fp[ip->a] = Cell::read(array, elementOffset<Cell>(index));
+  fp[ip->a] = Cell::read(array, Array::kElementsOffset, index);
   return next(ip, fp, thread);
 }
 
@@ -150,7 +151,7 @@ Exit storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
   } else if constexpr (std::is_same_v<Cell, PrimitiveCell<int8_t>>) {
     if (&array->type() != coreClasses.byteArray) value.bits &= 1;  // bastore serves boolean[] too
   }
-  Cell::write(array, elementOffset<Cell>(index), value);
+  Cell::write(value, array, Array::kElementsOffset, index);
   return next(ip, fp, thread);
 }
 

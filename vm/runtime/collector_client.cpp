@@ -3,6 +3,7 @@
 
 #include "gc/client.h"
 #include "vm/classes/loader_constraints.h"
+#include "vm/classes/loading.h"
 #include "vm/classes/modules.h"
 #include "vm/code/compiler.h"
 #include "vm/jdk/java_threads.h"
