@@ -6,7 +6,7 @@
 #include "jit/ir/graph.h"
 #include "jit/options.h"
 #include "jit/runtime/profile.h"
-#include "vm/runtime/object.h"
+#include "vm/model/object.h"
 
 namespace vm {
 struct Loader;

@@ -8,7 +8,7 @@
 #include "jit/x64/disassembler.h"
 #include "port/file.h"
 #include "port/thread.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 

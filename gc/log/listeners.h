@@ -1,7 +1,7 @@
 // The two kinds of log.
 #pragma once
 
-#include "gc/verbose_log.h"
+#include "gc/log/verbose_log.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "gc/verbose_log.h"
+#include "gc/log/verbose_log.h"
 #include "port/output_file.h"
 
 namespace gc {

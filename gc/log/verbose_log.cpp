@@ -1,4 +1,4 @@
-#include "gc/verbose_log.h"
+#include "gc/log/verbose_log.h"
 
 #include <fmt/core.h>
 

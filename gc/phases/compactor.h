@@ -2,9 +2,9 @@
 #pragma once
 
 #include "gc/client.h"
-#include "gc/phases/workers.h"
 #include "gc/pins.h"
 #include "gc/spaces/tenure_space.h"
+#include "gc/spaces/workers.h"
 
 namespace gc {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <vector>
 
-#include "gc/phases/workers.h"
+#include "gc/spaces/workers.h"
 #include "port/sync.h"
 
 namespace gc {

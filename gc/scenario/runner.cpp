@@ -6,10 +6,10 @@
 #include <random>
 #include <unordered_map>
 
+#include "gc/log/verbose_log.h"
 #include "gc/object_model.h"
 #include "gc/scenario/scenario.h"
 #include "gc/scenario/shadow_heap.h"
-#include "gc/verbose_log.h"
 #include "port/file.h"
 #include "port/system.h"
 #include "port/time.h"

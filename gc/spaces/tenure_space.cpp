@@ -1,6 +1,6 @@
 #include "gc/spaces/tenure_space.h"
 
-#include "gc/phases/workers.h"
+#include "gc/spaces/workers.h"
 
 namespace gc {
 namespace {

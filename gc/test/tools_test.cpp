@@ -5,10 +5,10 @@
 #include <pugixml.hpp>
 
 #include "gc/analysis/summary.h"
+#include "gc/log/verbose_log.h"
 #include "gc/scenario/scenario.h"
 #include "gc/scenario/shadow_heap.h"
 #include "gc/spaces/free_list.h"
-#include "gc/verbose_log.h"
 #include "port/address_map.h"
 #include "port/file.h"
 #include "port/system.h"

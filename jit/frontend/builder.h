@@ -7,7 +7,7 @@
 #include "jit/compilation.h"
 #include "jit/frontend/method_shape.h"
 #include "jit/ir/facts.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 

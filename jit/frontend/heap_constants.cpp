@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include "jit/frontend/builder.h"
-#include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/mirrors.h"
+#include "vm/model/loader.h"
+#include "vm/runtime/mirrors.h"
 
 namespace jit {
 namespace {

@@ -2,8 +2,8 @@
 #include "jit/frontend/intrinsics.h"
 
 #include "jit/library/helpers.h"
-#include "vm/classes/loader.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread.h"
 
 namespace jit {
 

@@ -1,9 +1,9 @@
 // Intrinsics that ask about classes, and make or copy objects.
 #include "jit/frontend/intrinsics.h"
 #include "jit/runtime/entry_points.h"
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/reflection.h"
-#include "vm/runtime/stack_walker.h"
+#include "vm/jdk/reflection/reflection.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/stack/stack_walker.h"
 
 namespace jit {
 

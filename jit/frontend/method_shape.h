@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "jit/ir/node.h"
-#include "vm/classes/control_flow.h"
+#include "vm/analysis/control_flow.h"
 
 namespace jit {
 

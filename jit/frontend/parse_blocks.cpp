@@ -2,7 +2,7 @@
 #include "jit/frontend/parser.h"
 #include "jit/x64/registers.h"
 #include "vm/interpreter/interpreter.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
 
 namespace jit {
 namespace {

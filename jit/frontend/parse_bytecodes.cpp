@@ -3,7 +3,7 @@
 
 #include "jit/frontend/parser.h"
 #include "jit/runtime/entry_points.h"
-#include "vm/jdk/mirrors.h"
+#include "vm/runtime/mirrors.h"
 
 namespace jit {
 namespace {

@@ -1,11 +1,11 @@
 // Dispatch, method handles and inlining.
 #include "jit/frontend/parser.h"
 #include "jit/runtime/dependencies.h"
-#include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
 #include "vm/interpreter/interpreter.h"
-#include "vm/jdk/method_handles.h"
+#include "vm/linking/method_handles.h"
+#include "vm/model/loader.h"
 #include "vm/runtime/announcements.h"
 
 namespace jit {

@@ -1,10 +1,10 @@
 // Checks, fields, arrays, allocation and type tests.
 #include "jit/frontend/parser.h"
 #include "jit/runtime/entry_points.h"
-#include "vm/classes/loader.h"
 #include "vm/classes/loading.h"
-#include "vm/dump/truncated_files.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread.h"
+#include "vm/runtime/truncated_files.h"
 
 namespace jit {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/frontend/builder.h"
-#include "vm/classes/resolution.h"
+#include "vm/linking/resolution.h"
 
 namespace jit {
 

@@ -1,6 +1,6 @@
 #include "jit/ir/facts.h"
 
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "jit/ir/text.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace {

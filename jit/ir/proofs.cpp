@@ -8,7 +8,7 @@
 #include "jit/ir/proofs.h"
 
 #include "jit/ir/facts.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace {

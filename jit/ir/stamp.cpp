@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "jit/library/blocks.h"
-#include "vm/jdk/known.h"
+#include "vm/known/known.h"
 
 namespace jit {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vm/runtime/object.h"
+#include "vm/model/object.h"
 
 namespace jit {
 

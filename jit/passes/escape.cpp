@@ -8,8 +8,8 @@
 #include "jit/ir/facts.h"
 #include "jit/passes/escape_round.h"
 #include "jit/passes/passes.h"
-#include "vm/classes/class.h"
 #include "vm/code/debug_info.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace escape {

@@ -9,10 +9,10 @@
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
 #include "port/virtual_memory.h"
-#include "vm/classes/class.h"
-#include "vm/code/state_extractor.h"
 #include "vm/interpreter/frames.h"
-#include "vm/runtime/threads.h"
+#include "vm/interpreter/state_extractor.h"
+#include "vm/model/class.h"
+#include "vm/model/thread_list.h"
 
 namespace jit {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "port/signals.h"
-#include "vm/code/compiled_frame.h"
+#include "vm/stack/compiled_frame.h"
 
 namespace vm {
 struct Thread;

@@ -1,9 +1,9 @@
 #include "jit/runtime/dependencies.h"
 
 #include "gc/heap.h"
-#include "vm/classes/class.h"
-#include "vm/classes/loader.h"
-#include "vm/jdk/method_handles.h"
+#include "vm/linking/method_handles.h"
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
 
 namespace jit {
 

@@ -8,14 +8,14 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
-#include "vm/classes/initialization.h"
 #include "vm/interpreter/frames.h"
-#include "vm/jdk/backtrace.h"
-#include "vm/jdk/builders.h"
-#include "vm/jdk/known.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/known/known.h"
+#include "vm/linking/initialization.h"
 #include "vm/runtime/allocation.h"
+#include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
+#include "vm/threads/monitors.h"
 
 namespace jit {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "jit/x64/stubs.h"
-#include "vm/runtime/object.h"
+#include "vm/model/object.h"
 
 namespace jit {
 

@@ -5,8 +5,8 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/x64/stubs.h"
 #include "port/thread.h"
-#include "vm/classes/loader.h"
-#include "vm/runtime/threads.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread_list.h"
 
 namespace jit {
 namespace {

@@ -8,7 +8,7 @@
 #include "port/output_file.h"
 #include "port/system.h"
 #include "port/time.h"
-#include "vm/classes/members.h"
+#include "vm/model/members.h"
 
 namespace jit {
 namespace {

@@ -1,7 +1,7 @@
 #include "jit/runtime/profile.h"
 
-#include "vm/classes/class.h"
-#include "vm/classes/loader.h"
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
 
 namespace jit {
 namespace {

@@ -12,10 +12,10 @@
 
 #include "port/memory.h"
 #include "port/time.h"
-#include "vm/classes/loader.h"
 #include "vm/interpreter/frames.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
 
 namespace jit {
 namespace {

@@ -9,7 +9,7 @@
 #include "jit/frontend/method_shape.h"
 #include "jit/pipeline.h"
 #include "jit/runtime/installed_code.h"
-#include "vm/code/compiler.h"
+#include "vm/upcalls/compiler.h"
 
 namespace jit {
 

@@ -8,8 +8,8 @@
 #include "jit/x64/stubs.h"
 #include "port/check.h"
 #include "port/virtual_memory.h"
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace jit {
 namespace {

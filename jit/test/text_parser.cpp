@@ -6,7 +6,7 @@
 #include <charconv>
 #include <map>
 
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace {

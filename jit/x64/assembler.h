@@ -6,8 +6,8 @@
 #include <cstddef>
 
 #include "jit/x64/registers.h"
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace jit {
 

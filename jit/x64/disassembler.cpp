@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "port/library.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace {

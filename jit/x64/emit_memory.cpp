@@ -2,7 +2,7 @@
 #include "gc/barrier.h"
 #include "jit/runtime/profile.h"
 #include "jit/x64/emitter.h"
-#include "vm/runtime/monitors.h"
+#include "vm/threads/monitors.h"
 
 namespace jit {
 namespace {

@@ -3,7 +3,7 @@
 #include "jit/passes/passes.h"
 #include "jit/x64/machine_code.h"
 #include "port/virtual_memory.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace jit {
 namespace {

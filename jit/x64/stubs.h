@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "vm/code/compiled_frame.h"
+#include "vm/stack/compiled_frame.h"
 
 namespace vm {
 struct Thread;

@@ -1,7 +1,7 @@
 // Linked into a copy of the VM in front of one pass, to show that the fuzzer finds wrong code and shrinks it. In the
 // generated programs alone, it makes an optimised signed shift by a constant an unsigned one.
 #include "jit/ir/graph.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace {
 

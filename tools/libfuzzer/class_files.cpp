@@ -4,11 +4,11 @@
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "vm/classes/definition.h"
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/launcher/launcher.h"
-#include "vm/runtime/vm.h"
+#include "vm/linking/initialization.h"
+#include "vm/model/vm.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* count, char*** words, int (*tryInput)(const uint8_t*, size_t));
 // LeakSanitizer does not look for pointers in the VM's own mappings.

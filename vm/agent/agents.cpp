@@ -8,7 +8,7 @@
 #include "port/library.h"
 #include "port/memory.h"
 #include "vm/agent/functions.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
 #include "vm/support/text.h"
 
 namespace vm::agent {

@@ -7,7 +7,7 @@
 #include "hooks/hooks.h"
 #include "port/memory.h"
 #include "vm/agent/functions.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace vm::agent {
 namespace {

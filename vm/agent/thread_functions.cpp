@@ -7,8 +7,8 @@
 #include "hooks/thread_events.h"
 #include "port/memory.h"
 #include "vm/agent/functions.h"
-#include "vm/runtime/stack_walker.h"
-#include "vm/runtime/threads.h"
+#include "vm/model/thread_list.h"
+#include "vm/stack/stack_walker.h"
 
 namespace vm::agent {
 namespace {

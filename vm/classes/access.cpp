@@ -1,8 +1,8 @@
 #include "vm/classes/access.h"
 
-#include "vm/classes/modules.h"
-#include "vm/classes/resolution.h"
+#include "vm/linking/resolution.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/modules.h"
 
 namespace vm {
 namespace {

@@ -1,8 +1,8 @@
 // Access control and nests (JVMS 5.4.4).
 #pragma once
 
-#include "vm/classes/class.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/result.h"
 #include "vm/support/problem.h"
 
 namespace vm {

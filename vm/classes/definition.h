@@ -1,9 +1,9 @@
 // Deriving a class from a class file (JVMS 5.3.5).
 #pragma once
 
-#include "vm/classes/class.h"
-#include "vm/classes/loader.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
+#include "vm/model/result.h"
 
 namespace vm {
 

@@ -8,7 +8,7 @@
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
 #include "vm/classfile/bytecode.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/vm.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

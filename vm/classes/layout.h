@@ -1,8 +1,8 @@
 // Completing a new class: where its fields go, and what it is a subtype of.
 #pragma once
 
-#include "vm/classes/class.h"
 #include "vm/classfile/contention.h"
+#include "vm/model/class.h"
 
 namespace vm {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "vm/classes/modules.h"
-#include "vm/jdk/known.h"
+#include "vm/known/known.h"
+#include "vm/runtime/modules.h"
 
 namespace vm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace vm {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 
 namespace vm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "vm/classes/loader.h"
+#include "vm/model/loader.h"
 
 namespace vm {
 

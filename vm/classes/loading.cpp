@@ -1,12 +1,12 @@
 #include "vm/classes/loading.h"
 
+#include "vm/classes/boot_class_path.h"
 #include "vm/classes/definition.h"
 #include "vm/classes/layout.h"
 #include "vm/classes/package_access.h"
 #include "vm/classes/parallel_loading.h"
-#include "vm/jdk/boot_class_path.h"
-#include "vm/jdk/mirrors.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

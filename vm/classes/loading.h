@@ -3,9 +3,9 @@
 
 #include <string_view>
 
-#include "vm/classes/class.h"
-#include "vm/classes/loader.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
+#include "vm/model/result.h"
 
 namespace vm {
 

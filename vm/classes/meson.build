@@ -1,3 +1,3 @@
-vm_sources += files('access.cpp', 'class.cpp', 'control_flow.cpp', 'definition.cpp', 'frame_trimming.cpp',
-  'initialization.cpp', 'layout.cpp', 'link_messages.cpp', 'loader.cpp', 'loader_constraints.cpp', 'loading.cpp', 'members.cpp',
-  'method_tables.cpp', 'modules.cpp', 'package_access.cpp', 'parallel_loading.cpp', 'resolution.cpp', 'saved_error.cpp')
+vm_sources += files('access.cpp', 'boot_class_path.cpp', 'definition.cpp', 'layout.cpp', 'link_messages.cpp',
+  'loader_constraints.cpp', 'loading.cpp', 'method_tables.cpp', 'package_access.cpp', 'parallel_loading.cpp',
+  'saved_error.cpp', 'zip_archive.cpp')

@@ -6,11 +6,11 @@
 
 #include "port/address_map.h"
 #include "vm/classes/link_messages.h"
-#include "vm/classes/loader.h"
-#include "vm/classes/resolution.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/linking/resolution.h"
+#include "vm/model/loader.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/stack_walker.h"
+#include "vm/stack/stack_walker.h"
 
 namespace vm {
 namespace {

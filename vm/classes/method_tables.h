@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "vm/classes/class.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/result.h"
 
 namespace vm {
 

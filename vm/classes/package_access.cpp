@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "vm/classes/loader.h"
-#include "vm/classes/resolution.h"
-#include "vm/jdk/mirrors.h"
+#include "vm/linking/resolution.h"
+#include "vm/model/loader.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
 
 namespace vm {
 namespace {

@@ -2,9 +2,9 @@
 // must ask, because a class loader need not, and is not consulted about a name that it knows already.
 #pragma once
 
-#include "vm/classes/class.h"
-#include "vm/classes/symbol_map.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/result.h"
+#include "vm/model/symbol_map.h"
 
 namespace vm {
 

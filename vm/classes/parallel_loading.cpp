@@ -8,11 +8,11 @@
 
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/java_threads.h"
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/strings.h"
+#include "vm/jdk/threads/java_threads.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/strings.h"
+#include "vm/threads/monitors.h"
 
 namespace vm {
 namespace {

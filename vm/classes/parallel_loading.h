@@ -1,8 +1,8 @@
 // Calling class loaders, which other threads may be calling for the same classes at the same time (JVMS 5.3.2, 5.3.5).
 #pragma once
 
-#include "vm/classes/loader.h"
-#include "vm/runtime/result.h"
+#include "vm/model/loader.h"
+#include "vm/model/result.h"
 
 namespace vm {
 

@@ -1,9 +1,9 @@
 #include "vm/classes/saved_error.h"
 
 #include "vm/classes/loading.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/known/known.h"
 #include "vm/runtime/announcements.h"
+#include "vm/runtime/strings.h"
 
 namespace vm {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "vm/classes/class.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/result.h"
 
 namespace vm {
 

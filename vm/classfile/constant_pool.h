@@ -45,7 +45,7 @@ enum class ReferenceKind : uint8_t {
 struct ConstantPool {
   struct Entry {
     Low<const uint8_t> data;  // at the tag
-    uint32_t resolved;        // a low address, whose type follows from the tag: see classes/resolution.h
+    uint32_t resolved;        // a low address, whose type follows from the tag: see linking/resolution.h
   };
 
   std::span<Entry> entries;

@@ -1,1 +1,1 @@
-vm_sources += files('code_cache.cpp', 'compiled_frame.cpp', 'debug_info.cpp', 'state_extractor.cpp')
+vm_sources += files('code_cache.cpp', 'debug_info.cpp')

@@ -1,10 +1,10 @@
 #include "vm/dump/crash_report.h"
 
 #include "port/native_stack.h"
-#include "vm/classes/class.h"
 #include "vm/code/code_cache.h"
-#include "vm/jdk/java_threads.h"
-#include "vm/runtime/stack_walker.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/model/class.h"
+#include "vm/stack/stack_walker.h"
 
 namespace vm {
 namespace {

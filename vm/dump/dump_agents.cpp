@@ -14,13 +14,13 @@
 #include "port/memory.h"
 #include "port/native_stack.h"
 #include "port/system.h"
-#include "vm/classes/class.h"
 #include "vm/dump/crash_report.h"
 #include "vm/dump/hprof.h"
-#include "vm/dump/truncated_files.h"
-#include "vm/jdk/thread_dump.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/vm.h"
+#include "vm/jdk/thread_dumps/thread_dump.h"
+#include "vm/model/class.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/truncated_files.h"
 #include "vm/support/text.h"
 
 namespace vm {

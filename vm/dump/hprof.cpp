@@ -10,13 +10,13 @@
 #include "port/core_file.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/mirrors.h"
 #include "vm/jni/native_call.h"
-#include "vm/runtime/global_roots.h"
-#include "vm/runtime/stack_walker.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/typed_values.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/global_roots.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/typed_values.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/stack/stack_walker.h"
 
 namespace vm {
 namespace {

@@ -1,1 +1,1 @@
-vm_sources += files('crash_report.cpp', 'dump_agents.cpp', 'hprof.cpp', 'native_diagnostics.cpp', 'truncated_files.cpp')
+vm_sources += files('crash_report.cpp', 'dump_agents.cpp', 'hprof.cpp', 'native_diagnostics.cpp')

@@ -1,9 +1,9 @@
 // Handlers that change the flow of control within a method.
 #include <algorithm>
 
-#include "vm/code/compiler.h"
 #include "vm/interpreter/handlers.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/vm.h"
+#include "vm/upcalls/compiler.h"
 
 namespace vm {
 namespace {

@@ -1,18 +1,18 @@
 // Handlers that call and return, and the way in from C++.
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
-#include "vm/code/compiler.h"
-#include "vm/dump/truncated_files.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
-#include "vm/jdk/method_handles.h"
 #include "vm/jni/native_call.h"
+#include "vm/linking/initialization.h"
+#include "vm/linking/method_handles.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
-#include "vm/runtime/vm.h"
+#include "vm/runtime/truncated_files.h"
+#include "vm/threads/monitors.h"
+#include "vm/upcalls/compiler.h"
 
 namespace vm {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "port/memory.h"
-#include "vm/classes/frame_trimming.h"
-#include "vm/classes/initialization.h"
+#include "vm/analysis/frame_trimming.h"
 #include "vm/classes/loading.h"
-#include "vm/code/compiler.h"
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/translator.h"
+#include "vm/linking/initialization.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/vm.h"
+#include "vm/upcalls/compiler.h"
 
 namespace vm {
 namespace {

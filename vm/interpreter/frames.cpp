@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "port/check.h"
-#include "vm/classes/resolution.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/interpreter/translator.h"
+#include "vm/linking/resolution.h"
+#include "vm/model/unframed_locks.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
-#include "vm/runtime/unframed_locks.h"
+#include "vm/threads/monitors.h"
 
 namespace vm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "vm/interpreter/instruction.h"
 #include "vm/interpreter/interpreter.h"
-#include "vm/runtime/stack_walker.h"
+#include "vm/stack/stack_walker.h"
 
 namespace vm {
 

@@ -1,9 +1,9 @@
 // The handlers that the decoder chooses from, with their operands.
 #pragma once
 
-#include "vm/classes/resolution.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/interpreter/instruction.h"
+#include "vm/linking/resolution.h"
 
 namespace vm {
 

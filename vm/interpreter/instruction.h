@@ -10,8 +10,8 @@
 #include <cstring>
 #include <span>
 
-#include "vm/classes/members.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/members.h"
+#include "vm/model/thread.h"
 #include "vm/support/atomics.h"
 
 namespace vm {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "vm/classes/members.h"
-#include "vm/runtime/object.h"
+#include "vm/model/members.h"
+#include "vm/model/object.h"
 
 namespace vm {
 

@@ -1,15 +1,15 @@
 // Handlers that make, read, write, test and lock objects.
 #include <algorithm>
 
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/handlers.h"
-#include "vm/jdk/mirrors.h"
+#include "vm/linking/initialization.h"
+#include "vm/model/unframed_locks.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/monitors.h"
-#include "vm/runtime/unframed_locks.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/threads/monitors.h"
 
 namespace vm {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "vm/classes/control_flow.h"
+#include "vm/analysis/control_flow.h"
 #include "vm/interpreter/instruction.h"
 
 namespace vm {

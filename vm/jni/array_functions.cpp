@@ -3,10 +3,10 @@
 #include <cstring>
 
 #include "port/memory.h"
-#include "vm/classes/initialization.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/entry.h"
+#include "vm/linking/initialization.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/strings.h"
 
 namespace vm::jni {
 namespace {

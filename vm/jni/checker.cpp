@@ -7,11 +7,11 @@
 #include "port/file.h"
 #include "port/system.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/thread_dump.h"
+#include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jni/environment.h"
+#include "vm/model/global_roots.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/global_roots.h"
+#include "vm/runtime/mirrors.h"
 
 namespace vm::jni {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <string_view>
 
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace vm::jni {
 

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/native_table.h"
+#include "vm/calls/native_table.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/environment.h"
+#include "vm/runtime/mirrors.h"
 
 namespace vm::jni {
 

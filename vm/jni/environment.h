@@ -6,8 +6,8 @@
 
 #include <vector>
 
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 

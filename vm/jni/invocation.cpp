@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "port/file.h"
-#include "vm/jdk/java_threads.h"
+#include "vm/jdk/threads/java_threads.h"
 #include "vm/jni/environment.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
 
 namespace vm::jni {
 namespace {

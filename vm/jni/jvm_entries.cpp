@@ -8,16 +8,16 @@
 #include "port/signals.h"
 #include "port/time.h"
 #include "vm/classes/definition.h"
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/classes/package_access.h"
-#include "vm/jdk/process.h"
-#include "vm/jdk/reflection.h"
-#include "vm/jdk/signals.h"
-#include "vm/jdk/strings.h"
+#include "vm/jdk/reflection/reflection.h"
+#include "vm/jdk/threads/signals.h"
 #include "vm/jni/entry.h"
+#include "vm/linking/initialization.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/vm.h"
+#include "vm/runtime/process.h"
+#include "vm/runtime/strings.h"
 
 namespace vm::jni {
 namespace {

@@ -1,8 +1,8 @@
 // The JVM_* entry points that do just what a native method does which the VM binds itself. The JDK's libraries import
 // them, so they must exist, but Java code reaches the binding directly.
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jni/entry.h"
+#include "vm/linking/initialization.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm::jni {

@@ -1,8 +1,8 @@
 // The JVM_* entry points through which the JDK's libverify reads a class. The VM has a verifier of its own and never
 // loads that library, but a tool may. Members are named by their index in the class, and texts last as long as it.
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
 #include "vm/jni/entry.h"
+#include "vm/linking/initialization.h"
 
 namespace vm::jni {
 namespace {

@@ -1,12 +1,12 @@
 // JNI: fields, and calls of Java methods.
 #include <cstdarg>
 
-#include "vm/classes/initialization.h"
-#include "vm/classes/resolution.h"
-#include "vm/jdk/builders.h"
+#include "vm/jdk/builders/builders.h"
 #include "vm/jni/entry.h"
+#include "vm/linking/initialization.h"
+#include "vm/linking/resolution.h"
+#include "vm/model/typed_values.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/typed_values.h"
 
 namespace vm::jni {
 namespace {

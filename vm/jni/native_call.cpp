@@ -8,13 +8,13 @@
 #include "hooks/hooks.h"
 #include "hooks/method_events.h"
 #include "port/library.h"
-#include "vm/classes/loader.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/process.h"
-#include "vm/jdk/strings.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/environment.h"
+#include "vm/known/known.h"
+#include "vm/model/loader.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/process.h"
+#include "vm/runtime/strings.h"
 
 namespace vm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 

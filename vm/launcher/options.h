@@ -3,14 +3,14 @@
 
 #include <map>
 
+#include "gc/log/verbose_log.h"
 #include "gc/settings.h"
-#include "gc/verbose_log.h"
+#include "vm/classes/boot_class_path.h"
 #include "vm/dump/dump_agents.h"
 #include "vm/dump/native_diagnostics.h"
-#include "vm/jdk/boot_class_path.h"
-#include "vm/jdk/process.h"
 #include "vm/launcher/arguments.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/process.h"
 #include "vm/support/problem.h"
 #include "vm/trace/settings.h"
 

@@ -5,13 +5,13 @@
 
 #include "gc/heap.h"
 #include "port/file.h"
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
-#include "vm/classes/resolution.h"
-#include "vm/jdk/builders.h"
-#include "vm/jdk/java_threads.h"
-#include "vm/jdk/mirrors.h"
-#include "vm/jdk/strings.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/linking/initialization.h"
+#include "vm/linking/resolution.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/strings.h"
 
 namespace vm::launcher {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "vm/launcher/options.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
 
 namespace vm::launcher {
 

@@ -12,9 +12,9 @@
 #include "port/output_file.h"
 #include "port/sampler.h"
 #include "port/virtual_memory.h"
-#include "vm/classes/loader.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread.h"
 #include "vm/profiler/report.h"
-#include "vm/runtime/thread.h"
 
 namespace vm {
 namespace profiler {

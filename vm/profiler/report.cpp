@@ -6,8 +6,8 @@
 #include <map>
 
 #include "port/output_file.h"
-#include "vm/classes/class.h"
 #include "vm/interpreter/instruction.h"
+#include "vm/model/class.h"
 
 namespace vm::profiler {
 namespace {

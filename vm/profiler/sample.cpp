@@ -4,7 +4,7 @@
 
 #include "port/signals.h"
 #include "vm/code/code_cache.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
 
 namespace vm::profiler {
 namespace {

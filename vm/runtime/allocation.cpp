@@ -2,10 +2,10 @@
 
 #include "gc/heap.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/references.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/allocation_sampler.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/vm.h"
+#include "vm/runtime/references.h"
 
 namespace vm {
 namespace {

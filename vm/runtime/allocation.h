@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 

@@ -1,8 +1,8 @@
 // Picks the objects for hooks::AllocationSampled.
 #pragma once
 
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 

@@ -5,7 +5,7 @@
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/method_events.h"
-#include "vm/classes/loader.h"
+#include "vm/model/loader.h"
 
 namespace vm {
 namespace {

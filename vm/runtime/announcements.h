@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 

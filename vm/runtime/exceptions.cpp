@@ -3,13 +3,13 @@
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
-#include "vm/classes/initialization.h"
 #include "vm/classes/loading.h"
-#include "vm/classes/modules.h"
-#include "vm/jdk/backtrace.h"
-#include "vm/jdk/known.h"
-#include "vm/jdk/strings.h"
+#include "vm/known/known.h"
+#include "vm/linking/initialization.h"
 #include "vm/runtime/announcements.h"
+#include "vm/runtime/backtrace.h"
+#include "vm/runtime/modules.h"
+#include "vm/runtime/strings.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

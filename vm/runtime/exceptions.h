@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 

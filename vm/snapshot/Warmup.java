@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 /**
  * Runs in the boot loader before a snapshot is saved, so that programs find the machinery of lambdas, string
  * concatenation and formatting ready. It must stay one class file, start no thread, and leave nothing
- * behind that remembers the process: see jdk/resumption.cpp.
+ * behind that remembers the process: see snapshot/resumption.cpp.
  */
 record Warmup(String text, int number, long wide, double real, boolean flag) {
   static Object sink;

@@ -2,17 +2,17 @@
 // tied to one executable, so the layout has no version.
 #include "vm/snapshot/snapshot.h"
 
-#include "gc/heap_image.h"
+#include "gc/policies/heap_image.h"
 #include "port/file.h"
 #include "port/image_file.h"
 #include "port/output_file.h"
 #include "port/sanitizer.h"
 #include "port/virtual_memory.h"
-#include "vm/classes/class.h"
-#include "vm/classes/loader.h"
-#include "vm/jdk/resumption.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/vm.h"
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
+#include "vm/snapshot/resumption.h"
 
 // The linker defines these for a section whose name is an identifier.
 extern char persistentStart[] asm("__start_vm_persistent");

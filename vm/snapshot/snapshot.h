@@ -6,8 +6,8 @@
 #include <string>
 
 #include "port/image_file.h"
-#include "vm/jdk/process.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/thread.h"
+#include "vm/runtime/process.h"
 #include "vm/support/problem.h"
 
 namespace vm {

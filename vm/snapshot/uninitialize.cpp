@@ -1,11 +1,11 @@
 #include "vm/snapshot/uninitialize.h"
 
 #include "gc/heap.h"
-#include "vm/classes/loader.h"
-#include "vm/classes/resolution.h"
-#include "vm/runtime/threads.h"
-#include "vm/runtime/typed_values.h"
-#include "vm/runtime/vm.h"
+#include "vm/linking/resolution.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/typed_values.h"
+#include "vm/model/vm.h"
 
 namespace vm {
 namespace {

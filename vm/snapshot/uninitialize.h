@@ -1,7 +1,7 @@
 #pragma once
 
-#include "vm/classes/class.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
 #include "vm/support/function_ref.h"
 
 namespace vm {

@@ -3,8 +3,8 @@
 #include <string>
 #include <utility>
 
-#include "vm/classes/symbol_map.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/model/symbol_map.h"
 
 namespace vm {
 namespace {

@@ -8,7 +8,7 @@
 #include "hooks/thread_events.h"
 #include "port/escape.h"
 #include "port/system.h"
-#include "vm/jdk/process.h"
+#include "vm/runtime/process.h"
 
 namespace vm::trace {
 namespace {

@@ -7,9 +7,9 @@
 #include "port/escape.h"
 #include "port/thread.h"
 #include "port/time.h"
-#include "vm/classes/class.h"
-#include "vm/jdk/process.h"
-#include "vm/runtime/thread.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
+#include "vm/runtime/process.h"
 
 namespace vm::trace {
 namespace {

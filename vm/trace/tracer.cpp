@@ -10,7 +10,7 @@
 #include "hooks/thread_events.h"
 #include "port/file.h"
 #include "port/memory.h"
-#include "vm/classes/class.h"
+#include "vm/model/class.h"
 #include "vm/support/text.h"
 #include "vm/trace/chrome_trace.h"
 #include "vm/trace/ring.h"

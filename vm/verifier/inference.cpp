@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "vm/classes/handler_index.h"
+#include "vm/analysis/handler_index.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "vm/classes/loading.h"
-#include "vm/classes/resolution.h"
+#include "vm/linking/resolution.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {

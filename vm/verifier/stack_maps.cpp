@@ -1,7 +1,7 @@
 // Verification by type checking: one pass, against the frames that the class file declares (JVMS 4.10.1).
 #include <algorithm>
 
-#include "vm/classes/handler_index.h"
+#include "vm/analysis/handler_index.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {

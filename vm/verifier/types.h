@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "vm/classes/class.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/model/class.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm::verifier {

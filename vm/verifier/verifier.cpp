@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "vm/classes/loader.h"
-#include "vm/classfile/subroutines.h"
+#include "vm/analysis/subroutines.h"
+#include "vm/model/loader.h"
 #include "vm/verifier/types.h"
 
 namespace vm {

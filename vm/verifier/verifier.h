@@ -1,8 +1,8 @@
 // Bytecode verification (JVMS 4.10).
 #pragma once
 
-#include "vm/classes/class.h"
-#include "vm/runtime/result.h"
+#include "vm/model/class.h"
+#include "vm/model/result.h"
 
 namespace vm {
 

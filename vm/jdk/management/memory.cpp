@@ -4,20 +4,20 @@
 #include <deque>
 
 #include "gc/heap.h"
-#include "gc/verbose_log.h"
+#include "gc/log/verbose_log.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "port/file.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/builders.h"
-#include "vm/jdk/daemon.h"
-#include "vm/jdk/natives.h"
-#include "vm/jdk/process.h"
-#include "vm/jdk/strings.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/jdk/threads/daemon.h"
+#include "vm/model/global_roots.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/runtime/global_roots.h"
-#include "vm/runtime/vm.h"
+#include "vm/runtime/process.h"
+#include "vm/runtime/strings.h"
 
 namespace vm {
 namespace {

@@ -7,11 +7,11 @@
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/builders.h"
-#include "vm/jdk/java_threads.h"
-#include "vm/jdk/natives.h"
-#include "vm/jdk/thread_dump.h"
-#include "vm/runtime/threads.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/jdk/thread_dumps/thread_dump.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/model/thread_list.h"
 
 namespace vm {
 namespace {

@@ -1,16 +1,16 @@
 // The runtime, class loading and compilation beans, and the VM's options. A management native that is not bound here,
 // or in the files beside this one, throws UnsupportedOperationException: see JVM_GetManagement.
-#include "vm/runtime/vm.h"
+#include "vm/model/vm.h"
 #include "gc/heap.h"
 #include "hooks/hooks.h"
 #include "hooks/jit_events.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/builders.h"
-#include "vm/jdk/natives.h"
-#include "vm/jdk/process.h"
-#include "vm/jdk/strings.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/runtime/process.h"
+#include "vm/runtime/strings.h"
 
 namespace vm {
 namespace {

@@ -1,0 +1,60 @@
+#include "gc/spaces/workers.h"
+
+#include "port/backoff.h"
+#include "port/memory.h"
+#include "port/sync.h"
+#include "port/thread.h"
+
+namespace gc {
+
+Workers::~Workers() {
+  quitting_ = true;
+  ++round_;
+  port::futexWakeAll(round_);
+  for (port::Backoff backoff; liveHelpers_ != 0;) backoff.pause();
+}
+
+void Workers::startHelpers() {
+  constexpr size_t kStackBytes = 256 * kKiB;
+  started_ = true;
+  for (unsigned i = 1; i < count_; ++i) {
+    ++liveHelpers_;
+    if (!port::startThread([](void* self) { static_cast<Workers*>(self)->serve(); }, this, kStackBytes)) --liveHelpers_;
+  }
+}
+
+void Workers::runErased(Function function, void* task) {
+  if (count_ == 1) return function(task, 0);
+  function_ = function;
+  task_ = task;
+  finished_ = 0;
+  entrance_ = kOpen;
+  ++round_;
+  started_ ? port::futexWakeAll(round_) : startHelpers();
+
+  function(task, 0);
+
+  const uint32_t joined = entrance_.exchange(0) & ~kOpen;
+  for (port::Backoff backoff; finished_ != joined;) backoff.pause();
+  mostThreads_ = std::max(mostThreads_, joined + 1);
+}
+
+void Workers::serve() {
+  const port::MemoryScope memory(port::MemoryCategory::Collector);
+  port::setCurrentThreadName("GC worker");
+  for (uint32_t served = 0;;) {
+    while (round_ == served) port::futexWait(round_, served);
+    served = round_;
+    if (quitting_) break;
+    // A helper that is slow here can join a later round twice, so the count is checked too.
+    for (uint32_t seen = entrance_; (seen & kOpen) != 0 && (seen & ~kOpen) + 1 < count_;) {
+      if (!entrance_.compare_exchange_weak(seen, seen + 1)) continue;
+      function_(task_, (seen & ~kOpen) + 1);
+      ++finished_;
+      break;
+    }
+  }
+  --liveHelpers_;
+}
+
+}  // namespace gc

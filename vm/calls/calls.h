@@ -1,0 +1,60 @@
+// Calling Java from C++.
+#pragma once
+
+#include <type_traits>
+
+#include "vm/interpreter/interpreter.h"
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
+
+namespace vm {
+
+// How a C++ type stands for a Java value: Ref, Handle, nullptr, bool, int8_t, uint16_t, int16_t, int32_t, int64_t,
+// float, double, or a Slot that is one slot wide.
+template <typename T>
+constexpr int kSlotWidth = std::is_same_v<T, int64_t> || std::is_same_v<T, double> ? 2 : 1;
+
+template <typename T>
+Slot toSlot(const T& value) {
+  if constexpr (std::is_same_v<T, Slot>)
+    return value;
+  else if constexpr (std::is_null_pointer_v<T>)
+    return {};
+  else if constexpr (std::is_arithmetic_v<T> || std::is_pointer_v<T>)
+    return Slot::of(value);
+  else
+    return Slot::of(value.operator->());
+}
+
+template <typename T>
+T fromSlot(Slot slot) {
+  if constexpr (std::is_void_v<T>)
+    return;
+  else if constexpr (std::is_same_v<T, Slot>)
+    return slot;
+  else if constexpr (std::is_arithmetic_v<T> || std::is_pointer_v<T>)
+    return slot.as<T>();
+  else
+    return T(slot.as<decltype(T().get())>());
+}
+
+inline Result<Slot> callWithSlots(Thread& thread, Method& method, const Slot* arguments) {
+  Slot result = invoke(thread, method, arguments);
+  if (thread.hasException()) return Thrown{};
+  return result;
+}
+
+// Runs exactly this method: selectMethod dispatches, and initializeClass comes first for a static one.
+template <typename R = void, typename... Args>
+Result<R> call(Thread& thread, Method& method, const Args&... args) {
+  Slot slots[(kSlotWidth<Args> + ... + 1)] = {};
+  [[maybe_unused]] Slot* next = slots;
+  ((*next = toSlot(args), next += kSlotWidth<Args>), ...);
+  [[maybe_unused]] Slot result = TRY(callWithSlots(thread, method, slots));
+  if constexpr (std::is_void_v<R>)
+    return {};
+  else
+    return fromSlot<R>(result);
+}
+
+}  // namespace vm

@@ -1,0 +1,138 @@
+#include "vm/classes/boot_class_path.h"
+
+#include <fmt/core.h>
+
+#include "port/file.h"
+#include "port/library.h"
+#include "vm/classes/zip_archive.h"
+#include "vm/runtime/modules.h"
+#include "vm/runtime/process.h"
+
+namespace vm {
+namespace {
+
+// lib/modules, through the JDK's libjimage. A run from a snapshot may never need it, so it is opened on first use.
+class Image {
+ public:
+  std::string open(const std::string& javaHome) {
+    std::string error;
+    port::LibraryHandle library = port::openLibrary((javaHome + "/lib/libjimage.so").c_str(), &error);
+    if (library == nullptr) return error;
+    auto openImage = reinterpret_cast<void* (*)(const char*, int32_t*)>(port::findSymbol(library, "JIMAGE_Open"));
+    find_ = reinterpret_cast<decltype(find_)>(port::findSymbol(library, "JIMAGE_FindResource"));
+    get_ = reinterpret_cast<decltype(get_)>(port::findSymbol(library, "JIMAGE_GetResource"));
+    if (openImage == nullptr || find_ == nullptr || get_ == nullptr)
+      return "its libjimage.so lacks the JIMAGE functions";
+    int32_t status = 0;
+    image_ = openImage((javaHome + "/lib/modules").c_str(), &status);
+    return image_ == nullptr ? "its lib/modules is missing or damaged" : "";
+  }
+
+  std::optional<BootClassFile> read(const char* module, const std::string& fileName, TentativeArena& arena) const {
+    int64_t size = 0;
+    int64_t location = find_(image_, module, "17", fileName.c_str(), &size);
+    if (location == 0) return std::nullopt;
+    std::span<uint8_t> bytes = arena.makeArray<uint8_t>(size);
+    get_(image_, location, bytes.data(), size);
+    return BootClassFile{bytes, std::string("jrt:/") + module};
+  }
+
+ private:
+  void* image_ = nullptr;
+  int64_t (*find_)(void* image, const char* module, const char* version, const char* name, int64_t* size) = nullptr;
+  int64_t (*get_)(void* image, int64_t location, void* buffer, int64_t size) = nullptr;
+};
+
+// A folder, or a jar.
+struct PathEntry {
+  std::string path;
+  std::string patchedModule;  // empty on the appended path
+  std::optional<port::MappedFile> file;
+  std::optional<ZipArchive> jar;
+
+  std::optional<BootClassFile> read(const std::string& fileName, TentativeArena& arena) const {
+    if (!jar) {
+      std::optional<port::MappedFile> loose = port::MappedFile::open(path + "/" + fileName);
+      if (!loose || !accepts(fileName, loose->bytes().size() > ZipArchive::kMaxEntryBytes ? "it is too large" : ""))
+        return std::nullopt;
+      return BootClassFile{arena.copy(loose->bytes()), path};
+    }
+    std::optional<ZipArchive::Contents> contents = jar->read(fileName);
+    if (!contents || !accepts(fileName, contents->problem)) return std::nullopt;
+    return BootClassFile{arena.copy(Bytes(contents->bytes)), path};
+  }
+
+  bool accepts(const std::string& fileName, const std::string& problem) const {
+    if (!problem.empty()) port::writeError(fmt::format("warning: cannot read {} in {}: {}\n", fileName, path, problem));
+    return problem.empty();
+  }
+};
+
+std::string imageHome;
+std::vector<PathEntry> pathEntries;
+port::Mutex sourcesLock{"boot class path"};
+std::unordered_map<PermanentSymbol, std::string, SymbolHash, std::equal_to<>> appendedSources;
+
+const Image& image() {
+  static const Image opened = [] {
+    Image image;
+    if (std::string error = image.open(imageHome); !error.empty()) {
+      port::writeError(fmt::format("error: cannot use the JDK in {}: {}\n", imageHome, error));
+      haltVm(1);
+    }
+    return image;
+  }();
+  return opened;
+}
+
+void addEntry(const std::string& path, const std::string& patchedModule) {
+  PathEntry entry{path, patchedModule};
+  if (!port::isDirectory(path)) {
+    entry.file = port::MappedFile::open(path);
+    if (!entry.file) return;
+    entry.jar = ZipArchive::open(entry.file->bytes());
+    if (!entry.jar) return static_cast<void>(port::writeError(fmt::format("warning: {} is not an intact jar\n", path)));
+  }
+  pathEntries.push_back(std::move(entry));
+}
+
+// Empty if the package is in none of the boot loader's modules.
+const char* moduleOfPackage(std::string_view packageName) {
+  if (!isJavaBaseDefined()) return "java.base";
+  const KeptSymbol name = findSymbol(packageName);
+  const Package* package = name == nullptr ? nullptr : bootLoader().packages.find(name);
+  return package == nullptr || package->module == nullptr ? "" : package->module->name->chars();
+}
+
+}  // namespace
+
+void openBootClassPath(const BootPaths& paths) {
+  for (const BootPaths::Patch& patch : paths.patches) addEntry(patch.path, patch.module);
+  for (const std::string& path : paths.appended) addEntry(path, "");
+  imageHome = paths.javaHome;
+}
+
+std::string appendedSourceOf(const SymbolRef& package) {
+  port::LockGuard guard(sourcesLock);
+  auto found = appendedSources.find(package);
+  return found == appendedSources.end() ? "" : found->second;
+}
+
+std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena& arena) {
+  if (name->text().find('.') != std::string_view::npos) return std::nullopt;  // so that ".." leads nowhere
+  std::string fileName = std::string(name->text()) + ".class";
+  std::string_view package = packageOf(name->text());
+  const char* module = moduleOfPackage(package);
+  for (const PathEntry& entry : pathEntries) {
+    if (entry.patchedModule != module) continue;
+    if (std::optional<BootClassFile> found = entry.read(fileName, arena)) {
+      port::LockGuard guard(sourcesLock);
+      appendedSources.try_emplace(intern(package), entry.path);
+      return found;
+    }
+  }
+  if (*module == '\0') return std::nullopt;
+  return image().read(module, fileName, arena);
+}
+
+}  // namespace vm

@@ -1,0 +1,171 @@
+#include "vm/interpreter/state_extractor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "gc/heap.h"
+#include "port/check.h"
+#include "port/signals.h"
+#include "vm/model/class.h"
+#include "vm/model/vm.h"
+#include "vm/threads/monitors.h"
+
+namespace vm {
+
+using Kind = ValueLocation::Kind;
+
+StateExtractor::StateExtractor(Thread& thread, const CompiledFrame& frame, const Site& site) : thread_(thread) {
+  const DebugInfo& info = frame.code().debugInfo;
+  auto readAll = [&](Chunk chunk) {
+    std::vector<Value> values;
+    for (const ValueLocation& location : info.values(chunk)) values.push_back(read(frame, location));
+    return values;
+  };
+  for (Chunk chunk = site.scope; chunk != 0; chunk = scopes_.back().scope.caller) {
+    const Scope scope = info.scope(chunk);
+    scopes_.push_back({scope, readAll(scope.locals), readAll(scope.stack), readAll(scope.monitors)});
+  }
+  std::reverse(scopes_.begin(), scopes_.end());
+  for (EliminatedObject& description : info.objects(site.objects)) {
+    std::vector<Value> fields;
+    fields.reserve(description.fields.size());
+    for (const EliminatedObject::Field& field : description.fields) fields.push_back(read(frame, field.value));
+    objects_.push_back({std::move(description), std::move(fields), nullptr});
+  }
+}
+
+StateExtractor::Value StateExtractor::read(const CompiledFrame& frame, const ValueLocation& location) {
+  const Slot bits = frame.read(location);
+  if (location.type != ValueType::Reference || bits.bits == 0) return {location, bits, nullptr};
+  return {location, {}, thread_.hold(Ref<Object>(bits.object()))};
+}
+
+Slot StateExtractor::slotOf(const Value& value) const {
+  if (value.location.kind == Kind::Eliminated) return Slot::of(objects_[value.location.payload].reference.operator->());
+  return value.reference ? Slot::of(value.reference.operator->()) : value.bits;
+}
+
+// Null if valueOf would make a new one. The cache holds consecutive values.
+Ref<Object> StateExtractor::cachedBox(const RebuiltObject& box) {
+  const EliminatedObject::Field& field = box.description.fields[0];
+  const Ref<Array> cache = Ref<Object>(box.fields[1].reference.operator->()).as<Array>();
+  const size_t bytes = size_t{1} << field.sizeShift;
+  uint64_t least = 0;
+  std::memcpy(&least, &cache->load(0)->at<char>(field.offset), bytes);
+  const uint64_t index = (box.fields[0].bits.bits - least) & (~uint64_t{0} >> (64 - 8 * bytes));
+  return index < static_cast<uint64_t>(cache->length) ? cache->load(index) : nullptr;
+}
+
+Ref<Object> StateExtractor::allocate(Class& type, int32_t length) {
+  const size_t bytes = type.isArray() ? gc::Array::sizeFor(length, type.elementShift) : type.instanceSize;
+  gc::Object* memory = isHeapFull_ ? nullptr : theVm.heap->allocate(thread_, bytes);
+  isHeapFull_ = memory == nullptr;
+  if (isHeapFull_) memory = theVm.heap->allocateBeyondLimit(thread_, bytes);
+  if (memory == nullptr) port::exhausted("the system has no memory for the objects of a frame that deoptimises");
+  memory->shapeAddress = lowAddress(&type);
+  if (type.isArray()) static_cast<gc::Array*>(memory)->length = length;
+  return Ref<Object>(static_cast<Object*>(memory));
+}
+
+void StateExtractor::rebuildObjects() {
+  // All exist before any is filled in, so they may refer to each other in cycles.
+  for (RebuiltObject& object : objects_) {
+    const Ref<Object> cached = object.description.isBox() ? cachedBox(object) : nullptr;
+    if (object.description.isBox()) object.fields.resize(cached ? 0 : 1);
+    Class& type = *fromLowAddress<Class>(object.description.classAddress);
+    object.reference = thread_.hold(cached ? cached : allocate(type, object.description.length));
+  }
+  for (const RebuiltObject& object : objects_) {
+    for (size_t i = 0; i < object.fields.size(); ++i) {
+      const EliminatedObject::Field& field = object.description.fields[i];
+      const Slot slot = slotOf(object.fields[i]);
+      if (field.value.type == ValueType::Reference) {
+        object.reference->storeReference(field.offset, Ref<Object>(slot.object()));
+      } else {
+        std::memcpy(&object.reference->at<char>(field.offset), &slot.bits, size_t{1} << field.sizeShift);
+      }
+    }
+  }
+  for (const RecoveredScope& scope : scopes_) {
+    for (const Value& monitor : scope.monitors) {
+      if (monitor.location.kind == Kind::Eliminated) enterMonitor(thread_, Ref<Object>(slotOf(monitor).object()));
+    }
+  }
+}
+
+std::vector<ExecutionState> StateExtractor::states() {
+  size_t count = 0;
+  for (const RecoveredScope& scope : scopes_) count += scope.locals.size() + scope.stack.size() + scope.monitors.size();
+  slots_.clear();
+  slots_.reserve(count);
+  auto add = [&](const std::vector<Value>& values) {
+    for (const Value& value : values) slots_.push_back(slotOf(value));
+    return std::span<const Slot>(slots_).last(values.size());
+  };
+  std::vector<ExecutionState> states;
+  states.reserve(scopes_.size());
+  for (const RecoveredScope& each : scopes_) {
+    states.push_back(
+        {each.scope.method, static_cast<int>(each.scope.bci), add(each.locals), add(each.monitors), add(each.stack)});
+  }
+  return states;
+}
+
+std::string StateExtractor::describe(const Value& value) const {
+  const Slot slot = slotOf(value);
+  const int64_t payload = value.location.payload;
+  std::string text;
+  switch (value.location.type) {
+    case ValueType::Int:
+      text = fmt::format("int {}", slot.as<int32_t>());
+      break;
+    case ValueType::Long:
+      text = fmt::format("long {}", slot.as<int64_t>());
+      break;
+    case ValueType::Float:
+      text = fmt::format("float {}", slot.as<float>());
+      break;
+    case ValueType::Double:
+      text = fmt::format("double {}", slot.as<double>());
+      break;
+    case ValueType::Reference:
+      text = slot.bits == 0 ? "null" : slot.object()->type().externalName();
+      break;
+  }
+  switch (value.location.kind) {
+    case Kind::Dead:
+      return "dead";
+    case Kind::Constant:
+      return text + ", a constant";
+    case Kind::Stack:
+      return fmt::format("{}, from [rsp+{}]", text, payload);
+    case Kind::Eliminated:
+      return fmt::format("{}, rebuilt as object {}", text, payload);
+    case Kind::Register:
+      break;
+  }
+  if (payload < 16) return fmt::format("{}, from {}", text, port::kRegisterNames[payload]);
+  return fmt::format("{}, from xmm{}", text, payload - 16);
+}
+
+std::string StateExtractor::describe() const {
+  std::string text;
+  auto list = [&](const char* what, const std::vector<Value>& values) {
+    for (size_t i = 0; i < values.size(); ++i) text += fmt::format("    {} {}: {}\n", what, i, describe(values[i]));
+  };
+  for (const RecoveredScope& each : scopes_) {
+    text += fmt::format("  {} at bci {}\n", each.scope.method->qualifiedName(), each.scope.bci);
+    list("local", each.locals);
+    list("stack", each.stack);
+    list("monitor", each.monitors);
+  }
+  for (size_t i = 0; i < objects_.size(); ++i) {
+    text += fmt::format("  object {}\n", i);
+    list("field", objects_[i].fields);
+  }
+  return text;
+}
+
+}  // namespace vm

@@ -1,0 +1,39 @@
+#include "vm/jdk/boot/natives.h"
+
+namespace vm {
+namespace {
+
+void nothingToRegister() {}
+
+}  // namespace
+
+void bindJdkNatives(NativeTable& natives) {
+  bindBacktraceNatives(natives);
+  bindClassNatives(natives);
+  bindConstantPoolNatives(natives);
+  bindIntrinsicLeaves(natives);
+  bindMathLeaves(natives);
+  bindLoaderNatives(natives);
+  bindMemberNameNatives(natives);
+  bindMemoryManagementNatives(natives);
+  bindObjectNatives(natives);
+  bindProcessNatives(natives);
+  bindReferenceNatives(natives);
+  bindReflectArrayNatives(natives);
+  bindReflectionNatives(natives);
+  bindStackInspectionNatives(natives);
+  bindStringNatives(natives);
+  bindThreadLifeNatives(natives);
+  bindThreadManagementNatives(natives);
+  bindThreadNatives(natives);
+  bindUnsafeNatives(natives);
+  bindVmManagementNatives(natives);
+  // Whatever these would register is bound already.
+  for (const char* className : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/System", "java/lang/Thread",
+                                "java/lang/invoke/MethodHandleNatives", "jdk/internal/misc/Unsafe",
+                                "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/perf/Perf"}) {
+    natives.bindLeaf<nothingToRegister>(className, "registerNatives");
+  }
+}
+
+}  // namespace vm

@@ -1,0 +1,34 @@
+// The objects that natives commonly return.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vm/known/known.h"
+#include "vm/support/function_ref.h"
+
+namespace vm {
+
+// `element` is called for each index in turn, in a HandleScope of its own.
+Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count,
+                              FunctionRef<Result<Ref<Object>>(size_t)> element);
+Result<Ref<Array>> buildClassArray(Thread& thread, std::span<Class* const> classes);
+Result<Ref<Array>> buildStringArray(Thread& thread, std::span<const std::string> texts);
+Result<Ref<Array>> buildObjectArray(Thread& thread, Class& component, std::span<const Handle<Object>> objects);
+
+template <typename T>
+Result<Ref<Array>> buildPrimitiveArray(Thread& thread, Type element, const std::vector<T>& values) {
+  Ref<Array> array = TRY(newPrimitiveArray(thread, element, values.size()));
+  for (size_t i = 0; i < values.size(); ++i) array->elements<T>()[i] = values[i];
+  return array;
+}
+
+Result<Ref<Array>> bytesOrNull(Thread& thread, std::optional<Bytes> bytes);
+
+// Initialises the class and allocates an instance; an InstantiationException if it can have none.
+Result<Ref<Object>> instantiate(Thread& thread, Class& type);
+
+Result<Ref<Object>> newDirectBuffer(Thread& thread, void* address, int64_t capacity);
+
+}  // namespace vm

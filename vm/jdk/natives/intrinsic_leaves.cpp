@@ -1,0 +1,41 @@
+// Small, hot methods of the JDK that are quicker in C++ than interpreted or through JNI.
+#include <zlib.h>
+
+#include <bit>
+
+#include "vm/jdk/boot/natives.h"
+
+namespace vm {
+namespace {
+
+template <typename To, typename From>
+To sameBits(From value) {
+  return std::bit_cast<To>(value);
+}
+
+// The callers have checked the range.
+template <uLong (*Update)(uLong, const Bytef*, uInt)>
+int32_t checksumBytes(int32_t sum, Array* bytes, int32_t start, int32_t count) {
+  return static_cast<int32_t>(Update(static_cast<uint32_t>(sum), bytes->elements<Bytef>().data() + start, count));
+}
+
+template <uLong (*Update)(uLong, const Bytef*, uInt)>
+int32_t checksumByte(int32_t sum, int32_t value) {
+  const auto byte = static_cast<Bytef>(value);
+  return static_cast<int32_t>(Update(static_cast<uint32_t>(sum), &byte, 1));
+}
+
+}  // namespace
+
+void bindIntrinsicLeaves(NativeTable& natives) {
+  natives.bindLeaf<sameBits<int32_t, float>>("java/lang/Float", "floatToRawIntBits");
+  natives.bindLeaf<sameBits<float, int32_t>>("java/lang/Float", "intBitsToFloat");
+  natives.bindLeaf<sameBits<int64_t, double>>("java/lang/Double", "doubleToRawLongBits");
+  natives.bindLeaf<sameBits<double, int64_t>>("java/lang/Double", "longBitsToDouble");
+  natives.bindLeaf<checksumByte<crc32>>("java/util/zip/CRC32", "update");
+  natives.bindLeaf<checksumBytes<crc32>>("java/util/zip/CRC32", "updateBytes0");
+  natives.bindLeaf<checksumByte<adler32>>("java/util/zip/Adler32", "update");
+  natives.bindLeaf<checksumBytes<adler32>>("java/util/zip/Adler32", "updateBytes");
+}
+
+}  // namespace vm

@@ -1,0 +1,120 @@
+// Properties, clocks, Runtime, halting, and the JDK's performance counters.
+#include <algorithm>
+
+#include "gc/heap.h"
+#include "port/memory.h"
+#include "port/system.h"
+#include "port/time.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/process.h"
+#include "vm/runtime/strings.h"
+
+namespace vm {
+
+namespace {
+
+Result<Ref<Array>> vmProperties(Thread& thread) {
+  return buildArray(thread, *coreClasses.string, process.properties.size() * 2, [&](size_t i) {
+    const Property& property = process.properties[i / 2];
+    return newString(thread, i % 2 == 0 ? property.name : property.value);
+  });
+}
+
+Result<Ref<Array>> runtimeArguments(Thread& thread) { return buildStringArray(thread, process.vmArguments); }
+
+int64_t currentTimeMillis() { return port::wallClockMillis(); }
+
+// The caller asks again with a nearer second after -1.
+int64_t nanoTimeAdjustment(int64_t seconds) {
+  constexpr int64_t kMaxSeconds = int64_t{1} << 32;
+  int64_t now = port::wallClockNanos();
+  int64_t nowSeconds = now / port::kNanosPerSecond;
+  if (seconds <= nowSeconds - kMaxSeconds || seconds >= nowSeconds + kMaxSeconds) return -1;
+  return now - seconds * port::kNanosPerSecond;
+}
+
+int32_t availableProcessors(Object* /*runtime*/) { return process.processors; }
+int64_t maxMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) { return theVm.heap->statistics().heap.max; }
+int64_t totalMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) { return theVm.heap->statistics().heap.committed; }
+int64_t freeMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) {
+  gc::Usage usage = theVm.heap->statistics().heap;
+  return usage.committed - usage.used;
+}
+
+void collect(Thread& thread, Handle<Object> /*runtime*/) {
+  theVm.heap->collect(thread, gc::CollectionReason::Explicit);
+}
+
+void nothingToDo() {}
+void halt(Thread& /*thread*/, int32_t status) { haltVm(status); }
+
+// The counters are the process's own: there is no shared file for jstat to attach to.
+Result<Ref<Object>> newCounter(Thread& thread, Bytes initial, size_t capacity) {
+  auto* memory = static_cast<uint8_t*>(port::allocateZeroed(capacity + 1, port::MemoryCategory::Other));
+  if (memory == nullptr) return raiseOutOfMemory(thread, "no native memory for a performance counter");
+  std::copy_n(initial.data(), std::min(initial.size(), capacity), memory);
+  return newDirectBuffer(thread, memory, capacity);
+}
+
+Result<Ref<Object>> createLong(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/,
+                               int32_t /*variability*/, int32_t /*units*/, int64_t value) {
+  return newCounter(thread, Bytes(reinterpret_cast<const uint8_t*>(&value), sizeof value), sizeof value);
+}
+
+Result<Ref<Object>> createByteArray(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/,
+                                    int32_t /*variability*/, int32_t /*units*/, Handle<Array> value, int32_t capacity) {
+  if (!value) return raiseNullPointer(thread);
+  return newCounter(thread, value->elements<uint8_t>(), std::max(capacity, 0));
+}
+
+Result<Ref<Object>> attachToCounters(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*user*/,
+                                     int32_t /*process*/, int32_t /*mode*/) {
+  return raise(thread, errors::kIllegalArgument, "attaching to performance counters is not supported by this VM");
+}
+
+int64_t counterTicks(Object* /*perf*/) { return port::monotonicNanos() - process.startNanos; }
+int64_t counterFrequency(Object* /*perf*/) { return port::kNanosPerSecond; }
+
+// The incubating Vector API runs its plain Java implementation, and asks only which shapes to prefer.
+int32_t registerVectorNatives() { return 0; }
+int32_t maxLaneCount(Thread& /*thread*/, Handle<Object> element) {
+  constexpr int32_t kVectorBytes = 16;
+  return kVectorBytes >> sizeShiftOf(classOf(element).primitiveType);
+}
+
+}  // namespace
+
+void bindProcessNatives(NativeTable& natives) {
+  natives.bind<vmProperties>("jdk/internal/util/SystemProps$Raw", "vmProperties");
+  natives.bindLeaf<currentTimeMillis>("java/lang/System", "currentTimeMillis");
+  natives.bindLeaf<port::monotonicNanos>("java/lang/System", "nanoTime");
+
+  natives.bindLeaf<nothingToDo>("jdk/internal/misc/VM", "initialize");
+  natives.bindLeaf<nanoTimeAdjustment>("jdk/internal/misc/VM", "getNanoTimeAdjustment");
+  natives.bind<runtimeArguments>("jdk/internal/misc/VM", "getRuntimeArguments");
+
+  natives.bindLeaf<availableProcessors>("java/lang/Runtime", "availableProcessors");
+  natives.bind<maxMemory>("java/lang/Runtime", "maxMemory");
+  natives.bind<totalMemory>("java/lang/Runtime", "totalMemory");
+  natives.bind<freeMemory>("java/lang/Runtime", "freeMemory");
+  natives.bind<collect>("java/lang/Runtime", "gc");
+  natives.bindLeaf<nothingToDo>("java/lang/Shutdown", "beforeHalt");
+  natives.bind<halt>("java/lang/Shutdown", "halt0");
+
+  constexpr auto kPerf = "jdk/internal/perf/Perf";
+  natives.bind<createLong>(kPerf, "createLong");
+  natives.bind<createByteArray>(kPerf, "createByteArray");
+  natives.bind<attachToCounters>(kPerf, "attach");
+  natives.bindLeaf<counterTicks>(kPerf, "highResCounter");
+  natives.bindLeaf<counterFrequency>(kPerf, "highResFrequency");
+
+  natives.bindLeaf<registerVectorNatives>("jdk/internal/vm/vector/VectorSupport", "registerNatives");
+  natives.bind<maxLaneCount>("jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount");
+}
+
+}  // namespace vm

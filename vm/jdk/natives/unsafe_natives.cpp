@@ -1,0 +1,278 @@
+// jdk.internal.misc.Unsafe. An access is at base + offset; a null base makes the offset an address, and a static
+// field's base is its class's mirror.
+#include <algorithm>
+#include <cstring>
+
+#include "port/memory.h"
+#include "port/memory_checker.h"
+#include "port/system.h"
+#include "port/thread.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/reflection.h"
+#include "vm/linking/initialization.h"
+#include "vm/model/thread_list.h"
+#include "vm/runtime/announcements.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/strings.h"
+#include "vm/stack/stack_walker.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kUnsafe = "jdk/internal/misc/Unsafe";
+using Self = Handle<Object>;
+
+using gc::HeapAccess;
+using gc::MemoryOrder;
+
+template <typename T>
+constexpr bool kIsReference = std::is_same_v<T, Object*>;
+
+// Memory may hold any byte where a boolean is read.
+template <typename T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+template <typename T>
+requires std::is_arithmetic_v<T> Stored<T>
+*cellAt(Object* base, int64_t offset) {
+  return reinterpret_cast<Stored<T>*>(reinterpret_cast<uintptr_t>(base) + offset);
+}
+
+// On x86-64 every load is an acquire.
+template <typename T>
+T get(Object* /*self*/, Object* base, int64_t offset) {
+  if constexpr (kIsReference<T>)
+    return static_cast<Object*>(HeapAccess::loadAnySlot<MemoryOrder::Sequential>(base, offset));
+  else
+    return acquire(*cellAt<T>(base, offset));
+}
+
+template <typename T, MemoryOrder Order>
+void put(Object* /*self*/, Object* base, int64_t offset, T value) {
+  if constexpr (kIsReference<T>) {
+    HeapAccess::store<Order>(base, offset, value);
+  } else {
+    Stored<T> stored = value;
+    __atomic_store(cellAt<T>(base, offset), &stored,
+                   Order == MemoryOrder::Sequential ? __ATOMIC_SEQ_CST : __ATOMIC_RELEASE);
+  }
+}
+
+template <typename T>
+T compareAndExchange(Object* /*self*/, Object* base, int64_t offset, T expected, T value) {
+  if constexpr (kIsReference<T>)
+    return static_cast<Object*>(HeapAccess::compareAndExchange(base, offset, expected, value));
+  else
+    return __sync_val_compare_and_swap(cellAt<T>(base, offset), expected, value);
+}
+
+// The JDK's own version is a loop of a load and a compare-and-set. This one runs the same barrier as compiled code.
+Object* exchangeReference(Object* /*self*/, Object* base, int64_t offset, Object* value) {
+  return static_cast<Object*>(HeapAccess::exchange(base, offset, value));
+}
+
+template <typename T>
+bool compareAndSwap(Object* self, Object* base, int64_t offset, T expected, T value) {
+  return compareAndExchange<T>(self, base, offset, expected, value) == expected;
+}
+
+template <int Order>
+void fence(Object* /*self*/) {
+  __atomic_thread_fence(Order);
+}
+
+// For -Xcheck:memory: the newest frame of the program, or failing that the oldest of the JDK.
+std::string javaCallSite(Thread& thread) {
+  std::string site;
+  walkStack(thread, [&](const Activation& frame) {
+    site = fmt::format("{} line {}", frame.method->qualifiedName(), frame.method->lineNumber(frame.bci));
+    return frame.method->holder->loader == &bootLoader() ? Walk::Continue : Walk::Stop;
+  });
+  return site;
+}
+
+int64_t reallocateMemory(Thread& thread, Self /*self*/, int64_t address, int64_t bytes) {
+  void* block = port::reallocate(reinterpret_cast<void*>(address), bytes, port::MemoryCategory::Unsafe);
+  if (port::memory_checker::isOn) port::memory_checker::setCallSite(block, javaCallSite(thread));
+  return reinterpret_cast<int64_t>(block);
+}
+int64_t allocateMemory(Thread& thread, Self self, int64_t bytes) { return reallocateMemory(thread, self, 0, bytes); }
+void freeMemory(Object* /*self*/, int64_t address) {
+  port::deallocate(reinterpret_cast<void*>(address), port::MemoryCategory::Unsafe);
+}
+
+void setMemory(Object* /*self*/, Object* base, int64_t offset, int64_t bytes, int8_t value) {
+  std::memset(cellAt<char>(base, offset), value, bytes);
+}
+
+void copyMemory(Object* /*self*/, Object* from, int64_t fromOffset, Object* to, int64_t toOffset, int64_t bytes) {
+  std::memmove(cellAt<char>(to, toOffset), cellAt<char>(from, fromOffset), bytes);
+}
+
+void copySwapMemory(Thread& /*thread*/, Self /*self*/, Handle<Object> from, int64_t fromOffset, Handle<Object> to,
+                    int64_t toOffset, int64_t bytes, int64_t elementBytes) {
+  copyMemory(nullptr, from.get().get(), fromOffset, to.get().get(), toOffset, bytes);
+  char* target = cellAt<char>(to.get().get(), toOffset);
+  for (int64_t at = 0; at < bytes; at += elementBytes) std::reverse(target + at, target + at + elementBytes);
+}
+
+template <bool IsStatic>
+Result<int64_t> fieldOffset(Thread& thread, Self /*self*/, Handle<Object> reflected) {
+  const Field& field = fieldOfReflected(reflected);
+  if (field.access.isStatic() != IsStatic) return raise(thread, errors::kIllegalArgument);
+  return field.offset;
+}
+
+Result<int64_t> namedFieldOffset(Thread& thread, Self /*self*/, Handle<Object> mirror, Handle<Object> name) {
+  std::string text = toModifiedUtf8(name.get());
+  for (const Field& field : classOf(mirror).fields) {
+    if (field.name->is(text) && !field.isInjected) return field.offset;
+  }
+  return raiseMessage(thread, errors::kInternal, text);
+}
+
+Result<Ref<Object>> staticFieldBase(Thread& thread, Self self, Handle<Object> reflected) {
+  TRY(fieldOffset<true>(thread, self, reflected));
+  return fieldOfReflected(reflected).holder->mirror();
+}
+
+Result<int32_t> arrayIndexScale(Thread& thread, Self /*self*/, Handle<Object> mirror) {
+  if (!classOf(mirror).isArray()) return raise(thread, errors::kIllegalArgument, "not an array class");
+  return 1 << classOf(mirror).elementShift;
+}
+
+Result<int32_t> arrayBaseOffset(Thread& thread, Self self, Handle<Object> mirror) {
+  TRY(arrayIndexScale(thread, self, mirror));
+  return Array::kElementsOffset;
+}
+
+bool shouldBeInitialized(Object* /*self*/, Object* mirror) { return !classOf(Ref<Object>(mirror)).isInitialized(); }
+Result<> ensureInitialized(Thread& thread, Self /*self*/, Handle<Object> mirror) {
+  return initializeClass(thread, classOf(mirror));
+}
+
+Result<Ref<Object>> allocateInstance(Thread& thread, Self /*self*/, Handle<Object> mirror) {
+  if (!mirror) return raiseNullPointer(thread);
+  return instantiate(thread, classOf(mirror));
+}
+
+Result<> throwException(Thread& thread, Self /*self*/, Handle<Object> exception) {
+  return exception ? throwAnew(thread, exception) : raiseNullPointer(thread);
+}
+
+Result<Ref<Object>> define(Thread& thread, Self /*self*/, Handle<Object> name, Handle<Array> bytes, int32_t start,
+                           int32_t length, Handle<Object> loader, Handle<Object> domain) {
+  if (start < 0 || start > bytes->length - length) return raise(thread, errors::kArrayIndex);
+  const KeptSymbol symbol = name ? KeptSymbol(slashed(toModifiedUtf8(name.get()))) : KeptSymbol();
+  Bytes contents = bytes->elements<uint8_t>().subspan(start, length);
+  return TRY(defineClass(thread, {&loaderOf(loader), symbol, contents, domain, "__JVM_DefineClass__"}))->mirror();
+}
+
+int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
+  return port::loadAverages(averages->elements<double>().data(), count);
+}
+
+// Each method of ScopedMemoryAccess keeps its scope in a local until its access is done.
+bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
+  auto isScope = [&](const FrameValue& value) { return value.type == Type::Reference && value.slot.object() == scope; };
+  auto hasAccessFrame = [&](Detail detail) {
+    bool isFound = false;
+    auto visit = [&](const Activation& frame) {
+      isFound = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope") &&
+                (detail == Detail::Position ||
+                 (frame.values != nullptr && std::ranges::any_of(frame.values->locals, isScope)));
+      return isFound ? Walk::Stop : Walk::Continue;
+    };
+    walkStack(thread, visit, detail);
+    return isFound;
+  };
+  // Reading locals is slow, and most threads are in no access at all.
+  return hasAccessFrame(Detail::Position) && hasAccessFrame(Detail::LocalReferences);
+}
+
+// The JDK has marked a shared memory scope as closing, so an access that begins from now on throws; compiled code reads
+// the mark at each access. The memory may be freed once each thread has been seen outside an access. The JDK reports a
+// refusal as the scope being in use.
+bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> scope, Handle<Object> /*error*/) {
+  constexpr int kMostAttempts = 100;
+  constexpr int64_t kNanosBetweenAttempts = 1'000'000;
+  std::vector<const Thread*> waitedFor;
+  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
+    {
+      StoppedWorld stopped(thread);
+      const std::vector<const Thread*> before = std::exchange(waitedFor, {});
+      forEachThread([&](Thread& other) {
+        const bool isInDoubt = attempt == 0 || std::ranges::find(before, &other) != before.end();
+        if (isInDoubt && isAccessing(other, self->type(), scope.get().get())) waitedFor.push_back(&other);
+      });
+    }
+    if (waitedFor.empty()) return true;
+    const SafeRegion safe(thread);
+    port::sleepNanos(kNanosBetweenAttempts);
+  }
+  return false;
+}
+
+template <typename T>
+void bindAccess(NativeTable& natives, const char* getName, const char* putName, const char* getVolatile,
+                const char* putVolatile) {
+  natives.bindLeaf<get<T>>(kUnsafe, getName);
+  natives.bindLeaf<get<T>>(kUnsafe, getVolatile);
+  natives.bindLeaf<put<T, MemoryOrder::AcquireRelease>>(kUnsafe, putName);
+  natives.bindLeaf<put<T, MemoryOrder::Sequential>>(kUnsafe, putVolatile);
+}
+
+template <typename T>
+void bindAtomics(NativeTable& natives, const char* setName, const char* exchangeName) {
+  natives.bindLeaf<compareAndSwap<T>>(kUnsafe, setName);
+  natives.bindLeaf<compareAndExchange<T>>(kUnsafe, exchangeName);
+}
+
+}  // namespace
+
+void bindUnsafeNatives(NativeTable& natives) {
+  bindAccess<bool>(natives, "getBoolean", "putBoolean", "getBooleanVolatile", "putBooleanVolatile");
+  bindAccess<int8_t>(natives, "getByte", "putByte", "getByteVolatile", "putByteVolatile");
+  bindAccess<uint16_t>(natives, "getChar", "putChar", "getCharVolatile", "putCharVolatile");
+  bindAccess<int16_t>(natives, "getShort", "putShort", "getShortVolatile", "putShortVolatile");
+  bindAccess<int32_t>(natives, "getInt", "putInt", "getIntVolatile", "putIntVolatile");
+  bindAccess<int64_t>(natives, "getLong", "putLong", "getLongVolatile", "putLongVolatile");
+  bindAccess<float>(natives, "getFloat", "putFloat", "getFloatVolatile", "putFloatVolatile");
+  bindAccess<double>(natives, "getDouble", "putDouble", "getDoubleVolatile", "putDoubleVolatile");
+  bindAccess<Object*>(natives, "getReference", "putReference", "getReferenceVolatile", "putReferenceVolatile");
+  bindAtomics<int32_t>(natives, "compareAndSetInt", "compareAndExchangeInt");
+  bindAtomics<int64_t>(natives, "compareAndSetLong", "compareAndExchangeLong");
+  bindAtomics<Object*>(natives, "compareAndSetReference", "compareAndExchangeReference");
+  for (const char* name : {"getAndSetReference", "getAndSetReferenceAcquire", "getAndSetReferenceRelease"})
+    natives.bindLeaf<exchangeReference>(kUnsafe, name);
+  natives.bindLeaf<fence<__ATOMIC_ACQUIRE>>(kUnsafe, "loadFence");
+  natives.bindLeaf<fence<__ATOMIC_RELEASE>>(kUnsafe, "storeFence");
+  natives.bindLeaf<fence<__ATOMIC_SEQ_CST>>(kUnsafe, "fullFence");
+
+  natives.bind<allocateMemory>(kUnsafe, "allocateMemory0");
+  natives.bind<reallocateMemory>(kUnsafe, "reallocateMemory0");
+  natives.bindLeaf<freeMemory>(kUnsafe, "freeMemory0");
+  natives.bindLeaf<setMemory>(kUnsafe, "setMemory0");
+  natives.bindLeaf<copyMemory>(kUnsafe, "copyMemory0");
+  natives.bind<copySwapMemory>(kUnsafe, "copySwapMemory0");
+
+  natives.bind<fieldOffset<false>>(kUnsafe, "objectFieldOffset0");
+  natives.bind<namedFieldOffset>(kUnsafe, "objectFieldOffset1");
+  natives.bind<fieldOffset<true>>(kUnsafe, "staticFieldOffset0");
+  natives.bind<staticFieldBase>(kUnsafe, "staticFieldBase0");
+  natives.bind<arrayBaseOffset>(kUnsafe, "arrayBaseOffset0");
+  natives.bind<arrayIndexScale>(kUnsafe, "arrayIndexScale0");
+  natives.bindLeaf<shouldBeInitialized>(kUnsafe, "shouldBeInitialized0");
+  natives.bind<ensureInitialized>(kUnsafe, "ensureClassInitialized0");
+  natives.bind<allocateInstance>(kUnsafe, "allocateInstance");
+  natives.bind<throwException>(kUnsafe, "throwException");
+  natives.bind<define>(kUnsafe, "defineClass0");
+  natives.bindLeaf<getLoadAverage>(kUnsafe, "getLoadAverage0");
+  natives.bind<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0");
+}
+
+}  // namespace vm

@@ -1,0 +1,252 @@
+// java.lang.Class, but for its members: see reflection.cpp.
+#include "vm/classes/access.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/reflection.h"
+#include "vm/linking/resolution.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/strings.h"
+
+namespace vm {
+namespace {
+
+constinit KnownField<> cachedName{"java/lang/Class", "name"};
+constinit KnownField<int32_t> cachedModifiers{"java/lang/Class", "vmModifiers"};
+
+Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
+ByteReader attributeReader(const Class& type, std::string_view name) {
+  return ByteReader(type.attribute(name).value_or(Bytes()));
+}
+
+// A row of the InnerClasses attribute. The outer class is 0 for a local class, and the name for an anonymous one.
+struct InnerClass {
+  uint16_t inner;
+  uint16_t outer;
+  uint16_t name;
+  uint16_t flags;
+};
+
+template <typename Predicate>
+std::optional<InnerClass> findInnerClass(const Class& type, Predicate matches) {
+  ByteReader reader = attributeReader(type, "InnerClasses");
+  for (int left = reader.u2(); left > 0; --left) {
+    InnerClass row{reader.u2(), reader.u2(), reader.u2(), reader.u2()};
+    if (type.pool.tag(row.inner) == Tag::Class && matches(row)) return row;
+  }
+  return std::nullopt;
+}
+
+bool namesItself(const Class& type, uint16_t index) {
+  return type.pool.tag(index) == Tag::Class && type.pool.className(index) == type.pool.className(type.thisIndex);
+}
+
+std::optional<InnerClass> ownInnerClassRow(const Class& type) {
+  return findInnerClass(type, [&](const InnerClass& row) { return namesItself(type, row.inner); });
+}
+
+// Both classes must claim the relation, or one could pose as a member of the other.
+Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, bool isMember) {
+  auto confirms = [&](const InnerClass& row) {
+    return outer.pool.className(row.inner) == inner.name && (isMember ? namesItself(outer, row.outer) : row.outer == 0);
+  };
+  std::optional<InnerClass> row = findInnerClass(outer, confirms);
+  if (row && TRY(resolveClass(thread, outer, row->inner)) == &inner) return {};
+  return raise(thread, errors::kIncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
+               outer.externalName(), inner.externalName());
+}
+
+int32_t modifiersOf(Class& type) {
+  constexpr int32_t kNoInstances = AccessFlags::kAbstract | AccessFlags::kFinal;
+  constexpr int32_t kVisibility = AccessFlags::kPublic | AccessFlags::kPrivate | AccessFlags::kProtected;
+  if (type.isPrimitive()) return kNoInstances | AccessFlags::kPublic;
+  if (type.isArray()) return kNoInstances | (modifiersOf(type.innermostElement()) & kVisibility);
+  std::optional<InnerClass> row = ownInnerClassRow(type);
+  return (row ? row->flags : type.access.bits) & (AccessFlags::kClassMask | kVisibility | AccessFlags::kStatic) &
+         ~AccessFlags::kSuper;
+}
+
+bool isInstance(Object* self, Object* object) {
+  return object != nullptr && object->type().isSubtypeOf(typeOfMirror(self));
+}
+bool isInterface(Object* self) { return typeOfMirror(self).isInterface(); }
+bool isArray(Object* self) { return typeOfMirror(self).isArray(); }
+bool isPrimitive(Object* self) { return typeOfMirror(self).isPrimitive(); }
+bool isHidden(Object* self) { return typeOfMirror(self).isHidden; }
+bool isRecord(Object* self) { return typeOfMirror(self).isRecord; }
+Object* getProtectionDomain(Object* self) { return mirror::protectionDomain.get(Ref<Object>(self)).get(); }
+
+int32_t getModifiers(Object* self) {
+  constexpr int32_t kIsKnown = 1 << 16;
+  Ref<Object> mirror(self);
+  if (cachedModifiers.get(mirror) == 0) cachedModifiers.set(mirror, modifiersOf(classOf(mirror)) | kIsKnown);
+  return cachedModifiers.get(mirror) & ~kIsKnown;
+}
+
+int32_t getAccessFlags(Object* self) {
+  Class& type = typeOfMirror(self);
+  return type.isPrimitive() || type.isArray() ? modifiersOf(type) : type.access.bits;
+}
+
+Object* getSuperclass(Object* self) {
+  const Class& type = typeOfMirror(self);
+  return type.isInterface() || type.superclass == nullptr ? nullptr : type.superclass->mirror().get();
+}
+
+Result<bool> isAssignableFrom(Thread& thread, Handle<Object> self, Handle<Object> other) {
+  if (!other) return raiseNullPointer(thread);
+  return self.get() == other.get() || classOf(other).isSubtypeOf(classOf(self));
+}
+
+Result<Ref<Object>> initClassName(Thread& thread, Handle<Object> self) {
+  Ref<Object> name = TRY(internString(thread, classOf(self).externalName()));
+  cachedName.set(self, name);
+  return name;
+}
+
+Result<Ref<Array>> getInterfaces(Thread& thread, Handle<Object> self) {
+  if (classOf(self).isArray())
+    return buildClassArray(thread, std::array{coreClasses.cloneable, coreClasses.serializable});
+  return buildClassArray(thread, classOf(self).directInterfaces);
+}
+
+Result<Ref<Object>> getSigners(Thread& thread, Handle<Object> self) {
+  Handle<Object> signers = thread.hold(mirror::signers.get(self));
+  return signers ? TRY(cloneObject(thread, signers)) : nullptr;
+}
+
+void setSigners(Thread& /*thread*/, Handle<Object> self, Handle<Object> signers) {
+  if (!classOf(self).isPrimitive() && !classOf(self).isArray()) mirror::signers.set(self, signers);
+}
+
+Result<Ref<Array>> getEnclosingMethod(Thread& thread, Handle<Object> self) {
+  Class& type = classOf(self);
+  ByteReader reader = attributeReader(type, "EnclosingMethod");
+  uint16_t classIndex = reader.u2();
+  uint16_t methodIndex = reader.u2();
+  if (classIndex == 0) return nullptr;
+  return buildArray(thread, *coreClasses.object, 3, [&](size_t i) -> Result<Ref<Object>> {
+    if (i == 0) return TRY(resolveClass(thread, type, classIndex))->mirror();
+    if (methodIndex == 0) return nullptr;
+    return newString(thread, type.pool.text(i == 1 ? type.pool.first(methodIndex) : type.pool.second(methodIndex)));
+  });
+}
+
+Result<Ref<Object>> getDeclaringClass(Thread& thread, Handle<Object> self) {
+  Class& type = classOf(self);
+  std::optional<InnerClass> row = ownInnerClassRow(type);
+  if (!row || row->outer == 0) return nullptr;
+  Class* outer = TRY(resolveClass(thread, type, row->outer));
+  TRY(checkInnerClassClaim(thread, *outer, type, true));
+  return outer->mirror();
+}
+
+Result<Ref<Array>> getDeclaredClasses(Thread& thread, Handle<Object> self) {
+  Class& type = classOf(self);
+  std::vector<uint16_t> indexes;
+  findInnerClass(type, [&](const InnerClass& row) {
+    if (namesItself(type, row.outer)) indexes.push_back(row.inner);
+    return false;
+  });
+  return buildArray(thread, *coreClasses.classClass, indexes.size(), [&](size_t i) -> Result<Ref<Object>> {
+    return TRY(resolveClass(thread, type, indexes[i]))->mirror();
+  });
+}
+
+Result<Ref<Object>> getSimpleBinaryName(Thread& thread, Handle<Object> self) {
+  std::optional<InnerClass> row = ownInnerClassRow(classOf(self));
+  if (!row || row->name == 0) return nullptr;
+  return internString(thread, classOf(self).pool.text(row->name));
+}
+
+Result<Ref<Object>> getGenericSignature(Thread& thread, Handle<Object> self) {
+  return genericSignature(thread, classOf(self).pool, classOf(self).attributes);
+}
+
+Result<Ref<Array>> getAnnotations(Thread& thread, Handle<Object> self) {
+  return bytesOrNull(thread, classOf(self).attribute("RuntimeVisibleAnnotations"));
+}
+
+Result<Ref<Array>> getTypeAnnotations(Thread& thread, Handle<Object> self) {
+  return bytesOrNull(thread, classOf(self).attribute("RuntimeVisibleTypeAnnotations"));
+}
+
+Result<Ref<Object>> getNestHost(Thread& thread, Handle<Object> self) {
+  return TRY(nestHostOf(thread, classOf(self)))->mirror();
+}
+
+Result<bool> areNestMates(Thread& thread, Handle<Object> first, Handle<Object> second) {
+  Class* host = TRY(nestHostOf(thread, classOf(first)));
+  return host == TRY(nestHostOf(thread, classOf(second)));
+}
+
+// The classes that an attribute lists, less those that cannot be loaded.
+Result<std::vector<Class*>> loadListedClasses(Thread& thread, Class& type, std::string_view attribute) {
+  std::vector<Class*> classes;
+  ByteReader reader = attributeReader(type, attribute);
+  for (int left = reader.u2(); left > 0; --left) {
+    Class* listed = resolveClass(thread, type, reader.u2()).value();
+    if (listed != nullptr) {
+      if (!listed->isArray()) classes.push_back(listed);
+    } else if (pendingIs(thread, errors::kVirtualMachine)) {
+      return Thrown{};
+    } else {
+      thread.takeException();
+    }
+  }
+  return classes;
+}
+
+Result<Ref<Array>> getNestMembers(Thread& thread, Handle<Object> self) {
+  Class* host = TRY(nestHostOf(thread, classOf(self)));
+  std::vector<Class*> members = {host};
+  std::vector<Class*> listed = TRY(loadListedClasses(thread, *host, "NestMembers"));
+  for (Class* member : listed) {
+    if (TRY(nestHostOf(thread, *member)) == host) members.push_back(member);
+  }
+  return buildClassArray(thread, members);
+}
+
+Result<Ref<Array>> getPermittedSubclasses(Thread& thread, Handle<Object> self) {
+  Class& type = classOf(self);
+  if (!type.attribute("PermittedSubclasses")) return nullptr;
+  std::vector<Class*> permitted = TRY(loadListedClasses(thread, type, "PermittedSubclasses"));
+  return buildClassArray(thread, permitted);
+}
+
+}  // namespace
+
+void bindClassNatives(NativeTable& natives) {
+  constexpr auto kClass = "java/lang/Class";
+  natives.bindLeaf<isInstance>(kClass, "isInstance");
+  natives.bindLeaf<isInterface>(kClass, "isInterface");
+  natives.bindLeaf<isArray>(kClass, "isArray");
+  natives.bindLeaf<isPrimitive>(kClass, "isPrimitive");
+  natives.bindLeaf<isHidden>(kClass, "isHidden");
+  natives.bindLeaf<isRecord>(kClass, "isRecord0");
+  natives.bindLeaf<getModifiers>(kClass, "getModifiers");
+  natives.bindLeaf<getSuperclass>(kClass, "getSuperclass");
+  natives.bindLeaf<getProtectionDomain>(kClass, "getProtectionDomain0");
+  natives.bind<isAssignableFrom>(kClass, "isAssignableFrom");
+  natives.bind<initClassName>(kClass, "initClassName");
+  natives.bind<getInterfaces>(kClass, "getInterfaces0");
+  natives.bind<getSigners>(kClass, "getSigners");
+  natives.bind<setSigners>(kClass, "setSigners");
+  natives.bind<getEnclosingMethod>(kClass, "getEnclosingMethod0");
+  natives.bind<getDeclaringClass>(kClass, "getDeclaringClass0");
+  natives.bind<getDeclaredClasses>(kClass, "getDeclaredClasses0");
+  natives.bind<getSimpleBinaryName>(kClass, "getSimpleBinaryName0");
+  natives.bind<getGenericSignature>(kClass, "getGenericSignature0");
+  natives.bind<getAnnotations>(kClass, "getRawAnnotations");
+  natives.bind<getTypeAnnotations>(kClass, "getRawTypeAnnotations");
+  natives.bind<getNestHost>(kClass, "getNestHost0");
+  natives.bind<getNestMembers>(kClass, "getNestMembers0");
+  natives.bind<getPermittedSubclasses>(kClass, "getPermittedSubclasses0");
+
+  natives.bindLeaf<getAccessFlags>("jdk/internal/reflect/Reflection", "getClassAccessFlags");
+  natives.bind<areNestMates>("jdk/internal/reflect/Reflection", "areNestMates");
+  natives.bindLeaf<getProtectionDomain>("java/security/AccessController", "getProtectionDomain");
+}
+
+}  // namespace vm

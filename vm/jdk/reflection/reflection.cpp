@@ -1,0 +1,297 @@
+// Methods, constructors, fields and record components as java.lang.reflect sees them. A `slot` is an index in the
+// class.
+#include "vm/jdk/reflection/reflection.h"
+
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/linking/initialization.h"
+#include "vm/linking/resolution.h"
+#include "vm/runtime/announcements.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/strings.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kMethod = "java/lang/reflect/Method";
+constexpr auto kConstructor = "java/lang/reflect/Constructor";
+constexpr auto kField = "java/lang/reflect/Field";
+constexpr auto kParameter = "java/lang/reflect/Parameter";
+constexpr auto kComponent = "java/lang/reflect/RecordComponent";
+
+// The fields by which a reflected member names the VM's.
+struct MemberFields {
+  explicit constexpr MemberFields(const char* className)
+      : type(className), holder(className, "clazz"), slot(className, "slot") {}
+
+  KnownClass type;
+  KnownField<> holder;
+  KnownField<int32_t> slot;
+};
+constinit MemberFields methodFields{kMethod};
+constinit MemberFields constructorFields{kConstructor};
+constinit MemberFields fieldFields{kField};
+constinit KnownField<> methodParameters{kMethod, "parameterTypes"};
+constinit KnownField<> constructorParameters{kConstructor, "parameterTypes"};
+constinit KnownClass parameterClass{kParameter};
+constinit KnownClass componentClass{kComponent};
+
+constinit KnownMethod newMethod{
+    kMethod, "<init>",
+    "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/Class;Ljava/lang/Class;[Ljava/lang/Class;"
+    "IILjava/lang/String;[B[B[B)V"};
+constinit KnownMethod newConstructor{
+    kConstructor, "<init>", "(Ljava/lang/Class;[Ljava/lang/Class;[Ljava/lang/Class;IILjava/lang/String;[B[B)V"};
+constinit KnownMethod newField{kField, "<init>",
+                               "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;IZILjava/lang/String;[B)V"};
+constinit KnownMethod newParameter{kParameter, "<init>", "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V"};
+constinit KnownMethod newTargetException{"java/lang/reflect/InvocationTargetException", "<init>",
+                                         "(Ljava/lang/Throwable;)V"};
+
+constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
+constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
+
+Result<Handle<Array>> holdAttribute(Thread& thread, const Class& holder, Attributes attributes, std::string_view name) {
+  return thread.hold(TRY(bytesOrNull(thread, attributes.find(holder.pool, name))));
+}
+
+Result<Handle<Object>> holdType(Thread& thread, const Class& user, std::string_view descriptor) {
+  return thread.hold(TRY(loadTypeFor(thread, user, descriptor))->mirror());
+}
+
+Result<Ref<Array>> parameterTypes(Thread& thread, const Method& method) {
+  std::vector<Class*> types;
+  for (std::string_view parameter : Parameters(method.descriptor->text())) {
+    types.push_back(TRY(loadTypeFor(thread, *method.holder, parameter)));
+  }
+  return buildClassArray(thread, types);
+}
+
+Result<Ref<Array>> exceptionTypes(Thread& thread, const Method& method) {
+  ByteReader reader(method.attributes.find(method.pool(), "Exceptions").value_or(Bytes()));
+  return buildArray(thread, *coreClasses.classClass, reader.u2(), [&](size_t /*index*/) -> Result<Ref<Object>> {
+    return TRY(loadClassFor(thread, *method.holder, method.pool().className(reader.u2())))->mirror();
+  });
+}
+
+Result<Ref<Array>> getDeclaredFields(Thread& thread, Handle<Object> mirror, bool publicOnly) {
+  Class& type = classOf(mirror);
+  TRY(linkClass(thread, type));
+  std::vector<Field*> fields;
+  for (Field& field : type.fields) {
+    if (!field.isInjected && (!publicOnly || field.access.isPublic())) fields.push_back(&field);
+  }
+  return buildArray(thread, *TRY(fieldFields.type.load(thread)), fields.size(),
+                    [&](size_t i) { return reflectField(thread, *fields[i]); });
+}
+
+template <bool Constructors>
+Result<Ref<Array>> getDeclaredMethods(Thread& thread, Handle<Object> mirror, bool publicOnly) {
+  Class& type = classOf(mirror);
+  TRY(linkClass(thread, type));
+  std::vector<Method*> methods;
+  for (Method& method : type.methods) {
+    bool isWanted = method.isConstructor() == Constructors && !method.isClassInitializer();
+    if (isWanted && (!publicOnly || method.access.isPublic())) methods.push_back(&method);
+  }
+  Class* component = TRY((Constructors ? constructorFields : methodFields).type.load(thread));
+  return buildArray(thread, *component, methods.size(), [&](size_t i) { return reflectMethod(thread, *methods[i]); });
+}
+
+Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& reader) {
+  const SymbolRef& name = record.pool.symbol(reader.u2());
+  std::string_view descriptor = record.pool.text(reader.u2());
+  Attributes attributes{reader.position()};
+  for (int left = reader.u2(); left > 0; --left) {
+    reader.u2();
+    reader.skip(reader.u4());
+  }
+  Handle<Object> component = thread.hold(TRY(componentClass.allocate(thread)));
+  auto set = [&](const char* field, Ref<Object> value) {
+    component->storeReference(findFieldOffset(kComponent, field), value);
+  };
+  set("clazz", record.mirror());
+  set("name", TRY(internString(thread, name->text())));
+  set("type", TRY(holdType(thread, record, descriptor)));
+  set("signature", TRY(genericSignature(thread, record.pool, attributes)));
+  set("annotations", TRY(holdAttribute(thread, record, attributes, kAnnotations)));
+  set("typeAnnotations", TRY(holdAttribute(thread, record, attributes, kTypeAnnotations)));
+  if (Method* accessor = record.declaredMethod(name, KeptSymbol("()" + std::string(descriptor)))) {
+    set("accessor", TRY(reflectMethod(thread, *accessor)));
+  }
+  return component.get();
+}
+
+Result<Ref<Array>> getRecordComponents(Thread& thread, Handle<Object> mirror) {
+  Class& type = classOf(mirror);
+  if (!type.isRecord) return nullptr;
+  ByteReader reader(type.attribute("Record").value_or(Bytes()));
+  Class* component = TRY(componentClass.load(thread));
+  return buildArray(thread, *component, reader.u2(),
+                    [&](size_t /*index*/) { return reflectComponent(thread, type, reader); });
+}
+
+Result<Ref<Array>> getParameters(Thread& thread, Handle<Object> executable) {
+  const Method& method = methodOfReflected(executable);
+  std::optional<Bytes> attribute = method.attributes.find(method.pool(), "MethodParameters");
+  if (!attribute) return nullptr;
+  ByteReader reader(*attribute);
+  Class* component = TRY(parameterClass.load(thread));
+  return buildArray(thread, *component, reader.u1(), [&](size_t index) -> Result<Ref<Object>> {
+    uint16_t nameIndex = reader.u2();
+    int32_t flags = reader.u2();
+    if (nameIndex != 0 && method.pool().tag(nameIndex) != Tag::Utf8) {
+      return raise(thread, errors::kIllegalArgument, "Wrong type at constant pool index");
+    }
+    Handle<Object> name = thread.hold(nameIndex == 0 ? nullptr : TRY(newString(thread, method.pool().text(nameIndex))));
+    return newParameter.construct(thread, name, flags, executable, static_cast<int32_t>(index));
+  });
+}
+
+template <auto MemberOf>
+Result<Ref<Array>> getTypeAnnotations(Thread& thread, Handle<Object> reflected) {
+  const auto& member = MemberOf(reflected);
+  return bytesOrNull(thread, member.attributes.find(member.holder->pool, kTypeAnnotations));
+}
+
+std::optional<Slot> convertArgument(Ref<Object> argument, const Class& parameter) {
+  if (parameter.isPrimitive()) {
+    if (!argument || boxedTypeOf(argument) == Type::Reference) return std::nullopt;
+    return widen(unbox(argument), boxedTypeOf(argument), parameter.primitiveType);
+  }
+  if (argument && !argument->type().isSubtypeOf(parameter)) return std::nullopt;
+  return toSlot(argument);
+}
+
+// What the method throws is wrapped in an InvocationTargetException; what is wrong with the arguments is not.
+Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> receiver, Ref<Array> types,
+                              Handle<Array> arguments) {
+  if (types->length != (arguments ? arguments->length : 0))
+    return raise(thread, errors::kIllegalArgument, "wrong number of arguments");
+  Slot slots[kMaxArgumentSlots + 1];
+  Slot* next = slots;
+  if (!method.access.isStatic()) *next++ = toSlot(receiver);
+  for (int32_t i = 0; i < types->length; ++i) {
+    const Class& parameter = classOf(types->load(i));
+    std::optional<Slot> value = convertArgument(arguments->load(i), parameter);
+    if (!value && !arguments->load(i)) return raise(thread, errors::kIllegalArgument);
+    if (!value) return raise(thread, errors::kIllegalArgument, "argument type mismatch");
+    next[0] = *value;
+    next[1] = {};
+    next += slotsOf(parameter.primitiveType);
+  }
+  Result<Slot> result = callWithSlots(thread, method, slots);
+  if (!result.failed()) return result;
+  Handle<Object> cause = thread.hold(thread.takeException());
+  return throwAnew(thread, TRY(newTargetException.construct(thread, cause)));
+}
+
+Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handle<Object> receiver,
+                                 Handle<Array> arguments) {
+  Method* method = &methodOfReflected(reflected);
+  TRY(initializeClass(thread, *method->holder));
+  if (!method->access.isStatic()) {
+    if (!receiver) return raiseNullPointer(thread);
+    if (!receiver->type().isSubtypeOf(*method->holder)) {
+      return raise(thread, errors::kIllegalArgument, "object is not an instance of declaring class");
+    }
+    method = selectMethod(receiver->type(), *method);
+  }
+  Slot result =
+      TRY(callReflectively(thread, *method, receiver, methodParameters.get(reflected).as<Array>(), arguments));
+  return box(thread, method->returnType, result);
+}
+
+Result<Ref<Object>> newInstance(Thread& thread, Handle<Object> reflected, Handle<Array> arguments) {
+  Method& constructor = methodOfReflected(reflected);
+  Handle<Object> object = thread.hold(TRY(instantiate(thread, *constructor.holder)));
+  TRY(callReflectively(thread, constructor, object, constructorParameters.get(reflected).as<Array>(), arguments));
+  return object.get();
+}
+
+}  // namespace
+
+Method& methodOfReflected(Ref<Object> methodOrConstructor) {
+  MemberFields& fields = methodOrConstructor->type().name->is(kMethod) ? methodFields : constructorFields;
+  return classOf(fields.holder.get(methodOrConstructor)).methods[fields.slot.get(methodOrConstructor)];
+}
+
+Field& fieldOfReflected(Ref<Object> field) {
+  return classOf(fieldFields.holder.get(field)).fields[fieldFields.slot.get(field)];
+}
+
+Result<Ref<Object>> reflectMethod(Thread& thread, Method& method) {
+  HandleScope scope(thread);
+  Class& holder = *method.holder;
+  Handle<Object> mirror = scope.hold(holder.mirror());
+  Handle<Array> parameters = scope.hold(TRY(parameterTypes(thread, method)));
+  Handle<Array> exceptions = scope.hold(TRY(exceptionTypes(thread, method)));
+  Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, method.attributes)));
+  Handle<Array> annotations = TRY(holdAttribute(thread, holder, method.attributes, kAnnotations));
+  Handle<Array> parameterAnnotations =
+      TRY(holdAttribute(thread, holder, method.attributes, "RuntimeVisibleParameterAnnotations"));
+  int32_t modifiers = method.access.bits;
+  auto slot = static_cast<int32_t>(&method - holder.methods.data());
+  if (method.isConstructor()) {
+    return newConstructor.construct(thread, mirror, parameters, exceptions, modifiers, slot, signature, annotations,
+                                    parameterAnnotations);
+  }
+  Handle<Object> name = scope.hold(TRY(internString(thread, method.name->text())));
+  Handle<Object> result = TRY(holdType(thread, holder, returnDescriptor(method.descriptor->text())));
+  Handle<Array> defaultValue = TRY(holdAttribute(thread, holder, method.attributes, "AnnotationDefault"));
+  return newMethod.construct(thread, mirror, name, parameters, result, exceptions, modifiers, slot, signature,
+                             annotations, parameterAnnotations, defaultValue);
+}
+
+Result<Ref<Object>> reflectField(Thread& thread, Field& field) {
+  HandleScope scope(thread);
+  Class& holder = *field.holder;
+  Handle<Object> mirror = scope.hold(holder.mirror());
+  Handle<Object> name = scope.hold(TRY(internString(thread, field.name->text())));
+  Handle<Object> type = TRY(holdType(thread, holder, field.descriptor->text()));
+  Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, field.attributes)));
+  Handle<Array> annotations = TRY(holdAttribute(thread, holder, field.attributes, kAnnotations));
+  return newField.construct(thread, mirror, name, type, int32_t{field.access.bits}, field.isTrustedFinal(),
+                            static_cast<int32_t>(&field - holder.fields.data()), signature, annotations);
+}
+
+bool isReflectionFrame(const Method& method) {
+  static constinit KnownClass accessor{"jdk/internal/reflect/MethodAccessorImpl"};
+  const Class& holder = *method.holder;
+  if (method.isCompiledLambdaForm) return true;
+  if (holder.name->is("java/lang/reflect/Method")) return method.name->is("invoke");
+  return holder.depth >= 2 && accessor.ifLoaded() != nullptr && holder.isSubtypeOf(*accessor.ifLoaded());
+}
+
+Result<Ref<Object>> genericSignature(Thread& thread, const ConstantPool& pool, Attributes attributes) {
+  uint16_t index = ByteReader(attributes.find(pool, "Signature").value_or(Bytes())).u2();
+  return pool.tag(index) == Tag::Utf8 ? TRY(newString(thread, pool.text(index))) : nullptr;
+}
+
+std::optional<Slot> widen(Slot value, Type from, Type to) {
+  if (from == to) return value;
+  constexpr std::string_view kRisingWidth = "BSIJFD";
+  size_t fromRank = kRisingWidth.find(static_cast<char>(from == Type::Char ? Type::Short : from));
+  size_t toRank = kRisingWidth.find(static_cast<char>(to));
+  if (toRank == kRisingWidth.npos || fromRank >= toRank) return std::nullopt;
+  if (from == Type::Float) return Slot::of(static_cast<double>(value.as<float>()));
+  int64_t integer = from == Type::Long ? value.as<int64_t>() : value.as<int32_t>();
+  if (to == Type::Float) return Slot::of(static_cast<float>(integer));
+  return to == Type::Double ? Slot::of(static_cast<double>(integer)) : Slot::of(integer);
+}
+
+void bindReflectionNatives(NativeTable& natives) {
+  natives.bind<getDeclaredFields>("java/lang/Class", "getDeclaredFields0");
+  natives.bind<getDeclaredMethods<false>>("java/lang/Class", "getDeclaredMethods0");
+  natives.bind<getDeclaredMethods<true>>("java/lang/Class", "getDeclaredConstructors0");
+  natives.bind<getRecordComponents>("java/lang/Class", "getRecordComponents0");
+  natives.bind<getParameters>("java/lang/reflect/Executable", "getParameters0");
+  natives.bind<getTypeAnnotations<methodOfReflected>>("java/lang/reflect/Executable", "getTypeAnnotationBytes0");
+  natives.bind<getTypeAnnotations<fieldOfReflected>>(kField, "getTypeAnnotationBytes0");
+  natives.bind<invokeMethod>("jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0");
+  natives.bind<newInstance>("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0");
+}
+
+}  // namespace vm

@@ -1,0 +1,59 @@
+#include "vm/jdk/stack_traces/live_frame.h"
+
+#include "vm/classes/loading.h"
+#include "vm/jdk/builders/builders.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kInfo = "java/lang/LiveStackFrameInfo";
+constexpr int32_t kInterpretedMode = 1;
+constexpr int32_t kCompiledMode = 2;
+
+constinit KnownField<> localsField{kInfo, "locals"};
+constinit KnownField<> operandsField{kInfo, "operands"};
+constinit KnownField<> monitorsField{kInfo, "monitors"};
+constinit KnownField<int32_t> modeField{kInfo, "mode"};
+constinit KnownMethod asPrimitive{kInfo, "asPrimitive", "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
+
+}  // namespace
+
+LiveFrame::LiveFrame(const Activation& frame, HandleList& handles) : isCompiled_(frame.isCompiled) {
+  for (Object* object : frame.monitors) monitors_.push_back({true, 0, handles.hold(Ref<Object>(object))});
+  if (frame.values == nullptr) return;
+  locals_ = copy(frame.values->locals, handles);
+  operands_ = copy(frame.values->stack, handles);
+}
+
+// A slot that holds nothing reads as zero. Readers expect a long or double in the second of its two slots.
+std::vector<LiveFrame::Value> LiveFrame::copy(std::span<const FrameValue> values, HandleList& handles) {
+  std::vector<Value> copies(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto& [type, slot] = values[i];
+    if (type == Type::Reference) copies[i] = {true, 0, handles.hold(Ref<Object>(slot.object()))};
+    if (type == Type::Int) copies[i] = {false, slot.as<uint32_t>(), nullptr};
+    if (type == Type::Long && i + 1 < values.size()) copies[i + 1].bits = slot.as<int64_t>();
+  }
+  return copies;
+}
+
+Result<Ref<Array>> LiveFrame::toArray(Thread& thread, const std::vector<Value>& values) {
+  return buildArray(thread, *coreClasses.object, values.size(), [&](size_t i) -> Result<Ref<Object>> {
+    if (values[i].isReference) return values[i].reference.get();
+    return asPrimitive.call<Ref<Object>>(thread, values[i].bits);
+  });
+}
+
+Result<> LiveFrame::describeIn(Thread& thread, Handle<Object> info) const {
+  auto fill = [&](KnownField<>& field, const std::vector<Value>& values) -> Result<> {
+    Ref<Array> array = TRY(toArray(thread, values));
+    field.set(info, array);
+    return {};
+  };
+  modeField.set(info, isCompiled_ ? kCompiledMode : kInterpretedMode);
+  TRY(fill(localsField, locals_));
+  TRY(fill(operandsField, operands_));
+  return fill(monitorsField, monitors_);
+}
+
+}  // namespace vm

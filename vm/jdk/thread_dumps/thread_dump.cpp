@@ -1,0 +1,274 @@
+#include "vm/jdk/thread_dumps/thread_dump.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "gc/heap.h"
+#include "port/time.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/unframed_locks.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/modules.h"
+#include "vm/runtime/strings.h"
+#include "vm/stack/stack_walker.h"
+#include "vm/threads/monitors.h"
+
+namespace vm {
+namespace {
+
+constexpr auto kSynchronizer = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
+constinit KnownClass synchronizerClass{kSynchronizer};
+constinit KnownField<> synchronizerOwner{kSynchronizer, "exclusiveOwnerThread"};
+
+// Keeps classes from being unloaded, at the cost of one handle for each loader: all frames together may be more than
+// a thread can hold.
+class ClassKeeper {
+ public:
+  explicit ClassKeeper(Thread& thread) : thread_(thread) {}
+
+  void keep(const Class& type) {
+    if (!type.loader->isPermanent && loaders_.insert(type.loader).second)
+      static_cast<void>(thread_.hold(type.mirror()));
+  }
+
+ private:
+  Thread& thread_;
+  std::unordered_set<const Loader*> loaders_;
+};
+
+Ref<Object> monitorOwner(const Object& object) {
+  const Thread* owner = object.lockOwner == 0 ? nullptr : threadWithLockId(object.lockOwner);
+  return owner == nullptr ? nullptr : objectOf(*owner);
+}
+
+void recordAwaited(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
+  snapshot.awaitsMonitor = target.blockedOn != nullptr;
+  if (const Monitor* monitor = snapshot.awaitsMonitor ? target.blockedOn : target.waitingOn) {
+    snapshot.awaited = handles.hold(Ref<Object>(monitor->object));
+    snapshot.owner = handles.hold(monitorOwner(*monitor->object));
+  } else if (snapshot.isParked()) {
+    snapshot.awaited = handles.hold(thread_fields::parkBlocker.get(snapshot.javaThread));
+    if (snapshot.awaited && synchronizerClass.isInstance(snapshot.awaited)) {
+      snapshot.owner = handles.hold(synchronizerOwner.get(snapshot.awaited));
+    }
+  }
+}
+
+void recordFrames(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes,
+                  ThreadSnapshot& snapshot) {
+  auto record = [&](const Activation& frame) {
+    if (snapshot.frames.size() == detail.maxFrames) return Walk::Stop;
+    for (size_t i = frame.monitors.size(); i-- > 0;) {
+      Object* object = frame.monitors[i];
+      if (object == nullptr || object->lockOwner != target.lockId) continue;  // it waits on it, or for it
+      snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), static_cast<int32_t>(snapshot.frames.size())});
+    }
+    classes.keep(*frame.method->holder);
+    if (!frame.method->isHidden) snapshot.frames.push_back({frame.method, frame.bci});
+    return Walk::Continue;
+  };
+  walkStack(target, record, detail.monitors ? Detail::Monitors : Detail::Position);
+}
+
+// Each object once, and only if no frame has locked it too.
+void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
+  constexpr int32_t kNoFrame = -1;
+  if (target.unframedLocks == nullptr) return;
+  std::unordered_set<const Object*> listed;
+  for (const ThreadSnapshot::HeldMonitor& monitor : snapshot.monitors) listed.insert(monitor.object.get().get());
+  for (Object* object : target.unframedLocks->objectsOf(UnframedLocks::kByJni)) {
+    if (object->lockOwner == target.lockId && listed.insert(object).second)
+      snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), kNoFrame});
+  }
+}
+
+ThreadSnapshot snapshotOf(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
+  Handle<Object> javaThread = handles.hold(objectOf(target));
+  const Method* newest = target.exitSp == 0 && target.frame != nullptr ? target.frame->method : nullptr;
+  ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
+                          .osId = target.osId,
+                          .javaThread = javaThread,
+                          .status = thread_fields::status.get(javaThread),
+                          .isSuspended = (target.poll & Thread::kSuspendRequest) != 0,
+                          .isInNative = newest != nullptr && newest->jniCallInfo != nullptr,
+                          .blockedCount = target.blockedCount,
+                          .waitedCount = target.waitedCount};
+  recordAwaited(handles, target, snapshot);
+  recordFrames(handles, target, detail, classes, snapshot);
+  if (detail.monitors) recordJniMonitors(handles, target, snapshot);
+  return snapshot;
+}
+
+class SynchronizerFinder final : public gc::ObjectVisitor {
+ public:
+  SynchronizerFinder(HandleList& handles, std::vector<ThreadSnapshot>& threads)
+      : handles_(handles), threads_(threads) {}
+
+  void visit(gc::Object& untyped) override {
+    Ref<Object> object(static_cast<Object*>(&untyped));
+    Ref<Object> owner = synchronizerClass.isInstance(object) ? synchronizerOwner.get(object) : nullptr;
+    ThreadSnapshot* snapshot = owner ? findSnapshot(threads_, thread_fields::id.get(owner)) : nullptr;
+    if (snapshot != nullptr) snapshot->synchronizers.push_back(handles_.hold(object));
+  }
+
+ private:
+  HandleList& handles_;
+  std::vector<ThreadSnapshot>& threads_;
+};
+
+std::string_view describeStatus(JavaStatus status) {
+  switch (status) {
+    case JavaStatus::Sleeping:
+      return "TIMED_WAITING (sleeping)";
+    case JavaStatus::Waiting:
+      return "WAITING (on object monitor)";
+    case JavaStatus::TimedWaiting:
+      return "TIMED_WAITING (on object monitor)";
+    case JavaStatus::Parked:
+      return "WAITING (parking)";
+    case JavaStatus::TimedParked:
+      return "TIMED_WAITING (parking)";
+    case JavaStatus::Blocked:
+      return "BLOCKED (on object monitor)";
+    default:
+      return "RUNNABLE";
+  }
+}
+
+std::string formatFrame(const Method& method, int bci) {
+  const SymbolRef& file = method.holder->sourceFile();
+  int line = method.lineNumber(bci);
+  std::string place = method.access.isNative() ? "Native Method" : file == nullptr ? "Unknown Source" : file->chars();
+  if (file != nullptr && line >= 0) place += ":" + std::to_string(line);
+  const Module* module = method.holder->package->module;
+  if (module != nullptr) place = fmt::format("{}/{}", module->name->text(), place);
+  return fmt::format("\tat {}.{}({})\n", method.holder->externalName(), method.name->text(), place);
+}
+
+std::string describeObject(Ref<Object> object) {
+  return fmt::format("<{:#018x}> (a {})", reinterpret_cast<uintptr_t>(object.get()), object->type().externalName());
+}
+
+std::string quotedName(Ref<Object> javaThread) {
+  return '"' + toModifiedUtf8(thread_fields::name.get(javaThread)) + '"';
+}
+
+std::string formatThread(const ThreadSnapshot& thread) {
+  std::string text =
+      fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread),
+                  thread.id, thread_fields::daemon.get(thread.javaThread) ? " daemon" : "",
+                  thread_fields::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
+  auto monitor = thread.monitors.begin();
+  for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
+    text += formatFrame(*frame.method, frame.bci);
+    if (depth == 0 && thread.awaited) {
+      std::string_view verb = thread.awaitsMonitor ? "waiting to lock"
+                              : thread.isParked()  ? "parking to wait for"
+                                                   : "waiting on";
+      text += fmt::format("\t- {} {}\n", verb, describeObject(thread.awaited));
+    }
+    for (; monitor != thread.monitors.end() && monitor->depth == depth; ++monitor) {
+      text += fmt::format("\t- locked {}\n", describeObject(monitor->object));
+    }
+    ++depth;
+  }
+  return text + "\n";
+}
+
+}  // namespace
+
+std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, HandleList& handles, SnapshotDetail detail) {
+  if (detail.ids) std::ranges::sort(*detail.ids);
+  StoppedWorld stopped(thread);
+  ClassKeeper classes(thread);
+  std::vector<ThreadSnapshot> snapshots;
+  forEachThread([&](Thread& target) {
+    if (!isAlive(target)) return;
+    if (detail.ids && !std::ranges::binary_search(*detail.ids, thread_fields::id.get(objectOf(target)))) return;
+    snapshots.push_back(snapshotOf(handles, target, detail, classes));
+  });
+  std::ranges::sort(snapshots, {}, &ThreadSnapshot::id);
+  if (detail.synchronizers) {
+    SynchronizerFinder finder(handles, snapshots);
+    theVm.heap->forEachObject(finder);
+  }
+  return snapshots;
+}
+
+ThreadSnapshot* findSnapshot(std::vector<ThreadSnapshot>& threads, int64_t id) {
+  auto found = std::ranges::lower_bound(threads, id, {}, &ThreadSnapshot::id);
+  return found != threads.end() && found->id == id ? &*found : nullptr;
+}
+
+std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, Handle<Array> javaThreads) {
+  std::vector<std::optional<std::vector<CodePosition>>> stacks(javaThreads->length);
+  ClassKeeper classes(thread);
+  StoppedWorld stopped(thread);
+  for (size_t i = 0; i < stacks.size(); ++i) {
+    withThreadOf(javaThreads->load(i), [&](Thread& target) {
+      std::vector<CodePosition>& stack = stacks[i].emplace();
+      walkStack(target, [&](const Activation& frame) {
+        classes.keep(*frame.method->holder);
+        stack.push_back({frame.method, frame.bci});
+        return Walk::Continue;
+      });
+    });
+  }
+  return stacks;
+}
+
+std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,
+                                                              bool monitorsOnly) {
+  std::unordered_map<const Object*, const ThreadSnapshot*> unvisited;
+  for (const ThreadSnapshot& thread : threads) unvisited[thread.javaThread.get().get()] = &thread;
+
+  // A thread waits for at most one other, so follow each chain until it ends or meets a thread that was seen.
+  std::vector<std::vector<const ThreadSnapshot*>> cycles;
+  for (const ThreadSnapshot& first : threads) {
+    std::vector<const ThreadSnapshot*> chain;
+    const Object* next = first.javaThread.get().get();
+    while (auto entry = unvisited.extract(next)) {
+      const ThreadSnapshot& thread = *chain.emplace_back(entry.mapped());
+      next = thread.awaitsMonitor || (thread.isParked() && !monitorsOnly) ? thread.owner.get().get() : nullptr;
+    }
+    auto start =
+        std::ranges::find(chain, next, [](const ThreadSnapshot* thread) { return thread->javaThread.get().get(); });
+    if (start != chain.end()) cycles.emplace_back(start, chain.end());
+  }
+  return cycles;
+}
+
+std::string formatThreadDump(Thread& thread) {
+  HandleScope scope(thread);
+  HandleList handles;
+  std::vector<ThreadSnapshot> threads =
+      snapshotThreads(thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
+  port::LocalTime now = port::localTime(port::wallClockNanos());
+  std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
+                                 now.day, now.hour, now.minute, now.second);
+  for (const ThreadSnapshot& snapshot : threads) text += formatThread(snapshot);
+  for (const std::vector<const ThreadSnapshot*>& cycle : findDeadlocks(threads, false)) {
+    text += "Found one Java-level deadlock:\n=============================\n";
+    for (const ThreadSnapshot* member : cycle) {
+      text += fmt::format("{}:\n  waiting for {},\n  which is held by {}\n", quotedName(member->javaThread),
+                          describeObject(member->awaited), quotedName(member->owner));
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+std::string formatOwnStack(Thread& thread) {
+  std::string text;
+  walkStack(thread, [&](const Activation& frame) {
+    if (!frame.method->isHidden) text += formatFrame(*frame.method, frame.bci);
+    return Walk::Continue;
+  });
+  return text;
+}
+
+}  // namespace vm

@@ -1,0 +1,208 @@
+// Starting, attaching and ending Java threads.
+#include "vm/jdk/threads/java_threads.h"
+
+#include <algorithm>
+
+#include "hooks/exception_events.h"
+#include "hooks/hooks.h"
+#include "port/file.h"
+#include "port/thread.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/model/loader.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/unframed_locks.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/strings.h"
+#include "vm/support/persistent.h"
+#include "vm/threads/monitors.h"
+
+namespace vm {
+namespace {
+
+namespace fields = thread_fields;
+
+constexpr const char* kThread = "java/lang/Thread";
+constexpr const char* kGroup = "java/lang/ThreadGroup";
+constexpr int32_t kNormalPriority = 5;
+constexpr int64_t kLargestStack = int64_t{1} << 30;
+
+constinit KnownClass threadClass{kThread};
+constinit KnownField<int64_t> stackSize{kThread, "stackSize"};
+constinit KnownMethod threadConstructor{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod threadRun{kThread, "run", "()V"};
+constinit KnownMethod threadExit{kThread, "exit", "()V"};
+constinit KnownMethod dispatchUncaught{kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
+constinit KnownMethod newSystemGroup{kGroup, "<init>", "()V"};
+constinit KnownMethod newChildGroup{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
+constinit KnownMethod groupAdd{kGroup, "add", "(Ljava/lang/Thread;)V"};
+
+VM_PERSISTENT Root* systemGroup = nullptr;
+VM_PERSISTENT Root* mainGroup = nullptr;
+// For a snapshot: the main thread, and those that the JDK started as it booted.
+VM_PERSISTENT Root* savedThreads[8] = {};
+VM_PERSISTENT size_t savedThreadCount = 0;
+constinit bool isDeferringStarts = false;
+constinit port::Mutex countsLock{"thread counts"};
+constinit port::Condition threadEnded;
+constinit ThreadCounts counts{};
+
+void countUnderLock(const Thread& thread, int change) {
+  counts.live += change;
+  counts.daemons += thread.isDaemon ? change : 0;
+  counts.started += std::max(change, 0);
+  counts.peak = std::max(counts.peak, counts.live);
+  if (change < 0) threadEnded.notifyAll();
+}
+
+void countThread(const Thread& thread, int change) {
+  port::LockGuard guard(countsLock);
+  countUnderLock(thread, change);
+}
+
+// Other threads find it from here on, so its object must be fully constructed.
+void becomeAlive(Thread& thread) {
+  setStatus(thread, JavaStatus::Runnable);
+  fields::vmThread.set(objectOf(thread), &thread);
+  countThread(thread, 1);
+}
+
+Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_view name) {
+  Handle<Object> javaName = thread.hold(TRY(newString(thread, name)));
+  Handle<Object> object = thread.hold(TRY(threadClass.allocate(thread)));
+  // The constructor takes the priority from the current thread, which is this very object.
+  fields::priority.set(object, kNormalPriority);
+  thread.javaThread = object.get().get();
+  return threadConstructor.call(thread, object, group, javaName);
+}
+
+void announceStart(Thread& thread) {
+  if (hooks::Hooks::isHooked<hooks::ThreadStarted>())
+    hooks::Hooks::fire(hooks::ThreadStarted{&thread, threadName(thread).c_str()});
+}
+
+void beginAttached(Thread& thread, bool isDaemon) {
+  thread.isDaemon = isDaemon;
+  fields::daemon.set(objectOf(thread), isDaemon);
+  becomeAlive(thread);
+  announceStart(thread);
+}
+
+void runJavaThread(void* argument) {
+  Thread& thread = *static_cast<Thread*>(argument);
+  adoptThread(thread);
+  port::setCurrentThreadName(threadName(thread));
+  announceStart(thread);
+  if (!fields::stillborn.get(objectOf(thread)))
+    static_cast<void>(threadRun.callVirtual(thread, Handle<Object>(&thread.javaThread)));
+  endJavaThread(thread);
+  deleteThread(thread);
+}
+
+void saveThread(Ref<Object> object) {
+  VM_CHECK(savedThreadCount < std::size(savedThreads));
+  savedThreads[savedThreadCount++] = &bootLoader().addRoot(object);
+}
+
+Result<> start(Thread& thread, Handle<Object> self) {
+  if (isDeferringStarts) return saveThread(self), Result<>();
+  int64_t wanted = std::min(stackSize.get(self), kLargestStack);
+  size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
+  if (Thread* child = newThread(stackBytes)) {
+    child->isDaemon = fields::daemon.get(self);
+    child->javaThread = self.get().get();
+    becomeAlive(*child);
+    if (port::startThread(runJavaThread, child, nativeStackBytesFor(stackBytes))) return {};
+    countThread(*child, -1);
+    setStatus(*child, JavaStatus::New);
+    fields::vmThread.set(self, nullptr);
+    deleteThread(*child);
+  }
+  return raiseOutOfMemory(thread,
+                          "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+}  // namespace
+
+Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
+  HandleScope scope(thread);
+  if (!group) group = scope.hold(mainGroup->load());
+  if (constructOwnObject(thread, group, name).failed() ||
+      groupAdd.call(thread, group, Handle<Object>(&thread.javaThread)).failed()) {
+    thread.javaThread = nullptr;
+    return Thrown{};
+  }
+  beginAttached(thread, isDaemon);
+  return {};
+}
+
+void endJavaThread(Thread& thread) {
+  HandleScope scope(thread);
+  Handle<Object> self = scope.hold(objectOf(thread));
+  Handle<Object> uncaught = scope.hold(thread.takeException());
+  if (uncaught) hooks::Hooks::fire(hooks::ExceptionUncaught{uncaught->type().name->chars()});
+  if (uncaught && dispatchUncaught.call(thread, self, uncaught).failed()) {
+    port::writeError(fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                                 thread.takeException()->type().externalName(), threadName(thread)));
+  }
+  // A late Thread.stop may land in it, and the thread would stay in its group.
+  for (int tries = 0; tries < 2 && threadExit.call(thread, self).failed(); ++tries) thread.takeException();
+  hooks::Hooks::fire(hooks::ThreadEnding{&thread});
+  // Before any joiner goes on.
+  if (thread.unframedLocks != nullptr) thread.unframedLocks->releaseAllOf(UnframedLocks::kByJni);
+  MonitorGuard guard(thread, self);
+  {
+    // Whoever finds this thread dead must not find it counted, and shutdown, which waits for the count, must find it
+    // dead.
+    port::LockGuard counting(countsLock);
+    countUnderLock(thread, -1);
+    setStatus(thread, JavaStatus::Terminated);
+    fields::vmThread.set(self, nullptr);
+  }
+  static_cast<void>(notifyMonitor(thread, self, true));
+}
+
+void awaitUserThreads(Thread& thread) {
+  bool isCounted = isAlive(thread) && !thread.isDaemon;
+  SafeRegion safe(thread);
+  port::LockGuard guard(countsLock);
+  while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);
+}
+
+// System.initPhase1 adds it to its group.
+Result<> createMainThread(Thread& thread) {
+  HandleScope scope(thread);
+  systemGroup = &bootLoader().addRoot(TRY(newSystemGroup.construct(thread)));
+  Handle<Object> name = scope.hold(TRY(newString(thread, "main")));
+  mainGroup = &bootLoader().addRoot(TRY(newChildGroup.construct(thread, nullptr, systemThreadGroup(), name)));
+  TRY(constructOwnObject(thread, scope.hold(mainGroup->load()), "main"));
+  beginAttached(thread, false);
+  saveThread(objectOf(thread));
+  return {};
+}
+
+Handle<Object> systemThreadGroup() { return Thread::current().hold(systemGroup->load()); }
+
+void deferThreadStarts() { isDeferringStarts = true; }
+
+void resumeMainThread(Thread& thread) {
+  thread.javaThread = savedThreads[0]->load().get();
+  beginAttached(thread, false);
+}
+
+Result<> startDeferredThreads(Thread& thread) {
+  for (size_t i = 1; i < savedThreadCount; ++i) TRY(start(thread, thread.hold(savedThreads[i]->load())));
+  return {};
+}
+
+std::string threadName(const Thread& thread) {
+  Ref<Object> name = thread.javaThread == nullptr ? nullptr : fields::name.get(objectOf(thread));
+  if (name) return toModifiedUtf8(name);
+  return thread.internalName == nullptr ? "unnamed" : thread.internalName;
+}
+
+ThreadCounts& threadCounts() { return counts; }
+
+void bindThreadLifeNatives(NativeTable& natives) { natives.bind<start>(kThread, "start0"); }
+
+}  // namespace vm

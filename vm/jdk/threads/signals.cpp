@@ -1,0 +1,91 @@
+#include "vm/jdk/threads/signals.h"
+
+#include "hooks/hooks.h"
+#include "hooks/process_events.h"
+#include "port/file.h"
+#include "port/signals.h"
+#include "port/system.h"
+#include "vm/jdk/thread_dumps/thread_dump.h"
+#include "vm/jdk/threads/daemon.h"
+#include "vm/known/known.h"
+#include "vm/runtime/process.h"
+
+namespace vm {
+namespace {
+
+constexpr int kSignalLimit = 65;
+
+constinit KnownMethod dispatch{"jdk/internal/misc/Signal", "dispatch", "(I)V"};
+constinit std::atomic<uint32_t> pendingCounts[kSignalLimit];
+constinit bool isDispatched[kSignalLimit];  // under Signal.handle's lock
+constinit port::Parker arrival;
+
+bool isOneOf(int signal, std::initializer_list<std::string_view> names) {
+  for (std::string_view name : names) {
+    if (name == port::signalName(signal)) return true;
+  }
+  return false;
+}
+
+void noteSignal(port::SignalContext& context) {
+  ++pendingCounts[context.signal()];
+  arrival.unpark();
+}
+
+// jcmd, jstack and their kin leave this file, and then send SIGQUIT.
+bool isAttachRequested() {
+  std::string name = ".attach_pid" + std::to_string(port::processId());
+  return port::fileExists(name) || port::fileExists("/tmp/" + name);
+}
+
+void deliver(Thread& thread, int signal) {
+  if (isOneOf(signal, {"QUIT"}) && isAttachRequested()) {
+    port::writeError("warning: a tool tried to attach, but the attach mechanism is not supported by this VM\n");
+  } else if (isOneOf(signal, {"QUIT"})) {
+    hooks::Hooks::fire(hooks::QuitRequested{&thread});
+    std::string dump = formatThreadDump(thread);
+    SafeRegion writing(thread);
+    port::writeOutput(dump);
+  } else if (dispatch.call(thread, int32_t{signal}).failed()) {
+    thread.takeException();
+    port::writeError(std::string("warning: could not start the handler of SIG") + port::signalName(signal) + "\n");
+  }
+}
+
+void runDispatcher(Thread& thread) {
+  while (true) {
+    for (int signal = 0; signal < kSignalLimit; ++signal) {
+      for (uint32_t count = pendingCounts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
+    }
+    SafeRegion waiting(thread);
+    arrival.park();
+  }
+}
+
+}  // namespace
+
+SignalAction setSignalAction(int signal, SignalAction action) {
+  if (signal <= 0 || signal >= kSignalLimit || isOneOf(signal, {"SEGV", "BUS", "FPE", "ILL", "QUIT"}))
+    return SignalAction::Refused;
+  bool wasIgnored = port::isSignalIgnored(signal);
+  if (isOneOf(signal, {"HUP", "INT", "TERM"})) {
+    if (!process.handlesSignals) return SignalAction::Refused;
+    if (wasIgnored) return SignalAction::Ignore;  // as under nohup
+  }
+  bool isSet = action == SignalAction::Dispatch ? port::installSignalHandler(signal, noteSignal)
+               : action == SignalAction::Ignore ? port::ignoreSignal(signal)
+                                                : port::restoreDefaultSignalAction(signal);
+  if (!isSet) return SignalAction::Refused;
+  if (std::exchange(isDispatched[signal], action == SignalAction::Dispatch)) return SignalAction::Dispatch;
+  return wasIgnored ? SignalAction::Ignore : SignalAction::Default;
+}
+
+void startSignalDispatcher(Thread& thread) {
+  if (!startDaemon(thread, "Signal Dispatcher", runDispatcher)) {
+    port::writeError("warning: could not start the signal dispatcher, so signals will be ignored\n");
+  } else if (process.handlesSignals) {
+    port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
+  }
+}
+
+}  // namespace vm

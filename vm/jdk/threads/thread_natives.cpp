@@ -1,0 +1,178 @@
+// What a running java.lang.Thread can do, and have done to it: sleeping, parking, interrupts, stopping and stack
+// traces.
+#include <vector>
+
+#include "port/thread.h"
+#include "port/time.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/jdk/thread_dumps/thread_dump.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/model/thread_list.h"
+#include "vm/runtime/announcements.h"
+#include "vm/runtime/backtrace.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/strings.h"
+#include "vm/threads/monitors.h"
+
+namespace vm {
+namespace {
+
+namespace fields = thread_fields;
+
+constexpr const char* kThread = "java/lang/Thread";
+
+constinit KnownClass threadClass{kThread};
+constinit KnownClass traceElementClass{"java/lang/StackTraceElement"};
+
+Object* currentThread() { return Thread::current().javaThread; }
+
+void yield(Thread& thread) {
+  SafeRegion safe(thread);
+  port::yieldProcessor();
+}
+
+Result<> sleep(Thread& thread, int64_t millis) {
+  if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
+  if (millis == 0) yield(thread);
+  ++thread.waitedCount;
+  setStatus(thread, JavaStatus::Sleeping);
+  blockUntil(thread, deadlineAfterMillis(millis), [] { return false; });
+  setStatus(thread, JavaStatus::Runnable);
+  Result<> polled = thread.pollInterruptibly();
+  bool wasInterrupted = takeInterrupt(thread);  // by Thread.stop too
+  TRY(polled);
+  if (wasInterrupted) return raiseMessage(thread, errors::kInterrupted, "sleep interrupted");
+  return {};
+}
+
+int64_t deadlineAfterNanos(int64_t nanos) {
+  int64_t deadline = 0;
+  return __builtin_add_overflow(port::monotonicNanos(), nanos, &deadline) ? kNoDeadline : deadline;
+}
+
+Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_t time) {
+  auto takePermit = [&] { return __atomic_exchange_n(&thread.hasPermit, false, __ATOMIC_SEQ_CST); };
+  if (takePermit() || time < 0 || (isAbsolute && time == 0)) return {};
+  int64_t deadline = isAbsolute  ? deadlineAfterMillis(time - port::wallClockMillis())
+                     : time == 0 ? kNoDeadline
+                                 : deadlineAfterNanos(time);
+  ++thread.waitedCount;
+  setStatus(thread, time == 0 ? JavaStatus::Parked : JavaStatus::TimedParked);
+  blockUntil(thread, deadline, takePermit);
+  setStatus(thread, JavaStatus::Runnable);
+  return thread.pollInterruptibly();
+}
+
+// An interrupt gives a permit too.
+void wake(Object* javaThread) {
+  Thread* target = javaThread == nullptr ? nullptr : fields::vmThread.get(Ref<Object>(javaThread));
+  if (target == nullptr) return;
+  publish(target->hasPermit, true);
+  target->parker.unpark();
+}
+
+void unpark(Object* /*unsafe*/, Object* javaThread) { wake(javaThread); }
+
+Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
+  if (!object) return raiseNullPointer(thread);
+  return holdsMonitor(thread, object);
+}
+
+Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
+  if (self.get() == objectOf(thread)) return throwAnew(thread, exception);
+  // It matters only if the thread has yet to be started: after that, the request ends it.
+  if (fields::vmThread.get(self) == nullptr) fields::stillborn.set(self, true);
+  withThreadOf(self, [&](Thread& target) {
+    publish(target.stopException, exception.get().get());
+    request(target, Thread::kStopRequest);
+    target.parker.unpark();
+  });
+  return {};
+}
+
+void suspend(Thread& thread, Handle<Object> self) {
+  {
+    StoppedWorld stopped(thread);
+    withThreadOf(self, [](Thread& target) {
+      request(target, Thread::kSuspendRequest);
+      // It may have been woken to take a lock, and not have run yet.
+      if (target.blockedOn != nullptr && target.isNotified) wakeMonitorSuccessor(target.blockedOn->object);
+    });
+  }
+  thread.pollSafepoint();
+}
+
+void resume(Thread& /*thread*/, Handle<Object> self) {
+  withThreadOf(self, [](Thread& target) { withdrawRequest(target, Thread::kSuspendRequest); });
+}
+
+void setNativeName(Thread& thread, Handle<Object> self, Handle<Object> name) {
+  if (self.get() == objectOf(thread)) port::setCurrentThreadName(toModifiedUtf8(name));
+}
+
+// Linux gives priorities no effect for ordinary users, and has no interrupt event.
+void setPriority(Object* /*self*/, int32_t /*priority*/) {}
+void nothingToDo() {}
+
+Result<Ref<Array>> getThreads(Thread& thread) {
+  std::vector<Handle<Object>> alive;
+  forEachThread([&](Thread& other) {
+    if (isAlive(other)) alive.push_back(thread.hold(objectOf(other)));
+  });
+  return buildObjectArray(thread, *threadClass.ifLoaded(), alive);
+}
+
+Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> threads) {
+  std::vector<std::optional<std::vector<CodePosition>>> stacks = stacksOf(thread, threads);
+  Class& traceType = *TRY(arrayOf(thread, *TRY(traceElementClass.load(thread))));
+  return buildArray(thread, traceType, stacks.size(), [&](size_t i) -> Result<Ref<Object>> {
+    return stacks[i] ? TRY(newStackTrace(thread, *stacks[i])) : nullptr;
+  });
+}
+
+}  // namespace
+
+int64_t deadlineAfterMillis(int64_t millis) {
+  int64_t nanos = 0;
+  return __builtin_mul_overflow(millis, port::kNanosPerMilli, &nanos) && millis > 0
+             ? kNoDeadline
+             : deadlineAfterNanos(millis > 0 ? nanos : 0);
+}
+
+void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone) {
+  auto isInterrupted = [&] { return thread.javaThread != nullptr && fields::interrupted.get(objectOf(thread)); };
+  while (!isDone() && !isInterrupted() && (acquire(thread.poll) & Thread::kStopRequest) == 0) {
+    int64_t timeout = deadline == kNoDeadline ? port::kForever : deadline - port::monotonicNanos();
+    if (deadline != kNoDeadline && timeout <= 0) return;
+    SafeRegion safe(thread);
+    thread.parker.parkFor(timeout);
+  }
+}
+
+bool takeInterrupt(Thread& thread) {
+  if (thread.javaThread == nullptr || !fields::interrupted.get(objectOf(thread))) return false;
+  fields::interrupted.set(objectOf(thread), false);
+  return true;
+}
+
+void bindThreadNatives(NativeTable& natives) {
+  natives.bindLeaf<nothingToDo>(kThread, "clearInterruptEvent");
+  natives.bindLeaf<setPriority>(kThread, "setPriority0");
+  natives.bindLeaf<currentThread>(kThread, "currentThread");
+  natives.bindLeaf<wake>(kThread, "interrupt0");
+  natives.bind<yield>(kThread, "yield");
+  natives.bind<sleep>(kThread, "sleep");
+  natives.bind<holdsLock>(kThread, "holdsLock");
+  natives.bind<stop>(kThread, "stop0");
+  natives.bind<suspend>(kThread, "suspend0");
+  natives.bind<resume>(kThread, "resume0");
+  natives.bind<setNativeName>(kThread, "setNativeName");
+  natives.bind<getThreads>(kThread, "getThreads");
+  natives.bind<dumpThreads>(kThread, "dumpThreads");
+  natives.bind<park>("jdk/internal/misc/Unsafe", "park");
+  natives.bindLeaf<unpark>("jdk/internal/misc/Unsafe", "unpark");
+}
+
+}  // namespace vm

@@ -1,0 +1,195 @@
+#include "vm/linking/initialization.h"
+
+#include "hooks/class_events.h"
+#include "hooks/hooks.h"
+#include "port/memory.h"
+#include "port/time.h"
+#include "vm/analysis/frame_trimming.h"
+#include "vm/analysis/subroutines.h"
+#include "vm/classes/link_messages.h"
+#include "vm/classes/loader_constraints.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/known/known.h"
+#include "vm/linking/resolution.h"
+#include "vm/model/typed_values.h"
+#include "vm/runtime/announcements.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/strings.h"
+#include "vm/verifier/verifier.h"
+
+namespace vm {
+namespace {
+
+constinit KnownMethod newInitializerError{errors::kInitializer.className, "<init>", "(Ljava/lang/Throwable;)V"};
+constinit KnownClass initializerError{errors::kInitializer.className};
+constinit KnownMethod getStackTrace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
+constinit KnownField<> stackTraceField{"java/lang/Throwable", "stackTrace"};
+
+// For every class's state. Never held across a safepoint.
+constinit port::Mutex stateLock{"class initialisation"};
+constinit port::Condition stateChanged;
+
+Result<> constrainOverride(Thread& thread, const Class& type, const Method& selected, const Method& declared) {
+  if (selected.selectionFault == SelectionFault::ConflictingDefaults) return {};  // no method is selected
+  const KeptSymbol disputed =
+      constrainLoaders(selected.descriptor->text(), *selected.holder->loader, *declared.holder->loader);
+  if (disputed == nullptr) return {};
+  return raiseMessage(thread, errors::kLinkage, violatedByOverride(type, selected, declared, disputed));
+}
+
+Result<> constrainOverrides(Thread& thread, const Class& type) {
+  for (size_t slot = 0; type.superclass != nullptr && slot < type.superclass->vtableLength; ++slot) {
+    TRY(constrainOverride(thread, type, *type.vtable()[slot], *type.superclass->vtable()[slot]));
+  }
+  for (const InterfaceEntry& entry : type.interfaceSlots()) {
+    if (entry.methods == nullptr) continue;
+    for (Method& declared : entry.interface->methods) {
+      if (declared.tableIndex == Method::kNoTableIndex) continue;
+      TRY(constrainOverride(thread, type, *entry.methods.get()[declared.tableIndex], declared));
+    }
+  }
+  return {};
+}
+
+Problem inlineAllSubroutines(Class& type) {
+  if (type.majorVersion > kLastVersionWithSubroutines) return {};
+  for (Method& method : type.methods) {
+    TentativeArena arena(type.loader->arena);
+    if (Problem problem = inlineSubroutines(method, arena))
+      return fmt::format("{}: {}", method.qualifiedName(), problem.text());
+    arena.keep();
+  }
+  return {};
+}
+
+// Several threads may have verified the class; the first to get here links it.
+Problem finishLinking(Class& type) {
+  {
+    port::LockGuard guard(hierarchyLock());
+    if (type.state != ClassState::Loaded) return {};
+    if (Problem problem = inlineAllSubroutines(type)) return problem;
+    for (Method& method : type.methods) {
+      if (mayHaveOversizedFrame(method)) trimOversizedFrame(method);
+    }
+    publish(type.state, ClassState::Linked);
+  }
+  hooks::Hooks::fire(hooks::ClassLinked{&type});
+  return {};
+}
+
+Result<> assignConstantValues(Thread& thread, Class& type) {
+  for (const Field& field : type.fields) {
+    std::optional<Bytes> attribute =
+        field.access.isStatic() ? field.attributes.find(type.pool, "ConstantValue") : std::nullopt;
+    if (!attribute) continue;
+    uint16_t index = readU2(attribute->data());
+    Slot value = field.type == Type::Reference
+                     ? toSlot(TRY(resolveConstant(thread, type, index))->load())
+                     : Slot{slotsOf(field.type) == 2 ? type.pool.bits64(index) : type.pool.bits32(index)};
+    storeValue(type.mirror(), field.offset, field.type, value);
+  }
+  return {};
+}
+
+Result<> initializeInterfacesOf(Thread& thread, const Class& type) {
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  for (Class* interface : type.directInterfaces) {
+    auto isDue = [](const Class* candidate) {
+      return candidate != nullptr && candidate->declaresInstanceBodies && !candidate->isInitialized();
+    };
+    // Without this test, a lattice of interfaces would take exponential time.
+    bool anyAboveIsDue = false;
+    for (const InterfaceEntry& above : interface->interfaceSlots()) anyAboveIsDue |= isDue(above.interface);
+    if (anyAboveIsDue) TRY(initializeInterfacesOf(thread, *interface));
+    if (isDue(interface)) TRY(initializeClass(thread, *interface));
+  }
+  return {};
+}
+
+Result<> initializeConstantsAndSupertypes(Thread& thread, Class& type) {
+  TRY(assignConstantValues(thread, type));
+  if (type.isInterface() || type.superclass == nullptr) return {};
+  TRY(initializeClass(thread, *type.superclass));
+  return initializeInterfacesOf(thread, type);
+}
+
+// The summary has only the text and the stack trace's elements. It has no backtrace of its own, so the failed class
+// keeps alive neither what the exception refers to nor the classes that were on the stack.
+Result<> summarizeFailure(Thread& thread, Class& type, Handle<Object> thrown) {
+  std::string text = fmt::format("Exception {} [in thread \"{}\"]", describeThrowable(thrown), threadName(thread));
+  Handle<Object> summary = thread.hold(TRY(assembleThrowable(thread, *TRY(initializerError.initialize(thread)), text)));
+  type.initializationError = &type.loader->addRoot(summary);
+  Ref<Object> trace = TRY(getStackTrace.call<Ref<Object>>(thread, thrown));
+  stackTraceField.set(summary, trace);
+  return {};
+}
+
+// Takes the pending exception. A full heap or stack only cuts the summary short.
+Handle<Object> recordFailure(Thread& thread, Class& type) {
+  Handle<Object> thrown = thread.hold(thread.takeException());
+  if (summarizeFailure(thread, type, thrown).failed()) thread.takeException();
+  return thrown;
+}
+
+Result<> runInitializers(Thread& thread, Class& type) {
+  HandleScope scope(thread);
+  if (initializeConstantsAndSupertypes(thread, type).failed()) return thread.raise(recordFailure(thread, type));
+  static const PermanentSymbol name = intern("<clinit>");
+  static const PermanentSymbol descriptor = intern("()V");
+  Method* initializer = type.declaredMethod(name, descriptor);
+  if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
+  bool isError = pendingIs(thread, errors::kError);
+  Handle<Object> thrown = recordFailure(thread, type);
+  return isError ? thread.raise(thrown) : throwAnew(thread, TRY(newInitializerError.construct(thread, thrown)));
+}
+
+// Gives the state that it found. If that is Linked, the caller is now the initialiser.
+ClassState claimInitialization(Thread& thread, Class& type) {
+  SafeRegion safe(thread);
+  port::LockGuard guard(stateLock);
+  while (type.state == ClassState::Initializing && type.initializer != &thread) stateChanged.wait(stateLock);
+  ClassState found = type.state;
+  if (found == ClassState::Linked) {
+    type.initializer = &thread;
+    publish(type.state, ClassState::Initializing);
+  }
+  return found;
+}
+
+}  // namespace
+
+Result<> linkClass(Thread& thread, Class& type) {
+  const port::MemoryScope memory(port::MemoryCategory::Classes);
+  if (acquire(type.state) != ClassState::Loaded) return {};
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  if (type.superclass != nullptr) TRY(linkClass(thread, *type.superclass));
+  for (Class* interface : type.directInterfaces) TRY(linkClass(thread, *interface));
+  if (!type.skipsVerification) TRY(verifyClass(thread, type));
+  if (!type.loader->isBoot()) TRY(constrainOverrides(thread, type));
+  if (Problem problem = finishLinking(type)) return raiseMessage(thread, errors::kVerify, problem.text());
+  return {};
+}
+
+Result<> runInitialization(Thread& thread, Class& type) {
+  if (type.initializer == &thread) return {};
+  TRY(linkClass(thread, type));
+  if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+  ClassState found = claimInitialization(thread, type);
+  if (found == ClassState::Failed) {
+    if (type.initializationError != nullptr) thread.raise(type.initializationError->load());
+    return raiseWithCause(thread, errors::kNoClassDefFound, "Could not initialize class " + type.externalName());
+  }
+  if (found != ClassState::Linked) return {};
+
+  bool isTimed = hooks::Hooks::isHooked<hooks::ClassInitialized>();
+  int64_t start = isTimed ? port::monotonicNanos() : 0;
+  Result<> outcome = runInitializers(thread, type);
+  if (isTimed) hooks::Hooks::fire(hooks::ClassInitialized{&type, port::monotonicNanos() - start, outcome.failed()});
+  port::LockGuard guard(stateLock);
+  type.initializer = nullptr;
+  publish(type.state, outcome.failed() ? ClassState::Failed : ClassState::Initialized);
+  stateChanged.notifyAll();
+  return outcome;
+}
+
+}  // namespace vm

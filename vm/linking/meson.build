@@ -1,0 +1,1 @@
+vm_sources += files('initialization.cpp', 'method_handles.cpp', 'resolution.cpp')

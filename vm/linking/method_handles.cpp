@@ -1,0 +1,221 @@
+// Linking calls and constants by way of the JDK's MethodHandleNatives.
+#include "vm/linking/method_handles.h"
+
+#include <algorithm>
+
+#include "vm/classes/access.h"
+#include "vm/classes/loading.h"
+#include "vm/linking/initialization.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
+#include "vm/runtime/strings.h"
+#include "vm/support/persistent.h"
+
+namespace vm {
+namespace {
+
+constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
+
+constinit KnownMethod findMethodType{kNatives, "findMethodHandleType",
+                                     "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
+constinit KnownMethod linkHandleConstant{
+    kNatives, "linkMethodHandleConstant",
+    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
+constinit KnownMethod linkPolymorphic{kNatives, "linkMethod",
+                                      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/"
+                                      "lang/Object;)Ljava/lang/invoke/MemberName;"};
+constinit KnownMethod linkCallSite{kNatives, "linkCallSite",
+                                   "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/"
+                                   "lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
+constinit KnownMethod linkDynamicConstant{
+    kNatives, "linkDynamicConstant",
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
+
+constinit port::Mutex linkersLock{"method handle linkers"};
+VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
+
+Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view descriptor) {
+  Class* type = TRY(loadTypeFor(thread, user, descriptor));
+  if (Problem problem = classAccessProblem(user, *type))
+    return raiseMessage(thread, errors::kIllegalAccess, problem.text());
+  return type;
+}
+
+Result<Handle<Object>> typeObjectOf(Thread& thread, Class& user, std::string_view descriptor) {
+  if (descriptor[0] != '(') return thread.hold(TRY(loadAccessibleType(thread, user, descriptor))->mirror());
+  Handle<Array> parameters =
+      thread.hold(TRY(newObjectArray(thread, *coreClasses.classClass, parameterCount(descriptor))));
+  size_t index = 0;
+  for (std::string_view parameter : Parameters(descriptor)) {
+    Class* type = TRY(loadAccessibleType(thread, user, parameter));
+    parameters->store(index++, type->mirror());
+  }
+  Handle<Object> result = thread.hold(TRY(loadAccessibleType(thread, user, returnDescriptor(descriptor)))->mirror());
+  return thread.hold(TRY(findMethodType.call<Ref<Object>>(thread, result, parameters)));
+}
+
+Result<Ref<Object>> boxedConstant(Thread& thread, Class& user, uint16_t index) {
+  const ConstantPool& pool = user.pool;
+  switch (pool.tag(index)) {
+    case Tag::Integer:
+      return box(thread, Type::Int, {pool.bits32(index)});
+    case Tag::Float:
+      return box(thread, Type::Float, {pool.bits32(index)});
+    case Tag::Long:
+      return box(thread, Type::Long, {pool.bits64(index)});
+    case Tag::Double:
+      return box(thread, Type::Double, {pool.bits64(index)});
+    default:
+      return TRY(resolveConstant(thread, user, index))->load();
+  }
+}
+
+// What the JDK needs in order to run the bootstrap method of a Dynamic or InvokeDynamic entry.
+struct Bootstrap {
+  Handle<Object> caller;
+  Handle<Object> method;
+  Handle<Object> name;
+  Handle<Object> type;
+  Handle<Array> arguments;
+};
+
+Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) {
+  const ConstantPool& pool = user.pool;
+  ByteReader in(*user.attribute("BootstrapMethods"));
+  in.skip(2);
+  for (int earlier = pool.first(index); earlier > 0; --earlier) {
+    in.skip(2);
+    in.skip(in.u2() * size_t{2});
+  }
+  Bootstrap bootstrap{thread.hold(user.mirror())};
+  bootstrap.method = thread.hold(TRY(boxedConstant(thread, user, in.u2())));
+  bootstrap.name = thread.hold(TRY(internString(thread, pool.memberName(index)->text())));
+  bootstrap.type = TRY(typeObjectOf(thread, user, pool.memberDescriptorText(index)));
+  uint16_t count = in.u2();
+  if (count > 0) bootstrap.arguments = thread.hold(TRY(newArray(thread, *coreClasses.objectArray, count)));
+  for (size_t i = 0; i < count; ++i) {
+    Ref<Object> argument = TRY(boxedConstant(thread, user, in.u2()));
+    bootstrap.arguments->store(i, argument);
+  }
+  return bootstrap;
+}
+
+// The member is resolved before the classes in its descriptor (JVMS 5.4.3.5). The JDK would report most of these
+// failures as an IllegalAccessError.
+Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t member, ReferenceKind kind) {
+  const SymbolRef& name = user.pool.memberName(member);
+  const SymbolRef& descriptor = user.pool.memberDescriptor(member);
+  TRY(linkClass(thread, named));
+  if (kind <= ReferenceKind::PutStatic) {
+    // The JDK checks access to fields itself.
+    TRY(linkField(thread, nullptr, named, name, descriptor));
+    return {};
+  }
+  Method& method = *TRY(linkMethod(thread, &user, named, name, descriptor));
+  if (method.isConstructor() && method.holder != &named)
+    return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", named.externalName(), descriptor->text());
+  // The verifier asks the same of the instruction invokespecial.
+  if (kind == ReferenceKind::InvokeSpecial && named.isInterface() && &named != &user &&
+      std::ranges::find(user.directInterfaces, &named) == user.directInterfaces.end()) {
+    return raise(thread, errors::kIncompatibleClassChange, "{} is not a direct superinterface of {}",
+                 named.externalName(), user.externalName());
+  }
+  if (method.access.isStatic() == (kind == ReferenceKind::InvokeStatic)) return {};
+  return raise(thread, errors::kIncompatibleClassChange, "{} is {}static", method.qualifiedName(),
+               method.access.isStatic() ? "" : "not ");
+}
+
+Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t index) {
+  const ConstantPool& pool = user.pool;
+  uint16_t member = pool.handleMemberIndex(index);
+  Class& named = *TRY(resolveClass(thread, user, pool.memberClassIndex(member)));
+  if (pool.tag(member) != Tag::Fieldref && named.isInterface() != (pool.tag(member) == Tag::InterfaceMethodref)) {
+    return raise(thread, errors::kIncompatibleClassChange, "A method handle constant of {} takes {} for {}",
+                 user.externalName(), named.externalName(), named.isInterface() ? "a class" : "an interface");
+  }
+  TRY(checkHandleTarget(thread, user, named, member, pool.handleKind(index)));
+  Handle<Object> name = thread.hold(TRY(internString(thread, pool.memberName(member)->text())));
+  // As with getfield, a field may be used even if its type is not accessible.
+  std::string_view descriptor = pool.memberDescriptorText(member);
+  Handle<Object> type = pool.tag(member) == Tag::Fieldref
+                            ? thread.hold(TRY(loadTypeFor(thread, user, descriptor))->mirror())
+                            : TRY(typeObjectOf(thread, user, descriptor));
+  return linkHandleConstant.call<Ref<Object>>(thread, thread.hold(user.mirror()),
+                                              static_cast<int32_t>(pool.handleKind(index)), thread.hold(named.mirror()),
+                                              name, type);
+}
+
+Result<Handle<Array>> newAppendixBox(Thread& thread) {
+  return thread.hold(TRY(newArray(thread, *coreClasses.objectArray, 1)));
+}
+
+std::string erased(std::string_view descriptor) {
+  auto basic = [](std::string_view type) -> std::string_view {
+    if (typeOf(type) == Type::Reference) return "Ljava/lang/Object;";
+    return sizeShiftOf(typeOf(type)) < 2 ? "I" : type;
+  };
+  std::string result = "(";
+  for (std::string_view parameter : Parameters(descriptor)) result += basic(parameter);
+  return result.append(")").append(basic(returnDescriptor(descriptor)));
+}
+
+}  // namespace
+
+Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
+  constexpr std::pair<std::string_view, MethodEntry> kKinds[] = {{"invokeBasic", MethodEntry::InvokeBasic},
+                                                                 {"linkToStatic", MethodEntry::LinkToStatic},
+                                                                 {"linkToSpecial", MethodEntry::LinkToSpecial},
+                                                                 {"linkToVirtual", MethodEntry::LinkToVirtual},
+                                                                 {"linkToInterface", MethodEntry::LinkToInterface}};
+  for (auto [name, entry] : kKinds) {
+    if (!polymorphic.name->is(name)) continue;
+    std::string basic = erased(descriptor);
+    const PermanentSymbol key = intern(std::string(name).append(basic));
+    port::LockGuard guard(linkersLock);
+    if (Method* known = linkers.find(key)) return known;
+    Arena& arena = bootLoader().arena;
+    Method& linker = *arena.make<Method>() = polymorphic;
+    linker.descriptor = intern(basic);
+    linker.entry = entry;
+    linker.access.bits &= ~AccessFlags::kVarargs;
+    linker.argumentSlots = parameterSlots(basic) + (linker.access.isStatic() ? 0 : 1);
+    linker.returnType = typeOf(returnDescriptor(basic));
+    linker.isSignaturePolymorphic = false;
+    linker.isHidden = true;
+    linkers.set(arena, key, &linker);
+    return &linker;
+  }
+  return nullptr;
+}
+
+Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const SymbolRef& descriptor) {
+  HandleScope scope(thread);
+  Handle<Object> name = scope.hold(TRY(internString(thread, polymorphic.name->text())));
+  Handle<Object> type = TRY(typeObjectOf(thread, user, descriptor->text()));
+  Handle<Array> appendix = TRY(newAppendixBox(thread));
+  Ref<Object> member = TRY(linkPolymorphic.call<Ref<Object>>(
+      thread, scope.hold(user.mirror()), static_cast<int32_t>(ReferenceKind::InvokeVirtual),
+      scope.hold(polymorphic.holder->mirror()), name, type, appendix));
+  return LinkedCall{invoke_fields::memberMethod.get(member), appendix->load(0)};
+}
+
+Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index) {
+  HandleScope scope(thread);
+  Bootstrap site = TRY(prepareBootstrap(thread, user, index));
+  Handle<Array> appendix = TRY(newAppendixBox(thread));
+  Ref<Object> member = TRY(linkCallSite.call<Ref<Object>>(thread, site.caller, int32_t{index}, site.method, site.name,
+                                                          site.type, site.arguments, appendix));
+  return LinkedCall{invoke_fields::memberMethod.get(member), appendix->load(0)};
+}
+
+Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t index) {
+  HandleScope scope(thread);
+  const ConstantPool& pool = user.pool;
+  if (pool.tag(index) == Tag::MethodType) return TRY(typeObjectOf(thread, user, pool.text(pool.first(index)))).get();
+  if (pool.tag(index) == Tag::MethodHandle) return makeHandleConstant(thread, user, index);
+  Bootstrap site = TRY(prepareBootstrap(thread, user, index));
+  return linkDynamicConstant.call<Ref<Object>>(thread, site.caller, int32_t{index}, site.method, site.name, site.type,
+                                               site.arguments);
+}
+
+}  // namespace vm

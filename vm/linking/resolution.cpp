@@ -1,0 +1,394 @@
+// A resolved pool entry holds a Class, Field, Method or Root, as its tag says; or, with its lowest bit set, the
+// SavedError that every later attempt must throw too. A field or method needs none: looking again gives the same error.
+//
+// Member resolution is written as functions that return a LinkError and run no Java code, so that `resolve` and
+// `peek` share them. Only the classes and nest hosts that they need are loaded beforehand.
+#include "vm/linking/resolution.h"
+
+#include "vm/classes/access.h"
+#include "vm/classes/link_messages.h"
+#include "vm/classes/loader_constraints.h"
+#include "vm/classes/loading.h"
+#include "vm/classes/method_tables.h"
+#include "vm/classes/package_access.h"
+#include "vm/classes/saved_error.h"
+#include "vm/linking/method_handles.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/runtime/modules.h"
+#include "vm/runtime/strings.h"
+
+namespace vm {
+namespace {
+
+constexpr uint32_t kFailedBit = 1;
+
+constinit port::SpinLock callSitesLock{"call sites"};
+
+struct LinkError {
+  ErrorType type;
+  std::string message;
+};
+using MaybeError = std::optional<LinkError>;
+
+template <typename... Args>
+LinkError linkError(ErrorType type, fmt::format_string<Args...> format, Args&&... args) {
+  return {type, fmt::vformat(format, fmt::make_format_args(args...))};
+}
+
+Result<> raiseIf(Thread& thread, const MaybeError& error) {
+  if (!error) return {};
+  return raiseMessage(thread, error->type, error->message);
+}
+
+template <typename T>
+T* resolvedAs(const Class& user, uint16_t index) {
+  uint32_t address = acquire(user.pool.entries[index].resolved);
+  return (address & kFailedBit) != 0 ? nullptr : fromLowAddress<T>(address);
+}
+
+// The first outcome to be recorded stands.
+template <typename T>
+T* record(const Class& user, uint16_t index, T* value) {
+  compareAndSet(user.pool.entries[index].resolved, 0, lowAddress(value));
+  return resolvedAs<T>(user, index);
+}
+
+const SavedError& savePending(const Thread& thread, const Class& user) {
+  return saveError(Ref<Object>(thread.pendingException), *user.loader);
+}
+
+template <typename T, typename F>
+Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve) {
+  uint32_t& entry = user.pool.entries[index].resolved;
+  if (acquire(entry) == 0) {
+    if (T* value = resolve().value()) {
+      record(user, index, value);
+    } else {
+      if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
+      if (compareAndSet(entry, 0, lowAddress(&savePending(thread, user)) | kFailedBit)) return Thrown{};
+      thread.takeException();
+    }
+  }
+  if (T* value = resolvedAs<T>(user, index)) return value;
+  return raiseSaved(thread, *fromLowAddress<SavedError>(acquire(entry) & ~kFailedBit));
+}
+
+std::string describe(const Class& holder, const SymbolRef& name, const SymbolRef& descriptor) {
+  return fmt::format("'{} {}.{}({})'", sourceTypeName(returnDescriptor(descriptor->text())), holder.externalName(),
+                     name->text(), sourceParameterList(descriptor->text()));
+}
+std::string describe(const Method& method) {
+  return "method " + describe(*method.holder, method.name, method.descriptor);
+}
+std::string describe(const Field& field) {
+  return fmt::format("field {}.{}", field.holder->externalName(), field.name->text());
+}
+
+AccessFlags accessThrough(const Class& /*named*/, const Field& field) { return field.access; }
+AccessFlags accessThrough(const Class& named, const Method& method) {
+  return named.isArray() && method.name->is("clone") ? AccessFlags{AccessFlags::kPublic} : method.access;
+}
+
+template <typename Member>
+MaybeError checkUse(const Class& user, const Class& named, const Member& member) {
+  const Class& holder = *member.holder;
+  if (!canAccessMember(user, named, holder, accessThrough(named, member))) {
+    const char* level = member.access.isPrivate() ? "private " : member.access.isProtected() ? "protected " : "";
+    return linkError(errors::kIllegalAccess, "class {} tried to access {}{} ({})", user.externalName(), level,
+                     describe(member), describeClassOrigins(user, holder));
+  }
+  const KeptSymbol disputed = constrainLoaders(member.descriptor->text(), *user.loader, *holder.loader);
+  if (disputed == nullptr) return std::nullopt;
+  return LinkError{errors::kLinkage, violatedByUse(user, named, member, disputed)};
+}
+
+template <typename Member>
+Result<Member*> linkMember(Thread& thread, Class* user, const Class& named, Member& member) {
+  if (user == nullptr) return &member;
+  bool nestsDiffer = false;
+  if (member.access.isPrivate() && user != member.holder) {
+    const Class* host = TRY(nestHostOf(thread, *user));
+    nestsDiffer = host != TRY(nestHostOf(thread, *member.holder));
+  }
+  MaybeError error = checkUse(*user, named, member);
+  if (error && nestsDiffer) error->message += TRY(explainRejectedNestClaims(thread, *user, *member.holder));
+  TRY(raiseIf(thread, error));
+  return &member;
+}
+
+MaybeError checkFieldInstruction(const Method& user, Op op, const Field& field) {
+  bool wantsStatic = op == Op::Getstatic || op == Op::Putstatic;
+  if (field.access.isStatic() != wantsStatic) {
+    return linkError(errors::kIncompatibleClassChange, "Expected {}static {}", wantsStatic ? "" : "non-",
+                     describe(field));
+  }
+  if (!field.access.isFinal() || op == Op::Getstatic || op == Op::Getfield) return std::nullopt;
+  bool inInitializer = wantsStatic ? user.isClassInitializer() : user.isConstructor();
+  if (user.holder == field.holder && (inInitializer || user.holder->majorVersion < 53)) return std::nullopt;
+  return linkError(errors::kIllegalAccess, "Update to final {} attempted from {}, which is not its initializer",
+                   describe(field), user.qualifiedName());
+}
+
+MaybeError checkKindOfClass(const Class& named, Tag tag) {
+  if (named.isInterface() == (tag == Tag::InterfaceMethodref)) return std::nullopt;
+  return linkError(errors::kIncompatibleClassChange, "Found {} {}, but {} was expected",
+                   named.isInterface() ? "interface" : "class", named.externalName(),
+                   named.isInterface() ? "class" : "interface");
+}
+
+MaybeError checkCallInstruction(Op op, const Class& named, const Method& method) {
+  if (method.isConstructor() && method.holder != &named) {
+    return LinkError{errors::kNoSuchMethod, describe(named, method.name, method.descriptor)};
+  }
+  if (method.access.isStatic() == (op == Op::Invokestatic)) return std::nullopt;
+  return linkError(errors::kIncompatibleClassChange, "Expected {} {}",
+                   op == Op::Invokestatic ? "static" : "instance, not static,", describe(method));
+}
+
+// The method is null if default methods conflict.
+CallTarget targetOf(Class& user, Op op, Class& named, Method& method) {
+  using Dispatch = CallTarget::Dispatch;
+  if (op == Op::Invokestatic) return {Dispatch::Direct, &method};
+  if (op == Op::Invokespecial) {
+    bool checksReceiver = user.isInterface() && !method.isConstructor();
+    return {Dispatch::Direct, selectSpecial(&user, named, method), checksReceiver ? &user : nullptr};
+  }
+  Dispatch dispatch = !method.canBeOverridden()      ? Dispatch::Direct
+                      : method.holder->isInterface() ? Dispatch::Interface
+                                                     : Dispatch::Virtual;
+  bool dispatchChecks = dispatch == Dispatch::Interface && method.holder == &named;
+  return {dispatch, &method, op == Op::Invokeinterface && !dispatchChecks ? &named : nullptr};
+}
+
+const CallSiteLink* findCallSite(const Method& user, int bci) {
+  const CallSiteLink* link = acquire(user.callSites);
+  while (link != nullptr && link->bci != static_cast<uint32_t>(bci)) link = link->next;
+  return link;
+}
+
+CallTarget targetOf(const CallSiteLink& link) {
+  return {CallTarget::Dispatch::Direct, link.adapter, nullptr, link.appendix};
+}
+
+// The first outcome to be recorded stands. False if this is not that one.
+bool recordCallSite(Method& user, const CallSiteLink& outcome) {
+  CallSiteLink& made = *user.holder->loader->arena.make<CallSiteLink>() = outcome;
+  port::LockGuard guard(callSitesLock);
+  if (findCallSite(user, static_cast<int>(outcome.bci)) != nullptr) return false;
+  made.next = user.callSites;
+  publish(user.callSites, &made);
+  return true;
+}
+
+template <typename F>
+Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link) {
+  if (findCallSite(user, bci) == nullptr) {
+    Result<LinkedCall> linked = link();
+    CallSiteLink outcome{.bci = static_cast<uint32_t>(bci)};
+    if (linked.failed()) {
+      if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
+      outcome.error = &savePending(thread, *user.holder);
+    } else {
+      auto [adapter, appendix] = linked.value();
+      user.holder->loader->dependOn(*adapter->holder->loader);
+      outcome.adapter = adapter;
+      if (appendix) outcome.appendix = &user.holder->loader->addRoot(appendix);
+    }
+    if (recordCallSite(user, outcome) && linked.failed()) return Thrown{};
+    thread.takeException();
+  }
+  const CallSiteLink& settled = *findCallSite(user, bci);
+  if (settled.adapter == nullptr) return raiseSaved(thread, *settled.error);
+  return targetOf(settled);
+}
+
+Method* lookUpPolymorphic(const Class& type, const SymbolRef& name) {
+  if (!type.loader->isBoot() || !type.package->name->is("java/lang/invoke")) return nullptr;
+  for (Method& method : type.methods) {
+    if (method.name == name && method.isSignaturePolymorphic) return &method;
+  }
+  return nullptr;
+}
+
+Field* lookUpInterfaceField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
+  for (const Class* interface : type.directInterfaces) {
+    if (Field* field = interface->declaredField(name, descriptor)) return field;
+    // Descending only where there is a match keeps a lattice of interfaces from taking exponential time.
+    for (const InterfaceEntry& above : interface->interfaceSlots()) {
+      if (above.interface == nullptr || above.interface->declaredField(name, descriptor) == nullptr) continue;
+      return lookUpInterfaceField(*interface, name, descriptor);
+    }
+  }
+  return nullptr;
+}
+
+template <typename Member>
+Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, const SymbolRef&, const SymbolRef&)) {
+  if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Member>(user, index);
+  Class* named = peekClass(user, user.pool.memberClassIndex(index));
+  if (named == nullptr || (std::is_same_v<Member, Method> && checkKindOfClass(*named, user.pool.tag(index))))
+    return nullptr;
+  Member* member = lookUp(*named, user.pool.memberName(index), user.pool.memberDescriptor(index));
+  bool isUsable = member != nullptr && canAccessMember(user, *named, *member->holder, accessThrough(*named, *member));
+  return isUsable && !checkUse(user, *named, *member) ? record(user, index, member) : nullptr;
+}
+
+}  // namespace
+
+Field* lookUpField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
+  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+    if (Field* field = holder->declaredField(name, descriptor)) return field;
+    if (Field* field = lookUpInterfaceField(*holder, name, descriptor)) return field;
+  }
+  return nullptr;
+}
+
+Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
+  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+    Method* method = holder->declaredMethod(name, descriptor);
+    bool isHiddenFromInterfaces = method != nullptr && (!method->access.isPublic() || method->access.isStatic());
+    if (type.isInterface() && holder != &type && isHiddenFromInterfaces) continue;
+    if (method == nullptr) method = lookUpPolymorphic(*holder, name);
+    if (method != nullptr) return method;
+  }
+  return findInSuperinterfaces(type, name, descriptor).chosen;
+}
+
+Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name,
+                         const SymbolRef& descriptor) {
+  Field* field = lookUpField(named, name, descriptor);
+  if (field == nullptr) return raiseMessage(thread, errors::kNoSuchField, name->text());
+  return linkMember(thread, user, named, *field);
+}
+
+Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const SymbolRef& name,
+                           const SymbolRef& descriptor) {
+  Method* method = lookUpMethod(named, name, descriptor);
+  if (method == nullptr) return raiseMessage(thread, errors::kNoSuchMethod, describe(named, name, descriptor));
+  return linkMember(thread, user, named, *method);
+}
+
+Method* selectSpecial(const Class* user, const Class& named, Method& resolved) {
+  if (resolved.isConstructor() || resolved.access.isPrivate() || resolved.isSignaturePolymorphic) return &resolved;
+  bool isSuperCall =
+      user != nullptr && user != &named && !named.isInterface() && user->isSubtypeOf(named) && !isMagicAccessor(*user);
+  const Class& start = isSuperCall ? *user->superclass : named;
+  Method* selected = isSuperCall ? lookUpMethod(start, resolved.name, resolved.descriptor) : &resolved;
+  if (selected->access.isStatic()) return &resolved;
+  if (!selected->holder->isInterface() || selected->holder == &start) return selected;
+  return findInSuperinterfaces(start, resolved.name, resolved.descriptor).rival != nullptr ? nullptr : selected;
+}
+
+Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
+  return resolveOnce<Class>(thread, user, index, [&]() -> Result<Class*> {
+    Class* found = TRY(loadClass(thread, *user.loader, user.pool.className(index)));
+    TRY(checkPackageAccess(thread, user, *found));
+    if (Problem problem = classAccessProblem(user, *found))
+      return raiseMessage(thread, errors::kIllegalAccess, problem.text());
+    return found;
+  });
+}
+
+Class* peekClass(Class& user, uint16_t index) {
+  if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Class>(user, index);
+  Class* found = findLoadedClass(*user.loader, user.pool.className(index));
+  if (found == nullptr || needsPackageCheck(user, *found) || classAccessProblem(user, *found)) return nullptr;
+  return record(user, index, found);
+}
+
+bool hasResolved(const Class& user, const Class& element) {
+  for (size_t index = 1; index < user.pool.entries.size(); ++index) {
+    Class* type = user.pool.tag(index) == Tag::Class ? resolvedAs<Class>(user, index) : nullptr;
+    if (type != nullptr && &type->innermostElement() == &element) return true;
+  }
+  return false;
+}
+
+Result<Field*> resolveField(Thread& thread, Method& user, int bci) {
+  Bytecode at(user.code(), bci);
+  Class& holder = *user.holder;
+  uint16_t index = at.poolIndex();
+  Field* field = resolvedAs<Field>(holder, index);
+  if (field == nullptr) {
+    Class& named = *TRY(resolveClass(thread, holder, holder.pool.memberClassIndex(index)));
+    field = record(
+        holder, index,
+        TRY(linkField(thread, &holder, named, holder.pool.memberName(index), holder.pool.memberDescriptor(index))));
+  }
+  TRY(raiseIf(thread, checkFieldInstruction(user, at.op(), *field)));
+  return field;
+}
+
+Field* peekField(Method& user, int bci) {
+  Bytecode at(user.code(), bci);
+  Field* field = peekMember(*user.holder, at.poolIndex(), lookUpField);
+  return field == nullptr || checkFieldInstruction(user, at.op(), *field) ? nullptr : field;
+}
+
+Result<CallTarget> resolveCall(Thread& thread, Method& user, int bci) {
+  Bytecode at(user.code(), bci);
+  Class& holder = *user.holder;
+  const ConstantPool& pool = holder.pool;
+  uint16_t index = at.poolIndex();
+  if (at.op() == Op::Invokedynamic)
+    return linkCallSite(thread, user, bci, [&] { return linkDynamicCall(thread, holder, index); });
+
+  Class& named = *TRY(resolveClass(thread, holder, pool.memberClassIndex(index)));
+  Method* method = resolvedAs<Method>(holder, index);
+  if (method == nullptr) {
+    TRY(raiseIf(thread, checkKindOfClass(named, pool.tag(index))));
+    method = record(holder, index,
+                    TRY(linkMethod(thread, &holder, named, pool.memberName(index), pool.memberDescriptor(index))));
+  }
+  TRY(raiseIf(thread, checkCallInstruction(at.op(), named, *method)));
+  if (!method->isSignaturePolymorphic) {
+    CallTarget target = targetOf(holder, at.op(), named, *method);
+    // The conflict is reported by the call, after the checks of its receiver.
+    if (target.method == nullptr)
+      target.method = &unselectableCopyOf(*method, SelectionFault::ConflictingDefaults, *holder.loader);
+    return target;
+  }
+  const SymbolRef& descriptor = pool.memberDescriptor(index);
+  if (Method* linker = linkerFor(*method, descriptor->text())) return CallTarget{CallTarget::Dispatch::Direct, linker};
+  return linkCallSite(thread, user, bci, [&] { return linkPolymorphicCall(thread, holder, *method, descriptor); });
+}
+
+std::optional<CallTarget> peekCall(Method& user, int bci) {
+  Bytecode at(user.code(), bci);
+  Class& holder = *user.holder;
+  uint16_t index = at.poolIndex();
+  if (at.op() != Op::Invokedynamic) {
+    Method* method = peekMember(holder, index, lookUpMethod);
+    if (method == nullptr) return std::nullopt;
+    Class& named = *peekClass(holder, holder.pool.memberClassIndex(index));
+    if (checkCallInstruction(at.op(), named, *method)) return std::nullopt;
+    if (!method->isSignaturePolymorphic) {
+      CallTarget target = targetOf(holder, at.op(), named, *method);
+      return target.method == nullptr ? std::nullopt : std::optional(target);
+    }
+    if (Method* linker = linkerFor(*method, holder.pool.memberDescriptorText(index)))
+      return CallTarget{CallTarget::Dispatch::Direct, linker};
+  }
+  const CallSiteLink* link = findCallSite(user, bci);
+  if (link == nullptr || link->adapter == nullptr) return std::nullopt;
+  return targetOf(*link);
+}
+
+Result<const Root*> resolveConstant(Thread& thread, Class& user, uint16_t index) {
+  Tag tag = user.pool.tag(index);
+  if (tag == Tag::Class) return TRY(resolveClass(thread, user, index))->mirrorRoot.get();
+  return resolveOnce<const Root>(thread, user, index, [&]() -> Result<const Root*> {
+    if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
+    Ref<Object> value = TRY(tag == Tag::String ? internString(thread, user.pool.text(user.pool.first(index)))
+                                               : makeInvokeConstant(thread, user, index));
+    return &user.loader->addRoot(value);
+  });
+}
+
+const Root* peekConstant(Class& user, uint16_t index) {
+  if (user.pool.tag(index) != Tag::Class) return resolvedAs<const Root>(user, index);
+  Class* type = peekClass(user, index);
+  return type == nullptr ? nullptr : type->mirrorRoot.get();
+}
+
+}  // namespace vm

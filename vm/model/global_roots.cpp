@@ -1,0 +1,107 @@
+#include "vm/model/global_roots.h"
+
+#include <utility>
+
+#include "gc/client.h"
+#include "port/inspectable.h"
+#include "port/sync.h"
+#include "port/virtual_memory.h"
+
+namespace vm {
+namespace {
+
+// One run of addresses, so that a slot's kind is a range check. A free slot holds the next one's address plus one.
+class SlotPool {
+ public:
+  explicit constexpr SlotPool(std::span<Object*>& used) : used_(used) {}
+
+  Object** add(Object* object) {
+    port::LockGuard guard(lock_);
+    Object** slot = firstFree_;
+    if (slot != nullptr) {
+      firstFree_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - 1);
+    } else {
+      void* start = used_.empty()
+                        ? port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite, port::MemoryCategory::Jni)
+                        : used_.data();
+      if (start == nullptr) port::exhausted("no address space for global references");
+      if (used_.size() == kCapacity) port::exhausted("no room for more than {} global references", used_.size());
+      used_ = {static_cast<Object**>(start), used_.size() + 1};
+      slot = &used_.back();
+    }
+    *slot = object;
+    return slot;
+  }
+
+  void remove(Object** slot) {
+    port::LockGuard guard(lock_);
+    *slot = reinterpret_cast<Object*>(reinterpret_cast<uintptr_t>(firstFree_) + 1);
+    firstFree_ = slot;
+  }
+
+  [[nodiscard]] bool holds(Object* const* slot) const {
+    return used_.data() <= slot && slot < used_.data() + used_.size() && !isFree(*slot);
+  }
+
+  void visit(gc::SlotVisitor& visitor) {
+    for (Object*& slot : used_) {
+      if (!isFree(slot)) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
+    }
+  }
+
+ private:
+  static constexpr size_t kCapacity = size_t{1} << 25;
+
+  static bool isFree(const Object* value) { return (reinterpret_cast<uintptr_t>(value) & 1) != 0; }
+
+  port::SpinLock lock_{"global references"};
+  Object** firstFree_ = nullptr;
+  std::span<Object*>& used_;
+};
+
+constinit std::span<Object*> globalHandles;
+VM_INSPECTABLE(globalHandles);
+constinit std::span<Object*> weakHandles;
+constinit SlotPool strongSlots(globalHandles);
+constinit SlotPool weakSlots(weakHandles);
+
+constinit port::SpinLock listsLock{"handle lists"};
+constinit HandleList* handleLists = nullptr;
+
+}  // namespace
+
+HandleList::HandleList() {
+  port::LockGuard guard(listsLock);
+  next_ = std::exchange(handleLists, this);
+}
+
+HandleList::~HandleList() {
+  port::LockGuard guard(listsLock);
+  HandleList** place = &handleLists;
+  while (*place != this) place = &(*place)->next_;
+  *place = next_;
+}
+
+Handle<Object> newGlobalHandle(Ref<Object> object) { return Handle<Object>(strongSlots.add(object.get())); }
+Handle<Object> newWeakHandle(Ref<Object> object) { return Handle<Object>(weakSlots.add(object.get())); }
+
+void deleteGlobalHandle(Handle<Object> handle) {
+  if (strongSlots.holds(handle.slot()))
+    strongSlots.remove(handle.slot());
+  else if (weakSlots.holds(handle.slot()))
+    weakSlots.remove(handle.slot());
+}
+
+bool isGlobalHandle(Object* const* slot) { return strongSlots.holds(slot); }
+bool isWeakHandle(Object* const* slot) { return weakSlots.holds(slot); }
+
+void visitGlobalHandles(gc::SlotVisitor& visitor) {
+  strongSlots.visit(visitor);
+  for (HandleList* list = handleLists; list != nullptr; list = list->next_) {
+    for (Object*& slot : list->slots_) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
+  }
+}
+
+void visitWeakHandles(gc::SlotVisitor& visitor) { weakSlots.visit(visitor); }
+
+}  // namespace vm

@@ -1,0 +1,263 @@
+#include "vm/model/loader.h"
+
+#include <algorithm>
+
+#include "gc/client.h"
+#include "hooks/class_events.h"
+#include "hooks/hooks.h"
+#include "port/inspectable.h"
+#include "vm/known/known.h"
+#include "vm/model/class.h"
+#include "vm/support/persistent.h"
+
+namespace vm {
+namespace {
+
+constinit KnownField<Loader*> loaderField{"java/lang/ClassLoader", "vmLoader"};
+
+constinit port::Mutex listLock{"loader list"};
+constinit port::Mutex subclassLinksLock{"class hierarchy"};
+constinit port::SpinLock rootsLock{"loader roots"};
+VM_PERSISTENT Loader* newestLoader = nullptr;
+VM_INSPECTABLE(newestLoader);
+VM_PERSISTENT Loader* theBootLoader = nullptr;
+VM_PERSISTENT Low<Loader> firstWithYoungRoots;  // so that a scavenge need not look at every loader
+VM_PERSISTENT ClassCounts counts{};
+
+// The Loader lives in its own arena.
+Loader& allocateLoader() {
+  Arena firstChunk;
+  auto* loader = firstChunk.make<Loader>();
+  std::memcpy(static_cast<void*>(std::launder(&loader->arena)), static_cast<void*>(&firstChunk), sizeof(Arena));
+  loader->host = loader;
+  loader->isReached = true;
+  return *loader;
+}
+
+// Under listLock.
+void addToList(Loader& loader) {
+  loader.next = newestLoader;
+  publish(newestLoader, &loader);
+}
+
+Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) {
+  Loader& loader = allocateLoader();
+  loader.objectRoot = &loader.addRoot(object);
+  loader.unnamedModuleRoot = &loader.addRoot(nullptr);
+  loader.isPermanent = loader.symbols.isPermanent = isPermanent;
+  loader.isPrivileged = isPrivileged;
+  addToList(loader);
+  return loader;
+}
+
+// The object whose life is the loader's.
+Ref<Object> anchorOf(const Loader& loader) {
+  if (loader.host == &loader) return loader.object();
+  // The list may start with an array of the hidden class.
+  return loader.firstDefined == nullptr ? nullptr : loader.firstDefined->innermostElement().mirror();
+}
+
+bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
+  if (Ref<Object> anchor = anchorOf(loader); anchor && liveness.isLive(anchor.get())) return true;
+  for (Class* type = loader.firstDefined; type != nullptr; type = type->nextInLoader) {
+    if (type->instanceMarked) return true;
+  }
+  return false;
+}
+
+void unlinkFromSuperclass(Class& type) {
+  if (type.isInterface() || type.isArray() || !type.superclass->loader->isReached) return;
+  // All the dead siblings go in one pass, which the later ones then skip.
+  if (type.nextSibling == &type) return;
+  for (Low<Class>* link = &type.superclass->firstSubclass; *link != nullptr;) {
+    Class* sibling = *link;
+    if (sibling->loader->isReached) {
+      link = &sibling->nextSibling;
+    } else {
+      *link = sibling->nextSibling;
+      sibling->nextSibling = sibling;
+    }
+  }
+}
+
+// Under rootsLock.
+void storeRoot(Loader& loader, Root& root, Ref<Object> value) {
+  root.store(value);
+  if (gc::isOld(value.get()) || std::exchange(loader.hasYoungRoots, true)) return;
+  loader.nextWithYoungRoots = std::exchange(firstWithYoungRoots, &loader);
+}
+
+bool holdsYoungObject(const Loader& loader) {
+  for (RootBlock* block = loader.rootBlocks; block != nullptr; block = block->next) {
+    if (std::any_of(block->roots(), block->roots() + block->used, [](Root root) { return !gc::isOld(root.get()); }))
+      return true;
+  }
+  return false;
+}
+
+void filterLoadersWithYoungRoots(FunctionRef<bool(Loader&)> stays) {
+  for (Low<Loader>* link = &firstWithYoungRoots; *link != nullptr;) {
+    Loader& loader = **link;
+    loader.hasYoungRoots = stays(loader);
+    if (loader.hasYoungRoots) {
+      link = &loader.nextWithYoungRoots;
+    } else {
+      *link = loader.nextWithYoungRoots;
+    }
+  }
+}
+
+}  // namespace
+
+bool Loader::isBoot() const { return host == theBootLoader; }
+
+Root& Loader::addRoot(Ref<Object> value) {
+  constexpr uint32_t kLargestBlock = 1024;
+  port::LockGuard guard(rootsLock);
+  if (rootBlocks == nullptr || rootBlocks->used == rootBlocks->capacity) {
+    uint32_t capacity = rootBlocks == nullptr ? 8 : std::min(rootBlocks->capacity * 2, kLargestBlock);
+    auto* block = arena.make<RootBlock>(capacity * sizeof(Root));
+    *block = {rootBlocks, 0, capacity};
+    rootBlocks = block;
+  }
+  Root& root = rootBlocks->roots()[rootBlocks->used++];
+  storeRoot(*this, root, value);
+  return root;
+}
+
+void Loader::setRoot(Root& root, Ref<Object> value) {
+  port::LockGuard guard(rootsLock);
+  storeRoot(*this, root, value);
+}
+
+Package& Loader::package(const SymbolRef& name) {
+  if (host != this) return host->package(name);
+  if (Package* known = packages.find(name)) return *known;
+  port::LockGuard guard(lock);
+  if (Package* known = packages.find(name)) return *known;
+  auto* made = arena.make<Package>();
+  made->name = symbols.intern(name->text());
+  packages.set(arena, name, made);
+  return *made;
+}
+
+void Loader::dependOn(Loader& other) {
+  if (!other.isPermanent && &other != this && &other != host) addRoot(anchorOf(other));
+}
+
+void Loader::visitRoots(gc::SlotVisitor& visitor) {
+  for (RootBlock* block = rootBlocks; block != nullptr; block = block->next)
+    visitor.visitRange(block->roots(), block->used);
+}
+
+Loader& bootLoader() {
+  if (theBootLoader == nullptr) [[unlikely]]
+    theBootLoader = &newLoader(nullptr, true, true);
+  return *theBootLoader;
+}
+
+Loader& loaderOf(Ref<Object> classLoader) {
+  if (!classLoader) return bootLoader();
+  if (Loader* known = loaderField.get(classLoader)) return *known;
+  port::LockGuard guard(listLock);
+  if (Loader* known = loaderField.get(classLoader)) return *known;
+  const Class& kind = classLoader->type();
+  bool isPlatform = kind.loader->isBoot() && kind.name->is("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
+  bool isApplication = kind.loader->isBoot() && kind.name->is("jdk/internal/loader/ClassLoaders$AppClassLoader");
+  Loader& loader = newLoader(classLoader, isPlatform || isApplication, isPlatform);
+  loaderField.set(classLoader, &loader);
+  return loader;
+}
+
+Loader& newHiddenClassLoader(Loader& host) {
+  Loader& loader = allocateLoader();
+  loader.host = &host;
+  loader.objectRoot = &loader.addRoot(host.object());
+  loader.unnamedModuleRoot = host.unnamedModuleRoot;
+  loader.isPermanent = true;
+  loader.isPrivileged = host.isPrivileged;
+  port::LockGuard guard(listLock);
+  addToList(loader);
+  return loader;
+}
+
+void forEachLoader(FunctionRef<void(Loader&)> visit) {
+  for (Loader* loader = acquire(newestLoader); loader != nullptr; loader = loader->next) visit(*loader);
+}
+
+void forEachClass(FunctionRef<void(Class&)> visit) {
+  forEachLoader([&](Loader& loader) {
+    for (Class* type = acquire(loader.firstDefined); type != nullptr; type = type->nextInLoader) visit(*type);
+  });
+}
+
+port::Mutex& hierarchyLock() { return subclassLinksLock; }
+
+ClassCounts& classCounts() { return counts; }
+
+void visitYoungLoaderRoots(gc::SlotVisitor& visitor) {
+  filterLoadersWithYoungRoots([&](Loader& loader) {
+    if (!holdsYoungObject(loader)) return false;
+    loader.visitRoots(visitor);
+    return true;
+  });
+}
+
+void beginLoaderMarking(gc::SlotVisitor& visitor) {
+  forEachLoader([&](Loader& loader) {
+    loader.isReached = false;
+    if (loader.isPermanent) markLoader(loader, visitor);
+  });
+}
+
+void markLoader(Loader& loader, gc::SlotVisitor& visitor) {
+  if (loader.isReached) return;
+  loader.isReached = true;
+  loader.visitRoots(visitor);
+}
+
+bool markReachedLoaders(gc::SlotVisitor& visitor, const gc::Liveness& liveness) {
+  bool markedAny = false;
+  forEachLoader([&](Loader& loader) {
+    if (loader.isReached || !isInUse(loader, liveness)) return;
+    markLoader(loader, visitor);
+    markedAny = true;
+  });
+  return markedAny;
+}
+
+Loader* detachUnreachedLoaders() {
+  filterLoadersWithYoungRoots([](const Loader& loader) { return loader.isReached; });
+  Loader* detached = nullptr;
+  Low<Loader> newest = newestLoader;
+  for (Low<Loader>* link = &newest; *link != nullptr;) {
+    Loader* loader = *link;
+    for (Class* type = loader->firstDefined; type != nullptr && !loader->isPermanent; type = type->nextInLoader) {
+      type->instanceMarked = false;
+      if (loader->isReached || type->isArray()) continue;
+      hooks::Hooks::fire(hooks::ClassUnloaded{type});
+      unlinkFromSuperclass(*type);
+      ++counts.unloaded;
+    }
+    if (loader->isReached) {
+      link = &loader->next;
+    } else {
+      *link = loader->next;
+      loader->next = detached;
+      detached = loader;
+    }
+  }
+  newestLoader = newest;
+  return detached;
+}
+
+void freeLoaders(Loader* detached) {
+  while (detached != nullptr) {
+    Loader* next = detached->next;
+    detached->symbols.release();
+    detached->arena.release();
+    detached = next;
+  }
+}
+
+}  // namespace vm

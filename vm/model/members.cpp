@@ -1,0 +1,71 @@
+#include "vm/model/members.h"
+
+#include "port/address_map.h"
+#include "vm/model/class.h"
+
+namespace vm {
+
+bool Field::isTrustedFinal() const {
+  return access.isFinal() && (access.isStatic() || holder->isHidden || holder->isRecord);
+}
+
+bool Field::isReferent() const {
+  return holder->kind == gc::ShapeKind::Reference && holder->superclass->kind != gc::ShapeKind::Reference &&
+         name->is("referent");
+}
+
+bool Method::canBeOverridden() const {
+  return tableIndex != kNoTableIndex && !access.isFinal() && !holder->access.isFinal();
+}
+
+int Method::lineNumber(int bci) const {
+  if (access.isNative()) return -2;
+  if (originalBcis != nullptr) bci = originalBcis.get()[bci];
+  int line = -1;
+  int nearestStart = -1;
+  codeAttributes.forEach(pool(), [&](std::string_view attribute, Bytes body) {
+    if (attribute != "LineNumberTable") return;
+    ByteReader in(body);
+    for (int left = in.u2(); left > 0; --left) {
+      int start = in.u2();
+      int candidate = in.u2();
+      // Of several entries for one instruction, the first counts there and the last counts after it.
+      if (start > bci || start < nearestStart || nearestStart == bci) continue;
+      nearestStart = start;
+      line = candidate;
+    }
+  });
+  return line;
+}
+
+uint64_t Method::learnLetters() const {
+  uint64_t letters = 0;
+  unsigned shift = 0;
+  for (std::string_view parameter : Parameters(descriptor->text())) {
+    letters |= shift < 64 ? uint64_t{static_cast<uint8_t>(typeOf(parameter))} << shift : kTooManyLetters;
+    shift += 8;
+  }
+  publish(knownLetters, letters);
+  return letters;
+}
+
+std::string Method::qualifiedName() const {
+  return holder->externalName().append(".").append(name->text()).append(descriptor->text());
+}
+
+std::string Method::sourceSignature() const {
+  return fmt::format("{} {}.{}({})", sourceTypeName(returnDescriptor(descriptor->text())), holder->externalName(),
+                     name->text(), sourceParameterList(descriptor->text()));
+}
+
+void Method::useCompiledCode(const void* code) {
+  publish(compiledEntry, code);
+  publish(entry, MethodEntry::Compiled);
+}
+
+void Method::useInterpreter() {
+  publish(entry, MethodEntry::Undecoded);
+  publish(compiledEntry, reinterpret_cast<const void*>(port::kCodeCacheRange.start));
+}
+
+}  // namespace vm

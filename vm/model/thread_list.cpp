@@ -1,0 +1,224 @@
+// Thread structs are reused and never freed, so a stale pointer to one can at worst cause a spurious wake-up.
+#include "vm/model/thread_list.h"
+
+#include <new>
+
+#include "gc/heap.h"
+#include "port/backoff.h"
+#include "port/inspectable.h"
+#include "port/signals.h"
+#include "port/thread.h"
+#include "port/virtual_memory.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/jni/native_call.h"
+#include "vm/model/unframed_locks.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/announcements.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/support/arena.h"
+
+namespace vm {
+namespace {
+
+constexpr size_t kHandleCapacity = size_t{1} << 20;
+// Our frames are larger than HotSpot's compiled ones, and programs size their stacks for those.
+constexpr size_t kStackGenerosity = 2;
+// Between two threads, so that neither's hot words share a line with the other's.
+constexpr size_t kCacheLineBytes = 64;
+constexpr size_t kSmallestStack = size_t{64} << 10;
+constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSuspendRequest;
+
+constinit thread_local Thread* currentThread = nullptr;
+
+constinit port::Mutex listLock{"thread list"};
+constinit Arena threadArena;
+constinit Thread* liveThreads = nullptr;
+VM_INSPECTABLE(liveThreads);
+constinit Thread* spareThreads = nullptr;
+constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
+constinit uint16_t highestLockId = 0;
+constinit bool isWorldStopping = false;
+
+constinit port::Mutex worldLock{"world"};  // held by the thread whose turn it is to stop the world
+constinit port::Mutex requestLock{"thread requests"};
+constinit port::Condition requestWithdrawn;
+
+size_t generousStack(size_t javaStackBytes) {
+  return port::alignUp(std::max(javaStackBytes, kSmallestStack) * kStackGenerosity, port::kPageSize);
+}
+
+size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes + kHandleCapacity * sizeof(Object*); }
+
+// Under requestLock.
+void setPoll(Thread& thread, uint32_t bits) {
+  publish(thread.poll, bits);
+  publish(thread.pollLimit, bits == 0 ? thread.stackLimit : ~uintptr_t{0});
+}
+
+// Under listLock.
+Thread* takeSpareThread() {
+  Thread* thread = spareThreads;
+  if (thread == nullptr && highestLockId == kMaxThreads) return nullptr;
+  uint16_t lockId = thread == nullptr ? highestLockId + 1 : thread->lockId;
+  if (thread != nullptr) spareThreads = thread->next;
+  thread = new (thread != nullptr ? thread : threadArena.allocate(sizeof(Thread) + kCacheLineBytes)) Thread;
+  thread->lockId = lockId;
+  threadsByLockId[lockId] = thread;
+  publish(highestLockId, std::max(highestLockId, lockId));
+  return thread;
+}
+
+void setSafepointRequests(const Thread& stopper, bool isSet) {
+  port::LockGuard list(listLock);
+  port::LockGuard requests(requestLock);
+  isWorldStopping = isSet;
+  for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) {
+    if (thread == &stopper) continue;
+    setPoll(*thread, isSet ? thread->poll | Thread::kSafepointRequest : thread->poll & ~Thread::kSafepointRequest);
+  }
+  if (!isSet) requestWithdrawn.notifyAll();
+}
+
+}  // namespace
+
+Thread* Thread::currentOrNull() { return currentThread; }
+
+void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
+
+void Thread::yieldToRequests() {
+  if ((acquire(poll) & kBlockingRequests) == 0) return;
+  becomeSafe();
+  port::LockGuard guard(requestLock);
+  while ((poll & kBlockingRequests) != 0) requestWithdrawn.wait(requestLock);
+  publish(state, ThreadState::Running);
+}
+
+Result<> Thread::pollInterruptibly() {
+  pollSafepoint();
+  if ((acquire(poll) & kStopRequest) == 0) return {};
+  withdrawRequest(*this, kStopRequest);
+  // Of two stops that race, the first request may have delivered the second's exception.
+  Object* exception = __atomic_exchange_n(&stopException, nullptr, __ATOMIC_SEQ_CST);
+  if (exception == nullptr) return {};
+  // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
+  thread_fields::interrupted.set(objectOf(*this), true);
+  return throwAnew(*this, Ref<Object>(exception));
+}
+
+size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
+
+Thread* newThread(size_t javaStackBytes) {
+  size_t stackBytes = generousStack(javaStackBytes) + kDeoptimizationReserve;
+  auto* block = static_cast<char*>(
+      port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
+  if (block == nullptr) return nullptr;
+  Thread* thread = nullptr;
+  bool isMostEver = false;
+  {
+    port::LockGuard guard(listLock);
+    isMostEver = spareThreads == nullptr;
+    thread = takeSpareThread();
+    if (thread == nullptr) {
+      port::release(block, blockBytesOf(stackBytes));
+      return nullptr;
+    }
+    thread->interpreterStackBytes = stackBytes;
+    thread->handleTop = thread->handleBase = reinterpret_cast<Object**>(block + stackBytes);
+    thread->handleLimit = thread->handleBase + kHandleCapacity;
+    thread->frame = thread->oldestFrame = reinterpret_cast<Frame*>(block + stackBytes) - 1;
+    thread->frame->slots = reinterpret_cast<Slot*>(block);
+    thread->next = std::exchange(liveThreads, thread);
+    if (thread->next != nullptr) thread->next->previous = thread;
+    if (isWorldStopping) request(*thread, Thread::kSafepointRequest);
+  }
+  if (isMostEver) port::prepareForThreadCount(thread->lockId);
+  theVm.heap->attach(*thread);
+  return thread;
+}
+
+void adoptThread(Thread& thread) {
+  currentThread = &thread;
+  thread.osId = port::currentThreadId();
+  port::ensureSignalStack();
+  // A thread that a library made may have a stack smaller than the reserve.
+  port::AddressRange stack = port::currentStackBounds();
+  thread.stackLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
+  request(thread, 0);
+  thread.becomeRunning();
+}
+
+void deleteThread(Thread& thread) {
+  releaseJniState(thread);
+  delete std::exchange(thread.unframedLocks, nullptr);
+  theVm.heap->detach(thread);
+  if (currentThread == &thread) currentThread = nullptr;
+  void* block = thread.oldestFrame->slots;
+  size_t blockBytes = blockBytesOf(thread.interpreterStackBytes);
+  {
+    port::LockGuard guard(listLock);
+    (thread.previous == nullptr ? liveThreads : thread.previous->next) = thread.next;
+    if (thread.next != nullptr) thread.next->previous = thread.previous;
+    thread.javaThread = nullptr;
+    thread.next = std::exchange(spareThreads, &thread);
+    thread.becomeSafe();
+  }
+  port::release(block, blockBytes);
+}
+
+void forEachThread(FunctionRef<void(Thread&)> visit) {
+  port::LockGuard guard(listLock);
+  for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) visit(*thread);
+}
+
+bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
+  port::LockGuard guard(listLock);
+  Thread* thread = thread_fields::vmThread.get(javaThread);
+  if (thread != nullptr) visit(*thread);
+  return thread != nullptr;
+}
+
+Thread* threadWithLockId(uint16_t lockId) { return lockId <= kMaxThreads ? threadsByLockId[lockId].get() : nullptr; }
+
+void takeTurnToStopWorld(Thread& thread) {
+  ThreadState before = thread.state;
+  thread.becomeSafe();
+  worldLock.lock();
+  publish(thread.state, before);
+}
+
+void endTurnToStopWorld() { worldLock.unlock(); }
+
+gc::StopReport stopTheWorld(Thread& thread) {
+  setSafepointRequests(thread, true);
+  port::processWideBarrier();
+  gc::StopReport report{0, &thread};
+  for (size_t lockId = 1; lockId <= acquire(highestLockId); ++lockId) {
+    Thread* other = threadsByLockId[lockId];
+    if (other == &thread || acquire(other->state) == ThreadState::Safe) continue;
+    for (port::Backoff backoff; acquire(other->state) != ThreadState::Safe;) backoff.pause(true);
+    report = {report.threadsStopped + 1, other};
+  }
+  return report;
+}
+
+void resumeTheWorld(Thread& thread) { setSafepointRequests(thread, false); }
+
+void request(Thread& target, uint32_t bits) {
+  port::LockGuard guard(requestLock);
+  setPoll(target, target.poll | bits);
+}
+
+void setStackLimit(Thread& thread, uintptr_t limit) {
+  port::LockGuard guard(requestLock);
+  thread.stackLimit = limit;
+  setPoll(thread, thread.poll);
+}
+
+void withdrawRequest(Thread& target, uint32_t bits) {
+  port::LockGuard guard(requestLock);
+  setPoll(target, target.poll & ~bits);
+  requestWithdrawn.notifyAll();
+}
+
+}  // namespace vm

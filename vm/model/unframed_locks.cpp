@@ -1,0 +1,58 @@
+#include "vm/model/unframed_locks.h"
+
+#include "gc/heap.h"
+#include "port/memory.h"
+#include "vm/model/global_roots.h"
+#include "vm/threads/monitors.h"
+
+namespace vm {
+
+UnframedLocks& UnframedLocks::of(Thread& thread) {
+  if (thread.unframedLocks == nullptr) thread.unframedLocks = new UnframedLocks(thread);
+  return *thread.unframedLocks;
+}
+
+UnframedLocks::~UnframedLocks() {
+  while (!entries_.empty()) releaseAllOf(entries_.begin()->first.first);
+}
+
+void UnframedLocks::enter(Ref<Object> object, const Frame* taker) {
+  Handle<Object> held = newGlobalHandle(object);
+  enterMonitor(thread_, object);
+  const port::MemoryScope memory(port::MemoryCategory::Threads);
+  entries_.emplace(Key{taker, gc::identityHash(held.get().get())}, held);
+}
+
+bool UnframedLocks::forget(Ref<Object> object, const Frame* taker) {
+  const Key key{taker, gc::identityHash(object.get())};
+  for (auto entry = entries_.lower_bound(key); entry != entries_.end() && entry->first == key; ++entry) {
+    if (entry->second.get() != object) continue;
+    deleteGlobalHandle(entry->second);
+    entries_.erase(entry);
+    return true;
+  }
+  return false;
+}
+
+bool UnframedLocks::hasAnyOf(const Frame* taker) const {
+  auto entry = entries_.lower_bound(firstKeyOf(taker));
+  return entry != entries_.end() && entry->first.first == taker;
+}
+
+std::vector<Object*> UnframedLocks::objectsOf(const Frame* taker) const {
+  std::vector<Object*> objects;
+  for (auto entry = entries_.lower_bound(firstKeyOf(taker)); entry != entries_.end() && entry->first.first == taker;
+       ++entry)
+    objects.push_back(entry->second.get().get());
+  return objects;
+}
+
+void UnframedLocks::releaseAllOf(const Frame* taker) {
+  auto entry = entries_.lower_bound(firstKeyOf(taker));
+  for (; entry != entries_.end() && entry->first.first == taker; entry = entries_.erase(entry)) {
+    releaseMonitor(thread_, entry->second);
+    deleteGlobalHandle(entry->second);
+  }
+}
+
+}  // namespace vm

@@ -1,0 +1,248 @@
+// The attributes that the VM reads, checked once so that their readers can trust them. As the specification allows,
+// annotations are left to the JDK and stack maps to the verifier.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "vm/parser/format_checks.h"
+
+namespace vm {
+namespace {
+
+enum Place : uint8_t { InClass = 1, InField = 2, InMethod = 4, InCode = 8, InComponent = 16 };
+constexpr uint8_t kDeclarations = InClass | InField | InMethod | InComponent;
+
+struct Rule {
+  std::string_view name;
+  uint8_t places;
+  uint16_t sinceVersion;
+  // One letter for each two-byte item: u for a Utf8 entry, c a Class, n a NameAndType, h a MethodHandle, l anything
+  // loadable, and . any value; a capital also allows zero. * is a count of repeats of the rest, and + a one-byte one.
+  // Null if the contents are not checked here.
+  const char* layout;
+  bool mayRepeat = false;
+};
+
+constexpr Rule kRules[] = {
+    {"LineNumberTable", InCode, 45, "*..", true},
+    {"LocalVariableTable", InCode, 45, "*..uu.", true},
+    {"LocalVariableTypeTable", InCode, 49, "*..uu.", true},
+    {"StackMapTable", InCode, 50, nullptr},
+    {"Signature", kDeclarations, 49, "u"},
+    {"Exceptions", InMethod, 45, "*c", true},
+    {"MethodParameters", InMethod, 45, "+.."},
+    {"AnnotationDefault", InMethod, 49, nullptr},
+    {"SourceFile", InClass, 45, "u"},
+    {"SourceDebugExtension", InClass, 45, nullptr},
+    {"InnerClasses", InClass, 45, "*cCU."},
+    {"EnclosingMethod", InClass, 49, "cN"},
+    {"BootstrapMethods", InClass, 51, "*h*l"},
+    {"NestHost", InClass, 55, "c"},
+    {"NestMembers", InClass, 55, "*c"},
+    {"Record", InClass, 60, nullptr},
+    {"PermittedSubclasses", InClass, 61, "*c"},
+    {"Synthetic", InClass | InField | InMethod, 45, "", true},
+    {"Deprecated", InClass | InField | InMethod, 45, "", true},
+    {"RuntimeVisibleAnnotations", kDeclarations, 49, nullptr},
+    {"RuntimeInvisibleAnnotations", kDeclarations, 49, nullptr},
+    {"RuntimeVisibleTypeAnnotations", kDeclarations, 49, nullptr},
+    {"RuntimeInvisibleTypeAnnotations", kDeclarations, 49, nullptr},
+    {"RuntimeVisibleParameterAnnotations", InMethod, 49, nullptr},
+    {"RuntimeInvisibleParameterAnnotations", InMethod, 49, nullptr},
+};
+
+class AttributeChecker {
+ public:
+  explicit AttributeChecker(const Class& type) : type_(type), pool_(type.pool) {}
+
+  Problem check() {
+    checkTable(type_.attributes, InClass);
+    for (const Field& field : type_.fields) {
+      checkTable(field.attributes, InField);
+      if (field.access.isStatic()) checkConstantValue(field);
+    }
+    for (const Method& method : type_.methods) {
+      checkTable(method.attributes, InMethod);
+      checkTable(method.codeAttributes, InCode);
+      if (!problem_ && method.codeLength > 0) checkCode(method);
+    }
+    if (!problem_) checkClassRelations();
+    return problem_;
+  }
+
+ private:
+  void require(bool condition, std::string_view what, std::string_view subject) {
+    if (!condition && !problem_) problem_ = fmt::format("{} {}", what, subject);
+  }
+
+  [[nodiscard]] bool isItem(char letter, uint16_t index) const {
+    Tag tag = pool_.tag(index);
+    switch (letter) {
+      case '.':
+        return true;
+      case 'u':
+        return tag == Tag::Utf8;
+      case 'c':
+        return tag == Tag::Class;
+      case 'n':
+        return tag == Tag::NameAndType;
+      case 'h':
+        return tag == Tag::MethodHandle;
+      case 'l':
+        return (tag >= Tag::Integer && tag <= Tag::String) || (tag >= Tag::MethodHandle && tag <= Tag::Dynamic);
+      default:
+        return index == 0 || isItem(static_cast<char>(letter - 'A' + 'a'), index);
+    }
+  }
+
+  bool follows(ByteReader& in, const char* layout) const {
+    for (; *layout != 0; ++layout) {
+      if (*layout != '*' && *layout != '+') {
+        if (!isItem(*layout, in.u2())) return false;
+        continue;
+      }
+      for (int left = *layout == '*' ? in.u2() : in.u1(); left > 0; --left) {
+        if (in.overran() || !follows(in, layout + 1)) return false;
+      }
+      break;
+    }
+    return true;
+  }
+
+  void checkTable(Attributes attributes, Place place) {
+    uint32_t seen = 0;
+    attributes.forEach(pool_, [&](std::string_view name, Bytes body) {
+      for (const Rule& rule : kRules) {
+        if ((rule.places & place) == 0 || rule.name != name || type_.majorVersion < rule.sinceVersion) continue;
+        uint32_t bit = 1U << (&rule - kRules);
+        if (!rule.mayRepeat && (seen & bit) != 0 && !problem_) problem_ = fmt::format("Multiple {} attributes", name);
+        seen |= bit;
+        ByteReader in(body);
+        require(rule.layout == nullptr || (follows(in, rule.layout) && in.endedExactly()),
+                "Wrong length or constant pool index in attribute", name);
+        if (name == "Record") checkRecord(body);
+      }
+    });
+  }
+
+  void checkRecord(Bytes body) {
+    ByteReader in(body);
+    for (int left = in.u2(); left > 0 && !problem_; --left) {
+      uint16_t name = in.u2();
+      uint16_t descriptor = in.u2();
+      bool isValid = isItem('u', name) && isItem('u', descriptor) && isValidFieldName(pool_.text(name)) &&
+                     isValidFieldDescriptor(pool_.text(descriptor));
+      Attributes attributes{in.position()};
+      for (int count = in.u2(); count > 0 && isValid; --count) {
+        isValid = isItem('u', in.u2());
+        in.skip(in.u4());
+      }
+      require(isValid && !in.overran(), "Malformed component in attribute", "Record");
+      if (!problem_) checkTable(attributes, InComponent);
+    }
+    require(in.endedExactly(), "Wrong length of attribute", "Record");
+  }
+
+  void checkConstantValue(const Field& field) {
+    Tag wanted = field.type == Type::Long        ? Tag::Long
+                 : field.type == Type::Float     ? Tag::Float
+                 : field.type == Type::Double    ? Tag::Double
+                 : field.type == Type::Reference ? Tag::String
+                                                 : Tag::Integer;
+    int count = 0;
+    field.attributes.forEach(pool_, [&](std::string_view name, Bytes body) {
+      if (name != "ConstantValue") return;
+      bool fitsField = field.type != Type::Reference || field.descriptor->is("Ljava/lang/String;");
+      require(++count == 1 && body.size() == 2 && fitsField && pool_.tag(readU2(body.data())) == wanted,
+              "Invalid ConstantValue attribute of field", field.name->text());
+    });
+  }
+
+  void checkCode(const Method& method) {
+    std::string_view name = method.name->text();
+    require(method.argumentSlots <= method.maxLocals, "Arguments do not fit into the locals of method", name);
+    for (const ExceptionHandler& handler : method.handlers()) {
+      require(handler.start < handler.end && handler.end <= method.codeLength && handler.handler < method.codeLength,
+              "Illegal exception table range in method", name);
+      require(isItem('C', handler.typeIndex), "Illegal catch type in method", name);
+    }
+    method.codeAttributes.forEach(pool_, [&](std::string_view attribute, Bytes body) {
+      ByteReader in(body);
+      for (int left = attribute == "LineNumberTable" ? in.u2() : 0; left > 0; --left, in.skip(2)) {
+        require(in.u2() < method.codeLength, "Invalid offset in the LineNumberTable of method", name);
+      }
+    });
+    std::set<uint64_t> variables = checkVariables(method, "LocalVariableTable");
+    if (type_.majorVersion < 49) return;
+    for (uint64_t typed : checkVariables(method, "LocalVariableTypeTable")) {
+      require(variables.empty() || variables.contains(typed),
+              "The LocalVariableTypeTable has a variable that the LocalVariableTable lacks in method", name);
+    }
+  }
+
+  // Gives each variable's range, name and slot.
+  std::set<uint64_t> checkVariables(const Method& method, std::string_view table) {
+    std::set<uint64_t> variables;
+    bool hasDescriptors = table == "LocalVariableTable";
+    std::string_view subject = method.name->text();
+    method.codeAttributes.forEach(pool_, [&](std::string_view attribute, Bytes body) {
+      ByteReader in(body);
+      for (int left = attribute == table ? in.u2() : 0; left > 0 && !problem_; --left) {
+        uint64_t start = in.u2();
+        uint64_t length = in.u2();
+        uint64_t name = in.u2();
+        std::string_view descriptor = pool_.text(in.u2());
+        uint16_t slot = in.u2();
+        require(start < method.codeLength && start + length <= method.codeLength,
+                "Invalid range of a local variable in method", subject);
+        require(isValidFieldName(pool_.text(name)) && (!hasDescriptors || isValidFieldDescriptor(descriptor)) &&
+                    slot + (hasDescriptors ? slotsOf(typeOf(descriptor)) : 1) <= method.maxLocals,
+                "Invalid local variable in method", subject);
+        bool isNew = variables.insert(start << 48 | length << 32 | name << 16 | slot).second;
+        if (!isNew && type_.majorVersion >= 49 && !problem_)
+          problem_ = fmt::format("Duplicated {} attribute entry for '{}'", table, pool_.text(name));
+      }
+    });
+    return variables;
+  }
+
+  void checkClassRelations() {
+    int version = type_.majorVersion;
+    require(!type_.attribute("NestHost") || !type_.attribute("NestMembers"), "NestMembers conflicts with attribute",
+            "NestHost");
+    require(!type_.access.isFinal() || !type_.attribute("PermittedSubclasses"), "A final class cannot have attribute",
+            "PermittedSubclasses");
+    ByteReader inner(type_.attribute("InnerClasses").value_or(Bytes()));
+    std::set<uint64_t> rows;
+    for (int left = inner.u2(); left > 0; --left) {
+      const uint8_t* row = inner.take(8).data();
+      require(readU2(row) != readU2(row + 2), "A class is its own outer class in attribute", "InnerClasses");
+      AccessFlags flags{readU2(row + 6)};
+      if (flags.isInterface() && version < 50) flags.bits |= AccessFlags::kAbstract;
+      require(areLegalClassFlags(flags, version), "Illegal class modifiers in attribute", "InnerClasses");
+      require(rows.insert(readU8(row)).second || version < 49, "Duplicate entry in attribute", "InnerClasses");
+    }
+    int bootstraps = ByteReader(type_.attribute("BootstrapMethods").value_or(Bytes())).u2();
+    for (size_t index = 1; index < pool_.entries.size(); ++index) {
+      bool isDynamic = pool_.tag(index) == Tag::Dynamic || pool_.tag(index) == Tag::InvokeDynamic;
+      require(!isDynamic || pool_.first(index) < bootstraps,
+              "A dynamic constant or call site has no entry in attribute", "BootstrapMethods");
+    }
+  }
+
+  const Class& type_;
+  const ConstantPool& pool_;
+  Problem problem_;
+};
+
+}  // namespace
+
+Problem checkAttributes(const Class& type) { return AttributeChecker(type).check(); }
+
+bool isCheckedAttribute(std::string_view name, int version) {
+  return std::any_of(std::begin(kRules), std::end(kRules),
+                     [&](const Rule& rule) { return rule.name == name && rule.sinceVersion <= version; });
+}
+
+}  // namespace vm

@@ -1,0 +1,43 @@
+// From the bytes of a class file to the parts of a Class that need no other class.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vm/classfile/contention.h"
+#include "vm/model/class.h"
+#include "vm/support/arena.h"
+
+namespace vm {
+
+constexpr uint16_t kOldestClassVersion = 45;
+constexpr uint16_t kNewestClassVersion = 61;
+
+struct ParsedClass {
+  Class type{};
+  uint16_t superIndex = 0;
+  std::vector<uint16_t> interfaceIndexes;
+  Contention contention;
+};
+
+struct FormatError {
+  enum class Kind : uint8_t { Malformed, UnsupportedVersion, ModuleDescriptor };
+
+  std::string message;
+  Kind kind = Kind::Malformed;
+  bool followsName = false;  // the message is the rest of a sentence that starts with the name of the class
+};
+
+struct ParseOptions {
+  bool checkFormat;  // without it, only what keeps the parser itself in bounds is checked
+  bool isPrivileged;
+  bool allowPreview;
+  bool honoursContended;
+};
+
+// The result points into `bytes`, which must be in the arena, and needs `symbols` for as long.
+std::optional<FormatError> parseClass(Bytes bytes, TentativeArena& arena, SymbolOwner& symbols, ParseOptions options,
+                                      ParsedClass& result);
+
+}  // namespace vm

@@ -1,0 +1,28 @@
+// The stack traces of throwables.
+#pragma once
+
+#include "vm/model/members.h"
+#include "vm/model/thread.h"
+
+namespace vm {
+
+struct CodePosition {
+  Low<Method> method;
+  int32_t bci;
+};
+
+// Records the current stack, less the throwable's own constructors. Without memory for it, records none.
+void fillInBacktrace(Thread& thread, Handle<Object> throwable);
+
+// The same, as if `native` were running on top of the current stack.
+void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native);
+
+// For an error that is made before it is needed: first reserves room, then records in it with no allocation.
+Result<> reserveBacktrace(Thread& thread, Handle<Object> throwable);
+void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable);
+
+Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position);
+// A StackTraceElement[]. The caller sees to it that the methods' classes stay alive.
+Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions);
+
+}  // namespace vm

@@ -1,0 +1,68 @@
+#include "vm/runtime/references.h"
+
+#include "port/time.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/known/known.h"
+#include "vm/support/persistent.h"
+
+namespace vm {
+namespace {
+
+constinit KnownField<> referent{"java/lang/ref/Reference", "referent"};
+constinit KnownField<> discovered{"java/lang/ref/Reference", "discovered"};
+constinit KnownField<> nextField{"java/lang/ref/Reference", "next"};
+constinit KnownClass softReference{"java/lang/ref/SoftReference"};
+constinit KnownField<int64_t> timestamp{"java/lang/ref/SoftReference", "timestamp"};
+constinit KnownField<int64_t> clockField{"java/lang/ref/SoftReference", "clock"};
+constinit KnownMethod finalizerRegister{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
+
+VM_PERSISTENT Object* cleared = nullptr;
+constinit port::Parker handlerParker;
+
+// Only collections add to the chain, and none can run during a leaf.
+Object* takeCleared() { return __atomic_exchange_n(&cleared, nullptr, __ATOMIC_SEQ_CST); }
+bool hasCleared() { return cleared != nullptr; }
+
+void awaitCleared(Thread& thread) {
+  while (cleared == nullptr) {
+    SafeRegion safe(thread);
+    handlerParker.park();
+  }
+}
+
+bool refersTo(Object* self, Object* candidate) { return referent.get(Ref<Object>(self)).get() == candidate; }
+void clear(Object* self) { referent.set(Ref<Object>(self), nullptr); }
+
+}  // namespace
+
+// Under stress, collections begin before the boot has come this far.
+static bool canReferencesExist() { return softReference.ifLoaded() != nullptr && softReference.ifLoaded()->mirror(); }
+
+gc::ReferenceLayout referenceLayout() {
+  if (!canReferencesExist()) return {};
+  return {referent.offset(), discovered.offset(), nextField.offset(), timestamp.offset()};
+}
+
+int64_t softReferenceClock() { return canReferencesExist() ? clockField.get(softReference.ifLoaded()->mirror()) : 0; }
+
+Object*& clearedReferences() { return cleared; }
+
+void announceClearedReferences() {
+  if (!canReferencesExist()) return;
+  static const int64_t start = port::monotonicNanos();
+  clockField.set(softReference.ifLoaded()->mirror(), (port::monotonicNanos() - start) / port::kNanosPerMilli);
+  if (cleared != nullptr) handlerParker.unpark();
+}
+
+Result<> registerFinalizer(Thread& thread, Handle<Object> object) { return finalizerRegister.call(thread, object); }
+
+void bindReferenceNatives(NativeTable& natives) {
+  natives.bindLeaf<takeCleared>("java/lang/ref/Reference", "getAndClearReferencePendingList");
+  natives.bindLeaf<hasCleared>("java/lang/ref/Reference", "hasReferencePendingList");
+  natives.bind<awaitCleared>("java/lang/ref/Reference", "waitForReferencePendingList");
+  natives.bindLeaf<refersTo>("java/lang/ref/Reference", "refersTo0");
+  natives.bindLeaf<refersTo>("java/lang/ref/PhantomReference", "refersTo0");
+  natives.bindLeaf<clear>("java/lang/ref/Reference", "clear0");
+}
+
+}  // namespace vm

@@ -1,0 +1,189 @@
+#include "vm/runtime/strings.h"
+
+#include <algorithm>
+
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/known/known.h"
+#include "vm/support/persistent.h"
+
+namespace vm {
+namespace {
+
+constinit KnownField<Ref<Array>> valueField{"java/lang/String", "value"};
+constinit KnownField<bool> isWideField{"java/lang/String", "coder"};
+
+// A string's value and coder. Equal strings have equal contents, since the JDK always compresses what it can.
+struct Contents {
+  std::string_view bytes;
+  bool isWide;
+
+  bool operator==(const Contents&) const = default;
+};
+
+Contents contentsOf(Ref<Object> string) {
+  if (!isConstructed(string)) return {};
+  std::span<char> bytes = valueField.get(string)->elements<char>();
+  return {{bytes.data(), bytes.size()}, isWideField.get(string)};
+}
+
+Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
+  HandleScope scope(thread);
+  Handle<Array> value = scope.hold(
+      TRY(newByteArray(thread, {reinterpret_cast<const uint8_t*>(contents.bytes.data()), contents.bytes.size()})));
+  Ref<Object> string = TRY(newObject(thread, *coreClasses.string));
+  valueField.set(string, value);
+  isWideField.set(string, contents.isWide);
+  return string;
+}
+
+// Weak, with open addressing. A slot whose string has died keeps its hash, so that probing goes on past it.
+class InternTable {
+ public:
+  Ref<Object> intern(Ref<Object> string) {
+    Contents contents = contentsOf(string);
+    uint32_t hash = std::hash<std::string_view>()(contents.bytes) | kUsedBit;
+    port::LockGuard guard(lock_);
+    if (used_ * 4 >= hashes_.size() * 3) rebuild();
+    size_t slot = hash & (hashes_.size() - 1);
+    for (; hashes_[slot] != 0; slot = (slot + 1) & (hashes_.size() - 1)) {
+      Ref<Object> candidate = strings_[slot].load();
+      if (hashes_[slot] == hash && candidate && contentsOf(candidate) == contents) return candidate;
+    }
+    hashes_[slot] = hash;
+    strings_[slot].store(string);
+    ++used_;
+    return string;
+  }
+
+  [[nodiscard]] std::span<Root> slots() const { return strings_; }
+
+ private:
+  static constexpr uint32_t kUsedBit = 1U << 31;
+
+  void rebuild() {
+    used_ = std::count_if(strings_.begin(), strings_.end(), [](Root root) { return root.bits != 0; });
+    size_t size = std::bit_ceil(std::max<size_t>(used_ * 2, 2048));
+    Arena& oldArena = arenas_[current_];
+    Arena& arena = *new (&arenas_[current_ ^= 1]) Arena;
+    std::span<uint32_t> oldHashes = std::exchange(hashes_, arena.makeArray<uint32_t>(size));
+    std::span<Root> oldStrings = std::exchange(strings_, arena.makeArray<Root>(size));
+    for (size_t i = 0; i < oldStrings.size(); ++i) {
+      if (oldStrings[i].bits == 0) continue;
+      size_t slot = oldHashes[i] & (size - 1);
+      while (hashes_[slot] != 0) slot = (slot + 1) & (size - 1);
+      hashes_[slot] = oldHashes[i];
+      strings_[slot] = oldStrings[i];
+    }
+    oldArena.release();
+  }
+
+  port::Mutex lock_{"interned strings"};
+  Arena arenas_[2];  // in turn, so that rebuilding frees the old arrays
+  int current_ = 0;
+  std::span<uint32_t> hashes_;
+  std::span<Root> strings_;
+  size_t used_ = 0;
+};
+
+VM_PERSISTENT InternTable internTable;
+
+// A string without contents must never come to stand for the literal "".
+Object* internLeaf(Object* self) {
+  Ref<Object> string(self);
+  return isConstructed(string) ? internString(string).get() : self;
+}
+
+bool isBigEndian() { return std::endian::native == std::endian::big; }
+
+}  // namespace
+
+std::u16string decodeUtf8(std::string_view text) {
+  std::u16string chars;
+  for (size_t at = 0; at < text.size();) {
+    auto lead = static_cast<uint8_t>(text[at]);
+    size_t length = std::countl_one(lead);
+    uint32_t code = lead & (0x7f >> length);
+    bool isValid = length >= 2 && length <= 4 && at + length <= text.size();
+    for (size_t i = 1; isValid && i < length; ++i) {
+      isValid = (text[at + i] & 0xc0) == 0x80;
+      code = code << 6 | (text[at + i] & 0x3f);
+    }
+    at += isValid ? length : 1;
+    if (!isValid) code = lead;
+    if (code > 0xffff) chars += static_cast<char16_t>(0xd7c0 + (code >> 10));
+    chars += static_cast<char16_t>(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
+  }
+  return chars;
+}
+
+Result<Ref<Object>> newString(Thread& thread, std::string_view utf8) {
+  if (std::all_of(utf8.begin(), utf8.end(), [](char byte) { return byte >= 0; }))
+    return newStringOf(thread, {utf8, false});
+  return newString(thread, decodeUtf8(utf8));
+}
+
+Result<Ref<Object>> newString(Thread& thread, std::u16string_view chars) {
+  if (std::all_of(chars.begin(), chars.end(), [](char16_t unit) { return unit <= 0xff; })) {
+    return newStringOf(thread, {std::string(chars.begin(), chars.end()), false});
+  }
+  return newStringOf(thread, {{reinterpret_cast<const char*>(chars.data()), chars.size() * 2}, true});
+}
+
+Result<Ref<Object>> internString(Thread& thread, std::string_view utf8) {
+  return internString(TRY(newString(thread, utf8)));
+}
+
+Ref<Object> internString(Ref<Object> string) { return internTable.intern(string); }
+
+bool isConstructed(Ref<Object> string) { return static_cast<bool>(valueField.get(string)); }
+
+int32_t stringLength(Ref<Object> string) {
+  return isConstructed(string) ? valueField.get(string)->length >> (isWideField.get(string) ? 1 : 0) : 0;
+}
+
+std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count) {
+  if (count == 0) return {};
+  Ref<Array> value = valueField.get(string);
+  if (isWideField.get(string)) return {value->elements<char16_t>().data() + start, static_cast<size_t>(count)};
+  std::span<uint8_t> bytes = value->elements<uint8_t>().subspan(start, count);
+  return {bytes.begin(), bytes.end()};
+}
+
+std::u16string stringChars(Ref<Object> string) { return stringChars(string, 0, stringLength(string)); }
+
+std::string toModifiedUtf8(std::u16string_view chars) {
+  std::string text;
+  text.reserve(chars.size());
+  for (char16_t unit : chars) {
+    bool isSingle = unit != 0 && unit < 0x80;
+    if (unit >= 0x800) text += static_cast<char>(0xe0 | unit >> 12);
+    if (!isSingle) text += static_cast<char>(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);
+    text += static_cast<char>(isSingle ? unit : 0x80 | (unit & 0x3f));
+  }
+  return text;
+}
+
+std::string toModifiedUtf8(Ref<Object> string) {
+  Contents contents = contentsOf(string);
+  bool isAscii =
+      !contents.isWide && std::all_of(contents.bytes.begin(), contents.bytes.end(), [](char byte) { return byte > 0; });
+  return isAscii ? std::string(contents.bytes) : toModifiedUtf8(stringChars(string));
+}
+
+void visitInternedStrings(gc::SlotVisitor& weakVisitor) {
+  weakVisitor.visitRange(internTable.slots().data(), internTable.slots().size());
+}
+
+void forEachInternedString(FunctionRef<void(Ref<Object>)> visit) {
+  for (const Root& slot : internTable.slots()) {
+    if (slot.load()) visit(slot.load());
+  }
+}
+
+void bindStringNatives(NativeTable& natives) {
+  natives.bindLeaf<internLeaf>("java/lang/String", "intern");
+  natives.bindLeaf<isBigEndian>("java/lang/StringUTF16", "isBigEndian");
+}
+
+}  // namespace vm

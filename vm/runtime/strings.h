@@ -1,0 +1,31 @@
+// java.lang.String.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vm/model/thread.h"
+#include "vm/support/function_ref.h"
+
+namespace vm {
+
+// These take standard or modified UTF-8; a malformed byte stands for the character of that value.
+std::u16string decodeUtf8(std::string_view text);
+Result<Ref<Object>> newString(Thread& thread, std::string_view utf8);
+Result<Ref<Object>> newString(Thread& thread, std::u16string_view chars);
+Result<Ref<Object>> internString(Thread& thread, std::string_view utf8);
+Ref<Object> internString(Ref<Object> string);
+
+// AllocObject and Unsafe.allocateInstance make strings that are not. The functions below take those for empty.
+bool isConstructed(Ref<Object> string);
+int32_t stringLength(Ref<Object> string);
+std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count);
+std::u16string stringChars(Ref<Object> string);
+std::string toModifiedUtf8(std::u16string_view chars);
+std::string toModifiedUtf8(Ref<Object> string);  // as in symbols and JNI
+
+// With the world stopped.
+void visitInternedStrings(gc::SlotVisitor& weakVisitor);
+void forEachInternedString(FunctionRef<void(Ref<Object>)> visit);
+
+}  // namespace vm

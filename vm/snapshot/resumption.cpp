@@ -1,0 +1,231 @@
+// Resuming runs phases 1 and 3 of System's initialisation again, and the few initialisers that read the process.
+// Phase 2, the module system, is what the snapshot saves. Any other class that the warm-up initialises and that
+// depends on the process must be in kUninitialized; one that depends on a property is safe, since setting that property
+// forces a cold boot.
+#include "vm/snapshot/resumption.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "port/file.h"
+#include "port/time.h"
+#include "vm/classes/definition.h"
+#include "vm/classes/loading.h"
+#include "vm/jdk/boot/boot.h"
+#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/linking/initialization.h"
+#include "vm/runtime/process.h"
+#include "vm/runtime/references.h"
+#include "vm/runtime/strings.h"
+#include "vm/snapshot/uninitialize.h"
+#include "vm/support/persistent.h"
+
+extern const uint8_t warmupClassStart[];
+extern const uint8_t warmupClassEnd[];
+
+namespace vm {
+namespace {
+
+constexpr const char* kVmClass = "jdk/internal/misc/VM";
+constexpr const char* kLibraries = "jdk/internal/loader/NativeLibraries";
+
+// Read afresh on resuming. An entry that ends in a dot stands for all that begin so.
+constexpr std::string_view kRereadProperties[] = {"user.",
+                                                  "java.vm.",
+                                                  "file.encoding",
+                                                  "java.io.tmpdir",
+                                                  "java.home",
+                                                  "java.class.path",
+                                                  "java.library.path",
+                                                  "java.security.manager",
+                                                  "java.system.class.loader",
+                                                  "jdk.debug",
+                                                  "sun.boot.library.path",
+                                                  "sun.java.command",
+                                                  "sun.java.launcher",
+                                                  "sun.management.compiler",
+                                                  "sun.nio.MaxDirectMemorySize",
+                                                  "sun.stdout.encoding",
+                                                  "sun.stderr.encoding",
+                                                  "http.",
+                                                  "https.",
+                                                  "ftp."};
+
+// Classes whose names start so are saved as never initialised.
+constexpr std::string_view kUninitialized[] = {
+    // They hold native libraries, mappings or the like.
+    "sun/nio/fs/", "sun/nio/ch/", "java/nio/Bits", "java/nio/file/FileSystems$", "jdk/internal/jimage/",
+    "jdk/internal/loader/NativeLibraries$LibraryPaths", "jdk/internal/module/SystemModuleFinders$SystemImage",
+    // They depend on properties that programs commonly set at the start of `main`.
+    "java/util/Arrays$LegacyMergeSort", "sun/util/locale/provider/", "sun/util/cldr/", "sun/util/resources/",
+    "sun/text/", "java/text/DecimalFormatSymbols", "java/util/Formatter"};
+// For the last of those reasons, but without its nested classes, of which the snapshot has instances.
+constexpr std::string_view kUninitializedAlone = "java/util/ResourceBundle";
+
+constinit KnownMethod clearMap{"java/util/Map", "clear", "()V"};
+constinit KnownMethod clearSet{"java/util/Set", "clear", "()V"};
+constinit KnownMethod bootLibraries{"jdk/internal/loader/BootLoader", "getNativeLibraries",
+                                    "()Ljdk/internal/loader/NativeLibraries;"};
+constinit KnownField<> loadedLibraries{kLibraries, "libraries"};
+constinit KnownField<> loadedLibraryNames{kLibraries, "loadedLibraryNames"};
+constinit KnownMethod getProperty{"java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;"};
+constinit KnownMethod setInitLevel{kVmClass, "initLevel", "(I)V"};
+constinit KnownMethod newClassPath{"jdk/internal/loader/URLClassPath", "<init>", "(Ljava/lang/String;Z)V"};
+constinit KnownMethod appClassLoader{"jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;"};
+constinit KnownMethod setClassPath{"jdk/internal/loader/BuiltinClassLoader", "setClassPath",
+                                   "(Ljdk/internal/loader/URLClassPath;)V"};
+constinit KnownMethod initDefaultLocale{"java/util/Locale", "initDefault", "()Ljava/util/Locale;"};
+constinit KnownMethod removeFromGroup{"java/lang/ThreadGroup", "remove", "(Ljava/lang/Thread;)V"};
+constinit KnownMethod processClearedReferences{"java/lang/ref/Reference", "processPendingReferences", "()V"};
+constinit KnownField<> threadGroup{"java/lang/Thread", "group"};
+
+// The natives by which the JDK's libraries cache JNI ids and bind other natives.
+VM_PERSISTENT std::span<Method*> librarySetUps;
+
+template <typename T>
+void setStatic(const char* className, const char* name, T value) {
+  KnownField<T>(className, name).set(KnownClass(className).ifLoaded()->mirror(), value);
+}
+
+void clearStatic(const char* className, const char* name) { setStatic<Ref<Object>>(className, name, nullptr); }
+
+Result<> initializeAgain(Thread& thread, const char* className) {
+  return call(thread, *KnownClass(className).ifLoaded()->declaredMethod(intern("<clinit>"), intern("()V")));
+}
+
+// The JDK's own list of what most programs load. These are not initialised, so they cannot depend on the process.
+Result<> preloadCommonClasses(Thread& thread, const std::string& javaHome) {
+  std::string list = port::readFile(javaHome + "/lib/classlist").value_or("");
+  for (size_t start = 0, end = 0; (end = list.find('\n', start)) != std::string::npos; start = end + 1) {
+    Class* type = TRY(findBootClass(thread, intern(std::string_view(list).substr(start, end - start))));
+    if (type != nullptr) TRY(linkClass(thread, *type));
+  }
+  return {};
+}
+
+Result<> warmUp(Thread& thread) {
+  Bytes bytes(warmupClassStart, warmupClassEnd);
+  Class& warmup =
+      *TRY(defineClass(thread, {.loader = &bootLoader(), .name = nullptr, .bytes = bytes, .source = "the VM"}));
+  TRY(initializeClass(thread, warmup));
+  TRY(call(thread, *warmup.declaredMethod(intern("run"), intern("()V"))));
+  // It stays, to keep what it linked alive, but neither it nor its unnamed package may be found.
+  bootLoader().classes.set(bootLoader().arena, warmup.name, nullptr);
+  warmup.package->hasClasses = false;
+  return {};
+}
+
+bool isSavedUninitialized(const Class& type) {
+  auto isPrefix = [&](std::string_view prefix) { return type.name->text().starts_with(prefix); };
+  if (type.name->text() == kUninitializedAlone) return true;
+  // Their lambdas have no state, and linked call sites keep instances of them.
+  return !type.isHidden && std::any_of(std::begin(kUninitialized), std::end(kUninitialized), isPrefix);
+}
+
+Result<> forgetNativeState(Thread& thread) {
+  Handle<Object> libraries = thread.hold(TRY(bootLibraries.call<Ref<Object>>(thread)));
+  TRY(clearMap.callVirtual(thread, thread.hold(loadedLibraries.get(libraries))));
+  TRY(clearSet.callVirtual(thread, thread.hold(loadedLibraryNames.get(libraries->type().mirror()))));
+  uninitializeClasses(thread, [](const Class& type) { return isSavedUninitialized(type); });
+  return {};
+}
+
+void recordLibrarySetUps() {
+  std::vector<Method*> found;
+  forEachClass([&](Class& type) {
+    for (Method& method : type.methods) {
+      bool isSetUp = method.name->is("initIDs") || method.name->is("registerNatives");
+      if (isSetUp && method.jniFunction != nullptr && type.isInitialized()) found.push_back(&method);
+    }
+  });
+  librarySetUps = bootLoader().arena.copy<Method*>(found);
+}
+
+// Undoes what makes the phases refuse to run twice, and drops what they will make anew.
+Result<> rewindPhases(Thread& thread) {
+  Handle<Object> self(&thread.javaThread);
+  TRY(removeFromGroup.call(thread, thread.hold(threadGroup.get(self)), self));
+  setStatic<int32_t>(kVmClass, "initLevel", 0);
+  clearStatic(kVmClass, "savedProps");
+  clearStatic("java/lang/Terminator", "handler");
+  clearStatic("java/lang/ClassLoader", "scl");
+  clearStatic("java/nio/charset/Charset", "defaultCharset");
+  clearStatic("java/util/Locale", "defaultDisplayLocale");
+  clearStatic("java/util/Locale", "defaultFormatLocale");
+  setStatic("jdk/internal/reflect/ReflectionFactory", "initted", false);  // it reads its properties on first use
+  return {};
+}
+
+// Their initialisers make singletons too, and so cannot simply run again.
+void renewCollectionConstants() {
+  constexpr uint64_t kScrambler = 0x9e3779b97f4a7c15;
+  auto salt = static_cast<int64_t>(static_cast<uint64_t>(port::monotonicNanos()) * kScrambler >> 32);
+  setStatic<int64_t>("java/util/ImmutableCollections", "SALT32L", salt);
+  setStatic<bool>("java/util/ImmutableCollections", "REVERSE", (salt & 1) == 0);
+  setStatic<int32_t>("java/util/concurrent/ConcurrentHashMap", "NCPU", static_cast<int32_t>(process.processors));
+}
+
+Result<> renewClassPath(Thread& thread) {
+  Handle<Object> name = thread.hold(TRY(newString(thread, "java.class.path")));
+  Handle<Object> text = thread.hold(TRY(getProperty.call<Ref<Object>>(thread, name)));
+  Handle<Object> path = thread.hold(TRY(newClassPath.construct(thread, text, false)));
+  return setClassPath.call(thread, thread.hold(TRY(appClassLoader.call<Ref<Object>>(thread))), path);
+}
+
+}  // namespace
+
+Result<> prepareJdkForSnapshot(Thread& thread, const std::string& javaHome) {
+  HandleScope scope(thread);
+  deferThreadStarts();
+  TRY(bootJdk(thread));
+  TRY(warmUp(thread));
+  TRY(preloadCommonClasses(thread, javaHome));
+  TRY(forgetNativeState(thread));
+  if (clearedReferences() != nullptr) TRY(processClearedReferences.call(thread));
+  recordLibrarySetUps();
+  return rewindPhases(thread);
+}
+
+Result<> resumeJdk(Thread& thread) {
+  HandleScope scope(thread);
+  NativeTable natives;
+  bindJdkNatives(natives);
+  resumeMainThread(thread);
+  for (Method* setUp : librarySetUps) TRY(call(thread, *setUp));
+  renewCollectionConstants();
+  TRY(initializeAgain(thread, "java/io/FileDescriptor"));
+  TRY(initPhase1.call(thread));
+  TRY(initializeAgain(thread, "jdk/internal/util/StaticProperty"));
+  TRY(initializeAgain(thread, "java/io/File"));
+  Ref<Object> locale = TRY(initDefaultLocale.call<Ref<Object>>(thread));
+  setStatic("java/util/Locale", "defaultLocale", locale);
+  TRY(renewClassPath(thread));
+  TRY(setInitLevel.call(thread, 2));
+  TRY(startDeferredThreads(thread));
+  return initPhase3.call(thread);
+}
+
+std::string propertyNamesInUse() {
+  auto isNameLetter = [](char letter) {
+    return letter == '.' || letter == '_' || letter == '-' || std::isalnum(static_cast<uint8_t>(letter)) != 0;
+  };
+  std::string names = "\n";
+  forEachInternedString([&](Ref<Object> string) {
+    std::string text = toModifiedUtf8(string);
+    if (text.find('.') != std::string::npos && std::all_of(text.begin(), text.end(), isNameLetter))
+      names.append(text).append("\n");
+  });
+  return names;
+}
+
+bool needsColdBoot(std::string_view property, std::string_view namesInUse) {
+  for (std::string_view reread : kRereadProperties) {
+    if (reread.ends_with('.') ? property.starts_with(reread) : property == reread) return false;
+  }
+  // The module options are numbered, so their names are no literals.
+  return property.starts_with("jdk.module.") ||
+         namesInUse.find(fmt::format("\n{}\n", property)) != std::string_view::npos;
+}
+
+}  // namespace vm

@@ -1,0 +1,81 @@
+#include "vm/stack/compiled_frame.h"
+
+#include "gc/client.h"
+#include "port/check.h"
+#include "vm/model/object.h"
+
+namespace vm {
+
+const Site& CompiledFrame::site() const {
+  const Site* site = code_->safepointAt(pc());
+  VM_CHECK(site != nullptr);
+  return *site;
+}
+
+void* CompiledFrame::addressOf(bool inRegister, size_t index) const {
+  if (inRegister) return &(reinterpret_cast<SavedRegisters*>(exitSp_) - 1)->values[index];
+  return reinterpret_cast<void*>(exitSp_ + sizeof(uintptr_t) + index);
+}
+
+Slot CompiledFrame::read(const ValueLocation& location) const {
+  using Kind = ValueLocation::Kind;
+  const bool isReference = location.type == ValueType::Reference;
+  if (location.kind == Kind::Dead || location.kind == Kind::Eliminated) return {};
+  if (location.kind == Kind::Constant && isReference) return Slot::of(code_->constants[location.payload].get());
+  const auto bits = location.kind == Kind::Constant
+                        ? static_cast<uint64_t>(location.payload)
+                        : *static_cast<uint64_t*>(addressOf(location.kind == Kind::Register, location.payload));
+  if (location.type == ValueType::Long || location.type == ValueType::Double) return {bits};
+  const auto low = static_cast<uint32_t>(bits);
+  return isReference ? Slot::of(gc::CompressedRef{low}.get()) : Slot{low};
+}
+
+void CompiledFrame::visitRoots(gc::SlotVisitor& visitor) const {
+  code_->debugInfo.forEachRoot(site().roots, [&](FrameRoot root) {
+    void* address = addressOf(root.inRegister, root.index);
+    if (root.compressed) {
+      visitor.visit(*static_cast<gc::CompressedRef*>(address));
+    } else {
+      visitor.visit(*static_cast<gc::Object**>(address));
+    }
+  });
+}
+
+std::vector<FrameValue> CompiledFrame::readValues(Chunk chunk) const {
+  std::vector<FrameValue> values;
+  for (const ValueLocation& location : code_->debugInfo.values(chunk)) {
+    const bool isWide = location.type == ValueType::Long || location.type == ValueType::Double;
+    const Type type = location.kind == ValueLocation::Kind::Dead ? Type::Void
+                      : location.kind == ValueLocation::Kind::Eliminated || location.type == ValueType::Reference
+                          ? Type::Reference
+                      : isWide ? Type::Long
+                               : Type::Int;
+    values.push_back({type, read(location)});
+  }
+  return values;
+}
+
+Walk CompiledFrame::visitScopes(ActivationVisitor visit, Detail detail) const {
+  std::vector<Object*> monitors;
+  FrameValues values;
+  for (Chunk chunk = site().scope; chunk != 0;) {
+    const Scope scope = code_->debugInfo.scope(chunk);
+    Activation activation{scope.method, static_cast<int>(scope.bci), true};
+    if (detail == Detail::Monitors || detail == Detail::Everything) {
+      monitors.clear();
+      for (const FrameValue& lock : readValues(scope.monitors)) {
+        if (lock.type == Type::Reference && lock.slot.object() != nullptr) monitors.push_back(lock.slot.object());
+      }
+      activation.monitors = monitors;
+    }
+    if (detail == Detail::LocalReferences || detail == Detail::Everything) {
+      values = {readValues(scope.locals), readValues(scope.stack)};
+      activation.values = &values;
+    }
+    if (visit(activation) == Walk::Stop) return Walk::Stop;
+    chunk = scope.caller;
+  }
+  return Walk::Continue;
+}
+
+}  // namespace vm

@@ -1,0 +1,1 @@
+vm_sources += files('compiled_frame.cpp', 'stack_walker.cpp')

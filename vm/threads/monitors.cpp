@@ -1,0 +1,290 @@
+// An owner leaves with a plain store and then reads the inflated flag, with no fence between. So whoever inflates
+// another thread's lock pays for a process-wide fence: after it, the owner has either left visibly or will see the
+// flag.
+#include "vm/threads/monitors.h"
+
+#include "gc/heap.h"
+#include "hooks/monitor_events.h"
+#include "port/inspectable.h"
+#include "port/memory.h"
+#include "port/thread.h"
+#include "port/time.h"
+#include "vm/jdk/threads/java_threads.h"
+#include "vm/model/class.h"
+#include "vm/model/thread_list.h"
+#include "vm/runtime/exceptions.h"
+
+namespace vm {
+namespace {
+
+constexpr int kSpinRounds = 10;
+constexpr size_t kBuckets = 128;
+constexpr size_t kFewestChains = 4;
+// Half way between the refill mark and the limit, so that a depth that wavers does not move a batch at each step.
+constexpr uint8_t kRecursionBatch = (kRecursionLimit + 1 - kRecursionRefillMark) / 2;
+
+// A Monitor exists only while some thread uses it, so its object is a strong root. The buckets only spread the locking:
+// each is a hash table of its own, which grows and shrinks with the number of its monitors.
+struct alignas(64) Bucket {
+  port::Mutex lock{"monitor table"};
+  std::span<Monitor*> chains;  // none, or a power of two
+  size_t count = 0;
+
+  [[nodiscard]] Monitor*& chainOf(Object* object) const {
+    return chains[gc::identityHash(object) / kBuckets & (chains.size() - 1)];
+  }
+
+  [[nodiscard]] Monitor* find(Object* object) const {
+    Monitor* monitor = count == 0 ? nullptr : chainOf(object);
+    while (monitor != nullptr && monitor->object != object) monitor = monitor->next;
+    return monitor;
+  }
+
+  void link(Monitor& monitor) const { monitor.next = std::exchange(chainOf(monitor.object), &monitor); }
+
+  void setChainCount(size_t chainCount) {
+    const port::MemoryScope memory(port::MemoryCategory::Threads);
+    const std::span<Monitor*> old = std::exchange(chains, {new Monitor*[chainCount](), chainCount});
+    for (Monitor* monitor : old) {
+      while (monitor != nullptr) link(*std::exchange(monitor, monitor->next));
+    }
+    delete[] old.data();
+  }
+
+  Monitor& use(const Thread& thread, Object* object) {
+    Monitor* monitor = find(object);
+    if (monitor == nullptr) {
+      const port::MemoryScope memory(port::MemoryCategory::Threads);
+      if (++count > chains.size()) setChainCount(std::max(2 * chains.size(), kFewestChains));
+      monitor = new Monitor{.object = object};
+      link(*monitor);
+      __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
+      if (object->lockOwner != thread.lockId) port::processWideBarrier();
+    }
+    ++monitor->users;
+    return *monitor;
+  }
+
+  void stopUsing(Monitor& monitor) {
+    if (--monitor.users > 0) return;
+    __atomic_fetch_and(&monitor.object->flags, static_cast<uint8_t>(~gc::kInflatedFlag), __ATOMIC_SEQ_CST);
+    Monitor** place = &chainOf(monitor.object);
+    while (*place != &monitor) place = &(*place)->next;
+    *place = monitor.next;
+    delete &monitor;
+    if (--count < chains.size() / 4 && chains.size() > kFewestChains) setChainCount(chains.size() / 2);
+  }
+};
+
+constinit Bucket buckets[kBuckets];
+constinit std::span<Bucket> monitorTable = buckets;
+VM_INSPECTABLE(monitorTable);
+
+Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % kBuckets]; }
+
+// For an event that reports how long something took. The clock is read only if the event has a listener at the start.
+template <typename Event>
+class EventTimer {
+ public:
+  [[nodiscard]] int64_t nanos() const { return start_ == 0 ? 0 : port::monotonicNanos() - start_; }
+
+ private:
+  int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
+};
+
+// Under the bucket's lock, which also keeps the successor from going away. One that is suspended will not take the
+// lock for now, so the next is woken too.
+void wakeSuccessor(Monitor& monitor) {
+  while (Thread* successor = monitor.entering.first) {
+    monitor.entering.remove(*successor);
+    publish(successor->isNotified, true);
+    successor->parker.unpark();
+    if ((acquire(successor->poll) & Thread::kSuspendRequest) == 0) return;
+  }
+}
+
+void awaitWakeUp(Thread& thread) {
+  SafeRegion safe(thread);
+  while (!acquire(thread.isNotified)) thread.parker.park();
+}
+
+// The pauses double, so that an owner that takes the lock again and again can do so from its own cache.
+bool spinToEnter(Thread& thread, Object* object) {
+  for (int round = 0; round < kSpinRounds; ++round) {
+    if (acquire(object->lockOwner) == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) return true;
+    for (int i = 0; i < 1 << round; ++i) port::spinPause();
+  }
+  return false;
+}
+
+// The thread is a user of the monitor, and stops being one.
+void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
+  port::LockGuard guard(bucket.lock);
+  while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
+    monitor.entering.append(thread);
+    thread.blockedOn = &monitor;
+    port::UnlockGuard unlocked(bucket.lock);
+    setStatus(thread, JavaStatus::Blocked);
+    awaitWakeUp(thread);
+    if (spinToEnter(thread, monitor.object)) break;
+  }
+  thread.blockedOn = nullptr;
+  setStatus(thread, JavaStatus::Runnable);
+  bucket.stopUsing(monitor);
+}
+
+[[gnu::noinline]] void enterDeeply(Thread& thread, Object* object) {
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  Monitor* monitor = bucket.find(object);
+  if (monitor == nullptr || monitor->extraRecursions == 0) monitor = &bucket.use(thread, object);
+  monitor->extraRecursions += kRecursionBatch;
+  object->lockRecursions = kRecursionLimit - kRecursionBatch + 1;
+}
+
+[[gnu::noinline]] void refillRecursions(Object* object) {
+  if ((acquire(object->flags) & gc::kInflatedFlag) == 0) return;
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  Monitor* monitor = bucket.find(object);
+  if (monitor == nullptr || monitor->extraRecursions == 0) return;
+  object->lockRecursions += kRecursionBatch;
+  monitor->extraRecursions -= kRecursionBatch;
+  if (monitor->extraRecursions == 0) bucket.stopUsing(*monitor);
+}
+
+Thrown raiseNotOwner(Thread& thread) {
+  return raiseMessage(thread, errors::kIllegalMonitorState, "current thread is not owner");
+}
+
+}  // namespace
+
+void MonitorQueue::append(Thread& thread) {
+  thread.isNotified = false;
+  thread.nextInMonitor = nullptr;
+  thread.previousInMonitor = last;
+  (last == nullptr ? first : last->nextInMonitor) = &thread;
+  last = &thread;
+}
+
+void MonitorQueue::remove(const Thread& thread) {
+  (thread.previousInMonitor == nullptr ? first : thread.previousInMonitor->nextInMonitor) = thread.nextInMonitor;
+  (thread.nextInMonitor == nullptr ? last : thread.nextInMonitor->previousInMonitor) = thread.previousInMonitor;
+}
+
+void enterMonitor(Thread& thread, Ref<Object> reference) {
+  Object* object = reference.get();
+  if (tryEnterMonitor(thread, object)) [[likely]]
+    return;
+  if (object->lockOwner == thread.lockId) return enterDeeply(thread, object);
+  if (spinToEnter(thread, object)) return;
+  ++thread.blockedCount;
+  const Class* type = &object->type();
+  const EventTimer<hooks::MonitorAcquired> timer;
+  hooks::Hooks::fire(hooks::MonitorContended{&thread, type, threadWithLockId(acquire(object->lockOwner))});
+  Bucket& bucket = bucketOf(object);
+  bucket.lock.lock();
+  Monitor& monitor = bucket.use(thread, object);
+  bucket.lock.unlock();
+  queueToEnter(thread, bucket, monitor);
+  hooks::Hooks::fire(hooks::MonitorAcquired{&thread, type, timer.nanos()});
+}
+
+bool releaseMonitor(Thread& thread, Ref<Object> reference) {
+  Object* object = reference.get();
+  if (object->lockOwner != thread.lockId) return false;
+  if (object->lockRecursions == 0) {
+    publish(object->lockOwner, 0);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if ((acquire(object->flags) & gc::kInflatedFlag) != 0) wakeMonitorSuccessor(object);
+  } else {
+    if (object->lockRecursions == kRecursionRefillMark) refillRecursions(object);
+    --object->lockRecursions;
+  }
+  return true;
+}
+
+Result<> exitMonitor(Thread& thread, Ref<Object> object) {
+  if (releaseMonitor(thread, object)) return {};
+  return raiseNotOwner(thread);
+}
+
+void wakeMonitorSuccessor(Object* object) {
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  if (Monitor* monitor = bucket.find(object)) wakeSuccessor(*monitor);
+}
+
+Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
+  if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
+  if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
+  if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
+  ++thread.waitedCount;
+  const EventTimer<hooks::MonitorWaitEnded> timer;
+  hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
+  setStatus(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
+
+  Bucket& bucket = bucketOf(object.get().get());
+  bucket.lock.lock();
+  Monitor& monitor = bucket.use(thread, object.get().get());
+  uint8_t recursions = std::exchange(object->lockRecursions, 0);
+  uint64_t extraRecursions = std::exchange(monitor.extraRecursions, 0);
+  monitor.waiting.append(thread);
+  thread.waitingOn = &monitor;
+  publish(object->lockOwner, 0);
+  wakeSuccessor(monitor);
+  bucket.lock.unlock();
+
+  blockUntil(thread, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis),
+             [&] { return acquire(thread.isNotified); });
+
+  bucket.lock.lock();
+  bool wasNotified = thread.waitingOn == nullptr;
+  if (!wasNotified) monitor.waiting.remove(thread);
+  thread.waitingOn = nullptr;
+  bucket.lock.unlock();
+  if (wasNotified) awaitWakeUp(thread);
+  // Extra recursions keep the monitor in use.
+  queueToEnter(thread, bucket, monitor);
+  object->lockRecursions = recursions;
+  if (extraRecursions > 0) monitor.extraRecursions = extraRecursions;
+  hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
+
+  Result<> polled = thread.pollInterruptibly();
+  bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // by Thread.stop too
+  TRY(polled);
+  if (wasInterrupted) return raise(thread, errors::kInterrupted);
+  return {};
+}
+
+// A notified thread only changes queues. It wakes when the lock is released.
+Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
+  if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
+  if ((acquire(object->flags) & gc::kInflatedFlag) == 0) return {};
+  Bucket& bucket = bucketOf(object.get());
+  port::LockGuard guard(bucket.lock);
+  Monitor* monitor = bucket.find(object.get());
+  if (monitor == nullptr) return {};
+  while (Thread* waiter = monitor->waiting.first) {
+    monitor->waiting.remove(*waiter);
+    monitor->entering.append(*waiter);
+    waiter->waitingOn = nullptr;
+    waiter->blockedOn = monitor;
+    ++waiter->blockedCount;
+    setStatus(*waiter, JavaStatus::Blocked);
+    if (!all) break;
+  }
+  return {};
+}
+
+void visitMonitorRoots(gc::SlotVisitor& visitor) {
+  for (Bucket& bucket : buckets) {
+    if (bucket.count == 0) continue;
+    for (Monitor* monitor : bucket.chains) {
+      for (; monitor != nullptr; monitor = monitor->next)
+        visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
+    }
+  }
+}
+
+}  // namespace vm

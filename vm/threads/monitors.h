@@ -1,0 +1,76 @@
+// Locking and waiting.
+//
+// Who owns an object's lock, and how often, is always in its header. Only when threads must queue is the lock
+// inflated: a Monitor in a table holds the queues, and gc::kInflatedFlag tells the owner to look there on leaving.
+#pragma once
+
+#include <cstdint>
+
+#include "vm/model/thread.h"
+
+namespace vm {
+
+// Object::lockRecursions counts entries after the first. An entry that finds it at the limit moves a batch of the count
+// to the Monitor, and an exit that finds it at the refill mark takes a batch back, if there is one. So however deep a
+// recursion goes, nearly all of its entries and exits touch only the header.
+constexpr uint8_t kRecursionLimit = 255;
+constexpr uint8_t kRecursionRefillMark = 128;
+
+// Oldest first. A thread is in at most one, and carries the links itself.
+struct MonitorQueue {
+  Thread* first;
+  Thread* last;
+
+  void append(Thread& thread);
+  void remove(const Thread& thread);
+};
+
+struct Monitor {
+  Object* object;
+  Monitor* next;  // in its chain of the table
+  MonitorQueue entering;
+  MonitorQueue waiting;
+  uint32_t users;
+  uint64_t extraRecursions;  // while there are any, the owner is one of the users
+};
+
+// The uncontended cases. When one returns false it has changed nothing.
+inline bool tryEnterMonitor(Thread& thread, Object* object) {
+  if (object->lockOwner != thread.lockId) return compareAndSet(object->lockOwner, 0, thread.lockId);
+  if (object->lockRecursions == kRecursionLimit) return false;
+  ++object->lockRecursions;
+  return true;
+}
+
+void enterMonitor(Thread& thread, Ref<Object> object);  // may block
+// Never reaches a safepoint. False if the thread is not the owner.
+bool releaseMonitor(Thread& thread, Ref<Object> object);
+// The same, throwing IllegalMonitorStateException.
+Result<> exitMonitor(Thread& thread, Ref<Object> object);
+// For code that has cleared lockOwner itself and then seen gc::kInflatedFlag. Never reaches a safepoint.
+void wakeMonitorSuccessor(Object* object);
+
+inline bool holdsMonitor(const Thread& thread, Ref<Object> object) { return object->lockOwner == thread.lockId; }
+
+Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis);  // 0 is for ever
+Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all);
+
+void visitMonitorRoots(gc::SlotVisitor& visitor);
+
+class MonitorGuard {
+ public:
+  MonitorGuard(Thread& thread, Handle<Object> object) : thread_(thread), object_(object) {
+    if (object) enterMonitor(thread, object);
+  }
+  ~MonitorGuard() {
+    if (object_) releaseMonitor(thread_, object_);
+  }
+  MonitorGuard(const MonitorGuard&) = delete;
+  MonitorGuard& operator=(const MonitorGuard&) = delete;
+
+ private:
+  Thread& thread_;
+  Handle<Object> object_;
+};
+
+}  // namespace vm
