@@ -82,14 +82,6 @@ class Heap {
   [[nodiscard]] virtual const Settings& settings() const = 0;
 };
 
-struct HeapOrError {
-  std::unique_ptr<Heap> heap;
-  std::string error;  // names the option at fault, if there is no heap
-};
-
-// The client is not called until the first collection. Events (hooks/gc_events.h) fire from here on.
-[[nodiscard]] HeapOrError createHeap(const Settings& settings, Client& client);
-
 // Positive, and the same for the life of the object. For any running mutator; no safepoint.
 [[nodiscard]] int32_t identityHash(Object* object);
 

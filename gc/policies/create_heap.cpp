@@ -1,4 +1,6 @@
 // Chooses the policy, fills in the default sizes, and refuses sizes that cannot be.
+#include "gc/policies/create_heap.h"
+
 #include <fmt/core.h>
 
 #include <array>

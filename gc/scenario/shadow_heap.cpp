@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gc/object_model.h"
+#include "gc/policies/create_heap.h"
 
 namespace gc {
 

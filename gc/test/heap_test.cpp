@@ -10,6 +10,7 @@
 
 #include "gc/access.h"
 #include "gc/object_model.h"
+#include "gc/policies/create_heap.h"
 #include "gc/scenario/shadow_heap.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"

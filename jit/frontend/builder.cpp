@@ -1,6 +1,7 @@
 #include "jit/frontend/builder.h"
 
 #include "vm/classes/loading.h"
+#include "vm/threads/thread_object.h"
 
 namespace jit {
 

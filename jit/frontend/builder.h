@@ -8,6 +8,7 @@
 #include "jit/frontend/method_shape.h"
 #include "jit/ir/facts.h"
 #include "vm/model/class.h"
+#include "vm/threads/thread_object.h"
 
 namespace jit {
 

@@ -5,6 +5,7 @@
 #include "vm/classes/loading.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/mirrors.h"
+#include "vm/threads/thread_object.h"
 
 namespace jit {
 namespace {

@@ -4,6 +4,7 @@
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/stack/stack_walker.h"
+#include "vm/threads/thread_object.h"
 
 namespace jit {
 

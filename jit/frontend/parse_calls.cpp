@@ -7,6 +7,7 @@
 #include "vm/linking/method_handles.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/announcements.h"
+#include "vm/threads/thread_object.h"
 
 namespace jit {
 namespace {

@@ -16,6 +16,7 @@
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 
 namespace jit {
 
@@ -89,7 +90,7 @@ void finishAllocation(Thread& thread, SavedRegisters& registers, vm::Result<Ref<
 }
 
 void poll(Thread& thread, SavedRegisters& registers) {
-  if (thread.pollInterruptibly().failed()) return throwFromSlowPath(thread, registers);
+  if (vm::pollInterruptibly(thread).failed()) return throwFromSlowPath(thread, registers);
   deoptimizeIfInvalid(thread, registers);
 }
 

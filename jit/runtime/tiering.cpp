@@ -16,6 +16,7 @@
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
+#include "vm/threads/teardown.h"
 
 namespace jit {
 namespace {
@@ -254,17 +255,6 @@ vm::Slot Tiering::call(vm::Thread& thread, vm::Method& method, vm::Slot* argumen
 
 vm::Slot Tiering::enterLoop(vm::Thread& thread, const void* code, const vm::Slot* slots) {
   return callLoopEntry(thread, code, slots);
-}
-
-vm::Walk Tiering::walkFrames(vm::Thread& /*thread*/, uintptr_t exitSp, vm::ActivationVisitor visit, vm::Detail detail) {
-  for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) {
-    if (frame.visitScopes(visit, detail) == vm::Walk::Stop) return vm::Walk::Stop;
-  }
-  return vm::Walk::Continue;
-}
-
-void Tiering::visitFrameRoots(vm::Thread& /*thread*/, uintptr_t exitSp, gc::SlotVisitor& visitor) {
-  for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.visitRoots(visitor);
 }
 
 void Tiering::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {

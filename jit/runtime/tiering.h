@@ -30,8 +30,6 @@ class Tiering final : public vm::Compiler {
   const void* loopIsHot(vm::Thread& thread, vm::Method& method, int bci) override;
   vm::Slot call(vm::Thread& thread, vm::Method& method, vm::Slot* arguments) override;
   vm::Slot enterLoop(vm::Thread& thread, const void* code, const vm::Slot* slots) override;
-  vm::Walk walkFrames(vm::Thread& thread, uintptr_t exitSp, vm::ActivationVisitor visit, vm::Detail detail) override;
-  void visitFrameRoots(vm::Thread& thread, uintptr_t exitSp, gc::SlotVisitor& visitor) override;
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override;
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override;
   void loadersUnloading() override;

@@ -9,6 +9,7 @@
 #include "vm/agent/functions.h"
 #include "vm/model/thread_list.h"
 #include "vm/stack/stack_walker.h"
+#include "vm/threads/teardown.h"
 
 namespace vm::agent {
 namespace {

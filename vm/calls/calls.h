@@ -3,9 +3,10 @@
 
 #include <type_traits>
 
-#include "vm/interpreter/interpreter.h"
 #include "vm/model/class.h"
 #include "vm/model/thread.h"
+#include "vm/model/vm.h"
+#include "vm/upcalls/interpreter_services.h"
 
 namespace vm {
 
@@ -39,7 +40,7 @@ T fromSlot(Slot slot) {
 }
 
 inline Result<Slot> callWithSlots(Thread& thread, Method& method, const Slot* arguments) {
-  Slot result = invoke(thread, method, arguments);
+  Slot result = theVm.interpreter->invoke(thread, method, arguments);
   if (thread.hasException()) return Thrown{};
   return result;
 }

@@ -1,6 +1,6 @@
 #include "vm/classes/access.h"
 
-#include "vm/linking/resolution.h"
+#include "vm/classes/class_resolution.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/modules.h"
 

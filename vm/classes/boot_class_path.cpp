@@ -5,6 +5,7 @@
 #include "port/file.h"
 #include "port/library.h"
 #include "vm/classes/zip_archive.h"
+#include "vm/model/loader.h"
 #include "vm/runtime/modules.h"
 #include "vm/runtime/process.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "vm/known/known.h"
+#include "vm/runtime/mirrors.h"
 #include "vm/runtime/modules.h"
 
 namespace vm {

@@ -5,21 +5,17 @@
 #include "vm/classes/layout.h"
 #include "vm/classes/package_access.h"
 #include "vm/classes/parallel_loading.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
 
-VM_PERSISTENT CoreClasses coreClasses{};
-
 namespace {
 
 // Apart from the boot loader's other metadata, which is read far more often and so is best packed into few pages.
 VM_PERSISTENT Arena bootClassFiles;
-VM_PERSISTENT Class* primitiveClasses['Z' - 'A' + 1] = {};
-
-Class*& primitiveSlot(Type type) { return primitiveClasses[static_cast<char>(type) - 'A']; }
 
 // Null with nothing pending if the loader has no such class, but has not said so with an exception.
 Result<Class*> search(Thread& thread, Loader& loader, const SymbolRef& name) {
@@ -104,9 +100,9 @@ Result<Class*> arrayOf(Thread& thread, Class& component) {
   return component.arrayType.get();
 }
 
-Class& primitiveClass(Type type) { return *primitiveSlot(type); }
-
-Class& primitiveArrayClass(Type element) { return *primitiveClass(element).arrayType; }
+Result<Ref<Array>> newObjectArray(Thread& thread, Class& component, int32_t length) {
+  return newArray(thread, *TRY(arrayOf(thread, component)), length);
+}
 
 Result<> loadCoreClasses(Thread& thread) {
   auto load = [&](const char* name) {
@@ -119,7 +115,7 @@ Result<> loadCoreClasses(Thread& thread) {
   coreClasses.cloneable = load("java/lang/Cloneable");
   coreClasses.serializable = load("java/io/Serializable");
   load("java/lang/ClassLoader");
-  for (Type type : kPrimitiveTypes) addToLoader(*(primitiveSlot(type) = &layOutPrimitive(type)));
+  for (Type type : kPrimitiveTypes) addToLoader(*(coreClasses.primitive(type) = &layOutPrimitive(type)));
   // Mirrors are instances of this class, so those of the classes above had to wait for it.
   coreClasses.classClass = load("java/lang/Class");
   for (Class* type = bootLoader().firstDefined; type != nullptr; type = type->nextInLoader) {

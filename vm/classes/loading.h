@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "vm/model/class.h"
+#include "vm/model/core_classes.h"
 #include "vm/model/loader.h"
 #include "vm/model/result.h"
 
@@ -23,22 +24,9 @@ Result<Class*> loadClassFor(Thread& thread, const Class& user, const SymbolRef& 
 Result<Class*> loadTypeFor(Thread& thread, const Class& user, std::string_view descriptor);
 
 Result<Class*> arrayOf(Thread& thread, Class& component);
-Class& primitiveClass(Type type);
-Class& primitiveArrayClass(Type element);
+Result<Ref<Array>> newObjectArray(Thread& thread, Class& component, int32_t length);
 
-// The classes that exist before any Java code runs.
-struct CoreClasses {
-  Class* object;
-  Class* classClass;
-  Class* string;
-  Class* cloneable;
-  Class* serializable;
-  Class* throwable;
-  Class* objectArray;
-  Class* byteArray;
-  Method* objectConstructor;  // its bytecode is empty, but it runs as a native method that registers finalizers
-};
-extern CoreClasses coreClasses;
+// Fills in coreClasses.
 Result<> loadCoreClasses(Thread& thread);
 
 }  // namespace vm

@@ -5,12 +5,7 @@
 #include <tuple>
 
 #include "port/address_map.h"
-#include "vm/classes/link_messages.h"
-#include "vm/classfile/bytecode.h"
-#include "vm/linking/resolution.h"
 #include "vm/model/loader.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/stack/stack_walker.h"
 
 namespace vm {
 namespace {
@@ -79,21 +74,6 @@ InheritedMethod chooseMostSpecific(std::span<Method* const> candidates) {
   return result;
 }
 
-// Null if no class from `type` upwards declares the method.
-Method* implementationInClasses(const Class& type, const Method& declared) {
-  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
-    if (Method* found = virtualMethodLike(*holder, declared)) return found;
-    // A superclass with a table for the interface has done the rest of this search.
-    const Class* above = holder->superclass;
-    const InterfaceEntry* entry = above == nullptr ? nullptr : above->findInterface(*declared.holder);
-    if (entry == nullptr || entry->methods == nullptr) continue;
-    Method* inherited = entry->methods.get()[declared.tableIndex];
-    if (!inherited->holder->isInterface()) return inherited;
-    if (inherited->selectionFault != SelectionFault::NotPublic) return nullptr;
-  }
-  return nullptr;
-}
-
 Low<Method>& tableSlotOf(const Class& type, const Method& declared) {
   return type.findInterface(*declared.holder)->methods.get()[declared.tableIndex];
 }
@@ -134,35 +114,6 @@ void fillMethodTables(Class& type, bool addsInterfaces) {
     }
   }
   selectDefaults(type, unimplemented);
-}
-
-// The instruction that the newest frame is at. A method handle's call counts as the instruction that it stands for, and
-// a call from native code or reflection as invokeinterface.
-Op kindOfCurrentCall(Thread& thread) {
-  Op op = Op::Invokeinterface;
-  walkStack(thread, [&](const Activation& frame) {
-    if (frame.method->access.isNative()) return Walk::Stop;
-    Bytecode at(frame.method->code(), frame.bci);
-    if (at.op() == Op::Invokevirtual || at.op() == Op::Invokespecial) op = at.op();
-    if (at.op() == Op::Invokestatic && frame.method->pool().memberName(at.poolIndex())->is("linkToVirtual"))
-      op = Op::Invokevirtual;
-    return Walk::Stop;
-  });
-  return op;
-}
-
-// The method that the newest frame's call resolved to, if that is a call of `selected` by a bytecode.
-const Method& resolvedMethodFor(Thread& thread, const Method& selected) {
-  const Method* resolved = &selected;
-  walkStack(thread, [&](const Activation& frame) {
-    if (frame.method->access.isNative()) return Walk::Stop;
-    Op op = Bytecode(frame.method->code(), frame.bci).op();
-    if (op != Op::Invokevirtual && op != Op::Invokeinterface) return Walk::Stop;
-    std::optional<CallTarget> call = peekCall(*frame.method, frame.bci);
-    if (call && call->method->name == selected.name) resolved = call->method;
-    return Walk::Stop;
-  });
-  return *resolved;
 }
 
 }  // namespace
@@ -237,26 +188,18 @@ Method& unselectableCopyOf(const Method& declared, SelectionFault fault, Loader&
   return copy;
 }
 
-Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, const Class& receiver) {
-  if (unselectable.selectionFault == SelectionFault::NotPublic) {
-    // invokevirtual of an inherited interface method uses the interface table too, but has no such rule.
-    Method* found = implementationInClasses(receiver, unselectable);
-    if (kindOfCurrentCall(thread) == Op::Invokevirtual) return found;
-    return raise(thread, errors::kIllegalAccess, "'{}' implements an interface method but is not public",
-                 found->sourceSignature());
+Method* implementationInClasses(const Class& type, const Method& declared) {
+  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
+    if (Method* found = virtualMethodLike(*holder, declared)) return found;
+    // A superclass with a table for the interface has done the rest of this search.
+    const Class* above = holder->superclass;
+    const InterfaceEntry* entry = above == nullptr ? nullptr : above->findInterface(*declared.holder);
+    if (entry == nullptr || entry->methods == nullptr) continue;
+    Method* inherited = entry->methods.get()[declared.tableIndex];
+    if (!inherited->holder->isInterface()) return inherited;
+    if (inherited->selectionFault != SelectionFault::NotPublic) return nullptr;
   }
-  if (unselectable.selectionFault == SelectionFault::ConflictingDefaults) {
-    // After invokespecial the receiver may be of a subclass that has settled the conflict.
-    auto [chosen, rival] = findInSuperinterfaces(receiver, unselectable.name, unselectable.descriptor);
-    // The specification asks for an IncompatibleClassChangeError. For invokeinterface, programs know this subclass.
-    bool isByInterface = kindOfCurrentCall(thread) == Op::Invokeinterface;
-    return raise(thread, isByInterface ? errors::kAbstractMethod : errors::kIncompatibleClassChange,
-                 "Conflicting default methods: {} {}",
-                 rival != nullptr ? chosen->qualifiedName() : unselectable.qualifiedName(),
-                 rival != nullptr ? rival->qualifiedName() : "and another");
-  }
-  return raiseMessage(thread, errors::kAbstractMethod,
-                      missingImplementation(receiver, resolvedMethodFor(thread, unselectable), unselectable));
+  return nullptr;
 }
 
 }  // namespace vm

@@ -1,4 +1,4 @@
-// Method selection (JVMS 5.4.6): the tables that answer it, and what becomes of a call for which it fails.
+// Method selection (JVMS 5.4.6): the tables that answer it.
 #pragma once
 
 #include <vector>
@@ -25,7 +25,7 @@ InheritedMethod findInSuperinterfaces(const Class& type, const SymbolRef& name, 
 // Stands for a selection that fails, in a table or a call site of `keeper`.
 Method& unselectableCopyOf(const Method& declared, SelectionFault fault, Loader& keeper);
 
-// For a call that has reached an Unselectable method. Throws, or gives the method that this kind of call may run.
-Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, const Class& receiver);
+// Null if no class from `type` upwards declares the method.
+Method* implementationInClasses(const Class& type, const Method& declared);
 
 }  // namespace vm

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "vm/linking/resolution.h"
+#include "vm/classes/class_resolution.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"

@@ -8,11 +8,11 @@
 
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/threads/java_threads.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {

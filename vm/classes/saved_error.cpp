@@ -2,6 +2,7 @@
 
 #include "vm/classes/loading.h"
 #include "vm/known/known.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/strings.h"
 

@@ -1,26 +1,24 @@
-// The runtime as the collector sees it.
+#include "vm/collector/collector_client.h"
+
 #include <algorithm>
 
-#include "gc/client.h"
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/threads/java_threads.h"
 #include "vm/jni/native_call.h"
 #include "vm/model/global_roots.h"
+#include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/modules.h"
 #include "vm/runtime/references.h"
 #include "vm/runtime/strings.h"
+#include "vm/stack/stack_walker.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
 
 namespace vm {
-
-#ifdef VM_ASSERTIONS
-uint64_t collectionCount = 0;
-#endif
 
 namespace {
 

@@ -2,9 +2,9 @@
 
 #include "port/native_stack.h"
 #include "vm/code/code_cache.h"
-#include "vm/jdk/threads/java_threads.h"
 #include "vm/model/class.h"
 #include "vm/stack/stack_walker.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {

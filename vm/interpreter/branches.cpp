@@ -3,6 +3,7 @@
 
 #include "vm/interpreter/handlers.h"
 #include "vm/model/vm.h"
+#include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
 
 namespace vm {
@@ -52,7 +53,7 @@ Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   int32_t ticks =
       compiler == nullptr ? kTicksPerSample : std::clamp(compiler->thresholds().iterations, 1, kTicksPerSample);
   thread.loopTicks = ticks - 1;
-  if (thread.pollInterruptibly().failed() || compiler == nullptr) return nullptr;
+  if (pollInterruptibly(thread).failed() || compiler == nullptr) return nullptr;
   Method& method = *thread.frame->method;
   method.loopCountdown -= ticks;
   return method.loopCountdown < 0 ? compiler->loopIsHot(thread, method, ip->a) : nullptr;

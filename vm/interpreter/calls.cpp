@@ -1,10 +1,9 @@
 // Handlers that call and return, and the way in from C++.
 #include "vm/classes/loading.h"
-#include "vm/classes/method_tables.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
-#include "vm/jni/native_call.h"
+#include "vm/linking/failed_selection.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/vm.h"
@@ -12,7 +11,9 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/truncated_files.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
+#include "vm/upcalls/jni_services.h"
 
 namespace vm {
 namespace {
@@ -38,11 +39,13 @@ class ArgumentFrame {
 NativeFunction nativeOf(const Method& method) { return reinterpret_cast<NativeFunction>(method.native.get()); }
 
 Slot runNative(Thread& thread, Method& method, Slot* arguments) {
-  NativeFunction function = method.native == nullptr ? callJniMethod : nativeOf(method);
+  auto run = [&] {
+    return method.native == nullptr ? theVm.jni->callMethod(thread, arguments) : nativeOf(method)(thread, arguments);
+  };
   if (!method.isWatched) [[likely]]
-    return function(thread, arguments);
+    return run();
   announceEntry(thread, method);
-  Slot result = function(thread, arguments);
+  Slot result = run();
   announceExit(thread, method, thread.hasException());
   return result;
 }
@@ -76,7 +79,7 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     return reconsiderSelection(thread, method, arguments[0].object()->type());
   {
     ArgumentFrame frame(thread, method, arguments);
-    TRY(thread.pollInterruptibly());
+    TRY(pollInterruptibly(thread));
     if (acquire(method.entry) == MethodEntry::Undecoded) TRY(prepareToInterpret(thread, method));
     if (acquire(method.entry) == MethodEntry::Counted && --method.callCountdown < 0)
       theVm.compiler->methodIsHot(thread, method);

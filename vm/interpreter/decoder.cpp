@@ -63,33 +63,7 @@ bool makeRunnable(Method& method) {
   return true;
 }
 
-FrameMap* makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) {
-  ControlFlow flow(method);
-  uint64_t absent = translate(method, flow, code.isFolded).absentSlots[ip - code.instructions.data()];
-  std::vector<bool> isReference = referenceSlotsAt(method, flow, ip->bci);
-  int monitorDepth = flow.monitorDepthAt(ip->bci);
-  std::vector<uint16_t> slots;
-  for (int local = 0; local < method.maxLocals; ++local) {
-    if (isReference[local]) slots.push_back(local);
-  }
-  for (int monitor = 0; monitor < monitorDepth; ++monitor) slots.push_back(method.maxLocals + monitor);
-  for (size_t depth = 0; method.maxLocals + depth < isReference.size(); ++depth) {
-    bool isAbsent = depth < kFoldableDepth && (absent >> depth & 1) != 0;
-    if (isReference[method.maxLocals + depth] && !isAbsent)
-      slots.push_back(method.maxLocals + code.monitorSlots + depth);
-  }
-  Arena& arena = method.holder->loader->arena;
-  auto* map = arena.make<FrameMap>();
-  *map = {arena.copy<uint16_t>(slots), static_cast<uint32_t>(monitorDepth)};
-  return map;
-}
-
 }  // namespace
-
-const Instruction* DecodedMethod::at(int bci) const {
-  const Instruction* end = instructions.data() + instructions.size();
-  return std::partition_point(body, end, [&](const Instruction& instruction) { return instruction.bci < bci; });
-}
 
 Result<> prepareToInterpret(Thread& thread, Method& method) {
   TRY(linkClass(thread, *method.holder));
@@ -106,16 +80,6 @@ DecodedMethod& plainCodeOf(Method& method) {
   if (DecodedMethod* known = acquire(method.decodedPlainly)) return *known;
   makeRunnable(method);
   return decode(method, ControlFlow(method), false);
-}
-
-const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip) {
-  if (acquire(code.frameMaps) == nullptr) {
-    compareAndSet(code.frameMaps, nullptr,
-                  method.holder->loader->arena.makeArray<Low<FrameMap>>(code.instructions.size()).data());
-  }
-  Low<FrameMap>& map = code.frameMaps[ip - code.instructions.data()];
-  if (acquire(map) == nullptr) publish(map, makeFrameMap(method, code, ip));
-  return *map;
 }
 
 }  // namespace vm

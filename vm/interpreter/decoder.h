@@ -12,8 +12,7 @@ namespace vm {
 // Decodes if need be, and moves the method on from MethodEntry::Undecoded.
 Result<> prepareToInterpret(Thread& thread, Method& method);
 
-// For a method that is linked and within kMaxFrameSlots. Neither reaches a safepoint.
+// For a method that is linked and within kMaxFrameSlots. Reaches no safepoint.
 DecodedMethod& plainCodeOf(Method& method);
-const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip);
 
 }  // namespace vm

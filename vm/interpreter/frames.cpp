@@ -1,4 +1,4 @@
-// Looking into interpreter frames, unwinding them, and building them from compiled ones.
+// Unwinding interpreter frames, and building them from compiled ones.
 #include "vm/interpreter/frames.h"
 
 #include <algorithm>
@@ -7,31 +7,17 @@
 #include "port/check.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/interpreter.h"
-#include "vm/interpreter/translator.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/stack/interpreted_frame.h"
 #include "vm/threads/monitors.h"
 
 namespace vm {
 namespace {
 
 Exit leaveInterpreter(const Instruction* /*ip*/, Slot* fp, Thread& /*thread*/) { return fp[0].bits; }
-
-DecodedMethod& codeOf(const Frame& frame) {
-  Method& method = *frame.method;
-  return method.decoded->contains(frame.ip) ? *method.decoded : *method.decodedPlainly;
-}
-
-std::span<const Slot> monitorsOf(const Frame& frame) {
-  DecodedMethod& code = codeOf(frame);
-  bool hasOnlyOwnLock = code.monitorSlots == (frame.method->access.isSynchronized() ? 1 : 0);
-  return {frame.slots + frame.method->maxLocals,
-          hasOnlyOwnLock ? code.monitorSlots : frameMapAt(*frame.method, code, frame.ip).monitorDepth};
-}
-
-Slot* operandStackOf(const Frame& frame) { return frame.slots + frame.method->maxLocals + codeOf(frame).monitorSlots; }
 
 // Gives where the frame goes on with the exception on its stack, or null.
 const Instruction* catchIn(Thread& thread, const Frame& frame) {
@@ -53,7 +39,7 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
   bool isBalanced = monitors.size() == (frame.method->access.isSynchronized() ? 1 : 0);
   for (Slot monitor : monitors) isBalanced &= releaseMonitor(thread, Ref<Object>(monitor.object()));
   if (thread.unframedLocks == nullptr || !thread.unframedLocks->hasAnyOf(&frame)) return isBalanced;
-  thread.unframedLocks->releaseAllOf(&frame);
+  releaseUnframedLocks(thread, &frame);
   return false;
 }
 
@@ -92,33 +78,6 @@ Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
   std::copy(state.monitors.begin(), state.monitors.end(), slots + method.maxLocals);
   std::copy(state.stack.begin(), state.stack.end(), stack);
   return *--thread.frame = {code.at(state.bci), slots, &method, 0};
-}
-
-FrameValues localReferencesOf(const Frame& frame) {
-  FrameValues values;
-  for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
-    if (index < frame.method->maxLocals) values.locals.push_back({Type::Reference, frame.slots[index]});
-  }
-  return values;
-}
-
-FrameValues allValuesOf(const Thread& thread, const Frame& frame) {
-  const Method& method = *frame.method;
-  const DecodedMethod& code = codeOf(frame);
-  const ControlFlow flow(method);
-  const std::vector<Type> types = slotTypesAt(method, flow, frame.ip->bci);
-  FrameValues values;
-  for (int local = 0; local < method.maxLocals; ++local) values.locals.push_back({types[local], frame.slots[local]});
-
-  std::vector<Operand> operands = operandsDuring(method, flow, code.isFolded, frame.ip - code.instructions.data());
-  size_t depth = std::min(operands.size(), types.size() - method.maxLocals);
-  // The collector does not update what lies in the slots of a newer record.
-  if (&frame != thread.frame) depth = std::clamp<ptrdiff_t>((&frame - 1)->slots - operandStackOf(frame), 0, depth);
-  for (size_t i = 0; i < depth; ++i) {
-    const Operand& operand = operands[i];
-    values.stack.push_back({types[method.maxLocals + i], operand.slot ? frame.slots[*operand.slot] : operand.constant});
-  }
-  return values;
 }
 
 }  // namespace
@@ -164,39 +123,6 @@ Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states,
   if (how == Resumption::Execute) return {runToExit(jumpTo(ip, fp, thread), thread)};
   fp[ip->a] = result;
   return {runToExit(next(ip, fp, thread), thread)};
-}
-
-void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor) {
-  auto visit = [&](Slot* slot) {
-    if (end == nullptr || slot < end) visitor.visit(*reinterpret_cast<gc::Object**>(slot));
-  };
-  if (frame.ip != nullptr) {
-    for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) visit(frame.slots + index);
-    return;
-  }
-  Slot* argument = frame.slots;
-  if (!frame.method->access.isStatic()) visit(argument++);
-  for (std::string_view parameter : Parameters(frame.method->descriptor->text())) {
-    if (typeOf(parameter) == Type::Reference) visit(argument);
-    argument += slotsOf(typeOf(parameter));
-  }
-}
-
-Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail) {
-  if (frame.ip == nullptr || detail == Detail::Position)
-    return visit({frame.method, frame.ip == nullptr ? 0 : frame.ip->bci, false, {}});
-  if (detail == Detail::LocalReferences) {
-    const FrameValues values = localReferencesOf(frame);
-    return visit({frame.method, frame.ip->bci, false, {}, &values});
-  }
-  std::vector<Object*> held;
-  for (Slot monitor : monitorsOf(frame)) {
-    if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
-  }
-  if (thread.unframedLocks != nullptr) std::ranges::copy(thread.unframedLocks->objectsOf(&frame), back_inserter(held));
-  if (detail == Detail::Monitors) return visit({frame.method, frame.ip->bci, false, held});
-  const FrameValues values = allValuesOf(thread, frame);
-  return visit({frame.method, frame.ip->bci, false, held, &values});
 }
 
 }  // namespace vm

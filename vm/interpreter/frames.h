@@ -3,7 +3,6 @@
 
 #include "vm/interpreter/instruction.h"
 #include "vm/interpreter/interpreter.h"
-#include "vm/stack/stack_walker.h"
 
 namespace vm {
 
@@ -56,9 +55,5 @@ class Boundary {
   Thread& thread_;
   Frame* record_;
 };
-
-// For a frame that has a method. `end` is where the next newer record's slots begin, or null.
-void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor);
-Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail);
 
 }  // namespace vm

@@ -5,6 +5,7 @@
 
 #include "vm/model/members.h"
 #include "vm/model/object.h"
+#include "vm/model/thread.h"
 
 namespace vm {
 
@@ -31,10 +32,6 @@ enum class Resumption : uint8_t {
   Throw,      // the pending exception was thrown at bci; the stack does not matter
 };
 
-// A compiled frame must be able to deoptimise, or its handlers could not run. So the frames of its scopes never take
-// more of the interpreter's stack than this, and compiled code is entered only while this much is free.
-constexpr size_t kDeoptimizationReserve = size_t{32} << 10;
-
 // Runs frames to the end of the outermost, which comes first, and gives its result. `how` is about the last frame;
 // the others are in the call at their bci. Everything is copied before the first safepoint. The compiled frame that
 // these replace must be gone from the run that Thread::exitSp describes.
@@ -42,5 +39,8 @@ Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states,
 
 // The handler in `method` for the pending exception, or -1. It may load classes, and replace the exception.
 int findHandler(Thread& thread, Method& method, int bci);
+
+class InterpreterServices;
+InterpreterServices& interpreterServices();
 
 }  // namespace vm

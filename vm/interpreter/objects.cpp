@@ -10,6 +10,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {
@@ -231,9 +232,7 @@ Exit throwException(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 // A Thread.stop that came while the thread waited for a lock takes effect before the code that the lock guards.
-Result<> pollAfterLocking(Thread& thread) {
-  return acquire(thread.poll) == 0 ? Result<>() : thread.pollInterruptibly();
-}
+Result<> pollAfterLocking(Thread& thread) { return acquire(thread.poll) == 0 ? Result<>() : pollInterruptibly(thread); }
 
 Result<> lockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
@@ -282,7 +281,7 @@ Result<> lockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
   if (isMethodsOwnLock(thread, fp, object.get()) && !holdsMonitor(thread, object))
     enterMonitor(thread, object);
   else
-    UnframedLocks::of(thread).enter(object, thread.frame);
+    enterUnframed(thread, object, thread.frame);
   if (!pollAfterLocking(thread).failed()) return {};
   TRY(unlockUnframed(ip, fp, thread));
   return Thrown{};

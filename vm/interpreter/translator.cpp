@@ -5,6 +5,7 @@
 
 #include "vm/classes/loading.h"
 #include "vm/interpreter/handlers.h"
+#include "vm/runtime/allocation.h"
 
 namespace vm {
 namespace {

@@ -35,12 +35,6 @@ struct Translation {
 // The same input always gives the same result.
 Translation translate(const Method& method, const ControlFlow& flow, bool fold);
 
-// Where an entry of the operand stack can be found, which in folded code is not always its own slot.
-struct Operand {
-  std::optional<uint16_t> slot;
-  Slot constant;  // if it has no slot
-};
-
 // The operand stack while the instruction of that index runs, less what the instruction has taken from it.
 std::vector<Operand> operandsDuring(const Method& method, const ControlFlow& flow, bool fold, size_t instruction);
 

@@ -18,6 +18,7 @@ vm_sources += files(
   'reflection/reflection.cpp',
   'stack_traces/live_frame.cpp',
   'stack_traces/stack_inspection.cpp',
+  'stack_traces/stack_trace.cpp',
   'thread_dumps/thread_dump.cpp',
   'threads/daemon.cpp',
   'threads/java_threads.cpp',

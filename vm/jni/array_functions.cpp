@@ -3,8 +3,10 @@
 #include <cstring>
 
 #include "port/memory.h"
+#include "vm/classes/loading.h"
 #include "vm/jni/entry.h"
 #include "vm/linking/initialization.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/strings.h"
 

@@ -2,20 +2,23 @@
 #include "port/file.h"
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/reflection/reflection.h"
-#include "vm/jdk/threads/java_threads.h"
 #include "vm/jni/entry.h"
 #include "vm/jni/native_call.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/unframed_locks.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
 #include "vm/stack/stack_walker.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm::jni {
 namespace {
@@ -225,7 +228,7 @@ jint unregisterNatives(Thread& /*thread*/, Class& type) {
 
 jint lock(Thread& thread, Handle<Object> object) {
   if (object) {
-    UnframedLocks::of(thread).enter(object, UnframedLocks::kByJni);
+    enterUnframed(thread, object, UnframedLocks::kByJni);
   } else {
     raiseNullPointer(thread);
   }

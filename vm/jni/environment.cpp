@@ -7,8 +7,6 @@
 
 namespace vm {
 
-void releaseJniState(Thread& thread) { delete std::exchange(thread.jni, nullptr); }
-
 std::span<Object*> pinnedArraysOf(Thread& thread) {
   return thread.jni == nullptr ? std::span<Object*>() : thread.jni->pinnedArrays;
 }

@@ -4,8 +4,10 @@
 #include "port/file.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/jni/environment.h"
+#include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
+#include "vm/threads/teardown.h"
 
 namespace vm::jni {
 namespace {

@@ -16,6 +16,7 @@
 #include "vm/linking/initialization.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/mirrors.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
 

@@ -3,6 +3,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jni/entry.h"
 #include "vm/linking/initialization.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 
 namespace vm::jni {

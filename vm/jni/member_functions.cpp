@@ -1,6 +1,7 @@
 // JNI: fields, and calls of Java methods.
 #include <cstdarg>
 
+#include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jni/entry.h"
 #include "vm/linking/initialization.h"

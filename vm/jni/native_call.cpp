@@ -15,6 +15,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
+#include "vm/upcalls/jni_services.h"
 
 namespace vm {
 namespace {
@@ -140,15 +141,13 @@ void checkReturn(Thread& thread, const Method& method, jvalue result, size_t out
   if (method.returnType == Type::Reference && !thread.hasException()) jni::checkReference(thread, result.l);
 }
 
-}  // namespace
+class Services final : public JniServices {
+ public:
+  Slot callMethod(Thread& thread, Slot* arguments) override;
+  void forgetThread(Thread& thread) override { delete std::exchange(thread.jni, nullptr); }
+};
 
-void* bindJniFunction(Method& method, void* function) {
-  function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
-  publish(method.jniFunction, function);
-  return function;
-}
-
-Slot callJniMethod(Thread& thread, Slot* arguments) {
+Slot Services::callMethod(Thread& thread, Slot* arguments) {
   Method& method = *thread.frame->method;
   void* function = acquire(method.jniFunction);
   if (function == nullptr) function = linkNative(thread, method).value();
@@ -179,6 +178,19 @@ Slot callJniMethod(Thread& thread, Slot* arguments) {
   Slot slot = thread.hasException() ? Slot{} : jni::slotOf(method.returnType, result);
   while (thread.jni->frames.size() > outerFrames) jni::popLocalFrame(thread);
   return slot;
+}
+
+}  // namespace
+
+void* bindJniFunction(Method& method, void* function) {
+  function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
+  publish(method.jniFunction, function);
+  return function;
+}
+
+JniServices& jniServices() {
+  static constinit Services services;
+  return services;
 }
 
 }  // namespace vm

@@ -1,22 +1,24 @@
 #include "vm/known/known.h"
 
-#include "vm/classes/loading.h"
-#include "vm/linking/initialization.h"
+#include "vm/model/loader.h"
+#include "vm/upcalls/class_services.h"
 
 namespace vm {
 
 Result<Class*> KnownClass::load(Thread& thread) {
-  if (type_ == nullptr) type_ = TRY(findBootClass(thread, intern(name_)));
+  if (type_ == nullptr) type_ = TRY(theVm.classes->findBootClass(thread, intern(name_)));
   if (type_ == nullptr) port::exhausted("this JDK has no class {}", dotted(name_));
   return type_;
 }
 
 Result<Class*> KnownClass::initialize(Thread& thread) {
-  TRY(initializeClass(thread, *TRY(load(thread))));
+  if (!TRY(load(thread))->isInitialized()) TRY(theVm.classes->initialize(thread, *type_));
   return type_;
 }
 
-Result<Ref<Object>> KnownClass::allocate(Thread& thread) { return newObject(thread, *TRY(initialize(thread))); }
+Result<Ref<Object>> KnownClass::allocate(Thread& thread) {
+  return theVm.classes->newInstance(thread, *TRY(initialize(thread)));
+}
 
 Class* KnownClass::ifLoaded() {
   if (type_ != nullptr) return type_;

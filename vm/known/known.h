@@ -6,7 +6,6 @@
 #include <type_traits>
 
 #include "vm/calls/calls.h"
-#include "vm/runtime/allocation.h"
 #include "vm/support/atomics.h"
 
 namespace vm {

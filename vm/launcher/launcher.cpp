@@ -2,6 +2,7 @@
 #include "vm/launcher/launcher.h"
 
 #include "gc/heap.h"
+#include "gc/policies/create_heap.h"
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
@@ -11,13 +12,17 @@
 #include "port/time.h"
 #include "vm/agent/agents.h"
 #include "vm/classes/zip_archive.h"
+#include "vm/collector/collector_client.h"
+#include "vm/interpreter/interpreter.h"
 #include "vm/jdk/boot/boot.h"
 #include "vm/jdk/threads/signals.h"
 #include "vm/jni/checker.h"
+#include "vm/jni/native_call.h"
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
 #include "vm/launcher/sharing.h"
+#include "vm/linking/initialization.h"
 #include "vm/model/thread_list.h"
 #include "vm/profiler/profiler.h"
 #include "vm/runtime/announcements.h"
@@ -177,6 +182,9 @@ void startObservers(const Options& options) {
   if (options.mode == LaunchMode::Jar) checkJar(options.target);
   describeProcess(options, launch.makeCompiler != nullptr);
   theVm.settings = options.settings;
+  theVm.classes = &classServices();
+  theVm.interpreter = &interpreterServices();
+  theVm.jni = &jniServices();
   jni::isChecking = options.checksJni;
 
   startDumpAgents(options.dumps);

@@ -6,10 +6,12 @@
 #include "gc/heap.h"
 #include "port/file.h"
 #include "vm/classes/loading.h"
+#include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
 

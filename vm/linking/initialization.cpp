@@ -8,13 +8,16 @@
 #include "vm/analysis/subroutines.h"
 #include "vm/classes/link_messages.h"
 #include "vm/classes/loader_constraints.h"
-#include "vm/jdk/threads/java_threads.h"
+#include "vm/classes/loading.h"
 #include "vm/known/known.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/typed_values.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/strings.h"
+#include "vm/threads/thread_object.h"
+#include "vm/upcalls/class_services.h"
 #include "vm/verifier/verifier.h"
 
 namespace vm {
@@ -190,6 +193,18 @@ Result<> runInitialization(Thread& thread, Class& type) {
   publish(type.state, outcome.failed() ? ClassState::Failed : ClassState::Initialized);
   stateChanged.notifyAll();
   return outcome;
+}
+
+ClassServices& classServices() {
+  struct Services final : ClassServices {
+    Result<Class*> findBootClass(Thread& thread, const SymbolRef& name) override {
+      return vm::findBootClass(thread, name);
+    }
+    Result<> initialize(Thread& thread, Class& type) override { return initializeClass(thread, type); }
+    Result<Ref<Object>> newInstance(Thread& thread, Class& type) override { return newObject(thread, type); }
+  };
+  static constinit Services services;
+  return services;
 }
 
 }  // namespace vm

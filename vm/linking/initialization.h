@@ -16,4 +16,7 @@ inline Result<> initializeClass(Thread& thread, Class& type) {
   return runInitialization(thread, type);
 }
 
+class ClassServices;
+ClassServices& classServices();
+
 }  // namespace vm

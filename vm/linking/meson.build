@@ -1,1 +1,1 @@
-vm_sources += files('initialization.cpp', 'method_handles.cpp', 'resolution.cpp')
+vm_sources += files('failed_selection.cpp', 'initialization.cpp', 'method_handles.cpp', 'resolution.cpp')

@@ -20,9 +20,6 @@ inline Method& basicEntryOf(Ref<Object> methodHandle) {
   return *memberMethod.get(formEntry.get(form.get(methodHandle)));
 }
 
-// Fills in a MemberName as a resolved reference to the method; StackFrameInfo has one.
-void initMemberName(Ref<Object> memberName, Method& method);
-
 // The linker that a call of invokeBasic or linkTo… with this descriptor runs; null for other polymorphic methods.
 Method* linkerFor(const Method& polymorphic, std::string_view descriptor);
 

@@ -1,6 +1,3 @@
-// A resolved pool entry holds a Class, Field, Method or Root, as its tag says; or, with its lowest bit set, the
-// SavedError that every later attempt must throw too. A field or method needs none: looking again gives the same error.
-//
 // Member resolution is written as functions that return a LinkError and run no Java code, so that `resolve` and
 // `peek` share them. Only the classes and nest hosts that they need are loaded beforehand.
 #include "vm/linking/resolution.h"
@@ -8,9 +5,9 @@
 #include "vm/classes/access.h"
 #include "vm/classes/link_messages.h"
 #include "vm/classes/loader_constraints.h"
-#include "vm/classes/loading.h"
+#include "vm/classes/member_lookup.h"
 #include "vm/classes/method_tables.h"
-#include "vm/classes/package_access.h"
+#include "vm/classes/pool_entries.h"
 #include "vm/classes/saved_error.h"
 #include "vm/linking/method_handles.h"
 #include "vm/runtime/exceptions.h"
@@ -19,8 +16,6 @@
 
 namespace vm {
 namespace {
-
-constexpr uint32_t kFailedBit = 1;
 
 constinit port::SpinLock callSitesLock{"call sites"};
 
@@ -38,39 +33,6 @@ LinkError linkError(ErrorType type, fmt::format_string<Args...> format, Args&&..
 Result<> raiseIf(Thread& thread, const MaybeError& error) {
   if (!error) return {};
   return raiseMessage(thread, error->type, error->message);
-}
-
-template <typename T>
-T* resolvedAs(const Class& user, uint16_t index) {
-  uint32_t address = acquire(user.pool.entries[index].resolved);
-  return (address & kFailedBit) != 0 ? nullptr : fromLowAddress<T>(address);
-}
-
-// The first outcome to be recorded stands.
-template <typename T>
-T* record(const Class& user, uint16_t index, T* value) {
-  compareAndSet(user.pool.entries[index].resolved, 0, lowAddress(value));
-  return resolvedAs<T>(user, index);
-}
-
-const SavedError& savePending(const Thread& thread, const Class& user) {
-  return saveError(Ref<Object>(thread.pendingException), *user.loader);
-}
-
-template <typename T, typename F>
-Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve) {
-  uint32_t& entry = user.pool.entries[index].resolved;
-  if (acquire(entry) == 0) {
-    if (T* value = resolve().value()) {
-      record(user, index, value);
-    } else {
-      if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
-      if (compareAndSet(entry, 0, lowAddress(&savePending(thread, user)) | kFailedBit)) return Thrown{};
-      thread.takeException();
-    }
-  }
-  if (T* value = resolvedAs<T>(user, index)) return value;
-  return raiseSaved(thread, *fromLowAddress<SavedError>(acquire(entry) & ~kFailedBit));
 }
 
 std::string describe(const Class& holder, const SymbolRef& name, const SymbolRef& descriptor) {
@@ -202,26 +164,6 @@ Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link)
   return targetOf(settled);
 }
 
-Method* lookUpPolymorphic(const Class& type, const SymbolRef& name) {
-  if (!type.loader->isBoot() || !type.package->name->is("java/lang/invoke")) return nullptr;
-  for (Method& method : type.methods) {
-    if (method.name == name && method.isSignaturePolymorphic) return &method;
-  }
-  return nullptr;
-}
-
-Field* lookUpInterfaceField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
-  for (const Class* interface : type.directInterfaces) {
-    if (Field* field = interface->declaredField(name, descriptor)) return field;
-    // Descending only where there is a match keeps a lattice of interfaces from taking exponential time.
-    for (const InterfaceEntry& above : interface->interfaceSlots()) {
-      if (above.interface == nullptr || above.interface->declaredField(name, descriptor) == nullptr) continue;
-      return lookUpInterfaceField(*interface, name, descriptor);
-    }
-  }
-  return nullptr;
-}
-
 template <typename Member>
 Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, const SymbolRef&, const SymbolRef&)) {
   if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Member>(user, index);
@@ -230,29 +172,10 @@ Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, 
     return nullptr;
   Member* member = lookUp(*named, user.pool.memberName(index), user.pool.memberDescriptor(index));
   bool isUsable = member != nullptr && canAccessMember(user, *named, *member->holder, accessThrough(*named, *member));
-  return isUsable && !checkUse(user, *named, *member) ? record(user, index, member) : nullptr;
+  return isUsable && !checkUse(user, *named, *member) ? recordResolved(user, index, member) : nullptr;
 }
 
 }  // namespace
-
-Field* lookUpField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
-  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
-    if (Field* field = holder->declaredField(name, descriptor)) return field;
-    if (Field* field = lookUpInterfaceField(*holder, name, descriptor)) return field;
-  }
-  return nullptr;
-}
-
-Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& descriptor) {
-  for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
-    Method* method = holder->declaredMethod(name, descriptor);
-    bool isHiddenFromInterfaces = method != nullptr && (!method->access.isPublic() || method->access.isStatic());
-    if (type.isInterface() && holder != &type && isHiddenFromInterfaces) continue;
-    if (method == nullptr) method = lookUpPolymorphic(*holder, name);
-    if (method != nullptr) return method;
-  }
-  return findInSuperinterfaces(type, name, descriptor).chosen;
-}
 
 Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name,
                          const SymbolRef& descriptor) {
@@ -279,31 +202,6 @@ Method* selectSpecial(const Class* user, const Class& named, Method& resolved) {
   return findInSuperinterfaces(start, resolved.name, resolved.descriptor).rival != nullptr ? nullptr : selected;
 }
 
-Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
-  return resolveOnce<Class>(thread, user, index, [&]() -> Result<Class*> {
-    Class* found = TRY(loadClass(thread, *user.loader, user.pool.className(index)));
-    TRY(checkPackageAccess(thread, user, *found));
-    if (Problem problem = classAccessProblem(user, *found))
-      return raiseMessage(thread, errors::kIllegalAccess, problem.text());
-    return found;
-  });
-}
-
-Class* peekClass(Class& user, uint16_t index) {
-  if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Class>(user, index);
-  Class* found = findLoadedClass(*user.loader, user.pool.className(index));
-  if (found == nullptr || needsPackageCheck(user, *found) || classAccessProblem(user, *found)) return nullptr;
-  return record(user, index, found);
-}
-
-bool hasResolved(const Class& user, const Class& element) {
-  for (size_t index = 1; index < user.pool.entries.size(); ++index) {
-    Class* type = user.pool.tag(index) == Tag::Class ? resolvedAs<Class>(user, index) : nullptr;
-    if (type != nullptr && &type->innermostElement() == &element) return true;
-  }
-  return false;
-}
-
 Result<Field*> resolveField(Thread& thread, Method& user, int bci) {
   Bytecode at(user.code(), bci);
   Class& holder = *user.holder;
@@ -311,7 +209,7 @@ Result<Field*> resolveField(Thread& thread, Method& user, int bci) {
   Field* field = resolvedAs<Field>(holder, index);
   if (field == nullptr) {
     Class& named = *TRY(resolveClass(thread, holder, holder.pool.memberClassIndex(index)));
-    field = record(
+    field = recordResolved(
         holder, index,
         TRY(linkField(thread, &holder, named, holder.pool.memberName(index), holder.pool.memberDescriptor(index))));
   }
@@ -337,8 +235,8 @@ Result<CallTarget> resolveCall(Thread& thread, Method& user, int bci) {
   Method* method = resolvedAs<Method>(holder, index);
   if (method == nullptr) {
     TRY(raiseIf(thread, checkKindOfClass(named, pool.tag(index))));
-    method = record(holder, index,
-                    TRY(linkMethod(thread, &holder, named, pool.memberName(index), pool.memberDescriptor(index))));
+    method = recordResolved(
+        holder, index, TRY(linkMethod(thread, &holder, named, pool.memberName(index), pool.memberDescriptor(index))));
   }
   TRY(raiseIf(thread, checkCallInstruction(at.op(), named, *method)));
   if (!method->isSignaturePolymorphic) {

@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#include "vm/classes/class_resolution.h"
 #include "vm/classfile/bytecode.h"
 #include "vm/model/class.h"
 #include "vm/model/result.h"
@@ -14,11 +15,6 @@
 namespace vm {
 
 struct SavedError;
-
-Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index);
-Class* peekClass(Class& user, uint16_t index);
-// Whether some entry of the pool has been resolved to the class, or to an array of it.
-bool hasResolved(const Class& user, const Class& element);
 
 // For the field instruction at `bci`, with the checks that depend on its opcode.
 Result<Field*> resolveField(Thread& thread, Method& user, int bci);
@@ -54,10 +50,6 @@ struct CallSiteLink {
   Low<Root> appendix;
   Low<const SavedError> error;
 };
-
-// Look-up by the rules of 5.4.3.2 to 5.4.3.4, with no access check. Null if there is none.
-Field* lookUpField(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
-Method* lookUpMethod(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
 
 // The whole of field or method resolution once the class is known; with no `user`, access is not checked.
 Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name, const SymbolRef& descriptor);

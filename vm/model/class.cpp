@@ -1,6 +1,6 @@
 #include "vm/model/class.h"
 
-#include "vm/parser/format_checks.h"
+#include "vm/classfile/attribute_rules.h"
 
 namespace vm {
 

@@ -6,14 +6,11 @@
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
 #include "port/inspectable.h"
-#include "vm/known/known.h"
 #include "vm/model/class.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
 namespace {
-
-constinit KnownField<Loader*> loaderField{"java/lang/ClassLoader", "vmLoader"};
 
 constinit port::Mutex listLock{"loader list"};
 constinit port::Mutex subclassLinksLock{"class hierarchy"};
@@ -156,16 +153,14 @@ Loader& bootLoader() {
   return *theBootLoader;
 }
 
-Loader& loaderOf(Ref<Object> classLoader) {
-  if (!classLoader) return bootLoader();
-  if (Loader* known = loaderField.get(classLoader)) return *known;
+Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home) {
   port::LockGuard guard(listLock);
-  if (Loader* known = loaderField.get(classLoader)) return *known;
+  if (home != nullptr) return *home;
   const Class& kind = classLoader->type();
   bool isPlatform = kind.loader->isBoot() && kind.name->is("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
   bool isApplication = kind.loader->isBoot() && kind.name->is("jdk/internal/loader/ClassLoaders$AppClassLoader");
   Loader& loader = newLoader(classLoader, isPlatform || isApplication, isPlatform);
-  loaderField.set(classLoader, &loader);
+  publish(home, &loader);
   return loader;
 }
 

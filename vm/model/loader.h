@@ -71,8 +71,8 @@ struct Loader {
 };
 
 Loader& bootLoader();
-// The Loader of a java.lang.ClassLoader, made on first use. Null gives the boot loader.
-Loader& loaderOf(Ref<Object> classLoader);
+// Makes the Loader of a java.lang.ClassLoader and stores it in `home`, unless another thread has just done so.
+Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home);
 // For a hidden class that is not strongly tied to `host`. It is never unloaded while `isPermanent` stays set.
 Loader& newHiddenClassLoader(Loader& host);
 // The caller must not reach a safepoint meanwhile, unless it is the one that stopped the world.

@@ -25,6 +25,10 @@ struct Frame {
   uintptr_t exitSp;  // in a boundary record: the compiled frames below it, if any
 };
 
+// A compiled frame must be able to deoptimise, or its handlers could not run. So the frames of its scopes never take
+// more of the interpreter's stack than this, and compiled code is entered only while this much is free.
+constexpr size_t kDeoptimizationReserve = size_t{32} << 10;
+
 enum class ThreadState : uint32_t {
   Running,  // may touch the heap, and must poll
   Safe,     // in native code or blocked: the world can stop without it
@@ -132,8 +136,6 @@ struct Thread : gc::Mutator {
     if (acquire(poll) != 0) [[unlikely]]
       yieldToRequests();
   }
-  // As pollSafepoint, where an exception can be thrown: also delivers Thread.stop.
-  Result<> pollInterruptibly();
 
  private:
   void yieldToRequests();
@@ -185,5 +187,7 @@ class RunningRegion {
   Thread& thread_;
   bool wasSafe_;
 };
+
+inline bool holdsMonitor(const Thread& thread, Ref<Object> object) { return object->lockOwner == thread.lockId; }
 
 }  // namespace vm

@@ -9,13 +9,7 @@
 #include "port/signals.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
-#include "vm/interpreter/interpreter.h"
-#include "vm/jdk/threads/java_threads.h"
-#include "vm/jni/native_call.h"
-#include "vm/model/unframed_locks.h"
 #include "vm/model/vm.h"
-#include "vm/runtime/announcements.h"
-#include "vm/runtime/exceptions.h"
 #include "vm/support/arena.h"
 
 namespace vm {
@@ -94,18 +88,6 @@ void Thread::yieldToRequests() {
   publish(state, ThreadState::Running);
 }
 
-Result<> Thread::pollInterruptibly() {
-  pollSafepoint();
-  if ((acquire(poll) & kStopRequest) == 0) return {};
-  withdrawRequest(*this, kStopRequest);
-  // Of two stops that race, the first request may have delivered the second's exception.
-  Object* exception = __atomic_exchange_n(&stopException, nullptr, __ATOMIC_SEQ_CST);
-  if (exception == nullptr) return {};
-  // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
-  thread_fields::interrupted.set(objectOf(*this), true);
-  return throwAnew(*this, Ref<Object>(exception));
-}
-
 size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
 
 Thread* newThread(size_t javaStackBytes) {
@@ -148,9 +130,7 @@ void adoptThread(Thread& thread) {
   thread.becomeRunning();
 }
 
-void deleteThread(Thread& thread) {
-  releaseJniState(thread);
-  delete std::exchange(thread.unframedLocks, nullptr);
+void freeThread(Thread& thread) {
   theVm.heap->detach(thread);
   if (currentThread == &thread) currentThread = nullptr;
   void* block = thread.oldestFrame->slots;
@@ -171,9 +151,9 @@ void forEachThread(FunctionRef<void(Thread&)> visit) {
   for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) visit(*thread);
 }
 
-bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
+bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit) {
   port::LockGuard guard(listLock);
-  Thread* thread = thread_fields::vmThread.get(javaThread);
+  Thread* thread = acquire(home);
   if (thread != nullptr) visit(*thread);
   return thread != nullptr;
 }

@@ -18,13 +18,13 @@ size_t nativeStackBytesFor(size_t javaStackBytes);
 Thread* newThread(size_t javaStackBytes);
 // Makes it the current thread, and Running.
 void adoptThread(Thread& thread);
-// By the thread itself, Running; or by its maker if it was never adopted.
-void deleteThread(Thread& thread);
+// The last step of deleteThread (threads/teardown.h), once the higher layers have let go of the thread.
+void freeThread(Thread& thread);
 
 // The list is locked meanwhile, so no thread is deleted; the visitor must not reach a safepoint.
 void forEachThread(FunctionRef<void(Thread&)> visit);
-// The same for one java.lang.Thread. False if it is not alive.
-bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
+// The same for the thread that `home` points to, which is cleared before that thread is deleted. False if it is null.
+bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit);
 // Null for 0. Unless the world is stopped, the thread may have ended.
 Thread* threadWithLockId(uint16_t lockId);
 

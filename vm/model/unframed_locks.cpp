@@ -3,22 +3,15 @@
 #include "gc/heap.h"
 #include "port/memory.h"
 #include "vm/model/global_roots.h"
-#include "vm/threads/monitors.h"
 
 namespace vm {
 
 UnframedLocks& UnframedLocks::of(Thread& thread) {
-  if (thread.unframedLocks == nullptr) thread.unframedLocks = new UnframedLocks(thread);
+  if (thread.unframedLocks == nullptr) thread.unframedLocks = new UnframedLocks;
   return *thread.unframedLocks;
 }
 
-UnframedLocks::~UnframedLocks() {
-  while (!entries_.empty()) releaseAllOf(entries_.begin()->first.first);
-}
-
-void UnframedLocks::enter(Ref<Object> object, const Frame* taker) {
-  Handle<Object> held = newGlobalHandle(object);
-  enterMonitor(thread_, object);
+void UnframedLocks::add(Handle<Object> held, const Frame* taker) {
   const port::MemoryScope memory(port::MemoryCategory::Threads);
   entries_.emplace(Key{taker, gc::identityHash(held.get().get())}, held);
 }
@@ -47,10 +40,10 @@ std::vector<Object*> UnframedLocks::objectsOf(const Frame* taker) const {
   return objects;
 }
 
-void UnframedLocks::releaseAllOf(const Frame* taker) {
+void UnframedLocks::forgetAllOf(const Frame* taker, FunctionRef<void(Ref<Object>)> visit) {
   auto entry = entries_.lower_bound(firstKeyOf(taker));
   for (; entry != entries_.end() && entry->first.first == taker; entry = entries_.erase(entry)) {
-    releaseMonitor(thread_, entry->second);
+    visit(entry->second);
     deleteGlobalHandle(entry->second);
   }
 }

@@ -8,35 +8,34 @@
 #include <vector>
 
 #include "vm/model/thread.h"
+#include "vm/support/function_ref.h"
 
 namespace vm {
 
-// Only the thread itself changes it, while Running.
+// Only a record: threads/monitors.h takes and releases the locks. Only the thread itself changes it, while Running.
 class UnframedLocks {
  public:
   // Each entry has a taker: the interpreter's frame, or this.
   static constexpr const Frame* kByJni = nullptr;
 
   static UnframedLocks& of(Thread& thread);
-  ~UnframedLocks();
-  UnframedLocks(const UnframedLocks&) = delete;
-  UnframedLocks& operator=(const UnframedLocks&) = delete;
 
-  void enter(Ref<Object> object, const Frame* taker);  // may block
+  // `held` is a global handle, which the list takes over.
+  void add(Handle<Object> held, const Frame* taker);
   // Drops one entry, and leaves the lock as it is. False if the taker has none for this object.
   bool forget(Ref<Object> object, const Frame* taker);
   [[nodiscard]] bool hasAnyOf(const Frame* taker) const;
   [[nodiscard]] std::vector<Object*> objectsOf(const Frame* taker) const;
-  // Exits once for each of the taker's entries. Never reaches a safepoint.
-  void releaseAllOf(const Frame* taker);
+  // Drops each of the taker's entries after showing its object to `visit`.
+  void forgetAllOf(const Frame* taker, FunctionRef<void(Ref<Object>)> visit);
+  [[nodiscard]] bool isEmpty() const { return entries_.empty(); }
+  [[nodiscard]] const Frame* anyTaker() const { return entries_.begin()->first.first; }
 
  private:
   using Key = std::pair<const Frame*, int32_t>;  // the taker, and the object's identity hash
 
-  explicit UnframedLocks(Thread& thread) : thread_(thread) {}
   static Key firstKeyOf(const Frame* taker) { return {taker, INT32_MIN}; }
 
-  Thread& thread_;
   std::multimap<Key, Handle<Object>> entries_;  // global handles
 };
 

@@ -5,13 +5,15 @@
 #include <cstdint>
 
 namespace gc {
-class Client;
 class Heap;
 }  // namespace gc
 
 namespace vm {
 
+class ClassServices;
 class Compiler;
+class InterpreterServices;
+class JniServices;
 
 enum class Verification : uint8_t { None, OutsideBootLoader, All };
 
@@ -33,11 +35,14 @@ struct Settings {
 struct Vm {
   Settings settings;
   gc::Heap* heap = nullptr;
-  Compiler* compiler = nullptr;  // null with -Xint; set before boot, or never
+
+  // The interfaces in upcalls/, through which a lower layer calls a higher one. The launcher sets them before boot.
+  Compiler* compiler = nullptr;  // null with -Xint
+  ClassServices* classes = nullptr;
+  InterpreterServices* interpreter = nullptr;
+  JniServices* jni = nullptr;
 };
 
 extern Vm theVm;
-
-gc::Client& collectorClient();
 
 }  // namespace vm

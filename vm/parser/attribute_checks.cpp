@@ -5,52 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "vm/classfile/attribute_rules.h"
 #include "vm/parser/format_checks.h"
 
 namespace vm {
 namespace {
-
-enum Place : uint8_t { InClass = 1, InField = 2, InMethod = 4, InCode = 8, InComponent = 16 };
-constexpr uint8_t kDeclarations = InClass | InField | InMethod | InComponent;
-
-struct Rule {
-  std::string_view name;
-  uint8_t places;
-  uint16_t sinceVersion;
-  // One letter for each two-byte item: u for a Utf8 entry, c a Class, n a NameAndType, h a MethodHandle, l anything
-  // loadable, and . any value; a capital also allows zero. * is a count of repeats of the rest, and + a one-byte one.
-  // Null if the contents are not checked here.
-  const char* layout;
-  bool mayRepeat = false;
-};
-
-constexpr Rule kRules[] = {
-    {"LineNumberTable", InCode, 45, "*..", true},
-    {"LocalVariableTable", InCode, 45, "*..uu.", true},
-    {"LocalVariableTypeTable", InCode, 49, "*..uu.", true},
-    {"StackMapTable", InCode, 50, nullptr},
-    {"Signature", kDeclarations, 49, "u"},
-    {"Exceptions", InMethod, 45, "*c", true},
-    {"MethodParameters", InMethod, 45, "+.."},
-    {"AnnotationDefault", InMethod, 49, nullptr},
-    {"SourceFile", InClass, 45, "u"},
-    {"SourceDebugExtension", InClass, 45, nullptr},
-    {"InnerClasses", InClass, 45, "*cCU."},
-    {"EnclosingMethod", InClass, 49, "cN"},
-    {"BootstrapMethods", InClass, 51, "*h*l"},
-    {"NestHost", InClass, 55, "c"},
-    {"NestMembers", InClass, 55, "*c"},
-    {"Record", InClass, 60, nullptr},
-    {"PermittedSubclasses", InClass, 61, "*c"},
-    {"Synthetic", InClass | InField | InMethod, 45, "", true},
-    {"Deprecated", InClass | InField | InMethod, 45, "", true},
-    {"RuntimeVisibleAnnotations", kDeclarations, 49, nullptr},
-    {"RuntimeInvisibleAnnotations", kDeclarations, 49, nullptr},
-    {"RuntimeVisibleTypeAnnotations", kDeclarations, 49, nullptr},
-    {"RuntimeInvisibleTypeAnnotations", kDeclarations, 49, nullptr},
-    {"RuntimeVisibleParameterAnnotations", InMethod, 49, nullptr},
-    {"RuntimeInvisibleParameterAnnotations", InMethod, 49, nullptr},
-};
 
 class AttributeChecker {
  public:
@@ -110,12 +69,12 @@ class AttributeChecker {
     return true;
   }
 
-  void checkTable(Attributes attributes, Place place) {
+  void checkTable(Attributes attributes, AttributePlace place) {
     uint32_t seen = 0;
     attributes.forEach(pool_, [&](std::string_view name, Bytes body) {
-      for (const Rule& rule : kRules) {
+      for (const AttributeRule& rule : kAttributeRules) {
         if ((rule.places & place) == 0 || rule.name != name || type_.majorVersion < rule.sinceVersion) continue;
-        uint32_t bit = 1U << (&rule - kRules);
+        uint32_t bit = 1U << (&rule - kAttributeRules);
         if (!rule.mayRepeat && (seen & bit) != 0 && !problem_) problem_ = fmt::format("Multiple {} attributes", name);
         seen |= bit;
         ByteReader in(body);
@@ -239,10 +198,5 @@ class AttributeChecker {
 }  // namespace
 
 Problem checkAttributes(const Class& type) { return AttributeChecker(type).check(); }
-
-bool isCheckedAttribute(std::string_view name, int version) {
-  return std::any_of(std::begin(kRules), std::end(kRules),
-                     [&](const Rule& rule) { return rule.name == name && rule.sinceVersion <= version; });
-}
 
 }  // namespace vm

@@ -1,7 +1,7 @@
 #include "vm/runtime/allocation.h"
 
 #include "gc/heap.h"
-#include "vm/classes/loading.h"
+#include "vm/model/core_classes.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/allocation_sampler.h"
 #include "vm/runtime/exceptions.h"
@@ -53,10 +53,6 @@ Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length) {
   Ref<Array> array = TRY(allocate(thread, arrayType, gc::Array::sizeFor(length, arrayType.elementShift))).as<Array>();
   array->length = length;
   return array;
-}
-
-Result<Ref<Array>> newObjectArray(Thread& thread, Class& component, int32_t length) {
-  return newArray(thread, *TRY(arrayOf(thread, component)), length);
 }
 
 Result<Ref<Array>> newPrimitiveArray(Thread& thread, Type element, int32_t length) {

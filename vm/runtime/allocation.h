@@ -13,7 +13,6 @@ constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 // Also registers an object whose class has a finaliser, so such classes must not be allocated inline.
 Result<Ref<Object>> newObject(Thread& thread, Class& type);
 Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length);
-Result<Ref<Array>> newObjectArray(Thread& thread, Class& component, int32_t length);
 Result<Ref<Array>> newPrimitiveArray(Thread& thread, Type element, int32_t length);
 Result<Ref<Array>> newByteArray(Thread& thread, Bytes contents);
 Result<Ref<Array>> newMultiArray(Thread& thread, Class& arrayType, std::span<const int32_t> lengths);

@@ -5,14 +5,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "vm/analysis/null_pointer_message.h"
-#include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
+#include "vm/known/known.h"
+#include "vm/model/core_classes.h"
+#include "vm/model/loader.h"
 #include "vm/model/vm.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/runtime/mirrors.h"
-#include "vm/runtime/modules.h"
-#include "vm/runtime/strings.h"
+#include "vm/runtime/allocation.h"
 #include "vm/stack/stack_walker.h"
 
 namespace vm {
@@ -22,17 +19,6 @@ constexpr int kReservedDepth = 32;
 // Set in the first position's bci when the exception arose in a hidden frame above it.
 constexpr int32_t kBelowHiddenFrame = 1 << 30;
 
-constexpr const char* kElement = "java/lang/StackTraceElement";
-constinit KnownClass elementClass{kElement};
-constinit KnownField<> elementClassObject{kElement, "declaringClassObject"};
-constinit KnownField<> elementLoaderName{kElement, "classLoaderName"};
-constinit KnownField<> elementModuleName{kElement, "moduleName"};
-constinit KnownField<> elementModuleVersion{kElement, "moduleVersion"};
-constinit KnownField<> elementClassName{kElement, "declaringClass"};
-constinit KnownField<> elementMethodName{kElement, "methodName"};
-constinit KnownField<> elementFileName{kElement, "fileName"};
-constinit KnownField<int32_t> elementLine{kElement, "lineNumber"};
-constinit KnownField<> loaderName{"java/lang/ClassLoader", "name"};
 constinit KnownField<Ref<Array>> backtraceField{"java/lang/Throwable", "backtrace"};
 constinit KnownField<int32_t> depthField{"java/lang/Throwable", "depth"};
 
@@ -92,31 +78,6 @@ void store(Thread& thread, Handle<Object> throwable, const std::vector<CodePosit
     record(throwable, positions);
 }
 
-Ref<Object> fillInStackTrace(Thread& thread, Handle<Object> self, int32_t /*dummy*/) {
-  fillInBacktrace(thread, self);
-  return self;
-}
-
-Result<> initStackTraceElements(Thread& thread, Handle<Array> elements, Handle<Object> throwable) {
-  if (!elements || !throwable) return raiseNullPointer(thread);
-  if (elements->length != depthField.get(throwable)) return raise(thread, errors::kIndexOutOfBounds);
-  for (int32_t i = 0; i < elements->length; ++i) {
-    HandleScope scope(thread);
-    CodePosition position = positionsOf(throwable)[i];
-    TRY(fillStackTraceElement(thread, scope.hold(elements->load(i)),
-                              {position.method, position.bci & ~kBelowHiddenFrame}));
-  }
-  return {};
-}
-
-Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
-  if (!theVm.settings.explainNullPointers || depthField.get(self) == 0) return nullptr;
-  CodePosition origin = positionsOf(self)[0];
-  if ((origin.bci & kBelowHiddenFrame) != 0 || origin.method->access.isNative()) return nullptr;
-  std::string message = explainNullPointer(*origin.method, origin.bci);
-  return message.empty() ? Result<Ref<Object>>(nullptr) : newString(thread, message);
-}
-
 }  // namespace
 
 void fillInBacktrace(Thread& thread, Handle<Object> throwable) {
@@ -139,42 +100,13 @@ void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable) {
   record(throwable, capture(thread, throwable->type(), kReservedDepth));
 }
 
-Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position) {
-  auto setText = [&](KnownField<>& field, std::string_view text) -> Result<> {
-    Ref<Object> string = TRY(internString(thread, text));
-    field.set(element, string);
-    return {};
-  };
-  Class& holder = *position.method->holder;
-  elementClassObject.set(element, holder.mirror());
-  elementLine.set(element, position.method->lineNumber(position.bci));
-  if (Ref<Object> loader = holder.loader->object()) elementLoaderName.set(element, loaderName.get(loader));
-  TRY(setText(elementClassName, holder.externalName()));
-  TRY(setText(elementMethodName, position.method->name->text()));
-  if (const SymbolRef& file = holder.sourceFile(); file != nullptr) TRY(setText(elementFileName, file->text()));
-  const Module* module = holder.package->module;
-  if (module != nullptr) TRY(setText(elementModuleName, module->name->text()));
-  if (module != nullptr && module->version != nullptr) TRY(setText(elementModuleVersion, module->version->text()));
-  return {};
+int32_t backtraceDepth(Ref<Object> throwable) { return depthField.get(throwable); }
+
+CodePosition backtracePosition(Ref<Object> throwable, int32_t index) {
+  const CodePosition position = positionsOf(throwable)[index];
+  return {position.method, position.bci & ~kBelowHiddenFrame};
 }
 
-Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions) {
-  HandleScope scope(thread);
-  Handle<Array> trace = scope.hold(
-      TRY(newObjectArray(thread, *TRY(elementClass.initialize(thread)), static_cast<int32_t>(positions.size()))));
-  for (size_t i = 0; i < positions.size(); ++i) {
-    HandleScope inner(thread);
-    Handle<Object> element = inner.hold(TRY(elementClass.allocate(thread)));
-    TRY(fillStackTraceElement(thread, element, positions[i]));
-    trace->store(i, element);
-  }
-  return trace.get();
-}
-
-void bindBacktraceNatives(NativeTable& natives) {
-  natives.bind<fillInStackTrace>("java/lang/Throwable", "fillInStackTrace");
-  natives.bind<initStackTraceElements>(kElement, "initStackTraceElements");
-  natives.bind<getExtendedNpeMessage>("java/lang/NullPointerException", "getExtendedNPEMessage");
-}
+bool aroseInHiddenFrame(Ref<Object> throwable) { return (positionsOf(throwable)[0].bci & kBelowHiddenFrame) != 0; }
 
 }  // namespace vm

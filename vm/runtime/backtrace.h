@@ -21,8 +21,10 @@ void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native)
 Result<> reserveBacktrace(Thread& thread, Handle<Object> throwable);
 void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable);
 
-Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position);
-// A StackTraceElement[]. The caller sees to it that the methods' classes stay alive.
-Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions);
+// Reading what was recorded. The newest frame has index 0.
+int32_t backtraceDepth(Ref<Object> throwable);
+CodePosition backtracePosition(Ref<Object> throwable, int32_t index);
+// Whether frames that stack traces leave out lay above the first position. The backtrace must not be empty.
+bool aroseInHiddenFrame(Ref<Object> throwable);
 
 }  // namespace vm

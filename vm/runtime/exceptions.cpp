@@ -3,9 +3,10 @@
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
-#include "vm/classes/loading.h"
 #include "vm/known/known.h"
-#include "vm/linking/initialization.h"
+#include "vm/model/core_classes.h"
+#include "vm/model/loader.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/modules.h"
@@ -36,8 +37,7 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   if (coreClasses.throwable == nullptr)
     port::exhausted("{} while booting: {}", dotted(type.className), message == nullptr ? "" : *message);
   hooks::Hooks::fire(hooks::VmThrowing{type.className});
-  Class& errorClass = *TRY(loadClass(thread, bootLoader(), intern(type.className)));
-  TRY(initializeClass(thread, errorClass));
+  Class& errorClass = *TRY(KnownClass(type.className).initialize(thread));
   static const PermanentSymbol name = intern("<init>");
   static const PermanentSymbol plain = intern("()V");
   static const PermanentSymbol withMessage = intern("(Ljava/lang/String;)V");
@@ -134,7 +134,7 @@ Result<Ref<Object>> assembleThrowable(Thread& thread, Class& type, std::string_v
 
 bool pendingIs(const Thread& thread, ErrorType type) {
   if (!thread.hasException()) return false;
-  const Class* wanted = findLoadedClass(bootLoader(), intern(type.className));
+  const Class* wanted = KnownClass(type.className).ifLoaded();
   return wanted != nullptr && thread.pendingException->type().isSubtypeOf(*wanted);
 }
 

@@ -1,7 +1,9 @@
 #include "vm/runtime/mirrors.h"
 
-#include "vm/classes/loading.h"
+#include "vm/model/core_classes.h"
+#include "vm/model/loader.h"
 #include "vm/model/typed_values.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/modules.h"
 
 namespace vm {
@@ -17,6 +19,7 @@ constexpr InjectedField kInjectedFields[] = {
     {"java/lang/invoke/MemberName", "vmMethod", "J"},
 };
 
+constinit KnownField<Loader*> loaderField{"java/lang/ClassLoader", "vmLoader"};
 constinit KnownField<> classLoaderField{"java/lang/Class", "classLoader"};
 constinit KnownField<> componentTypeField{"java/lang/Class", "componentType"};
 constinit KnownField<> classDataField{"java/lang/Class", "classData"};
@@ -46,6 +49,12 @@ BoxClass* boxClassOf(const Class& type) {
 }  // namespace
 
 std::span<const InjectedField> injectedFields() { return kInjectedFields; }
+
+Loader& loaderOf(Ref<Object> classLoader) {
+  if (!classLoader) return bootLoader();
+  if (Loader* known = loaderField.get(classLoader)) return *known;
+  return makeLoaderOnce(classLoader, classLoader->at<Loader*>(loaderField.offset()));
+}
 
 Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDomain, Handle<Object> classData) {
   Class& classClass = *coreClasses.classClass;

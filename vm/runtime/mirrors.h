@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "vm/known/known.h"
+#include "vm/model/loader.h"
 
 namespace vm {
 
@@ -23,6 +24,9 @@ inline constinit KnownField<> module{"java/lang/Class", "module"};
 }  // namespace mirror
 
 inline Class& classOf(Ref<Object> classMirror) { return *mirror::type.get(classMirror); }
+
+// The Loader of a java.lang.ClassLoader, made on first use. Null gives the boot loader.
+Loader& loaderOf(Ref<Object> classLoader);
 
 // A mirror holds its class's static fields too, in its tail (gc::Tail).
 Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDomain, Handle<Object> classData);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "vm/model/loader.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
 #include "vm/support/persistent.h"

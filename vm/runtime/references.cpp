@@ -1,8 +1,8 @@
 #include "vm/runtime/references.h"
 
 #include "port/time.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/known/known.h"
+#include "vm/runtime/natives.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
-#include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/known/known.h"
+#include "vm/model/core_classes.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/natives.h"
+#include "vm/support/arena.h"
 #include "vm/support/persistent.h"
 
 namespace vm {

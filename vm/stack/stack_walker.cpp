@@ -2,16 +2,29 @@
 // compiled frames that is newer than the records below it.
 #include "vm/stack/stack_walker.h"
 
-#include "vm/interpreter/frames.h"
-#include "vm/model/vm.h"
-#include "vm/upcalls/compiler.h"
+#include "vm/stack/compiled_frame.h"
+#include "vm/stack/interpreted_frame.h"
 
 namespace vm {
+namespace {
+
+Walk walkRun(uintptr_t exitSp, ActivationVisitor visit, Detail detail) {
+  for (CompiledFrame frame(exitSp); frame; frame = frame.caller()) {
+    if (frame.visitScopes(visit, detail) == Walk::Stop) return Walk::Stop;
+  }
+  return Walk::Continue;
+}
+
+void visitRootsOfRun(uintptr_t exitSp, gc::SlotVisitor& visitor) {
+  for (CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.visitRoots(visitor);
+}
+
+}  // namespace
 
 void walkStack(Thread& thread, ActivationVisitor visit, Detail detail) {
   uintptr_t exitSp = thread.exitSp;
   for (const Frame* frame = thread.frame;; ++frame) {
-    if (exitSp != 0 && theVm.compiler->walkFrames(thread, exitSp, visit, detail) == Walk::Stop) return;
+    if (exitSp != 0 && walkRun(exitSp, visit, detail) == Walk::Stop) return;
     if (frame == thread.oldestFrame) return;
     exitSp = frame->method == nullptr ? frame->exitSp : 0;
     if (frame->method != nullptr && visitInterpretedFrame(thread, *frame, visit, detail) == Walk::Stop) return;
@@ -19,13 +32,13 @@ void walkStack(Thread& thread, ActivationVisitor visit, Detail detail) {
 }
 
 void visitStackRoots(Thread& thread, gc::SlotVisitor& visitor) {
-  if (thread.exitSp != 0) theVm.compiler->visitFrameRoots(thread, thread.exitSp, visitor);
+  if (thread.exitSp != 0) visitRootsOfRun(thread.exitSp, visitor);
   const Slot* end = nullptr;
   for (Frame* frame = thread.frame; frame != thread.oldestFrame; end = frame++->slots) {
     if (frame->method != nullptr)
       visitInterpretedRoots(*frame, end, visitor);
     else if (frame->exitSp != 0)
-      theVm.compiler->visitFrameRoots(thread, frame->exitSp, visitor);
+      visitRootsOfRun(frame->exitSp, visitor);
   }
 }
 

@@ -1,1 +1,1 @@
-vm_sources += files('monitors.cpp')
+vm_sources += files('monitors.cpp', 'teardown.cpp', 'thread_object.cpp')

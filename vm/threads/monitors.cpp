@@ -9,10 +9,12 @@
 #include "port/memory.h"
 #include "port/thread.h"
 #include "port/time.h"
-#include "vm/jdk/threads/java_threads.h"
 #include "vm/model/class.h"
+#include "vm/model/global_roots.h"
 #include "vm/model/thread_list.h"
+#include "vm/model/unframed_locks.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {
@@ -250,7 +252,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   if (extraRecursions > 0) monitor.extraRecursions = extraRecursions;
   hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
 
-  Result<> polled = thread.pollInterruptibly();
+  Result<> polled = pollInterruptibly(thread);
   bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // by Thread.stop too
   TRY(polled);
   if (wasInterrupted) return raise(thread, errors::kInterrupted);
@@ -285,6 +287,17 @@ void visitMonitorRoots(gc::SlotVisitor& visitor) {
         visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
     }
   }
+}
+
+void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker) {
+  Handle<Object> held = newGlobalHandle(object);
+  enterMonitor(thread, object);
+  UnframedLocks::of(thread).add(held, taker);
+}
+
+void releaseUnframedLocks(Thread& thread, const Frame* taker) {
+  if (thread.unframedLocks == nullptr) return;
+  thread.unframedLocks->forgetAllOf(taker, [&](Ref<Object> object) { releaseMonitor(thread, object); });
 }
 
 }  // namespace vm

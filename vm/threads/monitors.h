@@ -50,7 +50,10 @@ Result<> exitMonitor(Thread& thread, Ref<Object> object);
 // For code that has cleared lockOwner itself and then seen gc::kInflatedFlag. Never reaches a safepoint.
 void wakeMonitorSuccessor(Object* object);
 
-inline bool holdsMonitor(const Thread& thread, Ref<Object> object) { return object->lockOwner == thread.lockId; }
+// For the locks that no slot of a frame records. `taker` is as in model/unframed_locks.h.
+void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker);  // may block
+// Exits once for each of the taker's entries. Never reaches a safepoint.
+void releaseUnframedLocks(Thread& thread, const Frame* taker);
 
 Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis);  // 0 is for ever
 Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all);

@@ -3,7 +3,8 @@
 
 #include <cstdint>
 
-#include "vm/stack/stack_walker.h"
+#include "vm/model/members.h"
+#include "vm/model/object.h"
 
 namespace gc {
 class Liveness;
@@ -34,10 +35,6 @@ class Compiler {
   virtual Slot call(Thread& thread, Method& method, Slot* arguments) = 0;
   // `slots` is the interpreter's frame (see ControlFlow::monitorSlots). The code takes over its locks.
   virtual Slot enterLoop(Thread& thread, const void* code, const Slot* slots) = 0;
-
-  // For the run of compiled frames that called out at `exitSp`, newest first.
-  virtual Walk walkFrames(Thread& thread, uintptr_t exitSp, ActivationVisitor visit, Detail detail) = 0;
-  virtual void visitFrameRoots(Thread& thread, uintptr_t exitSp, gc::SlotVisitor& visitor) = 0;
 
   // References in code and in compilations under way, as in gc::Client. Loaders that have methods on a stack are
   // marked by the runtime; markLoader keeps any other alive.

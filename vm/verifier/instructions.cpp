@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "vm/classes/loading.h"
-#include "vm/linking/resolution.h"
+#include "vm/classes/member_lookup.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {

@@ -1,5 +1,13 @@
 #include "vm/jdk/boot/natives.h"
 
+#include "vm/jdk/invoke/natives.h"
+#include "vm/jdk/management/natives.h"
+#include "vm/jdk/natives/natives.h"
+#include "vm/jdk/reflection/natives.h"
+#include "vm/jdk/stack_traces/natives.h"
+#include "vm/jdk/threads/natives.h"
+#include "vm/runtime/natives.h"
+
 namespace vm {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include "vm/classes/loading.h"
 #include "vm/linking/initialization.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/strings.h"
 

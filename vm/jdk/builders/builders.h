@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "vm/known/known.h"
+#include "vm/runtime/allocation.h"
 #include "vm/support/function_ref.h"
 
 namespace vm {

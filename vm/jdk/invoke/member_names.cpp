@@ -1,10 +1,13 @@
 // MethodHandleNatives: resolving and describing MemberNames.
+#include "vm/jdk/invoke/member_names.h"
+
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/invoke/natives.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/vm.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"

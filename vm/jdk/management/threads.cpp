@@ -7,11 +7,13 @@
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/management/natives.h"
+#include "vm/jdk/stack_traces/stack_trace.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/model/thread_list.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {

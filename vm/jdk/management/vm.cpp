@@ -7,8 +7,8 @@
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/management/natives.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
 

@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/natives/natives.h"
 
 namespace vm {
 namespace {

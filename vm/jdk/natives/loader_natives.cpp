@@ -1,8 +1,8 @@
 // ClassLoader, BootLoader and Module. Defining and finding classes goes through libjava: see jni/jvm_entries.cpp.
 #include "vm/classes/boot_class_path.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/natives/natives.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/modules.h"

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/natives/natives.h"
 
 namespace vm {
 namespace {

@@ -1,5 +1,5 @@
 #include "gc/heap.h"
-#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/natives/natives.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/references.h"
 #include "vm/threads/monitors.h"

@@ -1,10 +1,11 @@
 // java.lang.Class, but for its members: see reflection.cpp.
 #include "vm/classes/access.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/linking/resolution.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"

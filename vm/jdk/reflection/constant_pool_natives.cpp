@@ -1,7 +1,8 @@
 // jdk.internal.reflect.ConstantPool, through which the JDK parses annotations. Its `constantPoolOop` is the mirror.
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
+#include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/exceptions.h"

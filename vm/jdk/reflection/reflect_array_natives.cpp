@@ -2,9 +2,10 @@
 #include <vector>
 
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/model/typed_values.h"
+#include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 

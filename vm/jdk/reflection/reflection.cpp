@@ -3,8 +3,8 @@
 #include "vm/jdk/reflection/reflection.h"
 
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/natives.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/announcements.h"

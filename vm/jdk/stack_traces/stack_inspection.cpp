@@ -3,16 +3,18 @@
 #include <optional>
 
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/invoke/member_names.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/jdk/stack_traces/live_frame.h"
-#include "vm/jdk/threads/java_threads.h"
+#include "vm/jdk/stack_traces/natives.h"
+#include "vm/jdk/stack_traces/stack_trace.h"
 #include "vm/linking/method_handles.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/stack/stack_walker.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {

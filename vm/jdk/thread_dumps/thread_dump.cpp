@@ -8,7 +8,6 @@
 
 #include "gc/heap.h"
 #include "port/time.h"
-#include "vm/jdk/threads/java_threads.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/model/vm.h"
@@ -16,6 +15,7 @@
 #include "vm/runtime/strings.h"
 #include "vm/stack/stack_walker.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {

@@ -4,6 +4,7 @@
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
+#include "vm/threads/teardown.h"
 
 namespace vm {
 namespace {

@@ -1,4 +1,3 @@
-// Starting, attaching and ending Java threads.
 #include "vm/jdk/threads/java_threads.h"
 
 #include <algorithm>
@@ -7,7 +6,7 @@
 #include "hooks/hooks.h"
 #include "port/file.h"
 #include "port/thread.h"
-#include "vm/jdk/boot/natives.h"
+#include "vm/jdk/threads/natives.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
@@ -16,6 +15,8 @@
 #include "vm/runtime/strings.h"
 #include "vm/support/persistent.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/teardown.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {
@@ -149,7 +150,7 @@ void endJavaThread(Thread& thread) {
   for (int tries = 0; tries < 2 && threadExit.call(thread, self).failed(); ++tries) thread.takeException();
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
   // Before any joiner goes on.
-  if (thread.unframedLocks != nullptr) thread.unframedLocks->releaseAllOf(UnframedLocks::kByJni);
+  releaseUnframedLocks(thread, UnframedLocks::kByJni);
   MonitorGuard guard(thread, self);
   {
     // Whoever finds this thread dead must not find it counted, and shutdown, which waits for the count, must find it
@@ -193,12 +194,6 @@ void resumeMainThread(Thread& thread) {
 Result<> startDeferredThreads(Thread& thread) {
   for (size_t i = 1; i < savedThreadCount; ++i) TRY(start(thread, thread.hold(savedThreads[i]->load())));
   return {};
-}
-
-std::string threadName(const Thread& thread) {
-  Ref<Object> name = thread.javaThread == nullptr ? nullptr : fields::name.get(objectOf(thread));
-  if (name) return toModifiedUtf8(name);
-  return thread.internalName == nullptr ? "unnamed" : thread.internalName;
 }
 
 ThreadCounts& threadCounts() { return counts; }

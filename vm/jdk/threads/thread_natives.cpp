@@ -5,16 +5,17 @@
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jdk/boot/natives.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/stack_traces/stack_trace.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
-#include "vm/jdk/threads/java_threads.h"
+#include "vm/jdk/threads/natives.h"
 #include "vm/model/thread_list.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/strings.h"
 #include "vm/threads/monitors.h"
+#include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {
@@ -40,16 +41,11 @@ Result<> sleep(Thread& thread, int64_t millis) {
   setStatus(thread, JavaStatus::Sleeping);
   blockUntil(thread, deadlineAfterMillis(millis), [] { return false; });
   setStatus(thread, JavaStatus::Runnable);
-  Result<> polled = thread.pollInterruptibly();
+  Result<> polled = pollInterruptibly(thread);
   bool wasInterrupted = takeInterrupt(thread);  // by Thread.stop too
   TRY(polled);
   if (wasInterrupted) return raiseMessage(thread, errors::kInterrupted, "sleep interrupted");
   return {};
-}
-
-int64_t deadlineAfterNanos(int64_t nanos) {
-  int64_t deadline = 0;
-  return __builtin_add_overflow(port::monotonicNanos(), nanos, &deadline) ? kNoDeadline : deadline;
 }
 
 Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_t time) {
@@ -62,7 +58,7 @@ Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_
   setStatus(thread, time == 0 ? JavaStatus::Parked : JavaStatus::TimedParked);
   blockUntil(thread, deadline, takePermit);
   setStatus(thread, JavaStatus::Runnable);
-  return thread.pollInterruptibly();
+  return pollInterruptibly(thread);
 }
 
 // An interrupt gives a permit too.
@@ -133,29 +129,6 @@ Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> threads) {
 }
 
 }  // namespace
-
-int64_t deadlineAfterMillis(int64_t millis) {
-  int64_t nanos = 0;
-  return __builtin_mul_overflow(millis, port::kNanosPerMilli, &nanos) && millis > 0
-             ? kNoDeadline
-             : deadlineAfterNanos(millis > 0 ? nanos : 0);
-}
-
-void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone) {
-  auto isInterrupted = [&] { return thread.javaThread != nullptr && fields::interrupted.get(objectOf(thread)); };
-  while (!isDone() && !isInterrupted() && (acquire(thread.poll) & Thread::kStopRequest) == 0) {
-    int64_t timeout = deadline == kNoDeadline ? port::kForever : deadline - port::monotonicNanos();
-    if (deadline != kNoDeadline && timeout <= 0) return;
-    SafeRegion safe(thread);
-    thread.parker.parkFor(timeout);
-  }
-}
-
-bool takeInterrupt(Thread& thread) {
-  if (thread.javaThread == nullptr || !fields::interrupted.get(objectOf(thread))) return false;
-  fields::interrupted.set(objectOf(thread), false);
-  return true;
-}
 
 void bindThreadNatives(NativeTable& natives) {
   natives.bindLeaf<nothingToDo>(kThread, "clearInterruptEvent");

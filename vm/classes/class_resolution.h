@@ -1,0 +1,15 @@
+// Resolving symbolic references to classes (JVMS 5.4.3.1). Access control and the verifier need this much;
+// linking/resolution.h has the rest, and says how a `resolve` function differs from its `peek` twin.
+#pragma once
+
+#include "vm/model/class.h"
+#include "vm/model/result.h"
+
+namespace vm {
+
+Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index);
+Class* peekClass(Class& user, uint16_t index);
+// Whether some entry of the pool has been resolved to the class, or to an array of it.
+bool hasResolved(const Class& user, const Class& element);
+
+}  // namespace vm

@@ -1,0 +1,99 @@
+#include "vm/stack/interpreted_frame.h"
+
+#include "vm/analysis/control_flow.h"
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
+#include "vm/model/unframed_locks.h"
+#include "vm/model/vm.h"
+#include "vm/upcalls/interpreter_services.h"
+
+namespace vm {
+namespace {
+
+const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip) {
+  if (acquire(code.frameMaps) == nullptr) {
+    compareAndSet(code.frameMaps, nullptr,
+                  method.holder->loader->arena.makeArray<Low<FrameMap>>(code.instructions.size()).data());
+  }
+  Low<FrameMap>& map = code.frameMaps[ip - code.instructions.data()];
+  if (acquire(map) == nullptr) publish(map, &theVm.interpreter->makeFrameMap(method, code, ip));
+  return *map;
+}
+
+FrameValues localReferencesOf(const Frame& frame) {
+  FrameValues values;
+  for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
+    if (index < frame.method->maxLocals) values.locals.push_back({Type::Reference, frame.slots[index]});
+  }
+  return values;
+}
+
+FrameValues allValuesOf(const Thread& thread, const Frame& frame) {
+  const Method& method = *frame.method;
+  const DecodedMethod& code = codeOf(frame);
+  const ControlFlow flow(method);
+  const std::vector<Type> types = slotTypesAt(method, flow, frame.ip->bci);
+  FrameValues values;
+  for (int local = 0; local < method.maxLocals; ++local) values.locals.push_back({types[local], frame.slots[local]});
+
+  std::vector<Operand> operands = theVm.interpreter->operandsDuring(method, flow, code, frame.ip);
+  size_t depth = std::min(operands.size(), types.size() - method.maxLocals);
+  // The collector does not update what lies in the slots of a newer record.
+  if (&frame != thread.frame) depth = std::clamp<ptrdiff_t>((&frame - 1)->slots - operandStackOf(frame), 0, depth);
+  for (size_t i = 0; i < depth; ++i) {
+    const Operand& operand = operands[i];
+    values.stack.push_back({types[method.maxLocals + i], operand.slot ? frame.slots[*operand.slot] : operand.constant});
+  }
+  return values;
+}
+
+}  // namespace
+
+DecodedMethod& codeOf(const Frame& frame) {
+  Method& method = *frame.method;
+  return method.decoded->contains(frame.ip) ? *method.decoded : *method.decodedPlainly;
+}
+
+std::span<const Slot> monitorsOf(const Frame& frame) {
+  DecodedMethod& code = codeOf(frame);
+  bool hasOnlyOwnLock = code.monitorSlots == (frame.method->access.isSynchronized() ? 1 : 0);
+  return {frame.slots + frame.method->maxLocals,
+          hasOnlyOwnLock ? code.monitorSlots : frameMapAt(*frame.method, code, frame.ip).monitorDepth};
+}
+
+Slot* operandStackOf(const Frame& frame) { return frame.slots + frame.method->maxLocals + codeOf(frame).monitorSlots; }
+
+void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor) {
+  auto visit = [&](Slot* slot) {
+    if (end == nullptr || slot < end) visitor.visit(*reinterpret_cast<gc::Object**>(slot));
+  };
+  if (frame.ip != nullptr) {
+    for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) visit(frame.slots + index);
+    return;
+  }
+  Slot* argument = frame.slots;
+  if (!frame.method->access.isStatic()) visit(argument++);
+  for (std::string_view parameter : Parameters(frame.method->descriptor->text())) {
+    if (typeOf(parameter) == Type::Reference) visit(argument);
+    argument += slotsOf(typeOf(parameter));
+  }
+}
+
+Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail) {
+  if (frame.ip == nullptr || detail == Detail::Position)
+    return visit({frame.method, frame.ip == nullptr ? 0 : frame.ip->bci, false, {}});
+  if (detail == Detail::LocalReferences) {
+    const FrameValues values = localReferencesOf(frame);
+    return visit({frame.method, frame.ip->bci, false, {}, &values});
+  }
+  std::vector<Object*> held;
+  for (Slot monitor : monitorsOf(frame)) {
+    if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
+  }
+  if (thread.unframedLocks != nullptr) std::ranges::copy(thread.unframedLocks->objectsOf(&frame), back_inserter(held));
+  if (detail == Detail::Monitors) return visit({frame.method, frame.ip->bci, false, held});
+  const FrameValues values = allValuesOf(thread, frame);
+  return visit({frame.method, frame.ip->bci, false, held, &values});
+}
+
+}  // namespace vm

@@ -1,0 +1,60 @@
+#include "vm/threads/thread_object.h"
+
+#include "port/time.h"
+#include "vm/model/thread_list.h"
+#include "vm/runtime/announcements.h"
+#include "vm/runtime/strings.h"
+
+namespace vm {
+
+bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
+  return withThreadIn(javaThread->at<Thread*>(thread_fields::vmThread.offset()), visit);
+}
+
+Result<> pollInterruptibly(Thread& thread) {
+  thread.pollSafepoint();
+  if ((acquire(thread.poll) & Thread::kStopRequest) == 0) return {};
+  withdrawRequest(thread, Thread::kStopRequest);
+  // Of two stops that race, the first request may have delivered the second's exception.
+  Object* exception = __atomic_exchange_n(&thread.stopException, nullptr, __ATOMIC_SEQ_CST);
+  if (exception == nullptr) return {};
+  // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
+  thread_fields::interrupted.set(objectOf(thread), true);
+  return throwAnew(thread, Ref<Object>(exception));
+}
+
+std::string threadName(const Thread& thread) {
+  Ref<Object> name = thread.javaThread == nullptr ? nullptr : thread_fields::name.get(objectOf(thread));
+  if (name) return toModifiedUtf8(name);
+  return thread.internalName == nullptr ? "unnamed" : thread.internalName;
+}
+
+int64_t deadlineAfterNanos(int64_t nanos) {
+  int64_t deadline = 0;
+  return __builtin_add_overflow(port::monotonicNanos(), nanos, &deadline) ? kNoDeadline : deadline;
+}
+
+int64_t deadlineAfterMillis(int64_t millis) {
+  int64_t nanos = 0;
+  return __builtin_mul_overflow(millis, port::kNanosPerMilli, &nanos) && millis > 0
+             ? kNoDeadline
+             : deadlineAfterNanos(millis > 0 ? nanos : 0);
+}
+
+void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone) {
+  auto isInterrupted = [&] { return thread.javaThread != nullptr && thread_fields::interrupted.get(objectOf(thread)); };
+  while (!isDone() && !isInterrupted() && (acquire(thread.poll) & Thread::kStopRequest) == 0) {
+    int64_t timeout = deadline == kNoDeadline ? port::kForever : deadline - port::monotonicNanos();
+    if (deadline != kNoDeadline && timeout <= 0) return;
+    SafeRegion safe(thread);
+    thread.parker.parkFor(timeout);
+  }
+}
+
+bool takeInterrupt(Thread& thread) {
+  if (thread.javaThread == nullptr || !thread_fields::interrupted.get(objectOf(thread))) return false;
+  thread_fields::interrupted.set(objectOf(thread), false);
+  return true;
+}
+
+}  // namespace vm

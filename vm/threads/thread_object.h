@@ -1,0 +1,54 @@
+// A thread's java.lang.Thread: its name, its status and its interrupts, and the blocking that an interrupt ends.
+#pragma once
+
+#include <string>
+
+#include "hooks/hooks.h"
+#include "hooks/thread_events.h"
+#include "vm/known/known.h"
+#include "vm/support/function_ref.h"
+
+namespace vm {
+
+namespace thread_fields {
+inline constinit KnownField<Thread*> vmThread{"java/lang/Thread", "eetop"};
+inline constinit KnownField<JavaStatus> status{"java/lang/Thread", "threadStatus"};
+inline constinit KnownField<bool> interrupted{"java/lang/Thread", "interrupted"};
+inline constinit KnownField<bool> stillborn{"java/lang/Thread", "stillborn"};
+inline constinit KnownField<bool> daemon{"java/lang/Thread", "daemon"};
+inline constinit KnownField<int32_t> priority{"java/lang/Thread", "priority"};
+inline constinit KnownField<int64_t> id{"java/lang/Thread", "tid"};
+inline constinit KnownField<> name{"java/lang/Thread", "name"};
+inline constinit KnownField<> parkBlocker{"java/lang/Thread", "parkBlocker"};
+}  // namespace thread_fields
+
+// Null in the VM's own threads.
+inline Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
+
+// As Thread.isAlive has it: started or fully attached, and not yet ended.
+inline bool isAlive(const Thread& thread) {
+  return thread.javaThread != nullptr && thread_fields::vmThread.get(objectOf(thread)) == &thread;
+}
+
+// Visits the thread while the thread list is locked, as forEachThread does. False if it is not alive.
+bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
+
+std::string threadName(const Thread& thread);
+bool takeInterrupt(Thread& thread);  // tests and clears
+
+// As Thread::pollSafepoint, where an exception can be thrown: also delivers Thread.stop.
+Result<> pollInterruptibly(Thread& thread);
+
+inline void setStatus(Thread& thread, JavaStatus status) {
+  hooks::Hooks::fire(hooks::ThreadStatusChanged{&thread, status});
+  if (thread.javaThread != nullptr) thread_fields::status.set(objectOf(thread), status);
+}
+
+// Deadlines are by port::monotonicNanos.
+constexpr int64_t kNoDeadline = INT64_MAX;
+int64_t deadlineAfterNanos(int64_t nanos);
+int64_t deadlineAfterMillis(int64_t millis);
+// Sleeps until `isDone`, the deadline, an interrupt (which it leaves set) or Thread.stop.
+void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone);
+
+}  // namespace vm
