@@ -36,18 +36,20 @@ class FrameReader {
   explicit FrameReader(const Target& target) : target_(target), memory_(target.memory()) {}
 
   void readThread(const Value& thread, Report& report) {
-    uint64_t exitSp = thread["exitSp"].number();
-    std::optional<Memory::Registers> registers = memory_.registersOf(static_cast<int>(thread["osId"].number()));
+    uint64_t exitSp = threadField(thread, "stack", "exitSp").number();
+    std::optional<Memory::Registers> registers =
+        memory_.registersOf(static_cast<int>(threadField(thread, "identity", "osId").number()));
     report.attempt([&] {
       if (registers && compiledMethodAt(target_, registers->pc))
         readCompiledRun(registers->sp - kSlotBytes, registers->pc);
       else if (exitSp != 0)
         readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
     });
-    uint64_t oldest = thread["oldestFrame"].number();
-    if (oldest - thread["frame"].number() > thread["interpreterStackBytes"].number())
-      throw CorruptData(thread["frame"].address());
-    Value record = *thread["frame"];
+    uint64_t oldest = threadField(thread, "stack", "oldestFrame").number();
+    if (oldest - threadField(thread, "stack", "frame").number() >
+        threadField(thread, "stack", "interpreterBytes", "interpreterStackBytes").number())
+      throw CorruptData(threadField(thread, "stack", "frame").address());
+    Value record = *threadField(thread, "stack", "frame");
     for (size_t count = 0; record.address() < oldest; record = record + 1) {
       if (++count > kMostFrames) throw CorruptData(record.address());
       bool isReadable = report.attempt([&] { static_cast<void>(record["method"].number()); });

@@ -71,10 +71,14 @@ void forEachRoot(const Invocation& call, const HeapView& heap,
     call.report.attempt([&] {
       std::string name = "thread " + heap.threadName(thread);
       for (const char* field : {"javaThread", "pendingException"}) visit(thread[field].number(), name);
-      uint64_t base = thread["handleBase"].number();
-      visitHandles(base, thread["handleTop"].numberWithin(base, base + kMostRoots * sizeof(uint64_t)), name);
-      if (thread["jni"].number() != 0 && (*thread["jni"]).has("pinnedArrays")) {
-        for (const Value& array : arrayOf(thread["jni"]["pinnedArrays"], "vm::Object*"))
+      uint64_t base = threadField(thread, "handles", "base", "handleBase").number();
+      visitHandles(
+          base,
+          threadField(thread, "handles", "top", "handleTop").numberWithin(base, base + kMostRoots * sizeof(uint64_t)),
+          name);
+      const Value jni = threadField(thread, "jni", "state", "jni");
+      if (jni.number() != 0 && (*jni).has("pinnedArrays")) {
+        for (const Value& array : arrayOf(jni["pinnedArrays"], "vm::Object*"))
           visit(array.number(), name + ", pinned by a JNI critical region");
       }
       for (const JavaFrame& frame : framesOf(call.target, thread, call.report)) {

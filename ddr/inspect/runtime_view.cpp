@@ -47,6 +47,11 @@ std::vector<Value> allThreads(const Target& target, Report& report) {
   return threads;
 }
 
+Value threadField(const Value& thread, std::string_view part, std::string_view name, std::string_view flatName) {
+  const bool hasParts = thread.has("safepoint");
+  return hasParts ? thread[part][name] : thread[flatName.empty() ? name : flatName];
+}
+
 std::string symbolText(const Target& target, const Value& symbolPointer) {
   return target.memory().bytesAt((*symbolPointer + 1).address(), symbolPointer["length"].number() & 0x1ffff);
 }

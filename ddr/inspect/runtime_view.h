@@ -14,6 +14,10 @@ std::vector<Value> allLoaders(const Target& target, Report& report);
 std::vector<Value> allClasses(const Target& target, Report& report);
 std::vector<Value> allThreads(const Target& target, Report& report);
 
+// A field in one of the parts of a vm::Thread. In the cores of releases whose Thread had no parts, it is a field of the
+// Thread itself, named `flatName` if that is given.
+Value threadField(const Value& thread, std::string_view part, std::string_view name, std::string_view flatName = {});
+
 std::string symbolText(const Target& target, const Value& symbolPointer);
 std::string className(const Target& target, const Value& type);
 std::string methodName(const Target& target, const Value& method);

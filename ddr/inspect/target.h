@@ -13,7 +13,7 @@ namespace ddr {
 
 class Target;
 
-// A value of some type at some address: `thread["frame"]["method"]["name"]`.
+// A value of some type at some address: `frame["method"]["holder"]["name"]`.
 class Value {
  public:
   Value(const Target& target, std::string type, uint64_t address, unsigned firstBit = 0);

@@ -45,7 +45,8 @@ class Locks {
 
   // 0 for none. `how` is blockedOn or waitingOn.
   static uint64_t objectOf(const Value& thread, const char* how) {
-    return thread[how].number() == 0 ? 0 : thread[how]["object"].number();
+    const Value monitor = threadField(thread, "locking", how);
+    return monitor.number() == 0 ? 0 : monitor["object"].number();
   }
 
   HeapView heap;
@@ -77,8 +78,8 @@ void showThreads(const Invocation& call) {
     call.report.attempt([&] {
       std::vector<Cell> cells{{"thread", heap.threadName(thread)},
                               {"address", hex(thread.address())},
-                              {"tid", thread["osId"].number()},
-                              {"state", thread["state"].enumName()}};
+                              {"tid", threadField(thread, "identity", "osId").number()},
+                              {"state", threadField(thread, "safepoint", "state").enumName()}};
       uint64_t object = thread["javaThread"].number();
       for (const Constant& status : call.target.structure("vm::JavaStatus").constants) {
         if (object != 0 && status.value == heap.field(object, "threadStatus"))

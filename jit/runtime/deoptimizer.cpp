@@ -21,6 +21,8 @@ using vm::Resumption;
 
 constexpr uintptr_t kCallBytes = 5;
 
+}  // namespace
+
 // Makes the frame invisible to stack walks while its method goes on elsewhere, and pops it afterwards.
 class AbandonedFrame {
  public:
@@ -28,10 +30,10 @@ class AbandonedFrame {
       : thread_(thread),
         method_(*frame.code().method),
         leaveSp_(frame.callerExitSp()),
-        older_(static_cast<AbandonedFrame*>(std::exchange(thread.compilerState, this))) {
-    thread.exitSp = leaveSp_;
+        older_(std::exchange(thread.compiler.newestAbandoned, this)) {
+    thread.stack.exitSp = leaveSp_;
   }
-  ~AbandonedFrame() { thread_.compilerState = older_; }
+  ~AbandonedFrame() { thread_.compiler.newestAbandoned = older_; }
   AbandonedFrame(const AbandonedFrame&) = delete;
   AbandonedFrame& operator=(const AbandonedFrame&) = delete;
 
@@ -44,7 +46,7 @@ class AbandonedFrame {
 
   static int count(const vm::Thread& thread, const vm::Method& method) {
     int found = 0;
-    for (const auto* each = static_cast<AbandonedFrame*>(thread.compilerState); each != nullptr; each = each->older_) {
+    for (const auto* each = thread.compiler.newestAbandoned; each != nullptr; each = each->older_) {
       if (&each->method_ == &method) ++found;
     }
     return found;
@@ -57,6 +59,8 @@ class AbandonedFrame {
   AbandonedFrame* older_;
 };
 
+namespace {
+
 // The interpreter runs on top of the deoptimiser's own frames. Near the end of the stack, the method could then no
 // longer make a call that its compiled code could have made, and the `finally` blocks of a stack overflow would fail.
 // So it borrows that much from the thread's reserve. One loan is enough for a stack that is unwinding.
@@ -64,13 +68,13 @@ class StackLoan {
  public:
   explicit StackLoan(vm::Thread& thread) : thread_(thread) {
     const auto sp = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-    isTaken_ = sp < thread.stackLimit + kBytes && !std::exchange(isOutstanding, true);
-    if (isTaken_) vm::setStackLimit(thread, thread.stackLimit - kBytes);
+    isTaken_ = sp < thread.stack.nativeLimit + kBytes && !std::exchange(isOutstanding, true);
+    if (isTaken_) vm::setStackLimit(thread, thread.stack.nativeLimit - kBytes);
   }
   ~StackLoan() {
     if (!isTaken_) return;
     isOutstanding = false;
-    vm::setStackLimit(thread_, thread_.stackLimit + kBytes);
+    vm::setStackLimit(thread_, thread_.stack.nativeLimit + kBytes);
   }
   StackLoan(const StackLoan&) = delete;
   StackLoan& operator=(const StackLoan&) = delete;
@@ -121,7 +125,7 @@ void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, R
   }
   const std::vector<vm::ExecutionState> states = extractor.states();
   // The handles must not keep anything alive for the rest of the method.
-  std::fill(held.slot(), thread.handleTop, nullptr);
+  std::fill(held.slot(), thread.handles.top, nullptr);
   const StackLoan loan(thread);
   abandoned.leave(registers, vm::resumeInInterpreter(thread, states, how, result));
 }
@@ -165,7 +169,7 @@ void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers) {
 }
 
 void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code) {
-  if (!vm::hasRoomToDeoptimize(*thread.frame)) return;
+  if (!vm::hasRoomToDeoptimize(*thread.stack.frame)) return;
   const vm::CompiledFrame frame(registers.exitSp());
   const vm::DebugInfo& info = frame.code().debugInfo;
   const vm::Scope scope = info.scope(frame.site().scope);
@@ -175,7 +179,7 @@ void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const voi
   }
   AbandonedFrame abandoned(thread, frame);
   // The loop starts a new run of compiled frames; this record keeps the callers visible to stack walks.
-  const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.frame));
+  const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.stack.frame));
   abandoned.leave(registers, callLoopEntry(thread, code, slots.data()));
 }
 

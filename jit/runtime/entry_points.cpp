@@ -204,8 +204,8 @@ CallResult toCompiledResult(Thread& thread, const vm::Method& method, Slot resul
 Slot callCompiled(Thread& thread, vm::Method& method, Slot* arguments) {
   // The prologue would come straight back for want of stack.
   constexpr uintptr_t kEntryBytes = 8192;
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stackLimit + kEntryBytes ||
-      !vm::hasRoomToDeoptimize(*thread.frame)) {
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack.nativeLimit + kEntryBytes ||
+      !vm::hasRoomToDeoptimize(*thread.stack.frame)) {
     vm::raiseStackOverflow(thread);
     return {};
   }

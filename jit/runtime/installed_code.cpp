@@ -28,8 +28,8 @@ bool refersToYoungObject(vm::CompiledMethod& code) {
 
 // Such a frame cannot deoptimise, and would run on for a little.
 bool isAllocatingInInvalidCode(const vm::Thread& thread) {
-  if (thread.exitSp == 0) return false;
-  const vm::CompiledFrame frame(thread.exitSp);
+  if (thread.stack.exitSp == 0) return false;
+  const vm::CompiledFrame frame(thread.stack.exitSp);
   return frame && frame.code().isInvalid && frame.site().kind == vm::SiteKind::Allocation;
 }
 
@@ -132,8 +132,8 @@ void InstalledCode::markActiveCode() {
     for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.code().isOnStack = true;
   };
   vm::forEachThread([&](vm::Thread& thread) {
-    markRun(thread.exitSp);
-    for (const vm::Frame* frame = thread.frame; frame != thread.oldestFrame; ++frame) {
+    markRun(thread.stack.exitSp);
+    for (const vm::Frame* frame = thread.stack.frame; frame != thread.stack.oldestFrame; ++frame) {
       if (frame->method == nullptr) markRun(frame->exitSp);
     }
   });

@@ -20,9 +20,7 @@ bool isUnloading(const vm::Class& type) { return !type.loader->isPermanent && !t
 MethodProfile::MethodProfile(vm::Method& method)
     : method(method), budgets(*method.holder->loader->arena.make<Budgets>()) {}
 
-MethodProfile* MethodProfile::ifAny(const vm::Method& method) {
-  return static_cast<MethodProfile*>(vm::acquire(method.profile));
-}
+MethodProfile* MethodProfile::ifAny(const vm::Method& method) { return vm::acquire(method.profile); }
 
 MethodProfile& MethodProfile::of(vm::Method& method) {
   if (MethodProfile* profile = ifAny(method)) return *profile;

@@ -66,7 +66,7 @@ void Tiering::methodIsHot(vm::Thread& thread, vm::Method& method) {
 const void* Tiering::loopIsHot(vm::Thread& thread, vm::Method& method, int bci) {
   MethodProfile& profile = MethodProfile::of(method);
   method.loopCountdown = thresholds().iterations;
-  if (!thread.hasStackRoom() || !vm::hasRoomToDeoptimize(*thread.frame)) return nullptr;
+  if (!thread.hasStackRoom() || !vm::hasRoomToDeoptimize(*thread.stack.frame)) return nullptr;
   if (abandonedFramesOf(thread, method) > kMostAbandonedFrames) return nullptr;
   const bool isLong = find(profile, kNoLoop, Tier::Quick) != nullptr;
   request(thread, profile, Tier::Quick, isLong ? bci : kNoLoop);
@@ -135,8 +135,8 @@ bool Tiering::enqueue(const Task& task) {
   if (compilerThread_ == nullptr) {
     compilerThread_ = vm::newThread(size_t{64} << 10);
     if (compilerThread_ == nullptr) return false;
-    compilerThread_->internalName = "Compiler";
-    compilerThread_->isDaemon = true;
+    compilerThread_->identity.internalName = "Compiler";
+    compilerThread_->identity.isDaemon = true;
     if (!port::startThread([](void* self) { static_cast<Tiering*>(self)->serve(); }, this, kStackBytes)) {
       vm::deleteThread(*std::exchange(compilerThread_, nullptr));
       return false;

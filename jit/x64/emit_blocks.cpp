@@ -61,7 +61,7 @@ void Emitter::emitPrologue() {
   constexpr uint32_t kSmallFrame = 4096;
   if (options_.method != nullptr && (calls || code_.frameBytes > kSmallFrame)) {
     // One test serves for both stack overflow and safepoints. The runtime sorts them out and calls again.
-    cmp(x86::rsp, threadField(offsetof(vm::Thread, pollLimit)));
+    cmp(x86::rsp, threadField(offsetof(vm::Thread, safepoint.pollLimit)));
     db(0x0f), db(0x86);  // jbe
     code_.calls.push_back({static_cast<uint32_t>(offset()), vm::lowAddress(stubs().interpret)});
     dd(0);
@@ -163,7 +163,7 @@ void Emitter::emitNode() {
         jmp(back);
       });
       if (node->is(Op::Poll)) {
-        cmp(threadField(offsetof(vm::Thread, pollLimit)), 0);
+        cmp(threadField(offsetof(vm::Thread, safepoint.pollLimit)), 0);
         jl(slow);
       } else {
         dec(x86::ptr_abs(node->value, 4));

@@ -270,7 +270,7 @@ void Emitter::emitDispatch() {
     case CallKind::Leaf:
       if (options_.recordsPositions) {  // so that a profiler finds the caller
         lea(rax, x86::ptr(x86::rsp, -8));
-        mov(threadField(offsetof(vm::Thread, exitSp)), rax);
+        mov(threadField(offsetof(vm::Thread, stack.exitSp)), rax);
       }
       vzeroupper();
       mov(rax, node_->value);

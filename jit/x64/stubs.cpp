@@ -45,7 +45,7 @@ class StubWriter : Assembler {
 
   void writeInterpret() {
     constexpr int kBytes = sizeof(ArgumentRegisters) + 8;
-    mov(threadField(offsetof(vm::Thread, exitSp)), rsp);
+    mov(threadField(offsetof(vm::Thread, stack.exitSp)), rsp);
     sub(rsp, kBytes);
     for (int i = 0; i < 8; ++i) {
       mov(qword_ptr(rsp, 8 * i), gpq(kArgumentRegisters[i]));
@@ -112,7 +112,7 @@ class StubWriter : Assembler {
   void writeCallRuntime() {
     const Label threw = newLabel();
     const Mem pending = threadField(offsetof(vm::Thread, pendingException));
-    mov(threadField(offsetof(vm::Thread, exitSp)), rsp);
+    mov(threadField(offsetof(vm::Thread, stack.exitSp)), rsp);
     mov(rdi, r15);
     push(rax);
     vzeroupper();
@@ -159,7 +159,7 @@ class StubWriter : Assembler {
     mov(qword_ptr(rsp, offsetof(vm::SavedRegisters, threw)), rax);
     mov(qword_ptr(rsp, offsetof(vm::SavedRegisters, leaveSp)), 0);
     lea(rax, ptr(rsp, sizeof(vm::SavedRegisters)));
-    mov(threadField(offsetof(vm::Thread, exitSp)), rax);
+    mov(threadField(offsetof(vm::Thread, stack.exitSp)), rax);
     mov(rbx, rsp);
     and_(rsp, -16);
     mov(rdi, r15);

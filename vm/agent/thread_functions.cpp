@@ -26,7 +26,7 @@ struct ThreadList {
   const char* add(const Thread& thread, std::string_view name) {
     port::MemoryScope memory(port::MemoryCategory::Tools);
     port::LockGuard guard(lock);
-    VitrineThreadInfo& info = threads[&thread] = {.osId = thread.osId};
+    VitrineThreadInfo& info = threads[&thread] = {.osId = thread.identity.osId};
     name.copy(info.name, sizeof(info.name) - 1);
     return info.name;
   }
@@ -55,9 +55,9 @@ VitrineStatus bindThread(const VitrineVm* /*vm*/, const char* name, VitrineThrea
   if (Thread::currentOrNull() == nullptr) {
     Thread* thread = newThread(kBoundStackBytes);
     if (thread == nullptr) return VITRINE_OUT_OF_MEMORY;
-    thread->isDaemon = true;
+    thread->identity.isDaemon = true;
     adoptThread(*thread);
-    thread->internalName = known->add(*thread, name);
+    thread->identity.internalName = known->add(*thread, name);
     thread->becomeSafe();
     wasBoundByAgent = true;
   }
@@ -71,7 +71,7 @@ VitrineStatus unbindThread(const VitrineVm* /*vm*/) {
   if (--bindDepth > 0 || !std::exchange(wasBoundByAgent, false)) return VITRINE_OK;
   Thread& thread = Thread::current();
   thread.becomeRunning();
-  thread.internalName = "an agent's thread";
+  thread.identity.internalName = "an agent's thread";
   known->remove(thread);
   deleteThread(thread);
   return VITRINE_OK;

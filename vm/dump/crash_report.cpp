@@ -22,7 +22,7 @@ void recordLeafCaller(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr || code_cache::find(context.pc()) != nullptr) return;
   const uintptr_t slot = port::oldestReturnAddressSlot(context.pc());
-  if (leafCallerAt(slot) != nullptr) thread->exitSp = slot;
+  if (leafCallerAt(slot) != nullptr) thread->stack.exitSp = slot;
 }
 
 std::string describeFault(port::SignalContext& context) {
@@ -48,10 +48,10 @@ std::string describeJavaStack(port::SignalContext& context) {
   // Compiled code that has not called out leaves no account of where it is, so the walk begins at its caller.
   if (const CompiledMethod* code = code_cache::find(context.pc())) {
     text += fmt::format("  in the compiled code of {}\n", code->method->qualifiedName());
-    thread->exitSp = context.sp() + code->frameBytes;
-  } else if (const CompiledMethod* caller = leafCallerAt(thread->exitSp)) {
+    thread->stack.exitSp = context.sp() + code->frameBytes;
+  } else if (const CompiledMethod* caller = leafCallerAt(thread->stack.exitSp)) {
     text += fmt::format("  in a C function called by the compiled code of {}\n", caller->method->qualifiedName());
-    thread->exitSp += sizeof(uintptr_t) + caller->frameBytes;
+    thread->stack.exitSp += sizeof(uintptr_t) + caller->frameBytes;
   }
   int frames = 0;
   walkStack(*thread, [&](const Activation& frame) {

@@ -171,7 +171,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     });
     forEachThread([&](Thread& thread) {
       addRoot(thread.javaThread);
-      std::for_each(thread.handleBase, thread.handleTop, [&](Object* held) { addRoot(held); });
+      std::for_each(thread.handles.base, thread.handles.top, [&](Object* held) { addRoot(held); });
       for (const Object* array : pinnedArraysOf(thread)) addRoot(array);
       visitStackRoots(thread, roots);
     });

@@ -56,7 +56,7 @@ Exit binary(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 [[gnu::noinline]] Exit throwDivisionByZero(const Instruction* ip, Thread& thread) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   raiseDivisionByZero(thread);
   return unwind(thread);
 }

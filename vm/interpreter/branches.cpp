@@ -52,15 +52,15 @@ Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   Compiler* compiler = theVm.compiler;
   int32_t ticks =
       compiler == nullptr ? kTicksPerSample : std::clamp(compiler->thresholds().iterations, 1, kTicksPerSample);
-  thread.loopTicks = ticks - 1;
+  thread.interpreter.loopTicks = ticks - 1;
   if (pollInterruptibly(thread).failed() || compiler == nullptr) return nullptr;
-  Method& method = *thread.frame->method;
+  Method& method = *thread.stack.frame->method;
   method.loopCountdown -= ticks;
   return method.loopCountdown < 0 ? compiler->loopIsHot(thread, method, ip->a) : nullptr;
 }
 
 [[gnu::noinline]] Exit loopSlowly(const Instruction* ip, Slot* fp, Thread& thread) {
-  Frame& frame = *thread.frame;
+  Frame& frame = *thread.stack.frame;
   frame.ip = ip;
   const void* code = sampleLoop(ip, thread);
   if (thread.hasException()) return unwind(thread);
@@ -69,14 +69,14 @@ Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   frame.method = nullptr;
   frame.exitSp = 0;
   Slot result = theVm.compiler->enterLoop(thread, code, fp);
-  thread.exitSp = 0;
+  thread.stack.exitSp = 0;
   return leaveFrame(thread, result);
 }
 
 template <bool Increments>
 Exit loop(const Instruction* ip, Slot* fp, Thread& thread) {
   if constexpr (Increments) fp[ip->b] = Slot::of(fp[ip->b].as<uint32_t>() + static_cast<int16_t>(ip->c));
-  if (--thread.loopTicks < 0) [[unlikely]]
+  if (--thread.interpreter.loopTicks < 0) [[unlikely]]
     return loopSlowly(ip, fp, thread);
   return jumpTo(ip->pointer<Instruction>(), fp, thread);
 }

@@ -22,13 +22,13 @@ namespace {
 class ArgumentFrame {
  public:
   ArgumentFrame(Thread& thread, Method& method, Slot* arguments) : thread_(thread) {
-    Frame* frame = thread.frame - 1;
+    Frame* frame = thread.stack.frame - 1;
     frame->ip = nullptr;
     frame->slots = arguments;
     frame->method = &method;
-    thread.frame = frame;
+    thread.stack.frame = frame;
   }
-  ~ArgumentFrame() { ++thread_.frame; }
+  ~ArgumentFrame() { ++thread_.stack.frame; }
   ArgumentFrame(const ArgumentFrame&) = delete;
   ArgumentFrame& operator=(const ArgumentFrame&) = delete;
 
@@ -84,15 +84,15 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     if (acquire(method.entry) == MethodEntry::Counted && --method.callCountdown < 0)
       theVm.compiler->methodIsHot(thread, method);
   }
-  if (!hasRoomFor(method, arguments, thread.frame)) return raiseStackOverflow(thread);
+  if (!hasRoomFor(method, arguments, thread.stack.frame)) return raiseStackOverflow(thread);
   return &method;
 }
 
 [[gnu::always_inline]] inline Exit beginBytecode(Slot* arguments, Thread& thread, Method& method) {
-  Frame* callee = thread.frame - 1;
+  Frame* callee = thread.stack.frame - 1;
   callee->slots = arguments;
   callee->method = &method;
-  thread.frame = callee;
+  thread.stack.frame = callee;
   return jumpTo(method.firstInstruction, arguments, thread);
 }
 
@@ -116,9 +116,9 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     if (entry == MethodEntry::Leaf) return finishNative(ip, fp, thread, nativeOf(*method)(thread, arguments));
     if (entry == MethodEntry::Native) return finishNative(ip, fp, thread, callNative(thread, *method, arguments));
     // Compiled code that finds the poll word set comes back through `invoke`, and leaves the polling to us.
-    if (entry == MethodEntry::Compiled && thread.poll == 0) {
+    if (entry == MethodEntry::Compiled && thread.safepoint.poll == 0) {
       Slot result = theVm.compiler->call(thread, *method, arguments);
-      thread.exitSp = 0;
+      thread.stack.exitSp = 0;
       return finishCall(ip, fp, thread, result);
     }
     Method* prepared = prepareCall(thread, *method, arguments).value();
@@ -131,13 +131,13 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
 }
 
 [[gnu::always_inline]] inline Exit enter(const Instruction* ip, Slot* fp, Thread& thread, Method* method) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   Slot* arguments = fp + ip->b;
   if (method->entry != MethodEntry::Interpreted) {
     if (method->entry != MethodEntry::Counted || method->callCountdown <= 0) return enterSlowly(ip, fp, thread, method);
     --method->callCountdown;
   }
-  if (!hasRoomFor(*method, arguments, thread.frame) || thread.poll != 0) [[unlikely]]
+  if (!hasRoomFor(*method, arguments, thread.stack.frame) || thread.safepoint.poll != 0) [[unlikely]]
     return enterSlowly(ip, fp, thread, method);
   return beginBytecode(arguments, thread, *method);
 }
@@ -159,9 +159,9 @@ Exit invokeVirtual(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 [[gnu::noinline]] Exit throwMissingInterface(const Instruction* ip, Slot* fp, Thread& thread, const Class& interface) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   const Class& receiver = fp[ip->b].object()->type();
-  if (Bytecode(thread.frame->method->code(), ip->bci).op() == Op::Invokespecial) {
+  if (Bytecode(thread.stack.frame->method->code(), ip->bci).op() == Op::Invokespecial) {
     raise(thread, errors::kIllegalAccess, "Receiver class {} must be the current class or a subtype of interface {}",
           receiver.externalName(), interface.externalName());
   } else {
@@ -252,7 +252,7 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
   static constinit port::Mutex quickeningLock{"quickening"};
-  Method& caller = *thread.frame->method;
+  Method& caller = *thread.stack.frame->method;
   Op op = Bytecode(caller.code(), instruction.bci).op();
   CallTarget target = TRY(resolveCall(thread, caller, instruction.bci));
   Class& holder = *target.method->holder;
@@ -268,14 +268,14 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 }
 
 Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   placeFirstArgument(ip, fp);
   Handler handler = resolveInstruction(thread, *const_cast<Instruction*>(ip)).value();
   return handler == nullptr ? unwind(thread) : handler(ip, fp, thread);
 }
 
 [[gnu::always_inline]] inline Exit returnToCaller(Thread& thread, Slot result) {
-  Frame* caller = ++thread.frame;
+  Frame* caller = ++thread.stack.frame;
   const Instruction* ip = caller->ip;
   Slot* fp = caller->slots;
   fp[ip->a] = result;
@@ -283,7 +283,7 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 [[gnu::noinline]] bool unlockMethod(const Instruction* ip, const Slot* fp, Thread& thread) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   return !exitMonitor(thread, Ref<Object>(fp[ip->c].object())).failed();
 }
 
@@ -313,8 +313,9 @@ Handler returnHandlerFor(Type type) {
 
 template <bool IsEntry>
 Exit announceCall(const Instruction* ip, Slot* fp, Thread& thread) {
-  thread.frame->ip = ip;
-  IsEntry ? announceEntry(thread, *thread.frame->method) : announceExit(thread, *thread.frame->method, false);
+  thread.stack.frame->ip = ip;
+  IsEntry ? announceEntry(thread, *thread.stack.frame->method)
+          : announceExit(thread, *thread.stack.frame->method, false);
   return next(ip, fp, thread);
 }
 
@@ -330,7 +331,7 @@ Handler returnHandler(Type type, bool isSynchronized) {
 
 Exit leaveFrame(Thread& thread, Slot result) {
   if (!thread.hasException()) return returnToCaller(thread, result);
-  ++thread.frame;
+  ++thread.stack.frame;
   return unwind(thread);
 }
 
@@ -345,9 +346,9 @@ Method* targetOfLinker(const Method& linker, const Slot* arguments) {
 }
 
 Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
-  Slot* slots = firstFreeSlot(*thread.frame);
+  Slot* slots = firstFreeSlot(*thread.stack.frame);
   // Room for the boundary's record, and for the one that is pushed before the callee's own needs are checked.
-  if (!thread.hasStackRoom() || slots + method.argumentSlots + 1 > reinterpret_cast<Slot*>(thread.frame - 2)) {
+  if (!thread.hasStackRoom() || slots + method.argumentSlots + 1 > reinterpret_cast<Slot*>(thread.stack.frame - 2)) {
     raiseStackOverflow(thread);
     return {};
   }

@@ -38,7 +38,7 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
   const std::span<const Slot> monitors = monitorsOf(frame);
   bool isBalanced = monitors.size() == (frame.method->access.isSynchronized() ? 1 : 0);
   for (Slot monitor : monitors) isBalanced &= releaseMonitor(thread, Ref<Object>(monitor.object()));
-  if (thread.unframedLocks == nullptr || !thread.unframedLocks->hasAnyOf(&frame)) return isBalanced;
+  if (thread.locking.unframedLocks == nullptr || !thread.locking.unframedLocks->hasAnyOf(&frame)) return isBalanced;
   releaseUnframedLocks(thread, &frame);
   return false;
 }
@@ -52,17 +52,17 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
 }
 
 [[gnu::noinline]] const Instruction* unwindToHandler(Thread& thread) {
-  for (; thread.frame->method != nullptr; ++thread.frame) {
-    if (const Instruction* handler = catchIn(thread, *thread.frame)) return handler;
-    if (thread.frame->method->isWatched) announceExit(thread, *thread.frame->method, true);
-    if (!releaseLocksOf(thread, *thread.frame)) raiseUnbalancedLocking(thread, *thread.frame);
+  for (; thread.stack.frame->method != nullptr; ++thread.stack.frame) {
+    if (const Instruction* handler = catchIn(thread, *thread.stack.frame)) return handler;
+    if (thread.stack.frame->method->isWatched) announceExit(thread, *thread.stack.frame->method, true);
+    if (!releaseLocksOf(thread, *thread.stack.frame)) raiseUnbalancedLocking(thread, *thread.stack.frame);
   }
   return nullptr;
 }
 
 // A call that needs no frame has not put its receiver where the frame's map expects it.
 [[gnu::noinline]] void raiseNullPointerWithoutStack(Thread& thread, Slot* fp) {
-  const Method& method = *thread.frame->method;
+  const Method& method = *thread.stack.frame->method;
   Boundary boundary(thread, fp + method.maxLocals + method.decoded->monitorSlots);
   raiseNullPointer(thread);
 }
@@ -71,13 +71,13 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
 Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
   Method& method = *state.method;
   const DecodedMethod& code = plainCodeOf(method);
-  VM_CHECK(hasRoomFor(method, slots, thread.frame, 0));  // see kDeoptimizationReserve
+  VM_CHECK(hasRoomFor(method, slots, thread.stack.frame, 0));  // see kDeoptimizationReserve
   Slot* stack = slots + method.maxLocals + code.monitorSlots;
   std::fill(slots, slots + (method.frameBytes - kFrameMargin) / sizeof(Slot), Slot{});
   std::copy(state.locals.begin(), state.locals.end(), slots);
   std::copy(state.monitors.begin(), state.monitors.end(), slots + method.maxLocals);
   std::copy(state.stack.begin(), state.stack.end(), stack);
-  return *--thread.frame = {code.at(state.bci), slots, &method, 0};
+  return *--thread.stack.frame = {code.at(state.bci), slots, &method, 0};
 }
 
 }  // namespace
@@ -86,11 +86,11 @@ const Instruction Boundary::callAndLeave[2] = {{}, {lowAddress(leaveInterpreter)
 
 Exit unwind(Thread& thread) {
   const Instruction* handler = unwindToHandler(thread);
-  return handler == nullptr ? 0 : jumpTo(handler, thread.frame->slots, thread);
+  return handler == nullptr ? 0 : jumpTo(handler, thread.stack.frame->slots, thread);
 }
 
 Exit throwNullPointer(const Instruction* ip, Slot* fp, Thread& thread) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   raiseNullPointerWithoutStack(thread, fp);
   return unwind(thread);
 }
@@ -113,12 +113,12 @@ int findHandler(Thread& thread, Method& method, int bci) {
 }
 
 Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result) {
-  Slot* slots = firstFreeSlot(*thread.frame);
+  Slot* slots = firstFreeSlot(*thread.stack.frame);
   Boundary boundary(thread, slots);
   // All the frames but the last are in calls, whose arguments begin the next frame.
   for (const ExecutionState& state : states) slots += pushState(thread, state, slots).ip->b;
-  const Instruction* ip = thread.frame->ip;
-  Slot* fp = thread.frame->slots;
+  const Instruction* ip = thread.stack.frame->ip;
+  Slot* fp = thread.stack.frame->slots;
   if (how == Resumption::Throw) return {runToExit(unwind(thread), thread)};
   if (how == Resumption::Execute) return {runToExit(jumpTo(ip, fp, thread), thread)};
   fp[ip->a] = result;

@@ -34,14 +34,14 @@ inline bool hasRoomToDeoptimize(const Frame& frame) {
 // the slots before `slots`.
 class Boundary {
  public:
-  Boundary(Thread& thread, Slot* slots) : thread_(thread), record_(thread.frame - 1) {
-    *record_ = {call(), slots, nullptr, thread.exitSp};
-    thread.frame = record_;
-    thread.exitSp = 0;
+  Boundary(Thread& thread, Slot* slots) : thread_(thread), record_(thread.stack.frame - 1) {
+    *record_ = {call(), slots, nullptr, thread.stack.exitSp};
+    thread.stack.frame = record_;
+    thread.stack.exitSp = 0;
   }
   ~Boundary() {
-    thread_.exitSp = record_->exitSp;
-    thread_.frame = record_ + 1;
+    thread_.stack.exitSp = record_->exitSp;
+    thread_.stack.frame = record_ + 1;
   }
   Boundary(const Boundary&) = delete;
   Boundary& operator=(const Boundary&) = delete;

@@ -10,7 +10,7 @@
 namespace vm {
 
 // Runs any kind of method, with no dispatch and no class initialisation. The arguments are copied before the first
-// safepoint. Thread::exitSp is saved, and is the same again on return.
+// safepoint. Thread::stack.exitSp is saved, and is the same again on return.
 Slot invoke(Thread& thread, Method& method, const Slot* arguments);
 
 // The method that a linker (Method::isLinker) goes on to, with the same arguments less a trailing MemberName.
@@ -34,7 +34,7 @@ enum class Resumption : uint8_t {
 
 // Runs frames to the end of the outermost, which comes first, and gives its result. `how` is about the last frame;
 // the others are in the call at their bci. Everything is copied before the first safepoint. The compiled frame that
-// these replace must be gone from the run that Thread::exitSp describes.
+// these replace must be gone from the run that Thread::stack.exitSp describes.
 Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result = {});
 
 // The handler in `method` for the pending exception, or -1. It may load classes, and replace the exception.

@@ -73,7 +73,7 @@ Handler forMemoryType(Type type, F choose) {
 // A handler whose work is a runtime function that may throw or collect.
 template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
 [[gnu::noinline]] void runOutOfLine(const Instruction* ip, Slot* fp, Thread& thread) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   static_cast<void>(Work(ip, fp, thread));
 }
 
@@ -225,14 +225,16 @@ Result<> loadBoxedConstant(const Instruction* ip, Slot* fp, Thread& /*thread*/) 
 
 Exit throwException(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return throwNullPointer(ip, fp, thread);
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   thread.pendingException = fp[ip->b].object();
   announceThrow(thread, thread.pendingException);
   return unwind(thread);
 }
 
 // A Thread.stop that came while the thread waited for a lock takes effect before the code that the lock guards.
-Result<> pollAfterLocking(Thread& thread) { return acquire(thread.poll) == 0 ? Result<>() : pollInterruptibly(thread); }
+Result<> pollAfterLocking(Thread& thread) {
+  return acquire(thread.safepoint.poll) == 0 ? Result<>() : pollInterruptibly(thread);
+}
 
 Result<> lockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
@@ -263,14 +265,14 @@ Result<> unlockObject(const Instruction* ip, Slot* fp, Thread& thread) {
 
 // A synchronized method may give up its own lock for a while. Its return releases that one, so it needs no record.
 bool isMethodsOwnLock(const Thread& thread, const Slot* fp, const Object* object) {
-  const Method& method = *thread.frame->method;
+  const Method& method = *thread.stack.frame->method;
   return method.access.isSynchronized() && fp[method.maxLocals].object() == object;
 }
 
 Result<> unlockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
   Ref<Object> object(fp[ip->b].object());
   if (!object) return raiseNullPointer(thread);
-  if (!UnframedLocks::of(thread).forget(object, thread.frame) && !isMethodsOwnLock(thread, fp, object.get()))
+  if (!UnframedLocks::of(thread).forget(object, thread.stack.frame) && !isMethodsOwnLock(thread, fp, object.get()))
     return raiseNotLockedByFrame(thread);
   return exitMonitor(thread, object);
 }
@@ -281,7 +283,7 @@ Result<> lockUnframed(const Instruction* ip, Slot* fp, Thread& thread) {
   if (isMethodsOwnLock(thread, fp, object.get()) && !holdsMonitor(thread, object))
     enterMonitor(thread, object);
   else
-    enterUnframed(thread, object, thread.frame);
+    enterUnframed(thread, object, thread.stack.frame);
   if (!pollAfterLocking(thread).failed()) return {};
   TRY(unlockUnframed(ip, fp, thread));
   return Thrown{};
@@ -292,12 +294,12 @@ Result<> refuseReturn(const Instruction* /*ip*/, Slot* /*fp*/, Thread& thread) {
 }
 
 Result<> refuseReturnIfLocked(const Instruction* ip, Slot* fp, Thread& thread) {
-  if (UnframedLocks::of(thread).hasAnyOf(thread.frame)) return refuseReturn(ip, fp, thread);
+  if (UnframedLocks::of(thread).hasAnyOf(thread.stack.frame)) return refuseReturn(ip, fp, thread);
   return {};
 }
 
 Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
-  const Method& method = *thread.frame->method;
+  const Method& method = *thread.stack.frame->method;
   fp[ip->a] = method.access.isStatic() ? toSlot(method.holder->mirror()) : fp[0];
   enterMonitor(thread, Ref<Object>(fp[ip->a].object()));
   return pollAfterLocking(thread);  // unwinding releases the lock
@@ -332,7 +334,7 @@ Exit instanceOfNull(const Instruction* ip, Slot* fp, Thread& thread) {
 Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& instruction, const Bytecode& at) {
   // Testing null resolves nothing.
   bool isTest = at.op() == Op::Checkcast || at.op() == Op::Instanceof;
-  if (isTest && thread.frame->slots[instruction.b].object() == nullptr)
+  if (isTest && thread.stack.frame->slots[instruction.b].object() == nullptr)
     return at.op() == Op::Checkcast ? next : instanceOfNull;
   Class& type = *TRY(resolveClass(thread, *method.holder, at.poolIndex()));
   switch (at.op()) {
@@ -353,7 +355,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
 }
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
-  Method& method = *thread.frame->method;
+  Method& method = *thread.stack.frame->method;
   Bytecode at(method.code(), instruction.bci);
   if (isBetween(at.op(), Op::Getstatic, Op::Putfield)) return resolveFieldAccess(thread, method, instruction, at.op());
   if (at.op() != Op::Ldc && at.op() != Op::Ldc2W) return resolveTypeUse(thread, method, instruction, at);
@@ -365,7 +367,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
 }
 
 Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
-  thread.frame->ip = ip;
+  thread.stack.frame->ip = ip;
   Handler handler = resolveInstruction(thread, *const_cast<Instruction*>(ip)).value();
   return handler == nullptr ? unwind(thread) : handler(ip, fp, thread);
 }

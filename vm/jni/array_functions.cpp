@@ -128,7 +128,7 @@ void* enterCritical(Thread& thread, Handle<Array> array, jboolean* isCopy) {
     raise(thread, errors::kIllegalArgument, "{} is not an array of primitives", array->type().externalName());
     return nullptr;
   }
-  thread.jni->pinnedArrays.push_back(array.get().get());
+  thread.jni.state->pinnedArrays.push_back(array.get().get());
   if (isCopy != nullptr) *isCopy = JNI_FALSE;
   return bytesOf(array, 0, 0).data();
 }
@@ -136,7 +136,7 @@ void* enterCritical(Thread& thread, Handle<Array> array, jboolean* isCopy) {
 // The elements are no copy, so every mode ends the region. Libraries get away with passing a pointer that they have
 // advanced, or a reference that they have deleted, so either argument may name the array.
 void leaveCritical(Thread& thread, Handle<Array> array, void* elements, jint /*mode*/) {
-  std::vector<Object*>& pinned = thread.jni->pinnedArrays;
+  std::vector<Object*>& pinned = thread.jni.state->pinnedArrays;
   auto region = std::find_if(pinned.rbegin(), pinned.rend(),
                              [&](Object* each) { return &each->at<char>(Array::kElementsOffset) == elements; });
   if (region == pinned.rend()) region = std::find(pinned.rbegin(), pinned.rend(), array.get().get());

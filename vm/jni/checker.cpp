@@ -30,9 +30,9 @@ void checkId(Thread& thread, const void* id, std::string_view kind) {
 }
 
 size_t liveLocals(const Thread& thread) {
-  const JniThreadState::LocalFrame& frame = thread.jni->frames.back();
-  const auto deleted = static_cast<ptrdiff_t>(thread.jni->freeLocals.size() - frame.firstFree);
-  return std::max<ptrdiff_t>(thread.handleTop - frame.base - deleted, 0);
+  const JniThreadState::LocalFrame& frame = thread.jni.state->frames.back();
+  const auto deleted = static_cast<ptrdiff_t>(thread.jni.state->freeLocals.size() - frame.firstFree);
+  return std::max<ptrdiff_t>(thread.handles.top - frame.base - deleted, 0);
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ void failInNative(Thread& thread, std::string_view message) {
 }
 
 void failCheck(Thread& thread, std::string_view problem) {
-  failInNative(thread, fmt::format("{}: {}", thread.jni->function, problem));
+  failInNative(thread, fmt::format("{}: {}", thread.jni.state->function, problem));
 }
 
 void warn(Thread& thread, std::string_view message) {
@@ -57,9 +57,9 @@ void checkThread(JNIEnv* env, const char* function) {
 }
 
 void checkState(Thread& thread, const char* function, Rules rules) {
-  thread.jni->function = function;
+  thread.jni.state->function = function;
   checkLocalCount(thread);
-  const char* uncheckedCall = rules.allowsException ? nullptr : std::exchange(thread.jni->uncheckedCall, nullptr);
+  const char* uncheckedCall = rules.allowsException ? nullptr : std::exchange(thread.jni.state->uncheckedCall, nullptr);
   if (uncheckedCall != nullptr && !thread.hasException()) {
     warn(thread, fmt::format("JNI call made without checking exceptions when required to from {}: {} came next",
                              uncheckedCall, function));
@@ -68,20 +68,20 @@ void checkState(Thread& thread, const char* function, Rules rules) {
     warn(thread, fmt::format("{} was called with an exception pending: {}", function,
                              describeThrowable(Ref<Object>(thread.pendingException))));
   }
-  if (!thread.jni->pinnedArrays.empty() && !rules.allowsCriticalRegion) {
+  if (!thread.jni.state->pinnedArrays.empty() && !rules.allowsCriticalRegion) {
     warn(thread, fmt::format("{} was called inside a critical region", function));
   }
 }
 
 void allowLocals(Thread& thread, size_t count) {
-  uint32_t& capacity = thread.jni->frames.back().capacity;
+  uint32_t& capacity = thread.jni.state->frames.back().capacity;
   capacity = std::max<size_t>(capacity, liveLocals(thread) + count + JniThreadState::kSpareLocals);
 }
 
 // The capacity then doubles, so that a leak in a loop does not flood the log.
 void checkLocalCount(Thread& thread) {
   const size_t live = liveLocals(thread);
-  const size_t capacity = thread.jni->frames.back().capacity;
+  const size_t capacity = thread.jni.state->frames.back().capacity;
   if (live <= capacity) return;
   warn(thread, fmt::format("JNI local refs: {}, exceeds capacity: {}", live, capacity));
   allowLocals(thread, live);

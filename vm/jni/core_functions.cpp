@@ -131,7 +131,7 @@ jint throwNew(Thread& thread, Class& type, const char* message) {
 }
 
 Ref<Object> pendingException(Thread& thread) {
-  thread.jni->uncheckedCall = nullptr;
+  thread.jni.state->uncheckedCall = nullptr;
   return Ref<Object>(thread.pendingException);
 }
 
@@ -174,7 +174,7 @@ jint pushFrame(Thread& thread, jint capacity) {
 
 Ref<Object> popFrame(Thread& thread, Handle<Object> result) {
   Ref<Object> survivor = result;
-  if (thread.jni->frames.back().isPushed) {
+  if (thread.jni.state->frames.back().isPushed) {
     popLocalFrame(thread);
   } else if (isChecking) {
     warn(thread, "PopLocalFrame has no matching PushLocalFrame");
@@ -222,7 +222,7 @@ jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods
 }
 
 jint unregisterNatives(Thread& /*thread*/, Class& type) {
-  for (Method& method : type.methods) publish(method.jniFunction, nullptr);
+  for (Method& method : type.methods) publish(method.jni.function, nullptr);
   return JNI_OK;
 }
 

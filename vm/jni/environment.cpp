@@ -8,7 +8,7 @@
 namespace vm {
 
 std::span<Object*> pinnedArraysOf(Thread& thread) {
-  return thread.jni == nullptr ? std::span<Object*>() : thread.jni->pinnedArrays;
+  return thread.jni.state == nullptr ? std::span<Object*>() : thread.jni.state->pinnedArrays;
 }
 
 namespace jni {
@@ -21,24 +21,24 @@ JNIEnv* environmentOf(Thread& thread) {
     addArrayFunctions(table);
     return table;
   }();
-  if (thread.jni == nullptr) {
-    thread.jni = new JniThreadState;
-    thread.jniEnv = &kTable;
+  if (thread.jni.state == nullptr) {
+    thread.jni.state = new JniThreadState;
+    thread.jni.functions = &kTable;
     pushLocalFrame(thread, false);
   }
-  return reinterpret_cast<JNIEnv*>(&thread.jniEnv);
+  return reinterpret_cast<JNIEnv*>(&thread.jni.functions);
 }
 
 Result<> checkRoomForLocals(Thread& thread, size_t count) {
   constexpr size_t kKeptForRuntime = 4096;
-  if (count + kKeptForRuntime <= static_cast<size_t>(thread.handleLimit - thread.handleTop)) return {};
+  if (count + kKeptForRuntime <= static_cast<size_t>(thread.handles.limit - thread.handles.top)) return {};
   // A loop that leaks references seldom looks for exceptions.
   return thread.hasException() ? Thrown{} : raiseOutOfMemory(thread, "too many JNI local references");
 }
 
 jobject newLocal(Thread& thread, Ref<Object> object) {
   if (!object) return nullptr;
-  JniThreadState& state = *thread.jni;
+  JniThreadState& state = *thread.jni.state;
   if (state.freeLocals.size() == state.frames.back().firstFree)
     return checkRoomForLocals(thread, 1).failed() ? nullptr : referenceTo(thread.hold(object));
   Handle<Object> reused(state.freeLocals.back());
@@ -51,21 +51,21 @@ void deleteLocal(Thread& thread, jobject reference) {
   Handle<Object> handle = handleOf(reference);
   if (!isLocal(thread, reference)) return;
   handle.set(nullptr);
-  if (handle.slot() >= thread.jni->frames.back().base) thread.jni->freeLocals.push_back(handle.slot());
+  if (handle.slot() >= thread.jni.state->frames.back().base) thread.jni.state->freeLocals.push_back(handle.slot());
 }
 
 bool isLocal(const Thread& thread, jobject reference) {
   Object** slot = handleOf(reference).slot();
-  return thread.handleBase <= slot && slot < thread.handleTop && *slot != nullptr;
+  return thread.handles.base <= slot && slot < thread.handles.top && *slot != nullptr;
 }
 
 void pushLocalFrame(Thread& thread, bool isPushed) {
-  thread.jni->frames.push_back({thread.handleTop, thread.jni->freeLocals.size(), isPushed});
+  thread.jni.state->frames.push_back({thread.handles.top, thread.jni.state->freeLocals.size(), isPushed});
 }
 
 void popLocalFrame(Thread& thread) {
-  JniThreadState& state = *thread.jni;
-  thread.handleTop = state.frames.back().base;
+  JniThreadState& state = *thread.jni.state;
+  thread.handles.top = state.frames.back().base;
   state.freeLocals.resize(state.frames.back().firstFree);
   state.frames.pop_back();
 }
@@ -103,7 +103,7 @@ bool isSupportedVersion(jint version) {
 
 Transition::Transition(JNIEnv* env, const char* function, Rules rules) : thread_(threadOf(env)) {
   if (isChecking) checkThread(env, function);
-  if (thread_.state == ThreadState::Safe) thread_.becomeRunning();
+  if (thread_.safepoint.state == ThreadState::Safe) thread_.becomeRunning();
   if (isChecking) checkState(thread_, function, rules);
 }
 

@@ -37,7 +37,7 @@ JNIEnv* environmentOf(Thread& thread);  // makes the state on first use
 JavaVM* javaVm();
 
 inline Thread& threadOf(JNIEnv* env) {
-  return *reinterpret_cast<Thread*>(reinterpret_cast<char*>(env) - offsetof(Thread, jniEnv));
+  return *reinterpret_cast<Thread*>(reinterpret_cast<char*>(env) - offsetof(Thread, jni.functions));
 }
 
 inline Handle<Object> handleOf(jobject reference) { return Handle<Object>(reinterpret_cast<Object**>(reference)); }

@@ -25,7 +25,7 @@ jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* thread = Thread::currentOrNull();
   // One that an agent has bound has no java.lang.Thread.
-  if (thread == nullptr || thread->internalName != nullptr) return JNI_EDETACHED;
+  if (thread == nullptr || thread->identity.internalName != nullptr) return JNI_EDETACHED;
   if ((version & kInterfaceMask) == kJvmtiInterface) port::writeError("warning: JVMTI is not supported by this VM\n");
   if (!isSupportedVersion(version)) return JNI_EVERSION;
   *env = environmentOf(*thread);
@@ -39,7 +39,7 @@ jint attach(JavaVM* vm, void** env, void* untypedArguments) {
   if (thread == nullptr) return JNI_ENOMEM;
   adoptThread(*thread);
   JNIEnv* environment = environmentOf(*thread);
-  thread->jni->wasAttached = true;
+  thread->jni.state->wasAttached = true;
 
   JavaVMAttachArgs arguments{};
   const auto* given = static_cast<JavaVMAttachArgs*>(untypedArguments);
@@ -58,8 +58,8 @@ jint attach(JavaVM* vm, void** env, void* untypedArguments) {
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr) return JNI_OK;
-  bool isInJavaCall = thread->jni == nullptr || !thread->jni->wasAttached ||
-                      std::ranges::count(thread->jni->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
+  bool isInJavaCall = thread->jni.state == nullptr || !thread->jni.state->wasAttached ||
+                      std::ranges::count(thread->jni.state->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
   if (isInJavaCall) return JNI_ERR;
   thread->becomeRunning();
   endJavaThread(*thread);

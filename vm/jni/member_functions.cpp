@@ -157,7 +157,7 @@ Result<Slot> runCall(Thread& thread, CallKind kind, Handle<Object> target, Metho
   }
   Slot result = runCall(thread, kind, handleOf(target), method, arguments).value();
   // NewObject reports a failure by giving null.
-  if (isChecking && !constructs) thread.jni->uncheckedCall = function;
+  if (isChecking && !constructs) thread.jni.state->uncheckedCall = function;
   if (type == Type::Reference && method.returnType != type && !constructs) return {};
   return valueOf(thread, type, result);
 }

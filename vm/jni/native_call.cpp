@@ -18,6 +18,10 @@
 #include "vm/upcalls/jni_services.h"
 
 namespace vm {
+
+// How libffi passes the arguments of one method.
+struct JniCallInterface : ffi_cif {};
+
 namespace {
 
 constinit KnownMethod findNative{"java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
@@ -84,15 +88,15 @@ ffi_type* ffiTypeOf(Type type) {
 
 // Two threads may each make one; either will do.
 ffi_cif& callInterfaceOf(Method& method) {
-  if (void* known = acquire(method.jniCallInfo)) return *static_cast<ffi_cif*>(known);
+  if (JniCallInterface* known = acquire(method.jni.callInterface)) return *known;
   Arena& arena = method.holder->loader->arena;
   std::span<ffi_type*> types = arena.makeArray<ffi_type*>(2 + parameterCount(method.descriptor->text()));
   ffi_type** next = std::fill_n(types.data(), 2, &ffi_type_pointer);
   for (std::string_view parameter : Parameters(method.descriptor->text())) *next++ = ffiTypeOf(typeOf(parameter));
-  auto* interface = arena.make<ffi_cif>();
+  auto* interface = arena.make<JniCallInterface>();
   VM_CHECK(ffi_prep_cif(interface, FFI_DEFAULT_ABI, types.size(), ffiTypeOf(method.returnType), types.data()) ==
            FFI_OK);
-  publish(method.jniCallInfo, interface);
+  publish(method.jni.callInterface, interface);
   return *interface;
 }
 
@@ -134,29 +138,29 @@ jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
 }
 
 void checkReturn(Thread& thread, const Method& method, jvalue result, size_t outerPins) {
-  thread.jni->function = "on return";
-  thread.jni->uncheckedCall = nullptr;  // the Java caller gets the exception
+  thread.jni.state->function = "on return";
+  thread.jni.state->uncheckedCall = nullptr;  // the Java caller gets the exception
   jni::checkLocalCount(thread);
-  if (thread.jni->pinnedArrays.size() > outerPins) jni::warn(thread, "it returned inside a critical region");
+  if (thread.jni.state->pinnedArrays.size() > outerPins) jni::warn(thread, "it returned inside a critical region");
   if (method.returnType == Type::Reference && !thread.hasException()) jni::checkReference(thread, result.l);
 }
 
 class Services final : public JniServices {
  public:
   Slot callMethod(Thread& thread, Slot* arguments) override;
-  void forgetThread(Thread& thread) override { delete std::exchange(thread.jni, nullptr); }
+  void forgetThread(Thread& thread) override { delete std::exchange(thread.jni.state, nullptr); }
 };
 
 Slot Services::callMethod(Thread& thread, Slot* arguments) {
-  Method& method = *thread.frame->method;
-  void* function = acquire(method.jniFunction);
+  Method& method = *thread.stack.frame->method;
+  void* function = acquire(method.jni.function);
   if (function == nullptr) function = linkNative(thread, method).value();
   if (function == nullptr) return {};
   ffi_cif& interface = callInterfaceOf(method);
   if (jni::checkRoomForLocals(thread, interface.nargs).failed()) return {};
   JNIEnv* env = jni::environmentOf(thread);
-  size_t outerFrames = thread.jni->frames.size();
-  size_t outerPins = thread.jni->pinnedArrays.size();
+  size_t outerFrames = thread.jni.state->frames.size();
+  size_t outerPins = thread.jni.state->pinnedArrays.size();
   jni::pushLocalFrame(thread, false);
 
   auto* values = static_cast<jvalue*>(__builtin_alloca(interface.nargs * sizeof(jvalue)));
@@ -176,7 +180,7 @@ Slot Services::callMethod(Thread& thread, Slot* arguments) {
   }
   if (jni::isChecking) checkReturn(thread, method, result, outerPins);
   Slot slot = thread.hasException() ? Slot{} : jni::slotOf(method.returnType, result);
-  while (thread.jni->frames.size() > outerFrames) jni::popLocalFrame(thread);
+  while (thread.jni.state->frames.size() > outerFrames) jni::popLocalFrame(thread);
   return slot;
 }
 
@@ -184,7 +188,7 @@ Slot Services::callMethod(Thread& thread, Slot* arguments) {
 
 void* bindJniFunction(Method& method, void* function) {
   function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
-  publish(method.jniFunction, function);
+  publish(method.jni.function, function);
   return function;
 }
 

@@ -11,12 +11,17 @@
 #include "vm/model/slot.h"
 #include "vm/support/atomics.h"
 
+namespace jit {
+class MethodProfile;
+}
+
 namespace vm {
 
 struct CallSiteLink;
 struct Class;
 struct DecodedMethod;
 struct Instruction;
+struct JniCallInterface;
 struct Thread;
 
 struct Field {
@@ -58,6 +63,12 @@ enum class SelectionFault : uint8_t { Abstract, ConflictingDefaults, NotPublic }
 
 // Reports an exception by leaving it pending.
 using NativeFunction = Slot (*)(Thread& thread, Slot* arguments);
+
+// What a native method of a library is bound to. Owned by jni/native_call.cpp.
+struct JniBinding {
+  void* function;                   // JNI itself gives the address no type
+  JniCallInterface* callInterface;  // made by the first call
+};
 
 struct ExceptionHandler {
   uint16_t start;
@@ -111,11 +122,10 @@ struct Method {
   Low<DecodedMethod> decodedPlainly;  // for frames that resume in the middle: see interpreter/decoder.h
   Low<CallSiteLink> callSites;
 
-  Low<void> native;   // a NativeFunction: one of the VM's own, or the one that calls jniFunction
-  Low<void> leaf;     // for MethodEntry::Leaf: a C function of the Java arguments that cannot throw or collect
-  void* jniFunction;  // the JNI layer's
-  void* jniCallInfo;  // the JNI layer's
-  void* profile;      // the compiler's
+  Low<void> native;  // the NativeFunction, if the VM implements the method itself
+  Low<void> leaf;    // for MethodEntry::Leaf: a C function of the Java arguments that cannot throw or collect
+  JniBinding jni;
+  jit::MethodProfile* profile;    // made on first use
   mutable uint64_t knownLetters;  // of parameterLetters(), or 0
 
   [[nodiscard]] Bytes code() const { return {codeStart.get(), codeLength}; }

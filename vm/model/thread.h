@@ -4,35 +4,14 @@
 #include <cstdint>
 
 #include "gc/client.h"
-#include "port/sync.h"
 #include "vm/model/object.h"
 #include "vm/model/result.h"
 #include "vm/model/slot.h"
+#include "vm/model/thread_parts.h"
 #include "vm/support/atomics.h"
 #include "vm/support/low.h"
 
 namespace vm {
-
-struct Instruction;
-struct Method;
-struct Monitor;
-
-// A record on the interpreter's stack. Records grow down from the end of one block of memory, slots up from its start.
-struct Frame {
-  const Instruction* ip;  // null while the slots hold only arguments: in natives, and before a method begins
-  Slot* slots;
-  Method* method;    // null in a boundary record, which stands where C++ or compiled code called in
-  uintptr_t exitSp;  // in a boundary record: the compiled frames below it, if any
-};
-
-// A compiled frame must be able to deoptimise, or its handlers could not run. So the frames of its scopes never take
-// more of the interpreter's stack than this, and compiled code is entered only while this much is free.
-constexpr size_t kDeoptimizationReserve = size_t{32} << 10;
-
-enum class ThreadState : uint32_t {
-  Running,  // may touch the heap, and must poll
-  Safe,     // in native code or blocked: the world can stop without it
-};
 
 // The values of java.lang.Thread.threadStatus.
 enum class JavaStatus : int32_t {
@@ -47,56 +26,33 @@ enum class JavaStatus : int32_t {
   Blocked = 0x401,
 };
 
-struct JniThreadState;
-class UnframedLocks;
-
 struct Thread : gc::Mutator {
-  // Bits of `poll`.
+  // Bits of SafepointPart::poll.
   static constexpr uint32_t kSafepointRequest = 1;
   static constexpr uint32_t kSuspendRequest = 2;
   static constexpr uint32_t kStopRequest = 4;
 
-  // Native stack that compiled code and the interpreter leave below stackLimit, for the runtime and JNI libraries.
+  // Native stack that compiled code and the interpreter leave below stack.nativeLimit, for the runtime and JNI
+  // libraries.
   static constexpr size_t kStackReserve = size_t{192} << 10;
 
-  uint32_t poll = 0;    // not zero: call pollSafepoint
-  uint16_t lockId = 0;  // what the header of an object that it has locked holds
-  bool isDaemon = false;
-  bool hasAccessFault = false;  // see runtime/truncated_files.h
-  int32_t loopTicks = 0;        // the interpreter's back edges until it polls and counts
-  ThreadState state = ThreadState::Safe;
+  // The fields that compiled code and the interpreter use most come first, where an offset fits in one byte.
+  SafepointPart safepoint;
+  uint16_t lockId = 0;          // what the header of an object that it has locked holds
+  bool hasAccessFault = false;  // an exception is owed: see runtime/truncated_files.h
+  InterpreterPart interpreter;
   Object* pendingException = nullptr;
   Object* javaThread = nullptr;  // null in the VM's own threads
-  uintptr_t exitSp = 0;          // where compiled code called out, if the newest Java frame is compiled; else 0
-  uintptr_t stackLimit = 0;
-  uintptr_t pollLimit = 0;  // stackLimit, or all ones while `poll` is set: one compare with sp tests both
-  Frame* frame = nullptr;   // the newest record
-  Frame* oldestFrame = nullptr;
-  Object** handleTop = nullptr;
-  Object** handleBase = nullptr;
-  Object** handleLimit = nullptr;
-  void* compilerState = nullptr;  // the compiler's
-  JniThreadState* jni = nullptr;  // the JNI layer's
-  const void* jniEnv = nullptr;   // a JNIEnv* is the address of this field
-
-  Object* stopException = nullptr;  // of Thread.stop
-  Monitor* blockedOn = nullptr;     // that it waits to enter
-  Monitor* waitingOn = nullptr;     // in Object.wait
-  Thread* nextInMonitor = nullptr;
-  Thread* previousInMonitor = nullptr;
-  bool isNotified = false;
-  bool hasPermit = false;  // of LockSupport
-  uint64_t blockedCount = 0;
-  uint64_t waitedCount = 0;
-  uint64_t nextSampledByte = 0;  // of all that it allocates; 0 while allocation is not sampled
-  port::Parker parker;           // every blocking operation sleeps here, and so looks again when it wakes
-
-  const char* internalName = nullptr;  // of the VM's own threads
-  int32_t osId = 0;
-  size_t interpreterStackBytes = 0;
-  Thread* next = nullptr;
+  StackPart stack;
+  HandlesPart handles;
+  CompilerPart compiler;
+  JniPart jni;
+  LockingPart locking;
+  BlockingPart blocking;
+  SamplingPart sampling;
+  IdentityPart identity;
+  Thread* next = nullptr;  // in the thread list
   Thread* previous = nullptr;
-  UnframedLocks* unframedLocks = nullptr;  // made on first use
 
   static Thread* currentOrNull();
   static Thread& current() { return *currentOrNull(); }
@@ -115,25 +71,25 @@ struct Thread : gc::Mutator {
   // A handle that lasts until the innermost HandleScope ends. Natives that the VM binds run in one.
   template <typename T>
   [[nodiscard]] Handle<T> hold(Ref<T> object) {
-    if (handleTop == handleLimit) [[unlikely]]
+    if (handles.top == handles.limit) [[unlikely]]
       handlesExhausted();
-    *handleTop = object.get();
-    return Handle<T>(handleTop++);
+    *handles.top = object.get();
+    return Handle<T>(handles.top++);
   }
 
   [[nodiscard]] bool hasStackRoom() const {
-    return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > stackLimit;
+    return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > stack.nativeLimit;
   }
 
-  void becomeSafe() { publish(state, ThreadState::Safe); }
+  void becomeSafe() { publish(safepoint.state, ThreadState::Safe); }
   // No fence: whoever stops the world issues a process-wide one between setting `poll` and reading `state`.
   void becomeRunning() {
-    publish(state, ThreadState::Running);
+    publish(safepoint.state, ThreadState::Running);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     pollSafepoint();
   }
   void pollSafepoint() {
-    if (acquire(poll) != 0) [[unlikely]]
+    if (acquire(safepoint.poll) != 0) [[unlikely]]
       yieldToRequests();
   }
 
@@ -144,8 +100,8 @@ struct Thread : gc::Mutator {
 
 class HandleScope {
  public:
-  explicit HandleScope(Thread& thread) : thread_(thread), savedTop_(thread.handleTop) {}
-  ~HandleScope() { thread_.handleTop = savedTop_; }
+  explicit HandleScope(Thread& thread) : thread_(thread), savedTop_(thread.handles.top) {}
+  ~HandleScope() { thread_.handles.top = savedTop_; }
   HandleScope(const HandleScope&) = delete;
   HandleScope& operator=(const HandleScope&) = delete;
 
@@ -174,7 +130,7 @@ class SafeRegion {
 // The reverse, for calls from native code. Does nothing if the thread is running already.
 class RunningRegion {
  public:
-  explicit RunningRegion(Thread& thread) : thread_(thread), wasSafe_(thread.state == ThreadState::Safe) {
+  explicit RunningRegion(Thread& thread) : thread_(thread), wasSafe_(thread.safepoint.state == ThreadState::Safe) {
     if (wasSafe_) thread.becomeRunning();
   }
   ~RunningRegion() {

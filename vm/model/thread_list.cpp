@@ -46,8 +46,8 @@ size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes
 
 // Under requestLock.
 void setPoll(Thread& thread, uint32_t bits) {
-  publish(thread.poll, bits);
-  publish(thread.pollLimit, bits == 0 ? thread.stackLimit : ~uintptr_t{0});
+  publish(thread.safepoint.poll, bits);
+  publish(thread.safepoint.pollLimit, bits == 0 ? thread.stack.nativeLimit : ~uintptr_t{0});
 }
 
 // Under listLock.
@@ -69,7 +69,8 @@ void setSafepointRequests(const Thread& stopper, bool isSet) {
   isWorldStopping = isSet;
   for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) {
     if (thread == &stopper) continue;
-    setPoll(*thread, isSet ? thread->poll | Thread::kSafepointRequest : thread->poll & ~Thread::kSafepointRequest);
+    setPoll(*thread, isSet ? thread->safepoint.poll | Thread::kSafepointRequest
+                           : thread->safepoint.poll & ~Thread::kSafepointRequest);
   }
   if (!isSet) requestWithdrawn.notifyAll();
 }
@@ -81,11 +82,11 @@ Thread* Thread::currentOrNull() { return currentThread; }
 void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
 
 void Thread::yieldToRequests() {
-  if ((acquire(poll) & kBlockingRequests) == 0) return;
+  if ((acquire(safepoint.poll) & kBlockingRequests) == 0) return;
   becomeSafe();
   port::LockGuard guard(requestLock);
-  while ((poll & kBlockingRequests) != 0) requestWithdrawn.wait(requestLock);
-  publish(state, ThreadState::Running);
+  while ((safepoint.poll & kBlockingRequests) != 0) requestWithdrawn.wait(requestLock);
+  publish(safepoint.state, ThreadState::Running);
 }
 
 size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
@@ -105,11 +106,11 @@ Thread* newThread(size_t javaStackBytes) {
       port::release(block, blockBytesOf(stackBytes));
       return nullptr;
     }
-    thread->interpreterStackBytes = stackBytes;
-    thread->handleTop = thread->handleBase = reinterpret_cast<Object**>(block + stackBytes);
-    thread->handleLimit = thread->handleBase + kHandleCapacity;
-    thread->frame = thread->oldestFrame = reinterpret_cast<Frame*>(block + stackBytes) - 1;
-    thread->frame->slots = reinterpret_cast<Slot*>(block);
+    thread->stack.interpreterBytes = stackBytes;
+    thread->handles.top = thread->handles.base = reinterpret_cast<Object**>(block + stackBytes);
+    thread->handles.limit = thread->handles.base + kHandleCapacity;
+    thread->stack.frame = thread->stack.oldestFrame = reinterpret_cast<Frame*>(block + stackBytes) - 1;
+    thread->stack.frame->slots = reinterpret_cast<Slot*>(block);
     thread->next = std::exchange(liveThreads, thread);
     if (thread->next != nullptr) thread->next->previous = thread;
     if (isWorldStopping) request(*thread, Thread::kSafepointRequest);
@@ -121,11 +122,11 @@ Thread* newThread(size_t javaStackBytes) {
 
 void adoptThread(Thread& thread) {
   currentThread = &thread;
-  thread.osId = port::currentThreadId();
+  thread.identity.osId = port::currentThreadId();
   port::ensureSignalStack();
   // A thread that a library made may have a stack smaller than the reserve.
   port::AddressRange stack = port::currentStackBounds();
-  thread.stackLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
+  thread.stack.nativeLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
   request(thread, 0);
   thread.becomeRunning();
 }
@@ -133,8 +134,8 @@ void adoptThread(Thread& thread) {
 void freeThread(Thread& thread) {
   theVm.heap->detach(thread);
   if (currentThread == &thread) currentThread = nullptr;
-  void* block = thread.oldestFrame->slots;
-  size_t blockBytes = blockBytesOf(thread.interpreterStackBytes);
+  void* block = thread.stack.oldestFrame->slots;
+  size_t blockBytes = blockBytesOf(thread.stack.interpreterBytes);
   {
     port::LockGuard guard(listLock);
     (thread.previous == nullptr ? liveThreads : thread.previous->next) = thread.next;
@@ -161,10 +162,10 @@ bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit) {
 Thread* threadWithLockId(uint16_t lockId) { return lockId <= kMaxThreads ? threadsByLockId[lockId].get() : nullptr; }
 
 void takeTurnToStopWorld(Thread& thread) {
-  ThreadState before = thread.state;
+  ThreadState before = thread.safepoint.state;
   thread.becomeSafe();
   worldLock.lock();
-  publish(thread.state, before);
+  publish(thread.safepoint.state, before);
 }
 
 void endTurnToStopWorld() { worldLock.unlock(); }
@@ -175,8 +176,8 @@ gc::StopReport stopTheWorld(Thread& thread) {
   gc::StopReport report{0, &thread};
   for (size_t lockId = 1; lockId <= acquire(highestLockId); ++lockId) {
     Thread* other = threadsByLockId[lockId];
-    if (other == &thread || acquire(other->state) == ThreadState::Safe) continue;
-    for (port::Backoff backoff; acquire(other->state) != ThreadState::Safe;) backoff.pause(true);
+    if (other == &thread || acquire(other->safepoint.state) == ThreadState::Safe) continue;
+    for (port::Backoff backoff; acquire(other->safepoint.state) != ThreadState::Safe;) backoff.pause(true);
     report = {report.threadsStopped + 1, other};
   }
   return report;
@@ -186,18 +187,18 @@ void resumeTheWorld(Thread& thread) { setSafepointRequests(thread, false); }
 
 void request(Thread& target, uint32_t bits) {
   port::LockGuard guard(requestLock);
-  setPoll(target, target.poll | bits);
+  setPoll(target, target.safepoint.poll | bits);
 }
 
 void setStackLimit(Thread& thread, uintptr_t limit) {
   port::LockGuard guard(requestLock);
-  thread.stackLimit = limit;
-  setPoll(thread, thread.poll);
+  thread.stack.nativeLimit = limit;
+  setPoll(thread, thread.safepoint.poll);
 }
 
 void withdrawRequest(Thread& target, uint32_t bits) {
   port::LockGuard guard(requestLock);
-  setPoll(target, target.poll & ~bits);
+  setPoll(target, target.safepoint.poll & ~bits);
   requestWithdrawn.notifyAll();
 }
 

@@ -7,8 +7,8 @@
 namespace vm {
 
 UnframedLocks& UnframedLocks::of(Thread& thread) {
-  if (thread.unframedLocks == nullptr) thread.unframedLocks = new UnframedLocks;
-  return *thread.unframedLocks;
+  if (thread.locking.unframedLocks == nullptr) thread.locking.unframedLocks = new UnframedLocks;
+  return *thread.locking.unframedLocks;
 }
 
 void UnframedLocks::add(Handle<Object> held, const Frame* taker) {

@@ -49,7 +49,8 @@ class Profiler {
     const Thread* thread = Thread::currentOrNull();
     if (thread == nullptr) {
       sample.work = isPaused_ ? Work::Collector : Work::Other;
-    } else if (thread->internalName != nullptr && thread->internalName == std::string_view("Compiler")) {
+    } else if (thread->identity.internalName != nullptr &&
+               thread->identity.internalName == std::string_view("Compiler")) {
       sample.work = Work::Compiler;
     } else {
       takeSample(*thread, ownStack, context, sample);

@@ -44,7 +44,7 @@ class SampleTaker {
     } else if (!addCallerOfRuntime()) {
       noteInterpreter(context);
     }
-    for (const Frame* frame = thread_.frame; frame != thread_.oldestFrame && !isFull(); ++frame) {
+    for (const Frame* frame = thread_.stack.frame; frame != thread_.stack.oldestFrame && !isFull(); ++frame) {
       if (frame->method != nullptr) {
         add(lowAddress(frame->method), lowAddress(frame->ip));
       } else if (frame->exitSp != 0 && !addRun(frame->exitSp)) {
@@ -115,8 +115,8 @@ class SampleTaker {
 
   // A C function that does the work of a Java method is called from no safepoint.
   bool addCallerOfRuntime() {
-    if (!addRun(thread_.exitSp)) return false;
-    const uintptr_t pc = wordAt(thread_.exitSp);
+    if (!addRun(thread_.stack.exitSp)) return false;
+    const uintptr_t pc = wordAt(thread_.stack.exitSp);
     const CompiledMethod* code = installedCodeAt(pc);
     sample_.work = code == nullptr || code->safepointAt(pc) != nullptr ? Work::Runtime : Work::Native;
     return true;
@@ -125,7 +125,7 @@ class SampleTaker {
   // A handler gets the instruction, the slots and the thread, and passes them on in the same registers. The frame's own
   // record has the instruction only while the runtime or a callee works for it.
   void noteInterpreter(port::SignalContext& context) {
-    const Frame& frame = *thread_.frame;
+    const Frame& frame = *thread_.stack.frame;
     const uintptr_t instruction = context.reg(port::Register::Rdi);
     const bool hasInstruction = port::kMetadataRange.contains(instruction);
     const bool hasSlots = context.reg(port::Register::Rsi) == reinterpret_cast<uintptr_t>(frame.slots);

@@ -18,7 +18,7 @@ constexpr double kLongestDistance = 0x1p60;
 constinit std::atomic<uint64_t> meanInterval = uint64_t{512} << 10;
 
 uint64_t drawDistance(const Thread& thread, double mean) {
-  thread_local std::minstd_rand random(thread.osId);
+  thread_local std::minstd_rand random(thread.identity.osId);
   const double distance = std::min(std::exponential_distribution()(random) * mean, kLongestDistance);
   return static_cast<uint64_t>(distance) / sizeof(Object) * sizeof(Object);
 }
@@ -29,21 +29,21 @@ void setAllocationInterval(uint64_t bytes) { meanInterval = bytes; }
 
 void sampleAllocation(Thread& thread, const Class& type, size_t bytes) {
   if (!hooks::Hooks::isHooked<hooks::AllocationSampled>()) [[likely]] {
-    thread.nextSampledByte = 0;
+    thread.sampling.nextSampledByte = 0;
     return;
   }
   const auto mean = static_cast<double>(meanInterval);
   const uint64_t allocated = thread.allocatedBytes - (thread.end - thread.top);
   static constinit thread_local double lastMean = 0;
-  if (std::exchange(lastMean, mean) != mean || thread.nextSampledByte == 0)
-    thread.nextSampledByte = allocated - bytes + drawDistance(thread, mean);
-  if (allocated > thread.nextSampledByte) {
-    thread.nextSampledByte = allocated + drawDistance(thread, mean);
+  if (std::exchange(lastMean, mean) != mean || thread.sampling.nextSampledByte == 0)
+    thread.sampling.nextSampledByte = allocated - bytes + drawDistance(thread, mean);
+  if (allocated > thread.sampling.nextSampledByte) {
+    thread.sampling.nextSampledByte = allocated + drawDistance(thread, mean);
     const auto size = static_cast<double>(bytes);
     const double chance = mean == 0 ? 1 : -std::expm1(-size / mean);
     hooks::Hooks::fire(hooks::AllocationSampled{&thread, &type, bytes, static_cast<uint64_t>(size / chance)});
   }
-  thread.shortenTo(thread.nextSampledByte - allocated);
+  thread.shortenTo(thread.sampling.nextSampledByte - allocated);
 }
 
 }  // namespace vm

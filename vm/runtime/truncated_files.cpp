@@ -12,7 +12,8 @@ bool skipAccess(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
   // A JNI library cannot be told of the failure, and the files below the heap's end are the executable and its
   // snapshot.
-  if (thread == nullptr || thread->state != ThreadState::Running || context.faultAddress() < port::kHeapRange.end)
+  if (thread == nullptr || thread->safepoint.state != ThreadState::Running ||
+      context.faultAddress() < port::kHeapRange.end)
     return false;
   port::skipFaultingInstruction(context);
   thread->hasAccessFault = true;

@@ -136,7 +136,7 @@ void recordLibrarySetUps() {
   forEachClass([&](Class& type) {
     for (Method& method : type.methods) {
       bool isSetUp = method.name->is("initIDs") || method.name->is("registerNatives");
-      if (isSetUp && method.jniFunction != nullptr && type.isInitialized()) found.push_back(&method);
+      if (isSetUp && method.jni.function != nullptr && type.isInitialized()) found.push_back(&method);
     }
   });
   librarySetUps = bootLoader().arena.copy<Method*>(found);

@@ -45,7 +45,7 @@ std::string identityOf(const std::string& javaHome) {
 // What belongs to this process: native code addresses, and whether calls are counted for a compiler.
 void forgetProcessState(Class& type) {
   for (Method& method : type.methods) {
-    method.jniFunction = method.jniCallInfo = nullptr;
+    method.jni = {};
     if (method.entry != MethodEntry::Interpreted) continue;
     method.entry = MethodEntry::Undecoded;
     method.firstInstruction = nullptr;

@@ -39,7 +39,8 @@ FrameValues allValuesOf(const Thread& thread, const Frame& frame) {
   std::vector<Operand> operands = theVm.interpreter->operandsDuring(method, flow, code, frame.ip);
   size_t depth = std::min(operands.size(), types.size() - method.maxLocals);
   // The collector does not update what lies in the slots of a newer record.
-  if (&frame != thread.frame) depth = std::clamp<ptrdiff_t>((&frame - 1)->slots - operandStackOf(frame), 0, depth);
+  if (&frame != thread.stack.frame)
+    depth = std::clamp<ptrdiff_t>((&frame - 1)->slots - operandStackOf(frame), 0, depth);
   for (size_t i = 0; i < depth; ++i) {
     const Operand& operand = operands[i];
     values.stack.push_back({types[method.maxLocals + i], operand.slot ? frame.slots[*operand.slot] : operand.constant});
@@ -90,7 +91,8 @@ Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationV
   for (Slot monitor : monitorsOf(frame)) {
     if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
   }
-  if (thread.unframedLocks != nullptr) std::ranges::copy(thread.unframedLocks->objectsOf(&frame), back_inserter(held));
+  if (thread.locking.unframedLocks != nullptr)
+    std::ranges::copy(thread.locking.unframedLocks->objectsOf(&frame), back_inserter(held));
   if (detail == Detail::Monitors) return visit({frame.method, frame.ip->bci, false, held});
   const FrameValues values = allValuesOf(thread, frame);
   return visit({frame.method, frame.ip->bci, false, held, &values});

@@ -22,19 +22,19 @@ void visitRootsOfRun(uintptr_t exitSp, gc::SlotVisitor& visitor) {
 }  // namespace
 
 void walkStack(Thread& thread, ActivationVisitor visit, Detail detail) {
-  uintptr_t exitSp = thread.exitSp;
-  for (const Frame* frame = thread.frame;; ++frame) {
+  uintptr_t exitSp = thread.stack.exitSp;
+  for (const Frame* frame = thread.stack.frame;; ++frame) {
     if (exitSp != 0 && walkRun(exitSp, visit, detail) == Walk::Stop) return;
-    if (frame == thread.oldestFrame) return;
+    if (frame == thread.stack.oldestFrame) return;
     exitSp = frame->method == nullptr ? frame->exitSp : 0;
     if (frame->method != nullptr && visitInterpretedFrame(thread, *frame, visit, detail) == Walk::Stop) return;
   }
 }
 
 void visitStackRoots(Thread& thread, gc::SlotVisitor& visitor) {
-  if (thread.exitSp != 0) visitRootsOfRun(thread.exitSp, visitor);
+  if (thread.stack.exitSp != 0) visitRootsOfRun(thread.stack.exitSp, visitor);
   const Slot* end = nullptr;
-  for (Frame* frame = thread.frame; frame != thread.oldestFrame; end = frame++->slots) {
+  for (Frame* frame = thread.stack.frame; frame != thread.stack.oldestFrame; end = frame++->slots) {
     if (frame->method != nullptr)
       visitInterpretedRoots(*frame, end, visitor);
     else if (frame->exitSp != 0)

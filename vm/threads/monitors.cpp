@@ -99,15 +99,15 @@ class EventTimer {
 void wakeSuccessor(Monitor& monitor) {
   while (Thread* successor = monitor.entering.first) {
     monitor.entering.remove(*successor);
-    publish(successor->isNotified, true);
-    successor->parker.unpark();
-    if ((acquire(successor->poll) & Thread::kSuspendRequest) == 0) return;
+    publish(successor->locking.isNotified, true);
+    successor->blocking.parker.unpark();
+    if ((acquire(successor->safepoint.poll) & Thread::kSuspendRequest) == 0) return;
   }
 }
 
 void awaitWakeUp(Thread& thread) {
   SafeRegion safe(thread);
-  while (!acquire(thread.isNotified)) thread.parker.park();
+  while (!acquire(thread.locking.isNotified)) thread.blocking.parker.park();
 }
 
 // The pauses double, so that an owner that takes the lock again and again can do so from its own cache.
@@ -124,13 +124,13 @@ void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   port::LockGuard guard(bucket.lock);
   while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
     monitor.entering.append(thread);
-    thread.blockedOn = &monitor;
+    thread.locking.blockedOn = &monitor;
     port::UnlockGuard unlocked(bucket.lock);
     setStatus(thread, JavaStatus::Blocked);
     awaitWakeUp(thread);
     if (spinToEnter(thread, monitor.object)) break;
   }
-  thread.blockedOn = nullptr;
+  thread.locking.blockedOn = nullptr;
   setStatus(thread, JavaStatus::Runnable);
   bucket.stopUsing(monitor);
 }
@@ -162,16 +162,18 @@ Thrown raiseNotOwner(Thread& thread) {
 }  // namespace
 
 void MonitorQueue::append(Thread& thread) {
-  thread.isNotified = false;
-  thread.nextInMonitor = nullptr;
-  thread.previousInMonitor = last;
-  (last == nullptr ? first : last->nextInMonitor) = &thread;
+  thread.locking.isNotified = false;
+  thread.locking.nextInMonitor = nullptr;
+  thread.locking.previousInMonitor = last;
+  (last == nullptr ? first : last->locking.nextInMonitor) = &thread;
   last = &thread;
 }
 
 void MonitorQueue::remove(const Thread& thread) {
-  (thread.previousInMonitor == nullptr ? first : thread.previousInMonitor->nextInMonitor) = thread.nextInMonitor;
-  (thread.nextInMonitor == nullptr ? last : thread.nextInMonitor->previousInMonitor) = thread.previousInMonitor;
+  (thread.locking.previousInMonitor == nullptr ? first : thread.locking.previousInMonitor->locking.nextInMonitor) =
+      thread.locking.nextInMonitor;
+  (thread.locking.nextInMonitor == nullptr ? last : thread.locking.nextInMonitor->locking.previousInMonitor) =
+      thread.locking.previousInMonitor;
 }
 
 void enterMonitor(Thread& thread, Ref<Object> reference) {
@@ -180,7 +182,7 @@ void enterMonitor(Thread& thread, Ref<Object> reference) {
     return;
   if (object->lockOwner == thread.lockId) return enterDeeply(thread, object);
   if (spinToEnter(thread, object)) return;
-  ++thread.blockedCount;
+  ++thread.locking.blockedCount;
   const Class* type = &object->type();
   const EventTimer<hooks::MonitorAcquired> timer;
   hooks::Hooks::fire(hooks::MonitorContended{&thread, type, threadWithLockId(acquire(object->lockOwner))});
@@ -221,7 +223,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
   if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
   if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
-  ++thread.waitedCount;
+  ++thread.blocking.waitedCount;
   const EventTimer<hooks::MonitorWaitEnded> timer;
   hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
   setStatus(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
@@ -232,18 +234,18 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   uint8_t recursions = std::exchange(object->lockRecursions, 0);
   uint64_t extraRecursions = std::exchange(monitor.extraRecursions, 0);
   monitor.waiting.append(thread);
-  thread.waitingOn = &monitor;
+  thread.locking.waitingOn = &monitor;
   publish(object->lockOwner, 0);
   wakeSuccessor(monitor);
   bucket.lock.unlock();
 
   blockUntil(thread, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis),
-             [&] { return acquire(thread.isNotified); });
+             [&] { return acquire(thread.locking.isNotified); });
 
   bucket.lock.lock();
-  bool wasNotified = thread.waitingOn == nullptr;
+  bool wasNotified = thread.locking.waitingOn == nullptr;
   if (!wasNotified) monitor.waiting.remove(thread);
-  thread.waitingOn = nullptr;
+  thread.locking.waitingOn = nullptr;
   bucket.lock.unlock();
   if (wasNotified) awaitWakeUp(thread);
   // Extra recursions keep the monitor in use.
@@ -270,9 +272,9 @@ Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
   while (Thread* waiter = monitor->waiting.first) {
     monitor->waiting.remove(*waiter);
     monitor->entering.append(*waiter);
-    waiter->waitingOn = nullptr;
-    waiter->blockedOn = monitor;
-    ++waiter->blockedCount;
+    waiter->locking.waitingOn = nullptr;
+    waiter->locking.blockedOn = monitor;
+    ++waiter->locking.blockedCount;
     setStatus(*waiter, JavaStatus::Blocked);
     if (!all) break;
   }
@@ -296,8 +298,8 @@ void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker) {
 }
 
 void releaseUnframedLocks(Thread& thread, const Frame* taker) {
-  if (thread.unframedLocks == nullptr) return;
-  thread.unframedLocks->forgetAllOf(taker, [&](Ref<Object> object) { releaseMonitor(thread, object); });
+  if (thread.locking.unframedLocks == nullptr) return;
+  thread.locking.unframedLocks->forgetAllOf(taker, [&](Ref<Object> object) { releaseMonitor(thread, object); });
 }
 
 }  // namespace vm

@@ -10,9 +10,9 @@ namespace vm {
 
 void deleteThread(Thread& thread) {
   theVm.jni->forgetThread(thread);
-  if (UnframedLocks* locks = thread.unframedLocks) {
+  if (UnframedLocks* locks = thread.locking.unframedLocks) {
     while (!locks->isEmpty()) releaseUnframedLocks(thread, locks->anyTaker());
-    delete std::exchange(thread.unframedLocks, nullptr);
+    delete std::exchange(thread.locking.unframedLocks, nullptr);
   }
   freeThread(thread);
 }

@@ -13,10 +13,10 @@ bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
 
 Result<> pollInterruptibly(Thread& thread) {
   thread.pollSafepoint();
-  if ((acquire(thread.poll) & Thread::kStopRequest) == 0) return {};
+  if ((acquire(thread.safepoint.poll) & Thread::kStopRequest) == 0) return {};
   withdrawRequest(thread, Thread::kStopRequest);
   // Of two stops that race, the first request may have delivered the second's exception.
-  Object* exception = __atomic_exchange_n(&thread.stopException, nullptr, __ATOMIC_SEQ_CST);
+  Object* exception = __atomic_exchange_n(&thread.blocking.stopException, nullptr, __ATOMIC_SEQ_CST);
   if (exception == nullptr) return {};
   // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
   thread_fields::interrupted.set(objectOf(thread), true);
@@ -26,7 +26,7 @@ Result<> pollInterruptibly(Thread& thread) {
 std::string threadName(const Thread& thread) {
   Ref<Object> name = thread.javaThread == nullptr ? nullptr : thread_fields::name.get(objectOf(thread));
   if (name) return toModifiedUtf8(name);
-  return thread.internalName == nullptr ? "unnamed" : thread.internalName;
+  return thread.identity.internalName == nullptr ? "unnamed" : thread.identity.internalName;
 }
 
 int64_t deadlineAfterNanos(int64_t nanos) {
@@ -43,11 +43,11 @@ int64_t deadlineAfterMillis(int64_t millis) {
 
 void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone) {
   auto isInterrupted = [&] { return thread.javaThread != nullptr && thread_fields::interrupted.get(objectOf(thread)); };
-  while (!isDone() && !isInterrupted() && (acquire(thread.poll) & Thread::kStopRequest) == 0) {
+  while (!isDone() && !isInterrupted() && (acquire(thread.safepoint.poll) & Thread::kStopRequest) == 0) {
     int64_t timeout = deadline == kNoDeadline ? port::kForever : deadline - port::monotonicNanos();
     if (deadline != kNoDeadline && timeout <= 0) return;
     SafeRegion safe(thread);
-    thread.parker.parkFor(timeout);
+    thread.blocking.parker.parkFor(timeout);
   }
 }
 

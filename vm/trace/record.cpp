@@ -21,7 +21,7 @@ constinit thread_local char startingName[128] = {};
 
 const char* nameOfThisThread() {
   const Thread* thread = Thread::currentOrNull();
-  if (thread != nullptr && thread->internalName != nullptr) return thread->internalName;
+  if (thread != nullptr && thread->identity.internalName != nullptr) return thread->identity.internalName;
   return startingName[0] != '\0' || process.hasBooted ? startingName : "main";
 }
 
@@ -47,7 +47,7 @@ std::string textOf(const hooks::EventField& field, uint64_t bits) {
       break;
   }
   const auto* thread = reinterpret_cast<const Thread*>(bits);
-  return thread == nullptr || thread == Thread::currentOrNull() ? "" : std::to_string(thread->osId);
+  return thread == nullptr || thread == Thread::currentOrNull() ? "" : std::to_string(thread->identity.osId);
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ void nameThisThread(const char* name) {
 Record::Record(const hooks::EventType& type, const void* event)
     : type(type),
       uptimeNanos(port::monotonicNanos() - process.startNanos),
-      osThread(Thread::currentOrNull() != nullptr ? Thread::current().osId : port::currentThreadId()),
+      osThread(Thread::currentOrNull() != nullptr ? Thread::current().identity.osId : port::currentThreadId()),
       threadName(nameOfThisThread()) {
   for (const hooks::EventField& field : type.fields) {
     uint64_t bits = 0;

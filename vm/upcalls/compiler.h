@@ -28,7 +28,7 @@ class Compiler {
   // Code that runs the rest of the method from the loop header at `bci`, or null to go on interpreting.
   virtual const void* loopIsHot(Thread& thread, Method& method, int bci) = 0;
 
-  // Both return with an exception pending if one was thrown, and may leave Thread::exitSp stale.
+  // Both return with an exception pending if one was thrown, and may leave Thread::stack.exitSp stale.
   // `arguments` and `slots` must be read before the first safepoint.
   // The call clears the arguments. The caller's frame map still covers them, and would keep alive what the callee is
   // done with.

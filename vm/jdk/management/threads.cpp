@@ -154,8 +154,12 @@ Result<Ref<Array>> findDeadlockedThreads(Thread& thread) {
 }
 
 // A thread that has been started but has yet to run has no id, and the system would take 0 for the caller.
-int64_t cpuTime(const Thread& thread) { return thread.osId == 0 ? 0 : port::threadCpuNanos(thread.osId); }
-int64_t userTime(const Thread& thread) { return thread.osId == 0 ? 0 : port::threadUserCpuNanos(thread.osId); }
+int64_t cpuTime(const Thread& thread) {
+  return thread.identity.osId == 0 ? 0 : port::threadCpuNanos(thread.identity.osId);
+}
+int64_t userTime(const Thread& thread) {
+  return thread.identity.osId == 0 ? 0 : port::threadUserCpuNanos(thread.identity.osId);
+}
 int64_t allocatedBytes(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
 
 // Id 0 is the current thread. -1 for one that is not alive.

@@ -176,9 +176,9 @@ bool isPrivilegeFrame(const Method& method) {
 
 // The arguments of the newest executePrivileged(action, context, caller), a method that is always interpreted.
 const Slot* privilegeArguments(const Thread& thread) {
-  const Frame* frame = thread.frame;
+  const Frame* frame = thread.stack.frame;
   while (frame->method == nullptr || !isPrivilegeFrame(*frame->method)) {
-    VM_CHECK(frame != thread.oldestFrame);
+    VM_CHECK(frame != thread.stack.oldestFrame);
     ++frame;
   }
   return frame->slots;

@@ -46,8 +46,8 @@ Ref<Object> monitorOwner(const Object& object) {
 }
 
 void recordAwaited(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
-  snapshot.awaitsMonitor = target.blockedOn != nullptr;
-  if (const Monitor* monitor = snapshot.awaitsMonitor ? target.blockedOn : target.waitingOn) {
+  snapshot.awaitsMonitor = target.locking.blockedOn != nullptr;
+  if (const Monitor* monitor = snapshot.awaitsMonitor ? target.locking.blockedOn : target.locking.waitingOn) {
     snapshot.awaited = handles.hold(Ref<Object>(monitor->object));
     snapshot.owner = handles.hold(monitorOwner(*monitor->object));
   } else if (snapshot.isParked()) {
@@ -77,10 +77,10 @@ void recordFrames(HandleList& handles, Thread& target, const SnapshotDetail& det
 // Each object once, and only if no frame has locked it too.
 void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
   constexpr int32_t kNoFrame = -1;
-  if (target.unframedLocks == nullptr) return;
+  if (target.locking.unframedLocks == nullptr) return;
   std::unordered_set<const Object*> listed;
   for (const ThreadSnapshot::HeldMonitor& monitor : snapshot.monitors) listed.insert(monitor.object.get().get());
-  for (Object* object : target.unframedLocks->objectsOf(UnframedLocks::kByJni)) {
+  for (Object* object : target.locking.unframedLocks->objectsOf(UnframedLocks::kByJni)) {
     if (object->lockOwner == target.lockId && listed.insert(object).second)
       snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), kNoFrame});
   }
@@ -88,15 +88,16 @@ void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot
 
 ThreadSnapshot snapshotOf(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
   Handle<Object> javaThread = handles.hold(objectOf(target));
-  const Method* newest = target.exitSp == 0 && target.frame != nullptr ? target.frame->method : nullptr;
+  const Method* newest =
+      target.stack.exitSp == 0 && target.stack.frame != nullptr ? target.stack.frame->method : nullptr;
   ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
-                          .osId = target.osId,
+                          .osId = target.identity.osId,
                           .javaThread = javaThread,
                           .status = thread_fields::status.get(javaThread),
-                          .isSuspended = (target.poll & Thread::kSuspendRequest) != 0,
-                          .isInNative = newest != nullptr && newest->jniCallInfo != nullptr,
-                          .blockedCount = target.blockedCount,
-                          .waitedCount = target.waitedCount};
+                          .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
+                          .isInNative = newest != nullptr && newest->jni.callInterface != nullptr,
+                          .blockedCount = target.locking.blockedCount,
+                          .waitedCount = target.blocking.waitedCount};
   recordAwaited(handles, target, snapshot);
   recordFrames(handles, target, detail, classes, snapshot);
   if (detail.monitors) recordJniMonitors(handles, target, snapshot);

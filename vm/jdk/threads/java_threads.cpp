@@ -50,7 +50,7 @@ constinit ThreadCounts counts{};
 
 void countUnderLock(const Thread& thread, int change) {
   counts.live += change;
-  counts.daemons += thread.isDaemon ? change : 0;
+  counts.daemons += thread.identity.isDaemon ? change : 0;
   counts.started += std::max(change, 0);
   counts.peak = std::max(counts.peak, counts.live);
   if (change < 0) threadEnded.notifyAll();
@@ -83,7 +83,7 @@ void announceStart(Thread& thread) {
 }
 
 void beginAttached(Thread& thread, bool isDaemon) {
-  thread.isDaemon = isDaemon;
+  thread.identity.isDaemon = isDaemon;
   fields::daemon.set(objectOf(thread), isDaemon);
   becomeAlive(thread);
   announceStart(thread);
@@ -110,7 +110,7 @@ Result<> start(Thread& thread, Handle<Object> self) {
   int64_t wanted = std::min(stackSize.get(self), kLargestStack);
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
-    child->isDaemon = fields::daemon.get(self);
+    child->identity.isDaemon = fields::daemon.get(self);
     child->javaThread = self.get().get();
     becomeAlive(*child);
     if (port::startThread(runJavaThread, child, nativeStackBytesFor(stackBytes))) return {};
@@ -164,7 +164,7 @@ void endJavaThread(Thread& thread) {
 }
 
 void awaitUserThreads(Thread& thread) {
-  bool isCounted = isAlive(thread) && !thread.isDaemon;
+  bool isCounted = isAlive(thread) && !thread.identity.isDaemon;
   SafeRegion safe(thread);
   port::LockGuard guard(countsLock);
   while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);

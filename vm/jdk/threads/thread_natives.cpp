@@ -37,7 +37,7 @@ void yield(Thread& thread) {
 Result<> sleep(Thread& thread, int64_t millis) {
   if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
   if (millis == 0) yield(thread);
-  ++thread.waitedCount;
+  ++thread.blocking.waitedCount;
   setStatus(thread, JavaStatus::Sleeping);
   blockUntil(thread, deadlineAfterMillis(millis), [] { return false; });
   setStatus(thread, JavaStatus::Runnable);
@@ -49,12 +49,12 @@ Result<> sleep(Thread& thread, int64_t millis) {
 }
 
 Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_t time) {
-  auto takePermit = [&] { return __atomic_exchange_n(&thread.hasPermit, false, __ATOMIC_SEQ_CST); };
+  auto takePermit = [&] { return __atomic_exchange_n(&thread.blocking.hasPermit, false, __ATOMIC_SEQ_CST); };
   if (takePermit() || time < 0 || (isAbsolute && time == 0)) return {};
   int64_t deadline = isAbsolute  ? deadlineAfterMillis(time - port::wallClockMillis())
                      : time == 0 ? kNoDeadline
                                  : deadlineAfterNanos(time);
-  ++thread.waitedCount;
+  ++thread.blocking.waitedCount;
   setStatus(thread, time == 0 ? JavaStatus::Parked : JavaStatus::TimedParked);
   blockUntil(thread, deadline, takePermit);
   setStatus(thread, JavaStatus::Runnable);
@@ -65,8 +65,8 @@ Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_
 void wake(Object* javaThread) {
   Thread* target = javaThread == nullptr ? nullptr : fields::vmThread.get(Ref<Object>(javaThread));
   if (target == nullptr) return;
-  publish(target->hasPermit, true);
-  target->parker.unpark();
+  publish(target->blocking.hasPermit, true);
+  target->blocking.parker.unpark();
 }
 
 void unpark(Object* /*unsafe*/, Object* javaThread) { wake(javaThread); }
@@ -81,9 +81,9 @@ Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
   // It matters only if the thread has yet to be started: after that, the request ends it.
   if (fields::vmThread.get(self) == nullptr) fields::stillborn.set(self, true);
   withThreadOf(self, [&](Thread& target) {
-    publish(target.stopException, exception.get().get());
+    publish(target.blocking.stopException, exception.get().get());
     request(target, Thread::kStopRequest);
-    target.parker.unpark();
+    target.blocking.parker.unpark();
   });
   return {};
 }
@@ -94,7 +94,8 @@ void suspend(Thread& thread, Handle<Object> self) {
     withThreadOf(self, [](Thread& target) {
       request(target, Thread::kSuspendRequest);
       // It may have been woken to take a lock, and not have run yet.
-      if (target.blockedOn != nullptr && target.isNotified) wakeMonitorSuccessor(target.blockedOn->object);
+      if (target.locking.blockedOn != nullptr && target.locking.isNotified)
+        wakeMonitorSuccessor(target.locking.blockedOn->object);
     });
   }
   thread.pollSafepoint();

@@ -1,0 +1,112 @@
+// The parts of a Thread, one for each subsystem. The comment on a part names the code that owns it, and a part points
+// to anything larger through a type that only its owner defines.
+#pragma once
+
+#include <cstdint>
+
+#include "port/sync.h"
+#include "vm/model/slot.h"
+
+struct JNINativeInterface_;
+
+namespace jit {
+class AbandonedFrame;
+}
+
+namespace vm {
+
+struct Instruction;
+struct JniThreadState;
+struct Method;
+struct Monitor;
+struct Thread;
+class UnframedLocks;
+
+enum class ThreadState : uint32_t {
+  Running,  // may touch the heap, and must poll
+  Safe,     // in native code or blocked: the world can stop without it
+};
+
+// How other threads stop this one (model/thread_list.cpp).
+struct SafepointPart {
+  uint32_t poll = 0;  // the requests that are waiting; if it is not zero, call Thread::pollSafepoint
+  ThreadState state = ThreadState::Safe;
+  uintptr_t pollLimit = 0;  // StackPart::nativeLimit, or all ones while `poll` is set: one compare with sp tests both
+};
+
+// A record on the interpreter's stack. Records grow down from the end of one block of memory, slots up from its start.
+struct Frame {
+  const Instruction* ip;  // null while the slots hold only arguments: in natives, and before a method begins
+  Slot* slots;
+  Method* method;    // null in a boundary record, which stands where C++ or compiled code called in
+  uintptr_t exitSp;  // in a boundary record: the compiled frames below it, if any
+};
+
+// A compiled frame must be able to deoptimise, or its handlers could not run. So the frames of its scopes never take
+// more of the interpreter's stack than this, and compiled code is entered only while this much is free.
+constexpr size_t kDeoptimizationReserve = size_t{32} << 10;
+
+// Where the Java frames are. The interpreter and compiled code push them, and stack/ reads them.
+struct StackPart {
+  Frame* frame = nullptr;        // the newest record
+  uintptr_t exitSp = 0;          // where compiled code called out, if the newest Java frame is compiled; else 0
+  uintptr_t nativeLimit = 0;     // Java code throws StackOverflowError when the stack pointer is below this
+  Frame* oldestFrame = nullptr;  // a boundary record that is never popped
+  size_t interpreterBytes = 0;   // of the block that holds the records and the slots
+};
+
+// The slots of the thread's Handles and JNI local references (Thread::hold and HandleScope).
+struct HandlesPart {
+  Object** top = nullptr;  // the first that is free
+  Object** limit = nullptr;
+  Object** base = nullptr;
+};
+
+// Owned by interpreter/.
+struct InterpreterPart {
+  int32_t loopTicks = 0;  // back edges until the interpreter polls and counts
+};
+
+// Owned by jit/runtime/deoptimizer.cpp.
+struct CompilerPart {
+  jit::AbandonedFrame* newestAbandoned = nullptr;  // heads a list of the frames whose methods now run elsewhere
+};
+
+// Owned by jni/environment.cpp.
+struct JniPart {
+  const JNINativeInterface_* functions = nullptr;  // a JNIEnv* is the address of this field
+  JniThreadState* state = nullptr;                 // made on first use
+};
+
+// Owned by threads/monitors.cpp.
+struct LockingPart {
+  Monitor* blockedOn = nullptr;     // that the thread waits to enter
+  Monitor* waitingOn = nullptr;     // in Object.wait
+  Thread* nextInMonitor = nullptr;  // the links of a MonitorQueue
+  Thread* previousInMonitor = nullptr;
+  UnframedLocks* unframedLocks = nullptr;  // made on first use
+  uint64_t blockedCount = 0;               // for java.lang.management
+  bool isNotified = false;
+};
+
+// Sleeping, parking and being woken (threads/thread_object.cpp and the natives of java.lang.Thread).
+struct BlockingPart {
+  port::Parker parker;              // every blocking operation sleeps here, and so looks again when it wakes
+  bool hasPermit = false;           // of LockSupport
+  Object* stopException = nullptr;  // of Thread.stop
+  uint64_t waitedCount = 0;         // for java.lang.management
+};
+
+// Owned by runtime/allocation_sampler.cpp.
+struct SamplingPart {
+  uint64_t nextSampledByte = 0;  // of all that the thread allocates; 0 while allocation is not sampled
+};
+
+// What reports say about the thread. It is set as the thread starts.
+struct IdentityPart {
+  const char* internalName = nullptr;  // of the VM's own threads
+  int32_t osId = 0;
+  bool isDaemon = false;
+};
+
+}  // namespace vm
