@@ -1,16 +1,20 @@
-// Allocation. An object that the compiler eliminates is never allocated, and so never sampled.
+// The events of allocation. hooks/declarations.h explains the notation.
 #pragma once
 
-#include "hooks/subjects.h"
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// An object has been picked at random: on average one for each 512 KB that a thread allocates.
-struct AllocationSampled {
-  vm::Thread* thread;
-  const vm::Class* type;
-  size_t bytes;
-  uint64_t weight;  // the bytes that the sample stands for; their sum estimates all allocation without bias
+HOOKS_TOPIC("allocation",
+            "Allocation. An object that the compiler eliminates is never allocated, and so never sampled.");
+
+HOOKS_EVENT(AllocationSampled,
+            "An object has been picked at random: on average one for each 512 KB that a thread allocates.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(size_t, bytes);
+  HOOKS_FIELD(uint64_t, weight,
+              "the bytes that the sample stands for; their sum estimates all allocation without bias");
 };
 
 }  // namespace hooks

@@ -1,4 +1,4 @@
-// The listeners of one event, whatever its type. hooks.h is the typed way in.
+// The listeners of one event, whatever its type. hooks.h is the typed interface to it.
 #pragma once
 
 #include <atomic>

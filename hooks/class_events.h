@@ -1,39 +1,35 @@
-// The life of a class.
+// The events of classes. hooks/declarations.h explains the notation.
 #pragma once
 
-#include "hooks/subjects.h"
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// A class file is about to be parsed. A replacement is copied before the thread's next event.
-struct ClassFileRead {
-  vm::Thread* thread;
-  const char* name;      // with slashes; empty if only the file says
-  const uint8_t* bytes;  // result
-  size_t length;         // result
+HOOKS_TOPIC("class", "The life of a class.");
+
+HOOKS_EVENT(ClassFileRead,
+            "A class file is about to be parsed. A replacement is copied before the thread's next event.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const char*, name, "with slashes; empty if only the file says");
+  HOOKS_RESULT(const uint8_t*, bytes);
+  HOOKS_RESULT(size_t, length);
 };
 
-// A class has been defined, and is not linked yet.
-struct ClassLoaded {
-  const vm::Class* type;
-  const char* source;
+HOOKS_EVENT(ClassLoaded, "A class has been defined, and is not linked yet.") {
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(const char*, source);
 };
 
-// A class has been verified and linked.
-struct ClassLinked {
-  const vm::Class* type;
+HOOKS_EVENT(ClassLinked, "A class has been verified and linked.") { HOOKS_FIELD(const vm::Class*, type); };
+
+HOOKS_EVENT(ClassInitialized, "A class's initialiser has ended, with those of its supertypes that it caused.") {
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(bool, hasFailed);
 };
 
-// A class's initialiser has ended, with those of its supertypes that it caused.
-struct ClassInitialized {
-  const vm::Class* type;
-  int64_t nanos;
-  bool hasFailed;
-};
-
-// A class's metadata is about to be freed. The world is stopped.
-struct ClassUnloaded {
-  const vm::Class* type;
+HOOKS_EVENT(ClassUnloaded, "A class's metadata is about to be freed. The world is stopped.") {
+  HOOKS_FIELD(const vm::Class*, type);
 };
 
 }  // namespace hooks

@@ -1,174 +1,158 @@
-// The collector. Apart from HeapCreated, each fires on the collecting thread while the world is stopped. A pause is:
-//
-//   PauseStarted, then for each cycle (CycleStarted, phases and resizes, CycleEnded), then PauseEnded
-//
-// Sizes are in bytes. A number that has no meaning for the collector in use is 0.
+// The events of the collector. hooks/declarations.h explains the notation.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// The heap is reserved, and holds nothing yet.
-struct HeapCreated {
-  const char* policy;
-  size_t initialBytes;
-  size_t maxBytes;
-  unsigned threads;
+HOOKS_TOPIC("gc",
+            "The collector. Apart from HeapCreated, each fires on the collecting thread while the world is stopped. A "
+            "pause is:\n"
+            "\n"
+            "  PauseStarted, then for each cycle (CycleStarted, phases and resizes, CycleEnded), then PauseEnded\n"
+            "\n"
+            "Sizes are in bytes. A number that has no meaning for the collector in use is 0.");
+
+HOOKS_EVENT(HeapCreated, "The heap is reserved, and holds nothing yet.") {
+  HOOKS_FIELD(const char*, policy);
+  HOOKS_FIELD(size_t, initialBytes);
+  HOOKS_FIELD(size_t, maxBytes);
+  HOOKS_FIELD(unsigned, threads);
 };
 
-enum class PauseCause : uint8_t {
-  NurseryFull,
-  TenureFull,
-  Requested,
-  AlreadySatisfied,  // never given: a thread that finds room after another has collected makes no pause
+HOOKS_ENUM(PauseCause,
+           "AlreadySatisfied is never given: a thread that finds room after another has collected makes no pause.",
+           NurseryFull, TenureFull, Requested, AlreadySatisfied);
+
+HOOKS_EVENT(PauseStarted, "Every thread has stopped for the collector.") {
+  HOOKS_FIELD(PauseCause, cause);
+  HOOKS_FIELD(const char*, reason, "of a requested pause; else null");
+  HOOKS_FIELD(size_t, bytesRequested, "of the allocation that failed");
+  HOOKS_FIELD(uintptr_t, requester, "like lastToStop, a number that tells threads apart");
+  HOOKS_FIELD(int64_t, nanosToStop);
+  HOOKS_FIELD(uint32_t, threadsStopped);
+  HOOKS_FIELD(uintptr_t, lastToStop);
+  HOOKS_FIELD(const char*, lastToStopName);
 };
 
-// Every thread has stopped for the collector.
-struct PauseStarted {
-  PauseCause cause;
-  const char* reason;     // of a requested pause; else null
-  size_t bytesRequested;  // of the allocation that failed
-  uintptr_t requester;    // like lastToStop, a number that tells threads apart
-  int64_t nanosToStop;
-  uint32_t threadsStopped;
-  uintptr_t lastToStop;
-  const char* lastToStopName;
+HOOKS_EVENT(PauseEnded, "The threads are about to go on.") {
+  HOOKS_FIELD(int64_t, nanos, "with the time to stop");
+  HOOKS_FIELD(bool, allocationSatisfied);
+  HOOKS_FIELD(bool, allocatedInNursery);
 };
 
-// The threads are about to go on.
-struct PauseEnded {
-  int64_t nanos;  // with the time to stop
-  bool allocationSatisfied;
-  bool allocatedInNursery;
+HOOKS_ENUM(CycleKind, "A scavenge collects the nursery, and a global cycle the whole heap.", Scavenge, Global);
+
+HOOKS_PART(HeapOccupancy, "A policy with a single space reports it as tenure.") {
+  HOOKS_FIELD(size_t, nurseryUsed);
+  HOOKS_FIELD(size_t, nurseryFree, "for new objects: room in the survivor spaces is neither used nor free");
+  HOOKS_FIELD(size_t, nurseryTotal);
+  HOOKS_FIELD(size_t, survivorTotal, "the empty survivor space; part of nurseryTotal");
+  HOOKS_FIELD(size_t, tenureUsed);
+  HOOKS_FIELD(size_t, tenureTotal);
+
+  HOOKS_SUM(used, nurseryUsed, tenureUsed);
+  HOOKS_SUM(total, nurseryTotal, tenureTotal);
 };
 
-enum class CycleKind : uint8_t { Scavenge, Global };
-
-// A policy with a single space reports it as tenure.
-struct HeapOccupancy {
-  size_t nurseryUsed;
-  size_t nurseryFree;  // for new objects: room in the survivor spaces is neither used nor free
-  size_t nurseryTotal;
-  size_t survivorTotal;  // the empty survivor space; part of nurseryTotal
-  size_t tenureUsed;
-  size_t tenureTotal;
-
-  [[nodiscard]] size_t used() const { return nurseryUsed + tenureUsed; }
-  [[nodiscard]] size_t total() const { return nurseryTotal + tenureTotal; }
+HOOKS_PART(AllocationVolume, "What has been allocated since the cycle before.") {
+  HOOKS_FIELD(uint64_t, inBuffers);
+  HOOKS_FIELD(uint64_t, outsideBuffers);
+  HOOKS_FIELD(uint64_t, discarded, "the unused ends of buffers");
+  HOOKS_FIELD(uintptr_t, largestConsumer);
+  HOOKS_FIELD(const char*, largestConsumerName);
+  HOOKS_FIELD(uint64_t, largestConsumerBytes);
 };
 
-// Since the cycle before.
-struct AllocationVolume {
-  uint64_t inBuffers;
-  uint64_t outsideBuffers;
-  uint64_t discarded;  // the unused ends of buffers
-  uintptr_t largestConsumer;
-  const char* largestConsumerName;
-  uint64_t largestConsumerBytes;
+HOOKS_EVENT(CycleStarted, "A scavenge or a global collection begins.") {
+  HOOKS_FIELD(CycleKind, kind);
+  HOOKS_FIELD(HeapOccupancy, occupancy);
+  HOOKS_FIELD(AllocationVolume, allocated);
 };
 
-// A scavenge or a global collection begins.
-struct CycleStarted {
-  CycleKind kind;
-  HeapOccupancy occupancy;
-  AllocationVolume allocated;
+HOOKS_EVENT(CycleEnded, "A cycle has ended, with all its phases.") {
+  HOOKS_FIELD(CycleKind, kind);
+  HOOKS_FIELD(HeapOccupancy, occupancy);
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(int64_t, userNanos);
+  HOOKS_FIELD(int64_t, systemNanos);
+  HOOKS_FIELD(int64_t, stallNanos, "that collector threads spent looking for work");
+  HOOKS_FIELD(unsigned, activeThreads);
 };
 
-// A cycle has ended, with all its phases.
-struct CycleEnded {
-  CycleKind kind;
-  HeapOccupancy occupancy;
-  int64_t nanos;
-  int64_t userNanos;
-  int64_t systemNanos;
-  int64_t stallNanos;  // that collector threads spent looking for work
-  unsigned activeThreads;
+HOOKS_PART(ObjectVolume, "A number of objects, and their total size.") {
+  HOOKS_FIELD(uint64_t, objects);
+  HOOKS_FIELD(uint64_t, bytes);
 };
 
-struct ObjectVolume {
-  uint64_t objects;
-  uint64_t bytes;
+HOOKS_PART(ClearedCount, "How many weak entries of one kind were examined, and how many of those were cleared.") {
+  HOOKS_FIELD(uint64_t, candidates);
+  HOOKS_FIELD(uint64_t, cleared);
 };
 
-struct ClearedCount {
-  uint64_t candidates;
-  uint64_t cleared;
+HOOKS_PART(WeakCounts, "What a cycle did to references and to the weak tables.") {
+  HOOKS_FIELD(ClearedCount, soft);
+  HOOKS_FIELD(ClearedCount, weak);
+  HOOKS_FIELD(ClearedCount, finalizable);
+  HOOKS_FIELD(ClearedCount, phantom);
+  HOOKS_FIELD(ClearedCount, strings);
+  HOOKS_FIELD(ClearedCount, monitors);
+  HOOKS_FIELD(int64_t, softAgeLimitSeconds, "soft references unused for longer were candidates");
+  HOOKS_FIELD(int64_t, softAgeMaxSeconds, "the limit in an empty heap");
 };
 
-struct WeakCounts {
-  ClearedCount soft;
-  ClearedCount weak;
-  ClearedCount finalizable;
-  ClearedCount phantom;
-  ClearedCount strings;
-  ClearedCount monitors;
-  int64_t softAgeLimitSeconds;  // soft references unused for longer were candidates
-  int64_t softAgeMaxSeconds;    // the limit in an empty heap
+HOOKS_EVENT(ScavengeEnded, "What was live in the nursery has been copied.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(unsigned, tenureAge);
+  HOOKS_FIELD(unsigned, edenPercent, "of the nursery");
+  HOOKS_FIELD(ObjectVolume, survived);
+  HOOKS_FIELD(ObjectVolume, promoted);
+  HOOKS_FIELD(ObjectVolume, survivorOverflow, "promoted early, because the survivor space was full");
+  HOOKS_FIELD(ObjectVolume, tenureOverflow,
+              "placed beyond the heap's limit: the scavenge failed, and a global cycle follows");
+  HOOKS_FIELD(uint64_t, survivorDiscarded);
+  HOOKS_FIELD(uint64_t, tenureDiscarded);
+  HOOKS_FIELD(size_t, tenureGrowth);
+  HOOKS_FIELD(uint64_t, dirtyCards);
+  HOOKS_FIELD(WeakCounts, weak);
 };
 
-// What was live in the nursery has been copied.
-struct ScavengeEnded {
-  int64_t nanos;
-  unsigned tenureAge;
-  unsigned edenPercent;  // of the nursery
-  ObjectVolume survived;
-  ObjectVolume promoted;
-  ObjectVolume survivorOverflow;  // promoted early, because the survivor space was full
-  ObjectVolume tenureOverflow;    // placed beyond the heap's limit: the scavenge failed, and a global cycle follows
-  uint64_t survivorDiscarded;
-  uint64_t tenureDiscarded;
-  size_t tenureGrowth;
-  uint64_t dirtyCards;
-  WeakCounts weak;
+HOOKS_EVENT(MarkEnded, "A global cycle has found what is live.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(ObjectVolume, live);
+  HOOKS_FIELD(WeakCounts, weak);
 };
 
-// A global cycle has found what is live.
-struct MarkEnded {
-  int64_t nanos;
-  ObjectVolume live;
-  WeakCounts weak;
+HOOKS_EVENT(ClassUnloadingEnded, "The loaders that marking did not reach are gone.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(uint32_t, loaderCandidates);
+  HOOKS_FIELD(uint32_t, loaders);
+  HOOKS_FIELD(uint32_t, classes);
 };
 
-// The loaders that marking did not reach are gone.
-struct ClassUnloadingEnded {
-  int64_t nanos;
-  uint32_t loaderCandidates;
-  uint32_t loaders;
-  uint32_t classes;
+HOOKS_EVENT(SweepEnded, "The free lists of tenure have been rebuilt.") { HOOKS_FIELD(int64_t, nanos); };
+
+HOOKS_EVENT(NurseryEmptied, "A global cycle has moved what was live in the nursery to tenure.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(ObjectVolume, promoted);
 };
 
-// The free lists of tenure have been rebuilt.
-struct SweepEnded {
-  int64_t nanos;
+HOOKS_EVENT(CompactionEnded, "What is live in tenure has been slid together.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(ObjectVolume, moved);
+  HOOKS_FIELD(const char*, reason);
 };
 
-// A global cycle has moved what was live in the nursery to tenure.
-struct NurseryEmptied {
-  int64_t nanos;
-  ObjectVolume promoted;
+HOOKS_EVENT(HeapResized, "The nursery or tenure has grown or shrunk.") {
+  HOOKS_FIELD(bool, isNursery);
+  HOOKS_FIELD(size_t, oldBytes);
+  HOOKS_FIELD(size_t, newBytes);
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(const char*, reason);
 };
 
-// What is live in tenure has been slid together.
-struct CompactionEnded {
-  int64_t nanos;
-  ObjectVolume moved;
-  const char* reason;
-};
-
-// The nursery or tenure has grown or shrunk.
-struct HeapResized {
-  bool isNursery;
-  size_t oldBytes;
-  size_t newBytes;
-  int64_t nanos;
-  const char* reason;
-};
-
-// Between cycles: a scavenge would not do, or has not, so a global cycle follows.
-struct ScavengeEscalated {
-  const char* reason;
+HOOKS_EVENT(ScavengeEscalated, "Between cycles: a scavenge would not do, or has not, so a global cycle follows.") {
+  HOOKS_FIELD(const char*, reason);
 };
 
 }  // namespace hooks

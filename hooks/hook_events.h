@@ -1,33 +1,34 @@
-// Events of the hook interface and the trace themselves.
+// The events of the hook interface itself. hooks/declarations.h explains the notation.
 #pragma once
 
-#include <cstdint>
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// A listener has been added or removed. Also fires for an addition that was refused, but not for a repeated one.
-struct ListenersChanged {
-  const char* event;
-  const char* file;  // with `line`, where the listener was registered
-  int32_t line;
-  uint32_t agent;
-  bool isAddition;
+HOOKS_TOPIC("hook", "Events of the hook interface and the trace themselves.");
+
+HOOKS_EVENT(
+    ListenersChanged,
+    "A listener has been added or removed. Also fires for an addition that was refused, but not for a repeated one.") {
+  HOOKS_FIELD(const char*, event);
+  HOOKS_FIELD(const char*, file, "with `line`, where the listener was registered");
+  HOOKS_FIELD(int32_t, line);
+  HOOKS_FIELD(uint32_t, agent);
+  HOOKS_FIELD(bool, isAddition);
 };
 
-// One call of a listener took 100 ms or more.
-struct ListenerWasSlow {
-  const char* event;
-  const char* file;
-  int32_t line;
-  int64_t nanos;
+HOOKS_EVENT(ListenerWasSlow, "One call of a listener took 100 ms or more.") {
+  HOOKS_FIELD(const char*, event);
+  HOOKS_FIELD(const char*, file);
+  HOOKS_FIELD(int32_t, line);
+  HOOKS_FIELD(int64_t, nanos);
 };
 
-// A trace has made a record, wherever else it sends it. This event is never traced.
-struct TraceRecorded {
-  int64_t uptimeNanos;
-  int32_t osThread;
-  const char* event;
-  const char* text;  // the fields, as name=value
+HOOKS_EVENT(TraceRecorded, "A trace has made a record, wherever else it sends it. This event is never traced.") {
+  HOOKS_FIELD(int64_t, uptimeNanos);
+  HOOKS_FIELD(int32_t, osThread);
+  HOOKS_FIELD(const char*, event);
+  HOOKS_FIELD(const char*, text, "the fields, as name=value");
 };
 
 }  // namespace hooks

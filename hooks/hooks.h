@@ -1,5 +1,5 @@
-// Typed events and their listeners. Any struct is an event: declare it in a hooks/*_events.h, say when it fires, and
-// fire it. It may also declare any of:
+// Typed events and their listeners. Any struct can be an event, but those of the VM are declared in hooks/*_events.h.
+// An event may have any of these traits:
 //
 //   static constexpr bool kFiresOnce = true;       only the first firing counts, and no listener can be added after it
 //   static constexpr bool kLastAgentFirst = true;  listeners run in falling order of agent, as suits tearing down

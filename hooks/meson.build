@@ -1,6 +1,4 @@
-event_headers = files('process_events.h', 'thread_events.h', 'class_events.h', 'method_events.h', 'exception_events.h',
-  'monitor_events.h', 'allocation_events.h', 'gc_events.h', 'jit_events.h', 'hook_events.h')
-hooks_generate = executable('hooks-generate', 'generator/definitions.cpp', 'generator/main.cpp',
+hooks_generate = executable('hooks-generate', 'generator/main.cpp',
   include_directories: root_include, dependencies: fmt_dep, link_args: fixed_address_link_args,
   override_options: ['optimization=0', 'debug=false'])
 subdir('vitrine')

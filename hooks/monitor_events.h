@@ -1,37 +1,35 @@
-// The locks of Java objects, on their slow paths. `type` is the class of the object.
+// The events of the locks of Java objects. hooks/declarations.h explains the notation.
 #pragma once
 
-#include "hooks/subjects.h"
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// Spinning has not won a lock, so the thread is about to block.
-struct MonitorContended {
-  vm::Thread* thread;
-  const vm::Class* type;
-  vm::Thread* owner;  // null if it has just let go
+HOOKS_TOPIC("monitor", "The locks of Java objects, on their slow paths. `type` is the class of the object.");
+
+HOOKS_EVENT(MonitorContended, "Spinning has not won a lock, so the thread is about to block.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(vm::Thread*, owner, "null if it has just let go");
 };
 
-// The thread has the lock for which it blocked.
-struct MonitorAcquired {
-  vm::Thread* thread;
-  const vm::Class* type;
-  int64_t nanos;
+HOOKS_EVENT(MonitorAcquired, "The thread has the lock for which it blocked.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(int64_t, nanos);
 };
 
-// Object.wait is about to give up the lock.
-struct MonitorWaitStarted {
-  vm::Thread* thread;
-  const vm::Class* type;
-  int64_t timeoutMillis;  // 0 is for ever
+HOOKS_EVENT(MonitorWaitStarted, "Object.wait is about to give up the lock.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(int64_t, timeoutMillis, "0 is for ever");
 };
 
-// Object.wait has the lock again.
-struct MonitorWaitEnded {
-  vm::Thread* thread;
-  const vm::Class* type;
-  int64_t nanos;
-  bool wasNotified;
+HOOKS_EVENT(MonitorWaitEnded, "Object.wait has the lock again.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const vm::Class*, type);
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(bool, wasNotified);
 };
 
 }  // namespace hooks

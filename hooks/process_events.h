@@ -1,37 +1,33 @@
-// The life of the VM.
+// The events of the start and end of the VM. hooks/declarations.h explains the notation.
 #pragma once
 
-#include "hooks/subjects.h"
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// Once, on the main thread, before any Java code has run. Threads can be bound from now on.
-struct VmStarted {
-  static constexpr bool kFiresOnce = true;
-  vm::Thread* thread;
+HOOKS_TOPIC("process", "The life of the VM.");
+
+HOOKS_EVENT(VmStarted, "Once, on the main thread, before any Java code has run. Threads can be bound from now on.") {
+  HOOKS_FIRES_ONCE;
+  HOOKS_FIELD(vm::Thread*, thread);
 };
 
-// Once, when the class library is ready and the main class is about to be loaded.
-struct VmInitialized {
-  static constexpr bool kFiresOnce = true;
-  vm::Thread* thread;
+HOOKS_EVENT(VmInitialized, "Once, when the class library is ready and the main class is about to be loaded.") {
+  HOOKS_FIRES_ONCE;
+  HOOKS_FIELD(vm::Thread*, thread);
 };
 
-// The thread is about to get an OutOfMemoryError.
-struct OutOfMemory {
-  const char* message;
+HOOKS_EVENT(OutOfMemory, "The thread is about to get an OutOfMemoryError.") { HOOKS_FIELD(const char*, message); };
+
+HOOKS_EVENT(QuitRequested, "SIGQUIT has come. Fires on the thread that dispatches signals.") {
+  HOOKS_FIELD(vm::Thread*, thread);
 };
 
-// SIGQUIT has come. Fires on the thread that dispatches signals.
-struct QuitRequested {
-  vm::Thread* thread;
-};
-
-// Once, after the shutdown hooks and just before the process ends. Other threads may still be running.
-struct VmExiting {
-  static constexpr bool kFiresOnce = true;
-  static constexpr bool kLastAgentFirst = true;
-  int32_t status;
+HOOKS_EVENT(VmExiting,
+            "Once, after the shutdown hooks and just before the process ends. Other threads may still be running.") {
+  HOOKS_FIRES_ONCE;
+  HOOKS_LAST_AGENT_FIRST;
+  HOOKS_FIELD(int32_t, status);
 };
 
 }  // namespace hooks

@@ -1,26 +1,27 @@
-// The life of Java threads.
+// The events of Java threads. hooks/declarations.h explains the notation.
 #pragma once
 
-#include "hooks/subjects.h"
+#include "hooks/declarations.h"
 
 namespace hooks {
 
-// On the thread itself, before it runs the program's code.
-struct ThreadStarted {
-  vm::Thread* thread;
-  const char* name;
+HOOKS_TOPIC("thread", "The life of Java threads.");
+
+HOOKS_EVENT(ThreadStarted, "On the thread itself, before it runs the program's code.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(const char*, name);
 };
 
-// On the thread itself, after it has run its last Java code.
-struct ThreadEnding {
-  static constexpr bool kLastAgentFirst = true;
-  vm::Thread* thread;
+HOOKS_EVENT(ThreadEnding, "On the thread itself, after it has run its last Java code.") {
+  HOOKS_LAST_AGENT_FIRST;
+  HOOKS_FIELD(vm::Thread*, thread);
 };
 
-// A thread starts or stops blocking, waiting or sleeping. Fires on that thread, or on the one that notifies it.
-struct ThreadStatusChanged {
-  vm::Thread* thread;
-  vm::JavaStatus status;  // the thread-state bits of JVMTI
+HOOKS_EVENT(
+    ThreadStatusChanged,
+    "A thread starts or stops blocking, waiting or sleeping. Fires on that thread, or on the one that notifies it.") {
+  HOOKS_FIELD(vm::Thread*, thread);
+  HOOKS_FIELD(vm::JavaStatus, status, "the thread-state bits of JVMTI");
 };
 
 }  // namespace hooks

@@ -1,35 +1,68 @@
-// Usage: hooks-generate AGENT_HEADER TABLE MANUAL AGENT_TEMPLATE EVENT_HEADER...
-// Writes the three forms that are made from the events' definitions.
+// Usage: hooks-generate AGENT_HEADER TABLE MANUAL AGENT_TEMPLATE
+// Writes the three forms that are made from the events' declarations: the agents' C header, the table of
+// hooks/event_types.h and the manual's page.
 #include <fmt/core.h>
 
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
 
-#include "hooks/generator/definitions.h"
+#include "hooks/generator/definitions.inc"
 
 namespace hooks::generator {
 namespace {
 
 using Topics = std::vector<Topic>;
 
+// A type that a field may have, besides the parts and enums of its own topic.
+struct BasicType {
+  const char* cpp;
+  const char* c;
+  const char* kind;  // a FieldKind
+};
+
+constexpr BasicType kBasicTypes[] = {
+    {"bool", "bool", "Bool"},
+    {"int32_t", "int32_t", "Signed"},
+    {"int64_t", "int64_t", "Signed"},
+    {"unsigned", "uint32_t", "Unsigned"},
+    {"uint32_t", "uint32_t", "Unsigned"},
+    {"uint64_t", "uint64_t", "Unsigned"},
+    {"size_t", "size_t", "Unsigned"},
+    {"uintptr_t", "uintptr_t", "Address"},
+    {"void*", "void*", "Address"},
+    {"const uint8_t*", "const uint8_t*", "Address"},
+    {"const char*", "const char*", "Text"},
+    {"vm::JavaStatus", "int32_t", "Signed"},
+    {"vm::Thread*", "VitrineThread*", "Thread"},
+    {"const vm::Class*", "const VitrineClass*", "Class"},
+    {"const vm::Method*", "const VitrineMethod*", "Method"},
+};
+
+const BasicType& basicTypeOf(const Member& member) {
+  for (const BasicType& type : kBasicTypes) {
+    if (type.cpp == member.type) return type;
+  }
+  throw std::runtime_error(
+      fmt::format("the field {} cannot be a '{}'; see kBasicTypes in {}", member.name, member.type, __FILE__));
+}
+
 std::string blockComment(const std::string& text, const char* before, const char* after) {
   return text.empty() ? "" : fmt::format("{}/* {} */{}", before, text, after);
 }
 
-std::string cDefinition(const Definition& definition) {
+std::string cDefinition(const Topic& topic, const Definition& definition) {
   std::string body;
   for (const Member& member : definition.members) {
-    const BasicType* basic = findBasicType(member.type);
     body += definition.isEnum()
                 ? fmt::format("  Vitrine{}{},", definition.name, member.name)
-                : fmt::format("  {} {};", basic != nullptr ? basic->c : "Vitrine" + member.type, member.name);
+                : fmt::format("  {} {};", topic.find(member.type) ? "Vitrine" + member.type : basicTypeOf(member).c,
+                              member.name);
     body += blockComment(member.comment, " ", "") + "\n";
   }
   return blockComment(definition.comment, "", "\n") +
          (definition.isEnum()
-              ? fmt::format("typedef {} Vitrine{};\nenum {{\n{}}};\n\n", definition.underlyingType, definition.name,
-                            body)
+              ? fmt::format("typedef uint8_t Vitrine{};\nenum {{\n{}}};\n\n", definition.name, body)
               : fmt::format("typedef struct Vitrine{0} {{\n{1}}} Vitrine{0};\n\n", definition.name, body));
 }
 
@@ -39,7 +72,7 @@ std::string agentHeader(std::string text, const Topics& topics) {
     events += "/*\n";
     for (const std::string& line : topic.introduction) events += line.empty() ? " *\n" : " * " + line + "\n";
     events += " */\n\n";
-    for (const Definition& definition : topic.definitions) events += cDefinition(definition);
+    for (const Definition& definition : topic.definitions) events += cDefinition(topic, definition);
   }
   const std::string placeholder = "@EVENTS@\n\n";
   return text.replace(text.find(placeholder), placeholder.size(), events);
@@ -57,7 +90,7 @@ void addFields(const Topic& topic, const std::string& event, const Definition& p
       continue;
     }
     rows += fmt::format("  {{\"{0}\", FieldKind::{1}, sizeof({2}), offsetof({3}, {0}), {4}}},\n", name,
-                        own != nullptr ? "Enum" : findBasicType(member.type)->kind, member.type, event,
+                        own != nullptr ? "Enum" : basicTypeOf(member).kind, member.type, event,
                         own != nullptr ? "k" + own->name : "{}");
     checks += fmt::format("static_assert(offsetof({0}, {1}) == offsetof(Vitrine{0}, {1}));\n", event, name);
   }
@@ -105,7 +138,7 @@ std::string manual(const Topics& topics) {
       if (!definition.isEvent()) continue;
       std::string members;
       for (const Member& member : definition.members) {
-        const char* emphasis = member.comment.starts_with("result") ? "**" : "";
+        const char* emphasis = member.isResult ? "**" : "";
         members += fmt::format("{0}{1}{2}{1}", members.empty() ? "" : ", ", emphasis, member.name);
       }
       text += fmt::format("| `{}` | {} | {} |\n", definition.name, definition.comment, members);
@@ -123,10 +156,8 @@ void write(const std::string& path, const std::string& text) {
 
 int main(int argc, char** argv) try {
   using namespace hooks::generator;
-  constexpr int kFirstHeader = 5;
-  if (argc <= kFirstHeader) throw std::runtime_error("it takes three files to write, a template, and headers");
-  Topics topics;
-  for (int i = kFirstHeader; i < argc; ++i) topics.push_back(readTopic(argv[i]));
+  if (argc != 5) throw std::runtime_error("it takes three files to write, and a template");
+  const Topics& topics = declaredTopics;
   std::stringstream agentTemplate;
   agentTemplate << std::ifstream(argv[4]).rdbuf();
   write(argv[1], agentHeader(agentTemplate.str(), topics));
