@@ -47,6 +47,7 @@ threads_dep = dependency('threads')
 gtest_dep = declare_dependency(dependencies: dependency('gtest', main: true), link_args: fixed_address_link_args)
 
 subdir('port')
+subdir('options')
 subdir('hooks')
 subdir('gc')
 subdir('ddr/generator')

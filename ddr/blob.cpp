@@ -60,7 +60,7 @@ class Cursor {
 
 class Decoder {
  public:
-  std::optional<Blob> decode(std::string_view bytes) {
+  OrProblem<Blob> decode(std::string_view bytes) {
     Cursor file(bytes);
     const BlobHeader& header = blob_.header = file.read<BlobHeader>();
     if (file.overran()) {
@@ -73,21 +73,20 @@ class Decoder {
     } else {
       Cursor records(file.take(header.structDataSize));
       readStrings(Cursor(file.take(header.stringTableDataSize)));
-      for (uint32_t i = 0; i < header.structureCount && error_.empty(); ++i) readStructure(records);
+      for (uint32_t i = 0; i < header.structureCount && !problem_; ++i) readStructure(records);
       if (records.remaining() != 0) fail(fmt::format("{} bytes follow the last structure", records.remaining()));
     }
-    if (!error_.empty()) return std::nullopt;
+    if (problem_) return problem_;
     return std::move(blob_);
   }
-  const std::string& error() const { return error_; }
 
  private:
   void fail(std::string why) {
-    if (error_.empty()) error_ = std::move(why);
+    if (!problem_) problem_ = std::move(why);
   }
 
   void readStrings(Cursor table) {
-    while (table.remaining() != 0 && error_.empty()) {
+    while (table.remaining() != 0 && !problem_) {
       uint32_t offset = blob_.header.stringTableDataSize - table.remaining();
       auto length = table.read<uint16_t>();
       blob_.strings.push_back({offset, std::string(table.take(length + length % 2).substr(0, length))});
@@ -126,7 +125,7 @@ class Decoder {
   }
 
   Blob blob_;
-  std::string error_;
+  Problem problem_;
 };
 
 std::string printable(std::string_view text) {
@@ -182,12 +181,7 @@ std::string encodeBlob(const std::vector<Structure>& structures) {
   return bytes + records + strings.bytes();
 }
 
-std::optional<Blob> decodeBlob(std::string_view bytes, std::string& error) {
-  Decoder decoder;
-  std::optional<Blob> blob = decoder.decode(bytes);
-  error = decoder.error();
-  return blob;
-}
+OrProblem<Blob> decodeBlob(std::string_view bytes) { return Decoder().decode(bytes); }
 
 std::string formatBlob(const Blob& blob) {
   const BlobHeader& header = blob.header;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "port/problem.h"
+
 namespace ddr {
 
 // Readers of the format refuse longer strings.
@@ -58,8 +60,7 @@ struct Blob {
 
 std::string encodeBlob(const std::vector<Structure>& structures);
 
-// On failure, `error` says what is wrong with the bytes.
-std::optional<Blob> decodeBlob(std::string_view bytes, std::string& error);
+OrProblem<Blob> decodeBlob(std::string_view bytes);
 
 // The text that OMR's blob_reader prints, with control characters escaped.
 std::string formatBlob(const Blob& blob);

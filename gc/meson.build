@@ -10,9 +10,9 @@ gc_lib = static_library('gc',
   'policies/optthruput.cpp', 'policies/policy.cpp', 'policies/semispace.cpp',
   cpp_args: '-mpopcnt',
   cpp_pch: precompiled_headers,
-  dependencies: [port_dep, hooks_dep])
+  dependencies: [port_dep, options_dep, hooks_dep])
 
-gc_dep = declare_dependency(link_with: gc_lib, dependencies: [port_dep, hooks_dep])
+gc_dep = declare_dependency(link_with: gc_lib, dependencies: [port_dep, options_dep, hooks_dep])
 
 # The collector with no Java, and the reader of its logs: for vm-gcscenario, vm-gclog and the tests.
 gc_tools_deps = [gc_dep, dependency('pugixml')]

@@ -1,79 +1,83 @@
+// The options that set the fields of Settings. An option that only one policy or phase reads is in that file instead.
 #include "gc/settings.h"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <span>
+#include "options/parsing.h"
 
 namespace gc {
 namespace {
 
-// A name that ends in '=' takes a number.
-struct SubOption {
-  std::string_view name;
-  void (*apply)(Settings&, uint32_t);
-  uint32_t least = 0;
-  uint32_t most = UINT32_MAX;
-};
+using options::constant;
+using options::field;
+using options::handler;
+using options::Topic;
 
-constexpr std::array kGcOptions = {
-    SubOption{"stress=", [](Settings& s, uint32_t n) { s.stressInterval = n; }, 1},
-    SubOption{"scvTenureAge=", [](Settings& s, uint32_t n) { s.tenureAge = n; }, 1, 14},
-    SubOption{"scvNoAdaptiveTenure", [](Settings& s, uint32_t) { s.adaptiveTenure = false; }},
-    SubOption{"excessiveGCratio=", [](Settings& s, uint32_t n) { s.excessivePercent = n; }, 1, 100},
-    SubOption{"printFreeLists", [](Settings& s, uint32_t) { s.printFreeLists = true; }},
-    SubOption{"fvtest=forceScavengerBackout", [](Settings& s, uint32_t) { s.failScavenges = true; }},
-    SubOption{"fvtest=forcePoisonEvacuate", [](Settings& s, uint32_t) { s.poisonEvacuated = true; }},
-};
+// OpenJ9 writes these lists with colons too.
+constexpr std::string_view kSeparators = ",:";
 
-constexpr std::array kCheckOptions = {
-    SubOption{"all", [](Settings&, uint32_t) {}},
-    SubOption{"abort", [](Settings& s, uint32_t) { s.abortOnBadHeap = true; }},
-    SubOption{"maxerrors=", [](Settings& s, uint32_t n) { s.maxErrors = n; }},
-    SubOption{"interval=", [](Settings& s, uint32_t n) { s.verifyInterval = n; }, 1},
-};
-
-std::string applyOne(Settings& settings, std::string_view option, std::span<const SubOption> table,
-                     std::string_view word) {
-  std::string known;
-  for (const SubOption& row : table) {
-    const bool takesNumber = row.name.ends_with('=');
-    known += fmt::format("{}{}{}", known.empty() ? "" : ", ", row.name, takesNumber ? "N" : "");
-    if (takesNumber ? !word.starts_with(row.name) : word != row.name) continue;
-    uint32_t number = 0;
-    const auto [end, error] = std::from_chars(word.begin() + row.name.size(), word.end(), number);
-    if (takesNumber && (error != std::errc() || end != word.end() || number < row.least || number > row.most)) {
-      return fmt::format("{} needs a whole number from {} to {}", row.name.substr(0, row.name.size() - 1), row.least,
-                         row.most);
-    }
-    row.apply(settings, number);
-    return {};
-  }
-  return fmt::format("{} has no sub-option '{}'; there are {}", option, word, known);
+Problem setNursery(options::Values& values, std::string_view size) {
+  if (Problem problem = options::findOption("-Xmns").option->set(values, size)) return problem;
+  return options::findOption("-Xmnx").option->set(values, size);
 }
 
-std::string applyAll(Settings& settings, std::string_view option, std::span<const SubOption> table,
-                     std::string_view text) {
-  while (!text.empty()) {
-    const std::string_view word = text.substr(0, text.find_first_of(",:"));
-    text.remove_prefix(std::min(word.size() + 1, text.size()));
-    if (word.empty()) continue;
-    if (std::string error = applyOne(settings, option, table, word); !error.empty()) return error;
-  }
-  return {};
+Problem tuneCollector(options::Values& values, std::string_view list) {
+  return options::applySubOptions(values, "-Xgc", list, kSeparators);
 }
+
+Problem checkHeap(options::Values& values, std::string_view list) {
+  values.edit<Settings>().verify = true;
+  return options::applySubOptions(values, "-Xcheck:gc", list, kSeparators);
+}
+
+// clang-format off
+VM_OPTION options::Declaration kOptions[] = {
+    {Topic::Memory, "-Xms<SIZE>", field<&Settings::initialBytes>, "the initial size of the heap",
+     {.hotspotName = "InitialHeapSize", .aliases = "-ms", .defaultText = "18m",
+      .notes = "Tenure does not shrink below it. Pages are still taken only when used"}},
+    {Topic::Memory, "-Xmx<SIZE>", field<&Settings::maxBytes>, "the largest size of the heap, at least 1m",
+     {.hotspotName = "MaxHeapSize", .aliases = "-mx", .defaultText = "a quarter of memory, or of the container's limit"}},
+    {Topic::Memory, "-Xmn<SIZE>", handler<setNursery>, "both the initial and the largest size of the nursery"},
+    {Topic::Memory, "-Xmns<SIZE>", field<&Settings::initialNurseryBytes>, "the initial size of the nursery",
+     {.hotspotName = "NewSize", .defaultText = "6m"}},
+    {Topic::Memory, "-Xmnx<SIZE>", field<&Settings::maxNurseryBytes>, "the largest size of the nursery",
+     {.hotspotName = "MaxNewSize", .defaultText = "a third of -Xmx, up to 192m",
+      .notes = "It is cut down to seven eighths of `-Xmx`"}},
+    {Topic::Memory, "-Xgcpolicy:<NAME>", field<&Settings::policy>, "choose the collector"},
+    {Topic::Memory, "-Xgcthreads<COUNT>", field<&Settings::threads>, "the number of threads that collect, up to 256",
+     {.least = 1, .defaultText = "the processors, and half of those beyond 8"}},
+    {"-XX", "ParallelGCThreads=<COUNT>", field<&Settings::threads>, "as -Xgcthreads, with 0 for the default",
+     {.most = 1024}},
+    {Topic::Memory, "-Xcompactgc", constant<&Settings::compaction, Compaction::Always>,
+     "compact in every global collection", {.defaultText = "when tenure is fragmented"}},
+    {Topic::Memory, "-Xnocompactgc", constant<&Settings::compaction, Compaction::Never>, "never compact"},
+    {Topic::Memory, "-Xnoclassgc", field<&Settings::unloadClasses>, "never unload classes",
+     {.hotspotName = "-ClassUnloading", .aliases = "-noclassgc"}},
+    {Topic::Memory, "-Xdisableexplicitgc", field<&Settings::allowExplicitCollection>, "make System.gc() do nothing",
+     {.hotspotName = "+DisableExplicitGC"}},
+
+    {Topic::Memory, "-Xgc:<OPTION,...>", handler<tuneCollector>, "tune or test the collector",
+     {.notes = "See [its sub-options](gc.md#options)"}},
+    {"-Xgc", "stress=<N>", field<&Settings::stressInterval>, "collect at every Nth allocation",
+     {.least = 1, .defaultText = "never", .notes = "Every 16th collection is global and every 48th compacts"}},
+    {"-Xgc", "fvtest=forcePoisonEvacuate", field<&Settings::poisonEvacuated>,
+     "overwrite evacuated memory, so that a stale reference fails at once"},
+    {"-Xgc", "fvtest=forceScavengerBackout", field<&Settings::failScavenges>, "make every third scavenge fail"},
+
+    {Topic::Diagnosis, "-Xcheck:gc[:<OPTION,...>]", handler<checkHeap>,
+     "check roots, headers, references and cards before and after each collection",
+     {.notes = "See [its sub-options](gc.md#options)"}},
+    {"-Xcheck:gc", "all", constant<&Settings::verify, true>, "check everything, as the heap checker always does"},
+    {"-Xcheck:gc", "abort", field<&Settings::abortOnBadHeap>, "end the process after a check that finds a fault"},
+    {"-Xcheck:gc", "interval=<N>", field<&Settings::verifyInterval>, "check only every Nth collection", {.least = 1}},
+    {"-Xcheck:gc", "maxerrors=<N>", field<&Settings::maxErrors>, "the most faults to report"},
+};
+// clang-format on
 
 }  // namespace
 
-std::string applyGcOptions(Settings& settings, std::string_view text) {
-  return applyAll(settings, "-Xgc", kGcOptions, text);
-}
-
-std::string applyCheckOptions(Settings& settings, std::string_view text) {
-  settings.verify = true;
-  return applyAll(settings, "-Xcheck:gc", kCheckOptions, text);
+Settings settingsFrom(const options::Values& values) {
+  Settings settings = values.get<Settings>();
+  settings.optionValues = &values;
+  return settings;
 }
 
 }  // namespace gc

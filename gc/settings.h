@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <string_view>
+
+#include "options/values.h"
 
 namespace gc {
 
@@ -26,21 +27,24 @@ struct Settings {
 
   // The sub-options of -Xgc:.
   uint32_t stressInterval = 0;
-  uint32_t tenureAge = 0;
-  bool adaptiveTenure = true;
-  uint32_t excessivePercent = 95;
   bool failScavenges = false;
   bool poisonEvacuated = false;
-  bool printFreeLists = false;
 
   // The sub-options of -Xcheck:gc:.
   bool abortOnBadHeap = false;
   uint32_t maxErrors = 100;
   uint32_t verifyInterval = 1;
+
+  // Holds the options that a policy or a phase declares in its own file.
+  const options::Values* optionValues = &options::Values::defaults();
+
+  template <typename T>
+  [[nodiscard]] T operator[](const options::Option<T>& option) const {
+    return (*optionValues)[option];
+  }
 };
 
-// Each takes the comma-separated text after its option's colon, and returns what is wrong with it, or nothing.
-[[nodiscard]] std::string applyGcOptions(Settings& settings, std::string_view text);     // -Xgc:stress=100
-[[nodiscard]] std::string applyCheckOptions(Settings& settings, std::string_view text);  // -Xcheck:gc[:abort]
+// The values must outlive the settings, and any heap that is made from them.
+Settings settingsFrom(const options::Values& values);
 
 }  // namespace gc

@@ -1,8 +1,8 @@
 // The way in for the launcher.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "options/values.h"
+#include "port/problem.h"
 
 namespace vm {
 class Compiler;
@@ -10,7 +10,7 @@ class Compiler;
 
 namespace jit {
 
-// `options` is the text after -Xjit:. Null, with the cause in `error`, if it is wrong or this machine will not do.
-vm::Compiler* createCompiler(std::string_view options, std::string& error);
+// The values must outlive the compiler.
+OrProblem<vm::Compiler*> createCompiler(const options::Values& values);
 
 }  // namespace jit

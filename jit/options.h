@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "options/values.h"
 
 namespace jit {
 
@@ -14,24 +15,23 @@ struct Options {
   int32_t tier = 2;
   int32_t limit = INT32_MAX;
   int32_t codeCacheKilobytes = 256 << 10;
-  int32_t stripIterations = 1 << 15;
   int32_t stressSeed = 0;
   bool sync = false;
-  bool verbose = false;
   bool statistics = false;
   bool verify = false;
   bool traceOsr = false;
   bool stressDeopt = false;
   bool positions = false;
-  bool perfMap = false;
   bool graphviz = false;
   std::vector<std::string> dump;
   std::vector<std::string> exclude;
   std::vector<std::string> disable;
+  // Holds the sub-options that a pass or a listener declares in its own file.
+  const options::Values* values = &options::Values::defaults();
 };
 
-// On failure, `error` names the sub-option at fault.
-std::optional<Options> parseOptions(std::string_view text, std::string& error);
+// The values must outlive the result.
+Options optionsFrom(const options::Values& values);
 // A pattern matches any part of the name, and `*` in it any text.
 bool matchesAny(const std::vector<std::string>& patterns, std::string_view name);
 

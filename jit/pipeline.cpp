@@ -45,7 +45,7 @@ Pipeline::Pipeline(Compilation& compilation, Statistics& statistics)
       options_(compilation.options),
       statistics_(statistics),
       dumps_(!options_.dump.empty() && matchesAny(options_.dump, compilation.method.qualifiedName())) {
-  graph_.stripIterations = options_.stripIterations;
+  graph_.optionValues = options_.values;
 }
 
 template <typename Step>

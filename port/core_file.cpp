@@ -158,11 +158,11 @@ bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t byte
   return process_vm_readv(process, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
 }
 
-std::string objectionToCoreFile() {
+Problem checkCoreFileAllowed() {
   constexpr unsigned long kPrivateAnonymousMemory = 1;
   if (prctl(PR_GET_DUMPABLE) != 1) return "the process is marked as not dumpable";
-  const std::optional<std::string> filter = readFile("/proc/self/coredump_filter");
-  if (filter && (std::strtoul(filter->c_str(), nullptr, 16) & kPrivateAnonymousMemory) == 0)
+  const OrProblem<std::string> filter = readFile("/proc/self/coredump_filter");
+  if (!filter.failed() && (std::strtoul(filter->c_str(), nullptr, 16) & kPrivateAnonymousMemory) == 0)
     return "the process's coredump_filter leaves out its own memory";
   rlimit limit{};
   if (getrlimit(RLIMIT_CORE, &limit) != 0 || limit.rlim_cur == 0) return "ulimit -c is 0";

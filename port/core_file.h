@@ -9,6 +9,7 @@
 
 #include "port/address_map.h"
 #include "port/output_file.h"
+#include "port/problem.h"
 #include "port/signals.h"
 
 namespace port {
@@ -44,8 +45,8 @@ class DumpFile {
 // MADV_DONTDUMP, and has untouched pages left out or as holes. With a context, it holds that thread's registers too.
 [[nodiscard]] bool writeCoreFile(const std::string& path, SignalContext* context);
 
-// Which setting of the process forbids such a core as things stand; empty if none does.
-[[nodiscard]] std::string objectionToCoreFile();
+// Names the setting of the process that forbids such a core as things stand, if one does.
+Problem checkCoreFileAllowed();
 // From now on the kernel writes no core of this process, and gives none to a program that collects them.
 void forbidKernelCoreFile();
 

@@ -30,18 +30,20 @@ constinit FaultCounter faultCounters[std::size(kKinds)];
 
 }  // namespace
 
-std::string parseFaultPlan(std::string_view text, FaultPlan& plan) {
+OrProblem<FaultPlan> parseFaultPlan(std::string_view text) {
   const std::string_view name = text.substr(0, text.find('='));
   const auto* kind = std::find_if(kKinds, std::end(kKinds), [&](const FaultKind& each) { return each.name == name; });
-  if (kind == std::end(kKinds)) return "it takes allocation, new, mapping, thread or write, and then =N or =N+";
-  plan.operation = static_cast<Operation>(kind - kKinds);
+  if (kind == std::end(kKinds))
+    return Problem("it takes allocation, new, mapping, thread or write, and then =N or =N+");
+  FaultPlan plan{static_cast<Operation>(kind - kKinds)};
   text.remove_prefix(std::min(name.size() + 1, text.size()));
   const bool goesOn = text.ends_with('+');
   text.remove_suffix(goesOn ? 1 : 0);
   const auto [end, error] = std::from_chars(text.begin(), text.end(), plan.first);
-  if (error != std::errc() || end != text.end() || plan.first == 0) return "it needs a positive number after the =";
+  if (error != std::errc() || end != text.end() || plan.first == 0)
+    return Problem("it needs a positive number after the =");
   plan.last = goesOn ? UINT64_MAX : plan.first;
-  return {};
+  return plan;
 }
 
 void injectFaults(const FaultPlan& plan) {

@@ -3,8 +3,9 @@
 
 #include <atomic>
 #include <cstdint>
-#include <string>
 #include <string_view>
+
+#include "port/problem.h"
 
 namespace port {
 
@@ -23,8 +24,8 @@ struct FaultPlan {
   uint64_t last;
 };
 
-// From "KIND=N", which fails the Nth, or "KIND=N+", which fails all from there on. Gives what is wrong, or nothing.
-[[nodiscard]] std::string parseFaultPlan(std::string_view text, FaultPlan& plan);
+// From "KIND=N", which fails the Nth, or "KIND=N+", which fails all from there on.
+OrProblem<FaultPlan> parseFaultPlan(std::string_view text);
 // In place of any earlier plan for that operation. The first failure is announced on standard error.
 void injectFaults(const FaultPlan& plan);
 void stopInjectingFaults();

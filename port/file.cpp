@@ -51,30 +51,27 @@ class InputFile {
 
 std::string lastErrorText() { return std::strerror(errno); }
 
-std::optional<std::string> readFile(const std::string& path, size_t maxBytes) {
+OrProblem<std::string> readFile(const std::string& path, size_t maxBytes) {
   const InputFile file(path);
-  if (!file.usable()) return std::nullopt;
+  if (!file.usable()) return Problem(lastErrorText());
   // Pipes and the files of /proc have no size, so only the end of the data ends the loop.
   std::string contents(std::max(std::min(file.size(), maxBytes) + 1, kPageSize), '\0');
   size_t filled = 0;
   while (true) {
     const ssize_t count = TEMP_FAILURE_RETRY(read(file.descriptor(), &contents[filled], contents.size() - filled));
-    if (count < 0) return std::nullopt;
+    if (count < 0) return Problem(lastErrorText());
     if (count == 0) break;
     filled += count;
-    if (filled > maxBytes) {
-      errno = EFBIG;
-      return std::nullopt;
-    }
+    if (filled > maxBytes) return Problem(std::strerror(EFBIG));
     if (filled == contents.size()) contents.resize(filled * 2);
   }
   contents.resize(filled);
   return contents;
 }
 
-bool writeFile(const std::string& path, std::string_view contents) {
+Problem writeFile(const std::string& path, std::string_view contents) {
   const std::optional<OutputFile> file = OutputFile::create(path, FileUse::Result);
-  return file && file->write(contents);
+  return file && file->write(contents) ? Problem() : lastErrorText();
 }
 
 bool removeFile(const std::string& path) { return std::remove(path.c_str()) == 0; }
@@ -141,13 +138,13 @@ std::optional<std::string> readInputLine() {
   return line;
 }
 
-std::optional<MappedFile> MappedFile::open(const std::string& path) {
+OrProblem<MappedFile> MappedFile::open(const std::string& path) {
   const InputFile file(path);
-  if (!file.usable()) return std::nullopt;
+  if (!file.usable()) return Problem(lastErrorText());
   if (file.size() == 0) return MappedFile(std::span<const uint8_t>());
-  if (isMadeToFail(Operation::Mapping)) return std::nullopt;
+  if (isMadeToFail(Operation::Mapping)) return Problem(lastErrorText());
   void* start = mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-  if (start == MAP_FAILED) return std::nullopt;
+  if (start == MAP_FAILED) return Problem(lastErrorText());
   noteMapped(start, file.size(), MemoryScope::current());
   return MappedFile({static_cast<const uint8_t*>(start), file.size()});
 }

@@ -1,4 +1,4 @@
-// Files and the standard streams. After a failure, lastErrorText() names the cause.
+// Files and the standard streams. A Problem from here holds only the cause, and the caller adds the file's name.
 #pragma once
 
 #include <cstdarg>
@@ -11,13 +11,16 @@
 #include <utility>
 #include <vector>
 
+#include "port/problem.h"
+
 namespace port {
 
+// The cause of the failure that a thin wrapper of a system call has just reported as false, null or nothing.
 [[nodiscard]] std::string lastErrorText();
 
-[[nodiscard]] std::optional<std::string> readFile(const std::string& path, size_t maxBytes = SIZE_MAX);
+OrProblem<std::string> readFile(const std::string& path, size_t maxBytes = SIZE_MAX);
 // As FileUse::Result.
-[[nodiscard]] bool writeFile(const std::string& path, std::string_view contents);
+Problem writeFile(const std::string& path, std::string_view contents);
 bool removeFile(const std::string& path);
 
 struct FileStatus {
@@ -48,7 +51,7 @@ int printToStream(void* stream, const char* format, va_list arguments);
 // A whole file, read-only.
 class MappedFile {
  public:
-  [[nodiscard]] static std::optional<MappedFile> open(const std::string& path);
+  static OrProblem<MappedFile> open(const std::string& path);
   MappedFile(MappedFile&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
   MappedFile& operator=(MappedFile&& other) noexcept {
     std::swap(bytes_, other.bytes_);

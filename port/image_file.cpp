@@ -10,13 +10,14 @@
 #include <unistd.h>
 
 #include "port/faults.h"
+#include "port/file.h"
 #include "port/virtual_memory.h"
 
 namespace port {
 
-std::optional<ImageFile> ImageFile::open(const std::string& path) {
+OrProblem<ImageFile> ImageFile::open(const std::string& path) {
   int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) return std::nullopt;
+  if (descriptor < 0) return Problem(lastErrorText());
   return ImageFile(descriptor);
 }
 

@@ -3,17 +3,18 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "port/problem.h"
+
 namespace port {
 
 class ImageFile {
  public:
-  [[nodiscard]] static std::optional<ImageFile> open(const std::string& path);
+  static OrProblem<ImageFile> open(const std::string& path);
   ImageFile(ImageFile&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   ImageFile& operator=(ImageFile&&) = delete;
   ~ImageFile();

@@ -7,9 +7,9 @@
 
 namespace port {
 
-LibraryHandle openLibrary(const char* path, std::string* error) {
+OrProblem<LibraryHandle> openLibrary(const char* path) {
   LibraryHandle library = dlopen(path, RTLD_LAZY);
-  if (library == nullptr && error != nullptr) *error = dlerror();
+  if (library == nullptr) return Problem(dlerror());
   return library;
 }
 

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <string>
 
+#include "port/problem.h"
+
 namespace port {
 
 using LibraryHandle = void*;
 
-// Null on failure, with the loader's explanation in `error`. Functions are bound at their first call.
-[[nodiscard]] LibraryHandle openLibrary(const char* path, std::string* error = nullptr);
+// Functions are bound at their first call.
+OrProblem<LibraryHandle> openLibrary(const char* path);
 void closeLibrary(LibraryHandle library);
 // Null if there is none.
 [[nodiscard]] void* findSymbol(LibraryHandle library, const char* name);

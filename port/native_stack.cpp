@@ -75,7 +75,7 @@ uintptr_t oldestReturnAddressSlot(uintptr_t faultPc) {
 CodeNames::CodeNames() : executable_(MappedFile::open("/proc/self/exe")) {}
 
 std::string CodeNames::describe(uintptr_t address) const {
-  if (!executable_) return describeCodeAddress(address);
+  if (executable_.failed()) return describeCodeAddress(address);
   const uint8_t* file = executable_->bytes().data();
   const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(file);
   const std::span sections(reinterpret_cast<const Elf64_Shdr*>(file + header.e_shoff), header.e_shnum);

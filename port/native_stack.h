@@ -26,7 +26,7 @@ class CodeNames {
   [[nodiscard]] std::string describe(uintptr_t address) const;
 
  private:
-  std::optional<MappedFile> executable_;
+  OrProblem<MappedFile> executable_;
 };
 
 // A line for each frame of this thread, from the one that is at `fromPc`.

@@ -29,30 +29,24 @@ bool createMissingFolders(const std::string& path) {
 
 }  // namespace
 
-std::optional<PrivateFolder> PrivateFolder::open(const std::string& path, std::string& problem) {
+OrProblem<PrivateFolder> PrivateFolder::open(const std::string& path) {
   PrivateFolder folder(createMissingFolders(path) ? ::open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC) : -1);
   struct stat status {};
-  if (folder.descriptor_ < 0 || fstat(folder.descriptor_, &status) != 0) {
-    problem = lastErrorText();
-  } else if (!S_ISDIR(status.st_mode)) {
-    problem = S_ISLNK(status.st_mode) ? "it is a symbolic link" : "it is not a folder";
-  } else if (status.st_uid != geteuid()) {
-    problem = "it belongs to another user";
-  } else if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    problem = "another user can write to it";
-  } else {
-    return folder;
-  }
-  return std::nullopt;
+  if (folder.descriptor_ < 0 || fstat(folder.descriptor_, &status) != 0) return Problem(lastErrorText());
+  if (!S_ISDIR(status.st_mode))
+    return Problem(S_ISLNK(status.st_mode) ? "it is a symbolic link" : "it is not a folder");
+  if (status.st_uid != geteuid()) return Problem("it belongs to another user");
+  if ((status.st_mode & (S_IWGRP | S_IWOTH)) != 0) return Problem("another user can write to it");
+  return folder;
 }
 
 PrivateFolder::~PrivateFolder() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-std::optional<ImageFile> PrivateFolder::openImage(const std::string& name) const {
+OrProblem<ImageFile> PrivateFolder::openImage(const std::string& name) const {
   const int file = openat(descriptor_, name.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-  if (file < 0) return std::nullopt;
+  if (file < 0) return Problem(lastErrorText());
   return ImageFile(file);
 }
 

@@ -8,19 +8,20 @@
 #include <utility>
 
 #include "port/image_file.h"
+#include "port/problem.h"
 
 namespace port {
 
 class PrivateFolder {
  public:
-  // Creates it and its missing parents, for the owner only. Nothing if it is a symbolic link, or if another user owns
-  // it or can write to it; `problem` then says why.
-  [[nodiscard]] static std::optional<PrivateFolder> open(const std::string& path, std::string& problem);
+  // Creates it and its missing parents, for the owner only. Fails if it is a symbolic link, or if another user owns
+  // it or can write to it.
+  static OrProblem<PrivateFolder> open(const std::string& path);
   PrivateFolder(PrivateFolder&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   PrivateFolder& operator=(PrivateFolder&&) = delete;
   ~PrivateFolder();
 
-  [[nodiscard]] std::optional<ImageFile> openImage(const std::string& name) const;
+  OrProblem<ImageFile> openImage(const std::string& name) const;
   [[nodiscard]] std::optional<int64_t> modifiedNanos(const std::string& name) const;
   // Sets the time of whatever has the name to now, or creates an empty file.
   [[nodiscard]] bool touch(const std::string& name) const;

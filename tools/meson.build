@@ -7,10 +7,12 @@ executable('vm-gcscenario', 'vm_gcscenario.cpp', dependencies: gc_tools_dep, lin
   override_options: ['optimization=0'], install: true)
 
 test('system-calls', find_program('../port/test/check-system-calls'),
-  args: [hooks_lib, gc_lib, gc_tools_lib, jit_lib, vm_lib, launcher_lib, ddr_lib, inspector, inspector_walk])
+  args: [options_lib, hooks_lib, gc_lib, gc_tools_lib, jit_lib, vm_lib, launcher_lib, ddr_lib, inspector, inspector_walk])
 
 test('layers', find_program('check-layers'))
 test('layer-checker', find_program('check-layers-test'))
+
+test('option-manual', find_program('check-manual'), args: vm_exe)
 
 test('fuzz', find_program('fuzz'), args: ['1', '16', meson.project_build_root() / 'fuzz'],
   env: {'VM': vm_exe.full_path()}, depends: vm_exe, timeout: 600)

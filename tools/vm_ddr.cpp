@@ -26,11 +26,10 @@ void print(const std::string& text) {
 }
 
 ddr::Blob readBlob(const std::string& path) {
-  std::optional<port::MappedFile> file = port::MappedFile::open(path);
-  if (!file) throw ddr::Failure(fmt::format("cannot read {}: {}", path, port::lastErrorText()));
-  std::string error;
-  auto blob = ddr::decodeBlob({reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size()}, error);
-  if (!blob) throw ddr::Failure(fmt::format("{} is not a DDR blob: {}", path, error));
+  const OrProblem<port::MappedFile> file = port::MappedFile::open(path);
+  if (file.failed()) throw ddr::Failure(fmt::format("cannot read {}: {}", path, file.problem().text()));
+  auto blob = ddr::decodeBlob({reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size()});
+  if (blob.failed()) throw ddr::Failure(fmt::format("{} is not a DDR blob: {}", path, blob.problem().text()));
   return *blob;
 }
 

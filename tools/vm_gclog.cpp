@@ -32,12 +32,13 @@ bool holdsALog(const std::string& path, const std::vector<gc::analysis::Run>& ru
     }
   }
   const std::optional<port::FileStatus> status = port::fileStatus(path);
-  return status && status->size != 0 && gc::analysis::readLogs({path}).error.empty();
+  return status && status->size != 0 && !gc::analysis::readLogs({path}).failed();
 }
 
 int report(const std::vector<std::string>& paths, bool json, const std::optional<std::string>& htmlPath) {
-  const auto [runs, error] = gc::analysis::readLogs(paths);
-  if (!error.empty()) return fail(error);
+  const OrProblem<std::vector<gc::analysis::Run>> logs = gc::analysis::readLogs(paths);
+  if (logs.failed()) return fail(logs.problem().text());
+  const std::vector<gc::analysis::Run>& runs = *logs;
   for (const gc::analysis::Run& run : runs) {
     if (run.isCutOff)
       port::writeError(
@@ -49,8 +50,8 @@ int report(const std::vector<std::string>& paths, bool json, const std::optional
   }
   if (htmlPath) {
     if (holdsALog(*htmlPath, runs)) return fail(fmt::format("--html {} would overwrite a log", *htmlPath));
-    if (!port::writeFile(*htmlPath, asHtml(runs)))
-      return fail(fmt::format("cannot write {}: {}", *htmlPath, port::lastErrorText()));
+    if (Problem problem = port::writeFile(*htmlPath, asHtml(runs)))
+      return fail(fmt::format("cannot write {}: {}", *htmlPath, problem.text()));
   }
   return port::writeOutput(json ? asJson(runs) : asText(runs))
              ? 0

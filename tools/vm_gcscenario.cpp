@@ -29,28 +29,25 @@ struct Options {
 };
 
 int runFile(const std::string& path, const Options& options) {
-  const auto report = [&](const char* kind, const gc::scenario::Problem& problem) {
-    port::writeError(fmt::format("{}:{}: {}: {}\n", path, problem.line, kind, problem.text));
-  };
-  const std::optional<std::string> text = port::readFile(path);
-  if (!text) {
-    port::writeError(fmt::format("vm-gcscenario: cannot read {}: {}\n", path, port::lastErrorText()));
+  const OrProblem<std::string> text = port::readFile(path);
+  if (text.failed()) {
+    port::writeError(fmt::format("vm-gcscenario: cannot read {}: {}\n", path, text.problem().text()));
     return kBadInput;
   }
-  auto parsed = gc::scenario::parse(*text);
-  auto* scenario = std::get_if<gc::scenario::Scenario>(&parsed);
-  if (scenario == nullptr) {
-    report("error", *std::get_if<gc::scenario::Problem>(&parsed));
+  OrProblem<gc::scenario::Scenario> scenario = gc::scenario::parse(path, *text);
+  if (scenario.failed()) {
+    port::writeError(scenario.problem().text() + "\n");
     return kBadInput;
   }
-  for (const gc::scenario::Problem& warning : scenario->warnings) report("warning", warning);
+  for (const gc::scenario::Diagnostic& warning : scenario->warnings)
+    port::writeError(warning.describe(path, "warning") + "\n");
   if (!options.policy.empty()) scenario->settings.policy = options.policy;
   scenario->settings.threads = options.threads;
 
   const gc::scenario::Outcome outcome = gc::scenario::run(*scenario, options.keepLog);
   for (const std::string& log : outcome.keptLogs) port::writeOutput(fmt::format("{}: log kept in {}\n", path, log));
   if (outcome.failure) {
-    report("failed", *outcome.failure);
+    port::writeError(outcome.failure.text() + "\n");
     return kFailed;
   }
   port::writeOutput(

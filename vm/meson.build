@@ -30,7 +30,7 @@ vm_lib = static_library('vm', vm_sources, link_whole: interpreter_lib, include_d
   cpp_pch: '../tools/precompiled/vm_headers.h', override_options: without_exceptions, dependencies: [vm_libraries, agent_dep])
 vm_dep = declare_dependency(link_with: vm_lib, include_directories: root_include, dependencies: vm_libraries)
 
-linked_libraries = [port_lib, hooks_lib, gc_lib, jit_lib, interpreter_lib, vm_lib, launcher_lib]
+linked_libraries = [port_lib, options_lib, hooks_lib, gc_lib, jit_lib, interpreter_lib, vm_lib, launcher_lib]
 subdir('blob')
 
 # The executable is also the libjvm.so that the JDK's libraries ask for, so HotSpot is never loaded.
@@ -55,7 +55,7 @@ vm_exe = executable('vm', vm_main_sources,
 vm_snapshot = custom_target('snapshot', output: 'vm.snapshot', command: [vm_exe, '-Xshare:dump=@OUTPUT@'],
   env: {'JAVA_HOME': jdk_home}, build_by_default: true, install: true, install_dir: installed_home / 'bin')
 
-test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_with: launcher_lib,
+test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_whole: launcher_lib,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')
 test('vm', executable('vm_test', 'test/arena_test.cpp', 'test/classfile_test.cpp',
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')

@@ -331,7 +331,7 @@ void removeAmbiguous(std::vector<Constant>& constants) {
 
 }  // namespace
 
-std::optional<std::vector<Structure>> scanDwarf(const std::string& path, std::string& error) {
+OrProblem<std::vector<Structure>> scanDwarf(const std::string& path) {
   // libdwfl, unlike plain libdw, applies an object file's relocations.
   static const Dwfl_Callbacks kCallbacks = {
       .find_debuginfo = [](auto...) { return -1; },
@@ -339,10 +339,7 @@ std::optional<std::vector<Structure>> scanDwarf(const std::string& path, std::st
   };
   std::unique_ptr<Dwfl, decltype(&dwfl_end)> session(dwfl_begin(&kCallbacks), dwfl_end);
   Dwfl_Module* module = dwfl_report_offline(session.get(), path.c_str(), path.c_str(), -1);
-  if (!module || dwfl_report_end(session.get(), nullptr, nullptr) != 0) {
-    error = dwfl_errmsg(-1);
-    return std::nullopt;
-  }
+  if (!module || dwfl_report_end(session.get(), nullptr, nullptr) != 0) return Problem(dwfl_errmsg(-1));
   std::map<std::string, Structure> structures;
   Dwarf_Addr bias = 0;
   for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias));)

@@ -18,15 +18,16 @@ std::string readFile(const std::string& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-std::optional<Structures> readInput(const std::string& input, std::string& error) {
+OrProblem<Structures> readInput(const std::string& input) {
   if (input.ends_with("=0") || input.ends_with("=1")) {
     const std::string name = input.substr(0, input.size() - 2);
     const uint64_t isOn = input.back() - '0';
     return Structures{{.name = "J9BuildFlags", .constants = {{name, isOn}, {name + "_DEFINED", isOn}}}};
   }
-  if (!input.ends_with(".ddr")) return ddr::scanDwarf(input, error);
-  std::optional<ddr::Blob> blob = ddr::decodeBlob(readFile(input), error);
-  return blob ? std::optional(blob->structures) : std::nullopt;
+  if (!input.ends_with(".ddr")) return ddr::scanDwarf(input);
+  const OrProblem<ddr::Blob> blob = ddr::decodeBlob(readFile(input));
+  if (blob.failed()) return blob.problem();
+  return blob->structures;
 }
 
 int fail(const std::string& problem) {
@@ -40,15 +41,15 @@ int main(int argc, char** argv) {
   if (argc < 3) return fail("usage: ddr-generate BLOB OBJECT|PART.ddr|FLAG=0|FLAG=1...");
   ddr::MergedStructures merged;
   // OpenJ9's StructureReader refuses a blob without this.
-  merged.add({.name = "J9BuildFlags", .constants = {{"J9VM_OPT_USE_OMR_DDR", 1}}});
+  if (Problem problem = merged.add({.name = "J9BuildFlags", .constants = {{"J9VM_OPT_USE_OMR_DDR", 1}}}))
+    return fail(problem.text());
   for (const char* input : std::span(argv + 2, argv + argc)) {
-    std::string error;
-    const std::optional<Structures> structures = readInput(input, error);
-    if (!structures) return fail(fmt::format("cannot scan {}: {}", input, error));
+    const OrProblem<Structures> structures = readInput(input);
+    if (structures.failed()) return fail(fmt::format("cannot scan {}: {}", input, structures.problem().text()));
     for (const ddr::Structure& structure : *structures) {
-      if (std::string conflict = merged.add(structure); !conflict.empty()) {
+      if (Problem conflict = merged.add(structure)) {
         return fail(fmt::format("{} has another {}: {}\n  help: rename one, or compile both with the same flags", input,
-                                structure.name, conflict));
+                                structure.name, conflict.text()));
       }
     }
   }

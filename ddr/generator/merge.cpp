@@ -16,7 +16,7 @@ const T* named(const std::vector<T>& items, const std::string& name) {
 }  // namespace
 
 // A compiler leaves out what an object does not use, so only what both accounts have is compared.
-std::string MergedStructures::add(const Structure& structure) {
+Problem MergedStructures::add(const Structure& structure) {
   auto [entry, isNew] = byName_.try_emplace(structure.name, structure);
   Structure& known = entry->second;
   if (isNew) return {};

@@ -66,8 +66,9 @@ CorruptData::CorruptData(uint64_t address) : std::runtime_error(fmt::format("cor
 
 Memory Memory::ofCore(const std::string& path) {
   Memory memory;
-  memory.file_ = port::MappedFile::open(path);
-  if (!memory.file_) throw Failure(port::lastErrorText());
+  OrProblem<port::MappedFile> file = port::MappedFile::open(path);
+  if (file.failed()) throw Failure(file.problem().text());
+  memory.file_ = std::move(*file);
   std::span<const uint8_t> core = memory.file_->bytes();
   if (core.size() > 2 && core[0] == 0x1f && core[1] == 0x8b) {
     memory.inflated_ = reservePages(kLargestInflatedCore, port::Access::ReadWrite);

@@ -147,9 +147,8 @@ std::pair<Value, size_t> Value::elements(const std::string& elementType) const {
 Target::Target(Memory memory) : memory_(std::move(memory)) {
   uint64_t anchor = findAnchor(memory_);
   auto word = [&](int index) { return memory_.at<uint64_t>(anchor + kBlobPointerOffset + index * sizeof(uint64_t)); };
-  std::string error;
-  std::optional<Blob> blob = decodeBlob(memory_.bytesAt(word(0), word(1) - word(0)), error);
-  if (!blob) throw Failure("its blob is damaged: " + error);
+  OrProblem<Blob> blob = decodeBlob(memory_.bytesAt(word(0), word(1) - word(0)));
+  if (blob.failed()) throw Failure("its blob is damaged: " + blob.problem().text());
   for (Structure& structure : blob->structures) structures_[structure.name] = structure;
   for (Value global = at("port::InspectableGlobal", word(2)); global.address() < word(3); global = global + 1) {
     std::string name =

@@ -20,10 +20,9 @@ namespace {
 const std::vector<Structure> kTiny = {{"P", "", 4, {{"x", "U32", 0}}}, {"J9BuildFlags", "", 0, {}, {{"P", 1}}}};
 
 Blob decoded(std::string_view bytes) {
-  std::string error;
-  std::optional<Blob> blob = decodeBlob(bytes, error);
-  EXPECT_EQ(error, "");
-  return blob.value_or(Blob{});
+  OrProblem<Blob> blob = decodeBlob(bytes);
+  EXPECT_EQ(blob.problem().text(), "");
+  return std::move(blob).value_or(Blob{});
 }
 
 Structure find(const Blob& blob, const std::string& name) {
@@ -52,12 +51,11 @@ TEST(Blob, PrintsStructuresInNameOrder) {
 TEST(Blob, EveryTruncationIsRefusedAndEveryDamagedByteIsReadOrExplained) {
   std::string bytes = encodeBlob(kTiny);
   for (size_t i = 0; i < bytes.size(); ++i) {
-    std::string error;
-    EXPECT_FALSE(decodeBlob(bytes.substr(0, i), error));
+    EXPECT_TRUE(decodeBlob(bytes.substr(0, i)).failed());
     std::string damaged = bytes;
     damaged[i] = '\xFF';
-    bool wasRead = decodeBlob(damaged, error).has_value();
-    EXPECT_EQ(wasRead, error.empty());
+    const OrProblem<Blob> blob = decodeBlob(damaged);
+    EXPECT_NE(blob.failed(), blob.problem().text().empty());
   }
 }
 
@@ -104,19 +102,15 @@ TEST(TypeNames, AreTheSameFromBothCompilers) {
 
 TEST(Merge, RefusesTwoLayoutsOfOneName) {
   MergedStructures merged;
-  EXPECT_EQ(merged.add({"P", "", 8, {{"x", "U32", 0}}, {{"k", 1}}}), "");
-  EXPECT_EQ(merged.add({"P", "", 8, {}, {{"other", 2}}}), "");
-  EXPECT_EQ(merged.add({"P", "", 4}), "its size is 4, and elsewhere 8");
-  EXPECT_EQ(merged.add({"P", "", 8, {{"x", "U32", 4}}}), "x is at 4, and elsewhere at 0");
-  EXPECT_EQ(merged.add({"P", "", 8, {}, {{"k", 3}}}), "k is 3, and elsewhere 1");
+  EXPECT_EQ(merged.add({"P", "", 8, {{"x", "U32", 0}}, {{"k", 1}}}).text(), "");
+  EXPECT_EQ(merged.add({"P", "", 8, {}, {{"other", 2}}}).text(), "");
+  EXPECT_EQ(merged.add({"P", "", 4}).text(), "its size is 4, and elsewhere 8");
+  EXPECT_EQ(merged.add({"P", "", 8, {{"x", "U32", 4}}}).text(), "x is at 4, and elsewhere at 0");
+  EXPECT_EQ(merged.add({"P", "", 8, {}, {{"k", 3}}}).text(), "k is 3, and elsewhere 1");
   EXPECT_EQ(merged.sorted().at(0).constants.size(), 2U);
 }
 
-TEST(Scanner, ExplainsAFileThatIsNoObject) {
-  std::string error;
-  EXPECT_FALSE(scanDwarf(SAMPLE_FOLDER "/sample.ddr", error));
-  EXPECT_NE(error, "");
-}
+TEST(Scanner, ExplainsAFileThatIsNoObject) { EXPECT_TRUE(scanDwarf(SAMPLE_FOLDER "/sample.ddr").problem()); }
 
 Structure named(const std::string& name, const std::string& file = "sample.ddr") {
   return find(decoded(port::readFile(SAMPLE_FOLDER "/" + file).value_or("")), name);

@@ -117,7 +117,7 @@ TEST_F(OtherVm, ACoreMayBeGzippedAndCutOffAnywhere) {
   EXPECT_EQ(ask("allclasses"), whole);
   for (const std::string& core : {port::readFile(path).value_or(""), plain}) {
     for (size_t size = 1; size < core.size(); size += size / 2 + 1) {
-      ASSERT_TRUE(port::writeFile(path, core.substr(0, size)));
+      ASSERT_FALSE(port::writeFile(path, core.substr(0, size)));
       const std::string failure = failureOf("allclasses");
       const std::string found = failure.empty() ? ask("allclasses") : failure;
       EXPECT_TRUE(found == whole || has(found, "corrupt data at") || has(found, "cut off") ||

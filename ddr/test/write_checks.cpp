@@ -71,13 +71,13 @@ std::string checksOf(const ddr::Structure& structure, size_t number) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  std::string error;
-  std::optional<ddr::Blob> blob =
-      argc == 4 ? ddr::decodeBlob(port::readFile(argv[1]).value_or(""), error) : std::nullopt;
-  if (!blob) return port::writeError("usage: ddr-write-checks BLOB SOURCE OUTPUT\n" + error + "\n"), 1;
+  const OrProblem<ddr::Blob> blob = ddr::decodeBlob(argc == 4 ? port::readFile(argv[1]).value_or("") : "");
+  if (blob.failed())
+    return port::writeError("usage: ddr-write-checks BLOB SOURCE OUTPUT\n" + blob.problem().text() + "\n"), 1;
   std::string text =
       fmt::format("#include \"{}\"\n#include <cstdint>\n#include \"ddr/test/bit_field_check.h\"\n", argv[2]);
   for (size_t i = 0; i < blob->structures.size(); ++i) text += checksOf(blob->structures[i], i);
-  if (port::writeFile(argv[3], text)) return 0;
-  return port::writeError(fmt::format("error: cannot write {}: {}\n", argv[3], port::lastErrorText())), 1;
+  const Problem problem = port::writeFile(argv[3], text);
+  if (!problem) return 0;
+  return port::writeError(fmt::format("error: cannot write {}: {}\n", argv[3], problem.text())), 1;
 }

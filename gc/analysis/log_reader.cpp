@@ -136,11 +136,10 @@ Part readDocument(std::string_view text) {
   return part;
 }
 
-// Returns what is wrong, or nothing.
-std::string readFile(const std::string& path, std::vector<Part>& parts) {
+Problem readFile(const std::string& path, std::vector<Part>& parts) {
   constexpr std::string_view kRoot = "<verbosegc";
-  std::optional<std::string> contents = port::readFile(path);
-  if (!contents) return fmt::format("cannot read {}: {}", path, port::lastErrorText());
+  OrProblem<std::string> contents = port::readFile(path);
+  if (contents.failed()) return fmt::format("cannot read {}: {}", path, contents.problem().text());
   // All that is read of a log is ASCII, so this is enough for one that was saved as UTF-16.
   if (contents->starts_with("\xff\xfe") || contents->starts_with("\xfe\xff")) std::erase(*contents, '\0');
   const std::string_view text = *contents;
@@ -207,14 +206,14 @@ std::string Run::name() const {
   return files.size() == 1 ? files.front() : fmt::format("{} and {} more", files.front(), files.size() - 1);
 }
 
-Reading readLogs(const std::vector<std::string>& paths) {
+OrProblem<std::vector<Run>> readLogs(const std::vector<std::string>& paths) {
   std::vector<Part> parts;
   for (const std::string& path : paths) {
     for (const std::string& file : filesFor(path)) {
-      if (std::string error = readFile(file, parts); !error.empty()) return {{}, std::move(error)};
+      if (Problem problem = readFile(file, parts)) return problem;
     }
   }
-  return {joinRotated(std::move(parts)), {}};
+  return joinRotated(std::move(parts));
 }
 
 }  // namespace gc::analysis

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "port/problem.h"
+
 namespace gc::analysis {
 
 enum class PauseKind : uint8_t { Scavenge, Global, Other };  // by the largest cycle in it
@@ -38,13 +40,8 @@ struct Run {
   [[nodiscard]] std::string name() const;
 };
 
-struct Reading {
-  std::vector<Run> runs;
-  std::string error;  // if there is one, there are no runs
-};
-
 // Files that continue one another make one run, in whatever order they are given. A name that does not exist stands for
 // its rotated files, NAME.001 and up.
-[[nodiscard]] Reading readLogs(const std::vector<std::string>& paths);
+OrProblem<std::vector<Run>> readLogs(const std::vector<std::string>& paths);
 
 }  // namespace gc::analysis

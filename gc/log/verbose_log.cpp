@@ -1,10 +1,9 @@
+// Starts the logs that the options ask for.
 #include "gc/log/verbose_log.h"
 
-#include <fmt/core.h>
-
-#include <charconv>
-
 #include "gc/log/listeners.h"
+#include "options/option.h"
+#include "port/text.h"
 
 namespace gc {
 namespace {
@@ -23,30 +22,36 @@ class ChosenLogs final : public VerboseLog {
   std::unique_ptr<VerboseLog> lines_;
 };
 
-// Zero if it is not a number.
-uint32_t countIn(std::string_view text) {
-  uint32_t count = 0;
-  return std::from_chars(text.begin(), text.end(), count).ptr == text.end() ? count : 0;
-}
-
-}  // namespace
-
-std::string applyLogFileOption(LogSettings& settings, std::string_view text) {
-  const size_t comma = text.find(',');
+Problem setLogFile(LogSettings& settings, std::string_view text) {
+  const bool rotates = text.find(',') != text.npos;
   settings.xml = true;
-  settings.file = text.substr(0, comma);
+  settings.file = port::takeUntil(text, ',');
   if (settings.file.empty()) settings.file = "verbosegc.%Y%m%d.%H%M%S.%pid.txt";
   settings.files = settings.pausesPerFile = 0;
-  if (comma == std::string_view::npos) return {};
+  if (!rotates) return {};
 
-  const std::string_view counts = text.substr(comma + 1);
-  if (const size_t second = counts.find(','); second != std::string_view::npos) {
-    settings.files = countIn(counts.substr(0, second));
-    settings.pausesPerFile = countIn(counts.substr(second + 1));
-  }
-  if (settings.files != 0 && settings.pausesPerFile != 0) return {};
-  return "it needs two counts above zero to rotate: -Xverbosegclog:FILE,FILES,PAUSES";
+  constexpr options::Range kCounts{1, UINT32_MAX};
+  const OrProblem<uint64_t> files = options::parseNumber(port::takeUntil(text, ','), kCounts);
+  const OrProblem<uint64_t> pauses = options::parseNumber(text, kCounts);
+  if (files.failed() || pauses.failed())
+    return "it needs two counts above zero to rotate: -Xverbosegclog:FILE,FILES,PAUSES";
+  settings.files = *files;
+  settings.pausesPerFile = *pauses;
+  return {};
 }
+
+// clang-format off
+VM_OPTION options::Declaration kOptions[] = {
+    {"-verbose", "gc", options::field<&LogSettings::lines>, "print a line for each collection",
+     {.hotspotName = "+PrintGC"}},
+    {options::Topic::Diagnosis, "-Xverbose:gc", options::field<&LogSettings::xml>,
+     "log collections as XML to standard error"},
+    {options::Topic::Diagnosis, "-Xverbosegclog[:<FILE[,FILES,PAUSES]>]", options::handler<setLogFile>,
+     "log collections as XML to a file", {.notes = "See [the logs](gc-tools.md)"}},
+};
+// clang-format on
+
+}  // namespace
 
 std::unique_ptr<VerboseLog> startVerboseLog(const LogSettings& settings) {
   return std::make_unique<ChosenLogs>(settings);

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace gc {
@@ -17,9 +16,6 @@ struct LogSettings {
   bool lines = false;                  // -verbose:gc, -Xlog:gc: one line per pause on standard output
   std::vector<std::string> arguments;  // the VM's options, for the XML's opening
 };
-
-// Takes the text after "-Xverbosegclog:", which may be empty, and returns what is wrong with it, or nothing.
-[[nodiscard]] std::string applyLogFileOption(LogSettings& settings, std::string_view text);
 
 class VerboseLog {
  public:

@@ -44,9 +44,7 @@ std::string sizeText(size_t bytes) {
   return bytes % kKiB == 0 ? fmt::format("{} KiB", bytes / kKiB) : fmt::format("{} bytes", bytes);
 }
 
-// Each of these returns what is wrong, or nothing.
-
-std::string chooseMaximum(Settings& settings, const PolicyRow& policy) {
+Problem chooseMaximum(Settings& settings, const PolicyRow& policy) {
   if (settings.maxBytes == 0) {
     const size_t forNursery =
         2 * std::min(std::max(settings.initialNurseryBytes, settings.maxNurseryBytes), port::kHeapRange.size());
@@ -70,7 +68,7 @@ std::string chooseMaximum(Settings& settings, const PolicyRow& policy) {
   return {};
 }
 
-std::string chooseNursery(Settings& settings) {
+Problem chooseNursery(Settings& settings) {
   size_t& initial = settings.initialNurseryBytes;
   size_t& most = settings.maxNurseryBytes;
   for (const size_t given : {initial, most}) {
@@ -96,12 +94,12 @@ std::string chooseNursery(Settings& settings) {
   return {};
 }
 
-std::string complete(Settings& settings, const PolicyRow& policy) {
-  if (std::string error = chooseMaximum(settings, policy); !error.empty()) return error;
+Problem complete(Settings& settings, const PolicyRow& policy) {
+  if (Problem problem = chooseMaximum(settings, policy)) return problem;
   if (!policy.hasNursery) {
     settings.initialNurseryBytes = settings.maxNurseryBytes = 0;
-  } else if (std::string error = chooseNursery(settings); !error.empty()) {
-    return error;
+  } else if (Problem problem = chooseNursery(settings)) {
+    return problem;
   }
   const size_t leastTenure = settings.initialBytes == 0 ? kDefaultInitialTenureBytes : kSmallestHeapBytes / 2;
   const size_t initial = std::max(settings.initialBytes, settings.initialNurseryBytes + leastTenure);
@@ -117,7 +115,7 @@ std::string complete(Settings& settings, const PolicyRow& policy) {
 }
 
 // A Policy releases it.
-std::string mapCardTable() {
+Problem mapCardTable() {
   constexpr AddressRange kRange = port::kCardTableRange;
   if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite, port::MemoryCategory::Collector) != nullptr)
     return {};
@@ -125,7 +123,7 @@ std::string mapCardTable() {
                      port::lastErrorText());
 }
 
-std::string unknownPolicy(const std::string& name) {
+Problem unknownPolicy(const std::string& name) {
   std::string known;
   for (const PolicyRow& policy : kPolicies) known += fmt::format("{}{}", known.empty() ? "" : ", ", policy.name);
   return fmt::format("-Xgcpolicy:{} names no policy; there are {}", name, known);
@@ -133,19 +131,18 @@ std::string unknownPolicy(const std::string& name) {
 
 }  // namespace
 
-HeapOrError createHeap(const Settings& settings, Client& client) {
+OrProblem<std::unique_ptr<Heap>> createHeap(const Settings& settings, Client& client) {
   const port::MemoryScope memory(port::MemoryCategory::Collector);
   const auto* policy =
       std::find_if(kPolicies.begin(), kPolicies.end(), [&](auto& row) { return row.name == settings.policy; });
-  if (policy == kPolicies.end()) return {nullptr, unknownPolicy(settings.policy)};
+  if (policy == kPolicies.end()) return unknownPolicy(settings.policy);
   Settings chosen = settings;
-  std::string error = complete(chosen, *policy);
-  if (error.empty()) error = mapCardTable();
-  if (!error.empty()) return {nullptr, std::move(error)};
+  if (Problem problem = complete(chosen, *policy)) return problem;
+  if (Problem problem = mapCardTable()) return problem;
 
   std::unique_ptr<Heap> heap = policy->create(chosen, client);
   hooks::Hooks::fire(hooks::HeapCreated{chosen.policy.c_str(), chosen.initialBytes, chosen.maxBytes, chosen.threads});
-  return {std::move(heap), {}};
+  return heap;
 }
 
 }  // namespace gc

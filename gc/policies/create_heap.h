@@ -2,18 +2,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "gc/heap.h"
+#include "port/problem.h"
 
 namespace gc {
 
-struct HeapOrError {
-  std::unique_ptr<Heap> heap;
-  std::string error;  // names the option at fault, if there is no heap
-};
-
 // The client is not called until the first collection. Events (hooks/gc_events.h) fire from here on.
-[[nodiscard]] HeapOrError createHeap(const Settings& settings, Client& client);
+// A problem names the option at fault.
+OrProblem<std::unique_ptr<Heap>> createHeap(const Settings& settings, Client& client);
 
 }  // namespace gc

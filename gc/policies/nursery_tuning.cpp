@@ -1,11 +1,18 @@
 #include "gc/policies/nursery_tuning.h"
 
+#include "options/option.h"
 #include "port/time.h"
 
 namespace gc {
 namespace {
 
-constexpr unsigned kDefaultTenureAge = 6;
+VM_OPTION options::Option<unsigned> kTenureAge{"-Xgc",
+                                               "scvTenureAge=<N>",
+                                               6,
+                                               "the most scavenges that an object survives in the nursery",
+                                               {.least = 1, .most = 14}};
+VM_OPTION options::Option<bool> kFixesTenureAge{"-Xgc", "scvNoAdaptiveTenure", "always promote at that age"};
+
 constexpr unsigned kScavengesBetweenProbes = 14;
 constexpr unsigned kScavengesToGrow = 2;
 constexpr unsigned kScavengesToShrink = 16;
@@ -26,8 +33,8 @@ double tolerableShare(size_t nurseryBytes) {
 }  // namespace
 
 NurseryTuner::NurseryTuner(const Settings& settings)
-    : adaptsAge_(settings.adaptiveTenure),
-      oldestAge_(settings.tenureAge != 0 ? settings.tenureAge : kDefaultTenureAge),
+    : adaptsAge_(!settings[kFixesTenureAge]),
+      oldestAge_(settings[kTenureAge]),
       age_(oldestAge_),
       leastBytes_(settings.initialNurseryBytes),
       mostBytes_(settings.maxNurseryBytes),

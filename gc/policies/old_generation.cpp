@@ -1,10 +1,13 @@
 #include "gc/policies/old_generation.h"
 
 #include "gc/phases/compactor.h"
+#include "options/option.h"
 #include "port/file.h"
 
 namespace gc {
 namespace {
+
+VM_OPTION options::Option<bool> kPrintsFreeLists{"-Xgc", "printFreeLists", "print the free lists after each sweep"};
 
 // Headroom doubles when global collections take more than the first share of the time, and halves below the second.
 constexpr int64_t kGrowAbovePercent = 5;
@@ -35,7 +38,7 @@ void OldGeneration::markAndSweep(std::span<Space* const> spaces, const TraceScop
   const int64_t sweepStart = port::monotonicNanos();
   tenure_.sweep(workers_);
   hooks::Hooks::fire(hooks::SweepEnded{port::monotonicNanos() - sweepStart});
-  if (settings_.printFreeLists) port::writeError("Analysis of tenure freelist:\n" + tenure_.freeList().describe());
+  if (settings_[kPrintsFreeLists]) port::writeError("Analysis of tenure freelist:\n" + tenure_.freeList().describe());
 }
 
 size_t OldGeneration::neededBytes(const Goal& goal) const {

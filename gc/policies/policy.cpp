@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "options/option.h"
 #include "port/inspectable.h"
 #include "port/memory.h"
 
@@ -11,6 +12,12 @@ constinit port::AddressRange cardTable = port::kCardTableRange;
 VM_INSPECTABLE(cardTable);
 
 namespace {
+
+VM_OPTION options::Option<uint32_t> kExcessivePercent{"-Xgc",
+                                                      "excessiveGCratio=<N>",
+                                                      95,
+                                                      "the percentage of time in collection that counts as futile",
+                                                      {.least = 1, .most = 100}};
 
 using hooks::CycleKind;
 using hooks::Hooks;
@@ -305,7 +312,7 @@ void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
   usedAfterLastGlobal_ = occupancy().used();
   const bool freedLittle =
       subtractOrZero(settings_.maxBytes, usedAfterLastGlobal_) < settings_.maxBytes / 100 * kFutileFreePercent;
-  const bool tookLong = (end - start) * 100 >= (end - lastGlobalEndNanos_) * settings_.excessivePercent;
+  const bool tookLong = (end - start) * 100 >= (end - lastGlobalEndNanos_) * settings_[kExcessivePercent];
   futileGlobals_ = freedLittle && tookLong && request.bytes != 0 ? futileGlobals_ + 1 : 0;
   lastGlobalEndNanos_ = end;
   lastGlobalReason_ = reason;

@@ -51,7 +51,7 @@ Source::Source(const std::string& text) {
     lineEnds_.push_back(static_cast<ptrdiff_t>(isWide ? end / 2 + 2 : end));
   }
   if (!result)
-    throw Problem{lineAt(result.offset), fmt::format("this is not well-formed XML: {}", result.description())};
+    throw Diagnostic{lineAt(result.offset), fmt::format("this is not well-formed XML: {}", result.description())};
   usesShortNames_ = Element(*this, root()).choice("style", {"nor", "min"}) == 1;
 }
 
@@ -74,7 +74,7 @@ std::vector<Element> Element::children() const {
   return elements;
 }
 
-void Element::fail(const std::string& text) const { throw Problem{line(), fmt::format("<{}>: {}", name(), text)}; }
+void Element::fail(const std::string& text) const { throw Diagnostic{line(), fmt::format("<{}>: {}", name(), text)}; }
 
 void Element::failValue(std::string_view attribute, std::string_view expected) const {
   fail(fmt::format("{}=\"{}\" is not {}", source_->spelling(attribute), find(attribute).value(), expected));

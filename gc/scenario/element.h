@@ -1,4 +1,4 @@
-// An element of a scenario file. Each accessor throws a Problem, with the element's line, if the file is at fault.
+// An element of a scenario file. Each accessor throws a Diagnostic, with the element's line, if the file is at fault.
 #pragma once
 
 #include <initializer_list>

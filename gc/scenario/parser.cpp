@@ -233,12 +233,14 @@ class Parser {
 
 }  // namespace
 
-std::variant<Scenario, Problem> parse(const std::string& text) {
+OrProblem<Scenario> parse(const std::string& file, const std::string& text) {
   try {
     const Source source(text);
-    return Parser().parse(Element(source, source.root()));
-  } catch (const Problem& problem) {
-    return problem;
+    Scenario scenario = Parser().parse(Element(source, source.root()));
+    scenario.file = file;
+    return scenario;
+  } catch (const Diagnostic& diagnostic) {
+    return Problem(diagnostic.describe(file, "error"));
   }
 }
 

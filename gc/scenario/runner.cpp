@@ -1,4 +1,4 @@
-// Runs a parsed scenario. A step that fails throws its Problem.
+// Runs a parsed scenario. A step that fails throws its Diagnostic.
 #include <fmt/core.h>
 
 #include <bit>
@@ -52,8 +52,8 @@ class RunLog {
     }
   }
 
-  // Why the check holds in none of the files, or nothing.
-  [[nodiscard]] std::string objectionTo(const LogCheck& check) const {
+  // Fails if the check holds in none of the files.
+  Problem evaluate(const LogCheck& check) const {
     std::string objection =
         files().empty() ? "the log could not be written to " + name_ : check.nodes + " selects nothing in the log";
     const pugi::xpath_query condition(check.condition.c_str());
@@ -88,7 +88,7 @@ class Runner {
     Settings settings = scenario.settings;
     settings.verify = settings.abortOnBadHeap = true;
     line_ = scenario.optionLine;
-    if (const std::string error = heap_.start(settings); !error.empty()) fail(error);
+    if (Problem problem = heap_.start(settings)) fail(problem.text());
     for (const Step& step : scenario.steps) {
       line_ = step.line;
       std::visit([&](const auto& action) { perform(action); }, step.action);
@@ -97,7 +97,7 @@ class Runner {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& text) const { throw Problem{line_, text}; }
+  [[noreturn]] void fail(const std::string& text) const { throw Diagnostic{line_, text}; }
 
   void perform(const Allocation& allocation) {
     garbage_ = allocation.garbage;
@@ -119,7 +119,7 @@ class Runner {
       ++outcome_.checksSkipped;
       return;
     }
-    if (const std::string objection = log_.objectionTo(check); !objection.empty()) fail(objection);
+    if (Problem problem = log_.evaluate(check)) fail(problem.text());
     ++outcome_.checksPassed;
   }
 
@@ -255,8 +255,8 @@ class Runner {
   }
 
   void checkShadow() const {
-    if (!heap_.fault().empty())
-      fail(fmt::format("after a collection, {} {}", names_[heap_.faultyObject()], heap_.fault()));
+    if (heap_.fault())
+      fail(fmt::format("after a collection, {} {}", names_[heap_.faultyObject()], heap_.fault().text()));
   }
 
   const RunLog& log_;
@@ -277,8 +277,8 @@ Outcome run(const Scenario& scenario, bool keepLog) {
   const RunLog log(scenario, keepLog);
   try {
     Runner(log, outcome).run(scenario);
-  } catch (const Problem& problem) {
-    outcome.failure = problem;
+  } catch (const Diagnostic& diagnostic) {
+    outcome.failure = diagnostic.describe(scenario.file, "failed");
   }
   if (keepLog) outcome.keptLogs = log.files();
   return outcome;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gc/heap.h"
+#include "port/problem.h"
 
 namespace gc::scenario {
 
@@ -70,25 +71,33 @@ struct Step {
   std::variant<Allocation, Collect, LogCheck, Link, Unlink, RootChange, Shuffle> action;
 };
 
-struct Problem {
+// Something to say about one line of a scenario file.
+struct Diagnostic {
   unsigned line;
   std::string text;
+
+  // As a compiler prints it: "FILE:LINE: KIND: TEXT".
+  [[nodiscard]] std::string describe(const std::string& file, const std::string& kind) const {
+    return file + ':' + std::to_string(line) + ": " + kind + ": " + text;
+  }
 };
 
 struct Scenario {
+  std::string file;
   unsigned optionLine = 1;
   Settings settings{.policy = "optthruput"};
   std::string logPrefix = "VerboseGCOutput";
   uint32_t logFiles = 0;
   uint32_t pausesPerLogFile = 0;
   std::vector<Step> steps;
-  std::vector<Problem> warnings;
+  std::vector<Diagnostic> warnings;
 };
 
-[[nodiscard]] std::variant<Scenario, Problem> parse(const std::string& text);
+// The name of the file is only for messages.
+OrProblem<Scenario> parse(const std::string& file, const std::string& text);
 
 struct Outcome {
-  std::optional<Problem> failure;
+  Problem failure;
   unsigned checksPassed = 0;
   unsigned checksSkipped = 0;
   Statistics statistics{};

@@ -11,11 +11,12 @@ ShadowHeap::~ShadowHeap() {
   if (heap_) heap_->detach(mutator_);
 }
 
-std::string ShadowHeap::start(const Settings& settings) {
-  HeapOrError created = createHeap(settings, client_);
-  heap_ = std::move(created.heap);
-  if (heap_) heap_->attach(mutator_);
-  return created.error;
+Problem ShadowHeap::start(const Settings& settings) {
+  OrProblem<std::unique_ptr<Heap>> created = createHeap(settings, client_);
+  if (created.failed()) return created.problem();
+  heap_ = std::move(*created);
+  heap_->attach(mutator_);
+  return {};
 }
 
 ShadowHeap::Id ShadowHeap::allocate(size_t slots, bool tenured) {
@@ -60,14 +61,14 @@ void ShadowHeap::hash(Id id) {
 void ShadowHeap::checkIfCollected() {
   const Statistics statistics = heap_->statistics();
   const uint64_t cycles = statistics.scavenges.count + statistics.globals.count;
-  if (std::exchange(cyclesChecked_, cycles) == cycles || !fault_.empty()) return;
+  if (std::exchange(cyclesChecked_, cycles) == cycles || fault_) return;
 
-  for (size_t i = 0; i < roots_.size() && fault_.empty(); ++i) {
+  for (size_t i = 0; i < roots_.size() && !fault_; ++i) {
     faultyObject_ = roots_[i];
     if (client_.roots[i] != objectOf(roots_[i])) fault_ = "is a root, but the root no longer refers to it";
   }
   const std::vector<bool> isReachable = reachable();
-  for (Id id = 1; id < nodes_.size() && fault_.empty(); ++id) {
+  for (Id id = 1; id < nodes_.size() && !fault_; ++id) {
     faultyObject_ = id;
     if (isReachable[id]) fault_ = differenceAt(id);
   }
@@ -85,7 +86,7 @@ std::vector<bool> ShadowHeap::reachable() const {
   return seen;
 }
 
-std::string ShadowHeap::differenceAt(Id id) const {
+Problem ShadowHeap::differenceAt(Id id) const {
   const Node& node = nodes_[id];
   Object* object = objectOf(id);
   if (object == nullptr) return "is reachable, but was collected";

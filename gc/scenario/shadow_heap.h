@@ -17,8 +17,7 @@ class ShadowHeap {
   ShadowHeap() : nodes_(1) { client_.weakRoots.push_back(nullptr); }
   ~ShadowHeap();
 
-  // Returns what is wrong with the settings, or nothing.
-  [[nodiscard]] std::string start(const Settings& settings);
+  Problem start(const Settings& settings);
   [[nodiscard]] Heap& heap() const { return *heap_; }
   [[nodiscard]] StandaloneClient& client() { return client_; }
   [[nodiscard]] Mutator& mutator() { return mutator_; }
@@ -45,8 +44,8 @@ class ShadowHeap {
   // According to the shadow graph, indexed by Id.
   [[nodiscard]] std::vector<bool> reachable() const;
 
-  // The first difference found after any collection so far, or nothing.
-  [[nodiscard]] const std::string& fault() const { return fault_; }
+  // The first difference found after any collection so far.
+  const Problem& fault() const { return fault_; }
   [[nodiscard]] Id faultyObject() const { return faultyObject_; }
 
  private:
@@ -57,7 +56,7 @@ class ShadowHeap {
   };
 
   void checkIfCollected();
-  [[nodiscard]] std::string differenceAt(Id id) const;
+  Problem differenceAt(Id id) const;
 
   StandaloneClient client_;  // its weak roots are indexed by Id
   Mutator mutator_;
@@ -65,7 +64,7 @@ class ShadowHeap {
   std::vector<Node> nodes_;
   std::vector<Id> roots_;  // in the order of the client's
   uint64_t cyclesChecked_ = 0;
-  std::string fault_;
+  Problem fault_;
   Id faultyObject_ = kNone;
 };
 

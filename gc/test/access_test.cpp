@@ -55,7 +55,7 @@ class Access : public testing::Test {
   static constexpr size_t kFirstField = sizeof(Object);
   static constexpr size_t kArraySlots = 1000;  // so many that StandaloneClient makes an array
 
-  Access() : heap(createHeap({}, client).heap) {
+  Access() : heap(std::move(*createHeap({}, client))) {
     heap->attach(mutator);
     holder = newObject(1);
     first = newObject(0);

@@ -14,6 +14,7 @@
 #include "gc/scenario/shadow_heap.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
+#include "options/parsing.h"
 #include "port/sync.h"
 #include "port/system.h"
 
@@ -56,14 +57,14 @@ void mutateRandomly(ShadowHeap& shadow, int steps) {
       shadow.link(table, random() % kTableSlots, made);
     }
     if (step % 140'000 == 139'999) shadow.collect(CollectionReason::Dump);
-    ASSERT_EQ(shadow.fault(), "");
+    ASSERT_EQ(shadow.fault().text(), "");
   }
 }
 
 template <typename ClientType = StandaloneClient>
 class Fixture {
  public:
-  explicit Fixture(const Settings& settings) : heap(createHeap(settings, client).heap) { heap->attach(mutator); }
+  explicit Fixture(const Settings& settings) : heap(std::move(*createHeap(settings, client))) { heap->attach(mutator); }
 
   size_t addRoot(Object* object) {
     client.roots.push_back(object);
@@ -117,7 +118,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryPolicy, testing::Values("gencon", "optthruput", 
 
 TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashes) {
   ShadowHeap shadow;
-  ASSERT_EQ(shadow.start(settings(8 * kMiB)), "");
+  ASSERT_EQ(shadow.start(settings(8 * kMiB)).text(), "");
   mutateRandomly(shadow, 300'000);
   EXPECT_GT(shadow.heap().statistics().globals.count, 2U);
 }
@@ -126,7 +127,7 @@ TEST_P(EveryPolicy, KeepsARandomGraphUnderStress) {
   Settings stressed = settings();
   stressed.stressInterval = 100;
   ShadowHeap shadow;
-  ASSERT_EQ(shadow.start(stressed), "");
+  ASSERT_EQ(shadow.start(stressed).text(), "");
   mutateRandomly(shadow, 9'999);
   const Statistics statistics = shadow.heap().statistics();
   EXPECT_EQ(statistics.scavenges.count + statistics.globals.count, 100U);
@@ -476,7 +477,7 @@ TEST(Gencon, SurvivesFailedScavenges) {
   const hooks::Subscription subscription = hooks::Hooks::on<hooks::ScavengeEscalated>(
       [&](const auto& event) { aborted += event.reason == std::string_view("previous scavenge aborted") ? 1 : 0; });
   ShadowHeap shadow;
-  ASSERT_EQ(shadow.start(failing), "");
+  ASSERT_EQ(shadow.start(failing).text(), "");
   mutateRandomly(shadow, 60'000);
   EXPECT_GT(aborted, 1);
 }
@@ -506,7 +507,9 @@ TEST(Gencon, NeedsNoBarrierForTheFirstStoresIntoALargeObject) {
 
 TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
   constexpr size_t kSlots = 80 * kMiB;
-  Fixture f(Settings{.maxBytes = 1024 * kMiB, .tenureAge = 2, .adaptiveTenure = false, .poisonEvacuated = true});
+  options::Values values;
+  ASSERT_FALSE(options::applyOption(values, "-Xgc:scvTenureAge=2,scvNoAdaptiveTenure"));
+  Fixture f(Settings{.maxBytes = 1024 * kMiB, .poisonEvacuated = true, .optionValues = &values});
   Object* large = f.newObject(kSlots);
   f.addRoot(large);
   for (size_t round = 1; round <= 40; ++round) {

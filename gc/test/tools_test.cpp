@@ -9,6 +9,7 @@
 #include "gc/scenario/scenario.h"
 #include "gc/scenario/shadow_heap.h"
 #include "gc/spaces/free_list.h"
+#include "options/parsing.h"
 #include "port/address_map.h"
 #include "port/file.h"
 #include "port/system.h"
@@ -21,24 +22,26 @@ testing::AssertionResult contains(const std::string& text, std::string_view part
   return testing::AssertionFailure() << '"' << part << "\" is not in \"" << text << '"';
 }
 
-std::string errorOf(const Settings& settings) { return ShadowHeap().start(settings); }
+std::string errorOf(const Settings& settings) { return ShadowHeap().start(settings).text(); }
 
 TEST(Settings, AreParsedOrRefusedByName) {
-  Settings settings;
-  EXPECT_EQ(applyGcOptions(settings, "stress=7,scvTenureAge=3,fvtest=forcePoisonEvacuate"), "");
-  EXPECT_EQ(applyCheckOptions(settings, "all:all:abort,interval=2"), "");
-  EXPECT_TRUE(settings.stressInterval == 7 && settings.tenureAge == 3 && settings.poisonEvacuated);
+  options::Values values;
+  const auto apply = [&](const std::string& argument) { return options::applyOption(values, argument).text(); };
+  EXPECT_EQ(apply("-Xgc:stress=7,scvTenureAge=3,fvtest=forcePoisonEvacuate"), "");
+  EXPECT_EQ(apply("-Xcheck:gc:all:all:abort,interval=2"), "");
+  const Settings settings = settingsFrom(values);
+  EXPECT_TRUE(settings.stressInterval == 7 && settings.poisonEvacuated);
   EXPECT_TRUE(settings.verify && settings.abortOnBadHeap && settings.verifyInterval == 2);
-  for (const char* bad : {"stress=0", "stress=", "stress=5x"}) {
-    EXPECT_TRUE(contains(applyGcOptions(settings, bad), "stress needs a whole number from 1"));
+  for (const char* bad : {"-Xgc:stress=0", "-Xgc:stress=", "-Xgc:stress=5x"}) {
+    EXPECT_TRUE(contains(apply(bad), "stress needs a whole number from 1"));
   }
-  EXPECT_EQ(applyGcOptions(settings, "scvTenureAge=15"), "scvTenureAge needs a whole number from 1 to 14");
-  EXPECT_TRUE(contains(applyGcOptions(settings, "concurrentScavenge"), "concurrentScavenge"));
-  LogSettings log;
-  EXPECT_EQ(applyLogFileOption(log, "gc.log,2,30"), "");
+  EXPECT_EQ(apply("-Xgc:scvTenureAge=15"), "scvTenureAge needs a whole number from 1 to 14");
+  EXPECT_TRUE(contains(apply("-Xgc:concurrentScavenge"), "concurrentScavenge"));
+  EXPECT_EQ(apply("-Xverbosegclog:gc.log,2,30"), "");
+  const auto log = values.get<LogSettings>();
   EXPECT_TRUE(log.file == "gc.log" && log.files == 2 && log.pausesPerFile == 30);
-  for (const char* bad : {"f,2", "f,0,3", "f,2,x", "f,1,2,3"}) {
-    EXPECT_TRUE(contains(applyLogFileOption(log, bad), "two counts above zero"));
+  for (const std::string bad : {"f,", "f,2", "f,0,3", "f,2,x", "f,1,2,3"}) {
+    EXPECT_TRUE(contains(apply("-Xverbosegclog:" + bad), "two counts above zero"));
   }
 }
 
@@ -77,15 +80,15 @@ class Logs : public testing::Test {
   static void runWithLog(const LogSettings& settings, uint64_t pauses) {
     const std::unique_ptr<VerboseLog> log = startVerboseLog(settings);
     ShadowHeap shadow;
-    ASSERT_EQ(shadow.start({.maxBytes = 16 * kMiB, .initialNurseryBytes = kMiB, .maxNurseryBytes = kMiB}), "");
+    ASSERT_EQ(shadow.start({.maxBytes = 16 * kMiB, .initialNurseryBytes = kMiB, .maxNurseryBytes = kMiB}).text(), "");
     shadow.addRoot(shadow.allocate(10));
     while (shadow.heap().statistics().scavenges.count + 1 < pauses) shadow.allocate(200);
     shadow.collect(CollectionReason::Explicit);
   }
 
-  [[nodiscard]] analysis::Reading read(const std::string& text) const {
+  OrProblem<std::vector<analysis::Run>> read(const std::string& text) const {
     port::createParentDirectories(path("given.xml"));
-    EXPECT_TRUE(port::writeFile(path("given.xml"), text));
+    EXPECT_FALSE(port::writeFile(path("given.xml"), text));
     return analysis::readLogs({path("given.xml")});
   }
 
@@ -108,8 +111,8 @@ TEST_F(Logs, RotateAndAreReadBackAsOne) {
   runWithLog({.xml = true, .file = path("gc.xml"), .files = 3, .pausesPerFile = 2}, 9);
   runWithLog({.xml = true, .file = path("other.xml")}, 2);
   EXPECT_FALSE(port::fileExists(path("gc.xml.004")));
-  const auto [runs, error] = analysis::readLogs({path("gc.xml"), path("other.xml")});
-  ASSERT_EQ(runs.size(), 2U) << error;
+  const std::vector<analysis::Run> runs = *analysis::readLogs({path("gc.xml"), path("other.xml")});
+  ASSERT_EQ(runs.size(), 2U);
   EXPECT_EQ(runs[0].files, (std::vector{path("gc.xml.003"), path("gc.xml.001"), path("gc.xml.002")}));
   ASSERT_EQ(runs[0].pauses.size(), 5U);
   EXPECT_EQ(runs[0].pauses.back().kind, analysis::PauseKind::Global);
@@ -149,7 +152,7 @@ std::string madeUpLog(int pauses) {
 }
 
 TEST_F(Logs, AreSummarised) {
-  const std::vector<analysis::Run> runs = read("\xef\xbb\xbf" + madeUpLog(200) + "</verbosegc>").runs;
+  const std::vector<analysis::Run> runs = *read("\xef\xbb\xbf" + madeUpLog(200) + "</verbosegc>");
   const analysis::Summary summary = summarize(runs.at(0));
   const analysis::Distribution& all = summary.pauses.front();
   EXPECT_EQ(std::tuple(all.count, all.min, all.mean, all.p99, all.max), std::tuple(200, 1, 100.5, 198, 200));
@@ -166,7 +169,7 @@ TEST_F(Logs, CutOffAnywhereGiveTheirCompletePauses) {
   const std::string log = madeUpLog(2);
   const size_t firstEnd = log.find('>', log.find("<exclusive-end")) + 1;
   for (size_t length = log.find('>'); length < log.rfind('>'); ++length) {
-    const analysis::Run run = read(log.substr(0, length)).runs.at(0);
+    const analysis::Run run = read(log.substr(0, length))->at(0);
     EXPECT_EQ(run.pauses.size(), length < firstEnd ? 0U : 1U);
     EXPECT_TRUE(run.isCutOff && run.damagedPauses == 0);
   }
@@ -175,10 +178,10 @@ TEST_F(Logs, CutOffAnywhereGiveTheirCompletePauses) {
 TEST_F(Logs, LoseOnlyADamagedPause) {
   std::string log = madeUpLog(70);
   log.erase(log.find("</gc-op>", log.size() / 2), 3);
-  const analysis::Run run = read(log).runs.at(0);
+  const analysis::Run run = read(log)->at(0);
   EXPECT_EQ(run.damagedPauses, 1U);
   EXPECT_NEAR(run.pauses.back().startSeconds, 70, 1e-3);
-  EXPECT_TRUE(contains(read("[0.1s][info][gc] Using G1").error, "not a log"));
+  EXPECT_TRUE(contains(read("[0.1s][info][gc] Using G1").problem().text(), "not a log"));
 }
 
 class Scenarios : public testing::TestWithParam<std::tuple<std::string, std::string>> {};
@@ -194,21 +197,20 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(Scenarios, Pass) {
   const auto& [file, policy] = GetParam();
-  auto parsed = std::get<scenario::Scenario>(scenario::parse(port::readFile(GC_SCENARIOS "/" + file).value_or("")));
+  auto parsed = *scenario::parse(file, *port::readFile(GC_SCENARIOS "/" + file));
   parsed.settings.policy = policy;
   const scenario::Outcome outcome = scenario::run(parsed, false);
   EXPECT_TRUE(parsed.warnings.empty());
   EXPECT_GT(outcome.checksPassed, 0U);
-  if (outcome.failure) FAIL() << file << ':' << outcome.failure->line << ": " << outcome.failure->text;
+  EXPECT_EQ(outcome.failure.text(), "");
 }
 
 std::string problemIn(const std::string& body) {
-  const auto parsed = scenario::parse("<gc-config>\r\n" + body + "</gc-config>");
-  const auto* valid = std::get_if<scenario::Scenario>(&parsed);
-  const scenario::Problem problem = valid != nullptr
-                                        ? scenario::run(*valid, false).failure.value_or(scenario::Problem{})
-                                        : std::get<scenario::Problem>(parsed);
-  return fmt::format("{}: {}", problem.line, problem.text);
+  const OrProblem<scenario::Scenario> parsed = scenario::parse("f.xml", "<gc-config>\r\n" + body + "</gc-config>");
+  std::string text = (parsed.failed() ? parsed.problem() : scenario::run(*parsed, false).failure).text();
+  // The cases give only the line and the cause.
+  const std::string_view kind = parsed.failed() ? "error: " : "failed: ";
+  return text.erase(std::min(text.find(kind), text.size()), kind.size());
 }
 
 TEST(BadScenarios, GetTheirLineAndCause) {
@@ -242,13 +244,13 @@ TEST(BadScenarios, GetTheirLineAndCause) {
 
 TEST(ShadowHeap, NoticesAnEdgeThatChanged) {
   ShadowHeap shadow;
-  ASSERT_EQ(shadow.start({.maxBytes = 8 * kMiB}), "");
+  ASSERT_EQ(shadow.start({.maxBytes = 8 * kMiB}).text(), "");
   const ShadowHeap::Id root = shadow.allocate(2);
   shadow.addRoot(root);
   shadow.link(root, 1, root);
   StandaloneClient::slotOf(shadow.objectOf(root), 1) = {};
   shadow.collect(CollectionReason::Nursery);
-  EXPECT_TRUE(contains(shadow.fault(), "holds 0x0 in slot 1"));
+  EXPECT_TRUE(contains(shadow.fault().text(), "holds 0x0 in slot 1"));
 }
 
 }  // namespace

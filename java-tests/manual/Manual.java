@@ -14,7 +14,7 @@ public class Manual {
   static final Pattern FILE_NAME = Pattern.compile("as `([\\w.]+)`:$");
   static final Pattern LINK = Pattern.compile("]\\(([\\w./-]*)(?:#([\\w-]+))?\\)");
   static final Pattern SOURCE_PATH =
-      Pattern.compile("`((?:port|hooks|gc|vm|jit|ddr|tools|java-tests|docs)/[\\w./-]*)`");
+      Pattern.compile("`((?:port|options|hooks|gc|vm|jit|ddr|tools|java-tests|docs)/[\\w./-]*)`");
 
   static void runExamples(Path page) throws Exception {
     Path folder = Files.createDirectory(Path.of(page.getFileName().toString()));

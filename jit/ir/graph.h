@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "jit/ir/node.h"
+#include "options/values.h"
 
 namespace jit {
 
@@ -83,11 +84,11 @@ class Graph {
   Graph();
 
   Arena arena;
-  std::vector<Block*> blocks;      // after analyze: those that can be reached, in reverse postorder
-  std::vector<Loop*> loops;        // after analyze: inner before outer
-  Origin* origin = nullptr;        // of the nodes that are made; one without takes that of the place where it is put
-  int32_t stripIterations = 1024;  // the most that a counted loop may make without a poll
-  bool isLowered = false;          // nothing moves any more, so the Pis are gone and stamps prove nothing
+  std::vector<Block*> blocks;  // after analyze: those that can be reached, in reverse postorder
+  std::vector<Loop*> loops;    // after analyze: inner before outer
+  Origin* origin = nullptr;    // of the nodes that are made; one without takes that of the place where it is put
+  const options::Values* optionValues = &options::Values::defaults();  // where passes read their own options
+  bool isLowered = false;  // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }

@@ -5,9 +5,16 @@
 #include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
+#include "options/option.h"
 
 namespace jit {
 namespace {
+
+VM_OPTION options::Option<int32_t> kStripIterations{"-Xjit",
+                                                    "strip=<N>",
+                                                    1 << 15,
+                                                    "the most iterations that a counted loop makes between two polls",
+                                                    {.least = 1, .most = 1 << 24}};
 
 constexpr float kShortLoopTrips = 500;  // below this, a loop is presumed never to pass a strip
 constexpr float kTinyLoopTrips = 8;     // below this, its polls cost less than setting up a strip
@@ -33,7 +40,7 @@ class StripMiner {
         counted_(counted),
         poll_(poll),
         rises_(counted.step > 0),
-        span_(int64_t{graph.stripIterations} * counted.step),
+        span_(int64_t{(*graph.optionValues)[kStripIterations]} * counted.step),
         snapshot_(snapshotForHoisting(loop)) {}
 
   // Returns whether the control flow changed.

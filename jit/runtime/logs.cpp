@@ -4,6 +4,7 @@
 
 #include "hooks/hooks.h"
 #include "hooks/jit_events.h"
+#include "options/option.h"
 #include "port/file.h"
 #include "port/output_file.h"
 #include "port/system.h"
@@ -12,6 +13,10 @@
 
 namespace jit {
 namespace {
+
+VM_OPTION options::Option<bool> kVerbose{"-Xjit", "verbose", "print a line for each compilation and deoptimisation"};
+VM_OPTION options::Option<bool> kPerfMap{"-Xjit", "perf-map",
+                                         "write /tmp/perf-PID.map, so that perf report names compiled methods"};
 
 template <typename Event, typename Function>
 void listen(Function function, hooks::CallSite site = hooks::CallSite::here()) {
@@ -24,7 +29,8 @@ const char* tierName(int tier) { return tier == 1 ? "quick" : "optimised"; }
 
 void startLogs(const Options& options) {
   auto millis = [start = port::monotonicNanos()] { return (port::monotonicNanos() - start) / port::kNanosPerMilli; };
-  if (options.verbose) {
+  const bool isVerbose = (*options.values)[kVerbose];
+  if (isVerbose) {
     listen<hooks::CompilationEnded>([=](const hooks::CompilationEnded& event) {
       const std::string entry = event.loopBci >= 0 ? fmt::format(" OSR at bci {}", event.loopBci) : "";
       const std::string outcome = *event.failure == '\0'
@@ -35,13 +41,13 @@ void startLogs(const Options& options) {
                                    event.method->qualifiedName(), entry, outcome));
     });
   }
-  if (options.verbose || options.traceOsr) {
+  if (isVerbose || options.traceOsr) {
     listen<hooks::FrameDeoptimized>([=](const hooks::FrameDeoptimized& event) {
       port::writeError(fmt::format("[jit] {:6} ms left {} code in {} at bci {}: {}\n{}", millis(), tierName(event.tier),
                                    event.method->qualifiedName(), event.bci, event.reason, event.slots));
     });
   }
-  if (!options.perfMap) return;
+  if (!(*options.values)[kPerfMap]) return;
   // Linux perf looks for this name.
   const std::string path = fmt::format("/tmp/perf-{}.map", port::processId());
   std::optional<port::OutputFile> file = port::OutputFile::create(path, port::FileUse::Scratch);

@@ -284,21 +284,18 @@ void Tiering::shutDown() {
   if (options_.statistics) port::writeError(statistics_.report());
 }
 
-vm::Compiler* createCompiler(std::string_view text, std::string& error) {
+OrProblem<vm::Compiler*> createCompiler(const options::Values& values) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
-  std::optional<Options> options = parseOptions(text, error);
-  if (!options) return nullptr;
+  Options options = optionsFrom(values);
   if (!isProcessorSupported()) {
     port::writeError("warning: nothing is compiled, because this processor lacks AVX2, BMI2 or FMA\n");
-    options->limit = 0;
+    options.limit = 0;
   }
-  if (!vm::code_cache::reserve(size_t{1024} * options->codeCacheKilobytes)) {
-    error = "cannot reserve the code cache: " + port::lastErrorText();
-    return nullptr;
-  }
+  if (!vm::code_cache::reserve(size_t{1024} * options.codeCacheKilobytes))
+    return Problem("cannot reserve the code cache: " + port::lastErrorText());
   port::installFaultHandler(handleFault);
-  startLogs(*options);
-  return new Tiering(std::move(*options));
+  startLogs(options);
+  return new Tiering(std::move(options));
 }
 
 }  // namespace jit

@@ -11,6 +11,7 @@
 #include "jit/test/sandbox.h"
 #include "jit/test/text_parser.h"
 #include "jit/x64/machine_code.h"
+#include "options/parsing.h"
 #include "port/file.h"
 
 namespace jit {
@@ -59,12 +60,19 @@ void expectRuns(Graph& graph, const std::vector<std::string>& runs) {
   }
 }
 
-class IrFile : public testing::TestWithParam<std::string> {};
+class IrFile : public testing::TestWithParam<std::string> {
+ protected:
+  // Strips are short, so that a quick run crosses several.
+  void SetUp() override { ASSERT_FALSE(options::applySubOptions(values, "-Xjit", "strip=1024")); }
+
+  options::Values values;
+};
 
 TEST_P(IrFile, PassesChangeTheGraphAndKeepItsMeaning) {
   const std::string text = textOf(GetParam());
   Graph original;
   Graph graph;
+  graph.optionValues = &values;
   ASSERT_EQ(parseGraph(text, original, sandboxClass), "");
   ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
   ASSERT_EQ(verifyGraph(graph), "");
@@ -84,6 +92,7 @@ TEST_P(IrFile, PassesChangeTheGraphAndKeepItsMeaning) {
 TEST_P(IrFile, TheWholePipelineKeepsItsMeaning) {
   const std::string text = textOf(GetParam());
   Graph graph;
+  graph.optionValues = &values;
   ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
   for (const Pass& pass : optimizingPipeline()) {
     pass.run(graph);
@@ -241,15 +250,14 @@ TEST(RegisterAllocator, CheckerSeesAValueInTheWrongPlace) {
 }
 
 TEST(Options, CombineAndNameTheirFaults) {
-  std::string error;
-  const Options options =
-      parseOptions("count=3,sync,,exclude=java.util.*.get,disable=escape", error).value_or(Options());
+  options::Values values;
+  ASSERT_FALSE(options::applySubOptions(values, "-Xjit", "count=3,sync,,exclude=java.util.*.get,disable=escape"));
+  const Options options = optionsFrom(values);
   EXPECT_TRUE(options.sync && options.count == 3);
   EXPECT_TRUE(matchesAny(options.exclude, "java.util.HashMap.get(I)V"));
   EXPECT_FALSE(matchesAny(options.exclude, "java.util.HashMap.put(I)V"));
   for (const char* wrong : {"count=x", "count=-1", "tier=3", "sync=1", "dump=", "disable=nothing", "fast"}) {
-    EXPECT_FALSE(parseOptions(wrong, error)) << wrong;
-    EXPECT_FALSE(error.empty());
+    EXPECT_TRUE(options::applySubOptions(values, "-Xjit", wrong)) << wrong;
   }
 }
 

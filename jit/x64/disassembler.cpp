@@ -23,9 +23,10 @@ std::string describeSite(const vm::DebugInfo& info, const vm::Site& site) {
 }  // namespace
 
 std::string disassemble(const vm::CompiledMethod& code) {
-  std::string error;
-  port::LibraryHandle library = port::openLibrary(fmt::format("libcapstone.so.{}", CS_API_MAJOR).c_str(), &error);
-  if (library == nullptr) return fmt::format("; no disassembly: {}\n", error);
+  const OrProblem<port::LibraryHandle> opened =
+      port::openLibrary(fmt::format("libcapstone.so.{}", CS_API_MAJOR).c_str());
+  if (opened.failed()) return fmt::format("; no disassembly: {}\n", opened.problem().text());
+  port::LibraryHandle library = *opened;
   const auto open = reinterpret_cast<decltype(&cs_open)>(port::findSymbol(library, "cs_open"));
   const auto decode = reinterpret_cast<decltype(&cs_disasm)>(port::findSymbol(library, "cs_disasm"));
   const auto release = reinterpret_cast<decltype(&cs_free)>(port::findSymbol(library, "cs_free"));

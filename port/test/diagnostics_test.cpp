@@ -181,11 +181,7 @@ class Faults : public testing::Test {
  protected:
   void TearDown() override { stopInjectingFaults(); }
 
-  static void inject(std::string_view text) {
-    FaultPlan plan{};
-    ASSERT_EQ(parseFaultPlan(text, plan), "");
-    injectFaults(plan);
-  }
+  static void inject(std::string_view text) { injectFaults(*parseFaultPlan(text)); }
 };
 
 TEST_F(Faults, FailOnlyTheNthAndLoseNothing) {
@@ -201,13 +197,12 @@ TEST_F(Faults, FailOnlyTheNthAndLoseNothing) {
 TEST_F(Faults, CoverMappingsThreadsAndWrites) {
   inject("mapping=1+");
   EXPECT_EQ(reserve(kPageSize, Access::Read), nullptr);
-  EXPECT_FALSE(MappedFile::open("/proc/self/exe"));
-  EXPECT_EQ(lastErrorText(), "Cannot allocate memory");
+  EXPECT_EQ(MappedFile::open("/proc/self/exe").problem().text(), "Cannot allocate memory");
   inject("thread=1");
   EXPECT_FALSE(startThread([](void*) { abortProcess(); }, nullptr));
   inject("write=1+");
   const std::string path = testing::TempDir() + "port fault " + std::to_string(processId());
-  EXPECT_FALSE(writeFile(path, "text"));
+  EXPECT_EQ(writeFile(path, "text").text(), "No space left on device");
   removeFile(path);
   EXPECT_FALSE(writeCoreFile(path, nullptr));
   EXPECT_EQ(lastErrorText(), "No space left on device");
@@ -224,9 +219,8 @@ TEST_F(Faults, OfNewEndTheProcessWithAMessage) {
 }
 
 TEST_F(Faults, NeedAKindAndAPositiveNumber) {
-  FaultPlan plan{};
   for (const char* text : {"", "disk=1", "write", "write=0", "write=+", "write=-1", "write=1x"})
-    EXPECT_NE(parseFaultPlan(text, plan), "") << text;
+    EXPECT_TRUE(parseFaultPlan(text).failed()) << text;
 }
 
 }  // namespace

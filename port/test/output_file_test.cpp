@@ -90,27 +90,23 @@ TEST_F(NewFiles, ADescriptorsFileIsAppendedTo) {
 }
 
 TEST_F(NewFiles, APrivateFolderIsItsOwnersAlone) {
-  std::string problem;
-  const std::optional<PrivateFolder> cache = PrivateFolder::open(path("a/cache"), problem);
-  ASSERT_TRUE(cache) << problem;
+  const OrProblem<PrivateFolder> cache = PrivateFolder::open(path("a/cache"));
+  ASSERT_EQ(cache.problem().text(), "");
   for (const char* name : {"a", "a/cache"}) EXPECT_EQ(fs::status(path(name)).permissions(), fs::perms::owner_all);
 
   ASSERT_TRUE(write("precious", Result, "kept"));
   fs::create_symlink(path("precious"), path("a/cache/link"));
-  EXPECT_FALSE(cache->openImage("link"));
+  EXPECT_TRUE(cache->openImage("link").failed());
   EXPECT_TRUE(cache->touch("link"));
   EXPECT_EQ(textOf("precious"), "kept");
 
   fs::create_symlink(path("a/cache"), path("alias"));
-  EXPECT_FALSE(PrivateFolder::open(path("alias"), problem));
-  EXPECT_EQ(problem, "it is a symbolic link");
+  EXPECT_EQ(PrivateFolder::open(path("alias")).problem().text(), "it is a symbolic link");
   fs::permissions(path("a/cache"), fs::perms::group_write, fs::perm_options::add);
-  EXPECT_FALSE(PrivateFolder::open(path("a/cache"), problem));
-  EXPECT_EQ(problem, "another user can write to it");
+  EXPECT_EQ(PrivateFolder::open(path("a/cache")).problem().text(), "another user can write to it");
   if (chown(path("a").c_str(), geteuid() + 1, getegid()) != 0) return;  // only root can
-  EXPECT_FALSE(PrivateFolder::open(path("a"), problem));
-  EXPECT_EQ(problem, "it belongs to another user");
-  EXPECT_FALSE(PrivateFolder::open(path("a/new"), problem));
+  EXPECT_EQ(PrivateFolder::open(path("a")).problem().text(), "it belongs to another user");
+  EXPECT_TRUE(PrivateFolder::open(path("a/new")).failed());
 }
 
 }  // namespace

@@ -166,9 +166,8 @@ TEST(Instructions, AreSteppedOverWhole) {
 }
 
 TEST(Libraries, GiveSymbolsOrTheCause) {
-  EXPECT_NE(findSymbol(openLibrary("libc.so.6"), "malloc"), nullptr);
-  std::string error;
-  EXPECT_EQ(openLibrary("no-such-library.so", &error), nullptr);
+  EXPECT_NE(findSymbol(*openLibrary("libc.so.6"), "malloc"), nullptr);
+  const std::string error = openLibrary("no-such-library.so").problem().text();
   EXPECT_NE(error.find("no-such-library.so"), std::string::npos);
 }
 
@@ -182,7 +181,7 @@ class Files : public testing::Test {
   void TearDown() override { removeTree(folder); }
 
   void put(const std::string& name, std::string_view contents) const {
-    ASSERT_TRUE(createParentDirectories(folder + name) && writeFile(folder + name, contents));
+    ASSERT_TRUE(createParentDirectories(folder + name) && !writeFile(folder + name, contents));
   }
 
   static void removeTree(const std::string& path) {
@@ -197,12 +196,11 @@ class Files : public testing::Test {
 TEST_F(Files, AreWrittenReadAndMapped) {
   const std::string contents(10'000, 'x');
   put("/a/b", contents);
-  EXPECT_EQ(readFile(folder + "/a/b"), contents);
-  const std::optional<MappedFile> mapped = MappedFile::open(folder + "/a/b");
-  EXPECT_EQ(mapped ? mapped->bytes().size() : 0, contents.size());
+  EXPECT_EQ(*readFile(folder + "/a/b"), contents);
+  const OrProblem<MappedFile> mapped = MappedFile::open(folder + "/a/b");
+  EXPECT_EQ(mapped->bytes().size(), contents.size());
   EXPECT_TRUE(isSameFile(folder + "/a/b", folder + "/a/../a/b"));
-  EXPECT_FALSE(readFile(folder + "/a"));
-  EXPECT_EQ(lastErrorText(), "Is a directory");
+  EXPECT_EQ(readFile(folder + "/a").problem().text(), "Is a directory");
 }
 
 TEST_F(Files, GiveAContainersTightestLimits) {

@@ -3,10 +3,9 @@
 #include "port/check.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  std::string error;
-  std::optional<ddr::Blob> blob = ddr::decodeBlob({reinterpret_cast<const char*>(data), size}, error);
-  VM_CHECK(blob.has_value() == error.empty());
-  if (!blob) return 0;
+  const OrProblem<ddr::Blob> blob = ddr::decodeBlob({reinterpret_cast<const char*>(data), size});
+  VM_CHECK(blob.failed() != blob.problem().text().empty());
+  if (blob.failed()) return 0;
   ddr::formatBlob(*blob);
   ddr::formatSuperset(*blob);
   VM_CHECK(ddr::describeDifferences(*blob, *blob).empty());

@@ -68,8 +68,8 @@ void openAndRun(const std::string& path, const std::string& line) {
 class DamagedCore {
  public:
   explicit DamagedCore(const std::string& original)
-      : pristine_(port::readFile(original).value()), path_(original + ".damaged") {
-    VM_CHECK(port::writeFile(path_, pristine_));
+      : pristine_(*port::readFile(original)), path_(original + ".damaged") {
+    VM_CHECK(!port::writeFile(path_, pristine_));
     file_.open(path_, std::ios::in | std::ios::out | std::ios::binary);
     target_.emplace(ddr::Memory::ofCore(path_));
     findPlaces();
@@ -164,7 +164,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string_view bytes(reinterpret_cast<const char*>(data), size);
   if (bytes.starts_with(ELFMAG) || bytes.starts_with("\x1f\x8b")) {
     std::string path = std::string(kOriginal) + ".small";
-    VM_CHECK(port::writeFile(path, bytes));
+    VM_CHECK(!port::writeFile(path, bytes));
     openAndRun(path, "threads");
   } else if (size > 0) {
     std::vector<Damage> damages((size - 1) / sizeof(Damage));

@@ -13,8 +13,8 @@ std::string variable;
 
 void parse(const Words& words, Environment environment) {
   ParsedOptions parsed = parseOptions(words, environment);
-  std::string error;
-  if (!parsed.problem) VM_CHECK(jit::parseOptions(parsed.options.compilerOptions, error) || !error.empty());
+  // This call also links the compiler's sub-options into the fuzzer.
+  if (!parsed.problem) VM_CHECK(jit::optionsFrom(parsed.values).tier >= 0);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "options/option.h"
 #include "port/file.h"
 #include "port/library.h"
 #include "port/memory.h"
@@ -13,6 +14,11 @@
 
 namespace vm::agent {
 namespace {
+
+VM_OPTION options::Option<Words> kAgents{options::Topic::Diagnosis,
+                                         "-Xagent:<PATH[=OPTIONS]>",
+                                         "load an agent that is written against vitrine/agent.h",
+                                         {.notes = "See [hooks and agents](hooks.md)"}};
 
 constexpr const char* kLoadName = "vitrineAgentLoad";
 constexpr const char* kUnloadName = "vitrineAgentUnload";
@@ -58,15 +64,13 @@ void unload(Agent& agent, Unload function) {
   function(&agent);
 }
 
-}  // namespace
-
 Problem load(std::string_view request) {
   port::MemoryScope memory(port::MemoryCategory::Tools);
   std::string path(takeUntil(request, '='));
   if (path.empty()) return "it needs the path of a library";
-  std::string error;
-  port::LibraryHandle library = port::openLibrary(libraryPathOf(path).c_str(), &error);
-  if (library == nullptr) return "cannot load the agent: " + error;
+  const OrProblem<port::LibraryHandle> opened = port::openLibrary(libraryPathOf(path).c_str());
+  if (opened.failed()) return "cannot load the agent: " + opened.problem().text();
+  port::LibraryHandle library = *opened;
   for (const char* name : {kLoadName, kUnloadName}) {
     if (port::findSymbol(library, name) == nullptr) return fmt::format("the library has no function {}", name);
   }
@@ -83,6 +87,17 @@ Problem load(std::string_view request) {
   auto function = reinterpret_cast<Unload>(port::findSymbol(library, kUnloadName));
   hooks::Hooks::on<hooks::VmExiting>([&agent, function](const auto&) { unload(agent, function); }, hooks::kFirstAgent)
       .keepForever();
+  return {};
+}
+
+}  // namespace
+
+bool isAnyRequested(const options::Values& values) { return !values[kAgents].empty(); }
+
+Problem loadRequested(const options::Values& values) {
+  for (const std::string& request : values[kAgents]) {
+    if (Problem problem = load(request)) return fmt::format("-Xagent:{}: {}", request, problem.text());
+  }
   return {};
 }
 

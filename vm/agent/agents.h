@@ -1,13 +1,13 @@
 // -Xagent: shared libraries that are written against vitrine/agent.h.
 #pragma once
 
-#include <string_view>
-
-#include "vm/support/problem.h"
+#include "options/values.h"
+#include "port/problem.h"
 
 namespace vm::agent {
 
-// Takes PATH[=OPTIONS], before there is a heap. The agent is unloaded at exit.
-Problem load(std::string_view request);
+bool isAnyRequested(const options::Values& values);
+// Call this before there is a heap. The agents are unloaded at exit.
+Problem loadRequested(const options::Values& values);
 
 }  // namespace vm::agent

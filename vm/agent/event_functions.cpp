@@ -84,13 +84,11 @@ VitrineStatus listenerTimes(const VitrineVm* /*vm*/, const char* event, VitrineL
 // A status cannot say what is wrong with a text, so that is printed.
 VitrineStatus startTrace(const VitrineVm* /*vm*/, const char* options) {
   if (options == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
-  trace::Settings settings;
-  Problem problem = trace::parseSettings(options, settings);
-  VitrineStatus failure = problem ? VITRINE_ILLEGAL_ARGUMENT : VITRINE_NOT_AVAILABLE;
-  if (!problem) problem = trace::start(std::move(settings));
+  OrProblem<trace::Settings> settings = trace::parseSettings(options);
+  const Problem problem = settings.failed() ? settings.problem() : trace::start(std::move(*settings));
   if (!problem) return VITRINE_OK;
   port::writeError(fmt::format("warning: an agent's trace '{}' did not start: {}\n", options, problem.text()));
-  return failure;
+  return settings.failed() ? VITRINE_ILLEGAL_ARGUMENT : VITRINE_NOT_AVAILABLE;
 }
 
 }  // namespace

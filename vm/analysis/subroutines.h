@@ -1,9 +1,9 @@
 // jsr and ret are removed at link time, so that nothing after the verifier needs to know them.
 #pragma once
 
+#include "port/problem.h"
 #include "vm/model/members.h"
 #include "vm/support/arena.h"
-#include "vm/support/problem.h"
 
 namespace vm {
 

@@ -1,9 +1,9 @@
 // Access control and nests (JVMS 5.4.4).
 #pragma once
 
+#include "port/problem.h"
 #include "vm/model/class.h"
 #include "vm/model/result.h"
-#include "vm/support/problem.h"
 
 namespace vm {
 

@@ -15,10 +15,10 @@ namespace {
 // lib/modules, through the JDK's libjimage. A run from a snapshot may never need it, so it is opened on first use.
 class Image {
  public:
-  std::string open(const std::string& javaHome) {
-    std::string error;
-    port::LibraryHandle library = port::openLibrary((javaHome + "/lib/libjimage.so").c_str(), &error);
-    if (library == nullptr) return error;
+  Problem open(const std::string& javaHome) {
+    const OrProblem<port::LibraryHandle> opened = port::openLibrary((javaHome + "/lib/libjimage.so").c_str());
+    if (opened.failed()) return opened.problem();
+    port::LibraryHandle library = *opened;
     auto openImage = reinterpret_cast<void* (*)(const char*, int32_t*)>(port::findSymbol(library, "JIMAGE_Open"));
     find_ = reinterpret_cast<decltype(find_)>(port::findSymbol(library, "JIMAGE_FindResource"));
     get_ = reinterpret_cast<decltype(get_)>(port::findSymbol(library, "JIMAGE_GetResource"));
@@ -53,19 +53,20 @@ struct PathEntry {
 
   std::optional<BootClassFile> read(const std::string& fileName, TentativeArena& arena) const {
     if (!jar) {
-      std::optional<port::MappedFile> loose = port::MappedFile::open(path + "/" + fileName);
-      if (!loose || !accepts(fileName, loose->bytes().size() > ZipArchive::kMaxEntryBytes ? "it is too large" : ""))
+      const OrProblem<port::MappedFile> loose = port::MappedFile::open(path + "/" + fileName);
+      if (loose.failed() ||
+          !accepts(fileName, loose->bytes().size() > ZipArchive::kMaxEntryBytes ? "it is too large" : ""))
         return std::nullopt;
       return BootClassFile{arena.copy(loose->bytes()), path};
     }
     std::optional<ZipArchive::Contents> contents = jar->read(fileName);
-    if (!contents || !accepts(fileName, contents->problem)) return std::nullopt;
-    return BootClassFile{arena.copy(Bytes(contents->bytes)), path};
+    if (!contents || !accepts(fileName, contents->problem())) return std::nullopt;
+    return BootClassFile{arena.copy(Bytes(**contents)), path};
   }
 
-  bool accepts(const std::string& fileName, const std::string& problem) const {
-    if (!problem.empty()) port::writeError(fmt::format("warning: cannot read {} in {}: {}\n", fileName, path, problem));
-    return problem.empty();
+  bool accepts(const std::string& fileName, const Problem& problem) const {
+    if (problem) port::writeError(fmt::format("warning: cannot read {} in {}: {}\n", fileName, path, problem.text()));
+    return !problem;
   }
 };
 
@@ -77,8 +78,8 @@ std::unordered_map<PermanentSymbol, std::string, SymbolHash, std::equal_to<>> ap
 const Image& image() {
   static const Image opened = [] {
     Image image;
-    if (std::string error = image.open(imageHome); !error.empty()) {
-      port::writeError(fmt::format("error: cannot use the JDK in {}: {}\n", imageHome, error));
+    if (Problem problem = image.open(imageHome)) {
+      port::writeError(fmt::format("error: cannot use the JDK in {}: {}\n", imageHome, problem.text()));
       haltVm(1);
     }
     return image;
@@ -89,8 +90,9 @@ const Image& image() {
 void addEntry(const std::string& path, const std::string& patchedModule) {
   PathEntry entry{path, patchedModule};
   if (!port::isDirectory(path)) {
-    entry.file = port::MappedFile::open(path);
-    if (!entry.file) return;
+    OrProblem<port::MappedFile> file = port::MappedFile::open(path);
+    if (file.failed()) return;
+    entry.file = std::move(*file);
     entry.jar = ZipArchive::open(entry.file->bytes());
     if (!entry.jar) return static_cast<void>(port::writeError(fmt::format("warning: {} is not an intact jar\n", path)));
   }

@@ -80,23 +80,22 @@ std::optional<ZipArchive::Contents> ZipArchive::read(std::string_view name) cons
   auto found = entries_.find(name);
   if (found == entries_.end()) return std::nullopt;
   const Entry& entry = found->second;
-  if (entry.bytes > kMaxEntryBytes)
-    return Contents{{}, fmt::format("it is over the limit of {} MiB", kMaxEntryBytes >> 20)};
+  if (entry.bytes > kMaxEntryBytes) return Problem(fmt::format("it is over the limit of {} MiB", kMaxEntryBytes >> 20));
   size_t header = entry.headerOffset;
   size_t start = header + kLocalHeaderBytes + field<uint16_t>(file_, header + 26) + field<uint16_t>(file_, header + 28);
-  if (start + entry.storedBytes > file_.size()) return Contents{{}, "it runs past the end of the file"};
+  if (start + entry.storedBytes > file_.size()) return Problem("it runs past the end of the file");
 
   Bytes stored = file_.subspan(start, entry.storedBytes);
   std::vector<uint8_t> bytes(entry.bytes);
   if (entry.method == Z_DEFLATED) {
-    if (!inflateExactly(stored, bytes)) return Contents{{}, "it does not inflate to its stated size"};
+    if (!inflateExactly(stored, bytes)) return Problem("it does not inflate to its stated size");
   } else if (entry.method == 0 && stored.size() == bytes.size()) {
     bytes.assign(stored.begin(), stored.end());
   } else {
-    return Contents{{}, "it is neither stored nor deflated"};
+    return Problem("it is neither stored nor deflated");
   }
-  if (crc32(0, bytes.data(), bytes.size()) != entry.checksum) return Contents{{}, "its checksum is wrong"};
-  return Contents{std::move(bytes), ""};
+  if (crc32(0, bytes.data(), bytes.size()) != entry.checksum) return Problem("its checksum is wrong");
+  return Contents(std::move(bytes));
 }
 
 }  // namespace vm

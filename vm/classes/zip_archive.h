@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "port/problem.h"
 #include "vm/classfile/bytes.h"
 
 namespace vm {
@@ -15,10 +16,7 @@ class ZipArchive {
  public:
   static constexpr size_t kMaxEntryBytes = size_t{64} << 20;
 
-  struct Contents {
-    std::vector<uint8_t> bytes;
-    std::string problem;  // empty if the bytes are good
-  };
+  using Contents = OrProblem<std::vector<uint8_t>>;
 
   [[nodiscard]] static bool hasEndRecord(Bytes file);
   // Borrows the bytes. Nothing if they have no intact directory.

@@ -1,13 +1,14 @@
 #include "vm/dump/dump_agents.h"
 
 #include <algorithm>
-#include <charconv>
+#include <bit>
 #include <optional>
 
 #include "gc/heap.h"
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "options/parsing.h"
 #include "port/core_file.h"
 #include "port/file.h"
 #include "port/file_name.h"
@@ -33,6 +34,13 @@ constexpr std::string_view kKindNames[] = {"system", "java", "heap"};
 constexpr std::string_view kEventNames[] = {"gpf", "user", "uncaught", "systhrow", "vmstop"};  // by bit
 constexpr const char* kDefaultFiles[] = {"core.%pid.%seq.dmp", "javacore.%pid.%seq.txt", "heapdump.%pid.%seq.hprof"};
 
+struct DumpSettings {
+  std::vector<DumpAgent> agents{{.kind = Kind::System, .events = DumpAgent::kFault, .isDefault = true}};
+  bool allowsCoreOnCrash = true;
+  bool dumpsHeapOnOutOfMemory = false;
+  std::string heapDumpPath;
+};
+
 std::vector<DumpAgent>* agents = nullptr;
 int dumpsBegun = 0;
 bool allowsCoreOnCrash = true;
@@ -48,17 +56,13 @@ uint8_t bitsOf(std::string_view text, std::span<const std::string_view> names) {
   return bits;
 }
 
-Problem applySetting(DumpAgent& agent, std::string_view name, std::string_view value) {
-  if (name == "events") {
-    agent.events = bitsOf(value, kEventNames);
-    return agent.events != 0 ? "" : "the events are gpf, user, uncaught, systhrow and vmstop, joined by +";
-  }
-  if (name == "count") {
-    auto [end, error] = std::from_chars(value.begin(), value.end(), agent.dumpsLeft);
-    return error == std::errc() && end == value.end() && agent.dumpsLeft > 0 ? "" : "count takes a positive number";
-  }
-  if (name != "file" && name != "filter") return fmt::format("'{}' is not one of events, filter, file and count", name);
-  (name == "file" ? agent.file : agent.filter) = name == "file" ? std::string(value) : slashed(value);
+Problem setEvents(DumpAgent& agent, std::string_view names) {
+  agent.events = bitsOf(names, kEventNames);
+  return agent.events != 0 ? "" : "the events are gpf, user, uncaught, systhrow and vmstop, joined by +";
+}
+
+Problem useSlashes(std::string& className) {
+  className = slashed(className);
   return {};
 }
 
@@ -119,12 +123,12 @@ void allowTimeForDump() {
 
 // Tells the user how to get the core that the default agent may not write.
 bool mayWriteCoreUnasked() {
-  std::string objection = allowsCoreOnCrash ? port::objectionToCoreFile() : "-XX:-CreateCoredumpOnCrash is set";
-  if (objection.empty()) return true;
+  const Problem objection = allowsCoreOnCrash ? port::checkCoreFileAllowed() : "-XX:-CreateCoredumpOnCrash is set";
+  if (!objection) return true;
   port::writeError(
       fmt::format("No system dump was written: {}.\n"
                   "To get one, run again with -Xdump:system:events=gpf. It will hold the heap and the environment.\n",
-                  objection));
+                  objection.text()));
   return false;
 }
 
@@ -166,21 +170,19 @@ void listenFor(uint8_t event, Listener listener) {
   if (isWanted) Hooks::on<Event>(listener).keepForever();
 }
 
-}  // namespace
-
-Problem applyDumpOption(DumpSettings& settings, std::string_view text) {
+// Takes the text after "-Xdump:".
+Problem addAgents(DumpSettings& settings, std::string_view text) {
   if (text == "none") {
     settings.agents.clear();
     return {};
   }
   uint8_t kinds = bitsOf(takeUntil(text, ':'), kKindNames);
   if (kinds == 0) return "it takes none, or any of system, java and heap joined by +";
-  DumpAgent agent{.events = DumpAgent::kQuitSignal};
-  while (!text.empty()) {
-    std::string_view value = takeUntil(text, ',');
-    std::string_view name = takeUntil(value, '=');
-    if (Problem problem = applySetting(agent, name, value)) return problem;
-  }
+  // The sub-options hold for this one use of -Xdump, so they have values of their own.
+  options::Values values;
+  DumpAgent& agent = values.edit<DumpAgent>();
+  agent.events = DumpAgent::kQuitSignal;
+  if (Problem problem = options::applySubOptions(values, "-Xdump", text)) return problem;
   // In place of the default.
   for (DumpAgent& earlier : settings.agents) {
     if ((kinds >> static_cast<int>(earlier.kind) & 1) != 0) earlier.events &= ~(agent.events & DumpAgent::kFault);
@@ -194,7 +196,32 @@ Problem applyDumpOption(DumpSettings& settings, std::string_view text) {
   return {};
 }
 
-void startDumpAgents(DumpSettings settings) {
+// clang-format off
+VM_OPTION options::Declaration kOptions[] = {
+    {options::Topic::Diagnosis, "-Xdump:<KIND[:OPTION,...]>", options::handler<addAgents>,
+     "write system, java (thread) or heap dumps at chosen events; the kind none cancels all dumps",
+     {.notes = "See [dumps](ddr.md#dumps)"}},
+    {"-Xdump", "events=<E+E...>", options::handler<setEvents>,
+     "gpf (a crash), user (SIGQUIT), uncaught, systhrow (an exception that the VM itself throws) or vmstop",
+     {.defaultText = "user"}},
+    {"-Xdump", "filter=<CLASS>", options::field<&DumpAgent::filter, useSlashes>,
+     "the exception's class, in which * is any text", {.mayBeEmpty = true}},
+    {"-Xdump", "file=<PATH>", options::field<&DumpAgent::file>, "where to write the dump",
+     {.notes = "`%seq` is the dump's number, which passes over names that are taken. `%pid` and dates are as for "
+               "[the collector's log](gc-tools.md)", .mayBeEmpty = true}},
+    {"-Xdump", "count=<N>", options::field<&DumpAgent::dumpsLeft>, "the most dumps to write", {.least = 1}},
+    {"-XX", "+HeapDumpOnOutOfMemoryError", options::field<&DumpSettings::dumpsHeapOnOutOfMemory>,
+     "write a heap dump at the first OutOfMemoryError"},
+    {"-XX", "HeapDumpPath=<PATH>", options::field<&DumpSettings::heapDumpPath>, "the file or folder of that dump"},
+    {"-XX", "-CreateCoredumpOnCrash", options::field<&DumpSettings::allowsCoreOnCrash>,
+     "write no core file at a crash, unless -Xdump asks for one"},
+};
+// clang-format on
+
+}  // namespace
+
+void startDumpAgents(const options::Values& values) {
+  auto settings = values.get<DumpSettings>();
   if (settings.dumpsHeapOnOutOfMemory) {
     std::string path = settings.heapDumpPath;
     if (path.empty() || port::isDirectory(path)) path += path.empty() ? "java_pid%pid.hprof" : "/java_pid%pid.hprof";

@@ -3,10 +3,8 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "vm/support/problem.h"
+#include "options/values.h"
 
 namespace vm {
 
@@ -27,17 +25,7 @@ struct DumpAgent {
   bool isDefault = false;  // nobody asked for it, so it gives way to whatever forbids core files
 };
 
-struct DumpSettings {
-  std::vector<DumpAgent> agents{{.kind = DumpAgent::Kind::System, .events = DumpAgent::kFault, .isDefault = true}};
-  bool allowsCoreOnCrash = true;
-  bool dumpsHeapOnOutOfMemory = false;
-  std::string heapDumpPath;
-};
-
-// The text after "-Xdump:".
-Problem applyDumpOption(DumpSettings& settings, std::string_view text);
-
 // Also installs the report of crashes.
-void startDumpAgents(DumpSettings settings);
+void startDumpAgents(const options::Values& values);
 
 }  // namespace vm

@@ -2,6 +2,8 @@
 
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "options/option.h"
+#include "port/faults.h"
 #include "port/file.h"
 #include "port/memory_checker.h"
 #include "port/statistics.h"
@@ -9,6 +11,32 @@
 
 namespace vm {
 namespace {
+
+struct NativeDiagnostics {
+  bool reportsMemory = false;
+  bool reportsLocks = false;
+  bool checksMemory = false;
+  std::vector<port::FaultPlan> faults;
+};
+
+Problem addFault(NativeDiagnostics& wanted, std::string_view text) {
+  const OrProblem<port::FaultPlan> plan = port::parseFaultPlan(text);
+  if (!plan.failed()) wanted.faults.push_back(*plan);
+  return plan.problem();
+}
+
+// clang-format off
+VM_OPTION options::Declaration kOptions[] = {
+    {"-verbose", "memory", options::field<&NativeDiagnostics::reportsMemory>,
+     "at exit, print native memory by category", {.notes = "See [the port library](port.md)"}},
+    {"-verbose", "locks", options::field<&NativeDiagnostics::reportsLocks>, "at exit, print contention by lock"},
+    {options::Topic::Diagnosis, "-Xcheck:memory", options::field<&NativeDiagnostics::checksMemory>,
+     "guard each native allocation, and list those not freed at exit", {.notes = "See [memory](port.md#memory)"}},
+    {options::Topic::Diagnosis, "-Xfail:<KIND=N[+]>", options::handler<addFault>,
+     "make the Nth allocation, new, mapping, thread or write fail; N+ fails the rest too",
+     {.notes = "See [making the system fail](port.md#making-the-system-fail)"}},
+};
+// clang-format on
 
 bool reportsMemory = false;
 
@@ -23,7 +51,8 @@ void report() {
 
 }  // namespace
 
-void startNativeDiagnostics(const NativeDiagnostics& wanted) {
+void startNativeDiagnostics(const options::Values& values) {
+  const auto wanted = values.get<NativeDiagnostics>();
   if (wanted.reportsMemory || wanted.reportsLocks || wanted.checksMemory) {
     hooks::Hooks::on<hooks::VmExiting>([](const auto&) { report(); }).keepForever();
     hooks::Hooks::on<hooks::QuitRequested>([](const auto&) { report(); }).keepForever();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "options/option.h"
 #include "port/address_map.h"
 #include "port/file.h"
 #include "port/system.h"
@@ -15,6 +16,9 @@
 
 namespace vm::jni {
 namespace {
+
+VM_OPTION options::Option<bool> kChecksJni{
+    options::Topic::Diagnosis, "-Xcheck:jni", "check every JNI call", {.notes = "See [JNI](compatibility.md#jni)"}};
 
 std::string_view nameOf(Type type) { return type == Type::Reference ? "Object" : keywordOf(type); }
 
@@ -36,6 +40,8 @@ size_t liveLocals(const Thread& thread) {
 }
 
 }  // namespace
+
+void configureChecking(const options::Values& values) { isChecking = values[kChecksJni]; }
 
 void failInNative(Thread& thread, std::string_view message) {
   port::writeError(fmt::format("FATAL ERROR in native method: {}\n{}", message, formatOwnStack(thread)));

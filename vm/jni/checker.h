@@ -5,12 +5,15 @@
 
 #include <string_view>
 
+#include "options/values.h"
 #include "vm/model/class.h"
 #include "vm/model/thread.h"
 
 namespace vm::jni {
 
 inline bool isChecking = false;
+// Sets isChecking if the option is given.
+void configureChecking(const options::Values& values);
 
 // What sets a JNI function apart from the usual.
 struct Rules {

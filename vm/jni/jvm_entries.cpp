@@ -146,12 +146,13 @@ void JVM_SetPrimitiveArrayElement(JNIEnv* env, jobject array, jint index, jvalue
 }
 
 void* JVM_LoadLibrary(const char* path, jboolean throwsOnFailure) {
-  std::string error;
-  void* library = port::openLibrary(path, &error);
-  if (library == nullptr && throwsOnFailure) {
-    enter<void, raiseUnsatisfiedLink>(environmentOf(Thread::current()), __func__, path, error.c_str());
+  const OrProblem<port::LibraryHandle> library = port::openLibrary(path);
+  if (!library.failed()) return *library;
+  if (throwsOnFailure) {
+    enter<void, raiseUnsatisfiedLink>(environmentOf(Thread::current()), __func__, path,
+                                      library.problem().text().c_str());
   }
-  return library;
+  return nullptr;
 }
 
 void JVM_UnloadLibrary(void* library) { port::closeLibrary(library); }

@@ -2,10 +2,13 @@
 #include "vm/launcher/launcher.h"
 
 #include "gc/heap.h"
+#include "gc/log/verbose_log.h"
 #include "gc/policies/create_heap.h"
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "options/help.h"
+#include "options/parsing.h"
 #include "port/file.h"
 #include "port/signals.h"
 #include "port/system.h"
@@ -13,6 +16,8 @@
 #include "vm/agent/agents.h"
 #include "vm/classes/zip_archive.h"
 #include "vm/collector/collector_client.h"
+#include "vm/dump/dump_agents.h"
+#include "vm/dump/native_diagnostics.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/boot/boot.h"
 #include "vm/jdk/threads/signals.h"
@@ -24,6 +29,7 @@
 #include "vm/launcher/sharing.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
 #include "vm/profiler/profiler.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
@@ -36,8 +42,11 @@ namespace vm {
 namespace launcher {
 namespace {
 
+constexpr size_t kMaxManualPageBytes = size_t{1} << 20;
+
 struct Launch {
   Options options;
+  options::Values values;
   CompilerFactory makeCompiler;
   bool isRestored = false;
 };
@@ -52,9 +61,18 @@ struct Launch {
   port::exitProcess(status);
 }
 
+std::string refreshedManual(const std::string& path) {
+  if (Problem problem = options::checkDeclarations(options::registry())) fail(problem.text());
+  const OrProblem<std::string> page = port::readFile(path, kMaxManualPageBytes);
+  if (page.failed()) fail(fmt::format("-Xmanual: cannot read '{}': {}", path, page.problem().text()));
+  const OrProblem<std::string> refreshed = options::refreshManual(*page);
+  if (refreshed.failed()) fail(fmt::format("{}: {}", path, refreshed.problem().text()));
+  return *refreshed;
+}
+
 void checkJar(const std::string& path) {
-  std::optional<port::MappedFile> file = port::MappedFile::open(path);
-  if (!file) fail(fmt::format("Unable to access jarfile {}: {}", path, port::lastErrorText()));
+  const OrProblem<port::MappedFile> file = port::MappedFile::open(path);
+  if (file.failed()) fail(fmt::format("Unable to access jarfile {}: {}", path, file.problem().text()));
   if (!ZipArchive::hasEndRecord(file->bytes()))
     fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
 }
@@ -102,9 +120,9 @@ void describeProcess(Options& options, bool compiles) {
 
 void openJdk(const BootPaths& paths) {
   openBootClassPath(paths);
-  std::string error;
-  process.javaLibrary = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str(), &error);
-  if (!error.empty()) fail(fmt::format("cannot use the JDK in {}: {}", paths.javaHome, error));
+  const OrProblem<port::LibraryHandle> library = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str());
+  if (library.failed()) fail(fmt::format("cannot use the JDK in {}: {}", paths.javaHome, library.problem().text()));
+  process.javaLibrary = *library;
 }
 
 void logClassLoad(const hooks::ClassLoaded& event) {
@@ -143,19 +161,24 @@ Options optionsForSnapshot(const std::string& path) {
   return options;
 }
 
+void startCompiler(CompilerFactory makeCompiler, const Options& options, options::Values& values) {
+  if (options.compilerProblem) fail(options.compilerProblem.text());
+  if (Problem problem = options::applySubOptions(values, "-Xjit", isProfileRequested(values) ? "positions" : ""))
+    fail(problem.text());
+  const OrProblem<Compiler*> compiler = makeCompiler(values);
+  if (compiler.failed()) fail(compiler.problem().text());
+  theVm.compiler = *compiler;
+}
+
 // The process's first thread has a stack of a size that we did not choose, so `main` runs on this one.
 void runMainThread(void* argument) {
-  auto& [options, makeCompiler, isRestored] = *static_cast<Launch*>(argument);
+  auto& [options, values, makeCompiler, isRestored] = *static_cast<Launch*>(argument);
   Thread* thread = newThread(theVm.settings.stackBytes);
   if (thread == nullptr) fail("there is no memory for the main thread's stack");
   adoptThread(*thread);
-  if (makeCompiler != nullptr) {
-    std::string error;
-    theVm.compiler = makeCompiler((options.profilePath ? "positions," : "") + options.compilerOptions, error);
-    if (theVm.compiler == nullptr) fail(fmt::format("-Xjit:{}: {}", options.compilerOptions, error));
-  }
+  if (makeCompiler != nullptr) startCompiler(makeCompiler, options, values);
   hooks::Hooks::fire(hooks::VmStarted{thread});
-  if (Problem problem = options.profilePath ? startProfiler(*options.profilePath) : Problem())
+  if (Problem problem = isProfileRequested(values) ? startProfiler(values) : Problem())
     fail("-Xprof: " + problem.text());
   if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
   if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
@@ -166,41 +189,42 @@ void runMainThread(void* argument) {
   haltVm(runProgram(*thread, options));
 }
 
-void startObservers(const Options& options) {
-  for (const std::string& request : options.agents) {
-    if (Problem problem = agent::load(request)) fail(fmt::format("-Xagent:{}: {}", request, problem.text()));
-  }
-  for (const trace::Settings& settings : options.traces) {
+void startObservers(const options::Values& values) {
+  if (Problem problem = agent::loadRequested(values)) fail(problem.text());
+  for (const trace::Settings& settings : values.get<trace::Requests>().traces) {
     if (Problem problem = trace::start(settings)) fail("-Xtrace: " + problem.text());
   }
-  if (options.reportsListeners) trace::reportListenersAtExit();
+  trace::startListenerReport(values);
   disableUnwantedEvents();
 }
 
 [[noreturn]] void startVm(Launch& launch) {
   Options& options = launch.options;
+  const options::Values& values = launch.values;
   if (options.mode == LaunchMode::Jar) checkJar(options.target);
   describeProcess(options, launch.makeCompiler != nullptr);
-  theVm.settings = options.settings;
+  theVm.settings = values.get<Settings>();
   theVm.classes = &classServices();
   theVm.interpreter = &interpreterServices();
   theVm.jni = &jniServices();
-  jni::isChecking = options.checksJni;
+  jni::configureChecking(values);
 
-  startDumpAgents(options.dumps);
-  startObservers(options);
+  startDumpAgents(values);
+  startObservers(values);
   using hooks::Hooks;
-  if (std::exchange(options.log.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
-  std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(options.log);
+  auto logSettings = values.get<gc::LogSettings>();
+  logSettings.arguments = process.vmArguments;
+  if (std::exchange(logSettings.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
+  std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(logSettings);
   hooks::Subscription closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) { log->close(); });
   hooks::Subscription exhaustion = Hooks::on<hooks::OutOfMemory>(exitOnOutOfMemory);
   if (!options.exitsOnOutOfMemory) exhaustion.cancel();
 
-  gc::HeapOrError made = gc::createHeap(options.heap, collectorClient());
-  if (made.heap == nullptr) fail(made.error);
-  theVm.heap = made.heap.get();
+  const OrProblem<std::unique_ptr<gc::Heap>> heap = gc::createHeap(gc::settingsFrom(values), collectorClient());
+  if (heap.failed()) fail(heap.problem().text());
+  theVm.heap = heap->get();
   if (options.sharing != Sharing::Off) {
-    Problem problem = restoreFromSnapshot(options);
+    Problem problem = restoreFromSnapshot(options, values);
     launch.isRestored = !problem;
     if (!launch.isRestored && options.sharing == Sharing::Required)
       fail("-Xshare:on: the snapshot cannot be used: " + problem.text());
@@ -224,21 +248,26 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   name.remove_prefix(name.rfind('/') + 1);
   Words words(argv + 1, argv + argc);
   std::optional<ParsedOptions> asTool = parseToolOptions(name, words);
-  auto [options, problem, notes] = asTool ? std::move(*asTool) : parseOptions(words, port::environmentVariable);
+  auto [options, values, problem, notes] = asTool ? std::move(*asTool) : parseOptions(words, port::environmentVariable);
   if (!notes.empty()) port::writeError(notes);
   if (problem) fail(problem.text());
-  startNativeDiagnostics(options.diagnostics);
+  startNativeDiagnostics(values);
 
   if (options.action == Action::Help) report(options, helpText());
   if (options.action == Action::ExtraHelp) report(options, extraHelpText());
+  if (options.action == Action::RefreshManual) report(options, refreshedManual(options.actionArgument));
   if (options.action == Action::EmitDdr) {
-    if (port::writeFile(options.actionArgument, ddrBlob)) port::exitProcess(0);
-    fail(fmt::format("-Xddr:emit: cannot write '{}': {}", options.actionArgument, port::lastErrorText()));
+    const Problem failure = port::writeFile(options.actionArgument, ddrBlob);
+    if (!failure) port::exitProcess(0);
+    fail(fmt::format("-Xddr:emit: cannot write '{}': {}", options.actionArgument, failure.text()));
   }
   bool needsTarget = options.action == Action::Run || options.action == Action::DryRun;
   if (needsTarget && options.mode == LaunchMode::None && options.showSettings.empty()) report(options, helpText(), 1);
 
-  if (options.action == Action::MakeSnapshot) options = optionsForSnapshot(options.actionArgument);
+  if (options.action == Action::MakeSnapshot) {
+    options = optionsForSnapshot(options.actionArgument);
+    values = {};
+  }
   // Like any JDK's, the installed commands belong to their own home whatever JAVA_HOME says.
   if (Problem noJdk = chooseJdk(options, !asTool && name != "java")) fail(noJdk.text());
   if (options.action == Action::FullVersion) {
@@ -247,7 +276,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
                                             : fmt::format("openjdk full version \"{}\"\n", version));
   }
   CompilerFactory factory = options.interpretsOnly ? nullptr : makeCompiler;
-  Launch launch{std::move(options), factory};
+  Launch launch{std::move(options), std::move(values), factory};
   startVm(launch);
 }
 

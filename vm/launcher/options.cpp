@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <deque>
 
+#include "gc/settings.h"
+#include "options/help.h"
+#include "options/parsing.h"
 #include "port/file.h"
 #include "port/system.h"
-#include "vm/launcher/option_table.h"
 
 namespace vm::launcher {
 namespace {
@@ -20,56 +22,6 @@ struct Argument {
   std::string origin;
   bool mayBeFile = false;
 };
-
-struct Match {
-  const Option* option = nullptr;
-  size_t nameLength = 0;
-  std::optional<std::string_view> value;  // nothing if it is the next word
-};
-
-template <typename F>
-void forEachName(F visit) {
-  for (std::span<const Option> table : {standardOptions(), extraOptions()}) {
-    for (const Option& option : table) {
-      for (std::string_view rest = option.names; !rest.empty();) visit(option, takeUntil(rest, ' '));
-    }
-  }
-}
-
-// The longest name wins, so that -Xmns is not -Xmn.
-Match findOption(std::string_view text) {
-  Match best;
-  forEachName([&](const Option& option, std::string_view name) {
-    if (!text.starts_with(name) || name.size() <= best.nameLength) return;
-    std::string_view rest = text.substr(name.size());
-    bool isSeparate = option.form == OptionForm::Separate;
-    if (rest.empty() && isSeparate) {
-      best = {&option, name.size(), std::nullopt};
-    } else if (rest.empty() || option.form == OptionForm::Joined) {
-      best = {&option, name.size(), rest};
-    } else if ((option.form == OptionForm::Optional && rest[0] == ':') ||
-               (isSeparate && name[1] == '-' && rest[0] == '=')) {
-      best = {&option, name.size(), rest.substr(1)};
-    }
-  });
-  return best;
-}
-
-std::string nearestOption(std::string_view text) {
-  // Compared with the same value after it, a name is as near as its own misspelling makes it.
-  size_t valueStart = std::min(text.find_first_of("=0123456789"), text.size());
-  Words candidates;
-  forEachName([&](const Option& option, std::string_view name) {
-    if (option.help.empty() || name.starts_with("-X") != text.starts_with("-X")) return;
-    bool takesValue = option.form == OptionForm::Joined && !name.ends_with('=');
-    size_t start = name.ends_with(':') && text.find(':') != text.npos ? text.find(':') + 1 : valueStart;
-    candidates.push_back(std::string(name).append(takesValue ? text.substr(start) : ""));
-    if (option.form == OptionForm::Optional && text.find(':') != text.npos) {
-      candidates.push_back(std::string(name).append(text.substr(text.rfind(':'))));
-    }
-  });
-  return std::string(nearestWord(text, {candidates.begin(), candidates.end()}));
-}
 
 class Parser {
  public:
@@ -84,7 +36,7 @@ class Parser {
     readCommandLine();
     readVariable("_JAVA_OPTIONS", "", false);
     if (!problem_) finish();
-    return {std::move(options_), problem_, notes_};
+    return {std::move(options_), std::move(values_), problem_, notes_};
   }
 
  private:
@@ -107,8 +59,8 @@ class Parser {
   }
 
   void expandFile(const std::string& path) {
-    std::optional<std::string> text = port::readFile(path, kMaxArgumentFileBytes);
-    if (!text) return fail(fmt::format("cannot read the argument file {}: {}", path, port::lastErrorText()));
+    const OrProblem<std::string> text = port::readFile(path, kMaxArgumentFileBytes);
+    if (text.failed()) return fail(fmt::format("cannot read the argument file {}: {}", path, text.problem().text()));
     if (text->find('\0') != std::string::npos)
       return fail(fmt::format("the argument file {} is not text, or is in UTF-16; save it as UTF-8", path));
     Words words = splitArgumentFile(*text);
@@ -155,32 +107,33 @@ class Parser {
   void apply(const Argument& argument) {
     std::string spelling = argument.text;
     std::string source = argument.origin == kCommandLine ? "" : " (from " + argument.origin + ")";
-    Match match = findOption(argument.text);
+    options::Match match = options::findOption(argument.text);
     if (match.option == nullptr) {
       if (options_.ignoresUnknownOptions && spelling.starts_with("-X")) return;
-      if (findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
+      if (options::findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
         return fail(fmt::format("{}{} needs a value after a colon; -X lists the forms", spelling, source));
       return fail(fmt::format("unknown option {}{}\n  help: the nearest known option is {}; -help and -X list them all",
-                              spelling, source, nearestOption(spelling)));
+                              spelling, source, options::nearestOption(spelling)));
     }
     std::optional<Argument> following = match.value ? std::nullopt : next();
     if (!match.value && !following)
-      return fail(fmt::format("{}{} needs {} after it", spelling, source, match.option->valueName));
+      return fail(fmt::format("{}{} needs {} after it", spelling, source, match.option->spelling.valueName));
     std::string_view value = match.value ? *match.value : following->text;
     if (following) spelling += " " + following->text;
-    if (Problem problem = match.option->apply(options_, value))
+    values_.setOrigin(argument.origin);
+    if (Problem problem = match.option->set(values_, value))
       return fail(fmt::format("{}{}: {}", spelling, source, problem.text()));
-    recordVmArgument(*match.option, argument.text, value);
+    recordVmArgument(match.option->spelling, argument.text, value);
   }
 
   // As the JDK reports them: without those that only choose what to launch.
-  void recordVmArgument(const Option& option, const std::string& text, std::string_view value) {
-    std::string_view name = option.names.substr(option.names.rfind(' ') + 1);
-    for (std::string_view launching : {"--class-path", "-jar", "--module", "--source", "-showversion", "-client"}) {
+  void recordVmArgument(const options::Spelling& spelling, const std::string& text, std::string_view value) {
+    std::string_view name = spelling.canonicalName();
+    for (std::string_view launching : {"--class-path", "-jar", "--module", "--source", "-showversion"}) {
       if (name == launching) return;
     }
-    options_.process.vmArguments.push_back(option.form == OptionForm::Separate ? fmt::format("{}={}", name, value)
-                                                                               : text);
+    options_.process.vmArguments.push_back(spelling.form == options::Form::Separate ? fmt::format("{}={}", name, value)
+                                                                                    : text);
   }
 
   void finish() {
@@ -193,40 +146,21 @@ class Parser {
     auto shareOfMemory = [](double percent) {
       return static_cast<size_t>(static_cast<double>(port::physicalMemoryBytes()) * percent / 100);
     };
-    gc::Settings& heap = options_.heap;
+    auto& heap = values_.edit<gc::Settings>();
     if (heap.maxBytes == 0 && options_.maxHeapPercent > 0) heap.maxBytes = shareOfMemory(options_.maxHeapPercent);
     if (heap.initialBytes == 0 && options_.initialHeapPercent > 0) {
       heap.initialBytes =
           std::min(shareOfMemory(options_.initialHeapPercent), heap.maxBytes == 0 ? SIZE_MAX : heap.maxBytes);
     }
-    options_.log.arguments = options_.process.vmArguments;
   }
 
   Environment environment_;
-  Options options_;
+  options::Values values_;
+  Options& options_ = values_.edit<Options>();
   Problem problem_;
   std::string notes_;
   std::deque<Argument> waiting_;
 };
-
-std::string describe(std::span<const Option> table) {
-  constexpr size_t kHelpColumn = 30;
-  std::string text;
-  for (const Option& option : table) {
-    if (option.help.empty()) continue;
-    std::string usage = "  ";
-    for (char c : option.names) usage += c == ' ' ? ", " : std::string(1, c);
-    if (option.form == OptionForm::Separate) usage += ' ';
-    usage +=
-        option.form == OptionForm::Optional ? fmt::format("[:{}]", option.valueName) : std::string(option.valueName);
-    if (usage.size() + 2 > kHelpColumn) {
-      text += usage + "\n";
-      usage.clear();
-    }
-    text += fmt::format("{:{}}{}\n", usage, kHelpColumn, option.help);
-  }
-  return text;
-}
 
 }  // namespace
 
@@ -240,9 +174,12 @@ std::string helpText() {
          "       vm [options] -m MODULE[/CLASS] [arguments]\n"
          "       vm [options] FILE.java [arguments]\n\n"
          "Options, which may also come from @FILE, JAVA_TOOL_OPTIONS and JDK_JAVA_OPTIONS:\n" +
-         describe(standardOptions());
+         options::helpText({options::Topic::Standard});
 }
 
-std::string extraHelpText() { return describe(extraOptions()); }
+std::string extraHelpText() {
+  using enum options::Topic;
+  return options::helpText({Memory, Execution, Diagnosis, HotSpot});
+}
 
 }  // namespace vm::launcher

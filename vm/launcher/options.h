@@ -1,18 +1,13 @@
-// What the user asked for.
+// Reading the command line, the variables and the argument files, and what they ask of the launcher.
 #pragma once
 
 #include <map>
 
-#include "gc/log/verbose_log.h"
-#include "gc/settings.h"
+#include "options/values.h"
+#include "port/problem.h"
 #include "vm/classes/boot_class_path.h"
-#include "vm/dump/dump_agents.h"
-#include "vm/dump/native_diagnostics.h"
 #include "vm/launcher/arguments.h"
-#include "vm/model/vm.h"
 #include "vm/runtime/process.h"
-#include "vm/support/problem.h"
-#include "vm/trace/settings.h"
 
 namespace vm::launcher {
 
@@ -25,6 +20,7 @@ enum class Action : uint8_t {
   Help,
   ExtraHelp,
   EmitDdr,
+  RefreshManual,
   MakeSnapshot,
   Version,
   FullVersion,
@@ -35,6 +31,7 @@ enum class Action : uint8_t {
 
 enum class Sharing : uint8_t { Off, IfPossible, Required };
 
+// The launcher's own settings. Every other subsystem finds its own in the options::Values.
 struct Options {
   Action action = Action::Run;
   std::string actionArgument;
@@ -51,21 +48,11 @@ struct Options {
   bool isJdkTool = false;
 
   Process process;
-  Settings settings;
-  gc::Settings heap;
-  gc::LogSettings log;
-  DumpSettings dumps;
-  NativeDiagnostics diagnostics;
-  Words agents;
-  std::vector<trace::Settings> traces;
-  bool reportsListeners = false;
   double maxHeapPercent = 0;
   double initialHeapPercent = 0;
   Sharing sharing = Sharing::IfPossible;
   bool interpretsOnly = false;
-  std::string compilerOptions;
-  std::optional<std::string> profilePath;  // with -Xprof; empty if no stacks are to be written
-  bool checksJni = false;
+  Problem compilerProblem;  // the first fault in a list of -Xjit
   bool exitsOnOutOfMemory = false;
   bool startsManagementAgent = false;
 
@@ -84,6 +71,7 @@ using Environment = const char* (*)(const char* name);
 
 struct ParsedOptions {
   Options options;
+  options::Values values;
   Problem problem;
   std::string notes;  // for standard error, either way
 };

@@ -11,6 +11,7 @@
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
@@ -66,7 +67,7 @@ Result<bool> runAction(Thread& thread, const Options& options) {
     const gc::Settings& heap = theVm.heap->settings();
     TRY(showSettings.call(thread, true, thread.hold(TRY(newString(thread, options.showSettings))),
                           static_cast<int64_t>(heap.initialBytes), static_cast<int64_t>(heap.maxBytes),
-                          static_cast<int64_t>(options.settings.stackBytes)));
+                          static_cast<int64_t>(theVm.settings.stackBytes)));
   }
   if (options.showsVersion || options.action == Action::Version)
     TRY(printVersion.call(thread, !options.reportsToOutput));

@@ -8,6 +8,8 @@
 #include "port/private_folder.h"
 #include "port/system.h"
 #include "port/time.h"
+#include "vm/agent/agents.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/announcements.h"
 #include "vm/snapshot/snapshot.h"
 
@@ -17,14 +19,14 @@ namespace {
 // However many VMs start, and even if making one fails every time, there is one attempt in this long.
 constexpr int64_t kRebuildInterval = 60 * port::kNanosPerSecond;
 
-Problem optionThatNeedsColdBoot(const Options& options) {
+Problem optionThatNeedsColdBoot(const Options& options, const options::Values& values) {
   if (!options.bootPaths.appended.empty() || !options.bootPaths.patches.empty())
     return "the boot class path is changed";
-  if (options.settings.verification == Verification::All) return "the JDK's classes are to be verified";
-  if (options.settings.contendedPadding() != Settings().contendedPadding())
+  if (theVm.settings.verification == Verification::All) return "the JDK's classes are to be verified";
+  if (theVm.settings.contendedPadding() != Settings().contendedPadding())
     return "the padding of @Contended fields is changed";
   if (options.process.logsClasses) return "class loading is to be logged";
-  if (!options.agents.empty()) return "an agent is to see every class";
+  if (agent::isAnyRequested(values)) return "an agent is to see every class";
   if (watchesMethods()) return "calls are to be traced";
   for (const hooks::EventType& type : hooks::eventTypes()) {
     if (type.topic == std::string_view("class") && type.channel->isHooked()) return "classes are to be traced";
@@ -69,8 +71,8 @@ void rebuildInBackground(const std::string& path, const std::string& javaHome) {
 
 std::string installedSnapshotPath() { return port::executablePath() + ".snapshot"; }
 
-Problem restoreFromSnapshot(const Options& options) {
-  if (Problem reason = optionThatNeedsColdBoot(options)) return reason;
+Problem restoreFromSnapshot(const Options& options, const options::Values& values) {
+  if (Problem reason = optionThatNeedsColdBoot(options, values)) return reason;
   const std::string& javaHome = options.bootPaths.javaHome;
   std::span<const Property> properties = options.process.properties;
   std::string installedPath = installedSnapshotPath();
@@ -78,9 +80,8 @@ Problem restoreFromSnapshot(const Options& options) {
   std::string folderPath = installed.isFileAtFault ? cacheFolderPath() : "";
   if (folderPath.empty()) return installed.problem;
 
-  std::string objection;
-  std::optional<port::PrivateFolder> cache = port::PrivateFolder::open(folderPath, objection);
-  if (!cache) return fmt::format("{}; {}: {}", installed.problem.text(), folderPath, objection);
+  const OrProblem<port::PrivateFolder> cache = port::PrivateFolder::open(folderPath);
+  if (cache.failed()) return fmt::format("{}; {}: {}", installed.problem.text(), folderPath, cache.problem().text());
   std::string name = cachedSnapshotName(javaHome);
   std::string cachedPath = folderPath + "/" + name;
   RestoreOutcome cached = restoreSnapshot(javaHome, properties, cache->openImage(name), cachedPath);

@@ -1,8 +1,8 @@
 // The format checks of JVMS 4.8, beyond those that parsing itself needs.
 #pragma once
 
+#include "port/problem.h"
 #include "vm/parser/class_parser.h"
-#include "vm/support/problem.h"
 
 namespace vm {
 

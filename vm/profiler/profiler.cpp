@@ -7,6 +7,7 @@
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "hooks/thread_events.h"
+#include "options/parsing.h"
 #include "port/file.h"
 #include "port/memory.h"
 #include "port/output_file.h"
@@ -82,8 +83,30 @@ Profiler* theProfiler;  // never destroyed: a handler may run while the process 
 }  // namespace
 }  // namespace profiler
 
-Problem startProfiler(const std::string& path) {
+namespace {
+
+VM_OPTION options::Option<std::string> kStacksPath{"-Xprof", "file=<FILE>",
+                                                   "also write collapsed stacks, for a flame graph"};
+
+// The last -Xprof counts. Its text is not split at commas, so that the path may hold them.
+Problem requestProfile(options::Values& values, std::string_view text) {
+  values.edit(kStacksPath).clear();
+  return options::applySubOptions(values, "-Xprof", text, "");
+}
+
+VM_OPTION options::Declaration kProfile{options::Topic::Diagnosis,
+                                        "-Xprof[:<OPTION>]",
+                                        options::handler<requestProfile>,
+                                        "sample the threads, and print the hottest methods and lines at exit",
+                                        {.notes = "See [profiling](profiling.md)"}};
+
+}  // namespace
+
+bool isProfileRequested(const options::Values& values) { return values.lastUseOf(kProfile) != nullptr; }
+
+Problem startProfiler(const options::Values& values) {
   using namespace profiler;
+  const std::string path = values[kStacksPath];
   const port::MemoryScope category(port::MemoryCategory::Tools);
   std::optional<port::OutputFile> file;
   if (!path.empty() && !(file = port::OutputFile::create(path, port::FileUse::Log)))

@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "port/problem.h"
 #include "vm/model/class.h"
 #include "vm/model/loader.h"
-#include "vm/support/problem.h"
 
 namespace vm {
 

@@ -84,9 +84,9 @@ Problem saveSnapshot(Thread& thread, const std::string& javaHome, const std::str
 }
 
 RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Property> properties,
-                               const std::optional<port::ImageFile>& file, const std::string& path) {
+                               const OrProblem<port::ImageFile>& file, const std::string& path) {
   auto refuseFile = [&](std::string_view fault) { return RestoreOutcome{fmt::format("{}: {}", path, fault), true}; };
-  if (!file) return refuseFile(port::lastErrorText());
+  if (file.failed()) return refuseFile(file.problem().text());
   if (!file->isTrustworthy()) return refuseFile("another user can write to it");
   Header header{};
   bool isWhole = file->read(0, &header, sizeof(header)) && header.fileBytes == file->size();

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "port/image_file.h"
+#include "port/problem.h"
 #include "vm/model/thread.h"
 #include "vm/runtime/process.h"
-#include "vm/support/problem.h"
 
 namespace vm {
 
@@ -21,8 +21,7 @@ struct RestoreOutcome {
 };
 
 // When the heap exists, but no thread or metadata yet. resumeJdk then takes the place of bootJdk.
-// If there is no file, it has just failed to open.
 RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Property> properties,
-                               const std::optional<port::ImageFile>& file, const std::string& path);
+                               const OrProblem<port::ImageFile>& file, const std::string& path);
 
 }  // namespace vm

@@ -5,10 +5,14 @@
 #include "hooks/event_types.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
+#include "options/option.h"
 #include "port/file.h"
 
 namespace vm::trace {
 namespace {
+
+VM_OPTION options::Option<bool> kReportsListeners{"-verbose", "hooks",
+                                                  "at exit, print the calls and time of each listener"};
 
 void report(const hooks::VmExiting& /*event*/) {
   constexpr const char* kRow = "{:<22} {:>10} {:>12} {:>12} {:>12}  {}\n";
@@ -25,6 +29,8 @@ void report(const hooks::VmExiting& /*event*/) {
 
 }  // namespace
 
-void reportListenersAtExit() { hooks::Hooks::on<hooks::VmExiting>(report, hooks::kLastAgent).keepForever(); }
+void startListenerReport(const options::Values& values) {
+  if (values[kReportsListeners]) hooks::Hooks::on<hooks::VmExiting>(report, hooks::kLastAgent).keepForever();
+}
 
 }  // namespace vm::trace

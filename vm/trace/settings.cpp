@@ -1,3 +1,4 @@
+// -Xtrace and its sub-options. Each use of the option makes a trace of its own.
 #include "vm/trace/settings.h"
 
 #include <fmt/core.h>
@@ -5,6 +6,7 @@
 #include <algorithm>
 
 #include "hooks/event_types.h"
+#include "options/parsing.h"
 #include "port/file_name.h"
 #include "vm/classfile/symbol.h"
 #include "vm/support/text.h"
@@ -12,16 +14,15 @@
 namespace vm::trace {
 namespace {
 
-constexpr std::string_view kDefaultEvents = "process+gc+jit+ThreadStarted+ThreadEnding";
-constexpr size_t kDefaultRingBytes = size_t{64} << 10;
-constexpr size_t kSmallestRingBytes = size_t{1} << 10;
-constexpr size_t kLargestRingBytes = size_t{256} << 20;
+constexpr const char* kDefaultEvents = "process+gc+jit+ThreadStarted+ThreadEnding";
+constexpr const char* kDefaultRing = "64k";
+constexpr options::Range kRingBytes{size_t{1} << 10, size_t{256} << 20};
 
 Problem unknownEvent(const std::string& pattern) {
   std::vector<std::string_view> names;
   for (const hooks::EventType& type : hooks::eventTypes()) names.insert(names.end(), {type.name, type.topic});
   return fmt::format("'{}' is no event or topic that can be traced; the nearest is '{}'", pattern,
-                     nearestWord(pattern, names));
+                     options::nearestWord(pattern, names));
 }
 
 Problem addEvents(Settings& settings, std::string_view patterns) {
@@ -38,38 +39,59 @@ Problem addEvents(Settings& settings, std::string_view patterns) {
   return {};
 }
 
-Problem applyItem(Settings& settings, std::string_view item) {
-  std::string_view name = takeUntil(item, '=');
-  std::string_view value = item;
-  if (value.empty() && (name == "events" || name == "methods" || name == "chrome"))
-    return fmt::format("{} needs a value, after =", name);
-  if (name == "events") return addEvents(settings, value);
-  if (name == "methods") {
-    for (const std::string& pattern : splitAt('+', value)) settings.methodPatterns.push_back(dotted(pattern));
-    return addEvents(settings, "MethodEntered+MethodExited");
-  }
-  if (name == "print") {
-    settings.printPath = port::expandFileName(value, "1");
-  } else if (name == "chrome") {
-    settings.chromePath = port::expandFileName(value, "1");
-  } else if (name == "ring") {
-    settings.ringBytes = value.empty() ? kDefaultRingBytes : parseSize(value).value_or(0);
-    if (settings.ringBytes < kSmallestRingBytes || settings.ringBytes > kLargestRingBytes)
-      return "ring takes a size from 1k to 256m";
-  } else {
-    return fmt::format("'{}' is unknown: it takes events=, methods=, print, ring and chrome=", name);
-  }
+Problem addMethods(Settings& settings, std::string_view patterns) {
+  for (const std::string& pattern : splitAt('+', patterns)) settings.methodPatterns.push_back(dotted(pattern));
+  return addEvents(settings, "MethodEntered+MethodExited");
+}
+
+Problem setPrintPath(Settings& settings, std::string_view path) {
+  settings.printPath = port::expandFileName(path, "1");
   return {};
 }
 
+Problem setChromePath(Settings& settings, std::string_view path) {
+  settings.chromePath = port::expandFileName(path, "1");
+  return {};
+}
+
+Problem setRing(Settings& settings, std::string_view size) {
+  const OrProblem<size_t> bytes = options::parseSize(size.empty() ? kDefaultRing : size, kRingBytes, "ring");
+  if (!bytes.failed()) settings.ringBytes = *bytes;
+  return bytes.problem();
+}
+
+Problem addTrace(Requests& requests, std::string_view list) {
+  OrProblem<Settings> settings = parseSettings(list);
+  if (settings.failed()) return settings.problem();
+  if (!settings->hasOutput()) settings->printPath = "";
+  requests.traces.push_back(std::move(*settings));
+  return {};
+}
+
+// clang-format off
+VM_OPTION options::Declaration kOptions[] = {
+    {options::Topic::Diagnosis, "-Xtrace[:<OPTION,...>]", options::handler<addTrace>,
+     "print events, keep them for a core file, or write them for Perfetto", {.notes = "See [tracing](tracing.md)"}},
+    {"-Xtrace", "events=<E+E...>", options::handler<addEvents>, "events or topics, with * for any text",
+     {.defaultText = kDefaultEvents}},
+    {"-Xtrace", "methods=<P+P...>", options::handler<addMethods>, "the entries and exits of the methods that match",
+     {.notes = "A pattern is such as `java.util.HashMap.*` or `*.run`. Other methods run at full speed"}},
+    {"-Xtrace", "print[=<FILE>]", options::handler<setPrintPath>, "print a line for each record",
+     {.notes = "With no output named, the lines go to standard error"}},
+    {"-Xtrace", "ring[=<SIZE>]", options::handler<setRing>, "keep each thread's latest lines in memory",
+     {.least = kRingBytes.least, .most = kRingBytes.most, .defaultText = kDefaultRing}},
+    {"-Xtrace", "chrome=<FILE>", options::handler<setChromePath>, "write the Trace Event Format"},
+};
+// clang-format on
+
 }  // namespace
 
-Problem parseSettings(std::string_view text, Settings& settings) {
-  while (!text.empty()) {
-    std::string_view item = takeUntil(text, ',');
-    if (Problem problem = item.empty() ? Problem() : applyItem(settings, item)) return problem;
-  }
-  return settings.events.empty() ? addEvents(settings, kDefaultEvents) : Problem();
+OrProblem<Settings> parseSettings(std::string_view list) {
+  options::Values values;
+  if (Problem problem = options::applySubOptions(values, "-Xtrace", list)) return problem;
+  Settings settings = values.get<Settings>();
+  if (Problem problem = settings.events.empty() ? addEvents(settings, kDefaultEvents) : Problem()) return problem;
+  return settings;
 }
 
 }  // namespace vm::trace

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vm/support/problem.h"
+#include "port/problem.h"
 
 namespace hooks {
 struct EventType;
@@ -24,6 +24,12 @@ struct Settings {
   [[nodiscard]] bool hasOutput() const { return printPath || ringBytes != 0 || !chromePath.empty(); }
 };
 
-Problem parseSettings(std::string_view text, Settings& settings);
+// The traces that the command line asks for, as options::Values holds them.
+struct Requests {
+  std::vector<Settings> traces;
+};
+
+// Takes the text after "-Xtrace:".
+OrProblem<Settings> parseSettings(std::string_view list);
 
 }  // namespace vm::trace

@@ -1,7 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "gc/settings.h"
+#include "options/parsing.h"
 #include "port/file.h"
 #include "vm/launcher/options.h"
+#include "vm/model/vm.h"
 
 namespace vm::launcher {
 namespace {
@@ -17,10 +20,16 @@ class Parsing : public testing::Test {
                         [](const char* name) { return variables.contains(name) ? variables[name].c_str() : nullptr; });
   }
 
-  static Options parse(const Words& words) {
+  // The launcher's settings, with those of the subsystems that the tests look at.
+  struct Parsed : Options {
+    gc::Settings heap;
+    Settings settings;
+  };
+
+  static Parsed parse(const Words& words) {
     ParsedOptions parsed = attempt(words);
     EXPECT_EQ(parsed.problem.text(), "");
-    return parsed.options;
+    return {parsed.options, parsed.values.get<gc::Settings>(), parsed.values.get<Settings>()};
   }
 
   static void expectProblem(const Words& words, const std::string& fragment) {
@@ -36,13 +45,13 @@ class Parsing : public testing::Test {
 
   static std::string fileWith(const std::string& name, std::string_view text) {
     std::string path = testing::TempDir() + "vitrine-options/" + name;
-    EXPECT_TRUE(port::createParentDirectories(path) && port::writeFile(path, text));
+    EXPECT_TRUE(port::createParentDirectories(path) && !port::writeFile(path, text));
     return path;
   }
 };
 
 TEST_F(Parsing, WordsAfterTheMainClassAreTheProgramsOwn) {
-  Options options = parse({"-cp", "a:b", "-Dx=1=2", "-Dy", "Main", "-Xmx", "@nothing"});
+  Parsed options = parse({"-cp", "a:b", "-Dx=1=2", "-Dy", "Main", "-Xmx", "@nothing"});
   EXPECT_EQ(options.mode, LaunchMode::Class);
   EXPECT_EQ(options.target, "Main");
   EXPECT_EQ(options.classPath, "a:b");
@@ -52,8 +61,8 @@ TEST_F(Parsing, WordsAfterTheMainClassAreTheProgramsOwn) {
 }
 
 TEST_F(Parsing, ReservedPropertiesCannotBeSet) {
-  Options options = parse({"-Djava.vm.name=x", "-Djdk.module.addmods.0=x", "-Djdk.module.path=x", "-Djava.vm.own=x",
-                           "--add-modules=java.sql", "Main"});
+  Parsed options = parse({"-Djava.vm.name=x", "-Djdk.module.addmods.0=x", "-Djdk.module.path=x", "-Djava.vm.own=x",
+                          "--add-modules=java.sql", "Main"});
   EXPECT_EQ(propertiesOf(options), (Words{"java.vm.own=x", "jdk.module.addmods.0=java.sql"}));
 }
 
@@ -64,7 +73,7 @@ TEST_F(Parsing, ExtensionFoldersAreRefused) {
 }
 
 TEST_F(Parsing, SizesMayBeGivenWithoutTheX) {
-  Options options = parse({"-ms8m", "-mx4g", "-ss2m", "-m", "app"});
+  Parsed options = parse({"-ms8m", "-mx4g", "-ss2m", "-m", "app"});
   EXPECT_EQ(options.heap.initialBytes, size_t{8} << 20);
   EXPECT_EQ(options.heap.maxBytes, size_t{4} << 30);
   EXPECT_EQ(options.settings.stackBytes, size_t{2} << 20);
@@ -73,14 +82,14 @@ TEST_F(Parsing, SizesMayBeGivenWithoutTheX) {
 
 TEST_F(Parsing, AJarIsTheWholeClassPath) {
   variables["CLASSPATH"] = "ignored";
-  Options options = parse({"-cp", "ignored", "-jar", "-ea", "app.jar", "x"});
+  Parsed options = parse({"-cp", "ignored", "-jar", "-ea", "app.jar", "x"});
   EXPECT_EQ(options.mode, LaunchMode::Jar);
   EXPECT_EQ(options.classPath, "app.jar");
   EXPECT_EQ(parse({"Main"}).classPath, "ignored");
 }
 
 TEST_F(Parsing, ModuleOptionsBecomeNumberedProperties) {
-  Options options = parse({"--add-opens", "a/b=c", "--add-opens=d/e=f", "-p", "mods", "-m", "app/p.Main", "-p"});
+  Parsed options = parse({"--add-opens", "a/b=c", "--add-opens=d/e=f", "-p", "mods", "-m", "app/p.Main", "-p"});
   EXPECT_EQ(propertiesOf(options), (Words{"jdk.module.addopens.0=a/b=c", "jdk.module.addopens.1=d/e=f",
                                           "jdk.module.path=mods", "jdk.module.main=app"}));
   EXPECT_EQ(options.process.vmArguments, (Words{"--add-opens=a/b=c", "--add-opens=d/e=f", "--module-path=mods"}));
@@ -88,7 +97,7 @@ TEST_F(Parsing, ModuleOptionsBecomeNumberedProperties) {
 }
 
 TEST_F(Parsing, TheLongestNameWins) {
-  Options options = parse({"-Xmn8m", "-Xmns2M", "-Xmx1g", "-Xss512k", "-XX:InitialHeapSize=65536000", "Main"});
+  Parsed options = parse({"-Xmn8m", "-Xmns2M", "-Xmx1g", "-Xss512k", "-XX:InitialHeapSize=65536000", "Main"});
   EXPECT_EQ(options.heap.initialNurseryBytes, 2 << 20);
   EXPECT_EQ(options.heap.maxNurseryBytes, 8 << 20);
   EXPECT_EQ(options.heap.maxBytes, 1 << 30);
@@ -99,8 +108,8 @@ TEST_F(Parsing, TheLongestNameWins) {
 TEST_F(Parsing, TheCommandLineOverridesTheEnvironment) {
   variables = {{"JAVA_TOOL_OPTIONS", "-Xmx1m -Da='x y'"}, {"JDK_JAVA_OPTIONS", "-Xms2m -Xmx2m"}};
   ParsedOptions parsed = attempt({"-Xmx3m", "Main"});
-  EXPECT_EQ(parsed.options.heap.maxBytes, 3 << 20);
-  EXPECT_EQ(parsed.options.heap.initialBytes, 2 << 20);
+  EXPECT_EQ(parsed.values.get<gc::Settings>().maxBytes, 3 << 20);
+  EXPECT_EQ(parsed.values.get<gc::Settings>().initialBytes, 2 << 20);
   EXPECT_EQ(propertiesOf(parsed.options), Words{"a=x y"});
   EXPECT_EQ(parsed.notes,
             "Picked up JAVA_TOOL_OPTIONS: -Xmx1m -Da='x y'\nNOTE: Picked up JDK_JAVA_OPTIONS: -Xms2m -Xmx2m\n");
@@ -137,7 +146,7 @@ TEST_F(Parsing, AnUnknownOptionIsRefusedWithTheNearest) {
 }
 
 TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
-  Options options =
+  Parsed options =
       parse({"-XX:+UseG1GC", "-XX:G1HeapRegionSize=4m", "-XX:TieredStopAtLevel=1", "-XX:+DisableExplicitGC",
              "-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=1k", "-server", "Main"});
   EXPECT_FALSE(options.heap.allowExplicitCollection);
@@ -145,9 +154,17 @@ TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
   EXPECT_EQ(propertiesOf(options), Words{"sun.nio.MaxDirectMemorySize=1024"});
 }
 
+TEST_F(Parsing, EachValueKnowsWhereItCameFrom) {
+  variables = {{"JAVA_TOOL_OPTIONS", "-Xmn1m"}};
+  const ParsedOptions parsed = attempt({"-XX:NewSize=512k", "Main"});
+  EXPECT_EQ(parsed.values.lastUseOf(*options::findOption("-Xmnx").option)->origin, "JAVA_TOOL_OPTIONS");
+  EXPECT_EQ(parsed.values.lastUseOf(*options::findOption("-Xmns").option)->origin, "the command line");
+  EXPECT_EQ(options::findHotSpotFlag("NewSize")->valueText(parsed.values), "512k");
+}
+
 TEST_F(Parsing, AnArgumentFileMayHoldTheMainClass) {
   std::string path = fileWith("arguments", "\xef\xbb\xbf-ea # on\r\n\r\n-cp \"a b\"\r\nMain one\r\n");
-  Options options = parse({"@" + path, "two"});
+  Parsed options = parse({"@" + path, "two"});
   EXPECT_TRUE(options.process.assertions.inApplication);
   EXPECT_EQ(options.classPath, "a b");
   EXPECT_EQ(options.programArguments, (Words{"one", "two"}));
@@ -167,7 +184,7 @@ TEST(ArgumentFile, QuotesTakeEscapesAndContinuedLines) {
   EXPECT_EQ(splitArgumentFile("\"one:\\\r\n    two\" \"open\nnext"), (Words{"one:two", "open", "next"}));
 }
 
-TEST(Help, ComesFromTheTable) {
+TEST(Help, ComesFromTheRegistry) {
   EXPECT_NE(helpText().find("  -cp, -classpath, --class-path PATH\n"), std::string::npos);
   EXPECT_NE(extraHelpText().find("  -Xint                       only interpret\n"), std::string::npos);
 }

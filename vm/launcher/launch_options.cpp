@@ -1,0 +1,267 @@
+// The options that the launcher itself acts on: what to run, the class and module paths, and system properties.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "options/parsing.h"
+#include "vm/launcher/options.h"
+
+namespace vm::launcher {
+namespace {
+
+using Value = std::string_view;
+using options::field;
+using options::handler;
+using enum options::Topic;
+
+template <typename F>
+Problem problemOf(F effect) {
+  if constexpr (std::is_same_v<decltype(effect()), Problem>) {
+    return effect();
+  } else {
+    effect();
+    return {};
+  }
+}
+
+// Binds an option to one expression, in which `o` is the Options and `v` the option's value. The expression may be a
+// Problem, or have only an effect.
+#define DO(...)                                                                                                 \
+  options::Binding {                                                                                            \
+    options::Type::Custom, [](const options::Declaration&, options::Values& values, [[maybe_unused]] Value v) { \
+      [[maybe_unused]] Options& o = values.edit<Options>();                                                     \
+      return problemOf([&]() -> decltype(auto) { return (__VA_ARGS__); });                                      \
+    }                                                                                                           \
+  }
+
+Problem ignore(Options& /*options*/, Value /*value*/) { return {}; }
+Problem refuse(Value feature) { return fmt::format("{} not supported by this VM", feature); }
+
+void ask(Options& options, Action action, bool toOutput, Value argument = {}) {
+  options.action = action;
+  options.reportsToOutput = toOutput;
+  options.actionArgument = argument;
+}
+
+void addNumberedProperty(Options& options, const std::string& name, Value value) {
+  options.setProperty(fmt::format("jdk.module.{}.{}", name, options.repeatCounts[name]++), value);
+}
+
+// The VM sets these to describe itself, and to hand the module options to the JDK, which trusts them.
+bool isReservedProperty(Value name) {
+  constexpr Value kPrefixes[] = {"java.vm.specification.", "jdk.module.addexports", "jdk.module.addmods",
+                                 "jdk.module.addopens",    "jdk.module.addreads",   "jdk.module.enable.native.access",
+                                 "jdk.module.limitmods",   "jdk.module.patch",      "jdk.module.upgrade.path"};
+  constexpr Value kNames[] = {
+      "java.vm.info",    "java.vm.name", "java.vm.vendor",          "java.vm.version",
+      "jdk.module.path", "jdk.debug",    "sun.management.compiler", "jdk.boot.class.path.append"};
+  return std::ranges::count(kNames, name) != 0 ||
+         std::ranges::any_of(kPrefixes, [&](Value prefix) { return name.starts_with(prefix); });
+}
+
+Problem defineProperty(Options& options, Value text) {
+  size_t equals = std::min(text.find('='), text.size());
+  Value name = text.substr(0, equals);
+  Value value = text.substr(std::min(equals + 1, text.size()));
+  if (isReservedProperty(name)) return {};
+  if ((name == "java.ext.dirs" || name == "java.endorsed.dirs") && !value.empty() && value != R"("")") {
+    return "Java 17 loads no classes from such folders; use -cp or --upgrade-module-path";
+  }
+  if (name.starts_with("com.sun.management") && !std::exchange(options.startsManagementAgent, true)) {
+    addNumberedProperty(options, "addmods", "jdk.management.agent");
+  }
+  if (name == "java.class.path") {
+    options.classPath = value;
+  } else {
+    options.setProperty(std::string(name), value);
+  }
+  return {};
+}
+
+void setMainModule(Options& options, Value value) {
+  options.mode = LaunchMode::Module;
+  options.target = value;
+  options.setProperty("jdk.module.main", value.substr(0, value.find('/')));
+}
+
+Problem patchModule(Options& options, Value value) {
+  size_t equals = value.find('=');
+  if (equals == value.npos) return "it needs the form MODULE=PATH";
+  for (const std::string& path : splitAt(':', value.substr(equals + 1))) {
+    options.bootPaths.patches.push_back({std::string(value.substr(0, equals)), path});
+  }
+  addNumberedProperty(options, "patch", value);
+  return {};
+}
+
+void setAssertions(Options& options, Value scope, bool enables) {
+  constexpr Value kEllipsis = "...";
+  bool isPackage = scope.ends_with(kEllipsis);
+  if (scope.empty()) {
+    options.process.assertions.inApplication = enables;
+  } else {
+    options.process.assertions.rules.push_back(
+        {dotted(scope.substr(0, scope.size() - (isPackage ? kEllipsis.size() : 0))), isPackage, enables});
+  }
+}
+
+Problem setVerbose(options::Values& values, Value what) {
+  return options::applySubOptions(values, "-verbose", what.empty() ? "class" : what, "");
+}
+
+// Of HotSpot's unified logging, the two selections that have a counterpart.
+Problem selectLog(options::Values& values, Value selection) {
+  bool isToFile = selection.find("file=") != selection.npos || selection.find(".log") != selection.npos;
+  if (isToFile || selection.find("=off") != selection.npos) return {};
+  if (selection.starts_with("gc")) return setVerbose(values, "gc");
+  return selection.starts_with("class+load") ? setVerbose(values, "class") : Problem();
+}
+
+Problem setSharing(Options& options, std::string_view value) {
+  constexpr std::string_view kDumpTo = "dump=";
+  if (value == "dump" || value.starts_with(kDumpTo)) {
+    options.action = Action::MakeSnapshot;
+    options.actionArgument = value.substr(std::min(kDumpTo.size(), value.size()));
+  } else if (value == "auto" || value == "on" || value == "off") {
+    options.sharing = value == "auto" ? Sharing::IfPossible : value == "on" ? Sharing::Required : Sharing::Off;
+  } else {
+    return "it takes auto, on, off or dump";
+  }
+  return {};
+}
+
+// A fault in the list is reported only if the compiler is started, since a later -Xint makes the list pointless.
+void addCompilerOptions(options::Values& values, Value list) {
+  Options& options = values.edit<Options>();
+  options.interpretsOnly = false;
+  const Problem problem = options::applySubOptions(values, "-Xjit", list);
+  if (problem && !options.compilerProblem) options.compilerProblem = fmt::format("-Xjit:{}: {}", list, problem.text());
+}
+
+Problem setDirectMemory(Options& options, Value text) {
+  const OrProblem<size_t> bytes = options::parseSize(text);
+  if (!bytes.failed()) options.setProperty("sun.nio.MaxDirectMemorySize", std::to_string(*bytes));
+  return bytes.problem();
+}
+
+// HotSpot's default is -1, which leaves the count to the system.
+Problem setProcessors(Options& options, Value text) {
+  constexpr options::Range kProcessors{1, 1 << 16};
+  if (text == "-1") return {};
+  const OrProblem<uint64_t> count = options::parseNumber(text, kProcessors);
+  if (!count.failed()) options.process.processors = *count;
+  return count.problem();
+}
+
+void appendBootPath(Options& options, Value path) {
+  for (const std::string& entry : splitAt(':', path)) options.bootPaths.appended.push_back(entry);
+}
+
+// clang-format off
+VM_OPTION options::Declaration kOptions[] = {
+    {Standard, "-cp|-classpath|--class-path <PATH>", DO(o.classPath = expandClassPath(v)),
+     "folders and jars to load classes from; DIR/* means its jars"},
+    {Standard, "-jar", DO(o.mode = LaunchMode::Jar), "run the main class of a jar"},
+    {Standard, "-m|--module <MODULE[/CLASS]>", DO(setMainModule(o, v)), "run the main class of a module"},
+    {Standard, "--source <VERSION>", DO(o.expectsSource = true, o.setProperty("jdk.internal.javac.source", v)),
+     "run a source file, of this Java version"},
+    {Standard, "-D<NAME=VALUE>", handler<defineProperty>, "set a system property",
+     {.notes = "One that describes the VM (`java.vm.name`) or carries a module option (`jdk.module.path`) is ignored. "
+               "`java.ext.dirs` and `java.endorsed.dirs` are refused"}},
+    {Standard, "-p|--module-path <PATH>", DO(o.setProperty("jdk.module.path", v)), "where to find modules"},
+    {Standard, "--upgrade-module-path <PATH>", DO(o.setProperty("jdk.module.upgrade.path", v)),
+     "modules that replace the JDK's upgradeable ones"},
+    {Standard, "--add-modules <MODULE,...>", DO(addNumberedProperty(o, "addmods", v)), "further root modules"},
+    {Standard, "--limit-modules <MODULE,...>", DO(o.setProperty("jdk.module.limitmods", v)), "hide all other modules"},
+    {Standard, "--add-reads <MODULE=OTHER>", DO(addNumberedProperty(o, "addreads", v)), "let a module read another"},
+    {Standard, "--add-exports <MODULE/PACKAGE=OTHER>", DO(addNumberedProperty(o, "addexports", v)),
+     "export a package; OTHER may be ALL-UNNAMED"},
+    {Standard, "--add-opens <MODULE/PACKAGE=OTHER>", DO(addNumberedProperty(o, "addopens", v)),
+     "open a package to reflection"},
+    {Standard, "--patch-module <MODULE=PATH>", handler<patchModule>, "add to or override a module's classes"},
+    {Standard, "--enable-native-access <MODULE,...>", DO(addNumberedProperty(o, "enable.native.access", v)),
+     "allow restricted native operations"},
+    {Standard, "-ea|-enableassertions[:<CLASS|PACKAGE...>]", DO(setAssertions(o, v, true)), "turn assertions on"},
+    {Standard, "-da|-disableassertions[:<CLASS|PACKAGE...>]", DO(setAssertions(o, v, false)), "turn assertions off"},
+    {Standard, "-esa|-enablesystemassertions", DO(o.process.assertions.inSystem = true), "turn on the JDK's assertions"},
+    {Standard, "-dsa|-disablesystemassertions", DO(o.process.assertions.inSystem = false),
+     "turn off the JDK's assertions"},
+    {Standard, "-verbose[:<WHAT>]", handler<setVerbose>, "report on one subject", {.defaultText = "class"}},
+    {"-verbose", "class", DO(o.process.logsClasses = true), "print a line for each class that is loaded"},
+    {"-verbose", "jni", handler<ignore>, "ignored"},
+    {"-verbose", "module", handler<ignore>, "ignored"},
+    {Standard, "--list-modules", DO(ask(o, Action::ListModules, true)), "list the observable modules"},
+    {Standard, "-d|--describe-module <MODULE>", DO(ask(o, Action::DescribeModule, true, v)), "describe a module"},
+    {Standard, "--validate-modules",
+     DO(o.setProperty("jdk.module.validation", "true"), ask(o, Action::ValidateModules, true)),
+     "check the module path for conflicts"},
+    {Standard, "--show-module-resolution", DO(o.setProperty("jdk.module.showModuleResolution", "true")),
+     "trace the resolution of modules"},
+    {Standard, "--dry-run", DO(o.action = Action::DryRun), "load the main class, but do not run it"},
+    {Standard, "--disable-@files", field<&Options::expandsFiles>, "take later words that start with @ as they are"},
+    {Standard, "-version", DO(ask(o, Action::Version, false)),
+     "print the version; --version prints it to standard output"},
+    {Standard, "-showversion", field<&Options::showsVersion>, "print the version and go on; also --show-version"},
+    {Standard, "-?|-h|-help", DO(ask(o, Action::Help, false)),
+     "list the standard options; --help lists them on standard output"},
+    {Standard, "-X", DO(ask(o, Action::ExtraHelp, false)),
+     "list the options for the heap, the compiler and diagnosis; also --help-extra"},
+
+    {Execution, "-Xint", field<&Options::interpretsOnly>, "only interpret", {.hotspotName = "-UseCompiler"}},
+    {Execution, "-Xjit[:<OPTION,...>]", DO(addCompilerOptions(values, v)), "use the compiler, and tune it",
+     {.notes = "It may be given more than once. See [its sub-options](jit.md)"}},
+    {Execution, "-Xbootclasspath/a:<PATH>", DO(appendBootPath(o, v)), "append folders and jars to the boot class path"},
+    {Execution, "-Xshare:<auto|on|off|dump[=FILE]>", handler<setSharing>,
+     "start from the snapshot if possible, always or never; or make one",
+     {.defaultText = "auto", .notes = "See [start-up](startup.md)"}},
+    {Execution, "-Xrs", DO(o.process.handlesSignals = false), "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone"},
+
+    {Diagnosis, "-Xddr:emit=<FILE>", DO(ask(o, Action::EmitDdr, true, v)),
+     "write the description of the VM's structures, and exit", {.notes = "See [the DDR blob](ddr.md)"}},
+    {Diagnosis, "-Xmanual:<FILE>", DO(ask(o, Action::RefreshManual, true, v)),
+     "print a page of the manual with its tables of options written anew, and exit"},
+    {Diagnosis, "-XshowSettings[:<all|properties|locale|vm|system>]",
+     DO(o.showSettings = v.empty() ? "-XshowSettings" : "-XshowSettings:" + std::string(v)), "print settings and go on"},
+    {Diagnosis, "-Xdiag", DO(o.setProperty("sun.java.launcher.diag", "true")),
+     "explain failures to launch in more detail"},
+
+    {"-XX", "MaxRAMPercentage=<PERCENT>", field<&Options::maxHeapPercent>,
+     "without -Xmx, the largest heap as a share of the memory of the machine or container",
+     {.most = 100, .defaultText = "as for -Xmx"}},
+    {"-XX", "InitialRAMPercentage=<PERCENT>", field<&Options::initialHeapPercent>,
+     "without -Xms, the initial heap as such a share", {.most = 100, .defaultText = "as for -Xms"}},
+    {"-XX", "MaxDirectMemorySize=<SIZE>", handler<setDirectMemory>, "limit the memory of direct buffers"},
+    {"-XX", "ActiveProcessorCount=<N>", handler<setProcessors>, "the number of processors that the program sees"},
+    {"-XX", "+ExitOnOutOfMemoryError", field<&Options::exitsOnOutOfMemory>,
+     "exit with status 3 at the first OutOfMemoryError"},
+    {"-XX", "+IgnoreUnrecognizedVMOptions", field<&Options::ignoresUnknownOptions>,
+     "accept unknown options that start with -X"},
+
+    {Compatibility, "--version", DO(ask(o, Action::Version, true)), "as -version, on standard output"},
+    {Compatibility, "--show-version", DO(o.showsVersion = o.reportsToOutput = true),
+     "as -showversion, on standard output"},
+    {Compatibility, "-fullversion", DO(ask(o, Action::FullVersion, false)), "print the JDK's version in one line"},
+    {Compatibility, "--full-version", DO(ask(o, Action::FullVersion, true)), "the same, on standard output"},
+    {Compatibility, "--help", DO(ask(o, Action::Help, true)), "as -help, on standard output"},
+    {Compatibility, "--help-extra", DO(ask(o, Action::ExtraHelp, true)), "as -X, on standard output"},
+    {Compatibility, "-verbosegc", DO(setVerbose(values, "gc")), "as -verbose:gc"},
+    {Compatibility, "-Xlog[:<SELECTION>]", handler<selectLog>, "as -verbose:gc for gc, and as -verbose:class for class+load",
+     {.notes = "Other selections, and those that name a file, are ignored"}},
+    {Compatibility, "-Xcomp", DO(addCompilerOptions(values, "count=1,sync")), "as -Xjit:count=1,sync"},
+    {Compatibility, "-Xbatch", DO(addCompilerOptions(values, "sync")), "as -Xjit:sync"},
+    {Compatibility, "-Xmixed", DO(addCompilerOptions(values, "")), "as -Xjit"},
+    {Compatibility, "-server|-client|-debug|-noasyncgc|-checksource|-cs|-Xdebug|-Xfuture|-Xnoagent|-Xincgc",
+     handler<ignore>, "ignored"},
+    {Compatibility, "--illegal-access=|-splash:|-Xloggc:|-Xoss|-Xdock:|-Xminf|-Xmaxf|-Xmaxjitcodesize<VALUE>",
+     handler<ignore>, "ignored"},
+    {Compatibility, "-javaagent:<JAR>", DO(refuse("Java agents are")), "refused"},
+    {Compatibility, "-agentlib:|-agentpath:|-Xrun<AGENT>", DO(refuse("JVMTI agents, which include debuggers, are")),
+     "refused"},
+};
+// clang-format on
+
+#undef DO
+
+}  // namespace
+}  // namespace vm::launcher
