@@ -1,4 +1,4 @@
-// The stack walk of vm/stack/stack_walker.cpp, and the stream of vm/code/debug_info.h, read from outside.
+// The stack walk of vm/stack/frame_cursor.h, and the stream of vm/code/debug_info.h, read from outside.
 #include <fmt/core.h>
 
 #include <utility>

@@ -3,7 +3,7 @@
 #include "jit/runtime/entry_points.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/runtime/mirrors.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 #include "vm/threads/thread_object.h"
 
 namespace jit {

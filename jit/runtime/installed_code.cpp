@@ -6,7 +6,9 @@
 #include "jit/x64/stubs.h"
 #include "port/thread.h"
 #include "vm/model/loader.h"
+#include "vm/model/members.h"
 #include "vm/model/thread_list.h"
+#include "vm/stack/physical_cursor.h"
 
 namespace jit {
 namespace {
@@ -29,8 +31,8 @@ bool refersToYoungObject(vm::CompiledMethod& code) {
 // Such a frame cannot deoptimise, and would run on for a little.
 bool isAllocatingInInvalidCode(const vm::Thread& thread) {
   if (thread.stack.exitSp == 0) return false;
-  const vm::CompiledFrame frame(thread.stack.exitSp);
-  return frame && frame.code().isInvalid && frame.site().kind == vm::SiteKind::Allocation;
+  const vm::PhysicalCursor newest(thread);
+  return newest.isCompiled() && newest.compiled().code().isInvalid && newest.site()->kind == vm::SiteKind::Allocation;
 }
 
 }  // namespace
@@ -127,14 +129,9 @@ void InstalledCode::callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> c
 
 void InstalledCode::markActiveCode() {
   for (const auto& code : all_) code->isOnStack = false;
-  auto markRun = [](uintptr_t exitSp) {
-    if (exitSp == 0) return;
-    for (vm::CompiledFrame frame(exitSp); frame; frame = frame.caller()) frame.code().isOnStack = true;
-  };
-  vm::forEachThread([&](vm::Thread& thread) {
-    markRun(thread.stack.exitSp);
-    for (const vm::Frame* frame = thread.stack.frame; frame != thread.stack.oldestFrame; ++frame) {
-      if (frame->method == nullptr) markRun(frame->exitSp);
+  vm::forEachThread([](vm::Thread& thread) {
+    for (vm::PhysicalCursor frame(thread); frame; frame.next()) {
+      if (frame.isCompiled()) frame.compiled().code().isOnStack = true;
     }
   });
 }

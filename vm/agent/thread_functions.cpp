@@ -8,7 +8,7 @@
 #include "port/memory.h"
 #include "vm/agent/functions.h"
 #include "vm/model/thread_list.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 #include "vm/threads/teardown.h"
 
 namespace vm::agent {
@@ -93,12 +93,11 @@ VitrineStatus describeThread(const VitrineVm* /*vm*/, const VitrineThread* threa
 }
 
 VitrineStatus collectFrames(Thread& thread, Output<VitrineFrame>& output) {
-  vm::walkStack(thread, [&](const Activation& frame) {
-    if (output.isFull()) return Walk::Stop;
-    output.add({reinterpret_cast<const VitrineMethod*>(frame.method), frame.bci, frame.method->lineNumber(frame.bci),
-                frame.isCompiled});
-    return Walk::Continue;
-  });
+  for (FrameCursor frame(thread); frame && !output.isFull(); frame.next()) {
+    const Method& method = frame.method();
+    output.add({reinterpret_cast<const VitrineMethod*>(&method), frame.bci(), method.lineNumber(frame.bci()),
+                frame.isCompiled()});
+  }
   return VITRINE_OK;
 }
 

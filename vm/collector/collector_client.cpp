@@ -13,7 +13,7 @@
 #include "vm/runtime/modules.h"
 #include "vm/runtime/references.h"
 #include "vm/runtime/strings.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
@@ -36,10 +36,7 @@ void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
 }
 
 void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
-  walkStack(thread, [&](const Activation& frame) {
-    markLoader(*frame.method->holder->loader, visitor);
-    return Walk::Continue;
-  });
+  for (FrameCursor frame(thread); frame; frame.next()) markLoader(*frame.method().holder->loader, visitor);
 }
 
 class RuntimeClient final : public gc::Client {

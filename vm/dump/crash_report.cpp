@@ -3,26 +3,15 @@
 #include "port/native_stack.h"
 #include "vm/code/code_cache.h"
 #include "vm/model/class.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/interrupted_stack.h"
 #include "vm/threads/thread_object.h"
 
 namespace vm {
-namespace {
-
-// The compiled method whose return address is at `slot`, if it called from no safepoint.
-const CompiledMethod* leafCallerAt(uintptr_t slot) {
-  uintptr_t pc = slot == 0 ? 0 : *reinterpret_cast<const uintptr_t*>(slot);
-  const CompiledMethod* code = code_cache::find(pc);
-  return code != nullptr && code->safepointAt(pc) == nullptr ? code : nullptr;
-}
-
-}  // namespace
 
 void recordLeafCaller(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr || code_cache::find(context.pc()) != nullptr) return;
-  const uintptr_t slot = port::oldestReturnAddressSlot(context.pc());
-  if (leafCallerAt(slot) != nullptr) thread->stack.exitSp = slot;
+  recordLeafCall(*thread, port::oldestReturnAddressSlot(context.pc()));
 }
 
 std::string describeFault(port::SignalContext& context) {
@@ -45,21 +34,17 @@ std::string describeJavaStack(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr) return "It is not a thread of the VM.\n";
   std::string text = fmt::format("Java stack of \"{}\":\n", threadName(*thread));
-  // Compiled code that has not called out leaves no account of where it is, so the walk begins at its caller.
-  if (const CompiledMethod* code = code_cache::find(context.pc())) {
-    text += fmt::format("  in the compiled code of {}\n", code->method->qualifiedName());
-    thread->stack.exitSp = context.sp() + code->frameBytes;
-  } else if (const CompiledMethod* caller = leafCallerAt(thread->stack.exitSp)) {
-    text += fmt::format("  in a C function called by the compiled code of {}\n", caller->method->qualifiedName());
-    thread->stack.exitSp += sizeof(uintptr_t) + caller->frameBytes;
+  if (const auto [code, wasInLeaf] = dropFrameWithoutSite(*thread, context.pc(), context.sp()); code != nullptr) {
+    text += fmt::format("  in {}the compiled code of {}\n", wasInLeaf ? "a C function called by " : "",
+                        code->method->qualifiedName());
   }
   int frames = 0;
-  walkStack(*thread, [&](const Activation& frame) {
-    int line = frame.method->lineNumber(frame.bci);
-    text += fmt::format("  at {}{}{}\n", frame.method->qualifiedName(), line < 0 ? "" : fmt::format(" line {}", line),
-                        frame.isCompiled ? " (compiled)" : "");
-    return ++frames < kMostFrames ? Walk::Continue : Walk::Stop;
-  });
+  for (FrameCursor frame(*thread); frame; frame.next()) {
+    int line = frame.method().lineNumber(frame.bci());
+    text += fmt::format("  at {}{}{}\n", frame.method().qualifiedName(), line < 0 ? "" : fmt::format(" line {}", line),
+                        frame.isCompiled() ? " (compiled)" : "");
+    if (++frames == kMostFrames) break;
+  }
   return text;
 }
 

@@ -16,7 +16,7 @@
 #include "vm/model/typed_values.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/mirrors.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/physical_cursor.h"
 
 namespace vm {
 namespace {

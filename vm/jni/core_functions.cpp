@@ -16,7 +16,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
 
@@ -42,12 +42,9 @@ Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, c
 
 // That of the native method's class; in JNI_OnLoad, that of the class that loads the library.
 Result<Loader*> contextLoader(Thread& thread) {
-  Class* caller = nullptr;
-  walkStack(thread, [&](const Activation& frame) {
-    caller = frame.method->holder;
-    return Walk::Stop;
-  });
-  if (caller == nullptr) return &loaderOf(TRY(systemClassLoader.call<Ref<Object>>(thread)));
+  const FrameCursor newest(thread);
+  if (!newest) return &loaderOf(TRY(systemClassLoader.call<Ref<Object>>(thread)));
+  Class* caller = newest.method().holder;
   if (caller->name->is("jdk/internal/loader/NativeLibraries")) {
     if (Ref<Object> from = TRY(libraryLoadingClass.call<Ref<Object>>(thread))) caller = &classOf(from);
   }

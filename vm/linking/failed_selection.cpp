@@ -4,7 +4,7 @@
 #include "vm/classes/method_tables.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/exceptions.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 
 namespace vm {
 namespace {
@@ -12,30 +12,23 @@ namespace {
 // The instruction that the newest frame is at. A method handle's call counts as the instruction that it stands for, and
 // a call from native code or reflection as invokeinterface.
 Op kindOfCurrentCall(Thread& thread) {
-  Op op = Op::Invokeinterface;
-  walkStack(thread, [&](const Activation& frame) {
-    if (frame.method->access.isNative()) return Walk::Stop;
-    Bytecode at(frame.method->code(), frame.bci);
-    if (at.op() == Op::Invokevirtual || at.op() == Op::Invokespecial) op = at.op();
-    if (at.op() == Op::Invokestatic && frame.method->pool().memberName(at.poolIndex())->is("linkToVirtual"))
-      op = Op::Invokevirtual;
-    return Walk::Stop;
-  });
-  return op;
+  const FrameCursor frame(thread);
+  if (!frame || frame.method().access.isNative()) return Op::Invokeinterface;
+  Bytecode at(frame.method().code(), frame.bci());
+  if (at.op() == Op::Invokevirtual || at.op() == Op::Invokespecial) return at.op();
+  const bool isLinkToVirtual =
+      at.op() == Op::Invokestatic && frame.method().pool().memberName(at.poolIndex())->is("linkToVirtual");
+  return isLinkToVirtual ? Op::Invokevirtual : Op::Invokeinterface;
 }
 
 // The method that the newest frame's call resolved to, if that is a call of `selected` by a bytecode.
 const Method& resolvedMethodFor(Thread& thread, const Method& selected) {
-  const Method* resolved = &selected;
-  walkStack(thread, [&](const Activation& frame) {
-    if (frame.method->access.isNative()) return Walk::Stop;
-    Op op = Bytecode(frame.method->code(), frame.bci).op();
-    if (op != Op::Invokevirtual && op != Op::Invokeinterface) return Walk::Stop;
-    std::optional<CallTarget> call = peekCall(*frame.method, frame.bci);
-    if (call && call->method->name == selected.name) resolved = call->method;
-    return Walk::Stop;
-  });
-  return *resolved;
+  const FrameCursor frame(thread);
+  if (!frame || frame.method().access.isNative()) return selected;
+  Op op = Bytecode(frame.method().code(), frame.bci()).op();
+  if (op != Op::Invokevirtual && op != Op::Invokeinterface) return selected;
+  std::optional<CallTarget> call = peekCall(frame.method(), frame.bci());
+  return call && call->method->name == selected.name ? *call->method : selected;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 #include "vm/model/loader.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/allocation.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 
 namespace vm {
 namespace {
@@ -28,20 +28,20 @@ std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t
   positions.reserve(kReservedDepth);
   enum class Skipping : uint8_t { FillIn, Constructors, Nothing } skipping = Skipping::FillIn;
   int32_t hiddenMark = 0;
-  walkStack(thread, [&](const Activation& frame) {
-    Method& method = *frame.method;
+  for (FrameCursor frame(thread); frame; frame.next()) {
+    Method& method = frame.method();
     if (skipping != Skipping::Nothing) {
       bool isOwn = throwable.isSubtypeOf(*method.holder);
-      if (isOwn && skipping == Skipping::FillIn && method.name == fillIn) return Walk::Continue;
+      if (isOwn && skipping == Skipping::FillIn && method.name == fillIn) continue;
       skipping = isOwn && method.isConstructor() ? Skipping::Constructors : Skipping::Nothing;
-      if (skipping == Skipping::Constructors) return Walk::Continue;
+      if (skipping == Skipping::Constructors) continue;
     }
     if (method.isHidden)
       hiddenMark = kBelowHiddenFrame;
     else
-      positions.push_back({&method, positions.empty() ? frame.bci | hiddenMark : frame.bci});
-    return positions.size() < limit ? Walk::Continue : Walk::Stop;
-  });
+      positions.push_back({&method, positions.empty() ? frame.bci() | hiddenMark : frame.bci()});
+    if (positions.size() >= limit) break;
+  }
   return positions;
 }
 

@@ -55,27 +55,4 @@ std::vector<FrameValue> CompiledFrame::readValues(Chunk chunk) const {
   return values;
 }
 
-Walk CompiledFrame::visitScopes(ActivationVisitor visit, Detail detail) const {
-  std::vector<Object*> monitors;
-  FrameValues values;
-  for (Chunk chunk = site().scope; chunk != 0;) {
-    const Scope scope = code_->debugInfo.scope(chunk);
-    Activation activation{scope.method, static_cast<int>(scope.bci), true};
-    if (detail == Detail::Monitors || detail == Detail::Everything) {
-      monitors.clear();
-      for (const FrameValue& lock : readValues(scope.monitors)) {
-        if (lock.type == Type::Reference && lock.slot.object() != nullptr) monitors.push_back(lock.slot.object());
-      }
-      activation.monitors = monitors;
-    }
-    if (detail == Detail::LocalReferences || detail == Detail::Everything) {
-      values = {readValues(scope.locals), readValues(scope.stack)};
-      activation.values = &values;
-    }
-    if (visit(activation) == Walk::Stop) return Walk::Stop;
-    chunk = scope.caller;
-  }
-  return Walk::Continue;
-}
-
 }  // namespace vm

@@ -3,7 +3,7 @@
 
 #include "vm/code/code_cache.h"
 #include "vm/model/slot.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_values.h"
 
 namespace vm {
 
@@ -22,11 +22,15 @@ class CompiledFrame {
  public:
   // `exitSp` is where the address is that returns into the frame.
   explicit CompiledFrame(uintptr_t exitSp) : exitSp_(exitSp), code_(code_cache::find(pc())) {}
+  CompiledFrame(uintptr_t exitSp, CompiledMethod* code) : exitSp_(exitSp), code_(code) {}
+  // The frame of `code` whose own return address lies at `callerExitSp`. If it has not called out, `pc` means nothing.
+  static CompiledFrame below(uintptr_t callerExitSp, CompiledMethod& code) {
+    return {callerExitSp - code.frameBytes - sizeof(uintptr_t), &code};
+  }
 
-  // False past the oldest frame of a run.
+  // False if the address returns into no compiled method, as happens past the oldest frame of a run.
   explicit operator bool() const { return code_ != nullptr; }
   [[nodiscard]] uintptr_t callerExitSp() const { return exitSp_ + sizeof(uintptr_t) + code_->frameBytes; }
-  [[nodiscard]] CompiledFrame caller() const { return CompiledFrame(callerExitSp()); }
 
   [[nodiscard]] uintptr_t pc() const { return *reinterpret_cast<uintptr_t*>(exitSp_); }
   [[nodiscard]] CompiledMethod& code() const { return *code_; }
@@ -34,12 +38,11 @@ class CompiledFrame {
 
   // An eliminated object reads as null.
   [[nodiscard]] Slot read(const ValueLocation& location) const;
+  [[nodiscard]] std::vector<FrameValue> readValues(Chunk chunk) const;
   void visitRoots(gc::SlotVisitor& visitor) const;
-  [[nodiscard]] Walk visitScopes(ActivationVisitor visit, Detail detail) const;
 
  private:
   [[nodiscard]] void* addressOf(bool inRegister, size_t index) const;
-  [[nodiscard]] std::vector<FrameValue> readValues(Chunk chunk) const;
 
   uintptr_t exitSp_;
   CompiledMethod* code_;

@@ -20,32 +20,10 @@ const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Inst
   return *map;
 }
 
-FrameValues localReferencesOf(const Frame& frame) {
-  FrameValues values;
-  for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
-    if (index < frame.method->maxLocals) values.locals.push_back({Type::Reference, frame.slots[index]});
-  }
-  return values;
-}
-
-FrameValues allValuesOf(const Thread& thread, const Frame& frame) {
-  const Method& method = *frame.method;
-  const DecodedMethod& code = codeOf(frame);
-  const ControlFlow flow(method);
-  const std::vector<Type> types = slotTypesAt(method, flow, frame.ip->bci);
-  FrameValues values;
-  for (int local = 0; local < method.maxLocals; ++local) values.locals.push_back({types[local], frame.slots[local]});
-
-  std::vector<Operand> operands = theVm.interpreter->operandsDuring(method, flow, code, frame.ip);
-  size_t depth = std::min(operands.size(), types.size() - method.maxLocals);
-  // The collector does not update what lies in the slots of a newer record.
-  if (&frame != thread.stack.frame)
-    depth = std::clamp<ptrdiff_t>((&frame - 1)->slots - operandStackOf(frame), 0, depth);
-  for (size_t i = 0; i < depth; ++i) {
-    const Operand& operand = operands[i];
-    values.stack.push_back({types[method.maxLocals + i], operand.slot ? frame.slots[*operand.slot] : operand.constant});
-  }
-  return values;
+// A callee's slots begin at its arguments, on the caller's operand stack. From there on they belong to the callee, and
+// the caller's map says nothing about them. Null for the newest record.
+const Slot* calleeSlotsOf(const Thread& thread, const Frame& frame) {
+  return &frame == thread.stack.frame ? nullptr : (&frame - 1)->slots;
 }
 
 }  // namespace
@@ -64,7 +42,8 @@ std::span<const Slot> monitorsOf(const Frame& frame) {
 
 Slot* operandStackOf(const Frame& frame) { return frame.slots + frame.method->maxLocals + codeOf(frame).monitorSlots; }
 
-void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor) {
+void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVisitor& visitor) {
+  const Slot* end = calleeSlotsOf(thread, frame);
   auto visit = [&](Slot* slot) {
     if (end == nullptr || slot < end) visitor.visit(*reinterpret_cast<gc::Object**>(slot));
   };
@@ -80,22 +59,42 @@ void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visit
   }
 }
 
-Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail) {
-  if (frame.ip == nullptr || detail == Detail::Position)
-    return visit({frame.method, frame.ip == nullptr ? 0 : frame.ip->bci, false, {}});
-  if (detail == Detail::LocalReferences) {
-    const FrameValues values = localReferencesOf(frame);
-    return visit({frame.method, frame.ip->bci, false, {}, &values});
-  }
+std::vector<Object*> objectsLockedBy(const Thread& thread, const Frame& frame) {
   std::vector<Object*> held;
   for (Slot monitor : monitorsOf(frame)) {
     if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
   }
   if (thread.locking.unframedLocks != nullptr)
     std::ranges::copy(thread.locking.unframedLocks->objectsOf(&frame), back_inserter(held));
-  if (detail == Detail::Monitors) return visit({frame.method, frame.ip->bci, false, held});
-  const FrameValues values = allValuesOf(thread, frame);
-  return visit({frame.method, frame.ip->bci, false, held, &values});
+  return held;
+}
+
+std::vector<Object*> localReferencesOf(const Frame& frame) {
+  std::vector<Object*> objects;
+  for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) {
+    Object* object = frame.slots[index].object();
+    if (index < frame.method->maxLocals && object != nullptr) objects.push_back(object);
+  }
+  return objects;
+}
+
+FrameValues allValuesOf(const Thread& thread, const Frame& frame) {
+  const Method& method = *frame.method;
+  const DecodedMethod& code = codeOf(frame);
+  const ControlFlow flow(method);
+  const std::vector<Type> types = slotTypesAt(method, flow, frame.ip->bci);
+  FrameValues values;
+  for (int local = 0; local < method.maxLocals; ++local) values.locals.push_back({types[local], frame.slots[local]});
+
+  std::vector<Operand> operands = theVm.interpreter->operandsDuring(method, flow, code, frame.ip);
+  size_t depth = std::min(operands.size(), types.size() - method.maxLocals);
+  if (const Slot* end = calleeSlotsOf(thread, frame))
+    depth = std::clamp<ptrdiff_t>(end - operandStackOf(frame), 0, depth);
+  for (size_t i = 0; i < depth; ++i) {
+    const Operand& operand = operands[i];
+    values.stack.push_back({types[method.maxLocals + i], operand.slot ? frame.slots[*operand.slot] : operand.constant});
+  }
+  return values;
 }
 
 }  // namespace vm

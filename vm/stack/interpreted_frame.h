@@ -3,17 +3,21 @@
 
 #include "vm/code/decoded_method.h"
 #include "vm/model/thread.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_values.h"
 
 namespace vm {
 
-// These three are for a frame whose method has begun.
-DecodedMethod& codeOf(const Frame& frame);
-std::span<const Slot> monitorsOf(const Frame& frame);
-Slot* operandStackOf(const Frame& frame);
+// For a record that has a method.
+void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVisitor& visitor);
 
-// For a frame that has a method. `end` is where the next newer record's slots begin, or null.
-void visitInterpretedRoots(Frame& frame, const Slot* end, gc::SlotVisitor& visitor);
-Walk visitInterpretedFrame(const Thread& thread, const Frame& frame, ActivationVisitor visit, Detail detail);
+// The rest are for a record whose method has begun.
+DecodedMethod& codeOf(const Frame& frame);
+Slot* operandStackOf(const Frame& frame);
+// The slots in which the frame records its locks.
+std::span<const Slot> monitorsOf(const Frame& frame);
+// Outermost first, with the locks that no slot records, and without one that the thread has given up in order to wait.
+std::vector<Object*> objectsLockedBy(const Thread& thread, const Frame& frame);
+std::vector<Object*> localReferencesOf(const Frame& frame);
+FrameValues allValuesOf(const Thread& thread, const Frame& frame);
 
 }  // namespace vm

@@ -18,7 +18,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 
 namespace vm {
 namespace {
@@ -88,10 +88,11 @@ void fence(Object* /*self*/) {
 // For -Xcheck:memory: the newest frame of the program, or failing that the oldest of the JDK.
 std::string javaCallSite(Thread& thread) {
   std::string site;
-  walkStack(thread, [&](const Activation& frame) {
-    site = fmt::format("{} line {}", frame.method->qualifiedName(), frame.method->lineNumber(frame.bci));
-    return frame.method->holder->loader == &bootLoader() ? Walk::Continue : Walk::Stop;
-  });
+  for (FrameCursor frame(thread); frame; frame.next()) {
+    const Method& method = frame.method();
+    site = fmt::format("{} line {}", method.qualifiedName(), method.lineNumber(frame.bci()));
+    if (method.holder->loader != &bootLoader()) break;
+  }
   return site;
 }
 
@@ -178,20 +179,12 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
 
 // Each method of ScopedMemoryAccess keeps its scope in a local until its access is done.
 bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
-  auto isScope = [&](const FrameValue& value) { return value.type == Type::Reference && value.slot.object() == scope; };
-  auto hasAccessFrame = [&](Detail detail) {
-    bool isFound = false;
-    auto visit = [&](const Activation& frame) {
-      isFound = frame.method->holder == &scopedMemoryAccess && !frame.method->name->text().starts_with("closeScope") &&
-                (detail == Detail::Position ||
-                 (frame.values != nullptr && std::ranges::any_of(frame.values->locals, isScope)));
-      return isFound ? Walk::Stop : Walk::Continue;
-    };
-    walkStack(thread, visit, detail);
-    return isFound;
-  };
-  // Reading locals is slow, and most threads are in no access at all.
-  return hasAccessFrame(Detail::Position) && hasAccessFrame(Detail::LocalReferences);
+  for (FrameCursor frame(thread); frame; frame.next()) {
+    const Method& method = frame.method();
+    if (method.holder != &scopedMemoryAccess || method.name->text().starts_with("closeScope")) continue;
+    if (std::ranges::count(frame.localReferences(), scope) > 0) return true;
+  }
+  return false;
 }
 
 // The JDK has marked a shared memory scope as closing, so an access that begins from now on throws; compiled code reads

@@ -2,6 +2,7 @@
 
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/model/global_roots.h"
 
 namespace vm {
 namespace {
@@ -16,17 +17,15 @@ constinit KnownField<> monitorsField{kInfo, "monitors"};
 constinit KnownField<int32_t> modeField{kInfo, "mode"};
 constinit KnownMethod asPrimitive{kInfo, "asPrimitive", "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
 
-}  // namespace
-
-LiveFrame::LiveFrame(const Activation& frame, HandleList& handles) : isCompiled_(frame.isCompiled) {
-  for (Object* object : frame.monitors) monitors_.push_back({true, 0, handles.hold(Ref<Object>(object))});
-  if (frame.values == nullptr) return;
-  locals_ = copy(frame.values->locals, handles);
-  operands_ = copy(frame.values->stack, handles);
-}
+// A copy of a slot that survives the allocations which describe it.
+struct Value {
+  bool isReference;
+  int64_t bits;
+  Handle<Object> reference;
+};
 
 // A slot that holds nothing reads as zero. Readers expect a long or double in the second of its two slots.
-std::vector<LiveFrame::Value> LiveFrame::copy(std::span<const FrameValue> values, HandleList& handles) {
+std::vector<Value> copy(std::span<const FrameValue> values, HandleList& handles) {
   std::vector<Value> copies(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
     const auto& [type, slot] = values[i];
@@ -37,23 +36,32 @@ std::vector<LiveFrame::Value> LiveFrame::copy(std::span<const FrameValue> values
   return copies;
 }
 
-Result<Ref<Array>> LiveFrame::toArray(Thread& thread, const std::vector<Value>& values) {
+Result<Ref<Array>> toArray(Thread& thread, const std::vector<Value>& values) {
   return buildArray(thread, *coreClasses.object, values.size(), [&](size_t i) -> Result<Ref<Object>> {
     if (values[i].isReference) return values[i].reference.get();
     return asPrimitive.call<Ref<Object>>(thread, values[i].bits);
   });
 }
 
-Result<> LiveFrame::describeIn(Thread& thread, Handle<Object> info) const {
+}  // namespace
+
+Result<> describeLiveFrame(Thread& thread, const FrameCursor& frame, Handle<Object> info) {
+  HandleList handles;
+  const FrameValues slots = frame.values();
+  const std::vector<Value> locals = copy(slots.locals, handles);
+  const std::vector<Value> operands = copy(slots.stack, handles);
+  std::vector<Value> monitors;
+  for (Object* object : frame.monitors()) monitors.push_back({true, 0, handles.hold(Ref<Object>(object))});
+
   auto fill = [&](KnownField<>& field, const std::vector<Value>& values) -> Result<> {
     Ref<Array> array = TRY(toArray(thread, values));
     field.set(info, array);
     return {};
   };
-  modeField.set(info, isCompiled_ ? kCompiledMode : kInterpretedMode);
-  TRY(fill(localsField, locals_));
-  TRY(fill(operandsField, operands_));
-  return fill(monitorsField, monitors_);
+  modeField.set(info, frame.isCompiled() ? kCompiledMode : kInterpretedMode);
+  TRY(fill(localsField, locals));
+  TRY(fill(operandsField, operands));
+  return fill(monitorsField, monitors);
 }
 
 }  // namespace vm

@@ -13,7 +13,7 @@
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 #include "vm/threads/thread_object.h"
 
 namespace vm {
@@ -35,79 +35,64 @@ constinit KnownField<bool> contextIsAuthorized{kContext, "isAuthorized"};
 constinit KnownField<> inheritedContext{"java/lang/Thread", "inheritedAccessControlContext"};
 
 Result<Ref<Object>> getCallerClass(Thread& thread) {
-  int depth = 0;  // 0 is this native, and 1 the method that wants to know
-  const Method* asker = nullptr;
-  const Class* caller = nullptr;
-  walkStack(thread, [&](const Activation& frame) {
-    if (depth == 1) asker = frame.method;
-    if (depth++ < 2 || isReflectionFrame(*frame.method)) return Walk::Continue;
-    caller = frame.method->holder;
-    return Walk::Stop;
-  });
-  if (asker != nullptr && !asker->isCallerSensitive) {
+  FrameCursor frame(thread);
+  frame.next();  // from this native to the method that wants to know
+  if (!frame) return nullptr;
+  if (!frame.method().isCallerSensitive)
     return raise(thread, errors::kInternal, "CallerSensitive annotation expected at frame 1");
+  for (frame.next(); frame; frame.next()) {
+    if (!isReflectionFrame(frame.method())) return frame.method().holder->mirror();
   }
-  return caller == nullptr ? nullptr : caller->mirror();
+  return nullptr;
 }
 
 Ref<Object> latestUserDefinedLoader(Thread& thread) {
-  Ref<Object> found;
-  walkStack(thread, [&](const Activation& frame) {
-    const Loader& loader = *frame.method->holder->loader;
-    if (loader.isPrivileged || isReflectionFrame(*frame.method)) return Walk::Continue;
-    found = loader.object();
-    return Walk::Stop;
-  });
-  return found;
+  for (FrameCursor frame(thread); frame; frame.next()) {
+    const Loader& loader = *frame.method().holder->loader;
+    if (!loader.isPrivileged && !isReflectionFrame(frame.method())) return loader.object();
+  }
+  return nullptr;
 }
 
 Result<Ref<Array>> getClassContext(Thread& thread, Handle<Object> /*manager*/) {
   std::vector<Class*> classes;
-  walkStack(thread, [&](const Activation& frame) {
-    if (!frame.method->access.isNative() && !isReflectionFrame(*frame.method)) classes.push_back(frame.method->holder);
-    return Walk::Continue;
-  });
+  for (FrameCursor frame(thread); frame; frame.next()) {
+    const Method& method = frame.method();
+    if (!method.access.isNative() && !isReflectionFrame(method)) classes.push_back(method.holder);
+  }
   return buildClassArray(thread, classes);
 }
 
 // One walk of a StackWalker. It lives in the frame of callStackWalk, and the JDK holds its address meanwhile.
-class WalkerCursor {
+// Each batch goes on where the last one stopped, so a walk pays only for the frames that it asks for.
+class BatchedWalk {
  public:
-  WalkerCursor(Thread& thread, int64_t mode, int32_t skipped) : mode_(mode), skipped_(skipped), nesting_(++openWalks) {
-    if ((mode & kLiveFrames) != 0) liveHandles_.emplace();
-    collect(thread, kFirstFrames);
+  BatchedWalk(const Thread& thread, int64_t mode, int32_t skipped) : mode_(mode), frame_(thread) {
+    while (frame_ && isWalkerClass(*frame_.method().holder)) frame_.next();
+    for (; frame_ && skipped > 0; --skipped) frame_.next();
+    skipHiddenFrames();
   }
-  ~WalkerCursor() { --openWalks; }
-  WalkerCursor(const WalkerCursor&) = delete;
-  WalkerCursor& operator=(const WalkerCursor&) = delete;
+
+  // For StackWalker.getCallerClass, before the first batch.
+  Result<> checkAsker(Thread& thread) const {
+    if ((mode_ & kGetCallerClass) == 0 || !frame_ || !frame_.method().isCallerSensitive) return {};
+    return raise(thread, errors::kUnsupportedOperation,
+                 "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
+                 frame_.method().sourceSignature());
+  }
 
   // Returns the index after the last that it filled.
   Result<int32_t> fill(Thread& thread, Handle<Array> buffer, int32_t start, int32_t count) {
-    if ((mode_ & kGetCallerClass) != 0 && next_ == 0 && !frames_.empty() && frames_[0].method->isCallerSensitive) {
-      return raise(thread, errors::kUnsupportedOperation,
-                   "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
-                   frames_[0].method->sourceSignature());
-    }
-    if (frames_.size() == kFirstFrames && next_ + count > kFirstFrames) collect(thread, SIZE_MAX);
     int32_t index = start;
-    for (; index < std::min(start + count, buffer->length) && next_ < frames_.size(); ++index) {
-      const Activation& frame = frames_[next_++];
-      if ((mode_ & kClassesOnly) != 0) {
-        buffer->store(index, frame.method->holder->mirror());
-      } else {
-        initMemberName(frameMember.get(buffer->load(index)), *frame.method);
-        frameBci.set(buffer->load(index), frame.bci);
-        if (!liveHandles_) continue;
-        HandleScope scope(thread);
-        TRY(liveFrames_[next_ - 1].describeIn(thread, scope.hold(buffer->load(index))));
-      }
+    for (; index < std::min(start + count, buffer->length) && frame_; ++index) {
+      TRY(describeFrame(thread, buffer, index));
+      frame_.next();
+      skipHiddenFrames();
     }
     return index;
   }
 
  private:
-  // Most walks want only a caller or two, and should not pay for the depth of the stack.
-  static constexpr size_t kFirstFrames = 16;
   static constexpr int64_t kClassesOnly = 0x2;
   static constexpr int64_t kGetCallerClass = 0x4;
   static constexpr int64_t kShowHiddenFrames = 0x20;
@@ -118,51 +103,38 @@ class WalkerCursor {
            (type.superclass != nullptr && type.superclass->name->is(kWalker));
   }
 
-  // The walk starts at its own callStackWalk, which is below that of any walk that was begun inside it.
-  void collect(Thread& thread, size_t limit) {
-    bool showsHidden = (mode_ & kShowHiddenFrames) != 0 && (mode_ & kGetCallerClass) == 0;
-    int starts = openWalks - nesting_ + 1;
-    int32_t skipped = skipped_;
-    bool isInWalker = true;
-    frames_.clear();
-    liveFrames_.clear();
-    auto visit = [&](const Activation& frame) {
-      const Method& method = *frame.method;
-      if (starts > 0 && method.access.isNative() && method.holder->name->is(kWalker) &&
-          method.name->is("callStackWalk"))
-        --starts;
-      if (starts > 0) return Walk::Continue;
-      isInWalker = isInWalker && isWalkerClass(*method.holder);
-      if (isInWalker || skipped-- > 0) return Walk::Continue;
-      if (method.isHidden && !showsHidden) return Walk::Continue;
-      frames_.push_back(frame);
-      if (liveHandles_) liveFrames_.emplace_back(frame, *liveHandles_);
-      return frames_.size() < limit ? Walk::Continue : Walk::Stop;
-    };
-    walkStack(thread, visit, liveHandles_ ? Detail::Everything : Detail::Position);
+  void skipHiddenFrames() {
+    if ((mode_ & kShowHiddenFrames) != 0 && (mode_ & kGetCallerClass) == 0) return;
+    while (frame_ && frame_.method().isHidden) frame_.next();
   }
 
-  static inline constinit thread_local int openWalks = 0;
+  Result<> describeFrame(Thread& thread, Handle<Array> buffer, int32_t index) const {
+    if ((mode_ & kClassesOnly) != 0) {
+      buffer->store(index, frame_.method().holder->mirror());
+      return {};
+    }
+    HandleScope scope(thread);
+    Handle<Object> info = scope.hold(buffer->load(index));
+    initMemberName(frameMember.get(info), frame_.method());
+    frameBci.set(info, frame_.bci());
+    return (mode_ & kLiveFrames) != 0 ? describeLiveFrame(thread, frame_, info) : Result<>();
+  }
 
   int64_t mode_;
-  int32_t skipped_;
-  int nesting_;
-  std::vector<Activation> frames_;
-  std::optional<HandleList> liveHandles_;  // only in a walk for LiveStackFrames
-  std::vector<LiveFrame> liveFrames_;
-  size_t next_ = 0;
+  FrameCursor frame_;  // the next to be reported
 };
 
 Result<Ref<Object>> callStackWalk(Thread& thread, Handle<Object> walker, int64_t mode, int32_t skipped, int32_t count,
                                   int32_t start, Handle<Array> buffer) {
-  WalkerCursor cursor(thread, mode, skipped);
-  int32_t end = TRY(cursor.fill(thread, buffer, start, count));
-  return doStackWalk.call<Ref<Object>>(thread, walker, reinterpret_cast<int64_t>(&cursor), skipped, count, start, end);
+  BatchedWalk walk(thread, mode, skipped);
+  TRY(walk.checkAsker(thread));
+  int32_t end = TRY(walk.fill(thread, buffer, start, count));
+  return doStackWalk.call<Ref<Object>>(thread, walker, reinterpret_cast<int64_t>(&walk), skipped, count, start, end);
 }
 
 Result<int32_t> fetchStackFrames(Thread& thread, Handle<Object> /*walker*/, int64_t /*mode*/, int64_t anchor,
                                  int32_t count, int32_t start, Handle<Array> buffer) {
-  return reinterpret_cast<WalkerCursor*>(anchor)->fill(thread, buffer, start, count);
+  return reinterpret_cast<BatchedWalk*>(anchor)->fill(thread, buffer, start, count);
 }
 
 Result<> initElement(Thread& thread, Handle<Object> element, Handle<Object> frame) {
@@ -174,34 +146,23 @@ bool isPrivilegeFrame(const Method& method) {
   return method.name->is("executePrivileged") && method.holder->name->is(kController);
 }
 
-// The arguments of the newest executePrivileged(action, context, caller), a method that is always interpreted.
-const Slot* privilegeArguments(const Thread& thread) {
-  const Frame* frame = thread.stack.frame;
-  while (frame->method == nullptr || !isPrivilegeFrame(*frame->method)) {
-    VM_CHECK(frame != thread.stack.oldestFrame);
-    ++frame;
-  }
-  return frame->slots;
-}
-
 // The protection domains on the stack, down to the caller of the newest doPrivileged. Null if all are the system's.
 Result<Ref<Object>> getStackContext(Thread& thread) {
   std::vector<Handle<Object>> domains;
   Handle<Object> privilegedContext;
   bool isPrivileged = false;
-  walkStack(thread, [&](const Activation& frame) {
-    Ref<Object> mirror = frame.method->holder->mirror();
-    isPrivileged = isPrivilegeFrame(*frame.method);
+  for (FrameCursor frame(thread); frame && !isPrivileged; frame.next()) {
+    Ref<Object> mirror = frame.method().holder->mirror();
+    isPrivileged = isPrivilegeFrame(frame.method());
     if (isPrivileged) {
-      const Slot* arguments = privilegeArguments(thread);
-      privilegedContext = thread.hold(Ref<Object>(arguments[1].object()));
-      if (arguments[2].object() != nullptr) mirror = Ref<Object>(arguments[2].object());
+      // The locals are those of executePrivileged(action, context, caller), a method that is always interpreted.
+      privilegedContext = thread.hold(Ref<Object>(frame.local(1).object()));
+      if (Object* caller = frame.local(2).object()) mirror = Ref<Object>(caller);
     }
     Ref<Object> domain = mirror::protectionDomain.get(mirror);
     if (domain && std::ranges::count(domains, domain, &Handle<Object>::get) == 0)
       domains.push_back(thread.hold(domain));
-    return isPrivileged ? Walk::Stop : Walk::Continue;
-  });
+  }
   if (domains.empty() && isPrivileged && !privilegedContext) return nullptr;
 
   Handle<Object> context = thread.hold(TRY(contextClass.allocate(thread)));

@@ -13,7 +13,7 @@
 #include "vm/model/vm.h"
 #include "vm/runtime/modules.h"
 #include "vm/runtime/strings.h"
-#include "vm/stack/stack_walker.h"
+#include "vm/stack/frame_cursor.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
 
@@ -60,18 +60,16 @@ void recordAwaited(HandleList& handles, const Thread& target, ThreadSnapshot& sn
 
 void recordFrames(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes,
                   ThreadSnapshot& snapshot) {
-  auto record = [&](const Activation& frame) {
-    if (snapshot.frames.size() == detail.maxFrames) return Walk::Stop;
-    for (size_t i = frame.monitors.size(); i-- > 0;) {
-      Object* object = frame.monitors[i];
-      if (object == nullptr || object->lockOwner != target.lockId) continue;  // it waits on it, or for it
-      snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), static_cast<int32_t>(snapshot.frames.size())});
+  for (FrameCursor frame(target); frame && snapshot.frames.size() < detail.maxFrames; frame.next()) {
+    const std::vector<Object*> monitors = detail.monitors ? frame.monitors() : std::vector<Object*>();
+    for (size_t i = monitors.size(); i-- > 0;) {
+      if (monitors[i]->lockOwner != target.lockId) continue;  // the thread waits on it, or for it
+      snapshot.monitors.push_back(
+          {handles.hold(Ref<Object>(monitors[i])), static_cast<int32_t>(snapshot.frames.size())});
     }
-    classes.keep(*frame.method->holder);
-    if (!frame.method->isHidden) snapshot.frames.push_back({frame.method, frame.bci});
-    return Walk::Continue;
-  };
-  walkStack(target, record, detail.monitors ? Detail::Monitors : Detail::Position);
+    classes.keep(*frame.method().holder);
+    if (!frame.method().isHidden) snapshot.frames.push_back({&frame.method(), frame.bci()});
+  }
 }
 
 // Each object once, and only if no frame has locked it too.
@@ -88,14 +86,13 @@ void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot
 
 ThreadSnapshot snapshotOf(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
   Handle<Object> javaThread = handles.hold(objectOf(target));
-  const Method* newest =
-      target.stack.exitSp == 0 && target.stack.frame != nullptr ? target.stack.frame->method : nullptr;
+  const FrameCursor newest(target);
   ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
                           .osId = target.identity.osId,
                           .javaThread = javaThread,
                           .status = thread_fields::status.get(javaThread),
                           .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
-                          .isInNative = newest != nullptr && newest->jni.callInterface != nullptr,
+                          .isInNative = newest && newest.method().jni.callInterface != nullptr,
                           .blockedCount = target.locking.blockedCount,
                           .waitedCount = target.blocking.waitedCount};
   recordAwaited(handles, target, snapshot);
@@ -212,11 +209,10 @@ std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, H
   for (size_t i = 0; i < stacks.size(); ++i) {
     withThreadOf(javaThreads->load(i), [&](Thread& target) {
       std::vector<CodePosition>& stack = stacks[i].emplace();
-      walkStack(target, [&](const Activation& frame) {
-        classes.keep(*frame.method->holder);
-        stack.push_back({frame.method, frame.bci});
-        return Walk::Continue;
-      });
+      for (FrameCursor frame(target); frame; frame.next()) {
+        classes.keep(*frame.method().holder);
+        stack.push_back({&frame.method(), frame.bci()});
+      }
     });
   }
   return stacks;
@@ -265,10 +261,9 @@ std::string formatThreadDump(Thread& thread) {
 
 std::string formatOwnStack(Thread& thread) {
   std::string text;
-  walkStack(thread, [&](const Activation& frame) {
-    if (!frame.method->isHidden) text += formatFrame(*frame.method, frame.bci);
-    return Walk::Continue;
-  });
+  for (FrameCursor frame(thread); frame; frame.next()) {
+    if (!frame.method().isHidden) text += formatFrame(frame.method(), frame.bci());
+  }
   return text;
 }
 

@@ -1,0 +1,54 @@
+// The stack of a thread that a signal has interrupted, and that may therefore stand at any instruction.
+#pragma once
+
+#include "vm/stack/frame_cursor.h"
+#include "vm/stack/stack_guard.h"
+
+namespace vm {
+
+// Finds the newest frame from the interrupted registers. For a signal handler on the thread itself: neither this nor
+// stepping its cursor takes a lock, allocates or reads an unchecked address. The cursor gives only methods and
+// positions, and may stand at frames that are lost (PhysicalCursor::isLost). An interpreter record may be half written,
+// so its method and instruction are names that must not be followed.
+class InterruptedStack {
+ public:
+  enum class Place : uint8_t {
+    CompiledCode,  // or a stub that it has called
+    Runtime,       // a function of the VM that compiled code has called, or another stub
+    Leaf,          // a C function that does the work of a Java method for compiled code
+    Record,        // whatever works for the interpreter's newest record
+  };
+
+  // `stack` is the thread's whole native stack.
+  InterruptedStack(const Thread& thread, port::AddressRange stack, uintptr_t pc, uintptr_t sp);
+  InterruptedStack(const InterruptedStack&) = delete;
+  InterruptedStack& operator=(const InterruptedStack&) = delete;
+
+  [[nodiscard]] Place place() const { return place_; }
+  [[nodiscard]] const CompiledMethod& runningCode() const { return newest_.compiled().code(); }  // in CompiledCode
+  // Good for as long as this object.
+  [[nodiscard]] FrameCursor frames() const { return FrameCursor(newest_); }
+
+ private:
+  void startInFrame(CompiledMethod& code, uintptr_t pc, uintptr_t frameEnd);
+  void startInStub(uintptr_t sp);
+  void startAtExit(uintptr_t exitSp);
+
+  StackGuard guard_;
+  PhysicalCursor newest_;
+  Place place_ = Place::Record;
+};
+
+// The rest is for a crash. Dumps use ordinary cursors, so these two change the thread's exitSp for good.
+
+// Compiled code does not tell its thread when it calls a leaf. This does, if the slot holds such a return address.
+void recordLeafCall(Thread& thread, uintptr_t returnAddressSlot);
+
+struct DroppedFrame {
+  const CompiledMethod* code;  // null if no frame was dropped
+  bool wasInLeaf;
+};
+// A compiled frame that is running, or has called a leaf, stands at no site. This makes its caller the newest frame.
+DroppedFrame dropFrameWithoutSite(Thread& thread, uintptr_t pc, uintptr_t sp);
+
+}  // namespace vm

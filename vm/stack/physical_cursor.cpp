@@ -1,0 +1,39 @@
+#include "vm/stack/physical_cursor.h"
+
+#include <utility>
+
+#include "vm/stack/interpreted_frame.h"
+#include "vm/stack/stack_guard.h"
+
+namespace vm {
+
+bool PhysicalCursor::enterRunGuarded(uintptr_t exitSp) {
+  if (guard_->isIntactRun(exitSp)) return standOnGuarded(exitSp);
+  place_ = Place::Lost;
+  return true;
+}
+
+bool PhysicalCursor::stepToCompiledCallerGuarded() {
+  if (!std::exchange(areCallersLost_, false)) return standOnGuarded(compiled_.callerExitSp());
+  place_ = Place::Lost;
+  return true;
+}
+
+bool PhysicalCursor::standOnGuarded(uintptr_t exitSp) {
+  guardedPc_ = guard_->wordAt(exitSp);
+  return standOn(CompiledFrame(exitSp, StackGuard::installedCodeAt(guardedPc_)));
+}
+
+void PhysicalCursor::visitRoots(gc::SlotVisitor& visitor) const {
+  if (isCompiled()) {
+    compiled_.visitRoots(visitor);
+  } else {
+    visitInterpretedRoots(*thread_, *record_, visitor);
+  }
+}
+
+void visitStackRoots(const Thread& thread, gc::SlotVisitor& visitor) {
+  for (PhysicalCursor frame(thread); frame; frame.next()) frame.visitRoots(visitor);
+}
+
+}  // namespace vm
