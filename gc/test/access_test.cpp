@@ -8,6 +8,7 @@
 
 #include "gc/card_table.h"
 #include "gc/object_model.h"
+#include "gc/policies/create_heap.h"
 #include "gc/scenario/standalone_client.h"
 
 namespace gc {
