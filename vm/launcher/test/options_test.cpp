@@ -168,7 +168,7 @@ TEST_F(Parsing, AnArgumentFileMayHoldTheMainClass) {
   EXPECT_TRUE(options.process.assertions.inApplication);
   EXPECT_EQ(options.classPath, "a b");
   EXPECT_EQ(options.programArguments, (Words{"one", "two"}));
-  EXPECT_EQ(parse({"thread.osId, describeMain"}).target, "@Main");
+  EXPECT_EQ(parse({"@@Main"}).target, "@Main");
 }
 
 TEST_F(Parsing, AWildcardStandsForTheJarsOfAFolder) {
