@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gc/scenario/standalone_client.h"
+#include "port/problem.h"
 
 namespace gc {
 

@@ -484,8 +484,9 @@ TEST(Gencon, SurvivesFailedScavenges) {
 
 TEST(Gencon, PromotesAtTheTenureAge) {
   Settings fixed = checkedSettings("gencon", 16 * kMiB);
-  fixed.tenureAge = 3;
-  fixed.adaptiveTenure = false;
+  options::Values values;
+  ASSERT_FALSE(options::applyOption(values, "-Xgc:scvTenureAge=3,scvNoAdaptiveTenure"));
+  fixed.optionValues = &values;
   Fixture f(fixed);
   const size_t root = f.addRoot(f.newObject(1));
   for (int scavenges = 0; scavenges <= 3; ++scavenges) {
