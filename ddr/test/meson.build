@@ -41,5 +41,5 @@ if sanitizers == 'none' and cxx.get_id() == 'gcc'
   # One source that takes types from a precompiled header. The header has no object, and must be passed over.
   test('ddr-private-layouts', find_program('../../tools/check-private-layouts'), timeout: 120,
     env: {'BUILD': meson.project_build_root()}, depends: write_checks,
-    args: files('../../vm/trace/settings.cpp', '../../tools/precompiled/vm_headers.h'))
+    args: files('../../vm/dump/dump_agents.cpp', '../../tools/precompiled/vm_headers.h'))
 endif

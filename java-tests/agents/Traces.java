@@ -105,7 +105,7 @@ public class Traces {
     Launch.vm("-Xtrace:events=PauseEnd", "-version").fails(1, "the nearest is 'PauseEnded'");
     Launch.vm("-Xtrace:chrome", "-version").fails(1, "chrome needs a value");
     Launch.vm("-Xtrace:ring=1g", "-version").fails(1, "from 1k to 256m");
-    Launch.vm("-Xtrace:colour", "-version").fails(1, "'colour' is unknown");
+    Launch.vm("-Xtrace:colour", "-version").fails(1, "no sub-option 'colour'");
     Launch.vm("-Xtrace:print=absent/trace", "-version").fails(1, "cannot write absent/trace: No such file");
     Launch.vm("-Xtrace:print=/dev/full", "-version").fails(0, "the trace in /dev/full stops here: No space left");
   }

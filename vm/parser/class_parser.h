@@ -37,7 +37,7 @@ struct ParseOptions {
 };
 
 // The result points into `bytes`, which must be in the arena, and needs `symbols` for as long.
-std::optional<FormatError> parseClass(Bytes bytes, TentativeArena& arena, SymbolOwner& symbols, ParseOptions options,
-                                      ParsedClass& result);
+[[nodiscard]] std::optional<FormatError> parseClass(Bytes bytes, TentativeArena& arena, SymbolOwner& symbols,
+                                                    ParseOptions options, ParsedClass& result);
 
 }  // namespace vm

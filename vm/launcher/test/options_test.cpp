@@ -154,6 +154,12 @@ TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
   EXPECT_EQ(propertiesOf(options), Words{"sun.nio.MaxDirectMemorySize=1024"});
 }
 
+TEST_F(Parsing, AFaultInTheCompilersListWaitsForTheCompiler) {
+  const Parsed options = parse({"-Xjit:nonsense", "-Xint", "Main"});
+  EXPECT_TRUE(options.interpretsOnly);
+  EXPECT_TRUE(options.compilerProblem.text().starts_with("-Xjit:nonsense: "));
+}
+
 TEST_F(Parsing, EachValueKnowsWhereItCameFrom) {
   variables = {{"JAVA_TOOL_OPTIONS", "-Xmn1m"}};
   const ParsedOptions parsed = attempt({"-XX:NewSize=512k", "Main"});
