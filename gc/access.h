@@ -7,6 +7,7 @@
 
 #include "gc/barrier.h"
 #include "gc/object.h"
+#include "port/lock_order.h"
 
 namespace gc {
 
@@ -71,16 +72,16 @@ class AccessWith {
   }
 
   static Object* compareAndExchange(Object* holder, size_t offset, Object* expected, Object* value) {
-    return TheBarriers.compareAndExchange.function(holder, slotOf(holder, offset), expected, value);
+    return callLeaf(TheBarriers.compareAndExchange, holder, slotOf(holder, offset), expected, value);
   }
 
   static Object* exchange(Object* holder, size_t offset, Object* value) {
-    return TheBarriers.exchange.function(holder, slotOf(holder, offset), value);
+    return callLeaf(TheBarriers.exchange, holder, slotOf(holder, offset), value);
   }
 
   // The ranges may overlap. The caller has checked the bounds, and that the target can hold every element.
   static void copy(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t count) {
-    TheBarriers.copy.function(source, sourceIndex, target, targetIndex, count);
+    callLeaf(TheBarriers.copy, source, sourceIndex, target, targetIndex, count);
   }
 
   // Fills a new object, which has its header and any length, from an original of the same shape and of `bytes` in all.
@@ -88,13 +89,13 @@ class AccessWith {
     const size_t start = original->shape().kind >= ShapeKind::ReferenceArray ? Array::kElementsOffset : sizeof(Object);
     __builtin_memcpy(&copy->at<char>(start), &original->at<char>(start), bytes - start);
     if (TheBarriers.clone.kind != BarrierKind::None) [[unlikely]]
-      TheBarriers.clone.function(original, copy);
+      callLeaf(TheBarriers.clone, original, copy);
   }
 
   // The steps from which gc/barrier.cpp builds the larger operations. Only the collector can have a slot to pass.
   static void call(const SlotBarrier& barrier, Object* holder, CompressedRef* slot, Object* value) {
     if (barrier.kind == BarrierKind::Call) [[unlikely]]
-      barrier.function(holder, slot, value);
+      callLeaf(barrier, holder, slot, value);
   }
   static void runAfterStore(Object* holder, CompressedRef* slot, Object* value) {
     if (TheBarriers.afterStore.kind == BarrierKind::MarkCard) [[likely]]
@@ -103,6 +104,12 @@ class AccessWith {
   }
 
  private:
+  template <typename Function, typename... Arguments>
+  static auto callLeaf(const Barrier<Function>& barrier, Arguments... arguments) {
+    const port::NoSafepointScope noSafepoint;
+    return barrier.function(arguments...);
+  }
+
   static CompressedRef* slotOf(Object* holder, size_t offset) {
     return reinterpret_cast<CompressedRef*>(reinterpret_cast<uintptr_t>(holder) + offset);
   }

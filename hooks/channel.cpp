@@ -3,16 +3,12 @@
 #include "hooks/event_types.h"
 #include "hooks/hook_events.h"
 #include "hooks/hooks.h"
-#include "port/sync.h"
 #include "port/time.h"
 
 namespace hooks {
 namespace {
 
 constexpr int64_t kSlowCallNanos = 100 * port::kNanosPerMilli;
-
-// Serialises changes to every channel; dispatch never takes it.
-constinit port::Mutex registrationLock{"hook registration"};
 
 const char* nameOf(const Channel* channel) {
   for (const EventType& type : eventTypes()) {
@@ -110,7 +106,7 @@ void Channel::remove(ListenerKey key, Removal how) {
         listener->count_ = how == Removal::AtOnce || listener->count_ == 0 ? 0 : listener->count_ - 1;
     }
   }
-  while (removeFirst([](const Listener& listener) { return listener.count_ == 0; })) {
+  while (removeFirst([](const Listener& listener) VM_REQUIRES(registrationLock) { return listener.count_ == 0; })) {
   }
 }
 

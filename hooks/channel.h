@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "port/sync.h"
+
 namespace hooks {
 
 // Listeners run in rising order of agent, and those of one agent in the order that they were added.
@@ -55,6 +57,9 @@ struct EventTraits {
   uint8_t timedEvery = 1;
 };
 
+// Serialises changes to every channel. Dispatch never takes it.
+inline constinit port::Mutex registrationLock{port::LockRank::HookRegistration};
+
 class Listener {
  public:
   explicit Listener(const Registration& registration) : registration_(registration) {}
@@ -66,7 +71,7 @@ class Listener {
  private:
   friend class Channel;
   const Registration registration_;
-  uint32_t count_ = 1;
+  uint32_t count_ VM_GUARDED_BY(registrationLock) = 1;
   std::atomic<bool> removed_ = false;
   std::atomic<Listener*> next_ = nullptr;
   Listener* nextRetired_ = nullptr;
@@ -113,7 +118,7 @@ class Channel {
   std::atomic<bool> disabled_ = false;
   std::atomic<uint32_t> dispatches_ = 0;
   std::atomic<Listener*> first_ = nullptr;
-  Listener* retired_ = nullptr;
+  Listener* retired_ VM_GUARDED_BY(registrationLock) = nullptr;
 };
 
 }  // namespace hooks

@@ -1,8 +1,10 @@
-// How often locks were taken and fought over, while `isCountingLocks`. Locks that share a name are counted together.
+// How often locks were taken and fought over, while `isCountingLocks`. Locks that share a rank are counted together.
 #pragma once
 
 #include <cstdint>
 #include <vector>
+
+#include "port/lock_order.h"
 
 namespace port {
 
@@ -16,9 +18,9 @@ struct LockCounts {
   uint64_t waitedNanos;
 };
 
-// Adds to the counts of that name. Takes no lock and allocates nothing.
-void addLockCounts(const LockCounts& counts);
-// In the order of their names.
+// Adds to the counts of that rank. Takes no lock and allocates nothing.
+void addLockCounts(LockRank rank, const LockCounts& counts);
+// Of the ranks that have been used, in the order of their names.
 [[nodiscard]] std::vector<LockCounts> lockCounts();
 
 }  // namespace port

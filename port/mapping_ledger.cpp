@@ -17,22 +17,22 @@ struct MappedRange : AddressRange {
   MemoryCategory category;
 };
 
-constinit Mutex rangesLock{"mappings"};
-constinit MemoryUse mappedByCategory[kMemoryCategoryCount]{};
+constinit Mutex rangesLock{LockRank::Mappings};
+constinit MemoryUse mappedByCategory[kMemoryCategoryCount] VM_GUARDED_BY(rangesLock){};
 VM_INSPECTABLE(mappedByCategory);
 
 // By their ends. Never destroyed, since threads may outlive `main`.
-std::map<uintptr_t, MappedRange>& ranges() {
+std::map<uintptr_t, MappedRange>& ranges() VM_REQUIRES(rangesLock) {
   static auto* const kRanges = new std::map<uintptr_t, MappedRange>;
   return *kRanges;
 }
 
-void count(const MappedRange& range, int64_t sign) {
+void count(const MappedRange& range, int64_t sign) VM_REQUIRES(rangesLock) {
   MemoryUse& use = mappedByCategory[static_cast<size_t>(range.category)];
   use = {use.bytes + sign * static_cast<int64_t>(range.size()), use.blocks + sign};
 }
 
-void add(const MappedRange& range) {
+void add(const MappedRange& range) VM_REQUIRES(rangesLock) {
   if (range.start >= range.end) return;
   const MemoryScope scope(range.category);
   ranges().emplace(range.end, range);

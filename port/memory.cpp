@@ -17,11 +17,11 @@ namespace {
 
 constexpr size_t kMallocAlignment = 16;
 
+constinit SpinLock ledgersLock{LockRank::MemoryLedgers};
 constinit MemoryLedger sharedLedger{};  // for the threads that have none of their own
-constinit MemoryLedger* memoryLedgers = &sharedLedger;
+constinit MemoryLedger* memoryLedgers VM_GUARDED_BY(ledgersLock) = &sharedLedger;
 VM_INSPECTABLE(memoryLedgers);
-constinit MemoryLedger* spareLedgers = nullptr;
-constinit SpinLock ledgersLock{"memory ledgers"};
+constinit MemoryLedger* spareLedgers VM_GUARDED_BY(ledgersLock) = nullptr;
 constinit thread_local MemoryLedger* ownLedger = nullptr;
 
 int64_t load(const int64_t& counter) { return __atomic_load_n(&counter, __ATOMIC_RELAXED); }

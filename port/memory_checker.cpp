@@ -60,9 +60,9 @@ struct Registry {
   size_t keptBytes = 0;
 };
 
-constinit Mutex registryLock{"memory checker"};
+constinit Mutex registryLock{LockRank::MemoryChecker};
 
-Registry& registry() {
+Registry& registry() VM_REQUIRES(registryLock) {
   static auto* const kRegistry = new (Unchecked<Registry>().allocate(1)) Registry;
   return *kRegistry;
 }
@@ -117,8 +117,7 @@ std::optional<Damage> damageOf(const Record& record) {
   return search(record.start, record.isFreed ? record.bytes : 0, kFreedFill, "was written after it was freed");
 }
 
-// Under the lock.
-std::optional<Damage> retire(Record& record) {
+std::optional<Damage> retire(Record& record) VM_REQUIRES(registryLock) {
   if (record.isFreed) return Damage{record, "was freed twice"};
   if (std::optional<Damage> damage = damageOf(record)) return damage;
   Registry& all = registry();

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "port/file.h"
+#include "port/lock_order.h"
 #include "port/memory.h"
 
 namespace port {
@@ -45,6 +46,7 @@ void giveUpCrashReport(SignalContext& /*context*/) {
 
 void crash(SignalContext& context) {
   if (std::exchange(isReportingCrash, true)) return giveUpCrashReport(context);
+  stopCheckingThisThread();
   for (int none = 0; !crashSignal.compare_exchange_strong(none, context.signal()); none = 0) pause();
   if (SignalHandler report = crashHandler) {
     installSignalHandler(SIGALRM, giveUpCrashReport);

@@ -24,15 +24,16 @@ constexpr uint64_t kRounds = 45;
 
 // One wait for a lock, which is added to the lock's counts when it ends.
 struct Contention : LockCounts {
-  explicit Contention(const char* lockName) : LockCounts{.name = lockName, .contended = 1} {}
+  explicit Contention(LockRank rank) : LockCounts{.contended = 1}, rank(rank) {}
   ~Contention() {
     if (!isCountingLocks) return;
     waitedNanos = monotonicNanos() - start;
-    addLockCounts(*this);
+    addLockCounts(rank, *this);
   }
   Contention(const Contention&) = delete;
   Contention& operator=(const Contention&) = delete;
 
+  LockRank rank;
   int64_t start = isCountingLocks ? monotonicNanos() : 0;
 };
 
@@ -49,10 +50,10 @@ void futexWakeOne(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX
 void futexWakeAll(std::atomic<uint32_t>& word) { syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, INT_MAX); }
 
 void Mutex::lockContended() {
-  Contention wait(name_);
+  Contention wait(rank_);
   for (; wait.spins < kMutexSpins; ++wait.spins) {
     spinPause();
-    if (state_.load(std::memory_order_relaxed) == kFree && tryLock()) return;
+    if (state_.load(std::memory_order_relaxed) == kFree && take()) return;
   }
   wait.blocked = 1;
   while (state_.exchange(kAwaited, std::memory_order_acquire) != kFree) futexWait(state_, kAwaited);
@@ -89,18 +90,18 @@ bool Parker::parkFor(int64_t timeoutNanos) {
 }
 
 void SpinLock::lockContended() {
-  Contention wait(name_);
+  Contention wait(rank_);
   for (; wait.yields < kRounds; ++wait.yields) {
     for (int attempt = 0; attempt < kAttemptsPerRound; ++attempt, ++wait.spins) {
       for (int pause = 0; pause < kPausesPerAttempt; ++pause) spinPause();
-      if (held_.load(std::memory_order_relaxed) == 0 && tryLock()) return;
+      if (state_.load(std::memory_order_relaxed) == kFree && take()) return;
     }
     yieldProcessor();
   }
   wait.blocked = 1;
   ++sleepers_;
   // The holder has no fence between leaving and looking for sleepers, so it may miss this one: hence the timeout.
-  while (!tryLock()) futexWait(held_, 1, kNanosPerMilli);
+  while (!take()) futexWait(state_, kHeld, kNanosPerMilli);
   --sleepers_;
 }
 

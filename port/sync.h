@@ -1,8 +1,13 @@
-// Locks and waits. None needs destruction, so each may live in an arena. The name of a lock is a string literal.
+// Locks and waits. None needs destruction, so each may live in an arena.
+//
+// Each lock has a rank from port/lock_ranks.def, and what it guards is marked with port/thread_safety.h.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+
+#include "port/lock_order.h"
+#include "port/thread_safety.h"
 
 namespace port {
 
@@ -18,42 +23,73 @@ inline void spinPause() { __builtin_ia32_pause(); }
 
 // lock_counts.h gives the counts.
 inline constinit std::atomic<bool> isCountingLocks = false;
-[[gnu::cold]] void countLockEntry(const char* name);
+[[gnu::cold]] void countLockEntry(LockRank rank);
 
-// Spins briefly, and then sleeps. Not re-entrant. With a Condition, it is a monitor.
-class Mutex {
+// What Mutex and SpinLock share: a word that is zero while the lock is free, and a rank. Neither lock is re-entrant.
+class VM_THREAD_SAFETY(capability("lock")) RankedLock {
  public:
-  explicit constexpr Mutex(const char* name) : name_(name) {}
+  // For where the analysis cannot see that this thread holds the lock, such as in a lambda. Assertions check it.
+  void assertHeld() const VM_THREAD_SAFETY(assert_capability()) { checkHeld(this, rank_); }
 
-  [[nodiscard]] bool tryLock() {
-    uint32_t expected = kFree;
-    return state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire);
+  // Lets the collector use what the lock guards without taking it. With the world stopped, no thread is inside a lock
+  // that only running threads take and that forbids safepoints. Assertions check that the lock is free.
+  void assertWorldIsStopped() const VM_THREAD_SAFETY(assert_capability()) {
+#ifdef VM_ASSERTIONS
+    checkUnusedWhileStopped(rank_, state_ != kFree);
+#endif
   }
-  void lock() {
-    if (isCountingLocks) countLockEntry(name_);
-    if (!tryLock()) lockContended();
+
+ protected:
+  static constexpr uint32_t kFree = 0;
+  static constexpr uint32_t kHeld = 1;
+
+  explicit constexpr RankedLock(LockRank rank) : rank_(rank) {}
+
+  void beforeLocking() const {
+    checkLockOrder(rank_);
+    if (isCountingLocks) countLockEntry(rank_);
   }
-  void unlock() {
+  [[nodiscard]] bool noteIf(bool isTaken) const {
+    if (isTaken) noteLocked(this, rank_);
+    return isTaken;
+  }
+
+  std::atomic<uint32_t> state_{kFree};
+  LockRank rank_;
+};
+
+// Spins briefly, and then sleeps. With a Condition, it is a monitor.
+class VM_THREAD_SAFETY(capability("lock")) Mutex : public RankedLock {
+ public:
+  explicit constexpr Mutex(LockRank rank) : RankedLock(rank) {}
+
+  [[nodiscard]] bool tryLock() VM_THREAD_SAFETY(try_acquire_capability(true)) { return noteIf(take()); }
+  void lock() VM_ACQUIRES() {
+    beforeLocking();
+    if (!take()) lockContended();
+    noteLocked(this, rank_);
+  }
+  void unlock() VM_RELEASES() {
+    noteUnlocked(this, rank_);
     if (state_.exchange(kFree, std::memory_order_release) == kAwaited) futexWakeOne(state_);
   }
 
  private:
-  static constexpr uint32_t kFree = 0;
-  static constexpr uint32_t kHeld = 1;
   static constexpr uint32_t kAwaited = 2;
 
+  bool take() {
+    uint32_t expected = kFree;
+    return state_.compare_exchange_strong(expected, kHeld, std::memory_order_acquire);
+  }
   void lockContended();
-
-  std::atomic<uint32_t> state_{kFree};
-  const char* name_;
 };
 
 // A wait may end for no reason: test the condition in a loop, and change it only under the mutex.
 class Condition {
  public:
-  void wait(Mutex& mutex) { waitFor(mutex, kForever); }
+  void wait(Mutex& mutex) VM_REQUIRES(mutex) { waitFor(mutex, kForever); }
   // False if the timeout passed.
-  bool waitFor(Mutex& mutex, int64_t timeoutNanos);
+  bool waitFor(Mutex& mutex, int64_t timeoutNanos) VM_REQUIRES(mutex);
   void notifyOne();
   void notifyAll();
 
@@ -83,33 +119,34 @@ class Parker {
 
 // For sections of a few instructions, since leaving it needs no atomic instruction. It waits in three tiers: it idles
 // between attempts, it yields the processor between rounds of attempts, and after the last round it sleeps.
-class SpinLock {
+class VM_THREAD_SAFETY(capability("lock")) SpinLock : public RankedLock {
  public:
-  explicit constexpr SpinLock(const char* name) : name_(name) {}
+  explicit constexpr SpinLock(LockRank rank) : RankedLock(rank) {}
 
-  [[nodiscard]] bool tryLock() { return held_.exchange(1, std::memory_order_acquire) == 0; }
-  void lock() {
-    if (isCountingLocks) countLockEntry(name_);
-    if (!tryLock()) lockContended();
+  [[nodiscard]] bool tryLock() VM_THREAD_SAFETY(try_acquire_capability(true)) { return noteIf(take()); }
+  void lock() VM_ACQUIRES() {
+    beforeLocking();
+    if (!take()) lockContended();
+    noteLocked(this, rank_);
   }
-  void unlock() {
-    held_.store(0, std::memory_order_release);
-    if (sleepers_.load(std::memory_order_relaxed) != 0) futexWakeOne(held_);
+  void unlock() VM_RELEASES() {
+    noteUnlocked(this, rank_);
+    state_.store(kFree, std::memory_order_release);
+    if (sleepers_.load(std::memory_order_relaxed) != 0) futexWakeOne(state_);
   }
 
  private:
+  bool take() { return state_.exchange(kHeld, std::memory_order_acquire) == kFree; }
   void lockContended();
 
-  std::atomic<uint32_t> held_{0};
   std::atomic<uint32_t> sleepers_{0};
-  const char* name_;
 };
 
 template <typename Lock>
-class [[nodiscard]] LockGuard {
+class VM_THREAD_SAFETY(scoped_lockable) LockGuard {
  public:
-  explicit LockGuard(Lock& lock) : lock_(lock) { lock_.lock(); }
-  ~LockGuard() { lock_.unlock(); }
+  [[nodiscard]] explicit LockGuard(Lock& lock) VM_ACQUIRES(lock) : lock_(lock) { lock_.lock(); }
+  ~LockGuard() VM_RELEASES() { lock_.unlock(); }
   LockGuard(const LockGuard&) = delete;
   LockGuard& operator=(const LockGuard&) = delete;
 
@@ -119,10 +156,11 @@ class [[nodiscard]] LockGuard {
 
 // Lets go of a held lock for a scope.
 template <typename Lock>
-class [[nodiscard]] UnlockGuard {
+class VM_THREAD_SAFETY(scoped_lockable) UnlockGuard {
  public:
-  explicit UnlockGuard(Lock& lock) : lock_(lock) { lock_.unlock(); }
-  ~UnlockGuard() { lock_.lock(); }
+  [[nodiscard]] explicit UnlockGuard(Lock& lock) VM_RELEASES(lock) : lock_(lock) { lock_.unlock(); }
+  // To the analysis, releasing a guard means undoing whatever its constructor did.
+  ~UnlockGuard() VM_RELEASES() { lock_.lock(); }
   UnlockGuard(const UnlockGuard&) = delete;
   UnlockGuard& operator=(const UnlockGuard&) = delete;
 

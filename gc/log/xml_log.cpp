@@ -199,7 +199,7 @@ class XmlLog final : public VerboseLog {
     text_ += '\n';
   }
 
-  void open() {
+  void open() VM_REQUIRES(lock_) {
     const auto attribute = [&](std::string_view indent, const char* name, const std::string& value) {
       line(R"({}<attribute name="{}" value="{}" />)", indent, name, port::escapeXml(value));
     };
@@ -301,9 +301,9 @@ class XmlLog final : public VerboseLog {
   Interval failures_;
   std::array<Interval, 2> cycles_;
 
-  port::Mutex lock_{"gc log"};  // for the file, which an exiting thread may close during a pause
-  LogFile file_;
-  bool isOpen_ = false;
+  port::Mutex lock_{port::LockRank::GcLog};  // an exiting thread may close the file during a pause
+  LogFile file_ VM_GUARDED_BY(lock_);
+  bool isOpen_ VM_GUARDED_BY(lock_) = false;
   Subscriptions<HeapCreated, PauseStarted, PauseEnded, CycleStarted, CycleEnded, ScavengeEnded, MarkEnded,
                 ClassUnloadingEnded, SweepEnded, NurseryEmptied, CompactionEnded, HeapResized, ScavengeEscalated>
       subscriptions_;

@@ -86,8 +86,8 @@ class alignas(64) WorkStack {
   WorkItem* top_ = nullptr;
   WorkItem* limit_ = nullptr;
   alignas(64) std::atomic<bool> hasOffer_ = false;
-  port::SpinLock offerLock_{"gc work pool"};
-  std::vector<WorkItem> offered_;
+  port::SpinLock offerLock_{port::LockRank::GcWorkPool};
+  std::vector<WorkItem> offered_ VM_GUARDED_BY(offerLock_);
 };
 
 class TracingWork {

@@ -64,8 +64,8 @@ class Counter {
   }
 
   const Client& client_;
-  port::Mutex lock_{"access counts"};
-  std::map<const Shape*, Counts> counts_;
+  port::Mutex lock_{port::LockRank::AccessCounts};
+  std::map<const Shape*, Counts> counts_ VM_GUARDED_BY(lock_);
   hooks::Subscription atExit_ = hooks::Hooks::on<hooks::VmExiting>([this](const hooks::VmExiting&) { report(); });
 };
 

@@ -142,6 +142,7 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
     policy.runVerifier(kind == CycleKind::Scavenge ? "before a scavenge" : "before a global collection",
                        skipsOldObjects_);
   }
+  policy.mutatorsLock_.assertHeld();
   for (Mutator* mutator : policy.mutators_) policy.retireBuffer(*mutator);
   policy.pins_ = Pins(policy.client_);
   policy.announceCycle(kind);
@@ -208,12 +209,20 @@ void Policy::retireBuffer(Mutator& mutator) {
 }
 
 void Policy::makeBuffersWalkable() {
-  if (!isInPause_) mutatorsLock_.lock();
+  if (isInPause_) {
+    mutatorsLock_.assertHeld();
+    return zeroReserves();
+  }
+  const port::LockGuard guard(mutatorsLock_);
+  zeroReserves();
+}
+
+void Policy::zeroReserves() {
   for (const Mutator* mutator : mutators_) zeroReserve(*mutator);
-  if (!isInPause_) mutatorsLock_.unlock();
 }
 
 Object* Policy::allocate(Mutator& mutator, size_t bytes) {
+  port::checkMayReachSafepoint();
   if (Object* object = mutator.bump(bytes)) return object;
   // Under stress there are no buffers, so that every allocation is counted.
   if (bytes > kLargestBufferedObjectBytes || settings_.stressInterval != 0) {
@@ -244,6 +253,7 @@ bool Policy::reserveBuffer(Mutator& mutator, size_t bytes) {
 }
 
 Object* Policy::allocateTenured(Mutator& mutator, size_t bytes) {
+  port::checkMayReachSafepoint();
   return allocateUnbuffered(mutator, {bytes, bytes, true});
 }
 

@@ -108,7 +108,8 @@ class Policy : public Heap {
   bool reserveBuffer(Mutator& mutator, size_t bytes);
   void retireBuffer(Mutator& mutator);
   void makeBuffersWalkable();
-  void announceCycle(hooks::CycleKind kind);
+  void zeroReserves() VM_REQUIRES(mutatorsLock_);
+  void announceCycle(hooks::CycleKind kind) VM_REQUIRES(mutatorsLock_);
   size_t runVerifier(const char* occasion, bool skipsOldObjects);
 
   Settings settings_;
@@ -120,10 +121,10 @@ class Policy : public Heap {
   std::vector<Space*> spaces_;
   Pins pins_;
 
-  port::Mutex mutatorsLock_{"gc mutators"};  // held throughout a pause
+  port::Mutex mutatorsLock_{port::LockRank::GcMutators};  // held throughout a pause
   bool isInPause_ = false;
-  std::vector<Mutator*> mutators_;
-  uint64_t allocatedByDetached_ = 0;  // these three since the last cycle
+  std::vector<Mutator*> mutators_ VM_GUARDED_BY(mutatorsLock_);
+  uint64_t allocatedByDetached_ VM_GUARDED_BY(mutatorsLock_) = 0;  // these three since the last cycle
   std::atomic<uint64_t> allocatedOutsideBuffers_ = 0;
   std::atomic<uint64_t> discarded_ = 0;
   std::atomic<uint64_t> stressAllocations_ = 0;

@@ -3,6 +3,7 @@
 namespace gc {
 
 void BumpSpace::reset(const Pins& pins, bool poison) {
+  gapsLock_.assertWorldIsStopped();
   constexpr int kPoison = 0xdb;
   const auto vacate = [&](AddressRange range) {
     if (poison) std::memset(memoryAt(range.start), kPoison, range.size());
@@ -50,6 +51,7 @@ Block BumpSpace::takeFromGaps(size_t least, size_t preferred) {
 }
 
 size_t BumpSpace::largestRoom() const {
+  gapsLock_.assertWorldIsStopped();
   size_t largest = subtractOrZero(capacity(), extent().size());
   for (size_t i = currentGap_; i < gaps_.size(); ++i) largest = std::max(largest, roomIn(gaps_[i]));
   return largest;
@@ -61,6 +63,7 @@ uintptr_t BumpSpace::endOfGapAt(uintptr_t address) const {
 }
 
 Object* BumpSpace::indexObjects() {
+  gapsLock_.assertWorldIsStopped();
   bitmap().clear(extent());
   uintptr_t start = reserved().start;
   for (const AddressRange& gap : gaps_) {

@@ -37,21 +37,25 @@ class BumpSpace final : public Space {
   // The most that `take` can give at once.
   [[nodiscard]] size_t largestRoom() const;
   // The end of the gap that starts at this address, or else the address.
-  [[nodiscard]] uintptr_t skipGap(uintptr_t address) const { return gaps_.empty() ? address : endOfGapAt(address); }
+  [[nodiscard]] uintptr_t skipGap(uintptr_t address) const {
+    gapsLock_.assertWorldIsStopped();
+    return gaps_.empty() ? address : endOfGapAt(address);
+  }
 
   Object* indexObjects() override;
 
  private:
   [[nodiscard]] Block takeFromGaps(size_t least, size_t preferred);
   [[nodiscard]] size_t roomIn(AddressRange gap) const;
-  [[nodiscard]] uintptr_t endOfGapAt(uintptr_t address) const;
+  [[nodiscard]] uintptr_t endOfGapAt(uintptr_t address) const VM_REQUIRES(gapsLock_);
 
   std::vector<Object*> leftovers_;
-  std::vector<AddressRange> gaps_;  // what is unused below each leftover; it holds stale bytes, so walks skip it
-  size_t currentGap_ = 0;
+  port::SpinLock gapsLock_{port::LockRank::GcGaps};
+  // What is unused below each leftover. It holds stale bytes, so walks skip it.
+  std::vector<AddressRange> gaps_ VM_GUARDED_BY(gapsLock_);
+  size_t currentGap_ VM_GUARDED_BY(gapsLock_) = 0;
   std::atomic<size_t> gapBytes_ = 0;
   std::atomic<bool> isFillingGaps_ = false;
-  port::SpinLock gapsLock_{"gc gaps"};
 };
 
 }  // namespace gc

@@ -30,6 +30,7 @@ void FreeList::rebuild(std::vector<AddressRange> chunks) {
   for (List& list : lists_) {
     const size_t share = unassigned / listsLeft--;
     size_t bytes = 0;
+    list.lock.assertWorldIsStopped();
     list.first = next;
     list.hints.fill(next);
     while (next < chunks_.size() && bytes < share) bytes += chunks_[next++].size();

@@ -36,12 +36,12 @@ class FreeList {
   static constexpr size_t kSizeClasses = 64;
 
   struct alignas(64) List {
-    port::SpinLock lock{"gc free list"};
+    port::SpinLock lock{port::LockRank::GcFreeList};
     size_t first = 0;
     size_t end = 0;
     std::atomic<size_t> bytes = 0;
     // No chunk before hints[c] is big enough for size class c. Chunks only shrink, so hints only advance.
-    std::array<size_t, kSizeClasses> hints{};
+    std::array<size_t, kSizeClasses> hints VM_GUARDED_BY(lock){};
   };
 
   AddressRange takeFrom(List& list, size_t least, size_t preferred);

@@ -22,10 +22,10 @@ class Prefaulter {
  private:
   void serve();
 
-  port::Mutex lock_{"gc prefaulter"};
+  port::Mutex lock_{port::LockRank::GcPrefaulter};
   port::Condition changed_;
-  AddressRange waiting_{};
-  bool quitting_ = false;
+  AddressRange waiting_ VM_GUARDED_BY(lock_){};
+  bool quitting_ VM_GUARDED_BY(lock_) = false;
   std::atomic<bool> running_ = false;
 };
 

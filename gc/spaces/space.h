@@ -59,7 +59,7 @@ class Space {
   std::atomic<size_t> capacity_ = 0;
   std::atomic<uintptr_t> committedEnd_;
   uintptr_t untouchedStart_;  // above both this and the top, memory is still zero
-  port::Mutex commitLock_{"gc commit"};
+  port::Mutex commitLock_{port::LockRank::GcCommit};
   alignas(64) std::atomic<uintptr_t> top_;
 };
 

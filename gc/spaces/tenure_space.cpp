@@ -55,6 +55,7 @@ Block TenureSpace::takeBuffer(size_t least, size_t preferred) {
 }
 
 Object* TenureSpace::indexObjects() {
+  mutatorLock_.assertWorldIsStopped();
   std::sort(unindexedBuffers_.begin(), unindexedBuffers_.end(), [](auto& a, auto& b) { return a.start < b.start; });
   for (size_t i = 0; i < unindexedBuffers_.size(); ++i) {
     AddressRange run = unindexedBuffers_[i];
@@ -141,6 +142,7 @@ void TenureSpace::cleanCards(AddressRange range) const {
 }
 
 void TenureSpace::forgetAllocation() {
+  mutatorLock_.assertWorldIsStopped();
   smallObjects_ = {};
   unindexedBuffers_.clear();
 }

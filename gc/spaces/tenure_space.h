@@ -63,9 +63,9 @@ class TenureSpace final : public Space {
   // For each multiple of kSpanBytes, the last large object to have covered it, which may have gone since.
   SideTable<CompressedRef> spans_;
   bool hasCards_;
-  port::Mutex mutatorLock_{"gc tenure allocation"};
-  Block smallObjects_{};
-  std::vector<AddressRange> unindexedBuffers_;
+  port::Mutex mutatorLock_{port::LockRank::GcTenure};
+  Block smallObjects_ VM_GUARDED_BY(mutatorLock_){};
+  std::vector<AddressRange> unindexedBuffers_ VM_GUARDED_BY(mutatorLock_);
 };
 
 }  // namespace gc

@@ -433,7 +433,7 @@ struct ThreadedClient : StandaloneClient {
     changed.notifyAll();
   }
 
-  port::Mutex lock{"test"};
+  port::Mutex lock{port::LockRank::ThreadList};
   port::Condition changed;
   size_t running = 0;
   size_t stops = 0;

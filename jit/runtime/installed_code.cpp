@@ -55,7 +55,7 @@ void InstalledCode::chooseEntry(MethodProfile& profile) {
 }
 
 vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode& machineCode) {
-  const port::LockGuard guard(lock);
+  const port::LockGuard guard(codeLock);
   if (!Dependencies::stillHold(compilation)) return nullptr;
   auto code = std::make_unique<vm::CompiledMethod>(&compilation.method, compilation.loopBci, compilation.tier);
   if (!vm::code_cache::place(*code, machineCode.bytes.size())) {
@@ -94,7 +94,7 @@ void InstalledCode::retire(vm::CompiledMethod& code) {
 
 void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken) {
   {
-    const port::LockGuard guard(lock);
+    const port::LockGuard guard(codeLock);
     // What another thread is still invalidating no longer counts as broken, but may run on for a little.
     if (findBroken().empty() && invalidationsUnderWay_ == 0) return;
     ++invalidationsUnderWay_;
@@ -102,7 +102,7 @@ void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<v
   for (bool mustWait = true; mustWait;) {
     {
       const vm::StoppedWorld stopped(thread);
-      const port::LockGuard guard(lock);
+      const port::LockGuard guard(codeLock);
       for (vm::CompiledMethod* code : findBroken()) {
         if (std::exchange(code->isInvalid, true)) continue;
         retire(*code);
@@ -120,11 +120,17 @@ void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<v
 }
 
 void InstalledCode::classAdded(vm::Thread& thread, const vm::Class& type) {
-  invalidate(thread, [&] { return dependencies_.brokenBy(type); });
+  invalidate(thread, [&] {
+    codeLock.assertHeld();
+    return dependencies_.brokenBy(type);
+  });
 }
 
 void InstalledCode::callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite) {
-  invalidate(thread, [&] { return dependencies_.brokenBy(callSite.operator->()); });
+  invalidate(thread, [&] {
+    codeLock.assertHeld();
+    return dependencies_.brokenBy(callSite.operator->());
+  });
 }
 
 void InstalledCode::markActiveCode() {
@@ -139,7 +145,7 @@ void InstalledCode::markActiveCode() {
 void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
   auto goes = [&](vm::CompiledMethod* code) { return !code->isOnStack && isDead(*code); };
   std::erase_if(young_, goes);
-  std::erase_if(all_, [&](const std::unique_ptr<vm::CompiledMethod>& code) {
+  std::erase_if(all_, [&](const std::unique_ptr<vm::CompiledMethod>& code) VM_REQUIRES(codeLock) {
     if (!goes(code.get())) return false;
     retire(*code);
     retiredBytes_ -= code->code.size();
@@ -156,7 +162,7 @@ bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
   if (vm::acquire(retiredBytes_) < (forced ? 1 : std::max(kWorthStopping, vm::code_cache::usedBytes() / 4)))
     return false;
   const vm::StoppedWorld stopped(thread);
-  const port::LockGuard guard(lock);
+  const port::LockGuard guard(codeLock);
   const size_t before = all_.size();
   markActiveCode();
   freeIf([](const vm::CompiledMethod& code) { return code.isRetired; });
@@ -164,6 +170,7 @@ bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
 }
 
 void InstalledCode::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
+  const port::LockGuard guard(codeLock);
   if (set == gc::RootSet::Young) {
     std::erase_if(young_, [](vm::CompiledMethod* code) { return !refersToYoungObject(*code); });
     for (vm::CompiledMethod* code : young_) code->visitReferences(visitor);
@@ -178,6 +185,7 @@ void InstalledCode::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
 }
 
 bool InstalledCode::visitConditionalRoots(gc::SlotVisitor& visitor) {
+  const port::LockGuard guard(codeLock);
   bool found = false;
   for (const auto& code : all_) {
     if (code->rootsVisited || (!code->isOnStack && !isReached(*code))) continue;
@@ -189,7 +197,7 @@ bool InstalledCode::visitConditionalRoots(gc::SlotVisitor& visitor) {
 }
 
 void InstalledCode::freeUnloading() {
-  const port::LockGuard guard(lock);
+  const port::LockGuard guard(codeLock);
   freeIf([](const vm::CompiledMethod& code) { return code.isRetired || !code.rootsVisited; });
 }
 

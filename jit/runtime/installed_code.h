@@ -14,15 +14,12 @@ namespace jit {
 
 class InstalledCode {
  public:
-  // Guards this, and the policy's part of each MethodProfile. Never held across a safepoint.
-  port::Mutex lock{"jit installed code"};
-
   // Null if an assumption has failed meanwhile, or with compilation.failure set if the cache is full.
   vm::CompiledMethod* install(Compilation& compilation, MachineCode& machineCode);
-  // These three need the lock.
-  static void chooseEntry(MethodProfile& profile);
-  void retire(vm::CompiledMethod& code);
-  static vm::CompiledMethod* find(const MethodProfile& profile, int loopBci);  // of the highest tier
+  static void chooseEntry(MethodProfile& profile) VM_REQUIRES(codeLock);
+  void retire(vm::CompiledMethod& code) VM_REQUIRES(codeLock);
+  static vm::CompiledMethod* find(const MethodProfile& profile, int loopBci)
+      VM_REQUIRES(codeLock);  // of the highest tier
 
   void classAdded(vm::Thread& thread, const vm::Class& type);
   void callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite);
@@ -36,14 +33,14 @@ class InstalledCode {
 
  private:
   void invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken);
-  void markActiveCode();
-  void freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead);
+  void markActiveCode() VM_REQUIRES(codeLock);
+  void freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) VM_REQUIRES(codeLock);
 
-  std::vector<std::unique_ptr<vm::CompiledMethod>> all_;
-  std::vector<vm::CompiledMethod*> young_;  // all that may refer to young objects
-  Dependencies dependencies_;
+  std::vector<std::unique_ptr<vm::CompiledMethod>> all_ VM_GUARDED_BY(codeLock);
+  std::vector<vm::CompiledMethod*> young_ VM_GUARDED_BY(codeLock);  // all that may refer to young objects
+  Dependencies dependencies_ VM_GUARDED_BY(codeLock);
   size_t retiredBytes_ = 0;
-  int invalidationsUnderWay_ = 0;
+  int invalidationsUnderWay_ VM_GUARDED_BY(codeLock) = 0;
 };
 
 }  // namespace jit

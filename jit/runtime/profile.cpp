@@ -6,9 +6,9 @@
 namespace jit {
 namespace {
 
-port::Mutex registryLock{"jit profiles"};
+port::Mutex registryLock{port::LockRank::JitProfiles};
 
-std::vector<MethodProfile*>& registry() {
+std::vector<MethodProfile*>& registry() VM_REQUIRES(registryLock) {
   static auto* profiles = new std::vector<MethodProfile*>;
   return *profiles;
 }
@@ -33,6 +33,7 @@ MethodProfile& MethodProfile::of(vm::Method& method) {
 }
 
 void MethodProfile::purgeUnloading() {
+  const port::LockGuard guard(registryLock);
   std::erase_if(registry(), [](MethodProfile* profile) {
     if (isUnloading(*profile->method.holder)) {
       delete profile;

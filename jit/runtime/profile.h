@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "jit/ir/node.h"
+#include "port/sync.h"
 #include "vm/code/tier.h"
 
 namespace vm {
@@ -12,6 +13,9 @@ struct CompiledMethod;
 }
 
 namespace jit {
+
+// Guards the installed code, the queues of the compiler, and each method's part in both.
+inline constinit port::Mutex codeLock{port::LockRank::JitCode};
 
 using vm::Tier;
 
@@ -60,17 +64,17 @@ class MethodProfile {
   Budgets& budgets;
   bool sawException = false;  // an exception reached one of its frames that has handlers or locks
 
-  // The tiering policy's, under its lock.
+  // The rest belong to the tiering policy.
   struct Request {
     Tier tier;
     int loopBci;
     bool operator==(const Request&) const = default;
   };
-  std::vector<vm::CompiledMethod*> code;  // none of it retired
-  std::vector<Request> queued;
+  std::vector<vm::CompiledMethod*> code VM_GUARDED_BY(codeLock);  // none of it retired
+  std::vector<Request> queued VM_GUARDED_BY(codeLock);
   uint8_t refusedTiers = 0;  // a bit for each kind of request that could not be met
   uint32_t recompilations = 0;
-  uint32_t heat = 0;  // requests since it was last compiled
+  uint32_t heat VM_GUARDED_BY(codeLock) = 0;  // requests since it was last compiled
   int32_t callsAtLastHotLoop = 0;
 
  private:

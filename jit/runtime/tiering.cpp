@@ -48,7 +48,7 @@ Budgets Tiering::fullBudgets() const {
 }
 
 const vm::CompiledMethod* Tiering::find(const MethodProfile& profile, int loopBci, Tier least) {
-  const port::LockGuard guard(code_.lock);
+  const port::LockGuard guard(codeLock);
   const vm::CompiledMethod* code = InstalledCode::find(profile, loopBci);
   return code != nullptr && code->tier >= least ? code : nullptr;
 }
@@ -58,7 +58,7 @@ void Tiering::methodIsHot(vm::Thread& thread, vm::Method& method) {
   method.callCountdown = profile.refusedTiers != 0 ? INT32_MAX : thresholds().calls;
   request(thread, profile, Tier::Quick, kNoLoop);
   // The interpreter may have claimed the method's entry just as its code was installed.
-  const port::LockGuard guard(code_.lock);
+  const port::LockGuard guard(codeLock);
   if (InstalledCode::find(profile, kNoLoop) != nullptr) InstalledCode::chooseEntry(profile);
 }
 
@@ -106,7 +106,7 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
   if (reason == Reason::Uncounted) return;
   MethodProfile::of(where).noteFailure(bci, reason);
   MethodProfile& profile = MethodProfile::of(*code.method);
-  const port::LockGuard guard(code_.lock);
+  const port::LockGuard guard(codeLock);
   // A failure that is remembered cannot recur. Linking may fail for ever, so patience with it doubles each time.
   const bool isQuick = code.tier == Tier::Quick;
   const uint32_t patience =
@@ -127,21 +127,25 @@ void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int
   turn_.unlock();
 }
 
+// Starts the thread on first use. Null if the system refuses.
+vm::Thread* Tiering::compilerThread() {
+  constexpr size_t kStackBytes = size_t{4} << 20;
+  const port::LockGuard guard(startLock_);
+  if (compilerThread_ != nullptr) return compilerThread_;
+  compilerThread_ = vm::newThread(size_t{64} << 10);
+  if (compilerThread_ == nullptr) return nullptr;
+  compilerThread_->identity.internalName = "Compiler";
+  compilerThread_->identity.isDaemon = true;
+  if (!port::startThread([](void* self) { static_cast<Tiering*>(self)->serve(); }, this, kStackBytes))
+    vm::deleteThread(*std::exchange(compilerThread_, nullptr));
+  return compilerThread_;
+}
+
 // False if there can be no compiler thread.
 bool Tiering::enqueue(const Task& task) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
-  constexpr size_t kStackBytes = size_t{4} << 20;
-  const port::LockGuard guard(code_.lock);
-  if (compilerThread_ == nullptr) {
-    compilerThread_ = vm::newThread(size_t{64} << 10);
-    if (compilerThread_ == nullptr) return false;
-    compilerThread_->identity.internalName = "Compiler";
-    compilerThread_->identity.isDaemon = true;
-    if (!port::startThread([](void* self) { static_cast<Tiering*>(self)->serve(); }, this, kStackBytes)) {
-      vm::deleteThread(*std::exchange(compilerThread_, nullptr));
-      return false;
-    }
-  }
+  if (compilerThread() == nullptr) return false;
+  const port::LockGuard guard(codeLock);
   std::vector<MethodProfile::Request>& queued = task.profile->queued;
   ++task.profile->heat;
   if (std::find(queued.begin(), queued.end(), task.request) != queued.end()) return true;
@@ -153,11 +157,12 @@ bool Tiering::enqueue(const Task& task) {
 
 // Quick compilations come first, and within a tier the method that has asked most often while it waited.
 Tiering::Task Tiering::dequeue() {
-  const port::LockGuard guard(code_.lock);
+  const port::LockGuard guard(codeLock);
   for (std::deque<Task>& queue : queues_) {
     if (queue.empty()) continue;
-    const auto hottest = std::max_element(
-        queue.begin(), queue.end(), [](const Task& a, const Task& b) { return a.profile->heat < b.profile->heat; });
+    const auto hottest = std::max_element(queue.begin(), queue.end(),
+                                          [](const Task& a, const Task& b)
+                                              VM_REQUIRES(codeLock) { return a.profile->heat < b.profile->heat; });
     const Task task = *hottest;
     queue.erase(hottest);
     return task;
@@ -172,7 +177,7 @@ void Tiering::takeTurn(vm::Thread& thread) {
 }
 
 void Tiering::serve() {
-  vm::Thread& thread = *compilerThread_;
+  vm::Thread& thread = *compilerThread();
   port::setCurrentThreadName("Compiler");
   vm::adoptThread(thread);
   while (true) {
@@ -182,8 +187,8 @@ void Tiering::serve() {
     turn_.unlock();
     if (task.profile != nullptr) continue;
     const vm::SafeRegion safe(thread);
-    const port::LockGuard guard(code_.lock);
-    while (queues_[0].empty() && queues_[1].empty()) hasWork_.wait(code_.lock);
+    const port::LockGuard guard(codeLock);
+    while (queues_[0].empty() && queues_[1].empty()) hasWork_.wait(codeLock);
   }
 }
 
@@ -233,7 +238,7 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
   active_ = nullptr;
   if (compilation.isAbandoned) return;
   {
-    const port::LockGuard guard(code_.lock);
+    const port::LockGuard guard(codeLock);
     std::erase(profile.queued, task.request);
     profile.heat = 0;
     if (compilation.failure != nullptr) profile.refusedTiers |= bitOf(tier, loopBci);
@@ -271,7 +276,7 @@ void Tiering::loadersUnloading() {
   const port::LockGuard waited(readsMetadata_);
   hasUnloaded_ = true;
   code_.freeUnloading();
-  const port::LockGuard guard(code_.lock);
+  const port::LockGuard guard(codeLock);
   if (active_ != nullptr && !std::exchange(active_->isAbandoned, true)) {
     std::erase(MethodProfile::of(active_->method).queued, MethodProfile::Request{active_->tier, active_->loopBci});
   }

@@ -50,27 +50,30 @@ class Tiering final : public vm::Compiler {
   void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci);
   bool enqueue(const Task& task);
   Task dequeue();
+  vm::Thread* compilerThread();
   void serve();
-  void takeTurn(vm::Thread& thread);
-  void compile(vm::Thread& thread, const Task& task);
-  vm::CompiledMethod* compileAndInstall(Compilation& compilation);
+  void takeTurn(vm::Thread& thread) VM_ACQUIRES(turn_);
+  void compile(vm::Thread& thread, const Task& task) VM_REQUIRES(turn_);
+  vm::CompiledMethod* compileAndInstall(Compilation& compilation) VM_REQUIRES(turn_);
 
   const Options options_;
   InstalledCode code_;
   Statistics statistics_;
 
-  // Under code_.lock.
-  std::deque<Task> queues_[2];  // quick, optimised
+  std::deque<Task> queues_[2] VM_GUARDED_BY(codeLock);  // quick, optimised
   port::Condition hasWork_;
-  vm::Thread* compilerThread_ = nullptr;
 
-  port::Mutex turn_{"jit turn"};  // one compilation at a time; taken only in a SafeRegion
-  port::Mutex readsMetadata_{
-      "jit metadata"};  // held while a compilation runs in a SafeRegion, to hold off class unloading
+  port::Mutex startLock_{port::LockRank::JitStart};
+  vm::Thread* compilerThread_ VM_GUARDED_BY(startLock_) = nullptr;
+
+  // One compilation runs at a time.
+  port::Mutex turn_{port::LockRank::JitTurn};
+  // A compilation holds this while it runs in a SafeRegion, to hold off class unloading.
+  port::Mutex readsMetadata_{port::LockRank::JitMetadata};
   Compilation* active_ = nullptr;
-  ShapeCache shapes_;
+  ShapeCache shapes_ VM_GUARDED_BY(turn_);
   bool hasUnloaded_ = false;
-  uint32_t compilationCount_ = 0;
+  uint32_t compilationCount_ VM_GUARDED_BY(turn_) = 0;
   int32_t* stressCountdown_ = nullptr;
   uint64_t stressRandom_;
 };

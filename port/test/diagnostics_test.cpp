@@ -141,8 +141,9 @@ LockCounts countsOf(std::string_view name) {
 
 // Holds the lock until a second thread has gone through every tier and sleeps.
 template <typename Lock>
-LockCounts contend(const char* name) {
-  static Lock lock(name);
+LockCounts contend(LockRank rank) {
+  const char* name = nameOf(rank);
+  static Lock lock(rank);
   static std::atomic<ThreadId> waiter;
   static Parker done;
   const auto wait = [](void*) {
@@ -165,16 +166,16 @@ LockCounts contend(const char* name) {
 }
 
 TEST(LockCounts, ShowEachTierOfAWait) {
-  const LockCounts spin = contend<SpinLock>("contended spin lock");
+  const LockCounts spin = contend<SpinLock>(LockRank::Arena);
   EXPECT_EQ(spin.entered, 2U);
   EXPECT_EQ(spin.contended, 1U);
   EXPECT_EQ(spin.yields, 45U);
   EXPECT_EQ(spin.spins, 45U * 32);
   EXPECT_EQ(spin.blocked, 1U);
-  const LockCounts mutex = contend<Mutex>("contended mutex");
+  const LockCounts mutex = contend<Mutex>(LockRank::Modules);
   EXPECT_EQ(mutex.yields, 0U);
   EXPECT_EQ(mutex.blocked, 1U);
-  EXPECT_NE(describeLockUse().find("contended mutex"), std::string::npos);
+  EXPECT_NE(describeLockUse().find("modules"), std::string::npos);
 }
 
 class Faults : public testing::Test {

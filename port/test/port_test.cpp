@@ -53,8 +53,8 @@ TEST(Sync, LocksExcludeAndConditionsWake) {
   constexpr int kThreads = 4;
   constexpr int kRounds = 20'000;
   static struct {
-    Mutex mutex{"test mutex"};
-    SpinLock spinLock{"test spin lock"};
+    Mutex mutex{LockRank::Modules};
+    SpinLock spinLock{LockRank::Arena};
     Condition finished;
     int underMutex = 0;
     int underSpinLock = 0;

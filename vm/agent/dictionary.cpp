@@ -15,7 +15,8 @@ namespace {
 class Dictionary {
  public:
   void add(const Class& type) {
-    Session session(*this);
+    const port::MemoryScope memory(port::MemoryCategory::Tools);
+    const port::LockGuard guard(lock_);
     if (type.methods.empty()) return;
     const Method* first = type.methods.data();
     loaded_[first] = &type;
@@ -23,13 +24,15 @@ class Dictionary {
   }
 
   void retire(const Class& type) {
-    Session session(*this);
+    const port::MemoryScope memory(port::MemoryCategory::Tools);
+    const port::LockGuard guard(lock_);
     if (type.methods.empty() || loaded_.erase(type.methods.data()) == 0) return;
     for (const Method& method : type.methods) described_[&method] = infoOf(method);
   }
 
   std::optional<VitrineMethodInfo> find(const Method* key) {
-    Session session(*this);
+    const port::MemoryScope memory(port::MemoryCategory::Tools);
+    const port::LockGuard guard(lock_);
     if (auto found = described_.find(key); found != described_.end()) return found->second;
     auto after = loaded_.upper_bound(key);
     if (after == loaded_.begin()) return std::nullopt;
@@ -40,30 +43,24 @@ class Dictionary {
   }
 
   const char* nameOf(const Class& type) {
-    Session session(*this);
+    const port::MemoryScope memory(port::MemoryCategory::Tools);
+    const port::LockGuard guard(lock_);
     return keep(type.externalName());
   }
 
  private:
-  struct Session {
-    explicit Session(Dictionary& dictionary) : guard(dictionary.lock_) {}
+  const char* keep(std::string_view text) VM_REQUIRES(lock_) { return texts_.emplace(text).first->c_str(); }
 
-    port::MemoryScope memory{port::MemoryCategory::Tools};
-    port::LockGuard<port::Mutex> guard;
-  };
-
-  const char* keep(std::string_view text) { return texts_.emplace(text).first->c_str(); }
-
-  VitrineMethodInfo infoOf(const Method& method) {
+  VitrineMethodInfo infoOf(const Method& method) VM_REQUIRES(lock_) {
     const SymbolRef& file = method.holder->sourceFile();
     return {keep(method.holder->externalName()), keep(method.name->text()), keep(method.descriptor->text()),
             keep(file != nullptr ? file->text() : ""), method.lineNumber(0)};
   }
 
-  port::Mutex lock_{"agents' dictionary"};
-  std::map<const Method*, const Class*> loaded_;  // by first method
-  std::map<const Method*, VitrineMethodInfo> described_;
-  std::set<std::string> texts_;
+  port::Mutex lock_{port::LockRank::AgentDictionary};
+  std::map<const Method*, const Class*> loaded_ VM_GUARDED_BY(lock_);  // by first method
+  std::map<const Method*, VitrineMethodInfo> described_ VM_GUARDED_BY(lock_);
+  std::set<std::string> texts_ VM_GUARDED_BY(lock_);
 };
 
 constinit Dictionary* dictionary = nullptr;

@@ -21,8 +21,8 @@ struct CpuSample {
 struct Agent : VitrineVm {
   std::string options;  // the agent may keep a pointer to them
   std::atomic<bool> isUnloaded = false;
-  port::Mutex cpuLock{"agent's CPU sample"};
-  std::optional<CpuSample> lastCpuSample;
+  port::Mutex cpuLock{port::LockRank::AgentCpuSample};
+  std::optional<CpuSample> lastCpuSample VM_GUARDED_BY(cpuLock);
 
   static Agent& of(const VitrineVm* vm) { return *static_cast<Agent*>(const_cast<VitrineVm*>(vm)); }
 };

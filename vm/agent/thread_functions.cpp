@@ -18,8 +18,8 @@ constexpr size_t kBoundStackBytes = size_t{64} << 10;  // it runs no Java code
 
 // Names are copied, since a listener may run in the middle of a collection, when the heap cannot be read.
 struct ThreadList {
-  port::Mutex lock{"agents' thread list"};
-  std::map<const Thread*, VitrineThreadInfo> threads;
+  port::Mutex lock{port::LockRank::AgentThreads};
+  std::map<const Thread*, VitrineThreadInfo> threads VM_GUARDED_BY(lock);
   std::atomic<bool> hasVmStarted = false;
 
   // Gives the name, for as long as the thread is listed.

@@ -114,7 +114,10 @@ class NativeTable {
   template <auto Function>
   void bindLeaf(const char* className, const char* name) {
     using Signature = decltype(binding::signatureOfLeaf(Function));
-    NativeFunction adapter = [](Thread& /*thread*/, Slot* slots) { return Signature::apply(Function, slots); };
+    NativeFunction adapter = [](Thread& /*thread*/, Slot* slots) {
+      const port::NoSafepointScope noSafepoint;
+      return Signature::apply(Function, slots);
+    };
     add({className, name, Signature::kLetters, adapter, reinterpret_cast<void*>(Function)});
   }
 

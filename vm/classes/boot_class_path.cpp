@@ -72,8 +72,9 @@ struct PathEntry {
 
 std::string imageHome;
 std::vector<PathEntry> pathEntries;
-port::Mutex sourcesLock{"boot class path"};
-std::unordered_map<PermanentSymbol, std::string, SymbolHash, std::equal_to<>> appendedSources;
+port::Mutex sourcesLock{port::LockRank::BootClassPath};
+std::unordered_map<PermanentSymbol, std::string, SymbolHash, std::equal_to<>> appendedSources
+    VM_GUARDED_BY(sourcesLock);
 
 const Image& image() {
   static const Image opened = [] {

@@ -33,7 +33,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
 // Notes that `loader` knows the class by its name, and gives the class that it knows by that name from now on.
 Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type);
 
-void addToLoader(Class& type);  // under the loader's lock
+void addToLoader(Class& type) VM_REQUIRES(type.loader->lock);
 
 // For a name that does not come from a class file, and so may be longer than any class's.
 Result<> checkClassNameLength(Thread& thread, std::string_view name, ErrorType tooLong);

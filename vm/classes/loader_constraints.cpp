@@ -18,9 +18,9 @@ struct Agreement {
 using AgreementsByLoader = std::unordered_map<const Loader*, std::shared_ptr<Agreement>>;
 using ConstraintTable = std::unordered_map<KeptSymbol, AgreementsByLoader, SymbolHash, std::equal_to<>>;
 
-constinit port::Mutex constraintsLock{"loader constraints"};
+constinit port::Mutex constraintsLock{port::LockRank::LoaderConstraints};
 
-ConstraintTable& constraintsByName() {
+ConstraintTable& constraintsByName() VM_REQUIRES(constraintsLock) {
   static auto* table = new ConstraintTable;
   return *table;
 }
@@ -38,7 +38,7 @@ std::shared_ptr<Agreement> agreementOf(AgreementsByLoader& agreements, Loader& l
 }
 
 // Null if the loader is free to choose.
-Agreement* findAgreement(const Loader& loader, const SymbolRef& name) {
+Agreement* findAgreement(const Loader& loader, const SymbolRef& name) VM_REQUIRES(constraintsLock) {
   auto agreements = constraintsByName().find(name);
   if (agreements == constraintsByName().end()) return nullptr;
   auto entry = agreements->second.find(&loader);
@@ -63,7 +63,7 @@ bool constrain(const SymbolRef& name, Loader& first, Loader& second) {
 }
 
 // Whether `loader` may come to know `type` by its name; if so, those constrained with it now must too.
-bool satisfyConstraints(Loader& loader, Class& type) {
+bool satisfyConstraints(Loader& loader, Class& type) VM_REQUIRES(constraintsLock) {
   Agreement* agreement = findAgreement(loader, type.name);
   if (agreement == nullptr) return true;
   if (agreement->type == nullptr) agreement->type = &type;
@@ -97,11 +97,12 @@ Class* enterInTable(Loader& loader, Class& type) {
   // Held until the class is in the table, or a constraint made meanwhile would take the name for unknown.
   port::LockGuard guard(constraintsLock);
   if (!satisfyConstraints(loader, type)) return nullptr;
-  loader.classes.set(loader.arena, type.name, &type);
+  loader.classes.set(loader.lock, loader.arena, type.name, &type);
   return &type;
 }
 
 void forgetUnloadedConstraints() {
+  constraintsLock.assertWorldIsStopped();
   for (auto& [name, agreements] : constraintsByName()) {
     std::erase_if(agreements, [](const auto& entry) { return !entry.first->isReached; });
     for (auto& [loader, entry] : agreements) {

@@ -115,7 +115,11 @@ Result<> loadCoreClasses(Thread& thread) {
   coreClasses.cloneable = load("java/lang/Cloneable");
   coreClasses.serializable = load("java/io/Serializable");
   load("java/lang/ClassLoader");
-  for (Type type : kPrimitiveTypes) addToLoader(*(coreClasses.primitive(type) = &layOutPrimitive(type)));
+  for (Type type : kPrimitiveTypes) {
+    Class& primitive = *(coreClasses.primitive(type) = &layOutPrimitive(type));
+    port::LockGuard guard(primitive.loader->lock);
+    addToLoader(primitive);
+  }
   // Mirrors are instances of this class, so those of the classes above had to wait for it.
   coreClasses.classClass = load("java/lang/Class");
   for (Class* type = bootLoader().firstDefined; type != nullptr; type = type->nextInLoader) {

@@ -62,6 +62,7 @@ bool wasGivenBefore(const Loader& loader, Ref<Object> domain, const Class& eleme
 }  // namespace
 
 bool needsPackageCheck(const Class& user, Class& target) {
+  const port::NoSafepointScope noSafepoint;
   return !user.loader->isBoot() && hasManager() && isForeign(domainOf(user), target.innermostElement());
 }
 
@@ -95,7 +96,7 @@ Result<> giveClass(Thread& thread, const Class& user, Class& target) {
   if (isBeingAsked(*user.loader->host, scope.hold(domainOf(user)), element)) return {};
   const port::LockGuard guard(user.loader->lock);
   if (user.givenClasses == nullptr) publish(user.givenClasses, user.loader->arena.make<GivenClasses>());
-  user.givenClasses->byName.set(user.loader->arena, element.name, &element);
+  user.givenClasses->byName.set(user.loader->lock, user.loader->arena, element.name, &element);
   return {};
 }
 

@@ -11,7 +11,7 @@ namespace vm {
 // The classes of other domains that were loaded on behalf of a class, other than through its constant pool: for the
 // verifier or reflection, for example. Its domain may go on using them, whatever a manager says later.
 struct GivenClasses {
-  SymbolMap<const Class> byName;  // changed under the lock of the user's loader
+  SymbolMap<const Class> byName;
 };
 
 // For code that `loader` defined in `domain`, which may be null. Throws what the security manager throws.

@@ -54,12 +54,12 @@ class PendingLoad {
   const Loader* loader;
   const SymbolRef& name;
   const SymbolRef* supertype;  // that is being loaded; null for a call of a loader that is not parallel capable
-  bool hasWaiters = false;     // for such a call; guarded by the loader's monitor
+  bool hasWaiters = false;     // for such a call; used while holding the loader's Java monitor
 
  private:
-  static inline constinit port::Mutex listLock{"pending class loads"};
-  static inline constinit PendingLoad* newest = nullptr;
-  PendingLoad* older_;
+  static inline constinit port::Mutex listLock{port::LockRank::PendingLoads};
+  static inline constinit PendingLoad* newest VM_GUARDED_BY(listLock) = nullptr;
+  PendingLoad* older_ VM_GUARDED_BY(listLock);
 };
 
 Result<> followAnotherDefinition(Thread& thread, Loader& loader, const SymbolRef& name) {

@@ -108,13 +108,13 @@ class SymbolTable {
 
   void release(Block* blocks) {
     port::LockGuard guard(lock_);
-    consume(blocks, [&](Symbol& symbol) { removeOwner(symbol); });
+    consume(blocks, [&](Symbol& symbol) VM_REQUIRES(lock_) { removeOwner(symbol); });
   }
 
   // Null `to` stands for a permanent owner.
   void transfer(Block* blocks, Low<Block>* to) {
     port::LockGuard guard(lock_);
-    consume(blocks, [&](Symbol& symbol) {
+    consume(blocks, [&](Symbol& symbol) VM_REQUIRES(lock_) {
       if (to == nullptr)
         symbol.owners = kPermanent;
       else if (!record(*to, &symbol))
@@ -143,21 +143,21 @@ class SymbolTable {
   static constexpr uint32_t kPermanent = UINT32_MAX;
 
   static size_t bytesFor(size_t length) { return sizeof(Symbol) + length + 1; }
-  Low<const Symbol>& bucketFor(uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
+  Low<const Symbol>& bucketFor(uint32_t hash) VM_REQUIRES(lock_) { return buckets_[hash & (buckets_.size() - 1)]; }
 
-  void removeOwner(Symbol& symbol) {
+  void removeOwner(Symbol& symbol) VM_REQUIRES(lock_) {
     if (symbol.owners != kPermanent && --symbol.owners == 0) ++unowned_;
   }
 
   template <typename F>
-  void consume(Block* block, F&& visit) {
+  void consume(Block* block, F&& visit) VM_REQUIRES(lock_) {
     while (block != nullptr) {
       for (Symbol* symbol : std::span(block->symbols, block->used)) visit(*symbol);
       memory_.giveBack(std::exchange(block, block->next), sizeof(Block));
     }
   }
 
-  Symbol* lookUp(std::string_view text, uint32_t hash) {
+  Symbol* lookUp(std::string_view text, uint32_t hash) VM_REQUIRES(lock_) {
     if (count_ >= buckets_.size()) grow();
     for (const Symbol* symbol = bucketFor(hash); symbol != nullptr; symbol = symbol->next) {
       if (symbol->hash == hash && symbol->is(text)) return const_cast<Symbol*>(symbol);
@@ -165,7 +165,7 @@ class SymbolTable {
     return nullptr;
   }
 
-  Symbol* add(std::string_view text, uint32_t hash) {
+  Symbol* add(std::string_view text, uint32_t hash) VM_REQUIRES(lock_) {
     auto* symbol =
         new (memory_.take(bytesFor(text.size()))) Symbol{bucketFor(hash), hash, static_cast<uint32_t>(text.size()), 0};
     text.copy(reinterpret_cast<char*>(symbol + 1), text.size());
@@ -176,7 +176,7 @@ class SymbolTable {
   }
 
   // False if it is among the owner's latest already.
-  bool record(Low<Block>& blocks, Symbol* symbol) {
+  bool record(Low<Block>& blocks, Symbol* symbol) VM_REQUIRES(lock_) {
     if (blocks != nullptr && std::count(blocks->symbols, blocks->symbols + blocks->used, symbol) != 0) return false;
     if (blocks == nullptr || blocks->used == std::size(blocks->symbols))
       blocks = new (memory_.take(sizeof(Block))) Block{blocks};
@@ -184,7 +184,7 @@ class SymbolTable {
     return true;
   }
 
-  void grow() {
+  void grow() VM_REQUIRES(lock_) {
     std::span<Low<const Symbol>> old = buckets_;
     buckets_ = bucketArena_.makeArray<Low<const Symbol>>(std::max<size_t>(old.size() * 4, 16384));
     for (const Symbol* symbol : old) {
@@ -197,12 +197,12 @@ class SymbolTable {
     }
   }
 
-  port::SpinLock lock_{"symbol table"};
-  Recycler memory_;
-  Arena bucketArena_;
-  std::span<Low<const Symbol>> buckets_;
-  size_t count_ = 0;
-  size_t unowned_ = 0;
+  port::SpinLock lock_{port::LockRank::SymbolTable};
+  Recycler memory_ VM_GUARDED_BY(lock_);
+  Arena bucketArena_ VM_GUARDED_BY(lock_);
+  std::span<Low<const Symbol>> buckets_ VM_GUARDED_BY(lock_);
+  size_t count_ VM_GUARDED_BY(lock_) = 0;
+  size_t unowned_ VM_GUARDED_BY(lock_) = 0;
 };
 
 VM_PERSISTENT SymbolTable symbolTable;

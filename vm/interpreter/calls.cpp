@@ -251,7 +251,7 @@ Quickened chooseHandler(const CallTarget& target, bool hasReceiver, Arena& arena
 Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
-  static constinit port::Mutex quickeningLock{"quickening"};
+  static constinit port::Mutex quickeningLock{port::LockRank::Quickening};
   Method& caller = *thread.stack.frame->method;
   Op op = Bytecode(caller.code(), instruction.bci).op();
   CallTarget target = TRY(resolveCall(thread, caller, instruction.bci));
@@ -346,6 +346,7 @@ Method* targetOfLinker(const Method& linker, const Slot* arguments) {
 }
 
 Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
+  if (method.entry != MethodEntry::Leaf) port::checkMayReachSafepoint();
   Slot* slots = firstFreeSlot(*thread.stack.frame);
   // Room for the boundary's record, and for the one that is pushed before the callee's own needs are checked.
   if (!thread.hasStackRoom() || slots + method.argumentSlots + 1 > reinterpret_cast<Slot*>(thread.stack.frame - 2)) {

@@ -168,10 +168,10 @@ jboolean JVM_RaiseSignal(jint signal) {
   return JNI_TRUE;
 }
 
-void* JVM_RawMonitorCreate() { return new port::Mutex("raw monitor"); }
+void* JVM_RawMonitorCreate() { return new port::Mutex(port::LockRank::RawMonitor); }
 void JVM_RawMonitorDestroy(port::Mutex* mutex) { delete mutex; }
-void JVM_RawMonitorExit(port::Mutex* mutex) { mutex->unlock(); }
-jint JVM_RawMonitorEnter(port::Mutex* mutex) {
+void JVM_RawMonitorExit(port::Mutex* mutex) VM_RELEASES(mutex) { mutex->unlock(); }
+jint JVM_RawMonitorEnter(port::Mutex* mutex) VM_ACQUIRES(mutex) {
   mutex->lock();
   return JNI_OK;
 }

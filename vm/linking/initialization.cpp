@@ -28,8 +28,8 @@ constinit KnownClass initializerError{errors::kInitializer.className};
 constinit KnownMethod getStackTrace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
 constinit KnownField<> stackTraceField{"java/lang/Throwable", "stackTrace"};
 
-// For every class's state. Never held across a safepoint.
-constinit port::Mutex stateLock{"class initialisation"};
+// Taken to begin or end the initialisation of any class. A class's state is read without it.
+constinit port::Mutex stateLock{port::LockRank::ClassInitialization};
 constinit port::Condition stateChanged;
 
 Result<> constrainOverride(Thread& thread, const Class& type, const Method& selected, const Method& declared) {

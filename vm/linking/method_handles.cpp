@@ -32,7 +32,7 @@ constinit KnownMethod linkDynamicConstant{
     kNatives, "linkDynamicConstant",
     "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
 
-constinit port::Mutex linkersLock{"method handle linkers"};
+constinit port::Mutex linkersLock{port::LockRank::Linkers};
 VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
 
 Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view descriptor) {
@@ -183,7 +183,7 @@ Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
     linker.returnType = typeOf(returnDescriptor(basic));
     linker.isSignaturePolymorphic = false;
     linker.isHidden = true;
-    linkers.set(arena, key, &linker);
+    linkers.set(linkersLock, arena, key, &linker);
     return &linker;
   }
   return nullptr;

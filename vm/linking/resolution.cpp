@@ -17,7 +17,7 @@
 namespace vm {
 namespace {
 
-constinit port::SpinLock callSitesLock{"call sites"};
+constinit port::SpinLock callSitesLock{port::LockRank::CallSites};
 
 struct LinkError {
   ErrorType type;

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "gc/object.h"
+#include "port/sync.h"
 #include "vm/classfile/member_index.h"
 #include "vm/model/members.h"
 #include "vm/model/object.h"
@@ -29,6 +30,9 @@ struct InterfaceEntry {
 };
 
 // The vtable follows this struct.
+// Guards the links between classes and their subclasses, and is taken to mark a class as linked.
+port::Mutex& hierarchyLock();
+
 struct Class : gc::Shape {
   static constexpr uint32_t kDisplaySize = 8;
   static constexpr uint32_t kNotInDisplay = ~0U;
@@ -63,8 +67,9 @@ struct Class : gc::Shape {
   Low<Class> superclass;  // java.lang.Object for interfaces and arrays
   Low<Class> nestHost;    // once it has been asked for
   Low<Class> nextInLoader;
-  Low<Class> firstSubclass;  // these two change under hierarchyLock(), and leave out interfaces and arrays
-  Low<Class> nextSibling;
+  // These two leave out interfaces and arrays.
+  Low<Class> firstSubclass VM_GUARDED_BY(hierarchyLock());
+  Low<Class> nextSibling VM_GUARDED_BY(hierarchyLock());
   Low<Root> initializationError;  // the cause to give later users; null if there was no room for it
   mutable Low<GivenClasses> givenClasses;
   Thread* initializer;

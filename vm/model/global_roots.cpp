@@ -54,8 +54,8 @@ class SlotPool {
 
   static bool isFree(const Object* value) { return (reinterpret_cast<uintptr_t>(value) & 1) != 0; }
 
-  port::SpinLock lock_{"global references"};
-  Object** firstFree_ = nullptr;
+  port::SpinLock lock_{port::LockRank::GlobalReferences};
+  Object** firstFree_ VM_GUARDED_BY(lock_) = nullptr;
   std::span<Object*>& used_;
 };
 
@@ -65,8 +65,8 @@ constinit std::span<Object*> weakHandles;
 constinit SlotPool strongSlots(globalHandles);
 constinit SlotPool weakSlots(weakHandles);
 
-constinit port::SpinLock listsLock{"handle lists"};
-constinit HandleList* handleLists = nullptr;
+constinit port::SpinLock listsLock{port::LockRank::HandleLists};
+constinit HandleList* handleLists VM_GUARDED_BY(listsLock) = nullptr;
 
 }  // namespace
 
@@ -97,6 +97,7 @@ bool isWeakHandle(Object* const* slot) { return weakSlots.holds(slot); }
 
 void visitGlobalHandles(gc::SlotVisitor& visitor) {
   strongSlots.visit(visitor);
+  listsLock.assertWorldIsStopped();
   for (HandleList* list = handleLists; list != nullptr; list = list->next_) {
     for (Object*& slot : list->slots_) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
   }

@@ -12,13 +12,13 @@
 namespace vm {
 namespace {
 
-constinit port::Mutex listLock{"loader list"};
-constinit port::Mutex subclassLinksLock{"class hierarchy"};
-constinit port::SpinLock rootsLock{"loader roots"};
+constinit port::Mutex listLock{port::LockRank::LoaderList};
+constinit port::Mutex subclassLinksLock{port::LockRank::ClassHierarchy};
 VM_PERSISTENT Loader* newestLoader = nullptr;
 VM_INSPECTABLE(newestLoader);
 VM_PERSISTENT Loader* theBootLoader = nullptr;
-VM_PERSISTENT Low<Loader> firstWithYoungRoots;  // so that a scavenge need not look at every loader
+// With this list, a scavenge need not look at every loader.
+VM_PERSISTENT Low<Loader> firstWithYoungRoots VM_GUARDED_BY(Loader::rootsLock);
 VM_PERSISTENT ClassCounts counts{};
 
 // The Loader lives in its own arena.
@@ -31,13 +31,12 @@ Loader& allocateLoader() {
   return *loader;
 }
 
-// Under listLock.
-void addToList(Loader& loader) {
+void addToList(Loader& loader) VM_REQUIRES(listLock) {
   loader.next = newestLoader;
   publish(newestLoader, &loader);
 }
 
-Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) {
+Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) VM_REQUIRES(listLock) {
   Loader& loader = allocateLoader();
   loader.objectRoot = &loader.addRoot(object);
   loader.unnamedModuleRoot = &loader.addRoot(nullptr);
@@ -63,6 +62,7 @@ bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
 }
 
 void unlinkFromSuperclass(Class& type) {
+  hierarchyLock().assertWorldIsStopped();
   if (type.isInterface() || type.isArray() || !type.superclass->loader->isReached) return;
   // All the dead siblings go in one pass, which the later ones then skip.
   if (type.nextSibling == &type) return;
@@ -77,14 +77,14 @@ void unlinkFromSuperclass(Class& type) {
   }
 }
 
-// Under rootsLock.
-void storeRoot(Loader& loader, Root& root, Ref<Object> value) {
+void storeRoot(Loader& loader, Root& root, Ref<Object> value) VM_REQUIRES(Loader::rootsLock) {
   root.store(value);
   if (gc::isOld(value.get()) || std::exchange(loader.hasYoungRoots, true)) return;
   loader.nextWithYoungRoots = std::exchange(firstWithYoungRoots, &loader);
 }
 
 bool holdsYoungObject(const Loader& loader) {
+  Loader::rootsLock.assertWorldIsStopped();
   for (RootBlock* block = loader.rootBlocks; block != nullptr; block = block->next) {
     if (std::any_of(block->roots(), block->roots() + block->used, [](Root root) { return !gc::isOld(root.get()); }))
       return true;
@@ -93,6 +93,7 @@ bool holdsYoungObject(const Loader& loader) {
 }
 
 void filterLoadersWithYoungRoots(FunctionRef<bool(Loader&)> stays) {
+  Loader::rootsLock.assertWorldIsStopped();
   for (Low<Loader>* link = &firstWithYoungRoots; *link != nullptr;) {
     Loader& loader = **link;
     loader.hasYoungRoots = stays(loader);
@@ -134,7 +135,7 @@ Package& Loader::package(const SymbolRef& name) {
   if (Package* known = packages.find(name)) return *known;
   auto* made = arena.make<Package>();
   made->name = symbols.intern(name->text());
-  packages.set(arena, name, made);
+  packages.set(lock, arena, name, made);
   return *made;
 }
 
@@ -143,13 +144,16 @@ void Loader::dependOn(Loader& other) {
 }
 
 void Loader::visitRoots(gc::SlotVisitor& visitor) {
+  Loader::rootsLock.assertWorldIsStopped();
   for (RootBlock* block = rootBlocks; block != nullptr; block = block->next)
     visitor.visitRange(block->roots(), block->used);
 }
 
 Loader& bootLoader() {
-  if (theBootLoader == nullptr) [[unlikely]]
+  if (theBootLoader == nullptr) [[unlikely]] {
+    port::LockGuard guard(listLock);
     theBootLoader = &newLoader(nullptr, true, true);
+  }
   return *theBootLoader;
 }
 
@@ -177,6 +181,7 @@ Loader& newHiddenClassLoader(Loader& host) {
 }
 
 void forEachLoader(FunctionRef<void(Loader&)> visit) {
+  const port::NoSafepointScope noSafepoint;
   for (Loader* loader = acquire(newestLoader); loader != nullptr; loader = loader->next) visit(*loader);
 }
 

@@ -36,25 +36,27 @@ struct RootBlock {
 };
 
 struct Loader {
+  static inline constinit port::SpinLock rootsLock{port::LockRank::LoaderRoots};
+
   Arena arena;
   SymbolOwner symbols;
-  port::Mutex lock{"loader tables"};  // for changes to the tables; never held across a safepoint
-  SymbolMap<Class> classes;           // those it defined or initiated, but not hidden classes or arrays
+  port::Mutex lock{port::LockRank::LoaderTables};  // for changes to `classes`, `packages` and `firstDefined`
+  SymbolMap<Class> classes;                        // those it defined or initiated, but not hidden classes or arrays
   SymbolMap<Package> packages;
   SymbolMap<Module> modules;
   Low<Class> firstDefined;  // all that live in the arena, through Class::nextInLoader
   Low<Root> objectRoot;     // the java.lang.ClassLoader; holds null for the boot loader
   Low<Root> unnamedModuleRoot;
-  Low<RootBlock> rootBlocks;
+  Low<RootBlock> rootBlocks VM_GUARDED_BY(rootsLock);
   Low<Loader> next;
-  Low<Loader> nextWithYoungRoots;
+  Low<Loader> nextWithYoungRoots VM_GUARDED_BY(rootsLock);
   // Itself, unless it exists only so that one hidden class can be unloaded alone. Then `host` is the real loader,
   // whose tables, object and unnamed module count. Compare hosts to ask whether two classes share a loader.
   Low<Loader> host;
-  bool isPermanent;    // boot, platform and application loaders
-  bool isPrivileged;   // boot and platform: the JDK's annotations count
-  bool isReached;      // during global marking; afterwards false only for loaders about to be unloaded
-  bool hasYoungRoots;  // or may have
+  bool isPermanent;   // boot, platform and application loaders
+  bool isPrivileged;  // boot and platform: the JDK's annotations count
+  bool isReached;     // during global marking; afterwards false only for loaders about to be unloaded
+  bool hasYoungRoots VM_GUARDED_BY(rootsLock);  // or may have
 
   [[nodiscard]] Ref<Object> object() const { return objectRoot->load(); }
   [[nodiscard]] bool isBoot() const;
@@ -75,11 +77,9 @@ Loader& bootLoader();
 Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home);
 // For a hidden class that is not strongly tied to `host`. It is never unloaded while `isPermanent` stays set.
 Loader& newHiddenClassLoader(Loader& host);
-// The caller must not reach a safepoint meanwhile, unless it is the one that stopped the world.
+// The visitor runs in a NoSafepointScope, so no loader is unloaded meanwhile.
 void forEachLoader(FunctionRef<void(Loader&)> visit);
 void forEachClass(FunctionRef<void(Class&)> visit);
-// Guards the subclass links. Never held across a safepoint.
-port::Mutex& hierarchyLock();
 
 struct ClassCounts {
   uint64_t loaded;

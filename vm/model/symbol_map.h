@@ -8,7 +8,7 @@
 
 namespace vm {
 
-// A table in an arena from names to metadata. Readers need no lock; writers must share one.
+// A table in an arena from names to metadata. Readers need no lock, and all writers of a map must name the same one.
 template <typename T>
 class SymbolMap {
  public:
@@ -21,7 +21,8 @@ class SymbolMap {
   }
 
   // The name must live as long as the value, as it does when it is a field of the value.
-  void set(Arena& arena, const SymbolRef& name, T* value) {
+  void set(const port::Mutex& writersLock, Arena& arena, const SymbolRef& name, T* value) VM_REQUIRES(writersLock) {
+    writersLock.assertHeld();
     const Symbol* key = name.symbol_;
     if (table_ == nullptr || count_ * 3 >= table_->capacity * 2) grow(arena);
     Entry& entry = table_->slotFor(key);

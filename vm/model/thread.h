@@ -81,7 +81,10 @@ struct Thread : gc::Mutator {
     return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) > stack.nativeLimit;
   }
 
-  void becomeSafe() { publish(safepoint.state, ThreadState::Safe); }
+  void becomeSafe() {
+    port::checkMayReachSafepoint();
+    publish(safepoint.state, ThreadState::Safe);
+  }
   // No fence: whoever stops the world issues a process-wide one between setting `poll` and reading `state`.
   void becomeRunning() {
     publish(safepoint.state, ThreadState::Running);
@@ -89,6 +92,7 @@ struct Thread : gc::Mutator {
     pollSafepoint();
   }
   void pollSafepoint() {
+    port::checkMayReachSafepoint();
     if (acquire(safepoint.poll) != 0) [[unlikely]]
       yieldToRequests();
   }

@@ -25,17 +25,19 @@ constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSusp
 
 constinit thread_local Thread* currentThread = nullptr;
 
-constinit port::Mutex listLock{"thread list"};
+constinit port::Mutex listLock{port::LockRank::ThreadList};
 constinit Arena threadArena;
-constinit Thread* liveThreads = nullptr;
+constinit Thread* liveThreads VM_GUARDED_BY(listLock) = nullptr;
 VM_INSPECTABLE(liveThreads);
-constinit Thread* spareThreads = nullptr;
+constinit Thread* spareThreads VM_GUARDED_BY(listLock) = nullptr;
+// These two only grow, under listLock, and are read without it.
 constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
 constinit uint16_t highestLockId = 0;
-constinit bool isWorldStopping = false;
+constinit bool isWorldStopping VM_GUARDED_BY(listLock) = false;
 
-constinit port::Mutex worldLock{"world"};  // held by the thread whose turn it is to stop the world
-constinit port::Mutex requestLock{"thread requests"};
+// The thread whose turn it is to stop the world holds this.
+constinit port::Mutex worldLock{port::LockRank::World};
+constinit port::Mutex requestLock{port::LockRank::ThreadRequests};
 constinit port::Condition requestWithdrawn;
 
 size_t generousStack(size_t javaStackBytes) {
@@ -44,14 +46,12 @@ size_t generousStack(size_t javaStackBytes) {
 
 size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes + kHandleCapacity * sizeof(Object*); }
 
-// Under requestLock.
-void setPoll(Thread& thread, uint32_t bits) {
+void setPoll(Thread& thread, uint32_t bits) VM_REQUIRES(requestLock) {
   publish(thread.safepoint.poll, bits);
   publish(thread.safepoint.pollLimit, bits == 0 ? thread.stack.nativeLimit : ~uintptr_t{0});
 }
 
-// Under listLock.
-Thread* takeSpareThread() {
+Thread* takeSpareThread() VM_REQUIRES(listLock) {
   Thread* thread = spareThreads;
   if (thread == nullptr && highestLockId == kMaxThreads) return nullptr;
   uint16_t lockId = thread == nullptr ? highestLockId + 1 : thread->lockId;
@@ -142,7 +142,8 @@ void freeThread(Thread& thread) {
     if (thread.next != nullptr) thread.next->previous = thread.previous;
     thread.javaThread = nullptr;
     thread.next = std::exchange(spareThreads, &thread);
-    thread.becomeSafe();
+    // This is no safepoint: the thread never runs again, and nobody can reuse the struct before the list is unlocked.
+    publish(thread.safepoint.state, ThreadState::Safe);
   }
   port::release(block, blockBytes);
 }
@@ -161,14 +162,14 @@ bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit) {
 
 Thread* threadWithLockId(uint16_t lockId) { return lockId <= kMaxThreads ? threadsByLockId[lockId].get() : nullptr; }
 
-void takeTurnToStopWorld(Thread& thread) {
+void takeTurnToStopWorld(Thread& thread) VM_ACQUIRES(worldLock) {
   ThreadState before = thread.safepoint.state;
   thread.becomeSafe();
   worldLock.lock();
   publish(thread.safepoint.state, before);
 }
 
-void endTurnToStopWorld() { worldLock.unlock(); }
+void endTurnToStopWorld() VM_RELEASES(worldLock) { worldLock.unlock(); }
 
 gc::StopReport stopTheWorld(Thread& thread) {
   setSafepointRequests(thread, true);

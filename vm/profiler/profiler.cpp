@@ -61,8 +61,8 @@ class Profiler {
   }
 
  private:
-  // The exiting thread is running and reaches no safepoint, so no class is unloaded meanwhile.
   void finish() {
+    const port::NoSafepointScope noUnloading;
     port::stopSampling();
     forEachClass([&](const Class& type) { report_.nameFramesOf(type); });
     port::writeError(report_.summary());

@@ -23,6 +23,7 @@ Result<Ref<Object>> finishSlowPath(Thread& thread, gc::Object* memory, Class& ty
 }
 
 Result<Ref<Object>> allocate(Thread& thread, Class& type, size_t bytes) {
+  port::checkMayReachSafepoint();
   if (gc::Object* memory = thread.bump(bytes)) return withHeader(memory, type);
   return finishSlowPath(thread, theVm.heap->allocate(thread, bytes), type, bytes);
 }

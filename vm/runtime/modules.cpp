@@ -15,9 +15,9 @@ constinit KnownField<> moduleLoader{"java/lang/Module", "loader"};
 constinit KnownField<> loaderUnnamedModule{"java/lang/ClassLoader", "unnamedModule"};
 constinit KnownField<> loaderNameAndId{"java/lang/ClassLoader", "nameAndId"};
 
-// For changes to the modules and their lists, which are read without it. Never held across a safepoint.
-port::Mutex modulesLock{"modules"};
-VM_PERSISTENT Low<ModuleList> allModules;
+// For changes to the modules and their lists, which are read without it.
+port::Mutex modulesLock{port::LockRank::Modules};
+VM_PERSISTENT Low<ModuleList> allModules VM_GUARDED_BY(modulesLock);
 VM_PERSISTENT Module* javaBase = nullptr;
 
 bool contains(const Low<ModuleList>& list, const Module* module) {
@@ -103,7 +103,7 @@ Problem defineModule(Module& module, std::string_view nameText, std::span<const 
                        dotted(packageName->text()), name->text(), owner);
   }
   module.name = module.loader->symbols.intern(nameText);
-  module.loader->modules.set(module.loader->arena, name, &module);
+  module.loader->modules.set(modulesLock, module.loader->arena, name, &module);
   for (const SymbolRef& packageName : packages) publish(module.loader->package(packageName).module, &module);
   if (isJavaBase) {
     publish(javaBase, &module);
@@ -169,6 +169,7 @@ std::string describeLoader(const Loader& loader) {
 }
 
 void forgetUnloadedModules() {
+  modulesLock.assertWorldIsStopped();
   dropUnloaded(allModules);
   for (ModuleList* link = allModules; link != nullptr; link = link->next) dropUnloaded(link->module->reads);
   forEachLoader([](Loader& loader) {

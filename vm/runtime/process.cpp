@@ -1,5 +1,7 @@
 #include "vm/runtime/process.h"
 
+#include <optional>
+
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "port/system.h"
@@ -15,10 +17,12 @@ Process process;
 int64_t Process::uptimeMillis() const { return (port::monotonicNanos() - startNanos) / port::kNanosPerMilli; }
 
 void haltVm(int status) {
-  static port::Mutex firstCaller{"halt"};  // any other waits here for the end
+  // The first caller never releases the lock, so any other waits here for the end.
+  static port::Mutex firstCaller{port::LockRank::Halt};
+  std::optional<port::LockGuard<port::Mutex>> untilExit;
   if (Thread* thread = Thread::currentOrNull()) {
     SafeRegion waiting(*thread);
-    firstCaller.lock();
+    untilExit.emplace(firstCaller);
   }
   if (theVm.compiler != nullptr) theVm.compiler->shutDown();
   hooks::Hooks::fire(hooks::VmExiting{status});

@@ -58,12 +58,15 @@ class InternTable {
     return string;
   }
 
-  [[nodiscard]] std::span<Root> slots() const { return strings_; }
+  [[nodiscard]] std::span<Root> slots() const {
+    lock_.assertWorldIsStopped();
+    return strings_;
+  }
 
  private:
   static constexpr uint32_t kUsedBit = 1U << 31;
 
-  void rebuild() {
+  void rebuild() VM_REQUIRES(lock_) {
     used_ = std::count_if(strings_.begin(), strings_.end(), [](Root root) { return root.bits != 0; });
     size_t size = std::bit_ceil(std::max<size_t>(used_ * 2, 2048));
     Arena& oldArena = arenas_[current_];
@@ -80,12 +83,12 @@ class InternTable {
     oldArena.release();
   }
 
-  port::Mutex lock_{"interned strings"};
-  Arena arenas_[2];  // in turn, so that rebuilding frees the old arrays
-  int current_ = 0;
-  std::span<uint32_t> hashes_;
-  std::span<Root> strings_;
-  size_t used_ = 0;
+  port::Mutex lock_{port::LockRank::InternedStrings};
+  Arena arenas_[2] VM_GUARDED_BY(lock_);  // in turn, so that rebuilding frees the old arrays
+  int current_ VM_GUARDED_BY(lock_) = 0;
+  std::span<uint32_t> hashes_ VM_GUARDED_BY(lock_);
+  std::span<Root> strings_ VM_GUARDED_BY(lock_);
+  size_t used_ VM_GUARDED_BY(lock_) = 0;
 };
 
 VM_PERSISTENT InternTable internTable;

@@ -111,7 +111,11 @@ Result<> warmUp(Thread& thread) {
   TRY(initializeClass(thread, warmup));
   TRY(call(thread, *warmup.declaredMethod(intern("run"), intern("()V"))));
   // It stays, to keep what it linked alive, but neither it nor its unnamed package may be found.
-  bootLoader().classes.set(bootLoader().arena, warmup.name, nullptr);
+  {
+    Loader& loader = bootLoader();
+    port::LockGuard guard(loader.lock);
+    loader.classes.set(loader.lock, loader.arena, warmup.name, nullptr);
+  }
   warmup.package->hasClasses = false;
   return {};
 }

@@ -62,15 +62,15 @@ class ChunkSource {
   static constexpr size_t kWorthMerging = size_t{64} << 20;
 
   static char*& nextOf(char* chunk) { return *reinterpret_cast<char**>(chunk); }
-  char*& listFor(size_t bytes) { return freeLists_[std::countr_zero(bytes)]; }
+  char*& listFor(size_t bytes) VM_REQUIRES(lock_) { return freeLists_[std::countr_zero(bytes)]; }
 
-  void push(char* chunk, size_t bytes) {
+  void push(char* chunk, size_t bytes) VM_REQUIRES(lock_) {
     port::unpoison(chunk, sizeof(char*));
     nextOf(chunk) = std::exchange(listFor(bytes), chunk);
     port::poison(chunk + sizeof(char*), bytes - sizeof(char*));
   }
 
-  char* takeFreed(size_t bytes) {
+  char* takeFreed(size_t bytes) VM_REQUIRES(lock_) {
     size_t size = bytes;
     while (size < kRange.size() && listFor(size) == nullptr) size *= 2;
     char* chunk = listFor(size);
@@ -82,7 +82,7 @@ class ChunkSource {
   }
 
   // So that what many small loaders leave can serve a large one, and goes back to the system meanwhile.
-  void mergeNeighbours() {
+  void mergeNeighbours() VM_REQUIRES(lock_) {
     std::vector<std::pair<char*, size_t>> chunks;
     for (size_t size = kSmallestChunk; size < kRange.size(); size *= 2) {
       for (char* chunk = std::exchange(listFor(size), nullptr); chunk != nullptr; chunk = nextOf(chunk))
@@ -108,11 +108,12 @@ class ChunkSource {
     if (first < last) port::discard(reinterpret_cast<void*>(first), last - first);
   }
 
-  port::SpinLock lock_{"metadata chunks"};
+  port::SpinLock lock_{port::LockRank::MetadataChunks};
+  // These two change under the lock, and are also read without it where an old value will do.
   size_t used_ = 0;
   size_t inUse_ = 0;
-  size_t leastFreeSinceMerge_ = 0;
-  char* freeLists_[64] = {};
+  size_t leastFreeSinceMerge_ VM_GUARDED_BY(lock_) = 0;
+  char* freeLists_[64] VM_GUARDED_BY(lock_) = {};
 };
 
 VM_PERSISTENT ChunkSource chunkSource;
@@ -198,9 +199,14 @@ TentativeArena::~TentativeArena() {
   for (std::span<char> piece : pieces_) arena_.giveBack(piece);
 }
 
+Arena::Chunk* Arena::newestChunk() {
+  port::LockGuard guard(lock_);
+  return chunks_;
+}
+
 void Arena::release() {
   // An arena may live in one of its own chunks.
-  for (Chunk* chunk = chunks_; chunk != nullptr;) {
+  for (Chunk* chunk = newestChunk(); chunk != nullptr;) {
     Chunk* next = chunk->next;
     chunkSource.giveBack(chunk, chunk->bytes);
     chunk = next;

@@ -63,17 +63,18 @@ class Arena : public ArrayMaker<Arena> {
     size_t bytes;
   };
 
-  void findRoom(size_t bytes);
-  void addSpare(char* start, size_t bytes);
-  void dropScrap();
+  void findRoom(size_t bytes) VM_REQUIRES(lock_);
+  void addSpare(char* start, size_t bytes) VM_REQUIRES(lock_);
+  void dropScrap() VM_REQUIRES(lock_);
   void giveBack(std::span<char> piece);
+  Chunk* newestChunk();
 
-  port::SpinLock lock_{"arena"};
-  Chunk* chunks_ = nullptr;
-  char* top_ = nullptr;
-  char* end_ = nullptr;
-  size_t reserved_ = 0;
-  Low<Spare> spares_;  // in order of address
+  port::SpinLock lock_{port::LockRank::Arena};
+  Chunk* chunks_ VM_GUARDED_BY(lock_) = nullptr;
+  char* top_ VM_GUARDED_BY(lock_) = nullptr;
+  char* end_ VM_GUARDED_BY(lock_) = nullptr;
+  size_t reserved_ VM_GUARDED_BY(lock_) = 0;
+  Low<Spare> spares_ VM_GUARDED_BY(lock_);  // in order of address
 };
 
 // Allocates from an arena for work that may fail, and gives the memory back unless it is told to keep it.

@@ -47,7 +47,9 @@ TEST(SymbolMap, KeepsEveryEntryAsItGrows) {
   Arena arena;
   SymbolMap<int> map;
   std::span<int> values = arena.makeArray<int>(40'000);
-  for (size_t i = 0; i < values.size(); ++i) map.set(arena, intern(std::to_string(i)), &values[i]);
+  port::Mutex lock{port::LockRank::LoaderTables};
+  const port::LockGuard guard(lock);
+  for (size_t i = 0; i < values.size(); ++i) map.set(lock, arena, intern(std::to_string(i)), &values[i]);
   for (size_t i = 0; i < values.size(); ++i) ASSERT_EQ(map.find(intern(std::to_string(i))), &values[i]);
   EXPECT_EQ(map.find(intern("absent")), nullptr);
 }

@@ -28,23 +28,25 @@ constexpr uint8_t kRecursionBatch = (kRecursionLimit + 1 - kRecursionRefillMark)
 // A Monitor exists only while some thread uses it, so its object is a strong root. The buckets only spread the locking:
 // each is a hash table of its own, which grows and shrinks with the number of its monitors.
 struct alignas(64) Bucket {
-  port::Mutex lock{"monitor table"};
-  std::span<Monitor*> chains;  // none, or a power of two
-  size_t count = 0;
+  port::Mutex lock{port::LockRank::MonitorTable};
+  std::span<Monitor*> chains VM_GUARDED_BY(lock);  // none, or a power of two
+  size_t count VM_GUARDED_BY(lock) = 0;
 
-  [[nodiscard]] Monitor*& chainOf(Object* object) const {
+  [[nodiscard]] Monitor*& chainOf(Object* object) const VM_REQUIRES(lock) {
     return chains[gc::identityHash(object) / kBuckets & (chains.size() - 1)];
   }
 
-  [[nodiscard]] Monitor* find(Object* object) const {
+  [[nodiscard]] Monitor* find(Object* object) const VM_REQUIRES(lock) {
     Monitor* monitor = count == 0 ? nullptr : chainOf(object);
     while (monitor != nullptr && monitor->object != object) monitor = monitor->next;
     return monitor;
   }
 
-  void link(Monitor& monitor) const { monitor.next = std::exchange(chainOf(monitor.object), &monitor); }
+  void link(Monitor& monitor) const VM_REQUIRES(lock) {
+    monitor.next = std::exchange(chainOf(monitor.object), &monitor);
+  }
 
-  void setChainCount(size_t chainCount) {
+  void setChainCount(size_t chainCount) VM_REQUIRES(lock) {
     const port::MemoryScope memory(port::MemoryCategory::Threads);
     const std::span<Monitor*> old = std::exchange(chains, {new Monitor*[chainCount](), chainCount});
     for (Monitor* monitor : old) {
@@ -53,7 +55,7 @@ struct alignas(64) Bucket {
     delete[] old.data();
   }
 
-  Monitor& use(const Thread& thread, Object* object) {
+  Monitor& use(const Thread& thread, Object* object) VM_REQUIRES(lock) {
     Monitor* monitor = find(object);
     if (monitor == nullptr) {
       const port::MemoryScope memory(port::MemoryCategory::Threads);
@@ -67,7 +69,7 @@ struct alignas(64) Bucket {
     return *monitor;
   }
 
-  void stopUsing(Monitor& monitor) {
+  void stopUsing(Monitor& monitor) VM_REQUIRES(lock) {
     if (--monitor.users > 0) return;
     __atomic_fetch_and(&monitor.object->flags, static_cast<uint8_t>(~gc::kInflatedFlag), __ATOMIC_SEQ_CST);
     Monitor** place = &chainOf(monitor.object);
@@ -94,9 +96,9 @@ class EventTimer {
   int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
 };
 
-// Under the bucket's lock, which also keeps the successor from going away. One that is suspended will not take the
+// The bucket's lock also keeps the successor from going away. A successor that is suspended will not take the Java
 // lock for now, so the next is woken too.
-void wakeSuccessor(Monitor& monitor) {
+void wakeSuccessor([[maybe_unused]] const Bucket& bucket, Monitor& monitor) VM_REQUIRES(bucket.lock) {
   while (Thread* successor = monitor.entering.first) {
     monitor.entering.remove(*successor);
     publish(successor->locking.isNotified, true);
@@ -195,6 +197,7 @@ void enterMonitor(Thread& thread, Ref<Object> reference) {
 }
 
 bool releaseMonitor(Thread& thread, Ref<Object> reference) {
+  const port::NoSafepointScope noSafepoint;
   Object* object = reference.get();
   if (object->lockOwner != thread.lockId) return false;
   if (object->lockRecursions == 0) {
@@ -216,7 +219,7 @@ Result<> exitMonitor(Thread& thread, Ref<Object> object) {
 void wakeMonitorSuccessor(Object* object) {
   Bucket& bucket = bucketOf(object);
   port::LockGuard guard(bucket.lock);
-  if (Monitor* monitor = bucket.find(object)) wakeSuccessor(*monitor);
+  if (Monitor* monitor = bucket.find(object)) wakeSuccessor(bucket, *monitor);
 }
 
 Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
@@ -236,7 +239,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   monitor.waiting.append(thread);
   thread.locking.waitingOn = &monitor;
   publish(object->lockOwner, 0);
-  wakeSuccessor(monitor);
+  wakeSuccessor(bucket, monitor);
   bucket.lock.unlock();
 
   blockUntil(thread, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis),
@@ -283,6 +286,7 @@ Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
 
 void visitMonitorRoots(gc::SlotVisitor& visitor) {
   for (Bucket& bucket : buckets) {
+    bucket.lock.assertWorldIsStopped();
     if (bucket.count == 0) continue;
     for (Monitor* monitor : bucket.chains) {
       for (; monitor != nullptr; monitor = monitor->next)
@@ -298,6 +302,7 @@ void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker) {
 }
 
 void releaseUnframedLocks(Thread& thread, const Frame* taker) {
+  const port::NoSafepointScope noSafepoint;
   if (thread.locking.unframedLocks == nullptr) return;
   thread.locking.unframedLocks->forgetAllOf(taker, [&](Ref<Object> object) { releaseMonitor(thread, object); });
 }

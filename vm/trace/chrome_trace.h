@@ -29,8 +29,8 @@ class ChromeTrace {
   static int64_t nestedStart(Track& track, Slice slice);
 
   TraceFile file_;
-  port::Mutex lock_{"chrome trace"};
-  std::map<int32_t, Track> tracks_;
+  port::Mutex lock_{port::LockRank::ChromeTrace};
+  std::map<int32_t, Track> tracks_ VM_GUARDED_BY(lock_);
 };
 
 }  // namespace vm::trace

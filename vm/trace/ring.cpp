@@ -12,8 +12,8 @@
 namespace vm {
 namespace {
 
-constinit port::Mutex ringsLock{"trace rings"};
-constinit TraceRing* traceRings = nullptr;
+constinit port::Mutex ringsLock{port::LockRank::TraceRings};
+constinit TraceRing* traceRings VM_GUARDED_BY(ringsLock) = nullptr;
 VM_INSPECTABLE(traceRings);
 
 TraceRing* takeRing(size_t capacity) {

@@ -17,13 +17,13 @@ class TraceFile {
   void close(std::string_view ending = {});
 
  private:
-  void flush();
+  void flush() VM_REQUIRES(lock_);
 
-  port::Mutex lock_{"trace file"};
-  port::OutputFile file_;
+  port::Mutex lock_{port::LockRank::TraceFile};
+  port::OutputFile file_ VM_GUARDED_BY(lock_);
   std::string path_;
-  std::string buffer_;
-  bool isOpen_ = true;
+  std::string buffer_ VM_GUARDED_BY(lock_);
+  bool isOpen_ VM_GUARDED_BY(lock_) = true;
 };
 
 }  // namespace vm::trace

@@ -298,7 +298,7 @@ void acceptSensor(Object* /*pool*/, Object* /*sensor*/) {}
 
 bool logsCollections(Object* /*self*/) { return process.collectionLog != nullptr; }
 void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) {
-  static port::Mutex lock{"memory beans"};
+  static port::Mutex lock{port::LockRank::MemoryBeans};
   port::LockGuard guard(lock);
   process.collectionLog = isOn ? gc::startVerboseLog({.lines = true}) : nullptr;
 }

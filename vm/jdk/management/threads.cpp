@@ -88,8 +88,8 @@ class ContentionTimes {
     totals.status = status;
   }
 
-  port::Mutex lock_{"thread beans"};
-  std::unordered_map<int64_t, Totals> totals_;
+  port::Mutex lock_{port::LockRank::ThreadBeans};
+  std::unordered_map<int64_t, Totals> totals_ VM_GUARDED_BY(lock_);
   std::unique_ptr<hooks::Subscription> subscription_;
 };
 
@@ -205,8 +205,6 @@ auto count(Object* /*self*/) {
   return threadCounts().*Member;
 }
 
-void resetPeak() { threadCounts().peak = threadCounts().live; }
-
 }  // namespace
 
 void bindThreadManagementNatives(NativeTable& natives) {
@@ -229,7 +227,7 @@ void bindThreadManagementNatives(NativeTable& natives) {
   natives.bindLeaf<turn<measuresAllocation>>(kThreads, "setThreadAllocatedMemoryEnabled0");
   natives.bind<setMonitorsContention>(kThreads, "setThreadContentionMonitoringEnabled0");
   natives.bindLeaf<resetContentionTimes>(kThreads, "resetContentionTimes0");
-  natives.bindLeaf<resetPeak>(kThreads, "resetPeakThreadCount0");
+  natives.bindLeaf<resetPeakThreadCount>(kThreads, "resetPeakThreadCount0");
 
   constexpr auto kManagement = "sun/management/VMManagementImpl";
   natives.bindLeaf<monitorsContention>(kManagement, "isThreadContentionMonitoringEnabled");

@@ -260,6 +260,7 @@ std::string formatThreadDump(Thread& thread) {
 }
 
 std::string formatOwnStack(Thread& thread) {
+  const port::NoSafepointScope noSafepoint;
   std::string text;
   for (FrameCursor frame(thread); frame; frame.next()) {
     if (!frame.method().isHidden) text += formatFrame(frame.method(), frame.bci());

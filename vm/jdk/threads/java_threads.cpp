@@ -44,11 +44,11 @@ VM_PERSISTENT Root* mainGroup = nullptr;
 VM_PERSISTENT Root* savedThreads[8] = {};
 VM_PERSISTENT size_t savedThreadCount = 0;
 constinit bool isDeferringStarts = false;
-constinit port::Mutex countsLock{"thread counts"};
+constinit port::Mutex countsLock{port::LockRank::ThreadCounts};
 constinit port::Condition threadEnded;
-constinit ThreadCounts counts{};
+constinit ThreadCounts counts VM_GUARDED_BY(countsLock){};
 
-void countUnderLock(const Thread& thread, int change) {
+void countUnderLock(const Thread& thread, int change) VM_REQUIRES(countsLock) {
   counts.live += change;
   counts.daemons += thread.identity.isDaemon ? change : 0;
   counts.started += std::max(change, 0);
@@ -196,7 +196,15 @@ Result<> startDeferredThreads(Thread& thread) {
   return {};
 }
 
-ThreadCounts& threadCounts() { return counts; }
+ThreadCounts threadCounts() {
+  port::LockGuard guard(countsLock);
+  return counts;
+}
+
+void resetPeakThreadCount() {
+  port::LockGuard guard(countsLock);
+  counts.peak = counts.live;
+}
 
 void bindThreadLifeNatives(NativeTable& natives) { natives.bind<start>(kThread, "start0"); }
 

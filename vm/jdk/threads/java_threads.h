@@ -28,6 +28,7 @@ struct ThreadCounts {
   int32_t peak;
   int64_t started;
 };
-ThreadCounts& threadCounts();
+ThreadCounts threadCounts();
+void resetPeakThreadCount();
 
 }  // namespace vm
