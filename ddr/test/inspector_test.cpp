@@ -4,6 +4,7 @@
 
 #include "ddr/anchor.h"
 #include "ddr/inspect/commands.h"
+#include "ddr/inspect/runtime_view.h"
 #include "ddr/test/other_vm.h"
 #include "port/core_file.h"
 #include "port/system.h"
@@ -68,6 +69,17 @@ class OtherVm : public testing::Test {
   vm::Class newer{.state = vm::ClassState::Loaded, .nextInLoader = &older, .name = &names[1], .loader = &loader};
   vm::Loader loader{.firstDefined = &newer};
 };
+
+TEST_F(OtherVm, HasAThreadWithoutParts) {
+  static volatile vm::Thread thread;
+  thread.exitSp = 8;
+  thread.handleTop = 16;
+  ASSERT_TRUE(port::writeCoreFile(path, nullptr));
+  const Target target(Memory::ofCore(path));
+  const Value value = target.at("vm::Thread", reinterpret_cast<uintptr_t>(&thread));
+  EXPECT_EQ(threadField(value, "stack", "exitSp").number(), 8);
+  EXPECT_EQ(threadField(value, "handles", "top", "handleTop").number(), 16);
+}
 
 TEST_F(OtherVm, IsReadByItsOwnLayouts) {
   EXPECT_EQ(dumpAndAsk("allclasses a/O*"),

@@ -29,4 +29,10 @@ struct Loader {
   Loader* next;
 };
 
+// Flat, as in the releases before a Thread had parts.
+struct Thread {
+  uint64_t exitSp;
+  uint64_t handleTop;
+};
+
 }  // namespace vm

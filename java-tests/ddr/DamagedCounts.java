@@ -41,7 +41,8 @@ public class DamagedCounts {
 
     String block = Inspector.find(ask("vm::Loader", Inspector.find(string, "loader (0x\\w+)")), "field rootBlocks .* (0x\\w+)");
     isReported("vm::RootBlock", block, "used", findPath);
-    isReported("vm::Thread", Inspector.find(ask("threads"), "address (0x\\w+)"), "handleTop", findPath);
+    String thread = ask("vm::Thread", Inspector.find(ask("threads"), "address (0x\\w+)"));
+    isReported("vm::HandlesPart", Inspector.find(thread, "field handles .* (0x\\w+)"), "top", findPath);
     isReported("gc::Space", Inspector.find(ask("dumpallregions"), "space tenure .* address (0x\\w+)"), "top_", "histogram");
   }
 }

@@ -1,5 +1,7 @@
 #include "vm/stack/interpreted_frame.h"
 
+#include <algorithm>
+
 #include "vm/analysis/control_flow.h"
 #include "vm/model/class.h"
 #include "vm/model/loader.h"
