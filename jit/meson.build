@@ -1,12 +1,16 @@
 # asmjit is linked statically; of Capstone only the header is used, and the library is loaded when it is needed.
 asmjit_dep = declare_dependency(dependencies: cxx.find_library('asmjit'), compile_args: '-DASMJIT_STATIC')
 
-jit_sources = files('options.cpp', 'pipeline.cpp', 'debuginfo/recorder.cpp')
+jit_sources = files('options.cpp', 'debuginfo/recorder.cpp')
 subdir('ir')
+subdir('profile')
+subdir('library')
 subdir('frontend')
 subdir('passes')
+subdir('lowering')
+subdir('regalloc')
+subdir('codegen')
 subdir('x64')
-subdir('library')
 subdir('runtime')
 
 jit_needs = [port_dep, hooks_dep, gc_dep, fmt_dep, asmjit_dep, dependency('zlib', static: true)]

@@ -1,11 +1,8 @@
 // The sub-options of -Xjit that set the fields of Options. One that only a single pass reads is in that pass's file.
 #include "jit/options.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "jit/passes/passes.h"
 #include "options/option.h"
 #include "vm/support/text.h"
 
@@ -13,15 +10,6 @@ namespace jit {
 namespace {
 
 using options::field;
-
-Problem checkLastPassName(const std::vector<std::string>& names) {
-  vm::Words known;
-  for (const Pass& pass : allPasses()) {
-    if (pass.name == names.back()) return {};
-    if (std::ranges::count(known, pass.name) == 0) known.emplace_back(pass.name);
-  }
-  return fmt::format("there is no pass '{}'; the passes are {}", names.back(), vm::joinWith(',', known));
-}
 
 // clang-format off
 VM_OPTION options::Declaration kOptions[] = {
@@ -32,7 +20,6 @@ VM_OPTION options::Declaration kOptions[] = {
      {.least = 1, .most = 2}},
     {"-Xjit", "exclude=<PATTERN>", field<&Options::exclude>, "neither compile nor inline these methods"},
     {"-Xjit", "limit=<N>", field<&Options::limit>, "stop after N compilations", {.defaultText = "no limit"}},
-    {"-Xjit", "disable=<PASS>", field<&Options::disable, checkLastPassName>, "skip a pass"},
     {"-Xjit", "code-cache=<KB>", field<&Options::codeCacheKilobytes>, "the size of the code cache",
      {.least = 16, .most = 256 << 10}},
     {"-Xjit", "stats", field<&Options::statistics>,

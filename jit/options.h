@@ -25,7 +25,6 @@ struct Options {
   bool graphviz = false;
   std::vector<std::string> dump;
   std::vector<std::string> exclude;
-  std::vector<std::string> disable;
   // Holds the sub-options that a pass or a listener declares in its own file.
   const options::Values* values = &options::Values::defaults();
 };

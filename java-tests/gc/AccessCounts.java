@@ -1,4 +1,4 @@
-// modes: int
+// modes: default int jit
 // options: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;

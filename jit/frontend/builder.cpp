@@ -1,8 +1,5 @@
 #include "jit/frontend/builder.h"
 
-#include "vm/classes/loading.h"
-#include "vm/threads/thread_object.h"
-
 namespace jit {
 
 Access accessOf(vm::Type type) {
@@ -41,15 +38,21 @@ Node* Builder::add(Node* node) {
   return node;
 }
 
-Node* Builder::emit(Op op, Type type, std::initializer_list<Node*> inputs, int64_t value) {
-  Node* node = graph.make(op, type, inputs);
-  node->value = value;
-  return add(node);
+Node* Builder::makeCall(const Callee& callee, Type result, std::span<Node* const> arguments) {
+  Node* call = graph.make(Op::Call, result, arguments);
+  call->callee() = callee;
+  return call;
+}
+
+void Builder::addToProfile(Op op, const void* slot, std::initializer_list<Node*> inputs, FrameState* state) {
+  Node* node = emit(op, Type::Void, inputs);
+  node->profileSlot().address = vm::lowAddress(slot);
+  node->state = state;
 }
 
 Node* Builder::extend(Access access, Node* value) {
   Node* node = graph.make(Op::Extend, typeOf(access), {value});
-  node->access = access;
+  node->extension().from = access;
   return add(node);
 }
 
@@ -63,73 +66,13 @@ Node* Builder::narrow(vm::Type type, Node* value) {
 Node* Builder::select(const Condition& condition, Node* ifTrue, Node* ifFalse) {
   if (const std::optional<bool> known = decide(condition)) return *known ? ifTrue : ifFalse;
   Node* node = graph.make(Op::Select, ifTrue->type, {condition.a, condition.b, ifTrue, ifFalse});
-  node->cond = condition.cond;
+  node->test().cond = condition.cond;
   return add(node);
-}
-
-Builder::Address Builder::fieldOf(Node* holder, const vm::Field& field) {
-  return {holder, field.offset, aliasOf(field),
-          instanceOf(field.access.isStatic() ? *vm::coreClasses.classClass : *field.holder)};
-}
-
-Stamp Builder::arrayOf(Access element) {
-  if (element == Access::Ref) return instanceOf(*vm::coreClasses.objectArray);
-  if (sizeShiftOf(element) == 0) return instanceOf(ArrayKind::Bytes);
-  const auto* type = std::find_if(std::begin(vm::kOpcodeTypes), std::end(vm::kOpcodeTypes),
-                                  [=](vm::Type each) { return accessOf(each) == element; });
-  return instanceOf(vm::primitiveArrayClass(*type));
-}
-
-Builder::Address Builder::elementOf(Node* array, Node* index, Access access) {
-  return {array,
-          gc::Array::kElementsOffset,
-          arrayAlias(access),
-          arrayOf(access),
-          index,
-          static_cast<uint8_t>(sizeShiftOf(access))};
-}
-
-// Every access is made here, so none can lack the proof of its base.
-Node* Builder::access(Op op, Access access, const Address& address, Node* stored) {
-  Node* inputs[3] = {address.base->type == Type::Ref ? assume(address.base, address.needs) : address.base};
-  size_t count = 1;
-  if (address.index != nullptr) inputs[count++] = address.index;
-  if (stored != nullptr) inputs[count++] = stored;
-  Node* node = graph.make(op, op == Op::Load ? typeOf(access) : Type::Void, std::span(inputs, count));
-  node->access = access;
-  node->value = address.offset;
-  node->alias = address.alias;
-  node->needs = address.needs;
-  node->scale = address.scale;
-  return node;
-}
-
-Node* Builder::load(Access kind, const Address& address, Stamp stamp) {
-  Node* node = access(Op::Load, kind, address, nullptr);
-  node->stamp = stamp;
-  return add(node);
-}
-
-Node* Builder::store(Access kind, const Address& address, Node* value) {
-  return add(access(Op::Store, kind, address, value));
-}
-
-Node* Builder::lengthOf(Node* array) {
-  if (const vm::Ref<vm::Object> known = objectOf(array); known && known->type().isArray())
-    return graph.i32(known.as<vm::Array>()->length);
-  return load(Access::I32, {array, kLengthOffset, kImmutable, instanceOf(ArrayKind::Any)});
-}
-
-// Other classes have null there, so the proof that this is an array's class travels on the class's own stamp.
-Node* Builder::elementClassOf(Node* referenceArray) {
-  const Stamp stamp = arrayOf(Access::Ref);
-  Node* type = load(Access::I32, {referenceArray, 0, kImmutable, stamp}, stamp);
-  return load(Access::I32, {type, offsetof(vm::Class, component), kImmutable, stamp}, kNonNull);
 }
 
 Node* Builder::newArray(Node* type, Access element, Node* length, FrameState* state) {
   Node* node = graph.make(Op::NewArray, Type::Ref, {length, type});
-  node->access = element;
+  node->elements().access = element;
   node->state = state;
   node->stamp = {type->constantClass(), type->constantClass() != nullptr, true};
   node->stamp = strengthen(node->stamp, arrayOf(element));
@@ -148,7 +91,7 @@ Node* Builder::assume(Node* value, const Stamp& stamp) {
   if (value->proves(stamp)) return value;
   if (stamp.klass != nullptr) compilation.dependOn(*stamp.klass);
   Node* pi = pin(value, stamp);
-  pi->flags |= kAssumed;
+  pi->refinement().isAssumed = true;
   return pi;
 }
 
@@ -175,8 +118,8 @@ Node* Builder::subjectOf(const Condition& condition) {
 Node* Builder::guard(const Condition& condition, Reason reason, FrameState* state) {
   const Condition refined{condition.cond, subjectOf(condition), condition.b};
   Node* node = emit(Op::Guard, refined.a->type, {refined.a, refined.b});
-  node->cond = refined.cond;
-  node->reason = reason;
+  node->test().cond = refined.cond;
+  node->speculation().reason = reason;
   node->state = state;
   node->stamp = refineStamp(refined);
   facts_.add(refined, block, node);
@@ -212,7 +155,7 @@ Builder::Fork Builder::forkWithDeadWay() {
 void Builder::terminate(Op op, std::initializer_list<Node*> inputs, FrameState* state, Reason reason) {
   Node* node = emit(op, Type::Void, inputs);
   node->state = state;
-  node->reason = reason;
+  if (op == Op::Deopt) node->speculation().reason = reason;
   block = nullptr;
 }
 

@@ -4,17 +4,16 @@
 
 #include <unordered_map>
 
-#include "jit/compilation.h"
+#include "gc/barrier.h"
+#include "jit/frontend/compilation.h"
 #include "jit/frontend/method_shape.h"
 #include "jit/ir/facts.h"
 #include "vm/model/class.h"
-#include "vm/threads/thread_object.h"
 
 namespace jit {
 
 Type typeOf(vm::Type type);
 Access accessOf(vm::Type type);
-Alias aliasOf(const vm::Field& field);
 // Whether an instance field keeps the value that its constructor gave it.
 bool isConstantField(const vm::Field& field);
 
@@ -32,7 +31,10 @@ class Builder {
   [[nodiscard]] const MethodShape& shapeOf(const vm::Method& method) const { return compilation.shapes.of(method); }
 
   Node* add(Node* node);
-  Node* emit(Op op, Type type, std::initializer_list<Node*> inputs, int64_t value = 0);
+  Node* emit(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph.make(op, type, inputs)); }
+  // The call is in no block yet, so that its frame state can be set first.
+  Node* makeCall(const Callee& callee, Type result, std::span<Node* const> arguments);
+  void addToProfile(Op op, const void* slot, std::initializer_list<Node*> inputs = {}, FrameState* state = nullptr);
   Node* binary(Op op, Node* a, Node* b) { return emit(op, a->type, {a, b}); }
   Node* convert(Type type, Node* value) { return emit(Op::Convert, type, {value}); }
   Node* extend(Access access, Node* value);
@@ -43,23 +45,34 @@ class Builder {
 
   struct Address {
     Node* base;
-    int64_t offset;
+    size_t offset;
     Alias alias;
     Stamp needs;  // what the caller knows to be true of the base here, and the access relies on
     Node* index = nullptr;
     uint8_t scale = 0;
+    MemoryOrder order = MemoryOrder::Plain;
+    bool isFinalField = false;
+    BarrierPoint loadBarrier = BarrierPoint::OnLoad;
   };
   static Address fieldOf(Node* holder, const vm::Field& field);
   static Address elementOf(Node* array, Node* index, Access access);
   // The arrays whose elements are read in that way.
   static Stamp arrayOf(Access element);
+  // An access to a reference in the heap gets the barriers of the collector's policy.
   Node* load(Access access, const Address& address, Stamp stamp = {});
   Node* store(Access access, const Address& address, Node* value);
+  Node* updateAtomically(Op op, Access access, const Address& address, std::span<Node* const> operands);
+  void copyElements(Node* source, Node* from, Node* target, Node* to, Node* count, Access access,
+                    gc::BarrierKind barrier);
   Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32, Stamp stamp = {}) {
-    return load(access, {base, static_cast<int64_t>(offset), kImmutable, kNonNull}, stamp);
+    return load(access, {base, offset, Alias::Immutable, kNonNull}, stamp);
   }
+  // A reference that the VM keeps outside the heap, as a whole pointer.
+  Node* loadRoot(Node* base, size_t offset, Alias alias);
   Node* lengthOf(Node* array);
-  Node* classOf(Node* object) { return load(Access::I32, {object, 0, kImmutable, kNonNull}, kNonNull); }
+  Node* classOf(Node* object) {
+    return load(Access::I32, {object, kClassOffset, Alias::Immutable, kNonNull}, kNonNull);
+  }
   Node* elementClassOf(Node* referenceArray);
   Node* newArray(Node* type, Access element, Node* length, FrameState* state);
 
@@ -102,14 +115,20 @@ class Builder {
   Node* box(vm::Class& wrapper, Node* value, FrameState* state);
 
  private:
+  Node* knownValueOf(const vm::Field& field, Node* holder);
   Node* read(vm::Ref<vm::Object> holder, size_t offset, Access access);
   Node* pin(Node* value, const Stamp& stamp);
-  Node* access(Op op, Access access, const Address& address, Node* stored);
+  Node* makeAccess(Op op, Type type, Access access, const Address& address, std::span<Node* const> operands = {});
+  void addBarrier(BarrierPoint point, const Node* access, Node* value);
+  Node* keepLoadBarrier(const Address& address, Node* folded);
   Node* subjectOf(const Condition& condition);
   Block* enterUnder(Block* successor, const Condition& condition);
 
   Facts facts_;
   ValueTable values_;
+
+  // Of constant arrays that were read from @Stable fields: how many of their dimensions are stable.
+  std::unordered_map<const Node*, size_t> stableDimensions_;
 
   struct FinalStore {
     Node* value;

@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "jit/frontend/builder.h"
+#include "jit/ir/barriers.h"
 #include "vm/classes/loading.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/mirrors.h"
-#include "vm/threads/thread_object.h"
 
 namespace jit {
 namespace {
@@ -63,7 +63,8 @@ Node* Builder::constant(vm::Ref<vm::Object> object) {
 
 vm::Ref<vm::Object> Builder::objectOf(Node* value) const {
   const Node* root = value->root();
-  return vm::Ref<vm::Object>(root->isConst() && root->type == Type::Ref ? compilation.constants[root->value] : nullptr);
+  return vm::Ref<vm::Object>(root->isConst() && root->type == Type::Ref ? compilation.constants[root->bits()]
+                                                                        : nullptr);
 }
 
 Node* Builder::read(vm::Ref<vm::Object> holder, size_t offset, Access access) {
@@ -87,6 +88,7 @@ void Builder::noteFinalStore(Node* holder, const vm::Field& field, Node* value) 
 }
 
 Node* Builder::box(vm::Class& wrapper, Node* value, FrameState* state) {
+  if (mustSeeEveryAccess(graph)) return nullptr;  // valueOf reads its cache
   const std::string_view name = wrapper.name->text();
   const std::string cacheName = fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1));
   vm::Class* holder = vm::findLoadedClass(vm::bootLoader(), vm::intern(cacheName));
@@ -96,19 +98,27 @@ Node* Builder::box(vm::Class& wrapper, Node* value, FrameState* state) {
                                        [](const vm::Field& each) { return !each.access.isStatic(); });
   if (cacheField == nullptr || valueField->offset != kBoxValueOffset) return nullptr;
   const vm::Ref<vm::Array> cache = holder->mirror()->peekReference(cacheField->offset).as<vm::Array>();
+  auto cached = [&](int64_t index) {
+    return cache->peekReference(gc::Array::kElementsOffset + index * sizeof(gc::CompressedRef));
+  };
   const Access access = accessOf(valueField->type);
-  Node* least = read(cache->load(0), kBoxValueOffset, access);
+  Node* least = read(cached(0), kBoxValueOffset, access);
   value = narrow(valueField->type, value);
-  if (value->isConst() && value->value >= least->value && value->value < least->value + cache->length)
-    return constant(cache->load(value->value - least->value));
+  if (value->isConst() && value->bits() >= least->bits() && value->bits() < least->bits() + cache->length)
+    return constant(cached(value->bits() - least->bits()));
   Node* node = emit(Op::Box, Type::Ref, {value, constant(cache), least, graph.i32(cache->length)});
-  node->access = access;
+  node->elements().access = access;
   node->state = state;
   node->stamp = {&wrapper, true, true};
   return node;
 }
 
 Node* Builder::foldField(const vm::Field& field, Node* holder) {
+  Node* value = knownValueOf(field, holder);
+  return value != nullptr ? keepLoadBarrier(fieldOf(holder, field), value) : nullptr;
+}
+
+Node* Builder::knownValueOf(const vm::Field& field, Node* holder) {
   if (holder->root()->is(Op::New) && field.access.isFinal()) {
     const auto found = finalStores_.find(storeKey(holder->root(), field));
     return found != finalStores_.end() && found->second.block->dominates(block) ? found->second.value : nullptr;
@@ -123,30 +133,31 @@ Node* Builder::foldField(const vm::Field& field, Node* holder) {
       return nullptr;
     Node* target = read(object, field.offset, Access::Ref);
     compilation.callSiteAssumptions.push_back(
-        {static_cast<uint32_t>(holder->root()->value), static_cast<uint32_t>(target->value)});
+        {static_cast<uint32_t>(holder->root()->bits()), static_cast<uint32_t>(target->bits())});
     return target;
   }
   const bool isFixed = isStatic ? isConstantStatic(field) : isConstantField(field);
   if (!isFixed && !field.isStable) return nullptr;
   Node* value = read(object, field.offset, accessOf(field.type));
-  if (value->value == 0) return isFixed && !field.isStable ? value : nullptr;
-  // The scale of a constant array says how many of its dimensions are stable.
+  if (value->isConst(0)) return isFixed && !field.isStable ? value : nullptr;
   if (field.isStable && field.type == vm::Type::Reference)
-    value->scale = field.descriptor->text().find_first_not_of('[');
+    stableDimensions_[value] = field.descriptor->text().find_first_not_of('[');
   return value;
 }
 
 Node* Builder::foldElement(Node* array, Node* index, Access access) {
   const vm::Ref<vm::Object> object = objectOf(array);
   const Node* position = index->root();
-  if (!object || array->root()->scale == 0 || !position->isConst()) return nullptr;
-  if (position->value < 0 || position->value >= object.as<vm::Array>()->length ||
+  if (!object || !position->isConst()) return nullptr;
+  const size_t dimensions = stableDimensions_[array->root()];
+  if (dimensions == 0) return nullptr;
+  if (position->bits() < 0 || position->bits() >= object.as<vm::Array>()->length ||
       accessOf(object->type().elementType()) != access)
     return nullptr;
-  Node* value = read(object, gc::Array::kElementsOffset + (position->value << sizeShiftOf(access)), access);
-  if (value->value == 0) return nullptr;
-  if (access == Access::Ref && array->root()->scale > 1) value->scale = array->root()->scale - 1;
-  return value;
+  Node* value = read(object, gc::Array::kElementsOffset + (position->bits() << sizeShiftOf(access)), access);
+  if (value->isConst(0)) return nullptr;
+  if (access == Access::Ref && dimensions > 1) stableDimensions_[value] = dimensions - 1;
+  return keepLoadBarrier(elementOf(array, index, access), value);
 }
 
 // The verifier lets any object pass for an interface.

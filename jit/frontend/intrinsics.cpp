@@ -21,9 +21,9 @@ const Intrinsics::Table& Intrinsics::table() {
       add(math, "min", &I::operation, Op::Min);
       add(math, "max", &I::operation, Op::Max);
       add(math, "fma", &I::operation, Op::Fma);
-      add(math, "rint", &I::operation, Op::Round, 0);
-      add(math, "floor", &I::operation, Op::Round, 1);
-      add(math, "ceil", &I::operation, Op::Round, 2);
+      add(math, "rint", &I::operation, Op::Round, static_cast<int>(RoundingMode::ToEven));
+      add(math, "floor", &I::operation, Op::Round, static_cast<int>(RoundingMode::Down));
+      add(math, "ceil", &I::operation, Op::Round, static_cast<int>(RoundingMode::Up));
       add(math, "multiplyHigh", &I::multiplyHigh);
     }
     for (const char* box : {"java/lang/Integer", "java/lang/Long"}) {
@@ -65,9 +65,9 @@ const Intrinsics::Table& Intrinsics::table() {
     add("jdk/internal/util/ArraysSupport", "vectorizedMismatch", &I::vectorizedMismatch);
     add("jdk/internal/util/Preconditions", "checkIndex", &I::checkIndex);
     add("jdk/internal/misc/Unsafe", "allocateInstance", &I::allocateInstance);
-    add("jdk/internal/misc/Unsafe", "loadFence", &I::fence);
-    add("jdk/internal/misc/Unsafe", "storeFence", &I::fence);
-    add("jdk/internal/misc/Unsafe", "fullFence", &I::fence, Op::Const, 1);
+    add("jdk/internal/misc/Unsafe", "loadFence", &I::fence, Op::Fence, static_cast<int>(MemoryOrder::Acquire));
+    add("jdk/internal/misc/Unsafe", "storeFence", &I::fence, Op::Fence, static_cast<int>(MemoryOrder::Release));
+    add("jdk/internal/misc/Unsafe", "fullFence", &I::fence, Op::Fence, static_cast<int>(MemoryOrder::Volatile));
     for (size_t i = 0; i < libraryHelpers().size(); ++i) {
       add(libraryHelpers()[i].holder, libraryHelpers()[i].name, &I::helper, Op::Const, static_cast<int64_t>(i));
     }
@@ -91,21 +91,23 @@ bool Intrinsics::apply(Outcomes& outcomes) {
 
 bool Intrinsics::operation() {
   Node* node = graph_.make(entry_->op, typeOf(method_.returnType), arguments_);
-  node->value = entry_->value;
+  if (node->is(Op::Round)) node->rounding().mode = static_cast<RoundingMode>(entry_->value);
   return yield(builder_.add(node));
+}
+
+bool Intrinsics::fence() {
+  builder_.emit(Op::Fence, Type::Void, {})->ordering().order = static_cast<MemoryOrder>(entry_->value);
+  return true;
 }
 
 // A frame state keeps the object alive up to here.
 bool Intrinsics::keepAlive() {
-  builder_.emit(Op::Poll, Type::Void, {}, 1)->state = parser_.stateBefore();
+  builder_.emit(Op::KeepAlive, Type::Void, {})->state = parser_.stateBefore();
   return true;
 }
 
 bool Intrinsics::currentThread() {
-  Node* load = graph_.make(Op::Load, Type::Ptr, {graph_.thread()});
-  load->access = Access::I64;
-  load->value = offsetof(vm::Thread, javaThread);
-  Node* thread = builder_.convert(Type::Ref, builder_.add(load));
+  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, javaThread), Alias::Immutable);
   thread->stamp = {method_.holder, false, true};
   return yield(thread);
 }

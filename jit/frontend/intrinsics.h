@@ -45,7 +45,6 @@ class Intrinsics {
   Node* byteArray(size_t index) { return builder_.assume(notNull(index), instanceOf(*vm::coreClasses.byteArray)); }
   Node* typeOfMirror(Node* mirror);
   Node* mirrorOf(Node* type);
-  Node* copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access);
   Node* mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node* bytes);
 
   Node* productArray();
@@ -55,7 +54,7 @@ class Intrinsics {
   bool operation();
   bool multiplyHigh() { return yield(builder_.binary(Op::MulHigh, arguments_[0], arguments_[1])); }
   bool nothing() { return true; }
-  bool fence() { return builder_.emit(Op::Fence, Type::Void, {}, entry_->value) != nullptr; }
+  bool fence();
   bool keepAlive();
   bool currentThread();
   bool isCompileConstant() {
@@ -88,6 +87,7 @@ class Intrinsics {
   bool vectorizedMismatch();
   bool helper();
   bool unsafeAccess();
+  bool updateAtomically(Op op, Access access, const Builder::Address& address);
 
   Parser& parser_;
   Builder& builder_;

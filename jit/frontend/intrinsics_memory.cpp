@@ -1,6 +1,7 @@
 // Intrinsics that copy and compare arrays, and Unsafe's accesses.
+#include "gc/access.h"
 #include "jit/frontend/intrinsics.h"
-#include "jit/runtime/entry_points.h"
+#include "jit/library/runtime_calls.h"
 
 namespace jit {
 namespace {
@@ -11,14 +12,15 @@ vm::Class* kindOfArray(vm::Class* type) {
   return type->component->isPrimitive() ? type : vm::coreClasses.objectArray;
 }
 
-}  // namespace
-
-Node* Intrinsics::copy(Node* source, Node* from, Node* target, Node* to, Node* count, Access access) {
-  Node* node = builder_.emit(Op::CopyArray, Type::Void, {source, from, target, to, count});
-  node->access = access;
-  node->alias = arrayAlias(access);
-  return target;
+// By the end of the name of one of Unsafe's methods.
+MemoryOrder orderNamed(std::string_view suffix) {
+  if (suffix == "Volatile") return MemoryOrder::Volatile;
+  if (suffix == "Acquire") return MemoryOrder::Acquire;
+  if (suffix == "Release") return MemoryOrder::Release;
+  return suffix == "Opaque" ? MemoryOrder::Opaque : MemoryOrder::Plain;
 }
+
+}  // namespace
 
 bool Intrinsics::arraycopy() {
   vm::Class* type = kindOfArray(argument(0)->stamp.klass);
@@ -45,7 +47,11 @@ bool Intrinsics::arraycopy() {
   require(Cond::Ge, builder_.binary(Op::Or, builder_.binary(Op::Or, from, to), count), graph_.i32(0));
   require(Cond::BelowEq, builder_.binary(Op::Add, from, count), builder_.lengthOf(source));
   require(Cond::BelowEq, builder_.binary(Op::Add, to, count), builder_.lengthOf(target));
-  copy(source, from, target, to, count, access);
+  if (const auto& barrier = graph_.barriers->copy; access == Access::Ref && barrier.kind == gc::BarrierKind::Call) {
+    parser_.callLeaf(entry(barrier.function), Type::Void, std::array{source, from, target, to, count}, true);
+  } else {
+    builder_.copyElements(source, from, target, to, count, access, barrier.kind);
+  }
   return true;
 }
 
@@ -108,9 +114,8 @@ bool Intrinsics::vectorizedMismatch() {
 
 // With a null base, the address may be in a mapped file that has been cut off.
 Node* Intrinsics::allowFault(Node* access) {
-  if (access->alias != kAnyMemory || access->access == Access::Ref || argument(1)->stamp.nonNull) return access;
-  access->flags |= kMayFault;
-  access->reason = Reason::Uncounted;
+  if (access->place().access == Access::Ref || argument(1)->stamp.nonNull) return access;
+  access->memory().fault = Fault::InTruncatedFile;
   access->state = parser_.stateBefore();
   return access;
 }
@@ -124,10 +129,8 @@ bool Intrinsics::unsafeAccess() {
   };
   if (!method_.descriptor->text().starts_with("(Ljava/lang/Object;J")) return false;
   Op op = Op::Load;
-  bool yieldsSuccess = false;
   if (take("compareAndSet") || take("weakCompareAndSet")) {
-    op = Op::CompareExchange;
-    yieldsSuccess = true;
+    op = Op::CompareAndSet;
   } else if (take("compareAndExchange")) {
     op = Op::CompareExchange;
   } else if (take("getAndAdd")) {
@@ -147,27 +150,37 @@ bool Intrinsics::unsafeAccess() {
       std::find_if(std::begin(kTypes), std::end(kTypes), [&](const auto& each) { return take(each.first); });
   if (type == std::end(kTypes)) return false;
   const Access access = type->second;
-  const bool isPlain = name.empty() || name == "Unaligned";
-  const Builder::Address address{argument(1), 0, kAnyMemory, {}, arguments_[2]};
+  Builder::Address address{.base = argument(1),
+                           .alias = Alias::Any,
+                           .index = arguments_[2],
+                           .order = orderNamed(name),
+                           .loadBarrier = BarrierPoint::OnLoadOfAnySlot};
   if (op == Op::Load) {
     if (arguments_.size() != 3) return false;
     Node* value = allowFault(builder_.load(access, address));
-    if (!isPlain) builder_.emit(Op::Fence, Type::Void, {});
     return yield(access == Access::U8 ? builder_.truthOf({Cond::Ne, value, graph_.i32(0)}) : value);
   }
   if (op == Op::Store) {
     if (arguments_.size() != 4) return false;
-    Node* store = allowFault(builder_.store(access, address, arguments_[3]));
-    if (isPlain && address.base->isNull()) store->flags |= kOffHeap;
-    if (name == "Volatile") builder_.emit(Op::Fence, Type::Void, {}, 1);
+    if (address.order == MemoryOrder::Plain && address.base->isNull()) address.alias = Alias::OffHeap;
+    allowFault(builder_.store(access, address, arguments_[3]));
     return true;
   }
-  if (access != Access::I32 && access != Access::I64 && access != Access::Ref) return false;
-  Node* node = graph_.make(op, yieldsSuccess ? Type::I32 : typeOf(access), std::span(arguments_).subspan(1));
-  node->access = access;
-  node->alias = kAnyMemory;
-  node->flags = yieldsSuccess ? kYieldsSuccess : 0;
-  return yield(allowFault(builder_.add(node)));
+  address.order = MemoryOrder::Volatile;  // as in the interpreter, whatever weaker order the name would allow
+  return (access == Access::I32 || access == Access::I64 || access == Access::Ref) &&
+         updateAtomically(op, access, address);
+}
+
+bool Intrinsics::updateAtomically(Op op, Access access, const Builder::Address& address) {
+  const std::span<Node* const> operands = std::span(arguments_).subspan(3);
+  const gc::Barriers& barriers = *graph_.barriers;
+  const gc::BarrierKind barrier = op == Op::Exchange ? barriers.exchange.kind : barriers.compareAndExchange.kind;
+  if (access != Access::Ref || barrier != gc::BarrierKind::Call)
+    return yield(allowFault(builder_.updateAtomically(op, access, address, operands)));
+  const void* function =
+      op == Op::Exchange ? entry(gc::HeapAccess::exchange) : entry(gc::HeapAccess::compareAndExchange);
+  Node* found = parser_.callLeaf(function, Type::Ref, std::span(arguments_).subspan(1), true);
+  return yield(op == Op::CompareAndSet ? builder_.truthOf({Cond::Eq, found, operands[0]}) : found);
 }
 
 }  // namespace jit

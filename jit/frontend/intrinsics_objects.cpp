@@ -1,10 +1,9 @@
 // Intrinsics that ask about classes, and make or copy objects.
 #include "jit/frontend/intrinsics.h"
-#include "jit/runtime/entry_points.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/stack/frame_cursor.h"
-#include "vm/threads/thread_object.h"
 
 namespace jit {
 
@@ -18,8 +17,8 @@ Node* Intrinsics::typeOfMirror(Node* mirror) {
   const vm::Ref<vm::Object> known = builder_.objectOf(mirror);
   if (known && &known->type() == vm::coreClasses.classClass) return builder_.classConstant(vm::classOf(known));
   const Node* source = mirror->root();
-  if (source->is(Op::Load) && source->alias == kImmutable && source->in(0)->is(Op::Load)) return source->in(0)->in(0);
-  const Builder::Address address{mirror, vm::mirror::type.offset(), kImmutable,
+  if (source->isLoadOf(Alias::Immutable) && source->in(0)->is(Op::Load)) return source->in(0)->in(0);
+  const Builder::Address address{mirror, vm::mirror::type.offset(), Alias::Immutable,
                                  instanceOf(*vm::coreClasses.classClass)};
   return builder_.load(Access::I32, address, kNonNull);
 }
@@ -90,14 +89,16 @@ bool Intrinsics::cloneInstance() {
 bool Intrinsics::clone() {
   Node* original = argument(0);
   const vm::Class* type = original->stamp.klass;
-  if (type == nullptr || !type->isArray()) {
-    if (cloneInstance()) return true;
+  const gc::BarrierKind barrier = graph_.barriers->clone.kind;
+  if (type == nullptr || !type->isArray() || barrier == gc::BarrierKind::Call) {
+    if (barrier != gc::BarrierKind::Call && cloneInstance()) return true;
     yield(parser_.callRuntime(entry(cloneObject), Type::Ref, arguments_, parser_.stateInCall()));
   } else {
     const Access access = accessOf(type->elementType());
     Node* length = builder_.lengthOf(original);
     Node* array = builder_.newArray(builder_.classOf(original), access, length, parser_.stateBefore());
-    yield(copy(original, graph_.i32(0), array, graph_.i32(0), length, access));
+    builder_.copyElements(original, graph_.i32(0), array, graph_.i32(0), length, access, barrier);
+    yield(array);
   }
   result_->stamp = strengthen(result_->stamp, original->stamp);
   return true;
@@ -117,7 +118,7 @@ bool Intrinsics::newArray() {
     require(Cond::Eq, builder_.loadMetadata(component, offsetof(vm::Class, primitiveType), Access::U8),
             graph_.i32(static_cast<int>(vm::Type::Reference)));
     // The array class is made on first use, which is no reason to give up on this call.
-    type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), kAnyMemory});
+    type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), Alias::VmState});
     type = builder_.assume(parser_.speculate({Cond::Ne, type, graph_.i32(0)}, Reason::Uncounted), kNonNull);
   }
   require(Cond::Ge, arguments_[1], graph_.i32(0));
@@ -139,7 +140,7 @@ bool Intrinsics::allocateInstance() {
 bool Intrinsics::refersTo() {
   static constinit vm::KnownField<> referent{"java/lang/ref/Reference", "referent"};
   return yield(builder_.truthOf(
-      {Cond::Eq, builder_.load(Access::Ref, {argument(0), referent.offset(), kAnyMemory}), arguments_[1]}));
+      {Cond::Eq, builder_.load(Access::Ref, {argument(0), referent.offset(), Alias::Any}), arguments_[1]}));
 }
 
 }  // namespace jit

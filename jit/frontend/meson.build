@@ -1,6 +1,8 @@
 jit_sources += files(
+  'accesses.cpp',
   'builder.cpp',
   'heap_constants.cpp',
+  'hierarchy.cpp',
   'intrinsics.cpp',
   'intrinsics_memory.cpp',
   'intrinsics_objects.cpp',

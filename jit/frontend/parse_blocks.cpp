@@ -1,6 +1,5 @@
 // Frames, merges, loops, returns and exceptions.
 #include "jit/frontend/parser.h"
-#include "jit/x64/registers.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/model/thread.h"
 
@@ -63,7 +62,7 @@ FrameState* Parser::stateBefore() {
   return stateBefore_;
 }
 
-void Parser::snapshot(FrameState* state) { builder_.emit(Op::Snapshot, Type::Void, {})->state = state; }
+void Parser::checkpoint(FrameState* state) { builder_.emit(Op::Checkpoint, Type::Void, {})->state = state; }
 
 void Parser::beginBytecode(int bci) {
   bci_ = bci;
@@ -105,7 +104,7 @@ void Parser::enter(const std::vector<Edge>& edges, int bci) {
   for (size_t i = 0; i < method_.maxLocals; ++i) shape_.isLive(bci, i) ? merge(local(i)) : void(local(i) = nullptr);
   for (int i = 0; i < stackDepth_; ++i) merge(stack(i));
   for (int i = 0; i < monitorCount_; ++i) merge(monitor(i));
-  if (builder_.isOptimizing()) snapshot(stateBefore());
+  if (builder_.isOptimizing()) checkpoint(stateBefore());
 }
 
 void Parser::beginLoop(int index) {
@@ -117,9 +116,9 @@ void Parser::beginLoop(int index) {
   const uint32_t* counts = counters(Counter::Loop, 2);
   count(counts);
   if (builder_.isOptimizing()) {
-    snapshot(stateBefore());
-    if (!hasFailed(Reason::Hoisted)) builder_.block->last->flags |= kTakesGuards;
-    builder_.block->last->value = hasFailed(Reason::LongLoop) ? 1 : 0;
+    checkpoint(stateBefore());
+    builder_.block->last->loopEntry() = {.takesGuards = !hasFailed(Reason::Hoisted),
+                                         .hasRunLong = hasFailed(Reason::LongLoop)};
   }
   Block* header = graph_.newBlock();
   const float trips =
@@ -130,7 +129,6 @@ void Parser::beginLoop(int index) {
   auto makePhi = [&](Node*& slot) {
     if (slot == nullptr) return;
     Node* phi = graph_.newPhi(header, slot->type);
-    phi->value = 1;
     graph_.addInput(phi, builder_.refine(slot));
     slot = phi;
   };
@@ -144,7 +142,7 @@ void Parser::beginLoop(int index) {
   builder_.emit(Op::Poll, Type::Void, {})->state = stateBefore();
   if (!builder_.isProfiling()) return;
   count(counts + 1);
-  builder_.emit(Op::CountDown, Type::Void, {}, vm::lowAddress(&profile_->budgets.iterations))->state = stateBefore();
+  builder_.addToProfile(Op::CountDown, &profile_->budgets.iterations, {}, stateBefore());
 }
 
 void Parser::goTo(int bci) {
@@ -175,10 +173,10 @@ void Parser::parseBlock(int index) {
   enter(std::exchange(pending_[index], {}), block.start);
   if (block.isLoopHeader) beginLoop(index);
   while (true) {
-    // A delayed allocation that fails throws at the last snapshot, which must therefore have the same handlers.
+    // A delayed allocation that fails throws at the last checkpoint, which must therefore have the same handlers.
     if (builder_.isOptimizing() && method_.handlerCount != 0 &&
         (bci_ == block.start || isEdgeOfRange(nearHandlers(), bci_)))
-      snapshot(stateBefore());
+      checkpoint(stateBefore());
     parseBytecode();
     if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
     beginBytecode(at().nextBci());
@@ -217,9 +215,9 @@ void Parser::parseMethod(const Arguments& arguments) {
     lock(method_.access.isStatic() ? builder_.constant(method_.holder->mirror()) : arguments[0], 0);
   announceEntry();
   if (caller_ == nullptr && builder_.isProfiling()) {
-    builder_.emit(Op::CountDown, Type::Void, {}, vm::lowAddress(&profile_->budgets.calls))->state = stateBefore();
+    builder_.addToProfile(Op::CountDown, &profile_->budgets.calls, {}, stateBefore());
   }
-  if (caller_ == nullptr && builder_.isOptimizing()) snapshot(stateBefore());
+  if (caller_ == nullptr && builder_.isOptimizing()) checkpoint(stateBefore());
   pending_[0].push_back(leave());
   parseBlocks();
 }
@@ -232,21 +230,18 @@ void Parser::parseFromLoop(int bci, Node* slots) {
     return;
   }
   auto read = [&](size_t slot, Type type) {
-    Node* load = graph_.make(Op::Load, type == Type::Ref ? Type::Ptr : type, {slots});
-    load->access = type == Type::I32
-                       ? Access::I32
-                       : (type == Type::F32 ? Access::F32 : (type == Type::F64 ? Access::F64 : Access::I64));
-    load->alias = kAnyMemory;
-    load->value = static_cast<int64_t>(slot * sizeof(vm::Slot));
-    builder_.add(load);
-    return type == Type::Ref ? builder_.convert(Type::Ref, load) : load;
+    const size_t offset = slot * sizeof(vm::Slot);
+    if (type == Type::Ref) return builder_.loadRoot(slots, offset, Alias::Any);
+    const Access integer = type == Type::I32 ? Access::I32 : Access::I64;
+    return builder_.load(isFloat(type) ? (type == Type::F32 ? Access::F32 : Access::F64) : integer,
+                         {slots, offset, Alias::Any});
   };
   for (int i = 0; i < method_.maxLocals; ++i) {
     if (shape_.isLive(bci, i)) local(i) = read(i, shape_.typeOfLocal(index, i));
   }
   for (; monitorCount_ < block.monitorDepth; ++monitorCount_)
     monitor(monitorCount_) = read(method_.maxLocals + monitorCount_, Type::Ref);
-  if (builder_.isOptimizing()) snapshot(makeState(bci, Resume::Reexecute, 0));
+  if (builder_.isOptimizing()) checkpoint(makeState(bci, Resume::Reexecute, 0));
   pending_[index].push_back(leave());
   parseBlocks();
 }
@@ -273,7 +268,8 @@ void Parser::continueWith(const Outcomes& outcomes) {
                   [](const Outcome& each) { return each.value != nullptr && each.value->isConst(); });
   if (outcomes.size() == 1 || !testsConstant || monitorCount_ > 0) {
     if (Node* value = joinOutcomes(outcomes)) push(value);
-    if (outcomes.size() > 1 && builder_.isOptimizing()) snapshot(makeState(next.bci(), Resume::Reexecute, stackDepth_));
+    if (outcomes.size() > 1 && builder_.isOptimizing())
+      checkpoint(makeState(next.bci(), Resume::Reexecute, stackDepth_));
     return;
   }
   // Each way decides the test by itself, and no phi is made.
@@ -299,7 +295,7 @@ void Parser::unlock() { builder_.emit(Op::Unlock, Type::Void, {monitor(--monitor
 // No state shows the method without its lock, so what leaves it must be allocated before the lock goes.
 void Parser::unlockToLeave(Node* leaving) {
   if (builder_.isOptimizing() && leaving != nullptr && leaving->type == Type::Ref)
-    builder_.emit(Op::Snapshot, Type::Void, {leaving});
+    builder_.emit(Op::Checkpoint, Type::Void, {leaving});
   unlock();
 }
 
@@ -374,11 +370,11 @@ Node* Parser::finishCall(Node* call, FrameState* state) {
     isIntercepted = true;
     isExpected |= scope->profile_ != nullptr && scope->profile_->sawException;
   }
-  if (isIntercepted && !isExpected) call->flags |= kDeoptOnThrow;
+  if (isIntercepted && !isExpected) call->callee().deoptimizesOnThrow = true;
   if (!isExpected) return call;
   Block* from = builder_.block;
   Node* terminator = graph_.branch(from, Cond::Eq, call, call, 1 - kExceptionLikelihood);
-  terminator->op = Op::Catch;
+  terminator->become(Op::Catch);
   terminator->inputCount = 0;
   builder_.block = from->successors[1];
   Node* exception = builder_.emit(Op::Caught, Type::Ref, {});
@@ -392,11 +388,8 @@ namespace {
 
 Arguments makeParameters(Builder& builder, const vm::Method& method) {
   Arguments parameters;
-  ArgumentPlaces places;
   auto add = [&](Type type, Stamp stamp) {
-    const Location place = places.next(usesXmm(type));
-    Node* parameter = builder.emit(Op::Param, type, {}, place.isStack() ? place.index : 0);
-    parameter->scale = place.isRegister() ? place.index : 0;
+    Node* parameter = builder.add(builder.graph.newParameter(type));
     parameter->stamp = stamp;
     parameters.push_back(parameter);
   };
@@ -441,9 +434,7 @@ void buildGraph(Compilation& compilation) {
   }
   Parser parser(builder, method, nullptr);
   if (compilation.loopBci < 0) return parser.parseMethod(makeParameters(builder, method));
-  Node* slots = builder.emit(Op::Param, Type::I64, {});
-  slots->scale = kArgumentRegisters[0];
-  parser.parseFromLoop(compilation.loopBci, slots);
+  parser.parseFromLoop(compilation.loopBci, builder.add(builder.graph.newParameter(Type::I64)));
 }
 
 }  // namespace jit

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "jit/frontend/parser.h"
-#include "jit/runtime/entry_points.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/runtime/mirrors.h"
 
 namespace jit {
@@ -26,7 +26,7 @@ const uint32_t* Parser::counters(Counter kind, size_t words) {
 }
 
 void Parser::count(const uint32_t* counter) {
-  if (builder_.isProfiling()) builder_.emit(Op::Count, Type::Void, {}, vm::lowAddress(counter));
+  if (builder_.isProfiling()) builder_.addToProfile(Op::Count, counter);
 }
 
 void Parser::parseConstant() {
@@ -147,24 +147,21 @@ void Parser::parseSwitch() {
   std::sort(targets.begin(), targets.end());
   targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
 
-  auto* table = graph_.arena.make<SwitchTable>();
+  SwitchTable table;
+  List<SwitchCase>& cases = table.cases;
   auto addCase = [&](int32_t first, int target) {
     const auto successor =
         static_cast<uint32_t>(std::lower_bound(targets.begin(), targets.end(), target) - targets.begin());
-    if (!table->empty() && table->back().first == first) table->truncate(table->size() - 1);
-    if (table->empty() || table->back().successor != successor) table->push(graph_.arena, {first, successor});
+    if (!cases.empty() && cases.back().first == first) cases.truncate(cases.size() - 1);
+    if (cases.empty() || cases.back().successor != successor) cases.push(graph_.arena, {first, successor});
   };
   addCase(INT32_MIN, code.target());
   for (int i = 0, count = code.caseCount(); i < count; ++i) {
     addCase(code.caseKey(i), code.caseTarget(i));
     if (code.caseKey(i) != INT32_MAX) addCase(code.caseKey(i) + 1, code.target());
   }
-  if (key->isConst() || targets.size() == 1) {
-    return goTo(targets[(std::partition_point(table->begin() + 1, table->end(),
-                                              [&](const SwitchCase& each) { return each.first <= key->value; }) -
-                         1)
-                            ->successor]);
-  }
+  if (targets.size() == 1) return goTo(targets[0]);
+  if (key->isConst()) return goTo(targets[table.successorFor(key->bits())]);
 
   const uint32_t* counts = counters(Counter::Successors, targets.size());
   const bool hasProfile = builder_.isOptimizing() && counts != nullptr;
@@ -172,7 +169,7 @@ void Parser::parseSwitch() {
   for (size_t i = 0; hasProfile && i < targets.size(); ++i) total += static_cast<float>(counts[i]);
   const bool prunes = total >= static_cast<float>(kMatureCount * targets.size()) && !hasFailed(Reason::Unreached);
   Block* from = builder_.block;
-  builder_.emit(Op::Switch, Type::Void, {key}, reinterpret_cast<intptr_t>(table));
+  builder_.emit(Op::Switch, Type::Void, {key})->switchTable() = table;
   for (size_t i = 0; i < targets.size(); ++i) {
     Block* successor = builder_.block = graph_.newBlock();
     graph_.link(from, successor);
@@ -220,8 +217,9 @@ void Parser::parseBytecode() {
     case Code::Lcmp... Code::Dcmpg: {
       const Type type = op == Code::Lcmp ? Type::I64 : (op <= Code::Fcmpg ? Type::F32 : Type::F64);
       Node* b = pop(type);
-      return push(
-          builder_.emit(Op::Compare, Type::I32, {pop(type), b}, op == Code::Fcmpg || op == Code::Dcmpg ? 1 : -1));
+      Node* comparison = graph_.make(Op::Compare, Type::I32, {pop(type), b});
+      comparison->threeWay().ifUnordered = op == Code::Fcmpg || op == Code::Dcmpg ? 1 : -1;
+      return push(builder_.add(comparison));
     }
     case Code::Monitorenter: {
       Node* object = popSlot();
@@ -232,7 +230,7 @@ void Parser::parseBytecode() {
       if (monitorCount_ == (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
       speculate({Cond::Eq, popSlot(), monitor(monitorCount_ - 1)}, Reason::Uncounted);
       unlock();
-      if (builder_.isOptimizing()) snapshot(makeState(code.nextBci(), Resume::Reexecute, stackDepth_));
+      if (builder_.isOptimizing()) checkpoint(makeState(code.nextBci(), Resume::Reexecute, stackDepth_));
       return;
     default:
       builder_.compilation.failure = "it has a bytecode that only the interpreter knows";

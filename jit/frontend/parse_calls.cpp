@@ -1,13 +1,12 @@
 // Dispatch, method handles and inlining.
+#include "jit/frontend/hierarchy.h"
 #include "jit/frontend/parser.h"
-#include "jit/runtime/dependencies.h"
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/announcements.h"
-#include "vm/threads/thread_object.h"
 
 namespace jit {
 namespace {
@@ -101,24 +100,21 @@ void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes
   if (!callee.throws_.empty()) {
     Node* exception = joinOutcomes(callee.throws_);
     // Only what the state says of locals and locks matters: nothing resumes here but a throw.
-    if (builder_.isOptimizing()) snapshot(callee.callerState_);
+    if (builder_.isOptimizing()) checkpoint(callee.callerState_);
     throwException(exception);
   }
   for (const Outcome& outcome : callee.returns_) {
     // The callee's last state may show a lock that is gone, or a handler that no longer applies.
     builder_.block = outcome.block;
     if (builder_.isOptimizing() && (method.access.isSynchronized() || method.handlerCount != 0))
-      snapshot(callee.callerState_);
+      checkpoint(callee.callerState_);
     outcomes.push_back({std::exchange(builder_.block, nullptr), outcome.value});
   }
 }
 
-void Parser::emitCall(CallKind kind, int64_t target, vm::Method& method, const Arguments& arguments,
-                      Outcomes& outcomes) {
+void Parser::emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes) {
   builder_.compilation.dependOn(*method.holder);
-  Node* call = graph_.make(Op::Call, typeOf(method.returnType), arguments);
-  call->callKind = kind;
-  call->value = target;
+  Node* call = builder_.makeCall({.method = &method, .kind = kind}, typeOf(method.returnType), arguments);
   if (call->type == Type::Ref)
     call->stamp = builder_.declaredStamp(*method.holder, vm::returnDescriptor(method.descriptor->text()));
   finishCall(call, stateInCall());
@@ -134,11 +130,10 @@ bool mayTouchMappedFile(const vm::Method& method) {
 }
 
 Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& arguments) {
-  Node* call = builder.graph.make(Op::Call, typeOf(method.returnType), arguments);
-  call->callKind = CallKind::Leaf;
-  call->value = method.leaf.address;
-  call->alias = method.holder->name->text().ends_with("Math") ? kImmutable : kAnyMemory;
-  builder.add(call);
+  const Callee callee{.function = method.leaf.get(),
+                      .kind = CallKind::Leaf,
+                      .touchesHeap = !method.holder->name->text().ends_with("Math")};
+  Node* call = builder.add(builder.makeCall(callee, typeOf(method.returnType), arguments));
   // C leaves the bits above a small result unspecified.
   if (call->type == Type::Void) return nullptr;
   return method.returnType == vm::Type::Boolean ? builder.extend(Access::U8, call)
@@ -163,8 +158,7 @@ void Parser::constructObject(vm::Method& constructor, const Arguments& arguments
   const Builder::Fork fork = builder_.fork({Cond::Eq, hasFinalizer, graph_.i32(0)}, 0.999F);
   if (fork.ifTrue != nullptr) outcomes.push_back({fork.ifTrue, nullptr});
   builder_.block = fork.ifFalse;
-  if (fork.ifFalse != nullptr)
-    emitCall(CallKind::Direct, vm::lowAddress(&constructor), constructor, arguments, outcomes);
+  if (fork.ifFalse != nullptr) emitCall(CallKind::Direct, constructor, arguments, outcomes);
 }
 
 void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
@@ -177,7 +171,7 @@ void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& ou
   graph_.origin = callOrigin;
   if (isReplaced) return;
   if (shouldInline(method, arguments)) return inlineCall(method, arguments, outcomes);
-  emitCall(CallKind::Direct, vm::lowAddress(&method), method, arguments, outcomes);
+  emitCall(CallKind::Direct, method, arguments, outcomes);
 }
 
 void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes) {
@@ -189,8 +183,7 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
   if (target != nullptr && !fitsCall(*target, passed, linker.returnType)) target = nullptr;
   static constinit vm::KnownClass lambdaForm{"java/lang/invoke/LambdaForm"};
   const bool isPlainJump = kind < vm::MethodEntry::LinkToVirtual && (!isBasic || lambdaForm.ifLoaded() != nullptr);
-  if (target == nullptr && !isPlainJump)
-    return emitCall(CallKind::Direct, vm::lowAddress(&linker), linker, arguments, outcomes);
+  if (target == nullptr && !isPlainJump) return emitCall(CallKind::Direct, linker, arguments, outcomes);
   if (kind != vm::MethodEntry::LinkToStatic) checkNotNull(arguments[0]);
   if (target != nullptr) {
     return kind >= vm::MethodEntry::LinkToVirtual ? invokeDispatched(*target, passed, nullptr, outcomes)
@@ -198,11 +191,11 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
   }
   Node* member = arguments.back();
   if (isBasic) {
-    Node* form = builder_.load(Access::Ref, {builder_.refine(arguments[0]), fields::form.offset(), kAnyMemory});
-    member = builder_.load(Access::Ref, {form, fields::formEntry.offset(), kAnyMemory});
+    Node* form = builder_.load(Access::Ref, {builder_.refine(arguments[0]), fields::form.offset(), Alias::Any});
+    member = builder_.load(Access::Ref, {form, fields::formEntry.offset(), Alias::Any});
   }
-  passed.push_back(builder_.load(Access::I32, {member, fields::memberMethod.offset(), kAnyMemory}));
-  emitCall(CallKind::Indirect, 0, linker, passed, outcomes);
+  passed.push_back(builder_.load(Access::I32, {member, fields::memberMethod.offset(), Alias::Any}));
+  emitCall(CallKind::Indirect, linker, passed, outcomes);
 }
 
 vm::Method* Parser::findOnlyTarget(vm::Method& method, vm::Class& type) {
@@ -254,10 +247,7 @@ void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Clas
     builder_.block = fork.ifFalse;
     if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
   }
-  if (method.holder->isInterface())
-    return emitCall(CallKind::Interface, vm::lowAddress(&method), method, arguments, outcomes);
-  emitCall(CallKind::Virtual, static_cast<int64_t>(sizeof(vm::Class) + sizeof(vm::Low<vm::Method>) * method.tableIndex),
-           method, arguments, outcomes);
+  emitCall(method.holder->isInterface() ? CallKind::Interface : CallKind::Virtual, method, arguments, outcomes);
 }
 
 void Parser::parseInvoke(Code op) {

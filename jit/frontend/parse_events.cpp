@@ -3,7 +3,7 @@
 #include "hooks/hooks.h"
 #include "hooks/method_events.h"
 #include "jit/frontend/parser.h"
-#include "jit/runtime/entry_points.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/runtime/announcements.h"
 
 namespace jit {
@@ -16,9 +16,7 @@ Node* addressOf(Graph& graph, const vm::Method& method) { return graph.constant(
 }  // namespace
 
 void Parser::announce(const void* function, std::initializer_list<Node*> arguments) {
-  Node* call = graph_.make(Op::Call, Type::Void, arguments);
-  call->callKind = CallKind::Runtime;
-  call->value = reinterpret_cast<intptr_t>(function);
+  Node* call = builder_.makeCall({.function = function, .kind = CallKind::Runtime}, Type::Void, arguments);
   call->state = makeState(bci_, Resume::InCall, 0);
   builder_.add(call);
 }

@@ -1,6 +1,6 @@
 // Checks, fields, arrays, allocation and type tests.
 #include "jit/frontend/parser.h"
-#include "jit/runtime/entry_points.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread.h"
@@ -15,13 +15,6 @@ constexpr float kAlmostAlways = 0.999F;
 
 }  // namespace
 
-// Two plain fields change behind the program's back, so they are read anew each time. The collector clears a referent.
-// Another thread closes a shared memory scope, and frees its memory once this thread is seen between two accesses.
-Alias aliasOf(const vm::Field& field) {
-  const bool isScopeState = field.name->is("state") && field.holder->name->is("jdk/internal/foreign/SharedScope");
-  return field.access.isVolatile() || field.isReferent() || isScopeState ? kAnyMemory : vm::lowAddress(&field);
-}
-
 Node* Parser::speculate(const Condition& condition, Reason reason) {
   if (Node* proved = builder_.ifProved(condition)) return proved;
   return builder_.guard(condition, reason, stateBefore());
@@ -34,10 +27,9 @@ Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std
   // The rest of the bytecode needs a block even if the check always fails.
   const Builder::Fork fork = known ? builder_.forkWithDeadWay() : builder_.fork(condition, kAlmostAlways);
   builder_.block = fork.ifFalse;
-  Node* exception = graph_.make(Op::Call, Type::Ref, details);
-  exception->callKind = areThrowsWatched() ? CallKind::Runtime : CallKind::Maker;
-  exception->value = reinterpret_cast<intptr_t>(maker.function);
-  exception->flags |= kDeoptOnThrow;
+  const CallKind kind = areThrowsWatched() ? CallKind::Runtime : CallKind::Maker;
+  Node* exception =
+      builder_.makeCall({.function = maker.function, .kind = kind, .deoptimizesOnThrow = true}, Type::Ref, details);
   exception->state = stateBefore();
   vm::Class* type = vm::findLoadedClass(vm::bootLoader(), vm::intern(maker.className));
   exception->stamp = {type, type != nullptr, true};
@@ -49,22 +41,16 @@ Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std
 Node* Parser::checkNotNull(Node* object) { return check({Cond::Ne, object, graph_.null()}, kNullPointerMaker); }
 
 Node* Parser::callRuntime(const void* function, Type result, std::span<Node* const> arguments, FrameState* state) {
-  Node* call = graph_.make(Op::Call, result, arguments);
-  call->callKind = CallKind::Runtime;
-  call->value = reinterpret_cast<intptr_t>(function);
-  return finishCall(call, state);
+  return finishCall(builder_.makeCall({.function = function, .kind = CallKind::Runtime}, result, arguments), state);
 }
 
 Node* Parser::callLeaf(const void* function, Type result, std::span<Node* const> arguments, bool touchesHeap) {
-  Node* call = graph_.make(Op::Call, result, arguments);
-  call->callKind = CallKind::Leaf;
-  call->value = reinterpret_cast<intptr_t>(function);
-  call->alias = touchesHeap ? kAnyMemory : kImmutable;
-  return builder_.add(call);
+  return builder_.add(
+      builder_.makeCall({.function = function, .kind = CallKind::Leaf, .touchesHeap = touchesHeap}, result, arguments));
 }
 
 void Parser::checkAccessFault() {
-  Node* hasFault = builder_.load(Access::U8, {graph_.thread(), offsetof(vm::Thread, hasAccessFault), kAnyMemory});
+  Node* hasFault = builder_.load(Access::U8, {graph_.thread(), offsetof(vm::Thread, hasAccessFault), Alias::VmState});
   const Builder::Fork fork = builder_.fork({Cond::Eq, hasFault, graph_.i32(0)}, kAlmostAlways);
   builder_.block = fork.ifFalse;
   callRuntime(entry(vm::raiseAccessFault), Type::Void, {}, stateInCall());
@@ -81,14 +67,16 @@ bool Parser::ensureInitialized(vm::Class& type) {
     return false;
   }
   Node* constant = builder_.classConstant(type);
-  Node* state = builder_.load(Access::U8, {constant, offsetof(vm::Class, state), kAnyMemory});
-  builder_.emit(Op::Fence, Type::Void, {});  // what another thread's initialiser wrote must be read after this
+  // What another thread's initialiser wrote must be read after the state that says it has finished.
+  Node* state = builder_.load(
+      Access::U8,
+      {.base = constant, .offset = offsetof(vm::Class, state), .alias = Alias::VmState, .order = MemoryOrder::Acquire});
   const Builder::Fork fork =
       builder_.fork({Cond::Eq, state, graph_.i32(static_cast<int>(vm::ClassState::Initialized))}, kAlmostAlways);
   builder_.block = fork.ifFalse;
   callRuntime(entry(initializeClass), Type::Void, std::array{constant}, stateBefore());
   builder_.join(std::array{fork.ifTrue, builder_.block});
-  if (builder_.isOptimizing()) snapshot(stateBefore());
+  if (builder_.isOptimizing()) checkpoint(stateBefore());
   return true;
 }
 
@@ -100,11 +88,11 @@ void Parser::parseField(Code op) {
   const Access access = accessOf(field->type);
   Node* value = op == Code::Putstatic || op == Code::Putfield ? pop(typeOf(access)) : nullptr;
   Node* holder = isStatic ? builder_.constant(field->holder->mirror()) : checkNotNull(popSlot());
-  const Builder::Address address = Builder::fieldOf(holder, *field);
+  Builder::Address address = Builder::fieldOf(holder, *field);
   if (value != nullptr) {
     if (field->type == vm::Type::Boolean) value = builder_.narrow(field->type, value);
+    if (field->access.isFinal()) address.order = std::max(address.order, MemoryOrder::Freeze);
     builder_.store(access, address, builder_.refine(value));
-    if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {}, 1);
     // Programs change their own final fields by reflection, and expect to see it.
     if (field->access.isFinal() && (field->isTrustedFinal() || field->holder->loader->isBoot() ||
                                     field->access.hasAny(vm::AccessFlags::kSynthetic)))
@@ -112,13 +100,8 @@ void Parser::parseField(Code op) {
     return;
   }
   if (Node* known = builder_.foldField(*field, holder)) return push(known);
-  value = builder_.load(access, address, builder_.declaredStamp(*field->holder, field->descriptor->text()));
-  // The value of a box is folded to what was boxed, which may be the load of any field.
-  if (value->alias == address.alias && !isStatic && isConstantField(*field) && address.alias != kAnyMemory &&
-      !method_.isConstructor())
-    value->flags |= kFinalField;
-  if (field->access.isVolatile()) builder_.emit(Op::Fence, Type::Void, {});
-  push(value);
+  address.isFinalField = !isStatic && isConstantField(*field) && !method_.isConstructor();
+  push(builder_.load(access, address, builder_.declaredStamp(*field->holder, field->descriptor->text())));
 }
 
 void Parser::checkArrayStore(Node* array, Node* value) {
@@ -127,8 +110,7 @@ void Parser::checkArrayStore(Node* array, Node* value) {
   array = builder_.assume(builder_.refine(array), Builder::arrayOf(Access::Ref));
   // What came out of an array may go back in.
   const Node* source = value->root();
-  if (source->is(Op::Load) && source->alias == arrayAlias(Access::Ref) && source->in(0)->root() == array->root())
-    return;
+  if (source->isLoadOf(elementAlias(Access::Ref)) && source->in(0)->root() == array->root()) return;
   vm::Class* known = array->stamp.exact ? array->stamp.klass->component.get() : nullptr;
   Node* component = known != nullptr ? builder_.classConstant(*known) : builder_.elementClassOf(array);
   check({Cond::CastsTo, value, component}, kArrayStoreMaker, {value});
@@ -191,11 +173,11 @@ void Parser::parseMultiArray() {
   const int dimensions = at().dimensions();
   constexpr int64_t kMostRows = 8;
   const Node* rows = stack(stackDepth_ - dimensions);
-  if (dimensions == 2 && rows->isConst() && rows->value > 0 && rows->value <= kMostRows) {
+  if (dimensions == 2 && rows->isConst() && rows->bits() > 0 && rows->bits() <= kMostRows) {
     Node* columns = popSlot();
     check({Cond::Ge, columns, graph_.i32(0)}, kNegativeArraySizeMaker, {columns});
     Node* outer = builder_.newArray(builder_.classConstant(*type), Access::Ref, popSlot(), stateBefore());
-    for (int i = 0; i < rows->value; ++i) {
+    for (int i = 0; i < rows->bits(); ++i) {
       Node* row = builder_.newArray(builder_.classConstant(*type->component), accessOf(type->component->elementType()),
                                     columns, stateBefore());
       builder_.store(Access::Ref, Builder::elementOf(outer, graph_.i32(i), Access::Ref), row);
@@ -215,8 +197,10 @@ void Parser::parseMultiArray() {
 Parser::Receivers Parser::profileReceivers(Node* object) {
   const auto* counted =
       reinterpret_cast<const TypeProfile*>(counters(Counter::Types, sizeof(TypeProfile) / sizeof(uint32_t)));
-  if (builder_.isProfiling())
-    builder_.emit(Op::ProfileClass, Type::Void, {builder_.refine(object)}, vm::lowAddress(counted));
+  if (builder_.isProfiling()) {
+    Node* refined = builder_.refine(object);
+    builder_.addToProfile(refined->stamp.nonNull ? Op::ProfileReceiver : Op::ProfileClass, counted, {refined});
+  }
   if (!builder_.isOptimizing() || counted == nullptr) return {};
   const TypeProfile profile = *counted;
   const vm::Class* bound = builder_.refine(object)->stamp.klass;

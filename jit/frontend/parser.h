@@ -77,7 +77,7 @@ class Parser {
   FrameState* makeState(int bci, Resume resume, int stackDepth);
   FrameState* stateBefore();
   FrameState* stateInCall() { return makeState(bci_, Resume::InCall, stackDepth_); }
-  void snapshot(FrameState* state);
+  void checkpoint(FrameState* state);
   void deoptimize(Reason reason) { builder_.terminate(Op::Deopt, {}, stateBefore(), reason); }
   // Goes on after the current bytecode, which has produced these.
   void continueWith(const Outcomes& outcomes);
@@ -142,7 +142,7 @@ class Parser {
   void invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
   void constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes);
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
-  void emitCall(CallKind kind, int64_t target, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
+  void emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
   [[nodiscard]] bool shouldInline(vm::Method& method, const Arguments& arguments);
   void inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
 

@@ -35,7 +35,7 @@ void absorbSuccessor(Block* block) {
   Block* successor = block->successors[0];
   block->unlink(block->last);
   for (Node* node : successor->nodes()) {
-    if (node->is(Op::Pi) && node->anchor() == successor) node->anchorAt(block);
+    if (node->is(Op::Pi) && node->refinement().anchor == successor) node->refinement().anchor = block;
     block->append(node);
   }
   block->successors = successor->successors;
@@ -83,7 +83,7 @@ void collectLoop(Loop* loop, std::vector<Block*>& work) {
     while (inner->parent != nullptr) inner = inner->parent;
     if (inner == loop) continue;
     inner->parent = loop;
-    loop->isInnermost = false;
+    loop->isInnermost &= inner->header->isSlowPath;
     work.push_back(inner->preheader());
   }
 }

@@ -5,7 +5,7 @@
 namespace jit {
 namespace {
 
-static_assert(kLengthOffset == offsetof(gc::Array, length));
+static_assert(kLengthOffset == offsetof(gc::Array, length) && kClassOffset == offsetof(gc::Object, shapeAddress));
 
 // Whether an object that is not null is an instance.
 std::optional<bool> isInstance(const Stamp& stamp, const vm::Class& type) {
@@ -71,6 +71,12 @@ IntRange rangeOfAccess(Access access) {
   }
 }
 
+// Whether the node is a phi of two values that is not at a loop header. Loops are not known yet while the graph is
+// being built, but dominators are.
+bool joinsTwoPaths(const Node* node) {
+  return node->is(Op::Phi) && node->inputCount == 2 && !node->block->dominates(node->block->predecessors[1]);
+}
+
 IntRange unlessOverflowing(int64_t low, int64_t high) {
   return low >= INT32_MIN && high <= INT32_MAX ? IntRange{low, high} : IntRange{};
 }
@@ -78,7 +84,7 @@ IntRange unlessOverflowing(int64_t low, int64_t high) {
 }  // namespace
 
 Stamp stampOfTest(Cond cond, const Node* b) {
-  if (cond == Cond::IsArray) return instanceOf(static_cast<ArrayKind>(b->value));
+  if (cond == Cond::IsArray) return instanceOf(static_cast<ArrayKind>(b->bits()));
   Stamp stamp;
   stamp.nonNull = cond == Cond::InstanceOf || cond == Cond::HasClass || cond == Cond::FailsCast ||
                   (cond == Cond::Ne && b->isNull());
@@ -148,15 +154,14 @@ Node* Facts::refine(Node* value, const Block* block) const {
 }
 
 IntRange Facts::rangeByOperation(Node* value, const Block* block, int depth) const {
-  if (value->is(Op::Load) && value->alias == kImmutable && value->value == kLengthOffset &&
-      value->in(0)->type == Type::Ref) {
+  if (value->isLoadOf(Alias::Immutable) && value->place().offset == kLengthOffset && value->in(0)->type == Type::Ref) {
     return {0, INT32_MAX - 2};
   }
-  if (value->is(Op::Load) || value->is(Op::Extend)) return rangeOfAccess(value->access);
+  if (value->is(Op::Load) || value->is(Op::Extend)) return rangeOfAccess(extendedFrom(value));
   if (value->is(Op::Compare)) return {-1, 1};
   if (value->op >= Op::LeadingZeros && value->op <= Op::BitCount) return {0, 64};
   if (depth == 0) return {};
-  if (value->is(Op::Select) || (value->is(Op::Phi) && value->inputCount == 2 && value->value == 0)) {
+  if (value->is(Op::Select) || joinsTwoPaths(value)) {
     // Facts of this block say nothing of what a phi's inputs were on an earlier visit.
     const Block* where = value->block;
     const IntRange a =
@@ -164,7 +169,7 @@ IntRange Facts::rangeByOperation(Node* value, const Block* block, int depth) con
     const IntRange b = rangeOf(value->lastInput(), where->dominator != nullptr ? where->dominator : where, depth - 1);
     return {std::min(a.low, b.low), std::max(a.high, b.high)};
   }
-  if (value->inputCount != 2 || !value->hasProperty(kPure)) return {};
+  if (value->inputCount != 2 || !value->hasEffect(kPure)) return {};
   const IntRange a = rangeOf(value->in(0), block, depth - 1);
   const IntRange b = rangeOf(value->in(1), block, depth - 1);
   const bool byConstant = b.low == b.high;
@@ -205,12 +210,13 @@ IntRange Facts::rangeByOperation(Node* value, const Block* block, int depth) con
 
 IntRange Facts::rangeOf(Node* value, const Block* block, int depth) const {
   value = value->root();
-  if (value->isConst()) return {value->value, value->value};
+  if (value->isConst()) return {value->bits(), value->bits()};
   IntRange range = rangeByOperation(value, block, depth);
   forEachFact(value, block, [&](const Fact& fact) {
     if (fact.cond > Cond::BelowEq) return false;
     Node* bound = fact.other->root();
-    const IntRange other = bound->isConst() ? IntRange{bound->value, bound->value} : rangeByOperation(bound, block, 0);
+    const IntRange other =
+        bound->isConst() ? IntRange{bound->bits(), bound->bits()} : rangeByOperation(bound, block, 0);
     const unsigned outcomes = outcomesOf(fact.cond);
     const int64_t strictly = (outcomes & 2) == 0 ? 1 : 0;
     if (fact.cond == Cond::Ne) {
@@ -255,12 +261,12 @@ std::optional<Facts::Verdict> Facts::decide(const Condition& condition, const Bl
   const Cond cond = condition.cond;
   Node* a = condition.a->root();
   Node* b = condition.b->root();
-  const Cond positive = isPositive(cond) ? cond : negate(cond);
+  const Cond positive = positiveOf(cond);
   std::optional<bool> outcome;
   if (isTypeTest(cond)) {
     outcome = decideTypeTest(positive, a->isConst() ? a : condition.a, b);
   } else if (a->isConst() && b->isConst()) {
-    outcome = holdsFor(positive, a->type, a->value, b->value);
+    outcome = holdsFor(positive, a->type, a->bits(), b->bits());
   } else if (a == b && !isFloat(a->type) && cond <= Cond::BelowEq) {
     outcome = positive == Cond::Eq;
   } else if (a->type == Type::Ref) {

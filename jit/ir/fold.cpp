@@ -6,6 +6,8 @@
 #include <limits>
 #include <optional>
 
+#include "jit/ir/views.h"
+
 namespace jit {
 namespace {
 
@@ -104,11 +106,11 @@ std::optional<double> computeReal(Op op, double a, double b) {
 
 Node* foldConstants(Graph& graph, Node* node) {
   const Type from = node->in(0)->type;
-  const int64_t a = node->in(0)->value;
-  const int64_t b = node->lastInput()->value;
+  const int64_t a = node->in(0)->bits();
+  const int64_t b = node->lastInput()->bits();
   if (node->is(Op::Bitcast)) return graph.constant(node->type, a);
-  if (node->is(Op::Extend)) return graph.constant(node->type, extend(node->access, a));
-  if (isInteger(from) && node->is(Op::Convert) && node->type != Type::Ref) {
+  if (node->is(Op::Extend)) return graph.constant(node->type, extend(node->extension().from, a));
+  if (isInteger(from) && node->is(Op::Convert)) {
     if (node->type == Type::F32) return graph.f32(static_cast<float>(a));
     return node->type == Type::F64 ? graph.f64(static_cast<double>(a)) : graph.constant(node->type, a);
   }
@@ -124,7 +126,7 @@ Node* foldConstants(Graph& graph, Node* node) {
 }
 
 Node* rewrite(Graph& graph, Node* node, Op op, Node* a, Node* b) {
-  node->op = op;
+  node->become(op);
   node->inputs[0] = a;
   node->inputs[1] = b;
   return fold(graph, node);
@@ -134,9 +136,9 @@ Node* foldWithConstant(Graph& graph, Node* node, Node* a, int64_t k) {
   const Type type = node->type;
   const int64_t widthMask = type == Type::I64 ? 63 : 31;
   const bool associates =
-      node->hasProperty(kCommutative) && a->op == node->op && a->in(1)->isConst() && !node->is(Op::MulHigh);
+      node->hasEffect(kCommutative) && a->op == node->op && a->in(1)->isConst() && !node->is(Op::MulHigh);
   if (associates) {
-    const int64_t both = *computeInteger<int64_t>(node->op, a->in(1)->value, k);
+    const int64_t both = *computeInteger<int64_t>(node->op, a->in(1)->bits(), k);
     return rewrite(graph, node, node->op, a->in(0), graph.constant(type, both));
   }
   switch (node->op) {
@@ -172,7 +174,7 @@ Node* foldWithConstant(Graph& graph, Node* node, Node* a, int64_t k) {
 Node* foldIntegerPair(Graph& graph, Node* node) {
   Node* a = node->in(0);
   Node* b = node->in(1);
-  if (b->isConst()) return foldWithConstant(graph, node, a, b->value);
+  if (b->isConst()) return foldWithConstant(graph, node, a, b->bits());
   if (a == b && (node->is(Op::Sub) || node->is(Op::Xor))) return graph.constant(node->type, 0);
   if (a == b && (node->is(Op::And) || node->is(Op::Or) || node->is(Op::Min) || node->is(Op::Max))) return a;
   if (node->is(Op::Sub) && a->is(Op::Add) && (a->in(0) == b || a->in(1) == b)) return a->in(a->in(0) == b ? 1 : 0);
@@ -182,7 +184,7 @@ Node* foldIntegerPair(Graph& graph, Node* node) {
   if (node->is(Op::Or)) {
     if (a->is(Op::Shr)) std::swap(a, b);
     const bool rotates = a->is(Op::Shl) && b->is(Op::Shr) && a->in(0) == b->in(0) && a->in(1)->isConst() &&
-                         b->in(1)->isConst(width - a->in(1)->value);
+                         b->in(1)->isConst(width - a->in(1)->bits());
     if (rotates) return rewrite(graph, node, Op::Rol, a->in(0), a->in(1));
   }
   return node;
@@ -191,7 +193,7 @@ Node* foldIntegerPair(Graph& graph, Node* node) {
 // Division by a power of two is multiplication by its exact reciprocal.
 Node* foldRealPair(Graph& graph, Node* node) {
   if (!node->is(Op::Div) || !node->in(1)->isConst()) return node;
-  const double divisor = realOf(node->type, node->in(1)->value);
+  const double divisor = realOf(node->type, node->in(1)->bits());
   int exponent = 0;
   if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || std::abs(exponent) > 100) return node;
   Node* reciprocal = node->type == Type::F32 ? graph.f32(static_cast<float>(1 / divisor)) : graph.f64(1 / divisor);
@@ -200,28 +202,34 @@ Node* foldRealPair(Graph& graph, Node* node) {
 
 Node* foldLoad(Graph& graph, Node* node) {
   Node* base = node->in(0)->root();
-  if (base->is(Op::Box) && node->value == kBoxValueOffset && node->access == base->access && node->index() == nullptr)
-    return base->in(0);
-  if (node->alias != kImmutable || base->type != Type::Ref) return node;
-  if (node->value == kLengthOffset) return base->is(Op::NewArray) ? base->in(0) : node;
-  if (node->value != 0) return node;
+  const Place& place = node->place();
+  if (base->is(Op::Box) && place.offset == kBoxValueOffset && place.access == base->elements().access &&
+      node->index() == nullptr)
+    return as<Op::Box>(base).value();
+  if (place.alias != Alias::Immutable || base->type != Type::Ref) return node;
+  if (place.offset == kLengthOffset) return base->is(Op::NewArray) ? as<Op::NewArray>(base).length() : node;
+  if (place.offset != kClassOffset) return node;
   if (node->in(0)->stamp.exact) return graph.classConstant(*node->in(0)->stamp.klass);
-  return base->is(Op::NewArray) ? base->in(1) : node;
+  return base->is(Op::NewArray) ? as<Op::NewArray>(base).type() : node;
 }
 
 Node* foldSelect(Node* node) {
-  const Condition condition = simplify({node->cond, node->in(0), node->in(1)});
-  node->cond = condition.cond;
+  const Condition condition = simplify({node->cond(), node->in(0), node->in(1)});
+  node->test().cond = condition.cond;
   node->inputs[0] = condition.a;
   node->inputs[1] = condition.b;
   if (node->in(2) == node->in(3)) return node->in(2);
   if (isTypeTest(condition.cond) || !condition.a->isConst() || !condition.b->isConst()) return node;
-  return node->in(holdsFor(condition.cond, condition.a->type, condition.a->value, condition.b->value) ? 2 : 3);
+  return node->in(holdsFor(condition.cond, condition.a->type, condition.a->bits(), condition.b->bits()) ? 2 : 3);
 }
 
-bool haveSameInputs(const Node* a, const Node* b) {
+bool canStandFor(const Node* a, const Node* b) {
+  if (a->op != b->op || a->type != b->type || a->inputCount != b->inputCount) return false;
   // A load of immutable memory gives the same under whatever refinement, but may know more of what it gives.
-  if (a->is(Op::Load)) return a->in(0)->root() == b->in(0)->root() && a->index() == b->index() && a->proves(b->stamp);
+  if (a->is(Op::Load))
+    return a->place() == b->place() && a->base()->root() == b->base()->root() && a->index() == b->index() &&
+           a->proves(b->stamp);
+  if (a->payload.words != b->payload.words) return false;
   for (size_t i = 0; i < a->inputCount; ++i) {
     if (a->in(i) != b->in(i)) return false;
   }
@@ -230,23 +238,27 @@ bool haveSameInputs(const Node* a, const Node* b) {
 
 }  // namespace
 
+Access extendedFrom(const Node* node) {
+  if (node->is(Op::Load)) return node->place().access;
+  return node->is(Op::Extend) ? node->extension().from : Access::None;
+}
+
 Node* fold(Graph& graph, Node* node) {
   if (node->is(Op::Load)) {
     Node* folded = foldLoad(graph, node);
     return folded->proves(node->stamp) ? folded : node;
   }
   if (node->is(Op::Select)) return foldSelect(node);
-  if (!node->hasProperty(kPure) || node->type == Type::Vec || node->inputCount == 0 || node->inputCount > 2)
-    return node;
+  if (!node->hasEffect(kPure) || node->type == Type::Vec || node->inputCount == 0 || node->inputCount > 2) return node;
   // A refinement of a constant has done its work, except that a divisor of zero must stay behind its guard.
   for (size_t i = 0; i < node->inputCount; ++i) {
     Node* root = node->in(i)->root();
-    if (root->isConst() && isInteger(root->type) && root->value != 0) node->inputs[i] = root;
+    if (root->isConst() && isInteger(root->type) && root->bits() != 0) node->inputs[i] = root;
   }
   if (node->in(0)->isConst() && node->lastInput()->isConst()) return foldConstants(graph, node);
   Node* a = node->in(0);
   if (node->inputCount == 2) {
-    if (node->hasProperty(kCommutative) && a->isConst()) std::swap(node->inputs[0], node->inputs[1]);
+    if (node->hasEffect(kCommutative) && a->isConst()) std::swap(node->inputs[0], node->inputs[1]);
     if (node->is(Op::Compare) || node->is(Op::AddScaled)) return node;
     return isInteger(node->type) ? foldIntegerPair(graph, node) : foldRealPair(graph, node);
   }
@@ -256,10 +268,10 @@ Node* fold(Graph& graph, Node* node) {
     return a->in(0);
   }
   if ((node->is(Op::Bitcast) || node->is(Op::Neg)) && a->op == node->op) return a->in(0);
-  const bool isMasked = a->is(Op::And) && a->type == node->type && a->in(1)->isConst() && a->in(1)->value >= 0;
-  if (node->is(Op::Extend) && isMasked && extend(node->access, a->in(1)->value) == a->in(1)->value) return a;
-  if (node->is(Op::Extend) && (a->is(Op::Load) || a->is(Op::Extend)) && a->access == node->access) return a;
-  return node;
+  const bool isMasked = a->is(Op::And) && a->type == node->type && a->in(1)->isConst() && a->in(1)->bits() >= 0;
+  if (!node->is(Op::Extend)) return node;
+  const Access from = node->extension().from;
+  return extendedFrom(a) == from || (isMasked && extend(from, a->in(1)->bits()) == a->in(1)->bits()) ? a : node;
 }
 
 bool holdsFor(Cond cond, Type type, int64_t a, int64_t b) {
@@ -291,10 +303,10 @@ Condition simplify(Condition condition) {
   if (isTypeTest(cond)) return condition;
   if (a->isConst() && !b->isConst()) condition = {swapOperands(cond), b, a};
   if (!b->isConst() || b->type != Type::I32) return condition;
-  if (a->is(Op::Compare) && b->value == 0 && cond <= Cond::Le) {
+  if (a->is(Op::Compare) && b->bits() == 0 && cond <= Cond::Le) {
     Cond direct = cond;
     if (isFloat(a->in(0)->type) && cond > Cond::Ne) {
-      const bool holdsForNaN = holdsFor(cond, Type::I32, a->value, 0);
+      const bool holdsForNaN = holdsFor(cond, Type::I32, a->threeWay().ifUnordered, 0);
       if (cond == Cond::Lt && holdsForNaN) direct = Cond::UnorderedLt;
       if (cond == Cond::Gt && holdsForNaN) direct = Cond::UnorderedGt;
       if (cond == Cond::Le && !holdsForNaN) direct = Cond::OrderedLe;
@@ -303,15 +315,15 @@ Condition simplify(Condition condition) {
     return simplify({direct, a->in(0), a->in(1)});
   }
   if (a->is(Op::Select) && a->in(2)->isConst() && a->in(3)->isConst()) {
-    const bool ifChosen = holdsFor(cond, Type::I32, a->in(2)->value, b->value);
-    if (ifChosen != holdsFor(cond, Type::I32, a->in(3)->value, b->value))
-      return {ifChosen ? a->cond : negate(a->cond), a->in(0), a->in(1)};
+    const bool ifChosen = holdsFor(cond, Type::I32, a->in(2)->bits(), b->bits());
+    if (ifChosen != holdsFor(cond, Type::I32, a->in(3)->bits(), b->bits()))
+      return {ifChosen ? a->cond() : negate(a->cond()), a->in(0), a->in(1)};
   }
   return condition;
 }
 
 Node* ValueTable::share(Node* node, const Block* block) {
-  uint64_t mixed = static_cast<uint64_t>(node->op) + static_cast<uint64_t>(node->value) * 64;
+  uint64_t mixed = static_cast<uint64_t>(node->op) + node->payload.words[0] * 256;
   for (size_t i = 0; i < node->inputCount; ++i) mixed = (mixed + node->in(i)->root()->id) * 0x9e3779b97f4a7c15;
   const auto hash = static_cast<uint32_t>(mixed >> 32);
   if (count_ * 2 > entries_.size()) {
@@ -327,9 +339,7 @@ Node* ValueTable::share(Node* node, const Block* block) {
     Node* other = entry.node;
     if (other == nullptr) {
       ++count_;
-    } else if (entry.hash != hash || other->op != node->op || other->type != node->type ||
-               other->value != node->value || other->access != node->access || other->cond != node->cond ||
-               other->scale != node->scale || other->inputCount != node->inputCount || !haveSameInputs(other, node)) {
+    } else if (entry.hash != hash || !canStandFor(other, node)) {
       continue;
     } else if (other->block->dominates(block)) {
       return other;

@@ -10,6 +10,9 @@ namespace jit {
 // Returns an existing node or a constant that equals `node`, or else `node`, perhaps rewritten.
 Node* fold(Graph& graph, Node* node);
 
+// Of a Load or an Extend: the bits from which its value was widened. Of any other node, None.
+Access extendedFrom(const Node* node);
+
 struct Condition {
   Cond cond;
   Node* a;
@@ -28,7 +31,7 @@ class ValueTable {
   static bool accepts(const Node* node) {
     // A shared vector could live across a slow path, which keeps only the low lanes.
     if (node->type == Type::Vec) return false;
-    return node->hasProperty(kPure) || (node->is(Op::Load) && node->alias == kImmutable);
+    return node->hasEffect(kPure) || node->isLoadOf(Alias::Immutable);
   }
   // An equal node that dominates the block; if there is none, remembers this one and returns it.
   Node* share(Node* node, const Block* block);

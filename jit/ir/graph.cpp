@@ -1,5 +1,7 @@
 #include "jit/ir/graph.h"
 
+#include "gc/barrier.h"
+
 namespace jit {
 
 Cond swapOperands(Cond cond) {
@@ -70,7 +72,7 @@ Block* commonDominator(Block* a, Block* b) {
 
 void Block::insertBefore(Node* place, Node* node) {
   if (node->origin == nullptr && place != nullptr) node->origin = place->origin;
-  if (node->is(Op::Pi) && node->anchor() == nullptr) node->anchorAt(this);
+  if (node->is(Op::Pi) && node->refinement().anchor == nullptr) node->refinement().anchor = this;
   node->block = this;
   node->next = place;
   node->previous = place != nullptr ? place->previous : last;
@@ -87,7 +89,9 @@ void Block::unlink(Node* node) {
   (node->next != nullptr ? node->next->previous : last) = node->previous;
 }
 
-Graph::Graph() : constants_(64), thread_(make(Op::Thread, Type::I64)) { newBlock()->setDominator(nullptr); }
+Graph::Graph() : barriers(&gc::kNoBarriers), constants_(64), thread_(make(Op::Thread, Type::I64)) {
+  newBlock()->setDominator(nullptr);
+}
 
 Block* Graph::newBlock() {
   auto* block = arena.make<Block>();
@@ -106,6 +110,12 @@ Node* Graph::make(Op op, Type type, std::span<Node* const> inputs) {
   return node;
 }
 
+Node* Graph::makeAccess(Op op, Type type, Node* base, Node* index, std::span<Node* const> operands) {
+  std::array<Node*, OpInfo::kMostInputs> inputs{base, index};
+  Node** const end = std::ranges::copy(operands, inputs.data() + (index != nullptr ? 2 : 1)).out;
+  return make(op, type, std::span(inputs.data(), end));
+}
+
 Node* Graph::clone(const Node* node) {
   auto* copy = arena.make<Node>(*node);
   copy->id = nodeCount_++;
@@ -113,7 +123,7 @@ Node* Graph::clone(const Node* node) {
   copy->inputs = arena.makeArray<Node*>(node->inputCount);
   for (size_t i = 0; i < node->inputCount; ++i) copy->inputs[i] = node->in(i);
   copy->block = nullptr;
-  if (copy->is(Op::Pi)) copy->anchorAt(nullptr);
+  if (copy->is(Op::Pi)) copy->refinement().anchor = nullptr;
   return copy;
 }
 
@@ -133,6 +143,13 @@ FrameState* Graph::clone(const FrameState* state) {
 Node* Graph::insertBefore(Node* place, Op op, Type type, std::initializer_list<Node*> inputs) {
   Node* node = make(op, type, inputs);
   place->block->insertBefore(place, node);
+  return node;
+}
+
+Node* Graph::newParameter(Type type) {
+  Node* node = make(Op::Param, type);
+  node->parameter().index = parameters.size();
+  parameters.push_back(type);
   return node;
 }
 
@@ -157,14 +174,14 @@ static Node*& slotFor(std::vector<Node*>& table, Type type, int64_t bits) {
   size_t index = (static_cast<uint64_t>(bits) + static_cast<uint64_t>(type)) * 0x9e3779b97f4a7c15 >> 40;
   for (;; ++index) {
     Node*& slot = table[index & (table.size() - 1)];
-    if (slot == nullptr || (slot->type == type && slot->value == bits)) return slot;
+    if (slot == nullptr || (slot->type == type && slot->bits() == bits)) return slot;
   }
 }
 
 void Graph::growConstants() {
   std::vector<Node*> grown(constants_.size() * 4);
   for (Node* node : constants_) {
-    if (node != nullptr) slotFor(grown, node->type, node->value) = node;
+    if (node != nullptr) slotFor(grown, node->type, node->bits()) = node;
   }
   constants_ = std::move(grown);
 }
@@ -175,7 +192,7 @@ Node* Graph::constant(Type type, int64_t bits) {
   Node*& slot = slotFor(constants_, type, bits);
   if (slot == nullptr) {
     slot = make(Op::Const, type);
-    slot->value = bits;
+    slot->constant().bits = bits;
     slot->stamp.nonNull = type == Type::Ref && bits != 0;
     ++constantCount_;
   }
@@ -202,10 +219,10 @@ Node* Graph::refineBefore(Node* place, Node* value, const Stamp& stamp) {
 }
 
 void Graph::turnIntoPi(Node* guard) {
-  guard->op = Op::Pi;
+  guard->become(Op::Pi);
   guard->inputCount = 1;
   guard->state = nullptr;
-  guard->anchorAt(guard->block);
+  guard->refinement().anchor = guard->block;
 }
 
 Node* Graph::replace(Node* node, Node* replacement) {
@@ -231,7 +248,7 @@ void Graph::jump(Block* from, Block* to) {
 
 Node* Graph::branch(Block* from, Cond cond, Node* a, Node* b, float likelihood) {
   Node* node = make(Op::Branch, Type::Void, {a, b});
-  node->cond = cond;
+  node->test().cond = cond;
   from->append(node);
   for (const float share : {likelihood, 1 - likelihood}) {
     Block* successor = newBlock();
@@ -259,9 +276,8 @@ void Graph::keepOnlySuccessor(Block* block, size_t index) {
   block->successors[0] = kept;
   block->successors.truncate(1);
   kept->likelihood = 1;
-  block->last->op = Op::Goto;
+  block->last->become(Op::Goto);
   block->last->inputCount = 0;
-  block->last->value = 0;
 }
 
 std::vector<uint32_t> Graph::countUses(bool inStates) {

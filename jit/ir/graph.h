@@ -5,16 +5,26 @@
 #include <initializer_list>
 #include <vector>
 
-#include "jit/ir/node.h"
+#include "jit/ir/frame_state.h"
 #include "options/values.h"
 
+namespace gc {
+struct Barriers;
+}
+
 namespace jit {
+
+// What the optimiser must know of the processor's vector instructions.
+struct VectorUnit {
+  int bytes;
+  bool (*supports)(Op op, Access lane);
+};
 
 struct Loop {
   Block* header;
   Loop* parent;
-  uint32_t depth;  // 1 for an outermost loop
-  bool isInnermost;
+  uint32_t depth;       // 1 for an outermost loop
+  bool isInnermost;     // loops in slow paths do not count
   float trips;          // estimated, per entry
   List<Block*> blocks;  // in reverse postorder, with those of inner loops
 
@@ -59,6 +69,9 @@ struct Block {
   float likelihood = 1;  // of being chosen by its predecessor
   float frequency = 1;   // per entry to the method
   bool isCold = false;
+  // Made by lowering for a rare case of one operation. Its registers are allocated as though it stood in line, which
+  // keeps lifetimes in one piece, but its code goes after the method's.
+  bool isSlowPath = false;
 
   [[nodiscard]] NodeRange nodes() const { return NodeRange(first); }
   [[nodiscard]] bool isLoopHeader() const { return loop != nullptr && loop->header == this; }
@@ -88,7 +101,10 @@ class Graph {
   std::vector<Loop*> loops;    // after analyze: inner before outer
   Origin* origin = nullptr;    // of the nodes that are made; one without takes that of the place where it is put
   const options::Values* optionValues = &options::Values::defaults();  // where passes read their own options
-  bool isLowered = false;  // nothing moves any more, so the Pis are gone and stamps prove nothing
+  std::vector<Type> parameters;  // all that the caller passes, whether or not a Param reads them
+  const gc::Barriers* barriers;  // those of the collector's policy; at first, none
+  VectorUnit vectors{};          // at first, none
+  bool isLowered = false;        // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }
@@ -100,8 +116,11 @@ class Graph {
   Node* make(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
     return make(op, type, std::span(inputs.begin(), inputs.size()));
   }
+  // A node that has a Place, which the caller then sets. `index` may be null.
+  Node* makeAccess(Op op, Type type, Node* base, Node* index, std::span<Node* const> operands = {});
   Node* clone(const Node* node);
   Node* insertBefore(Node* place, Op op, Type type, std::initializer_list<Node*> inputs);
+  Node* newParameter(Type type);  // the next; it is in no block yet
   Node* newPhi(Block* block, Type type);
   void addInput(Node* node, Node* input);
   FrameState* clone(const FrameState* state);

@@ -1,10 +1,13 @@
 jit_sources += files(
+  'barriers.cpp',
+  'checker.cpp',
   'control_flow.cpp',
   'facts.cpp',
   'fold.cpp',
   'graph.cpp',
+  'names.cpp',
+  'operations.cpp',
   'printer.cpp',
   'proofs.cpp',
   'stamp.cpp',
-  'verifier.cpp',
 )

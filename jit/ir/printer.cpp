@@ -1,3 +1,4 @@
+// Prints a graph in the text form, or as Graphviz.
 #include <fmt/core.h>
 
 #include "jit/ir/text.h"
@@ -6,28 +7,6 @@
 namespace jit {
 namespace {
 
-#define JIT_TEXT(name, text, properties) text,
-constexpr std::string_view kOpNames[] = {JIT_OPERATIONS(JIT_TEXT)};
-#undef JIT_TEXT
-constexpr std::string_view kTypeNames[] = {"void", "i32", "i64", "f32", "f64", "ref", "ptr", "vec"};
-constexpr std::string_view kAccessNames[] = {"none", "i8",  "u8",  "i16", "u16", "i32",
-                                             "i64",  "f32", "f64", "ref", "u32"};
-constexpr std::string_view kCondNames[] = {
-    "eq",          "ne",       "lt",         "ge",          "gt",      "le",        "below",
-    "aboveeq",     "above",    "beloweq",    "ole",         "ugt",     "oge",       "ult",
-    "nobits",      "somebits", "instanceof", "notinstance", "caststo", "failscast", "subclass",
-    "notsubclass", "hasclass", "lacksclass", "isarray",     "notarray"};
-constexpr std::string_view kArrayKindNames[] = {"object", "array", "bytes"};
-constexpr std::string_view kReasonNames[] = {"check",     "unreached", "receiver",  "unresolved", "hoisted",
-                                             "intrinsic", "exception", "long-loop", "uncounted"};
-constexpr std::string_view kCallKindNames[] = {"direct",  "indirect", "virtual", "interface",
-                                               "runtime", "maker",    "leaf"};
-
-template <typename Enum>
-std::string_view name(std::span<const std::string_view> names, Enum value) {
-  return names[static_cast<size_t>(value)];
-}
-
 std::string operand(const Node* node) {
   if (node == nullptr) return "_";
   if (node->is(Op::Thread)) return "thread";
@@ -35,30 +14,51 @@ std::string operand(const Node* node) {
   if (!node->isConst()) return fmt::format("%{}", node->id);
   switch (node->type) {
     case Type::I64:
-      return fmt::format("{}L", node->value);
+      return fmt::format("{}L", node->bits());
     case Type::F32:
-      return fmt::format("{}F", std::bit_cast<float>(static_cast<int32_t>(node->value)));
+      return fmt::format("{}F", std::bit_cast<float>(static_cast<int32_t>(node->bits())));
     case Type::F64:
-      return fmt::format("{}D", std::bit_cast<double>(node->value));
+      return fmt::format("{}D", std::bit_cast<double>(node->bits()));
     case Type::Ref:
-      return node->value == 0 ? "null" : fmt::format("object{}", node->value);
+      return node->bits() == 0 ? "null" : fmt::format("object{}", node->bits());
     default:
       return node->stamp.klass != nullptr ? fmt::format("@{}", node->stamp.klass->name->text())
-                                          : fmt::format("{}", node->value);
+                                          : fmt::format("{}", node->bits());
   }
 }
 
-std::string printStamps(const Node* node) {
-  const Stamp& stamp = node->stamp;
-  const Stamp& needs = node->needs;
-  std::string text;
-  if (!needs.isEmpty())
-    text += fmt::format(" needs={}",
-                        needs.klass != nullptr ? needs.klass->name->text() : name(kArrayKindNames, needs.array));
-  if (stamp.nonNull) text += " nonnull";
+std::string printStamp(const Stamp& stamp) {
+  std::string text = stamp.nonNull ? " nonnull" : "";
   if (stamp.klass != nullptr) text += fmt::format(" {}={}", stamp.exact ? "exact" : "class", stamp.klass->name->text());
-  if (stamp.array != ArrayKind::Unknown) text += fmt::format(" is={}", name(kArrayKindNames, stamp.array));
+  if (stamp.array != ArrayKind::Unknown) text += fmt::format(" is={}", nameOf(stamp.array));
   return text;
+}
+
+// One field of a payload, or nothing if it has its default value.
+template <typename Value>
+std::string printField(std::string_view name, const Value& value) {
+  if constexpr (std::is_same_v<Value, List<SwitchCase>>) {
+    std::string text;
+    for (const SwitchCase& each : value) text += fmt::format(" {}={}:{}", name, each.first, each.successor);
+    return text;
+  } else if constexpr (std::is_same_v<Value, Stamp>) {
+    if (value.isEmpty()) return "";
+    return fmt::format(" {}={}", name, value.klass != nullptr ? value.klass->name->text() : nameOf(value.array));
+  } else if (value == Value{}) {
+    return "";
+  } else if constexpr (std::is_same_v<Value, bool>) {
+    return fmt::format(" {}", name);
+  } else if constexpr (std::is_same_v<Value, Block*>) {
+    return fmt::format(" {}=b{}", name, value->id);
+  } else if constexpr (std::is_same_v<Value, vm::Method*>) {
+    return fmt::format(" {}={}", name, value->qualifiedName());
+  } else if constexpr (std::is_enum_v<Value>) {
+    const auto number = static_cast<size_t>(value);
+    return number < namesOf(value).size() ? fmt::format(" {}={}", name, nameOf(value))
+                                          : fmt::format(" {}={}", name, number);
+  } else {
+    return fmt::format(" {}={}", name, value);
+  }
 }
 
 std::string printState(const FrameState* state) {
@@ -80,29 +80,16 @@ std::string printState(const FrameState* state) {
   return state->caller != nullptr ? text + printState(state->caller) : text;
 }
 
-std::string printNode(const Node* node) {
+std::string printNode(Node* node) {
   std::string text = node->type == Type::Void
-                         ? std::string(name(kOpNames, node->op))
-                         : fmt::format("%{} = {}.{}", node->id, name(kOpNames, node->op), name(kTypeNames, node->type));
-  if (node->hasCondition()) text += fmt::format(" {}", name(kCondNames, node->cond));
+                         ? std::string(nameOf(node->op))
+                         : fmt::format("%{} = {}.{}", node->id, nameOf(node->op), nameOf(node->type));
+  if (node->hasCondition()) text += fmt::format(" {}", nameOf(node->cond()));
   for (size_t i = 0; i < node->inputCount; ++i) text += " " + operand(node->in(i));
-  if (node->is(Op::Switch)) {
-    for (const SwitchCase& each : *node->pointer<SwitchTable>())
-      text += fmt::format(" case={}:{}", each.first, each.successor);
-  } else if (node->is(Op::Pi)) {
-    text += fmt::format(" anchor=b{}", node->anchor()->id);
-  } else if (node->value != 0 && !node->is(Op::Phi)) {
-    text += fmt::format(" value={}", node->value);
-  }
-  if (node->access != Access::None) text += fmt::format(" access={}", name(kAccessNames, node->access));
-  if (node->alias != kImmutable) text += fmt::format(" alias={}", node->alias);
-  if (node->scale != 0) text += fmt::format(" scale={}", node->scale);
-  if (node->flags != 0) text += fmt::format(" flags={}", node->flags);
-  if (node->reason != Reason::Check && node->state != nullptr) text += fmt::format(" reason={}", nameOf(node->reason));
-  if (node->is(Op::Call)) text += fmt::format(" kind={}", name(kCallKindNames, node->callKind));
-  text += printStamps(node);
+  describePayload(*node, [&](std::string_view name, const auto& value) { text += printField(name, value); });
+  text += printStamp(node->stamp);
   if (node->state != nullptr) text += printState(node->state);
-  if (!node->hasProperty(kTerminator) || node->block->successors.empty()) return text;
+  if (!node->hasEffect(kTerminator) || node->block->successors.empty()) return text;
   text += " ->";
   for (const Block* successor : node->block->successors) text += fmt::format(" b{}", successor->id);
   return text;
@@ -112,10 +99,11 @@ std::string printBlock(const Block* block, std::string_view lineEnd) {
   std::string text = fmt::format("b{}:", block->id);
   for (const Block* predecessor : block->predecessors) text += fmt::format(" b{}", predecessor->id);
   if (block->likelihood != 1) text += fmt::format(" likelihood={:.3g}", block->likelihood);
+  if (block->isSlowPath) text += " slow";
   text +=
       fmt::format("  ; frequency {:.3g}{}{}", block->frequency, block->isLoopHeader() ? ", loop header" : "", lineEnd);
-  for (const Node* phi : block->phis) text += fmt::format("  {}{}", printNode(phi), lineEnd);
-  for (const Node* node : block->nodes()) text += fmt::format("  {}{}", printNode(node), lineEnd);
+  for (Node* phi : block->phis) text += fmt::format("  {}{}", printNode(phi), lineEnd);
+  for (Node* node : block->nodes()) text += fmt::format("  {}{}", printNode(node), lineEnd);
   return text;
 }
 
@@ -129,14 +117,6 @@ std::string quoted(std::string_view text) {
 }
 
 }  // namespace
-
-const std::span<const std::string_view> Names::kOps = kOpNames;
-const std::span<const std::string_view> Names::kTypes = kTypeNames;
-const std::span<const std::string_view> Names::kAccesses = kAccessNames;
-const std::span<const std::string_view> Names::kArrayKinds = kArrayKindNames;
-const std::span<const std::string_view> Names::kConds = kCondNames;
-const std::span<const std::string_view> Names::kReasons = kReasonNames;
-const std::span<const std::string_view> Names::kCallKinds = kCallKindNames;
 
 std::string printGraph(const Graph& graph) {
   std::string text;

@@ -13,56 +13,57 @@
 namespace jit {
 namespace {
 
-const char* checkAccess(const Node* access) {
-  const Node* base = access->in(0);
-  const Stamp& needs = access->needs;
+Problem checkAccess(const Node* access) {
+  const Node* base = access->base();
+  const MemoryAccess& memory = access->memory();
+  const Stamp& needs = memory.needs;
   // Raw accesses never move. Decoded and native addresses have no stamps, and are made once nothing moves any more.
-  if (access->alias == kAnyMemory || base->type == Type::Ptr || base->type == Type::I64) return nullptr;
-  const bool isElement = access->alias >= kFirstArrayAlias && access->alias < kFirstFieldAlias;
-  const bool isLength = access->alias == kImmutable && base->type == Type::Ref && access->value == kLengthOffset;
+  if (memory.isRaw() || base->type == Type::Ptr || base->type == Type::I64) return {};
+  const bool isLength = memory.alias == Alias::Immutable && base->type == Type::Ref && memory.offset == kLengthOffset;
   // Only an array's class has a component.
   const bool isComponent =
-      base->type == Type::I32 && access->value == offsetof(vm::Class, component) && access->stamp.nonNull;
-  if (!needs.nonNull || (access->alias >= kFirstFieldAlias && needs.klass == nullptr) ||
-      ((isElement || isLength || isComponent) && needs.arrayKind() == ArrayKind::Unknown)) {
+      base->type == Type::I32 && memory.offset == offsetof(vm::Class, component) && access->stamp.nonNull;
+  if (!needs.nonNull || (memory.isField() && needs.klass == nullptr) ||
+      ((memory.isElement() || isLength || isComponent) && needs.arrayKind() == ArrayKind::Unknown)) {
     return "does not name the class that it needs";
   }
   if (!base->stamp.nonNull) return "has a base that may be null";
-  return implies(base->stamp, needs) ? nullptr : "has a base that does not prove the class that it needs";
+  return implies(base->stamp, needs) ? Problem() : "has a base that does not prove the class that it needs";
 }
 
-const char* checkTypeTest(const Node* test) {
-  const Cond cond = isPositive(test->cond) ? test->cond : negate(test->cond);
+Problem checkTypeTest(const Node* test) {
+  const Cond cond = positiveOf(test->cond());
   const bool allowsNull = cond == Cond::InstanceOf || cond == Cond::CastsTo;
   if (!allowsNull && !test->in(0)->stamp.nonNull) return "tests the class of what may be null";
-  return cond == Cond::IsArray || test->in(1)->stamp.nonNull ? nullptr : "tests against a class that may be null";
+  return cond == Cond::IsArray || test->in(1)->stamp.nonNull ? Problem() : "tests against a class that may be null";
 }
 
-const char* checkNeeds(const Node* node) {
-  if (node->is(Op::Load) || node->is(Op::Store)) return checkAccess(node);
-  if (node->hasCondition() && isTypeTest(node->cond)) return checkTypeTest(node);
+Problem checkNeeds(const Node* node) {
+  if (node->isLoadOrStore()) return checkAccess(node);
+  if (node->testsType()) return checkTypeTest(node);
   if ((node->is(Op::Div) || node->is(Op::Rem)) && isInteger(node->type)) {
     const Node* divisor = node->in(1);
     const bool isGuarded =
-        divisor->is(Op::Guard) && divisor->in(1)->root()->isConst(0) && !holdsFor(divisor->cond, node->type, 0, 0);
-    const bool isChecked = isGuarded || divisor->is(Op::Pi) || (divisor->isConst() && divisor->value != 0);
-    return isChecked ? nullptr : "has a divisor that may be zero";
+        divisor->is(Op::Guard) && divisor->in(1)->root()->isConst(0) && !holdsFor(divisor->cond(), node->type, 0, 0);
+    const bool isChecked = isGuarded || divisor->is(Op::Pi) || (divisor->isConst() && divisor->bits() != 0);
+    return isChecked ? Problem() : "has a divisor that may be zero";
   }
-  return nullptr;
+  return {};
 }
 
 // A field has its declared class. The class of an element, and an object's class, are only as well known as the base.
 bool isLoadJustified(const Node* load) {
   const Node* base = load->in(0);
   if (base->type != Type::Ref) return true;
-  if (load->alias == kImmutable && load->value == 0) return implies(base->stamp, load->stamp);
-  if (load->alias != arrayAlias(Access::Ref)) return true;
+  if (load->isLoadOf(Alias::Immutable) && load->place().offset == kClassOffset)
+    return implies(base->stamp, load->stamp);
+  if (!load->isLoadOf(elementAlias(Access::Ref))) return true;
   vm::Class* component = base->stamp.klass != nullptr ? base->stamp.klass->component.get() : nullptr;
   return implies({component}, load->stamp);
 }
 
 bool isGuardJustified(const Node* guard) {
-  const Stamp tested = stampOfTest(guard->cond, guard->in(1));
+  const Stamp tested = stampOfTest(guard->cond(), guard->in(1));
   auto follows = [&](const Stamp& part) { return guard->in(0)->proves(part) || implies(tested, part); };
   const Stamp& stamp = guard->stamp;
   return follows({.nonNull = stamp.nonNull}) && follows({stamp.klass, stamp.exact}) && follows({.array = stamp.array});
@@ -79,20 +80,20 @@ bool isStampJustified(const Node* node) {
         if (!node->in(i)->proves(node->stamp)) return false;
       }
       return true;
-    case Op::Convert:  // compresses a pointer that the VM vouches for
+    case Op::Encode:  // compresses a pointer that the VM vouches for
       return true;
     default:
-      return !node->hasProperty(kPure) || node->stamp.isEmpty();
+      return !node->hasEffect(kPure) || node->stamp.isEmpty();
   }
 }
 
 }  // namespace
 
-const char* checkProofs(const Node* node) {
-  if (node->is(Op::Pi) && (node->anchor() == nullptr || !node->anchor()->dominates(node->block)))
+Problem checkProofs(const Node* node) {
+  if (node->is(Op::Pi) && (node->refinement().anchor == nullptr || !node->refinement().anchor->dominates(node->block)))
     return "stands above its anchor";
-  if (const char* fault = checkNeeds(node)) return fault;
-  return isStampJustified(node) ? nullptr : "has a stamp that does not follow from its inputs";
+  if (Problem fault = checkNeeds(node)) return fault;
+  return isStampJustified(node) ? Problem() : "has a stamp that does not follow from its inputs";
 }
 
 }  // namespace jit

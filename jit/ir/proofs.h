@@ -1,10 +1,11 @@
+// The part of the IR checker that holds a node against the rules of ir/stamp.h.
 #pragma once
 
 #include "jit/ir/node.h"
+#include "port/problem.h"
 
 namespace jit {
 
-// Holds one node against the rules of ir/stamp.h. Returns what is wrong with it, or null.
-const char* checkProofs(const Node* node);
+Problem checkProofs(const Node* node);
 
 }  // namespace jit

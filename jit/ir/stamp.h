@@ -1,7 +1,7 @@
 // Stamps: what is known of a reference, or of a pointer to metadata. They are the types of the IR, and they keep every
 // access below the test that makes it safe. Three rules do that, and ir/proofs.cpp checks them.
 //
-// 1. An access names the stamp that it needs (Node::needs), and the stamp of its base must imply that one.
+// 1. An access names the stamp that it needs (MemoryAccess::needs), and the stamp of its base must imply that one.
 // 2. A node that passes may move has only the stamp that follows from its inputs. A guard adds what it tests. Any other
 //    knowledge, such as a branch's or the bytecode verifier's, is held by a Pi, which stays below its anchor.
 // 3. Stamps never get weaker. Graph::replace leaves a Pi in the place of a node that knew more than its replacement.

@@ -1,1 +1,10 @@
-jit_sources += files('base64.cpp', 'big_integers.cpp', 'checksums.cpp', 'ciphers.cpp', 'digests.cpp', 'helpers.cpp', 'strings.cpp')
+jit_sources += files(
+  'base64.cpp',
+  'big_integers.cpp',
+  'checksums.cpp',
+  'ciphers.cpp',
+  'digests.cpp',
+  'helpers.cpp',
+  'runtime_calls.cpp',
+  'strings.cpp',
+)

@@ -12,7 +12,7 @@ void decodeArrayBases(Graph& graph) {
     for (const Block* block : loop->blocks) {
       if (block->loop != loop || block->frequency < loop->preheader()->frequency) continue;
       for (Node* node : block->nodes()) {
-        if (!(node->is(Op::Load) || node->is(Op::Store)) || node->scale == 0 || node->index() == nullptr ||
+        if (!node->has(PayloadBit::Place) || node->place().scale == 0 || node->index() == nullptr ||
             node->index()->root()->isConst())
           continue;
         Node* base = node->in(0)->root();

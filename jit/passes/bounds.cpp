@@ -31,10 +31,10 @@ class Predicator {
   [[nodiscard]] IntRange rangeOf(Node* value) const { return Facts(graph_.arena).rangeOf(value, loop_.preheader()); }
 
   void require(Cond cond, Node* a, Node* b) {
-    if (a->isConst() && b->isConst() && holdsFor(cond, a->type, a->value, b->value)) return;
+    if (a->isConst() && b->isConst() && holdsFor(cond, a->type, a->bits(), b->bits())) return;
     Node* guard = make_(Op::Guard, a->type, {a, b});
-    guard->cond = cond;
-    guard->reason = Reason::Hoisted;
+    guard->test().cond = cond;
+    guard->speculation().reason = Reason::Hoisted;
     guard->state = state_;
   }
 
@@ -66,21 +66,21 @@ class Predicator {
   }
 
   bool prove(const Node* guard) {
-    if (guard->cond != Cond::Below && guard->cond != Cond::Lt && guard->cond != Cond::Ge) return false;
+    if (guard->cond() != Cond::Below && guard->cond() != Cond::Lt && guard->cond() != Cond::Ge) return false;
     Node* length = guard->in(1);
     const std::optional<LinearIndex> index = LinearIndex::of(guard->in(0), loop_, counted_.counter);
     if (!index || index->scale == 0 || loop_.defines(length)) return false;
-    const bool isWholeArray = guard->cond != Cond::Ge && *index == LinearIndex{1} && counted_.cond == Cond::Lt &&
+    const bool isWholeArray = guard->cond() != Cond::Ge && *index == LinearIndex{1} && counted_.cond == Cond::Lt &&
                               counted_.step == 1 && counted_.limit == length->root();
-    if (isWholeArray && (guard->cond == Cond::Lt || rangeOf(counted_.counter->in(0)).low >= 0)) return true;
+    if (isWholeArray && (guard->cond() == Cond::Lt || rangeOf(counted_.counter->in(0)).low >= 0)) return true;
     if (state_ == nullptr || !std::has_single_bit<uint32_t>(std::abs(counted_.step)) ||
         !runsEveryIteration(loop_, guard->block))
       return false;
     if (first_ == nullptr) findEnds();
     const bool rises = (index->scale > 0) == (counted_.step > 0);
-    const bool isLowerBound = guard->cond == Cond::Ge;
+    const bool isLowerBound = guard->cond() == Cond::Ge;
     require(Cond::Ge, indexAt(*index, rises ? first_ : last_),
-            isLowerBound ? wide(length) : graph_.i64(guard->cond == Cond::Below ? 0 : INT32_MIN));
+            isLowerBound ? wide(length) : graph_.i64(guard->cond() == Cond::Below ? 0 : INT32_MIN));
     if (!isWholeArray)
       require(Cond::Lt, indexAt(*index, rises ? last_ : first_),
               isLowerBound ? graph_.i64(int64_t{INT32_MAX} + 1) : wide(length));

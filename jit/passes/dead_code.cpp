@@ -2,14 +2,15 @@
 // the phis that only feed each other.
 #include <unordered_map>
 
+#include "jit/ir/barriers.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
 
-void dropSnapshots(Graph& graph) {
+void dropCheckpoints(Graph& graph) {
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
-      if (node->is(Op::Snapshot)) Graph::remove(node);
+      if (node->is(Op::Checkpoint)) Graph::remove(node);
     }
   }
 }
@@ -25,13 +26,13 @@ void removeDeadCode(Graph& graph) {
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
       const bool isPureCall = node->is(Op::Call) && !node->clobbersMemory();
-      if (node->is(Op::Store) && node->in(0)->isAllocation()) {
+      if ((node->is(Op::Store) || isOmittedWithItsAccess(graph, node)) && node->base()->isAllocation()) {
         stores.emplace(node->in(0), node);
-      } else if (!node->hasProperty(kPure | kDroppable) && !isPureCall) {
+      } else if (!node->isDroppable() && !isPureCall) {
         keep(node);
       }
       // Running out of memory is an effect that programs provoke on purpose.
-      if (node->is(Op::NewArray) && !(node->in(0)->isConst() && node->in(0)->value < 1024)) keep(node);
+      if (node->is(Op::NewArray) && !(node->in(0)->isConst() && node->in(0)->bits() < 1024)) keep(node);
     }
   }
   while (!work.empty()) {

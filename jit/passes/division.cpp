@@ -29,7 +29,7 @@ void reduceDivisions(Graph& graph) {
     for (Node* node : block->nodes()) {
       if (!(node->is(Op::Div) || node->is(Op::Rem)) || !isInteger(node->type) || !node->in(1)->root()->isConst())
         continue;
-      const int64_t divisor = node->in(1)->root()->value;
+      const int64_t divisor = node->in(1)->root()->bits();
       if ((divisor >= -1 && divisor <= 1) || divisor == (node->type == Type::I64 ? INT64_MIN : INT32_MIN)) continue;
       const Inserter make(graph, node);
       Node* x = node->in(0);

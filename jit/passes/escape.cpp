@@ -5,7 +5,9 @@
 //
 // A round assumes that loops leave the objects from before them alone, and changes nothing but only plans. What proves
 // wrong is remembered for the next round; the first round with no surprise is carried out.
+#include "jit/ir/barriers.h"
 #include "jit/ir/facts.h"
+#include "jit/ir/views.h"
 #include "jit/passes/escape_round.h"
 #include "jit/passes/passes.h"
 #include "vm/code/debug_info.h"
@@ -49,7 +51,7 @@ void Round::carryOut() {
                                                : void(graph_.replace(node, value));
   }
   for (const auto& [branch, holds] : decided_) {
-    branch->cond = holds ? Cond::Eq : Cond::Ne;
+    branch->test().cond = holds ? Cond::Eq : Cond::Ne;
     branch->inputs[0] = branch->inputs[1] = graph_.i32(0);
   }
 }
@@ -68,9 +70,9 @@ Contents Round::with(Contents contents, const Field& field) {
 Node* Round::newObject(Node* origin, const Node* like, int64_t length) {
   Node* stand = graph_.make(Op::Virtual, Type::Ref);
   stand->stamp = like->stamp;
-  stand->access = like->access;
-  stand->value = length;
-  stand->position = objects_.size();
+  if (like->has(PayloadBit::Elements)) stand->elements().access = like->elements().access;
+  stand->virtualObject().length = static_cast<int32_t>(length);
+  stand->virtualObject().number = objects_.size();
   objects_.push_back({stand, origin, like->is(Op::Box) ? like : boxOf(like), 0});
   replace(origin, stand);
   return stand;
@@ -79,7 +81,6 @@ Node* Round::newObject(Node* origin, const Node* like, int64_t length) {
 Node* Round::newPhi(Block* block, Type type) {
   Node* phi = graph_.make(Op::Phi, type);
   phi->block = block;
-  phi->value = block->isLoopHeader() ? 1 : 0;
   phis_.push_back(phi);
   return phi;
 }
@@ -113,10 +114,13 @@ Node* Round::insert(Node* place, Op op, Type type, std::initializer_list<Node*> 
 void Round::initialize(Node* place, Node* object, const Field& field, Node* value) {
   if (value->isConst(0)) return;
   Node* store = insert(place, Op::Store, Type::Void, {object, value});
-  store->access = field.access;
-  store->value = field.offset;
-  store->alias = kInitializing;
-  store->needs = instanceOf(*object->stamp.klass);
+  store->place() = {static_cast<int32_t>(field.offset), Alias::Initializing, field.access};
+  store->memory().order = MemoryOrder::Freeze;  // the field may be final
+  store->memory().needs = instanceOf(*object->stamp.klass);
+  if (Node* barrier = makeBarrier(graph_, BarrierPoint::BeforeStore, store, value))
+    insertions_.emplace(insertions_.end() - 1, place, barrier);
+  if (Node* barrier = makeBarrier(graph_, BarrierPoint::AfterStore, store, value))
+    insertions_.emplace_back(place, barrier);
 }
 
 // What an object refers to is made first, so that its own stores follow its allocation and need no barrier.
@@ -124,7 +128,7 @@ Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, fl
   const Contents* contents = contentsOf(state, value);
   if (contents == nullptr) return value;
   if (contents->materialized != nullptr) return contents->materialized;
-  objects_[value->position].escapeFrequency += frequency;
+  objects_[numberOf(value)].escapeFrequency += frequency;
   if (const Node* like = boxOf(value)) {
     Node* box = graph_.clone(like);
     box->inputs[0] = contents->find(kBoxValueOffset)->value;
@@ -132,13 +136,12 @@ Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, fl
     set(state, value, {box, {}, 0});
     return insertions_.emplace_back(place, box).second;
   }
-  Node* object =
-      value->stamp.klass->isArray()
-          ? graph_.make(Op::NewArray, Type::Ref,
-                        {graph_.i32(static_cast<int32_t>(value->value)), graph_.classConstant(*value->stamp.klass)})
-          : graph_.make(Op::New, Type::Ref);
+  Node* object = value->stamp.klass->isArray()
+                     ? graph_.make(Op::NewArray, Type::Ref,
+                                   {graph_.i32(lengthOf(value)), graph_.classConstant(*value->stamp.klass)})
+                     : graph_.make(Op::New, Type::Ref);
   object->stamp = value->stamp;
-  object->access = value->access;
+  if (object->is(Op::NewArray)) object->elements() = value->elements();
   object->state = frame;
   set(state, value, {object, {}, 0});
   underWay_.push_back(object);
@@ -188,36 +191,40 @@ bool Round::isCandidate(const Node* node) const {
     return false;
   if (!node->is(Op::NewArray)) return node->stamp.klass->kind == gc::ShapeKind::Instance;
   const Node* length = valueOf(node->in(0));
-  return node->stamp.exact && length->isConst() && length->value >= 0 && length->value <= kLongestArray;
+  return node->stamp.exact && length->isConst() && length->bits() >= 0 && length->bits() <= kLongestArray;
 }
 
 std::optional<uint32_t> Round::offsetOf(const Node* access, const Node* object) const {
-  if (access->index() == nullptr) return access->value;
+  const Place& place = access->place();
+  if (access->index() == nullptr) return place.offset;
   const Node* index = valueOf(access->index()->root());
-  const bool isElement = access->alias != kAnyMemory && access->access == object->access && index->isConst() &&
-                         index->value >= 0 && index->value < object->value;
-  return isElement ? std::optional<uint32_t>(access->value + (index->value << access->scale)) : std::nullopt;
+  const bool isElement = !place.isRaw() && place.access == object->elements().access && index->isConst() &&
+                         index->bits() >= 0 && index->bits() < lengthOf(object);
+  return isElement ? std::optional<uint32_t>(place.offset + (index->bits() << place.scale)) : std::nullopt;
 }
 
 bool Round::visitAccess(Node* node, Node* object, State& state) {
   const std::optional<uint32_t> offset = offsetOf(node, object);
   if (!offset || (node->is(Op::Store) && boxOf(object) != nullptr)) return false;
+  const Access access = node->place().access;
+  if (access == Access::Ref && mustSeeEveryAccess(graph_)) return false;
   const Contents& contents = *contentsOf(state, object);
-  if (state.isDead) {
-    replace(node, node->is(Op::Load) ? zeroOf(node->access) : nullptr);
-  } else if (node->is(Op::Load) && node->alias == kImmutable) {
+  if (node->is(Op::Barrier)) {
+    replace(node, nullptr);
+  } else if (state.isDead) {
+    replace(node, node->is(Op::Load) ? zeroOf(access) : nullptr);
+  } else if (node->isLoadOf(Alias::Immutable)) {
     if (*offset != 0 && (*offset != kLengthOffset || !object->stamp.klass->isArray())) return false;
-    replace(node, *offset == 0 ? graph_.classConstant(*object->stamp.klass)
-                               : graph_.i32(static_cast<int32_t>(object->value)));
+    replace(node, *offset == 0 ? graph_.classConstant(*object->stamp.klass) : graph_.i32(lengthOf(object)));
   } else if (node->is(Op::Load)) {
-    replace(node, read(contents, *offset, node->access));
+    replace(node, read(contents, *offset, access));
   } else {
     Node* value = valueOf(node->lastInput());
-    if (sizeShiftOf(node->access) < 2) {
+    if (isNarrowerThanInt(access)) {
       value = insert(node, Op::Extend, Type::I32, {value});
-      value->access = node->access;
+      value->extension().from = access;
     }
-    set(state, object, with(contents, {*offset, node->access, value}));
+    set(state, object, with(contents, {*offset, access, value}));
     replace(node, nullptr);
   }
   return true;
@@ -232,9 +239,9 @@ bool Round::visitTest(Node* node, const State& state) {
   Node* a = valueOf(node->in(0));
   Node* b = valueOf(node->in(1));
   if (!isVirtual(state, a) && !isVirtual(state, b)) return false;
-  bool holds = (a == b) == (node->cond == Cond::Eq);
-  if (isTypeTest(node->cond)) {
-    const std::optional<Facts::Verdict> verdict = Facts(graph_.arena).decide({node->cond, a, b}, node->block);
+  bool holds = (a == b) == (node->cond() == Cond::Eq);
+  if (isTypeTest(node->cond())) {
+    const std::optional<Facts::Verdict> verdict = Facts(graph_.arena).decide({node->cond(), a, b}, node->block);
     if (!verdict) return false;
     holds = verdict->holds;
   } else if (a != b && !a->isNull() && !b->isNull() && !isUnique(state, a) && !isUnique(state, b)) {
@@ -254,7 +261,7 @@ bool Round::visitOnVirtual(Node* node, State& state) {
   if (node->hasCondition()) return visitTest(node, state);
   Node* object = valueOf(node->in(0));
   if (!isVirtual(state, object)) return false;
-  if (node->is(Op::Load) || node->is(Op::Store)) return visitAccess(node, object, state);
+  if (node->isLoadOrStore() || node->is(Op::Barrier)) return visitAccess(node, object, state);
   if ((node->is(Op::Lock) || node->is(Op::Unlock)) && boxOf(object) == nullptr) {
     Contents contents = *contentsOf(state, object);
     contents.locks += node->is(Op::Lock) ? 1 : -1;
@@ -270,10 +277,11 @@ bool Round::visitOnVirtual(Node* node, State& state) {
 
 void Round::visit(Node* node, State& state) {
   if (node->isAllocation() && isCandidate(node)) {
-    set(state, newObject(node, node, node->is(Op::NewArray) ? valueOf(node->in(0))->value : 0), {});
+    set(state, newObject(node, node, node->is(Op::NewArray) ? valueOf(node->in(0))->bits() : 0), {});
   } else if (node->is(Op::Box) && isCandidate(node)) {
-    const Contents contents = with({}, {kBoxValueOffset, node->access, valueOf(node->in(0))});
-    set(state, newObject(node, node, 0), with(contents, {vm::EliminatedObject::kBoxCache, Access::Ref, node->in(1)}));
+    const auto box = as<Op::Box>(node);
+    const Contents contents = with({}, {kBoxValueOffset, box->access, valueOf(box.value())});
+    set(state, newObject(node, node, 0), with(contents, {vm::EliminatedObject::kBoxCache, Access::Ref, box.cache()}));
   } else if (node->inputCount == 0 || !visitOnVirtual(node, state)) {
     for (size_t i = 0; i < node->inputCount; ++i) editInput(node, i, state, node, node->block->frequency);
     if (node->state != nullptr) stateEdits_.emplace_back(node, describe(node->state, state));

@@ -28,7 +28,7 @@ bool Round::canFuse(const Node* phi, const std::vector<Node*>& inputs) const {
     const State& state = atEnd_[phi->block->predecessors[way]->order];
     const Node* input = inputs[way];
     if (!isVirtual(state, input) || contentsOf(state, input)->locks != 0 ||
-        input->stamp.klass != inputs[0]->stamp.klass || input->value != inputs[0]->value ||
+        input->stamp.klass != inputs[0]->stamp.klass || lengthOf(input) != lengthOf(inputs[0]) ||
         (boxOf(input) == nullptr) != (boxOf(inputs[0]) == nullptr) || countNames(phi->block, way, input) != 1) {
       return false;
     }
@@ -125,7 +125,7 @@ void Round::join(Block* block, State& state) {
     if (isOneObject(inputs)) {
       replace(phi, inputs[0]);
     } else if (isVirtual(atEnd_[block->predecessors[0]->order], inputs[0])) {
-      joinContents(block, state, newObject(phi, inputs[0], inputs[0]->value), inputs);
+      joinContents(block, state, newObject(phi, inputs[0], lengthOf(inputs[0])), inputs);
     } else {
       for (size_t way = 0; way < inputs.size(); ++way) editPhiInput(phi, way);
     }

@@ -28,7 +28,7 @@ struct Contents {
 };
 
 struct State {
-  std::vector<const Contents*> objects;  // by Node::position of the Op::Virtual; null if it does not exist here
+  std::vector<const Contents*> objects;  // by the number of the Op::Virtual; null if it does not exist here
   FrameState* last = nullptr;            // where running out of memory would be reported
   bool isDead = false;                   // it takes an object for what it is not, so its accesses fit no layout
 };
@@ -67,19 +67,21 @@ class Round {
   [[nodiscard]] Node* valueOf(Node* node) const {
     return node->id < replacements_.size() && replacements_[node->id] != nullptr ? replacements_[node->id] : node;
   }
+  static uint32_t numberOf(const Node* object) { return object->virtualObject().number; }
+  static int32_t lengthOf(const Node* object) { return object->virtualObject().length; }
   static const Contents* contentsOf(const State& state, const Node* value) {
-    return value->is(Op::Virtual) && value->position < state.objects.size() ? state.objects[value->position] : nullptr;
+    return value->is(Op::Virtual) && numberOf(value) < state.objects.size() ? state.objects[numberOf(value)] : nullptr;
   }
   static bool isVirtual(const State& state, const Node* value) {
     const Contents* contents = contentsOf(state, value);
     return contents != nullptr && contents->materialized == nullptr;
   }
   [[nodiscard]] const Node* boxOf(const Node* value) const {
-    return value->is(Op::Virtual) ? objects_[value->position].box : nullptr;
+    return value->is(Op::Virtual) ? objects_[numberOf(value)].box : nullptr;
   }
   void set(State& state, const Node* object, const Contents& contents) {
-    if (state.objects.size() <= object->position) state.objects.resize(object->position + 1);
-    state.objects[object->position] = graph_.arena.make<Contents>(contents);
+    if (state.objects.size() <= numberOf(object)) state.objects.resize(numberOf(object) + 1);
+    state.objects[numberOf(object)] = graph_.arena.make<Contents>(contents);
   }
   void replace(Node* node, Node* value) {
     replacements_[node->id] = value;

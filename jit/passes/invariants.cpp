@@ -10,7 +10,7 @@ namespace {
 
 bool isWorthGuardingEarly(const Loop& loop, const Node* check) {
   const bool isAboutObject =
-      check->type == Type::Ref && (check->is(Op::Pi) || isTypeTest(check->cond) || check->cond == Cond::Ne);
+      check->type == Type::Ref && (check->is(Op::Pi) || isTypeTest(check->cond()) || check->cond() == Cond::Ne);
   return runsEveryIteration(loop, check->block) ||
          (isAboutObject && check->block->frequency > loop.header->frequency * 0.03F);
 }
@@ -28,7 +28,7 @@ Node* guardInPlaceOf(Graph& graph, const Node* pi) {
   }
   if (!implies(refineStamp(test), stamp)) return nullptr;
   Node* guard = graph.make(Op::Guard, Type::Ref, {test.a, test.b});
-  guard->cond = test.cond;
+  guard->test().cond = test.cond;
   guard->stamp = refineStamp(test);
   return guard;
 }
@@ -43,7 +43,7 @@ void hoistFrom(Graph& graph, const Loop& loop) {
       bool isInvariant = node->inputCount > 0;
       for (size_t i = 0; i < node->inputCount && isInvariant; ++i) isInvariant = !loop.defines(node->in(i));
       if (!isInvariant) continue;
-      const bool isAssumed = node->is(Op::Pi) && node->has(kAssumed) && node->type == Type::Ref;
+      const bool isAssumed = node->is(Op::Pi) && node->refinement().isAssumed && node->type == Type::Ref;
       if (node->is(Op::Guard) || isAssumed) {
         if (state == nullptr || !isWorthGuardingEarly(loop, node)) continue;
         if (isAssumed) {
@@ -53,8 +53,8 @@ void hoistFrom(Graph& graph, const Loop& loop) {
           node = graph.replace(node, guard);
         }
         node->state = state;
-        node->reason = Reason::Hoisted;
-      } else if (node->is(Op::Load) ? writes.mayChange(node) : !node->hasProperty(kPure)) {
+        node->speculation().reason = Reason::Hoisted;
+      } else if (node->is(Op::Load) ? writes.mayChange(node) : !node->hasEffect(kPure)) {
         continue;
       }
       Graph::remove(node);

@@ -19,12 +19,12 @@ using Memory = std::vector<Known>;
 Node* indexOf(const Node* access) { return access->index() != nullptr ? access->index()->root() : nullptr; }
 
 bool isSamePlace(const Node* a, const Node* b) {
-  return a->alias == b->alias && a->access == b->access && a->in(0)->root() == b->in(0)->root() &&
-         indexOf(a) == indexOf(b);
+  return a->place().alias == b->place().alias && a->place().access == b->place().access &&
+         a->in(0)->root() == b->in(0)->root() && indexOf(a) == indexOf(b);
 }
 
 bool mayOverlap(const Node* store, const Node* other) {
-  if (store->alias != other->alias) return false;
+  if (aliasWrittenBy(store) != other->place().alias) return false;
   if (store->is(Op::CopyArray)) return true;
   const Node* a = store->in(0)->root();
   const Node* b = other->in(0)->root();
@@ -32,7 +32,7 @@ bool mayOverlap(const Node* store, const Node* other) {
   if (a != b && ((a->isAllocation() && existedBefore(b)) || (b->isAllocation() && existedBefore(a)))) return false;
   const Node* i = indexOf(store);
   const Node* j = indexOf(other);
-  if (i == nullptr || i == j || store->access != other->access) return true;
+  if (i == nullptr || i == j || store->place().access != other->place().access) return true;
   auto isNeighbour = [](const Node* sum, const Node* base) {
     return sum->is(Op::Add) && sum->in(0)->root() == base && sum->in(1)->isConst();
   };
@@ -67,15 +67,13 @@ class LoadElimination {
   }
 
  private:
-  static bool isPlainField(const Node* access) { return access->alias >= kFirstFieldAlias; }
+  static bool isPlainField(const Node* access) { return access->memory().isPlain() && access->memory().isField(); }
 
   Node* valueAtEnd(Block* block, const Node* access) {
     if (const Known* known = find(atEnd_[block->order], access)) return known->value;
-    Node* load = graph_.insertBefore(block->last, Op::Load, typeOf(access->access), {access->in(0)});
-    load->access = access->access;
-    load->alias = access->alias;
-    load->value = access->value;
-    load->needs = access->needs;
+    Node* load = graph_.insertBefore(block->last, Op::Load, typeOf(access->place().access), {access->base()});
+    load->place() = access->place();
+    load->memory().needs = access->memory().needs;
     load->stamp = access->stamp;
     return load;
   }
@@ -121,7 +119,6 @@ class LoadElimination {
           continue;
         if (carried_.size() - first == kMostCarried || find(memory, node) != nullptr) continue;
         Node* phi = graph_.newPhi(loop.header, node->type);
-        phi->value = 1;
         graph_.addInput(phi, valueAtEnd(loop.preheader(), node));
         memory.push_back({node, phi});
         carried_.push_back({node, phi});
@@ -137,17 +134,17 @@ class LoadElimination {
 
   void visit(Node* node, Memory& memory) {
     if (node->clobbersMemory()) {
-      std::erase_if(memory, [](const Known& known) { return !known.access->has(kFinalField); });
-    } else if (node->is(Op::Load) && node->alias >= kFirstArrayAlias) {
+      std::erase_if(memory, [](const Known& known) { return !known.access->memory().isFinalField; });
+    } else if (node->is(Op::Load) && node->memory().isPlain()) {
       const Known* known = find(memory, node);
       known != nullptr ? void(graph_.replace(node, known->value)) : remember(memory, {node, node});
     } else if (node->is(Op::Store) || node->is(Op::CopyArray)) {
       std::erase_if(memory, [=](const Known& known) { return mayOverlap(node, known.access); });
-      if (node->is(Op::CopyArray) || node->alias == kInitializing) return;
+      if (node->is(Op::CopyArray) || !node->memory().isPlain()) return;
       Node* value = node->lastInput();
-      if (sizeShiftOf(node->access) < 2) {
+      if (isNarrowerThanInt(node->place().access)) {
         value = graph_.insertBefore(node, Op::Extend, Type::I32, {value});
-        value->access = node->access;
+        value->extension().from = node->place().access;
       }
       remember(memory, {node, value});
     }

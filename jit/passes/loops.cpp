@@ -8,7 +8,7 @@ LoopWrites::LoopWrites(const Loop& loop) {
     bool blockClobbers = false;
     for (const Node* node : block->nodes()) {
       blockClobbers |= node->clobbersMemory();
-      if (node->is(Op::Store) || node->is(Op::CopyArray)) aliases_.push_back(node->alias);
+      if (node->is(Op::Store) || node->is(Op::CopyArray)) aliases_.push_back(aliasWrittenBy(node));
     }
     clobbers_ |= blockClobbers;
     if (blockClobbers) clobberFrequency += block->frequency;
@@ -18,25 +18,26 @@ LoopWrites::LoopWrites(const Loop& loop) {
 }
 
 bool LoopWrites::mayChange(const Node* load) const {
-  if (load->alias == kImmutable) return false;
-  return load->alias == kAnyMemory || (clobbers_ && !load->has(kFinalField)) ||
-         std::binary_search(aliases_.begin(), aliases_.end(), load->alias);
+  const MemoryAccess& memory = load->memory();
+  if (memory.alias == Alias::Immutable) return false;
+  return !memory.isPlain() || (clobbers_ && !memory.isFinalField) ||
+         std::binary_search(aliases_.begin(), aliases_.end(), memory.alias);
 }
 
-const Node* snapshotForHoisting(const Loop& loop) {
+const Node* checkpointForHoisting(const Loop& loop) {
   // The state must not be older than an effect.
   for (const Node* node = loop.preheader()->last->previous; node != nullptr; node = node->previous) {
-    if (node->is(Op::Snapshot)) return node->has(kTakesGuards) ? node : nullptr;
+    if (node->is(Op::Checkpoint)) return node->loopEntry().takesGuards ? node : nullptr;
     // Escape analysis builds objects here, which no one has seen yet and which the state can build again.
-    const bool initializes = node->is(Op::Store) && node->alias == kInitializing;
-    if (!node->hasProperty(kPure | kDroppable) && !node->is(Op::Guard) && !initializes) break;
+    const bool initializes = node->has(PayloadBit::Place) && node->place().alias == Alias::Initializing;
+    if (!node->isDroppable() && !node->is(Op::Guard) && !initializes) break;
   }
   return nullptr;
 }
 
 FrameState* stateForHoisting(const Loop& loop) {
-  const Node* snapshot = snapshotForHoisting(loop);
-  return snapshot != nullptr ? snapshot->state : nullptr;
+  const Node* checkpoint = checkpointForHoisting(loop);
+  return checkpoint != nullptr ? checkpoint->state : nullptr;
 }
 
 bool runsEveryIteration(const Loop& loop, const Block* block) {
@@ -80,17 +81,17 @@ static std::optional<int32_t> stepOf(const Node* phi) {
       return std::nullopt;
   }
   constexpr int64_t kLongestStep = 1 << 16;
-  return std::abs(next->in(1)->value) <= kLongestStep ? std::optional<int32_t>(next->in(1)->value) : std::nullopt;
+  return std::abs(next->in(1)->bits()) <= kLongestStep ? std::optional<int32_t>(next->in(1)->bits()) : std::nullopt;
 }
 
 std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
   for (const Block* block : loop.blocks) {
     const Node* test = block->last;
-    if (block->loop != &loop || !test->is(Op::Branch) || test->in(0)->type != Type::I32 || isTypeTest(test->cond))
+    if (block->loop != &loop || !test->is(Op::Branch) || test->in(0)->type != Type::I32 || isTypeTest(test->cond()))
       continue;
     const bool staysIfTrue = loop.contains(block->successors[0]);
     if (staysIfTrue == loop.contains(block->successors[1]) || !runsEveryIteration(loop, block)) continue;
-    Condition condition{staysIfTrue ? test->cond : negate(test->cond), test->in(0)->root(), test->in(1)->root()};
+    Condition condition{staysIfTrue ? test->cond() : negate(test->cond()), test->in(0)->root(), test->in(1)->root()};
     if (!loop.defines(condition.a)) condition = {swapOperands(condition.cond), condition.b, condition.a};
     if (!condition.a->is(Op::Phi) || condition.a->block != loop.header || loop.defines(condition.b)) continue;
     const std::optional<int32_t> step = stepOf(condition.a);
@@ -106,7 +107,7 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
 
 void CountedLoop::testAgainst(Node* bound) const {
   const Block* tester = body->predecessors[0];
-  tester->last->cond = tester->successors[0] == body ? cond : negate(cond);
+  tester->last->test().cond = tester->successors[0] == body ? cond : negate(cond);
   tester->last->inputs[0] = counter;
   tester->last->inputs[1] = bound;
 }
@@ -114,7 +115,7 @@ void CountedLoop::testAgainst(Node* bound) const {
 std::optional<LinearIndex> LinearIndex::of(Node* value, const Loop& loop, const Node* counter, int depth) {
   value = value->root();
   if (value == counter) return LinearIndex{1};
-  if (value->isConst()) return LinearIndex{0, value->value};
+  if (value->isConst()) return LinearIndex{0, value->bits()};
   if (!loop.defines(value)) return LinearIndex{0, 0, value};
   if (depth == 0 || !(value->is(Op::Add) || value->is(Op::Sub) || value->is(Op::Mul) || value->is(Op::Shl)))
     return std::nullopt;

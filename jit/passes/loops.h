@@ -8,6 +8,11 @@
 
 namespace jit {
 
+// Of a Store or a CopyArray.
+inline Alias aliasWrittenBy(const Node* node) {
+  return node->is(Op::CopyArray) ? elementAlias(node->elements().access) : node->place().alias;
+}
+
 // The memory that a loop may write.
 class LoopWrites {
  public:
@@ -24,7 +29,7 @@ class LoopWrites {
 };
 
 // Where a guard that is made before the loop can deoptimise to; null if that has failed before.
-const Node* snapshotForHoisting(const Loop& loop);
+const Node* checkpointForHoisting(const Loop& loop);
 FrameState* stateForHoisting(const Loop& loop);
 bool runsEveryIteration(const Loop& loop, const Block* block);
 

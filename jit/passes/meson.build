@@ -1,5 +1,6 @@
 jit_sources += files(
   'array_bases.cpp',
+  'barriers.cpp',
   'bounds.cpp',
   'dead_code.cpp',
   'division.cpp',

@@ -1,5 +1,10 @@
 #include "jit/passes/passes.h"
 
+#include <fmt/core.h>
+
+#include "options/option.h"
+#include "vm/support/text.h"
+
 namespace jit {
 namespace {
 
@@ -10,8 +15,9 @@ constexpr Pass kDeadCode{"dead-code", removeDeadCode};
 constexpr Pass kLoads{"loads", eliminateLoads};
 constexpr Pass kInvariants{"invariants", hoistInvariants};
 constexpr Pass kDivision{"division", reduceDivisions};
+constexpr Pass kBarriers{"barriers", omitBarriers};  // no pass that adds or moves a safepoint may follow it
 
-constexpr Pass kQuick[] = {kPhis, kDivision};
+constexpr Pass kQuick[] = {kPhis, kDivision, kDeadCode, kBarriers};
 
 constexpr Pass kOptimizing[] = {
     kPhis,
@@ -26,7 +32,7 @@ constexpr Pass kOptimizing[] = {
     kInvariants,
     {"bounds", hoistBoundsChecks},
     {"strips", mineStrips},
-    {"snapshots", dropSnapshots},
+    {"snapshots", dropCheckpoints},  // -Xjit:disable has always known it by this name
     kDeadCode,
     {"stores", eliminateStores},
     {"selects", convertBranches},
@@ -35,9 +41,29 @@ constexpr Pass kOptimizing[] = {
     {"unroll", unrollLoops},
     {"array-bases", decodeArrayBases},
     kValues,
+    kBarriers,
 };
 
+Problem checkLastPassName(const std::vector<std::string>& names) {
+  vm::Words known;
+  for (const Pass& pass : allPasses()) {
+    if (pass.name == names.back()) return {};
+    if (std::ranges::count(known, pass.name) == 0) known.emplace_back(pass.name);
+  }
+  return fmt::format("there is no pass '{}'; the passes are {}", names.back(), vm::joinWith(',', known));
+}
+
+struct DisabledPasses {
+  std::vector<std::string> names;
+};
+VM_OPTION options::Declaration kDisable{"-Xjit", "disable=<PASS>",
+                                        options::field<&DisabledPasses::names, checkLastPassName>, "skip a pass"};
+
 }  // namespace
+
+bool isDisabled(const Pass& pass, const options::Values& values) {
+  return std::ranges::count(values.get<DisabledPasses>().names, pass.name) != 0;
+}
 
 std::span<const Pass> quickPipeline() { return kQuick; }
 std::span<const Pass> optimizingPipeline() { return kOptimizing; }

@@ -22,14 +22,16 @@ void vectorizeLoops(Graph& graph);
 void unrollLoops(Graph& graph);
 void reduceDivisions(Graph& graph);
 void decodeArrayBases(Graph& graph);
+void omitBarriers(Graph& graph);
 // Only frame states that passes may still want are lost.
-void dropSnapshots(Graph& graph);
+void dropCheckpoints(Graph& graph);
 
 struct Pass {
   std::string_view name;
   void (*run)(Graph&);
 };
 
+bool isDisabled(const Pass& pass, const options::Values& values);
 std::span<const Pass> quickPipeline();
 std::span<const Pass> optimizingPipeline();
 inline std::span<const Pass> allPasses() { return optimizingPipeline(); }

@@ -12,10 +12,10 @@ constexpr float kLeastLikelihood = 0.12F;
 int costOf(const Block* arm) {
   int cost = 0;
   for (const Node* node : arm->nodes()) {
-    const bool isCheap = node->hasProperty(kPure) && isInteger(node->type) && !node->is(Op::Div) && !node->is(Op::Rem);
+    const bool isCheap = node->hasEffect(kPure) && isInteger(node->type) && !node->is(Op::Div) && !node->is(Op::Rem);
     if (isCheap) {
       ++cost;
-    } else if (!node->is(Op::Goto) && !node->is(Op::Snapshot) && !(node->is(Op::Pi) && node->type == Type::Ref)) {
+    } else if (!node->is(Op::Goto) && !node->is(Op::Checkpoint) && !(node->is(Op::Pi) && node->type == Type::Ref)) {
       return kMostWork + 1;
     }
   }
@@ -24,7 +24,8 @@ int costOf(const Block* arm) {
 
 bool isWorthConverting(const Block* block) {
   const Node* branch = block->last;
-  if (!branch->is(Op::Branch) || isTypeTest(branch->cond) || (isFloat(branch->in(0)->type) && branch->cond <= Cond::Ne))
+  if (!branch->is(Op::Branch) || isTypeTest(branch->cond()) ||
+      (isFloat(branch->in(0)->type) && branch->cond() <= Cond::Ne))
     return false;
   const Block* first = block->successors[0];
   const Block* second = block->successors[1];
@@ -54,14 +55,14 @@ void convert(Graph& graph, Block* block) {
     for (Node* node : arm->nodes()) {
       if (node == arm->last) continue;
       node->is(Op::Pi) ? Graph::replaceUnchecked(node, node->in(0)) : Graph::remove(node);
-      if (node->hasProperty(kPure)) block->insertBefore(branch, node);
+      if (node->hasEffect(kPure)) block->insertBefore(branch, node);
     }
   }
   for (Node* phi : join->phis) {
     Node* chosen = phi->in(a);
     if (chosen != phi->in(b)) {
       chosen = graph.insertBefore(branch, Op::Select, phi->type, {branch->in(0), branch->in(1), chosen, phi->in(b)});
-      chosen->cond = branch->cond;
+      chosen->test().cond = branch->cond();
     }
     // Only phis used the arms' Pis, and a phi's stamp holds whichever arm is chosen.
     phi->inputs[a] = graph.refineBefore(branch, chosen, phi->stamp);

@@ -1,5 +1,6 @@
 // A store is dead if a later one in its block overwrites it before anything can look: no load that may read the
 // place, no call or fence, and no frame state, since the interpreter or a handler may take over there.
+#include "jit/ir/barriers.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
@@ -8,7 +9,7 @@ namespace {
 constexpr size_t kMostPlaces = 16;
 
 bool isSamePlace(const Node* a, const Node* b) {
-  if (a->alias != b->alias || a->access != b->access || a->value != b->value || a->scale != b->scale) return false;
+  if (a->place() != b->place()) return false;
   return a->in(0)->root() == b->in(0)->root() && (a->index() == nullptr || a->index()->root() == b->index()->root());
 }
 
@@ -19,15 +20,15 @@ void eliminateStores(Graph& graph) {
   for (const Block* block : graph.blocks) {
     later.clear();
     for (Node* node = block->last; node != nullptr; node = node->previous) {
-      if (node->is(Op::Store) && node->alias >= kFirstArrayAlias) {
+      if (node->is(Op::Store) && node->memory().isPlain()) {
         if (std::any_of(later.begin(), later.end(), [=](const Node* each) { return isSamePlace(each, node); })) {
           Graph::remove(node);
         } else if (later.size() < kMostPlaces) {
           later.push_back(node);
         }
-      } else if (node->is(Op::Load) && node->alias != kAnyMemory) {
-        std::erase_if(later, [=](const Node* each) { return each->alias == node->alias; });
-      } else if (!node->hasProperty(kPure) && !node->is(Op::Pi)) {
+      } else if (node->is(Op::Load) && !node->memory().isRaw() && !node->memory().isOrdered()) {
+        std::erase_if(later, [=](const Node* each) { return each->place().alias == node->place().alias; });
+      } else if (!node->hasEffect(kPure) && !node->is(Op::Pi) && !isOmittedWithItsAccess(graph, node)) {
         later.clear();
       }
     }

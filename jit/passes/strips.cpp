@@ -21,15 +21,15 @@ constexpr float kTinyLoopTrips = 8;     // below this, its polls cost less than 
 
 Node* pollOf(const Loop& loop) {
   for (Node* node : loop.header->nodes()) {
-    if (node->is(Op::Poll) && node->value == 0) return node;
+    if (node->is(Op::Poll)) return node;
   }
   return nullptr;
 }
 
 // A Java call polls only if its callee makes calls, and a C function never does. Nor is their time bounded.
 bool takesUnknownTime(const Node* node) {
-  const bool isArithmetic = node->callKind == CallKind::Leaf && node->alias == kImmutable;
-  return (node->is(Op::Call) && !isArithmetic) || node->is(Op::CopyArray) || node->is(Op::Mismatch);
+  if (node->is(Op::Call)) return node->callee().kind != CallKind::Leaf || node->callee().touchesHeap;
+  return node->is(Op::CopyArray) || node->is(Op::Mismatch);
 }
 
 class StripMiner {
@@ -41,7 +41,7 @@ class StripMiner {
         poll_(poll),
         rises_(counted.step > 0),
         span_(int64_t{(*graph.optionValues)[kStripIterations]} * counted.step),
-        snapshot_(snapshotForHoisting(loop)) {}
+        checkpoint_(checkpointForHoisting(loop)) {}
 
   // Returns whether the control flow changed.
   bool run() {
@@ -51,9 +51,10 @@ class StripMiner {
     const int32_t safeLimit = (rises_ ? INT32_MAX : INT32_MIN) - counted_.step;
     const bool mayWrap = counted_.mayOverflow() && (rises_ ? limit.high > safeLimit : limit.low < safeLimit);
     const bool isShort = rises_ ? limit.high - start.low <= span_ : limit.low - start.high >= span_;
-    const bool seemsShort = loop_.trips < kShortLoopTrips && snapshot_ != nullptr && snapshot_->value == 0;
+    const bool seemsShort =
+        loop_.trips < kShortLoopTrips && checkpoint_ != nullptr && !checkpoint_->loopEntry().hasRunLong;
     const bool needsStrips = !isShort && !seemsShort;
-    if (mayWrap && snapshot_ == nullptr) return false;
+    if (mayWrap && checkpoint_ == nullptr) return false;
     if (needsStrips && (loop_.trips < kTinyLoopTrips || !canRepeatTest())) return false;
 
     if (mayWrap) requireWithin(counted_.limit, graph_.i32(safeLimit), Reason::Hoisted);
@@ -82,8 +83,8 @@ class StripMiner {
     for (const Block* block : loop_.blocks) {
       if (counted_.body->dominates(block)) continue;
       for (const Node* node : block->nodes()) {
-        const bool isHarmless = node->hasProperty(kPure | kDroppable | kTerminator) || node->is(Op::Guard) ||
-                                node->is(Op::Poll) || node->is(Op::Snapshot);
+        const bool isHarmless = node->isDroppable() || node->hasEffect(kTerminator) || node->is(Op::Guard) ||
+                                node->is(Op::Poll) || node->is(Op::KeepAlive) || node->is(Op::Checkpoint);
         if (!isHarmless) return false;
       }
     }
@@ -93,15 +94,15 @@ class StripMiner {
   // `value` must not lie beyond `bound`, in the direction that the counter goes.
   void requireWithin(Node* value, Node* bound, Reason reason) {
     Node* guard = graph_.insertBefore(loop_.preheader()->last, Op::Guard, value->type, {value, bound});
-    guard->cond = rises_ ? Cond::Le : Cond::Ge;
-    guard->reason = reason;
-    guard->state = snapshot_->state;
+    guard->test().cond = rises_ ? Cond::Le : Cond::Ge;
+    guard->speculation().reason = reason;
+    guard->state = checkpoint_->state;
   }
 
   void requireShort() {
     Node* start = counted_.counter->in(0)->root();
     if (start->isConst()) {
-      const int64_t furthest = std::clamp<int64_t>(start->value + span_, INT32_MIN, INT32_MAX);
+      const int64_t furthest = std::clamp<int64_t>(start->bits() + span_, INT32_MIN, INT32_MAX);
       return requireWithin(counted_.limit, graph_.i32(static_cast<int32_t>(furthest)), Reason::LongLoop);
     }
     const Inserter make(graph_, loop_.preheader()->last);
@@ -117,7 +118,6 @@ class StripMiner {
     loop_.header->predecessors[0] = header;
     for (Node* phi : loop_.header->phis) {
       Node* outer = graph_.newPhi(header, phi->type);
-      outer->value = 1;
       outer->stamp = phi->stamp;
       graph_.addInput(outer, phi->in(0));
       graph_.addInput(outer, phi);
@@ -153,7 +153,7 @@ class StripMiner {
   Node* poll_;
   bool rises_;
   int64_t span_;  // how far the counter moves in a strip
-  const Node* snapshot_;
+  const Node* checkpoint_;
 };
 
 }  // namespace

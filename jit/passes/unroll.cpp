@@ -13,9 +13,9 @@ constexpr float kLeastTrips = 20;
 int copiesFor(const Loop& loop, const CountedLoop& counted) {
   int size = 0;
   for (const Node* node : counted.body->nodes()) {
-    const bool mayStop = node->state != nullptr && !node->is(Op::Guard) && !node->has(kMayFault);
+    const bool mayStop = node->state != nullptr && !node->is(Op::Guard) && !node->mayFault();
     if (node->type == Type::Vec || mayStop || node->is(Op::Call)) return 1;
-    if (!node->is(Op::Pi)) ++size;
+    if (!node->is(Op::Pi) && !node->is(Op::Barrier)) ++size;
   }
   if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || size > 24) return 1;
   return size > 12 ? 2 : 4;
@@ -33,7 +33,6 @@ class Unroller {
     std::vector<Node*> newPhis;
     for (Node* phi : phis) {
       Node* added = newPhis.emplace_back(graph_.newPhi(header, phi->type));
-      added->value = 1;
       added->stamp = phi->stamp;
       graph_.addInput(added, phi->in(0));
       phi->inputs[0] = copies_[phi] = added;
@@ -68,17 +67,18 @@ class Unroller {
   // The first iteration's index is in bounds, so it is not negative and the others can be displacements from it.
   void shareIndex(const Node* original, Node* access, int iteration) {
     const std::optional<LinearIndex> index = LinearIndex::of(original->index(), loop_, counted_.counter);
-    if (!index || original->alias == kAnyMemory || std::abs(index->scale * counted_.step) > 4096) return;
+    if (!index || original->place().isRaw() || std::abs(index->scale * counted_.step) > 4096) return;
     if (iteration == 0) firstIndexes_[original] = access->in(1);
     access->inputs[1] = firstIndexes_[original];
-    access->value += iteration * index->scale * counted_.step * (int64_t{1} << access->scale);
+    access->place().offset +=
+        static_cast<int32_t>(iteration * index->scale * counted_.step * (1 << access->place().scale));
   }
 
   Node* duplicate(const Node* node, int iteration) {
     Node* copy = graph_.clone(node);
     for (size_t i = 0; i < copy->inputCount; ++i) copy->inputs[i] = copyOf(copy->in(i));
     if (node->state != nullptr) copy->state = duplicate(node->state);
-    if ((node->is(Op::Load) || node->is(Op::Store)) && node->index() != nullptr) shareIndex(node, copy, iteration);
+    if (node->has(PayloadBit::Place) && node->index() != nullptr) shareIndex(node, copy, iteration);
     Node* folded = fold(graph_, copy);
     if (folded == copy) body_->insertBefore(body_->last, copy);
     return folded;

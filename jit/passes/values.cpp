@@ -31,17 +31,17 @@ class ValueNumbering {
   void noteBranchInto(Block* block) {
     if (block->predecessors.size() != 1 || !block->predecessors[0]->last->is(Op::Branch)) return;
     const Node* branch = block->predecessors[0]->last;
-    const Condition condition{branch->block->successors[0] == block ? branch->cond : negate(branch->cond),
+    const Condition condition{branch->block->successors[0] == block ? branch->cond() : negate(branch->cond()),
                               branch->in(0), branch->in(1)};
     facts_.add(condition, block, nullptr);
   }
 
   // A guard that yields its operand to someone must go on testing that operand.
   Condition conditionOf(Node* node) {
-    Condition condition{node->cond, node->in(0), node->in(1)};
+    Condition condition{node->cond(), node->in(0), node->in(1)};
     if (!node->is(Op::Guard) || node->mayChangeOperand()) condition = simplify(condition);
     condition.a = facts_.refine(condition.a, node->block);
-    node->cond = condition.cond;
+    node->test().cond = condition.cond;
     node->inputs[0] = condition.a;
     node->inputs[1] = condition.b;
     if (node->is(Op::Guard)) node->type = condition.a->type;
@@ -70,7 +70,9 @@ class ValueNumbering {
       Graph::removePredecessor(successor, successor->predecessors.indexOf(block));
     block->successors.truncate(0);
     while (block->last != guard) Graph::remove(block->last);
-    guard->op = Op::Deopt;
+    const Reason reason = guard->speculation().reason;
+    guard->become(Op::Deopt);
+    guard->speculation().reason = reason;
     guard->type = Type::Void;
     guard->inputCount = 0;
     changedFlow_ = true;
@@ -99,12 +101,8 @@ class ValueNumbering {
         return;
       }
     }
-    if (node->is(Op::Switch) && node->in(0)->isConst()) {
-      const SwitchTable& table = *node->pointer<SwitchTable>();
-      const SwitchCase* after = std::partition_point(
-          table.begin(), table.end(), [&](const SwitchCase& each) { return each.first <= node->in(0)->value; });
-      return keepOnly(node, after[-1].successor);
-    }
+    if (node->is(Op::Switch) && node->in(0)->isConst())
+      return keepOnly(node, node->switchTable().successorFor(node->in(0)->bits()));
     Node* result = fold(graph_, node);
     if (result == node && ValueTable::accepts(node)) result = values_.share(node, node->block);
     if (result != node) graph_.replace(node, result);

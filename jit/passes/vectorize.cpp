@@ -6,12 +6,9 @@
 
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
-#include "jit/x64/machine_code.h"
 
 namespace jit {
 namespace {
-
-constexpr int kVectorBytes = 32;
 
 class Vectorizer {
  public:
@@ -25,10 +22,10 @@ class Vectorizer {
       const std::optional<LinearIndex> index =
           node->index() != nullptr ? LinearIndex::of(node->index(), loop_, counted_.counter) : std::nullopt;
       if (!index || index->scale != 1 || std::abs(index->offset) > 4096 || loop_.defines(node->in(0)) ||
-          node->alias == kAnyMemory || node->access == Access::Ref)
+          !node->memory().isPlain() || node->place().access == Access::Ref)
         return false;
-      if (!accesses_.empty() && node->scale != shift_) return false;
-      shift_ = node->scale;
+      if (!accesses_.empty() && node->place().scale != shift_) return false;
+      shift_ = node->place().scale;
       accesses_.emplace_back(node, *index);
     }
     if (accesses_.empty() || loop_.trips < static_cast<float>(lanes())) return false;
@@ -37,14 +34,14 @@ class Vectorizer {
     }
     for (const Node* node : counted_.body->nodes()) {
       if (node->is(Op::Store) ? !isLanewise(node->lastInput()) || !noteOverlaps(node)
-                              : !node->hasProperty(kPure | kTerminator) && !node->is(Op::Load) && !node->is(Op::Pi)) {
+                              : !node->hasEffect(kPure | kTerminator) && !node->is(Op::Load) && !node->is(Op::Pi)) {
         return false;
       }
     }
     return true;
   }
 
-  [[nodiscard]] int lanes() const { return kVectorBytes >> shift_; }
+  [[nodiscard]] int lanes() const { return graph_.vectors.bytes >> shift_; }
 
   // Puts a loop that does `copies` vectors in each iteration between the preheader and the header.
   void addLoop(int copies) {
@@ -62,7 +59,6 @@ class Vectorizer {
     for (const Node* phi : loop_.header->phis) {
       const bool isCounter = phi == counted_.counter;
       phis.push_back(graph_.newPhi(header, isCounter ? Type::I32 : Type::Vec));
-      phis.back()->value = 1;
       graph_.addInput(
           phis.back(),
           isCounter ? phi->in(0) : broadcast(isIdempotent(phi->in(1)) ? phi->in(0) : graph_.constant(phi->type, 0)));
@@ -105,8 +101,8 @@ class Vectorizer {
 
   bool isReduction(const Node* phi) {
     const Node* next = phi->in(1);
-    return isInteger(phi->type) && shift_ >= 2 && next->block == counted_.body && next->hasProperty(kCommutative) &&
-           !next->is(Op::Mul) && hasVectorInstruction(next->op, laneOf(phi->type)) &&
+    return isInteger(phi->type) && shift_ >= 2 && next->block == counted_.body && next->hasEffect(kCommutative) &&
+           !next->is(Op::Mul) && graph_.vectors.supports(next->op, laneOf(phi->type)) &&
            (next->in(0) == phi || next->in(1) == phi) && isLanewise(termOf(phi));
   }
 
@@ -116,13 +112,11 @@ class Vectorizer {
       return false;
     if (!loop_.defines(value) || value->is(Op::Load)) return true;
     if (const auto known = isLanewise_.find(value); known != isLanewise_.end()) return known->second;
-    bool result = value->hasProperty(kPure) && hasVectorInstruction(value->op, laneOf(value->type));
-    if (value->is(Op::Extend)) result = sizeShiftOf(value->access) == shift_ && value->type == Type::I32;
+    bool result = value->hasEffect(kPure) && graph_.vectors.supports(value->op, laneOf(value->type));
+    if (value->is(Op::Extend)) result = sizeShiftOf(value->extension().from) == shift_ && value->type == Type::I32;
     // A right shift brings in high bits, which a narrow lane has only if they are its own extension.
     if (isShift(value->op) && !value->is(Op::Shl) && shift_ < 2) {
-      const Node* shifted = value->in(0);
-      result &= (shifted->is(Op::Load) || shifted->is(Op::Extend)) &&
-                shifted->access == (value->is(Op::Sar) ? Access::I16 : Access::U16);
+      result &= extendedFrom(value->in(0)) == (value->is(Op::Sar) ? Access::I16 : Access::U16);
     }
     for (size_t i = 0; i < value->inputCount && result; ++i)
       result = isShift(value->op) && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
@@ -132,7 +126,7 @@ class Vectorizer {
   bool noteOverlaps(const Node* store) {
     const LinearIndex& stored = indexOf(store);
     for (const auto& [other, index] : accesses_) {
-      if (other->alias != store->alias || index == stored) continue;
+      if (other->place().alias != store->place().alias || index == stored) continue;
       if (other->in(0)->root() == store->in(0)->root()) return false;
       mustDiffer_.emplace_back(store->in(0), other->in(0));
     }
@@ -148,14 +142,14 @@ class Vectorizer {
     Node*& vector = invariants_[value];
     if (vector == nullptr) {
       vector = graph_.insertBefore(place_, Op::Broadcast, Type::Vec, {value});
-      vector->access = laneOf(value->type);
+      vector->lanes().lane = laneOf(value->type);
     }
     return vector;
   }
 
   Node* emit(const Node* scalar, std::initializer_list<Node*> inputs) {
     Node* node = graph_.insertBefore(body_->last, scalar->op, Type::Vec, inputs);
-    node->access = laneOf(scalar->type);
+    node->lanes().lane = laneOf(scalar->type);
     node->origin = scalar->origin;
     return node;
   }
@@ -170,7 +164,8 @@ class Vectorizer {
     Node* node = graph_.clone(access);
     node->inputs[1] = index;
     // A falling counter names the last lane.
-    node->value += counted_.step > 0 ? copy_ * kVectorBytes : (1 << shift_) - (copy_ + 1) * kVectorBytes;
+    const int bytes = graph_.vectors.bytes;
+    node->place().offset += counted_.step > 0 ? copy_ * bytes : (1 << shift_) - (copy_ + 1) * bytes;
     if (stored != nullptr) node->inputs[2] = stored;
     if (stored == nullptr) node->type = Type::Vec;
     body_->insertBefore(body_->last, node);
@@ -181,7 +176,7 @@ class Vectorizer {
     if (!loop_.defines(value)) return broadcast(value);
     if (const auto known = vectors_.find(value); known != vectors_.end()) return known->second;
     Node* vector = nullptr;
-    if (value->is(Op::Load) || value->is(Op::Store)) {
+    if (value->isLoadOrStore()) {
       vector = widenAccess(value);
     } else if (value->is(Op::Extend)) {
       vector = vectorOf(value->in(0));
@@ -195,8 +190,8 @@ class Vectorizer {
 
   Node* reduce(const Node* phi, Node* vector, Block* exit) {
     Node* total = graph_.insertBefore(exit->last, Op::Reduce, phi->type, {vector});
-    total->access = laneOf(phi->type);
-    total->value = static_cast<int64_t>(phi->in(1)->op);
+    total->reduction().lane = laneOf(phi->type);
+    total->reduction().combiner = phi->in(1)->op;
     return isIdempotent(phi->in(1)) ? total : Inserter(graph_, exit->last)(phi->in(1)->op, total, phi->in(0));
   }
 
@@ -221,6 +216,7 @@ class Vectorizer {
 
 void vectorizeLoops(Graph& graph) {
   constexpr int kUnrolled = 4;
+  if (graph.vectors.bytes == 0) return;
   bool changed = false;
   for (const Loop* loop : graph.loops) {
     const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;

@@ -19,8 +19,6 @@ namespace {
 
 using vm::Resumption;
 
-constexpr uintptr_t kCallBytes = 5;
-
 }  // namespace
 
 // Makes the frame invisible to stack walks while its method goes on elsewhere, and pops it afterwards.
@@ -39,7 +37,7 @@ class AbandonedFrame {
 
   void leave(vm::SavedRegisters& registers, vm::Slot value) {
     const CallResult result = toCompiledResult(thread_, method_, value);
-    registers.values[kRax] = result.bits;
+    registers.values[kResultRegister] = result.bits;
     registers.threw = result.threw;
     registers.leaveSp = leaveSp_;
   }
@@ -89,7 +87,7 @@ class StackLoan {
 
 vm::Ref<vm::Object> referenceIn(const vm::SavedRegisters& registers) {
   return vm::Ref<vm::Object>(
-      static_cast<vm::Object*>(gc::CompressedRef{static_cast<uint32_t>(registers.values[kRax])}.get()));
+      static_cast<vm::Object*>(gc::CompressedRef{static_cast<uint32_t>(registers.values[kResultRegister])}.get()));
 }
 
 void announce(const vm::StateExtractor& extractor, int tier, Reason reason) {
@@ -151,11 +149,12 @@ void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers) {
   if ((flags & vm::Scope::kReexecute) != 0)
     return resume(thread, registers, Resumption::Execute, Reason::Uncounted, nullptr);
   if ((flags & vm::Scope::kReturnsReference) == 0) {
-    const vm::Slot result{registers.values[(flags & vm::Scope::kReturnsFloat) != 0 ? kFirstXmm : unsigned{kRax}]};
+    const vm::Slot result{
+        registers.values[(flags & vm::Scope::kReturnsFloat) != 0 ? kFloatResultRegister : kResultRegister]};
     return resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, nullptr, result);
   }
   // A runtime function returns a full pointer, which is never as small as a compressed one.
-  if (registers.values[kRax] > UINT32_MAX) registers.values[kRax] >>= gc::kReferenceShift;
+  if (registers.values[kResultRegister] > UINT32_MAX) registers.values[kResultRegister] >>= gc::kReferenceShift;
   resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, referenceIn(registers));
 }
 
@@ -204,12 +203,7 @@ bool handleFault(port::SignalContext& context) {
 
 void patchCallsToDeoptimize(vm::CompiledMethod& code) {
   for (const vm::Site& site : code.debugInfo.sites()) {
-    if (site.kind != vm::SiteKind::Call) continue;
-    uint8_t* at = &code.code[site.offset];
-    const uint32_t displacement =
-        vm::lowAddress(stubs()[SlowPath::DeoptimizeAfterCall]) - vm::lowAddress(at + kCallBytes);
-    at[0] = 0xe8;
-    std::memcpy(at + 1, &displacement, sizeof displacement);
+    if (site.kind == vm::SiteKind::Call) patchToDeoptimize(&code.code[site.offset]);
   }
 }
 

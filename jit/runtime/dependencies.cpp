@@ -1,33 +1,12 @@
 #include "jit/runtime/dependencies.h"
 
 #include "gc/heap.h"
+#include "jit/frontend/hierarchy.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/class.h"
 #include "vm/model/loader.h"
 
 namespace jit {
-
-vm::Method* onlyTargetUnder(vm::Class& type, vm::Method& declared) {
-  constexpr int kMostClasses = 500;
-  const port::LockGuard guard(vm::hierarchyLock());
-  vm::Method* target = nullptr;
-  const vm::Class* member = &type;
-  for (int seen = 0; seen < kMostClasses; ++seen) {
-    if (!member->access.isAbstract()) {
-      vm::Method* selected = vm::selectMethod(*member, declared);
-      if (target != nullptr && target != selected) break;
-      target = selected;
-    }
-    if (member->firstSubclass != nullptr) {
-      member = member->firstSubclass;
-      continue;
-    }
-    while (member != &type && member->nextSibling == nullptr) member = member->superclass;
-    if (member == &type) return target;
-    member = member->nextSibling;
-  }
-  return nullptr;
-}
 
 bool Dependencies::stillHold(const Compilation& compilation) {
   auto object = [&](uint32_t index) { return vm::Ref<vm::Object>(compilation.constants[index]); };

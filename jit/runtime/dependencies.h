@@ -7,13 +7,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "jit/compilation.h"
+#include "jit/frontend/compilation.h"
 #include "vm/code/code_cache.h"
 
 namespace jit {
-
-// The one method that all the instantiable subclasses of `type` select, or null.
-vm::Method* onlyTargetUnder(vm::Class& type, vm::Method& declared);
 
 class Dependencies {
  public:

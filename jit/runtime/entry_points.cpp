@@ -1,17 +1,12 @@
 #include "jit/runtime/entry_points.h"
 
-#include <cmath>
-
-#include "gc/heap.h"
 #include "hooks/hooks.h"
 #include "hooks/jit_events.h"
+#include "jit/library/runtime_calls.h"
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
 #include "vm/interpreter/frames.h"
-#include "vm/jdk/builders/builders.h"
-#include "vm/known/known.h"
-#include "vm/linking/initialization.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
@@ -40,7 +35,7 @@ void forEachArgument(const vm::Method& method, ArgumentRegisters& registers, uin
   size_t floats = 0;
   auto next = [&](vm::Type type) __attribute__((always_inline)) {
     if (isFloating(type)) {
-      visit(type, slot, floats < kXmmArgumentCount ? registers.floating[floats++] : *stack++);
+      visit(type, slot, floats < kXmmArgumentRegisters.size() ? registers.floating[floats++] : *stack++);
     } else {
       visit(type, slot, generals < kArgumentRegisters.size() ? registers.general[generals++] : *stack++);
     }
@@ -75,18 +70,29 @@ Slot enter(Thread& thread, const vm::Method& method, Stubs::Entry& entry) {
   return {isFloating(method.returnType) ? entry.floatResult : result.bits};
 }
 
-void throwMissingInterface(Thread& thread, Object* receiver, vm::Class* interface) {
-  vm::raiseMissingInterface(thread, receiver->type(), *interface);
-}
-
 vm::Class& classIn(const SavedRegisters& registers, unsigned number) {
   return *vm::fromLowAddress<vm::Class>(registers.values[number]);
+}
+
+// A slow path with no frame state cannot throw. So selectInterfaceMethod answers with a method that throws, and leaves
+// it the interface here. The call follows at once.
+thread_local vm::Class* missingInterface;
+
+void selectInterfaceMethod(Thread& /*thread*/, SavedRegisters& registers) {
+  vm::Method& declared = *vm::fromLowAddress<vm::Method>(registers.values[kSecondSlowArgument]);
+  const void* selected = vm::selectMethod(classIn(registers, kFirstSlowArgument), declared);
+  if (selected == nullptr) missingInterface = declared.holder;
+  registers.values[kResultRegister] = vm::lowAddress(selected != nullptr ? selected : stubs().missingInterface);
+}
+
+void throwMissingInterface(Thread& thread, Object* receiver) {
+  vm::raiseMissingInterface(thread, receiver->type(), *missingInterface);
 }
 
 template <typename T>
 void finishAllocation(Thread& thread, SavedRegisters& registers, vm::Result<Ref<T>> result) {
   if (result.failed()) return throwFromSlowPath(thread, registers);
-  registers.values[kRax] = compress(result.value().get());
+  registers.values[kResultRegister] = compress(result.value().get());
 }
 
 void poll(Thread& thread, SavedRegisters& registers) {
@@ -95,14 +101,14 @@ void poll(Thread& thread, SavedRegisters& registers) {
 }
 
 void lock(Thread& thread, SavedRegisters& registers) {
-  vm::enterMonitor(thread, Ref<Object>(expand(registers.values[kRax])));
+  vm::enterMonitor(thread, Ref<Object>(expand(registers.values[kFirstSlowArgument])));
   poll(thread, registers);  // a Thread.stop that came during the wait takes effect before the guarded code
 }
 
 void countedDown(Thread& thread, SavedRegisters& registers) {
   const vm::CompiledFrame frame(registers.exitSp());
   MethodProfile& profile = MethodProfile::of(*frame.code().method);
-  if (static_cast<uint32_t>(registers.values[kRax]) == vm::lowAddress(&profile.budgets.calls)) {
+  if (static_cast<uint32_t>(registers.values[kFirstSlowArgument]) == vm::lowAddress(&profile.budgets.calls)) {
     Tiering::instance().quickMethodIsHot(thread, profile);
   } else {
     const auto bci = static_cast<int>(frame.code().debugInfo.scope(frame.site().scope).bci);
@@ -112,89 +118,7 @@ void countedDown(Thread& thread, SavedRegisters& registers) {
   poll(thread, registers);
 }
 
-// What keeps an exception from being made is an error, such as running out of stack.
-Object* taken(Thread& thread, vm::Thrown /*thrown*/) {
-  static constinit vm::KnownClass error{"java/lang/Error"};
-  return error.isInstance(Ref<Object>(thread.pendingException)) ? nullptr : thread.takeException().get();
-}
-
-Object* makeNullPointer(Thread& thread) { return taken(thread, vm::raiseNullPointer(thread)); }
-Object* makeDivisionByZero(Thread& thread) { return taken(thread, vm::raiseDivisionByZero(thread)); }
-Object* makeArrayIndex(Thread& thread, int32_t index, int32_t length) {
-  return taken(thread, vm::raiseArrayIndex(thread, index, length));
-}
-Object* makeArrayStore(Thread& thread, Object* value) {
-  return taken(thread, vm::raiseArrayStore(thread, value->type()));
-}
-Object* makeClassCast(Thread& thread, Object* object, vm::Class* wanted) {
-  return taken(thread, vm::raiseClassCast(thread, object->type(), *wanted));
-}
-Object* makeNegativeArraySize(Thread& thread, int32_t length) {
-  return taken(thread, vm::raise(thread, vm::errors::kNegativeArraySize, "{}", length));
-}
-
 }  // namespace
-
-const ExceptionMaker kNullPointerMaker{vm::errors::kNullPointer.className, entry(makeNullPointer)};
-const ExceptionMaker kDivisionByZeroMaker{vm::errors::kArithmetic.className, entry(makeDivisionByZero)};
-const ExceptionMaker kArrayIndexMaker{vm::errors::kArrayIndex.className, entry(makeArrayIndex)};
-const ExceptionMaker kArrayStoreMaker{vm::errors::kArrayStore.className, entry(makeArrayStore)};
-const ExceptionMaker kClassCastMaker{vm::errors::kClassCast.className, entry(makeClassCast)};
-const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.className, entry(makeNegativeArraySize)};
-
-void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
-
-Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
-  const std::vector<int32_t> copied(lengths->elements<int32_t>().begin(), lengths->elements<int32_t>().end());
-  return vm::newMultiArray(thread, *type, copied).value().get();
-}
-
-// Compiled code does the work of some natives with no frame for them, which a stack trace must still show.
-template <typename T>
-static T inPlaceOf(vm::KnownMethod& native, Thread& thread, vm::Result<T> outcome) {
-  if (outcome.failed() && !vm::pendingIs(thread, vm::errors::kVirtualMachine)) {
-    vm::HandleScope scope(thread);
-    const vm::Handle<Object> exception = scope.hold(thread.takeException());
-    if (vm::Method* method = native.resolve(thread).value()) vm::refillBacktraceIn(thread, exception, *method);
-    thread.raise(exception);
-  }
-  return outcome.value();
-}
-
-Object* allocateInstance(Thread& thread, vm::Class* type) {
-  static constinit vm::KnownMethod native{"jdk/internal/misc/Unsafe", "allocateInstance",
-                                          "(Ljava/lang/Class;)Ljava/lang/Object;"};
-  vm::Result<Ref<Object>> outcome = vm::instantiate(thread, *type);
-  // What the class's initialiser threw has its own frames.
-  if (!vm::pendingIs(thread, vm::errors::kInstantiationException)) return outcome.value().get();
-  return inPlaceOf(native, thread, outcome).get();
-}
-
-Object* cloneObject(Thread& thread, Object* original) {
-  static constinit vm::KnownMethod native{"java/lang/Object", "clone", "()Ljava/lang/Object;"};
-  vm::HandleScope scope(thread);
-  return inPlaceOf(native, thread, vm::cloneObject(thread, scope.hold(Ref<Object>(original)))).get();
-}
-
-void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int32_t to, int32_t count) {
-  static constinit vm::KnownMethod native{"java/lang/System", "arraycopy",
-                                          "(Ljava/lang/Object;ILjava/lang/Object;II)V"};
-  inPlaceOf(native, thread, vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
-}
-
-float floatRemainder(float a, float b) { return std::fmod(a, b); }
-
-// Scripting languages keep their integers in doubles, and fmod takes a step for each bit.
-double doubleRemainder(double a, double b) {
-  constexpr double kExact = 0x1p53;
-  if (!(std::abs(a) < kExact && std::abs(b) < kExact)) return std::fmod(a, b);
-  const auto x = static_cast<int64_t>(a);
-  const auto y = static_cast<int64_t>(b);
-  if (y == 0 || static_cast<double>(x) != a || static_cast<double>(y) != b) return std::fmod(a, b);
-  return std::copysign(static_cast<double>(x % y), a);
-}
-
-int32_t identityHashOrZero(Object* object) { return object != nullptr ? gc::identityHash(object) : 0; }
 
 CallResult toCompiledResult(Thread& thread, const vm::Method& method, Slot result) {
   if (thread.hasException()) return {compress(thread.takeException().get()), 1};
@@ -240,20 +164,24 @@ RuntimeEntries runtimeEntries() {
   set(SlowPath::Lock, lock);
   set(SlowPath::CountedDown, countedDown);
   set(SlowPath::NewObject, [](Thread& thread, SavedRegisters& registers) {
-    finishAllocation(thread, registers, vm::newObject(thread, classIn(registers, kRax)));
+    finishAllocation(thread, registers, vm::newObject(thread, classIn(registers, kFirstSlowArgument)));
   });
   set(SlowPath::NewArray, [](Thread& thread, SavedRegisters& registers) {
-    finishAllocation(
-        thread, registers,
-        vm::newArray(thread, classIn(registers, kRax), static_cast<int32_t>(registers.values[kScratchXmm])));
+    finishAllocation(thread, registers,
+                     vm::newArray(thread, classIn(registers, kFirstSlowArgument),
+                                  static_cast<int32_t>(registers.values[kSecondSlowArgument])));
   });
   set(SlowPath::Unlock, [](Thread& thread, SavedRegisters& registers) {
-    vm::releaseMonitor(thread, Ref<Object>(expand(registers.values[kRax])));
+    vm::releaseMonitor(thread, Ref<Object>(expand(registers.values[kFirstSlowArgument])));
   });
-  set(SlowPath::WakeSuccessor,
-      [](Thread&, SavedRegisters& registers) { vm::wakeMonitorSuccessor(expand(registers.values[kRax])); });
-  set(SlowPath::IsSubclass, [](Thread&, SavedRegisters& registers) {
-    registers.values[kRax] = classIn(registers, kRax).isSubtypeOf(classIn(registers, kScratchXmm)) ? 1 : 0;
+  set(SlowPath::WakeSuccessor, [](Thread&, SavedRegisters& registers) {
+    vm::wakeMonitorSuccessor(expand(registers.values[kFirstSlowArgument]));
+  });
+  set(SlowPath::SelectInterfaceMethod, selectInterfaceMethod);
+  set(SlowPath::FindSupertype, [](Thread&, SavedRegisters& registers) {
+    const vm::Class& wanted = classIn(registers, kSecondSlowArgument);
+    registers.values[kResultRegister] =
+        classIn(registers, kFirstSlowArgument).isSubtypeOf(wanted) ? vm::lowAddress(&wanted) : 0;
   });
   return entries;
 }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "gc/client.h"
+#include "jit/codegen/machine_code.h"
 #include "jit/runtime/dependencies.h"
-#include "jit/x64/machine_code.h"
 #include "port/sync.h"
 #include "vm/support/function_ref.h"
 

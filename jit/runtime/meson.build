@@ -4,6 +4,6 @@ jit_sources += files(
   'entry_points.cpp',
   'installed_code.cpp',
   'logs.cpp',
-  'profile.cpp',
+  'pipeline.cpp',
   'tiering.cpp',
 )

@@ -7,6 +7,7 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/entry_points.h"
 #include "jit/runtime/logs.h"
+#include "jit/x64/back_end.h"
 #include "port/file.h"
 #include "port/thread.h"
 
@@ -199,7 +200,7 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   if (compilation.hasStopped()) return nullptr;
   // Nothing calls a stub before there is compiled code, and a short program has none.
   if (stubs().interpret == nullptr) generateStubs(runtimeEntries());
-  Pipeline pipeline(compilation, statistics_);
+  Pipeline pipeline(compilation, kX64, statistics_);
   pipeline.parse();
   if (compilation.hasStopped()) return nullptr;
   MachineCode code;
@@ -207,8 +208,7 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   {
     const vm::SafeRegion safe(compilation.thread);
     code = pipeline.generate({compilation.loopBci < 0 ? &method : nullptr, compilation.tier == Tier::Optimized,
-                              gc::activeBarriers.afterStore.kind != gc::BarrierKind::None, options_.positions,
-                              stressCountdown_});
+                              options_.positions, stressCountdown_});
     readsMetadata_.unlock();
   }
   if (compilation.hasStopped()) return nullptr;

@@ -7,8 +7,8 @@
 #include <deque>
 
 #include "jit/frontend/method_shape.h"
-#include "jit/pipeline.h"
 #include "jit/runtime/installed_code.h"
+#include "jit/runtime/pipeline.h"
 #include "vm/upcalls/compiler.h"
 
 namespace jit {

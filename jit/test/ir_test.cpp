@@ -5,12 +5,12 @@
 #include <set>
 #include <sstream>
 
-#include "jit/ir/verifier.h"
+#include "jit/ir/checker.h"
 #include "jit/options.h"
 #include "jit/passes/passes.h"
 #include "jit/test/sandbox.h"
 #include "jit/test/text_parser.h"
-#include "jit/x64/machine_code.h"
+#include "jit/x64/back_end.h"
 #include "options/parsing.h"
 #include "port/file.h"
 
@@ -51,11 +51,12 @@ void expectCounts(const Graph& graph, const std::vector<std::string>& counts) {
 
 void expectRuns(Graph& graph, const std::vector<std::string>& runs) {
   const SandboxCode code(graph);
-  ASSERT_EQ(code.allocationFault(), "");
+  ASSERT_EQ(code.fault(), "");
   for (const std::string& run : runs) {
     std::istringstream words(run);
     std::vector<int64_t> arguments;
     for (int64_t argument = 0; words >> argument;) arguments.push_back(argument);
+    Sandbox::reset();
     EXPECT_EQ(code.run(arguments), run.substr(run.find("=> ") + 3)) << run;
   }
 }
@@ -73,16 +74,16 @@ TEST_P(IrFile, PassesChangeTheGraphAndKeepItsMeaning) {
   Graph original;
   Graph graph;
   graph.optionValues = &values;
-  ASSERT_EQ(parseGraph(text, original, sandboxClass), "");
-  ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
-  ASSERT_EQ(verifyGraph(graph), "");
+  ASSERT_EQ(parseGraph(text, original).text(), "");
+  ASSERT_EQ(parseGraph(text, graph).text(), "");
+  ASSERT_EQ(checkGraph(graph).text(), "");
   expectCounts(graph, directives(text, "before"));
   for (const std::string& name : directives(text, "pass")) {
     const auto pass =
         std::find_if(allPasses().begin(), allPasses().end(), [&](const Pass& each) { return each.name == name; });
     ASSERT_NE(pass, allPasses().end()) << name;
     pass->run(graph);
-    ASSERT_EQ(verifyGraph(graph), "") << printGraph(graph);
+    ASSERT_EQ(checkGraph(graph).text(), "") << printGraph(graph);
   }
   expectCounts(graph, directives(text, "after"));
   expectRuns(original, directives(text, "run"));
@@ -93,10 +94,10 @@ TEST_P(IrFile, TheWholePipelineKeepsItsMeaning) {
   const std::string text = textOf(GetParam());
   Graph graph;
   graph.optionValues = &values;
-  ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
+  ASSERT_EQ(parseGraph(text, graph).text(), "");
   for (const Pass& pass : optimizingPipeline()) {
     pass.run(graph);
-    ASSERT_EQ(verifyGraph(graph), "") << "after " << pass.name << "\n" << printGraph(graph);
+    ASSERT_EQ(checkGraph(graph).text(), "") << "after " << pass.name << "\n" << printGraph(graph);
   }
   // A file that hoists guards says where the results then differ.
   const std::vector<std::string> runs = directives(text, "run after");
@@ -106,10 +107,10 @@ TEST_P(IrFile, TheWholePipelineKeepsItsMeaning) {
 TEST_P(IrFile, PrintedTextParsesToTheSameGraph) {
   Graph first;
   Graph second;
-  ASSERT_EQ(parseGraph(textOf(GetParam()), first, sandboxClass), "");
+  ASSERT_EQ(parseGraph(textOf(GetParam()), first).text(), "");
   const std::string printed = printGraph(first);
-  ASSERT_EQ(parseGraph(printed, second, sandboxClass), "");
-  EXPECT_EQ(verifyGraph(second), "");
+  ASSERT_EQ(parseGraph(printed, second).text(), "");
+  EXPECT_EQ(checkGraph(second).text(), "");
   expectRuns(second, directives(textOf(GetParam()), "run"));
 }
 
@@ -126,25 +127,32 @@ TEST(Passes, EachHasAnIrFile) {
 
 std::string faultOf(const std::string& text) {
   Graph graph;
-  const std::string error = parseGraph(text, graph, sandboxClass);
-  return error.empty() ? verifyGraph(graph) : error;
+  const std::string error = parseGraph(text, graph).text();
+  return error.empty() ? checkGraph(graph).text() : error;
 }
 
 class RejectedFile : public testing::TestWithParam<std::string> {};
 
-TEST_P(RejectedFile, FailsTheVerifier) {
+TEST_P(RejectedFile, FailsTheChecker) {
   const std::string text = textOf(GetParam());
   const std::vector<std::string> wanted = directives(text, "rejected");
   ASSERT_EQ(wanted.size(), 1);
   EXPECT_TRUE(faultOf(text).ends_with(wanted[0])) << faultOf(text);
 }
 
-INSTANTIATE_TEST_SUITE_P(Verifier, RejectedFile, testing::ValuesIn(filesIn("rejected")), stemOf);
+INSTANTIATE_TEST_SUITE_P(Checker, RejectedFile, testing::ValuesIn(filesIn("rejected")), stemOf);
 
-TEST(Verifier, NamesWhatIsWrong) {
+TEST(Checker, NamesWhatIsWrong) {
   const std::pair<const char*, const char*> cases[] = {
       {"b0:\n %a = add.i32 %b 1\n %b = param.i32\n return %a", "does not dominate"},
-      {"b0:\n %a = param.i32\n %b = add.i32 %a 1L\n return %b", "wrong type"},
+      {"b0:\n %a = param.i32\n %b = add.i32 %a 1L\n return %b", "wrong type of input 'b'"},
+      {"b0:\n %a = param.i32\n %b = add.i32 %a\n return %b", "wrong number of inputs"},
+      {"b0:\n %a = param.i64\n lock %a state 0 [ | | ]\n return 0", "wrong type of input 'object'"},
+      {"b0:\n %a = param.i64\n store %a 1L access=i32 alias=any\n return 0", "wrong type of input 'value'"},
+      {"b0:\n %a = param.i64\n store %a 1 access=i32 alias=any order=acquire\n return 0", "order that does not suit"},
+      {"b0:\n %a = param.i64\n %b = load.i32 %a alias=any\n return %b", "what it accesses"},
+      {"b0:\n %a = param.i32\n %b = neg.i32 %a lane=i32\n return %b", "is no vector"},
+      {"b0:\n %a = param.i32\n %b = neg.i32 %a offset=8\n return %b", "'offset=8' is no attribute of neg"},
       {"b0:\n %a = param.i32\n %b = guard.i32 ne %a 0\n return %b", "no frame state"},
       {"b0:\n %a = param.i32\n branch eq %a 0 -> b1 b2\nb1: b0\n goto -> b2\nb2: b0 b1\n return %a", "critical edge"},
       {"b0:\n %a = param.i32\n %b = div.i32 1 %a\n return %b", "may be zero"},
@@ -159,7 +167,7 @@ TEST(Verifier, NamesWhatIsWrong) {
 
 int32_t leafSum(int32_t a, int32_t b) { return static_cast<int32_t>(static_cast<uint32_t>(a) + b); }
 
-// A loop that carries more values than there are registers, permutes them, and calls out on one of two ways.
+// A loop that carries more values than there are registers, permutes them, and calls out on one of two paths.
 struct Juggler {
   struct Step {
     size_t target;
@@ -174,9 +182,9 @@ struct Juggler {
   explicit Juggler(unsigned seed) {
     std::mt19937 random(seed);
     count = 2 + random() % 30;
-    for (std::vector<Step>& way : steps) {
+    for (std::vector<Step>& path : steps) {
       for (size_t left = random() % 20; left > 0; --left)
-        way.push_back({random() % count, random() % count, random() % count, random() % 8 == 0});
+        path.push_back({random() % count, random() % count, random() % count, random() % 8 == 0});
     }
     for (size_t i = 0; i < count; ++i) permutation.push_back(i);
     std::shuffle(permutation.begin(), permutation.end(), random);
@@ -202,15 +210,15 @@ struct Juggler {
     for (size_t i = 0; i < count; ++i) text += fmt::format(" %v{} = phi.i32 {} %j{}\n", i, i * 7919, permutation[i]);
     text += " branch lt %i %n -> b2 b3\nb2: b1 likelihood=0.9\n branch nobits %i 1 -> b4 b5\n";
     std::vector<std::string> names[2];
-    for (int way = 0; way < 2; ++way) {
-      for (size_t i = 0; i < count; ++i) names[way].push_back(fmt::format("%v{}", i));
-      text += fmt::format("b{}: b2 likelihood={}\n", 4 + way, way == 0 ? likelihood : 1 - likelihood);
-      for (const Step& step : steps[way]) {
+    for (int path = 0; path < 2; ++path) {
+      for (size_t i = 0; i < count; ++i) names[path].push_back(fmt::format("%v{}", i));
+      text += fmt::format("b{}: b2 likelihood={}\n", 4 + path, path == 0 ? likelihood : 1 - likelihood);
+      for (const Step& step : steps[path]) {
         const std::string name = fmt::format("%t{}", text.size());
-        text += fmt::format(" {} = {}.i32 {} {}", name, step.isCall ? "call" : "sub", names[way][step.left],
-                            names[way][step.right]);
-        text += step.isCall ? fmt::format(" kind=leaf value={}\n", reinterpret_cast<intptr_t>(leafSum)) : "\n";
-        names[way][step.target] = name;
+        text += fmt::format(" {} = {}.i32 {} {}", name, step.isCall ? "call" : "sub", names[path][step.left],
+                            names[path][step.right]);
+        text += step.isCall ? fmt::format(" kind=leaf function={}\n", reinterpret_cast<intptr_t>(leafSum)) : "\n";
+        names[path][step.target] = name;
       }
       text += " goto -> b6\n";
     }
@@ -228,25 +236,24 @@ TEST(RegisterAllocator, KeepsEveryValueOfRandomLoops) {
     const Juggler juggler(seed);
     Graph graph;
     const std::string text = juggler.text(seed % 3 == 0 ? 0.001F : 0.4F);
-    ASSERT_EQ(parseGraph(text, graph, sandboxClass), "");
+    ASSERT_EQ(parseGraph(text, graph).text(), "");
     const SandboxCode code(graph);
-    ASSERT_EQ(code.allocationFault(), "") << "seed " << seed;
+    ASSERT_EQ(code.fault(), "") << "seed " << seed;
     ASSERT_EQ(code.run({9}), std::to_string(juggler.evaluate(9))) << "seed " << seed;
   }
 }
 
 TEST(RegisterAllocator, CheckerSeesAValueInTheWrongPlace) {
   Graph graph;
-  ASSERT_EQ(parseGraph("b0:\n %a = param.i32\n %b = neg.i32 %a\n %c = sub.i32 %a %b\n return %c", graph, sandboxClass),
-            "");
-  Allocation allocation;
-  allocation.order = layOutBlocks(graph);
+  ASSERT_EQ(parseGraph("b0:\n %a = param.i32\n %b = neg.i32 %a\n %c = sub.i32 %a %b\n return %c", graph).text(), "");
+  Allocation allocation{kX64.registers};
+  layOutBlocks(graph, allocation);
   buildLifetimes(graph, allocation);
   scanLinearly(graph, allocation);
   resolveMoves(graph, allocation);
-  EXPECT_EQ(checkAllocation(graph, allocation), "");
+  EXPECT_EQ(checkAllocation(graph, allocation).text(), "");
   allocation.lifetimes[1]->pieces[0]->reg = allocation.lifetimes[0]->pieces[0]->reg;
-  EXPECT_NE(checkAllocation(graph, allocation), "");
+  EXPECT_NE(checkAllocation(graph, allocation).text(), "");
 }
 
 TEST(Options, CombineAndNameTheirFaults) {

@@ -1,12 +1,16 @@
 #include "jit/test/sandbox.h"
 
+#include <cstring>
 #include <list>
 
-#include <cstring>
-
-#include "jit/x64/machine_code.h"
-#include "jit/x64/stubs.h"
+#include "gc/card_table.h"
+#include "jit/ir/checker.h"
+#include "jit/lowering/lowering.h"
+#include "jit/runtime/deoptimizer.h"
+#include "jit/runtime/entry_points.h"
+#include "jit/x64/back_end.h"
 #include "port/check.h"
+#include "port/faults.h"
 #include "port/virtual_memory.h"
 #include "vm/model/class.h"
 #include "vm/model/thread.h"
@@ -14,8 +18,9 @@
 namespace jit {
 namespace {
 
-constexpr size_t kHeapBytes = size_t{1} << 20;
 int deoptimizedAt;
+vm::Thread* thread;
+char* outsideBuffer;  // the next free byte of the heap's second half
 
 void leaveFrame(vm::Thread& /*thread*/, vm::SavedRegisters& registers) {
   const vm::CompiledFrame frame(registers.exitSp());
@@ -23,12 +28,38 @@ void leaveFrame(vm::Thread& /*thread*/, vm::SavedRegisters& registers) {
   registers.leaveSp = frame.callerExitSp();
 }
 
-char* setUp() {
-  VM_CHECK(vm::code_cache::reserve(port::kCodeCacheRange.size()));
-  RuntimeEntries entries{};
+// Notes the slow path, and does its work if that needs no VM.
+template <SlowPath kPath>
+void takeSlowPath(vm::Thread& running, vm::SavedRegisters& registers) {
+  Sandbox::slowPathsTaken.push_back(kPath);
+  if (kPath == SlowPath::NewObject || kPath == SlowPath::NewArray) {
+    const auto length = static_cast<int32_t>(kPath == SlowPath::NewArray ? registers.values[kSecondSlowArgument] : 0);
+    registers.values[kResultRegister] =
+        Sandbox::make(*vm::fromLowAddress<vm::Class>(registers.values[kFirstSlowArgument]), length);
+  } else if (kPath == SlowPath::FindSupertype || kPath == SlowPath::SelectInterfaceMethod) {
+    runtimeEntries().slowPaths[static_cast<size_t>(kPath)](running, registers);
+  }
+}
+
+void throwReceiver(vm::Thread& running, vm::Object* receiver) { running.pendingException = receiver; }
+
+template <SlowPath... kPaths>
+RuntimeEntries entriesWith() {
+  RuntimeEntries entries{.throwMissingInterface = reinterpret_cast<const void*>(throwReceiver)};
+  ((entries.slowPaths[static_cast<size_t>(kPaths)] = takeSlowPath<kPaths>), ...);
   entries.slowPaths[static_cast<size_t>(SlowPath::Deoptimize)] = leaveFrame;
-  generateStubs(entries);
-  return static_cast<char*>(port::reserveAt(port::kHeapRange.start, kHeapBytes, port::Access::ReadWrite));
+  return entries;
+}
+
+char* setUp() {
+  using enum SlowPath;
+  VM_CHECK(vm::code_cache::reserve(port::kCodeCacheRange.size()));
+  generateStubs(entriesWith<NewObject, NewArray, Lock, Unlock, WakeSuccessor, FindSupertype, SelectInterfaceMethod>());
+  port::installFaultHandler(handleFault);
+  VM_CHECK(port::reserveAt(port::kCardTableRange.start, port::kCardTableRange.size(), port::Access::ReadWrite) !=
+           nullptr);
+  thread = new vm::Thread;
+  return static_cast<char*>(port::reserveAt(port::kHeapRange.start, Sandbox::kHeapBytes, port::Access::ReadWrite));
 }
 
 char* heap() {
@@ -38,20 +69,36 @@ char* heap() {
 
 }  // namespace
 
-SandboxCode::SandboxCode(Graph& graph) {
+void Sandbox::reset(size_t bufferBytes) {
+  std::memset(heap(), 0, kHeapBytes);
+  std::memset(gc::cardOf(heap()), 0, kHeapBytes >> gc::kCardShift);
+  thread->top = heap();
+  thread->end = heap() + bufferBytes;
+  thread->lockId = kLockId;
+  outsideBuffer = heap() + kHeapBytes / 2;
+  slowPathsTaken.clear();
+}
+
+uint32_t Sandbox::make(vm::Class& type, int32_t length) {
+  const size_t bytes = type.isArray() ? gc::Array::sizeFor(length, type.elementShift) : type.instanceSize;
+  auto* made = reinterpret_cast<gc::Array*>(std::exchange(outsideBuffer, outsideBuffer + bytes));
+  made->shapeAddress = vm::lowAddress(&type);
+  made->length = length;
+  return gc::CompressedRef::of(made).bits;
+}
+
+SandboxCode::SandboxCode(Graph& graph, bool optimize) {
   heap();
-  ArgumentPlaces places;
-  for (Node* node : graph.entry()->nodes()) {
-    if (node->is(Op::Param)) node->scale = places.next(false).index;
-  }
-  lowerForX64(graph, true);
-  Allocation allocation;
-  allocation.order = layOutBlocks(graph);
+  lower(graph, optimize);
+  fault_ = checkGraph(graph).text();
+  kX64.selectInstructions(graph, optimize);
+  Allocation allocation{kX64.registers};
+  layOutBlocks(graph, allocation);
   buildLifetimes(graph, allocation);
   scanLinearly(graph, allocation);
   resolveMoves(graph, allocation);
-  fault_ = checkAllocation(graph, allocation);
-  MachineCode code = emitCode(graph, allocation, {.isOptimized = true, .cardBarrier = false});
+  fault_ += checkAllocation(graph, allocation).text();
+  MachineCode code = kX64.emitCode(graph, allocation, {.isOptimized = optimize});
   static std::list<vm::CompiledMethod> methods;  // the code cache points to them
   vm::CompiledMethod* method = &methods.emplace_back();
   VM_CHECK(vm::code_cache::place(*method, code.bytes.size()));
@@ -62,15 +109,12 @@ SandboxCode::SandboxCode(Graph& graph) {
 }
 
 std::string SandboxCode::run(const std::vector<int64_t>& arguments) const {
-  vm::Thread thread;
-  thread.top = static_cast<char*>(std::memset(heap(), 0, kHeapBytes));
-  thread.end = thread.top + kHeapBytes;
-  thread.lockId = 1;
   Stubs::Entry entry{{}, entry_};
   for (size_t i = 0; i < arguments.size(); ++i) entry.registers.general[i] = static_cast<uint32_t>(arguments[i]);
   deoptimizedAt = -1;
-  const auto result = static_cast<int32_t>(stubs().enter(&thread, &entry).bits);
-  return deoptimizedAt >= 0 ? "deoptimises at " + std::to_string(deoptimizedAt) : std::to_string(result);
+  const CallResult result = stubs().enter(thread, &entry);
+  if (deoptimizedAt >= 0) return "deoptimises at " + std::to_string(deoptimizedAt);
+  return result.threw != 0 ? "throws" : std::to_string(static_cast<int32_t>(result.bits));
 }
 
 }  // namespace jit

@@ -12,7 +12,7 @@ struct Description {
   std::string_view superclass;
   std::string_view component;
   uint16_t access;
-  std::string_view interface;
+  std::string_view interfaces[2];
 };
 
 constexpr uint16_t kFinal = vm::AccessFlags::kFinal;
@@ -23,9 +23,14 @@ constexpr Description kDescriptions[] = {
     {"int"},
     {"byte"},
     {"Marked", "Object", "", vm::AccessFlags::kInterface},
+    {"Rival", "Object", "", vm::AccessFlags::kInterface},
+    {"Absent", "Object", "", vm::AccessFlags::kInterface},
     {"Point", "Object"},
-    {"Left", "Point", "", kFinal, "Marked"},
+    {"Left", "Point", "", kFinal, {"Marked"}},
     {"Right", "Point", "", kFinal},
+    {"Both", "Point", "", 0, {"Marked", "Rival"}},
+    {"Deep", "Point"},
+    {"Deeper", "Deep"},
     {"Holder", "Object"},
     {"[I", "Object", "int"},
     {"[B", "Object", "byte"},
@@ -40,7 +45,11 @@ constexpr Description kDescriptions[] = {
 // Static, so that they lie below 2 GB as real classes do.
 struct MadeUpClass {
   vm::Class type;
-  vm::InterfaceEntry interfaces[2];
+  vm::Low<vm::Method> vtable[1];  // must follow the class
+  vm::InterfaceEntry interfaces[4];
+  vm::Low<vm::Method> interfaceMethods[2];
+  vm::Method declared;
+  vm::Method implementations[3];  // of Point.get, then of each interface's method
 } classes[std::size(kDescriptions)];
 
 vm::Class* find(std::string_view name) {
@@ -60,15 +69,25 @@ void define(MadeUpClass& made, const Description& description) {
     type.kind = type.component->isPrimitive() ? gc::ShapeKind::PrimitiveArray : gc::ShapeKind::ReferenceArray;
     type.elementShift = description.component == "byte" ? 0 : 2;
   }
-  made.interfaces[0].interface = find(description.interface);
+  made.declared.holder = &type;
+  made.declared.name = vm::intern("get");
+  made.declared.descriptor = vm::intern("()I");
+  made.vtable[0] = made.implementations;
+  type.vtableLength = 1;
+  // Every interface has the hash 0, so they fill the table from its start.
+  for (size_t i = 0; i < std::size(description.interfaces); ++i) {
+    made.interfaceMethods[i] = &made.implementations[i + 1];
+    made.interfaces[i] = {find(description.interfaces[i]), &made.interfaceMethods[i]};
+  }
   type.interfaceTable = made.interfaces;
-  type.interfaceMask = 1;
+  type.interfaceMask = std::size(made.interfaces) - 1;
   if (type.superclass != nullptr) {
     std::ranges::copy(type.superclass->display, type.display);
     type.depth = type.superclass->depth + 1;
   }
-  type.displayIndex = type.isInterface() ? vm::Class::kNotInDisplay : type.depth;
-  if (!type.isInterface()) type.display[type.depth] = &type;
+  const bool isInDisplay = !type.isInterface() && !description.name.starts_with("Deep");
+  type.displayIndex = isInDisplay ? type.depth : vm::Class::kNotInDisplay;
+  if (isInDisplay) type.display[type.depth] = &type;
 }
 
 }  // namespace
@@ -78,6 +97,15 @@ vm::Class* sandboxClass(std::string_view name) {
     for (size_t i = 0; i < std::size(classes); ++i) define(classes[i], kDescriptions[i]);
   }
   return find(name);
+}
+
+vm::Method* sandboxMethod(std::string_view name) {
+  vm::Class* holder = sandboxClass(name.substr(0, name.find('.')));
+  return holder != nullptr ? &reinterpret_cast<MadeUpClass*>(holder)->declared : nullptr;
+}
+
+void implement(std::string_view className, std::string_view methodName, const void* code) {
+  vm::selectMethod(*sandboxClass(className), *sandboxMethod(methodName))->compiledEntry = code;
 }
 
 }  // namespace jit

@@ -6,6 +6,9 @@
 #include <charconv>
 #include <map>
 
+#include "gc/barrier.h"
+#include "jit/test/sandbox_classes.h"
+#include "jit/x64/back_end.h"
 #include "vm/model/class.h"
 
 namespace jit {
@@ -24,9 +27,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 
 class TextParser {
  public:
-  TextParser(Graph& graph, ClassFinder findClass) : graph_(graph), findClass_(findClass) {}
+  explicit TextParser(Graph& graph) : graph_(graph) {}
 
-  std::string run(std::string_view text) {
+  Problem run(std::string_view text) {
     for (const std::string_view line : split(text, "\r\n")) {
       words_ = split(line.substr(0, line.find(';')), " \t");
       next_ = 0;
@@ -38,12 +41,12 @@ class TextParser {
       if (node->forward == nullptr) return fmt::format("{} is never defined", name);
     }
     for (const auto& [name, block] : blocks_) {
-      if (block->last == nullptr || !block->last->hasProperty(kTerminator))
+      if (block->last == nullptr || !block->last->hasEffect(kTerminator))
         return fmt::format("{} has no terminator", name);
     }
     if (blocks_.empty()) return "there is no block";
     graph_.analyze();
-    return "";
+    return {};
   }
 
  private:
@@ -54,10 +57,13 @@ class TextParser {
   }
 
   template <typename Enum>
-  Enum named(std::span<const std::string_view> names, std::string_view word, std::string_view what) {
-    const auto found = std::find(names.begin(), names.end(), word);
-    if (found == names.end()) fail(what, word);
-    return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+  Enum named(std::string_view word, std::string_view what) {
+    const Names names = namesOf(Enum{});
+    const auto found = std::ranges::find(names, word);
+    if (found != names.end()) return static_cast<Enum>(found - names.begin());
+    if constexpr (std::is_same_v<Enum, Alias>) return static_cast<Alias>(number<uint32_t>(word));
+    fail(what, word);
+    return {};
   }
 
   template <typename T = int64_t>
@@ -95,7 +101,7 @@ class TextParser {
   }
 
   vm::Class* type(std::string_view name) {
-    vm::Class* found = findClass_ != nullptr ? findClass_(name) : nullptr;
+    vm::Class* found = sandboxClass(name);
     if (found == nullptr) fail("known class", name);
     return found;
   }
@@ -106,10 +112,8 @@ class TextParser {
   }
 
   Stamp needs(std::string_view name) {
-    const bool isKind =
-        std::find(Names::kArrayKinds.begin(), Names::kArrayKinds.end(), name) != Names::kArrayKinds.end();
-    return isKind ? instanceOf(named<ArrayKind>(Names::kArrayKinds, name, "kind of array"))
-                  : Stamp{type(name), false, true};
+    const bool isKind = std::ranges::count(namesOf(ArrayKind{}), name) != 0;
+    return isKind ? instanceOf(named<ArrayKind>(name, "kind of array")) : Stamp{type(name), false, true};
   }
 
   void parseBlockHeader() {
@@ -118,6 +122,8 @@ class TextParser {
     for (std::string_view word = take(); !word.empty(); word = take()) {
       if (word.starts_with("likelihood=")) {
         block_->likelihood = number<float>(word.substr(word.find('=') + 1));
+      } else if (word == "slow") {
+        block_->isSlowPath = true;
       } else {
         block_->predecessors.push(graph_.arena, block(word));
       }
@@ -146,36 +152,49 @@ class TextParser {
     return state;
   }
 
-  void parseAttribute(Node* node, std::string_view key, std::string_view value) {
-    if (key == "value") {
-      node->value = value == "component" ? static_cast<int64_t>(offsetof(vm::Class, component)) : number(value);
-    } else if (key == "access") {
-      node->access = named<Access>(Names::kAccesses, value, "access");
-    } else if (key == "alias") {
-      node->alias = number<Alias>(value);
-    } else if (key == "scale" || key == "flags") {
-      (key == "scale" ? node->scale : node->flags) = number<uint8_t>(value);
-    } else if (key == "reason") {
-      node->reason = named<Reason>(Names::kReasons, value, "reason");
-    } else if (key == "kind") {
-      node->callKind = named<CallKind>(Names::kCallKinds, value, "kind of call");
+  template <typename Value>
+  void parseField(std::string_view key, std::string_view text, Value& value) {
+    if constexpr (std::is_same_v<Value, List<SwitchCase>>) {
+      const size_t colon = text.find(':');
+      value.push(graph_.arena, {number<int32_t>(text.substr(0, colon)), number<uint32_t>(text.substr(colon + 1))});
+    } else if constexpr (std::is_same_v<Value, Stamp>) {
+      value = needs(text);
+    } else if constexpr (std::is_same_v<Value, bool>) {
+      value = true;
+    } else if constexpr (std::is_same_v<Value, Block*>) {
+      value = block(text);
+    } else if constexpr (std::is_same_v<Value, vm::Method*>) {
+      value = sandboxMethod(text);
+      if (value == nullptr) fail("known method", text);
+    } else if constexpr (std::is_pointer_v<Value>) {
+      value = reinterpret_cast<Value>(std::strtoull(std::string(text).c_str(), nullptr, 0));
+    } else if constexpr (std::is_enum_v<Value>) {
+      value = named<Value>(text, key);
+    } else {
+      value = text == "component" ? static_cast<Value>(offsetof(vm::Class, component)) : number<Value>(text);
+    }
+  }
+
+  // `key=text`, or a key alone for what is true or false. Returns false if the node has no such attribute.
+  bool parseAttribute(Node* node, std::string_view word) {
+    const std::string_view key = word.substr(0, word.find('='));
+    const std::string_view text = word.substr(word.find('=') + 1);
+    bool isKnown = true;
+    if (key == "nonnull") {
+      node->stamp.nonNull = true;
     } else if (key == "class" || key == "exact") {
-      node->stamp.klass = type(value);
+      node->stamp.klass = type(text);
       node->stamp.exact = key == "exact";
     } else if (key == "is") {
-      node->stamp.array = named<ArrayKind>(Names::kArrayKinds, value, "kind of array");
-    } else if (key == "needs") {
-      node->needs = needs(value);
-    } else if (key == "anchor" && node->is(Op::Pi)) {
-      node->anchorAt(block(value));
-    } else if (key == "case" && node->is(Op::Switch)) {
-      if (node->value == 0) node->value = reinterpret_cast<intptr_t>(graph_.arena.make<SwitchTable>());
-      const size_t colon = value.find(':');
-      node->pointer<SwitchTable>()->push(
-          graph_.arena, {number<int32_t>(value.substr(0, colon)), number<uint32_t>(value.substr(colon + 1))});
+      node->stamp.array = named<ArrayKind>(text, "kind of array");
     } else {
-      fail("attribute", key);
+      isKnown = false;
+      describePayload(*node, [&](std::string_view name, auto& value) {
+        if (name == key) parseField(key, text, value);
+        isKnown |= name == key;
+      });
     }
+    return isKnown;
   }
 
   void parseNode() {
@@ -185,21 +204,18 @@ class TextParser {
       return fail("new name followed by '='", words_[0]);
     const std::string_view operation = take();
     const size_t dot = operation.find('.');
-    const Op op = named<Op>(Names::kOps, operation.substr(0, dot), "operation");
-    const Type type =
-        dot == std::string_view::npos ? Type::Void : named<Type>(Names::kTypes, operation.substr(dot + 1), "type");
-    Node* node = op == Op::Phi ? graph_.newPhi(block_, type) : graph_.make(op, type);
-    op == Op::Phi ? void(node->value = 1) : block_->append(node);
+    const Op op = named<Op>(operation.substr(0, dot), "operation");
+    const Type type = dot == std::string_view::npos ? Type::Void : named<Type>(operation.substr(dot + 1), "type");
+    Node* node = op == Op::Phi ? graph_.newPhi(block_, type)
+                               : (op == Op::Param ? graph_.newParameter(type) : graph_.make(op, type));
+    if (op != Op::Phi) block_->append(node);
     if (name != nullptr) name->forward = node;
-    if (node->hasCondition()) node->cond = named<Cond>(Names::kConds, take(), "condition");
+    if (node->hasCondition()) node->test().cond = named<Cond>(take(), "condition");
     while (!peek().empty() && peek() != "->" && error_.empty()) {
       if (peek() == "state" || peek() == "incall") {
         node->state = parseState();
-      } else if (const std::string_view word = take(); word == "nonnull") {
-        node->stamp.nonNull = true;
-      } else if (const size_t equals = word.find('='); equals != std::string_view::npos) {
-        parseAttribute(node, word.substr(0, equals), word.substr(equals + 1));
-      } else {
+      } else if (const std::string_view word = take(); !parseAttribute(node, word)) {
+        if (word.find('=') != std::string_view::npos) return fail(fmt::format("attribute of {}", nameOf(op)), word);
         word == "_" ? fail("operand", word) : graph_.addInput(node, operand(word));
       }
     }
@@ -208,7 +224,6 @@ class TextParser {
   }
 
   Graph& graph_;
-  ClassFinder findClass_;
   std::map<std::string_view, Block*> blocks_;
   std::map<std::string_view, Node*> values_;
   Block* block_ = nullptr;
@@ -219,8 +234,10 @@ class TextParser {
 
 }  // namespace
 
-std::string parseGraph(std::string_view text, Graph& graph, ClassFinder findClass) {
-  return TextParser(graph, findClass).run(text);
+Problem parseGraph(std::string_view text, Graph& graph) {
+  graph.barriers = &gc::kCardBarriers;
+  graph.vectors = kX64.vectors;
+  return TextParser(graph).run(text);
 }
 
 }  // namespace jit

@@ -1,9 +1,10 @@
-#include "jit/x64/disassembler.h"
-
+// Prints compiled code for -Xjit:dump, with the scopes of each site.
 #include <capstone/capstone.h>
 #include <fmt/core.h>
 
+#include "jit/x64/back_end.h"
 #include "port/library.h"
+#include "vm/code/code_cache.h"
 #include "vm/model/class.h"
 
 namespace jit {

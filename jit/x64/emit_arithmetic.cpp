@@ -3,6 +3,12 @@
 
 namespace jit {
 
+static int roundingImmediate(RoundingMode mode) {
+  constexpr int kSuppressInexact = 8;
+  static_assert(static_cast<int>(RoundingMode::Down) == 1 && static_cast<int>(RoundingMode::Up) == 2);
+  return static_cast<int>(mode) | kSuppressInexact;
+}
+
 void Emitter::emitIntegerBinary(InstId instruction) {
   const x86::Gp target = out();
   Operand left = operand(0);
@@ -13,7 +19,7 @@ void Emitter::emitIntegerBinary(InstId instruction) {
     return (memory.hasBaseReg() && memory.baseId() == target.id()) ||
            (memory.hasIndex() && memory.indexId() == target.id());
   };
-  if (left != target && reads(right) && node_->hasProperty(kCommutative)) std::swap(left, right);
+  if (left != target && reads(right) && node_->hasEffect(kCommutative)) std::swap(left, right);
   if (node_->is(Op::Add) && left.isReg() && left != target && !right.isMem()) {
     const x86::Gp base = left.as<x86::Gp>().r64();
     lea(target,
@@ -35,11 +41,11 @@ void Emitter::emitShift() {
   const unsigned width = node_->type == Type::I64 ? 64 : 32;
   const Node* count = node_->in(1);
   if (count->isConst() && op == Op::Rol) {
-    rorx(out(), gp(0), (width - count->value) & (width - 1));
+    rorx(out(), gp(0), (width - count->bits()) & (width - 1));
   } else if (count->isConst()) {
     if (out() != gp(0)) mov(out(), gp(0));
     emit(op == Op::Shl ? Inst::kIdShl : (op == Op::Sar ? Inst::kIdSar : Inst::kIdShr), out(),
-         Imm(count->value & (width - 1)));
+         Imm(count->bits() & (width - 1)));
   } else {
     VM_CHECK(isShift(op));
     emit(op == Op::Shl ? Inst::kIdShlx : (op == Op::Sar ? Inst::kIdSarx : Inst::kIdShrx), out(), gp(0),
@@ -142,14 +148,17 @@ void Emitter::emitIntegerOperation() {
       popcnt(general(result(), node_->in(0)->type), gp(0));
       break;
     case Op::Extend:
-      return emitExtend(sized(gp(0), sizeShiftOf(node_->access)), node_->access);
+      return emitExtend(sized(gp(0), sizeShiftOf(node_->extension().from)), node_->extension().from);
     case Op::Bitcast:
       return move(result(), locationOf(node_->in(0)), node_->type);
+    case Op::Encode:
+      rorx(out().r64(), gp(0), gc::kReferenceShift);
+      break;
     case Op::Decode:
       rorx(out(), gp(0).r64(), 64 - gc::kReferenceShift);
       break;
     case Op::AddScaled:
-      lea(out(), x86::ptr(gp(0).r64(), gp(1).r64(), node_->scale, static_cast<int32_t>(node_->value)));
+      lea(out(), x86::ptr(gp(0).r64(), gp(1).r64(), node_->scaling().scale));
       break;
     default:
       port::fatal("no instruction for operation {} on integers", static_cast<int>(node_->op));
@@ -204,7 +213,7 @@ void Emitter::emitFloatOperation() {
       emit(isDouble ? Inst::kIdVsqrtsd : Inst::kIdVsqrtss, outXmm(), xmm(0), xmm(0));
       break;
     case Op::Round:
-      vroundsd(outXmm(), xmm(0), xmm(0), node_->value | 8);
+      vroundsd(outXmm(), xmm(0), xmm(0), roundingImmediate(node_->rounding().mode));
       break;
     case Op::Fma:
       vmovaps(x86::xmm15, xmm(2));
@@ -249,8 +258,6 @@ void Emitter::emitConvert() {
   } else if (isFloat(to)) {
     vxorps(outXmm(), outXmm(), outXmm());
     emit(to == Type::F64 ? Inst::kIdVcvtsi2sd : Inst::kIdVcvtsi2ss, outXmm(), outXmm(), gp(0));
-  } else if (to == Type::Ref) {
-    rorx(out().r64(), gp(0), gc::kReferenceShift);
   } else if (to == Type::I64) {
     movsxd(out(), gp(0));
   } else {
@@ -262,7 +269,7 @@ void Emitter::emitThreeWay() {
   const Label done = newLabel();
   if (isFloat(node_->in(0)->type)) {
     emit(node_->in(0)->type == Type::F64 ? Inst::kIdVucomisd : Inst::kIdVucomiss, xmm(0), xmm(1));
-    mov(out(), static_cast<int32_t>(node_->value));
+    mov(out(), int32_t{node_->threeWay().ifUnordered});
     short_().jp(done);
     seta(x86::al);
     setb(out().r8());
@@ -277,10 +284,10 @@ void Emitter::emitThreeWay() {
 }
 
 void Emitter::emitSelect() {
-  x86::CondCode code = emitCompare(node_->cond);
+  x86::CondCode code = emitCompare(node_->cond());
   const Node* chosen = node_->in(2);
   const Node* otherwise = node_->in(3);
-  if (chosen->isConst()) {  // lowering leaves only 1 and 0
+  if (chosen->isConst()) {  // instruction selection leaves only 1 and 0
     set(code, x86::al);
     movzx(out().r32(), x86::al);
     return;

@@ -20,36 +20,8 @@ Label Emitter::outOfLine(std::function<void()> write) {
   return outOfLine_.back().label;
 }
 
-const Block* Emitter::skipEmpty(const Block* block) const {
-  while (block->first->is(Op::Goto) && block->phis.empty() && !block->isLoopHeader() && block != graph_.entry()) {
-    const Allocation::BlockInfo& info = allocation_.blocks[block->order];
-    if (!info.entryMoves.empty() || !info.exitMoves.empty() || !allocation_.stepOf(block->first).moves.empty()) break;
-    block = block->successors[0];
-  }
-  return block;
-}
-
 void Emitter::jumpTo(const Block* block) {
   if (skipEmpty(block) != nextBlock_) jmp(labelOf(block));
-}
-
-// A loop that tests at its top is turned, so that each iteration takes one jump and not two.
-std::vector<const Block*> Emitter::emissionOrder() {
-  std::vector<const Block*> order;
-  for (const Block* block : allocation_.order) {
-    if (skipEmpty(block) == block) order.push_back(block);
-  }
-  if (!options_.isOptimized) return order;
-  for (const Loop* loop : graph_.loops) {
-    const Block* header = loop->header;
-    if (!header->last->is(Op::Branch) || loop->trips < 2) continue;
-    if (loop->contains(header->successors[0]) == loop->contains(header->successors[1])) continue;
-    const auto top = std::find(order.begin(), order.end(), header);
-    const auto end = std::find_if(top, order.end(), [&](const Block* block) { return !loop->contains(block); });
-    const Block* bottom = end[-1];
-    if (bottom->last->is(Op::Goto) && skipEmpty(bottom->successors[0]) == header) std::rotate(top, top + 1, end);
-  }
-  return order;
 }
 
 void Emitter::emitPrologue() {
@@ -71,9 +43,9 @@ void Emitter::emitPrologue() {
   std::vector<Move> moves;
   for (const Node* node : graph_.entry()->nodes()) {
     if (!node->is(Op::Param)) continue;
-    const Location from = node->scale != 0
-                              ? Location::inRegister(node->scale)
-                              : Location::onStack(static_cast<int32_t>(code_.frameBytes + 8 + node->value));
+    Location from = allocation_.parameters[node->parameter().index];
+    if (from.isStack())
+      from.index += static_cast<int32_t>(code_.frameBytes + sizeof(void*));  // past the return address
     moves.push_back({from, allocation_.locationAt(node, 0), node->type, nullptr});
   }
   moveAll(moves);
@@ -104,9 +76,9 @@ void Emitter::emitBlock(const Block* block) {
     node_ = node;
     moveAll(allocation_.stepOf(node).moves);
     moveAll(allocation_.stepOf(node).spills);
-    if (node->is(Op::Load) && node->has(kFolded)) continue;
+    if (node->isFolded) continue;
     if (node->is(Op::Goto)) moveAll(info.exitMoves);
-    beginPosition(node->origin);
+    sites_.beginPosition(node->origin, offset());
     emitNode();
     if (hasInterval(node)) storeIfSpilled(node);
   }
@@ -121,26 +93,25 @@ void Emitter::emitNode() {
       return emitLoad();
     case Op::Store:
       return emitStore();
+    case Op::Address:
+      lea(out(), addressOf(node));
+      return;
+    case Op::Prefetch:
+      prefetchw(addressOf(node));
+      return;
+    case Op::CompareAndSet:
     case Op::CompareExchange:
     case Op::Exchange:
     case Op::FetchAdd:
       return emitAtomic();
     case Op::Fence:
-      if (node->value != 0) lock().add(x86::dword_ptr(x86::rsp, -64), 0);
-      return;
+      return emitFence(node->ordering().order);
     case Op::CopyArray:
       return emitCopyArray();
     case Op::Mismatch:
       return emitMismatch();
-    case Op::New:
-    case Op::NewArray:
-      return emitNew();
-    case Op::Box:
-      return emitBox();
-    case Op::Lock:
-      return emitLock();
-    case Op::Unlock:
-      return emitUnlock();
+    case Op::SlowCall:
+      return emitSlowCall();
     case Op::Call:
       return emitCall();
     case Op::Caught:
@@ -149,42 +120,29 @@ void Emitter::emitNode() {
     case Op::Guard:
       return emitGuard();
     case Op::Count:
-      inc(x86::ptr_abs(node->value, 4));
+      inc(x86::ptr_abs(node->profileSlot().address, 4));
       return;
     case Op::ProfileClass:
+    case Op::ProfileReceiver:
       return emitProfileClass();
     case Op::Poll:
-    case Op::CountDown: {
-      if (node->is(Op::Poll) && node->value != 0) return;  // only its state matters
-      const Label back = newLabel();
-      const Label slow = outOfLine([this, back] {
-        if (node_->is(Op::CountDown)) mov(x86::eax, node_->value);
-        callSlowPath(node_->is(Op::Poll) ? SlowPath::Poll : SlowPath::CountedDown, vm::SiteKind::SlowPath);
-        jmp(back);
-      });
-      if (node->is(Op::Poll)) {
-        cmp(threadField(offsetof(vm::Thread, safepoint.pollLimit)), 0);
-        jl(slow);
-      } else {
-        dec(x86::ptr_abs(node->value, 4));
-        jle(slow);
-      }
-      bind(back);
+      return emitPoll();
+    case Op::CountDown:
+      return emitCountDown();
+    case Op::KeepAlive:
       return;
-    }
     case Op::Goto:
     case Op::Catch:
       return jumpTo(node->block->successors[0]);
     case Op::Branch:
       return emitBranch();
     case Op::Switch:
-      return emitSwitch();
+      return emitSwitch({node->switchTable().cases.begin(), node->switchTable().cases.size()});
     case Op::Return:
     case Op::Unwind:
       if (node->inputCount != 0) {
         const Node* value = node->in(0);
-        move(Location::inRegister(isFloat(value->type) ? kFirstXmm : unsigned{kRax}), locationOf(value), value->type,
-             value);
+        move(resultLocation(value->type), locationOf(value), value->type, value);
       }
       return emitEpilogue(node->is(Op::Unwind));
     case Op::Deopt:
@@ -206,7 +164,7 @@ void Emitter::emitNode() {
 
 MachineCode Emitter::run() {
   labels_.resize(graph_.blocks.size());
-  const std::vector<const Block*> order = emissionOrder();
+  const std::vector<const Block*> order = emissionOrder(graph_, allocation_, options_.isOptimized);
   for (const Block* block : order) labels_[block->order] = newLabel();
   unwind_ = newLabel();
   emitPrologue();
@@ -214,11 +172,10 @@ MachineCode Emitter::run() {
   for (size_t i = 0; i < order.size(); ++i) {
     const Block* block = order[i];
     nextBlock_ = i + 1 < order.size() ? order[i + 1] : nullptr;
-    const Loop* loop = block->loop;
-    if (options_.isOptimized && loop != nullptr && loop != aligned && loop->isInnermost && loop->trips > 4 &&
-        !block->isCold) {
-      align(asmjit::AlignMode::kCode, 32);
-      aligned = loop;
+    if (options_.isOptimized && block->loop != aligned && isInLoopWorthAligning(block)) {
+      constexpr uint32_t kFetchBytes = 32;
+      align(asmjit::AlignMode::kCode, kFetchBytes);
+      aligned = block->loop;
     }
     emitBlock(block);
   }
@@ -228,20 +185,18 @@ MachineCode Emitter::run() {
   for (size_t i = 0; i < outOfLine_.size(); ++i) {  // NOLINT(modernize-loop-convert): the list grows
     const OutOfLine piece = std::move(outOfLine_[i]);
     node_ = piece.node;
-    beginPosition(node_->origin);
+    sites_.beginPosition(node_->origin, offset());
     bind(piece.label);
     piece.write();
   }
   int3();
-  endPosition();
+  sites_.finish(offset());
   code_.instructionBytes = offset();
   emitPools();
   for (const auto& [at, label] : addresses_)
     code_.addresses.push_back({at, static_cast<uint32_t>(code()->labelOffset(label))});
   VM_CHECK(!code()->hasUnresolvedLinks());
   code_.bytes.assign(bufferData(), bufferData() + offset());
-  code_.debugInfo = recorder_.finish();
-  code_.statistics = recorder_.statistics();
   return std::move(code_);
 }
 

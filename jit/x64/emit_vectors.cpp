@@ -52,22 +52,22 @@ static asmjit::InstId vectorInstruction(Op op, Access lane) {
 bool hasVectorInstruction(Op op, Access lane) { return vectorInstruction(op, lane) != 0; }
 
 void Emitter::emitVectorOperation() {
-  const InstId instruction = vectorInstruction(node_->op, node_->access);
+  const InstId instruction = vectorInstruction(node_->op, node_->lanes().lane);
   const x86::Ymm target = outXmm().ymm();
   if (node_->is(Op::Broadcast)) {
     const bool inXmm = isFloat(node_->in(0)->type);
     if (!inXmm) vmovq(outXmm(), gp(0).r64());
     emit(instruction, target, inXmm ? xmm(0) : outXmm());
   } else if (instruction == Inst::kIdVandps || instruction == Inst::kIdVxorps) {
-    const uint64_t signs = signBits(node_->access == Access::F64);
+    const uint64_t signs = signBits(node_->lanes().lane == Access::F64);
     emit(instruction, target, xmm(0).ymm(), pooledMask(node_->is(Op::Neg) ? signs : ~signs));
-  } else if ((node_->is(Op::Min) || node_->is(Op::Max)) && isFloat(typeOf(node_->access))) {
+  } else if ((node_->is(Op::Min) || node_->is(Op::Max)) && isFloat(typeOf(node_->lanes().lane))) {
     // For a NaN or two zeros the instruction gives its second operand, so both orders are combined.
     constexpr int kUnordered = 3;
     const x86::Mem eitherIsNaN = x86::ymmword_ptr(x86::rsp, -32);
     const x86::Ymm a = xmm(0).ymm();
     const x86::Ymm b = xmm(1).ymm();
-    emit(node_->access == Access::F64 ? Inst::kIdVcmppd : Inst::kIdVcmpps, x86::ymm15, a, b, Imm(kUnordered));
+    emit(node_->lanes().lane == Access::F64 ? Inst::kIdVcmppd : Inst::kIdVcmpps, x86::ymm15, a, b, Imm(kUnordered));
     vmovups(eitherIsNaN, x86::ymm15);
     emit(instruction, x86::ymm15, a, b);
     emit(instruction, target, b, a);
@@ -82,7 +82,7 @@ void Emitter::emitVectorOperation() {
 
 // Halves the vector until one lane is left.
 void Emitter::emitReduce() {
-  const InstId instruction = vectorInstruction(static_cast<Op>(node_->value), node_->access);
+  const InstId instruction = vectorInstruction(node_->reduction().combiner, node_->lanes().lane);
   const x86::Xmm half = x86::xmm15;
   const x86::Mem parked = x86::xmmword_ptr(x86::rsp, -16);
   vextracti128(half, xmm(0).ymm(), 1);
@@ -100,7 +100,7 @@ void Emitter::emitReduce() {
 void Emitter::emitCopyArray() {
   using x86::rax, x86::xmm15;
   constexpr int32_t kStart = gc::Array::kElementsOffset;
-  const unsigned shift = sizeShiftOf(node_->access);
+  const unsigned shift = sizeShiftOf(node_->elements().access);
   const x86::Gp source = temporary(0);
   const x86::Gp target = temporary(1);
   const x86::Gp bytes = temporary(2);
@@ -112,19 +112,14 @@ void Emitter::emitCopyArray() {
   }
   emit(Inst::kIdMov, bytes.r32(), operand(4));
   if (shift != 0) shl(bytes, shift);
-  const bool marksCards = node_->access == Access::Ref && options_.cardBarrier && !node_->has(kNoBarrier);
   cmp(bytes, 32);
   ja(outOfLine([=, this] {
     push(source);
     push(target);
     push(bytes);
-    callFixed(marksCards ? stubs().copyReferences : stubs().copyBytes);
+    callFixed(stubs().copyBytes);
     jmp(done);
   }));
-  if (marksCards) {
-    emitCardMark(x86::ptr(target, kStart));
-    emitCardMark(x86::ptr(target, bytes, 0, kStart - 1));
-  }
   for (int32_t size = 16; size >= 1 << shift; size /= 2) {
     const Label smaller = newLabel();
     auto head = [&](const x86::Gp& base) { return x86::ptr(base, kStart, size); };

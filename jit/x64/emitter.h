@@ -4,8 +4,11 @@
 #include <functional>
 #include <map>
 
+#include "jit/codegen/block_order.h"
+#include "jit/codegen/site_recorder.h"
+#include "jit/ir/views.h"
 #include "jit/x64/assembler.h"
-#include "jit/x64/machine_code.h"
+#include "jit/x64/back_end.h"
 #include "jit/x64/stubs.h"
 
 namespace jit {
@@ -56,37 +59,34 @@ class Emitter : x86::Assembler {
   void jumpFixed(const void* target);
   // Runs after all the blocks, with node_ as it is now.
   Label outOfLine(std::function<void()> write);
-  [[nodiscard]] const Block* skipEmpty(const Block* block) const;
+  [[nodiscard]] const Block* skipEmpty(const Block* block) const { return jit::skipEmpty(allocation_, block); }
   Label labelOf(const Block* block) { return labels_[skipEmpty(block)->order]; }
   void jumpTo(const Block* block);
-  std::vector<const Block*> emissionOrder();
   void emitPrologue();
   void emitEpilogue(bool threw);
   void emitBlock(const Block* block);
   void emitNode();
 
-  // emit_sites.cpp
-  void recordSite(vm::SiteKind kind, Reason reason = Reason::Uncounted, uint32_t skew = 0);
-  vm::Chunk recordOrigin(Origin* origin);
-  // The code from here on is charged to the origin.
-  void beginPosition(Origin* origin);
-  void endPosition();
-  vm::ValueLocation describe(Node* value, uint32_t position);
-  void recordScopes(const FrameState* state, uint8_t flags, uint32_t position);
-  void callSlowPath(SlowPath path, vm::SiteKind kind);
+  // emit_calls.cpp
+  void recordSite(vm::SiteKind kind, Reason reason = Reason::Uncounted) {
+    sites_.recordSite(node_, offset(), kind, reason);
+  }
+  void emitCall();
+  void emitTransfer();
+  void emitSlowCall();
+  void emitPoll();
+  void emitCountDown();
+  void deoptimize(Reason reason);
 
   // emit_control.cpp
   x86::CondCode emitCompare(Cond cond);
-  x86::CondCode emitArrayTest();
   // Jumps if the condition holds, else falls through.
   void jumpIf(Cond cond, const Label& target);
-  void emitTypeTest(Cond cond, const Label& target);
   void emitBranch();
   void emitGuard();
-  void emitSwitch();
-  void emitSwitchRange(const SwitchCase* first, const SwitchCase* last);
-  void emitCall();
-  void emitDispatch();
+  void emitSwitch(std::span<const SwitchCase> cases);
+  void emitJumpTable(std::span<const SwitchCase> cases);
+  Label labelOf(const SwitchCase& each) { return labelOf(node_->block->successors[each.successor]); }
   void emitDeopt();
 
   // emit_arithmetic.cpp
@@ -106,12 +106,8 @@ class Emitter : x86::Assembler {
   void recordFault();
   void emitLoad();
   void emitStore();
-  void emitCardMark(const x86::Mem& slot);
   void emitAtomic();
-  void emitNew();
-  void emitBox();
-  void emitLock();
-  void emitUnlock();
+  void emitFence(MemoryOrder order);
   void emitProfileClass();
 
   // emit_vectors.cpp
@@ -124,9 +120,8 @@ class Emitter : x86::Assembler {
   const Allocation& allocation_;
   const CodeOptions& options_;
   MachineCode code_;
-  Recorder recorder_;
+  SiteRecorder sites_{allocation_, code_};
   const Node* node_ = nullptr;
-  Origin* origin_ = nullptr;  // of the code being written
   const Block* nextBlock_ = nullptr;
   std::vector<Label> labels_;  // by Block::order
   Label entry_;
@@ -139,10 +134,8 @@ class Emitter : x86::Assembler {
   std::vector<OutOfLine> outOfLine_;
   std::map<std::pair<bool, uint64_t>, Label> pool_;  // by (is a 32-byte mask, bits)
   std::vector<std::pair<uint32_t, Label>> addresses_;
-  std::vector<Move> pendingMoves_;
-  std::vector<vm::ValueLocation> values_;
-  std::vector<vm::FrameRoot> roots_;
-  std::vector<const ObjectState*> objects_;  // those of the current site that are named so far
+  std::vector<Move> pendingMoves_;  // this and the next are members so that their memory is reused
+  std::vector<Move> arguments_;
 };
 
 }  // namespace jit

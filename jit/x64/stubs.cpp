@@ -1,7 +1,6 @@
 #include "jit/x64/stubs.h"
 
-#include "gc/barrier.h"
-#include "jit/runtime/profile.h"
+#include "jit/profile/profile.h"
 #include "jit/x64/assembler.h"
 #include "port/address_map.h"
 
@@ -27,14 +26,10 @@ class StubWriter : Assembler {
     writeCallRuntime();
     writeMissingInterface();
     writeSlowPaths();
-    theStubs.isSubclass = here();
-    writeIsSubclass();
     theStubs.profileClass = here();
     writeProfileClass();
     theStubs.copyBytes = here();
-    writeCopy(false);
-    theStubs.copyReferences = here();
-    writeCopy(true);
+    writeCopy();
   }
 
  private:
@@ -132,7 +127,6 @@ class StubWriter : Assembler {
   void writeMissingInterface() {
     const void* code = here();
     shl(rsi, gc::kReferenceShift);
-    mov(edx, r13d);
     mov(eax, Imm(entries_.throwMissingInterface));
     jmp(Imm(theStubs.callRuntime));
     static_assert(offsetof(vm::Method, compiledEntry) == 0);
@@ -185,39 +179,6 @@ class StubWriter : Assembler {
     ret();
   }
 
-  void writeIsSubclass() {
-    const Label probe = newLabel();
-    const Label answer = newLabel();
-    const Label general = newLabel();
-    push(rcx);
-    vmovd(ecx, xmm15);
-    test(word_ptr(rcx, offsetof(vm::Class, access)), vm::AccessFlags::kInterface);
-    jz(general);
-    push(rdx);
-    push(rsi);
-    mov(esi, eax);
-    cmp(eax, ecx);
-    je(answer);
-    mov(edx, field32(rcx, offsetof(vm::Class, interfaceHash)));
-    bind(probe);
-    and_(edx, field32(rsi, offsetof(vm::Class, interfaceMask)));
-    mov(eax, field32(rsi, offsetof(vm::Class, interfaceTable)));
-    mov(eax, dword_ptr(rax, rdx, 3));
-    inc(edx);
-    cmp(eax, ecx);
-    je(answer);
-    test(eax, eax);
-    jnz(probe);
-    bind(answer);
-    pop(rsi);
-    pop(rdx);
-    pop(rcx);
-    ret();
-    bind(general);
-    pop(rcx);
-    jmp(Imm(theStubs[SlowPath::IsSubclass]));
-  }
-
   void writeProfileClass() {
     const Label done = newLabel();
     push(rcx);
@@ -243,7 +204,7 @@ class StubWriter : Assembler {
   }
 
   // The 32 bytes at the far end are read first and written last, which takes care of the remainder.
-  void writeCopy(bool marksCards) {
+  void writeCopy() {
     constexpr int32_t kStart = gc::Array::kElementsOffset;
     const Label forward = newLabel();
     const Label backward = newLabel();
@@ -284,18 +245,6 @@ class StubWriter : Assembler {
     bind(done);
     vmovdqu(ymm15, farEnd);
     vmovdqu(ptr(rdi, rax, 0, kStart), ymm15);
-    if (marksCards) {
-      const Label mark = newLabel();
-      lea(rcx, ptr(rdi, rcx, 0, kStart + 31));
-      add(rdi, kStart);
-      shr(rcx, gc::kCardShift);
-      shr(rdi, gc::kCardShift);
-      bind(mark);
-      mov(byte_ptr(rdi, port::kCardTableRange.start), gc::kDirtyCard);
-      inc(rdi);
-      cmp(rdi, rcx);
-      jbe(mark);
-    }
     for (const Gp& reg : {rcx, rdi, rsi}) pop(reg);
     ret(24);
   }
@@ -322,5 +271,12 @@ void generateStubs(const RuntimeEntries& entries) {
 }
 
 const Stubs& stubs() { return theStubs; }
+
+void patchToDeoptimize(uint8_t* returnAddress) {
+  const uint32_t displacement =
+      vm::lowAddress(stubs()[SlowPath::DeoptimizeAfterCall]) - vm::lowAddress(returnAddress + kCallBytes);
+  returnAddress[0] = 0xe8;  // call
+  std::memcpy(returnAddress + 1, &displacement, sizeof displacement);
+}
 
 }  // namespace jit

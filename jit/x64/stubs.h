@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "jit/x64/registers.h"
 #include "vm/stack/compiled_frame.h"
 
 namespace vm {
@@ -23,27 +24,17 @@ struct CallResult {
   uint64_t threw;  // then `bits` is the compressed exception
 };
 
-// Slow paths keep every register. Their argument is in eax, and a second one in xmm15.
-enum class SlowPath : uint8_t {
-  Deoptimize,
-  DeoptimizeAfterCall,  // called from just after a call, with its result and carry flag
-  Poll,
-  NewObject,
-  NewArray,
-  Lock,
-  Unlock,
-  WakeSuccessor,
-  IsSubclass,
-  CountedDown,
-  kCount,
-};
+// The length of a call instruction, such as the one with which invalidation overwrites the jump after a call.
+constexpr uintptr_t kCallBytes = 5;
+
+// It finds its arguments in `registers`, at kFirstSlowArgument and kSecondSlowArgument.
 using SlowPathHandler = void (*)(vm::Thread& thread, vm::SavedRegisters& registers);
 
 // What the stubs call.
 struct RuntimeEntries {
   // `stack` is the arguments that found no register.
   CallResult (*interpret)(vm::Thread& thread, vm::Method& method, ArgumentRegisters& registers, const uint64_t* stack);
-  const void* throwMissingInterface;
+  const void* throwMissingInterface;  // a runtime function that takes the receiver
   SlowPathHandler slowPaths[static_cast<size_t>(SlowPath::kCount)];
 };
 
@@ -60,12 +51,10 @@ struct Stubs {
   const void* interpret;  // the first in the code cache; also where a failed stack check goes
   CallResult (*enter)(vm::Thread* thread, Entry* entry);
   const void* callRuntime;       // the function is in eax
-  const void* missingInterface;  // laid out like a vm::Method that can be called; the interface is in r13d
-  const void* isSubclass;        // eax against xmm15, giving eax
+  const void* missingInterface;  // laid out like a vm::Method, whose code calls throwMissingInterface
   const void* profileClass;      // the class in eax, the TypeProfile pushed
   // The source, the target (both less the array header) and more than 32 bytes are pushed.
   const void* copyBytes;
-  const void* copyReferences;
   const void* slowPaths[static_cast<size_t>(SlowPath::kCount)];
 
   [[nodiscard]] const void* operator[](SlowPath path) const { return slowPaths[static_cast<size_t>(path)]; }
@@ -76,5 +65,7 @@ bool isProcessorSupported();
 // The code cache must be reserved.
 void generateStubs(const RuntimeEntries& entries);
 const Stubs& stubs();
+// Overwrites the instructions at `returnAddress`, which follow a call, with a call of the deoptimiser.
+void patchToDeoptimize(uint8_t* returnAddress);
 
 }  // namespace jit

@@ -1,0 +1,4 @@
+jit_sources += files(
+  'block_order.cpp',
+  'site_recorder.cpp',
+)

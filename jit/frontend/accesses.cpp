@@ -1,0 +1,110 @@
+// Builds accesses to memory. Every access is made here, so none can lack the proof of its base, its memory order, or
+// the barriers that the collector's policy asks for.
+#include "jit/frontend/builder.h"
+#include "jit/ir/barriers.h"
+#include "vm/classes/loading.h"
+
+namespace jit {
+namespace {
+
+// Two fields that are not volatile change behind the program's back, so they are read anew each time. The collector
+// clears a referent. Another thread closes a shared memory scope, and frees its memory once it sees this thread between
+// two accesses.
+MemoryOrder orderOf(const vm::Field& field) {
+  if (field.access.isVolatile()) return MemoryOrder::Volatile;
+  const bool isScopeState = field.name->is("state") && field.holder->name->is("jdk/internal/foreign/SharedScope");
+  return field.isReferent() || isScopeState ? MemoryOrder::Opaque : MemoryOrder::Plain;
+}
+
+}  // namespace
+
+Builder::Address Builder::fieldOf(Node* holder, const vm::Field& field) {
+  return {.base = holder,
+          .offset = field.offset,
+          .alias = static_cast<Alias>(vm::lowAddress(&field)),
+          .needs = instanceOf(field.access.isStatic() ? *vm::coreClasses.classClass : *field.holder),
+          .order = orderOf(field),
+          .loadBarrier = field.isReferent() ? BarrierPoint::OnReferent : BarrierPoint::OnLoad};
+}
+
+Stamp Builder::arrayOf(Access element) {
+  if (element == Access::Ref) return instanceOf(*vm::coreClasses.objectArray);
+  if (sizeShiftOf(element) == 0) return instanceOf(ArrayKind::Bytes);
+  const auto* type = std::find_if(std::begin(vm::kOpcodeTypes), std::end(vm::kOpcodeTypes),
+                                  [=](vm::Type each) { return accessOf(each) == element; });
+  return instanceOf(vm::primitiveArrayClass(*type));
+}
+
+Builder::Address Builder::elementOf(Node* array, Node* index, Access access) {
+  return {array, gc::Array::kElementsOffset, elementAlias(access), arrayOf(access), index, sizeShiftOf(access)};
+}
+
+Node* Builder::makeAccess(Op op, Type type, Access access, const Address& address, std::span<Node* const> operands) {
+  Node* base = address.base->type == Type::Ref ? assume(address.base, address.needs) : address.base;
+  Node* node = graph.makeAccess(op, type, base, address.index, operands);
+  node->place() = {static_cast<int32_t>(address.offset), address.alias, access, address.scale};
+  node->memory().order = address.order;
+  node->memory().isFinalField = address.isFinalField;
+  node->memory().needs = address.needs;
+  return node;
+}
+
+void Builder::addBarrier(BarrierPoint point, const Node* access, Node* value) {
+  if (Node* barrier = makeBarrier(graph, point, access, value)) block->append(barrier);
+}
+
+Node* Builder::load(Access access, const Address& address, Stamp stamp) {
+  Node* node = makeAccess(Op::Load, typeOf(access), access, address);
+  node->stamp = stamp;
+  Node* value = add(node);
+  addBarrier(address.loadBarrier, node, value);
+  return value;
+}
+
+// The value of a load is known while compiling, but the policy may still want to hear of the load.
+Node* Builder::keepLoadBarrier(const Address& address, Node* folded) {
+  if (folded != nullptr && folded->type == Type::Ref && mustSeeEveryAccess(graph))
+    addBarrier(address.loadBarrier, makeAccess(Op::Load, Type::Ref, Access::Ref, address), folded);
+  return folded;
+}
+
+Node* Builder::store(Access access, const Address& address, Node* value) {
+  Node* node = makeAccess(Op::Store, Type::Void, access, address, {&value, 1});
+  addBarrier(BarrierPoint::BeforeStore, node, value);
+  add(node);
+  addBarrier(BarrierPoint::AfterStore, node, value);
+  return node;
+}
+
+// The policy must allow the update to be made inline, if it is of a reference.
+Node* Builder::updateAtomically(Op op, Access access, const Address& address, std::span<Node* const> operands) {
+  Node* node = add(makeAccess(op, op == Op::CompareAndSet ? Type::I32 : typeOf(access), access, address, operands));
+  addBarrier(BarrierPoint::AfterStore, node, operands.back());
+  return node;
+}
+
+void Builder::copyElements(Node* source, Node* from, Node* target, Node* to, Node* count, Access access,
+                           gc::BarrierKind barrier) {
+  emit(Op::CopyArray, Type::Void, {source, from, target, to, count})->elements().access = access;
+  if (access == Access::Ref && barrier == gc::BarrierKind::MarkCard)
+    emit(Op::RangeBarrier, Type::Void, {target, to, count});
+}
+
+Node* Builder::loadRoot(Node* base, size_t offset, Alias alias) {
+  return emit(Op::Encode, Type::Ref, {add(makeAccess(Op::Load, Type::Ptr, Access::I64, {base, offset, alias}))});
+}
+
+Node* Builder::lengthOf(Node* array) {
+  if (const vm::Ref<vm::Object> known = objectOf(array); known && known->type().isArray())
+    return graph.i32(known.as<vm::Array>()->length);
+  return load(Access::I32, {array, kLengthOffset, Alias::Immutable, instanceOf(ArrayKind::Any)});
+}
+
+// Other classes have null there, so the proof that this is an array's class travels on the class's own stamp.
+Node* Builder::elementClassOf(Node* referenceArray) {
+  const Stamp stamp = arrayOf(Access::Ref);
+  Node* type = load(Access::I32, {referenceArray, kClassOffset, Alias::Immutable, stamp}, stamp);
+  return load(Access::I32, {type, offsetof(vm::Class, component), Alias::Immutable, stamp}, kNonNull);
+}
+
+}  // namespace jit

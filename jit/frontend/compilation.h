@@ -1,0 +1,60 @@
+// One compilation: what is asked for, and what is gathered on the way to machine code.
+#pragma once
+
+#include <vector>
+
+#include "jit/ir/graph.h"
+#include "jit/options.h"
+#include "jit/profile/profile.h"
+#include "vm/model/object.h"
+
+namespace vm {
+struct Loader;
+struct Thread;
+}  // namespace vm
+
+namespace jit {
+
+class ShapeCache;
+
+// Every instantiable subclass of `type` runs `target` when `declared` is called.
+struct HierarchyAssumption {
+  vm::Class* type;
+  vm::Method* declared;
+  vm::Method* target;
+};
+
+// Both are indexes of the constant table.
+struct CallSiteAssumption {
+  uint32_t callSite;
+  uint32_t target;
+};
+
+struct Compilation {
+  vm::Thread& thread;
+  vm::Method& method;
+  Tier tier;
+  int loopBci;  // negative, unless the code is entered at this loop header
+  const Options& options;
+  ShapeCache& shapes;
+
+  Graph graph;
+  std::vector<vm::Object*> constants{nullptr};  // roots of the collector; a Ref constant's value is an index
+  std::vector<HierarchyAssumption> hierarchyAssumptions;
+  std::vector<CallSiteAssumption> callSiteAssumptions;
+  std::vector<vm::Loader*> loaders;  // that the code depends on and that can be unloaded
+  uint32_t inlinedBytecodes = 0;
+  const char* failure = nullptr;  // why the method cannot be compiled
+  bool isAbandoned = false;       // classes were unloaded meanwhile, so no metadata pointer here may be followed
+
+  [[nodiscard]] bool hasStopped() const { return failure != nullptr || isAbandoned; }
+  void dependOn(const vm::Class& type);
+};
+
+// Builds compilation.graph from the bytecode. The thread must be running, and may reach safepoints.
+void buildGraph(Compilation& compilation);
+bool isCompilable(const vm::Method& method, const Options& options);
+// Of a method that a C function stands for. A call of one must be followed by a test of Thread::hasAccessFault.
+bool mayTouchMappedFile(const vm::Method& method);
+
+}  // namespace jit

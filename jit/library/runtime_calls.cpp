@@ -1,0 +1,105 @@
+#include "jit/library/runtime_calls.h"
+
+#include <cmath>
+
+#include "gc/heap.h"
+#include "vm/jdk/builders/builders.h"
+#include "vm/known/known.h"
+#include "vm/linking/initialization.h"
+#include "vm/runtime/allocation.h"
+#include "vm/runtime/backtrace.h"
+#include "vm/runtime/exceptions.h"
+
+namespace jit {
+
+using vm::Object;
+using vm::Ref;
+using vm::Thread;
+
+namespace {
+
+// What keeps an exception from being made is an error, such as running out of stack.
+Object* taken(Thread& thread, vm::Thrown /*thrown*/) {
+  static constinit vm::KnownClass error{"java/lang/Error"};
+  return error.isInstance(Ref<Object>(thread.pendingException)) ? nullptr : thread.takeException().get();
+}
+
+Object* makeNullPointer(Thread& thread) { return taken(thread, vm::raiseNullPointer(thread)); }
+Object* makeDivisionByZero(Thread& thread) { return taken(thread, vm::raiseDivisionByZero(thread)); }
+Object* makeArrayIndex(Thread& thread, int32_t index, int32_t length) {
+  return taken(thread, vm::raiseArrayIndex(thread, index, length));
+}
+Object* makeArrayStore(Thread& thread, Object* value) {
+  return taken(thread, vm::raiseArrayStore(thread, value->type()));
+}
+Object* makeClassCast(Thread& thread, Object* object, vm::Class* wanted) {
+  return taken(thread, vm::raiseClassCast(thread, object->type(), *wanted));
+}
+Object* makeNegativeArraySize(Thread& thread, int32_t length) {
+  return taken(thread, vm::raise(thread, vm::errors::kNegativeArraySize, "{}", length));
+}
+
+}  // namespace
+
+const ExceptionMaker kNullPointerMaker{vm::errors::kNullPointer.className, entry(makeNullPointer)};
+const ExceptionMaker kDivisionByZeroMaker{vm::errors::kArithmetic.className, entry(makeDivisionByZero)};
+const ExceptionMaker kArrayIndexMaker{vm::errors::kArrayIndex.className, entry(makeArrayIndex)};
+const ExceptionMaker kArrayStoreMaker{vm::errors::kArrayStore.className, entry(makeArrayStore)};
+const ExceptionMaker kClassCastMaker{vm::errors::kClassCast.className, entry(makeClassCast)};
+const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.className, entry(makeNegativeArraySize)};
+
+void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
+
+Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
+  const std::vector<int32_t> copied(lengths->elements<int32_t>().begin(), lengths->elements<int32_t>().end());
+  return vm::newMultiArray(thread, *type, copied).value().get();
+}
+
+// Compiled code does the work of some natives with no frame for them, which a stack trace must still show.
+template <typename T>
+static T inPlaceOf(vm::KnownMethod& native, Thread& thread, vm::Result<T> outcome) {
+  if (outcome.failed() && !vm::pendingIs(thread, vm::errors::kVirtualMachine)) {
+    vm::HandleScope scope(thread);
+    const vm::Handle<Object> exception = scope.hold(thread.takeException());
+    if (vm::Method* method = native.resolve(thread).value()) vm::refillBacktraceIn(thread, exception, *method);
+    thread.raise(exception);
+  }
+  return outcome.value();
+}
+
+Object* allocateInstance(Thread& thread, vm::Class* type) {
+  static constinit vm::KnownMethod native{"jdk/internal/misc/Unsafe", "allocateInstance",
+                                          "(Ljava/lang/Class;)Ljava/lang/Object;"};
+  vm::Result<Ref<Object>> outcome = vm::instantiate(thread, *type);
+  // What the class's initialiser threw has its own frames.
+  if (!vm::pendingIs(thread, vm::errors::kInstantiationException)) return outcome.value().get();
+  return inPlaceOf(native, thread, outcome).get();
+}
+
+Object* cloneObject(Thread& thread, Object* original) {
+  static constinit vm::KnownMethod native{"java/lang/Object", "clone", "()Ljava/lang/Object;"};
+  vm::HandleScope scope(thread);
+  return inPlaceOf(native, thread, vm::cloneObject(thread, scope.hold(Ref<Object>(original)))).get();
+}
+
+void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int32_t to, int32_t count) {
+  static constinit vm::KnownMethod native{"java/lang/System", "arraycopy",
+                                          "(Ljava/lang/Object;ILjava/lang/Object;II)V"};
+  inPlaceOf(native, thread, vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
+}
+
+float floatRemainder(float a, float b) { return std::fmod(a, b); }
+
+// Scripting languages keep their integers in doubles, and fmod takes a step for each bit.
+double doubleRemainder(double a, double b) {
+  constexpr double kExact = 0x1p53;
+  if (!(std::abs(a) < kExact && std::abs(b) < kExact)) return std::fmod(a, b);
+  const auto x = static_cast<int64_t>(a);
+  const auto y = static_cast<int64_t>(b);
+  if (y == 0 || static_cast<double>(x) != a || static_cast<double>(y) != b) return std::fmod(a, b);
+  return std::copysign(static_cast<double>(x % y), a);
+}
+
+int32_t identityHashOrZero(Object* object) { return object != nullptr ? gc::identityHash(object) : 0; }
+
+}  // namespace jit

@@ -1,0 +1,3 @@
+jit_sources += files(
+  'profile.cpp',
+)

@@ -1,0 +1,81 @@
+#include "jit/profile/profile.h"
+
+#include "vm/model/class.h"
+#include "vm/model/loader.h"
+
+namespace jit {
+namespace {
+
+port::Mutex registryLock{port::LockRank::JitProfiles};
+
+std::vector<MethodProfile*>& registry() VM_REQUIRES(registryLock) {
+  static auto* profiles = new std::vector<MethodProfile*>;
+  return *profiles;
+}
+
+}  // namespace
+
+bool isUnloading(const vm::Class& type) { return !type.loader->isPermanent && !type.loader->isReached; }
+
+MethodProfile::MethodProfile(vm::Method& method)
+    : method(method), budgets(*method.holder->loader->arena.make<Budgets>()) {}
+
+MethodProfile* MethodProfile::ifAny(const vm::Method& method) { return vm::acquire(method.profile); }
+
+MethodProfile& MethodProfile::of(vm::Method& method) {
+  if (MethodProfile* profile = ifAny(method)) return *profile;
+  const port::LockGuard guard(registryLock);
+  if (method.profile == nullptr) {
+    registry().push_back(new MethodProfile(method));
+    vm::publish(method.profile, registry().back());
+  }
+  return *ifAny(method);
+}
+
+void MethodProfile::purgeUnloading() {
+  const port::LockGuard guard(registryLock);
+  std::erase_if(registry(), [](MethodProfile* profile) {
+    if (isUnloading(*profile->method.holder)) {
+      delete profile;
+      return true;
+    }
+    for (const Site& site : profile->sites_) {
+      if (static_cast<Counter>(site.key & 3) != Counter::Types) continue;
+      auto& types = *reinterpret_cast<TypeProfile*>(site.counters);
+      for (size_t row = 0; row < TypeProfile::kRows; ++row) {
+        if (types.classes[row] != 0 && isUnloading(*vm::fromLowAddress<vm::Class>(types.classes[row])))
+          types.classes[row] = types.counts[row] = 0;
+      }
+    }
+    return false;
+  });
+}
+
+uint32_t* MethodProfile::makeCounters(Counter kind, int bci, size_t words) {
+  const uint32_t key = keyOf(kind, bci);
+  auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
+  if (place == sites_.end() || place->key != key) {
+    place = sites_.insert(place, {key, method.holder->loader->arena.makeArray<uint32_t>(words).data()});
+  }
+  return place->counters;
+}
+
+const uint32_t* MethodProfile::findCounters(Counter kind, int bci) const {
+  const uint32_t key = keyOf(kind, bci);
+  auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
+  return place != sites_.end() && place->key == key ? place->counters : nullptr;
+}
+
+void MethodProfile::noteFailure(int bci, Reason reason) {
+  const port::LockGuard guard(registryLock);
+  if (failures_ == nullptr)
+    vm::publish(failures_, method.holder->loader->arena.makeArray<uint8_t>(method.codeLength).data());
+  failures_[bci] |= 1U << static_cast<unsigned>(reason);
+}
+
+bool MethodProfile::hasFailed(int bci, Reason reason) const {
+  const uint8_t* failures = vm::acquire(failures_);
+  return failures != nullptr && (failures[bci] >> static_cast<unsigned>(reason) & 1) != 0;
+}
+
+}  // namespace jit

@@ -1,0 +1,7 @@
+jit_sources += files(
+  'block_layout.cpp',
+  'check_allocation.cpp',
+  'lifetimes.cpp',
+  'linear_scan.cpp',
+  'resolve_moves.cpp',
+)

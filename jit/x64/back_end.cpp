@@ -1,0 +1,73 @@
+// Describes x86-64 to the shared parts of the compiler.
+#include "jit/x64/back_end.h"
+
+#include "jit/x64/registers.h"
+
+namespace jit {
+namespace {
+
+Need needOf(const Node* node, size_t input) {
+  if (node->hasCondition() && input < 2) {
+    // A comparison can read one operand from memory: the second, or else the first if that is an integer and the second
+    // is a constant.
+    const bool mayBeInMemory = input == 1 || (node->in(1)->isConst() && !isFloat(node->in(0)->type));
+    return mayBeInMemory ? Need::Preferred : Need::Register;
+  }
+  if (isTwoOperandArithmetic(node))
+    return input == 1 || (isInteger(node->type) && node->in(1)->isConst()) ? Need::Preferred : Need::Register;
+  switch (node->op) {
+    case Op::Call:
+    case Op::SlowCall:
+    case Op::Return:
+    case Op::Unwind:
+    case Op::Deopt:
+    case Op::Copy:
+      return Need::Anywhere;
+    case Op::CopyArray:
+      return Need::Preferred;
+    case Op::Mismatch:
+      return Need::Kept;
+    default:
+      return Need::Register;
+  }
+}
+
+unsigned temporariesOf(const Node* node) {
+  if (node->is(Op::CopyArray)) return 3;
+  return node->is(Op::Mismatch) ? 2 : 0;
+}
+
+}  // namespace
+
+bool isTwoOperandArithmetic(const Node* node) {
+  switch (node->op) {
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+    case Op::And:
+    case Op::Or:
+    case Op::Xor:
+      return true;
+    case Op::Div:
+      return !isInteger(node->type);
+    default:
+      return false;
+  }
+}
+
+constinit const RegisterModel kX64Registers{
+    .allocatableGeneral = ((1U << kFirstXmm) - 1) & ~(1U << kRax | 1U << kRsp | 1U << kR15),
+    .allocatableFloat = (1U << kScratchXmm) - (1U << kFirstXmm),
+    .thread = kR15,
+    .callTarget = kR11,
+    .vectorBytes = kVectorBytes,
+    .java = {kArgumentRegisters, kXmmArgumentRegisters},
+    .leaf = {kCArgumentRegisters, kXmmArgumentRegisters},
+    .needOf = needOf,
+    .temporariesOf = temporariesOf,
+};
+
+constinit const BackEnd kX64{
+    {kVectorBytes, hasVectorInstruction}, kX64Registers, selectInstructions, emitCode, disassemble};
+
+}  // namespace jit

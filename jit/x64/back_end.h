@@ -1,0 +1,20 @@
+// The back end for x86-64 with AVX2.
+#pragma once
+
+#include "jit/codegen/back_end.h"
+
+namespace jit {
+
+extern const BackEnd kX64;
+extern const RegisterModel kX64Registers;
+
+// The parts of kX64, for the files of this folder.
+bool hasVectorInstruction(Op op, Access lane);
+void selectInstructions(Graph& graph, bool optimize);
+MachineCode emitCode(Graph& graph, const Allocation& allocation, const CodeOptions& options);
+std::string disassemble(const vm::CompiledMethod& code);
+
+// Whether the instruction overwrites its first operand, and can read its second from memory.
+bool isTwoOperandArithmetic(const Node* node);
+
+}  // namespace jit
