@@ -123,9 +123,12 @@ void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int
   if ((profile.refusedTiers & bitOf(tier, loopBci)) != 0 || find(profile, loopBci, tier) != nullptr) return;
   const Task task{&profile, {tier, loopBci}};
   if (!options_.sync && enqueue(task)) return;
+  thread.compiler.defersSuspension = true;
   takeTurn(thread);
   if (find(profile, loopBci, tier) == nullptr) compile(thread, task);
   turn_.unlock();
+  thread.compiler.defersSuspension = false;
+  thread.pollSafepoint();
 }
 
 // Starts the thread on first use. Null if the system refuses.

@@ -82,10 +82,11 @@ Thread* Thread::currentOrNull() { return currentThread; }
 void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
 
 void Thread::yieldToRequests() {
-  if ((acquire(safepoint.poll) & kBlockingRequests) == 0) return;
+  const uint32_t blocking = compiler.defersSuspension ? kSafepointRequest : kBlockingRequests;
+  if ((acquire(safepoint.poll) & blocking) == 0) return;
   becomeSafe();
   port::LockGuard guard(requestLock);
-  while ((safepoint.poll & kBlockingRequests) != 0) requestWithdrawn.wait(requestLock);
+  while ((safepoint.poll & blocking) != 0) requestWithdrawn.wait(requestLock);
   publish(safepoint.state, ThreadState::Running);
 }
 

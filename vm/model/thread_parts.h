@@ -70,6 +70,9 @@ struct InterpreterPart {
 // Owned by jit/runtime/deoptimizer.cpp.
 struct CompilerPart {
   jit::AbandonedFrame* newestAbandoned = nullptr;  // heads a list of the frames whose methods now run elsewhere
+  // The thread is compiling, as it does under -Xjit:sync. Thread.suspend takes effect only afterwards, because every
+  // other compilation would have to wait for the suspended one.
+  bool defersSuspension = false;
 };
 
 // Owned by jni/environment.cpp.
