@@ -1,4 +1,5 @@
-// The basic blocks of a linked method, with the depth of the operand stack and of locking at the start of each.
+// The control-flow graph of a linked method. It gives the basic blocks, with the depth of the operand stack and the
+// number of held locks at the start of each. The interpreter and the compiler both build on it.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +20,8 @@ struct BasicBlock {
   static constexpr int kUnreachable = -1;
 
   int start;
-  int end;  // exclusive. Blocks end at branches and their targets, but not where a handler's range does
+  // Exclusive. A block ends at a branch or before a branch target, but not where an exception handler's range does.
+  int end;
   int stackDepth = kUnreachable;
   int monitorDepth = 0;  // counts the lock of a synchronized method
   bool isHandler = false;
@@ -35,9 +37,11 @@ class ControlFlow {
   [[nodiscard]] const std::vector<BasicBlock>& blocks() const { return blocks_; }  // in bytecode order
   [[nodiscard]] int indexOfBlockAt(int bci) const;
 
-  // False if the depth of locking depends on the path. Such a method's frames record only its own lock.
+  // Whether the method's frames record each held lock in a slot. That is impossible if the number of held locks depends
+  // on the path taken. Such a frame records only the lock of a synchronized method, and model/unframed_locks.h has the
+  // rest.
   [[nodiscard]] bool recordsLocks() const { return structured_; }
-  // If not, the method must stay interpreted.
+  // Whether every path also releases its locks before it returns (JVMS 2.11.10). Only such methods can be compiled.
   [[nodiscard]] bool hasStructuredLocking() const { return structured_ && !returnsWhileLocked_; }
 
   // An interpreter frame's slots are the locals, then this many for locked objects, then the operand stack.
@@ -50,7 +54,7 @@ class ControlFlow {
   template <typename Visit>
   void forEachHandlerOf(const Bytecode& at, Visit visit) const {
     if (method_.handlerCount == 0) return;
-    // Thread.stop arrives at back edges.
+    // A back edge polls for safepoints, so Thread.stop can throw there.
     bool canThrow = at.info().canThrow;
     at.forEachTarget([&](int target) { canThrow |= target <= at.bci(); });
     if (!canThrow) return;
@@ -75,7 +79,7 @@ class ControlFlow {
   bool returnsWhileLocked_ = false;
 };
 
-// Which locals, and then which slots of the operand stack, hold a reference before the instruction at `bci`.
+// Says which slots hold a reference just before the instruction at `bci`: first the locals, then the operand stack.
 std::vector<bool> referenceSlotsAt(const Method& method, const ControlFlow& flow, int bci);
 // The same slots in more detail: Int for an int or float, Long for the first slot of a long or double, Reference, or
 // Void for a slot that holds nothing usable.

@@ -20,12 +20,15 @@ class HandlerIndex {
     }
   }
 
-  // In the order of the table: every handler whose range covers the instruction or ends at it, and perhaps others.
+  // Returns every handler whose range covers the instruction or ends at it, in the order of the exception table. The
+  // result may include other handlers too, so the caller must still test each range.
   [[nodiscard]] std::span<const ExceptionHandler> near(int bci) const {
     return byStretch_.empty() ? all_ : byStretch_[bci / kStretchBytes];
   }
 
  private:
+  // A table no longer than this is simply searched. For a longer table, the code is cut into stretches of
+  // kStretchBytes, and each stretch lists the handlers that overlap it.
   static constexpr size_t kFewHandlers = 16;
   static constexpr size_t kStretchBytes = 512;
 

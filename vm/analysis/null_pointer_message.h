@@ -1,3 +1,4 @@
+// Builds the helpful message of a NullPointerException (JEP 358).
 #pragma once
 
 #include <string>
@@ -6,8 +7,8 @@
 
 namespace vm {
 
-// What the instruction could not do, and where its null came from, as JEP 358 words it. Empty if the instruction
-// dereferences nothing, as when a program makes the exception itself.
+// Says what the instruction could not do, and where the null came from. The result is empty if the instruction
+// dereferences nothing, as when the program constructs the exception itself.
 std::string explainNullPointer(const Method& method, int bci);
 
 }  // namespace vm

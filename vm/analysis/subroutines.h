@@ -1,4 +1,5 @@
-// jsr and ret are removed at link time, so that nothing after the verifier needs to know them.
+// Subroutine inlining removes jsr and ret when a class is linked, so that the interpreter, the compiler and the
+// collector never meet them.
 #pragma once
 
 #include "port/problem.h"
@@ -9,8 +10,8 @@ namespace vm {
 
 constexpr uint16_t kLastVersionWithSubroutines = 50;
 
-// Gives each call of a subroutine its own copy. The code must be well formed, but need not be well typed.
-// If it fails, nothing has changed.
+// Gives each call of a subroutine its own copy of the subroutine. The code must be well formed, but need not be well
+// typed. On failure the method is unchanged.
 Problem inlineSubroutines(Method& method, TentativeArena& arena);
 
 }  // namespace vm

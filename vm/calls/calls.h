@@ -1,4 +1,4 @@
-// Calling Java from C++.
+// Calls a Java method from C++, and converts between C++ values and slots.
 #pragma once
 
 #include <type_traits>
@@ -10,8 +10,8 @@
 
 namespace vm {
 
-// How a C++ type stands for a Java value: Ref, Handle, nullptr, bool, int8_t, uint16_t, int16_t, int32_t, int64_t,
-// float, double, or a Slot that is one slot wide.
+// A Java value is passed as a Ref, a Handle, nullptr, bool, int8_t, uint16_t (for char), int16_t, int32_t, int64_t,
+// float or double. A Slot may stand for any value that is one slot wide.
 template <typename T>
 constexpr int kSlotWidth = std::is_same_v<T, int64_t> || std::is_same_v<T, double> ? 2 : 1;
 
@@ -45,7 +45,8 @@ inline Result<Slot> callWithSlots(Thread& thread, Method& method, const Slot* ar
   return result;
 }
 
-// Runs exactly this method: selectMethod dispatches, and initializeClass comes first for a static one.
+// Runs exactly this method. For a virtual call, use selectMethod first. For a static method, call initializeClass
+// first.
 template <typename R = void, typename... Args>
 Result<R> call(Thread& thread, Method& method, const Args&... args) {
   Slot slots[(kSlotWidth<Args> + ... + 1)] = {};

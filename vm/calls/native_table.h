@@ -10,6 +10,8 @@
 
 namespace vm {
 
+// These templates derive two things from a C++ function's type: the letters that are matched against a Java method's
+// descriptor, and an adapter that unpacks the argument slots.
 namespace binding {
 
 template <typename T>
@@ -45,6 +47,7 @@ struct Unwrap<Result<T>> {
   using Value = T;
 };
 
+// A reference argument becomes a Handle that points to the argument's own slot, which the collector already updates.
 template <typename T>
 T argument(Slot* slot) {
   if constexpr (std::is_class_v<T>)
@@ -109,8 +112,9 @@ class NativeTable {
     add({className, name, Signature::kLetters, adapter, nullptr});
   }
 
-  // A leaf cannot throw, block or collect, gets no frame, and takes Object* and Array* but no Thread&. Compiled code
-  // calls it directly. It may also replace a method that has bytecode.
+  // Binds a leaf, which is a function that cannot throw, block or collect, and so needs no frame. It takes raw Object*
+  // and Array* pointers, and no Thread&. Compiled code calls it directly. A leaf may also replace a method that has
+  // bytecode.
   template <auto Function>
   void bindLeaf(const char* className, const char* name) {
     using Signature = decltype(binding::signatureOfLeaf(Function));
@@ -124,7 +128,7 @@ class NativeTable {
   void add(const Binding& binding);  // the names must be literals
   [[nodiscard]] static std::span<const Binding> bindings();
   [[nodiscard]] static bool matches(const Binding& binding, const Method& method);
-  // When a class of the boot loader is defined.
+  // Called whenever the boot loader defines a class.
   static void bindMethodsOf(Class& type);
 };
 

@@ -1,4 +1,4 @@
-// Where the boot loader's classes come from: the JDK's image, then -Xbootclasspath/a.
+// Finds the class files of the boot loader: in the JDK's image, in --patch-module paths and on -Xbootclasspath/a.
 #pragma once
 
 #include <optional>
@@ -32,7 +32,8 @@ void openBootClassPath(const BootPaths& paths);
 // The folder or jar that first supplied a class of a package that is in no module; empty if none has.
 std::string appendedSourceOf(const SymbolRef& package);
 
-// Reaches no safepoint. Once the module system is up, only packages of the boot loader's modules are in the image.
+// This reaches no safepoint. Once java.base is defined, it searches the image only for packages of the boot loader's
+// modules.
 std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena& arena);
 
 }  // namespace vm

@@ -9,7 +9,7 @@ namespace vm {
 
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index);
 Class* peekClass(Class& user, uint16_t index);
-// Whether some entry of the pool has been resolved to the class, or to an array of it.
+// Whether some entry of `user`'s constant pool has been resolved to `element`, or to an array of it.
 bool hasResolved(const Class& user, const Class& element);
 
 }  // namespace vm

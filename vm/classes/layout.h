@@ -1,4 +1,4 @@
-// Completing a new class: where its fields go, and what it is a subtype of.
+// Lays out a new class: it assigns field offsets, and builds the tables for subtype tests and method dispatch.
 #pragma once
 
 #include "vm/classfile/contention.h"
@@ -10,7 +10,7 @@ namespace vm {
 // Static fields get offsets from the start of the mirror's tail.
 Class& layOutClass(Class& prototype, const Contention& contention);
 
-// `nearestSupertype` is the nearest in the display: Object[] for String[], Object for int[].
+// `nearestSupertype` is the closest supertype that has a place in the display: Object[] for String[], Object for int[].
 Class& layOutArray(Class& component, const Class& nearestSupertype);
 Class& layOutPrimitive(Type type);
 

@@ -1,4 +1,5 @@
-// The messages of linkage errors, worded as on `java`: people search for them, and some programs take them apart.
+// The messages of linkage errors. They are worded as on HotSpot, because people search for them and some programs parse
+// them.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// Loaders whose classes pass objects to each other must agree on what the names of their types mean (JVMS 5.3.4).
+// Loading constraints (JVMS 5.3.4). When classes of two loaders pass objects to each other, both loaders must mean the
+// same class by each name in the descriptor. Otherwise an object of one class could be used as another.
 #pragma once
 
 #include <string_view>
@@ -10,11 +11,12 @@ namespace vm {
 // Requires that both loaders mean the same class by each name in a descriptor. Returns a name for which they do not.
 KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& second);
 
-// The class that the name must mean to `loader`, if a constraint has settled that. It may then not define a new one.
+// Returns the class that a constraint forces `name` to mean to `loader`, or null. If there is such a class, the loader
+// may not define another of that name.
 Class* boundClass(const Loader& loader, const SymbolRef& name);
 
-// Has `loader` know `type` by its name, unless it knows a class by that name already. Gives the class that it knows
-// afterwards, or null if a constraint forbids this one.
+// Enters `type` in the loader's table, unless the table already has a class of that name. Returns the class that is in
+// the table afterwards, or null if a constraint forbids `type`.
 Class* enterInTable(Loader& loader, Class& type);
 
 // With the world stopped: forgets the loaders whose isReached is false.

@@ -1,4 +1,5 @@
-// Finding classes by name (JVMS 5.3.1 to 5.3.3).
+// Finds classes by name, and loads them if necessary (JVMS 5.3.1 to 5.3.3). The functions differ mainly in how they
+// report a missing class.
 #pragma once
 
 #include <string_view>
@@ -14,13 +15,13 @@ namespace vm {
 Class* findLoadedClass(Loader& loader, const SymbolRef& name);
 // Null, with nothing pending, if the boot loader has no such class.
 Result<Class*> findBootClass(Thread& thread, const SymbolRef& name);
-// As Class.forName: a missing class is a ClassNotFoundException.
+// Throws ClassNotFoundException for a missing class, as Class.forName does.
 Result<Class*> findClass(Thread& thread, Loader& loader, const SymbolRef& name);
-// As resolution: a missing class is a NoClassDefFoundError.
+// Throws NoClassDefFoundError for a missing class, as resolution does.
 Result<Class*> loadClass(Thread& thread, Loader& loader, const SymbolRef& name);
-// The same for a name in the class file of `user`, which a security manager may refuse.
+// Like loadClass, for a name in the class file of `user`. A security manager may refuse access to the class.
 Result<Class*> loadClassFor(Thread& thread, const Class& user, const SymbolRef& name);
-// The same for a field descriptor, or "V".
+// Like loadClassFor, but takes a field descriptor or "V".
 Result<Class*> loadTypeFor(Thread& thread, const Class& user, std::string_view descriptor);
 
 Result<Class*> arrayOf(Thread& thread, Class& component);

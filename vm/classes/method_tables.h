@@ -1,4 +1,5 @@
-// Method selection (JVMS 5.4.6): the tables that answer it.
+// Builds the vtables and interface tables, which hold the result of method selection (JVMS 5.4.6) for every method in
+// advance. A selection that must fail gets an Unselectable placeholder, so a call needs no test of its own.
 #pragma once
 
 #include <vector>
@@ -15,17 +16,18 @@ void buildInterfaceTable(Class& type);
 // Whether a method of `holder` can override `inherited` directly (JVMS 5.4.5), given that name and descriptor agree.
 bool canOverride(const Class& holder, const Method& inherited);
 
-// Of the maximally specific methods among a class's superinterfaces (JVMS 5.4.3.3).
+// The result of searching a class's superinterfaces for the maximally specific methods (JVMS 5.4.3.3).
 struct InheritedMethod {
-  Method* chosen = nullptr;  // one with a body, if any has one
-  Method* rival = nullptr;   // a second with a body
+  Method* chosen = nullptr;  // a method with a body if there is one, or else an abstract one
+  Method* rival = nullptr;  // a second method with a body, which makes a call ambiguous
 };
 InheritedMethod findInSuperinterfaces(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
 
-// Stands for a selection that fails, in a table or a call site of `keeper`.
+// Makes a placeholder for a selection that fails. It lives in the arena of `keeper`, whose table or call site holds it.
 Method& unselectableCopyOf(const Method& declared, SelectionFault fault, Loader& keeper);
 
-// Null if no class from `type` upwards declares the method.
+// Finds the method in `type` or a superclass that implements an interface method. Returns null if no class declares
+// one.
 Method* implementationInClasses(const Class& type, const Method& declared);
 
 }  // namespace vm

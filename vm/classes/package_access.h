@@ -8,17 +8,20 @@
 
 namespace vm {
 
-// The classes of other domains that were loaded on behalf of a class, other than through its constant pool: for the
-// verifier or reflection, for example. Its domain may go on using them, whatever a manager says later.
+// The classes of other protection domains that were loaded on behalf of a class without going through its constant
+// pool, for example by the verifier or by reflection. The class's domain may keep using them, even if a security
+// manager would later refuse.
 struct GivenClasses {
   SymbolMap<const Class> byName;
 };
 
-// For code that `loader` defined in `domain`, which may be null. Throws what the security manager throws.
+// Checks that code which `loader` defined in `domain` may use `target`, and throws whatever the security manager
+// throws. `domain` may be null.
 Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domain, Class& target);
 Result<> checkPackageAccess(Thread& thread, const Class& user, Class& target);
 
-// The same, and if that succeeds adds it to the GivenClasses. The loader of `user` must know `target`.
+// Makes the same check, and on success adds `target` to the GivenClasses of `user`. The loader of `user` must already
+// have loaded `target`.
 Result<> giveClass(Thread& thread, const Class& user, Class& target);
 
 // False if checkPackageAccess has nothing to do. Never blocks or collects.

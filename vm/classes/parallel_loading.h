@@ -1,4 +1,5 @@
-// Calling class loaders, which other threads may be calling for the same classes at the same time (JVMS 5.3.2, 5.3.5).
+// Calls class loaders that are written in Java, while other threads may be loading the same classes (JVMS 5.3.2,
+// 5.3.5).
 #pragma once
 
 #include "vm/model/loader.h"
@@ -8,7 +9,8 @@ namespace vm {
 
 struct Thread;
 
-// Calls ClassLoader.loadClass. Null with nothing pending if that gives no class of this name.
+// Calls ClassLoader.loadClass. Returns null, with no exception pending, if that returns null or a class of another
+// name.
 Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const SymbolRef& name);
 
 // Loads a direct supertype of the class `name` of `loader`. Throws ClassCircularityError if that needs the class

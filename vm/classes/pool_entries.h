@@ -1,7 +1,9 @@
-// Reading and recording the outcome of resolving an entry of a constant pool.
+// Reads and records the outcome of resolving a constant pool entry.
 //
-// A resolved pool entry holds a Class, Field, Method or Root, as its tag says; or, with its lowest bit set, the
-// SavedError that every later attempt must throw too. A field or method needs none: looking again gives the same error.
+// ConstantPool::Entry::resolved is 0 until the entry is resolved. It then points to a Class, Field, Method or Root,
+// depending on the tag. If resolution failed, it has kFailedBit set and points to the SavedError that every later
+// attempt must throw (JVMS 5.4.3). A field or method entry saves no error, because repeating the lookup gives the same
+// one.
 #pragma once
 
 #include "vm/classes/saved_error.h"
@@ -18,7 +20,7 @@ T* resolvedAs(const Class& user, uint16_t index) {
   return (address & kFailedBit) != 0 ? nullptr : fromLowAddress<T>(address);
 }
 
-// The first outcome to be recorded stands.
+// Threads may race to resolve an entry. The first outcome wins, and every thread gets that outcome back.
 template <typename T>
 T* recordResolved(const Class& user, uint16_t index, T* value) {
   compareAndSet(user.pool.entries[index].resolved, 0, lowAddress(value));
@@ -29,6 +31,8 @@ inline const SavedError& savePending(const Thread& thread, const Class& user) {
   return saveError(Ref<Object>(thread.pendingException), *user.loader);
 }
 
+// Calls `resolve` if the entry has no outcome yet. Only a LinkageError is saved; after any other exception, such as an
+// OutOfMemoryError, a later attempt may still succeed.
 template <typename T, typename F>
 Result<T*> resolveOnce(Thread& thread, Class& user, uint16_t index, F&& resolve) {
   uint32_t& entry = user.pool.entries[index].resolved;

@@ -1,5 +1,6 @@
-// A failed resolution must fail in the same way ever after (JVMS 5.4.3). The error object itself cannot be kept: its
-// stack trace would be wrong for later uses, and would keep the first caller's classes alive.
+// Saves the error of a failed resolution, because every later attempt must fail with the same error (JVMS 5.4.3). The
+// error object itself cannot be kept: its stack trace would be wrong for later attempts, and would keep the first
+// caller's classes alive.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ struct SavedError {
   Low<const SavedError> cause;
 };
 
-// In the arena of `keeper`. Keeps no other loader alive, and runs no Java code.
+// Saves the error in the arena of `keeper`. This keeps no other loader alive, and runs no Java code.
 const SavedError& saveError(Ref<Object> error, Loader& keeper);
 // Throws a new error like the saved one.
 Thrown raiseSaved(Thread& thread, const SavedError& saved);

@@ -1,4 +1,4 @@
-// Reading jars on the boot class path. Every other jar is read by the JDK.
+// A minimal ZIP reader for the jars on the boot class path. The JDK reads every other jar itself.
 #pragma once
 
 #include <optional>
@@ -19,7 +19,8 @@ class ZipArchive {
   using Contents = OrProblem<std::vector<uint8_t>>;
 
   [[nodiscard]] static bool hasEndRecord(Bytes file);
-  // Borrows the bytes. Nothing if they have no intact directory.
+  // The archive points into `file`, which must outlive it. Returns nothing if the central directory is missing or
+  // damaged.
   [[nodiscard]] static std::optional<ZipArchive> open(Bytes file);
 
   // Nothing if there is no such entry.

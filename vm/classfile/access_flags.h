@@ -1,3 +1,5 @@
+// The access flags of classes, fields and methods (JVMS 4.1, 4.5 and 4.6). Some bits have two names, because their
+// meaning depends on what is being declared.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,5 @@
-// The attributes that the VM reads: where each may stand, since which version, and its layout.
+// A table of the class-file attributes that the VM checks (JVMS 4.7). Each row says where the attribute may appear,
+// which class-file version introduced it, and how it is laid out. parser/attribute_checks.cpp applies the rows.
 #pragma once
 
 #include <algorithm>
@@ -14,9 +15,11 @@ struct AttributeRule {
   std::string_view name;
   uint8_t places;
   uint16_t sinceVersion;
-  // One letter for each two-byte item: u for a Utf8 entry, c a Class, n a NameAndType, h a MethodHandle, l anything
-  // loadable, and . any value; a capital also allows zero. * is a count of repeats of the rest, and + a one-byte one.
-  // Null if the contents are not checked here.
+  // The layout has one letter for each two-byte item, or is null if this table does not describe the contents.
+  //   u, c, n, h   the pool index of a Utf8, Class, NameAndType or MethodHandle; a capital letter also allows zero
+  //   l            the pool index of any loadable constant
+  //   .            any value
+  //   *, +         a two-byte or one-byte count, which says how often the rest of the layout repeats
   const char* layout;
   bool mayRepeat = false;
 };

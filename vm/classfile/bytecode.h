@@ -1,4 +1,5 @@
-// The opcode table, and a view of one instruction of well-formed code.
+// The table of opcodes, and the Bytecode class, which decodes one instruction. Throughout the VM, a "bci" (bytecode
+// index) is the offset of an instruction within its method's code.
 #pragma once
 
 #include <array>
@@ -31,6 +32,8 @@ enum class OperandFormat : uint8_t {
   Wide,
 };
 
+// Where control goes after an instruction. A Branch is conditional and a Jump is not. Exit covers the returns, athrow
+// and ret, none of which names a target.
 enum class Flow : uint8_t { Next, Branch, Jump, Switch, Subroutine, Exit };
 
 struct OpcodeInfo {
@@ -59,12 +62,14 @@ constexpr Op offsetOp(Op op, int by) { return static_cast<Op>(static_cast<int>(o
 constexpr Type kOpcodeTypes[] = {Type::Int,       Type::Long, Type::Float, Type::Double,
                                  Type::Reference, Type::Byte, Type::Char,  Type::Short};
 
-// For dup to swap: the slots that are pushed, as digits that number the popped ones from the deepest.
+// Describes an opcode from dup to swap. Each digit stands for a slot that is pushed, and says which of the popped slots
+// it copies, with 0 for the deepest. For example, dup_x1 turns `a b` into `b a b`, which is "101".
 constexpr std::string_view stackShuffleOf(Op op) {
   constexpr std::string_view kShuffles[] = {"00", "101", "2012", "0101", "12012", "230123", "10"};
   return kShuffles[distance(Op::Dup, op)];
 }
 
+// Loads and stores have one-byte forms for the locals 0 to 3, such as iload_0 to iload_3.
 constexpr int kShortFormsPerType = 4;
 
 constexpr Op plainFormOf(Op op) {
@@ -82,8 +87,10 @@ inline constexpr auto kPlainForms = [] {
   return forms;
 }();
 
-// Hides the variant spellings: op() is never wide, iload_2, ldc_w, goto_w and their like, but the plain form.
-// (ldc2_w stays.) Step with `for (Bytecode at(code, 0); !at.atEnd(); at = at.next())`.
+// A view of one instruction, which must be well formed. It hides variant encodings: for wide, iload_2, ldc_w, goto_w
+// and the like, op() returns the plain opcode. Only ldc2_w stays distinct, because it pushes two slots.
+//
+//   for (Bytecode at(code, 0); !at.atEnd(); at = at.next()) ...
 class Bytecode {
  public:
   Bytecode(Bytes code, int bci) : code_(code.data()), codeLength_(static_cast<int>(code.size())), bci_(bci) {}
@@ -108,15 +115,15 @@ class Bytecode {
   [[nodiscard]] int constant() const;   // iconst_<n>, bipush, sipush
   [[nodiscard]] uint16_t poolIndex() const { return rawOp() == Op::Ldc ? operand(1) : readU2(code_ + bci_ + 1); }
   [[nodiscard]] int dimensions() const { return operand(3); }
-  [[nodiscard]] Type newArrayType() const;  // Void if the operand names none
+  [[nodiscard]] Type newArrayType() const;  // Void if the operand is not a valid type code
   [[nodiscard]] uint8_t operand(int offset) const { return code_[bci_ + offset]; }
   [[nodiscard]] int target() const;  // branches; for a switch, its default
 
   [[nodiscard]] int caseCount() const;
-  [[nodiscard]] int32_t caseKey(int index) const;  // rising
+  [[nodiscard]] int32_t caseKey(int index) const;  // keys are in ascending order
   [[nodiscard]] int caseTarget(int index) const;
 
-  // The targets of a branch, jump or switch, not the next instruction.
+  // Visits the targets of a branch, jump or switch. Falling through to the next instruction does not count.
   template <typename F>
   void forEachTarget(F&& visit) const {
     Flow flow = info().flow;
@@ -126,11 +133,14 @@ class Bytecode {
     for (int i = 0, count = caseCount(); i < count; ++i) visit(caseTarget(i));
   }
 
-  // For unchecked code: the opcode exists, and all its operands lie within the code.
+  // Whether the opcode exists and all its operands lie within the code. Call this first on code that is not verified.
   [[nodiscard]] bool isWellFormed() const;
 
  private:
   [[nodiscard]] int varyingLength() const;
+  // A switch's operands are four-byte words, which are aligned relative to the start of the code. The words are:
+  //   tableswitch    default, lowest key, highest key, then an offset for each key
+  //   lookupswitch   default, number of cases, then a key and an offset for each case
   [[nodiscard]] int switchStart() const { return (bci_ + 4) & ~3; }
   [[nodiscard]] int32_t switchWord(int index) const { return readS4(code_ + switchStart() + size_t{4} * index); }
 

@@ -1,4 +1,4 @@
-// Big-endian reading of class-file data.
+// Reads the big-endian numbers of which a class file is made.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,8 @@ inline uint64_t readU8(const uint8_t* at) { return uint64_t{readU4(at)} << 32 | 
 inline int16_t readS2(const uint8_t* at) { return static_cast<int16_t>(readU2(at)); }
 inline int32_t readS4(const uint8_t* at) { return static_cast<int32_t>(readU4(at)); }
 
-// Past the end it yields zeros and remembers that, so that a parser need check only once for each structure.
+// Reads a span in order. A read past the end returns zero and sets overran(), so a parser needs only one bounds check
+// at the end of each structure.
 class ByteReader {
  public:
   explicit ByteReader(Bytes bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}

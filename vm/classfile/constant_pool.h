@@ -1,4 +1,5 @@
-// A class's constant pool, read in place from the class file that its loader's arena keeps.
+// A class's constant pool (JVMS 4.4) and attribute tables. Neither is copied: both are read in place from the class
+// file, which stays in the loader's arena.
 #pragma once
 
 #include <cstdint>
@@ -44,8 +45,8 @@ enum class ReferenceKind : uint8_t {
 
 struct ConstantPool {
   struct Entry {
-    Low<const uint8_t> data;  // at the tag
-    uint32_t resolved;        // a low address, whose type follows from the tag: see linking/resolution.h
+    Low<const uint8_t> data;  // points to the entry's tag in the class file
+    uint32_t resolved;  // 0 until resolved, then a low address: see classes/pool_entries.h
   };
 
   std::span<Entry> entries;
@@ -56,7 +57,7 @@ struct ConstantPool {
                                                                     : Tag::Invalid;
   }
 
-  // The rest expect an entry of the right kind.
+  // The remaining functions do not check the tag. The caller must know that the entry is of the right kind.
   [[nodiscard]] const uint8_t* operands(size_t index) const { return entries[index].data.get() + 1; }
   [[nodiscard]] uint16_t first(size_t index) const { return readU2(operands(index)); }
   [[nodiscard]] uint16_t second(size_t index) const { return readU2(operands(index) + 2); }
@@ -65,13 +66,13 @@ struct ConstantPool {
     return {reinterpret_cast<const char*>(operands(index) + 2), first(index)};
   }
   [[nodiscard]] const SymbolRef& symbol(size_t index) const;  // of a Utf8, interned on first use
-  // The same, to be stored in this pool's own class or in one of its members.
+  // Like symbol(), but returns a copy that may be stored in this pool's own class or in one of its members.
   [[nodiscard]] SymbolRef forField(size_t index) const { return {symbol(index)}; }
   [[nodiscard]] uint32_t bits32(size_t index) const { return readU4(operands(index)); }
   [[nodiscard]] uint64_t bits64(size_t index) const { return readU8(operands(index)); }
   [[nodiscard]] const SymbolRef& className(size_t index) const { return symbol(first(index)); }
 
-  // For field and method references, and (all but the class) for dynamic constants and call sites.
+  // These read field and method references. All except memberClassIndex also read dynamic constants and call sites.
   [[nodiscard]] uint16_t memberClassIndex(size_t index) const { return first(index); }
   [[nodiscard]] const SymbolRef& memberName(size_t index) const { return symbol(first(second(index))); }
   [[nodiscard]] const SymbolRef& memberDescriptor(size_t index) const { return symbol(second(second(index))); }
@@ -81,15 +82,16 @@ struct ConstantPool {
   [[nodiscard]] uint16_t handleMemberIndex(size_t index) const { return readU2(operands(index) + 1); }
 };
 
-// An attribute table whose lengths have been checked. Attributes are decoded by whoever needs them.
+// An attribute table whose lengths the parser has checked. An attribute is decoded only when some code needs it.
 struct Attributes {
-  Low<const uint8_t> table;  // at the count; null for members that the VM made
+  Low<const uint8_t> table;  // points to attributes_count; null for members that the VM made
 
   template <typename F>
   void forEach(const ConstantPool& pool, F&& visit) const {
     if (table == nullptr) return;
     const uint8_t* at = table.get() + 2;
     for (int left = readU2(table); left > 0; --left) {
+      // An attribute is a two-byte name index, a four-byte length, and then the body.
       Bytes body(at + 6, readU4(at + 2));
       visit(pool.text(readU2(at)), body);
       at = body.data() + body.size();

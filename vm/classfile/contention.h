@@ -1,4 +1,5 @@
-// What @Contended asks of a class: which fields must not share a cache line with which others.
+// The effect of the JDK's @Contended annotation on one class. The annotation prevents false sharing: it says which
+// fields must not share a cache line with which others.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +9,16 @@
 namespace vm {
 
 struct Contention {
-  // Fields that may lie together, but apart from all the rest. A field whose annotation names no group is alone in one.
+  // The fields of a group may share a cache line with each other, but with no other field. A field whose annotation
+  // names no group gets a group of its own.
   struct Group {
     std::string_view name;
     std::vector<uint16_t> fields;  // indexes of instance fields
   };
 
-  bool isolatesClass = false;  // its own fields, from those of its superclass and from the next object
+  // Whether the class itself is annotated. Its fields are then kept apart from its superclass's and from the next
+  // object.
+  bool isolatesClass = false;
   std::vector<Group> groups;
 
   [[nodiscard]] bool needsPadding() const { return isolatesClass || !groups.empty(); }

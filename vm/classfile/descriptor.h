@@ -1,4 +1,5 @@
-// Field and method descriptors. Only the isValid functions accept malformed text.
+// Parses field and method descriptors (JVMS 4.3) and checks names (JVMS 4.2). Only the isValid functions may be given
+// malformed text; the others do no bounds checks.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,7 @@
 
 namespace vm {
 
-// Each is its letter in a descriptor; arrays are references too.
+// The value of each enumerator is the type's letter in a descriptor. An array's type is Reference.
 enum class Type : char {
   Boolean = 'Z',
   Byte = 'B',
@@ -54,7 +55,8 @@ constexpr std::string_view firstDescriptor(std::string_view text) {
   return {text.data(), end + 1};
 }
 
-// for (std::string_view parameter : Parameters(descriptor))
+// Iterates over the parameters of a method descriptor:
+//   for (std::string_view parameter : Parameters(descriptor)) ...
 class Parameters {
  public:
   struct End {};

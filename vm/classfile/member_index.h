@@ -9,7 +9,8 @@
 
 namespace vm {
 
-// An open-addressed table of positions in the array of members. A short array has no table, and is searched in order.
+// An open-addressed hash table of positions in a class's array of members. A short array gets no table, because a
+// linear search is as fast.
 class MemberIndex {
  public:
   template <typename Member, typename Allocator>
@@ -24,7 +25,7 @@ class MemberIndex {
     }
   }
 
-  // The first, if there are several.
+  // Returns the first match, or null. The format checks rely on this to detect a member that is declared twice.
   template <typename Member>
   [[nodiscard]] Member* find(std::span<Member> members, const SymbolRef& name, const SymbolRef& descriptor) const {
     if (slots_ != nullptr) {

@@ -1,5 +1,8 @@
-// Interned modified UTF-8. Equal texts are the same Symbol, and a Symbol lives as long as anything owns it. After that
-// its address is reused for another text, so the type of a reference says why the symbol is still there:
+// Symbols are interned strings in modified UTF-8, used for names and descriptors. Equal texts share one Symbol, so
+// comparing two names is comparing two pointers.
+//
+// A Symbol is reference counted, and once it has no owner its address may be reused for another text. To prevent
+// dangling references, the type of each reference says what keeps the symbol alive:
 //
 //   const SymbolRef&   borrowed, for the length of a call. It cannot be copied, so it cannot be kept by mistake
 //   SymbolRef          a field of metadata, from the SymbolOwner that lives as long as that metadata
@@ -19,12 +22,12 @@ namespace vm {
 struct Symbol {
   static constexpr size_t kMaxLength = 0xffff;
 
-  Low<const Symbol> next;
+  Low<const Symbol> next;  // in the same bucket of the symbol table
   uint32_t hash;
   uint32_t length;
   uint32_t owners;
 
-  [[nodiscard]] const char* chars() const { return reinterpret_cast<const char*>(this + 1); }  // terminated
+  [[nodiscard]] const char* chars() const { return reinterpret_cast<const char*>(this + 1); }  // ends with a NUL
   [[nodiscard]] std::string_view text() const { return {chars(), length}; }
   [[nodiscard]] bool is(std::string_view other) const { return text() == other; }
 };
@@ -34,7 +37,7 @@ namespace verifier {
 struct ValueType;
 }
 
-// May be null.
+// A reference to a Symbol, or null.
 class SymbolRef {
  public:
   constexpr SymbolRef() = default;
@@ -46,14 +49,15 @@ class SymbolRef {
 
   const Symbol* operator->() const { return symbol_; }
   bool operator==(const SymbolRef& other) const { return symbol_.address == other.symbol_.address; }
-  // Quicker than the hash of the text, because it does not read the symbol.
+  // Fibonacci hashing of the address: the factor is 2^64 divided by the golden ratio. This is faster than Symbol::hash,
+  // because it does not load from the symbol.
   [[nodiscard]] uint32_t addressHash() const { return symbol_.address * uint64_t{0x9e3779b97f4a7c15} >> 32; }
 
  private:
   friend class KeptSymbol;
   friend class PermanentSymbol;
   friend class SymbolOwner;
-  // These are copied only within the life of their loader.
+  // These types may copy a SymbolRef, because the copy never outlives the loader that owns the symbol.
   friend struct Class;
   friend struct ConstantPool;
   friend struct Field;
@@ -69,7 +73,8 @@ class SymbolRef {
   Low<const Symbol> symbol_;
 };
 
-// Only for the VM's own names. If a program could make them up, the table would only ever grow.
+// Use this only for the VM's own names. A name that a program chooses must be freeable, or the table could grow for
+// ever.
 class PermanentSymbol : public SymbolRef {
  public:
   explicit PermanentSymbol(std::string_view text);
@@ -90,7 +95,7 @@ class KeptSymbol : public SymbolRef {
 
   KeptSymbol(AlreadyKept /*tag*/, const Symbol* symbol) : SymbolRef(symbol) {}
 };
-// Null if there is none.
+// Looks up a symbol without creating it. Returns null if the text is not interned.
 KeptSymbol findSymbol(std::string_view text);
 
 // With std::equal_to<>, lets a borrowed symbol be looked up in a hash table of kept or permanent ones.
@@ -99,24 +104,24 @@ struct SymbolHash {
   size_t operator()(const SymbolRef& symbol) const noexcept { return symbol.addressHash(); }
 };
 
-// Keeps the symbols that it has interned, until it is released. Safe to use from any thread.
+// Keeps alive every symbol that it has interned, until release() is called. Any thread may use it.
 class SymbolOwner {
  public:
   struct Block;
 
-  // For a field of something that lives no longer than this owner.
+  // The result may be stored only in something that lives no longer than this owner.
   SymbolRef intern(std::string_view text) &;
   // Takes over all the symbols of an owner that no other thread is using.
   void adopt(SymbolOwner& other);
   void release();
 
-  bool isPermanent = false;  // it will never be released, and so needs no record
+  bool isPermanent = false;  // if set, the owner is never released and so keeps no list of its symbols
 
  private:
   Low<Block> blocks_;
 };
 
-// An owner on the stack.
+// An owner that releases its symbols at the end of a C++ scope.
 struct SymbolScope : SymbolOwner {
   SymbolScope() = default;
   SymbolScope(const SymbolScope&) = delete;
@@ -124,7 +129,7 @@ struct SymbolScope : SymbolOwner {
   ~SymbolScope() { release(); }
 };
 
-// With the world stopped. Does nothing until enough have gathered to pay for a pass over the table.
+// The world must be stopped. This does nothing until enough symbols are unowned to pay for a pass over the table.
 void freeUnownedSymbols();
 
 // "java/lang/String" to "java.lang.String", and back.

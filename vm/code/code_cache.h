@@ -1,4 +1,4 @@
-// Compiled methods, and the memory that their code lives in.
+// Compiled methods, and the code cache, which is the executable memory that holds them.
 #pragma once
 
 #include <vector>
@@ -19,7 +19,7 @@ struct CompiledMethod {
   static constexpr int kNoLoop = -1;
 
   Method* method;
-  int loopBci = kNoLoop;  // of an entry for on-stack replacement
+  int loopBci = kNoLoop;  // the loop header, if this code is for on-stack replacement
   Tier tier = Tier::Quick;
   bool isRetired = false;  // gets no new calls, and is freed when no frame uses it
   bool isInvalid = false;  // its frames deoptimise when they next run
@@ -27,31 +27,31 @@ struct CompiledMethod {
   bool rootsVisited = false;
   uint32_t deoptimizations = 0;
   uint32_t frameBytes = 0;        // without the return address
-  uint32_t prologueBytes = 0;     // up to where the frame exists
+  uint32_t prologueBytes = 0;  // the frame exists from this offset on
   uint32_t instructionBytes = 0;  // published last: until then a profiler must not read the rest
   std::span<uint8_t> code;        // instructions, then data
   DebugInfo debugInfo;
   std::vector<uint32_t> referenceOffsets;    // of compressed references within the code
-  std::vector<gc::CompressedRef> constants;  // those that the debug info names; the first is null
-  std::vector<Loader*> loaders;              // that it refers to and that can be unloaded
+  std::vector<gc::CompressedRef> constants;  // the objects that the debug info names; the first is null
+  std::vector<Loader*> loaders;  // the unloadable loaders that the code refers to
 
   [[nodiscard]] uint32_t offsetOf(uintptr_t pc) const { return pc - reinterpret_cast<uintptr_t>(code.data()); }
-  // The account of the frame at a return address. Null if the call is from no safepoint.
+  // Returns the description of the frame at a return address, or null if that call is not a safepoint.
   [[nodiscard]] const Site* safepointAt(uintptr_t pc) const;
   void visitReferences(gc::SlotVisitor& visitor);
 };
 
-// Its callers take turns, except that any thread may call find at any time.
+// The cache has no lock, so its callers must exclude each other. Only `find` may be called by any thread at any time.
 namespace code_cache {
 
-// The stubs come first.
+// The space at the start of the cache that is reserved for stubs.
 constexpr size_t kStubBytes = 8192;
 
 [[nodiscard]] bool reserve(size_t limitBytes);
-// False if the cache is full.
+// Allocates `method.code`. Returns false if the cache is full.
 [[nodiscard]] bool place(CompiledMethod& method, size_t bytes);
 void release(CompiledMethod& method);
-// Null outside any method's code.
+// Returns the method whose code contains `pc`, or null.
 CompiledMethod* find(uintptr_t pc);
 size_t usedBytes();
 

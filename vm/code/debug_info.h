@@ -1,5 +1,8 @@
-// The account of a compiled frame at each place where it can stop: its inlined scopes, where their values are, and
-// which registers and slots hold references. jit/debuginfo/recorder.h writes it.
+// Debug info describes a compiled frame at each site, which is a place where the frame can be observed. The collector
+// uses it to find references, stack walks to find inlined methods, and deoptimisation to rebuild interpreter frames.
+//
+// A site names a chain of scopes, one for each inlined Java frame, and each scope says where its values are. All of
+// this is encoded in one byte stream, which jit/debuginfo/recorder.h writes.
 #pragma once
 
 #include <cstdint>
@@ -27,8 +30,10 @@ struct ValueLocation {
   bool operator==(const ValueLocation&) const = default;
 };
 
+// An object whose allocation escape analysis has removed. Deoptimisation must allocate it after all.
 struct EliminatedObject {
-  // A box from valueOf has two fields: its value, then at this offset the array of boxes that valueOf gives out.
+  // A box from a method such as Integer.valueOf must be rebuilt as the cached instance, if there is one. Its
+  // description has two fields: the value, and a pseudo-field at this offset that holds valueOf's cache array.
   static constexpr uint32_t kBoxCache = 0;
 
   struct Field {
@@ -53,12 +58,13 @@ struct FrameRoot {
   bool operator==(const FrameRoot&) const = default;
 };
 
-// A chunk is named by its offset in the stream. Offset 0 is both the empty list and "no scope".
+// A chunk is a scope or a list in the stream, and is named by its offset. Offset 0 means both "empty" and "no scope".
 using Chunk = uint32_t;
 
+// The frame state of one Java method, which may be inlined into its `caller`.
 struct Scope {
   // Bits of `flags`.
-  static constexpr uint8_t kReexecute = 1;  // otherwise the invoke at `bci` is under way
+  static constexpr uint8_t kReexecute = 1;  // resume by executing `bci`; otherwise the invoke there is in progress
   static constexpr uint8_t kRethrow = 2;    // the exception in the scratch register was thrown at `bci`
   static constexpr uint8_t kMethodHandleCall = 4;
   static constexpr uint8_t kReturnsReference = 8;
@@ -77,10 +83,10 @@ struct Scope {
 enum class SiteKind : uint8_t {
   Call,        // a six-byte jump on exception follows, which invalidation overwrites
   SlowPath,    // the registers are saved below the frame
-  Allocation,  // a slow path whose state serves only to throw
+  Allocation,  // a slow path whose frame state is used only to throw an exception
   Deopt,
   NullCheck,  // one byte into an instruction that may fault
-  Position,   // for profilers: methods and bytecodes only, of the code up to here
+  Position,  // for profilers: gives only the methods and bcis of the code up to here
   RawAccess,  // one byte into an access through Unsafe, which faults if a mapped file has been cut off
 };
 
@@ -90,7 +96,7 @@ struct Site {
   Chunk objects;
   Chunk roots;
   SiteKind kind;
-  uint8_t reason;  // the compiler's
+  uint8_t reason;  // a code that only the compiler interprets
 };
 
 class DebugInfo {
@@ -101,7 +107,7 @@ class DebugInfo {
 
   [[nodiscard]] std::span<const Site> sites() const { return sites_; }
   [[nodiscard]] size_t bytes() const { return sites_.size() * sizeof(Site) + stream_.size(); }
-  // The first at or after the offset, or null.
+  // Returns the first site at or after the offset, or null.
   [[nodiscard]] const Site* siteFrom(uint32_t offset) const;
 
   [[nodiscard]] Scope scope(Chunk chunk) const;
@@ -118,7 +124,7 @@ class DebugInfo {
   }
 
  private:
-  // Seven bits to a byte, lowest first.
+  // Reads unsigned LEB128: seven bits in each byte, lowest first, with the top bit set in all bytes but the last.
   static uint64_t readNumber(const uint8_t*& at) {
     uint64_t number = 0;
     for (unsigned shift = 0;; shift += 7) {

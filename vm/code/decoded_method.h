@@ -11,15 +11,17 @@
 
 namespace vm {
 
-// The bits of the Slot with which a run of the interpreter ends. With a struct here, g++ makes no tail calls.
+// What a handler returns: the bits of the Slot with which a run of the interpreter ends. This is a plain integer
+// because g++ makes no tail calls when it is a struct.
 using Exit = uint64_t;
 
 using Handler = Exit (*)(const Instruction* ip, Slot* fp, Thread& thread);
 
+// An instruction in three-address form. a, b and c are usually slot numbers; interpreter/handlers.h has the details.
 struct Instruction {
   uint32_t handlerAddress;
   uint16_t bci;
-  uint16_t a;  // by custom the slot of the result, or of the value to store
+  uint16_t a;  // usually the slot of the result, or of the value to store
   uint16_t b;
   uint16_t c;
   uint32_t x;  // an immediate, an offset or a low address
@@ -45,18 +47,18 @@ struct Instruction {
   }
 };
 
-// What a frame holds while it stands at one instruction.
+// Says which slots of a frame hold references, and how many locks the frame holds, at one instruction.
 struct FrameMap {
-  std::span<const uint16_t> referenceSlots;  // rising
+  std::span<const uint16_t> referenceSlots;  // in ascending order
   uint32_t monitorDepth;
 };
 
 struct DecodedMethod {
   std::span<Instruction> instructions;  // in order of bci
-  const Instruction* body;              // after the method has taken its lock and announced its entry
+  const Instruction* body;  // follows the instructions that take the lock and fire the entry event
   Low<FrameMap>* frameMaps;             // by instruction, made on demand
   uint16_t monitorSlots;
-  bool isFolded;
+  bool isFolded;  // see interpreter/decoder.h
 
   [[nodiscard]] bool contains(const Instruction* ip) const {
     return instructions.data() <= ip && ip < instructions.data() + instructions.size();

@@ -1,4 +1,5 @@
-// The runtime as the collector sees it: its roots, its threads and its classes.
+// The runtime's implementation of gc::Client. Through it the collector stops threads, finds roots and unloads classes,
+// without depending on vm/.
 #pragma once
 
 #include "gc/client.h"

@@ -1,8 +1,9 @@
-// From bytecode to the interpreter's instructions, on a method's first call.
+// Decodes a method's bytecode into the interpreter's instructions, on the method's first call.
 //
-// Folded code keeps loads and constants out of the operand stack where it can, so it may be entered only at the start
-// of a block. A frame that comes back from compiled code can stand anywhere, so it runs a second, plain decoding in
-// which every slot is always where the bytecode has it.
+// The usual decoding is "folded": loads and constants become operands of the instruction that uses them, and never
+// reach the operand stack. Folded code can therefore be entered only at the start of a basic block. A deoptimised frame
+// may resume at any bytecode, so it runs a second, "plain" decoding, in which every value is in the slot where the
+// bytecode puts it.
 #pragma once
 
 #include "vm/interpreter/instruction.h"
@@ -12,7 +13,7 @@ namespace vm {
 // Decodes if need be, and moves the method on from MethodEntry::Undecoded.
 Result<> prepareToInterpret(Thread& thread, Method& method);
 
-// For a method that is linked and within kMaxFrameSlots. Reaches no safepoint.
+// Returns the plain decoding. The method must be linked and within kMaxFrameSlots. This reaches no safepoint.
 DecodedMethod& plainCodeOf(Method& method);
 
 }  // namespace vm

@@ -1,4 +1,8 @@
-// The records and slots of the interpreter's stack.
+// The layout of the interpreter's stack. Each thread has one block, which overflows when its two ends meet:
+//
+//   [ caller's slots [ arguments ] callee's slots ] -->   free   <-- [ callee's Frame ] [ caller's Frame ]
+//
+// The arguments on top of the caller's operand stack become the callee's first locals, so a call copies nothing.
 #pragma once
 
 #include "vm/interpreter/instruction.h"
@@ -6,14 +10,15 @@
 
 namespace vm {
 
-// Method::frameBytes counts, beyond the slots, one more for an appendix, the frame's own record and its callee's.
+// Besides the slots, Method::frameBytes includes one slot for an appendix, the frame's own record and its callee's
+// record.
 constexpr size_t kFrameMargin = sizeof(Slot) + 2 * sizeof(Frame);
 constexpr size_t frameBytesFor(size_t slots) { return slots * sizeof(Slot) + kFrameMargin; }
 
-// What a compiled callee needs free in order to deoptimise. The margins are for the boundaries that lie between.
+// The free space that a compiled callee needs in order to deoptimise. The margins are for the boundary records between.
 constexpr size_t kRoomToDeoptimize = kDeoptimizationReserve + 2 * kFrameMargin;
 
-// A new frame leaves that much, so that it can call a compiled method wherever it could call an interpreted one.
+// By default a new frame must leave kRoomToDeoptimize free, so that calling a compiled method needs no further test.
 inline bool hasRoomFor(const Method& method, const Slot* slots, const Frame* caller, size_t spare = kRoomToDeoptimize) {
   return reinterpret_cast<const char*>(slots) + method.frameBytes + spare <= reinterpret_cast<const char*>(caller);
 }
@@ -30,8 +35,8 @@ inline bool hasRoomToDeoptimize(const Frame& frame) {
   return end <= reinterpret_cast<const char*>(&frame);
 }
 
-// A record that ends a run of the interpreter when a method returns or throws to it. The frame below it keeps only
-// the slots before `slots`.
+// Pushes a boundary record, which ends a run of the interpreter when a method returns or throws to it. While the record
+// exists, the collector ignores the older frame's slots from `slots` on.
 class Boundary {
  public:
   Boundary(Thread& thread, Slot* slots) : thread_(thread), record_(thread.stack.frame - 1) {
@@ -46,7 +51,8 @@ class Boundary {
   Boundary(const Boundary&) = delete;
   Boundary& operator=(const Boundary&) = delete;
 
-  // Stands for the call that a boundary makes, with arguments and result at its first slot.
+  // A dummy call instruction, whose arguments and result are at the boundary's first slot. The instruction after it
+  // leaves the interpreter, so a return needs no test for a boundary.
   static const Instruction* call() { return callAndLeave; }
 
  private:

@@ -1,4 +1,5 @@
-// The handlers that the decoder chooses from, with their operands.
+// The catalogue of handlers from which the decoder chooses, grouped by the file that defines them. The comments say
+// what each handler does with the operands of its Instruction: a, b and c are slots of the frame, and x is a constant.
 #pragma once
 
 #include "vm/classfile/bytecode.h"
@@ -19,7 +20,7 @@ Handler immediateHandler(Op op);  // a = b op x; null if there is no such form
 enum class Condition : uint8_t { Equal, NotEqual, Less, GreaterOrEqual, Greater, LessOrEqual };  // as in ifeq to ifle
 constexpr Condition opposite(Condition condition) { return static_cast<Condition>(static_cast<int>(condition) ^ 1); }
 
-// b against c. `comparison` is lcmp to dcmpg, or Iload or Aload for ints or references.
+// Compares b with c. `comparison` is an opcode from lcmp to dcmpg, or Iload for ints, or Aload for references.
 Handler branchHandler(Op comparison, Condition condition);
 Handler immediateBranchHandler(Op comparison, Condition condition);  // b against the signed c; Iload or Aload
 Handler jumpHandler();
@@ -29,14 +30,19 @@ Handler switchHandler(Op op);          // on b, with a SwitchTable
 // objects.cpp
 Handler arrayLoadHandler(Type element);   // a = b[c]
 Handler arrayStoreHandler(Type element);  // b[c] = a
-// arraylength, athrow: of b. monitorenter: of b, recorded in a. monitorexit: of b, recorded in one of c to a.
+// These all work on the object in b. monitorenter also records it in a. monitorexit finds its record in the slots from
+// c to a. Op::Return gives the handler that throws because a method returns with a lock still held.
 Handler objectHandler(Op op);
 // For a method whose frames record no locks: monitorenter and monitorexit of b, and the check before a return.
 Handler unframedLockHandler(Op op);
 Handler methodLockHandler();  // records it in a
 Handler newArrayHandler();    // a = new x[b]
-// Resolves, fills in x, and replaces itself. Fields: a is the value and c the object. ldc and new: a is the result.
-// checkcast, instanceof, anewarray: a and b. multianewarray: a, and the lengths from b.
+// Quickening: on its first run this handler resolves the instruction, stores the result in x, and replaces itself with
+// a faster handler. The operands are:
+//   field access                       a is the value, c is the object
+//   ldc, new                           a is the result
+//   checkcast, instanceof, anewarray   a is the result if there is one, b is the input
+//   multianewarray                     a is the result, and c lengths start at b
 Handler resolvingHandler();
 Handler fieldHandler(Op op, const Field& field);  // once x is the offset
 
@@ -45,7 +51,7 @@ Handler resolvingCallHandler();
 Handler returnHandler(Type type, bool isSynchronized);  // of b; the lock is in c
 Handler watchHandler(bool isEntry);                     // at the start of a watched method, and before each return
 
-// Pops the newest frame, and goes on in its caller with the result or the pending exception.
+// Pops the newest frame, and continues in its caller with the result or the pending exception.
 Exit leaveFrame(Thread& thread, Slot result);
 
 }  // namespace vm

@@ -1,4 +1,4 @@
-// Decoded instructions, and how one hands over to the next.
+// The interpreter's dispatch, which is direct threading by tail calls.
 //
 // The decoder turns stack bytecode into instructions that name their operands' slots, so most loads, stores and
 // constants cost nothing. Each instruction has a handler: a function that does its work and ends in a tail call of
@@ -15,7 +15,7 @@
 
 namespace vm {
 
-// Keys rise. For a tableswitch they are consecutive, and only the first is read.
+// The cases follow this struct, in ascending order. A tableswitch has consecutive keys, so only its first key is read.
 struct SwitchTable {
   struct Case {
     int32_t key;
@@ -29,7 +29,8 @@ struct SwitchTable {
 };
 
 #ifdef VM_SANITIZED
-// Instrumented handlers make no tail calls, so each returns to a loop, and leaves word of where to go on.
+// With a sanitizer the compiler makes no tail calls. Each handler then stores the next instruction here and returns to
+// the loop in runToExit, which is a trampoline.
 inline thread_local const Instruction* nextIp = nullptr;
 inline thread_local Slot* nextFp = nullptr;
 
@@ -51,7 +52,7 @@ inline Exit runToExit(Exit exit, Thread& thread) {
   return ip->handler()(ip, fp, thread);
 }
 
-// Takes what the first handler of a run has returned.
+// Wrap the call of a run's first handler in this. With tail calls, the run has already finished by then.
 inline Exit runToExit(Exit exit, Thread& /*thread*/) { return exit; }
 #endif
 
@@ -59,7 +60,7 @@ inline Exit runToExit(Exit exit, Thread& /*thread*/) { return exit; }
   return jumpTo(ip + 1, fp, thread);
 }
 
-// Goes on at the handler of the pending exception. The newest frame's ip must be up to date.
+// Unwinds to the handler of the pending exception, and continues there. The newest frame's ip must be up to date.
 Exit unwind(Thread& thread);
 
 // For the end of a handler that has called the runtime.

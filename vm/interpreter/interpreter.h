@@ -1,4 +1,4 @@
-// The ways into the interpreter. Each reports an exception by leaving it pending.
+// The entry points of the interpreter. Each of them throws by leaving an exception pending on the thread.
 #pragma once
 
 #include <span>
@@ -13,8 +13,8 @@ namespace vm {
 // safepoint. Thread::stack.exitSp is saved, and is the same again on return.
 Slot invoke(Thread& thread, Method& method, const Slot* arguments);
 
-// The method that a linker (Method::isLinker) goes on to, with the same arguments less a trailing MemberName.
-// Null if the call must throw, which `invoke` on the linker then does.
+// Returns the method to which a linker (Method::isLinker) passes the call, with the same arguments except for a
+// trailing MemberName. Returns null if the call must throw; calling `invoke` on the linker then throws the exception.
 Method* targetOfLinker(const Method& linker, const Slot* arguments);
 
 // A frame for the interpreter to take over. Dead slots must be zero.
@@ -32,12 +32,14 @@ enum class Resumption : uint8_t {
   Throw,      // the pending exception was thrown at bci; the stack does not matter
 };
 
-// Runs frames to the end of the outermost, which comes first, and gives its result. `how` is about the last frame;
-// the others are in the call at their bci. Everything is copied before the first safepoint. The compiled frame that
-// these replace must be gone from the run that Thread::stack.exitSp describes.
+// Finishes a deoptimised frame: it pushes one interpreter frame for each state, runs until the outermost returns, and
+// gives that result. `states` is outermost first. `how` applies to the last state; the others are in the call at their
+// bci. Everything is copied before the first safepoint. The compiled frame that is being replaced must already be gone
+// from the run that Thread::stack.exitSp describes.
 Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result = {});
 
-// The handler in `method` for the pending exception, or -1. It may load classes, and replace the exception.
+// Returns the bci of the handler in `method` for the pending exception, or -1. This may load a catch type, and if that
+// fails, the new error replaces the pending exception.
 int findHandler(Thread& thread, Method& method, int bci);
 
 class InterpreterServices;

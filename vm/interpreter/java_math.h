@@ -1,4 +1,4 @@
-// Java's arithmetic where it differs from C++'s.
+// Java's arithmetic, in the cases where it differs from that of C++.
 #pragma once
 
 #include <cmath>
@@ -8,7 +8,7 @@
 
 namespace vm {
 
-// NaN gives 0, and the result saturates.
+// Converts as f2i and d2l do: NaN gives 0, and a value out of range saturates. In C++ both are undefined behaviour.
 template <typename To, typename From>
 To truncateToInteger(From value) {
   constexpr To kMin = std::numeric_limits<To>::min();

@@ -1,4 +1,5 @@
-// Recovers what the interpreter would hold from a compiled frame: one execution state for each inlined scope.
+// The first half of deoptimisation. It reads a compiled frame through its debug info, and recovers the state that the
+// interpreter would have had: one ExecutionState for each inlined scope. resumeInInterpreter is the second half.
 #pragma once
 
 #include <string>
@@ -16,15 +17,15 @@ class StateExtractor {
   // code are not needed afterwards.
   StateExtractor(Thread& thread, const CompiledFrame& frame, const Site& site);
 
-  // Allocates the eliminated objects, fills them in and takes their elided locks. May collect. It cannot fail: the
-  // program has long since passed the place where it could have been told that there was no room.
+  // Allocates the eliminated objects, fills them in and takes their elided locks. This may collect. It must not throw
+  // OutOfMemoryError, because the program is already past the `new` that could have thrown it.
   void rebuildObjects();
-  // Outermost first, and good until the next safepoint.
+  // The states are outermost first, and are valid until the next safepoint.
   std::vector<ExecutionState> states();
 
   [[nodiscard]] size_t scopeCount() const { return scopes_.size(); }
   [[nodiscard]] const Scope& scope(size_t index) const { return scopes_[index].scope; }
-  // Each slot with its value and where that was.
+  // Lists each slot, with its value and the place where the compiled frame kept it.
   [[nodiscard]] std::string describe() const;
 
  private:

@@ -10,7 +10,7 @@
 
 namespace vm {
 
-// Deeper entries of the operand stack are always in their slots.
+// Only this many entries of the operand stack can be folded, because Translation::absentSlots has one bit for each.
 constexpr size_t kFoldableDepth = 64;
 
 struct Target {
@@ -26,16 +26,17 @@ struct Translation {
   };
 
   std::vector<Instruction> instructions;
-  // For each instruction, a bit for each stack entry that its slot does not hold yet.
+  // For each instruction, a mask of the stack entries that are folded and so are not in their own slots. Those slots
+  // hold stale data, which the collector must not read.
   std::vector<uint64_t> absentSlots;
   std::vector<std::pair<size_t, Target>> branches;
   std::vector<Switch> switches;
 };
 
-// The same input always gives the same result.
+// The result is deterministic, so frame maps can be made later by translating again instead of being stored.
 Translation translate(const Method& method, const ControlFlow& flow, bool fold);
 
-// The operand stack while the instruction of that index runs, less what the instruction has taken from it.
+// Says where each entry of the operand stack is while that instruction runs, except those that it has popped.
 std::vector<Operand> operandsDuring(const Method& method, const ControlFlow& flow, bool fold, size_t instruction);
 
 }  // namespace vm

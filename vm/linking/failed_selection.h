@@ -1,4 +1,4 @@
-// What becomes of a call for which method selection (JVMS 5.4.6) has failed.
+// Chooses the error to throw when method selection (JVMS 5.4.6) fails.
 #pragma once
 
 #include "vm/model/class.h"
@@ -6,7 +6,8 @@
 
 namespace vm {
 
-// For a call that has reached an Unselectable method. Throws, or gives the method that this kind of call may run.
+// Handles a call that has reached an Unselectable method. Usually this throws. It returns a method if the rule that was
+// broken does not apply to this kind of call.
 Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, const Class& receiver);
 
 }  // namespace vm

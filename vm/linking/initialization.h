@@ -1,4 +1,4 @@
-// Linking (JVMS 5.4) and initialisation (5.5).
+// Links classes (JVMS 5.4) and initialises them (JVMS 5.5).
 #pragma once
 
 #include "vm/model/class.h"
@@ -6,11 +6,12 @@
 
 namespace vm {
 
-// Verifies it and its supertypes.
+// Links the supertypes, verifies the class, imposes the loading constraints of its overrides and inlines its
+// subroutines.
 Result<> linkClass(Thread& thread, Class& type);
 Result<> runInitialization(Thread& thread, Class& type);
 
-// Also succeeds while this thread is running the initialiser.
+// This also succeeds for a recursive request, while the same thread is still running the class's initialiser.
 inline Result<> initializeClass(Thread& thread, Class& type) {
   if (type.isInitialized()) return {};
   return runInitialization(thread, type);

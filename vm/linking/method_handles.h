@@ -1,4 +1,9 @@
 // The VM's half of java.lang.invoke.
+//
+// The JDK implements a method handle as a LambdaForm, which it turns into ordinary bytecode. To link an invokedynamic
+// or a call such as invokeExact, the VM asks the JDK for a static adapter method and an appendix, which is an extra
+// last argument. The VM itself supplies only the linkers: invokeBasic enters a handle's LambdaForm, and linkToStatic
+// and its siblings call the method that a trailing MemberName argument names.
 #pragma once
 
 #include "vm/known/known.h"
@@ -14,13 +19,14 @@ inline constinit KnownField<Method*> memberMethod{"java/lang/invoke/MemberName",
 inline constinit KnownField<> callSiteTarget{"java/lang/invoke/CallSite", "target"};
 }  // namespace invoke_fields
 
-// What invokeBasic on the handle calls.
+// Returns the method that invokeBasic runs for this handle.
 inline Method& basicEntryOf(Ref<Object> methodHandle) {
   using namespace invoke_fields;
   return *memberMethod.get(formEntry.get(form.get(methodHandle)));
 }
 
-// The linker that a call of invokeBasic or linkTo… with this descriptor runs; null for other polymorphic methods.
+// Returns the linker for a call of invokeBasic or a linkTo method with this descriptor. Returns null for the other
+// signature-polymorphic methods.
 Method* linkerFor(const Method& polymorphic, std::string_view descriptor);
 
 struct LinkedCall {
@@ -29,7 +35,7 @@ struct LinkedCall {
 };
 Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const SymbolRef& descriptor);
 Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index);
-// For MethodType, MethodHandle and Dynamic entries.
+// Creates the value of a MethodType, MethodHandle or Dynamic entry.
 Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t index);
 
 }  // namespace vm

@@ -1,8 +1,8 @@
-// Turning symbolic references into classes, fields, methods and constants (JVMS 5.4.3).
+// Resolves symbolic references to fields, methods and constants (JVMS 5.4.3).
 //
-// Each `resolve` function may run Java code and throws what the specification names. Its `peek` twin never blocks,
-// throws or collects, and answers only if resolution is done or needs no class to be loaded; any thread that is
-// not at a safepoint may call it. None of them initialises a class.
+// A `resolve` function may run Java code, and throws the errors that the specification names. The matching `peek`
+// function never blocks, throws or collects, so the compiler can use it. It gives a result only if resolution is
+// already done or needs no class to be loaded, and any Running thread may call it. Neither kind initialises a class.
 #pragma once
 
 #include <optional>
@@ -25,11 +25,12 @@ struct CallTarget {
 
   Dispatch dispatch;
   Method* method;
-  // For invokeinterface: the interface named by the call, if the receiver must be checked against it apart from
-  // dispatch. An IncompatibleClassChangeError if that fails. For invokespecial in an interface: that interface, since
-  // the verifier lets any object pass for one. An IllegalAccessError if that fails.
+  // An interface that the receiver must be tested against before the call, or null. The verifier lets any object pass
+  // for an interface, so the test is made at run time. For invokeinterface this is the interface named by the call,
+  // unless dispatch already tests it, and failure is an IncompatibleClassChangeError. For invokespecial within an
+  // interface it is that interface, and failure is an IllegalAccessError.
   Class* checkedInterface;
-  // For invokedynamic and signature-polymorphic calls: one more argument, after the others. Or null.
+  // An extra last argument for invokedynamic and signature-polymorphic calls, or null.
   const Root* appendix;
 };
 
@@ -42,7 +43,8 @@ std::optional<CallTarget> peekCall(Method& user, int bci);
 Result<const Root*> resolveConstant(Thread& thread, Class& user, uint16_t index);
 const Root* peekConstant(Class& user, uint16_t index);
 
-// A linked invokedynamic or signature-polymorphic call.
+// The outcome of linking one invokedynamic or signature-polymorphic call. It is kept for each instruction and not in
+// the constant pool, because two invokedynamic instructions that share an entry are still separate call sites.
 struct CallSiteLink {
   Low<CallSiteLink> next;
   uint32_t bci;
@@ -51,11 +53,13 @@ struct CallSiteLink {
   Low<const SavedError> error;
 };
 
-// The whole of field or method resolution once the class is known; with no `user`, access is not checked.
+// These two do the rest of field or method resolution once the class is known. If `user` is null, access is not
+// checked.
 Result<Field*> linkField(Thread& thread, Class* user, Class& named, const SymbolRef& name, const SymbolRef& descriptor);
 Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const SymbolRef& name,
                            const SymbolRef& descriptor);
-// What invokespecial in `user` runs for a method that was found through `named`. Null if default methods conflict.
+// Returns the method that invokespecial in `user` runs, given the method that was resolved through `named`. Returns
+// null if default methods conflict.
 Method* selectSpecial(const Class* user, const Class& named, Method& resolved);
 
 }  // namespace vm

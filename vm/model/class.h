@@ -1,4 +1,8 @@
-// A loaded class, interface, array type or primitive type.
+// The VM's description of a loaded class, interface, array type or primitive type.
+//
+// Two tables make subtype tests fast. The display (Cohen's method) lists a class's superclasses by depth, so the test
+// "is S a subclass of T" is the one comparison `S.display[T.displayIndex] == T`. The interface table is a hash table of
+// all the interfaces that the class implements, and serves both instanceof and invokeinterface.
 #pragma once
 
 #include <cstdint>
@@ -22,59 +26,62 @@ struct Package;
 
 enum class ClassState : uint8_t { Loaded, Linked, Initializing, Failed, Initialized };
 
-// One slot of a class's open-addressed table of all the interfaces that it implements. Probing starts at
-// `interface.interfaceHash & interfaceMask`, goes up, wraps, and ends at an empty slot; there is always one.
+// One slot of a class's open-addressed interface table. Linear probing starts at `interface.interfaceHash &
+// interfaceMask`. The table is never full, so a failing search ends at an empty slot.
 struct InterfaceEntry {
   Low<Class> interface;
   Low<Low<Method>> methods;  // by Method::tableIndex, none of them null; absent in abstract classes and interfaces
 };
 
-// The vtable follows this struct.
-// Guards the links between classes and their subclasses, and is taken to mark a class as linked.
+// Guards the links between classes and their subclasses. It is also held while a class is marked as linked.
 port::Mutex& hierarchyLock();
 
+// The vtable follows this struct in memory.
 struct Class : gc::Shape {
   static constexpr uint32_t kDisplaySize = 8;
   static constexpr uint32_t kNotInDisplay = ~0U;
 
-  // display[n] is the supertype with displayIndex n, or null. Interfaces, arrays of them, and types deeper than the
-  // display have no index.
+  // display[n] is the supertype whose displayIndex is n, or null. Interfaces, arrays of interfaces, and types that are
+  // too deep for the display have the index kNotInDisplay.
   Low<Class> display[kDisplaySize];
   uint32_t displayIndex;
   Low<InterfaceEntry> interfaceTable;
   uint32_t interfaceMask;
-  uint32_t interfaceHash;
-  Low<Root> mirrorRoot;
-  Low<Class> component;  // arrays
-  Low<Class> arrayType;  // once it has been made
+  uint32_t interfaceHash;  // of an interface: a serial number, in order of loading
+  Low<Root> mirrorRoot;  // holds the mirror, which is the java.lang.Class object
+  Low<Class> component;  // the element type of an array type, or else null
+  Low<Class> arrayType;  // the type of arrays of this class; null until first needed
 
   ClassState state;
-  Type primitiveType;  // Reference for all but int.class and its kin
+  Type primitiveType;  // Reference, unless this is a primitive type such as int.class
   AccessFlags access;
   uint16_t majorVersion;
   uint16_t minorVersion;
-  uint16_t thisIndex;
+  uint16_t thisIndex;  // this_class in the constant pool
   bool isHidden;
   bool isRecord;
   bool hasFinalizer;
   bool isCloneable;
-  bool declaresInstanceBodies;  // of an interface, which is then initialised with its classes (JVMS 5.5)
+  // Whether an interface has an instance method that is not abstract. If so, initialising a class that implements the
+  // interface also initialises the interface (JVMS 5.5).
+  bool declaresInstanceBodies;
   bool skipsVerification;
 
   SymbolRef name;  // java/lang/String, [I, int; a hidden class's ends in +0x and its address
   Low<Loader> loader;
   Low<Package> package;   // an array's is its element's; a primitive's is java/lang
   Low<Class> superclass;  // java.lang.Object for interfaces and arrays
-  Low<Class> nestHost;    // once it has been asked for
+  Low<Class> nestHost;  // null until nestHostOf has been called
   Low<Class> nextInLoader;
-  // These two leave out interfaces and arrays.
+  // The tree of subclasses. Interfaces and arrays are not in it.
   Low<Class> firstSubclass VM_GUARDED_BY(hierarchyLock());
   Low<Class> nextSibling VM_GUARDED_BY(hierarchyLock());
-  Low<Root> initializationError;  // the cause to give later users; null if there was no room for it
-  mutable Low<GivenClasses> givenClasses;
-  Thread* initializer;
+  // If initialisation failed, the cause of each later NoClassDefFoundError. Null if there was no memory to record it.
+  Low<Root> initializationError;
+  mutable Low<GivenClasses> givenClasses;  // see classes/package_access.h
+  Thread* initializer;  // the thread that is initialising the class, or null
 
-  uint32_t depth;  // superclasses above it
+  uint32_t depth;  // the number of superclasses
   uint32_t vtableLength;
   uint32_t interfaceMethodCount;
   uint32_t fieldsEnd;  // instanceSize before alignment
@@ -100,7 +107,7 @@ struct Class : gc::Shape {
   [[nodiscard]] bool isPrimitive() const { return primitiveType != Type::Reference; }
   [[nodiscard]] bool isInitialized() const { return acquire(state) == ClassState::Initialized; }
   [[nodiscard]] Type elementType() const { return component->primitiveType; }
-  [[nodiscard]] Class& innermostElement();  // itself, if it is no array
+  [[nodiscard]] Class& innermostElement();  // the class itself, if it is not an array
 
   [[nodiscard]] const InterfaceEntry* findInterface(const Class& interface) const {
     for (uint32_t index = interface.interfaceHash;; ++index) {
@@ -117,7 +124,7 @@ struct Class : gc::Shape {
 
   [[nodiscard]] Field* declaredField(const SymbolRef& fieldName, const SymbolRef& descriptor) const;
   [[nodiscard]] Method* declaredMethod(const SymbolRef& methodName, const SymbolRef& descriptor) const;
-  // Only one that this version of class file has, and whose layout has therefore been checked.
+  // Finds an attribute only if the class file's version defines it, because otherwise its layout has not been checked.
   [[nodiscard]] std::optional<Bytes> attribute(std::string_view attributeName) const;
   [[nodiscard]] const SymbolRef& sourceFile() const;  // or null
   [[nodiscard]] std::string externalName() const;     // as Class.getName gives it
@@ -129,7 +136,8 @@ struct Class : gc::Shape {
 
 inline const ConstantPool& Method::pool() const { return holder->pool; }
 
-// The method that a virtual or interface call of `method` runs; null if `receiver` lacks the interface.
+// Method selection (JVMS 5.4.6): returns the method that a virtual or interface call of `method` runs. Returns null if
+// `receiver` does not implement the interface.
 inline Method* selectMethod(const Class& receiver, Method& method) {
   if (method.tableIndex == Method::kNoTableIndex) return &method;
   if (!method.holder->isInterface()) return receiver.vtable()[method.tableIndex];

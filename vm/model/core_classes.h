@@ -1,4 +1,4 @@
-// The classes that exist before any Java code runs.
+// Direct pointers to the classes that the VM loads before any Java code runs.
 #pragma once
 
 #include "vm/model/class.h"

@@ -1,4 +1,4 @@
-// References that belong to no thread or class: the VM's own, and JNI's global and weak global references.
+// Roots that belong to no thread or class: the VM's own global handles, and JNI's global and weak global references.
 #pragma once
 
 #include <deque>
@@ -11,7 +11,7 @@ class SlotVisitor;
 
 namespace vm {
 
-// The caller must be Running. A weak one becomes null when its object dies.
+// The calling thread must be Running. A weak handle becomes null when its object is collected.
 Handle<Object> newGlobalHandle(Ref<Object> object);
 Handle<Object> newWeakHandle(Ref<Object> object);
 void deleteGlobalHandle(Handle<Object> handle);  // of either kind
@@ -20,7 +20,8 @@ void deleteGlobalHandle(Handle<Object> handle);  // of either kind
 bool isGlobalHandle(Object* const* slot);
 bool isWeakHandle(Object* const* slot);
 
-// Handles that last as long as the list, for when there may be more than a thread can hold. Its user must be Running.
+// Holds handles that last as long as the list. Use it when there may be more handles than a thread's own area can hold.
+// The thread that uses it must be Running.
 class HandleList {
  public:
   HandleList();
@@ -37,7 +38,7 @@ class HandleList {
   HandleList* next_;
 };
 
-// With those of every HandleList.
+// Visits the strong global handles, and the handles of every HandleList.
 void visitGlobalHandles(gc::SlotVisitor& visitor);
 void visitWeakHandles(gc::SlotVisitor& visitor);
 

@@ -1,4 +1,10 @@
-// The VM's side of a class loader: it owns the metadata of the classes that it defines, and dies with them.
+// The VM's side of a class loader. A Loader owns the metadata of the classes that it defines, and they are unloaded
+// together (JLS 12.7).
+//
+// Metadata refers to the Java heap only through the Root slots of its loader. In a global collection, those slots count
+// as roots only once the loader is known to be reachable: through its ClassLoader object, an instance of one of its
+// classes, or one of its methods on a stack. Marking repeats until it finds no more such loaders, and the rest are
+// freed.
 #pragma once
 
 #include "port/sync.h"
@@ -17,7 +23,7 @@ namespace vm {
 struct Module;
 struct ModuleList;
 
-// A run-time package. Two classes are in the same one if they have the same Package.
+// A run-time package (JVMS 5.3). Two classes are in the same run-time package if they point to the same Package.
 struct Package {
   SymbolRef name;      // with slashes
   Low<Module> module;  // null in the loader's unnamed module
@@ -27,6 +33,7 @@ struct Package {
   bool hasClasses;
 };
 
+// A block of a loader's Root slots, which follow this header. Blocks never move, so metadata can point to a slot.
 struct RootBlock {
   Low<RootBlock> next;
   uint32_t used;
@@ -41,32 +48,34 @@ struct Loader {
   Arena arena;
   SymbolOwner symbols;
   port::Mutex lock{port::LockRank::LoaderTables};  // for changes to `classes`, `packages` and `firstDefined`
-  SymbolMap<Class> classes;                        // those it defined or initiated, but not hidden classes or arrays
+  SymbolMap<Class> classes;  // defined or initiated here, except hidden classes and arrays
   SymbolMap<Package> packages;
   SymbolMap<Module> modules;
-  Low<Class> firstDefined;  // all that live in the arena, through Class::nextInLoader
+  Low<Class> firstDefined;  // lists every class in the arena, through Class::nextInLoader
   Low<Root> objectRoot;     // the java.lang.ClassLoader; holds null for the boot loader
   Low<Root> unnamedModuleRoot;
   Low<RootBlock> rootBlocks VM_GUARDED_BY(rootsLock);
   Low<Loader> next;
   Low<Loader> nextWithYoungRoots VM_GUARDED_BY(rootsLock);
-  // Itself, unless it exists only so that one hidden class can be unloaded alone. Then `host` is the real loader,
-  // whose tables, object and unnamed module count. Compare hosts to ask whether two classes share a loader.
+  // Normally this points to the Loader itself. A hidden class that can be unloaded alone gets a Loader of its own,
+  // whose `host` is the real loader; the host's tables, object and unnamed module are then the ones in use. To ask
+  // whether two classes share a loader, compare the hosts.
   Low<Loader> host;
-  bool isPermanent;   // boot, platform and application loaders
-  bool isPrivileged;  // boot and platform: the JDK's annotations count
-  bool isReached;     // during global marking; afterwards false only for loaders about to be unloaded
-  bool hasYoungRoots VM_GUARDED_BY(rootsLock);  // or may have
+  bool isPermanent;  // never unloaded: the boot, platform and application loaders
+  bool isPrivileged;  // the boot and platform loaders, whose JDK-internal annotations take effect
+  bool isReached;  // the mark bit; after marking, false only for loaders about to be unloaded
+  bool hasYoungRoots VM_GUARDED_BY(rootsLock);  // true if a root may refer to a young object
 
   [[nodiscard]] Ref<Object> object() const { return objectRoot->load(); }
   [[nodiscard]] bool isBoot() const;
 
   // A slot that keeps `value` alive for as long as this loader lives.
   Root& addRoot(Ref<Object> value);
-  void setRoot(Root& root, Ref<Object> value);  // the only way to change one
-  // Makes it, in the unnamed module, if need be.
+  // Always change a root with this function. It is the write barrier that lets a scavenge find the loader.
+  void setRoot(Root& root, Ref<Object> value);
+  // Returns the package of that name. A package that does not exist yet is created in the unnamed module.
   Package& package(const SymbolRef& name);
-  // Keeps another loader's metadata alive for as long as this one's refers to it.
+  // Keeps `other` alive for as long as this loader lives. Call it before this loader's metadata points to the other's.
   void dependOn(Loader& other);
 
   void visitRoots(gc::SlotVisitor& visitor);
@@ -75,7 +84,8 @@ struct Loader {
 Loader& bootLoader();
 // Makes the Loader of a java.lang.ClassLoader and stores it in `home`, unless another thread has just done so.
 Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home);
-// For a hidden class that is not strongly tied to `host`. It is never unloaded while `isPermanent` stays set.
+// Makes the Loader for a hidden class that is not strongly tied to `host`. It starts with `isPermanent` set, so that it
+// is not unloaded while the class is being defined, and the caller clears the flag afterwards.
 Loader& newHiddenClassLoader(Loader& host);
 // The visitor runs in a NoSafepointScope, so no loader is unloaded meanwhile.
 void forEachLoader(FunctionRef<void(Loader&)> visit);
@@ -87,7 +97,7 @@ struct ClassCounts {
 };
 ClassCounts& classCounts();
 
-// With the world stopped, for the collector: see gc::Client.
+// The collector calls the remaining functions, through gc::Client, while the world is stopped.
 void visitYoungLoaderRoots(gc::SlotVisitor& visitor);
 void beginLoaderMarking(gc::SlotVisitor& visitor);
 void markLoader(Loader& loader, gc::SlotVisitor& visitor);

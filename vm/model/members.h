@@ -1,4 +1,4 @@
-// Fields and methods.
+// The VM's descriptions of fields and methods.
 #pragma once
 
 #include <cstdint>
@@ -33,9 +33,9 @@ struct Field {
   AccessFlags access;
   Type type;
   bool isStable : 1;    // @Stable, in privileged code
-  bool isInjected : 1;  // the VM's own, hidden from reflection and resolution
+  bool isInjected : 1;  // added by the VM, and hidden from reflection and resolution
 
-  // Reflection and method handles may not change it, so compilers may fold it.
+  // Whether the field is final and not even reflection or a method handle may change it, so the compiler may fold it.
   [[nodiscard]] bool isTrustedFinal() const;
   // Whether this is the weak field of java.lang.ref.Reference, whose loads have a barrier of their own.
   [[nodiscard]] bool isReferent() const;
@@ -43,14 +43,15 @@ struct Field {
 
 // What the interpreter does to call a method.
 enum class MethodEntry : uint8_t {
-  Undecoded,
+  Undecoded,  // has bytecode, which must be prepared for the interpreter first
   Interpreted,
   Counted,  // interpreted, and counting towards compilation
   Compiled,
   Native,
-  Leaf,
-  Unselectable,  // abstract, or what stands in an interface table for a selection that fails
-  // The linkers of java.lang.invoke, one Method for each erased descriptor. Each goes on to another method.
+  Leaf,  // a C++ function that needs no frame (calls/native_table.h)
+  Unselectable,  // abstract, or a placeholder for a method selection that fails
+  // The linkers of java.lang.invoke (linking/method_handles.h). A linker has no code: it finds the real target from its
+  // arguments and passes the call on. There is one Method for each erased descriptor.
   InvokeBasic,
   LinkToStatic,
   LinkToSpecial,
@@ -61,7 +62,7 @@ enum class MethodEntry : uint8_t {
 // Why a call cannot run an Unselectable method (JVMS 5.4.6).
 enum class SelectionFault : uint8_t { Abstract, ConflictingDefaults, NotPublic };
 
-// Reports an exception by leaving it pending.
+// A native method that the VM implements. It throws by leaving an exception pending on the thread.
 using NativeFunction = Slot (*)(Thread& thread, Slot* arguments);
 
 // What a native method of a library is bound to. Owned by jni/native_call.cpp.
@@ -83,10 +84,11 @@ struct Method {
   static constexpr int32_t kNoTableIndex = -1;
   static constexpr uint64_t kTooManyLetters = ~uint64_t{0};
 
-  // What compiled code calls; always valid. It starts as the stub at the start of the code cache.
+  // The address that compiled callers jump to. It is always valid: while the method has no compiled code, it points to
+  // the stub at the start of the code cache, which calls the interpreter.
   const void* compiledEntry;
   Low<const Instruction> firstInstruction;
-  uint32_t frameBytes;  // of the interpreter's slots
+  uint32_t frameBytes;  // the size of an interpreter frame (interpreter/frames.h)
   MethodEntry entry;
   uint8_t argumentSlots;  // with the receiver
   Type returnType;
@@ -97,10 +99,10 @@ struct Method {
   bool forceInline : 1;
   bool dontInline : 1;
   bool isSignaturePolymorphic : 1;
-  bool isWatched : 1;     // announces its entries and exits (hooks/method_events.h)
-  int32_t callCountdown;  // the interpreter tells the compiler when either goes below zero
+  bool isWatched : 1;  // fires entry and exit events (hooks/method_events.h)
+  int32_t callCountdown;  // the interpreter calls the compiler when either countdown goes below zero
   int32_t loopCountdown;
-  int32_t tableIndex;  // in the vtable, or if the holder is an interface in its method table
+  int32_t tableIndex;  // in the vtable, or for an interface method in InterfaceEntry::methods
 
   Low<Class> holder;
   SymbolRef name;
@@ -115,8 +117,8 @@ struct Method {
   SelectionFault selectionFault;
   Low<const uint8_t> codeStart;  // free of jsr and ret once the class is linked
   Low<const ExceptionHandler> handlerStart;
-  Low<const uint16_t> originalBcis;    // by bci, if subroutines were inlined
-  Low<const uint16_t> originalLocals;  // by local, if they were renumbered (analysis/frame_trimming.h)
+  Low<const uint16_t> originalBcis;  // maps each bci back to the class file's, if subroutines were inlined
+  Low<const uint16_t> originalLocals;  // the same for locals, if analysis/frame_trimming.h renumbered them
 
   Low<DecodedMethod> decoded;
   Low<DecodedMethod> decodedPlainly;  // for frames that resume in the middle: see interpreter/decoder.h
@@ -126,7 +128,7 @@ struct Method {
   Low<void> leaf;    // for MethodEntry::Leaf: a C function of the Java arguments that cannot throw or collect
   JniBinding jni;
   jit::MethodProfile* profile;    // made on first use
-  mutable uint64_t knownLetters;  // of parameterLetters(), or 0
+  mutable uint64_t knownLetters;  // caches parameterLetters(); 0 if not yet computed
 
   [[nodiscard]] Bytes code() const { return {codeStart.get(), codeLength}; }
   [[nodiscard]] std::span<const ExceptionHandler> handlers() const { return {handlerStart.get(), handlerCount}; }
@@ -138,8 +140,9 @@ struct Method {
   [[nodiscard]] bool canBeOverridden() const;
   [[nodiscard]] int lineNumber(int bci) const;  // -1 if unknown, -2 if native
 
-  // The Type of each of up to eight parameters, one to a byte, with the first in the lowest. Reading the descriptor
-  // would be most of the cost of a call between the interpreter and compiled code.
+  // Packs the Type of each parameter into one byte, with the first parameter in the lowest. The result is
+  // kTooManyLetters if there are more than eight. It is cached because parsing the descriptor would be most of the cost
+  // of a call between the interpreter and compiled code.
   [[nodiscard]] uint64_t parameterLetters() const {
     uint64_t letters = acquire(knownLetters);
     return letters != 0 ? letters : learnLetters();
@@ -149,7 +152,7 @@ struct Method {
   [[nodiscard]] std::string qualifiedName() const;    // java.lang.String.indexOf(II)I
   [[nodiscard]] std::string sourceSignature() const;  // int java.lang.String.indexOf(int, int)
 
-  // For the compiler: where both kinds of caller go from now on.
+  // The compiler calls these two to redirect all later calls, from both interpreted and compiled callers.
   void useCompiledCode(const void* code);
   void useInterpreter();
 };

@@ -1,4 +1,7 @@
-// Java objects as the runtime sees them, and the two ways to hold one.
+// Java objects as the runtime sees them, and the types through which C++ refers to them.
+//
+// The collector moves objects, so a raw address goes stale at any safepoint. A Ref is such an address, for use between
+// safepoints. A Handle or a Root goes through a slot that the collector updates, and so stays valid.
 #pragma once
 
 #include <cstddef>
@@ -18,8 +21,8 @@ struct Class;
 extern uint64_t collectionCount;
 #endif
 
-// A reference that is good until the next safepoint: that is, the next call that takes a Thread&.
-// With assertions on, using one after a collection ends the process. It may be null.
+// A reference, possibly null, that is valid until the next safepoint. Any function that takes a Thread& may reach one.
+// In the assertions build, using a Ref after a collection ends the process.
 template <typename T>
 class Ref {
  public:

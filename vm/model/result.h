@@ -1,3 +1,5 @@
+// How C++ code propagates a Java exception. The VM is built without C++ exceptions, so a function that may throw stores
+// the exception in Thread::pendingException and returns a failed Result. TRY passes the failure to the caller.
 #pragma once
 
 #include <type_traits>
@@ -5,7 +7,7 @@
 
 namespace vm {
 
-// Stands for any failed Result: a Java exception is pending on the thread.
+// Converts to a failed Result of any type. Return it only when an exception is pending on the thread.
 struct Thrown {};
 
 template <typename T = void>
@@ -39,7 +41,7 @@ class [[nodiscard]] Result<void> {
 
 }  // namespace vm
 
-// The value of a Result, or else an early return that passes the exception on.
+// Evaluates to the value of a Result. If the Result has failed, it returns from the enclosing function instead.
 #define TRY(...)                     \
   __extension__({                    \
     auto tried = (__VA_ARGS__);      \

@@ -1,3 +1,4 @@
+// The untyped 64-bit cell in which the interpreter and the runtime hold a Java value.
 #pragma once
 
 #include <bit>
@@ -8,8 +9,9 @@ namespace vm {
 
 struct Object;
 
-// One local, stack entry, argument or result. A long or double fills one slot and leaves the next unused.
-// The upper half of an int or float is unspecified; boolean, byte, char and short are held as int.
+// A Slot holds one local, operand, argument or result. A long or double fits in one slot, but leaves the next one
+// unused so that the numbering matches the bytecode's. The upper half of an int or float is unspecified. A boolean,
+// byte, char or short is held as an int, and a reference as a full, uncompressed address.
 struct Slot {
   uint64_t bits;
 

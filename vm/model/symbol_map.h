@@ -1,3 +1,7 @@
+// A hash table from symbols to metadata that can be read without a lock.
+//
+// It uses open addressing and never removes an entry. A writer publishes an entry's value before its key, so a reader
+// that finds the key also sees the value. To grow, the writer fills a new table and then publishes the pointer to it.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +12,7 @@
 
 namespace vm {
 
-// A table in an arena from names to metadata. Readers need no lock, and all writers of a map must name the same one.
+// All writers of one map must hold the same lock.
 template <typename T>
 class SymbolMap {
  public:
@@ -20,7 +24,7 @@ class SymbolMap {
     return acquire(entry.key) == key ? acquire(entry.value).get() : nullptr;
   }
 
-  // The name must live as long as the value, as it does when it is a field of the value.
+  // The map does not own `name`, so the symbol must live as long as the value. A field of the value always does.
   void set(const port::Mutex& writersLock, Arena& arena, const SymbolRef& name, T* value) VM_REQUIRES(writersLock) {
     writersLock.assertHeld();
     const Symbol* key = name.symbol_;
@@ -59,7 +63,7 @@ class SymbolMap {
     }
   };
 
-  // The old table stays in the arena, since a reader may be in it.
+  // The old table is not freed, because a reader may still be searching it.
   void grow(Arena& arena) {
     uint32_t capacity = table_ == nullptr ? 8 : table_->capacity * 2;
     auto* larger = arena.make<Table>(capacity * sizeof(Entry));

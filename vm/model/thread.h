@@ -1,4 +1,5 @@
-// A thread that is known to the VM.
+// The VM's state for one thread, and the scopes that manage its handles and its safepoint state. model/thread_list.h
+// explains how threads are stopped.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +14,7 @@
 
 namespace vm {
 
-// The values of java.lang.Thread.threadStatus.
+// The values of java.lang.Thread.threadStatus. The JDK expects combinations of JVMTI's thread state bits.
 enum class JavaStatus : int32_t {
   New = 0,
   Terminated = 0x2,
@@ -38,8 +39,8 @@ struct Thread : gc::Mutator {
 
   // The fields that compiled code and the interpreter use most come first, where an offset fits in one byte.
   SafepointPart safepoint;
-  uint16_t lockId = 0;          // what the header of an object that it has locked holds
-  bool hasAccessFault = false;  // an exception is owed: see runtime/truncated_files.h
+  uint16_t lockId = 0;  // stored in the header of each object that the thread has locked
+  bool hasAccessFault = false;  // an InternalError is due: see runtime/truncated_files.h
   InterpreterPart interpreter;
   Object* pendingException = nullptr;
   Object* javaThread = nullptr;  // null in the VM's own threads
@@ -68,7 +69,8 @@ struct Thread : gc::Mutator {
     return exception;
   }
 
-  // A handle that lasts until the innermost HandleScope ends. Natives that the VM binds run in one.
+  // Makes a handle that lasts until the innermost HandleScope ends. Every native that the VM binds runs in such a
+  // scope.
   template <typename T>
   [[nodiscard]] Handle<T> hold(Ref<T> object) {
     if (handles.top == handles.limit) [[unlikely]]
@@ -85,7 +87,9 @@ struct Thread : gc::Mutator {
     port::checkMayReachSafepoint();
     publish(safepoint.state, ThreadState::Safe);
   }
-  // No fence: whoever stops the world issues a process-wide one between setting `poll` and reading `state`.
+  // The store to `state` must be ordered before the load of `poll`, but a hardware fence here would slow every return
+  // from native code. The thread that stops the world issues a process-wide fence instead, so this side only has to
+  // keep the C++ compiler from reordering the two.
   void becomeRunning() {
     publish(safepoint.state, ThreadState::Running);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -102,6 +106,7 @@ struct Thread : gc::Mutator {
   [[noreturn]] static void handlesExhausted();
 };
 
+// Frees, when it ends, every handle that the thread has made since it began.
 class HandleScope {
  public:
   explicit HandleScope(Thread& thread) : thread_(thread), savedTop_(thread.handles.top) {}
@@ -119,7 +124,8 @@ class HandleScope {
   Object** savedTop_;
 };
 
-// Around blocking or native code. The heap is out of bounds meanwhile.
+// Wrap blocking or native code in a SafeRegion, so that a collection need not wait for it. The thread must not touch
+// the Java heap inside the region, and every Ref is stale after it.
 class SafeRegion {
  public:
   explicit SafeRegion(Thread& thread) : thread_(thread) { thread.becomeSafe(); }
@@ -131,7 +137,8 @@ class SafeRegion {
   Thread& thread_;
 };
 
-// The reverse, for calls from native code. Does nothing if the thread is running already.
+// The reverse of a SafeRegion, for calls from native code into the VM. It does nothing if the thread is already
+// Running.
 class RunningRegion {
  public:
   explicit RunningRegion(Thread& thread) : thread_(thread), wasSafe_(thread.safepoint.state == ThreadState::Safe) {

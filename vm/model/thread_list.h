@@ -1,4 +1,12 @@
-// The set of all threads, and stopping them.
+// The list of all threads, and the safepoint protocol that stops them.
+//
+// A thread is either Running, when it may touch the heap and must poll regularly, or Safe. To stop the world, a thread
+// sets a request bit in every other thread's poll word and waits until all of them are Safe. A Running thread becomes
+// Safe at its next poll. A Safe thread is not disturbed, but it polls as it becomes Running and blocks there.
+//
+// The two sides follow Dekker's pattern: one writes `poll` and reads `state`, and the other writes `state` and reads
+// `poll`. With a fence between the write and the read, at least one side sees the other's write. The stopping thread
+// supplies the fence for both sides with port::processWideBarrier.
 #pragma once
 
 #include <cstddef>
@@ -8,31 +16,33 @@
 
 namespace vm {
 
-// Lock ids have 16 bits.
+// Each thread needs a lock id, which has 16 bits and is never 0.
 constexpr size_t kMaxThreads = 65534;
 
-// What an operating-system thread needs in order to give Java code `javaStackBytes`.
+// The size of native stack that an operating-system thread needs in order to give Java code `javaStackBytes`.
 size_t nativeStackBytesFor(size_t javaStackBytes);
 
-// A thread that counts as Safe until some operating-system thread adopts it. Null past kMaxThreads or without memory.
+// Makes a Thread, which is Safe until an operating-system thread adopts it. Returns null if there are already
+// kMaxThreads, or if memory is short.
 Thread* newThread(size_t javaStackBytes);
-// Makes it the current thread, and Running.
+// Binds `thread` to the calling operating-system thread, and makes it Running.
 void adoptThread(Thread& thread);
 // The last step of deleteThread (threads/teardown.h), once the higher layers have let go of the thread.
 void freeThread(Thread& thread);
 
 // The list is locked meanwhile, so no thread is deleted; the visitor must not reach a safepoint.
 void forEachThread(FunctionRef<void(Thread&)> visit);
-// The same for the thread that `home` points to, which is cleared before that thread is deleted. False if it is null.
+// Like forEachThread, but visits only the thread that `home` points to. `home` must be cleared before that thread is
+// deleted. Returns false if `home` is null.
 bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit);
-// Null for 0. Unless the world is stopped, the thread may have ended.
+// Returns null for the id 0. Unless the world is stopped, the thread may already have ended.
 Thread* threadWithLockId(uint16_t lockId);
 
-// One thread at a time has the turn to stop the world, and waiting for it is a safepoint. Not re-entrant, so no Java
-// object may be allocated during a turn.
+// Only the thread that holds the turn may stop the world, and waiting for the turn is a safepoint. The turn is not
+// re-entrant, so its holder must not allocate a Java object, which could start a collection.
 void takeTurnToStopWorld(Thread& thread);
 void endTurnToStopWorld();
-// Within the thread's turn.
+// The thread must hold the turn for both of these.
 gc::StopReport stopTheWorld(Thread& thread);
 void resumeTheWorld(Thread& thread);
 
@@ -56,7 +66,7 @@ class StoppedWorld {
 // Sets or clears bits of another thread's poll word.
 void request(Thread& target, uint32_t bits);
 void withdrawRequest(Thread& target, uint32_t bits);
-// Of the current thread.
+// `thread` must be the current thread.
 void setStackLimit(Thread& thread, uintptr_t limit);
 
 }  // namespace vm

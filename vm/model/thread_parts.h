@@ -27,23 +27,26 @@ enum class ThreadState : uint32_t {
   Safe,     // in native code or blocked: the world can stop without it
 };
 
-// How other threads stop this one (model/thread_list.cpp).
+// The state through which other threads stop this thread (model/thread_list.h).
 struct SafepointPart {
-  uint32_t poll = 0;  // the requests that are waiting; if it is not zero, call Thread::pollSafepoint
+  uint32_t poll = 0;  // pending request bits; if any is set, call Thread::pollSafepoint
   ThreadState state = ThreadState::Safe;
-  uintptr_t pollLimit = 0;  // StackPart::nativeLimit, or all ones while `poll` is set: one compare with sp tests both
+  // Equals StackPart::nativeLimit, or all ones while `poll` is set. Compiled code can then test for both stack overflow
+  // and a safepoint request with one comparison of the stack pointer.
+  uintptr_t pollLimit = 0;
 };
 
 // A record on the interpreter's stack. Records grow down from the end of one block of memory, slots up from its start.
 struct Frame {
   const Instruction* ip;  // null while the slots hold only arguments: in natives, and before a method begins
   Slot* slots;
-  Method* method;    // null in a boundary record, which stands where C++ or compiled code called in
-  uintptr_t exitSp;  // in a boundary record: the compiled frames below it, if any
+  Method* method;  // null in a boundary record, which marks a call from C++ or compiled code
+  uintptr_t exitSp;  // in a boundary record: StackPart::exitSp at the time of that call
 };
 
-// A compiled frame must be able to deoptimise, or its handlers could not run. So the frames of its scopes never take
-// more of the interpreter's stack than this, and compiled code is entered only while this much is free.
+// Deoptimisation must never overflow the interpreter's stack, or a compiled frame's exception handlers could not run.
+// So the compiler ensures that the interpreter frames for one compiled frame take no more than this, and compiled code
+// is entered only while this much is free.
 constexpr size_t kDeoptimizationReserve = size_t{32} << 10;
 
 // Where the Java frames are. The interpreter and compiled code push them, and stack/ reads them.
@@ -57,7 +60,7 @@ struct StackPart {
 
 // The slots of the thread's Handles and JNI local references (Thread::hold and HandleScope).
 struct HandlesPart {
-  Object** top = nullptr;  // the first that is free
+  Object** top = nullptr;  // the first free slot
   Object** limit = nullptr;
   Object** base = nullptr;
 };
@@ -83,7 +86,7 @@ struct JniPart {
 
 // Owned by threads/monitors.cpp.
 struct LockingPart {
-  Monitor* blockedOn = nullptr;     // that the thread waits to enter
+  Monitor* blockedOn = nullptr;  // the monitor that the thread is waiting to enter
   Monitor* waitingOn = nullptr;     // in Object.wait
   Thread* nextInMonitor = nullptr;  // the links of a MonitorQueue
   Thread* previousInMonitor = nullptr;
@@ -94,7 +97,7 @@ struct LockingPart {
 
 // Sleeping, parking and being woken (threads/thread_object.cpp and the natives of java.lang.Thread).
 struct BlockingPart {
-  port::Parker parker;              // every blocking operation sleeps here, and so looks again when it wakes
+  port::Parker parker;  // shared by all blocking operations, so each rechecks its condition
   bool hasPermit = false;           // of LockSupport
   Object* stopException = nullptr;  // of Thread.stop
   uint64_t waitedCount = 0;         // for java.lang.management
@@ -102,7 +105,7 @@ struct BlockingPart {
 
 // Owned by runtime/allocation_sampler.cpp.
 struct SamplingPart {
-  uint64_t nextSampledByte = 0;  // of all that the thread allocates; 0 while allocation is not sampled
+  uint64_t nextSampledByte = 0;  // counted over all that the thread allocates; 0 while sampling is off
 };
 
 // What reports say about the thread. It is set as the thread starts.

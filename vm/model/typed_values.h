@@ -1,4 +1,4 @@
-// Reading and writing a field or element whose type is known only at run time.
+// Reads and writes a field or array element whose type is known only at run time.
 #pragma once
 
 #include "vm/classfile/descriptor.h"

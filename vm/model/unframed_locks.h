@@ -1,6 +1,8 @@
-// The locks of one thread that no slot of a frame records: those of JNI's MonitorEnter, and those of a method whose
-// depth of locking depends on the path. A header names its owner by a lock id, which a later thread will be given, so
-// none of these may outlive its thread.
+// Records the Java locks that a thread holds but that no slot of a frame records. These are the locks taken by JNI's
+// MonitorEnter, and by a method in which the number of held locks depends on the path taken.
+//
+// The record is needed to release the locks when their frame or thread ends. An object's header names its owner by lock
+// id, and ids are reused, so a lock that outlived its thread would pass to an unrelated thread.
 #pragma once
 
 #include <cstdint>
@@ -12,10 +14,11 @@
 
 namespace vm {
 
-// Only a record: threads/monitors.h takes and releases the locks. Only the thread itself changes it, while Running.
+// This class only keeps the record; threads/monitors.h takes and releases the locks. Only the owning thread changes the
+// record, and only while it is Running.
 class UnframedLocks {
  public:
-  // Each entry has a taker: the interpreter's frame, or this.
+  // The "taker" of a lock is the interpreter frame that took it, or kByJni.
   static constexpr const Frame* kByJni = nullptr;
 
   static UnframedLocks& of(Thread& thread);
@@ -26,7 +29,7 @@ class UnframedLocks {
   bool forget(Ref<Object> object, const Frame* taker);
   [[nodiscard]] bool hasAnyOf(const Frame* taker) const;
   [[nodiscard]] std::vector<Object*> objectsOf(const Frame* taker) const;
-  // Drops each of the taker's entries after showing its object to `visit`.
+  // Calls `visit` with the object of each of the taker's entries, and then drops the entry.
   void forgetAllOf(const Frame* taker, FunctionRef<void(Ref<Object>)> visit);
   [[nodiscard]] bool isEmpty() const { return entries_.empty(); }
   [[nodiscard]] const Frame* anyTaker() const { return entries_.begin()->first.first; }

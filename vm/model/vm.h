@@ -1,4 +1,4 @@
-// What the whole process shares. The launcher fills in the settings before it boots.
+// The settings and subsystems that the whole process shares. The launcher fills them in before it boots the JDK.
 #pragma once
 
 #include <cstddef>

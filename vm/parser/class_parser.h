@@ -1,4 +1,5 @@
-// From the bytes of a class file to the parts of a Class that need no other class.
+// The class-file parser (JVMS 4.1). It fills in those parts of a Class that can be known without loading any other
+// class; classes/definition.cpp does the rest.
 #pragma once
 
 #include <optional>
@@ -30,13 +31,13 @@ struct FormatError {
 };
 
 struct ParseOptions {
-  bool checkFormat;  // without it, only what keeps the parser itself in bounds is checked
+  bool checkFormat;  // false for trusted classes, which get only the checks that parsing itself needs
   bool isPrivileged;
   bool allowPreview;
   bool honoursContended;
 };
 
-// The result points into `bytes`, which must be in the arena, and needs `symbols` for as long.
+// The result points into `bytes`, so they must be in an arena that lives as long as the class. `symbols` must too.
 [[nodiscard]] std::optional<FormatError> parseClass(Bytes bytes, TentativeArena& arena, SymbolOwner& symbols,
                                                     ParseOptions options, ParsedClass& result);
 

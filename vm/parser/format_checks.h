@@ -8,7 +8,7 @@ namespace vm {
 
 bool areLegalClassFlags(AccessFlags access, int version);
 Problem checkConstantPool(const ConstantPool& pool, int version);
-// Flags, names and duplicates; then the attributes.
+// Checks the flags and names of the class and its members, looks for duplicates, and then calls checkAttributes.
 Problem checkDeclarations(const ParsedClass& parsed);
 Problem checkAttributes(const Class& type);
 }  // namespace vm

@@ -1,4 +1,4 @@
-// Making and copying objects. None of these initialises a class or runs a constructor.
+// Allocates and copies objects. None of these functions initialises a class or runs a constructor.
 #pragma once
 
 #include <span>
@@ -8,15 +8,16 @@
 
 namespace vm {
 
+// This is HotSpot's limit too.
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
-// Also registers an object whose class has a finaliser, so such classes must not be allocated inline.
+// An object with a finaliser is not registered here. Object's constructor does that (JLS 12.6.1).
 Result<Ref<Object>> newObject(Thread& thread, Class& type);
 Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length);
 Result<Ref<Array>> newPrimitiveArray(Thread& thread, Type element, int32_t length);
 Result<Ref<Array>> newByteArray(Thread& thread, Bytes contents);
 Result<Ref<Array>> newMultiArray(Thread& thread, Class& arrayType, std::span<const int32_t> lengths);
-// For objects that will live long.
+// Allocates an object that is expected to live long, so that a generational collector need not copy it.
 Result<Ref<Object>> newTenuredObject(Thread& thread, Class& type, size_t bytes);
 
 // Object.clone and System.arraycopy, with all their checks.

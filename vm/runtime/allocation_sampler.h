@@ -1,4 +1,4 @@
-// Picks the objects for hooks::AllocationSampled.
+// Chooses the allocations for which hooks::AllocationSampled is fired.
 #pragma once
 
 #include "vm/model/class.h"
@@ -6,10 +6,10 @@
 
 namespace vm {
 
-// The mean bytes between two samples. With 0, every object is sampled.
+// Sets the mean number of bytes between two samples. With 0, every object is sampled.
 void setAllocationInterval(uint64_t bytes);
 
-// After each allocation that took the slow path.
+// Called after each allocation that took the slow path.
 void sampleAllocation(Thread& thread, const Class& type, size_t bytes);
 
 }  // namespace vm

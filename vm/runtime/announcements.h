@@ -1,4 +1,5 @@
-// The events that the interpreter and compiled code both fire. None of these reaches a safepoint.
+// Fires the method and exception events that the interpreter and compiled code share. None of these functions reaches a
+// safepoint.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +10,14 @@
 
 namespace vm {
 
-// Before any class is loaded: disables those that nobody has asked for, so that no code is made for them.
+// Call this before any class is loaded. It disables each of these events that no listener has asked for, so that no
+// code is generated to fire it.
 void disableUnwantedEvents();
 bool watchesMethods();
-// A JIT intrinsic stands for calls that it does not make, so there are none while this holds.
+// While this is true the compiler uses no intrinsics, because an intrinsic would skip the events of the calls it
+// replaces.
 bool watchesJdkMethods();
-// Sets Method::isWatched.
+// Asks the listeners which of a new class's methods they want events for, and sets Method::isWatched on those.
 void considerMethods(Class& type);
 
 void announceEntry(Thread& thread, const Method& method);
@@ -22,7 +25,8 @@ void announceExit(Thread& thread, const Method& method, bool isByException);
 void announceThrow(Thread& thread, const Object* exception);
 void announceCatch(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci);
 
-// Thread::raise, for an exception that was not on its way already.
+// Throws an exception and fires ExceptionThrown. To pass on an exception that is already propagating, use
+// Thread::raise.
 inline Thrown throwAnew(Thread& thread, Ref<Object> exception) {
   announceThrow(thread, exception.get());
   return thread.raise(exception);

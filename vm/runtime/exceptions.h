@@ -1,4 +1,5 @@
-// Exceptions that the VM throws.
+// Creates and throws the exceptions that the VM itself raises. Write `return raise(...)`: the result converts to a
+// failed Result.
 #pragma once
 
 #include <fmt/core.h>
@@ -50,10 +51,10 @@ constexpr ErrorType kVerify{"java/lang/VerifyError"};
 constexpr ErrorType kVirtualMachine{"java/lang/VirtualMachineError"};
 }  // namespace errors
 
-// Each replaces whatever was pending. If making the exception fails, that failure is pending in its place.
+// Each of these replaces any pending exception. If creating the new exception fails, that failure is thrown instead.
 Thrown raise(Thread& thread, ErrorType type);
 Thrown raiseMessage(Thread& thread, ErrorType type, std::string_view message);  // in either kind of UTF-8
-// With the pending exception as the cause.
+// The exception that was pending becomes the cause of the new one.
 Thrown raiseWithCause(Thread& thread, ErrorType type, std::string_view message);
 
 template <typename... Args>
@@ -61,7 +62,7 @@ Thrown raise(Thread& thread, ErrorType type, fmt::format_string<Args...> format,
   return raiseMessage(thread, type, fmt::vformat(format, fmt::make_format_args(args...)));
 }
 
-// The exceptions of bytecodes, in the wording that programs know.
+// These throw the exceptions of individual bytecodes. The messages match HotSpot's, because programs depend on them.
 Thrown raiseNullPointer(Thread& thread);
 Thrown raiseDivisionByZero(Thread& thread);
 Thrown raiseArrayIndex(Thread& thread, int32_t index, int32_t length);
@@ -71,7 +72,7 @@ Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class&
 
 constexpr std::string_view kHeapSpaceMessage = "Java heap space";
 
-// These two run no Java code.
+// These two run no Java code, because there may be no stack or heap left to run it with.
 Thrown raiseStackOverflow(Thread& thread);
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message);
 
@@ -81,10 +82,10 @@ Result<Ref<Object>> assembleThrowable(Thread& thread, Class& type, std::string_v
 // Whether the pending exception is an instance of the type. Never loads a class.
 bool pendingIs(const Thread& thread, ErrorType type);
 
-// "java.lang.Error: message", without running Java code.
+// Returns text such as "java.lang.Error: message", without running Java code.
 std::string describeThrowable(Ref<Object> throwable);
 
-// At boot: makes what the two above need.
+// Called during boot to load and preallocate what raiseStackOverflow and raiseOutOfMemory need.
 Result<> prepareResourceErrors(Thread& thread);
 
 }  // namespace vm

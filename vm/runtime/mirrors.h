@@ -1,4 +1,5 @@
-// java.lang.Class objects, the fields that the VM adds to JDK classes, and boxes.
+// Mirrors, injected fields and boxes. A mirror is the java.lang.Class object of a class. An injected field is a field
+// that the VM adds to a JDK class, for example to point from a Java object to its metadata.
 #pragma once
 
 #include <span>
@@ -28,10 +29,10 @@ inline Class& classOf(Ref<Object> classMirror) { return *mirror::type.get(classM
 // The Loader of a java.lang.ClassLoader, made on first use. Null gives the boot loader.
 Loader& loaderOf(Ref<Object> classLoader);
 
-// A mirror holds its class's static fields too, in its tail (gc::Tail).
+// Creates the mirror, which also holds the class's static fields after its own instance fields (gc::Tail).
 Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDomain, Handle<Object> classData);
 
-// A Reference gives the object itself, and Void null.
+// Boxes a primitive value. For Type::Reference it returns the object itself, and for Type::Void it returns null.
 Result<Ref<Object>> box(Thread& thread, Type type, Slot value);
 Type boxedTypeOf(Ref<Object> object);  // Reference if it is no box
 Slot unbox(Ref<Object> boxed);

@@ -1,4 +1,5 @@
-// Named modules, as far as access control and class loading need them.
+// The VM's copy of the module graph (JVMS 5.3.6). The JDK resolves modules and reports the result to the VM, which
+// keeps only what access control and class loading need.
 #pragma once
 
 #include <string>
@@ -37,11 +38,11 @@ bool isJavaBaseDefined();
 // The java.lang.Module that a class belongs to. Null for boot classes until java.base is defined.
 Ref<Object> moduleObjectOf(const Class& type);
 
-// Why code in `accessor` may not use the public class `target`, for an IllegalAccessError.
+// Explains why code in `accessor` may not use the public class `target`. There is no problem if access is allowed.
 Problem moduleAccessProblem(const Class& accessor, const Class& target);
 
-// "java.lang.String is in module java.base of loader 'bootstrap'", and for two classes what ClassCastException
-// puts in brackets.
+// Returns text such as "java.lang.String is in module java.base of loader 'bootstrap'". The second function describes
+// two classes, as the message of a ClassCastException does.
 std::string describeClassOrigin(const Class& type);
 std::string describeClassOrigins(const Class& first, const Class& second);
 std::string describeLoader(const Loader& loader);  // 'app', or com.example.Loader @1b6d3586

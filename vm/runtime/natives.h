@@ -1,4 +1,4 @@
-// The native methods of strings and references. Each file of natives has a function that binds its own.
+// Binds the native methods that strings.cpp and references.cpp implement.
 #pragma once
 
 #include "vm/calls/native_table.h"

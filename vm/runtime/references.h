@@ -1,4 +1,5 @@
-// java.lang.ref: what the collector must know of it, and the hand-over of cleared references.
+// The runtime's part of java.lang.ref. The collector clears references and chains them into a pending list. The JDK's
+// Reference Handler thread then takes that list and enqueues each reference.
 #pragma once
 
 #include "gc/client.h"
@@ -8,9 +9,10 @@ namespace vm {
 
 gc::ReferenceLayout referenceLayout();
 int64_t softReferenceClock();
-// The chain that the reference handler has not taken yet.
+// The head of the pending list, which the Reference Handler has not taken yet.
 Object*& clearedReferences();
-// At the end of each pause.
+// Called at the end of each pause. It advances the soft reference clock, and wakes the Reference Handler if it has
+// work.
 void announceClearedReferences();
 
 Result<> registerFinalizer(Thread& thread, Handle<Object> object);

@@ -1,4 +1,4 @@
-// java.lang.String.
+// Creates, reads and interns java.lang.String objects.
 #pragma once
 
 #include <string>
@@ -16,7 +16,8 @@ Result<Ref<Object>> newString(Thread& thread, std::u16string_view chars);
 Result<Ref<Object>> internString(Thread& thread, std::string_view utf8);
 Ref<Object> internString(Ref<Object> string);
 
-// AllocObject and Unsafe.allocateInstance make strings that are not. The functions below take those for empty.
+// JNI's AllocObject and Unsafe.allocateInstance can make a string whose constructor never ran, so that it has no
+// character array. The functions below treat such a string as empty.
 bool isConstructed(Ref<Object> string);
 int32_t stringLength(Ref<Object> string);
 std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count);
@@ -24,7 +25,7 @@ std::u16string stringChars(Ref<Object> string);
 std::string toModifiedUtf8(std::u16string_view chars);
 std::string toModifiedUtf8(Ref<Object> string);  // as in symbols and JNI
 
-// With the world stopped.
+// The world must be stopped for both of these.
 void visitInternedStrings(gc::SlotVisitor& weakVisitor);
 void forEachInternedString(FunctionRef<void(Ref<Object>)> visit);
 

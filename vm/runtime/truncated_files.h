@@ -1,3 +1,5 @@
+// Turns a fault on a memory-mapped file into an InternalError. The fault occurs when a file is truncated while a
+// program is still reading it through Unsafe or a MappedByteBuffer.
 #pragma once
 
 #include "vm/model/result.h"
@@ -6,11 +8,11 @@ namespace vm {
 
 struct Thread;
 
-// From now on, an access to a part of a mapped file that has been cut off is no crash. A signal handler cannot make an
-// exception, so it skips the access and sets Thread::hasAccessFault. Whoever called the native tests that on return.
+// Installs the signal handler. A handler cannot create an exception, so it skips the faulting instruction and sets
+// Thread::hasAccessFault. The code that called the native method tests the flag when that method returns.
 void surviveTruncatedFiles();
 
-// Throws the InternalError that the thread is owed.
+// Clears Thread::hasAccessFault and throws the InternalError.
 Thrown raiseAccessFault(Thread& thread);
 
 }  // namespace vm

@@ -1,4 +1,7 @@
-// A frame of compiled code that has called out.
+// Reads a frame of compiled code that is stopped at a call. Frames have a fixed size and no frame pointer:
+//
+//   lower addresses   [ return address into this frame ] [ frameBytes of slots ] [ return address into the caller ]
+//                     ^ exitSp                                                   ^ callerExitSp()
 #pragma once
 
 #include "vm/code/code_cache.h"
@@ -7,10 +10,11 @@
 
 namespace vm {
 
-// What the stub of a slow path pushes, just below the return address.
+// The registers that the stub of a slow path saves, just below the return address.
 struct SavedRegisters {
   uint64_t values[32];  // general, then the low halves of the floating-point ones
-  // Set by the runtime to leave the frame and not return into it: where its own return address is.
+  // The runtime sets this to make the stub leave the compiled frame instead of returning into it. It is the address of
+  // that frame's own return address.
   uintptr_t leaveSp;
   uint64_t threw;
   const void* handler;
@@ -20,7 +24,7 @@ struct SavedRegisters {
 
 class CompiledFrame {
  public:
-  // `exitSp` is where the address is that returns into the frame.
+  // `exitSp` points to the return address that leads back into the frame.
   explicit CompiledFrame(uintptr_t exitSp) : exitSp_(exitSp), code_(code_cache::find(pc())) {}
   CompiledFrame(uintptr_t exitSp, CompiledMethod* code) : exitSp_(exitSp), code_(code) {}
   // The frame of `code` whose own return address lies at `callerExitSp`. If it has not called out, `pc` means nothing.

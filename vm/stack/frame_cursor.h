@@ -13,7 +13,7 @@
 
 namespace vm {
 
-// Tells apart the frames that are on one stack at one time. A frame keeps its id until it returns or changes tier.
+// Identifies a frame among those now on its stack. A frame keeps its id until it returns or changes tier.
 struct FrameId {
   uintptr_t address;     // of the physical frame
   uint32_t inlineDepth;  // 0 for the method that the physical frame belongs to
@@ -48,7 +48,7 @@ class FrameCursor {
   [[nodiscard]] bool isCompiled() const { return physical_.isCompiled(); }
   [[nodiscard]] bool isInlined() const { return scope_.caller != 0; }
   [[nodiscard]] FrameId id() const;
-  // The frame that holds this one, and its roots.
+  // The physical frame that contains this Java frame, and through which its roots are visited.
   [[nodiscard]] const PhysicalCursor& physical() const { return physical_; }
 
   // Nothing below is read until it is asked for. A native method, and one that has not begun, has only its arguments,
@@ -56,7 +56,7 @@ class FrameCursor {
 
   // The objects that the frame has locked, outermost first.
   [[nodiscard]] std::vector<Object*> monitors() const;
-  // For a caller that knows the local's type, and that the method still needs it.
+  // The caller must know the local's type, and that the local is live, since compiled code does not keep dead locals.
   [[nodiscard]] Slot local(size_t index) const;
   // The locals that hold references, in no particular order.
   [[nodiscard]] std::vector<Object*> localReferences() const;

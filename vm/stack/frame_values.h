@@ -9,8 +9,8 @@
 namespace vm {
 
 struct FrameValue {
-  // Int for an int or float, Long for the first slot of a long or double, Reference, or Void if the slot holds nothing:
-  // compiled code drops the values that it is done with. An object that it has eliminated reads as null.
+  // The type is Int for an int or float, Long for the first slot of a long or double, or Reference. It is Void if the
+  // slot holds nothing, as when compiled code has dropped a dead value. An eliminated object reads as null.
   Type type;
   Slot slot;
 };

@@ -1,4 +1,4 @@
-// Where a frame of the interpreter keeps its locals, locks and operands.
+// Reads the slots of an interpreter frame, which are its locals, then its locked objects, then its operand stack.
 #pragma once
 
 #include "vm/code/decoded_method.h"
@@ -7,15 +7,16 @@
 
 namespace vm {
 
-// For a record that has a method.
+// `frame` must not be a boundary record.
 void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVisitor& visitor);
 
-// The rest are for a record whose method has begun.
+// The remaining functions need a frame whose bytecode has started to run, so that Frame::ip is set.
 DecodedMethod& codeOf(const Frame& frame);
 Slot* operandStackOf(const Frame& frame);
 // The slots in which the frame records its locks.
 std::span<const Slot> monitorsOf(const Frame& frame);
-// Outermost first, with the locks that no slot records, and without one that the thread has given up in order to wait.
+// Lists the frame's locks, outermost first. The list includes locks that no slot records, but not a lock that the
+// thread has released in Object.wait.
 std::vector<Object*> objectsLockedBy(const Thread& thread, const Frame& frame);
 std::vector<Object*> localReferencesOf(const Frame& frame);
 FrameValues allValuesOf(const Thread& thread, const Frame& frame);

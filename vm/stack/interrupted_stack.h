@@ -1,4 +1,4 @@
-// The stack of a thread that a signal has interrupted, and that may therefore stand at any instruction.
+// Walks the stack of a thread that a signal has interrupted, and that may therefore be at any machine instruction.
 #pragma once
 
 #include "vm/stack/frame_cursor.h"
@@ -6,17 +6,18 @@
 
 namespace vm {
 
-// Finds the newest frame from the interrupted registers. For a signal handler on the thread itself: neither this nor
-// stepping its cursor takes a lock, allocates or reads an unchecked address. The cursor gives only methods and
-// positions, and may stand at frames that are lost (PhysicalCursor::isLost). An interpreter record may be half written,
-// so its method and instruction are names that must not be followed.
+// Finds the newest frame from the interrupted registers. It is meant for a signal handler on the same thread, so
+// neither this class nor its cursor takes a lock, allocates, or reads an unchecked address.
+//
+// The cursor gives only methods and positions, and may report frames as lost (PhysicalCursor::isLost). An interpreter
+// record may be half written, so its method and instruction pointers must not be dereferenced.
 class InterruptedStack {
  public:
   enum class Place : uint8_t {
     CompiledCode,  // or a stub that it has called
     Runtime,       // a function of the VM that compiled code has called, or another stub
     Leaf,          // a C function that does the work of a Java method for compiled code
-    Record,        // whatever works for the interpreter's newest record
+    Record,  // the interpreter, or anything that runs on behalf of its newest record
   };
 
   // `stack` is the thread's whole native stack.
@@ -26,7 +27,7 @@ class InterruptedStack {
 
   [[nodiscard]] Place place() const { return place_; }
   [[nodiscard]] const CompiledMethod& runningCode() const { return newest_.compiled().code(); }  // in CompiledCode
-  // Good for as long as this object.
+  // The cursor is valid only while this object exists.
   [[nodiscard]] FrameCursor frames() const { return FrameCursor(newest_); }
 
  private:
@@ -41,14 +42,18 @@ class InterruptedStack {
 
 // The rest is for a crash. Dumps use ordinary cursors, so these two change the thread's exitSp for good.
 
-// Compiled code does not tell its thread when it calls a leaf. This does, if the slot holds such a return address.
+// The remaining functions prepare a crashed thread for a dump. Dumps use ordinary cursors, so both functions change the
+// thread's exitSp permanently.
+// Compiled code does not set exitSp when it calls a leaf. This sets it, if the slot holds the return address of such a
+// call.
 void recordLeafCall(Thread& thread, uintptr_t returnAddressSlot);
 
 struct DroppedFrame {
   const CompiledMethod* code;  // null if no frame was dropped
   bool wasInLeaf;
 };
-// A compiled frame that is running, or has called a leaf, stands at no site. This makes its caller the newest frame.
+// A compiled frame that is running, or has called a leaf, is not at a site and so has no debug info. This skips such a
+// frame, and makes its caller the newest frame.
 DroppedFrame dropFrameWithoutSite(Thread& thread, uintptr_t pc, uintptr_t sp);
 
 }  // namespace vm

@@ -42,14 +42,14 @@ class PhysicalCursor {
   [[nodiscard]] bool isLost() const { return place_ == Place::Lost; }
   [[nodiscard]] const Frame& record() const { return *record_; }  // of an interpreted or native frame
   [[nodiscard]] const CompiledFrame& compiled() const { return compiled_; }
-  // Where a compiled frame stands. In the walk of an InterruptedStack this is the nearest site, and may be null.
+  // The site at which a compiled frame has stopped. For an InterruptedStack it is the next site, and may be null.
   [[nodiscard]] const Site* site() const {
     if (guard_ == nullptr) [[likely]]
       return &compiled_.site();
     return compiled_.code().debugInfo.siteFrom(compiled_.code().offsetOf(guardedPc_));
   }
 
-  // Shows the collector each slot of this frame that holds a reference.
+  // Visits each slot of this frame that holds a reference.
   void visitRoots(gc::SlotVisitor& visitor) const;
 
  private:
@@ -79,7 +79,7 @@ class PhysicalCursor {
   }
   bool standOnGuarded(uintptr_t exitSp);
 
-  // Goes on from record_, through any boundaries, to the next frame.
+  // Advances from record_ to the next frame, passing over boundary records that have no compiled frames.
   void findRecord() {
     while (record_ != thread_->stack.oldestFrame) {
       if (record_->method != nullptr) {

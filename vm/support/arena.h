@@ -1,4 +1,7 @@
-// Memory for metadata: zeroed, at a fixed low address, and freed all at once when its class loader dies.
+// Arenas, which hold the VM's metadata: classes, methods, symbols and the like.
+//
+// An arena is a bump allocator. Its memory is zeroed, lies at a low address so that a pointer to it fits in 32 bits,
+// and is freed all at once when the class loader that owns the arena is unloaded. No destructor runs.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +17,7 @@
 
 namespace vm {
 
-// Arrays, for a class that has `void* allocate(size_t bytes)`.
+// A base class that adds typed array allocation to any class that has `void* allocate(size_t bytes)`.
 template <typename Allocator>
 class ArrayMaker {
  public:
@@ -35,8 +38,8 @@ class ArrayMaker {
   ArrayMaker() = default;
 };
 
-// Safe to use from any thread. Running out of port::kMetadataRange ends the process with a message; definers of
-// classes ask hasMetadataRoom first, so that a program gets an OutOfMemoryError before that.
+// Any thread may use an arena. Running out of port::kMetadataRange ends the process with a message. Code that defines a
+// class therefore calls hasMetadataRoom first, so that the program gets an OutOfMemoryError instead.
 class Arena : public ArrayMaker<Arena> {
  public:
   [[nodiscard]] void* allocate(size_t bytes);
@@ -52,7 +55,7 @@ class Arena : public ArrayMaker<Arena> {
  private:
   friend class TentativeArena;
 
-  // Room that is free but is not between top_ and end_. Apart from this header, it is zeroed.
+  // The header of a free block that lies outside the bump region [top_, end_). The rest of the block is zeroed.
   struct Spare {
     Low<Spare> next;
     uint32_t bytes;
@@ -77,7 +80,7 @@ class Arena : public ArrayMaker<Arena> {
   Low<Spare> spares_ VM_GUARDED_BY(lock_);  // in order of address
 };
 
-// Allocates from an arena for work that may fail, and gives the memory back unless it is told to keep it.
+// Allocates from an arena for work that may fail. The destructor returns the memory unless keep() has been called.
 class TentativeArena : public ArrayMaker<TentativeArena> {
  public:
   explicit TentativeArena(Arena& arena) : arena_(arena) {}
@@ -96,7 +99,8 @@ class TentativeArena : public ArrayMaker<TentativeArena> {
 [[nodiscard]] bool hasMetadataRoom(size_t bytes);
 [[nodiscard]] size_t metadataBytesInUse();
 
-// -XX:MaxMetaspaceSize. What is in use already does not count, just as HotSpot does not count its class data archive.
+// Applies -XX:MaxMetaspaceSize. Metadata that is already in use does not count towards the limit, just as HotSpot does
+// not count its class data archive.
 void limitFurtherMetadata(size_t bytes);
 
 struct MetadataBudget {
@@ -107,7 +111,8 @@ struct MetadataBudget {
 };
 [[nodiscard]] MetadataBudget metadataBudget();
 
-// For snapshots. All metadata lies in so many bytes from the start of the range, which the first allocation reserves.
+// These two functions serve the snapshot. All metadata lies within the first metadataBytesTouched() bytes of the range.
+// Without a snapshot, the first allocation reserves the range.
 [[nodiscard]] size_t metadataBytesTouched();
 void reserveMetadataRange();
 

@@ -1,5 +1,7 @@
-// Metadata is plain structs, so fields that are read without a lock go through these in place of std::atomic.
-// (std::atomic_ref cannot read a const field before C++26.)
+// Atomic access to plain fields. Metadata is made of plain structs, so a field that is read without a lock is accessed
+// with these functions instead of being a std::atomic. (std::atomic_ref cannot read a const field before C++26.)
+//
+// A thread that reads a value with `acquire` also sees everything that the writer did before it called `publish`.
 #pragma once
 
 #include <type_traits>

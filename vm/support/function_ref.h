@@ -1,3 +1,4 @@
+// FunctionRef passes a lambda to a function that is not a template, without the allocation that std::function may make.
 #pragma once
 
 #include <type_traits>
@@ -8,7 +9,7 @@ namespace vm {
 template <typename Signature>
 class FunctionRef;
 
-// A callable that is borrowed for the length of a call.
+// A FunctionRef does not own its callable, so use it only as a parameter and never store it.
 template <typename R, typename... Args>
 class FunctionRef<R(Args...)> {
  public:

@@ -1,4 +1,5 @@
-// Pointers to metadata, code and VM data, all of which lie below 2 GB.
+// 32-bit pointers. Metadata, compiled code and the VM's executable all lie below 2 GB (port/address_map.h), so the
+// upper half of a pointer to any of them is zero and need not be stored.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +16,7 @@ T* fromLowAddress(uint32_t address) {
   return reinterpret_cast<T*>(uintptr_t{address});
 }
 
-// A pointer in 32 bits.
+// A pointer to something below 2 GB. It converts to and from T*, and cannot point to the stack or to malloc's memory.
 template <typename T>
 struct Low {
   uint32_t address = 0;

@@ -1,4 +1,4 @@
-// Splitting, joining and matching texts.
+// Helpers that split, join and match strings.
 #pragma once
 
 #include <string>

@@ -1,7 +1,9 @@
-// Locking and waiting.
+// Java monitors: synchronized, Object.wait and Object.notify.
 //
-// Who owns an object's lock, and how often, is always in its header. Only when threads must queue is the lock
-// inflated: a Monitor in a table holds the queues, and gc::kInflatedFlag tells the owner to look there on leaving.
+// These are thin locks. The owner and the recursion count are always in the object's header, so an uncontended lock
+// costs one compare-and-swap. A lock is inflated only when threads must queue. A Monitor in a side table then holds the
+// queues, and gc::kInflatedFlag in the header makes the owner look there when it unlocks. Ownership never moves to the
+// Monitor, so the Monitor can be deleted as soon as no thread is using it.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +18,7 @@ namespace vm {
 constexpr uint8_t kRecursionLimit = 255;
 constexpr uint8_t kRecursionRefillMark = 128;
 
-// Oldest first. A thread is in at most one, and carries the links itself.
+// A first-in, first-out queue of threads. A thread is in at most one queue, so the links are fields of the Thread.
 struct MonitorQueue {
   Thread* first;
   Thread* last;
@@ -30,11 +32,11 @@ struct Monitor {
   Monitor* next;  // in its chain of the table
   MonitorQueue entering;
   MonitorQueue waiting;
-  uint32_t users;
+  uint32_t users;  // threads that are entering or waiting; at 0 the Monitor is deleted
   uint64_t extraRecursions;  // while there are any, the owner is one of the users
 };
 
-// The uncontended cases. When one returns false it has changed nothing.
+// The fast path, for a lock that is free or that the thread already owns. If it returns false, it has changed nothing.
 inline bool tryEnterMonitor(Thread& thread, Object* object) {
   if (object->lockOwner != thread.lockId) return compareAndSet(object->lockOwner, 0, thread.lockId);
   if (object->lockRecursions == kRecursionLimit) return false;
@@ -52,7 +54,7 @@ void wakeMonitorSuccessor(Object* object);
 
 // For the locks that no slot of a frame records. `taker` is as in model/unframed_locks.h.
 void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker);  // may block
-// Exits once for each of the taker's entries. Never reaches a safepoint.
+// Releases every lock that `taker` still holds. It never reaches a safepoint.
 void releaseUnframedLocks(Thread& thread, const Frame* taker);
 
 Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis);  // 0 is for ever

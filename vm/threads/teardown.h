@@ -1,11 +1,11 @@
-// Deleting a thread, with all that the subsystems keep for it.
+// Deletes a thread, together with everything that the subsystems keep for it.
 #pragma once
 
 #include "vm/model/thread.h"
 
 namespace vm {
 
-// By the thread itself, Running; or by its maker if it was never adopted.
+// The thread itself calls this while Running. If the thread was never adopted, its creator calls this instead.
 void deleteThread(Thread& thread);
 
 }  // namespace vm

@@ -1,4 +1,5 @@
-// A thread's java.lang.Thread: its name, its status and its interrupts, and the blocking that an interrupt ends.
+// Connects a Thread to its java.lang.Thread object, which holds the name, the status and the interrupt flag. This file
+// also has the blocking primitive that an interrupt can end.
 #pragma once
 
 #include <string>
@@ -25,7 +26,7 @@ inline constinit KnownField<> parkBlocker{"java/lang/Thread", "parkBlocker"};
 // Null in the VM's own threads.
 inline Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
 
-// As Thread.isAlive has it: started or fully attached, and not yet ended.
+// Matches Thread.isAlive: the thread has started or is fully attached, and has not yet ended.
 inline bool isAlive(const Thread& thread) {
   return thread.javaThread != nullptr && thread_fields::vmThread.get(objectOf(thread)) == &thread;
 }
@@ -36,7 +37,7 @@ bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
 std::string threadName(const Thread& thread);
 bool takeInterrupt(Thread& thread);  // tests and clears
 
-// As Thread::pollSafepoint, where an exception can be thrown: also delivers Thread.stop.
+// Polls like Thread::pollSafepoint, and also throws the exception of a pending Thread.stop.
 Result<> pollInterruptibly(Thread& thread);
 
 inline void setStatus(Thread& thread, JavaStatus status) {
@@ -44,11 +45,12 @@ inline void setStatus(Thread& thread, JavaStatus status) {
   if (thread.javaThread != nullptr) thread_fields::status.set(objectOf(thread), status);
 }
 
-// Deadlines are by port::monotonicNanos.
+// A deadline is a time on the clock of port::monotonicNanos.
 constexpr int64_t kNoDeadline = INT64_MAX;
 int64_t deadlineAfterNanos(int64_t nanos);
 int64_t deadlineAfterMillis(int64_t millis);
-// Sleeps until `isDone`, the deadline, an interrupt (which it leaves set) or Thread.stop.
+// Sleeps until `isDone` returns true, the deadline passes, or the thread is interrupted or stopped. It does not clear
+// the interrupt flag.
 void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone);
 
 }  // namespace vm

@@ -9,10 +9,10 @@ namespace vm {
 
 class ClassServices {
  public:
-  // Null, with nothing pending, if the boot loader has no such class.
+  // Returns null, with no exception pending, if the boot loader has no such class.
   virtual Result<Class*> findBootClass(Thread& thread, const SymbolRef& name) = 0;
   virtual Result<> initialize(Thread& thread, Class& type) = 0;
-  // For a class that is initialised. Runs no constructor.
+  // Allocates an instance of a class that is already initialised. No constructor runs.
   virtual Result<Ref<Object>> newInstance(Thread& thread, Class& type) = 0;
 
  protected:

@@ -1,4 +1,4 @@
-// All that the runtime knows of a compiler.
+// The interface through which the runtime calls the JIT compiler. vm/ knows nothing else about the compiler.
 #pragma once
 
 #include <cstdint>
@@ -22,28 +22,30 @@ class Compiler {
   };
   [[nodiscard]] virtual Thresholds thresholds() const = 0;
 
-  // These two must set the countdown again. They may reach a safepoint but not throw.
-  // After methodIsHot the interpreter calls compiled code at once, if there is any.
+  // The interpreter calls these two when a countdown runs out, and they must reset it. They may reach a safepoint, but
+  // must not throw. If the method has compiled code when methodIsHot returns, the interpreter calls that code at once.
   virtual void methodIsHot(Thread& thread, Method& method) = 0;
-  // Code that runs the rest of the method from the loop header at `bci`, or null to go on interpreting.
+  // Returns code for on-stack replacement, which runs the rest of the method from the loop header at `bci`. Returns
+  // null if the interpreter should continue.
   virtual const void* loopIsHot(Thread& thread, Method& method, int bci) = 0;
 
-  // Both return with an exception pending if one was thrown, and may leave Thread::stack.exitSp stale.
-  // `arguments` and `slots` must be read before the first safepoint.
-  // The call clears the arguments. The caller's frame map still covers them, and would keep alive what the callee is
-  // done with.
+  // These two run compiled code. They return with an exception pending if one was thrown, and may leave
+  // Thread::stack.exitSp stale. They must read `arguments` or `slots` before the first safepoint.
+  // `call` also clears the arguments. The caller's frame map still covers them, and would otherwise keep objects alive
+  // after the callee has finished with them.
   virtual Slot call(Thread& thread, Method& method, Slot* arguments) = 0;
   // `slots` is the interpreter's frame (see ControlFlow::monitorSlots). The code takes over its locks.
   virtual Slot enterLoop(Thread& thread, const void* code, const Slot* slots) = 0;
 
-  // References in code and in compilations under way, as in gc::Client. Loaders that have methods on a stack are
-  // marked by the runtime; markLoader keeps any other alive.
+  // These two visit the references in compiled code and in running compilations, as in gc::Client. The runtime marks
+  // each loader that has a method on a stack. The compiler calls markLoader for any other loader that it needs.
   virtual void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) = 0;
   virtual bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) = 0;
-  // With the world stopped: loaders whose isReached is false are about to be freed.
+  // Called with the world stopped, just before the loaders whose isReached is false are freed.
   virtual void loadersUnloading() = 0;
 
-  // The class is in the hierarchy, and has no instances or subclasses yet. No lock is held; may stop the world.
+  // Called when a class has joined the hierarchy but has no instances or subclasses yet, so that the compiler can
+  // invalidate code that assumed its absence. No lock is held, and the compiler may stop the world.
   virtual void classAdded(Thread& thread, Class& type) = 0;
   // The java.lang.invoke.CallSite has a new target. May stop the world.
   virtual void callSiteChanged(Thread& thread, Handle<Object> callSite) = 0;

@@ -17,7 +17,7 @@ class InterpreterServices {
 
   // These two analyse the method's bytecode again, which is slow. Neither reaches a safepoint.
   virtual FrameMap& makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) = 0;
-  // The operand stack while the instruction runs, less what the instruction has taken from it.
+  // Says where each entry of the operand stack is while the instruction runs, except those that it has popped.
   virtual std::vector<Operand> operandsDuring(const Method& method, const ControlFlow& flow, const DecodedMethod& code,
                                               const Instruction* ip) = 0;
 

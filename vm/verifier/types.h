@@ -1,4 +1,5 @@
-// The verifier's types, and the context in which one method is verified.
+// The verification types (JVMS 4.10.1.2), and the context in which one method is verified. A class type is just a name,
+// so the verifier loads a class only when it must compare two different names.
 #pragma once
 
 #include <fmt/core.h>
@@ -29,17 +30,19 @@ struct ValueType {
   };
 
   Kind kind = Kind::Top;
-  uint32_t data = 0;  // an Object's name; the bci of an Uninitialized's `new`, or that a ReturnAddress leads to
+  // For an Object, the address of its name. For an Uninitialized, the bci of its `new`. For a ReturnAddress, the bci to
+  // which it returns.
+  uint32_t data = 0;
 
   static ValueType named(const SymbolRef& name) { return {Kind::Object, name.symbol_.address}; }
   static ValueType of(Type primitive);
-  static ValueType spentReturnAddress() { return {Kind::ReturnAddress, ~0U}; }  // leads nowhere
+  static ValueType spentReturnAddress() { return {Kind::ReturnAddress, ~0U}; }  // already used by a ret
   static ValueType abandonedObject() { return {Kind::Uninitialized, ~0U}; }     // may never be initialised
   static ValueType anyObject();
   static ValueType anyThrowable();
 
   bool operator==(const ValueType&) const = default;
-  // The class being verified, one of its supertypes or the Context owns it.
+  // The symbol is kept alive by the class being verified, by one of its supertypes, or by the Context.
   [[nodiscard]] SymbolRef symbol() const { return SymbolRef(fromLowAddress<const Symbol>(data)); }
   [[nodiscard]] std::string_view name() const { return symbol()->text(); }
   [[nodiscard]] bool isWide() const { return kind == Kind::Long || kind == Kind::Double; }
@@ -49,7 +52,8 @@ struct ValueType {
 };
 using Kind = ValueType::Kind;
 
-// Locals past the end of the vector are Top. A wide value is followed by an UpperHalf.
+// The types of the locals and the operand stack at one instruction. Locals past the end of the vector are Top. A long
+// or double is followed by an UpperHalf.
 struct TypeState {
   std::vector<ValueType> locals;
   std::vector<ValueType> stack;
@@ -60,7 +64,8 @@ struct TypeState {
 
 void append(std::vector<ValueType>& slots, ValueType type);
 
-// The first failure sticks, so that checks need not test each other's results.
+// The state that all checks of one method share. Only the first failure is recorded, so a check can continue after a
+// failure without testing the results of earlier checks.
 class Context {
  public:
   Context(Thread& thread, Class& type, const Method& method);
@@ -73,11 +78,14 @@ class Context {
   [[nodiscard]] bool failed() const { return error_.className != nullptr || thread.hasException(); }
   Result<> outcome();
 
-  // Bounds the time and memory that a method can cost.
+  // Charges work against a budget, so that a hostile method cannot take unbounded time or memory. One unit is the
+  // copying or merging of one slot. When the budget is used up, verification fails and this returns false.
+  // Cheaper steps, such as scanning one slot or testing one handler's range, cost a fraction of a unit.
   bool spend(size_t slots);
+  static constexpr size_t kCheapStepsPerUnit = 16;
 
   ValueType named(std::string_view name) { return ValueType::named(names_.intern(name)); }
-  // For a Class entry. Only this_class itself stands for a hidden class, and no descriptor does.
+  // Returns the type of a Class entry. A hidden class cannot be named, so only its this_class entry refers to it.
   [[nodiscard]] ValueType classAt(uint16_t index) const {
     return index == holder.thisIndex ? self : ValueType::named(pool.className(index));
   }
@@ -98,7 +106,7 @@ class Context {
   const Method& method;
   const ConstantPool& pool;
   const ValueType self;
-  std::vector<bool> starts;  // by bci
+  std::vector<bool> starts;  // whether an instruction starts at each bci
   bool isInferring = false;  // rather than checking against stack maps
   int bci = 0;               // for messages
 

@@ -1,4 +1,5 @@
-// Bytecode verification (JVMS 4.10).
+// The bytecode verifier (JVMS 4.10). It proves that a class's code is type safe, so the interpreter and the compiler
+// need no checks of their own for operand types or stack depth.
 #pragma once
 
 #include "vm/model/class.h"
@@ -6,7 +7,8 @@
 
 namespace vm {
 
-// By type checking from version 50, and by type inference up to it. May load classes.
+// Verifies by type checking from class-file version 50 on, and by type inference before that. Version 50 falls back to
+// inference if type checking fails, as JVMS 4.10 allows. This may load classes.
 Result<> verifyClass(Thread& thread, Class& type);
 
 }  // namespace vm
