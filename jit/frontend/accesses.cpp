@@ -3,17 +3,14 @@
 #include "jit/frontend/builder.h"
 #include "jit/ir/barriers.h"
 #include "vm/classes/loading.h"
+#include "vm/known/special_members.h"
 
 namespace jit {
 namespace {
 
-// Two fields that are not volatile change behind the program's back, so they are read anew each time. The collector
-// clears a referent. Another thread closes a shared memory scope, and frees its memory once it sees this thread between
-// two accesses.
 MemoryOrder orderOf(const vm::Field& field) {
   if (field.access.isVolatile()) return MemoryOrder::Volatile;
-  const bool isScopeState = field.name->is("state") && field.holder->name->is("jdk/internal/foreign/SharedScope");
-  return field.isReferent() || isScopeState ? MemoryOrder::Opaque : MemoryOrder::Plain;
+  return vm::changesUnseen(field) ? MemoryOrder::Opaque : MemoryOrder::Plain;
 }
 
 }  // namespace

@@ -54,7 +54,5 @@ struct Compilation {
 // Builds compilation.graph from the bytecode. The thread must be running, and may reach safepoints.
 void buildGraph(Compilation& compilation);
 bool isCompilable(const vm::Method& method, const Options& options);
-// Of a method that a C function stands for. A call of one must be followed by a test of Thread::hasAccessFault.
-bool mayTouchMappedFile(const vm::Method& method);
 
 }  // namespace jit

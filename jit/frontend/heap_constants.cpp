@@ -1,9 +1,11 @@
 // What the builder reads from the heap and from metadata while it compiles.
-#include <fmt/core.h>
+#include <algorithm>
 
 #include "jit/frontend/builder.h"
 #include "jit/ir/barriers.h"
 #include "vm/classes/loading.h"
+#include "vm/known/known.h"
+#include "vm/known/special_members.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/mirrors.h"
 
@@ -12,14 +14,15 @@ namespace {
 
 constexpr uint32_t kMostCallSiteRecompilations = 6;
 
-// System.in, out and err are final, but have setters.
-bool isConstantStatic(const vm::Field& field) {
-  return field.access.isFinal() && !field.holder->name->is("java/lang/System");
-}
-
-bool isCallSiteTarget(const vm::Field& field) {
-  return field.name->is("target") && field.holder->name->is("java/lang/invoke/CallSite");
-}
+// The wrappers whose valueOf the compiler understands, each with the array of boxes that valueOf shares.
+struct BoxCache {
+  vm::UntypedKnownField value;
+  vm::KnownField<vm::Ref<vm::Array>> boxes;
+};
+constexpr BoxCache kBoxCaches[] = {{vm::known::Integer::value, vm::known::IntegerCache::cache},
+                                   {vm::known::Long::value, vm::known::LongCache::cache},
+                                   {vm::known::Short::value, vm::known::ShortCache::cache},
+                                   {vm::known::Character::value, vm::known::CharacterCache::cache}};
 
 // Behind a cast that cannot pass, a field of any class may be asked of the object, so its offset is not enough.
 uint64_t storeKey(const Node* object, const vm::Field& field) {
@@ -29,13 +32,8 @@ uint64_t storeKey(const Node* object, const vm::Field& field) {
 }  // namespace
 
 bool isConstantField(const vm::Field& field) {
-  if (!field.access.isFinal() || isCallSiteTarget(field)) return false;
-  if (field.isTrustedFinal()) return true;
-  // The module system keeps reflection out of these, and the JDK counts on their being folded.
-  const std::string_view package = vm::packageOf(field.holder->name->text());
-  return field.holder->loader->isBoot() &&
-         (package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
-          field.holder->name->text().ends_with("FieldUpdaterImpl"));
+  return field.access.isFinal() && !vm::isSettableFinal(field) &&
+         (field.isTrustedFinal() || vm::hasConstantFinals(*field.holder));
 }
 
 void Compilation::dependOn(const vm::Class& type) {
@@ -89,21 +87,19 @@ void Builder::noteFinalStore(Node* holder, const vm::Field& field, Node* value) 
 
 Node* Builder::box(vm::Class& wrapper, Node* value, FrameState* state) {
   if (mustSeeEveryAccess(graph)) return nullptr;  // valueOf reads its cache
-  const std::string_view name = wrapper.name->text();
-  const std::string cacheName = fmt::format("{}${}Cache", name, name.substr(name.rfind('/') + 1));
-  vm::Class* holder = vm::findLoadedClass(vm::bootLoader(), vm::intern(cacheName));
+  const auto* known =
+      std::ranges::find_if(kBoxCaches, [&](const BoxCache& each) { return each.value.holder().is(wrapper); });
+  const vm::Class* holder = known != std::end(kBoxCaches) ? known->boxes.holder().ifLoaded() : nullptr;
   if (holder == nullptr || !holder->isInitialized()) return nullptr;
-  const vm::Field* cacheField = holder->declaredField(vm::intern("cache"), vm::intern(fmt::format("[L{};", name)));
-  const auto valueField = std::find_if(wrapper.fields.begin(), wrapper.fields.end(),
-                                       [](const vm::Field& each) { return !each.access.isStatic(); });
-  if (cacheField == nullptr || valueField->offset != kBoxValueOffset) return nullptr;
-  const vm::Ref<vm::Array> cache = holder->mirror()->peekReference(cacheField->offset).as<vm::Array>();
+  const vm::Field& valueField = known->value.resolve();
+  if (valueField.offset != kBoxValueOffset) return nullptr;
+  const vm::Ref<vm::Array> cache = holder->mirror()->peekReference(known->boxes.offset()).as<vm::Array>();
   auto cached = [&](int64_t index) {
     return cache->peekReference(gc::Array::kElementsOffset + index * sizeof(gc::CompressedRef));
   };
-  const Access access = accessOf(valueField->type);
+  const Access access = accessOf(valueField.type);
   Node* least = read(cached(0), kBoxValueOffset, access);
-  value = narrow(valueField->type, value);
+  value = narrow(valueField.type, value);
   if (value->isConst() && value->bits() >= least->bits() && value->bits() < least->bits() + cache->length)
     return constant(cached(value->bits() - least->bits()));
   Node* node = emit(Op::Box, Type::Ref, {value, constant(cache), least, graph.i32(cache->length)});
@@ -127,8 +123,8 @@ Node* Builder::knownValueOf(const vm::Field& field, Node* holder) {
   if (!object) return nullptr;
   const bool isStatic = field.access.isStatic();
   if (isStatic ? !field.holder->isInitialized() : !object->type().isSubtypeOf(*field.holder)) return nullptr;
-  if (isOptimizing() && isCallSiteTarget(field)) {
-    const bool isConstant = object->type().name->is("java/lang/invoke/ConstantCallSite");
+  if (isOptimizing() && vm::known::CallSite::target.is(field)) {
+    const bool isConstant = vm::known::ConstantCallSite::klass.is(object->type());
     if (!isConstant && MethodProfile::of(compilation.method).recompilations > kMostCallSiteRecompilations)
       return nullptr;
     Node* target = read(object, field.offset, Access::Ref);
@@ -136,7 +132,7 @@ Node* Builder::knownValueOf(const vm::Field& field, Node* holder) {
         {static_cast<uint32_t>(holder->root()->bits()), static_cast<uint32_t>(target->bits())});
     return target;
   }
-  const bool isFixed = isStatic ? isConstantStatic(field) : isConstantField(field);
+  const bool isFixed = isConstantField(field);
   if (!isFixed && !field.isStable) return nullptr;
   Node* value = read(object, field.offset, accessOf(field.type));
   if (value->isConst(0)) return isFixed && !field.isStable ? value : nullptr;
@@ -169,7 +165,8 @@ Stamp Builder::declaredStamp(vm::Class* type) {
 }
 
 Stamp Builder::declaredStamp(const vm::Class& user, std::string_view descriptor) {
-  if (vm::typeOf(descriptor) != vm::Type::Reference || descriptor == "Ljava/lang/Object;") return {};
+  if (vm::typeOf(descriptor) != vm::Type::Reference || vm::rowOf(vm::ClassId::Object).hasDescriptor(descriptor))
+    return {};
   const size_t dimensions = descriptor.find_first_not_of('[');
   const std::string_view element = descriptor.substr(dimensions);
   vm::Class* type = nullptr;

@@ -1,4 +1,4 @@
-// The table of intrinsics, those of numbers and threads, and calls of library helpers.
+// Which expansion each intrinsic has, the expansions for numbers and threads, and calls of library helpers.
 #include "jit/frontend/intrinsics.h"
 
 #include "jit/library/helpers.h"
@@ -7,96 +7,165 @@
 
 namespace jit {
 
-const Intrinsics::Table& Intrinsics::table() {
-  static const auto* entries = [] {
-    auto* all = new Table;
-    auto add = [&](std::string_view holder, std::string_view name, Expand expand, Op op = Op::Const,
-                   int64_t value = 0) {
-      all->emplace(vm::intern(name), Entry{holder, expand, op, value});
-    };
-    using I = Intrinsics;
-    for (const char* math : {"java/lang/Math", "java/lang/StrictMath"}) {
-      add(math, "sqrt", &I::operation, Op::Sqrt);
-      add(math, "abs", &I::operation, Op::Abs);
-      add(math, "min", &I::operation, Op::Min);
-      add(math, "max", &I::operation, Op::Max);
-      add(math, "fma", &I::operation, Op::Fma);
-      add(math, "rint", &I::operation, Op::Round, static_cast<int>(RoundingMode::ToEven));
-      add(math, "floor", &I::operation, Op::Round, static_cast<int>(RoundingMode::Down));
-      add(math, "ceil", &I::operation, Op::Round, static_cast<int>(RoundingMode::Up));
-      add(math, "multiplyHigh", &I::multiplyHigh);
-    }
-    for (const char* box : {"java/lang/Integer", "java/lang/Long"}) {
-      add(box, "numberOfLeadingZeros", &I::operation, Op::LeadingZeros);
-      add(box, "numberOfTrailingZeros", &I::operation, Op::TrailingZeros);
-      add(box, "bitCount", &I::operation, Op::BitCount);
-      add(box, "reverseBytes", &I::operation, Op::ByteSwap);
-    }
-    for (const char* box : {"java/lang/Integer", "java/lang/Long", "java/lang/Short", "java/lang/Character"})
-      add(box, "valueOf", &I::valueOf);
-    add("java/lang/Float", "floatToRawIntBits", &I::operation, Op::Bitcast);
-    add("java/lang/Float", "intBitsToFloat", &I::operation, Op::Bitcast);
-    add("java/lang/Double", "doubleToRawLongBits", &I::operation, Op::Bitcast);
-    add("java/lang/Double", "longBitsToDouble", &I::operation, Op::Bitcast);
-    add("java/lang/Math", "pow", &I::square);
-    add("jdk/internal/reflect/Reflection", "getCallerClass", &I::getCallerClass);
-    add("java/lang/Object", "getClass", &I::getClass);
-    add("java/lang/Object", "hashCode", &I::hashCode);
-    add("java/lang/Object", "clone", &I::clone);
-    add("java/lang/System", "identityHashCode", &I::hashCode);
-    add("java/lang/System", "arraycopy", &I::arraycopy);
-    add("java/lang/Thread", "currentThread", &I::currentThread);
-    add("java/lang/Thread", "onSpinWait", &I::nothing);
-    add("java/lang/Class", "isInstance", &I::isInstance);
-    add("java/lang/Class", "isAssignableFrom", &I::isAssignableFrom);
-    add("java/lang/Class", "getSuperclass", &I::getSuperclass);
-    add("java/lang/Class", "isArray", &I::classProperty, Op::Const, kIsArray);
-    add("java/lang/Class", "isPrimitive", &I::classProperty, Op::Const, kIsPrimitive);
-    add("java/lang/Class", "isInterface", &I::classProperty, Op::Const, kIsInterface);
-    add("java/lang/reflect/Array", "newArray", &I::newArray);
-    add("java/lang/ref/Reference", "reachabilityFence", &I::keepAlive);
-    add("java/lang/ref/Reference", "refersTo0", &I::refersTo);
-    add("java/lang/invoke/MethodHandleImpl", "isCompileConstant", &I::isCompileConstant);
-    add("java/lang/StringUTF16", "getChar", &I::utf16Access);
-    add("java/lang/StringUTF16", "putChar", &I::utf16Access);
-    add("java/lang/StringLatin1", "compareTo", &I::compareBytes);
-    add("java/lang/Math", "multiplyExact", &I::multiplyExact);
-    add("java/lang/StringLatin1", "equals", &I::bytesEqual);
-    add("jdk/internal/util/ArraysSupport", "vectorizedMismatch", &I::vectorizedMismatch);
-    add("jdk/internal/util/Preconditions", "checkIndex", &I::checkIndex);
-    add("jdk/internal/misc/Unsafe", "allocateInstance", &I::allocateInstance);
-    add("jdk/internal/misc/Unsafe", "loadFence", &I::fence, Op::Fence, static_cast<int>(MemoryOrder::Acquire));
-    add("jdk/internal/misc/Unsafe", "storeFence", &I::fence, Op::Fence, static_cast<int>(MemoryOrder::Release));
-    add("jdk/internal/misc/Unsafe", "fullFence", &I::fence, Op::Fence, static_cast<int>(MemoryOrder::Volatile));
-    for (size_t i = 0; i < libraryHelpers().size(); ++i) {
-      add(libraryHelpers()[i].holder, libraryHelpers()[i].name, &I::helper, Op::Const, static_cast<int64_t>(i));
-    }
-    return all;
-  }();
-  return *entries;
-}
-
-bool Intrinsics::apply(Outcomes& outcomes) {
-  const std::string_view holder = method_.holder->name->text();
-  bool applied = false;
-  for (auto [each, end] = table().equal_range(method_.name); each != end && !applied; ++each) {
-    entry_ = &each->second;
-    applied = entry_->holder == holder && (this->*entry_->expand)();
-  }
-  if (!applied && !(holder == "jdk/internal/misc/Unsafe" && unsafeAccess())) return false;
-  if (tested_.empty()) tested_.push_back({std::exchange(builder_.block, nullptr), result_});
-  outcomes.insert(outcomes.end(), tested_.begin(), tested_.end());
-  return true;
-}
-
+template <Op Operation>
 bool Intrinsics::operation() {
-  Node* node = graph_.make(entry_->op, typeOf(method_.returnType), arguments_);
-  if (node->is(Op::Round)) node->rounding().mode = static_cast<RoundingMode>(entry_->value);
+  return yield(builder_.add(graph_.make(Operation, typeOf(method_.returnType), arguments_)));
+}
+
+template <RoundingMode Mode>
+bool Intrinsics::round() {
+  Node* node = graph_.make(Op::Round, typeOf(method_.returnType), arguments_);
+  node->rounding().mode = Mode;
   return yield(builder_.add(node));
 }
 
+template <MemoryOrder Order>
 bool Intrinsics::fence() {
-  builder_.emit(Op::Fence, Type::Void, {})->ordering().order = static_cast<MemoryOrder>(entry_->value);
+  builder_.emit(Op::Fence, Type::Void, {})->ordering().order = Order;
+  return true;
+}
+
+Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
+  using enum vm::Intrinsic;
+  switch (intrinsic) {
+    case Math_sqrt:
+    case StrictMath_sqrt:
+      return &Intrinsics::operation<Op::Sqrt>;
+    case Math_absInt:
+    case Math_absLong:
+    case Math_absFloat:
+    case Math_absDouble:
+    case StrictMath_absInt:
+    case StrictMath_absLong:
+    case StrictMath_absFloat:
+    case StrictMath_absDouble:
+      return &Intrinsics::operation<Op::Abs>;
+    case Math_minInt:
+    case Math_minLong:
+    case Math_minFloat:
+    case Math_minDouble:
+    case StrictMath_minInt:
+    case StrictMath_minLong:
+    case StrictMath_minFloat:
+    case StrictMath_minDouble:
+      return &Intrinsics::operation<Op::Min>;
+    case Math_maxInt:
+    case Math_maxLong:
+    case Math_maxFloat:
+    case Math_maxDouble:
+    case StrictMath_maxInt:
+    case StrictMath_maxLong:
+    case StrictMath_maxFloat:
+    case StrictMath_maxDouble:
+      return &Intrinsics::operation<Op::Max>;
+    case Math_fmaFloat:
+    case Math_fmaDouble:
+    case StrictMath_fmaFloat:
+    case StrictMath_fmaDouble:
+      return &Intrinsics::operation<Op::Fma>;
+    case Math_rint:
+    case StrictMath_rint:
+      return &Intrinsics::round<RoundingMode::ToEven>;
+    case Math_floor:
+    case StrictMath_floor:
+      return &Intrinsics::round<RoundingMode::Down>;
+    case Math_ceil:
+    case StrictMath_ceil:
+      return &Intrinsics::round<RoundingMode::Up>;
+    case Math_multiplyHigh:
+    case StrictMath_multiplyHigh:
+      return &Intrinsics::multiplyHigh;
+    case Math_multiplyExact:
+      return &Intrinsics::multiplyExact;
+    case Math_pow:
+      return &Intrinsics::square;
+    case Integer_numberOfLeadingZeros:
+    case Long_numberOfLeadingZeros:
+      return &Intrinsics::operation<Op::LeadingZeros>;
+    case Integer_numberOfTrailingZeros:
+    case Long_numberOfTrailingZeros:
+      return &Intrinsics::operation<Op::TrailingZeros>;
+    case Integer_bitCount:
+    case Long_bitCount:
+      return &Intrinsics::operation<Op::BitCount>;
+    case Integer_reverseBytes:
+    case Long_reverseBytes:
+      return &Intrinsics::operation<Op::ByteSwap>;
+    case Integer_valueOf:
+    case Long_valueOf:
+    case Short_valueOf:
+    case Character_valueOf:
+      return &Intrinsics::valueOf;
+    case Float_floatToRawIntBits:
+    case Float_intBitsToFloat:
+    case Double_doubleToRawLongBits:
+    case Double_longBitsToDouble:
+      return &Intrinsics::operation<Op::Bitcast>;
+    case Object_hashCode:
+    case System_identityHashCode:
+      return &Intrinsics::hashCode;
+    case StringUTF16_getChar:
+    case StringUTF16_putChar:
+      return &Intrinsics::utf16Access;
+    case Preconditions_checkIndexInt:
+    case Preconditions_checkIndexLong:
+      return &Intrinsics::checkIndex;
+    case Object_getClass:
+      return &Intrinsics::getClass;
+    case Object_clone:
+      return &Intrinsics::clone;
+    case Reflection_getCallerClass:
+      return &Intrinsics::getCallerClass;
+    case System_arraycopy:
+      return &Intrinsics::arraycopy;
+    case Thread_currentThread:
+      return &Intrinsics::currentThread;
+    case Thread_onSpinWait:
+      return &Intrinsics::nothing;
+    case Class_isInstance:
+      return &Intrinsics::isInstance;
+    case Class_isAssignableFrom:
+      return &Intrinsics::isAssignableFrom;
+    case Class_getSuperclass:
+      return &Intrinsics::getSuperclass;
+    case Class_isArray:
+      return &Intrinsics::isArray;
+    case Class_isPrimitive:
+      return &Intrinsics::isPrimitive;
+    case Class_isInterface:
+      return &Intrinsics::isInterface;
+    case ReflectArray_newArray:
+      return &Intrinsics::newArray;
+    case Reference_reachabilityFence:
+      return &Intrinsics::keepAlive;
+    case Reference_refersTo0:
+      return &Intrinsics::refersTo;
+    case MethodHandleImpl_isCompileConstant:
+      return &Intrinsics::isCompileConstant;
+    case StringLatin1_compareTo:
+      return &Intrinsics::compareBytes;
+    case StringLatin1_equals:
+      return &Intrinsics::bytesEqual;
+    case ArraysSupport_vectorizedMismatch:
+      return &Intrinsics::vectorizedMismatch;
+    case Unsafe_allocateInstance:
+      return &Intrinsics::allocateInstance;
+    case Unsafe_loadFence:
+      return &Intrinsics::fence<MemoryOrder::Acquire>;
+    case Unsafe_storeFence:
+      return &Intrinsics::fence<MemoryOrder::Release>;
+    case Unsafe_fullFence:
+      return &Intrinsics::fence<MemoryOrder::Volatile>;
+    default:
+      return vm::rowOf(intrinsic).unsafeAccess ? &Intrinsics::unsafeAccess : nullptr;
+  }
+}
+
+bool Intrinsics::apply(Outcomes& outcomes) {
+  const Expand expand = expansionOf(method_.intrinsic);
+  if (!(expand != nullptr ? (this->*expand)() : helper())) return false;
+  if (tested_.empty()) tested_.push_back({std::exchange(builder_.block, nullptr), result_});
+  outcomes.insert(outcomes.end(), tested_.begin(), tested_.end());
   return true;
 }
 
@@ -113,7 +182,7 @@ bool Intrinsics::currentThread() {
 }
 
 bool Intrinsics::valueOf() {
-  if (!builder_.isOptimizing() || arguments_[0]->type == Type::Ref) return false;
+  if (!builder_.isOptimizing()) return false;
   result_ = builder_.box(*method_.holder, arguments_[0], parser_.stateBefore());
   return result_ != nullptr;
 }
@@ -126,7 +195,7 @@ bool Intrinsics::checkIndex() {
 }
 
 bool Intrinsics::multiplyExact() {
-  if (!maySpeculate() || arguments_[1]->type != Type::I64) return false;
+  if (!maySpeculate()) return false;
   Node* low = builder_.binary(Op::Mul, arguments_[0], arguments_[1]);
   require(Cond::Eq, builder_.binary(Op::MulHigh, arguments_[0], arguments_[1]),
           builder_.binary(Op::Sar, low, graph_.i32(63)));
@@ -158,28 +227,25 @@ Node* Intrinsics::productArray() {
 
 // A helper declines by returning kDeclined before it has changed anything.
 bool Intrinsics::helper() {
-  const LibraryHelper& helper = libraryHelpers()[entry_->value];
-  if (!maySpeculate() || !method_.descriptor->is(helper.descriptor)) return false;
+  const LibraryHelper* helper = findLibraryHelper(method_.intrinsic);
+  if (helper == nullptr || !maySpeculate()) return false;
   Arguments passed = arguments_;
-  if (helper.receiverField.empty()) {
-    if (!method_.access.isStatic()) passed.erase(passed.begin());
-  } else if (helper.receiverField != "this") {
-    const auto field = std::find_if(method_.holder->fields.begin(), method_.holder->fields.end(),
-                                    [&](const vm::Field& each) { return each.name->text() == helper.receiverField; });
-    if (field == method_.holder->fields.end()) return false;
-    passed[0] = builder_.load(Access::Ref, Builder::fieldOf(argument(0), *field));
+  if (helper->receiverField) {
+    passed[0] = builder_.load(Access::Ref, Builder::fieldOf(argument(0), helper->receiverField->resolve()));
+  } else if (!method_.access.isStatic() && !helper->takesReceiver) {
+    passed.erase(passed.begin());
   }
   passed.resize(std::min(passed.size(), LibraryHelper::kMostArguments));
-  if (helper.name == "implMultiplyToLen") passed[4] = productArray();
-  Node* result = parser_.callLeaf(helper.function, Type::I64, passed, true);
+  if (method_.intrinsic == vm::Intrinsic::BigInteger_implMultiplyToLen) passed[4] = productArray();
+  Node* result = parser_.callLeaf(helper->function, Type::I64, passed, true);
   require(Cond::Ne, result, graph_.i64(kDeclined));
-  if (mayTouchMappedFile(method_)) parser_.checkAccessFault();
-  if (method_.returnType == vm::Type::Reference) return yield(passed[helper.returnedArgument]);
+  if (vm::mayTouchMappedFile(method_.intrinsic)) parser_.checkAccessFault();
+  if (method_.returnType == vm::Type::Reference) return yield(passed[helper->returnedArgument]);
   return method_.returnType == vm::Type::Void || yield(builder_.convert(Type::I32, result));
 }
 
 bool applyIntrinsic(Parser& parser, vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
-  return method.holder->loader->isBoot() && Intrinsics(parser, method, arguments).apply(outcomes);
+  return method.intrinsic != vm::Intrinsic::None && Intrinsics(parser, method, arguments).apply(outcomes);
 }
 
 }  // namespace jit

@@ -1,12 +1,11 @@
 // Methods of the JDK that become a few nodes. Each either gives exactly the method's result or declines; one that
 // speculates on its arguments declines wherever that has failed.
-// Private to the intrinsics*.cpp files.
+// Private to the intrinsics*.cpp files and their test. vm/known/tables/intrinsics.def lists the methods.
 #pragma once
-
-#include <unordered_map>
 
 #include "jit/frontend/parser.h"
 #include "vm/classes/loading.h"
+#include "vm/known/tables/intrinsics.h"
 
 namespace jit {
 
@@ -17,18 +16,12 @@ class Intrinsics {
 
   bool apply(Outcomes& outcomes);
 
- private:
-  enum ClassProperty : uint8_t { kIsArray, kIsPrimitive, kIsInterface };
+  // Whether the intrinsic becomes nodes. The library's helpers do not count.
+  static bool hasExpansion(vm::Intrinsic intrinsic) { return expansionOf(intrinsic) != nullptr; }
 
+ private:
   using Expand = bool (Intrinsics::*)();
-  struct Entry {
-    std::string_view holder;
-    Expand expand;
-    Op op;
-    int64_t value;
-  };
-  using Table = std::unordered_multimap<vm::PermanentSymbol, Entry, vm::SymbolHash, std::equal_to<>>;
-  static const Table& table();
+  static Expand expansionOf(vm::Intrinsic intrinsic);
 
   bool yield(Node* value) {
     result_ = value;
@@ -51,9 +44,13 @@ class Intrinsics {
   // For an access through Unsafe, whose base is argument 1.
   Node* allowFault(Node* access);
 
+  template <Op Operation>
   bool operation();
+  template <RoundingMode Mode>
+  bool round();
   bool multiplyHigh() { return yield(builder_.binary(Op::MulHigh, arguments_[0], arguments_[1])); }
   bool nothing() { return true; }
+  template <MemoryOrder Order>
   bool fence();
   bool keepAlive();
   bool currentThread();
@@ -73,7 +70,9 @@ class Intrinsics {
   bool isAssignableFrom() {
     return maySpeculate() && yieldTest({Cond::Subclass, typeOfMirror(notNull(1)), typeOfMirror(argument(0))});
   }
-  bool classProperty();
+  bool isArray();
+  bool isPrimitive();
+  bool isInterface();
   bool getSuperclass();
   bool newArray();
   bool allocateInstance();
@@ -94,7 +93,6 @@ class Intrinsics {
   Graph& graph_;
   vm::Method& method_;
   Arguments& arguments_;
-  const Entry* entry_ = nullptr;
   Node* result_ = nullptr;
   Outcomes tested_;
 };

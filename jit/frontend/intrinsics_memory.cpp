@@ -12,12 +12,36 @@ vm::Class* kindOfArray(vm::Class* type) {
   return type->component->isPrimitive() ? type : vm::coreClasses.objectArray;
 }
 
-// By the end of the name of one of Unsafe's methods.
-MemoryOrder orderNamed(std::string_view suffix) {
-  if (suffix == "Volatile") return MemoryOrder::Volatile;
-  if (suffix == "Acquire") return MemoryOrder::Acquire;
-  if (suffix == "Release") return MemoryOrder::Release;
-  return suffix == "Opaque" ? MemoryOrder::Opaque : MemoryOrder::Plain;
+MemoryOrder orderOf(vm::UnsafeAccess::Mode mode) {
+  switch (mode) {
+    case vm::UnsafeAccess::Mode::Plain:
+      return MemoryOrder::Plain;
+    case vm::UnsafeAccess::Mode::Opaque:
+      return MemoryOrder::Opaque;
+    case vm::UnsafeAccess::Mode::Acquire:
+      return MemoryOrder::Acquire;
+    case vm::UnsafeAccess::Mode::Release:
+      return MemoryOrder::Release;
+    default:
+      return MemoryOrder::Volatile;
+  }
+}
+
+Op operationOf(vm::UnsafeAccess::Operation operation) {
+  switch (operation) {
+    case vm::UnsafeAccess::Operation::Get:
+      return Op::Load;
+    case vm::UnsafeAccess::Operation::Put:
+      return Op::Store;
+    case vm::UnsafeAccess::Operation::CompareAndSet:
+      return Op::CompareAndSet;
+    case vm::UnsafeAccess::Operation::CompareAndExchange:
+      return Op::CompareExchange;
+    case vm::UnsafeAccess::Operation::GetAndAdd:
+      return Op::FetchAdd;
+    default:
+      return Op::Exchange;
+  }
 }
 
 }  // namespace
@@ -86,7 +110,7 @@ bool Intrinsics::bytesEqual() {
 }
 
 bool Intrinsics::compareBytes() {
-  if (!maySpeculate() || arguments_.size() != 2) return false;
+  if (!maySpeculate()) return false;
   Node* arrays[] = {byteArray(0), byteArray(1)};
   Node* lengths[] = {builder_.lengthOf(arrays[0]), builder_.lengthOf(arrays[1])};
   Node* start = graph_.i64(gc::Array::kElementsOffset);
@@ -121,54 +145,26 @@ Node* Intrinsics::allowFault(Node* access) {
 }
 
 bool Intrinsics::unsafeAccess() {
-  std::string_view name = method_.name->text();
-  auto take = [&](std::string_view prefix) {
-    const bool found = name.starts_with(prefix);
-    if (found) name.remove_prefix(prefix.size());
-    return found;
-  };
-  if (!method_.descriptor->text().starts_with("(Ljava/lang/Object;J")) return false;
-  Op op = Op::Load;
-  if (take("compareAndSet") || take("weakCompareAndSet")) {
-    op = Op::CompareAndSet;
-  } else if (take("compareAndExchange")) {
-    op = Op::CompareExchange;
-  } else if (take("getAndAdd")) {
-    op = Op::FetchAdd;
-  } else if (take("getAndSet")) {
-    op = Op::Exchange;
-  } else if (take("put")) {
-    op = Op::Store;
-  } else if (!take("get")) {
-    return false;
-  }
-  static constexpr std::pair<std::string_view, Access> kTypes[] = {
-      {"Int", Access::I32},   {"Long", Access::I64},   {"Reference", Access::Ref},
-      {"Byte", Access::I8},   {"Boolean", Access::U8}, {"Char", Access::U16},
-      {"Short", Access::I16}, {"Float", Access::F32},  {"Double", Access::F64}};
-  const auto* type =
-      std::find_if(std::begin(kTypes), std::end(kTypes), [&](const auto& each) { return take(each.first); });
-  if (type == std::end(kTypes)) return false;
-  const Access access = type->second;
+  const vm::UnsafeAccess& row = *vm::rowOf(method_.intrinsic).unsafeAccess;
+  const Op op = operationOf(row.operation);
+  // Memory may hold any byte where a boolean is read.
+  const Access access = row.type == vm::Type::Boolean ? Access::U8 : accessOf(row.type);
   Builder::Address address{.base = argument(1),
                            .alias = Alias::Any,
                            .index = arguments_[2],
-                           .order = orderNamed(name),
+                           .order = orderOf(row.mode),
                            .loadBarrier = BarrierPoint::OnLoadOfAnySlot};
   if (op == Op::Load) {
-    if (arguments_.size() != 3) return false;
     Node* value = allowFault(builder_.load(access, address));
     return yield(access == Access::U8 ? builder_.truthOf({Cond::Ne, value, graph_.i32(0)}) : value);
   }
   if (op == Op::Store) {
-    if (arguments_.size() != 4) return false;
     if (address.order == MemoryOrder::Plain && address.base->isNull()) address.alias = Alias::OffHeap;
     allowFault(builder_.store(access, address, arguments_[3]));
     return true;
   }
-  address.order = MemoryOrder::Volatile;  // as in the interpreter, whatever weaker order the name would allow
-  return (access == Access::I32 || access == Access::I64 || access == Access::Ref) &&
-         updateAtomically(op, access, address);
+  address.order = MemoryOrder::Volatile;  // as in the interpreter, whatever weaker order the row would allow
+  return updateAtomically(op, access, address);
 }
 
 bool Intrinsics::updateAtomically(Op op, Access access, const Builder::Address& address) {

@@ -18,26 +18,28 @@ Node* Intrinsics::typeOfMirror(Node* mirror) {
   if (known && &known->type() == vm::coreClasses.classClass) return builder_.classConstant(vm::classOf(known));
   const Node* source = mirror->root();
   if (source->isLoadOf(Alias::Immutable) && source->in(0)->is(Op::Load)) return source->in(0)->in(0);
-  const Builder::Address address{mirror, vm::mirror::type.offset(), Alias::Immutable,
+  const Builder::Address address{mirror, vm::known::Class::vmType.offset(), Alias::Immutable,
                                  instanceOf(*vm::coreClasses.classClass)};
   return builder_.load(Access::I32, address, kNonNull);
 }
 
-bool Intrinsics::classProperty() {
+bool Intrinsics::isArray() {
   Node* type = typeOfMirror(argument(0));
-  if (type->constantClass() != nullptr) {
-    const vm::Class& known = *type->constantClass();
-    return yield(graph_.i32(entry_->value == kIsArray
-                                ? known.isArray()
-                                : (entry_->value == kIsPrimitive ? known.isPrimitive() : known.isInterface())));
-  }
-  if (entry_->value == kIsArray)
-    return yield(
-        builder_.truthOf({Cond::Ne, builder_.loadMetadata(type, offsetof(vm::Class, component)), graph_.i32(0)}));
-  if (entry_->value == kIsPrimitive) {
-    Node* primitive = builder_.loadMetadata(type, offsetof(vm::Class, primitiveType), Access::U8);
-    return yield(builder_.truthOf({Cond::Ne, primitive, graph_.i32(static_cast<int>(vm::Type::Reference))}));
-  }
+  if (const vm::Class* known = type->constantClass()) return yield(graph_.i32(known->isArray() ? 1 : 0));
+  Node* component = builder_.loadMetadata(type, offsetof(vm::Class, component));
+  return yield(builder_.truthOf({Cond::Ne, component, graph_.i32(0)}));
+}
+
+bool Intrinsics::isPrimitive() {
+  Node* type = typeOfMirror(argument(0));
+  if (const vm::Class* known = type->constantClass()) return yield(graph_.i32(known->isPrimitive() ? 1 : 0));
+  Node* primitive = builder_.loadMetadata(type, offsetof(vm::Class, primitiveType), Access::U8);
+  return yield(builder_.truthOf({Cond::Ne, primitive, graph_.i32(static_cast<int>(vm::Type::Reference))}));
+}
+
+bool Intrinsics::isInterface() {
+  Node* type = typeOfMirror(argument(0));
+  if (const vm::Class* known = type->constantClass()) return yield(graph_.i32(known->isInterface() ? 1 : 0));
   Node* flags = builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16);
   return yield(builder_.truthOf(
       {Cond::Ne, builder_.binary(Op::And, flags, graph_.i32(vm::AccessFlags::kInterface)), graph_.i32(0)}));
@@ -46,9 +48,9 @@ bool Intrinsics::classProperty() {
 bool Intrinsics::getSuperclass() {
   Node* type = typeOfMirror(argument(0));
   Node* superclass = builder_.loadMetadata(type, offsetof(vm::Class, superclass));
-  Node* isInterface = builder_.binary(Op::And, builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16),
-                                      graph_.i32(vm::AccessFlags::kInterface));
-  superclass = builder_.select({Cond::Eq, isInterface, graph_.i32(0)}, superclass, graph_.i32(0));
+  Node* interfaceBit = builder_.binary(Op::And, builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16),
+                                       graph_.i32(vm::AccessFlags::kInterface));
+  superclass = builder_.select({Cond::Eq, interfaceBit, graph_.i32(0)}, superclass, graph_.i32(0));
   const Builder::Fork fork = builder_.fork({Cond::Ne, superclass, graph_.i32(0)}, 0.8F);
   if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.null()});
   if (fork.ifTrue == nullptr) return true;
@@ -138,9 +140,9 @@ bool Intrinsics::allocateInstance() {
 }
 
 bool Intrinsics::refersTo() {
-  static constinit vm::KnownField<> referent{"java/lang/ref/Reference", "referent"};
   return yield(builder_.truthOf(
-      {Cond::Eq, builder_.load(Access::Ref, {argument(0), referent.offset(), Alias::Any}), arguments_[1]}));
+      {Cond::Eq, builder_.load(Access::Ref, {argument(0), vm::known::Reference::referent.offset(), Alias::Any}),
+       arguments_[1]}));
 }
 
 }  // namespace jit

@@ -1,6 +1,7 @@
 // Frames, merges, loops, returns and exceptions.
 #include "jit/frontend/parser.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/known/special_members.h"
 #include "vm/model/thread.h"
 
 namespace jit {
@@ -409,7 +410,7 @@ Arguments makeParameters(Builder& builder, const vm::Method& method) {
 bool isCompilable(const vm::Method& method, const Options& options) {
   if (method.codeLength == 0 || method.holder->state == vm::ClassState::Loaded) return false;
   // The security manager reads this one's arguments from its interpreter frame.
-  if (method.name->is("executePrivileged") && method.holder->name->is("java/security/AccessController")) return false;
+  if (vm::isPrivilegedFrame(method)) return false;
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
 }
 

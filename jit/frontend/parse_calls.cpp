@@ -4,6 +4,8 @@
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/known/known.h"
+#include "vm/known/tables/intrinsics.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/announcements.h"
@@ -48,10 +50,9 @@ bool fitsCall(const vm::Method& target, const Arguments& arguments, vm::Type res
 
 // What the linker calls, if that is a constant. In code that can never run, the constant may be of any class.
 vm::Method* constantTargetOf(vm::Ref<vm::Object> known, bool isBasic) {
-  static constinit vm::KnownClass methodHandle{"java/lang/invoke/MethodHandle"};
-  static constinit vm::KnownClass memberName{"java/lang/invoke/MemberName"};
-  if (!known || !(isBasic ? methodHandle : memberName).isInstance(known)) return nullptr;
-  return isBasic ? &vm::basicEntryOf(known) : vm::invoke_fields::memberMethod.get(known);
+  if (!known || !(isBasic ? vm::known::MethodHandle::klass : vm::known::MemberName::klass).isInstance(known))
+    return nullptr;
+  return isBasic ? &vm::basicEntryOf(known) : vm::known::MemberName::vmMethod.get(known);
 }
 
 }  // namespace
@@ -121,18 +122,9 @@ void Parser::emitCall(CallKind kind, vm::Method& method, const Arguments& argume
   outcomes.push_back({std::exchange(builder_.block, nullptr), call->type != Type::Void ? call : nullptr});
 }
 
-// Java can only give it an address as a long.
-bool mayTouchMappedFile(const vm::Method& method) {
-  bool takesLong = false;
-  for (const std::string_view parameter : vm::Parameters(method.descriptor->text()))
-    takesLong |= vm::typeOf(parameter) == vm::Type::Long;
-  return takesLong;
-}
-
 Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& arguments) {
-  const Callee callee{.function = method.leaf.get(),
-                      .kind = CallKind::Leaf,
-                      .touchesHeap = !method.holder->name->text().ends_with("Math")};
+  const Callee callee{
+      .function = method.leaf.get(), .kind = CallKind::Leaf, .touchesHeap = !vm::isPure(method.intrinsic)};
   Node* call = builder.add(builder.makeCall(callee, typeOf(method.returnType), arguments));
   // C leaves the bits above a small result unspecified.
   if (call->type == Type::Void) return nullptr;
@@ -144,7 +136,7 @@ bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& out
   if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return true;
   if (method.entry != vm::MethodEntry::Leaf || arguments.size() > 6) return false;
   Node* result = callNativeLeaf(builder_, method, arguments);
-  if (mayTouchMappedFile(method)) checkAccessFault();
+  if (vm::mayTouchMappedFile(method.intrinsic)) checkAccessFault();
   outcomes.push_back({std::exchange(builder_.block, nullptr), result});
   return true;
 }
@@ -175,14 +167,13 @@ void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& ou
 }
 
 void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes) {
-  namespace fields = vm::invoke_fields;
   const vm::MethodEntry kind = linker.entry;
   const bool isBasic = kind == vm::MethodEntry::InvokeBasic;
   Arguments passed(arguments.begin(), arguments.end() - (isBasic ? 0 : 1));
   vm::Method* target = constantTargetOf(builder_.objectOf(isBasic ? arguments.front() : arguments.back()), isBasic);
   if (target != nullptr && !fitsCall(*target, passed, linker.returnType)) target = nullptr;
-  static constinit vm::KnownClass lambdaForm{"java/lang/invoke/LambdaForm"};
-  const bool isPlainJump = kind < vm::MethodEntry::LinkToVirtual && (!isBasic || lambdaForm.ifLoaded() != nullptr);
+  const bool isPlainJump =
+      kind < vm::MethodEntry::LinkToVirtual && (!isBasic || vm::known::LambdaForm::klass.ifLoaded() != nullptr);
   if (target == nullptr && !isPlainJump) return emitCall(CallKind::Direct, linker, arguments, outcomes);
   if (kind != vm::MethodEntry::LinkToStatic) checkNotNull(arguments[0]);
   if (target != nullptr) {
@@ -191,10 +182,11 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
   }
   Node* member = arguments.back();
   if (isBasic) {
-    Node* form = builder_.load(Access::Ref, {builder_.refine(arguments[0]), fields::form.offset(), Alias::Any});
-    member = builder_.load(Access::Ref, {form, fields::formEntry.offset(), Alias::Any});
+    Node* form =
+        builder_.load(Access::Ref, {builder_.refine(arguments[0]), vm::known::MethodHandle::form.offset(), Alias::Any});
+    member = builder_.load(Access::Ref, {form, vm::known::LambdaForm::vmentry.offset(), Alias::Any});
   }
-  passed.push_back(builder_.load(Access::I32, {member, fields::memberMethod.offset(), Alias::Any}));
+  passed.push_back(builder_.load(Access::I32, {member, vm::known::MemberName::vmMethod.offset(), Alias::Any}));
   emitCall(CallKind::Indirect, linker, passed, outcomes);
 }
 

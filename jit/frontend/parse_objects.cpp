@@ -2,6 +2,7 @@
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
+#include "vm/known/known.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread.h"
 #include "vm/runtime/truncated_files.h"
@@ -31,7 +32,7 @@ Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std
   Node* exception =
       builder_.makeCall({.function = maker.function, .kind = kind, .deoptimizesOnThrow = true}, Type::Ref, details);
   exception->state = stateBefore();
-  vm::Class* type = vm::findLoadedClass(vm::bootLoader(), vm::intern(maker.className));
+  vm::Class* type = vm::KnownClass(maker.type).ifLoaded();
   exception->stamp = {type, type != nullptr, true};
   throwException(builder_.add(exception));
   builder_.block = fork.ifTrue;

@@ -100,8 +100,8 @@ struct Alphabet {
 }  // namespace
 
 void addBase64Helpers(LibraryHelpers& helpers) {
-  helpers.push_back({"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", function(encodeBlock)});
-  helpers.push_back({"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", function(decodeBlock)});
+  helpers.push_back({vm::Intrinsic::Base64Encoder_encodeBlock, function(encodeBlock)});
+  helpers.push_back({vm::Intrinsic::Base64Decoder_decodeBlock, function(decodeBlock)});
 }
 
 }  // namespace jit

@@ -148,15 +148,13 @@ int64_t montgomerySquare(Array* x, Array* n, int32_t length, uint64_t inverse, A
 }  // namespace
 
 void addBigIntegerHelpers(LibraryHelpers& helpers) {
-  helpers.insert(
-      helpers.end(),
-      {
-          {"java/math/BigInteger", "implMultiplyToLen", "([II[II[I)[I", function(multiplyToLength), 4},
-          {"java/math/BigInteger", "implSquareToLen", "([II[II)[I", function(squareToLength), 2},
-          {"java/math/BigInteger", "implMontgomeryMultiply", "([I[I[IIJ[I)[I", function(montgomeryMultiply), 5},
-          {"java/math/BigInteger", "implMontgomerySquare", "([I[IIJ[I)[I", function(montgomerySquare), 4},
-          {"java/math/BigInteger", "implMulAdd", "([I[IIII)I", function(multiplyAdd)},
-      });
+  helpers.insert(helpers.end(), {
+                                    {vm::Intrinsic::BigInteger_implMultiplyToLen, function(multiplyToLength), 4},
+                                    {vm::Intrinsic::BigInteger_implSquareToLen, function(squareToLength), 2},
+                                    {vm::Intrinsic::BigInteger_implMontgomeryMultiply, function(montgomeryMultiply), 5},
+                                    {vm::Intrinsic::BigInteger_implMontgomerySquare, function(montgomerySquare), 4},
+                                    {vm::Intrinsic::BigInteger_implMulAdd, function(multiplyAdd)},
+                                });
 }
 
 }  // namespace jit

@@ -127,16 +127,15 @@ int64_t ofArray(uint32_t sum, vm::Array* bytes, int32_t start, int32_t extent) {
 }  // namespace
 
 void addChecksumHelpers(LibraryHelpers& helpers) {
-  helpers.insert(
-      helpers.end(),
-      {
-          {"java/util/zip/CRC32", "updateBytes0", "(I[BII)I", function(ofArray<updateCrc32>)},
-          {"java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", function(ofMemory<updateCrc32>)},
-          {"java/util/zip/CRC32C", "updateBytes", "(I[BII)I", function(ofArray<updateCrc32c, true>)},
-          {"java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", function(ofMemory<updateCrc32c, true>)},
-          {"java/util/zip/Adler32", "updateBytes", "(I[BII)I", function(ofArray<updateAdler32>)},
-          {"java/util/zip/Adler32", "updateByteBuffer", "(IJII)I", function(ofMemory<updateAdler32>)},
-      });
+  helpers.insert(helpers.end(),
+                 {
+                     {vm::Intrinsic::CRC32_updateBytes0, function(ofArray<updateCrc32>)},
+                     {vm::Intrinsic::CRC32_updateByteBuffer0, function(ofMemory<updateCrc32>)},
+                     {vm::Intrinsic::CRC32C_updateBytes, function(ofArray<updateCrc32c, true>)},
+                     {vm::Intrinsic::CRC32C_updateDirectByteBuffer, function(ofMemory<updateCrc32c, true>)},
+                     {vm::Intrinsic::Adler32_updateBytes, function(ofArray<updateAdler32>)},
+                     {vm::Intrinsic::Adler32_updateByteBuffer, function(ofMemory<updateAdler32>)},
+                 });
 }
 
 }  // namespace jit

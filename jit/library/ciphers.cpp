@@ -38,25 +38,17 @@ template <bool Decrypts>
   return 0;
 }
 
-constexpr const char* kAes = "com/sun/crypto/provider/AESCrypt";
-constexpr const char* kCounterMode = "com/sun/crypto/provider/CounterMode";
-constinit vm::KnownField<> cipherField{"com/sun/crypto/provider/FeedbackCipher", "embeddedCipher"};
-constinit vm::KnownField<vm::Ref<Array>> keysField{kAes, "K"};
-constinit vm::KnownField<vm::Ref<Array>> counterField{kCounterMode, "counter"};
-constinit vm::KnownField<vm::Ref<Array>> streamField{kCounterMode, "encryptedCounter"};
-constinit vm::KnownField<int32_t> usedField{kCounterMode, "used"};
-
 // The key stream is the encryption of a big-endian counter. The mode keeps its last block, and how much of that is
 // used.
 [[gnu::target("avx2,aes")]] int64_t cryptWithCounter(vm::Object* receiver, Array* in, int32_t from, int32_t count,
                                                      Array* out, int32_t to) {
   const vm::Ref<vm::Object> mode(receiver);
-  const vm::Ref<vm::Object> cipher = cipherField.get(mode);
-  if (!cipher->type().name->is(kAes)) return kDeclined;
-  Array* keys = keysField.get(cipher).get();
-  Array* counter = counterField.get(mode).get();
-  Array* stream = streamField.get(mode).get();
-  auto used = static_cast<uint32_t>(usedField.get(mode));
+  const vm::Ref<vm::Object> cipher = vm::known::FeedbackCipher::embeddedCipher.get(mode);
+  if (!vm::known::AESCrypt::klass.is(cipher->type())) return kDeclined;
+  Array* keys = vm::known::AESCrypt::roundKeys.get(cipher).get();
+  Array* counter = vm::known::CounterMode::counter.get(mode).get();
+  Array* stream = vm::known::CounterMode::encryptedCounter.get(mode).get();
+  auto used = static_cast<uint32_t>(vm::known::CounterMode::used.get(mode));
   const bool readsOwnOutput = in == out && to > from && to - from < kBlockBytes;
   if (!holds(keys, 0, kFewestKeyWords) || !holds(counter, 0, kBlockBytes) || !holds(stream, 0, kBlockBytes) ||
       !holds(in, from, count) || !holds(out, to, count) || readsOwnOutput)
@@ -79,7 +71,7 @@ constinit vm::KnownField<int32_t> usedField{kCounterMode, "used"};
     }
   }
   storeBlock(counter, 0, _mm_shuffle_epi8(reinterpret_cast<__m128i>(next), reverse));
-  usedField.set(mode, static_cast<int32_t>(used));
+  vm::known::CounterMode::used.set(mode, static_cast<int32_t>(used));
   return count;
 }
 
@@ -116,10 +108,16 @@ Wide joined(uint64_t high, uint64_t low) { return Wide{high} << 64 | low; }
 }  // namespace
 
 void addCipherHelpers(LibraryHelpers& helpers) {
-  helpers.push_back({kCounterMode, "implCrypt", "([BII[BI)I", function(cryptWithCounter), 0, "this"});
-  helpers.push_back({kAes, "implEncryptBlock", "([BI[BI)V", function(cryptBlock<false>), 0, "K"});
-  helpers.push_back({kAes, "implDecryptBlock", "([BI[BI)V", function(cryptBlock<true>), 0, "K"});
-  helpers.push_back({"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)V", function(hashBlocks)});
+  helpers.push_back({.intrinsic = vm::Intrinsic::CounterMode_implCrypt,
+                     .function = function(cryptWithCounter),
+                     .takesReceiver = true});
+  helpers.push_back({.intrinsic = vm::Intrinsic::AESCrypt_implEncryptBlock,
+                     .function = function(cryptBlock<false>),
+                     .receiverField = vm::known::AESCrypt::roundKeys});
+  helpers.push_back({.intrinsic = vm::Intrinsic::AESCrypt_implDecryptBlock,
+                     .function = function(cryptBlock<true>),
+                     .receiverField = vm::known::AESCrypt::roundKeys});
+  helpers.push_back({vm::Intrinsic::GHASH_processBlocks, function(hashBlocks)});
 }
 
 }  // namespace jit

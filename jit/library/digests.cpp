@@ -92,8 +92,12 @@ consteval std::array<uint32_t, 64> sha256Constants() {
 }  // namespace
 
 void addDigestHelpers(LibraryHelpers& helpers) {
-  helpers.push_back({"sun/security/provider/SHA", "implCompress0", "([BI)V", function(compressSha1), 0, "state"});
-  helpers.push_back({"sun/security/provider/SHA2", "implCompress0", "([BI)V", function(compressSha256), 0, "state"});
+  helpers.push_back({.intrinsic = vm::Intrinsic::SHA_implCompress0,
+                     .function = function(compressSha1),
+                     .receiverField = vm::known::SHA::state});
+  helpers.push_back({.intrinsic = vm::Intrinsic::SHA2_implCompress0,
+                     .function = function(compressSha256),
+                     .receiverField = vm::known::SHA2::state});
 }
 
 }  // namespace jit

@@ -2,9 +2,11 @@
 // checks its arguments as the method's bytecode would, and leaves whatever would throw to that bytecode.
 #pragma once
 
-#include <string_view>
+#include <optional>
 #include <vector>
 
+#include "vm/known/known.h"
+#include "vm/known/tables/intrinsics.h"
 #include "vm/model/object.h"
 
 namespace jit {
@@ -13,18 +15,26 @@ namespace jit {
 struct LibraryHelper {
   static constexpr size_t kMostArguments = 6;  // any more are left out
 
-  std::string_view holder;
-  std::string_view name;
-  std::string_view descriptor;
+  vm::Intrinsic intrinsic;
   const void* function;
-  size_t returnedArgument = 0;     // if the method returns a reference
-  std::string_view receiverField;  // what is passed for the receiver: a reference field of it, "this", or nothing
+  size_t returnedArgument = 0;  // if the method returns a reference
+  // An instance method's receiver is left out, unless one of these two asks for it or for an array in a field of it.
+  bool takesReceiver = false;
+  std::optional<vm::KnownField<vm::Ref<vm::Array>>> receiverField;
 };
 constexpr int64_t kDeclined = INT64_MIN;
 
+// The instructions that only some helpers need.
+struct HelperInstructions {
+  bool hasCarrylessMultiply;
+  bool hasAes;
+  bool hasSha;
+};
+
 using LibraryHelpers = std::vector<LibraryHelper>;
-// Those that this processor can run.
-const LibraryHelpers& libraryHelpers();
+LibraryHelpers libraryHelpersFor(HelperInstructions instructions);
+// Null if the intrinsic has no helper that this processor can run.
+const LibraryHelper* findLibraryHelper(vm::Intrinsic intrinsic);
 
 // For the files of this folder.
 

@@ -20,8 +20,8 @@ namespace {
 
 // What keeps an exception from being made is an error, such as running out of stack.
 Object* taken(Thread& thread, vm::Thrown /*thrown*/) {
-  static constinit vm::KnownClass error{"java/lang/Error"};
-  return error.isInstance(Ref<Object>(thread.pendingException)) ? nullptr : thread.takeException().get();
+  return vm::known::Error::klass.isInstance(Ref<Object>(thread.pendingException)) ? nullptr
+                                                                                  : thread.takeException().get();
 }
 
 Object* makeNullPointer(Thread& thread) { return taken(thread, vm::raiseNullPointer(thread)); }
@@ -41,12 +41,12 @@ Object* makeNegativeArraySize(Thread& thread, int32_t length) {
 
 }  // namespace
 
-const ExceptionMaker kNullPointerMaker{vm::errors::kNullPointer.className, entry(makeNullPointer)};
-const ExceptionMaker kDivisionByZeroMaker{vm::errors::kArithmetic.className, entry(makeDivisionByZero)};
-const ExceptionMaker kArrayIndexMaker{vm::errors::kArrayIndex.className, entry(makeArrayIndex)};
-const ExceptionMaker kArrayStoreMaker{vm::errors::kArrayStore.className, entry(makeArrayStore)};
-const ExceptionMaker kClassCastMaker{vm::errors::kClassCast.className, entry(makeClassCast)};
-const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.className, entry(makeNegativeArraySize)};
+const ExceptionMaker kNullPointerMaker{vm::errors::kNullPointer.id, entry(makeNullPointer)};
+const ExceptionMaker kDivisionByZeroMaker{vm::errors::kArithmetic.id, entry(makeDivisionByZero)};
+const ExceptionMaker kArrayIndexMaker{vm::errors::kArrayIndex.id, entry(makeArrayIndex)};
+const ExceptionMaker kArrayStoreMaker{vm::errors::kArrayStore.id, entry(makeArrayStore)};
+const ExceptionMaker kClassCastMaker{vm::errors::kClassCast.id, entry(makeClassCast)};
+const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.id, entry(makeNegativeArraySize)};
 
 void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
 
@@ -57,7 +57,7 @@ Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
 
 // Compiled code does the work of some natives with no frame for them, which a stack trace must still show.
 template <typename T>
-static T inPlaceOf(vm::KnownMethod& native, Thread& thread, vm::Result<T> outcome) {
+static T inPlaceOf(vm::KnownMethod native, Thread& thread, vm::Result<T> outcome) {
   if (outcome.failed() && !vm::pendingIs(thread, vm::errors::kVirtualMachine)) {
     vm::HandleScope scope(thread);
     const vm::Handle<Object> exception = scope.hold(thread.takeException());
@@ -68,24 +68,20 @@ static T inPlaceOf(vm::KnownMethod& native, Thread& thread, vm::Result<T> outcom
 }
 
 Object* allocateInstance(Thread& thread, vm::Class* type) {
-  static constinit vm::KnownMethod native{"jdk/internal/misc/Unsafe", "allocateInstance",
-                                          "(Ljava/lang/Class;)Ljava/lang/Object;"};
   vm::Result<Ref<Object>> outcome = vm::instantiate(thread, *type);
   // What the class's initialiser threw has its own frames.
   if (!vm::pendingIs(thread, vm::errors::kInstantiationException)) return outcome.value().get();
-  return inPlaceOf(native, thread, outcome).get();
+  return inPlaceOf(vm::known::Unsafe::allocateInstance, thread, outcome).get();
 }
 
 Object* cloneObject(Thread& thread, Object* original) {
-  static constinit vm::KnownMethod native{"java/lang/Object", "clone", "()Ljava/lang/Object;"};
   vm::HandleScope scope(thread);
-  return inPlaceOf(native, thread, vm::cloneObject(thread, scope.hold(Ref<Object>(original)))).get();
+  return inPlaceOf(vm::known::Object::clone, thread, vm::cloneObject(thread, scope.hold(Ref<Object>(original)))).get();
 }
 
 void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int32_t to, int32_t count) {
-  static constinit vm::KnownMethod native{"java/lang/System", "arraycopy",
-                                          "(Ljava/lang/Object;ILjava/lang/Object;II)V"};
-  inPlaceOf(native, thread, vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
+  inPlaceOf(vm::known::System::arraycopy, thread,
+            vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
 }
 
 float floatRemainder(float a, float b) { return std::fmod(a, b); }

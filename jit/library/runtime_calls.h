@@ -2,6 +2,7 @@
 // pointers.
 #pragma once
 
+#include "vm/known/tables/members.h"
 #include "vm/model/thread.h"
 
 namespace jit {
@@ -13,7 +14,7 @@ const void* entry(Function* function) {
 
 // `function` returns the exception that a bytecode is to throw, or leaves pending what kept it from making one.
 struct ExceptionMaker {
-  const char* className;
+  vm::ClassId type;
   const void* function;
 };
 extern const ExceptionMaker kNullPointerMaker;

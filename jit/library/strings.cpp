@@ -97,17 +97,16 @@ int64_t compress(Array* source, int32_t from, Array* target, int32_t to, int32_t
 }  // namespace
 
 void addStringHelpers(LibraryHelpers& helpers) {
-  helpers.insert(helpers.end(),
-                 {
-                     {"java/lang/StringCoding", "hasNegatives", "([BII)Z", function(hasNegatives)},
-                     {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)I", function(narrow<0xff80>)},
-                     {"java/lang/StringLatin1", "indexOf", "([BII)I", function(indexOfByte)},
-                     {"java/lang/StringLatin1", "indexOf", "([BI[BII)I", function(indexOfBytes)},
-                     {"java/lang/StringLatin1", "inflate", "([BI[CII)V", function(inflate<1>)},
-                     {"java/lang/StringLatin1", "inflate", "([BI[BII)V", function(inflate<2>)},
-                     {"java/lang/StringUTF16", "compress", "([CI[BII)I", function(compress)},
-                     {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", function(narrow<0xff00>)},
-                 });
+  helpers.insert(helpers.end(), {
+                                    {vm::Intrinsic::StringCoding_hasNegatives, function(hasNegatives)},
+                                    {vm::Intrinsic::StringCoding_implEncodeAsciiArray, function(narrow<0xff80>)},
+                                    {vm::Intrinsic::StringLatin1_indexOfChar, function(indexOfByte)},
+                                    {vm::Intrinsic::StringLatin1_indexOfString, function(indexOfBytes)},
+                                    {vm::Intrinsic::StringLatin1_inflateToChars, function(inflate<1>)},
+                                    {vm::Intrinsic::StringLatin1_inflateToBytes, function(inflate<2>)},
+                                    {vm::Intrinsic::StringUTF16_compress, function(compress)},
+                                    {vm::Intrinsic::Latin1Encoder_implEncodeISOArray, function(narrow<0xff00>)},
+                                });
 }
 
 }  // namespace jit

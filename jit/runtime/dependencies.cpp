@@ -16,7 +16,7 @@ bool Dependencies::stillHold(const Compilation& compilation) {
                      }) &&
          std::all_of(compilation.callSiteAssumptions.begin(), compilation.callSiteAssumptions.end(),
                      [&](const CallSiteAssumption& each) {
-                       return vm::invoke_fields::callSiteTarget.get(object(each.callSite)) == object(each.target);
+                       return vm::known::CallSite::target.get(object(each.callSite)) == object(each.target);
                      });
 }
 

@@ -14,6 +14,7 @@
 #include "port/memory.h"
 #include "port/time.h"
 #include "vm/interpreter/frames.h"
+#include "vm/known/tables/intrinsics.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
@@ -95,7 +96,7 @@ void Tiering::leafWasCalled(vm::Thread& /*thread*/, vm::Method& method) {
   if (options_.sync || method.argumentSlots > 6 || --method.callCountdown > -options_.count) return;
   method.callCountdown = 0;
   // A leaf's own compiled code has no frame state, and so could not throw.
-  if (!mayTouchMappedFile(method)) enqueue({&MethodProfile::of(method), {Tier::Quick, kNoLoop}});
+  if (!vm::mayTouchMappedFile(method.intrinsic)) enqueue({&MethodProfile::of(method), {Tier::Quick, kNoLoop}});
 }
 
 void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason) {

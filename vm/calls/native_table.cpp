@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "vm/known/tables/intrinsics.h"
+
 namespace vm {
 namespace {
 
@@ -18,7 +20,38 @@ auto firstAfter(std::string_view className) {
       [](std::string_view name, const NativeTable::Binding& binding) { return name < binding.className; });
 }
 
+constinit const NativeTable::Implementation* intrinsicLeaves[kRowCount<Intrinsic>] = {};
+
+void implement(Method& method, const NativeTable::Implementation& implementation) {
+  method.native = reinterpret_cast<void*>(implementation.function);
+  method.leaf = implementation.leaf;
+  method.entry = implementation.leaf != nullptr ? MethodEntry::Leaf : MethodEntry::Native;
+}
+
+void markIntrinsics(Class& type) {
+  const std::span<const IntrinsicRow> rows = intrinsicsOf(type.name->text());
+  if (rows.empty()) return;
+  for (Method& method : type.methods) {
+    method.intrinsic = findIntrinsic(rows, method.name->text(), method.descriptor->text());
+    if (const auto* leaf = NativeTable::leafOf(method.intrinsic)) implement(method, *leaf);
+  }
+}
+
 }  // namespace
+
+bool NativeTable::Implementation::fits(std::string_view descriptor, bool isStatic) const {
+  std::string wanted = isStatic ? "" : "L";
+  for (std::string_view parameter : Parameters(descriptor)) wanted += static_cast<char>(typeOf(parameter));
+  return wanted + static_cast<char>(typeOf(returnDescriptor(descriptor))) == letters;
+}
+
+void NativeTable::attach(Intrinsic intrinsic, const Implementation& leaf) {
+  intrinsicLeaves[static_cast<size_t>(intrinsic)] = &leaf;
+}
+
+const NativeTable::Implementation* NativeTable::leafOf(Intrinsic intrinsic) {
+  return intrinsicLeaves[static_cast<size_t>(intrinsic)];
+}
 
 void NativeTable::add(const Binding& binding) { table().insert(firstAfter(binding.className), binding); }
 
@@ -26,23 +59,18 @@ std::span<const NativeTable::Binding> NativeTable::bindings() { return table(); 
 
 bool NativeTable::matches(const Binding& binding, const Method& method) {
   if (method.name->chars()[0] != binding.name[0] || !method.name->is(binding.name)) return false;
-  if (binding.leaf == nullptr && !method.access.isNative() && !method.isConstructor()) return false;
-  std::string letters = method.access.isStatic() ? "" : "L";
-  for (std::string_view parameter : Parameters(method.descriptor->text()))
-    letters += static_cast<char>(typeOf(parameter));
-  return letters + static_cast<char>(method.returnType) == binding.letters;
+  return (method.access.isNative() || method.isConstructor()) &&
+         binding.implementation.fits(method.descriptor->text(), method.access.isStatic());
 }
 
 void NativeTable::bindMethodsOf(Class& type) {
   for (auto binding = firstAfter(type.name->text());
        binding != table().begin() && type.name->is((--binding)->className);) {
     for (Method& method : type.methods) {
-      if (!matches(*binding, method)) continue;
-      method.native = reinterpret_cast<void*>(binding->function);
-      method.leaf = binding->leaf;
-      method.entry = binding->leaf != nullptr ? MethodEntry::Leaf : MethodEntry::Native;
+      if (matches(*binding, method)) implement(method, binding->implementation);
     }
   }
+  markIntrinsics(type);
 }
 
 }  // namespace vm

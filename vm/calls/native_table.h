@@ -92,12 +92,18 @@ Signature<R, Args...> signatureOfLeaf(R (*)(Args...));
 
 class NativeTable {
  public:
-  struct Binding {
-    const char* className;
-    const char* name;
+  struct Implementation {
     const char* letters;  // the receiver, the parameters and the result, with L for every reference
     NativeFunction function;
     void* leaf;
+
+    [[nodiscard]] bool fits(std::string_view descriptor, bool isStatic) const;
+  };
+
+  struct Binding {
+    const char* className;  // both names must be literals
+    const char* name;
+    Implementation implementation;
   };
 
   // The function takes Thread&, then the receiver unless the method is static, then the parameters: primitives, or
@@ -109,27 +115,42 @@ class NativeTable {
     NativeFunction adapter = [](Thread& thread, Slot* slots) {
       return Signature::apply([&](auto... args) { return Function(thread, args...); }, slots);
     };
-    add({className, name, Signature::kLetters, adapter, nullptr});
+    add({className, name, {Signature::kLetters, adapter, nullptr}});
   }
 
   // Binds a leaf, which is a function that cannot throw, block or collect, and so needs no frame. It takes raw Object*
-  // and Array* pointers, and no Thread&. Compiled code calls it directly. A leaf may also replace a method that has
-  // bytecode.
+  // and Array* pointers, and no Thread&. Compiled code calls it directly. The method must be native, and the function
+  // must use no raw address.
   template <auto Function>
   void bindLeaf(const char* className, const char* name) {
-    using Signature = decltype(binding::signatureOfLeaf(Function));
-    NativeFunction adapter = [](Thread& /*thread*/, Slot* slots) {
-      const port::NoSafepointScope noSafepoint;
-      return Signature::apply(Function, slots);
-    };
-    add({className, name, Signature::kLetters, adapter, reinterpret_cast<void*>(Function)});
+    add({className, name, kLeaf<Function>});
   }
 
-  void add(const Binding& binding);  // the names must be literals
+  // A leaf for an intrinsic. It may replace a method that has bytecode, and the row gives its effects.
+  template <auto Function>
+  void bindLeaf(Intrinsic intrinsic) {
+    attach(intrinsic, kLeaf<Function>);
+  }
+
+  [[nodiscard]] static const Implementation* leafOf(Intrinsic intrinsic);  // null if it has none
   [[nodiscard]] static std::span<const Binding> bindings();
   [[nodiscard]] static bool matches(const Binding& binding, const Method& method);
-  // Called whenever the boot loader defines a class.
+  // Called whenever the boot loader defines a class. This also tells each method which intrinsic it is.
   static void bindMethodsOf(Class& type);
+
+ private:
+  template <auto Function>
+  static Slot callLeaf(Thread& /*thread*/, Slot* slots) {
+    const port::NoSafepointScope noSafepoint;
+    return decltype(binding::signatureOfLeaf(Function))::apply(Function, slots);
+  }
+
+  template <auto Function>
+  static inline const Implementation kLeaf{decltype(binding::signatureOfLeaf(Function))::kLetters, callLeaf<Function>,
+                                           reinterpret_cast<void*>(Function)};
+
+  void add(const Binding& binding);
+  void attach(Intrinsic intrinsic, const Implementation& leaf);
 };
 
 }  // namespace vm

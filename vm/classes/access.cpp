@@ -1,6 +1,7 @@
 #include "vm/classes/access.h"
 
 #include "vm/classes/class_resolution.h"
+#include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/modules.h"
 
@@ -43,9 +44,8 @@ uint16_t claimedHostIndex(const Class& type) {
 bool isMagicAccessor(const Class& type) {
   // The superclass is asked, since a class whose access is being checked may not be laid out yet.
   const Class* top = type.superclass == nullptr ? nullptr : type.superclass->display[1].get();
-  return top != nullptr && top->name->is("jdk/internal/reflect/MagicAccessorImpl") && top->loader->isBoot() &&
-         (type.loader->isBoot() ||
-          type.loader->object()->type().name->is("jdk/internal/reflect/DelegatingClassLoader"));
+  return top != nullptr && known::MagicAccessorImpl::klass.is(*top) &&
+         (type.loader->isBoot() || known::DelegatingClassLoader::klass.is(type.loader->object()->type()));
 }
 
 Problem classAccessProblem(const Class& user, Class& target) {

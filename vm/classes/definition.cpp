@@ -16,6 +16,7 @@
 #include "vm/classes/method_tables.h"
 #include "vm/classes/package_access.h"
 #include "vm/classes/parallel_loading.h"
+#include "vm/known/known.h"
 #include "vm/model/vm.h"
 #include "vm/parser/class_parser.h"
 #include "vm/runtime/announcements.h"
@@ -180,8 +181,9 @@ Result<> checkFinalOverrides(Thread& thread, const Class& type) {
 
 void injectFields(Class& type) {
   std::vector<Field> added;
-  for (const InjectedField& injected : injectedFields()) {
-    if (!type.name->is(injected.className)) continue;
+  for (const FieldId id : injectedFields()) {
+    const MemberRow& injected = rowOf(id);
+    if (!KnownClass(injected.holder).is(type)) continue;
     added.push_back({.name = intern(injected.name),
                      .descriptor = intern(injected.descriptor),
                      .access = {AccessFlags::kPrivate},
@@ -314,8 +316,8 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
 
   Class& type = layOutClass(prototype, candidate.parsed.contention);
   type.skipsVerification |= isMagicAccessor(type);
-  type.isRecord = type.superclass != nullptr && type.superclass->name->is("java/lang/Record") &&
-                  type.access.isFinal() && type.attribute("Record");
+  type.isRecord = type.superclass != nullptr && known::Record::klass.is(*type.superclass) && type.access.isFinal() &&
+                  type.attribute("Record");
   type.pool.entries[type.thisIndex].resolved = lowAddress(&type);
   for (Method& method : type.methods) method.isHidden |= type.isHidden;
   if (type.isHidden) {

@@ -8,6 +8,7 @@
 #include "vm/classes/loading.h"
 #include "vm/classes/method_tables.h"
 #include "vm/classfile/bytecode.h"
+#include "vm/known/known.h"
 #include "vm/model/vm.h"
 #include "vm/support/persistent.h"
 
@@ -75,12 +76,12 @@ void chooseShapeKind(Class& type) {
   type.kind = type.superclass->kind;
   type.strength = type.superclass->strength;
   if (!type.loader->isBoot()) return;
-  if (type.name->is("java/lang/Class")) type.kind = gc::ShapeKind::Extensible;
-  if (type.name->is("java/lang/ref/Reference")) type.kind = gc::ShapeKind::Reference;
-  if (type.name->is("java/lang/ref/SoftReference")) type.strength = gc::ReferenceStrength::Soft;
-  if (type.name->is("java/lang/ref/WeakReference")) type.strength = gc::ReferenceStrength::Weak;
-  if (type.name->is("java/lang/ref/FinalReference")) type.strength = gc::ReferenceStrength::Final;
-  if (type.name->is("java/lang/ref/PhantomReference")) type.strength = gc::ReferenceStrength::Phantom;
+  if (known::Class::klass.is(type)) type.kind = gc::ShapeKind::Extensible;
+  if (known::Reference::klass.is(type)) type.kind = gc::ShapeKind::Reference;
+  if (known::SoftReference::klass.is(type)) type.strength = gc::ReferenceStrength::Soft;
+  if (known::WeakReference::klass.is(type)) type.strength = gc::ReferenceStrength::Weak;
+  if (known::FinalReference::klass.is(type)) type.strength = gc::ReferenceStrength::Final;
+  if (known::PhantomReference::klass.is(type)) type.strength = gc::ReferenceStrength::Phantom;
 }
 
 void layOutFields(Class& type, const Contention& contention) {
@@ -96,7 +97,8 @@ void layOutFields(Class& type, const Contention& contention) {
   if (parent != nullptr) offsets.assign(parent->referenceOffsets, parent->referenceOffsets + parent->referenceCount);
   bool declaresReferent = type.kind == gc::ShapeKind::Reference && parent == coreClasses.object;
   for (const Field& field : type.fields) {
-    if (field.type != Type::Reference || (declaresReferent && field.name->is("referent"))) continue;
+    if (field.type != Type::Reference || (declaresReferent && field.name->is(rowOf(FieldId::Reference_referent).name)))
+      continue;
     if (field.access.isStatic())
       ++type.staticReferenceCount;
     else
@@ -125,8 +127,8 @@ void fillDisplay(Class& type, const Class* parent, bool mayJoin) {
 
 // An empty finalize() needs no finaliser, and switches off an inherited one.
 bool needsFinalizer(const Class& type) {
-  static const PermanentSymbol name = intern("finalize");
-  static const PermanentSymbol descriptor = intern("()V");
+  static const PermanentSymbol name = intern(known::Object::finalize.name());
+  static const PermanentSymbol descriptor = intern(known::Object::finalize.descriptor());
   if (const Method* method = type.declaredMethod(name, descriptor); method != nullptr && method->isVirtual())
     return method->codeLength != 1 || Bytecode(method->code(), 0).rawOp() != Op::Return;
   return type.superclass != nullptr && type.superclass->hasFinalizer;

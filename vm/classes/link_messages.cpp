@@ -9,8 +9,6 @@
 namespace vm {
 namespace {
 
-constinit KnownField<> parentLoader{"java/lang/ClassLoader", "parent"};
-
 const char* kindOf(const Class& type) {
   return type.isInterface() ? "interface" : type.access.isAbstract() ? "abstract class" : "class";
 }
@@ -21,7 +19,8 @@ std::string loaderNameOf(const Class& type) { return describeLoader(*type.loader
 std::string originWithParent(const Class& type) {
   const Loader& loader = *type.loader->host;
   if (loader.isPermanent) return describeClassOrigin(type);
-  return describeClassOrigin(type) + ", parent loader " + describeLoader(loaderOf(parentLoader.get(loader.object())));
+  return describeClassOrigin(type) + ", parent loader " +
+         describeLoader(loaderOf(known::ClassLoader::parent.get(loader.object())));
 }
 
 std::string originsOf(const Class& first, const Class& second) {

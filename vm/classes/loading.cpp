@@ -5,6 +5,7 @@
 #include "vm/classes/layout.h"
 #include "vm/classes/package_access.h"
 #include "vm/classes/parallel_loading.h"
+#include "vm/known/known.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
@@ -105,23 +106,23 @@ Result<Ref<Array>> newObjectArray(Thread& thread, Class& component, int32_t leng
 }
 
 Result<> loadCoreClasses(Thread& thread) {
-  auto load = [&](const char* name) {
-    Class* type = findBootClass(thread, intern(name)).value();
-    if (type == nullptr) port::exhausted("the JDK has no usable class {}", dotted(name));
+  auto load = [&](KnownClass known) {
+    Class* type = findBootClass(thread, intern(known.name())).value();
+    if (type == nullptr) port::exhausted("the JDK has no usable class {}", dotted(known.name()));
     return type;
   };
-  coreClasses.object = load("java/lang/Object");
-  coreClasses.objectConstructor = coreClasses.object->declaredMethod(intern("<init>"), intern("()V"));
-  coreClasses.cloneable = load("java/lang/Cloneable");
-  coreClasses.serializable = load("java/io/Serializable");
-  load("java/lang/ClassLoader");
+  coreClasses.object = load(known::Object::klass);
+  coreClasses.objectConstructor = &known::Object::constructor.in(*coreClasses.object);
+  coreClasses.cloneable = load(known::Cloneable::klass);
+  coreClasses.serializable = load(known::Serializable::klass);
+  load(known::ClassLoader::klass);
   for (Type type : kPrimitiveTypes) {
     Class& primitive = *(coreClasses.primitive(type) = &layOutPrimitive(type));
     port::LockGuard guard(primitive.loader->lock);
     addToLoader(primitive);
   }
   // Mirrors are instances of this class, so those of the classes above had to wait for it.
-  coreClasses.classClass = load("java/lang/Class");
+  coreClasses.classClass = load(known::Class::klass);
   for (Class* type = bootLoader().firstDefined; type != nullptr; type = type->nextInLoader) {
     TRY(createMirror(thread, *type, nullptr, nullptr));
   }
@@ -130,10 +131,10 @@ Result<> loadCoreClasses(Thread& thread) {
   }
   coreClasses.byteArray = &primitiveArrayClass(Type::Byte);
   coreClasses.objectArray = TRY(arrayOf(thread, *coreClasses.object));
-  coreClasses.string = load("java/lang/String");
-  coreClasses.throwable = load("java/lang/Throwable");
+  coreClasses.string = load(known::String::klass);
+  coreClasses.throwable = load(known::Throwable::klass);
   // The collector asks where their fields are.
-  load("java/lang/ref/SoftReference");
+  load(known::SoftReference::klass);
   return {};
 }
 

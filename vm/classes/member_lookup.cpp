@@ -1,13 +1,14 @@
 #include "vm/classes/member_lookup.h"
 
 #include "vm/classes/method_tables.h"
+#include "vm/known/tables/members.h"
 #include "vm/model/loader.h"
 
 namespace vm {
 namespace {
 
 Method* lookUpPolymorphic(const Class& type, const SymbolRef& name) {
-  if (!type.loader->isBoot() || !type.package->name->is("java/lang/invoke")) return nullptr;
+  if (!type.loader->isBoot() || !type.package->name->is(packageOf(rowOf(ClassId::MethodHandle).name))) return nullptr;
   for (Method& method : type.methods) {
     if (method.name == name && method.isSignaturePolymorphic) return &method;
   }

@@ -3,17 +3,13 @@
 #include <algorithm>
 
 #include "vm/classes/class_resolution.h"
+#include "vm/known/known.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 
 namespace vm {
 namespace {
-
-constinit KnownClass systemClass{"java/lang/System"};
-constinit KnownField<> securityManager{"java/lang/System", "security"};
-constinit KnownMethod askManager{"java/lang/ClassLoader", "checkPackageAccess",
-                                 "(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"};
 
 // A question that this thread is putting to the manager. The manager's own code may need the same class in order to
 // answer, and must then be let through.
@@ -32,9 +28,9 @@ bool isBeingAsked(const Loader& loader, Handle<Object> domain, const Class& targ
   return false;
 }
 
-Ref<Object> domainOf(const Class& type) { return mirror::protectionDomain.get(type.mirror()); }
+Ref<Object> domainOf(const Class& type) { return known::Class::vmProtectionDomain.get(type.mirror()); }
 
-bool hasManager() { return static_cast<bool>(securityManager.get(systemClass.ifLoaded()->mirror())); }
+bool hasManager() { return static_cast<bool>(known::System::security.get(known::System::klass.ifLoaded()->mirror())); }
 
 bool isForeign(Ref<Object> domain, const Class& element) {
   return domain && !element.isPrimitive() && domain != domainOf(element);
@@ -73,7 +69,8 @@ Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domai
   HandleScope scope(thread);
   OpenQuestion question{loader.host, domain, &element, innermostQuestion};
   innermostQuestion = &question;
-  Result<> answer = askManager.call(thread, scope.hold(loader.object()), scope.hold(element.mirror()), domain);
+  Result<> answer = known::ClassLoader::checkPackageAccess.call(thread, scope.hold(loader.object()),
+                                                                scope.hold(element.mirror()), domain);
   innermostQuestion = question.outer;
   if (!pendingIs(thread, errors::kSecurity) || !wasGivenBefore(*loader.host, domain, element)) return answer;
   thread.takeException();

@@ -8,6 +8,7 @@
 
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
+#include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
@@ -16,9 +17,6 @@
 
 namespace vm {
 namespace {
-
-constinit KnownMethod loadClassMethod{"java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"};
-constinit KnownField<> parallelLocks{"java/lang/ClassLoader", "parallelLockMap"};
 
 // On the list for as long as it exists.
 class PendingLoad {
@@ -95,7 +93,7 @@ Result<> awaitEarlierCall(Thread& thread, Loader& loader, Handle<Object> object,
     thread.takeException();
     wasInterrupted = true;
   } while (PendingLoad::any(joinWaiters));
-  if (wasInterrupted) thread_fields::interrupted.set(objectOf(thread), true);
+  if (wasInterrupted) known::Thread::interrupted.set(objectOf(thread), true);
   return {};
 }
 
@@ -103,7 +101,7 @@ Result<Class*> callLoadClass(Thread& thread, Loader& loader, Handle<Object> obje
   TRY(followAnotherDefinition(thread, loader, name));
   if (Class* known = loader.classes.find(name)) return known;
   Handle<Object> javaName = thread.hold(TRY(newString(thread, dotted(name->text()))));
-  Ref<Object> found = TRY(loadClassMethod.callVirtual<Ref<Object>>(thread, object, javaName));
+  Ref<Object> found = TRY(known::ClassLoader::loadClass.callVirtual<Ref<Object>>(thread, object, javaName));
   if (!found || classOf(found).name != name || classOf(found).isPrimitive()) return nullptr;
   return recordInitiator(thread, loader, classOf(found));
 }
@@ -113,7 +111,7 @@ Result<Class*> callLoadClass(Thread& thread, Loader& loader, Handle<Object> obje
 Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const SymbolRef& name) {
   HandleScope scope(thread);
   Handle<Object> object = scope.hold(loader.object());
-  if (parallelLocks.get(object)) return callLoadClass(thread, loader, object, name);
+  if (known::ClassLoader::parallelLockMap.get(object)) return callLoadClass(thread, loader, object, name);
   MonitorGuard guard(thread, object);
   TRY(awaitEarlierCall(thread, loader, object, name));
   PendingLoad call(thread, loader, name, nullptr);

@@ -12,13 +12,9 @@ namespace {
 // A chain of causes may be a cycle.
 constexpr int kMostCauses = 8;
 
-constinit KnownField<> detailMessage{"java/lang/Throwable", "detailMessage"};
-constinit KnownField<> causeField{"java/lang/Throwable", "cause"};
-constinit KnownField<> parentField{"java/lang/ClassLoader", "parent"};
-
 bool outlives(const Class& type, const Loader& keeper) {
   if (type.loader->isPermanent || keeper.host->classes.find(type.name) == &type) return true;
-  for (Ref<Object> loader = keeper.object(); loader; loader = parentField.get(loader)) {
+  for (Ref<Object> loader = keeper.object(); loader; loader = known::ClassLoader::parent.get(loader)) {
     if (type.loader->object() == loader) return type.loader == type.loader->host;
   }
   return false;
@@ -38,12 +34,12 @@ Method& constructorFor(const Class& thrown, const Loader& keeper) {
 const SavedError& save(Ref<Object> error, Loader& keeper, int causesLeft) {
   SavedError& saved = *keeper.arena.make<SavedError>();
   saved.constructor = &constructorFor(error->type(), keeper);
-  if (Ref<Object> message = detailMessage.get(error)) {
+  if (Ref<Object> message = known::Throwable::detailMessage.get(error)) {
     std::string text = toModifiedUtf8(message);
     saved.message = keeper.arena.copy<char>(text).data();
     saved.messageLength = text.size();
   }
-  Ref<Object> cause = causeField.get(error);
+  Ref<Object> cause = known::Throwable::cause.get(error);
   if (cause && cause != error && causesLeft > 0) saved.cause = &save(cause, keeper, causesLeft - 1);
   return saved;
 }
@@ -54,10 +50,10 @@ Result<Handle<Object>> rebuild(Thread& thread, const SavedError& saved) {
     message = thread.hold(TRY(newString(thread, {saved.message.get(), saved.messageLength})));
   Handle<Object> error = thread.hold(TRY(newObject(thread, *saved.constructor->holder)));
   TRY(call(thread, *saved.constructor, error, message));
-  detailMessage.set(error, message);  // in case the constructor has added to it again
+  known::Throwable::detailMessage.set(error, message);  // in case the constructor has added to it again
   if (saved.cause != nullptr) {
     Handle<Object> cause = TRY(rebuild(thread, *saved.cause));
-    causeField.set(error, cause);
+    known::Throwable::cause.set(error, cause);
   }
   return error;
 }

@@ -18,6 +18,7 @@
 #include "vm/dump/crash_report.h"
 #include "vm/dump/hprof.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
+#include "vm/known/known.h"
 #include "vm/model/class.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
@@ -225,7 +226,7 @@ void startDumpAgents(const options::Values& values) {
   if (settings.dumpsHeapOnOutOfMemory) {
     std::string path = settings.heapDumpPath;
     if (path.empty() || port::isDirectory(path)) path += path.empty() ? "java_pid%pid.hprof" : "/java_pid%pid.hprof";
-    settings.agents.push_back({Kind::Heap, DumpAgent::kVmThrow, "java/lang/OutOfMemoryError", path, 1});
+    settings.agents.push_back({Kind::Heap, DumpAgent::kVmThrow, known::OutOfMemoryError::klass.name(), path, 1});
   }
   agents = new std::vector(std::move(settings.agents));
   allowsCoreOnCrash = settings.allowsCoreOnCrash;

@@ -3,6 +3,7 @@
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
+#include "vm/known/known.h"
 #include "vm/linking/failed_selection.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/method_handles.h"
@@ -65,7 +66,7 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   if (target == nullptr && arguments[0].object() == nullptr) return raiseNullPointer(thread);
   if (target == nullptr) {
     return raiseMissingInterface(thread, arguments[0].object()->type(),
-                                 *invoke_fields::memberMethod.get(Ref<Object>(last.object()))->holder);
+                                 *known::MemberName::vmMethod.get(Ref<Object>(last.object()))->holder);
   }
   // The caller's map still calls this a reference, but the callee's will not keep it up to date.
   if (linker.entry != MethodEntry::InvokeBasic) last = {};
@@ -337,11 +338,11 @@ Exit leaveFrame(Thread& thread, Slot result) {
 
 Method* targetOfLinker(const Method& linker, const Slot* arguments) {
   Ref<Object> last(arguments[linker.argumentSlots - 1].object());
-  if (linker.entry == MethodEntry::LinkToStatic) return invoke_fields::memberMethod.get(last);
+  if (linker.entry == MethodEntry::LinkToStatic) return known::MemberName::vmMethod.get(last);
   Ref<Object> receiver(arguments[0].object());
   if (!receiver) return nullptr;
   if (linker.entry == MethodEntry::InvokeBasic) return &basicEntryOf(receiver);
-  Method* member = invoke_fields::memberMethod.get(last);
+  Method* member = known::MemberName::vmMethod.get(last);
   return linker.entry == MethodEntry::LinkToSpecial ? member : selectMethod(receiver->type(), *member);
 }
 

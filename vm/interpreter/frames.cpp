@@ -45,7 +45,7 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
 
 // Replaces the exception that is leaving the frame (JVMS 2.11.10), unless that is meant to stop the thread.
 [[gnu::cold]] void raiseUnbalancedLocking(Thread& thread, const Frame& frame) {
-  constexpr ErrorType kThreadDeath{"java/lang/ThreadDeath"};
+  constexpr ErrorType kThreadDeath{ClassId::ThreadDeath};
   if (pendingIs(thread, errors::kIllegalMonitorState) || pendingIs(thread, kThreadDeath)) return;
   Boundary boundary(thread, operandStackOf(frame));
   raiseWithCause(thread, errors::kIllegalMonitorState, "an exception leaves a method whose locking is not balanced");

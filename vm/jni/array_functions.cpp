@@ -13,7 +13,7 @@
 namespace vm::jni {
 namespace {
 
-constexpr ErrorType kStringIndex{"java/lang/StringIndexOutOfBoundsException"};
+constexpr ErrorType kStringIndex{ClassId::StringIndexOutOfBoundsException};
 
 // A copy has its size before it and a guard after it, by which -Xcheck:jni finds overruns and foreign pointers.
 struct CopyHeader {

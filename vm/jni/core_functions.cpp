@@ -7,6 +7,7 @@
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/jni/entry.h"
 #include "vm/jni/native_call.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/global_roots.h"
@@ -23,13 +24,6 @@
 namespace vm::jni {
 namespace {
 
-constinit KnownMethod systemClassLoader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
-constinit KnownMethod libraryLoadingClass{"jdk/internal/loader/NativeLibraries", "getFromClass", "()Ljava/lang/Class;"};
-constinit KnownMethod printStackTrace{"java/lang/Throwable", "printStackTrace", "()V"};
-constinit KnownClass directBuffer{"sun/nio/ch/DirectBuffer"};
-constinit KnownField<int64_t> bufferAddress{"java/nio/Buffer", "address"};
-constinit KnownField<int32_t> bufferCapacity{"java/nio/Buffer", "capacity"};
-
 jint getVersion(Thread& /*thread*/) { return JNI_VERSION_10; }
 
 Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes, jsize length) {
@@ -43,10 +37,10 @@ Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, c
 // That of the native method's class; in JNI_OnLoad, that of the class that loads the library.
 Result<Loader*> contextLoader(Thread& thread) {
   const FrameCursor newest(thread);
-  if (!newest) return &loaderOf(TRY(systemClassLoader.call<Ref<Object>>(thread)));
+  if (!newest) return &loaderOf(TRY(known::ClassLoader::getSystemClassLoader.call<Ref<Object>>(thread)));
   Class* caller = newest.method().holder;
-  if (caller->name->is("jdk/internal/loader/NativeLibraries")) {
-    if (Ref<Object> from = TRY(libraryLoadingClass.call<Ref<Object>>(thread))) caller = &classOf(from);
+  if (known::NativeLibraries::klass.is(*caller)) {
+    if (Ref<Object> from = TRY(known::NativeLibraries::getFromClass.call<Ref<Object>>(thread))) caller = &classOf(from);
   }
   return caller->loader.get();
 }
@@ -73,7 +67,7 @@ bool isInstance(Thread& /*thread*/, Handle<Object> object, Class& type) {
 Result<Ref<Object>> moduleOf(Thread& thread, Handle<Object> type) {
   if (!type) return raiseMessage(thread, errors::kNullPointer, "class is null");
   if (&type->type() != coreClasses.classClass) return raiseMessage(thread, errors::kIllegalArgument, "Invalid class");
-  return mirror::module.get(type);
+  return known::Class::module.get(type);
 }
 
 Result<Method*> fromReflectedMethod(Thread& thread, Handle<Object> reflected) {
@@ -143,7 +137,7 @@ void describeException(Thread& thread) {
   HandleScope scope(thread);
   Handle<Object> exception = scope.hold(thread.takeException());
   port::writeError(fmt::format("Exception in thread \"{}\" ", threadName(thread)));
-  if (printStackTrace.callVirtual(thread, exception).failed()) {
+  if (known::Throwable::printStackTrace.callVirtual(thread, exception).failed()) {
     thread.takeException();
     port::writeError(describeThrowable(exception) + "\n");
   }
@@ -245,12 +239,12 @@ jint getJavaVm(Thread& /*thread*/, JavaVM** vm) {
   return JNI_OK;
 }
 
-bool isDirect(Handle<Object> buffer) { return buffer && directBuffer.isInstance(buffer); }
+bool isDirect(Handle<Object> buffer) { return buffer && known::DirectBuffer::klass.isInstance(buffer); }
 void* addressOf(Thread& /*thread*/, Handle<Object> buffer) {
-  return isDirect(buffer) ? reinterpret_cast<void*>(bufferAddress.get(buffer)) : nullptr;
+  return isDirect(buffer) ? reinterpret_cast<void*>(known::Buffer::address.get(buffer)) : nullptr;
 }
 jlong capacityOf(Thread& /*thread*/, Handle<Object> buffer) {
-  return isDirect(buffer) ? bufferCapacity.get(buffer) : -1;
+  return isDirect(buffer) ? known::Buffer::capacity.get(buffer) : -1;
 }
 
 }  // namespace

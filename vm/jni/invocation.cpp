@@ -15,10 +15,8 @@ namespace {
 constexpr jint kInterfaceMask = 0x7000'0000;
 constexpr jint kJvmtiInterface = 0x3000'0000;
 
-constinit KnownMethod nextThreadNumber{"java/lang/Thread", "nextThreadNum", "()I"};
-
 Result<std::string> nextThreadName(Thread& thread) {
-  return "Thread-" + std::to_string(TRY(nextThreadNumber.call<int32_t>(thread)));
+  return "Thread-" + std::to_string(TRY(known::Thread::nextThreadNum.call<int32_t>(thread)));
 }
 
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {

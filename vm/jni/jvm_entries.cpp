@@ -13,6 +13,7 @@
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/jdk/threads/signals.h"
 #include "vm/jni/entry.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
@@ -22,9 +23,6 @@
 
 namespace vm::jni {
 namespace {
-
-constinit KnownMethod setProperty{"java/util/Properties", "setProperty",
-                                  "(Ljava/lang/String;Ljava/lang/String;)Ljava/lang/Object;"};
 
 KeptSymbol symbolOrNull(const char* name) { return name == nullptr ? KeptSymbol() : KeptSymbol(name); }
 
@@ -61,7 +59,7 @@ Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initiali
   if (caller && classOf(caller).loader->host == &loaderOf(loader)) {
     TRY(giveClass(thread, classOf(caller), *type));
   } else if (caller) {
-    TRY(checkPackageAccess(thread, loaderOf(loader), thread.hold(mirror::protectionDomain.get(caller)), *type));
+    TRY(checkPackageAccess(thread, loaderOf(loader), thread.hold(known::Class::vmProtectionDomain.get(caller)), *type));
   }
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
@@ -105,7 +103,7 @@ Result<Ref<Object>> addAgentProperties(Thread& thread, Handle<Object> properties
                                    Property{"sun.jvm.flags", ""}}) {
     Handle<Object> name = thread.hold(TRY(newString(thread, property.name)));
     Handle<Object> value = thread.hold(TRY(newString(thread, property.value)));
-    TRY(setProperty.callVirtual(thread, properties, name, value));
+    TRY(known::Properties::setProperty.callVirtual(thread, properties, name, value));
   }
   return properties.get();
 }

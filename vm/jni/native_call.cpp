@@ -24,8 +24,6 @@ struct JniCallInterface : ffi_cif {};
 
 namespace {
 
-constinit KnownMethod findNative{"java/lang/ClassLoader", "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J"};
-
 // The escapes of the JNI specification, for a name in modified UTF-8.
 std::string mangle(std::string_view name) {
   std::string mangled;
@@ -50,7 +48,8 @@ Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string&
     if (!process.hasBooted && symbol.starts_with("Java_java_lang_")) return nullptr;
   }
   Handle<Object> name = thread.hold(TRY(newString(thread, symbol)));
-  return reinterpret_cast<void*>(TRY(findNative.call<int64_t>(thread, thread.hold(loader.object()), name)));
+  return reinterpret_cast<void*>(
+      TRY(known::ClassLoader::findNative.call<int64_t>(thread, thread.hold(loader.object()), name)));
 }
 
 Result<void*> linkNative(Thread& thread, Method& method) {

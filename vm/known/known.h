@@ -1,82 +1,120 @@
-// Classes, fields and methods of the JDK that the VM uses, found by name on first use. Declare one where it is needed:
-//   constinit KnownField<int32_t> priority{"java/lang/Thread", "priority"};
-// A name that this JDK lacks ends the process with a message.
+// Typed constants for the classes, fields and methods of the JDK that the VM uses: one for each row of
+// tables/members.def, such as known::Thread::klass and known::Thread::priority. Each is found by name on its first use.
+// Using one that this JDK lacks ends the process with a message; only asking `is` or `ifLoaded` of it does not.
 #pragma once
 
 #include <type_traits>
 
 #include "vm/calls/calls.h"
+#include "vm/known/tables/members.h"
 #include "vm/support/atomics.h"
 
 namespace vm {
 
+struct Module;
+
 class KnownClass {
  public:
-  explicit constexpr KnownClass(const char* name) : name_(name) {}
+  explicit constexpr KnownClass(ClassId id) : id_(id) {}
 
-  Result<Class*> load(Thread& thread);
-  Result<Class*> initialize(Thread& thread);
-  Result<Ref<Object>> allocate(Thread& thread);  // initialises the class, and runs no constructor
-  Class* ifLoaded();
-  bool isInstance(Ref<Object> object);  // never loads the class
-
- private:
-  const char* name_;
-  Class* type_ = nullptr;
-};
-
-uint32_t findFieldOffset(const char* className, const char* fieldName);
-
-// T is a primitive, a Ref, or a pointer to metadata that is kept in a long. The class must be loaded by the first use.
-// For a static field, the holder is the mirror.
-template <typename T = Ref<Object>>
-class KnownField {
- public:
-  constexpr KnownField(const char* className, const char* name) : className_(className), name_(name) {}
-
-  uint32_t offset() {
-    if (offset_ == 0) [[unlikely]]
-      offset_ = findFieldOffset(className_, name_);
-    return offset_;
+  [[nodiscard]] const char* name() const { return rowOf(id_).name.data(); }
+  Result<Class*> load(Thread& thread) const;
+  Result<Class*> initialize(Thread& thread) const;
+  Result<Ref<Object>> allocate(Thread& thread) const;  // initialises the class, and runs no constructor
+  [[nodiscard]] Class* ifLoaded() const;
+  [[nodiscard]] bool isInstance(Ref<Object> object) const;  // never loads the class
+  // This compares names, so it also works on a class that is still being defined.
+  [[nodiscard]] bool is(const Class& type) const {
+    return rowOf(id_).hasName(type.name->text()) && isOfBootLoader(type);
   }
 
-  T get(Ref<Object> holder) {
+  bool operator==(const KnownClass&) const = default;
+
+ private:
+  static bool isOfBootLoader(const Class& type);
+  [[nodiscard]] Class*& resolved() const { return classes[static_cast<size_t>(id_)]; }
+
+  static inline constinit Class* classes[kRowCount<ClassId>] = {};
+  ClassId id_;
+};
+
+// A field of any type. Its class must be loaded by the first use.
+class UntypedKnownField {
+ public:
+  explicit constexpr UntypedKnownField(FieldId id) : id_(id) {}
+
+  [[nodiscard]] KnownClass holder() const { return KnownClass(rowOf(id_).holder); }
+  [[nodiscard]] const Field& resolve() const;
+  [[nodiscard]] bool is(const Field& field) const;
+
+  [[nodiscard]] uint32_t offset() const {
+    uint32_t& offset = offsets[static_cast<size_t>(id_)];
+    if (offset == 0) [[unlikely]]
+      offset = findOffset(id_);
+    return offset;
+  }
+
+ protected:
+  [[nodiscard]] constexpr FieldId id() const { return id_; }
+
+ private:
+  static uint32_t findOffset(FieldId id);
+
+  static inline constinit uint32_t offsets[kRowCount<FieldId>] = {};
+  FieldId id_;
+};
+
+// T is a primitive, a Ref, or a pointer to metadata that is kept in a long. For a static field, the holder is the
+// mirror.
+template <typename T = Ref<Object>>
+class KnownField : public UntypedKnownField {
+ public:
+  using UntypedKnownField::UntypedKnownField;
+
+  [[nodiscard]] T get(Ref<Object> holder) const {
     if constexpr (std::is_class_v<T>)
       return fromSlot<T>(toSlot(holder->loadReference(offset())));
     else
       return acquire(holder->at<T>(offset()));
   }
 
-  void set(Ref<Object> holder, T value) {
+  void set(Ref<Object> holder, T value) const {
     if constexpr (std::is_class_v<T>)
       holder->storeReference(offset(), value);
     else
       publish(holder->at<T>(offset()), value);
   }
 
- private:
-  const char* className_;
-  const char* name_;
-  uint32_t offset_ = 0;
+  void setStatic(T value) const { set(holder().ifLoaded()->mirror(), value); }
+
+  // For a long that holds one of several kinds of pointer.
+  template <typename Other>
+  requires std::is_pointer_v<T> && std::is_pointer_v<Other>
+  [[nodiscard]] constexpr KnownField<Other> as() const { return KnownField<Other>(id()); }
 };
 
 // Pass references as Handles, never as Refs: the first call loads and initialises the class.
 class KnownMethod {
  public:
-  constexpr KnownMethod(const char* className, const char* name, const char* descriptor)
-      : holder_(className), name_(name), descriptor_(descriptor) {}
+  explicit constexpr KnownMethod(MethodId id) : id_(id) {}
 
-  Result<Method*> resolve(Thread& thread);
+  [[nodiscard]] const char* name() const { return rowOf(id_).name.data(); }
+  [[nodiscard]] const char* descriptor() const { return rowOf(id_).descriptor.data(); }
+  [[nodiscard]] KnownClass holder() const { return KnownClass(rowOf(id_).holder); }
+  Result<Method*> resolve(Thread& thread) const;
+  // For a holder that the caller has loaded already. This does not initialise it.
+  [[nodiscard]] Method& in(const Class& holder) const;
+  [[nodiscard]] bool is(const Method& method) const { return method.name->is(rowOf(id_).name) && isFullMatch(method); }
 
   // A static method, or with no dispatch.
   template <typename R = void, typename... Args>
-  Result<R> call(Thread& thread, const Args&... args) {
+  Result<R> call(Thread& thread, const Args&... args) const {
     static_assert((!kIsRef<Args> && ...));
     return vm::call<R>(thread, *TRY(resolve(thread)), args...);
   }
 
   template <typename R = void, typename... Args>
-  Result<R> callVirtual(Thread& thread, Handle<Object> receiver, const Args&... args) {
+  Result<R> callVirtual(Thread& thread, Handle<Object> receiver, const Args&... args) const {
     static_assert((!kIsRef<Args> && ...));
     Method* method = TRY(resolve(thread));
     return vm::call<R>(thread, *selectMethod(receiver->type(), *method), receiver, args...);
@@ -84,9 +122,9 @@ class KnownMethod {
 
   // For a constructor: allocates, and calls it.
   template <typename... Args>
-  Result<Ref<Object>> construct(Thread& thread, const Args&... args) {
+  Result<Ref<Object>> construct(Thread& thread, const Args&... args) const {
     HandleScope scope(thread);
-    Handle<Object> object = scope.hold(TRY(holder_.allocate(thread)));
+    Handle<Object> object = scope.hold(TRY(holder().allocate(thread)));
     TRY(call(thread, object, args...));
     return object.get();
   }
@@ -95,10 +133,25 @@ class KnownMethod {
   template <typename T>
   static constexpr bool kIsRef = std::is_same_v<T, Ref<Object>> || std::is_same_v<T, Ref<Array>>;
 
-  KnownClass holder_;
-  const char* name_;
-  const char* descriptor_;
-  Method* method_ = nullptr;
+  [[nodiscard]] bool isFullMatch(const Method& method) const;
+
+  static inline constinit Method* methods[kRowCount<MethodId>] = {};
+  MethodId id_;
 };
 
+namespace known {
+
+// The table's names for the types of reference fields. In this namespace, Object means java.lang.Object's rows.
+using ObjectRef = Ref<vm::Object>;
+using ArrayRef = Ref<vm::Array>;
+
+// clang-format off
+#define JDK_CLASS(id, ...) namespace id { inline constexpr KnownClass klass{ClassId::id}; }
+#define JDK_FIELD(holder, id, kind, name, descriptor, type, releases) \
+  namespace holder { inline constexpr KnownField<type> id{FieldId::holder##_##id}; }
+#define JDK_METHOD(holder, id, ...) namespace holder { inline constexpr KnownMethod id{MethodId::holder##_##id}; }
+// clang-format on
+#include "vm/known/tables/members.def"
+
+}  // namespace known
 }  // namespace vm

@@ -1,1 +1,1 @@
-vm_sources += files('known.cpp')
+vm_sources += files('known.cpp', 'special_members.cpp', 'tables/intrinsics.cpp', 'tables/members.cpp')

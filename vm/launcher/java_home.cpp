@@ -4,6 +4,7 @@
 
 #include "port/file.h"
 #include "port/system.h"
+#include "vm/known/tables/releases.h"
 
 namespace vm::launcher {
 namespace {
@@ -28,12 +29,13 @@ Problem chooseJdk(Options& options, bool heedsVariable) {
     return fmt::format(
         "{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME to such a "
         "JDK",
-        home, why, isChosen ? "JAVA_HOME" : "the build", kJavaVersion);
+        home, why, isChosen ? "JAVA_HOME" : "the build", kRunningRelease);
   };
   if (!port::fileExists(home + "/lib/modules")) return refuse("is not a JDK: it has no lib/modules");
   std::string version = releaseValue(home, "JAVA_VERSION");
-  if (!version.empty() && version.substr(0, version.find_first_of(".-+")) != kJavaVersion)
-    return refuse(fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, kJavaVersion));
+  if (!version.empty() && version.substr(0, version.find_first_of(".-+")) != std::to_string(kRunningRelease))
+    return refuse(
+        fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, kRunningRelease));
 
   std::string jdk = jdkBehind(home).value_or(home);
   options.javaHome = jdk == ownJdk ? ownHome : isChosen ? port::realPath(home).value_or(home) : jdk;

@@ -5,8 +5,6 @@
 
 namespace vm::launcher {
 
-constexpr std::string_view kJavaVersion = "17";
-
 // Sets options.bootPaths.javaHome and options.javaHome.
 Problem chooseJdk(Options& options, bool heedsVariable);
 

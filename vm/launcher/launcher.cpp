@@ -23,6 +23,7 @@
 #include "vm/jdk/threads/signals.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/native_call.h"
+#include "vm/known/tables/releases.h"
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
@@ -96,7 +97,7 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
       {"java.vm.info", compiles ? "mixed mode" : "interpreted mode"},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", std::string(kJavaVersion)},
+      {"java.vm.specification.version", std::to_string(kRunningRelease)},
       {"jdk.debug", "release"},
   };
   if (options.isJdkTool) properties.push_back({"application.home", options.javaHome});

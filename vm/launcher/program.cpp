@@ -9,6 +9,7 @@
 #include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/threads/java_threads.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/vm.h"
@@ -19,37 +20,28 @@
 namespace vm::launcher {
 namespace {
 
-constexpr auto kHelper = "sun/launcher/LauncherHelper";
 constexpr std::string_view kSourceLauncher = "jdk.compiler/com.sun.tools.javac.launcher.Main";
-
-constinit KnownMethod checkAndLoadMain{kHelper, "checkAndLoadMain", "(ZILjava/lang/String;)Ljava/lang/Class;"};
-constinit KnownMethod makePlatformString{kHelper, "makePlatformString", "(Z[B)Ljava/lang/String;"};
-constinit KnownMethod showSettings{kHelper, "showSettings", "(ZLjava/lang/String;JJJ)V"};
-constinit KnownMethod listModules{kHelper, "listModules", "()V"};
-constinit KnownMethod describeModule{kHelper, "describeModule", "(Ljava/lang/String;)V"};
-constinit KnownMethod printVersion{"java/lang/VersionProps", "print", "(Z)V"};
-constinit KnownMethod systemLoader{"java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;"};
-constinit KnownMethod runShutdownHooks{"java/lang/Shutdown", "shutdown", "()V"};
 
 // Decodes by the locale, as the JDK does with file names.
 Result<Ref<Object>> platformString(Thread& thread, std::string_view text) {
   Bytes bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
   if (std::ranges::all_of(bytes, [](uint8_t byte) { return byte < 0x80; })) return newString(thread, text);
-  return makePlatformString.call<Ref<Object>>(thread, true, thread.hold(TRY(newByteArray(thread, bytes))));
+  return known::LauncherHelper::makePlatformString.call<Ref<Object>>(thread, true,
+                                                                     thread.hold(TRY(newByteArray(thread, bytes))));
 }
 
 Result<> startManagementAgent(Thread& thread) {
-  Loader& loader = loaderOf(TRY(systemLoader.call<Ref<Object>>(thread)));
-  Class* agent = TRY(loadClass(thread, loader, intern("jdk/internal/agent/Agent")));
+  Loader& loader = loaderOf(TRY(known::ClassLoader::getSystemClassLoader.call<Ref<Object>>(thread)));
+  Class* agent = TRY(loadClass(thread, loader, intern(known::Agent::klass.name())));
   TRY(initializeClass(thread, *agent));
-  return call(thread, *agent->declaredMethod(intern("startAgent"), intern("()V")));
+  return call(thread, known::Agent::startAgent.in(*agent));
 }
 
 Result<> runMain(Thread& thread, const Options& options) {
   bool isSource = options.mode == LaunchMode::Source;
   Handle<Object> target = thread.hold(TRY(platformString(thread, isSource ? kSourceLauncher : options.target)));
-  Class& mainClass =
-      classOf(TRY(checkAndLoadMain.call<Ref<Object>>(thread, true, static_cast<int32_t>(options.mode), target)));
+  Class& mainClass = classOf(TRY(known::LauncherHelper::checkAndLoadMain.call<Ref<Object>>(
+      thread, true, static_cast<int32_t>(options.mode), target)));
   if (options.action == Action::DryRun) return {};
 
   Words words = options.programArguments;
@@ -65,18 +57,20 @@ Result<bool> runAction(Thread& thread, const Options& options) {
   if (options.startsManagementAgent) TRY(startManagementAgent(thread));
   if (!options.showSettings.empty()) {
     const gc::Settings& heap = theVm.heap->settings();
-    TRY(showSettings.call(thread, true, thread.hold(TRY(newString(thread, options.showSettings))),
-                          static_cast<int64_t>(heap.initialBytes), static_cast<int64_t>(heap.maxBytes),
-                          static_cast<int64_t>(theVm.settings.stackBytes)));
+    TRY(known::LauncherHelper::showSettings.call(
+        thread, true, thread.hold(TRY(newString(thread, options.showSettings))),
+        static_cast<int64_t>(heap.initialBytes), static_cast<int64_t>(heap.maxBytes),
+        static_cast<int64_t>(theVm.settings.stackBytes)));
   }
   if (options.showsVersion || options.action == Action::Version)
-    TRY(printVersion.call(thread, !options.reportsToOutput));
+    TRY(known::VersionProps::print.call(thread, !options.reportsToOutput));
   switch (options.action) {
     case Action::ListModules:
-      TRY(listModules.call(thread));
+      TRY(known::LauncherHelper::listModules.call(thread));
       return true;
     case Action::DescribeModule:
-      TRY(describeModule.call(thread, thread.hold(TRY(platformString(thread, options.actionArgument)))));
+      TRY(known::LauncherHelper::describeModule.call(thread,
+                                                     thread.hold(TRY(platformString(thread, options.actionArgument)))));
       return true;
     case Action::Run:
     case Action::DryRun:
@@ -100,7 +94,7 @@ int runProgram(Thread& thread, const Options& options) {
   // `main` has ended for all who wait for it, so the rest needs another java.lang.Thread.
   if (attachJavaThread(thread, nullptr, "DestroyJavaVM", false).failed()) thread.takeException();
   awaitUserThreads(thread);
-  if (runShutdownHooks.call(thread).failed()) thread.takeException();
+  if (known::Shutdown::shutdown.call(thread).failed()) thread.takeException();
   return succeeded ? 0 : 1;
 }
 

@@ -2,6 +2,7 @@
 
 #include "vm/classes/link_messages.h"
 #include "vm/classes/method_tables.h"
+#include "vm/known/tables/members.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/stack/frame_cursor.h"
@@ -17,7 +18,8 @@ Op kindOfCurrentCall(Thread& thread) {
   Bytecode at(frame.method().code(), frame.bci());
   if (at.op() == Op::Invokevirtual || at.op() == Op::Invokespecial) return at.op();
   const bool isLinkToVirtual =
-      at.op() == Op::Invokestatic && frame.method().pool().memberName(at.poolIndex())->is("linkToVirtual");
+      at.op() == Op::Invokestatic &&
+      frame.method().pool().memberName(at.poolIndex())->is(rowOf(MethodId::MethodHandle_linkToVirtual).name);
   return isLinkToVirtual ? Op::Invokevirtual : Op::Invokeinterface;
 }
 

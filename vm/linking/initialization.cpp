@@ -23,11 +23,6 @@
 namespace vm {
 namespace {
 
-constinit KnownMethod newInitializerError{errors::kInitializer.className, "<init>", "(Ljava/lang/Throwable;)V"};
-constinit KnownClass initializerError{errors::kInitializer.className};
-constinit KnownMethod getStackTrace{"java/lang/Throwable", "getStackTrace", "()[Ljava/lang/StackTraceElement;"};
-constinit KnownField<> stackTraceField{"java/lang/Throwable", "stackTrace"};
-
 // Taken to begin or end the initialisation of any class. A class's state is read without it.
 constinit port::Mutex stateLock{port::LockRank::ClassInitialization};
 constinit port::Condition stateChanged;
@@ -120,10 +115,11 @@ Result<> initializeConstantsAndSupertypes(Thread& thread, Class& type) {
 // keeps alive neither what the exception refers to nor the classes that were on the stack.
 Result<> summarizeFailure(Thread& thread, Class& type, Handle<Object> thrown) {
   std::string text = fmt::format("Exception {} [in thread \"{}\"]", describeThrowable(thrown), threadName(thread));
-  Handle<Object> summary = thread.hold(TRY(assembleThrowable(thread, *TRY(initializerError.initialize(thread)), text)));
+  Handle<Object> summary = thread.hold(
+      TRY(assembleThrowable(thread, *TRY(known::ExceptionInInitializerError::klass.initialize(thread)), text)));
   type.initializationError = &type.loader->addRoot(summary);
-  Ref<Object> trace = TRY(getStackTrace.call<Ref<Object>>(thread, thrown));
-  stackTraceField.set(summary, trace);
+  Ref<Object> trace = TRY(known::Throwable::getStackTrace.call<Ref<Object>>(thread, thrown));
+  known::Throwable::stackTrace.set(summary, trace);
   return {};
 }
 
@@ -143,7 +139,8 @@ Result<> runInitializers(Thread& thread, Class& type) {
   if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
   bool isError = pendingIs(thread, errors::kError);
   Handle<Object> thrown = recordFailure(thread, type);
-  return isError ? thread.raise(thrown) : throwAnew(thread, TRY(newInitializerError.construct(thread, thrown)));
+  return isError ? thread.raise(thrown)
+                 : throwAnew(thread, TRY(known::ExceptionInInitializerError::constructor.construct(thread, thrown)));
 }
 
 // Gives the state that it found. If that is Linked, the caller is now the initialiser.

@@ -5,6 +5,7 @@
 
 #include "vm/classes/access.h"
 #include "vm/classes/loading.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
@@ -14,23 +15,6 @@
 
 namespace vm {
 namespace {
-
-constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
-
-constinit KnownMethod findMethodType{kNatives, "findMethodHandleType",
-                                     "(Ljava/lang/Class;[Ljava/lang/Class;)Ljava/lang/invoke/MethodType;"};
-constinit KnownMethod linkHandleConstant{
-    kNatives, "linkMethodHandleConstant",
-    "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;)Ljava/lang/invoke/MethodHandle;"};
-constinit KnownMethod linkPolymorphic{kNatives, "linkMethod",
-                                      "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;[Ljava/"
-                                      "lang/Object;)Ljava/lang/invoke/MemberName;"};
-constinit KnownMethod linkCallSite{kNatives, "linkCallSite",
-                                   "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/"
-                                   "lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;"};
-constinit KnownMethod linkDynamicConstant{
-    kNatives, "linkDynamicConstant",
-    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;"};
 
 constinit port::Mutex linkersLock{port::LockRank::Linkers};
 VM_PERSISTENT SymbolMap<Method> linkers;  // by name and descriptor together
@@ -52,7 +36,8 @@ Result<Handle<Object>> typeObjectOf(Thread& thread, Class& user, std::string_vie
     parameters->store(index++, type->mirror());
   }
   Handle<Object> result = thread.hold(TRY(loadAccessibleType(thread, user, returnDescriptor(descriptor)))->mirror());
-  return thread.hold(TRY(findMethodType.call<Ref<Object>>(thread, result, parameters)));
+  return thread.hold(
+      TRY(known::MethodHandleNatives::findMethodHandleType.call<Ref<Object>>(thread, result, parameters)));
 }
 
 Result<Ref<Object>> boxedConstant(Thread& thread, Class& user, uint16_t index) {
@@ -141,9 +126,9 @@ Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t ind
   Handle<Object> type = pool.tag(member) == Tag::Fieldref
                             ? thread.hold(TRY(loadTypeFor(thread, user, descriptor))->mirror())
                             : TRY(typeObjectOf(thread, user, descriptor));
-  return linkHandleConstant.call<Ref<Object>>(thread, thread.hold(user.mirror()),
-                                              static_cast<int32_t>(pool.handleKind(index)), thread.hold(named.mirror()),
-                                              name, type);
+  return known::MethodHandleNatives::linkMethodHandleConstant.call<Ref<Object>>(
+      thread, thread.hold(user.mirror()), static_cast<int32_t>(pool.handleKind(index)), thread.hold(named.mirror()),
+      name, type);
 }
 
 Result<Handle<Array>> newAppendixBox(Thread& thread) {
@@ -163,12 +148,14 @@ std::string erased(std::string_view descriptor) {
 }  // namespace
 
 Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
-  constexpr std::pair<std::string_view, MethodEntry> kKinds[] = {{"invokeBasic", MethodEntry::InvokeBasic},
-                                                                 {"linkToStatic", MethodEntry::LinkToStatic},
-                                                                 {"linkToSpecial", MethodEntry::LinkToSpecial},
-                                                                 {"linkToVirtual", MethodEntry::LinkToVirtual},
-                                                                 {"linkToInterface", MethodEntry::LinkToInterface}};
-  for (auto [name, entry] : kKinds) {
+  constexpr std::pair<MethodId, MethodEntry> kKinds[] = {
+      {MethodId::MethodHandle_invokeBasic, MethodEntry::InvokeBasic},
+      {MethodId::MethodHandle_linkToStatic, MethodEntry::LinkToStatic},
+      {MethodId::MethodHandle_linkToSpecial, MethodEntry::LinkToSpecial},
+      {MethodId::MethodHandle_linkToVirtual, MethodEntry::LinkToVirtual},
+      {MethodId::MethodHandle_linkToInterface, MethodEntry::LinkToInterface}};
+  for (auto [id, entry] : kKinds) {
+    const std::string_view name = rowOf(id).name;
     if (!polymorphic.name->is(name)) continue;
     std::string basic = erased(descriptor);
     const PermanentSymbol key = intern(std::string(name).append(basic));
@@ -194,19 +181,19 @@ Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& poly
   Handle<Object> name = scope.hold(TRY(internString(thread, polymorphic.name->text())));
   Handle<Object> type = TRY(typeObjectOf(thread, user, descriptor->text()));
   Handle<Array> appendix = TRY(newAppendixBox(thread));
-  Ref<Object> member = TRY(linkPolymorphic.call<Ref<Object>>(
+  Ref<Object> member = TRY(known::MethodHandleNatives::linkMethod.call<Ref<Object>>(
       thread, scope.hold(user.mirror()), static_cast<int32_t>(ReferenceKind::InvokeVirtual),
       scope.hold(polymorphic.holder->mirror()), name, type, appendix));
-  return LinkedCall{invoke_fields::memberMethod.get(member), appendix->load(0)};
+  return LinkedCall{known::MemberName::vmMethod.get(member), appendix->load(0)};
 }
 
 Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index) {
   HandleScope scope(thread);
   Bootstrap site = TRY(prepareBootstrap(thread, user, index));
   Handle<Array> appendix = TRY(newAppendixBox(thread));
-  Ref<Object> member = TRY(linkCallSite.call<Ref<Object>>(thread, site.caller, int32_t{index}, site.method, site.name,
-                                                          site.type, site.arguments, appendix));
-  return LinkedCall{invoke_fields::memberMethod.get(member), appendix->load(0)};
+  Ref<Object> member = TRY(known::MethodHandleNatives::linkCallSite.call<Ref<Object>>(
+      thread, site.caller, int32_t{index}, site.method, site.name, site.type, site.arguments, appendix));
+  return LinkedCall{known::MemberName::vmMethod.get(member), appendix->load(0)};
 }
 
 Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t index) {
@@ -215,8 +202,8 @@ Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t ind
   if (pool.tag(index) == Tag::MethodType) return TRY(typeObjectOf(thread, user, pool.text(pool.first(index)))).get();
   if (pool.tag(index) == Tag::MethodHandle) return makeHandleConstant(thread, user, index);
   Bootstrap site = TRY(prepareBootstrap(thread, user, index));
-  return linkDynamicConstant.call<Ref<Object>>(thread, site.caller, int32_t{index}, site.method, site.name, site.type,
-                                               site.arguments);
+  return known::MethodHandleNatives::linkDynamicConstant.call<Ref<Object>>(
+      thread, site.caller, int32_t{index}, site.method, site.name, site.type, site.arguments);
 }
 
 }  // namespace vm

@@ -11,18 +11,9 @@
 
 namespace vm {
 
-namespace invoke_fields {
-inline constinit KnownField<> form{"java/lang/invoke/MethodHandle", "form"};
-inline constinit KnownField<> formEntry{"java/lang/invoke/LambdaForm", "vmentry"};
-// The method of a resolved MemberName. For linkToVirtual and linkToInterface, selectMethod then dispatches on it.
-inline constinit KnownField<Method*> memberMethod{"java/lang/invoke/MemberName", "vmMethod"};
-inline constinit KnownField<> callSiteTarget{"java/lang/invoke/CallSite", "target"};
-}  // namespace invoke_fields
-
 // Returns the method that invokeBasic runs for this handle.
 inline Method& basicEntryOf(Ref<Object> methodHandle) {
-  using namespace invoke_fields;
-  return *memberMethod.get(formEntry.get(form.get(methodHandle)));
+  return *known::MemberName::vmMethod.get(known::LambdaForm::vmentry.get(known::MethodHandle::form.get(methodHandle)));
 }
 
 // Returns the linker for a call of invokeBasic or a linkTo method with this descriptor. Returns null for the other

@@ -9,6 +9,7 @@
 #include "vm/classes/method_tables.h"
 #include "vm/classes/pool_entries.h"
 #include "vm/classes/saved_error.h"
+#include "vm/known/tables/members.h"
 #include "vm/linking/method_handles.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/modules.h"
@@ -48,7 +49,8 @@ std::string describe(const Field& field) {
 
 AccessFlags accessThrough(const Class& /*named*/, const Field& field) { return field.access; }
 AccessFlags accessThrough(const Class& named, const Method& method) {
-  return named.isArray() && method.name->is("clone") ? AccessFlags{AccessFlags::kPublic} : method.access;
+  return named.isArray() && method.name->is(rowOf(MethodId::Object_clone).name) ? AccessFlags{AccessFlags::kPublic}
+                                                                                : method.access;
 }
 
 template <typename Member>

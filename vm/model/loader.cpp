@@ -6,6 +6,7 @@
 #include "hooks/class_events.h"
 #include "hooks/hooks.h"
 #include "port/inspectable.h"
+#include "vm/known/tables/members.h"
 #include "vm/model/class.h"
 #include "vm/support/persistent.h"
 
@@ -161,8 +162,8 @@ Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home) {
   port::LockGuard guard(listLock);
   if (home != nullptr) return *home;
   const Class& kind = classLoader->type();
-  bool isPlatform = kind.loader->isBoot() && kind.name->is("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
-  bool isApplication = kind.loader->isBoot() && kind.name->is("jdk/internal/loader/ClassLoaders$AppClassLoader");
+  bool isPlatform = kind.loader->isBoot() && rowOf(ClassId::PlatformClassLoader).hasName(kind.name->text());
+  bool isApplication = kind.loader->isBoot() && rowOf(ClassId::AppClassLoader).hasName(kind.name->text());
   Loader& loader = newLoader(classLoader, isPlatform || isApplication, isPlatform);
   publish(home, &loader);
   return loader;

@@ -1,6 +1,7 @@
 #include "vm/model/members.h"
 
 #include "port/address_map.h"
+#include "vm/known/tables/members.h"
 #include "vm/model/class.h"
 
 namespace vm {
@@ -11,7 +12,7 @@ bool Field::isTrustedFinal() const {
 
 bool Field::isReferent() const {
   return holder->kind == gc::ShapeKind::Reference && holder->superclass->kind != gc::ShapeKind::Reference &&
-         name->is("referent");
+         name->is(rowOf(FieldId::Reference_referent).name);
 }
 
 bool Method::canBeOverridden() const {

@@ -23,6 +23,7 @@ struct DecodedMethod;
 struct Instruction;
 struct JniCallInterface;
 struct Thread;
+enum class Intrinsic : uint16_t;
 
 struct Field {
   Low<Class> holder;
@@ -124,8 +125,9 @@ struct Method {
   Low<DecodedMethod> decodedPlainly;  // for frames that resume in the middle: see interpreter/decoder.h
   Low<CallSiteLink> callSites;
 
-  Low<void> native;  // the NativeFunction, if the VM implements the method itself
-  Low<void> leaf;    // for MethodEntry::Leaf: a C function of the Java arguments that cannot throw or collect
+  Low<void> native;     // the NativeFunction, if the VM implements the method itself
+  Low<void> leaf;       // for MethodEntry::Leaf: a C function of the Java arguments that cannot throw or collect
+  Intrinsic intrinsic;  // the row of known/tables/intrinsics.def that describes it, or None
   JniBinding jni;
   jit::MethodProfile* profile;    // made on first use
   mutable uint64_t knownLetters;  // caches parameterLetters(); 0 if not yet computed

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "vm/classfile/attribute_rules.h"
+#include "vm/known/tables/members.h"
 #include "vm/parser/format_checks.h"
 
 namespace vm {
@@ -112,7 +113,7 @@ class AttributeChecker {
     int count = 0;
     field.attributes.forEach(pool_, [&](std::string_view name, Bytes body) {
       if (name != "ConstantValue") return;
-      bool fitsField = field.type != Type::Reference || field.descriptor->is("Ljava/lang/String;");
+      bool fitsField = field.type != Type::Reference || rowOf(ClassId::String).hasDescriptor(field.descriptor->text());
       require(++count == 1 && body.size() == 2 && fitsField && pool_.tag(readU2(body.data())) == wanted,
               "Invalid ConstantValue attribute of field", field.name->text());
     });

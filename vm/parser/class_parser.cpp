@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "port/address_map.h"
+#include "vm/known/tables/members.h"
 #include "vm/parser/format_checks.h"
 
 namespace vm {
@@ -13,7 +14,6 @@ namespace {
 constexpr uint32_t kMagic = 0xcafebabe;
 constexpr uint16_t kPreviewMinorVersion = 0xffff;
 constexpr uint16_t kFirstVersionWithPreviews = 56;
-constexpr std::string_view kContended = "Ljdk/internal/vm/annotation/Contended;";
 
 // The bytes that follow the tag, apart from a Utf8's text; 0 for a tag that this version does not have.
 int operandBytesOf(Tag tag, int version) {
@@ -80,7 +80,7 @@ class Parser {
     if (options_.checkFormat && hasModuleAsInnerClass() && !failAsModule()) return error_;
     if (options_.honoursContended) {
       forEachAnnotation(annotationsIn(type_.attributes), [&](std::string_view type, ByteReader /*elements*/) {
-        result_.contention.isolatesClass |= type == kContended;
+        result_.contention.isolatesClass |= rowOf(ClassId::Contended).hasDescriptor(type);
       });
     }
     return std::nullopt;
@@ -180,7 +180,7 @@ class Parser {
     if (!isClassEntry(type_.thisIndex)) return fail("Invalid this class index {}", type_.thisIndex);
     type_.name = pool_.forField(pool_.first(type_.thisIndex));
     result_.superIndex = in_.u2();
-    bool isRoot = result_.superIndex == 0 && type_.name->is("java/lang/Object");
+    bool isRoot = result_.superIndex == 0 && type_.name->is(rowOf(ClassId::Object).name);
     if (!isRoot && !isClassEntry(result_.superIndex)) return fail("Invalid superclass index {}", result_.superIndex);
     for (int left = in_.u2(); left > 0; --left) {
       uint16_t index = in_.u2();
@@ -259,8 +259,9 @@ class Parser {
       if (!options_.isPrivileged && !options_.honoursContended) continue;
       bool isContended = false;
       forEachAnnotation(annotationsIn(field.attributes), [&](std::string_view type, ByteReader elements) {
-        field.isStable |= options_.isPrivileged && type == "Ljdk/internal/vm/annotation/Stable;";
-        if (type == kContended && !field.access.isStatic() && !std::exchange(isContended, true))
+        field.isStable |= options_.isPrivileged && rowOf(ClassId::Stable).hasDescriptor(type);
+        if (rowOf(ClassId::Contended).hasDescriptor(type) && !field.access.isStatic() &&
+            !std::exchange(isContended, true))
           addContendedField(&field - type_.fields.data(), elements);
       });
     }
@@ -334,12 +335,12 @@ class Parser {
 
   void readAnnotations(Method& method, Bytes attribute) {
     forEachAnnotation(attribute, [&](std::string_view type, ByteReader /*elements*/) {
-      method.isHidden |= type == "Ljdk/internal/vm/annotation/Hidden;";
-      method.forceInline |= type == "Ljdk/internal/vm/annotation/ForceInline;";
-      method.dontInline |= type == "Ljdk/internal/vm/annotation/DontInline;";
-      method.isCallerSensitive |= type == "Ljdk/internal/reflect/CallerSensitive;";
-      method.isCompiledLambdaForm |= type == "Ljava/lang/invoke/LambdaForm$Compiled;";
-      method.isSignaturePolymorphic |= type == "Ljava/lang/invoke/MethodHandle$PolymorphicSignature;";
+      method.isHidden |= rowOf(ClassId::Hidden).hasDescriptor(type);
+      method.forceInline |= rowOf(ClassId::ForceInline).hasDescriptor(type);
+      method.dontInline |= rowOf(ClassId::DontInline).hasDescriptor(type);
+      method.isCallerSensitive |= rowOf(ClassId::CallerSensitive).hasDescriptor(type);
+      method.isCompiledLambdaForm |= rowOf(ClassId::CompiledLambdaForm).hasDescriptor(type);
+      method.isSignaturePolymorphic |= rowOf(ClassId::PolymorphicSignature).hasDescriptor(type);
     });
   }
 

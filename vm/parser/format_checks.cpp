@@ -1,4 +1,5 @@
 #include "vm/parser/format_checks.h"
+#include "vm/known/tables/members.h"
 
 #include <fmt/core.h>
 
@@ -157,7 +158,7 @@ Problem checkMembers(const Class& type, std::span<Member> members, const MemberI
 Problem checkSupertypes(const ParsedClass& parsed) {
   const Class& type = parsed.type;
   if (type.isInterface() &&
-      (parsed.superIndex == 0 || !type.pool.className(parsed.superIndex)->is("java/lang/Object"))) {
+      (parsed.superIndex == 0 || !type.pool.className(parsed.superIndex)->is(rowOf(ClassId::Object).name))) {
     return "An interface must have java.lang.Object as its superclass";
   }
   std::vector<std::string_view> names;

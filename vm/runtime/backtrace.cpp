@@ -19,11 +19,8 @@ constexpr int kReservedDepth = 32;
 // Set in the first position's bci when the exception arose in a hidden frame above it.
 constexpr int32_t kBelowHiddenFrame = 1 << 30;
 
-constinit KnownField<Ref<Array>> backtraceField{"java/lang/Throwable", "backtrace"};
-constinit KnownField<int32_t> depthField{"java/lang/Throwable", "depth"};
-
 std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t limit) {
-  static const PermanentSymbol fillIn = intern("fillInStackTrace");
+  static const PermanentSymbol fillIn = intern(known::Throwable::fillInStackTrace.name());
   std::vector<CodePosition> positions;
   positions.reserve(kReservedDepth);
   enum class Skipping : uint8_t { FillIn, Constructors, Nothing } skipping = Skipping::FillIn;
@@ -52,25 +49,26 @@ Result<> attachBacktrace(Thread& thread, Handle<Object> throwable, size_t depth,
   Handle<Array> positions = scope.hold(TRY(newPrimitiveArray(thread, Type::Long, static_cast<int32_t>(depth))));
   Ref<Array> backtrace = TRY(newArray(thread, *coreClasses.objectArray, static_cast<int32_t>(1 + mirrors)));
   backtrace->store(0, positions);
-  backtraceField.set(throwable, backtrace);
+  known::Throwable::backtrace.set(throwable, backtrace);
   return {};
 }
 
 std::span<CodePosition> positionsOf(Ref<Object> throwable) {
-  return backtraceField.get(throwable)->load(0).as<Array>()->elements<CodePosition>();
+  return known::Throwable::backtrace.get(throwable)->load(0).as<Array>()->elements<CodePosition>();
 }
 
 void record(Ref<Object> throwable, const std::vector<CodePosition>& positions) {
   std::copy(positions.begin(), positions.end(), positionsOf(throwable).begin());
   size_t next = 1;
   for (CodePosition position : positions) {
-    if (canBeUnloaded(position)) backtraceField.get(throwable)->store(next++, position.method->holder->mirror());
+    if (canBeUnloaded(position))
+      known::Throwable::backtrace.get(throwable)->store(next++, position.method->holder->mirror());
   }
-  depthField.set(throwable, static_cast<int32_t>(positions.size()));
+  known::Throwable::depth.set(throwable, static_cast<int32_t>(positions.size()));
 }
 
 void store(Thread& thread, Handle<Object> throwable, const std::vector<CodePosition>& positions) {
-  depthField.set(throwable, 0);
+  known::Throwable::depth.set(throwable, 0);
   size_t mirrors = std::count_if(positions.begin(), positions.end(), canBeUnloaded);
   if (attachBacktrace(thread, throwable, positions.size(), mirrors).failed())
     thread.takeException();
@@ -100,7 +98,7 @@ void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable) {
   record(throwable, capture(thread, throwable->type(), kReservedDepth));
 }
 
-int32_t backtraceDepth(Ref<Object> throwable) { return depthField.get(throwable); }
+int32_t backtraceDepth(Ref<Object> throwable) { return known::Throwable::depth.get(throwable); }
 
 CodePosition backtracePosition(Ref<Object> throwable, int32_t index) {
   const CodePosition position = positionsOf(throwable)[index];

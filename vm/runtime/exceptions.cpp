@@ -18,13 +18,6 @@ namespace {
 
 constexpr int kSpareErrors = 4;
 
-constinit KnownField<> detailMessage{"java/lang/Throwable", "detailMessage"};
-constinit KnownField<> causeField{"java/lang/Throwable", "cause"};
-constinit KnownField<> suppressed{"java/lang/Throwable", "suppressedExceptions"};
-constinit KnownField<> noneSuppressed{"java/lang/Throwable", "SUPPRESSED_SENTINEL"};
-constinit KnownClass stackOverflowError{"java/lang/StackOverflowError"};
-constinit KnownClass outOfMemoryError{"java/lang/OutOfMemoryError"};
-
 // The first few times that the heap is full get an error each, with a stack trace. The last one is shared after that.
 VM_PERSISTENT Root* spareErrorsRoot = nullptr;
 constinit int sparesTaken = 0;
@@ -35,9 +28,9 @@ Ref<Array> spareErrors() { return spareErrorsRoot->load().as<Array>(); }
 Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_view* message) {
   thread.takeException();
   if (coreClasses.throwable == nullptr)
-    port::exhausted("{} while booting: {}", dotted(type.className), message == nullptr ? "" : *message);
-  hooks::Hooks::fire(hooks::VmThrowing{type.className});
-  Class& errorClass = *TRY(KnownClass(type.className).initialize(thread));
+    port::exhausted("{} while booting: {}", dotted(type.className()), message == nullptr ? "" : *message);
+  hooks::Hooks::fire(hooks::VmThrowing{type.className()});
+  Class& errorClass = *TRY(KnownClass(type.id).initialize(thread));
   static const PermanentSymbol name = intern("<init>");
   static const PermanentSymbol plain = intern("()V");
   static const PermanentSymbol withMessage = intern("(Ljava/lang/String;)V");
@@ -48,9 +41,10 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   return error.get();
 }
 
-Thrown raiseAssembled(Thread& thread, KnownClass& type, std::string_view message) {
+Thrown raiseAssembled(Thread& thread, KnownClass type, std::string_view message) {
   if (spareErrorsRoot == nullptr)
-    port::exhausted("the {} is too small for the JDK to boot", &type == &outOfMemoryError ? "heap" : "stack");
+    port::exhausted("the {} is too small for the JDK to boot",
+                    type == known::OutOfMemoryError::klass ? "heap" : "stack");
   if (isMakingResourceError) return throwAnew(thread, spareErrors()->load(kSpareErrors));
   thread.takeException();
   isMakingResourceError = true;
@@ -75,7 +69,7 @@ Thrown raiseWithCause(Thread& thread, ErrorType type, std::string_view message) 
   HandleScope scope(thread);
   Handle<Object> cause = scope.hold(thread.takeException());
   Ref<Object> error = TRY(construct(thread, type, &message));
-  if (cause) causeField.set(error, cause);
+  if (cause) known::Throwable::cause.set(error, cause);
   return throwAnew(thread, error);
 }
 
@@ -102,18 +96,18 @@ Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class&
 }
 
 Thrown raiseStackOverflow(Thread& thread) {
-  hooks::Hooks::fire(hooks::VmThrowing{"java/lang/StackOverflowError"});
-  return raiseAssembled(thread, stackOverflowError, {});
+  hooks::Hooks::fire(hooks::VmThrowing{known::StackOverflowError::klass.name()});
+  return raiseAssembled(thread, known::StackOverflowError::klass, {});
 }
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
-  hooks::Hooks::fire(hooks::VmThrowing{"java/lang/OutOfMemoryError"});
+  hooks::Hooks::fire(hooks::VmThrowing{known::OutOfMemoryError::klass.name()});
   if (hooks::Hooks::isHooked<hooks::OutOfMemory>())
     hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});
   bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
                      acquire(sparesTaken) < kSpareErrors;
   int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;
-  if (index >= kSpareErrors) return raiseAssembled(thread, outOfMemoryError, message);
+  if (index >= kSpareErrors) return raiseAssembled(thread, known::OutOfMemoryError::klass, message);
   Ref<Object> error = spareErrors()->load(index);
   spareErrors()->store(index, nullptr);
   fillInReservedBacktrace(thread, error);
@@ -125,28 +119,30 @@ Result<Ref<Object>> assembleThrowable(Thread& thread, Class& type, std::string_v
   Handle<Object> error = scope.hold(TRY(newObject(thread, type)));
   if (!message.empty()) {
     Ref<Object> text = TRY(newString(thread, message));
-    detailMessage.set(error, text);
+    known::Throwable::detailMessage.set(error, text);
   }
-  causeField.set(error, error);
-  suppressed.set(error, noneSuppressed.get(coreClasses.throwable->mirror()));
+  known::Throwable::cause.set(error, error);
+  known::Throwable::suppressedExceptions.set(error,
+                                             known::Throwable::suppressedSentinel.get(coreClasses.throwable->mirror()));
   return error.get();
 }
 
 bool pendingIs(const Thread& thread, ErrorType type) {
   if (!thread.hasException()) return false;
-  const Class* wanted = KnownClass(type.className).ifLoaded();
+  const Class* wanted = KnownClass(type.id).ifLoaded();
   return wanted != nullptr && thread.pendingException->type().isSubtypeOf(*wanted);
 }
 
 std::string describeThrowable(Ref<Object> throwable) {
   std::string text = throwable->type().externalName();
-  if (Ref<Object> message = detailMessage.get(throwable)) text.append(": ").append(toModifiedUtf8(message));
+  if (Ref<Object> message = known::Throwable::detailMessage.get(throwable))
+    text.append(": ").append(toModifiedUtf8(message));
   return text;
 }
 
 Result<> prepareResourceErrors(Thread& thread) {
-  TRY(stackOverflowError.initialize(thread));
-  Class& type = *TRY(outOfMemoryError.initialize(thread));
+  TRY(known::StackOverflowError::klass.initialize(thread));
+  Class& type = *TRY(known::OutOfMemoryError::klass.initialize(thread));
   HandleScope scope(thread);
   Handle<Array> errors = scope.hold(TRY(newArray(thread, *coreClasses.objectArray, kSpareErrors + 1)));
   for (int i = 0; i <= kSpareErrors; ++i) {
@@ -155,8 +151,8 @@ Result<> prepareResourceErrors(Thread& thread) {
     if (i < kSpareErrors) TRY(reserveBacktrace(thread, error));
   }
   // Nothing may be added to the shared one.
-  causeField.set(errors->load(kSpareErrors), nullptr);
-  suppressed.set(errors->load(kSpareErrors), nullptr);
+  known::Throwable::cause.set(errors->load(kSpareErrors), nullptr);
+  known::Throwable::suppressedExceptions.set(errors->load(kSpareErrors), nullptr);
   spareErrorsRoot = &bootLoader().addRoot(errors);
   return {};
 }

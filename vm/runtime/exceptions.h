@@ -6,49 +6,52 @@
 
 #include <string_view>
 
+#include "vm/known/tables/members.h"
 #include "vm/model/thread.h"
 
 namespace vm {
 
 // A throwable class of the boot loader.
 struct ErrorType {
-  const char* className;
+  ClassId id;
+
+  [[nodiscard]] const char* className() const { return rowOf(id).name.data(); }
 };
 
 namespace errors {
-constexpr ErrorType kAbstractMethod{"java/lang/AbstractMethodError"};
-constexpr ErrorType kArithmetic{"java/lang/ArithmeticException"};
-constexpr ErrorType kArrayIndex{"java/lang/ArrayIndexOutOfBoundsException"};
-constexpr ErrorType kArrayStore{"java/lang/ArrayStoreException"};
-constexpr ErrorType kClassCast{"java/lang/ClassCastException"};
-constexpr ErrorType kClassCircularity{"java/lang/ClassCircularityError"};
-constexpr ErrorType kClassFormat{"java/lang/ClassFormatError"};
-constexpr ErrorType kClassNotFound{"java/lang/ClassNotFoundException"};
-constexpr ErrorType kCloneNotSupported{"java/lang/CloneNotSupportedException"};
-constexpr ErrorType kError{"java/lang/Error"};
-constexpr ErrorType kIllegalAccess{"java/lang/IllegalAccessError"};
-constexpr ErrorType kIllegalArgument{"java/lang/IllegalArgumentException"};
-constexpr ErrorType kIllegalMonitorState{"java/lang/IllegalMonitorStateException"};
-constexpr ErrorType kIllegalState{"java/lang/IllegalStateException"};
-constexpr ErrorType kIncompatibleClassChange{"java/lang/IncompatibleClassChangeError"};
-constexpr ErrorType kIndexOutOfBounds{"java/lang/IndexOutOfBoundsException"};
-constexpr ErrorType kInitializer{"java/lang/ExceptionInInitializerError"};
-constexpr ErrorType kInstantiation{"java/lang/InstantiationError"};
-constexpr ErrorType kInstantiationException{"java/lang/InstantiationException"};
-constexpr ErrorType kInternal{"java/lang/InternalError"};
-constexpr ErrorType kInterrupted{"java/lang/InterruptedException"};
-constexpr ErrorType kLinkage{"java/lang/LinkageError"};
-constexpr ErrorType kNegativeArraySize{"java/lang/NegativeArraySizeException"};
-constexpr ErrorType kNoClassDefFound{"java/lang/NoClassDefFoundError"};
-constexpr ErrorType kNoSuchField{"java/lang/NoSuchFieldError"};
-constexpr ErrorType kNoSuchMethod{"java/lang/NoSuchMethodError"};
-constexpr ErrorType kNullPointer{"java/lang/NullPointerException"};
-constexpr ErrorType kSecurity{"java/lang/SecurityException"};
-constexpr ErrorType kUnsatisfiedLink{"java/lang/UnsatisfiedLinkError"};
-constexpr ErrorType kUnsupportedClassVersion{"java/lang/UnsupportedClassVersionError"};
-constexpr ErrorType kUnsupportedOperation{"java/lang/UnsupportedOperationException"};
-constexpr ErrorType kVerify{"java/lang/VerifyError"};
-constexpr ErrorType kVirtualMachine{"java/lang/VirtualMachineError"};
+constexpr ErrorType kAbstractMethod{ClassId::AbstractMethodError};
+constexpr ErrorType kArithmetic{ClassId::ArithmeticException};
+constexpr ErrorType kArrayIndex{ClassId::ArrayIndexOutOfBoundsException};
+constexpr ErrorType kArrayStore{ClassId::ArrayStoreException};
+constexpr ErrorType kClassCast{ClassId::ClassCastException};
+constexpr ErrorType kClassCircularity{ClassId::ClassCircularityError};
+constexpr ErrorType kClassFormat{ClassId::ClassFormatError};
+constexpr ErrorType kClassNotFound{ClassId::ClassNotFoundException};
+constexpr ErrorType kCloneNotSupported{ClassId::CloneNotSupportedException};
+constexpr ErrorType kError{ClassId::Error};
+constexpr ErrorType kIllegalAccess{ClassId::IllegalAccessError};
+constexpr ErrorType kIllegalArgument{ClassId::IllegalArgumentException};
+constexpr ErrorType kIllegalMonitorState{ClassId::IllegalMonitorStateException};
+constexpr ErrorType kIllegalState{ClassId::IllegalStateException};
+constexpr ErrorType kIncompatibleClassChange{ClassId::IncompatibleClassChangeError};
+constexpr ErrorType kIndexOutOfBounds{ClassId::IndexOutOfBoundsException};
+constexpr ErrorType kInitializer{ClassId::ExceptionInInitializerError};
+constexpr ErrorType kInstantiation{ClassId::InstantiationError};
+constexpr ErrorType kInstantiationException{ClassId::InstantiationException};
+constexpr ErrorType kInternal{ClassId::InternalError};
+constexpr ErrorType kInterrupted{ClassId::InterruptedException};
+constexpr ErrorType kLinkage{ClassId::LinkageError};
+constexpr ErrorType kNegativeArraySize{ClassId::NegativeArraySizeException};
+constexpr ErrorType kNoClassDefFound{ClassId::NoClassDefFoundError};
+constexpr ErrorType kNoSuchField{ClassId::NoSuchFieldError};
+constexpr ErrorType kNoSuchMethod{ClassId::NoSuchMethodError};
+constexpr ErrorType kNullPointer{ClassId::NullPointerException};
+constexpr ErrorType kSecurity{ClassId::SecurityException};
+constexpr ErrorType kUnsatisfiedLink{ClassId::UnsatisfiedLinkError};
+constexpr ErrorType kUnsupportedClassVersion{ClassId::UnsupportedClassVersionError};
+constexpr ErrorType kUnsupportedOperation{ClassId::UnsupportedOperationException};
+constexpr ErrorType kVerify{ClassId::VerifyError};
+constexpr ErrorType kVirtualMachine{ClassId::VirtualMachineError};
 }  // namespace errors
 
 // Each of these replaces any pending exception. If creating the new exception fails, that failure is thrown instead.

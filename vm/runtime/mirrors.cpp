@@ -1,5 +1,6 @@
 #include "vm/runtime/mirrors.h"
 
+#include "vm/known/known.h"
 #include "vm/model/core_classes.h"
 #include "vm/model/loader.h"
 #include "vm/model/typed_values.h"
@@ -9,51 +10,36 @@
 namespace vm {
 namespace {
 
-constexpr InjectedField kInjectedFields[] = {
-    {"java/lang/Class", "vmType", "J"},
-    {"java/lang/Class", "vmProtectionDomain", "Ljava/lang/Object;"},
-    {"java/lang/Class", "vmSigners", "Ljava/lang/Object;"},
-    {"java/lang/Class", "vmModifiers", "I"},
-    {"java/lang/ClassLoader", "vmLoader", "J"},
-    {"java/lang/Module", "vmModule", "J"},
-    {"java/lang/invoke/MemberName", "vmMethod", "J"},
-};
-
-constinit KnownField<Loader*> loaderField{"java/lang/ClassLoader", "vmLoader"};
-constinit KnownField<> classLoaderField{"java/lang/Class", "classLoader"};
-constinit KnownField<> componentTypeField{"java/lang/Class", "componentType"};
-constinit KnownField<> classDataField{"java/lang/Class", "classData"};
-
 struct BoxClass {
-  constexpr BoxClass(Type type, const char* name) : type(type), name(name), known(name), value(name, "value") {}
-
   Type type;
-  std::string_view name;
   KnownClass known;
-  KnownField<int8_t> value;  // for its offset
+  UntypedKnownField value;
 };
 
-constinit BoxClass boxClasses[] = {
-    {Type::Int, "java/lang/Integer"},   {Type::Long, "java/lang/Long"},   {Type::Boolean, "java/lang/Boolean"},
-    {Type::Double, "java/lang/Double"}, {Type::Float, "java/lang/Float"}, {Type::Char, "java/lang/Character"},
-    {Type::Byte, "java/lang/Byte"},     {Type::Short, "java/lang/Short"},
+constexpr BoxClass kBoxClasses[] = {
+    {Type::Int, known::Integer::klass, known::Integer::value},
+    {Type::Long, known::Long::klass, known::Long::value},
+    {Type::Boolean, known::Boolean::klass, known::Boolean::value},
+    {Type::Double, known::Double::klass, known::Double::value},
+    {Type::Float, known::Float::klass, known::Float::value},
+    {Type::Char, known::Character::klass, known::Character::value},
+    {Type::Byte, known::Byte::klass, known::Byte::value},
+    {Type::Short, known::Short::klass, known::Short::value},
 };
 
-BoxClass* boxClassOf(const Class& type) {
-  for (BoxClass& candidate : boxClasses) {
-    if (type.name->is(candidate.name) && type.loader->isBoot()) return &candidate;
+const BoxClass* boxClassOf(const Class& type) {
+  for (const BoxClass& candidate : kBoxClasses) {
+    if (candidate.known.is(type)) return &candidate;
   }
   return nullptr;
 }
 
 }  // namespace
 
-std::span<const InjectedField> injectedFields() { return kInjectedFields; }
-
 Loader& loaderOf(Ref<Object> classLoader) {
   if (!classLoader) return bootLoader();
-  if (Loader* known = loaderField.get(classLoader)) return *known;
-  return makeLoaderOnce(classLoader, classLoader->at<Loader*>(loaderField.offset()));
+  if (Loader* known = known::ClassLoader::vmLoader.get(classLoader)) return *known;
+  return makeLoaderOnce(classLoader, classLoader->at<Loader*>(known::ClassLoader::vmLoader.offset()));
 }
 
 Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDomain, Handle<Object> classData) {
@@ -63,18 +49,18 @@ Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDoma
   for (Field& field : type.fields) {
     if (field.access.isStatic()) field.offset += classClass.instanceSize;
   }
-  mirror::type.set(object, &type);
-  mirror::module.set(object, moduleObjectOf(type));
-  mirror::protectionDomain.set(object, protectionDomain);
-  classLoaderField.set(object, type.loader->object());
-  classDataField.set(object, classData);
-  if (type.isArray()) componentTypeField.set(object, type.component->mirror());
+  known::Class::vmType.set(object, &type);
+  known::Class::module.set(object, moduleObjectOf(type));
+  known::Class::vmProtectionDomain.set(object, protectionDomain);
+  known::Class::classLoader.set(object, type.loader->object());
+  known::Class::classData.set(object, classData);
+  if (type.isArray()) known::Class::componentType.set(object, type.component->mirror());
   type.loader->setRoot(*type.mirrorRoot, object);
   return {};
 }
 
 Result<Ref<Object>> box(Thread& thread, Type type, Slot value) {
-  for (BoxClass& candidate : boxClasses) {
+  for (const BoxClass& candidate : kBoxClasses) {
     if (candidate.type != type) continue;
     Ref<Object> boxed = TRY(candidate.known.allocate(thread));
     storeValue(boxed, candidate.value.offset(), type, value);
@@ -84,12 +70,12 @@ Result<Ref<Object>> box(Thread& thread, Type type, Slot value) {
 }
 
 Type boxedTypeOf(Ref<Object> object) {
-  BoxClass* found = object ? boxClassOf(object->type()) : nullptr;
+  const BoxClass* found = object ? boxClassOf(object->type()) : nullptr;
   return found == nullptr ? Type::Reference : found->type;
 }
 
 Slot unbox(Ref<Object> boxed) {
-  BoxClass& found = *boxClassOf(boxed->type());
+  const BoxClass& found = *boxClassOf(boxed->type());
   return loadValue(boxed, found.value.offset(), found.type);
 }
 

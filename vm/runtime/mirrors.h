@@ -1,30 +1,12 @@
-// Mirrors, injected fields and boxes. A mirror is the java.lang.Class object of a class. An injected field is a field
-// that the VM adds to a JDK class, for example to point from a Java object to its metadata.
+// Mirrors and boxes. A mirror is the java.lang.Class object of a class.
 #pragma once
-
-#include <span>
-#include <string_view>
 
 #include "vm/known/known.h"
 #include "vm/model/loader.h"
 
 namespace vm {
 
-struct InjectedField {
-  const char* className;
-  const char* name;
-  const char* descriptor;
-};
-std::span<const InjectedField> injectedFields();
-
-namespace mirror {
-inline constinit KnownField<Class*> type{"java/lang/Class", "vmType"};
-inline constinit KnownField<> protectionDomain{"java/lang/Class", "vmProtectionDomain"};
-inline constinit KnownField<> signers{"java/lang/Class", "vmSigners"};
-inline constinit KnownField<> module{"java/lang/Class", "module"};
-}  // namespace mirror
-
-inline Class& classOf(Ref<Object> classMirror) { return *mirror::type.get(classMirror); }
+inline Class& classOf(Ref<Object> classMirror) { return *known::Class::vmType.get(classMirror); }
 
 // The Loader of a java.lang.ClassLoader, made on first use. Null gives the boot loader.
 Loader& loaderOf(Ref<Object> classLoader);

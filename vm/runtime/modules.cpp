@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "vm/known/known.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
@@ -9,11 +10,6 @@
 
 namespace vm {
 namespace {
-
-constinit KnownField<Module*> moduleRecord{"java/lang/Module", "vmModule"};
-constinit KnownField<> moduleLoader{"java/lang/Module", "loader"};
-constinit KnownField<> loaderUnnamedModule{"java/lang/ClassLoader", "unnamedModule"};
-constinit KnownField<> loaderNameAndId{"java/lang/ClassLoader", "nameAndId"};
 
 // For changes to the modules and their lists, which are read without it.
 port::Mutex modulesLock{port::LockRank::Modules};
@@ -50,7 +46,7 @@ void dropUnloaded(Low<ModuleList>& list) {
 const Module* recordOf(const Class& type) {
   if (type.package->module != nullptr) return type.package->module;
   Ref<Object> unnamed = moduleObjectOf(type);
-  return unnamed ? moduleRecord.get(unnamed) : nullptr;
+  return unnamed ? known::Module::vmModule.get(unnamed) : nullptr;
 }
 
 std::string describeModule(const Class& type) {
@@ -68,24 +64,24 @@ std::string describePlace(const Class& type) {
 // The boot loader's first classes are older than any Module object.
 void giveBootClassesTheirModules() {
   forEachClass([](Class& type) {
-    if (type.mirrorRoot != nullptr && type.mirror()) mirror::module.set(type.mirror(), moduleObjectOf(type));
+    if (type.mirrorRoot != nullptr && type.mirror()) known::Class::module.set(type.mirror(), moduleObjectOf(type));
   });
 }
 
 }  // namespace
 
 Module& moduleOf(Ref<Object> moduleObject) {
-  if (Module* known = moduleRecord.get(moduleObject)) return *known;
-  Loader& loader = loaderOf(moduleLoader.get(moduleObject));
+  if (Module* known = known::Module::vmModule.get(moduleObject)) return *known;
+  Loader& loader = loaderOf(known::Module::loader.get(moduleObject));
   port::LockGuard guard(modulesLock);
-  if (Module* known = moduleRecord.get(moduleObject)) return *known;
+  if (Module* known = known::Module::vmModule.get(moduleObject)) return *known;
   auto* module = loader.arena.make<Module>();
   module->loader = &loader;
   module->objectRoot = &loader.addRoot(moduleObject);
   auto* link = loader.arena.make<ModuleList>();
   *link = {module, allModules};
   allModules = link;
-  moduleRecord.set(moduleObject, module);
+  known::Module::vmModule.set(moduleObject, module);
   return *module;
 }
 
@@ -127,7 +123,7 @@ bool isJavaBaseDefined() { return acquire(javaBase) != nullptr; }
 Ref<Object> moduleObjectOf(const Class& type) {
   if (const Module* module = acquire(type.package->module)) return module->objectRoot->load();
   const Loader& loader = *type.loader;
-  if (!loader.isBoot()) return loaderUnnamedModule.get(loader.object());
+  if (!loader.isBoot()) return known::ClassLoader::unnamedModule.get(loader.object());
   return isJavaBaseDefined() ? loader.unnamedModuleRoot->load() : nullptr;
 }
 
@@ -164,7 +160,7 @@ std::string describeClassOrigins(const Class& first, const Class& second) {
 
 std::string describeLoader(const Loader& loader) {
   if (loader.isBoot()) return "'bootstrap'";
-  Ref<Object> name = loaderNameAndId.get(loader.object());
+  Ref<Object> name = known::ClassLoader::nameAndId.get(loader.object());
   return name ? toModifiedUtf8(name) : loader.object()->type().externalName();
 }
 

@@ -8,14 +8,6 @@
 namespace vm {
 namespace {
 
-constinit KnownField<> referent{"java/lang/ref/Reference", "referent"};
-constinit KnownField<> discovered{"java/lang/ref/Reference", "discovered"};
-constinit KnownField<> nextField{"java/lang/ref/Reference", "next"};
-constinit KnownClass softReference{"java/lang/ref/SoftReference"};
-constinit KnownField<int64_t> timestamp{"java/lang/ref/SoftReference", "timestamp"};
-constinit KnownField<int64_t> clockField{"java/lang/ref/SoftReference", "clock"};
-constinit KnownMethod finalizerRegister{"java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V"};
-
 VM_PERSISTENT Object* cleared = nullptr;
 constinit port::Parker handlerParker;
 
@@ -30,31 +22,41 @@ void awaitCleared(Thread& thread) {
   }
 }
 
-bool refersTo(Object* self, Object* candidate) { return referent.get(Ref<Object>(self)).get() == candidate; }
-void clear(Object* self) { referent.set(Ref<Object>(self), nullptr); }
+bool refersTo(Object* self, Object* candidate) {
+  return known::Reference::referent.get(Ref<Object>(self)).get() == candidate;
+}
+void clear(Object* self) { known::Reference::referent.set(Ref<Object>(self), nullptr); }
 
 }  // namespace
 
 // Under stress, collections begin before the boot has come this far.
-static bool canReferencesExist() { return softReference.ifLoaded() != nullptr && softReference.ifLoaded()->mirror(); }
+static bool canReferencesExist() {
+  return known::SoftReference::klass.ifLoaded() != nullptr && known::SoftReference::klass.ifLoaded()->mirror();
+}
 
 gc::ReferenceLayout referenceLayout() {
   if (!canReferencesExist()) return {};
-  return {referent.offset(), discovered.offset(), nextField.offset(), timestamp.offset()};
+  return {known::Reference::referent.offset(), known::Reference::discovered.offset(), known::Reference::next.offset(),
+          known::SoftReference::timestamp.offset()};
 }
 
-int64_t softReferenceClock() { return canReferencesExist() ? clockField.get(softReference.ifLoaded()->mirror()) : 0; }
+int64_t softReferenceClock() {
+  return canReferencesExist() ? known::SoftReference::clock.get(known::SoftReference::klass.ifLoaded()->mirror()) : 0;
+}
 
 Object*& clearedReferences() { return cleared; }
 
 void announceClearedReferences() {
   if (!canReferencesExist()) return;
   static const int64_t start = port::monotonicNanos();
-  clockField.set(softReference.ifLoaded()->mirror(), (port::monotonicNanos() - start) / port::kNanosPerMilli);
+  known::SoftReference::clock.set(known::SoftReference::klass.ifLoaded()->mirror(),
+                                  (port::monotonicNanos() - start) / port::kNanosPerMilli);
   if (cleared != nullptr) handlerParker.unpark();
 }
 
-Result<> registerFinalizer(Thread& thread, Handle<Object> object) { return finalizerRegister.call(thread, object); }
+Result<> registerFinalizer(Thread& thread, Handle<Object> object) {
+  return known::Finalizer::registerObject.call(thread, object);
+}
 
 void bindReferenceNatives(NativeTable& natives) {
   natives.bindLeaf<takeCleared>("java/lang/ref/Reference", "getAndClearReferencePendingList");

@@ -12,9 +12,6 @@
 namespace vm {
 namespace {
 
-constinit KnownField<Ref<Array>> valueField{"java/lang/String", "value"};
-constinit KnownField<bool> isWideField{"java/lang/String", "coder"};
-
 // A string's value and coder. Equal strings have equal contents, since the JDK always compresses what it can.
 struct Contents {
   std::string_view bytes;
@@ -23,10 +20,12 @@ struct Contents {
   bool operator==(const Contents&) const = default;
 };
 
+bool isWide(Ref<Object> string) { return known::String::coder.get(string) != 0; }
+
 Contents contentsOf(Ref<Object> string) {
   if (!isConstructed(string)) return {};
-  std::span<char> bytes = valueField.get(string)->elements<char>();
-  return {{bytes.data(), bytes.size()}, isWideField.get(string)};
+  std::span<char> bytes = known::String::value.get(string)->elements<char>();
+  return {{bytes.data(), bytes.size()}, isWide(string)};
 }
 
 Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
@@ -34,8 +33,8 @@ Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
   Handle<Array> value = scope.hold(
       TRY(newByteArray(thread, {reinterpret_cast<const uint8_t*>(contents.bytes.data()), contents.bytes.size()})));
   Ref<Object> string = TRY(newObject(thread, *coreClasses.string));
-  valueField.set(string, value);
-  isWideField.set(string, contents.isWide);
+  known::String::value.set(string, value);
+  known::String::coder.set(string, contents.isWide ? 1 : 0);
   return string;
 }
 
@@ -141,16 +140,16 @@ Result<Ref<Object>> internString(Thread& thread, std::string_view utf8) {
 
 Ref<Object> internString(Ref<Object> string) { return internTable.intern(string); }
 
-bool isConstructed(Ref<Object> string) { return static_cast<bool>(valueField.get(string)); }
+bool isConstructed(Ref<Object> string) { return static_cast<bool>(known::String::value.get(string)); }
 
 int32_t stringLength(Ref<Object> string) {
-  return isConstructed(string) ? valueField.get(string)->length >> (isWideField.get(string) ? 1 : 0) : 0;
+  return isConstructed(string) ? known::String::value.get(string)->length >> (isWide(string) ? 1 : 0) : 0;
 }
 
 std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count) {
   if (count == 0) return {};
-  Ref<Array> value = valueField.get(string);
-  if (isWideField.get(string)) return {value->elements<char16_t>().data() + start, static_cast<size_t>(count)};
+  Ref<Array> value = known::String::value.get(string);
+  if (isWide(string)) return {value->elements<char16_t>().data() + start, static_cast<size_t>(count)};
   std::span<uint8_t> bytes = value->elements<uint8_t>().subspan(start, count);
   return {bytes.begin(), bytes.end()};
 }

@@ -14,6 +14,7 @@
 #include "vm/jdk/boot/boot.h"
 #include "vm/jdk/boot/natives.h"
 #include "vm/jdk/threads/java_threads.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/references.h"
@@ -26,9 +27,6 @@ extern const uint8_t warmupClassEnd[];
 
 namespace vm {
 namespace {
-
-constexpr const char* kVmClass = "jdk/internal/misc/VM";
-constexpr const char* kLibraries = "jdk/internal/loader/NativeLibraries";
 
 // Read afresh on resuming. An entry that ends in a dot stands for all that begin so.
 constexpr std::string_view kRereadProperties[] = {"user.",
@@ -63,35 +61,11 @@ constexpr std::string_view kUninitialized[] = {
 // For the last of those reasons, but without its nested classes, of which the snapshot has instances.
 constexpr std::string_view kUninitializedAlone = "java/util/ResourceBundle";
 
-constinit KnownMethod clearMap{"java/util/Map", "clear", "()V"};
-constinit KnownMethod clearSet{"java/util/Set", "clear", "()V"};
-constinit KnownMethod bootLibraries{"jdk/internal/loader/BootLoader", "getNativeLibraries",
-                                    "()Ljdk/internal/loader/NativeLibraries;"};
-constinit KnownField<> loadedLibraries{kLibraries, "libraries"};
-constinit KnownField<> loadedLibraryNames{kLibraries, "loadedLibraryNames"};
-constinit KnownMethod getProperty{"java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;"};
-constinit KnownMethod setInitLevel{kVmClass, "initLevel", "(I)V"};
-constinit KnownMethod newClassPath{"jdk/internal/loader/URLClassPath", "<init>", "(Ljava/lang/String;Z)V"};
-constinit KnownMethod appClassLoader{"jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;"};
-constinit KnownMethod setClassPath{"jdk/internal/loader/BuiltinClassLoader", "setClassPath",
-                                   "(Ljdk/internal/loader/URLClassPath;)V"};
-constinit KnownMethod initDefaultLocale{"java/util/Locale", "initDefault", "()Ljava/util/Locale;"};
-constinit KnownMethod removeFromGroup{"java/lang/ThreadGroup", "remove", "(Ljava/lang/Thread;)V"};
-constinit KnownMethod processClearedReferences{"java/lang/ref/Reference", "processPendingReferences", "()V"};
-constinit KnownField<> threadGroup{"java/lang/Thread", "group"};
-
 // The natives by which the JDK's libraries cache JNI ids and bind other natives.
 VM_PERSISTENT std::span<Method*> librarySetUps;
 
-template <typename T>
-void setStatic(const char* className, const char* name, T value) {
-  KnownField<T>(className, name).set(KnownClass(className).ifLoaded()->mirror(), value);
-}
-
-void clearStatic(const char* className, const char* name) { setStatic<Ref<Object>>(className, name, nullptr); }
-
-Result<> initializeAgain(Thread& thread, const char* className) {
-  return call(thread, *KnownClass(className).ifLoaded()->declaredMethod(intern("<clinit>"), intern("()V")));
+Result<> initializeAgain(Thread& thread, KnownMethod initializer) {
+  return call(thread, initializer.in(*initializer.holder().ifLoaded()));
 }
 
 // The JDK's own list of what most programs load. These are not initialised, so they cannot depend on the process.
@@ -128,9 +102,10 @@ bool isSavedUninitialized(const Class& type) {
 }
 
 Result<> forgetNativeState(Thread& thread) {
-  Handle<Object> libraries = thread.hold(TRY(bootLibraries.call<Ref<Object>>(thread)));
-  TRY(clearMap.callVirtual(thread, thread.hold(loadedLibraries.get(libraries))));
-  TRY(clearSet.callVirtual(thread, thread.hold(loadedLibraryNames.get(libraries->type().mirror()))));
+  Handle<Object> libraries = thread.hold(TRY(known::BootLoader::getNativeLibraries.call<Ref<Object>>(thread)));
+  TRY(known::Map::clear.callVirtual(thread, thread.hold(known::NativeLibraries::libraries.get(libraries))));
+  TRY(known::Set::clear.callVirtual(
+      thread, thread.hold(known::NativeLibraries::loadedLibraryNames.get(libraries->type().mirror()))));
   uninitializeClasses(thread, [](const Class& type) { return isSavedUninitialized(type); });
   return {};
 }
@@ -149,15 +124,15 @@ void recordLibrarySetUps() {
 // Undoes what makes the phases refuse to run twice, and drops what they will make anew.
 Result<> rewindPhases(Thread& thread) {
   Handle<Object> self(&thread.javaThread);
-  TRY(removeFromGroup.call(thread, thread.hold(threadGroup.get(self)), self));
-  setStatic<int32_t>(kVmClass, "initLevel", 0);
-  clearStatic(kVmClass, "savedProps");
-  clearStatic("java/lang/Terminator", "handler");
-  clearStatic("java/lang/ClassLoader", "scl");
-  clearStatic("java/nio/charset/Charset", "defaultCharset");
-  clearStatic("java/util/Locale", "defaultDisplayLocale");
-  clearStatic("java/util/Locale", "defaultFormatLocale");
-  setStatic("jdk/internal/reflect/ReflectionFactory", "initted", false);  // it reads its properties on first use
+  TRY(known::ThreadGroup::remove.call(thread, thread.hold(known::Thread::group.get(self)), self));
+  known::VM::initLevel.setStatic(0);
+  known::VM::savedProps.setStatic(nullptr);
+  known::Terminator::handler.setStatic(nullptr);
+  known::ClassLoader::systemLoader.setStatic(nullptr);
+  known::Charset::defaultCharset.setStatic(nullptr);
+  known::Locale::defaultDisplayLocale.setStatic(nullptr);
+  known::Locale::defaultFormatLocale.setStatic(nullptr);
+  known::ReflectionFactory::initted.setStatic(false);  // it reads its properties on first use
   return {};
 }
 
@@ -165,16 +140,17 @@ Result<> rewindPhases(Thread& thread) {
 void renewCollectionConstants() {
   constexpr uint64_t kScrambler = 0x9e3779b97f4a7c15;
   auto salt = static_cast<int64_t>(static_cast<uint64_t>(port::monotonicNanos()) * kScrambler >> 32);
-  setStatic<int64_t>("java/util/ImmutableCollections", "SALT32L", salt);
-  setStatic<bool>("java/util/ImmutableCollections", "REVERSE", (salt & 1) == 0);
-  setStatic<int32_t>("java/util/concurrent/ConcurrentHashMap", "NCPU", static_cast<int32_t>(process.processors));
+  known::ImmutableCollections::salt.setStatic(salt);
+  known::ImmutableCollections::reverse.setStatic((salt & 1) == 0);
+  known::ConcurrentHashMap::processorCount.setStatic(static_cast<int32_t>(process.processors));
 }
 
 Result<> renewClassPath(Thread& thread) {
   Handle<Object> name = thread.hold(TRY(newString(thread, "java.class.path")));
-  Handle<Object> text = thread.hold(TRY(getProperty.call<Ref<Object>>(thread, name)));
-  Handle<Object> path = thread.hold(TRY(newClassPath.construct(thread, text, false)));
-  return setClassPath.call(thread, thread.hold(TRY(appClassLoader.call<Ref<Object>>(thread))), path);
+  Handle<Object> text = thread.hold(TRY(known::System::getProperty.call<Ref<Object>>(thread, name)));
+  Handle<Object> path = thread.hold(TRY(known::URLClassPath::constructor.construct(thread, text, false)));
+  return known::BuiltinClassLoader::setClassPath.call(
+      thread, thread.hold(TRY(known::ClassLoaders::appClassLoader.call<Ref<Object>>(thread))), path);
 }
 
 }  // namespace
@@ -186,7 +162,7 @@ Result<> prepareJdkForSnapshot(Thread& thread, const std::string& javaHome) {
   TRY(warmUp(thread));
   TRY(preloadCommonClasses(thread, javaHome));
   TRY(forgetNativeState(thread));
-  if (clearedReferences() != nullptr) TRY(processClearedReferences.call(thread));
+  if (clearedReferences() != nullptr) TRY(known::Reference::processPendingReferences.call(thread));
   recordLibrarySetUps();
   return rewindPhases(thread);
 }
@@ -198,16 +174,16 @@ Result<> resumeJdk(Thread& thread) {
   resumeMainThread(thread);
   for (Method* setUp : librarySetUps) TRY(call(thread, *setUp));
   renewCollectionConstants();
-  TRY(initializeAgain(thread, "java/io/FileDescriptor"));
-  TRY(initPhase1.call(thread));
-  TRY(initializeAgain(thread, "jdk/internal/util/StaticProperty"));
-  TRY(initializeAgain(thread, "java/io/File"));
-  Ref<Object> locale = TRY(initDefaultLocale.call<Ref<Object>>(thread));
-  setStatic("java/util/Locale", "defaultLocale", locale);
+  TRY(initializeAgain(thread, known::FileDescriptor::initializer));
+  TRY(known::System::initPhase1.call(thread));
+  TRY(initializeAgain(thread, known::StaticProperty::initializer));
+  TRY(initializeAgain(thread, known::File::initializer));
+  Ref<Object> locale = TRY(known::Locale::initDefault.call<Ref<Object>>(thread));
+  known::Locale::defaultLocale.setStatic(locale);
   TRY(renewClassPath(thread));
-  TRY(setInitLevel.call(thread, 2));
+  TRY(known::VM::setInitLevel.call(thread, 2));
   TRY(startDeferredThreads(thread));
-  return initPhase3.call(thread);
+  return known::System::initPhase3.call(thread);
 }
 
 std::string propertyNamesInUse() {

@@ -1,6 +1,7 @@
 #include "vm/threads/thread_object.h"
 
 #include "port/time.h"
+#include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/strings.h"
@@ -8,7 +9,7 @@
 namespace vm {
 
 bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
-  return withThreadIn(javaThread->at<Thread*>(thread_fields::vmThread.offset()), visit);
+  return withThreadIn(javaThread->at<Thread*>(known::Thread::vmThread.offset()), visit);
 }
 
 Result<> pollInterruptibly(Thread& thread) {
@@ -19,12 +20,12 @@ Result<> pollInterruptibly(Thread& thread) {
   Object* exception = __atomic_exchange_n(&thread.blocking.stopException, nullptr, __ATOMIC_SEQ_CST);
   if (exception == nullptr) return {};
   // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
-  thread_fields::interrupted.set(objectOf(thread), true);
+  known::Thread::interrupted.set(objectOf(thread), true);
   return throwAnew(thread, Ref<Object>(exception));
 }
 
 std::string threadName(const Thread& thread) {
-  Ref<Object> name = thread.javaThread == nullptr ? nullptr : thread_fields::name.get(objectOf(thread));
+  Ref<Object> name = thread.javaThread == nullptr ? nullptr : known::Thread::name.get(objectOf(thread));
   if (name) return toModifiedUtf8(name);
   return thread.identity.internalName == nullptr ? "unnamed" : thread.identity.internalName;
 }
@@ -42,7 +43,7 @@ int64_t deadlineAfterMillis(int64_t millis) {
 }
 
 void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone) {
-  auto isInterrupted = [&] { return thread.javaThread != nullptr && thread_fields::interrupted.get(objectOf(thread)); };
+  auto isInterrupted = [&] { return thread.javaThread != nullptr && known::Thread::interrupted.get(objectOf(thread)); };
   while (!isDone() && !isInterrupted() && (acquire(thread.safepoint.poll) & Thread::kStopRequest) == 0) {
     int64_t timeout = deadline == kNoDeadline ? port::kForever : deadline - port::monotonicNanos();
     if (deadline != kNoDeadline && timeout <= 0) return;
@@ -52,8 +53,8 @@ void blockUntil(Thread& thread, int64_t deadline, FunctionRef<bool()> isDone) {
 }
 
 bool takeInterrupt(Thread& thread) {
-  if (thread.javaThread == nullptr || !thread_fields::interrupted.get(objectOf(thread))) return false;
-  thread_fields::interrupted.set(objectOf(thread), false);
+  if (thread.javaThread == nullptr || !known::Thread::interrupted.get(objectOf(thread))) return false;
+  known::Thread::interrupted.set(objectOf(thread), false);
   return true;
 }
 

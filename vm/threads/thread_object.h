@@ -11,24 +11,12 @@
 
 namespace vm {
 
-namespace thread_fields {
-inline constinit KnownField<Thread*> vmThread{"java/lang/Thread", "eetop"};
-inline constinit KnownField<JavaStatus> status{"java/lang/Thread", "threadStatus"};
-inline constinit KnownField<bool> interrupted{"java/lang/Thread", "interrupted"};
-inline constinit KnownField<bool> stillborn{"java/lang/Thread", "stillborn"};
-inline constinit KnownField<bool> daemon{"java/lang/Thread", "daemon"};
-inline constinit KnownField<int32_t> priority{"java/lang/Thread", "priority"};
-inline constinit KnownField<int64_t> id{"java/lang/Thread", "tid"};
-inline constinit KnownField<> name{"java/lang/Thread", "name"};
-inline constinit KnownField<> parkBlocker{"java/lang/Thread", "parkBlocker"};
-}  // namespace thread_fields
-
 // Null in the VM's own threads.
 inline Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
 
 // Matches Thread.isAlive: the thread has started or is fully attached, and has not yet ended.
 inline bool isAlive(const Thread& thread) {
-  return thread.javaThread != nullptr && thread_fields::vmThread.get(objectOf(thread)) == &thread;
+  return thread.javaThread != nullptr && known::Thread::vmThread.get(objectOf(thread)) == &thread;
 }
 
 // Visits the thread while the thread list is locked, as forEachThread does. False if it is not alive.
@@ -42,7 +30,7 @@ Result<> pollInterruptibly(Thread& thread);
 
 inline void setStatus(Thread& thread, JavaStatus status) {
   hooks::Hooks::fire(hooks::ThreadStatusChanged{&thread, status});
-  if (thread.javaThread != nullptr) thread_fields::status.set(objectOf(thread), status);
+  if (thread.javaThread != nullptr) known::Thread::threadStatus.set(objectOf(thread), status);
 }
 
 // A deadline is a time on the clock of port::monotonicNanos.

@@ -3,6 +3,7 @@
 
 #include "vm/classes/loading.h"
 #include "vm/classes/member_lookup.h"
+#include "vm/known/tables/members.h"
 #include "vm/verifier/types.h"
 
 namespace vm::verifier {
@@ -183,7 +184,9 @@ class Rules {
                          : lookUp(*above, pool_.memberName(at_.poolIndex()), pool_.memberDescriptor(at_.poolIndex()));
     if (member == nullptr || !member->access.isProtected() || member->holder->package == context_.holder.package)
       return;
-    if (object.isArray() && member->holder == coreClasses.object && member->name->is("clone")) return;
+    if (object.isArray() && member->holder == coreClasses.object &&
+        member->name->is(rowOf(MethodId::Object_clone).name))
+      return;
     bool isOwn = !(context_.holder.isInterface() && object == ValueType::anyObject()) &&
                  context_.isAssignable(object, context_.self);
     if (!isOwn)
@@ -278,9 +281,9 @@ class Rules {
       case Tag::Class:
         return ValueType::named(coreClasses.classClass->name);
       case Tag::MethodType:
-        return context_.named("java/lang/invoke/MethodType");
+        return context_.named(rowOf(ClassId::MethodType).name);
       case Tag::MethodHandle:
-        return context_.named("java/lang/invoke/MethodHandle");
+        return context_.named(rowOf(ClassId::MethodHandle).name);
       default:
         return context_.described(pool_.memberDescriptorText(at_.poolIndex()));
     }

@@ -54,7 +54,7 @@ void Context::failWith(ErrorType error, std::string cause) {
 
 Result<> Context::outcome() {
   if (thread.hasException()) return Thrown{};
-  if (failed()) return raiseMessage(thread, error_, message_);
+  if (error_) return raiseMessage(thread, *error_, message_);
   return {};
 }
 

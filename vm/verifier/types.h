@@ -3,6 +3,7 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <optional>
 
 #include <string>
 #include <vector>
@@ -75,7 +76,7 @@ class Context {
     failWith(errors::kVerify, fmt::vformat(format, fmt::make_format_args(args...)));
   }
   void failWith(ErrorType error, std::string cause);
-  [[nodiscard]] bool failed() const { return error_.className != nullptr || thread.hasException(); }
+  [[nodiscard]] bool failed() const { return error_.has_value() || thread.hasException(); }
   Result<> outcome();
 
   // Charges work against a budget, so that a hostile method cannot take unbounded time or memory. One unit is the
@@ -120,7 +121,7 @@ class Context {
 
   SymbolScope names_;
   std::vector<Alias> aliases_;
-  ErrorType error_{};
+  std::optional<ErrorType> error_;
   std::string message_;
   size_t spent_ = 0;
 };

@@ -6,10 +6,6 @@
 
 namespace vm {
 
-// A start from a snapshot runs these two again.
-inline constinit KnownMethod initPhase1{"java/lang/System", "initPhase1", "()V"};
-inline constinit KnownMethod initPhase3{"java/lang/System", "initPhase3", "()V"};
-
 // Needs theVm filled in, an adopted thread, the boot class path open and libjava.so loaded. Runs the three phases of
 // System's initialisation. After a failure, describeThrowable can still print the exception; if none is pending, the
 // JDK has printed the cause itself.

@@ -1,6 +1,7 @@
 #include "vm/jdk/builders/builders.h"
 
 #include "vm/classes/loading.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
@@ -42,18 +43,18 @@ Result<Ref<Object>> instantiate(Thread& thread, Class& type) {
     return raiseMessage(thread, errors::kInstantiationException, type.externalName());
   }
   if (&type == coreClasses.classClass) {
-    return raiseMessage(thread, {"java/lang/IllegalAccessException"}, type.externalName());
+    return raiseMessage(thread, {ClassId::IllegalAccessException}, type.externalName());
   }
   TRY(initializeClass(thread, type));
   return newObject(thread, type);
 }
 
 Result<Ref<Object>> newDirectBuffer(Thread& thread, void* address, int64_t capacity) {
-  static constinit KnownMethod constructor{"java/nio/DirectByteBuffer", "<init>", "(JI)V"};
   if (capacity < 0 || capacity > INT32_MAX) {
     return raise(thread, errors::kIllegalArgument, "a buffer cannot have a capacity of {}", capacity);
   }
-  return constructor.construct(thread, reinterpret_cast<int64_t>(address), static_cast<int32_t>(capacity));
+  return known::DirectByteBuffer::constructor.construct(thread, reinterpret_cast<int64_t>(address),
+                                                        static_cast<int32_t>(capacity));
 }
 
 }  // namespace vm

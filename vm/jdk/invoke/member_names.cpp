@@ -4,6 +4,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/invoke/natives.h"
 #include "vm/jdk/reflection/reflection.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/vm.h"
@@ -17,7 +18,6 @@ namespace vm {
 namespace {
 
 constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
-constexpr const char* kMemberName = "java/lang/invoke/MemberName";
 
 // MemberName.flags, above the modifiers.
 constexpr int32_t kIsMethod = 0x10000;
@@ -28,30 +28,21 @@ constexpr int32_t kTrustedFinal = 0x200000;
 constexpr int kKindShift = 24;
 constexpr int32_t kUnconditionalLookup = 0x20;
 
-constinit KnownField<> memberClass{kMemberName, "clazz"};
-constinit KnownField<> memberName{kMemberName, "name"};
-constinit KnownField<> memberType{kMemberName, "type"};
-constinit KnownField<int32_t> memberFlags{kMemberName, "flags"};
-constinit KnownField<Field*> memberField{kMemberName, "vmMethod"};
-constinit KnownField<> returnType{"java/lang/invoke/MethodType", "rtype"};
-constinit KnownField<Ref<Array>> parameterTypes{"java/lang/invoke/MethodType", "ptypes"};
-constinit KnownClass reflectedField{"java/lang/reflect/Field"};
-
 int32_t flagsOf(AccessFlags access, ReferenceKind kind) {
   return access.bits | static_cast<int32_t>(kind) << kKindShift;
 }
 ReferenceKind kindOf(Ref<Object> member) {
-  return static_cast<ReferenceKind>(memberFlags.get(member) >> kKindShift & 0xf);
+  return static_cast<ReferenceKind>(known::MemberName::flags.get(member) >> kKindShift & 0xf);
 }
-bool isField(Ref<Object> member) { return (memberFlags.get(member) & kIsField) != 0; }
+bool isField(Ref<Object> member) { return (known::MemberName::flags.get(member) & kIsField) != 0; }
 
 void describeField(Ref<Object> member, Field& field, bool isSetter) {
   ReferenceKind getter = field.access.isStatic() ? ReferenceKind::GetStatic : ReferenceKind::GetField;
   ReferenceKind setter = field.access.isStatic() ? ReferenceKind::PutStatic : ReferenceKind::PutField;
-  memberFlags.set(member, flagsOf(field.access, isSetter ? setter : getter) | kIsField |
-                              (field.isTrustedFinal() ? kTrustedFinal : 0));
-  memberClass.set(member, field.holder->mirror());
-  memberField.set(member, &field);
+  known::MemberName::flags.set(member, flagsOf(field.access, isSetter ? setter : getter) | kIsField |
+                                           (field.isTrustedFinal() ? kTrustedFinal : 0));
+  known::MemberName::clazz.set(member, field.holder->mirror());
+  known::MemberName::vmMethod.as<Field*>().set(member, &field);
 }
 
 // The kind tells the JDK which linker to use. A class stands as the holder of an interface method that it inherits.
@@ -62,10 +53,11 @@ void describeMethod(Ref<Object> member, Method& method, Class& named, bool isDis
                        : !isOverridable         ? ReferenceKind::InvokeSpecial
                        : holder.isInterface()   ? ReferenceKind::InvokeInterface
                                                 : ReferenceKind::InvokeVirtual;
-  memberFlags.set(member, flagsOf(method.access, kind) | (method.isConstructor() ? kIsConstructor : kIsMethod) |
-                              (method.isCallerSensitive ? kCallerSensitive : 0));
-  memberClass.set(member, holder.mirror());
-  invoke_fields::memberMethod.set(member, &method);
+  known::MemberName::flags.set(member, flagsOf(method.access, kind) |
+                                           (method.isConstructor() ? kIsConstructor : kIsMethod) |
+                                           (method.isCallerSensitive ? kCallerSensitive : 0));
+  known::MemberName::clazz.set(member, holder.mirror());
+  known::MemberName::vmMethod.set(member, &method);
 }
 
 // The type is a MethodType, a Class or a descriptor.
@@ -73,16 +65,16 @@ std::string descriptorOf(Ref<Object> type) {
   if (&type->type() == coreClasses.string) return toModifiedUtf8(type);
   if (&type->type() == coreClasses.classClass) return classOf(type).descriptor();
   std::string descriptor = "(";
-  Ref<Array> parameters = parameterTypes.get(type);
+  Ref<Array> parameters = known::MethodType::ptypes.get(type);
   for (int32_t i = 0; i < parameters->length; ++i) descriptor += classOf(parameters->load(i)).descriptor();
-  return descriptor.append(")").append(classOf(returnType.get(type)).descriptor());
+  return descriptor.append(")").append(classOf(known::MethodType::rtype.get(type)).descriptor());
 }
 
 Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isChecked) {
-  Class& declared = classOf(memberClass.get(member));
+  Class& declared = classOf(known::MemberName::clazz.get(member));
   Class& named = declared.isArray() ? *coreClasses.object : declared;
-  const KeptSymbol name(toModifiedUtf8(memberName.get(member)));
-  const KeptSymbol descriptor(descriptorOf(memberType.get(member)));
+  const KeptSymbol name(toModifiedUtf8(known::MemberName::name.get(member)));
+  const KeptSymbol descriptor(descriptorOf(known::MemberName::type.get(member)));
   ReferenceKind kind = kindOf(member);
   TRY(linkClass(thread, named));
   if (isField(member)) {
@@ -118,10 +110,11 @@ Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isCheck
 
 Result<Ref<Object>> resolve(Thread& thread, Handle<Object> member, Handle<Object> caller, int32_t lookupMode,
                             bool isSpeculative) {
-  if (!member || !memberClass.get(member) || !memberName.get(member) || !memberType.get(member)) {
+  if (!member || !known::MemberName::clazz.get(member) || !known::MemberName::name.get(member) ||
+      !known::MemberName::type.get(member)) {
     return raiseMessage(thread, errors::kIllegalArgument, "nothing to resolve");
   }
-  if (invoke_fields::memberMethod.get(member) != nullptr) return member.get();
+  if (known::MemberName::vmMethod.get(member) != nullptr) return member.get();
   if (!link(thread, member, caller ? &classOf(caller) : nullptr, (lookupMode & kUnconditionalLookup) == 0).failed())
     return member.get();
   if (!isSpeculative || !pendingIs(thread, errors::kLinkage)) return Thrown{};
@@ -130,46 +123,48 @@ Result<Ref<Object>> resolve(Thread& thread, Handle<Object> member, Handle<Object
 }
 
 Result<> expand(Thread& thread, Handle<Object> member) {
-  if (invoke_fields::memberMethod.get(member) == nullptr) return {};
-  Field* field = isField(member) ? memberField.get(member) : nullptr;
-  Method* method = invoke_fields::memberMethod.get(member);
-  if (!memberName.get(member)) {
+  if (known::MemberName::vmMethod.get(member) == nullptr) return {};
+  Field* field = isField(member) ? known::MemberName::vmMethod.as<Field*>().get(member) : nullptr;
+  Method* method = known::MemberName::vmMethod.get(member);
+  if (!known::MemberName::name.get(member)) {
     Ref<Object> name = TRY(internString(thread, (field != nullptr ? field->name : method->name)->text()));
-    memberName.set(member, name);
+    known::MemberName::name.set(member, name);
   }
-  if (!memberType.get(member)) {
+  if (!known::MemberName::type.get(member)) {
     Ref<Object> descriptor =
         TRY(newString(thread, (field != nullptr ? field->descriptor : method->descriptor)->text()));
-    memberType.set(member, descriptor);
+    known::MemberName::type.set(member, descriptor);
   }
   return {};
 }
 
 // A signature-polymorphic method stays unresolved, which the JDK expects.
 void init(Thread& /*thread*/, Handle<Object> member, Handle<Object> reflected) {
-  if (reflectedField.isInstance(reflected)) return describeField(member, fieldOfReflected(reflected), false);
+  if (known::Field::klass.isInstance(reflected)) return describeField(member, fieldOfReflected(reflected), false);
   if (Method& method = methodOfReflected(reflected); !method.isSignaturePolymorphic) initMemberName(member, method);
 }
 
-int64_t fieldOffset(Object* member) { return memberField.get(Ref<Object>(member))->offset; }
-Object* staticFieldBase(Object* member) { return memberClass.get(Ref<Object>(member)).get(); }
+int64_t fieldOffset(Object* member) {
+  return known::MemberName::vmMethod.as<Field*>().get(Ref<Object>(member))->offset;
+}
+Object* staticFieldBase(Object* member) { return known::MemberName::clazz.get(Ref<Object>(member)).get(); }
 
 // For the JDK's assertions: a field's offset and holder, or a method's table index (negative for none) and itself.
 Result<Ref<Array>> getMemberVmInfo(Thread& thread, Handle<Object> member) {
   bool isDispatched =
       kindOf(member) == ReferenceKind::InvokeVirtual || kindOf(member) == ReferenceKind::InvokeInterface;
-  int64_t index = isField(member) ? int64_t{memberField.get(member)->offset}
-                  : isDispatched  ? invoke_fields::memberMethod.get(member)->tableIndex
+  int64_t index = isField(member) ? int64_t{known::MemberName::vmMethod.as<Field*>().get(member)->offset}
+                  : isDispatched  ? known::MemberName::vmMethod.get(member)->tableIndex
                                   : -2;
   Handle<Object> boxed = thread.hold(TRY(box(thread, Type::Long, Slot::of(index))));
   Ref<Array> info = TRY(newArray(thread, *coreClasses.objectArray, 2));
   info->store(0, boxed);
-  info->store(1, isField(member) ? memberClass.get(member) : member.get());
+  info->store(1, isField(member) ? known::MemberName::clazz.get(member) : member.get());
   return info;
 }
 
 void setCallSiteTarget(Thread& thread, Handle<Object> callSite, Handle<Object> target) {
-  invoke_fields::callSiteTarget.set(callSite, target);
+  known::CallSite::target.set(callSite, target);
   __atomic_thread_fence(__ATOMIC_SEQ_CST);
   if (theVm.compiler != nullptr) theVm.compiler->callSiteChanged(thread, callSite);
 }

@@ -13,6 +13,7 @@
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/management/natives.h"
 #include "vm/jdk/threads/daemon.h"
+#include "vm/known/known.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
@@ -25,25 +26,6 @@ namespace {
 constexpr auto kPoolImpl = "sun/management/MemoryPoolImpl";
 constexpr auto kCollectorImpl = "com/sun/management/internal/GarbageCollectorExtImpl";
 constexpr auto kInfoBuilder = "com/sun/management/internal/GcInfoBuilder";
-
-constinit KnownClass poolInterface{"java/lang/management/MemoryPoolMXBean"};
-constinit KnownClass managerInterface{"java/lang/management/MemoryManagerMXBean"};
-constinit KnownClass usageClass{"java/lang/management/MemoryUsage"};
-constinit KnownMethod newUsage{"java/lang/management/MemoryUsage", "<init>", "(JJJJ)V"};
-constinit KnownMethod newPool{kPoolImpl, "<init>", "(Ljava/lang/String;ZJJ)V"};
-constinit KnownMethod newManager{"sun/management/MemoryManagerImpl", "<init>", "(Ljava/lang/String;)V"};
-constinit KnownMethod newPlainCollector{"sun/management/GarbageCollectorImpl", "<init>", "(Ljava/lang/String;)V"};
-constinit KnownMethod newCollector{kCollectorImpl, "<init>", "(Ljava/lang/String;)V"};
-constinit KnownMethod infoBuilderOf{kCollectorImpl, "getGcInfoBuilder",
-                                    "()Lcom/sun/management/internal/GcInfoBuilder;"};
-constinit KnownMethod announce{kCollectorImpl, "createGCNotification",
-                               "(JLjava/lang/String;Ljava/lang/String;Ljava/lang/String;Lcom/sun/management/GcInfo;)V"};
-constinit KnownMethod newGcInfo{"com/sun/management/GcInfo", "<init>",
-                                "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
-                                "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V"};
-constinit KnownMethod triggerSensor{"sun/management/Sensor", "trigger", "(ILjava/lang/management/MemoryUsage;)V"};
-constinit KnownField<> usageSensor{kPoolImpl, "usageSensor"};
-constinit KnownField<> collectionSensor{kPoolImpl, "gcSensor"};
 
 // Pools, and the managers, of which the nth collects the pools up to the nth.
 enum Area : uint8_t { kNursery, kTenure, kMetadata, kAreaCount };
@@ -120,8 +102,9 @@ void recordEnd(const hooks::CycleEnded& event) {
 
 Result<Ref<Object>> usageObject(Thread& thread, gc::Usage usage, int64_t initial = -1) {
   size_t committed = std::max(usage.used, usage.committed);
-  return newUsage.construct(thread, initial, static_cast<int64_t>(usage.used), static_cast<int64_t>(committed),
-                            static_cast<int64_t>(std::max(committed, usage.max)));
+  return known::MemoryUsage::constructor.construct(thread, initial, static_cast<int64_t>(usage.used),
+                                                   static_cast<int64_t>(committed),
+                                                   static_cast<int64_t>(std::max(committed, usage.max)));
 }
 
 // Two threads may each make a bean; the first to be published counts.
@@ -132,17 +115,20 @@ void publishBean(Handle<Object>& slot, Ref<Object> bean) {
 
 Result<> makeBeans(Thread& thread) {
   if (areas.back().manager) return {};
-  KnownMethod& collector =
-      TRY(findBootClass(thread, intern(kCollectorImpl))) != nullptr ? newCollector : newPlainCollector;
+  const KnownMethod collector =
+      TRY(findBootClass(thread, intern(known::GarbageCollectorExtImpl::klass.name()))) != nullptr
+          ? known::GarbageCollectorExtImpl::constructor
+          : known::GarbageCollectorImpl::constructor;
   for (size_t i = 0; i < kAreaCount; ++i) {
     // A threshold of -1 is one that is not supported.
     int64_t usageThreshold = i == kNursery ? -1 : 0;
     int64_t collectionThreshold = i == kMetadata ? -1 : 0;
     Handle<Object> name = thread.hold(TRY(newString(thread, kPoolNames[i])));
-    publishBean(areas[i].pool,
-                TRY(newPool.construct(thread, name, i != kMetadata, usageThreshold, collectionThreshold)));
+    publishBean(areas[i].pool, TRY(known::MemoryPoolImpl::constructor.construct(thread, name, i != kMetadata,
+                                                                                usageThreshold, collectionThreshold)));
     name = thread.hold(TRY(newString(thread, kManagerNames[i])));
-    publishBean(areas[i].manager, TRY((i == kMetadata ? newManager : collector).construct(thread, name)));
+    publishBean(areas[i].manager,
+                TRY((i == kMetadata ? known::MemoryManagerImpl::constructor : collector).construct(thread, name)));
   }
   return {};
 }
@@ -159,7 +145,9 @@ Result<Ref<Array>> selectBeans(Thread& thread, bool wantsPools, FunctionRef<bool
   for (size_t i = 0; i < kAreaCount; ++i) {
     if (includes(i)) beans.push_back(wantsPools ? areas[i].pool : areas[i].manager);
   }
-  return buildObjectArray(thread, *TRY((wantsPools ? poolInterface : managerInterface).load(thread)), beans);
+  return buildObjectArray(
+      thread, *TRY((wantsPools ? known::MemoryPoolMXBean::klass : known::MemoryManagerMXBean::klass).load(thread)),
+      beans);
 }
 
 template <bool WantsPools>
@@ -205,15 +193,15 @@ int64_t collectionMillis(Thread& /*thread*/, Handle<Object> collector) {
 }
 
 Result<Ref<Object>> infoObject(Thread& thread, Collection collection, Handle<Object> builder) {
-  Class* component = TRY(usageClass.load(thread));
+  Class* component = TRY(known::MemoryUsage::klass.load(thread));
   auto usageArray = [&](const Usages& usages) {
     return buildArray(thread, *component, kAreaCount, [&](size_t i) { return usageObject(thread, usages[i]); });
   };
   Handle<Array> before = thread.hold(TRY(usageArray(collection.before)));
   Handle<Array> after = thread.hold(TRY(usageArray(collection.after)));
   Handle<Array> extras = thread.hold(TRY(newObjectArray(thread, *coreClasses.object, 0)));
-  return newGcInfo.construct(thread, builder, collection.number, collection.startMillis, collection.endMillis, before,
-                             after, extras);
+  return known::GcInfo::constructor.construct(thread, builder, collection.number, collection.startMillis,
+                                              collection.endMillis, before, after, extras);
 }
 
 Result<Ref<Object>> lastInfo(Thread& thread, Handle<Object> builder, Handle<Object> collector, int32_t /*extraCount*/,
@@ -231,14 +219,16 @@ void describeExtraAttributes(Thread& /*thread*/, Handle<Object> /*builder*/, Han
 
 Result<> announceCollection(Thread& thread, const Collection& collection) {
   Handle<Object> collector = areas[collection.collector].manager;
-  Handle<Object> builder = thread.hold(TRY(infoBuilderOf.call<Ref<Object>>(thread, collector)));
+  Handle<Object> builder =
+      thread.hold(TRY(known::GarbageCollectorExtImpl::getGcInfoBuilder.call<Ref<Object>>(thread, collector)));
   Handle<Object> info = thread.hold(TRY(infoObject(thread, collection, builder)));
   Handle<Object> name = thread.hold(TRY(newString(thread, kManagerNames[collection.collector])));
   Handle<Object> action =
       thread.hold(TRY(newString(thread, collection.collector == kNursery ? "end of minor GC" : "end of major GC")));
   Handle<Object> cause =
       thread.hold(TRY(newString(thread, collection.wasRequested ? "System.gc()" : "Allocation Failure")));
-  return announce.call(thread, collector, port::wallClockMillis(), name, action, cause, info);
+  return known::GarbageCollectorExtImpl::createGCNotification.call(thread, collector, port::wallClockMillis(), name,
+                                                                   action, cause, info);
 }
 
 // Both kinds of threshold are tested at the end of each collection.
@@ -249,13 +239,14 @@ Result<> notify(Thread& thread, const Collection& collection) {
     auto reaches = [&](int64_t threshold) {
       return threshold > 0 && collection.after[i].used >= static_cast<size_t>(threshold);
     };
-    auto trigger = [&](KnownField<>& sensor) -> Result<> {
+    auto trigger = [&](KnownField<> sensor) -> Result<> {
       Handle<Object> usage = scope.hold(TRY(usageObject(thread, collection.after[i])));
-      return triggerSensor.call(thread, scope.hold(sensor.get(area.pool)), 1, usage);
+      return known::Sensor::trigger.call(thread, scope.hold(sensor.get(area.pool)), 1, usage);
     };
     bool wasOver = std::exchange(area.isOverThreshold, reaches(area.usageThreshold));
-    if (area.isOverThreshold && !wasOver) TRY(trigger(usageSensor));
-    if (manages(collection.collector, i) && reaches(area.collectionThreshold)) TRY(trigger(collectionSensor));
+    if (area.isOverThreshold && !wasOver) TRY(trigger(known::MemoryPoolImpl::usageSensor));
+    if (manages(collection.collector, i) && reaches(area.collectionThreshold))
+      TRY(trigger(known::MemoryPoolImpl::gcSensor));
   }
   if (!areas[collection.collector].announcesCollections) return {};
   return announceCollection(thread, collection);

@@ -12,25 +12,18 @@
 #include "vm/jdk/stack_traces/stack_trace.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/java_threads.h"
+#include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/threads/thread_object.h"
 
 namespace vm {
 namespace {
 
-constexpr auto kInfo = "java/lang/management/ThreadInfo";
-constinit KnownClass infoClass{kInfo};
-constinit KnownClass threadClass{"java/lang/Thread"};
-constinit KnownMethod newInfo{
-    kInfo, "<init>",
-    "(Ljava/lang/Thread;ILjava/lang/Object;Ljava/lang/Thread;JJJJ[Ljava/lang/StackTraceElement;"
-    "[Ljava/lang/Object;[I[Ljava/lang/Object;)V"};
-
 bool measuresCpuTime = true;
 bool measuresAllocation = true;
 std::atomic<int64_t> allocatedByEndedThreads;
 
-int64_t idOf(const Thread& thread) { return thread_fields::id.get(objectOf(thread)); }
+int64_t idOf(const Thread& thread) { return known::Thread::tid.get(objectOf(thread)); }
 
 // How long each thread has blocked and waited since monitoring was turned on.
 class ContentionTimes {
@@ -116,15 +109,15 @@ Result<Ref<Object>> infoOf(Thread& thread, const ThreadSnapshot& snapshot) {
   Handle<Array> synchronizers = thread.hold(TRY(buildObjectArray(thread, *coreClasses.object, snapshot.synchronizers)));
   int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) |
                   (snapshot.isInNative ? kInNative : 0);
-  return newInfo.construct(thread, snapshot.javaThread, state, snapshot.awaited, snapshot.owner,
-                           static_cast<int64_t>(snapshot.blockedCount), times.blocked,
-                           static_cast<int64_t>(snapshot.waitedCount), times.waited, trace, monitorArray, depthArray,
-                           synchronizers);
+  return known::ThreadInfo::constructor.construct(thread, snapshot.javaThread, state, snapshot.awaited, snapshot.owner,
+                                                  static_cast<int64_t>(snapshot.blockedCount), times.blocked,
+                                                  static_cast<int64_t>(snapshot.waitedCount), times.waited, trace,
+                                                  monitorArray, depthArray, synchronizers);
 }
 
 // Without ids, of every thread. A thread that is not alive gives null.
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> ids, bool monitors, bool synchronizers, int32_t maxDepth) {
-  Class* component = TRY(infoClass.load(thread));
+  Class* component = TRY(known::ThreadInfo::klass.load(thread));
   SnapshotDetail detail{maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers};
   if (ids) detail.ids.emplace(ids->elements<int64_t>().begin(), ids->elements<int64_t>().end());
   HandleList handles;
@@ -150,7 +143,7 @@ Result<Ref<Array>> findDeadlockedThreads(Thread& thread) {
     for (const ThreadSnapshot* member : cycle) deadlocked.push_back(member->javaThread);
   }
   if (deadlocked.empty()) return nullptr;
-  return buildObjectArray(thread, *TRY(threadClass.load(thread)), deadlocked);
+  return buildObjectArray(thread, *TRY(known::Thread::klass.load(thread)), deadlocked);
 }
 
 // A thread that has been started but has yet to run has no id, and the system would take 0 for the caller.

@@ -9,6 +9,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/management/natives.h"
+#include "vm/known/known.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
 
@@ -17,21 +18,16 @@ namespace {
 
 constexpr auto kManagement = "sun/management/VMManagementImpl";
 constexpr auto kFlag = "com/sun/management/internal/Flag";
-constexpr auto kOrigin = "com/sun/management/VMOption$Origin";
-
-constinit KnownClass managementClass{kManagement};
-constinit KnownClass originClass{kOrigin};
-constinit KnownField<> ergonomicOrigin{kOrigin, "ERGONOMIC"};
-constinit KnownMethod newFlag{kFlag, "<init>",
-                              "(Ljava/lang/String;Ljava/lang/Object;ZZLcom/sun/management/VMOption$Origin;)V"};
 
 Result<> declareOptionalSupport(Thread& thread) {
-  Ref<Object> statics = TRY(managementClass.load(thread))->mirror();
-  for (const char* feature :
-       {"currentThreadCpuTimeSupport", "otherThreadCpuTimeSupport", "objectMonitorUsageSupport",
-        "synchronizerUsageSupport", "threadAllocatedMemorySupport", "threadContentionMonitoringSupport",
-        "gcNotificationSupport", "compTimeMonitoringSupport"}) {
-    statics->at<bool>(findFieldOffset(kManagement, feature)) = true;
+  Ref<Object> statics = TRY(known::VMManagementImpl::klass.load(thread))->mirror();
+  namespace support = known::VMManagementImpl;
+  for (const KnownField<bool> feature :
+       {support::currentThreadCpuTimeSupport, support::otherThreadCpuTimeSupport, support::objectMonitorUsageSupport,
+        support::synchronizerUsageSupport, support::threadAllocatedMemorySupport,
+        support::threadContentionMonitoringSupport, support::gcNotificationSupport,
+        support::compTimeMonitoringSupport}) {
+    feature.set(statics, true);
   }
   return {};
 }
@@ -67,13 +63,14 @@ Result<Ref<Array>> flagNames(Thread& thread) {
 
 // The JDK asks for one flag by name, or for all.
 Result<int32_t> getFlags(Thread& thread, Handle<Array> names, Handle<Array> found, int32_t capacity) {
-  Handle<Object> origin = thread.hold(ergonomicOrigin.get(TRY(originClass.initialize(thread))->mirror()));
+  Handle<Object> origin =
+      thread.hold(known::VMOptionOrigin::ergonomic.get(TRY(known::VMOptionOrigin::klass.initialize(thread))->mirror()));
   int32_t count = 0;
   for (const Property& flag : flags()) {
     if (count == capacity || (names && flag.name != toModifiedUtf8(names->load(0)))) continue;
     Handle<Object> name = thread.hold(TRY(newString(thread, flag.name)));
     Handle<Object> value = thread.hold(TRY(newString(thread, flag.value)));
-    Ref<Object> object = TRY(newFlag.construct(thread, name, value, false, true, origin));
+    Ref<Object> object = TRY(known::Flag::constructor.construct(thread, name, value, false, true, origin));
     found->store(count++, object);
   }
   return count;

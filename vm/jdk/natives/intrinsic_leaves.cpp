@@ -5,6 +5,8 @@
 
 #include "vm/jdk/natives/natives.h"
 
+#include "vm/known/tables/intrinsics.h"
+
 namespace vm {
 namespace {
 
@@ -28,14 +30,14 @@ int32_t checksumByte(int32_t sum, int32_t value) {
 }  // namespace
 
 void bindIntrinsicLeaves(NativeTable& natives) {
-  natives.bindLeaf<sameBits<int32_t, float>>("java/lang/Float", "floatToRawIntBits");
-  natives.bindLeaf<sameBits<float, int32_t>>("java/lang/Float", "intBitsToFloat");
-  natives.bindLeaf<sameBits<int64_t, double>>("java/lang/Double", "doubleToRawLongBits");
-  natives.bindLeaf<sameBits<double, int64_t>>("java/lang/Double", "longBitsToDouble");
-  natives.bindLeaf<checksumByte<crc32>>("java/util/zip/CRC32", "update");
-  natives.bindLeaf<checksumBytes<crc32>>("java/util/zip/CRC32", "updateBytes0");
-  natives.bindLeaf<checksumByte<adler32>>("java/util/zip/Adler32", "update");
-  natives.bindLeaf<checksumBytes<adler32>>("java/util/zip/Adler32", "updateBytes");
+  natives.bindLeaf<sameBits<int32_t, float>>(Intrinsic::Float_floatToRawIntBits);
+  natives.bindLeaf<sameBits<float, int32_t>>(Intrinsic::Float_intBitsToFloat);
+  natives.bindLeaf<sameBits<int64_t, double>>(Intrinsic::Double_doubleToRawLongBits);
+  natives.bindLeaf<sameBits<double, int64_t>>(Intrinsic::Double_longBitsToDouble);
+  natives.bindLeaf<checksumByte<crc32>>(Intrinsic::CRC32_update);
+  natives.bindLeaf<checksumBytes<crc32>>(Intrinsic::CRC32_updateBytes0);
+  natives.bindLeaf<checksumByte<adler32>>(Intrinsic::Adler32_update);
+  natives.bindLeaf<checksumBytes<adler32>>(Intrinsic::Adler32_updateBytes);
 }
 
 }  // namespace vm

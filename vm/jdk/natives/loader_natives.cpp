@@ -3,6 +3,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/natives/natives.h"
+#include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/modules.h"
@@ -12,9 +13,7 @@
 namespace vm {
 namespace {
 
-constexpr auto kDirectives = "java/lang/AssertionStatusDirectives";
-constinit KnownClass directivesClass{kDirectives};
-constinit KnownField<> moduleName{"java/lang/Module", "name"};
+namespace Directives = known::AssertionStatusDirectives;
 
 std::string internalName(Ref<Object> string) { return slashed(toModifiedUtf8(string)); }
 
@@ -33,17 +32,17 @@ Result<> fillDirectives(Thread& thread, Handle<Object> directives, bool forPacka
     enabled.push_back(rule.enables);
   }
   Ref<Array> array = TRY(buildStringArray(thread, names));
-  directives->storeReference(findFieldOffset(kDirectives, forPackages ? "packages" : "classes"), array);
+  (forPackages ? Directives::packages : Directives::classes).set(directives, array);
   array = TRY(buildPrimitiveArray(thread, Type::Boolean, enabled));
-  directives->storeReference(findFieldOffset(kDirectives, forPackages ? "packageEnabled" : "classEnabled"), array);
+  (forPackages ? Directives::packageEnabled : Directives::classEnabled).set(directives, array);
   return {};
 }
 
 Result<Ref<Object>> retrieveDirectives(Thread& thread) {
-  Handle<Object> directives = thread.hold(TRY(directivesClass.allocate(thread)));
+  Handle<Object> directives = thread.hold(TRY(Directives::klass.allocate(thread)));
   TRY(fillDirectives(thread, directives, false));
   TRY(fillDirectives(thread, directives, true));
-  directives->at<bool>(findFieldOffset(kDirectives, "deflt")) = process.assertions.inApplication;
+  Directives::deflt.set(directives, process.assertions.inApplication);
   return directives.get();
 }
 
@@ -103,7 +102,7 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
   module.isOpen = isOpen;
   module.version = symbolOrNull(version);
   module.location = symbolOrNull(location);
-  Problem problem = defineModule(module, toModifiedUtf8(moduleName.get(object)), packages);
+  Problem problem = defineModule(module, toModifiedUtf8(known::Module::name.get(object)), packages);
   if (problem) return raiseMessage(thread, errors::kIllegalState, problem.text());
   return {};
 }

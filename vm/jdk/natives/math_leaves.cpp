@@ -8,6 +8,8 @@
 
 #include "vm/jdk/natives/natives.h"
 
+#include "vm/known/tables/intrinsics.h"
+
 namespace vm {
 namespace {
 
@@ -109,17 +111,16 @@ int64_t multiplyHigh(int64_t left, int64_t right) {
 }  // namespace
 
 void bindMathLeaves(NativeTable& natives) {
-  constexpr auto kMath = "java/lang/Math";
-  natives.bindLeaf<squareRoot>("java/lang/StrictMath", "sqrt");
-  natives.bindLeaf<squareRoot>(kMath, "sqrt");
-  natives.bindLeaf<trigonometric<::sin, ::sinl>>(kMath, "sin");
-  natives.bindLeaf<trigonometric<::cos, ::cosl>>(kMath, "cos");
-  natives.bindLeaf<trigonometric<::tan, ::tanl>>(kMath, "tan");
-  natives.bindLeaf<exponential>(kMath, "exp");
-  natives.bindLeaf<logarithm>(kMath, "log");
-  natives.bindLeaf<CommonLogarithm::of>(kMath, "log10");
-  natives.bindLeaf<power>(kMath, "pow");
-  natives.bindLeaf<multiplyHigh>(kMath, "multiplyHigh");
+  natives.bindLeaf<squareRoot>(Intrinsic::StrictMath_sqrt);
+  natives.bindLeaf<squareRoot>(Intrinsic::Math_sqrt);
+  natives.bindLeaf<trigonometric<::sin, ::sinl>>(Intrinsic::Math_sin);
+  natives.bindLeaf<trigonometric<::cos, ::cosl>>(Intrinsic::Math_cos);
+  natives.bindLeaf<trigonometric<::tan, ::tanl>>(Intrinsic::Math_tan);
+  natives.bindLeaf<exponential>(Intrinsic::Math_exp);
+  natives.bindLeaf<logarithm>(Intrinsic::Math_log);
+  natives.bindLeaf<CommonLogarithm::of>(Intrinsic::Math_log10);
+  natives.bindLeaf<power>(Intrinsic::Math_pow);
+  natives.bindLeaf<multiplyHigh>(Intrinsic::Math_multiplyHigh);
 }
 
 }  // namespace vm

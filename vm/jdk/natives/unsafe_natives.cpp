@@ -12,6 +12,8 @@
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/natives/natives.h"
 #include "vm/jdk/reflection/reflection.h"
+#include "vm/known/known.h"
+#include "vm/known/tables/intrinsics.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/thread_list.h"
 #include "vm/runtime/announcements.h"
@@ -181,7 +183,9 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
 bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
   for (FrameCursor frame(thread); frame; frame.next()) {
     const Method& method = frame.method();
-    if (method.holder != &scopedMemoryAccess || method.name->text().starts_with("closeScope")) continue;
+    if (method.holder != &scopedMemoryAccess || known::ScopedMemoryAccess::closeScope.is(method) ||
+        known::ScopedMemoryAccess::closeScope0.is(method))
+      continue;
     if (std::ranges::count(frame.localReferences(), scope) > 0) return true;
   }
   return false;
@@ -211,46 +215,57 @@ bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> scope, Handl
 }
 
 template <typename T>
-void bindAccess(NativeTable& natives, const char* getName, const char* putName, const char* getVolatile,
-                const char* putVolatile) {
-  natives.bindLeaf<get<T>>(kUnsafe, getName);
-  natives.bindLeaf<get<T>>(kUnsafe, getVolatile);
-  natives.bindLeaf<put<T, MemoryOrder::AcquireRelease>>(kUnsafe, putName);
-  natives.bindLeaf<put<T, MemoryOrder::Sequential>>(kUnsafe, putVolatile);
+void bindAccess(NativeTable& natives, Intrinsic getPlain, Intrinsic putPlain, Intrinsic getVolatile,
+                Intrinsic putVolatile) {
+  natives.bindLeaf<get<T>>(getPlain);
+  natives.bindLeaf<get<T>>(getVolatile);
+  natives.bindLeaf<put<T, MemoryOrder::AcquireRelease>>(putPlain);
+  natives.bindLeaf<put<T, MemoryOrder::Sequential>>(putVolatile);
 }
 
 template <typename T>
-void bindAtomics(NativeTable& natives, const char* setName, const char* exchangeName) {
-  natives.bindLeaf<compareAndSwap<T>>(kUnsafe, setName);
-  natives.bindLeaf<compareAndExchange<T>>(kUnsafe, exchangeName);
+void bindAtomics(NativeTable& natives, Intrinsic set, Intrinsic exchange) {
+  natives.bindLeaf<compareAndSwap<T>>(set);
+  natives.bindLeaf<compareAndExchange<T>>(exchange);
 }
 
 }  // namespace
 
 void bindUnsafeNatives(NativeTable& natives) {
-  bindAccess<bool>(natives, "getBoolean", "putBoolean", "getBooleanVolatile", "putBooleanVolatile");
-  bindAccess<int8_t>(natives, "getByte", "putByte", "getByteVolatile", "putByteVolatile");
-  bindAccess<uint16_t>(natives, "getChar", "putChar", "getCharVolatile", "putCharVolatile");
-  bindAccess<int16_t>(natives, "getShort", "putShort", "getShortVolatile", "putShortVolatile");
-  bindAccess<int32_t>(natives, "getInt", "putInt", "getIntVolatile", "putIntVolatile");
-  bindAccess<int64_t>(natives, "getLong", "putLong", "getLongVolatile", "putLongVolatile");
-  bindAccess<float>(natives, "getFloat", "putFloat", "getFloatVolatile", "putFloatVolatile");
-  bindAccess<double>(natives, "getDouble", "putDouble", "getDoubleVolatile", "putDoubleVolatile");
-  bindAccess<Object*>(natives, "getReference", "putReference", "getReferenceVolatile", "putReferenceVolatile");
-  bindAtomics<int32_t>(natives, "compareAndSetInt", "compareAndExchangeInt");
-  bindAtomics<int64_t>(natives, "compareAndSetLong", "compareAndExchangeLong");
-  bindAtomics<Object*>(natives, "compareAndSetReference", "compareAndExchangeReference");
-  for (const char* name : {"getAndSetReference", "getAndSetReferenceAcquire", "getAndSetReferenceRelease"})
-    natives.bindLeaf<exchangeReference>(kUnsafe, name);
-  natives.bindLeaf<fence<__ATOMIC_ACQUIRE>>(kUnsafe, "loadFence");
-  natives.bindLeaf<fence<__ATOMIC_RELEASE>>(kUnsafe, "storeFence");
-  natives.bindLeaf<fence<__ATOMIC_SEQ_CST>>(kUnsafe, "fullFence");
+  bindAccess<bool>(natives, Intrinsic::Unsafe_getBoolean, Intrinsic::Unsafe_putBoolean,
+                   Intrinsic::Unsafe_getBooleanVolatile, Intrinsic::Unsafe_putBooleanVolatile);
+  bindAccess<int8_t>(natives, Intrinsic::Unsafe_getByte, Intrinsic::Unsafe_putByte, Intrinsic::Unsafe_getByteVolatile,
+                     Intrinsic::Unsafe_putByteVolatile);
+  bindAccess<uint16_t>(natives, Intrinsic::Unsafe_getChar, Intrinsic::Unsafe_putChar, Intrinsic::Unsafe_getCharVolatile,
+                       Intrinsic::Unsafe_putCharVolatile);
+  bindAccess<int16_t>(natives, Intrinsic::Unsafe_getShort, Intrinsic::Unsafe_putShort,
+                      Intrinsic::Unsafe_getShortVolatile, Intrinsic::Unsafe_putShortVolatile);
+  bindAccess<int32_t>(natives, Intrinsic::Unsafe_getInt, Intrinsic::Unsafe_putInt, Intrinsic::Unsafe_getIntVolatile,
+                      Intrinsic::Unsafe_putIntVolatile);
+  bindAccess<int64_t>(natives, Intrinsic::Unsafe_getLong, Intrinsic::Unsafe_putLong, Intrinsic::Unsafe_getLongVolatile,
+                      Intrinsic::Unsafe_putLongVolatile);
+  bindAccess<float>(natives, Intrinsic::Unsafe_getFloat, Intrinsic::Unsafe_putFloat, Intrinsic::Unsafe_getFloatVolatile,
+                    Intrinsic::Unsafe_putFloatVolatile);
+  bindAccess<double>(natives, Intrinsic::Unsafe_getDouble, Intrinsic::Unsafe_putDouble,
+                     Intrinsic::Unsafe_getDoubleVolatile, Intrinsic::Unsafe_putDoubleVolatile);
+  bindAccess<Object*>(natives, Intrinsic::Unsafe_getReference, Intrinsic::Unsafe_putReference,
+                      Intrinsic::Unsafe_getReferenceVolatile, Intrinsic::Unsafe_putReferenceVolatile);
+  bindAtomics<int32_t>(natives, Intrinsic::Unsafe_compareAndSetInt, Intrinsic::Unsafe_compareAndExchangeInt);
+  bindAtomics<int64_t>(natives, Intrinsic::Unsafe_compareAndSetLong, Intrinsic::Unsafe_compareAndExchangeLong);
+  bindAtomics<Object*>(natives, Intrinsic::Unsafe_compareAndSetReference,
+                       Intrinsic::Unsafe_compareAndExchangeReference);
+  for (const Intrinsic id : {Intrinsic::Unsafe_getAndSetReference, Intrinsic::Unsafe_getAndSetReferenceAcquire,
+                             Intrinsic::Unsafe_getAndSetReferenceRelease})
+    natives.bindLeaf<exchangeReference>(id);
+  natives.bindLeaf<fence<__ATOMIC_ACQUIRE>>(Intrinsic::Unsafe_loadFence);
+  natives.bindLeaf<fence<__ATOMIC_RELEASE>>(Intrinsic::Unsafe_storeFence);
+  natives.bindLeaf<fence<__ATOMIC_SEQ_CST>>(Intrinsic::Unsafe_fullFence);
 
   natives.bind<allocateMemory>(kUnsafe, "allocateMemory0");
   natives.bind<reallocateMemory>(kUnsafe, "reallocateMemory0");
   natives.bindLeaf<freeMemory>(kUnsafe, "freeMemory0");
-  natives.bindLeaf<setMemory>(kUnsafe, "setMemory0");
-  natives.bindLeaf<copyMemory>(kUnsafe, "copyMemory0");
+  natives.bindLeaf<setMemory>(Intrinsic::Unsafe_setMemory0);
+  natives.bindLeaf<copyMemory>(Intrinsic::Unsafe_copyMemory0);
   natives.bind<copySwapMemory>(kUnsafe, "copySwapMemory0");
 
   natives.bind<fieldOffset<false>>(kUnsafe, "objectFieldOffset0");

@@ -4,6 +4,7 @@
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
+#include "vm/known/known.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
@@ -12,9 +13,6 @@
 
 namespace vm {
 namespace {
-
-constinit KnownField<> cachedName{"java/lang/Class", "name"};
-constinit KnownField<int32_t> cachedModifiers{"java/lang/Class", "vmModifiers"};
 
 Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
 ByteReader attributeReader(const Class& type, std::string_view name) {
@@ -76,13 +74,14 @@ bool isArray(Object* self) { return typeOfMirror(self).isArray(); }
 bool isPrimitive(Object* self) { return typeOfMirror(self).isPrimitive(); }
 bool isHidden(Object* self) { return typeOfMirror(self).isHidden; }
 bool isRecord(Object* self) { return typeOfMirror(self).isRecord; }
-Object* getProtectionDomain(Object* self) { return mirror::protectionDomain.get(Ref<Object>(self)).get(); }
+Object* getProtectionDomain(Object* self) { return known::Class::vmProtectionDomain.get(Ref<Object>(self)).get(); }
 
 int32_t getModifiers(Object* self) {
   constexpr int32_t kIsKnown = 1 << 16;
   Ref<Object> mirror(self);
-  if (cachedModifiers.get(mirror) == 0) cachedModifiers.set(mirror, modifiersOf(classOf(mirror)) | kIsKnown);
-  return cachedModifiers.get(mirror) & ~kIsKnown;
+  if (known::Class::vmModifiers.get(mirror) == 0)
+    known::Class::vmModifiers.set(mirror, modifiersOf(classOf(mirror)) | kIsKnown);
+  return known::Class::vmModifiers.get(mirror) & ~kIsKnown;
 }
 
 int32_t getAccessFlags(Object* self) {
@@ -102,7 +101,7 @@ Result<bool> isAssignableFrom(Thread& thread, Handle<Object> self, Handle<Object
 
 Result<Ref<Object>> initClassName(Thread& thread, Handle<Object> self) {
   Ref<Object> name = TRY(internString(thread, classOf(self).externalName()));
-  cachedName.set(self, name);
+  known::Class::name.set(self, name);
   return name;
 }
 
@@ -113,12 +112,12 @@ Result<Ref<Array>> getInterfaces(Thread& thread, Handle<Object> self) {
 }
 
 Result<Ref<Object>> getSigners(Thread& thread, Handle<Object> self) {
-  Handle<Object> signers = thread.hold(mirror::signers.get(self));
+  Handle<Object> signers = thread.hold(known::Class::vmSigners.get(self));
   return signers ? TRY(cloneObject(thread, signers)) : nullptr;
 }
 
 void setSigners(Thread& /*thread*/, Handle<Object> self, Handle<Object> signers) {
-  if (!classOf(self).isPrimitive() && !classOf(self).isArray()) mirror::signers.set(self, signers);
+  if (!classOf(self).isPrimitive() && !classOf(self).isArray()) known::Class::vmSigners.set(self, signers);
 }
 
 Result<Ref<Array>> getEnclosingMethod(Thread& thread, Handle<Object> self) {

@@ -4,6 +4,7 @@
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
+#include "vm/known/known.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
@@ -13,8 +14,6 @@ namespace vm {
 namespace {
 
 constexpr auto kPool = "jdk/internal/reflect/ConstantPool";
-constinit KnownClass poolClass{kPool};
-constinit KnownField<> poolOwner{kPool, "constantPoolOop"};
 
 struct Entry {
   Class& owner;
@@ -38,8 +37,8 @@ auto readEntry(Thread& thread, Handle<Object> /*self*/, Handle<Object> mirror, i
 
 Result<Ref<Object>> getConstantPool(Thread& thread, Handle<Object> mirror) {
   if (classOf(mirror).isArray() || classOf(mirror).isPrimitive()) return nullptr;
-  Ref<Object> pool = TRY(poolClass.allocate(thread));
-  poolOwner.set(pool, mirror);
+  Ref<Object> pool = TRY(known::ConstantPool::klass.allocate(thread));
+  known::ConstantPool::constantPoolOop.set(pool, mirror);
   return pool;
 }
 
@@ -86,8 +85,7 @@ Result<Ref<Object>> memberAt(Thread& thread, Entry at) {
   Class* holder = TRY(classAt<Loads>(thread, at.owner, at.pool.first(at.index)));
   if (holder == nullptr) return nullptr;
   auto* member = LookUp(*holder, at.pool.memberName(at.index), at.pool.memberDescriptor(at.index));
-  if (member == nullptr)
-    return raise(thread, {"java/lang/RuntimeException"}, "Unable to look up member in target class");
+  if (member == nullptr) return raise(thread, {ClassId::RuntimeException}, "Unable to look up member in target class");
   return Reflect(thread, *member);
 }
 

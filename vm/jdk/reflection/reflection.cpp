@@ -5,6 +5,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/reflection/natives.h"
+#include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/runtime/announcements.h"
@@ -15,40 +16,18 @@
 namespace vm {
 namespace {
 
-constexpr auto kMethod = "java/lang/reflect/Method";
-constexpr auto kConstructor = "java/lang/reflect/Constructor";
 constexpr auto kField = "java/lang/reflect/Field";
-constexpr auto kParameter = "java/lang/reflect/Parameter";
-constexpr auto kComponent = "java/lang/reflect/RecordComponent";
 
 // The fields by which a reflected member names the VM's.
 struct MemberFields {
-  explicit constexpr MemberFields(const char* className)
-      : type(className), holder(className, "clazz"), slot(className, "slot") {}
-
   KnownClass type;
   KnownField<> holder;
   KnownField<int32_t> slot;
 };
-constinit MemberFields methodFields{kMethod};
-constinit MemberFields constructorFields{kConstructor};
-constinit MemberFields fieldFields{kField};
-constinit KnownField<> methodParameters{kMethod, "parameterTypes"};
-constinit KnownField<> constructorParameters{kConstructor, "parameterTypes"};
-constinit KnownClass parameterClass{kParameter};
-constinit KnownClass componentClass{kComponent};
-
-constinit KnownMethod newMethod{
-    kMethod, "<init>",
-    "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/Class;Ljava/lang/Class;[Ljava/lang/Class;"
-    "IILjava/lang/String;[B[B[B)V"};
-constinit KnownMethod newConstructor{
-    kConstructor, "<init>", "(Ljava/lang/Class;[Ljava/lang/Class;[Ljava/lang/Class;IILjava/lang/String;[B[B)V"};
-constinit KnownMethod newField{kField, "<init>",
-                               "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/Class;IZILjava/lang/String;[B)V"};
-constinit KnownMethod newParameter{kParameter, "<init>", "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V"};
-constinit KnownMethod newTargetException{"java/lang/reflect/InvocationTargetException", "<init>",
-                                         "(Ljava/lang/Throwable;)V"};
+constexpr MemberFields kMethodFields{known::Method::klass, known::Method::clazz, known::Method::slot};
+constexpr MemberFields kConstructorFields{known::Constructor::klass, known::Constructor::clazz,
+                                          known::Constructor::slot};
+constexpr MemberFields kFieldFields{known::Field::klass, known::Field::clazz, known::Field::slot};
 
 constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
 constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
@@ -83,7 +62,7 @@ Result<Ref<Array>> getDeclaredFields(Thread& thread, Handle<Object> mirror, bool
   for (Field& field : type.fields) {
     if (!field.isInjected && (!publicOnly || field.access.isPublic())) fields.push_back(&field);
   }
-  return buildArray(thread, *TRY(fieldFields.type.load(thread)), fields.size(),
+  return buildArray(thread, *TRY(kFieldFields.type.load(thread)), fields.size(),
                     [&](size_t i) { return reflectField(thread, *fields[i]); });
 }
 
@@ -96,7 +75,7 @@ Result<Ref<Array>> getDeclaredMethods(Thread& thread, Handle<Object> mirror, boo
     bool isWanted = method.isConstructor() == Constructors && !method.isClassInitializer();
     if (isWanted && (!publicOnly || method.access.isPublic())) methods.push_back(&method);
   }
-  Class* component = TRY((Constructors ? constructorFields : methodFields).type.load(thread));
+  Class* component = TRY((Constructors ? kConstructorFields : kMethodFields).type.load(thread));
   return buildArray(thread, *component, methods.size(), [&](size_t i) { return reflectMethod(thread, *methods[i]); });
 }
 
@@ -108,18 +87,17 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
     reader.u2();
     reader.skip(reader.u4());
   }
-  Handle<Object> component = thread.hold(TRY(componentClass.allocate(thread)));
-  auto set = [&](const char* field, Ref<Object> value) {
-    component->storeReference(findFieldOffset(kComponent, field), value);
-  };
-  set("clazz", record.mirror());
-  set("name", TRY(internString(thread, name->text())));
-  set("type", TRY(holdType(thread, record, descriptor)));
-  set("signature", TRY(genericSignature(thread, record.pool, attributes)));
-  set("annotations", TRY(holdAttribute(thread, record, attributes, kAnnotations)));
-  set("typeAnnotations", TRY(holdAttribute(thread, record, attributes, kTypeAnnotations)));
+  Handle<Object> component = thread.hold(TRY(known::RecordComponent::klass.allocate(thread)));
+  // The value is an argument, so the handle is read only after any collection that making the value causes.
+  auto set = [&](KnownField<> field, Ref<Object> value) { field.set(component, value); };
+  set(known::RecordComponent::clazz, record.mirror());
+  set(known::RecordComponent::name, TRY(internString(thread, name->text())));
+  set(known::RecordComponent::type, TRY(holdType(thread, record, descriptor)));
+  set(known::RecordComponent::signature, TRY(genericSignature(thread, record.pool, attributes)));
+  set(known::RecordComponent::annotations, TRY(holdAttribute(thread, record, attributes, kAnnotations)));
+  set(known::RecordComponent::typeAnnotations, TRY(holdAttribute(thread, record, attributes, kTypeAnnotations)));
   if (Method* accessor = record.declaredMethod(name, KeptSymbol("()" + std::string(descriptor)))) {
-    set("accessor", TRY(reflectMethod(thread, *accessor)));
+    set(known::RecordComponent::accessor, TRY(reflectMethod(thread, *accessor)));
   }
   return component.get();
 }
@@ -128,7 +106,7 @@ Result<Ref<Array>> getRecordComponents(Thread& thread, Handle<Object> mirror) {
   Class& type = classOf(mirror);
   if (!type.isRecord) return nullptr;
   ByteReader reader(type.attribute("Record").value_or(Bytes()));
-  Class* component = TRY(componentClass.load(thread));
+  Class* component = TRY(known::RecordComponent::klass.load(thread));
   return buildArray(thread, *component, reader.u2(),
                     [&](size_t /*index*/) { return reflectComponent(thread, type, reader); });
 }
@@ -138,7 +116,7 @@ Result<Ref<Array>> getParameters(Thread& thread, Handle<Object> executable) {
   std::optional<Bytes> attribute = method.attributes.find(method.pool(), "MethodParameters");
   if (!attribute) return nullptr;
   ByteReader reader(*attribute);
-  Class* component = TRY(parameterClass.load(thread));
+  Class* component = TRY(known::Parameter::klass.load(thread));
   return buildArray(thread, *component, reader.u1(), [&](size_t index) -> Result<Ref<Object>> {
     uint16_t nameIndex = reader.u2();
     int32_t flags = reader.u2();
@@ -146,7 +124,7 @@ Result<Ref<Array>> getParameters(Thread& thread, Handle<Object> executable) {
       return raise(thread, errors::kIllegalArgument, "Wrong type at constant pool index");
     }
     Handle<Object> name = thread.hold(nameIndex == 0 ? nullptr : TRY(newString(thread, method.pool().text(nameIndex))));
-    return newParameter.construct(thread, name, flags, executable, static_cast<int32_t>(index));
+    return known::Parameter::constructor.construct(thread, name, flags, executable, static_cast<int32_t>(index));
   });
 }
 
@@ -185,7 +163,7 @@ Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> rec
   Result<Slot> result = callWithSlots(thread, method, slots);
   if (!result.failed()) return result;
   Handle<Object> cause = thread.hold(thread.takeException());
-  return throwAnew(thread, TRY(newTargetException.construct(thread, cause)));
+  return throwAnew(thread, TRY(known::InvocationTargetException::constructor.construct(thread, cause)));
 }
 
 Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handle<Object> receiver,
@@ -199,27 +177,29 @@ Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handl
     }
     method = selectMethod(receiver->type(), *method);
   }
-  Slot result =
-      TRY(callReflectively(thread, *method, receiver, methodParameters.get(reflected).as<Array>(), arguments));
+  Slot result = TRY(
+      callReflectively(thread, *method, receiver, known::Method::parameterTypes.get(reflected).as<Array>(), arguments));
   return box(thread, method->returnType, result);
 }
 
 Result<Ref<Object>> newInstance(Thread& thread, Handle<Object> reflected, Handle<Array> arguments) {
   Method& constructor = methodOfReflected(reflected);
   Handle<Object> object = thread.hold(TRY(instantiate(thread, *constructor.holder)));
-  TRY(callReflectively(thread, constructor, object, constructorParameters.get(reflected).as<Array>(), arguments));
+  TRY(callReflectively(thread, constructor, object, known::Constructor::parameterTypes.get(reflected).as<Array>(),
+                       arguments));
   return object.get();
 }
 
 }  // namespace
 
 Method& methodOfReflected(Ref<Object> methodOrConstructor) {
-  MemberFields& fields = methodOrConstructor->type().name->is(kMethod) ? methodFields : constructorFields;
+  const MemberFields& fields =
+      known::Method::klass.is(methodOrConstructor->type()) ? kMethodFields : kConstructorFields;
   return classOf(fields.holder.get(methodOrConstructor)).methods[fields.slot.get(methodOrConstructor)];
 }
 
 Field& fieldOfReflected(Ref<Object> field) {
-  return classOf(fieldFields.holder.get(field)).fields[fieldFields.slot.get(field)];
+  return classOf(kFieldFields.holder.get(field)).fields[kFieldFields.slot.get(field)];
 }
 
 Result<Ref<Object>> reflectMethod(Thread& thread, Method& method) {
@@ -235,14 +215,14 @@ Result<Ref<Object>> reflectMethod(Thread& thread, Method& method) {
   int32_t modifiers = method.access.bits;
   auto slot = static_cast<int32_t>(&method - holder.methods.data());
   if (method.isConstructor()) {
-    return newConstructor.construct(thread, mirror, parameters, exceptions, modifiers, slot, signature, annotations,
-                                    parameterAnnotations);
+    return known::Constructor::constructor.construct(thread, mirror, parameters, exceptions, modifiers, slot, signature,
+                                                     annotations, parameterAnnotations);
   }
   Handle<Object> name = scope.hold(TRY(internString(thread, method.name->text())));
   Handle<Object> result = TRY(holdType(thread, holder, returnDescriptor(method.descriptor->text())));
   Handle<Array> defaultValue = TRY(holdAttribute(thread, holder, method.attributes, "AnnotationDefault"));
-  return newMethod.construct(thread, mirror, name, parameters, result, exceptions, modifiers, slot, signature,
-                             annotations, parameterAnnotations, defaultValue);
+  return known::Method::constructor.construct(thread, mirror, name, parameters, result, exceptions, modifiers, slot,
+                                              signature, annotations, parameterAnnotations, defaultValue);
 }
 
 Result<Ref<Object>> reflectField(Thread& thread, Field& field) {
@@ -253,16 +233,17 @@ Result<Ref<Object>> reflectField(Thread& thread, Field& field) {
   Handle<Object> type = TRY(holdType(thread, holder, field.descriptor->text()));
   Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, field.attributes)));
   Handle<Array> annotations = TRY(holdAttribute(thread, holder, field.attributes, kAnnotations));
-  return newField.construct(thread, mirror, name, type, int32_t{field.access.bits}, field.isTrustedFinal(),
-                            static_cast<int32_t>(&field - holder.fields.data()), signature, annotations);
+  return known::Field::constructor.construct(
+      thread, mirror, name, type, int32_t{field.access.bits}, field.isTrustedFinal(),
+      static_cast<int32_t>(&field - holder.fields.data()), signature, annotations);
 }
 
 bool isReflectionFrame(const Method& method) {
-  static constinit KnownClass accessor{"jdk/internal/reflect/MethodAccessorImpl"};
   const Class& holder = *method.holder;
   if (method.isCompiledLambdaForm) return true;
-  if (holder.name->is("java/lang/reflect/Method")) return method.name->is("invoke");
-  return holder.depth >= 2 && accessor.ifLoaded() != nullptr && holder.isSubtypeOf(*accessor.ifLoaded());
+  if (known::Method::klass.is(holder)) return known::Method::invoke.is(method);
+  return holder.depth >= 2 && known::MethodAccessorImpl::klass.ifLoaded() != nullptr &&
+         holder.isSubtypeOf(*known::MethodAccessorImpl::klass.ifLoaded());
 }
 
 Result<Ref<Object>> genericSignature(Thread& thread, const ConstantPool& pool, Attributes attributes) {

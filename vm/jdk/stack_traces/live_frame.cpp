@@ -2,20 +2,14 @@
 
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/known/known.h"
 #include "vm/model/global_roots.h"
 
 namespace vm {
 namespace {
 
-constexpr auto kInfo = "java/lang/LiveStackFrameInfo";
 constexpr int32_t kInterpretedMode = 1;
 constexpr int32_t kCompiledMode = 2;
-
-constinit KnownField<> localsField{kInfo, "locals"};
-constinit KnownField<> operandsField{kInfo, "operands"};
-constinit KnownField<> monitorsField{kInfo, "monitors"};
-constinit KnownField<int32_t> modeField{kInfo, "mode"};
-constinit KnownMethod asPrimitive{kInfo, "asPrimitive", "(J)Ljava/lang/LiveStackFrame$PrimitiveSlot;"};
 
 // A copy of a slot that survives the allocations which describe it.
 struct Value {
@@ -39,7 +33,7 @@ std::vector<Value> copy(std::span<const FrameValue> values, HandleList& handles)
 Result<Ref<Array>> toArray(Thread& thread, const std::vector<Value>& values) {
   return buildArray(thread, *coreClasses.object, values.size(), [&](size_t i) -> Result<Ref<Object>> {
     if (values[i].isReference) return values[i].reference.get();
-    return asPrimitive.call<Ref<Object>>(thread, values[i].bits);
+    return known::LiveStackFrameInfo::asPrimitive.call<Ref<Object>>(thread, values[i].bits);
   });
 }
 
@@ -53,15 +47,15 @@ Result<> describeLiveFrame(Thread& thread, const FrameCursor& frame, Handle<Obje
   std::vector<Value> monitors;
   for (Object* object : frame.monitors()) monitors.push_back({true, 0, handles.hold(Ref<Object>(object))});
 
-  auto fill = [&](KnownField<>& field, const std::vector<Value>& values) -> Result<> {
+  auto fill = [&](KnownField<> field, const std::vector<Value>& values) -> Result<> {
     Ref<Array> array = TRY(toArray(thread, values));
     field.set(info, array);
     return {};
   };
-  modeField.set(info, frame.isCompiled() ? kCompiledMode : kInterpretedMode);
-  TRY(fill(localsField, locals));
-  TRY(fill(operandsField, operands));
-  return fill(monitorsField, monitors);
+  known::LiveStackFrameInfo::mode.set(info, frame.isCompiled() ? kCompiledMode : kInterpretedMode);
+  TRY(fill(known::LiveStackFrameInfo::locals, locals));
+  TRY(fill(known::LiveStackFrameInfo::operands, operands));
+  return fill(known::LiveStackFrameInfo::monitors, monitors);
 }
 
 }  // namespace vm

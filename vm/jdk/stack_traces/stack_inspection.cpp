@@ -9,6 +9,8 @@
 #include "vm/jdk/stack_traces/live_frame.h"
 #include "vm/jdk/stack_traces/natives.h"
 #include "vm/jdk/stack_traces/stack_trace.h"
+#include "vm/known/known.h"
+#include "vm/known/special_members.h"
 #include "vm/linking/method_handles.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
@@ -21,18 +23,6 @@ namespace {
 
 constexpr auto kWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
 constexpr auto kController = "java/security/AccessController";
-constexpr auto kContext = "java/security/AccessControlContext";
-
-constinit KnownMethod doStackWalk{kWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;"};
-constinit KnownField<> frameMember{"java/lang/StackFrameInfo", "memberName"};
-constinit KnownField<int32_t> frameBci{"java/lang/StackFrameInfo", "bci"};
-constinit KnownClass domainClass{"java/security/ProtectionDomain"};
-constinit KnownClass contextClass{kContext};
-constinit KnownField<> contextDomains{kContext, "context"};
-constinit KnownField<> contextPrivileged{kContext, "privilegedContext"};
-constinit KnownField<bool> contextIsPrivileged{kContext, "isPrivileged"};
-constinit KnownField<bool> contextIsAuthorized{kContext, "isAuthorized"};
-constinit KnownField<> inheritedContext{"java/lang/Thread", "inheritedAccessControlContext"};
 
 Result<Ref<Object>> getCallerClass(Thread& thread) {
   FrameCursor frame(thread);
@@ -99,8 +89,8 @@ class BatchedWalk {
   static constexpr int64_t kLiveFrames = 0x100;
 
   static bool isWalkerClass(const Class& type) {
-    return type.name->is("java/lang/StackWalker") || type.name->is(kWalker) ||
-           (type.superclass != nullptr && type.superclass->name->is(kWalker));
+    return known::StackWalker::klass.is(type) || known::AbstractStackWalker::klass.is(type) ||
+           (type.superclass != nullptr && known::AbstractStackWalker::klass.is(*type.superclass));
   }
 
   void skipHiddenFrames() {
@@ -115,8 +105,8 @@ class BatchedWalk {
     }
     HandleScope scope(thread);
     Handle<Object> info = scope.hold(buffer->load(index));
-    initMemberName(frameMember.get(info), frame_.method());
-    frameBci.set(info, frame_.bci());
+    initMemberName(known::StackFrameInfo::memberName.get(info), frame_.method());
+    known::StackFrameInfo::bci.set(info, frame_.bci());
     return (mode_ & kLiveFrames) != 0 ? describeLiveFrame(thread, frame_, info) : Result<>();
   }
 
@@ -129,7 +119,8 @@ Result<Ref<Object>> callStackWalk(Thread& thread, Handle<Object> walker, int64_t
   BatchedWalk walk(thread, mode, skipped);
   TRY(walk.checkAsker(thread));
   int32_t end = TRY(walk.fill(thread, buffer, start, count));
-  return doStackWalk.call<Ref<Object>>(thread, walker, reinterpret_cast<int64_t>(&walk), skipped, count, start, end);
+  return known::AbstractStackWalker::doStackWalk.call<Ref<Object>>(thread, walker, reinterpret_cast<int64_t>(&walk),
+                                                                   skipped, count, start, end);
 }
 
 Result<int32_t> fetchStackFrames(Thread& thread, Handle<Object> /*walker*/, int64_t /*mode*/, int64_t anchor,
@@ -139,11 +130,8 @@ Result<int32_t> fetchStackFrames(Thread& thread, Handle<Object> /*walker*/, int6
 
 Result<> initElement(Thread& thread, Handle<Object> element, Handle<Object> frame) {
   return fillStackTraceElement(thread, element,
-                               {invoke_fields::memberMethod.get(frameMember.get(frame)), frameBci.get(frame)});
-}
-
-bool isPrivilegeFrame(const Method& method) {
-  return method.name->is("executePrivileged") && method.holder->name->is(kController);
+                               {known::MemberName::vmMethod.get(known::StackFrameInfo::memberName.get(frame)),
+                                known::StackFrameInfo::bci.get(frame)});
 }
 
 // The protection domains on the stack, down to the caller of the newest doPrivileged. Null if all are the system's.
@@ -153,30 +141,32 @@ Result<Ref<Object>> getStackContext(Thread& thread) {
   bool isPrivileged = false;
   for (FrameCursor frame(thread); frame && !isPrivileged; frame.next()) {
     Ref<Object> mirror = frame.method().holder->mirror();
-    isPrivileged = isPrivilegeFrame(frame.method());
+    isPrivileged = isPrivilegedFrame(frame.method());
     if (isPrivileged) {
       // The locals are those of executePrivileged(action, context, caller), a method that is always interpreted.
       privilegedContext = thread.hold(Ref<Object>(frame.local(1).object()));
       if (Object* caller = frame.local(2).object()) mirror = Ref<Object>(caller);
     }
-    Ref<Object> domain = mirror::protectionDomain.get(mirror);
+    Ref<Object> domain = known::Class::vmProtectionDomain.get(mirror);
     if (domain && std::ranges::count(domains, domain, &Handle<Object>::get) == 0)
       domains.push_back(thread.hold(domain));
   }
   if (domains.empty() && isPrivileged && !privilegedContext) return nullptr;
 
-  Handle<Object> context = thread.hold(TRY(contextClass.allocate(thread)));
+  Handle<Object> context = thread.hold(TRY(known::AccessControlContext::klass.allocate(thread)));
   if (!domains.empty()) {
-    Ref<Array> array = TRY(buildObjectArray(thread, *TRY(domainClass.load(thread)), domains));
-    contextDomains.set(context, array);
+    Ref<Array> array = TRY(buildObjectArray(thread, *TRY(known::ProtectionDomain::klass.load(thread)), domains));
+    known::AccessControlContext::context.set(context, array);
   }
-  contextPrivileged.set(context, privilegedContext);
-  contextIsPrivileged.set(context, isPrivileged);
-  contextIsAuthorized.set(context, true);
+  known::AccessControlContext::privilegedContext.set(context, privilegedContext);
+  known::AccessControlContext::isPrivileged.set(context, isPrivileged);
+  known::AccessControlContext::isAuthorized.set(context, true);
   return context.get();
 }
 
-Ref<Object> getInheritedContext(Thread& thread) { return inheritedContext.get(objectOf(thread)); }
+Ref<Object> getInheritedContext(Thread& thread) {
+  return known::Thread::inheritedAccessControlContext.get(objectOf(thread));
+}
 
 // Being passed here is what keeps an argument of executePrivileged alive in its frame.
 void keepAlive(Object* /*argument*/) {}

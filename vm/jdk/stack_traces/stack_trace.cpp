@@ -12,16 +12,6 @@ namespace vm {
 namespace {
 
 constexpr const char* kElement = "java/lang/StackTraceElement";
-constinit KnownClass elementClass{kElement};
-constinit KnownField<> elementClassObject{kElement, "declaringClassObject"};
-constinit KnownField<> elementLoaderName{kElement, "classLoaderName"};
-constinit KnownField<> elementModuleName{kElement, "moduleName"};
-constinit KnownField<> elementModuleVersion{kElement, "moduleVersion"};
-constinit KnownField<> elementClassName{kElement, "declaringClass"};
-constinit KnownField<> elementMethodName{kElement, "methodName"};
-constinit KnownField<> elementFileName{kElement, "fileName"};
-constinit KnownField<int32_t> elementLine{kElement, "lineNumber"};
-constinit KnownField<> loaderName{"java/lang/ClassLoader", "name"};
 Ref<Object> fillInStackTrace(Thread& thread, Handle<Object> self, int32_t /*dummy*/) {
   fillInBacktrace(thread, self);
   return self;
@@ -48,31 +38,34 @@ Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
 }  // namespace
 
 Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position) {
-  auto setText = [&](KnownField<>& field, std::string_view text) -> Result<> {
+  auto setText = [&](KnownField<> field, std::string_view text) -> Result<> {
     Ref<Object> string = TRY(internString(thread, text));
     field.set(element, string);
     return {};
   };
   Class& holder = *position.method->holder;
-  elementClassObject.set(element, holder.mirror());
-  elementLine.set(element, position.method->lineNumber(position.bci));
-  if (Ref<Object> loader = holder.loader->object()) elementLoaderName.set(element, loaderName.get(loader));
-  TRY(setText(elementClassName, holder.externalName()));
-  TRY(setText(elementMethodName, position.method->name->text()));
-  if (const SymbolRef& file = holder.sourceFile(); file != nullptr) TRY(setText(elementFileName, file->text()));
+  known::StackTraceElement::declaringClassObject.set(element, holder.mirror());
+  known::StackTraceElement::lineNumber.set(element, position.method->lineNumber(position.bci));
+  if (Ref<Object> loader = holder.loader->object())
+    known::StackTraceElement::classLoaderName.set(element, known::ClassLoader::name.get(loader));
+  TRY(setText(known::StackTraceElement::declaringClass, holder.externalName()));
+  TRY(setText(known::StackTraceElement::methodName, position.method->name->text()));
+  if (const SymbolRef& file = holder.sourceFile(); file != nullptr)
+    TRY(setText(known::StackTraceElement::fileName, file->text()));
   const Module* module = holder.package->module;
-  if (module != nullptr) TRY(setText(elementModuleName, module->name->text()));
-  if (module != nullptr && module->version != nullptr) TRY(setText(elementModuleVersion, module->version->text()));
+  if (module != nullptr) TRY(setText(known::StackTraceElement::moduleName, module->name->text()));
+  if (module != nullptr && module->version != nullptr)
+    TRY(setText(known::StackTraceElement::moduleVersion, module->version->text()));
   return {};
 }
 
 Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions) {
   HandleScope scope(thread);
-  Handle<Array> trace = scope.hold(
-      TRY(newObjectArray(thread, *TRY(elementClass.initialize(thread)), static_cast<int32_t>(positions.size()))));
+  Handle<Array> trace = scope.hold(TRY(newObjectArray(thread, *TRY(known::StackTraceElement::klass.initialize(thread)),
+                                                      static_cast<int32_t>(positions.size()))));
   for (size_t i = 0; i < positions.size(); ++i) {
     HandleScope inner(thread);
-    Handle<Object> element = inner.hold(TRY(elementClass.allocate(thread)));
+    Handle<Object> element = inner.hold(TRY(known::StackTraceElement::klass.allocate(thread)));
     TRY(fillStackTraceElement(thread, element, positions[i]));
     trace->store(i, element);
   }

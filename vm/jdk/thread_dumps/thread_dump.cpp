@@ -8,6 +8,7 @@
 
 #include "gc/heap.h"
 #include "port/time.h"
+#include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/model/vm.h"
@@ -19,10 +20,6 @@
 
 namespace vm {
 namespace {
-
-constexpr auto kSynchronizer = "java/util/concurrent/locks/AbstractOwnableSynchronizer";
-constinit KnownClass synchronizerClass{kSynchronizer};
-constinit KnownField<> synchronizerOwner{kSynchronizer, "exclusiveOwnerThread"};
 
 // Keeps classes from being unloaded, at the cost of one handle for each loader: all frames together may be more than
 // a thread can hold.
@@ -51,9 +48,9 @@ void recordAwaited(HandleList& handles, const Thread& target, ThreadSnapshot& sn
     snapshot.awaited = handles.hold(Ref<Object>(monitor->object));
     snapshot.owner = handles.hold(monitorOwner(*monitor->object));
   } else if (snapshot.isParked()) {
-    snapshot.awaited = handles.hold(thread_fields::parkBlocker.get(snapshot.javaThread));
-    if (snapshot.awaited && synchronizerClass.isInstance(snapshot.awaited)) {
-      snapshot.owner = handles.hold(synchronizerOwner.get(snapshot.awaited));
+    snapshot.awaited = handles.hold(known::Thread::parkBlocker.get(snapshot.javaThread));
+    if (snapshot.awaited && known::AbstractOwnableSynchronizer::klass.isInstance(snapshot.awaited)) {
+      snapshot.owner = handles.hold(known::AbstractOwnableSynchronizer::exclusiveOwnerThread.get(snapshot.awaited));
     }
   }
 }
@@ -87,10 +84,10 @@ void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot
 ThreadSnapshot snapshotOf(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
   Handle<Object> javaThread = handles.hold(objectOf(target));
   const FrameCursor newest(target);
-  ThreadSnapshot snapshot{.id = thread_fields::id.get(javaThread),
+  ThreadSnapshot snapshot{.id = known::Thread::tid.get(javaThread),
                           .osId = target.identity.osId,
                           .javaThread = javaThread,
-                          .status = thread_fields::status.get(javaThread),
+                          .status = known::Thread::threadStatus.get(javaThread),
                           .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
                           .isInNative = newest && newest.method().jni.callInterface != nullptr,
                           .blockedCount = target.locking.blockedCount,
@@ -108,8 +105,10 @@ class SynchronizerFinder final : public gc::ObjectVisitor {
 
   void visit(gc::Object& untyped) override {
     Ref<Object> object(static_cast<Object*>(&untyped));
-    Ref<Object> owner = synchronizerClass.isInstance(object) ? synchronizerOwner.get(object) : nullptr;
-    ThreadSnapshot* snapshot = owner ? findSnapshot(threads_, thread_fields::id.get(owner)) : nullptr;
+    Ref<Object> owner = known::AbstractOwnableSynchronizer::klass.isInstance(object)
+                            ? known::AbstractOwnableSynchronizer::exclusiveOwnerThread.get(object)
+                            : nullptr;
+    ThreadSnapshot* snapshot = owner ? findSnapshot(threads_, known::Thread::tid.get(owner)) : nullptr;
     if (snapshot != nullptr) snapshot->synchronizers.push_back(handles_.hold(object));
   }
 
@@ -152,14 +151,14 @@ std::string describeObject(Ref<Object> object) {
 }
 
 std::string quotedName(Ref<Object> javaThread) {
-  return '"' + toModifiedUtf8(thread_fields::name.get(javaThread)) + '"';
+  return '"' + toModifiedUtf8(known::Thread::name.get(javaThread)) + '"';
 }
 
 std::string formatThread(const ThreadSnapshot& thread) {
   std::string text =
       fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread),
-                  thread.id, thread_fields::daemon.get(thread.javaThread) ? " daemon" : "",
-                  thread_fields::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
+                  thread.id, known::Thread::daemon.get(thread.javaThread) ? " daemon" : "",
+                  known::Thread::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
   auto monitor = thread.monitors.begin();
   for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
     text += formatFrame(*frame.method, frame.bci);
@@ -186,7 +185,7 @@ std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, HandleList& handles,
   std::vector<ThreadSnapshot> snapshots;
   forEachThread([&](Thread& target) {
     if (!isAlive(target)) return;
-    if (detail.ids && !std::ranges::binary_search(*detail.ids, thread_fields::id.get(objectOf(target)))) return;
+    if (detail.ids && !std::ranges::binary_search(*detail.ids, known::Thread::tid.get(objectOf(target)))) return;
     snapshots.push_back(snapshotOf(handles, target, detail, classes));
   });
   std::ranges::sort(snapshots, {}, &ThreadSnapshot::id);

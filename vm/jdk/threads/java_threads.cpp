@@ -7,6 +7,7 @@
 #include "port/file.h"
 #include "port/thread.h"
 #include "vm/jdk/threads/natives.h"
+#include "vm/known/known.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
@@ -21,22 +22,9 @@
 namespace vm {
 namespace {
 
-namespace fields = thread_fields;
-
 constexpr const char* kThread = "java/lang/Thread";
-constexpr const char* kGroup = "java/lang/ThreadGroup";
 constexpr int32_t kNormalPriority = 5;
 constexpr int64_t kLargestStack = int64_t{1} << 30;
-
-constinit KnownClass threadClass{kThread};
-constinit KnownField<int64_t> stackSize{kThread, "stackSize"};
-constinit KnownMethod threadConstructor{kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit KnownMethod threadRun{kThread, "run", "()V"};
-constinit KnownMethod threadExit{kThread, "exit", "()V"};
-constinit KnownMethod dispatchUncaught{kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V"};
-constinit KnownMethod newSystemGroup{kGroup, "<init>", "()V"};
-constinit KnownMethod newChildGroup{kGroup, "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V"};
-constinit KnownMethod groupAdd{kGroup, "add", "(Ljava/lang/Thread;)V"};
 
 VM_PERSISTENT Root* systemGroup = nullptr;
 VM_PERSISTENT Root* mainGroup = nullptr;
@@ -64,17 +52,17 @@ void countThread(const Thread& thread, int change) {
 // Other threads find it from here on, so its object must be fully constructed.
 void becomeAlive(Thread& thread) {
   setStatus(thread, JavaStatus::Runnable);
-  fields::vmThread.set(objectOf(thread), &thread);
+  known::Thread::vmThread.set(objectOf(thread), &thread);
   countThread(thread, 1);
 }
 
 Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_view name) {
   Handle<Object> javaName = thread.hold(TRY(newString(thread, name)));
-  Handle<Object> object = thread.hold(TRY(threadClass.allocate(thread)));
+  Handle<Object> object = thread.hold(TRY(known::Thread::klass.allocate(thread)));
   // The constructor takes the priority from the current thread, which is this very object.
-  fields::priority.set(object, kNormalPriority);
+  known::Thread::priority.set(object, kNormalPriority);
   thread.javaThread = object.get().get();
-  return threadConstructor.call(thread, object, group, javaName);
+  return known::Thread::constructor.call(thread, object, group, javaName);
 }
 
 void announceStart(Thread& thread) {
@@ -84,7 +72,7 @@ void announceStart(Thread& thread) {
 
 void beginAttached(Thread& thread, bool isDaemon) {
   thread.identity.isDaemon = isDaemon;
-  fields::daemon.set(objectOf(thread), isDaemon);
+  known::Thread::daemon.set(objectOf(thread), isDaemon);
   becomeAlive(thread);
   announceStart(thread);
 }
@@ -94,8 +82,8 @@ void runJavaThread(void* argument) {
   adoptThread(thread);
   port::setCurrentThreadName(threadName(thread));
   announceStart(thread);
-  if (!fields::stillborn.get(objectOf(thread)))
-    static_cast<void>(threadRun.callVirtual(thread, Handle<Object>(&thread.javaThread)));
+  if (!known::Thread::stillborn.get(objectOf(thread)))
+    static_cast<void>(known::Thread::run.callVirtual(thread, Handle<Object>(&thread.javaThread)));
   endJavaThread(thread);
   deleteThread(thread);
 }
@@ -107,16 +95,16 @@ void saveThread(Ref<Object> object) {
 
 Result<> start(Thread& thread, Handle<Object> self) {
   if (isDeferringStarts) return saveThread(self), Result<>();
-  int64_t wanted = std::min(stackSize.get(self), kLargestStack);
+  int64_t wanted = std::min(known::Thread::stackSize.get(self), kLargestStack);
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
-    child->identity.isDaemon = fields::daemon.get(self);
+    child->identity.isDaemon = known::Thread::daemon.get(self);
     child->javaThread = self.get().get();
     becomeAlive(*child);
     if (port::startThread(runJavaThread, child, nativeStackBytesFor(stackBytes))) return {};
     countThread(*child, -1);
     setStatus(*child, JavaStatus::New);
-    fields::vmThread.set(self, nullptr);
+    known::Thread::vmThread.set(self, nullptr);
     deleteThread(*child);
   }
   return raiseOutOfMemory(thread,
@@ -129,7 +117,7 @@ Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view
   HandleScope scope(thread);
   if (!group) group = scope.hold(mainGroup->load());
   if (constructOwnObject(thread, group, name).failed() ||
-      groupAdd.call(thread, group, Handle<Object>(&thread.javaThread)).failed()) {
+      known::ThreadGroup::add.call(thread, group, Handle<Object>(&thread.javaThread)).failed()) {
     thread.javaThread = nullptr;
     return Thrown{};
   }
@@ -142,12 +130,12 @@ void endJavaThread(Thread& thread) {
   Handle<Object> self = scope.hold(objectOf(thread));
   Handle<Object> uncaught = scope.hold(thread.takeException());
   if (uncaught) hooks::Hooks::fire(hooks::ExceptionUncaught{uncaught->type().name->chars()});
-  if (uncaught && dispatchUncaught.call(thread, self, uncaught).failed()) {
+  if (uncaught && known::Thread::dispatchUncaughtException.call(thread, self, uncaught).failed()) {
     port::writeError(fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                                  thread.takeException()->type().externalName(), threadName(thread)));
   }
   // A late Thread.stop may land in it, and the thread would stay in its group.
-  for (int tries = 0; tries < 2 && threadExit.call(thread, self).failed(); ++tries) thread.takeException();
+  for (int tries = 0; tries < 2 && known::Thread::exit.call(thread, self).failed(); ++tries) thread.takeException();
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
   // Before any joiner goes on.
   releaseUnframedLocks(thread, UnframedLocks::kByJni);
@@ -158,7 +146,7 @@ void endJavaThread(Thread& thread) {
     port::LockGuard counting(countsLock);
     countUnderLock(thread, -1);
     setStatus(thread, JavaStatus::Terminated);
-    fields::vmThread.set(self, nullptr);
+    known::Thread::vmThread.set(self, nullptr);
   }
   static_cast<void>(notifyMonitor(thread, self, true));
 }
@@ -173,9 +161,10 @@ void awaitUserThreads(Thread& thread) {
 // System.initPhase1 adds it to its group.
 Result<> createMainThread(Thread& thread) {
   HandleScope scope(thread);
-  systemGroup = &bootLoader().addRoot(TRY(newSystemGroup.construct(thread)));
+  systemGroup = &bootLoader().addRoot(TRY(known::ThreadGroup::systemConstructor.construct(thread)));
   Handle<Object> name = scope.hold(TRY(newString(thread, "main")));
-  mainGroup = &bootLoader().addRoot(TRY(newChildGroup.construct(thread, nullptr, systemThreadGroup(), name)));
+  mainGroup = &bootLoader().addRoot(
+      TRY(known::ThreadGroup::childConstructor.construct(thread, nullptr, systemThreadGroup(), name)));
   TRY(constructOwnObject(thread, scope.hold(mainGroup->load()), "main"));
   beginAttached(thread, false);
   saveThread(objectOf(thread));

@@ -15,7 +15,6 @@ namespace {
 
 constexpr int kSignalLimit = 65;
 
-constinit KnownMethod dispatch{"jdk/internal/misc/Signal", "dispatch", "(I)V"};
 constinit std::atomic<uint32_t> pendingCounts[kSignalLimit];
 constinit bool isDispatched[kSignalLimit];  // under Signal.handle's lock
 constinit port::Parker arrival;
@@ -46,7 +45,7 @@ void deliver(Thread& thread, int signal) {
     std::string dump = formatThreadDump(thread);
     SafeRegion writing(thread);
     port::writeOutput(dump);
-  } else if (dispatch.call(thread, int32_t{signal}).failed()) {
+  } else if (known::Signal::dispatch.call(thread, int32_t{signal}).failed()) {
     thread.takeException();
     port::writeError(std::string("warning: could not start the handler of SIG") + port::signalName(signal) + "\n");
   }

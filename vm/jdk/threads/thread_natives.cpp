@@ -9,6 +9,7 @@
 #include "vm/jdk/stack_traces/stack_trace.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/natives.h"
+#include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/runtime/announcements.h"
 #include "vm/runtime/backtrace.h"
@@ -20,12 +21,7 @@
 namespace vm {
 namespace {
 
-namespace fields = thread_fields;
-
 constexpr const char* kThread = "java/lang/Thread";
-
-constinit KnownClass threadClass{kThread};
-constinit KnownClass traceElementClass{"java/lang/StackTraceElement"};
 
 Object* currentThread() { return Thread::current().javaThread; }
 
@@ -63,7 +59,7 @@ Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_
 
 // An interrupt gives a permit too.
 void wake(Object* javaThread) {
-  Thread* target = javaThread == nullptr ? nullptr : fields::vmThread.get(Ref<Object>(javaThread));
+  Thread* target = javaThread == nullptr ? nullptr : known::Thread::vmThread.get(Ref<Object>(javaThread));
   if (target == nullptr) return;
   publish(target->blocking.hasPermit, true);
   target->blocking.parker.unpark();
@@ -79,7 +75,7 @@ Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
 Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
   if (self.get() == objectOf(thread)) return throwAnew(thread, exception);
   // It matters only if the thread has yet to be started: after that, the request ends it.
-  if (fields::vmThread.get(self) == nullptr) fields::stillborn.set(self, true);
+  if (known::Thread::vmThread.get(self) == nullptr) known::Thread::stillborn.set(self, true);
   withThreadOf(self, [&](Thread& target) {
     publish(target.blocking.stopException, exception.get().get());
     request(target, Thread::kStopRequest);
@@ -118,12 +114,12 @@ Result<Ref<Array>> getThreads(Thread& thread) {
   forEachThread([&](Thread& other) {
     if (isAlive(other)) alive.push_back(thread.hold(objectOf(other)));
   });
-  return buildObjectArray(thread, *threadClass.ifLoaded(), alive);
+  return buildObjectArray(thread, *known::Thread::klass.ifLoaded(), alive);
 }
 
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> threads) {
   std::vector<std::optional<std::vector<CodePosition>>> stacks = stacksOf(thread, threads);
-  Class& traceType = *TRY(arrayOf(thread, *TRY(traceElementClass.load(thread))));
+  Class& traceType = *TRY(arrayOf(thread, *TRY(known::StackTraceElement::klass.load(thread))));
   return buildArray(thread, traceType, stacks.size(), [&](size_t i) -> Result<Ref<Object>> {
     return stacks[i] ? TRY(newStackTrace(thread, *stacks[i])) : nullptr;
   });

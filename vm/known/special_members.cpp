@@ -1,0 +1,29 @@
+#include "vm/known/special_members.h"
+
+#include "vm/known/known.h"
+#include "vm/model/loader.h"
+
+namespace vm {
+
+bool isSettableFinal(const Field& field) {
+  if (!field.access.isStatic()) return known::CallSite::target.is(field);
+  return known::System::in.is(field) || known::System::out.is(field) || known::System::err.is(field);
+}
+
+bool hasConstantFinals(const Class& type) {
+  if (!type.loader->isBoot()) return false;
+  const std::string_view package = packageOf(type.name->text());
+  return package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
+         known::AtomicIntegerFieldUpdaterImpl::klass.is(type) || known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
+}
+
+// The collector clears a referent. Another thread closes a shared memory scope, and frees its memory once it has seen
+// this thread between two accesses.
+bool changesUnseen(const Field& field) { return field.isReferent() || known::SharedScope::state.is(field); }
+
+bool isPrivilegedFrame(const Method& method) {
+  return known::AccessController::executePrivileged.is(method) ||
+         known::AccessController::executePrivilegedWithException.is(method);
+}
+
+}  // namespace vm
