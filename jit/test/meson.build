@@ -4,3 +4,6 @@ jit_test = executable('jit_test', 'ir_test.cpp', 'lowering_test.cpp', 'operation
   override_options: ['optimization=0'],
   dependencies: [jit_dep, vm_dep, gtest_dep])
 test('jit', jit_test, protocol: 'gtest')
+
+test('jdk-tables', executable('jdk_tables_test', 'jdk_tables_test.cpp', cpp_args: '-DJDK_HOME="@0@"'.format(jdk_home),
+  override_options: ['optimization=0'], dependencies: [jit_dep, vm_dep, gtest_dep]), protocol: 'gtest')
