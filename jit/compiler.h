@@ -1,4 +1,4 @@
-// The way in for the launcher.
+// The compiler's only public function, with which the launcher makes the vm::Compiler.
 #pragma once
 
 #include "options/values.h"

@@ -37,7 +37,7 @@ VM_OPTION options::Declaration kOptions[] = {
 };
 // clang-format on
 
-// Not vm::matchesPattern, to which the `[` of a descriptor is special.
+// vm::matchesPattern will not do here, because it gives a meaning to the `[` that descriptors contain.
 bool matches(std::string_view pattern, std::string_view name) {
   while (!pattern.empty()) {
     const std::string_view part = vm::takeUntil(pattern, '*');

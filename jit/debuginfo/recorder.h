@@ -25,7 +25,7 @@ class Recorder {
   void setRoots(std::span<const vm::FrameRoot> roots);
   void endSite();
 
-  // A position is a site with no values, whose chain of scopes can be named again.
+  // A position is a site with no values, for profilers. Later positions can refer to its chain of scopes.
   vm::Chunk writePosition(vm::Method* method, uint32_t bci, vm::Chunk caller);
   void addPosition(uint32_t offset, vm::Chunk scope);
 

@@ -1,11 +1,17 @@
-// Order, dominators, loops and frequencies. The graph is reducible, so one pass in reverse postorder finds dominators.
+// Graph::analyze: reverse postorder, dominators, natural loops and block frequencies.
+//
+// The graph is reducible, so an edge to a block that is no later in reverse postorder is a back edge. One pass in that
+// order then finds the dominators: a block's is the common dominator of its forward predecessors.
 #include "jit/ir/graph.h"
 
 namespace jit {
 namespace {
 
 constexpr uint32_t kUnreached = UINT32_MAX;
-constexpr float kMostTrips = 1000;
+constexpr float kMostTrips = 1000;  // the estimate for a loop that has never been seen to end
+// Frequencies are multiplied along paths and through nests of loops. These bounds keep them finite and above zero.
+constexpr float kLeastFrequency = 1e-12F;
+constexpr float kMostFrequency = 1e12F;
 
 void orderBlocks(Graph& graph) {
   for (Block* block : graph.blocks) block->order = kUnreached;
@@ -69,6 +75,7 @@ void findDominators(Graph& graph) {
   }
 }
 
+// Walks backwards from the latches in `work` to the header. Inner loops were found first, and are stepped over whole.
 void collectLoop(Loop* loop, std::vector<Block*>& work) {
   loop->header->loop = loop;
   while (!work.empty()) {
@@ -118,10 +125,12 @@ void spreadFrequencies(std::span<Block*> blocks) {
       if (predecessor->order >= block->order) continue;
       sum += predecessor->frequency * (predecessor->successors.size() > 1 ? block->likelihood : 1);
     }
-    block->frequency = std::clamp(block->isLoopHeader() ? sum * block->loop->trips : sum, 1e-12F, 1e12F);
+    block->frequency =
+        std::clamp(block->isLoopHeader() ? sum * block->loop->trips : sum, kLeastFrequency, kMostFrequency);
   }
 }
 
+// A loop that takes a back edge with probability p makes 1 / (1 - p) trips. Inner loops are estimated first.
 void estimateFrequencies(Graph& graph) {
   for (Loop* loop : graph.loops) {
     spreadFrequencies({loop->blocks.begin(), loop->blocks.size()});

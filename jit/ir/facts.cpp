@@ -1,13 +1,15 @@
+// Decides conditions from stamps, from the tests that dominate them, and from the ranges of integers.
 #include "jit/ir/facts.h"
 
 #include "vm/model/class.h"
+#include "vm/runtime/allocation.h"
 
 namespace jit {
 namespace {
 
 static_assert(kLengthOffset == offsetof(gc::Array, length) && kClassOffset == offsetof(gc::Object, shapeAddress));
 
-// Whether an object that is not null is an instance.
+// Whether an object with that stamp is an instance of the class, if the stamp decides it. The object is not null.
 std::optional<bool> isInstance(const Stamp& stamp, const vm::Class& type) {
   if (type.superclass == nullptr && !type.isPrimitive()) return true;
   const vm::Class* known = stamp.klass;
@@ -42,10 +44,17 @@ std::optional<bool> decideIdentity(Node* a, Node* b) {
   return std::nullopt;
 }
 
-// Which of less, equal and greater a comparison of integers allows.
+// A set of the outcomes of comparing two integers.
+constexpr unsigned kLess = 1;
+constexpr unsigned kEqual = 2;
+constexpr unsigned kGreater = 4;
+
+// The outcomes for which the condition holds. It is one of those from Eq to BelowEq.
 unsigned outcomesOf(Cond cond) {
-  static constexpr unsigned kOutcomes[] = {2, 5, 1, 6, 4, 3, 1, 6, 4, 3};
-  return kOutcomes[static_cast<size_t>(cond)];
+  const Cond positive = positiveOf(cond);
+  const bool isLess = positive == Cond::Lt || positive == Cond::Below;
+  const unsigned outcome = positive == Cond::Eq ? kEqual : (isLess ? kLess : kGreater);
+  return isPositive(cond) ? outcome : (kLess | kEqual | kGreater) & ~outcome;
 }
 
 bool implies(Cond known, Cond wanted, Type type) {
@@ -129,10 +138,10 @@ void Facts::add(const Condition& condition, Block* block, Node* witness) {
   if (!isTypeTest(cond)) attach(b->root(), {swapOperands(cond), a->root(), block, nullptr});
 }
 
-// Its condition, that the value equals itself, decides nothing.
+// The fact is only there to carry the Pi. Its condition, that the value equals itself, decides nothing.
 void Facts::addRefinement(Node* pi) { attach(pi->root(), {Cond::Eq, pi->root(), pi->block, pi}); }
 
-// Only the newest are looked at, which keeps compile time linear.
+// Only a value's newest facts are looked at, which keeps compile time linear.
 template <typename Visit>
 void Facts::forEachFact(Node* value, const Block* block, Visit visit) const {
   constexpr int kMostFacts = 24;
@@ -155,7 +164,7 @@ Node* Facts::refine(Node* value, const Block* block) const {
 
 IntRange Facts::rangeByOperation(Node* value, const Block* block, int depth) const {
   if (value->isLoadOf(Alias::Immutable) && value->place().offset == kLengthOffset && value->in(0)->type == Type::Ref) {
-    return {0, INT32_MAX - 2};
+    return {0, vm::kMaxArrayLength};
   }
   if (value->is(Op::Load) || value->is(Op::Extend)) return rangeOfAccess(extendedFrom(value));
   if (value->is(Op::Compare)) return {-1, 1};
@@ -218,13 +227,13 @@ IntRange Facts::rangeOf(Node* value, const Block* block, int depth) const {
     const IntRange other =
         bound->isConst() ? IntRange{bound->bits(), bound->bits()} : rangeByOperation(bound, block, 0);
     const unsigned outcomes = outcomesOf(fact.cond);
-    const int64_t strictly = (outcomes & 2) == 0 ? 1 : 0;
+    const int64_t strictly = (outcomes & kEqual) == 0 ? 1 : 0;
     if (fact.cond == Cond::Ne) {
       if (other.low == other.high && other.low == range.low) ++range.low;
     } else if (fact.cond < Cond::Below) {
-      if ((outcomes & 4) == 0) range.high = std::min(range.high, other.high - strictly);
-      if ((outcomes & 1) == 0) range.low = std::max(range.low, other.low + strictly);
-    } else if ((outcomes & 4) == 0 && other.low >= 0) {
+      if ((outcomes & kGreater) == 0) range.high = std::min(range.high, other.high - strictly);
+      if ((outcomes & kLess) == 0) range.low = std::max(range.low, other.low + strictly);
+    } else if ((outcomes & kGreater) == 0 && other.low >= 0) {
       range = {std::max<int64_t>(range.low, 0), std::min(range.high, other.high - strictly)};
     }
     return false;
@@ -239,18 +248,18 @@ std::optional<bool> Facts::decideByRanges(const Condition& condition, const Bloc
   if (x.low == INT32_MIN && x.high == INT32_MAX) return std::nullopt;
   const IntRange y = rangeOf(b, block);
   if (cond >= Cond::Below && (x.low < 0 || y.low < 0)) return std::nullopt;
-  unsigned possible =
-      (x.low < y.high ? 1 : 0) | (x.low <= y.high && y.low <= x.high ? 2 : 0) | (x.high > y.low ? 4 : 0);
+  unsigned possible = (x.low < y.high ? kLess : 0) | (x.low <= y.high && y.low <= x.high ? kEqual : 0) |
+                      (x.high > y.low ? kGreater : 0);
   // Neither is negative if the comparison is unsigned, so what is known of the signed order serves too.
   forEachFact(a, block, [&](const Fact& fact) {
     const bool applies = fact.cond < Cond::Below || (fact.cond <= Cond::BelowEq && x.low >= 0 && y.low >= 0);
     if (applies && fact.other->root() == b->root()) possible &= outcomesOf(fact.cond);
     return false;
   });
-  // A hash masked with a table's length less one.
+  // `hash & (length - 1)` is less than a positive length. This removes the bounds checks of hash tables.
   if (const Node* masked = a->root(); masked->is(Op::And) && y.low > 0) {
     for (const Node* mask : {masked->in(0), masked->in(1)}) {
-      if (mask->is(Op::Add) && mask->in(0)->root() == b->root() && mask->in(1)->isConst(-1)) possible &= 1;
+      if (mask->is(Op::Add) && mask->in(0)->root() == b->root() && mask->in(1)->isConst(-1)) possible &= kLess;
     }
   }
   if ((possible & ~outcomesOf(cond)) == 0) return true;

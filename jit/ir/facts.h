@@ -1,5 +1,6 @@
 // What guards and branches have established, and what follows from it. Blocks must be visited in reverse postorder
-// and nodes in order, so that a fact of a dominating block is always a fact of the past.
+// and nodes in order, so that a fact of a dominating block was always established before the
+// node that asks for it.
 #pragma once
 
 #include <optional>
@@ -14,11 +15,11 @@ struct IntRange {
   int64_t high = INT32_MAX;
 };
 
-// What a passed test says of its first operand, by itself.
+// What passing the test proves of its first operand, apart from anything known before.
 Stamp stampOfTest(Cond cond, const Node* b);
 // What is known of `condition.a` once the condition holds.
 Stamp refineStamp(const Condition& condition);
-// What the values have in common. At least one is given.
+// The strongest stamp that all the values have. There must be at least one.
 Stamp meetStamps(std::span<Node* const> values);
 
 class Facts {
@@ -27,17 +28,18 @@ class Facts {
 
   // `witness` is the guard or pi that yields `a` under the condition, if there is one.
   void add(const Condition& condition, Block* block, Node* witness);
-  // Makes the Pi what `refine` gives from here on.
+  // From here on, `refine` gives the Pi for its input.
   void addRefinement(Node* pi);
 
   struct Verdict {
     bool holds;
-    Node* witness;  // or null
+    Node* witness;  // the node whose result may replace a guard of this condition, or null
   };
   [[nodiscard]] std::optional<Verdict> decide(const Condition& condition, const Block* block) const;
-  // The value under its latest refinement that is valid in the block, if that knows all that the value does.
+  // The value's latest guard or Pi that dominates the block. If that has a weaker stamp than the value, the value
+  // itself.
   [[nodiscard]] Node* refine(Node* value, const Block* block) const;
-  // Of an I32.
+  // The value is an I32. `depth` limits how many operations are looked through.
   [[nodiscard]] IntRange rangeOf(Node* value, const Block* block, int depth = 3) const;
 
  private:

@@ -1,5 +1,7 @@
-// The laws of these rules: each keeps Java's exact result, NaNs and signed zeros included; none makes a node other than
-// a constant; and each rewrite moves a constant right or reaches further up the graph, so folding ends.
+// Constant folding and algebraic simplification, one node at a time.
+//
+// Every rule obeys three laws. It keeps Java's exact result, NaNs and signed zeros included. It makes no new node but a
+// constant. It either moves a constant to the right or replaces an input with an earlier one, so folding always ends.
 #include "jit/ir/fold.h"
 
 #include <cmath>
@@ -194,8 +196,10 @@ Node* foldIntegerPair(Graph& graph, Node* node) {
 Node* foldRealPair(Graph& graph, Node* node) {
   if (!node->is(Op::Div) || !node->in(1)->isConst()) return node;
   const double divisor = realOf(node->type, node->in(1)->bits());
+  constexpr int kLargestExponent = 100;  // so that the reciprocal is a normal number, even as a float
   int exponent = 0;
-  if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || std::abs(exponent) > 100) return node;
+  const bool isPowerOfTwo = std::abs(std::frexp(divisor, &exponent)) == 0.5;
+  if (!isPowerOfTwo || std::abs(exponent) > kLargestExponent) return node;
   Node* reciprocal = node->type == Type::F32 ? graph.f32(static_cast<float>(1 / divisor)) : graph.f64(1 / divisor);
   return rewrite(graph, node, Op::Mul, node->in(0), reciprocal);
 }
@@ -225,7 +229,7 @@ Node* foldSelect(Node* node) {
 
 bool canStandFor(const Node* a, const Node* b) {
   if (a->op != b->op || a->type != b->type || a->inputCount != b->inputCount) return false;
-  // A load of immutable memory gives the same under whatever refinement, but may know more of what it gives.
+  // Loads of immutable memory give the same value through any Pi of their base, but one may have the stronger stamp.
   if (a->is(Op::Load))
     return a->place() == b->place() && a->base()->root() == b->base()->root() && a->index() == b->index() &&
            a->proves(b->stamp);
@@ -250,7 +254,8 @@ Node* fold(Graph& graph, Node* node) {
   }
   if (node->is(Op::Select)) return foldSelect(node);
   if (!node->hasEffect(kPure) || node->type == Type::Vec || node->inputCount == 0 || node->inputCount > 2) return node;
-  // A refinement of a constant has done its work, except that a divisor of zero must stay behind its guard.
+  // Look through the guards and Pis of a constant. Zero is the exception, since a division by it must stay below its
+  // guard.
   for (size_t i = 0; i < node->inputCount; ++i) {
     Node* root = node->in(i)->root();
     if (root->isConst() && isInteger(root->type) && root->bits() != 0) node->inputs[i] = root;
@@ -324,7 +329,7 @@ Condition simplify(Condition condition) {
 
 Node* ValueTable::share(Node* node, const Block* block) {
   uint64_t mixed = static_cast<uint64_t>(node->op) + node->payload.words[0] * 256;
-  for (size_t i = 0; i < node->inputCount; ++i) mixed = (mixed + node->in(i)->root()->id) * 0x9e3779b97f4a7c15;
+  for (size_t i = 0; i < node->inputCount; ++i) mixed = (mixed + node->in(i)->root()->id) * kHashMultiplier;
   const auto hash = static_cast<uint32_t>(mixed >> 32);
   if (count_ * 2 > entries_.size()) {
     for (const Entry& entry : std::exchange(entries_, std::vector<Entry>(entries_.size() * 4))) {

@@ -10,7 +10,7 @@ namespace jit {
 // Returns an existing node or a constant that equals `node`, or else `node`, perhaps rewritten.
 Node* fold(Graph& graph, Node* node);
 
-// Of a Load or an Extend: the bits from which its value was widened. Of any other node, None.
+// The bits from which a Load or an Extend has widened its value. For any other node it is None.
 Access extendedFrom(const Node* node);
 
 struct Condition {
@@ -21,11 +21,12 @@ struct Condition {
   [[nodiscard]] Condition negated() const { return {negate(cond), a, b}; }
 };
 
-// The constant goes right, and a test of a comparison's result becomes that comparison.
+// Puts a constant on the right, and turns a test of a comparison's result into that comparison.
 Condition simplify(Condition condition);
 bool holdsFor(Cond cond, Type type, int64_t a, int64_t b);
 
-// Pure nodes and loads of immutable memory, by what they compute. Blocks must be visited in reverse postorder.
+// The hash table of value numbering, for pure nodes and loads of immutable memory. Blocks must be visited in reverse
+// postorder.
 class ValueTable {
  public:
   static bool accepts(const Node* node) {

@@ -42,7 +42,8 @@ struct FrameState {
     return values[index] != nullptr ? Node::resolve(values[index]) : nullptr;
   }
 
-  // Visits the slots, as Node*&, of the scopes that do not have the mark yet, and marks those scopes.
+  // Visits each slot, as a Node*&, of this frame and its callers. Many states share their callers, so a walk of the
+  // graph passes one mark as `visited`, and each frame is visited only once.
   template <typename Visit>
   void forEachSlot(uint32_t visited, Visit visit) {
     for (FrameState* scope = this; scope != nullptr && scope->mark != visited; scope = scope->caller) {

@@ -35,6 +35,7 @@ Cond swapOperands(Cond cond) {
   }
 }
 
+// The far pointers make a skew-binary list, in which any ancestor is reached in a logarithmic number of steps.
 void Block::setDominator(Block* block) {
   dominator = block;
   if (block == nullptr) {
@@ -162,7 +163,7 @@ Node* Graph::newPhi(Block* block, Type type) {
 
 void Graph::addInput(Node* node, Node* input) {
   if (node->inputCount == node->inputCapacity) {
-    node->inputCapacity = std::min(node->inputCount * 2 + 2, 0xffff);
+    node->inputCapacity = std::min(node->inputCount * 2 + 2, UINT16_MAX);
     Node** grown = arena.makeArray<Node*>(node->inputCapacity);
     std::copy_n(node->inputs, node->inputCount, grown);
     node->inputs = grown;
@@ -171,7 +172,7 @@ void Graph::addInput(Node* node, Node* input) {
 }
 
 static Node*& slotFor(std::vector<Node*>& table, Type type, int64_t bits) {
-  size_t index = (static_cast<uint64_t>(bits) + static_cast<uint64_t>(type)) * 0x9e3779b97f4a7c15 >> 40;
+  size_t index = (static_cast<uint64_t>(bits) + static_cast<uint64_t>(type)) * kHashMultiplier >> 40;
   for (;; ++index) {
     Node*& slot = table[index & (table.size() - 1)];
     if (slot == nullptr || (slot->type == type && slot->bits() == bits)) return slot;

@@ -14,6 +14,9 @@ struct Barriers;
 
 namespace jit {
 
+// 2^64 divided by the golden ratio. Multiplying by it spreads similar keys over the high bits of a hash.
+constexpr uint64_t kHashMultiplier = 0x9e3779b97f4a7c15;
+
 // What the optimiser must know of the processor's vector instructions.
 struct VectorUnit {
   int bytes;
@@ -99,7 +102,7 @@ class Graph {
   Arena arena;
   std::vector<Block*> blocks;  // after analyze: those that can be reached, in reverse postorder
   std::vector<Loop*> loops;    // after analyze: inner before outer
-  Origin* origin = nullptr;    // of the nodes that are made; one without takes that of the place where it is put
+  Origin* origin = nullptr;    // given to new nodes; if null, a node takes the origin of the node that it precedes
   const options::Values* optionValues = &options::Values::defaults();  // where passes read their own options
   std::vector<Type> parameters;  // all that the caller passes, whether or not a Param reads them
   const gc::Barriers* barriers;  // those of the collector's policy; at first, none
@@ -140,13 +143,13 @@ class Graph {
   Node* makePi(Node* value, const Stamp& stamp);
   // The value itself if it proves the stamp, or else such a Pi just before `place`.
   Node* refineBefore(Node* place, Node* value, const Stamp& stamp);
-  // Makes a Pi of a guard that is known to pass.
+  // Turns a guard that is known to pass into a Pi, so that its users still cannot move above it.
   static void turnIntoPi(Node* guard);
 
   // Takes the node out of its block. Its users get the replacement, behind a Pi if the node's stamp knew more.
   // Returns what they get.
   Node* replace(Node* node, Node* replacement);
-  // The same with no Pi, for a caller that sees to the users' needs itself.
+  // The same with no Pi. The caller must make sure that the users' accesses stay proved.
   static void replaceUnchecked(Node* node, Node* replacement);
   static void remove(Node* node) { node->block->unlink(node); }
 

@@ -1,5 +1,11 @@
-// An x86 address can scale either a compressed reference or an index, not both. So an array of elements wider than a
-// byte that a loop indexes is decoded once, before the loop. The collector knows of decoded references too.
+// Decodes an array's compressed reference once, before the loop that indexes it.
+//
+//                                          %p = decode %array
+//   loop { load %array[%i] }     =>        loop { load %p[%i] }
+//
+// An address can scale either a compressed reference or an index, but not both. Without this pass, each access to an
+// element wider than a byte would need an extra instruction. The decoded pointer may live across a safepoint, because
+// reference maps list such pointers and the collector updates them.
 #include <map>
 
 #include "jit/passes/passes.h"

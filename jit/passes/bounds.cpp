@@ -1,5 +1,14 @@
-// In a counted loop, an index that is linear in the counter is within bounds throughout if it is at both ends. Those
-// two are tested before the loop, in 64 bits, so that nothing wraps.
+// Range-check elimination by loop predication: replaces the bounds checks in a counted loop with guards before it.
+//
+//                                                guard 0 + k >= 0
+//   for (i = 0; i < n; ++i) {                    guard (n - 1) + k < length
+//     guard i + k below length       =>          for (i = 0; i < n; ++i) {
+//     load a[i + k]                                load a[i + k]
+//   }                                            }
+//
+// An index that is linear in the counter is in bounds throughout the loop if it is in bounds in the first and last
+// iterations. The new guards compute in 64 bits, so nothing wraps. One may fail although the loop would have left
+// early; the interpreter then runs the loop, and the next compilation keeps the checks inside it.
 #include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
@@ -38,7 +47,8 @@ class Predicator {
     guard->state = state_;
   }
 
-  // As iterators go: a counter that starts at or below its limit differs from it just while it is less.
+  // Iterators test `counter != limit`. If the counter starts at or below the limit, that is the same as `counter <
+  // limit`.
   bool testForLess() {
     if (state_ == nullptr) return false;
     require(Cond::Le, counted_.counter->in(0), counted_.limit);
@@ -47,6 +57,8 @@ class Predicator {
     return true;
   }
 
+  // Computes the counter's first and last values. The step is a power of two, so a mask rounds down to a multiple of
+  // it.
   void findEnds() {
     const bool isStrict = counted_.cond == Cond::Lt || counted_.cond == Cond::Gt;
     const int32_t step = counted_.step;
@@ -65,6 +77,7 @@ class Predicator {
     return index.invariant != nullptr ? make_(index.sign > 0 ? Op::Add : Op::Sub, sum, wide(index.invariant)) : sum;
   }
 
+  // Returns whether the guard always passes, after adding any guards before the loop that this takes.
   bool prove(const Node* guard) {
     if (guard->cond() != Cond::Below && guard->cond() != Cond::Lt && guard->cond() != Cond::Ge) return false;
     Node* length = guard->in(1);

@@ -1,11 +1,21 @@
-// A node with no effect is dead unless a live node or its frame state names it. Marking from the effects also finds
-// the phis that only feed each other.
+// Dead-code elimination, by marking and sweeping.
+//
+//   %unused = mul %a %b
+//   %p = new Point
+//   store %p.x %a            =>
+//   return %a                      return %a
+//
+// Marking starts at the nodes with effects, and follows inputs and frame states. That also finds phis that only feed
+// each other. A store into a new object counts as an effect only once the object is live.
 #include <unordered_map>
 
 #include "jit/ir/barriers.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
+
+// Programs allocate huge arrays in order to run out of memory, so an unused array is removed only if it is this short.
+constexpr int64_t kDroppableArrayLength = 1024;
 
 void dropCheckpoints(Graph& graph) {
   for (const Block* block : graph.blocks) {
@@ -21,7 +31,7 @@ void removeDeadCode(Graph& graph) {
   auto keep = [&](Node* node) {
     if (std::exchange(isLive[node->id], 1) == 0) work.push_back(node);
   };
-  std::unordered_multimap<const Node*, Node*> stores;  // into a new object, which matter only if it does
+  std::unordered_multimap<const Node*, Node*> stores;  // for each new object, the stores into it and their barriers
   const uint32_t visited = graph.newMark();
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
@@ -31,8 +41,8 @@ void removeDeadCode(Graph& graph) {
       } else if (!node->isDroppable() && !isPureCall) {
         keep(node);
       }
-      // Running out of memory is an effect that programs provoke on purpose.
-      if (node->is(Op::NewArray) && !(node->in(0)->isConst() && node->in(0)->bits() < 1024)) keep(node);
+      if (node->is(Op::NewArray) && !(node->in(0)->isConst() && node->in(0)->bits() < kDroppableArrayLength))
+        keep(node);
     }
   }
   while (!work.empty()) {

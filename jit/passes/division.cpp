@@ -1,6 +1,10 @@
-// Division by a constant d is a multiplication. With l = ceil(log2 d) and m = floor(2^(w-1+l) / d) + 1, the product
-// m * x shifted right by w-1+l is the quotient rounded down for every w-bit x; adding one for a negative x rounds it
-// towards zero.
+// Strength reduction of integer division by a constant, with the method of Granlund and Montgomery.
+//
+//   %q = div.i32 %x 7     =>     %q = ((long) %x * m >> 34) - (%x >> 31)
+//
+// For a divisor d and a width of w bits, let l = ceil(log2 d) and m = floor(2^(w-1+l) / d) + 1. Then m * x shifted
+// right by w-1+l is the quotient rounded down, for every w-bit x. Adding one for a negative x rounds it towards zero,
+// as Java requires. A remainder is x - q * d.
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 

@@ -1,10 +1,18 @@
-// Partial escape analysis. An allocation is followed along each path as a set of field values, and is really made only
-// where something that is not understood here gets hold of it. Until then no other thread can know the object, so its
-// locks need not be taken; frame states describe it, so that deoptimisation can make it. A box is followed
-// likewise, but may be one that valueOf shares, so whatever asks for its identity gets hold of it.
+// Partial escape analysis, with scalar replacement and lock elision.
 //
-// A round assumes that loops leave the objects from before them alone, and changes nothing but only plans. What proves
-// wrong is remembered for the next round; the first round with no surprise is carried out.
+//   %p = new Point
+//   store %p.x %v
+//   if (rare) return %p          =>       if (rare) { %p = new Point;  store %p.x %v;  return %p }
+//   print(load %p.x)                      print(%v)
+//
+// An allocation is followed along each path as a virtual object: a set of field values. It is materialised, which means
+// really allocated, only where it escapes to a node that this pass does not understand. Until then no other thread can
+// see it, so its locks need not be taken. Frame states describe it, so deoptimisation can rebuild it. A box is followed
+// likewise, but valueOf may share it, so it also escapes to anything that asks for its identity.
+//
+// The analysis runs in rounds. A round assumes that loops do not change the objects from before them, and only plans
+// its edits. An assumption that proves wrong is remembered for the next round, and the first round with none is carried
+// out.
 #include "jit/ir/barriers.h"
 #include "jit/ir/facts.h"
 #include "jit/ir/views.h"
@@ -16,9 +24,9 @@
 namespace jit {
 namespace escape {
 
-constexpr int64_t kLongestArray = 16;
+constexpr int64_t kLongestArray = 16;  // each element of a virtual array is a value in every frame state
 
-// Returns whether the plan is good.
+// Returns whether the plan can be carried out. If not, the lessons say why.
 bool Round::plan() {
   for (Block* block : graph_.blocks) {
     State& state = atEnd_[block->order];
@@ -33,7 +41,7 @@ bool Round::plan() {
     if (block->last->is(Op::Goto) && block->successors[0]->order <= block->order) closeLoop(block, state);
   }
   for (const Object& object : objects_) {
-    const bool gainsNothing = object.escapeFrequency >= object.origin->block->frequency * 0.9F;
+    const bool gainsNothing = object.escapeFrequency >= object.origin->block->frequency * kAboutAsOften;
     if (gainsNothing) isGood_ &= !lessons_.leftAlone.insert(object.origin->id).second;
   }
   return isGood_;
@@ -68,14 +76,14 @@ Contents Round::with(Contents contents, const Field& field) {
 }
 
 Node* Round::newObject(Node* origin, const Node* like, int64_t length) {
-  Node* stand = graph_.make(Op::Virtual, Type::Ref);
-  stand->stamp = like->stamp;
-  if (like->has(PayloadBit::Elements)) stand->elements().access = like->elements().access;
-  stand->virtualObject().length = static_cast<int32_t>(length);
-  stand->virtualObject().number = objects_.size();
-  objects_.push_back({stand, origin, like->is(Op::Box) ? like : boxOf(like), 0});
-  replace(origin, stand);
-  return stand;
+  Node* virtualNode = graph_.make(Op::Virtual, Type::Ref);
+  virtualNode->stamp = like->stamp;
+  if (like->has(PayloadBit::Elements)) virtualNode->elements().access = like->elements().access;
+  virtualNode->virtualObject().length = static_cast<int32_t>(length);
+  virtualNode->virtualObject().number = objects_.size();
+  objects_.push_back({virtualNode, origin, like->is(Op::Box) ? like : boxOf(like), 0});
+  replace(origin, virtualNode);
+  return virtualNode;
 }
 
 Node* Round::newPhi(Block* block, Type type) {
@@ -123,7 +131,8 @@ void Round::initialize(Node* place, Node* object, const Field& field, Node* valu
     insertions_.emplace_back(place, barrier);
 }
 
-// What an object refers to is made first, so that its own stores follow its allocation and need no barrier.
+// Materialises an object. The objects that it refers to come first, so that its own stores follow its allocation at
+// once and need no barrier.
 Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, float frequency) {
   const Contents* contents = contentsOf(state, value);
   if (contents == nullptr) return value;
@@ -161,7 +170,7 @@ Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, fl
   return object;
 }
 
-// `frequency` counts against keeping the object apart at all.
+// `frequency` is how often this happens. An object that escapes about as often as it is allocated is left alone.
 Node* Round::materialize(Node* value, State& state, Node* place, float frequency) {
   if (!isVirtual(state, value)) return build(value, state, place, nullptr, 0);
   FrameState* frame = describe(state.last, state);
@@ -214,8 +223,8 @@ bool Round::visitAccess(Node* node, Node* object, State& state) {
   } else if (state.isDead) {
     replace(node, node->is(Op::Load) ? zeroOf(access) : nullptr);
   } else if (node->isLoadOf(Alias::Immutable)) {
-    if (*offset != 0 && (*offset != kLengthOffset || !object->stamp.klass->isArray())) return false;
-    replace(node, *offset == 0 ? graph_.classConstant(*object->stamp.klass) : graph_.i32(lengthOf(object)));
+    if (*offset != kClassOffset && (*offset != kLengthOffset || !object->stamp.klass->isArray())) return false;
+    replace(node, *offset == kClassOffset ? graph_.classConstant(*object->stamp.klass) : graph_.i32(lengthOf(object)));
   } else if (node->is(Op::Load)) {
     replace(node, read(contents, *offset, access));
   } else {
@@ -230,7 +239,7 @@ bool Round::visitAccess(Node* node, Node* object, State& state) {
   return true;
 }
 
-// Whether the value is an object that nothing else can be.
+// Whether the value is a virtual object that no other reference can equal.
 bool Round::isUnique(const State& state, const Node* value) const {
   return isVirtual(state, value) && boxOf(value) == nullptr;
 }
@@ -256,7 +265,7 @@ bool Round::visitTest(Node* node, const State& state) {
   return true;
 }
 
-// Returns whether the node is done with.
+// Returns whether the node could be evaluated on virtual objects, so that its inputs do not escape.
 bool Round::visitOnVirtual(Node* node, State& state) {
   if (node->hasCondition()) return visitTest(node, state);
   Node* object = valueOf(node->in(0));

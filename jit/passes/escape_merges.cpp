@@ -1,19 +1,20 @@
-// Escape analysis where ways join and round loops. An object stays apart if it is so on every way, and a field that
-// differs between them becomes a phi; otherwise it is made at the end of each way.
+// Escape analysis at joins and loop headers. An object stays virtual if it is virtual on every incoming edge, and a
+// field that differs between the edges becomes a phi. Otherwise the object is materialised at the end of each
+// predecessor.
 #include "jit/passes/escape_round.h"
 
 namespace jit::escape {
 
-bool Round::existsOnAllWays(const Block* block, const Node* object) const {
+bool Round::existsOnAllEdges(const Block* block, const Node* object) const {
   return std::all_of(block->predecessors.begin(), block->predecessors.end(),
                      [&](const Block* each) { return contentsOf(atEnd_[each->order], object) != nullptr; });
 }
 
-// How many ways there are to come by the object after the join, when coming from that predecessor.
-int Round::countNames(const Block* block, size_t way, const Node* object) const {
-  int names = existsOnAllWays(block, object) ? 1 : 0;
-  for (const Node* phi : block->phis) names += valueOf(phi->in(way)) == object ? 1 : 0;
-  for (const Contents* contents : atEnd_[block->predecessors[way]->order].objects) {
+// The number of references that lead to the object after the join, if control comes by that edge.
+int Round::countNames(const Block* block, size_t edge, const Node* object) const {
+  int names = existsOnAllEdges(block, object) ? 1 : 0;
+  for (const Node* phi : block->phis) names += valueOf(phi->in(edge)) == object ? 1 : 0;
+  for (const Contents* contents : atEnd_[block->predecessors[edge]->order].objects) {
     if (contents != nullptr)
       names += static_cast<int>(std::count_if(contents->fields.begin(), contents->fields.end(),
                                               [=](const Field& each) { return each.value == object; }));
@@ -21,36 +22,39 @@ int Round::countNames(const Block* block, size_t way, const Node* object) const 
   return names;
 }
 
-// Whether a phi of different objects can be one new object: none of them may be reachable in another way.
+// Whether a phi of different objects can be one new object: none of them may be reachable except through the phi.
 bool Round::canFuse(const Node* phi, const std::vector<Node*>& inputs) const {
   if (objects_.size() >= kMostObjects || lessons_.leftAlone.contains(phi->id)) return false;
-  for (size_t way = 0; way < inputs.size(); ++way) {
-    const State& state = atEnd_[phi->block->predecessors[way]->order];
-    const Node* input = inputs[way];
+  for (size_t edge = 0; edge < inputs.size(); ++edge) {
+    const State& state = atEnd_[phi->block->predecessors[edge]->order];
+    const Node* input = inputs[edge];
     if (!isVirtual(state, input) || contentsOf(state, input)->locks != 0 ||
         input->stamp.klass != inputs[0]->stamp.klass || lengthOf(input) != lengthOf(inputs[0]) ||
-        (boxOf(input) == nullptr) != (boxOf(inputs[0]) == nullptr) || countNames(phi->block, way, input) != 1) {
+        (boxOf(input) == nullptr) != (boxOf(inputs[0]) == nullptr) || countNames(phi->block, edge, input) != 1) {
       return false;
     }
   }
   return true;
 }
 
-// `inputs` is the object on each way. Returns false if something had to be made, which may undo other decisions.
+// Materialises whatever cannot stay virtual past the join. `inputs` has the object on each edge. Returns false if it
+// materialised anything, since that may undo earlier decisions.
 bool Round::settle(const Block* block, const std::vector<Node*>& inputs, bool mustExist) {
-  const List<Block*>& ways = block->predecessors;
-  for (size_t way = 0; way < ways.size(); ++way) mustExist |= !isVirtual(atEnd_[ways[way]->order], inputs[way]);
+  const List<Block*>& predecessors = block->predecessors;
+  for (size_t edge = 0; edge < predecessors.size(); ++edge)
+    mustExist |= !isVirtual(atEnd_[predecessors[edge]->order], inputs[edge]);
   const size_t before = insertions_.size();
-  for (size_t way = 0; way < ways.size(); ++way) {
+  for (size_t edge = 0; edge < predecessors.size(); ++edge) {
     if (mustExist) {
-      materializeAtEnd(inputs[way], ways[way]);
+      materializeAtEnd(inputs[edge], predecessors[edge]);
       continue;
     }
-    for (const Field& field : contentsOf(atEnd_[ways[way]->order], inputs[way])->fields) {
-      if (!isVirtual(atEnd_[ways[way]->order], field.value)) continue;
-      for (size_t other = 0; other < ways.size(); ++other) {
-        if (read(*contentsOf(atEnd_[ways[other]->order], inputs[other]), field.offset, field.access) != field.value)
-          materializeAtEnd(field.value, ways[way]);
+    for (const Field& field : contentsOf(atEnd_[predecessors[edge]->order], inputs[edge])->fields) {
+      if (!isVirtual(atEnd_[predecessors[edge]->order], field.value)) continue;
+      for (size_t other = 0; other < predecessors.size(); ++other) {
+        if (read(*contentsOf(atEnd_[predecessors[other]->order], inputs[other]), field.offset, field.access) !=
+            field.value)
+          materializeAtEnd(field.value, predecessors[edge]);
       }
     }
     if (insertions_.size() != before) break;
@@ -61,15 +65,15 @@ bool Round::settle(const Block* block, const std::vector<Node*>& inputs, bool mu
 Node* Round::joinValues(Block* block, const std::vector<Node*>& values) {
   if (std::all_of(values.begin(), values.end(), [&](const Node* each) { return each == values[0]; })) return values[0];
   Node* phi = newPhi(block, values[0]->type);
-  for (size_t way = 0; way < values.size(); ++way)
-    graph_.addInput(phi, materializeAtEnd(values[way], block->predecessors[way]));
+  for (size_t edge = 0; edge < values.size(); ++edge)
+    graph_.addInput(phi, materializeAtEnd(values[edge], block->predecessors[edge]));
   return phi;
 }
 
 void Round::joinContents(Block* block, State& state, const Node* object, const std::vector<Node*>& inputs) {
   std::vector<const Contents*> all(inputs.size());
-  for (size_t way = 0; way < all.size(); ++way)
-    all[way] = contentsOf(atEnd_[block->predecessors[way]->order], inputs[way]);
+  for (size_t edge = 0; edge < all.size(); ++edge)
+    all[edge] = contentsOf(atEnd_[block->predecessors[edge]->order], inputs[edge]);
   std::vector<Node*> values(all.size());
   Contents joined = *all[0];
   if (joined.materialized != nullptr) {
@@ -92,7 +96,7 @@ void Round::joinContents(Block* block, State& state, const Node* object, const s
 
 std::vector<Node*> Round::inputsOf(const Node* phi) const {
   std::vector<Node*> inputs(phi->inputCount);
-  for (size_t way = 0; way < inputs.size(); ++way) inputs[way] = valueOf(phi->in(way));
+  for (size_t edge = 0; edge < inputs.size(); ++edge) inputs[edge] = valueOf(phi->in(edge));
   return inputs;
 }
 
@@ -107,7 +111,8 @@ void Round::join(Block* block, State& state) {
                              [&](const Block* each) { return atEnd_[each->order].isDead; });
   std::vector<std::vector<Node*>> shared;
   for (size_t i = 0; i < atEnd_[block->dominator->order].objects.size(); ++i) {
-    if (existsOnAllWays(block, objects_[i].stand)) shared.emplace_back(block->predecessors.size(), objects_[i].stand);
+    if (existsOnAllEdges(block, objects_[i].virtualNode))
+      shared.emplace_back(block->predecessors.size(), objects_[i].virtualNode);
   }
   for (bool isSettled = false; !isSettled;) {
     isSettled = true;
@@ -127,74 +132,72 @@ void Round::join(Block* block, State& state) {
     } else if (isVirtual(atEnd_[block->predecessors[0]->order], inputs[0])) {
       joinContents(block, state, newObject(phi, inputs[0], lengthOf(inputs[0])), inputs);
     } else {
-      for (size_t way = 0; way < inputs.size(); ++way) editPhiInput(phi, way);
+      for (size_t edge = 0; edge < inputs.size(); ++edge) editPhiInput(phi, edge);
     }
   }
 }
 
-void Round::editPhiInput(Node* phi, size_t way) {
-  const Block* predecessor = phi->block->predecessors[way];
-  editInput(phi, way, atEnd_[predecessor->order], predecessor->last, 0);
+void Round::editPhiInput(Node* phi, size_t edge) {
+  const Block* predecessor = phi->block->predecessors[edge];
+  editInput(phi, edge, atEnd_[predecessor->order], predecessor->last, 0);
 }
 
+// A field that an earlier round saw the loop change gets a phi. All others are assumed to stay as they are.
 void Round::enterLoop(Block* header, State& state) {
   const Block* preheader = header->predecessors[0];
   for (Node* phi : header->phis) editPhiInput(phi, 0);
-  std::vector<std::pair<Node*, uint32_t>> changing;
+  std::vector<std::pair<Node*, LoopChange>> changing;
   for (size_t i = 0; i < atEnd_[preheader->order].objects.size(); ++i) {
-    Node* object = objects_[i].stand;
+    Node* object = objects_[i].virtualNode;
     const uint32_t name = objects_[i].origin->id;
-    for (auto lesson = lessons_.changedInLoop.lower_bound({name, header->id, kWholeObject});
-         lesson != lessons_.changedInLoop.end() && std::get<0>(*lesson) == name && std::get<1>(*lesson) == header->id;
-         ++lesson) {
+    for (auto lesson = lessons_.changedInLoop.lower_bound({name, header->id, kWholeObject, Access::None});
+         lesson != lessons_.changedInLoop.end() && lesson->object == name && lesson->header == header->id; ++lesson) {
       if (!isVirtual(atEnd_[preheader->order], object)) break;
-      const uint32_t place = std::get<2>(*lesson);
-      changing.emplace_back(object, place);
-      materializeAtEnd(place == kWholeObject ? object
-                                             : read(*contentsOf(atEnd_[preheader->order], object), place >> 8,
-                                                    static_cast<Access>(place & 0xff)),
+      changing.emplace_back(object, *lesson);
+      const Contents& contents = *contentsOf(atEnd_[preheader->order], object);
+      materializeAtEnd(lesson->offset == kWholeObject ? object : read(contents, lesson->offset, lesson->access),
                        preheader);
     }
   }
   state = atEnd_[preheader->order];
-  for (const auto& [object, place] : changing) {
+  for (const auto& [object, change] : changing) {
     if (!isVirtual(state, object)) continue;
-    const Field field{place >> 8, static_cast<Access>(place & 0xff),
-                      newPhi(header, typeOf(static_cast<Access>(place & 0xff)))};
+    const Field field{change.offset, change.access, newPhi(header, typeOf(change.access))};
     graph_.addInput(field.value,
                     materializeAtEnd(read(*contentsOf(state, object), field.offset, field.access), preheader));
-    for (size_t way = 1; way < header->predecessors.size(); ++way) graph_.addInput(field.value, field.value);
+    for (size_t edge = 1; edge < header->predecessors.size(); ++edge) graph_.addInput(field.value, field.value);
     set(state, object, with(*contentsOf(state, object), field));
     carried_.push_back({field.value, object, field.offset});
   }
   atHeader_[header->order] = state;
 }
 
+// At a back edge: completes the phis, and checks what enterLoop assumed.
 void Round::closeLoop(Block* latch, State& state) {
   Block* header = latch->successors[0];
-  const size_t way = header->predecessors.indexOf(latch);
+  const size_t edge = header->predecessors.indexOf(latch);
   const State& assumed = atHeader_[header->order];
-  for (Node* phi : header->phis) editPhiInput(phi, way);
+  for (Node* phi : header->phis) editPhiInput(phi, edge);
   for (const CarriedField& each : carried_) {
     if (each.phi->block == header && isVirtual(state, each.object))
-      each.phi->inputs[way] = materializeAtEnd(contentsOf(state, each.object)->find(each.offset)->value, latch);
+      each.phi->inputs[edge] = materializeAtEnd(contentsOf(state, each.object)->find(each.offset)->value, latch);
   }
   for (size_t i = 0; i < assumed.objects.size(); ++i) {
-    if (!isVirtual(assumed, objects_[i].stand)) continue;
-    auto learn = [&](uint32_t place) {
-      lessons_.changedInLoop.emplace(objects_[i].origin->id, header->id, place);
+    if (!isVirtual(assumed, objects_[i].virtualNode)) continue;
+    auto learn = [&](uint32_t offset, Access access) {
+      lessons_.changedInLoop.insert({objects_[i].origin->id, header->id, offset, access});
       isGood_ = false;
     };
     if (state.objects[i]->materialized != nullptr || state.objects[i]->locks != assumed.objects[i]->locks)
-      learn(kWholeObject);
+      learn(kWholeObject, Access::None);
     for (const Field& field : state.objects[i]->fields) {
       const Node* before = read(*assumed.objects[i], field.offset, field.access);
       auto isThisField = [&](const CarriedField& each) {
-        return each.phi == before && each.phi->block == header && each.object == objects_[i].stand &&
+        return each.phi == before && each.phi->block == header && each.object == objects_[i].virtualNode &&
                each.offset == field.offset;
       };
       if (before != field.value && std::none_of(carried_.begin(), carried_.end(), isThisField))
-        learn(field.offset << 8 | static_cast<uint32_t>(field.access));
+        learn(field.offset, field.access);
     }
   }
 }

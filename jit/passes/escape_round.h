@@ -3,7 +3,6 @@
 
 #include <optional>
 #include <set>
-#include <tuple>
 
 #include "jit/ir/graph.h"
 
@@ -11,10 +10,11 @@ namespace jit::escape {
 
 using Field = ObjectState::Field;
 
-constexpr size_t kMostObjects = 400;
-constexpr uint32_t kWholeObject = 0;
+constexpr size_t kMostObjects = 400;  // each block's State has an entry for every object
+constexpr uint32_t kWholeObject = 0;  // no field has this offset, which is the header's
 
-// Never changed once it is in a State.
+// An object at one point: its fields while it is virtual, or else the node that allocated it. States share these, so
+// one never changes once it is in a State.
 struct Contents {
   Node* materialized;
   std::span<Field> fields;
@@ -27,16 +27,26 @@ struct Contents {
   }
 };
 
+// All the objects at one point.
 struct State {
   std::vector<const Contents*> objects;  // by the number of the Op::Virtual; null if it does not exist here
   FrameState* last = nullptr;            // where running out of memory would be reported
-  bool isDead = false;                   // it takes an object for what it is not, so its accesses fit no layout
+  bool isDead = false;                   // this path casts an object to a class that it lacks, so it can never run
+};
+
+// A field that a loop changes. With kWholeObject, the loop materialises the object or changes how often it is locked.
+struct LoopChange {
+  uint32_t object;
+  uint32_t header;
+  uint32_t offset;
+  Access access;
+  auto operator<=>(const LoopChange&) const = default;
 };
 
 // What earlier rounds have learnt. Objects are named by the id of their allocation or phi.
 struct Lessons {
   std::set<uint32_t> leftAlone;
-  std::set<std::tuple<uint32_t, uint32_t, uint32_t>> changedInLoop;  // object, header, offset or kWholeObject
+  std::set<LoopChange> changedInLoop;
 };
 
 class Round {
@@ -53,9 +63,9 @@ class Round {
 
  private:
   struct Object {
-    Node* stand;  // the Op::Virtual
+    Node* virtualNode;  // the Op::Virtual
     Node* origin;
-    const Node* box;  // if it is one: an Op::Box of its class
+    const Node* box;  // for a box, an Op::Box of its class; else null
     float escapeFrequency;
   };
   struct CarriedField {
@@ -113,8 +123,8 @@ class Round {
   void visit(Node* node, State& state);
 
   // escape_merges.cpp
-  [[nodiscard]] bool existsOnAllWays(const Block* block, const Node* object) const;
-  [[nodiscard]] int countNames(const Block* block, size_t way, const Node* object) const;
+  [[nodiscard]] bool existsOnAllEdges(const Block* block, const Node* object) const;
+  [[nodiscard]] int countNames(const Block* block, size_t edge, const Node* object) const;
   [[nodiscard]] bool canFuse(const Node* phi, const std::vector<Node*>& inputs) const;
   bool settle(const Block* block, const std::vector<Node*>& inputs, bool mustExist);
   Node* joinValues(Block* block, const std::vector<Node*>& values);
@@ -122,7 +132,7 @@ class Round {
   [[nodiscard]] std::vector<Node*> inputsOf(const Node* phi) const;
   static bool isOneObject(const std::vector<Node*>& inputs);
   void join(Block* block, State& state);
-  void editPhiInput(Node* phi, size_t way);
+  void editPhiInput(Node* phi, size_t edge);
   void enterLoop(Block* header, State& state);
   void closeLoop(Block* latch, State& state);
 
@@ -135,7 +145,7 @@ class Round {
   std::vector<CarriedField> carried_;
   bool isGood_ = true;
 
-  // While objects are being made.
+  // These are used while objects are being materialised.
   std::vector<Node*> underWay_;
   std::vector<std::pair<Node*, Field>> cyclic_;
   std::vector<Node*> locked_;

@@ -1,6 +1,14 @@
-// Moves what is the same in every iteration to before the loop. A load moves only with the guards that it depends on.
-// A guard that moves may fail where the loop would not have reached it; the interpreter then runs the loop from its
-// start, and the next compilation leaves that loop's guards alone.
+// Loop-invariant code motion: moves what is the same in every iteration into the preheader.
+//
+//   loop {                                %q = guard ne %p null
+//     %q = guard ne %p null               %n = load %q.size
+//     %n = load %q.size          =>       loop {
+//     ...                                   ...
+//   }                                     }
+//
+// A node moves once all its inputs are outside the loop, so a load moves only after the guards that it depends on, and
+// only if the loop does not write its memory. A guard that moves may fail where the loop would not have reached it. The
+// interpreter then runs the loop from its start, and the next compilation leaves that loop's guards alone.
 #include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
@@ -8,11 +16,14 @@
 namespace jit {
 namespace {
 
+// A test of an invariant object is unlikely to fail, so it moves even if only this share of the iterations makes it.
+constexpr float kLeastShareOfIterations = 0.03F;
+
 bool isWorthGuardingEarly(const Loop& loop, const Node* check) {
   const bool isAboutObject =
       check->type == Type::Ref && (check->is(Op::Pi) || isTypeTest(check->cond()) || check->cond() == Cond::Ne);
   return runsEveryIteration(loop, check->block) ||
-         (isAboutObject && check->block->frequency > loop.header->frequency * 0.03F);
+         (isAboutObject && check->block->frequency > loop.header->frequency * kLeastShareOfIterations);
 }
 
 // A Pi cannot leave its anchor, but a guard that tests the same can go anywhere. Returns null if no guard says as much.
@@ -38,7 +49,8 @@ void hoistFrom(Graph& graph, const Loop& loop) {
   FrameState* state = stateForHoisting(loop);
   Block* preheader = loop.preheader();
   for (Block* block : loop.blocks) {
-    if (block->loop != &loop || block->frequency < preheader->frequency * 0.9F) continue;
+    // Code from a block that runs less often than the preheader would get dearer by moving.
+    if (block->loop != &loop || block->frequency < preheader->frequency * kAboutAsOften) continue;
     for (Node* node : block->nodes()) {
       bool isInvariant = node->inputCount > 0;
       for (size_t i = 0; i < node->inputCount && isInvariant; ++i) isInvariant = !loop.defines(node->in(i));

@@ -1,20 +1,34 @@
-// A load gives what was last stored to or loaded from its place, if nothing that may write there lies between.
-// Where ways join, and round loops, the known value becomes a phi; a rare way that has lost it loads it again, which is
-// safe because the same access was made through the same checked base before. Loads and phis that this makes in vain
-// are left to dead-code removal.
+// Redundant-load elimination, with store-to-load forwarding.
+//
+//   store %p.x %v                       store %p.x %v
+//   %a = load %p.x           =>         (users of %a get %v)
+//   %b = load %q.y                      %b = load %q.y
+//   %c = load %q.y                      (users of %c get %b)
+//
+// A load gives what was last stored to or loaded from its place, if nothing between them may write there. Where paths
+// join, and at loop headers, the known value becomes a phi, which keeps a field in a register. A rare path that has
+// lost the value loads it again; that is safe because the same access was made through the same checked base before.
+// Loads and phis that turn out to be unused are left to dead-code elimination.
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
 namespace {
 
-constexpr size_t kMostKnown = 40;
+constexpr size_t kMostKnown = 40;  // places at one point, which are searched linearly
+
+// A phi costs a register, and a move or a load on each edge. These limits keep phis to where they pay.
+constexpr size_t kMostJoinEdges = 8;
+constexpr size_t kMostHeaderEdges = 4;
+constexpr size_t kMostCarried = 6;          // fields that one loop keeps in phis
+constexpr float kMostReloadShare = 0.1F;    // of the arrivals at a join, those that must load the value again
+constexpr float kLeastCarriedShare = 0.4F;  // of a loop's iterations, those that must load a field for it to be carried
 
 struct Known {
   Node* access;  // a load or store of the place
   Node* value;
 };
-using Memory = std::vector<Known>;
+using Memory = std::vector<Known>;  // what is known of the heap at one point
 
 Node* indexOf(const Node* access) { return access->index() != nullptr ? access->index()->root() : nullptr; }
 
@@ -23,6 +37,7 @@ bool isSamePlace(const Node* a, const Node* b) {
          a->in(0)->root() == b->in(0)->root() && indexOf(a) == indexOf(b);
 }
 
+// Alias analysis. A new object differs from every older one, and a[i] differs from a[i + constant].
 bool mayOverlap(const Node* store, const Node* other) {
   if (aliasWrittenBy(store) != other->place().alias) return false;
   if (store->is(Op::CopyArray)) return true;
@@ -91,12 +106,13 @@ class LoadElimination {
         if (other == nullptr) lostFrequency += predecessor->frequency;
         isSame &= other != nullptr && other->value == known.value;
       }
-      // The access stands for the place from here on, so its base must be valid on every way.
+      // The access stands for the place from here on, so its base must be valid on every path.
       const Block* baseBlock = known.access->in(0)->block;
       if (baseBlock != nullptr && !baseBlock->dominates(block)) continue;
       if (isSame) {
         memory.push_back(known);
-      } else if (isPlainField(known.access) && predecessors.size() <= 8 && lostFrequency <= block->frequency * 0.1F) {
+      } else if (isPlainField(known.access) && predecessors.size() <= kMostJoinEdges &&
+                 lostFrequency <= block->frequency * kMostReloadShare) {
         Node* phi = graph_.newPhi(block, known.value->type);
         for (Block* predecessor : predecessors) graph_.addInput(phi, valueAtEnd(predecessor, known.access));
         memory.push_back({known.access, phi});
@@ -106,14 +122,13 @@ class LoadElimination {
   }
 
   Memory enterLoop(const Loop& loop) {
-    constexpr size_t kMostCarried = 6;
     const LoopWrites writes(loop);
     Memory memory = atEnd_[loop.preheader()->order];
     std::erase_if(memory, [&](const Known& known) { return writes.mayChange(known.access); });
-    if (writes.oftenClobbers() || loop.header->predecessors.size() > 4) return memory;
+    if (writes.oftenClobbers() || loop.header->predecessors.size() > kMostHeaderEdges) return memory;
     const size_t first = carried_.size();
     for (const Block* block : loop.blocks) {
-      if (block->frequency < loop.header->frequency * 0.4F) continue;
+      if (block->frequency < loop.header->frequency * kLeastCarriedShare) continue;
       for (Node* node : block->nodes()) {
         if (!node->is(Op::Load) || !isPlainField(node) || loop.defines(node->in(0)) || !writes.mayChange(node))
           continue;
@@ -152,7 +167,7 @@ class LoadElimination {
 
   Graph& graph_;
   std::vector<Memory> atEnd_;
-  std::vector<Known> carried_;  // phis of loop headers that lack their later inputs
+  std::vector<Known> carried_;  // phis of loop headers, which get the inputs of their back edges last
 };
 
 }  // namespace

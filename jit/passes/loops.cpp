@@ -2,6 +2,11 @@
 
 namespace jit {
 
+constexpr float kRareShare = 0.1F;  // of a loop's iterations
+constexpr float kLeftoverLikelihood =
+    0.7F;  // that a loop goes round again, once a wider copy has done most of its work
+constexpr int64_t kLargestIndexFactor = 64;  // small factors keep every product of a LinearIndex within 64 bits
+
 LoopWrites::LoopWrites(const Loop& loop) {
   float clobberFrequency = 0;
   for (const Block* block : loop.blocks) {
@@ -13,7 +18,7 @@ LoopWrites::LoopWrites(const Loop& loop) {
     clobbers_ |= blockClobbers;
     if (blockClobbers) clobberFrequency += block->frequency;
   }
-  oftenClobbers_ = clobberFrequency > loop.header->frequency * 0.1F;
+  oftenClobbers_ = clobberFrequency > loop.header->frequency * kRareShare;
   std::sort(aliases_.begin(), aliases_.end());
 }
 
@@ -25,10 +30,10 @@ bool LoopWrites::mayChange(const Node* load) const {
 }
 
 const Node* checkpointForHoisting(const Loop& loop) {
-  // The state must not be older than an effect.
+  // Deoptimising repeats all that follows the checkpoint, so no effect may lie between it and the loop.
   for (const Node* node = loop.preheader()->last->previous; node != nullptr; node = node->previous) {
     if (node->is(Op::Checkpoint)) return node->loopEntry().takesGuards ? node : nullptr;
-    // Escape analysis builds objects here, which no one has seen yet and which the state can build again.
+    // Escape analysis materialises objects here. Nothing has seen them yet, and the frame state can rebuild them.
     const bool initializes = node->has(PayloadBit::Place) && node->place().alias == Alias::Initializing;
     if (!node->isDroppable() && !node->is(Op::Guard) && !initializes) break;
   }
@@ -69,7 +74,8 @@ Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition&
   exit->append(graph.make(Op::Goto, Type::Void));
   exit->successors.push(graph.arena, loop.header);
   loop.header->predecessors[0] = exit;
-  for (Block* successor : loop.header->successors) successor->likelihood = loop.contains(successor) ? 0.7F : 0.3F;
+  for (Block* successor : loop.header->successors)
+    successor->likelihood = loop.contains(successor) ? kLeftoverLikelihood : 1 - kLeftoverLikelihood;
   return header->successors[0];
 }
 
@@ -129,9 +135,9 @@ std::optional<LinearIndex> LinearIndex::of(Node* value, const Loop& loop, const 
                        a->invariant != nullptr ? a->invariant : b->invariant,
                        b->invariant != nullptr ? sign * b->sign : a->sign};
   }
-  // Small factors keep every product within 64 bits.
   const int64_t factor = value->is(Op::Mul) ? b->offset : int64_t{1} << (b->offset & 31);
-  if (!value->in(1)->root()->isConst() || a->invariant != nullptr || std::abs(factor) > 64) return std::nullopt;
+  if (!value->in(1)->root()->isConst() || a->invariant != nullptr || std::abs(factor) > kLargestIndexFactor)
+    return std::nullopt;
   return LinearIndex{a->scale * factor, a->offset * factor};
 }
 

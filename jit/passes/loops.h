@@ -1,4 +1,4 @@
-// What the passes ask about a loop.
+// What the loop passes share: which memory a loop writes, induction variables, and putting a copy in front of a loop.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace jit {
 
-// Of a Store or a CopyArray.
+// The node is a Store or a CopyArray.
 inline Alias aliasWrittenBy(const Node* node) {
   return node->is(Op::CopyArray) ? elementAlias(node->elements().access) : node->place().alias;
 }
@@ -19,7 +19,7 @@ class LoopWrites {
   explicit LoopWrites(const Loop& loop);
 
   [[nodiscard]] bool mayChange(const Node* load) const;
-  // Whether calls, locks or fences are more than a rarity in it.
+  // Whether more than a few of the iterations make a call, take a lock or pass a fence.
   [[nodiscard]] bool oftenClobbers() const { return oftenClobbers_; }
 
  private:
@@ -28,7 +28,8 @@ class LoopWrites {
   bool oftenClobbers_ = false;
 };
 
-// Where a guard that is made before the loop can deoptimise to; null if that has failed before.
+// The checkpoint to which a guard in the preheader can deoptimise. Null if there is none, or if such a guard has
+// failed in an earlier compilation.
 const Node* checkpointForHoisting(const Loop& loop);
 FrameState* stateForHoisting(const Loop& loop);
 bool runsEveryIteration(const Loop& loop, const Block* block);
@@ -61,15 +62,19 @@ struct LinearIndex {
   bool operator==(const LinearIndex&) const = default;
 };
 
-// For putting a wider copy in front of a loop of one block, which is left to do the last few iterations.
-// While the counter falls short of this limit, `iterations` more are to come.
+// The largest distance, in elements, that is folded into an address. It keeps a displacement far inside 32 bits.
+constexpr int64_t kMostIndexOffset = 4096;
+
+// The next three functions put a wider copy in front of a loop of one block, which then does the last few iterations.
+
+// While the counter has not reached this limit, at least `iterations` more are to come. It saturates, and never wraps.
 Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted, int iterations);
 // Returns the copy's header, which the preheader now leads to.
 Block* prependLoop(Graph& graph, const Loop& loop);
-// Gives that header its test, an exit into the loop and a body, which is returned.
+// Gives the copy's header its test, an exit into the original loop, and an empty body, which is returned.
 Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition& goesOn, float trips);
 
-// Makes folded nodes just before a place.
+// Makes nodes, folds them, and inserts those that remain just before a given node.
 class Inserter {
  public:
   Inserter(Graph& graph, Node* place) : graph_(graph), place_(place) {}

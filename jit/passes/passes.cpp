@@ -32,7 +32,7 @@ constexpr Pass kOptimizing[] = {
     kInvariants,
     {"bounds", hoistBoundsChecks},
     {"strips", mineStrips},
-    {"snapshots", dropCheckpoints},  // -Xjit:disable has always known it by this name
+    {"snapshots", dropCheckpoints},  // the name by which users give it to -Xjit:disable
     kDeadCode,
     {"stores", eliminateStores},
     {"selects", convertBranches},

@@ -1,4 +1,5 @@
-// The optimisations. Each takes an analysed graph and leaves one, and its file opens with why it is correct.
+// The optimisations. Each takes a graph whose dominators and loops are up to date, and leaves it so. Its file opens
+// with an example, and with why it is correct.
 #pragma once
 
 #include <span>
@@ -7,6 +8,9 @@
 #include "jit/ir/graph.h"
 
 namespace jit {
+
+// Frequencies are estimates. A block that has this share of another's is taken to run as often.
+constexpr float kAboutAsOften = 0.9F;
 
 void removeDeadCode(Graph& graph);
 void simplifyPhis(Graph& graph);
@@ -23,7 +27,7 @@ void unrollLoops(Graph& graph);
 void reduceDivisions(Graph& graph);
 void decodeArrayBases(Graph& graph);
 void omitBarriers(Graph& graph);
-// Only frame states that passes may still want are lost.
+// Checkpoints hold frame states for the guards that passes add. No pass after this one may add a guard.
 void dropCheckpoints(Graph& graph);
 
 struct Pass {

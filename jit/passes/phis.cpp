@@ -1,11 +1,18 @@
-// A phi whose inputs are all one value, or the phi itself, is that value. Any other phi knows what all its inputs know:
-// starting from the entry's stamp and weakening until nothing changes is induction over the iterations of a loop.
+// Removes redundant phis, and infers the stamps of the others.
+//
+//   %a = phi %x %a                 (users of %a get %x)
+//   %b = phi %left %right     =>   %b = phi %left %right class=Point nonnull
+//
+// A phi whose inputs are all one value, or the phi itself, is that value. Any other phi has whatever stamp all its
+// inputs have. In a loop the inference is optimistic: a phi starts with the stamp of the value that enters the loop,
+// and is weakened until nothing changes, which is an induction over the iterations.
 #include "jit/ir/facts.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
 namespace {
 
+// Null if the phi has two different inputs besides itself. Pis and guards of one value count as that value.
 Node* onlyInputOf(Node* phi) {
   Node* only = nullptr;
   bool refinementsDiffer = false;
@@ -26,7 +33,7 @@ bool replaceRedundantPhis(Graph& graph) {
       Node* phi = block->phis[i];
       Node* only = onlyInputOf(phi);
       if (only == nullptr) continue;
-      // What enters a loop is available throughout it, refinements and all.
+      // The value that enters a loop dominates all of it, so there its Pis and guards can be kept.
       graph.replace(phi, block->isLoopHeader() ? phi->in(0) : only);
       changed = true;
     }
@@ -34,14 +41,14 @@ bool replaceRedundantPhis(Graph& graph) {
   return changed;
 }
 
-// Of the first `count` inputs.
+// The stamp that the phi's first `count` inputs all have.
 Stamp meetInputs(Node* phi, size_t count) {
   for (size_t i = 0; i < count; ++i) Node::resolve(phi->inputs[i]);
   return meetStamps({phi->inputs, count});
 }
 
 void inferStamps(Graph& graph) {
-  std::vector<std::pair<Node*, Stamp>> phis;  // each with what was known before, which it must keep
+  std::vector<std::pair<Node*, Stamp>> phis;  // each with its earlier stamp, since stamps never get weaker
   for (const Block* block : graph.blocks) {
     for (Node* phi : block->phis) {
       if (phi->type != Type::Ref || (block->isLoopHeader() && phi->in(0)->isNull())) continue;

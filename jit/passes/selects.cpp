@@ -1,14 +1,21 @@
-// A branch that only chooses between cheap values, and that the profile shows to go both ways, becomes conditional
-// moves. What its arms compute has no effect and cannot fault, so it may as well be computed always.
+// If-conversion: turns a branch that only chooses between cheap values into conditional moves.
+//
+//   branch lt %a %b -> b1 b2
+//   b1: %next = add %a 1                    %next = add %a 1
+//   b3: %r = phi %next %b          =>       %r = select lt %a %b %next %b
+//
+// The arms have no effects and cannot fault, so computing both changes nothing that can be seen. It pays only where the
+// processor would mispredict the branch, so the profile must show that both arms are taken.
 #include "jit/passes/passes.h"
 
 namespace jit {
 namespace {
 
-constexpr int kMostWork = 3;
-constexpr float kLeastLikelihood = 0.12F;
+constexpr int kMostWork = 3;  // the operations in both arms together
+constexpr int kMostSelects = 2;
+constexpr float kLeastLikelihood = 0.12F;  // if an arm is rarer than this, the branch is predicted well
 
-// The cost of running the arm always, or a large one if it cannot be.
+// The cost of running the arm unconditionally. It is more than kMostWork if that would be unsafe.
 int costOf(const Block* arm) {
   int cost = 0;
   for (const Node* node : arm->nodes()) {
@@ -43,7 +50,8 @@ bool isWorthConverting(const Block* block) {
     ++choices;
     onlyConstants &= phi->in(a)->isConst() && phi->in(b)->isConst();
   }
-  return choices <= 2 && (onlyConstants || std::min(first->likelihood, second->likelihood) >= kLeastLikelihood);
+  return choices <= kMostSelects &&
+         (onlyConstants || std::min(first->likelihood, second->likelihood) >= kLeastLikelihood);
 }
 
 void convert(Graph& graph, Block* block) {

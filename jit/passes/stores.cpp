@@ -1,11 +1,18 @@
-// A store is dead if a later one in its block overwrites it before anything can look: no load that may read the
-// place, no call or fence, and no frame state, since the interpreter or a handler may take over there.
+// Dead-store elimination, within a block.
+//
+//   store %p.x 1
+//   store %p.y 2     =>     store %p.y 2
+//   store %p.x 3            store %p.x 3
+//
+// A store is dead if a later one overwrites it before anything can read it. A load of the same alias can read it, and
+// so can a call, a fence or any node with a frame state, since the interpreter or a handler may take over there.
 #include "jit/ir/barriers.h"
 #include "jit/passes/passes.h"
 
 namespace jit {
 namespace {
 
+// A longer list would make a block with many stores take quadratic time.
 constexpr size_t kMostPlaces = 16;
 
 bool isSamePlace(const Node* a, const Node* b) {

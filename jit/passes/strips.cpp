@@ -1,7 +1,15 @@
-// An innermost counted loop needs no poll of its own if it makes at most a strip of iterations between two others, and
-// without one it can be unrolled and vectorised. Either its bounds show that it is that short, or a guard before it
-// does, or it becomes the inner of two loops: it stops at the end of each strip, and the outer one polls and goes on.
-// Going on repeats the part of an iteration that precedes the test, so that part must have no effect.
+// Loop strip mining: takes the safepoint poll out of an innermost counted loop, so that it can be unrolled and
+// vectorised.
+//
+//                                            do {
+//   for (; i < n; ++i) {                       end = min(i + strip, n)
+//     poll                          =>         for (; i < end; ++i) body
+//     body                                   } while (i < n && poll)
+//   }
+//
+// A loop needs no poll of its own if it makes at most a strip of iterations between two other polls. Either its bounds
+// show that it is that short, or a guard before it does, or it gets an outer loop as above. Starting the next strip
+// repeats the part of an iteration that precedes the loop's test, so that part must have no effect.
 #include "jit/ir/facts.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
@@ -134,17 +142,17 @@ class StripMiner {
     stripEnd = make(Op::Convert, Type::I32, {make(rises_ ? Op::Min : Op::Max, stripEnd, make.widened(counted_.limit))});
     counted_.testAgainst(stripEnd);
 
-    // The way out of the inner loop now tests the real limit first.
+    // The exit of the inner loop now tests the real limit first.
     Block* tester = counted_.body->predecessors[0];
-    Block*& wayOut = tester->successors[tester->successors[0] == counted_.body ? 1 : 0];
-    Block* exit = std::exchange(wayOut, graph_.newBlock());
-    wayOut->likelihood = std::exchange(exit->likelihood, 1);
-    wayOut->predecessors.push(graph_.arena, tester);
-    graph_.branch(wayOut, counted_.cond, counted_.counter, counted_.limit, kAnotherStrip);
-    wayOut->successors[0]->append(poll_);
-    graph_.jump(wayOut->successors[0], header);
+    Block*& innerExit = tester->successors[tester->successors[0] == counted_.body ? 1 : 0];
+    Block* exit = std::exchange(innerExit, graph_.newBlock());
+    innerExit->likelihood = std::exchange(exit->likelihood, 1);
+    innerExit->predecessors.push(graph_.arena, tester);
+    graph_.branch(innerExit, counted_.cond, counted_.counter, counted_.limit, kAnotherStrip);
+    innerExit->successors[0]->append(poll_);
+    graph_.jump(innerExit->successors[0], header);
     exit->predecessors.truncate(0);
-    graph_.jump(wayOut->successors[1], exit);
+    graph_.jump(innerExit->successors[1], exit);
   }
 
   Graph& graph_;

@@ -1,5 +1,11 @@
-// A small counted loop of one block gets a copy in front of it that does several iterations for each test, while that
-// many are left. The loop itself finishes the rest.
+// Loop unrolling. A small counted loop of one block gets a copy in front of it, which does several iterations for each
+// test while that many are left. The original loop finishes the rest.
+//
+//                                        for (; i < n - 1; i += 2) { body(i); body(i + 1) }
+//   for (; i < n; ++i) body(i)     =>    for (; i < n; ++i) body(i)
+//
+// The iterations run in their old order. Each copy of a guard has its own frame state, so it deoptimises to its own
+// iteration.
 #include <unordered_map>
 
 #include "jit/passes/loops.h"
@@ -9,7 +15,9 @@ namespace jit {
 namespace {
 
 constexpr float kLeastTrips = 20;
+constexpr int kMostUnrolledNodes = 48;  // in all the copies of a body together
 
+// Returns 1 if the loop should be left alone.
 int copiesFor(const Loop& loop, const CountedLoop& counted) {
   int size = 0;
   for (const Node* node : counted.body->nodes()) {
@@ -17,8 +25,8 @@ int copiesFor(const Loop& loop, const CountedLoop& counted) {
     if (node->type == Type::Vec || mayStop || node->is(Op::Call)) return 1;
     if (!node->is(Op::Pi) && !node->is(Op::Barrier)) ++size;
   }
-  if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || size > 24) return 1;
-  return size > 12 ? 2 : 4;
+  if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || 2 * size > kMostUnrolledNodes) return 1;
+  return 4 * size > kMostUnrolledNodes ? 2 : 4;
 }
 
 class Unroller {
@@ -67,7 +75,7 @@ class Unroller {
   // The first iteration's index is in bounds, so it is not negative and the others can be displacements from it.
   void shareIndex(const Node* original, Node* access, int iteration) {
     const std::optional<LinearIndex> index = LinearIndex::of(original->index(), loop_, counted_.counter);
-    if (!index || original->place().isRaw() || std::abs(index->scale * counted_.step) > 4096) return;
+    if (!index || original->place().isRaw() || std::abs(index->scale * counted_.step) > kMostIndexOffset) return;
     if (iteration == 0) firstIndexes_[original] = access->in(1);
     access->inputs[1] = firstIndexes_[original];
     access->place().offset +=

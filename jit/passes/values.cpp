@@ -1,6 +1,13 @@
-// Value numbering. In reverse postorder, each node is folded, and replaced if an equal one dominates it. A guard or
-// branch goes if the guards and branches that dominate it decide its condition; what depended on the guard then
-// depends on whatever proved it, or stays pinned where it was.
+// Global value numbering, with constant folding and the removal of redundant tests.
+//
+//   %a = add %x %y                      %a = add %x %y
+//   %p = guard ne %o null       =>      %p = guard ne %o null
+//   %b = add %x %y                      (users of %b get %a)
+//   %q = guard ne %o null               (users of %q get %p)
+//
+// In reverse postorder, each node is folded, and then replaced if an equal node dominates it. A guard or branch is
+// removed if the guards and branches that dominate it decide its condition. The guard's users then depend on the test
+// that proved it, or on a Pi that stays where the guard was, so they still cannot move above the proof.
 #include "jit/ir/facts.h"
 #include "jit/passes/passes.h"
 
@@ -36,7 +43,7 @@ class ValueNumbering {
     facts_.add(condition, block, nullptr);
   }
 
-  // A guard that yields its operand to someone must go on testing that operand.
+  // Simplifies the node's condition in place. A guard whose result may be used must go on testing the same operand.
   Condition conditionOf(Node* node) {
     Condition condition{node->cond(), node->in(0), node->in(1)};
     if (!node->is(Op::Guard) || node->mayChangeOperand()) condition = simplify(condition);

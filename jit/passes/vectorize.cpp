@@ -1,7 +1,12 @@
-// A counted loop of one block that works on arrays element by element gets copies in front of it that do 32 bytes at a
-// time; the loop itself then finishes what is left. Lanes are independent if every access that may touch a stored array
-// has the store's index; otherwise the copies run only if the arrays differ. Only integers are reduced, since the order
-// of floating-point additions shows.
+// Loop vectorisation. A counted loop of one block that works on arrays element by element gets copies in front of it
+// that do a whole vector at a time. The original loop finishes what is left.
+//
+//                                                 for (; i < n - 7; i += 8) a[i..i+7] = b[i..i+7] + k
+//   for (; i < n; ++i) a[i] = b[i] + k     =>     for (; i < n; ++i) a[i] = b[i] + k
+//
+// Lanes are independent if every access that may touch a stored array has the store's index. Where indexes differ, the
+// copies run only if the arrays are different objects. Only integers are reduced, because reordering
+// floating-point additions changes the result.
 #include <unordered_map>
 
 #include "jit/passes/loops.h"
@@ -10,18 +15,22 @@
 namespace jit {
 namespace {
 
+// The least trip count that a new loop is given, so that later steps treat it as hot.
+constexpr float kAssumedTrips = 5;
+
 class Vectorizer {
  public:
   Vectorizer(Graph& graph, const Loop& loop, const CountedLoop& counted)
       : graph_(graph), loop_(loop), counted_(counted) {}
 
+  // Returns whether the loop can be vectorised.
   bool analyze() {
     if (loop_.header->first != loop_.header->last) return false;
     for (Node* node : counted_.body->nodes()) {
       if (!node->is(Op::Load) && !node->is(Op::Store)) continue;
       const std::optional<LinearIndex> index =
           node->index() != nullptr ? LinearIndex::of(node->index(), loop_, counted_.counter) : std::nullopt;
-      if (!index || index->scale != 1 || std::abs(index->offset) > 4096 || loop_.defines(node->in(0)) ||
+      if (!index || index->scale != 1 || std::abs(index->offset) > kMostIndexOffset || loop_.defines(node->in(0)) ||
           !node->memory().isPlain() || node->place().access == Access::Ref)
         return false;
       if (!accesses_.empty() && node->place().scale != shift_) return false;
@@ -51,6 +60,7 @@ class Vectorizer {
     const Inserter make(graph_, place_);
     const int width = copies * lanes();
     Node* limit = shortenedLimit(graph_, loop_, counted_, width);
+    // If two arrays that must differ are the same, a limit that no counter meets skips the vector loop.
     Node* never = graph_.i32(counted_.step > 0 ? INT32_MIN : INT32_MAX);
     for (const auto& [a, b] : mustDiffer_) limit = make(Op::Select, Type::I32, {a, b, never, limit});
 
@@ -64,7 +74,7 @@ class Vectorizer {
           isCounter ? phi->in(0) : broadcast(isIdempotent(phi->in(1)) ? phi->in(0) : graph_.constant(phi->type, 0)));
       if (isCounter) counter_ = phis.back();
     }
-    const float trips = copies > 1 ? std::max(loop_.trips / static_cast<float>(width), 5.0F) : 5;
+    const float trips = copies > 1 ? std::max(loop_.trips / static_cast<float>(width), kAssumedTrips) : kAssumedTrips;
     body_ = closeLoop(graph_, loop_, header, {counted_.strictCond(), counter_, limit}, trips);
     body_->last->origin = counted_.body->last->origin;
     Block* exit = header->successors[1];
@@ -91,6 +101,7 @@ class Vectorizer {
   }
 
  private:
+  // An idempotent reduction, such as min, can start every lane at the initial value. The others start at zero.
   static bool isIdempotent(const Node* operation) { return !operation->is(Op::Add) && !operation->is(Op::Xor); }
   static Node* termOf(const Node* phi) { return phi->in(1)->in(phi->in(1)->in(0) == phi ? 1 : 0); }
 
@@ -123,6 +134,7 @@ class Vectorizer {
     return isLanewise_[value] = result;
   }
 
+  // Notes the arrays that must differ from the stored one. Returns false if one is certainly the same.
   bool noteOverlaps(const Node* store) {
     const LinearIndex& stored = indexOf(store);
     for (const auto& [other, index] : accesses_) {
@@ -198,12 +210,12 @@ class Vectorizer {
   Graph& graph_;
   const Loop& loop_;
   const CountedLoop& counted_;
-  unsigned shift_ = 0;
+  unsigned shift_ = 0;                                   // the base-2 logarithm of the size of an element
   std::vector<std::pair<Node*, LinearIndex>> accesses_;  // in order
   std::vector<std::pair<Node*, Node*>> mustDiffer_;
   std::unordered_map<const Node*, bool> isLanewise_;
 
-  // Of the loop being added.
+  // These describe the loop that is being added.
   Node* place_ = nullptr;
   Node* counter_ = nullptr;
   Block* body_ = nullptr;
@@ -225,7 +237,6 @@ void vectorizeLoops(Graph& graph) {
     if (!vectorizer.analyze()) continue;
     if (loop->trips >= static_cast<float>(vectorizer.lanes() * kUnrolled * 2)) vectorizer.addLoop(kUnrolled);
     vectorizer.addLoop(1);
-
     changed = true;
   }
   if (changed) graph.analyze();

@@ -43,7 +43,8 @@ enum class Counter : uint8_t {
 // During class unloading: whether the class is about to go.
 bool isUnloading(const vm::Class& type);
 
-// Lives as long as its method. The counters are in the method's arena, so that code can name them in 32 bits.
+// The profile of one method, which lives as long as the method does. The counters are in the method's arena, so that
+// code can name them in 32 bits.
 class MethodProfile {
  public:
   explicit MethodProfile(vm::Method& method);
@@ -53,7 +54,7 @@ class MethodProfile {
   // With the world stopped: frees the profiles of methods about to be unloaded, and forgets such classes in the rest.
   static void purgeUnloading();
 
-  // Only for the thread that is compiling.
+  // Only the thread that is compiling may call these.
   uint32_t* makeCounters(Counter kind, int bci, size_t words);
   [[nodiscard]] const uint32_t* findCounters(Counter kind, int bci) const;
 

@@ -50,7 +50,7 @@ struct Use {
 
 struct Lifetime;
 
-// A piece of a lifetime that stays in one place.
+// A piece of a lifetime, during which the value stays in one register or in its stack slot.
 struct Interval {
   Lifetime* lifetime;
   uint32_t from;
@@ -59,6 +59,7 @@ struct Interval {
   int8_t reg;       // negative on the stack
 };
 
+// Everywhere that one value is live and used. Linear scan splits it into intervals.
 struct Lifetime {
   Node* value;  // null for a temporary
   Type type;
@@ -81,7 +82,7 @@ struct Move {
   Location from;
   Location to;
   Type type;
-  Node* constant;  // if `from` is of that kind
+  Node* constant;  // the value to make, if `from` is a Constant
 };
 
 struct Root {
@@ -90,7 +91,7 @@ struct Root {
 };
 
 struct Allocation {
-  // What happens round one node. Each list of moves is done in parallel.
+  // The moves before one node, and the roots at it. Each list of moves is done in parallel.
   struct Step {
     List<Move> moves;
     List<Move> spills;  // after the moves
@@ -135,7 +136,7 @@ void buildLifetimes(Graph& graph, Allocation& allocation);
 void scanLinearly(Graph& graph, Allocation& allocation);
 void resolveMoves(Graph& graph, Allocation& allocation);
 
-// Runs the allocation symbolically.
+// Checks the result by running its moves on the names of values.
 Problem checkAllocation(Graph& graph, const Allocation& allocation);
 
 }  // namespace jit

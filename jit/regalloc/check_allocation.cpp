@@ -1,5 +1,6 @@
-// Runs the allocator's moves on the names of values. Every operand and every value of a frame state must be found
-// where the allocation says it is, on every path. A reference that a safepoint does not list is lost there.
+// The checker of register allocation: an abstract interpretation that runs the allocator's moves on the names of
+// values. On every path, each operand and each value of a frame state must be where the allocation says it is. A
+// safepoint erases every reference that its roots do not list, as a collection would.
 #include <fmt/core.h>
 
 #include <map>

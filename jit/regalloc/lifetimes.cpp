@@ -141,7 +141,7 @@ class LifetimeBuilder {
     }
   }
 
-  // Ranges are added in falling order.
+  // Blocks and nodes are visited last to first, so each range starts no later than those added before it.
   void cover(Lifetime* lifetime, uint32_t from, uint32_t to) {
     if (!lifetime->ranges.empty() && lifetime->ranges.back().from <= to) {
       lifetime->ranges.back().from = std::min(lifetime->ranges.back().from, from);
@@ -167,11 +167,14 @@ class LifetimeBuilder {
 
   // The scan looks only forward, so a value that the next iteration wants gets a use at the loop's end.
   void addUsesOfNextIteration(const Block* latch) {
+    constexpr size_t kMostOuterBlocks = 64;  // searching every level of a large nest would take quadratic time
+    constexpr float kLeastShareOfIterations = 0.2F;
     const Loop* loop = latch->successors[0]->loop;
-    if (latch->isCold || (!loop->isInnermost && loop->blocks.size() > 64)) return;
+    if (latch->isCold || (!loop->isInnermost && loop->blocks.size() > kMostOuterBlocks)) return;
     const uint32_t position = latch->last->position + kRead;
     for (const Block* block : loop->blocks) {
-      if (block->isCold || block->loop != loop || block->frequency < loop->header->frequency * 0.2F) continue;
+      if (block->isCold || block->loop != loop || block->frequency < loop->header->frequency * kLeastShareOfIterations)
+        continue;
       for (Node* node : block->nodes()) {
         if (node->isFolded) continue;
         forEachOperand(node, [&](Node* value, size_t input) {

@@ -1,5 +1,8 @@
-// Gives each interval a register or the stack, in order of their starts. Where it has the choice, it splits an interval
-// at the place that runs least often.
+// Linear scan with interval splitting, after Wimmer and Franz. Intervals are taken in order of their starts. Each gets
+// a hinted register if that is free, or else any free one, or else the register whose holders need it least; or it goes
+// to the stack until its next use. Where there is a choice, an interval is split at the place that runs least often.
+//
+// A "gap" is a position between two nodes, which is where moves can go.
 #include <cassert>
 #include <queue>
 
@@ -7,6 +10,12 @@
 
 namespace jit {
 namespace {
+
+constexpr float kClearlyRarer = 0.9F;  // frequencies are estimates, so a split moves only for at least this gain
+constexpr float kUsualShare = 0.5F;    // a place that runs this often, compared with the current one, is not rare
+// These two keep a use that is very near, or in a much hotter loop, from outweighing all others.
+constexpr uint32_t kLeastDistance = 4 * kPositionsPerNode;
+constexpr float kMostRelativeFrequency = 2;
 
 constexpr uint32_t gapOf(uint32_t position) { return position & ~(kPositionsPerNode - 1); }
 
@@ -41,7 +50,7 @@ class LinearScan {
     bool operator<(const Waiting& other) const { return key > other.key; }
   };
 
-  // Of intervals that start together, the one that is wanted first chooses first.
+  // Of the intervals that start together, the one with the earliest use chooses first. Parameters precede them all.
   void enqueue(Interval* interval) {
     const bool arrives = interval->from == 0 && interval->lifetime->fixedHint >= 0;
     unhandled_.push(
@@ -65,7 +74,7 @@ class LinearScan {
     return use == uses.begin() ? interval->from : std::max(interval->from, use[-1].position);
   }
 
-  // The first position, from the current one on, that both cover.
+  // The first position, from the current one on, at which both intervals are live.
   static uint32_t firstOverlap(const Interval* a, const Interval* b) {
     const uint32_t end = std::min(a->to, b->to);
     const Range* x = a->lifetime->ranges.begin() + a->cursor;
@@ -90,7 +99,7 @@ class LinearScan {
     return kNever;
   }
 
-  // The gap after `after`, and not after `latest`, that runs least often; of equals, the last.
+  // The gap in (after, latest] that runs least often. Of equally rare gaps, it is the last.
   [[nodiscard]] uint32_t cheapestGap(uint32_t after, uint32_t latest) const {
     constexpr size_t kMostBlocks = 200;
     uint32_t best = gapOf(latest);
@@ -104,7 +113,7 @@ class LinearScan {
       const Block* block = result_.order[i];
       if (block->isCold != last->isCold) break;
       if (block->isSlowPath) continue;  // its end is where the usual path goes on, which is not rare at all
-      if (block->frequency < cost * 0.9F) {
+      if (block->frequency < cost * kClearlyRarer) {
         cost = block->frequency;
         best = result_.blocks[block->order].to;
       }
@@ -155,6 +164,7 @@ class LinearScan {
     return lifetime->pieces.empty() ? -1 : lifetime->pieceAt(position)->reg;
   }
 
+  // The register that holds the value at the end of the hottest predecessor that is already allocated, or -1.
   [[nodiscard]] int registerOnEntry(const Interval* current, const Block* block) const {
     const Node* value = current->lifetime->value;
     const bool isPhi = value->is(Op::Phi) && value->block == block;
@@ -173,6 +183,9 @@ class LinearScan {
     return reg;
   }
 
+  // The registers that would save a move, best first; -1 stands for none. They are the register in which the value
+  // enters the block, that of a phi which it feeds, that of its first piece or first input, the one in which it is
+  // passed, and that of its second input.
   [[nodiscard]] std::array<int, 5> hintsFor(const Interval* current) const {
     const Lifetime* lifetime = current->lifetime;
     std::array<int, 5> hints{-1, -1, -1, lifetime->fixedHint, -1};
@@ -235,7 +248,8 @@ class LinearScan {
     }
     unsigned best = 0;
     uint32_t bestUntil = 0;
-    // From the top, which leaves the argument registers to those that are hinted at them.
+    // Search from the highest register, which leaves the argument registers free for the intervals that have them as
+    // hints.
     for (RegisterSet rest = allowed; rest != 0 && bestUntil < wanted;) {
       const unsigned reg = std::bit_width(rest) - 1;
       rest &= ~(RegisterSet{1} << reg);
@@ -250,7 +264,7 @@ class LinearScan {
   }
 
   [[nodiscard]] bool isUsual(uint32_t position) const {
-    return result_.blockAt(position)->frequency >= result_.blockAt(position_)->frequency * 0.5F;
+    return result_.blockAt(position)->frequency >= result_.blockAt(position_)->frequency * kUsualShare;
   }
   [[nodiscard]] bool isColder(uint32_t position) const {
     return result_.blockAt(position)->isCold && !result_.blockAt(position_)->isCold;
@@ -273,10 +287,12 @@ class LinearScan {
   // How badly the interval wants its register from here on: the frequency of its next use, over the distance to it.
   [[nodiscard]] float urgency(uint32_t use) const {
     if (use == kNever) return 0;
-    const float frequency = std::min(result_.blockAt(use)->frequency, result_.blockAt(position_)->frequency * 2);
-    return frequency / static_cast<float>(use - gapOf(position_) + 16);
+    const float frequency =
+        std::min(result_.blockAt(use)->frequency, result_.blockAt(position_)->frequency * kMostRelativeFrequency);
+    return frequency / static_cast<float>(use - gapOf(position_) + kLeastDistance);
   }
 
+  // No register is free. Evicts the holders that need theirs least, unless the current interval needs one less still.
   void takeRegister(Interval* current, RegisterSet allowed, uint32_t firstUse, uint32_t call) {
     const uint32_t nodeEnd = gapOf(position_) + kPositionsPerNode;
     int best = -1;

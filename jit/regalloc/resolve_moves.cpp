@@ -48,10 +48,12 @@ class Resolver {
       spills_.push_back({lifetime, block, position, &moves, lifetime->locationOf(from)});
   }
 
-  // Stores once at the definition, or else at each spill, whichever runs less often. A slot stays good once it is
-  // written, unless it holds a reference that the collector has moved meanwhile.
+  // Stores a value to its slot either once at its definition or at each spill, whichever runs less often. A spill that
+  // an earlier one dominates needs no store, unless the value is a reference: the collector may have moved its object
+  // while the slot was not a root.
   void placeStores(std::span<const Spill> spills) {
     constexpr size_t kMostCompared = 8;
+    constexpr float kRounding = 1.01F;  // so that a tie goes to the single store
     Lifetime* lifetime = spills[0].lifetime;
     const bool staysGood = lifetime->type != Type::Ref && lifetime->type != Type::Ptr;
     std::vector<const Spill*> needed;
@@ -65,7 +67,7 @@ class Resolver {
       needed.push_back(&spill);
       cost += spill.block->frequency;
     }
-    lifetime->storedAtDefinition = lifetime->value->block->frequency <= cost * 1.01F;
+    lifetime->storedAtDefinition = lifetime->value->block->frequency <= cost * kRounding;
     if (lifetime->storedAtDefinition) return;
     for (const Spill* spill : needed)
       spill->moves->push(arena_, {spill->from, Location::onStack(lifetime->slot), lifetime->type, nullptr});
@@ -93,7 +95,7 @@ class Resolver {
     }
   }
 
-  // Each change of place, within blocks and along edges.
+  // Adds a move or a spill wherever a value changes its location, within a block or along an edge.
   void findTransitions() {
     for (Lifetime* lifetime : result_.lifetimes) {
       for (size_t i = 1; i < lifetime->pieces.size(); ++i) {
@@ -112,6 +114,7 @@ class Resolver {
         Allocation::BlockInfo& source = result_.blocks[predecessor->order];
         const bool forks = predecessor->successors.size() > 1;
         const bool isThrown = predecessor->last->is(Op::Catch) && predecessor->successors[1] == block;
+        // An exception leaves from the call itself, before any move that follows the call.
         const uint32_t leftAt = isThrown ? predecessor->last->position - 1 : source.to - 1;
         for (const uint32_t id : info.liveIn) {
           Lifetime* lifetime = result_.lifetimes[id];

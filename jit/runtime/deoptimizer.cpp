@@ -21,7 +21,8 @@ using vm::Resumption;
 
 }  // namespace
 
-// Makes the frame invisible to stack walks while its method goes on elsewhere, and pops it afterwards.
+// A compiled frame whose method goes on in the interpreter or in other code. It stays on the native stack, hidden from
+// stack walks, until the method ends; `leave` then has the stub pop it and return the result.
 class AbandonedFrame {
  public:
   AbandonedFrame(vm::Thread& thread, const vm::CompiledFrame& frame)
@@ -139,6 +140,7 @@ void deoptimize(vm::Thread& thread, vm::SavedRegisters& registers) {
 }
 
 void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers) {
+  // The call of the deoptimiser stands just after the Java call, whose return address is the one that has a site.
   *reinterpret_cast<uintptr_t*>(registers.exitSp()) -= kCallBytes;
   const vm::CompiledFrame frame(registers.exitSp());
   if (registers.threw != 0) {
@@ -195,6 +197,7 @@ bool handleFault(port::SignalContext& context) {
   const bool isNull = site->kind == vm::SiteKind::NullCheck && context.faultAddress() < port::kPageSize;
   const bool isCutOff = site->kind == vm::SiteKind::RawAccess && context.signal() == SIGBUS;
   if (!isNull && !isCutOff) return false;
+  // Make it look as though the faulting instruction had called the deoptimiser.
   context.sp() -= sizeof(uintptr_t);
   *reinterpret_cast<uintptr_t*>(context.sp()) = returnAddress;
   context.pc() = reinterpret_cast<uintptr_t>(stubs()[SlowPath::Deoptimize]);

@@ -16,7 +16,7 @@ class Dependencies {
  public:
   [[nodiscard]] static bool stillHold(const Compilation& compilation);
   void add(const Compilation& compilation, vm::CompiledMethod& code);
-  // Once the code is invalid or freed. Removing it again does nothing.
+  // Call this once the code is invalid or freed. Removing it again does nothing.
   void remove(vm::CompiledMethod& code);
 
   [[nodiscard]] std::vector<vm::CompiledMethod*> brokenBy(const vm::Class& added) const;

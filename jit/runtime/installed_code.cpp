@@ -28,7 +28,8 @@ bool refersToYoungObject(vm::CompiledMethod& code) {
   return finder.found;
 }
 
-// Such a frame cannot deoptimise, and would run on for a little.
+// A frame that has stopped at an allocation cannot deoptimise there. It would go on in the invalid code until its next
+// poll or call, so invalidation must wait for it.
 bool isAllocatingInInvalidCode(const vm::Thread& thread) {
   if (thread.stack.exitSp == 0) return false;
   const vm::PhysicalCursor newest(thread);
@@ -95,7 +96,7 @@ void InstalledCode::retire(vm::CompiledMethod& code) {
 void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken) {
   {
     const port::LockGuard guard(codeLock);
-    // What another thread is still invalidating no longer counts as broken, but may run on for a little.
+    // Code that another thread is still invalidating is no longer found as broken, but it may still be running.
     if (findBroken().empty() && invalidationsUnderWay_ == 0) return;
     ++invalidationsUnderWay_;
   }

@@ -1,4 +1,4 @@
-// The steps of a compilation, each timed, dumped and verified as the options ask.
+// The steps of a compilation, each timed, dumped and checked as the options ask.
 #pragma once
 
 #include <atomic>

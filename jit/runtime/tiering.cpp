@@ -9,9 +9,8 @@
 #include "jit/runtime/logs.h"
 #include "jit/x64/back_end.h"
 #include "port/file.h"
-#include "port/thread.h"
-
 #include "port/memory.h"
+#include "port/thread.h"
 #include "port/time.h"
 #include "vm/interpreter/frames.h"
 #include "vm/known/tables/intrinsics.h"
@@ -23,7 +22,7 @@
 namespace jit {
 namespace {
 
-// As multiples of Options::count.
+// The thresholds of the tiers, as multiples of Options::count.
 constexpr int32_t kInterpretedIterations = 20;
 constexpr int32_t kProfiledCalls = 30;
 constexpr int32_t kProfiledIterations = 300;
@@ -31,6 +30,22 @@ constexpr int32_t kProfiledIterations = 300;
 constexpr int kMostAbandonedFrames = 64;
 constexpr int kNoLoop = vm::CompiledMethod::kNoLoop;
 
+// A hot leaf native gets a compiled entry only if its arguments fit in C's registers.
+constexpr uint32_t kMostLeafArguments = 6;
+// How often quick code may deoptimise before it is first compiled again. Optimised code is retired at once.
+constexpr uint32_t kQuickPatience = 4;
+constexpr uint32_t kMostDoublings = 24;
+
+// For -Xjit:stress-deopt: how many guards pass before the next fails. Both short and long runs are likely, as the upper
+// bound is itself a random power of two. The multiplier and increment are those of Knuth's linear congruential
+// generator.
+int32_t nextStressCountdown(uint64_t& random) {
+  random = random * 6364136223846793005 + 1442695040888963407;
+  const uint64_t bound = uint64_t{64} << (random >> 29 & 15);
+  return static_cast<int32_t>(random >> 33 & (bound - 1));
+}
+
+// The bit of MethodProfile::refusedTiers for a tier, with or without on-stack replacement.
 uint8_t bitOf(Tier tier, int loopBci) { return static_cast<uint8_t>(tier) << (loopBci < 0 ? 0 : 2); }
 
 }  // namespace
@@ -91,9 +106,9 @@ const void* Tiering::quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, 
   return code != nullptr && thread.hasStackRoom() ? code->code.data() : nullptr;
 }
 
-// The arguments are in no frame, so this only ever queues.
+// The arguments are in no frame, where a collection would miss them. So this may queue a compilation, but never waits.
 void Tiering::leafWasCalled(vm::Thread& /*thread*/, vm::Method& method) {
-  if (options_.sync || method.argumentSlots > 6 || --method.callCountdown > -options_.count) return;
+  if (options_.sync || method.argumentSlots > kMostLeafArguments || --method.callCountdown > -options_.count) return;
   method.callCountdown = 0;
   // A leaf's own compiled code has no frame state, and so could not throw.
   if (!vm::mayTouchMappedFile(method.intrinsic)) enqueue({&MethodProfile::of(method), {Tier::Quick, kNoLoop}});
@@ -101,20 +116,20 @@ void Tiering::leafWasCalled(vm::Thread& /*thread*/, vm::Method& method) {
 
 void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason) {
   ++statistics_.deoptimizations;
-  if (stressCountdown_ != nullptr && *stressCountdown_ <= 0) {
-    stressRandom_ = stressRandom_ * 6364136223846793005 + 1442695040888963407;
-    *stressCountdown_ = static_cast<int32_t>(stressRandom_ >> 33 & ((uint64_t{64} << (stressRandom_ >> 29 & 15)) - 1));
-  }
+  if (stressCountdown_ != nullptr && *stressCountdown_ <= 0) *stressCountdown_ = nextStressCountdown(stressRandom_);
   if (reason == Reason::Uncounted) return;
   MethodProfile::of(where).noteFailure(bci, reason);
   MethodProfile& profile = MethodProfile::of(*code.method);
   const port::LockGuard guard(codeLock);
-  // A failure that is remembered cannot recur. Linking may fail for ever, so patience with it doubles each time.
+  // A speculation that is remembered cannot fail again, so one recompilation cures it. Linking may fail for ever, so
+  // the number of failures that are tolerated doubles with each recompilation.
   const bool isQuick = code.tier == Tier::Quick;
-  const uint32_t patience =
-      isQuick || reason == Reason::Unresolved ? (isQuick ? 4U : 1U) << std::min(profile.recompilations, 24U) : 1;
+  const uint32_t patience = isQuick || reason == Reason::Unresolved
+                                ? (isQuick ? kQuickPatience : 1U) << std::min(profile.recompilations, kMostDoublings)
+                                : 1;
   if (++code.deoptimizations < patience || code.isRetired) return;
   code_.retire(code);
+  // The method has been hot, so it climbs back sooner than the first time.
   profile.budgets = {std::min(profile.budgets.calls, fullBudgets().calls / 2),
                      std::min(profile.budgets.iterations, fullBudgets().iterations / 2)};
   code.method->callCountdown = thresholds().calls / 8;

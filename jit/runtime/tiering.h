@@ -19,7 +19,7 @@ class Tiering final : public vm::Compiler {
   static Tiering& instance();
   [[nodiscard]] const Options& options() const { return options_; }
 
-  // From compiled code. The first two may reach a safepoint.
+  // Compiled code calls these. The first two may reach a safepoint.
   void quickMethodIsHot(vm::Thread& thread, MethodProfile& profile);
   const void* quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci);
   void leafWasCalled(vm::Thread& thread, vm::Method& method);

@@ -1,4 +1,4 @@
-// asmjit, and names for what all hand-made code uses.
+// The assembler, which is asmjit, with the names and helpers that the emitter and the stubs share.
 #pragma once
 
 #include <asmjit/x86.h>
@@ -23,7 +23,7 @@ inline x86::Mem threadField(size_t offset, uint32_t size = 8) {
 inline x86::Mem field32(const x86::Gp& base, size_t offset) {
   return x86::dword_ptr(base.r64(), static_cast<int32_t>(offset));
 }
-// Within the object that a compressed reference names.
+// The memory at an offset in the object that a compressed reference names.
 inline x86::Mem inObject(const x86::Gp& reference, int64_t offset, uint32_t size) {
   return x86::ptr_abs(offset, reference.r64(), gc::kReferenceShift, size);
 }

@@ -32,7 +32,8 @@ void Emitter::emitPrologue() {
   bind(entry_);
   constexpr uint32_t kSmallFrame = 4096;
   if (options_.method != nullptr && (calls || code_.frameBytes > kSmallFrame)) {
-    // One test serves for both stack overflow and safepoints. The runtime sorts them out and calls again.
+    // One test serves for both stack overflow and safepoints. The runtime tells which it is, and calls the method
+    // again.
     cmp(x86::rsp, threadField(offsetof(vm::Thread, safepoint.pollLimit)));
     db(0x0f), db(0x86);  // jbe
     code_.calls.push_back({static_cast<uint32_t>(offset()), vm::lowAddress(stubs().interpret)});

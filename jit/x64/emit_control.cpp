@@ -6,7 +6,7 @@ namespace jit {
 
 using x86::CondCode;
 
-// Not for equality of floats, which takes two flags.
+// Sets the flags, and returns the condition code to test. Equality of floats takes two flags, and so cannot use this.
 CondCode Emitter::emitCompare(Cond cond) {
   if (isFloat(node_->in(0)->type)) {
     const InstId compare = node_->in(0)->type == Type::F64 ? Inst::kIdVucomisd : Inst::kIdVucomiss;
@@ -67,7 +67,7 @@ void Emitter::emitBranch() {
 
 void Emitter::emitGuard() {
   jumpIf(negate(node_->cond()), outOfLine([this] { deoptimize(node_->speculation().reason); }));
-  // A guard on a helper's verdict may fail only if the helper has done nothing.
+  // Stress must not fail a guard on a helper's result: the interpreter would repeat work that the helper has done.
   if (options_.stressCountdown == nullptr ||
       (node_->speculation().reason == Reason::Intrinsic && node_->in(0)->is(Op::Call)))
     return;

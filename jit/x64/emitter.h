@@ -14,7 +14,7 @@
 namespace jit {
 
 constexpr bool isWide(Type type) { return type == Type::I64 || type == Type::Ptr || type == Type::F64; }
-// Of each lane in 64 bits.
+// The sign bit of each lane, within 64 bits of a vector.
 constexpr uint64_t signBits(bool ofDoubles) { return ofDoubles ? 0x8000'0000'0000'0000 : 0x8000'0000'8000'0000; }
 
 class Emitter : x86::Assembler {

@@ -106,7 +106,7 @@ bool canFoldLoad(const Node* user, size_t input, const std::vector<uint32_t>& us
   const MemoryAccess& memory = load->memory();
   if (memory.alias == Alias::Any || memory.isOrdered()) return false;
   if (load->type != Type::Vec && (isNarrowerThanInt(memory.access) || memory.access == Access::U32)) return false;
-  // Both would want the scratch register.
+  // The load's address and such a constant would both need the scratch register.
   const Node* other = user->in(1 - input);
   if (other->isConst() &&
       ((other->type == Type::Ref && !other->isNull()) || (input == 0 && !fitsImmediate(other->bits()))))
