@@ -2,7 +2,7 @@
 
 // From embedded_blob.s.
 extern "C" const char ddrBlobStart[], ddrBlobEnd[];
-// From the linker, if there are any.
+// The linker defines these at the two ends of the section. They are null in a program that has no inspectable global.
 [[gnu::weak]] extern const port::InspectableGlobal inspectableStart[] asm("__start_vm_inspectable");
 [[gnu::weak]] extern const port::InspectableGlobal inspectableEnd[] asm("__stop_vm_inspectable");
 

@@ -1,3 +1,4 @@
+// The anchor: the record through which a reader of a core file finds the structure blob and the inspectable globals.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +8,8 @@
 
 namespace ddr {
 
-// The record that a reader of a core file searches for. The members up to `blob` are laid out as OpenJ9's J9RAS.
+// A reader searches memory for the eyecatcher and the bit patterns. The members up to `blob` are laid out as in
+// OpenJ9's J9RAS.
 struct Anchor {
   char eyecatcher[8] = "J9VMRAS";
   uint32_t bitPatterns[2] = {0xAA55'AA55, 0xAA55'AA55};
@@ -21,7 +23,7 @@ struct Anchor {
   std::string_view blobBytes() const { return {blob, blobEnd}; }
 };
 
-// It and the blob are in the executable's writable data, which the kernel puts in core files.
+// The anchor and the blob are in the executable's writable data, which the kernel puts in core files.
 extern Anchor anchor;
 
 }  // namespace ddr

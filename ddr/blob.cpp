@@ -33,7 +33,7 @@ class StringTable {
   std::string bytes_;
 };
 
-// Reading past the end gives zeroes and is remembered, so that callers check once.
+// Reading past the end returns zeros and sets a flag, so that a caller needs only one check after several reads.
 class Cursor {
  public:
   explicit Cursor(std::string_view bytes) : rest_(bytes) {}
@@ -107,7 +107,7 @@ class Decoder {
     struct Record {
       uint32_t name, superclass, size, fieldCount, constantCount;
     };
-    constexpr uint64_t kMemberSize = 12;
+    constexpr uint64_t kMemberSize = 12;  // of a field's record, and of a constant's
     auto record = records.read<Record>();
     if (records.overran() || (uint64_t{record.fieldCount} + record.constantCount) * kMemberSize > records.remaining()) {
       return fail(fmt::format("structure {} runs past the structure data", blob_.structures.size() + 1));

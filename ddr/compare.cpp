@@ -9,7 +9,7 @@
 namespace ddr {
 namespace {
 
-// In order of name; one of each pair may be null.
+// Pairs the items that have the same name. Where one list lacks the name, its half of the pair is null.
 template <typename T>
 std::map<std::string, std::pair<const T*, const T*>> pairUp(const std::vector<T>& actual,
                                                             const std::vector<T>& expected) {

@@ -5,10 +5,10 @@
 
 namespace ddr {
 
-// Empty if they agree.
+// Empty if the two blobs agree.
 std::string describeDifferences(const Blob& actual, const Blob& expected);
 
-// Names and types only, as OpenJ9 generates its accessor classes from.
+// The names and types without offsets or values, in the text format from which OpenJ9 generates its accessor classes.
 std::string formatSuperset(const Blob& blob);
 
 }  // namespace ddr

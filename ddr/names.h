@@ -1,4 +1,4 @@
-// C++, the blob and the superset text each spell nested names in their own way.
+// Converts names between C++, the blob and the superset text, each of which spells a nested name differently.
 #pragma once
 
 #include <charconv>
@@ -16,7 +16,7 @@ inline std::string replaced(std::string text, std::string_view from, std::string
 // "vm::Class" is the structure "vm__Class".
 inline std::string structureName(std::string_view cppName) { return replaced(std::string(cppName), "::", "__"); }
 
-// 3 for "U32:3", and 0 for a type that is no bit-field's.
+// 3 for "U32:3", and 0 if the type is not that of a bit-field.
 inline unsigned bitFieldWidth(std::string_view type) {
   const size_t colon = type.find_last_not_of("0123456789");
   unsigned width = 0;

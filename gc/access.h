@@ -17,7 +17,7 @@ enum class MemoryOrder : uint8_t {
   Sequential,      // a volatile variable
 };
 
-// The machine on which C++ runs markCard.
+// The Machine for markCard (gc/barrier.h) that executes each step at once.
 struct ExecutingMachine {
   static uintptr_t shiftRight(uintptr_t value, unsigned bits) { return value >> bits; }
   static void storeByte(uintptr_t index, uintptr_t displacement, uint8_t value) {
@@ -92,7 +92,8 @@ class AccessWith {
       callLeaf(TheBarriers.clone, original, copy);
   }
 
-  // The steps from which gc/barrier.cpp builds the larger operations. Only the collector can have a slot to pass.
+  // The steps from which gc/barrier.cpp builds the larger operations. Code outside gc/ cannot obtain a slot to pass to
+  // them.
   static void call(const SlotBarrier& barrier, Object* holder, CompressedRef* slot, Object* value) {
     if (barrier.kind == BarrierKind::Call) [[unlikely]]
       callLeaf(barrier, holder, slot, value);

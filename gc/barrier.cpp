@@ -18,7 +18,7 @@ namespace {
 
 size_t offsetOfElement(int32_t index) { return Array::kElementsOffset + index * sizeof(CompressedRef); }
 
-// A shape lists every reference field but the referent.
+// A shape lists every reference field except the referent, so a slot that is not listed is the referent.
 bool isReferent(const Object* holder, const CompressedRef* slot) {
   if (holder == nullptr || holder->shape().kind != ShapeKind::Reference) return false;
   const Shape& shape = holder->shape();
@@ -49,6 +49,7 @@ SlotBarrier Barriers::onLoadOfAnySlot() const {
 }
 
 void copyEachElement(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t count) {
+  // As in memmove: copy backwards if going forwards would overwrite elements that have not been read yet.
   const bool goesDown = source == target && sourceIndex < targetIndex;
   for (int32_t done = 0; done < count; ++done) {
     const int32_t i = goesDown ? count - 1 - done : done;

@@ -1,4 +1,5 @@
-// What the collector needs from the runtime that it serves.
+// What the collector needs from its client, the runtime: stopping threads, finding roots, and the layout of references.
+// A mutator is a thread that runs the program, and a slot is any place that holds a reference.
 #pragma once
 
 #include <cstddef>
@@ -13,15 +14,17 @@ namespace gc {
 // is then in the cache already, which hides most of the cost of allocating.
 constexpr size_t kAllocationPrefetchBytes = 16 * 1024 + 256;
 
-// A thread that allocates. The memory from `top` to `end` is zeroed, and the thread's to bump through.
+// A thread that allocates, with its thread-local allocation buffer:
+//
+//   | objects | top: zeroed, free for `bump` | end: reserved, not yet zeroed | reservedEnd
 struct Mutator {
   char* top = nullptr;
   char* end = nullptr;
   uint64_t allocatedBytes = 0;  // in buffers and outside them; includes what is left of the current buffer
-  // The collector's own.
+  // Only the collector uses the remaining fields.
   char* reservedEnd = nullptr;  // from `end` to here is this thread's too, but not yet zeroed
   uint64_t allocatedAtLastCycle = 0;
-  size_t place = 0;  // among the attached mutators
+  size_t place = 0;  // its index among the attached mutators
 
   // Null when the buffer is too short; then ask Heap::allocate.
   [[nodiscard]] Object* bump(size_t bytes) {
@@ -43,17 +46,18 @@ struct Mutator {
 
 enum class WeakTable : uint8_t { Other, Strings };
 
-// Objects from this address up move at every collection, unless they are pinned; those below it never get there.
+// Objects at or above this address are young: they move at every collection, unless they are pinned. An old object
+// never moves up to here.
 inline uintptr_t youngStart = UINTPTR_MAX;
 
 inline bool isOld(const Object* object) { return reinterpret_cast<uintptr_t>(object) < youngStart; }
 
-// Is shown each slot once per pass. Null slots are allowed.
+// The client shows the visitor each slot once per pass. A slot may hold null.
 class SlotVisitor {
  public:
   virtual void visit(Object*& slot) = 0;
   virtual void visit(CompressedRef& slot) = 0;  // may be unaligned: compiled code holds such slots
-  // Much the faster way to show a large table.
+  // For a large table this is much faster than a call of `visit` for each slot.
   virtual void visitRange(CompressedRef* first, size_t count) {
     for (size_t i = 0; i < count; ++i) visit(first[i]);
   }
@@ -73,16 +77,16 @@ class Liveness {
 };
 
 enum class RootSet : uint8_t {
-  All,            // updating after compaction, verifying
+  All,            // updating after compaction, and checking the heap
   Young,          // scavenging: slots for whose objects isOld holds may be left out
   Unconditional,  // global marking: what the class loaders hold waits for visitConditionalRoots
 };
 
-// Where a Reference keeps its referent, and the link by which cleared ones are chained for the client.
+// The offsets of the fields of java.lang.ref.Reference that the collector uses. The link chains the pending list.
 struct ReferenceLayout {
   uint32_t referentOffset;
   uint32_t linkOffset;
-  uint32_t inactiveOffset;       // a Final reference whose slot here is not null has been handed over already
+  uint32_t inactiveOffset;       // not null once a Final reference has been put on the pending list
   uint32_t softTimestampOffset;  // int64 milliseconds: the client's soft clock at the last use
 };
 
@@ -95,8 +99,8 @@ struct StopReport {
 // stopped it.
 class Client {
  public:
-  // One thread at a time has the turn, which is the right to stop the world. The others wait for it as threads that
-  // have stopped, so each may find that the collection it wanted has been done. Not re-entrant.
+  // One thread at a time has the turn, which is the right to stop the world. A thread that waits for the turn counts as
+  // stopped, so it may find that another thread has already done the collection that it wanted. Not re-entrant.
   virtual void takeTurn(Mutator& requester) = 0;
   virtual void endTurn(Mutator& requester) = 0;
   // Within the requester's turn.
@@ -104,10 +108,12 @@ class Client {
   virtual void resumeTheWorld(Mutator& requester) = 0;
 
   virtual void visitRoots(SlotVisitor& visitor, RootSet set) = 0;
-  // Visits roots whose holders have turned out to be live. Called after each drain of global marking until false.
+  // Visits the roots of class loaders that have turned out to be live. Global marking alternates this with draining its
+  // work list, until this returns false: a fixed point.
   virtual bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) = 0;
-  // A short cut for those rounds: global marking has met its first instance of this shape. Without it, a chain of
-  // loaders that each hold an instance from the next would take a round for each link.
+  // Tells the client that global marking has met its first instance of this shape, so that the roots of the shape's
+  // loader can be visited at once. Without this, a chain of loaders that each hold an instance from the next would need
+  // one round of visitConditionalRoots for each link.
   virtual void visitRootsOf(const Shape& /*shape*/, SlotVisitor& /*visitor*/) {}
   // Appends the arrays that must not move, in any order and with any repeats. Each is a root too, and is an array of
   // primitives, so the collector has nothing to update in it while native code writes to it.
@@ -126,10 +132,11 @@ class Client {
 
   [[nodiscard]] virtual ReferenceLayout referenceLayout() const = 0;
   [[nodiscard]] virtual int64_t softClock() const = 0;
-  // The head of the chain of cleared references, to which the collector prepends. visitRoots must visit it.
+  // The head of the pending list: the references that the collector has cleared or found finalizable. The collector
+  // prepends to it, and visitRoots must visit it.
   virtual Object*& pendingReferences() = 0;
 
-  // For logs and for the verifier's reports. Both write a terminated text.
+  // For logs and for the heap checker's reports. Both write a null-terminated string.
   virtual void nameOf(const Mutator& mutator, char* text, size_t capacity) const = 0;
   virtual void nameOf(const Shape& shape, uint32_t fieldOffsetOrZero, char* text, size_t capacity) const = 0;
 

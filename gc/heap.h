@@ -15,7 +15,7 @@ namespace gc {
 enum class CollectionReason : uint8_t {
   Explicit,      // System.gc(): global, and compacts if that lets the heap shrink
   Gentle,        // global, with no extra effort
-  Ordinary,      // the same, as the collector does of its own accord
+  Ordinary,      // as Gentle, but started by the collector itself
   Dump,          // global and compacting, so that forEachObject shows only what is live
   NativeMemory,  // global, to free what objects hold outside the heap: classes, code, buffers
   Aggressive,    // global and compacting, and clears every soft reference
@@ -65,8 +65,9 @@ class Heap {
   [[nodiscard]] virtual Object* allocate(Mutator& mutator, size_t bytes) = 0;
   // The same for an object that is expected to live long. Compaction may still move it.
   [[nodiscard]] virtual Object* allocateTenured(Mutator& mutator, size_t bytes) = 0;
-  // The same once `allocate` has failed, for a small object that the program already believes it has. The heap passes
-  // its limit by that much until the next collection. Null only if the system has no memory. No safepoint.
+  // For use after `allocate` has failed, for a small object that the program believes it already has, such as one that
+  // escape analysis removed and deoptimisation must now create. The heap exceeds its limit by that much until the next
+  // collection. Null only if the system has no memory. Reaches no safepoint.
   [[nodiscard]] virtual Object* allocateBeyondLimit(Mutator& mutator, size_t bytes) = 0;
 
   virtual void collect(Mutator& mutator, CollectionReason reason) = 0;

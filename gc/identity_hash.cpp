@@ -1,4 +1,10 @@
-// Identity hashes take no room until an instance that has one is moved.
+// Identity hashes. An instance's hash is computed from its address, so it takes no room until the instance moves:
+//
+//   no flag          never hashed
+//   kHashedFlag      hashed, and still at the address that gave the hash
+//   both flags       moved since; the hash is stored in an extra word after the last field
+//
+// An array has room for the hash in its header, and stores it there at once.
 #include <atomic>
 
 #include "gc/object_model.h"
@@ -6,16 +12,19 @@
 namespace gc {
 namespace {
 
-// The nursery's addresses are used again and again, so a young object's hash also depends on when it was taken.
+// The nursery's addresses are reused after every collection, so a young object's hash also depends on this count of
+// them.
 uint64_t youngEpoch = 0;
 
+// Multiplicative (Fibonacci) hashing, in two rounds. The result is the top 31 bits, and never 0.
 uint32_t hashOfAddress(uintptr_t address) {
   constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-  constexpr unsigned kAddressBits = 35;
+  constexpr unsigned kAddressBits = 35;  // the heap ends at 32 GB
+  constexpr unsigned kHashBits = 31;
   uint64_t bits = address < youngStart ? address : address + (youngEpoch << kAddressBits);
   bits *= kGoldenRatio;
   bits = (bits ^ bits >> 32) * kGoldenRatio;
-  return std::max<uint32_t>(bits >> 33, 1);
+  return std::max<uint32_t>(bits >> (64 - kHashBits), 1);
 }
 
 uint32_t& hashSlotOf(Object* object) {

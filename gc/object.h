@@ -15,7 +15,7 @@ constexpr size_t alignObjectSize(size_t bytes) { return (bytes + kObjectAlignmen
 enum class ShapeKind : uint8_t {
   Instance,
   Reference,   // an instance with one weak slot
-  Extensible,  // an instance that ends in a Tail, and is followed by what the Tail describes
+  Extensible,  // an instance of variable size, such as a class's mirror with its static fields: see Tail
   ReferenceArray,
   PrimitiveArray,
 };
@@ -36,8 +36,8 @@ struct Shape {
 // Bits of Object::flags. Mutators change them only with atomic byte operations.
 constexpr uint8_t kHashedFlag = 0x01;
 constexpr uint8_t kHashStoredFlag = 0x02;  // moved since it was hashed, so the hash is kept with the object
-constexpr uint8_t kAgeMask = 0x3c;
-constexpr uint8_t kInflatedFlag = 0x80;  // the client's: the lock has a monitor
+constexpr uint8_t kAgeMask = 0x3c;         // the number of scavenges that the object has survived
+constexpr uint8_t kInflatedFlag = 0x80;    // set by the client: the object's lock has a monitor
 
 struct CompressedRef;
 
@@ -48,7 +48,7 @@ concept PlainData = std::is_trivially_copyable_v<T> && !std::is_base_of_v<Compre
 struct Object {
   uint32_t shapeAddress;
   uint8_t flags;
-  uint8_t lockRecursions;  // the client's, like lockOwner; the collector only preserves them
+  uint8_t lockRecursions;  // this and lockOwner belong to the client; the collector only preserves them
   uint16_t lockOwner;
 
   [[nodiscard]] Shape& shape() const { return *reinterpret_cast<Shape*>(uintptr_t{shapeAddress}); }
@@ -70,7 +70,8 @@ struct Array : Object {
   }
 };
 
-// The last 8 bytes of an Extensible shape's instanceSize. `bytes` more follow, and begin with the references.
+// Describes the variable part of an Extensible object. The Tail is the last 8 bytes of the shape's instanceSize.
+// Another `bytes` follow it, which begin with `referenceCount` references.
 struct Tail {
   uint32_t referenceCount;
   uint32_t bytes;

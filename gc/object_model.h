@@ -13,6 +13,8 @@ namespace gc {
 
 using port::AddressRange;
 
+// Data that different workers write is aligned to this, to avoid false sharing.
+constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kKiB = 1024;
 constexpr size_t kMiB = 1024 * kKiB;
 
@@ -23,14 +25,14 @@ inline bool isEmpty(AddressRange range) { return range.start == range.end; }
 inline void zero(AddressRange range) { std::memset(memoryAt(range.start), 0, range.size()); }
 constexpr size_t subtractOrZero(size_t from, size_t amount) { return from > amount ? from - amount : 0; }
 
-// An instance's identity hash comes from its address. The first move after hashing adds a word to keep it in.
-// An array keeps it in its header from the start.
+// An instance's identity hash comes from its address, so the first move after hashing adds a word to store the hash in.
+// An array stores its hash in its header from the start.
 constexpr size_t kHashSlotBytes = 8;
 
 inline bool isArray(const Shape& shape) { return shape.kind >= ShapeKind::ReferenceArray; }
 inline bool growsWhenMoved(uint8_t flags) { return (flags & (kHashedFlag | kHashStoredFlag)) == kHashedFlag; }
 
-// What the object takes in the heap.
+// The bytes that the object occupies now, including any stored hash.
 inline size_t heapSize(const Object* object) {
   const bool hasHashSlot = (object->flags & kHashStoredFlag) != 0 && !isArray(object->shape());
   return objectSize(object) + (hasHashSlot ? kHashSlotBytes : 0);
@@ -53,7 +55,8 @@ inline Object* moveObject(Object* object, uintptr_t destination) {
   return moved;
 }
 
-// The header of an evacuated object: its low bit set, and the new place in its high half.
+// A copying collector overwrites the header of an evacuated object with a forwarding pointer: the low bit is set, and
+// the high half is the compressed address of the copy. A real header's low bit is clear, because shapes are aligned.
 inline uint64_t& headerOf(Object* object) { return object->at<uint64_t>(0); }
 constexpr bool isForwarded(uint64_t header) { return (header & 1) != 0; }
 constexpr CompressedRef forwardeeIn(uint64_t header) { return {static_cast<uint32_t>(header >> 32)}; }
@@ -87,7 +90,7 @@ inline SlotRun slotRunOf(Object* object, const Shape& shape) {
   return {&slotAt(object, shape.instanceSize), object->at<Tail>(shape.instanceSize - sizeof(Tail)).referenceCount};
 }
 
-// Every slot but a referent.
+// Visits every reference slot of the object except the referent of a Reference.
 template <typename Visit>
 void forEachStrongSlot(Object* object, Visit&& visit) {
   const Shape& shape = object->shape();

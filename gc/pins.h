@@ -1,7 +1,7 @@
 // The arrays that one collection must leave where they are, because native code holds their addresses.
 //
 // There are seldom any, so no loop that runs for each object tests for them. A copying collector makes each pinned
-// array look as if it had been copied to its own address, and the compactor plans its whole card to stay.
+// array look as if it had been copied to its own address, and the compactor moves nothing in its card.
 #pragma once
 
 #include <span>

@@ -1,4 +1,4 @@
-// What a user can ask of the collector.
+// The collector's settings, as the command line gives them.
 #pragma once
 
 #include <cstddef>

@@ -51,6 +51,7 @@ Channel::Addition Channel::link(Listener* listener) {
     }
     if (traits_.lastAgentFirst ? earlier.agent >= agent : earlier.agent <= agent) place = &other->next_;
   }
+  // Set the link before publishing the listener, because dispatch may reach it at once.
   listener->next_ = place->load();
   *place = listener;
   reserved_ = hooked_ = true;
@@ -80,7 +81,8 @@ bool Channel::removeFirst(Predicate isDue) {
     *place = listener->next_.load();
     hooked_ = first_ != nullptr;
     listener->nextRetired_ = std::exchange(retired_, listener);
-    // A dispatch that starts after this load finds the list without any retired listener.
+    // The unlinking above, this load and the increment in dispatch are all sequentially consistent. So a dispatch that
+    // is not counted here starts later, and cannot reach any retired listener.
     if (dispatches_ == 0) unreachable = std::exchange(retired_, nullptr);
   }
   // Outside the lock: a listener's destructor may end other subscriptions.
@@ -129,7 +131,7 @@ void Channel::callTimed(Listener& listener, void* event) {
   int64_t longest = listener.longestNanos_.load(std::memory_order_relaxed);
   while (nanos > longest && !listener.longestNanos_.compare_exchange_weak(longest, nanos)) {
   }
-  // Reporting may call the slow listener again.
+  // Firing ListenerWasSlow may itself call a slow listener, which must not recurse.
   static constinit thread_local bool isReporting = false;
   if (nanos < kSlowCallNanos || std::exchange(isReporting, true)) return;
   const CallSite& site = listener.registration_.site;

@@ -1,4 +1,4 @@
-// The listeners of one event, whatever its type. hooks.h is the typed interface to it.
+// A Channel holds the listeners of one event, with the event's type erased. hooks.h is the typed interface to it.
 #pragma once
 
 #include <atomic>
@@ -14,7 +14,7 @@ using AgentId = uint32_t;
 constexpr AgentId kFirstAgent = 0;
 constexpr AgentId kDefaultAgent = 1;
 constexpr AgentId kLastAgent = UINT32_MAX;
-// 2, then 3, and so on.
+// Returns a new id above kDefaultAgent: 2, then 3, and so on.
 AgentId allocateAgentId();
 
 struct CallSite {
@@ -27,7 +27,7 @@ struct CallSite {
   }
 };
 
-// What makes two registrations the same. One with no function is like no other.
+// Two registrations are the same if their keys are equal. A key with no function equals no other key.
 struct ListenerKey {
   const void* function = nullptr;
   void* data = nullptr;
@@ -80,7 +80,9 @@ class Listener {
   std::atomic<int64_t> longestNanos_ = 0;
 };
 
-// Dispatch takes no lock: a removed listener keeps its link, and is freed only when no dispatch is under way.
+// The listeners are a linked list, which dispatch walks without a lock. A removed listener is retired: it keeps its
+// `next_` link, so that a dispatch that has reached it can continue. Retired listeners are freed by the first removal
+// that finds no dispatch under way.
 class Channel {
  public:
   explicit constexpr Channel(EventTraits traits) : traits_(traits) {}
@@ -89,10 +91,11 @@ class Channel {
   [[nodiscard]] bool isEnabled() const { return !disabled_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool isReserved() const { return reserved_.load(std::memory_order_relaxed); }
 
-  // Announces a later listener, so that the event cannot be disabled. Adding one reserves too. False if it is too late.
+  // Promises a later listener, so that the event cannot be disabled. Adding a listener also reserves. False if the
+  // event is disabled already.
   bool reserve();
   void unreserve();  // reservations are not counted
-  // For good. False if the event is reserved or has a listener.
+  // Disables the event permanently. False if it is reserved or has a listener.
   bool disable();
 
   bool add(Listener* listener);  // takes ownership; false if the event is disabled

@@ -1,4 +1,5 @@
-// What can be known of the events while the VM runs. hooks/generator writes the table from the *_events.h headers.
+// Run-time descriptions of the events and their fields, for traces and agents. hooks/generator writes the table from
+// the *_events.h headers.
 #pragma once
 
 #include <cstdint>

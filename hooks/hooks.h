@@ -57,7 +57,8 @@ class Hooks {
     return {channel<Event>, new FunctionListener<Event, Function>(std::move(function), {{}, agent, site})};
   }
 
-  // Counted registration: the same function and data again is still called once. False if the event is disabled.
+  // Adding the same function and data again only raises a count: the listener is still called once. False if the event
+  // is disabled.
   template <class Event>
   static bool add(void (*function)(Event&, void*), void* data, AgentId agent = kDefaultAgent,
                   CallSite site = CallSite::here()) {

@@ -12,7 +12,7 @@ foreach name : commands
   install_symlink(name, install_dir: installed_home / 'bin', pointing_to: 'vm')
 endforeach
 
-# All of the JDK but its commands, and HotSpot with the files that choose it. A link that leads nowhere stays a link.
+# Link to everything in the JDK except its commands, HotSpot, the files that choose HotSpot, and dangling links.
 foreach folder, left_out : {'.': ['bin', 'lib'], 'lib': ['server', 'client', 'jvm.cfg', 'jvm.cfg-default']}
   foreach name : run_command('find', '-L', jdk_home / folder, '-mindepth', '1', '-maxdepth', '1', '!', '-type', 'l',
       '-printf', '%f\n', check: true).stdout().strip().split('\n')

@@ -20,8 +20,8 @@ std::string usageOf(const Spelling& spelling);
 // A line or more for each option of the topics, followed by its sub-options.
 std::string helpText(std::initializer_list<Topic> topics);
 
-// Gives a Markdown page with its tables of options written anew. Such a table follows a line
-// `<!-- options: WHAT... -->`, where each WHAT is a topic in lower case or the parent of some sub-options.
+// Returns a Markdown page with its tables of options regenerated. Such a table follows a line `<!-- options: WHAT...
+// -->`, where each WHAT is a topic in lower case or the parent of some sub-options.
 OrProblem<std::string> refreshManual(std::string_view page);
 
 // Finds declarations that contradict each other: a name that is declared twice, or a sub-option with no parent.

@@ -80,7 +80,7 @@ struct Range {
   uint64_t most = UINT64_MAX;
 };
 
-// What only some options need to say.
+// The optional parts of a declaration.
 struct Details {
   uint64_t least = 0;
   uint64_t most = UINT64_MAX;
@@ -93,7 +93,7 @@ struct Details {
 };
 
 enum class Type : uint8_t {
-  Custom,  // a function of the option's own reads the text
+  Custom,  // the option has its own function to parse the text
   Switch,  // bool: giving the option changes it from its default
   Number,  // the integer types but size_t, and double
   Size,    // size_t: bytes, which may end in k, m, g or t
@@ -103,7 +103,7 @@ enum class Type : uint8_t {
 // The text that a switch is set with when a -XX: flag turns it back to its default.
 constexpr std::string_view kSwitchedBack = "-";
 
-// Where an option's value goes. Write `field`, `constant` or `handler`, below, to make one.
+// Says where an option's value is stored. Make a Binding with `field`, `constant` or `handler`, below.
 struct Binding {
   Type type;
   Problem (*set)(const Declaration& option, Values& values, std::string_view text);
@@ -123,7 +123,7 @@ struct Declaration {
 
   // Parses the text, and stores the value.
   Problem set(Values& values, std::string_view text) const;
-  // The current value. That of a custom option is the text that it was last given.
+  // The current value as text. For a custom option, it is the text that the option was last given.
   [[nodiscard]] std::string valueText(const Values& values) const;
 
   Place place;

@@ -13,7 +13,7 @@ namespace options {
 
 struct Match {
   const Declaration* option = nullptr;    // null if the argument is no option
-  std::optional<std::string_view> value;  // nothing if the value is the next argument
+  std::optional<std::string_view> value;  // nullopt if the value is the next argument
 };
 
 // The longest name wins, so that -Xmns is not taken for -Xmn.
@@ -27,13 +27,13 @@ std::string nearestOption(std::string_view argument);
 Problem applySubOptions(Values& values, std::string_view parent, std::string_view list,
                         std::string_view separators = ",");
 
-// The name has no sign. Null if no option stands for that flag of HotSpot's.
+// Finds the option that stands for a -XX: flag, whose name is given without a sign. Null if there is none.
 const Declaration* findHotSpotFlag(std::string_view name);
 // The text is the sign of a switch, or else what follows the =.
 Problem setAsHotSpotFlag(const Declaration& option, Values& values, std::string_view text);
 // The option's names as a -XX: flag, with their signs and joined by |. Empty if it has none.
 std::string_view hotSpotNamesOf(const Declaration& option);
-// Of all options, without signs.
+// The -XX: flag names of all options, without signs.
 std::vector<std::string_view> hotSpotFlagNames();
 
 // The candidate that takes the fewest edits to reach. Empty if there is no candidate.

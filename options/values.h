@@ -16,7 +16,7 @@ struct Option;
 // Reading a value is a short search. Code on a hot path should read its option once, and keep the value.
 class Values {
  public:
-  // One time that an option was given.
+  // One occurrence of an option.
   struct Use {
     const Declaration* option;
     std::string text;
@@ -60,7 +60,7 @@ class Values {
     std::unique_ptr<void, void (*)(void*)> value;
   };
 
-  // Only its address is used.
+  // Its address is a unique key for the type, without run-time type information.
   template <typename Settings>
   static inline char keyOfType;
 

@@ -1,4 +1,5 @@
-// For a loop that waits on another thread: spins at first, then lets others have the processor.
+// Backoff for a loop that waits on another thread: it spins at first, then yields the processor, and last, if the
+// caller allows it, sleeps.
 #pragma once
 
 #include "port/sync.h"

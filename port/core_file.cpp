@@ -1,3 +1,5 @@
+// The core file is an ELF header, the program headers, one note with a thread's registers, and then the pages of each
+// segment. It is a sparse file, because the VM reserves gigabytes that it never touches.
 #include "port/core_file.h"
 
 #include <elf.h>
@@ -53,8 +55,9 @@ std::string statusNote(SignalContext* context) {
                                .rsp = context->sp()};
     std::memcpy(status.pr_reg, &registers, sizeof(registers));
   }
+  // A note's name is padded to a multiple of 4 bytes, but its recorded size is without the padding.
   constexpr char kOwner[8] = "CORE";
-  return std::string(bytesOf(Elf64_Nhdr{5, sizeof(status), NT_PRSTATUS}))
+  return std::string(bytesOf(Elf64_Nhdr{sizeof("CORE"), sizeof(status), NT_PRSTATUS}))
       .append(bytesOf(kOwner))
       .append(bytesOf(status));
 }
@@ -65,7 +68,8 @@ struct Segment : AddressRange {
   bool isAnonymous;
 };
 
-// Slow, since it reads them all; but most of the gigabytes that the VM reserves would otherwise be written as zeros.
+// Finds the pages that are not all zero. Reading every page is slow, but most of the gigabytes that the VM reserves
+// would otherwise be written as zeros.
 std::vector<bool> pagesWithData(uintptr_t start, size_t pages) {
   static constexpr std::array<char, kPageSize> kZeros{};
   std::array<char, kPageSize> page{};
@@ -83,7 +87,7 @@ std::vector<bool> pagesToSave(uintptr_t start, uintptr_t end, bool isAnonymous) 
   return touchedPages(reinterpret_cast<void*>(start), pages);
 }
 
-// The starts, in order, of those that a library has marked with MADV_DONTDUMP, as it does to protect a key.
+// The start addresses, in order, of the mappings that are marked MADV_DONTDUMP, as a library does to protect a key.
 std::vector<uintptr_t> mappingsKeptOutOfCores() {
   std::vector<uintptr_t> starts;
   std::string text = readFile("/proc/self/smaps").value_or("");
@@ -97,8 +101,9 @@ std::vector<uintptr_t> mappingsKeptOutOfCores() {
   return starts;
 }
 
-// A long run of untouched pages ends a segment. Each has its first page in the file, since the kernel's way to say that
-// it has left a mapping out is to give it none.
+// Splits the writable mappings into segments, each of which ends after a long run of untouched pages. Every segment has
+// at least its first page in the file, because a reader takes a segment with no bytes for a mapping that the kernel
+// left out.
 std::vector<Segment> writableSegments() {
   constexpr size_t kLongestHole = size_t{1} << 20;
   const std::vector<uintptr_t> secret = mappingsKeptOutOfCores();
@@ -106,7 +111,7 @@ std::vector<Segment> writableSegments() {
   for (const Mapping& mapping : mappingsOf(getpid())) {
     if (!mapping.isWritable || std::ranges::binary_search(secret, mapping.start)) continue;
 #ifdef VM_SANITIZED
-    // The shadow is terabytes, too much even to ask which pages are in use.
+    // The sanitizer's shadow memory is terabytes, too much even to ask which pages are in use.
     if (mapping.size() > kHeapRange.end) continue;
 #endif
     segments.push_back({mapping, mapping.start + kPageSize, mapping.isAnonymous});
@@ -124,7 +129,7 @@ std::vector<Segment> writableSegments() {
   return segments;
 }
 
-// Reads through the kernel, so that a page that has gone meanwhile is a hole and not a fault.
+// Reads through the kernel, so that a page that another thread has unmapped becomes a hole and not a fault.
 void copyPages(DumpFile& file, uint64_t offset, const Segment& segment, std::span<char> buffer) {
   const std::vector<bool> saved = pagesToSave(segment.start, segment.savedEnd, segment.isAnonymous);
   for (size_t first = 0, last = 0; first < saved.size() && file.isGood(); first = std::max(last, first + 1)) {
@@ -174,15 +179,17 @@ Problem checkCoreFileAllowed() {
   return fmt::format("it needs {} bytes, and ulimit -c allows {}", bytes, limit.rlim_cur);
 }
 
-// The limit would not do, since the kernel ignores it when core_pattern names a program.
+// Setting RLIMIT_CORE to 0 is not enough, since the kernel ignores it when core_pattern names a program.
 void forbidKernelCoreFile() { prctl(PR_SET_DUMPABLE, 0); }
 
 bool writeCoreFile(const std::string& path, SignalContext* context) {
-  // Stopping the world does not stop a thread that is just starting. Its ledger would lie in memory that was mapped
-  // after the segments were listed, and the core would have a pointer to it. A thread that crashed may hold the lock.
+  // Stopping the world does not stop a thread that is just starting. That thread's MemoryLedger could lie in memory
+  // that is mapped after the segments are listed, and the core would then hold a dangling pointer to it. After a crash
+  // (when there is a context) the lock is skipped, because the crashed thread may hold it.
   std::optional<LockGuard<SpinLock>> noNewLedgers;
   if (context == nullptr) noNewLedgers.emplace(ledgerListLock());
   std::vector<Segment> segments = writableSegments();
+  // e_phnum must stay below PN_XNUM, and the note takes one program header.
   segments.resize(std::min<size_t>(segments.size(), PN_XNUM - 2));
   Elf64_Ehdr header{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                     .e_type = ET_CORE,
@@ -206,7 +213,7 @@ bool writeCoreFile(const std::string& path, SignalContext* context) {
     copyPages(file, offset, segment, buffer);
     offset += bytes;
   }
-  file.writeAt(offset, bytesOf(uint8_t{0}));  // so that a last hole is part of the file
+  file.writeAt(offset, bytesOf(uint8_t{0}));  // extends the file over a hole at its end
   file.writeAt(0, front + note);
   return file.isGood();
 }

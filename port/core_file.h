@@ -1,4 +1,4 @@
-// The memory of a process, written out for a debugger or read by one.
+// Core files: writing this process's memory out for a debugger, and reading the memory of a live process.
 #pragma once
 
 #include <cstdint>
@@ -19,7 +19,7 @@ struct Mapping : AddressRange {
   bool isAnonymous;
 };
 
-// The private, readable ones. Empty if the process does not exist or may not be looked at.
+// The process's private, readable mappings. Empty if the process does not exist or may not be inspected.
 [[nodiscard]] std::vector<Mapping> mappingsOf(int process);
 [[nodiscard]] bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t bytes);
 
@@ -29,7 +29,7 @@ class DumpFile {
   explicit DumpFile(const std::string& path)
       : file_(OutputFile::create(path, FileUse::Dump)), isGood_(file_.has_value()) {}
 
-  // After a failure, and with errno still its own, these do nothing.
+  // After a failure these do nothing, so errno still describes that failure.
   void append(std::string_view bytes) { isGood_ = isGood_ && file_->write(bytes); }
   void writeAt(uint64_t offset, std::string_view bytes) {
     isGood_ = isGood_ && file_->seek(offset) && file_->write(bytes);
@@ -41,11 +41,12 @@ class DumpFile {
   bool isGood_;
 };
 
-// Writes an ELF core of this process's writable memory, whatever the limit on core files. It leaves out what is marked
-// MADV_DONTDUMP, and has untouched pages left out or as holes. With a context, it holds that thread's registers too.
+// Writes an ELF core of this process's writable memory, whatever the limit on core files. Memory that is marked
+// MADV_DONTDUMP is left out, and untouched pages are left out or become holes in the file. Given a context, the core
+// also holds the interrupted thread's registers.
 [[nodiscard]] bool writeCoreFile(const std::string& path, SignalContext* context);
 
-// Names the setting of the process that forbids such a core as things stand, if one does.
+// Fails, naming the setting, if the dumpable flag, coredump_filter or `ulimit -c` would forbid such a core now.
 Problem checkCoreFileAllowed();
 // From now on the kernel writes no core of this process, and gives none to a program that collects them.
 void forbidKernelCoreFile();

@@ -7,8 +7,17 @@
 namespace port {
 namespace {
 
+// UTF-16 writes a supplementary character as two surrogates, each of which carries 10 of its bits.
+constexpr char32_t kFirstHighSurrogate = 0xd800;
+constexpr char32_t kFirstLowSurrogate = 0xdc00;
+constexpr char32_t kEndOfSurrogates = 0xe000;
+constexpr char32_t kFirstSupplementary = 0x10000;
+constexpr unsigned kSurrogateBits = 10;
+constexpr char32_t kSurrogateMask = (1U << kSurrogateBits) - 1;
+
 constexpr char32_t kReplacement = 0xfffd;
 
+// Decodes one UTF-8 sequence. The leading one bits of the first byte give its length.
 char32_t takeCodePoint(std::string_view& text) {
   const auto lead = static_cast<uint8_t>(text.front());
   text.remove_prefix(1);
@@ -24,9 +33,10 @@ char32_t takeCodePoint(std::string_view& text) {
   return code;
 }
 
-bool isHighSurrogate(char32_t code) { return code >= 0xd800 && code < 0xdc00; }
-bool isLowSurrogate(char32_t code) { return code >= 0xdc00 && code < 0xe000; }
+bool isHighSurrogate(char32_t code) { return code >= kFirstHighSurrogate && code < kFirstLowSurrogate; }
+bool isLowSurrogate(char32_t code) { return code >= kFirstLowSurrogate && code < kEndOfSurrogates; }
 
+// Modified UTF-8 encodes the two surrogates of a supplementary character separately (JVMS 4.4.7). This joins them.
 char32_t takeCharacter(std::string_view& text) {
   const char32_t high = takeCodePoint(text);
   if (!isHighSurrogate(high) || text.empty()) return high;
@@ -34,9 +44,10 @@ char32_t takeCharacter(std::string_view& text) {
   const char32_t low = takeCodePoint(rest);
   if (!isLowSurrogate(low)) return high;
   text = rest;
-  return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+  return kFirstSupplementary + ((high & kSurrogateMask) << kSurrogateBits | (low & kSurrogateMask));
 }
 
+// The production Char of XML 1.0.
 bool isAllowedInXml(char32_t code) {
   if (code < ' ') return code == '\t' || code == '\n' || code == '\r';
   return !isHighSurrogate(code) && !isLowSurrogate(code) && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
@@ -65,10 +76,12 @@ std::string escapeJson(std::string_view text) {
     if (code >= ' ' && !isAllowedInXml(code)) code = kReplacement;
     if (code >= ' ' && code <= '~' && code != '"' && code != '\\') {
       escaped += static_cast<char>(code);
-    } else if (code < 0x10000) {
+    } else if (code < kFirstSupplementary) {
       escaped += fmt::format("\\u{:04x}", code);
     } else {
-      escaped += fmt::format("\\u{:04x}\\u{:04x}", 0xd800 + ((code - 0x10000) >> 10), 0xdc00 + (code & 0x3ff));
+      escaped +=
+          fmt::format("\\u{:04x}\\u{:04x}", kFirstHighSurrogate + ((code - kFirstSupplementary) >> kSurrogateBits),
+                      kFirstLowSurrogate + (code & kSurrogateMask));
     }
   }
   return escaped;

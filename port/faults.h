@@ -1,4 +1,4 @@
-// Making the system seem to refuse, for tests of what the callers do then.
+// Fault injection (-Xfail): makes chosen requests to the operating system fail, to test how their callers recover.
 #pragma once
 
 #include <atomic>
@@ -13,11 +13,11 @@ enum class Operation : uint8_t {
   Allocation,  // allocate, allocateZeroed and reallocate
   New,         // `new` and the standard containers
   Mapping,     // of pages or of a file
-  Thread,      // a start
+  Thread,      // starting a thread
   Write        // to anything but standard error, where the failure is to be explained
 };
 
-// Counted from 1, and from the time that the plan is set, over all threads.
+// Requests `first` to `last` fail. Requests are numbered from 1, over all threads, from the time that the plan is set.
 struct FaultPlan {
   Operation operation;
   uint64_t first;
@@ -26,14 +26,14 @@ struct FaultPlan {
 
 // From "KIND=N", which fails the Nth, or "KIND=N+", which fails all from there on.
 OrProblem<FaultPlan> parseFaultPlan(std::string_view text);
-// In place of any earlier plan for that operation. The first failure is announced on standard error.
+// Replaces any earlier plan for the same operation. The first failure is announced on standard error.
 void injectFaults(const FaultPlan& plan);
 void stopInjectingFaults();
 
 inline constinit std::atomic<bool> isInjectingFaults = false;
 [[gnu::cold]] bool countTowardsFault(Operation operation);
 
-// If it is true, errno is what the system would have set.
+// Counts one request. If the request must fail, sets errno as the system would have and returns true.
 [[nodiscard]] inline bool isMadeToFail(Operation operation) {
   return isInjectingFaults.load(std::memory_order_relaxed) && countTowardsFault(operation);
 }

@@ -19,7 +19,7 @@ namespace port {
 [[nodiscard]] std::string lastErrorText();
 
 OrProblem<std::string> readFile(const std::string& path, size_t maxBytes = SIZE_MAX);
-// As FileUse::Result.
+// Treats an earlier file of that name as FileUse::Result does.
 Problem writeFile(const std::string& path, std::string_view contents);
 bool removeFile(const std::string& path);
 
@@ -34,7 +34,7 @@ struct FileStatus {
 [[nodiscard]] bool isDirectory(const std::string& path);
 [[nodiscard]] bool isSameFile(const std::string& first, const std::string& second);
 [[nodiscard]] std::optional<std::string> realPath(const std::string& path);
-// The names in it, sorted, without "." and "..".
+// The directory's entries, sorted, without "." and "..".
 [[nodiscard]] std::optional<std::vector<std::string>> listDirectory(const std::string& path);
 // Creates the directories that a file of this name would be in.
 bool createParentDirectories(const std::string& path);
@@ -43,9 +43,9 @@ bool createParentDirectories(const std::string& path);
 bool writeOutput(std::string_view text);
 bool writeError(std::string_view text);
 
-// As vfprintf, to a FILE of a library's.
+// As vfprintf, for a FILE* that a native library has passed in.
 int printToStream(void* stream, const char* format, va_list arguments);
-// From standard input, without the line feed. Nothing at the end.
+// A line of standard input, without the line feed. Returns nullopt at the end of the input.
 [[nodiscard]] std::optional<std::string> readInputLine();
 
 // A whole file, read-only.

@@ -1,3 +1,4 @@
+// Expands the tokens in the names of logs and dumps.
 #pragma once
 
 #include <string>

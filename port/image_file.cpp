@@ -61,6 +61,7 @@ std::string_view executableBuildId() {
 
 void spawnDetached(const char* const* arguments, const char* const* environment) {
   constexpr int kLowPriority = 10;
+  // A double fork: the child exits at once, so the grandchild is an orphan that this process need not wait for.
   if (pid_t child = fork(); child != 0) {
     if (child > 0) waitpid(child, nullptr, 0);
     return;

@@ -19,11 +19,12 @@ class ImageFile {
   ImageFile& operator=(ImageFile&&) = delete;
   ~ImageFile();
 
-  // Only this user, root or the owner of the executable can have written it.
+  // True if only this user, root or the owner of the executable can have written the file.
   [[nodiscard]] bool isTrustworthy() const;
   [[nodiscard]] uint64_t size() const;
   [[nodiscard]] bool read(uint64_t offset, void* buffer, size_t bytes) const;
-  // Copy-on-write, in place of whatever is there. Offset and address are multiples of the page size.
+  // Maps part of the file copy-on-write, replacing any mapping there. Offset and address are multiples of the page
+  // size.
   [[nodiscard]] bool mapAt(uintptr_t address, uint64_t offset, size_t bytes) const;
 
  private:
@@ -37,8 +38,8 @@ class ImageFile {
 // The linker's hash of the executable; empty if it has none.
 [[nodiscard]] std::string_view executableBuildId();
 
-// Starts a program at low priority, as no child of this process and with none of its files. Both lists end with null.
-// Call it before there are threads.
+// Starts a program at low priority. It is not a child of this process, and inherits no open file. Both lists end with
+// null. Call this before any thread is started.
 void spawnDetached(const char* const* arguments, const char* const* environment);
 
 }  // namespace port

@@ -1,9 +1,10 @@
-// Globals that a reader of a core file starts from. The blob gives their types; this gives their addresses.
+// Marks the globals from which the inspector (ddr/inspect/) starts to read a core file. The structure blob describes
+// their types, and the records made here give their addresses.
 #pragma once
 
 namespace port {
 
-// The name is inline, since core files leave out read-only data.
+// The name is stored in the record and not pointed to, since core files leave out read-only data.
 struct InspectableGlobal {
   char name[24];
   const volatile void* address;

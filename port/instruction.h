@@ -16,7 +16,7 @@ struct MemoryInstruction {
 // The instruction must be a string instruction, or have a ModRM byte that names memory.
 [[nodiscard]] MemoryInstruction decodeMemoryInstruction(const uint8_t* code);
 
-// The thread goes on after the instruction that faulted, as if a load had given zero.
+// Makes the thread resume after the instruction that faulted. If that was a plain load, its register becomes zero.
 void skipFaultingInstruction(SignalContext& context);
 
 }  // namespace port

@@ -13,7 +13,7 @@ using LibraryHandle = void*;
 // Functions are bound at their first call.
 OrProblem<LibraryHandle> openLibrary(const char* path);
 void closeLibrary(LibraryHandle library);
-// Null if there is none.
+// Null if the library has no such symbol.
 [[nodiscard]] void* findSymbol(LibraryHandle library, const char* name);
 
 // "libc.so.6!write+0x1d", as far as it is known; empty if the address is in no library.

@@ -1,4 +1,5 @@
-// How often locks were taken and fought over, while `isCountingLocks`. Locks that share a rank are counted together.
+// How often locks were taken and contended, while `isCountingLocks` is set. Locks that share a rank are counted
+// together.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,7 @@ struct LockCounts {
 
 // Adds to the counts of that rank. Takes no lock and allocates nothing.
 void addLockCounts(LockRank rank, const LockCounts& counts);
-// Of the ranks that have been used, in the order of their names.
+// The counts of each rank that has been used, sorted by name.
 [[nodiscard]] std::vector<LockCounts> lockCounts();
 
 }  // namespace port

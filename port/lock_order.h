@@ -17,16 +17,17 @@ enum class LockRank : uint8_t {
 
 #ifdef VM_ASSERTIONS
 
-// For the locks of port/sync.h. Only a thread that may wait needs the order checked, so tryLock skips that.
+// Called by the locks of port/sync.h. Only a thread that may wait can deadlock, so tryLock skips the check of the
+// order.
 void checkLockOrder(LockRank rank);
 void noteLocked(const void* lock, LockRank rank);
 void noteUnlocked(const void* lock, LockRank rank);
 void checkHeld(const void* lock, LockRank rank);
 void checkUnusedWhileStopped(LockRank rank, bool isLocked);
 
-// For every place that could be a safepoint, whether or not the world is being stopped just then.
+// Call this at every place that could be a safepoint, whether or not the world is being stopped just then.
 void checkMayReachSafepoint();
-// For a thread that is about to report a crash, whatever it held when it crashed.
+// Turns the checks off for a thread that is about to report a crash, since it may hold any lock.
 void stopCheckingThisThread();
 
 // While one exists, its thread must not reach a safepoint. So no collection runs, no object moves and no class is

@@ -21,7 +21,7 @@ constinit Mutex rangesLock{LockRank::Mappings};
 constinit MemoryUse mappedByCategory[kMemoryCategoryCount] VM_GUARDED_BY(rangesLock){};
 VM_INSPECTABLE(mappedByCategory);
 
-// By their ends. Never destroyed, since threads may outlive `main`.
+// The mapped ranges, keyed by end address. Never destroyed, since threads may outlive `main`.
 std::map<uintptr_t, MappedRange>& ranges() VM_REQUIRES(rangesLock) {
   static auto* const kRanges = new std::map<uintptr_t, MappedRange>;
   return *kRanges;
@@ -58,6 +58,7 @@ void noteUnmapped(const void* start, size_t bytes) {
     const MappedRange range = next->second;
     next = ranges().erase(next);
     count(range, -1);
+    // Put back the parts below and above the unmapped range, if there are any.
     add({{range.start, gone.start}, range.category});
     add({{gone.end, range.end}, range.category});
   }

@@ -1,4 +1,4 @@
-// Which addresses are mapped for which category. For the port library alone.
+// The record of which addresses are mapped for which memory category. Private to port/.
 #pragma once
 
 #include "port/memory.h"
@@ -6,7 +6,8 @@
 namespace port {
 
 void noteMapped(const void* start, size_t bytes, MemoryCategory category);
-// Call it before the unmapping, after which another thread may get the addresses. They may be part of a mapping.
+// Call this before unmapping, since afterwards another thread may be given the addresses. The range may be part of a
+// mapping.
 void noteUnmapped(const void* start, size_t bytes);
 
 }  // namespace port

@@ -35,6 +35,8 @@ int64_t load(const int64_t& counter) { return __atomic_load_n(&counter, __ATOMIC
     return;
   }
   MemoryUse& use = ownLedger->use[static_cast<size_t>(category)];
+  // Only this thread writes its ledger, so a load and a store are enough. The store is atomic because memoryUse reads
+  // it.
   __atomic_store_n(&use.bytes, use.bytes + change, __ATOMIC_RELAXED);
   __atomic_store_n(&use.blocks, use.blocks + sign, __ATOMIC_RELAXED);
 }
@@ -50,14 +52,14 @@ void* counted(void* block, MemoryCategory category, int64_t sign) {
   return block;
 }
 
-// False if the block is older than the checker.
+// False if the block was allocated before the memory checker was turned on.
 [[gnu::cold]] bool deallocateChecked(void* block) {
   const std::optional<memory_checker::Block> freed = memory_checker::deallocate(block);
   if (freed) count(freed->category, freed->bytes, -1);
   return freed.has_value();
 }
 
-// Always moves the block, so that a stale pointer to it shows.
+// Always moves the block, so that a write through a stale pointer is detected.
 [[gnu::cold]] void* reallocateChecked(void* block, size_t bytes, MemoryCategory category) {
   void* moved = allocateChecked(bytes, kMallocAlignment, category);
   if (moved == nullptr || block == nullptr) return moved;
@@ -101,6 +103,8 @@ void* allocateInScope(size_t bytes, size_t alignment) {
   const MemoryCategory category = MemoryScope::current();
   if (isMadeToFail(Operation::New) || bytes > PTRDIFF_MAX) return nullptr;
   if (memory_checker::isOn) return allocateChecked(bytes, std::max(alignment, kMallocAlignment), category);
+  // One more byte holds the category. It goes at the end of the usable size, which `delete` can find without being
+  // told.
   void* block = alignment <= kMallocAlignment ? std::malloc(bytes + 1) : memalign(alignment, bytes + 1);
   if (block == nullptr) return nullptr;
   const size_t usable = malloc_usable_size(block);
@@ -126,12 +130,13 @@ OwnLedger::OwnLedger() {
     return;
   }
   ownLedger = static_cast<MemoryLedger*>(std::calloc(1, sizeof(MemoryLedger)));
-  if (ownLedger == nullptr) return;  // the shared one will do
+  if (ownLedger == nullptr) return;  // the thread then counts in the shared ledger
   count(MemoryCategory::Threads, sizeof(MemoryLedger), 1);
   ownLedger->next = memoryLedgers;
   memoryLedgers = ownLedger;
 }
 
+// The ledger stays on the list with its counts, because blocks can outlive their thread. A later thread reuses it.
 OwnLedger::~OwnLedger() {
   if (ownLedger == nullptr) return;
   const LockGuard guard(ledgersLock);

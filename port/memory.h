@@ -22,7 +22,7 @@ constexpr size_t kMemoryCategoryCount = static_cast<size_t>(MemoryCategory::Othe
 
 [[nodiscard]] const char* nameOf(MemoryCategory category);
 
-// Null when there is no memory. Blocks are 16-aligned, and go back under the category they came from.
+// These return null when there is no memory. Blocks are 16-aligned. Free a block under the category that allocated it.
 [[nodiscard]] void* allocate(size_t bytes, MemoryCategory category);
 [[nodiscard]] void* allocateZeroed(size_t bytes, MemoryCategory category);
 [[nodiscard]] void* reallocate(void* block, size_t bytes, MemoryCategory category);
@@ -50,7 +50,8 @@ struct MemoryUse {
   int64_t blocks;
 };
 
-// What is live in the C heap. Other threads go on while it is added up. virtual_memory.h counts the mappings.
+// What is live in the C heap. The sum is approximate, since other threads keep running. virtual_memory.h counts the
+// mappings.
 [[nodiscard]] MemoryUse memoryUse(MemoryCategory category);
 
 }  // namespace port

@@ -22,6 +22,7 @@ namespace {
 constexpr size_t kTagBytes = 32;
 constexpr uint8_t kTagFill = 0xB1;
 constexpr uint8_t kFreedFill = 0xDD;
+// The limits of the quarantine, in which freed blocks are kept before their memory is really freed.
 constexpr size_t kKeptBlocks = 4096;
 constexpr size_t kKeptBytes = size_t{16} << 20;
 constexpr size_t kReportedSites = 40;
@@ -96,7 +97,7 @@ struct Damage {
   std::optional<ptrdiff_t> offset;
 };
 
-// Without the lock, since this allocates.
+// Call this without registryLock, since it allocates.
 [[noreturn]] void report(const Damage& damage) {
   const Record& record = damage.record;
   const std::string site = record.site.empty() ? callSite(record.callers, CodeNames()) : std::string(record.site);
@@ -117,6 +118,7 @@ std::optional<Damage> damageOf(const Record& record) {
   return search(record.start, record.isFreed ? record.bytes : 0, kFreedFill, "was written after it was freed");
 }
 
+// Puts a block in quarantine, and frees the oldest blocks there if that passes a limit.
 std::optional<Damage> retire(Record& record) VM_REQUIRES(registryLock) {
   if (record.isFreed) return Damage{record, "was freed twice"};
   if (std::optional<Damage> damage = damageOf(record)) return damage;

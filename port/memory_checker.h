@@ -9,7 +9,7 @@
 
 namespace port::memory_checker {
 
-// Set it before there are threads, and never clear it. Blocks from before are left unchecked.
+// Set this before any thread is started, and never clear it. Blocks that were allocated earlier are not checked.
 inline constinit bool isOn = false;
 
 struct Block {
@@ -18,7 +18,7 @@ struct Block {
 };
 
 [[nodiscard]] void* allocate(size_t bytes, size_t alignment, MemoryCategory category);
-// Each gives nothing for a block that the checker did not allocate.
+// These return nullopt for a block that the checker did not allocate.
 [[nodiscard]] std::optional<Block> find(void* block);
 [[nodiscard]] std::optional<Block> deallocate(void* block);
 

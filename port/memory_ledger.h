@@ -1,4 +1,4 @@
-// How the C heap is counted. For the port library alone.
+// The per-thread counters of the C heap's use. Private to port/.
 #pragma once
 
 #include "port/memory.h"
@@ -6,7 +6,8 @@
 
 namespace port {
 
-// What some threads have allocated less what they have freed. Only the sum over all ledgers means anything.
+// What the ledger's threads have allocated, less what they have freed. One thread may free another's block, so only the
+// sum over all ledgers is meaningful.
 struct MemoryLedger {
   MemoryUse use[kMemoryCategoryCount];
   MemoryLedger* next;

@@ -15,7 +15,8 @@
 namespace port {
 namespace {
 
-// The qualified name, without the return type, template arguments or parameters. A lambda has its function's.
+// The qualified name, without the return type, template arguments or parameters. A lambda gets the name of the function
+// that contains it.
 std::string plainName(const char* symbol) {
   char* demangled = abi::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
   std::string full = demangled != nullptr ? demangled : symbol;
@@ -40,7 +41,7 @@ std::string plainName(const char* symbol) {
   return name;
 }
 
-// The unwinder reads the code that it has no tables for.
+// Where it has no tables the unwinder reads the code at the pc, and would fault if that is not mapped.
 bool canUnwindFrom(uintptr_t pc) {
   char byte = 0;
   return readProcessMemory(processId(), pc, &byte, 1);
@@ -93,7 +94,8 @@ std::string CodeNames::describe(uintptr_t address) const {
 
 std::string describeNativeStack(uintptr_t fromPc) {
   if (!canUnwindFrom(fromPc)) return fmt::format("  {:#x} is not code\n", fromPc);
-  uintptr_t room[48];
+  constexpr size_t kMostFramesShown = 48;
+  uintptr_t room[kMostFramesShown];
   const std::span frames = captureNativeStack(room);
   const auto first = std::find(frames.begin(), frames.end(), fromPc);
   const CodeNames names;

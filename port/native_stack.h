@@ -13,11 +13,12 @@ namespace port {
 // Fills in this thread's return addresses, the innermost first, as far as they can be unwound. Allocates nothing.
 std::span<uintptr_t> captureNativeStack(std::span<uintptr_t> frames);
 
-// Where the oldest return address that can be unwound to is stored: past that, code has no tables. Zero if the
-// signal that is being handled came at a `faultPc` that is not code.
+// The stack slot of the oldest return address that the unwinder can reach; the code that it returns to has no unwind
+// tables. Zero if `faultPc`, at which the current signal arrived, is not readable.
 [[nodiscard]] uintptr_t oldestReturnAddressSlot(uintptr_t faultPc);
 
-// Knows the executable's own functions too, which the dynamic loader does not.
+// Names code addresses. It reads the executable's symbol table, and so knows functions that the dynamic loader does
+// not.
 class CodeNames {
  public:
   CodeNames();
@@ -29,7 +30,7 @@ class CodeNames {
   OrProblem<MappedFile> executable_;
 };
 
-// A line for each frame of this thread, from the one that is at `fromPc`.
+// A line for each frame of this thread, starting with the frame whose pc is `fromPc`.
 [[nodiscard]] std::string describeNativeStack(uintptr_t fromPc);
 
 }  // namespace port

@@ -18,10 +18,11 @@ using Status = struct stat;
 
 constexpr int kWriting = O_WRONLY | O_CLOEXEC | O_NOCTTY;
 constexpr mode_t kAnyReader = 0666;
+constexpr mode_t kOnlyOwnerWrites = 0644;
 constexpr mode_t kOwnerOnly = 0600;
 constexpr int kEarlierLogsKept = 5;
 
-// Of a symbolic link itself.
+// Does not follow a symbolic link.
 std::optional<Status> statusOfName(const std::string& path) {
   Status status{};
   return lstat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
@@ -32,13 +33,13 @@ std::optional<Status> statusOfTarget(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
 }
 
-// Each function that opens gives a descriptor, or -1.
+// Sets errno and returns -1, which is how each of the functions below fails to return a descriptor.
 int refuse(const Status& obstacle) {
   errno = S_ISDIR(obstacle.st_mode) ? EISDIR : EEXIST;
   return -1;
 }
 
-// O_EXCL follows no link, so what is put there after a check cannot be harmed.
+// O_EXCL follows no link, so a file or link that appears after the caller's check cannot be harmed.
 int openNew(const std::string& path, mode_t mode) { return open(path.c_str(), kWriting | O_CREAT | O_EXCL, mode); }
 
 int openToAppend(const std::string& path) { return open(path.c_str(), kWriting | O_CREAT | O_APPEND, kAnyReader); }
@@ -52,7 +53,8 @@ int standardStreamTo(const Status& target) {
   return -1;
 }
 
-// Only a regular file holds anything that could be lost, and `openInPlaceOf` is called for one that is not empty.
+// Appends to a stream, an empty file or a new file. Only a non-empty regular file has contents that could be lost, and
+// for that this calls `openInPlaceOf`.
 int openStreamOr(const std::string& path, int (*openInPlaceOf)(const std::string& path)) {
   const std::optional<Status> target = statusOfTarget(path);
   if (!target) return openToAppend(path);
@@ -80,13 +82,14 @@ std::optional<std::string> nameForEarlierLog(const std::string& path) {
   return oldest;
 }
 
-// Of a symbolic link, the link is renamed and its target stays as it is.
+// If the path is a symbolic link, the link is renamed and its target stays as it is.
 int openAfterEarlierLog(const std::string& path) {
   const std::optional<std::string> keptName = nameForEarlierLog(path);
   return keptName && rename(path.c_str(), keptName->c_str()) == 0 ? openNew(path, kAnyReader) : -1;
 }
 
-// The file keeps its owner and mode, unless it has another name, under which it keeps its contents too.
+// Truncates the file, which keeps its owner and mode. A file with other hard links is unlinked instead, so that its
+// other names keep their contents.
 int openOverEarlierResult(const std::string& path) {
   const std::optional<Status> old = statusOfName(path);
   if (old && !S_ISREG(old->st_mode)) return refuse(*old);
@@ -151,7 +154,7 @@ bool replaceFile(const std::string& path, std::string_view contents) {
   for (ssize_t written = 0; !contents.empty() && (written = write(descriptor, contents.data(), contents.size())) > 0;) {
     contents.remove_prefix(written);
   }
-  bool isDone = contents.empty() && fchmod(descriptor, 0644) == 0 && fsync(descriptor) == 0 &&
+  bool isDone = contents.empty() && fchmod(descriptor, kOnlyOwnerWrites) == 0 && fsync(descriptor) == 0 &&
                 rename(temporary.c_str(), path.c_str()) == 0;
   int cause = errno;
   close(descriptor);

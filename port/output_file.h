@@ -1,5 +1,5 @@
-// Creating files. Whoever creates one says what it is for, and that decides what becomes of anything that has its name.
-// After a failure, lastErrorText() names the cause.
+// Creating files. The caller says what a file is for, and that decides what happens to an existing file of the same
+// name. After a failure, lastErrorText() names the cause.
 #pragma once
 
 #include <cstdint>
@@ -10,17 +10,19 @@
 
 namespace port {
 
-// No use empties the target of a symbolic link, writes to a block device, or removes anything but a regular file.
-// A stream is a FIFO, a character device, or a name for one of the process's own descriptors, such as /dev/stdout.
+// No FileUse truncates the target of a symbolic link, writes to a block device, or removes anything but a regular file.
+// Below, a stream is a FIFO, a character device, or a name for one of the process's own descriptors, such as
+// /dev/stdout.
 enum class FileUse : uint8_t {
   // Holds the program's data. It is always a new file, which only its owner can read.
   Dump,
   // An earlier file is kept, under the first free name from NAME.0 to NAME.4 or else in place of the oldest of those.
   // A stream is written to.
   Log,
-  // Made to replace the last one: a report, or a file of a ring. A stream is written to.
+  // Replaces an earlier file, as a report or one of a set of rotating logs does. A stream is written to.
   Result,
-  // Has a name that others can guess, in a folder that they can write to. It replaces only a file of this user's.
+  // Has a name that other users can guess, in a folder that they can write to. It replaces only a file that this user
+  // owns.
   Scratch,
 };
 
@@ -50,8 +52,8 @@ class OutputFile {
   bool owned_;
 };
 
-// Readers see the old file or the whole new one, even after a crash. Only the owner may write it, and only a regular
-// file is replaced.
+// Replaces a file atomically: readers see the old file or the whole new one, even after a crash. Only the owner may
+// write the new file, and only a regular file is replaced.
 [[nodiscard]] bool replaceFile(const std::string& path, std::string_view contents);
 
 }  // namespace port

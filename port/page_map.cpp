@@ -10,7 +10,8 @@
 
 namespace port {
 
-// Not mincore, to which a page that is swapped out looks untouched.
+// Reads /proc/self/pagemap, which has a 64-bit entry for each page. mincore would not do, because it reports a page
+// that is swapped out as untouched.
 std::vector<bool> touchedPages(const void* start, size_t pages) {
   constexpr uint64_t kPresentOrSwapped = uint64_t{3} << 62;
   constexpr size_t kBatchPages = 8192;
@@ -21,7 +22,7 @@ std::vector<bool> touchedPages(const void* start, size_t pages) {
     const auto offset = static_cast<off_t>(reinterpret_cast<uintptr_t>(first) / kPageSize * sizeof *entries);
     return pread(map, entries, count * sizeof *entries, offset) == static_cast<ssize_t>(count * sizeof *entries);
   };
-  // A sandbox may answer with zeros, so the map is believed only if it knows of this very stack.
+  // A sandbox may answer with zeros, so the map is trusted only if it shows this function's own stack page as touched.
   uint64_t own = 0;
   const bool isBelieved = read(&own, &own, 1) && (own & kPresentOrSwapped) != 0;
   std::vector<uint64_t> entries(std::min(pages, kBatchPages));

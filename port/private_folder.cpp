@@ -13,7 +13,8 @@
 namespace port {
 namespace {
 
-// `path` is absolute. Root often runs with another user's HOME, where a folder of root's would lock that user out.
+// `path` is absolute. Root creates nothing in another user's folder: root often runs with that user's HOME, and a
+// folder that root owned there would lock the user out.
 bool createMissingFolders(const std::string& path) {
   struct stat status {};
   if (lstat(path.c_str(), &status) == 0) return true;

@@ -14,8 +14,8 @@ namespace port {
 
 class PrivateFolder {
  public:
-  // Creates it and its missing parents, for the owner only. Fails if it is a symbolic link, or if another user owns
-  // it or can write to it.
+  // Creates the folder and its missing parents, accessible to the owner only. Fails if the folder is a symbolic link,
+  // or if another user owns it or can write to it.
   static OrProblem<PrivateFolder> open(const std::string& path);
   PrivateFolder(PrivateFolder&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
   PrivateFolder& operator=(PrivateFolder&&) = delete;
@@ -23,7 +23,7 @@ class PrivateFolder {
 
   OrProblem<ImageFile> openImage(const std::string& name) const;
   [[nodiscard]] std::optional<int64_t> modifiedNanos(const std::string& name) const;
-  // Sets the time of whatever has the name to now, or creates an empty file.
+  // Sets the entry's modification time to now, or creates an empty file if there is no such entry.
   [[nodiscard]] bool touch(const std::string& name) const;
 
  private:

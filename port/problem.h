@@ -1,4 +1,4 @@
-// How a function tells its caller that it failed, and why. Every layer uses these two, so they are in no namespace.
+// How a function tells its caller that it failed, and why. Every layer uses both types, so they are in no namespace.
 //
 //   Problem check();            if (Problem problem = check()) return problem;
 //   OrProblem<Heap> create();   OrProblem<Heap> heap = create();

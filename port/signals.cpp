@@ -30,7 +30,8 @@ std::atomic<SignalHandler> crashHandler;
 std::atomic<int> crashSignal;
 constinit thread_local bool isReportingCrash = false;
 
-// A signal that is blocked is delivered as its handler returns, so the core file shows the instruction that faulted.
+// The signal is blocked while its handler runs, and is delivered as the handler returns. So the kernel's core file
+// shows the instruction that faulted.
 void raiseCrashSignal() {
   restoreDefaultSignalAction(crashSignal);
   raiseSignal(crashSignal);
@@ -47,6 +48,7 @@ void giveUpCrashReport(SignalContext& /*context*/) {
 void crash(SignalContext& context) {
   if (std::exchange(isReportingCrash, true)) return giveUpCrashReport(context);
   stopCheckingThisThread();
+  // Only the first thread to crash reports. The others sleep here until the process ends.
   for (int none = 0; !crashSignal.compare_exchange_strong(none, context.signal()); none = 0) pause();
   if (SignalHandler report = crashHandler) {
     installSignalHandler(SIGALRM, giveUpCrashReport);
@@ -114,7 +116,7 @@ void installFaultHandler(FaultHandler handler) {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) setAction(signal, onFault);
 }
 
-// The memory is left as it is, so that its pages are not touched.
+// memory_ is left uninitialised, so that its pages are not touched.
 SignalStack::SignalStack() {
   const stack_t stack{.ss_sp = memory_, .ss_flags = 0, .ss_size = kBytes};
   stack_t outer{};

@@ -13,7 +13,7 @@ enum class Register : uint8_t { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi, R8, R9, 
 constexpr const char* kRegisterNames[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                           "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
 
-// The interrupted thread. It goes on with the registers as the handler leaves them.
+// The state of the interrupted thread, which resumes with the registers as the handler leaves them.
 class SignalContext {
  public:
   SignalContext(int signal, const void* info, void* machine) : signal_(signal), info_(info), machine_(machine) {}
@@ -37,18 +37,19 @@ using FaultHandler = bool (*)(SignalContext&);
 // For SIGSEGV, SIGBUS, SIGFPE, SIGILL and SIGTRAP, in every thread. It runs on the thread's SignalStack if it has one.
 void installFaultHandler(FaultHandler handler);
 
-// Is asked next, about an access to a page that a mapped file no longer has.
+// This handler is tried after the fault handler, for a SIGBUS on a page that a mapped file no longer has.
 void installMissingPageHandler(FaultHandler handler);
 
-// Runs at SIGABRT, or when no fault handler has resumed the thread, before the signal ends the process. Other threads
-// that crash wait for it. It is given up if it crashes itself, or after kCrashSeconds, as it may well hang.
+// The handler runs at SIGABRT, or when no fault handler has resumed the thread, before the signal ends the process.
+// Other threads that crash wait for it. It is abandoned if it crashes itself, or after kCrashSeconds, since it may
+// hang.
 void installCrashHandler(void (*handler)(SignalContext&));
 constexpr unsigned kCrashSeconds = 20;
-// For a crash handler that has more to do: it has so long from now.
+// For a crash handler that needs longer: moves its deadline to `seconds` from now.
 void extendCrashDeadline(unsigned seconds);
 
-// While it exists, the thread that made it can handle a fault even when its own stack is full. Each thread from
-// startThread has one.
+// An alternate stack for signal handlers. While it exists, the thread that made it can handle a fault even when its own
+// stack is full. Each thread from startThread has one.
 class SignalStack {
  public:
   static constexpr size_t kBytes = size_t{128} << 10;

@@ -7,7 +7,7 @@ namespace port {
 
 // A line for each category.
 [[nodiscard]] std::string describeMemoryUse();
-// A line for each name of a lock, the most contended first.
+// A line for each lock rank, the most contended first.
 [[nodiscard]] std::string describeLockUse();
 
 }  // namespace port

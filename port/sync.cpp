@@ -56,10 +56,12 @@ void Mutex::lockContended() {
     if (state_.load(std::memory_order_relaxed) == kFree && take()) return;
   }
   wait.blocked = 1;
+  // A thread that wakes cannot tell whether others still sleep, so it takes the lock as kAwaited and not as kHeld.
   while (state_.exchange(kAwaited, std::memory_order_acquire) != kFree) futexWait(state_, kAwaited);
 }
 
 bool Condition::waitFor(Mutex& mutex, int64_t timeoutNanos) {
+  // Read while the mutex is held. A notification after the unlock changes the number, so futexWait cannot miss it.
   const uint32_t seen = sequence_.load();
   const UnlockGuard unlocked(mutex);
   return futexWait(sequence_, seen, timeoutNanos);
@@ -100,7 +102,8 @@ void SpinLock::lockContended() {
   }
   wait.blocked = 1;
   ++sleepers_;
-  // The holder has no fence between leaving and looking for sleepers, so it may miss this one: hence the timeout.
+  // unlock() has no fence between freeing the lock and reading sleepers_, so it may fail to wake this thread. The
+  // timeout bounds that delay.
   while (!take()) futexWait(state_, kHeld, kNanosPerMilli);
   --sleepers_;
 }

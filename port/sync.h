@@ -58,7 +58,7 @@ class VM_THREAD_SAFETY(capability("lock")) RankedLock {
   LockRank rank_;
 };
 
-// Spins briefly, and then sleeps. With a Condition, it is a monitor.
+// A futex lock that spins briefly, and then sleeps. With a Condition, it is a monitor.
 class VM_THREAD_SAFETY(capability("lock")) Mutex : public RankedLock {
  public:
   explicit constexpr Mutex(LockRank rank) : RankedLock(rank) {}
@@ -75,7 +75,7 @@ class VM_THREAD_SAFETY(capability("lock")) Mutex : public RankedLock {
   }
 
  private:
-  static constexpr uint32_t kAwaited = 2;
+  static constexpr uint32_t kAwaited = 2;  // held, and a thread may be asleep waiting for it
 
   bool take() {
     uint32_t expected = kFree;
@@ -84,7 +84,7 @@ class VM_THREAD_SAFETY(capability("lock")) Mutex : public RankedLock {
   void lockContended();
 };
 
-// A wait may end for no reason: test the condition in a loop, and change it only under the mutex.
+// A condition variable. Wake-ups may be spurious: test the condition in a loop, and change it only under the mutex.
 class Condition {
  public:
   void wait(Mutex& mutex) VM_REQUIRES(mutex) { waitFor(mutex, kForever); }
@@ -117,8 +117,9 @@ class Parker {
   std::atomic<uint32_t> state_{kEmpty};
 };
 
-// For sections of a few instructions, since leaving it needs no atomic instruction. It waits in three tiers: it idles
-// between attempts, it yields the processor between rounds of attempts, and after the last round it sleeps.
+// A lock for critical sections of a few instructions. Unlocking is a plain store, with no atomic read-modify-write. A
+// waiter goes through three tiers: it pauses between attempts, it yields the processor between rounds of attempts, and
+// after the last round it sleeps.
 class VM_THREAD_SAFETY(capability("lock")) SpinLock : public RankedLock {
  public:
   explicit constexpr SpinLock(LockRank rank) : RankedLock(rank) {}
@@ -154,7 +155,7 @@ class VM_THREAD_SAFETY(scoped_lockable) LockGuard {
   Lock& lock_;
 };
 
-// Lets go of a held lock for a scope.
+// Releases a held lock for the length of a scope.
 template <typename Lock>
 class VM_THREAD_SAFETY(scoped_lockable) UnlockGuard {
  public:

@@ -24,7 +24,7 @@ std::optional<uint64_t> takeNumber(std::string_view& text) {
   return number;
 }
 
-// Nothing if the file is missing or that word is no number, as "max" and "-1" are not.
+// Returns nullopt if the file is missing or the word is not an unsigned number. "max" and "-1" both mean no limit.
 std::optional<uint64_t> readNumber(const std::string& path, unsigned wordIndex = 0) {
   const std::string contents = readFile(path).value_or("");
   std::string_view text = contents;
@@ -46,6 +46,7 @@ std::optional<unsigned> readProcessorQuota(const std::string& quotaPath, const s
   return std::max<uint64_t>(1, (*quota + period - 1) / period);
 }
 
+// A group of version 2 lists no controllers.
 void applyGroup(ContainerLimits& limits, std::string_view controllers, const std::string& directory) {
   if (controllers.empty()) {
     tighten(limits.memoryBytes, readNumber(directory + "/memory.max"));

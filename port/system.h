@@ -17,17 +17,17 @@ struct ContainerLimits {
   std::optional<unsigned> processors;
 };
 
-// The tightest limits on the way from a process's control groups, of version 1 or 2, up to the root.
-// `membership` is the text of /proc/self/cgroup, and `mount` is where the groups are mounted.
+// The tightest limits among a process's control groups (version 1 or 2) and their ancestors. `membership` is the text
+// of /proc/self/cgroup, and `mount` is where the groups are mounted.
 [[nodiscard]] ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount);
 
-// Of the machine. The page cache counts as used.
+// The whole machine's free memory. The page cache counts as used.
 [[nodiscard]] uint64_t freePhysicalMemoryBytes();
 
 struct ProcessSize {
   uint64_t virtualBytes;
   uint64_t physicalBytes;
-  uint64_t privateBytes;  // the addresses, less the pages that are shared with files
+  uint64_t privateBytes;  // virtualBytes, less the resident pages that are shared with files
 };
 
 [[nodiscard]] ProcessSize processSize();

@@ -1,4 +1,4 @@
-// What the port's readers of system files share with the parsers above it.
+// Splitting text, for the port library's readers of system files and for the parsers above it.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 
 namespace port {
 
-// Removes the text up to the first separator, with that, and gives it.
+// Returns the text before the first separator, and removes both it and the separator from `text`.
 constexpr std::string_view takeUntil(std::string_view& text, char separator) {
   const std::string_view part = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(part.size() + 1, text.size()));

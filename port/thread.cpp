@@ -42,7 +42,7 @@ void* runThread(void* boxed) {
   return nullptr;
 }
 
-// The kernel names a thread's clocks by its complemented id, above three bits that say which clock.
+// The id of a thread's clock is the complement of the thread's id, shifted left over three bits that select the clock.
 enum class ThreadClock : uint8_t { User = 5, UserAndSystem = 6 };
 
 int64_t readThreadClock(ThreadId thread, ThreadClock clock) {
@@ -70,8 +70,8 @@ bool startThread(void (*entry)(void*), void* argument, size_t stackBytes) {
   return started;
 }
 
-// Since Linux 6.17 a process has a futex table of its own, sized by the processors, in which each wake-up searches a
-// chain of sleepers. An older kernel refuses the call.
+// Since Linux 6.17 each process has its own futex hash table, sized by the number of processors. A wake-up searches one
+// chain of sleepers, so with many threads the table must grow. An older kernel refuses the call.
 void prepareForThreadCount(size_t threads) {
   constexpr int kFutexHash = 78;  // PR_FUTEX_HASH
   constexpr unsigned long kSetSlots = 1;

@@ -13,7 +13,8 @@ using ThreadId = int32_t;  // the kernel's, as `top` and `gdb` show it
 
 // Starts a detached thread; a stack size of 0 means 8 MiB. False if the system refuses.
 [[nodiscard]] bool startThread(void (*entry)(void*), void* argument, size_t stackBytes = 0);
-// Call it each time that there are more threads than ever, so that waking one stays as cheap as it is among few.
+// Call this whenever the number of threads reaches a new peak. It enlarges the kernel's futex table, so that waking a
+// thread stays cheap.
 void prepareForThreadCount(size_t threads);
 
 [[nodiscard]] ThreadId currentThreadId();
@@ -31,7 +32,7 @@ void sleepNanos(int64_t nanos);
 
 // Returns once every thread of the process has executed a full memory barrier, so those threads need none of their own.
 void processWideBarrier();
-// The first barrier takes milliseconds in a process that has several threads, and nothing if this was called before.
+// Registers the process for such barriers. That takes milliseconds once there are several threads, so call it before.
 void prepareProcessWideBarrier();
 
 }  // namespace port

@@ -17,14 +17,14 @@ constexpr uintptr_t alignUp(uintptr_t value, size_t alignment) { return alignDow
 
 enum class Access : uint8_t { Read, ReadWrite, ReadWriteExecute };
 
-// Claim addresses, which read as zero. Null on failure, which for reserveAt includes that something is mapped there
-// already.
+// These map anonymous pages, which read as zero. They return null on failure; reserveAt also fails if the range is in
+// use.
 [[nodiscard]] void* reserve(size_t bytes, Access access, MemoryCategory category = MemoryScope::current());
 [[nodiscard]] void* reserveAt(uintptr_t address, size_t bytes, Access access,
                               MemoryCategory category = MemoryScope::current());
 void release(void* start, size_t bytes);
 
-// The addresses that are claimed, with the mapped files and threads' stacks, and how much of that is in memory.
+// The address space that is mapped, including files and threads' stacks, and how much of it is resident.
 [[nodiscard]] MemoryUse mappedUse(MemoryCategory category);
 [[nodiscard]] uint64_t residentBytes(MemoryCategory category);
 

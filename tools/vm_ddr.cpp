@@ -1,3 +1,4 @@
+// vm-ddr: prints and compares structure blobs, and inspects core files and live VMs. See docs/ddr.md.
 #include <fmt/core.h>
 
 #include <charconv>
@@ -17,7 +18,7 @@ constexpr const char* kUsage =
        vm-ddr inspect [--json] CORE|--pid N [COMMAND [ARGUMENT...]]
                                       look into a core file or a running VM; with no command, read commands
 )";
-constexpr int kTrouble = 2;
+constexpr int kTrouble = 2;  // the exit status for bad usage, and for a diff that could not be made
 
 void printError(const std::string& message) { port::writeError("error: " + message + "\n"); }
 

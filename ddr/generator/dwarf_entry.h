@@ -1,4 +1,4 @@
-// A debugging information entry of libdw's, as a value.
+// A DWARF debugging information entry (DIE), wrapped as a value over libdw.
 #pragma once
 
 #include <dwarf.h>
@@ -17,7 +17,7 @@ class Entry {
   explicit Entry(Dwarf_Die die) : die_(die) {}
 
   int tag() const { return dwarf_tag(&die_); }
-  // Rises from each entry to its children, and on to its next sibling.
+  // Offsets increase in preorder: an entry, then its children, then its next sibling.
   Dwarf_Off offset() const { return dwarf_dieoffset(&die_); }
   bool has(int attribute) const { return dwarf_hasattr(&die_, attribute); }
   bool isRecord() const {
@@ -50,7 +50,7 @@ class Entry {
     return word;
   }
 
-  // Of a variable that is always at one place.
+  // The address of a variable that has static storage.
   std::optional<Dwarf_Addr> address() const {
     Dwarf_Attribute location;
     Dwarf_Op* steps = nullptr;
@@ -69,7 +69,8 @@ class Entry {
 
   // Empty for void.
   std::optional<Entry> type() const { return follow(DW_AT_type); }
-  // The entry that this one completes, which stands in the scope that it belongs to; or else this one.
+  // For an out-of-line definition, the declaration that it completes, which is nested in the proper scope. Otherwise
+  // this entry.
   Entry declaration() const { return has(DW_AT_specification) ? follow(DW_AT_specification).value_or(*this) : *this; }
 
   // The type without typedefs and qualifiers.

@@ -1,5 +1,5 @@
-// A walk of the project's namespaces finds the wanted types, and describing one may make others wanted. Entries that
-// neither step knows are skipped, so a new compiler's additions do no harm.
+// A worklist algorithm. A walk of the project's namespaces puts the wanted types on the list, and describing a type may
+// add the types of its members. Entries of an unknown kind are skipped, so a new compiler's additions do no harm.
 #include "ddr/generator/dwarf_scanner.h"
 
 #include <elfutils/libdwfl.h>
@@ -34,7 +34,8 @@ std::string spellBaseType(const Entry& type) {
   }
 }
 
-// Qualified names, worked out when they are asked for: most of a unit is the C++ library's, and never is.
+// The qualified names of one compilation unit. They are computed on demand, because most of a unit is the C++ library's
+// and is never needed.
 class UnitNames {
  public:
   explicit UnitNames(const Entry& unit) : unit_(unit) {
@@ -48,7 +49,7 @@ class UnitNames {
 
   enum class Within : uint8_t { Namespace, NamespaceOrType };
 
-  // "vm::Class::". Nothing within a function or a nameless type.
+  // The entry's scope, such as "vm::Class::". Returns nullopt within a function or a nameless type.
   std::optional<std::string> scopeOf(const Entry& entry, Within allowed = Within::NamespaceOrType) {
     const Dwarf_Off wanted = entry.declaration().offset();
     std::string prefix;
@@ -68,7 +69,7 @@ class UnitNames {
     }
   }
 
-  // Empty if it has none that fits in a blob.
+  // Empty if the type has no name, or if the name is too long for a blob.
   const std::string& nameOf(const Entry& type) {
     auto found = names_.find(type.offset());
     return found != names_.end() ? found->second : names_[type.offset()] = qualifiedName(type);
@@ -137,7 +138,7 @@ class UnitScanner {
     }
   }
 
-  // If it is the project's.
+  // Puts a record or enum on the worklist, unless it is a library's. Returns whether it did.
   bool want(const Entry& type) {
     const bool isWanted = type.isRecordOrEnum() && type.origin() != Origin::Library;
     if (isWanted) wanted_.push_back(type);
@@ -149,7 +150,7 @@ class UnitScanner {
     return name == nullptr || name->empty() ? nullptr : name;
   }
 
-  // A constant that has storage may have its value only there.
+  // DWARF may omit the value of a constant that has storage. This reads the value from the object file's data.
   std::optional<uint64_t> storedValue(const Entry& variable, const Entry& type) const {
     std::optional<Dwarf_Addr> address = variable.address();
     Dwarf_Addr bias = 0;
@@ -322,7 +323,7 @@ class UnitScanner {
   std::map<std::string, Structure>& structures_;
 };
 
-// Such are the instances of a variable template.
+// Drops constants that share a name but differ in value, as the instances of a variable template do.
 void removeAmbiguous(std::vector<Constant>& constants) {
   std::map<std::string, int> uses;
   for (const Constant& constant : constants) ++uses[constant.name];

@@ -1,6 +1,6 @@
-// The build step that turns debug information into a blob. An input is an object file, a blob that was made earlier,
-// or a build flag, since one that is off leaves no trace in an object. It does without port/, so that a change there
-// does not have every object scanned again.
+// The build step that turns debug information into a blob. An input is an object file, a blob that was made earlier, or
+// a build flag; flags are passed in because a flag that is off leaves no trace in an object file. This program does not
+// link port/, so that a change there does not cause every object file to be scanned again.
 #include <fmt/core.h>
 
 #include <fstream>
@@ -53,7 +53,7 @@ int main(int argc, char** argv) {
       }
     }
   }
-  // An output that is left untouched spares the steps after this one.
+  // An unchanged output is not rewritten, so that the build skips the steps that depend on it.
   const std::string blob = ddr::encodeBlob(merged.sorted());
   if (readFile(argv[1]) == blob || std::ofstream(argv[1], std::ios::binary) << blob << std::flush) return 0;
   return fail(fmt::format("cannot write {}", argv[1]));

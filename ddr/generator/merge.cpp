@@ -15,7 +15,7 @@ const T* named(const std::vector<T>& items, const std::string& name) {
 
 }  // namespace
 
-// A compiler leaves out what an object does not use, so only what both accounts have is compared.
+// A compiler leaves out what an object does not use, so only what both descriptions have is compared.
 Problem MergedStructures::add(const Structure& structure) {
   auto [entry, isNew] = byName_.try_emplace(structure.name, structure);
   Structure& known = entry->second;
@@ -40,6 +40,7 @@ std::vector<Structure> MergedStructures::sorted() const {
   std::vector<Structure> all;
   for (const auto& [name, structure] : byName_) {
     std::vector<Constant>& constants = all.emplace_back(structure).constants;
+    // Only the structure that holds a namespace's constants, or the build flags, has no size.
     if (structure.size != 0) continue;
     std::sort(constants.begin(), constants.end(), [](const Constant& a, const Constant& b) { return a.name < b.name; });
   }

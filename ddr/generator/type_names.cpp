@@ -1,3 +1,5 @@
+// A recursive-descent parser of type names. Each take function consumes a prefix of `text` and returns it in canonical
+// form.
 #include "ddr/generator/type_names.h"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// One spelling of type names for all compilers, so that the blob does not depend on which of them built it.
 #pragma once
 
 #include <string>

@@ -1,3 +1,4 @@
+// The inspector's commands for classes and methods.
 #include "ddr/inspect/commands.h"
 
 namespace ddr {

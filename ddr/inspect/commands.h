@@ -1,4 +1,4 @@
-// The inspector's commands. To add one, write a function of this kind and give it a row in commands.cpp.
+// The inspector's commands. To add one, declare a function like those below and give it a row in commands.cpp.
 #pragma once
 
 #include "ddr/inspect/heap_view.h"
@@ -12,7 +12,8 @@ struct Invocation {
 
   // Hexadecimal, with or without 0x.
   [[nodiscard]] uint64_t addressArgument() const;
-  // Whether the name matches the first argument, in which * stands for any text. True if there is none.
+  // Whether the name matches the pattern in the arguments, in which * stands for any text. True if there is no
+  // argument.
   [[nodiscard]] bool selects(const std::string& name) const;
 };
 

@@ -1,4 +1,5 @@
-// The stack walk of vm/stack/frame_cursor.h, and the stream of vm/code/debug_info.h, read from outside.
+// Walks a thread's Java frames in a core file. The inspector may include no header of the VM, so this repeats the walk
+// of vm/stack/frame_cursor.h and the decoding of vm/code/debug_info.h, and must change when they do.
 #include <fmt/core.h>
 
 #include <utility>
@@ -9,8 +10,11 @@ namespace ddr {
 namespace {
 
 constexpr size_t kMostFrames = 1'000'000;
+constexpr uint64_t kValueCountMask = 0xffff;  // keeps a damaged count from causing a huge loop
 constexpr uint64_t kSlotBytes = 8;
 
+// Reads bytes, and numbers in unsigned LEB128: seven bits to a byte, lowest first, with the top bit set on all but the
+// last.
 class Stream {
  public:
   Stream(const Memory& memory, uint64_t address) : memory_(memory), at_(address) {}
@@ -62,6 +66,7 @@ class FrameReader {
 
  private:
   void readRecord(const Value& record) {
+    // A record with no method is a boundary, where C++ or compiled code called the interpreter.
     if (record["method"].number() == 0) {
       if (uint64_t exitSp = record["exitSp"].number()) readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
       return;
@@ -82,6 +87,7 @@ class FrameReader {
     frames.push_back(frame);
   }
 
+  // Reads consecutive compiled frames, until a return address lies outside compiled code.
   void readCompiledRun(uint64_t exitSp, uint64_t pc) {
     while (std::optional<Value> code = compiledMethodAt(target_, pc)) {
       if (frames.size() > kMostFrames) throw CorruptData(exitSp);
@@ -91,7 +97,8 @@ class FrameReader {
     }
   }
 
-  // Between two sites, the next one tells the position, but not where the values are.
+  // Reads the Java frames of one compiled frame, innermost inlined method first. If the pc lies between two sites, the
+  // next site gives the methods and bcis, but the locations of values are unknown.
   void readScopes(const Value& code, uint64_t exitSp, uint64_t pc) {
     uint64_t offset = pc - code["code"].elements("U8").first.address();
     auto [site, count] = code["debugInfo"]["sites_"].elements("vm::Site");
@@ -105,12 +112,13 @@ class FrameReader {
       Value method = target_.at("vm::Method", scope.number());
       int bci = static_cast<int>(scope.number());
       scope.number();  // flags
-      // A caller is written before its callee.
+      // A caller's scope is written before its callee's, so an offset that does not decrease means corruption.
       if (uint64_t callee = std::exchange(chunk, scope.number()); chunk >= callee) throw CorruptData(stream + callee);
       JavaFrame frame{method, bci, chunk == 0 ? "compiled" : "inlined"};
       for (const char* part : {"local", "stack", "monitor"}) {
         Stream values(memory_, stream + scope.number());
-        for (uint64_t i = 0, size = site["offset"].number() == offset ? values.number() & 0xffff : 0; i < size; ++i) {
+        for (uint64_t i = 0, size = site["offset"].number() == offset ? values.number() & kValueCountMask : 0; i < size;
+             ++i) {
           frame.slots.push_back({fmt::format("{} {}", part, i), readValue(values, code, exitSp)});
         }
       }
@@ -118,15 +126,19 @@ class FrameReader {
     }
   }
 
+  // Decodes a vm::ValueLocation, and fetches the value. It starts with a byte that holds the kind above the type, and
+  // is 0 for a dead value. For any other, a zigzag-encoded payload follows.
   std::optional<uint64_t> readValue(Stream& values, const Value& code, uint64_t exitSp) const {
+    constexpr unsigned kTypeBits = 3;
+    constexpr unsigned kTypeMask = (1U << kTypeBits) - 1;
     uint8_t tag = values.byte();
     if (tag == 0) return std::nullopt;
     uint64_t zigzag = values.number();
     uint64_t payload = zigzag >> 1 ^ -(zigzag & 1);
     auto isKind = [&](const char* name) {
-      return uint64_t{tag} >> 3 == target_.constant("vm::ValueLocation::Kind", name);
+      return uint64_t{tag} >> kTypeBits == target_.constant("vm::ValueLocation::Kind", name);
     };
-    auto isType = [&](const char* name) { return (tag & 7U) == target_.constant("vm::ValueType", name); };
+    auto isType = [&](const char* name) { return (tag & kTypeMask) == target_.constant("vm::ValueType", name); };
     if (isKind("Eliminated")) return std::nullopt;
     uint64_t saved =
         exitSp - target_.structure("vm::SavedRegisters").size + target_.offsetOf("vm::SavedRegisters", "values");

@@ -1,3 +1,4 @@
+// The inspector's commands for the Java heap.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -43,7 +44,8 @@ std::vector<uint64_t> allObjects(const HeapView& heap) {
   return objects;
 }
 
-// Any slot of a frame that holds an object's address counts, so a dead slot may pass for a root.
+// Frames are scanned conservatively: any slot that holds an object's address counts, so a dead slot may pass for a
+// root.
 void forEachRoot(const Invocation& call, const HeapView& heap,
                  const std::function<void(uint64_t, const std::string&)>& visit) {
   constexpr uint64_t kMostRoots = uint64_t{1} << 24;
@@ -110,7 +112,7 @@ void showCardTable(const Invocation& call) {
   uint64_t table = call.target.global("cardTable", "port::AddressRange")["start"].number();
   uint64_t shift = call.target.constant("gc::Constants", "kCardShift");
   for (const Value& space : HeapView(call.target, call.report).spaces()) {
-    // Cards are marked everywhere, but count only here.
+    // The barrier marks cards in every space, but the collector reads only those of tenure.
     if (nameOfSpace(call.target, space) != "tenure") continue;
     uint64_t end = HeapView::topOf(space) >> shift;
     for (uint64_t card = space["reserved_"]["start"].number() >> shift; card < end; ++card) {
@@ -161,10 +163,11 @@ void showObject(const Invocation& call) {
   }
 }
 
+// A breadth-first search from the roots, so the path is a shortest one.
 void findRootPath(const Invocation& call) {
   struct Step {
     uint64_t holder;  // 0 for a root
-    uint64_t offset;  // or an index of the roots' names
+    uint64_t offset;  // of the slot in the holder; for a root, an index into rootNames
   };
   uint64_t wanted = call.addressArgument();
   HeapView heap(call.target, call.report);

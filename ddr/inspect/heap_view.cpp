@@ -15,6 +15,10 @@ uint64_t bytesOf(char type) {
 
 }  // namespace
 
+// These keep a damaged class from causing a huge shift or allocation.
+constexpr uint64_t kElementShiftMask = 3;
+constexpr uint64_t kReferenceCountMask = 0xfffff;
+
 HeapView::HeapView(const Target& target, Report& report)
     : target_(target),
       memory_(target.memory()),
@@ -34,9 +38,9 @@ HeapView::HeapView(const Target& target, Report& report)
                  kind.ends_with("Array"),
                  kind == "ReferenceArray",
                  kind == "Extensible",
-                 static_cast<unsigned>(type["elementShift"].number() & 3),
+                 static_cast<unsigned>(type["elementShift"].number() & kElementShiftMask),
                  type["instanceSize"].number()};
-      known.referenceOffsets.resize(type["referenceCount"].number() & 0xfffff);
+      known.referenceOffsets.resize(type["referenceCount"].number() & kReferenceCountMask);
       memory_.read(type["referenceOffsets"].number(), known.referenceOffsets.data(),
                    known.referenceOffsets.size() * sizeof(uint32_t));
       known.index = types_.size();
@@ -114,7 +118,7 @@ void HeapView::walkBumpSpace(const Value& space, const Visitor& visit) const {
   walkRun(start, top, visit);
 }
 
-// A bitmap says where its objects start, except in buffers handed out since the last collection.
+// The object bitmap says where the objects of tenure start, except in buffers handed out since the last collection.
 void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
   constexpr uint64_t kCardBytes = 64 * kAlignment;
   uint64_t words = space["bitmap_"]["words_"]["entries_"].number();

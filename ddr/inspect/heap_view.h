@@ -1,4 +1,5 @@
-// The objects of the heap. Offsets are looked up once, since a walk may meet hundreds of millions of objects.
+// Reads the objects of the heap in a core file. Offsets are looked up once, since a walk may meet hundreds of millions
+// of objects.
 #pragma once
 
 #include <unordered_map>
@@ -13,7 +14,7 @@ class HeapView {
     uint64_t address;
     std::string name;
     bool isArray;
-    bool holdsReferences;  // an array of them
+    bool holdsReferences;  // true for an array of references
     bool isExtensible;
     unsigned elementShift;
     uint64_t instanceSize;
@@ -53,7 +54,8 @@ class HeapView {
   }
   void forEachReference(uint64_t object, const std::function<void(uint64_t offset, uint64_t referent)>& visit) const;
 
-  // Of an instance, or with the statics of a class's mirror; for an array, its first `limit` elements.
+  // An instance's fields, followed by the static fields if it is a class's mirror. For an array, the first `limit`
+  // elements.
   [[nodiscard]] std::vector<JavaField> fieldsOf(uint64_t object, size_t limit = 0) const;
   [[nodiscard]] std::string slotName(uint64_t object, uint64_t offset) const;
   // The bits, with a reference as an address.
@@ -82,8 +84,8 @@ class HeapView {
   const Memory& memory_;
   Report& report_;
   std::unordered_map<uint64_t, Type> types_;
-  mutable std::vector<const Type*> recentTypes_;  // by some bits of the address
-  std::map<uint64_t, uint64_t> unusedBuffers_;    // from start to end
+  mutable std::vector<const Type*> recentTypes_;  // a direct-mapped cache of types_
+  std::map<uint64_t, uint64_t> unusedBuffers_;    // the unused part of each thread's allocation buffer: start to end
   uint64_t referenceShift_;
   uint64_t shapeOffset_;
   uint64_t flagsOffset_;

@@ -30,9 +30,10 @@ std::shared_ptr<uint8_t> reservePages(size_t bytes, port::Access access) {
   return {start, [bytes](uint8_t* pages) { port::release(pages, bytes); }};
 }
 
-// Most of a core is zeros, and those pages are left untouched. What follows damage is left out.
+// Returns the inflated size. Most of a core is zeros, and such pages of `destination` are left untouched, so that they
+// take no memory. Inflation stops at damaged input.
 size_t inflateInto(std::span<const uint8_t> input, uint8_t* destination) {
-  constexpr int kGzipWindow = 15 + 16;
+  constexpr int kGzipWindow = 15 + 16;  // for zlib: a window of 2^15 bytes, and 16 to expect a gzip header
   constexpr size_t kMostInputAtOnce = size_t{1} << 30;
   static const uint8_t kZeros[port::kPageSize] = {};
   z_stream stream{};
@@ -70,7 +71,8 @@ Memory Memory::ofCore(const std::string& path) {
   if (file.failed()) throw Failure(file.problem().text());
   memory.file_ = std::move(*file);
   std::span<const uint8_t> core = memory.file_->bytes();
-  if (core.size() > 2 && core[0] == 0x1f && core[1] == 0x8b) {
+  constexpr uint8_t kGzipMagic[] = {0x1f, 0x8b};
+  if (core.size() > 2 && core[0] == kGzipMagic[0] && core[1] == kGzipMagic[1]) {
     memory.inflated_ = reservePages(kLargestInflatedCore, port::Access::ReadWrite);
     core = {memory.inflated_.get(), inflateInto(core, memory.inflated_.get())};
   }
@@ -104,7 +106,8 @@ void Memory::readSegments(std::span<const uint8_t> core) {
       continue;
     const bool isWritable = (segment->p_flags & PF_W) != 0;
     regions_.push_back({segment->p_vaddr, segment->p_vaddr + bytes.size(), bytes.data(), isWritable});
-    // The VM leaves out the untouched end of a mapping. The kernel leaves out files, which are not zeros.
+    // A segment may be longer in memory than in the file. In the VM's own cores the rest is untouched, and so zero. The
+    // kernel also leaves out read-only mappings of files, which are not zero.
     if (isWritable) addZeros(segment->p_vaddr + segment->p_filesz, segment->p_vaddr + segment->p_memsz);
   }
   std::sort(regions_.begin(), regions_.end(), [](const Region& a, const Region& b) { return a.start < b.start; });

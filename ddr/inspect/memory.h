@@ -1,4 +1,4 @@
-// The address space of a dead or living VM.
+// The address space of the VM under inspection: a core file, or a live process.
 #pragma once
 
 #include <cstdint>
@@ -29,7 +29,7 @@ class Memory {
   struct Region {
     uint64_t start;
     uint64_t end;
-    const uint8_t* bytes;  // null in a living process
+    const uint8_t* bytes;  // null in a live process
     bool isWritable;
   };
 
@@ -44,7 +44,7 @@ class Memory {
   [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
   [[nodiscard]] std::optional<Registers> registersOf(int threadId) const;
 
-  // A living process is read a page at a time. After this, the last one is read anew.
+  // A live process is read a page at a time, and the last page is cached. This drops that cache.
   void forgetRecent() const { recent_ = previous_ = {}; }
   void read(uint64_t address, void* buffer, size_t bytes) const;
   [[nodiscard]] std::string bytesAt(uint64_t address, size_t count) const;
@@ -71,10 +71,10 @@ class Memory {
   std::optional<port::MappedFile> file_;
   std::shared_ptr<uint8_t> inflated_;
   std::shared_ptr<uint8_t> zeros_;
-  std::shared_ptr<uint8_t> page_;  // of a living process
+  std::shared_ptr<uint8_t> page_;  // of a live process
   std::vector<Region> regions_;    // rising
   std::map<int, Registers> registers_;
-  // A walk of the heap goes to and fro between two regions: the objects, and a bitmap of them.
+  // The last two regions that were read. A walk of the heap alternates between the objects and their bitmap.
   mutable Region recent_{};
   mutable Region previous_{};
 };

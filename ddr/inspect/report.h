@@ -25,7 +25,7 @@ class Report {
  public:
   // A row with a greater depth belongs to the one before.
   void add(const std::vector<Cell>& cells, int depth = 0) { rows_.push_back({cells, depth}); }
-  // If the step meets corrupt data, that becomes a row.
+  // Runs the step. If it throws CorruptData, adds a row for the error and returns false.
   bool attempt(const std::function<void()>& step);
 
   [[nodiscard]] std::string asText() const;

@@ -53,7 +53,8 @@ Value threadField(const Value& thread, std::string_view part, std::string_view n
 }
 
 std::string symbolText(const Target& target, const Value& symbolPointer) {
-  return target.memory().bytesAt((*symbolPointer + 1).address(), symbolPointer["length"].number() & 0x1ffff);
+  constexpr uint64_t kLengthMask = 0x1ffff;  // keeps a damaged length from causing a huge read
+  return target.memory().bytesAt((*symbolPointer + 1).address(), symbolPointer["length"].number() & kLengthMask);
 }
 
 std::string className(const Target& target, const Value& type) {
@@ -67,8 +68,11 @@ std::string methodName(const Target& target, const Value& method) {
          symbolText(target, method["descriptor"]);
 }
 
-// The class file itself is in memory, and has the table.
+// The VM keeps the class file, so this reads the LineNumberTable attributes there (JVMS 4.7.12). An attribute is a u2
+// name and a u4 length, followed here by a u2 count and rows of a u2 start_pc and a u2 line_number.
 int lineNumber(const Target& target, const Value& method, int bci) {
+  constexpr uint32_t kAttributeHeaderBytes = 6;
+  constexpr size_t kRowBytes = 4;
   const Memory& memory = target.memory();
   auto u2 = [&](uint64_t address) -> int { return __builtin_bswap16(memory.at<uint16_t>(address)); };
   if (uint64_t original = method["originalBcis"].number()) bci = memory.at<uint16_t>(original + size_t{2} * bci);
@@ -77,10 +81,12 @@ int lineNumber(const Target& target, const Value& method, int bci) {
   Value entries = method["holder"]["pool"]["entries"].elements("vm::ConstantPool::Entry").first;
   std::pair<int, int> nearest{-1, -1};
   for (int left = u2(std::exchange(at, at + 2)); left > 0;
-       --left, at += 6 + __builtin_bswap32(memory.at<uint32_t>(at + 2))) {
+       --left, at += kAttributeHeaderBytes + __builtin_bswap32(memory.at<uint32_t>(at + 2))) {
     uint64_t name = (entries + u2(at))["data"].number();
+    // A CONSTANT_Utf8 is a tag byte, a u2 length and the text.
     if (memory.bytesAt(name + 3, u2(name + 1)) != "LineNumberTable") continue;
-    for (uint64_t row = at + 8, end = row + size_t{4} * u2(at + 6); row < end; row += 4) {
+    for (uint64_t row = at + kAttributeHeaderBytes + 2, end = row + kRowBytes * u2(at + kAttributeHeaderBytes);
+         row < end; row += kRowBytes) {
       if (nearest.first < u2(row) && u2(row) <= bci) nearest = {u2(row), u2(row + 2)};
     }
   }

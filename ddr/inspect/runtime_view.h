@@ -28,7 +28,7 @@ std::optional<Value> compiledMethodAt(const Target& target, uint64_t pc);
 
 struct FrameSlot {
   std::string name;
-  std::optional<uint64_t> bits;  // nothing if it is dead or has no value in memory
+  std::optional<uint64_t> bits;  // nullopt if the slot is dead or has no value in memory
 };
 
 struct JavaFrame {

@@ -1,3 +1,4 @@
+// The inspector's commands for the VM's own C++ structures and native memory.
 #include <fmt/core.h>
 
 #include "ddr/inspect/commands.h"
@@ -5,7 +6,7 @@
 namespace ddr {
 namespace {
 
-// A pointer or an embedded structure reads as the command that shows it.
+// A pointer or an embedded structure is printed as the command that would show it.
 std::string formatValue(const Value& value) {
   if (!value.isScalar())
     return value.type().ends_with("[]") ? hex(value.address())
@@ -19,7 +20,7 @@ std::string formatValue(const Value& value) {
   return isEnum ? value.enumName() : fmt::format("{} ({:#x})", static_cast<int64_t>(value.number()), value.number());
 }
 
-// True, with a row, if the address lies in the structure.
+// If the address lies in the structure, adds a row that names the field and returns true.
 bool identifyField(const Invocation& call, const Value& structure, const std::string& owner, uint64_t address) {
   if (address < structure.address() || address >= (structure + 1).address()) return false;
   std::string field;

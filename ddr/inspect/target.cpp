@@ -10,13 +10,13 @@ namespace ddr {
 namespace {
 
 constexpr std::string_view kLow = "vm::Low<";
-constexpr uint64_t kBlobPointerOffset = 0x18;
+constexpr uint64_t kBlobPointerOffset = 0x18;  // of Anchor::blob, which blobEnd, globals and globalsEnd follow
 
 std::string plainType(std::string type) {
   for (std::string_view word : {"const ", "volatile ", "struct ", "class ", "enum "}) {
     if (type.starts_with(word)) type.erase(0, word.size());
   }
-  // To a reader of a dump, this is only a pointer.
+  // A SymbolRef is laid out as a pointer, and the inspector treats it as one.
   return type == "vm::SymbolRef" ? "vm::Low<const vm::Symbol>" : type;
 }
 
@@ -28,7 +28,7 @@ unsigned primitiveSize(const std::string& type) {
   return isInteger ? std::stoi(type.substr(1)) / 8 : 0;
 }
 
-// The record is in the executable's data, so large regions need no search.
+// Searches for ddr::Anchor. It is in the executable's data, so large regions are skipped.
 uint64_t findAnchor(const Memory& memory) {
   constexpr std::string_view kPattern("J9VMRAS\0\x55\xAA\x55\xAA\x55\xAA\x55\xAA", 16);
   constexpr size_t kLargestDataSegment = size_t{16} << 20;
@@ -137,6 +137,7 @@ Value Value::operator+(int64_t index) const { return {*target_, type_, address_ 
 std::pair<Value, size_t> Value::elements(const std::string& elementType) const {
   constexpr size_t kMostElements = size_t{1} << 28;
   Value first = target_->at(elementType, target_->memory().at<uint64_t>(address_));
+  // Both types start with a pointer to the first element. Next, a span has its count and a vector its end pointer.
   auto second = target_->memory().at<uint64_t>(address_ + 8);
   size_t count =
       type_.starts_with("std::span") ? second : (second - first.address()) / std::max<uint64_t>(first.size(), 1);

@@ -24,18 +24,19 @@ class Value {
   [[nodiscard]] bool isPointer() const;
   [[nodiscard]] bool isScalar() const;
 
-  // Of an integer, enum or pointer.
+  // The value of an integer, enum or pointer.
   [[nodiscard]] uint64_t number() const;
-  // For what bounds a walk. A core has gigabytes of readable zeros, so a damaged count would not soon fail by itself.
+  // Throws CorruptData if the value is out of range. Use it for a loop's bound: a core has gigabytes of readable zeros,
+  // so a walk with a damaged count would run for a long time before it failed.
   [[nodiscard]] uint64_t numberWithin(uint64_t least, uint64_t most) const;
-  [[nodiscard]] std::string enumName() const;  // the number, if it has none
+  [[nodiscard]] std::string enumName() const;  // the number, if no enumerator has that value
   [[nodiscard]] Value operator*() const;
-  // Through a pointer, if this is one.
+  // The named field. If this value is a pointer, it is dereferenced first.
   [[nodiscard]] Value operator[](std::string_view field) const;
   [[nodiscard]] std::vector<std::pair<std::string, Value>> fields() const;
   // For a field that the cores of some releases lack.
   [[nodiscard]] bool has(std::string_view field) const;
-  // The one so many further on in an array.
+  // Treats this value as an element of an array, and returns the element `index` places after it.
   [[nodiscard]] Value operator+(int64_t index) const;
 
   // Of a std::span or std::vector: where the elements start, and how many there are.

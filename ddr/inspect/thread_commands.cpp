@@ -1,3 +1,4 @@
+// The inspector's commands for threads, their stacks and their locks.
 #include <set>
 
 #include "ddr/inspect/commands.h"
@@ -29,7 +30,7 @@ void showFrames(const Invocation& call, bool withSlots) {
   }
 }
 
-// Who owns what, and who waits for it. The owner of a lock is always in the object's header.
+// Finds the owners of locks and the threads that wait for them. A lock's owner is always in the object's header.
 class Locks {
  public:
   explicit Locks(const Invocation& call) : heap(call.target, call.report), target_(call.target) {
@@ -43,7 +44,7 @@ class Locks {
     return found == threadsById.end() ? nullptr : &found->second;
   }
 
-  // 0 for none. `how` is blockedOn or waitingOn.
+  // The object that the thread is blocked or waiting on, or 0. `how` is "blockedOn" or "waitingOn".
   static uint64_t objectOf(const Value& thread, const char* how) {
     const Value monitor = threadField(thread, "locking", how);
     return monitor.number() == 0 ? 0 : monitor["object"].number();
@@ -56,7 +57,8 @@ class Locks {
   const Target& target_;
 };
 
-// None if the VM was built without debug information, since the table's type is private.
+// The monitors in the monitor table. Empty if the VM was built without debug information, since the table's type is
+// private to a source file.
 std::vector<Value> tabledMonitors(const Invocation& call) {
   constexpr const char* kBucket = "vm__monitors_cpp__Bucket";
   std::vector<Value> monitors;
@@ -127,6 +129,7 @@ void showMonitors(const Invocation& call) {
   });
 }
 
+// Finds the cycles of the wait-for graph. A thread is blocked on at most one lock, so it has at most one outgoing edge.
 void findDeadlock(const Invocation& call) {
   Locks locks(call);
   auto blockerOf = [&](const Value* thread) {

@@ -1,3 +1,4 @@
+// The inspector's command for the ring buffers of -Xtrace:ring.
 #include <algorithm>
 #include <sstream>
 
@@ -6,6 +7,7 @@
 namespace ddr {
 namespace {
 
+// The ring's text, oldest first, without the partly overwritten line at its start or an unfinished line at its end.
 std::string wholeLinesOf(const Target& target, const Value& ring) {
   uint64_t capacity = ring["capacity"].number();
   uint64_t written = ring["written"].number();

@@ -9,7 +9,7 @@ namespace ddr {
 
 [[gnu::error("a bit-field is not where the blob says")]] void bitFieldIsElsewhere();
 
-// Whether the field is other than zero when all of the object is `fill`, but for those bits.
+// Whether the field is non-zero when every bit of the object is `fill`, except for the given bits.
 template <typename T, size_t First, size_t Width>
 [[gnu::always_inline]] inline bool isSetWith(int fill, auto isSet) {
   alignas(T) unsigned char bytes[sizeof(T)];

@@ -42,7 +42,7 @@ body:has(#show3:not(:checked)) g.run3, body:has(#show4:not(:checked)) g.run4, bo
 <h1>Garbage collection</h1>
 )";
 
-// From zero to a round number, in about five steps.
+// An axis from zero to a round number, in about five steps. `from` and `to` are the coordinates of its ends.
 class Axis {
  public:
   Axis(double largest, double from, double to) : from_(from), to_(to) {
@@ -137,6 +137,7 @@ std::string occupancyMarks(const Run& run, const Plot& plot) {
 }
 
 std::string pauseMarks(const Run& run, const Plot& plot) {
+  constexpr double kCellPixels = 3;  // a crowded plot has one mark of each kind in a square of this size
   const bool isCrowded = run.pauses.size() > kMostPausesWithDetails;
   std::set<std::tuple<long, long, bool>> drawn;
   std::string marks;
@@ -144,7 +145,8 @@ std::string pauseMarks(const Run& run, const Plot& plot) {
     const double x = plot.x.place(pause.startSeconds);
     const double y = plot.y.place(pause.millis);
     const bool isGlobal = pause.kind == PauseKind::Global;
-    if (isCrowded && !drawn.emplace(std::lround(x / 3), std::lround(y / 3), isGlobal).second) continue;
+    if (isCrowded && !drawn.emplace(std::lround(x / kCellPixels), std::lround(y / kCellPixels), isGlobal).second)
+      continue;
     const std::string details =
         fmt::format("<title>{:.3f} ms at {:.3f} s; {:.1f} to {:.1f} MiB</title>", pause.millis, pause.startSeconds,
                     mebibytes(pause.usedBefore), mebibytes(pause.usedAfter));

@@ -1,4 +1,5 @@
-// The log is flat, so each pause is found in the text and parsed alone. Damage then costs only the pause that it is in.
+// The log is a flat sequence of elements, so each pause is found in the text and parsed on its own. Damage then loses
+// only the pause that contains it.
 #include "gc/analysis/log_reader.h"
 
 #include <fmt/core.h>
@@ -20,10 +21,10 @@ constexpr size_t kNowhere = std::string_view::npos;
 // A stretch of one run: a file, or one of several documents in a file.
 struct Part {
   Run run;
-  size_t order = 0;  // in which it was given
+  size_t order = 0;  // its position among the inputs
   uint64_t firstId = 0;
   uint64_t lastId = 0;
-  double startSeconds = 0;  // on the calendar; the pauses' starts count from here
+  double startSeconds = 0;  // since 1970; the pauses' starts count from here
   double endSeconds = 0;
 };
 
@@ -74,7 +75,8 @@ void readElement(pugi::xml_node node, Pause& pause) {
   }
 }
 
-// False if it is damaged.
+// Appends the pause to `part`, or returns false if it is damaged. `followsDirectly` says that the pause before it was
+// read.
 bool readPause(std::string_view text, bool followsDirectly, Part& part) {
   pugi::xml_document elements;
   if (!elements.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8))

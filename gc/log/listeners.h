@@ -1,4 +1,4 @@
-// The two kinds of log.
+// The two kinds of GC log, XML and one line for each pause, and the subscriptions through which both receive events.
 #pragma once
 
 #include "gc/log/verbose_log.h"

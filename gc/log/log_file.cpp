@@ -63,7 +63,7 @@ void LogFile::write(std::string_view text) {
     port::writeError(
         fmt::format("warning: cannot write the GC log {}: {}; it is cut off here\n", name_, port::lastErrorText()));
   }
-  file_.reset();  // going on after half an element would spoil what was written
+  file_.reset();  // more output after half an element would spoil what was written
 }
 
 bool LogFile::isFullAfterPause() { return files_ != 0 && ++pauses_ % pausesPerFile_ == 0; }

@@ -16,7 +16,7 @@ class LogFile {
   // Opens the first file, or the next of the ring. Falls back to standard error.
   void openNext();
   void write(std::string_view text);
-  // Counts a pause. True if the file has had its share and the next should be opened.
+  // Counts a pause. True if the current file now holds its quota of pauses, and the next should be opened.
   bool isFullAfterPause();
 
  private:

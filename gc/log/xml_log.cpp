@@ -291,7 +291,7 @@ class XmlLog final : public VerboseLog {
   std::vector<std::string> arguments_;
   std::string policy_;
   HeapCreated heap_{};
-  bool hasNursery_ = false;  // stays so when a full heap has squeezed it to nothing
+  bool hasNursery_ = false;  // stays true even if a full heap shrinks the nursery to nothing
   PauseStarted pause_{};
   std::string text_;
   uint64_t id_ = 0;

@@ -1,5 +1,13 @@
-// An object's new address is computed from a table, not read from its header. So one pass can both update the
-// references in a stripe and move it, whatever has become of the objects that they refer to.
+// Parallel sliding compaction, with new addresses computed from a side table.
+//
+//   before:  | A | . . | B | . | C |        after:  | A | B | C |
+//
+// 1. measure, in parallel: for each card, record which words are occupied by the objects that start in it.
+// 2. assignDestinations, on one thread: a prefix sum over the cards gives the new address of each card's first object.
+// 3. slide, in parallel: for each stripe of the space, update the references in its objects and then move them.
+//
+// An object's new address is its card's destination plus the occupied words below it in that card. No forwarding
+// pointer is needed, so step 3 can update a reference whether or not its target has moved yet.
 #include "gc/phases/compactor.h"
 
 #include <array>
@@ -15,11 +23,11 @@ namespace {
 constexpr size_t kStripeBytes = 256 * kKiB;
 constexpr size_t kWordsPerCard = kCardBytes / kObjectAlignment;
 
-// About the objects that start in one card. The masks have a bit for each of its words.
+// Describes the objects that start in one card. Each mask has a bit for each word of the card.
 struct CardPlan {
   uint64_t occupied;
-  uint64_t growing;       // the starts of those that gain a hash slot
-  uintptr_t destination;  // of the first; until destinations are assigned, the size of them all
+  uint64_t growing;       // the first words of the objects that gain a hash slot
+  uintptr_t destination;  // of the first object; before step 2, the total size of the objects
 
   // With every word counted as occupied, each object's destination is its own address.
   static CardPlan toStay(uintptr_t card) { return {UINT64_MAX, 0, card}; }
@@ -76,14 +84,16 @@ class Compactor {
       const uint64_t bit = ObjectBitmap::bitOf(addressOf(object));
       const size_t bytes = heapSize(object);
       const size_t words = bytes / kObjectAlignment;
+      // Sets `words` bits from `bit` upwards, or all the higher bits if the object runs past the card.
       plan.occupied |= (words < kWordsPerCard ? bit << words : 0) - bit;
       plan.destination += bytes;
       if (growsWhenMoved(object->flags)) plan.growing |= bit;
     });
   }
 
-  // An object that stays put does not grow, and one that moves goes down by at least the word it may gain. So no object
-  // ends above where it ended before. Returns the end of the last.
+  // Returns the new end of the last object. An object that stays in place does not grow, and one that moves goes down
+  // by at least the word that it may gain. So no object ends above its old end, and sliding in address order overwrites
+  // nothing that has yet to move.
   uintptr_t assignDestinations(std::span<Object* const> pinned) {
     uintptr_t next = stripes_.range.start;
     firstMovingCard_ = next;
@@ -93,6 +103,7 @@ class Compactor {
       if (bytes == 0) continue;
       Object* last = bitmap_.lastIn(card);
       if (!pinned.empty() && pinned.front() <= last) [[unlikely]] {
+        // A pinned array starts in this card, so all of the card's objects stay, and the gap below it becomes free.
         while (!pinned.empty() && pinned.front() <= last) pinned = pinned.subspan(1);
         plan = CardPlan::toStay(card);
         const uintptr_t gapStart = port::alignUp(next, kCardBytes);
@@ -127,7 +138,8 @@ class Compactor {
     vacated_[index].store(true, std::memory_order_release);
   }
 
-  // Stripes are claimed in order, so the lowest unfinished one never waits.
+  // Waits until every lower stripe that starts below `destinationEnd` has been vacated. Workers claim stripes in order,
+  // so the lowest unfinished stripe never waits, and there is no deadlock.
   void awaitRoom(size_t index, uintptr_t destinationEnd) {
     size_t lowest = lowestOccupied_.load(std::memory_order_acquire);
     for (port::Backoff backoff; lowest < index && stripes_[lowest].start < destinationEnd;) {
@@ -166,7 +178,7 @@ class Compactor {
   SideTable<CardPlan> plans_;
   uintptr_t firstMovingCard_ = 0;  // objects below it stay, as the long-lived ones at the bottom usually do
   bool anyMoves_ = false;
-  std::vector<AddressRange> gaps_;  // below the cards that stay for a pinned array
+  std::vector<AddressRange> gaps_;  // the free ranges below cards that hold a pinned array
   std::vector<std::atomic<bool>> vacated_;
   std::atomic<size_t> lowestOccupied_ = 0;  // every stripe below it is vacated
   std::atomic<uint64_t> movedObjects_ = 0;

@@ -74,6 +74,7 @@ bool Marker::runBatch(unsigned worker, bool shared) {
   return true;
 }
 
+// Without kShared this is the only running worker, and it sets mark bits without atomic instructions.
 template <bool kShared>
 [[gnu::flatten]] void Marker::markBatch(unsigned worker) {
   WorkStack::Cursor stack(pool_.stack(worker));
@@ -96,7 +97,7 @@ template <bool kShared>
   };
   const auto scan = [&](Object* object) {
     Shape& shape = object->shape();
-    // Tested first, so that its cache line stays shared.
+    // Read before writing, so that the shape's cache line stays shared among the workers.
     const std::atomic_ref isMarked(shape.instanceMarked);
     if (!isMarked.load(std::memory_order_relaxed)) [[unlikely]] {
       isMarked.store(true, std::memory_order_relaxed);

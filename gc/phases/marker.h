@@ -1,4 +1,5 @@
-// Sets the bitmap's bit for each reachable object, in parallel.
+// The mark phase: a parallel, depth-first traversal that sets the bitmap's bit for each reachable object. An object is
+// marked as it is pushed on a work stack, so it is scanned only once.
 #pragma once
 
 #include <span>
@@ -18,7 +19,8 @@ class Marker final : private Tracer, private TracingWork {
   size_t mark(std::span<Space* const> spaces, const TraceScope& scope);
 
  private:
-  struct alignas(64) Findings {
+  // What one worker has found. `discovered` holds the Reference objects whose referents it did not follow.
+  struct alignas(kCacheLineBytes) Findings {
     hooks::ObjectVolume live{};
     std::vector<Object*> discovered;
     std::vector<const Shape*> newShapes;

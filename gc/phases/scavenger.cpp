@@ -7,15 +7,17 @@
 namespace gc {
 namespace {
 
+// Each worker copies into private buffers of these sizes, so that most copies need no synchronised allocation.
 constexpr size_t kSurvivorBufferBytes = 16 * kKiB;
 constexpr size_t kTenureBufferBytes = 64 * kKiB;
 constexpr size_t kUnbufferedBytes = 8 * kKiB;  // a larger object gets a block of its own
+// The search for dirty cards skips clean ones a probe (64 cards) or a word (8 cards) at a time.
 constexpr size_t kCardsPerProbe = 64;
 constexpr size_t kProbeBytes = kCardsPerProbe * kCardBytes;
 constexpr size_t kCardWordBytes = sizeof(uint64_t) * kCardBytes;
 constexpr size_t kRunsScannedTogether = 16;
-constexpr size_t kCardStripes = 256;
-constexpr unsigned kFlagsShift = 8 * offsetof(Object, flags);
+constexpr size_t kCardStripes = 256;  // tenure's cards are divided into at most this many units of work
+constexpr unsigned kFlagsShift = 8 * offsetof(Object, flags);  // the position of the flags in the header word
 
 void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
   sum.objects += more.objects;
@@ -38,13 +40,12 @@ void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
   }
 }
 
-// Objects that refer to one another were mostly allocated together, and the parts before the whole. Prefetching by
-// address overlaps misses that following the references would take one after another.
+// Objects that refer to one another were mostly allocated together, and children before their parent. Prefetching the
+// neighbouring addresses overlaps cache misses that following the references would take one after another.
 [[gnu::always_inline]] inline void prefetchNeighbours(const Object* object) {
-  constexpr uintptr_t kLine = 64;
-  __builtin_prefetch(memoryAt(addressOf(object) - 5 * kLine), 1);
-  __builtin_prefetch(memoryAt(addressOf(object) - 3 * kLine), 1);
-  __builtin_prefetch(memoryAt(addressOf(object) + 2 * kLine), 1);
+  __builtin_prefetch(memoryAt(addressOf(object) - 5 * kCacheLineBytes), 1);
+  __builtin_prefetch(memoryAt(addressOf(object) - 3 * kCacheLineBytes), 1);
+  __builtin_prefetch(memoryAt(addressOf(object) + 2 * kCacheLineBytes), 1);
 }
 
 template <typename Cards = uint8_t>
@@ -52,7 +53,7 @@ std::atomic_ref<Cards> cardsAt(uintptr_t address) {
   return std::atomic_ref(*reinterpret_cast<Cards*>(cardOf(memoryAt(address))));
 }
 
-// Other threads may be marking cards as remembered. Those need no scan, so either answer will do.
+// This read races with workers that write rememberedCard_. Such cards need no scan, so either answer is correct.
 [[gnu::no_sanitize_thread]] bool areAllClean(const uint8_t* cards) {
   uint64_t any = 0;
   for (size_t i = 0; i < kCardsPerProbe / sizeof any; ++i) any |= reinterpret_cast<const uint64_t*>(cards)[i];
@@ -91,6 +92,7 @@ ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit, const
   hooks::ScavengeEnded& report = sum.report;
   for (Copier& copier : copiers_) {
     retireSurvivorBuffer(copier);
+    // The next scavenge must not promote into a card that already holds objects: see gc/spaces/tenure_space.h.
     copier.tenureBuffer.start = port::alignUp(copier.tenureBuffer.start, kCardBytes);
     const hooks::ScavengeEnded& part = copier.result.report;
     add(report.promoted, part.promoted);
@@ -142,8 +144,10 @@ void Scavenger::forgetTenureBuffers() {
   holdsWeakly(copy) ? copier.discovered.push_back(copy) : pushSlot(referentOf(copy), stack);
 }
 
-// The header is read once, since another worker may replace it at any moment. Whoever installs the forwarding pointer
-// makes the copy; the others need only its address.
+// Returns the object's copy, and makes the copy if there is none. With kShared, workers may race for one object. Each
+// reserves room, and the winner of a compare-and-swap on the header installs the forwarding pointer and copies. The
+// losers need only the copy's address and never read its contents, so relaxed ordering is enough. The header is read
+// only once, since another worker may replace it at any moment.
 template <bool kShared>
 [[gnu::always_inline]] inline Object* Scavenger::evacuate(Copier& copier, Object* object, WorkStack::Cursor& stack) {
   const std::atomic_ref headerWord(headerOf(object));
@@ -171,6 +175,7 @@ template <bool kShared>
 
   if constexpr (kShared) {
     if (!headerWord.compare_exchange_strong(header, forwardingTo(CompressedRef::of(copy)), std::memory_order_relaxed)) {
+      // Another worker won. Give the room back, or else zero it so that the space can still be walked.
       if (buffer.start == address + bytes && bytes <= kUnbufferedBytes) {
         buffer.start = address;
       } else {
@@ -182,6 +187,7 @@ template <bool kShared>
     headerWord.store(forwardingTo(CompressedRef::of(copy)), std::memory_order_relaxed);
   }
 
+  // The copy is one scavenge older.
   headerOf(copy) = header + (uint64_t{1} << (kFlagsShift + kAgeShift));
   if (growsWhenMoved(flags)) [[unlikely]] {
     copyBody(copy, object, bytes - kHashSlotBytes);
@@ -219,6 +225,7 @@ void Scavenger::copyBatch(Copier& copier) {
     auto* slot = item.as<CompressedRef>();
     Object* copy = evacuate<kShared>(copier, slot->get(), stack);
     *slot = CompressedRef::of(copy);
+    // An old slot that still refers to a young object is a root of the next scavenge too.
     if (addressOf(slot) < youngStart && !isOld(copy))
       cardsAt(addressOf(slot)).store(rememberedCard_, std::memory_order_relaxed);
   }
@@ -326,7 +333,8 @@ AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
   return {first, card};
 }
 
-// Scattered cards cost a miss in the bitmap and then misses on headers, so several runs go through each step together.
+// Pushes the slots in the stripe's dirty cards. A scattered card costs a cache miss in the bitmap and then misses on
+// headers, so several runs of cards go through each step together, with prefetching.
 void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
   struct DirtyRun {
     AddressRange cards;
@@ -354,7 +362,8 @@ void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
   }
 }
 
-// A referent is strong here: whether an old Reference is itself alive is not known.
+// Pushes the slots of an old object that lie in `range`. A referent counts as strong here, because a scavenge cannot
+// tell whether an old Reference is itself alive.
 [[gnu::always_inline]] inline void Scavenger::pushSlotsWithin(Object* object, AddressRange range,
                                                               WorkStack::Cursor& stack) const {
   const Shape& shape = object->shape();

@@ -1,10 +1,16 @@
-// Copies the nursery's live objects to the empty survivor space or to tenure, depth first and in parallel.
+// The scavenger, a generational copying collector. It copies the nursery's live objects to the empty survivor space
+// (the to-space), or promotes them to tenure, depth first and in parallel. Its roots are the client's roots and the
+// slots in the dirty cards of tenure.
 //
-// A scavenge never has to be undone. When tenure reaches its limit the copying goes on above it, in addresses kept for
-// the purpose, and the result says so; the policy then collects globally, which brings tenure back under the limit.
+// A work item is a slot that refers to the from-space. A worker pops a slot, copies its target unless the target has a
+// forwarding pointer already, updates the slot, and pushes the slots of the copy.
 //
-// A pinned array stays where it is, and so stays young. If it stayed in a survivor space, the next scavenge copies into
-// the gaps round it, and keeps it there once more whether it is still pinned or not.
+// A scavenge never has to be undone. When tenure reaches its limit, copying continues above the limit, in addresses
+// kept for that purpose, and the result says so. The policy then collects globally, which brings tenure back under the
+// limit.
+//
+// A pinned array stays where it is, and so stays young. If that is in a survivor space, the next scavenge copies into
+// the gaps around the array, and keeps the array there once more, whether it is still pinned or not.
 #pragma once
 
 #include <array>
@@ -27,7 +33,7 @@ using BytesByAge = std::array<uint64_t, kMaxTenureAge + 2>;
 struct ScavengeResult {
   hooks::ScavengeEnded report;
   BytesByAge copied;
-  int64_t tracingNanos;  // the rest went on the client's roots and on references
+  int64_t tracingNanos;  // in following slots; the rest of the time went on the client's roots and on weak references
 };
 
 class Scavenger final : private Tracer, private TracingWork {
@@ -42,7 +48,7 @@ class Scavenger final : private Tracer, private TracingWork {
 
  private:
   // One worker's state.
-  struct alignas(64) Copier {
+  struct alignas(kCacheLineBytes) Copier {
     AddressRange survivorBuffer{};
     AddressRange tenureBuffer{};  // kept from one scavenge to the next
     unsigned tenureAge = 0;       // drops to 0 when the survivor space is full
@@ -85,20 +91,22 @@ class Scavenger final : private Tracer, private TracingWork {
   std::vector<Copier> copiers_;
 
   AddressRange fromSpace_{};
-  // The heap's slots are followed into this range, given as compressed references. It is the from-space; or the whole
-  // nursery if arrays were left in the to-space, so that the cards of the slots that refer to them are remembered. No
-  // slot is scanned after it has been updated, so a copy in the to-space is never followed.
+  // A slot is pushed only if it refers into this range, which is given in compressed references. Normally the range is
+  // the from-space. If pinned arrays were left in the to-space it is the whole nursery, so that the cards of the slots
+  // that refer to those arrays stay dirty. No slot is scanned after it has been updated, so a copy in the to-space is
+  // never followed.
   uint32_t followedStart_ = 0;
   uint32_t followedLength_ = 0;
   unsigned tenureAge_ = 0;
   uintptr_t tenureLimit_ = 0;
-  // Written to a card that still refers to the nursery. It alternates between two values, neither of them the
-  // mutators', so that card scanning can tell and skip the cards that this very scavenge has dirtied.
+  // The value written to a card that still refers to the nursery after its slot is updated. It alternates between 2 and
+  // 3 from one scavenge to the next, and mutators write 1 (kDirtyCard). Card scanning can therefore skip the cards that
+  // the current scavenge has dirtied.
   uint8_t rememberedCard_ = 2;
   int64_t tracingNanos_ = 0;
   CardSummary cardSummary_;
   Stripes cardStripes_{};
-  alignas(64) std::atomic<size_t> nextCardStripe_ = 0;
+  alignas(kCacheLineBytes) std::atomic<size_t> nextCardStripe_ = 0;
 };
 
 }  // namespace gc

@@ -16,10 +16,8 @@ void storeAndMarkCard(CompressedRef& slot, const Object* value) {
   dirtyCard(&slot);
 }
 
-}  // namespace
-namespace {
-
-// The client's large tables refer mostly to old objects, which a scavenge passes over a vector at a time.
+// Visits the slots, but skips each group in which all refer to addresses below `lowest`. The client's large tables
+// refer mostly to old objects, and the test of a group compiles to vector instructions.
 template <typename Visitor>
 void visitSlotsFrom(uintptr_t lowest, CompressedRef* first, size_t count, Visitor& visitor) {
   constexpr size_t kGroup = 32;
@@ -50,7 +48,7 @@ class Tracer::RootKeeper final : public SlotVisitor {
 
  private:
   Tracer& tracer_;
-  uintptr_t lowest_;  // null is below it
+  uintptr_t lowest_;  // lower addresses, which always include null, are ignored
 };
 
 class Tracer::WeakRootSweeper final : public SlotVisitor {
@@ -98,7 +96,9 @@ hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
   client_.visitRoots(keeper, scope.unloadsClasses ? RootSet::Unconditional
                              : scope.isGlobal     ? RootSet::All
                                                   : RootSet::Young);
-  // Weak references are cleared before a finalizer can bring their referents back; phantom ones only after.
+  // java.lang.ref requires this order: soft and weak references are cleared before finalization can resurrect their
+  // referents, and phantom references only afterwards. A resurrected object may lead to more references, hence the
+  // loop.
   do {
     drainWithLoaders(scope);
     clearUnreached(ReferenceStrength::Soft, counts.soft);
@@ -136,6 +136,7 @@ bool Tracer::isLive(const Object* object) const {
   return object != nullptr && survivorOf(const_cast<Object*>(object)) != nullptr;
 }
 
+// Reaches a fixed point: a live object keeps its class's loader alive, and that loader's roots keep more objects alive.
 void Tracer::drainWithLoaders(const TraceScope& scope) {
   RootKeeper keeper(*this, scope);
   do {
@@ -170,21 +171,23 @@ std::vector<Object*> Tracer::takeUnreached(ReferenceStrength strength, hooks::Cl
 void Tracer::clearUnreached(ReferenceStrength strength, hooks::ClearedCount& count) {
   for (Object* reference : takeUnreached(strength, count)) {
     referentOf(reference) = {};
-    handOver(reference);
+    addToPendingList(reference);
   }
 }
 
+// Keeps each unreachable object that has a finalizer, since the finalizer has yet to run (JLS 12.6). True if there was
+// one.
 bool Tracer::resurrectFinalizable(hooks::ClearedCount& count) {
   const std::vector<Object*> unreached = takeUnreached(ReferenceStrength::Final, count);
   for (Object* reference : unreached) {
     storeAndMarkCard(referentOf(reference), keep(referentOf(reference).get()));
     storeAndMarkCard(slotAt(reference, layout_.inactiveOffset), reference);
-    handOver(reference);
+    addToPendingList(reference);
   }
   return !unreached.empty();
 }
 
-void Tracer::handOver(Object* reference) {
+void Tracer::addToPendingList(Object* reference) {
   Object*& head = client_.pendingReferences();
   storeAndMarkCard(slotAt(reference, layout_.linkOffset), head);
   head = reference;

@@ -1,5 +1,5 @@
-// What every tracing collection does in the same way: roots, class loaders, references and weak tables, in that order.
-// A collector supplies the three things that differ.
+// The steps that all tracing collections share: roots, class loaders, java.lang.ref references and weak tables, in that
+// order. A collector supplies the three operations that differ: keep, drain and survivorOf.
 #pragma once
 
 #include <vector>
@@ -24,17 +24,17 @@ class Tracer : private Liveness {
   explicit Tracer(Client& client) : client_(client) {}
 
   hooks::WeakCounts trace(const TraceScope& scope);
-  // After a global trace has been announced, and before dead objects' memory is used again.
+  // Call this after firing MarkEnded, and before the memory of dead objects is reused.
   void unloadClasses(const TraceScope& scope);
 
  protected:
   ~Tracer() = default;
 
-  // Keeps the object alive, and returns where it is now. What it refers to may wait for `drain`.
+  // Marks or copies the object, and returns its current address. Scanning its slots may wait until `drain`.
   virtual Object* keep(Object* object) = 0;
-  // Keeps all that kept objects refer to. In a global trace it sets Shape::instanceMarked for each, and calls
-  // noteFirstInstance where it was not set. It appends to `discovered` those for which holdsWeakly is true, in place of
-  // keeping their referents.
+  // Keeps everything that is reachable from the kept objects. In a global trace it also sets Shape::instanceMarked for
+  // each object, and calls noteFirstInstance if the flag was clear. A Reference for which holdsWeakly is true is
+  // appended to `discovered`, and its referent is not kept.
   virtual void drain(std::vector<Object*>& discovered) = 0;
   // Where the object is now, or null if it has not been kept.
   [[nodiscard]] virtual Object* survivorOf(Object* object) const = 0;
@@ -42,7 +42,8 @@ class Tracer : private Liveness {
   [[nodiscard]] uint32_t referentOffset() const { return layout_.referentOffset; }
   [[nodiscard]] CompressedRef& referentOf(Object* reference) const { return slotAt(reference, layout_.referentOffset); }
   void noteFirstInstance(const Shape& shape) { newShapes_.push_back(&shape); }
-  // For an object of ShapeKind::Reference.
+  // Whether this trace must leave the referent of a Reference unfollowed. False for a soft reference in a scavenge or
+  // if it was used recently, and for a Final reference that has been put on the pending list.
   [[nodiscard]] bool holdsWeakly(Object* reference) const;
 
  private:
@@ -51,11 +52,11 @@ class Tracer : private Liveness {
 
   [[nodiscard]] bool isLive(const Object* object) const final;
   void drainWithLoaders(const TraceScope& scope);
-  // Of the discovered references of one strength: forgets those whose referents live, and returns the others.
+  // Removes the discovered references of one strength. Updates those whose referents are alive, and returns the others.
   std::vector<Object*> takeUnreached(ReferenceStrength strength, hooks::ClearedCount& count);
   void clearUnreached(ReferenceStrength strength, hooks::ClearedCount& count);
   bool resurrectFinalizable(hooks::ClearedCount& count);
-  void handOver(Object* reference);
+  void addToPendingList(Object* reference);
 
   Client& client_;
   ReferenceLayout layout_{};

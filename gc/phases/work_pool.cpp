@@ -9,7 +9,7 @@ namespace gc {
 namespace {
 
 constexpr size_t kInitialStackItems = 2048;
-constexpr size_t kKeptStackItems = 64 * kKiB;
+constexpr size_t kKeptStackItems = 64 * kKiB;  // a stack that has grown beyond this is freed after the drain
 constexpr size_t kMostItemsOffered = 1024;
 // Waking a helper takes tens of microseconds, and from then on each object costs an atomic operation.
 constexpr int64_t kSoloNanos = 300'000;
@@ -36,6 +36,7 @@ void WorkStack::offer() {
   const size_t count = std::min<size_t>((top_ - bottom_) / 2, kMostItemsOffered);
   if (count == 0 || hasOffer_.load(std::memory_order_relaxed)) return;
   const port::LockGuard guard(offerLock_);
+  // The oldest items are nearest the roots, so they tend to lead to the most work. The newest items fill their places.
   offered_.assign(bottom_, bottom_ + count);
   top_ -= count;
   std::copy_n(top_, count, bottom_);
@@ -66,7 +67,8 @@ void WorkPool::drain(TracingWork& work) {
   }
 }
 
-// A worker counts as busy while it has work or an offer out, so no busy worker means no work anywhere.
+// Termination detection: a worker counts as busy while it has work or an offer that nobody has taken, so there is no
+// work anywhere once busyWorkers_ is 0. A worker therefore takes back its own offer before it goes idle.
 void WorkPool::drainShared(TracingWork& work, unsigned worker) {
   WorkStack& own = stacks_[worker];
   if (worker != 0) ++busyWorkers_;
@@ -75,6 +77,7 @@ void WorkPool::drainShared(TracingWork& work, unsigned worker) {
   } while (own.stealFrom(own) || awaitWork(worker));
 }
 
+// Spins until it has stolen some work (true), or until every worker is idle (false).
 bool WorkPool::awaitWork(unsigned worker) {
   const int64_t start = port::monotonicNanos();
   bool found = false;
@@ -84,6 +87,7 @@ bool WorkPool::awaitWork(unsigned worker) {
       WorkStack& victim = stacks_[(worker + i) % stacks_.size()];
       if (!victim.hasOffer_) continue;
       ++busyWorkers_;
+      // The thief is counted before it steals, so the count cannot reach 0 while the items change hands.
       found = stacks_[worker].stealFrom(victim);
       if (!found) --busyWorkers_;
     }

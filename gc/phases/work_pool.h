@@ -9,7 +9,8 @@
 
 namespace gc {
 
-// One address in the heap, or a run of slots there.
+// One address in the heap, or a run of slots there, packed into a word: the address divided by 4 is in the low
+// kAddressBits, and a run's length is above them.
 class WorkItem {
  public:
   WorkItem() = default;
@@ -33,8 +34,9 @@ class WorkItem {
   uint64_t bits_;
 };
 
-// A worker's own stack needs no atomic operation. Between batches it sets some of its oldest items out for thieves.
-class alignas(64) WorkStack {
+// One worker's stack of work, which it pushes and pops without atomic operations. Between batches the worker moves some
+// of its oldest items to an offer, a locked list that an idle worker can steal whole.
+class alignas(kCacheLineBytes) WorkStack {
  public:
   // Keeps the top in a register while a batch runs. Nothing else may use the stack meanwhile.
   class Cursor {
@@ -52,7 +54,8 @@ class alignas(64) WorkStack {
       }
       *top_++ = item;
     }
-    // Puts back all but a short piece of a run, in halves, so that thieves get a fair share of a long array.
+    // Returns a short first piece of the run. The rest is pushed in halves, so that other workers can steal a fair
+    // share of a long array.
     [[gnu::always_inline]] SlotRun firstPieceOf(SlotRun run) {
       while (run.count > kRunPieceSlots) {
         const size_t kept = run.count / 2;
@@ -76,7 +79,7 @@ class alignas(64) WorkStack {
   friend class WorkPool;
   static constexpr size_t kRunPieceSlots = 64;
 
-  // Returns the new place of the full stack's top.
+  // Enlarges the full stack, and returns the new address of its top.
   WorkItem* grow();
   void releaseMemory();
   void offer();
@@ -85,7 +88,7 @@ class alignas(64) WorkStack {
   WorkItem* bottom_ = nullptr;
   WorkItem* top_ = nullptr;
   WorkItem* limit_ = nullptr;
-  alignas(64) std::atomic<bool> hasOffer_ = false;
+  alignas(kCacheLineBytes) std::atomic<bool> hasOffer_ = false;
   port::SpinLock offerLock_{port::LockRank::GcWorkPool};
   std::vector<WorkItem> offered_ VM_GUARDED_BY(offerLock_);
 };

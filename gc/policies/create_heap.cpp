@@ -81,10 +81,15 @@ Problem chooseNursery(Settings& settings) {
     return fmt::format("the initial nursery (-Xmns, {}) is larger than its maximum (-Xmnx, {})", sizeText(initial),
                        sizeText(most));
   }
-  if (most == 0) most = std::max(initial, std::min(settings.maxBytes / 3, kDefaultMaxNurseryBytes));
+  // Each of these divides -Xmx.
+  constexpr size_t kHeapPerDefaultMaxNursery = 3;
+  constexpr size_t kHeapPerDefaultInitialNursery = 4;
+  constexpr size_t kHeapPerLeastTenure = 8;
+  if (most == 0)
+    most = std::max(initial, std::min(settings.maxBytes / kHeapPerDefaultMaxNursery, kDefaultMaxNurseryBytes));
   // As with `java`, a nursery that does not fit is cut down, not refused.
-  most = port::alignDown(std::min(most, settings.maxBytes - settings.maxBytes / 8), port::kPageSize);
-  if (initial == 0) initial = std::min(kDefaultInitialNurseryBytes, settings.maxBytes / 4);
+  most = port::alignDown(std::min(most, settings.maxBytes - settings.maxBytes / kHeapPerLeastTenure), port::kPageSize);
+  if (initial == 0) initial = std::min(kDefaultInitialNurseryBytes, settings.maxBytes / kHeapPerDefaultInitialNursery);
   initial = port::alignDown(std::min(initial, most), port::kPageSize);
   if (settings.maxBytes + genconOverheadBytes(most) > port::kHeapRange.size()) {
     return fmt::format(
@@ -108,13 +113,17 @@ Problem complete(Settings& settings, const PolicyRow& policy) {
   if (settings.threads > kMostThreads)
     return fmt::format("{} collector threads (-Xgcthreads) are too many; the most is {}", settings.threads,
                        kMostThreads);
-  // Beyond eight processors, memory bandwidth runs out before they do.
+  // On a large machine memory bandwidth runs out before the processors do, so only half of the further ones are used.
+  constexpr unsigned kProcessorsFullyUsed = 8;
   const unsigned processors = std::min(port::processorCount(), kMostThreads);
-  if (settings.threads == 0) settings.threads = processors <= 8 ? processors : 8 + (processors - 8) / 2;
+  if (settings.threads == 0)
+    settings.threads = processors <= kProcessorsFullyUsed
+                           ? processors
+                           : kProcessorsFullyUsed + (processors - kProcessorsFullyUsed) / 2;
   return {};
 }
 
-// A Policy releases it.
+// The destructor of Policy unmaps the table.
 Problem mapCardTable() {
   constexpr AddressRange kRange = port::kCardTableRange;
   if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite, port::MemoryCategory::Collector) != nullptr)

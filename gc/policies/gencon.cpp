@@ -1,5 +1,5 @@
-// The default policy: a copying nursery above an old generation, with a card barrier. The two share -Xmx, and the
-// nursery gives way as live data grows, so nearly all of it can be filled.
+// The default policy, a generational collector: a copying nursery above an old generation (tenure), with a card-marking
+// barrier. The two share -Xmx. The nursery shrinks as live data grows, so live data can fill nearly the whole heap.
 #include "gc/phases/scavenger.h"
 #include "gc/policies/nursery_tuning.h"
 #include "gc/policies/old_generation.h"
@@ -11,10 +11,15 @@ namespace {
 
 using hooks::Hooks;
 
+// An object larger than the nursery divided by the first number is allocated in tenure. The other two are multiples of
+// what one scavenge is expected to promote: to touch in advance, and to leave free after a global collection.
+constexpr size_t kNurseryPerLargestObject = 4;
+constexpr size_t kPromotionsToPrefault = 2;
+constexpr size_t kPromotionsToLeaveRoomFor = 3;
 constexpr uint64_t kScavengesPerForcedFailure = 3;
 
 uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
-  // Not the very end, whose address a compressed reference cannot hold.
+  // The nursery stops short of the end of the heap's range, because a compressed reference cannot hold that address.
   return port::kHeapRange.end - port::kHugePageSize - Nursery::reservationFor(maxNurseryBytes);
 }
 
@@ -41,7 +46,8 @@ class Gencon final : public Policy {
   [[nodiscard]] bool readsCards() const override { return true; }
 
   [[nodiscard]] bool suitsNursery(const Request& request) const {
-    return request.isForBuffer() || (!request.isTenured && request.bytes <= nursery_.capacity() / 4);
+    return request.isForBuffer() ||
+           (!request.isTenured && request.bytes <= nursery_.capacity() / kNurseryPerLargestObject);
   }
 
   [[nodiscard]] bool belongsInNursery(const Request& request) const override {
@@ -50,7 +56,8 @@ class Gencon final : public Policy {
 
   Block take(const Request& request) override {
     if (belongsInNursery(request)) return nursery_.eden().take(request.bytes, request.preferredBytes);
-    // Pins are brief, so eden is tried again after as much has been diverted as it would have held.
+    // Pinned arrays have left eden no room for this request. Pins are brief, so eden is tried again once as many bytes
+    // have been diverted to tenure as eden holds.
     if (suitsNursery(request) && (divertedBytes_ += request.bytes) > nursery_.eden().capacity())
       edenRoom_.store(SIZE_MAX, std::memory_order_relaxed);
     return old_.space().takeObject(request.bytes);
@@ -58,7 +65,8 @@ class Gencon final : public Policy {
 
   Block takeBeyondLimit(size_t bytes) override { return old_.space().takeObject(bytes, SIZE_MAX); }
 
-  // Pinned arrays may split eden or all but fill it. What then has no room there even after a scavenge goes to tenure.
+  // Pinned arrays may fragment eden or nearly fill it. A request that does not fit there even after a scavenge goes to
+  // tenure, and so does every request if the arrays take over three quarters of eden.
   void measureEdenRoom() {
     const BumpSpace& eden = nursery_.eden();
     divertedBytes_ = 0;
@@ -81,9 +89,10 @@ class Gencon final : public Policy {
   // touching all that memory for the first time, and keeps the process small.
   [[nodiscard]] bool shouldReuseTenure() const {
     constexpr size_t kLeastGrowth = 96 * kMiB;
+    constexpr size_t kGrowthPerLiveByte = 3;
     const size_t live = old_.liveBytes();
     return old_.space().freeList().bytes() < expectedPromotion_ &&
-           old_.space().used() > live + std::max(3 * live, kLeastGrowth);
+           old_.space().used() > live + std::max(kGrowthPerLiveByte * live, kLeastGrowth);
   }
 
   bool escalate(const char* reason) {
@@ -92,7 +101,7 @@ class Gencon final : public Policy {
     return false;
   }
 
-  // False if it overflowed the heap's limit.
+  // False if promotion overflowed the heap's limit, or if a test has forced a failure.
   bool scavenge() {
     const Cycle cycle(*this, hooks::CycleKind::Scavenge);
     TenureSpace& tenure = old_.space();
@@ -138,10 +147,12 @@ class Gencon final : public Policy {
     constexpr size_t kLeastPromotionToPrepare = 128 * kKiB;
     if (settings().threads == 1 || expectedPromotion_ < kLeastPromotionToPrepare) return;
     TenureSpace& tenure = old_.space();
-    prefaulter_.request(tenure.commitAhead(subtractOrZero(2 * expectedPromotion_, tenure.freeList().bytes())));
+    prefaulter_.request(
+        tenure.commitAhead(subtractOrZero(kPromotionsToPrefault * expectedPromotion_, tenure.freeList().bytes())));
   }
 
-  // Half of what is free, so that tenure has room for all that such a nursery can promote.
+  // The largest nursery that fits beside a tenure of this size. It gets half of the free memory, so that tenure has
+  // room even if everything in the nursery is promoted.
   [[nodiscard]] size_t nurseryRoomBeside(size_t tenureBytes) const {
     const size_t above = subtractOrZero(settings().maxBytes, tenureBytes);
     return std::min(above, (above + old_.space().freeList().bytes()) / 2);
@@ -157,9 +168,9 @@ class Gencon final : public Policy {
     const OldGeneration::Goal goal{.reason = reason,
                                    .wasFull = std::exchange(tenureIsFull_, false) || request.bytes != 0,
                                    .objectBytes = request.isForBuffer() ? 0 : request.bytes,
-                                   .spareBytes = 3 * expectedPromotion_};
+                                   .spareBytes = kPromotionsToLeaveRoomFor * expectedPromotion_};
     const size_t limit = max - std::min(nursery_.capacity(), subtractOrZero(max, old_.liveBytes()) / 4);
-    // Compaction does not keep track of the slots that refer to arrays left in the nursery.
+    // Compaction cleans every card, but old slots may still refer to pinned arrays that were left in the nursery.
     if (old_.compactIfNeeded(goal, limit, pins()) && nursery_.used() != 0) old_.space().dirtyUsedCards();
 
     const size_t nurseryBytes = std::min(tuner_.wantedBytes(), nurseryRoomBeside(old_.neededBytes(goal)));
@@ -172,6 +183,7 @@ class Gencon final : public Policy {
     tuner_.observeGlobalCollection(port::monotonicNanos());
   }
 
+  // A scavenge with a tenure age of 0, which promotes every live object that is not pinned.
   void emptyNursery() {
     scavenger_.forgetTenureBuffers();
     const ScavengeResult result = scavenger_.scavenge(0, old_.space().reserved().size(), pins());
@@ -195,8 +207,8 @@ class Gencon final : public Policy {
   NurseryTuner tuner_;
   Prefaulter prefaulter_;
   std::atomic<size_t> edenRoom_ = SIZE_MAX;  // the largest request that eden could meet after the last collection
-  std::atomic<size_t> divertedBytes_ = 0;    // to tenure since then, for want of that room
-  size_t expectedPromotion_ = 0;
+  std::atomic<size_t> divertedBytes_ = 0;    // sent to tenure since then, because eden had no room
+  size_t expectedPromotion_ = 0;             // bytes per scavenge, as a moving average
   bool tenureIsFull_ = false;
   uint64_t scavengesTried_ = 0;
 };

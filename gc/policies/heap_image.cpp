@@ -1,4 +1,5 @@
-// The index holds the bitmap's words, and then a pair of words for each object that needs a span noted.
+// The index holds the words of the object bitmap, and then the address range of each object that is larger than a page,
+// for TenureSpace::noteSpan.
 #include "gc/policies/heap_image.h"
 
 #include "gc/policies/policy.h"

@@ -1,4 +1,5 @@
-// Carrying the objects of one process's heap over to the next, at the same addresses.
+// The heap's part of a snapshot: carries the objects of one process's heap over to a later process, at the same
+// addresses.
 #pragma once
 
 #include <string>
@@ -10,7 +11,7 @@ namespace gc {
 
 struct HeapImage {
   std::string_view objects;  // from port::kHeapRange.start, in whole pages
-  std::string index;         // the collector's own account of them
+  std::string index;         // where the objects start, in the collector's own format
 };
 
 // With the world stopped, after a collection for CollectionReason::Dump under a policy that has a tenure space.

@@ -10,14 +10,16 @@ VM_OPTION options::Option<unsigned> kTenureAge{"-Xgc",
                                                "scvTenureAge=<N>",
                                                6,
                                                "the most scavenges that an object survives in the nursery",
-                                               {.least = 1, .most = 14}};
+                                               {.least = 1, .most = kMaxTenureAge}};
 VM_OPTION options::Option<bool> kFixesTenureAge{"-Xgc", "scvNoAdaptiveTenure", "always promote at that age"};
 
-constexpr unsigned kScavengesBetweenProbes = 14;
+constexpr unsigned kScavengesBetweenProbes = 14;  // before a lowered tenure age may rise again
+// The fewest scavenges to observe before each kind of resizing.
 constexpr unsigned kScavengesToGrow = 2;
 constexpr unsigned kScavengesToShrink = 16;
 
-// Rough costs. Measured time cannot be split among them, and swings with page faults and the machine's load.
+// A rough cost model. Measured time cannot be split among these causes, and it swings with page faults and the
+// machine's load.
 constexpr double kNanosPerObject = 20;
 constexpr double kNanosPerByte = 0.1;
 constexpr double kNanosPerDirtyCard = 30;
@@ -57,11 +59,16 @@ void NurseryTuner::observeAges(const ScavengeResult& result, size_t survivorCapa
 }
 
 void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) {
-  // A copy within the nursery pays only if a good part of the objects then die there. At the first age where it did
-  // not, promote for a while, and then look again.
+  // Volumes below the survivor space's capacity divided by these are too small to act on.
+  constexpr size_t kCapacityPerLeastSample = 32;
+  constexpr size_t kCapacityPerLeastFreshSurvivors = 8;
+  // Copying objects within the nursery pays only if a good part of them then die there. Find the first age at which
+  // under a third died, promote at that age for a while, and then try a higher age again.
   for (unsigned age = 0; age < age_; ++age) {
-    if (kept_[age] < survivorCapacity / 32 || copied[age + 1] < kept_[age] - kept_[age] / 3) continue;
-    if (age == 0 && copied[0] < survivorCapacity / 8) continue;  // too few to be worth tenuring fresh garbage for
+    if (kept_[age] < survivorCapacity / kCapacityPerLeastSample || copied[age + 1] < kept_[age] - kept_[age] / 3)
+      continue;
+    // A tenure age of 0 also promotes new objects that are about to die, so it must save a lot of copying.
+    if (age == 0 && copied[0] < survivorCapacity / kCapacityPerLeastFreshSurvivors) continue;
     age_ = age;
     scavengesBeforeRaisingAge_ = kScavengesBetweenProbes;
     return;
@@ -77,8 +84,8 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
   age_ = std::min(fitting, age_ + 1);
 }
 
-// Rarer scavenges would save the work that each does regardless, and the copying of objects that were about to die.
-// Objects that live on are copied however large the nursery is, so they are no reason to grow it.
+// A larger nursery makes scavenges rarer. That saves their fixed costs (roots and cards), and the copying of objects
+// that were about to die. Long-lived objects are copied however large the nursery is, so they are no reason to grow it.
 void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
   const hooks::ScavengeEnded& report = result.report;
   const double cards = static_cast<double>(report.dirtyCards) * kNanosPerDirtyCard;
@@ -89,12 +96,14 @@ void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
   elapsedNanos_ += static_cast<double>(nowNanos - std::exchange(lastEndNanos_, nowNanos));
   if (++scavenges_ < kScavengesToGrow) return;
 
+  // Halving the nursery about doubles the share, which must then still be well below the threshold for growing.
+  constexpr double kShrinkMargin = 4;
   const double share = avoidableNanos_ / elapsedNanos_;
   if (share > tolerableShare(wantedBytes_)) {
     wantedBytes_ = std::min(2 * wantedBytes_, mostBytes_);
   } else if (scavenges_ < kScavengesToShrink) {
     return;
-  } else if (share < tolerableShare(wantedBytes_ / 2) / 4) {
+  } else if (share < tolerableShare(wantedBytes_ / 2) / kShrinkMargin) {
     wantedBytes_ = std::max(wantedBytes_ / 2, leastBytes_);
   }
   scavenges_ = 0;

@@ -15,7 +15,7 @@ class NurseryTuner {
   [[nodiscard]] size_t wantedBytes() const { return wantedBytes_; }
 
   void observeAges(const ScavengeResult& result, size_t survivorCapacity);
-  // After observeAges, if eden was full.
+  // Call this after observeAges, and only if eden was more than half full.
   void observeCost(const ScavengeResult& result, int64_t nowNanos);
   void observeGlobalCollection(int64_t nowNanos);
 
@@ -33,7 +33,7 @@ class NurseryTuner {
   size_t mostBytes_;
   size_t wantedBytes_;
   int64_t lastEndNanos_;
-  // Since the size was last judged.
+  // Totals since the last decision about the nursery's size.
   unsigned scavenges_ = 0;
   double avoidableNanos_ = 0;
   double elapsedNanos_ = 0;

@@ -13,8 +13,10 @@ VM_OPTION options::Option<bool> kPrintsFreeLists{"-Xgc", "printFreeLists", "prin
 constexpr int64_t kGrowAbovePercent = 5;
 constexpr int64_t kShrinkBelowPercent = 1;
 constexpr size_t kLeastHeadroom = 4 * kMiB;
-constexpr size_t kHeadroomAlwaysAllowed = 96 * kMiB;
+constexpr size_t kHeadroomAlwaysAllowed = 96 * kMiB;  // or 1.5 times the live data, if that is more
+// Tenure counts as fragmented when its waste exceeds both this size and its extent divided by kExtentPerToleratedWaste.
 constexpr size_t kWasteIgnored = 2 * kMiB;
+constexpr size_t kExtentPerToleratedWaste = 3;
 
 }  // namespace
 
@@ -60,10 +62,11 @@ const char* OldGeneration::reasonToCompact(const Goal& goal, size_t limit) const
                                  !tenure_.freeList().hasChunkOf(goal.objectBytes + kCardBytes);
   if (extent > limit || objectFitsNowhere) return "compact to meet allocation";
 
-  // Holes too small to list, and listed holes that were of no use to the allocations that filled the space.
+  // Waste is the holes that are too small for the free list, plus the free chunks that were still unused when the space
+  // filled up.
   const size_t waste = subtractOrZero(tenure_.used(), liveBytes_) + (goal.wasFull ? listedBytesBeforeSweep_ : 0);
-  if (waste > kWasteIgnored && waste > extent / 3) return "heap fragmented";
-  // Memory can be given back only from the top.
+  if (waste > kWasteIgnored && waste > extent / kExtentPerToleratedWaste) return "heap fragmented";
+  // Memory can be given back to the system only from the top, so compact if that would let the space shrink by half.
   const size_t headroom = goal.reason == CollectionReason::Explicit ? kLeastHeadroom : headroom_ + goal.spareBytes;
   if (extent > initialBytes_ && extent > 2 * (liveBytes_ + headroom)) return "heap fragmented";
   return nullptr;

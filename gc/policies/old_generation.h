@@ -22,13 +22,14 @@ class OldGeneration {
 
   struct Goal {
     CollectionReason reason;
-    bool wasFull;        // the collection is for want of room
+    bool wasFull;        // the collection was caused by a lack of room
     size_t objectBytes;  // of an object that is waiting for room here, or 0
-    size_t spareBytes;   // to leave free, whatever else
+    size_t spareBytes;   // the least to leave free
   };
-  // Among other reasons, when the space would otherwise need more than `limit` bytes. Returns whether it did.
+  // Compacts if the space is fragmented, if it would otherwise need more than `limit` bytes, or if the options or the
+  // goal's reason demand it. Returns whether it compacted.
   bool compactIfNeeded(const Goal& goal, size_t limit, const Pins& pins);
-  // The least capacity that holds the objects and the one that is waiting.
+  // The least capacity that holds the present objects and the object that is waiting for room.
   [[nodiscard]] size_t neededBytes(const Goal& goal) const;
   void resize(const Goal& goal, size_t limit);
 

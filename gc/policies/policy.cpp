@@ -32,12 +32,14 @@ constexpr size_t kLargestBufferedObjectBytes = kZeroedPieceBytes / 2;
 
 constexpr uint64_t kStressCollectionsPerGlobal = 16;
 constexpr uint64_t kStressCollectionsPerCompaction = 48;
-constexpr size_t kOldObjectsVerifiedPerStressScavenge = 20'000;
+constexpr size_t kOldObjectsCheckedPerStressScavenge = 20'000;
 
+// A global collection is futile if it takes nearly all of the time and leaves less than kFutileFreePercent free. After
+// too many in a row, allocation fails, so that the program does not spend all its time collecting.
 constexpr unsigned kFutileGlobalsTolerated = 5;
 constexpr size_t kFutileFreePercent = 3;
 
-// Spaces are walked by skipping zeros.
+// A heap walk skips zero words between objects, so the unzeroed end of a buffer must be zeroed before one.
 void zeroReserve(const Mutator& mutator) { std::fill(mutator.end, mutator.reservedEnd, 0); }
 
 // A space counts a whole buffer as used once it has handed it out. Buffers come from the nursery, if there is one.
@@ -68,7 +70,7 @@ const char* textOf(CollectionReason reason) {
 
 }  // namespace
 
-// While one exists no other thread can collect.
+// While a Turn exists, no other thread can collect.
 class Policy::Turn {
  public:
   Turn(Client& client, Mutator& requester) : client_(client), requester_(requester) { client.takeTurn(requester); }
@@ -83,7 +85,7 @@ class Policy::Turn {
   Mutator& requester_;
 };
 
-// While one exists the world is stopped, and no mutator can attach or detach.
+// While a Pause exists, the world is stopped and no mutator can attach or detach.
 class Policy::Pause {
  public:
   Pause(Policy& policy, const Turn& turn)
@@ -132,15 +134,15 @@ class Policy::Pause {
 
 Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(kind) {
   const Settings& settings = policy.settings_;
-  verifies_ = settings.verify && (policy.scavenges_.count + policy.globals_.count) % settings.verifyInterval == 0;
+  checksHeap_ = settings.verify && (policy.scavenges_.count + policy.globals_.count) % settings.verifyInterval == 0;
   // Under stress a large old space is checked only now and then, or a run would never end.
-  const size_t oldInterval = policy.verifier_.oldObjects() / kOldObjectsVerifiedPerStressScavenge + 1;
+  const size_t oldInterval = policy.checker_.oldObjects() / kOldObjectsCheckedPerStressScavenge + 1;
   skipsOldObjects_ =
       kind == CycleKind::Scavenge && settings.stressInterval != 0 && policy.scavenges_.count % oldInterval != 0;
 
-  if (verifies_) {
-    policy.runVerifier(kind == CycleKind::Scavenge ? "before a scavenge" : "before a global collection",
-                       skipsOldObjects_);
+  if (checksHeap_) {
+    policy.runHeapChecker(kind == CycleKind::Scavenge ? "before a scavenge" : "before a global collection",
+                          skipsOldObjects_);
   }
   policy.mutatorsLock_.assertHeld();
   for (Mutator* mutator : policy.mutators_) policy.retireBuffer(*mutator);
@@ -160,10 +162,10 @@ Policy::Cycle::~Cycle() {
     Hooks::fire(hooks::CycleEnded{kind_, policy_.occupancy(), nanos, cpu.userNanos - startCpu_.userNanos,
                                   cpu.systemNanos - startCpu_.systemNanos, activity.stallNanos, activity.threads});
   }
-  if (verifies_) {
+  if (checksHeap_) {
     if (Pins(policy_.client_) != policy_.pins_) port::fatal("-Xcheck:gc: the collector has moved a pinned array");
-    policy_.runVerifier(kind_ == CycleKind::Scavenge ? "after a scavenge" : "after a global collection",
-                        skipsOldObjects_);
+    policy_.runHeapChecker(kind_ == CycleKind::Scavenge ? "after a scavenge" : "after a global collection",
+                           skipsOldObjects_);
   }
 }
 
@@ -172,7 +174,7 @@ Policy::Policy(Settings settings, Client& client, const Barriers& barriers)
       client_(client),
       workers_(settings_.threads),
       pool_(workers_),
-      verifier_(client, settings_),
+      checker_(client, settings_),
       lastGlobalEndNanos_(port::monotonicNanos()) {
   activate(barriers);
 }
@@ -238,11 +240,13 @@ Object* Policy::allocate(Mutator& mutator, size_t bytes) {
 }
 
 bool Policy::reserveBuffer(Mutator& mutator, size_t bytes) {
+  constexpr size_t kAllocatedPerBufferByte = 4;
   // A thread that has allocated little gets little, so that many idle threads do not use up the nursery.
-  const size_t share = (mutator.allocatedBytes - mutator.allocatedAtLastCycle) / 4;
+  const size_t share = (mutator.allocatedBytes - mutator.allocatedAtLastCycle) / kAllocatedPerBufferByte;
   const size_t preferred = std::max(std::clamp(share, kSmallestBufferBytes, kLargestBufferBytes), 2 * bytes);
   const Block block = takeOrCollect(mutator, {bytes, port::alignUp(preferred, kCardBytes), false});
   if (!block) return false;
+  // A block that adjoins the current buffer simply extends it.
   if (block.start != addressOf(mutator.reservedEnd)) {
     zeroReserve(mutator);
     retireBuffer(mutator);
@@ -287,6 +291,7 @@ Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
 
   const uint64_t cyclesSeen = scavenges_.count + globals_.count;
   const Turn turn(client_, mutator);
+  // Another thread may have collected while this one waited for the turn.
   if (scavenges_.count + globals_.count != cyclesSeen) {
     if (const Block block = take(request)) return block;
   }
@@ -296,6 +301,8 @@ Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
   return pause.finishWith(block, belongsInNursery(request));
 }
 
+// Tries ever more costly collections until the request fits: a scavenge, a global collection, and then an aggressive
+// one that clears soft references, as is required before an OutOfMemoryError.
 Block Policy::collectAndTake(const Request& request) {
   const port::MemoryScope memory(port::MemoryCategory::Collector);
   if (belongsInNursery(request) && collectNursery()) {
@@ -330,7 +337,9 @@ void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
 
 // An allocation fails while a little is still free, which leaves room for the code that handles the failure.
 bool Policy::isExhausted() const {
-  const size_t reserve = std::min(settings_.maxBytes / 100, 4 * kMiB);
+  constexpr size_t kReservePercent = 1;
+  constexpr size_t kLargestReserveBytes = 4 * kMiB;
+  const size_t reserve = std::min(settings_.maxBytes / 100 * kReservePercent, kLargestReserveBytes);
   return usedAfterLastGlobal_ + reserve > settings_.maxBytes || futileGlobals_ > kFutileGlobalsTolerated;
 }
 
@@ -386,11 +395,11 @@ void Policy::forEachObject(ObjectVisitor& visitor) {
   }
 }
 
-size_t Policy::verify() { return runVerifier("on request", false); }
+size_t Policy::verify() { return runHeapChecker("on request", false); }
 
-size_t Policy::runVerifier(const char* occasion, bool skipsOldObjects) {
+size_t Policy::runHeapChecker(const char* occasion, bool skipsOldObjects) {
   makeBuffersWalkable();
-  return verifier_.verify({spaces_, readsCards(), skipsOldObjects, occasion});
+  return checker_.check({spaces_, readsCards(), skipsOldObjects, occasion});
 }
 
 Statistics Policy::statistics() const {

@@ -1,13 +1,14 @@
-// The base of every collector. It serves mutators' buffers, stops the world, stresses, verifies, announces and decides
-// when memory has run out. A policy adds spaces, and says how to take memory from them and how to collect them.
+// The base of every collector. It refills mutators' allocation buffers, stops the world, applies -Xgc:stress, runs the
+// heap checker, fires events and decides when memory has run out. A policy adds spaces, and says how to take memory
+// from them and how to collect them.
 #pragma once
 
 #include <vector>
 
 #include "gc/barrier.h"
 #include "gc/heap.h"
+#include "gc/phases/heap_checker.h"
 #include "gc/phases/tracer.h"
-#include "gc/phases/verifier.h"
 #include "gc/phases/work_pool.h"
 #include "gc/pins.h"
 #include "gc/spaces/space.h"
@@ -44,11 +45,12 @@ class Policy : public Heap {
   size_t verify() final;
   [[nodiscard]] Statistics statistics() const final;
   [[nodiscard]] const Settings& settings() const final { return settings_; }
-  // The space at the bottom of the heap's addresses, if it is of this kind. It can take objects from a snapshot.
+  // The space at the bottom of the heap's addresses, if that is a TenureSpace. A snapshot's objects are restored into
+  // it.
   [[nodiscard]] virtual TenureSpace* tenureSpace() { return nullptr; }
 
  protected:
-  // Takes memory without collecting; empty if there is none. Mutators call it at the same time.
+  // Takes memory without collecting; the block is empty if there is none. Several mutators may call this at once.
   virtual Block take(const Request& request) = 0;
   // With the world stopped: collects the whole heap, and leaves room for the request if it can.
   virtual void collectGlobally(CollectionReason reason, const Request& request) = 0;
@@ -60,24 +62,24 @@ class Policy : public Heap {
   // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
   virtual bool collectNursery() { return false; }
   [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
-  // If so, the heap checker demands a dirty card for each slot of an old object that refers to a young one.
+  // If true, the heap checker demands a dirty card for each slot of an old object that refers to a young one.
   [[nodiscard]] virtual bool readsCards() const { return false; }
-  // A policy that says no is never asked to.
+  // If false, collectGlobally and collectNursery are never called.
   [[nodiscard]] virtual bool canCollect() const { return true; }
 
-  // Verification and heap walks cover the spaces given here.
+  // The heap checker and heap walks cover the spaces given here.
   void addSpace(Space& space) { spaces_.push_back(&space); }
   [[nodiscard]] const std::vector<Space*>& spaces() const { return spaces_; }
   [[nodiscard]] Client& client() const { return client_; }
   [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
   [[nodiscard]] WorkPool& pool() { return pool_; }
-  // Within a Cycle: what it must not move.
+  // The arrays that the current Cycle must not move.
   [[nodiscard]] const Pins& pins() const { return pins_; }
   // Soft references are kept for a second for each megabyte that the last global collection left free.
   [[nodiscard]] TraceScope globalScope(CollectionReason reason) const;
 
-  // Brackets one collection: announces, counts and verifies it. collectGlobally is called inside one; collectNursery
-  // makes its own.
+  // A scope around one collection, which fires its events, counts it and runs the heap checker. collectGlobally is
+  // called inside a Cycle; collectNursery must make its own.
   class Cycle {
    public:
     Cycle(Policy& policy, hooks::CycleKind kind);
@@ -88,7 +90,7 @@ class Policy : public Heap {
    private:
     Policy& policy_;
     hooks::CycleKind kind_;
-    bool verifies_;
+    bool checksHeap_;
     bool skipsOldObjects_;
     int64_t startNanos_ = 0;
     port::CpuTimes startCpu_{};
@@ -110,14 +112,14 @@ class Policy : public Heap {
   void makeBuffersWalkable();
   void zeroReserves() VM_REQUIRES(mutatorsLock_);
   void announceCycle(hooks::CycleKind kind) VM_REQUIRES(mutatorsLock_);
-  size_t runVerifier(const char* occasion, bool skipsOldObjects);
+  size_t runHeapChecker(const char* occasion, bool skipsOldObjects);
 
   Settings settings_;
   Client& client_;
   ObjectBitmap bitmap_;
   Workers workers_;
   WorkPool pool_;
-  Verifier verifier_;
+  HeapChecker checker_;
   std::vector<Space*> spaces_;
   Pins pins_;
 
@@ -134,10 +136,10 @@ class Policy : public Heap {
   int64_t lastGlobalEndNanos_;
   CollectionReason lastGlobalReason_ = CollectionReason::Ordinary;
   size_t usedAfterLastGlobal_ = 0;
-  unsigned futileGlobals_ = 0;  // in a row
+  unsigned futileGlobals_ = 0;  // consecutive global collections that took long and freed little
 };
 
-// Sets the capacity of a Space or a Nursery, and announces any change.
+// Sets the capacity of a Space or a Nursery, and fires HeapResized if that changed it.
 template <typename Resizable>
 void resize(Resizable& space, size_t bytes, bool isNursery, const char* reason) {
   const int64_t start = port::monotonicNanos();

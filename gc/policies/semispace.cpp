@@ -1,5 +1,6 @@
-// The worked example of docs/gc.md: a whole collector in one file. Objects are allocated in one space; when it is full,
-// the live ones are copied breadth first to the other, and the two change places. -Xmx bounds each of them.
+// The worked example of docs/gc.md: a whole collector in one file, using Cheney's algorithm. Objects are allocated in
+// one space. When it is full, the live ones are copied breadth first to the other, and the two swap roles. -Xmx bounds
+// each.
 #include "gc/policies/policies.h"
 #include "gc/policies/policy.h"
 #include "gc/spaces/bump_space.h"
@@ -7,8 +8,8 @@
 namespace gc {
 namespace {
 
-// The three things that a Tracer leaves to its collector. Roots, references, finalizers, weak tables and class
-// loaders then work without another line.
+// Supplies the three operations that a Tracer leaves to its collector. The Tracer handles roots, references,
+// finalizers, weak tables and class loaders.
 class Copier final : public Tracer {
  public:
   Copier(Client& client, BumpSpace& from, BumpSpace& to)
@@ -105,7 +106,7 @@ class Semispace final : public Policy {
     copier.unloadClasses(scope);
   }
 
-  // With two thirds free, each byte allocated costs half a byte copied.
+  // Three times the live data: with two thirds of the space free, each byte allocated costs half a byte of copying.
   [[nodiscard]] size_t capacityFor(size_t liveBytes, size_t requestedBytes) const {
     const size_t wanted = port::alignUp(3 * liveBytes + requestedBytes, kMiB);
     return std::clamp(wanted, settings().initialBytes, settings().maxBytes);

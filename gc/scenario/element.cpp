@@ -45,7 +45,8 @@ std::optional<Number> numberIn(std::string_view text) {
 
 Source::Source(const std::string& text) {
   const pugi::xml_parse_result result = document_.load_buffer(text.data(), text.size());
-  // The parser's offsets are into UTF-8, which for markup is one byte for each two of UTF-16.
+  // pugixml reports offsets into the text converted to UTF-8. For markup, that has one byte for each two bytes of
+  // UTF-16.
   const bool isWide = result.encoding == pugi::encoding_utf16_le || result.encoding == pugi::encoding_utf16_be;
   for (size_t end = text.find('\n'); end != std::string::npos; end = text.find('\n', end + 1)) {
     lineEnds_.push_back(static_cast<ptrdiff_t>(isWide ? end / 2 + 2 : end));

@@ -17,7 +17,7 @@ class Source {
 
   [[nodiscard]] pugi::xml_node root() const { return document_.document_element(); }
   [[nodiscard]] unsigned lineAt(ptrdiff_t offset) const;
-  // How this file writes a name: style="min" has short ones.
+  // How this scenario spells an element's or attribute's name: style="min" uses short forms.
   [[nodiscard]] std::string spelling(std::string_view name) const;
 
  private:

@@ -71,7 +71,7 @@ class Parser {
     scenario_.warnings.push_back({element.line(), fmt::format("<{}> is skipped: {}", element.name(), why)});
   }
 
-  // OMR's runner passes over these, so files written for it may have them.
+  // OMR's runner ignores unknown attributes, so files written for it may have some.
   void warnOfOtherAttributes(const Element& element, std::initializer_list<std::string_view> known) {
     for (const std::string& other : element.attributesOtherThan(known)) {
       scenario_.warnings.push_back(

@@ -145,7 +145,7 @@ class Runner {
     if (!heap_.removeRoot(named(change.name))) fail(change.name + " is not a root");
   }
 
-  // Among the reachable objects only, so that the result does not depend on when the dead ones were collected.
+  // Chooses only reachable objects, so that the result does not depend on when the dead ones were collected.
   void perform(const Shuffle& shuffle) {
     const std::vector<bool> reachable = heap_.reachable();
     std::vector<Id> ids;
@@ -209,6 +209,7 @@ class Runner {
     return id;
   }
 
+  // Allocates the garbage that the garbage policy asks for, in proportion to the live bytes since the last call.
   void addFiller() {
     constexpr size_t kTreeObjectBytes = 64;
     if (!garbage_) return;

@@ -71,7 +71,7 @@ struct Step {
   std::variant<Allocation, Collect, LogCheck, Link, Unlink, RootChange, Shuffle> action;
 };
 
-// Something to say about one line of a scenario file.
+// An error or warning about one line of a scenario file.
 struct Diagnostic {
   unsigned line;
   std::string text;

@@ -11,7 +11,7 @@ namespace gc {
 
 class ShadowHeap {
  public:
-  // Stays the same when the object moves, and does not keep it alive.
+  // Names an object. An Id stays the same when the object moves, and does not keep it alive.
   using Id = uint32_t;
   static constexpr Id kNone = 0;
 
@@ -28,12 +28,12 @@ class ShadowHeap {
   void collect(CollectionReason reason);
   void link(Id from, size_t slot, Id to);
   void addRoot(Id id);
-  // False if it was none.
+  // False if the object was not a root.
   bool removeRoot(Id id);
   // From now on the object's hash is checked too.
   void hash(Id id);
 
-  // Null once it has been collected.
+  // Null once the object has been collected.
   [[nodiscard]] Object* objectOf(Id id) const { return client_.weakRoots[id]; }
   [[nodiscard]] size_t slotCount(Id id) const { return nodes_[id].slots; }
   [[nodiscard]] Id targetOf(Id from, size_t slot) const {

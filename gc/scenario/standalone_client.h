@@ -1,4 +1,4 @@
-// The least runtime that a heap needs, for running the collector with no Java: one thread, and roots in vectors.
+// The minimal runtime that a heap needs, for running the collector with no Java: one thread, and roots in vectors.
 #pragma once
 
 #include <vector>
@@ -21,7 +21,7 @@ class StandaloneClient : public Client {
   Object* newObject(Heap& heap, Mutator& mutator, size_t slots, bool tenured = false);
   Object* newBytes(Heap& heap, Mutator& mutator, size_t length);
   Object* newReference(Heap& heap, Mutator& mutator, ReferenceStrength strength);
-  // For what newObject made.
+  // These two are for objects that newObject made.
   static CompressedRef& slotOf(Object* object, size_t index);
   static void store(Object* object, size_t index, Object* value);  // with the barriers
 

@@ -30,7 +30,7 @@ size_t BumpSpace::roomIn(AddressRange gap) const {
   return subtractOrZero(std::min(gap.end, reserved().start + capacity()), gap.start);
 }
 
-// A request that fails changes nothing. One that succeeds gives up the smaller gaps that it passed over.
+// A request that fails changes nothing. A request that succeeds abandons the smaller gaps that it skipped.
 Block BumpSpace::takeFromGaps(size_t least, size_t preferred) {
   const port::LockGuard guard(gapsLock_);
   for (size_t i = currentGap_; i < gaps_.size(); ++i) {

@@ -1,4 +1,4 @@
-// A space that hands out memory in order, and is emptied whole but for its pinned arrays.
+// A space with bump-pointer allocation. A collection empties all of it, except for pinned arrays: its leftovers.
 //
 // The top of an emptied space lies at the end of the last array that stayed. Allocation goes through the gaps between
 // those arrays in address order, and then on from the top:
@@ -29,8 +29,7 @@ class BumpSpace final : public Space {
     return subtractOrZero(extent().size(), gapBytes_.load(std::memory_order_relaxed));
   }
 
-  // The rest are for when the world is stopped.
-  // With `poison`, what was there is overwritten, so that a stale reference fails at once.
+  // The remaining functions need the world to be stopped.
   void reset(const Pins& pins, bool poison);
   // The arrays that stayed at the last reset, in address order. They may have been unpinned since.
   [[nodiscard]] std::span<Object* const> leftovers() const { return leftovers_; }
@@ -51,7 +50,7 @@ class BumpSpace final : public Space {
 
   std::vector<Object*> leftovers_;
   port::SpinLock gapsLock_{port::LockRank::GcGaps};
-  // What is unused below each leftover. It holds stale bytes, so walks skip it.
+  // The unused range below each leftover. A gap holds stale bytes, so heap walks skip it.
   std::vector<AddressRange> gaps_ VM_GUARDED_BY(gapsLock_);
   size_t currentGap_ VM_GUARDED_BY(gapsLock_) = 0;
   std::atomic<size_t> gapBytes_ = 0;

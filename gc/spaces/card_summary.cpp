@@ -9,7 +9,7 @@ namespace {
 
 // Below this, reading every card takes no longer than asking the kernel.
 constexpr size_t kLeastSummarisedBytes = 256 * kMiB;
-// A page that is dirtied after all costs a fault, so this happens seldom.
+// Dirtying a discarded page costs a page fault, so pages are discarded seldom.
 constexpr uint64_t kScavengesPerDiscard = 16;
 
 constexpr std::array<uint8_t, port::kPageSize> kCleanPage{};

@@ -1,6 +1,6 @@
-// Lets a scavenge pass over the quiet parts of a large old space without reading their cards, at no cost to the
-// barrier. Pages of the card table that stay clean are given back to the system, which then knows whether they were
-// touched again.
+// A second level for the card table, which lets a scavenge skip the unmodified parts of a large old space without
+// reading their cards, at no cost to the barrier. Pages of the card table that stay clean are given back to the system.
+// The kernel's page map then tells which of them a card mark has touched again.
 #pragma once
 
 #include <vector>

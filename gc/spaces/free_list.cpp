@@ -58,6 +58,7 @@ AddressRange FreeList::takeFrom(List& list, size_t least, size_t preferred) {
   for (size_t i = hint; i < list.end; ++i) {
     AddressRange& chunk = chunks_[i];
     if (chunk.size() < least) continue;
+    // Take the whole chunk if the remainder would be too small to be useful.
     const size_t bytes = chunk.size() < preferred + kMinChunkBytes ? chunk.size() : preferred;
     chunk.start += bytes;
     list.bytes.store(list.bytes.load(std::memory_order_relaxed) - bytes, std::memory_order_relaxed);

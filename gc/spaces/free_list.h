@@ -28,14 +28,14 @@ class FreeList {
   // With the world stopped.
   [[nodiscard]] bool hasChunkOf(size_t bytes) const;
   [[nodiscard]] std::string describe() const;
-  // Some are empty, having been used up.
+  // A chunk that has been used up stays in the vector, with a size of 0.
   [[nodiscard]] const std::vector<AddressRange>& chunks() const { return chunks_; }
 
  private:
   static constexpr unsigned kThreadsPerList = 8;
   static constexpr size_t kSizeClasses = 64;
 
-  struct alignas(64) List {
+  struct alignas(kCacheLineBytes) List {
     port::SpinLock lock{port::LockRank::GcFreeList};
     size_t first = 0;
     size_t end = 0;

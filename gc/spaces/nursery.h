@@ -1,5 +1,9 @@
-// Where new objects are made: an eden between two survivor spaces. Eden's addresses are the same after each scavenge,
-// so a small one stays in the cache; and eden with the occupied survivor space is one range, tested with one compare.
+// The young generation: an eden, where new objects are allocated, between two survivor spaces.
+//
+//   | low survivor | eden | high survivor |
+//
+// Eden's addresses are the same after each scavenge, so a small eden stays in the cache. Eden and whichever survivor
+// space is occupied form one range, the from-space, which one compare can test.
 #pragma once
 
 #include "gc/spaces/bump_space.h"
@@ -28,6 +32,7 @@ class Nursery {
 
   [[nodiscard]] AddressRange reserved() const { return {low_.reserved().start, high_.reserved().end}; }
 
+  // After a scavenge: empties the from-space, and swaps the roles of the survivor spaces.
   void flip(const Pins& pins, bool poison) {
     eden_.reset(pins, poison);
     occupiedSurvivor().reset(pins, poison);
@@ -47,7 +52,7 @@ class Nursery {
   }
 
  private:
-  static constexpr size_t kSurvivorShare = 6;
+  static constexpr size_t kSurvivorShare = 6;  // each survivor space is a sixth of the nursery
 
   static size_t edenRoom(size_t maxBytes) { return port::alignUp(maxBytes, port::kHugePageSize); }
   static size_t survivorRoom(size_t maxBytes) { return port::alignUp(maxBytes / kSurvivorShare, port::kHugePageSize); }

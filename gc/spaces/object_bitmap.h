@@ -27,7 +27,7 @@ class ObjectBitmap {
     return (std::atomic_ref(wordOf(address)).load(std::memory_order_relaxed) & bitOf(address)) != 0;
   }
   void set(uintptr_t address) const { wordOf(address) |= bitOf(address); }
-  // True if this call set it.
+  // Sets the bit atomically. True if it was clear, so exactly one of several racing workers wins.
   [[nodiscard]] bool claim(uintptr_t address) const {
     const uint64_t bit = bitOf(address);
     return (std::atomic_ref(wordOf(address)).fetch_or(bit, std::memory_order_relaxed) & bit) == 0;

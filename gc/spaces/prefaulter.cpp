@@ -31,7 +31,7 @@ void Prefaulter::serve() {
       changed_.wait(lock_);
       continue;
     }
-    // A little at a time, since other threads cannot change the address space meanwhile.
+    // Populate a small piece at a time, because other threads cannot map or unmap memory during the system call.
     const AddressRange piece{waiting_.start, std::min(waiting_.start + port::kHugePageSize, waiting_.end)};
     waiting_.start = piece.end;
     const port::UnlockGuard unlocked(lock_);

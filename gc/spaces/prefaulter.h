@@ -1,5 +1,5 @@
-// Has the system supply pages on a thread of its own, while the program runs, so that the next pause need not wait for
-// them. First touching a page costs about as much as promoting the objects that fill it, and on a virtual machine more.
+// A background thread that touches pages while the program runs, so that the next pause takes no page faults on them.
+// The first touch of a page costs about as much as promoting the objects that fill it, and more under a hypervisor.
 #pragma once
 
 #include <atomic>

@@ -41,6 +41,7 @@ bool Space::commitUpTo(uintptr_t end) {
   const port::LockGuard guard(commitLock_);
   const uintptr_t start = committedEnd_;
   if (end <= start) return true;
+  // Commit an extra quarter of what is committed already, so that growth is geometric and needs few system calls.
   end = std::min(port::alignUp(end + (start - reserved_.start) / 4, port::kHugePageSize), reserved_.end);
   if (port::reserveAt(start, end - start, port::Access::ReadWrite, port::MemoryCategory::JavaHeap) == nullptr)
     return false;

@@ -1,4 +1,7 @@
 // A range of the heap's addresses, filled from the bottom. Policies are composed from spaces.
+//
+// A space reserves a range of addresses, and commits (maps) it as needed. Its extent runs from the start to the top,
+// and holds all its objects. Its capacity is the size up to which the extent may grow before a collection is needed.
 #pragma once
 
 #include <atomic>
@@ -31,14 +34,14 @@ class Space {
   [[nodiscard]] AddressRange extent() const { return {reserved_.start, top_.load(std::memory_order_relaxed)}; }
   [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
 
-  // How far the extent may grow. Memory is taken from the system as it does, and given back when this is lowered.
+  // How far the extent may grow. Memory is committed as the extent grows, and given back when the capacity is lowered.
   [[nodiscard]] size_t capacity() const { return capacity_.load(std::memory_order_relaxed); }
   void setCapacity(size_t bytes);
 
   // With the world stopped. Commits the next `bytes` above the top, and returns the pages among them never yet used.
   [[nodiscard]] AddressRange commitAhead(size_t bytes);
 
-  // Makes the bitmap show exactly the objects of the extent. Returns the first that has no valid header, or null.
+  // Makes the bitmap show exactly the objects of the extent. Returns the first object with an invalid header, or null.
   virtual Object* indexObjects() = 0;
 
  protected:
@@ -52,7 +55,7 @@ class Space {
  private:
   [[nodiscard]] bool commitUpTo(uintptr_t end);
 
-  char name_[16] = {};  // inline, so that it is in core files
+  char name_[16] = {};  // a copy, because core files leave out read-only data
   AddressRange reserved_;
   size_t smallPagedBytes_;
   const ObjectBitmap& bitmap_;
@@ -60,7 +63,7 @@ class Space {
   std::atomic<uintptr_t> committedEnd_;
   uintptr_t untouchedStart_;  // above both this and the top, memory is still zero
   port::Mutex commitLock_{port::LockRank::GcCommit};
-  alignas(64) std::atomic<uintptr_t> top_;
+  alignas(kCacheLineBytes) std::atomic<uintptr_t> top_;
 };
 
 // False if the collector could not make sense of this header.

@@ -5,6 +5,7 @@
 namespace gc {
 namespace {
 
+// Small objects share a block, so that each does not take a whole card.
 constexpr size_t kSmallObjectBytes = 4 * kKiB;
 constexpr size_t kSmallObjectBlockBytes = 16 * kKiB;
 constexpr size_t kSweepStripeBytes = 4 * kMiB;
@@ -45,7 +46,7 @@ Block TenureSpace::takeBuffer(size_t least, size_t preferred) {
   const port::LockGuard guard(mutatorLock_);
   const Block buffer = takeCards(least, preferred, capacity(), 0);
   if (!buffer) return {};
-  // A mutator joins a buffer to its last if they touch, so an object can lie across the two.
+  // A mutator joins a new buffer to its previous one if they are adjacent, so an object can straddle the two.
   if (!unindexedBuffers_.empty() && unindexedBuffers_.back().end == buffer.start) {
     unindexedBuffers_.back().end = buffer.end;
   } else {

@@ -1,8 +1,8 @@
-// A space that is swept: memory comes from its free list, and then from above its top. The bitmap says where its
-// objects are.
+// The space of old objects, which is marked and swept. Memory comes from its free list, and then from above its top.
+// The object bitmap says where its objects start; to note an object is to record it there.
 //
-// Memory is handed out in whole cards, and free cards are clean. So no two threads set bits in one word, and a
-// scavenge never promotes into a card that it has yet to scan.
+// Memory is handed out in whole cards, and free cards are clean. So no two threads set bits in the same word of the
+// bitmap, and a scavenge never promotes into a card that it has yet to scan.
 #pragma once
 
 #include <vector>
@@ -18,15 +18,16 @@ class TenureSpace final : public Space {
  public:
   TenureSpace(AddressRange range, const ObjectBitmap& bitmap, unsigned threads, bool hasCards);
 
-  // For mutators, within the capacity. One object, already noted, and with its cards dirty.
+  // For mutators: room for one object, within the capacity. The object is already noted, and its cards are dirty.
   [[nodiscard]] Block takeObject(size_t bytes) { return takeObject(bytes, capacity()); }
   [[nodiscard]] Block takeObject(size_t bytes, size_t limit);
-  // For mutators: a buffer, whose objects are found when someone asks for them.
+  // For mutators: an allocation buffer. Its objects are not noted until indexObjects or a marking finds them.
   [[nodiscard]] Block takeBuffer(size_t least, size_t preferred);
   // For the collector, which notes each object that it puts there. The extent may grow to `limit` bytes.
   [[nodiscard]] Block takeCards(size_t least, size_t preferred, size_t limit, unsigned thread);
 
-  // Records an object. A scavenge may read the header of a noted object at once.
+  // Records an object, whose header must be written already if a scavenge is running: the release store lets another
+  // worker that sees the bit read the header at once.
   void note(uintptr_t address, size_t bytes) const {
     if (bytes > kSpanBytes) [[unlikely]] {
       noteSpan(address, bytes);
@@ -34,9 +35,9 @@ class TenureSpace final : public Space {
     const std::atomic_ref word(bitmap().wordOf(address));
     word.store(word.load(std::memory_order_relaxed) | ObjectBitmap::bitOf(address), std::memory_order_release);
   }
-  // Half of `note`, for a caller that sets the bit itself.
+  // The part of `note` that updates spans_, for a caller that sets the bit itself.
   void noteSpan(uintptr_t address, size_t bytes) const;
-  // The only object that can reach into this card from below, or null.
+  // The only object that can extend into this card from below, or null. Card scanning starts with that object.
   [[nodiscard]] Object* objectBefore(uintptr_t card) const;
 
   // After marking: everything between the marked objects becomes free.
@@ -60,7 +61,8 @@ class TenureSpace final : public Space {
   void forgetAllocation();
 
   FreeList freeList_;
-  // For each multiple of kSpanBytes, the last large object to have covered it, which may have gone since.
+  // A crossing map, which bounds objectBefore's backward search of the bitmap. For each multiple of kSpanBytes it holds
+  // the last large object to have covered that address. An entry may be stale, so it is checked against the bitmap.
   SideTable<CompressedRef> spans_;
   bool hasCards_;
   port::Mutex mutatorLock_{port::LockRank::GcTenure};

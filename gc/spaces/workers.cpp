@@ -46,7 +46,8 @@ void Workers::serve() {
     while (round_ == served) port::futexWait(round_, served);
     served = round_;
     if (quitting_) break;
-    // A helper that is slow here can join a later round twice, so the count is checked too.
+    // A helper that is delayed here can join a later round, and then join that round again. So the count is checked
+    // too, to keep worker numbers below count_.
     for (uint32_t seen = entrance_; (seen & kOpen) != 0 && (seen & ~kOpen) + 1 < count_;) {
       if (!entrance_.compare_exchange_weak(seen, seen + 1)) continue;
       function_(task_, (seen & ~kOpen) + 1);

@@ -29,14 +29,15 @@ class Workers {
 
   [[nodiscard]] unsigned count() const { return count_; }
 
-  // Calls task(0) here, and task(n) on each helper that wakes before that returns; then waits for those that did.
-  // A task must not count on any helper, which is why a busy machine does not lengthen the pause.
+  // Calls task(0) on this thread, and task(n) on each helper that wakes before that call returns. Then it waits for
+  // those helpers only. Worker 0 must be able to finish the task alone, so a helper that the system is slow to schedule
+  // does not lengthen the pause.
   template <typename Task>
   void run(Task task) {
     runErased([](void* erased, unsigned worker) { (*static_cast<Task*>(erased))(worker); }, &task);
   }
 
-  // Calls body(i) for each i below `count`. They begin in order.
+  // Calls body(i) for each i below `count`, in parallel. Workers claim the indices in increasing order.
   template <typename Body>
   void forEach(size_t count, Body body) {
     std::atomic<size_t> next = 0;
@@ -51,7 +52,7 @@ class Workers {
     int64_t stallNanos;
   };
   void addStall(int64_t nanos) { stallNanos_ += nanos; }
-  // Since the last call.
+  // The activity since the last call.
   Activity takeActivity() { return {std::exchange(mostThreads_, 1), stallNanos_.exchange(0)}; }
 
  private:
@@ -69,7 +70,7 @@ class Workers {
   Function function_ = nullptr;
   void* task_ = nullptr;
   std::atomic<uint32_t> round_ = 0;     // helpers sleep on this
-  std::atomic<uint32_t> entrance_ = 0;  // kOpen while helpers may join, plus how many have
+  std::atomic<uint32_t> entrance_ = 0;  // the kOpen bit while helpers may join, plus the number that have joined
   std::atomic<uint32_t> finished_ = 0;
   std::atomic<uint32_t> liveHelpers_ = 0;
   std::atomic<bool> quitting_ = false;

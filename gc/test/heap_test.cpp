@@ -334,7 +334,7 @@ std::span<uint8_t> bytesOf(Object* array) {
 }
 
 // Arrays of every size and age are pinned for a while, amid garbage. Holders of every age refer to them, strongly and
-// weakly. The verifier checks the cards, and that no pinned array moves.
+// weakly. The heap checker checks the cards, and that no pinned array moves.
 TEST_P(EveryPolicy, LeavesPinnedArraysWhereTheyAre) {
   constexpr size_t kArrays = 40;
   Fixture f(settings());
@@ -522,7 +522,7 @@ TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
   }
 }
 
-TEST(Verifier, NamesHolderFieldAndValueOfEachFault) {
+TEST(HeapChecker, NamesHolderFieldAndValueOfEachFault) {
   Fixture f(Settings{.maxBytes = 16 * kMiB});
   const size_t root = f.addRoot(f.newObject(3));
   f.collect(CollectionReason::Gentle);

@@ -7,7 +7,8 @@
 
 enum { kPlaces = 1 << 18, kReportedPlaces = 20 };
 
-/* The VM keeps one copy of each text, so pointers tell them apart. Keys would not: unloading frees them for reuse. */
+/* The VM interns names, so their pointers identify a method. A VitrineMethod* would not: unloading lets it be reused.
+ */
 typedef struct {
   VitrineMethodInfo in;
   const char* subject;
@@ -24,7 +25,7 @@ static inline bool isAt(const Place* place, VitrineMethodInfo in, const char* su
          place->in.line == in.line && place->subject == subject;
 }
 
-/* The amount is at least 1. */
+/* Adds to a hash table with linear probing. The amount must be at least 1, since a sum of 0 marks an empty entry. */
 static inline void tally(VitrineMethodInfo in, const char* subject, uint64_t amount) {
   pthread_mutex_lock(&placesLock);
   size_t index =

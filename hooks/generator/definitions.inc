@@ -66,7 +66,8 @@ inline bool recordEnum(const char* name, const char* meaning, const char* enumer
   return true;
 }
 
-// An operator, because the macro cannot close a parenthesis after the body.
+// This is an operator and not a function, because the lambda's body follows the macro, which therefore cannot close a
+// parenthesis after it.
 inline bool operator<<(Definition definition, void (*body)(Definition&)) {
   body(definition);
   declaredTopics.back().definitions.push_back(definition);

@@ -20,7 +20,7 @@ struct Ping {
 };
 struct Pong {};
 
-// Reserving and disabling leave a mark, so each test that does either has an event of its own.
+// Reserving and disabling outlast a test, so each test that does either has an event of its own.
 template <int Number>
 struct Fresh {};
 

@@ -1,4 +1,4 @@
-// Any bytes as a DDR blob. One that is accepted must print, and must not differ from itself.
+// Fuzzes the decoder of DDR blobs. A blob that is accepted must print, and must not differ from itself.
 #include "ddr/compare.h"
 #include "port/check.h"
 

@@ -1,5 +1,5 @@
-// Any bytes as a class file, in a running VM: parsed, laid out and verified. The decoder and the reference maps trust
-// the verifier, so they are run on whatever it accepts. None of the class's code runs.
+// Fuzzes class loading: each input is parsed, laid out and verified as a class file in a running VM. The decoder and
+// the reference maps trust the verifier, so they are run on whatever it accepts. None of the class's code runs.
 #include "gc/heap.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"

@@ -1,6 +1,6 @@
-// A real core is too large to mutate, and most of it is never read. So an input names a command, and the damage to do
-// first to the core in $FUZZ_CORE: words to change, near the places that the inspector reads when all is well.
-// An input that starts like an ELF or gzip file is taken as a core of its own.
+// Fuzzes the inspector. A real core is too large to mutate, and most of it is never read. So an input names a command,
+// and the damage to do first to the core in $FUZZ_CORE: words to change, near the places that the inspector reads in
+// the undamaged core. An input that starts like an ELF or gzip file is instead taken as a whole core.
 #include <elf.h>
 
 #include <fstream>
@@ -31,7 +31,9 @@ constexpr const char* kCommands[] = {"threads",
                                      "vm::Thread",
                                      "vm::Class",
                                      "findmethodfrompc"};
-constexpr size_t kFirstWithAddress = 13;
+constexpr size_t kFirstWithAddress = 13;           // the commands from this index on take an address
+constexpr uint8_t kFirstChoiceThatReopens = 0xf0;  // one input in 16
+constexpr uint64_t kBlobPointerOffset = 0x18;      // of ddr::Anchor::blob
 constexpr uint64_t kPlaceBytes = 256;
 
 struct Damage {
@@ -76,8 +78,9 @@ class DamagedCore {
   }
 
   void tryInput(uint8_t choice, std::span<const Damage> damages) {
-    // Opening is slow, and matters only to damage in the headers or the blob. The mapping sees the rest.
-    bool reopens = choice >= 0xf0;
+    // Opening the core is slow, and is needed only for damage to the headers or the blob. Other damage shows through
+    // the mapping of the file that is already open.
+    bool reopens = choice >= kFirstChoiceThatReopens;
     const std::vector<Place>& places = reopens ? openingPlaces_ : places_;
     auto offsetOf = [&](const Damage& damage) {
       return std::min(places[damage.place % places.size()].fileOffset + damage.offset, pristine_.size() - 4);
@@ -118,7 +121,7 @@ class DamagedCore {
     for (uint64_t offset = 0; offset < kHeaderBytes; offset += kPlaceBytes) openingPlaces_.push_back({0, offset});
     uint64_t anchor = pristine_.find(std::string_view("J9VMRAS\0\x55\xAA", 10));
     openingPlaces_.push_back({0, anchor});
-    auto word = [&](int index) { return at<uint64_t>(anchor + 0x18 + index * sizeof(uint64_t)); };
+    auto word = [&](int index) { return at<uint64_t>(anchor + kBlobPointerOffset + index * sizeof(uint64_t)); };
     for (uint64_t address = word(0); address < word(1); address += kPlaceBytes)
       openingPlaces_.push_back(placeAt(address).value());
 

@@ -1,4 +1,5 @@
-// Any bytes as an argument file, as the words of a command line, and as the text of an environment variable.
+// Fuzzes the parsing of options: each input is tried as an argument file, as the words of a command line, and as the
+// text of an environment variable.
 #include "vm/launcher/options.h"
 
 #include "jit/options.h"
@@ -21,7 +22,7 @@ void parse(const Words& words, Environment environment) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string_view text(reinterpret_cast<const char*>(data), size);
-  // These two would have the parser open whatever path the fuzzer has made up.
+  // An @ or a * would make the parser open whatever path the fuzzer has made up.
   bool namesFiles = text.find_first_of("@*") != std::string_view::npos;
   Words words = splitArgumentFile(text);
   if (namesFiles) return 0;

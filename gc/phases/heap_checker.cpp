@@ -1,4 +1,4 @@
-#include "gc/phases/verifier.h"
+#include "gc/phases/heap_checker.h"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 
 namespace gc {
 
-size_t Verifier::verify(const Scope& scope) {
+size_t HeapChecker::check(const Scope& scope) {
   scope_ = scope;
   faults_ = 0;
   referentOffset_ = client_.referenceLayout().referentOffset;
@@ -35,7 +35,7 @@ size_t Verifier::verify(const Scope& scope) {
   return faults_;
 }
 
-void Verifier::checkRoots() {
+void HeapChecker::checkRoots() {
   const char* kind = "root";
   size_t index = 0;
   UpdatingVisitor visitor([&](Object* target) {
@@ -51,7 +51,7 @@ void Verifier::checkRoots() {
   client_.visitWeakRoots(visitor);
 }
 
-void Verifier::checkObject(Object* object, const Space& space) {
+void HeapChecker::checkObject(Object* object, const Space& space) {
   const uintptr_t address = addressOf(object);
   if (!hasValidHeader(object, space.extent().end)) {
     return report(fmt::format("{:#x} in {} has the bad header {:#018x}", address, space.name(), headerOf(object)));
@@ -63,7 +63,7 @@ void Verifier::checkObject(Object* object, const Space& space) {
   });
 }
 
-void Verifier::checkSlot(Object* holder, const CompressedRef& slot) {
+void HeapChecker::checkSlot(Object* holder, const CompressedRef& slot) {
   const char* fault = faultOf(slot.get());
   if (fault == nullptr && scope_.checksCards && isOld(holder) && !isOld(slot.get()) && *cardOf(&slot) == 0) {
     fault = "is young, but the slot's card is clean: a write barrier is missing";
@@ -72,7 +72,7 @@ void Verifier::checkSlot(Object* holder, const CompressedRef& slot) {
   report(fmt::format("{} holds {:#x}, which {}", describeSlot(holder, slot), addressOf(slot.get()), fault));
 }
 
-const char* Verifier::faultOf(const Object* target) const {
+const char* HeapChecker::faultOf(const Object* target) const {
   const uintptr_t address = addressOf(target);
   if (address % kObjectAlignment != 0) return "is not aligned";
   for (const Space* space : scope_.spaces) {
@@ -82,7 +82,7 @@ const char* Verifier::faultOf(const Object* target) const {
   return port::kHeapRange.contains(address) ? "is in an empty part of the heap" : "is outside the heap";
 }
 
-std::string Verifier::describeSlot(Object* holder, const CompressedRef& slot) const {
+std::string HeapChecker::describeSlot(Object* holder, const CompressedRef& slot) const {
   const Shape& shape = holder->shape();
   const size_t offset = addressOf(&slot) - addressOf(holder);
   std::array<char, 256> name{};
@@ -92,7 +92,7 @@ std::string Verifier::describeSlot(Object* holder, const CompressedRef& slot) co
                      addressOf(holder));
 }
 
-void Verifier::report(const std::string& fault) {
+void HeapChecker::report(const std::string& fault) {
   ++faults_;
   if (++reported_ <= settings_.maxErrors) port::writeError(fmt::format("gc check, {}: {}\n", scope_.occasion, fault));
   if (reported_ == size_t{settings_.maxErrors} + 1) {

@@ -1,4 +1,6 @@
-// -Xcheck:gc. Reports each fault on standard error, with its holder, field and value, and goes on.
+// The heap checker (-Xcheck:gc). It checks that each header is valid, that no objects overlap, that each reference
+// points to the start of an object, and that no card mark is missing. It reports each fault on standard error, with its
+// holder, field and value, and continues.
 #pragma once
 
 #include <span>
@@ -10,20 +12,20 @@
 
 namespace gc {
 
-class Verifier {
+class HeapChecker {
  public:
-  Verifier(Client& client, const Settings& settings) : client_(client), settings_(settings) {}
+  HeapChecker(Client& client, const Settings& settings) : client_(client), settings_(settings) {}
 
   struct Scope {
     std::span<Space* const> spaces;
     bool checksCards;      // that each old slot which refers to a young object is in a dirty card
-    bool skipsOldObjects;  // as holders; they still count as targets
+    bool skipsOldObjects;  // their slots are not checked, but references to them are
     const char* occasion;
   };
 
   // With the world stopped. Returns the number of faults.
-  size_t verify(const Scope& scope);
-  // As of the last time that they were not skipped.
+  size_t check(const Scope& scope);
+  // The number of old objects, as of the last check that did not skip them.
   [[nodiscard]] size_t oldObjects() const { return oldObjects_; }
 
  private:
