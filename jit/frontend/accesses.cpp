@@ -58,7 +58,7 @@ Node* Builder::load(Access access, const Address& address, Stamp stamp) {
   return value;
 }
 
-// The value of a load is known while compiling, but the policy may still want to hear of the load.
+// The value of a load is known while compiling, but a policy that must see every access still gets its barrier.
 Node* Builder::keepLoadBarrier(const Address& address, Node* folded) {
   if (folded != nullptr && folded->type == Type::Ref && mustSeeEveryAccess(graph))
     addBarrier(address.loadBarrier, makeAccess(Op::Load, Type::Ref, Access::Ref, address), folded);
@@ -73,7 +73,7 @@ Node* Builder::store(Access access, const Address& address, Node* value) {
   return node;
 }
 
-// The policy must allow the update to be made inline, if it is of a reference.
+// For a reference, the caller must have checked that the policy's barrier allows the update to be made inline.
 Node* Builder::updateAtomically(Op op, Access access, const Address& address, std::span<Node* const> operands) {
   Node* node = add(makeAccess(op, op == Op::CompareAndSet ? Type::I32 : typeOf(access), access, address, operands));
   addBarrier(BarrierPoint::AfterStore, node, operands.back());
@@ -97,7 +97,8 @@ Node* Builder::lengthOf(Node* array) {
   return load(Access::I32, {array, kLengthOffset, Alias::Immutable, instanceOf(ArrayKind::Any)});
 }
 
-// Other classes have null there, so the proof that this is an array's class travels on the class's own stamp.
+// Class::component is null unless the class is an array's, so the second load must not move above the proof of that.
+// The loaded class therefore carries the array's stamp, which the second load needs.
 Node* Builder::elementClassOf(Node* referenceArray) {
   const Stamp stamp = arrayOf(Access::Ref);
   Node* type = load(Access::I32, {referenceArray, kClassOffset, Alias::Immutable, stamp}, stamp);

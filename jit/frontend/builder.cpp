@@ -79,6 +79,7 @@ Node* Builder::newArray(Node* type, Access element, Node* length, FrameState* st
   return add(node);
 }
 
+// Makes a Pi that is anchored in the current block.
 Node* Builder::pin(Node* value, const Stamp& stamp) {
   Node* pi = add(graph.makePi(value, stamp));
   if (pi->type == Type::Ref) facts_.addRefinement(pi);
@@ -126,6 +127,7 @@ Node* Builder::guard(const Condition& condition, Reason reason, FrameState* stat
   return node;
 }
 
+// Records that the condition holds in a successor of a branch, and refines the tested value there.
 Block* Builder::enterUnder(Block* successor, const Condition& condition) {
   const Stamp stamp = refineStamp(condition);
   Node* pi = condition.a->proves(stamp) ? nullptr : graph.makePi(condition.a, stamp);
@@ -146,9 +148,9 @@ Builder::Fork Builder::fork(Condition condition, float likelihood) {
   return {enterUnder(from->successors[0], condition), enterUnder(from->successors[1], condition.negated())};
 }
 
-Builder::Fork Builder::forkWithDeadWay() {
+Builder::Fork Builder::forkWithDeadPath() {
   Block* from = std::exchange(block, nullptr);
-  graph.branch(from, Cond::Ne, graph.i32(0), graph.i32(0), 0.001F);
+  graph.branch(from, Cond::Ne, graph.i32(0), graph.i32(0), kAlmostNever);
   return {from->successors[0], from->successors[1]};
 }
 
@@ -180,7 +182,7 @@ Node* Builder::merge(std::span<Node* const> values) {
     return nullptr;
   if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value == first; })) return first;
   if (std::all_of(values.begin(), values.end(), [=](Node* value) { return value->root() == first->root(); })) {
-    // One value that each path has refined in its own way.
+    // The paths have different refinements of one value. That needs no phi, only a Pi for what they all prove.
     Node* common = refine(first->root());
     const Stamp stamp = meetStamps(values);
     return common->proves(stamp) ? common : pin(common, stamp);

@@ -1,5 +1,5 @@
-// Appends nodes to the graph, folding and sharing them and deciding conditions as it goes. All the scopes of a
-// compilation use one.
+// Appends nodes to the graph for the parser. As it goes it folds constants, shares equal nodes (value numbering) and
+// decides conditions from the facts that dominate the current block. All the scopes of a compilation use one Builder.
 #pragma once
 
 #include <unordered_map>
@@ -11,6 +11,11 @@
 #include "vm/model/class.h"
 
 namespace jit {
+
+// Likelihoods for branches that have no profile.
+constexpr float kAlmostNever = 0.001F;
+constexpr float kEvenOdds = 0.5F;
+constexpr float kAlmostAlways = 0.999F;
 
 Type typeOf(vm::Type type);
 Access accessOf(vm::Type type);
@@ -38,7 +43,7 @@ class Builder {
   Node* binary(Op op, Node* a, Node* b) { return emit(op, a->type, {a, b}); }
   Node* convert(Type type, Node* value) { return emit(Op::Convert, type, {value}); }
   Node* extend(Access access, Node* value);
-  // To what a field, element or result of the type can hold.
+  // Truncates an int to what a field, element or result of the type can hold.
   Node* narrow(vm::Type type, Node* value);
   Node* select(const Condition& condition, Node* ifTrue, Node* ifFalse);
   Node* truthOf(const Condition& condition) { return select(condition, graph.i32(1), graph.i32(0)); }
@@ -56,7 +61,7 @@ class Builder {
   };
   static Address fieldOf(Node* holder, const vm::Field& field);
   static Address elementOf(Node* array, Node* index, Access access);
-  // The arrays whose elements are read in that way.
+  // The stamp of the arrays whose elements are accessed as `element`.
   static Stamp arrayOf(Access element);
   // An access to a reference in the heap gets the barriers of the collector's policy.
   Node* load(Access access, const Address& address, Stamp stamp = {});
@@ -67,7 +72,7 @@ class Builder {
   Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32, Stamp stamp = {}) {
     return load(access, {base, offset, Alias::Immutable, kNonNull}, stamp);
   }
-  // A reference that the VM keeps outside the heap, as a whole pointer.
+  // Loads a reference that the VM keeps outside the heap, where it is a full pointer and not compressed.
   Node* loadRoot(Node* base, size_t offset, Alias alias);
   Node* lengthOf(Node* array);
   Node* classOf(Node* object) {
@@ -76,14 +81,14 @@ class Builder {
   Node* elementClassOf(Node* referenceArray);
   Node* newArray(Node* type, Access element, Node* length, FrameState* state);
 
-  // The value, under what is known of it here.
+  // The most refined version of the value that is available in the current block: a Guard, a Pi or the value itself.
   Node* refine(Node* value) const { return facts_.refine(value, block); }
   // The value with a stamp that is true here, for a reason that the graph may not show: the bytecode verifier has
   // proved it, or a check that the parser has made. If need be, that takes a Pi which is anchored here.
   Node* assume(Node* value, const Stamp& stamp);
   [[nodiscard]] std::optional<bool> decide(const Condition& condition) const;
   [[nodiscard]] IntRange rangeOf(Node* value) const { return facts_.rangeOf(value, block); }
-  // What a guard would yield, if it is known to pass; else null.
+  // If a guard on the condition is known to pass, the refined value that it would yield; otherwise null.
   Node* ifProved(const Condition& condition);
   Node* guard(const Condition& condition, Reason reason, FrameState* state);
   struct Fork {
@@ -91,11 +96,11 @@ class Builder {
     Block* ifFalse;
   };
   Fork fork(Condition condition, float likelihood);
-  // `ifTrue` is never taken, which only the passes find out.
-  Fork forkWithDeadWay();
+  // A branch whose `ifTrue` is never taken. The parser gets a block to go on in, which a later pass removes.
+  Fork forkWithDeadPath();
   void terminate(Op op, std::initializer_list<Node*> inputs = {}, FrameState* state = nullptr,
                  Reason reason = Reason::Uncounted);
-  // Joins open blocks in a new one, or goes on in the only one.
+  // Makes the blocks, which have no terminators yet, jump to a new current block. A single block just becomes current.
   void join(std::span<Block* const> blocks);
   // The value that is `values[i]` when the current block is reached from the i-th of those it joined.
   Node* merge(std::span<Node* const> values);
@@ -107,11 +112,11 @@ class Builder {
   // The value of a field or element that can no longer change, or null.
   Node* foldField(const vm::Field& field, Node* holder);
   Node* foldElement(Node* array, Node* index, Access access);
-  // What may be trusted of a value that is declared with the descriptor in `user`.
+  // What the bytecode verifier guarantees of a value that the class `user` declares with this descriptor.
   Stamp declaredStamp(const vm::Class& user, std::string_view descriptor);
   Stamp declaredStamp(vm::Class* type);
   void noteFinalStore(Node* holder, const vm::Field& field, Node* value);
-  // What the valueOf of a wrapper class gives; null if the class has no cache, or has not filled it yet.
+  // The result of a wrapper class's valueOf. Null if the class has no cache of boxes, or has not filled it yet.
   Node* box(vm::Class& wrapper, Node* value, FrameState* state);
 
  private:
@@ -134,7 +139,7 @@ class Builder {
     Node* value;
     Block* block;
   };
-  std::unordered_map<uint64_t, FinalStore> finalStores_;  // into objects allocated here, by id and field
+  std::unordered_map<uint64_t, FinalStore> finalStores_;  // into objects that this code allocates, by node and field
 };
 
 }  // namespace jit

@@ -17,14 +17,15 @@ namespace jit {
 
 class ShapeCache;
 
-// Every instantiable subclass of `type` runs `target` when `declared` is called.
+// The code relies on every instantiable subclass of `type` running `target` when `declared` is called. Loading a
+// subclass that does not will invalidate it.
 struct HierarchyAssumption {
   vm::Class* type;
   vm::Method* declared;
   vm::Method* target;
 };
 
-// Both are indexes of the constant table.
+// The code relies on a CallSite keeping its target. Both fields are indexes into Compilation::constants.
 struct CallSiteAssumption {
   uint32_t callSite;
   uint32_t target;
@@ -42,7 +43,7 @@ struct Compilation {
   std::vector<vm::Object*> constants{nullptr};  // roots of the collector; a Ref constant's value is an index
   std::vector<HierarchyAssumption> hierarchyAssumptions;
   std::vector<CallSiteAssumption> callSiteAssumptions;
-  std::vector<vm::Loader*> loaders;  // that the code depends on and that can be unloaded
+  std::vector<vm::Loader*> loaders;  // the unloadable loaders whose classes the code mentions
   uint32_t inlinedBytecodes = 0;
   const char* failure = nullptr;  // why the method cannot be compiled
   bool isAbandoned = false;       // classes were unloaded meanwhile, so no metadata pointer here may be followed

@@ -1,4 +1,5 @@
-// What the builder reads from the heap and from metadata while it compiles.
+// What the builder reads from the heap and from metadata while it compiles: constant objects, fields and elements that
+// can no longer change, and declared types.
 #include <algorithm>
 
 #include "jit/frontend/builder.h"
@@ -12,6 +13,8 @@
 namespace jit {
 namespace {
 
+// Changing the target of a mutable CallSite invalidates the code that folded it. After this many recompilations, the
+// method loads such targets instead.
 constexpr uint32_t kMostCallSiteRecompilations = 6;
 
 // The wrappers whose valueOf the compiler understands, each with the array of boxes that valueOf shares.
@@ -24,7 +27,8 @@ constexpr BoxCache kBoxCaches[] = {{vm::known::Integer::value, vm::known::Intege
                                    {vm::known::Short::value, vm::known::ShortCache::cache},
                                    {vm::known::Character::value, vm::known::CharacterCache::cache}};
 
-// Behind a cast that cannot pass, a field of any class may be asked of the object, so its offset is not enough.
+// The key names the field and not its offset. Behind a cast that must fail, the code may load a field of an unrelated
+// class, of another type, at the same offset.
 uint64_t storeKey(const Node* object, const vm::Field& field) {
   return uint64_t{object->id} << 32 | vm::lowAddress(&field);
 }
@@ -135,6 +139,7 @@ Node* Builder::knownValueOf(const vm::Field& field, Node* holder) {
   const bool isFixed = isConstantField(field);
   if (!isFixed && !field.isStable) return nullptr;
   Node* value = read(object, field.offset, accessOf(field.type));
+  // A @Stable field is constant only once it has left its default value.
   if (value->isConst(0)) return isFixed && !field.isStable ? value : nullptr;
   if (field.isStable && field.type == vm::Type::Reference)
     stableDimensions_[value] = field.descriptor->text().find_first_not_of('[');
@@ -156,7 +161,7 @@ Node* Builder::foldElement(Node* array, Node* index, Access access) {
   return keepLoadBarrier(elementOf(array, index, access), value);
 }
 
-// The verifier lets any object pass for an interface.
+// The bytecode verifier lets any object pass for an interface (JVMS 4.10.1.2), so an interface type proves nothing.
 Stamp Builder::declaredStamp(vm::Class* type) {
   if (type == nullptr || type->isInterface() || type->isPrimitive()) return {};
   if (type->innermostElement().isInterface()) return {vm::coreClasses.objectArray};
@@ -170,6 +175,7 @@ Stamp Builder::declaredStamp(const vm::Class& user, std::string_view descriptor)
   const size_t dimensions = descriptor.find_first_not_of('[');
   const std::string_view element = descriptor.substr(dimensions);
   vm::Class* type = nullptr;
+  // Looking a class up by name takes longer than it is worth to the quick tier.
   if (element[0] == 'L' && !isOptimizing()) return {dimensions > 0 ? vm::coreClasses.objectArray : nullptr};
   if (element[0] != 'L') {
     type = &vm::primitiveClass(vm::typeOf(element));

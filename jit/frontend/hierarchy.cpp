@@ -4,6 +4,7 @@
 
 namespace jit {
 
+// Walks the tree of subclasses in preorder, and gives up on a large one.
 vm::Method* onlyTargetUnder(vm::Class& type, vm::Method& declared) {
   constexpr int kMostClasses = 500;
   const port::LockGuard guard(vm::hierarchyLock());

@@ -194,24 +194,29 @@ bool Intrinsics::checkIndex() {
   return yield(arguments_[0]);
 }
 
+// The product fits in a long if its high 64 bits are only copies of the sign of the low 64.
 bool Intrinsics::multiplyExact() {
+  constexpr int kSignShift = 63;
   if (!maySpeculate()) return false;
   Node* low = builder_.binary(Op::Mul, arguments_[0], arguments_[1]);
   require(Cond::Eq, builder_.binary(Op::MulHigh, arguments_[0], arguments_[1]),
-          builder_.binary(Op::Sar, low, graph_.i32(63)));
+          builder_.binary(Op::Sar, low, graph_.i32(kSignShift)));
   return yield(low);
 }
 
-// The array that BigInteger.implMultiplyToLen is given, or else a new one.
+// For BigInteger.implMultiplyToLen(x, xlen, y, ylen, z): the array z if it can hold the product, and otherwise a new
+// array. The helper cannot allocate, because it is a leaf.
 Node* Intrinsics::productArray() {
+  constexpr float kLongEnoughLikelihood = 0.9F;
   Node* length = builder_.binary(Op::Add, arguments_[1], arguments_[3]);
   require(Cond::Ge, length, graph_.i32(0));
   Outcomes arrays;
   std::vector<Block*> lacking;
   for (const bool testsLength : {false, true}) {
     if (builder_.block == nullptr) break;
-    const Builder::Fork fork = testsLength ? builder_.fork({Cond::Ge, builder_.lengthOf(argument(4)), length}, 0.9F)
-                                           : builder_.fork({Cond::Ne, arguments_[4], graph_.null()}, 0.5F);
+    const Builder::Fork fork =
+        testsLength ? builder_.fork({Cond::Ge, builder_.lengthOf(argument(4)), length}, kLongEnoughLikelihood)
+                    : builder_.fork({Cond::Ne, arguments_[4], graph_.null()}, kEvenOdds);
     if (fork.ifFalse != nullptr) lacking.push_back(fork.ifFalse);
     builder_.block = fork.ifTrue;
   }
@@ -225,7 +230,8 @@ Node* Intrinsics::productArray() {
   return parser_.joinOutcomes(arrays);
 }
 
-// A helper declines by returning kDeclined before it has changed anything.
+// Calls a C function of jit/library/. That function declines by returning kDeclined before it has changed anything, so
+// the guard on its result can resume before the call.
 bool Intrinsics::helper() {
   const LibraryHelper* helper = findLibraryHelper(method_.intrinsic);
   if (helper == nullptr || !maySpeculate()) return false;

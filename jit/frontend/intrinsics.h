@@ -1,6 +1,7 @@
-// Methods of the JDK that become a few nodes. Each either gives exactly the method's result or declines; one that
-// speculates on its arguments declines wherever that has failed.
-// Private to the intrinsics*.cpp files and their test. vm/known/tables/intrinsics.def lists the methods.
+// Expands calls of some JDK methods into a few nodes. An expansion either gives exactly the method's result, or
+// declines by returning false, and then the call is compiled as usual. It may guard on its arguments and leave unusual
+// ones to the bytecode; once such a guard has failed at a call site, the expansion declines there.
+// This header is private to the intrinsics*.cpp files and their test. vm/known/tables/intrinsics.def lists the methods.
 #pragma once
 
 #include "jit/frontend/parser.h"
@@ -23,6 +24,7 @@ class Intrinsics {
   using Expand = bool (Intrinsics::*)();
   static Expand expansionOf(vm::Intrinsic intrinsic);
 
+  // An expansion ends by yielding its result, or by leaving one Outcome for each of its paths in tested_.
   bool yield(Node* value) {
     result_ = value;
     return true;
@@ -33,6 +35,7 @@ class Intrinsics {
   }
   [[nodiscard]] Node* argument(size_t index) const { return builder_.refine(arguments_[index]); }
   [[nodiscard]] bool maySpeculate() const { return !parser_.hasFailed(Reason::Intrinsic); }
+  // Guards on a condition. If it fails, the interpreter makes the call instead.
   Node* require(Cond cond, Node* a, Node* b) { return parser_.speculate({cond, a, b}, Reason::Intrinsic); }
   Node* notNull(size_t index) { return require(Cond::Ne, arguments_[index], graph_.null()); }
   Node* byteArray(size_t index) { return builder_.assume(notNull(index), instanceOf(*vm::coreClasses.byteArray)); }

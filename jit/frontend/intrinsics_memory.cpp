@@ -46,6 +46,7 @@ Op operationOf(vm::UnsafeAccess::Operation operation) {
 
 }  // namespace
 
+// System.arraycopy(source, from, target, to, count). The copy is made inline if the kind of array is known or profiled.
 bool Intrinsics::arraycopy() {
   vm::Class* type = kindOfArray(argument(0)->stamp.klass);
   if (type == nullptr) type = kindOfArray(argument(2)->stamp.klass);
@@ -62,12 +63,15 @@ bool Intrinsics::arraycopy() {
   source = require(Cond::InstanceOf, source, builder_.classConstant(*type));
   target = require(Cond::InstanceOf, target, builder_.classConstant(*type));
   const Access access = accessOf(type->elementType());
+  // No element needs a store check if the source's class is a subclass of the target's.
   if (access == Access::Ref && !(target->stamp.exact && target->stamp.klass == type)) {
     require(Cond::Subclass, builder_.classOf(source), builder_.classOf(target));
   }
   Node* from = arguments_[1];
   Node* to = arguments_[3];
   Node* count = arguments_[4];
+  // One test of the combined sign bits shows that none of the three is negative. Their sums then fit in 32 unsigned
+  // bits.
   require(Cond::Ge, builder_.binary(Op::Or, builder_.binary(Op::Or, from, to), count), graph_.i32(0));
   require(Cond::BelowEq, builder_.binary(Op::Add, from, count), builder_.lengthOf(source));
   require(Cond::BelowEq, builder_.binary(Op::Add, to, count), builder_.lengthOf(target));
@@ -79,7 +83,8 @@ bool Intrinsics::arraycopy() {
   return true;
 }
 
-// The callers have checked the index.
+// StringUTF16.getChar and putChar treat a byte array as an array of chars. Their callers in the JDK have checked the
+// index, and the Pi keeps the access below that check.
 bool Intrinsics::utf16Access() {
   if (!maySpeculate()) return false;
   Node* array = byteArray(0);
@@ -95,11 +100,12 @@ Node* Intrinsics::mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node*
 }
 
 bool Intrinsics::bytesEqual() {
+  constexpr float kSameLengthLikelihood = 0.7F;
   if (!maySpeculate()) return false;
   Node* a = byteArray(0);
   Node* b = byteArray(1);
   Node* length = builder_.lengthOf(a);
-  const Builder::Fork fork = builder_.fork({Cond::Eq, length, builder_.lengthOf(b)}, 0.7F);
+  const Builder::Fork fork = builder_.fork({Cond::Eq, length, builder_.lengthOf(b)}, kSameLengthLikelihood);
   if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.i32(0)});
   if (fork.ifTrue == nullptr) return true;
   builder_.block = fork.ifTrue;
@@ -110,12 +116,13 @@ bool Intrinsics::bytesEqual() {
 }
 
 bool Intrinsics::compareBytes() {
+  constexpr float kDifferenceLikelihood = 0.8F;
   if (!maySpeculate()) return false;
   Node* arrays[] = {byteArray(0), byteArray(1)};
   Node* lengths[] = {builder_.lengthOf(arrays[0]), builder_.lengthOf(arrays[1])};
   Node* start = graph_.i64(gc::Array::kElementsOffset);
   Node* at = mismatch(arrays[0], start, arrays[1], start, builder_.binary(Op::Min, lengths[0], lengths[1]));
-  const Builder::Fork fork = builder_.fork({Cond::Ge, at, graph_.i32(0)}, 0.8F);
+  const Builder::Fork fork = builder_.fork({Cond::Ge, at, graph_.i32(0)}, kDifferenceLikelihood);
   builder_.block = fork.ifTrue;
   at = builder_.emit(Op::Pi, Type::I32, {at});
   auto byteOf = [&](Node* array) { return builder_.load(Access::U8, Builder::elementOf(array, at, Access::U8)); };
@@ -125,18 +132,21 @@ bool Intrinsics::compareBytes() {
   return true;
 }
 
-// With no mismatch it gives the complement of the count of elements left unchecked, here none.
+// vectorizedMismatch(a, aOffset, b, bOffset, length, log2ElementSize) gives the index of the first difference. If there
+// is none, it gives the complement of the number of elements left unchecked. Here that is ~0, which Mismatch yields.
 bool Intrinsics::vectorizedMismatch() {
+  constexpr int kLengthLimit = 1 << 27;  // so that the length in bytes fits in an int
   if (!maySpeculate()) return false;
   Node* shift = arguments_[5];
-  require(Cond::Below, arguments_[4], graph_.i32(1 << 27));
+  require(Cond::Below, arguments_[4], graph_.i32(kLengthLimit));
   Node* at = mismatch(arguments_[0], arguments_[1], arguments_[2], arguments_[3],
                       builder_.binary(Op::Shl, arguments_[4], shift));
   if (!argument(0)->stamp.nonNull || !argument(2)->stamp.nonNull) parser_.checkAccessFault();
   return yield(builder_.binary(Op::Sar, at, shift));
 }
 
-// With a null base, the address may be in a mapped file that has been cut off.
+// With a null base, the address may be past the end of a truncated mapped file. The fault must become an InternalError,
+// which needs a frame state.
 Node* Intrinsics::allowFault(Node* access) {
   if (access->place().access == Access::Ref || argument(1)->stamp.nonNull) return access;
   access->memory().fault = Fault::InTruncatedFile;
@@ -144,6 +154,7 @@ Node* Intrinsics::allowFault(Node* access) {
   return access;
 }
 
+// The arguments are the Unsafe itself, the base object, the offset, and then the operands.
 bool Intrinsics::unsafeAccess() {
   const vm::UnsafeAccess& row = *vm::rowOf(method_.intrinsic).unsafeAccess;
   const Op op = operationOf(row.operation);

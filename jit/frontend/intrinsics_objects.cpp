@@ -7,6 +7,7 @@
 
 namespace jit {
 
+// A mirror is the java.lang.Class object of a vm::Class.
 Node* Intrinsics::mirrorOf(Node* type) {
   if (const vm::Class* known = type->constantClass()) return builder_.constant(known->mirror());
   Node* root = builder_.loadMetadata(type, offsetof(vm::Class, mirrorRoot), Access::I32, kNonNull);
@@ -16,6 +17,7 @@ Node* Intrinsics::mirrorOf(Node* type) {
 Node* Intrinsics::typeOfMirror(Node* mirror) {
   const vm::Ref<vm::Object> known = builder_.objectOf(mirror);
   if (known && &known->type() == vm::coreClasses.classClass) return builder_.classConstant(vm::classOf(known));
+  // If mirrorOf made this mirror, its two loads are undone.
   const Node* source = mirror->root();
   if (source->isLoadOf(Alias::Immutable) && source->in(0)->is(Op::Load)) return source->in(0)->in(0);
   const Builder::Address address{mirror, vm::known::Class::vmType.offset(), Alias::Immutable,
@@ -45,13 +47,15 @@ bool Intrinsics::isInterface() {
       {Cond::Ne, builder_.binary(Op::And, flags, graph_.i32(vm::AccessFlags::kInterface)), graph_.i32(0)}));
 }
 
+// The superclass of an interface is Object in the VM, but null to a Java program.
 bool Intrinsics::getSuperclass() {
+  constexpr float kHasSuperclassLikelihood = 0.8F;
   Node* type = typeOfMirror(argument(0));
   Node* superclass = builder_.loadMetadata(type, offsetof(vm::Class, superclass));
   Node* interfaceBit = builder_.binary(Op::And, builder_.loadMetadata(type, offsetof(vm::Class, access), Access::U16),
                                        graph_.i32(vm::AccessFlags::kInterface));
   superclass = builder_.select({Cond::Eq, interfaceBit, graph_.i32(0)}, superclass, graph_.i32(0));
-  const Builder::Fork fork = builder_.fork({Cond::Ne, superclass, graph_.i32(0)}, 0.8F);
+  const Builder::Fork fork = builder_.fork({Cond::Ne, superclass, graph_.i32(0)}, kHasSuperclassLikelihood);
   if (fork.ifFalse != nullptr) tested_.push_back({fork.ifFalse, graph_.null()});
   if (fork.ifTrue == nullptr) return true;
   builder_.block = fork.ifTrue;
@@ -62,6 +66,7 @@ bool Intrinsics::getSuperclass() {
 
 bool Intrinsics::hashCode() { return yield(parser_.callLeaf(entry(identityHashOrZero), Type::I32, arguments_, false)); }
 
+// The caller is known while compiling if the method that asks has been inlined into it.
 bool Intrinsics::getCallerClass() {
   if (!parser_.method_.isCallerSensitive) return false;
   const Parser* scope = parser_.caller_;
@@ -69,6 +74,7 @@ bool Intrinsics::getCallerClass() {
   return scope != nullptr && yield(builder_.constant(scope->method_.holder->mirror()));
 }
 
+// Copies a small object field by field, so that escape analysis can see through the clone.
 bool Intrinsics::cloneInstance() {
   constexpr uint32_t kMostBytes = 128;
   if (parser_.at().op() == vm::Op::Invokespecial && !argument(0)->stamp.exact) parser_.speculateOnClass(arguments_[0]);
@@ -119,7 +125,7 @@ bool Intrinsics::newArray() {
   } else {
     require(Cond::Eq, builder_.loadMetadata(component, offsetof(vm::Class, primitiveType), Access::U8),
             graph_.i32(static_cast<int>(vm::Type::Reference)));
-    // The array class is made on first use, which is no reason to give up on this call.
+    // The array class is made on first use. This guard's failure is not counted, so the intrinsic is used again.
     type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), Alias::VmState});
     type = builder_.assume(parser_.speculate({Cond::Ne, type, graph_.i32(0)}, Reason::Uncounted), kNonNull);
   }
@@ -139,6 +145,7 @@ bool Intrinsics::allocateInstance() {
   return isPlain && yield(parser_.allocate(type));
 }
 
+// Reference.refersTo must not keep the referent alive, so this is a plain load and not a read of the referent field.
 bool Intrinsics::refersTo() {
   return yield(builder_.truthOf(
       {Cond::Eq, builder_.load(Access::Ref, {argument(0), vm::known::Reference::referent.offset(), Alias::Any}),

@@ -13,17 +13,22 @@ bool overwritesLocal(vm::Op op) { return vm::isBetween(op, vm::Op::Istore, vm::O
 }  // namespace
 
 MethodShape::MethodShape(const vm::Method& method)
-    : method_(method), flow_(method), words_((method.maxLocals + 63) / 64), live_(words_ * (method.codeLength + 1)) {
+    : method_(method),
+      flow_(method),
+      words_((method.maxLocals + kWordBits - 1) / kWordBits),
+      live_(words_ * (method.codeLength + 1)) {
   orderBlocks();
   bool hasLoops = false;
   for (size_t i = 0; i < blocks_.size(); ++i) {
     if (blocks_[i].isLoopHeader) findLoop(static_cast<int>(i));
     hasLoops |= blocks_[i].isLoopHeader;
   }
-  // A header is then parsed more than once, and a way back to an earlier copy may pass through any block.
+  // In an irreducible method a header is parsed more than once, and a path back to an earlier copy of it may pass
+  // through any block. So any local may have been assigned.
   for (BlockShape& block : blocks_) {
     if (isIrreducible_ && block.isLoopHeader) block.assignedInLoop.assign(method.maxLocals, true);
   }
+  // Liveness flows backwards. Without loops, one sweep in postorder reaches the fixed point.
   std::vector<int> bcis;
   std::vector<uint64_t> live(words_);
   for (bool changed = true; changed;) {
@@ -34,6 +39,7 @@ MethodShape::MethodShape(const vm::Method& method)
 
 size_t MethodShape::interpreterBytes() const { return vm::frameBytesFor(flow_.frameSlots()); }
 
+// A depth-first search with an explicit stack, since a method may have thousands of blocks.
 void MethodShape::orderBlocks() {
   const std::vector<vm::BasicBlock>& all = flow_.blocks();
   std::vector<std::vector<int>> successors(all.size());
@@ -46,7 +52,7 @@ void MethodShape::orderBlocks() {
       at.forEachTarget([&](int target) { found.push_back(flow_.indexOfBlockAt(target)); });
       if (at.fallsThrough()) found.push_back(index + 1);
     }
-    // The later ones are searched first, which keeps the order close to the bytecode's.
+    // Later successors are searched first, which keeps the order close to the bytecode's.
     std::sort(found.begin(), found.end(), std::greater<>());
     found.erase(std::unique(found.begin(), found.end()), found.end());
   };
@@ -80,7 +86,8 @@ void MethodShape::orderBlocks() {
   }
 }
 
-// If the loop has a second entry, the walk runs on past its header.
+// Finds the blocks of a loop by walking backwards from its back edges. If the walk reaches a block that comes before
+// the header, the loop has a second entry.
 void MethodShape::findLoop(int header) {
   BlockShape& loop = blocks_[header];
   loop.assignedInLoop.resize(method_.maxLocals);
@@ -117,8 +124,8 @@ bool MethodShape::flowLiveness(const BlockShape& block, std::vector<int>& bcis, 
   for (auto bci = bcis.rbegin(); bci != bcis.rend(); ++bci) {
     const Bytecode at(method_.code(), *bci);
     const vm::Op op = at.op();
-    if (overwritesLocal(op)) live[at.local() / 64] &= ~(uint64_t{1} << (at.local() % 64));
-    if (readsLocal(op)) live[at.local() / 64] |= uint64_t{1} << (at.local() % 64);
+    if (overwritesLocal(op)) live[at.local() / kWordBits] &= ~(uint64_t{1} << (at.local() % kWordBits));
+    if (readsLocal(op)) live[at.local() / kWordBits] |= uint64_t{1} << (at.local() % kWordBits);
     flow_.forEachHandlerOf(at, [&](const vm::ExceptionHandler& each) { addLiveAt(each.handler); });
     for (size_t i = 0; i < words_; ++i) changed |= std::exchange(live_[*bci * words_ + i], live[i]) != live[i];
   }
@@ -152,8 +159,9 @@ Type MethodShape::typeOfLocal(int block, int local) const {
 }
 
 const MethodShape& ShapeCache::of(const vm::Method& method) {
+  constexpr size_t kOverheadInBytecodes = 32;  // the shape of even an empty method takes memory
   const auto [entry, isNew] = shapes_.try_emplace(&method, method);
-  if (isNew) bytecodes_ += method.codeLength + 32;
+  if (isNew) bytecodes_ += method.codeLength + kOverheadInBytecodes;
   return entry->second;
 }
 

@@ -14,27 +14,27 @@ class MethodShape {
   struct BlockShape {
     int start;
     int end;
-    std::vector<int> successors;  // with handlers
+    std::vector<int> successors;  // including exception handlers
     std::vector<int> predecessors;
     bool isLoopHeader = false;
-    int lastInLoop = 0;
-    std::vector<bool> assignedInLoop;
+    int lastInLoop = 0;                // of a header: the highest index of a block in its loop
+    std::vector<bool> assignedInLoop;  // of a header: for each local
   };
 
   explicit MethodShape(const vm::Method& method);
 
   [[nodiscard]] const vm::ControlFlow& flow() const { return flow_; }
-  // Those that can be reached, in reverse postorder.
+  // The reachable blocks, in reverse postorder.
   [[nodiscard]] const std::vector<BlockShape>& blocks() const { return blocks_; }
   // Whether some loop has two entries.
   [[nodiscard]] bool isIrreducible() const { return isIrreducible_; }
-  // What its frame takes of the interpreter's stack.
+  // The size of the method's frame in the interpreter.
   [[nodiscard]] size_t interpreterBytes() const;
   [[nodiscard]] int blockAt(int bci) const { return indexOf_[flow_.indexOfBlockAt(bci)]; }
   [[nodiscard]] bool isLive(int bci, size_t local) const {
-    return (live_[bci * words_ + local / 64] >> (local % 64) & 1) != 0;
+    return (live_[bci * words_ + local / kWordBits] >> (local % kWordBits) & 1) != 0;
   }
-  // How a live local is next read.
+  // The type with which a local that is live at the start of the block is next read.
   [[nodiscard]] Type typeOfLocal(int block, int local) const;
 
  private:
@@ -45,17 +45,19 @@ class MethodShape {
   const vm::Method& method_;
   vm::ControlFlow flow_;
   std::vector<BlockShape> blocks_;
-  std::vector<int> indexOf_;  // by the index of flow_
+  std::vector<int> indexOf_;  // from the index of a block in flow_ to its index in blocks_
   bool isIrreducible_ = false;
-  size_t words_;
-  std::vector<uint64_t> live_;  // before each bytecode
+  static constexpr size_t kWordBits = 64;
+  size_t words_;                // in one set of locals
+  std::vector<uint64_t> live_;  // the set of live locals before each bytecode
 };
 
 // The same small methods are inlined again and again, so shapes outlive a compilation.
 class ShapeCache {
  public:
   const MethodShape& of(const vm::Method& method);
-  // Between compilations. Everything must go if methods have been unloaded.
+  // Empties the cache if it has grown large, or if `everything` is set because methods have been unloaded. Call this
+  // only between compilations.
   void trim(bool everything);
 
  private:

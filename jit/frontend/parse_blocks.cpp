@@ -1,4 +1,5 @@
-// Frames, merges, loops, returns and exceptions.
+// The parser's control flow: frame states, merges, loops, returns and exceptions. It also holds the entry point,
+// buildGraph.
 #include "jit/frontend/parser.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/known/special_members.h"
@@ -12,6 +13,9 @@ constexpr uint32_t kMostNodes = 200'000;
 constexpr size_t kMostCodeTimesSlots = size_t{1} << 25;
 constexpr int kMostLoopCopies = 32;
 constexpr float kExceptionLikelihood = 0.001F;
+constexpr float kTripsWithoutProfile = 10;
+// A loop header has two counters: of entries into the loop, and of iterations.
+constexpr size_t kLoopCounters = 2;
 
 bool isEdgeOfRange(std::span<const vm::ExceptionHandler> handlers, int bci) {
   return std::any_of(handlers.begin(), handlers.end(),
@@ -57,7 +61,8 @@ FrameState* Parser::makeState(int bci, Resume resume, int stackDepth) {
   return state;
 }
 
-// Popping leaves the slots as they were, so this may be called until the bytecode first pushes.
+// The state in which the interpreter would run the current bytecode again. Popping leaves the slots as they were, so
+// this may be called until the bytecode first pushes.
 FrameState* Parser::stateBefore() {
   if (stateBefore_ == nullptr) stateBefore_ = makeState(bci_, Resume::Reexecute, stackDepthBefore_);
   return stateBefore_;
@@ -77,6 +82,7 @@ void Parser::noteOrigin() {
     graph_.origin = graph_.arena.make<Origin>(&method_, static_cast<uint32_t>(bci_), callerOrigin_, 0U);
 }
 
+// Ends the current path, and saves its frame so that parsing can resume from it later.
 Parser::Edge Parser::leave() {
   auto** slots = static_cast<Node**>(graph_.arena.allocate(slots_.size() * sizeof(void*)));
   std::copy(slots_.begin(), slots_.end(), slots);
@@ -90,6 +96,7 @@ void Parser::resume(const Edge& edge) {
   monitorCount_ = edge.monitorCount;
 }
 
+// Starts a block of bytecode where the given paths meet. Dead locals are dropped, so they need no phis.
 void Parser::enter(const std::vector<Edge>& edges, int bci) {
   resume(edges[0]);
   beginBytecode(bci);
@@ -108,13 +115,15 @@ void Parser::enter(const std::vector<Edge>& edges, int bci) {
   if (builder_.isOptimizing()) checkpoint(stateBefore());
 }
 
+// The back edges have not been parsed yet, so every live local that the loop assigns gets a phi now. goTo adds the
+// phis' other inputs when it reaches a back edge.
 void Parser::beginLoop(int index) {
-  // Loops that enter each other from the side may never stop asking to be parsed again.
+  // Irreducible loops that enter each other could otherwise be parsed again without end.
   if (shape_.isIrreducible() && std::count_if(loops_.begin(), loops_.end(), [=](const auto& loop) {
                                   return loop.header == index;
                                 }) >= kMostLoopCopies)
     builder_.compilation.failure = "its loops are too entangled";
-  const uint32_t* counts = counters(Counter::Loop, 2);
+  const uint32_t* counts = counters(Counter::Loop, kLoopCounters);
   count(counts);
   if (builder_.isOptimizing()) {
     checkpoint(stateBefore());
@@ -122,8 +131,8 @@ void Parser::beginLoop(int index) {
                                          .hasRunLong = hasFailed(Reason::LongLoop)};
   }
   Block* header = graph_.newBlock();
-  const float trips =
-      counts != nullptr && counts[0] != 0 ? static_cast<float>(counts[1]) / static_cast<float>(counts[0]) : 10;
+  const bool hasProfile = counts != nullptr && counts[0] != 0;
+  const float trips = hasProfile ? static_cast<float>(counts[1]) / static_cast<float>(counts[0]) : kTripsWithoutProfile;
   header->frequency = builder_.block->frequency * std::max(trips, 1.0F);
   header->setDominator(builder_.block);
   graph_.jump(std::exchange(builder_.block, header), header);
@@ -149,11 +158,12 @@ void Parser::beginLoop(int index) {
 void Parser::goTo(int bci) {
   const int target = shape_.blockAt(bci);
   if (target > blockIndex_) {
-    // Merging just to return would hide from the caller which way gave which constant.
+    // Each path returns by itself, so that an inlining caller can see which path gave which constant.
     const vm::Op op = vm::Bytecode(method_.code(), bci).op();
     if (op == vm::Op::Ireturn && monitorCount_ == 0) return parseReturn(stack(stackDepth_ - 1));
     return pending_[target].push_back(leave());
   }
+  // This is a back edge if a parsed copy of the header dominates it, and otherwise a second entry into the loop.
   for (auto loop = loops_.rbegin(); loop != loops_.rend(); ++loop) {
     if (loop->header != target || !loop->block->dominates(builder_.block)) continue;
     for (size_t i = 0; i < slots_.size(); ++i) {
@@ -174,7 +184,8 @@ void Parser::parseBlock(int index) {
   enter(std::exchange(pending_[index], {}), block.start);
   if (block.isLoopHeader) beginLoop(index);
   while (true) {
-    // A delayed allocation that fails throws at the last checkpoint, which must therefore have the same handlers.
+    // Escape analysis may delay an allocation. If that allocation fails, it throws at the last checkpoint, so a new
+    // checkpoint is needed wherever the set of exception handlers changes.
     if (builder_.isOptimizing() && method_.handlerCount != 0 &&
         (bci_ == block.start || isEdgeOfRange(nearHandlers(), bci_)))
       checkpoint(stateBefore());
@@ -189,7 +200,7 @@ void Parser::parseBlocks() {
   Compilation& compilation = builder_.compilation;
   const std::vector<MethodShape::BlockShape>& blocks = shape_.blocks();
   for (int index = 0;; ++index) {
-    // A loop that was entered from the side is parsed again, from its header, once that first iteration is done.
+    // A loop that was entered in its middle is parsed again from its header, after the partial first iteration.
     const bool atEnd = index == static_cast<int>(blocks.size());
     std::erase_if(sideEntered_, [&, reached = index](int header) {
       const bool isDue = atEnd || blocks[header].lastInLoop < reached;
@@ -223,6 +234,8 @@ void Parser::parseMethod(const Arguments& arguments) {
   parseBlocks();
 }
 
+// On-stack replacement: the code starts at a loop header, and reads the live locals and the held monitors from the
+// slots of the frame that it replaces.
 void Parser::parseFromLoop(int bci, Node* slots) {
   const int index = shape_.blockAt(bci);
   const vm::BasicBlock& block = shape_.flow().blocks()[shape_.flow().indexOfBlockAt(bci)];
@@ -273,7 +286,8 @@ void Parser::continueWith(const Outcomes& outcomes) {
       checkpoint(makeState(next.bci(), Resume::Reexecute, stackDepth_));
     return;
   }
-  // Each way decides the test by itself, and no phi is made.
+  // The next bytecode tests or returns the result, which is a constant on some path. Parsing that bytecode once for
+  // each path folds the test there and makes no phi (jump threading).
   const Edge after = leave();
   prunesConstantBranches_ = true;
   for (const Outcome& outcome : outcomes) {
@@ -293,7 +307,8 @@ void Parser::lock(Node* object, int resumeBci) {
 
 void Parser::unlock() { builder_.emit(Op::Unlock, Type::Void, {monitor(--monitorCount_)}); }
 
-// No state shows the method without its lock, so what leaves it must be allocated before the lock goes.
+// No frame state shows a synchronized method without its lock, so nothing may throw after the unlock. If escape
+// analysis has delayed the allocation of the result or exception, the checkpoint forces it to happen before the unlock.
 void Parser::unlockToLeave(Node* leaving) {
   if (builder_.isOptimizing() && leaving != nullptr && leaving->type == Type::Ref)
     builder_.emit(Op::Checkpoint, Type::Void, {leaving});
@@ -315,14 +330,15 @@ void Parser::parseThrow() {
   throwException(exception);
 }
 
-// Whether an exception at the current bytecode needs more of this scope than to be popped.
+// Whether this scope must act when an exception passes the current bytecode: run a handler, unlock or fire an event.
 bool Parser::intercepts() const {
   const std::span<const vm::ExceptionHandler> handlers = nearHandlers();
   return monitorCount_ > 0 || method_.isWatched ||
          std::any_of(handlers.begin(), handlers.end(), [&](const auto& each) { return each.covers(bci_); });
 }
 
-// Leaves the frame as it was, and no current block.
+// Tests the exception against each handler that covers the current bytecode, and passes it to the caller if none
+// matches. Afterwards the frame is as it was, and there is no current block.
 void Parser::throwException(Node* exception) {
   const Edge before = leave();
   builder_.block = before.block;
@@ -338,7 +354,7 @@ void Parser::throwException(Node* exception) {
         leaveToInterpreter(Reason::Unresolved);
         break;
       }
-      fork = builder_.fork({Cond::InstanceOf, exception, builder_.classConstant(*type)}, 0.5F);
+      fork = builder_.fork({Cond::InstanceOf, exception, builder_.classConstant(*type)}, kEvenOdds);
     }
     if (fork.ifTrue != nullptr) {
       resume({fork.ifTrue, before.slots, 0, before.monitorCount});
@@ -360,7 +376,8 @@ void Parser::throwException(Node* exception) {
   resume({nullptr, before.slots, before.stackDepth, before.monitorCount});
 }
 
-// Handlers are compiled only in methods that have seen an exception.
+// Adds a call that may throw. Its exceptional path is compiled only if a method that would act on the exception has
+// seen one before. Otherwise a throw deoptimises, and the interpreter finds the handler.
 Node* Parser::finishCall(Node* call, FrameState* state) {
   call->state = state;
   builder_.add(call);
@@ -409,7 +426,7 @@ Arguments makeParameters(Builder& builder, const vm::Method& method) {
 
 bool isCompilable(const vm::Method& method, const Options& options) {
   if (method.codeLength == 0 || method.holder->state == vm::ClassState::Loaded) return false;
-  // The security manager reads this one's arguments from its interpreter frame.
+  // The security manager reads this method's arguments from its interpreter frame.
   if (vm::isPrivilegedFrame(method)) return false;
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
 }

@@ -1,4 +1,6 @@
-// Constants, locals, the stack, arithmetic and branches.
+// The dispatch on opcodes, and the bytecodes for constants, locals, the stack, arithmetic and branches. Related opcodes
+// are numbered in regular families (JVMS 7), so an opcode's distance from the first of its family gives its operation
+// and its type.
 #include <cmath>
 
 #include "jit/frontend/parser.h"
@@ -10,9 +12,13 @@ namespace {
 
 using Code = vm::Op;
 
-// A way that was never taken is left out only if the others were taken this often.
+// A path that was never taken is replaced by a deoptimisation only if the others were taken this often.
 constexpr uint32_t kMatureCount = 24;
+// Added to each count of a profile, so that no path that is compiled has a likelihood of zero.
+constexpr float kCountSmoothing = 0.5F;
+constexpr float kBackwardBranchLikelihood = 0.9F;  // when there is no profile
 
+// A family repeats int, long, float and double; with a stride of 2, only int and long.
 Type typeInFamily(Code first, Code op, int stride = 1) {
   return typeOf(vm::kOpcodeTypes[vm::distance(first, op) % (4 / stride)]);
 }
@@ -58,6 +64,7 @@ void Parser::parseStackOperation(Code op) {
   } else if (op == Code::Swap) {
     std::swap(stack(stackDepth_ - 1), stack(stackDepth_ - 2));
   } else {
+    // dup, dup_x1 and dup_x2 copy one slot to below 0, 1 or 2 others. The three forms of dup2 follow, and copy two.
     const int copied = vm::distance(Code::Dup, op) / 3 + 1;
     const int skipped = vm::distance(Code::Dup, op) % 3;
     Node** top = &stack(stackDepth_);
@@ -92,6 +99,7 @@ void Parser::parseConversion(Code op) {
   if (op >= Code::I2b)
     return push(
         builder_.extend(op == Code::I2b ? Access::I8 : (op == Code::I2c ? Access::U16 : Access::I16), pop(Type::I32)));
+  // Each of the four types has three conversions, to the other types in order.
   const int from = vm::distance(Code::I2l, op) / 3;
   const int other = vm::distance(Code::I2l, op) % 3;
   Node* value = pop(typeOf(vm::kOpcodeTypes[from]));
@@ -104,7 +112,8 @@ void Parser::parseIf(Code op) {
     condition = {op == Code::Ifnull ? Cond::Eq : Cond::Ne, popSlot(), graph_.null()};
   } else {
     Node* b = op <= Code::Ifle ? graph_.i32(0) : popSlot();
-    condition = {static_cast<Cond>(vm::distance(Code::Ifeq, op) % 6), popSlot(), b};
+    constexpr int kComparisons = 6;  // Cond lists them in the order of ifeq to ifle, which the later opcodes repeat
+    condition = {static_cast<Cond>(vm::distance(Code::Ifeq, op) % kComparisons), popSlot(), b};
   }
   parseBranch(condition);
 }
@@ -112,12 +121,12 @@ void Parser::parseIf(Code op) {
 void Parser::parseBranch(const Condition& condition) {
   const int targets[] = {at().target(), at().nextBci()};
   const uint32_t* counts = counters(Counter::Successors, 2);
-  float likelihood = targets[0] <= bci_ ? 0.9F : 0.5F;
+  float likelihood = targets[0] <= bci_ ? kBackwardBranchLikelihood : kEvenOdds;
   if (builder_.isOptimizing() && counts != nullptr) {
     const uint32_t taken = counts[0];
     const uint32_t passed = counts[1];
     const auto total = static_cast<float>(taken) + static_cast<float>(passed);
-    likelihood = (static_cast<float>(taken) + 0.5F) / (total + 1);
+    likelihood = (static_cast<float>(taken) + kCountSmoothing) / (total + 2 * kCountSmoothing);
     if (total >= kMatureCount && (taken == 0 || passed == 0) &&
         !profile_->hasFailed(stateBefore()->bci, Reason::Unreached)) {
       const std::optional<bool> known = builder_.decide(condition);
@@ -130,12 +139,12 @@ void Parser::parseBranch(const Condition& condition) {
   }
   const Builder::Fork fork = builder_.fork(condition, likelihood);
   const int depth = stackDepth_;
-  for (const int way : {0, 1}) {
-    builder_.block = way == 0 ? fork.ifTrue : fork.ifFalse;
+  for (const int path : {0, 1}) {
+    builder_.block = path == 0 ? fork.ifTrue : fork.ifFalse;
     if (builder_.block == nullptr) continue;
     stackDepth_ = depth;
-    if (builder_.isProfiling()) count(counts + way);
-    goTo(targets[way]);
+    if (builder_.isProfiling()) count(counts + path);
+    goTo(targets[path]);
   }
 }
 
@@ -147,6 +156,8 @@ void Parser::parseSwitch() {
   std::sort(targets.begin(), targets.end());
   targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
 
+  // The table is a sorted list of ranges of keys. Each case gives the first key of its range, and a gap between the
+  // keys of the bytecode becomes a range that goes to the default target.
   SwitchTable table;
   List<SwitchCase>& cases = table.cases;
   auto addCase = [&](int32_t first, int target) {
@@ -174,11 +185,12 @@ void Parser::parseSwitch() {
     Block* successor = builder_.block = graph_.newBlock();
     graph_.link(from, successor);
     successor->setDominator(from);
-    successor->likelihood =
-        ((hasProfile ? static_cast<float>(counts[i]) : 0) + 0.5F) / (total + 0.5F * static_cast<float>(targets.size()));
+    successor->likelihood = ((hasProfile ? static_cast<float>(counts[i]) : 0) + kCountSmoothing) /
+                            (total + kCountSmoothing * static_cast<float>(targets.size()));
     successor->frequency = from->frequency * successor->likelihood;
     if (builder_.isProfiling()) count(counts + i);
-    prunes&& counts[i] == 0 ? deoptimize(Reason::Unreached) : goTo(targets[i]);
+    const bool isPruned = prunes && counts[i] == 0;
+    isPruned ? deoptimize(Reason::Unreached) : goTo(targets[i]);
   }
 }
 

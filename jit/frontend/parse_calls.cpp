@@ -1,4 +1,8 @@
-// Dispatch, method handles and inlining.
+// Calls: finding the target of a virtual call or a method handle, and deciding what to inline.
+//
+// A virtual call becomes a direct one if the receiver's exact class is known, if class hierarchy analysis finds only
+// one target, or behind a test for a class that the profile has seen. A direct call is then replaced by an intrinsic,
+// inlined, or emitted as a call.
 #include "jit/frontend/hierarchy.h"
 #include "jit/frontend/parser.h"
 #include "vm/classes/loading.h"
@@ -15,17 +19,37 @@ namespace {
 
 using Code = vm::Op;
 
-// In bytes of bytecode.
-constexpr int kTrivialSize = 8;
+// The largest callees that are inlined, in bytes of bytecode.
+constexpr int kTrivialSize = 8;  // a getter or setter, which is smaller than the call
+constexpr int kColdSize = 16;
 constexpr int kSmallSize = 35;
+constexpr int kSmallSizeWithNewObject = 3 * kSmallSize;
 constexpr int kHotSize = 325;
+
+// How often a call site runs for each entry into the compiled method.
+constexpr float kWarmFrequency = 0.02F;
+constexpr float kHotFrequency = 0.2F;
+constexpr float kHotLoopFrequency = 5;
+
 constexpr int kMostDepth = 20;
-constexpr int kMostForcedDepth = 60;
-// Past these sizes of the graph, only ever smaller methods are inlined.
+constexpr int kMostForcedDepth = 60;  // the JDK forces the long chains of calls that make up a method handle
+
+// The quick tier inlines only straight-line code, and less of it at each level.
+constexpr int kMostQuickDepth = 4;
+constexpr int kLeastQuickSize = 5;
+
+// Past these sizes of the graph, only small methods are inlined; then only trivial or forced ones; then none.
 constexpr uint32_t kNodeBudget = 2500;
 constexpr uint32_t kHardNodeBudget = 8000;
+constexpr uint32_t kForcedNodeBudget = 4 * kHardNodeBudget;
 // A callee that has become this much machine code on its own gains little from inlining.
 constexpr uint32_t kLargeCodeBytes = 2500;
+
+// Where the profile is incomplete, a receiver class gets its own test only if it has these shares.
+constexpr float kLeastShareOfAllReceivers = 0.1F;
+constexpr float kLeastShareOfUntestedReceivers = 0.45F;
+
+constexpr size_t kMostLeafArguments = 6;  // compiled code passes C arguments only in registers
 
 bool isStraightLine(const vm::Method& method) {
   for (vm::Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
@@ -39,7 +63,8 @@ uint32_t optimizedSizeOf(const vm::Method& method) {
   return code != nullptr && code->tier == Tier::Optimized ? code->instructionBytes : 0;
 }
 
-// Code that can never run may call a constant handle with another handle's arguments.
+// On a path that can never run, such as behind a type check that must fail, a constant method handle may be called with
+// arguments that were meant for another. Inlining its target there would make ill-typed IR.
 bool fitsCall(const vm::Method& target, const Arguments& arguments, vm::Type result) {
   std::vector<Type> parameters(target.access.isStatic() ? 0 : 1, Type::Ref);
   for (const std::string_view parameter : vm::Parameters(target.descriptor->text()))
@@ -48,7 +73,9 @@ bool fitsCall(const vm::Method& target, const Arguments& arguments, vm::Type res
          std::ranges::equal(parameters, arguments, {}, {}, [](const Node* each) { return each->type; });
 }
 
-// What the linker calls, if that is a constant. In code that can never run, the constant may be of any class.
+// A linker is a native method of MethodHandle, such as invokeBasic or linkToStatic, that calls the method which one of
+// its arguments names. This gives that method if the argument is a constant. On a path that can never run, the constant
+// may be of any class.
 vm::Method* constantTargetOf(vm::Ref<vm::Object> known, bool isBasic) {
   if (!known || !(isBasic ? vm::known::MethodHandle::klass : vm::known::MemberName::klass).isInstance(known))
     return nullptr;
@@ -57,34 +84,40 @@ vm::Method* constantTargetOf(vm::Ref<vm::Object> known, bool isBasic) {
 
 }  // namespace
 
+int Parser::inlineSizeLimit(bool passesNewObject) const {
+  int ownDepth = 0;  // the scopes that make up a method handle or lambda do not count
+  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    if (!scope->method_.forceInline && !scope->method_.isHidden) ++ownDepth;
+  }
+  if (graph_.nodeCount() > kHardNodeBudget || ownDepth >= kMostDepth) return kTrivialSize;
+  const float frequency = builder_.block->frequency;
+  if (frequency < kWarmFrequency) return kColdSize;
+  if (graph_.nodeCount() > kNodeBudget && frequency < kHotLoopFrequency) return kSmallSize;
+  if (frequency >= kHotFrequency) return kHotSize;
+  return passesNewObject ? kSmallSizeWithNewObject : kSmallSize;
+}
+
 bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
   const int size = method.codeLength;
   if (method.dontInline || depth_ >= kMostForcedDepth || !isCompilable(method, builder_.compilation.options))
     return false;
-  if (!builder_.isOptimizing())
-    return size <= kSmallSize / (depth_ + 1) + 5 && depth_ < 4 && isStraightLine(method) &&
+  if (!builder_.isOptimizing()) {
+    return size <= kSmallSize / (depth_ + 1) + kLeastQuickSize && depth_ < kMostQuickDepth && isStraightLine(method) &&
            !method.isCompiledLambdaForm;
-  if (graph_.nodeCount() > kHardNodeBudget * 4) return false;
-  int recursions = 0;
-  int ownDepth = 0;
-  for (Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-    if (&scope->method_ == &method) ++recursions;
-    if (!scope->method_.forceInline && !scope->method_.isHidden) ++ownDepth;
   }
+  if (graph_.nodeCount() > kForcedNodeBudget) return false;
   if (!method.forceInline) {
-    const float frequency = builder_.block->frequency;
-    // An object that is made here and passed on can be eliminated only if the callee is inlined.
-    const bool passesNew =
+    int recursions = 0;
+    for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+      if (&scope->method_ == &method) ++recursions;
+    }
+    // Escape analysis can remove an object that is allocated here and passed on only if the callee is inlined.
+    const bool passesNewObject =
         std::any_of(arguments.begin(), arguments.end(), [](Node* each) { return each->root()->is(Op::New); });
-    int limit =
-        frequency >= 0.2F ? kHotSize : (frequency >= 0.02F ? kSmallSize * (passesNew ? 3 : 1) : kTrivialSize * 2);
-    if (graph_.nodeCount() > kNodeBudget && frequency < 5) limit = std::min(limit, kSmallSize);
-    if (graph_.nodeCount() > kHardNodeBudget || ownDepth >= kMostDepth) limit = kTrivialSize;
-    if (size > limit || recursions > 1) return false;
-    if (size > kTrivialSize && optimizedSizeOf(method) > kLargeCodeBytes * (passesNew ? 2 : 1)) return false;
-    if (size > kTrivialSize && method.isConstructor() && method.holder->isSubtypeOf(*vm::coreClasses.throwable) &&
-        frequency < 0.2F)
-      return false;
+    if (size > inlineSizeLimit(passesNewObject) || recursions > 1) return false;
+    if (size > kTrivialSize && optimizedSizeOf(method) > kLargeCodeBytes * (passesNewObject ? 2 : 1)) return false;
+    const bool makesException = method.isConstructor() && method.holder->isSubtypeOf(*vm::coreClasses.throwable);
+    if (size > kTrivialSize && makesException && builder_.block->frequency < kHotFrequency) return false;
   }
   const MethodShape& shape = builder_.shapeOf(method);
   return shape.flow().hasStructuredLocking() && !shape.isIrreducible() &&
@@ -100,7 +133,7 @@ void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes
   if (builder_.compilation.hasStopped()) return;
   if (!callee.throws_.empty()) {
     Node* exception = joinOutcomes(callee.throws_);
-    // Only what the state says of locals and locks matters: nothing resumes here but a throw.
+    // Only a throw can resume at this checkpoint, so only the state's locals and locks matter.
     if (builder_.isOptimizing()) checkpoint(callee.callerState_);
     throwException(exception);
   }
@@ -126,28 +159,28 @@ Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& argu
   const Callee callee{
       .function = method.leaf.get(), .kind = CallKind::Leaf, .touchesHeap = !vm::isPure(method.intrinsic)};
   Node* call = builder.add(builder.makeCall(callee, typeOf(method.returnType), arguments));
-  // C leaves the bits above a small result unspecified.
   if (call->type == Type::Void) return nullptr;
+  // C leaves the bits above a small result unspecified.
   return method.returnType == vm::Type::Boolean ? builder.extend(Access::U8, call)
                                                 : builder.narrow(method.returnType, call);
 }
 
 bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
   if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return true;
-  if (method.entry != vm::MethodEntry::Leaf || arguments.size() > 6) return false;
+  if (method.entry != vm::MethodEntry::Leaf || arguments.size() > kMostLeafArguments) return false;
   Node* result = callNativeLeaf(builder_, method, arguments);
   if (vm::mayTouchMappedFile(method.intrinsic)) checkAccessFault();
   outcomes.push_back({std::exchange(builder_.block, nullptr), result});
   return true;
 }
 
-// Object's constructor registers an object that has a finalizer, and is not worth calling for any other.
+// Object's constructor does nothing but register an object that has a finalizer, so it is called only for those.
 void Parser::constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes) {
   const Stamp stamp = builder_.refine(arguments[0])->stamp;
   Node* hasFinalizer = stamp.exact ? graph_.i32(stamp.klass->hasFinalizer ? 1 : 0)
                                    : builder_.loadMetadata(builder_.classOf(arguments[0]),
                                                            offsetof(vm::Class, hasFinalizer), Access::U8);
-  const Builder::Fork fork = builder_.fork({Cond::Eq, hasFinalizer, graph_.i32(0)}, 0.999F);
+  const Builder::Fork fork = builder_.fork({Cond::Eq, hasFinalizer, graph_.i32(0)}, kAlmostAlways);
   if (fork.ifTrue != nullptr) outcomes.push_back({fork.ifTrue, nullptr});
   builder_.block = fork.ifFalse;
   if (fork.ifFalse != nullptr) emitCall(CallKind::Direct, constructor, arguments, outcomes);
@@ -156,7 +189,7 @@ void Parser::constructObject(vm::Method& constructor, const Arguments& arguments
 void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
   if (method.isLinker()) return invokeLinker(method, arguments, outcomes);
   if (&method == vm::coreClasses.objectConstructor) return constructObject(method, arguments, outcomes);
-  // To a profiler, what is done in the method's place is the method.
+  // A profiler should charge an intrinsic's code to the method that it replaces.
   Origin* callOrigin = graph_.origin;
   if (callOrigin != nullptr) graph_.origin = graph_.arena.make<Origin>(&method, 0U, callOrigin, 0U);
   const bool isReplaced = replaceCall(method, arguments, outcomes);
@@ -180,6 +213,7 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
     return kind >= vm::MethodEntry::LinkToVirtual ? invokeDispatched(*target, passed, nullptr, outcomes)
                                                   : invokeDirect(*target, passed, outcomes);
   }
+  // The target is not a constant, so load it from the MemberName and call it without a frame for the linker.
   Node* member = arguments.back();
   if (isBasic) {
     Node* form =
@@ -216,22 +250,22 @@ void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Clas
   }
 
   Receivers receivers = named != nullptr ? profileReceivers(receiver) : Receivers{};
-  const size_t seen =
-      std::erase_if(receivers.seen, [&](const Receiver& each) { return !each.type->isSubtypeOf(*method.holder); }) +
-      receivers.seen.size();
-  receivers.isComplete &= seen == receivers.seen.size();
-  float remaining = 1;
+  if (std::erase_if(receivers.seen, [&](const Receiver& each) { return !each.type->isSubtypeOf(*method.holder); }) != 0)
+    receivers.isComplete = false;
+  float remaining = 1;  // the share of the receivers that no test has caught yet
   for (const Receiver& each : receivers.seen) {
     const bool isLast = &each == &receivers.seen.back();
-    if (!receivers.isComplete && (each.share < remaining * 0.45F || each.share < 0.1F)) break;
+    const bool isRare =
+        each.share < remaining * kLeastShareOfUntestedReceivers || each.share < kLeastShareOfAllReceivers;
+    if (isRare && !receivers.isComplete) break;
     const Condition condition{Cond::HasClass, receiver, builder_.classConstant(*each.type)};
     Builder::Fork fork{builder_.block, nullptr};
     if (isLast && receivers.isComplete) {
       speculate(condition, Reason::Receiver);
     } else {
-      fork = builder_.fork(condition, std::min(each.share / remaining, 0.999F));
+      fork = builder_.fork(condition, std::min(each.share / remaining, kAlmostAlways));
     }
-    remaining = std::max(remaining - each.share, 0.001F);
+    remaining = std::max(remaining - each.share, kAlmostNever);
     if (fork.ifTrue != nullptr) {
       builder_.block = fork.ifTrue;
       invokeDirect(*vm::selectMethod(*each.type, method), arguments, outcomes);
@@ -256,7 +290,7 @@ void Parser::parseInvoke(Code op) {
   stackDepth_ = first;
   if (op != Code::Invokestatic && op != Code::Invokedynamic) checkNotNull(arguments[0]);
   if (target->checkedInterface != nullptr) {
-    // With a profile, the class is worth guarding first, which proves the interface.
+    // If the profile has one class, guard on that first: it is cheaper, and proves the interface too.
     if (builder_.isOptimizing()) speculateOnClass(arguments[0]);
     speculate({Cond::InstanceOf, arguments[0], builder_.classConstant(*target->checkedInterface)}, Reason::Uncounted);
   }

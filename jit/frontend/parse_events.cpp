@@ -1,4 +1,5 @@
-// Calls that fire events. Their listeners reach no safepoint and throw nothing, so the state only serves stack walks.
+// Emits the calls that fire events. Their listeners reach no safepoint and throw nothing, so the frame state of such a
+// call serves only for walking the stack.
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/method_events.h"
@@ -31,7 +32,8 @@ void Parser::announceExit(bool isByException) {
     announce(entry(vm::announceExit), {addressOf(graph_, method_), graph_.i32(isByException ? 1 : 0)});
 }
 
-// The runtime announces the exceptions that it makes, so then each must be made.
+// The runtime fires an event for each exception that it makes. While that is watched, no exception may be optimised
+// away.
 bool Parser::areThrowsWatched() {
   return Hooks::isEnabled<hooks::ExceptionThrown>() || Hooks::isHooked<hooks::VmThrowing>();
 }

@@ -1,4 +1,4 @@
-// Checks, fields, arrays, allocation and type tests.
+// The bytecodes that use objects: fields, arrays, allocation and type tests, with the checks that guard them.
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
@@ -12,8 +12,6 @@ namespace {
 
 using Code = vm::Op;
 
-constexpr float kAlmostAlways = 0.999F;
-
 }  // namespace
 
 Node* Parser::speculate(const Condition& condition, Reason reason) {
@@ -21,12 +19,13 @@ Node* Parser::speculate(const Condition& condition, Reason reason) {
   return builder_.guard(condition, reason, stateBefore());
 }
 
-// With the exception's class known, its handler is chosen here. If that does not look at it, it is never made.
+// The exception's class is known, so its handler is chosen while compiling. If that handler never looks at the
+// exception, the call that makes it is removed as dead code.
 Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std::initializer_list<Node*> details) {
   const std::optional<bool> known = builder_.decide(condition);
   if (!hasFailed(Reason::Check) || known == true) return speculate(condition, Reason::Check);
   // The rest of the bytecode needs a block even if the check always fails.
-  const Builder::Fork fork = known ? builder_.forkWithDeadWay() : builder_.fork(condition, kAlmostAlways);
+  const Builder::Fork fork = known ? builder_.forkWithDeadPath() : builder_.fork(condition, kAlmostAlways);
   builder_.block = fork.ifFalse;
   const CallKind kind = areThrowsWatched() ? CallKind::Runtime : CallKind::Maker;
   Node* exception =
@@ -59,9 +58,10 @@ void Parser::checkAccessFault() {
   builder_.block = fork.ifTrue;
 }
 
+// Returns false if the path has ended in a deoptimisation, so that the interpreter can initialise the class.
 bool Parser::ensureInitialized(vm::Class& type) {
   if (type.isInitialized()) return true;
-  // Whoever runs a static method has seen to its class.
+  // The caller of a static method has already initialised the method's class, or is initialising it.
   if (method_.access.isStatic() && method_.holder == &type) return true;
   if (type.state < vm::ClassState::Initializing && !hasFailed(Reason::Unresolved)) {
     deoptimize(Reason::Unresolved);
@@ -94,7 +94,8 @@ void Parser::parseField(Code op) {
     if (field->type == vm::Type::Boolean) value = builder_.narrow(field->type, value);
     if (field->access.isFinal()) address.order = std::max(address.order, MemoryOrder::Freeze);
     builder_.store(access, address, builder_.refine(value));
-    // Programs change their own final fields by reflection, and expect to see it.
+    // Later loads may reuse the stored value only if nothing can change the field. Programs change their own final
+    // fields by reflection, and expect to see the change.
     if (field->access.isFinal() && (field->isTrustedFinal() || field->holder->loader->isBoot() ||
                                     field->access.hasAny(vm::AccessFlags::kSynthetic)))
       builder_.noteFinalStore(holder, *field, builder_.isOptimizing() ? builder_.narrow(field->type, value) : value);
@@ -109,7 +110,7 @@ void Parser::checkArrayStore(Node* array, Node* value) {
   if (value->isNull()) return;
   if (!array->stamp.exact) speculateOnClass(array);
   array = builder_.assume(builder_.refine(array), Builder::arrayOf(Access::Ref));
-  // What came out of an array may go back in.
+  // An element that was loaded from this very array needs no check.
   const Node* source = value->root();
   if (source->isLoadOf(elementAlias(Access::Ref)) && source->in(0)->root() == array->root()) return;
   vm::Class* known = array->stamp.exact ? array->stamp.klass->component.get() : nullptr;
@@ -134,6 +135,7 @@ void Parser::parseArrayAccess(Code op) {
     return push(builder_.load(access, Builder::elementOf(array, index, access), stamp));
   }
   if (access == Access::Ref) checkArrayStore(array, value);
+  // bastore also stores into boolean arrays, and must then keep only the lowest bit (JVMS 6.5).
   if (type == vm::Type::Byte && known != vm::coreClasses.byteArray) {
     Node* booleans = builder_.classConstant(vm::primitiveArrayClass(vm::Type::Boolean));
     value = builder_.select({Cond::Eq, builder_.classOf(array), booleans}, builder_.narrow(vm::Type::Boolean, value),
@@ -172,6 +174,7 @@ void Parser::parseMultiArray() {
   vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
   if (type == nullptr) return deoptimize(Reason::Unresolved);
   const int dimensions = at().dimensions();
+  // A matrix with a few rows is allocated inline, where escape analysis can see it. The runtime makes any other.
   constexpr int64_t kMostRows = 8;
   const Node* rows = stack(stackDepth_ - dimensions);
   if (dimensions == 2 && rows->isConst() && rows->bits() > 0 && rows->bits() <= kMostRows) {
@@ -195,6 +198,7 @@ void Parser::parseMultiArray() {
   push(array);
 }
 
+// The quick tier emits code that records the object's class here. The optimising tier gets what was recorded.
 Parser::Receivers Parser::profileReceivers(Node* object) {
   const auto* counted =
       reinterpret_cast<const TypeProfile*>(counters(Counter::Types, sizeof(TypeProfile) / sizeof(uint32_t)));
@@ -228,7 +232,7 @@ void Parser::speculateOnClass(Node* object) {
 }
 
 Outcomes Parser::outcomesOf(const Condition& condition) {
-  const Builder::Fork fork = builder_.fork(condition, 0.5F);
+  const Builder::Fork fork = builder_.fork(condition, kEvenOdds);
   Outcomes outcomes;
   if (fork.ifTrue != nullptr) outcomes.push_back({fork.ifTrue, graph_.i32(1)});
   if (fork.ifFalse != nullptr) outcomes.push_back({fork.ifFalse, graph_.i32(0)});
@@ -239,7 +243,7 @@ void Parser::parseTypeTest(Code op) {
   Node* object = stack(stackDepth_ - 1);
   vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
   if (type == nullptr) {
-    // Null passes without the class being resolved, perhaps for ever.
+    // Null passes the test without resolving the class, so the class may never be resolved.
     speculate({Cond::Eq, object, graph_.null()}, Reason::Unresolved);
     stack(stackDepth_ - 1) = op == Code::Checkcast ? graph_.null() : graph_.i32(0);
     return;
@@ -249,7 +253,7 @@ void Parser::parseTypeTest(Code op) {
   if (!builder_.decide(condition) && !hasNoSubtypes(*type)) speculateOnClass(object);
   if (op == Code::Checkcast) {
     check(condition, kClassCastMaker, {object, condition.b});
-    // Wherever the verifier takes the value for a `type`, it then depends on the test.
+    // Later bytecodes must use the refined value. That makes them depend on the test, so they cannot move above it.
     if (builder_.block != nullptr) stack(stackDepth_ - 1) = builder_.refine(object);
     return;
   }
@@ -257,7 +261,8 @@ void Parser::parseTypeTest(Code op) {
   const vm::Bytecode next = at().next();
   if (next.op() != Code::Ifeq && next.op() != Code::Ifne) return continueWith(outcomesOf(condition));
   if (next.bci() == shape_.blocks()[blockIndex_].end) return continueWith(outcomesOf(condition));
-  // The test and the branch are one, under the branch's profile. If a guard stands for them, it resumes at the test.
+  // instanceof and the branch on its result become one branch, which uses the profile of the latter. If that branch
+  // becomes a guard, the guard must resume at instanceof, so the state is made before moving on.
   stateBefore();
   bci_ = next.bci();
   parseBranch(next.op() == Code::Ifne ? condition : condition.negated());

@@ -1,4 +1,8 @@
-// Turns the bytecode of one scope into nodes. A call that is inlined gets a parser of its own.
+// Turns the bytecode of one method into IR, by abstract interpretation: the parser keeps a frame whose slots hold
+// nodes instead of values, and visits the blocks of bytecode in reverse postorder. Where paths meet, slots that differ
+// become phis, so the graph is in SSA form from the start.
+//
+// An inlined call gets a parser of its own, linked to its caller's. Each such method is called a scope.
 #pragma once
 
 #include "jit/frontend/builder.h"
@@ -8,7 +12,7 @@ namespace jit {
 
 struct ExceptionMaker;
 
-// An open block, and the value that leaves by it.
+// One of the paths on which a call or test ends: a block with no terminator yet, and the result on that path.
 struct Outcome {
   Block* block;
   Node* value;
@@ -27,14 +31,15 @@ class Parser {
  private:
   friend class Intrinsics;
 
-  // A way into a block of bytecode that has not been parsed yet.
+  // A path into a block of bytecode that has not been parsed yet, with the frame at the end of that path.
   struct Edge {
     Block* block;
     Node** slots;
     int stackDepth;
     int monitorCount;
   };
-  // A block that enters a parsed loop from the side is parsed again, so a header may have several of these.
+  // A loop header in the graph, with its phis. A loop that has a second entry is parsed again from there, so one header
+  // in the bytecode may have several of these.
   struct ParsedLoop {
     int header;
     Block* block;
@@ -46,7 +51,7 @@ class Parser {
   };
   struct Receivers {
     std::vector<Receiver> seen;  // commonest first
-    bool isComplete = false;     // and speculation on it has not failed
+    bool isComplete = false;     // no other class was seen, and no guard on these classes has failed here
     bool sawNull = true;
   };
 
@@ -79,7 +84,7 @@ class Parser {
   FrameState* stateInCall() { return makeState(bci_, Resume::InCall, stackDepth_); }
   void checkpoint(FrameState* state);
   void deoptimize(Reason reason) { builder_.terminate(Op::Deopt, {}, stateBefore(), reason); }
-  // Goes on after the current bytecode, which has produced these.
+  // Goes on after the current bytecode, which has ended on these paths.
   void continueWith(const Outcomes& outcomes);
   Node* joinOutcomes(const Outcomes& outcomes);
   void parseReturn(Node* value);
@@ -91,7 +96,7 @@ class Parser {
   [[nodiscard]] bool intercepts() const;
   Node* finishCall(Node* call, FrameState* state);
 
-  // parse_events.cpp. Each makes nothing if its event is disabled.
+  // parse_events.cpp. Each emits nothing if its event is disabled.
   static bool areThrowsWatched();
   void announceEntry();
   void announceExit(bool isByException);
@@ -112,13 +117,15 @@ class Parser {
   void count(const uint32_t* counter);
 
   // parse_objects.cpp
+  // Emits a guard that deoptimises unless the condition holds. Returns the condition's first operand, refined by it.
   Node* speculate(const Condition& condition, Reason reason);
-  // As speculate, but once that has failed it throws what the runtime function makes.
+  // A check that the JVM specification demands. It is a guard until it has once failed; after that it is compiled as a
+  // branch that throws the maker's exception.
   Node* check(const Condition& condition, const ExceptionMaker& maker, std::initializer_list<Node*> details = {});
   Node* checkNotNull(Node* object);
   Node* callRuntime(const void* function, Type result, std::span<Node* const> arguments, FrameState* state);
   Node* callLeaf(const void* function, Type result, std::span<Node* const> arguments, bool touchesHeap);
-  // After C code or a loop that may have read a part of a mapped file that has been cut off.
+  // Throws InternalError if the C function or loop just emitted has read past the end of a truncated mapped file.
   void checkAccessFault();
   bool ensureInitialized(vm::Class& type);
   void parseField(vm::Op op);
@@ -137,13 +144,14 @@ class Parser {
   void parseInvoke(vm::Op op);
   void invokeDispatched(vm::Method& method, Arguments& arguments, vm::Class* named, Outcomes& outcomes);
   vm::Method* findOnlyTarget(vm::Method& method, vm::Class& type);
-  // With an intrinsic or a C function, if there is one.
+  // Replaces the call with an intrinsic or a call of a leaf. Returns false if the method has neither.
   bool replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
   void invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
   void constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes);
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
   void emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
   [[nodiscard]] bool shouldInline(vm::Method& method, const Arguments& arguments);
+  [[nodiscard]] int inlineSizeLimit(bool passesNewObject) const;
   void inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
 
   Builder& builder_;
@@ -155,7 +163,7 @@ class Parser {
   FrameState* callerState_;
   Origin* callerOrigin_;
   int depth_;
-  size_t interpreterBytes_;  // that the frames of this scope and its callers would take
+  size_t interpreterBytes_;  // of stack that this scope and its callers would take if they were deoptimised
 
   std::vector<Node*> slots_;  // locals, stack, monitors
   int stackDepth_ = 0;
@@ -166,17 +174,17 @@ class Parser {
   FrameState* stateBefore_ = nullptr;
   bool prunesConstantBranches_ = false;
 
-  std::vector<std::vector<Edge>> pending_;  // by block
-  std::vector<int> sideEntered_;            // headers with pending edges that lead backwards
+  std::vector<std::vector<Edge>> pending_;  // for each block of bytecode, the paths that have reached it so far
+  std::vector<int> sideEntered_;            // loop headers that must be parsed again, because of a second entry
   std::vector<ParsedLoop> loops_;
   Outcomes returns_;
   Outcomes throws_;
 };
 
-// intrinsics.cpp: false if the method has no intrinsic, or it does not apply here.
 class Intrinsics;
+// intrinsics.cpp. Returns false if the method has no intrinsic, or if the intrinsic does not apply here.
 bool applyIntrinsic(Parser& parser, vm::Method& method, Arguments& arguments, Outcomes& outcomes);
-// A call of a native method's C function.
+// Emits a call of the C function that implements a leaf method.
 Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& arguments);
 
 }  // namespace jit

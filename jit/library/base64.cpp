@@ -22,6 +22,8 @@ struct Alphabet {
   int8_t digit63;
 };
 
+// Gives each group of three bytes a 32-bit lane, spreads its 24 bits into four values of 6 bits, and maps each value
+// to its digit.
 [[gnu::target("avx2"), gnu::always_inline]] inline void encodeVector(const uint8_t* in, uint8_t* out,
                                                                      Alphabet alphabet) {
   const __m256i halves =
@@ -37,17 +39,19 @@ struct Alphabet {
   std::memcpy(out, &digits, kDigits);
 }
 
-// Returns how many of the characters are digits before the first that is not, and writes their whole groups.
+// Returns how many of the 32 characters come before the first that is not a Base64 digit. Writes the bytes of each
+// whole group of four among them.
 [[gnu::target("avx2,bmi"), gnu::always_inline]] inline int decodeVector(const uint8_t* in, uint8_t* out,
                                                                         Alphabet alphabet) {
   Chars digits;
   std::memcpy(&digits, in, kDigits);
-  // Each is one more than its value, so that zero is left for what is no digit.
+  // Each digit becomes one more than its value, so that any other character becomes zero, and then -1 below.
   const Chars raised = (((digits >= 'A') & (digits <= 'Z')) & (digits - ('A' - 1))) |
                        (((digits >= 'a') & (digits <= 'z')) & (digits - ('a' - 27))) |
                        (((digits >= '0') & (digits <= '9')) & (digits - ('0' - 53))) |
                        ((digits == alphabet.digit62) & 63) | ((digits == alphabet.digit63) & 64);
   const auto values = reinterpret_cast<__m256i>(raised - 1);
+  // Two multiply-adds pack each group: by 2^6 and 1 into pairs of 12 bits, and then by 2^12 and 1 into 24 bits.
   const __m256i pairs = _mm256_maddubs_epi16(values, _mm256_set1_epi16(0x0140));
   const __m256i groups = _mm256_madd_epi16(pairs, _mm256_set1_epi32(0x00011000));
   const __m256i toBytes =

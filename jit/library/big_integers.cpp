@@ -12,7 +12,8 @@ using vm::Array;
 
 constexpr size_t kMostMontgomeryLimbs = 256;
 
-// A magnitude has its most significant 32 bits first; limbs have 64 bits, least significant first.
+// A BigInteger keeps 32-bit words, most significant first. The helpers compute with limbs, which have 64 bits and come
+// least significant first.
 void toLimbs(const uint32_t* words, size_t count, uint64_t* limbs) {
   for (size_t i = 0; i < count / 2; ++i) {
     std::memcpy(&limbs[i], words + count - 2 * i - 2, sizeof(uint64_t));
@@ -95,7 +96,7 @@ bool subtractIfPossible(uint64_t* sum, const uint64_t* modulus, size_t count) {
   return borrow == 0;
 }
 
-// The sum of the products that have one weight, with what earlier ones carried.
+// One column of a long multiplication: the sum of the products of equal weight, plus the carry from earlier columns.
 struct Column {
   Wide low = 0;
   uint64_t high = 0;
@@ -103,8 +104,8 @@ struct Column {
   void add(uint64_t a, uint64_t b) { high += __builtin_add_overflow(low, Wide{a} * b, &low) ? 1 : 0; }
 };
 
-// x * y / 2^(32 * length), modulo n: each column of the lower half gets the multiple of n that clears it.
-// `inverse` is -1 / n modulo 2^64.
+// Montgomery multiplication, column by column: x * y / 2^(32 * length), modulo n. Each column of the lower half has the
+// multiple of n added that makes it zero, so the division only drops that half. `inverse` is -1 / n modulo 2^64.
 int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_t inverse, Array* product) {
   const size_t count = length / 2;
   if (length < 2 || length % 2 != 0 || count > kMostMontgomeryLimbs || !holds(x, 0, length) || !holds(y, 0, length) ||

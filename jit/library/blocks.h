@@ -1,4 +1,5 @@
-// Sixteen bytes at any place in an array. (clang takes even a reference to __m128i_u for aligned.)
+// Loads and stores 16 bytes at any offset in an array. These take no reference to the bytes, because clang assumes that
+// even a reference to __m128i_u is aligned.
 #pragma once
 
 #include <emmintrin.h>

@@ -19,13 +19,14 @@ consteval int64_t powerOfX(int exponent, uint32_t modulus) {
   return power;
 }
 
-// The two halves of a lane are 64 bits apart, and a reversed product comes out one bit short.
+// The factors that move the two halves of a 128-bit lane on by `Distance` bytes. The halves are 64 bits apart, and the
+// shift makes up for the product of two reversed polynomials coming out one bit short.
 template <uint32_t Modulus, int Distance>
 __m128i factorsToMoveBy() {
   return _mm_set_epi64x(powerOfX(8 * Distance - 32, Modulus) << 1, powerOfX(8 * Distance + 32, Modulus) << 1);
 }
 
-// Adds the data to `sum`, which is the 16 bytes before it. Leaves less than 16 bytes.
+// Folds the data into `sum`, which stands for the 16 bytes before the data. Leaves fewer than 16 bytes in `data`.
 template <uint32_t Modulus>
 [[gnu::target("avx2,pclmul")]] __m128i fold(__m128i sum, Bytes& data) {
   const __m128i factors = factorsToMoveBy<Modulus, sizeof sum>();
@@ -36,7 +37,7 @@ template <uint32_t Modulus>
   return sum;
 }
 
-// Likewise, in eight lanes. Leaves less than 128 bytes.
+// The same as fold, but in eight lanes at once. Leaves fewer than 128 bytes in `data`.
 template <uint32_t Modulus>
 [[gnu::target("avx2,pclmul,vpclmulqdq")]] __m128i foldWidely(__m128i sum, Bytes& data) {
   __m256i lanes[] = {{}, {}, {}, _mm256_set_m128i(sum, __m128i{})};
@@ -53,7 +54,7 @@ template <uint32_t Modulus>
   return fold<Modulus>(__m128i{}, folded);
 }
 
-// Folds the data down to 16 bytes and a rest, which `Finish` takes. `crc` is the bare remainder, not inverted.
+// Folds the data down to 16 bytes and a short tail, which `Finish` takes. `crc` is the bare remainder, not inverted.
 template <uint32_t Modulus, uint32_t (*Finish)(uint32_t, Bytes)>
 [[gnu::target("avx2,pclmul")]] uint32_t updateCrc(uint32_t crc, Bytes data) {
   constexpr size_t kWorthFolding = 48;
@@ -78,10 +79,14 @@ uint32_t finishCrc32(uint32_t crc, Bytes data) { return ~crc32(~crc, data.data()
   return crc;
 }
 
-uint32_t updateCrc32(uint32_t crc, Bytes data) { return ~updateCrc<0xedb88320, finishCrc32>(~crc, data); }
-uint32_t updateCrc32c(uint32_t crc, Bytes data) { return updateCrc<0x82f63b78, finishCrc32c>(crc, data); }
+constexpr uint32_t kCrc32Polynomial = 0xedb88320;
+constexpr uint32_t kCrc32cPolynomial = 0x82f63b78;
 
-// Each byte counts once in the first sum, and in the second once for each byte from it to the end.
+uint32_t updateCrc32(uint32_t crc, Bytes data) { return ~updateCrc<kCrc32Polynomial, finishCrc32>(~crc, data); }
+uint32_t updateCrc32c(uint32_t crc, Bytes data) { return updateCrc<kCrc32cPolynomial, finishCrc32c>(crc, data); }
+
+// Adler-32 is two sums. Each byte counts once in the first. In the second it counts once for each byte from it to the
+// end, which gives the weights within a vector.
 [[gnu::target("avx2")]] uint32_t updateAdler32(uint32_t adler, Bytes data) {
   using Lanes = uint32_t __attribute__((vector_size(32)));
   constexpr uint64_t kModulus = 65521;
@@ -111,7 +116,7 @@ uint32_t updateCrc32c(uint32_t crc, Bytes data) { return updateCrc<0x82f63b78, f
   return adler32(adler, data.data(), data.size());
 }
 
-// CRC32C names the end of its range, and the others the length.
+// `extent` is the end of the range for CRC32C's methods, and its length for the others.
 template <uint32_t (*Update)(uint32_t, Bytes), bool TakesEnd = false>
 int64_t ofMemory(uint32_t sum, const uint8_t* base, int32_t start, int32_t extent) {
   const int64_t count = TakesEnd ? int64_t{extent} - start : extent;

@@ -12,10 +12,9 @@ namespace {
 using vm::Array;
 
 constexpr int kBlockBytes = 16;
+constexpr int kFewestKeyWords = 44;  // AES-128 has 11 round keys of 4 words
 
-constexpr int kFewestKeyWords = 44;
-
-// The JDK keeps round keys as big-endian words. For decryption, the last one comes first.
+// The JDK keeps round keys as big-endian words. For decryption, it keeps the last round key first.
 template <bool Decrypts>
 [[gnu::target("avx2,aes"), gnu::always_inline]] inline __m128i crypt(Array* keys, __m128i block) {
   const __m128i swapWords = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
@@ -75,7 +74,8 @@ template <bool Decrypts>
   return count;
 }
 
-// Modulo x^128 + x^7 + x^2 + x + 1. The highest bit stands for 1, so a shift to the right multiplies by x.
+// Multiplies in GHASH's field, GF(2^128), which is modulo x^128 + x^7 + x^2 + x + 1. The highest bit stands for 1, so a
+// shift to the right multiplies by x.
 [[gnu::target("avx2,pclmul")]] Wide multiplyInField(Wide left, Wide right) {
   const auto a = reinterpret_cast<__m128i>(left);
   const auto b = reinterpret_cast<__m128i>(right);

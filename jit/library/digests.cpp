@@ -29,12 +29,13 @@ consteval std::array<uint32_t, 64> sha256Constants() {
   return constants;
 }
 
-// The SHA instructions have only the older encoding, which must not meet the upper halves of AVX registers.
+// The SHA instructions have only the SSE encoding, and mixing that with AVX instructions is slow. So these functions
+// are compiled without AVX.
 [[gnu::target("sse4.1,sha")]] int64_t compressSha256(Array* state, Array* data, int32_t start) {
   alignas(16) static constexpr std::array<uint32_t, 64> kConstants = sha256Constants();
   if (!holds(state, 0, 8) || !holds(data, start, kBlockBytes)) return kDeclined;
   const __m128i swapWords = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
-  // Names list the lanes from the highest down.
+  // a to h are the working variables of FIPS 180-4. A vector's name lists its lanes from the highest down.
   const __m128i abcd = _mm_shuffle_epi32(loadBlock(state, 0), 0x1b);
   const __m128i efgh = _mm_shuffle_epi32(loadBlock(state, 16), 0x1b);
   __m128i abef = _mm_unpackhi_epi64(efgh, abcd);

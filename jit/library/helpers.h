@@ -17,8 +17,8 @@ struct LibraryHelper {
 
   vm::Intrinsic intrinsic;
   const void* function;
-  size_t returnedArgument = 0;  // if the method returns a reference
-  // An instance method's receiver is left out, unless one of these two asks for it or for an array in a field of it.
+  size_t returnedArgument = 0;  // if the method returns a reference: which of its arguments that is
+  // An instance method's receiver is not passed, unless the helper asks for it or for the array in one of its fields.
   bool takesReceiver = false;
   std::optional<vm::KnownField<vm::Ref<vm::Array>>> receiverField;
 };
@@ -52,7 +52,7 @@ const void* function(int64_t (*helper)(Parameters...)) {
   return reinterpret_cast<const void*>(helper);
 }
 
-// `unit` is how many elements make one of what is counted.
+// Whether the array exists and has `count` items from `start` on, where an item is `unit` elements.
 inline bool holds(const vm::Array* array, int64_t start, int64_t count, int unit = 1) {
   return array != nullptr && start >= 0 && count >= 0 && (start + count) * unit <= array->length;
 }

@@ -18,7 +18,8 @@ using vm::Thread;
 
 namespace {
 
-// What keeps an exception from being made is an error, such as running out of stack.
+// Takes the exception that was just raised. An Error, such as a stack overflow, means that making it failed, and stays
+// pending.
 Object* taken(Thread& thread, vm::Thrown /*thrown*/) {
   return vm::known::Error::klass.isInstance(Ref<Object>(thread.pendingException)) ? nullptr
                                                                                   : thread.takeException().get();
@@ -55,7 +56,8 @@ Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
   return vm::newMultiArray(thread, *type, copied).value().get();
 }
 
-// Compiled code does the work of some natives with no frame for them, which a stack trace must still show.
+// Compiled code does the work of some native methods without a frame for them. If that work throws, this puts the
+// native method on top of the stack trace, where the program expects it.
 template <typename T>
 static T inPlaceOf(vm::KnownMethod native, Thread& thread, vm::Result<T> outcome) {
   if (outcome.failed() && !vm::pendingIs(thread, vm::errors::kVirtualMachine)) {
@@ -69,7 +71,7 @@ static T inPlaceOf(vm::KnownMethod native, Thread& thread, vm::Result<T> outcome
 
 Object* allocateInstance(Thread& thread, vm::Class* type) {
   vm::Result<Ref<Object>> outcome = vm::instantiate(thread, *type);
-  // What the class's initialiser threw has its own frames.
+  // An exception from the class's initialiser already has the right stack trace.
   if (!vm::pendingIs(thread, vm::errors::kInstantiationException)) return outcome.value().get();
   return inPlaceOf(vm::known::Unsafe::allocateInstance, thread, outcome).get();
 }
@@ -86,9 +88,10 @@ void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int
 
 float floatRemainder(float a, float b) { return std::fmod(a, b); }
 
-// Scripting languages keep their integers in doubles, and fmod takes a step for each bit.
+// Scripting languages keep their integers in doubles, and fmod is slow because it takes a step for each bit. So whole
+// numbers use the integer instruction.
 double doubleRemainder(double a, double b) {
-  constexpr double kExact = 0x1p53;
+  constexpr double kExact = 0x1p53;  // below this, a double holds every integer
   if (!(std::abs(a) < kExact && std::abs(b) < kExact)) return std::fmod(a, b);
   const auto x = static_cast<int64_t>(a);
   const auto y = static_cast<int64_t>(b);

@@ -12,26 +12,27 @@ const void* entry(Function* function) {
   return reinterpret_cast<const void*>(function);
 }
 
-// `function` returns the exception that a bytecode is to throw, or leaves pending what kept it from making one.
+// `function` returns the exception that a failed check is to throw. If making it fails, the function returns null and
+// leaves that error pending. The comments below give the arguments that follow the thread.
 struct ExceptionMaker {
   vm::ClassId type;
   const void* function;
 };
 extern const ExceptionMaker kNullPointerMaker;
 extern const ExceptionMaker kDivisionByZeroMaker;
-extern const ExceptionMaker kArrayIndexMaker;         // of the index and the length
-extern const ExceptionMaker kArrayStoreMaker;         // of the value
-extern const ExceptionMaker kClassCastMaker;          // of the object and the class
-extern const ExceptionMaker kNegativeArraySizeMaker;  // of the length
+extern const ExceptionMaker kArrayIndexMaker;         // the index and the length
+extern const ExceptionMaker kArrayStoreMaker;         // the value
+extern const ExceptionMaker kClassCastMaker;          // the object and the class
+extern const ExceptionMaker kNegativeArraySizeMaker;  // the length
 
-// These leave an exception pending.
+// These may reach a safepoint, and report failure by leaving an exception pending.
 void initializeClass(vm::Thread& thread, vm::Class* type);
 vm::Object* newMultiArray(vm::Thread& thread, vm::Class* type, vm::Array* lengths);
 vm::Object* allocateInstance(vm::Thread& thread, vm::Class* type);
 vm::Object* cloneObject(vm::Thread& thread, vm::Object* original);
 void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object* target, int32_t to, int32_t count);
 
-// Leaves.
+// Leaves, which neither reach a safepoint nor throw.
 float floatRemainder(float a, float b);
 double doubleRemainder(double a, double b);
 int32_t identityHashOrZero(vm::Object* object);

@@ -31,7 +31,7 @@ int64_t indexOfByte(Array* bytes, int32_t wanted, int32_t from) {
   return found != nullptr ? static_cast<const char*>(found) - start : -1;
 }
 
-// Looks closely only where both the first and the last byte match.
+// Tests 32 positions at once for the needle's first and last bytes, and compares in full only where both match.
 [[gnu::target("avx2,bmi")]] int64_t indexOfBytes(Array* text, int32_t length, Array* wanted, int32_t wantedLength,
                                                  int32_t from) {
   if (!holds(text, 0, length) || !holds(wanted, 0, wantedLength) || wantedLength == 0 || from < 0) return kDeclined;
