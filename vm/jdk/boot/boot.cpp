@@ -15,7 +15,8 @@ Result<> initializeAll(Thread& thread, std::initializer_list<KnownClass> classes
   return {};
 }
 
-// The class's initialiser sets them to zero, so this comes after it.
+// The JDK expects the VM to fill in these static fields. The class's initialiser sets them to zero, so it must run
+// first.
 Result<> setUnsafeConstants(Thread& thread) {
   TRY(known::UnsafeConstants::klass.initialize(thread));
   known::UnsafeConstants::addressSize.setStatic(sizeof(void*));
@@ -36,13 +37,17 @@ Result<> bootJdk(Thread& thread) {
   TRY(createMainThread(thread));
   TRY(prepareResourceErrors(thread));
   TRY(initializeAll(thread, {known::Module::klass, known::Method::klass, known::Finalizer::klass}));
+  // Phase 1 sets up the system properties and the standard streams.
   TRY(known::System::initPhase1.call(thread));
-  // These must be ready before they are first needed on a nearly full stack, where initialisation would fail for good.
+  // The VM may first throw one of these on a nearly full stack. A class whose initialiser overflows the stack is
+  // unusable from then on (JVMS 5.5), so initialise them now.
   TRY(initializeAll(
       thread, {known::NullPointerException::klass, known::ClassCastException::klass, known::ArrayStoreException::klass,
                known::ArithmeticException::klass, known::IllegalMonitorStateException::klass,
                known::IllegalArgumentException::klass, known::ExceptionInInitializerError::klass}));
+  // Phase 2 starts the module system. Its arguments ask it to report a failure on standard error, with no stack trace.
   if (TRY(known::System::initPhase2.call<int32_t>(thread, true, false)) != 0) return Thrown{};
+  // Phase 3 sets up the security manager and the system class loader.
   return known::System::initPhase3.call(thread);
 }
 

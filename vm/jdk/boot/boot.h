@@ -1,4 +1,4 @@
-// From an empty heap to a JDK that can run programs.
+// Boots the JDK: takes the VM from an empty heap to a class library that can run programs.
 #pragma once
 
 #include "vm/known/known.h"
@@ -6,9 +6,9 @@
 
 namespace vm {
 
-// Needs theVm filled in, an adopted thread, the boot class path open and libjava.so loaded. Runs the three phases of
-// System's initialisation. After a failure, describeThrowable can still print the exception; if none is pending, the
-// JDK has printed the cause itself.
+// The caller must have filled in theVm, adopted the thread, opened the boot class path and loaded libjava.so. This runs
+// the three phases of java.lang.System's initialisation. After a failure, describeThrowable can still print the pending
+// exception. If no exception is pending, the JDK has printed the cause itself.
 Result<> bootJdk(Thread& thread);
 
 }  // namespace vm

@@ -36,7 +36,7 @@ void bindJdkNatives(NativeTable& natives) {
   bindThreadNatives(natives);
   bindUnsafeNatives(natives);
   bindVmManagementNatives(natives);
-  // Whatever these would register is bound already.
+  // These classes call registerNatives from their initialisers. The natives that it would register are already bound.
   for (const char* className : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/System", "java/lang/Thread",
                                 "java/lang/invoke/MethodHandleNatives", "jdk/internal/misc/Unsafe",
                                 "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/perf/Perf"}) {

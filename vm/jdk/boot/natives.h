@@ -1,11 +1,11 @@
-// The JDK's native methods that the VM implements.
+// Binds all the native methods of the JDK that the VM implements itself.
 #pragma once
 
 #include "vm/calls/native_table.h"
 
 namespace vm {
 
-// Calls the functions in the natives.h of every other folder.
+// Calls the binding functions that the other folders of vm/jdk declare in their natives.h.
 void bindJdkNatives(NativeTable& natives);
 
 }  // namespace vm

@@ -15,6 +15,7 @@ Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count,
   Handle<Array> array = scope.hold(TRY(newObjectArray(thread, component, count)));
   for (size_t i = 0; i < count; ++i) {
     HandleScope elementScope(thread);
+    // Making the element may move the array, so the array's handle is read only afterwards.
     Ref<Object> value = TRY(element(i));
     array->store(i, value);
   }

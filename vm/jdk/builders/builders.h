@@ -1,4 +1,4 @@
-// The objects that natives commonly return.
+// Helpers that build the Java objects which native methods commonly return.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,8 @@
 
 namespace vm {
 
-// `element` is called for each index in turn, in a HandleScope of its own.
+// Makes an array of `count` references. `element` is called for each index in order, in a HandleScope of its own, and
+// may allocate.
 Result<Ref<Array>> buildArray(Thread& thread, Class& component, size_t count,
                               FunctionRef<Result<Ref<Object>>(size_t)> element);
 Result<Ref<Array>> buildClassArray(Thread& thread, std::span<Class* const> classes);
@@ -27,9 +28,11 @@ Result<Ref<Array>> buildPrimitiveArray(Thread& thread, Type element, const std::
 
 Result<Ref<Array>> bytesOrNull(Thread& thread, std::optional<Bytes> bytes);
 
-// Initialises the class and allocates an instance; an InstantiationException if it can have none.
+// Initialises the class and allocates an instance, without running a constructor. Throws InstantiationException if the
+// class can have no instances, and IllegalAccessException for java.lang.Class.
 Result<Ref<Object>> instantiate(Thread& thread, Class& type);
 
+// Wraps native memory in a ByteBuffer, which does not own that memory.
 Result<Ref<Object>> newDirectBuffer(Thread& thread, void* address, int64_t capacity);
 
 }  // namespace vm

@@ -1,4 +1,8 @@
-// MethodHandleNatives: resolving and describing MemberNames.
+// The native methods of MethodHandleNatives, which resolve and describe MemberNames.
+//
+// The JDK implements method handles mostly in Java. It refers to a field or method with a MemberName, which holds a
+// class, a name, a type and a reference kind (JVMS 5.4.3.5). To resolve a MemberName, the VM finds the member and
+// stores its Field* or Method* in the injected field `vmMethod`.
 #include "vm/jdk/invoke/member_names.h"
 
 #include "vm/classes/loading.h"
@@ -19,20 +23,22 @@ namespace {
 
 constexpr const char* kNatives = "java/lang/invoke/MethodHandleNatives";
 
-// MemberName.flags, above the modifiers.
+// The bits of MemberName.flags above the access modifiers. The values are those of MethodHandleNatives.Constants.
 constexpr int32_t kIsMethod = 0x10000;
 constexpr int32_t kIsConstructor = 0x20000;
 constexpr int32_t kIsField = 0x40000;
 constexpr int32_t kCallerSensitive = 0x100000;
 constexpr int32_t kTrustedFinal = 0x200000;
-constexpr int kKindShift = 24;
+constexpr int kKindShift = 24;  // where the ReferenceKind starts
+constexpr int32_t kKindMask = 0xf;
+// Lookup.UNCONDITIONAL, the mode of MethodHandles.publicLookup(). The VM skips its access check for such a lookup.
 constexpr int32_t kUnconditionalLookup = 0x20;
 
 int32_t flagsOf(AccessFlags access, ReferenceKind kind) {
   return access.bits | static_cast<int32_t>(kind) << kKindShift;
 }
 ReferenceKind kindOf(Ref<Object> member) {
-  return static_cast<ReferenceKind>(known::MemberName::flags.get(member) >> kKindShift & 0xf);
+  return static_cast<ReferenceKind>(known::MemberName::flags.get(member) >> kKindShift & kKindMask);
 }
 bool isField(Ref<Object> member) { return (known::MemberName::flags.get(member) & kIsField) != 0; }
 
@@ -45,7 +51,9 @@ void describeField(Ref<Object> member, Field& field, bool isSetter) {
   known::MemberName::vmMethod.as<Field*>().set(member, &field);
 }
 
-// The kind tells the JDK which linker to use. A class stands as the holder of an interface method that it inherits.
+// The reference kind tells the JDK which linker to use, so a method that cannot be overridden becomes InvokeSpecial, a
+// direct call. If the class `named` inherits the method from an interface, that class is reported as the holder, and
+// the call is virtual.
 void describeMethod(Ref<Object> member, Method& method, Class& named, bool isDispatched) {
   bool isOverridable = isDispatched && method.canBeOverridden();
   Class& holder = isOverridable && method.holder->isInterface() && !named.isInterface() ? named : *method.holder;
@@ -60,7 +68,7 @@ void describeMethod(Ref<Object> member, Method& method, Class& named, bool isDis
   known::MemberName::vmMethod.set(member, &method);
 }
 
-// The type is a MethodType, a Class or a descriptor.
+// `type` is the value of MemberName.type: a MethodType, a Class, or a String that holds a descriptor.
 std::string descriptorOf(Ref<Object> type) {
   if (&type->type() == coreClasses.string) return toModifiedUtf8(type);
   if (&type->type() == coreClasses.classClass) return classOf(type).descriptor();
@@ -70,6 +78,7 @@ std::string descriptorOf(Ref<Object> type) {
   return descriptor.append(")").append(classOf(known::MethodType::rtype.get(type)).descriptor());
 }
 
+// Finds the member that a MemberName names, much as resolving a symbolic reference does (JVMS 5.4.3).
 Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isChecked) {
   Class& declared = classOf(known::MemberName::clazz.get(member));
   Class& named = declared.isArray() ? *coreClasses.object : declared;
@@ -108,6 +117,7 @@ Result<> link(Thread& thread, Handle<Object> member, Class* caller, bool isCheck
   return {};
 }
 
+// A speculative resolution returns null instead of throwing a LinkageError.
 Result<Ref<Object>> resolve(Thread& thread, Handle<Object> member, Handle<Object> caller, int32_t lookupMode,
                             bool isSpeculative) {
   if (!member || !known::MemberName::clazz.get(member) || !known::MemberName::name.get(member) ||
@@ -122,6 +132,7 @@ Result<Ref<Object>> resolve(Thread& thread, Handle<Object> member, Handle<Object
   return nullptr;
 }
 
+// Fills in the name and type of a resolved MemberName. The JDK asks for them only when it needs them.
 Result<> expand(Thread& thread, Handle<Object> member) {
   if (known::MemberName::vmMethod.get(member) == nullptr) return {};
   Field* field = isField(member) ? known::MemberName::vmMethod.as<Field*>().get(member) : nullptr;
@@ -138,7 +149,8 @@ Result<> expand(Thread& thread, Handle<Object> member) {
   return {};
 }
 
-// A signature-polymorphic method stays unresolved, which the JDK expects.
+// Resolves a MemberName from a java.lang.reflect object. The JDK expects a signature-polymorphic method to stay
+// unresolved.
 void init(Thread& /*thread*/, Handle<Object> member, Handle<Object> reflected) {
   if (known::Field::klass.isInstance(reflected)) return describeField(member, fieldOfReflected(reflected), false);
   if (Method& method = methodOfReflected(reflected); !method.isSignaturePolymorphic) initMemberName(member, method);
@@ -149,13 +161,15 @@ int64_t fieldOffset(Object* member) {
 }
 Object* staticFieldBase(Object* member) { return known::MemberName::clazz.get(Ref<Object>(member)).get(); }
 
-// For the JDK's assertions: a field's offset and holder, or a method's table index (negative for none) and itself.
+// Only the JDK's assertions call this. For a field it returns the offset and the holder. For a method it returns the
+// table index, which is negative if calls are not dispatched, and the MemberName itself.
 Result<Ref<Array>> getMemberVmInfo(Thread& thread, Handle<Object> member) {
+  constexpr int64_t kNoTableIndex = -2;
   bool isDispatched =
       kindOf(member) == ReferenceKind::InvokeVirtual || kindOf(member) == ReferenceKind::InvokeInterface;
   int64_t index = isField(member) ? int64_t{known::MemberName::vmMethod.as<Field*>().get(member)->offset}
                   : isDispatched  ? known::MemberName::vmMethod.get(member)->tableIndex
-                                  : -2;
+                                  : kNoTableIndex;
   Handle<Object> boxed = thread.hold(TRY(box(thread, Type::Long, Slot::of(index))));
   Ref<Array> info = TRY(newArray(thread, *coreClasses.objectArray, 2));
   info->store(0, boxed);
@@ -163,6 +177,7 @@ Result<Ref<Array>> getMemberVmInfo(Thread& thread, Handle<Object> member) {
   return info;
 }
 
+// Compiled code may have inlined the old target, so the compiler must be told of the change.
 void setCallSiteTarget(Thread& thread, Handle<Object> callSite, Handle<Object> target) {
   known::CallSite::target.set(callSite, target);
   __atomic_thread_fence(__ATOMIC_SEQ_CST);

@@ -5,7 +5,7 @@
 
 namespace vm {
 
-// Fills in a MemberName as a resolved reference to the method; StackFrameInfo has one.
+// Fills in a MemberName as a resolved reference to the method. StackWalker uses this for each StackFrameInfo.
 void initMemberName(Ref<Object> memberName, Method& method);
 
 }  // namespace vm

@@ -1,4 +1,4 @@
-// The native methods of java.lang.invoke. Each file of natives has a function that binds its own.
+// Binds the native methods of java.lang.invoke.
 #pragma once
 
 #include "vm/calls/native_table.h"

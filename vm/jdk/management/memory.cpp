@@ -1,5 +1,7 @@
-// The memory, pool and collector beans. A listener keeps the history of collections, and a daemon that starts on demand
-// turns it into notifications.
+// The native methods of the memory, memory pool and garbage collector beans.
+//
+// Listeners for the collector's events record each collection. They cannot run Java code while the world is stopped, so
+// a daemon thread, started on demand, sends the notifications afterwards.
 #include <algorithm>
 #include <deque>
 
@@ -27,7 +29,7 @@ constexpr auto kPoolImpl = "sun/management/MemoryPoolImpl";
 constexpr auto kCollectorImpl = "com/sun/management/internal/GarbageCollectorExtImpl";
 constexpr auto kInfoBuilder = "com/sun/management/internal/GcInfoBuilder";
 
-// Pools, and the managers, of which the nth collects the pools up to the nth.
+// An Area indexes both a memory pool and its manager. The manager of the tenure space also collects the nursery.
 enum Area : uint8_t { kNursery, kTenure, kMetadata, kAreaCount };
 using Usages = std::array<gc::Usage, kAreaCount>;
 constexpr const char* kPoolNames[] = {"nursery", "tenure", "class metadata"};
@@ -51,18 +53,20 @@ struct AreaState {
   int64_t usageThreshold;
   int64_t collectionThreshold;
   bool isOverThreshold;
-  bool announcesCollections;
+  bool notifiesOfCollections;
   Collection last;
 };
 
-// Collections write these with the world stopped, so a running thread reads them whole between two safepoints.
+// A collection writes these while the world is stopped. A running thread therefore sees consistent values between two
+// safepoints, with no lock.
 std::array<AreaState, kAreaCount> areas;
 Collection current;
-std::deque<Collection>* unannounced = nullptr;  // once the daemon runs
-port::Parker hasNews;
+std::deque<Collection>* awaitingNotification = nullptr;  // null until the daemon starts
+port::Parker notifierWakeUp;
 
 bool manages(size_t manager, size_t pool) { return manager == pool || (manager == kTenure && pool == kNursery); }
 
+// Adds the usage of metadata to that of the two heap pools, and updates each pool's peak.
 Usages withMetadata(gc::Usage nursery, gc::Usage tenure) {
   const MetadataBudget metadata = metadataBudget();
   Usages usages = {nursery, tenure, gc::Usage{metadata.used, metadata.used, metadata.limit}};
@@ -90,16 +94,18 @@ void recordStart(const hooks::CycleStarted& event) {
 }
 
 void recordEnd(const hooks::CycleEnded& event) {
-  constexpr size_t kMaxUnannounced = 1024;
+  constexpr size_t kMaxAwaitingNotification = 1024;
   current.number = areas[current.collector].last.number + 1;
   current.endMillis = process.uptimeMillis();
   current.after = usagesOf(event.occupancy);
   areas[current.collector].last = current;
   for (size_t pool = 0; pool <= current.collector; ++pool) areas[pool].afterCollection = current.after[pool];
-  if (unannounced != nullptr && unannounced->size() < kMaxUnannounced) unannounced->push_back(current);
-  hasNews.unpark();
+  if (awaitingNotification != nullptr && awaitingNotification->size() < kMaxAwaitingNotification)
+    awaitingNotification->push_back(current);
+  notifierWakeUp.unpark();
 }
 
+// MemoryUsage's constructor throws unless used <= committed <= max. An `initial` of -1 means undefined.
 Result<Ref<Object>> usageObject(Thread& thread, gc::Usage usage, int64_t initial = -1) {
   size_t committed = std::max(usage.used, usage.committed);
   return known::MemoryUsage::constructor.construct(thread, initial, static_cast<int64_t>(usage.used),
@@ -107,7 +113,7 @@ Result<Ref<Object>> usageObject(Thread& thread, gc::Usage usage, int64_t initial
                                                    static_cast<int64_t>(std::max(committed, usage.max)));
 }
 
-// Two threads may each make a bean; the first to be published counts.
+// Two threads may race to make the same bean. The first bean to be published is kept.
 void publishBean(Handle<Object>& slot, Ref<Object> bean) {
   Handle<Object> made = newGlobalHandle(bean);
   if (!compareAndSet(slot, nullptr, made)) deleteGlobalHandle(made);
@@ -115,12 +121,13 @@ void publishBean(Handle<Object>& slot, Ref<Object> bean) {
 
 Result<> makeBeans(Thread& thread) {
   if (areas.back().manager) return {};
+  // The extended class belongs to the module jdk.management, which may be absent.
   const KnownMethod collector =
       TRY(findBootClass(thread, intern(known::GarbageCollectorExtImpl::klass.name()))) != nullptr
           ? known::GarbageCollectorExtImpl::constructor
           : known::GarbageCollectorImpl::constructor;
   for (size_t i = 0; i < kAreaCount; ++i) {
-    // A threshold of -1 is one that is not supported.
+    // To the JDK, -1 means that the pool does not support this kind of threshold.
     int64_t usageThreshold = i == kNursery ? -1 : 0;
     int64_t collectionThreshold = i == kMetadata ? -1 : 0;
     Handle<Object> name = thread.hold(TRY(newString(thread, kPoolNames[i])));
@@ -217,7 +224,7 @@ void describeExtraAttributes(Thread& /*thread*/, Handle<Object> /*builder*/, Han
                              int32_t /*count*/, Handle<Array> /*names*/, Handle<Array> /*types*/,
                              Handle<Array> /*descriptions*/) {}
 
-Result<> announceCollection(Thread& thread, const Collection& collection) {
+Result<> sendCollectionNotification(Thread& thread, const Collection& collection) {
   Handle<Object> collector = areas[collection.collector].manager;
   Handle<Object> builder =
       thread.hold(TRY(known::GarbageCollectorExtImpl::getGcInfoBuilder.call<Ref<Object>>(thread, collector)));
@@ -231,7 +238,8 @@ Result<> announceCollection(Thread& thread, const Collection& collection) {
                                                                    action, cause, info);
 }
 
-// Both kinds of threshold are tested at the end of each collection.
+// Tests both kinds of threshold against the usage at the end of a collection. The usage sensor is triggered only when
+// the usage crosses its threshold, and the collection sensor whenever the usage is at or above its threshold.
 Result<> notify(Thread& thread, const Collection& collection) {
   HandleScope scope(thread);
   for (size_t i = 0; i < kAreaCount; ++i) {
@@ -248,33 +256,33 @@ Result<> notify(Thread& thread, const Collection& collection) {
     if (manages(collection.collector, i) && reaches(area.collectionThreshold))
       TRY(trigger(known::MemoryPoolImpl::gcSensor));
   }
-  if (!areas[collection.collector].announcesCollections) return {};
-  return announceCollection(thread, collection);
+  if (!areas[collection.collector].notifiesOfCollections) return {};
+  return sendCollectionNotification(thread, collection);
 }
 
 void runNotifier(Thread& thread) {
   while (true) {
-    while (!unannounced->empty()) {
-      Collection collection = unannounced->front();
-      unannounced->pop_front();
+    while (!awaitingNotification->empty()) {
+      Collection collection = awaitingNotification->front();
+      awaitingNotification->pop_front();
       if (!notify(thread, collection).failed()) continue;
       port::writeError("warning: a memory notification was lost: " + describeThrowable(thread.takeException()) + "\n");
     }
     SafeRegion waiting(thread);
-    hasNews.park();
+    notifierWakeUp.park();
   }
 }
 
 Result<> startNotifier(Thread& thread) {
   static std::atomic<bool> hasStarted;
   if (hasStarted.exchange(true)) return {};
-  unannounced = new std::deque<Collection>;
+  awaitingNotification = new std::deque<Collection>;
   if (startDaemon(thread, "Notification Thread", runNotifier)) return {};
   return raiseOutOfMemory(thread, "unable to create the notification thread");
 }
 
-Result<> setAnnounces(Thread& thread, Handle<Object> /*self*/, Handle<Object> collector, bool isOn) {
-  areas[indexOf(collector)].announcesCollections = isOn;
+Result<> setNotificationEnabled(Thread& thread, Handle<Object> /*self*/, Handle<Object> collector, bool isOn) {
+  areas[indexOf(collector)].notifiesOfCollections = isOn;
   return startNotifier(thread);
 }
 
@@ -284,7 +292,7 @@ Result<> setThreshold(Thread& thread, Handle<Object> pool, int64_t /*old*/, int6
   return startNotifier(thread);
 }
 
-// The sensors are read from the pool when they are needed.
+// There is nothing to store, because `notify` reads the sensors from the pool's own fields.
 void acceptSensor(Object* /*pool*/, Object* /*sensor*/) {}
 
 bool logsCollections(Object* /*self*/) { return process.collectionLog != nullptr; }
@@ -323,7 +331,7 @@ void bindMemoryManagementNatives(NativeTable& natives) {
   natives.bind<poolsOf>("sun/management/MemoryManagerImpl", "getMemoryPools0");
   natives.bind<collectionsSoFar>("sun/management/GarbageCollectorImpl", "getCollectionCount");
   natives.bind<collectionMillis>("sun/management/GarbageCollectorImpl", "getCollectionTime");
-  natives.bind<setAnnounces>(kCollectorImpl, "setNotificationEnabled");
+  natives.bind<setNotificationEnabled>(kCollectorImpl, "setNotificationEnabled");
   natives.bind<lastInfo>(kInfoBuilder, "getLastGcInfo0");
   natives.bind<describeExtraAttributes>(kInfoBuilder, "fillGcAttributeInfo");
   natives.bindLeaf<extraAttributeCount>(kInfoBuilder, "getNumGcExtAttributes");

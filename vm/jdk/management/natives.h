@@ -1,4 +1,4 @@
-// The native methods of java.lang.management. Each file of natives has a function that binds its own.
+// Binds the native methods behind the beans of java.lang.management.
 #pragma once
 
 #include "vm/calls/native_table.h"

@@ -1,4 +1,4 @@
-// ThreadMXBean.
+// The native methods of ThreadMXBean: thread dumps, deadlock detection, and each thread's times and allocation.
 #include <algorithm>
 #include <memory>
 #include <unordered_map>
@@ -29,13 +29,13 @@ int64_t idOf(const Thread& thread) { return known::Thread::tid.get(objectOf(thre
 class ContentionTimes {
  public:
   struct Millis {
-    int64_t blocked = -1;  // as ThreadInfo has it while monitoring is off
+    int64_t blocked = -1;  // ThreadInfo reports -1 while monitoring is off
     int64_t waited = -1;
   };
 
   [[nodiscard]] bool isOn() const { return subscription_ != nullptr; }
 
-  // ThreadImpl holds its own lock round this.
+  // ThreadImpl holds its own lock around this call, so two calls never overlap.
   void turn(bool on) {
     if (on == isOn()) return;
     auto listener = [this](const hooks::ThreadStatusChanged& event) { record(*event.thread, event.status); };
@@ -90,40 +90,42 @@ ContentionTimes contention;
 
 bool monitorsContention(Object* /*self*/) { return contention.isOn(); }
 void setMonitorsContention(Thread& /*thread*/, bool on) { contention.turn(on); }
-// The JDK does this only just before it turns monitoring on, which starts from zero.
+// The JDK calls this only just before it turns monitoring on, which resets all the times anyway.
 void resetContentionTimes(int64_t /*id*/) {}
 
-Result<Ref<Object>> infoOf(Thread& thread, const ThreadSnapshot& snapshot) {
+Result<Ref<Object>> infoOf(Thread& thread, const ThreadRecord& record) {
+  // ThreadInfo's constructor expects these flags in the same int as the thread's status.
   constexpr int32_t kSuspended = 0x10'0000;
   constexpr int32_t kInNative = 0x40'0000;
-  ContentionTimes::Millis times = contention.of(snapshot.id);
+  ContentionTimes::Millis times = contention.of(record.id);
   std::vector<Handle<Object>> monitors;
   std::vector<int32_t> depths;
-  for (const ThreadSnapshot::HeldMonitor& monitor : snapshot.monitors) {
+  for (const ThreadRecord::HeldMonitor& monitor : record.monitors) {
     monitors.push_back(monitor.object);
     depths.push_back(monitor.depth);
   }
-  Handle<Array> trace = thread.hold(TRY(newStackTrace(thread, snapshot.frames)));
+  Handle<Array> trace = thread.hold(TRY(newStackTrace(thread, record.frames)));
   Handle<Array> monitorArray = thread.hold(TRY(buildObjectArray(thread, *coreClasses.object, monitors)));
   Handle<Array> depthArray = thread.hold(TRY(buildPrimitiveArray(thread, Type::Int, depths)));
-  Handle<Array> synchronizers = thread.hold(TRY(buildObjectArray(thread, *coreClasses.object, snapshot.synchronizers)));
-  int32_t state = static_cast<int32_t>(snapshot.status) | (snapshot.isSuspended ? kSuspended : 0) |
-                  (snapshot.isInNative ? kInNative : 0);
-  return known::ThreadInfo::constructor.construct(thread, snapshot.javaThread, state, snapshot.awaited, snapshot.owner,
-                                                  static_cast<int64_t>(snapshot.blockedCount), times.blocked,
-                                                  static_cast<int64_t>(snapshot.waitedCount), times.waited, trace,
+  Handle<Array> synchronizers = thread.hold(TRY(buildObjectArray(thread, *coreClasses.object, record.synchronizers)));
+  int32_t state =
+      static_cast<int32_t>(record.status) | (record.isSuspended ? kSuspended : 0) | (record.isInNative ? kInNative : 0);
+  return known::ThreadInfo::constructor.construct(thread, record.javaThread, state, record.awaited, record.owner,
+                                                  static_cast<int64_t>(record.blockedCount), times.blocked,
+                                                  static_cast<int64_t>(record.waitedCount), times.waited, trace,
                                                   monitorArray, depthArray, synchronizers);
 }
 
-// Without ids, of every thread. A thread that is not alive gives null.
+// Returns a ThreadInfo for each id, or for every thread if `ids` is null. The element is null for a thread that is not
+// alive.
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> ids, bool monitors, bool synchronizers, int32_t maxDepth) {
   Class* component = TRY(known::ThreadInfo::klass.load(thread));
-  SnapshotDetail detail{maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers};
+  RecordDetail detail{maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers};
   if (ids) detail.ids.emplace(ids->elements<int64_t>().begin(), ids->elements<int64_t>().end());
   HandleList handles;
-  std::vector<ThreadSnapshot> all = snapshotThreads(thread, handles, std::move(detail));
+  std::vector<ThreadRecord> all = recordThreads(thread, handles, std::move(detail));
   return buildArray(thread, *component, ids ? ids->length : all.size(), [&](size_t i) -> Result<Ref<Object>> {
-    const ThreadSnapshot* found = ids ? findSnapshot(all, ids->elements<int64_t>()[i]) : &all[i];
+    const ThreadRecord* found = ids ? findRecord(all, ids->elements<int64_t>()[i]) : &all[i];
     return found == nullptr ? nullptr : TRY(infoOf(thread, *found));
   });
 }
@@ -137,25 +139,27 @@ Result<> getThreadInfo(Thread& thread, Handle<Array> ids, int32_t maxDepth, Hand
 template <bool MonitorsOnly>
 Result<Ref<Array>> findDeadlockedThreads(Thread& thread) {
   HandleList handles;
-  std::vector<ThreadSnapshot> all = snapshotThreads(thread, handles, {});
+  std::vector<ThreadRecord> all = recordThreads(thread, handles, {});
   std::vector<Handle<Object>> deadlocked;
-  for (const std::vector<const ThreadSnapshot*>& cycle : findDeadlocks(all, MonitorsOnly)) {
-    for (const ThreadSnapshot* member : cycle) deadlocked.push_back(member->javaThread);
+  for (const std::vector<const ThreadRecord*>& cycle : findDeadlocks(all, MonitorsOnly)) {
+    for (const ThreadRecord* member : cycle) deadlocked.push_back(member->javaThread);
   }
   if (deadlocked.empty()) return nullptr;
   return buildObjectArray(thread, *TRY(known::Thread::klass.load(thread)), deadlocked);
 }
 
-// A thread that has been started but has yet to run has no id, and the system would take 0 for the caller.
+// A thread that has been started but has not yet run has the osId 0, which the operating system would take to mean the
+// calling thread.
 int64_t cpuTime(const Thread& thread) {
   return thread.identity.osId == 0 ? 0 : port::threadCpuNanos(thread.identity.osId);
 }
 int64_t userTime(const Thread& thread) {
   return thread.identity.osId == 0 ? 0 : port::threadUserCpuNanos(thread.identity.osId);
 }
+// The thread's counter includes the whole of its current allocation buffer, so subtract the unused part.
 int64_t allocatedBytes(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
 
-// Id 0 is the current thread. -1 for one that is not alive.
+// The id 0 means the current thread. Returns -1 for a thread that is not alive.
 template <auto Measure>
 int64_t measureOne(Thread& thread, int64_t id) {
   if (id == 0) return Measure(thread);

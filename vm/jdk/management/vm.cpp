@@ -1,5 +1,5 @@
-// The runtime, class loading and compilation beans, and the VM's options. A management native that is not bound here,
-// or in the files beside this one, throws UnsupportedOperationException: see JVM_GetManagement.
+// The native methods of the runtime, class loading and compilation beans, and of the VM's flags. A management native
+// that no file in this folder binds throws UnsupportedOperationException: see JVM_GetManagement.
 #include "vm/model/vm.h"
 #include "gc/heap.h"
 #include "hooks/hooks.h"
@@ -19,6 +19,7 @@ namespace {
 constexpr auto kManagement = "sun/management/VMManagementImpl";
 constexpr auto kFlag = "com/sun/management/internal/Flag";
 
+// The JDK learns which optional features the VM has from static fields that the VM sets.
 Result<> declareOptionalSupport(Thread& thread) {
   Ref<Object> statics = TRY(known::VMManagementImpl::klass.load(thread))->mirror();
   namespace support = known::VMManagementImpl;
@@ -61,7 +62,7 @@ Result<Ref<Array>> flagNames(Thread& thread) {
   return buildArray(thread, *coreClasses.string, all.size(), [&](size_t i) { return newString(thread, all[i].name); });
 }
 
-// The JDK asks for one flag by name, or for all.
+// The JDK asks either for one flag by name or, with null `names`, for all flags.
 Result<int32_t> getFlags(Thread& thread, Handle<Array> names, Handle<Array> found, int32_t capacity) {
   Handle<Object> origin =
       thread.hold(known::VMOptionOrigin::ergonomic.get(TRY(known::VMOptionOrigin::klass.initialize(thread))->mirror()));

@@ -1,4 +1,5 @@
-// Small, hot methods of the JDK that are quicker in C++ than interpreted or through JNI.
+// Small, hot methods of the JDK that are quicker as C++ leaves than interpreted or through JNI. A leaf is a native that
+// runs with no frame and reaches no safepoint, so it may use raw pointers into the heap.
 #include <zlib.h>
 
 #include <bit>
@@ -15,7 +16,7 @@ To sameBits(From value) {
   return std::bit_cast<To>(value);
 }
 
-// The callers have checked the range.
+// The Java callers have already checked that the range lies within the array.
 template <uLong (*Update)(uLong, const Bytef*, uInt)>
 int32_t checksumBytes(int32_t sum, Array* bytes, int32_t start, int32_t count) {
   return static_cast<int32_t>(Update(static_cast<uint32_t>(sum), bytes->elements<Bytef>().data() + start, count));

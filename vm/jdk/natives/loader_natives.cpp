@@ -1,4 +1,5 @@
-// ClassLoader, BootLoader and Module. Defining and finding classes goes through libjava: see jni/jvm_entries.cpp.
+// The native methods of ClassLoader, BootLoader and Module. The natives that define and find classes go through libjava
+// instead: see jni/jvm_entries.cpp.
 #include "vm/classes/boot_class_path.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
@@ -38,6 +39,7 @@ Result<> fillDirectives(Thread& thread, Handle<Object> directives, bool forPacka
   return {};
 }
 
+// Gives the JDK the -ea and -da options of the command line.
 Result<Ref<Object>> retrieveDirectives(Thread& thread) {
   Handle<Object> directives = thread.hold(TRY(Directives::klass.allocate(thread)));
   TRY(fillDirectives(thread, directives, false));
@@ -46,7 +48,8 @@ Result<Ref<Object>> retrieveDirectives(Thread& thread) {
   return directives.get();
 }
 
-// The most specific rule counts: the class's own, then that of the nearest package.
+// The most specific rule wins: a rule for the class itself, or else the rule for the nearest enclosing package. Among
+// equally specific rules, the last wins.
 bool desiredAssertionStatus(Thread& /*thread*/, Handle<Object> mirror) {
   const Class& type = classOf(mirror);
   bool enabled = type.loader->isBoot() ? process.assertions.inSystem : process.assertions.inApplication;
@@ -107,12 +110,13 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
   return {};
 }
 
+// A null `target` means every unnamed module.
 void addReads(Thread& /*thread*/, Handle<Object> reader, Handle<Object> target) {
   if (target) return addRead(moduleOf(reader), moduleOf(target));
   publish(moduleOf(reader).readsAllUnnamed, true);
 }
 
-// An unnamed module exports everything already.
+// Does nothing for an unnamed module, which already exports all its packages.
 Result<> exportPackage(Thread& thread, Handle<Object> object, Handle<Object> name, FunctionRef<void(Package&)> grant) {
   Module& module = moduleOf(object);
   if (module.name == nullptr) return {};

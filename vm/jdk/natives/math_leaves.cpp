@@ -1,6 +1,7 @@
-// The functions of java.lang.Math that may differ from StrictMath. Each must be within one ulp of the exact result, and
-// must not move against the exact function between neighbouring arguments. The C library meets that except where
-// this file steps in. The interpreter and compiled code call the same functions, so they agree.
+// The functions of java.lang.Math whose results may differ from StrictMath's. Math's specification requires each result
+// to be within one ulp (unit in the last place) of the exact result. It also requires semi-monotonicity: where the
+// exact function rises, the approximation must not fall, and the reverse. The C library meets both rules except in the
+// cases that this file handles. The interpreter and compiled code call the same functions, so their results agree.
 #include <array>
 #include <bit>
 #include <cmath>
@@ -13,7 +14,7 @@
 namespace vm {
 namespace {
 
-// Eleven bits more than a double, so that a few roundings together stay far below one ulp.
+// This type has eleven more bits of precision than a double, so the error of a few roundings stays far below one ulp.
 using Extended = long double;
 static_assert(std::numeric_limits<Extended>::digits >= 64);
 
@@ -24,14 +25,14 @@ double logarithm(double value) { return std::log(value); }
 double power(double base, double exponent) {
   if (exponent == 2) return base * base;
   if (exponent == 0.5 && base > 0) return std::sqrt(base);
-  // C gives 1 for these.
+  // Java specifies NaN when the base is 1 or -1 and the exponent is infinite or NaN. C's pow can give 1.
   if (std::abs(base) == 1 && !std::isfinite(exponent)) return std::numeric_limits<double>::quiet_NaN();
   return exponent == 0 ? 1 : std::pow(base, exponent);
 }
 
-// The C library reduces a huge angle by a multiple of pi/2 with too few bits for the case that nearly all of them
-// cancel. That case shows as a result near zero or infinity, and is done again by the slower function, which reduces
-// exactly.
+// The C library reduces a huge angle by a multiple of pi/2, and keeps too few bits for the case in which nearly all of
+// them cancel. That case shows as a result near zero or infinity. It is then recomputed by `Careful`, the slower
+// extended-precision function, which reduces exactly.
 template <double (*Quick)(double), Extended (*Careful)(Extended)>
 double trigonometric(double angle) {
   constexpr double kLargestSafeAngle = 0x1p26;
@@ -43,8 +44,8 @@ double trigonometric(double angle) {
   return result;
 }
 
-// The C library's log10 is off by up to 1.6 ulps. This one writes x as 2^k * m with m near 1, and takes from a table a
-// number c near 1/m. Then log x = k log 2 - log c + log(m c), and m c is so near 1 that a short series gives its log.
+// The C library's log10 is off by up to 1.6 ulps. This class writes x as 2^k * m with m near 1, and takes from a table
+// a number c near 1/m. Then log x = k log 2 - log c + log(m c), and m c is so near 1 that a short series gives its log.
 class CommonLogarithm {
  public:
   static double of(double value);
@@ -59,8 +60,12 @@ class CommonLogarithm {
   static constexpr int kFractionBits = 52;
   static constexpr size_t kRows = 128;
   static constexpr int kRowShift = kFractionBits - std::countr_zero(kRows);
-  // About 0.75, and such that 1 is in the middle of a row. That row's logarithm is 0, so nothing cancels near 1.
+  // The least value of m is about 0.75, chosen so that 1 lies in the middle of a row. That row's logarithm is 0, so
+  // there is no cancellation for arguments near 1.
   static constexpr uint64_t kLeastMantissa = std::bit_cast<uint64_t>(0.75) + (uint64_t{1} << (kRowShift - 1));
+  // Each reciprocal is rounded to a multiple of 1 / kReciprocalScale, so that it has at most ten significant bits.
+  static constexpr double kReciprocalScale = 512;
+  static constexpr int kLastSeriesPower = 41;
   static constexpr Extended kLog10OfE = 0.434294481903251827651128918916605082L;
   static constexpr Extended kLog10Of2 = 0.301029995663981195213738894724493027L;
 
@@ -68,7 +73,7 @@ class CommonLogarithm {
   static constexpr Extended log10BySeries(Extended x) {
     Extended z = (x - 1) / (x + 1);
     Extended sum = 0;
-    for (int k = 41; k > 0; k -= 2) sum = sum * z * z + Extended{1} / k;
+    for (int k = kLastSeriesPower; k > 0; k -= 2) sum = sum * z * z + Extended{1} / k;
     return 2 * z * sum * kLog10OfE;
   }
 
@@ -76,7 +81,8 @@ class CommonLogarithm {
     std::array<Row, kRows> table{};
     for (size_t i = 0; i < kRows; ++i) {
       auto middle = std::bit_cast<double>(kLeastMantissa + ((2 * i + 1) << (kRowShift - 1)));
-      double reciprocal = static_cast<int>(512 / middle + 0.5) / 512.0;  // NOLINT(bugprone-incorrect-roundings)
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings)
+      double reciprocal = static_cast<int>(kReciprocalScale / middle + 0.5) / kReciprocalScale;
       Extended log = -log10BySeries(reciprocal);
       table[i] = {reciprocal, static_cast<double>(log), static_cast<double>(log - static_cast<double>(log))};
     }
@@ -85,7 +91,8 @@ class CommonLogarithm {
 };
 
 double CommonLogarithm::of(double value) {
-  if (!(value > 0 && value < std::numeric_limits<double>::infinity())) return std::log(value);  // the same cases
+  // For zero, negative numbers, infinity and NaN, log and log10 give the same results.
+  if (!(value > 0 && value < std::numeric_limits<double>::infinity())) return std::log(value);
   constexpr int kSubnormalShift = 54;
   bool isSubnormal = value < std::numeric_limits<double>::min();
   uint64_t offset = std::bit_cast<uint64_t>(isSubnormal ? value * 0x1p54 : value) - kLeastMantissa;
@@ -93,7 +100,7 @@ double CommonLogarithm::of(double value) {
   offset &= (uint64_t{1} << kFractionBits) - 1;
   static constexpr std::array<Row, kRows> kTable = makeTable();
   const Row& row = kTable[offset >> kRowShift];
-  // This is exact, because the reciprocal has only ten bits.
+  // The product is exact: m has 53 bits and the reciprocal at most ten, and Extended holds 64.
   Extended r = Extended{std::bit_cast<double>(kLeastMantissa + offset)} * row.reciprocal - 1;
   // The terms of log(1 + r) after the first are small enough for double precision.
   auto s = static_cast<double>(r);

@@ -1,5 +1,5 @@
-// The native methods of objects, loaders, the process, Unsafe and arithmetic. Each file of natives has a function that
-// binds its own.
+// Binds the native methods of objects, class loaders, the process, Unsafe and arithmetic. Each function is defined in
+// the file that implements its natives.
 #pragma once
 
 #include "vm/calls/native_table.h"

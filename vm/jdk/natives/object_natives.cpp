@@ -1,3 +1,4 @@
+// The native methods of java.lang.Object, and System's identityHashCode and arraycopy.
 #include "gc/heap.h"
 #include "vm/jdk/natives/natives.h"
 #include "vm/runtime/allocation.h"
@@ -7,7 +8,8 @@
 namespace vm {
 namespace {
 
-// An object is finalised only if this constructor has run for it (JLS 12.6.1).
+// Replaces Object's constructor. An object may be finalised only if that constructor has completed for it (JLS 12.6.1),
+// so this is the place to register it.
 Result<> construct(Thread& thread, Handle<Object> self) {
   if (!self->type().hasFinalizer) return {};
   return registerFinalizer(thread, self);

@@ -1,4 +1,5 @@
-// Properties, clocks, Runtime, halting, and the JDK's performance counters.
+// The native methods that concern the whole process: system properties, clocks, Runtime, halting, and the JDK's
+// performance counters.
 #include <algorithm>
 
 #include "gc/heap.h"
@@ -18,6 +19,7 @@ namespace vm {
 
 namespace {
 
+// The JDK expects names and values to alternate in one array.
 Result<Ref<Array>> vmProperties(Thread& thread) {
   return buildArray(thread, *coreClasses.string, process.properties.size() * 2, [&](size_t i) {
     const Property& property = process.properties[i / 2];
@@ -29,7 +31,8 @@ Result<Ref<Array>> runtimeArguments(Thread& thread) { return buildStringArray(th
 
 int64_t currentTimeMillis() { return port::wallClockMillis(); }
 
-// The caller asks again with a nearer second after -1.
+// Returns the current time in nanoseconds, relative to `seconds` after the epoch. It returns -1 if the two are too far
+// apart, and the JDK then asks again with a nearer base.
 int64_t nanoTimeAdjustment(int64_t seconds) {
   constexpr int64_t kMaxSeconds = int64_t{1} << 32;
   int64_t now = port::wallClockNanos();
@@ -53,7 +56,7 @@ void collect(Thread& thread, Handle<Object> /*runtime*/) {
 void nothingToDo() {}
 void halt(Thread& /*thread*/, int32_t status) { haltVm(status); }
 
-// The counters are the process's own: there is no shared file for jstat to attach to.
+// The counters are in private memory. There is no shared file for jstat to attach to.
 Result<Ref<Object>> newCounter(Thread& thread, Bytes initial, size_t capacity) {
   auto* memory = static_cast<uint8_t*>(port::allocateZeroed(capacity + 1, port::MemoryCategory::Other));
   if (memory == nullptr) return raiseOutOfMemory(thread, "no native memory for a performance counter");

@@ -1,5 +1,5 @@
-// jdk.internal.misc.Unsafe. An access is at base + offset; a null base makes the offset an address, and a static
-// field's base is its class's mirror.
+// The native methods of jdk.internal.misc.Unsafe. Each access is at the address base + offset. With a null base, the
+// offset is an absolute address. The base of a static field is its class's mirror.
 #include <algorithm>
 #include <cstring>
 
@@ -34,7 +34,7 @@ using gc::MemoryOrder;
 template <typename T>
 constexpr bool kIsReference = std::is_same_v<T, Object*>;
 
-// Memory may hold any byte where a boolean is read.
+// Memory may hold any byte where a boolean is read, but a C++ bool must be 0 or 1. So a boolean is accessed as a byte.
 template <typename T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 
@@ -44,7 +44,7 @@ requires std::is_arithmetic_v<T> Stored<T>
   return reinterpret_cast<Stored<T>*>(reinterpret_cast<uintptr_t>(base) + offset);
 }
 
-// On x86-64 every load is an acquire.
+// Serves both plain and volatile reads, because on x86-64 every load has acquire ordering.
 template <typename T>
 T get(Object* /*self*/, Object* base, int64_t offset) {
   if constexpr (kIsReference<T>)
@@ -72,7 +72,8 @@ T compareAndExchange(Object* /*self*/, Object* base, int64_t offset, T expected,
     return __sync_val_compare_and_swap(cellAt<T>(base, offset), expected, value);
 }
 
-// The JDK's own version is a loop of a load and a compare-and-set. This one runs the same barrier as compiled code.
+// The JDK implements getAndSetReference as a loop of a load and a compare-and-set. Replacing it makes the interpreter
+// run the same barriers as compiled code.
 Object* exchangeReference(Object* /*self*/, Object* base, int64_t offset, Object* value) {
   return static_cast<Object*>(HeapAccess::exchange(base, offset, value));
 }
@@ -87,7 +88,8 @@ void fence(Object* /*self*/) {
   __atomic_thread_fence(Order);
 }
 
-// For -Xcheck:memory: the newest frame of the program, or failing that the oldest of the JDK.
+// Names the place of an allocation for -Xcheck:memory: the newest frame outside the boot loader's classes, or the
+// oldest frame if there is no such frame.
 std::string javaCallSite(Thread& thread) {
   std::string site;
   for (FrameCursor frame(thread); frame; frame.next()) {
@@ -179,7 +181,8 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
   return port::loadAverages(averages->elements<double>().data(), count);
 }
 
-// Each method of ScopedMemoryAccess keeps its scope in a local until its access is done.
+// Whether the thread is in the middle of an access to the scope's memory. Each method of ScopedMemoryAccess keeps its
+// scope in a local variable until the access is done, so it is enough to search those frames.
 bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
   for (FrameCursor frame(thread); frame; frame.next()) {
     const Method& method = frame.method();
@@ -191,9 +194,10 @@ bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* 
   return false;
 }
 
-// The JDK has marked a shared memory scope as closing, so an access that begins from now on throws; compiled code reads
-// the mark at each access. The memory may be freed once each thread has been seen outside an access. The JDK reports a
-// refusal as the scope being in use.
+// Decides whether the memory of a shared scope may be freed. The JDK has already marked the scope as closing, so any
+// access that begins from now on throws; compiled code rereads the mark at each access. That leaves the accesses
+// already in progress, so the memory is safe to free once each thread has been seen outside an access. If this returns
+// false, the JDK reports that the scope is in use.
 bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> scope, Handle<Object> /*error*/) {
   constexpr int kMostAttempts = 100;
   constexpr int64_t kNanosBetweenAttempts = 1'000'000;

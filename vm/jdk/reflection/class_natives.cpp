@@ -1,4 +1,4 @@
-// java.lang.Class, but for its members: see reflection.cpp.
+// The native methods of java.lang.Class. Those that list a class's members are in reflection.cpp.
 #include "vm/classes/access.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
@@ -15,11 +15,13 @@ namespace vm {
 namespace {
 
 Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
+// A missing attribute gives an empty reader, from which every number reads as 0.
 ByteReader attributeReader(const Class& type, std::string_view name) {
   return ByteReader(type.attribute(name).value_or(Bytes()));
 }
 
-// A row of the InnerClasses attribute. The outer class is 0 for a local class, and the name for an anonymous one.
+// A row of the InnerClasses attribute (JVMS 4.7.6). The first three fields are constant pool indexes. `outer` is 0 for
+// a local or anonymous class, and `name` is 0 for an anonymous class.
 struct InnerClass {
   uint16_t inner;
   uint16_t outer;
@@ -45,7 +47,7 @@ std::optional<InnerClass> ownInnerClassRow(const Class& type) {
   return findInnerClass(type, [&](const InnerClass& row) { return namesItself(type, row.inner); });
 }
 
-// Both classes must claim the relation, or one could pose as a member of the other.
+// The outer class must confirm the inner class's claim. Otherwise any class could pose as a member of another.
 Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, bool isMember) {
   auto confirms = [&](const InnerClass& row) {
     return outer.pool.className(row.inner) == inner.name && (isMember ? namesItself(outer, row.outer) : row.outer == 0);
@@ -56,6 +58,8 @@ Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, 
                outer.externalName(), inner.externalName());
 }
 
+// The result of Class.getModifiers. A nested class's modifiers come from its InnerClasses row, because the class file's
+// own flags cannot say private, protected or static.
 int32_t modifiersOf(Class& type) {
   constexpr int32_t kNoInstances = AccessFlags::kAbstract | AccessFlags::kFinal;
   constexpr int32_t kVisibility = AccessFlags::kPublic | AccessFlags::kPrivate | AccessFlags::kProtected;
@@ -76,6 +80,7 @@ bool isHidden(Object* self) { return typeOfMirror(self).isHidden; }
 bool isRecord(Object* self) { return typeOfMirror(self).isRecord; }
 Object* getProtectionDomain(Object* self) { return known::Class::vmProtectionDomain.get(Ref<Object>(self)).get(); }
 
+// Caches the result in the mirror. kIsKnown tells a cached 0 from an empty cache.
 int32_t getModifiers(Object* self) {
   constexpr int32_t kIsKnown = 1 << 16;
   Ref<Object> mirror(self);
@@ -120,6 +125,8 @@ void setSigners(Thread& /*thread*/, Handle<Object> self, Handle<Object> signers)
   if (!classOf(self).isPrimitive() && !classOf(self).isArray()) known::Class::vmSigners.set(self, signers);
 }
 
+// The JDK expects three elements: the enclosing class, and the name and descriptor of the enclosing method. The last
+// two are null if no method encloses the class (JVMS 4.7.7).
 Result<Ref<Array>> getEnclosingMethod(Thread& thread, Handle<Object> self) {
   Class& type = classOf(self);
   ByteReader reader = attributeReader(type, "EnclosingMethod");
@@ -181,7 +188,8 @@ Result<bool> areNestMates(Thread& thread, Handle<Object> first, Handle<Object> s
   return host == TRY(nestHostOf(thread, classOf(second)));
 }
 
-// The classes that an attribute lists, less those that cannot be loaded.
+// Loads the classes that an attribute lists. A class that fails to load is left out, unless the failure is a
+// VirtualMachineError.
 Result<std::vector<Class*>> loadListedClasses(Thread& thread, Class& type, std::string_view attribute) {
   std::vector<Class*> classes;
   ByteReader reader = attributeReader(type, attribute);

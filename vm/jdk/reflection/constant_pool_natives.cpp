@@ -1,4 +1,5 @@
-// jdk.internal.reflect.ConstantPool, through which the JDK parses annotations. Its `constantPoolOop` is the mirror.
+// The native methods of jdk.internal.reflect.ConstantPool, through which the JDK reads constants as it parses
+// annotations. The object's `constantPoolOop` field holds the mirror of the class that owns the pool.
 #include "vm/classes/loading.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
@@ -21,7 +22,7 @@ struct Entry {
   uint16_t index;
 };
 
-// Checks the index, and that the entry has one of the tags if any are given.
+// Wraps `Read` as a native method. It checks the index and, if any Tags are given, that the entry has one of them.
 template <auto Read, Tag... Tags>
 auto readEntry(Thread& thread, Handle<Object> /*self*/, Handle<Object> mirror, int32_t index)
     -> Result<typename binding::Unwrap<std::invoke_result_t<decltype(Read), Thread&, Entry>>::Value> {

@@ -1,4 +1,4 @@
-// The native methods of reflection. Each file of natives has a function that binds its own.
+// Binds the native methods of reflection. Each function is defined in the file that implements its natives.
 #pragma once
 
 #include "vm/calls/native_table.h"

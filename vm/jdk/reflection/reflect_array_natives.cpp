@@ -1,4 +1,5 @@
-// java.lang.reflect.Array.
+// The native methods of java.lang.reflect.Array. The accessors for primitives, such as getInt, arrive through libjava
+// and jni/jvm_entries.cpp.
 #include <vector>
 
 #include "vm/classes/loading.h"

@@ -1,5 +1,6 @@
-// Methods, constructors, fields and record components as java.lang.reflect sees them. A `slot` is an index in the
-// class.
+// Makes the java.lang.reflect objects for methods, constructors, fields and record components, and runs reflective
+// calls. Such an object names its member by a class and a `slot`, which is the member's index among that class's
+// methods or fields.
 #include "vm/jdk/reflection/reflection.h"
 
 #include "vm/classes/loading.h"
@@ -18,7 +19,7 @@ namespace {
 
 constexpr auto kField = "java/lang/reflect/Field";
 
-// The fields by which a reflected member names the VM's.
+// The fields in which a Method, Constructor or Field object stores its class and slot.
 struct MemberFields {
   KnownClass type;
   KnownField<> holder;
@@ -79,6 +80,7 @@ Result<Ref<Array>> getDeclaredMethods(Thread& thread, Handle<Object> mirror, boo
   return buildArray(thread, *component, methods.size(), [&](size_t i) { return reflectMethod(thread, *methods[i]); });
 }
 
+// Reads one record_component_info (JVMS 4.7.30), and leaves `reader` at the next.
 Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& reader) {
   const SymbolRef& name = record.pool.symbol(reader.u2());
   std::string_view descriptor = record.pool.text(reader.u2());
@@ -88,7 +90,8 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
     reader.skip(reader.u4());
   }
   Handle<Object> component = thread.hold(TRY(known::RecordComponent::klass.allocate(thread)));
-  // The value is an argument, so the handle is read only after any collection that making the value causes.
+  // Making a value may move the component. Passing the value as an argument ensures that the component's handle is read
+  // afterwards.
   auto set = [&](KnownField<> field, Ref<Object> value) { field.set(component, value); };
   set(known::RecordComponent::clazz, record.mirror());
   set(known::RecordComponent::name, TRY(internString(thread, name->text())));
@@ -143,7 +146,8 @@ std::optional<Slot> convertArgument(Ref<Object> argument, const Class& parameter
   return toSlot(argument);
 }
 
-// What the method throws is wrapped in an InvocationTargetException; what is wrong with the arguments is not.
+// An exception that the method throws is wrapped in an InvocationTargetException. An exception about the arguments is
+// not wrapped.
 Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> receiver, Ref<Array> types,
                               Handle<Array> arguments) {
   if (types->length != (arguments ? arguments->length : 0))
@@ -157,7 +161,7 @@ Result<Slot> callReflectively(Thread& thread, Method& method, Handle<Object> rec
     if (!value && !arguments->load(i)) return raise(thread, errors::kIllegalArgument);
     if (!value) return raise(thread, errors::kIllegalArgument, "argument type mismatch");
     next[0] = *value;
-    next[1] = {};
+    next[1] = {};  // the second slot of a long or double; otherwise the next argument overwrites it
     next += slotsOf(parameter.primitiveType);
   }
   Result<Slot> result = callWithSlots(thread, method, slots);
@@ -253,6 +257,8 @@ Result<Ref<Object>> genericSignature(Thread& thread, const ConstantPool& pool, A
 
 std::optional<Slot> widen(Slot value, Type from, Type to) {
   if (from == to) return value;
+  // A type widens to every type after it in this list. A char widens to the same types as a short, and nothing widens
+  // to a char.
   constexpr std::string_view kRisingWidth = "BSIJFD";
   size_t fromRank = kRisingWidth.find(static_cast<char>(from == Type::Char ? Type::Short : from));
   size_t toRank = kRisingWidth.find(static_cast<char>(to));

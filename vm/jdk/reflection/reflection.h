@@ -1,4 +1,4 @@
-// Between java.lang.reflect's objects and the VM's members.
+// Converts between the objects of java.lang.reflect and the VM's own Methods and Fields.
 #pragma once
 
 #include "vm/model/class.h"
@@ -12,16 +12,18 @@ Field& fieldOfReflected(Ref<Object> field);
 Result<Ref<Object>> reflectMethod(Thread& thread, Method& method);  // a Constructor for <init>
 Result<Ref<Object>> reflectField(Thread& thread, Field& field);
 
-// Frames of reflection and method handles, which Reflection.getCallerClass and its kin look through.
+// Whether the method is part of the machinery of reflection or method handles. Reflection.getCallerClass and similar
+// methods skip its frames, so that a reflective call has the same caller as a direct call.
 bool isReflectionFrame(const Method& method);
 
 // A member's Signature attribute as a String, or null.
 Result<Ref<Object>> genericSignature(Thread& thread, const ConstantPool& pool, Attributes attributes);
 
-// A widening primitive conversion (JLS 5.1.2), or the identity; nothing if there is none between the types.
+// Applies the identity or a widening primitive conversion (JLS 5.1.2). Returns nothing if neither converts `from` to
+// `to`.
 std::optional<Slot> widen(Slot value, Type from, Type to);
 
-// Array.getInt, Array.setInt and their kin, with all their checks.
+// These implement Array.getInt, Array.setInt and the accessors for the other primitive types, with all their checks.
 Result<Slot> getWidenedElement(Thread& thread, Handle<Object> array, int32_t index, Type wanted);
 Result<> setWidenedElement(Thread& thread, Handle<Object> array, int32_t index, Type given, Slot value);
 

@@ -8,17 +8,18 @@
 namespace vm {
 namespace {
 
+// The values of LiveStackFrameInfo.mode.
 constexpr int32_t kInterpretedMode = 1;
 constexpr int32_t kCompiledMode = 2;
 
-// A copy of a slot that survives the allocations which describe it.
+// A copy of a slot. Building the result allocates and may move objects, so all references go into handles first.
 struct Value {
   bool isReference;
   int64_t bits;
   Handle<Object> reference;
 };
 
-// A slot that holds nothing reads as zero. Readers expect a long or double in the second of its two slots.
+// An empty slot reads as zero. Users of LiveStackFrame expect a long or double in the second of its two slots.
 std::vector<Value> copy(std::span<const FrameValue> values, HandleList& handles) {
   std::vector<Value> copies(values.size());
   for (size_t i = 0; i < values.size(); ++i) {

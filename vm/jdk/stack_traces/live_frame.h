@@ -1,11 +1,11 @@
-// The locals, operands and monitors of a frame, as java.lang.LiveStackFrame gives them.
+// Describes a frame's locals, operands and monitors for java.lang.LiveStackFrame.
 #pragma once
 
 #include "vm/stack/frame_cursor.h"
 
 namespace vm {
 
-// `info` is a LiveStackFrameInfo.
+// Fills in `info`, which is a LiveStackFrameInfo.
 Result<> describeLiveFrame(Thread& thread, const FrameCursor& frame, Handle<Object> info);
 
 }  // namespace vm

@@ -1,5 +1,5 @@
-// The native methods of stack traces, StackWalker and the security manager. Each file of natives has a function that
-// binds its own.
+// Binds the native methods of stack traces, StackWalker and the security manager. Each function is defined in the file
+// that implements its natives.
 #pragma once
 
 #include "vm/calls/native_table.h"

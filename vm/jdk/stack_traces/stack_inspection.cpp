@@ -1,4 +1,5 @@
-// What the JDK learns from the current stack: callers, StackWalker, and the security manager's contexts.
+// The native methods through which the JDK inspects the current stack: finding callers, StackWalker, and the security
+// manager's access control contexts.
 #include <algorithm>
 #include <optional>
 
@@ -26,7 +27,7 @@ constexpr auto kController = "java/security/AccessController";
 
 Result<Ref<Object>> getCallerClass(Thread& thread) {
   FrameCursor frame(thread);
-  frame.next();  // from this native to the method that wants to know
+  frame.next();  // skip this native, to reach the method that asks for its caller
   if (!frame) return nullptr;
   if (!frame.method().isCallerSensitive)
     return raise(thread, errors::kInternal, "CallerSensitive annotation expected at frame 1");
@@ -53,8 +54,9 @@ Result<Ref<Array>> getClassContext(Thread& thread, Handle<Object> /*manager*/) {
   return buildClassArray(thread, classes);
 }
 
-// One walk of a StackWalker. It lives in the frame of callStackWalk, and the JDK holds its address meanwhile.
-// Each batch goes on where the last one stopped, so a walk pays only for the frames that it asks for.
+// The state of one walk by a StackWalker. It lives in the C++ frame of callStackWalk, which calls back into Java and
+// passes its address as the "anchor". The JDK hands the anchor to fetchStackFrames for each further batch of frames. A
+// batch resumes where the last batch stopped, so a walk pays only for the frames that it asks for.
 class BatchedWalk {
  public:
   BatchedWalk(const Thread& thread, int64_t mode, int32_t skipped) : mode_(mode), frame_(thread) {
@@ -63,15 +65,15 @@ class BatchedWalk {
     skipHiddenFrames();
   }
 
-  // For StackWalker.getCallerClass, before the first batch.
-  Result<> checkAsker(Thread& thread) const {
+  // A @CallerSensitive method may not call StackWalker.getCallerClass. Call this before the first batch.
+  Result<> checkNotCallerSensitive(Thread& thread) const {
     if ((mode_ & kGetCallerClass) == 0 || !frame_ || !frame_.method().isCallerSensitive) return {};
     return raise(thread, errors::kUnsupportedOperation,
                  "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
                  frame_.method().sourceSignature());
   }
 
-  // Returns the index after the last that it filled.
+  // Returns the index after the last element that it filled.
   Result<int32_t> fill(Thread& thread, Handle<Array> buffer, int32_t start, int32_t count) {
     int32_t index = start;
     for (; index < std::min(start + count, buffer->length) && frame_; ++index) {
@@ -83,6 +85,7 @@ class BatchedWalk {
   }
 
  private:
+  // The bits of `mode`, as StackStreamFactory defines them.
   static constexpr int64_t kClassesOnly = 0x2;
   static constexpr int64_t kGetCallerClass = 0x4;
   static constexpr int64_t kShowHiddenFrames = 0x20;
@@ -111,13 +114,13 @@ class BatchedWalk {
   }
 
   int64_t mode_;
-  FrameCursor frame_;  // the next to be reported
+  FrameCursor frame_;  // the next frame to report
 };
 
 Result<Ref<Object>> callStackWalk(Thread& thread, Handle<Object> walker, int64_t mode, int32_t skipped, int32_t count,
                                   int32_t start, Handle<Array> buffer) {
   BatchedWalk walk(thread, mode, skipped);
-  TRY(walk.checkAsker(thread));
+  TRY(walk.checkNotCallerSensitive(thread));
   int32_t end = TRY(walk.fill(thread, buffer, start, count));
   return known::AbstractStackWalker::doStackWalk.call<Ref<Object>>(thread, walker, reinterpret_cast<int64_t>(&walk),
                                                                    skipped, count, start, end);
@@ -134,7 +137,9 @@ Result<> initElement(Thread& thread, Handle<Object> element, Handle<Object> fram
                                 known::StackFrameInfo::bci.get(frame)});
 }
 
-// The protection domains on the stack, down to the caller of the newest doPrivileged. Null if all are the system's.
+// Collects the protection domains on the stack, from the newest frame to the caller of the newest doPrivileged. System
+// classes have no domain. Returns null, which grants everything, if only system code lies above a doPrivileged that was
+// given no context.
 Result<Ref<Object>> getStackContext(Thread& thread) {
   std::vector<Handle<Object>> domains;
   Handle<Object> privilegedContext;
@@ -168,7 +173,8 @@ Ref<Object> getInheritedContext(Thread& thread) {
   return known::Thread::inheritedAccessControlContext.get(objectOf(thread));
 }
 
-// Being passed here is what keeps an argument of executePrivileged alive in its frame.
+// executePrivileged passes its arguments here after the action has run. That keeps them live in its frame, where
+// getStackContext reads them.
 void keepAlive(Object* /*argument*/) {}
 
 }  // namespace

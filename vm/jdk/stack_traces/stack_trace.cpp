@@ -12,6 +12,7 @@ namespace vm {
 namespace {
 
 constexpr const char* kElement = "java/lang/StackTraceElement";
+// Saves only a compact backtrace. The JDK asks for the StackTraceElements later, if the program wants them.
 Ref<Object> fillInStackTrace(Thread& thread, Handle<Object> self, int32_t /*dummy*/) {
   fillInBacktrace(thread, self);
   return self;
@@ -27,6 +28,7 @@ Result<> initStackTraceElements(Thread& thread, Handle<Array> elements, Handle<O
   return {};
 }
 
+// Builds the message that says what was null (JEP 358), from the bytecode at which the exception was thrown.
 Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
   if (!theVm.settings.explainNullPointers || backtraceDepth(self) == 0) return nullptr;
   CodePosition origin = backtracePosition(self, 0);

@@ -1,4 +1,4 @@
-// Turning positions in code into java.lang.StackTraceElements.
+// Turns positions in code into java.lang.StackTraceElement objects.
 #pragma once
 
 #include "vm/runtime/backtrace.h"
@@ -6,7 +6,7 @@
 namespace vm {
 
 Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosition position);
-// A StackTraceElement[]. The caller sees to it that the methods' classes stay alive.
+// Returns a StackTraceElement[]. The caller must keep the methods' classes from being unloaded meanwhile.
 Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> positions);
 
 }  // namespace vm

@@ -21,8 +21,8 @@
 namespace vm {
 namespace {
 
-// Keeps classes from being unloaded, at the cost of one handle for each loader: all frames together may be more than
-// a thread can hold.
+// Keeps the classes of recorded frames from being unloaded. A handle to one class keeps its whole loader alive, so one
+// handle for each loader is enough. A handle for each frame could overflow the thread's handle area.
 class ClassKeeper {
  public:
   explicit ClassKeeper(Thread& thread) : thread_(thread) {}
@@ -42,79 +42,80 @@ Ref<Object> monitorOwner(const Object& object) {
   return owner == nullptr ? nullptr : objectOf(*owner);
 }
 
-void recordAwaited(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
-  snapshot.awaitsMonitor = target.locking.blockedOn != nullptr;
-  if (const Monitor* monitor = snapshot.awaitsMonitor ? target.locking.blockedOn : target.locking.waitingOn) {
-    snapshot.awaited = handles.hold(Ref<Object>(monitor->object));
-    snapshot.owner = handles.hold(monitorOwner(*monitor->object));
-  } else if (snapshot.isParked()) {
-    snapshot.awaited = handles.hold(known::Thread::parkBlocker.get(snapshot.javaThread));
-    if (snapshot.awaited && known::AbstractOwnableSynchronizer::klass.isInstance(snapshot.awaited)) {
-      snapshot.owner = handles.hold(known::AbstractOwnableSynchronizer::exclusiveOwnerThread.get(snapshot.awaited));
+void recordAwaited(HandleList& handles, const Thread& target, ThreadRecord& record) {
+  record.awaitsMonitor = target.locking.blockedOn != nullptr;
+  if (const Monitor* monitor = record.awaitsMonitor ? target.locking.blockedOn : target.locking.waitingOn) {
+    record.awaited = handles.hold(Ref<Object>(monitor->object));
+    record.owner = handles.hold(monitorOwner(*monitor->object));
+  } else if (record.isParked()) {
+    record.awaited = handles.hold(known::Thread::parkBlocker.get(record.javaThread));
+    if (record.awaited && known::AbstractOwnableSynchronizer::klass.isInstance(record.awaited)) {
+      record.owner = handles.hold(known::AbstractOwnableSynchronizer::exclusiveOwnerThread.get(record.awaited));
     }
   }
 }
 
-void recordFrames(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes,
-                  ThreadSnapshot& snapshot) {
-  for (FrameCursor frame(target); frame && snapshot.frames.size() < detail.maxFrames; frame.next()) {
+void recordFrames(HandleList& handles, Thread& target, const RecordDetail& detail, ClassKeeper& classes,
+                  ThreadRecord& record) {
+  for (FrameCursor frame(target); frame && record.frames.size() < detail.maxFrames; frame.next()) {
     const std::vector<Object*> monitors = detail.monitors ? frame.monitors() : std::vector<Object*>();
     for (size_t i = monitors.size(); i-- > 0;) {
-      if (monitors[i]->lockOwner != target.lockId) continue;  // the thread waits on it, or for it
-      snapshot.monitors.push_back(
-          {handles.hold(Ref<Object>(monitors[i])), static_cast<int32_t>(snapshot.frames.size())});
+      if (monitors[i]->lockOwner != target.lockId)
+        continue;  // the thread is in Object.wait, or has yet to get the lock
+      record.monitors.push_back({handles.hold(Ref<Object>(monitors[i])), static_cast<int32_t>(record.frames.size())});
     }
     classes.keep(*frame.method().holder);
-    if (!frame.method().isHidden) snapshot.frames.push_back({&frame.method(), frame.bci()});
+    if (!frame.method().isHidden) record.frames.push_back({&frame.method(), frame.bci()});
   }
 }
 
-// Each object once, and only if no frame has locked it too.
-void recordJniMonitors(HandleList& handles, const Thread& target, ThreadSnapshot& snapshot) {
+// Adds the monitors that the thread entered through JNI, unless they are already listed.
+void recordJniMonitors(HandleList& handles, const Thread& target, ThreadRecord& record) {
   constexpr int32_t kNoFrame = -1;
   if (target.locking.unframedLocks == nullptr) return;
   std::unordered_set<const Object*> listed;
-  for (const ThreadSnapshot::HeldMonitor& monitor : snapshot.monitors) listed.insert(monitor.object.get().get());
+  for (const ThreadRecord::HeldMonitor& monitor : record.monitors) listed.insert(monitor.object.get().get());
   for (Object* object : target.locking.unframedLocks->objectsOf(UnframedLocks::kByJni)) {
     if (object->lockOwner == target.lockId && listed.insert(object).second)
-      snapshot.monitors.push_back({handles.hold(Ref<Object>(object)), kNoFrame});
+      record.monitors.push_back({handles.hold(Ref<Object>(object)), kNoFrame});
   }
 }
 
-ThreadSnapshot snapshotOf(HandleList& handles, Thread& target, const SnapshotDetail& detail, ClassKeeper& classes) {
+ThreadRecord recordOf(HandleList& handles, Thread& target, const RecordDetail& detail, ClassKeeper& classes) {
   Handle<Object> javaThread = handles.hold(objectOf(target));
   const FrameCursor newest(target);
-  ThreadSnapshot snapshot{.id = known::Thread::tid.get(javaThread),
-                          .osId = target.identity.osId,
-                          .javaThread = javaThread,
-                          .status = known::Thread::threadStatus.get(javaThread),
-                          .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
-                          .isInNative = newest && newest.method().jni.callInterface != nullptr,
-                          .blockedCount = target.locking.blockedCount,
-                          .waitedCount = target.blocking.waitedCount};
-  recordAwaited(handles, target, snapshot);
-  recordFrames(handles, target, detail, classes, snapshot);
-  if (detail.monitors) recordJniMonitors(handles, target, snapshot);
-  return snapshot;
+  ThreadRecord record{.id = known::Thread::tid.get(javaThread),
+                      .osId = target.identity.osId,
+                      .javaThread = javaThread,
+                      .status = known::Thread::threadStatus.get(javaThread),
+                      .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
+                      .isInNative = newest && newest.method().jni.callInterface != nullptr,
+                      .blockedCount = target.locking.blockedCount,
+                      .waitedCount = target.blocking.waitedCount};
+  recordAwaited(handles, target, record);
+  recordFrames(handles, target, detail, classes, record);
+  if (detail.monitors) recordJniMonitors(handles, target, record);
+  return record;
 }
 
+// A java.util.concurrent lock records its owner, but a thread has no list of the locks that it owns. Finding them
+// therefore takes a walk of the heap.
 class SynchronizerFinder final : public gc::ObjectVisitor {
  public:
-  SynchronizerFinder(HandleList& handles, std::vector<ThreadSnapshot>& threads)
-      : handles_(handles), threads_(threads) {}
+  SynchronizerFinder(HandleList& handles, std::vector<ThreadRecord>& threads) : handles_(handles), threads_(threads) {}
 
   void visit(gc::Object& untyped) override {
     Ref<Object> object(static_cast<Object*>(&untyped));
     Ref<Object> owner = known::AbstractOwnableSynchronizer::klass.isInstance(object)
                             ? known::AbstractOwnableSynchronizer::exclusiveOwnerThread.get(object)
                             : nullptr;
-    ThreadSnapshot* snapshot = owner ? findSnapshot(threads_, known::Thread::tid.get(owner)) : nullptr;
-    if (snapshot != nullptr) snapshot->synchronizers.push_back(handles_.hold(object));
+    ThreadRecord* record = owner ? findRecord(threads_, known::Thread::tid.get(owner)) : nullptr;
+    if (record != nullptr) record->synchronizers.push_back(handles_.hold(object));
   }
 
  private:
   HandleList& handles_;
-  std::vector<ThreadSnapshot>& threads_;
+  std::vector<ThreadRecord>& threads_;
 };
 
 std::string_view describeStatus(JavaStatus status) {
@@ -154,7 +155,7 @@ std::string quotedName(Ref<Object> javaThread) {
   return '"' + toModifiedUtf8(known::Thread::name.get(javaThread)) + '"';
 }
 
-std::string formatThread(const ThreadSnapshot& thread) {
+std::string formatThread(const ThreadRecord& thread) {
   std::string text =
       fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread),
                   thread.id, known::Thread::daemon.get(thread.javaThread) ? " daemon" : "",
@@ -178,26 +179,26 @@ std::string formatThread(const ThreadSnapshot& thread) {
 
 }  // namespace
 
-std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, HandleList& handles, SnapshotDetail detail) {
+std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, RecordDetail detail) {
   if (detail.ids) std::ranges::sort(*detail.ids);
   StoppedWorld stopped(thread);
   ClassKeeper classes(thread);
-  std::vector<ThreadSnapshot> snapshots;
+  std::vector<ThreadRecord> records;
   forEachThread([&](Thread& target) {
     if (!isAlive(target)) return;
     if (detail.ids && !std::ranges::binary_search(*detail.ids, known::Thread::tid.get(objectOf(target)))) return;
-    snapshots.push_back(snapshotOf(handles, target, detail, classes));
+    records.push_back(recordOf(handles, target, detail, classes));
   });
-  std::ranges::sort(snapshots, {}, &ThreadSnapshot::id);
+  std::ranges::sort(records, {}, &ThreadRecord::id);
   if (detail.synchronizers) {
-    SynchronizerFinder finder(handles, snapshots);
+    SynchronizerFinder finder(handles, records);
     theVm.heap->forEachObject(finder);
   }
-  return snapshots;
+  return records;
 }
 
-ThreadSnapshot* findSnapshot(std::vector<ThreadSnapshot>& threads, int64_t id) {
-  auto found = std::ranges::lower_bound(threads, id, {}, &ThreadSnapshot::id);
+ThreadRecord* findRecord(std::vector<ThreadRecord>& threads, int64_t id) {
+  auto found = std::ranges::lower_bound(threads, id, {}, &ThreadRecord::id);
   return found != threads.end() && found->id == id ? &*found : nullptr;
 }
 
@@ -217,22 +218,23 @@ std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, H
   return stacks;
 }
 
-std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,
-                                                              bool monitorsOnly) {
-  std::unordered_map<const Object*, const ThreadSnapshot*> unvisited;
-  for (const ThreadSnapshot& thread : threads) unvisited[thread.javaThread.get().get()] = &thread;
+std::vector<std::vector<const ThreadRecord*>> findDeadlocks(const std::vector<ThreadRecord>& threads,
+                                                            bool monitorsOnly) {
+  std::unordered_map<const Object*, const ThreadRecord*> unvisited;
+  for (const ThreadRecord& thread : threads) unvisited[thread.javaThread.get().get()] = &thread;
 
-  // A thread waits for at most one other, so follow each chain until it ends or meets a thread that was seen.
-  std::vector<std::vector<const ThreadSnapshot*>> cycles;
-  for (const ThreadSnapshot& first : threads) {
-    std::vector<const ThreadSnapshot*> chain;
+  // In the wait-for graph, each thread has at most one successor. Follow each chain until it ends or reaches a thread
+  // that was already visited. If that thread is in the same chain, the chain ends in a cycle.
+  std::vector<std::vector<const ThreadRecord*>> cycles;
+  for (const ThreadRecord& first : threads) {
+    std::vector<const ThreadRecord*> chain;
     const Object* next = first.javaThread.get().get();
     while (auto entry = unvisited.extract(next)) {
-      const ThreadSnapshot& thread = *chain.emplace_back(entry.mapped());
+      const ThreadRecord& thread = *chain.emplace_back(entry.mapped());
       next = thread.awaitsMonitor || (thread.isParked() && !monitorsOnly) ? thread.owner.get().get() : nullptr;
     }
     auto start =
-        std::ranges::find(chain, next, [](const ThreadSnapshot* thread) { return thread->javaThread.get().get(); });
+        std::ranges::find(chain, next, [](const ThreadRecord* thread) { return thread->javaThread.get().get(); });
     if (start != chain.end()) cycles.emplace_back(start, chain.end());
   }
   return cycles;
@@ -241,15 +243,15 @@ std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<
 std::string formatThreadDump(Thread& thread) {
   HandleScope scope(thread);
   HandleList handles;
-  std::vector<ThreadSnapshot> threads =
-      snapshotThreads(thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
+  std::vector<ThreadRecord> threads =
+      recordThreads(thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
   port::LocalTime now = port::localTime(port::wallClockNanos());
   std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
                                  now.day, now.hour, now.minute, now.second);
-  for (const ThreadSnapshot& snapshot : threads) text += formatThread(snapshot);
-  for (const std::vector<const ThreadSnapshot*>& cycle : findDeadlocks(threads, false)) {
+  for (const ThreadRecord& record : threads) text += formatThread(record);
+  for (const std::vector<const ThreadRecord*>& cycle : findDeadlocks(threads, false)) {
     text += "Found one Java-level deadlock:\n=============================\n";
-    for (const ThreadSnapshot* member : cycle) {
+    for (const ThreadRecord* member : cycle) {
       text += fmt::format("{}:\n  waiting for {},\n  which is held by {}\n", quotedName(member->javaThread),
                           describeObject(member->awaited), quotedName(member->owner));
     }

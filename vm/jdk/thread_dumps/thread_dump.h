@@ -1,4 +1,5 @@
-// What every Java thread is doing and which locks it holds, at one instant: for SIGQUIT and java.lang.management.
+// Thread dumps: what every Java thread is doing and which locks it holds, at one instant. SIGQUIT and
+// java.lang.management use them.
 #pragma once
 
 #include <optional>
@@ -10,10 +11,11 @@
 
 namespace vm {
 
-struct ThreadSnapshot {
+// A copy of one thread's state, taken while the world is stopped.
+struct ThreadRecord {
   struct HeldMonitor {
     Handle<Object> object;
-    int32_t depth;  // of the frame that locked it, or -1 for JNI
+    int32_t depth;  // the index in `frames` of the frame that locked the object, or -1 if JNI locked it
   };
 
   int64_t id;
@@ -22,40 +24,42 @@ struct ThreadSnapshot {
   JavaStatus status;
   bool isSuspended;
   bool isInNative;
-  bool awaitsMonitor;      // `awaited` is a monitor that it is queued to enter
+  bool awaitsMonitor;      // whether the thread is queued to enter the monitor of `awaited`
   Handle<Object> awaited;  // a monitor, the object of Object.wait, or the blocker of LockSupport.park
   Handle<Object> owner;    // the java.lang.Thread that holds `awaited`
   uint64_t blockedCount;
   uint64_t waitedCount;
   std::vector<CodePosition> frames;
   std::vector<HeldMonitor> monitors;
-  std::vector<Handle<Object>> synchronizers;
+  std::vector<Handle<Object>> synchronizers;  // the java.util.concurrent locks that the thread owns
 
   [[nodiscard]] bool isParked() const { return status == JavaStatus::Parked || status == JavaStatus::TimedParked; }
 };
 
-struct SnapshotDetail {
+// Says how much to record.
+struct RecordDetail {
   size_t maxFrames = 0;
   bool monitors = false;
-  bool synchronizers = false;               // walks the heap
-  std::optional<std::vector<int64_t>> ids;  // of the threads that are wanted, if not all are
+  bool synchronizers = false;               // finding these takes a walk of the whole heap
+  std::optional<std::vector<int64_t>> ids;  // the threads to record; all threads if absent
 };
 
-// Stops the world. The snapshots' handles are made in the list. Oldest thread first.
-std::vector<ThreadSnapshot> snapshotThreads(Thread& thread, HandleList& handles, SnapshotDetail detail);
-// Among what snapshotThreads gave. Null if it is not there.
-ThreadSnapshot* findSnapshot(std::vector<ThreadSnapshot>& threads, int64_t id);
+// Stops the world and records the live threads, sorted by id. The records' handles are made in `handles`.
+std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, RecordDetail detail);
+// Searches the result of recordThreads. Returns null if no thread has this id.
+ThreadRecord* findRecord(std::vector<ThreadRecord>& threads, int64_t id);
 
-// For a Thread[]: every frame of each that is alive. Stops the world, and keeps the frames' classes alive with handles
-// in the caller's scope.
+// Returns the frames of each thread in a Thread[], or nothing for a thread that is not alive. It stops the world, and
+// keeps the frames' classes alive with handles in the caller's scope.
 std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, Handle<Array> javaThreads);
 
-// Each cycle of threads that wait for one another's locks.
-std::vector<std::vector<const ThreadSnapshot*>> findDeadlocks(const std::vector<ThreadSnapshot>& threads,
-                                                              bool monitorsOnly);
+// Returns each cycle of threads that wait for one another's locks. `monitorsOnly` leaves out java.util.concurrent's
+// locks.
+std::vector<std::vector<const ThreadRecord*>> findDeadlocks(const std::vector<ThreadRecord>& threads,
+                                                            bool monitorsOnly);
 
 std::string formatThreadDump(Thread& thread);
-// The current thread's frames, one to a line. Reaches no safepoint.
+// Formats the current thread's frames, one to a line, without reaching a safepoint.
 std::string formatOwnStack(Thread& thread);
 
 }  // namespace vm

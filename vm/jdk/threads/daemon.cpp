@@ -23,7 +23,7 @@ void run(void* argument) {
   auto* body = start.body;
   adoptThread(thread);
   bool hasAttached = start.hasAttached = !attachJavaThread(thread, systemThreadGroup(), start.name, true).failed();
-  start.done.unpark();  // `start` is gone after this
+  start.done.unpark();  // `start` is on the starting thread's stack, so it must not be used after this
   if (hasAttached) body(thread);
   thread.takeException();
   deleteThread(thread);

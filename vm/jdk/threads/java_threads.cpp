@@ -28,8 +28,9 @@ constexpr int64_t kLargestStack = int64_t{1} << 30;
 
 VM_PERSISTENT Root* systemGroup = nullptr;
 VM_PERSISTENT Root* mainGroup = nullptr;
-// For a snapshot: the main thread, and those that the JDK started as it booted.
-VM_PERSISTENT Root* savedThreads[8] = {};
+constexpr size_t kMostSavedThreads = 8;
+// The thread objects that a snapshot keeps: first the main thread, then the threads that the JDK started as it booted.
+VM_PERSISTENT Root* savedThreads[kMostSavedThreads] = {};
 VM_PERSISTENT size_t savedThreadCount = 0;
 constinit bool isDeferringStarts = false;
 constinit port::Mutex countsLock{port::LockRank::ThreadCounts};
@@ -49,7 +50,7 @@ void countThread(const Thread& thread, int change) {
   countUnderLock(thread, change);
 }
 
-// Other threads find it from here on, so its object must be fully constructed.
+// Other threads can find this thread from here on, so its java.lang.Thread must be fully constructed.
 void becomeAlive(Thread& thread) {
   setStatus(thread, JavaStatus::Runnable);
   known::Thread::vmThread.set(objectOf(thread), &thread);
@@ -59,13 +60,13 @@ void becomeAlive(Thread& thread) {
 Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_view name) {
   Handle<Object> javaName = thread.hold(TRY(newString(thread, name)));
   Handle<Object> object = thread.hold(TRY(known::Thread::klass.allocate(thread)));
-  // The constructor takes the priority from the current thread, which is this very object.
+  // Thread's constructor copies the priority from the current thread, which is the object being constructed.
   known::Thread::priority.set(object, kNormalPriority);
   thread.javaThread = object.get().get();
   return known::Thread::constructor.call(thread, object, group, javaName);
 }
 
-void announceStart(Thread& thread) {
+void fireThreadStarted(Thread& thread) {
   if (hooks::Hooks::isHooked<hooks::ThreadStarted>())
     hooks::Hooks::fire(hooks::ThreadStarted{&thread, threadName(thread).c_str()});
 }
@@ -74,14 +75,15 @@ void beginAttached(Thread& thread, bool isDaemon) {
   thread.identity.isDaemon = isDaemon;
   known::Thread::daemon.set(objectOf(thread), isDaemon);
   becomeAlive(thread);
-  announceStart(thread);
+  fireThreadStarted(thread);
 }
 
 void runJavaThread(void* argument) {
   Thread& thread = *static_cast<Thread*>(argument);
   adoptThread(thread);
   port::setCurrentThreadName(threadName(thread));
-  announceStart(thread);
+  fireThreadStarted(thread);
+  // A thread is stillborn if Thread.stop was called before it started.
   if (!known::Thread::stillborn.get(objectOf(thread)))
     static_cast<void>(known::Thread::run.callVirtual(thread, Handle<Object>(&thread.javaThread)));
   endJavaThread(thread);
@@ -134,15 +136,18 @@ void endJavaThread(Thread& thread) {
     port::writeError(fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
                                  thread.takeException()->type().externalName(), threadName(thread)));
   }
-  // A late Thread.stop may land in it, and the thread would stay in its group.
-  for (int tries = 0; tries < 2 && known::Thread::exit.call(thread, self).failed(); ++tries) thread.takeException();
+  // A late Thread.stop may make Thread.exit throw, which would leave the thread in its group. So try again.
+  constexpr int kMostExitTries = 2;
+  for (int tries = 0; tries < kMostExitTries && known::Thread::exit.call(thread, self).failed(); ++tries)
+    thread.takeException();
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
-  // Before any joiner goes on.
+  // Release the monitors that JNI entered before any thread returns from Thread.join.
   releaseUnframedLocks(thread, UnframedLocks::kByJni);
+  // Thread.join waits on the monitor of the thread's object.
   MonitorGuard guard(thread, self);
   {
-    // Whoever finds this thread dead must not find it counted, and shutdown, which waits for the count, must find it
-    // dead.
+    // The count and the status change under one lock. A thread that sees this thread dead must not find it counted, and
+    // shutdown, which waits for the count to fall, must then see it dead.
     port::LockGuard counting(countsLock);
     countUnderLock(thread, -1);
     setStatus(thread, JavaStatus::Terminated);
@@ -158,7 +163,7 @@ void awaitUserThreads(Thread& thread) {
   while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);
 }
 
-// System.initPhase1 adds it to its group.
+// The main thread is not added to its group here, because System.initPhase1 does that.
 Result<> createMainThread(Thread& thread) {
   HandleScope scope(thread);
   systemGroup = &bootLoader().addRoot(TRY(known::ThreadGroup::systemConstructor.construct(thread)));

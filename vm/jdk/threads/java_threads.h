@@ -1,4 +1,4 @@
-// Starting, attaching and ending Java threads.
+// Starts, attaches and ends Java threads. Each has two halves: the VM's Thread, and a java.lang.Thread object.
 #pragma once
 
 #include <string_view>
@@ -9,15 +9,17 @@ namespace vm {
 
 // Gives an adopted thread its java.lang.Thread. A null group means the main group.
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon);
-// Reports a pending exception as uncaught, runs Thread.exit and wakes joiners. The Thread itself stays.
+// Reports a pending exception as uncaught, runs Thread.exit, and wakes the threads that wait in Thread.join. It does
+// not delete the VM's Thread.
 void endJavaThread(Thread& thread);
-// Until no Java thread but daemons and the caller is left.
+// Blocks until the only Java threads left are daemons and the caller.
 void awaitUserThreads(Thread& thread);
 
-Result<> createMainThread(Thread& thread);  // at boot, with the first thread groups
-Handle<Object> systemThreadGroup();         // in the current thread's HandleScope
+Result<> createMainThread(Thread& thread);  // called at boot; also makes the first thread groups
+Handle<Object> systemThreadGroup();         // the handle is in the current thread's HandleScope
 
-// For snapshots: Thread.start only takes note from now on, and a later process carries on with the same objects.
+// A snapshot cannot hold an operating-system thread. After deferThreadStarts, Thread.start only records the thread's
+// object. The process that restores the snapshot calls the other two functions to give those objects real threads.
 void deferThreadStarts();
 void resumeMainThread(Thread& thread);
 Result<> startDeferredThreads(Thread& thread);

@@ -1,4 +1,4 @@
-// The native methods of java.lang.Thread. Each file of natives has a function that binds its own.
+// Binds the native methods of java.lang.Thread. Each function is defined in the file that implements its natives.
 #pragma once
 
 #include "vm/calls/native_table.h"

@@ -13,10 +13,10 @@
 namespace vm {
 namespace {
 
-constexpr int kSignalLimit = 65;
+constexpr int kSignalLimit = 65;  // Linux numbers its signals from 1 to 64
 
 constinit std::atomic<uint32_t> pendingCounts[kSignalLimit];
-constinit bool isDispatched[kSignalLimit];  // under Signal.handle's lock
+constinit bool isDispatched[kSignalLimit];  // guarded by the Java lock that Signal.handle holds
 constinit port::Parker arrival;
 
 bool isOneOf(int signal, std::initializer_list<std::string_view> names) {
@@ -31,7 +31,7 @@ void noteSignal(port::SignalContext& context) {
   arrival.unpark();
 }
 
-// jcmd, jstack and their kin leave this file, and then send SIGQUIT.
+// To attach to a VM, tools such as jcmd and jstack create this file and then send SIGQUIT.
 bool isAttachRequested() {
   std::string name = ".attach_pid" + std::to_string(port::processId());
   return port::fileExists(name) || port::fileExists("/tmp/" + name);
@@ -69,7 +69,7 @@ SignalAction setSignalAction(int signal, SignalAction action) {
   bool wasIgnored = port::isSignalIgnored(signal);
   if (isOneOf(signal, {"HUP", "INT", "TERM"})) {
     if (!process.handlesSignals) return SignalAction::Refused;
-    if (wasIgnored) return SignalAction::Ignore;  // as under nohup
+    if (wasIgnored) return SignalAction::Ignore;  // it stays ignored, so that nohup works
   }
   bool isSet = action == SignalAction::Dispatch ? port::installSignalHandler(signal, noteSignal)
                : action == SignalAction::Ignore ? port::ignoreSignal(signal)

@@ -1,4 +1,6 @@
-// Signals from outside the process. A daemon thread hands each to the JDK's Java handlers, and answers SIGQUIT itself.
+// Handles signals from outside the process. A signal handler cannot run Java code, so it only counts the signal and
+// wakes a daemon thread. The daemon passes each signal to the JDK's Java handlers, except for SIGQUIT, which it answers
+// with a thread dump.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +9,13 @@
 
 namespace vm {
 
-// The values of jdk.internal.misc.Signal.
+// The numbers are those that jdk.internal.misc.Signal uses.
 enum class SignalAction : intptr_t { Refused = -1, Default = 0, Ignore = 1, Dispatch = 2 };
 
-// Returns the action that it replaces.
+// Returns the previous action, or Refused if the action for this signal cannot be changed.
 SignalAction setSignalAction(int signal, SignalAction action);
 
-// After boot. Signals that came earlier are dispatched then.
+// Call this after the JDK has booted. Signals that arrived earlier are then dispatched.
 void startSignalDispatcher(Thread& thread);
 
 }  // namespace vm

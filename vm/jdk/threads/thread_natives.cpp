@@ -1,5 +1,5 @@
-// What a running java.lang.Thread can do, and have done to it: sleeping, parking, interrupts, stopping and stack
-// traces.
+// The native methods that act on a running java.lang.Thread: sleeping, parking, interrupting, stopping, suspending and
+// taking stack traces.
 #include <vector>
 
 #include "port/thread.h"
@@ -38,12 +38,14 @@ Result<> sleep(Thread& thread, int64_t millis) {
   blockUntil(thread, deadlineAfterMillis(millis), [] { return false; });
   setStatus(thread, JavaStatus::Runnable);
   Result<> polled = pollInterruptibly(thread);
-  bool wasInterrupted = takeInterrupt(thread);  // by Thread.stop too
+  bool wasInterrupted = takeInterrupt(thread);  // Thread.stop sets the flag too, so clear it before throwing
   TRY(polled);
   if (wasInterrupted) return raiseMessage(thread, errors::kInterrupted, "sleep interrupted");
   return {};
 }
 
+// Implements LockSupport.park. An absolute `time` is in milliseconds since the epoch. A relative `time` is in
+// nanoseconds, and 0 means no timeout.
 Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_t time) {
   auto takePermit = [&] { return __atomic_exchange_n(&thread.blocking.hasPermit, false, __ATOMIC_SEQ_CST); };
   if (takePermit() || time < 0 || (isAbsolute && time == 0)) return {};
@@ -57,7 +59,8 @@ Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_
   return pollInterruptibly(thread);
 }
 
-// An interrupt gives a permit too.
+// Serves both LockSupport.unpark and Thread.interrupt, so an interrupt also gives the thread a permit. The JDK sets the
+// interrupt flag itself before it calls interrupt0.
 void wake(Object* javaThread) {
   Thread* target = javaThread == nullptr ? nullptr : known::Thread::vmThread.get(Ref<Object>(javaThread));
   if (target == nullptr) return;
@@ -74,7 +77,7 @@ Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
 
 Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
   if (self.get() == objectOf(thread)) return throwAnew(thread, exception);
-  // It matters only if the thread has yet to be started: after that, the request ends it.
+  // A thread that has not started is marked so that it never runs. A live thread gets a stop request instead.
   if (known::Thread::vmThread.get(self) == nullptr) known::Thread::stillborn.set(self, true);
   withThreadOf(self, [&](Thread& target) {
     publish(target.blocking.stopException, exception.get().get());
@@ -89,12 +92,13 @@ void suspend(Thread& thread, Handle<Object> self) {
     StoppedWorld stopped(thread);
     withThreadOf(self, [](Thread& target) {
       request(target, Thread::kSuspendRequest);
-      // It may have been woken to take a lock, and not have run yet.
+      // The target may have been woken to take a lock and not have run yet. Wake another waiter, or the lock could stay
+      // free with all its waiters asleep.
       if (target.locking.blockedOn != nullptr && target.locking.isNotified)
         wakeMonitorSuccessor(target.locking.blockedOn->object);
     });
   }
-  thread.pollSafepoint();
+  thread.pollSafepoint();  // a thread that has suspended itself blocks here
 }
 
 void resume(Thread& /*thread*/, Handle<Object> self) {
@@ -105,7 +109,8 @@ void setNativeName(Thread& thread, Handle<Object> self, Handle<Object> name) {
   if (self.get() == objectOf(thread)) port::setCurrentThreadName(toModifiedUtf8(name));
 }
 
-// Linux gives priorities no effect for ordinary users, and has no interrupt event.
+// These two do nothing: on Linux, priorities have no effect for ordinary users, and the interrupt event exists only on
+// Windows.
 void setPriority(Object* /*self*/, int32_t /*priority*/) {}
 void nothingToDo() {}
 
