@@ -1,5 +1,5 @@
-// JNI: arrays and strings. Objects move, so native code gets copies, except of an array in a critical region,
-// which is pinned.
+// The JNI functions for arrays and strings. The collector moves objects, so native code normally gets a copy of the
+// contents. The exception is GetPrimitiveArrayCritical, which pins the array and returns its real address.
 #include <cstring>
 
 #include "port/memory.h"
@@ -15,13 +15,14 @@ namespace {
 
 constexpr ErrorType kStringIndex{ClassId::StringIndexOutOfBoundsException};
 
-// A copy has its size before it and a guard after it, by which -Xcheck:jni finds overruns and foreign pointers.
+// Each copy has this header before it and guard bytes after it. -Xcheck:jni uses them to detect overruns, and pointers
+// that did not come from the VM.
 struct CopyHeader {
   uint64_t eyecatcher;
   size_t bytes;
 };
-constexpr uint64_t kCopyEyecatcher = 0x4a4e'495f'434f'5059;
-constexpr char kCopyGuard[] = "\0\0JNI guard";  // its start terminates a string
+constexpr uint64_t kCopyEyecatcher = 0x4a4e'495f'434f'5059;  // "JNI_COPY" in ASCII
+constexpr char kCopyGuard[] = "\0\0JNI guard";               // the two zero bytes terminate a UTF-8 or UTF-16 string
 
 Result<void*> newCopy(Thread& thread, const void* data, size_t bytes, jboolean* isCopy) {
   auto* header = static_cast<CopyHeader*>(
@@ -49,7 +50,7 @@ CopyHeader* headerOf(Thread& thread, const void* copy) {
 void releaseCopy(Thread& thread, jobject /*original*/, const void* copy) {
   if (copy == nullptr) return;
   CopyHeader* header = headerOf(thread, copy);
-  publish(header->eyecatcher, 0);
+  publish(header->eyecatcher, 0);  // so that -Xcheck:jni can detect a second release
   port::deallocate(header, port::MemoryCategory::Jni);
 }
 
@@ -101,6 +102,7 @@ Result<void*> getElements(Thread& thread, Handle<Array> array, jboolean* isCopy)
   return newCopy(thread, bytes.data(), bytes.size(), isCopy);
 }
 
+// Mode 0 copies the elements back and frees the buffer. JNI_COMMIT only copies back, and JNI_ABORT only frees.
 void releaseElements(Thread& thread, Handle<Array> array, void* copy, jint mode) {
   std::span<char> bytes = bytesOf(array, 0, array->length);
   if (isChecking && headerOf(thread, copy)->bytes != bytes.size()) failCheck(thread, "the buffer is of another array");
@@ -133,8 +135,8 @@ void* enterCritical(Thread& thread, Handle<Array> array, jboolean* isCopy) {
   return bytesOf(array, 0, 0).data();
 }
 
-// The elements are no copy, so every mode ends the region. Libraries get away with passing a pointer that they have
-// advanced, or a reference that they have deleted, so either argument may name the array.
+// The elements are not a copy, so the mode is ignored and the region always ends. Some libraries pass a pointer that
+// they have advanced, or a reference that they have deleted, so either argument is enough to identify the array.
 void leaveCritical(Thread& thread, Handle<Array> array, void* elements, jint /*mode*/) {
   std::vector<Object*>& pinned = thread.jni.state->pinnedArrays;
   auto region = std::find_if(pinned.rbegin(), pinned.rend(),

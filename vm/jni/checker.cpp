@@ -28,6 +28,7 @@ const Class& classOfNonNull(Thread& thread, jobject reference, std::string_view 
   return handleOf(reference)->type();
 }
 
+// A jfieldID or jmethodID is a pointer to metadata, so any address outside that range is wrong.
 void checkId(Thread& thread, const void* id, std::string_view kind) {
   if (port::kMetadataRange.contains(reinterpret_cast<uintptr_t>(id))) return;
   failCheck(thread, fmt::format("{} is not a {} ID", id, kind));
@@ -84,7 +85,7 @@ void allowLocals(Thread& thread, size_t count) {
   capacity = std::max<size_t>(capacity, liveLocals(thread) + count + JniThreadState::kSpareLocals);
 }
 
-// The capacity then doubles, so that a leak in a loop does not flood the log.
+// After a warning the capacity doubles, so that a loop that leaks references does not flood the log.
 void checkLocalCount(Thread& thread) {
   const size_t live = liveLocals(thread);
   const size_t capacity = thread.jni.state->frames.back().capacity;

@@ -1,4 +1,5 @@
-// -Xcheck:jni. A misuse that would corrupt the VM is fatal; one that the VM survives gets a warning.
+// -Xcheck:jni, which checks how native code uses JNI. A misuse that would corrupt the VM is fatal, and any other misuse
+// gets a warning.
 #pragma once
 
 #include <jni.h>
@@ -15,11 +16,11 @@ inline bool isChecking = false;
 // Sets isChecking if the option is given.
 void configureChecking(const options::Values& values);
 
-// What sets a JNI function apart from the usual.
+// Says when a JNI function may be called, and how the VM enters it. The defaults suit most functions.
 struct Rules {
-  bool allowsException = false;
-  bool allowsCriticalRegion = false;
-  bool managesThreadState = false;  // local references or the pending exception, so it runs in no WorkScope
+  bool allowsException = false;       // it may be called with an exception pending
+  bool allowsCriticalRegion = false;  // it may be called inside a critical region
+  bool managesThreadState = false;    // it works on local references or the pending exception, so it gets no WorkScope
 };
 constexpr Rules kCleanUp{.allowsException = true};
 constexpr Rules kBookkeeping{.allowsException = true, .managesThreadState = true};
@@ -27,24 +28,24 @@ constexpr Rules kCritical{.allowsException = true, .allowsCriticalRegion = true,
 
 // Prints the message and the Java stack, and aborts.
 [[noreturn]] void failInNative(Thread& thread, std::string_view message);
-// The same, naming the JNI function that is being called.
+// Like failInNative, but also names the JNI function that is being called.
 [[noreturn]] void failCheck(Thread& thread, std::string_view problem);
 void warn(Thread& thread, std::string_view message);
 
 void checkThread(JNIEnv* env, const char* function);
 void checkState(Thread& thread, const char* function, Rules rules);
 
-// Lets the newest frame of local references have so many more than it has now.
+// Raises the capacity of the newest frame of local references, so that `count` more cause no warning.
 void allowLocals(Thread& thread, size_t count);
 void checkLocalCount(Thread& thread);
 
-void checkReference(Thread& thread, jobject reference);  // may be null
+void checkReference(Thread& thread, jobject reference);  // accepts null
 void checkInstance(Thread& thread, jobject reference, const Class& wanted);
-void checkArray(Thread& thread, jarray array, Type element);  // Void for any
+void checkArray(Thread& thread, jarray array, Type element);  // Type::Void accepts any array
 void checkField(Thread& thread, const Field& field, Type type, bool isStatic, Ref<Object> holder);
 void checkCall(Thread& thread, const Method& method, Type result, bool isStatic, jobject receiver);
 
-// By the argument's C++ type.
+// The argument's C++ type selects the check. A plain value needs none.
 template <typename T>
 void checkArgument(Thread& /*thread*/, T /*plainValue*/) {}
 void checkArgument(Thread& thread, jclass type);

@@ -1,4 +1,4 @@
-// JNI: classes, references, exceptions, monitors, registration of natives, reflection and direct buffers.
+// The JNI functions for classes, references, exceptions, monitors, registering natives, reflection and direct buffers.
 #include "port/file.h"
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
@@ -34,7 +34,8 @@ Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, c
                               .source = "JNI"});
 }
 
-// That of the native method's class; in JNI_OnLoad, that of the class that loads the library.
+// The loader that FindClass uses. It is normally the loader of the native method's class. In JNI_OnLoad it is the
+// loader of the class that loads the library, and with no Java frame it is the system class loader.
 Result<Loader*> contextLoader(Thread& thread) {
   const FrameCursor newest(thread);
   if (!newest) return &loaderOf(TRY(known::ClassLoader::getSystemClassLoader.call<Ref<Object>>(thread)));
@@ -95,7 +96,7 @@ jint throwObject(Thread& thread, Handle<Object> exception) {
   return JNI_OK;
 }
 
-// The class may be abstract: libraries throw VirtualMachineError itself.
+// This accepts an abstract class, because some libraries throw VirtualMachineError itself.
 Result<Ref<Object>> constructThrowable(Thread& thread, Class& type, const char* message) {
   if (!type.isSubtypeOf(*coreClasses.throwable))
     return raise(thread, errors::kIllegalArgument, "{} is no Throwable", type.externalName());
@@ -122,7 +123,7 @@ jint throwNew(Thread& thread, Class& type, const char* message) {
 }
 
 Ref<Object> pendingException(Thread& thread) {
-  thread.jni.state->uncheckedCall = nullptr;
+  thread.jni.state->uncheckedCall = nullptr;  // native code has now checked for an exception
   return Ref<Object>(thread.pendingException);
 }
 
@@ -226,7 +227,7 @@ jint lock(Thread& thread, Handle<Object> object) {
   return object ? JNI_OK : JNI_ERR;
 }
 
-// Like HotSpot, this also releases a lock that bytecode has taken.
+// As on HotSpot, MonitorExit can also release a lock that monitorenter took.
 jint unlock(Thread& thread, Handle<Object> object) {
   Result<> result = object ? exitMonitor(thread, object) : raiseNullPointer(thread);
   if (result.failed()) return JNI_ERR;

@@ -1,6 +1,7 @@
-// Makes a function that native code can call out of an ordinary function of the runtime:
+// Turns an ordinary function of the runtime into a JNI function that native code can call:
 //   Result<Ref<Object>> allocObject(Thread&, Class&)   serves as   jobject AllocObject(JNIEnv*, jclass)
-// After a failure, native code gets zero and a pending exception.
+// The wrapper enters the VM, converts the arguments, calls the function and converts the result. If the function fails,
+// native code gets zero and a pending exception.
 #pragma once
 
 #include <algorithm>
@@ -12,7 +13,8 @@
 
 namespace vm::jni {
 
-// From native code into the VM, and back.
+// Enters the VM from native code for the length of a scope. Native code runs in the Safe state, in which the collector
+// may move objects, so the thread must become Running before it touches the heap.
 class Transition {
  public:
   Transition(JNIEnv* env, const char* function, Rules rules);
@@ -26,7 +28,9 @@ class Transition {
   Thread& thread_;
 };
 
-// A HandleScope that also sets a pending exception aside, since libraries do call JNI with one pending.
+// A HandleScope that also sets aside any pending exception. The JNI specification forbids most calls while an exception
+// is pending, but libraries make them anyway. The exception is restored at the end, unless a new exception has been
+// thrown.
 class WorkScope {
  public:
   explicit WorkScope(Thread& thread);
@@ -66,6 +70,7 @@ To toNative(Thread& thread, From value) {
   }
 }
 
+// The result becomes a local reference only after the WorkScope has ended, because the scope frees its handles.
 template <typename R, typename Returned, typename... Parameters, typename... Args>
 R callWork(Thread& thread, Rules rules, Returned (*work)(Thread&, Parameters...), Args... args) {
   auto run = [&] {
@@ -91,6 +96,7 @@ R enter(JNIEnv* env, const char* function, Args... args) {
   return callWork<R>(transition.thread(), TheRules, Work, args...);
 }
 
+// Lets a string literal be a template argument.
 template <size_t N>
 struct FunctionName {
   constexpr FunctionName(const char (&name)[N]) { std::copy_n(name, N, text); }

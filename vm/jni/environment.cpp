@@ -32,7 +32,7 @@ JNIEnv* environmentOf(Thread& thread) {
 Result<> checkRoomForLocals(Thread& thread, size_t count) {
   constexpr size_t kKeptForRuntime = 4096;
   if (count + kKeptForRuntime <= static_cast<size_t>(thread.handles.limit - thread.handles.top)) return {};
-  // A loop that leaks references seldom looks for exceptions.
+  // A loop that leaks references seldom checks for exceptions, so do not make a new error on every iteration.
   return thread.hasException() ? Thrown{} : raiseOutOfMemory(thread, "too many JNI local references");
 }
 
@@ -51,6 +51,7 @@ void deleteLocal(Thread& thread, jobject reference) {
   Handle<Object> handle = handleOf(reference);
   if (!isLocal(thread, reference)) return;
   handle.set(nullptr);
+  // Only a slot of the newest frame is reused. A new reference in an older frame's slot would outlive its own frame.
   if (handle.slot() >= thread.jni.state->frames.back().base) thread.jni.state->freeLocals.push_back(handle.slot());
 }
 

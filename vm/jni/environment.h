@@ -1,5 +1,5 @@
-// A thread's JNI state, and references as native code sees them. A jobject is the slot of a Handle, a jfieldID is a
-// Field* and a jmethodID a Method*.
+// A thread's JNI state, and references as native code sees them. A jobject is the address of a Handle's slot, so it
+// stays valid when the collector moves the object. A jfieldID is a Field*, and a jmethodID is a Method*.
 #pragma once
 
 #include <jni.h>
@@ -12,23 +12,25 @@
 namespace vm {
 
 struct JniThreadState {
-  // The specification promises 16 without asking. Libraries are tested against HotSpot, which tolerates this many.
+  // The JNI specification guarantees a native method 16 local references. Libraries are tested against HotSpot, which
+  // tolerates this many.
   static constexpr uint32_t kSpareLocals = 32;
 
-  // Local references are handles. A native call, and PushLocalFrame, each start a frame of them.
+  // Local references are handles in the thread's handle area. Each native call and each PushLocalFrame starts a frame
+  // of them.
   struct LocalFrame {
     Object** base;
-    size_t firstFree;  // in freeLocals
-    bool isPushed;
+    size_t firstFree;                  // where this frame's entries start in freeLocals
+    bool isPushed;                     // whether PushLocalFrame made the frame
     uint32_t capacity = kSpareLocals;  // -Xcheck:jni warns of more live references than this
   };
 
   std::vector<LocalFrame> frames;
-  std::vector<Object**> freeLocals;     // deleted, and so null
-  std::vector<Object*> pinnedArrays;    // one for each critical region, which may outlast the native call that began it
-  const char* function = nullptr;       // that is being called, for -Xcheck:jni
-  const char* uncheckedCall = nullptr;  // likewise: it ran Java code, and nobody has asked whether that threw
-  bool wasAttached = false;             // by AttachCurrentThread
+  std::vector<Object**> freeLocals;     // the slots of deleted local references, which hold null until they are reused
+  std::vector<Object*> pinnedArrays;    // one for each critical region, which may outlast its native call
+  const char* function = nullptr;       // for -Xcheck:jni: the JNI function in progress
+  const char* uncheckedCall = nullptr;  // for -Xcheck:jni: a call of Java code not yet followed by an exception check
+  bool wasAttached = false;             // whether AttachCurrentThread made the thread
 };
 
 namespace jni {
@@ -36,6 +38,7 @@ namespace jni {
 JNIEnv* environmentOf(Thread& thread);  // makes the state on first use
 JavaVM* javaVm();
 
+// A JNIEnv* points to a field inside the Thread, so subtracting that field's offset gives the Thread.
 inline Thread& threadOf(JNIEnv* env) {
   return *reinterpret_cast<Thread*>(reinterpret_cast<char*>(env) - offsetof(Thread, jni.functions));
 }
@@ -43,7 +46,7 @@ inline Thread& threadOf(JNIEnv* env) {
 inline Handle<Object> handleOf(jobject reference) { return Handle<Object>(reinterpret_cast<Object**>(reference)); }
 inline jobject referenceTo(Handle<Object> handle) { return reinterpret_cast<jobject>(handle.slot()); }
 
-// Throws OutOfMemoryError if so many more would leave the runtime too few handles of its own.
+// Throws OutOfMemoryError if `count` more local references would leave the runtime too few handles for its own use.
 Result<> checkRoomForLocals(Thread& thread, size_t count);
 jobject newLocal(Thread& thread, Ref<Object> object);  // null if there is no room
 void deleteLocal(Thread& thread, jobject reference);
@@ -56,7 +59,7 @@ jvalue valueOf(Thread& thread, Type type, Slot slot);  // a reference becomes a 
 
 bool isSupportedVersion(jint version);
 
-// Each fills its part of the function table.
+// Each of these fills in its part of the JNI function table.
 void addCoreFunctions(JNINativeInterface_& table);
 void addMemberFunctions(JNINativeInterface_& table);
 void addArrayFunctions(JNINativeInterface_& table);

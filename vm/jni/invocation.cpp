@@ -12,6 +12,7 @@
 namespace vm::jni {
 namespace {
 
+// These bits of GetEnv's version argument say which interface the caller wants.
 constexpr jint kInterfaceMask = 0x7000'0000;
 constexpr jint kJvmtiInterface = 0x3000'0000;
 
@@ -22,7 +23,7 @@ Result<std::string> nextThreadName(Thread& thread) {
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
   Thread* thread = Thread::currentOrNull();
-  // One that an agent has bound has no java.lang.Thread.
+  // An internal thread, such as a thread that an agent has bound, has no java.lang.Thread and so counts as detached.
   if (thread == nullptr || thread->identity.internalName != nullptr) return JNI_EDETACHED;
   if ((version & kInterfaceMask) == kJvmtiInterface) port::writeError("warning: JVMTI is not supported by this VM\n");
   if (!isSupportedVersion(version)) return JNI_EVERSION;
@@ -56,6 +57,8 @@ jint attach(JavaVM* vm, void** env, void* untypedArguments) {
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr) return JNI_OK;
+  // JNI forbids a thread to detach while it has Java frames. An attached thread starts with one frame of local
+  // references that PushLocalFrame did not make, and each native method in progress adds another.
   bool isInJavaCall = thread->jni.state == nullptr || !thread->jni.state->wasAttached ||
                       std::ranges::count(thread->jni.state->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
   if (isInJavaCall) return JNI_ERR;
@@ -65,7 +68,7 @@ jint detach(JavaVM* /*vm*/) {
   return JNI_OK;
 }
 
-// The launcher made this VM, and ends it.
+// DestroyJavaVM always fails, because only the launcher creates and ends the VM.
 jint destroy(JavaVM* /*vm*/) { return JNI_ERR; }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// The JVM_* entry points that the JDK's libraries call from their own C code. Unused trailing parameters are left out.
+// The JVM_* entry points that the JDK's native libraries call from their own C code. Unused trailing parameters are
+// left out, which the calling convention allows.
 #include <cstdarg>
 #include <cstdio>
 
@@ -39,6 +40,7 @@ Result<Class*> defineWithSource(Thread& thread, const char* name, Handle<Object>
 
 Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, const jbyte* bytes, jsize length,
                                Handle<Object> domain, jboolean initialize, jint flags, Handle<Object> classData) {
+  // The bits of `flags`, as MethodHandleNatives.Constants defines them.
   constexpr jint kNestmate = 1;
   constexpr jint kHidden = 2;
   constexpr jint kStrong = 4;
@@ -51,6 +53,7 @@ Result<Class*> defineForLookup(Thread& thread, Class& lookup, const char* name, 
   return type;
 }
 
+// Implements Class.forName.
 Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initialize, Handle<Object> loader,
                              Handle<Object> caller) {
   TRY(checkClassNameLength(thread, name, errors::kClassNotFound));
@@ -77,8 +80,11 @@ Result<Class*> findPrimitive(Thread& thread, const char* name) {
   return raiseMessage(thread, errors::kClassNotFound, name);
 }
 
-// By the operand of newarray.
-Type typeOfCode(int code) { return static_cast<Type>("ZCFDBSIJ"[code - 4]); }
+// `code` is an operand of the newarray instruction (JVMS 6.5).
+Type typeOfCode(int code) {
+  constexpr int kBooleanCode = 4;  // T_BOOLEAN, the lowest code
+  return static_cast<Type>("ZCFDBSIJ"[code - kBooleanCode]);
+}
 
 Result<jvalue> getPrimitiveElement(Thread& thread, Handle<Object> array, jint index, jint code) {
   return valueOf(thread, typeOfCode(code), TRY(getWidenedElement(thread, array, index, typeOfCode(code))));
@@ -200,13 +206,15 @@ void JVM_RegisterLambdaProxyClassForArchiving() {}
 void JVM_DumpClassListToFile(JNIEnv* env) { enter<void, raiseUnsupported>(env, __func__, "Class data sharing"); }
 void JVM_DumpDynamicArchive(JNIEnv* env) { enter<void, raiseUnsupported>(env, __func__, "Class data sharing"); }
 
-// The VM binds the management natives itself, so of this table the libraries use only the version, as they load.
+// Returns the table of functions that the JDK's management libraries call. The VM binds the supported management
+// natives itself, so the libraries need only GetVersion, which they call as they load. Every other entry throws.
 const void* JVM_GetManagement(jint version) {
   using Function = jlong (*)(JNIEnv*);
-  constexpr size_t kGetVersion = 2;
+  constexpr size_t kGetVersion = 2;  // its index in the table
+  constexpr size_t kTableEntries = 64;
   static const jint kVersion = version;
   static const auto kTable = [] {
-    std::array<Function, 64> table;
+    std::array<Function, kTableEntries> table;
     table.fill([](JNIEnv* env) -> jlong {
       enter<void, raiseUnsupported>(env, "JVM_GetManagement", "This management operation");
       return 0;
@@ -217,7 +225,7 @@ const void* JVM_GetManagement(jint version) {
   return kTable.data();
 }
 
-// Unlike vsnprintf, it gives -1 if the text does not fit.
+// Unlike vsnprintf, this returns -1 if the text does not fit.
 int jio_vsnprintf(char* buffer, size_t capacity, const char* format, va_list arguments) {
   int length = std::vsnprintf(buffer, capacity, format, arguments);
   return static_cast<size_t>(length) < capacity ? length : -1;

@@ -1,5 +1,5 @@
-// The JVM_* entry points that do just what a native method does which the VM binds itself. The JDK's libraries import
-// them, so they must exist, but Java code reaches the binding directly.
+// The JVM_* entry points that duplicate a native method which the VM binds itself. Java code calls the binding
+// directly, but the JDK's libraries import these symbols, so they must exist. Each entry point forwards to the binding.
 #include "vm/classes/loading.h"
 #include "vm/jni/entry.h"
 #include "vm/linking/initialization.h"
@@ -19,6 +19,8 @@ struct Argument {
   jvalue value;
 };
 
+// Finds the binding by name and calls its method. The linear search is acceptable because Java code does not take this
+// path.
 Result<Slot> callBound(Thread& thread, const char* className, const char* name,
                        std::initializer_list<Argument> arguments, Type& resultType) {
   WorkScope scope(thread);
@@ -114,7 +116,9 @@ OF_OBJECT(jboolean, IsHiddenClass, kClass, "isHidden")
 OF_OBJECT(jboolean, IsInterface, kClass, "isInterface")
 OF_OBJECT(jboolean, IsPrimitiveClass, kClass, "isPrimitive")
 OF_OBJECT(jboolean, IsRecord, kClass, "isRecord0")
-Obj JVM_GetClassDeclaredConstructors(Env, Obj c, jboolean p) { return forward(kClass, "getDeclaredConstructors0", {c, p}); }
+Obj JVM_GetClassDeclaredConstructors(Env, Obj c, jboolean p) {
+  return forward(kClass, "getDeclaredConstructors0", {c, p});
+}
 Obj JVM_GetClassDeclaredFields(Env, Obj c, jboolean p) { return forward(kClass, "getDeclaredFields0", {c, p}); }
 Obj JVM_GetClassDeclaredMethods(Env, Obj c, jboolean p) { return forward(kClass, "getDeclaredMethods0", {c, p}); }
 void JVM_SetClassSigners(Env, Obj type, Obj signers) { forward(kClass, "setSigners", {type, signers}); }

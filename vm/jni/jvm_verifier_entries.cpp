@@ -1,5 +1,6 @@
-// The JVM_* entry points through which the JDK's libverify reads a class. The VM has a verifier of its own and never
-// loads that library, but a tool may. Members are named by their index in the class, and texts last as long as it.
+// The JVM_* entry points through which libverify, the JDK's bytecode verifier for old class files, reads a class. The
+// VM has its own verifier and never loads that library, but a tool may. A member is named by its index in the class. A
+// returned string lasts as long as the class.
 #include "vm/classes/loading.h"
 #include "vm/jni/entry.h"
 #include "vm/linking/initialization.h"
@@ -7,7 +8,8 @@
 namespace vm::jni {
 namespace {
 
-// Metadata does not move, so only the way to it needs the thread to be running.
+// The thread must be Running only while it reads the mirror. Metadata does not move, so the result stays usable
+// afterwards.
 const Class& classAt(JNIEnv* env, jclass type) {
   Transition transition(env, "JVM", {});
   return classOf(handleOf(type));
@@ -19,7 +21,7 @@ ByteReader declaredExceptions(const Method& method) {
   return ByteReader(method.attributes.find(method.pool(), "Exceptions").value_or(Bytes()));
 }
 
-// Of the member that a pool entry names, if `holder` itself declares it; else -1.
+// Returns the modifiers of the member that a constant pool entry names, or -1 if `holder` itself does not declare it.
 template <auto Find>
 jint modifiersIn(const Class& holder, const ConstantPool& pool, jint index) {
   const auto* member = (holder.*Find)(pool.memberName(index), pool.memberDescriptor(index));

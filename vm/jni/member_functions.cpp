@@ -1,4 +1,4 @@
-// JNI: fields, and calls of Java methods.
+// The JNI functions that access fields and call Java methods.
 #include <cstdarg>
 
 #include "vm/classes/member_lookup.h"
@@ -17,7 +17,8 @@ Result<Field*> findField(Thread& thread, Class& type, const char* name, const ch
   TRY(initializeClass(thread, type));
   const KeptSymbol fieldName(name);
   const KeptSymbol fieldType(descriptor);
-  // Unlike resolution, this looks past a field of the other kind.
+  // Unlike field resolution (JVMS 5.4.3.2), this search continues past a static field when it wants an instance field,
+  // and the reverse.
   for (Class* holder = &type; holder != nullptr; holder = holder->superclass) {
     Field* field = lookUpField(*holder, fieldName, fieldType);
     if (field != nullptr && field->access.isStatic() == IsStatic) return field;
@@ -30,6 +31,7 @@ template <bool IsStatic>
 Result<Method*> findMethod(Thread& thread, Class& type, const char* name, const char* descriptor) {
   TRY(initializeClass(thread, type));
   const KeptSymbol symbol(name == nullptr ? "<init>" : name);
+  // Constructors and class initialisers are not inherited.
   bool isInherited = !symbol->text().starts_with('<');
   Method* method = isInherited ? lookUpMethod(type, symbol, KeptSymbol(descriptor))
                                : type.declaredMethod(symbol, KeptSymbol(descriptor));
@@ -39,11 +41,13 @@ Result<Method*> findMethod(Thread& thread, Class& type, const char* name, const 
                descriptor);
 }
 
+// Reads the union's member of type T. All the members start at the same address.
 template <typename T>
 T narrow(jvalue value) {
   if constexpr (!std::is_void_v<T>) return *reinterpret_cast<T*>(&value);
 }
 
+// The shared body of all the Get<Type>Field and Set<Type>Field functions, and of their static forms.
 struct FieldAccess {
   const char* function;
   Type type;
@@ -90,7 +94,8 @@ void setAccessors(T (*&getter)(JNIEnv*, Holder, jfieldID), void (*&setter)(JNIEn
 
 enum class CallKind : uint8_t { Virtual, Nonvirtual, Static, Construct };
 
-// The arguments of a call, in either of the forms that JNI has.
+// Reads the arguments of a call from an array of jvalues or from a va_list. In a va_list, C has promoted each float to
+// a double, and each small integer to an int.
 class Arguments {
  public:
   explicit Arguments(const jvalue* array) : array_(array) {}
@@ -121,7 +126,8 @@ Result<Slot> runCall(Thread& thread, CallKind kind, Handle<Object> target, Metho
   WorkScope scope(thread);
   Method* method = &named;
   if (kind == CallKind::Construct) target = thread.hold(TRY(instantiate(thread, classOf(target))));
-  // A static call does not wait for initialisation: asking for the ID began it, and it may be waiting for this call.
+  // A static call does not wait for its class to be initialised. GetStaticMethodID has already started the
+  // initialisation, and the initialiser may itself be waiting for this call.
   if (kind != CallKind::Static && !target) return raiseNullPointer(thread);
   if (kind == CallKind::Virtual) {
     method = selectMethod(target->type(), named);
@@ -156,13 +162,15 @@ Result<Slot> runCall(Thread& thread, CallKind kind, Handle<Object> target, Metho
     checkCall(thread, method, constructs ? Type::Void : type, kind == CallKind::Static, constructs ? nullptr : target);
   }
   Slot result = runCall(thread, kind, handleOf(target), method, arguments).value();
-  // NewObject reports a failure by giving null.
+  // NewObject reports a failure by returning null, so its caller need not check for an exception.
   if (isChecking && !constructs) thread.jni.state->uncheckedCall = function;
+  // If CallObjectMethod was used on a method that returns no reference, the result must not be taken for a pointer.
   if (type == Type::Reference && method.returnType != type && !constructs) return {};
   return valueOf(thread, type, result);
 }
 
-// The three forms of one call function. `Unused` is the class that the nonvirtual forms are also given.
+// JNI has three forms of each call function, such as CallIntMethod, CallIntMethodV and CallIntMethodA. `Unused` is the
+// extra jclass parameter of the nonvirtual forms.
 template <FunctionName Name, CallKind Kind, Type Returned, typename T, typename Target, typename... Unused>
 struct CallForms {
   static T withArray(JNIEnv* env, Target target, Unused... /*type*/, jmethodID id, const jvalue* array) {

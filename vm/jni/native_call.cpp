@@ -24,7 +24,9 @@ struct JniCallInterface : ffi_cif {};
 
 namespace {
 
-// The escapes of the JNI specification, for a name in modified UTF-8.
+// Escapes a name, given in modified UTF-8, as the JNI specification's "Resolving Native Method Names" requires: '/'
+// becomes _, '_' becomes _1, ';' becomes _2, '[' becomes _3, and any other character but an ASCII letter or digit
+// becomes _0xxxx.
 std::string mangle(std::string_view name) {
   std::string mangled;
   for (unsigned c : decodeUtf8(name)) {
@@ -42,7 +44,8 @@ std::string mangle(std::string_view name) {
 }
 
 Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string& symbol) {
-  // The JDK cannot look in libjava, which the VM loaded, nor anywhere until it has booted.
+  // ClassLoader.findNative cannot search libjava, because the VM loaded that library itself. It cannot search any
+  // library until the JDK has booted.
   if (loader.isBoot()) {
     if (void* function = port::findSymbol(process.javaLibrary, symbol.c_str())) return function;
     if (!process.hasBooted && symbol.starts_with("Java_java_lang_")) return nullptr;
@@ -59,6 +62,7 @@ Result<void*> linkNative(Thread& thread, Method& method) {
   }
   std::string_view descriptor = method.descriptor->text();
   std::string shortName = "Java_" + mangle(method.holder->name->text()) + "_" + mangle(method.name->text());
+  // JNI tries the short name first, and then the long name, which adds the parameter types to tell overloads apart.
   for (const std::string& symbol :
        {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
     if (void* function = TRY(findInLibraries(thread, *method.holder->loader, symbol))) {
@@ -85,12 +89,14 @@ ffi_type* ffiTypeOf(Type type) {
   }
 }
 
-// Two threads may each make one; either will do.
+// Two threads may race to make a method's interface. Their results are equivalent, so either may be kept.
 ffi_cif& callInterfaceOf(Method& method) {
   if (JniCallInterface* known = acquire(method.jni.callInterface)) return *known;
+  constexpr size_t kImplicitArguments = 2;  // the JNIEnv*, and the receiver or class
   Arena& arena = method.holder->loader->arena;
-  std::span<ffi_type*> types = arena.makeArray<ffi_type*>(2 + parameterCount(method.descriptor->text()));
-  ffi_type** next = std::fill_n(types.data(), 2, &ffi_type_pointer);
+  std::span<ffi_type*> types =
+      arena.makeArray<ffi_type*>(kImplicitArguments + parameterCount(method.descriptor->text()));
+  ffi_type** next = std::fill_n(types.data(), kImplicitArguments, &ffi_type_pointer);
   for (std::string_view parameter : Parameters(method.descriptor->text())) *next++ = ffiTypeOf(typeOf(parameter));
   auto* interface = arena.make<JniCallInterface>();
   VM_CHECK(ffi_prep_cif(interface, FFI_DEFAULT_ABI, types.size(), ffiTypeOf(method.returnType), types.data()) ==
@@ -109,11 +115,15 @@ jvalue callThroughFfi(ffi_cif& interface, void* function, jvalue* values) {
   return result;
 }
 
-// libffi classifies the arguments anew at each call, which costs more than most natives do. When all of them go in
-// registers, the System V convention lets one prototype stand for every signature.
+// libffi classifies the arguments again at every call, which costs more than most natives do. The System V calling
+// convention assigns integer and floating-point registers independently, and a callee ignores the registers that it
+// does not need. So if all the arguments fit in registers, a single prototype that fills every argument register serves
+// for any signature.
 jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
-  std::array<jlong, 6> integers{};
-  std::array<jdouble, 8> floats{};
+  constexpr size_t kIntegerRegisters = 6;
+  constexpr size_t kFloatRegisters = 8;
+  std::array<jlong, kIntegerRegisters> integers{};
+  std::array<jdouble, kFloatRegisters> floats{};
   size_t integerCount = 0;
   size_t floatCount = 0;
   for (unsigned i = 0; i < interface.nargs; ++i) {
@@ -125,6 +135,7 @@ jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
   }
   if (integerCount > integers.size() || floatCount > floats.size()) return callThroughFfi(interface, function, values);
 
+  // The convention returns this struct in rax and xmm0, so it captures a result of either kind.
   struct ResultRegisters {
     jlong rax;
     jdouble xmm0;
@@ -178,6 +189,7 @@ Slot Services::callMethod(Thread& thread, Slot* arguments) {
     result = callFunction(interface, function, values);
   }
   if (jni::isChecking) checkReturn(thread, method, result, outerPins);
+  // Read the result before popping the frames, because it may be a local reference.
   Slot slot = thread.hasException() ? Slot{} : jni::slotOf(method.returnType, result);
   while (thread.jni.state->frames.size() > outerFrames) jni::popLocalFrame(thread);
   return slot;

@@ -1,4 +1,5 @@
-// Calling native methods that a library implements.
+// Calls from Java to a native method that a library implements: finding the C function, passing the arguments, and
+// leaving the VM for the length of the call.
 #pragma once
 
 #include <span>
@@ -10,10 +11,10 @@ namespace vm {
 class JniServices;
 JniServices& jniServices();
 
-// Those of the thread's JNI critical regions.
+// The arrays that the thread's JNI critical regions have pinned.
 std::span<Object*> pinnedArraysOf(Thread& thread);
 
-// Gives the function that stands, which a listener may have chosen.
+// Fires NativeBound, whose listeners may substitute another function. Returns the function that was bound.
 void* bindJniFunction(Method& method, void* function);
 
 }  // namespace vm
