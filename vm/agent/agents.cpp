@@ -27,8 +27,8 @@ constexpr const char* kVersionName = "vitrineAgentVersion";
 using Load = VitrineStatus (*)(const VitrineVm*, const char* options);
 using Unload = void (*)(const VitrineVm*);
 
-// A path that is no file gets lib and .so around its last part. If that is no file either and has no folder, the
-// system's loader looks for it.
+// Turns dir/name into dir/libname.so, unless the path already ends in .so or only the path as given exists. If the
+// result is not a file and names no folder, the system's dynamic loader searches for it.
 std::string libraryPathOf(const std::string& path) {
   size_t nameStart = path.rfind('/') + 1;
   std::string decorated = fmt::format("{}lib{}.so", path.substr(0, nameStart), path.substr(nameStart));
@@ -55,10 +55,11 @@ Agent& newAgent() {
   return agent;
 }
 
-// The library stays mapped, since other threads may be in it.
+// The library stays mapped, because other threads may still be running its code.
 void unload(Agent& agent, Unload function) {
   agent.isUnloaded = true;
-  // The agent may wait for a thread of its own that is stopping the world.
+  // The agent may wait for one of its own threads that is stopping the world. This thread must be Safe meanwhile, or
+  // the two would deadlock.
   std::optional<SafeRegion> safe;
   if (Thread* thread = Thread::currentOrNull()) safe.emplace(*thread);
   function(&agent);
@@ -83,7 +84,7 @@ Problem load(std::string_view request) {
     agent.isUnloaded = true;
     return fmt::format("the agent refused to start: {} returned {}", kLoadName, static_cast<int>(status));
   }
-  // After the agent's own listeners for the exit.
+  // VmExiting calls kFirstAgent's listeners last, so the agent's own listeners run before it is unloaded.
   auto function = reinterpret_cast<Unload>(port::findSymbol(library, kUnloadName));
   hooks::Hooks::on<hooks::VmExiting>([&agent, function](const auto&) { unload(agent, function); }, hooks::kFirstAgent)
       .keepForever();

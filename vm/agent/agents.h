@@ -1,4 +1,4 @@
-// -Xagent: shared libraries that are written against vitrine/agent.h.
+// -Xagent: loads agents, which are shared libraries written against vitrine/agent.h.
 #pragma once
 
 #include "options/values.h"
@@ -7,7 +7,7 @@
 namespace vm::agent {
 
 bool isAnyRequested(const options::Values& values);
-// Call this before there is a heap. The agents are unloaded at exit.
+// Call this before the heap is created. The agents are unloaded at exit.
 Problem loadRequested(const options::Values& values);
 
 }  // namespace vm::agent

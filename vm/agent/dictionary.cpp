@@ -1,4 +1,5 @@
-// From an agent's keys to names. A method is copied when it is first asked for, or else as its class is unloaded.
+// Gives agents the names of methods and classes. An agent knows a method only by an opaque key, which is the Method's
+// address, and may ask about it after its class has been unloaded.
 #include <map>
 #include <set>
 #include <string>
@@ -12,6 +13,8 @@
 namespace vm::agent {
 namespace {
 
+// A method's names are copied when an agent first asks for them, or else when its class is unloaded. A key is never
+// dereferenced until it has been found in a loaded class.
 class Dictionary {
  public:
   void add(const Class& type) {
@@ -20,6 +23,7 @@ class Dictionary {
     if (type.methods.empty()) return;
     const Method* first = type.methods.data();
     loaded_[first] = &type;
+    // The new methods may reuse the addresses of unloaded methods, whose descriptions are now stale.
     described_.erase(described_.lower_bound(first), described_.lower_bound(first + type.methods.size()));
   }
 
@@ -58,7 +62,7 @@ class Dictionary {
   }
 
   port::Mutex lock_{port::LockRank::AgentDictionary};
-  std::map<const Method*, const Class*> loaded_ VM_GUARDED_BY(lock_);  // by first method
+  std::map<const Method*, const Class*> loaded_ VM_GUARDED_BY(lock_);  // keyed by the class's first method
   std::map<const Method*, VitrineMethodInfo> described_ VM_GUARDED_BY(lock_);
   std::set<std::string> texts_ VM_GUARDED_BY(lock_);
 };

@@ -1,4 +1,4 @@
-// Listening, for agents.
+// The functions with which an agent listens for events and starts traces.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -24,7 +24,8 @@ class AgentListener final : public hooks::Listener {
         function_(function),
         data_(data) {}
 
-  // The function's parameter has the type of its event.
+  // The agent's function really takes a pointer to its own event type. The sanitizer would report the call through the
+  // generic type.
   [[gnu::no_sanitize("undefined")]] void call(void* event) override {
     if (agent_.isUnloaded) return;
     ++listenerDepth;
@@ -43,7 +44,7 @@ hooks::Channel* channelOf(const char* event) {
   return type != nullptr ? type->channel : nullptr;
 }
 
-// `action` returns whether it could be done.
+// Runs `action` on the channel of the named event. `action` returns whether it succeeded.
 template <typename Action>
 VitrineStatus withChannel(const char* event, Action action) {
   hooks::Channel* channel = channelOf(event);
@@ -81,7 +82,7 @@ VitrineStatus listenerTimes(const VitrineVm* /*vm*/, const char* event, VitrineL
   });
 }
 
-// A status cannot say what is wrong with a text, so that is printed.
+// A status code cannot say what is wrong with the options, so the problem is also printed.
 VitrineStatus startTrace(const VitrineVm* /*vm*/, const char* options) {
   if (options == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
   OrProblem<trace::Settings> settings = trace::parseSettings(options);

@@ -1,4 +1,5 @@
-// The VM's side of vitrine/agent.h. Each file fills in its part of an agent's table.
+// The VM's side of vitrine/agent.h. An agent calls the VM through a table of functions, a VitrineVm. Each
+// *_functions.cpp file, and dictionary.cpp, fills in a part of that table.
 #pragma once
 
 #include <atomic>
@@ -18,6 +19,7 @@ struct CpuSample {
   int64_t processNanos;
 };
 
+// Each agent has its own table, so the table's address identifies the agent.
 struct Agent : VitrineVm {
   std::string options;  // the agent may keep a pointer to them
   std::atomic<bool> isUnloaded = false;
@@ -32,14 +34,15 @@ void addThreadFunctions(VitrineVm& table);
 void addSystemFunctions(VitrineVm& table);
 void addDictionaryFunctions(VitrineVm& table);
 
-// Both from before the first class and thread.
+// Call both of these before the first class is loaded and the first thread starts, so that they miss none.
 void startDictionary();
 void startThreadList();
 
 // Whether this thread is in a call of an agent's listener.
 bool isInListener();
 
-// An array that an agent gives to be filled.
+// An array that an agent supplies for the VM to fill. `count` keeps rising past the capacity, which tells the agent how
+// large an array it needs.
 template <typename T>
 class Output {
  public:

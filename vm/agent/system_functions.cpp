@@ -1,4 +1,4 @@
-// Memory and processor use, for agents.
+// The functions with which an agent measures the use of memory and processors.
 #include <algorithm>
 #include <utility>
 
@@ -26,7 +26,8 @@ VitrineStatus cpuLoad(const VitrineVm* vm, VitrineCpuLoad* load) {
   if (!system) return VITRINE_NOT_AVAILABLE;
   port::CpuTimes process = port::processCpuTimes();
   CpuSample now{system->busyNanos, system->totalNanos, process.userNanos + process.systemNanos};
-  // The kernel counts in ticks, so the total stands still for some milliseconds.
+  // The load is measured between two calls. The kernel counts time in ticks, so calls a few milliseconds apart may see
+  // the same total.
   if (agent.lastCpuSample && agent.lastCpuSample->totalNanos >= now.totalNanos) return VITRINE_RETRY;
   std::optional<CpuSample> last = std::exchange(agent.lastCpuSample, now);
   if (!last) return VITRINE_RETRY;

@@ -1,4 +1,4 @@
-// Threads and their stacks, for agents.
+// The functions with which an agent lists threads, walks their stacks, and binds its own threads to the VM.
 #include <map>
 #include <string>
 
@@ -14,15 +14,16 @@
 namespace vm::agent {
 namespace {
 
-constexpr size_t kBoundStackBytes = size_t{64} << 10;  // it runs no Java code
+constexpr size_t kBoundStackBytes = size_t{64} << 10;  // small, because a bound thread runs no Java code
 
-// Names are copied, since a listener may run in the middle of a collection, when the heap cannot be read.
+// The threads that agents can see. Their names are copied, because a listener may run in the middle of a collection,
+// when the heap cannot be read.
 struct ThreadList {
   port::Mutex lock{port::LockRank::AgentThreads};
   std::map<const Thread*, VitrineThreadInfo> threads VM_GUARDED_BY(lock);
   std::atomic<bool> hasVmStarted = false;
 
-  // Gives the name, for as long as the thread is listed.
+  // Returns the copy of the name, which is valid for as long as the thread is listed.
   const char* add(const Thread& thread, std::string_view name) {
     port::MemoryScope memory(port::MemoryCategory::Tools);
     port::LockGuard guard(lock);
@@ -71,7 +72,7 @@ VitrineStatus unbindThread(const VitrineVm* /*vm*/) {
   if (--bindDepth > 0 || !std::exchange(wasBoundByAgent, false)) return VITRINE_OK;
   Thread& thread = Thread::current();
   thread.becomeRunning();
-  thread.identity.internalName = "an agent's thread";
+  thread.identity.internalName = "an agent's thread";  // the old name is freed with the list's entry
   known->remove(thread);
   deleteThread(thread);
   return VITRINE_OK;
@@ -109,6 +110,7 @@ VitrineStatus walkStack(const VitrineVm* /*vm*/, VitrineThread* key, VitrineFram
   if (self == nullptr) return VITRINE_THREAD_NOT_BOUND;
   RunningRegion running(*self);
   if (key == nullptr || key == keyOf(self)) return collectFrames(*self, output);
+  // Walking another thread means stopping the world, which is not safe at every place where an event fires.
   if (isInListener()) return VITRINE_NOT_AVAILABLE;
   StoppedWorld stopped(*self);
   return known->find(key) ? collectFrames(*reinterpret_cast<Thread*>(key), output) : VITRINE_NOT_AVAILABLE;

@@ -16,15 +16,17 @@ void recordLeafCaller(port::SignalContext& context) {
 
 std::string describeFault(port::SignalContext& context) {
   constexpr uintptr_t kLargestFrame = 64 << 10;
-  constexpr uintptr_t kRedZone = 128;
+  constexpr uintptr_t kRedZone = 128;  // the bytes below the stack pointer that a function may use
   std::string text =
       fmt::format("\nThe VM has crashed: SIG{} at pc {:#x}", port::signalName(context.signal()), context.pc());
   text += context.isMemoryFault() ? fmt::format(", address {:#x}\n", context.faultAddress()) : "\n";
+  // A fault this close to the stack pointer means that the stack has overflowed.
   if (context.isMemoryFault() && context.faultAddress() - (context.sp() - kRedZone) < kLargestFrame)
     text += "Native code has overflowed the thread's stack. -Xss sets its size.\n";
-  for (int i = 0; i < 16; ++i) {
+  constexpr size_t kRegistersPerLine = 4;
+  for (size_t i = 0; i < std::size(port::kRegisterNames); ++i) {
     text += fmt::format("  {:>3} {:016x}{}", port::kRegisterNames[i], context.reg(static_cast<port::Register>(i)),
-                        i % 4 == 3 ? "\n" : "");
+                        (i + 1) % kRegistersPerLine == 0 ? "\n" : "");
   }
   return text;
 }

@@ -1,4 +1,4 @@
-// What is printed when the process faults.
+// The text of the report that is printed when the process crashes.
 #pragma once
 
 #include <string>
@@ -8,10 +8,11 @@
 namespace vm {
 
 std::string describeFault(port::SignalContext& context);
-// May itself fault, if the stack is damaged.
+// This may itself fault if the stack is damaged.
 std::string describeJavaStack(port::SignalContext& context);
 
-// Compiled code does not tell its thread when it calls a leaf. This does, for the core file and the Java stack.
+// Compiled code does not record its frame in the thread when it calls a leaf. If the crash is in a leaf, this records
+// the frame, so that the core file and the report show the Java stack.
 void recordLeafCaller(port::SignalContext& context);
 
 }  // namespace vm

@@ -46,7 +46,7 @@ std::vector<DumpAgent>* agents = nullptr;
 int dumpsBegun = 0;
 bool allowsCoreOnCrash = true;
 
-// Names joined by +, as bits; 0 if one is unknown.
+// Parses names joined by +, setting bit i for names[i]. Returns 0 if any name is unknown.
 uint8_t bitsOf(std::string_view text, std::span<const std::string_view> names) {
   uint8_t bits = 0;
   while (!text.empty()) {
@@ -67,7 +67,7 @@ Problem useSlashes(std::string& className) {
   return {};
 }
 
-// A dump replaces nothing, so %seq passes over the files of earlier runs.
+// A dump never overwrites a file, so %seq skips the numbers that earlier runs have used.
 std::string nextFileOf(const DumpAgent& agent) {
   std::string pattern = agent.file.empty() ? kDefaultFiles[static_cast<int>(agent.kind)] : agent.file;
   const bool isNumbered = port::expandFileName(pattern, "").size() != port::expandFileName(pattern, "1").size();
@@ -78,7 +78,7 @@ std::string nextFileOf(const DumpAgent& agent) {
   }
 }
 
-// Takes one of the agent's dumps, and gives its file.
+// If the agent wants this event and has dumps left, uses up one of them and returns the path to write.
 std::optional<std::string> claim(DumpAgent& agent, uint8_t event, std::string_view className) {
   bool passes = agent.filter.empty() || className.empty() || matchesPattern(agent.filter, std::string(className));
   if ((agent.events & event) == 0 || !passes || acquire(agent.dumpsLeft) <= 0 ||
@@ -87,7 +87,7 @@ std::optional<std::string> claim(DumpAgent& agent, uint8_t event, std::string_vi
   return nextFileOf(agent);
 }
 
-void announce(Kind kind, const std::string& path, bool isWritten) {
+void reportOutcome(Kind kind, const std::string& path, bool isWritten) {
   std::string_view name = kKindNames[static_cast<int>(kind)];
   port::writeError(
       isWritten ? fmt::format("The {} dump is in {}\n", name, path)
@@ -113,16 +113,17 @@ void onEvent(uint8_t event, std::string_view className = {}) {
     if (!path) continue;
     RunningRegion running(*thread);
     if (agent.kind == Kind::Heap) theVm.heap->collect(*thread, gc::CollectionReason::Dump);
-    announce(agent.kind, *path, writeDump(*thread, agent.kind, *path));
+    reportOutcome(agent.kind, *path, writeDump(*thread, agent.kind, *path));
   }
 }
 
+// The crash handler runs under a deadline, in case it hangs. A large process needs longer to write its dump.
 void allowTimeForDump() {
   constexpr uint64_t kSlowestBytesPerSecond = 5'000'000;
   port::extendCrashDeadline(port::kCrashSeconds + port::residentBytes() / kSlowestBytesPerSecond);
 }
 
-// Tells the user how to get the core that the default agent may not write.
+// Whether the default agent may write a core file. If not, this tells the user how to ask for one.
 bool mayWriteCoreUnasked() {
   const Problem objection = allowsCoreOnCrash ? port::checkCoreFileAllowed() : "-XX:-CreateCoredumpOnCrash is set";
   if (!objection) return true;
@@ -141,18 +142,19 @@ void dumpAfterCrash(Kind kind, port::SignalContext& context) {
     if (agent.isDefault && !mayWriteCoreUnasked()) continue;
     if (kind == Kind::System) {
       bool isWritten = port::writeCoreFile(*path, &context);
-      announce(kind, *path, isWritten);
+      reportOutcome(kind, *path, isWritten);
       if (isWritten) port::writeError(fmt::format("To look into it, run: vm-ddr inspect {} stack\n", *path));
     } else if (Thread* thread = Thread::currentOrNull()) {
       RunningRegion running(*thread);
-      announce(kind, *path, writeDump(*thread, kind, *path));
+      reportOutcome(kind, *path, writeDump(*thread, kind, *path));
     } else {
       port::writeError(fmt::format("warning: cannot write {}: the thread that crashed is not a Java thread\n", *path));
     }
   }
 }
 
-// The VM's state cannot be trusted now, so each step needs more of it than the one before.
+// The VM's state cannot be trusted after a crash, and any step may fault again. The steps that depend least on that
+// state therefore come first.
 void onCrash(port::SignalContext& context) {
   if (!allowsCoreOnCrash) port::forbidKernelCoreFile();
   port::writeError(describeFault(context));
@@ -179,12 +181,12 @@ Problem addAgents(DumpSettings& settings, std::string_view text) {
   }
   uint8_t kinds = bitsOf(takeUntil(text, ':'), kKindNames);
   if (kinds == 0) return "it takes none, or any of system, java and heap joined by +";
-  // The sub-options hold for this one use of -Xdump, so they have values of their own.
+  // The sub-options apply only to this use of -Xdump, so they are parsed into a separate Values.
   options::Values values;
   DumpAgent& agent = values.edit<DumpAgent>();
   agent.events = DumpAgent::kQuitSignal;
   if (Problem problem = options::applySubOptions(values, "-Xdump", text)) return problem;
-  // In place of the default.
+  // A new agent for crashes replaces any earlier agent of its kind for that event, including the default agent.
   for (DumpAgent& earlier : settings.agents) {
     if ((kinds >> static_cast<int>(earlier.kind) & 1) != 0) earlier.events &= ~(agent.events & DumpAgent::kFault);
   }

@@ -1,4 +1,4 @@
-// -Xdump: which dumps are written at which events.
+// -Xdump: chooses which dumps are written at which events.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 
 namespace vm {
 
+// A rule that writes one kind of dump at certain events. It is unrelated to the libraries that -Xagent loads.
 struct DumpAgent {
   enum class Kind : uint8_t { System, Java, Heap };
   // Bits of `events`.
@@ -22,10 +23,10 @@ struct DumpAgent {
   std::string filter;  // a class name with slashes, in which * is any text; empty for all
   std::string file;    // with the tokens of port::expandFileName
   int dumpsLeft = 4;
-  bool isDefault = false;  // nobody asked for it, so it gives way to whatever forbids core files
+  bool isDefault = false;  // the user did not ask for it, so it obeys any setting that forbids core files
 };
 
-// Also installs the report of crashes.
+// Also installs the handler that reports crashes.
 void startDumpAgents(const options::Values& values);
 
 }  // namespace vm

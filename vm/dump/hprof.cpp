@@ -1,4 +1,5 @@
-// An object's id is its address, a class's that of its mirror, and a name's that of its text.
+// An HPROF file is a header and a series of records, with all numbers big-endian. Each record has a tag, a timestamp, a
+// length and a body. The body of a heap segment is a series of items: roots, classes, instances and arrays.
 #include "vm/dump/hprof.h"
 
 #include <zlib.h>
@@ -21,6 +22,8 @@
 namespace vm {
 namespace {
 
+// Records refer to each other by id. An object's id is its address, a class's id is its mirror's address, and a name's
+// id is the address of its text.
 enum class Record : uint8_t { Name = 0x01, LoadClass = 0x02, StackTrace = 0x05, HeapSegment = 0x1c, HeapEnd = 0x2c };
 enum class Item : uint8_t {
   UnknownRoot = 0xff,
@@ -35,17 +38,21 @@ constexpr size_t kIdBytes = 8;
 constexpr size_t kSegmentBytes = size_t{1} << 20;
 // A record's length has 32 bits, so a longer array is cut short.
 constexpr size_t kMostArrayBytes = (size_t{1} << 32) - 2 * kSegmentBytes;
+// The format wants the stack trace at which each object was allocated. The VM keeps none, so everything refers to this
+// empty trace.
 constexpr uint32_t kEmptyTrace = 1;
 
+// HPROF's code for a type is the position of the type's letter in this string.
 uint8_t codeOf(Type type) { return std::string_view("..L.ZCFDBSIJ").find(static_cast<char>(type)); }
 size_t bytesOf(Type type) { return type == Type::Reference ? kIdBytes : size_t{1} << sizeShiftOf(type); }
 
 class Output {
  public:
   explicit Output(const std::string& path) : file_(path), isCompressed_(path.ends_with(".gz")) {
-    constexpr int kGzipWindow = 15 + 16;
+    constexpr int kGzipWindow = 15 + 16;  // a window of 2^15 bytes; adding 16 asks for a gzip header
+    constexpr int kMemoryLevel = 8;       // zlib's default
     if (isCompressed_)
-      VM_CHECK(deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, 8, Z_DEFAULT_STRATEGY) == Z_OK);
+      VM_CHECK(deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY) == Z_OK);
   }
 
   void write(std::string_view bytes, int flush = Z_NO_FLUSH) {
@@ -53,7 +60,8 @@ class Output {
     stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
     stream_.avail_in = bytes.size();
     do {
-      char buffer[16384];
+      constexpr size_t kBufferBytes = 16384;
+      char buffer[kBufferBytes];
       stream_.next_out = reinterpret_cast<Bytef*>(buffer);
       stream_.avail_out = sizeof(buffer);
       deflate(&stream_, flush);
@@ -83,7 +91,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     put(port::wallClockMillis(), 8);
     flush();
     put(kEmptyTrace, 4);
-    put(0, 8);
+    put(0, 8);  // the trace's thread and its number of frames
     endRecord(Record::StackTrace);
     forEachClass([&](Class& type) { declare(type); });
     forEachClass([&](Class& type) { dumpClass(type); });
@@ -106,11 +114,11 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     put(loadValue(holder, offset, type).bits, bytesOf(type));
   }
 
-  // `bytesToCome` are written afterwards.
+  // Writes a record whose body is `body_`. Its length also covers `bytesToCome`, which the caller writes next.
   void endRecord(Record tag, size_t bytesToCome = 0) {
     std::string body = std::exchange(body_, {});
     put(static_cast<uint8_t>(tag), 1);
-    put(0, 4);
+    put(0, 4);  // the timestamp
     put(body.size() + bytesToCome, 4);
     flush();
     output_.write(body);
@@ -150,7 +158,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     putId(type.loader->object().get());
     body_.append(4 * kIdBytes, 0);  // signers, protection domain, and two that are reserved
     put(type.isArray() ? 0 : type.instanceSize, 4);
-    put(0, 2);
+    put(0, 2);  // the number of constant pool entries
     for (bool statics : {true, false}) {
       auto isListed = [&](const Field& field) { return field.access.isStatic() == statics; };
       put(std::count_if(type.fields.begin(), type.fields.end(), isListed), 2);
@@ -187,6 +195,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     Ref<Object> object(static_cast<Object*>(&found));
     const Class& type = object->type();
     if (type.isArray()) return dumpArray(object.as<Array>());
+    // dumpClass has already written the mirror of each class that is not primitive.
     if (&type == coreClasses.classClass && !classOf(object).isPrimitive()) return;
     beginItem(Item::Instance, &found);
     put(kEmptyTrace, 4);
@@ -222,8 +231,8 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
   }
 
   Output output_;
-  std::string body_;                               // of the record under way
-  std::unordered_set<const char*> declaredNames_;  // nothing is freed during a dump
+  std::string body_;                               // the body of the record being built
+  std::unordered_set<const char*> declaredNames_;  // keyed by address, since no symbol is freed during a dump
   uint32_t classSerial_ = 0;
 };
 

@@ -1,10 +1,11 @@
+// Heap dumps in the HPROF binary format, which heap analysers read.
 #pragma once
 
 #include <string>
 
 namespace vm {
 
-// Writes the heap in the HPROF format, gzipped if the name ends in .gz. The world is stopped.
+// The world must be stopped. The file is compressed with gzip if its name ends in .gz.
 bool writeHprof(const std::string& path);
 
 }  // namespace vm

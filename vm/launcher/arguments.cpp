@@ -23,7 +23,8 @@ char take(std::string_view& text) {
 
 void skipTo(std::string_view& text, size_t index) { text.remove_prefix(std::min(index, text.size())); }
 
-// Up to the closing quote, or the end of the line unless a backslash continues it.
+// Appends to `word` the text up to the closing quote. The end of a line also closes the quote, unless a backslash
+// continues the line.
 void readQuoted(std::string_view& text, char quote, std::string& word) {
   while (!text.empty() && !isLineEnd(text.front())) {
     char c = take(text);

@@ -1,4 +1,4 @@
-// The words that the launcher is given, from the command line, the environment and @files.
+// Splits the text of @files and environment variables into arguments, and expands wildcards in class paths.
 #pragma once
 
 #include <optional>
@@ -9,12 +9,13 @@
 
 namespace vm::launcher {
 
-// The text of an @file: words apart by white space, with quotes, escapes within quotes, and # comments.
+// Splits the text of an @file at white space. The text may have quotes, escapes within quotes, and # comments.
 Words splitArgumentFile(std::string_view text);
-// The text of an environment variable, which has only quotes. Nothing if one is left open.
+// Splits the value of an environment variable, which may have quotes but no escapes or comments. Returns nothing if a
+// quote is not closed.
 std::optional<Words> splitVariable(std::string_view text);
 
-// Replaces each entry that is a folder and * by the jars in that folder.
+// Replaces each entry of the form DIR/* by the jars in that folder.
 std::string expandClassPath(std::string_view path);
 
 }  // namespace vm::launcher

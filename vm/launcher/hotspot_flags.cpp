@@ -1,5 +1,6 @@
-// -XX:+Name, -XX:-Name and -XX:Name=value, as scripts that were written for HotSpot pass them. A flag that is honoured
-// is declared with the code that it controls. This file finds it, and deals with the flags that are not honoured.
+// Accepts -XX:+Name, -XX:-Name and -XX:Name=value, which scripts written for HotSpot pass. A flag that the VM honours
+// is declared beside the code that it controls. This file looks up that declaration, and ignores or refuses the other
+// flags.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,7 +21,7 @@ Problem refuseAttach(Options& /*options*/, Value text) {
   return text == "-" ? "" : "the attach mechanism is not supported by this VM";
 }
 
-// They tune parts that this VM does not have. A name that ends in * stands for all that start so.
+// These flags tune parts that this VM does not have. A name that ends in * matches every flag with that prefix.
 constexpr Value kIgnoredFlags =
     "G1* Z* Shenandoah* CMS* Tier* Print* Trace* TLAB* GC* HeapDump* Compile* Inline* MaxInline* Loop* Shared* "
     "StringDeduplication* AdaptiveSize* C1* "

@@ -11,7 +11,8 @@ namespace {
 
 std::string grandparentOf(const std::string& path) { return path.substr(0, path.rfind('/', path.rfind('/') - 1)); }
 
-// A home may consist of links to the files of a JDK, as the one that is installed with the VM does.
+// Returns the real JDK behind a Java home. A home may consist of symbolic links to a JDK's files, as the home installed
+// with the VM does.
 std::optional<std::string> jdkBehind(const std::string& home) {
   std::optional<std::string> library = port::realPath(home + "/lib/libjava.so");
   return library ? std::optional(grandparentOf(*library)) : std::nullopt;

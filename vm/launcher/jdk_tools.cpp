@@ -17,7 +17,8 @@ constexpr Tool kTools[] = {
 #include "vm/launcher/jdk_tools.def"
 };
 
-// JDK_JAVA_OPTIONS is for `java` alone, and CLASSPATH for what the tool works on.
+// Hides two variables from the option parser: JDK_JAVA_OPTIONS applies only to `java`, and CLASSPATH describes the
+// tool's input and not the tool's own classes.
 const char* toolEnvironment(const char* name) {
   return std::string_view(name) == "JAVA_TOOL_OPTIONS" || std::string_view(name) == "_JAVA_OPTIONS"
              ? port::environmentVariable(name)
@@ -55,7 +56,7 @@ std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words
     forVm.emplace_back("--add-modules=ALL-DEFAULT");
     expandClassPaths(forTool);
   }
-  // By default jshell runs snippets in a second VM, under a debugger.
+  // By default jshell runs snippets in a second VM under a debugger, and this VM does not support debuggers.
   auto choosesEngine = [](const std::string& word) { return word.starts_with("--execution"); };
   if (name == "jshell" && std::ranges::none_of(forTool, choosesEngine))
     forTool.insert(forTool.begin(), "--execution=local");

@@ -1,11 +1,12 @@
-// Called by the name of one of the JDK's tools, the executable is that tool.
+// Runs the JDK's tools. When the executable is called through a link named after a tool, such as javac, it runs that
+// tool's main class.
 #pragma once
 
 #include "vm/launcher/options.h"
 
 namespace vm::launcher {
 
-// Nothing if `name` is no tool's.
+// Returns nothing if `name` is not the name of a tool.
 std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words& words);
 
 }  // namespace vm::launcher

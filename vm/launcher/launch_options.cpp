@@ -38,17 +38,20 @@ Problem problemOf(F effect) {
 Problem ignore(Options& /*options*/, Value /*value*/) { return {}; }
 Problem refuse(Value feature) { return fmt::format("{} not supported by this VM", feature); }
 
-void ask(Options& options, Action action, bool toOutput, Value argument = {}) {
+void setAction(Options& options, Action action, bool toOutput, Value argument = {}) {
   options.action = action;
   options.reportsToOutput = toOutput;
   options.actionArgument = argument;
 }
 
+// The JDK reads a repeatable module option from numbered properties: jdk.module.addopens.0, jdk.module.addopens.1, and
+// so on.
 void addNumberedProperty(Options& options, const std::string& name, Value value) {
   options.setProperty(fmt::format("jdk.module.{}.{}", name, options.repeatCounts[name]++), value);
 }
 
-// The VM sets these to describe itself, and to hand the module options to the JDK, which trusts them.
+// -D cannot set these properties. The VM uses them to describe itself and to pass the module options to the JDK, which
+// trusts their values.
 bool isReservedProperty(Value name) {
   constexpr Value kPrefixes[] = {"java.vm.specification.", "jdk.module.addexports", "jdk.module.addmods",
                                  "jdk.module.addopens",    "jdk.module.addreads",   "jdk.module.enable.native.access",
@@ -110,7 +113,7 @@ Problem setVerbose(options::Values& values, Value what) {
   return options::applySubOptions(values, "-verbose", what.empty() ? "class" : what, "");
 }
 
-// Of HotSpot's unified logging, the two selections that have a counterpart.
+// Handles -Xlog, HotSpot's unified logging. Only the selections gc and class+load have a counterpart here.
 Problem selectLog(options::Values& values, Value selection) {
   bool isToFile = selection.find("file=") != selection.npos || selection.find(".log") != selection.npos;
   if (isToFile || selection.find("=off") != selection.npos) return {};
@@ -131,7 +134,7 @@ Problem setSharing(Options& options, std::string_view value) {
   return {};
 }
 
-// A fault in the list is reported only if the compiler is started, since a later -Xint makes the list pointless.
+// An error in the list is reported only if the compiler is started, because a later -Xint makes the list irrelevant.
 void addCompilerOptions(options::Values& values, Value list) {
   Options& options = values.edit<Options>();
   options.interpretsOnly = false;
@@ -184,28 +187,29 @@ VM_OPTION options::Declaration kOptions[] = {
      "allow restricted native operations"},
     {Standard, "-ea|-enableassertions[:<CLASS|PACKAGE...>]", DO(setAssertions(o, v, true)), "turn assertions on"},
     {Standard, "-da|-disableassertions[:<CLASS|PACKAGE...>]", DO(setAssertions(o, v, false)), "turn assertions off"},
-    {Standard, "-esa|-enablesystemassertions", DO(o.process.assertions.inSystem = true), "turn on the JDK's assertions"},
+    {Standard, "-esa|-enablesystemassertions", DO(o.process.assertions.inSystem = true),
+     "turn on the JDK's assertions"},
     {Standard, "-dsa|-disablesystemassertions", DO(o.process.assertions.inSystem = false),
      "turn off the JDK's assertions"},
     {Standard, "-verbose[:<WHAT>]", handler<setVerbose>, "report on one subject", {.defaultText = "class"}},
     {"-verbose", "class", DO(o.process.logsClasses = true), "print a line for each class that is loaded"},
     {"-verbose", "jni", handler<ignore>, "ignored"},
     {"-verbose", "module", handler<ignore>, "ignored"},
-    {Standard, "--list-modules", DO(ask(o, Action::ListModules, true)), "list the observable modules"},
-    {Standard, "-d|--describe-module <MODULE>", DO(ask(o, Action::DescribeModule, true, v)), "describe a module"},
+    {Standard, "--list-modules", DO(setAction(o, Action::ListModules, true)), "list the observable modules"},
+    {Standard, "-d|--describe-module <MODULE>", DO(setAction(o, Action::DescribeModule, true, v)), "describe a module"},
     {Standard, "--validate-modules",
-     DO(o.setProperty("jdk.module.validation", "true"), ask(o, Action::ValidateModules, true)),
+     DO(o.setProperty("jdk.module.validation", "true"), setAction(o, Action::ValidateModules, true)),
      "check the module path for conflicts"},
     {Standard, "--show-module-resolution", DO(o.setProperty("jdk.module.showModuleResolution", "true")),
      "trace the resolution of modules"},
     {Standard, "--dry-run", DO(o.action = Action::DryRun), "load the main class, but do not run it"},
     {Standard, "--disable-@files", field<&Options::expandsFiles>, "take later words that start with @ as they are"},
-    {Standard, "-version", DO(ask(o, Action::Version, false)),
+    {Standard, "-version", DO(setAction(o, Action::Version, false)),
      "print the version; --version prints it to standard output"},
     {Standard, "-showversion", field<&Options::showsVersion>, "print the version and go on; also --show-version"},
-    {Standard, "-?|-h|-help", DO(ask(o, Action::Help, false)),
+    {Standard, "-?|-h|-help", DO(setAction(o, Action::Help, false)),
      "list the standard options; --help lists them on standard output"},
-    {Standard, "-X", DO(ask(o, Action::ExtraHelp, false)),
+    {Standard, "-X", DO(setAction(o, Action::ExtraHelp, false)),
      "list the options for the heap, the compiler and diagnosis; also --help-extra"},
 
     {Execution, "-Xint", field<&Options::interpretsOnly>, "only interpret", {.hotspotName = "-UseCompiler"}},
@@ -217,12 +221,13 @@ VM_OPTION options::Declaration kOptions[] = {
      {.defaultText = "auto", .notes = "See [start-up](startup.md)"}},
     {Execution, "-Xrs", DO(o.process.handlesSignals = false), "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone"},
 
-    {Diagnosis, "-Xddr:emit=<FILE>", DO(ask(o, Action::EmitDdr, true, v)),
+    {Diagnosis, "-Xddr:emit=<FILE>", DO(setAction(o, Action::EmitDdr, true, v)),
      "write the description of the VM's structures, and exit", {.notes = "See [the DDR blob](ddr.md)"}},
-    {Diagnosis, "-Xmanual:<FILE>", DO(ask(o, Action::RefreshManual, true, v)),
+    {Diagnosis, "-Xmanual:<FILE>", DO(setAction(o, Action::RefreshManual, true, v)),
      "print a page of the manual with its tables of options written anew, and exit"},
     {Diagnosis, "-XshowSettings[:<all|properties|locale|vm|system>]",
-     DO(o.showSettings = v.empty() ? "-XshowSettings" : "-XshowSettings:" + std::string(v)), "print settings and go on"},
+     DO(o.showSettings = v.empty() ? "-XshowSettings" : "-XshowSettings:" + std::string(v)),
+     "print settings and go on"},
     {Diagnosis, "-Xdiag", DO(o.setProperty("sun.java.launcher.diag", "true")),
      "explain failures to launch in more detail"},
 
@@ -238,15 +243,17 @@ VM_OPTION options::Declaration kOptions[] = {
     {"-XX", "+IgnoreUnrecognizedVMOptions", field<&Options::ignoresUnknownOptions>,
      "accept unknown options that start with -X"},
 
-    {Compatibility, "--version", DO(ask(o, Action::Version, true)), "as -version, on standard output"},
+    {Compatibility, "--version", DO(setAction(o, Action::Version, true)), "as -version, on standard output"},
     {Compatibility, "--show-version", DO(o.showsVersion = o.reportsToOutput = true),
      "as -showversion, on standard output"},
-    {Compatibility, "-fullversion", DO(ask(o, Action::FullVersion, false)), "print the JDK's version in one line"},
-    {Compatibility, "--full-version", DO(ask(o, Action::FullVersion, true)), "the same, on standard output"},
-    {Compatibility, "--help", DO(ask(o, Action::Help, true)), "as -help, on standard output"},
-    {Compatibility, "--help-extra", DO(ask(o, Action::ExtraHelp, true)), "as -X, on standard output"},
+    {Compatibility, "-fullversion", DO(setAction(o, Action::FullVersion, false)),
+     "print the JDK's version in one line"},
+    {Compatibility, "--full-version", DO(setAction(o, Action::FullVersion, true)), "the same, on standard output"},
+    {Compatibility, "--help", DO(setAction(o, Action::Help, true)), "as -help, on standard output"},
+    {Compatibility, "--help-extra", DO(setAction(o, Action::ExtraHelp, true)), "as -X, on standard output"},
     {Compatibility, "-verbosegc", DO(setVerbose(values, "gc")), "as -verbose:gc"},
-    {Compatibility, "-Xlog[:<SELECTION>]", handler<selectLog>, "as -verbose:gc for gc, and as -verbose:class for class+load",
+    {Compatibility, "-Xlog[:<SELECTION>]", handler<selectLog>,
+     "as -verbose:gc for gc, and as -verbose:class for class+load",
      {.notes = "Other selections, and those that name a file, are ignored"}},
     {Compatibility, "-Xcomp", DO(addCompilerOptions(values, "count=1,sync")), "as -Xjit:count=1,sync"},
     {Compatibility, "-Xbatch", DO(addCompilerOptions(values, "sync")), "as -Xjit:sync"},

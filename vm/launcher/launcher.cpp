@@ -1,4 +1,4 @@
-// From the command line to a booted JDK. program.cpp goes on from there.
+// Takes the VM from the command line to a booted JDK. program.cpp then runs the program.
 #include "vm/launcher/launcher.h"
 
 #include "gc/heap.h"
@@ -78,7 +78,7 @@ void checkJar(const std::string& path) {
     fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
 }
 
-// These come first, so that -D can replace those that are not reserved.
+// The VM's default system properties. They precede the user's in the list, so -D overrides any that is not reserved.
 std::vector<Property> vmProperties(const Options& options, bool compiles) {
   const std::string& home = options.bootPaths.javaHome;
   const char* libraryPath = port::environmentVariable("LD_LIBRARY_PATH");
@@ -151,7 +151,7 @@ void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
   port::exitProcess(0);
 }
 
-// No other option may leave a mark on a snapshot.
+// A snapshot is shared by all later runs, so it is made with fixed options and the user's options are discarded.
 Options optionsForSnapshot(const std::string& path) {
   Options options;
   options.action = Action::MakeSnapshot;
@@ -171,7 +171,8 @@ void startCompiler(CompilerFactory makeCompiler, const Options& options, options
   theVm.compiler = *compiler;
 }
 
-// The process's first thread has a stack of a size that we did not choose, so `main` runs on this one.
+// Java's main thread is a new operating-system thread, because the VM cannot choose the stack size of the process's
+// first thread.
 void runMainThread(void* argument) {
   auto& [options, values, makeCompiler, isRestored] = *static_cast<Launch*>(argument);
   Thread* thread = newThread(theVm.settings.stackBytes);
@@ -190,6 +191,7 @@ void runMainThread(void* argument) {
   haltVm(runProgram(*thread, options));
 }
 
+// Agents and traces start before any class is loaded, because the events that have no listener by then may be disabled.
 void startObservers(const options::Values& values) {
   if (Problem problem = agent::loadRequested(values)) fail(problem.text());
   for (const trace::Settings& settings : values.get<trace::Requests>().traces) {
@@ -235,6 +237,8 @@ void startObservers(const options::Values& values) {
 
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
     fail("cannot start the main thread");
+  // The main thread ends the process. This function must not return, because its locals own the heap and the
+  // subscriptions.
   for (port::Parker forever;;) forever.park();
 }
 
@@ -269,7 +273,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
     options = optionsForSnapshot(options.actionArgument);
     values = {};
   }
-  // Like any JDK's, the installed commands belong to their own home whatever JAVA_HOME says.
+  // As in any JDK, the installed commands (java, javac and so on) use their own home, whatever JAVA_HOME says.
   if (Problem noJdk = chooseJdk(options, !asTool && name != "java")) fail(noJdk.text());
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");

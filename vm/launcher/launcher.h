@@ -1,3 +1,4 @@
+// The VM's entry point: reads the command line, starts the subsystems, boots the JDK and runs the program.
 #pragma once
 
 #include <string>
@@ -10,10 +11,11 @@ namespace vm {
 
 class Compiler;
 
-// Called once the heap exists, before the JDK boots.
+// Makes the JIT compiler. It is called after the heap has been created and before the JDK boots.
 using CompilerFactory = OrProblem<Compiler*> (*)(const options::Values& values);
 
-// Does all that the command line asks, and ends the process. With no factory, everything is interpreted.
+// Does everything that the command line asks, and then ends the process. If `makeCompiler` is null, all code is
+// interpreted.
 [[noreturn]] void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_view ddrBlob);
 
 }  // namespace vm

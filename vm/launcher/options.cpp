@@ -28,8 +28,9 @@ class Parser {
   explicit Parser(Environment environment) : environment_(environment) {}
 
   ParsedOptions parse(const Words& commandLine) {
-    // It holds for the options before it too.
+    // This flag also applies to the options that precede it, so look for it first.
     options_.ignoresUnknownOptions = std::ranges::count(commandLine, "-XX:+IgnoreUnrecognizedVMOptions") != 0;
+    // A later option overrides an earlier option, so the sources are read from the lowest precedence to the highest.
     readVariable("JAVA_TOOL_OPTIONS", "", false);
     readVariable("JDK_JAVA_OPTIONS", "NOTE: ", true);
     for (const std::string& word : commandLine) waiting_.push_back({word, std::string(kCommandLine), true});
@@ -45,6 +46,7 @@ class Parser {
     waiting_.clear();
   }
 
+  // Returns the next argument, expanding @files as it goes. A leading @@ stands for a literal @.
   std::optional<Argument> next() {
     while (!waiting_.empty() && !problem_) {
       Argument argument = std::move(waiting_.front());
@@ -126,7 +128,8 @@ class Parser {
     recordVmArgument(match.option->spelling, argument.text, value);
   }
 
-  // As the JDK reports them: without those that only choose what to launch.
+  // Records an option for RuntimeMXBean.getInputArguments, which leaves out the options that only choose what to
+  // launch.
   void recordVmArgument(const options::Spelling& spelling, const std::string& text, std::string_view value) {
     std::string_view name = spelling.canonicalName();
     for (std::string_view launching : {"--class-path", "-jar", "--module", "--source", "-showversion"}) {

@@ -1,4 +1,4 @@
-// Reading the command line, the variables and the argument files, and what they ask of the launcher.
+// Parses the command line, the environment variables and the argument files into the launcher's settings.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@
 
 namespace vm::launcher {
 
-// The values that sun.launcher.LauncherHelper gives them.
+// The numbers must match the launch modes of sun.launcher.LauncherHelper.
 enum class LaunchMode : uint8_t { None, Class, Jar, Module, Source };
 
 enum class Action : uint8_t {
@@ -31,7 +31,7 @@ enum class Action : uint8_t {
 
 enum class Sharing : uint8_t { Off, IfPossible, Required };
 
-// The launcher's own settings. Every other subsystem finds its own in the options::Values.
+// The launcher's own settings. Every other subsystem finds its settings in the options::Values.
 struct Options {
   Action action = Action::Run;
   std::string actionArgument;
@@ -52,28 +52,28 @@ struct Options {
   double initialHeapPercent = 0;
   Sharing sharing = Sharing::IfPossible;
   bool interpretsOnly = false;
-  Problem compilerProblem;  // the first fault in a list of -Xjit
+  Problem compilerProblem;  // the first error in the sub-options of -Xjit
   bool exitsOnOutOfMemory = false;
   bool startsManagementAgent = false;
 
   bool expandsFiles = true;
   bool expectsSource = false;
   bool ignoresUnknownOptions = false;
-  std::map<std::string, int> repeatCounts;  // of the module options, each use of which becomes a numbered property
+  std::map<std::string, int> repeatCounts;  // how often each module option has been used, to number its properties
 
   void setProperty(std::string name, std::string_view value) {
     process.properties.push_back({std::move(name), std::string(value)});
   }
 };
 
-// Looks up a variable; null if it is not set.
+// Looks up an environment variable, and returns null if it is not set.
 using Environment = const char* (*)(const char* name);
 
 struct ParsedOptions {
   Options options;
   options::Values values;
   Problem problem;
-  std::string notes;  // for standard error, either way
+  std::string notes;  // to be printed on standard error, whether or not there is a problem
 };
 
 ParsedOptions parseOptions(const Words& commandLine, Environment environment);

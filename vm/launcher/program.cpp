@@ -1,4 +1,4 @@
-// The JDK's LauncherHelper finds and checks the main class, and words the errors.
+// The JDK's LauncherHelper finds and checks the main class, and prints the error messages.
 #include "vm/launcher/program.h"
 
 #include <algorithm>
@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::string_view kSourceLauncher = "jdk.compiler/com.sun.tools.javac.launcher.Main";
 
-// Decodes by the locale, as the JDK does with file names.
+// Decodes an argument in the locale's encoding, as the JDK does with file names. ASCII needs no decoding.
 Result<Ref<Object>> platformString(Thread& thread, std::string_view text) {
   Bytes bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
   if (std::ranges::all_of(bytes, [](uint8_t byte) { return byte < 0x80; })) return newString(thread, text);
@@ -52,7 +52,7 @@ Result<> runMain(Thread& thread, const Options& options) {
   return call(thread, *lookUpMethod(mainClass, intern("main"), intern("([Ljava/lang/String;)V")), arguments);
 }
 
-// False for a failure that has been reported.
+// Returns false after a failure that has already been reported.
 Result<bool> runAction(Thread& thread, const Options& options) {
   if (options.startsManagementAgent) TRY(startManagementAgent(thread));
   if (!options.showSettings.empty()) {
@@ -91,7 +91,8 @@ int runProgram(Thread& thread, const Options& options) {
   bool succeeded = runAction(thread, options).value();
   endJavaThread(thread);
 
-  // `main` has ended for all who wait for it, so the rest needs another java.lang.Thread.
+  // The main thread has now ended as far as Java code can tell. Shutdown runs Java code, so it needs a new
+  // java.lang.Thread.
   if (attachJavaThread(thread, nullptr, "DestroyJavaVM", false).failed()) thread.takeException();
   awaitUserThreads(thread);
   if (known::Shutdown::shutdown.call(thread).failed()) thread.takeException();

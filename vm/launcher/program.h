@@ -1,3 +1,4 @@
+// Runs the user's program, from loading its main class to shutdown.
 #pragma once
 
 #include "vm/launcher/options.h"
@@ -5,8 +6,8 @@
 
 namespace vm::launcher {
 
-// On the main thread of a booted JDK: runs `main`, waits for the other threads, runs the shutdown hooks, and gives the
-// exit status.
+// Call this on the main thread once the JDK has booted. It runs `main`, waits for the other non-daemon threads, runs
+// the shutdown hooks, and returns the exit status.
 int runProgram(Thread& thread, const Options& options);
 
 }  // namespace vm::launcher

@@ -36,7 +36,8 @@ Problem setVerification(Settings& settings, std::string_view scope) {
   return {};
 }
 
-// As on HotSpot, to verify the boot loader's classes is to verify all, whatever the other flag says.
+// As on HotSpot, verifying the boot loader's classes implies verifying all classes, whatever BytecodeVerificationRemote
+// says.
 Problem setLocalVerification(Settings& settings, std::string_view sign) {
   Verification& level = settings.verification;
   level = sign == "+" ? Verification::All : std::min(level, Verification::OutsideBootLoader);

@@ -16,9 +16,12 @@
 namespace vm::launcher {
 namespace {
 
-// However many VMs start, and even if making one fails every time, there is one attempt in this long.
+// The least time between attempts to rebuild the snapshot. It limits the cost when many VMs start together, or when
+// every attempt fails.
 constexpr int64_t kRebuildInterval = 60 * port::kNanosPerSecond;
 
+// A snapshot's classes are already loaded and linked, so it cannot serve an option that changes or observes those
+// steps.
 Problem optionThatNeedsColdBoot(const Options& options, const options::Values& values) {
   if (!options.bootPaths.appended.empty() || !options.bootPaths.patches.empty())
     return "the boot class path is changed";
@@ -39,7 +42,7 @@ Problem optionThatNeedsColdBoot(const Options& options, const options::Values& v
   return assertsInJdk ? "assertions are chosen for the JDK's classes" : Problem();
 }
 
-// Empty if the user has none.
+// Returns an empty string if the user has no cache folder.
 std::string cacheFolderPath() {
   const char* cache = port::environmentVariable("XDG_CACHE_HOME");
   const char* home = port::environmentVariable("HOME");
@@ -47,7 +50,8 @@ std::string cacheFolderPath() {
   return home != nullptr && *home == '/' ? std::string(home) + "/.cache/vitrine" : "";
 }
 
-// One for each pair of VM and JDK, so that an update replaces it.
+// The name depends only on the paths of the VM and the JDK. After either is updated in place, the new snapshot
+// therefore replaces the stale file.
 std::string cachedSnapshotName(const std::string& javaHome) {
   return fmt::format("{:016x}.snapshot", std::hash<std::string>()(port::executablePath() + '\n' + javaHome));
 }

@@ -1,12 +1,13 @@
-// Choosing between a snapshot and a cold boot.
+// -Xshare: chooses between restoring a snapshot and a cold boot, which runs all of the JDK's initialisation.
 #pragma once
 
 #include "vm/launcher/options.h"
 
 namespace vm::launcher {
 
-// Restores the snapshot beside the executable, or else the one in the user's cache. If neither is any good, it has a
-// new one made there for later runs. Gives the reason if this run must boot cold.
+// Restores the snapshot beside the executable, or else the snapshot in the user's cache. If neither file is usable, it
+// starts a background process that puts a new snapshot in the cache for later runs. Returns the reason if this run must
+// boot cold.
 Problem restoreFromSnapshot(const Options& options, const options::Values& values);
 
 // Where -Xshare:dump writes by default.

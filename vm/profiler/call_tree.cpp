@@ -2,7 +2,7 @@
 
 namespace vm::profiler {
 
-// Two threads may each add the same child. The report goes by names, and so joins them again.
+// Two threads may race to add the same child. The duplicate is harmless, because the report merges nodes by name.
 uint32_t CallTree::childOf(uint32_t parent, MethodKey method, uint32_t position, Work work) {
   std::atomic<uint32_t>& first = nodes_[parent].firstChild;
   for (uint32_t index = first; index != 0; index = nodes_[index].sibling) {
@@ -16,6 +16,7 @@ uint32_t CallTree::childOf(uint32_t parent, MethodKey method, uint32_t position,
   child.work = work;
   child.parent = parent;
   child.method = method;
+  // Push the child onto its parent's list. A failed exchange stores the current head in `sibling`, ready for the retry.
   while (!first.compare_exchange_weak(child.sibling, index)) {
   }
   return index;

@@ -45,6 +45,7 @@ class Profiler {
     ownStack = port::currentStackBounds();
   }
 
+  // Runs in a signal handler, so it must not take a lock or allocate.
   void sample(port::SignalContext& context) {
     Sample sample;
     const Thread* thread = Thread::currentOrNull();
@@ -88,7 +89,7 @@ namespace {
 VM_OPTION options::Option<std::string> kStacksPath{"-Xprof", "file=<FILE>",
                                                    "also write collapsed stacks, for a flame graph"};
 
-// The last -Xprof counts. Its text is not split at commas, so that the path may hold them.
+// Only the last -Xprof takes effect. Its text is not split at commas, so that the path may contain them.
 Problem requestProfile(options::Values& values, std::string_view text) {
   values.edit(kStacksPath).clear();
   return options::applySubOptions(values, "-Xprof", text, "");

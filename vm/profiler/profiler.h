@@ -1,4 +1,5 @@
-// -Xprof: samples all threads by processor time, and reports as the VM exits.
+// -Xprof: a sampling profiler. A timer signal interrupts threads as they use processor time, and the handler records
+// the thread's stack. The report is printed as the VM exits.
 #pragma once
 
 #include "options/values.h"

@@ -16,7 +16,7 @@ constexpr size_t kRowsShown = 20;
 
 struct WorkName {
   std::string_view inSummary;
-  std::string_view asFrame;  // empty for the work of the newest method itself
+  std::string_view asFrame;  // the pseudo-frame to show; empty if the newest method itself did the work
 };
 constexpr WorkName kWorkNames[kWorkCount] = {
     {"optimised code", ""},     {"quick code", ""},
@@ -27,13 +27,14 @@ constexpr WorkName kWorkNames[kWorkCount] = {
 
 const WorkName& nameOf(Work work) { return kWorkNames[static_cast<size_t>(work)]; }
 
-// A class file may put nearly anything in a name.
+// A class file may put nearly any character in a name, but line ends and semicolons are separators in the output.
 std::string printable(std::string text) {
   std::replace_if(
       text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == ';'; }, '?');
   return text;
 }
 
+// `position` is either a bci or the address of a decoded Instruction. Such an address is larger than any bci.
 int lineAt(const Method& method, uint32_t position) {
   if (method.access.isNative()) return -1;
   if (position < method.codeLength) return method.lineNumber(static_cast<int>(position));
@@ -47,6 +48,8 @@ int lineAt(const Method& method, uint32_t position) {
   return -1;
 }
 
+// `own` counts the samples in which a method was the newest frame, and `total` those in which it was anywhere on the
+// stack.
 struct Row {
   uint64_t own = 0;
   uint64_t total = 0;
@@ -119,10 +122,11 @@ std::string Report::summary() const {
     if (samples == 0) continue;
     all += samples;
     byWork[static_cast<size_t>(work)] += samples;
-    // A collection is the doing of everything that allocates, not of what happened to fill the heap.
+    // All allocation causes a collection, so its time is not charged to the method that happened to fill the heap.
     if (work < Work::Collector) lines[lineOf(node)].own += samples;
     methods[work < Work::Collector ? methodOf(node) : nameOf(work).asFrame].own += samples;
     std::vector<std::string_view> frames = framesOf(node);
+    // A recursive method counts only once towards its total.
     std::sort(frames.begin(), frames.end());
     frames.erase(std::unique(frames.begin(), frames.end()), frames.end());
     for (const std::string_view frame : frames) methods[frame].total += samples;

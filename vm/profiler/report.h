@@ -1,4 +1,4 @@
-// Names the frames of a call tree, and writes it out.
+// Turns the profiler's call tree into a report, with the names of methods and their line numbers.
 #pragma once
 
 #include <string>
@@ -17,12 +17,13 @@ struct Class;
 
 namespace vm::profiler {
 
-// For one thread at a time, while no class can be unloaded by another.
+// Only one thread may use a Report at a time, and no other thread may unload a class meanwhile.
 class Report {
  public:
   explicit Report(CallTree& tree) : tree_(tree) {}
 
-  // Copies the names and lines of the class's sampled frames. Frames that no class claims are "[unknown]".
+  // Copies the names and line numbers of the class's sampled frames. Call it before the class is freed. A frame that
+  // belongs to no class is reported as "[unknown]".
   void nameFramesOf(const Class& type);
 
   // Where the time went, and the hottest methods and lines.
@@ -43,11 +44,11 @@ class Report {
   void indexNewNodes();
   [[nodiscard]] std::string_view methodOf(uint32_t node) const;
   [[nodiscard]] std::string lineOf(uint32_t node) const;
-  // Oldest first.
+  // Returns the frames of the node's stack, oldest first.
   [[nodiscard]] std::vector<std::string_view> framesOf(uint32_t node) const;
 
   CallTree& tree_;
-  std::vector<Label> labels_{1};  // by node
+  std::vector<Label> labels_{1};  // indexed by node; the first label is the root's
   std::unordered_map<MethodKey, std::vector<uint32_t>> unnamed_;
   std::unordered_map<std::string, Name> names_;
 };

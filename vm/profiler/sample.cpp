@@ -18,8 +18,9 @@ void addFrames(FrameCursor frame, Sample& sample) {
   if (sample.depth == Sample::kMostFrames) sample.frames[sample.depth++] = kLostFrames;
 }
 
-// A handler gets the instruction, the slots and the thread, and passes them on in the same registers. The frame's own
-// record has the instruction only while the runtime or a callee works for it.
+// Guesses from the registers whether an interpreter handler was running. Every handler takes the instruction, the slots
+// and the thread as its first three arguments (rdi, rsi and rdx), and passes them to the next handler in the same
+// registers. The frame's own `ip` is up to date only during a call into the runtime or another method.
 void noteInterpreter(const Thread& thread, port::SignalContext& context, Sample& sample) {
   const Frame& frame = *thread.stack.frame;
   const uintptr_t instruction = context.reg(port::Register::Rdi);

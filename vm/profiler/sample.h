@@ -1,4 +1,4 @@
-// What a thread was doing when a signal interrupted it.
+// Takes one sample for the profiler: what a thread was doing when a signal interrupted it.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +19,11 @@ namespace vm::profiler {
 enum class Work : uint8_t { Optimized, Quick, Interpreted, Native, Runtime, Collector, Compiler, Other };
 constexpr size_t kWorkCount = static_cast<size_t>(Work::Other) + 1;
 
-// The low address of a Method. A signal can catch a frame half written, so it is a name and must not be followed.
+// The low address of a Method. A signal can catch a frame half written, so a key may be garbage: compare it, but never
+// dereference it.
 using MethodKey = uint32_t;
 constexpr MethodKey kNoMethod = 1;
-constexpr MethodKey kLostFrames = 2;  // stands for callers that are too many, or could not be found
+constexpr MethodKey kLostFrames = 2;  // stands for callers that were beyond kMostFrames or could not be found
 
 struct Sample {
   static constexpr size_t kMostFrames = 1024;
@@ -33,7 +34,8 @@ struct Sample {
   MethodKey frames[kMostFrames + 1];  // newest first
 };
 
-// For a signal handler on the thread itself, whose native stack is `stack`. Takes no lock and allocates nothing.
+// Call this from a signal handler on `thread` itself, whose native stack is `stack`. It takes no lock and allocates
+// nothing.
 void takeSample(const Thread& thread, port::AddressRange stack, port::SignalContext& context, Sample& sample);
 
 }  // namespace vm::profiler

@@ -1,7 +1,8 @@
-// Resuming runs phases 1 and 3 of System's initialisation again, and the few initialisers that read the process.
-// Phase 2, the module system, is what the snapshot saves. Any other class that the warm-up initialises and that
-// depends on the process must be in kUninitialized; one that depends on a property is safe, since setting that property
-// forces a cold boot.
+// Resuming reruns phases 1 and 3 of System's initialisation, and the few class initialisers that depend on the process.
+// It skips phase 2, which builds the module system, because the snapshot holds that result.
+//
+// Any other class that the warm-up initialises and that depends on the process must be listed in kUninitialized. A
+// class that depends only on a property is safe, because setting that property forces a cold boot.
 #include "vm/snapshot/resumption.h"
 
 #include <algorithm>
@@ -28,7 +29,7 @@ extern const uint8_t warmupClassEnd[];
 namespace vm {
 namespace {
 
-// Read afresh on resuming. An entry that ends in a dot stands for all that begin so.
+// Resuming reads these properties again, so setting them needs no cold boot. An entry that ends in a dot is a prefix.
 constexpr std::string_view kRereadProperties[] = {"user.",
                                                   "java.vm.",
                                                   "file.encoding",
@@ -50,25 +51,28 @@ constexpr std::string_view kRereadProperties[] = {"user.",
                                                   "https.",
                                                   "ftp."};
 
-// Classes whose names start so are saved as never initialised.
+// Classes whose names have these prefixes are saved as if they had never been initialised.
 constexpr std::string_view kUninitialized[] = {
-    // They hold native libraries, mappings or the like.
+    // These hold native resources, such as libraries and mapped files.
     "sun/nio/fs/", "sun/nio/ch/", "java/nio/Bits", "java/nio/file/FileSystems$", "jdk/internal/jimage/",
     "jdk/internal/loader/NativeLibraries$LibraryPaths", "jdk/internal/module/SystemModuleFinders$SystemImage",
-    // They depend on properties that programs commonly set at the start of `main`.
+    // These depend on properties that programs commonly set at the start of `main`.
     "java/util/Arrays$LegacyMergeSort", "sun/util/locale/provider/", "sun/util/cldr/", "sun/util/resources/",
     "sun/text/", "java/text/DecimalFormatSymbols", "java/util/Formatter"};
-// For the last of those reasons, but without its nested classes, of which the snapshot has instances.
+// This class also depends on such properties. Its nested classes must stay initialised, because the snapshot holds
+// instances of them.
 constexpr std::string_view kUninitializedAlone = "java/util/ResourceBundle";
 
-// The natives by which the JDK's libraries cache JNI ids and bind other natives.
+// The natives with which the JDK's libraries cache JNI ids and register other natives. A snapshot does not save the
+// libraries' memory, so resuming calls these again.
 VM_PERSISTENT std::span<Method*> librarySetUps;
 
 Result<> initializeAgain(Thread& thread, KnownMethod initializer) {
   return call(thread, initializer.in(*initializer.holder().ifLoaded()));
 }
 
-// The JDK's own list of what most programs load. These are not initialised, so they cannot depend on the process.
+// Loads and links the classes in the JDK's own list of those that most programs use. They are not initialised, so they
+// cannot depend on the process.
 Result<> preloadCommonClasses(Thread& thread, const std::string& javaHome) {
   std::string list = port::readFile(javaHome + "/lib/classlist").value_or("");
   for (size_t start = 0, end = 0; (end = list.find('\n', start)) != std::string::npos; start = end + 1) {
@@ -84,7 +88,7 @@ Result<> warmUp(Thread& thread) {
       *TRY(defineClass(thread, {.loader = &bootLoader(), .name = nullptr, .bytes = bytes, .source = "the VM"}));
   TRY(initializeClass(thread, warmup));
   TRY(call(thread, *warmup.declaredMethod(intern("run"), intern("()V"))));
-  // It stays, to keep what it linked alive, but neither it nor its unnamed package may be found.
+  // The class stays loaded, to keep alive what it has linked. Programs must not find the class or its unnamed package.
   {
     Loader& loader = bootLoader();
     port::LockGuard guard(loader.lock);
@@ -97,7 +101,7 @@ Result<> warmUp(Thread& thread) {
 bool isSavedUninitialized(const Class& type) {
   auto isPrefix = [&](std::string_view prefix) { return type.name->text().starts_with(prefix); };
   if (type.name->text() == kUninitializedAlone) return true;
-  // Their lambdas have no state, and linked call sites keep instances of them.
+  // Leave the lambdas of those classes initialised. They have no state, and linked call sites keep instances of them.
   return !type.isHidden && std::any_of(std::begin(kUninitialized), std::end(kUninitialized), isPrefix);
 }
 
@@ -121,7 +125,7 @@ void recordLibrarySetUps() {
   librarySetUps = bootLoader().arena.copy<Method*>(found);
 }
 
-// Undoes what makes the phases refuse to run twice, and drops what they will make anew.
+// Clears the fields that make System's phases refuse to run twice, and the values that resuming will compute again.
 Result<> rewindPhases(Thread& thread) {
   Handle<Object> self(&thread.javaThread);
   TRY(known::ThreadGroup::remove.call(thread, thread.hold(known::Thread::group.get(self)), self));
@@ -136,9 +140,10 @@ Result<> rewindPhases(Thread& thread) {
   return {};
 }
 
-// Their initialisers make singletons too, and so cannot simply run again.
+// The salt varies the iteration order of Set.of and Map.of from run to run. These classes' initialisers also make
+// singletons, so they cannot simply run again.
 void renewCollectionConstants() {
-  constexpr uint64_t kScrambler = 0x9e3779b97f4a7c15;
+  constexpr uint64_t kScrambler = 0x9e3779b97f4a7c15;  // 2^64 divided by the golden ratio, as in Fibonacci hashing
   auto salt = static_cast<int64_t>(static_cast<uint64_t>(port::monotonicNanos()) * kScrambler >> 32);
   known::ImmutableCollections::salt.setStatic(salt);
   known::ImmutableCollections::reverse.setStatic((salt & 1) == 0);
@@ -181,7 +186,8 @@ Result<> resumeJdk(Thread& thread) {
   Ref<Object> locale = TRY(known::Locale::initDefault.call<Ref<Object>>(thread));
   known::Locale::defaultLocale.setStatic(locale);
   TRY(renewClassPath(thread));
-  TRY(known::VM::setInitLevel.call(thread, 2));
+  constexpr int32_t kModuleSystemInitialized = 2;  // the level that phase 2 would have set
+  TRY(known::VM::setInitLevel.call(thread, int32_t{kModuleSystemInitialized}));
   TRY(startDeferredThreads(thread));
   return known::System::initPhase3.call(thread);
 }
@@ -203,7 +209,7 @@ bool needsColdBoot(std::string_view property, std::string_view namesInUse) {
   for (std::string_view reread : kRereadProperties) {
     if (reread.ends_with('.') ? property.starts_with(reread) : property == reread) return false;
   }
-  // The module options are numbered, so their names are no literals.
+  // The JDK builds the names of the numbered module properties at run time, so they are not among the literals.
   return property.starts_with("jdk.module.") ||
          namesInUse.find(fmt::format("\n{}\n", property)) != std::string_view::npos;
 }

@@ -1,4 +1,5 @@
-// The JDK's side of a snapshot: warming it up beforehand, and redoing what belongs to the process afterwards.
+// The JDK's side of a snapshot: warms up the JDK before it is saved, and redoes the initialisation that depends on the
+// process after it is restored.
 #pragma once
 
 #include <string>
@@ -8,13 +9,15 @@
 
 namespace vm {
 
-// Boots, with the JDK's threads left unstarted, and warms up.
+// Boots the JDK without starting its threads, warms it up, and drops the state that belongs to this process.
 Result<> prepareJdkForSnapshot(Thread& thread, const std::string& javaHome);
+// Takes the place of bootJdk after a snapshot has been restored.
 Result<> resumeJdk(Thread& thread);
 
-// Each on a line of its own: all the string literals that have been used and look like the name of a property.
+// Lists, one to a line, every interned string that looks like the name of a property. A string literal is interned when
+// code first uses it, so the list includes the properties that the saved code has read by a literal name.
 std::string propertyNamesInUse();
-// Whether the JDK, as it was saved, may have acted on the absence of this property.
+// Whether setting this property rules out the snapshot, because the saved JDK may have acted on the property's absence.
 bool needsColdBoot(std::string_view property, std::string_view namesInUse);
 
 }  // namespace vm

@@ -1,5 +1,5 @@
-// The file is a Header, parts that are read, and then two runs of pages that are mapped. It is only a cache,
-// tied to one executable, so the layout has no version.
+// The file holds a Header, the parts that restoring reads, and then two page-aligned parts that restoring maps: the
+// metadata and the heap. The file is only a cache for one executable, so its layout has no version number.
 #include "vm/snapshot/snapshot.h"
 
 #include "gc/policies/heap_image.h"
@@ -33,6 +33,7 @@ struct Header {
   Extent parts[PartCount];
 };
 
+// Identifies the VM's build and the JDK. A snapshot is used only if both are unchanged.
 std::string identityOf(const std::string& javaHome) {
   std::string identity = fmt::format("vitrine {} {}", port::executableBuildId(), javaHome);
   for (const char* file : {"/lib/modules", "/lib/libjava.so"}) {
@@ -42,7 +43,8 @@ std::string identityOf(const std::string& javaHome) {
   return identity;
 }
 
-// What belongs to this process: native code addresses, and whether calls are counted for a compiler.
+// Clears the state that is valid only in this process: the addresses of native functions, and each method's entry,
+// which depends on whether calls are counted for a compiler.
 void forgetProcessState(Class& type) {
   for (Method& method : type.methods) {
     method.jni = {};

@@ -1,4 +1,5 @@
-// A booted VM in a file: the metadata, the heap and the VM_PERSISTENT globals, each to be put back at its address.
+// Saves a booted VM in a file, and restores it. A snapshot holds the metadata, the heap and the VM_PERSISTENT globals.
+// Each is restored at the address that it had, so no pointer needs relocating.
 #pragma once
 
 #include <optional>
@@ -12,15 +13,16 @@
 
 namespace vm {
 
-// After prepareJdkForSnapshot. The VM cannot run Java code afterwards.
+// Call this after prepareJdkForSnapshot. The VM cannot run Java code afterwards.
 Problem saveSnapshot(Thread& thread, const std::string& javaHome, const std::string& path);
 
 struct RestoreOutcome {
-  Problem problem;  // if there is one, nothing has changed
-  bool isFileAtFault = false;
+  Problem problem;             // if there is a problem, the VM's state has not been changed
+  bool isFileAtFault = false;  // the file is missing or unusable, so a new snapshot could help
 };
 
-// When the heap exists, but no thread or metadata yet. resumeJdk then takes the place of bootJdk.
+// Call this after the heap has been created, but before any thread or metadata exists. resumeJdk then takes the place
+// of bootJdk.
 RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Property> properties,
                                const OrProblem<port::ImageFile>& file, const std::string& path);
 

@@ -10,7 +10,8 @@
 namespace vm {
 namespace {
 
-// The class that an instruction initialises, if that is known.
+// Returns the class whose initialisation the instruction triggers (JVMS 5.5), or null if there is none or the
+// instruction is unresolved.
 const Class* initializedBy(Method& method, const Bytecode& at) {
   if (at.op() == Op::New) return peekClass(*method.holder, at.poolIndex());
   if (at.op() == Op::Getstatic || at.op() == Op::Putstatic) {
@@ -21,7 +22,8 @@ const Class* initializedBy(Method& method, const Bytecode& at) {
   return target ? target->method->holder.get() : nullptr;
 }
 
-// Quickened instructions no longer test for initialisation, so a method that has any such is decoded afresh.
+// A quickened instruction no longer tests whether its class is initialised. A method that has such an instruction for a
+// chosen class must therefore be decoded again.
 void forgetQuickening(Method& method, FunctionRef<bool(const Class&)> isChosen) {
   for (Bytecode at(method.code(), 0); method.decoded != nullptr && !at.atEnd(); at = at.next()) {
     const Class* needed = initializedBy(method, at);

@@ -1,3 +1,4 @@
+// Undoes the initialisation of classes, so that a process that restores the snapshot initialises them for itself.
 #pragma once
 
 #include "vm/model/class.h"
@@ -6,8 +7,9 @@
 
 namespace vm {
 
-// Takes classes back to the state of being linked, with no compiler and no other thread running, and collects.
-// It ends the process if an instance of one is left, since that would outlive its statics.
+// Returns the chosen classes to the Linked state, clears their static fields, and collects garbage. No compiler or
+// other thread may be running. It ends the process if an instance of a chosen class survives, because the instance's
+// methods would find the static fields cleared.
 void uninitializeClasses(Thread& thread, FunctionRef<bool(const Class&)> isChosen);
 
 }  // namespace vm

@@ -1,3 +1,4 @@
+// Tests that Arena and TentativeArena zero, free and reuse metadata memory.
 #include "vm/support/arena.h"
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Tests descriptors, bytecode decoding, symbol maps and the lifetime of symbols.
 #include <gtest/gtest.h>
 
 #include <string>
@@ -27,7 +28,7 @@ TEST(Descriptor, RefusesMalformedText) {
 }
 
 TEST(Bytecode, HidesShortAndWideForms) {
-  const uint8_t code[] = {0x2c, 0xc4, 0x84, 0x01, 0x00, 0xff, 0xfe};
+  const uint8_t code[] = {0x2c, 0xc4, 0x84, 0x01, 0x00, 0xff, 0xfe};  // aload_2; wide iinc 256, -2
   Bytecode load(code, 0);
   EXPECT_EQ(load.op(), Op::Aload);
   EXPECT_EQ(load.local(), 2);
@@ -39,6 +40,7 @@ TEST(Bytecode, HidesShortAndWideForms) {
 }
 
 TEST(Bytecode, ASwitchOverEveryIntIsNotWellFormed) {
+  // A tableswitch from INT_MIN to INT_MAX, whose number of cases overflows 32 bits.
   const uint8_t code[] = {0xaa, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7f, 0xff, 0xff, 0xff};
   EXPECT_FALSE(Bytecode(code, 0).isWellFormed());
 }

@@ -1,4 +1,4 @@
-// Walks stacks that are built by hand, with no interpreter, compiler or heap.
+// Tests the stack cursors on stacks that the tests build themselves, with no interpreter, compiler or heap.
 #include "vm/stack/frame_cursor.h"
 
 #include <gtest/gtest.h>
@@ -18,9 +18,9 @@ using Names = std::vector<std::string>;
 
 constexpr uint32_t kPrologueBytes = 4;
 constexpr uint32_t kCallOffset = 16;  // the return address of the call at each compiled method's only site
-constexpr uint32_t kLeafOffset = 8;   // of a call from no site
+constexpr uint32_t kLeafOffset = 8;   // the return address of a leaf call, which has no site
 constexpr uint32_t kCodeBytes = 32;
-constexpr uint32_t kFrameWords = 2;  // of a compiled frame: a compressed reference, then an int
+constexpr uint32_t kFrameWords = 2;  // a compiled frame holds a compressed reference and then an int
 
 struct RootCollector final : gc::SlotVisitor {
   void visit(gc::Object*& slot) override { slots.push_back(&slot); }
@@ -97,8 +97,9 @@ class FrameCursorTest : public testing::Test {
   }
   void pushEntryStub() { pushWord(port::kCodeCacheRange.start); }
 
-  // Its scopes are given outermost first, and stand at the bcis 10, 11 and so on. Each has both words of the frame as
-  // its locals, and the innermost has locked the reference. Gives the frame's words.
+  // Pushes a compiled frame and returns its words. `scopes` names the method and those inlined into it, outermost
+  // first, which are at the bcis 10, 11 and so on. Each scope has both words of the frame as its locals, and the
+  // innermost scope has locked the reference.
   uintptr_t* pushCompiled(std::initializer_list<const char*> scopes, uint32_t returnOffset = kCallOffset) {
     CompiledMethod& method = code.emplace_back();
     StreamWriter stream;

@@ -1,5 +1,5 @@
-// An event with a field named `nanos` becomes a slice that ends as it fires. A call becomes a slice from its entry to
-// its exit, and anything else an instant.
+// An event with a field named `nanos` becomes a slice that ends when the event fires (phase "X"). A method call becomes
+// a slice from its entry to its exit (phases "B" and "E"). Any other event becomes an instant (phase "i").
 #include "vm/trace/chrome_trace.h"
 
 #include <fmt/core.h>
@@ -22,7 +22,7 @@ std::string metadata(const char* kind, int32_t thread, std::string_view name) {
                      kind, port::escapeJson(name));
 }
 
-// "Compilation Main.run()V" for a CompilationEnded.
+// The label that the viewer shows. For example, a CompilationEnded gives "Compilation Main.run()V".
 std::string titleOf(const Record& record, bool isCall) {
   constexpr std::string_view kEnded = "Ended";
   std::string title = record.type.name;
@@ -52,8 +52,8 @@ ChromeTrace::ChromeTrace(port::OutputFile file, std::string path) : file_(std::m
   file_.append("[\n" + metadata("process_name", 0, "vm " + process.command));
 }
 
-// Each slice is recorded a little late, so an inner one may seem to start before its outer one. Viewers need them to
-// nest, so the outer one is widened.
+// Each slice is recorded a little after it ends, so an inner slice may seem to start before the slice that contains it.
+// Viewers need slices to nest, so this moves the outer slice's start back, and returns the new start.
 int64_t ChromeTrace::nestedStart(Track& track, Slice slice) {
   constexpr size_t kMostRemembered = 256;
   for (; !track.slices.empty() && track.slices.back().end > slice.start; track.slices.pop_back())

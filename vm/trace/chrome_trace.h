@@ -1,4 +1,5 @@
-// Records as the JSON array of the Trace Event Format, which Perfetto and Chrome open.
+// Writes trace records as a JSON array in the Trace Event Format, which Perfetto and Chrome open. The viewer draws a
+// track for each thread, and a slice on the track for each interval of time.
 #pragma once
 
 #include <deque>
@@ -23,7 +24,7 @@ class ChromeTrace {
   };
   struct Track {
     std::string threadName;
-    std::deque<Slice> slices;  // the latest that are in no other
+    std::deque<Slice> slices;  // the most recent slices that no other slice contains
   };
 
   static int64_t nestedStart(Track& track, Slice slice);

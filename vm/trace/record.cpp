@@ -16,8 +16,10 @@ namespace {
 
 using hooks::FieldKind;
 
-// No destructor: a thread that JNI detaches as it exits makes its last records after those have run.
-constinit thread_local char startingName[128] = {};
+constexpr size_t kNameBytes = 128;
+// This is a plain array so that it has no destructor. A thread that JNI detaches as it exits makes its last records
+// after the destructors of thread-local variables have run.
+constinit thread_local char startingName[kNameBytes] = {};
 
 const char* nameOfThisThread() {
   const Thread* thread = Thread::currentOrNull();
@@ -68,7 +70,7 @@ Record::Record(const hooks::EventType& type, const void* event)
   }
 }
 
-// Names may hold anything, so they are escaped to keep a record on its line.
+// A name may contain any character, so values are escaped to keep each record on one line.
 std::string Record::fieldsText() const {
   std::string text;
   for (const Field& field : fields) {

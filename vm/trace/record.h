@@ -1,4 +1,4 @@
-// One firing of any event, with its fields as text.
+// A trace record: one firing of any event, with its fields converted to text.
 #pragma once
 
 #include <string>
@@ -16,7 +16,8 @@ struct Record {
     std::string text;
   };
 
-  // On the firing thread. Empty texts are left out, and so is that thread itself.
+  // Call this on the thread that fires the event. It leaves out fields whose text is empty, and a field that names the
+  // firing thread.
   Record(const hooks::EventType& type, const void* event);
 
   template <typename Event>
@@ -29,11 +30,12 @@ struct Record {
   const hooks::EventType& type;
   int64_t uptimeNanos;
   int32_t osThread;
-  const char* threadName;  // empty if the thread is older than the trace
+  const char* threadName;  // empty if the thread started before the trace did
   std::vector<Field> fields;
 };
 
-// A Java thread's name cannot be read in the middle of a collection, so records use this one.
+// Saves a copy of the current thread's name for its records. The name in the java.lang.Thread cannot be read in the
+// middle of a collection.
 void nameThisThread(const char* name);
 
 }  // namespace vm::trace

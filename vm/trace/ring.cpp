@@ -34,6 +34,7 @@ void release(TraceRing* ring) {
 
 constinit thread_local bool hasLeaseEnded = false;
 
+// Gives a thread's ring back when the thread exits.
 struct RingLease {
   TraceRing* ring;
 
@@ -55,7 +56,8 @@ void append(TraceRing* ring, std::string_view line) {
 }  // namespace
 
 void appendToRing(std::string_view line, size_t capacity) {
-  // A thread that JNI detaches as it exits makes records after its destructors have run.
+  // A thread that JNI detaches as it exits makes records after its thread-local lease has been destroyed. It borrows a
+  // ring for each such record.
   if (hasLeaseEnded) return append(RingLease{takeRing(capacity)}.ring, line);
   thread_local RingLease lease{takeRing(capacity)};
   append(lease.ring, line);

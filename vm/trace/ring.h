@@ -1,4 +1,4 @@
-// Each thread's latest records, kept in memory for the inspector to find in a core.
+// Keeps each thread's latest trace records in a ring buffer, where the inspector can find them in a core file.
 #pragma once
 
 #include <cstdint>
@@ -8,13 +8,13 @@ namespace vm {
 
 struct TraceRing {
   TraceRing* next;
-  char* text;  // lines; byte N of all that was written is at N % capacity
+  char* text;  // lines of text; the Nth byte ever written is at N % capacity
   uint64_t capacity;
   uint64_t written;
-  bool isInUse;  // a new thread goes on in the ring of one that has ended
+  bool isInUse;  // false once the thread has ended, so that a new thread can reuse the ring
 };
 
-// `capacity` counts only if the thread has no ring yet.
+// Appends to the current thread's ring. `capacity` is used only if a new ring must be allocated.
 void appendToRing(std::string_view line, size_t capacity);
 
 }  // namespace vm

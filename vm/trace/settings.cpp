@@ -29,6 +29,7 @@ Problem addEvents(Settings& settings, std::string_view patterns) {
   for (const std::string& pattern : splitAt('+', patterns)) {
     bool isKnown = false;
     for (const hooks::EventType& type : hooks::eventTypes()) {
+      // Every record fires TraceRecorded, so tracing that event would recurse for ever.
       if (type.name == std::string_view("TraceRecorded")) continue;
       if (pattern != type.topic && !matchesPattern(pattern, type.name)) continue;
       isKnown = true;

@@ -1,4 +1,4 @@
-// What one -Xtrace option asks for.
+// The settings of one trace, as an -Xtrace option or an agent gives them.
 #pragma once
 
 #include <optional>

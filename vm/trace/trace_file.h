@@ -13,7 +13,7 @@ class TraceFile {
   TraceFile(port::OutputFile file, std::string path) : file_(std::move(file)), path_(std::move(path)) {}
 
   void append(std::string_view text);
-  // Writes the last text, and drops whatever comes later.
+  // Writes the buffer and then `ending`. Text that is appended afterwards is dropped.
   void close(std::string_view ending = {});
 
  private:

@@ -51,7 +51,7 @@ class Tracer {
           .keepForever();
     }
     for (const hooks::EventType* type : settings_.events) type->channel->add(new EventListener(*this, *type));
-    // The first agent hears of the exit last.
+    // VmExiting calls kFirstAgent's listeners last, so the files close after the exit has been recorded.
     Hooks::on<hooks::VmExiting>([this](const auto&) { closeFiles(); }, hooks::kFirstAgent).keepForever();
   }
 
@@ -108,7 +108,8 @@ Problem start(Settings settings) {
   if (!settings.chromePath.empty() && settings.printPath == settings.chromePath)
     return "print and chrome need a file each";
   for (const hooks::EventType* type : settings.events) {
-    // An event that fires once is disabled when it has, which is no reason to refuse the others.
+    // An event of the topic "process" may fire only once, and is disabled afterwards. That is no reason to refuse the
+    // trace.
     if (!type->channel->isEnabled() && type->topic != std::string_view("process"))
       return fmt::format("the event {} is disabled", type->name);
   }

@@ -5,7 +5,7 @@
 
 namespace vm::trace {
 
-// The trace lasts as long as the process.
+// Starts a trace, which lasts as long as the process.
 Problem start(Settings settings);
 
 }  // namespace vm::trace

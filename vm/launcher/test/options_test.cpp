@@ -1,3 +1,4 @@
+// Tests the parsing of the command line, environment variables and argument files, without starting a VM.
 #include <gtest/gtest.h>
 
 #include "gc/settings.h"
