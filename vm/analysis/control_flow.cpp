@@ -1,3 +1,5 @@
+// Two forward data-flow analyses, each with a worklist of blocks. ControlFlow finds the depths of the operand stack and
+// of the locks, and visits each block once. SlotFlow finds the type of each slot, and iterates to a fixed point.
 #include "vm/analysis/control_flow.h"
 
 #include <algorithm>
@@ -31,8 +33,11 @@ int monitorEffectOf(const Bytecode& at) {
   return at.rawOp() == Op::Monitorenter ? 1 : at.rawOp() == Op::Monitorexit ? -1 : 0;
 }
 
-// A slot holds a kind of value at a merge only if it does on every path. Verified code cannot use it otherwise.
-// A Cell is a Type as slotTypesAt gives it, or for the collector just a bool that tells whether that is Reference.
+// Finds the type of each local and stack slot. Where paths merge, a slot keeps its type only if all paths agree on it.
+// Otherwise it becomes kNothing, which is safe because verified code cannot read such a slot.
+//
+// A Cell is a Type as slotTypesAt gives it. For the collector it is just a bool that says whether the slot is a
+// reference.
 template <typename Cell>
 class SlotFlow {
  public:
@@ -102,6 +107,7 @@ class SlotFlow {
     State state = entries_[index].state;
     for (Bytecode at(method_.code(), block.start); at.bci() < block.end; at = at.next()) {
       flow_.forEachHandlerOf(at, [&](const ExceptionHandler& handler) {
+        // A handler starts with the same locals, and with only the exception on the stack.
         State caught(state.begin(), state.begin() + method_.maxLocals);
         pushValue(caught, 1, true);
         merge(handler.handler, caught);
@@ -191,6 +197,8 @@ int ControlFlow::indexOfBlockAt(int bci) const {
   return static_cast<int>(after - blocks_.begin()) - 1;
 }
 
+// Records the depths at the start of a block. Verified code has the same stack depth on every path (JVMS 4.9.2), but
+// nothing forces it to hold the same number of locks.
 void ControlFlow::reach(int bci, int stackDepth, int monitorDepth) {
   int index = indexOfBlockAt(bci);
   BasicBlock& block = blocks_[index];

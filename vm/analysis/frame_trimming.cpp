@@ -1,3 +1,4 @@
+// Only the operands of wide instructions are renumbered, so every instruction keeps its length.
 #include "vm/analysis/frame_trimming.h"
 
 #include <algorithm>
@@ -10,7 +11,8 @@
 namespace vm {
 namespace {
 
-// The arguments, and all that an instruction can reach without `wide`: a long in local 255 ends in local 256.
+// These locals keep their numbers. They include the arguments, and every local that an instruction can name without
+// wide: a long in local 255 ends in local 256.
 constexpr int kLocalsThatStay = 257;
 
 int deepestStack(const Method& method, const ControlFlow& flow) {
@@ -28,7 +30,7 @@ int deepestStack(const Method& method, const ControlFlow& flow) {
   return deepest;
 }
 
-// Rising, so that the halves of a long or double stay next to each other.
+// Returns the original numbers in ascending order, so that the halves of a long or double stay adjacent.
 std::vector<uint16_t> localsToKeep(const Method& method) {
   std::vector<bool> isUsed(method.maxLocals);
   for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {

@@ -1,5 +1,5 @@
-// A data-flow pass finds the instruction that produced each stack slot. The message then spells out the expression
-// that gave the null, in the words that Java programmers know from the JDK.
+// A data-flow analysis finds the source of each stack slot, which is the instruction that produced it. The message then
+// follows the sources backwards to spell out the expression that gave the null, in HotSpot's words.
 #include "vm/analysis/null_pointer_message.h"
 
 #include <algorithm>
@@ -14,22 +14,23 @@ namespace vm {
 namespace {
 
 constexpr int kUnknown = -1;
+// How many levels of an expression such as a.b.c are shown.
 constexpr int kMaxDetail = 5;
 // Code that duplicates its operands can make an expression far longer than itself. Past this many parts, which is more
 // than a method has instructions, the rest is left out.
 constexpr int kMostParts = 1 << 16;
 
-// Later locals are never taken for parameters, so stores to them need no record.
+// Stores are tracked in a 64-bit mask. A local beyond it is never described as a parameter.
 constexpr int kTrackedLocals = 64;
 
 uint64_t bitOf(int local) { return local < kTrackedLocals ? uint64_t{1} << local : 0; }
 
 struct Sources {
   std::vector<int> stack;      // the bci that produced each slot
-  uint64_t writtenLocals = 0;  // those that may no longer hold their parameter
+  uint64_t writtenLocals = 0;  // a mask of the locals that may no longer hold their parameter
 };
 
-// What an instruction finds: the bcis that produced the first and the last of its operands.
+// The state at one instruction: the bcis that produced its first and last operand slots.
 struct Operands {
   int first = kUnknown;
   int last = kUnknown;
@@ -62,7 +63,8 @@ class SourceFlow {
     if (flow_.blocks()[block].isHandler) incoming.stack = {kUnknown};
     auto [entry, changed] = entries_.try_emplace(bci, incoming);
     Sources& known = entry->second;
-    // As on the JDK's own VM, a parameter keeps its name up to the first assignment in the text of a loop.
+    // Stores do not flow along back edges. As on HotSpot, a parameter that a loop assigns is still described as a
+    // parameter in the code before the assignment.
     if (isBackward) incoming.writtenLocals = 0;
     changed |= (incoming.writtenLocals & ~known.writtenLocals) != 0;
     known.writtenLocals |= incoming.writtenLocals;
@@ -73,6 +75,7 @@ class SourceFlow {
   }
 
   void step(const Bytecode& at, Sources& sources) {
+    // A cast leaves its operand in place, so the source stays the same.
     if (at.op() == Op::Checkcast) return;
     auto [pops, pushes] = stackEffectOf(at, method_.pool());
     if (isBetween(at.op(), Op::Istore, Op::Astore)) sources.writtenLocals |= bitOf(at.local());
@@ -135,7 +138,9 @@ class Explainer {
   [[nodiscard]] std::string failedAction(const Bytecode& at) const {
     Op op = at.op();
     auto element = [&](Op first) {
-      return op == offsetOp(first, 5) ? "byte/boolean" : keywordOf(kOpcodeTypes[distance(first, op)]);
+      // baload and bastore serve both byte and boolean arrays.
+      return op == offsetOp(first, distance(Op::Iaload, Op::Baload)) ? "byte/boolean"
+                                                                     : keywordOf(kOpcodeTypes[distance(first, op)]);
     };
     if (isBetween(op, Op::Iaload, Op::Saload)) return fmt::format("Cannot load from {} array", element(Op::Iaload));
     if (isBetween(op, Op::Iastore, Op::Sastore)) return fmt::format("Cannot store to {} array", element(Op::Iastore));
@@ -163,6 +168,7 @@ class Explainer {
     if (method_.originalBcis != nullptr) bci = method_.originalBcis.get()[bci];
     ByteReader in(method_.codeAttributes.find(pool_, "LocalVariableTable").value_or(Bytes()));
     for (int left = in.u2(); left > 0; --left) {
+      // A row has five two-byte items: start, length, name, descriptor and slot (JVMS 4.7.13).
       const uint8_t* row = in.take(10).data();
       if (readU2(row + 8) == local && readU2(row) <= bci && bci <= readU2(row) + readU2(row + 2))
         return std::string(pool_.text(readU2(row + 4)));
@@ -191,7 +197,7 @@ class Explainer {
     return op == Op::Iaload || op == Op::Aaload;
   }
 
-  // The value that the instruction at `source` produced. Empty if it cannot be told.
+  // Describes the value that the instruction at `source` produced. The result is empty if that is not possible.
   std::string describe(int source, uint64_t writtenLocals, int detail) {
     if (detail == 0 || source == kUnknown || --partsLeft_ < 0) return {};
     if (isElementLoad(source)) return describeElement(source, detail);
@@ -209,7 +215,8 @@ class Explainer {
     return object.append(object.empty() ? "" : ".").append(memberName(at));
   }
 
-  // An index costs no detail, so a[b[c[...]]] may be thousands deep. A loop follows it, where recursion would overflow.
+  // An index does not count against `detail`, so a[b[c[...]]] may be nested thousands deep. Recursion could overflow
+  // the native stack, so a loop follows the indexes.
   std::string describeElement(int source, int detail) {
     std::string text;
     size_t depth = 0;

@@ -1,5 +1,13 @@
-// An instruction is copied once for each context in which it can run, where a context is the chain of jsr
-// instructions under way. Then jsr is `aconst_null; goto`, and ret a goto to the instruction after its jsr.
+// Each instruction is copied once for each context in which it can run. A context is the chain of jsr instructions that
+// have not yet returned, and context 0 is the method's main body.
+//
+//      jsr S                   aconst_null; goto S'
+//   R: ...                 R:  ...
+//   S: astore 1     =>     S': astore 1
+//      ret 1                   goto R
+//
+// The null stands in for the return address, so the subroutine's own code needs no change. Every jump becomes a goto_w,
+// because the copies may be too far apart for a 16-bit offset.
 #include "vm/analysis/subroutines.h"
 
 #include <map>
@@ -28,6 +36,7 @@ class SubroutineInliner {
       if (at(place.bci).atEnd()) return "control falls off the end of the code";
       followSuccessors(place);
     }
+    // A jsr that is reached only from inside the subroutine that it calls is recursive, which JVMS 4.9.2 forbids.
     for (auto [jsrBci, isEverOutside] : callsFromOutside_) {
       if (!isEverOutside) return "a subroutine calls itself";
     }
@@ -55,6 +64,7 @@ class SubroutineInliner {
 
  private:
   static constexpr int kNone = -1;
+  // Bounds the time that a hostile method can take.
   static constexpr size_t kMostHandlerTests = size_t{1} << 25;
 
   struct Context {
@@ -64,6 +74,7 @@ class SubroutineInliner {
     int returnLocal = kNone;  // where the subroutine stores its return address
   };
 
+  // One copy of an instruction.
   struct Place {
     int context;
     int bci;
@@ -76,7 +87,8 @@ class SubroutineInliner {
     if (copies_.emplace(place, 0).second) worklist_.push_back(place);
   }
 
-  // Compilers store the address at once. This also looks past a few instructions that leave it alone.
+  // Finds the local in which the subroutine at `entry` stores its return address, or kNone. Compilers store the address
+  // at once, but this also looks past a few instructions that leave the address on the stack.
   [[nodiscard]] int returnLocalOf(int entry) const {
     constexpr int kMostInstructions = 32;
     int slotsAbove = 0;
@@ -95,7 +107,8 @@ class SubroutineInliner {
     auto [known, isNew] = callees_.emplace(jsr, kNone);
     int entry = at(jsr.bci).target();
     if (isNew) {
-      // Coming back to an entry, by a jsr that is also reached from outside, means that it was left by a jump.
+      // If the same subroutine is already in the chain, assume that it was left by a jump and not by a ret, and drop it
+      // from the chain. That keeps the number of contexts finite. run() refuses the method if this is real recursion.
       int caller = jsr.context;
       for (int outer = caller; outer > 0; outer = contexts_[outer].caller) {
         if (contexts_[outer].entry == entry) caller = contexts_[outer].caller;
@@ -113,7 +126,8 @@ class SubroutineInliner {
     return context;
   }
 
-  // A ret may leave several subroutines at once. The verifier checks this choice against the address itself.
+  // Chooses where a ret goes. A ret may leave several nested subroutines at once, so this looks for the one that stored
+  // its address in the ret's local. The choice is a guess, which verifier/inference.cpp checks against the address.
   [[nodiscard]] Place returnPointOf(Place ret) const {
     int context = innermostWithReturnLocal(ret.context, at(ret.bci).local());
     if (context == 0) context = innermostWithReturnLocal(ret.context, kNone);
@@ -122,7 +136,8 @@ class SubroutineInliner {
     return {contexts_[context].caller, at(contexts_[context].jsrBci).nextBci()};
   }
 
-  // A handler that also covers the jsr belongs to the caller.
+  // Chooses the copy of a handler. A handler that also covers the jsr belongs to the caller's context, since an
+  // exception that reaches it has left the subroutine.
   Place handlerFor(int context, const ExceptionHandler& handler) {
     for (; context > 0 && handler.covers(contexts_[context].jsrBci); ++handlerTests_)
       context = contexts_[context].caller;
@@ -174,8 +189,9 @@ class SubroutineInliner {
         put(Op::AconstNull);
         return emitJump(calleeOf(place));
       case Flow::Branch: {
+        // `if (c) goto T` becomes `if (!c) skip; goto_w T`. Opposite conditions are adjacent opcodes.
         Op first = code.op() >= Op::Ifnull ? Op::Ifnull : Op::Ifeq;
-        put(offsetOp(first, distance(first, code.op()) ^ 1));  // the opposite condition
+        put(offsetOp(first, distance(first, code.op()) ^ 1));
         put(kBranchAndJumpBytes, 2);
         return emitJump({place.context, code.target()});
       }
@@ -188,6 +204,8 @@ class SubroutineInliner {
     }
   }
 
+  // Gives each handler one row for each context that has code in its range. The rows keep their order, which decides
+  // the handler that wins (JVMS 2.10). Returns false if there are too many.
   bool copyHandlers() {
     for (const ExceptionHandler& handler : method_.handlers()) {
       for (int context = 0; context < static_cast<int>(contexts_.size()); ++context) {
@@ -205,10 +223,10 @@ class SubroutineInliner {
 
   const Method& method_;
   std::vector<Context> contexts_;
-  std::map<Place, int> callees_;
-  std::map<Place, int> contextsByCall_;
-  std::map<int, bool> callsFromOutside_;
-  std::map<Place, int> copies_;  // and where each starts in the new code
+  std::map<Place, int> callees_;          // for each copy of a jsr, the context that it enters
+  std::map<Place, int> contextsByCall_;   // the same, keyed by the caller's context after calleeOf has shortened it
+  std::map<int, bool> callsFromOutside_;  // by the bci of a jsr: whether it is reached from outside its subroutine
+  std::map<Place, int> copies_;           // the reachable copies, with the bci of each in the new code
   std::vector<Place> worklist_;
   std::vector<uint8_t> code_;
   std::vector<uint16_t> originalBcis_;

@@ -8,7 +8,7 @@
 namespace vm {
 namespace {
 
-// In order of class name. Filled before any thread but the first exists.
+// Sorted by class name. The table needs no lock, because it is filled before a second thread exists.
 std::vector<NativeTable::Binding>& table() {
   static auto* bindings = new std::vector<NativeTable::Binding>;
   return *bindings;
@@ -64,6 +64,7 @@ bool NativeTable::matches(const Binding& binding, const Method& method) {
 }
 
 void NativeTable::bindMethodsOf(Class& type) {
+  // The class's bindings are adjacent, so walk back from the last of them.
   for (auto binding = firstAfter(type.name->text());
        binding != table().begin() && type.name->is((--binding)->className);) {
     for (Method& method : type.methods) {

@@ -2,10 +2,13 @@
 
 namespace vm {
 
+constexpr int kSwitchWordBytes = 4;
+
 int Bytecode::varyingLength() const {
+  // wide is followed by an opcode and a two-byte local, and for iinc also by a two-byte increment.
   if (rawOp() == Op::Wide) return op() == Op::Iinc ? 6 : 4;
   int words = rawOp() == Op::Tableswitch ? 3 + caseCount() : 2 + 2 * caseCount();
-  return switchStart() + 4 * words - bci_;
+  return switchStart() + kSwitchWordBytes * words - bci_;
 }
 
 int Bytecode::local() const {
@@ -26,11 +29,12 @@ int Bytecode::constant() const {
 }
 
 Type Bytecode::newArrayType() const {
+  // Indexed by the atype operand, whose values run from T_BOOLEAN = 4 to T_LONG = 11 (JVMS 6.5, newarray).
   constexpr std::string_view kTypes = "VVVVZCFDBSIJ";
   return operand(1) < kTypes.size() ? static_cast<Type>(kTypes[operand(1)]) : Type::Void;
 }
 
-// Offsets add as unsigned numbers, so that one in unchecked code cannot overflow.
+// Offsets are added as unsigned numbers, so that a huge offset in unverified code cannot cause signed overflow.
 int Bytecode::target() const {
   OperandFormat format = infoOf(rawOp()).format;
   if (format == OperandFormat::Branch) return bci_ + readS2(code_ + bci_ + 1);
@@ -59,7 +63,8 @@ bool Bytecode::isWellFormed() const {
   }
   if (info().format == OperandFormat::Switch) {
     bool isTable = rawOp() == Op::Tableswitch;
-    if (switchStart() + (isTable ? 12 : 8) > codeLength_) return false;
+    // The words that give the number of cases must be present before they can be read.
+    if (switchStart() + (isTable ? 3 : 2) * kSwitchWordBytes > codeLength_) return false;
     int64_t count = isTable ? int64_t{switchWord(2)} - switchWord(1) + 1 : switchWord(1);
     if (count < (isTable ? 1 : 0) || count > codeLength_) return false;
   }

@@ -6,7 +6,9 @@ namespace vm {
 
 const SymbolRef& ConstantPool::symbol(size_t index) const {
   uint32_t& known = entries[index].resolved;
+  // Threads may race here, but all of them get the same symbol.
   if (acquire(known) == 0) publish(known, symbols->intern(text(index)).symbol_.address);
+  // A SymbolRef is just a 32-bit address, so the entry's own word can be lent as one.
   return reinterpret_cast<const SymbolRef&>(known);
 }
 

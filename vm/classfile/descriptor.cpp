@@ -7,6 +7,7 @@ namespace {
 
 constexpr size_t kNotFound = std::string_view::npos;
 
+// A name in internal form (JVMS 4.2.1): one or more non-empty parts, separated by slashes.
 bool isValidBinaryName(std::string_view name) {
   char previous = '/';
   for (char letter : name) {
@@ -19,7 +20,7 @@ bool isValidBinaryName(std::string_view name) {
 // The length of the field descriptor that `text` starts with, or 0 if it does not start with one.
 size_t validDescriptorLength(std::string_view text) {
   size_t dimensions = text.find_first_not_of('[');
-  if (dimensions > kMaxArrayDimensions) return 0;  // or there is nothing else
+  if (dimensions > kMaxArrayDimensions) return 0;  // also if the text is empty or all brackets
   if (text[dimensions] != 'L')
     return std::string_view("ZBCSIJFD").find(text[dimensions]) == kNotFound ? 0 : dimensions + 1;
   size_t end = text.find(';');

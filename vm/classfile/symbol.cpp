@@ -1,3 +1,5 @@
+// The symbol table: a chained hash table under one lock. A symbol whose count of owners falls to zero stays in the
+// table, where a lookup may revive it, until freeUnownedSymbols sweeps the table.
 #include "vm/classfile/symbol.h"
 
 #include <algorithm>
@@ -13,6 +15,7 @@
 
 namespace vm {
 
+// A part of an owner's list of symbols. Each entry accounts for one in Symbol::owners. A block fills 64 bytes.
 struct SymbolOwner::Block {
   Low<Block> next;
   uint32_t used;
@@ -21,6 +24,7 @@ struct SymbolOwner::Block {
 
 namespace {
 
+// Multiplicative hashing, eight bytes at a time. The multiplier is 2^64 divided by the golden ratio.
 uint32_t hashOf(std::string_view text) {
   constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
   uint64_t hash = text.size();
@@ -34,7 +38,8 @@ uint32_t hashOf(std::string_view text) {
   return static_cast<uint32_t>(hash * kMultiplier >> 32);
 }
 
-// Pieces of an arena that can be given back one at a time.
+// Adds freeing to an arena, with a free list for each size class. Small sizes go up in steps of 8, and large ones
+// double.
 class Recycler {
  public:
   void* take(size_t bytes) {
@@ -74,7 +79,7 @@ class SymbolTable {
   using Block = SymbolOwner::Block;
 
  public:
-  // Adds one owner.
+  // Looks up a symbol and adds one owner to it. Returns null if the text is not interned and `mayAdd` is false.
   const Symbol* keep(std::string_view text, bool mayAdd) {
     uint32_t hash = hashOf(text);
     port::LockGuard guard(lock_);
@@ -90,7 +95,7 @@ class SymbolTable {
     removeOwner(symbol);
   }
 
-  // Null `blocks` stands for a permanent owner.
+  // `blocks` is the owner's list of symbols, or null for a permanent owner.
   const Symbol* intern(std::string_view text, Low<Block>* blocks) {
     uint32_t hash = hashOf(text);
     port::LockGuard guard(lock_);
@@ -111,7 +116,7 @@ class SymbolTable {
     consume(blocks, [&](Symbol& symbol) VM_REQUIRES(lock_) { removeOwner(symbol); });
   }
 
-  // Null `to` stands for a permanent owner.
+  // Moves the symbols in `blocks` to the list `to`, which is null for a permanent owner.
   void transfer(Block* blocks, Low<Block>* to) {
     port::LockGuard guard(lock_);
     consume(blocks, [&](Symbol& symbol) VM_REQUIRES(lock_) {
@@ -124,7 +129,7 @@ class SymbolTable {
 
   void freeUnowned() {
     port::LockGuard guard(lock_);
-    if (unowned_ <= buckets_.size() / 32) return;
+    if (unowned_ <= buckets_.size() / kBucketsSweptPerSymbolFreed) return;
     for (Low<const Symbol>& bucket : buckets_) {
       for (Low<const Symbol>* link = &bucket; *link != nullptr;) {
         auto* symbol = const_cast<Symbol*>(link->get());
@@ -140,7 +145,10 @@ class SymbolTable {
   }
 
  private:
-  static constexpr uint32_t kPermanent = UINT32_MAX;
+  static constexpr uint32_t kPermanent = UINT32_MAX;  // as a count of owners
+  static constexpr size_t kFewestBuckets = 16384;
+  static constexpr size_t kGrowthFactor = 4;
+  static constexpr size_t kBucketsSweptPerSymbolFreed = 32;  // at most, or the sweep is put off
 
   static size_t bytesFor(size_t length) { return sizeof(Symbol) + length + 1; }
   Low<const Symbol>& bucketFor(uint32_t hash) VM_REQUIRES(lock_) { return buckets_[hash & (buckets_.size() - 1)]; }
@@ -149,6 +157,7 @@ class SymbolTable {
     if (symbol.owners != kPermanent && --symbol.owners == 0) ++unowned_;
   }
 
+  // Visits each symbol in a list of blocks, and frees the blocks.
   template <typename F>
   void consume(Block* block, F&& visit) VM_REQUIRES(lock_) {
     while (block != nullptr) {
@@ -175,7 +184,8 @@ class SymbolTable {
     return symbol;
   }
 
-  // False if it is among the owner's latest already.
+  // Adds the symbol to an owner's list, and returns false if the newest block already has it. Older blocks are not
+  // searched. A duplicate entry is harmless, because each entry is counted and released separately.
   bool record(Low<Block>& blocks, Symbol* symbol) VM_REQUIRES(lock_) {
     if (blocks != nullptr && std::count(blocks->symbols, blocks->symbols + blocks->used, symbol) != 0) return false;
     if (blocks == nullptr || blocks->used == std::size(blocks->symbols))
@@ -186,7 +196,7 @@ class SymbolTable {
 
   void grow() VM_REQUIRES(lock_) {
     std::span<Low<const Symbol>> old = buckets_;
-    buckets_ = bucketArena_.makeArray<Low<const Symbol>>(std::max<size_t>(old.size() * 4, 16384));
+    buckets_ = bucketArena_.makeArray<Low<const Symbol>>(std::max<size_t>(old.size() * kGrowthFactor, kFewestBuckets));
     for (const Symbol* symbol : old) {
       while (symbol != nullptr) {
         const Symbol* next = symbol->next;

@@ -1,3 +1,5 @@
+// The cache is divided into small segments, and a table gives the owner of each, so finding the method for a pc is one
+// load. Allocation is first fit among the freed holes, and otherwise bumps a pointer.
 #include "vm/code/code_cache.h"
 
 #include <algorithm>
@@ -18,7 +20,8 @@ const Site* CompiledMethod::safepointAt(uintptr_t pc) const {
 
 void CompiledMethod::visitReferences(gc::SlotVisitor& visitor) {
   for (const uint32_t offset : referenceOffsets) {
-    // An instruction's operand is unaligned, and a needless store to code is costly.
+    // The operand is unaligned, so the visitor gets a copy. The copy is written back only if the object moved, because
+    // a store into code is costly.
     gc::CompressedRef operand{};
     std::memcpy(&operand, &code[offset], sizeof operand);
     const uint32_t before = operand.bits;
@@ -44,7 +47,8 @@ uintptr_t top = kStart + kStubBytes;
 uintptr_t limit;
 size_t used;
 
-// Start to size. Never destroyed: the compiler may still run while the process ends.
+// Maps the start of each free block to its size. The map is never destroyed, because the compiler may still be running
+// while the process exits.
 std::map<uintptr_t, size_t>& holes() {
   static auto* map = new std::map<uintptr_t, size_t>;
   return *map;
@@ -75,7 +79,7 @@ bool reserve(size_t limitBytes) {
   const size_t bytes = port::kCodeCacheRange.size();
   if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute, port::MemoryCategory::CompiledCode) == nullptr)
     return false;
-  // A short program should not pay for a huge page.
+  // The start of the cache keeps small pages, so that a short program does not pay for a huge page.
   port::adviseHugePages(reinterpret_cast<void*>(kStart + port::kHugePageSize), bytes - port::kHugePageSize);
   codeOwners = static_cast<CompiledMethod**>(port::reserve(
       bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite, port::MemoryCategory::CompiledCode));
@@ -83,7 +87,8 @@ bool reserve(size_t limitBytes) {
 }
 
 bool place(CompiledMethod& method, size_t bytes) {
-  bytes = port::alignUp(bytes + 1, kSegmentBytes);  // a return address never lies at the very end
+  // With the extra byte, the return address of a final call still lies inside this method's segments.
+  bytes = port::alignUp(bytes + 1, kSegmentBytes);
   const uintptr_t start = take(bytes);
   if (start == 0) return false;
   method.code = {reinterpret_cast<uint8_t*>(start), bytes};

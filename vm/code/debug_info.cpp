@@ -1,3 +1,4 @@
+// Decodes the stream. The formats must match jit/debuginfo/recorder.cpp.
 #include "vm/code/debug_info.h"
 
 #include <algorithm>
@@ -18,6 +19,8 @@ Scope DebugInfo::scope(Chunk chunk) const {
   return {fromLowAddress<Method>(next()), next(), static_cast<uint8_t>(next()), next(), next(), next(), next()};
 }
 
+// A value is a tag byte, with the kind above three bits of type, and then a payload. A zero tag means a dead value,
+// which has no payload. The payload is zigzag encoded (0, -1, 1, -2, ...), so that small negative numbers stay short.
 ValueLocation DebugInfo::readValue(const uint8_t*& at) {
   const uint8_t tag = *at++;
   if (tag == 0) return {};
@@ -41,6 +44,7 @@ std::vector<EliminatedObject> DebugInfo::objects(Chunk chunk) const {
     object.length = static_cast<int32_t>(readNumber(at));
     object.fields.resize(readNumber(at));
     for (EliminatedObject::Field& field : object.fields) {
+      // The field's offset, above two bits that give log2 of its size.
       const uint64_t place = readNumber(at);
       field = {static_cast<uint32_t>(place >> 2), static_cast<uint8_t>(place & 3), readValue(at)};
     }

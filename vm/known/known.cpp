@@ -1,3 +1,4 @@
+// The lookups are cached without a lock. Threads that race find the same class or member, and so store the same value.
 #include "vm/known/known.h"
 
 #include "vm/model/loader.h"

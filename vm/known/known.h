@@ -1,6 +1,7 @@
 // Typed constants for the classes, fields and methods of the JDK that the VM uses: one for each row of
 // tables/members.def, such as known::Thread::klass and known::Thread::priority. Each is found by name on its first use.
-// Using one that this JDK lacks ends the process with a message; only asking `is` or `ifLoaded` of it does not.
+// If this JDK lacks the class or member, using its constant ends the process with a message. Only the tests `is`,
+// `isInstance` and `ifLoaded` are safe then.
 #pragma once
 
 #include <type_traits>
@@ -38,7 +39,7 @@ class KnownClass {
   ClassId id_;
 };
 
-// A field of any type. Its class must be loaded by the first use.
+// The part of a KnownField that does not depend on its type. The field's class must be loaded before the first use.
 class UntypedKnownField {
  public:
   explicit constexpr UntypedKnownField(FieldId id) : id_(id) {}
@@ -49,6 +50,7 @@ class UntypedKnownField {
 
   [[nodiscard]] uint32_t offset() const {
     uint32_t& offset = offsets[static_cast<size_t>(id_)];
+    // Zero means "not yet resolved". No field has that offset, because the object's header is there.
     if (offset == 0) [[unlikely]]
       offset = findOffset(id_);
     return offset;
@@ -64,8 +66,8 @@ class UntypedKnownField {
   FieldId id_;
 };
 
-// T is a primitive, a Ref, or a pointer to metadata that is kept in a long. For a static field, the holder is the
-// mirror.
+// T is a primitive type, a Ref, or a pointer to metadata that the Java field keeps in a long. To access a static field,
+// pass the class's mirror as `holder`.
 template <typename T = Ref<Object>>
 class KnownField : public UntypedKnownField {
  public:
@@ -87,13 +89,13 @@ class KnownField : public UntypedKnownField {
 
   void setStatic(T value) const { set(holder().ifLoaded()->mirror(), value); }
 
-  // For a long that holds one of several kinds of pointer.
+  // Views the field as another pointer type, for a long that may hold several kinds of pointer.
   template <typename Other>
   requires std::is_pointer_v<T> && std::is_pointer_v<Other>
   [[nodiscard]] constexpr KnownField<Other> as() const { return KnownField<Other>(id()); }
 };
 
-// Pass references as Handles, never as Refs: the first call loads and initialises the class.
+// Pass references as Handles, never as Refs. The first call loads and initialises the class, which may collect.
 class KnownMethod {
  public:
   explicit constexpr KnownMethod(MethodId id) : id_(id) {}
@@ -102,11 +104,11 @@ class KnownMethod {
   [[nodiscard]] const char* descriptor() const { return rowOf(id_).descriptor.data(); }
   [[nodiscard]] KnownClass holder() const { return KnownClass(rowOf(id_).holder); }
   Result<Method*> resolve(Thread& thread) const;
-  // For a holder that the caller has loaded already. This does not initialise it.
+  // Finds the method in a class that the caller has already loaded. This does not initialise the class.
   [[nodiscard]] Method& in(const Class& holder) const;
   [[nodiscard]] bool is(const Method& method) const { return method.name->is(rowOf(id_).name) && isFullMatch(method); }
 
-  // A static method, or with no dispatch.
+  // Calls exactly this method, with no virtual dispatch.
   template <typename R = void, typename... Args>
   Result<R> call(Thread& thread, const Args&... args) const {
     static_assert((!kIsRef<Args> && ...));
@@ -120,7 +122,7 @@ class KnownMethod {
     return vm::call<R>(thread, *selectMethod(receiver->type(), *method), receiver, args...);
   }
 
-  // For a constructor: allocates, and calls it.
+  // Allocates an object, and runs this method on it as its constructor.
   template <typename... Args>
   Result<Ref<Object>> construct(Thread& thread, const Args&... args) const {
     HandleScope scope(thread);

@@ -5,6 +5,7 @@
 
 namespace vm {
 
+// A call site's target changes in setTarget, and the standard streams in System.setIn, setOut and setErr (JLS 17.5.4).
 bool isSettableFinal(const Field& field) {
   if (!field.access.isStatic()) return known::CallSite::target.is(field);
   return known::System::in.is(field) || known::System::out.is(field) || known::System::err.is(field);
@@ -17,8 +18,8 @@ bool hasConstantFinals(const Class& type) {
          known::AtomicIntegerFieldUpdaterImpl::klass.is(type) || known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
 }
 
-// The collector clears a referent. Another thread closes a shared memory scope, and frees its memory once it has seen
-// this thread between two accesses.
+// The collector may clear a referent. Another thread may close a shared memory scope, and it frees the memory once it
+// has seen that this thread is between two accesses, so the next access must read the new state.
 bool changesUnseen(const Field& field) { return field.isReferent() || known::SharedScope::state.is(field); }
 
 bool isPrivilegedFrame(const Method& method) {

@@ -9,11 +9,12 @@ namespace vm {
 // Whether the field is declared final, but the JDK changes it all the same.
 bool isSettableFinal(const Field& field);
 
-// Whether the JDK counts on the compiler to fold the class's final instance fields. The module system keeps reflection
-// away from them.
+// Whether the compiler may treat the class's final instance fields as constants, which the JDK relies on for speed.
+// That is safe because the module system stops reflection from changing them.
 bool hasConstantFinals(const Class& type);
 
-// Whether a field that is not volatile changes behind the program's back, and so must be read anew each time.
+// Whether the field is not volatile, yet compiled code must reload it each time, because the collector or another
+// thread changes it.
 bool changesUnseen(const Field& field);
 
 // Whether the method's frame marks a privileged action, so that security checks read its locals.

@@ -12,6 +12,7 @@ Class& Class::innermostElement() {
 
 bool Class::isSubtypeOutsideDisplay(const Class& other) const {
   if (other.isInterface()) return findInterface(other) != nullptr;
+  // Arrays are covariant (JLS 4.10.3).
   if (other.isArray()) return isArray() && component->isSubtypeOf(*other.component);
   const Class* ancestor = this;
   while (ancestor->depth > other.depth) ancestor = ancestor->superclass;
@@ -40,6 +41,8 @@ const SymbolRef& Class::sourceFile() const {
 
 std::string Class::externalName() const {
   std::string text = dotted(name->text());
+  // Class.getName puts a slash before a hidden class's suffix. The internal name has a plus sign there, because a slash
+  // would look like the end of a package name.
   if (const_cast<Class*>(this)->innermostElement().isHidden) text[text.rfind('+')] = '/';
   return text;
 }

@@ -10,7 +10,8 @@
 namespace vm {
 namespace {
 
-// One run of addresses, so that a slot's kind is a range check. A free slot holds the next one's address plus one.
+// The slots for one kind of global handle. They are contiguous, so a range check tells which kind a handle is. A free
+// slot holds the address of the next free slot plus one. No object has an odd address, so the low bit marks it as free.
 class SlotPool {
  public:
   explicit constexpr SlotPool(std::span<Object*>& used) : used_(used) {}

@@ -18,11 +18,11 @@ constinit port::Mutex subclassLinksLock{port::LockRank::ClassHierarchy};
 VM_PERSISTENT Loader* newestLoader = nullptr;
 VM_INSPECTABLE(newestLoader);
 VM_PERSISTENT Loader* theBootLoader = nullptr;
-// With this list, a scavenge need not look at every loader.
+// The loaders whose roots may refer to young objects. This is a remembered set: a scavenge visits only these loaders.
 VM_PERSISTENT Low<Loader> firstWithYoungRoots VM_GUARDED_BY(Loader::rootsLock);
 VM_PERSISTENT ClassCounts counts{};
 
-// The Loader lives in its own arena.
+// A Loader lives in its own arena. So the arena starts as a local variable, and is then moved into the Loader.
 Loader& allocateLoader() {
   Arena firstChunk;
   auto* loader = firstChunk.make<Loader>();
@@ -47,7 +47,7 @@ Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) VM_RE
   return loader;
 }
 
-// The object whose life is the loader's.
+// The object that keeps the loader alive: its ClassLoader, or the mirror of a hidden class that is unloaded alone.
 Ref<Object> anchorOf(const Loader& loader) {
   if (loader.host == &loader) return loader.object();
   // The list may start with an array of the hidden class.
@@ -65,7 +65,8 @@ bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
 void unlinkFromSuperclass(Class& type) {
   hierarchyLock().assertWorldIsStopped();
   if (type.isInterface() || type.isArray() || !type.superclass->loader->isReached) return;
-  // All the dead siblings go in one pass, which the later ones then skip.
+  // One pass over the superclass's list removes all its dead subclasses. Each is left pointing to itself, so that the
+  // call for that class can return here instead of making another pass.
   if (type.nextSibling == &type) return;
   for (Low<Class>* link = &type.superclass->firstSubclass; *link != nullptr;) {
     Class* sibling = *link;
@@ -93,6 +94,7 @@ bool holdsYoungObject(const Loader& loader) {
   return false;
 }
 
+// Removes from the remembered set each loader for which `stays` returns false.
 void filterLoadersWithYoungRoots(FunctionRef<bool(Loader&)> stays) {
   Loader::rootsLock.assertWorldIsStopped();
   for (Low<Loader>* link = &firstWithYoungRoots; *link != nullptr;) {
@@ -111,10 +113,11 @@ void filterLoadersWithYoungRoots(FunctionRef<bool(Loader&)> stays) {
 bool Loader::isBoot() const { return host == theBootLoader; }
 
 Root& Loader::addRoot(Ref<Object> value) {
+  constexpr uint32_t kSmallestBlock = 8;
   constexpr uint32_t kLargestBlock = 1024;
   port::LockGuard guard(rootsLock);
   if (rootBlocks == nullptr || rootBlocks->used == rootBlocks->capacity) {
-    uint32_t capacity = rootBlocks == nullptr ? 8 : std::min(rootBlocks->capacity * 2, kLargestBlock);
+    uint32_t capacity = rootBlocks == nullptr ? kSmallestBlock : std::min(rootBlocks->capacity * 2, kLargestBlock);
     auto* block = arena.make<RootBlock>(capacity * sizeof(Root));
     *block = {rootBlocks, 0, capacity};
     rootBlocks = block;
@@ -198,6 +201,7 @@ ClassCounts& classCounts() { return counts; }
 
 void visitYoungLoaderRoots(gc::SlotVisitor& visitor) {
   filterLoadersWithYoungRoots([&](Loader& loader) {
+    // A loader that is visited stays in the set. If its objects are promoted now, the next scavenge removes it.
     if (!holdsYoungObject(loader)) return false;
     loader.visitRoots(visitor);
     return true;

@@ -11,6 +11,7 @@ bool Field::isTrustedFinal() const {
 }
 
 bool Field::isReferent() const {
+  // Subclasses inherit the shape kind, so the class whose superclass lacks it is java.lang.ref.Reference itself.
   return holder->kind == gc::ShapeKind::Reference && holder->superclass->kind != gc::ShapeKind::Reference &&
          name->is(rowOf(FieldId::Reference_referent).name);
 }
@@ -30,7 +31,8 @@ int Method::lineNumber(int bci) const {
     for (int left = in.u2(); left > 0; --left) {
       int start = in.u2();
       int candidate = in.u2();
-      // Of several entries for one instruction, the first counts there and the last counts after it.
+      // The table need not be sorted. If several entries start at one instruction, the first gives that instruction's
+      // line and the last gives the line of the instructions after it.
       if (start > bci || start < nearestStart || nearestStart == bci) continue;
       nearestStart = start;
       line = candidate;
@@ -66,6 +68,7 @@ void Method::useCompiledCode(const void* code) {
 
 void Method::useInterpreter() {
   publish(entry, MethodEntry::Undecoded);
+  // The code cache starts with the stub that calls the interpreter.
   publish(compiledEntry, reinterpret_cast<const void*>(port::kCodeCacheRange.start));
 }
 

@@ -1,4 +1,5 @@
-// Thread structs are reused and never freed, so a stale pointer to one can at worst cause a spurious wake-up.
+// Thread structs are reused but never freed. A stale pointer to a Thread can therefore cause at worst a spurious
+// wake-up, and stopTheWorld can read every Thread without holding the list's lock.
 #include "vm/model/thread_list.h"
 
 #include <new>
@@ -16,9 +17,9 @@ namespace vm {
 namespace {
 
 constexpr size_t kHandleCapacity = size_t{1} << 20;
-// Our frames are larger than HotSpot's compiled ones, and programs size their stacks for those.
-constexpr size_t kStackGenerosity = 2;
-// Between two threads, so that neither's hot words share a line with the other's.
+// Programs choose stack sizes that suit HotSpot's compiled frames. Our frames are larger, so each size is multiplied.
+constexpr size_t kStackScale = 2;
+// Padding after each Thread, which prevents false sharing between two threads.
 constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kSmallestStack = size_t{64} << 10;
 constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSuspendRequest;
@@ -40,10 +41,11 @@ constinit port::Mutex worldLock{port::LockRank::World};
 constinit port::Mutex requestLock{port::LockRank::ThreadRequests};
 constinit port::Condition requestWithdrawn;
 
-size_t generousStack(size_t javaStackBytes) {
-  return port::alignUp(std::max(javaStackBytes, kSmallestStack) * kStackGenerosity, port::kPageSize);
+size_t scaledStackBytes(size_t javaStackBytes) {
+  return port::alignUp(std::max(javaStackBytes, kSmallestStack) * kStackScale, port::kPageSize);
 }
 
+// One mapping holds a thread's interpreter stack, followed by the slots of its handles.
 size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes + kHandleCapacity * sizeof(Object*); }
 
 void setPoll(Thread& thread, uint32_t bits) VM_REQUIRES(requestLock) {
@@ -51,6 +53,7 @@ void setPoll(Thread& thread, uint32_t bits) VM_REQUIRES(requestLock) {
   publish(thread.safepoint.pollLimit, bits == 0 ? thread.stack.nativeLimit : ~uintptr_t{0});
 }
 
+// Reuses the struct and lock id of a thread that has ended, or else makes new ones. Returns null if no id is left.
 Thread* takeSpareThread() VM_REQUIRES(listLock) {
   Thread* thread = spareThreads;
   if (thread == nullptr && highestLockId == kMaxThreads) return nullptr;
@@ -90,18 +93,18 @@ void Thread::yieldToRequests() {
   publish(safepoint.state, ThreadState::Running);
 }
 
-size_t nativeStackBytesFor(size_t javaStackBytes) { return generousStack(javaStackBytes) + Thread::kStackReserve; }
+size_t nativeStackBytesFor(size_t javaStackBytes) { return scaledStackBytes(javaStackBytes) + Thread::kStackReserve; }
 
 Thread* newThread(size_t javaStackBytes) {
-  size_t stackBytes = generousStack(javaStackBytes) + kDeoptimizationReserve;
+  size_t stackBytes = scaledStackBytes(javaStackBytes) + kDeoptimizationReserve;
   auto* block = static_cast<char*>(
       port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
   if (block == nullptr) return nullptr;
   Thread* thread = nullptr;
-  bool isMostEver = false;
+  bool isNewPeak = false;
   {
     port::LockGuard guard(listLock);
-    isMostEver = spareThreads == nullptr;
+    isNewPeak = spareThreads == nullptr;
     thread = takeSpareThread();
     if (thread == nullptr) {
       port::release(block, blockBytesOf(stackBytes));
@@ -114,9 +117,10 @@ Thread* newThread(size_t javaStackBytes) {
     thread->stack.frame->slots = reinterpret_cast<Slot*>(block);
     thread->next = std::exchange(liveThreads, thread);
     if (thread->next != nullptr) thread->next->previous = thread;
+    // The new thread missed setSafepointRequests, and must not start to run while the world is stopped.
     if (isWorldStopping) request(*thread, Thread::kSafepointRequest);
   }
-  if (isMostEver) port::prepareForThreadCount(thread->lockId);
+  if (isNewPeak) port::prepareForThreadCount(thread->lockId);
   theVm.heap->attach(*thread);
   return thread;
 }
@@ -128,6 +132,7 @@ void adoptThread(Thread& thread) {
   // A thread that a library made may have a stack smaller than the reserve.
   port::AddressRange stack = port::currentStackBounds();
   thread.stack.nativeLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
+  // Requesting nothing recomputes pollLimit from the new stack limit.
   request(thread, 0);
   thread.becomeRunning();
 }
@@ -143,7 +148,8 @@ void freeThread(Thread& thread) {
     if (thread.next != nullptr) thread.next->previous = thread.previous;
     thread.javaThread = nullptr;
     thread.next = std::exchange(spareThreads, &thread);
-    // This is no safepoint: the thread never runs again, and nobody can reuse the struct before the list is unlocked.
+    // A thread that is stopping the world may be waiting for this store. It is not a safepoint: this thread never runs
+    // Java code again, and the struct cannot be reused until the list is unlocked.
     publish(thread.safepoint.state, ThreadState::Safe);
   }
   port::release(block, blockBytes);
@@ -165,6 +171,8 @@ Thread* threadWithLockId(uint16_t lockId) { return lockId <= kMaxThreads ? threa
 
 void takeTurnToStopWorld(Thread& thread) VM_ACQUIRES(worldLock) {
   ThreadState before = thread.safepoint.state;
+  // Wait in the Safe state, because the thread that has the turn may be stopping the world. No poll is needed
+  // afterwards: while this thread has the turn, no other can stop the world.
   thread.becomeSafe();
   worldLock.lock();
   publish(thread.safepoint.state, before);
@@ -178,6 +186,7 @@ gc::StopReport stopTheWorld(Thread& thread) {
   gc::StopReport report{0, &thread};
   for (size_t lockId = 1; lockId <= acquire(highestLockId); ++lockId) {
     Thread* other = threadsByLockId[lockId];
+    // Spare structs are Safe, so they are skipped too.
     if (other == &thread || acquire(other->safepoint.state) == ThreadState::Safe) continue;
     for (port::Backoff backoff; acquire(other->safepoint.state) != ThreadState::Safe;) backoff.pause(true);
     report = {report.threadsStopped + 1, other};

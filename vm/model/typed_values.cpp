@@ -25,6 +25,7 @@ Slot loadValue(Ref<Object> holder, size_t offset, Type type) {
 void storeValue(Ref<Object> holder, size_t offset, Type type, Slot value) {
   switch (type) {
     case Type::Boolean:
+      // A boolean is narrowed to its lowest bit (JVMS 6.5, putfield).
       holder->at<uint8_t>(offset) = value.bits & 1;
       break;
     case Type::Byte:

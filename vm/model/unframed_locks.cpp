@@ -1,3 +1,4 @@
+// Entries are keyed by identity hash and not by address, because the collector moves objects.
 #include "vm/model/unframed_locks.h"
 
 #include "gc/heap.h"

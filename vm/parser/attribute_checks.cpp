@@ -1,11 +1,12 @@
-// The attributes that the VM reads, checked once so that their readers can trust them. As the specification allows,
-// annotations are left to the JDK and stack maps to the verifier.
+// Checks the attributes that the VM reads (JVMS 4.7), so that their readers need no checks of their own. As JVMS 4.8
+// allows, the contents of annotations are left to the JDK, and those of stack maps to the verifier.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
 #include "vm/classfile/attribute_rules.h"
+#include "vm/classfile/versions.h"
 #include "vm/known/tables/members.h"
 #include "vm/parser/format_checks.h"
 
@@ -36,6 +37,7 @@ class AttributeChecker {
     if (!condition && !problem_) problem_ = fmt::format("{} {}", what, subject);
   }
 
+  // Whether `index` fits one letter of a layout. classfile/attribute_rules.h explains the letters.
   [[nodiscard]] bool isItem(char letter, uint16_t index) const {
     Tag tag = pool_.tag(index);
     switch (letter) {
@@ -56,14 +58,14 @@ class AttributeChecker {
     }
   }
 
-  bool follows(ByteReader& in, const char* layout) const {
+  bool matchesLayout(ByteReader& in, const char* layout) const {
     for (; *layout != 0; ++layout) {
       if (*layout != '*' && *layout != '+') {
         if (!isItem(*layout, in.u2())) return false;
         continue;
       }
       for (int left = *layout == '*' ? in.u2() : in.u1(); left > 0; --left) {
-        if (in.overran() || !follows(in, layout + 1)) return false;
+        if (in.overran() || !matchesLayout(in, layout + 1)) return false;
       }
       break;
     }
@@ -79,7 +81,7 @@ class AttributeChecker {
         if (!rule.mayRepeat && (seen & bit) != 0 && !problem_) problem_ = fmt::format("Multiple {} attributes", name);
         seen |= bit;
         ByteReader in(body);
-        require(rule.layout == nullptr || (follows(in, rule.layout) && in.endedExactly()),
+        require(rule.layout == nullptr || (matchesLayout(in, rule.layout) && in.endedExactly()),
                 "Wrong length or constant pool index in attribute", name);
         if (name == "Record") checkRecord(body);
       }
@@ -134,14 +136,15 @@ class AttributeChecker {
       }
     });
     std::set<uint64_t> variables = checkVariables(method, "LocalVariableTable");
-    if (type_.majorVersion < 49) return;
+    if (type_.majorVersion < kJava5) return;
     for (uint64_t typed : checkVariables(method, "LocalVariableTypeTable")) {
       require(variables.empty() || variables.contains(typed),
               "The LocalVariableTypeTable has a variable that the LocalVariableTable lacks in method", name);
     }
   }
 
-  // Gives each variable's range, name and slot.
+  // Checks a LocalVariableTable or LocalVariableTypeTable. Returns a key for each variable, which packs its start,
+  // length, name and slot, so that the two tables can be compared.
   std::set<uint64_t> checkVariables(const Method& method, std::string_view table) {
     std::set<uint64_t> variables;
     bool hasDescriptors = table == "LocalVariableTable";
@@ -160,7 +163,7 @@ class AttributeChecker {
                     slot + (hasDescriptors ? slotsOf(typeOf(descriptor)) : 1) <= method.maxLocals,
                 "Invalid local variable in method", subject);
         bool isNew = variables.insert(start << 48 | length << 32 | name << 16 | slot).second;
-        if (!isNew && type_.majorVersion >= 49 && !problem_)
+        if (!isNew && type_.majorVersion >= kJava5 && !problem_)
           problem_ = fmt::format("Duplicated {} attribute entry for '{}'", table, pool_.text(name));
       }
     });
@@ -176,12 +179,13 @@ class AttributeChecker {
     ByteReader inner(type_.attribute("InnerClasses").value_or(Bytes()));
     std::set<uint64_t> rows;
     for (int left = inner.u2(); left > 0; --left) {
+      // A row has four two-byte items: the inner class, the outer class, the simple name and the flags (JVMS 4.7.6).
       const uint8_t* row = inner.take(8).data();
       require(readU2(row) != readU2(row + 2), "A class is its own outer class in attribute", "InnerClasses");
       AccessFlags flags{readU2(row + 6)};
-      if (flags.isInterface() && version < 50) flags.bits |= AccessFlags::kAbstract;
+      if (flags.isInterface() && version < kJava6) flags.bits |= AccessFlags::kAbstract;
       require(areLegalClassFlags(flags, version), "Illegal class modifiers in attribute", "InnerClasses");
-      require(rows.insert(readU8(row)).second || version < 49, "Duplicate entry in attribute", "InnerClasses");
+      require(rows.insert(readU8(row)).second || version < kJava5, "Duplicate entry in attribute", "InnerClasses");
     }
     int bootstraps = ByteReader(type_.attribute("BootstrapMethods").value_or(Bytes())).u2();
     for (size_t index = 1; index < pool_.entries.size(); ++index) {

@@ -1,3 +1,5 @@
+// The parser reads the file once, in order. A ByteReader that runs past its end returns zeros and remembers that it
+// overran, so most reads need no check of their own: parse() reports a truncated file at the end.
 #include "vm/parser/class_parser.h"
 
 #include <fmt/core.h>
@@ -5,6 +7,7 @@
 #include <algorithm>
 
 #include "port/address_map.h"
+#include "vm/classfile/versions.h"
 #include "vm/known/tables/members.h"
 #include "vm/parser/format_checks.h"
 
@@ -33,18 +36,19 @@ int operandBytesOf(Tag tag, int version) {
     case Tag::Double:
       return 8;
     case Tag::MethodHandle:
-      return version >= 51 ? 3 : 0;
+      return version >= kJava7 ? 3 : 0;
     case Tag::MethodType:
-      return version >= 51 ? 2 : 0;
+      return version >= kJava7 ? 2 : 0;
     case Tag::InvokeDynamic:
-      return version >= 51 ? 4 : 0;
+      return version >= kJava7 ? 4 : 0;
     case Tag::Dynamic:
-      return version >= 55 ? 4 : 0;
+      return version >= kJava11 ? 4 : 0;
     default:
       return 0;
   }
 }
 
+// These two skip the parts of an annotation (JVMS 4.7.16.1). Nesting that is too deep is treated as an overrun.
 void skipElementValue(ByteReader& in, int depthLeft);
 
 void skipElementPairs(ByteReader& in, int depthLeft) {
@@ -121,7 +125,8 @@ class Parser {
 
   bool readPool() {
     uint16_t count = in_.u2();
-    if (count / 2 > in_.remaining()) in_.skip(count);  // cannot be all there, so nothing is allocated for it
+    // If the file is too short for this many entries, force an overrun before any memory is allocated for them.
+    if (count / 2 > in_.remaining()) in_.skip(count);
     if (count == 0 || in_.overran()) return fail("Illegal constant pool size {}", count);
     pool_.entries = arena_.makeArray<ConstantPool::Entry>(count);
     std::optional<Tag> moduleTag;
@@ -135,9 +140,11 @@ class Parser {
       }
       if (bytes == 0) return failOnTag(tag);
       in_.skip(tag == Tag::Utf8 ? in_.u2() : bytes);
+      // A long or double takes two entries (JVMS 4.4.5).
       if (bytes == 8 && ++index == count) return fail("A long or double is in the last constant pool entry");
     }
-    // The access flags, which come next, tell a module descriptor from a class with a constant that it may not have.
+    // Only module-info may have Module and Package constants. The access flags, which come next, decide which error to
+    // report.
     if (moduleTag) return (in_.u2() & AccessFlags::kModule) != 0 ? failAsModule() : failOnTag(*moduleTag);
     return !in_.overran() && (!options_.checkFormat || passes(checkConstantPool(pool_, type_.majorVersion)));
   }
@@ -145,7 +152,7 @@ class Parser {
   [[nodiscard]] bool isModuleTag(Tag tag) const {
     constexpr auto kModuleTag = static_cast<Tag>(19);
     constexpr auto kPackageTag = static_cast<Tag>(20);
-    return (tag == kModuleTag || tag == kPackageTag) && type_.majorVersion >= 53;
+    return (tag == kModuleTag || tag == kPackageTag) && type_.majorVersion >= kJava9;
   }
 
   bool failOnTag(Tag tag) { return fail("Unknown constant tag {} in class file", static_cast<int>(tag)); }
@@ -157,10 +164,10 @@ class Parser {
   }
 
   [[nodiscard]] bool hasModuleAsInnerClass() const {
-    if (type_.majorVersion < 53) return false;
+    if (type_.majorVersion < kJava9) return false;
     ByteReader in(type_.attribute("InnerClasses").value_or(Bytes()));
     for (int left = in.u2(); left > 0; --left) {
-      in.skip(6);
+      in.skip(6);  // the inner class, the outer class and the name, which precede the flags
       if ((in.u2() & AccessFlags::kModule) != 0) return true;
     }
     return false;
@@ -173,9 +180,10 @@ class Parser {
 
   bool readHeader() {
     uint16_t flags = in_.u2();
-    if ((flags & AccessFlags::kModule) != 0 && type_.majorVersion >= 53) return failAsModule();
+    if ((flags & AccessFlags::kModule) != 0 && type_.majorVersion >= kJava9) return failAsModule();
     type_.access.bits = flags & AccessFlags::kClassMask;
-    if (type_.isInterface() && type_.majorVersion < 50) type_.access.bits |= AccessFlags::kAbstract;
+    // Old compilers left ACC_ABSTRACT off some interfaces.
+    if (type_.isInterface() && type_.majorVersion < kJava6) type_.access.bits |= AccessFlags::kAbstract;
     type_.thisIndex = in_.u2();
     if (!isClassEntry(type_.thisIndex)) return fail("Invalid this class index {}", type_.thisIndex);
     type_.name = pool_.forField(pool_.first(type_.thisIndex));
@@ -212,7 +220,8 @@ class Parser {
     return readAttributes(in_, member.attributes);
   }
 
-  // Refuses a count that the rest of the file cannot hold before it allocates.
+  // Reads a count of fields or methods, and allocates them. If the rest of the file is too short for that many, this
+  // forces an overrun instead, so that a tiny file cannot claim much memory.
   template <typename Member>
   std::span<Member> allocateMembers() {
     constexpr size_t kSmallestMember = 8;
@@ -236,7 +245,8 @@ class Parser {
     return attributes.find(pool_, "RuntimeVisibleAnnotations").value_or(Bytes());
   }
 
-  // The annotation's only element is the name of the group.
+  // Handles @Contended, whose only element names a group of fields. A field with no group name is in a group of its
+  // own.
   void addContendedField(uint16_t index, ByteReader elements) {
     const bool hasElement = elements.u2() == 1;
     elements.skip(2);
@@ -289,6 +299,7 @@ class Parser {
       method.entry = needsCode                  ? MethodEntry::Undecoded
                      : method.access.isNative() ? MethodEntry::Native
                                                 : MethodEntry::Unselectable;
+      // The code cache starts with the stub that calls the interpreter.
       method.compiledEntry = reinterpret_cast<const void*>(port::kCodeCacheRange.start);
       method.tableIndex = Method::kNoTableIndex;
     }
@@ -301,7 +312,8 @@ class Parser {
       return fail("Method \"{}\" has illegal signature \"{}\"", method.name->text(), descriptor);
     }
     if (method.isClassInitializer()) {
-      if (type_.majorVersion >= 51 && !method.access.isStatic()) return fail("Method <clinit> is not static");
+      if (type_.majorVersion >= kJava7 && !method.access.isStatic()) return fail("Method <clinit> is not static");
+      // The other flags of a class initialiser are ignored (JVMS 4.6).
       method.access.bits = AccessFlags::kStatic;
     }
     int slots = parameterSlots(descriptor) + (method.access.isStatic() ? 0 : 1);

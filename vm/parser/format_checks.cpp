@@ -1,3 +1,4 @@
+// Several rules apply only from some class-file version on, because older compilers wrote files that break them.
 #include "vm/parser/format_checks.h"
 #include "vm/known/tables/members.h"
 
@@ -6,21 +7,20 @@
 #include <algorithm>
 #include <bit>
 
+#include "vm/classfile/versions.h"
+
 namespace vm {
 namespace {
 
 using Flags = AccessFlags;
 constexpr uint16_t kVisibility = Flags::kPublic | Flags::kPrivate | Flags::kProtected;
-constexpr int kJava5 = 49;
-constexpr int kJava7 = 51;
-constexpr int kJava8 = 52;
-constexpr int kJava17 = 61;
 
-// Early compilers wrote characters in more bytes than they need.
+// Modified UTF-8 (JVMS 4.4.7) has no zero byte and no four-byte form, and writes the character 0 in two bytes.
+// `allowOverlong` is for early compilers, which wrote some characters in more bytes than they need.
 bool isModifiedUtf8(std::string_view text, bool allowOverlong) {
   for (size_t at = 0; at < text.size();) {
     auto lead = static_cast<uint8_t>(text[at++]);
-    if (lead - 1U < 0x7f) continue;
+    if (lead - 1U < 0x7f) continue;  // 0x01 to 0x7f stand for themselves
     size_t length = std::countl_one(lead);
     if (length < 2 || length > 3 || at + length - 1 > text.size()) return false;
     uint32_t code = lead & (0x7f >> length);
@@ -34,6 +34,7 @@ bool isModifiedUtf8(std::string_view text, bool allowOverlong) {
   return true;
 }
 
+// Whether each index in the entry leads to an entry of the right kind (JVMS 4.4).
 bool hasValidOperands(const ConstantPool& pool, size_t index, int version) {
   switch (pool.tag(index)) {
     case Tag::Class:
@@ -77,7 +78,9 @@ Problem checkNameAndType(std::string_view name, std::string_view descriptor, int
   return {};
 }
 
-Problem checkMeaning(const ConstantPool& pool, size_t index, int version) {
+// Checks the names and descriptors that the entry leads to. This follows chains of indexes, so hasValidOperands must
+// already have accepted every entry of the pool.
+Problem checkNamesAndDescriptors(const ConstantPool& pool, size_t index, int version) {
   auto nameOf = [&](size_t member) { return pool.text(pool.first(pool.second(member))); };
   switch (Tag tag = pool.tag(index)) {
     case Tag::Class:
@@ -114,6 +117,7 @@ Problem checkMeaning(const ConstantPool& pool, size_t index, int version) {
 
 bool hasOneVisibility(Flags access) { return std::popcount(static_cast<unsigned>(access.bits & kVisibility)) <= 1; }
 
+// JVMS 4.5.
 bool areLegalFlags(const Class& type, const Field& field) {
   Flags access = field.access;
   if (!type.isInterface()) return hasOneVisibility(access) && !(access.isFinal() && access.isVolatile());
@@ -121,6 +125,7 @@ bool areLegalFlags(const Class& type, const Field& field) {
   return (access.bits & ~optional) == (Flags::kPublic | Flags::kStatic | Flags::kFinal);
 }
 
+// JVMS 4.6.
 bool areLegalFlags(const Class& type, const Method& method) {
   Flags access = method.access;
   int version = type.majorVersion;
@@ -148,6 +153,7 @@ Problem checkMembers(const Class& type, std::span<Member> members, const MemberI
       return found;
     if (!areLegalFlags(type, member))
       return fmt::format("Illegal modifiers {:#x} of {} {}", member.access.bits, kind, member.name->text());
+    // The index finds only one member for each name and descriptor, so any other is a duplicate.
     if (index.find(members, member.name, member.descriptor) != &member)
       return fmt::format("Duplicate {} name \"{}\" with signature \"{}\"", kind, member.name->text(),
                          member.descriptor->text());
@@ -178,13 +184,13 @@ bool areLegalClassFlags(Flags access, int version) {
 
 Problem checkConstantPool(const ConstantPool& pool, int version) {
   for (size_t index = 1; index < pool.entries.size(); ++index) {
-    if (pool.tag(index) == Tag::Utf8 && !isModifiedUtf8(pool.text(index), version <= 47))
+    if (pool.tag(index) == Tag::Utf8 && !isModifiedUtf8(pool.text(index), version <= kJava1Point3))
       return fmt::format("Illegal UTF8 string at constant pool index {}", index);
     if (!hasValidOperands(pool, index, version))
       return fmt::format("Constant pool index {} refers to an entry of the wrong kind", index);
   }
   for (size_t index = 1; index < pool.entries.size(); ++index) {
-    if (Problem found = checkMeaning(pool, index, version)) return found;
+    if (Problem found = checkNamesAndDescriptors(pool, index, version)) return found;
   }
   return {};
 }

@@ -26,6 +26,7 @@ Slot CompiledFrame::read(const ValueLocation& location) const {
                         ? static_cast<uint64_t>(location.payload)
                         : *static_cast<uint64_t*>(addressOf(location.kind == Kind::Register, location.payload));
   if (location.type == ValueType::Long || location.type == ValueType::Double) return {bits};
+  // Only the low half of the word is meaningful for an int, a float or a compressed reference.
   const auto low = static_cast<uint32_t>(bits);
   return isReference ? Slot::of(gc::CompressedRef{low}.get()) : Slot{low};
 }

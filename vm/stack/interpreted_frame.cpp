@@ -12,6 +12,7 @@
 namespace vm {
 namespace {
 
+// Makes the map on first use. Threads may race to do so, but they compute equal maps.
 const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip) {
   if (acquire(code.frameMaps) == nullptr) {
     compareAndSet(code.frameMaps, nullptr,
@@ -22,8 +23,8 @@ const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Inst
   return *map;
 }
 
-// A callee's slots begin at its arguments, on the caller's operand stack. From there on they belong to the callee, and
-// the caller's map says nothing about them. Null for the newest record.
+// A callee's slots begin at its arguments, on the caller's operand stack. The callee may overwrite them with values of
+// other types, so the caller's map must not be applied from there on. Returns null for the newest record.
 const Slot* calleeSlotsOf(const Thread& thread, const Frame& frame) {
   return &frame == thread.stack.frame ? nullptr : (&frame - 1)->slots;
 }
@@ -37,6 +38,7 @@ DecodedMethod& codeOf(const Frame& frame) {
 
 std::span<const Slot> monitorsOf(const Frame& frame) {
   DecodedMethod& code = codeOf(frame);
+  // Most methods have no monitorenter, and then no frame map is needed.
   bool hasOnlyOwnLock = code.monitorSlots == (frame.method->access.isSynchronized() ? 1 : 0);
   return {frame.slots + frame.method->maxLocals,
           hasOnlyOwnLock ? code.monitorSlots : frameMapAt(*frame.method, code, frame.ip).monitorDepth};
@@ -53,6 +55,7 @@ void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVis
     for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) visit(frame.slots + index);
     return;
   }
+  // The method is native or has not begun, so the frame holds only the arguments that its descriptor lists.
   Slot* argument = frame.slots;
   if (!frame.method->access.isStatic()) visit(argument++);
   for (std::string_view parameter : Parameters(frame.method->descriptor->text())) {

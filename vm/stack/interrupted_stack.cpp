@@ -1,3 +1,5 @@
+// The registers do not always show where the newest frame ends. This file therefore tries each likely position, and
+// accepts the first from which StackGuard finds an unbroken chain of return addresses.
 #include "vm/stack/interrupted_stack.h"
 
 namespace vm {
@@ -7,8 +9,8 @@ constexpr size_t kWord = sizeof(uintptr_t);
 constexpr size_t kMostPushedWords = 3;  // by compiled code, as the arguments of a stub
 constexpr size_t kMostStubWords = 40;   // between a stub's stack pointer and its return address
 
-// Where the return address of running code lies. Its frame does not exist yet in the prologue, and no longer at the end
-// of an epilogue, which pops the frame, may set or clear the carry flag, and returns.
+// Returns the address of the running method's own return address. The frame does not exist during the prologue, nor in
+// the last instructions of an epilogue. An epilogue pops the frame, may set or clear the carry flag, and returns.
 uintptr_t frameEndOf(const CompiledMethod& code, uintptr_t pc, uintptr_t sp) {
   constexpr uint8_t kClc = 0xf8;
   constexpr uint8_t kStc = 0xf9;
@@ -18,10 +20,11 @@ uintptr_t frameEndOf(const CompiledMethod& code, uintptr_t pc, uintptr_t sp) {
   return sp + (hasFrame ? code.frameBytes : 0);
 }
 
-// A leaf is called from no safepoint.
+// Calls of leaves are the calls that have no safepoint.
 bool hasCalledLeaf(const CompiledFrame& frame) { return frame && frame.code().safepointAt(frame.pc()) == nullptr; }
 
-// What lies below the stack pointer is dead. The pointer is off the stack while a fault is being handled.
+// Memory below the stack pointer is dead. While a fault is being handled, the stack pointer is on the signal stack, and
+// then the whole stack counts as live.
 port::AddressRange livePartOf(port::AddressRange stack, uintptr_t sp) {
   return {stack.contains(sp) ? sp : stack.start, stack.end};
 }
@@ -31,7 +34,7 @@ port::AddressRange livePartOf(port::AddressRange stack, uintptr_t sp) {
 InterruptedStack::InterruptedStack(const Thread& thread, port::AddressRange stack, uintptr_t pc, uintptr_t sp)
     : guard_(livePartOf(stack, sp)), newest_(thread, &guard_) {
   if (CompiledMethod* code = StackGuard::installedCodeAt(pc)) {
-    // A site lies at the end of its instruction, and `pc` at the start of one.
+    // A site is recorded at the end of its instruction. Adding 1 avoids finding the site of the previous instruction.
     startInFrame(*code, pc + 1, frameEndOf(*code, pc, sp));
   } else if (StackGuard::isInStubs(pc)) {
     startInStub(sp);
@@ -50,6 +53,7 @@ void InterruptedStack::startInFrame(CompiledMethod& code, uintptr_t pc, uintptr_
   place_ = Place::CompiledCode;
 }
 
+// Searches upwards for the return address into the compiled method that called the stub.
 void InterruptedStack::startInStub(uintptr_t sp) {
   place_ = Place::Runtime;
   for (uintptr_t at = sp; at < sp + kMostStubWords * kWord; at += kWord) {
@@ -58,7 +62,7 @@ void InterruptedStack::startInStub(uintptr_t sp) {
   }
 }
 
-// The thread's exitSp may be left over from an earlier call, so only an intact run is believed.
+// The thread's exitSp may be left over from an earlier call, so it is used only if it leads to an intact run.
 void InterruptedStack::startAtExit(uintptr_t exitSp) {
   if (!guard_.isIntactRun(exitSp)) return;
   place_ = newest_.standOnGuarded(exitSp) && hasCalledLeaf(newest_.compiled()) ? Place::Leaf : Place::Runtime;

@@ -17,7 +17,7 @@ class InterruptedStack {
     CompiledCode,  // or a stub that it has called
     Runtime,       // a function of the VM that compiled code has called, or another stub
     Leaf,          // a C function that does the work of a Java method for compiled code
-    Record,  // the interpreter, or anything that runs on behalf of its newest record
+    Record,        // the interpreter, or anything that runs on behalf of its newest record
   };
 
   // `stack` is the thread's whole native stack.
@@ -39,8 +39,6 @@ class InterruptedStack {
   PhysicalCursor newest_;
   Place place_ = Place::Record;
 };
-
-// The rest is for a crash. Dumps use ordinary cursors, so these two change the thread's exitSp for good.
 
 // The remaining functions prepare a crashed thread for a dump. Dumps use ordinary cursors, so both functions change the
 // thread's exitSp permanently.

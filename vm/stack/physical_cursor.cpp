@@ -1,3 +1,4 @@
+// The steps of an ordinary walk are inline in the header. The guarded steps here serve an InterruptedStack.
 #include "vm/stack/physical_cursor.h"
 
 #include <utility>

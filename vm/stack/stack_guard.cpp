@@ -5,14 +5,14 @@
 
 namespace vm {
 
-// Searches of the stack cross the gaps that AddressSanitizer guards.
+// A search of the stack reads the red zones that AddressSanitizer puts between variables, so its checks are off here.
 [[gnu::no_sanitize_address]] uintptr_t StackGuard::wordAt(uintptr_t address) const {
   const bool isWord = stack_.contains(address) && address % sizeof(uintptr_t) == 0;
   return isWord ? *reinterpret_cast<const uintptr_t*>(address) : 0;
 }
 
 bool StackGuard::isIntactRun(uintptr_t exitSp) const {
-  // So many good return addresses in a row are no accident, and a signal handler must not take long.
+  // A signal handler must be quick, so the check stops after this many valid return addresses, which cannot be chance.
   constexpr int kConvincingFrames = 1024;
   for (int frames = 0; frames < kConvincingFrames; ++frames) {
     CompiledMethod* code = installedCodeAt(wordAt(exitSp));

@@ -1,3 +1,5 @@
+// Metadata is allocated at two levels. The ChunkSource divides the metadata range into chunks whose sizes are powers of
+// two, and each Arena bump-allocates within the chunks that it owns. A free block inside an arena is called a spare.
 #include "vm/support/arena.h"
 
 #include <algorithm>
@@ -15,9 +17,12 @@ namespace vm {
 namespace {
 
 constexpr size_t kSmallestChunk = 2048;
+// An arena takes a larger chunk than this only for a single allocation that needs it.
 constexpr size_t kLargestSharedChunk = size_t{1} << 20;
+// An arena with more spares than this abandons its smallest, provided that it has at most kLargestScrap bytes.
 constexpr size_t kSparesAlwaysKept = 64;
 constexpr size_t kLargestScrap = 256;
+// hasRoom keeps this much free for the allocations that cannot fail, such as decoding a method that is already loaded.
 constexpr size_t kEmergencyRoom = size_t{16} << 20;
 
 // Hands out zeroed blocks whose sizes are powers of two, and keeps the freed ones for reuse.
@@ -38,9 +43,11 @@ class ChunkSource {
     leastFreeSinceMerge_ = std::min(leastFreeSinceMerge_, used_ - inUse_);
     inUse_ -= bytes;
     push(static_cast<char*>(chunk), bytes);
+    // Merging sorts every free chunk, so wait until the free space has more than doubled.
     if (used_ - inUse_ > 2 * leastFreeSinceMerge_ + kWorthMerging) mergeNeighbours();
   }
 
+  // Conservative: of the freed chunks, only the large ones count.
   bool hasRoom(size_t bytes) {
     if (bytes + kEmergencyRoom <= untouched()) return true;
     port::LockGuard guard(lock_);
@@ -70,6 +77,7 @@ class ChunkSource {
     port::poison(chunk + sizeof(char*), bytes - sizeof(char*));
   }
 
+  // Takes the smallest free chunk that is large enough, and halves it until it has the right size.
   char* takeFreed(size_t bytes) VM_REQUIRES(lock_) {
     size_t size = bytes;
     while (size < kRange.size() && listFor(size) == nullptr) size *= 2;
@@ -81,7 +89,8 @@ class ChunkSource {
     return chunk;
   }
 
-  // So that what many small loaders leave can serve a large one, and goes back to the system meanwhile.
+  // Joins adjacent free chunks, so that the memory of many small loaders can serve a large one. Their pages go back to
+  // the operating system until they are used again.
   void mergeNeighbours() VM_REQUIRES(lock_) {
     std::vector<std::pair<char*, size_t>> chunks;
     for (size_t size = kSmallestChunk; size < kRange.size(); size *= 2) {
@@ -110,10 +119,10 @@ class ChunkSource {
 
   port::SpinLock lock_{port::LockRank::MetadataChunks};
   // These two change under the lock, and are also read without it where an old value will do.
-  size_t used_ = 0;
+  size_t used_ = 0;  // the high-water mark within the range
   size_t inUse_ = 0;
   size_t leastFreeSinceMerge_ VM_GUARDED_BY(lock_) = 0;
-  char* freeLists_[64] VM_GUARDED_BY(lock_) = {};
+  char* freeLists_[64] VM_GUARDED_BY(lock_) = {};  // by log2 of the size
 };
 
 VM_PERSISTENT ChunkSource chunkSource;
@@ -131,6 +140,8 @@ void* Arena::allocate(size_t bytes) {
   return top_ - bytes;
 }
 
+// Moves the bump region to the first spare that is large enough, or else to a new chunk. Chunks grow with the arena, so
+// a small loader wastes little and a large one needs few chunks.
 void Arena::findRoom(size_t bytes) {
   addSpare(top_, end_ - top_);
   for (Low<Spare>* link = &spares_; *link != nullptr; link = &(*link)->next) {
@@ -149,7 +160,8 @@ void Arena::findRoom(size_t bytes) {
   end_ = reinterpret_cast<char*>(chunks_) + size;
 }
 
-// Neighbours are joined, so that failures of ever larger sizes do not each leave a piece behind.
+// Adjacent spares are joined. Otherwise a series of ever larger classes that fail to load would each leave behind a
+// spare that is too small for the next.
 void Arena::addSpare(char* start, size_t bytes) {
   if (bytes == 0) return;
   auto endOf = [](const Low<Spare>& spare) { return spare.address + spare->bytes; };
@@ -166,7 +178,7 @@ void Arena::addSpare(char* start, size_t bytes) {
   dropScrap();
 }
 
-// Most spares are scraps that nothing fits. If all were kept, each search would pass over more of them than the last.
+// Most spares are too small for any request. Abandoning the smallest keeps the list short, and so keeps searches fast.
 void Arena::dropScrap() {
   size_t count = 0;
   Low<Spare>* smallest = &spares_;
@@ -176,7 +188,8 @@ void Arena::dropScrap() {
   if (count > kSparesAlwaysKept && (*smallest)->bytes <= kLargestScrap) *smallest = (*smallest)->next;
 }
 
-// The current room becomes a spare too, so that what is given back is used first and large spares never pile up.
+// The bump region becomes a spare too. The next allocation then searches the spares, so the returned memory is reused
+// and large spares do not pile up.
 void Arena::giveBack(std::span<char> piece) {
   std::memset(piece.data(), 0, piece.size());
   port::LockGuard guard(lock_);
@@ -205,7 +218,7 @@ Arena::Chunk* Arena::newestChunk() {
 }
 
 void Arena::release() {
-  // An arena may live in one of its own chunks.
+  // The Arena object may itself live in one of its chunks, so this loop must not touch `this`.
   for (Chunk* chunk = newestChunk(); chunk != nullptr;) {
     Chunk* next = chunk->next;
     chunkSource.giveBack(chunk, chunk->bytes);

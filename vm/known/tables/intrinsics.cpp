@@ -1,3 +1,4 @@
+// Expands intrinsics.def into its array of rows. An index from class names to rows is built at compile time.
 #include "vm/known/tables/intrinsics.h"
 
 #include <algorithm>
@@ -26,7 +27,7 @@ constexpr size_t kHolderCount = [] {
   return count;
 }();
 
-// The same as in kClassRows, whose values only its own file can use while it is compiled.
+// Repeats the names in kClassRows. That array is defined in members.cpp, so it is not a constant expression here.
 constexpr std::string_view kClassNames[] = {
 #define JDK_CLASS(id, name, releases) name,
 #define JDK_FIELD(...)
@@ -34,13 +35,14 @@ constexpr std::string_view kClassNames[] = {
 #include "vm/known/tables/members.def"
 };
 
+// A class that has intrinsics, with the range of its rows.
 struct Holder {
   std::string_view name;
   uint16_t firstRow;
   uint16_t rowCount;
 };
 
-// In order of name, because every boot class is looked up here as it is defined.
+// Sorted by name for binary search, because every boot class is looked up here as it is defined.
 constexpr auto kHolders = [] {
   std::array<Holder, kHolderCount> holders{};
   size_t count = 0;

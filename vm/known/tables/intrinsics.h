@@ -16,7 +16,7 @@ enum class Intrinsic : uint16_t {
   Count
 };
 
-// The most that an implementation may do. Each includes those before it.
+// The most that an implementation may do. Each level includes the effects of the levels before it.
 enum class IntrinsicEffects : uint8_t {
   Pure,        // The result depends only on the arguments, so the compiler may share, move or drop a call.
   Heap,        // It may read and write the heap.
@@ -47,9 +47,9 @@ inline Intrinsic idOf(const IntrinsicRow& row) { return static_cast<Intrinsic>(&
 inline bool isPure(Intrinsic id) { return rowOf(id).effects == IntrinsicEffects::Pure; }
 inline bool mayTouchMappedFile(Intrinsic id) { return rowOf(id).effects == IntrinsicEffects::MappedFile; }
 
-// The rows of a class of the boot loader. Nearly every class has none.
+// Returns the rows for the boot class of that name. Nearly every class has none.
 std::span<const IntrinsicRow> intrinsicsOf(std::string_view className);
-// Which of those rows describes a method in the running release, or None.
+// Returns the id of the row among `rows` that describes this method in the running release, or None.
 Intrinsic findIntrinsic(std::span<const IntrinsicRow> rows, std::string_view name, std::string_view descriptor);
 
 }  // namespace vm

@@ -1,3 +1,4 @@
+// Expands members.def three times, into the arrays of class, field and method rows.
 #include "vm/known/tables/members.h"
 
 #include <algorithm>
@@ -34,7 +35,7 @@ constexpr bool isInjected(const MemberRow& row) {
   return row.kind == MemberKind::Injected && row.releases.hasRunning();
 }
 
-// Every boot class is compared with these as it is defined, so they are picked out when the VM is built.
+// Every boot class is compared with these rows as it is defined, so they are selected at compile time.
 constexpr auto kInjectedFields = [] {
   std::array<FieldId, std::ranges::count_if(kFieldRows, isInjected)> ids{};
   size_t count = 0;

@@ -7,7 +7,7 @@ namespace vm {
 
 constexpr int kRunningRelease = 17;
 
-// Both ends are included. A row whose range lacks the running release is absent: it matches nothing and is never found.
+// A range of releases that includes both its ends. A row whose range lacks the running release matches nothing.
 struct Releases {
   static constexpr uint8_t kOpenEnd = UINT8_MAX;
 
