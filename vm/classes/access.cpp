@@ -16,7 +16,7 @@ bool listsAsMember(const Class& host, const Class& member) {
   return false;
 }
 
-// Why the class is not in the nest that its NestHost attribute names.
+// Explains why the class is not in the nest that its NestHost attribute names. There is no problem if the claim holds.
 Result<Problem> nestClaimProblem(Thread& thread, Class& type, uint16_t hostIndex) {
   Class* host = resolveClass(thread, type, hostIndex).value();
   if (host == nullptr) {
@@ -33,7 +33,8 @@ Result<Problem> nestClaimProblem(Thread& thread, Class& type, uint16_t hostIndex
                              describeLoader(*host->loader), fault));
 }
 
-// Zero if the class claims no nest. A hidden class's nest is chosen by whoever defines it.
+// Returns the pool index in the NestHost attribute, or 0 if there is none. A hidden class's attribute is ignored,
+// because the code that defines the class chooses its nest.
 uint16_t claimedHostIndex(const Class& type) {
   std::optional<Bytes> claim = type.attribute("NestHost");
   return claim && !type.isHidden ? readU2(claim->data()) : 0;
@@ -42,7 +43,8 @@ uint16_t claimedHostIndex(const Class& type) {
 }  // namespace
 
 bool isMagicAccessor(const Class& type) {
-  // The superclass is asked, since a class whose access is being checked may not be laid out yet.
+  // display[1] is the ancestor just below Object. This reads the superclass's display, because `type` may not be laid
+  // out yet.
   const Class* top = type.superclass == nullptr ? nullptr : type.superclass->display[1].get();
   return top != nullptr && known::MagicAccessorImpl::klass.is(*top) &&
          (type.loader->isBoot() || known::DelegatingClassLoader::klass.is(type.loader->object()->type()));
@@ -73,7 +75,7 @@ Result<Class*> nestHostOf(Thread& thread, Class& type) {
   Class* host = &type;
   if (uint16_t index = claimedHostIndex(type); index != 0 && !TRY(nestClaimProblem(thread, type, index)))
     host = peekClass(type, index);
-  // A loader may fail for one thread and succeed for another, and the first answer must stand.
+  // Loading the host may fail for one thread and succeed for another. All threads must agree, so the first result wins.
   compareAndSet(type.nestHost, nullptr, host);
   return acquire(type.nestHost);
 }

@@ -13,7 +13,8 @@
 namespace vm {
 namespace {
 
-// lib/modules, through the JDK's libjimage. A run from a snapshot may never need it, so it is opened on first use.
+// Reads the JDK's image, lib/modules, through the JDK's own libjimage. A run from a snapshot may never need the image,
+// so it is opened on first use.
 class Image {
  public:
   Problem open(const std::string& javaHome) {
@@ -45,7 +46,7 @@ class Image {
   int64_t (*get_)(void* image, int64_t location, void* buffer, int64_t size) = nullptr;
 };
 
-// A folder, or a jar.
+// A folder or jar from --patch-module or -Xbootclasspath/a.
 struct PathEntry {
   std::string path;
   std::string patchedModule;  // empty on the appended path

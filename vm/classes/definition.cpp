@@ -30,16 +30,17 @@ namespace {
 
 constexpr uint32_t kMaxHierarchyDepth = 4096;
 
-// A class that may yet be refused. Until it is accepted, it costs its loader no memory, symbol or package, since a
-// loader that lives for ever may fail any number of times.
+// A class that may still be refused. Until accept() is called, it adds no memory, symbol or package to its loader.
+// Otherwise a permanent loader would leak a little with every definition that fails.
 struct Candidate {
   explicit Candidate(const ClassDefinition& definition)
       : arena(definition.loader->arena), domain(definition.protectionDomain) {
-    // The boot loader reads its classes from files, so their names are few.
+    // The boot loader reads its classes from files, so the set of their names is bounded and need not be freed.
     symbols.isPermanent = definition.loader->isBoot() && definition.loader->symbols.isPermanent;
   }
 
-  // Loading a supertype may have made the package since the last look. If not, a stand-in serves for access checks.
+  // Sets the class's package, without adding one to the loader. If the loader does not have the package, a temporary
+  // Package serves for access checks. Call this again after loading a supertype, which may have created the real one.
   void findPackage() {
     Class& type = parsed.type;
     KeptSymbol name(packageOf(type.name->text()));
@@ -82,6 +83,7 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const SymbolRe
 
 Result<> chooseName(Thread& thread, const ClassDefinition& definition, Class& type) {
   if (definition.isHidden) {
+    // The address of the class file's copy makes the name unique among the live classes.
     const SymbolRef& stem = definition.name != nullptr ? definition.name : type.name;
     type.name =
         type.pool.symbols->intern(fmt::format("{}+{:#018x}", stem->text(), lowAddress(definition.bytes.data())));
@@ -106,7 +108,7 @@ bool permitsSubtype(const Class& supertype, const Class& type) {
   return false;
 }
 
-// Why the one cannot be derived from the other, for an IncompatibleClassChangeError.
+// Explains why `type` may not have this supertype (JVMS 5.3.5), as the message of an IncompatibleClassChangeError.
 Problem derivationProblem(const Class& type, const Class& supertype, bool asInterface) {
   if (asInterface && !supertype.isInterface()) {
     return fmt::format("class {} can not implement {}, because it is not an interface ({})", type.externalName(),
@@ -157,7 +159,7 @@ Result<> loadSupertypes(Thread& thread, Candidate& candidate) {
     type.directInterfaces[i] = TRY(loadSupertype(thread, candidate, parsed.interfaceIndexes[i], true));
   }
   if (parsed.superIndex == 0) {
-    // The parser has seen to it that this is named java.lang.Object.
+    // The parser allows a missing superclass only in a class named java.lang.Object.
     if (coreClasses.object == nullptr) return {};
     return raise(thread, errors::kLinkage, "there cannot be a second class without a superclass");
   }
@@ -179,6 +181,7 @@ Result<> checkFinalOverrides(Thread& thread, const Class& type) {
   return {};
 }
 
+// Adds the fields that members.def marks as Injected, in which the VM keeps its own data.
 void injectFields(Class& type) {
   std::vector<Field> added;
   for (const FieldId id : injectedFields()) {
@@ -223,6 +226,7 @@ void addToHierarchy(Thread& thread, Class& type, const char* source) {
   considerMethods(type);
 }
 
+// Fires ClassFileRead, whose listeners may replace the class file.
 Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, TentativeArena& arena) {
   const Bytes& read = definition.bytes;
   const char* name = definition.name != nullptr ? definition.name->chars() : "";
@@ -231,13 +235,14 @@ Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, Ten
   return arena.copy(Bytes(event.bytes, event.length));
 }
 
-// Everything that can refuse a class because of what is in its file.
+// The first phase: every step that can refuse a class because of what is in its file.
 Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
   Loader& loader = *definition.loader;
   Class& type = candidate.parsed.type;
   ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview,
                        loader.isPrivileged || !theVm.settings.restrictContended};
   Bytes bytes = bytesAfterListeners(thread, definition, candidate.arena);
+  // Bytes that a listener supplied are checked even if the loader is trusted.
   options.checkFormat |= bytes.data() != definition.bytes.data();
   if (std::optional<FormatError> error =
           parseClass(bytes, candidate.arena, candidate.symbols, options, candidate.parsed))
@@ -252,14 +257,15 @@ Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candid
   return {};
 }
 
-// Running out of addresses would end the process, so that test is for the worst case. The user's limit is tested
-// against the least that the class takes. It counts arenas in whole chunks, so the last of them may go partly unused.
+// Makes two tests. Exhausting the metadata range would end the process, so that test assumes the most metadata that a
+// file can need. -XX:MaxMetaspaceSize is tested against the least, which is the file itself. That limit counts whole
+// chunks, so the last chunk may stay partly unused.
 bool hasRoomForClass(size_t fileBytes) {
   constexpr size_t kMostMetadataPerByte = 16;
   return fileBytes <= metadataBudget().left() && hasMetadataRoom(fileBytes * kMostMetadataPerByte);
 }
 
-// Soft references are cleared only if nothing less will do.
+// Collects in order to unload classes. Only the second attempt clears soft references.
 bool makeRoomForClass(Thread& thread, size_t fileBytes) {
   for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
     theVm.heap->collect(thread, reason);
@@ -268,10 +274,11 @@ bool makeRoomForClass(Thread& thread, size_t fileBytes) {
   return false;
 }
 
-// A dead loader takes far more metadata than heap, so the heap filling up is too late a cue to unload it.
+// A dead loader holds far more metadata than heap, so waiting for the heap to fill would unload it too late.
 void collectIfMetadataHasGrown(Thread& thread) {
   constexpr size_t kLeastGrowth = size_t{48} << 20;
   static std::atomic<size_t> threshold = kLeastGrowth;
+  // The threshold is SIZE_MAX while one thread collects, so that the others do not collect too.
   if (metadataBytesInUse() < threshold || threshold.exchange(SIZE_MAX) == SIZE_MAX) return;
   theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
   size_t inUse = metadataBytesInUse();
@@ -304,7 +311,8 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   Candidate candidate(definition);
   Class& prototype = candidate.parsed.type;
   TRY(parseAndCheck(thread, definition, candidate));
-  // These two are tested again at the end, for the sake of races. By then the memory cannot be given back.
+  // Test for a duplicate and for a violated constraint now, while the memory can still be given back. Another thread
+  // may race with this one, so enterInTable repeats both tests at the end.
   if (Class* known = prototype.isHidden ? nullptr : loader.classes.find(prototype.name))
     return mayRace ? Result<Class*>(known) : raiseDuplicate(thread, prototype, *known);
   if (!prototype.isHidden && boundClass(loader, prototype.name) != nullptr &&
@@ -318,6 +326,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   type.skipsVerification |= isMagicAccessor(type);
   type.isRecord = type.superclass != nullptr && known::Record::klass.is(*type.superclass) && type.access.isFinal() &&
                   type.attribute("Record");
+  // Resolve this_class now, because a hidden class could not be found by its name.
   type.pool.entries[type.thisIndex].resolved = lowAddress(&type);
   for (Method& method : type.methods) method.isHidden |= type.isHidden;
   if (type.isHidden) {
@@ -328,8 +337,9 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   if (coreClasses.classClass != nullptr)
     TRY(createMirror(thread, type, definition.protectionDomain, definition.classData));
 
-  // The class joins the hierarchy before any other thread can find it, so that no compiled code that assumes
-  // otherwise ever meets an instance. One that then loses a race stays there, unused.
+  // The class joins the hierarchy before any other thread can find it. Compiled code that assumes there is no such
+  // subclass is thus invalidated before an instance can exist. A class that then loses the race in enterInTable stays
+  // in the hierarchy, unused.
   bool isTaken = !type.isHidden && loader.classes.find(type.name) != nullptr;
   if (!isTaken) addToHierarchy(thread, type, definition.source);
   Class* known = type.isHidden ? &type : enterInTable(loader, type);
@@ -343,6 +353,7 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
   ClassDefinition copy = definition;
   std::vector<uint8_t> outsideHeap;
   if (!hasRoomForClass(copy.bytes.size())) {
+    // The bytes may be in a Java array, which the collection could move.
     outsideHeap.assign(copy.bytes.begin(), copy.bytes.end());
     copy.bytes = outsideHeap;
     if (!makeRoomForClass(thread, copy.bytes.size())) return raiseOutOfMemory(thread, "Metaspace");
@@ -355,7 +366,7 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
     return defineFromArena(thread, copy, arena, false);
   }();
   if (definition.unloadsAlone) copy.loader->isPermanent = false;
-  // Nothing else keeps such a class alive yet.
+  // Until the caller stores the mirror, nothing else keeps alive a hidden class that is unloaded alone.
   if (!defined.failed()) static_cast<void>(thread.hold(defined.value()->mirror()));
   collectIfMetadataHasGrown(thread);
   return defined;

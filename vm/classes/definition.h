@@ -28,8 +28,6 @@ struct ClassDefinition {
 // it.
 Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition);
 
-// The rest serve loading.cpp.
-
 // The remaining functions serve class loading.
 // `definition.bytes` must be in `bytesArena`, which is kept if the class is accepted. With `mayRace`, if another thread
 // has meanwhile defined a class of the same name, that class is returned instead of an error.

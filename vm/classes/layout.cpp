@@ -17,7 +17,8 @@ namespace {
 
 VM_PERSISTENT uint32_t nextInterfaceHash = 0;
 
-// References first, so that they lie together; then the rest by falling size, filling the gap that alignment leaves.
+// Gives offsets from `end` on to the chosen fields, and returns the new end. References come first, so that they lie
+// together. The other fields follow from largest to smallest, and small ones fill the gap that alignment leaves.
 template <typename Fields, typename IsChosen>
 uint32_t placeFields(Fields&& fields, IsChosen isChosen, uint32_t end) {
   uint32_t gapStart = 0;
@@ -48,8 +49,8 @@ uint32_t placeFields(Fields&& fields, IsChosen isChosen, uint32_t end) {
 
 bool isStatic(const Field& field) { return field.access.isStatic(); }
 
-// The plain fields come first, and then each contended group. The padding at the end keeps off the fields of subclasses
-// and the next object.
+// Fields marked @Contended are padded to prevent false sharing. The plain fields come first, and then each group. The
+// final padding separates the last group from the fields of subclasses and from the next object.
 uint32_t placeInstanceFields(std::span<Field> fields, const Contention& contention, uint32_t end) {
   if (!contention.needsPadding())
     return placeFields(
@@ -95,6 +96,7 @@ void layOutFields(Class& type, const Contention& contention) {
 
   std::vector<uint32_t> offsets;
   if (parent != nullptr) offsets.assign(parent->referenceOffsets, parent->referenceOffsets + parent->referenceCount);
+  // The offsets list the strong references for the collector, so Reference.referent is left out.
   bool declaresReferent = type.kind == gc::ShapeKind::Reference && parent == coreClasses.object;
   for (const Field& field : type.fields) {
     if (field.type != Type::Reference || (declaresReferent && field.name->is(rowOf(FieldId::Reference_referent).name)))
@@ -118,6 +120,7 @@ Class& moveIntoArena(const Class& prototype, std::span<const Low<Method>> vtable
   return type;
 }
 
+// Copies the parent's display. The class adds itself if `mayJoin` is set and there is room.
 void fillDisplay(Class& type, const Class* parent, bool mayJoin) {
   if (parent != nullptr) std::copy_n(parent->display, Class::kDisplaySize, type.display);
   bool fits = parent == nullptr || parent->displayIndex < Class::kDisplaySize - 1;
@@ -125,7 +128,7 @@ void fillDisplay(Class& type, const Class* parent, bool mayJoin) {
   if (type.displayIndex != Class::kNotInDisplay) type.display[type.displayIndex] = &type;
 }
 
-// An empty finalize() needs no finaliser, and switches off an inherited one.
+// A class whose finalize() is empty needs no finalisation, even if a superclass does.
 bool needsFinalizer(const Class& type) {
   static const PermanentSymbol name = intern(known::Object::finalize.name());
   static const PermanentSymbol descriptor = intern(known::Object::finalize.descriptor());
@@ -134,6 +137,7 @@ bool needsFinalizer(const Class& type) {
   return type.superclass != nullptr && type.superclass->hasFinalizer;
 }
 
+// Starts an array class or a primitive class, neither of which has a class file.
 Class syntheticPrototype(std::string_view name, Loader& loader, Package& package, uint16_t visibility) {
   Class prototype{};
   prototype.name = loader.symbols.intern(name);

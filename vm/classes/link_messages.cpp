@@ -15,7 +15,7 @@ const char* kindOf(const Class& type) {
 
 std::string loaderNameOf(const Class& type) { return describeLoader(*type.loader); }
 
-// The parents of the JDK's own loaders go without saying.
+// As on HotSpot, the parent is named only for a loader that is not one of the JDK's three built-in loaders.
 std::string originWithParent(const Class& type) {
   const Loader& loader = *type.loader->host;
   if (loader.isPermanent) return describeClassOrigin(type);

@@ -1,4 +1,5 @@
-// For each name there are disjoint sets of loaders that must agree on it, kept as a union-find forest.
+// For each class name, the loaders fall into disjoint sets whose members must agree on what the name means. The sets
+// are kept as a union-find forest. An Agreement is a node of that forest, and the root holds the class of its set.
 #include "vm/classes/loader_constraints.h"
 
 #include <memory>
@@ -10,8 +11,8 @@ namespace vm {
 namespace {
 
 struct Agreement {
-  Class* type = nullptr;  // once one of the loaders knows the name
-  size_t weight = 1;      // the lighter of two is merged into the heavier, which keeps the trees shallow
+  Class* type = nullptr;  // null until one of the loaders has loaded the name
+  size_t weight = 1;      // for union by size, which keeps the trees shallow
   std::shared_ptr<Agreement> mergedInto;
 };
 
@@ -25,7 +26,7 @@ ConstraintTable& constraintsByName() VM_REQUIRES(constraintsLock) {
   return *table;
 }
 
-// Also points the loader's entry straight at the root.
+// The "find" operation. It also points the loader's entry straight at the root, to shorten later searches.
 const std::shared_ptr<Agreement>& rootOf(std::shared_ptr<Agreement>& entry) {
   while (entry->mergedInto != nullptr) entry = std::shared_ptr(entry->mergedInto);
   return entry;
@@ -37,7 +38,7 @@ std::shared_ptr<Agreement> agreementOf(AgreementsByLoader& agreements, Loader& l
   return rootOf(entry);
 }
 
-// Null if the loader is free to choose.
+// Returns null if no constraint on this name involves the loader.
 Agreement* findAgreement(const Loader& loader, const SymbolRef& name) VM_REQUIRES(constraintsLock) {
   auto agreements = constraintsByName().find(name);
   if (agreements == constraintsByName().end()) return nullptr;
@@ -45,8 +46,9 @@ Agreement* findAgreement(const Loader& loader, const SymbolRef& name) VM_REQUIRE
   return entry == agreements->second.end() ? nullptr : rootOf(entry->second).get();
 }
 
+// The "union" operation. Returns false if the two sets already mean different classes by the name.
 bool constrain(const SymbolRef& name, Loader& first, Loader& second) {
-  // What a loader knows never changes, so loaders that both know the name need no record.
+  // An entry in a loader's table never changes, so if both loaders have the name, no constraint needs to be recorded.
   Class* known = first.classes.find(name);
   if (Class* other = second.classes.find(name); known != nullptr && other != nullptr) return known == other;
   port::LockGuard guard(constraintsLock);
@@ -62,7 +64,8 @@ bool constrain(const SymbolRef& name, Loader& first, Loader& second) {
   return true;
 }
 
-// Whether `loader` may come to know `type` by its name; if so, those constrained with it now must too.
+// Whether the constraints let `loader` use `type` for its name. If so, `type` becomes the class of the loader's whole
+// set.
 bool satisfyConstraints(Loader& loader, Class& type) VM_REQUIRES(constraintsLock) {
   Agreement* agreement = findAgreement(loader, type.name);
   if (agreement == nullptr) return true;
@@ -78,7 +81,7 @@ KeptSymbol constrainLoaders(std::string_view descriptor, Loader& first, Loader& 
     size_t end = descriptor.find(';', start);
     std::string_view text = descriptor.substr(start + 1, end - start - 1);
     start = end;
-    // Only the JDK's own loaders can define these, so each name has one class.
+    // Only the boot and platform loaders can define classes in java.*, so each such name has only one class.
     if (text.starts_with("java/")) continue;
     if (KeptSymbol name(text); !constrain(name, *first.host, *second.host)) return name;
   }
@@ -94,7 +97,7 @@ Class* boundClass(const Loader& loader, const SymbolRef& name) {
 Class* enterInTable(Loader& loader, Class& type) {
   port::LockGuard tableGuard(loader.lock);
   if (Class* earlier = loader.classes.find(type.name)) return earlier;
-  // Held until the class is in the table, or a constraint made meanwhile would take the name for unknown.
+  // Hold this lock until the class is in the table. Otherwise a constraint made in between would miss the class.
   port::LockGuard guard(constraintsLock);
   if (!satisfyConstraints(loader, type)) return nullptr;
   loader.classes.set(loader.lock, loader.arena, type.name, &type);
@@ -109,7 +112,7 @@ void forgetUnloadedConstraints() {
       Class*& type = rootOf(entry)->type;
       if (type != nullptr && !type->loader->isReached) type = nullptr;
     }
-    // Only entries refer to a root now, so this finds the loaders that have no other to agree with.
+    // Every entry now points straight at its root, so a use count of 1 means a loader that is alone in its set.
     std::erase_if(agreements, [](const auto& entry) { return entry.second.use_count() == 1; });
   }
   std::erase_if(constraintsByName(), [](const auto& entry) { return entry.second.empty(); });

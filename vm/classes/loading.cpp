@@ -15,10 +15,11 @@ namespace vm {
 
 namespace {
 
-// Apart from the boot loader's other metadata, which is read far more often and so is best packed into few pages.
+// The boot loader's class files have their own arena. Its other metadata is read far more often, and so is best packed
+// into few pages.
 VM_PERSISTENT Arena bootClassFiles;
 
-// Null with nothing pending if the loader has no such class, but has not said so with an exception.
+// Finds or loads a class. A missing class gives null with no exception pending, unless a Java loader has thrown one.
 Result<Class*> search(Thread& thread, Loader& loader, const SymbolRef& name) {
   if (Class* known = findLoadedClass(loader, name)) return known;
   std::string_view text = name->text();
@@ -38,6 +39,7 @@ Result<Class*> search(Thread& thread, Loader& loader, const SymbolRef& name) {
                          arena, true);
 }
 
+// Returns the array type whose display a new array of `component` extends: Object[] for String[], Object for int[].
 Result<Class*> nearestArraySupertype(Thread& thread, const Class& component) {
   for (int i = Class::kDisplaySize - 1; i >= 0; --i) {
     Class* above = component.display[i];
@@ -94,6 +96,7 @@ Result<Class*> arrayOf(Thread& thread, Class& component) {
   Class& type = layOutArray(component, *TRY(nearestArraySupertype(thread, component)));
   TRY(createMirror(thread, type, nullptr, nullptr));
   port::LockGuard guard(type.loader->lock);
+  // Threads may race to make the array class. The first wins, and the others' copies are never used.
   if (component.arrayType == nullptr) {
     addToLoader(type);
     publish(component.arrayType, &type);
@@ -121,7 +124,7 @@ Result<> loadCoreClasses(Thread& thread) {
     port::LockGuard guard(primitive.loader->lock);
     addToLoader(primitive);
   }
-  // Mirrors are instances of this class, so those of the classes above had to wait for it.
+  // Every mirror is an instance of java.lang.Class, so the classes loaded so far get their mirrors only now.
   coreClasses.classClass = load(known::Class::klass);
   for (Class* type = bootLoader().firstDefined; type != nullptr; type = type->nextInLoader) {
     TRY(createMirror(thread, *type, nullptr, nullptr));
@@ -133,7 +136,7 @@ Result<> loadCoreClasses(Thread& thread) {
   coreClasses.objectArray = TRY(arrayOf(thread, *coreClasses.object));
   coreClasses.string = load(known::String::klass);
   coreClasses.throwable = load(known::Throwable::klass);
-  // The collector asks where their fields are.
+  // The collector needs the offsets of the fields of SoftReference and Reference.
   load(known::SoftReference::klass);
   return {};
 }

@@ -15,7 +15,8 @@ Method* virtualMethodLike(const Class& holder, const Method& other) {
   return found != nullptr && found->isVirtual() ? found : nullptr;
 }
 
-// Overriding is transitive, so a method overrides a slot if it can override anything that has ever been in it.
+// Overriding is transitive (JVMS 5.4.5). So a method of `type` takes over a vtable slot if it can override any method
+// that a superclass has had in that slot.
 bool overridesSlot(const Class& type, size_t slot) {
   for (const Class* above = type.superclass; above != nullptr && slot < above->vtableLength;) {
     const Method& occupant = *above->vtable()[slot];
@@ -46,10 +47,11 @@ std::vector<Class*> allInterfacesOf(const Class& type) {
   return all;
 }
 
-// At most half full; a small table is widened a little if that gives every interface its first choice.
+// The table is at most half full. A small table is made up to four times larger if that avoids all collisions.
 size_t interfaceTableSize(const std::vector<Class*>& interfaces) {
+  constexpr size_t kLargestWidened = 64;  // `taken` has a bit for each slot
   size_t smallest = std::bit_ceil(interfaces.size() * 2);
-  for (size_t size = smallest; size <= std::min<size_t>(smallest * 4, 64); size *= 2) {
+  for (size_t size = smallest; size <= std::min<size_t>(smallest * 4, kLargestWidened); size *= 2) {
     uint64_t taken = 0;
     for (Class* interface : interfaces) taken |= uint64_t{1} << (interface->interfaceHash & (size - 1));
     if (static_cast<size_t>(std::popcount(taken)) == interfaces.size()) return size;
@@ -57,12 +59,14 @@ size_t interfaceTableSize(const std::vector<Class*>& interfaces) {
   return smallest;
 }
 
-// An interface is numbered after its superinterfaces, so in this order a method comes before all that it overrides.
+// An interface gets its serial number after its superinterfaces. In this order, a method therefore comes before every
+// method that it overrides.
 bool isFromNewerInterface(const Method* first, const Method* second) {
   return first->holder->interfaceHash > second->holder->interfaceHash;
 }
 
-// The candidates have one name and descriptor, and are sorted by isFromNewerInterface.
+// Finds the maximally specific methods that have a body (JVMS 5.4.3.3). The candidates share a name and descriptor, and
+// are sorted by isFromNewerInterface.
 InheritedMethod chooseMostSpecific(std::span<Method* const> candidates) {
   InheritedMethod result;
   for (auto each = candidates.begin(); each != candidates.end() && result.rival == nullptr; ++each) {
@@ -78,8 +82,8 @@ Low<Method>& tableSlotOf(const Class& type, const Method& declared) {
   return type.findInterface(*declared.holder)->methods.get()[declared.tableIndex];
 }
 
-// `unimplemented` has every interface method that no class implements. Sorting brings together those with one name
-// and descriptor, which are exactly the candidates for each other's slots.
+// Fills the slots of the interface methods that no class implements. Sorting groups those methods by name and
+// descriptor, and the members of a group are exactly the candidates for that group's slots.
 void selectDefaults(Class& type, std::vector<Method*>& unimplemented) {
   auto signatureOf = [](const Method* method) {
     return std::pair(lowAddress(method->name->chars()), lowAddress(method->descriptor->chars()));
@@ -104,6 +108,8 @@ void fillMethodTables(Class& type, bool addsInterfaces) {
     for (Method& declared : entry.interface->methods) {
       if (declared.tableIndex == Method::kNoTableIndex) continue;
       Low<Method>& slot = entry.methods.get()[declared.tableIndex];
+      // A method of a class wins over any default method. Failing that, a class that adds no interface selects what its
+      // superclass did, but an abstract superclass has no table to copy from.
       if (Method* found = implementationInClasses(type, declared))
         slot =
             found->access.isPublic() ? found : &unselectableCopyOf(declared, SelectionFault::NotPublic, *type.loader);
@@ -133,12 +139,13 @@ std::vector<Low<Method>> buildVtable(Class& type) {
   for (size_t slot = 0; slot < vtable.size(); ++slot) {
     Method* method = virtualMethodLike(type, *vtable[slot]);
     if (method == nullptr || !overridesSlot(type, slot)) continue;
-    // Other packages can override a slot that has ever been public or protected, so calls of a package-private method
-    // cannot go through it.
+    // A package-private method must not use a slot as its tableIndex if a public or protected method has been in it. A
+    // class of another package could take over that slot without overriding the package-private method.
     const Method& replaced = *std::exchange(vtable[slot], method);
     bool isPackageOnly = replaced.access.isPackagePrivate() && replaced.tableIndex == static_cast<int32_t>(slot);
     if (isPackageOnly || !method->access.isPackagePrivate()) method->tableIndex = static_cast<int32_t>(slot);
   }
+  // A method that cannot be overridden is called directly, and so needs no new slot.
   if (type.access.isFinal()) return vtable;
   for (Method& method : type.methods) {
     if (method.tableIndex != Method::kNoTableIndex || method.access.isFinal() || !method.isVirtual()) continue;
@@ -191,7 +198,7 @@ Method& unselectableCopyOf(const Method& declared, SelectionFault fault, Loader&
 Method* implementationInClasses(const Class& type, const Method& declared) {
   for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
     if (Method* found = virtualMethodLike(*holder, declared)) return found;
-    // A superclass with a table for the interface has done the rest of this search.
+    // If the superclass has a method table for the interface, that table holds the result of the rest of this search.
     const Class* above = holder->superclass;
     const InterfaceEntry* entry = above == nullptr ? nullptr : above->findInterface(*declared.holder);
     if (entry == nullptr || entry->methods == nullptr) continue;

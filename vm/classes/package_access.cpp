@@ -11,18 +11,18 @@
 namespace vm {
 namespace {
 
-// A question that this thread is putting to the manager. The manager's own code may need the same class in order to
-// answer, and must then be let through.
-struct OpenQuestion {
+// A call of the security manager that this thread has in progress. The manager's own code may need the very class that
+// it is checking. That nested use is allowed, because checking it too would recurse for ever.
+struct PendingCheck {
   const Loader* loader;
   Handle<Object> domain;
   const Class* target;
-  const OpenQuestion* outer;
+  const PendingCheck* outer;
 };
-constinit thread_local const OpenQuestion* innermostQuestion = nullptr;
+constinit thread_local const PendingCheck* innermostCheck = nullptr;
 
-bool isBeingAsked(const Loader& loader, Handle<Object> domain, const Class& target) {
-  for (const OpenQuestion* open = innermostQuestion; open != nullptr; open = open->outer) {
+bool isBeingChecked(const Loader& loader, Handle<Object> domain, const Class& target) {
+  for (const PendingCheck* open = innermostCheck; open != nullptr; open = open->outer) {
     if (open->loader == &loader && open->target == &target && open->domain.get() == domain.get()) return true;
   }
   return false;
@@ -30,8 +30,11 @@ bool isBeingAsked(const Loader& loader, Handle<Object> domain, const Class& targ
 
 Ref<Object> domainOf(const Class& type) { return known::Class::vmProtectionDomain.get(type.mirror()); }
 
-bool hasManager() { return static_cast<bool>(known::System::security.get(known::System::klass.ifLoaded()->mirror())); }
+bool hasSecurityManager() {
+  return static_cast<bool>(known::System::security.get(known::System::klass.ifLoaded()->mirror()));
+}
 
+// Whether code in `domain` needs a check to use `element`. A null domain has all permissions.
 bool isForeign(Ref<Object> domain, const Class& element) {
   return domain && !element.isPrimitive() && domain != domainOf(element);
 }
@@ -46,8 +49,8 @@ bool wasGivenTo(const Class& user, const Class& element) {
          isRecorded(user, element) || hasResolved(user, element);
 }
 
-// A domain keeps the classes that it was given before, such as those from before the manager was installed. Searching
-// for them after a refusal spares resolution the cost of a record.
+// Whether some class of the domain already uses `element`, perhaps from before the security manager was installed. Such
+// a class stays accessible. This slow search runs only after a refusal, so resolution need not keep a record.
 bool wasGivenBefore(const Loader& loader, Ref<Object> domain, const Class& element) {
   for (Class* user = acquire(loader.firstDefined); user != nullptr; user = user->nextInLoader) {
     if (domainOf(*user) == domain && wasGivenTo(*user, element)) return true;
@@ -59,19 +62,20 @@ bool wasGivenBefore(const Loader& loader, Ref<Object> domain, const Class& eleme
 
 bool needsPackageCheck(const Class& user, Class& target) {
   const port::NoSafepointScope noSafepoint;
-  return !user.loader->isBoot() && hasManager() && isForeign(domainOf(user), target.innermostElement());
+  return !user.loader->isBoot() && hasSecurityManager() && isForeign(domainOf(user), target.innermostElement());
 }
 
 Result<> checkPackageAccess(Thread& thread, Loader& loader, Handle<Object> domain, Class& target) {
   const Class& element = target.innermostElement();
-  if (loader.isBoot() || !hasManager() || !isForeign(domain, element) || isBeingAsked(*loader.host, domain, element))
+  if (loader.isBoot() || !hasSecurityManager() || !isForeign(domain, element) ||
+      isBeingChecked(*loader.host, domain, element))
     return {};
   HandleScope scope(thread);
-  OpenQuestion question{loader.host, domain, &element, innermostQuestion};
-  innermostQuestion = &question;
+  PendingCheck check{loader.host, domain, &element, innermostCheck};
+  innermostCheck = &check;
   Result<> answer = known::ClassLoader::checkPackageAccess.call(thread, scope.hold(loader.object()),
                                                                 scope.hold(element.mirror()), domain);
-  innermostQuestion = question.outer;
+  innermostCheck = check.outer;
   if (!pendingIs(thread, errors::kSecurity) || !wasGivenBefore(*loader.host, domain, element)) return answer;
   thread.takeException();
   return {};
@@ -89,8 +93,9 @@ Result<> giveClass(Thread& thread, const Class& user, Class& target) {
   TRY(checkPackageAccess(thread, user, target));
   if (isRecorded(user, element)) return {};
   HandleScope scope(thread);
-  // It was let through only so that the manager can answer, and the answer may be no.
-  if (isBeingAsked(*user.loader->host, scope.hold(domainOf(user)), element)) return {};
+  // A nested use is not recorded. It was allowed only so that the security manager can run, and the manager may yet
+  // refuse.
+  if (isBeingChecked(*user.loader->host, scope.hold(domainOf(user)), element)) return {};
   const port::LockGuard guard(user.loader->lock);
   if (user.givenClasses == nullptr) publish(user.givenClasses, user.loader->arena.make<GivenClasses>());
   user.givenClasses->byName.set(user.loader->lock, user.loader->arena, element.name, &element);

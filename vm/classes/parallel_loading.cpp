@@ -1,9 +1,10 @@
-// Every load in progress is on one list, so that a thread can see what the others are in the middle of.
+// Every load in progress is on one list, so that a thread can see what the other threads are loading.
 //
-// A circular hierarchy shows when a thread needs, as a supertype, a class whose own supertypes it is still loading. Two
-// threads that start at different classes of the circle would each hold the loader's lock for one name and wait for the
-// other's. So a thread that wants a class which another is defining first loads the supertype that the other is waiting
-// for, before it takes any lock. It then goes round the whole circle itself.
+// A thread detects a circular hierarchy when it needs, as a supertype, a class whose own supertypes it is still
+// loading. But suppose that A extends B, B extends A, and two threads start with A and B. Each would hold the loader's
+// lock for one name and wait for the other name. To avoid that deadlock, a thread that wants a class which another
+// thread is defining first loads the supertype that the other thread is waiting for, before it takes the lock for the
+// name. The thread thus follows the whole cycle itself, and throws ClassCircularityError.
 #include "vm/classes/parallel_loading.h"
 
 #include "vm/classes/definition.h"
@@ -18,7 +19,7 @@
 namespace vm {
 namespace {
 
-// On the list for as long as it exists.
+// A load in progress. It is on the list from its construction to its destruction.
 class PendingLoad {
  public:
   PendingLoad(const Thread& thread, const Loader& loader, const SymbolRef& name, const SymbolRef* supertype)
@@ -35,7 +36,7 @@ class PendingLoad {
   PendingLoad(const PendingLoad&) = delete;
   PendingLoad& operator=(const PendingLoad&) = delete;
 
-  // A load may be looked at only inside `matches`, since it can end at any time afterwards.
+  // Use a load only inside `matches`. Once the list is unlocked, the load may end at any time.
   static bool any(FunctionRef<bool(PendingLoad&)> matches) {
     port::LockGuard guard(listLock);
     for (PendingLoad* load = newest; load != nullptr; load = load->older_) {
@@ -51,8 +52,9 @@ class PendingLoad {
   const Thread* thread;
   const Loader* loader;
   const SymbolRef& name;
-  const SymbolRef* supertype;  // that is being loaded; null for a call of a loader that is not parallel capable
-  bool hasWaiters = false;     // for such a call; used while holding the loader's Java monitor
+  // The supertype that is being loaded for `name`. Null if this is a call of a loader that is not parallel capable.
+  const SymbolRef* supertype;
+  bool hasWaiters = false;  // only for such a call; guarded by the loader's Java monitor
 
  private:
   static inline constinit port::Mutex listLock{port::LockRank::PendingLoads};
@@ -60,6 +62,7 @@ class PendingLoad {
   PendingLoad* older_ VM_GUARDED_BY(listLock);
 };
 
+// If another thread is defining `name`, loads the supertype that it is waiting for. The top of the file says why.
 Result<> followAnotherDefinition(Thread& thread, Loader& loader, const SymbolRef& name) {
   std::string supertype;
   bool isBeingDefined = PendingLoad::any([&](const PendingLoad& load) {
@@ -68,23 +71,25 @@ Result<> followAnotherDefinition(Thread& thread, Loader& loader, const SymbolRef
     return true;
   });
   if (!isBeingDefined || !loadSupertypeOf(thread, loader, name, KeptSymbol(supertype)).failed()) return {};
-  // Any other failure to link is the other thread's. The loader may give this thread a different class.
+  // Ignore any other LinkageError. It concerns the other thread's class, and the loader may give this thread a
+  // different one.
   if (pendingIs(thread, errors::kClassCircularity) || !pendingIs(thread, errors::kLinkage)) return Thrown{};
   thread.takeException();
   return {};
 }
 
-// A loader that is not parallel capable is called with its monitor held, but it may release that by waiting. A second
-// call for the same name would then define the class twice, so it waits for the first to end.
+// A loader that is not parallel capable is called with its monitor held, but it may release the monitor in Object.wait.
+// A second call for the same name would then define the class twice, so the second call waits for the first to end.
 Result<> awaitEarlierCall(Thread& thread, Loader& loader, Handle<Object> object, const SymbolRef& name) {
   auto joinWaiters = [&](PendingLoad& load) {
     if (load.supertype != nullptr || !load.isOf(loader, name)) return false;
     return load.hasWaiters = true;
   };
-  // A thread with a load of its own never waits, so that no two can wait for each other.
+  // A thread that has a load of its own in progress never waits here, so two threads cannot wait for each other.
   if (PendingLoad::any([&](const PendingLoad& load) { return load.thread == &thread; })) return {};
   if (!PendingLoad::any(joinWaiters)) return {};
-  // The first call may be waiting for this thread to do something in the loader, which it now will not.
+  // The first call may be waiting for this thread to enter the loader and notify it. This thread will not, so wake it
+  // now.
   TRY(notifyMonitor(thread, object, true));
   bool wasInterrupted = false;
   do {
@@ -93,6 +98,7 @@ Result<> awaitEarlierCall(Thread& thread, Loader& loader, Handle<Object> object,
     thread.takeException();
     wasInterrupted = true;
   } while (PendingLoad::any(joinWaiters));
+  // Loading cannot throw InterruptedException, so the interrupt is left for the program to see later.
   if (wasInterrupted) known::Thread::interrupted.set(objectOf(thread), true);
   return {};
 }
@@ -111,6 +117,7 @@ Result<Class*> callLoadClass(Thread& thread, Loader& loader, Handle<Object> obje
 Result<Class*> askJavaLoader(Thread& thread, Loader& loader, const SymbolRef& name) {
   HandleScope scope(thread);
   Handle<Object> object = scope.hold(loader.object());
+  // Only a parallel-capable loader has this map. Such a loader does its own locking, with one lock for each name.
   if (known::ClassLoader::parallelLockMap.get(object)) return callLoadClass(thread, loader, object, name);
   MonitorGuard guard(thread, object);
   TRY(awaitEarlierCall(thread, loader, object, name));

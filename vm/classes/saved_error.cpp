@@ -12,6 +12,7 @@ namespace {
 // A chain of causes may be a cycle.
 constexpr int kMostCauses = 8;
 
+// Whether `type` is certain to stay loaded for as long as `keeper` does.
 bool outlives(const Class& type, const Loader& keeper) {
   if (type.loader->isPermanent || keeper.host->classes.find(type.name) == &type) return true;
   for (Ref<Object> loader = keeper.object(); loader; loader = known::ClassLoader::parent.get(loader)) {
@@ -20,8 +21,8 @@ bool outlives(const Class& type, const Loader& keeper) {
   return false;
 }
 
-// A superclass stands for a class that may be unloaded first, or that cannot be made from a message alone.
-// Throwable itself always serves.
+// Finds the constructor with which to rebuild an error. If the error's class could be unloaded before `keeper`, or has
+// no constructor that takes just a message, a superclass is used. The search ends at Throwable at the latest.
 Method& constructorFor(const Class& thrown, const Loader& keeper) {
   static const PermanentSymbol name = intern("<init>");
   static const PermanentSymbol descriptor = intern("(Ljava/lang/String;)V");
@@ -50,7 +51,7 @@ Result<Handle<Object>> rebuild(Thread& thread, const SavedError& saved) {
     message = thread.hold(TRY(newString(thread, {saved.message.get(), saved.messageLength})));
   Handle<Object> error = thread.hold(TRY(newObject(thread, *saved.constructor->holder)));
   TRY(call(thread, *saved.constructor, error, message));
-  known::Throwable::detailMessage.set(error, message);  // in case the constructor has added to it again
+  known::Throwable::detailMessage.set(error, message);  // the constructor may have changed the message
   if (saved.cause != nullptr) {
     Handle<Object> cause = TRY(rebuild(thread, *saved.cause));
     known::Throwable::cause.set(error, cause);

@@ -1,3 +1,5 @@
+// A ZIP file ends with an end record, which locates the central directory. The directory has a header for each entry,
+// which locates the entry's local header, and the data follows that.
 #include "vm/classes/zip_archive.h"
 
 #include <fmt/core.h>
@@ -18,7 +20,23 @@ constexpr size_t kDirectoryHeaderBytes = 46;
 constexpr size_t kLocalHeaderBytes = 30;
 constexpr size_t kMaxCommentBytes = 0xffff;
 
-// Little-endian; zero outside the file.
+// The offsets of fields in the end record, in a header of the central directory, and in a local header.
+constexpr size_t kEndDirectoryBytesAt = 12;
+constexpr size_t kEndDirectoryOffsetAt = 16;
+constexpr size_t kMethodAt = 10;
+constexpr size_t kChecksumAt = 16;
+constexpr size_t kStoredBytesAt = 20;
+constexpr size_t kFullBytesAt = 24;
+constexpr size_t kNameBytesAt = 28;
+constexpr size_t kExtraBytesAt = 30;
+constexpr size_t kCommentBytesAt = 32;
+constexpr size_t kLocalHeaderOffsetAt = 42;
+constexpr size_t kLocalNameBytesAt = 26;
+constexpr size_t kLocalExtraBytesAt = 28;
+
+constexpr uint16_t kStoredMethod = 0;  // no compression
+
+// Reads a little-endian field. A field outside the file reads as zero.
 template <typename T>
 T field(Bytes file, size_t offset) {
   T value = 0;
@@ -26,6 +44,7 @@ T field(Bytes file, size_t offset) {
   return value;
 }
 
+// A comment of unknown length follows the end record, so search backwards for its signature.
 std::optional<size_t> findEndRecord(Bytes file) {
   for (size_t back = kEndBytes; back <= file.size() && back <= kEndBytes + kMaxCommentBytes; ++back) {
     if (field<uint32_t>(file, file.size() - back) == kEndSignature) return file.size() - back;
@@ -39,6 +58,7 @@ bool inflateExactly(Bytes input, std::vector<uint8_t>& output) {
                   .avail_in = static_cast<uInt>(input.size()),
                   .next_out = output.empty() ? &unused : output.data(),
                   .avail_out = static_cast<uInt>(output.size())};
+  // A negative window size tells zlib that the data has no zlib header.
   bool isExact =
       inflateInit2(&stream, -MAX_WBITS) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
   inflateEnd(&stream);
@@ -53,8 +73,10 @@ std::optional<ZipArchive> ZipArchive::open(Bytes file) {
   std::optional<size_t> endRecord = findEndRecord(file);
   if (!endRecord) return std::nullopt;
   size_t end = *endRecord;
-  size_t directoryBytes = field<uint32_t>(file, end + 12);
-  size_t directoryOffset = field<uint32_t>(file, end + 16);
+  size_t directoryBytes = field<uint32_t>(file, end + kEndDirectoryBytesAt);
+  size_t directoryOffset = field<uint32_t>(file, end + kEndDirectoryOffsetAt);
+  // The ZIP64 records lie between the directory and the end record. They are skipped, and their 64-bit values are not
+  // used.
   if (field<uint32_t>(file, end - kZip64LocatorBytes) == kZip64LocatorSignature)
     end -= kZip64LocatorBytes + kZip64EndBytes;
   if (end > file.size() || directoryBytes + directoryOffset > end) return std::nullopt;
@@ -63,14 +85,14 @@ std::optional<ZipArchive> ZipArchive::open(Bytes file) {
   ZipArchive archive;
   archive.file_ = file;
   for (size_t at = end - directoryBytes; at < end;) {
-    size_t nameBytes = field<uint16_t>(file, at + 28);
-    size_t next =
-        at + kDirectoryHeaderBytes + nameBytes + field<uint16_t>(file, at + 30) + field<uint16_t>(file, at + 32);
+    size_t nameBytes = field<uint16_t>(file, at + kNameBytesAt);
+    size_t next = at + kDirectoryHeaderBytes + nameBytes + field<uint16_t>(file, at + kExtraBytesAt) +
+                  field<uint16_t>(file, at + kCommentBytesAt);
     if (field<uint32_t>(file, at) != kDirectorySignature || next > end) return std::nullopt;
     std::string_view name(reinterpret_cast<const char*>(&file[at + kDirectoryHeaderBytes]), nameBytes);
-    archive.entries_[name] = {field<uint16_t>(file, at + 10), field<uint32_t>(file, at + 16),
-                              field<uint32_t>(file, at + 20), field<uint32_t>(file, at + 24),
-                              prefixBytes + field<uint32_t>(file, at + 42)};
+    archive.entries_[name] = {field<uint16_t>(file, at + kMethodAt), field<uint32_t>(file, at + kChecksumAt),
+                              field<uint32_t>(file, at + kStoredBytesAt), field<uint32_t>(file, at + kFullBytesAt),
+                              prefixBytes + field<uint32_t>(file, at + kLocalHeaderOffsetAt)};
     at = next;
   }
   return archive;
@@ -82,14 +104,15 @@ std::optional<ZipArchive::Contents> ZipArchive::read(std::string_view name) cons
   const Entry& entry = found->second;
   if (entry.bytes > kMaxEntryBytes) return Problem(fmt::format("it is over the limit of {} MiB", kMaxEntryBytes >> 20));
   size_t header = entry.headerOffset;
-  size_t start = header + kLocalHeaderBytes + field<uint16_t>(file_, header + 26) + field<uint16_t>(file_, header + 28);
+  size_t start = header + kLocalHeaderBytes + field<uint16_t>(file_, header + kLocalNameBytesAt) +
+                 field<uint16_t>(file_, header + kLocalExtraBytesAt);
   if (start + entry.storedBytes > file_.size()) return Problem("it runs past the end of the file");
 
   Bytes stored = file_.subspan(start, entry.storedBytes);
   std::vector<uint8_t> bytes(entry.bytes);
   if (entry.method == Z_DEFLATED) {
     if (!inflateExactly(stored, bytes)) return Problem("it does not inflate to its stated size");
-  } else if (entry.method == 0 && stored.size() == bytes.size()) {
+  } else if (entry.method == kStoredMethod && stored.size() == bytes.size()) {
     bytes.assign(stored.begin(), stored.end());
   } else {
     return Problem("it is neither stored nor deflated");

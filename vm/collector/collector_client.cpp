@@ -1,3 +1,4 @@
+// A new kind of root must be added to visitRoots or visitWeakRoots here.
 #include "vm/collector/collector_client.h"
 
 #include <algorithm>
@@ -35,6 +36,7 @@ void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
   visitStackRoots(thread, visitor);
 }
 
+// A running method keeps its class loaded, even if no object refers to the class.
 void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
   for (FrameCursor frame(thread); frame; frame.next()) markLoader(*frame.method().holder->loader, visitor);
 }
@@ -52,13 +54,15 @@ class RuntimeClient final : public gc::Client {
 #ifdef VM_ASSERTIONS
     ++collectionCount;
 #endif
+    // Unloaded classes are freed only now, when the collection has ended and can no longer read a dead object's class.
     freeLoaders(std::exchange(unloaded_, nullptr));
     freeUnownedSymbols();
-    announceClearedReferences();
+    finishReferenceProcessing();
     vm::resumeTheWorld(static_cast<Thread&>(requester));
   }
 
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override {
+    // While marking, a loader's roots count only once the loader is known to be reachable (model/loader.h).
     bool isMarking = set == gc::RootSet::Unconditional;
     if (isMarking)
       beginLoaderMarking(visitor);
@@ -138,7 +142,8 @@ class RuntimeClient final : public gc::Client {
     copyText(name, text, capacity);
   }
 
-  // The program is all that the boot loader did not define. Static fields follow the instance fields of a mirror.
+  // "The program" means every class that the boot loader did not define. A static field lies in a mirror, after the
+  // instance fields, and is attributed to the class that the mirror represents.
   [[nodiscard]] const gc::Shape* programClassOf(const gc::Object& holder, size_t offset) const override {
     auto& object = const_cast<Object&>(static_cast<const Object&>(holder));
     const Class* type = &object.type();

@@ -10,8 +10,8 @@
 namespace vm {
 namespace {
 
-// The instruction that the newest frame is at. A method handle's call counts as the instruction that it stands for, and
-// a call from native code or reflection as invokeinterface.
+// Returns the kind of invoke that the newest frame is executing. A call through a method handle counts as invokevirtual
+// if it uses linkToVirtual. Any other such call, and a call from native code or reflection, counts as invokeinterface.
 Op kindOfCurrentCall(Thread& thread) {
   const FrameCursor frame(thread);
   if (!frame || frame.method().access.isNative()) return Op::Invokeinterface;
@@ -23,7 +23,8 @@ Op kindOfCurrentCall(Thread& thread) {
   return isLinkToVirtual ? Op::Invokevirtual : Op::Invokeinterface;
 }
 
-// The method that the newest frame's call resolved to, if that is a call of `selected` by a bytecode.
+// For the error message: returns the method that the current invokevirtual or invokeinterface resolved to. If the call
+// came from anywhere else, this returns `selected`.
 const Method& resolvedMethodFor(Thread& thread, const Method& selected) {
   const FrameCursor frame(thread);
   if (!frame || frame.method().access.isNative()) return selected;
@@ -37,7 +38,8 @@ const Method& resolvedMethodFor(Thread& thread, const Method& selected) {
 
 Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, const Class& receiver) {
   if (unselectable.selectionFault == SelectionFault::NotPublic) {
-    // invokevirtual of an inherited interface method uses the interface table too, but has no such rule.
+    // Only invokeinterface requires the selected method to be public (JVMS 6.5). An invokevirtual that resolved to an
+    // interface method uses the same table, and must succeed.
     Method* found = implementationInClasses(receiver, unselectable);
     if (kindOfCurrentCall(thread) == Op::Invokevirtual) return found;
     return raise(thread, errors::kIllegalAccess, "'{}' implements an interface method but is not public",
@@ -46,7 +48,8 @@ Result<Method*> reconsiderSelection(Thread& thread, const Method& unselectable, 
   if (unselectable.selectionFault == SelectionFault::ConflictingDefaults) {
     // After invokespecial the receiver may be of a subclass that has settled the conflict.
     auto [chosen, rival] = findInSuperinterfaces(receiver, unselectable.name, unselectable.descriptor);
-    // The specification asks for an IncompatibleClassChangeError. For invokeinterface, programs know this subclass.
+    // The specification asks for an IncompatibleClassChangeError. For invokeinterface, HotSpot throws its subclass
+    // AbstractMethodError, which programs may expect.
     bool isByInterface = kindOfCurrentCall(thread) == Op::Invokeinterface;
     return raise(thread, isByInterface ? errors::kAbstractMethod : errors::kIncompatibleClassChange,
                  "Conflicting default methods: {} {}",

@@ -1,3 +1,5 @@
+// Initialisation follows the steps of JVMS 5.5. The specification gives each class an initialisation lock, but that
+// lock is held only briefly, so here all classes share one.
 #include "vm/linking/initialization.h"
 
 #include "hooks/class_events.h"
@@ -35,6 +37,7 @@ Result<> constrainOverride(Thread& thread, const Class& type, const Method& sele
   return raiseMessage(thread, errors::kLinkage, violatedByOverride(type, selected, declared, disputed));
 }
 
+// A method and the method that it overrides must agree on the classes in their descriptor (JVMS 5.4.2).
 Result<> constrainOverrides(Thread& thread, const Class& type) {
   for (size_t slot = 0; type.superclass != nullptr && slot < type.superclass->vtableLength; ++slot) {
     TRY(constrainOverride(thread, type, *type.vtable()[slot], *type.superclass->vtable()[slot]));
@@ -60,7 +63,7 @@ Problem inlineAllSubroutines(Class& type) {
   return {};
 }
 
-// Several threads may have verified the class; the first to get here links it.
+// Several threads may have verified the class. The first to get here links it.
 Problem finishLinking(Class& type) {
   {
     port::LockGuard guard(hierarchyLock());
@@ -89,13 +92,16 @@ Result<> assignConstantValues(Thread& thread, Class& type) {
   return {};
 }
 
+// Initialises the superinterfaces that declare an instance method with a body, each after its own superinterfaces (JVMS
+// 5.5, step 7).
 Result<> initializeInterfacesOf(Thread& thread, const Class& type) {
   if (!thread.hasStackRoom()) return raiseStackOverflow(thread);
   for (Class* interface : type.directInterfaces) {
     auto isDue = [](const Class* candidate) {
       return candidate != nullptr && candidate->declaresInstanceBodies && !candidate->isInitialized();
     };
-    // Without this test, a lattice of interfaces would take exponential time.
+    // Recurse only if there is work to do. An interface may be inherited along many paths, and following all of them
+    // could take exponential time.
     bool anyAboveIsDue = false;
     for (const InterfaceEntry& above : interface->interfaceSlots()) anyAboveIsDue |= isDue(above.interface);
     if (anyAboveIsDue) TRY(initializeInterfacesOf(thread, *interface));
@@ -111,8 +117,8 @@ Result<> initializeConstantsAndSupertypes(Thread& thread, Class& type) {
   return initializeInterfacesOf(thread, type);
 }
 
-// The summary has only the text and the stack trace's elements. It has no backtrace of its own, so the failed class
-// keeps alive neither what the exception refers to nor the classes that were on the stack.
+// Records the cause for later NoClassDefFoundErrors. Keeping the exception itself would keep alive all that it refers
+// to, and every class in its backtrace. So this makes a summary, which has only a message and StackTraceElements.
 Result<> summarizeFailure(Thread& thread, Class& type, Handle<Object> thrown) {
   std::string text = fmt::format("Exception {} [in thread \"{}\"]", describeThrowable(thrown), threadName(thread));
   Handle<Object> summary = thread.hold(
@@ -123,7 +129,7 @@ Result<> summarizeFailure(Thread& thread, Class& type, Handle<Object> thrown) {
   return {};
 }
 
-// Takes the pending exception. A full heap or stack only cuts the summary short.
+// Clears the pending exception and returns it. If the heap or stack is full, the summary is incomplete or missing.
 Handle<Object> recordFailure(Thread& thread, Class& type) {
   Handle<Object> thrown = thread.hold(thread.takeException());
   if (summarizeFailure(thread, type, thrown).failed()) thread.takeException();
@@ -137,13 +143,15 @@ Result<> runInitializers(Thread& thread, Class& type) {
   static const PermanentSymbol descriptor = intern("()V");
   Method* initializer = type.declaredMethod(name, descriptor);
   if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
+  // An exception that is not an Error is wrapped in an ExceptionInInitializerError (JVMS 5.5, step 11).
   bool isError = pendingIs(thread, errors::kError);
   Handle<Object> thrown = recordFailure(thread, type);
   return isError ? thread.raise(thrown)
                  : throwAnew(thread, TRY(known::ExceptionInInitializerError::constructor.construct(thread, thrown)));
 }
 
-// Gives the state that it found. If that is Linked, the caller is now the initialiser.
+// Waits while another thread is initialising the class, and returns the state that it then finds (JVMS 5.5, steps 1 to
+// 6). If that state is Linked, the calling thread has become the initialiser.
 ClassState claimInitialization(Thread& thread, Class& type) {
   SafeRegion safe(thread);
   port::LockGuard guard(stateLock);

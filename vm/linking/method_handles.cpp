@@ -1,4 +1,5 @@
-// Linking calls and constants by way of the JDK's MethodHandleNatives.
+// Most of the work is done in Java. This file resolves the arguments, and calls the JDK's MethodHandleNatives with
+// them.
 #include "vm/linking/method_handles.h"
 
 #include <algorithm>
@@ -26,6 +27,7 @@ Result<Class*> loadAccessibleType(Thread& thread, Class& user, std::string_view 
   return type;
 }
 
+// Returns a Class object for a field descriptor, or a MethodType for a method descriptor.
 Result<Handle<Object>> typeObjectOf(Thread& thread, Class& user, std::string_view descriptor) {
   if (descriptor[0] != '(') return thread.hold(TRY(loadAccessibleType(thread, user, descriptor))->mirror());
   Handle<Array> parameters =
@@ -67,6 +69,7 @@ struct Bootstrap {
 
 Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) {
   const ConstantPool& pool = user.pool;
+  // The attribute's entries vary in length (JVMS 4.7.23), so skip the count and then each earlier entry.
   ByteReader in(*user.attribute("BootstrapMethods"));
   in.skip(2);
   for (int earlier = pool.first(index); earlier > 0; --earlier) {
@@ -86,8 +89,8 @@ Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) 
   return bootstrap;
 }
 
-// The member is resolved before the classes in its descriptor (JVMS 5.4.3.5). The JDK would report most of these
-// failures as an IllegalAccessError.
+// Resolves the member that a MethodHandle constant names, which must happen before the classes in its descriptor are
+// resolved (JVMS 5.4.3.5). The JDK repeats these checks, but would report most failures as an IllegalAccessError.
 Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t member, ReferenceKind kind) {
   const SymbolRef& name = user.pool.memberName(member);
   const SymbolRef& descriptor = user.pool.memberDescriptor(member);
@@ -100,7 +103,7 @@ Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t m
   Method& method = *TRY(linkMethod(thread, &user, named, name, descriptor));
   if (method.isConstructor() && method.holder != &named)
     return raise(thread, errors::kNoSuchMethod, "{}.<init>{}", named.externalName(), descriptor->text());
-  // The verifier asks the same of the instruction invokespecial.
+  // The verifier applies the same rule to the invokespecial instruction.
   if (kind == ReferenceKind::InvokeSpecial && named.isInterface() && &named != &user &&
       std::ranges::find(user.directInterfaces, &named) == user.directInterfaces.end()) {
     return raise(thread, errors::kIncompatibleClassChange, "{} is not a direct superinterface of {}",
@@ -131,10 +134,13 @@ Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t ind
       name, type);
 }
 
+// An array of one element, through which the JDK returns the appendix.
 Result<Handle<Array>> newAppendixBox(Thread& thread) {
   return thread.hold(TRY(newArray(thread, *coreClasses.objectArray, 1)));
 }
 
+// Turns each reference type into Object, and each type narrower than an int into int. Calls whose descriptors erase to
+// the same text share one linker.
 std::string erased(std::string_view descriptor) {
   auto basic = [](std::string_view type) -> std::string_view {
     if (typeOf(type) == Type::Reference) return "Ljava/lang/Object;";

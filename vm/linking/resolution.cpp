@@ -1,5 +1,6 @@
-// Member resolution is written as functions that return a LinkError and run no Java code, so that `resolve` and
-// `peek` share them. Only the classes and nest hosts that they need are loaded beforehand.
+// The checks of member resolution return a LinkError instead of throwing, and run no Java code, so that the `resolve`
+// and `peek` functions can share them. A `resolve` function first loads the classes and nest hosts that the checks
+// need.
 #include "vm/linking/resolution.h"
 
 #include "vm/classes/access.h"
@@ -9,6 +10,7 @@
 #include "vm/classes/method_tables.h"
 #include "vm/classes/pool_entries.h"
 #include "vm/classes/saved_error.h"
+#include "vm/classfile/versions.h"
 #include "vm/known/tables/members.h"
 #include "vm/linking/method_handles.h"
 #include "vm/runtime/exceptions.h"
@@ -48,6 +50,7 @@ std::string describe(const Field& field) {
 }
 
 AccessFlags accessThrough(const Class& /*named*/, const Field& field) { return field.access; }
+// Object.clone is protected, but the clone method of an array is public (JLS 10.7).
 AccessFlags accessThrough(const Class& named, const Method& method) {
   return named.isArray() && method.name->is(rowOf(MethodId::Object_clone).name) ? AccessFlags{AccessFlags::kPublic}
                                                                                 : method.access;
@@ -87,8 +90,10 @@ MaybeError checkFieldInstruction(const Method& user, Op op, const Field& field) 
                      describe(field));
   }
   if (!field.access.isFinal() || op == Op::Getstatic || op == Op::Getfield) return std::nullopt;
+  // Only an initialiser may assign a final field (JVMS 6.5, putfield). As on HotSpot, a class file from before Java 9
+  // may do so in any method of the field's class.
   bool inInitializer = wantsStatic ? user.isClassInitializer() : user.isConstructor();
-  if (user.holder == field.holder && (inInitializer || user.holder->majorVersion < 53)) return std::nullopt;
+  if (user.holder == field.holder && (inInitializer || user.holder->majorVersion < kJava9)) return std::nullopt;
   return linkError(errors::kIllegalAccess, "Update to final {} attempted from {}, which is not its initializer",
                    describe(field), user.qualifiedName());
 }
@@ -109,7 +114,8 @@ MaybeError checkCallInstruction(Op op, const Class& named, const Method& method)
                    op == Op::Invokestatic ? "static" : "instance, not static,", describe(method));
 }
 
-// The method is null if default methods conflict.
+// Decides how a resolved call is dispatched. The target's method is null if invokespecial meets conflicting default
+// methods.
 CallTarget targetOf(Class& user, Op op, Class& named, Method& method) {
   using Dispatch = CallTarget::Dispatch;
   if (op == Op::Invokestatic) return {Dispatch::Direct, &method};
@@ -134,7 +140,8 @@ CallTarget targetOf(const CallSiteLink& link) {
   return {CallTarget::Dispatch::Direct, link.adapter, nullptr, link.appendix};
 }
 
-// The first outcome to be recorded stands. False if this is not that one.
+// Threads may race to link a call site, and all must use the first outcome (JVMS 5.4.3.6). Returns false if another
+// thread's outcome was recorded first.
 bool recordCallSite(Method& user, const CallSiteLink& outcome) {
   CallSiteLink& made = *user.holder->loader->arena.make<CallSiteLink>() = outcome;
   port::LockGuard guard(callSitesLock);
@@ -150,6 +157,7 @@ Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link)
     Result<LinkedCall> linked = link();
     CallSiteLink outcome{.bci = static_cast<uint32_t>(bci)};
     if (linked.failed()) {
+      // Only a LinkageError is permanent. After another error, such as StackOverflowError, the next call tries again.
       if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
       outcome.error = &savePending(thread, *user.holder);
     } else {
@@ -195,6 +203,8 @@ Result<Method*> linkMethod(Thread& thread, Class* user, Class& named, const Symb
 
 Method* selectSpecial(const Class* user, const Class& named, Method& resolved) {
   if (resolved.isConstructor() || resolved.access.isPrivate() || resolved.isSignaturePolymorphic) return &resolved;
+  // If the call names a superclass, the search starts at the direct superclass of `user`, whichever superclass it names
+  // (JVMS 6.5, invokespecial).
   bool isSuperCall =
       user != nullptr && user != &named && !named.isInterface() && user->isSubtypeOf(named) && !isMagicAccessor(*user);
   const Class& start = isSuperCall ? *user->superclass : named;
@@ -243,7 +253,7 @@ Result<CallTarget> resolveCall(Thread& thread, Method& user, int bci) {
   TRY(raiseIf(thread, checkCallInstruction(at.op(), named, *method)));
   if (!method->isSignaturePolymorphic) {
     CallTarget target = targetOf(holder, at.op(), named, *method);
-    // The conflict is reported by the call, after the checks of its receiver.
+    // A placeholder throws the error when it is called, so that the checks of the receiver come first.
     if (target.method == nullptr)
       target.method = &unselectableCopyOf(*method, SelectionFault::ConflictingDefaults, *holder.loader);
     return target;

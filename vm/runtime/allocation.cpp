@@ -10,6 +10,7 @@
 namespace vm {
 namespace {
 
+// The collector hands out zeroed memory, so only the class needs to be stored.
 Ref<Object> withHeader(gc::Object* memory, Class& type) {
   memory->shapeAddress = lowAddress(&type);
   return Ref<Object>(static_cast<Object*>(memory));
@@ -24,11 +25,12 @@ Result<Ref<Object>> finishSlowPath(Thread& thread, gc::Object* memory, Class& ty
 
 Result<Ref<Object>> allocate(Thread& thread, Class& type, size_t bytes) {
   port::checkMayReachSafepoint();
+  // The fast path bumps a pointer in the thread's own allocation buffer.
   if (gc::Object* memory = thread.bump(bytes)) return withHeader(memory, type);
   return finishSlowPath(thread, theVm.heap->allocate(thread, bytes), type, bytes);
 }
 
-// A clone runs no constructor, which is where other objects are registered.
+// Object's constructor normally registers an object for finalisation. A clone runs no constructor, so this does it.
 Result<Ref<Object>> withFinalizer(Thread& thread, Ref<Object> object) {
   if (!object->type().hasFinalizer) [[likely]]
     return object;
@@ -67,12 +69,14 @@ Result<Ref<Array>> newByteArray(Thread& thread, Bytes contents) {
 }
 
 Result<Ref<Array>> newMultiArray(Thread& thread, Class& arrayType, std::span<const int32_t> lengths) {
+  // Every length is checked first. A negative length must throw even if an earlier length is zero (JVMS 6.5).
   for (int32_t length : lengths) {
     if (length < 0) return raise(thread, errors::kNegativeArraySize, "{}", length);
   }
   HandleScope scope(thread);
   Handle<Array> array = scope.hold(TRY(newArray(thread, arrayType, lengths[0])));
   for (int32_t i = 0; lengths.size() > 1 && i < lengths[0]; ++i) {
+    // This is a separate statement so that `array` is dereferenced only after the allocation, which may move it.
     Ref<Array> row = TRY(newMultiArray(thread, *arrayType.component, lengths.subspan(1)));
     array->store(i, row);
   }

@@ -1,5 +1,6 @@
-// A thread's buffer is cut short at the next byte to sample, so inline allocation needs no test of its own. The
-// distances are exponential, which gives every byte the same chance whatever the rhythm of the program.
+// The thread's allocation buffer is cut short at the next byte to sample. The allocation that crosses that byte takes
+// the slow path, so the fast path needs no test of its own. The distances between samples are exponentially distributed
+// (a Poisson process), so every byte has the same chance even if the program allocates in a regular pattern.
 #include "vm/runtime/allocation_sampler.h"
 
 #include <atomic>
@@ -13,6 +14,7 @@
 namespace vm {
 namespace {
 
+// Keeps a distance within the range of an integer.
 constexpr double kLongestDistance = 0x1p60;
 
 constinit std::atomic<uint64_t> meanInterval = uint64_t{512} << 10;
@@ -40,6 +42,8 @@ void sampleAllocation(Thread& thread, const Class& type, size_t bytes) {
   if (allocated > thread.sampling.nextSampledByte) {
     thread.sampling.nextSampledByte = allocated + drawDistance(thread, mean);
     const auto size = static_cast<double>(bytes);
+    // An object of this size is sampled with probability 1 - e^(-size/mean). Dividing by that gives an unbiased
+    // estimate of the bytes that the sample represents.
     const double chance = mean == 0 ? 1 : -std::expm1(-size / mean);
     hooks::Hooks::fire(hooks::AllocationSampled{&thread, &type, bytes, static_cast<uint64_t>(size / chance)});
   }

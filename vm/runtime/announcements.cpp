@@ -14,6 +14,8 @@ using hooks::Hooks;
 
 constinit std::atomic<bool> isJdkWatched = false;
 
+// An agent selects methods by listening to MethodConsidered. If some agent listens to calls but makes no selection, or
+// if no agent selects at all, then every method is watched by default.
 bool watchesEveryMethod() {
   std::vector<hooks::ListenerTime> choosers = Hooks::channel<hooks::MethodConsidered>.times();
   for (const hooks::Channel* calls : {&Hooks::channel<hooks::MethodEntered>, &Hooks::channel<hooks::MethodExited>}) {
@@ -47,7 +49,7 @@ void considerMethods(Class& type) {
     method.isWatched = Hooks::fire(hooks::MethodConsidered{&method, watchesAll}).isWatched;
     if (!method.isWatched) continue;
     if (type.loader->isBoot()) isJdkWatched = true;
-    // A leaf has no frame to announce.
+    // A leaf is called without a frame and fires no events, so a watched leaf is called as an ordinary native method.
     if (method.entry == MethodEntry::Leaf) method.entry = MethodEntry::Native;
   }
 }

@@ -1,4 +1,4 @@
-// System.arraycopy, with its checks and their messages.
+// System.arraycopy. The messages of its exceptions match HotSpot's.
 #include <cstring>
 
 #include "gc/access.h"
@@ -13,6 +13,7 @@ std::string arrayKindOf(const Array& array) {
   return fmt::format("{}[", element == Type::Reference ? "object array" : keywordOf(element));
 }
 
+// Called once some check has failed. It repeats the checks one at a time, to find the right exception.
 [[gnu::cold]] Thrown raiseBadCopy(Thread& thread, const Object* source, int32_t sourceIndex, const Object* target,
                                   int32_t targetIndex, int32_t count) {
   if (source == nullptr || target == nullptr) return raiseNullPointer(thread);
@@ -43,6 +44,8 @@ std::string arrayKindOf(const Array& array) {
                int64_t{shorter.index} + count, arrayKindOf(*shorter.array), shorter.array->length);
 }
 
+// For reference arrays whose types do not guarantee that each store is legal. As System.arraycopy specifies, the
+// elements before the first illegal one stay copied. The arrays have different types, so they cannot overlap.
 Result<> copyCheckingEach(Thread& thread, Array& source, int32_t sourceIndex, Array& target, int32_t targetIndex,
                           int32_t count) {
   const Class& wanted = *target.type().component;

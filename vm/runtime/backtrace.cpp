@@ -1,5 +1,5 @@
-// Throwable.backtrace holds an Object[]: a long[] of CodePositions, then the mirrors of any classes in them that
-// could otherwise be unloaded.
+// Throwable.backtrace holds an Object[]. Its first element is a long[] of CodePositions. The other elements are the
+// mirrors of the unloadable classes in the trace, which keep those classes and their Methods alive.
 #include "vm/runtime/backtrace.h"
 
 #include <algorithm>
@@ -19,6 +19,8 @@ constexpr int kReservedDepth = 32;
 // Set in the first position's bci when the exception arose in a hidden frame above it.
 constexpr int32_t kBelowHiddenFrame = 1 << 30;
 
+// Lists the frames, newest first. It omits the throwable's own fillInStackTrace calls, then its constructors, and all
+// hidden frames.
 std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t limit) {
   static const PermanentSymbol fillIn = intern(known::Throwable::fillInStackTrace.name());
   std::vector<CodePosition> positions;
@@ -44,6 +46,7 @@ std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t
 
 bool canBeUnloaded(CodePosition position) { return !position.method->holder->loader->isPermanent; }
 
+// Allocates the arrays of a backtrace, which record() then fills in.
 Result<> attachBacktrace(Thread& thread, Handle<Object> throwable, size_t depth, size_t mirrors) {
   HandleScope scope(thread);
   Handle<Array> positions = scope.hold(TRY(newPrimitiveArray(thread, Type::Long, static_cast<int32_t>(depth))));

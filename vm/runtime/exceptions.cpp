@@ -18,13 +18,15 @@ namespace {
 
 constexpr int kSpareErrors = 4;
 
-// The first few times that the heap is full get an error each, with a stack trace. The last one is shared after that.
+// An array of preallocated OutOfMemoryErrors. Each of the first kSpareErrors is thrown once, and has room for a stack
+// trace. The last has no stack trace, and is thrown whenever there is no memory to make a new error.
 VM_PERSISTENT Root* spareErrorsRoot = nullptr;
 constinit int sparesTaken = 0;
 constinit thread_local bool isMakingResourceError = false;
 
 Ref<Array> spareErrors() { return spareErrorsRoot->load().as<Array>(); }
 
+// Makes an exception by running its constructor. `message` may be null.
 Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_view* message) {
   thread.takeException();
   if (coreClasses.throwable == nullptr)
@@ -41,6 +43,8 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   return error.get();
 }
 
+// Throws a StackOverflowError or OutOfMemoryError without running Java code. If allocating the error fails, this
+// function is entered again, and then throws the shared error.
 Thrown raiseAssembled(Thread& thread, KnownClass type, std::string_view message) {
   if (spareErrorsRoot == nullptr)
     port::exhausted("the {} is too small for the JDK to boot",
@@ -121,6 +125,7 @@ Result<Ref<Object>> assembleThrowable(Thread& thread, Class& type, std::string_v
     Ref<Object> text = TRY(newString(thread, message));
     known::Throwable::detailMessage.set(error, text);
   }
+  // In Throwable, a cause equal to `this` means that no cause has been set yet.
   known::Throwable::cause.set(error, error);
   known::Throwable::suppressedExceptions.set(error,
                                              known::Throwable::suppressedSentinel.get(coreClasses.throwable->mirror()));
@@ -150,7 +155,8 @@ Result<> prepareResourceErrors(Thread& thread) {
     errors->store(i, error);
     if (i < kSpareErrors) TRY(reserveBacktrace(thread, error));
   }
-  // Nothing may be added to the shared one.
+  // These nulls make initCause fail and addSuppressed do nothing, so one use of the shared error cannot affect the
+  // next.
   known::Throwable::cause.set(errors->load(kSpareErrors), nullptr);
   known::Throwable::suppressedExceptions.set(errors->load(kSpareErrors), nullptr);
   spareErrorsRoot = &bootLoader().addRoot(errors);

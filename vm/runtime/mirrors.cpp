@@ -46,6 +46,7 @@ Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDoma
   Class& classClass = *coreClasses.classClass;
   Ref<Object> object = TRY(newTenuredObject(thread, classClass, classClass.instanceSize + type.staticBytes));
   object->at<gc::Tail>(classClass.instanceSize - sizeof(gc::Tail)) = {type.staticReferenceCount, type.staticBytes};
+  // Layout gave each static field an offset within the tail. From here on it is an offset within the mirror.
   for (Field& field : type.fields) {
     if (field.access.isStatic()) field.offset += classClass.instanceSize;
   }

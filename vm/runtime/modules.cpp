@@ -11,7 +11,7 @@
 namespace vm {
 namespace {
 
-// For changes to the modules and their lists, which are read without it.
+// Guards changes to the modules and their lists. Readers take no lock.
 port::Mutex modulesLock{port::LockRank::Modules};
 VM_PERSISTENT Low<ModuleList> allModules VM_GUARDED_BY(modulesLock);
 VM_PERSISTENT Module* javaBase = nullptr;
@@ -26,7 +26,8 @@ bool contains(const Low<ModuleList>& list, const Module* module) {
 void add(Low<ModuleList>& list, Loader& owner, Module& module) {
   port::LockGuard guard(modulesLock);
   if (contains(list, &module)) return;
-  // The link is dropped when either side is unloaded, and so should not stay behind in a permanent arena.
+  // The link is dropped when either module is unloaded. If the owner is permanent, the link goes in the other module's
+  // arena, so that its memory is freed too.
   auto* link = (owner.isPermanent ? *module.loader : owner).arena.make<ModuleList>();
   *link = {&module, list};
   publish(list, link);
@@ -42,7 +43,8 @@ void dropUnloaded(Low<ModuleList>& list) {
   }
 }
 
-// Null for an unnamed module that no read or export has named.
+// Returns the class's Module. An unnamed module gets its record on first use, so the result is null if no read or
+// export has ever mentioned that module.
 const Module* recordOf(const Class& type) {
   if (type.package->module != nullptr) return type.package->module;
   Ref<Object> unnamed = moduleObjectOf(type);
@@ -61,7 +63,7 @@ std::string describePlace(const Class& type) {
   return describeModule(type) + " of loader " + describeLoader(*type.loader);
 }
 
-// The boot loader's first classes are older than any Module object.
+// The first boot classes are loaded before any java.lang.Module exists, so their mirrors are updated afterwards.
 void giveBootClassesTheirModules() {
   forEachClass([](Class& type) {
     if (type.mirrorRoot != nullptr && type.mirror()) known::Class::module.set(type.mirror(), moduleObjectOf(type));
@@ -113,6 +115,7 @@ void setBootUnnamedModule(Ref<Object> moduleObject) {
 }
 
 void addRead(Module& reader, Module& target) {
+  // Every module reads itself and java.base, so those edges need no record.
   if (&target != javaBase && &target != &reader) add(reader.reads, *reader.loader, target);
 }
 
@@ -128,6 +131,7 @@ Ref<Object> moduleObjectOf(const Class& type) {
 }
 
 Problem moduleAccessProblem(const Class& accessor, const Class& target) {
+  // Null stands for an unnamed module, which reads every module and exports all its packages (JVMS 5.3.6).
   const Module* from = accessor.package->module;
   const Module* to = target.package->module;
   if (from == to) return {};

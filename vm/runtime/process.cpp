@@ -17,7 +17,7 @@ Process process;
 int64_t Process::uptimeMillis() const { return (port::monotonicNanos() - startNanos) / port::kNanosPerMilli; }
 
 void haltVm(int status) {
-  // The first caller never releases the lock, so any other waits here for the end.
+  // The first Thread to get here never releases this lock, so any later one blocks until the process ends.
   static port::Mutex firstCaller{port::LockRank::Halt};
   std::optional<port::LockGuard<port::Mutex>> untilExit;
   if (Thread* thread = Thread::currentOrNull()) {

@@ -11,7 +11,7 @@ namespace {
 VM_PERSISTENT Object* cleared = nullptr;
 constinit port::Parker handlerParker;
 
-// Only collections add to the chain, and none can run during a leaf.
+// Only the collector adds to the pending list, and no collection can run during a leaf.
 Object* takeCleared() { return __atomic_exchange_n(&cleared, nullptr, __ATOMIC_SEQ_CST); }
 bool hasCleared() { return cleared != nullptr; }
 
@@ -29,7 +29,7 @@ void clear(Object* self) { known::Reference::referent.set(Ref<Object>(self), nul
 
 }  // namespace
 
-// Under stress, collections begin before the boot has come this far.
+// False early in the boot. With -Xgc:stress, collections start before the reference classes are loaded.
 static bool canReferencesExist() {
   return known::SoftReference::klass.ifLoaded() != nullptr && known::SoftReference::klass.ifLoaded()->mirror();
 }
@@ -46,7 +46,7 @@ int64_t softReferenceClock() {
 
 Object*& clearedReferences() { return cleared; }
 
-void announceClearedReferences() {
+void finishReferenceProcessing() {
   if (!canReferencesExist()) return;
   static const int64_t start = port::monotonicNanos();
   known::SoftReference::clock.set(known::SoftReference::klass.ifLoaded()->mirror(),

@@ -13,7 +13,7 @@ int64_t softReferenceClock();
 Object*& clearedReferences();
 // Called at the end of each pause. It advances the soft reference clock, and wakes the Reference Handler if it has
 // work.
-void announceClearedReferences();
+void finishReferenceProcessing();
 
 Result<> registerFinalizer(Thread& thread, Handle<Object> object);
 

@@ -1,3 +1,5 @@
+// A String keeps its characters in a byte[]: as Latin-1 if they all fit, and otherwise as UTF-16, which is called
+// "wide" here (compact strings, JEP 254).
 #include "vm/runtime/strings.h"
 
 #include <algorithm>
@@ -12,7 +14,7 @@
 namespace vm {
 namespace {
 
-// A string's value and coder. Equal strings have equal contents, since the JDK always compresses what it can.
+// A string's value and coder. Equal strings have equal Contents, because the JDK uses Latin-1 whenever it can.
 struct Contents {
   std::string_view bytes;
   bool isWide;
@@ -38,13 +40,16 @@ Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
   return string;
 }
 
-// Weak, with open addressing. A slot whose string has died keeps its hash, so that probing goes on past it.
+// A hash table with linear probing, which refers to its strings weakly. When the collector clears a slot, the slot
+// keeps its hash and acts as a tombstone, so probing continues past it. A hash of zero marks a slot that was never
+// used.
 class InternTable {
  public:
   Ref<Object> intern(Ref<Object> string) {
     Contents contents = contentsOf(string);
     uint32_t hash = std::hash<std::string_view>()(contents.bytes) | kUsedBit;
     port::LockGuard guard(lock_);
+    // Rebuild when three quarters of the slots are in use, counting tombstones.
     if (used_ * 4 >= hashes_.size() * 3) rebuild();
     size_t slot = hash & (hashes_.size() - 1);
     for (; hashes_[slot] != 0; slot = (slot + 1) & (hashes_.size() - 1)) {
@@ -63,11 +68,12 @@ class InternTable {
   }
 
  private:
-  static constexpr uint32_t kUsedBit = 1U << 31;
+  static constexpr uint32_t kUsedBit = 1U << 31;  // keeps a real hash from being zero
+  static constexpr size_t kFewestSlots = 2048;
 
   void rebuild() VM_REQUIRES(lock_) {
     used_ = std::count_if(strings_.begin(), strings_.end(), [](Root root) { return root.bits != 0; });
-    size_t size = std::bit_ceil(std::max<size_t>(used_ * 2, 2048));
+    size_t size = std::bit_ceil(std::max<size_t>(used_ * 2, kFewestSlots));
     Arena& oldArena = arenas_[current_];
     Arena& arena = *new (&arenas_[current_ ^= 1]) Arena;
     std::span<uint32_t> oldHashes = std::exchange(hashes_, arena.makeArray<uint32_t>(size));
@@ -83,7 +89,7 @@ class InternTable {
   }
 
   port::Mutex lock_{port::LockRank::InternedStrings};
-  Arena arenas_[2] VM_GUARDED_BY(lock_);  // in turn, so that rebuilding frees the old arrays
+  Arena arenas_[2] VM_GUARDED_BY(lock_);  // used in turn, so that rebuilding frees the old arrays
   int current_ VM_GUARDED_BY(lock_) = 0;
   std::span<uint32_t> hashes_ VM_GUARDED_BY(lock_);
   std::span<Root> strings_ VM_GUARDED_BY(lock_);
@@ -92,7 +98,7 @@ class InternTable {
 
 VM_PERSISTENT InternTable internTable;
 
-// A string without contents must never come to stand for the literal "".
+// A string whose constructor never ran is not interned. It compares as empty, so it could become the literal "".
 Object* internLeaf(Object* self) {
   Ref<Object> string(self);
   return isConstructed(string) ? internString(string).get() : self;
@@ -115,6 +121,7 @@ std::u16string decodeUtf8(std::string_view text) {
     }
     at += isValid ? length : 1;
     if (!isValid) code = lead;
+    // A supplementary character becomes a surrogate pair. 0xd7c0 is 0xd800 - (0x10000 >> 10).
     if (code > 0xffff) chars += static_cast<char16_t>(0xd7c0 + (code >> 10));
     chars += static_cast<char16_t>(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
   }
@@ -160,6 +167,7 @@ std::string toModifiedUtf8(std::u16string_view chars) {
   std::string text;
   text.reserve(chars.size());
   for (char16_t unit : chars) {
+    // The character 0 takes two bytes, and each half of a surrogate pair is encoded separately (JVMS 4.4.7).
     bool isSingle = unit != 0 && unit < 0x80;
     if (unit >= 0x800) text += static_cast<char>(0xe0 | unit >> 12);
     if (!isSingle) text += static_cast<char>(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3f) : 0xc0 | unit >> 6);

@@ -10,7 +10,8 @@ namespace {
 
 bool skipAccess(port::SignalContext& context) {
   Thread* thread = Thread::currentOrNull();
-  // A JNI library cannot be told of the failure, and the files below the heap's end are the executable and its
+  // Two kinds of fault remain crashes. A thread that is not Running is in native code, which cannot be told of the
+  // failure. An address below the heap's end is the VM's own, where the mapped files are the executable and the
   // snapshot.
   if (thread == nullptr || thread->safepoint.state != ThreadState::Running ||
       context.faultAddress() < port::kHeapRange.end)
@@ -26,7 +27,7 @@ void surviveTruncatedFiles() { port::installMissingPageHandler(skipAccess); }
 
 Thrown raiseAccessFault(Thread& thread) {
   thread.hasAccessFault = false;
-  thread.takeException();  // whatever came of the bytes that were not there
+  thread.takeException();  // an exception that is already pending may be due to the skipped access
   return raiseMessage(thread, errors::kInternal, "a fault occurred in an unsafe memory access operation");
 }
 

@@ -1,6 +1,7 @@
-// An owner leaves with a plain store and then reads the inflated flag, with no fence between. So whoever inflates
-// another thread's lock pays for a process-wide fence: after it, the owner has either left visibly or will see the
-// flag.
+// Memory ordering. The owner unlocks with a plain store and then reads the inflated flag, with no fence between the
+// two. A contender sets the flag and then reads the owner. Without a fence, each could miss the other's write, and the
+// contender would sleep for ever. So a thread that inflates another thread's lock issues a process-wide fence. After
+// that fence, either the contender sees that the lock is free, or the owner will see the flag and wake it.
 #include "vm/threads/monitors.h"
 
 #include "gc/heap.h"
@@ -22,11 +23,13 @@ namespace {
 constexpr int kSpinRounds = 10;
 constexpr size_t kBuckets = 128;
 constexpr size_t kFewestChains = 4;
-// Half way between the refill mark and the limit, so that a depth that wavers does not move a batch at each step.
+// Moving a batch leaves the count half way between the refill mark and the limit. A depth that goes up and down by a
+// little therefore does not move a batch at each step.
 constexpr uint8_t kRecursionBatch = (kRecursionLimit + 1 - kRecursionRefillMark) / 2;
 
-// A Monitor exists only while some thread uses it, so its object is a strong root. The buckets only spread the locking:
-// each is a hash table of its own, which grows and shrinks with the number of its monitors.
+// One part of the table of Monitors. The buckets exist only to spread the locking: each is a hash table of its own,
+// which grows and shrinks with its monitors, and is aligned to a cache line. A Monitor exists only while some thread
+// uses it, so its object is a strong root. Objects are hashed by identity, because the collector moves them.
 struct alignas(64) Bucket {
   port::Mutex lock{port::LockRank::MonitorTable};
   std::span<Monitor*> chains VM_GUARDED_BY(lock);  // none, or a power of two
@@ -55,6 +58,7 @@ struct alignas(64) Bucket {
     delete[] old.data();
   }
 
+  // Inflates the lock if necessary, and counts one more user of its Monitor.
   Monitor& use(const Thread& thread, Object* object) VM_REQUIRES(lock) {
     Monitor* monitor = find(object);
     if (monitor == nullptr) {
@@ -96,8 +100,9 @@ class EventTimer {
   int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
 };
 
-// The bucket's lock also keeps the successor from going away. A successor that is suspended will not take the Java
-// lock for now, so the next is woken too.
+// Wakes the first thread that is queued to enter. The lock is not handed over: the woken thread competes for it. A
+// suspended thread will not take the lock for now, so the next thread is woken too. Holding the bucket's lock keeps the
+// woken thread from ending meanwhile.
 void wakeSuccessor([[maybe_unused]] const Bucket& bucket, Monitor& monitor) VM_REQUIRES(bucket.lock) {
   while (Thread* successor = monitor.entering.first) {
     monitor.entering.remove(*successor);
@@ -112,7 +117,7 @@ void awaitWakeUp(Thread& thread) {
   while (!acquire(thread.locking.isNotified)) thread.blocking.parker.park();
 }
 
-// The pauses double, so that an owner that takes the lock again and again can do so from its own cache.
+// Spins with exponential back-off. The longer pauses let an owner that locks repeatedly keep the header in its cache.
 bool spinToEnter(Thread& thread, Object* object) {
   for (int round = 0; round < kSpinRounds; ++round) {
     if (acquire(object->lockOwner) == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) return true;
@@ -121,7 +126,8 @@ bool spinToEnter(Thread& thread, Object* object) {
   return false;
 }
 
-// The thread is a user of the monitor, and stops being one.
+// Blocks until the thread owns the lock. The thread must be a user of the monitor, and stops being one on return. The
+// object may move while the thread sleeps, so it is always read through the monitor.
 void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   port::LockGuard guard(bucket.lock);
   while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
@@ -137,6 +143,7 @@ void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   bucket.stopUsing(monitor);
 }
 
+// Enters once more when the header's count is at its limit, by moving a batch of the count to the Monitor.
 [[gnu::noinline]] void enterDeeply(Thread& thread, Object* object) {
   Bucket& bucket = bucketOf(object);
   port::LockGuard guard(bucket.lock);
@@ -202,6 +209,7 @@ bool releaseMonitor(Thread& thread, Ref<Object> reference) {
   if (object->lockOwner != thread.lockId) return false;
   if (object->lockRecursions == 0) {
     publish(object->lockOwner, 0);
+    // This restrains only the C++ compiler. The top of the file explains why no hardware fence is needed.
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     if ((acquire(object->flags) & gc::kInflatedFlag) != 0) wakeMonitorSuccessor(object);
   } else {
@@ -234,6 +242,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   Bucket& bucket = bucketOf(object.get().get());
   bucket.lock.lock();
   Monitor& monitor = bucket.use(thread, object.get().get());
+  // wait releases every level of the lock, and restores them all afterwards (JLS 17.2.1).
   uint8_t recursions = std::exchange(object->lockRecursions, 0);
   uint64_t extraRecursions = std::exchange(monitor.extraRecursions, 0);
   monitor.waiting.append(thread);
@@ -246,25 +255,29 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
              [&] { return acquire(thread.locking.isNotified); });
 
   bucket.lock.lock();
+  // notifyMonitor clears waitingOn under this lock, so a notification cannot be lost to a timeout or an interrupt.
   bool wasNotified = thread.locking.waitingOn == nullptr;
   if (!wasNotified) monitor.waiting.remove(thread);
   thread.locking.waitingOn = nullptr;
   bucket.lock.unlock();
+  // A notified thread was moved to the entry queue, and must stay there until wakeSuccessor removes it.
   if (wasNotified) awaitWakeUp(thread);
-  // Extra recursions keep the monitor in use.
   queueToEnter(thread, bucket, monitor);
   object->lockRecursions = recursions;
+  // queueToEnter may have deleted the Monitor, but not if there are extra recursions, which count as a user.
   if (extraRecursions > 0) monitor.extraRecursions = extraRecursions;
   hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
 
   Result<> polled = pollInterruptibly(thread);
-  bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // by Thread.stop too
+  // A thread that was both notified and interrupted returns normally, and keeps its interrupt flag (JLS 17.2.4).
+  bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // Thread.stop sets the interrupt flag too
   TRY(polled);
   if (wasInterrupted) return raise(thread, errors::kInterrupted);
   return {};
 }
 
-// A notified thread only changes queues. It wakes when the lock is released.
+// A notified thread only moves from the wait queue to the entry queue. It is woken when the lock is released, since it
+// could do nothing before then.
 Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
   if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
   if ((acquire(object->flags) & gc::kInflatedFlag) == 0) return {};

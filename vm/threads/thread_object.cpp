@@ -16,10 +16,11 @@ Result<> pollInterruptibly(Thread& thread) {
   thread.pollSafepoint();
   if ((acquire(thread.safepoint.poll) & Thread::kStopRequest) == 0) return {};
   withdrawRequest(thread, Thread::kStopRequest);
-  // Of two stops that race, the first request may have delivered the second's exception.
+  // If two calls of Thread.stop race, the poll for the first may already have thrown the exception of the second.
   Object* exception = __atomic_exchange_n(&thread.blocking.stopException, nullptr, __ATOMIC_SEQ_CST);
   if (exception == nullptr) return {};
-  // A stop interrupts too. Doing that here keeps the thread from seeing the one without the other.
+  // Thread.stop also interrupts. Setting the flag here means that the thread never sees the interrupt without the
+  // exception.
   known::Thread::interrupted.set(objectOf(thread), true);
   return throwAnew(thread, Ref<Object>(exception));
 }

@@ -1,5 +1,8 @@
-// Verification by type inference, for class files without stack maps (JVMS 4.10.2). It sees the code with its
-// subroutines inlined, which is what will run, and looks back at the original only to type the return addresses.
+// Verification by type inference, for class files without stack maps (JVMS 4.10.2). This is a forward data-flow
+// analysis: it keeps a TypeState at each join, and widens those states until none changes.
+//
+// It runs on the code with its subroutines inlined, which is the code that will execute. It consults the original code
+// only to recognise the instructions that were jsr and ret, and to give return addresses their type.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -30,10 +33,10 @@ class Inference {
     TypeState state = states_[start];
     for (Bytecode at(method_.code(), start); !context_.failed(); at = at.next()) {
       context_.bci = at.bci();
-      context_.spend(1 + handlers_.near(at.bci()).size() / 16);
+      context_.spend(1 + handlers_.near(at.bci()).size() / Context::kCheapStepsPerUnit);
       flowToHandlers(at.bci(), state);
       apply(at, state);
-      // A constructor may throw after it has done its work.
+      // A constructor may throw after it has initialised the object, so the handlers must accept the later state too.
       if (at.op() == Op::Invokespecial) flowToHandlers(at.bci(), state);
       at.forEachTarget([&](int target) { merge(target, state, state.stack); });
       if (!at.fallsThrough()) return;
@@ -52,7 +55,7 @@ class Inference {
     applyInstruction(context_, at, state);
     if (method_.originalBcis == nullptr) return;
     Bytecode source(original_.code(), method_.originalBcis.get()[at.bci()]);
-    // An uninitialised object on the stack is of no use once it has crossed into or out of a subroutine (JVMS 4.9.2).
+    // An uninitialised object that is on the stack at a jsr or ret may not be used afterwards (JVMS 4.9.2).
     if (source.op() == Op::Jsr || source.op() == Op::Ret) {
       std::ranges::replace_if(
           state.stack, [](ValueType type) { return type.kind == Kind::Uninitialized; }, ValueType::abandonedObject());
@@ -62,12 +65,12 @@ class Inference {
       subroutineByReturnAddress_[source.nextBci()] = source.target();
     } else if (source.op() == Op::Ret) {
       uint32_t destination = method_.originalBcis.get()[at.target()];
-      spendReturnAddress(source.local(), destination, state);
+      consumeReturnAddress(source.local(), destination, state);
       if (!context_.failed()) pairWithSubroutine(source.bci(), subroutineByReturnAddress_[destination]);
     }
   }
 
-  // A subroutine has at most one ret, which no other shares (JVMS 4.9.2, 4.10.2.5).
+  // A subroutine has at most one ret, and two subroutines may not share a ret (JVMS 4.9.2, 4.10.2.5).
   void pairWithSubroutine(int ret, int subroutine) {
     if (subroutineByRet_.try_emplace(ret, subroutine).first->second != subroutine)
       context_.fail("two subroutines share one ret");
@@ -75,15 +78,15 @@ class Inference {
       context_.fail("a subroutine returns by more than one ret");
   }
 
-  // The inliner has turned the ret into a jump to `destination`. That must be where the address leads, and an address
-  // may be returned to only once (JVMS 4.10.2.5).
-  void spendReturnAddress(int local, uint32_t destination, TypeState& state) {
+  // The inliner has turned the ret into a jump to `destination`. Check that the return address in the local really
+  // leads there. Then mark every copy of the address as used, because it may be returned to only once (JVMS 4.10.2.5).
+  void consumeReturnAddress(int local, uint32_t destination, TypeState& state) {
     ValueType address = state.local(local);
     if (address.kind != Kind::ReturnAddress)
       return context_.fail("ret needs a return address in local {}, but finds {}", local, address.describe());
     if (address.data != destination)
       return context_.fail("ret uses the return address in local {}, whose subroutine has been left", local);
-    context_.spend(state.locals.size() / 16);
+    context_.spend(state.locals.size() / Context::kCheapStepsPerUnit);
     std::replace(state.locals.begin(), state.locals.end(), address, ValueType::spentReturnAddress());
     std::replace(state.stack.begin(), state.stack.end(), address, ValueType::spentReturnAddress());
   }

@@ -1,4 +1,4 @@
-// The typing rule of each instruction (JVMS 4.10.1.9).
+// The typing rule of each instruction (JVMS 4.10.1.9). Type checking and type inference share these rules.
 #include <algorithm>
 
 #include "vm/classes/loading.h"
@@ -11,7 +11,8 @@ namespace {
 
 constexpr ValueType kInt{Kind::Int};
 
-// For opcodes that take and give only numbers: the operands, then after > the result.
+// The rule of an opcode that pops and pushes only numbers, in descriptor letters: "JI>J" pops a long and an int, and
+// pushes a long. The rule is empty for any other opcode.
 std::string_view numericRuleOf(Op op) {
   static constexpr std::string_view kBinary[] = {"II>I", "JJ>J", "FF>F", "DD>D"};
   static constexpr std::string_view kNegations[] = {"I>I", "J>J", "F>F", "D>D"};
@@ -88,14 +89,14 @@ class Rules {
     return found;
   }
 
-  // Initialised or not.
+  // Pops any reference, including an uninitialised object.
   ValueType popReference() {
     ValueType found = popAny();
     if (!found.isReference()) mismatch("a reference", found);
     return found;
   }
 
-  // An object to compare or lock. Only the rules for stack maps let it be uninitialised.
+  // Pops an object to compare or lock. Type checking allows an uninitialised object here, but type inference does not.
   void popIdentity() { context_.isInferring ? pop(ValueType::anyObject()) : popReference(); }
 
   void applyNumeric(std::string_view rule) {
@@ -121,13 +122,14 @@ class Rules {
     size_t first = at_.local();
     size_t end = first + slotsOf(type);
     if (locals.size() < end) locals.resize(end);
+    // Overwriting either half of a long or double makes the other half unusable.
     if (first > 0 && locals[first - 1].isWide()) locals[first - 1] = {};
     if (state_.local(end).kind == Kind::UpperHalf) locals[end] = {};
     locals[end - 1] = {Kind::UpperHalf};
     locals[first] = value;
   }
 
-  // Gives the type of the elements.
+  // Returns the type of the array's elements.
   ValueType popArrayAndIndex(Type element) {
     pop(kInt);
     ValueType array = popAny();
@@ -143,7 +145,8 @@ class Rules {
     popArrayAndIndex(element);
   }
 
-  // No group of slots that moves as one may begin in the middle of a long or double.
+  // The opcodes from pop to swap. They move slots in at most two groups, and neither group may begin in the middle of a
+  // long or double. This one test covers all the "forms" that JVMS 6.5 lists for them.
   void shuffle() {
     std::vector<ValueType>& stack = state_.stack;
     size_t pops = at_.info().pops;
@@ -163,6 +166,7 @@ class Rules {
     std::string_view descriptor = returnDescriptor(context_.method.descriptor->text());
     Type declared = typeOf(descriptor);
     Type returned = op_ == Op::Return ? Type::Void : kOpcodeTypes[distance(Op::Ireturn, op_)];
+    // ireturn also serves the types that are narrower than an int.
     if (returned != (sizeShiftOf(declared) < 2 ? Type::Int : declared)) {
       return context_.fail("{} in a method that returns {}", at_.info().mnemonic, sourceTypeName(descriptor));
     }
@@ -184,6 +188,7 @@ class Rules {
                          : lookUp(*above, pool_.memberName(at_.poolIndex()), pool_.memberDescriptor(at_.poolIndex()));
     if (member == nullptr || !member->access.isProtected() || member->holder->package == context_.holder.package)
       return;
+    // Object.clone is protected, but the clone method of an array is public (JLS 10.7).
     if (object.isArray() && member->holder == coreClasses.object &&
         member->name->is(rowOf(MethodId::Object_clone).name))
       return;
@@ -198,6 +203,8 @@ class Rules {
     uint16_t index = at_.poolIndex();
     ValueType value = context_.described(pool_.memberDescriptorText(index));
     if (op_ == Op::Putstatic || op_ == Op::Putfield) pop(value);
+    // A constructor may assign its own class's fields before it calls super(), as javac does for an inner class's outer
+    // this.
     bool setsOwnFieldEarly =
         op_ == Op::Putfield && top().kind == Kind::UninitializedThis && namedClass() == context_.self &&
         context_.holder.declaredField(pool_.memberName(index), pool_.memberDescriptor(index)) != nullptr;
@@ -208,6 +215,8 @@ class Rules {
     if (op_ == Op::Getstatic || op_ == Op::Getfield) push(value);
   }
 
+  // The rule for a call of <init>. Every copy of the uninitialised object, in locals and on the stack, becomes
+  // initialised.
   void construct() {
     ValueType object = popAny();
     ValueType named = namedClass();
@@ -230,7 +239,7 @@ class Rules {
   }
 
   void replace(ValueType from, ValueType to) {
-    context_.spend(state_.locals.size() / 16);
+    context_.spend(state_.locals.size() / Context::kCheapStepsPerUnit);
     std::replace(state_.locals.begin(), state_.locals.end(), from, to);
     std::replace(state_.stack.begin(), state_.stack.end(), from, to);
   }
@@ -326,7 +335,8 @@ class Rules {
         if (ValueType array = popAny(); !array.isArray() && array.kind != Kind::Null) mismatch("an array", array);
         return push(kInt);
       case Op::New: {
-        // What an earlier round of a loop made here must not pass for the new object.
+        // An uninitialised object's type is the bci of its `new`. An object from an earlier iteration of a loop has the
+        // same type, and must become unusable, or one constructor call would mark both objects as initialised.
         ValueType made{Kind::Uninitialized, static_cast<uint32_t>(at_.bci())};
         replace(made, {});
         return push(made);

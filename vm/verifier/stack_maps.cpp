@@ -21,6 +21,7 @@ class StackMapReader {
     std::vector<DeclaredFrame> frames;
     int bci = -1;
     for (int left = in_.u2(); left > 0 && !context_.failed(); --left) {
+      // Each frame lies offset_delta + 1 after the previous frame. Starting from -1 puts the first at its offset_delta.
       bci += readFrame() + 1;
       if (in_.overran()) break;
       if (state_.locals.size() > context_.method.maxLocals) malformed("a frame has more locals than the method");
@@ -36,6 +37,7 @@ class StackMapReader {
   }
 
  private:
+  // Where the ranges of frame_type begin. Below 64 is same_frame, 248 to 250 chop locals, and 252 to 254 append them.
   static constexpr int kOneStackItem = 64;
   static constexpr int kFirstReserved = 128;
   static constexpr int kOneStackItemExtended = 247;
@@ -70,7 +72,7 @@ class StackMapReader {
     state_.locals.resize(state_.locals.size() - (state_.locals.back().kind == Kind::UpperHalf ? 2 : 1));
   }
 
-  // Gives the offset delta.
+  // Applies the next frame to state_, and returns its offset_delta.
   int readFrame() {
     int form = in_.u1();
     state_.stack.clear();
@@ -118,7 +120,8 @@ class TypeChecker {
       checkHandlers(at.bci(), localsChanged);
       applyInstruction(context_, at, state_);
       localsChanged = isBetween(at.op(), Op::Istore, Op::Astore) || at.op() == Op::Invokespecial || at.op() == Op::New;
-      // A constructor may throw after it has done its work, so the handler must not take the object for new.
+      // A constructor may throw after it has initialised the object. The handlers must accept that state too, so that
+      // they cannot treat the object as uninitialised and construct it again.
       if (at.op() == Op::Invokespecial) checkHandlers(at.bci(), true);
       at.forEachTarget([&](int target) { checkTransfer(state_.stack, target); });
       fallsThrough = at.fallsThrough();
@@ -141,8 +144,9 @@ class TypeChecker {
     });
   }
 
+  // A handler sees only the locals, so it is checked again only where its range starts or the locals may have changed.
   void checkHandlers(int bci, bool localsChanged) {
-    context_.spend(handlers_.near(bci).size() / 16);
+    context_.spend(handlers_.near(bci).size() / Context::kCheapStepsPerUnit);
     for (const ExceptionHandler& handler : handlers_.near(bci)) {
       if (handler.covers(bci) && (localsChanged || handler.start == bci))
         checkTransfer({context_.caughtBy(handler)}, handler.handler);
@@ -155,6 +159,7 @@ class TypeChecker {
                   target, declared.describe());
   }
 
+  // Checks that the current locals, with `stack`, are assignable to the frame that is declared at `target`.
   void checkTransfer(const std::vector<ValueType>& stack, int target) {
     auto frame = std::partition_point(frames_.begin(), frames_.end(),
                                       [&](const DeclaredFrame& candidate) { return candidate.bci < target; });

@@ -90,7 +90,7 @@ Class* Context::classNamed(ValueType type) {
   return type == self ? &holder : loadClassFor(thread, holder, type.symbol()).value();
 }
 
-// Any class passes for an interface; invokeinterface checks at run time.
+// Any class is assignable to any interface (JVMS 4.10.1.2). invokeinterface makes the real check at run time.
 bool Context::isAssignable(ValueType from, ValueType to) {
   if (from == to || to.kind == Kind::Top) return true;
   if (to.kind != Kind::Object) return false;
@@ -101,7 +101,8 @@ bool Context::isAssignable(ValueType from, ValueType to) {
            isAssignable(elementOf(from), elementOf(to));
   Class* target = classNamed(to);
   if (target == nullptr) return false;
-  // The specification leaves this open for type inference, where `java` treats an array of primitives as a class.
+  // An array implements only Cloneable and Serializable. But in type inference, where the specification leaves this
+  // open, HotSpot lets an array of primitives pass for any interface, and so do we.
   if (from.isArray() && (!isInferring || hasReferenceElements(from)))
     return target == coreClasses.cloneable || target == coreClasses.serializable;
   if (target->isInterface() || from.isArray()) return target->isInterface();
@@ -109,6 +110,7 @@ bool Context::isAssignable(ValueType from, ValueType to) {
   return source != nullptr && source->isSubtypeOf(*target);
 }
 
+// The merge of two types at a join (JVMS 4.10.2.2). The result is Top if they have no common supertype.
 ValueType Context::commonSupertype(ValueType first, ValueType second) {
   if (first == second || (second.kind == Kind::Null && first.kind == Kind::Object)) return first;
   if (first.kind == Kind::Null && second.kind == Kind::Object) return second;
@@ -127,8 +129,9 @@ ValueType Context::commonSupertype(ValueType first, ValueType second) {
   return typeForAncestor(*ancestor);
 }
 
-// To this class's loader, the name of another loader's class may mean a different class, or none. Such an ancestor goes
-// by an alias, with a dot in it so that no class file can spell it.
+// A type is only a name, which the loader of the class being verified resolves. But a common ancestor may come from
+// another loader, and its name may mean a different class here, or none. Such an ancestor gets an alias. The alias
+// contains a dot, so no class file can spell it.
 ValueType Context::typeForAncestor(Class& ancestor) {
   for (const Alias& alias : aliases_) {
     if (alias.meaning == &ancestor) return alias.type;

@@ -1,9 +1,11 @@
-// The static constraints on code (JVMS 4.9.1), and the choice of how its types are verified.
+// Checks the static constraints on code (JVMS 4.9.1), and then chooses between type checking (stack_maps.cpp) and type
+// inference (inference.cpp).
 #include "vm/verifier/verifier.h"
 
 #include <algorithm>
 
 #include "vm/analysis/subroutines.h"
+#include "vm/classfile/versions.h"
 #include "vm/model/loader.h"
 #include "vm/verifier/types.h"
 
@@ -12,7 +14,7 @@ namespace {
 
 using verifier::Context;
 
-constexpr int kFirstVersionWithStackMaps = 50;
+constexpr int kFirstVersionWithStackMaps = kJava6;
 
 int dimensionsOf(const SymbolRef& className) { return static_cast<int>(className->text().find_first_not_of('[')); }
 
@@ -22,7 +24,7 @@ bool isValidConstant(const ConstantPool& pool, const Bytecode& at, int version) 
   if (tag == Tag::Dynamic) return (slotsOf(typeOf(pool.memberDescriptorText(at.poolIndex()))) == 2) == wantsWide;
   if (wantsWide) return tag == Tag::Long || tag == Tag::Double;
   return tag == Tag::Integer || tag == Tag::Float || tag == Tag::String || tag == Tag::MethodHandle ||
-         tag == Tag::MethodType || (tag == Tag::Class && version >= 49);
+         tag == Tag::MethodType || (tag == Tag::Class && version >= kJava5);
 }
 
 bool isValidCall(const ConstantPool& pool, const Bytecode& at, int version) {
@@ -31,13 +33,14 @@ bool isValidCall(const ConstantPool& pool, const Bytecode& at, int version) {
   Tag usual = op == Op::Invokedynamic     ? Tag::InvokeDynamic
               : op == Op::Invokeinterface ? Tag::InterfaceMethodref
                                           : Tag::Methodref;
-  bool mayBeInInterface = version >= 52 && (op == Op::Invokespecial || op == Op::Invokestatic);
+  bool mayBeInInterface = version >= kJava8 && (op == Op::Invokespecial || op == Op::Invokestatic);
   if (tag != usual && !(mayBeInInterface && tag == Tag::InterfaceMethodref)) return false;
   const SymbolRef& name = pool.memberName(at.poolIndex());
   if (name->chars()[0] == '<' && (op != Op::Invokespecial || !name->is("<init>"))) return false;
   int slots = parameterSlots(pool.memberDescriptorText(at.poolIndex())) +
               (op == Op::Invokestatic || op == Op::Invokedynamic ? 0 : 1);
   if (op < Op::Invokeinterface) return true;
+  // invokeinterface has a count of argument slots and a zero byte. invokedynamic has two zero bytes.
   return at.operand(3) == (op == Op::Invokeinterface ? slots : 0) && at.operand(4) == 0;
 }
 
@@ -119,6 +122,7 @@ Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool by
   checkStructure(context);
   if (!context.failed() && !byInference) verifier::checkAgainstStackMaps(context);
   if (context.failed() || !byInference) return context.outcome();
+  // Inline into a temporary copy. Linking inlines the real method later, once the whole class has been verified.
   Method inlined = method;
   TentativeArena scratch(type.loader->arena);
   if (Problem problem = inlineSubroutines(inlined, scratch)) {
@@ -130,7 +134,8 @@ Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool by
   return inlinedContext.outcome();
 }
 
-// Another thread that is done verifying the class may be replacing the code.
+// Several threads may verify a class at once, and the first to finish links it, which may replace a method's code. So
+// each method is verified from a copy taken under the lock. Returns nothing if the class is already linked.
 std::optional<Method> copyIfUnlinked(const Method& method) {
   port::LockGuard guard(hierarchyLock());
   return method.holder->state == ClassState::Loaded ? std::optional(method) : std::nullopt;
