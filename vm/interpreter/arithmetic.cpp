@@ -1,4 +1,5 @@
-// Handlers that move and compute values.
+// The handlers that move and compute values. Each is an instance of a template, specialised for a type and an
+// operation. interpreter/handlers.h says what their operands mean.
 #include "vm/interpreter/handlers.h"
 #include "vm/interpreter/java_math.h"
 #include "vm/runtime/exceptions.h"
@@ -6,7 +7,7 @@
 namespace vm {
 namespace {
 
-using U32 = uint32_t;  // for operations that wrap
+using U32 = uint32_t;  // Java's arithmetic wraps, but in C++ only unsigned arithmetic does
 using U64 = uint64_t;
 
 template <int Count>
@@ -23,6 +24,7 @@ Exit constant(const Instruction* ip, Slot* fp, Thread& thread) {
   return next(ip, fp, thread);
 }
 
+// This is kept out of line, because a local array in the handler would prevent its tail call.
 [[gnu::noinline]] void shuffleSlots(Slot* slots, Op op) {
   Slot popped[4];
   for (int i = 0; i < infoOf(op).pops; ++i) popped[i] = slots[i];
@@ -67,7 +69,7 @@ Exit divide(const Instruction* ip, Slot* fp, Thread& thread) {
   T divisor = rightOperand<T, Immediate>(ip, fp);
   if (divisor == 0) [[unlikely]]
     return throwDivisionByZero(ip, thread);
-  // The machine traps on MIN / -1.
+  // The processor traps on MIN_VALUE / -1, where Java gives MIN_VALUE with a remainder of 0 (JVMS 6.5, idiv).
   if (divisor == -1) [[unlikely]]
     fp[ip->a] = Slot::of(Remainder ? 0 : -static_cast<std::make_unsigned_t<T>>(dividend));
   else
@@ -83,6 +85,7 @@ constexpr auto kRemainder = [](auto a, auto b) { return std::fmod(a, b); };
 constexpr auto kAnd = [](auto a, auto b) { return a & b; };
 constexpr auto kOr = [](auto a, auto b) { return a | b; };
 constexpr auto kXor = [](auto a, auto b) { return a ^ b; };
+// A shift uses only the low 5 bits of its count, or 6 for a long (JVMS 6.5, ishl).
 constexpr auto kShiftLeft = [](auto a, auto b) { return a << (b & (sizeof(a) * 8 - 1)); };
 constexpr auto kShiftRight = [](auto a, auto b) { return a >> (b & (sizeof(a) * 8 - 1)); };
 constexpr auto kNegate = [](auto a) { return -a; };

@@ -9,11 +9,12 @@
 namespace vm {
 namespace {
 
-// Back edges between two looks at the poll word, all of which count for the method that meets the last.
-// A prime, so that it does not keep in step with a nest of loops.
+// Back edges are sampled. A thread polls once in this many back edges, and charges all of them to the method that it is
+// then running. The number is prime, so that the samples do not keep falling on the same loop of a nest.
 constexpr int32_t kTicksPerSample = 61;
 
-// An unordered pair compares as IfUnordered does with zero.
+// Evaluates a comparison that is fused with its branch. IfUnordered is what the comparison gives for a NaN: -1 for
+// fcmpl and dcmpl, and 1 for fcmpg and dcmpg.
 template <Condition Test, int IfUnordered, typename T>
 bool holds(T left, T right) {
   if constexpr (Test == Condition::Equal)
@@ -30,7 +31,8 @@ template <typename T, Condition Test, int IfUnordered, bool Immediate>
 Exit branch(const Instruction* ip, Slot* fp, Thread& thread) {
   T right = Immediate ? static_cast<T>(static_cast<int16_t>(ip->c)) : fp[ip->c].as<T>();
   if (!holds<Test, IfUnordered>(fp[ip->b].as<T>(), right)) return next(ip, fp, thread);
-  // Keeps the two dispatches apart, since each is predicted far better than a conditional move and one jump.
+  // This stops the C++ compiler from merging the two dispatches into a conditional move and one indirect jump. Two
+  // separate jumps are predicted far better.
   asm volatile("");
   return jumpTo(ip->pointer<Instruction>(), fp, thread);
 }
@@ -47,7 +49,8 @@ Handler branchOn(Condition condition) {
 
 Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->pointer<Instruction>(), fp, thread); }
 
-// Gives compiled code for the rest of the method, if there is any.
+// Polls, and counts the sampled back edges. Returns compiled code for the rest of the method, if the loop is hot and
+// such code is ready.
 [[gnu::noinline]] const void* sampleLoop(const Instruction* ip, Thread& thread) {
   Compiler* compiler = theVm.compiler;
   int32_t ticks =
@@ -65,7 +68,7 @@ Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   const void* code = sampleLoop(ip, thread);
   if (thread.hasException()) return unwind(thread);
   if (code == nullptr) return jump(ip, fp, thread);
-  // The compiled frame stands for the method from here on, and this record becomes a mere boundary.
+  // On-stack replacement. The compiled frame represents the method from here on, so this record becomes a boundary.
   frame.method = nullptr;
   frame.exitSp = 0;
   Slot result = theVm.compiler->enterLoop(thread, code, fp);
@@ -83,6 +86,7 @@ Exit loop(const Instruction* ip, Slot* fp, Thread& thread) {
 
 Exit tableSwitch(const Instruction* ip, Slot* fp, Thread& thread) {
   SwitchTable& table = *ip->pointer<SwitchTable>();
+  // A key below the lowest wraps round to a large index, so one comparison tests both bounds.
   uint32_t index = fp[ip->b].as<uint32_t>() - table.cases()[0].key;
   return jumpTo(index < table.count ? table.cases()[index].target : table.fallback, fp, thread);
 }

@@ -1,4 +1,7 @@
-// Handlers that call and return, and the way in from C++.
+// The handlers that call and return, and `invoke`, through which C++ enters the interpreter.
+//
+// A call from one interpreted method to another uses no C++ recursion: it pushes a Frame record and jumps to the
+// callee's first instruction. `enter` is that fast path, and `enterSlowly` handles every other kind of callee.
 #include "vm/classes/loading.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
@@ -19,7 +22,8 @@
 namespace vm {
 namespace {
 
-// While it exists, the arguments belong to the callee, and the collector finds them through its descriptor.
+// Pushes a record for a callee that is not running bytecode. While the record exists, the arguments belong to the
+// callee, and the collector finds the references among them from the callee's descriptor.
 class ArgumentFrame {
  public:
   ArgumentFrame(Thread& thread, Method& method, Slot* arguments) : thread_(thread) {
@@ -68,12 +72,14 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     return raiseMissingInterface(thread, arguments[0].object()->type(),
                                  *known::MemberName::vmMethod.get(Ref<Object>(last.object()))->holder);
   }
-  // The caller's map still calls this a reference, but the callee's will not keep it up to date.
+  // Clear the trailing MemberName, which is not an argument of the target. The collector does not update that slot
+  // during the call, but the caller's frame map still lists it as a reference.
   if (linker.entry != MethodEntry::InvokeBasic) last = {};
   return target;
 }
 
-// Does whatever stands in the way of running the method's bytecode. Gives the method to go on with.
+// Does the slow work that must precede a call: following a linker, polling, decoding, and reporting a hot method to the
+// compiler. Returns the method to call, which differs from `method` for a linker or an Unselectable method.
 [[gnu::noinline]] Result<Method*> prepareCall(Thread& thread, Method& method, Slot* arguments) {
   if (method.isLinker()) return followLinker(thread, method, arguments);
   if (method.entry == MethodEntry::Unselectable)
@@ -116,7 +122,8 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     MethodEntry entry = acquire(method->entry);
     if (entry == MethodEntry::Leaf) return finishNative(ip, fp, thread, nativeOf(*method)(thread, arguments));
     if (entry == MethodEntry::Native) return finishNative(ip, fp, thread, callNative(thread, *method, arguments));
-    // Compiled code that finds the poll word set comes back through `invoke`, and leaves the polling to us.
+    // Compiled code that finds the poll word set on entry comes back here through `invoke`. So when the word is set, go
+    // on to prepareCall, which polls, instead of entering that code again.
     if (entry == MethodEntry::Compiled && thread.safepoint.poll == 0) {
       Slot result = theVm.compiler->call(thread, *method, arguments);
       thread.stack.exitSp = 0;
@@ -143,6 +150,7 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   return beginBytecode(arguments, thread, *method);
 }
 
+// Copies the first argument into place and returns it as the receiver. Doing this in the call saves a move instruction.
 Object* placeFirstArgument(const Instruction* ip, Slot* fp) { return (fp[ip->b] = fp[ip->c]).object(); }
 
 template <bool HasReceiver>
@@ -182,7 +190,7 @@ Exit invokeInterface(const Instruction* ip, Slot* fp, Thread& thread) {
   return enter(ip, fp, thread, entry->methods.get()[declared.tableIndex]);
 }
 
-// Every kind of CallTarget, for those that one operand cannot describe.
+// The general call, for a CallTarget that has an appendix or an interface to check, and so does not fit in one operand.
 template <bool HasReceiver>
 Exit invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* receiver = placeFirstArgument(ip, fp);
@@ -219,13 +227,15 @@ struct Quickened {
   uint32_t operand;
 };
 
-// An empty method or a getter needs no frame: it cannot throw once its receiver is known not to be null.
+// Inlines the trivial callees: Object's constructor, an empty method, and a getter. The last two need no frame, because
+// they cannot throw once the receiver is known not to be null.
 std::optional<Quickened> withoutFrame(Method& method) {
   if (method.access.isSynchronized() || method.entry == MethodEntry::Leaf || method.isWatched) return std::nullopt;
   if (&method == coreClasses.objectConstructor) return Quickened{constructObject, lowAddress(&method)};
   Bytes code = method.code();
   auto is = [&](size_t bci, Op op) { return static_cast<Op>(code[bci]) == op; };
   if (code.size() == 1 && is(0, Op::Return)) return Quickened{skipEmptyMethod, 0};
+  // A getter is `aload_0; getfield; return`, which takes 1 + 3 + 1 bytes.
   if (code.size() != 5 || !is(0, Op::Aload0) || !is(1, Op::Getfield) ||
       !isBetween(static_cast<Op>(code[4]), Op::Ireturn, Op::Areturn))
     return std::nullopt;
@@ -244,9 +254,9 @@ Quickened chooseHandler(const CallTarget& target, bool hasReceiver, Arena& arena
     return {invokeVirtual, static_cast<uint32_t>(method.tableIndex)};
   if (target.dispatch == CallTarget::Dispatch::Interface) return {invokeInterface, lowAddress(&method)};
   if (!hasReceiver) return {invokeDirect<false>, lowAddress(&method)};
-  bool isFrameless = !method.access.isStatic() && method.holder->state != ClassState::Loaded;
-  return (isFrameless ? withoutFrame(method) : std::nullopt)
-      .value_or(Quickened{invokeDirect<true>, lowAddress(&method)});
+  // Until its class is linked, the callee's code may be unverified, so it is not inspected.
+  bool mayInline = !method.access.isStatic() && method.holder->state != ClassState::Loaded;
+  return (mayInline ? withoutFrame(method) : std::nullopt).value_or(Quickened{invokeDirect<true>, lowAddress(&method)});
 }
 
 Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
@@ -260,10 +270,13 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
   if (op == Op::Invokestatic) TRY(initializeClass(thread, holder));
   Quickened quick =
       chooseHandler(target, op != Op::Invokestatic && op != Op::Invokedynamic, caller.holder->loader->arena);
-  // Two threads may choose differently, and the operand must go with the handler.
+  // Two threads may choose different handlers. The lock keeps one thread's operand from being paired with the other's
+  // handler.
   port::LockGuard guard(quickeningLock);
   if (instruction.handler() != resolveAndCall) return instruction.handler();
   instruction.x = quick.operand;
+  // While this thread is initialising the class, other threads must still wait for it, so the handler is not replaced
+  // yet.
   if (op != Op::Invokestatic || holder.isInitialized()) instruction.setHandler(quick.handler);
   return quick.handler;
 }
@@ -288,7 +301,7 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
   return !exitMonitor(thread, Ref<Object>(fp[ip->c].object())).failed();
 }
 
-// T narrows the result of a method that returns less than an int.
+// T narrows the result of a method that returns a boolean, byte, char or short (JVMS 6.5, ireturn).
 template <typename T, bool IsSynchronized>
 Exit returnValue(const Instruction* ip, Slot* fp, Thread& thread) {
   if (IsSynchronized && !unlockMethod(ip, fp, thread)) return unwind(thread);
@@ -313,7 +326,7 @@ Handler returnHandlerFor(Type type) {
 }
 
 template <bool IsEntry>
-Exit announceCall(const Instruction* ip, Slot* fp, Thread& thread) {
+Exit fireCallEvent(const Instruction* ip, Slot* fp, Thread& thread) {
   thread.stack.frame->ip = ip;
   IsEntry ? announceEntry(thread, *thread.stack.frame->method)
           : announceExit(thread, *thread.stack.frame->method, false);
@@ -322,7 +335,7 @@ Exit announceCall(const Instruction* ip, Slot* fp, Thread& thread) {
 
 }  // namespace
 
-Handler watchHandler(bool isEntry) { return isEntry ? announceCall<true> : announceCall<false>; }
+Handler watchHandler(bool isEntry) { return isEntry ? fireCallEvent<true> : fireCallEvent<false>; }
 
 Handler resolvingCallHandler() { return resolveAndCall; }
 
@@ -349,7 +362,8 @@ Method* targetOfLinker(const Method& linker, const Slot* arguments) {
 Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
   if (method.entry != MethodEntry::Leaf) port::checkMayReachSafepoint();
   Slot* slots = firstFreeSlot(*thread.stack.frame);
-  // Room for the boundary's record, and for the one that is pushed before the callee's own needs are checked.
+  // Two records must fit: the boundary, and the ArgumentFrame that is pushed before the callee's own frame size is
+  // checked.
   if (!thread.hasStackRoom() || slots + method.argumentSlots + 1 > reinterpret_cast<Slot*>(thread.stack.frame - 2)) {
     raiseStackOverflow(thread);
     return {};

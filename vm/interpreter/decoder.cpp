@@ -1,3 +1,4 @@
+// The translator chooses the instructions. This file copies them into the loader's arena, and links their branches.
 #include "vm/interpreter/decoder.h"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ void placeTargets(const Translation& translation, DecodedMethod& code, Arena& ar
   }
 }
 
-// Threads may race to decode; the first result stands.
+// Threads may race to decode a method. All of them use the result that is published first.
 DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
   Arena& arena = method.holder->loader->arena;
   Translation translation = translate(method, flow, fold);
@@ -45,7 +46,8 @@ DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
   return *home;
 }
 
-// False if the frame would be too large. A method from a snapshot is decoded, but its counting has not begun.
+// Decodes the method and starts its counters. Returns false if the frame would be too large. A method from a snapshot
+// may be decoded already, but its counters still need to be set.
 bool makeRunnable(Method& method) {
   const port::MemoryScope memory(port::MemoryCategory::Classes);
   if (acquire(method.firstInstruction) != nullptr) return true;

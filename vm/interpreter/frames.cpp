@@ -1,4 +1,4 @@
-// Unwinding interpreter frames, and building them from compiled ones.
+// Unwinds interpreter frames for an exception, and builds interpreter frames for deoptimisation.
 #include "vm/interpreter/frames.h"
 
 #include <algorithm>
@@ -19,12 +19,14 @@ namespace {
 
 Exit leaveInterpreter(const Instruction* /*ip*/, Slot* fp, Thread& /*thread*/) { return fp[0].bits; }
 
-// Gives where the frame goes on with the exception on its stack, or null.
+// Looks for a handler in this frame. If there is one, this puts the exception on the operand stack and returns the
+// handler's first instruction. Otherwise it returns null.
 const Instruction* catchIn(Thread& thread, const Frame& frame) {
   Method& method = *frame.method;
   if (method.handlerCount == 0) return nullptr;
   Slot* stack = operandStackOf(frame);
-  // A callee may have reused its arguments' slots, so the operand stack is hidden from the collector.
+  // findHandler may collect. The boundary hides the operand stack from the collector, because a callee may have
+  // overwritten its arguments there, so that they no longer match this frame's map.
   Boundary boundary(thread, stack);
   int handler = findHandler(thread, method, frame.ip->bci);
   if (handler < 0) return nullptr;
@@ -33,7 +35,8 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
   return codeOf(frame).at(handler);
 }
 
-// Gives whether the frame held what a method with balanced locking would: its own lock, if it has one, and no other.
+// Releases the frame's locks. Returns whether the locking was balanced, which means that the frame held the lock of a
+// synchronized method, if it is one, and no other lock.
 bool releaseLocksOf(Thread& thread, const Frame& frame) {
   const std::span<const Slot> monitors = monitorsOf(frame);
   bool isBalanced = monitors.size() == (frame.method->access.isSynchronized() ? 1 : 0);
@@ -43,7 +46,8 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
   return false;
 }
 
-// Replaces the exception that is leaving the frame (JVMS 2.11.10), unless that is meant to stop the thread.
+// Replaces the pending exception with an IllegalMonitorStateException (JVMS 2.11.10). A ThreadDeath is not replaced,
+// because it must still stop the thread.
 [[gnu::cold]] void raiseUnbalancedLocking(Thread& thread, const Frame& frame) {
   constexpr ErrorType kThreadDeath{ClassId::ThreadDeath};
   if (pendingIs(thread, errors::kIllegalMonitorState) || pendingIs(thread, kThreadDeath)) return;
@@ -60,14 +64,15 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
   return nullptr;
 }
 
-// A call that needs no frame has not put its receiver where the frame's map expects it.
+// Creating the exception may collect, so a boundary hides the operand stack. A call that was inlined (see withoutFrame
+// in calls.cpp) has not copied its receiver to the slot where the frame's map expects it.
 [[gnu::noinline]] void raiseNullPointerWithoutStack(Thread& thread, Slot* fp) {
   const Method& method = *thread.stack.frame->method;
   Boundary boundary(thread, fp + method.maxLocals + method.decoded->monitorSlots);
   raiseNullPointer(thread);
 }
 
-// The frame stands at the instruction for the state's bci.
+// Pushes an interpreter frame whose ip is the instruction for the state's bci.
 Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
   Method& method = *state.method;
   const DecodedMethod& code = plainCodeOf(method);
@@ -115,7 +120,8 @@ int findHandler(Thread& thread, Method& method, int bci) {
 Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result) {
   Slot* slots = firstFreeSlot(*thread.stack.frame);
   Boundary boundary(thread, slots);
-  // All the frames but the last are in calls, whose arguments begin the next frame.
+  // Every frame but the last is in a call. The call's operand b is the slot of its arguments, where the next frame
+  // begins.
   for (const ExecutionState& state : states) slots += pushState(thread, state, slots).ip->b;
   const Instruction* ip = thread.stack.frame->ip;
   Slot* fp = thread.stack.frame->slots;

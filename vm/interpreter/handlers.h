@@ -22,7 +22,7 @@ constexpr Condition opposite(Condition condition) { return static_cast<Condition
 
 // Compares b with c. `comparison` is an opcode from lcmp to dcmpg, or Iload for ints, or Aload for references.
 Handler branchHandler(Op comparison, Condition condition);
-Handler immediateBranchHandler(Op comparison, Condition condition);  // b against the signed c; Iload or Aload
+Handler immediateBranchHandler(Op comparison, Condition condition);  // b against signed c; Iload, Aload, Lcmp
 Handler jumpHandler();
 Handler loopHandler(bool increments);  // a backward jump to bci a, first adding the signed c to b
 Handler switchHandler(Op op);          // on b, with a SwitchTable

@@ -1,4 +1,6 @@
-// Handlers that make, read, write, test and lock objects.
+// The handlers that create, read, write, test and lock objects. An instruction that names a constant-pool entry starts
+// with the handler resolveAndRun, which resolves the entry and installs a specialised handler. This is called
+// quickening.
 #include <algorithm>
 
 #include "vm/classes/loading.h"
@@ -15,8 +17,8 @@
 namespace vm {
 namespace {
 
-// The handlers for fields and elements take one of these three types, which says how a value is read and written.
-// A place is an offset in its holder, and for an array also an index from there.
+// The handlers for fields and elements are specialised by one of three Cell types, which says how a value is read and
+// written. A value is located by an offset in its holder, and in an array also by an index from that offset.
 template <typename T>
 struct PrimitiveCell {
   static constexpr bool kIsReference = false;
@@ -70,7 +72,8 @@ Handler forMemoryType(Type type, F choose) {
   }
 }
 
-// A handler whose work is a runtime function that may throw or collect.
+// slowPath makes a handler from a function that may throw or collect. The function is called from this separate one, so
+// that its locals cannot prevent the handler's tail call.
 template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
 [[gnu::noinline]] void runOutOfLine(const Instruction* ip, Slot* fp, Thread& thread) {
   thread.stack.frame->ip = ip;
@@ -78,7 +81,7 @@ template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
 }
 
 template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
-[[gnu::noinline]] Exit slowly(const Instruction* ip, Slot* fp, Thread& thread) {
+[[gnu::noinline]] Exit slowPath(const Instruction* ip, Slot* fp, Thread& thread) {
   runOutOfLine<Work>(ip, fp, thread);
   return nextUnlessThrown(ip, fp, thread);
 }
@@ -101,6 +104,8 @@ Exit putField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   Cell::write(fp[ip->a], holderOf<IsStatic>(ip, fp), ip->x);
+  // On x86-64, the only reordering that volatile must prevent is that of a store with a later load. So a volatile store
+  // is followed by a fence, and a volatile load needs nothing.
   if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   return next(ip, fp, thread);
 }
@@ -111,6 +116,7 @@ Result<> failArrayAccess(const Instruction* ip, Slot* fp, Thread& thread) {
   return raiseArrayIndex(thread, fp[ip->c].as<int32_t>(), array->length);
 }
 
+// A negative index is a large unsigned number, so one comparison tests both bounds.
 bool canAccess(const Array* array, uint32_t index) {
   return array != nullptr && index < static_cast<uint32_t>(array->length);
 }
@@ -120,13 +126,13 @@ Exit loadElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
-    return slowly<failArrayAccess>(ip, fp, thread);
+    return slowPath<failArrayAccess>(ip, fp, thread);
   fp[ip->a] = Cell::read(array, Array::kElementsOffset, index);
   return next(ip, fp, thread);
 }
 
-// The cases that need no loop.
-bool isPlainlySubtype(const Class& type, const Class& other) {
+// The fast subtype test. A false result is not final: the caller must then make the full test.
+bool isSubtypeByDisplay(const Class& type, const Class& other) {
   return &type == &other || (other.displayIndex != Class::kNotInDisplay && type.display[other.displayIndex] == &other);
 }
 
@@ -143,11 +149,11 @@ Exit storeElement(const Instruction* ip, Slot* fp, Thread& thread) {
   auto* array = fp[ip->b].as<Array*>();
   auto index = fp[ip->c].as<uint32_t>();
   if (!canAccess(array, index)) [[unlikely]]
-    return slowly<failArrayAccess>(ip, fp, thread);
+    return slowPath<failArrayAccess>(ip, fp, thread);
   Slot value = fp[ip->a];
   if constexpr (Cell::kIsReference) {
-    if (value.object() != nullptr && !isPlainlySubtype(value.object()->type(), *array->type().component)) {
-      return slowly<storeCheckedElement>(ip, fp, thread);
+    if (value.object() != nullptr && !isSubtypeByDisplay(value.object()->type(), *array->type().component)) {
+      return slowPath<storeCheckedElement>(ip, fp, thread);
     }
   } else if constexpr (std::is_same_v<Cell, PrimitiveCell<int8_t>>) {
     if (&array->type() != coreClasses.byteArray) value.bits &= 1;  // bastore serves boolean[] too
@@ -172,7 +178,7 @@ Result<> allocateInstance(const Instruction* ip, Slot* fp, Thread& thread) {
 Exit newInstance(const Instruction* ip, Slot* fp, Thread& thread) {
   gc::Object* object = thread.bump(ip->pointer<Class>()->instanceSize);
   if (object == nullptr) [[unlikely]]
-    return slowly<allocateInstance>(ip, fp, thread);
+    return slowPath<allocateInstance>(ip, fp, thread);
   object->shapeAddress = ip->x;
   fp[ip->a] = Slot::of(object);
   return next(ip, fp, thread);
@@ -201,10 +207,10 @@ Exit checkCast(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* object = fp[ip->b].object();
   const Class& wanted = *ip->pointer<Class>();
   if (object == nullptr || (ToInterface ? object->type().findInterface(wanted) != nullptr
-                                        : isPlainlySubtype(object->type(), wanted))) [[likely]] {
+                                        : isSubtypeByDisplay(object->type(), wanted))) [[likely]] {
     return next(ip, fp, thread);
   }
-  return slowly<checkCastFully>(ip, fp, thread);
+  return slowPath<checkCastFully>(ip, fp, thread);
 }
 
 Exit instanceOf(const Instruction* ip, Slot* fp, Thread& thread) {
@@ -251,7 +257,8 @@ Thrown raiseNotLockedByFrame(Thread& thread) {
   return raiseMessage(thread, errors::kIllegalMonitorState, "the method has not locked the object");
 }
 
-// Locks may be released in any order. The record of this one is moved to the top, which the frame then drops.
+// Locks may be released in any order. If this lock is not the newest, its slot is first rotated to the top of the
+// frame's lock slots, because the top slot is the one that the following instructions regard as free.
 Result<> unlockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* object = fp[ip->b].object();
   if (object == nullptr) return raiseNullPointer(thread);
@@ -263,7 +270,8 @@ Result<> unlockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   return exitMonitor(thread, Ref<Object>(object));
 }
 
-// A synchronized method may give up its own lock for a while. Its return releases that one, so it needs no record.
+// A synchronized method may release its own lock with monitorexit and take it again. The method's return releases that
+// lock, so it needs no entry in UnframedLocks.
 bool isMethodsOwnLock(const Thread& thread, const Slot* fp, const Object* object) {
   const Method& method = *thread.stack.frame->method;
   return method.access.isSynchronized() && fp[method.maxLocals].object() == object;
@@ -305,13 +313,16 @@ Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
   return pollAfterLocking(thread);  // unwinding releases the lock
 }
 
-// While a class is being initialised, other threads must still wait for it, so the instruction stays as it is.
+// If this thread is still running the class's initialiser, the instruction keeps its resolving handler, so that other
+// threads that reach it wait for the initialisation to end.
 Result<Handler> quickenOnceInitialized(Thread& thread, Instruction& instruction, Class& type, Handler handler) {
   TRY(initializeClass(thread, type));
   if (type.isInitialized()) instruction.setHandler(handler);
   return handler;
 }
 
+// The operand is stored before the handler, so a thread that sees the new handler also sees its operand. Threads that
+// race store the same values.
 Handler quicken(Instruction& instruction, uint32_t operand, Handler handler) {
   instruction.x = operand;
   instruction.setHandler(handler);
@@ -332,7 +343,7 @@ Exit instanceOfNull(const Instruction* ip, Slot* fp, Thread& thread) {
 }
 
 Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& instruction, const Bytecode& at) {
-  // Testing null resolves nothing.
+  // checkcast and instanceof resolve their class only if the object is not null (JVMS 6.5).
   bool isTest = at.op() == Op::Checkcast || at.op() == Op::Instanceof;
   if (isTest && thread.stack.frame->slots[instruction.b].object() == nullptr)
     return at.op() == Op::Checkcast ? next : instanceOfNull;
@@ -345,7 +356,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
     case Op::Anewarray:
       return quicken(instruction, lowAddress(TRY(arrayOf(thread, type))), newArrayHandler());
     case Op::Multianewarray:
-      return quicken(instruction, lowAddress(&type), slowly<allocateMultiArray>);
+      return quicken(instruction, lowAddress(&type), slowPath<allocateMultiArray>);
     default:
       if (type.access.isAbstract()) return raiseMessage(thread, errors::kInstantiation, type.externalName());
       if (&type == coreClasses.classClass) return raiseMessage(thread, errors::kIllegalAccess, type.externalName());
@@ -363,7 +374,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
   uint16_t index = at.poolIndex();
   bool isBoxed = pool.tag(index) == Tag::Dynamic && typeOf(pool.memberDescriptorText(index)) != Type::Reference;
   const Root* value = TRY(resolveConstant(thread, *method.holder, index));
-  return quicken(instruction, lowAddress(value), isBoxed ? slowly<loadBoxedConstant> : loadConstant);
+  return quicken(instruction, lowAddress(value), isBoxed ? slowPath<loadBoxedConstant> : loadConstant);
 }
 
 Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
@@ -400,21 +411,21 @@ Handler objectHandler(Op op) {
     case Op::Athrow:
       return throwException;
     case Op::Monitorenter:
-      return slowly<lockObject>;
+      return slowPath<lockObject>;
     case Op::Return:  // with a lock still held
-      return slowly<refuseReturn>;
+      return slowPath<refuseReturn>;
     default:
-      return slowly<unlockObject>;
+      return slowPath<unlockObject>;
   }
 }
 
 Handler unframedLockHandler(Op op) {
-  if (op == Op::Monitorenter) return slowly<lockUnframed>;
-  return op == Op::Monitorexit ? slowly<unlockUnframed> : slowly<refuseReturnIfLocked>;
+  if (op == Op::Monitorenter) return slowPath<lockUnframed>;
+  return op == Op::Monitorexit ? slowPath<unlockUnframed> : slowPath<refuseReturnIfLocked>;
 }
 
-Handler methodLockHandler() { return slowly<lockMethod>; }
-Handler newArrayHandler() { return slowly<allocateArray>; }
+Handler methodLockHandler() { return slowPath<lockMethod>; }
+Handler newArrayHandler() { return slowPath<allocateArray>; }
 Handler resolvingHandler() { return resolveAndRun; }
 
 }  // namespace vm

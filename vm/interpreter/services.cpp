@@ -20,6 +20,8 @@ class Services final : public InterpreterServices {
   }
 };
 
+// The map lists the locals that hold references, the locked objects, and the references on the operand stack. It leaves
+// out stack entries that were folded, because their slots hold stale data.
 FrameMap& Services::makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) {
   ControlFlow flow(method);
   uint64_t absent = translate(method, flow, code.isFolded).absentSlots[ip - code.instructions.data()];

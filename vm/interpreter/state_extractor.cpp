@@ -47,7 +47,8 @@ Slot StateExtractor::slotOf(const Value& value) const {
   return value.reference ? Slot::of(value.reference.operator->()) : value.bits;
 }
 
-// Null if valueOf would make a new one. The cache holds consecutive values.
+// Returns the cached box that valueOf would return, or null if valueOf would allocate. The cache holds consecutive
+// values, so the index is the value minus that of the first box, computed in the width of the field.
 Ref<Object> StateExtractor::cachedBox(const RebuiltObject& box) {
   const EliminatedObject::Field& field = box.description.fields[0];
   const Ref<Array> cache = Ref<Object>(box.fields[1].reference.operator->()).as<Array>();
@@ -60,6 +61,8 @@ Ref<Object> StateExtractor::cachedBox(const RebuiltObject& box) {
 
 Ref<Object> StateExtractor::allocate(Class& type, int32_t length) {
   const size_t bytes = type.isArray() ? gc::Array::sizeFor(length, type.elementShift) : type.instanceSize;
+  // Deoptimisation must not fail, so a full heap is allowed to exceed its limit. After one failure the remaining
+  // objects skip the normal attempt, which would only collect again.
   gc::Object* memory = isHeapFull_ ? nullptr : theVm.heap->allocate(thread_, bytes);
   isHeapFull_ = memory == nullptr;
   if (isHeapFull_) memory = theVm.heap->allocateBeyondLimit(thread_, bytes);
@@ -70,9 +73,10 @@ Ref<Object> StateExtractor::allocate(Class& type, int32_t length) {
 }
 
 void StateExtractor::rebuildObjects() {
-  // All exist before any is filled in, so they may refer to each other in cycles.
+  // Allocate every object before filling in any, because the objects may refer to each other in cycles.
   for (RebuiltObject& object : objects_) {
     const Ref<Object> cached = object.description.isBox() ? cachedBox(object) : nullptr;
+    // A cached box needs no stores. A new box gets its value, but not the pseudo-field that holds the cache.
     if (object.description.isBox()) object.fields.resize(cached ? 0 : 1);
     Class& type = *fromLowAddress<Class>(object.description.classAddress);
     object.reference = thread_.hold(cached ? cached : allocate(type, object.description.length));
@@ -90,6 +94,7 @@ void StateExtractor::rebuildObjects() {
   }
   for (const RecoveredScope& scope : scopes_) {
     for (const Value& monitor : scope.monitors) {
+      // Compiled code never locked an eliminated object. No other thread can see the object yet, so this cannot block.
       if (monitor.location.kind == Kind::Eliminated) enterMonitor(thread_, Ref<Object>(slotOf(monitor).object()));
     }
   }
@@ -99,6 +104,7 @@ std::vector<ExecutionState> StateExtractor::states() {
   size_t count = 0;
   for (const RecoveredScope& scope : scopes_) count += scope.locals.size() + scope.stack.size() + scope.monitors.size();
   slots_.clear();
+  // The states point into slots_, so it must not be reallocated.
   slots_.reserve(count);
   auto add = [&](const std::vector<Value>& values) {
     for (const Value& value : values) slots_.push_back(slotOf(value));
@@ -146,8 +152,9 @@ std::string StateExtractor::describe(const Value& value) const {
     case Kind::Register:
       break;
   }
-  if (payload < 16) return fmt::format("{}, from {}", text, port::kRegisterNames[payload]);
-  return fmt::format("{}, from xmm{}", text, payload - 16);
+  constexpr int kFirstXmmRegister = 16;
+  if (payload < kFirstXmmRegister) return fmt::format("{}, from {}", text, port::kRegisterNames[payload]);
+  return fmt::format("{}, from xmm{}", text, payload - kFirstXmmRegister);
 }
 
 std::string StateExtractor::describe() const {

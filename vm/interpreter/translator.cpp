@@ -1,6 +1,11 @@
-// The operand stack is simulated. A load or a constant only notes where its value can be found; that note becomes an
-// operand of whatever consumes it, or is settled by a move: at the end of a block, before a call, or before the local
-// that it names changes. A result that is stored at once is written straight to its local.
+// Translates stack bytecode into three-address instructions, by simulating the operand stack:
+//
+//   iload 1; iconst_5; iadd; istore 2    =>    slot2 = slot1 + 5
+//
+// A load or a constant emits nothing. It pushes an Entry that says where the value can be found, and the instruction
+// that pops the entry uses that as its operand. To "settle" an entry is to emit the move that puts the value in its own
+// stack slot. That is needed at the end of a block, for the arguments of a call, and before a store to the local that
+// the entry names. A result that is stored at once is written straight to its local.
 #include "vm/interpreter/translator.h"
 
 #include "vm/classes/loading.h"
@@ -37,11 +42,12 @@ class Translator {
  private:
   static constexpr size_t kNone = ~size_t{0};
 
+  // One slot of the simulated stack. Its value is in the stack slot itself, in another slot (an alias), or a constant.
   struct Entry {
     enum class Kind : uint8_t { InPlace, Alias, Constant };
 
     Kind kind = Kind::InPlace;
-    uint16_t slot = 0;  // that an alias stands for
+    uint16_t slot = 0;  // of an alias: the slot that holds the value
     uint64_t bits = 0;
   };
   using Kind = Entry::Kind;
@@ -156,13 +162,13 @@ class Translator {
     }
   }
 
-  // The slot that holds the value at a depth.
+  // Returns the slot that holds the stack entry at `depth`. A constant has no slot until it is settled.
   int operandAt(size_t depth) {
     if (stack_[depth].kind == Kind::Constant) settle(depth, depth + 1);
     return stack_[depth].kind == Kind::Alias ? stack_[depth].slot : slotAt(depth);
   }
 
-  // Leaves absent_ as it is: the collector sees the stack as it was before the instruction.
+  // Leaves absent_ unchanged, because a frame map describes the stack as it was before the instruction.
   void drop(size_t slots) { stack_.resize(stack_.size() - slots); }
 
   int pop(int width = 1) {
@@ -171,6 +177,7 @@ class Translator {
     return slot;
   }
 
+  // Pops the top value only if it is a constant that fits in T.
   template <typename T>
   std::optional<T> popImmediate(int width) {
     const Entry& entry = stack_[stack_.size() - width];
@@ -180,7 +187,7 @@ class Translator {
     return value;
   }
 
-  // The next bytecode, if it may be merged with this one.
+  // The next opcode, if it may be fused with the current one. Otherwise Nop.
   [[nodiscard]] Op followingOp() const { return fold_ && at_.nextBci() < blockEnd_ ? at_.next().op() : Op::Nop; }
 
   void storeLocal(int local, int width) {
@@ -193,10 +200,12 @@ class Translator {
       emit(moveHandler(1), local, slotAt(depth));
       return;
     }
+    // The previous instruction computed this value, so make it write to the local instead of the stack.
     out_.instructions[producer_].a = local;
     producer_ = kNone;
   }
 
+  // An iinc that is followed by a backward goto, as at the end of a for loop, is fused with it into one instruction.
   void incrementLocal() {
     int local = at_.local();
     int amount = at_.increment();
@@ -228,6 +237,8 @@ class Translator {
 
   void binary(Op op) {
     const OpcodeInfo& info = infoOf(op);
+    // A comparison has two operands of equal width. Otherwise the left operand is as wide as the result, but the right
+    // may be narrower, as in lshl.
     int leftWidth = op >= Op::Lcmp ? info.pops / 2 : info.pushes;
     int rightWidth = info.pops - leftWidth;
     if (op >= Op::Lcmp && isBetween(followingOp(), Op::Ifeq, Op::Ifle)) {
@@ -248,8 +259,10 @@ class Translator {
   }
 
   void compareAndBranch(Op comparison, const Bytecode& branch, int width, bool hasTwoOperands) {
+    constexpr int kConditionCount = 6;
     Op first = branch.op() >= Op::Ifnull ? Op::Ifnull : Op::Ifeq;
-    auto condition = static_cast<Condition>(distance(first, branch.op()) % 6);
+    // The opcodes from ifeq to if_acmpne repeat the conditions in the same order, and so do ifnull and ifnonnull.
+    auto condition = static_cast<Condition>(distance(first, branch.op()) % kConditionCount);
     bool takesImmediate = comparison == Op::Iload || comparison == Op::Aload || comparison == Op::Lcmp;
     std::optional<int16_t> immediate = !hasTwoOperands  ? std::optional<int16_t>(0)
                                        : takesImmediate ? popImmediate<int16_t>(width)
@@ -257,7 +270,8 @@ class Translator {
     int right = immediate ? *immediate : pop(width);
     int left = pop(width);
     settleAll();
-    // Only jumps poll and count, so a backward branch becomes a forward one around a jump.
+    // Only the loop handler polls and counts back edges. So a backward branch becomes the opposite branch, forwards
+    // over a backward jump.
     bool isBackward = branch.target() <= branch.bci();
     if (isBackward) condition = opposite(condition);
     emit(immediate ? immediateBranchHandler(comparison, condition) : branchHandler(comparison, condition), 0, left,
@@ -272,6 +286,7 @@ class Translator {
     settleAll();
     Translation::Switch table{out_.instructions.size()};
     emit(switchHandler(at_.op()), 0, key);
+    // A backward case goes through a jump that is emitted after the switch, so that it polls and counts too.
     auto targetFor = [&](int bci) {
       if (bci > at_.bci()) return Target{bci};
       jump(bci);
@@ -304,6 +319,7 @@ class Translator {
     size_t base = stack_.size() - pops;
     int first = slotAt(base);
     if (pops > 0) {
+      // The call's handler copies the first argument itself, so only the other arguments need moves.
       settle(base + 1, stack_.size());
       first = operandAt(base);
       markSettled(base);
@@ -346,7 +362,7 @@ class Translator {
     produce(1, resolvingHandler(), slotAt(base), at_.dimensions());
   }
 
-  // The opcodes that come in runs.
+  // Handles the opcodes that come in numeric ranges. Each test relies on the earlier tests having failed.
   void translateFamily(Op op, const OpcodeInfo& info) {
     if (op <= Op::Iconst5 || op == Op::Bipush || op == Op::Sipush) return pushConstant(at_.constant());
     if (op <= Op::Lconst1) return pushConstant<int64_t>(distance(Op::Lconst0, op));
@@ -445,7 +461,7 @@ class Translator {
   int blockEnd_ = 0;
   int monitorDepth_ = 0;
   std::vector<Entry> stack_;
-  uint64_t absent_ = 0;
+  uint64_t absent_ = 0;      // the current value for Translation::absentSlots
   size_t producer_ = kNone;  // the last instruction, if its result can still be redirected
   Translation out_;
   size_t observed_ = kNone;  // the instruction that operandsDuring asks about
