@@ -62,7 +62,7 @@ bool Channel::add(Listener* listener) {
   const Registration registration = listener->registration_;
   const Addition addition = link(listener);
   if (addition != Addition::Linked) delete listener;
-  if (addition != Addition::Counted) announce(registration, true);
+  if (addition != Addition::Counted) fireListenersChanged(registration, true);
   return addition != Addition::Refused;
 }
 
@@ -87,7 +87,7 @@ bool Channel::removeFirst(Predicate isDue) {
   }
   // Outside the lock: a listener's destructor may end other subscriptions.
   while (unreachable != nullptr) delete std::exchange(unreachable, unreachable->nextRetired_);
-  announce(registration, false);
+  fireListenersChanged(registration, false);
   return true;
 }
 
@@ -139,7 +139,7 @@ void Channel::callTimed(Listener& listener, void* event) {
   isReporting = false;
 }
 
-void Channel::announce(const Registration& registration, bool isAddition) const {
+void Channel::fireListenersChanged(const Registration& registration, bool isAddition) const {
   if (!Hooks::isHooked<ListenersChanged>()) return;
   Hooks::fire(
       ListenersChanged{nameOf(this), registration.site.file, registration.site.line, registration.agent, isAddition});

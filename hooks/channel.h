@@ -113,7 +113,7 @@ class Channel {
   template <class Predicate>
   bool removeFirst(Predicate isDue);
   void callTimed(Listener& listener, void* event);
-  void announce(const Registration& registration, bool isAddition) const;
+  void fireListenersChanged(const Registration& registration, bool isAddition) const;
 
   const EventTraits traits_;
   std::atomic<bool> hooked_ = false;

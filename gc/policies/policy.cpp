@@ -108,7 +108,7 @@ class Policy::Pause {
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
 
-  void announce(PauseCause cause, const char* reason, size_t bytesRequested) const {
+  void fireStarted(PauseCause cause, const char* reason, size_t bytesRequested) const {
     if (!Hooks::isHooked<hooks::PauseStarted>()) return;
     const int64_t nanosToStop = port::monotonicNanos() - startNanos_;
     const Mutator& last = stop_.lastToStop != nullptr ? *stop_.lastToStop : requester_;
@@ -147,7 +147,7 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
   policy.mutatorsLock_.assertHeld();
   for (Mutator* mutator : policy.mutators_) policy.retireBuffer(*mutator);
   policy.pins_ = Pins(policy.client_);
-  policy.announceCycle(kind);
+  policy.fireCycleStarted(kind);
   if (Hooks::isHooked<hooks::CycleEnded>()) startCpu_ = port::processCpuTimes();
   startNanos_ = port::monotonicNanos();
 }
@@ -296,7 +296,8 @@ Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
     if (const Block block = take(request)) return block;
   }
   Pause pause(*this, turn);
-  pause.announce(belongsInNursery(request) ? PauseCause::NurseryFull : PauseCause::TenureFull, nullptr, request.bytes);
+  pause.fireStarted(belongsInNursery(request) ? PauseCause::NurseryFull : PauseCause::TenureFull, nullptr,
+                    request.bytes);
   const Block block = collectAndTake(request);
   return pause.finishWith(block, belongsInNursery(request));
 }
@@ -350,7 +351,7 @@ void Policy::collect(Mutator& mutator, CollectionReason reason) {
   // A collection that ran while this thread waited began after the request, and so has done what was asked.
   if (globals_.count != globalsSeen && lastGlobalReason_ == reason) return;
   const Pause pause(*this, turn);
-  pause.announce(PauseCause::Requested, textOf(reason), 0);
+  pause.fireStarted(PauseCause::Requested, textOf(reason), 0);
   if (reason != CollectionReason::Nursery) return runGlobalCycle(reason, {});
   if (!collectNursery()) runGlobalCycle(CollectionReason::Ordinary, {});
 }
@@ -364,7 +365,7 @@ TraceScope Policy::globalScope(CollectionReason reason) const {
           .softAgeMaxMillis = millisFor(settings_.maxBytes)};
 }
 
-void Policy::announceCycle(CycleKind kind) {
+void Policy::fireCycleStarted(CycleKind kind) {
   hooks::AllocationVolume volume{.outsideBuffers = allocatedOutsideBuffers_.exchange(0),
                                  .discarded = discarded_.exchange(0)};
   uint64_t total = std::exchange(allocatedByDetached_, 0);

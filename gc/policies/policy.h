@@ -111,7 +111,7 @@ class Policy : public Heap {
   void retireBuffer(Mutator& mutator);
   void makeBuffersWalkable();
   void zeroReserves() VM_REQUIRES(mutatorsLock_);
-  void announceCycle(hooks::CycleKind kind) VM_REQUIRES(mutatorsLock_);
+  void fireCycleStarted(hooks::CycleKind kind) VM_REQUIRES(mutatorsLock_);
   size_t runHeapChecker(const char* occasion, bool skipsOldObjects);
 
   Settings settings_;

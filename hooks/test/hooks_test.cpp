@@ -187,7 +187,7 @@ TEST(Hooks, AnEventThatFiredOnceWithNoListenerTakesNone) {
   EXPECT_FALSE(Hooks::on<Once<2>>([](const auto&) {}).isActive());
 }
 
-TEST(Hooks, AdditionsRefusalsAndRemovalsAreAnnouncedButNotRepeats) {
+TEST(Hooks, AdditionsRefusalsAndRemovalsFireAnEventButRepeatsDoNot) {
   std::string log;
   Subscription watcher = Hooks::on<ListenersChanged>(
       [&](const ListenersChanged& change) { log += (change.isAddition ? " +" : " -") + std::string(change.event); });

@@ -1,5 +1,5 @@
 // modes: default
-/** Calls, throws and catches are announced exactly once, however the code runs. */
+/** Calls, throws and catches fire exactly one event each, however the code runs. */
 public class EventCounts {
   static final int ROUNDS = 6000;
 

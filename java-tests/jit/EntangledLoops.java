@@ -9,29 +9,29 @@ public class EntangledLoops implements Opcodes {
   static final int STEPS = 20_000;
   static final int FIRST_COUNTER = 2;
 
-  /** `ways[block]` is where to go if a random number is negative, and if it is not. */
-  static int simulate(int[][] ways) {
-    int[] visits = new int[ways.length];
+  /** `targets[block]` is where to go if a random number is negative, and if it is not. */
+  static int simulate(int[][] targets) {
+    int[] visits = new int[targets.length];
     for (int block = 0, random = 1, left = STEPS; left > 0; left--) {
       visits[block]++;
       random = random * 1103515245 + 12345;
-      block = ways[block][random < 0 ? 0 : 1];
+      block = targets[block][random < 0 ? 0 : 1];
     }
     int hash = 0;
     for (int count : visits) hash = hash * 31 + count;
     return hash;
   }
 
-  static int run(int[][] ways) throws Throwable {
-    return Forge.run(V1_5, 2, FIRST_COUNTER + ways.length, code -> {
-      Label[] blocks = new Label[ways.length];
+  static int run(int[][] targets) throws Throwable {
+    return Forge.run(V1_5, 2, FIRST_COUNTER + targets.length, code -> {
+      Label[] blocks = new Label[targets.length];
       Label end = new Label();
-      for (int local = 0; local < FIRST_COUNTER + ways.length; local++) {
+      for (int local = 0; local < FIRST_COUNTER + targets.length; local++) {
         code.visitLdcInsn(local == 0 ? 1 : local == 1 ? STEPS : 0);
         code.visitVarInsn(ISTORE, local);
       }
       java.util.Arrays.setAll(blocks, block -> new Label());
-      for (int block = 0; block < ways.length; block++) {
+      for (int block = 0; block < targets.length; block++) {
         code.visitLabel(blocks[block]);
         code.visitIincInsn(FIRST_COUNTER + block, 1);
         code.visitIincInsn(1, -1);
@@ -43,12 +43,12 @@ public class EntangledLoops implements Opcodes {
         code.visitLdcInsn(12345);
         Forge.emit(code, IADD, DUP);
         code.visitVarInsn(ISTORE, 0);
-        code.visitJumpInsn(IFLT, blocks[ways[block][0]]);
-        code.visitJumpInsn(GOTO, blocks[ways[block][1]]);
+        code.visitJumpInsn(IFLT, blocks[targets[block][0]]);
+        code.visitJumpInsn(GOTO, blocks[targets[block][1]]);
       }
       code.visitLabel(end);
       code.visitInsn(ICONST_0);
-      for (int block = 0; block < ways.length; block++) {
+      for (int block = 0; block < targets.length; block++) {
         code.visitLdcInsn(31);
         code.visitInsn(IMUL);
         code.visitVarInsn(ILOAD, FIRST_COUNTER + block);
@@ -91,12 +91,12 @@ public class EntangledLoops implements Opcodes {
     Check.equal(489, countOneWayIn());
     Random random = new Random(1);
     for (int round = 0; round < 200; round++) {
-      int[][] ways = new int[3 + random.nextInt(5)][];
-      for (int block = 0; block < ways.length; block++) {
-        int next = (block + 1) % ways.length;
-        ways[block] = new int[] {random.nextInt(3) == 0 ? next : random.nextInt(ways.length), next};
+      int[][] targets = new int[3 + random.nextInt(5)][];
+      for (int block = 0; block < targets.length; block++) {
+        int next = (block + 1) % targets.length;
+        targets[block] = new int[] {random.nextInt(3) == 0 ? next : random.nextInt(targets.length), next};
       }
-      Check.equal(simulate(ways), run(ways));
+      Check.equal(simulate(targets), run(targets));
     }
   }
 }

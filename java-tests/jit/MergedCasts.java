@@ -1,6 +1,6 @@
 // options: -Xjit:sync,verify
 // modes: default
-/** A value that two ways cast to different subclasses: loads from it must stay behind the casts, however it travels. */
+/** A value that two paths cast to different subclasses: loads from it must stay behind the casts, however it travels. */
 public class MergedCasts {
   static class Top {}
 
@@ -66,7 +66,7 @@ public class MergedCasts {
     return sum;
   }
 
-  // The two ways are one value only once its second load has been removed.
+  // The two paths have one value only once its second load has been removed.
   static int throughLateMerge(Object[] cell) {
     int sum = 0;
     Object any = cell[0];

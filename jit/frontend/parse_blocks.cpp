@@ -225,7 +225,7 @@ void Parser::parseMethod(const Arguments& arguments) {
   }
   if (method_.access.isSynchronized())
     lock(method_.access.isStatic() ? builder_.constant(method_.holder->mirror()) : arguments[0], 0);
-  announceEntry();
+  fireMethodEntered();
   if (caller_ == nullptr && builder_.isProfiling()) {
     builder_.addToProfile(Op::CountDown, &profile_->budgets.calls, {}, stateBefore());
   }
@@ -318,7 +318,7 @@ void Parser::unlockToLeave(Node* leaving) {
 void Parser::parseReturn(Node* value) {
   if (value != nullptr) value = builder_.narrow(method_.returnType, value);
   if (monitorCount_ > (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
-  announceExit(false);
+  fireMethodExited(false);
   if (monitorCount_ > 0) unlockToLeave(caller_ == nullptr ? value : nullptr);
   if (caller_ != nullptr) return returns_.push_back({std::exchange(builder_.block, nullptr), value});
   value != nullptr ? builder_.terminate(Op::Return, {value}) : builder_.terminate(Op::Return);
@@ -326,7 +326,7 @@ void Parser::parseReturn(Node* value) {
 
 void Parser::parseThrow() {
   Node* exception = checkNotNull(popSlot());
-  announceThrow(exception);
+  fireExceptionThrown(exception);
   throwException(exception);
 }
 
@@ -358,7 +358,7 @@ void Parser::throwException(Node* exception) {
     }
     if (fork.ifTrue != nullptr) {
       resume({fork.ifTrue, before.slots, 0, before.monitorCount});
-      announceCatch(exception, handler.handler);
+      fireExceptionCaught(exception, handler.handler);
       push(exception);
       goTo(handler.handler);
     }
@@ -367,7 +367,7 @@ void Parser::throwException(Node* exception) {
   if (builder_.block != nullptr && monitorCount_ > (method_.access.isSynchronized() ? 1 : 0))
     leaveToInterpreter(Reason::Uncounted);
   if (builder_.block != nullptr) {
-    announceExit(true);
+    fireMethodExited(true);
     if (monitorCount_ > 0) unlockToLeave(exception);
     const Parser* scope = caller_;
     while (scope != nullptr && !scope->intercepts()) scope = scope->caller_;

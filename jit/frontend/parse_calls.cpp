@@ -12,7 +12,7 @@
 #include "vm/known/tables/intrinsics.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/loader.h"
-#include "vm/runtime/announcements.h"
+#include "vm/runtime/execution_events.h"
 
 namespace jit {
 namespace {

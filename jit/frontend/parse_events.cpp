@@ -5,7 +5,7 @@
 #include "hooks/method_events.h"
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
-#include "vm/runtime/announcements.h"
+#include "vm/runtime/execution_events.h"
 
 namespace jit {
 namespace {
@@ -16,20 +16,20 @@ Node* addressOf(Graph& graph, const vm::Method& method) { return graph.constant(
 
 }  // namespace
 
-void Parser::announce(const void* function, std::initializer_list<Node*> arguments) {
+void Parser::emitEventCall(const void* function, std::initializer_list<Node*> arguments) {
   Node* call = builder_.makeCall({.function = function, .kind = CallKind::Runtime}, Type::Void, arguments);
   call->state = makeState(bci_, Resume::InCall, 0);
   builder_.add(call);
 }
 
-void Parser::announceEntry() {
+void Parser::fireMethodEntered() {
   if (method_.isWatched && Hooks::isEnabled<hooks::MethodEntered>())
-    announce(entry(vm::announceEntry), {addressOf(graph_, method_)});
+    emitEventCall(entry(vm::fireMethodEntered), {addressOf(graph_, method_)});
 }
 
-void Parser::announceExit(bool isByException) {
+void Parser::fireMethodExited(bool isByException) {
   if (method_.isWatched && Hooks::isEnabled<hooks::MethodExited>())
-    announce(entry(vm::announceExit), {addressOf(graph_, method_), graph_.i32(isByException ? 1 : 0)});
+    emitEventCall(entry(vm::fireMethodExited), {addressOf(graph_, method_), graph_.i32(isByException ? 1 : 0)});
 }
 
 // The runtime fires an event for each exception that it makes. While that is watched, no exception may be optimised
@@ -38,13 +38,13 @@ bool Parser::areThrowsWatched() {
   return Hooks::isEnabled<hooks::ExceptionThrown>() || Hooks::isHooked<hooks::VmThrowing>();
 }
 
-void Parser::announceThrow(Node* exception) {
-  if (Hooks::isEnabled<hooks::ExceptionThrown>()) announce(entry(vm::announceThrow), {exception});
+void Parser::fireExceptionThrown(Node* exception) {
+  if (Hooks::isEnabled<hooks::ExceptionThrown>()) emitEventCall(entry(vm::fireExceptionThrown), {exception});
 }
 
-void Parser::announceCatch(Node* exception, int handlerBci) {
+void Parser::fireExceptionCaught(Node* exception, int handlerBci) {
   if (Hooks::isEnabled<hooks::ExceptionCaught>())
-    announce(entry(vm::announceCatch), {exception, addressOf(graph_, method_), graph_.i32(handlerBci)});
+    emitEventCall(entry(vm::fireExceptionCaught), {exception, addressOf(graph_, method_), graph_.i32(handlerBci)});
 }
 
 }  // namespace jit

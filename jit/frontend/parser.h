@@ -98,11 +98,11 @@ class Parser {
 
   // parse_events.cpp. Each emits nothing if its event is disabled.
   static bool areThrowsWatched();
-  void announceEntry();
-  void announceExit(bool isByException);
-  void announceThrow(Node* exception);
-  void announceCatch(Node* exception, int handlerBci);
-  void announce(const void* function, std::initializer_list<Node*> arguments);
+  void fireMethodEntered();
+  void fireMethodExited(bool isByException);
+  void fireExceptionThrown(Node* exception);
+  void fireExceptionCaught(Node* exception, int handlerBci);
+  void emitEventCall(const void* function, std::initializer_list<Node*> arguments);
 
   // parse_bytecodes.cpp
   void parseBytecode();

@@ -91,7 +91,7 @@ vm::Ref<vm::Object> referenceIn(const vm::SavedRegisters& registers) {
       static_cast<vm::Object*>(gc::CompressedRef{static_cast<uint32_t>(registers.values[kResultRegister])}.get()));
 }
 
-void announce(const vm::StateExtractor& extractor, int tier, Reason reason) {
+void fireDeoptimized(const vm::StateExtractor& extractor, int tier, Reason reason) {
   if (!hooks::Hooks::isHooked<hooks::FrameDeoptimized>()) return;
   const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
   const std::string slots = Tiering::instance().options().traceOsr ? extractor.describe() : "";
@@ -116,7 +116,7 @@ void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, R
   // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
   extractor.rebuildObjects();
   AbandonedFrame abandoned(thread, frame);
-  announce(extractor, tier, reason);
+  fireDeoptimized(extractor, tier, reason);
   if (how == Resumption::Throw) {
     thread.raise(held);
   } else if (held) {

@@ -3,7 +3,7 @@
 #include "vm/classes/loading.h"
 #include "vm/known/known.h"
 #include "vm/runtime/allocation.h"
-#include "vm/runtime/announcements.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/runtime/strings.h"
 
 namespace vm {

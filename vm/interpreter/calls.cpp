@@ -11,8 +11,8 @@
 #include "vm/linking/initialization.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/vm.h"
-#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/runtime/truncated_files.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
@@ -49,9 +49,9 @@ Slot runNative(Thread& thread, Method& method, Slot* arguments) {
   };
   if (!method.isWatched) [[likely]]
     return run();
-  announceEntry(thread, method);
+  fireMethodEntered(thread, method);
   Slot result = run();
-  announceExit(thread, method, thread.hasException());
+  fireMethodExited(thread, method, thread.hasException());
   return result;
 }
 
@@ -328,8 +328,8 @@ Handler returnHandlerFor(Type type) {
 template <bool IsEntry>
 Exit fireCallEvent(const Instruction* ip, Slot* fp, Thread& thread) {
   thread.stack.frame->ip = ip;
-  IsEntry ? announceEntry(thread, *thread.stack.frame->method)
-          : announceExit(thread, *thread.stack.frame->method, false);
+  IsEntry ? fireMethodEntered(thread, *thread.stack.frame->method)
+          : fireMethodExited(thread, *thread.stack.frame->method, false);
   return next(ip, fp, thread);
 }
 

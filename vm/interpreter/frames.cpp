@@ -9,8 +9,8 @@
 #include "vm/interpreter/interpreter.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/unframed_locks.h"
-#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/stack/interpreted_frame.h"
 #include "vm/threads/monitors.h"
 
@@ -30,7 +30,7 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
   Boundary boundary(thread, stack);
   int handler = findHandler(thread, method, frame.ip->bci);
   if (handler < 0) return nullptr;
-  announceCatch(thread, thread.pendingException, method, handler);
+  fireExceptionCaught(thread, thread.pendingException, method, handler);
   *stack = Slot::of(thread.takeException().get());
   return codeOf(frame).at(handler);
 }
@@ -58,7 +58,7 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
 [[gnu::noinline]] const Instruction* unwindToHandler(Thread& thread) {
   for (; thread.stack.frame->method != nullptr; ++thread.stack.frame) {
     if (const Instruction* handler = catchIn(thread, *thread.stack.frame)) return handler;
-    if (thread.stack.frame->method->isWatched) announceExit(thread, *thread.stack.frame->method, true);
+    if (thread.stack.frame->method->isWatched) fireMethodExited(thread, *thread.stack.frame->method, true);
     if (!releaseLocksOf(thread, *thread.stack.frame)) raiseUnbalancedLocking(thread, *thread.stack.frame);
   }
   return nullptr;

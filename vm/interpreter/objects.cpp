@@ -8,8 +8,8 @@
 #include "vm/linking/initialization.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/allocation.h"
-#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
@@ -233,7 +233,7 @@ Exit throwException(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return throwNullPointer(ip, fp, thread);
   thread.stack.frame->ip = ip;
   thread.pendingException = fp[ip->b].object();
-  announceThrow(thread, thread.pendingException);
+  fireExceptionThrown(thread, thread.pendingException);
   return unwind(thread);
 }
 

@@ -10,7 +10,7 @@
 #include "port/time.h"
 #include "vm/agent/agents.h"
 #include "vm/model/vm.h"
-#include "vm/runtime/announcements.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/snapshot/snapshot.h"
 
 namespace vm::launcher {

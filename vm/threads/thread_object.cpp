@@ -3,7 +3,7 @@
 #include "port/time.h"
 #include "vm/known/known.h"
 #include "vm/model/thread_list.h"
-#include "vm/runtime/announcements.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/runtime/strings.h"
 
 namespace vm {

@@ -9,8 +9,8 @@
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
-#include "vm/runtime/announcements.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
 

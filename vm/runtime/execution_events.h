@@ -20,15 +20,15 @@ bool watchesJdkMethods();
 // Asks the listeners which of a new class's methods they want events for, and sets Method::isWatched on those.
 void considerMethods(Class& type);
 
-void announceEntry(Thread& thread, const Method& method);
-void announceExit(Thread& thread, const Method& method, bool isByException);
-void announceThrow(Thread& thread, const Object* exception);
-void announceCatch(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci);
+void fireMethodEntered(Thread& thread, const Method& method);
+void fireMethodExited(Thread& thread, const Method& method, bool isByException);
+void fireExceptionThrown(Thread& thread, const Object* exception);
+void fireExceptionCaught(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci);
 
 // Throws an exception and fires ExceptionThrown. To pass on an exception that is already propagating, use
 // Thread::raise.
 inline Thrown throwAnew(Thread& thread, Ref<Object> exception) {
-  announceThrow(thread, exception.get());
+  fireExceptionThrown(thread, exception.get());
   return thread.raise(exception);
 }
 

@@ -1,4 +1,4 @@
-#include "vm/runtime/announcements.h"
+#include "vm/runtime/execution_events.h"
 
 #include <algorithm>
 
@@ -54,17 +54,17 @@ void considerMethods(Class& type) {
   }
 }
 
-void announceEntry(Thread& thread, const Method& method) { Hooks::fire(hooks::MethodEntered{&thread, &method}); }
+void fireMethodEntered(Thread& thread, const Method& method) { Hooks::fire(hooks::MethodEntered{&thread, &method}); }
 
-void announceExit(Thread& thread, const Method& method, bool isByException) {
+void fireMethodExited(Thread& thread, const Method& method, bool isByException) {
   Hooks::fire(hooks::MethodExited{&thread, &method, isByException});
 }
 
-void announceThrow(Thread& thread, const Object* exception) {
+void fireExceptionThrown(Thread& thread, const Object* exception) {
   Hooks::fire(hooks::ExceptionThrown{&thread, &exception->type()});
 }
 
-void announceCatch(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci) {
+void fireExceptionCaught(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci) {
   Hooks::fire(hooks::ExceptionCaught{&thread, &exception->type(), &method, handlerBci});
 }
 
