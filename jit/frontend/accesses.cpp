@@ -2,6 +2,7 @@
 // the barriers that the collector's policy asks for.
 #include "jit/frontend/builder.h"
 #include "jit/ir/barriers.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
 #include "vm/known/special_members.h"
 
@@ -80,11 +81,25 @@ Node* Builder::updateAtomically(Op op, Access access, const Address& address, st
   return node;
 }
 
-void Builder::copyElements(Node* source, Node* from, Node* target, Node* to, Node* count, Access access,
-                           gc::BarrierKind barrier) {
+// The barrier is made even if the target has just been allocated. Passes may yet put another allocation in between, so
+// only the barriers pass, which runs last, can decide to omit it.
+void Builder::copyElements(Node* source, Node* from, Node* target, Node* to, Node* count, Access access) {
+  const auto& barrier = graph.barriers->copy;
+  if (access == Access::Ref && barrier.kind == gc::BarrierKind::Call) {
+    const Callee callee{.function = entry(barrier.function), .kind = CallKind::Leaf, .touchesHeap = true};
+    add(makeCall(callee, Type::Void, std::array{source, from, target, to, count}));
+    return;
+  }
   emit(Op::CopyArray, Type::Void, {source, from, target, to, count})->elements().access = access;
-  if (access == Access::Ref && barrier == gc::BarrierKind::MarkCard)
+  if (access == Access::Ref && barrier.kind == gc::BarrierKind::MarkCard)
     emit(Op::RangeBarrier, Type::Void, {target, to, count});
+}
+
+void Builder::freezeFinalFields(const vm::Class& type, Node* object) {
+  auto isFinal = [](const vm::Field& field) { return field.access.isFinal() && !field.access.isStatic(); };
+  const vm::Class* holder = &type;
+  while (holder != nullptr && std::ranges::none_of(holder->fields, isFinal)) holder = holder->superclass;
+  if (holder != nullptr) emit(Op::Freeze, Type::Void, {object});
 }
 
 Node* Builder::loadRoot(Node* base, size_t offset, Alias alias) {

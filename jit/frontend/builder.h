@@ -4,7 +4,6 @@
 
 #include <unordered_map>
 
-#include "gc/barrier.h"
 #include "jit/frontend/compilation.h"
 #include "jit/frontend/method_shape.h"
 #include "jit/ir/facts.h"
@@ -67,8 +66,9 @@ class Builder {
   Node* load(Access access, const Address& address, Stamp stamp = {});
   Node* store(Access access, const Address& address, Node* value);
   Node* updateAtomically(Op op, Access access, const Address& address, std::span<Node* const> operands);
-  void copyElements(Node* source, Node* from, Node* target, Node* to, Node* count, Access access,
-                    gc::BarrierKind barrier);
+  void copyElements(Node* source, Node* from, Node* target, Node* to, Node* count, Access access);
+  // Ends the construction of `object`, if its class `type` declares or inherits a final field.
+  void freezeFinalFields(const vm::Class& type, Node* object);
   Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32, Stamp stamp = {}) {
     return load(access, {base, offset, Alias::Immutable, kNonNull}, stamp);
   }

@@ -75,11 +75,7 @@ bool Intrinsics::arraycopy() {
   require(Cond::Ge, builder_.binary(Op::Or, builder_.binary(Op::Or, from, to), count), graph_.i32(0));
   require(Cond::BelowEq, builder_.binary(Op::Add, from, count), builder_.lengthOf(source));
   require(Cond::BelowEq, builder_.binary(Op::Add, to, count), builder_.lengthOf(target));
-  if (const auto& barrier = graph_.barriers->copy; access == Access::Ref && barrier.kind == gc::BarrierKind::Call) {
-    parser_.callLeaf(entry(barrier.function), Type::Void, std::array{source, from, target, to, count}, true);
-  } else {
-    builder_.copyElements(source, from, target, to, count, access, barrier.kind);
-  }
+  builder_.copyElements(source, from, target, to, count, access);
   return true;
 }
 

@@ -88,24 +88,27 @@ bool Intrinsics::cloneInstance() {
     for (const vm::Field& field : each->fields) {
       if (field.access.isStatic()) continue;
       const Access access = accessOf(field.type);
-      builder_.store(access, Builder::fieldOf(copy, field), builder_.load(access, Builder::fieldOf(original, field)));
+      Builder::Address target = Builder::fieldOf(copy, field);
+      target.order = MemoryOrder::Plain;  // no other thread can see the copy yet
+      builder_.store(access, target, builder_.load(access, Builder::fieldOf(original, field)));
     }
   }
+  builder_.freezeFinalFields(*type, copy);
   return yield(copy);
 }
 
 bool Intrinsics::clone() {
   Node* original = argument(0);
   const vm::Class* type = original->stamp.klass;
-  const gc::BarrierKind barrier = graph_.barriers->clone.kind;
-  if (type == nullptr || !type->isArray() || barrier == gc::BarrierKind::Call) {
-    if (barrier != gc::BarrierKind::Call && cloneInstance()) return true;
+  const bool mayInline = graph_.barriers->clone.kind != gc::BarrierKind::Call;
+  if (type == nullptr || !type->isArray() || !mayInline) {
+    if (mayInline && cloneInstance()) return true;
     yield(parser_.callRuntime(entry(cloneObject), Type::Ref, arguments_, parser_.stateInCall()));
   } else {
     const Access access = accessOf(type->elementType());
     Node* length = builder_.lengthOf(original);
     Node* array = builder_.newArray(builder_.classOf(original), access, length, parser_.stateBefore());
-    builder_.copyElements(original, graph_.i32(0), array, graph_.i32(0), length, access, barrier);
+    builder_.copyElements(original, graph_.i32(0), array, graph_.i32(0), length, access);
     yield(array);
   }
   result_->stamp = strengthen(result_->stamp, original->stamp);

@@ -34,6 +34,7 @@ Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
       callerState_(caller != nullptr ? caller->stateInCall() : nullptr),
       callerOrigin_(graph_.origin),
       depth_(caller != nullptr ? caller->depth_ + 1 : 0),
+      receiver_(graph_.null()),
       interpreterBytes_((caller != nullptr ? caller->interpreterBytes_ : 0) + shape_.interpreterBytes()),
       slots_(method.maxLocals + method.maxStack + shape_.flow().monitorSlots() + 1),
       pending_(shape_.blocks().size()) {
@@ -218,6 +219,7 @@ void Parser::parseBlocks() {
 }
 
 void Parser::parseMethod(const Arguments& arguments) {
+  if (!method_.access.isStatic()) receiver_ = arguments[0];
   size_t slot = 0;
   for (Node* argument : arguments) {
     local(slot) = argument;
@@ -261,6 +263,10 @@ void Parser::parseFromLoop(int bci, Node* slots) {
 }
 
 Node* Parser::joinOutcomes(const Outcomes& outcomes) {
+  if (outcomes.size() == 1) {
+    builder_.block = outcomes[0].block;
+    return outcomes[0].value;
+  }
   std::vector<Block*> blocks;
   std::vector<Node*> values;
   for (const Outcome& outcome : outcomes) {
@@ -268,7 +274,7 @@ Node* Parser::joinOutcomes(const Outcomes& outcomes) {
     values.push_back(outcome.value);
   }
   builder_.join(blocks);
-  return outcomes.size() == 1 ? values[0] : builder_.merge(values);
+  return builder_.merge(values);
 }
 
 void Parser::continueWith(const Outcomes& outcomes) {
@@ -318,6 +324,7 @@ void Parser::unlockToLeave(Node* leaving) {
 void Parser::parseReturn(Node* value) {
   if (value != nullptr) value = builder_.narrow(method_.returnType, value);
   if (monitorCount_ > (method_.access.isSynchronized() ? 1 : 0)) return deoptimize(Reason::Uncounted);
+  if (method_.isConstructor()) builder_.freezeFinalFields(*method_.holder, receiver_);
   fireMethodExited(false);
   if (monitorCount_ > 0) unlockToLeave(caller_ == nullptr ? value : nullptr);
   if (caller_ != nullptr) return returns_.push_back({std::exchange(builder_.block, nullptr), value});

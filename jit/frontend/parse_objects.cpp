@@ -92,7 +92,6 @@ void Parser::parseField(Code op) {
   Builder::Address address = Builder::fieldOf(holder, *field);
   if (value != nullptr) {
     if (field->type == vm::Type::Boolean) value = builder_.narrow(field->type, value);
-    if (field->access.isFinal()) address.order = std::max(address.order, MemoryOrder::Freeze);
     builder_.store(access, address, builder_.refine(value));
     // Later loads may reuse the stored value only if nothing can change the field. Programs change their own final
     // fields by reflection, and expect to see the change.

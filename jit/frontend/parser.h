@@ -163,6 +163,7 @@ class Parser {
   FrameState* callerState_;
   Origin* callerOrigin_;
   int depth_;
+  Node* receiver_;           // the null constant in a static method, and in code that is entered at a loop
   size_t interpreterBytes_;  // of stack that this scope and its callers would take if they were deoptimised
 
   std::vector<Node*> slots_;  // locals, stack, monitors

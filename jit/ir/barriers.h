@@ -17,6 +17,10 @@ inline bool isOmittedWithItsAccess(const Graph& graph, const Node* node) {
   return node->is(Op::Barrier) && barrierAt(graph, node->barrier().point).mayOmit.withItsAccess;
 }
 
+// Whether the node writes references into the heap, the policy has a barrier after such a write, and none follows
+// before the next safepoint or the end of the block.
+bool lacksBarrier(const Graph& graph, const Node* node);
+
 // Whether the policy has a barrier that must run even for an access that the compiler could do without.
 bool mustSeeEveryAccess(const Graph& graph);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "jit/ir/barriers.h"
 #include "jit/ir/proofs.h"
 
 namespace jit {
@@ -104,6 +105,8 @@ class Checker {
       checkPayload(node);
       checkStamps(node);
       checkState(node);
+      if (graph_.hasAllBarriers && !graph_.isLowered)
+        expect(!lacksBarrier(graph_, node), node, "writes a reference, but no barrier follows it");
       defined_[node->id] = true;
     }
     checkEdges(block);

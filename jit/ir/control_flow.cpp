@@ -17,7 +17,9 @@ void orderBlocks(Graph& graph) {
   for (Block* block : graph.blocks) block->order = kUnreached;
   std::vector<Block*> postorder;
   postorder.reserve(graph.blocks.size());
-  std::vector<std::pair<Block*, size_t>> path{{graph.entry(), 0}};
+  std::vector<std::pair<Block*, size_t>> path;
+  path.reserve(graph.blocks.size());
+  path.emplace_back(graph.entry(), 0);
   graph.entry()->order = 0;
   while (!path.empty()) {
     auto& [block, next] = path.back();

@@ -107,6 +107,7 @@ class Graph {
   std::vector<Type> parameters;  // all that the caller passes, whether or not a Param reads them
   const gc::Barriers* barriers;  // those of the collector's policy; at first, none
   VectorUnit vectors{};          // at first, none
+  bool hasAllBarriers = false;   // true from parsing until the barriers pass
   bool isLowered = false;        // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }

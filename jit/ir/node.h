@@ -113,7 +113,9 @@ struct Node {
   }
 
   // Whether nothing but its result shows that the node ran.
-  [[nodiscard]] bool isDroppable() const { return op == Op::Load ? !clobbersMemory() : hasEffect(kPure | kDroppable); }
+  [[nodiscard]] bool isDroppable() const {
+    return op == Op::Load ? !memory().isOrdered() : hasEffect(kPure | kDroppable);
+  }
 
   // Of a node with a Place. The index is null if there is none.
   [[nodiscard]] Node* base() const { return VM_ASSERT(has(PayloadBit::Place)), in(0); }

@@ -99,8 +99,8 @@ enum class Reason : uint8_t {
 // orders, and a back end adds whatever instructions its processor needs for them.
 enum class MemoryOrder : uint8_t {
   Plain,
-  // A store of a final field or of an object's header. Passes treat it as plain, but no later store may become visible
-  // before it, so another thread cannot find the object before it is complete.
+  // A store or fence that completes an object. Passes treat it as plain, but no later store may become visible before
+  // it or before any earlier store. So another thread cannot find the object before its header and final fields.
   Freeze,
   Opaque,    // made exactly where and as often as it is written, but orders no other access
   Acquire,   // no later access may move before it

@@ -88,4 +88,9 @@ void expandBox(Expansion& code) {
   code.replaceNode(code.bind(done));
 }
 
+void expandFreeze(Expansion& code) {
+  code.emit(Op::Fence, Type::Void, {})->ordering().order = MemoryOrder::Freeze;
+  code.replaceNode(nullptr);
+}
+
 }  // namespace jit

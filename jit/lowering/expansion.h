@@ -94,6 +94,7 @@ class Expansion {
 // The expansions, each of which ends as above.
 void expandAllocation(Expansion& code);
 void expandBox(Expansion& code);
+void expandFreeze(Expansion& code);
 void expandLock(Expansion& code);
 void expandUnlock(Expansion& code);
 void expandTypeTest(Expansion& code);

@@ -14,6 +14,8 @@ Expander expanderOf(const Node* node) {
       return expandAllocation;
     case Op::Box:
       return expandBox;
+    case Op::Freeze:
+      return expandFreeze;
     case Op::Lock:
       return expandLock;
     case Op::Unlock:
@@ -47,6 +49,8 @@ void dropRefinement(Node* node) {
 void lower(Graph& graph, bool optimize) {
   std::vector<Node*> highLevel;
   std::vector<Node*> refinements;
+  highLevel.reserve(graph.nodeCount());
+  refinements.reserve(graph.nodeCount());
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
       if (expanderOf(node) != nullptr) {

@@ -48,7 +48,8 @@ class TypeTest {
     bool deoptimizes = false;
   };
 
-  // The outcomes of the positive form of the test.
+  // A test may be negated, as in "is not an instance of". yes() is where to go if the subject does have the type, and
+  // no() if it does not, whichever of holds_ and fails_ that is.
   Outcome& yes() { return isPositive(test_->cond()) ? holds_ : fails_; }
   Outcome& no() { return isPositive(test_->cond()) ? fails_ : holds_; }
 
@@ -122,7 +123,7 @@ class TypeTest {
     const Place display = Expansion::immutableAt(offsetof(vm::Class, display), Access::I32, sizeShiftOf(Access::I32));
     code_.jump(done, code_.load(type, display, index));
     code_.bind(isOutside);
-    if (code_.optimize) code_.jumpIf({Cond::Eq, type, wanted_}, done, kNullShare, Path::Slow, type);
+    code_.jumpIf({Cond::Eq, type, wanted_}, done, kNullShare, Path::Slow, type);
     findOutsideDisplay(type, done);
     return code_.bind(done);
   }
@@ -136,6 +137,11 @@ class TypeTest {
       Node* hash = code_.loadMetadata(wanted_, offsetof(vm::Class, interfaceHash));
       code_.jump(done, InterfaceTable(code_, type).search(wanted_, hash).interface);
       code_.bind(isNoInterface);
+    } else if (known == nullptr) {
+      // Quick code makes only the first probe. The table holds only interfaces, so any other class simply misses.
+      Node* hash = code_.loadMetadata(wanted_, offsetof(vm::Class, interfaceHash));
+      Node* found = InterfaceTable(code_, type).probe(hash).interface;
+      code_.jumpIf({Cond::Eq, found, wanted_}, done, kNearlyAll, Path::Slow, found);
     }
     code_.jump(done, askRuntime(type));
   }

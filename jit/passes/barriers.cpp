@@ -49,6 +49,7 @@ bool mayOmit(const Graph& graph, const Node* node, const Recent& recent) {
 }  // namespace
 
 void omitBarriers(Graph& graph) {
+  graph.hasAllBarriers = false;
   std::vector<const Node*> allocationAtEnd(graph.blocks.size());
   Recent recent;
   for (const Block* block : graph.blocks) {

@@ -28,6 +28,7 @@ void dropCheckpoints(Graph& graph) {
 void removeDeadCode(Graph& graph) {
   std::vector<uint8_t> isLive(graph.nodeCount());
   std::vector<Node*> work;
+  work.reserve(graph.nodeCount());
   auto keep = [&](Node* node) {
     if (std::exchange(isLive[node->id], 1) == 0) work.push_back(node);
   };
@@ -36,7 +37,8 @@ void removeDeadCode(Graph& graph) {
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
       const bool isPureCall = node->is(Op::Call) && !node->clobbersMemory();
-      if ((node->is(Op::Store) || isOmittedWithItsAccess(graph, node)) && node->base()->isAllocation()) {
+      const bool fillsObject = node->is(Op::Store) || node->is(Op::Freeze) || isOmittedWithItsAccess(graph, node);
+      if (fillsObject && node->in(0)->isAllocation()) {
         stores.emplace(node->in(0), node);
       } else if (!node->isDroppable() && !isPureCall) {
         keep(node);

@@ -277,7 +277,7 @@ bool Round::visitOnVirtual(Node* node, State& state) {
     set(state, object, contents);
   } else if (node->is(Op::Pi)) {
     state.isDead |= !object->proves(node->stamp);
-  } else {
+  } else if (!node->is(Op::Freeze)) {  // the stores that materialise an object freeze it themselves
     return false;
   }
   replace(node, node->is(Op::Pi) ? object : nullptr);

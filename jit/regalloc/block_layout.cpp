@@ -36,6 +36,7 @@ void layOutBlocks(Graph& graph, Allocation& allocation) {
     }
   }
   std::vector<Block*>& order = allocation.order;
+  order.reserve(graph.blocks.size());
   std::vector<std::vector<Block*>> readyAtDepth(graph.loops.size() + 1);
   std::vector<Block*> released;
   readyAtDepth[0].push_back(graph.entry());

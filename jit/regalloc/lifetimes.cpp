@@ -15,7 +15,7 @@ namespace {
 // far more than are ever live together.
 class LiveSet {
  public:
-  explicit LiveSet(size_t valueCount) : places_(valueCount) {}
+  explicit LiveSet(size_t valueCount) : places_(valueCount) { members_.reserve(valueCount); }
 
   void add(uint32_t id) {
     if (has(id)) return;
@@ -77,6 +77,9 @@ class LifetimeBuilder {
 
   void number() {
     result_.blocks.resize(graph_.blocks.size());
+    result_.lifetimes.reserve(graph_.nodeCount());
+    result_.blockOfStep.reserve(graph_.nodeCount() + graph_.blocks.size());
+    result_.safepoints.reserve(graph_.nodeCount());
     for (Block* block : result_.order) {
       const uint32_t from = result_.blockOfStep.size() * kPositionsPerNode;
       result_.blockOfStep.push_back(block);

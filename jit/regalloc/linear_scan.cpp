@@ -21,23 +21,27 @@ constexpr uint32_t gapOf(uint32_t position) { return position & ~(kPositionsPerN
 
 class LinearScan {
  public:
-  LinearScan(Graph& graph, Allocation& allocation) : arena_(graph.arena), result_(allocation) {
-    for (size_t i = 0; i < allocation.order.size(); ++i) {
-      if (rank_.size() <= allocation.order[i]->order) rank_.resize(allocation.order.size());
-      rank_[allocation.order[i]->order] = i;
-    }
+  LinearScan(Graph& graph, Allocation& allocation)
+      : arena_(graph.arena), result_(allocation), rank_(allocation.order.size()) {
+    for (size_t i = 0; i < allocation.order.size(); ++i) rank_[allocation.order[i]->order] = i;
   }
 
+  // Whole lifetimes come almost in order already, so sorting them is cheap. Only the parts that are split off them have
+  // to pass through the priority queue.
   void run() {
+    std::vector<Waiting> wholes;
+    wholes.reserve(result_.lifetimes.size());
     for (Lifetime* lifetime : result_.lifetimes) {
       auto* whole =
           arena_.make<Interval>(lifetime, lifetime->ranges[0].from, lifetime->ranges.back().to, 0U, int8_t{-1});
       lifetime->pieces.push(arena_, whole);
-      enqueue(whole);
+      wholes.push_back(waiting(whole));
     }
-    while (!unhandled_.empty()) {
-      Interval* current = unhandled_.top().interval;
-      unhandled_.pop();
+    std::ranges::sort(wholes, {}, &Waiting::key);
+    for (auto whole = wholes.begin(); whole != wholes.end() || !splitParts_.empty();) {
+      const bool takesPart = whole == wholes.end() || (!splitParts_.empty() && splitParts_.top().key < whole->key);
+      Interval* current = takesPart ? splitParts_.top().interval : (whole++)->interval;
+      if (takesPart) splitParts_.pop();
       position_ = current->from;
       allocate(current);
     }
@@ -51,11 +55,11 @@ class LinearScan {
   };
 
   // Of the intervals that start together, the one with the earliest use chooses first. Parameters precede them all.
-  void enqueue(Interval* interval) {
+  static Waiting waiting(Interval* interval) {
     const bool arrives = interval->from == 0 && interval->lifetime->fixedHint >= 0;
-    unhandled_.push(
-        {uint64_t{interval->from} << 32 | (arrives ? 0 : nextUse(interval, interval->from, false)), interval});
+    return {uint64_t{interval->from} << 32 | (arrives ? 0 : nextUse(interval, interval->from, false)), interval};
   }
+  void enqueue(Interval* part) { splitParts_.push(waiting(part)); }
 
   static uint32_t nextUse(const Interval* interval, uint32_t position, bool onlyRequired) {
     const List<Use>& uses = interval->lifetime->uses;
@@ -211,13 +215,13 @@ class LinearScan {
 
   // Drops the register's finished intervals, and returns where the others first overlap the current one.
   uint32_t freeUntil(unsigned reg, const Interval* current) {
-    std::vector<Interval*>& holders = holders_[reg];
+    List<Interval*>& holders = holders_[reg];
     uint32_t until = kNever;
     for (size_t i = holders.size(); i-- > 0 && until > position_;) {
       Interval* holder = holders[i];
       if (holder->to <= position_ || holder->reg != static_cast<int>(reg)) {
         holders[i] = holders.back();
-        holders.pop_back();
+        holders.truncate(holders.size() - 1);
         continue;
       }
       while (holder->lifetime->ranges[holder->cursor].to <= position_) ++holder->cursor;
@@ -278,7 +282,7 @@ class LinearScan {
 
   void assign(Interval* current, unsigned reg, uint32_t until, uint32_t call) {
     current->reg = static_cast<int8_t>(reg);
-    holders_[reg].push_back(current);
+    holders_[reg].push(arena_, current);
     if (call != kNever && call <= until) return release(current, call, call);
     if (until >= current->to) return;
     if (Interval* rest = split(current, gapOf(until))) enqueue(rest);
@@ -335,8 +339,8 @@ class LinearScan {
   Arena& arena_;
   Allocation& result_;
   std::vector<uint32_t> rank_;  // of each block in the layout
-  std::priority_queue<Waiting> unhandled_;
-  std::array<std::vector<Interval*>, std::numeric_limits<RegisterSet>::digits> holders_;
+  std::priority_queue<Waiting> splitParts_;
+  std::array<List<Interval*>, std::numeric_limits<RegisterSet>::digits> holders_;
   uint32_t position_ = 0;
 };
 

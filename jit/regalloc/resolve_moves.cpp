@@ -120,6 +120,7 @@ class Resolver {
           Lifetime* lifetime = result_.lifetimes[id];
           if (lifetime->pieces.size() == 1) continue;
           const Interval* from = lifetime->pieceAt(leftAt);
+          if (from->from <= info.from && info.from < from->to) continue;
           const Interval* to = lifetime->pieceAt(info.from);
           if (from->reg != to->reg)
             addTransition(forks ? info.entryMoves : source.exitMoves, lifetime, from, to, forks ? block : predecessor,

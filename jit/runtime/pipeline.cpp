@@ -77,6 +77,7 @@ void Pipeline::inspect(std::string_view after) {
 void Pipeline::parse() {
   timed("parse", [&] { buildGraph(compilation_); });
   graph_.origin = nullptr;
+  graph_.hasAllBarriers = true;
 }
 
 void Pipeline::optimize() {

@@ -55,5 +55,21 @@ TEST(Checker, RefusesAHighLevelNodeInALoweredGraph) {
   EXPECT_TRUE(checkGraph(graph).text().ends_with("should have been lowered"));
 }
 
+TEST(Checker, DemandsTheBarrierOfEachWriteBeforeTheNextSafepoint) {
+  const std::string store = "store %a %a offset=16 access=ref alias=ref[] needs=object\n";
+  const std::string barrier = "barrier %a %a offset=16 access=ref alias=ref[]\n";
+  const std::string copy = "copyarray %a 0 %a 1 2 access=ref\n";
+  auto faultOf = [](const std::string& nodes) {
+    Graph graph;
+    EXPECT_EQ(parseGraph("b0:\n %a = param.ref nonnull\n" + nodes + "return 0", graph).text(), "");
+    graph.hasAllBarriers = true;
+    return std::string(checkGraph(graph).text());
+  };
+  EXPECT_EQ(faultOf(store + barrier), "");
+  EXPECT_EQ(faultOf(copy + "rangebarrier %a 1 2\n"), "");
+  for (const std::string& nodes : {store, copy, barrier + store, store + "poll state 0 [ | | ]\n" + barrier})
+    EXPECT_TRUE(faultOf(nodes).ends_with("no barrier follows it")) << nodes;
+}
+
 }  // namespace
 }  // namespace jit

@@ -305,6 +305,9 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread) {
 template <typename T, bool IsSynchronized>
 Exit returnValue(const Instruction* ip, Slot* fp, Thread& thread) {
   if (IsSynchronized && !unlockMethod(ip, fp, thread)) return unwind(thread);
+  // If this is a constructor, its stores must be visible before any that publishes the object (JLS 17.5.1). The fence
+  // makes no instruction on x86-64, so every return has it.
+  __atomic_thread_fence(__ATOMIC_RELEASE);
   Slot value = fp[ip->b];
   return returnToCaller(thread, std::is_same_v<T, bool> ? Slot{value.bits & 1} : Slot::of(value.as<T>()));
 }

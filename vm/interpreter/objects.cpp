@@ -91,11 +91,14 @@ Object* holderOf(const Instruction* ip, const Slot* fp) {
   return IsStatic ? fromLowAddress<Root>(ip->wide<uint32_t>())->load().get() : fp[ip->c].object();
 }
 
-template <typename Cell, bool IsStatic>
+// A volatile access is a plain one with fences, as in Lea's cookbook for the Java memory model. On x86-64 only the
+// fence after a store makes an instruction.
+template <typename Cell, bool IsStatic, bool IsVolatile>
 Exit getField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
   fp[ip->a] = Cell::read(holderOf<IsStatic>(ip, fp), ip->x);
+  if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_ACQUIRE);
   return next(ip, fp, thread);
 }
 
@@ -103,9 +106,8 @@ template <typename Cell, bool IsStatic, bool IsVolatile>
 Exit putField(const Instruction* ip, Slot* fp, Thread& thread) {
   if (!IsStatic && fp[ip->c].object() == nullptr) [[unlikely]]
     return throwNullPointer(ip, fp, thread);
+  if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_RELEASE);
   Cell::write(fp[ip->a], holderOf<IsStatic>(ip, fp), ip->x);
-  // On x86-64, the only reordering that volatile must prevent is that of a store with a later load. So a volatile store
-  // is followed by a fence, and a volatile load needs nothing.
   if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   return next(ip, fp, thread);
 }
@@ -386,11 +388,11 @@ Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
 }  // namespace
 
 Handler fieldHandler(Op op, const Field& field) {
-  if (op == Op::Getfield && field.isReferent()) return getField<ReferentCell, false>;
+  if (op == Op::Getfield && field.isReferent()) return getField<ReferentCell, false, false>;
   bool isVolatile = field.access.isVolatile();
   return forMemoryType(field.type, [&]<typename Cell>() -> Handler {
-    if (op == Op::Getfield) return getField<Cell, false>;
-    if (op == Op::Getstatic) return getField<Cell, true>;
+    if (op == Op::Getfield) return isVolatile ? getField<Cell, false, true> : getField<Cell, false, false>;
+    if (op == Op::Getstatic) return isVolatile ? getField<Cell, true, true> : getField<Cell, true, false>;
     if (op == Op::Putfield) return isVolatile ? putField<Cell, false, true> : putField<Cell, false, false>;
     return isVolatile ? putField<Cell, true, true> : putField<Cell, true, false>;
   });
