@@ -40,10 +40,12 @@ constexpr uint8_t kAgeMask = 0x3c;         // the number of scavenges that the o
 constexpr uint8_t kInflatedFlag = 0x80;    // set by the client: the object's lock has a monitor
 
 struct CompressedRef;
+struct Object;
 
 // What may be read from an object or written to it directly: anything but a reference, which needs gc/access.h.
 template <typename T>
-concept PlainData = std::is_trivially_copyable_v<T> && !std::is_base_of_v<CompressedRef, T>;
+concept PlainData =
+    std::is_trivially_copyable_v<T> && !std::is_base_of_v<CompressedRef, T> && !std::is_convertible_v<T, const Object*>;
 
 struct Object {
   uint32_t shapeAddress;

@@ -58,6 +58,7 @@ public class AccessCounts {
   // These are the element types of arrays.
   static class Element {}
   static class Filled {}
+  static class Listed {}
   static class UnescapedElement {}
   static class Copied {}
   static class CheckedCopy {}
@@ -142,6 +143,7 @@ public class AccessCounts {
   static List<Kind> arrays() {
     Element[] elements = new Element[2];
     Filled[] filled = new Filled[40];
+    List<Listed> listed = Arrays.asList(new Listed[1]);
     Copied[] source = new Copied[8];
     Copied[] target = new Copied[8];
     Object[] untyped = {new CheckedCopy(), null, new CheckedCopy()};
@@ -151,6 +153,8 @@ public class AccessCounts {
     return List.of(
         new Kind(value -> { elements[0] = new Element(); elements[1] = elements[0]; }, "Element[] loads=R stores=2R"),
         new Kind(value -> { Arrays.fill(filled, new Filled()); Arrays.fill(filled, null); }, "Filled[] stores=80R"),
+        // The snapshot has this method of the JDK already decoded, for the default policy.
+        new Kind(value -> sink = listed.get(0), "Listed[] loads=R"),
         new Kind(value -> {
           UnescapedElement[] local = {new UnescapedElement(), null};
           sink = local[0];

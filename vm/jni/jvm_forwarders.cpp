@@ -19,8 +19,8 @@ struct Argument {
   jvalue value;
 };
 
-// Finds the binding by name and calls its method. The linear search is acceptable because Java code does not take this
-// path.
+// Calls the method of that name that the VM implements. The linear search is acceptable because Java code does not take
+// this path.
 Result<Slot> callBound(Thread& thread, const char* className, const char* name,
                        std::initializer_list<Argument> arguments, Type& resultType) {
   WorkScope scope(thread);
@@ -29,13 +29,10 @@ Result<Slot> callBound(Thread& thread, const char* className, const char* name,
   std::vector<Slot> slots;
   for (const Argument& argument : arguments)
     slots.insert(slots.end(), slotsOf(argument.type), slotOf(argument.type, argument.value));
-  for (const NativeTable::Binding& binding : NativeTable::bindings()) {
-    if (!type->name->is(binding.className) || std::string_view(name) != binding.name) continue;
-    for (Method& method : type->methods) {
-      if (!method.name->is(name) || !NativeTable::matches(binding, method)) continue;
-      resultType = method.returnType;
-      return callWithSlots(thread, method, slots.data());
-    }
+  for (Method& method : type->methods) {
+    if (method.native == nullptr || !method.name->is(name)) continue;
+    resultType = method.returnType;
+    return callWithSlots(thread, method, slots.data());
   }
   return raise(thread, errors::kUnsatisfiedLink, "the VM does not bind {}.{}", dotted(className), name);
 }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "gc/barrier.h"
 #include "port/file.h"
 #include "port/time.h"
 #include "vm/classes/definition.h"
@@ -150,6 +151,15 @@ void renewCollectionConstants() {
   known::ConcurrentHashMap::processorCount.setStatic(static_cast<int32_t>(process.processors));
 }
 
+// The saved instructions have handlers with the card barriers built in. Those also serve a policy that needs no
+// barriers, but a policy with barriers of its own needs every method decoded again.
+void suitHandlersToBarriers() {
+  if (gc::activeBarrierSet != gc::BarrierSet::Other) return;
+  forEachClass([](Class& type) {
+    for (Method& method : type.methods) method.decoded = method.decodedPlainly = nullptr;
+  });
+}
+
 Result<> renewClassPath(Thread& thread) {
   Handle<Object> name = thread.hold(TRY(newString(thread, "java.class.path")));
   Handle<Object> text = thread.hold(TRY(known::System::getProperty.call<Ref<Object>>(thread, name)));
@@ -176,6 +186,7 @@ Result<> resumeJdk(Thread& thread) {
   HandleScope scope(thread);
   NativeTable natives;
   bindJdkNatives(natives);
+  suitHandlersToBarriers();
   resumeMainThread(thread);
   for (Method* setUp : librarySetUps) TRY(call(thread, *setUp));
   renewCollectionConstants();
