@@ -9,12 +9,21 @@
 
 namespace jit {
 
-void Recorder::write(uint64_t number) {
+// The vectors start with room for a typical method, because growing them step by step would cost more than filling
+// them.
+Recorder::Recorder() {
+  constexpr size_t kTypicalSites = 32;
+  constexpr size_t kTypicalBytes = 1000;
+  sites_.reserve(kTypicalSites);
+  stream_.reserve(kTypicalBytes);
+}
+
+inline void Recorder::write(uint64_t number) {
   for (; number >= 0x80; number >>= 7) stream_.push_back(number | 0x80);
   stream_.push_back(number);
 }
 
-void Recorder::write(const vm::ValueLocation& value) {
+inline void Recorder::write(const vm::ValueLocation& value) {
   if (value.kind == vm::ValueLocation::Kind::Dead) return stream_.push_back(0);
   stream_.push_back(static_cast<uint8_t>(value.kind) << 3 | static_cast<uint8_t>(value.type));
   write(static_cast<uint64_t>(value.payload) << 1 ^ static_cast<uint64_t>(value.payload >> 63));

@@ -18,6 +18,8 @@ class Recorder {
   };
   using Values = std::span<const vm::ValueLocation>;
 
+  Recorder();
+
   void beginSite(uint32_t offset, vm::SiteKind kind, uint8_t reason = 0);
   void addScope(vm::Method* method, uint32_t bci, uint8_t flags, Values locals = {}, Values stack = {},
                 Values monitors = {});

@@ -30,6 +30,7 @@ MethodShape::MethodShape(const vm::Method& method)
   }
   // Liveness flows backwards. Without loops, one sweep in postorder reaches the fixed point.
   std::vector<int> bcis;
+  bcis.reserve(method.codeLength);
   std::vector<uint64_t> live(words_);
   for (bool changed = true; changed;) {
     changed = false;
@@ -58,7 +59,10 @@ void MethodShape::orderBlocks() {
   };
   indexOf_.assign(all.size(), -1);
   std::vector<int> postorder;
-  std::vector<std::pair<int, size_t>> path{{0, 0}};
+  std::vector<std::pair<int, size_t>> path;
+  postorder.reserve(all.size());
+  path.reserve(all.size());
+  path.emplace_back(0, 0);
   indexOf_[0] = 0;
   findSuccessors(0);
   while (!path.empty()) {

@@ -17,7 +17,8 @@ class Arena {
  public:
   void* allocate(size_t bytes) {
     bytes = (bytes + 7) & ~size_t{7};
-    if (bytes > static_cast<size_t>(end_ - top_)) grow(bytes);
+    if (bytes > static_cast<size_t>(end_ - top_)) [[unlikely]]
+      grow(bytes);
     return std::exchange(top_, top_ + bytes);
   }
 
@@ -35,16 +36,16 @@ class Arena {
     return static_cast<T*>(memory);
   }
 
- private:
-  static constexpr size_t kChunkBytes = size_t{60} * 1024;
+  Arena() = default;
+  ~Arena();
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
 
-  void grow(size_t bytes) {
-    bytes = std::max(bytes, kChunkBytes);
-    top_ = chunks_.emplace_back(std::make_unique_for_overwrite<char[]>(bytes)).get();
-    end_ = top_ + bytes;
-  }
+ private:
+  void grow(size_t bytes);
 
   std::vector<std::unique_ptr<char[]>> chunks_;
+  std::vector<std::unique_ptr<char[]>> largeBlocks_;  // each for one allocation that no chunk could hold
   char* top_ = nullptr;
   char* end_ = nullptr;
 };

@@ -1,4 +1,5 @@
 jit_sources += files(
+  'arena.cpp',
   'barriers.cpp',
   'checker.cpp',
   'control_flow.cpp',

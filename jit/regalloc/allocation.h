@@ -63,16 +63,22 @@ struct Interval {
 struct Lifetime {
   Node* value;  // null for a temporary
   Type type;
-  int8_t fixedHint;         // the register in which it arrives or is passed
-  bool storedAtDefinition;  // its slot is valid throughout; otherwise it is stored whenever it leaves a register
-  int32_t slot;             // negative if it has none
-  Lifetime* hint;           // the input whose register it would best take over
-  Lifetime* phi;            // a phi that it flows into
-  List<Range> ranges;       // rising
-  List<Use> uses;           // rising
-  List<Interval*> pieces;   // rising
+  int8_t fixedHint;             // the register in which it arrives or is passed
+  bool storedAtDefinition;      // its slot is valid throughout; otherwise it is stored whenever it leaves a register
+  int32_t slot;                 // negative if it has none
+  Lifetime* hint;               // the input whose register it would best take over
+  Lifetime* phi;                // a phi that it flows into
+  List<Range> ranges;           // rising
+  List<Use> uses;               // rising
+  List<Interval*> pieces;       // rising
+  mutable Interval* lastFound;  // by pieceAt, whose callers mostly ask about nearby positions
 
-  [[nodiscard]] Interval* pieceAt(uint32_t position) const;
+  [[nodiscard]] Interval* pieceAt(uint32_t position) const {
+    if (pieces.size() == 1) return pieces[0];
+    const bool isSame = lastFound != nullptr && lastFound->from <= position && position < lastFound->to;
+    return isSame ? lastFound : lastFound = searchPieces(position);
+  }
+  [[nodiscard]] Interval* searchPieces(uint32_t position) const;
   [[nodiscard]] Location locationOf(const Interval* piece) const {
     return piece->reg >= 0 ? Location::inRegister(piece->reg) : Location::onStack(slot);
   }

@@ -3,8 +3,7 @@
 
 namespace jit {
 
-Interval* Lifetime::pieceAt(uint32_t position) const {
-  if (pieces.size() == 1) return pieces[0];
+Interval* Lifetime::searchPieces(uint32_t position) const {
   auto startsLater = [](uint32_t at, const Interval* piece) { return at < piece->from; };
   return *(std::upper_bound(pieces.begin() + 1, pieces.end(), position, startsLater) - 1);
 }
@@ -15,35 +14,35 @@ namespace {
 // far more than are ever live together.
 class LiveSet {
  public:
-  explicit LiveSet(size_t valueCount) : places_(valueCount) { members_.reserve(valueCount); }
+  explicit LiveSet(size_t valueCount) : members_(valueCount), places_(valueCount) {}
 
   void add(uint32_t id) {
     if (has(id)) return;
-    places_[id] = members_.size();
-    members_.push_back(id);
+    places_[id] = size_;
+    members_[size_++] = id;
   }
   void addAll(std::span<const uint32_t> ids) {
     for (const uint32_t id : ids) add(id);
   }
   void remove(uint32_t id) {
     if (!has(id)) return;
-    places_[members_.back()] = places_[id];
-    members_[places_[id]] = members_.back();
-    members_.pop_back();
+    const uint32_t last = members_[--size_];
+    places_[last] = places_[id];
+    members_[places_[id]] = last;
   }
   // Leaves the set empty.
   std::span<uint32_t> moveTo(Arena& arena) {
-    const std::span ids(static_cast<uint32_t*>(arena.allocate(members_.size() * sizeof(uint32_t))), members_.size());
-    std::ranges::copy(members_, ids.begin());
-    members_.clear();
+    const std::span ids(static_cast<uint32_t*>(arena.allocate(size_ * sizeof(uint32_t))), size_);
+    std::copy_n(members_.begin(), std::exchange(size_, 0), ids.begin());
     return ids;
   }
 
  private:
-  [[nodiscard]] bool has(uint32_t id) const { return places_[id] < members_.size() && members_[places_[id]] == id; }
+  [[nodiscard]] bool has(uint32_t id) const { return places_[id] < size_ && members_[places_[id]] == id; }
 
-  std::vector<uint32_t> members_;
-  std::vector<uint32_t> places_;  // of each member in members_; anything for the others
+  uint32_t size_ = 0;
+  std::vector<uint32_t> members_;  // the first size_ of these
+  std::vector<uint32_t> places_;   // of each member in members_; anything for the others
 };
 
 class LifetimeBuilder {

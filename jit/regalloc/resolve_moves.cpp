@@ -56,20 +56,20 @@ class Resolver {
     constexpr float kRounding = 1.01F;  // so that a tie goes to the single store
     Lifetime* lifetime = spills[0].lifetime;
     const bool staysGood = lifetime->type != Type::Ref && lifetime->type != Type::Ptr;
-    std::vector<const Spill*> needed;
+    needed_.clear();
     float cost = 0;
     for (const Spill& spill : spills) {
       const auto compared =
-          needed.begin() + static_cast<ptrdiff_t>(staysGood ? std::min(needed.size(), kMostCompared) : 0);
-      if (std::any_of(needed.begin(), compared,
+          needed_.begin() + static_cast<ptrdiff_t>(staysGood ? std::min(needed_.size(), kMostCompared) : 0);
+      if (std::any_of(needed_.begin(), compared,
                       [&](const Spill* earlier) { return earlier->block->dominates(spill.block); }))
         continue;
-      needed.push_back(&spill);
+      needed_.push_back(&spill);
       cost += spill.block->frequency;
     }
     lifetime->storedAtDefinition = lifetime->value->block->frequency <= cost * kRounding;
     if (lifetime->storedAtDefinition) return;
-    for (const Spill* spill : needed)
+    for (const Spill* spill : needed_)
       spill->moves->push(arena_, {spill->from, Location::onStack(lifetime->slot), lifetime->type, nullptr});
   }
 
@@ -162,6 +162,7 @@ class Resolver {
   Arena& arena_;
   Allocation& result_;
   std::vector<Spill> spills_;
+  std::vector<const Spill*> needed_;  // for placeStores; a member so that its memory is reused
 };
 
 }  // namespace

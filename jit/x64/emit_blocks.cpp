@@ -164,6 +164,7 @@ void Emitter::emitNode() {
 }
 
 MachineCode Emitter::run() {
+  outOfLine_.reserve(allocation_.safepoints.size());
   labels_.resize(graph_.blocks.size());
   const std::vector<const Block*> order = emissionOrder(graph_, allocation_, options_.isOptimized);
   for (const Block* block : order) labels_[block->order] = newLabel();
