@@ -5,5 +5,8 @@ jit_test = executable('jit_test', 'ir_test.cpp', 'lowering_test.cpp', 'operation
   dependencies: [jit_dep, vm_dep, gtest_dep])
 test('jit', jit_test, protocol: 'gtest')
 
-test('jdk-tables', executable('jdk_tables_test', 'jdk_tables_test.cpp', cpp_args: '-DJDK_HOME="@0@"'.format(jdk_home),
-  override_options: ['optimization=0'], dependencies: [jit_dep, vm_dep, gtest_dep]), protocol: 'gtest')
+# The JDK's libjimage.so asks for libjvm.so, so this program stands in for that as `vm` does.
+jdk_tables_test = executable('jdk_tables_test', 'jdk_tables_test.cpp', cpp_args: '-DJDK_HOME="@0@"'.format(jdk_home),
+  link_whole: vm_lib, link_args: fixed_address_link_args + as_libjvm_link_args, override_options: ['optimization=0'],
+  dependencies: [jit_dep, vm_libraries, dependency('gtest', main: true)])
+test('jdk-tables', jdk_tables_test, protocol: 'gtest')

@@ -56,8 +56,8 @@ TEST(Checker, RefusesAHighLevelNodeInALoweredGraph) {
 }
 
 TEST(Checker, DemandsTheBarrierOfEachWriteBeforeTheNextSafepoint) {
-  const std::string store = "store %a %a offset=16 access=ref alias=ref[] needs=object\n";
-  const std::string barrier = "barrier %a %a offset=16 access=ref alias=ref[]\n";
+  const std::string store = "store %a %a offset=16 access=ref alias=any\n";
+  const std::string barrier = "barrier %a %a offset=16 access=ref alias=any\n";
   const std::string copy = "copyarray %a 0 %a 1 2 access=ref\n";
   auto faultOf = [](const std::string& nodes) {
     Graph graph;
