@@ -75,6 +75,8 @@ unsigned affinityCount() {
 
 }  // namespace
 
+bool isLimitedByContainer() { return ownLimits().memoryBytes || ownLimits().processors; }
+
 ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount) {
   ContainerLimits limits;
   while (!membership.empty()) {

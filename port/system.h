@@ -11,6 +11,7 @@ namespace port {
 // What this process may use: both honour the limits of its container, and are read once.
 [[nodiscard]] unsigned processorCount();
 [[nodiscard]] uint64_t physicalMemoryBytes();
+[[nodiscard]] bool isLimitedByContainer();
 
 struct ContainerLimits {
   std::optional<uint64_t> memoryBytes;

@@ -85,12 +85,13 @@ void Recorder::beginSite(uint32_t offset, vm::SiteKind kind, uint8_t reason) {
     ++statistics_.sitesElided;
   }
   VM_CHECK(sites_.empty() || sites_.back().offset < offset);
-  sites_.push_back({offset, 0, 0, 0, kind, reason});
+  sites_.push_back({offset, 0, 0, 0, kind, false, reason});
   inSite_ = true;
 }
 
 void Recorder::addScope(vm::Method* method, uint32_t bci, uint8_t flags, Values locals, Values stack, Values monitors) {
   VM_CHECK(inSite_);
+  sites_.back().holdsLocks |= !monitors.empty();
   sites_.back().scope = writeScope(
       {method, bci, flags, sites_.back().scope, writeValues(locals), writeValues(stack), writeValues(monitors)});
 }

@@ -120,6 +120,10 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
       return &Intrinsics::arraycopy;
     case Thread_currentThread:
       return &Intrinsics::currentThread;
+    case Thread_currentCarrierThread:
+      return &Intrinsics::currentCarrierThread;
+    case Thread_scopedValueCache:
+      return &Intrinsics::scopedValueCache;
     case Thread_onSpinWait:
       return &Intrinsics::nothing;
     case Class_isInstance:
@@ -175,10 +179,26 @@ bool Intrinsics::keepAlive() {
   return true;
 }
 
+// A virtual thread may move to another carrier in any call, but it stays the current thread. Only the JDK's methods
+// that mount and unmount it see that change.
 bool Intrinsics::currentThread() {
-  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, javaThread), Alias::Immutable);
+  const Alias alias = builder_.compilation.method.changesCurrentThread ? Alias::VmState : Alias::Immutable;
+  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, currentThread), alias);
   thread->stamp = {method_.holder, false, true};
   return yield(thread);
+}
+
+bool Intrinsics::currentCarrierThread() {
+  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, javaThread), Alias::VmState);
+  thread->stamp = {method_.holder, false, true};
+  return yield(thread);
+}
+
+bool Intrinsics::scopedValueCache() {
+  Node* cache =
+      builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, continuations.scopedValueCache), Alias::VmState);
+  cache->stamp = {vm::coreClasses.objectArray, false, false};
+  return yield(cache);
 }
 
 bool Intrinsics::valueOf() {

@@ -57,6 +57,8 @@ class Intrinsics {
   bool fence();
   bool keepAlive();
   bool currentThread();
+  bool currentCarrierThread();
+  bool scopedValueCache();
   bool isCompileConstant() {
     return builder_.isOptimizing() && yield(graph_.i32(arguments_[0]->root()->isConst() ? 1 : 0));
   }

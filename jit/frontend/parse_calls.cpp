@@ -101,6 +101,7 @@ bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
   const int size = method.codeLength;
   if (method.dontInline || depth_ >= kMostForcedDepth || !isCompilable(method, builder_.compilation.options))
     return false;
+  if (method.changesCurrentThread && !builder_.compilation.method.changesCurrentThread) return false;
   if (!builder_.isOptimizing()) {
     return size <= kSmallSize / (depth_ + 1) + kLeastQuickSize && depth_ < kMostQuickDepth && isStraightLine(method) &&
            !method.isCompiledLambdaForm;

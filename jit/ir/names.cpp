@@ -96,8 +96,9 @@ Names namesOf(SlowPath /*any*/) {
                                                 "poll",
                                                 "counted-down",
                                                 "deoptimize",
-                                                "deoptimize-after-call"};
-  return checked<SlowPath::DeoptimizeAfterCall>(kNames);
+                                                "deoptimize-after-call",
+                                                "thaw"};
+  return checked<SlowPath::Thaw>(kNames);
 }
 
 }  // namespace jit

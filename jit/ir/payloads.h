@@ -190,6 +190,7 @@ enum class SlowPath : uint8_t {
   CountedDown,          // (the budget's address); stops
   Deoptimize,           // (the exception, if the site throws one)
   DeoptimizeAfterCall,  // (the result of the call)
+  Thaw,                 // (what is to be thawed); only a stub calls this
   kCount,
 };
 

@@ -37,10 +37,7 @@ class AbandonedFrame {
   AbandonedFrame& operator=(const AbandonedFrame&) = delete;
 
   void leave(vm::SavedRegisters& registers, vm::Slot value) {
-    const CallResult result = toCompiledResult(thread_, method_, value);
-    registers.values[kResultRegister] = result.bits;
-    registers.threw = result.threw;
-    registers.leaveSp = leaveSp_;
+    leaveWith(registers, leaveSp_, toCompiledResult(thread_, method_.returnType, value));
   }
 
   static int count(const vm::Thread& thread, const vm::Method& method) {
@@ -99,10 +96,16 @@ void fireDeoptimized(const vm::StateExtractor& extractor, int tier, Reason reaso
                                              std::string(nameOf(reason)).c_str(), slots.c_str()});
 }
 
-// `reference` is the exception to throw, or the result of the call if that is a reference.
-void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, Reason reason,
-            vm::Ref<vm::Object> reference, vm::Slot result = {}) {
-  const vm::CompiledFrame frame(registers.exitSp());
+// A compiled frame that has been replaced by interpreter frames. A continuation that yields drops the C++ frames below
+// those, so this must own no memory.
+struct Replacement {
+  std::optional<AbandonedFrame> abandoned;
+  std::optional<vm::Boundary> boundary;
+};
+
+// Returns `reference`, which a collection may have moved.
+[[gnu::noinline]] vm::Ref<vm::Object> replaceFrame(vm::Thread& thread, const vm::CompiledFrame& frame, Reason reason,
+                                                   vm::Ref<vm::Object> reference, Replacement& replacement) {
   const auto tier = static_cast<int>(frame.code().tier);
   vm::HandleScope scope(thread);
   const vm::Handle<vm::Object> held = scope.hold(reference);
@@ -113,20 +116,28 @@ void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, R
   }
   const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
   Tiering::instance().speculationFailed(frame.code(), *innermost.method, static_cast<int>(innermost.bci), reason);
+
   // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
   extractor.rebuildObjects();
-  AbandonedFrame abandoned(thread, frame);
+  replacement.abandoned.emplace(thread, frame);
   fireDeoptimized(extractor, tier, reason);
-  if (how == Resumption::Throw) {
-    thread.raise(held);
-  } else if (held) {
-    result = vm::Slot::of(held.operator->());
-  }
-  const std::vector<vm::ExecutionState> states = extractor.states();
-  // The handles must not keep anything alive for the rest of the method.
-  std::fill(held.slot(), thread.handles.top, nullptr);
+  replacement.boundary.emplace(thread, vm::firstFreeSlot(*thread.stack.frame), vm::BoundaryKind::TierChange);
+  vm::pushFrames(thread, extractor.states());
+  return held;
+}
+
+// `reference` is the exception to throw, or the result of the call if that is a reference.
+void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, Reason reason,
+            vm::Ref<vm::Object> reference, vm::Slot result = {}) {
   const StackLoan loan(thread);
-  abandoned.leave(registers, vm::resumeInInterpreter(thread, states, how, result));
+  Replacement replacement;
+  reference = replaceFrame(thread, vm::CompiledFrame(registers.exitSp()), reason, reference, replacement);
+  if (how == Resumption::Throw) {
+    thread.raise(reference);
+  } else if (reference) {
+    result = vm::Slot::of(reference.get());
+  }
+  replacement.abandoned->leave(registers, vm::resumeInInterpreter(thread, how, result));
 }
 
 }  // namespace
@@ -174,14 +185,15 @@ void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const voi
   const vm::CompiledFrame frame(registers.exitSp());
   const vm::DebugInfo& info = frame.code().debugInfo;
   const vm::Scope scope = info.scope(frame.site().scope);
-  std::vector<vm::Slot> slots;
-  for (const vm::Chunk chunk : {scope.locals, scope.monitors}) {
-    for (const vm::ValueLocation& location : info.values(chunk)) slots.push_back(frame.read(location));
+  // Not a vector, because a continuation that yields drops this C++ frame.
+  auto* slots = static_cast<vm::Slot*>(__builtin_alloca(scope.method->frameBytes));
+  for (vm::Slot* next = slots; const vm::Chunk chunk : {scope.locals, scope.monitors}) {
+    for (const vm::ValueLocation& location : info.values(chunk)) *next++ = frame.read(location);
   }
   AbandonedFrame abandoned(thread, frame);
   // The loop starts a new run of compiled frames; this record keeps the callers visible to stack walks.
-  const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.stack.frame));
-  abandoned.leave(registers, callLoopEntry(thread, code, slots.data()));
+  const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.stack.frame), vm::BoundaryKind::TierChange);
+  abandoned.leave(registers, callLoopEntry(thread, code, slots));
 }
 
 int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method) {

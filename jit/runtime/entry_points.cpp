@@ -6,6 +6,7 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
+#include "vm/continuations/virtual_monitors.h"
 #include "vm/interpreter/frames.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/backtrace.h"
@@ -57,17 +58,17 @@ CallResult interpret(Thread& thread, vm::Method& method, ArgumentRegisters& regi
     slots[slot] = type == vm::Type::Reference ? Slot::of(expand(bits)) : Slot{bits};
   });
   if (method.entry == vm::MethodEntry::Leaf) Tiering::instance().leafWasCalled(thread, method);
-  return toCompiledResult(thread, method, vm::invoke(thread, method, slots));
+  return toCompiledResult(thread, method.returnType, vm::invoke(thread, method, slots, vm::BoundaryKind::TierChange));
 }
 
-Slot enter(Thread& thread, const vm::Method& method, Stubs::Entry& entry) {
+Slot enter(Thread& thread, vm::Type resultType, Stubs::Entry& entry) {
   const CallResult result = stubs().enter(&thread, &entry);
   if (result.threw != 0) {
     thread.pendingException = expand(result.bits);
     return {};
   }
-  if (method.returnType == vm::Type::Reference) return Slot::of(expand(result.bits));
-  return {isFloating(method.returnType) ? entry.floatResult : result.bits};
+  if (resultType == vm::Type::Reference) return Slot::of(expand(result.bits));
+  return {isFloating(resultType) ? entry.floatResult : result.bits};
 }
 
 vm::Class& classIn(const SavedRegisters& registers, unsigned number) {
@@ -101,8 +102,19 @@ void poll(Thread& thread, SavedRegisters& registers) {
 }
 
 void lock(Thread& thread, SavedRegisters& registers) {
-  vm::enterMonitor(thread, Ref<Object>(expand(registers.values[kFirstSlowArgument])));
+  vm::enterMonitorOrUnmount(thread, Ref<Object>(expand(registers.values[kFirstSlowArgument])));
   poll(thread, registers);  // a Thread.stop that came during the wait takes effect before the guarded code
+}
+
+struct FrozenRun {
+  vm::Bytes frames;
+  vm::FunctionRef<void(SavedRegisters&)> slowPath;
+};
+
+void thaw(Thread& /*thread*/, SavedRegisters& registers) {
+  const auto& run = *reinterpret_cast<const FrozenRun*>(registers.values[kFirstSlowArgument]);
+  std::ranges::copy(run.frames, reinterpret_cast<uint8_t*>(registers.exitSp()));
+  run.slowPath(registers);
 }
 
 void countedDown(Thread& thread, SavedRegisters& registers) {
@@ -120,9 +132,31 @@ void countedDown(Thread& thread, SavedRegisters& registers) {
 
 }  // namespace
 
-CallResult toCompiledResult(Thread& thread, const vm::Method& method, Slot result) {
+CallResult toCompiledResult(Thread& thread, vm::Type type, Slot result) {
   if (thread.hasException()) return {compress(thread.takeException().get()), 1};
-  return {method.returnType == vm::Type::Reference ? compress(result.object()) : result.bits, 0};
+  return {type == vm::Type::Reference ? compress(result.object()) : result.bits, 0};
+}
+
+void leaveWith(SavedRegisters& registers, uintptr_t exitSp, CallResult result) {
+  registers.values[kResultRegister] = result.bits;
+  registers.threw = result.threw;
+  registers.leaveSp = exitSp;
+}
+
+Slot thawFrames(Thread& thread, vm::Bytes frames, vm::Type result, vm::FunctionRef<void(SavedRegisters&)> slowPath) {
+  const FrozenRun run{frames, slowPath};
+  Stubs::Entry entry;  // NOLINT(cppcoreguidelines-pro-type-member-init): unused registers may hold anything
+  entry.registers.general[0] = frames.size();
+  entry.registers.general[1] = reinterpret_cast<uintptr_t>(&run);
+  entry.code = stubs().thaw;
+  entry.stackCount = 0;
+  return enter(thread, result, entry);
+}
+
+void finishLocking(Thread& thread, const SavedRegisters& frozen, SavedRegisters& registers) {
+  std::ranges::copy(frozen.values, registers.values);
+  registers.values[kR15] = reinterpret_cast<uintptr_t>(&thread);
+  poll(thread, registers);
 }
 
 Slot callCompiled(Thread& thread, vm::Method& method, Slot* arguments) {
@@ -145,14 +179,14 @@ Slot callCompiled(Thread& thread, vm::Method& method, Slot* arguments) {
     if (vm::slotsOf(type) == 1) bits = static_cast<uint32_t>(bits);
     if (&bits == stack + entry.stackCount) ++entry.stackCount;
   });
-  return enter(thread, method, entry);
+  return enter(thread, method.returnType, entry);
 }
 
 Slot callLoopEntry(Thread& thread, const void* code, const Slot* slots) {
   Stubs::Entry entry{{{reinterpret_cast<uintptr_t>(slots)}}, code};
   const vm::CompiledMethod& loop = *vm::code_cache::find(reinterpret_cast<uintptr_t>(code));
   hooks::Hooks::fire(hooks::LoopReplaced{&thread, loop.method, loop.loopBci, static_cast<uint8_t>(loop.tier)});
-  return enter(thread, *loop.method, entry);
+  return enter(thread, loop.method->returnType, entry);
 }
 
 RuntimeEntries runtimeEntries() {
@@ -163,6 +197,7 @@ RuntimeEntries runtimeEntries() {
   set(SlowPath::Poll, poll);
   set(SlowPath::Lock, lock);
   set(SlowPath::CountedDown, countedDown);
+  set(SlowPath::Thaw, thaw);
   set(SlowPath::NewObject, [](Thread& thread, SavedRegisters& registers) {
     finishAllocation(thread, registers, vm::newObject(thread, classIn(registers, kFirstSlowArgument)));
   });

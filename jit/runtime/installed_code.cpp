@@ -5,6 +5,7 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/x64/stubs.h"
 #include "port/thread.h"
+#include "vm/model/global_roots.h"
 #include "vm/model/loader.h"
 #include "vm/model/members.h"
 #include "vm/model/thread_list.h"
@@ -144,7 +145,7 @@ void InstalledCode::markActiveCode() {
 }
 
 void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
-  auto goes = [&](vm::CompiledMethod* code) { return !code->isOnStack && isDead(*code); };
+  auto goes = [&](vm::CompiledMethod* code) { return !code->isOnStack && code->token() == nullptr && isDead(*code); };
   std::erase_if(young_, goes);
   std::erase_if(all_, [&](const std::unique_ptr<vm::CompiledMethod>& code) VM_REQUIRES(codeLock) {
     if (!goes(code.get())) return false;
@@ -153,6 +154,7 @@ void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
     hooks::Hooks::fire(
         hooks::CodeFreed{reinterpret_cast<uintptr_t>(code->code.data()), static_cast<uint32_t>(code->code.size())});
     dependencies_.remove(*code);
+    if (code->tokenSlot != nullptr) vm::deleteGlobalHandle(vm::Handle<vm::Object>(code->tokenSlot));
     vm::code_cache::release(*code);
     return true;
   });

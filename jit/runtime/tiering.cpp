@@ -281,6 +281,19 @@ vm::Slot Tiering::enterLoop(vm::Thread& thread, const void* code, const vm::Slot
   return callLoopEntry(thread, code, slots);
 }
 
+vm::Slot Tiering::resumeInCall(vm::Thread& thread, vm::Bytes frames, vm::Type result, vm::Type calleeResult,
+                               vm::FunctionRef<vm::Slot()> callee) {
+  return thawFrames(thread, frames, result, [&](vm::SavedRegisters& registers) {
+    leaveWith(registers, registers.exitSp(), toCompiledResult(thread, calleeResult, callee()));
+  });
+}
+
+vm::Slot Tiering::resumeAfterLocking(vm::Thread& thread, vm::Bytes frames, vm::Type result,
+                                     const vm::SavedRegisters& registers) {
+  return thawFrames(thread, frames, result,
+                    [&](vm::SavedRegisters& restored) { finishLocking(thread, registers, restored); });
+}
+
 void Tiering::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
   code_.visitRoots(visitor, set);
   if (active_ == nullptr || active_->isAbandoned) return;

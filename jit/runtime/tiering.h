@@ -30,6 +30,10 @@ class Tiering final : public vm::Compiler {
   const void* loopIsHot(vm::Thread& thread, vm::Method& method, int bci) override;
   vm::Slot call(vm::Thread& thread, vm::Method& method, vm::Slot* arguments) override;
   vm::Slot enterLoop(vm::Thread& thread, const void* code, const vm::Slot* slots) override;
+  vm::Slot resumeInCall(vm::Thread& thread, vm::Bytes frames, vm::Type result, vm::Type calleeResult,
+                        vm::FunctionRef<vm::Slot()> callee) override;
+  vm::Slot resumeAfterLocking(vm::Thread& thread, vm::Bytes frames, vm::Type result,
+                              const vm::SavedRegisters& registers) override;
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override;
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override;
   void loadersUnloading() override;

@@ -1,5 +1,6 @@
-// Checks the tables of vm/known/tables/, and the bindings of native methods, against the class files of the JDK that
-// the VM was built for. It is among the compiler's tests because it must also see the compiler's intrinsics.
+// Checks the tables of vm/known/tables/, and the bindings of native methods, against the class files of a JDK: the one
+// in TEST_JDK, or else the one that the VM was built with. It is among the compiler's tests because it must also see
+// the compiler's intrinsics.
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -9,7 +10,9 @@
 #include "jit/frontend/intrinsics.h"
 #include "jit/library/helpers.h"
 #include "port/check.h"
+#include "port/file.h"
 #include "port/library.h"
+#include "port/system.h"
 #include "vm/jdk/boot/natives.h"
 #include "vm/known/known.h"
 #include "vm/parser/class_parser.h"
@@ -18,6 +21,11 @@ namespace vm {
 namespace {
 
 using Complaints = std::vector<std::string>;
+
+std::string jdkHome() {
+  const char* chosen = port::environmentVariable("TEST_JDK");
+  return chosen != nullptr ? chosen : JDK_HOME;
+}
 
 // The JDK's classes, parsed but not loaded, so that no VM need run. They may be in any module.
 class Jdk {
@@ -32,11 +40,11 @@ class Jdk {
 
  private:
   Jdk() {
-    const OrProblem<port::LibraryHandle> library = port::openLibrary(JDK_HOME "/lib/libjimage.so");
+    const OrProblem<port::LibraryHandle> library = port::openLibrary((jdkHome() + "/lib/libjimage.so").c_str());
     VM_CHECK(!library.failed());
     library_ = *library;
     int32_t status = 0;
-    image_ = call<void*>("JIMAGE_Open", JDK_HOME "/lib/modules", &status);
+    image_ = call<void*>("JIMAGE_Open", (jdkHome() + "/lib/modules").c_str(), &status);
     VM_CHECK(image_ != nullptr);
   }
 
@@ -49,8 +57,9 @@ class Jdk {
     const auto* module = call<const char*>("JIMAGE_PackageToModule", image_, std::string(packageOf(name)).c_str());
     if (module == nullptr) return nullptr;
     int64_t size = 0;
-    const auto location = call<int64_t>("JIMAGE_FindResource", image_, module, std::to_string(kRunningRelease).c_str(),
-                                        (name + ".class").c_str(), &size);
+    const auto location =
+        call<int64_t>("JIMAGE_FindResource", image_, module, std::to_string(runningRelease.number).c_str(),
+                      (name + ".class").c_str(), &size);
     if (location == 0) return nullptr;
     TentativeArena arena(arena_);
     const std::span<uint8_t> bytes = arena.makeArray<uint8_t>(size);
@@ -123,6 +132,11 @@ std::span<const IntrinsicRow> intrinsicRows() { return std::span(kIntrinsicRows)
 class JdkTables : public testing::Test {
  protected:
   static void SetUpTestSuite() {
+    const std::string description = port::readFile(jdkHome() + "/release").value_or("");
+    for (const Release& release : kReleases) {
+      if (description.find(fmt::format("JAVA_VERSION=\"{}", release.number)) != std::string::npos)
+        runningRelease = release;
+    }
     NativeTable natives;
     bindJdkNatives(natives);
   }
@@ -188,7 +202,7 @@ TEST_F(JdkTables, EachBindingHasAMethod) {
 }
 
 TEST_F(JdkTables, PlantedWrongRowsAreReportedByName) {
-  constexpr Releases kLater{kRunningRelease + 1};
+  const Releases kLater{static_cast<uint8_t>(runningRelease.number + 1)};
   const ClassRow classes[] = {
       {"java/lang/Strung", kSince17}, {"no/such/Package", kSince17}, {"java/lang/Next", kLater}};
   EXPECT_EQ(checkClasses(classes), (Complaints{"java/lang/Strung: no such class", "no/such/Package: no such class"}));

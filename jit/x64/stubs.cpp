@@ -26,6 +26,8 @@ class StubWriter : Assembler {
     writeCallRuntime();
     writeMissingInterface();
     writeSlowPaths();
+    theStubs.thaw = here();
+    writeThaw();
     theStubs.profileClass = here();
     writeProfileClass();
     theStubs.copyBytes = here();
@@ -177,6 +179,12 @@ class StubWriter : Assembler {
     neg(qword_ptr(rsp, offsetof(vm::SavedRegisters, threw)));
     mov(rsp, rcx);
     ret();
+  }
+
+  void writeThaw() {
+    sub(rsp, gpq(kArgumentRegisters[0]));
+    mov(gpq(kFirstSlowArgument), gpq(kArgumentRegisters[1]));
+    jmp(Imm(theStubs[SlowPath::Thaw]));
   }
 
   void writeProfileClass() {

@@ -50,6 +50,9 @@ struct Stubs {
 
   const void* interpret;  // the first in the code cache; also where a failed stack check goes
   CallResult (*enter)(vm::Thread* thread, Entry* entry);
+  // Code for `enter`, which takes a number of bytes and a pointer. It makes that much room for frames, and calls the
+  // slow path Thaw with the pointer, as the newest of those frames would.
+  const void* thaw;
   const void* callRuntime;       // the function is in eax
   const void* missingInterface;  // laid out like a vm::Method, whose code calls throwMissingInterface
   const void* profileClass;      // the class in eax, the TypeProfile pushed

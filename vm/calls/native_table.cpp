@@ -53,7 +53,9 @@ const NativeTable::Implementation* NativeTable::leafOf(Intrinsic intrinsic) {
   return intrinsicLeaves[static_cast<size_t>(intrinsic)];
 }
 
-void NativeTable::add(const Binding& binding) { table().insert(firstAfter(binding.className), binding); }
+void NativeTable::add(const Binding& binding, Releases releases) {
+  if (releases.hasRunning()) table().insert(firstAfter(binding.className), binding);
+}
 
 std::span<const NativeTable::Binding> NativeTable::bindings() { return table(); }
 

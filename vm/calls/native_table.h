@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "vm/calls/calls.h"
+#include "vm/known/tables/releases.h"
 
 namespace vm {
 
@@ -108,22 +109,22 @@ class NativeTable {
 
   // The function takes Thread&, then the receiver unless the method is static, then the parameters: primitives, or
   // Handles that may be null. It returns a primitive, a Ref or void, bare or in a Result. It runs in a HandleScope.
-  // The method must be native, or a constructor.
+  // The method must be native, or a constructor, in each of `releases`.
   template <auto Function>
-  void bind(const char* className, const char* name) {
+  void bind(const char* className, const char* name, Releases releases = kSince17) {
     using Signature = decltype(binding::signatureOf(Function));
     NativeFunction adapter = [](Thread& thread, Slot* slots) {
       return Signature::apply([&](auto... args) { return Function(thread, args...); }, slots);
     };
-    add({className, name, {Signature::kLetters, adapter, nullptr}});
+    add({className, name, {Signature::kLetters, adapter, nullptr}}, releases);
   }
 
   // Binds a leaf, which is a function that cannot throw, block or collect, and so needs no frame. It takes raw Object*
   // and Array* pointers, and no Thread&. Compiled code calls it directly. The method must be native, and the function
   // must use no raw address.
   template <auto Function>
-  void bindLeaf(const char* className, const char* name) {
-    add({className, name, kLeaf<Function>});
+  void bindLeaf(const char* className, const char* name, Releases releases = kSince17) {
+    add({className, name, kLeaf<Function>}, releases);
   }
 
   // A leaf for an intrinsic. It may replace a method that has bytecode, and the row gives its effects.
@@ -149,7 +150,7 @@ class NativeTable {
   static inline const Implementation kLeaf{decltype(binding::signatureOfLeaf(Function))::kLetters, callLeaf<Function>,
                                            reinterpret_cast<void*>(Function)};
 
-  void add(const Binding& binding);
+  void add(const Binding& binding, Releases releases);
   void attach(Intrinsic intrinsic, const Implementation& leaf);
 };
 

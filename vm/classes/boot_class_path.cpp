@@ -33,7 +33,7 @@ class Image {
 
   std::optional<BootClassFile> read(const char* module, const std::string& fileName, TentativeArena& arena) const {
     int64_t size = 0;
-    int64_t location = find_(image_, module, std::to_string(kRunningRelease).c_str(), fileName.c_str(), &size);
+    int64_t location = find_(image_, module, std::to_string(runningRelease.number).c_str(), fileName.c_str(), &size);
     if (location == 0) return std::nullopt;
     std::span<uint8_t> bytes = arena.makeArray<uint8_t>(size);
     get_(image_, location, bytes.data(), size);

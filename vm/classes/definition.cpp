@@ -17,6 +17,7 @@
 #include "vm/classes/package_access.h"
 #include "vm/classes/parallel_loading.h"
 #include "vm/known/known.h"
+#include "vm/known/special_members.h"
 #include "vm/model/vm.h"
 #include "vm/parser/class_parser.h"
 #include "vm/runtime/exceptions.h"
@@ -186,7 +187,7 @@ void injectFields(Class& type) {
   std::vector<Field> added;
   for (const FieldId id : injectedFields()) {
     const MemberRow& injected = rowOf(id);
-    if (!KnownClass(injected.holder).is(type)) continue;
+    if (!KnownClass(injected.holder).is(type) || !injected.releases.hasRunning()) continue;
     added.push_back({.name = intern(injected.name),
                      .descriptor = intern(injected.descriptor),
                      .access = {AccessFlags::kPrivate},
@@ -328,7 +329,7 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
                   type.attribute("Record");
   // Resolve this_class now, because a hidden class could not be found by its name.
   type.pool.entries[type.thisIndex].resolved = lowAddress(&type);
-  for (Method& method : type.methods) method.isHidden |= type.isHidden;
+  for (Method& method : type.methods) method.isHidden |= type.isHidden || switchesStacks(method);
   if (type.isHidden) {
     type.nestHost = definition.nestHost == nullptr ? &type : TRY(nestHostOf(thread, *definition.nestHost));
     loader.dependOn(*type.nestHost->loader);

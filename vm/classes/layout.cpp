@@ -161,7 +161,7 @@ Class& layOutClass(Class& prototype, const Contention& contention) {
   layOutFields(type, contention);
   fillDisplay(type, type.superclass, !type.isInterface());
   buildInterfaceTable(type);
-  type.hasFinalizer = needsFinalizer(type);
+  type.hasFinalizer = theVm.settings.runsFinalizers && needsFinalizer(type);
   type.isCloneable = coreClasses.cloneable != nullptr && type.isSubtypeOf(*coreClasses.cloneable);
   return type;
 }

@@ -28,11 +28,9 @@ bool isBeingChecked(const Loader& loader, Handle<Object> domain, const Class& ta
   return false;
 }
 
-Ref<Object> domainOf(const Class& type) { return known::Class::vmProtectionDomain.get(type.mirror()); }
+Ref<Object> domainOf(const Class& type) { return protectionDomainOf(type.mirror()); }
 
-bool hasSecurityManager() {
-  return static_cast<bool>(known::System::security.get(known::System::klass.ifLoaded()->mirror()));
-}
+bool hasSecurityManager() { return known::System::security.exists() && known::System::security.getStatic(); }
 
 // Whether code in `domain` needs a check to use `element`. A null domain has all permissions.
 bool isForeign(Ref<Object> domain, const Class& element) {

@@ -6,6 +6,7 @@
 #include "gc/object.h"
 #include "vm/code/debug_info.h"
 #include "vm/code/tier.h"
+#include "vm/support/atomics.h"
 
 namespace gc {
 class SlotVisitor;
@@ -14,6 +15,7 @@ class SlotVisitor;
 namespace vm {
 
 struct Loader;
+struct Object;
 
 struct CompiledMethod {
   static constexpr int kNoLoop = -1;
@@ -27,14 +29,17 @@ struct CompiledMethod {
   bool rootsVisited = false;
   uint32_t deoptimizations = 0;
   uint32_t frameBytes = 0;        // without the return address
-  uint32_t prologueBytes = 0;  // the frame exists from this offset on
+  uint32_t prologueBytes = 0;     // the frame exists from this offset on
   uint32_t instructionBytes = 0;  // published last: until then a profiler must not read the rest
   std::span<uint8_t> code;        // instructions, then data
   DebugInfo debugInfo;
   std::vector<uint32_t> referenceOffsets;    // of compressed references within the code
   std::vector<gc::CompressedRef> constants;  // the objects that the debug info names; the first is null
-  std::vector<Loader*> loaders;  // the unloadable loaders that the code refers to
+  std::vector<Loader*> loaders;              // the unloadable loaders that the code refers to
+  // A weak handle to the object that frozen frames of this code keep alive (continuations/stack_chunk.cpp).
+  Object** tokenSlot = nullptr;
 
+  [[nodiscard]] Object* token() const { return acquire(tokenSlot) == nullptr ? nullptr : acquire(*tokenSlot); }
   [[nodiscard]] uint32_t offsetOf(uintptr_t pc) const { return pc - reinterpret_cast<uintptr_t>(code.data()); }
   // Returns the description of the frame at a return address, or null if that call is not a safepoint.
   [[nodiscard]] const Site* safepointAt(uintptr_t pc) const;

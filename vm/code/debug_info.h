@@ -86,7 +86,7 @@ enum class SiteKind : uint8_t {
   Allocation,  // a slow path whose frame state is used only to throw an exception
   Deopt,
   NullCheck,  // one byte into an instruction that may fault
-  Position,  // for profilers: gives only the methods and bcis of the code up to here
+  Position,   // for profilers: gives only the methods and bcis of the code up to here
   RawAccess,  // one byte into an access through Unsafe, which faults if a mapped file has been cut off
 };
 
@@ -96,7 +96,8 @@ struct Site {
   Chunk objects;
   Chunk roots;
   SiteKind kind;
-  uint8_t reason;  // a code that only the compiler interprets
+  bool holdsLocks;  // in any of its scopes
+  uint8_t reason;   // a code that only the compiler interprets
 };
 
 class DebugInfo {

@@ -30,6 +30,8 @@ void copyText(const std::string& source, char* text, size_t capacity) { text[sou
 void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
   visitSlot(visitor, thread.pendingException);
   visitSlot(visitor, thread.javaThread);
+  visitSlot(visitor, thread.currentThread);
+  visitSlot(visitor, thread.continuations.scopedValueCache);
   visitSlot(visitor, thread.blocking.stopException);
   for (Object** handle = thread.handles.base; handle < thread.handles.top; ++handle) visitSlot(visitor, *handle);
   for (Object*& array : pinnedArraysOf(thread)) visitSlot(visitor, array);

@@ -179,6 +179,7 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     });
     forEachThread([&](Thread& thread) {
       addRoot(thread.javaThread);
+      if (thread.currentThread != thread.javaThread) addRoot(thread.currentThread);
       std::for_each(thread.handles.base, thread.handles.top, [&](Object* held) { addRoot(held); });
       for (const Object* array : pinnedArraysOf(thread)) addRoot(array);
       visitStackRoots(thread, roots);

@@ -1,6 +1,7 @@
 // Handlers that change the flow of control within a method.
 #include <algorithm>
 
+#include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
 #include "vm/model/vm.h"
 #include "vm/threads/thread_object.h"
@@ -70,6 +71,7 @@ Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   if (code == nullptr) return jump(ip, fp, thread);
   // On-stack replacement. The compiled frame represents the method from here on, so this record becomes a boundary.
   frame.method = nullptr;
+  frame.ip = Boundary::call(BoundaryKind::TierChange);
   frame.exitSp = 0;
   Slot result = theVm.compiler->enterLoop(thread, code, fp);
   thread.stack.exitSp = 0;

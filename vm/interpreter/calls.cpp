@@ -362,7 +362,7 @@ Method* targetOfLinker(const Method& linker, const Slot* arguments) {
   return linker.entry == MethodEntry::LinkToSpecial ? member : selectMethod(receiver->type(), *member);
 }
 
-Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
+Slot invoke(Thread& thread, Method& method, const Slot* arguments, BoundaryKind caller) {
   if (method.entry != MethodEntry::Leaf) port::checkMayReachSafepoint();
   Slot* slots = firstFreeSlot(*thread.stack.frame);
   // Two records must fit: the boundary, and the ArgumentFrame that is pushed before the callee's own frame size is
@@ -372,8 +372,8 @@ Slot invoke(Thread& thread, Method& method, const Slot* arguments) {
     return {};
   }
   for (int i = 0; i < method.argumentSlots; ++i) slots[i] = arguments[i];
-  Boundary boundary(thread, slots);
-  return {runToExit(enter(Boundary::call(), slots, thread, &method), thread)};
+  Boundary boundary(thread, slots, caller);
+  return {runToExit(enter(Boundary::call(caller), slots, thread, &method), thread)};
 }
 
 }  // namespace vm

@@ -87,7 +87,9 @@ Frame& pushState(Thread& thread, const ExecutionState& state, Slot* slots) {
 
 }  // namespace
 
-const Instruction Boundary::callAndLeave[2] = {{}, {lowAddress(leaveInterpreter)}};
+const Instruction Boundary::callAndLeave[2][2] = {
+    {{.x = static_cast<uint32_t>(BoundaryKind::Upcall)}, {lowAddress(leaveInterpreter)}},
+    {{.x = static_cast<uint32_t>(BoundaryKind::TierChange)}, {lowAddress(leaveInterpreter)}}};
 
 Exit unwind(Thread& thread) {
   const Instruction* handler = unwindToHandler(thread);
@@ -117,12 +119,14 @@ int findHandler(Thread& thread, Method& method, int bci) {
   return -1;
 }
 
-Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result) {
-  Slot* slots = firstFreeSlot(*thread.stack.frame);
-  Boundary boundary(thread, slots);
+void pushFrames(Thread& thread, std::span<const ExecutionState> states) {
+  Slot* slots = thread.stack.frame->slots;
   // Every frame but the last is in a call. The call's operand b is the slot of its arguments, where the next frame
   // begins.
   for (const ExecutionState& state : states) slots += pushState(thread, state, slots).ip->b;
+}
+
+Slot resumeInInterpreter(Thread& thread, Resumption how, Slot result) {
   const Instruction* ip = thread.stack.frame->ip;
   Slot* fp = thread.stack.frame->slots;
   if (how == Resumption::Throw) return {runToExit(unwind(thread), thread)};

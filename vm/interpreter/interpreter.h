@@ -6,12 +6,13 @@
 #include "vm/model/members.h"
 #include "vm/model/object.h"
 #include "vm/model/thread.h"
+#include "vm/stack/interpreted_frame.h"
 
 namespace vm {
 
 // Runs any kind of method, with no dispatch and no class initialisation. The arguments are copied before the first
 // safepoint. Thread::stack.exitSp is saved, and is the same again on return.
-Slot invoke(Thread& thread, Method& method, const Slot* arguments);
+Slot invoke(Thread& thread, Method& method, const Slot* arguments, BoundaryKind caller = BoundaryKind::Upcall);
 
 // Returns the method to which a linker (Method::isLinker) passes the call, with the same arguments except for a
 // trailing MemberName. Returns null if the call must throw; calling `invoke` on the linker then throws the exception.
@@ -32,11 +33,12 @@ enum class Resumption : uint8_t {
   Throw,      // the pending exception was thrown at bci; the stack does not matter
 };
 
-// Finishes a deoptimised frame: it pushes one interpreter frame for each state, runs until the outermost returns, and
-// gives that result. `states` is outermost first. `how` applies to the last state; the others are in the call at their
-// bci. Everything is copied before the first safepoint. The compiled frame that is being replaced must already be gone
-// from the run that Thread::stack.exitSp describes.
-Slot resumeInInterpreter(Thread& thread, std::span<const ExecutionState> states, Resumption how, Slot result = {});
+// Pushes one interpreter frame for each state of a deoptimised frame, on top of a Boundary. `states` is outermost
+// first, and all but the last are in the call at their bci. It reaches no safepoint. The compiled frame that is being
+// replaced must already be gone from the boundary's run.
+void pushFrames(Thread& thread, std::span<const ExecutionState> states);
+// Goes on in the newest record as `how` says, until a result or an exception reaches the nearest boundary.
+Slot resumeInInterpreter(Thread& thread, Resumption how, Slot result = {});
 
 // Returns the bci of the handler in `method` for the pending exception, or -1. This may load a catch type, and if that
 // fails, the new error replaces the pending exception.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "vm/classes/loading.h"
+#include "vm/continuations/virtual_monitors.h"
 #include "vm/interpreter/handlers.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/unframed_locks.h"
@@ -246,7 +247,7 @@ Result<> pollAfterLocking(Thread& thread) {
 
 Result<> lockObject(const Instruction* ip, Slot* fp, Thread& thread) {
   if (fp[ip->b].object() == nullptr) return raiseNullPointer(thread);
-  enterMonitor(thread, Ref<Object>(fp[ip->b].object()));
+  enterMonitorOrUnmount(thread, Ref<Object>(fp[ip->b].object()));
   if (pollAfterLocking(thread).failed()) [[unlikely]] {
     releaseMonitor(thread, Ref<Object>(fp[ip->b].object()));
     return Thrown{};
@@ -311,7 +312,7 @@ Result<> refuseReturnIfLocked(const Instruction* ip, Slot* fp, Thread& thread) {
 Result<> lockMethod(const Instruction* ip, Slot* fp, Thread& thread) {
   const Method& method = *thread.stack.frame->method;
   fp[ip->a] = method.access.isStatic() ? toSlot(method.holder->mirror()) : fp[0];
-  enterMonitor(thread, Ref<Object>(fp[ip->a].object()));
+  enterMonitorOrUnmount(thread, Ref<Object>(fp[ip->a].object()));
   return pollAfterLocking(thread);  // unwinding releases the lock
 }
 

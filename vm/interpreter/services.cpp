@@ -13,6 +13,10 @@ class Services final : public InterpreterServices {
   Slot invoke(Thread& thread, Method& method, const Slot* arguments) override {
     return vm::invoke(thread, method, arguments);
   }
+  Slot continueAfterInstruction(Thread& thread, Slot result) override {
+    return resumeInInterpreter(thread, thread.hasException() ? Resumption::Throw : Resumption::AfterCall, result);
+  }
+
   FrameMap& makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) override;
   std::vector<Operand> operandsDuring(const Method& method, const ControlFlow& flow, const DecodedMethod& code,
                                       const Instruction* ip) override {

@@ -19,9 +19,13 @@ vm_sources += files(
   'stack_traces/live_frame.cpp',
   'stack_traces/stack_inspection.cpp',
   'stack_traces/stack_trace.cpp',
+  'stack_traces/stack_walker.cpp',
+  'thread_dumps/natives.cpp',
   'thread_dumps/thread_dump.cpp',
+  'threads/continuation_natives.cpp',
   'threads/daemon.cpp',
   'threads/java_threads.cpp',
+  'threads/scoped_values.cpp',
   'threads/signals.cpp',
   'threads/thread_natives.cpp',
 )

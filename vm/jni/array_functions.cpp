@@ -160,6 +160,7 @@ Result<Ref<Object>> stringFromUtf(Thread& thread, const char* text) {
 }
 
 jsize charCount(Thread& /*thread*/, Handle<Object> string) { return stringLength(string); }
+jlong longUtfLength(Thread& /*thread*/, Handle<Object> string) { return toModifiedUtf8(string.get()).size(); }
 jsize utfLength(Thread& /*thread*/, Handle<Object> string) { return toModifiedUtf8(string.get()).size(); }
 
 Result<void*> getChars(Thread& thread, Handle<Object> string, jboolean* isCopy) {
@@ -196,7 +197,7 @@ Result<> getUtfRegion(Thread& thread, Handle<Object> string, jsize start, jsize 
   JNI_ENTRY(table, Get##Name##ArrayRegion, getRegion);                           \
   JNI_ENTRY(table, Set##Name##ArrayRegion, setRegion)
 
-void addArrayFunctions(JNINativeInterface_& table) {
+void addArrayFunctions(FunctionTable& table) {
   JNI_ENTRY(table, GetArrayLength, lengthOf);
   JNI_ENTRY(table, NewObjectArray, newFilledArray);
   JNI_ENTRY(table, GetObjectArrayElement, getElement);
@@ -216,6 +217,7 @@ void addArrayFunctions(JNINativeInterface_& table) {
   JNI_ENTRY(table, NewStringUTF, stringFromUtf);
   JNI_ENTRY(table, GetStringLength, charCount);
   JNI_ENTRY(table, GetStringUTFLength, utfLength);
+  JNI_ENTRY(table, GetStringUTFLengthAsLong, longUtfLength);
   JNI_ENTRY(table, GetStringChars, getChars);
   JNI_ENTRY(table, GetStringUTFChars, getUtf);
   JNI_ENTRY(table, GetStringCritical, getChars, kCritical);

@@ -24,7 +24,11 @@
 namespace vm::jni {
 namespace {
 
-jint getVersion(Thread& /*thread*/) { return JNI_VERSION_10; }
+jint getVersion(Thread& /*thread*/) { return runningRelease.newestJniVersion; }
+
+bool isVirtualThread(Thread& /*thread*/, Handle<Object> object) {
+  return known::VirtualThread::klass.isInstance(object);
+}
 
 Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, const jbyte* bytes, jsize length) {
   if (length < 0) return raise(thread, errors::kClassFormat, "Negative class file length {}", length);
@@ -250,9 +254,10 @@ jlong capacityOf(Thread& /*thread*/, Handle<Object> buffer) {
 
 }  // namespace
 
-void addCoreFunctions(JNINativeInterface_& table) {
+void addCoreFunctions(FunctionTable& table) {
   JNI_ENTRY(table, GetVersion, getVersion);
   JNI_ENTRY(table, GetJavaVM, getJavaVm);
+  JNI_ENTRY(table, IsVirtualThread, isVirtualThread);
 
   JNI_ENTRY(table, DefineClass, define);
   JNI_ENTRY(table, FindClass, find);

@@ -14,8 +14,8 @@ std::span<Object*> pinnedArraysOf(Thread& thread) {
 namespace jni {
 
 JNIEnv* environmentOf(Thread& thread) {
-  static const JNINativeInterface_ kTable = [] {
-    JNINativeInterface_ table{};
+  static const FunctionTable kTable = [] {
+    FunctionTable table{};
     addCoreFunctions(table);
     addMemberFunctions(table);
     addArrayFunctions(table);
@@ -97,9 +97,10 @@ jvalue valueOf(Thread& thread, Type type, Slot slot) {
 }
 
 bool isSupportedVersion(jint version) {
-  return version == JNI_VERSION_1_1 || version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 ||
-         version == JNI_VERSION_1_6 || version == JNI_VERSION_1_8 || version == JNI_VERSION_9 ||
-         version == JNI_VERSION_10;
+  constexpr jint kVersions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
+                                JNI_VERSION_1_8, JNI_VERSION_9,   JNI_VERSION_10,  19 << 16,
+                                20 << 16,        21 << 16,        24 << 16};
+  return version <= runningRelease.newestJniVersion && std::ranges::count(kVersions, version) != 0;
 }
 
 Transition::Transition(JNIEnv* env, const char* function, Rules rules) : thread_(threadOf(env)) {

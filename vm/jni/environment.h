@@ -59,10 +59,18 @@ jvalue valueOf(Thread& thread, Type type, Slot slot);  // a reference becomes a 
 
 bool isSupportedVersion(jint version);
 
+// The VM is built with the jni.h of the oldest release. Later releases add these functions at the end of the table.
+struct FunctionTable : JNINativeInterface_ {
+  // NOLINTBEGIN(readability-identifier-naming): the specification's names
+  jboolean (*IsVirtualThread)(JNIEnv* env, jobject object);
+  jlong (*GetStringUTFLengthAsLong)(JNIEnv* env, jstring string);
+  // NOLINTEND(readability-identifier-naming)
+};
+
 // Each of these fills in its part of the JNI function table.
-void addCoreFunctions(JNINativeInterface_& table);
-void addMemberFunctions(JNINativeInterface_& table);
-void addArrayFunctions(JNINativeInterface_& table);
+void addCoreFunctions(FunctionTable& table);
+void addMemberFunctions(FunctionTable& table);
+void addArrayFunctions(FunctionTable& table);
 
 }  // namespace jni
 }  // namespace vm

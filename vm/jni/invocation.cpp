@@ -7,6 +7,7 @@
 #include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
+#include "vm/runtime/strings.h"
 #include "vm/threads/teardown.h"
 
 namespace vm::jni {
@@ -17,6 +18,8 @@ constexpr jint kInterfaceMask = 0x7000'0000;
 constexpr jint kJvmtiInterface = 0x3000'0000;
 
 Result<std::string> nextThreadName(Thread& thread) {
+  if (known::Thread::genThreadName.exists())
+    return toModifiedUtf8(TRY(known::Thread::genThreadName.call<Ref<Object>>(thread)));
   return "Thread-" + std::to_string(TRY(known::Thread::nextThreadNum.call<int32_t>(thread)));
 }
 

@@ -7,6 +7,7 @@
 #include "port/file.h"
 #include "port/library.h"
 #include "port/signals.h"
+#include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
@@ -62,7 +63,7 @@ Result<Class*> findForCaller(Thread& thread, const char* name, jboolean initiali
   if (caller && classOf(caller).loader->host == &loaderOf(loader)) {
     TRY(giveClass(thread, classOf(caller), *type));
   } else if (caller) {
-    TRY(checkPackageAccess(thread, loaderOf(loader), thread.hold(known::Class::vmProtectionDomain.get(caller)), *type));
+    TRY(checkPackageAccess(thread, loaderOf(loader), thread.hold(protectionDomainOf(caller)), *type));
   }
   if (initialize) TRY(initializeClass(thread, *type));
   return type;
@@ -159,6 +160,9 @@ void* JVM_LoadLibrary(const char* path, jboolean throwsOnFailure) {
   return nullptr;
 }
 
+// libjimage needs it for a compressed image.
+void* JVM_LoadZipLibrary() { return JVM_LoadLibrary((process.jdkHome + "/lib/libzip.so").c_str(), JNI_FALSE); }
+
 void JVM_UnloadLibrary(void* library) { port::closeLibrary(library); }
 void* JVM_FindLibraryEntry(void* library, const char* name) { return port::findSymbol(library, name); }
 jboolean JVM_IsSupportedJNIVersion(jint version) { return isSupportedVersion(version); }
@@ -188,6 +192,15 @@ jlong JVM_MaxObjectInspectionAge() {
 char* JVM_NativePath(char* path) { return path; }
 jboolean JVM_SupportsCX8() { return JNI_TRUE; }
 jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
+jboolean JVM_IsContainerized() { return port::isLimitedByContainer(); }
+jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
+jboolean JVM_IsPreviewEnabled() { return theVm.settings.enablePreview; }
+jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
+jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+jboolean JVM_IsFinalizationEnabled() { return theVm.settings.runsFinalizers; }
+jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
+void JVM_ReportFinalizationComplete() {}   // only for Flight Recorder's statistics
+void JVM_RegisterContinuationMethods() {}  // they are bound already
 jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return env->NewStringUTF("/tmp"); }
 jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
   return enter<jobject, addAgentProperties>(env, __func__, properties);
@@ -197,6 +210,8 @@ jobject JVM_InitAgentProperties(JNIEnv* env, jobject properties) {
 jboolean JVM_IsCDSDumpingEnabled() { return JNI_FALSE; }
 jboolean JVM_IsDumpingClassList() { return JNI_FALSE; }
 jboolean JVM_IsSharingEnabled() { return JNI_FALSE; }
+jint JVM_GetCDSConfigStatus() { return 0; }
+jboolean JVM_NeedsClassInitBarrierForCDS() { return JNI_FALSE; }
 jlong JVM_GetRandomSeedForDumping() { return 0; }
 jclass JVM_LookupLambdaProxyClassFromArchive() { return nullptr; }
 void JVM_DefineArchivedModules() {}

@@ -30,7 +30,7 @@ Result<Slot> callBound(Thread& thread, const char* className, const char* name,
   for (const Argument& argument : arguments)
     slots.insert(slots.end(), slotsOf(argument.type), slotOf(argument.type, argument.value));
   for (Method& method : type->methods) {
-    if (method.native == nullptr || !method.name->is(name)) continue;
+    if (method.native == nullptr || !method.name->is(name) || method.argumentSlots != slots.size()) continue;
     resultType = method.returnType;
     return callWithSlots(thread, method, slots.data());
   }
@@ -68,6 +68,7 @@ constexpr auto kReflection = "jdk/internal/reflect/Reflection";
 constexpr auto kRuntime = "java/lang/Runtime";
 constexpr auto kSystem = "java/lang/System";
 constexpr auto kThread = "java/lang/Thread";
+constexpr auto kVirtual = "java/lang/VirtualThread";
 constexpr auto kVm = "jdk/internal/misc/VM";
 constexpr auto kWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
 
@@ -93,6 +94,7 @@ extern "C" {
 
 OF_OBJECT(Obj, GetClassAnnotations, kClass, "getRawAnnotations")
 OF_OBJECT(Obj, GetClassConstantPool, kClass, "getConstantPool")
+OF_OBJECT(jint, GetClassFileVersion, kClass, "getClassFileVersion0")
 OF_OBJECT(Obj, GetClassInterfaces, kClass, "getInterfaces0")
 OF_OBJECT(jint, GetClassModifiers, kClass, "getModifiers")
 OF_OBJECT(Obj, GetClassSignature, kClass, "getGenericSignature0")
@@ -181,6 +183,10 @@ Obj JVM_GetClassContext() { return forward("java/lang/SecurityManager", "getClas
 void JVM_FillInStackTrace(Env, Obj thrown) { forward("java/lang/Throwable", "fillInStackTrace", {thrown, 0}); }
 void JVM_InitStackTraceElement(Env, Obj to, Obj frame) { forward(kElement, "initStackTraceElement", {to, frame}); }
 void JVM_InitStackTraceElementArray(Env, Obj to, Obj from) { forward(kElement, "initStackTraceElements", {to, from}); }
+void JVM_ExpandStackFrameInfo(Env, Obj frame) { forward("java/lang/StackFrameInfo", "expandStackFrameInfo", {frame}); }
+void JVM_SetStackWalkContinuation(Env, Obj walker, jlong anchor, Obj frames, Obj continuation) {
+  forward(kWalker, "setContinuation", {walker, anchor, frames, continuation});
+}
 Obj JVM_CallStackWalk(Env, Obj walker, jlong mode, jint skip, jint count, jint start, Obj frames) {
   return forward(kWalker, "callStackWalk", {walker, mode, skip, count, start, frames});
 }
@@ -201,6 +207,25 @@ void JVM_StartThread(Env, Obj thread) { forward(kThread, "start0", {thread}); }
 void JVM_StopThread(Env, Obj thread, Obj thrown) { forward(kThread, "stop0", {thread, thrown}); }
 void JVM_SuspendThread(Env, Obj thread) { forward(kThread, "suspend0", {thread}); }
 void JVM_Yield() { forward(kThread, "yield"); }
+OF_NOTHING(Obj, CurrentCarrierThread, kThread, "currentCarrierThread")
+OF_NOTHING(Obj, FindScopedValueBindings, kThread, "findScopedValueBindings")
+OF_NOTHING(jlong, GetNextThreadIdOffset, kThread, "getNextThreadIdOffset")
+OF_NOTHING(Obj, ScopedValueCache, kThread, "scopedValueCache")
+OF_OBJECT(Obj, GetStackTrace, kThread, "getStackTrace0")
+void JVM_EnsureMaterializedForStackWalk_func() {}
+void JVM_SetCurrentThread(Env, Obj carrier, Obj current) { forward(kThread, "setCurrentThread", {carrier, current}); }
+void JVM_SetScopedValueCache(Env, Obj, Obj cache) { forward(kThread, "setScopedValueCache", {cache}); }
+void JVM_SleepNanos(Env, Obj, jlong nanos) { forward(kThread, "sleepNanos0", {nanos}); }
+
+OF_OBJECT(Obj, CreateThreadSnapshot, "jdk/internal/vm/ThreadSnapshot", "create")
+OF_NOTHING(Obj, TakeVirtualThreadListToUnblock, kVirtual, "takeVirtualThreadListToUnblock")
+void JVM_VirtualThreadStart(Env, Obj thread) { forward(kVirtual, "notifyJvmtiStart", {thread}); }
+void JVM_VirtualThreadEnd(Env, Obj thread) { forward(kVirtual, "notifyJvmtiEnd", {thread}); }
+void JVM_VirtualThreadMount(Env, Obj thread, jboolean hide) { forward(kVirtual, "notifyJvmtiMount", {thread, hide}); }
+void JVM_VirtualThreadUnmount(Env, Obj self, jboolean hide) { forward(kVirtual, "notifyJvmtiUnmount", {self, hide}); }
+void JVM_VirtualThreadHideFrames(Env, Obj t, jboolean hide) { forward(kVirtual, "notifyJvmtiHideFrames", {t, hide}); }
+void JVM_VirtualThreadDisableSuspend(Env, Obj, jboolean on) { forward(kVirtual, "notifyJvmtiDisableSuspend", {on}); }
+void JVM_VirtualThreadPinnedEvent(Env, Obj, Obj operation) { forward(kVirtual, "postPinnedEvent", {operation}); }
 
 OF_NOTHING(Obj, GetAndClearReferencePendingList, kReference, "getAndClearReferencePendingList")
 OF_NOTHING(jboolean, HasReferencePendingList, kReference, "hasReferencePendingList")

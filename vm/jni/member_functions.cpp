@@ -211,7 +211,7 @@ struct CallForms {
   ACCESSORS(Name##Field, type);         \
   ACCESSORS(Static##Name##Field, type)
 
-void addMemberFunctions(JNINativeInterface_& table) {
+void addMemberFunctions(FunctionTable& table) {
   JNI_ENTRY(table, GetFieldID, findField<false>);
   JNI_ENTRY(table, GetStaticFieldID, findField<true>);
   JNI_ENTRY(table, GetMethodID, findMethod<false>);

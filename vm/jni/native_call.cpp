@@ -43,7 +43,8 @@ std::string mangle(std::string_view name) {
   return mangled;
 }
 
-Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string& symbol) {
+Result<void*> findInLibraries(Thread& thread, const Method& method, const std::string& symbol) {
+  const Loader& loader = *method.holder->loader;
   // ClassLoader.findNative cannot search libjava, because the VM loaded that library itself. It cannot search any
   // library until the JDK has booted.
   if (loader.isBoot()) {
@@ -51,8 +52,13 @@ Result<void*> findInLibraries(Thread& thread, Loader& loader, const std::string&
     if (!process.hasBooted && symbol.starts_with("Java_java_lang_")) return nullptr;
   }
   Handle<Object> name = thread.hold(TRY(newString(thread, symbol)));
-  return reinterpret_cast<void*>(
-      TRY(known::ClassLoader::findNative.call<int64_t>(thread, thread.hold(loader.object()), name)));
+  Handle<Object> classLoader = thread.hold(loader.object());
+  if (known::ClassLoader::findNative.exists())
+    return reinterpret_cast<void*>(TRY(known::ClassLoader::findNative.call<int64_t>(thread, classLoader, name)));
+  // This form also checks that the method's module may use native code (JEP 472).
+  Handle<Object> javaName = thread.hold(TRY(newString(thread, method.name->text())));
+  return reinterpret_cast<void*>(TRY(known::ClassLoader::findNativeFor.call<int64_t>(
+      thread, classLoader, thread.hold(method.holder->mirror()), name, javaName)));
 }
 
 Result<void*> linkNative(Thread& thread, Method& method) {
@@ -65,7 +71,7 @@ Result<void*> linkNative(Thread& thread, Method& method) {
   // JNI tries the short name first, and then the long name, which adds the parameter types to tell overloads apart.
   for (const std::string& symbol :
        {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
-    if (void* function = TRY(findInLibraries(thread, *method.holder->loader, symbol))) {
+    if (void* function = TRY(findInLibraries(thread, method, symbol))) {
       return bindJniFunction(method, function);
     }
   }

@@ -1,7 +1,7 @@
 // Typed constants for the classes, fields and methods of the JDK that the VM uses: one for each row of
 // tables/members.def, such as known::Thread::klass and known::Thread::priority. Each is found by name on its first use.
-// If this JDK lacks the class or member, using its constant ends the process with a message. Only the tests `is`,
-// `isInstance` and `ifLoaded` are safe then.
+// If this JDK lacks the class or member, using its constant ends the process with a message. Only the tests `exists`,
+// `is`, `isInstance` and `ifLoaded` are safe then.
 #pragma once
 
 #include <type_traits>
@@ -19,6 +19,7 @@ class KnownClass {
   explicit constexpr KnownClass(ClassId id) : id_(id) {}
 
   [[nodiscard]] const char* name() const { return rowOf(id_).name.data(); }
+  [[nodiscard]] bool exists() const { return rowOf(id_).releases.hasRunning(); }  // in the running release
   Result<Class*> load(Thread& thread) const;
   Result<Class*> initialize(Thread& thread) const;
   Result<Ref<Object>> allocate(Thread& thread) const;  // initialises the class, and runs no constructor
@@ -45,6 +46,7 @@ class UntypedKnownField {
   explicit constexpr UntypedKnownField(FieldId id) : id_(id) {}
 
   [[nodiscard]] KnownClass holder() const { return KnownClass(rowOf(id_).holder); }
+  [[nodiscard]] bool exists() const { return rowOf(id_).releases.hasRunning(); }
   [[nodiscard]] const Field& resolve() const;
   [[nodiscard]] bool is(const Field& field) const;
 
@@ -87,6 +89,7 @@ class KnownField : public UntypedKnownField {
       publish(holder->at<T>(offset()), value);
   }
 
+  [[nodiscard]] T getStatic() const { return get(holder().ifLoaded()->mirror()); }
   void setStatic(T value) const { set(holder().ifLoaded()->mirror(), value); }
 
   // Views the field as another pointer type, for a long that may hold several kinds of pointer.
@@ -103,6 +106,7 @@ class KnownMethod {
   [[nodiscard]] const char* name() const { return rowOf(id_).name.data(); }
   [[nodiscard]] const char* descriptor() const { return rowOf(id_).descriptor.data(); }
   [[nodiscard]] KnownClass holder() const { return KnownClass(rowOf(id_).holder); }
+  [[nodiscard]] bool exists() const { return rowOf(id_).releases.hasRunning(); }
   Result<Method*> resolve(Thread& thread) const;
   // Finds the method in a class that the caller has already loaded. This does not initialise the class.
   [[nodiscard]] Method& in(const Class& holder) const;

@@ -22,6 +22,11 @@ bool hasConstantFinals(const Class& type) {
 // has seen that this thread is between two accesses, so the next access must read the new state.
 bool changesUnseen(const Field& field) { return field.isReferent() || known::SharedScope::state.is(field); }
 
+bool switchesStacks(const Method& method) {
+  return method.access.isNative() &&
+         (known::Continuation::enterSpecial.is(method) || known::Continuation::doYield.is(method));
+}
+
 bool isPrivilegedFrame(const Method& method) {
   return known::AccessController::executePrivileged.is(method) ||
          known::AccessController::executePrivilegedWithException.is(method);

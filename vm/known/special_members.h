@@ -17,6 +17,9 @@ bool hasConstantFinals(const Class& type);
 // thread changes it.
 bool changesUnseen(const Field& field);
 
+// Whether the method enters or leaves a continuation. Stack traces leave these out.
+bool switchesStacks(const Method& method);
+
 // Whether the method's frame marks a privileged action, so that security checks read its locals.
 bool isPrivilegedFrame(const Method& method);
 

@@ -1,6 +1,8 @@
 #include "vm/launcher/java_home.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "port/file.h"
 #include "port/system.h"
@@ -18,6 +20,16 @@ std::optional<std::string> jdkBehind(const std::string& home) {
   return library ? std::optional(grandparentOf(*library)) : std::nullopt;
 }
 
+// "17, 21 or 25"
+std::string supportedReleases() {
+  std::string text;
+  for (const Release& release : kReleases) {
+    const bool isLast = &release == std::end(kReleases) - 1;
+    text += fmt::format("{}{}", text.empty() ? "" : isLast ? " or " : ", ", release.number);
+  }
+  return text;
+}
+
 }  // namespace
 
 Problem chooseJdk(Options& options, bool heedsVariable) {
@@ -27,17 +39,18 @@ Problem chooseJdk(Options& options, bool heedsVariable) {
   bool isChosen = variable != nullptr && *variable != '\0' && (heedsVariable || !ownJdk);
   std::string home = isChosen ? variable : ownJdk ? ownHome : JDK_HOME;
   auto refuse = [&](const std::string& why) {
-    return fmt::format(
-        "{} {}\n  note: that path came from {}\n  help: install openjdk-{}-jdk-headless, or set JAVA_HOME to such a "
-        "JDK",
-        home, why, isChosen ? "JAVA_HOME" : "the build", kRunningRelease);
+    return fmt::format("{} {}\n  note: that path came from {}\n  help: set JAVA_HOME to an OpenJDK {}", home, why,
+                       isChosen ? "JAVA_HOME" : "the build", supportedReleases());
   };
   if (!port::fileExists(home + "/lib/modules")) return refuse("is not a JDK: it has no lib/modules");
-  std::string version = releaseValue(home, "JAVA_VERSION");
-  if (!version.empty() && version.substr(0, version.find_first_of(".-+")) != std::to_string(kRunningRelease))
+  const std::string version = releaseValue(home, "JAVA_VERSION");
+  if (version.empty()) return refuse("does not say which Java it is: it has no `release` file with a JAVA_VERSION");
+  const Release* release = std::ranges::find(kReleases, version.substr(0, version.find_first_of(".-+")),
+                                             [](const Release& each) { return std::to_string(each.number); });
+  if (release == std::end(kReleases))
     return refuse(
-        fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, kRunningRelease));
-
+        fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, supportedReleases()));
+  runningRelease = *release;
   std::string jdk = jdkBehind(home).value_or(home);
   options.javaHome = jdk == ownJdk ? ownHome : isChosen ? port::realPath(home).value_or(home) : jdk;
   options.bootPaths.javaHome = jdk;

@@ -5,8 +5,8 @@
 
 namespace vm::launcher {
 
-// Sets options.bootPaths.javaHome and options.javaHome. If `heedsVariable` is set, JAVA_HOME takes precedence over the
-// home in which the VM is installed.
+// Sets runningRelease, options.bootPaths.javaHome and options.javaHome. If `heedsVariable` is set, JAVA_HOME takes
+// precedence over the home in which the VM is installed.
 Problem chooseJdk(Options& options, bool heedsVariable);
 
 // The value of a line such as JAVA_VERSION="17.0.9" in the JDK's `release` file; empty if there is none.

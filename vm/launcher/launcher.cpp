@@ -97,7 +97,7 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
       {"java.vm.info", compiles ? "mixed mode" : "interpreted mode"},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
-      {"java.vm.specification.version", std::to_string(kRunningRelease)},
+      {"java.vm.specification.version", std::to_string(runningRelease.number)},
       {"jdk.debug", "release"},
   };
   if (options.isJdkTool) properties.push_back({"application.home", options.javaHome});
@@ -123,6 +123,7 @@ void openJdk(const BootPaths& paths) {
   openBootClassPath(paths);
   const OrProblem<port::LibraryHandle> library = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str());
   if (library.failed()) fail(fmt::format("cannot use the JDK in {}: {}", paths.javaHome, library.problem().text()));
+  process.jdkHome = paths.javaHome;
   process.javaLibrary = *library;
 }
 

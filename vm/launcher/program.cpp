@@ -20,8 +20,6 @@
 namespace vm::launcher {
 namespace {
 
-constexpr std::string_view kSourceLauncher = "jdk.compiler/com.sun.tools.javac.launcher.Main";
-
 // Decodes an argument in the locale's encoding, as the JDK does with file names. ASCII needs no decoding.
 Result<Ref<Object>> platformString(Thread& thread, std::string_view text) {
   Bytes bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
@@ -37,9 +35,26 @@ Result<> startManagementAgent(Thread& thread) {
   return call(thread, known::Agent::startAgent.in(*agent));
 }
 
+struct MainForm {
+  bool isStatic = true;
+  bool hasArguments = true;
+};
+
+// The form of the `main` method that LauncherHelper.checkAndLoadMain has chosen (JLS 12.1.4).
+MainForm checkedMainForm() {
+  namespace Helper = known::LauncherHelper;
+  if (Helper::isStaticMain.exists()) return {Helper::isStaticMain.getStatic(), !Helper::noArgMain.getStatic()};
+  if (!Helper::mainType.exists()) return {};
+  constexpr int32_t kWithoutArguments = 1;
+  constexpr int32_t kNotStatic = 2;
+  const int32_t type = Helper::mainType.getStatic();
+  return {(type & kNotStatic) == 0, (type & kWithoutArguments) == 0};
+}
+
 Result<> runMain(Thread& thread, const Options& options) {
   bool isSource = options.mode == LaunchMode::Source;
-  Handle<Object> target = thread.hold(TRY(platformString(thread, isSource ? kSourceLauncher : options.target)));
+  Handle<Object> target =
+      thread.hold(TRY(platformString(thread, isSource ? runningRelease.sourceLauncher : options.target)));
   Class& mainClass = classOf(TRY(known::LauncherHelper::checkAndLoadMain.call<Ref<Object>>(
       thread, true, static_cast<int32_t>(options.mode), target)));
   if (options.action == Action::DryRun) return {};
@@ -49,7 +64,12 @@ Result<> runMain(Thread& thread, const Options& options) {
   Handle<Array> arguments = thread.hold(TRY(buildArray(thread, *coreClasses.string, words.size(),
                                                        [&](size_t i) { return platformString(thread, words[i]); })));
   TRY(initializeClass(thread, mainClass));
-  return call(thread, *lookUpMethod(mainClass, intern("main"), intern("([Ljava/lang/String;)V")), arguments);
+  const MainForm form = checkedMainForm();
+  Method& main = *lookUpMethod(mainClass, intern("main"), intern(form.hasArguments ? "([Ljava/lang/String;)V" : "()V"));
+  if (form.isStatic) return call(thread, main, arguments);
+  Handle<Object> instance = thread.hold(TRY(instantiate(thread, mainClass)));
+  TRY(call(thread, *mainClass.declaredMethod(intern("<init>"), intern("()V")), instance));
+  return call(thread, *selectMethod(mainClass, main), instance, arguments);
 }
 
 // Returns false after a failure that has already been reported.

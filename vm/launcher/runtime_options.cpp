@@ -50,9 +50,16 @@ Problem setRemoteVerification(Settings& settings, std::string_view sign) {
   return {};
 }
 
+Problem setFinalization(Settings& settings, std::string_view choice) {
+  settings.runsFinalizers = choice == "enabled";
+  return {};
+}
+
 // clang-format off
 VM_OPTION options::Declaration kOptions[] = {
     {Topic::Standard, "--enable-preview", field<&Settings::enablePreview>, "allow classes that use preview features"},
+    {Topic::Standard, "--finalization=<enabled|disabled>", handler<setFinalization>,
+     "whether objects are finalised (JDK 21 and later)", {.defaultText = "enabled"}},
     {Topic::Memory, "-Xss<SIZE>", field<&Settings::stackBytes, checkStackSize>,
      "the size of a thread's stack, from 128k to 1g", {.aliases = "-ss"}},
     {"-XX", "ThreadStackSize=<KB>", handler<setStackKilobytes>, "as -Xss"},

@@ -28,6 +28,7 @@ Problem optionThatNeedsColdBoot(const Options& options, const options::Values& v
   if (theVm.settings.verification == Verification::All) return "the JDK's classes are to be verified";
   if (theVm.settings.contendedPadding() != Settings().contendedPadding())
     return "the padding of @Contended fields is changed";
+  if (!theVm.settings.runsFinalizers) return "finalisation is disabled";
   if (options.process.logsClasses) return "class loading is to be logged";
   if (agent::isAnyRequested(values)) return "an agent is to see every class";
   if (watchesMethods()) return "calls are to be traced";

@@ -61,6 +61,7 @@ Result<Ref<Object>> boxedConstant(Thread& thread, Class& user, uint16_t index) {
 // What the JDK needs in order to run the bootstrap method of a Dynamic or InvokeDynamic entry.
 struct Bootstrap {
   Handle<Object> caller;
+  int32_t poolIndex;
   Handle<Object> method;
   Handle<Object> name;
   Handle<Object> type;
@@ -76,7 +77,7 @@ Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) 
     in.skip(2);
     in.skip(in.u2() * size_t{2});
   }
-  Bootstrap bootstrap{thread.hold(user.mirror())};
+  Bootstrap bootstrap{thread.hold(user.mirror()), index};
   bootstrap.method = thread.hold(TRY(boxedConstant(thread, user, in.u2())));
   bootstrap.name = thread.hold(TRY(internString(thread, pool.memberName(index)->text())));
   bootstrap.type = TRY(typeObjectOf(thread, user, pool.memberDescriptorText(index)));
@@ -87,6 +88,16 @@ Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) 
     bootstrap.arguments->store(i, argument);
   }
   return bootstrap;
+}
+
+// Calls whichever of the JDK's two forms of a linking method exists. They differ only in taking the entry's index.
+template <typename... More>
+Result<Ref<Object>> runBootstrap(Thread& thread, KnownMethod plain, KnownMethod withIndex, const Bootstrap& site,
+                                 More... more) {
+  if (plain.exists())
+    return plain.call<Ref<Object>>(thread, site.caller, site.method, site.name, site.type, site.arguments, more...);
+  return withIndex.call<Ref<Object>>(thread, site.caller, site.poolIndex, site.method, site.name, site.type,
+                                     site.arguments, more...);
 }
 
 // Resolves the member that a MethodHandle constant names, which must happen before the classes in its descriptor are
@@ -197,8 +208,8 @@ Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index) 
   HandleScope scope(thread);
   Bootstrap site = TRY(prepareBootstrap(thread, user, index));
   Handle<Array> appendix = TRY(newAppendixBox(thread));
-  Ref<Object> member = TRY(known::MethodHandleNatives::linkCallSite.call<Ref<Object>>(
-      thread, site.caller, int32_t{index}, site.method, site.name, site.type, site.arguments, appendix));
+  Ref<Object> member = TRY(runBootstrap(thread, known::MethodHandleNatives::linkCallSite,
+                                        known::MethodHandleNatives::linkCallSiteAt, site, appendix));
   return LinkedCall{known::MemberName::vmMethod.get(member), appendix->load(0)};
 }
 
@@ -208,8 +219,8 @@ Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t ind
   if (pool.tag(index) == Tag::MethodType) return TRY(typeObjectOf(thread, user, pool.text(pool.first(index)))).get();
   if (pool.tag(index) == Tag::MethodHandle) return makeHandleConstant(thread, user, index);
   Bootstrap site = TRY(prepareBootstrap(thread, user, index));
-  return known::MethodHandleNatives::linkDynamicConstant.call<Ref<Object>>(
-      thread, site.caller, int32_t{index}, site.method, site.name, site.type, site.arguments);
+  return runBootstrap(thread, known::MethodHandleNatives::linkDynamicConstant,
+                      known::MethodHandleNatives::linkDynamicConstantAt, site);
 }
 
 }  // namespace vm

@@ -49,7 +49,7 @@ enum class MethodEntry : uint8_t {
   Counted,  // interpreted, and counting towards compilation
   Compiled,
   Native,
-  Leaf,  // a C++ function that needs no frame (calls/native_table.h)
+  Leaf,          // a C++ function that needs no frame (calls/native_table.h)
   Unselectable,  // abstract, or a placeholder for a method selection that fails
   // The linkers of java.lang.invoke (linking/method_handles.h). A linker has no code: it finds the real target from its
   // arguments and passes the call on. There is one Method for each erased descriptor.
@@ -99,8 +99,9 @@ struct Method {
   bool isCompiledLambdaForm : 1;
   bool forceInline : 1;
   bool dontInline : 1;
+  bool changesCurrentThread : 1;  // Thread.currentThread() may give several results in one call of it
   bool isSignaturePolymorphic : 1;
-  bool isWatched : 1;  // fires entry and exit events (hooks/method_events.h)
+  bool isWatched : 1;     // fires entry and exit events (hooks/method_events.h)
   int32_t callCountdown;  // the interpreter calls the compiler when either countdown goes below zero
   int32_t loopCountdown;
   int32_t tableIndex;  // in the vtable, or for an interface method in InterfaceEntry::methods
@@ -118,7 +119,7 @@ struct Method {
   SelectionFault selectionFault;
   Low<const uint8_t> codeStart;  // free of jsr and ret once the class is linked
   Low<const ExceptionHandler> handlerStart;
-  Low<const uint16_t> originalBcis;  // maps each bci back to the class file's, if subroutines were inlined
+  Low<const uint16_t> originalBcis;    // maps each bci back to the class file's, if subroutines were inlined
   Low<const uint16_t> originalLocals;  // the same for locals, if analysis/frame_trimming.h renumbered them
 
   Low<DecodedMethod> decoded;

@@ -39,14 +39,17 @@ struct Thread : gc::Mutator {
 
   // The fields that compiled code and the interpreter use most come first, where an offset fits in one byte.
   SafepointPart safepoint;
-  uint16_t lockId = 0;  // stored in the header of each object that the thread has locked
+  uint16_t lockId = 0;          // stored in the header of each object that the thread has locked
   bool hasAccessFault = false;  // an InternalError is due: see runtime/truncated_files.h
   InterpreterPart interpreter;
   Object* pendingException = nullptr;
-  Object* javaThread = nullptr;  // null in the VM's own threads
+  Object* currentThread =
+      nullptr;                   // what Thread.currentThread() gives: javaThread, or a virtual thread that it carries
+  Object* javaThread = nullptr;  // the platform thread's own java.lang.Thread; null in the VM's own threads
   StackPart stack;
   HandlesPart handles;
   CompilerPart compiler;
+  ContinuationPart continuations;
   JniPart jni;
   LockingPart locking;
   BlockingPart blocking;
@@ -57,6 +60,9 @@ struct Thread : gc::Mutator {
 
   static Thread* currentOrNull();
   static Thread& current() { return *currentOrNull(); }
+
+  void setJavaThread(Ref<Object> object) { currentThread = javaThread = object.get(); }
+  [[nodiscard]] bool carriesVirtualThread() const { return continuations.virtualBase != nullptr; }
 
   [[nodiscard]] bool hasException() const { return pendingException != nullptr; }
   Thrown raise(Ref<Object> exception) {

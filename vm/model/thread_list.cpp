@@ -24,7 +24,7 @@ constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kSmallestStack = size_t{64} << 10;
 constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSuspendRequest;
 
-constinit thread_local Thread* currentThread = nullptr;
+constinit thread_local Thread* adoptedThread = nullptr;
 
 constinit port::Mutex listLock{port::LockRank::ThreadList};
 constinit Arena threadArena;
@@ -80,7 +80,7 @@ void setSafepointRequests(const Thread& stopper, bool isSet) {
 
 }  // namespace
 
-Thread* Thread::currentOrNull() { return currentThread; }
+Thread* Thread::currentOrNull() { return adoptedThread; }
 
 void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
 
@@ -126,7 +126,7 @@ Thread* newThread(size_t javaStackBytes) {
 }
 
 void adoptThread(Thread& thread) {
-  currentThread = &thread;
+  adoptedThread = &thread;
   thread.identity.osId = port::currentThreadId();
   port::ensureSignalStack();
   // A thread that a library made may have a stack smaller than the reserve.
@@ -139,14 +139,14 @@ void adoptThread(Thread& thread) {
 
 void freeThread(Thread& thread) {
   theVm.heap->detach(thread);
-  if (currentThread == &thread) currentThread = nullptr;
+  if (adoptedThread == &thread) adoptedThread = nullptr;
   void* block = thread.stack.oldestFrame->slots;
   size_t blockBytes = blockBytesOf(thread.stack.interpreterBytes);
   {
     port::LockGuard guard(listLock);
     (thread.previous == nullptr ? liveThreads : thread.previous->next) = thread.next;
     if (thread.next != nullptr) thread.next->previous = thread.previous;
-    thread.javaThread = nullptr;
+    thread.setJavaThread(nullptr);
     thread.next = std::exchange(spareThreads, &thread);
     // A thread that is stopping the world may be waiting for this store. It is not a safepoint: this thread never runs
     // Java code again, and the struct cannot be reused until the list is unlocked.

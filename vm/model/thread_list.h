@@ -18,6 +18,9 @@ namespace vm {
 
 // Each thread needs a lock id, which has 16 bits and is never 0.
 constexpr size_t kMaxThreads = 65534;
+// A mounted virtual thread locks with its carrier's id. While it is unmounted, the objects that it has locked have
+// this.
+constexpr uint16_t kUnmountedLockId = kMaxThreads + 1;
 
 // The size of native stack that an operating-system thread needs in order to give Java code `javaStackBytes`.
 size_t nativeStackBytesFor(size_t javaStackBytes);

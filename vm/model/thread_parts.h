@@ -15,6 +15,7 @@ class AbandonedFrame;
 
 namespace vm {
 
+struct ContinuationEntry;
 struct Instruction;
 struct JniThreadState;
 struct Method;
@@ -40,7 +41,7 @@ struct SafepointPart {
 struct Frame {
   const Instruction* ip;  // null while the slots hold only arguments: in natives, and before a method begins
   Slot* slots;
-  Method* method;  // null in a boundary record, which marks a call from C++ or compiled code
+  Method* method;    // null in a boundary record, which marks a call from C++ or compiled code
   uintptr_t exitSp;  // in a boundary record: StackPart::exitSp at the time of that call
 };
 
@@ -78,26 +79,40 @@ struct CompilerPart {
   bool defersSuspension = false;
 };
 
+// Owned by continuations/.
+struct ContinuationPart {
+  ContinuationEntry* innermost = nullptr;  // heads a list of the continuations that are running on this thread
+  // While a virtual thread is mounted, the record of the call that entered it. The newer frames are its own, and the
+  // older are the carrier's.
+  const Frame* virtualBase = nullptr;
+  Object* scopedValueCache = nullptr;  // the JDK keeps it here, and moves it along with a continuation
+};
+
 // Owned by jni/environment.cpp.
 struct JniPart {
   const JNINativeInterface_* functions = nullptr;  // a JNIEnv* is the address of this field
   JniThreadState* state = nullptr;                 // made on first use
 };
 
-// Owned by threads/monitors.cpp.
-struct LockingPart {
+// A platform or virtual thread's place in the queues of a Monitor. The lock of the monitor's table guards it.
+struct MonitorWaiter {
   Monitor* blockedOn = nullptr;  // the monitor that the thread is waiting to enter
-  Monitor* waitingOn = nullptr;     // in Object.wait
-  Thread* nextInMonitor = nullptr;  // the links of a MonitorQueue
-  Thread* previousInMonitor = nullptr;
+  Monitor* waitingOn = nullptr;  // in Object.wait
+  MonitorWaiter* nextInMonitor = nullptr;
+  MonitorWaiter* previousInMonitor = nullptr;
+  bool isNotified = false;  // it has been taken off the entry queue, to try for the lock
+  bool isVirtual = false;   // it is a VirtualWaiter, and not the LockingPart of a Thread
+};
+
+// Owned by threads/monitors.cpp.
+struct LockingPart : MonitorWaiter {
   UnframedLocks* unframedLocks = nullptr;  // made on first use
   uint64_t blockedCount = 0;               // for java.lang.management
-  bool isNotified = false;
 };
 
 // Sleeping, parking and being woken (threads/thread_object.cpp and the natives of java.lang.Thread).
 struct BlockingPart {
-  port::Parker parker;  // shared by all blocking operations, so each rechecks its condition
+  port::Parker parker;              // shared by all blocking operations, so each rechecks its condition
   bool hasPermit = false;           // of LockSupport
   Object* stopException = nullptr;  // of Thread.stop
   uint64_t waitedCount = 0;         // for java.lang.management

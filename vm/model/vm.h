@@ -21,6 +21,7 @@ struct Settings {
   size_t stackBytes = size_t{1} << 20;
   Verification verification = Verification::OutsideBootLoader;
   bool enablePreview = false;
+  bool runsFinalizers = true;
   bool explainNullPointers = true;
   int maxStackTraceDepth = 1024;  // 0 for no limit
   size_t maxMetadataBytes = SIZE_MAX;

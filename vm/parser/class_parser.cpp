@@ -103,19 +103,20 @@ class Parser {
     if (uint32_t magic = in_.u4(); magic != kMagic) return fail("Incompatible magic value {}", magic);
     uint16_t minor = type_.minorVersion = in_.u2();
     uint16_t major = type_.majorVersion = in_.u2();
+    const uint16_t newest = runningRelease.newestClassVersion;
     bool isPreview = major >= kFirstVersionWithPreviews && minor != 0;
-    bool isKnown = kOldestClassVersion <= major && major <= kNewestClassVersion;
-    bool isOurPreview = major == kNewestClassVersion && minor == kPreviewMinorVersion;
+    bool isKnown = kOldestClassVersion <= major && major <= newest;
+    bool isOurPreview = major == newest && minor == kPreviewMinorVersion;
     if (isKnown && (!isPreview || (isOurPreview && options_.allowPreview))) return true;
     error_.kind = FormatError::Kind::UnsupportedVersion;
     if (isOurPreview)
       return fail("Preview features are not enabled (class file version {}.{}); try --enable-preview", major, minor);
     error_.followsName = true;
-    if (major > kNewestClassVersion) {
+    if (major > newest) {
       return fail(
           "has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version of "
           "the Java Runtime only recognizes class file versions up to {}.0",
-          major, minor, kNewestClassVersion);
+          major, minor, newest);
     }
     const char* fault = !isKnown                        ? "an invalid major version"
                         : minor == kPreviewMinorVersion ? "preview features that are unsupported"
@@ -350,6 +351,7 @@ class Parser {
       method.isHidden |= rowOf(ClassId::Hidden).hasDescriptor(type);
       method.forceInline |= rowOf(ClassId::ForceInline).hasDescriptor(type);
       method.dontInline |= rowOf(ClassId::DontInline).hasDescriptor(type);
+      method.changesCurrentThread |= rowOf(ClassId::ChangesCurrentThread).hasDescriptor(type);
       method.isCallerSensitive |= rowOf(ClassId::CallerSensitive).hasDescriptor(type);
       method.isCompiledLambdaForm |= rowOf(ClassId::CompiledLambdaForm).hasDescriptor(type);
       method.isSignaturePolymorphic |= rowOf(ClassId::PolymorphicSignature).hasDescriptor(type);

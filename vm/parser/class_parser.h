@@ -13,7 +13,6 @@
 namespace vm {
 
 constexpr uint16_t kOldestClassVersion = 45;
-constexpr uint16_t kNewestClassVersion = 61;
 
 struct ParsedClass {
   Class type{};

@@ -27,7 +27,7 @@ std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t
   positions.reserve(kReservedDepth);
   enum class Skipping : uint8_t { FillIn, Constructors, Nothing } skipping = Skipping::FillIn;
   int32_t hiddenMark = 0;
-  for (FrameCursor frame(thread); frame; frame.next()) {
+  for (FrameCursor frame(thread, StackOwner::CurrentThread); frame; frame.next()) {
     Method& method = frame.method();
     if (skipping != Skipping::Nothing) {
       bool isOwn = throwable.isSubtypeOf(*method.holder);
@@ -56,8 +56,12 @@ Result<> attachBacktrace(Thread& thread, Handle<Object> throwable, size_t depth,
   return {};
 }
 
+std::span<CodePosition> positionsIn(Ref<Array> backtrace) {
+  return backtrace->load(0).as<Array>()->elements<CodePosition>();
+}
+
 std::span<CodePosition> positionsOf(Ref<Object> throwable) {
-  return known::Throwable::backtrace.get(throwable)->load(0).as<Array>()->elements<CodePosition>();
+  return positionsIn(known::Throwable::backtrace.get(throwable));
 }
 
 void record(Ref<Object> throwable, const std::vector<CodePosition>& positions) {
@@ -103,8 +107,8 @@ void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable) {
 
 int32_t backtraceDepth(Ref<Object> throwable) { return known::Throwable::depth.get(throwable); }
 
-CodePosition backtracePosition(Ref<Object> throwable, int32_t index) {
-  const CodePosition position = positionsOf(throwable)[index];
+CodePosition backtracePosition(Ref<Array> backtrace, int32_t index) {
+  const CodePosition position = positionsIn(backtrace)[index];
   return {position.method, position.bci & ~kBelowHiddenFrame};
 }
 

@@ -25,7 +25,7 @@ void fillInReservedBacktrace(Thread& thread, Ref<Object> throwable);
 
 // These two read a recorded backtrace. The newest frame has index 0.
 int32_t backtraceDepth(Ref<Object> throwable);
-CodePosition backtracePosition(Ref<Object> throwable, int32_t index);
+CodePosition backtracePosition(Ref<Array> backtrace, int32_t index);  // of the value of Throwable.backtrace
 // Whether the exception was created in a hidden frame, which the backtrace omits. The backtrace must not be empty.
 bool aroseInHiddenFrame(Ref<Object> throwable);
 

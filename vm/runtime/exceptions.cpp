@@ -43,6 +43,14 @@ Result<Ref<Object>> construct(Thread& thread, ErrorType type, const std::string_
   return error.get();
 }
 
+// A StackOverflowError or OutOfMemoryError may cut short the JDK's code that undoes a binding of scoped values. With
+// these two cleared, the JDK finds the true bindings on the stack when it next needs them.
+void forgetScopedValues(Thread& thread) {
+  if (!known::Thread::scopedValueBindings.exists() || thread.currentThread == nullptr) return;
+  known::Thread::scopedValueBindings.set(Ref<Object>(thread.currentThread), nullptr);
+  thread.continuations.scopedValueCache = nullptr;
+}
+
 // Throws a StackOverflowError or OutOfMemoryError without running Java code. If allocating the error fails, this
 // function is entered again, and then throws the shared error.
 Thrown raiseAssembled(Thread& thread, KnownClass type, std::string_view message) {
@@ -100,11 +108,13 @@ Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class&
 }
 
 Thrown raiseStackOverflow(Thread& thread) {
+  forgetScopedValues(thread);
   hooks::Hooks::fire(hooks::VmThrowing{known::StackOverflowError::klass.name()});
   return raiseAssembled(thread, known::StackOverflowError::klass, {});
 }
 
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
+  forgetScopedValues(thread);
   hooks::Hooks::fire(hooks::VmThrowing{known::OutOfMemoryError::klass.name()});
   if (hooks::Hooks::isHooked<hooks::OutOfMemory>())
     hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});

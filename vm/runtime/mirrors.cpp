@@ -2,6 +2,7 @@
 
 #include "vm/known/known.h"
 #include "vm/model/core_classes.h"
+#include "vm/model/inner_classes.h"
 #include "vm/model/loader.h"
 #include "vm/model/typed_values.h"
 #include "vm/runtime/allocation.h"
@@ -52,7 +53,9 @@ Result<> createMirror(Thread& thread, Class& type, Handle<Object> protectionDoma
   }
   known::Class::vmType.set(object, &type);
   known::Class::module.set(object, moduleObjectOf(type));
-  known::Class::vmProtectionDomain.set(object, protectionDomain);
+  protectionDomainField().set(object, protectionDomain);
+  if (known::Class::modifiers.exists()) known::Class::modifiers.set(object, modifiersOf(type));
+  if (known::Class::primitive.exists()) known::Class::primitive.set(object, type.isPrimitive());
   known::Class::classLoader.set(object, type.loader->object());
   known::Class::classData.set(object, classData);
   if (type.isArray()) known::Class::componentType.set(object, type.component->mirror());

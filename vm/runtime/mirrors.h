@@ -8,6 +8,12 @@ namespace vm {
 
 inline Class& classOf(Ref<Object> classMirror) { return *known::Class::vmType.get(classMirror); }
 
+// The field of a mirror that holds its ProtectionDomain. The VM injects one if the JDK has none.
+inline KnownField<> protectionDomainField() {
+  return known::Class::protectionDomain.exists() ? known::Class::protectionDomain : known::Class::vmProtectionDomain;
+}
+inline Ref<Object> protectionDomainOf(Ref<Object> classMirror) { return protectionDomainField().get(classMirror); }
+
 // The Loader of a java.lang.ClassLoader, made on first use. Null gives the boot loader.
 Loader& loaderOf(Ref<Object> classLoader);
 

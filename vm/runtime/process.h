@@ -39,6 +39,7 @@ struct Process {
   unsigned processors = 0;
   int64_t startMillis = 0;  // by the wall clock
   int64_t startNanos = 0;   // by the monotonic one
+  std::string jdkHome;
   port::LibraryHandle javaLibrary = nullptr;
   bool handlesSignals = true;  // -Xrs
   bool logsClasses = false;

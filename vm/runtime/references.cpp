@@ -65,6 +65,7 @@ void bindReferenceNatives(NativeTable& natives) {
   natives.bindLeaf<refersTo>("java/lang/ref/Reference", "refersTo0");
   natives.bindLeaf<refersTo>("java/lang/ref/PhantomReference", "refersTo0");
   natives.bindLeaf<clear>("java/lang/ref/Reference", "clear0");
+  natives.bindLeaf<clear>("java/lang/ref/PhantomReference", "clear0", kSince25);
 }
 
 }  // namespace vm

@@ -195,7 +195,7 @@ void forEachInternedString(FunctionRef<void(Ref<Object>)> visit) {
 
 void bindStringNatives(NativeTable& natives) {
   natives.bindLeaf<internLeaf>("java/lang/String", "intern");
-  natives.bindLeaf<isBigEndian>("java/lang/StringUTF16", "isBigEndian");
+  natives.bindLeaf<isBigEndian>("java/lang/StringUTF16", "isBigEndian", kUntil21);
 }
 
 }  // namespace vm

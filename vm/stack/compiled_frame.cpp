@@ -31,8 +31,8 @@ Slot CompiledFrame::read(const ValueLocation& location) const {
   return isReference ? Slot::of(gc::CompressedRef{low}.get()) : Slot{low};
 }
 
-void CompiledFrame::visitRoots(gc::SlotVisitor& visitor) const {
-  code_->debugInfo.forEachRoot(site().roots, [&](FrameRoot root) {
+void CompiledFrame::visitRoots(const Site& ownSite, gc::SlotVisitor& visitor) const {
+  code_->debugInfo.forEachRoot(ownSite.roots, [&](FrameRoot root) {
     void* address = addressOf(root.inRegister, root.index);
     if (root.compressed) {
       visitor.visit(*static_cast<gc::CompressedRef*>(address));

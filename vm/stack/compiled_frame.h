@@ -43,7 +43,8 @@ class CompiledFrame {
   // An eliminated object reads as null.
   [[nodiscard]] Slot read(const ValueLocation& location) const;
   [[nodiscard]] std::vector<FrameValue> readValues(Chunk chunk) const;
-  void visitRoots(gc::SlotVisitor& visitor) const;
+  void visitRoots(gc::SlotVisitor& visitor) const { visitRoots(site(), visitor); }
+  void visitRoots(const Site& ownSite, gc::SlotVisitor& visitor) const;
 
  private:
   [[nodiscard]] void* addressOf(bool inRegister, size_t index) const;

@@ -24,7 +24,9 @@ struct FrameId {
 class FrameCursor {
  public:
   // At the newest frame. `thread` is the current thread, or the world is stopped.
-  explicit FrameCursor(const Thread& thread) : physical_(thread) { enterPhysicalFrame(); }
+  explicit FrameCursor(const Thread& thread, StackOwner owner = StackOwner::Both) : physical_(thread, owner) {
+    enterPhysicalFrame();
+  }
   // At the innermost Java frame of a physical frame.
   explicit FrameCursor(const PhysicalCursor& start) : physical_(start) { enterPhysicalFrame(); }
 

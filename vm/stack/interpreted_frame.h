@@ -7,6 +7,28 @@
 
 namespace vm {
 
+// Besides the slots, Method::frameBytes includes one slot for an appendix, the frame's own record and its callee's
+// record.
+constexpr size_t kFrameMargin = sizeof(Slot) + 2 * sizeof(Frame);
+constexpr size_t frameBytesFor(size_t slots) { return slots * sizeof(Slot) + kFrameMargin; }
+
+// The free space that a compiled callee needs in order to deoptimise. The margins are for the boundary records between.
+constexpr size_t kRoomToDeoptimize = kDeoptimizationReserve + 2 * kFrameMargin;
+
+inline Slot* firstFreeSlot(const Frame& frame) {
+  if (frame.method == nullptr) return frame.slots;
+  if (frame.ip == nullptr) return frame.slots + frame.method->argumentSlots;
+  return frame.slots + (frame.method->frameBytes - 2 * sizeof(Frame)) / sizeof(Slot);
+}
+
+// What lies below a boundary record.
+enum class BoundaryKind : uint32_t {
+  Upcall,      // C++ code that goes on with its own work when the call returns
+  TierChange,  // only code that passes the result on, to a Java frame of another tier
+};
+
+inline BoundaryKind boundaryKindOf(const Frame& boundary) { return static_cast<BoundaryKind>(boundary.ip->x); }
+
 // `frame` must not be a boundary record.
 void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVisitor& visitor);
 

@@ -18,12 +18,27 @@ namespace vm {
 
 class StackGuard;
 
+// Whose frames to walk on a platform thread that is carrying a virtual thread. Any other thread owns all its frames.
+enum class StackOwner : uint8_t { Both, CurrentThread, Carrier };
+
 class PhysicalCursor {
  public:
   // At the newest frame. `thread` is the current thread, or the world is stopped.
-  explicit PhysicalCursor(const Thread& thread) : PhysicalCursor(thread, nullptr) {
-    if (!enterRun(thread.stack.exitSp)) findRecord();
+  explicit PhysicalCursor(const Thread& thread, StackOwner owner = StackOwner::Both) : PhysicalCursor(thread, nullptr) {
+    const Frame* virtualBase = thread.continuations.virtualBase;
+    if (virtualBase != nullptr && owner == StackOwner::Carrier) {
+      record_ = virtualBase;
+      findRecord();
+    } else {
+      start(virtualBase != nullptr && owner == StackOwner::CurrentThread ? virtualBase : end_);
+    }
   }
+  static PhysicalCursor newerThan(const Thread& thread, const Frame& end) {
+    PhysicalCursor cursor(thread, nullptr);
+    cursor.start(&end);
+    return cursor;
+  }
+  static PhysicalCursor none(const Thread& thread) { return {thread, nullptr}; }
 
   // False past the oldest frame.
   explicit operator bool() const { return place_ != Place::End; }
@@ -58,7 +73,12 @@ class PhysicalCursor {
   enum class Place : uint8_t { Record, Compiled, Lost, End };
 
   PhysicalCursor(const Thread& thread, const StackGuard* guard)
-      : thread_(&thread), guard_(guard), record_(thread.stack.frame) {}
+      : thread_(&thread), guard_(guard), record_(thread.stack.frame), end_(thread.stack.oldestFrame) {}
+
+  void start(const Frame* end) {
+    end_ = end;
+    if (!enterRun(thread_->stack.exitSp)) findRecord();
+  }
 
   // Each of these four moves to a compiled frame, or to Place::Lost. It returns false if the run has no more frames.
   bool enterRun(uintptr_t exitSp) {
@@ -81,7 +101,7 @@ class PhysicalCursor {
 
   // Advances from record_ to the next frame, passing over boundary records that have no compiled frames.
   void findRecord() {
-    while (record_ != thread_->stack.oldestFrame) {
+    while (record_ != end_) {
       if (record_->method != nullptr) {
         place_ = Place::Record;
         return;
@@ -94,6 +114,7 @@ class PhysicalCursor {
   const Thread* thread_;
   const StackGuard* guard_;  // null if the thread has stopped at a site, so that its stack can be trusted
   const Frame* record_;      // the current frame, or during a run the record that follows it
+  const Frame* end_;
   CompiledFrame compiled_{0, nullptr};
   uintptr_t guardedPc_ = 0;  // of compiled_; a frame that a signal interrupted has no return address on the stack
   Place place_ = Place::End;

@@ -2,6 +2,7 @@
 // two. A contender sets the flag and then reads the owner. Without a fence, each could miss the other's write, and the
 // contender would sleep for ever. So a thread that inflates another thread's lock issues a process-wide fence. After
 // that fence, either the contender sees that the lock is free, or the owner will see the flag and wake it.
+// An unmounted owner needs no such fence from others, because it has its own as it takes its locks back.
 #include "vm/threads/monitors.h"
 
 #include "gc/heap.h"
@@ -16,6 +17,7 @@
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/threads/thread_object.h"
+#include "vm/threads/virtual_thread_object.h"
 
 namespace vm {
 namespace {
@@ -67,7 +69,8 @@ struct alignas(64) Bucket {
       monitor = new Monitor{.object = object};
       link(*monitor);
       __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
-      if (object->lockOwner != thread.lockId) port::processWideBarrier();
+      const uint16_t owner = acquire(object->lockOwner);
+      if (owner != thread.lockId && owner != kUnmountedLockId) port::processWideBarrier();
     }
     ++monitor->users;
     return *monitor;
@@ -100,15 +103,26 @@ class EventTimer {
   int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
 };
 
+Thread& threadOf(MonitorWaiter& platformWaiter) {
+  return *reinterpret_cast<Thread*>(reinterpret_cast<char*>(&platformWaiter) - offsetof(Thread, locking));
+}
+
 // Wakes the first thread that is queued to enter. The lock is not handed over: the woken thread competes for it. A
 // suspended thread will not take the lock for now, so the next thread is woken too. Holding the bucket's lock keeps the
 // woken thread from ending meanwhile.
 void wakeSuccessor([[maybe_unused]] const Bucket& bucket, Monitor& monitor) VM_REQUIRES(bucket.lock) {
-  while (Thread* successor = monitor.entering.first) {
-    monitor.entering.remove(*successor);
-    publish(successor->locking.isNotified, true);
-    successor->blocking.parker.unpark();
-    if ((acquire(successor->safepoint.poll) & Thread::kSuspendRequest) == 0) return;
+  // A virtual thread is woken as well as a platform thread, not instead: it may find no carrier until that one has run.
+  if (auto* successor = static_cast<VirtualWaiter*>(monitor.enteringVirtual.first)) {
+    monitor.enteringVirtual.remove(*successor);
+    successor->isNotified = true;
+    unblockVirtualThread(Ref<Object>(successor->virtualThread));
+  }
+  while (MonitorWaiter* waiter = monitor.entering.first) {
+    Thread& successor = threadOf(*waiter);
+    monitor.entering.remove(*waiter);
+    publish(waiter->isNotified, true);
+    successor.blocking.parker.unpark();
+    if ((acquire(successor.safepoint.poll) & Thread::kSuspendRequest) == 0) return;
   }
 }
 
@@ -120,7 +134,9 @@ void awaitWakeUp(Thread& thread) {
 // Spins with exponential back-off. The longer pauses let an owner that locks repeatedly keep the header in its cache.
 bool spinToEnter(Thread& thread, Object* object) {
   for (int round = 0; round < kSpinRounds; ++round) {
-    if (acquire(object->lockOwner) == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) return true;
+    const uint16_t owner = acquire(object->lockOwner);
+    if (owner == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) return true;
+    if (owner == kUnmountedLockId) return false;
     for (int i = 0; i < 1 << round; ++i) port::spinPause();
   }
   return false;
@@ -131,7 +147,7 @@ bool spinToEnter(Thread& thread, Object* object) {
 void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   port::LockGuard guard(bucket.lock);
   while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
-    monitor.entering.append(thread);
+    monitor.entering.append(thread.locking);
     thread.locking.blockedOn = &monitor;
     port::UnlockGuard unlocked(bucket.lock);
     setStatus(thread, JavaStatus::Blocked);
@@ -164,33 +180,55 @@ void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   if (monitor->extraRecursions == 0) bucket.stopUsing(*monitor);
 }
 
+// wait releases every level of the lock, and restores them all afterwards (JLS 17.2.1).
+Recursions releaseToWait(const Bucket& bucket, Monitor& monitor, MonitorWaiter& waiter) VM_REQUIRES(bucket.lock) {
+  const Recursions released{std::exchange(monitor.object->lockRecursions, 0),
+                            std::exchange(monitor.extraRecursions, 0)};
+  monitor.waiting.append(waiter);
+  waiter.waitingOn = &monitor;
+  publish(monitor.object->lockOwner, 0);
+  wakeSuccessor(bucket, monitor);
+  return released;
+}
+
+// The Monitor may have been deleted by now, but not if there are extra recursions, which count as a user.
+void restoreRecursions(Object& object, Monitor& monitor, Recursions recursions) {
+  object.lockRecursions = recursions.inHeader;
+  if (recursions.extra > 0) monitor.extraRecursions = recursions.extra;
+}
+
+VirtualWaiter& newVirtualWaiter(const Thread& carrier, Monitor& monitor) {
+  const port::MemoryScope memory(port::MemoryCategory::Threads);
+  return *new VirtualWaiter{{.isVirtual = true}, carrier.currentThread, &monitor};
+}
+
 Thrown raiseNotOwner(Thread& thread) {
   return raiseMessage(thread, errors::kIllegalMonitorState, "current thread is not owner");
 }
 
 }  // namespace
 
-void MonitorQueue::append(Thread& thread) {
-  thread.locking.isNotified = false;
-  thread.locking.nextInMonitor = nullptr;
-  thread.locking.previousInMonitor = last;
-  (last == nullptr ? first : last->locking.nextInMonitor) = &thread;
-  last = &thread;
+void MonitorQueue::append(MonitorWaiter& waiter) {
+  waiter.isNotified = false;
+  waiter.nextInMonitor = nullptr;
+  waiter.previousInMonitor = last;
+  (last == nullptr ? first : last->nextInMonitor) = &waiter;
+  last = &waiter;
 }
 
-void MonitorQueue::remove(const Thread& thread) {
-  (thread.locking.previousInMonitor == nullptr ? first : thread.locking.previousInMonitor->locking.nextInMonitor) =
-      thread.locking.nextInMonitor;
-  (thread.locking.nextInMonitor == nullptr ? last : thread.locking.nextInMonitor->locking.previousInMonitor) =
-      thread.locking.previousInMonitor;
+void MonitorQueue::remove(const MonitorWaiter& waiter) {
+  (waiter.previousInMonitor == nullptr ? first : waiter.previousInMonitor->nextInMonitor) = waiter.nextInMonitor;
+  (waiter.nextInMonitor == nullptr ? last : waiter.nextInMonitor->previousInMonitor) = waiter.previousInMonitor;
 }
 
-void enterMonitor(Thread& thread, Ref<Object> reference) {
+bool enterMonitorSoon(Thread& thread, Ref<Object> object) {
+  if (object->lockOwner != thread.lockId) return spinToEnter(thread, object.get());
+  enterDeeply(thread, object.get());
+  return true;
+}
+
+void blockToEnterMonitor(Thread& thread, Ref<Object> reference) {
   Object* object = reference.get();
-  if (tryEnterMonitor(thread, object)) [[likely]]
-    return;
-  if (object->lockOwner == thread.lockId) return enterDeeply(thread, object);
-  if (spinToEnter(thread, object)) return;
   ++thread.locking.blockedCount;
   const Class* type = &object->type();
   const EventTimer<hooks::MonitorAcquired> timer;
@@ -230,10 +268,15 @@ void wakeMonitorSuccessor(Object* object) {
   if (Monitor* monitor = bucket.find(object)) wakeSuccessor(bucket, *monitor);
 }
 
-Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
+Result<> checkMayWait(Thread& thread, Ref<Object> object, int64_t millis) {
   if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
   if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
   if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
+  return {};
+}
+
+Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
+  TRY(checkMayWait(thread, object, millis));
   ++thread.blocking.waitedCount;
   const EventTimer<hooks::MonitorWaitEnded> timer;
   hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
@@ -242,13 +285,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   Bucket& bucket = bucketOf(object.get().get());
   bucket.lock.lock();
   Monitor& monitor = bucket.use(thread, object.get().get());
-  // wait releases every level of the lock, and restores them all afterwards (JLS 17.2.1).
-  uint8_t recursions = std::exchange(object->lockRecursions, 0);
-  uint64_t extraRecursions = std::exchange(monitor.extraRecursions, 0);
-  monitor.waiting.append(thread);
-  thread.locking.waitingOn = &monitor;
-  publish(object->lockOwner, 0);
-  wakeSuccessor(bucket, monitor);
+  const Recursions recursions = releaseToWait(bucket, monitor, thread.locking);
   bucket.lock.unlock();
 
   blockUntil(thread, millis == 0 ? kNoDeadline : deadlineAfterMillis(millis),
@@ -257,15 +294,13 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   bucket.lock.lock();
   // notifyMonitor clears waitingOn under this lock, so a notification cannot be lost to a timeout or an interrupt.
   bool wasNotified = thread.locking.waitingOn == nullptr;
-  if (!wasNotified) monitor.waiting.remove(thread);
+  if (!wasNotified) monitor.waiting.remove(thread.locking);
   thread.locking.waitingOn = nullptr;
   bucket.lock.unlock();
   // A notified thread was moved to the entry queue, and must stay there until wakeSuccessor removes it.
   if (wasNotified) awaitWakeUp(thread);
   queueToEnter(thread, bucket, monitor);
-  object->lockRecursions = recursions;
-  // queueToEnter may have deleted the Monitor, but not if there are extra recursions, which count as a user.
-  if (extraRecursions > 0) monitor.extraRecursions = extraRecursions;
+  restoreRecursions(*object.get().get(), monitor, recursions);
   hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
 
   Result<> polled = pollInterruptibly(thread);
@@ -285,25 +320,78 @@ Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
   port::LockGuard guard(bucket.lock);
   Monitor* monitor = bucket.find(object.get());
   if (monitor == nullptr) return {};
-  while (Thread* waiter = monitor->waiting.first) {
+  while (MonitorWaiter* waiter = monitor->waiting.first) {
     monitor->waiting.remove(*waiter);
-    monitor->entering.append(*waiter);
-    waiter->locking.waitingOn = nullptr;
-    waiter->locking.blockedOn = monitor;
-    ++waiter->locking.blockedCount;
-    setStatus(*waiter, JavaStatus::Blocked);
+    (waiter->isVirtual ? monitor->enteringVirtual : monitor->entering).append(*waiter);
+    waiter->waitingOn = nullptr;
+    waiter->blockedOn = monitor;
+    if (waiter->isVirtual) {
+      markVirtualNotified(Ref<Object>(static_cast<VirtualWaiter*>(waiter)->virtualThread));
+    } else {
+      ++threadOf(*waiter).locking.blockedCount;
+      setStatus(threadOf(*waiter), JavaStatus::Blocked);
+    }
     if (!all) break;
   }
   return {};
 }
 
+VirtualWaiter& beginVirtualEntry(Thread& carrier, Ref<Object> object) {
+  Bucket& bucket = bucketOf(object.get());
+  port::LockGuard guard(bucket.lock);
+  VirtualWaiter& waiter = newVirtualWaiter(carrier, bucket.use(carrier, object.get()));
+  waiter.isNew = true;
+  return waiter;
+}
+
+VirtualWaiter& beginVirtualWait(Thread& carrier, Ref<Object> object) {
+  Bucket& bucket = bucketOf(object.get());
+  port::LockGuard guard(bucket.lock);
+  VirtualWaiter& waiter = newVirtualWaiter(carrier, bucket.use(carrier, object.get()));
+  waiter.recursions = releaseToWait(bucket, *waiter.monitor, waiter);
+  return waiter;
+}
+
+// The JDK may run the thread for other reasons than a wake-up, such as a timeout, so it may still be in either queue.
+VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
+  Monitor& monitor = *waiter.monitor;
+  Object* object = monitor.object;
+  Bucket& bucket = bucketOf(object);
+  port::LockGuard guard(bucket.lock);
+  const bool isQueued = waiter.blockedOn != nullptr && !waiter.isNotified;
+  if (std::exchange(waiter.waitingOn, nullptr) != nullptr) {
+    monitor.waiting.remove(waiter);
+    waiter.mayHaveBeenInterrupted = true;
+  }
+  waiter.isNew = false;
+  if (!compareAndSet(object->lockOwner, 0, carrier.lockId)) {
+    waiter.virtualThread = carrier.currentThread;
+    waiter.blockedOn = &monitor;
+    if (!isQueued) monitor.enteringVirtual.append(waiter);
+    return {};
+  }
+  if (isQueued) monitor.enteringVirtual.remove(waiter);
+  restoreRecursions(*object, monitor, waiter.recursions);
+  bucket.stopUsing(monitor);
+  const std::unique_ptr<VirtualWaiter> finished(&waiter);
+  return {Ref<Object>(object), waiter.mayHaveBeenInterrupted};
+}
+
 void visitMonitorRoots(gc::SlotVisitor& visitor) {
+  visitor.visit(reinterpret_cast<gc::Object*&>(threadsToUnblock()));
   for (Bucket& bucket : buckets) {
     bucket.lock.assertWorldIsStopped();
     if (bucket.count == 0) continue;
     for (Monitor* monitor : bucket.chains) {
-      for (; monitor != nullptr; monitor = monitor->next)
+      for (; monitor != nullptr; monitor = monitor->next) {
         visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
+        for (MonitorWaiter* waiter : {monitor->enteringVirtual.first, monitor->waiting.first}) {
+          for (; waiter != nullptr; waiter = waiter->nextInMonitor) {
+            if (waiter->isVirtual)
+              visitor.visit(reinterpret_cast<gc::Object*&>(static_cast<VirtualWaiter*>(waiter)->virtualThread));
+          }
+        }
+      }
     }
   }
 }

@@ -18,21 +18,22 @@ namespace vm {
 constexpr uint8_t kRecursionLimit = 255;
 constexpr uint8_t kRecursionRefillMark = 128;
 
-// A first-in, first-out queue of threads. A thread is in at most one queue, so the links are fields of the Thread.
+// A first-in, first-out queue of threads. A thread is in at most one queue, so the links are in its MonitorWaiter.
 struct MonitorQueue {
-  Thread* first;
-  Thread* last;
+  MonitorWaiter* first;
+  MonitorWaiter* last;
 
-  void append(Thread& thread);
-  void remove(const Thread& thread);
+  void append(MonitorWaiter& waiter);
+  void remove(const MonitorWaiter& waiter);
 };
 
 struct Monitor {
   Object* object;
   Monitor* next;  // in its chain of the table
   MonitorQueue entering;
+  MonitorQueue enteringVirtual;  // those that have unmounted
   MonitorQueue waiting;
-  uint32_t users;  // threads that are entering or waiting; at 0 the Monitor is deleted
+  uint32_t users;            // threads that are entering or waiting; at 0 the Monitor is deleted
   uint64_t extraRecursions;  // while there are any, the owner is one of the users
 };
 
@@ -44,7 +45,13 @@ inline bool tryEnterMonitor(Thread& thread, Object* object) {
   return true;
 }
 
-void enterMonitor(Thread& thread, Ref<Object> object);  // may block
+// Tries everything short of blocking, once tryEnterMonitor has failed. Never reaches a safepoint.
+bool enterMonitorSoon(Thread& thread, Ref<Object> object);
+void blockToEnterMonitor(Thread& thread, Ref<Object> object);
+
+inline void enterMonitor(Thread& thread, Ref<Object> object) {  // may block
+  if (!tryEnterMonitor(thread, object.get()) && !enterMonitorSoon(thread, object)) blockToEnterMonitor(thread, object);
+}
 // Never reaches a safepoint. False if the thread is not the owner.
 bool releaseMonitor(Thread& thread, Ref<Object> object);
 // The same, throwing IllegalMonitorStateException.
@@ -57,8 +64,36 @@ void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker);  // 
 // Releases every lock that `taker` still holds. It never reaches a safepoint.
 void releaseUnframedLocks(Thread& thread, const Frame* taker);
 
+// Throws what Object.wait throws before it waits.
+Result<> checkMayWait(Thread& thread, Ref<Object> object, int64_t millis);
 Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis);  // 0 is for ever
 Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all);
+
+// How often a lock has been entered after the first time.
+struct Recursions {
+  uint8_t inHeader;
+  uint64_t extra;  // in the Monitor
+};
+
+// A virtual thread that waits for a monitor without its carrier.
+struct VirtualWaiter : MonitorWaiter {
+  Object* virtualThread;  // a root while the waiter is in a queue
+  Monitor* monitor;
+  bool isNew;                   // it has not been in any queue yet
+  Recursions recursions;        // what Object.wait has released
+  bool mayHaveBeenInterrupted;  // in Object.wait
+};
+
+struct VirtualEntry {
+  Ref<Object> object;                   // null if the thread has not got the lock
+  bool mayHaveBeenInterrupted = false;  // the thread was in Object.wait, and was not notified
+};
+
+// These three act for the virtual thread that `carrier` has mounted, and reach no safepoint.
+VirtualWaiter& beginVirtualEntry(Thread& carrier, Ref<Object> object);
+VirtualWaiter& beginVirtualWait(Thread& carrier, Ref<Object> object);  // releases the lock
+// Takes the lock and deletes the waiter, or else leaves the waiter in the queue to enter.
+VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter);
 
 void visitMonitorRoots(gc::SlotVisitor& visitor);
 

@@ -11,6 +11,29 @@
 
 namespace vm {
 
+// A field that only a platform thread has. It lies in the java.lang.Thread itself, or in a FieldHolder to which that
+// refers. A thread has no FieldHolder until its constructor makes one, and `set` then does nothing.
+template <typename T>
+struct PlatformField {
+  KnownField<T> inThread;
+  KnownField<T> inHolder;
+
+  [[nodiscard]] T get(Ref<Object> javaThread) const {
+    return inThread.exists() ? inThread.get(javaThread) : inHolder.get(known::Thread::holder.get(javaThread));
+  }
+  void set(Ref<Object> javaThread, T value) const {
+    if (inThread.exists()) return inThread.set(javaThread, value);
+    if (Ref<Object> holder = known::Thread::holder.get(javaThread)) inHolder.set(holder, value);
+  }
+};
+
+namespace platform_thread {
+constexpr PlatformField<bool> kDaemon{known::Thread::daemon, known::FieldHolder::daemon};
+constexpr PlatformField<int32_t> kPriority{known::Thread::priority, known::FieldHolder::priority};
+constexpr PlatformField<int64_t> kStackSize{known::Thread::stackSize, known::FieldHolder::stackSize};
+constexpr PlatformField<JavaStatus> kStatus{known::Thread::threadStatus, known::FieldHolder::threadStatus};
+}  // namespace platform_thread
+
 // Null in the VM's own threads.
 inline Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
 
@@ -30,7 +53,7 @@ Result<> pollInterruptibly(Thread& thread);
 
 inline void setStatus(Thread& thread, JavaStatus status) {
   hooks::Hooks::fire(hooks::ThreadStatusChanged{&thread, status});
-  if (thread.javaThread != nullptr) known::Thread::threadStatus.set(objectOf(thread), status);
+  if (thread.javaThread != nullptr) platform_thread::kStatus.set(objectOf(thread), status);
 }
 
 // A deadline is a time on the clock of port::monotonicNanos.

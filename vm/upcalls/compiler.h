@@ -5,6 +5,7 @@
 
 #include "vm/model/members.h"
 #include "vm/model/object.h"
+#include "vm/support/function_ref.h"
 
 namespace gc {
 class Liveness;
@@ -13,6 +14,8 @@ enum class RootSet : uint8_t;
 }  // namespace gc
 
 namespace vm {
+
+struct SavedRegisters;
 
 class Compiler {
  public:
@@ -36,6 +39,11 @@ class Compiler {
   virtual Slot call(Thread& thread, Method& method, Slot* arguments) = 0;
   // `slots` is the interpreter's frame (see ControlFlow::monitorSlots). The code takes over its locks.
   virtual Slot enterLoop(Thread& thread, const void* code, const Slot* slots) = 0;
+  // These two put a run of frozen frames back on the stack and run it, and return as `call` does. `result` is the type
+  // that its oldest frame returns. The newest frame is in a call, which `callee` finishes, or has just got a lock.
+  virtual Slot resumeInCall(Thread& thread, Bytes frames, Type result, Type calleeResult,
+                            FunctionRef<Slot()> callee) = 0;
+  virtual Slot resumeAfterLocking(Thread& thread, Bytes frames, Type result, const SavedRegisters& registers) = 0;
 
   // These two visit the references in compiled code and in running compilations, as in gc::Client. The runtime marks
   // each loader that has a method on a stack. The compiler calls markLoader for any other loader that it needs.

@@ -14,6 +14,9 @@ class InterpreterServices {
  public:
   // Runs any kind of method, as `invoke` in interpreter/interpreter.h does.
   virtual Slot invoke(Thread& thread, Method& method, const Slot* arguments) = 0;
+  // Ends the newest record's current instruction with this result, or with the pending exception, and goes on from
+  // there. Returns what reaches the nearest boundary.
+  virtual Slot continueAfterInstruction(Thread& thread, Slot result) = 0;
 
   // These two analyse the method's bytecode again, which is slow. Neither reaches a safepoint.
   virtual FrameMap& makeFrameMap(const Method& method, const DecodedMethod& code, const Instruction* ip) = 0;

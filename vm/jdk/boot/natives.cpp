@@ -5,6 +5,7 @@
 #include "vm/jdk/natives/natives.h"
 #include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/stack_traces/natives.h"
+#include "vm/jdk/thread_dumps/natives.h"
 #include "vm/jdk/threads/natives.h"
 #include "vm/runtime/natives.h"
 
@@ -19,6 +20,7 @@ void bindJdkNatives(NativeTable& natives) {
   bindBacktraceNatives(natives);
   bindClassNatives(natives);
   bindConstantPoolNatives(natives);
+  bindContinuationNatives(natives);
   bindIntrinsicLeaves(natives);
   bindMathLeaves(natives);
   bindLoaderNatives(natives);
@@ -29,8 +31,11 @@ void bindJdkNatives(NativeTable& natives) {
   bindReferenceNatives(natives);
   bindReflectArrayNatives(natives);
   bindReflectionNatives(natives);
+  bindScopedValueNatives(natives);
   bindStackInspectionNatives(natives);
+  bindStackWalkerNatives(natives);
   bindStringNatives(natives);
+  bindThreadDumpNatives(natives);
   bindThreadLifeNatives(natives);
   bindThreadManagementNatives(natives);
   bindThreadNatives(natives);

@@ -54,8 +54,10 @@ Result<Ref<Object>> newDirectBuffer(Thread& thread, void* address, int64_t capac
   if (capacity < 0 || capacity > INT32_MAX) {
     return raise(thread, errors::kIllegalArgument, "a buffer cannot have a capacity of {}", capacity);
   }
-  return known::DirectByteBuffer::constructor.construct(thread, reinterpret_cast<int64_t>(address),
-                                                        static_cast<int32_t>(capacity));
+  const auto start = reinterpret_cast<int64_t>(address);
+  if (known::DirectByteBuffer::constructor.exists())
+    return known::DirectByteBuffer::constructor.construct(thread, start, capacity);
+  return known::DirectByteBuffer::constructorWithInt.construct(thread, start, static_cast<int32_t>(capacity));
 }
 
 }  // namespace vm

@@ -29,6 +29,7 @@ constexpr int32_t kIsConstructor = 0x20000;
 constexpr int32_t kIsField = 0x40000;
 constexpr int32_t kCallerSensitive = 0x100000;
 constexpr int32_t kTrustedFinal = 0x200000;
+constexpr int32_t kHiddenMember = 0x400000;
 constexpr int kKindShift = 24;  // where the ReferenceKind starts
 constexpr int32_t kKindMask = 0xf;
 // Lookup.UNCONDITIONAL, the mode of MethodHandles.publicLookup(). The VM skips its access check for such a lookup.
@@ -192,6 +193,10 @@ int32_t getNamedConstant(int32_t /*which*/, Object* /*name*/) { return 0; }
 
 void initMemberName(Ref<Object> member, Method& method) { describeMethod(member, method, *method.holder, true); }
 
+int32_t frameFlagsOf(const Method& method) {
+  return method.access.bits | (method.isCallerSensitive ? kCallerSensitive : 0) | (method.isHidden ? kHiddenMember : 0);
+}
+
 void bindMemberNameNatives(NativeTable& natives) {
   natives.bind<init>(kNatives, "init");
   natives.bind<expand>(kNatives, "expand");
@@ -202,7 +207,7 @@ void bindMemberNameNatives(NativeTable& natives) {
   natives.bind<getMemberVmInfo>(kNatives, "getMemberVMInfo");
   natives.bind<setCallSiteTarget>(kNatives, "setCallSiteTargetNormal");
   natives.bind<setCallSiteTarget>(kNatives, "setCallSiteTargetVolatile");
-  natives.bindLeaf<clearCallSiteContext>(kNatives, "clearCallSiteContext");
+  natives.bindLeaf<clearCallSiteContext>(kNatives, "clearCallSiteContext", kOnly17);
   natives.bindLeaf<getNamedConstant>(kNatives, "getNamedCon");
 }
 

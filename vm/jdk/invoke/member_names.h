@@ -7,5 +7,7 @@ namespace vm {
 
 // Fills in a MemberName as a resolved reference to the method. StackWalker uses this for each StackFrameInfo.
 void initMemberName(Ref<Object> memberName, Method& method);
+// The flags of a ClassFrameInfo, which have the same bits as those of a MemberName.
+int32_t frameFlagsOf(const Method& method);
 
 }  // namespace vm

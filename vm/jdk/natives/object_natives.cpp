@@ -1,5 +1,6 @@
 // The native methods of java.lang.Object, and System's identityHashCode and arraycopy.
 #include "gc/heap.h"
+#include "vm/continuations/virtual_monitors.h"
 #include "vm/jdk/natives/natives.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/references.h"
@@ -38,7 +39,8 @@ void bindObjectNatives(NativeTable& natives) {
   natives.bind<cloneObject>("java/lang/Object", "clone");
   natives.bind<notify<false>>("java/lang/Object", "notify");
   natives.bind<notify<true>>("java/lang/Object", "notifyAll");
-  natives.bind<waitOnMonitor>("java/lang/Object", "wait");
+  natives.bind<waitOnMonitor>("java/lang/Object", "wait", kOnly17);
+  natives.bind<waitOrUnmount>("java/lang/Object", "wait0", kSince21);
   natives.bindLeaf<identityHashCode>("java/lang/System", "identityHashCode");
   natives.bind<arraycopy>("java/lang/System", "arraycopy");
 }

@@ -75,8 +75,8 @@ Result<Ref<Object>> createByteArray(Thread& thread, Handle<Object> /*perf*/, Han
   return newCounter(thread, value->elements<uint8_t>(), std::max(capacity, 0));
 }
 
-Result<Ref<Object>> attachToCounters(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*user*/,
-                                     int32_t /*process*/, int32_t /*mode*/) {
+template <typename... Unused>
+Result<Ref<Object>> attachToCounters(Thread& thread, Handle<Object> /*perf*/, Unused... /*whichProcess*/) {
   return raise(thread, errors::kIllegalArgument, "attaching to performance counters is not supported by this VM");
 }
 
@@ -85,6 +85,7 @@ int64_t counterFrequency(Object* /*perf*/) { return port::kNanosPerSecond; }
 
 // The incubating Vector API runs its plain Java implementation, and asks only which shapes to prefer.
 int32_t registerVectorNatives() { return 0; }
+Result<Ref<Object>> processorFeatures(Thread& thread) { return newString(thread, ""); }
 int32_t maxLaneCount(Thread& /*thread*/, Handle<Object> element) {
   constexpr int32_t kVectorBytes = 16;
   return kVectorBytes >> sizeShiftOf(classOf(element).primitiveType);
@@ -112,11 +113,13 @@ void bindProcessNatives(NativeTable& natives) {
   constexpr auto kPerf = "jdk/internal/perf/Perf";
   natives.bind<createLong>(kPerf, "createLong");
   natives.bind<createByteArray>(kPerf, "createByteArray");
-  natives.bind<attachToCounters>(kPerf, "attach");
+  natives.bind<attachToCounters<Handle<Object>, int32_t, int32_t>>(kPerf, "attach", kOnly17);
+  natives.bind<attachToCounters<int32_t>>(kPerf, "attach0", kSince21);
   natives.bindLeaf<counterTicks>(kPerf, "highResCounter");
   natives.bindLeaf<counterFrequency>(kPerf, "highResFrequency");
 
   natives.bindLeaf<registerVectorNatives>("jdk/internal/vm/vector/VectorSupport", "registerNatives");
+  natives.bind<processorFeatures>("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures", kSince25);
   natives.bind<maxLaneCount>("jdk/internal/vm/vector/VectorSupport", "getMaxLaneCount");
 }
 

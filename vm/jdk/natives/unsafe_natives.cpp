@@ -284,7 +284,7 @@ void bindUnsafeNatives(NativeTable& natives) {
   natives.bind<throwException>(kUnsafe, "throwException");
   natives.bind<define>(kUnsafe, "defineClass0");
   natives.bindLeaf<getLoadAverage>(kUnsafe, "getLoadAverage0");
-  natives.bind<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0");
+  natives.bind<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0", kOnly17);
 }
 
 }  // namespace vm

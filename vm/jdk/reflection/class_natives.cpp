@@ -6,6 +6,7 @@
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/known/known.h"
 #include "vm/linking/resolution.h"
+#include "vm/model/inner_classes.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
@@ -15,38 +16,6 @@ namespace vm {
 namespace {
 
 Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
-// A missing attribute gives an empty reader, from which every number reads as 0.
-ByteReader attributeReader(const Class& type, std::string_view name) {
-  return ByteReader(type.attribute(name).value_or(Bytes()));
-}
-
-// A row of the InnerClasses attribute (JVMS 4.7.6). The first three fields are constant pool indexes. `outer` is 0 for
-// a local or anonymous class, and `name` is 0 for an anonymous class.
-struct InnerClass {
-  uint16_t inner;
-  uint16_t outer;
-  uint16_t name;
-  uint16_t flags;
-};
-
-template <typename Predicate>
-std::optional<InnerClass> findInnerClass(const Class& type, Predicate matches) {
-  ByteReader reader = attributeReader(type, "InnerClasses");
-  for (int left = reader.u2(); left > 0; --left) {
-    InnerClass row{reader.u2(), reader.u2(), reader.u2(), reader.u2()};
-    if (type.pool.tag(row.inner) == Tag::Class && matches(row)) return row;
-  }
-  return std::nullopt;
-}
-
-bool namesItself(const Class& type, uint16_t index) {
-  return type.pool.tag(index) == Tag::Class && type.pool.className(index) == type.pool.className(type.thisIndex);
-}
-
-std::optional<InnerClass> ownInnerClassRow(const Class& type) {
-  return findInnerClass(type, [&](const InnerClass& row) { return namesItself(type, row.inner); });
-}
-
 // The outer class must confirm the inner class's claim. Otherwise any class could pose as a member of another.
 Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, bool isMember) {
   auto confirms = [&](const InnerClass& row) {
@@ -58,18 +27,6 @@ Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, 
                outer.externalName(), inner.externalName());
 }
 
-// The result of Class.getModifiers. A nested class's modifiers come from its InnerClasses row, because the class file's
-// own flags cannot say private, protected or static.
-int32_t modifiersOf(Class& type) {
-  constexpr int32_t kNoInstances = AccessFlags::kAbstract | AccessFlags::kFinal;
-  constexpr int32_t kVisibility = AccessFlags::kPublic | AccessFlags::kPrivate | AccessFlags::kProtected;
-  if (type.isPrimitive()) return kNoInstances | AccessFlags::kPublic;
-  if (type.isArray()) return kNoInstances | (modifiersOf(type.innermostElement()) & kVisibility);
-  std::optional<InnerClass> row = ownInnerClassRow(type);
-  return (row ? row->flags : type.access.bits) & (AccessFlags::kClassMask | kVisibility | AccessFlags::kStatic) &
-         ~AccessFlags::kSuper;
-}
-
 bool isInstance(Object* self, Object* object) {
   return object != nullptr && object->type().isSubtypeOf(typeOfMirror(self));
 }
@@ -78,7 +35,7 @@ bool isArray(Object* self) { return typeOfMirror(self).isArray(); }
 bool isPrimitive(Object* self) { return typeOfMirror(self).isPrimitive(); }
 bool isHidden(Object* self) { return typeOfMirror(self).isHidden; }
 bool isRecord(Object* self) { return typeOfMirror(self).isRecord; }
-Object* getProtectionDomain(Object* self) { return known::Class::vmProtectionDomain.get(Ref<Object>(self)).get(); }
+Object* getProtectionDomain(Object* self) { return protectionDomainOf(Ref<Object>(self)).get(); }
 
 // Caches the result in the mirror. kIsKnown tells a cached 0 from an empty cache.
 int32_t getModifiers(Object* self) {
@@ -92,6 +49,13 @@ int32_t getModifiers(Object* self) {
 int32_t getAccessFlags(Object* self) {
   Class& type = typeOfMirror(self);
   return type.isPrimitive() || type.isArray() ? modifiersOf(type) : type.access.bits;
+}
+
+// The minor version is in the high half. A primitive type has no class file, and counts as the newest.
+int32_t getClassFileVersion(Object* self) {
+  const Class& type = typeOfMirror(self);
+  if (type.isPrimitive()) return runningRelease.newestClassVersion;
+  return static_cast<int32_t>(uint32_t{type.minorVersion} << 16 | type.majorVersion);
 }
 
 Object* getSuperclass(Object* self) {
@@ -228,19 +192,21 @@ Result<Ref<Array>> getPermittedSubclasses(Thread& thread, Handle<Object> self) {
 void bindClassNatives(NativeTable& natives) {
   constexpr auto kClass = "java/lang/Class";
   natives.bindLeaf<isInstance>(kClass, "isInstance");
-  natives.bindLeaf<isInterface>(kClass, "isInterface");
-  natives.bindLeaf<isArray>(kClass, "isArray");
-  natives.bindLeaf<isPrimitive>(kClass, "isPrimitive");
+  natives.bindLeaf<isInterface>(kClass, "isInterface", kUntil21);
+  natives.bindLeaf<isArray>(kClass, "isArray", kUntil21);
+  natives.bindLeaf<isPrimitive>(kClass, "isPrimitive", kUntil21);
   natives.bindLeaf<isHidden>(kClass, "isHidden");
   natives.bindLeaf<isRecord>(kClass, "isRecord0");
-  natives.bindLeaf<getModifiers>(kClass, "getModifiers");
+  natives.bindLeaf<getModifiers>(kClass, "getModifiers", kUntil21);
+  natives.bindLeaf<getClassFileVersion>(kClass, "getClassFileVersion0", kSince21);
+  natives.bindLeaf<getAccessFlags>(kClass, "getClassAccessFlagsRaw0", kSince21);
   natives.bindLeaf<getSuperclass>(kClass, "getSuperclass");
-  natives.bindLeaf<getProtectionDomain>(kClass, "getProtectionDomain0");
+  natives.bindLeaf<getProtectionDomain>(kClass, "getProtectionDomain0", kUntil21);
   natives.bind<isAssignableFrom>(kClass, "isAssignableFrom");
   natives.bind<initClassName>(kClass, "initClassName");
   natives.bind<getInterfaces>(kClass, "getInterfaces0");
-  natives.bind<getSigners>(kClass, "getSigners");
-  natives.bind<setSigners>(kClass, "setSigners");
+  natives.bind<getSigners>(kClass, "getSigners", kUntil21);
+  natives.bind<setSigners>(kClass, "setSigners", kUntil21);
   natives.bind<getEnclosingMethod>(kClass, "getEnclosingMethod0");
   natives.bind<getDeclaringClass>(kClass, "getDeclaringClass0");
   natives.bind<getDeclaredClasses>(kClass, "getDeclaredClasses0");
@@ -254,7 +220,7 @@ void bindClassNatives(NativeTable& natives) {
 
   natives.bindLeaf<getAccessFlags>("jdk/internal/reflect/Reflection", "getClassAccessFlags");
   natives.bind<areNestMates>("jdk/internal/reflect/Reflection", "areNestMates");
-  natives.bindLeaf<getProtectionDomain>("java/security/AccessController", "getProtectionDomain");
+  natives.bindLeaf<getProtectionDomain>("java/security/AccessController", "getProtectionDomain", kUntil21);
 }
 
 }  // namespace vm

@@ -277,8 +277,11 @@ void bindReflectionNatives(NativeTable& natives) {
   natives.bind<getParameters>("java/lang/reflect/Executable", "getParameters0");
   natives.bind<getTypeAnnotations<methodOfReflected>>("java/lang/reflect/Executable", "getTypeAnnotationBytes0");
   natives.bind<getTypeAnnotations<fieldOfReflected>>(kField, "getTypeAnnotationBytes0");
-  natives.bind<invokeMethod>("jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0");
-  natives.bind<newInstance>("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0");
+  natives.bind<invokeMethod>("jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0", kUntil21);
+  natives.bind<invokeMethod>("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", "invoke0", kSince21);
+  natives.bind<newInstance>("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", kUntil21);
+  natives.bind<newInstance>("jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor", "newInstance0",
+                            kSince21);
 }
 
 }  // namespace vm

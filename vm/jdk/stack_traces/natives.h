@@ -7,6 +7,7 @@
 namespace vm {
 
 void bindStackInspectionNatives(NativeTable& natives);
+void bindStackWalkerNatives(NativeTable& natives);
 void bindBacktraceNatives(NativeTable& natives);
 
 }  // namespace vm

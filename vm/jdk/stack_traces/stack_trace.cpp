@@ -18,20 +18,26 @@ Ref<Object> fillInStackTrace(Thread& thread, Handle<Object> self, int32_t /*dumm
   return self;
 }
 
-Result<> initStackTraceElements(Thread& thread, Handle<Array> elements, Handle<Object> throwable) {
-  if (!elements || !throwable) return raiseNullPointer(thread);
-  if (elements->length != backtraceDepth(throwable)) return raise(thread, errors::kIndexOutOfBounds);
-  for (int32_t i = 0; i < elements->length; ++i) {
+Result<> initElementsFromBacktrace(Thread& thread, Handle<Array> elements, Handle<Array> backtrace, int32_t depth) {
+  if (!elements || (!backtrace && depth > 0)) return raiseNullPointer(thread);
+  if (elements->length != depth) return raise(thread, errors::kIndexOutOfBounds);
+  for (int32_t i = 0; i < depth; ++i) {
     HandleScope scope(thread);
-    TRY(fillStackTraceElement(thread, scope.hold(elements->load(i)), backtracePosition(throwable, i)));
+    TRY(fillStackTraceElement(thread, scope.hold(elements->load(i)), backtracePosition(backtrace, i)));
   }
   return {};
+}
+
+Result<> initElementsFromThrowable(Thread& thread, Handle<Array> elements, Handle<Object> throwable) {
+  if (!throwable) return raiseNullPointer(thread);
+  return initElementsFromBacktrace(thread, elements, thread.hold(known::Throwable::backtrace.get(throwable)),
+                                   backtraceDepth(throwable));
 }
 
 // Builds the message that says what was null (JEP 358), from the bytecode at which the exception was thrown.
 Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
   if (!theVm.settings.explainNullPointers || backtraceDepth(self) == 0) return nullptr;
-  CodePosition origin = backtracePosition(self, 0);
+  CodePosition origin = backtracePosition(known::Throwable::backtrace.get(self), 0);
   if (aroseInHiddenFrame(self) || origin.method->access.isNative()) return nullptr;
   std::string message = explainNullPointer(*origin.method, origin.bci);
   return message.empty() ? Result<Ref<Object>>(nullptr) : newString(thread, message);
@@ -76,7 +82,8 @@ Result<Ref<Array>> newStackTrace(Thread& thread, std::span<const CodePosition> p
 
 void bindBacktraceNatives(NativeTable& natives) {
   natives.bind<fillInStackTrace>("java/lang/Throwable", "fillInStackTrace");
-  natives.bind<initStackTraceElements>(kElement, "initStackTraceElements");
+  natives.bind<initElementsFromThrowable>(kElement, "initStackTraceElements", kOnly17);
+  natives.bind<initElementsFromBacktrace>(kElement, "initStackTraceElements", kSince21);
   natives.bind<getExtendedNpeMessage>("java/lang/NullPointerException", "getExtendedNPEMessage");
 }
 

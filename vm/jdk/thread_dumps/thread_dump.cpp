@@ -8,6 +8,7 @@
 
 #include "gc/heap.h"
 #include "port/time.h"
+#include "vm/continuations/stack_chunk.h"
 #include "vm/known/known.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
@@ -17,6 +18,7 @@
 #include "vm/stack/frame_cursor.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
+#include "vm/threads/virtual_thread_object.h"
 
 namespace vm {
 namespace {
@@ -42,9 +44,9 @@ Ref<Object> monitorOwner(const Object& object) {
   return owner == nullptr ? nullptr : objectOf(*owner);
 }
 
-void recordAwaited(HandleList& handles, const Thread& target, ThreadRecord& record) {
-  record.awaitsMonitor = target.locking.blockedOn != nullptr;
-  if (const Monitor* monitor = record.awaitsMonitor ? target.locking.blockedOn : target.locking.waitingOn) {
+void recordAwaited(HandleList& handles, const MonitorWaiter& waiter, ThreadRecord& record) {
+  record.awaitsMonitor = waiter.blockedOn != nullptr;
+  if (const Monitor* monitor = record.awaitsMonitor ? waiter.blockedOn : waiter.waitingOn) {
     record.awaited = handles.hold(Ref<Object>(monitor->object));
     record.owner = handles.hold(monitorOwner(*monitor->object));
   } else if (record.isParked()) {
@@ -55,9 +57,9 @@ void recordAwaited(HandleList& handles, const Thread& target, ThreadRecord& reco
   }
 }
 
-void recordFrames(HandleList& handles, Thread& target, const RecordDetail& detail, ClassKeeper& classes,
-                  ThreadRecord& record) {
-  for (FrameCursor frame(target); frame && record.frames.size() < detail.maxFrames; frame.next()) {
+void recordFrames(HandleList& handles, const Thread& target, StackOwner owner, const RecordDetail& detail,
+                  ClassKeeper& classes, ThreadRecord& record) {
+  for (FrameCursor frame(target, owner); frame && record.frames.size() < detail.maxFrames; frame.next()) {
     const std::vector<Object*> monitors = detail.monitors ? frame.monitors() : std::vector<Object*>();
     for (size_t i = monitors.size(); i-- > 0;) {
       if (monitors[i]->lockOwner != target.lockId)
@@ -87,14 +89,32 @@ ThreadRecord recordOf(HandleList& handles, Thread& target, const RecordDetail& d
   ThreadRecord record{.id = known::Thread::tid.get(javaThread),
                       .osId = target.identity.osId,
                       .javaThread = javaThread,
-                      .status = known::Thread::threadStatus.get(javaThread),
+                      .status = platform_thread::kStatus.get(javaThread),
                       .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
                       .isInNative = newest && newest.method().jni.callInterface != nullptr,
                       .blockedCount = target.locking.blockedCount,
                       .waitedCount = target.blocking.waitedCount};
-  recordAwaited(handles, target, record);
-  recordFrames(handles, target, detail, classes, record);
+  recordAwaited(handles, target.locking, record);
+  recordFrames(handles, target, StackOwner::Carrier, detail, classes, record);
   if (detail.monitors) recordJniMonitors(handles, target, record);
+  return record;
+}
+
+// `carrier` is null if the thread is not mounted. A thread that is about to run, or to end, has no frames.
+ThreadRecord recordOfVirtual(HandleList& handles, Ref<Object> virtualThread, const Thread* carrier,
+                             const RecordDetail& detail, ClassKeeper& classes) {
+  ThreadRecord record{.id = known::Thread::tid.get(virtualThread),
+                      .javaThread = handles.hold(virtualThread),
+                      .carrier = handles.hold(known::VirtualThread::carrierThread.get(virtualThread)),
+                      .status = statusOfVirtualThread(virtualThread)};
+  if (const StackChunk chunk(known::VirtualThread::cont.get(virtualThread)); chunk.hasFrames()) {
+    const MonitorWaiter* waiter = chunk.image().header().waiter;
+    recordAwaited(handles, waiter != nullptr ? *waiter : MonitorWaiter(), record);
+    recordFrames(handles, chunk.view()->thread(), StackOwner::Both, detail, classes, record);
+  } else if (carrier != nullptr && carrier->carriesVirtualThread()) {
+    recordAwaited(handles, carrier->locking, record);
+    recordFrames(handles, *carrier, StackOwner::CurrentThread, detail, classes, record);
+  }
   return record;
 }
 
@@ -156,10 +176,13 @@ std::string quotedName(Ref<Object> javaThread) {
 }
 
 std::string formatThread(const ThreadRecord& thread) {
-  std::string text =
-      fmt::format("{} #{}{} prio={} nid={:#x}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread),
-                  thread.id, known::Thread::daemon.get(thread.javaThread) ? " daemon" : "",
-                  known::Thread::priority.get(thread.javaThread), thread.osId, describeStatus(thread.status));
+  const std::string traits =
+      thread.carrier
+          ? "virtual, mounted on " + quotedName(thread.carrier)
+          : fmt::format("{}prio={} nid={:#x}", platform_thread::kDaemon.get(thread.javaThread) ? "daemon " : "",
+                        platform_thread::kPriority.get(thread.javaThread), thread.osId);
+  std::string text = fmt::format("{} #{} {}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread), thread.id,
+                                 traits, describeStatus(thread.status));
   auto monitor = thread.monitors.begin();
   for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
     text += formatFrame(*frame.method, frame.bci);
@@ -188,6 +211,8 @@ std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, Rec
     if (!isAlive(target)) return;
     if (detail.ids && !std::ranges::binary_search(*detail.ids, known::Thread::tid.get(objectOf(target)))) return;
     records.push_back(recordOf(handles, target, detail, classes));
+    if (detail.mountedThreads && target.currentThread != target.javaThread)
+      records.push_back(recordOfVirtual(handles, Ref<Object>(target.currentThread), &target, detail, classes));
   });
   std::ranges::sort(records, {}, &ThreadRecord::id);
   if (detail.synchronizers) {
@@ -202,20 +227,23 @@ ThreadRecord* findRecord(std::vector<ThreadRecord>& threads, int64_t id) {
   return found != threads.end() && found->id == id ? &*found : nullptr;
 }
 
-std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, Handle<Array> javaThreads) {
-  std::vector<std::optional<std::vector<CodePosition>>> stacks(javaThreads->length);
+std::vector<std::optional<ThreadRecord>> recordEach(Thread& thread, HandleList& handles,
+                                                    std::span<const Handle<Object>> javaThreads,
+                                                    const RecordDetail& detail) {
+  std::vector<std::optional<ThreadRecord>> records(javaThreads.size());
   ClassKeeper classes(thread);
   StoppedWorld stopped(thread);
-  for (size_t i = 0; i < stacks.size(); ++i) {
-    withThreadOf(javaThreads->load(i), [&](Thread& target) {
-      std::vector<CodePosition>& stack = stacks[i].emplace();
-      for (FrameCursor frame(target); frame; frame.next()) {
-        classes.keep(*frame.method().holder);
-        stack.push_back({&frame.method(), frame.bci()});
-      }
-    });
+  for (size_t i = 0; i < records.size(); ++i) {
+    const Ref<Object> wanted = javaThreads[i];
+    if (!known::VirtualThread::klass.isInstance(wanted)) {
+      withThreadOf(wanted, [&](Thread& target) { records[i] = recordOf(handles, target, detail, classes); });
+    } else if (virtualStateOf(wanted) != VirtualState::Terminated) {
+      const Ref<Object> carrier = known::VirtualThread::carrierThread.get(wanted);
+      records[i] =
+          recordOfVirtual(handles, wanted, carrier ? known::Thread::vmThread.get(carrier) : nullptr, detail, classes);
+    }
   }
-  return stacks;
+  return records;
 }
 
 std::vector<std::vector<const ThreadRecord*>> findDeadlocks(const std::vector<ThreadRecord>& threads,
@@ -243,8 +271,8 @@ std::vector<std::vector<const ThreadRecord*>> findDeadlocks(const std::vector<Th
 std::string formatThreadDump(Thread& thread) {
   HandleScope scope(thread);
   HandleList handles;
-  std::vector<ThreadRecord> threads =
-      recordThreads(thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true});
+  std::vector<ThreadRecord> threads = recordThreads(
+      thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true, .mountedThreads = true});
   port::LocalTime now = port::localTime(port::wallClockNanos());
   std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
                                  now.day, now.hour, now.minute, now.second);

@@ -21,6 +21,7 @@ struct ThreadRecord {
   int64_t id;
   int32_t osId;
   Handle<Object> javaThread;
+  Handle<Object> carrier;  // of a virtual thread that is mounted
   JavaStatus status;
   bool isSuspended;
   bool isInNative;
@@ -41,6 +42,7 @@ struct RecordDetail {
   size_t maxFrames = 0;
   bool monitors = false;
   bool synchronizers = false;               // finding these takes a walk of the whole heap
+  bool mountedThreads = false;              // also record the virtual thread that a thread is carrying
   std::optional<std::vector<int64_t>> ids;  // the threads to record; all threads if absent
 };
 
@@ -49,9 +51,10 @@ std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, Rec
 // Searches the result of recordThreads. Returns null if no thread has this id.
 ThreadRecord* findRecord(std::vector<ThreadRecord>& threads, int64_t id);
 
-// Returns the frames of each thread in a Thread[], or nothing for a thread that is not alive. It stops the world, and
-// keeps the frames' classes alive with handles in the caller's scope.
-std::vector<std::optional<std::vector<CodePosition>>> stacksOf(Thread& thread, Handle<Array> javaThreads);
+// Stops the world and records these platform or virtual threads. A thread that is not alive gets no record.
+std::vector<std::optional<ThreadRecord>> recordEach(Thread& thread, HandleList& handles,
+                                                    std::span<const Handle<Object>> javaThreads,
+                                                    const RecordDetail& detail);
 
 // Returns each cycle of threads that wait for one another's locks. `monitorsOnly` leaves out java.util.concurrent's
 // locks.

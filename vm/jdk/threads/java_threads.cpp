@@ -24,10 +24,12 @@ namespace {
 
 constexpr const char* kThread = "java/lang/Thread";
 constexpr int32_t kNormalPriority = 5;
+constexpr int32_t kHighestPriority = 10;
 constexpr int64_t kLargestStack = int64_t{1} << 30;
 
 VM_PERSISTENT Root* systemGroup = nullptr;
 VM_PERSISTENT Root* mainGroup = nullptr;
+VM_PERSISTENT int64_t nextThreadId = 0;
 constexpr size_t kMostSavedThreads = 8;
 // The thread objects that a snapshot keeps: first the main thread, then the threads that the JDK started as it booted.
 VM_PERSISTENT Root* savedThreads[kMostSavedThreads] = {};
@@ -61,10 +63,26 @@ Result<> constructOwnObject(Thread& thread, Handle<Object> group, std::string_vi
   Handle<Object> javaName = thread.hold(TRY(newString(thread, name)));
   Handle<Object> object = thread.hold(TRY(known::Thread::klass.allocate(thread)));
   // Thread's constructor copies the priority from the current thread, which is the object being constructed.
-  known::Thread::priority.set(object, kNormalPriority);
-  thread.javaThread = object.get().get();
+  platform_thread::kPriority.set(object, kNormalPriority);
+  thread.setJavaThread(object);
   return known::Thread::constructor.call(thread, object, group, javaName);
 }
+
+// A group that has no list of its threads finds them by asking the VM for all threads.
+Result<> joinGroup(Thread& thread, Handle<Object> group) {
+  if (!known::ThreadGroup::add.exists()) return {};
+  return known::ThreadGroup::add.call(thread, group, Handle<Object>(&thread.javaThread));
+}
+
+// These constructors make no security check, which would need a current thread.
+Result<Ref<Object>> newGroup(Thread& thread, Handle<Object> parent, Handle<Object> name) {
+  if (known::ThreadGroup::childConstructor.exists())
+    return known::ThreadGroup::childConstructor.construct(thread, nullptr, parent, name);
+  return known::ThreadGroup::fullConstructor.construct(thread, parent, name, int32_t{kHighestPriority}, false);
+}
+
+// The JDK adds to the counter at this address to give each thread its id.
+int64_t nextThreadIdAddress() { return reinterpret_cast<int64_t>(&nextThreadId); }
 
 void fireThreadStarted(Thread& thread) {
   if (hooks::Hooks::isHooked<hooks::ThreadStarted>())
@@ -73,7 +91,7 @@ void fireThreadStarted(Thread& thread) {
 
 void beginAttached(Thread& thread, bool isDaemon) {
   thread.identity.isDaemon = isDaemon;
-  known::Thread::daemon.set(objectOf(thread), isDaemon);
+  platform_thread::kDaemon.set(objectOf(thread), isDaemon);
   becomeAlive(thread);
   fireThreadStarted(thread);
 }
@@ -84,7 +102,7 @@ void runJavaThread(void* argument) {
   port::setCurrentThreadName(threadName(thread));
   fireThreadStarted(thread);
   // A thread is stillborn if Thread.stop was called before it started.
-  if (!known::Thread::stillborn.get(objectOf(thread)))
+  if (!known::Thread::stillborn.exists() || !known::Thread::stillborn.get(objectOf(thread)))
     static_cast<void>(known::Thread::run.callVirtual(thread, Handle<Object>(&thread.javaThread)));
   endJavaThread(thread);
   deleteThread(thread);
@@ -97,11 +115,11 @@ void saveThread(Ref<Object> object) {
 
 Result<> start(Thread& thread, Handle<Object> self) {
   if (isDeferringStarts) return saveThread(self), Result<>();
-  int64_t wanted = std::min(known::Thread::stackSize.get(self), kLargestStack);
+  int64_t wanted = std::min(platform_thread::kStackSize.get(self), kLargestStack);
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
-    child->identity.isDaemon = known::Thread::daemon.get(self);
-    child->javaThread = self.get().get();
+    child->identity.isDaemon = platform_thread::kDaemon.get(self);
+    child->setJavaThread(self);
     becomeAlive(*child);
     if (port::startThread(runJavaThread, child, nativeStackBytesFor(stackBytes))) return {};
     countThread(*child, -1);
@@ -118,9 +136,8 @@ Result<> start(Thread& thread, Handle<Object> self) {
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
   HandleScope scope(thread);
   if (!group) group = scope.hold(mainGroup->load());
-  if (constructOwnObject(thread, group, name).failed() ||
-      known::ThreadGroup::add.call(thread, group, Handle<Object>(&thread.javaThread)).failed()) {
-    thread.javaThread = nullptr;
+  if (constructOwnObject(thread, group, name).failed() || joinGroup(thread, group).failed()) {
+    thread.setJavaThread(nullptr);
     return Thrown{};
   }
   beginAttached(thread, isDaemon);
@@ -163,14 +180,14 @@ void awaitUserThreads(Thread& thread) {
   while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);
 }
 
-// The main thread is not added to its group here, because System.initPhase1 does that.
+// The main thread is not added to its group here, because System.initPhase1 does that where it is needed.
 Result<> createMainThread(Thread& thread) {
   HandleScope scope(thread);
   systemGroup = &bootLoader().addRoot(TRY(known::ThreadGroup::systemConstructor.construct(thread)));
   Handle<Object> name = scope.hold(TRY(newString(thread, "main")));
-  mainGroup = &bootLoader().addRoot(
-      TRY(known::ThreadGroup::childConstructor.construct(thread, nullptr, systemThreadGroup(), name)));
+  mainGroup = &bootLoader().addRoot(TRY(newGroup(thread, systemThreadGroup(), name)));
   TRY(constructOwnObject(thread, scope.hold(mainGroup->load()), "main"));
+  nextThreadId = known::Thread::tid.get(objectOf(thread)) + 1;  // the JDK gives the main thread a fixed id
   beginAttached(thread, false);
   saveThread(objectOf(thread));
   return {};
@@ -181,7 +198,7 @@ Handle<Object> systemThreadGroup() { return Thread::current().hold(systemGroup->
 void deferThreadStarts() { isDeferringStarts = true; }
 
 void resumeMainThread(Thread& thread) {
-  thread.javaThread = savedThreads[0]->load().get();
+  thread.setJavaThread(savedThreads[0]->load());
   beginAttached(thread, false);
 }
 
@@ -200,6 +217,9 @@ void resetPeakThreadCount() {
   counts.peak = counts.live;
 }
 
-void bindThreadLifeNatives(NativeTable& natives) { natives.bind<start>(kThread, "start0"); }
+void bindThreadLifeNatives(NativeTable& natives) {
+  natives.bind<start>(kThread, "start0");
+  natives.bindLeaf<nextThreadIdAddress>(kThread, "getNextThreadIdOffset", kSince21);
+}
 
 }  // namespace vm

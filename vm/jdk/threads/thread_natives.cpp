@@ -1,5 +1,5 @@
-// The native methods that act on a running java.lang.Thread: sleeping, parking, interrupting, stopping, suspending and
-// taking stack traces.
+// The native methods that act on a running java.lang.Thread: sleeping, parking, interrupting, stopping and
+// suspending.
 #include <vector>
 
 #include "port/thread.h"
@@ -10,6 +10,7 @@
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/natives.h"
 #include "vm/known/known.h"
+#include "vm/known/tables/intrinsics.h"
 #include "vm/model/thread_list.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
@@ -23,19 +24,22 @@ namespace {
 
 constexpr const char* kThread = "java/lang/Thread";
 
-Object* currentThread() { return Thread::current().javaThread; }
+Object* currentThread() { return Thread::current().currentThread; }
+Object* currentCarrierThread() { return Thread::current().javaThread; }
+void setCurrentThread(Object* /*carrier*/, Object* current) { Thread::current().currentThread = current; }
 
 void yield(Thread& thread) {
   SafeRegion safe(thread);
   port::yieldProcessor();
 }
 
-Result<> sleep(Thread& thread, int64_t millis) {
-  if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
-  if (millis == 0) yield(thread);
+template <int64_t (*DeadlineAfter)(int64_t)>
+Result<> sleep(Thread& thread, int64_t time) {
+  if (time < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
+  if (time == 0) yield(thread);
   ++thread.blocking.waitedCount;
   setStatus(thread, JavaStatus::Sleeping);
-  blockUntil(thread, deadlineAfterMillis(millis), [] { return false; });
+  blockUntil(thread, DeadlineAfter(time), [] { return false; });
   setStatus(thread, JavaStatus::Runnable);
   Result<> polled = pollInterruptibly(thread);
   bool wasInterrupted = takeInterrupt(thread);  // Thread.stop sets the flag too, so clear it before throwing
@@ -122,14 +126,6 @@ Result<Ref<Array>> getThreads(Thread& thread) {
   return buildObjectArray(thread, *known::Thread::klass.ifLoaded(), alive);
 }
 
-Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> threads) {
-  std::vector<std::optional<std::vector<CodePosition>>> stacks = stacksOf(thread, threads);
-  Class& traceType = *TRY(arrayOf(thread, *TRY(known::StackTraceElement::klass.load(thread))));
-  return buildArray(thread, traceType, stacks.size(), [&](size_t i) -> Result<Ref<Object>> {
-    return stacks[i] ? TRY(newStackTrace(thread, *stacks[i])) : nullptr;
-  });
-}
-
 }  // namespace
 
 void bindThreadNatives(NativeTable& natives) {
@@ -137,15 +133,19 @@ void bindThreadNatives(NativeTable& natives) {
   natives.bindLeaf<setPriority>(kThread, "setPriority0");
   natives.bindLeaf<currentThread>(kThread, "currentThread");
   natives.bindLeaf<wake>(kThread, "interrupt0");
-  natives.bind<yield>(kThread, "yield");
-  natives.bind<sleep>(kThread, "sleep");
+  natives.bindLeaf<currentCarrierThread>(Intrinsic::Thread_currentCarrierThread);
+  natives.bindLeaf<setCurrentThread>(kThread, "setCurrentThread", kSince21);
+  natives.bind<yield>(kThread, "yield", kOnly17);
+  natives.bind<yield>(kThread, "yield0", kSince21);
+  natives.bind<sleep<deadlineAfterMillis>>(kThread, "sleep", kOnly17);
+  natives.bind<sleep<deadlineAfterNanos>>(kThread, "sleep0", kOnly21);
+  natives.bind<sleep<deadlineAfterNanos>>(kThread, "sleepNanos0", kSince25);
   natives.bind<holdsLock>(kThread, "holdsLock");
-  natives.bind<stop>(kThread, "stop0");
-  natives.bind<suspend>(kThread, "suspend0");
-  natives.bind<resume>(kThread, "resume0");
+  natives.bind<stop>(kThread, "stop0", kOnly17);
+  natives.bind<suspend>(kThread, "suspend0", kOnly17);
+  natives.bind<resume>(kThread, "resume0", kOnly17);
   natives.bind<setNativeName>(kThread, "setNativeName");
   natives.bind<getThreads>(kThread, "getThreads");
-  natives.bind<dumpThreads>(kThread, "dumpThreads");
   natives.bind<park>("jdk/internal/misc/Unsafe", "park");
   natives.bindLeaf<unpark>("jdk/internal/misc/Unsafe", "unpark");
 }

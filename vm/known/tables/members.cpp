@@ -31,9 +31,7 @@ constexpr MemberRow kMethodRows[] = {
 
 namespace {
 
-constexpr bool isInjected(const MemberRow& row) {
-  return row.kind == MemberKind::Injected && row.releases.hasRunning();
-}
+constexpr bool isInjected(const MemberRow& row) { return row.kind == MemberKind::Injected; }
 
 // Every boot class is compared with these rows as it is defined, so they are selected at compile time.
 constexpr auto kInjectedFields = [] {

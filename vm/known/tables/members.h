@@ -68,7 +68,7 @@ inline const ClassRow& rowOf(ClassId id) { return kClassRows[static_cast<size_t>
 inline const MemberRow& rowOf(FieldId id) { return kFieldRows[static_cast<size_t>(id)]; }
 inline const MemberRow& rowOf(MethodId id) { return kMethodRows[static_cast<size_t>(id)]; }
 
-// The fields that the VM adds to classes of the running release, in the table's order.
+// The fields that the VM adds to classes in any release, in the table's order.
 std::span<const FieldId> injectedFields();
 
 }  // namespace vm

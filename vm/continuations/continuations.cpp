@@ -1,0 +1,121 @@
+#include "vm/continuations/continuations.h"
+
+#include "vm/continuations/stack_chunk.h"
+#include "vm/continuations/thaw.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/unframed_locks.h"
+#include "vm/runtime/exceptions.h"
+#include "vm/threads/monitors.h"
+#include "vm/threads/virtual_thread_object.h"
+
+namespace vm {
+namespace {
+
+// The next carrier may have a few more frames of its own than this one.
+constexpr size_t kStackForDeeperCarrier = size_t{8} << 10;
+
+thread_local StackImageWriter writer;
+
+// Leaves the frames in `writer` if they are not pinned.
+Pinned capture(const Thread& thread, const ContinuationEntry& entry) {
+  if (entry.pinCount > 0) return Pinned::CriticalSection;
+  if (thread.locking.unframedLocks != nullptr && !thread.locking.unframedLocks->isEmpty()) return Pinned::Monitor;
+  // A deoptimised frame near the end of the stack may have moved the limit, and must move it back.
+  if (thread.stack.nativeLimit != entry.nativeLimit || !writer.capture(thread, *entry.record)) return Pinned::Native;
+  if (!writer.locks.empty() && !(entry.isVirtualThread && runningRelease.unmountsInMonitors)) return Pinned::Monitor;
+  const bool canThaw = hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry),
+                                     StackImage(writer.words.data()).header(), kStackForDeeperCarrier);
+  return canThaw ? Pinned::No : Pinned::Native;
+}
+
+// Does nothing if the continuation has to go on waiting for a monitor.
+[[gnu::noinline]] void resume(Thread& thread, const ContinuationEntry& entry) {
+  const StackChunk chunk(entry.continuation);
+  const StackImage image = chunk.image();
+  if (!hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry), image.header(), 0)) {
+    raiseStackOverflow(thread);
+    return;
+  }
+  VirtualEntry entered;
+  if (auto* waiter = static_cast<VirtualWaiter*>(image.header().waiter)) {
+    entered = enterAsVirtual(thread, *waiter);
+    if (!entered.object) return setVirtualState(Ref<Object>(thread.currentThread), VirtualState::Blocking);
+  }
+  chunk.passLocks(kUnmountedLockId, thread.lockId);
+  image.putRootsInto(image, chunk.objects());
+  chunk.clear();
+  // Continuation.doYield returns 0, and an instruction that locks an object stores the object in the frame.
+  thaw(thread, image, [&]() -> Slot {
+    if (!entered.mayHaveBeenInterrupted) return toSlot(entered.object);
+    if (takeInterrupt(thread)) raise(thread, errors::kInterrupted);
+    return {};
+  });
+}
+
+// A continuation that has just failed to take a lock is not yet in the monitor's queue.
+bool isAboutToQueue(const ContinuationEntry& entry) {
+  const MonitorWaiter* waiter = StackChunk(entry.continuation).image().header().waiter;
+  return waiter != nullptr && static_cast<const VirtualWaiter*>(waiter)->isNew;
+}
+
+// No local variable changes here after setjmp, so all keep their values across a longjmp.
+[[gnu::noinline]] void runUntilYield(Thread& thread, ContinuationEntry& entry, bool hasStarted) {
+  if (_setjmp(entry.yielded) != 0) {  // NOLINT(cert-err52-cpp): the header explains why this is safe
+    if (isAboutToQueue(entry)) resume(thread, entry);
+  } else if (hasStarted) {
+    resume(thread, entry);
+  } else {
+    static_cast<void>(known::Continuation::enter.call(thread, entry.continuation, false));
+  }
+}
+
+}  // namespace
+
+Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool hasStarted, bool isVirtualThread) {
+  ContinuationPart& part = thread.continuations;
+  ContinuationEntry entry;  // NOLINT(cppcoreguidelines-pro-type-member-init): clearing the jmp_buf would be slow
+  entry.continuation = continuation;
+  entry.outer = std::exchange(part.innermost, &entry);
+  entry.record = thread.stack.frame;
+  entry.handlesTop = thread.handles.top;
+  entry.newestAbandoned = thread.compiler.newestAbandoned;
+  entry.nativeLimit = thread.stack.nativeLimit;
+  entry.isVirtualThread = isVirtualThread;
+  if (isVirtualThread) part.virtualBase = entry.record;
+  runUntilYield(thread, entry, hasStarted);
+  if (isVirtualThread) part.virtualBase = nullptr;
+  part.innermost = entry.outer;
+  return thread.hasException() ? Result<>(Thrown{}) : Result<>();
+}
+
+Pinned whyPinned(const Thread& thread) { return capture(thread, *thread.continuations.innermost); }
+
+Result<Pinned> freeze(Thread& thread) {
+  const ContinuationEntry& entry = *thread.continuations.innermost;
+  const HandleScope scope(thread);
+  for (;;) {
+    const Pinned pinned = capture(thread, entry);
+    if (pinned != Pinned::No || StackChunk(entry.continuation).tryStore(writer)) return pinned;
+    TRY(StackChunk::makeRoom(thread, entry.continuation, writer));
+  }
+}
+
+void leaveFrozen(Thread& thread, MonitorWaiter* waiter) {
+  ContinuationEntry& entry = *thread.continuations.innermost;
+  const StackChunk chunk(entry.continuation);
+  chunk.image().header().waiter = waiter;
+  chunk.passLocks(thread.lockId, kUnmountedLockId);
+  thread.stack.exitSp = 0;
+  thread.stack.frame = entry.record;
+  thread.handles.top = entry.handlesTop;
+  thread.compiler.newestAbandoned = entry.newestAbandoned;
+  _longjmp(entry.yielded, 1);  // NOLINT(cert-err52-cpp)
+}
+
+const ContinuationEntry* entryOfScope(const Thread& thread, Ref<Object> scope) {
+  const ContinuationEntry* entry = thread.continuations.innermost;
+  while (entry != nullptr && known::Continuation::scope.get(entry->continuation) != scope) entry = entry->outer;
+  return entry;
+}
+
+}  // namespace vm

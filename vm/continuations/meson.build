@@ -1,0 +1,1 @@
+vm_sources += files('continuations.cpp', 'stack_chunk.cpp', 'thaw.cpp', 'virtual_monitors.cpp')
