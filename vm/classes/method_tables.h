@@ -19,7 +19,7 @@ bool canOverride(const Class& holder, const Method& inherited);
 // The result of searching a class's superinterfaces for the maximally specific methods (JVMS 5.4.3.3).
 struct InheritedMethod {
   Method* chosen = nullptr;  // a method with a body if there is one, or else an abstract one
-  Method* rival = nullptr;  // a second method with a body, which makes a call ambiguous
+  Method* rival = nullptr;   // a second method with a body, which makes a call ambiguous
 };
 InheritedMethod findInSuperinterfaces(const Class& type, const SymbolRef& name, const SymbolRef& descriptor);
 

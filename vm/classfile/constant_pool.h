@@ -46,7 +46,7 @@ enum class ReferenceKind : uint8_t {
 struct ConstantPool {
   struct Entry {
     Low<const uint8_t> data;  // points to the entry's tag in the class file
-    uint32_t resolved;  // 0 until resolved, then a low address: see classes/pool_entries.h
+    uint32_t resolved;        // 0 until resolved, then a low address: see classes/pool_entries.h
   };
 
   std::span<Entry> entries;

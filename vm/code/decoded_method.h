@@ -55,7 +55,7 @@ struct FrameMap {
 
 struct DecodedMethod {
   std::span<Instruction> instructions;  // in order of bci
-  const Instruction* body;  // follows the instructions that take the lock and fire the entry event
+  const Instruction* body;              // follows the instructions that take the lock and fire the entry event
   Low<FrameMap>* frameMaps;             // by instruction, made on demand
   uint16_t monitorSlots;
   bool isFolded;  // see interpreter/decoder.h

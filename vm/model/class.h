@@ -48,9 +48,9 @@ struct Class : gc::Shape {
   Low<InterfaceEntry> interfaceTable;
   uint32_t interfaceMask;
   uint32_t interfaceHash;  // of an interface: a serial number, in order of loading
-  Low<Root> mirrorRoot;  // holds the mirror, which is the java.lang.Class object
-  Low<Class> component;  // the element type of an array type, or else null
-  Low<Class> arrayType;  // the type of arrays of this class; null until first needed
+  Low<Root> mirrorRoot;    // holds the mirror, which is the java.lang.Class object
+  Low<Class> component;    // the element type of an array type, or else null
+  Low<Class> arrayType;    // the type of arrays of this class; null until first needed
 
   ClassState state;
   Type primitiveType;  // Reference, unless this is a primitive type such as int.class
@@ -71,7 +71,7 @@ struct Class : gc::Shape {
   Low<Loader> loader;
   Low<Package> package;   // an array's is its element's; a primitive's is java/lang
   Low<Class> superclass;  // java.lang.Object for interfaces and arrays
-  Low<Class> nestHost;  // null until nestHostOf has been called
+  Low<Class> nestHost;    // null until nestHostOf has been called
   Low<Class> nextInLoader;
   // The tree of subclasses. Interfaces and arrays are not in it.
   Low<Class> firstSubclass VM_GUARDED_BY(hierarchyLock());
@@ -79,7 +79,7 @@ struct Class : gc::Shape {
   // If initialisation failed, the cause of each later NoClassDefFoundError. Null if there was no memory to record it.
   Low<Root> initializationError;
   mutable Low<GivenClasses> givenClasses;  // see classes/package_access.h
-  Thread* initializer;  // the thread that is initialising the class, or null
+  Thread* initializer;                     // the thread that is initialising the class, or null
 
   uint32_t depth;  // the number of superclasses
   uint32_t vtableLength;

@@ -48,7 +48,7 @@ struct Loader {
   Arena arena;
   SymbolOwner symbols;
   port::Mutex lock{port::LockRank::LoaderTables};  // for changes to `classes`, `packages` and `firstDefined`
-  SymbolMap<Class> classes;  // defined or initiated here, except hidden classes and arrays
+  SymbolMap<Class> classes;                        // defined or initiated here, except hidden classes and arrays
   SymbolMap<Package> packages;
   SymbolMap<Module> modules;
   Low<Class> firstDefined;  // lists every class in the arena, through Class::nextInLoader
@@ -61,9 +61,9 @@ struct Loader {
   // whose `host` is the real loader; the host's tables, object and unnamed module are then the ones in use. To ask
   // whether two classes share a loader, compare the hosts.
   Low<Loader> host;
-  bool isPermanent;  // never unloaded: the boot, platform and application loaders
+  bool isPermanent;   // never unloaded: the boot, platform and application loaders
   bool isPrivileged;  // the boot and platform loaders, whose JDK-internal annotations take effect
-  bool isReached;  // the mark bit; after marking, false only for loaders about to be unloaded
+  bool isReached;     // the mark bit; after marking, false only for loaders about to be unloaded
   bool hasYoungRoots VM_GUARDED_BY(rootsLock);  // true if a root may refer to a young object
 
   [[nodiscard]] Ref<Object> object() const { return objectRoot->load(); }
