@@ -22,6 +22,7 @@ LibraryHelpers libraryHelpersFor(HelperInstructions instructions) {
   LibraryHelpers helpers;
   addBase64Helpers(helpers);
   addBigIntegerHelpers(helpers);
+  addHashHelpers(helpers);
   addStringHelpers(helpers);
   if (instructions.hasCarrylessMultiply) addChecksumHelpers(helpers);
   if (instructions.hasCarrylessMultiply && instructions.hasAes) addCipherHelpers(helpers);

@@ -43,6 +43,7 @@ void addBigIntegerHelpers(LibraryHelpers& helpers);
 void addChecksumHelpers(LibraryHelpers& helpers);
 void addCipherHelpers(LibraryHelpers& helpers);
 void addDigestHelpers(LibraryHelpers& helpers);
+void addHashHelpers(LibraryHelpers& helpers);
 void addStringHelpers(LibraryHelpers& helpers);
 
 __extension__ using Wide = unsigned __int128;

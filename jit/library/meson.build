@@ -4,7 +4,7 @@ jit_sources += files(
   'checksums.cpp',
   'ciphers.cpp',
   'digests.cpp',
-  'helpers.cpp',
+  'hashes.cpp', 'helpers.cpp',
   'runtime_calls.cpp',
   'strings.cpp',
 )

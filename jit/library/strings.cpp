@@ -12,23 +12,33 @@ namespace {
 
 using vm::Array;
 
-[[gnu::target("avx2")]] int64_t hasNegatives(Array* bytes, int32_t start, int32_t count) {
+// Returns the number of bytes before the first negative one.
+[[gnu::target("avx2,bmi")]] int64_t countPositives(Array* bytes, int32_t start, int32_t count) {
   if (!holds(bytes, start, count)) return kDeclined;
   const int8_t* at = elementsOf<int8_t>(bytes) + start;
   int i = 0;
   for (; count - i >= 32; i += 32) {
-    if (_mm256_movemask_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(at + i))) != 0) return 1;
+    const uint32_t signs = _mm256_movemask_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(at + i)));
+    if (signs != 0) return i + std::countr_zero(signs);
   }
-  return std::any_of(at + i, at + count, [](int8_t byte) { return byte < 0; }) ? 1 : 0;
+  return std::find_if(at + i, at + count, [](int8_t byte) { return byte < 0; }) - at;
+}
+
+int64_t hasNegatives(Array* bytes, int32_t start, int32_t count) {
+  const int64_t positives = countPositives(bytes, start, count);
+  return positives == kDeclined ? kDeclined : positives < count ? 1 : 0;
+}
+
+int64_t indexOfByteBefore(Array* bytes, int32_t wanted, int32_t from, int32_t end) {
+  if (from >= end || wanted >> 8 != 0) return -1;
+  if (!holds(bytes, from, int64_t{end} - from)) return kDeclined;
+  const char* start = elementsOf<char>(bytes);
+  const void* found = std::memchr(start + from, wanted, end - from);
+  return found != nullptr ? static_cast<const char*>(found) - start : -1;
 }
 
 int64_t indexOfByte(Array* bytes, int32_t wanted, int32_t from) {
-  if (bytes == nullptr) return kDeclined;
-  from = std::max(from, 0);
-  if (wanted >> 8 != 0 || from >= bytes->length) return -1;
-  const char* start = elementsOf<char>(bytes);
-  const void* found = std::memchr(start + from, wanted, bytes->length - from);
-  return found != nullptr ? static_cast<const char*>(found) - start : -1;
+  return bytes == nullptr ? kDeclined : indexOfByteBefore(bytes, wanted, std::max(from, 0), bytes->length);
 }
 
 // Tests 32 positions at once for the needle's first and last bytes, and compares in full only where both match.
@@ -72,7 +82,8 @@ template <int Unit>
   return 0;
 }
 
-// Copies characters to bytes until one has bits of `Forbidden`, and returns how many it copied.
+// Copies characters to bytes until one has bits of `Forbidden`, and returns how many it copied. In some updates of the
+// JDK, StringUTF16.compress returns 0 instead if it stops early, but its callers there ask only whether it copied all.
 template <uint16_t Forbidden>
 [[gnu::target("avx2")]] int64_t narrow(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
   if (!holds(source, from, count) || !holds(target, to, count)) return kDeclined;
@@ -89,22 +100,19 @@ template <uint16_t Forbidden>
   return i;
 }
 
-int64_t compress(Array* source, int32_t from, Array* target, int32_t to, int32_t count) {
-  const int64_t copied = narrow<0xff00>(source, from, target, to, count);
-  return copied == count || copied == kDeclined ? copied : 0;
-}
-
 }  // namespace
 
 void addStringHelpers(LibraryHelpers& helpers) {
   helpers.insert(helpers.end(), {
                                     {vm::Intrinsic::StringCoding_hasNegatives, function(hasNegatives)},
+                                    {vm::Intrinsic::StringCoding_countPositives, function(countPositives)},
+                                    {vm::Intrinsic::StringLatin1_indexOfCharBefore, function(indexOfByteBefore)},
                                     {vm::Intrinsic::StringCoding_implEncodeAsciiArray, function(narrow<0xff80>)},
                                     {vm::Intrinsic::StringLatin1_indexOfChar, function(indexOfByte)},
                                     {vm::Intrinsic::StringLatin1_indexOfString, function(indexOfBytes)},
                                     {vm::Intrinsic::StringLatin1_inflateToChars, function(inflate<1>)},
                                     {vm::Intrinsic::StringLatin1_inflateToBytes, function(inflate<2>)},
-                                    {vm::Intrinsic::StringUTF16_compress, function(compress)},
+                                    {vm::Intrinsic::StringUTF16_compress, function(narrow<0xff00>)},
                                     {vm::Intrinsic::Latin1Encoder_implEncodeISOArray, function(narrow<0xff00>)},
                                 });
 }
