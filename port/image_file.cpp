@@ -59,6 +59,17 @@ std::string_view executableBuildId() {
   return {};
 }
 
+namespace {
+
+[[noreturn]] void becomeWithoutFiles(const char* const* arguments, const char* const* environment) {
+  close_range(0, ~0U, 0);
+  for (int stream = 0; stream < 3; ++stream) ::open("/dev/null", O_RDWR);
+  execve(arguments[0], const_cast<char* const*>(arguments), const_cast<char* const*>(environment));
+  _exit(1);
+}
+
+}  // namespace
+
 void spawnDetached(const char* const* arguments, const char* const* environment) {
   constexpr int kLowPriority = 10;
   // A double fork: the child exits at once, so the grandchild is an orphan that this process need not wait for.
@@ -68,11 +79,14 @@ void spawnDetached(const char* const* arguments, const char* const* environment)
   }
   setsid();
   if (fork() != 0) _exit(0);
-  close_range(0, ~0U, 0);
-  for (int stream = 0; stream < 3; ++stream) ::open("/dev/null", O_RDWR);
   setpriority(PRIO_PROCESS, 0, kLowPriority);
-  execve(arguments[0], const_cast<char* const*>(arguments), const_cast<char* const*>(environment));
-  _exit(1);
+  becomeWithoutFiles(arguments, environment);
+}
+
+void runToEnd(const char* const* arguments, const char* const* environment) {
+  const pid_t child = fork();
+  if (child == 0) becomeWithoutFiles(arguments, environment);
+  if (child > 0) waitpid(child, nullptr, 0);
 }
 
 }  // namespace port

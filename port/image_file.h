@@ -41,5 +41,7 @@ class ImageFile {
 // Starts a program at low priority. It is not a child of this process, and inherits no open file. Both lists end with
 // null. Call this before any thread is started.
 void spawnDetached(const char* const* arguments, const char* const* environment);
+// Runs a program with the same two lists, discards its output, and waits for it to end.
+void runToEnd(const char* const* arguments, const char* const* environment);
 
 }  // namespace port

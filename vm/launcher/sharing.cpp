@@ -4,6 +4,7 @@
 
 #include "hooks/channel.h"
 #include "hooks/event_types.h"
+#include "port/file.h"
 #include "port/image_file.h"
 #include "port/private_folder.h"
 #include "port/system.h"
@@ -57,19 +58,22 @@ std::string cachedSnapshotName(const std::string& javaHome) {
   return fmt::format("{:016x}.snapshot", std::hash<std::string>()(port::executablePath() + '\n' + javaHome));
 }
 
-bool claimAttemptToRebuild(const port::PrivateFolder& cache, const std::string& snapshotName) {
-  std::string marker = snapshotName + ".attempt";
-  std::optional<int64_t> last = cache.modifiedNanos(marker);
-  return (!last || std::abs(port::wallClockNanos() - *last) >= kRebuildInterval) && cache.touch(marker);
+// The marker's time is that of the last attempt. An attempt from before the VM was rebuilt does not count.
+bool isAttemptDue(const port::PrivateFolder& cache, const std::string& marker) {
+  const std::optional<int64_t> last = cache.modifiedNanos(marker);
+  const int64_t now = port::wallClockNanos();
+  if (!last || std::abs(now - *last) >= kRebuildInterval) return true;
+  const int64_t built = port::fileStatus(port::executablePath()).value_or(port::FileStatus{}).modifiedNanos;
+  return *last < built && built <= now;
 }
 
-void rebuildInBackground(const std::string& path, const std::string& javaHome) {
+void rebuild(const std::string& path, const std::string& javaHome, bool waits) {
   std::string program = port::executablePath();
   std::string option = "-Xshare:dump=" + path;
   std::string jdk = "JAVA_HOME=" + javaHome;
   const char* arguments[] = {program.c_str(), option.c_str(), nullptr};
   const char* environment[] = {jdk.c_str(), nullptr};
-  port::spawnDetached(arguments, environment);
+  waits ? port::runToEnd(arguments, environment) : port::spawnDetached(arguments, environment);
 }
 
 }  // namespace
@@ -91,7 +95,15 @@ Problem restoreFromSnapshot(const Options& options, const options::Values& value
   std::string cachedPath = folderPath + "/" + name;
   RestoreOutcome cached = restoreSnapshot(javaHome, properties, cache->openImage(name), cachedPath);
   if (!cached.isFileAtFault) return cached.problem;
-  if (claimAttemptToRebuild(*cache, name)) rebuildInBackground(cachedPath, javaHome);
+
+  // A run that must have a snapshot waits for one. Any other boots cold, which is quicker than making one.
+  const bool waits = options.sharing == Sharing::Required;
+  const std::string marker = name + ".attempt";
+  if ((waits || isAttemptDue(*cache, marker)) && cache->touch(marker)) {
+    rebuild(cachedPath, javaHome, waits);
+    if (waits) cached = restoreSnapshot(javaHome, properties, cache->openImage(name), cachedPath);
+    if (!cached.isFileAtFault) return cached.problem;
+  }
   return installed.problem.text() + "; " + cached.problem.text();
 }
 

@@ -4,8 +4,12 @@ import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Field;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -26,13 +30,13 @@ import java.util.stream.Stream;
 
 /**
  * Runs in the boot loader before a snapshot is saved, so that programs find the machinery of lambdas, string
- * concatenation and formatting ready. It must stay one class file, start no thread, and leave nothing
- * behind that remembers the process: see snapshot/resumption.cpp.
+ * concatenation, reflection and formatting ready. It must stay one class file that runs on every release, start no
+ * thread, and leave nothing behind that remembers the process: see snapshot/resumption.cpp.
  */
 record Warmup(String text, int number, long wide, double real, boolean flag) {
   static Object sink;
 
-  static void run() throws Exception {
+  static void run() throws Throwable {
     Warmup sample = new Warmup("text", 1, 2, 3, true);
     sink = sample.toString() + sample.hashCode() + sample.equals(sample);
     sample.concatenate();
@@ -40,6 +44,8 @@ record Warmup(String text, int number, long wide, double real, boolean flag) {
     useStreams();
     useText();
     useClassLoading();
+    sample.useReflection();
+    sample.linkSwitches();
     VarHandle handle = MethodHandles.lookup().findStaticVarHandle(Warmup.class, "sink", Object.class);
     sink = handle.compareAndSet(sink, null) ? null : handle.getVolatile();
     sink = null;
@@ -110,6 +116,47 @@ record Warmup(String text, int number, long wide, double real, boolean flag) {
     } catch (ClassNotFoundException expected) {
       sink = new BufferedReader(new InputStreamReader(new ByteArrayInputStream(new byte[1]))).readLine();
     }
+  }
+
+  // From JDK 21 on, reflection runs on method handles, so each shape of member has lambda forms of its own.
+  void useReflection() throws Exception {
     sink = Warmup.class.getDeclaredMethod("name").invoke(null);
+    sink = Warmup.class.getDeclaredMethod("useText").invoke(null);
+    sink = Warmup.class.getDeclaredMethod("concatenate").invoke(this);
+    for (String getter : List.of("text", "number", "wide", "real", "flag")) {
+      sink = Warmup.class.getDeclaredMethod(getter).invoke(this);
+      sink = Warmup.class.getDeclaredField(getter).get(this);
+    }
+    sink = Warmup.class.getDeclaredMethod("equals", Object.class).invoke(this, this);
+    sink = Warmup.class.getDeclaredMethod("keep", Object.class).invoke(this, this);
+    sink = Warmup.class.getDeclaredMethod("keepAll", String[].class).invoke(null, (Object) new String[0]);
+    sink = Object.class.getConstructor().newInstance();
+    sink = StringBuilder.class.getConstructor(String.class).newInstance(text);
+    Field field = Warmup.class.getDeclaredField("sink");
+    field.set(null, field.get(null));
+  }
+
+  void keep(Object value) {
+    sink = value;
+  }
+
+  static void keepAll(String[] values) {
+    sink = values;
+  }
+
+  // Does what the invokedynamic of a switch on patterns does. In JDK 17 both the syntax and the class are previews,
+  // which this file cannot use, so the class is found by name.
+  void linkSwitches() throws Throwable {
+    Class<?> bootstraps = Class.forName("java.lang.runtime.SwitchBootstraps");
+    linkSwitch(bootstraps, "typeSwitch", Object.class, this, "a", 1, String.class, Warmup.class);
+    linkSwitch(bootstraps, "enumSwitch", Thread.State.class, Thread.State.NEW, "BLOCKED", Thread.State.class);
+  }
+
+  static void linkSwitch(Class<?> bootstraps, String name, Class<?> selector, Object value, Object... labels) throws Throwable {
+    MethodHandles.Lookup lookup = MethodHandles.lookup();
+    MethodHandle bootstrap = lookup.findStatic(bootstraps, name,
+        MethodType.methodType(CallSite.class, MethodHandles.Lookup.class, String.class, MethodType.class, Object[].class));
+    CallSite site = (CallSite) bootstrap.invoke(lookup, name, MethodType.methodType(int.class, selector, int.class), labels);
+    sink = (int) site.getTarget().invoke(value, 0);
   }
 }

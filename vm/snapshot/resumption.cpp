@@ -34,6 +34,9 @@ namespace {
 constexpr std::string_view kRereadProperties[] = {"user.",
                                                   "java.vm.",
                                                   "file.encoding",
+                                                  "stdin.encoding",
+                                                  "stdout.encoding",
+                                                  "stderr.encoding",
                                                   "java.io.tmpdir",
                                                   "java.home",
                                                   "java.class.path",
@@ -57,12 +60,14 @@ constexpr std::string_view kUninitialized[] = {
     // These hold native resources, such as libraries and mapped files.
     "sun/nio/fs/", "sun/nio/ch/", "java/nio/Bits", "java/nio/file/FileSystems$", "jdk/internal/jimage/",
     "jdk/internal/loader/NativeLibraries$LibraryPaths", "jdk/internal/module/SystemModuleFinders$SystemImage",
+    // These keep what they first read of the properties and of --enable-preview.
+    "jdk/internal/util/StaticProperty", "jdk/internal/misc/PreviewFeatures",
     // These depend on properties that programs commonly set at the start of `main`.
     "java/util/Arrays$LegacyMergeSort", "sun/util/locale/provider/", "sun/util/cldr/", "sun/util/resources/",
     "sun/text/", "java/text/DecimalFormatSymbols", "java/util/Formatter"};
-// This class also depends on such properties. Its nested classes must stay initialised, because the snapshot holds
-// instances of them.
-constexpr std::string_view kUninitializedAlone = "java/util/ResourceBundle";
+// These classes also depend on such properties, or on --enable-preview. Their nested classes must stay initialised,
+// because the snapshot holds instances of them.
+constexpr std::string_view kUninitializedAlone[] = {"java/util/ResourceBundle", "java/lang/runtime/SwitchBootstraps"};
 
 // The natives with which the JDK's libraries cache JNI ids and register other natives. A snapshot does not save the
 // libraries' memory, so resuming calls these again.
@@ -101,7 +106,7 @@ Result<> warmUp(Thread& thread) {
 
 bool isSavedUninitialized(const Class& type) {
   auto isPrefix = [&](std::string_view prefix) { return type.name->text().starts_with(prefix); };
-  if (type.name->text() == kUninitializedAlone) return true;
+  if (std::ranges::count(kUninitializedAlone, type.name->text()) != 0) return true;
   // Leave the lambdas of those classes initialised. They have no state, and linked call sites keep instances of them.
   return !type.isHidden && std::any_of(std::begin(kUninitialized), std::end(kUninitialized), isPrefix);
 }
@@ -129,7 +134,8 @@ void recordLibrarySetUps() {
 // Clears the fields that make System's phases refuse to run twice, and the values that resuming will compute again.
 Result<> rewindPhases(Thread& thread) {
   Handle<Object> self(&thread.javaThread);
-  TRY(known::ThreadGroup::remove.call(thread, thread.hold(known::Thread::group.get(self)), self));
+  if (known::ThreadGroup::remove.exists())
+    TRY(known::ThreadGroup::remove.call(thread, thread.hold(known::Thread::group.get(self)), self));
   known::VM::initLevel.setStatic(0);
   known::VM::savedProps.setStatic(nullptr);
   known::Terminator::handler.setStatic(nullptr);
@@ -137,7 +143,10 @@ Result<> rewindPhases(Thread& thread) {
   known::Charset::defaultCharset.setStatic(nullptr);
   known::Locale::defaultDisplayLocale.setStatic(nullptr);
   known::Locale::defaultFormatLocale.setStatic(nullptr);
-  known::ReflectionFactory::initted.setStatic(false);  // it reads its properties on first use
+  if (known::System::notSupportedJnuEncoding.exists()) known::System::notSupportedJnuEncoding.setStatic(nullptr);
+  // Reflection reads its properties on first use.
+  if (known::ReflectionFactory::initted.exists()) known::ReflectionFactory::initted.setStatic(false);
+  if (known::ReflectionFactory::config.exists()) known::ReflectionFactory::config.setStatic(nullptr);
   return {};
 }
 
@@ -192,7 +201,6 @@ Result<> resumeJdk(Thread& thread) {
   renewCollectionConstants();
   TRY(initializeAgain(thread, known::FileDescriptor::initializer));
   TRY(known::System::initPhase1.call(thread));
-  TRY(initializeAgain(thread, known::StaticProperty::initializer));
   TRY(initializeAgain(thread, known::File::initializer));
   Ref<Object> locale = TRY(known::Locale::initDefault.call<Ref<Object>>(thread));
   known::Locale::defaultLocale.setStatic(locale);

@@ -45,6 +45,8 @@ Result<> bootJdk(Thread& thread) {
       thread, {known::NullPointerException::klass, known::ClassCastException::klass, known::ArrayStoreException::klass,
                known::ArithmeticException::klass, known::IllegalMonitorStateException::klass,
                known::IllegalArgumentException::klass, known::ExceptionInInitializerError::klass}));
+  // From JDK 21 on, reflection refuses to access a field until method handles are initialised.
+  TRY(known::MethodHandleNatives::klass.initialize(thread));
   // Phase 2 starts the module system. Its arguments ask it to report a failure on standard error, with no stack trace.
   if (TRY(known::System::initPhase2.call<int32_t>(thread, true, false)) != 0) return Thrown{};
   // Phase 3 sets up the security manager and the system class loader.

@@ -34,7 +34,9 @@ constexpr size_t kMostSavedThreads = 8;
 // The thread objects that a snapshot keeps: first the main thread, then the threads that the JDK started as it booted.
 VM_PERSISTENT Root* savedThreads[kMostSavedThreads] = {};
 VM_PERSISTENT size_t savedThreadCount = 0;
-constinit bool isDeferringStarts = false;
+constinit int64_t nextIdAfterSavedThreads = 0;
+enum class Starts : uint8_t { Real, Deferred, Discarded };
+constinit Starts starts = Starts::Real;
 constinit port::Mutex countsLock{port::LockRank::ThreadCounts};
 constinit port::Condition threadEnded;
 constinit ThreadCounts counts VM_GUARDED_BY(countsLock){};
@@ -114,7 +116,8 @@ void saveThread(Ref<Object> object) {
 }
 
 Result<> start(Thread& thread, Handle<Object> self) {
-  if (isDeferringStarts) return saveThread(self), Result<>();
+  if (starts == Starts::Deferred) saveThread(self);
+  if (starts != Starts::Real) return {};
   int64_t wanted = std::min(platform_thread::kStackSize.get(self), kLargestStack);
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
@@ -195,14 +198,18 @@ Result<> createMainThread(Thread& thread) {
 
 Handle<Object> systemThreadGroup() { return Thread::current().hold(systemGroup->load()); }
 
-void deferThreadStarts() { isDeferringStarts = true; }
+void deferThreadStarts() { starts = Starts::Deferred; }
 
 void resumeMainThread(Thread& thread) {
   thread.setJavaThread(savedThreads[0]->load());
   beginAttached(thread, false);
+  starts = Starts::Discarded;
+  nextIdAfterSavedThreads = nextThreadId;
 }
 
 Result<> startDeferredThreads(Thread& thread) {
+  starts = Starts::Real;
+  nextThreadId = nextIdAfterSavedThreads;  // takes back the ids of the discarded threads
   for (size_t i = 1; i < savedThreadCount; ++i) TRY(start(thread, thread.hold(savedThreads[i]->load())));
   return {};
 }

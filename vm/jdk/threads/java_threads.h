@@ -20,6 +20,7 @@ Handle<Object> systemThreadGroup();         // the handle is in the current thre
 
 // A snapshot cannot hold an operating-system thread. After deferThreadStarts, Thread.start only records the thread's
 // object. The process that restores the snapshot calls the other two functions to give those objects real threads.
+// Between those two calls it repeats a part of the boot, and the threads that this makes a second time are discarded.
 void deferThreadStarts();
 void resumeMainThread(Thread& thread);
 Result<> startDeferredThreads(Thread& thread);
