@@ -53,9 +53,10 @@ void addNumberedProperty(Options& options, const std::string& name, Value value)
 // -D cannot set these properties. The VM uses them to describe itself and to pass the module options to the JDK, which
 // trusts their values.
 bool isReservedProperty(Value name) {
-  constexpr Value kPrefixes[] = {"java.vm.specification.", "jdk.module.addexports", "jdk.module.addmods",
-                                 "jdk.module.addopens",    "jdk.module.addreads",   "jdk.module.enable.native.access",
-                                 "jdk.module.limitmods",   "jdk.module.patch",      "jdk.module.upgrade.path"};
+  constexpr Value kPrefixes[] = {
+      "java.vm.specification.",  "jdk.module.addexports",           "jdk.module.addmods",   "jdk.module.addopens",
+      "jdk.module.addreads",     "jdk.module.enable.native.access", "jdk.module.limitmods", "jdk.module.patch",
+      "jdk.module.upgrade.path", "jdk.module.illegal.native.access"};
   constexpr Value kNames[] = {
       "java.vm.info",    "java.vm.name", "java.vm.vendor",          "java.vm.version",
       "jdk.module.path", "jdk.debug",    "sun.management.compiler", "jdk.boot.class.path.append"};
@@ -69,7 +70,7 @@ Problem defineProperty(Options& options, Value text) {
   Value value = text.substr(std::min(equals + 1, text.size()));
   if (isReservedProperty(name)) return {};
   if ((name == "java.ext.dirs" || name == "java.endorsed.dirs") && !value.empty() && value != R"("")") {
-    return "Java 17 loads no classes from such folders; use -cp or --upgrade-module-path";
+    return "Java no longer loads classes from such folders; use -cp or --upgrade-module-path";
   }
   if (name.starts_with("com.sun.management") && !std::exchange(options.startsManagementAgent, true)) {
     addNumberedProperty(options, "addmods", "jdk.management.agent");
@@ -95,6 +96,19 @@ Problem patchModule(Options& options, Value value) {
     options.bootPaths.patches.push_back({std::string(value.substr(0, equals)), path});
   }
   addNumberedProperty(options, "patch", value);
+  return {};
+}
+
+Problem setNativeAccess(Options& options, Value choice) {
+  if (choice != "allow" && choice != "warn" && choice != "deny") return "it takes allow, warn or deny";
+  options.setProperty("jdk.module.illegal.native.access", choice);
+  return {};
+}
+
+Problem setUnsafeAccess(Options& options, Value choice) {
+  if (choice != "allow" && choice != "warn" && choice != "debug" && choice != "deny")
+    return "it takes allow, warn, debug or deny";
+  options.setProperty("sun.misc.unsafe.memory.access", choice);
   return {};
 }
 
@@ -185,10 +199,10 @@ VM_OPTION options::Declaration kOptions[] = {
     {Standard, "--patch-module <MODULE=PATH>", handler<patchModule>, "add to or override a module's classes"},
     {Standard, "--enable-native-access <MODULE,...>", DO(addNumberedProperty(o, "enable.native.access", v)),
      "allow restricted native operations"},
-    {Standard, "--illegal-native-access=<allow|warn|deny>", DO(o.setProperty("jdk.module.illegal.native.access", v)),
+    {Standard, "--illegal-native-access=<allow|warn|deny>", handler<setNativeAccess>,
      "what other modules' native operations do (JDK 25)"},
     {Standard, "--sun-misc-unsafe-memory-access=<allow|warn|debug|deny>",
-     DO(o.setProperty("sun.misc.unsafe.memory.access", v)), "what sun.misc.Unsafe's accesses do (JDK 25)"},
+     handler<setUnsafeAccess>, "what sun.misc.Unsafe's accesses do (JDK 25)"},
     {Standard, "-ea|-enableassertions[:<CLASS|PACKAGE...>]", DO(setAssertions(o, v, true)), "turn assertions on"},
     {Standard, "-da|-disableassertions[:<CLASS|PACKAGE...>]", DO(setAssertions(o, v, false)), "turn assertions off"},
     {Standard, "-esa|-enablesystemassertions", DO(o.process.assertions.inSystem = true),
@@ -229,7 +243,7 @@ VM_OPTION options::Declaration kOptions[] = {
      "write the description of the VM's structures, and exit", {.notes = "See [the DDR blob](ddr.md)"}},
     {Diagnosis, "-Xmanual:<FILE>", DO(setAction(o, Action::RefreshManual, true, v)),
      "print a page of the manual with its tables of options written anew, and exit"},
-    {Diagnosis, "-XshowSettings[:<all|properties|locale|vm|system>]",
+    {Diagnosis, "-XshowSettings[:<all|properties|locale|security|vm|system>]",
      DO(o.showSettings = v.empty() ? "-XshowSettings" : "-XshowSettings:" + std::string(v)),
      "print settings and go on"},
     {Diagnosis, "-Xdiag", DO(o.setProperty("sun.java.launcher.diag", "true")),

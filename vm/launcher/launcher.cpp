@@ -27,6 +27,7 @@
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
+#include "vm/launcher/release_options.h"
 #include "vm/launcher/sharing.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/thread_list.h"
@@ -276,6 +277,8 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   }
   // As in any JDK, the installed commands (java, javac and so on) use their own home, whatever JAVA_HOME says.
   if (Problem noJdk = chooseJdk(options, !asTool && name != "java")) fail(noJdk.text());
+  if (Problem unsuited = options.ignoresUnknownOptions ? Problem() : checkOptionsSuitRelease(options))
+    fail(unsuited.text());
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)

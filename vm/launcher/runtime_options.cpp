@@ -51,6 +51,7 @@ Problem setRemoteVerification(Settings& settings, std::string_view sign) {
 }
 
 Problem setFinalization(Settings& settings, std::string_view choice) {
+  if (choice != "enabled" && choice != "disabled") return "it takes enabled or disabled";
   settings.runsFinalizers = choice == "enabled";
   return {};
 }

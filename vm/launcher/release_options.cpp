@@ -1,0 +1,44 @@
+#include "vm/launcher/release_options.h"
+
+#include <fmt/core.h>
+
+#include "vm/known/tables/releases.h"
+
+namespace vm::launcher {
+namespace {
+
+struct LimitedOption {
+  std::string_view name;  // without a value or the = before it
+  Releases releases;
+};
+
+constexpr LimitedOption kLimitedOptions[] = {
+    {"--finalization", kSince21},
+    {"--illegal-native-access", kSince25},
+    {"--sun-misc-unsafe-memory-access", kSince25},
+    {"-Xfuture", kUntil21},
+    {"-Xnoagent", kUntil21},
+    {"-checksource", kUntil21},
+    {"-cs", kUntil21},
+    {"-noasyncgc", kUntil21},
+};
+
+Problem refuse(const LimitedOption& option) {
+  const bool isTooNew = runningRelease.number < option.releases.first;
+  return fmt::format("Java {} has no option {}\n  help: remove it, or set JAVA_HOME to an OpenJDK {}",
+                     runningRelease.number, option.name, isTooNew ? option.releases.first : option.releases.last);
+}
+
+}  // namespace
+
+Problem checkOptionsSuitRelease(const Options& options) {
+  for (const std::string& argument : options.process.vmArguments) {
+    const std::string_view name = std::string_view(argument).substr(0, argument.find('='));
+    for (const LimitedOption& option : kLimitedOptions) {
+      if (name == option.name && !option.releases.hasRunning()) return refuse(option);
+    }
+  }
+  return {};
+}
+
+}  // namespace vm::launcher
