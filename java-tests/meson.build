@@ -9,8 +9,20 @@ java_tests = executable('java-tests', 'driver/cases.cpp', 'driver/java_test.cpp'
   link_args: fixed_address_link_args,
   override_options: ['optimization=0', 'debug=false'])
 
-foreach mode : ['default', 'int', 'jit', 'gc']
-  test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], timeout: 1800)
+modes = ['default', 'int', 'jit', 'gc']
+foreach mode : modes
+  test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], env: {'JAVA_HOME': jdk_home}, timeout: 1800)
+endforeach
+
+# The suites of another JDK are skipped unless the environment says where that JDK is.
+on_jdk = find_program('on-jdk')
+foreach release : ['21', '25']
+  test('jdk-tables-' + release, on_jdk, args: [release, jdk_tables_test])
+  foreach mode : modes
+    test('java-@0@-@1@'.format(mode, release), on_jdk, args: [release, java_tests, '[mode-@0@]~[modern]'.format(mode)],
+      timeout: 1800)
+  endforeach
+  test('java-modern-' + release, on_jdk, args: [release, java_tests, '[modern]'], timeout: 1800)
 endforeach
 
 shared_module('jni_tests', 'jni/jni_tests.c', c_args: ['-Wno-unused-parameter', '-fno-sanitize=all'], dependencies: [jni_dep, threads_dep])

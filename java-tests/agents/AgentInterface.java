@@ -1,5 +1,4 @@
 // modes: default
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -42,7 +41,6 @@ public class AgentInterface {
   public static void main(String[] args) throws Exception {
     String library = FOLDER + "/libprobing_agent.so";
     Launch.vm("-Xagent:" + library + "=a=b,c", "-Xtrace:events=ThreadStarted+ThreadEnding,ring,print=threads.txt",
-        "--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
         "-cp", Launch.CLASSES, Subject.class.getName(), library).prints("""
         options a=b,c
         at AgentInterface$Subject.probe()I AgentInterface.java:-2

@@ -1,9 +1,9 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// options: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // modes: default int
-import jdk.internal.org.objectweb.asm.AnnotationVisitor;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Label;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.AnnotationVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
 
 /** Extreme class files work, or end in a Java error that names the limit. */
 public class ClassLimits implements Opcodes {

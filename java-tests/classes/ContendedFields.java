@@ -1,9 +1,9 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// options: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // modes: default
 import jdk.internal.misc.Unsafe;
-import jdk.internal.org.objectweb.asm.AnnotationVisitor;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.AnnotationVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 /** Padding keeps what is marked as contended away from other fields. */
 public class ContendedFields implements Opcodes {
@@ -56,8 +56,7 @@ public class ContendedFields implements Opcodes {
   }
 
   static void with(String option, int inJdk, int inProgram) throws Exception {
-    Launch.vm("--add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED",
-        "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "-XX:-RestrictContended", option, "-cp", Launch.CLASSES,
+    Launch.vm("--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED", "-XX:-RestrictContended", option, "-cp", Launch.CLASSES,
         "ContendedFields", "" + inJdk, "" + inProgram).prints("");
   }
 

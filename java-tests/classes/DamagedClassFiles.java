@@ -1,4 +1,3 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.Random;

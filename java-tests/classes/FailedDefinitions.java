@@ -1,11 +1,10 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: default
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import jdk.internal.org.objectweb.asm.Label;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
 
 /** A loader that stays alive keeps nothing of the classes that it fails to define or link. */
 public class FailedDefinitions implements Opcodes {

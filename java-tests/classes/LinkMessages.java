@@ -1,11 +1,10 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: default jit
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
 /** Linkage errors have the messages that they have on java. */
 public class LinkMessages implements Opcodes {
@@ -84,8 +83,8 @@ public class LinkMessages implements Opcodes {
 
   static void supertypes() {
     Layer upper = upper().add(INTERFACE, "Face", OBJECT, "").add(ACC_PUBLIC, "Plain", OBJECT, "")
-        .add(INTERFACE, "SealedFace", OBJECT, "", writer -> writer.visitPermittedSubclassExperimental("Other"))
-        .add(ACC_PUBLIC, "Sealed", OBJECT, "", writer -> writer.visitPermittedSubclassExperimental("Other"))
+        .add(INTERFACE, "SealedFace", OBJECT, "", writer -> writer.visitPermittedSubclass("Other"))
+        .add(ACC_PUBLIC, "Sealed", OBJECT, "", writer -> writer.visitPermittedSubclass("Other"))
         .add(ACC_ABSTRACT, "Secret", OBJECT, "");
     Layer lower = new Layer("lower", upper);
     Class<IncompatibleClassChangeError> change = IncompatibleClassChangeError.class;

@@ -1,4 +1,3 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: default gc
 // timeout: 20
 import java.util.Map;

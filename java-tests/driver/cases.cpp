@@ -1,9 +1,11 @@
 // Registers one Catch2 case per Java file and execution mode, tagged [mode-NAME], [folder] and [ClassName].
+// The tests are compiled by, and run on, the JDK in JAVA_HOME, or else the one that the VM was built with.
 #define CATCH_CONFIG_EXTERNAL_INTERFACES
 #include <unistd.h>
 
 #include <catch2/catch.hpp>
 #include <iostream>
+#include <set>
 
 #include "java-tests/driver/java_test.h"
 
@@ -29,11 +31,26 @@ constexpr bool kIsSanitized = false;
 #endif
 constexpr int kSlowness = kIsSanitized ? 10 : 1;
 
+std::string variableOr(const char* name, const char* fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+const std::string kJdk = variableOr("JAVA_HOME", JDK_HOME);
+const int kRelease = releaseOfJdk(kJdk);
+const std::string kChosenVm = variableOr("VM", BUILD_ROOT "/vm/vm");
+const bool kIsJdksOwnVm = kChosenVm == "java";
+const std::string kVm = kIsJdksOwnVm ? kJdk + "/bin/java" : kChosenVm;
+
 const std::string kRoot = SOURCE_ROOT;
 const std::string kSources = kRoot + "/java-tests";
 const std::string kBuild = BUILD_ROOT "/java-tests";
-const std::string kClasses = kBuild + "/classes";
-const std::string kVm = std::getenv("VM") != nullptr ? std::getenv("VM") : BUILD_ROOT "/vm/vm";
+// Each release has its own folders, so that suites on different JDKs can run side by side.
+const std::string kClasses = kBuild + "/classes-" + std::to_string(kRelease);
+const std::string kRuns = kBuild + "/runs-" + std::to_string(kRelease);
+const std::string kCache = kBuild + "/cache-" + std::to_string(kRelease);
+
+const std::vector<JavaTest> kTests = findTests(kSources, kRelease);
 
 class JavaCase : public Catch::ITestInvoker {
  public:
@@ -41,7 +58,7 @@ class JavaCase : public Catch::ITestInvoker {
 
   void invoke() const override {
     Words words = command();
-    Outcome outcome = runCommand(words, kBuild + "/runs/" + test_.name + "." + mode_.name);
+    Outcome outcome = runCommand(words, kRuns + "/" + test_.name + "." + mode_.name);
     std::string line;
     for (const std::string& word : words) line += word + ' ';
     INFO(line << "\n--- standard output\n" << outcome.output << "--- standard error\n" << outcome.errors);
@@ -55,7 +72,7 @@ class JavaCase : public Catch::ITestInvoker {
     // SIGQUIT makes a test that hangs print its threads before it is killed.
     Words words = {"timeout", "--signal=QUIT", "--kill-after=2", std::to_string(test_.timeoutSeconds * kSlowness), kVm};
     for (const Words& part :
-         {kVm == "java" ? Words{} : splitWords(mode_.options),
+         {kIsJdksOwnVm ? Words{} : splitWords(mode_.options),
           {"-ea", "-Dtest.vm=" + kVm, "-Dtest.source=" + kRoot, "-Djava.library.path=" + kBuild, "-cp", kClasses},
           test_.options,
           {test_.name},
@@ -69,16 +86,34 @@ class JavaCase : public Catch::ITestInvoker {
   Mode mode_;
 };
 
-class TestCompiler : public Catch::TestEventListenerBase {
+Words compileCommand() {
+  std::set<std::string> options;
+  for (const JavaTest& test : kTests) options.insert(test.javacOptions.begin(), test.javacOptions.end());
+  Words words = {kSources + "/compile", kJdk, std::to_string(kRelease), kClasses};
+  words.insert(words.end(), options.begin(), options.end());
+  for (const JavaTest& test : kTests) words.push_back(test.file);
+  return words;
+}
+
+// Compiles the tests and makes the JDK's snapshot before the first case runs.
+class Preparer : public Catch::TestEventListenerBase {
  public:
   using TestEventListenerBase::TestEventListenerBase;
   void testRunStarting(const Catch::TestRunInfo&) override {
-    std::string folder = kBuild + "/runs/javac." + std::to_string(getpid());
-    Outcome javac = runCommand({kSources + "/compile", JDK_HOME, kClasses}, folder);
+    if (kRelease == 0) throw std::runtime_error(kJdk + " is not a JDK");
+    std::string folder = kRuns + "/prepare." + std::to_string(getpid());
+    Outcome javac = runCommand(compileCommand(), folder);
     if (javac.exitStatus != 0) throw std::runtime_error(javac.errors);
+
+    // Every VM that a test starts inherits this, and so leaves the user's own cache alone.
+    setenv("XDG_CACHE_HOME", kCache.c_str(), 1);
+    if (kIsJdksOwnVm) return;
+    // Without a snapshot the VM boots cold. The tests still mean something then, and help to find out why.
+    Outcome snapshot = runCommand({kSources + "/make-snapshot", kVm}, folder);
+    if (snapshot.exitStatus != 0) stream << "The tests run without a snapshot: " << snapshot.errors << '\n';
   }
 };
-CATCH_REGISTER_LISTENER(TestCompiler)
+CATCH_REGISTER_LISTENER(Preparer)
 
 // Prints each verdict as GoogleTest does, so that tools/test counts both kinds of case alike.
 class VerdictPrinter : public Catch::TestEventListenerBase {
@@ -96,7 +131,8 @@ class VerdictPrinter : public Catch::TestEventListenerBase {
 CATCH_REGISTER_LISTENER(VerdictPrinter)
 
 bool registerCases() {
-  for (const JavaTest& test : findTests(kSources)) {
+  for (const JavaTest& test : kTests) {
+    if (!test.isRunnable()) continue;
     if (kIsSanitized && !test.whyUnsanitized.empty()) {
       std::cout << "[  SKIPPED ] " << test.area << '/' << test.name << ": " << test.whyUnsanitized << '\n';
       continue;

@@ -18,6 +18,12 @@ namespace fs = std::filesystem;
 void applyHeader(JavaTest& test, const std::string& key, const std::string& value) {
   if (key == "options") {
     std::ranges::copy(splitWords(value), std::back_inserter(test.options));
+  } else if (key == "javac") {
+    std::ranges::copy(splitWords(value), std::back_inserter(test.javacOptions));
+  } else if (key == "since") {
+    test.firstRelease = std::stoi(value);
+  } else if (key == "until") {
+    test.lastRelease = std::stoi(value);
   } else if (key == "args") {
     test.arguments = splitWords(value);
   } else if (key == "modes") {
@@ -36,7 +42,7 @@ void applyHeader(JavaTest& test, const std::string& key, const std::string& valu
 }
 
 JavaTest readTest(const fs::path& file) {
-  JavaTest test{.name = file.stem(), .area = file.parent_path().filename()};
+  JavaTest test{.name = file.stem(), .area = file.parent_path().filename(), .file = file};
   std::ifstream source(file);
   for (std::string line; std::getline(source, line);) {
     if (line.ends_with('\r')) line.pop_back();
@@ -59,11 +65,22 @@ Words splitWords(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-std::vector<JavaTest> findTests(const fs::path& root) {
+int releaseOfJdk(const fs::path& home) {
+  const std::string key = "JAVA_VERSION=\"";
+  std::ifstream description(home / "release");
+  for (std::string line; std::getline(description, line);) {
+    if (line.starts_with(key)) return std::stoi(line.substr(key.size()));
+  }
+  return 0;
+}
+
+std::vector<JavaTest> findTests(const fs::path& root, int release) {
   std::vector<JavaTest> tests;
   for (const fs::path& file : fs::recursive_directory_iterator(root)) {
     fs::path area = *file.lexically_relative(root).begin();
-    if (file.extension() == ".java" && area != "support" && area != "benchmarks") tests.push_back(readTest(file));
+    if (file.extension() != ".java" || area == "benchmarks") continue;
+    JavaTest test = readTest(file);
+    if (test.firstRelease <= release && release <= test.lastRelease) tests.push_back(std::move(test));
   }
   std::ranges::sort(tests, {}, &JavaTest::name);
   return tests;

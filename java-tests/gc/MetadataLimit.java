@@ -1,10 +1,10 @@
-// options: -XX:MaxMetaspaceSize=8m --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// options: -XX:MaxMetaspaceSize=8m
 // modes: default
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Opcodes;
 
 /** -XX:MaxMetaspaceSize stops a leak of classes, and no program whose classes die. */
 public class MetadataLimit {

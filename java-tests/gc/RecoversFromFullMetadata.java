@@ -1,10 +1,9 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: default
 import java.lang.management.ManagementFactory;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Opcodes;
 
 /** The space that dead loaders leave serves classes of any size, even once all of it has been full. */
 public class RecoversFromFullMetadata {

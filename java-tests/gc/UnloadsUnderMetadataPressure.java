@@ -1,8 +1,8 @@
-// options: -Xms256m --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// options: -Xms256m
 // modes: default
 import java.lang.ref.WeakReference;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 /** Dead classes are unloaded even when the heap never fills. */
 public class UnloadsUnderMetadataPressure {

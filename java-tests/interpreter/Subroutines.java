@@ -1,11 +1,10 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import jdk.internal.org.objectweb.asm.Label;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
 
 /** jsr and ret, which are inlined when a class is linked. */
 public class Subroutines implements Opcodes {
   /** The subroutine keeps its address in locals 0 and 1, and returns through 0. Then `afterwards` runs. */
-  static void refusesAfterReturn(java.util.function.Consumer<jdk.internal.org.objectweb.asm.MethodVisitor> afterwards) {
+  static void refusesAfterReturn(java.util.function.Consumer<org.objectweb.asm.MethodVisitor> afterwards) {
     Check.thrown(VerifyError.class, () -> Forge.run(V1_4, 2, 3, code -> {
       Label subroutine = new Label();
       code.visitJumpInsn(JSR, subroutine);

@@ -1,10 +1,10 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xjit:count=1,sync,verbose
+// options: -Xjit:count=1,sync,verbose
 // modes: default
 // stderr: its frame is too large for its length
 import java.lang.invoke.MethodHandles;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
 /** The compiler refuses a method whose frame states would be quadratic in size, and the interpreter runs it. */
 public class DeepOperandStack implements Opcodes {

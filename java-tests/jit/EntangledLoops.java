@@ -1,8 +1,8 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xjit:count=10,sync,verify
+// options: -Xjit:count=10,sync,verify
 // modes: default
 import java.util.Random;
-import jdk.internal.org.objectweb.asm.Label;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
 
 /** Random jumps between blocks give loops with several entries. Each block counts its visits in a local of its own. */
 public class EntangledLoops implements Opcodes {

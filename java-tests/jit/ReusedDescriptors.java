@@ -1,6 +1,6 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Xjit:count=2,sync
+// options: -Xjit:count=2,sync
 // modes: default
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Opcodes;
 
 /** A descriptor's memory is reused once its class has gone, and the next descriptor there has other parameters. */
 public class ReusedDescriptors implements Opcodes {

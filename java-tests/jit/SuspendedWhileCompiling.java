@@ -1,5 +1,6 @@
 // modes: default
 // options: -Xjit:count=0,sync
+// until: 17
 import java.lang.invoke.MethodHandles;
 
 /** A thread that is suspended as it compiles must not keep every other thread from compiling. */

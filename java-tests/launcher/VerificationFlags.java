@@ -1,8 +1,7 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
 // modes: default
 import java.nio.file.Files;
 import java.nio.file.Path;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Opcodes;
 
 /** Asking for the boot loader's classes to be verified has all classes verified, whatever the other flag says. */
 public class VerificationFlags implements Opcodes {

@@ -1,5 +1,4 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.module.Configuration;
 import java.lang.module.ModuleDescriptor;
@@ -9,9 +8,9 @@ import java.lang.module.ModuleReference;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Type;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
 
 /** Readability and exports in a layer, as resolution sees them. Module `a` has package a, and `b` has b. */
 public class ModuleAccess {

@@ -1,10 +1,10 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED -Djava.security.manager=allow
+// options: -Djava.security.manager=allow
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
-import jdk.internal.org.objectweb.asm.Type;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 
 /** The security manager is asked about the classes that code names, even if its loader does not ask. */
 @SuppressWarnings("removal")

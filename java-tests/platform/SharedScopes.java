@@ -1,5 +1,7 @@
 // options: --add-modules=jdk.incubator.foreign -Xjit:sync
+// javac: --add-modules=jdk.incubator.foreign
 // modes: default
+// until: 17
 import java.nio.ByteBuffer;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;

@@ -1,7 +1,6 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
-import jdk.internal.org.objectweb.asm.Label;
+import org.objectweb.asm.Label;
 
 /** NullPointerException says what was null. */
 public class NullExplanations {

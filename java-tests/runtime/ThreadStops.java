@@ -1,3 +1,4 @@
+// until: 17
 import java.util.concurrent.locks.LockSupport;
 
 /** Thread.stop and Thread.suspend: the interrupt status, and what they must not leave behind. */

@@ -1,9 +1,8 @@
-// options: --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
-import static jdk.internal.org.objectweb.asm.Opcodes.*;
+import static org.objectweb.asm.Opcodes.*;
 
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import jdk.internal.org.objectweb.asm.Label;
+import org.objectweb.asm.Label;
 
 /** Locking that javac never writes. However a method ends, it leaves no lock behind and takes none from its caller. */
 public class UnbalancedLocking {
@@ -23,7 +22,7 @@ public class UnbalancedLocking {
         }
         switch (Character.toLowerCase(step)) {
           case '!' -> code.visitInsn(ACONST_NULL);
-          case 't' -> code.visitLdcInsn(jdk.internal.org.objectweb.asm.Type.getObjectType("T"));
+          case 't' -> code.visitLdcInsn(org.objectweb.asm.Type.getObjectType("T"));
           default -> code.visitVarInsn(ALOAD, Character.toLowerCase(step) - 'a');
         }
         code.visitInsn(step == '!' ? ATHROW : Character.isUpperCase(step) ? MONITORENTER : MONITOREXIT);

@@ -1,4 +1,4 @@
-// options: -Xmn8m --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// options: -Xmn8m
 // modes: default
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.invoke.MethodHandles;
@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntSupplier;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Opcodes;
 
 /**
  * Very many threads or classes at once, each of which does the same work and makes the same garbage.

@@ -1,4 +1,4 @@
-// options: -Xms64m -Xmx64m --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED
+// options: -Xms64m -Xmx64m
 // modes: default
 // timeout: 600
 import java.lang.invoke.MethodHandle;
@@ -17,9 +17,9 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ToLongFunction;
-import jdk.internal.org.objectweb.asm.ClassWriter;
-import jdk.internal.org.objectweb.asm.MethodVisitor;
-import jdk.internal.org.objectweb.asm.Opcodes;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 
 /**
  * Threads come and go, and load, compile, deoptimise and drop classes whose names never repeat. Memory must stay flat.

@@ -7,6 +7,9 @@ public final class Check {
     void run() throws Throwable;
   }
 
+  /** The release of the running JDK, such as 21. */
+  public static final int RELEASE = Integer.parseInt(System.getProperty("java.specification.version"));
+
   private Check() {}
 
   public static void that(boolean condition, String claim) {
