@@ -106,6 +106,10 @@ Node* Builder::loadRoot(Node* base, size_t offset, Alias alias) {
   return emit(Op::Encode, Type::Ref, {add(makeAccess(Op::Load, Type::Ptr, Access::I64, {base, offset, alias}))});
 }
 
+void Builder::storeRoot(Node* base, size_t offset, Node* value) {
+  store(Access::I64, {base, offset, Alias::VmState}, emit(Op::Decode, Type::Ptr, {value}));
+}
+
 Node* Builder::lengthOf(Node* array) {
   if (const vm::Ref<vm::Object> known = objectOf(array); known && known->type().isArray())
     return graph.i32(known.as<vm::Array>()->length);

@@ -72,8 +72,9 @@ class Builder {
   Node* loadMetadata(Node* base, size_t offset, Access access = Access::I32, Stamp stamp = {}) {
     return load(access, {base, offset, Alias::Immutable, kNonNull}, stamp);
   }
-  // Loads a reference that the VM keeps outside the heap, where it is a full pointer and not compressed.
+  // These two access a reference that the VM keeps outside the heap, where it is a full pointer and not compressed.
   Node* loadRoot(Node* base, size_t offset, Alias alias);
+  void storeRoot(Node* base, size_t offset, Node* value);
   Node* lengthOf(Node* array);
   Node* classOf(Node* object) {
     return load(Access::I32, {object, kClassOffset, Alias::Immutable, kNonNull}, kNonNull);

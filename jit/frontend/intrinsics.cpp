@@ -124,6 +124,16 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
       return &Intrinsics::currentCarrierThread;
     case Thread_scopedValueCache:
       return &Intrinsics::scopedValueCache;
+    case Thread_setCurrentThread:
+      return &Intrinsics::setCurrentThread;
+    case Thread_setScopedValueCache:
+      return &Intrinsics::setScopedValueCache;
+    case Continuation_pin:
+    case Continuation_unpin:
+      return &Intrinsics::changePinCount;
+    case VirtualThread_notifyJvmtiMount:
+    case VirtualThread_notifyJvmtiUnmount:
+    case VirtualThread_notifyJvmtiDisableSuspend:
     case Thread_onSpinWait:
       return &Intrinsics::nothing;
     case Class_isInstance:
@@ -177,28 +187,6 @@ bool Intrinsics::apply(Outcomes& outcomes) {
 bool Intrinsics::keepAlive() {
   builder_.emit(Op::KeepAlive, Type::Void, {})->state = parser_.stateBefore();
   return true;
-}
-
-// A virtual thread may move to another carrier in any call, but it stays the current thread. Only the JDK's methods
-// that mount and unmount it see that change.
-bool Intrinsics::currentThread() {
-  const Alias alias = builder_.compilation.method.changesCurrentThread ? Alias::VmState : Alias::Immutable;
-  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, currentThread), alias);
-  thread->stamp = {method_.holder, false, true};
-  return yield(thread);
-}
-
-bool Intrinsics::currentCarrierThread() {
-  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, javaThread), Alias::VmState);
-  thread->stamp = {method_.holder, false, true};
-  return yield(thread);
-}
-
-bool Intrinsics::scopedValueCache() {
-  Node* cache =
-      builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, continuations.scopedValueCache), Alias::VmState);
-  cache->stamp = {vm::coreClasses.objectArray, false, false};
-  return yield(cache);
 }
 
 bool Intrinsics::valueOf() {

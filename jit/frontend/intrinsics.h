@@ -58,7 +58,10 @@ class Intrinsics {
   bool keepAlive();
   bool currentThread();
   bool currentCarrierThread();
+  bool setCurrentThread();
   bool scopedValueCache();
+  bool setScopedValueCache();
+  bool changePinCount();
   bool isCompileConstant() {
     return builder_.isOptimizing() && yield(graph_.i32(arguments_[0]->root()->isConst() ? 1 : 0));
   }

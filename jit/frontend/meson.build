@@ -5,7 +5,7 @@ jit_sources += files(
   'hierarchy.cpp',
   'intrinsics.cpp',
   'intrinsics_memory.cpp',
-  'intrinsics_objects.cpp',
+  'intrinsics_objects.cpp', 'intrinsics_threads.cpp',
   'method_shape.cpp',
   'parse_blocks.cpp',
   'parse_bytecodes.cpp',

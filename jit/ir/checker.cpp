@@ -18,7 +18,9 @@ bool hasType(const Node* node, const Node* input, InputType wanted) {
     case InputType::LikeFirst:
       return type == (node->testsType() ? Type::I32 : node->in(0)->type);
     case InputType::Stored:
-      return type == Type::Vec || type == typeOf(node->place().access);
+      // The VM keeps its own roots as full pointers.
+      return type == Type::Vec || type == typeOf(node->place().access) ||
+             (node->place().alias == Alias::VmState && type == Type::Ptr);
     case InputType::Integer:
       return isInteger(type);
     case InputType::Base:

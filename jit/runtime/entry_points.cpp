@@ -113,7 +113,7 @@ struct FrozenRun {
 
 void thaw(Thread& /*thread*/, SavedRegisters& registers) {
   const auto& run = *reinterpret_cast<const FrozenRun*>(registers.values[kFirstSlowArgument]);
-  std::ranges::copy(run.frames, reinterpret_cast<uint8_t*>(registers.exitSp()));
+  std::memcpy(reinterpret_cast<void*>(registers.exitSp()), run.frames.data(), run.frames.size());
   run.slowPath(registers);
 }
 

@@ -9,6 +9,7 @@
 #include "vm/launcher/launcher.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/vm.h"
+#include "vm/upcalls/interpreter_services.h"
 
 extern "C" int LLVMFuzzerRunDriver(int* count, char*** words, int (*tryInput)(const uint8_t*, size_t));
 // LeakSanitizer does not look for pointers in the VM's own mappings.
@@ -27,7 +28,7 @@ Result<> defineAndDecode(Thread& thread, Bytes bytes) {
     if (method.codeLength == 0) continue;
     TRY(prepareToInterpret(thread, method));
     DecodedMethod& code = plainCodeOf(method);
-    frameMapAt(method, code, code.body);
+    theVm.interpreter->makeFrameMap(method, code, code.body);
   }
   return {};
 }

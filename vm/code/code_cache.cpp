@@ -14,8 +14,20 @@
 namespace vm {
 
 const Site* CompiledMethod::safepointAt(uintptr_t pc) const {
-  const Site* site = debugInfo.siteFrom(offsetOf(pc));
-  return site != nullptr && site->offset == offsetOf(pc) && site->kind != SiteKind::Position ? site : nullptr;
+  // Stack walks meet the same return addresses again and again, so this remembers where each search ended. A hint is
+  // checked before it is used, so it may be stale or belong to another method.
+  constexpr size_t kHints = 2048;
+  static constinit uint16_t hints[kHints];
+  uint16_t& hint = hints[pc % kHints];
+  const std::span<const Site> sites = debugInfo.sites();
+  size_t index = acquire(hint);
+  if (index >= sites.size() || sites[index].offset != offsetOf(pc)) {
+    const Site* site = debugInfo.siteFrom(offsetOf(pc));
+    if (site == nullptr || site->offset != offsetOf(pc)) return nullptr;
+    index = site - sites.data();
+    publish(hint, static_cast<uint16_t>(index));
+  }
+  return sites[index].kind != SiteKind::Position ? &sites[index] : nullptr;
 }
 
 void CompiledMethod::visitReferences(gc::SlotVisitor& visitor) {

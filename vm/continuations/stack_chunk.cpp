@@ -61,7 +61,7 @@ bool StackChunk::tryStore(const StackImageWriter& writer) const {
       !suits(objects(), objectCountOf(writer)) || !std::ranges::all_of(writer.code, &CompiledMethod::token))
     return false;
   known::StackChunk::bottom.set(chunk_, static_cast<int32_t>(writer.words.size()));
-  std::ranges::copy(writer.words, words().begin());
+  std::copy(writer.words.begin(), writer.words.end(), words().data());
   const Ref<Array> list = objects();
   StackImage::Header& header = image().header();
   uint32_t count = 0;

@@ -80,11 +80,13 @@ void StackImageWriter::addLock(const Thread& thread, Object* object) {
 uint32_t StackImageWriter::appendRun(const Thread& thread, uintptr_t exitSp, bool hasRegisters, RootLinker& linker,
                                      Type& result) {
   StackImage::Run run{.calleeResult = result, .hasRegisters = hasRegisters};
+  const size_t firstFrame = code.size();
   uintptr_t end = exitSp;
   for (CompiledFrame frame(end); frame; frame = CompiledFrame(end)) {
+    code.push_back(&frame.code());
     end = frame.callerExitSp();
-    result = frame.code().method->returnType;
   }
+  if (code.size() > firstFrame) result = code.back()->method->returnType;
   run.bytes = end - exitSp;
   run.result = result;
   const size_t offset = append(&run, sizeof run);
@@ -93,10 +95,11 @@ uint32_t StackImageWriter::appendRun(const Thread& thread, uintptr_t exitSp, boo
   const auto* source = reinterpret_cast<const void*>(start);
   linker.map(source, append(source, end - start + sizeof(uintptr_t)));
 
-  for (CompiledFrame frame(exitSp); frame; frame = CompiledFrame(frame.callerExitSp())) {
+  for (CompiledMethod* method : std::span(code).subspan(firstFrame)) {
+    const CompiledFrame frame(exitSp, method);
+    exitSp = frame.callerExitSp();
     const Site& site = frame.site();
     frame.visitRoots(site, linker);
-    if (code.empty() || code.back() != &frame.code()) code.push_back(&frame.code());
     for (Chunk chunk = site.holdsLocks ? site.scope : 0; chunk != 0;) {
       const Scope scope = frame.code().debugInfo.scope(chunk);
       for (const FrameValue& monitor : frame.readValues(scope.monitors)) addLock(thread, monitor.slot.object());

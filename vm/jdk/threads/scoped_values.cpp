@@ -2,7 +2,6 @@
 // forgotten, as they are when the stack or the heap overflows.
 #include "vm/jdk/threads/natives.h"
 #include "vm/known/known.h"
-#include "vm/known/tables/intrinsics.h"
 #include "vm/stack/frame_cursor.h"
 
 namespace vm {
@@ -31,7 +30,7 @@ Ref<Object> findBindings(Thread& thread) {
 }  // namespace
 
 void bindScopedValueNatives(NativeTable& natives) {
-  natives.bindLeaf<scopedValueCache>(Intrinsic::Thread_scopedValueCache);
+  natives.bindLeaf<scopedValueCache>(kThread, "scopedValueCache", kSince21);
   natives.bindLeaf<setScopedValueCache>(kThread, "setScopedValueCache", kSince21);
   natives.bind<findBindings>(kThread, "findScopedValueBindings", kSince21);
 }

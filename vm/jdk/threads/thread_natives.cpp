@@ -10,7 +10,6 @@
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/natives.h"
 #include "vm/known/known.h"
-#include "vm/known/tables/intrinsics.h"
 #include "vm/model/thread_list.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
@@ -133,7 +132,7 @@ void bindThreadNatives(NativeTable& natives) {
   natives.bindLeaf<setPriority>(kThread, "setPriority0");
   natives.bindLeaf<currentThread>(kThread, "currentThread");
   natives.bindLeaf<wake>(kThread, "interrupt0");
-  natives.bindLeaf<currentCarrierThread>(Intrinsic::Thread_currentCarrierThread);
+  natives.bindLeaf<currentCarrierThread>(kThread, "currentCarrierThread", kSince21);
   natives.bindLeaf<setCurrentThread>(kThread, "setCurrentThread", kSince21);
   natives.bind<yield>(kThread, "yield", kOnly17);
   natives.bind<yield>(kThread, "yield0", kSince21);
