@@ -61,6 +61,17 @@ public class ReleaseLaunches {
     Launch.of(builder).prints("");
   }
 
+  static void sourceFilesStartFromTheSnapshot() throws Exception {
+    Files.writeString(Path.of("Modules.java"), """
+        public class Modules {
+          public static void main(String[] args) {
+            System.out.print(ModuleLayer.boot().modules().stream().map(Module::getName).sorted().toList());
+          }
+        }
+        """);
+    Launch.vm("-Xshare:on", "Modules.java").prints(Launch.vm("--add-modules=ALL-DEFAULT", "Modules.java").out());
+  }
+
   static void formsOfMain() throws Exception {
     Files.writeString(Path.of("Instance.java"), "class Instance { String word = \"instance\"; void main() { System.out.print(word); } }");
     if (RELEASE < 25) Launch.vm("Instance.java").fails(1, "main");
@@ -89,6 +100,7 @@ public class ReleaseLaunches {
     options();
     otherReleasesAreRefused();
     theFirstRunThatNeedsASnapshotMakesIt();
+    sourceFilesStartFromTheSnapshot();
     formsOfMain();
     if (RELEASE >= 25) nativeAccess();
   }

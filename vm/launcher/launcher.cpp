@@ -111,6 +111,7 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
 void describeProcess(Options& options, bool compiles) {
   Words command = options.programArguments;
   command.insert(command.begin(), options.target);
+  if (options.mode == LaunchMode::Source) command.insert(command.begin(), runningRelease.sourceLauncher);
   options.process.command = joinWith(' ', command);
   std::vector<Property> defaults = vmProperties(options, compiles);
   process = options.process;

@@ -103,7 +103,9 @@ class Parser {
     if (options_.mode != LaunchMode::None) return;
     bool isSource = options_.expectsSource || (target.ends_with(".java") && port::fileExists(target));
     options_.mode = isSource ? LaunchMode::Source : LaunchMode::Class;
-    if (isSource) apply({"--add-modules=ALL-DEFAULT"});
+    // `java` adds this option, and programs can see it. It is only recorded: without a main module those
+    // are the root modules anyway, and a module option would rule out the snapshot.
+    if (isSource) options_.process.vmArguments.emplace_back("--add-modules=ALL-DEFAULT");
   }
 
   void apply(const Argument& argument) {
