@@ -59,11 +59,15 @@ jvalue valueOf(Thread& thread, Type type, Slot slot);  // a reference becomes a 
 
 bool isSupportedVersion(jint version);
 
-// The VM is built with the jni.h of the oldest release. Later releases add these functions at the end of the table.
+// The table of the newest release, whichever release's jni.h the VM is built with. Each adds functions at the end.
 struct FunctionTable : JNINativeInterface_ {
   // NOLINTBEGIN(readability-identifier-naming): the specification's names
+#ifndef JNI_VERSION_21
   jboolean (*IsVirtualThread)(JNIEnv* env, jobject object);
+#endif
+#ifndef JNI_VERSION_24
   jlong (*GetStringUTFLengthAsLong)(JNIEnv* env, jstring string);
+#endif
   // NOLINTEND(readability-identifier-naming)
 };
 
