@@ -128,6 +128,10 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
       return &Intrinsics::setCurrentThread;
     case Thread_setScopedValueCache:
       return &Intrinsics::setScopedValueCache;
+    case Continuation_enterSpecial:
+      return &Intrinsics::enterContinuation;
+    case Continuation_doYield:
+      return &Intrinsics::yieldContinuation;
     case Continuation_pin:
     case Continuation_unpin:
       return &Intrinsics::changePinCount;

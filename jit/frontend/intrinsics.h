@@ -61,6 +61,8 @@ class Intrinsics {
   bool setCurrentThread();
   bool scopedValueCache();
   bool setScopedValueCache();
+  bool enterContinuation();
+  bool yieldContinuation();
   bool changePinCount();
   bool isCompileConstant() {
     return builder_.isOptimizing() && yield(graph_.i32(arguments_[0]->root()->isConst() ? 1 : 0));

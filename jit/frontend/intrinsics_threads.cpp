@@ -3,6 +3,7 @@
 // A virtual thread may move to another carrier during any call, so what belongs to the carrier is loaded anew each
 // time.
 #include "jit/frontend/intrinsics.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/continuations/continuations.h"
 #include "vm/model/core_classes.h"
 
@@ -38,6 +39,17 @@ bool Intrinsics::scopedValueCache() {
 bool Intrinsics::setScopedValueCache() {
   builder_.storeRoot(graph_.thread(), offsetof(vm::Thread, continuations.scopedValueCache), arguments_[0]);
   return true;
+}
+
+// Calling the runtime directly saves the frames that a native method has. A switch of stacks would have to drop those,
+// and the processor mispredicts every return that follows.
+bool Intrinsics::enterContinuation() {
+  parser_.callRuntime(entry(jit::enterContinuation), Type::Void, arguments_, parser_.stateInCall());
+  return true;
+}
+
+bool Intrinsics::yieldContinuation() {
+  return yield(parser_.callRuntime(entry(jit::yieldContinuation), Type::I32, arguments_, parser_.stateInCall()));
 }
 
 // Continuation.pin and unpin. Outside a continuation they do nothing. The native method throws for an unpin too many.

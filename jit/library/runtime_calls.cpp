@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "gc/heap.h"
+#include "vm/continuations/continuations.h"
+#include "vm/interpreter/frames.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
@@ -85,6 +87,15 @@ void copyArray(Thread& thread, Object* source, int32_t from, Object* target, int
   inPlaceOf(vm::known::System::arraycopy, thread,
             vm::copyArray(thread, Ref<Object>(source), from, Ref<Object>(target), to, count));
 }
+
+void enterContinuation(Thread& thread, Object* continuation, int32_t hasStarted, int32_t isVirtualThread) {
+  vm::HandleScope scope(thread);
+  const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.stack.frame));
+  static_cast<void>(
+      vm::enterContinuation(thread, scope.hold(Ref<Object>(continuation)), hasStarted != 0, isVirtualThread != 0));
+}
+
+int32_t yieldContinuation(Thread& thread) { return vm::yieldContinuation(thread).value(); }
 
 float floatRemainder(float a, float b) { return std::fmod(a, b); }
 

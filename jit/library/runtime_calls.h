@@ -31,6 +31,8 @@ vm::Object* newMultiArray(vm::Thread& thread, vm::Class* type, vm::Array* length
 vm::Object* allocateInstance(vm::Thread& thread, vm::Class* type);
 vm::Object* cloneObject(vm::Thread& thread, vm::Object* original);
 void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object* target, int32_t to, int32_t count);
+void enterContinuation(vm::Thread& thread, vm::Object* continuation, int32_t hasStarted, int32_t isVirtualThread);
+int32_t yieldContinuation(vm::Thread& thread);
 
 // Leaves, which neither reach a safepoint nor throw.
 float floatRemainder(float a, float b);

@@ -115,6 +115,11 @@ class DebugInfo {
   [[nodiscard]] std::vector<ValueLocation> values(Chunk chunk) const;
   [[nodiscard]] std::vector<EliminatedObject> objects(Chunk chunk) const;
 
+  [[nodiscard]] size_t rootCount(Chunk chunk) const {
+    const uint8_t* at = stream_.data() + chunk;
+    return readNumber(at);
+  }
+
   template <typename Visit>
   void forEachRoot(Chunk chunk, Visit visit) const {
     const uint8_t* at = stream_.data() + chunk;

@@ -5,6 +5,7 @@
 
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
+#include "vm/continuations/stack_chunk.h"
 #include "vm/jni/native_call.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/loader.h"
@@ -49,7 +50,9 @@ class RuntimeClient final : public gc::Client {
   void endTurn(gc::Mutator& /*requester*/) override { endTurnToStopWorld(); }
 
   gc::StopReport stopTheWorld(gc::Mutator& requester) override {
-    return vm::stopTheWorld(static_cast<Thread&>(requester));
+    const gc::StopReport report = vm::stopTheWorld(static_cast<Thread&>(requester));
+    settleStackImages();
+    return report;
   }
 
   void resumeTheWorld(gc::Mutator& requester) override {

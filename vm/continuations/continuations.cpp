@@ -14,17 +14,16 @@ namespace {
 // The next carrier may have a few more frames of its own than this one.
 constexpr size_t kStackForDeeperCarrier = size_t{8} << 10;
 
-thread_local StackImageWriter writer;
+thread_local StackImageWriter ownWriter;
 
-// Leaves the frames in `writer` if they are not pinned.
-Pinned capture(const Thread& thread, const ContinuationEntry& entry) {
+Pinned measure(const Thread& thread, const ContinuationEntry& entry, StackImageWriter& writer) {
   if (entry.pinCount > 0) return Pinned::CriticalSection;
   if (thread.locking.unframedLocks != nullptr && !thread.locking.unframedLocks->isEmpty()) return Pinned::Monitor;
   // A deoptimised frame near the end of the stack may have moved the limit, and must move it back.
-  if (thread.stack.nativeLimit != entry.nativeLimit || !writer.capture(thread, *entry.record)) return Pinned::Native;
+  if (thread.stack.nativeLimit != entry.nativeLimit || !writer.measure(thread, *entry.record)) return Pinned::Native;
   if (!writer.locks.empty() && !(entry.isVirtualThread && runningRelease.unmountsInMonitors)) return Pinned::Monitor;
-  const bool canThaw = hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry),
-                                     StackImage(writer.words.data()).header(), kStackForDeeperCarrier);
+  const bool canThaw =
+      hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry), writer.header, kStackForDeeperCarrier);
   return canThaw ? Pinned::No : Pinned::Native;
 }
 
@@ -42,31 +41,13 @@ Pinned capture(const Thread& thread, const ContinuationEntry& entry) {
     if (!entered.object) return setVirtualState(Ref<Object>(thread.currentThread), VirtualState::Blocking);
   }
   chunk.passLocks(kUnmountedLockId, thread.lockId);
-  image.putRootsInto(image, chunk.objects());
-  chunk.clear();
+  chunk.takeFrames();
   // Continuation.doYield returns 0, and an instruction that locks an object stores the object in the frame.
   thaw(thread, image, [&]() -> Slot {
     if (!entered.mayHaveBeenInterrupted) return toSlot(entered.object);
     if (takeInterrupt(thread)) raise(thread, errors::kInterrupted);
     return {};
   });
-}
-
-// A continuation that has just failed to take a lock is not yet in the monitor's queue.
-bool isAboutToQueue(const ContinuationEntry& entry) {
-  const MonitorWaiter* waiter = StackChunk(entry.continuation).image().header().waiter;
-  return waiter != nullptr && static_cast<const VirtualWaiter*>(waiter)->isNew;
-}
-
-// No local variable changes here after setjmp, so all keep their values across a longjmp.
-[[gnu::noinline]] void runUntilYield(Thread& thread, ContinuationEntry& entry, bool hasStarted) {
-  if (_setjmp(entry.yielded) != 0) {  // NOLINT(cert-err52-cpp): the header explains why this is safe
-    if (isAboutToQueue(entry)) resume(thread, entry);
-  } else if (hasStarted) {
-    resume(thread, entry);
-  } else {
-    static_cast<void>(known::Continuation::enter.call(thread, entry.continuation, false));
-  }
 }
 
 }  // namespace
@@ -82,19 +63,26 @@ Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool has
   entry.nativeLimit = thread.stack.nativeLimit;
   entry.isVirtualThread = isVirtualThread;
   if (isVirtualThread) part.virtualBase = entry.record;
-  runUntilYield(thread, entry, hasStarted);
+  // No local variable changes after this, so all keep their values across the longjmp.
+  if (_setjmp(entry.yielded) != 0) {
+    if (entry.isAboutToQueue) resume(thread, entry);
+  } else if (hasStarted) {
+    resume(thread, entry);
+  } else {
+    static_cast<void>(known::Continuation::enter.call(thread, entry.continuation, false));
+  }
   if (isVirtualThread) part.virtualBase = nullptr;
   part.innermost = entry.outer;
   return thread.hasException() ? Result<>(Thrown{}) : Result<>();
 }
 
-Pinned whyPinned(const Thread& thread) { return capture(thread, *thread.continuations.innermost); }
+Pinned whyPinned(const Thread& thread) { return measure(thread, *thread.continuations.innermost, ownWriter); }
 
 Result<Pinned> freeze(Thread& thread) {
   const ContinuationEntry& entry = *thread.continuations.innermost;
   const HandleScope scope(thread);
-  for (;;) {
-    const Pinned pinned = capture(thread, entry);
+  for (StackImageWriter& writer = ownWriter;;) {
+    const Pinned pinned = measure(thread, entry, writer);
     if (pinned != Pinned::No || StackChunk(entry.continuation).tryStore(writer)) return pinned;
     TRY(StackChunk::makeRoom(thread, entry.continuation, writer));
   }
@@ -104,12 +92,19 @@ void leaveFrozen(Thread& thread, MonitorWaiter* waiter) {
   ContinuationEntry& entry = *thread.continuations.innermost;
   const StackChunk chunk(entry.continuation);
   chunk.image().header().waiter = waiter;
+  entry.isAboutToQueue = waiter != nullptr && static_cast<VirtualWaiter*>(waiter)->isNew;
   chunk.passLocks(thread.lockId, kUnmountedLockId);
   thread.stack.exitSp = 0;
   thread.stack.frame = entry.record;
   thread.handles.top = entry.handlesTop;
   thread.compiler.newestAbandoned = entry.newestAbandoned;
-  _longjmp(entry.yielded, 1);  // NOLINT(cert-err52-cpp)
+  _longjmp(entry.yielded, 1);
+}
+
+Result<int32_t> yieldContinuation(Thread& thread) {
+  const Pinned pinned = TRY(freeze(thread));
+  if (pinned == Pinned::No) leaveFrozen(thread, nullptr);
+  return static_cast<int32_t>(pinned);
 }
 
 const ContinuationEntry* entryOfScope(const Thread& thread, Ref<Object> scope) {

@@ -23,19 +23,23 @@ enum class Pinned : int32_t { No = 0, CriticalSection = 2, Native = 3, Monitor =
 struct ContinuationEntry {
   Handle<Object> continuation;
   ContinuationEntry* outer;
-  Frame* record;  // of that call
+  Frame* record;  // of that call, or a boundary if compiled code made it
   Object** handlesTop;
   jit::AbandonedFrame* newestAbandoned;
   uintptr_t nativeLimit;
   bool isVirtualThread;
   uint32_t pinCount = 0;  // of Continuation.pin
+  // It has yielded because it failed to take a lock, and is not yet in the monitor's queue.
+  volatile bool isAboutToQueue = false;
   std::jmp_buf yielded;
 };
 
 // Starts the continuation, or thaws it. Returns when it yields or ends.
 Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool hasStarted, bool isVirtualThread);
 
-// These three act on the thread's innermost continuation.
+// These four act on the thread's innermost continuation.
+// Returns why it is pinned, as a number, or else 0 once it has yielded and been thawed again.
+Result<int32_t> yieldContinuation(Thread& thread);
 Pinned whyPinned(const Thread& thread);
 // Copies the frames into the heap, unless they are pinned. If it has, call leaveFrozen before the next safepoint.
 Result<Pinned> freeze(Thread& thread);

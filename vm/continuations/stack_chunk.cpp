@@ -3,6 +3,8 @@
 // code whose token is alive, and so never has to search the heap for frames.
 #include "vm/continuations/stack_chunk.h"
 
+#include <atomic>
+
 #include "vm/model/core_classes.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/loader.h"
@@ -11,8 +13,20 @@
 namespace vm {
 namespace {
 
-size_t objectCountOf(const StackImageWriter& writer) {
-  return writer.roots.size() + writer.code.size() + writer.unloadableTypes.size() + writer.locks.size();
+// The length of this list limits how much settling adds to a pause. Once it is full, images are settled at once.
+constexpr size_t kMostRawImages = 4096;
+constinit Object* listedChunks[kMostRawImages];
+constinit std::atomic<size_t> listedCount = 0;
+
+bool tryToList(Ref<Object> chunk) {
+  if (listedCount.load(std::memory_order_relaxed) >= kMostRawImages) return false;
+  const size_t index = listedCount++;
+  if (index < kMostRawImages) listedChunks[index] = chunk.get();
+  return index < kMostRawImages;
+}
+
+StackImage imageIn(Ref<Object> chunk) {
+  return StackImage(known::StackChunk::vmImage.get(chunk)->elements<uint64_t>().data());
 }
 
 // An array that once served a deep stack is not kept for a shallow one.
@@ -50,47 +64,55 @@ void StackChunk::passLocks(uint16_t from, uint16_t to) const {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);  // see the top of threads/monitors.cpp
 }
 
-void StackChunk::clear() const {
-  const Ref<Array> list = objects();
-  for (size_t i = image().header().objectCount; i-- > 0;) list->store(i, nullptr);
+void StackChunk::takeFrames() const {
+  if (const StackImage frames = image(); frames.header().isSettled) {
+    const Ref<Array> list = objects();
+    frames.putRootsInto(frames, list);
+    for (size_t i = 0; i < frames.header().objectCount; ++i) list->store(i, nullptr);
+  }
   known::StackChunk::bottom.set(chunk_, 0);
 }
 
 bool StackChunk::tryStore(const StackImageWriter& writer) const {
-  if (!chunk_ || !suits(known::StackChunk::vmImage.get(chunk_), writer.words.size()) ||
-      !suits(objects(), objectCountOf(writer)) || !std::ranges::all_of(writer.code, &CompiledMethod::token))
-    return false;
-  known::StackChunk::bottom.set(chunk_, static_cast<int32_t>(writer.words.size()));
-  std::copy(writer.words.begin(), writer.words.end(), words().data());
-  const Ref<Array> list = objects();
-  StackImage::Header& header = image().header();
-  uint32_t count = 0;
-  for (Object* root : writer.roots) list->store(count++, Ref<Object>(root));
-  for (const CompiledMethod* code : writer.code) list->store(count++, Ref<Object>(code->token()));
-  for (const Class* type : writer.unloadableTypes) list->store(count++, type->mirror());
-  header.firstLock = count;
-  for (Object* locked : writer.locks) list->store(count++, Ref<Object>(locked));
-  header.objectCount = count;
+  if (!chunk_ || !writer.withoutToken.empty()) return false;
+  const Ref<Array> words = known::StackChunk::vmImage.get(chunk_);
+  if (!suits(words, writer.wordCount) || !suits(objects(), writer.objectCount)) return false;
+  const StackImage frames(words->elements<uint64_t>().data());
+  const bool isListed = frames.header().isListed || tryToList(chunk_);
+  writer.write(words->elements<uint64_t>().data());
+  frames.header().isListed = isListed;
+  known::StackChunk::bottom.set(chunk_, static_cast<int32_t>(writer.wordCount));
+  // passLocks finds the locks in the list of objects.
+  if (!isListed || !writer.locks.empty()) frames.settle(objects(), writer.locks);
   return true;
 }
 
 Result<> StackChunk::makeRoom(Thread& thread, Handle<Object> continuation, const StackImageWriter& writer) {
-  for (CompiledMethod* code : writer.code) {
+  for (CompiledMethod* code : writer.withoutToken) {
     if (code->token() == nullptr) TRY(makeToken(thread, *code));
   }
   Handle<Object> chunk = thread.hold(known::Continuation::tail.get(continuation));
   if (!chunk) chunk.set(TRY(known::StackChunk::klass.allocate(thread)));
-  if (!suits(known::StackChunk::vmImage.get(chunk), writer.words.size())) {
-    const Ref<Array> words = TRY(newPrimitiveArray(thread, Type::Long, static_cast<int32_t>(writer.words.size())));
+  if (!suits(known::StackChunk::vmImage.get(chunk), writer.wordCount)) {
+    const Ref<Array> words = TRY(newPrimitiveArray(thread, Type::Long, static_cast<int32_t>(writer.wordCount)));
     known::StackChunk::vmImage.set(chunk, words);
   }
-  if (!suits(known::StackChunk::vmReferences.get(chunk), objectCountOf(writer))) {
-    const Ref<Array> list =
-        TRY(newArray(thread, *coreClasses.objectArray, static_cast<int32_t>(objectCountOf(writer))));
+  if (!suits(known::StackChunk::vmReferences.get(chunk), writer.objectCount)) {
+    const Ref<Array> list = TRY(newArray(thread, *coreClasses.objectArray, static_cast<int32_t>(writer.objectCount)));
     known::StackChunk::vmReferences.set(chunk, list);
   }
   known::Continuation::tail.set(continuation, chunk);
   return {};
+}
+
+void settleStackImages() {
+  for (Object* listed : std::span(listedChunks, std::min(listedCount.exchange(0), kMostRawImages))) {
+    const Ref<Object> chunk(listed);
+    const StackImage image = imageIn(chunk);
+    image.header().isListed = false;
+    if (known::StackChunk::bottom.get(chunk) != 0 && !image.header().isSettled)
+      image.settle(known::StackChunk::vmReferences.get(chunk), {});
+  }
 }
 
 }  // namespace vm

@@ -2,6 +2,9 @@
 //
 // The image and its list of objects are two ordinary arrays, so the frames of an unreachable continuation are collected
 // like anything else. A continuation has one chunk, and reuses the arrays from one yield to the next.
+//
+// Most images are thawed again before the next collection, so settling them would be wasted work. A new image therefore
+// stays raw, and goes on a list from which the collector settles those that are still there.
 #pragma once
 
 #include <memory>
@@ -28,16 +31,19 @@ class StackChunk {
   }
   // Gives every object that the frames have locked from one owner to another.
   void passLocks(uint16_t from, uint16_t to) const;
-  // Drops the list of objects. The image's words stay as they are until the next safepoint.
-  void clear() const;
+  // Empties the chunk. Its image is raw again, and stays where it is until the next safepoint.
+  void takeFrames() const;
 
-  // Stores what `writer` has captured, unless that needs an allocation. It then stores nothing, and returns false.
+  // Stores what `writer` has measured, unless that needs an allocation. It then stores nothing, and returns false.
   [[nodiscard]] bool tryStore(const StackImageWriter& writer) const;
-  // Makes those allocations. The caller's HandleScope keeps them, and the caller must then capture the frames again.
+  // Makes those allocations. The caller's HandleScope keeps them, and the caller must then measure the frames again.
   static Result<> makeRoom(Thread& thread, Handle<Object> continuation, const StackImageWriter& writer);
 
  private:
   Ref<Object> chunk_;
 };
+
+// The world must be stopped, and no object may have moved since the images were stored.
+void settleStackImages();
 
 }  // namespace vm

@@ -45,7 +45,9 @@ class Thaw {
     thread_.stack.frame = newest_;
     if (image_.header().newestRun != 0) {
       const StackImage::Run& run = image_.runAt(image_.header().newestRun);
-      return theVm.compiler->resumeAfterLocking(thread_, run.frames(), run.result, *run.registers());
+      if (run.hasRegisters)
+        return theVm.compiler->resumeAfterLocking(thread_, run.frames(), run.result, *run.registers());
+      return theVm.compiler->resumeInCall(thread_, run.frames(), run.result, run.calleeResult, finishNewest_);
     }
     const Slot result = finishNewest_();
     if (newest_->ip == nullptr) ++thread_.stack.frame;  // a native method has returned

@@ -10,9 +10,9 @@ namespace vm {
 bool hasRoomToThaw(const Thread& thread, const Frame& base, uintptr_t sp, const StackImage::Header& image,
                    size_t spareBytes);
 
-// Runs the frames above the thread's newest record until the oldest of them returns or throws. The image must have its
-// roots in place, and is not read after the first safepoint. If its newest frame is not compiled, `finishNewest` is
-// called once all frames are in place. That gives the result of the frame's current instruction or native method.
+// Runs the frames above the thread's newest record until the oldest of them returns or throws. The image must be
+// raw, and is not read after the first safepoint. Once all frames are in place, `finishNewest` gives the
+// result of the newest frame's current call or instruction. A compiled frame that has got a lock needs none.
 void thaw(Thread& thread, StackImage image, FunctionRef<Slot()> finishNewest);
 
 }  // namespace vm

@@ -15,6 +15,7 @@
 #include "port/memory.h"
 #include "port/native_stack.h"
 #include "port/system.h"
+#include "vm/continuations/stack_chunk.h"
 #include "vm/dump/crash_report.h"
 #include "vm/dump/hprof.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
@@ -103,6 +104,7 @@ bool writeDump(Thread& thread, Kind kind, const std::string& path) {
     return file.isGood();
   }
   StoppedWorld stopped(thread);
+  settleStackImages();  // so that the dump shows what parked virtual threads refer to
   return kind == Kind::Heap ? writeHprof(path) : port::writeCoreFile(path, nullptr);
 }
 

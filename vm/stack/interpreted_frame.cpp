@@ -47,9 +47,17 @@ std::span<const Slot> monitorsOf(const Frame& frame) {
 Slot* operandStackOf(const Frame& frame) { return frame.slots + frame.method->maxLocals + codeOf(frame).monitorSlots; }
 
 void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVisitor& visitor) {
-  const Slot* end = calleeSlotsOf(thread, frame);
+  visitInterpretedRoots(frame, calleeSlotsOf(thread, frame), visitor);
+}
+
+size_t mostRootsOf(const Frame& frame) {
+  if (frame.ip == nullptr) return frame.method->argumentSlots;
+  return frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots.size();
+}
+
+void visitInterpretedRoots(const Frame& frame, const Slot* calleeSlots, gc::SlotVisitor& visitor) {
   auto visit = [&](Slot* slot) {
-    if (end == nullptr || slot < end) visitor.visit(*reinterpret_cast<gc::Object**>(slot));
+    if (calleeSlots == nullptr || slot < calleeSlots) visitor.visit(*reinterpret_cast<gc::Object**>(slot));
   };
   if (frame.ip != nullptr) {
     for (uint16_t index : frameMapAt(*frame.method, codeOf(frame), frame.ip).referenceSlots) visit(frame.slots + index);

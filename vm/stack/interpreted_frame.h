@@ -31,6 +31,9 @@ inline BoundaryKind boundaryKindOf(const Frame& boundary) { return static_cast<B
 
 // `frame` must not be a boundary record.
 void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVisitor& visitor);
+// The same for a copy of a frame. `calleeSlots` is the `slots` of the next newer record, or null.
+void visitInterpretedRoots(const Frame& frame, const Slot* calleeSlots, gc::SlotVisitor& visitor);
+size_t mostRootsOf(const Frame& frame);
 
 // The remaining functions need a frame whose bytecode has started to run, so that Frame::ip is set.
 DecodedMethod& codeOf(const Frame& frame);

@@ -21,33 +21,70 @@ constexpr size_t kBytesAroundRun = 4096;
 constexpr size_t kBytesAroundRun = 1280;
 #endif
 
-}  // namespace
+// A run is copied with the return address into its stub, because that ends a cursor's walk of it.
+size_t copiedBytesOf(const StackImage::Run& run) {
+  return (run.hasRegisters ? sizeof(SavedRegisters) : 0) + run.bytes + sizeof(uintptr_t);
+}
 
-// Moves each reference that it visits on the stack to the list of roots, and links its place in the image.
-class StackImageWriter::RootLinker final : public gc::SlotVisitor {
+bool canBeUnloaded(const Method& method) { return !method.holder->loader->isPermanent; }
+
+// Moves each reference that it visits in an image to the list of objects, and leaves a link in its place.
+class RootLinker final : public gc::SlotVisitor {
  public:
-  explicit RootLinker(StackImageWriter& writer) : writer_(writer) {}
-
-  // Says where in the image the slots that are visited next have been copied to.
-  void map(const void* source, size_t offset) { toOffset_ = offset - reinterpret_cast<uintptr_t>(source); }
+  RootLinker(const uint8_t* image, Ref<Array> objects) : image_(image), objects_(objects) {}
 
   void visit(gc::Object*& slot) override { link(&slot, slot, 0); }
   void visit(gc::CompressedRef& slot) override { link(&slot, slot.get(), kCompressedBit); }
+  void append(gc::Object* object) { objects_->store(count++, Ref<Object>(static_cast<Object*>(object))); }
 
   uint32_t lastLink = 0;
+  uint32_t count = 0;
 
  private:
-  void link(const void* slot, gc::Object* object, uint32_t kind) {
+  void link(void* slot, gc::Object* object, uint32_t kind) {
     if (object == nullptr) return;
-    const auto offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(slot) + toOffset_);
-    std::memcpy(reinterpret_cast<uint8_t*>(writer_.words.data()) + offset, &lastLink, sizeof lastLink);
-    lastLink = offset | kind;
-    writer_.roots.push_back(static_cast<Object*>(object));
+    std::memcpy(slot, &lastLink, sizeof lastLink);
+    lastLink = (static_cast<uint8_t*>(slot) - image_) | kind;
+    append(object);
   }
 
-  StackImageWriter& writer_;
-  uintptr_t toOffset_ = 0;
+  const uint8_t* image_;
+  Ref<Array> objects_;
 };
+
+template <typename Visit>
+void forEachCompiledFrame(StackImage image, Visit visit) {
+  auto visitRun = [&](uintptr_t offset) {
+    if (offset == 0) return;
+    const auto exitSp = reinterpret_cast<uintptr_t>(image.runAt(offset).frames().data());
+    for (CompiledFrame frame(exitSp); frame; frame = CompiledFrame(frame.callerExitSp())) visit(frame);
+  };
+  visitRun(image.header().newestRun);
+  for (const Frame& record : image.records()) visitRun(record.exitSp);
+}
+
+}  // namespace
+
+void StackImage::settle(Ref<Array> objects, std::span<Object* const> locks) const {
+  RootLinker linker(start_, objects);
+  forEachCompiledFrame(*this, [&](const CompiledFrame& frame) { frame.visitRoots(linker); });
+  for (const Slot* calleeSlots = nullptr; Frame record : records()) {
+    record.slots = slots().data() + reinterpret_cast<uintptr_t>(record.slots);
+    if (record.method != nullptr) visitInterpretedRoots(record, calleeSlots, linker);
+    calleeSlots = record.slots;
+  }
+  header().lastRootLink = linker.lastLink;
+  header().rootCount = linker.count;
+
+  forEachCompiledFrame(*this, [&](const CompiledFrame& frame) { linker.append(frame.code().token()); });
+  for (const Frame& record : records()) {
+    if (record.method != nullptr && canBeUnloaded(*record.method)) linker.append(record.method->holder->mirror().get());
+  }
+  header().firstLock = linker.count;
+  for (Object* locked : locks) linker.append(locked);
+  header().objectCount = linker.count;
+  header().isSettled = true;
+}
 
 void StackImage::putRootsInto(StackImage target, Ref<Array> objects) const {
   size_t index = header().rootCount;
@@ -64,95 +101,87 @@ void StackImage::putRootsInto(StackImage target, Ref<Array> objects) const {
   }
 }
 
-size_t StackImageWriter::append(const void* source, size_t bytes) {
-  const size_t offset = words.size() * sizeof(uint64_t);
-  const auto* first = static_cast<const uint64_t*>(source);
-  words.insert(words.end(), first, first + bytes / sizeof(uint64_t));
-  return offset;
-}
-
 // A frame also lists a lock that it is still waiting for, and an eliminated object as null.
 void StackImageWriter::addLock(const Thread& thread, Object* object) {
   if (object != nullptr && object->lockOwner == thread.lockId) locks.push_back(object);
 }
 
-// `result` comes in as the type that the run's callee returns, and goes out as the type that the run returns.
-uint32_t StackImageWriter::appendRun(const Thread& thread, uintptr_t exitSp, bool hasRegisters, RootLinker& linker,
-                                     Type& result) {
-  StackImage::Run run{.calleeResult = result, .hasRegisters = hasRegisters};
-  const size_t firstFrame = code.size();
+// Returns the type of the run's result.
+Type StackImageWriter::measureRun(const Thread& thread, uintptr_t exitSp, const Frame* boundary, Type calleeResult) {
+  StackImage::Run run{.result = calleeResult, .calleeResult = calleeResult};
   uintptr_t end = exitSp;
   for (CompiledFrame frame(end); frame; frame = CompiledFrame(end)) {
-    code.push_back(&frame.code());
-    end = frame.callerExitSp();
-  }
-  if (code.size() > firstFrame) result = code.back()->method->returnType;
-  run.bytes = end - exitSp;
-  run.result = result;
-  const size_t offset = append(&run, sizeof run);
-  // The return address into the stub is copied too, because it ends a cursor's walk of the run.
-  const uintptr_t start = exitSp - (hasRegisters ? sizeof(SavedRegisters) : 0);
-  const auto* source = reinterpret_cast<const void*>(start);
-  linker.map(source, append(source, end - start + sizeof(uintptr_t)));
-
-  for (CompiledMethod* method : std::span(code).subspan(firstFrame)) {
-    const CompiledFrame frame(exitSp, method);
-    exitSp = frame.callerExitSp();
+    CompiledMethod& code = frame.code();
     const Site& site = frame.site();
-    frame.visitRoots(site, linker);
+    run.hasRegisters |= site.kind == SiteKind::SlowPath;
+    run.result = code.method->returnType;
+    objectCount += code.debugInfo.rootCount(site.roots) + 1;
+    if (code.token() == nullptr) withoutToken.push_back(&code);
     for (Chunk chunk = site.holdsLocks ? site.scope : 0; chunk != 0;) {
-      const Scope scope = frame.code().debugInfo.scope(chunk);
+      const Scope scope = code.debugInfo.scope(chunk);
       for (const FrameValue& monitor : frame.readValues(scope.monitors)) addLock(thread, monitor.slot.object());
       chunk = scope.caller;
     }
+    end = frame.callerExitSp();
   }
-  StackImage(words.data()).header().nativeBytes += run.bytes + kBytesAroundRun;
-  return offset;
+  run.bytes = end - exitSp;
+  runs_.push_back({run, exitSp, boundary});
+  wordCount += (sizeof run + copiedBytesOf(run)) / sizeof(uint64_t);
+  header.nativeBytes += run.bytes + kBytesAroundRun;
+  return run.result;
 }
 
-bool StackImageWriter::capture(const Thread& thread, const Frame& base) {
-  const std::span<const Frame> records(thread.stack.frame, &base);
+bool StackImageWriter::measure(const Thread& thread, const Frame& base) {
+  records_ = {thread.stack.frame, &base};
   // The oldest record is the boundary through which `base` called the frames.
-  for (const Frame& record : records.first(records.size() - 1)) {
+  for (const Frame& record : records_.first(records_.size() - 1)) {
     if (record.method == nullptr && boundaryKindOf(record) != BoundaryKind::TierChange) return false;
   }
-  words.clear(), roots.clear(), locks.clear(), code.clear(), unloadableTypes.clear();
-  const std::span<const Slot> slots(records.back().slots, firstFreeSlot(records.front()));
-  const StackImage::Header header{static_cast<uint32_t>(records.size()), static_cast<uint32_t>(slots.size())};
-  append(&header, sizeof header);
-  append(records.data(), records.size_bytes());
-  const size_t slotsOffset = append(slots.data(), slots.size_bytes());
+  locks.clear();
+  withoutToken.clear();
+  runs_.clear();
+  const Slot* slots = records_.back().slots;
+  header = {static_cast<uint32_t>(records_.size()), static_cast<uint32_t>(firstFreeSlot(records_.front()) - slots)};
+  wordCount = (sizeof header + records_.size_bytes()) / sizeof(uint64_t) + header.slotCount;
+  objectCount = 0;
 
-  RootLinker linker(*this);
-  Type result = Type::Void;
-  const uint32_t newestRun =
-      thread.stack.exitSp == 0 ? 0 : appendRun(thread, thread.stack.exitSp, true, linker, result);
-  const Slot* slotsEnd = slots.data();
-  for (size_t i = 0; i < records.size(); ++i) {
-    const Frame& record = records[i];
-    uint32_t run = 0;
-    if (record.method != nullptr) {
-      linker.map(slots.data(), slotsOffset);
-      visitInterpretedRoots(thread, record, linker);
-      for (Slot monitor : record.ip != nullptr ? monitorsOf(record) : std::span<const Slot>())
-        addLock(thread, monitor.object());
-      if (!record.method->holder->loader->isPermanent) unloadableTypes.push_back(record.method->holder);
-      result = record.method->returnType;
-    } else if (record.exitSp != 0) {
-      run = appendRun(thread, record.exitSp, false, linker, result);
-    }
+  Type result = thread.stack.exitSp == 0 ? Type::Void : measureRun(thread, thread.stack.exitSp, nullptr, Type::Int);
+  const Slot* slotsEnd = slots;
+  for (const Frame& record : records_) {
     slotsEnd = std::max<const Slot*>(slotsEnd, firstFreeSlot(record));
-    Frame& copy = StackImage(words.data()).records()[i];
-    copy.slots = reinterpret_cast<Slot*>(record.slots - slots.data());
-    copy.exitSp = run;
+    if (record.method == nullptr) {
+      if (record.exitSp != 0) result = measureRun(thread, record.exitSp, &record, result);
+      continue;
+    }
+    result = record.method->returnType;
+    objectCount += mostRootsOf(record) + (canBeUnloaded(*record.method) ? 1 : 0);
+    if (record.ip == nullptr) continue;
+    for (Slot monitor : monitorsOf(record)) addLock(thread, monitor.object());
   }
-
-  StackImage::Header& written = StackImage(words.data()).header();
-  written.newestRun = newestRun;
-  written.lastRootLink = linker.lastLink;
-  written.rootCount = roots.size();
-  written.interpreterBytes = (slotsEnd - slots.data()) * sizeof(Slot) + records.size_bytes();
+  objectCount += locks.size();
+  header.interpreterBytes = (slotsEnd - slots) * sizeof(Slot) + records_.size_bytes();
   return true;
+}
+
+void StackImageWriter::write(uint64_t* words) const {
+  const StackImage image(words);
+  image.header() = header;
+  const Slot* slots = records_.back().slots;
+  std::ranges::transform(records_, image.records().begin(), [&](const Frame& record) {
+    return Frame{record.ip, reinterpret_cast<Slot*>(record.slots - slots), record.method, 0};
+  });
+  auto* next = reinterpret_cast<uint8_t*>(std::copy_n(slots, header.slotCount, image.slots().data()));
+  for (const auto& [run, exitSp, boundary] : runs_) {
+    const uint32_t offset = next - reinterpret_cast<uint8_t*>(words);
+    if (boundary == nullptr) {
+      image.header().newestRun = offset;
+    } else {
+      image.records()[boundary - records_.data()].exitSp = offset;
+    }
+    std::memcpy(next, &run, sizeof run);
+    const auto* source = reinterpret_cast<const uint8_t*>(exitSp) - (run.hasRegisters ? sizeof(SavedRegisters) : 0);
+    next = std::copy_n(source, copiedBytesOf(run), next + sizeof run);
+  }
 }
 
 StackImageView::StackImageView(std::span<uint64_t> image, Ref<Array> objects) : words_(image.begin(), image.end()) {
@@ -172,7 +201,8 @@ StackImageView::StackImageView(std::span<uint64_t> image, Ref<Array> objects) : 
 }
 
 void StackImageView::refresh(std::span<uint64_t> image, Ref<Array> objects) {
-  StackImage(image.data()).putRootsInto(StackImage(words_.data()), objects);
+  const StackImage original(image.data());
+  if (original.header().isSettled) original.putRootsInto(StackImage(words_.data()), objects);
 }
 
 }  // namespace vm

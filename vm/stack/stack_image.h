@@ -1,11 +1,13 @@
 // A stack image is a copy of a thread's newest frames that depends on no address, so that it can wait in the heap and
-// go on in another thread. It is an array of words, and a separate list of the objects that the frames refer to.
+// go on in another thread. It is an array of words.
 //
 //   [ Header ] [ records, newest first ] [ slots ] [ Run, compiled frames ] [ Run, compiled frames ] ...
 //
-// In a record, `slots` is an index of the image's slots, and `exitSp` is the offset of a Run, or 0. The collector sees
-// only the list of objects, and so needs to know nothing about images. Each place in the image that held a reference
-// holds a link to the previous such place instead. Putting the references back therefore needs no frame maps.
+// In a record, `slots` is an index of the image's slots, and `exitSp` is the offset of a Run, or 0.
+//
+// A new image is raw: it holds references that the collector cannot see. Before any collection it must be settled,
+// which moves them to a list of objects, an ordinary array. Each place that held a reference then holds a link to the
+// previous such place, so putting the references back needs no frame maps.
 #pragma once
 
 #include <span>
@@ -17,24 +19,25 @@
 
 namespace vm {
 
-// Reads an image.
 class StackImage {
  public:
   struct Header {
     uint32_t recordCount;
     uint32_t slotCount;
-    uint32_t newestRun;  // the offset of the Run that is newer than all records, or 0
+    uint32_t newestRun;         // the offset of the Run that is newer than all records, or 0
+    uint32_t interpreterBytes;  // the room that the frames need in each of the two stacks
+    uint64_t nativeBytes;
+    MonitorWaiter* waiter;  // if the frames stopped to wait for a monitor
+    bool isSettled;
+    bool isListed;  // among the images that the next collection settles
     uint32_t lastRootLink;
     // The list of objects has the roots, then what keeps the frames' code alive, then the objects that are locked.
     uint32_t rootCount;
     uint32_t firstLock;
     uint32_t objectCount;
-    uint32_t interpreterBytes;  // the room that the frames need in each of the two stacks
-    uint64_t nativeBytes;
-    MonitorWaiter* waiter;  // if the frames stopped to wait for a monitor
   };
 
-  // Precedes the frames of a run, which may be empty. The newest run has its SavedRegisters in between.
+  // Precedes the frames of a run, which may be empty. A slow path has its SavedRegisters in between.
   struct alignas(uint64_t) Run {
     uint32_t bytes;
     Type result;        // of the run's oldest frame
@@ -60,33 +63,42 @@ class StackImage {
   }
   [[nodiscard]] const Run& runAt(uintptr_t offset) const { return *reinterpret_cast<const Run*>(start_ + offset); }
 
-  // Writes the roots into `target`, in place of the links. `target` is this image or a copy of it.
+  // `objects` must be as long as StackImageWriter::objectCount.
+  void settle(Ref<Array> objects, std::span<Object* const> locks) const;
+  // Writes the roots of a settled image into `target`, in place of the links. That is this image or a copy.
   void putRootsInto(StackImage target, Ref<Array> objects) const;
 
  private:
   uint8_t* start_;
 };
 
-// Makes images. It keeps its memory from one image to the next.
+// Makes an image in two steps, so that the caller can find memory for it in between. A writer can be used again.
 class StackImageWriter {
  public:
-  // Copies the frames that are newer than the record `base`. The newest must be interpreted or native, or be in a slow
-  // path. Returns false if there is a C++ frame among them that has work left to do, and so cannot be left out.
-  [[nodiscard]] bool capture(const Thread& thread, const Frame& base);
+  // Looks at the frames that are newer than the record `base`. Returns false if there is a C++ frame among them that
+  // has work left to do, and so cannot be left out.
+  [[nodiscard]] bool measure(const Thread& thread, const Frame& base);
+  // Writes a raw image. There must have been no safepoint since `measure`.
+  void write(uint64_t* words) const;
 
-  // These are good until the next safepoint.
-  std::vector<uint64_t> words;
-  std::vector<Object*> roots;
-  std::vector<Object*> locks;           // that the frames hold
-  std::vector<CompiledMethod*> code;    // of the compiled frames
-  std::vector<Class*> unloadableTypes;  // of the interpreted frames
+  StackImage::Header header{};
+  size_t wordCount = 0;
+  size_t objectCount = 0;                     // the most that settling can put in the list
+  std::vector<Object*> locks;                 // that the frames hold
+  std::vector<CompiledMethod*> withoutToken;  // compiled code that needs a token before the image can be settled
 
  private:
-  class RootLinker;
+  struct MeasuredRun {
+    StackImage::Run run;
+    uintptr_t exitSp;
+    const Frame* boundary;  // null for the newest run
+  };
 
-  size_t append(const void* source, size_t bytes);  // returns the offset
-  uint32_t appendRun(const Thread& thread, uintptr_t exitSp, bool hasRegisters, RootLinker& linker, Type& result);
+  Type measureRun(const Thread& thread, uintptr_t exitSp, const Frame* boundary, Type calleeResult);
   void addLock(const Thread& thread, Object* object);
+
+  std::span<const Frame> records_;
+  std::vector<MeasuredRun> runs_;
 };
 
 // Lays the frames of an image out again, in memory of its own, so that cursors can walk them. They cannot run there.

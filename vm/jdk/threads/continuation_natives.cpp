@@ -10,13 +10,6 @@ namespace {
 constexpr auto kContinuation = "jdk/internal/vm/Continuation";
 constexpr auto kVirtualThread = "java/lang/VirtualThread";
 
-// Returns 0 when the continuation goes on after having yielded.
-Result<int32_t> yield(Thread& thread) {
-  const Pinned pinned = TRY(freeze(thread));
-  if (pinned == Pinned::No) leaveFrozen(thread, nullptr);
-  return static_cast<int32_t>(pinned);
-}
-
 int32_t isPinned(Thread& thread, Handle<Object> scope) {
   return static_cast<int32_t>(entryOfScope(thread, scope) == nullptr ? Pinned::No : whyPinned(thread));
 }
@@ -41,7 +34,7 @@ void tellTools(Arguments... /*arguments*/) {}
 
 void bindContinuationNatives(NativeTable& natives) {
   natives.bind<enterContinuation>(kContinuation, "enterSpecial", kSince21);
-  natives.bind<yield>(kContinuation, "doYield", kSince21);
+  natives.bind<yieldContinuation>(kContinuation, "doYield", kSince21);
   natives.bind<isPinned>(kContinuation, "isPinned0", kSince21);
   natives.bindLeaf<pin>(kContinuation, "pin", kSince21);
   natives.bind<unpin>(kContinuation, "unpin", kSince21);
