@@ -7,9 +7,10 @@ inspector_needs = [ddr_dep, port_dep, dependency('zlib')]
 inspector_walk = static_library('inspector_walk', 'inspect/heap_view.cpp', 'inspect/heap_commands.cpp',
   'inspect/memory.cpp', dependencies: inspector_needs, override_options: ['debug=false'])
 inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.cpp', 'inspect/commands.cpp',
-  'inspect/frames.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
+  'inspect/frames.cpp', 'inspect/lock_commands.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
+  'inspect/stack_image_view.cpp',
   'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',
-  'inspect/trace_commands.cpp',
+  'inspect/trace_commands.cpp', 'inspect/virtual_threads.cpp',
   cpp_pch: precompiled_headers, dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])
 inspector_dep = declare_dependency(link_with: [inspector, inspector_walk], dependencies: inspector_needs)
 

@@ -21,9 +21,13 @@ struct Command {
 void showHelp(const Invocation& call);
 
 constexpr Command kCommands[] = {
-    {"threads", "", "every thread and its state", showThreads},
+    {"threads", "", "every platform thread and its state", showThreads},
     {"stack", "[THREAD]", "Java frames; a thread is its address or a pattern for its name", showStacks},
     {"stackslots", "[THREAD]", "the same, with every slot", showStackSlots},
+    {"vthreads", "[THREAD]", "virtual threads; a thread is its object, #ID or a pattern for its name",
+     showVirtualThreads},
+    {"vstack", "[THREAD]", "the Java frames of virtual threads, mounted or not", showVirtualStacks},
+    {"vstackslots", "[THREAD]", "the same, with every slot", showVirtualStackSlots},
     {"monitors", "", "locked objects, flat and inflated, with owners and waiters", showMonitors},
     {"deadlock", "", "cycles of threads that wait for each other's locks", findDeadlock},
     {"allclasses", "[PATTERN]", "loaded classes", showClasses},

@@ -24,6 +24,11 @@ Report runCommand(const Target& target, const std::string& line);
 void showThreads(const Invocation& call);
 void showStacks(const Invocation& call);
 void showStackSlots(const Invocation& call);
+void showVirtualThreads(const Invocation& call);
+void showVirtualStacks(const Invocation& call);
+void showVirtualStackSlots(const Invocation& call);
+
+// lock_commands.cpp
 void showMonitors(const Invocation& call);
 void findDeadlock(const Invocation& call);
 

@@ -54,21 +54,39 @@ class FrameReader {
         threadField(thread, "stack", "interpreterBytes", "interpreterStackBytes").number())
       throw CorruptData(threadField(thread, "stack", "frame").address());
     Value record = *threadField(thread, "stack", "frame");
+    const uint64_t virtualBase = thread.has("continuations") ? thread["continuations"]["virtualBase"].number() : 0;
     for (size_t count = 0; record.address() < oldest; record = record + 1) {
+      if (record.address() == virtualBase) {
+        for (JavaFrame& newer : frames) newer.isOfVirtualThread = true;
+      }
       if (++count > kMostFrames) throw CorruptData(record.address());
       bool isReadable = report.attempt([&] { static_cast<void>(record["method"].number()); });
       if (!isReadable) return;
-      report.attempt([&] { readRecord(record); });
+      report.attempt([&] { readRecord(record, record["slots"].number(), record["exitSp"].number()); });
     }
+  }
+
+  void readImage(const StackImageView& image, Report& report) {
+    report.attempt([&] { references_ = image.references(); });
+    report.attempt([&] {
+      if (uint64_t exitSp = image.newestExitSp()) readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
+    });
+    for (const Value& record : image.records())
+      report.attempt([&] { readRecord(record, image.slotsOf(record), image.exitSpOf(record)); });
   }
 
   std::vector<JavaFrame> frames;
 
  private:
-  void readRecord(const Value& record) {
+  [[nodiscard]] uint64_t slotAt(uint64_t address) const {
+    auto reference = references_.find(address);
+    return reference == references_.end() ? memory_.at<uint64_t>(address) : reference->second;
+  }
+
+  void readRecord(const Value& record, uint64_t slots, uint64_t exitSp) {
     // A record with no method is a boundary, where C++ or compiled code called the interpreter.
     if (record["method"].number() == 0) {
-      if (uint64_t exitSp = record["exitSp"].number()) readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
+      if (exitSp != 0) readCompiledRun(exitSp, memory_.at<uint64_t>(exitSp));
       return;
     }
     Value method = *record["method"];
@@ -82,7 +100,7 @@ class FrameReader {
       std::string name = i < locals              ? fmt::format("local {}", i)
                          : i < locals + monitors ? fmt::format("monitor {}", i - locals)
                                                  : fmt::format("stack {}", i - locals - monitors);
-      frame.slots.push_back({name, memory_.at<uint64_t>(record["slots"].number() + i * kSlotBytes)});
+      frame.slots.push_back({name, slotAt(slots + i * kSlotBytes)});
     }
     frames.push_back(frame);
   }
@@ -142,8 +160,8 @@ class FrameReader {
     if (isKind("Eliminated")) return std::nullopt;
     uint64_t saved =
         exitSp - target_.structure("vm::SavedRegisters").size + target_.offsetOf("vm::SavedRegisters", "values");
-    uint64_t bits = isKind("Register") ? memory_.at<uint64_t>(saved + payload * kSlotBytes)
-                    : isKind("Stack")  ? memory_.at<uint64_t>(exitSp + kSlotBytes + payload)
+    uint64_t bits = isKind("Register") ? slotAt(saved + payload * kSlotBytes)
+                    : isKind("Stack")  ? slotAt(exitSp + kSlotBytes + payload)
                     : isType("Reference")
                         ? (code["constants"].elements("U32").first + static_cast<int64_t>(payload)).number()
                         : payload;
@@ -153,6 +171,7 @@ class FrameReader {
 
   const Target& target_;
   const Memory& memory_;
+  std::map<uint64_t, uint64_t> references_;  // of a stack image
 };
 
 }  // namespace
@@ -160,6 +179,12 @@ class FrameReader {
 std::vector<JavaFrame> framesOf(const Target& target, const Value& thread, Report& report) {
   FrameReader reader(target);
   report.attempt([&] { reader.readThread(thread, report); });
+  return reader.frames;
+}
+
+std::vector<JavaFrame> framesOf(const Target& target, const StackImageView& image, Report& report) {
+  FrameReader reader(target);
+  reader.readImage(image, report);
   return reader.frames;
 }
 

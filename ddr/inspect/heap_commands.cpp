@@ -73,6 +73,10 @@ void forEachRoot(const Invocation& call, const HeapView& heap,
     call.report.attempt([&] {
       std::string name = "thread " + heap.threadName(thread);
       for (const char* field : {"javaThread", "pendingException"}) visit(thread[field].number(), name);
+      if (thread.has("continuations")) {
+        visit(thread["currentThread"].number(), name);
+        visit(thread["continuations"]["scopedValueCache"].number(), name);
+      }
       uint64_t base = threadField(thread, "handles", "base", "handleBase").number();
       visitHandles(
           base,

@@ -72,6 +72,13 @@ const HeapView::Type* HeapView::findType(uint64_t address) const {
   return found == types_.end() ? nullptr : &found->second;
 }
 
+const HeapView::Type* HeapView::typeNamed(std::string_view name) const {
+  for (const auto& [address, type] : types_) {
+    if (type.name == name) return &type;
+  }
+  return nullptr;
+}
+
 const HeapView::Type& HeapView::typeOf(uint64_t object) const {
   const Type* type = typeAt(object);
   if (type == nullptr) throw CorruptData(object);
@@ -213,8 +220,14 @@ uint64_t HeapView::valueOf(uint64_t object, const JavaField& field) const {
 }
 
 uint64_t HeapView::field(uint64_t object, std::string_view name) const {
+  const Type& type = typeOf(object);
+  const std::pair key{&type, std::string(name)};
+  if (auto found = foundFields_.find(key); found != foundFields_.end()) return valueOf(object, found->second);
   for (const JavaField& candidate : fieldsOf(object)) {
-    if (candidate.name == name) return valueOf(object, candidate);
+    if (candidate.name != name) continue;
+    // Mirrors share a class, but each has its own static fields.
+    if (!type.isExtensible) foundFields_.emplace(key, candidate);
+    return valueOf(object, candidate);
   }
   throw CorruptData(object);
 }

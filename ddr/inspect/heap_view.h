@@ -36,6 +36,7 @@ class HeapView {
   void forEachObject(const std::function<void(uint64_t object, const Type& type, uint64_t bytes)>& visit) const;
 
   [[nodiscard]] size_t typeCount() const { return types_.size(); }
+  [[nodiscard]] const Type* typeNamed(std::string_view name) const;  // null if no such class is loaded
   // Null if no object starts there, as far as its header can tell.
   [[nodiscard, gnu::always_inline]] const Type* typeAt(uint64_t object) const {
     auto shape = memory_.at<uint32_t>(object + shapeOffset_);
@@ -85,7 +86,9 @@ class HeapView {
   Report& report_;
   std::unordered_map<uint64_t, Type> types_;
   mutable std::vector<const Type*> recentTypes_;  // a direct-mapped cache of types_
-  std::map<uint64_t, uint64_t> unusedBuffers_;    // the unused part of each thread's allocation buffer: start to end
+  // By class and name, the instance fields that `field` has found. A command may ask of a million virtual threads.
+  mutable std::map<std::pair<const Type*, std::string>, JavaField> foundFields_;
+  std::map<uint64_t, uint64_t> unusedBuffers_;  // the unused part of each thread's allocation buffer: start to end
   uint64_t referenceShift_;
   uint64_t shapeOffset_;
   uint64_t flagsOffset_;

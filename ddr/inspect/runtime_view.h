@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ddr/inspect/report.h"
+#include "ddr/inspect/stack_image_view.h"
 #include "ddr/inspect/target.h"
 
 namespace ddr {
@@ -36,9 +37,11 @@ struct JavaFrame {
   int bci;
   const char* kind;  // interpreted, native, compiled or inlined
   std::vector<FrameSlot> slots;
+  bool isOfVirtualThread = false;  // set on a carrier's stack, in the frames of the virtual thread that it carries
 };
 
 // Newest first.
 std::vector<JavaFrame> framesOf(const Target& target, const Value& thread, Report& report);
+std::vector<JavaFrame> framesOf(const Target& target, const StackImageView& image, Report& report);
 
 }  // namespace ddr

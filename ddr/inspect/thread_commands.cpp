@@ -1,11 +1,27 @@
-// The inspector's commands for threads, their stacks and their locks.
-#include <set>
+// The inspector's commands for platform and virtual threads, and their stacks.
+#include <fmt/core.h>
 
 #include "ddr/inspect/commands.h"
+#include "ddr/inspect/virtual_threads.h"
 
 namespace ddr {
 namespace {
 
+void showFrame(const Invocation& call, const HeapView& heap, const JavaFrame& frame, bool withSlots) {
+  call.report.attempt([&] {
+    std::vector<Cell> cells{{"at", methodName(call.target, frame.method)}, {"bci", frame.bci}, {"kind", frame.kind}};
+    if (int line = lineNumber(call.target, frame.method, frame.bci); line >= 0)
+      cells.insert(cells.begin() + 1, {"line", line});
+    call.report.add(cells, 1);
+  });
+  for (size_t i = 0; withSlots && i < frame.slots.size(); ++i) {
+    call.report.add(
+        {{"slot", frame.slots[i].name}, {"value", frame.slots[i].bits ? heap.describe(*frame.slots[i].bits) : "none"}},
+        2);
+  }
+}
+
+// A carrier's stack starts with the frames of the virtual thread that it carries.
 void showFrames(const Invocation& call, bool withSlots) {
   HeapView heap(call.target, call.report);
   for (const Value& thread : allThreads(call.target, call.report)) {
@@ -13,63 +29,59 @@ void showFrames(const Invocation& call, bool withSlots) {
     call.report.attempt([&] { name = heap.threadName(thread); });
     if (!call.selects(name) && !call.selects(hex(thread.address()))) continue;
     call.report.add({{"thread", name}, {"address", hex(thread.address())}});
-    for (const JavaFrame& frame : framesOf(call.target, thread, call.report)) {
-      call.report.attempt([&] {
-        std::vector<Cell> cells{
-            {"at", methodName(call.target, frame.method)}, {"bci", frame.bci}, {"kind", frame.kind}};
-        if (int line = lineNumber(call.target, frame.method, frame.bci); line >= 0)
-          cells.insert(cells.begin() + 1, {"line", line});
-        call.report.add(cells, 1);
-      });
-      for (size_t i = 0; withSlots && i < frame.slots.size(); ++i) {
-        call.report.add({{"slot", frame.slots[i].name},
-                         {"value", frame.slots[i].bits ? heap.describe(*frame.slots[i].bits) : "none"}},
-                        2);
+    for (bool wasVirtual = false; const JavaFrame& frame : framesOf(call.target, thread, call.report)) {
+      if (frame.isOfVirtualThread && !wasVirtual) {
+        call.report.attempt([&] {
+          const uint64_t carried = virtualThreadOn(thread);
+          call.report.add({{"virtual-thread", carried == 0 ? "(changing)" : virtualThreadName(heap, carried)}}, 1);
+        });
+      } else if (wasVirtual && !frame.isOfVirtualThread) {
+        call.report.add({{"carrier", name}}, 1);
       }
+      wasVirtual = frame.isOfVirtualThread;
+      showFrame(call, heap, frame, withSlots);
     }
   }
 }
 
-// Finds the owners of locks and the threads that wait for them. A lock's owner is always in the object's header.
-class Locks {
- public:
-  explicit Locks(const Invocation& call) : heap(call.target, call.report), target_(call.target) {
-    for (const Value& thread : allThreads(call.target, call.report)) {
-      call.report.attempt([&] { threadsById.emplace(thread["lockId"].number(), thread); });
-    }
+std::vector<JavaFrame> virtualFramesOf(const Invocation& call, const HeapView& heap, uint64_t thread) {
+  if (std::optional<StackImageView> image = stackImageOf(call.target, heap, thread))
+    return framesOf(call.target, *image, call.report);
+  const std::optional<Value> carrier = carrierOf(call.target, heap, thread);
+  if (!carrier) return {};
+  std::vector<JavaFrame> frames = framesOf(call.target, *carrier, call.report);
+  std::erase_if(frames, [](const JavaFrame& frame) { return !frame.isOfVirtualThread; });
+  return frames;
+}
+
+enum class Detail : uint8_t { Threads, Frames, Slots };
+
+void showVirtual(const Invocation& call, Detail detail) {
+  const HeapView heap(call.target, call.report);
+  for (uint64_t thread : allVirtualThreads(call.target, heap, call.report)) {
+    call.report.attempt([&] {
+      const std::string name = virtualThreadName(heap, thread);
+      const uint64_t id = heap.field(thread, "tid");
+      if (!call.selects(name) && !call.selects(hex(thread)) && !call.selects(fmt::format("#{}", id))) return;
+      std::vector<Cell> cells{{"virtual-thread", name},
+                              {"id", id},
+                              {"object", hex(thread)},
+                              {"state", virtualThreadState(call.target, heap, thread)}};
+      if (std::optional<Value> carrier = carrierOf(call.target, heap, thread))
+        cells.emplace_back("carrier", heap.threadName(*carrier));
+      call.report.add(cells);
+      if (detail == Detail::Threads) return;
+      for (const JavaFrame& frame : virtualFramesOf(call, heap, thread))
+        showFrame(call, heap, frame, detail == Detail::Slots);
+    });
   }
+}
 
-  [[nodiscard]] const Value* ownerOf(uint64_t object) const {
-    auto found = threadsById.find(target_.at("gc::Object", object)["lockOwner"].number());
-    return found == threadsById.end() ? nullptr : &found->second;
-  }
-
-  // The object that the thread is blocked or waiting on, or 0. `how` is "blockedOn" or "waitingOn".
-  static uint64_t objectOf(const Value& thread, const char* how) {
-    const Value monitor = threadField(thread, "locking", how);
-    return monitor.number() == 0 ? 0 : monitor["object"].number();
-  }
-
-  HeapView heap;
-  std::map<uint64_t, Value> threadsById;
-
- private:
-  const Target& target_;
-};
-
-// The monitors in the monitor table. Empty if the VM was built without debug information, since the table's type is
-// private to a source file.
-std::vector<Value> tabledMonitors(const Invocation& call) {
-  constexpr const char* kBucket = "vm__monitors_cpp__Bucket";
-  std::vector<Value> monitors;
-  if (!call.target.structures().contains(kBucket)) return monitors;
-  for (const Value& bucket : arrayOf(call.target.global("monitorTable", "std::span"), kBucket)) {
-    for (const Value& chain :
-         bucket.has("chains") ? arrayOf(bucket["chains"], "vm::Monitor*") : std::vector{bucket["first"]}) {
-      for (const Value& monitor : linkedList(chain, "next", call.report)) monitors.push_back(monitor);
-    }
-  }
-  return monitors;
+// Since JDK 21, what only a platform thread has is in a separate object. That is null while the thread is constructed.
+uint64_t statusOf(const HeapView& heap, uint64_t javaThread) {
+  const uint64_t holder =
+      heap.typeNamed("java.lang.Thread$FieldHolder") == nullptr ? javaThread : heap.field(javaThread, "holder");
+  return holder == 0 ? 0 : heap.field(holder, "threadStatus");
 }
 
 }  // namespace
@@ -83,10 +95,11 @@ void showThreads(const Invocation& call) {
                               {"tid", threadField(thread, "identity", "osId").number()},
                               {"state", threadField(thread, "safepoint", "state").enumName()}};
       uint64_t object = thread["javaThread"].number();
+      const uint64_t bits = object == 0 ? 0 : statusOf(heap, object);
       for (const Constant& status : call.target.structure("vm::JavaStatus").constants) {
-        if (object != 0 && status.value == heap.field(object, "threadStatus"))
-          cells.emplace_back("status", status.name);
+        if (object != 0 && status.value == bits) cells.emplace_back("status", status.name);
       }
+      if (uint64_t carried = virtualThreadOn(thread)) cells.emplace_back("carries", virtualThreadName(heap, carried));
       call.report.add(cells);
     });
   }
@@ -95,65 +108,8 @@ void showThreads(const Invocation& call) {
 void showStacks(const Invocation& call) { showFrames(call, false); }
 void showStackSlots(const Invocation& call) { showFrames(call, true); }
 
-// The table comes first, since it is still there when the heap cannot be walked.
-void showMonitors(const Invocation& call) {
-  Locks locks(call);
-  auto showLock = [&](uint64_t object, const char* kind, uint64_t entriesInMonitor) {
-    const Value* owner = locks.ownerOf(object);
-    uint64_t entries = owner == nullptr ? 0 : call.target.at("gc::Object", object)["lockRecursions"].number() + 1;
-    call.report.add({{"object", locks.heap.describe(object)},
-                     {"lock", kind},
-                     {"owner", owner == nullptr ? "none" : locks.heap.threadName(*owner)},
-                     {"entries", entries + entriesInMonitor}});
-    for (const auto& [id, thread] : locks.threadsById) {
-      if (Locks::objectOf(thread, "blockedOn") == object)
-        call.report.add({{"blocked", locks.heap.threadName(thread)}}, 1);
-      if (Locks::objectOf(thread, "waitingOn") == object)
-        call.report.add({{"waiting", locks.heap.threadName(thread)}}, 1);
-    }
-  };
-  std::set<uint64_t> inTable;
-  for (const Value& monitor : tabledMonitors(call)) {
-    call.report.attempt([&] {
-      showLock(*inTable.insert(monitor["object"].number()).first, "inflated", monitor["extraRecursions"].number());
-    });
-  }
-  const Memory& memory = call.target.memory();
-  uint64_t ownerOffset = call.target.offsetOf("gc::Object", "lockOwner");
-  uint64_t flagsOffset = call.target.offsetOf("gc::Object", "flags");
-  uint64_t inflated = call.target.constant("gc::Constants", "kInflatedFlag");
-  locks.heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) {
-    bool isInflated = (memory.at<uint8_t>(object + flagsOffset) & inflated) != 0;
-    if ((isInflated || memory.at<uint16_t>(object + ownerOffset) != 0) && !inTable.contains(object))
-      call.report.attempt([&] { showLock(object, isInflated ? "inflated" : "flat", 0); });
-  });
-}
-
-// Finds the cycles of the wait-for graph. A thread is blocked on at most one lock, so it has at most one outgoing edge.
-void findDeadlock(const Invocation& call) {
-  Locks locks(call);
-  auto blockerOf = [&](const Value* thread) {
-    uint64_t object = Locks::objectOf(*thread, "blockedOn");
-    return object == 0 ? nullptr : locks.ownerOf(object);
-  };
-  std::set<const Value*> explored;
-  uint64_t cycles = 0;
-  for (const auto& [id, first] : locks.threadsById) {
-    call.report.attempt([&, start = &first] {
-      std::set<const Value*> path;
-      const Value* thread = start;
-      for (; thread != nullptr && explored.insert(thread).second; thread = blockerOf(thread)) path.insert(thread);
-      if (!path.contains(thread)) return;
-      call.report.add({{"deadlock", ++cycles}});
-      for (; path.erase(thread) != 0; thread = blockerOf(thread)) {
-        call.report.add({{"thread", locks.heap.threadName(*thread)},
-                         {"wants", locks.heap.describe(Locks::objectOf(*thread, "blockedOn"))},
-                         {"owner", locks.heap.threadName(*blockerOf(thread))}},
-                        1);
-      }
-    });
-  }
-  if (cycles == 0) call.report.add({{"deadlock", "none"}});
-}
+void showVirtualThreads(const Invocation& call) { showVirtual(call, Detail::Threads); }
+void showVirtualStacks(const Invocation& call) { showVirtual(call, Detail::Frames); }
+void showVirtualStackSlots(const Invocation& call) { showVirtual(call, Detail::Slots); }
 
 }  // namespace ddr

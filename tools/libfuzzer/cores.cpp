@@ -12,26 +12,12 @@
 
 namespace {
 
-constexpr const char* kCommands[] = {"threads",
-                                     "stack",
-                                     "stackslots",
-                                     "monitors",
-                                     "deadlock",
-                                     "allclasses",
-                                     "classforname java.util.L*",
-                                     "dumpallregions",
-                                     "cardtable",
-                                     "histogram",
-                                     "nativememinfo",
-                                     "buildflags",
-                                     "gccheck",
-                                     "object",
-                                     "rootpathfind",
-                                     "whatis",
-                                     "vm::Thread",
-                                     "vm::Class",
-                                     "findmethodfrompc"};
-constexpr size_t kFirstWithAddress = 13;           // the commands from this index on take an address
+constexpr const char* kCommands[] = {"threads",        "stack",      "stackslots", "vstackslots",
+                                     "monitors",       "deadlock",   "allclasses", "classforname java.util.L*",
+                                     "dumpallregions", "cardtable",  "histogram",  "nativememinfo",
+                                     "buildflags",     "gccheck",    "object",     "rootpathfind",
+                                     "whatis",         "vm::Thread", "vm::Class",  "findmethodfrompc"};
+constexpr size_t kFirstWithAddress = 14;           // the commands from this index on take an address
 constexpr uint8_t kFirstChoiceThatReopens = 0xf0;  // one input in 16
 constexpr uint64_t kBlobPointerOffset = 0x18;      // of ddr::Anchor::blob
 constexpr uint64_t kPlaceBytes = 256;
