@@ -75,6 +75,20 @@ class Recycler {
   Piece* doubling_[64] = {};
 };
 
+struct Tally {
+  size_t count = 0;
+  size_t bytes = 0;  // of text
+
+  void add(const Symbol& symbol) {
+    ++count;
+    bytes += symbol.length;
+  }
+  void remove(const Symbol& symbol) {
+    --count;
+    bytes -= symbol.length;
+  }
+};
+
 class SymbolTable {
   using Block = SymbolOwner::Block;
 
@@ -85,7 +99,7 @@ class SymbolTable {
     port::LockGuard guard(lock_);
     Symbol* symbol = lookUp(text, hash);
     if (symbol == nullptr && mayAdd) symbol = add(text, hash);
-    if (symbol != nullptr && symbol->owners != kPermanent && symbol->owners++ == 0) --unowned_;
+    if (symbol != nullptr && symbol->owners != kPermanent && symbol->owners++ == 0) unowned_.remove(*symbol);
     return symbol;
   }
 
@@ -102,7 +116,7 @@ class SymbolTable {
     Symbol* symbol = lookUp(text, hash);
     if (symbol == nullptr) symbol = add(text, hash);
     if (symbol->owners == kPermanent) return symbol;
-    if (symbol->owners == 0) --unowned_;
+    if (symbol->owners == 0) unowned_.remove(*symbol);
     if (blocks == nullptr) {
       symbol->owners = kPermanent;
     } else if (record(*blocks, symbol)) {
@@ -129,7 +143,9 @@ class SymbolTable {
 
   void freeUnowned() {
     port::LockGuard guard(lock_);
-    if (unowned_ <= buckets_.size() / kBucketsSweptPerSymbolFreed) return;
+    if (unowned_.count <= buckets_.size() / kBucketsSweptPerSymbolFreed &&
+        unowned_.bytes <= buckets_.size() * kBytesFreedPerBucketSwept)
+      return;
     for (Low<const Symbol>& bucket : buckets_) {
       for (Low<const Symbol>* link = &bucket; *link != nullptr;) {
         auto* symbol = const_cast<Symbol*>(link->get());
@@ -141,20 +157,22 @@ class SymbolTable {
         memory_.giveBack(symbol, bytesFor(symbol->length));
       }
     }
-    count_ -= std::exchange(unowned_, 0);
+    count_ -= std::exchange(unowned_, {}).count;
   }
 
  private:
   static constexpr uint32_t kPermanent = UINT32_MAX;  // as a count of owners
   static constexpr size_t kFewestBuckets = 16384;
   static constexpr size_t kGrowthFactor = 4;
-  static constexpr size_t kBucketsSweptPerSymbolFreed = 32;  // at most, or the sweep is put off
+  // A sweep visits every bucket, so it is put off until it would free either many symbols or many bytes.
+  static constexpr size_t kBucketsSweptPerSymbolFreed = 32;
+  static constexpr size_t kBytesFreedPerBucketSwept = 16;
 
   static size_t bytesFor(size_t length) { return sizeof(Symbol) + length + 1; }
   Low<const Symbol>& bucketFor(uint32_t hash) VM_REQUIRES(lock_) { return buckets_[hash & (buckets_.size() - 1)]; }
 
   void removeOwner(Symbol& symbol) VM_REQUIRES(lock_) {
-    if (symbol.owners != kPermanent && --symbol.owners == 0) ++unowned_;
+    if (symbol.owners != kPermanent && --symbol.owners == 0) unowned_.add(symbol);
   }
 
   // Visits each symbol in a list of blocks, and frees the blocks.
@@ -180,7 +198,7 @@ class SymbolTable {
     text.copy(reinterpret_cast<char*>(symbol + 1), text.size());
     bucketFor(hash) = symbol;
     ++count_;
-    ++unowned_;
+    unowned_.add(*symbol);
     return symbol;
   }
 
@@ -212,7 +230,7 @@ class SymbolTable {
   Arena bucketArena_ VM_GUARDED_BY(lock_);
   std::span<Low<const Symbol>> buckets_ VM_GUARDED_BY(lock_);
   size_t count_ VM_GUARDED_BY(lock_) = 0;
-  size_t unowned_ VM_GUARDED_BY(lock_) = 0;
+  Tally unowned_ VM_GUARDED_BY(lock_);
 };
 
 VM_PERSISTENT SymbolTable symbolTable;
