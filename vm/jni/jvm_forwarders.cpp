@@ -112,7 +112,6 @@ OF_OBJECT(Obj, GetSimpleBinaryName, kClass, "getSimpleBinaryName0")
 OF_OBJECT(Obj, InitClassName, kClass, "initClassName")
 OF_OBJECT(jboolean, IsArrayClass, kClass, "isArray")
 OF_OBJECT(jboolean, IsHiddenClass, kClass, "isHidden")
-OF_OBJECT(jboolean, IsInterface, kClass, "isInterface")
 OF_OBJECT(jboolean, IsPrimitiveClass, kClass, "isPrimitive")
 OF_OBJECT(jboolean, IsRecord, kClass, "isRecord0")
 Obj JVM_GetClassDeclaredConstructors(Env, Obj c, jboolean p) {

@@ -53,6 +53,7 @@ extern "C" {
 jclass JVM_FindClassFromClass(Env env, Text name, jboolean initialize, jclass user) {
   return enter<jclass, findFromClass>(env, __func__, name, initialize, user);
 }
+jboolean JVM_IsInterface(Env env, jclass type) { return classAt(env, type).isInterface(); }
 jboolean JVM_IsSameClassPackage(Env e, jclass a, jclass b) { return classAt(e, a).package == classAt(e, b).package; }
 void JVM_ReleaseUTF() {}
 
