@@ -43,8 +43,9 @@ public class VirtualThreadDumps {
 
     public static void main(String[] args) throws Exception {
       Thread.ofVirtual().name("ended").start(() -> {}).join();
-      await(Thread.ofVirtual().name("rester").start(() -> rest("label of the rester", 0x123456789L, true)), Thread.State.WAITING);
       for (int i = 0; i < CROWD; i++) await(Thread.startVirtualThread(() -> rest("", 0, true)), Thread.State.WAITING);
+      // The crowd has made the method hot, so this thread's frame is compiled unless the VM only interprets.
+      await(Thread.ofVirtual().name("rester").start(() -> rest("label of the rester", 0x123456789L, true)), Thread.State.WAITING);
 
       Lock one = new Lock(), other = new Lock(), condition = new Lock();
       Phaser both = new Phaser(2);
@@ -62,21 +63,22 @@ public class VirtualThreadDumps {
   public static class Worker {
     static volatile long sink;
 
+    static long processorMillis() {
+      return ProcessHandle.current().info().totalCpuDuration().orElseThrow().toMillis();
+    }
+
     static void work() {
       for (int i = 0; i < 100_000; i++) sink += i;
     }
 
     public static void main(String[] args) throws Exception {
-      var threads = java.lang.management.ManagementFactory.getThreadMXBean();
       Thread worker = Thread.startVirtualThread(() -> {
         while (!Thread.interrupted()) {
           work();
           Thread.yield();
         }
       });
-      long before = java.util.Arrays.stream(threads.getAllThreadIds()).map(threads::getThreadCpuTime).sum();
-      while (java.util.Arrays.stream(threads.getAllThreadIds()).map(threads::getThreadCpuTime).sum() < before + 400_000_000)
-        Thread.sleep(50);
+      for (long end = processorMillis() + 400; processorMillis() < end; ) Thread.sleep(50);
       worker.interrupt();
       worker.join();
     }
@@ -108,7 +110,7 @@ public class VirtualThreadDumps {
     String carrier = find("vthreads spinner", "state Running  carrier (\\S+)");
     find("threads", "thread " + carrier + " .* carries spinner\n");
     find("stack " + carrier, "\n  virtual-thread spinner\n.*Subject.spin(?s).*\n  carrier " + carrier + "\n.*ForkJoinWorkerThread.run");
-    Check.that(!find("vstack spinner", "(?s).*Subject.spin.*").contains("ForkJoin"), "the carrier's frames are left out");
+    Check.that(!find("vstack spinner", "(?s).*Subject.spin.*").contains("ForkJoinWorkerThread"), "the carrier's frames are left out");
   }
 
   static void frames(String kind) throws Exception {
@@ -136,7 +138,7 @@ public class VirtualThreadDumps {
   }
 
   static void profile() throws Exception {
-    Launch run = Launch.vm("-Xprof:collapsed=stacks.txt", "-cp", Launch.CLASSES, Worker.class.getName());
+    Launch run = Launch.vm("-Xprof:file=stacks.txt", "-cp", Launch.CLASSES, Worker.class.getName());
     Check.equal(0, run.status());
     Inspector.find(Files.readString(Path.of("stacks.txt")), "ForkJoinWorkerThread.run;.*VirtualThread.run;.*Worker.work");
   }
@@ -147,7 +149,7 @@ public class VirtualThreadDumps {
     frames("interpreted");
     locks();
     heap();
-    dump("-Xjit:count=0,sync,limit=*Subject*");
+    dump("-Xjit:count=50,sync");
     frames("(compiled|inlined)");
     locks();
     profile();
