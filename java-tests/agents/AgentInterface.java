@@ -44,9 +44,9 @@ public class AgentInterface {
         "-cp", Launch.CLASSES, Subject.class.getName(), library).prints("""
         options a=b,c
         at AgentInterface$Subject.probe()I AgentInterface.java:-2
-        at AgentInterface$Subject.main([Ljava/lang/String;)V AgentInterface.java:23
+        at AgentInterface$Subject.main([Ljava/lang/String;)V AgentInterface.java:22
         unsafe megabytes 5
-        as changed, 2 on line 23
+        as changed, 2 on line 22
         heard a call after reserving
         unloaded 1 Passing.passing, waits 1, records 1, order ab
         """).fails(0, "alive at shutdown: false");

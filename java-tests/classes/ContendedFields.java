@@ -26,9 +26,12 @@ public class ContendedFields implements Opcodes {
 
   static void checkLayouts(int inJdk, int inProgram) throws Exception {
     checkGap(inJdk, 0, offset(Class.forName("java.util.concurrent.atomic.Striped64$Cell"), "value"));
-    long seed = offset(Thread.class, "threadLocalRandomSeed");
-    checkGap(0, seed, offset(Thread.class, "threadLocalRandomProbe"));
-    if (inJdk > 0) checkGap(inJdk, seed, offset(Thread.class, "uncaughtExceptionHandler"));
+    // Later releases do not mark these fields.
+    if (Check.RELEASE == 17) {
+      long seed = offset(Thread.class, "threadLocalRandomSeed");
+      checkGap(0, seed, offset(Thread.class, "threadLocalRandomProbe"));
+      if (inJdk > 0) checkGap(inJdk, seed, offset(Thread.class, "uncaughtExceptionHandler"));
+    }
 
     Forge forge = new Forge().add(V17, "Fields", "java/lang/Object", writer -> {
       writer.visitField(0, "plain", "B", null, null);

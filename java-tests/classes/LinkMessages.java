@@ -181,9 +181,11 @@ public class LinkMessages implements Opcodes {
 
   static void versions() {
     Layer upper = upper().add(0, "New", OBJECT, "").add(0, "Odd", OBJECT, "");
-    upper.files.get("New")[7] = 65;
+    int newest = V17 + Check.RELEASE - 17;
+    upper.files.get("New")[7] = (byte) (newest + 1);
     upper.fails("New", UnsupportedClassVersionError.class, "New has been compiled by a more recent version of the Java "
-        + "Runtime (class file version 65.0), this version of the Java Runtime only recognizes class file versions up to 61.0");
+        + "Runtime (class file version " + (newest + 1) + ".0), this version of the Java Runtime only recognizes class file "
+        + "versions up to " + newest + ".0");
     upper.files.get("Odd")[5] = 1;
     upper.fails("Odd", UnsupportedClassVersionError.class,
         "Odd (class file version 61.1) was compiled with an invalid non-zero minor version");

@@ -51,7 +51,7 @@ public class Profiler {
   }
 
   static void callNative() {
-    for (int i = 0; i < 10_000; i++) sink = StrictMath.tanh(i * 1e-4);
+    for (int i = 0; i < 1_000; i++) sink = new java.io.File("/").exists();
   }
 
   static void work(String what, long millis) throws Exception {
@@ -126,7 +126,7 @@ public class Profiler {
     Profile unloaded = Profile.of("unload", 800);
     unloaded.has(".*;Profiler.runAndUnload;Profiler\\$Doomed/.*\\.applyAsLong");
     unloaded.has(".*;java.lang.Runtime.gc;\\[collector\\]");
-    Profile.of("native", 400).has(".*;Profiler.callNative;java.lang.StrictMath.tanh");
+    Profile.of("native", 400).has(".*;Profiler.callNative;java.io.File.exists;.*;java.io.UnixFileSystem.getBooleanAttributes0");
     Profile.of("deep", 300).has("\\[more frames\\];Profiler.recurse;.*");
     checkPerfMap();
     Launch.vm("-Xprof:file=absent/stacks", "Profiler").fails(1, "cannot write 'absent/stacks'");

@@ -8,7 +8,8 @@ public class JniMisuse {
 
   static Launch attempt(int mistake) throws Exception {
     String libraries = "-Djava.library.path=" + System.getProperty("java.library.path");
-    ProcessBuilder builder = Launch.builder("-Xcheck:jni", libraries, "-cp", Launch.CLASSES, "JniMisuse", "" + mistake);
+    ProcessBuilder builder = Launch.builder("-Xcheck:jni", "--enable-native-access=ALL-UNNAMED", libraries,
+        "-cp", Launch.CLASSES, "JniMisuse", "" + mistake);
     builder.command().addAll(0, java.util.List.of("sh", "-c", "ulimit -c 0; exec \"$@\"", "sh"));
     return Launch.of(builder);
   }

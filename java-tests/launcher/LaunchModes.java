@@ -79,7 +79,7 @@ public class LaunchModes {
     jars();
     options();
     sourcesAndModules();
-    Check.contains(Launch.vm("-version").err(), "version \"17");
+    Check.contains(Launch.vm("-version").err(), "version \"" + Check.RELEASE);
     Check.contains(Launch.vm("--help").out(), "-classpath");
   }
 }

@@ -123,9 +123,10 @@ public class Beans {
     HotSpotDiagnosticMXBean options = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
     Check.equal(String.valueOf(64 << 20), options.getVMOption("MaxHeapSize").getValue());
     Check.thrown(IllegalArgumentException.class, () -> options.getVMOption("Bogus"));
-    Check.equal(-1L, THREADS.getThreadInfo(1).getWaitedTime());
+    long self = Thread.currentThread().getId();
+    Check.equal(-1L, THREADS.getThreadInfo(self).getWaitedTime());
     THREADS.setThreadContentionMonitoringEnabled(true);
-    while (THREADS.getThreadInfo(1).getWaitedTime() == 0) Thread.sleep(1);
+    while (THREADS.getThreadInfo(self).getWaitedTime() == 0) Thread.sleep(1);
     deadlockOfAMonitorAndALock();
     timesOfNewThreads();
     notifications();

@@ -1,4 +1,5 @@
 // options: -Djava.security.manager=allow
+// until: 21
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,16 +1,8 @@
-// options: -Djava.security.manager=allow
 import java.lang.StackWalker.StackFrame;
-import java.security.AccessControlContext;
-import java.security.AccessController;
-import java.security.Permission;
-import java.security.Policy;
-import java.security.PrivilegedAction;
-import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** StackWalker and the security manager, often enough for the frames to be compiled. */
-@SuppressWarnings("removal")
+/** StackWalker, often enough for the frames to be compiled. */
 public class StackInspection {
   static final StackWalker WALKER = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
@@ -35,27 +27,7 @@ public class StackInspection {
     Check.equal(depth, below(100, () -> WALKER.walk(outer -> WALKER.walk(inner -> outer.count()))));
   }
 
-  static void privileges(AccessControlContext restricted) {
-    PrivilegedAction<String> read = () -> System.getProperty("user.home");
-    Check.equal(read.run(), AccessController.doPrivileged(read));
-    Check.thrown(SecurityException.class, () -> AccessController.doPrivileged(read, restricted));
-    PrivilegedAction<String> vouch = () -> AccessController.doPrivileged(read);
-    Check.equal(read.run(), AccessController.doPrivileged(vouch, restricted));
-  }
-
   public static void main(String[] args) throws Exception {
-    ProtectionDomain powerless = new ProtectionDomain(null, null);
-    AccessControlContext restricted = new AccessControlContext(new ProtectionDomain[] {powerless});
-    Policy.setPolicy(new Policy() {
-      @Override
-      public boolean implies(ProtectionDomain domain, Permission permission) {
-        return domain != powerless;
-      }
-    });
-    System.setSecurityManager(new SecurityManager());
-    for (int i = 0; i < 300; i++) {
-      walks();
-      privileges(restricted);
-    }
+    for (int i = 0; i < 300; i++) walks();
   }
 }

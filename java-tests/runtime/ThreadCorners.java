@@ -16,19 +16,23 @@ public class ThreadCorners {
     mayReturn.acquireUninterruptibly();
   }
 
-  @SuppressWarnings("deprecation")
+  @SuppressWarnings({"deprecation", "removal"})
   public static void main(String[] args) throws InterruptedException {
     Thread stillborn = new Thread(() -> hasRun = true);
-    stillborn.stop();
+    boolean canStop = Check.RELEASE == 17;
+    if (canStop) stillborn.stop();
+    else Check.thrown(UnsupportedOperationException.class, stillborn::stop);
     stillborn.start();
     stillborn.join();
-    Check.that(!hasRun, "the stopped thread never ran");
+    Check.equal(!canStop, hasRun);
 
     Thread deep = new Thread(() -> descend(1500));
     deep.start();
     atBottom.await();
     int depth = deep.getStackTrace().length;
     mayReturn.release();
-    Check.that(depth > 1500, "the trace is whole");
+    // Later releases cut off another thread's trace where they cut off an exception's.
+    if (Check.RELEASE == 17) Check.that(depth > 1500, "the trace is whole");
+    else Check.equal(1024, depth);
   }
 }
