@@ -282,10 +282,12 @@ void Parser::continueWith(const Outcomes& outcomes) {
   if (outcomes.empty() || builder_.compilation.hasStopped()) return;
   const vm::Bytecode next = at().next();
   const bool isInBlock = next.bci() < shape_.blocks()[blockIndex_].end;
-  const bool testsConstant =
-      isInBlock && (vm::isBetween(next.op(), vm::Op::Ifeq, vm::Op::Ifle) || next.op() == vm::Op::Ireturn) &&
-      std::any_of(outcomes.begin(), outcomes.end(),
-                  [](const Outcome& each) { return each.value != nullptr && each.value->isConst(); });
+  const auto constants = static_cast<size_t>(std::ranges::count_if(
+      outcomes, [](const Outcome& each) { return each.value != nullptr && each.value->isConst(); }));
+  const bool isCheapToRepeat = vm::isBetween(next.op(), vm::Op::Ifeq, vm::Op::Ifle) || next.op() == vm::Op::Ireturn;
+  // A switch on patterns calls a method that gives the number of the case. Only a switch that folds away is repeated.
+  const bool isSwitch = next.op() == vm::Op::Tableswitch || next.op() == vm::Op::Lookupswitch;
+  const bool testsConstant = isInBlock && (isCheapToRepeat ? constants > 0 : isSwitch && constants == outcomes.size());
   if (outcomes.size() == 1 || !testsConstant || monitorCount_ > 0) {
     if (Node* value = joinOutcomes(outcomes)) push(value);
     if (outcomes.size() > 1 && builder_.isOptimizing())
