@@ -18,7 +18,8 @@ public class DeoptimizesWithNoRoom {
         more[0] = ballast;
         ballast = more;
       } catch (OutOfMemoryError full) {
-        length = Math.max(length / 4, 1);
+        // This names no class, because resolving one would call the class loader, which may find no room either.
+        length = length > 4 ? length / 4 : 1;
         failures++;
       }
     }
