@@ -73,13 +73,19 @@ bool fitsCall(const vm::Method& target, const Arguments& arguments, vm::Type res
          std::ranges::equal(parameters, arguments, {}, {}, [](const Node* each) { return each->type; });
 }
 
+// The field in which a linker finds the method to call.
+vm::KnownField<vm::Method*> targetFieldOf(vm::MethodEntry kind) {
+  return kind == vm::MethodEntry::LinkToNative ? vm::known::NativeEntryPoint::method : vm::known::MemberName::vmMethod;
+}
+
 // A linker is a native method of MethodHandle, such as invokeBasic or linkToStatic, that calls the method which one of
 // its arguments names. This gives that method if the argument is a constant. On a path that can never run, the constant
 // may be of any class.
-vm::Method* constantTargetOf(vm::Ref<vm::Object> known, bool isBasic) {
-  if (!known || !(isBasic ? vm::known::MethodHandle::klass : vm::known::MemberName::klass).isInstance(known))
-    return nullptr;
-  return isBasic ? &vm::basicEntryOf(known) : vm::known::MemberName::vmMethod.get(known);
+vm::Method* constantTargetOf(vm::Ref<vm::Object> known, vm::MethodEntry kind) {
+  if (!known) return nullptr;
+  if (kind == vm::MethodEntry::InvokeBasic)
+    return vm::known::MethodHandle::klass.isInstance(known) ? &vm::basicEntryOf(known) : nullptr;
+  return targetFieldOf(kind).holder().isInstance(known) ? targetFieldOf(kind).get(known) : nullptr;
 }
 
 }  // namespace
@@ -204,12 +210,13 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
   const vm::MethodEntry kind = linker.entry;
   const bool isBasic = kind == vm::MethodEntry::InvokeBasic;
   Arguments passed(arguments.begin(), arguments.end() - (isBasic ? 0 : 1));
-  vm::Method* target = constantTargetOf(builder_.objectOf(isBasic ? arguments.front() : arguments.back()), isBasic);
+  vm::Method* target = constantTargetOf(builder_.objectOf(isBasic ? arguments.front() : arguments.back()), kind);
   if (target != nullptr && !fitsCall(*target, passed, linker.returnType)) target = nullptr;
-  const bool isPlainJump =
-      kind < vm::MethodEntry::LinkToVirtual && (!isBasic || vm::known::LambdaForm::klass.ifLoaded() != nullptr);
+  const bool isPlainJump = kind < vm::MethodEntry::LinkToVirtual &&
+                           targetFieldOf(kind).holder().ifLoaded() != nullptr &&
+                           (!isBasic || vm::known::LambdaForm::klass.ifLoaded() != nullptr);
   if (target == nullptr && !isPlainJump) return emitCall(CallKind::Direct, linker, arguments, outcomes);
-  if (kind != vm::MethodEntry::LinkToStatic) checkNotNull(arguments[0]);
+  if (kind != vm::MethodEntry::LinkToStatic && kind != vm::MethodEntry::LinkToNative) checkNotNull(arguments[0]);
   if (target != nullptr) {
     return kind >= vm::MethodEntry::LinkToVirtual ? invokeDispatched(*target, passed, nullptr, outcomes)
                                                   : invokeDirect(*target, passed, outcomes);
@@ -221,7 +228,7 @@ void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& ou
         builder_.load(Access::Ref, {builder_.refine(arguments[0]), vm::known::MethodHandle::form.offset(), Alias::Any});
     member = builder_.load(Access::Ref, {form, vm::known::LambdaForm::vmentry.offset(), Alias::Any});
   }
-  passed.push_back(builder_.load(Access::I32, {member, vm::known::MemberName::vmMethod.offset(), Alias::Any}));
+  passed.push_back(builder_.load(Access::I32, {member, targetFieldOf(kind).offset(), Alias::Any}));
   emitCall(CallKind::Indirect, linker, passed, outcomes);
 }
 

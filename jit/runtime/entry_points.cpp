@@ -58,6 +58,7 @@ CallResult interpret(Thread& thread, vm::Method& method, ArgumentRegisters& regi
     slots[slot] = type == vm::Type::Reference ? Slot::of(expand(bits)) : Slot{bits};
   });
   if (method.entry == vm::MethodEntry::Leaf) Tiering::instance().leafWasCalled(thread, method);
+  if (vm::acquire(method.jni.signature) != nullptr) Tiering::instance().nativeWasCalled(method);
   return toCompiledResult(thread, method.returnType, vm::invoke(thread, method, slots, vm::BoundaryKind::TierChange));
 }
 

@@ -8,6 +8,7 @@
 
 #include "jit/frontend/method_shape.h"
 #include "jit/runtime/installed_code.h"
+#include "jit/runtime/native_stub_cache.h"
 #include "jit/runtime/pipeline.h"
 #include "vm/upcalls/compiler.h"
 
@@ -23,6 +24,7 @@ class Tiering final : public vm::Compiler {
   void quickMethodIsHot(vm::Thread& thread, MethodProfile& profile);
   const void* quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci);
   void leafWasCalled(vm::Thread& thread, vm::Method& method);
+  void nativeWasCalled(vm::Method& method) { nativeStubs_.install(method); }
   void speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason);
 
   [[nodiscard]] Thresholds thresholds() const override;
@@ -34,6 +36,10 @@ class Tiering final : public vm::Compiler {
                         vm::FunctionRef<vm::Slot()> callee) override;
   vm::Slot resumeAfterLocking(vm::Thread& thread, vm::Bytes frames, vm::Type result,
                               const vm::SavedRegisters& registers) override;
+  void* makeUpcallStub(vm::UpcallHandler handler, void* data) override {
+    return nativeStubs_.makeUpcall(handler, data);
+  }
+  void freeUpcallStub(void* stub) override { nativeStubs_.freeUpcall(stub); }
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override;
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override;
   void loadersUnloading() override;
@@ -62,6 +68,7 @@ class Tiering final : public vm::Compiler {
 
   const Options options_;
   InstalledCode code_;
+  NativeStubCache nativeStubs_;
   Statistics statistics_;
 
   std::deque<Task> queues_[2] VM_GUARDED_BY(codeLock);  // quick, optimised

@@ -8,6 +8,7 @@ jit_sources += files(
   'emit_memory.cpp',
   'emit_operands.cpp',
   'emit_vectors.cpp',
+  'native_stubs.cpp',
   'select_instructions.cpp',
   'stubs.cpp',
 )

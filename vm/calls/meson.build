@@ -1,1 +1,1 @@
-vm_sources += files('native_table.cpp')
+vm_sources += files('c_calls.cpp', 'native_table.cpp')

@@ -109,6 +109,13 @@ bool place(CompiledMethod& method, size_t bytes) {
   return true;
 }
 
+uint8_t* placeStub(size_t bytes) {
+  bytes = port::alignUp(bytes, kSegmentBytes);
+  const uintptr_t start = take(bytes);
+  if (start != 0) used += bytes;
+  return reinterpret_cast<uint8_t*>(start);
+}
+
 void release(CompiledMethod& method) {
   setOwner(method.code, nullptr);
   used -= method.code.size();

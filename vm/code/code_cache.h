@@ -56,6 +56,8 @@ constexpr size_t kStubBytes = 8192;
 // Allocates `method.code`. Returns false if the cache is full.
 [[nodiscard]] bool place(CompiledMethod& method, size_t bytes);
 void release(CompiledMethod& method);
+// Allocates room for a stub that belongs to no method and is never freed. Returns null if the cache is full.
+[[nodiscard]] uint8_t* placeStub(size_t bytes);
 // Returns the method whose code contains `pc`, or null.
 CompiledMethod* find(uintptr_t pc);
 size_t usedBytes();

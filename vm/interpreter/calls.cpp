@@ -355,6 +355,7 @@ Exit leaveFrame(Thread& thread, Slot result) {
 Method* targetOfLinker(const Method& linker, const Slot* arguments) {
   Ref<Object> last(arguments[linker.argumentSlots - 1].object());
   if (linker.entry == MethodEntry::LinkToStatic) return known::MemberName::vmMethod.get(last);
+  if (linker.entry == MethodEntry::LinkToNative) return known::NativeEntryPoint::method.get(last);
   Ref<Object> receiver(arguments[0].object());
   if (!receiver) return nullptr;
   if (linker.entry == MethodEntry::InvokeBasic) return &basicEntryOf(receiver);

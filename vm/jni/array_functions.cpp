@@ -139,6 +139,8 @@ void* enterCritical(Thread& thread, Handle<Array> array, jboolean* isCopy) {
 // they have advanced, or a reference that they have deleted, so either argument is enough to identify the array.
 void leaveCritical(Thread& thread, Handle<Array> array, void* elements, jint /*mode*/) {
   std::vector<Object*>& pinned = thread.jni.state->pinnedArrays;
+  if (!pinned.empty() && &pinned.back()->at<char>(Array::kElementsOffset) == elements) [[likely]]
+    return pinned.pop_back();
   auto region = std::find_if(pinned.rbegin(), pinned.rend(),
                              [&](Object* each) { return &each->at<char>(Array::kElementsOffset) == elements; });
   if (region == pinned.rend()) region = std::find(pinned.rbegin(), pinned.rend(), array.get().get());
@@ -171,6 +173,7 @@ Result<void*> getChars(Thread& thread, Handle<Object> string, jboolean* isCopy) 
 
 Result<void*> getUtf(Thread& thread, Handle<Object> string, jboolean* isCopy) {
   if (!string || !isConstructed(string)) return nullptr;
+  if (const auto ascii = asciiBytesOf(string)) return newCopy(thread, ascii->data(), ascii->size(), isCopy);
   std::string text = toModifiedUtf8(string.get());
   return newCopy(thread, text.data(), text.size(), isCopy);
 }

@@ -34,8 +34,8 @@ void checkId(Thread& thread, const void* id, std::string_view kind) {
   failCheck(thread, fmt::format("{} is not a {} ID", id, kind));
 }
 
-size_t liveLocals(const Thread& thread) {
-  const JniThreadState::LocalFrame& frame = thread.jni.state->frames.back();
+size_t liveLocals(Thread& thread) {
+  const JniThreadState::LocalFrame& frame = newestLocalFrame(thread);
   const auto deleted = static_cast<ptrdiff_t>(thread.jni.state->freeLocals.size() - frame.firstFree);
   return std::max<ptrdiff_t>(thread.handles.top - frame.base - deleted, 0);
 }
@@ -81,14 +81,14 @@ void checkState(Thread& thread, const char* function, Rules rules) {
 }
 
 void allowLocals(Thread& thread, size_t count) {
-  uint32_t& capacity = thread.jni.state->frames.back().capacity;
+  uint32_t& capacity = newestLocalFrame(thread).capacity;
   capacity = std::max<size_t>(capacity, liveLocals(thread) + count + JniThreadState::kSpareLocals);
 }
 
 // After a warning the capacity doubles, so that a loop that leaks references does not flood the log.
 void checkLocalCount(Thread& thread) {
   const size_t live = liveLocals(thread);
-  const size_t capacity = thread.jni.state->frames.back().capacity;
+  const size_t capacity = newestLocalFrame(thread).capacity;
   if (live <= capacity) return;
   warn(thread, fmt::format("JNI local refs: {}, exceeds capacity: {}", live, capacity));
   allowLocals(thread, live);

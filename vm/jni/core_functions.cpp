@@ -163,14 +163,14 @@ jint ensureCapacity(Thread& thread, jint capacity) {
 
 jint pushFrame(Thread& thread, jint capacity) {
   if (jint status = checkCapacity(thread, capacity); status != JNI_OK) return status;
-  pushLocalFrame(thread, true);
+  pushLocalFrame(thread);
   if (isChecking) allowLocals(thread, capacity);
   return JNI_OK;
 }
 
 Ref<Object> popFrame(Thread& thread, Handle<Object> result) {
   Ref<Object> survivor = result;
-  if (thread.jni.state->frames.back().isPushed) {
+  if (newestLocalFrame(thread).isPushed) {
     popLocalFrame(thread);
   } else if (isChecking) {
     warn(thread, "PopLocalFrame has no matching PushLocalFrame");

@@ -17,14 +17,26 @@ namespace vm::jni {
 // may move objects, so the thread must become Running before it touches the heap.
 class Transition {
  public:
-  Transition(JNIEnv* env, const char* function, Rules rules);
-  ~Transition();
+  Transition(JNIEnv* env, const char* function, Rules rules) : thread_(threadOf(env)) {
+    if (isChecking) [[unlikely]] {
+      enterChecked(env, function, rules);
+    } else {
+      thread_.becomeRunning();
+    }
+  }
+  ~Transition() { thread_.becomeSafe(); }
   Transition(const Transition&) = delete;
   Transition& operator=(const Transition&) = delete;
 
   [[nodiscard]] Thread& thread() const { return thread_; }
 
  private:
+  [[gnu::noinline]] static void enterChecked(JNIEnv* env, const char* function, Rules rules) {
+    checkThread(env, function);
+    threadOf(env).becomeRunning();
+    checkState(threadOf(env), function, rules);
+  }
+
   Thread& thread_;
 };
 
@@ -33,8 +45,14 @@ class Transition {
 // thrown.
 class WorkScope {
  public:
-  explicit WorkScope(Thread& thread);
-  ~WorkScope();
+  explicit WorkScope(Thread& thread) : handles_(thread), thread_(thread) {
+    if (thread.hasException()) [[unlikely]]
+      pending_ = thread.hold(thread.takeException());
+  }
+  ~WorkScope() {
+    if (pending_ && !thread_.hasException()) [[unlikely]]
+      thread_.raise(pending_);
+  }
   WorkScope(const WorkScope&) = delete;
   WorkScope& operator=(const WorkScope&) = delete;
 

@@ -6,6 +6,7 @@
 
 #include <vector>
 
+#include "vm/calls/calls.h"
 #include "vm/model/class.h"
 #include "vm/model/thread.h"
 
@@ -17,7 +18,7 @@ struct JniThreadState {
   static constexpr uint32_t kSpareLocals = 32;
 
   // Local references are handles in the thread's handle area. Each native call and each PushLocalFrame starts a frame
-  // of them.
+  // of them. The frame of a native call is entered here only when newestLocalFrame asks for it (JniPart::callBase).
   struct LocalFrame {
     Object** base;
     size_t firstFree;                  // where this frame's entries start in freeLocals
@@ -37,6 +38,7 @@ namespace jni {
 
 JNIEnv* environmentOf(Thread& thread);  // makes the state on first use
 JavaVM* javaVm();
+Thread* attachUntilThreadEnds();  // as in JniServices
 
 // A JNIEnv* points to a field inside the Thread, so subtracting that field's offset gives the Thread.
 inline Thread& threadOf(JNIEnv* env) {
@@ -51,11 +53,37 @@ Result<> checkRoomForLocals(Thread& thread, size_t count);
 jobject newLocal(Thread& thread, Ref<Object> object);  // null if there is no room
 void deleteLocal(Thread& thread, jobject reference);
 bool isLocal(const Thread& thread, jobject reference);
-void pushLocalFrame(Thread& thread, bool isPushed);
+JniThreadState::LocalFrame& newestLocalFrame(Thread& thread);
+void pushLocalFrame(Thread& thread);
 void popLocalFrame(Thread& thread);
+// Frees the local references of the newest native call, with any frames that it has pushed and not popped.
+void popCallFrames(Thread& thread);
 
-Slot slotOf(Type type, jvalue value);
-jvalue valueOf(Thread& thread, Type type, Slot slot);  // a reference becomes a local
+inline Slot slotOf(Type type, jvalue value) {
+  switch (type) {
+    case Type::Boolean:
+      return Slot::of(value.z != 0);
+    case Type::Byte:
+      return Slot::of(value.b);
+    case Type::Char:
+      return Slot::of(value.c);
+    case Type::Short:
+      return Slot::of(value.s);
+    case Type::Int:
+    case Type::Float:
+      return Slot::of(value.i);
+    case Type::Reference:
+      return toSlot(handleOf(value.l));
+    default:
+      return Slot::of(value.j);
+  }
+}
+
+// A reference becomes a local reference.
+inline jvalue valueOf(Thread& thread, Type type, Slot slot) {
+  if (type == Type::Reference) return {.l = newLocal(thread, Ref<Object>(slot.object()))};
+  return {.j = slot.as<int64_t>()};  // little-endian: the narrower members are its low bytes
+}
 
 bool isSupportedVersion(jint version);
 

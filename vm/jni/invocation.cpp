@@ -1,6 +1,4 @@
 // JNI's invocation interface: the JavaVM, and threads that native code attaches.
-#include <algorithm>
-
 #include "port/file.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/jni/environment.h"
@@ -60,10 +58,9 @@ jint attach(JavaVM* vm, void** env, void* untypedArguments) {
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::currentOrNull();
   if (thread == nullptr) return JNI_OK;
-  // JNI forbids a thread to detach while it has Java frames. An attached thread starts with one frame of local
-  // references that PushLocalFrame did not make, and each native method in progress adds another.
+  // JNI forbids a thread to detach while it has Java frames.
   bool isInJavaCall = thread->jni.state == nullptr || !thread->jni.state->wasAttached ||
-                      std::ranges::count(thread->jni.state->frames, false, &JniThreadState::LocalFrame::isPushed) > 1;
+                      thread->stack.frame != thread->stack.oldestFrame;
   if (isInJavaCall) return JNI_ERR;
   thread->becomeRunning();
   endJavaThread(*thread);
@@ -75,6 +72,16 @@ jint detach(JavaVM* /*vm*/) {
 jint destroy(JavaVM* /*vm*/) { return JNI_ERR; }
 
 }  // namespace
+
+Thread* attachUntilThreadEnds() {
+  struct Attachment {
+    ~Attachment() { detach(nullptr); }
+  };
+  void* env = nullptr;
+  if (attach<true>(nullptr, &env, nullptr) != JNI_OK) return nullptr;
+  static thread_local const Attachment kAttachment;
+  return &Thread::current();
+}
 
 JavaVM* javaVm() {
   static const JNIInvokeInterface_ kTable = {.DestroyJavaVM = destroy,

@@ -196,7 +196,7 @@ jboolean JVM_IsContainerized() { return port::isLimitedByContainer(); }
 jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 jboolean JVM_IsPreviewEnabled() { return theVm.settings.enablePreview; }
 jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
-jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
+jboolean JVM_IsForeignLinkerSupported() { return JNI_TRUE; }
 jboolean JVM_IsFinalizationEnabled() { return theVm.settings.runsFinalizers; }
 jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
 void JVM_ReportFinalizationComplete() {}   // only for Flight Recorder's statistics

@@ -79,10 +79,23 @@ struct FieldAccess {
   }
 };
 
+// Reading a primitive is the commonest use of JNI, so it has a short path for each type.
+template <typename T, bool IsStatic>
+T primitiveAt(jobject object, jfieldID id) {
+  const Field& field = *reinterpret_cast<Field*>(id);
+  return (IsStatic ? field.holder->mirror() : handleOf(object).get())->at<T>(field.offset);
+}
+
 template <Type TheType, FunctionName Getter, FunctionName Setter, typename T, typename Holder>
 void setAccessors(T (*&getter)(JNIEnv*, Holder, jfieldID), void (*&setter)(JNIEnv*, Holder, jfieldID, T)) {
   constexpr bool kIsStatic = std::is_same_v<Holder, jclass>;
   getter = [](JNIEnv* env, Holder holder, jfieldID id) {
+    if constexpr (TheType != Type::Reference) {
+      if (!isChecking) [[likely]] {
+        const Transition transition(env, Getter.text, {});
+        return primitiveAt<T, kIsStatic>(holder, id);
+      }
+    }
     return narrow<T>(FieldAccess{Getter.text, TheType, kIsStatic}.get(env, holder, id));
   };
   setter = [](JNIEnv* env, Holder holder, jfieldID id, T value) {

@@ -1,13 +1,12 @@
 #include "vm/jni/native_call.h"
 
-#include <ffi.h>
-
-#include <array>
-#include <tuple>
+#include <cerrno>
+#include <cstring>
 
 #include "hooks/hooks.h"
 #include "hooks/method_events.h"
 #include "port/library.h"
+#include "vm/calls/c_calls.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/environment.h"
 #include "vm/known/known.h"
@@ -15,14 +14,13 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
+#include "vm/threads/monitors.h"
 #include "vm/upcalls/jni_services.h"
 
 namespace vm {
-
-// How libffi passes the arguments of one method.
-struct JniCallInterface : ffi_cif {};
-
 namespace {
+
+using Kind = NativePlace::Kind;
 
 // Escapes a name, given in modified UTF-8, as the JNI specification's "Resolving Native Method Names" requires: '/'
 // becomes _, '_' becomes _1, ';' becomes _2, '[' becomes _3, and any other character but an ASCII letter or digit
@@ -78,79 +76,99 @@ Result<void*> linkNative(Thread& thread, Method& method) {
   return raise(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceSignature());
 }
 
-ffi_type* ffiTypeOf(Type type) {
-  switch (type) {
-    case Type::Void:
-      return &ffi_type_void;
-    case Type::Float:
-      return &ffi_type_float;
-    case Type::Double:
-      return &ffi_type_double;
-    case Type::Long:
-      return &ffi_type_sint64;
-    case Type::Reference:
-      return &ffi_type_pointer;
-    default:
-      return &ffi_type_sint32;  // a slot holds the narrower types extended already, and slotOf narrows a result
-  }
-}
+bool isFloating(Type type) { return type == Type::Float || type == Type::Double; }
 
-// Two threads may race to make a method's interface. Their results are equivalent, so either may be kept.
-ffi_cif& callInterfaceOf(Method& method) {
-  if (JniCallInterface* known = acquire(method.jni.callInterface)) return *known;
-  constexpr size_t kImplicitArguments = 2;  // the JNIEnv*, and the receiver or class
+// Applies the C calling convention to a JNI method. Two threads may race to do so. Their results are equivalent, so
+// either may be kept.
+const NativeSignature& makeSignature(Method& method) {
+  const bool isStatic = method.access.isStatic();
   Arena& arena = method.holder->loader->arena;
-  std::span<ffi_type*> types =
-      arena.makeArray<ffi_type*>(kImplicitArguments + parameterCount(method.descriptor->text()));
-  ffi_type** next = std::fill_n(types.data(), kImplicitArguments, &ffi_type_pointer);
-  for (std::string_view parameter : Parameters(method.descriptor->text())) *next++ = ffiTypeOf(typeOf(parameter));
-  auto* interface = arena.make<JniCallInterface>();
-  VM_CHECK(ffi_prep_cif(interface, FFI_DEFAULT_ABI, types.size(), ffiTypeOf(method.returnType), types.data()) ==
-           FFI_OK);
-  publish(method.jni.callInterface, interface);
-  return *interface;
+  const auto arguments =
+      arena.makeArray<NativeArgument>((isStatic ? 0 : 1) + parameterCount(method.descriptor->text()));
+  NativeArgument* next = arguments.data();
+  if (!isStatic) *next++ = {Type::Reference, {Kind::Integer, 1}};
+  uint16_t integers = 2;  // the JNIEnv*, and the receiver or class
+  uint16_t floats = 0;
+  uint16_t stackWords = 0;
+  for (const std::string_view parameter : Parameters(method.descriptor->text())) {
+    const Type type = typeOf(parameter);
+    if (isFloating(type) && floats < NativeRegisters::kFloats) {
+      *next++ = {type, {Kind::Float, floats++}};
+    } else if (!isFloating(type) && integers < NativeRegisters::kIntegers) {
+      *next++ = {type, {Kind::Integer, integers++}};
+    } else {
+      *next++ = {type, {Kind::Stack, stackWords++}};
+    }
+  }
+  const NativeSignature* signature =
+      &(*arena.make<NativeSignature>() = {.arguments = arguments,
+                                          .result = method.returnType,
+                                          .isJni = true,
+                                          .passesClass = isStatic,
+                                          .isSynchronized = method.access.isSynchronized()});
+  publish(method.jni.signature, signature);
+  return *signature;
 }
 
-bool isFloating(const ffi_type* type) { return type == &ffi_type_float || type == &ffi_type_double; }
+// One call of a C function from the interpreter.
+class Call {
+ public:
+  // `stack` needs kLeastStackWords, or a word for each argument if that is more.
+  Call(const NativeSignature& signature, void* function, uint64_t* stack) : signature_(signature), function_(function) {
+    registers_.stack = stack;
+  }
 
-jvalue callThroughFfi(ffi_cif& interface, void* function, jvalue* values) {
-  auto** addresses = static_cast<void**>(__builtin_alloca(interface.nargs * sizeof(void*)));
-  for (unsigned i = 0; i < interface.nargs; ++i) addresses[i] = &values[i];
-  jvalue result{};
-  ffi_call(&interface, FFI_FN(function), &result, addresses);
+  void takeArguments(Thread& thread, const Method& method, const Slot* slots) {
+    auto local = [&](Ref<Object> object) {
+      return object ? reinterpret_cast<uint64_t>(thread.hold(object).slot()) : 0;
+    };
+    if (signature_.isJni) registers_.integers[0] = reinterpret_cast<uint64_t>(jni::environmentOf(thread));
+    if (signature_.passesClass) registers_.integers[1] = local(method.holder->mirror());
+    for (const auto [type, place] : signature_.arguments) {
+      uint64_t bits = slots->bits;
+      if (type == Type::Reference) bits = signature_.isJni ? local(Ref<Object>(slots->object())) : bits + slots[1].bits;
+      pass(place, bits);
+      slots += slotsOf(type);
+    }
+  }
+
+  // Returns the bits of the result.
+  uint64_t run() {
+    callC(signature_, stackWords_, function_, registers_);
+    if (capturedState_ != nullptr) std::memcpy(capturedState_, &errno, sizeof errno);
+    for (const NativePlace place : signature_.bufferedResults) {
+      std::memcpy(returnBuffer_, &registers_[place], sizeof(uint64_t));
+      returnBuffer_ += place.bufferBytes();
+    }
+    return isFloating(signature_.result) ? registers_.floats[0] : registers_.integers[0];
+  }
+
+ private:
+  void pass(NativePlace place, uint64_t bits) {
+    if (place.kind <= Kind::Stack) registers_[place] = bits;
+    if (place.kind == Kind::Stack) ++stackWords_;
+    if (place.kind == Kind::Function) function_ = reinterpret_cast<void*>(bits);
+    if (place.kind == Kind::ReturnBuffer) returnBuffer_ = reinterpret_cast<char*>(bits);
+    if (place.kind == Kind::CapturedState) capturedState_ = reinterpret_cast<char*>(bits);
+  }
+
+  const NativeSignature& signature_;
+  void* function_;
+  NativeRegisters registers_{};
+  size_t stackWords_ = 0;
+  char* returnBuffer_ = nullptr;
+  char* capturedState_ = nullptr;
+};
+
+// Reads the result before it frees the call's local references, because the result may be one of them.
+Slot endCall(Thread& thread, Type type, uint64_t bits) {
+  const Slot result = thread.hasException() ? Slot{} : jni::slotOf(type, {.j = static_cast<jlong>(bits)});
+  jni::popCallFrames(thread);
   return result;
 }
 
-// libffi classifies the arguments again at every call, which costs more than most natives do. The System V calling
-// convention assigns integer and floating-point registers independently, and a callee ignores the registers that it
-// does not need. So if all the arguments fit in registers, a single prototype that fills every argument register serves
-// for any signature.
-jvalue callFunction(ffi_cif& interface, void* function, jvalue* values) {
-  constexpr size_t kIntegerRegisters = 6;
-  constexpr size_t kFloatRegisters = 8;
-  std::array<jlong, kIntegerRegisters> integers{};
-  std::array<jdouble, kFloatRegisters> floats{};
-  size_t integerCount = 0;
-  size_t floatCount = 0;
-  for (unsigned i = 0; i < interface.nargs; ++i) {
-    if (isFloating(interface.arg_types[i])) {
-      floats[floatCount++ % floats.size()] = values[i].d;
-    } else {
-      integers[integerCount++ % integers.size()] = values[i].j;
-    }
-  }
-  if (integerCount > integers.size() || floatCount > floats.size()) return callThroughFfi(interface, function, values);
-
-  // The convention returns this struct in rax and xmm0, so it captures a result of either kind.
-  struct ResultRegisters {
-    jlong rax;
-    jdouble xmm0;
-  };
-  auto call = [&](auto... registers) {
-    return reinterpret_cast<ResultRegisters (*)(decltype(registers)...)>(function)(registers...);
-  };
-  ResultRegisters result = std::apply(call, std::tuple_cat(integers, floats));
-  return isFloating(interface.rtype) ? jvalue{.d = result.xmm0} : jvalue{.j = result.rax};
+Ref<Object> lockOf(const Frame& record) {
+  return record.method->access.isStatic() ? record.method->holder->mirror() : Ref<Object>(record.slots[0].object());
 }
 
 void checkReturn(Thread& thread, const Method& method, jvalue result, size_t outerPins) {
@@ -164,41 +182,35 @@ void checkReturn(Thread& thread, const Method& method, jvalue result, size_t out
 class Services final : public JniServices {
  public:
   Slot callMethod(Thread& thread, Slot* arguments) override;
+  Thread* attachUntilThreadEnds() override { return jni::attachUntilThreadEnds(); }
   void forgetThread(Thread& thread) override { delete std::exchange(thread.jni.state, nullptr); }
 };
 
 Slot Services::callMethod(Thread& thread, Slot* arguments) {
   Method& method = *thread.stack.frame->method;
+  const NativeSignature* signature = acquire(method.jni.signature);
   void* function = acquire(method.jni.function);
-  if (function == nullptr) function = linkNative(thread, method).value();
-  if (function == nullptr) return {};
-  ffi_cif& interface = callInterfaceOf(method);
-  if (jni::checkRoomForLocals(thread, interface.nargs).failed()) return {};
-  JNIEnv* env = jni::environmentOf(thread);
-  size_t outerFrames = thread.jni.state->frames.size();
-  size_t outerPins = thread.jni.state->pinnedArrays.size();
-  jni::pushLocalFrame(thread, false);
-
-  auto* values = static_cast<jvalue*>(__builtin_alloca(interface.nargs * sizeof(jvalue)));
-  values[0].j = reinterpret_cast<jlong>(env);
-  for (unsigned i = 1; i < interface.nargs; ++i) {
-    const ffi_type* type = interface.arg_types[i];
-    Slot argument = i == 1 && method.access.isStatic() ? toSlot(method.holder->mirror()) : *arguments++;
-    if (type == &ffi_type_sint64 || type == &ffi_type_double) ++arguments;
-    values[i] = jni::valueOf(thread, type == &ffi_type_pointer ? Type::Reference : Type::Long, argument);
+  if (signature == nullptr || signature->isJni) {
+    if (function == nullptr) function = linkNative(thread, method).value();
+    if (function == nullptr || jni::checkRoomForLocals(thread, method.argumentSlots + 1).failed()) return {};
+    if (signature == nullptr) signature = &makeSignature(method);
   }
+  Object** outerCallBase = std::exchange(thread.jni.callBase, thread.handles.top);
+  const size_t stackWords = std::max(signature->arguments.size(), kLeastStackWords);
+  Call call(*signature, function, static_cast<uint64_t*>(__builtin_alloca(stackWords * sizeof(uint64_t))));
+  call.takeArguments(thread, method, arguments);
 
-  if (jni::isChecking) jni::allowLocals(thread, 0);
-  jvalue result{};
-  {
-    SafeRegion inNative(thread);
-    result = callFunction(interface, function, values);
-  }
-  if (jni::isChecking) checkReturn(thread, method, result, outerPins);
-  // Read the result before popping the frames, because it may be a local reference.
-  Slot slot = thread.hasException() ? Slot{} : jni::slotOf(method.returnType, result);
-  while (thread.jni.state->frames.size() > outerFrames) jni::popLocalFrame(thread);
-  return slot;
+  const bool isChecked = jni::isChecking && signature->isJni;
+  const size_t outerPins = isChecked ? thread.jni.state->pinnedArrays.size() : 0;
+  if (isChecked) jni::allowLocals(thread, 0);
+  if (!signature->isCritical) thread.becomeSafe();
+  const uint64_t bits = call.run();
+  if (!signature->isCritical) thread.becomeRunning();
+  if (isChecked) checkReturn(thread, method, {.j = static_cast<jlong>(bits)}, outerPins);
+
+  const Slot result = endCall(thread, method.returnType, bits);
+  thread.jni.callBase = outerCallBase;
+  return result;
 }
 
 }  // namespace
@@ -207,6 +219,17 @@ void* bindJniFunction(Method& method, void* function) {
   function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
   publish(method.jni.function, function);
   return function;
+}
+
+bool mayUseStub(const Method& method) { return !method.isWatched && !(jni::isChecking && method.jni.signature->isJni); }
+
+void lockForStubCall(Thread& thread) { enterMonitor(thread, lockOf(*thread.stack.frame)); }
+
+Slot finishStubCall(Thread& thread, uint64_t bits) {
+  thread.pollSafepoint();
+  const Frame& record = *thread.stack.frame;
+  if (record.method->access.isSynchronized()) releaseMonitor(thread, lockOf(record));
+  return endCall(thread, record.method->returnType, bits);
 }
 
 JniServices& jniServices() {

@@ -1,5 +1,5 @@
-// Calls from Java to a native method that a library implements: finding the C function, passing the arguments, and
-// leaving the VM for the length of the call.
+// Calls from Java to a C function, which is a native method that a library implements or the target of a downcall:
+// finding the function, passing the arguments, and leaving the VM for the length of the call.
 #pragma once
 
 #include <span>
@@ -7,6 +7,9 @@
 #include "vm/model/thread.h"
 
 namespace vm {
+
+// JNI local references never take the last of a thread's handles.
+constexpr size_t kHandlesKeptForRuntime = 4096;
 
 class JniServices;
 JniServices& jniServices();
@@ -16,5 +19,12 @@ std::span<Object*> pinnedArraysOf(Thread& thread);
 
 // Fires NativeBound, whose listeners may substitute another function. Returns the function that was bound.
 void* bindJniFunction(Method& method, void* function);
+
+// Compiled code calls a C function through a stub, unless something must see each call.
+bool mayUseStub(const Method& method);
+// A stub calls these two while the native method's record is the newest. The first locks a synchronized method. The
+// second takes the bits that the function returned, and does all that must follow, including the unlocking.
+void lockForStubCall(Thread& thread);
+Slot finishStubCall(Thread& thread, uint64_t bits);
 
 }  // namespace vm

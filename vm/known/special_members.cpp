@@ -15,12 +15,15 @@ bool hasConstantFinals(const Class& type) {
   if (!type.loader->isBoot()) return false;
   const std::string_view package = packageOf(type.name->text());
   return package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
-         known::AtomicIntegerFieldUpdaterImpl::klass.is(type) || known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
+         package.starts_with("jdk/internal/foreign") || known::AtomicIntegerFieldUpdaterImpl::klass.is(type) ||
+         known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
 }
 
 // The collector may clear a referent. Another thread may close a shared memory scope, and it frees the memory once it
 // has seen that this thread is between two accesses, so the next access must read the new state.
-bool changesUnseen(const Field& field) { return field.isReferent() || known::SharedScope::state.is(field); }
+bool changesUnseen(const Field& field) {
+  return field.isReferent() || known::SharedScope::state.is(field) || known::MemorySession::state.is(field);
+}
 
 bool switchesStacks(const Method& method) {
   return method.access.isNative() &&

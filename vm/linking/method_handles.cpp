@@ -162,35 +162,61 @@ std::string erased(std::string_view descriptor) {
   return result.append(")").append(basic(returnDescriptor(descriptor)));
 }
 
+// Makes a hidden copy of a signature-polymorphic method, with a descriptor of its own.
+Method& addLinker(const PermanentSymbol& key, const Method& polymorphic, std::string_view descriptor, MethodEntry entry)
+    VM_REQUIRES(linkersLock) {
+  Arena& arena = bootLoader().arena;
+  Method& linker = *arena.make<Method>() = polymorphic;
+  linker.descriptor = intern(descriptor);
+  linker.entry = entry;
+  linker.access.bits &= ~AccessFlags::kVarargs;
+  linker.argumentSlots = parameterSlots(descriptor) + (linker.access.isStatic() ? 0 : 1);
+  linker.returnType = typeOf(returnDescriptor(descriptor));
+  linker.isSignaturePolymorphic = false;
+  linker.isHidden = true;
+  linkers.set(linkersLock, arena, key, &linker);
+  return linker;
+}
+
 }  // namespace
 
 Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
   constexpr std::pair<MethodId, MethodEntry> kKinds[] = {
       {MethodId::MethodHandle_invokeBasic, MethodEntry::InvokeBasic},
       {MethodId::MethodHandle_linkToStatic, MethodEntry::LinkToStatic},
+      {MethodId::MethodHandle_linkToNative, MethodEntry::LinkToNative},
       {MethodId::MethodHandle_linkToSpecial, MethodEntry::LinkToSpecial},
       {MethodId::MethodHandle_linkToVirtual, MethodEntry::LinkToVirtual},
       {MethodId::MethodHandle_linkToInterface, MethodEntry::LinkToInterface}};
   for (auto [id, entry] : kKinds) {
     const std::string_view name = rowOf(id).name;
-    if (!polymorphic.name->is(name)) continue;
+    if (!polymorphic.name->is(name) || !KnownMethod(id).exists()) continue;
     std::string basic = erased(descriptor);
     const PermanentSymbol key = intern(std::string(name).append(basic));
     port::LockGuard guard(linkersLock);
     if (Method* known = linkers.find(key)) return known;
-    Arena& arena = bootLoader().arena;
-    Method& linker = *arena.make<Method>() = polymorphic;
-    linker.descriptor = intern(basic);
-    linker.entry = entry;
-    linker.access.bits &= ~AccessFlags::kVarargs;
-    linker.argumentSlots = parameterSlots(basic) + (linker.access.isStatic() ? 0 : 1);
-    linker.returnType = typeOf(returnDescriptor(basic));
-    linker.isSignaturePolymorphic = false;
-    linker.isHidden = true;
-    linkers.set(linkersLock, arena, key, &linker);
-    return &linker;
+    return &addLinker(key, polymorphic, basic, entry);
   }
   return nullptr;
+}
+
+Method& downcallMethodFor(const NativeSignature& signature) {
+  std::string descriptor = "(";
+  for (const NativeArgument& argument : signature.arguments)
+    descriptor +=
+        argument.type == Type::Reference ? "Ljava/lang/Object;" : std::string{static_cast<char>(argument.type)};
+  descriptor += {')', static_cast<char>(signature.result)};
+  const Method& polymorphic = known::MethodHandle::linkToNative.in(*known::MethodHandle::klass.ifLoaded());
+  const PermanentSymbol key = intern(signature.key());
+  port::LockGuard guard(linkersLock);
+  if (Method* known = linkers.find(key)) return *known;
+  Arena& arena = bootLoader().arena;
+  NativeSignature& kept = *arena.make<NativeSignature>() = signature;
+  kept.arguments = arena.copy(signature.arguments);
+  kept.bufferedResults = arena.copy(signature.bufferedResults);
+  Method& method = addLinker(key, polymorphic, descriptor, MethodEntry::Native);
+  method.jni = {nullptr, &kept};
+  return method;
 }
 
 Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const SymbolRef& descriptor) {

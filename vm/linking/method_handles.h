@@ -3,9 +3,11 @@
 // The JDK implements a method handle as a LambdaForm, which it turns into ordinary bytecode. To link an invokedynamic
 // or a call such as invokeExact, the VM asks the JDK for a static adapter method and an appendix, which is an extra
 // last argument. The VM itself supplies only the linkers: invokeBasic enters a handle's LambdaForm, and linkToStatic
-// and its siblings call the method that a trailing MemberName argument names.
+// and its siblings call the method that a trailing MemberName argument names. The trailing argument of linkToNative is
+// a NativeEntryPoint, which names a native method that stands for a downcall.
 #pragma once
 
+#include "vm/code/native_signature.h"
 #include "vm/known/known.h"
 #include "vm/linking/resolution.h"
 
@@ -19,6 +21,9 @@ inline Method& basicEntryOf(Ref<Object> methodHandle) {
 // Returns the linker for a call of invokeBasic or a linkTo method with this descriptor. Returns null for the other
 // signature-polymorphic methods.
 Method* linkerFor(const Method& polymorphic, std::string_view descriptor);
+// Returns the native method that makes the downcalls of this signature. Like a linker, it is made once and never freed,
+// so compiled code may refer to it without keeping a NativeEntryPoint alive.
+Method& downcallMethodFor(const NativeSignature& signature);
 
 struct LinkedCall {
   Method* adapter;

@@ -21,7 +21,7 @@ struct CallSiteLink;
 struct Class;
 struct DecodedMethod;
 struct Instruction;
-struct JniCallInterface;
+struct NativeSignature;
 struct Thread;
 enum class Intrinsic : uint16_t;
 
@@ -55,6 +55,7 @@ enum class MethodEntry : uint8_t {
   // arguments and passes the call on. There is one Method for each erased descriptor.
   InvokeBasic,
   LinkToStatic,
+  LinkToNative,
   LinkToSpecial,
   LinkToVirtual,
   LinkToInterface,
@@ -66,10 +67,11 @@ enum class SelectionFault : uint8_t { Abstract, ConflictingDefaults, NotPublic }
 // A native method that the VM implements. It throws by leaving an exception pending on the thread.
 using NativeFunction = Slot (*)(Thread& thread, Slot* arguments);
 
-// What a native method of a library is bound to. Owned by jni/native_call.cpp.
+// What a native method of a library is bound to. Owned by jni/native_call.cpp. The method that stands for a downcall
+// has only a signature, because its function is an argument.
 struct JniBinding {
-  void* function;                   // JNI itself gives the address no type
-  JniCallInterface* callInterface;  // made by the first call
+  void* function;                    // JNI itself gives the address no type
+  const NativeSignature* signature;  // made by the first call
 };
 
 struct ExceptionHandler {

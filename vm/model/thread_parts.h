@@ -92,6 +92,9 @@ struct ContinuationPart {
 struct JniPart {
   const JNINativeInterface_* functions = nullptr;  // a JNIEnv* is the address of this field
   JniThreadState* state = nullptr;                 // made on first use
+  // Where the local references of the newest native call start. Few calls need more than this, so a call gets its entry
+  // in JniThreadState::frames only on demand, and this is then null.
+  Object** callBase = nullptr;
 };
 
 // A platform or virtual thread's place in the queues of a Monitor. The lock of the monitor's table guards it.

@@ -176,11 +176,15 @@ std::string toModifiedUtf8(std::u16string_view chars) {
   return text;
 }
 
+std::optional<std::string_view> asciiBytesOf(Ref<Object> string) {
+  const Contents contents = contentsOf(string);
+  if (contents.isWide || !std::ranges::all_of(contents.bytes, [](char byte) { return byte > 0; })) return std::nullopt;
+  return contents.bytes;
+}
+
 std::string toModifiedUtf8(Ref<Object> string) {
-  Contents contents = contentsOf(string);
-  bool isAscii =
-      !contents.isWide && std::all_of(contents.bytes.begin(), contents.bytes.end(), [](char byte) { return byte > 0; });
-  return isAscii ? std::string(contents.bytes) : toModifiedUtf8(stringChars(string));
+  const std::optional<std::string_view> ascii = asciiBytesOf(string);
+  return ascii ? std::string(*ascii) : toModifiedUtf8(stringChars(string));
 }
 
 void visitInternedStrings(gc::SlotVisitor& weakVisitor) {

@@ -1,6 +1,7 @@
 // Creates, reads and interns java.lang.String objects.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,8 @@ std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count);
 std::u16string stringChars(Ref<Object> string);
 std::string toModifiedUtf8(std::u16string_view chars);
 std::string toModifiedUtf8(Ref<Object> string);  // as in symbols and JNI
+// The string's own bytes, if they are its modified UTF-8 already. They are good until the next safepoint.
+std::optional<std::string_view> asciiBytesOf(Ref<Object> string);
 
 // The world must be stopped for both of these.
 void visitInternedStrings(gc::SlotVisitor& weakVisitor);

@@ -23,6 +23,13 @@ uintptr_t frameEndOf(const CompiledMethod& code, uintptr_t pc, uintptr_t sp) {
 // Calls of leaves are the calls that have no safepoint.
 bool hasCalledLeaf(const CompiledFrame& frame) { return frame && frame.code().safepointAt(frame.pc()) == nullptr; }
 
+// The stubs for native calls lie among the compiled methods. Once such a stub has pushed its records, they lead to the
+// caller.
+bool isInNativeStubWithoutRecords(const Thread& thread, uintptr_t pc) {
+  const Method* newest = thread.stack.frame->method;
+  return port::kCodeCacheRange.contains(pc) && (newest == nullptr || !newest->access.isNative());
+}
+
 // Memory below the stack pointer is dead. While a fault is being handled, the stack pointer is on the signal stack, and
 // then the whole stack counts as live.
 port::AddressRange livePartOf(port::AddressRange stack, uintptr_t sp) {
@@ -36,7 +43,7 @@ InterruptedStack::InterruptedStack(const Thread& thread, port::AddressRange stac
   if (CompiledMethod* code = StackGuard::installedCodeAt(pc)) {
     // A site is recorded at the end of its instruction. Adding 1 avoids finding the site of the previous instruction.
     startInFrame(*code, pc + 1, frameEndOf(*code, pc, sp));
-  } else if (StackGuard::isInStubs(pc)) {
+  } else if (StackGuard::isInStubs(pc) || isInNativeStubWithoutRecords(thread, pc)) {
     startInStub(sp);
   } else {
     startAtExit(thread.stack.exitSp);

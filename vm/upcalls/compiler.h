@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "vm/code/native_signature.h"
 #include "vm/model/members.h"
 #include "vm/model/object.h"
 #include "vm/support/function_ref.h"
@@ -44,6 +45,10 @@ class Compiler {
   virtual Slot resumeInCall(Thread& thread, Bytes frames, Type result, Type calleeResult,
                             FunctionRef<Slot()> callee) = 0;
   virtual Slot resumeAfterLocking(Thread& thread, Bytes frames, Type result, const SavedRegisters& registers) = 0;
+
+  // Makes a C function that passes its argument registers to `handler`. Returns null if the code cache is full.
+  virtual void* makeUpcallStub(UpcallHandler handler, void* data) = 0;
+  virtual void freeUpcallStub(void* stub) = 0;
 
   // These two visit the references in compiled code and in running compilations, as in gc::Client. The runtime marks
   // each loader that has a method on a stack. The compiler calls markLoader for any other loader that it needs.

@@ -1,5 +1,6 @@
 #include "vm/jdk/boot/natives.h"
 
+#include "vm/jdk/foreign/natives.h"
 #include "vm/jdk/invoke/natives.h"
 #include "vm/jdk/management/natives.h"
 #include "vm/jdk/natives/natives.h"
@@ -21,6 +22,7 @@ void bindJdkNatives(NativeTable& natives) {
   bindClassNatives(natives);
   bindConstantPoolNatives(natives);
   bindContinuationNatives(natives);
+  bindDowncallNatives(natives);
   bindIntrinsicLeaves(natives);
   bindMathLeaves(natives);
   bindLoaderNatives(natives);
@@ -32,6 +34,7 @@ void bindJdkNatives(NativeTable& natives) {
   bindReflectArrayNatives(natives);
   bindReflectionNatives(natives);
   bindScopedValueNatives(natives);
+  bindSharedArenaNatives(natives);
   bindStackInspectionNatives(natives);
   bindStackWalkerNatives(natives);
   bindStringNatives(natives);
@@ -40,12 +43,17 @@ void bindJdkNatives(NativeTable& natives) {
   bindThreadManagementNatives(natives);
   bindThreadNatives(natives);
   bindUnsafeNatives(natives);
+  bindUpcallNatives(natives);
   bindVmManagementNatives(natives);
   // These classes call registerNatives from their initialisers. The natives that it would register are already bound.
   for (const char* className : {"java/lang/Class", "java/lang/ClassLoader", "java/lang/System", "java/lang/Thread",
                                 "java/lang/invoke/MethodHandleNatives", "jdk/internal/misc/Unsafe",
                                 "jdk/internal/misc/ScopedMemoryAccess", "jdk/internal/perf/Perf"}) {
     natives.bindLeaf<nothingToRegister>(className, "registerNatives");
+  }
+  for (const char* className : {"jdk/internal/foreign/abi/NativeEntryPoint", "jdk/internal/foreign/abi/UpcallLinker",
+                                "jdk/internal/foreign/abi/UpcallStubs"}) {
+    natives.bindLeaf<nothingToRegister>(className, "registerNatives", kSince21);
   }
 }
 

@@ -6,7 +6,6 @@
 #include "port/memory.h"
 #include "port/memory_checker.h"
 #include "port/system.h"
-#include "port/thread.h"
 #include "vm/classes/definition.h"
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
@@ -15,7 +14,6 @@
 #include "vm/known/known.h"
 #include "vm/known/tables/intrinsics.h"
 #include "vm/linking/initialization.h"
-#include "vm/model/thread_list.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
@@ -181,43 +179,6 @@ int32_t getLoadAverage(Object* /*self*/, Array* averages, int32_t count) {
   return port::loadAverages(averages->elements<double>().data(), count);
 }
 
-// Whether the thread is in the middle of an access to the scope's memory. Each method of ScopedMemoryAccess keeps its
-// scope in a local variable until the access is done, so it is enough to search those frames.
-bool isAccessing(Thread& thread, const Class& scopedMemoryAccess, const Object* scope) {
-  for (FrameCursor frame(thread); frame; frame.next()) {
-    const Method& method = frame.method();
-    if (method.holder != &scopedMemoryAccess || known::ScopedMemoryAccess::closeScope.is(method) ||
-        known::ScopedMemoryAccess::closeScope0.is(method))
-      continue;
-    if (std::ranges::count(frame.localReferences(), scope) > 0) return true;
-  }
-  return false;
-}
-
-// Decides whether the memory of a shared scope may be freed. The JDK has already marked the scope as closing, so any
-// access that begins from now on throws; compiled code rereads the mark at each access. That leaves the accesses
-// already in progress, so the memory is safe to free once each thread has been seen outside an access. If this returns
-// false, the JDK reports that the scope is in use.
-bool closeScope(Thread& thread, Handle<Object> self, Handle<Object> scope, Handle<Object> /*error*/) {
-  constexpr int kMostAttempts = 100;
-  constexpr int64_t kNanosBetweenAttempts = 1'000'000;
-  std::vector<const Thread*> waitedFor;
-  for (int attempt = 0; attempt < kMostAttempts; ++attempt) {
-    {
-      StoppedWorld stopped(thread);
-      const std::vector<const Thread*> before = std::exchange(waitedFor, {});
-      forEachThread([&](Thread& other) {
-        const bool isInDoubt = attempt == 0 || std::ranges::find(before, &other) != before.end();
-        if (isInDoubt && isAccessing(other, self->type(), scope.get().get())) waitedFor.push_back(&other);
-      });
-    }
-    if (waitedFor.empty()) return true;
-    const SafeRegion safe(thread);
-    port::sleepNanos(kNanosBetweenAttempts);
-  }
-  return false;
-}
-
 template <typename T>
 void bindAccess(NativeTable& natives, Intrinsic getPlain, Intrinsic putPlain, Intrinsic getVolatile,
                 Intrinsic putVolatile) {
@@ -284,7 +245,6 @@ void bindUnsafeNatives(NativeTable& natives) {
   natives.bind<throwException>(kUnsafe, "throwException");
   natives.bind<define>(kUnsafe, "defineClass0");
   natives.bindLeaf<getLoadAverage>(kUnsafe, "getLoadAverage0");
-  natives.bind<closeScope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0", kOnly17);
 }
 
 }  // namespace vm

@@ -91,7 +91,7 @@ ThreadRecord recordOf(HandleList& handles, Thread& target, const RecordDetail& d
                       .javaThread = javaThread,
                       .status = platform_thread::kStatus.get(javaThread),
                       .isSuspended = (target.safepoint.poll & Thread::kSuspendRequest) != 0,
-                      .isInNative = newest && newest.method().jni.callInterface != nullptr,
+                      .isInNative = newest && newest.method().jni.signature != nullptr,
                       .blockedCount = target.locking.blockedCount,
                       .waitedCount = target.blocking.waitedCount};
   recordAwaited(handles, target.locking, record);
