@@ -25,7 +25,8 @@ foreach release : ['21', '25']
   test('java-modern-' + release, on_jdk, args: [release, java_tests, '[modern]'], timeout: 1800)
 endforeach
 
-shared_module('jni_tests', 'jni/jni_tests.c', c_args: ['-Wno-unused-parameter', '-fno-sanitize=all'], dependencies: [jni_dep, threads_dep])
+shared_module('jni_tests', 'jni/jni_tests.c', 'jni/stub_tests.c',
+  c_args: ['-Wno-unused-parameter', '-fno-sanitize=all'], dependencies: [jni_dep, threads_dep])
 foreach name : ['counting_agent', 'probing_agent']
   shared_module(name, 'agents' / name + '.c', c_args: ['-Wno-unused-parameter', '-D_GNU_SOURCE'],
     dependencies: [agent_dep, jni_dep, threads_dep])
