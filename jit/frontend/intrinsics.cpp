@@ -118,6 +118,8 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
       return &Intrinsics::getCallerClass;
     case System_arraycopy:
       return &Intrinsics::arraycopy;
+    case MemorySession_checkValidStateRaw:
+      return &Intrinsics::checkSession;
     case Thread_currentThread:
       return &Intrinsics::currentThread;
     case Thread_currentCarrierThread:
@@ -206,11 +208,19 @@ bool Intrinsics::checkIndex() {
   return yield(arguments_[0]);
 }
 
-// The product fits in a long if its high 64 bits are only copies of the sign of the low 64.
+// The product fits in a long if its high 64 bits are only copies of the sign of the low 64. A constant factor
+// bounds the other instead, and such checks can move out of a loop.
 bool Intrinsics::multiplyExact() {
   constexpr int kSignShift = 63;
   if (!maySpeculate()) return false;
   Node* low = builder_.binary(Op::Mul, arguments_[0], arguments_[1]);
+  for (size_t i = 0; i < 2; ++i) {
+    const Node* factor = arguments_[i]->root();
+    if (!factor->isConst() || factor->bits() <= 0) continue;
+    require(Cond::Ge, arguments_[1 - i], graph_.i64(INT64_MIN / factor->bits()));
+    require(Cond::Le, arguments_[1 - i], graph_.i64(INT64_MAX / factor->bits()));
+    return yield(low);
+  }
   require(Cond::Eq, builder_.binary(Op::MulHigh, arguments_[0], arguments_[1]),
           builder_.binary(Op::Sar, low, graph_.i32(kSignShift)));
   return yield(low);

@@ -56,6 +56,8 @@ class Intrinsics {
   template <MemoryOrder Order>
   bool fence();
   bool keepAlive();
+  Node* loadCurrentThread();
+  bool checkSession();
   bool currentThread();
   bool currentCarrierThread();
   bool setCurrentThread();

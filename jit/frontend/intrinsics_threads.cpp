@@ -5,17 +5,37 @@
 #include "jit/frontend/intrinsics.h"
 #include "jit/library/runtime_calls.h"
 #include "vm/continuations/continuations.h"
+#include "vm/known/known.h"
 #include "vm/model/core_classes.h"
 
 namespace jit {
 
 // A virtual thread stays the current thread wherever it moves. Only the JDK's methods that mount and unmount it see a
 // change, and they are inlined only into each other.
-bool Intrinsics::currentThread() {
+Node* Intrinsics::loadCurrentThread() {
   const Alias alias = builder_.compilation.method.changesCurrentThread ? Alias::VmState : Alias::Immutable;
-  Node* thread = builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, currentThread), alias);
+  return builder_.loadRoot(graph_.thread(), offsetof(vm::Thread, currentThread), alias);
+}
+
+bool Intrinsics::currentThread() {
+  Node* thread = loadCurrentThread();
   thread->stamp = {method_.holder, false, true};
   return yield(thread);
+}
+
+// Each access to a memory segment checks that its session is open, and must reread the state if another thread may
+// close it. This speculates that none can, because the session is confined to this thread or can never be closed. The
+// state is then an ordinary field, and the whole check can move out of a loop.
+//
+// The state is -1 once closed, 0 while open, and 1 for a session that can never be closed.
+bool Intrinsics::checkSession() {
+  if (!builder_.isOptimizing() || !maySpeculate()) return false;
+  Builder::Address state = Builder::fieldOf(argument(0), vm::known::MemorySession::state.resolve());
+  state.order = MemoryOrder::Plain;
+  Node* owner = builder_.load(Access::Ref, Builder::fieldOf(argument(0), vm::known::MemorySession::owner.resolve()));
+  Node* isOwn = builder_.truthOf({Cond::Eq, owner, loadCurrentThread()});
+  require(Cond::Gt, builder_.binary(Op::Add, builder_.load(Access::I32, state), isOwn), graph_.i32(0));
+  return true;
 }
 
 bool Intrinsics::currentCarrierThread() {

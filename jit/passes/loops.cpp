@@ -87,13 +87,14 @@ static std::optional<int32_t> stepOf(const Node* phi) {
       return std::nullopt;
   }
   constexpr int64_t kLongestStep = 1 << 16;
-  return std::abs(next->in(1)->bits()) <= kLongestStep ? std::optional<int32_t>(next->in(1)->bits()) : std::nullopt;
+  const int64_t step = next->in(1)->bits();
+  return -kLongestStep <= step && step <= kLongestStep ? std::optional<int32_t>(step) : std::nullopt;
 }
 
-std::optional<CountedLoop> CountedLoop::of(const Loop& loop) {
+std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Type counterType) {
   for (const Block* block : loop.blocks) {
     const Node* test = block->last;
-    if (block->loop != &loop || !test->is(Op::Branch) || test->in(0)->type != Type::I32 || isTypeTest(test->cond()))
+    if (block->loop != &loop || !test->is(Op::Branch) || test->in(0)->type != counterType || isTypeTest(test->cond()))
       continue;
     const bool staysIfTrue = loop.contains(block->successors[0]);
     if (staysIfTrue == loop.contains(block->successors[1]) || !runsEveryIteration(loop, block)) continue;

@@ -42,7 +42,7 @@ struct CountedLoop {
   int32_t step;
   Block* body;  // where the test has passed
 
-  static std::optional<CountedLoop> of(const Loop& loop);
+  static std::optional<CountedLoop> of(const Loop& loop, Type counterType = Type::I32);
   // Makes the loop's test `counter cond bound`.
   void testAgainst(Node* bound) const;
   [[nodiscard]] Cond strictCond() const { return step > 0 ? Cond::Lt : Cond::Gt; }

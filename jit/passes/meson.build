@@ -8,6 +8,7 @@ jit_sources += files(
   'escape_merges.cpp',
   'invariants.cpp',
   'loads.cpp',
+  'long_bounds.cpp',
   'loops.cpp',
   'passes.cpp',
   'phis.cpp',

@@ -31,6 +31,7 @@ constexpr Pass kOptimizing[] = {
     kValues,
     kInvariants,
     {"bounds", hoistBoundsChecks},
+    {"long-bounds", hoistLongChecks},
     {"strips", mineStrips},
     {"snapshots", dropCheckpoints},  // the name by which users give it to -Xjit:disable
     kDeadCode,

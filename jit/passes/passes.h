@@ -20,6 +20,7 @@ void eliminateStores(Graph& graph);
 void eliminateAllocations(Graph& graph);
 void hoistInvariants(Graph& graph);
 void hoistBoundsChecks(Graph& graph);
+void hoistLongChecks(Graph& graph);
 void mineStrips(Graph& graph);
 void convertBranches(Graph& graph);
 void vectorizeLoops(Graph& graph);

@@ -11,7 +11,8 @@ namespace jit {
 namespace {
 
 std::string describeSite(const vm::DebugInfo& info, const vm::Site& site) {
-  static constexpr const char* kKinds[] = {"call", "slow path", "allocation", "deopt", "null check", "position"};
+  static constexpr const char* kKinds[] = {"call",       "slow path", "allocation", "deopt",
+                                           "null check", "position",  "raw access"};
   std::string text = fmt::format("{:18}; {}", "", kKinds[static_cast<size_t>(site.kind)]);
   for (vm::Chunk chunk = site.scope; chunk != 0; chunk = info.scope(chunk).caller) {
     const vm::Scope scope = info.scope(chunk);
