@@ -211,8 +211,15 @@ std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, Rec
     if (!isAlive(target)) return;
     if (detail.ids && !std::ranges::binary_search(*detail.ids, known::Thread::tid.get(objectOf(target)))) return;
     records.push_back(recordOf(handles, target, detail, classes));
-    if (detail.mountedThreads && target.currentThread != target.javaThread)
-      records.push_back(recordOfVirtual(handles, Ref<Object>(target.currentThread), &target, detail, classes));
+    if (target.currentThread == target.javaThread) return;
+    const Ref<Object> carried(target.currentThread);
+    if (detail.mountedThreads) {
+      records.push_back(recordOfVirtual(handles, carried, &target, detail, classes));
+    } else if (ThreadRecord& carrier = records.back(); !carrier.awaited) {
+      // java.lang.management describes a carrier as waiting for a lock that is its virtual thread, and is owned by it.
+      carrier.status = JavaStatus::Waiting;
+      carrier.awaited = carrier.owner = handles.hold(carried);
+    }
   });
   std::ranges::sort(records, {}, &ThreadRecord::id);
   if (detail.synchronizers) {
