@@ -80,7 +80,6 @@ class LongPredicator {
     return make_(value->op, valueAt(value->in(0), counter), valueAt(value->in(1), counter));
   }
 
-  Node* wide(Node* value) { return value->type == Type::I32 ? make_.widened(value) : value; }
   Node* plus(Node* value, int64_t constant) { return make_(Op::Add, value, graph_.i64(constant)); }
 
   void require(Cond cond, Node* a, Node* b) {
@@ -95,8 +94,8 @@ class LongPredicator {
   void findEnds() {
     const int64_t step = counted_.step;
     const bool rises = step > 0;
-    first_ = wide(counted_.counter->in(0));
-    Node* limit = wide(counted_.limit);
+    first_ = make_.widened(counted_.counter->in(0));
+    Node* limit = make_.widened(counted_.limit);
     if (counted_.counter->type == Type::I64) {
       for (Node* end : {first_, limit})
         require(Cond::Below, plus(end, kLargestCounter), graph_.i64(2 * kLargestCounter));
@@ -125,7 +124,8 @@ class LongPredicator {
     const std::optional<int64_t> scale = scaleOf(masked->in(0));
     if (!scale || !std::has_single_bit(mask + 1) || (static_cast<uint64_t>(*scale * counted_.step) & mask) != 0)
       return false;
-    require(Cond::Eq, make_(Op::And, valueAt(masked->in(0), wide(counted_.counter->in(0))), masked->in(1)), remainder);
+    require(Cond::Eq, make_(Op::And, valueAt(masked->in(0), make_.widened(counted_.counter->in(0))), masked->in(1)),
+            remainder);
     return true;
   }
 
@@ -162,8 +162,7 @@ class LongPredicator {
 
 void hoistLongChecks(Graph& graph) {
   for (const Loop* loop : graph.loops) {
-    std::optional<CountedLoop> counted = CountedLoop::of(*loop);
-    if (!counted) counted = CountedLoop::of(*loop, Type::I64);
+    const std::optional<CountedLoop> counted = CountedLoop::ofIntOrLong(*loop);
     if (counted) LongPredicator(graph, *loop, *counted).run();
   }
 }

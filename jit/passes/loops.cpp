@@ -56,8 +56,10 @@ Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted,
   const bool rises = counted.step > 0;
   int32_t reach = (iterations - 1) * counted.step;
   if (counted.cond != counted.strictCond()) reach -= rises ? 1 : -1;
-  Node* furthest = graph.i32((rises ? INT32_MIN : INT32_MAX) + reach);
-  return make(Op::Sub, make(rises ? Op::Max : Op::Min, counted.limit, furthest), graph.i32(reach));
+  const Type type = counted.counter->type;
+  const int64_t largest = type == Type::I64 ? INT64_MAX : INT32_MAX;
+  Node* furthest = graph.constant(type, (rises ? -largest - 1 : largest) + reach);
+  return make(Op::Sub, make(rises ? Op::Max : Op::Min, counted.limit, furthest), graph.constant(type, reach));
 }
 
 Block* prependLoop(Graph& graph, const Loop& loop) {
@@ -110,6 +112,11 @@ std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Type counterType) {
       return CountedLoop{condition.a, condition.b, condition.cond, *step, block->successors[staysIfTrue ? 0 : 1]};
   }
   return std::nullopt;
+}
+
+std::optional<CountedLoop> CountedLoop::ofIntOrLong(const Loop& loop) {
+  const std::optional<CountedLoop> counted = of(loop);
+  return counted ? counted : of(loop, Type::I64);
 }
 
 void CountedLoop::testAgainst(Node* bound) const {

@@ -43,6 +43,7 @@ struct CountedLoop {
   Block* body;  // where the test has passed
 
   static std::optional<CountedLoop> of(const Loop& loop, Type counterType = Type::I32);
+  static std::optional<CountedLoop> ofIntOrLong(const Loop& loop);
   // Makes the loop's test `counter cond bound`.
   void testAgainst(Node* bound) const;
   [[nodiscard]] Cond strictCond() const { return step > 0 ? Cond::Lt : Cond::Gt; }
@@ -86,7 +87,9 @@ class Inserter {
     return folded;
   }
   Node* operator()(Op op, Node* a, Node* b) const { return (*this)(op, a->type, {a, b}); }
-  [[nodiscard]] Node* widened(Node* value) const { return (*this)(Op::Convert, Type::I64, {value}); }
+  [[nodiscard]] Node* widened(Node* value) const {
+    return value->type == Type::I64 ? value : (*this)(Op::Convert, Type::I64, {value});
+  }
 
  private:
   Graph& graph_;

@@ -24,8 +24,9 @@ VM_OPTION options::Option<int32_t> kStripIterations{"-Xjit",
                                                     "the most iterations that a counted loop makes between two polls",
                                                     {.least = 1, .most = 1 << 24}};
 
-constexpr float kShortLoopTrips = 500;  // below this, a loop is presumed never to pass a strip
-constexpr float kTinyLoopTrips = 8;     // below this, its polls cost less than setting up a strip
+constexpr float kShortLoopTrips = 500;         // below this, a loop is presumed never to pass a strip
+constexpr float kTinyLoopTrips = 8;            // below this, its polls cost less than setting up a strip
+constexpr int64_t kFarEnd = int64_t{1} << 61;  // a loop whose long counter may get this far keeps its poll
 
 Node* pollOf(const Loop& loop) {
   for (Node* node : loop.header->nodes()) {
@@ -54,6 +55,7 @@ class StripMiner {
   // Returns whether the control flow changed.
   bool run() {
     if (!iterationsAreQuick()) return false;
+    if (counted_.counter->type == Type::I64) return runForLong();
     const IntRange start = rangeOf(counted_.counter->in(0));
     const IntRange limit = rangeOf(counted_.limit);
     const int32_t safeLimit = (rises_ ? INT32_MAX : INT32_MIN) - counted_.step;
@@ -76,6 +78,30 @@ class StripMiner {
   }
 
  private:
+  // No wider type can hold the end of a strip here, so a guard keeps the start and the limit well inside a long.
+  bool runForLong() {
+    Node* start = counted_.counter->in(0)->root();
+    Node* limit = counted_.limit;
+    auto isFar = [](const Node* end) { return end->isConst() && (end->bits() >= kFarEnd || end->bits() < -kFarEnd); };
+    if (isFar(start) || isFar(limit)) return false;
+    if (start->isConst() && limit->isConst()) {
+      const int64_t distance = limit->bits() - start->bits();
+      if (rises_ ? distance <= span_ : distance >= span_) {
+        Graph::remove(poll_);
+        return false;
+      }
+    }
+    if (checkpoint_ == nullptr || loop_.trips < kTinyLoopTrips || !canRepeatTest()) return false;
+    const Inserter make(graph_, loop_.preheader()->last);
+    for (Node* end : {start, limit}) {
+      if (!end->isConst())
+        require(Cond::Below, make(Op::Add, end, graph_.i64(kFarEnd)), graph_.i64(2 * kFarEnd), Reason::Hoisted);
+    }
+    Graph::remove(poll_);
+    addOuterLoop();
+    return true;
+  }
+
   [[nodiscard]] IntRange rangeOf(Node* value) const { return Facts(graph_.arena).rangeOf(value, loop_.preheader()); }
 
   [[nodiscard]] bool iterationsAreQuick() const {
@@ -101,8 +127,12 @@ class StripMiner {
 
   // `value` must not lie beyond `bound`, in the direction that the counter goes.
   void requireWithin(Node* value, Node* bound, Reason reason) {
-    Node* guard = graph_.insertBefore(loop_.preheader()->last, Op::Guard, value->type, {value, bound});
-    guard->test().cond = rises_ ? Cond::Le : Cond::Ge;
+    require(rises_ ? Cond::Le : Cond::Ge, value, bound, reason);
+  }
+
+  void require(Cond cond, Node* a, Node* b, Reason reason) {
+    Node* guard = graph_.insertBefore(loop_.preheader()->last, Op::Guard, a->type, {a, b});
+    guard->test().cond = cond;
     guard->speculation().reason = reason;
     guard->state = checkpoint_->state;
   }
@@ -139,7 +169,8 @@ class StripMiner {
     Block* header = addOuterHeader();
     const Inserter make(graph_, header->last);
     Node* stripEnd = make(Op::Add, make.widened(counted_.counter->in(0)), graph_.i64(span_));
-    stripEnd = make(Op::Convert, Type::I32, {make(rises_ ? Op::Min : Op::Max, stripEnd, make.widened(counted_.limit))});
+    stripEnd = make(rises_ ? Op::Min : Op::Max, stripEnd, make.widened(counted_.limit));
+    if (counted_.counter->type == Type::I32) stripEnd = make(Op::Convert, Type::I32, {stripEnd});
     counted_.testAgainst(stripEnd);
 
     // The exit of the inner loop now tests the real limit first.
@@ -171,7 +202,7 @@ void mineStrips(Graph& graph) {
   std::vector<StripMiner> miners;
   for (const Loop* loop : graph.loops) {
     Node* poll = loop->isInnermost ? pollOf(*loop) : nullptr;
-    const std::optional<CountedLoop> counted = poll != nullptr ? CountedLoop::of(*loop) : std::nullopt;
+    const std::optional<CountedLoop> counted = poll != nullptr ? CountedLoop::ofIntOrLong(*loop) : std::nullopt;
     if (counted && counted->cond != Cond::Ne) miners.emplace_back(graph, *loop, *counted, poll);
   }
   bool changed = false;

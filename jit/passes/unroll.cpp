@@ -21,9 +21,10 @@ constexpr int kMostUnrolledNodes = 48;  // in all the copies of a body together
 int copiesFor(const Loop& loop, const CountedLoop& counted) {
   int size = 0;
   for (const Node* node : counted.body->nodes()) {
-    const bool mayStop = node->state != nullptr && !node->is(Op::Guard) && !node->mayFault();
+    const bool mayStop =
+        node->state != nullptr && !node->is(Op::Guard) && !node->is(Op::KeepAlive) && !node->mayFault();
     if (node->type == Type::Vec || mayStop || node->is(Op::Call)) return 1;
-    if (!node->is(Op::Pi) && !node->is(Op::Barrier)) ++size;
+    if (!node->is(Op::Pi) && !node->is(Op::Barrier) && !node->is(Op::KeepAlive)) ++size;
   }
   if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || 2 * size > kMostUnrolledNodes) return 1;
   return 4 * size > kMostUnrolledNodes ? 2 : 4;
@@ -74,8 +75,9 @@ class Unroller {
 
   // The first iteration's index is in bounds, so it is not negative and the others can be displacements from it.
   void shareIndex(const Node* original, Node* access, int iteration) {
+    if (original->place().isRaw() || counted_.counter->type != Type::I32) return;
     const std::optional<LinearIndex> index = LinearIndex::of(original->index(), loop_, counted_.counter);
-    if (!index || original->place().isRaw() || std::abs(index->scale * counted_.step) > kMostIndexOffset) return;
+    if (!index || std::abs(index->scale * counted_.step) > kMostIndexOffset) return;
     if (iteration == 0) firstIndexes_[original] = access->in(1);
     access->inputs[1] = firstIndexes_[original];
     access->place().offset +=
@@ -105,7 +107,8 @@ class Unroller {
 void unrollLoops(Graph& graph) {
   bool changed = false;
   for (const Loop* loop : graph.loops) {
-    const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;
+    const std::optional<CountedLoop> counted =
+        loop->blocks.size() == 2 ? CountedLoop::ofIntOrLong(*loop) : std::nullopt;
     const int copies = counted && counted->cond != Cond::Ne ? copiesFor(*loop, *counted) : 1;
     if (copies == 1) continue;
     Unroller(graph, *loop, *counted).run(copies);

@@ -54,6 +54,8 @@ x86::Mem Emitter::addressOf(const Node* access) {
   const uint32_t size = isVector ? kVectorBytes : 1U << sizeShiftOf(place.access);
   const int32_t offset = place.offset;
   if (base->isConst() && base->type == Type::I32 && index == nullptr) return x86::ptr_abs(base->bits() + offset, size);
+  if (base->isNull() && index != nullptr && place.scale == 0)
+    return x86::ptr(general(locationOf(index), Type::I64), offset, size);
   const x86::Gp start = gpOrScratch(base).r64();
   if (index == nullptr) return base->type == Type::Ref ? inObject(start, offset, size) : x86::ptr(start, offset, size);
   const x86::Gp step = general(locationOf(index), Type::I64);

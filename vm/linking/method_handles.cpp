@@ -219,6 +219,10 @@ Method& downcallMethodFor(const NativeSignature& signature) {
   return method;
 }
 
+void forEachLinker(FunctionRef<void(const Method&)> visit) {
+  linkers.forEach([&](const SymbolRef& /*key*/, const Method& method) { visit(method); });
+}
+
 Result<LinkedCall> linkPolymorphicCall(Thread& thread, Class& user, Method& polymorphic, const SymbolRef& descriptor) {
   HandleScope scope(thread);
   Handle<Object> name = scope.hold(TRY(internString(thread, polymorphic.name->text())));

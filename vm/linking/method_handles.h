@@ -10,6 +10,7 @@
 #include "vm/code/native_signature.h"
 #include "vm/known/known.h"
 #include "vm/linking/resolution.h"
+#include "vm/support/function_ref.h"
 
 namespace vm {
 
@@ -24,6 +25,8 @@ Method* linkerFor(const Method& polymorphic, std::string_view descriptor);
 // Returns the native method that makes the downcalls of this signature. Like a linker, it is made once and never freed,
 // so compiled code may refer to it without keeping a NativeEntryPoint alive.
 Method& downcallMethodFor(const NativeSignature& signature);
+// Visits the linkers and the methods of downcalls, which no class lists.
+void forEachLinker(FunctionRef<void(const Method&)> visit);
 
 struct LinkedCall {
   Method* adapter;

@@ -13,6 +13,7 @@
 #include "port/output_file.h"
 #include "port/sampler.h"
 #include "port/virtual_memory.h"
+#include "vm/linking/method_handles.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread.h"
 #include "vm/profiler/report.h"
@@ -66,6 +67,7 @@ class Profiler {
     const port::NoSafepointScope noUnloading;
     port::stopSampling();
     forEachClass([&](const Class& type) { report_.nameFramesOf(type); });
+    forEachLinker([&](const Method& method) { report_.nameFramesOf(method); });
     port::writeError(report_.summary());
     if (file_ && !report_.writeCollapsedStacks(*file_))
       port::writeError(fmt::format("error: -Xprof: cannot write '{}': {}\n", path_, port::lastErrorText()));

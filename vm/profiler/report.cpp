@@ -75,18 +75,21 @@ void Report::indexNewNodes() {
 }
 
 void Report::nameFramesOf(const Class& type) {
+  for (const Method& method : type.methods) nameFramesOf(method);
+}
+
+void Report::nameFramesOf(const Method& method) {
   indexNewNodes();
-  for (const Method& method : type.methods) {
-    const auto sampled = unnamed_.extract(lowAddress(&method));
-    if (sampled.empty()) continue;
-    const std::string text = printable(fmt::format("{}.{}", type.externalName(), method.name->text()));
-    const SymbolRef& file = type.sourceFile();
-    const Name& name =
-        names_.try_emplace(text, text, file != nullptr ? printable(std::string(file->text())) : "").first->second;
-    for (const uint32_t node : sampled.mapped()) {
-      labels_[node] = {&name, lineAt(method, tree_.nodes()[node].position)};
-      tree_.close(node);
-    }
+  const auto sampled = unnamed_.extract(lowAddress(&method));
+  if (sampled.empty()) return;
+  const Class& type = *method.holder;
+  const std::string text = printable(fmt::format("{}.{}", type.externalName(), method.name->text()));
+  const SymbolRef& file = type.sourceFile();
+  const Name& name =
+      names_.try_emplace(text, text, file != nullptr ? printable(std::string(file->text())) : "").first->second;
+  for (const uint32_t node : sampled.mapped()) {
+    labels_[node] = {&name, lineAt(method, tree_.nodes()[node].position)};
+    tree_.close(node);
   }
 }
 

@@ -13,7 +13,8 @@ class OutputFile;
 
 namespace vm {
 struct Class;
-}
+struct Method;
+}  // namespace vm
 
 namespace vm::profiler {
 
@@ -23,8 +24,9 @@ class Report {
   explicit Report(CallTree& tree) : tree_(tree) {}
 
   // Copies the names and line numbers of the class's sampled frames. Call it before the class is freed. A frame that
-  // belongs to no class is reported as "[unknown]".
+  // is never named is reported as "[unknown]".
   void nameFramesOf(const Class& type);
+  void nameFramesOf(const Method& method);
 
   // Where the time went, and the hottest methods and lines.
   [[nodiscard]] std::string summary() const;
