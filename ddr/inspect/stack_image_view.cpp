@@ -56,7 +56,8 @@ uint64_t StackImageView::compressedObjectAt(uint64_t index) const {
 std::map<uint64_t, uint64_t> StackImageView::references() const {
   std::map<uint64_t, uint64_t> bitsByAddress;
   uint64_t link = header_["lastRootLink"].number();
-  for (uint64_t index = header_["rootCount"].numberWithin(0, objectCount_); index-- > 0;) {
+  const uint64_t firstRoot = header_["lockCount"].number();
+  for (uint64_t index = header_["rootsEnd"].numberWithin(0, objectCount_); index-- > firstRoot;) {
     if (link == 0 || link >= bytes_) throw CorruptData(header_.address());
     const uint64_t place = header_.address() + (link & ~kCompressedBit);
     bitsByAddress[place] = compressedObjectAt(index) << ((link & kCompressedBit) != 0 ? 0 : referenceShift_);
@@ -67,7 +68,7 @@ std::map<uint64_t, uint64_t> StackImageView::references() const {
 
 std::vector<uint64_t> StackImageView::lockedObjects() const {
   std::vector<uint64_t> locked;
-  for (uint64_t index = header_["firstLock"].number(); index < objectCount_; ++index)
+  for (uint64_t index = 0; index < header_["lockCount"].numberWithin(0, objectCount_); ++index)
     locked.push_back(compressedObjectAt(index) << referenceShift_);
   return locked;
 }

@@ -1,7 +1,12 @@
 // since: 25
 // options: -Djdk.virtualThreadScheduler.parallelism=2 -Djdk.virtualThreadScheduler.maxPoolSize=2
+import com.sun.management.HotSpotDiagnosticMXBean;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -145,10 +150,25 @@ public class UnmountedMonitors {
     Check.equal(3L, counter);
   }
 
+  static void dumpShowsOneOwner() throws Throwable {
+    Semaphore release = new Semaphore(0);
+    Thread owner = await(start(() -> nested(0, release::acquire)), Thread.State.WAITING);
+    Thread contender = await(start(() -> nested(0, () -> {})), Thread.State.BLOCKED);
+    Path dump = Path.of("threads.txt").toAbsolutePath();
+    ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+        .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+    for (String verb : List.of("locked", "waiting to lock")) {
+      Check.equal(1L, Files.readString(dump).lines().filter(line -> line.contains("- " + verb + " <" + lock + ">")).count());
+    }
+    release.release();
+    join(List.of(owner, contender));
+  }
+
   public static void main(String[] args) throws Throwable {
     exclusion();
     waiting();
     timeoutsAndInterrupts();
     pinnedBehindUnmounted();
+    dumpShowsOneOwner();
   }
 }

@@ -46,11 +46,17 @@ public class VirtualTraces {
     });
     for (List<String> names : seen.get()) checkOwn(names, "ownView");
 
+    Thread parked = Thread.ofPlatform().daemon().start(LockSupport::park);
+    while (parked.getState() != Thread.State.WAITING) Thread.sleep(1);
     while (!isSpinning) Thread.sleep(1);
     checkOwn(names(thread.getStackTrace()), "spin");
     List<List<String>> platform = Thread.getAllStackTraces().values().stream().map(VirtualTraces::names).toList();
     Check.that(platform.stream().anyMatch(names -> names.contains("runContinuation")), "the carrier has its frames");
     Check.that(platform.stream().noneMatch(names -> names.contains("spin")), "but not the virtual thread's");
+
+    Check.that(platform.stream().anyMatch(names -> names.contains("runWith")), "these traces keep hidden frames");
+    Check.that(Arrays.stream(ManagementFactory.getThreadMXBean().dumpAllThreads(false, false))
+        .anyMatch(info -> info.getLockOwnerId() == thread.threadId()), "the carrier waits for its virtual thread");
 
     mayStop = true;
     while (thread.getState() != Thread.State.WAITING) Thread.sleep(1);
@@ -59,7 +65,7 @@ public class VirtualTraces {
     ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
         .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
     Check.contains(Files.readString(dump), "\"traced\" virtual");
-    Check.contains(Files.readString(dump), "VirtualTraces.parkHere");
+    Check.contains(Files.readString(dump), " VirtualTraces.parkHere(");
 
     LockSupport.unpark(thread);
     thread.join();

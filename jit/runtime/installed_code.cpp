@@ -158,11 +158,13 @@ void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
     vm::code_cache::release(*code);
     return true;
   });
+  vm::publish(retiredBytesInUse_, retiredBytes_);
 }
 
 bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
   constexpr size_t kWorthStopping = size_t{2} << 20;
-  if (vm::acquire(retiredBytes_) < (forced ? 1 : std::max(kWorthStopping, vm::code_cache::usedBytes() / 4)))
+  if (vm::acquire(retiredBytes_) <
+      (forced ? 1 : vm::acquire(retiredBytesInUse_) + std::max(kWorthStopping, vm::code_cache::usedBytes() / 4)))
     return false;
   const vm::StoppedWorld stopped(thread);
   const port::LockGuard guard(codeLock);

@@ -40,6 +40,7 @@ class InstalledCode {
   std::vector<vm::CompiledMethod*> young_ VM_GUARDED_BY(codeLock);  // all that may refer to young objects
   Dependencies dependencies_ VM_GUARDED_BY(codeLock);
   size_t retiredBytes_ = 0;
+  size_t retiredBytesInUse_ = 0;  // that the last attempt could not free, as when parked virtual threads use them
   int invalidationsUnderWay_ VM_GUARDED_BY(codeLock) = 0;
 };
 

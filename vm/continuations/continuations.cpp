@@ -11,8 +11,8 @@
 namespace vm {
 namespace {
 
-// The next carrier may have a few more frames of its own than this one.
-constexpr size_t kStackForDeeperCarrier = size_t{8} << 10;
+// The next carrier may have more frames of its own than this one, for example while they are deoptimised.
+constexpr size_t kStackForDeeperCarrier = size_t{64} << 10;
 
 thread_local StackImageWriter ownWriter;
 
@@ -20,11 +20,12 @@ Pinned measure(const Thread& thread, const ContinuationEntry& entry, StackImageW
   if (entry.pinCount > 0) return Pinned::CriticalSection;
   if (thread.locking.unframedLocks != nullptr && !thread.locking.unframedLocks->isEmpty()) return Pinned::Monitor;
   // A deoptimised frame near the end of the stack may have moved the limit, and must move it back.
-  if (thread.stack.nativeLimit != entry.nativeLimit || !writer.measure(thread, *entry.record)) return Pinned::Native;
+  if (thread.stack.nativeLimit != entry.nativeLimit) return Pinned::StackNearlyFull;
+  if (!writer.measure(thread, *entry.record)) return Pinned::Upcall;
   if (!writer.locks.empty() && !(entry.isVirtualThread && runningRelease.unmountsInMonitors)) return Pinned::Monitor;
   const bool canThaw =
       hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry), writer.header, kStackForDeeperCarrier);
-  return canThaw ? Pinned::No : Pinned::Native;
+  return canThaw ? Pinned::No : Pinned::StackNearlyFull;
 }
 
 // Does nothing if the continuation has to go on waiting for a monitor.
@@ -42,11 +43,11 @@ Pinned measure(const Thread& thread, const ContinuationEntry& entry, StackImageW
   }
   chunk.passLocks(kUnmountedLockId, thread.lockId);
   chunk.takeFrames();
-  // Continuation.doYield returns 0, and an instruction that locks an object stores the object in the frame.
+  // Continuation.doYield returns 0, and an instruction that locks an object stores the object in the frame. The result
+  // of Object.wait is not used.
   thaw(thread, image, [&]() -> Slot {
-    if (!entered.mayHaveBeenInterrupted) return toSlot(entered.object);
-    if (takeInterrupt(thread)) raise(thread, errors::kInterrupted);
-    return {};
+    if (entered.wasNotNotified && takeInterrupt(thread)) return raise(thread, errors::kInterrupted), Slot{};
+    return toSlot(entered.object);
   });
 }
 
@@ -74,6 +75,20 @@ Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool has
   if (isVirtualThread) part.virtualBase = nullptr;
   part.innermost = entry.outer;
   return thread.hasException() ? Result<>(Thrown{}) : Result<>();
+}
+
+int32_t jdkNumberOf(Pinned pinned) {
+  enum JdkReason : uint8_t { None = 0, CriticalSection = 2, Native = 3, Monitor = 4 };
+  switch (pinned) {
+    case Pinned::No:
+      return None;
+    case Pinned::CriticalSection:
+      return CriticalSection;
+    case Pinned::Monitor:
+      return Monitor;
+    default:
+      return Native;
+  }
 }
 
 Pinned whyPinned(const Thread& thread) { return measure(thread, *thread.continuations.innermost, ownWriter); }
@@ -104,7 +119,7 @@ void leaveFrozen(Thread& thread, MonitorWaiter* waiter) {
 Result<int32_t> yieldContinuation(Thread& thread) {
   const Pinned pinned = TRY(freeze(thread));
   if (pinned == Pinned::No) leaveFrozen(thread, nullptr);
-  return static_cast<int32_t>(pinned);
+  return jdkNumberOf(pinned);
 }
 
 const ContinuationEntry* entryOfScope(const Thread& thread, Ref<Object> scope) {

@@ -16,8 +16,10 @@
 
 namespace vm {
 
-// Why a continuation cannot yield. The numbers are those of Continuation.pinnedReason.
-enum class Pinned : int32_t { No = 0, CriticalSection = 2, Native = 3, Monitor = 4 };
+// Why a continuation cannot yield.
+enum class Pinned : uint8_t { No, CriticalSection, Upcall, StackNearlyFull, Monitor };
+
+int32_t jdkNumberOf(Pinned pinned);  // for Continuation.pinnedReason; 0 if it is not pinned
 
 // A call of Continuation.enterSpecial that is in progress, with what a yield to it must restore.
 struct ContinuationEntry {

@@ -55,9 +55,9 @@ Result<> makeToken(Thread& thread, CompiledMethod& code) {
 }  // namespace
 
 void StackChunk::passLocks(uint16_t from, uint16_t to) const {
-  const StackImage::Header& header = image().header();
-  if (header.firstLock == header.objectCount) return;
-  for (size_t i = header.firstLock; i < header.objectCount; ++i) {
+  const size_t lockCount = image().header().lockCount;
+  if (lockCount == 0) return;
+  for (size_t i = 0; i < lockCount; ++i) {
     Object* locked = objects()->load(i).get();
     if (acquire(locked->lockOwner) == from) publish(locked->lockOwner, to);
   }
@@ -65,11 +65,9 @@ void StackChunk::passLocks(uint16_t from, uint16_t to) const {
 }
 
 void StackChunk::takeFrames() const {
-  if (const StackImage frames = image(); frames.header().isSettled) {
-    const Ref<Array> list = objects();
-    frames.putRootsInto(frames, list);
-    for (size_t i = 0; i < frames.header().objectCount; ++i) list->store(i, nullptr);
-  }
+  const StackImage frames = image();
+  if (frames.header().isSettled) frames.putRootsInto(frames, objects());
+  for (size_t i = 0; i < frames.header().objectCount; ++i) objects()->store(i, nullptr);
   known::StackChunk::bottom.set(chunk_, 0);
 }
 
@@ -82,8 +80,8 @@ bool StackChunk::tryStore(const StackImageWriter& writer) const {
   writer.write(words->elements<uint64_t>().data());
   frames.header().isListed = isListed;
   known::StackChunk::bottom.set(chunk_, static_cast<int32_t>(writer.wordCount));
-  // passLocks finds the locks in the list of objects.
-  if (!isListed || !writer.locks.empty()) frames.settle(objects(), writer.locks);
+  for (size_t index = 0; Object * locked : writer.locks) objects()->store(index++, Ref<Object>(locked));
+  if (!isListed) frames.settle(objects());
   return true;
 }
 
@@ -111,7 +109,7 @@ void settleStackImages() {
     const StackImage image = imageIn(chunk);
     image.header().isListed = false;
     if (known::StackChunk::bottom.get(chunk) != 0 && !image.header().isSettled)
-      image.settle(known::StackChunk::vmReferences.get(chunk), {});
+      image.settle(known::StackChunk::vmReferences.get(chunk));
   }
 }
 

@@ -15,8 +15,8 @@ bool hasConstantFinals(const Class& type) {
   if (!type.loader->isBoot()) return false;
   const std::string_view package = packageOf(type.name->text());
   return package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
-         package.starts_with("jdk/internal/foreign") || known::AtomicIntegerFieldUpdaterImpl::klass.is(type) ||
-         known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
+         package.starts_with("jdk/internal/foreign") || package == "jdk/internal/reflect" ||
+         known::AtomicIntegerFieldUpdaterImpl::klass.is(type) || known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
 }
 
 // The collector may clear a referent. Another thread may close a shared memory scope, and it frees the memory once it

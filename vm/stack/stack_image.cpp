@@ -65,8 +65,9 @@ void forEachCompiledFrame(StackImage image, Visit visit) {
 
 }  // namespace
 
-void StackImage::settle(Ref<Array> objects, std::span<Object* const> locks) const {
+void StackImage::settle(Ref<Array> objects) const {
   RootLinker linker(start_, objects);
+  linker.count = header().lockCount;
   forEachCompiledFrame(*this, [&](const CompiledFrame& frame) { frame.visitRoots(linker); });
   for (const Slot* calleeSlots = nullptr; Frame record : records()) {
     record.slots = slots().data() + reinterpret_cast<uintptr_t>(record.slots);
@@ -74,20 +75,18 @@ void StackImage::settle(Ref<Array> objects, std::span<Object* const> locks) cons
     calleeSlots = record.slots;
   }
   header().lastRootLink = linker.lastLink;
-  header().rootCount = linker.count;
+  header().rootsEnd = linker.count;
 
   forEachCompiledFrame(*this, [&](const CompiledFrame& frame) { linker.append(frame.code().token()); });
   for (const Frame& record : records()) {
     if (record.method != nullptr && canBeUnloaded(*record.method)) linker.append(record.method->holder->mirror().get());
   }
-  header().firstLock = linker.count;
-  for (Object* locked : locks) linker.append(locked);
   header().objectCount = linker.count;
   header().isSettled = true;
 }
 
 void StackImage::putRootsInto(StackImage target, Ref<Array> objects) const {
-  size_t index = header().rootCount;
+  size_t index = header().rootsEnd;
   for (uint32_t link = header().lastRootLink; link != 0;) {
     const uint32_t offset = link & ~kCompressedBit;
     const bool isCompressed = (link & kCompressedBit) != 0;
@@ -159,6 +158,7 @@ bool StackImageWriter::measure(const Thread& thread, const Frame& base) {
     for (Slot monitor : monitorsOf(record)) addLock(thread, monitor.object());
   }
   objectCount += locks.size();
+  header.objectCount = header.lockCount = locks.size();
   header.interpreterBytes = (slotsEnd - slots) * sizeof(Slot) + records_.size_bytes();
   return true;
 }

@@ -31,9 +31,9 @@ class StackImage {
     bool isSettled;
     bool isListed;  // among the images that the next collection settles
     uint32_t lastRootLink;
-    // The list of objects has the roots, then what keeps the frames' code alive, then the objects that are locked.
-    uint32_t rootCount;
-    uint32_t firstLock;
+    // The list of objects starts with those that are locked. Settling adds the roots, and what keeps the code alive.
+    uint32_t lockCount;
+    uint32_t rootsEnd;
     uint32_t objectCount;
   };
 
@@ -64,7 +64,7 @@ class StackImage {
   [[nodiscard]] const Run& runAt(uintptr_t offset) const { return *reinterpret_cast<const Run*>(start_ + offset); }
 
   // `objects` must be as long as StackImageWriter::objectCount.
-  void settle(Ref<Array> objects, std::span<Object* const> locks) const;
+  void settle(Ref<Array> objects) const;
   // Writes the roots of a settled image into `target`, in place of the links. That is this image or a copy.
   void putRootsInto(StackImage target, Ref<Array> objects) const;
 

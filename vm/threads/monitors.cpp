@@ -361,7 +361,7 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
   const bool isQueued = waiter.blockedOn != nullptr && !waiter.isNotified;
   if (std::exchange(waiter.waitingOn, nullptr) != nullptr) {
     monitor.waiting.remove(waiter);
-    waiter.mayHaveBeenInterrupted = true;
+    waiter.wasNotNotified = true;
   }
   waiter.isNew = false;
   if (!compareAndSet(object->lockOwner, 0, carrier.lockId)) {
@@ -374,7 +374,7 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
   restoreRecursions(*object, monitor, waiter.recursions);
   bucket.stopUsing(monitor);
   const std::unique_ptr<VirtualWaiter> finished(&waiter);
-  return {Ref<Object>(object), waiter.mayHaveBeenInterrupted};
+  return {Ref<Object>(object), waiter.wasNotNotified};
 }
 
 void visitMonitorRoots(gc::SlotVisitor& visitor) {

@@ -79,14 +79,14 @@ struct Recursions {
 struct VirtualWaiter : MonitorWaiter {
   Object* virtualThread;  // a root while the waiter is in a queue
   Monitor* monitor;
-  bool isNew;                   // it has not been in any queue yet
-  Recursions recursions;        // what Object.wait has released
-  bool mayHaveBeenInterrupted;  // in Object.wait
+  bool isNew;             // it has not been in any queue yet
+  Recursions recursions;  // what Object.wait has released
+  bool wasNotNotified;    // in Object.wait
 };
 
 struct VirtualEntry {
-  Ref<Object> object;                   // null if the thread has not got the lock
-  bool mayHaveBeenInterrupted = false;  // the thread was in Object.wait, and was not notified
+  Ref<Object> object;           // null if the thread has not got the lock
+  bool wasNotNotified = false;  // a timeout or an interrupt ended its Object.wait
 };
 
 // These three act for the virtual thread that `carrier` has mounted, and reach no safepoint.

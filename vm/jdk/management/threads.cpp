@@ -120,7 +120,10 @@ Result<Ref<Object>> infoOf(Thread& thread, const ThreadRecord& record) {
 // alive.
 Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> ids, bool monitors, bool synchronizers, int32_t maxDepth) {
   Class* component = TRY(known::ThreadInfo::klass.load(thread));
-  RecordDetail detail{maxDepth < 0 ? SIZE_MAX : maxDepth, monitors, synchronizers};
+  RecordDetail detail{.maxFrames = maxDepth < 0 ? SIZE_MAX : maxDepth,
+                      .hiddenFrames = true,
+                      .monitors = monitors,
+                      .synchronizers = synchronizers};
   if (ids) detail.ids.emplace(ids->elements<int64_t>().begin(), ids->elements<int64_t>().end());
   HandleList handles;
   std::vector<ThreadRecord> all = recordThreads(thread, handles, std::move(detail));

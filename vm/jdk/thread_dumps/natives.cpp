@@ -17,7 +17,8 @@ Result<Ref<Array>> dumpThreads(Thread& thread, Handle<Array> threads) {
   std::vector<Handle<Object>> wanted;
   wanted.reserve(threads->length);
   for (int32_t i = 0; i < threads->length; ++i) wanted.push_back(handles.hold(threads->load(i)));
-  const std::vector<std::optional<ThreadRecord>> records = recordEach(thread, handles, wanted, {.maxFrames = SIZE_MAX});
+  const std::vector<std::optional<ThreadRecord>> records =
+      recordEach(thread, handles, wanted, {.maxFrames = SIZE_MAX, .hiddenFrames = true});
   Class& traceType = *TRY(arrayOf(thread, *TRY(known::StackTraceElement::klass.load(thread))));
   return buildArray(thread, traceType, records.size(), [&](size_t i) -> Result<Ref<Object>> {
     return records[i] ? TRY(newStackTrace(thread, records[i]->frames)) : nullptr;
@@ -49,6 +50,7 @@ Result<Ref<Object>> createSnapshot(Thread& thread, Handle<Object> target) {
       recordEach(thread, handles, {&target, 1}, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true})[0];
   if (!record) return nullptr;
   const Handle<Array> trace = thread.hold(TRY(newStackTrace(thread, record->frames)));
+  TRY(known::StackTraceElement::finishAll.call(thread, trace));
   const Handle<Array> locks = thread.hold(TRY(describeLocks(thread, record->monitors)));
   const Ref<Object> snapshot = TRY(Snapshot::klass.allocate(thread));
   Snapshot::name.set(snapshot, known::Thread::name.get(target));

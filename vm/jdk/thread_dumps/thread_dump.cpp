@@ -62,12 +62,13 @@ void recordFrames(HandleList& handles, const Thread& target, StackOwner owner, c
   for (FrameCursor frame(target, owner); frame && record.frames.size() < detail.maxFrames; frame.next()) {
     const std::vector<Object*> monitors = detail.monitors ? frame.monitors() : std::vector<Object*>();
     for (size_t i = monitors.size(); i-- > 0;) {
-      if (monitors[i]->lockOwner != target.lockId)
-        continue;  // the thread is in Object.wait, or has yet to get the lock
+      // A frame also lists a lock that it is waiting for. All unmounted threads have one id, so the owner cannot tell.
+      const bool isAwaited = !record.isParked() && record.awaited.get().get() == monitors[i];
+      if (monitors[i]->lockOwner != target.lockId || (isAwaited && target.lockId == kUnmountedLockId)) continue;
       record.monitors.push_back({handles.hold(Ref<Object>(monitors[i])), static_cast<int32_t>(record.frames.size())});
     }
     classes.keep(*frame.method().holder);
-    if (!frame.method().isHidden) record.frames.push_back({&frame.method(), frame.bci()});
+    if (detail.hiddenFrames || !frame.method().isHidden) record.frames.push_back({&frame.method(), frame.bci()});
   }
 }
 
@@ -95,6 +96,11 @@ ThreadRecord recordOf(HandleList& handles, Thread& target, const RecordDetail& d
                       .blockedCount = target.locking.blockedCount,
                       .waitedCount = target.blocking.waitedCount};
   recordAwaited(handles, target.locking, record);
+  // A carrier counts as waiting for its virtual thread, unless that thread gets a record of its own.
+  if (target.carriesVirtualThread() && record.status == JavaStatus::Runnable && !detail.mountedThreads) {
+    record.status = JavaStatus::Waiting;
+    record.awaited = record.owner = handles.hold(Ref<Object>(target.currentThread));
+  }
   recordFrames(handles, target, StackOwner::Carrier, detail, classes, record);
   if (detail.monitors) recordJniMonitors(handles, target, record);
   return record;

@@ -40,6 +40,7 @@ struct ThreadRecord {
 // Says how much to record.
 struct RecordDetail {
   size_t maxFrames = 0;
+  bool hiddenFrames = false;
   bool monitors = false;
   bool synchronizers = false;               // finding these takes a walk of the whole heap
   bool mountedThreads = false;              // also record the virtual thread that a thread is carrying

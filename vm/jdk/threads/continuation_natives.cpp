@@ -11,7 +11,7 @@ constexpr auto kContinuation = "jdk/internal/vm/Continuation";
 constexpr auto kVirtualThread = "java/lang/VirtualThread";
 
 int32_t isPinned(Thread& thread, Handle<Object> scope) {
-  return static_cast<int32_t>(entryOfScope(thread, scope) == nullptr ? Pinned::No : whyPinned(thread));
+  return jdkNumberOf(entryOfScope(thread, scope) == nullptr ? Pinned::No : whyPinned(thread));
 }
 
 void pin() {
