@@ -153,6 +153,7 @@ void Parser::beginLoop(int index) {
   builder_.emit(Op::Poll, Type::Void, {})->state = stateBefore();
   if (!builder_.isProfiling()) return;
   count(counts + 1);
+  VM_CHECK(caller_ == nullptr);  // only a loop of the compiled method itself can be replaced on the stack
   builder_.addToProfile(Op::CountDown, &profile_->budgets.iterations, {}, stateBefore());
 }
 

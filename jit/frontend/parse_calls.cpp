@@ -53,7 +53,7 @@ constexpr size_t kMostLeafArguments = 6;  // compiled code passes C arguments on
 
 bool isStraightLine(const vm::Method& method) {
   for (vm::Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
-    if (at.info().flow != vm::Flow::Next && !at.next().atEnd()) return false;
+    if (at.info().flow != (at.next().atEnd() ? vm::Flow::Exit : vm::Flow::Next)) return false;
   }
   return method.handlerCount == 0 && !method.access.isSynchronized();
 }
