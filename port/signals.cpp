@@ -8,12 +8,13 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <memory>
+#include <new>
 #include <utility>
 
 #include "port/file.h"
 #include "port/lock_order.h"
 #include "port/memory.h"
+#include "port/thread_exit.h"
 
 namespace port {
 namespace {
@@ -135,7 +136,8 @@ SignalStack::~SignalStack() {
 void ensureSignalStack() {
   if (hasSignalStack) return;
   const MemoryScope scope(MemoryCategory::Threads);
-  thread_local const std::unique_ptr<SignalStack> kStack(new (std::nothrow) SignalStack);
+  static const ThreadExitAction kRelease([](void* stack) { delete static_cast<SignalStack*>(stack); });
+  if (auto* stack = new (std::nothrow) SignalStack) kRelease.scheduleForThisThread(stack);
 }
 
 bool installSignalHandler(int signal, SignalHandler handler) {

@@ -1,4 +1,5 @@
 import java.lang.management.ManagementFactory;
+import java.lang.management.MonitorInfo;
 
 /** Native methods behave the same once compiled code calls them through stubs. */
 public class JniStubs {
@@ -65,6 +66,16 @@ public class JniStubs {
     Check.that(!Thread.holdsLock(self), "an exception unlocks");
     Check.equal(1.5 * n, self.locked(() -> Check.that(Thread.holdsLock(self), "the receiver is locked"), 1.5, n));
     Check.equal(2.5 * n, lockedClass(() -> Check.that(Thread.holdsLock(JniStubs.class), "the class is locked"), 2.5, n));
+    if (n % 100 != 0) return;
+    self.locked(() -> expectInDump(self), 0, 0);
+    lockedClass(() -> expectInDump(JniStubs.class), 0, 0);
+  }
+
+  static void expectInDump(Object lock) {
+    long[] self = {Thread.currentThread().getId()};
+    MonitorInfo[] locks = ManagementFactory.getThreadMXBean().getThreadInfo(self, true, false)[0].getLockedMonitors();
+    Check.that(locks.length == 1 && locks[0].getIdentityHashCode() == System.identityHashCode(lock)
+        && locks[0].getLockedStackFrame().isNativeMethod(), "a dump shows the lock of a native method");
   }
 
   static int count;

@@ -121,9 +121,31 @@ void storeSum(const int* a, const int* b, const int* c, const int* d, const int*
   errno = *sum = *a + *b + *c + *d + *e + *f;
 }
 
+static pthread_key_t cleanup;
+
+static void callOnce(void* callback) { ((void (*)(void))callback)(); }
+
 static void* runCallback(void* callback) {
-  for (int i = 0; i < 2; i++) ((void (*)(void))callback)();
+  for (int i = 0; i < 2; i++) callOnce(callback);
   return NULL;
+}
+
+static void* runCallbackAndAgainAtExit(void* callback) {
+  callOnce(callback);
+  pthread_setspecific(cleanup, callback);
+  return NULL;
+}
+
+void callAsThreadEnds(void* callback) {
+  pthread_t thread;
+  pthread_key_create(&cleanup, callOnce);
+  if (pthread_create(&thread, NULL, runCallbackAndAgainAtExit, callback) == 0) pthread_join(thread, NULL);
+  pthread_key_delete(cleanup);
+}
+
+JNIEXPORT void Java_ForeignFunctions_throwAndCall(JNIEnv* env, jclass type, jlong callback) {
+  (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/ArithmeticException"), "thrown before the upcall");
+  callOnce((void*)callback);
 }
 
 void callTwiceOnNewThread(void* callback) {

@@ -123,6 +123,17 @@ public class ForeignFunctions {
     }
   }
 
+  static native void throwAndCall(long callback);
+
+  static void upcallsAtAwkwardTimes() throws Throwable {
+    MemorySegment callback =
+        LINKER.upcallStub(method("noteCaller", MethodType.methodType(void.class)), FunctionDescriptor.ofVoid(), Arena.global());
+    function("callAsThreadEnds", FunctionDescriptor.ofVoid(ADDRESS)).invokeExact(callback);
+    Check.that(callers.size() == 2 && callers.stream().noneMatch(Thread::isAlive), "a thread that is ending is detached again");
+    Check.thrown(ArithmeticException.class, () -> throwAndCall(callback.address()));
+    Check.equal(3, callers.size());
+  }
+
   static void fail() { throw new IllegalStateException("thrown in an upcall"); }
 
   public static void main(String[] args) throws Throwable {
@@ -144,6 +155,7 @@ public class ForeignFunctions {
       for (int n = 0; n < 20 * HOT; n++) errnoAndHeapSegments(state, ten, n);
     }
     unknownThreads();
+    upcallsAtAwkwardTimes();
     Launch failed = Launch.vm("--enable-native-access=ALL-UNNAMED", "-cp", Launch.CLASSES,
         "-Djava.library.path=" + System.getProperty("java.library.path"), "ForeignFunctions", "fail");
     Check.equal(1, failed.status());

@@ -6,6 +6,7 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/tiering.h"
 #include "jit/x64/registers.h"
+#include "vm/code/native_signature.h"
 #include "vm/continuations/virtual_monitors.h"
 #include "vm/interpreter/frames.h"
 #include "vm/runtime/allocation.h"
@@ -26,7 +27,6 @@ namespace {
 
 uint32_t compress(const Object* object) { return gc::CompressedRef::of(object).bits; }
 Object* expand(uint64_t bits) { return static_cast<Object*>(gc::CompressedRef{static_cast<uint32_t>(bits)}.get()); }
-bool isFloating(vm::Type type) { return type == vm::Type::Float || type == vm::Type::Double; }
 
 // Visits each argument as (type, slot, where compiled code has it).
 template <typename Visit>

@@ -36,8 +36,6 @@ constexpr Gpq kOuterRecord = r13;    // the newest record before the call
 constexpr Gpq kOuterCallBase = r14;  // JniPart::callBase before the call
 constexpr Gpq kFunction = rbp;
 
-bool isFloating(vm::Type type) { return type == vm::Type::Float || type == vm::Type::Double; }
-
 // errno is at the same distance from the thread pointer, which is the base of the fs segment, in every thread.
 Mem errnoOperand() {
   Mem operand = ptr_abs(reinterpret_cast<char*>(&errno) - static_cast<char*>(__builtin_thread_pointer()), 4);

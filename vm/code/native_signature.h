@@ -12,6 +12,8 @@
 
 namespace vm {
 
+constexpr bool isFloating(Type type) { return type == Type::Float || type == Type::Double; }
+
 struct NativePlace {
   enum class Kind : uint8_t {
     // The places of the C calling convention. `index` counts the argument or result registers of that kind, or the

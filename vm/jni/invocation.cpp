@@ -1,5 +1,7 @@
 // JNI's invocation interface: the JavaVM, and threads that native code attaches.
 #include "port/file.h"
+#include "port/signals.h"
+#include "port/thread_exit.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/jni/environment.h"
 #include "vm/known/known.h"
@@ -74,12 +76,13 @@ jint destroy(JavaVM* /*vm*/) { return JNI_ERR; }
 }  // namespace
 
 Thread* attachUntilThreadEnds() {
-  struct Attachment {
-    ~Attachment() { detach(nullptr); }
-  };
+  static const port::ThreadExitAction kDetach([](void* /*env*/) {
+    port::ensureSignalStack();  // it may have been released first, and detaching runs Java code
+    detach(nullptr);
+  });
   void* env = nullptr;
   if (attach<true>(nullptr, &env, nullptr) != JNI_OK) return nullptr;
-  static thread_local const Attachment kAttachment;
+  kDetach.scheduleForThisThread(env);
   return &Thread::current();
 }
 

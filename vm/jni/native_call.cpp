@@ -14,6 +14,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
+#include "vm/stack/interpreted_frame.h"
 #include "vm/threads/monitors.h"
 #include "vm/upcalls/jni_services.h"
 
@@ -75,8 +76,6 @@ Result<void*> linkNative(Thread& thread, Method& method) {
   }
   return raise(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceSignature());
 }
-
-bool isFloating(Type type) { return type == Type::Float || type == Type::Double; }
 
 // Applies the C calling convention to a JNI method. Two threads may race to do so. Their results are equivalent, so
 // either may be kept.
@@ -167,10 +166,6 @@ Slot endCall(Thread& thread, Type type, uint64_t bits) {
   return result;
 }
 
-Ref<Object> lockOf(const Frame& record) {
-  return record.method->access.isStatic() ? record.method->holder->mirror() : Ref<Object>(record.slots[0].object());
-}
-
 void checkReturn(Thread& thread, const Method& method, jvalue result, size_t outerPins) {
   thread.jni.state->function = "on return";
   thread.jni.state->uncheckedCall = nullptr;  // the Java caller gets the exception
@@ -223,12 +218,12 @@ void* bindJniFunction(Method& method, void* function) {
 
 bool mayUseStub(const Method& method) { return !method.isWatched && !(jni::isChecking && method.jni.signature->isJni); }
 
-void lockForStubCall(Thread& thread) { enterMonitor(thread, lockOf(*thread.stack.frame)); }
+void lockForStubCall(Thread& thread) { enterMonitor(thread, lockOfNative(*thread.stack.frame)); }
 
 Slot finishStubCall(Thread& thread, uint64_t bits) {
   thread.pollSafepoint();
   const Frame& record = *thread.stack.frame;
-  if (record.method->access.isSynchronized()) releaseMonitor(thread, lockOf(record));
+  if (record.method->access.isSynchronized()) releaseMonitor(thread, lockOfNative(record));
   return endCall(thread, record.method->returnType, bits);
 }
 

@@ -31,7 +31,7 @@ FrameId FrameCursor::id() const {
 
 std::vector<Object*> FrameCursor::monitors() const {
   if (isCompiled()) return objectsAmong(physical_.compiled().readValues(scope_.monitors));
-  return hasBegun() ? objectsLockedBy(physical_.thread(), physical_.record()) : std::vector<Object*>();
+  return objectsLockedBy(physical_.thread(), physical_.record());
 }
 
 Slot FrameCursor::local(size_t index) const {

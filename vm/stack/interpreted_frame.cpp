@@ -72,8 +72,17 @@ void visitInterpretedRoots(const Frame& frame, const Slot* calleeSlots, gc::Slot
   }
 }
 
+Ref<Object> lockOfNative(const Frame& frame) {
+  return frame.method->access.isStatic() ? frame.method->holder->mirror() : Ref<Object>(frame.slots[0].object());
+}
+
 std::vector<Object*> objectsLockedBy(const Thread& thread, const Frame& frame) {
   std::vector<Object*> held;
+  if (frame.ip == nullptr) {
+    const bool locks = frame.method->access.isNative() && frame.method->access.isSynchronized();
+    if (locks && holdsMonitor(thread, lockOfNative(frame))) held.push_back(lockOfNative(frame).get());
+    return held;
+  }
   for (Slot monitor : monitorsOf(frame)) {
     if (holdsMonitor(thread, Ref<Object>(monitor.object()))) held.push_back(monitor.object());
   }

@@ -34,15 +34,17 @@ void visitInterpretedRoots(const Thread& thread, const Frame& frame, gc::SlotVis
 // The same for a copy of a frame. `calleeSlots` is the `slots` of the next newer record, or null.
 void visitInterpretedRoots(const Frame& frame, const Slot* calleeSlots, gc::SlotVisitor& visitor);
 size_t mostRootsOf(const Frame& frame);
+// The object that a synchronized native method locks.
+Ref<Object> lockOfNative(const Frame& frame);
+// Lists the frame's locks, outermost first. The list includes locks that no slot records, but not a lock that the
+// thread has released in Object.wait.
+std::vector<Object*> objectsLockedBy(const Thread& thread, const Frame& frame);
 
 // The remaining functions need a frame whose bytecode has started to run, so that Frame::ip is set.
 DecodedMethod& codeOf(const Frame& frame);
 Slot* operandStackOf(const Frame& frame);
 // The slots in which the frame records its locks.
 std::span<const Slot> monitorsOf(const Frame& frame);
-// Lists the frame's locks, outermost first. The list includes locks that no slot records, but not a lock that the
-// thread has released in Object.wait.
-std::vector<Object*> objectsLockedBy(const Thread& thread, const Frame& frame);
 std::vector<Object*> localReferencesOf(const Frame& frame);
 FrameValues allValuesOf(const Thread& thread, const Frame& frame);
 

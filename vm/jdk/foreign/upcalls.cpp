@@ -5,6 +5,7 @@
 
 #include "port/memory.h"
 #include "vm/calls/c_calls.h"
+#include "vm/calls/work_scope.h"
 #include "vm/jdk/foreign/natives.h"
 #include "vm/jdk/foreign/storage.h"
 #include "vm/linking/method_handles.h"
@@ -44,6 +45,7 @@ void runUpcall(void* data, NativeRegisters& registers) {
   const NativeSignature signature = upcall.signature.get();
   Thread& thread = threadForUpcall();
   const RunningRegion running(thread);
+  const WorkScope scope(thread);
 
   std::array<uint64_t, 4> returnBuffer;  // NOLINT(cppcoreguidelines-pro-type-member-init): the Java code fills it
   std::array<NativePlace, 2> bufferedResults{};
