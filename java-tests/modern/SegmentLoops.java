@@ -44,6 +44,16 @@ public class SegmentLoops {
     return sum;
   }
 
+  /** The counter is as large as an address, and each field of a row has its own kind of load. */
+  static long rows(MemorySegment segment, long first, long end) {
+    long sum = 0;
+    for (long row = first; row < end; row++) segment.set(JAVA_INT, (row - first) * 16 + 4, (int) (first - row));
+    for (long row = first; row < end; row++) segment.setAtIndex(JAVA_DOUBLE, (row - first) * 2 + 1, 0.5);
+    for (long row = end - 1; row >= first; row--) sum += segment.get(JAVA_INT, (row - first) * 16 + 4);
+    for (int i = 0; i < end - first; i++) sum += (long) (4 * segment.get(JAVA_DOUBLE, 16L * i + 8));
+    return sum;
+  }
+
   static void warm(long expected, LongSupplier loop) {
     for (int i = 0; i < 3000; i++) Check.equal(expected, loop.getAsLong());
   }
@@ -67,6 +77,10 @@ public class SegmentLoops {
     failsAt(Long.MAX_VALUE - 3, IndexOutOfBoundsException.class, () -> offsetBy(ones, Long.MAX_VALUE - 3, COUNT));
     warm(COUNT, () -> misaligned(ones, COUNT));
     failsAt(0, IllegalArgumentException.class, () -> misaligned(ones.asSlice(2), 10));
+
+    MemorySegment table = arena.allocate(16 * 103, 8);
+    warm(2 * 103 - 102 * 103 / 2, () -> rows(table, 1L << 47, (1L << 47) + 103));
+    Check.thrown(IndexOutOfBoundsException.class, () -> rows(table, 1L << 47, (1L << 47) + 104));
 
     warm(COUNT, () -> closing(arena, ones, -1));
     failsAt(51, IllegalStateException.class, () -> closing(arena, ones, 50));

@@ -189,9 +189,12 @@ bool Intrinsics::apply(Outcomes& outcomes) {
   return true;
 }
 
-// A frame state keeps the object alive up to here.
+// A frame state keeps the object alive up to here, or its fields if escape analysis removes it. Nothing resumes from
+// that state, so it holds the object alone.
 bool Intrinsics::keepAlive() {
-  builder_.emit(Op::KeepAlive, Type::Void, {})->state = parser_.stateBefore();
+  auto* state = graph_.arena.make<FrameState>(&method_, nullptr, 0U, Resume::Reexecute, uint16_t{1});
+  state->values = graph_.arena.make<Node*>(arguments_[0]);
+  builder_.emit(Op::KeepAlive, Type::Void, {})->state = state;
   return true;
 }
 

@@ -142,11 +142,11 @@ bool Intrinsics::vectorizedMismatch() {
 }
 
 // With a null base, the address may be past the end of a truncated mapped file. The fault must become an InternalError,
-// which needs a frame state.
+// which needs a frame state. The error is thrown as though by the call, so the state does not keep the address.
 Node* Intrinsics::allowFault(Node* access) {
   if (access->place().access == Access::Ref || argument(1)->stamp.nonNull) return access;
   access->memory().fault = Fault::InTruncatedFile;
-  access->state = parser_.stateBefore();
+  access->state = parser_.stateInCall();
   return access;
 }
 

@@ -29,12 +29,13 @@ bool Intrinsics::currentThread() {
 //
 // The state is -1 once closed, 0 while open, and 1 for a session that can never be closed.
 bool Intrinsics::checkSession() {
-  if (!builder_.isOptimizing() || !maySpeculate()) return false;
+  if (!builder_.isOptimizing() || MethodProfile::of(builder_.compilation.method).sawSharedSession) return false;
   Builder::Address state = Builder::fieldOf(argument(0), vm::known::MemorySession::state.resolve());
   state.order = MemoryOrder::Plain;
   Node* owner = builder_.load(Access::Ref, Builder::fieldOf(argument(0), vm::known::MemorySession::owner.resolve()));
   Node* isOwn = builder_.truthOf({Cond::Eq, owner, loadCurrentThread()});
-  require(Cond::Gt, builder_.binary(Op::Add, builder_.load(Access::I32, state), isOwn), graph_.i32(0));
+  Node* openness = builder_.binary(Op::Add, builder_.load(Access::I32, state), isOwn);
+  parser_.speculate({Cond::Gt, openness, graph_.i32(0)}, Reason::SharedSession);
   return true;
 }
 

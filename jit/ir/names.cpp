@@ -42,8 +42,8 @@ Names namesOf(Cond /*any*/) {
 }
 
 Names namesOf(Reason /*any*/) {
-  static constexpr std::string_view kNames[] = {"check",     "unreached", "receiver",  "unresolved", "hoisted",
-                                                "intrinsic", "exception", "long-loop", "uncounted"};
+  static constexpr std::string_view kNames[] = {"check",     "unreached", "receiver",  "unresolved",     "hoisted",
+                                                "intrinsic", "exception", "long-loop", "shared-session", "uncounted"};
   return checked<Reason::Uncounted>(kNames);
 }
 

@@ -84,15 +84,16 @@ Cond swapOperands(Cond cond);
 
 // Why compiled code deoptimised. A failure is remembered at its bytecode, and that speculation is not made there again.
 enum class Reason : uint8_t {
-  Check,       // a null, bounds, cast, store, size or zero check: the bytecode throws
-  Unreached,   // a branch that the profile never saw
-  Receiver,    // a class that the profile never saw
-  Unresolved,  // a constant-pool entry or call site that was not linked yet
-  Hoisted,     // a check made early, before a loop
-  Intrinsic,   // arguments that an intrinsic leaves to the general code
-  Exception,   // an exception where none had been seen
-  LongLoop,    // a loop with no poll that was about to run for longer than a strip
-  Uncounted,   // not a failed speculation: invalidation, tier change, stress
+  Check,          // a null, bounds, cast, store, size or zero check: the bytecode throws
+  Unreached,      // a branch that the profile never saw
+  Receiver,       // a class that the profile never saw
+  Unresolved,     // a constant-pool entry or call site that was not linked yet
+  Hoisted,        // a check made early, before a loop
+  Intrinsic,      // arguments that an intrinsic leaves to the general code
+  Exception,      // an exception where none had been seen
+  LongLoop,       // a loop with no poll that was about to run for longer than a strip
+  SharedSession,  // an access to a memory segment that is closed, or that another thread may close
+  Uncounted,      // not a failed speculation: invalidation, tier change, stress
 };
 
 // What other threads may see of an access, in the terms of the Java memory model and of VarHandle. Passes obey these

@@ -39,13 +39,7 @@ class Predicator {
   Node* wide(Node* value) { return make_.widened(value); }
   [[nodiscard]] IntRange rangeOf(Node* value) const { return Facts(graph_.arena).rangeOf(value, loop_.preheader()); }
 
-  void require(Cond cond, Node* a, Node* b) {
-    if (a->isConst() && b->isConst() && holdsFor(cond, a->type, a->bits(), b->bits())) return;
-    Node* guard = make_(Op::Guard, a->type, {a, b});
-    guard->test().cond = cond;
-    guard->speculation().reason = Reason::Hoisted;
-    guard->state = state_;
-  }
+  void require(Cond cond, Node* a, Node* b) { make_.require({cond, a, b}, state_); }
 
   // Iterators test `counter != limit`. If the counter starts at or below the limit, that is the same as `counter <
   // limit`.

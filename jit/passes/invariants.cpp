@@ -65,7 +65,8 @@ void hoistFrom(Graph& graph, const Loop& loop) {
           node = graph.replace(node, guard);
         }
         node->state = state;
-        node->speculation().reason = Reason::Hoisted;
+        // That reason is remembered for the whole method, so the loop can keep its other guards when it fails.
+        if (node->speculation().reason != Reason::SharedSession) node->speculation().reason = Reason::Hoisted;
       } else if (node->is(Op::Load) ? writes.mayChange(node) : !node->hasEffect(kPure)) {
         continue;
       }

@@ -19,11 +19,10 @@
 namespace jit {
 namespace {
 
-// With these limits, a value changes by at most 2^61 in the course of a loop, and starts within 2^62 of zero.
-constexpr int64_t kLargestCounter = int64_t{1} << 40;
-constexpr int64_t kLargestScale = int64_t{1} << 20;
+// With these limits and kLargestLongScale, a value changes by at most 2^61 in the course of a loop, and starts within
+// 2^62 of zero.
+constexpr int64_t kLargestDistance = int64_t{1} << 41;
 constexpr int64_t kLargestStart = int64_t{1} << 62;
-constexpr int kMostDepth = 6;
 
 class LongPredicator {
  public:
@@ -36,7 +35,7 @@ class LongPredicator {
 
   void run() {
     const Node* limit = counted_.limit;
-    const bool isEndless = limit->isConst() && (limit->bits() >= kLargestCounter || limit->bits() < -kLargestCounter);
+    const bool isEndless = limit->isConst() && (limit->bits() >= kLargestDistance || limit->bits() < -kLargestDistance);
     if (state_ == nullptr || counted_.cond == Cond::Ne || isEndless) return;
     for (const Block* block : loop_.blocks) {
       if (block->loop != &loop_ || !counted_.body->dominates(block) || !runsEveryIteration(loop_, block)) continue;
@@ -47,48 +46,17 @@ class LongPredicator {
   }
 
  private:
-  [[nodiscard]] bool isCounter(const Node* value) const {
-    const bool isWidened = value->is(Op::Convert) && counted_.counter->type == Type::I32;
-    return (isWidened ? value->in(0)->root() : value) == counted_.counter;
-  }
-
-  // How much the value grows when the counter grows by one, if that is a small constant.
-  [[nodiscard]] std::optional<int64_t> scaleOf(Node* value, int depth = kMostDepth) const {
-    value = value->root();
-    if (!loop_.defines(value)) return 0;
-    if (isCounter(value)) return 1;
-    const bool isSum = value->is(Op::Add) || value->is(Op::Sub);
-    const bool isProduct = (value->is(Op::Mul) || value->is(Op::Shl)) && value->in(1)->isConst();
-    if (depth == 0 || (!isSum && !isProduct)) return std::nullopt;
-    const std::optional<int64_t> a = scaleOf(value->in(0), depth - 1);
-    const std::optional<int64_t> b = isSum ? scaleOf(value->in(1), depth - 1) : factorOf(value);
-    if (!a || !b || !isSmall(*b)) return std::nullopt;
-    const int64_t scale = isProduct ? *a * *b : (value->is(Op::Add) ? *a + *b : *a - *b);
-    return isSmall(scale) ? std::optional(scale) : std::nullopt;
-  }
-  static bool isSmall(int64_t scale) { return -kLargestScale <= scale && scale <= kLargestScale; }
-  static int64_t factorOf(const Node* product) {
-    const int64_t constant = product->in(1)->bits();
-    return product->is(Op::Mul) ? constant : static_cast<int64_t>(uint64_t{1} << (constant & 63));
-  }
-
   // Computes a value that has a scale before the loop, for one value of the counter.
   Node* valueAt(Node* value, Node* counter) {
     value = value->root();
     if (!loop_.defines(value)) return value;
-    if (isCounter(value)) return counter;
+    if (counted_.isWideCounter(value)) return counter;
     return make_(value->op, valueAt(value->in(0), counter), valueAt(value->in(1), counter));
   }
 
   Node* plus(Node* value, int64_t constant) { return make_(Op::Add, value, graph_.i64(constant)); }
 
-  void require(Cond cond, Node* a, Node* b) {
-    if (a->isConst() && b->isConst() && holdsFor(cond, a->type, a->bits(), b->bits())) return;
-    Node* guard = make_(Op::Guard, a->type, {a, b});
-    guard->test().cond = cond;
-    guard->speculation().reason = Reason::Hoisted;
-    guard->state = state_;
-  }
+  void require(Cond cond, Node* a, Node* b) { make_.require({cond, a, b}, state_); }
 
   // Computes the counter's first and last values. If the loop makes no iteration, the last lies before the first.
   void findEnds() {
@@ -97,14 +65,14 @@ class LongPredicator {
     first_ = make_.widened(counted_.counter->in(0));
     Node* limit = make_.widened(counted_.limit);
     if (counted_.counter->type == Type::I64) {
-      for (Node* end : {first_, limit})
-        require(Cond::Below, plus(end, kLargestCounter), graph_.i64(2 * kLargestCounter));
+      requireFarFromOverflow(graph_, loop_, counted_, state_);
     } else if (counted_.mayOverflow()) {
       require(rises ? Cond::Le : Cond::Ge, limit, graph_.i64((rises ? INT32_MAX : INT32_MIN) - step));
     }
     // One step past the last value that passes the loop's test, were the counter to take every value.
     Node* beyond = plus(limit, step + (counted_.cond != counted_.strictCond() ? 0 : (rises ? -1 : 1)));
     Node* distance = rises ? make_(Op::Sub, beyond, first_) : make_(Op::Sub, first_, beyond);
+    if (counted_.counter->type == Type::I64) require(Cond::Lt, distance, graph_.i64(kLargestDistance));
     Node* trips = make_(Op::Div, distance, graph_.i64(std::abs(step)));
     last_ = plus(make_(Op::Add, first_, make_(Op::Mul, trips, graph_.i64(step))), -step);
   }
@@ -121,7 +89,7 @@ class LongPredicator {
   bool proveAligned(Node* masked, Node* remainder) {
     if (!masked->is(Op::And) || !masked->in(1)->isConst()) return false;
     const auto mask = static_cast<uint64_t>(masked->in(1)->bits());
-    const std::optional<int64_t> scale = scaleOf(masked->in(0));
+    const std::optional<int64_t> scale = longScaleOf(masked->in(0), loop_, counted_);
     if (!scale || !std::has_single_bit(mask + 1) || (static_cast<uint64_t>(*scale * counted_.step) & mask) != 0)
       return false;
     require(Cond::Eq, make_(Op::And, valueAt(masked->in(0), make_.widened(counted_.counter->in(0))), masked->in(1)),
@@ -133,7 +101,7 @@ class LongPredicator {
     const auto [cond, value, bound] = test;
     const bool isUnsigned = cond == Cond::Below || cond == Cond::BelowEq;
     const bool isLowerBound = cond == Cond::Ge || cond == Cond::Gt;
-    const std::optional<int64_t> scale = scaleOf(value);
+    const std::optional<int64_t> scale = longScaleOf(value, loop_, counted_);
     if (!scale || *scale == 0 || (!isUnsigned && !isLowerBound && cond != Cond::Lt && cond != Cond::Le)) return false;
     if (first_ == nullptr) findEnds();
     const bool rises = (*scale > 0) == (counted_.step > 0);
@@ -162,8 +130,10 @@ class LongPredicator {
 
 void hoistLongChecks(Graph& graph) {
   for (const Loop* loop : graph.loops) {
-    const std::optional<CountedLoop> counted = CountedLoop::ofIntOrLong(*loop);
-    if (counted) LongPredicator(graph, *loop, *counted).run();
+    for (const Type type : {Type::I32, Type::I64}) {
+      if (const std::optional<CountedLoop> counted = CountedLoop::of(*loop, type))
+        LongPredicator(graph, *loop, *counted).run();
+    }
   }
 }
 

@@ -81,6 +81,21 @@ Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition&
   return header->successors[0];
 }
 
+void Inserter::require(const Condition& condition, FrameState* state, Reason reason) const {
+  const auto [cond, a, b] = condition;
+  if (a->isConst() && b->isConst() && holdsFor(cond, a->type, a->bits(), b->bits())) return;
+  Node* guard = graph_.insertBefore(place_, Op::Guard, a->type, {a, b});
+  guard->test().cond = cond;
+  guard->speculation().reason = reason;
+  guard->state = state;
+}
+
+void requireFarFromOverflow(Graph& graph, const Loop& loop, const CountedLoop& counted, FrameState* state) {
+  const Inserter make(graph, loop.preheader()->last);
+  for (Node* end : {counted.counter->in(0)->root(), counted.limit})
+    make.require({Cond::Below, make(Op::Add, end, graph.i64(kFarEnd)), graph.i64(2 * kFarEnd)}, state);
+}
+
 static std::optional<int32_t> stepOf(const Node* phi) {
   const Node* next = phi->in(1)->root();
   for (size_t i = 1; i < phi->inputCount; ++i) {
@@ -90,7 +105,7 @@ static std::optional<int32_t> stepOf(const Node* phi) {
   }
   constexpr int64_t kLongestStep = 1 << 16;
   const int64_t step = next->in(1)->bits();
-  return -kLongestStep <= step && step <= kLongestStep ? std::optional<int32_t>(step) : std::nullopt;
+  return step != 0 && -kLongestStep <= step && step <= kLongestStep ? std::optional<int32_t>(step) : std::nullopt;
 }
 
 std::optional<CountedLoop> CountedLoop::of(const Loop& loop, Type counterType) {
@@ -147,6 +162,26 @@ std::optional<LinearIndex> LinearIndex::of(Node* value, const Loop& loop, const 
   if (!value->in(1)->root()->isConst() || a->invariant != nullptr || std::abs(factor) > kLargestIndexFactor)
     return std::nullopt;
   return LinearIndex{a->scale * factor, a->offset * factor};
+}
+
+static int64_t factorOf(const Node* product) {
+  const int64_t constant = product->in(1)->bits();
+  return product->is(Op::Mul) ? constant : static_cast<int64_t>(uint64_t{1} << (constant & 63));
+}
+
+std::optional<int64_t> longScaleOf(Node* value, const Loop& loop, const CountedLoop& counted, int depth) {
+  auto isSmall = [](int64_t scale) { return -kLargestLongScale <= scale && scale <= kLargestLongScale; };
+  value = value->root();
+  if (!loop.defines(value)) return 0;
+  if (counted.isWideCounter(value)) return 1;
+  const bool isSum = value->is(Op::Add) || value->is(Op::Sub);
+  const bool isProduct = (value->is(Op::Mul) || value->is(Op::Shl)) && value->in(1)->isConst();
+  if (depth == 0 || (!isSum && !isProduct)) return std::nullopt;
+  const std::optional<int64_t> a = longScaleOf(value->in(0), loop, counted, depth - 1);
+  const std::optional<int64_t> b = isSum ? longScaleOf(value->in(1), loop, counted, depth - 1) : factorOf(value);
+  if (!a || !b || !isSmall(*b)) return std::nullopt;
+  const int64_t scale = isProduct ? *a * *b : (value->is(Op::Add) ? *a + *b : *a - *b);
+  return isSmall(scale) ? std::optional(scale) : std::nullopt;
 }
 
 }  // namespace jit

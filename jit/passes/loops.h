@@ -46,6 +46,10 @@ struct CountedLoop {
   static std::optional<CountedLoop> ofIntOrLong(const Loop& loop);
   // Makes the loop's test `counter cond bound`.
   void testAgainst(Node* bound) const;
+  // Whether a 64-bit value is the counter, or the counter widened.
+  [[nodiscard]] bool isWideCounter(const Node* value) const {
+    return (value->is(Op::Convert) && counter->type == Type::I32 ? value->in(0)->root() : value) == counter;
+  }
   [[nodiscard]] Cond strictCond() const { return step > 0 ? Cond::Lt : Cond::Gt; }
   [[nodiscard]] bool mayOverflow() const {
     return !(cond == Cond::Lt && step == 1) && !(cond == Cond::Gt && step == -1);
@@ -62,6 +66,15 @@ struct LinearIndex {
   static std::optional<LinearIndex> of(Node* value, const Loop& loop, const Node* counter, int depth = 4);
   bool operator==(const LinearIndex&) const = default;
 };
+
+// No wider type can hold sums of a long counter's values, so guards keep its start and its limit within this of zero.
+constexpr int64_t kFarEnd = int64_t{1} << 61;
+void requireFarFromOverflow(Graph& graph, const Loop& loop, const CountedLoop& counted, FrameState* state);
+
+constexpr int64_t kLargestLongScale = int64_t{1} << 20;
+
+// How much a 64-bit value grows when the counter grows by one, if that is a constant within kLargestLongScale.
+std::optional<int64_t> longScaleOf(Node* value, const Loop& loop, const CountedLoop& counted, int depth = 6);
 
 // The largest distance, in elements, that is folded into an address. It keeps a displacement far inside 32 bits.
 constexpr int64_t kMostIndexOffset = 4096;
@@ -90,6 +103,8 @@ class Inserter {
   [[nodiscard]] Node* widened(Node* value) const {
     return value->type == Type::I64 ? value : (*this)(Op::Convert, Type::I64, {value});
   }
+  // Inserts a guard, unless constants already meet the condition.
+  void require(const Condition& condition, FrameState* state, Reason reason = Reason::Hoisted) const;
 
  private:
   Graph& graph_;

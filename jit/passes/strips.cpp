@@ -24,9 +24,8 @@ VM_OPTION options::Option<int32_t> kStripIterations{"-Xjit",
                                                     "the most iterations that a counted loop makes between two polls",
                                                     {.least = 1, .most = 1 << 24}};
 
-constexpr float kShortLoopTrips = 500;         // below this, a loop is presumed never to pass a strip
-constexpr float kTinyLoopTrips = 8;            // below this, its polls cost less than setting up a strip
-constexpr int64_t kFarEnd = int64_t{1} << 61;  // a loop whose long counter may get this far keeps its poll
+constexpr float kShortLoopTrips = 500;  // below this, a loop is presumed never to pass a strip
+constexpr float kTinyLoopTrips = 8;     // below this, its polls cost less than setting up a strip
 
 Node* pollOf(const Loop& loop) {
   for (Node* node : loop.header->nodes()) {
@@ -78,7 +77,6 @@ class StripMiner {
   }
 
  private:
-  // No wider type can hold the end of a strip here, so a guard keeps the start and the limit well inside a long.
   bool runForLong() {
     Node* start = counted_.counter->in(0)->root();
     Node* limit = counted_.limit;
@@ -92,11 +90,7 @@ class StripMiner {
       }
     }
     if (checkpoint_ == nullptr || loop_.trips < kTinyLoopTrips || !canRepeatTest()) return false;
-    const Inserter make(graph_, loop_.preheader()->last);
-    for (Node* end : {start, limit}) {
-      if (!end->isConst())
-        require(Cond::Below, make(Op::Add, end, graph_.i64(kFarEnd)), graph_.i64(2 * kFarEnd), Reason::Hoisted);
-    }
+    requireFarFromOverflow(graph_, loop_, counted_, checkpoint_->state);
     Graph::remove(poll_);
     addOuterLoop();
     return true;
@@ -127,14 +121,8 @@ class StripMiner {
 
   // `value` must not lie beyond `bound`, in the direction that the counter goes.
   void requireWithin(Node* value, Node* bound, Reason reason) {
-    require(rises_ ? Cond::Le : Cond::Ge, value, bound, reason);
-  }
-
-  void require(Cond cond, Node* a, Node* b, Reason reason) {
-    Node* guard = graph_.insertBefore(loop_.preheader()->last, Op::Guard, a->type, {a, b});
-    guard->test().cond = cond;
-    guard->speculation().reason = reason;
-    guard->state = checkpoint_->state;
+    Inserter(graph_, loop_.preheader()->last)
+        .require({rises_ ? Cond::Le : Cond::Ge, value, bound}, checkpoint_->state, reason);
   }
 
   void requireShort() {

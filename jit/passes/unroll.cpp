@@ -24,7 +24,8 @@ int copiesFor(const Loop& loop, const CountedLoop& counted) {
     const bool mayStop =
         node->state != nullptr && !node->is(Op::Guard) && !node->is(Op::KeepAlive) && !node->mayFault();
     if (node->type == Type::Vec || mayStop || node->is(Op::Call)) return 1;
-    if (!node->is(Op::Pi) && !node->is(Op::Barrier) && !node->is(Op::KeepAlive)) ++size;
+    const bool isDisplacement = node->is(Op::Add) && node->type == Type::I64 && node->in(1)->isConst();
+    if (!node->is(Op::Pi) && !node->is(Op::Barrier) && !node->is(Op::KeepAlive) && !isDisplacement) ++size;
   }
   if (loop.header->first != loop.header->last || loop.trips < kLeastTrips || 2 * size > kMostUnrolledNodes) return 1;
   return 4 * size > kMostUnrolledNodes ? 2 : 4;
@@ -73,15 +74,27 @@ class Unroller {
     return copy;
   }
 
-  // The first iteration's index is in bounds, so it is not negative and the others can be displacements from it.
+  // How far an access's index moves in each iteration, if that is a small constant. An index of 32 bits is
+  // zero-extended in an address, which is right only for an array: the first iteration's index is in bounds, and so not
+  // negative.
+  [[nodiscard]] std::optional<int64_t> strideOf(const Node* access) const {
+    std::optional<int64_t> scale;
+    if (access->index()->type == Type::I64) {
+      scale = longScaleOf(access->index(), loop_, counted_);
+    } else if (!access->place().isRaw() && counted_.counter->type == Type::I32) {
+      if (const auto index = LinearIndex::of(access->index(), loop_, counted_.counter)) scale = index->scale;
+    }
+    if (!scale || std::abs(*scale * counted_.step) > kMostIndexOffset) return std::nullopt;
+    return *scale * counted_.step;
+  }
+
+  // Later iterations use the first one's index, with a displacement.
   void shareIndex(const Node* original, Node* access, int iteration) {
-    if (original->place().isRaw() || counted_.counter->type != Type::I32) return;
-    const std::optional<LinearIndex> index = LinearIndex::of(original->index(), loop_, counted_.counter);
-    if (!index || std::abs(index->scale * counted_.step) > kMostIndexOffset) return;
+    const std::optional<int64_t> stride = strideOf(original);
+    if (!stride) return;
     if (iteration == 0) firstIndexes_[original] = access->in(1);
     access->inputs[1] = firstIndexes_[original];
-    access->place().offset +=
-        static_cast<int32_t>(iteration * index->scale * counted_.step * (1 << access->place().scale));
+    access->place().offset += static_cast<int32_t>(iteration * *stride * (1 << access->place().scale));
   }
 
   Node* duplicate(const Node* node, int iteration) {

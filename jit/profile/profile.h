@@ -63,7 +63,8 @@ class MethodProfile {
 
   vm::Method& method;
   Budgets& budgets;
-  bool sawException = false;  // an exception reached one of its frames that has handlers or locks
+  bool sawException = false;      // an exception reached one of its frames that has handlers or locks
+  bool sawSharedSession = false;  // its compiled code, with what that inlines, failed for Reason::SharedSession
 
   // The rest belong to the tiering policy.
   struct Request {

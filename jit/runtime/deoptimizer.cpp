@@ -13,6 +13,7 @@
 #include "vm/interpreter/state_extractor.h"
 #include "vm/model/class.h"
 #include "vm/model/thread_list.h"
+#include "vm/runtime/truncated_files.h"
 
 namespace jit {
 namespace {
@@ -140,11 +141,21 @@ void resume(vm::Thread& thread, vm::SavedRegisters& registers, Resumption how, R
   replacement.abandoned->leave(registers, vm::resumeInInterpreter(thread, how, result));
 }
 
+// The error is made once the frames are the interpreter's, since making it runs Java code.
+void throwAccessFault(vm::Thread& thread, vm::SavedRegisters& registers) {
+  const StackLoan loan(thread);
+  Replacement replacement;
+  replaceFrame(thread, vm::CompiledFrame(registers.exitSp()), Reason::Uncounted, nullptr, replacement);
+  vm::raiseAccessFault(thread);
+  replacement.abandoned->leave(registers, vm::resumeInInterpreter(thread, Resumption::Throw, {}));
+}
+
 }  // namespace
 
 void deoptimize(vm::Thread& thread, vm::SavedRegisters& registers) {
   const vm::CompiledFrame frame(registers.exitSp());
   const vm::Site& site = frame.site();
+  if (site.kind == vm::SiteKind::RawAccess) return throwAccessFault(thread, registers);
   const bool rethrows = (frame.code().debugInfo.scope(site.scope).flags & vm::Scope::kRethrow) != 0;
   resume(thread, registers, rethrows ? Resumption::Throw : Resumption::Execute, static_cast<Reason>(site.reason),
          rethrows ? referenceIn(registers) : nullptr);

@@ -118,8 +118,13 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
   ++statistics_.deoptimizations;
   if (stressCountdown_ != nullptr && *stressCountdown_ <= 0) *stressCountdown_ = nextStressCountdown(stressRandom_);
   if (reason == Reason::Uncounted) return;
-  MethodProfile::of(where).noteFailure(bci, reason);
   MethodProfile& profile = MethodProfile::of(*code.method);
+  // Every access to a segment passes through the same few bytecodes of the JDK, which must not bear the blame for all.
+  if (reason == Reason::SharedSession) {
+    profile.sawSharedSession = true;
+  } else {
+    MethodProfile::of(where).noteFailure(bci, reason);
+  }
   const port::LockGuard guard(codeLock);
   // A speculation that is remembered cannot fail again, so one recompilation cures it. Linking may fail for ever, so
   // the number of failures that are tolerated doubles with each recompilation.

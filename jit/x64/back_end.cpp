@@ -39,6 +39,12 @@ unsigned temporariesOf(const Node* node) {
 
 }  // namespace
 
+bool isExtendingLoad(const Node* load) {
+  const Access access = load->place().access;
+  if (load->type == Type::Vec) return false;
+  return isNarrowerThanInt(access) || access == Access::U32 || (access == Access::I32 && load->type == Type::I64);
+}
+
 bool isTwoOperandArithmetic(const Node* node) {
   switch (node->op) {
     case Op::Add:

@@ -16,5 +16,7 @@ std::string disassemble(const vm::CompiledMethod& code);
 
 // Whether the instruction overwrites its first operand, and can read its second from memory.
 bool isTwoOperandArithmetic(const Node* node);
+// Whether the load reads fewer bytes than its result has.
+bool isExtendingLoad(const Node* load);
 
 }  // namespace jit

@@ -89,6 +89,8 @@ void Emitter::emitExtend(const Operand& source, Access access) {
   const bool isSigned = access == Access::I8 || access == Access::I16;
   if (access == Access::U32) {
     emit(Inst::kIdMov, out().r32(), source);
+  } else if (access == Access::I32) {
+    emit(Inst::kIdMovsxd, out().r64(), source);
   } else {
     emit(isSigned ? Inst::kIdMovsx : Inst::kIdMovzx, out().r32(), source);
   }

@@ -25,8 +25,7 @@ void Emitter::emitLoad() {
   const Access access = node_->place().access;
   const x86::Mem source = addressOf(node_);
   recordFault();
-  if (node_->type != Type::Vec && (isNarrowerThanInt(access) || access == Access::U32))
-    return emitExtend(source, access);
+  if (isExtendingLoad(node_)) return emitExtend(source, access);
   emit(moveInstruction(node_->type), registerOperand(result(), node_->type), source);
 }
 

@@ -34,13 +34,45 @@ bool acceptsConstant(const Node* node, size_t input) {
   }
 }
 
-void selectAddress(Node* access) {
-  const Node* index = access->index();
-  if (index == nullptr || !index->isConst() || !fitsImmediate(index->bits())) return;
+bool displace(Place& place, int64_t distance, unsigned scale) {
+  if (!fitsImmediate(distance)) return false;
+  const int64_t offset = place.offset + distance * (int64_t{1} << scale);
+  if (fitsImmediate(offset)) place.offset = static_cast<int32_t>(offset);
+  return fitsImmediate(offset);
+}
+
+bool isLongSum(const Node* value) { return value->is(Op::Add) && value->type == Type::I64; }
+
+// Moves a constant term from a part of an address into its displacement. A sum of 32 bits might wrap differently.
+void peelConstant(Place& place, Node*& part, unsigned scale) {
+  if (isLongSum(part) && part->in(1)->isConst() && displace(place, part->in(1)->bits(), scale)) part = part->in(0);
+}
+
+bool isScaling(const Node* shift) {
+  return shift->is(Op::Shl) && shift->in(1)->isConst() && shift->in(1)->bits() >= 1 && shift->in(1)->bits() <= 3;
+}
+
+// An address outside the heap arrives whole, as the index from a null base.
+void splitNativeAddress(Node* access, const std::vector<uint32_t>& uses) {
+  const Node* sum = access->index();
+  if (!isLongSum(sum) || sum->in(1)->isConst() || uses[sum->id] != 1 || sum->block != access->block) return;
   Place& place = access->place();
-  const int64_t offset = place.offset + index->bits() * (int64_t{1} << place.scale);
-  if (!fitsImmediate(offset)) return;
-  place.offset = static_cast<int32_t>(offset);
+  Node*& base = access->inputs[0] = sum->in(0);
+  Node*& index = access->inputs[1] = sum->in(1);
+  peelConstant(place, base, 0);
+  peelConstant(place, index, 0);
+  if (isScaling(base)) std::swap(base, index);
+  if (!isScaling(index)) return;
+  place.scale = index->in(1)->bits();
+  index = index->in(0);
+}
+
+void selectAddress(Node* access, const std::vector<uint32_t>& uses) {
+  if (access->index() == nullptr) return;
+  Place& place = access->place();
+  peelConstant(place, access->inputs[1], place.scale);
+  if (access->isLoadOrStore() && access->base()->isNull() && place.scale == 0) splitNativeAddress(access, uses);
+  if (!access->index()->isConst() || !displace(place, access->index()->bits(), place.scale)) return;
   std::copy(access->inputs + 2, access->inputs + access->inputCount, access->inputs + 1);
   --access->inputCount;
 }
@@ -67,9 +99,7 @@ void selectCondition(Node* node, const std::vector<uint32_t>& uses) {
 void selectScaledAdd(Node* add, const std::vector<uint32_t>& uses) {
   for (size_t i = 0; i < 2; ++i) {
     const Node* shift = add->in(i);
-    if (!shift->is(Op::Shl) || uses[shift->id] != 1 || shift->block != add->block || add->in(1 - i)->isConst())
-      continue;
-    if (!shift->in(1)->isConst() || shift->in(1)->bits() < 1 || shift->in(1)->bits() > 3) continue;
+    if (!isScaling(shift) || uses[shift->id] != 1 || shift->block != add->block || add->in(1 - i)->isConst()) continue;
     add->become(Op::AddScaled);
     add->scaling().scale = shift->in(1)->bits();
     add->inputs[0] = add->in(1 - i);
@@ -88,14 +118,33 @@ void selectUnsignedLoad(Node* mask, const std::vector<uint32_t>& uses) {
   Graph::replaceUnchecked(mask, load);
 }
 
+// A load can itself widen an int to a long, or put the bits of an integer into a floating-point register.
+void selectConvertingLoad(Node* conversion, const std::vector<uint32_t>& uses) {
+  Node* load = conversion->in(0);
+  if (!load->is(Op::Load) || uses[load->id] != 1 || load->memory().isOrdered()) return;
+  Access& access = load->place().access;
+  if (conversion->is(Op::Bitcast)) {
+    if (access != Access::I32 && access != Access::I64) return;
+    access = access == Access::I32 ? Access::F32 : Access::F64;
+  } else if (access != Access::I32 || conversion->type != Type::I64) {
+    return;
+  }
+  load->type = conversion->type;
+  Graph::replaceUnchecked(conversion, load);
+}
+
 void selectPatterns(Graph& graph, bool optimize) {
   const std::vector<uint32_t> uses = optimize ? graph.countUses(true) : std::vector<uint32_t>(graph.nodeCount());
   for (Block* block : graph.blocks) {
+    // Addresses come first, so that they take the sums that would otherwise become instructions of their own.
     for (Node* node : block->nodes()) {
-      if (node->has(PayloadBit::Place)) selectAddress(node);
+      if (node->has(PayloadBit::Place)) selectAddress(node, uses);
+    }
+    for (Node* node : block->nodes()) {
       if (node->hasCondition()) selectCondition(node, uses);
       if (node->is(Op::Add) && isInteger(node->type)) selectScaledAdd(node, uses);
       if (node->is(Op::And) && node->type == Type::I32) selectUnsignedLoad(node, uses);
+      if (node->is(Op::Convert) || node->is(Op::Bitcast)) selectConvertingLoad(node, uses);
     }
   }
 }
@@ -105,7 +154,7 @@ bool canFoldLoad(const Node* user, size_t input, const std::vector<uint32_t>& us
   if (!load->is(Op::Load) || load->block != user->block || uses[load->id] != 1 || load->mayFault()) return false;
   const MemoryAccess& memory = load->memory();
   if (memory.alias == Alias::Any || memory.isOrdered()) return false;
-  if (load->type != Type::Vec && (isNarrowerThanInt(memory.access) || memory.access == Access::U32)) return false;
+  if (isExtendingLoad(load)) return false;
   // The load's address and such a constant would both need the scratch register.
   const Node* other = user->in(1 - input);
   if (other->isConst() &&
