@@ -17,7 +17,9 @@ public class Installs {
           String home = System.getProperty("java.home");
           String maps = Files.readString(Path.of("/proc/self/maps"));
           System.out.println(System.getProperty("java.vm.vendor") + " in " + home + (maps.contains("libjvm.so") ? " with HotSpot" : "")
-              + (maps.contains(home + "/bin/vm.snapshot") ? " from the snapshot" : ""));
+              + (maps.matches("(?s).*\\\\Q" + home + "\\\\E/bin/vm[-0-9]*.snapshot.*") ? " from the snapshot" : ""));
+          Object.class.getResourceAsStream("Object.class").close();
+          if (Files.readString(Path.of("/proc/self/maps")).split("/lib/modules").length > 2) System.out.println("with two images");
           if (args.length > 0) new ProcessBuilder(home + "/bin/java", "-cp", args[0], "Who").inheritIO().start().waitFor();
         }
       }
@@ -78,6 +80,15 @@ public class Installs {
     Map<String, String> wrong = Map.of("JAVA_HOME", "/no/such/jdk");
     run(wrong, vm, "-version").fails(1, "/no/such/jdk is not a JDK");
     Check.equal(who, output(wrong, home.resolve("bin/java"), "-jar", "jars/who.jar"));
+  }
+
+  static void checkLostSnapshotIsMadeAgain() throws Exception {
+    Path snapshot = home.resolve("bin/vm.snapshot");
+    Path aside = Files.move(snapshot, home.resolve("bin/vm.aside"));
+    Map<String, String> environment = Map.of("XDG_CACHE_HOME", Path.of("cache").toAbsolutePath().toString());
+    Launch launch = run(environment, home.resolve("bin/java"), "-Xshare:on", "-jar", "jars/who.jar");
+    Files.move(aside, snapshot);
+    launch.prints("Vitrine in " + home + "\n");
   }
 
   static void checkEveryToolStarts() throws Exception {
@@ -153,6 +164,7 @@ public class Installs {
     home = prefix.resolve("lib/vitrine");
     who = "Vitrine in " + home + " from the snapshot\n";
     checkCommands();
+    checkLostSnapshotIsMadeAgain();
     checkEveryToolStarts();
     checkOwnTools();
     checkAgents();

@@ -121,8 +121,12 @@ void describeProcess(Options& options, bool compiles) {
   process.startNanos = port::monotonicNanos();
 }
 
-void openJdk(const BootPaths& paths) {
-  openBootClassPath(paths);
+void openJdk(const Options& options) {
+  const BootPaths& paths = options.bootPaths;
+  // The JDK shares the VM's mapping of lib/modules only if the VM has opened that file by its path under java.home.
+  BootPaths underJavaHome = paths;
+  underJavaHome.javaHome = options.javaHome;
+  openBootClassPath(underJavaHome);
   const OrProblem<port::LibraryHandle> library = port::openLibrary((paths.javaHome + "/lib/libjava.so").c_str());
   if (library.failed()) fail(fmt::format("cannot use the JDK in {}: {}", paths.javaHome, library.problem().text()));
   process.jdkHome = paths.javaHome;
@@ -236,7 +240,7 @@ void startObservers(const options::Values& values) {
       fail("-Xshare:on: the snapshot cannot be used: " + problem.text());
   }
   hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
-  openJdk(options.bootPaths);
+  openJdk(options);
 
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
     fail("cannot start the main thread");
@@ -280,6 +284,8 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   if (Problem noJdk = chooseJdk(options, !asTool && name != "java")) fail(noJdk.text());
   if (Problem unsuited = options.ignoresUnknownOptions ? Problem() : checkOptionsSuitRelease(options))
     fail(unsuited.text());
+  // A snapshot serves every home that links to its JDK, so it is made from the JDK itself.
+  if (options.action == Action::MakeSnapshot) options.javaHome = options.bootPaths.javaHome;
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)
