@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cerrno>
+
 #include "port/faults.h"
 #include "port/file.h"
 #include "port/virtual_memory.h"
@@ -61,11 +63,26 @@ std::string_view executableBuildId() {
 
 namespace {
 
-[[noreturn]] void becomeWithoutFiles(const char* const* arguments, const char* const* environment) {
-  close_range(0, ~0U, 0);
-  for (int stream = 0; stream < 3; ++stream) ::open("/dev/null", O_RDWR);
-  execve(arguments[0], const_cast<char* const*>(arguments), const_cast<char* const*>(environment));
+// Replaces this process with the program, which inherits no open file except `errors`, as its standard error, if that
+// is not negative. The program neither keeps the user's working folder in use nor leaves a core file.
+[[noreturn]] void becomeIsolated(const char* const* arguments, const char* const* environment, int errors = -1) {
+  const bool keepsErrors = errors >= 0 && dup2(errors, STDERR_FILENO) >= 0 && fcntl(STDERR_FILENO, F_SETFD, 0) == 0;
+  close_range(0, keepsErrors ? STDOUT_FILENO : STDERR_FILENO, 0);
+  close_range(STDERR_FILENO + 1, ~0U, 0);
+  for (int stream = 0; stream < (keepsErrors ? 2 : 3); ++stream) ::open("/dev/null", O_RDWR);
+  const rlimit none{};
+  if (setrlimit(RLIMIT_CORE, &none) == 0 && chdir("/") == 0)
+    execve(arguments[0], const_cast<char* const*>(arguments), const_cast<char* const*>(environment));
+  writeError(std::string("cannot run ") + arguments[0] + ": " + lastErrorText());
   _exit(1);
+}
+
+std::string readToEnd(int descriptor) {
+  std::string text;
+  char buffer[kPageSize];
+  for (ssize_t count = 0; (count = TEMP_FAILURE_RETRY(read(descriptor, buffer, sizeof(buffer)))) > 0;)
+    text.append(buffer, count);
+  return text;
 }
 
 }  // namespace
@@ -80,13 +97,27 @@ void spawnDetached(const char* const* arguments, const char* const* environment)
   setsid();
   if (fork() != 0) _exit(0);
   setpriority(PRIO_PROCESS, 0, kLowPriority);
-  becomeWithoutFiles(arguments, environment);
+  becomeIsolated(arguments, environment);
 }
 
-void runToEnd(const char* const* arguments, const char* const* environment) {
+Problem runToEnd(const char* const* arguments, const char* const* environment) {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) return lastErrorText();
   const pid_t child = fork();
-  if (child == 0) becomeWithoutFiles(arguments, environment);
-  if (child > 0) waitpid(child, nullptr, 0);
+  if (child == 0) becomeIsolated(arguments, environment, ends[1]);
+  std::string errors = child < 0 ? lastErrorText() : "";
+  close(ends[1]);
+  errors += readToEnd(ends[0]);
+  close(ends[0]);
+  errors.erase(errors.find_last_not_of('\n') + 1);
+
+  // A process that ignores SIGCHLD gets no status, and can go only by what the program wrote.
+  int status = 0;
+  if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) return errors;
+  if (status == 0) return {};
+  if (!errors.empty()) return errors;
+  return WIFSIGNALED(status) ? "it was ended by signal " + std::to_string(WTERMSIG(status))
+                             : "it exited with status " + std::to_string(WEXITSTATUS(status));
 }
 
 }  // namespace port

@@ -38,10 +38,11 @@ class ImageFile {
 // The linker's hash of the executable; empty if it has none.
 [[nodiscard]] std::string_view executableBuildId();
 
-// Starts a program at low priority. It is not a child of this process, and inherits no open file. Both lists end with
-// null. Call this before any thread is started.
+// Starts a program at low priority, in the root folder and with core files forbidden. It is not a child of this
+// process, and inherits no open file. Both lists end with null. Call this before any thread is started.
 void spawnDetached(const char* const* arguments, const char* const* environment);
-// Runs a program with the same two lists, discards its output, and waits for it to end.
-void runToEnd(const char* const* arguments, const char* const* environment);
+// Runs a program likewise, but as a child at the usual priority, and waits for it to end. If the program fails, the
+// Problem is what it wrote on standard error.
+Problem runToEnd(const char* const* arguments, const char* const* environment);
 
 }  // namespace port

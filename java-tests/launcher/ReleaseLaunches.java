@@ -54,11 +54,18 @@ public class ReleaseLaunches {
     }
   }
 
+  /** The JDK's path is not ASCII. Only the file libjava.so has to be there, because the VM finds the JDK by that. */
   static void theFirstRunThatNeedsASnapshotMakesIt() throws Exception {
     Files.copy(Path.of(System.getProperty("test.vm")), Path.of("vm"));
-    ProcessBuilder builder = new ProcessBuilder("./vm", "-Xshare:on", "-version");
-    builder.environment().put("XDG_CACHE_HOME", Path.of("cache").toAbsolutePath().toString());
-    Launch.of(builder).prints("");
+    String script = """
+        export JAVA_HOME=$PWD/$(printf 'jos\\303\\251') XDG_CACHE_HOME=$PWD/cache LC_ALL=C.UTF-8
+        mkdir -p "$JAVA_HOME/lib"
+        ln -s "$0/release" "$0/conf" "$JAVA_HOME"
+        ln -s "$0"/lib/* "$JAVA_HOME/lib"
+        cp --remove-destination "$0/lib/libjava.so" "$JAVA_HOME/lib"
+        ./vm -Xshare:on -version
+        """;
+    Launch.of(new ProcessBuilder("sh", "-ec", script, System.getProperty("java.home"))).prints("");
   }
 
   static void sourceFilesStartFromTheSnapshot() throws Exception {

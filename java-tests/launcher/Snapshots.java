@@ -130,6 +130,13 @@ public class Snapshots {
       Files.createSymbolicLink(file, target.toAbsolutePath());
     }
     runCopy(cache, "-Xshare:on", "-version").fails(1, "symbolic links");
+
+    for (Path file : Files.list(folder).toList()) {
+      Files.delete(file);
+      if (file.toString().endsWith(".snapshot")) Files.createDirectory(file);
+    }
+    runCopy(cache, "-Xshare:on", "-version").fails(1, "making a new one failed:\nerror: cannot write " + folder);
+    Launch.of(new ProcessBuilder("env", "-i", "./vm", "-Xshare:on", "-version")).fails(1, "there is no cache folder");
   }
 
   public static void main(String[] args) throws Exception {

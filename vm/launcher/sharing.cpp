@@ -44,12 +44,12 @@ Problem optionThatNeedsColdBoot(const Options& options, const options::Values& v
   return assertsInJdk ? "assertions are chosen for the JDK's classes" : Problem();
 }
 
-// Returns an empty string if the user has no cache folder.
-std::string cacheFolderPath() {
+OrProblem<std::string> cacheFolderPath() {
   const char* cache = port::environmentVariable("XDG_CACHE_HOME");
   const char* home = port::environmentVariable("HOME");
   if (cache != nullptr && *cache == '/') return std::string(cache) + "/vitrine";
-  return home != nullptr && *home == '/' ? std::string(home) + "/.cache/vitrine" : "";
+  if (home != nullptr && *home == '/') return std::string(home) + "/.cache/vitrine";
+  return Problem("there is no cache folder, because neither XDG_CACHE_HOME nor HOME is an absolute path");
 }
 
 // The name depends only on the paths of the VM and the JDK. After either is updated in place, the new snapshot
@@ -67,13 +67,42 @@ bool isAttemptDue(const port::PrivateFolder& cache, const std::string& marker) {
   return *last < built && built <= now;
 }
 
-void rebuild(const std::string& path, const std::string& javaHome, bool waits) {
+// Has another process make the snapshot. That process's failure is reported only if this one waits for it.
+Problem rebuild(const std::string& path, const std::string& javaHome, bool waits) {
   std::string program = port::executablePath();
   std::string option = "-Xshare:dump=" + path;
   std::string jdk = "JAVA_HOME=" + javaHome;
   const char* arguments[] = {program.c_str(), option.c_str(), nullptr};
-  const char* environment[] = {jdk.c_str(), nullptr};
-  waits ? port::runToEnd(arguments, environment) : port::spawnDetached(arguments, environment);
+  // The JDK decodes its own path in the locale's encoding, and the default locale has only ASCII.
+  const char* environment[] = {jdk.c_str(), "LC_ALL=C.UTF-8", nullptr};
+  if (waits) return port::runToEnd(arguments, environment);
+  port::spawnDetached(arguments, environment);
+  return {};
+}
+
+Problem restoreFromCache(const Options& options) {
+  const std::string& javaHome = options.bootPaths.javaHome;
+  const OrProblem<std::string> folder = cacheFolderPath();
+  if (folder.failed()) return folder.problem();
+  const OrProblem<port::PrivateFolder> cache = port::PrivateFolder::open(*folder);
+  if (cache.failed()) return fmt::format("{}: {}", *folder, cache.problem().text());
+  const std::string name = cachedSnapshotName(javaHome);
+  const std::string path = *folder + "/" + name;
+  auto restore = [&] { return restoreSnapshot(javaHome, options.process.properties, cache->openImage(name), path); };
+  const RestoreOutcome cached = restore();
+  if (!cached.isFileAtFault) return cached.problem;
+
+  // A run that must have a snapshot waits for one. Any other boots cold, which is quicker than making one.
+  const bool waits = options.sharing == Sharing::Required;
+  const std::string marker = name + ".attempt";
+  if (!waits && !isAttemptDue(*cache, marker)) return cached.problem;
+  if (!cache->touch(marker)) {
+    const std::string cause = port::lastErrorText();
+    return fmt::format("cannot write {}/{}: {}", *folder, marker, cause);
+  }
+  if (Problem failure = rebuild(path, javaHome, waits))
+    return fmt::format("{}; making a new one failed:\n{}", cached.problem.text(), failure.text());
+  return waits ? restore().problem : cached.problem;
 }
 
 }  // namespace
@@ -86,25 +115,9 @@ Problem restoreFromSnapshot(const Options& options, const options::Values& value
   std::span<const Property> properties = options.process.properties;
   std::string installedPath = installedSnapshotPath();
   RestoreOutcome installed = restoreSnapshot(javaHome, properties, port::ImageFile::open(installedPath), installedPath);
-  std::string folderPath = installed.isFileAtFault ? cacheFolderPath() : "";
-  if (folderPath.empty()) return installed.problem;
-
-  const OrProblem<port::PrivateFolder> cache = port::PrivateFolder::open(folderPath);
-  if (cache.failed()) return fmt::format("{}; {}: {}", installed.problem.text(), folderPath, cache.problem().text());
-  std::string name = cachedSnapshotName(javaHome);
-  std::string cachedPath = folderPath + "/" + name;
-  RestoreOutcome cached = restoreSnapshot(javaHome, properties, cache->openImage(name), cachedPath);
-  if (!cached.isFileAtFault) return cached.problem;
-
-  // A run that must have a snapshot waits for one. Any other boots cold, which is quicker than making one.
-  const bool waits = options.sharing == Sharing::Required;
-  const std::string marker = name + ".attempt";
-  if ((waits || isAttemptDue(*cache, marker)) && cache->touch(marker)) {
-    rebuild(cachedPath, javaHome, waits);
-    if (waits) cached = restoreSnapshot(javaHome, properties, cache->openImage(name), cachedPath);
-    if (!cached.isFileAtFault) return cached.problem;
-  }
-  return installed.problem.text() + "; " + cached.problem.text();
+  if (!installed.isFileAtFault) return installed.problem;
+  const Problem cached = restoreFromCache(options);
+  return cached ? installed.problem.text() + "; " + cached.text() : Problem();
 }
 
 }  // namespace vm::launcher
