@@ -46,8 +46,8 @@ public class ReleaseLaunches {
 
   static void otherReleasesAreRefused() throws Exception {
     Path home = Path.of("other").toAbsolutePath();
-    Files.createFile(Files.createDirectories(home.resolve("lib")).resolve("modules"));
-    for (String version : new String[] {"11.0.2", "22", "26-ea", "170"}) {
+    Files.createDirectory(home);
+    for (String version : new String[] {"1.8.0_392", "11.0.2", "22", "26-ea", "170"}) {
       Files.writeString(home.resolve("release"), "JAVA_VERSION=\"" + version + "\"\n");
       Launch.vm(Map.of("JAVA_HOME", home.toString()), "-version")
           .fails(1, "is Java " + version + ", but this VM runs on the class library of Java 17, 21 or 25");

@@ -42,14 +42,14 @@ Problem chooseJdk(Options& options, bool heedsVariable) {
     return fmt::format("{} {}\n  note: that path came from {}\n  help: set JAVA_HOME to an OpenJDK {}", home, why,
                        isChosen ? "JAVA_HOME" : "the build", supportedReleases());
   };
-  if (!port::fileExists(home + "/lib/modules")) return refuse("is not a JDK: it has no lib/modules");
   const std::string version = releaseValue(home, "JAVA_VERSION");
-  if (version.empty()) return refuse("does not say which Java it is: it has no `release` file with a JAVA_VERSION");
   const Release* release = std::ranges::find(kReleases, version.substr(0, version.find_first_of(".-+")),
                                              [](const Release& each) { return std::to_string(each.number); });
-  if (release == std::end(kReleases))
+  if (!version.empty() && release == std::end(kReleases))
     return refuse(
         fmt::format("is Java {}, but this VM runs on the class library of Java {}", version, supportedReleases()));
+  if (!port::fileExists(home + "/lib/modules")) return refuse("is not a JDK: it has no lib/modules");
+  if (version.empty()) return refuse("does not say which Java it is: it has no `release` file with a JAVA_VERSION");
   runningRelease = *release;
   std::string jdk = jdkBehind(home).value_or(home);
   options.javaHome = jdk == ownJdk ? ownHome : isChosen ? port::realPath(home).value_or(home) : jdk;
