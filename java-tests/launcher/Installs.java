@@ -82,13 +82,19 @@ public class Installs {
     Check.equal(who, output(wrong, home.resolve("bin/java"), "-jar", "jars/who.jar"));
   }
 
-  static void checkLostSnapshotIsMadeAgain() throws Exception {
+  static void checkSnapshots() throws Exception {
+    Path copy = Files.copy(home.resolve("bin/vm"), Path.of("vm").toAbsolutePath());
+    Check.equal(who, output(Map.of("JAVA_HOME", home.toString()), copy, "-jar", "jars/who.jar"));
+
     Path snapshot = home.resolve("bin/vm.snapshot");
     Path aside = Files.move(snapshot, home.resolve("bin/vm.aside"));
     Map<String, String> environment = Map.of("XDG_CACHE_HOME", Path.of("cache").toAbsolutePath().toString());
     Launch launch = run(environment, home.resolve("bin/java"), "-Xshare:on", "-jar", "jars/who.jar");
+    run(environment, prefix.resolve("bin/vm"), "-Xshare:dump");
+    boolean isRenewed = Files.deleteIfExists(snapshot);
     Files.move(aside, snapshot);
     launch.prints("Vitrine in " + home + "\n");
+    Check.that(isRenewed, "-Xshare:dump renews the installed snapshot");
   }
 
   static void checkEveryToolStarts() throws Exception {
@@ -164,7 +170,7 @@ public class Installs {
     home = prefix.resolve("lib/vitrine");
     who = "Vitrine in " + home + " from the snapshot\n";
     checkCommands();
-    checkLostSnapshotIsMadeAgain();
+    checkSnapshots();
     checkEveryToolStarts();
     checkOwnTools();
     checkAgents();

@@ -64,6 +64,11 @@ public class ReleaseLaunches {
         ln -s "$0"/lib/* "$JAVA_HOME/lib"
         cp --remove-destination "$0/lib/libjava.so" "$JAVA_HOME/lib"
         ./vm -Xshare:on -version
+        # This is not the JDK that the VM was built with, so its snapshot belongs in the cache.
+        rm cache/vitrine/*
+        ./vm -Xshare:dump
+        test ! -e vm.snapshot
+        test -s cache/vitrine/*.snapshot
         """;
     Launch.of(new ProcessBuilder("sh", "-ec", script, System.getProperty("java.home"))).prints("");
   }

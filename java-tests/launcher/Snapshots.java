@@ -99,7 +99,7 @@ public class Snapshots {
     Files.copy(Path.of(System.getProperty("test.vm")), Path.of("vm"));
     runCopy(noCache, "-Xshare:on", "-version").fails(1, "No such file");
     runCopy(noCache, "-Xshare:dump=input/absent").fails(1, "cannot write input/absent");
-    runCopy(noCache, "-Xshare:dump").prints("");
+    runCopy(noCache, "-Xshare:dump=vm.snapshot").prints("");
     runCopy(noCache, "-Xshare:on", "-version").prints("");
 
     Path snapshot = Path.of("vm.snapshot");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "port/file.h"
 #include "port/system.h"
@@ -32,13 +33,13 @@ std::string supportedReleases() {
 
 }  // namespace
 
-Problem chooseJdk(Options& options, bool heedsVariable) {
+OrProblem<ChosenJdk> chooseJdk(bool heedsVariable) {
   std::string ownHome = grandparentOf(port::executablePath());
   std::optional<std::string> ownJdk = jdkBehind(ownHome);
   const char* variable = port::environmentVariable("JAVA_HOME");
   bool isChosen = variable != nullptr && *variable != '\0' && (heedsVariable || !ownJdk);
   std::string home = isChosen ? variable : ownJdk ? ownHome : JDK_HOME;
-  auto refuse = [&](const std::string& why) {
+  auto refuse = [&](const std::string& why) -> Problem {
     return fmt::format("{} {}\n  note: that path came from {}\n  help: set JAVA_HOME to an OpenJDK {}", home, why,
                        isChosen ? "JAVA_HOME" : "the build", supportedReleases());
   };
@@ -52,9 +53,11 @@ Problem chooseJdk(Options& options, bool heedsVariable) {
   if (version.empty()) return refuse("does not say which Java it is: it has no `release` file with a JAVA_VERSION");
   runningRelease = *release;
   std::string jdk = jdkBehind(home).value_or(home);
-  options.javaHome = jdk == ownJdk ? ownHome : isChosen ? port::realPath(home).value_or(home) : jdk;
-  options.bootPaths.javaHome = jdk;
-  return {};
+  return ChosenJdk{.path = jdk,
+                   .javaHome = jdk == ownJdk ? ownHome
+                               : isChosen    ? port::realPath(home).value_or(home)
+                                             : jdk,
+                   .isExecutablesOwn = !isChosen || jdk == (ownJdk ? ownJdk : jdkBehind(JDK_HOME))};
 }
 
 std::string releaseValue(const std::string& jdk, const std::string& key) {

@@ -159,10 +159,14 @@ void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
 }
 
 // A snapshot is shared by all later runs, so it is made with fixed options and the user's options are discarded.
-Options optionsForSnapshot(const std::string& path) {
+Options optionsForSnapshot(const ChosenJdk& jdk, const std::string& path) {
+  const OrProblem<std::string> file = path.empty() ? defaultSnapshotPath(jdk) : path;
+  if (file.failed()) fail("-Xshare:dump: " + file.problem().text());
   Options options;
+  // A snapshot serves every home that links to its JDK, so it is made from the JDK itself.
+  options.javaHome = options.bootPaths.javaHome = jdk.path;
   options.action = Action::MakeSnapshot;
-  options.actionArgument = path.empty() ? installedSnapshotPath() : path;
+  options.actionArgument = *file;
   options.sharing = Sharing::Off;
   options.interpretsOnly = true;
   options.process.properties = {{"user.language", "en"}, {"user.country", "US"}, {"file.encoding", "UTF-8"}};
@@ -276,16 +280,17 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   bool needsTarget = options.action == Action::Run || options.action == Action::DryRun;
   if (needsTarget && options.mode == LaunchMode::None && options.showSettings.empty()) report(options, helpText(), 1);
 
+  // As in any JDK, the installed commands (java, javac and so on) use their own home, whatever JAVA_HOME says.
+  const OrProblem<ChosenJdk> jdk = chooseJdk(!asTool && name != "java");
+  if (jdk.failed()) fail(jdk.problem().text());
+  options.javaHome = jdk->javaHome;
+  options.bootPaths.javaHome = jdk->path;
   if (options.action == Action::MakeSnapshot) {
-    options = optionsForSnapshot(options.actionArgument);
+    options = optionsForSnapshot(*jdk, options.actionArgument);
     values = {};
   }
-  // As in any JDK, the installed commands (java, javac and so on) use their own home, whatever JAVA_HOME says.
-  if (Problem noJdk = chooseJdk(options, !asTool && name != "java")) fail(noJdk.text());
   if (Problem unsuited = options.ignoresUnknownOptions ? Problem() : checkOptionsSuitRelease(options))
     fail(unsuited.text());
-  // A snapshot serves every home that links to its JDK, so it is made from the JDK itself.
-  if (options.action == Action::MakeSnapshot) options.javaHome = options.bootPaths.javaHome;
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)

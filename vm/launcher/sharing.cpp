@@ -80,6 +80,18 @@ Problem rebuild(const std::string& path, const std::string& javaHome, bool waits
   return {};
 }
 
+std::string snapshotBeside(const std::string& executable) { return executable + ".snapshot"; }
+
+// The snapshots that a build or an install has made. If JAVA_HOME is a home of links, its `java` may be another copy of
+// this executable, with a snapshot for that home's JDK.
+std::vector<std::string> installedSnapshots(const Options& options) {
+  std::vector<std::string> paths = {snapshotBeside(port::executablePath())};
+  if (options.javaHome == options.bootPaths.javaHome) return paths;
+  const std::optional<std::string> java = port::realPath(options.javaHome + "/bin/java");
+  if (java && snapshotBeside(*java) != paths.front()) paths.insert(paths.begin(), snapshotBeside(*java));
+  return paths;
+}
+
 Problem restoreFromCache(const Options& options) {
   const std::string& javaHome = options.bootPaths.javaHome;
   const OrProblem<std::string> folder = cacheFolderPath();
@@ -107,17 +119,26 @@ Problem restoreFromCache(const Options& options) {
 
 }  // namespace
 
-std::string installedSnapshotPath() { return port::executablePath() + ".snapshot"; }
+OrProblem<std::string> defaultSnapshotPath(const ChosenJdk& jdk) {
+  if (jdk.isExecutablesOwn) return snapshotBeside(port::executablePath());
+  const OrProblem<std::string> folder = cacheFolderPath();
+  if (folder.failed()) return folder.problem();
+  if (Problem problem = port::PrivateFolder::open(*folder).problem())
+    return Problem(fmt::format("{}: {}", *folder, problem.text()));
+  return *folder + "/" + cachedSnapshotName(jdk.path);
+}
 
 Problem restoreFromSnapshot(const Options& options, const options::Values& values) {
   if (Problem reason = optionThatNeedsColdBoot(options, values)) return reason;
-  const std::string& javaHome = options.bootPaths.javaHome;
-  std::span<const Property> properties = options.process.properties;
-  std::string installedPath = installedSnapshotPath();
-  RestoreOutcome installed = restoreSnapshot(javaHome, properties, port::ImageFile::open(installedPath), installedPath);
-  if (!installed.isFileAtFault) return installed.problem;
+  std::string faults;
+  for (const std::string& path : installedSnapshots(options)) {
+    const RestoreOutcome installed =
+        restoreSnapshot(options.bootPaths.javaHome, options.process.properties, port::ImageFile::open(path), path);
+    if (!installed.isFileAtFault) return installed.problem;
+    faults += installed.problem.text() + "; ";
+  }
   const Problem cached = restoreFromCache(options);
-  return cached ? installed.problem.text() + "; " + cached.text() : Problem();
+  return cached ? faults + cached.text() : Problem();
 }
 
 }  // namespace vm::launcher
