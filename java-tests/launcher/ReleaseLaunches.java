@@ -28,7 +28,7 @@ public class ReleaseLaunches {
       launch.prints("");
     } else {
       launch.fails(1, "Java " + RELEASE + " has no option " + option.split("=")[0]);
-      Launch.vm("-XX:+IgnoreUnrecognizedVMOptions", option, "-version").prints("");
+      Launch.vm("-Xshare:on", "-XX:+IgnoreUnrecognizedVMOptions", option, "-version").prints("");
     }
   }
 
@@ -37,9 +37,11 @@ public class ReleaseLaunches {
     onlyIn(25, 25, "--illegal-native-access=deny");
     onlyIn(25, 25, "--sun-misc-unsafe-memory-access=debug");
     onlyIn(17, 21, "-Xfuture");
-    Launch.vm("--finalization=off", "-version").fails(1, "it takes enabled or disabled");
-    Launch.vm("--illegal-native-access=no", "-version").fails(1, "it takes allow, warn or deny");
-    Launch.vm("--sun-misc-unsafe-memory-access=no", "-version").fails(1, "it takes allow, warn, debug or deny");
+    if (RELEASE >= 21) Launch.vm("--finalization=off", "-version").fails(1, "it takes enabled or disabled");
+    if (RELEASE >= 25) {
+      Launch.vm("--illegal-native-access=no", "-version").fails(1, "it takes allow, warn or deny");
+      Launch.vm("--sun-misc-unsafe-memory-access=no", "-version").fails(1, "it takes allow, warn, debug or deny");
+    }
     Launch.vm("-XX:+UseCompactObjectHeaders", "-XX:+ZGenerational", "-XX:AOTMode=off", "-XX:+AutoCreateSharedArchive", "-version").prints("");
     Check.contains(Launch.vm("--version").out(), "openjdk " + RELEASE);
   }

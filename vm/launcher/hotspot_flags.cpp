@@ -64,7 +64,7 @@ Problem applyHotSpotFlag(options::Values& values, Value text) {
     if (pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern) return {};
     if (!pattern.ends_with('*')) known.push_back(pattern);
   }
-  if (values.edit<Options>().ignoresUnknownOptions) return {};
+  values.edit<Options>().isFlagUnknown = true;
   return fmt::format("there is no such flag; the nearest is {}", options::nearestWord(name, known));
 }
 

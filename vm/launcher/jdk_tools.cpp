@@ -38,6 +38,8 @@ void expandClassPaths(Words& words) {
 
 }  // namespace
 
+bool isJdkTool(std::string_view name) { return std::ranges::count(kTools, name, &Tool::name) != 0; }
+
 std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words& words) {
   const Tool* tool = std::ranges::find(kTools, name, &Tool::name);
   if (tool == std::end(kTools)) return std::nullopt;

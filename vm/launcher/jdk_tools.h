@@ -6,6 +6,8 @@
 
 namespace vm::launcher {
 
+bool isJdkTool(std::string_view name);
+
 // Returns nothing if `name` is not the name of a tool.
 std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words& words);
 

@@ -259,7 +259,7 @@ VM_OPTION options::Declaration kOptions[] = {
     {"-XX", "+ExitOnOutOfMemoryError", field<&Options::exitsOnOutOfMemory>,
      "exit with status 3 at the first OutOfMemoryError"},
     {"-XX", "+IgnoreUnrecognizedVMOptions", field<&Options::ignoresUnknownOptions>,
-     "accept unknown options that start with -X"},
+     "ignore unknown options, and those that the JDK's release lacks"},
 
     {Compatibility, "--version", DO(setAction(o, Action::Version, true)), "as -version, on standard output"},
     {Compatibility, "--show-version", DO(o.showsVersion = o.reportsToOutput = true),

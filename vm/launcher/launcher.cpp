@@ -27,7 +27,6 @@
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/program.h"
-#include "vm/launcher/release_options.h"
 #include "vm/launcher/sharing.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/thread_list.h"
@@ -263,10 +262,14 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   std::string_view name = argv[0];
   name.remove_prefix(name.rfind('/') + 1);
   Words words(argv + 1, argv + argc);
+  // The JDK comes first, because its release decides which options exist. As in any JDK, the installed commands (java,
+  // javac and so on) use their own home, whatever JAVA_HOME says.
+  const OrProblem<ChosenJdk> jdk = chooseJdk(!isJdkTool(name) && name != "java");
   std::optional<ParsedOptions> asTool = parseToolOptions(name, words);
   auto [options, values, problem, notes] = asTool ? std::move(*asTool) : parseOptions(words, port::environmentVariable);
   if (!notes.empty()) port::writeError(notes);
-  if (problem) fail(problem.text());
+  // Without a JDK, the options have been checked against a release that the user did not ask for.
+  if (problem) fail(jdk.failed() ? jdk.problem().text() : problem.text());
   startNativeDiagnostics(values);
 
   if (options.action == Action::Help) report(options, helpText());
@@ -280,8 +283,6 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   bool needsTarget = options.action == Action::Run || options.action == Action::DryRun;
   if (needsTarget && options.mode == LaunchMode::None && options.showSettings.empty()) report(options, helpText(), 1);
 
-  // As in any JDK, the installed commands (java, javac and so on) use their own home, whatever JAVA_HOME says.
-  const OrProblem<ChosenJdk> jdk = chooseJdk(!asTool && name != "java");
   if (jdk.failed()) fail(jdk.problem().text());
   options.javaHome = jdk->javaHome;
   options.bootPaths.javaHome = jdk->path;
@@ -289,8 +290,6 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
     options = optionsForSnapshot(*jdk, options.actionArgument);
     values = {};
   }
-  if (Problem unsuited = options.ignoresUnknownOptions ? Problem() : checkOptionsSuitRelease(options))
-    fail(unsuited.text());
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "gc/settings.h"
 #include "options/help.h"
 #include "options/parsing.h"
 #include "port/file.h"
 #include "port/system.h"
+#include "vm/launcher/release_options.h"
 
 namespace vm::launcher {
 namespace {
@@ -23,19 +25,25 @@ struct Argument {
   bool mayBeFile = false;
 };
 
+Problem describeUnknown(const std::string& spelling, const std::string& source) {
+  if (options::findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
+    return fmt::format("{}{} needs a value after a colon; -X lists the forms", spelling, source);
+  return fmt::format("unknown option {}{}\n  help: the nearest known option is {}; -help and -X list them all",
+                     spelling, source, options::nearestOption(spelling));
+}
+
 class Parser {
  public:
   explicit Parser(Environment environment) : environment_(environment) {}
 
   ParsedOptions parse(const Words& commandLine) {
-    // This flag also applies to the options that precede it, so look for it first.
-    options_.ignoresUnknownOptions = std::ranges::count(commandLine, "-XX:+IgnoreUnrecognizedVMOptions") != 0;
     // A later option overrides an earlier option, so the sources are read from the lowest precedence to the highest.
     readVariable("JAVA_TOOL_OPTIONS", "", false);
     readVariable("JDK_JAVA_OPTIONS", "NOTE: ", true);
     for (const std::string& word : commandLine) waiting_.push_back({word, std::string(kCommandLine), true});
     readCommandLine();
     readVariable("_JAVA_OPTIONS", "", false);
+    if (unknownOption_ && !options_.ignoresUnknownOptions) fail(unknownOption_);
     if (!problem_) finish();
     return {std::move(options_), std::move(values_), problem_, notes_};
   }
@@ -44,6 +52,14 @@ class Parser {
   void fail(Problem problem) {
     if (!problem_) problem_ = std::move(problem);
     waiting_.clear();
+  }
+
+  // -XX:+IgnoreUnrecognizedVMOptions also covers the options that precede it, so an unknown option is refused only when
+  // all sources have been read.
+  void skipUnknown(const Argument& argument, Problem problem) {
+    if (!argument.text.starts_with('-')) return fail(std::move(problem));
+    if (!unknownOption_) unknownOption_ = std::move(problem);
+    options_.process.vmArguments.push_back(argument.text);
   }
 
   // Returns the next argument, expanding @files as it goes. A leading @@ stands for a literal @.
@@ -111,22 +127,19 @@ class Parser {
   void apply(const Argument& argument) {
     std::string spelling = argument.text;
     std::string source = argument.origin == kCommandLine ? "" : " (from " + argument.origin + ")";
+    if (Problem problem = checkOptionSuitsRelease(spelling)) return skipUnknown(argument, problem);
     options::Match match = options::findOption(argument.text);
-    if (match.option == nullptr) {
-      if (options_.ignoresUnknownOptions && spelling.starts_with("-X")) return;
-      if (options::findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
-        return fail(fmt::format("{}{} needs a value after a colon; -X lists the forms", spelling, source));
-      return fail(fmt::format("unknown option {}{}\n  help: the nearest known option is {}; -help and -X list them all",
-                              spelling, source, options::nearestOption(spelling)));
-    }
+    if (match.option == nullptr) return skipUnknown(argument, describeUnknown(spelling, source));
     std::optional<Argument> following = match.value ? std::nullopt : next();
     if (!match.value && !following)
       return fail(fmt::format("{}{} needs {} after it", spelling, source, match.option->spelling.valueName));
     std::string_view value = match.value ? *match.value : following->text;
     if (following) spelling += " " + following->text;
     values_.setOrigin(argument.origin);
-    if (Problem problem = match.option->set(values_, value))
-      return fail(fmt::format("{}{}: {}", spelling, source, problem.text()));
+    if (Problem problem = match.option->set(values_, value)) {
+      problem = fmt::format("{}{}: {}", spelling, source, problem.text());
+      return std::exchange(options_.isFlagUnknown, false) ? skipUnknown(argument, problem) : fail(problem);
+    }
     recordVmArgument(match.option->spelling, argument.text, value);
   }
 
@@ -163,6 +176,7 @@ class Parser {
   options::Values values_;
   Options& options_ = values_.edit<Options>();
   Problem problem_;
+  Problem unknownOption_;  // the first
   std::string notes_;
   std::deque<Argument> waiting_;
 };

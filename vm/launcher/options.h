@@ -59,6 +59,7 @@ struct Options {
   bool expandsFiles = true;
   bool expectsSource = false;
   bool ignoresUnknownOptions = false;
+  bool isFlagUnknown = false;  // tells the parser that -XX: has just refused a flag for its name, and not its value
   std::map<std::string, int> repeatCounts;  // how often each module option has been used, to number its properties
 
   void setProperty(std::string name, std::string_view value) {
@@ -76,6 +77,7 @@ struct ParsedOptions {
   std::string notes;  // to be printed on standard error, whether or not there is a problem
 };
 
+// Accepts the options of the running release.
 ParsedOptions parseOptions(const Words& commandLine, Environment environment);
 
 std::string helpText();

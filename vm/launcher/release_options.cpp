@@ -23,20 +23,15 @@ constexpr LimitedOption kLimitedOptions[] = {
     {"-noasyncgc", kUntil21},
 };
 
-Problem refuse(const LimitedOption& option) {
-  const bool isTooNew = runningRelease.number < option.releases.first;
-  return fmt::format("Java {} has no option {}\n  help: remove it, or set JAVA_HOME to an OpenJDK {}",
-                     runningRelease.number, option.name, isTooNew ? option.releases.first : option.releases.last);
-}
-
 }  // namespace
 
-Problem checkOptionsSuitRelease(const Options& options) {
-  for (const std::string& argument : options.process.vmArguments) {
-    const std::string_view name = std::string_view(argument).substr(0, argument.find('='));
-    for (const LimitedOption& option : kLimitedOptions) {
-      if (name == option.name && !option.releases.hasRunning()) return refuse(option);
-    }
+Problem checkOptionSuitsRelease(std::string_view argument) {
+  const std::string_view name = argument.substr(0, argument.find('='));
+  for (const LimitedOption& option : kLimitedOptions) {
+    if (name != option.name || option.releases.hasRunning()) continue;
+    const int suitable = option.releases.last == Releases::kOpenEnd ? option.releases.first : option.releases.last;
+    return fmt::format("Java {} has no option {}\n  help: remove it, or set JAVA_HOME to an OpenJDK {}",
+                       runningRelease.number, name, suitable);
   }
   return {};
 }

@@ -1,12 +1,13 @@
 // The options that only some releases of the JDK have.
 #pragma once
 
-#include "vm/launcher/options.h"
+#include <string_view>
+
+#include "port/problem.h"
 
 namespace vm::launcher {
 
-// Refuses an option that the `java` of the running release does not know. The command line is parsed before the JDK is
-// chosen, so the parser accepts the options of every release.
-Problem checkOptionsSuitRelease(const Options& options);
+// Refuses an argument that is an option of some releases, but unknown to the `java` of the running release.
+Problem checkOptionSuitsRelease(std::string_view argument);
 
 }  // namespace vm::launcher

@@ -143,7 +143,23 @@ TEST_F(Parsing, AnUnknownOptionIsRefusedWithTheNearest) {
   expectProblem({"-Xnx64m"}, "nearest known option is -Xmx64m;");
   expectProblem({"-Xjti:count=1"}, "nearest known option is -Xjit:count=1;");
   expectProblem({"-XX:MaxHeapSise=1g"}, "the nearest is MaxHeapSize");
-  parse({"-XX:+Nonsense", "-XX:+IgnoreUnrecognizedVMOptions", "-Xnonsense", "Main"});
+}
+
+TEST_F(Parsing, UnknownOptionsCanBeIgnored) {
+  const std::string ignore = "-XX:+IgnoreUnrecognizedVMOptions";
+  EXPECT_EQ(parse({"-XX:+Nonsense", "--long=1", ignore, "-Xnonsense", "-short", "Main"}).target, "Main");
+  expectProblem({"--long", "Main", ignore}, "unknown option --long");
+  expectProblem({"-XX:+Nonsense", ignore, "-XX:MaxHeapSize=12q", "Main"}, "it needs a size");
+  variables["_JAVA_OPTIONS"] = ignore;
+  EXPECT_EQ(parse({"--long", "Main"}).process.vmArguments, (Words{"--long", ignore}));
+}
+
+// No JDK has been chosen, so the release is the oldest.
+TEST_F(Parsing, AnIgnoredOptionOfAnotherReleaseHasNoEffect) {
+  const Parsed options = parse({"--finalization=disabled", "--illegal-native-access=deny",
+                                "--sun-misc-unsafe-memory-access=no", "-XX:+IgnoreUnrecognizedVMOptions", "Main"});
+  EXPECT_TRUE(options.settings.runsFinalizers);
+  EXPECT_EQ(propertiesOf(options), Words{});
 }
 
 TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
