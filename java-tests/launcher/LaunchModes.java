@@ -64,6 +64,10 @@ public class LaunchModes {
     Files.writeString(
         Path.of("Script.java"), "class Script { public static void main(String[] a) { System.out.print(a[0]); } }");
     Launch.vm("Script.java", "source").prints("source");
+    Files.createSymbolicLink(Path.of("vm"), Path.of(System.getProperty("test.vm")));
+    Path script = Files.writeString(Path.of("script"), "#!./vm --source 17 -ea\n" + Files.readString(Path.of("Script.java")));
+    script.toFile().setExecutable(true);
+    Launch.of(new ProcessBuilder("./script", "shebang")).prints("shebang");
 
     Files.writeString(Path.of("module-info.java"), "module app {}");
     Files.writeString(Path.of("Main.java"),

@@ -18,12 +18,19 @@ namespace {
 
 constexpr size_t kMaxArgumentFileBytes = size_t{16} << 20;
 constexpr std::string_view kCommandLine = "the command line";
+constexpr std::string_view kShebangLine = "the #! line";
 
 struct Argument {
   std::string text;
   std::string origin;
   bool mayBeFile = false;
 };
+
+// The kernel passes all that follows the interpreter in a script's #! line as one word.
+bool isShebangLine(const Argument& argument) {
+  return argument.origin == kCommandLine && argument.text.starts_with("--source") &&
+         argument.text.find_first_of(" \t") != std::string::npos;
+}
 
 Problem describeUnknown(const std::string& spelling, const std::string& source) {
   if (options::findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
@@ -108,10 +115,16 @@ class Parser {
         setTarget(argument->text);
         break;
       }
-      apply(*argument);
+      isShebangLine(*argument) ? splitShebangLine(argument->text) : apply(*argument);
     }
     for (Argument& argument : waiting_) options_.programArguments.push_back(std::move(argument.text));
     waiting_.clear();
+  }
+
+  void splitShebangLine(const std::string& line) {
+    const std::optional<Words> words = splitVariable(line);
+    if (!words) return fail(fmt::format("{} has a quote that is not closed", line));
+    for (size_t i = words->size(); i-- > 0;) waiting_.push_front({(*words)[i], std::string(kShebangLine), true});
   }
 
   void setTarget(const std::string& target) {
@@ -155,6 +168,8 @@ class Parser {
   }
 
   void finish() {
+    if (options_.expectsSource && (options_.mode == LaunchMode::Jar || options_.mode == LaunchMode::Module))
+      return fail(fmt::format("{} is not allowed with --source", options_.mode == LaunchMode::Jar ? "-jar" : "-m"));
     if (options_.mode == LaunchMode::Jar) {
       if (options_.target.empty()) return fail("-jar needs the path of a jar after it");
       options_.classPath = options_.target;

@@ -89,6 +89,21 @@ TEST_F(Parsing, AJarIsTheWholeClassPath) {
   EXPECT_EQ(parse({"Main"}).classPath, "ignored");
 }
 
+TEST_F(Parsing, AShebangLineIsSplitIntoWords) {
+  const Parsed options = parse({"--source 17  -ea -Dx='a b'", "./script", "--source 21"});
+  EXPECT_EQ(options.mode, LaunchMode::Source);
+  EXPECT_EQ(propertiesOf(options), (Words{"jdk.internal.javac.source=17", "x=a b"}));
+  EXPECT_TRUE(options.process.assertions.inApplication);
+  EXPECT_EQ(options.programArguments, Words{"--source 21"});
+  EXPECT_EQ(propertiesOf(parse({"--source=17\t-ea", "./script"})), Words{"jdk.internal.javac.source=17"});
+  expectProblem({"--source 17 -Dx='a", "./script"}, "quote that is not closed");
+}
+
+TEST_F(Parsing, SourceRulesOutJarsAndModules) {
+  expectProblem({"--source", "17", "-jar", "app.jar"}, "-jar is not allowed with --source");
+  expectProblem({"--source", "17", "-m", "app"}, "-m is not allowed with --source");
+}
+
 TEST_F(Parsing, ModuleOptionsBecomeNumberedProperties) {
   Parsed options = parse({"--add-opens", "a/b=c", "--add-opens=d/e=f", "-p", "mods", "-m", "app/p.Main", "-p"});
   EXPECT_EQ(propertiesOf(options), (Words{"jdk.module.addopens.0=a/b=c", "jdk.module.addopens.1=d/e=f",
