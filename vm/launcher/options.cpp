@@ -176,6 +176,9 @@ class Parser {
     } else if (const char* path = environment_("CLASSPATH"); path != nullptr && !options_.classPath) {
       options_.classPath = expandClassPath(path);
     }
+    // An empty class path also means the working folder, but programs can see which of the two `java` has chosen.
+    const bool isClassOrSource = options_.mode == LaunchMode::Class || options_.mode == LaunchMode::Source;
+    if (!options_.classPath && isClassOrSource && !options_.expectsSource) options_.classPath = ".";
     auto shareOfMemory = [](double percent) {
       return static_cast<size_t>(static_cast<double>(port::physicalMemoryBytes()) * percent / 100);
     };

@@ -89,6 +89,15 @@ TEST_F(Parsing, AJarIsTheWholeClassPath) {
   EXPECT_EQ(parse({"Main"}).classPath, "ignored");
 }
 
+TEST_F(Parsing, TheDefaultClassPathIsThatOfJava) {
+  EXPECT_EQ(parse({"Main"}).classPath, ".");
+  EXPECT_EQ(parse({fileWith("Main.java", "")}).classPath, ".");
+  EXPECT_EQ(parse({"-cp", "", "Main"}).classPath, "");
+  EXPECT_FALSE(parse({"--source", "17", "script"}).classPath);
+  EXPECT_FALSE(parse({"-m", "app"}).classPath);
+  EXPECT_FALSE(parse({"-version"}).classPath);
+}
+
 TEST_F(Parsing, AShebangLineIsSplitIntoWords) {
   const Parsed options = parse({"--source 17  -ea -Dx='a b'", "./script", "--source 21"});
   EXPECT_EQ(options.mode, LaunchMode::Source);
