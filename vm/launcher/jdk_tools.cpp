@@ -7,10 +7,17 @@
 namespace vm::launcher {
 namespace {
 
+// What a tool does with the user's classes.
+enum class Classes : uint8_t {
+  Ignores,
+  Reads,  // wildcards in the tool's class path are expanded
+  Loads   // likewise, and all of the default modules are resolved
+};
+
 struct Tool {
   std::string_view name;
   std::string_view mainClass;
-  bool loadsClasses;
+  Classes classes;
 };
 
 constexpr Tool kTools[] = {
@@ -54,10 +61,8 @@ std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words
   }
   if (const char* path = port::environmentVariable("CLASSPATH"))
     forVm.push_back("-Denv.class.path=" + expandClassPath(path));
-  if (tool->loadsClasses) {
-    forVm.emplace_back("--add-modules=ALL-DEFAULT");
-    expandClassPaths(forTool);
-  }
+  if (tool->classes == Classes::Loads) forVm.emplace_back("--add-modules=ALL-DEFAULT");
+  if (tool->classes != Classes::Ignores) expandClassPaths(forTool);
   // By default jshell runs snippets in a second VM under a debugger, and this VM does not support debuggers.
   auto choosesEngine = [](const std::string& word) { return word.starts_with("--execution"); };
   if (name == "jshell" && std::ranges::none_of(forTool, choosesEngine))

@@ -4,6 +4,7 @@
 #include "gc/settings.h"
 #include "options/parsing.h"
 #include "port/file.h"
+#include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/options.h"
 #include "vm/model/vm.h"
 
@@ -224,6 +225,13 @@ TEST_F(Parsing, AWildcardStandsForTheJarsOfAFolder) {
   fileWith("lib/c.zip", "");
   std::string folder = a.substr(0, a.rfind('/'));
   EXPECT_EQ(expandClassPath("x::" + folder + "/*:/no/such/*"), "x::" + a + ":" + b + ":/no/such/*");
+}
+
+TEST_F(Parsing, ToolsThatTakeAClassPathGetItsWildcardsExpanded) {
+  const std::string jar = fileWith("tool/a.jar", "");
+  const Words words = {"--class-path", jar.substr(0, jar.rfind('/')) + "/*"};
+  for (const char* tool : {"javac", "jmod", "jnativescan", "serialver"})
+    EXPECT_EQ(parseToolOptions(tool, words).value_or(ParsedOptions{}).options.programArguments, (Words{words[0], jar}));
 }
 
 TEST(ArgumentFile, QuotesTakeEscapesAndContinuedLines) {
