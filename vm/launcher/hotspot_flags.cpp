@@ -31,7 +31,7 @@ constexpr Value kIgnoredFlags =
     "UseCountedLoopSafepoints "
     "UseDynamicNumberOfCompilerThreads UseDynamicNumberOfGCThreads UseGCLogFileRotation UseGCOverheadLimit "
     "UseLargePages UseNUMA UseOnStackReplacement UsePerfData UseSharedSpaces UseSSE UseStringDeduplication "
-    "UseSuperWord UseThreadPriorities UseTLAB UseTransparentHugePages "
+    "UseSuperWord UseSystemMemoryBarrier UseThreadPriorities UseTLAB UseTransparentHugePages "
     "AggressiveHeap AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit AutoBoxCacheMax "
     "AutoCreateSharedArchive BackgroundCompilation BiasedLockingStartupDelay CICompilerCount "
     "ClassUnloadingWithConcurrentMark CompactStrings CompressedClassSpaceSize ConcGCThreads "
@@ -46,6 +46,7 @@ constexpr Value kIgnoredFlags =
     "OmitStackTraceInFastThrow OnError OnOutOfMemoryError OptimizeStringConcat ParallelRefProcEnabled "
     "PerfDisableSharedMem PermSize PreserveFramePointer PretenureSizeThreshold ReservedCodeCacheSize ResizePLAB "
     "ResizeTLAB ScavengeBeforeFullGC SegmentedCodeCache SoftMaxHeapSize SoftRefLRUPolicyMSPerMB "
+    "ShowCarrierFrames ShowHiddenFrames "
     "StackShadowPages StringTableSize SurvivorRatio TargetSurvivorRatio ThreadPriorityPolicy "
     "TrimNativeHeapInterval TrustFinalNonStaticFields TypeProfileLevel TypeProfileWidth UnlockDiagnosticVMOptions "
     "UnlockExperimentalVMOptions VerifySharedSpaces VMThreadStackSize";

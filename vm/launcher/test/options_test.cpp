@@ -190,7 +190,8 @@ TEST_F(Parsing, AnIgnoredOptionOfAnotherReleaseHasNoEffect) {
 TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
   Parsed options =
       parse({"-XX:+UseG1GC", "-XX:G1HeapRegionSize=4m", "-XX:TieredStopAtLevel=1", "-XX:+DisableExplicitGC",
-             "-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=1k", "-server", "Main"});
+             "-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=1k", "-server", "-XX:+UseSystemMemoryBarrier",
+             "-XX:+ShowHiddenFrames", "-XX:+ShowCarrierFrames", "Main"});
   EXPECT_FALSE(options.heap.allowExplicitCollection);
   EXPECT_EQ(options.process.processors, 7);
   EXPECT_EQ(propertiesOf(options), Words{"sun.nio.MaxDirectMemorySize=1024"});
