@@ -7,12 +7,22 @@ install_symlink('vm', install_dir: get_option('bindir'), pointing_to: home_from_
 
 homes = [{'folder': installed_home, 'jdk': jdk_home, 'vm': 'vm'}]
 
+supported = run_command('sed', '-nE', 's/^ +[{]([0-9]+), .*/\\1/p', files('../vm/known/tables/releases.h'),
+  check: true).stdout().split()
+named = {}
+
 # The VM finds its home and its snapshot from the path of its executable, so each further home needs a copy of that.
 foreach jdk : get_option('other_jdks')
   if not fs.is_absolute(jdk) or not fs.is_file(jdk / 'lib/modules') or not fs.is_file(jdk / 'release')
     error('other_jdks: "@0@" is not the absolute path of a JDK'.format(jdk))
   endif
   release = run_command('sed', '-n', 's/^JAVA_VERSION="\\([0-9]*\\).*/\\1/p', jdk / 'release', check: true).stdout().strip()
+  if release not in supported
+    error('other_jdks: "@0@" is not one of the releases @1@'.format(jdk, ', '.join(supported)))
+  elif release in named
+    error('other_jdks: "@0@" and "@1@" are both Java @2@; name one of each release'.format(named[release], jdk, release))
+  endif
+  named += {release: jdk}
   home = {'folder': installed_home + '-' + release, 'jdk': jdk, 'vm': 'vm-' + release}
   homes += home
   custom_target(home['vm'], input: vm_exe, output: home['vm'], command: ['cp', '@INPUT@', '@OUTPUT@'],

@@ -165,6 +165,39 @@ public class Installs {
     Check.equal(who, output(home.resolve("bin/java"), "-cp", "target/classes", "Who"));
   }
 
+  /** Runs install/meson.build in a project of its own, whose VM is already built, with the test's JDK as the other. */
+  static void checkOtherJdks() throws Exception {
+    Path project = Files.createDirectory(Path.of("project"));
+    for (String name : List.of("install", "vm", "meson_options.txt")) {
+      Files.createSymbolicLink(project.resolve(name), Path.of(System.getProperty("test.source"), name));
+    }
+    Files.createSymbolicLink(project.resolve("built"), Path.of(System.getProperty("test.vm")));
+    Files.writeString(project.resolve("meson.build"), """
+        project('homes')
+        vm_exe = files('built')
+        jdk_home = get_option('jdk')
+        installed_home = 'lib/vitrine'
+        subdir('install')
+        """);
+    Path jdk = Path.of(System.getProperty("java.home"));
+    Path fake = Path.of("fake").toAbsolutePath();
+    Files.createFile(Files.createDirectories(fake.resolve("lib")).resolve("modules"));
+    Files.writeString(fake.resolve("release"), "JAVA_VERSION=\"22.0.1\"\n");
+    run(Map.of(), "meson", "setup", "unsupported", project, "-Dother_jdks=" + fake).fails(1, "not one of the releases 17, 21, 25");
+    Files.write(fake.resolve("release"), Files.readAllBytes(jdk.resolve("release")));
+    run(Map.of(), "meson", "setup", "twice", project, "-Dother_jdks=" + jdk + "," + fake).fails(1, "are both Java " + Check.RELEASE);
+
+    Path others = Path.of("others").toAbsolutePath();
+    // The first home's VM is not installed by that file, and Meson refuses to link to a file that is missing.
+    Files.createFile(Files.createDirectories(others.resolve("lib/vitrine/bin")).resolve("vm"));
+    output("meson", "setup", "homes", project, "--prefix", others, "-Djdk=" + jdk, "-Dother_jdks=" + jdk);
+    output("meson", "install", "-C", "homes");
+    Path other = others.toRealPath().resolve("lib/vitrine-" + Check.RELEASE);
+    String expected = "Vitrine in " + other + " from the snapshot\n";
+    Check.equal(expected, output(other.resolve("bin/java"), "-jar", "jars/who.jar"));
+    Check.equal(expected, output(Map.of("JAVA_HOME", other.toString()), "./vm", "-jar", "jars/who.jar"));
+  }
+
   public static void main(String[] args) throws Exception {
     prefix = (args.length > 0 ? Path.of(args[0]) : install()).toRealPath();
     home = prefix.resolve("lib/vitrine");
@@ -177,5 +210,6 @@ public class Installs {
     Map<String, String> environment = Map.of("JAVA_HOME", home.toString());
     checkAnt(environment);
     checkMaven(environment);
+    if (args.length == 0) checkOtherJdks();
   }
 }
