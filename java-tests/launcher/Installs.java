@@ -18,8 +18,10 @@ public class Installs {
           String maps = Files.readString(Path.of("/proc/self/maps"));
           System.out.println(System.getProperty("java.vm.vendor") + " in " + home + (maps.contains("libjvm.so") ? " with HotSpot" : "")
               + (maps.matches("(?s).*\\\\Q" + home + "\\\\E/bin/vm[-0-9]*.snapshot.*") ? " from the snapshot" : ""));
-          Object.class.getResourceAsStream("Object.class").close();
-          if (Files.readString(Path.of("/proc/self/maps")).split("/lib/modules").length > 2) System.out.println("with two images");
+          if (Boolean.getBoolean("images")) {
+            Object.class.getResourceAsStream("Object.class").close();
+            System.out.println(Files.readString(Path.of("/proc/self/maps")).split("/lib/modules").length - 1 + " image");
+          }
           if (args.length > 0) new ProcessBuilder(home + "/bin/java", "-cp", args[0], "Who").inheritIO().start().waitFor();
         }
       }
@@ -85,6 +87,8 @@ public class Installs {
   static void checkSnapshots() throws Exception {
     Path copy = Files.copy(home.resolve("bin/vm"), Path.of("vm").toAbsolutePath());
     Check.equal(who, output(Map.of("JAVA_HOME", home.toString()), copy, "-jar", "jars/who.jar"));
+
+    Check.contains(output(home.resolve("bin/java"), "-Xshare:off", "-Dimages=true", "-jar", "jars/who.jar"), "\n1 image");
 
     Path snapshot = home.resolve("bin/vm.snapshot");
     Path aside = Files.move(snapshot, home.resolve("bin/vm.aside"));
