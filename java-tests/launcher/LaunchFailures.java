@@ -46,6 +46,11 @@ public class LaunchFailures {
     byte[] hello = Files.readAllBytes(Path.of(Launch.CLASSES, "Hello.class"));
     Files.write(Path.of("Hello.class"), Arrays.copyOf(hello, hello.length / 2));
     Launch.vm("Hello").fails(1, "ClassFormatError");
+    hello[4] = hello[5] = -1;  // the minor version of a class that uses preview features
+    hello[7] = (byte) (Check.RELEASE + 44);
+    Files.write(Path.of("Hello.class"), hello);
+    Launch.vm("Hello").fails(1, "Preview features are not enabled for Hello (class file version " + hello[7]
+        + ".65535). Try running with '--enable-preview'");
 
     try (ZipOutputStream jar = new ZipOutputStream(Files.newOutputStream(Path.of("huge.jar")))) {
       jar.setLevel(1);

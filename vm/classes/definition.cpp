@@ -77,7 +77,7 @@ Thrown raiseFormatError(Thread& thread, const FormatError& error, const SymbolRe
                    : error.kind == FormatError::Kind::ModuleDescriptor ? errors::kNoClassDefFound
                                                                        : errors::kClassFormat;
   std::string_view className = name == nullptr ? "<Unknown>" : name->text();
-  if (error.followsName) return raise(thread, type, "{} {}", className, error.message);
+  if (error.followsName) return raise(thread, type, "{}{} {}", error.beforeName, className, error.message);
   const char* link = std::string_view(error.message).ends_with("class file") ? "" : " in class file";
   return raise(thread, type, "{}{} {}", error.message, link, className);
 }

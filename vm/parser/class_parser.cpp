@@ -109,9 +109,11 @@ class Parser {
     bool isOurPreview = major == newest && minor == kPreviewMinorVersion;
     if (isKnown && (!isPreview || (isOurPreview && options_.allowPreview))) return true;
     error_.kind = FormatError::Kind::UnsupportedVersion;
-    if (isOurPreview)
-      return fail("Preview features are not enabled (class file version {}.{}); try --enable-preview", major, minor);
     error_.followsName = true;
+    if (isOurPreview) {
+      error_.beforeName = "Preview features are not enabled for ";
+      return fail("(class file version {}.{}). Try running with '--enable-preview'", major, minor);
+    }
     if (major > newest) {
       return fail(
           "has been compiled by a more recent version of the Java Runtime (class file version {}.{}), this version of "

@@ -27,6 +27,7 @@ struct FormatError {
   std::string message;
   Kind kind = Kind::Malformed;
   bool followsName = false;  // the message is the rest of a sentence that starts with the name of the class
+  std::string beforeName;    // with followsName, the words of that sentence that come before the name
 };
 
 struct ParseOptions {
