@@ -96,6 +96,35 @@ public class ReleaseLaunches {
     Launch.vm("Compact.java", "file").prints("other file");
   }
 
+  public static class Restricted {
+    public static void main(String[] args) throws Exception {
+      if (RELEASE > 17) {
+        for (Module module : new Module[] {Restricted.class.getModule(), java.sql.Date.class.getModule()}) {
+          System.out.println(Module.class.getMethod("isNativeAccessEnabled").invoke(module));
+        }
+        try {
+          Class<?> layout = Class.forName("java.lang.foreign.ValueLayout");
+          Class.forName("java.lang.foreign.AddressLayout")
+              .getMethod("withTargetLayout", Class.forName("java.lang.foreign.MemoryLayout"))
+              .invoke(layout.getField("ADDRESS").get(null), layout.getField("JAVA_INT").get(null));
+        } catch (java.lang.reflect.InvocationTargetException e) {
+          System.out.println(e.getCause().getClass());
+        }
+      }
+      System.out.println(new java.util.TreeSet<>(System.getProperties().stringPropertyNames()));
+    }
+  }
+
+  static void nativeAccessIsEnabledAsInAColdBoot() throws Exception {
+    for (String modules : new String[] {"ALL-UNNAMED", "java.sql,absent", ","}) {
+      String option = "--enable-native-access=" + modules;
+      Launch cold = Launch.vm("-Xshare:off", option, "-cp", Launch.CLASSES, Restricted.class.getName());
+      Launch resumed = Launch.vm("-Xshare:on", option, "-cp", Launch.CLASSES, Restricted.class.getName());
+      resumed.prints(cold.out());
+      Check.equal(cold.err().replaceAll("(@|0x)\\w+", ""), resumed.err().replaceAll("(@|0x)\\w+", ""));
+    }
+  }
+
   static void nativeAccess() throws Exception {
     String name = Loading.class.getName();
     Launch.vm("--illegal-native-access=deny", "-cp", Launch.CLASSES, name).prints("IllegalCallerException");
@@ -116,6 +145,7 @@ public class ReleaseLaunches {
     theFirstRunThatNeedsASnapshotMakesIt();
     sourceFilesStartFromTheSnapshot();
     formsOfMain();
+    nativeAccessIsEnabledAsInAColdBoot();
     if (RELEASE >= 25) nativeAccess();
   }
 }

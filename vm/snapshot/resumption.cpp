@@ -44,6 +44,7 @@ constexpr std::string_view kRereadProperties[] = {"user.",
                                                   "java.security.manager",
                                                   "java.system.class.loader",
                                                   "jdk.debug",
+                                                  "jdk.module.enable.native.access.",
                                                   "sun.boot.library.path",
                                                   "sun.java.command",
                                                   "sun.java.launcher",
@@ -177,6 +178,23 @@ Result<> renewClassPath(Thread& thread) {
       thread, thread.hold(TRY(known::ClassLoaders::appClassLoader.call<Ref<Object>>(thread))), path);
 }
 
+// Repeats the step of phase 2 that acts on --enable-native-access, and warns of the modules in it that are unknown.
+Result<> enableNativeAccess(Thread& thread) {
+  namespace Bootstrap = known::ModuleBootstrap;
+  auto isOption = [](const Property& property) { return property.name == "jdk.module.enable.native.access.0"; };
+  if (std::ranges::none_of(process.properties, isOption)) return {};
+  // From JDK 21 on, the class's initialiser reads the option and keeps it. On 17 the step reads the option itself.
+  if (Bootstrap::decodeEnableNativeAccess.exists()) {
+    Handle<Object> names = thread.hold(TRY(Bootstrap::decodeEnableNativeAccess.call<Ref<Object>>(thread)));
+    (Bootstrap::nativeAccessModules.exists() ? Bootstrap::nativeAccessModules : Bootstrap::userNativeAccessModules)
+        .setStatic(names.get());
+    if (Bootstrap::hasNativeAccessFlag.exists())
+      Bootstrap::hasNativeAccessFlag.setStatic(!TRY(known::Collection::isEmpty.callVirtual<bool>(thread, names)));
+  }
+  return Bootstrap::addEnableNativeAccess.call(thread,
+                                               thread.hold(TRY(known::ModuleLayer::boot.call<Ref<Object>>(thread))));
+}
+
 }  // namespace
 
 Result<> prepareJdkForSnapshot(Thread& thread, const std::string& javaHome) {
@@ -205,6 +223,7 @@ Result<> resumeJdk(Thread& thread) {
   Ref<Object> locale = TRY(known::Locale::initDefault.call<Ref<Object>>(thread));
   known::Locale::defaultLocale.setStatic(locale);
   TRY(renewClassPath(thread));
+  TRY(enableNativeAccess(thread));
   constexpr int32_t kModuleSystemInitialized = 2;  // the level that phase 2 would have set
   TRY(known::VM::setInitLevel.call(thread, int32_t{kModuleSystemInitialized}));
   TRY(startDeferredThreads(thread));
