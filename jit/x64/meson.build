@@ -1,5 +1,6 @@
 jit_sources += files(
   'back_end.cpp',
+  'delay_fences.cpp',
   'disassembler.cpp',
   'emit_arithmetic.cpp',
   'emit_blocks.cpp',
