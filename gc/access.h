@@ -20,8 +20,10 @@ enum class MemoryOrder : uint8_t {
 // The Machine for markCard (gc/barrier.h) that executes each step at once.
 struct ExecutingMachine {
   static uintptr_t shiftRight(uintptr_t value, unsigned bits) { return value >> bits; }
-  static void storeByte(uintptr_t index, uintptr_t displacement, uint8_t value) {
-    *reinterpret_cast<uint8_t*>(index + displacement) = value;
+  static void setFlag(uintptr_t index, uintptr_t displacement) {
+    auto* flag = reinterpret_cast<uint8_t*>(index + displacement);
+    if (__atomic_load_n(flag, __ATOMIC_RELAXED) != 1) [[unlikely]]
+      __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
   }
 };
 

@@ -1,6 +1,6 @@
 // The collector's barriers, as its policy describes them in gc/barrier.h.
 //
-//   barrier %q.next %p    =>    slot = address %q.next;  cards[slot >> 9] = dirty     if the policy marks cards
+//   barrier %q.next %p    =>    slot = address %q.next;  setflag cards[slot >> 9]     if the policy marks cards
 //                               slot = address %q.next;  call function(%q, slot, %p)  if it has a function
 #include "jit/ir/barriers.h"
 
@@ -16,8 +16,8 @@ struct BuildingMachine {
   [[nodiscard]] Node* shiftRight(Node* value, unsigned bits) const {
     return code.binary(Op::Shr, value, code.graph.i32(static_cast<int32_t>(bits)));
   }
-  void storeByte(Node* index, uintptr_t displacement, uint8_t value) const {
-    code.store(index, Expansion::vmStateAt(displacement, Access::I8), code.graph.i32(value));
+  void setFlag(Node* index, uintptr_t displacement) const {
+    code.at(Op::SetFlag, Type::Void, index, nullptr, Expansion::vmStateAt(displacement, Access::I8));
   }
 };
 

@@ -160,6 +160,18 @@ TEST_P(Lowering, BarriersMarkTheCardsOfTheirSlots) {
   }
 }
 
+// The scavenger leaves values in cards that are neither clean nor kDirtyCard.
+TEST_P(Lowering, BarriersMarkACardWhateverItHeld) {
+  const SandboxCode code = compile("b0:\n %a = param.ref nonnull\n barrier %a %a offset=16 access=ref\n return 0");
+  const uint32_t array = make("[Object", 1);
+  uint8_t* card = gc::cardOf(&Sandbox::object(array).at<char>(gc::Array::kElementsOffset));
+  for (const uint8_t before : {0, 1, 2, 3}) {
+    *card = before;
+    EXPECT_EQ(code.run({array}), "0");
+    EXPECT_EQ(*card, gc::kDirtyCard) << int{before};
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Tiers, Lowering, testing::Bool(),
                          [](const auto& tier) { return tier.param ? "Optimized" : "Quick"; });
 

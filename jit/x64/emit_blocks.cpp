@@ -94,6 +94,8 @@ void Emitter::emitNode() {
       return emitLoad();
     case Op::Store:
       return emitStore();
+    case Op::SetFlag:
+      return emitSetFlag();
     case Op::Address:
       lea(out(), addressOf(node));
       return;

@@ -45,6 +45,17 @@ void Emitter::emitStore() {
   emitFence(store->order);
 }
 
+void Emitter::emitSetFlag() {
+  const x86::Mem flag = addressOf(node_);
+  const Label done = newLabel();
+  cmp(flag, 1);
+  jne(outOfLine([=, this] {
+    mov(flag, 1);
+    jmp(done);
+  }));
+  bind(done);
+}
+
 // A locked instruction is cheaper than mfence. It works below the stack pointer, on a line that nothing is about to
 // read.
 void Emitter::emitFence(MemoryOrder order) {

@@ -106,6 +106,7 @@ class Emitter : x86::Assembler {
   void recordFault();
   void emitLoad();
   void emitStore();
+  void emitSetFlag();
   void emitAtomic();
   void emitFence(MemoryOrder order);
   void emitProfileClass();
