@@ -147,14 +147,23 @@ void Parser::beginLoop(int index) {
     if (shape_.isLive(bci_, i) && shape_.blocks()[index].assignedInLoop[i]) makePhi(local(i));
   }
   for (int i = 0; i < stackDepth_; ++i) makePhi(stack(i));
-  loops_.push_back({index, header, leave().slots});
+  Node** slots = leave().slots;
   builder_.block = header;
   beginBytecode(bci_);
-  builder_.emit(Op::Poll, Type::Void, {})->state = stateBefore();
+  Node* poll = builder_.emit(Op::Poll, Type::Void, {});
+  poll->state = stateBefore();
+  loops_.push_back({index, header, slots, poll});
   if (!builder_.isProfiling()) return;
   count(counts + 1);
   VM_CHECK(caller_ == nullptr);  // only a loop of the compiled method itself can be replaced on the stack
   builder_.addToProfile(Op::CountDown, &profile_->budgets.iterations, {}, stateBefore());
+}
+
+// A loop whose back edges were never taken is straight code here, as most retry loops and pattern switches are.
+void Parser::dropPollsOfNonLoops() {
+  for (const ParsedLoop& loop : loops_) {
+    if (loop.block->predecessors.size() == 1) Graph::remove(loop.poll);
+  }
 }
 
 void Parser::goTo(int bci) {
@@ -209,7 +218,7 @@ void Parser::parseBlocks() {
       if (isDue) index = std::min(index, header);
       return isDue;
     });
-    if (index == static_cast<int>(blocks.size())) return;
+    if (index == static_cast<int>(blocks.size())) return dropPollsOfNonLoops();
     if (pending_[index].empty()) continue;
     compilation.thread.pollSafepoint();
     if (graph_.nodeCount() > kMostNodes) compilation.failure = "the method is too large";

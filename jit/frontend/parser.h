@@ -44,6 +44,7 @@ class Parser {
     int header;
     Block* block;
     Node** slots;
+    Node* poll;
   };
   struct Receiver {
     vm::Class* type;
@@ -78,6 +79,7 @@ class Parser {
   void resume(const Edge& edge);
   void enter(const std::vector<Edge>& edges, int bci);
   void beginLoop(int index);
+  void dropPollsOfNonLoops();
   void goTo(int bci);
   FrameState* makeState(int bci, Resume resume, int stackDepth);
   FrameState* stateBefore();
