@@ -1,6 +1,5 @@
 #include "jit/runtime/deoptimizer.h"
 
-#include <atomic>
 #include <csignal>
 
 #include "hooks/hooks.h"
@@ -108,7 +107,6 @@ struct Replacement {
 // Returns `reference`, which a collection may have moved.
 [[gnu::noinline]] vm::Ref<vm::Object> replaceFrame(vm::Thread& thread, const vm::CompiledFrame& frame, Reason reason,
                                                    vm::Ref<vm::Object> reference, Replacement& replacement) {
-  std::atomic_thread_fence(std::memory_order_seq_cst);  // the code may still owe one for a volatile store
   const auto tier = static_cast<int>(frame.code().tier);
   vm::HandleScope scope(thread);
   const vm::Handle<vm::Object> held = scope.hold(reference);

@@ -11,7 +11,6 @@ extern const RegisterModel kX64Registers;
 // The parts of kX64, for the files of this folder.
 bool hasVectorInstruction(Op op, Access lane);
 void selectInstructions(Graph& graph, bool optimize);
-void delayFences(Graph& graph);
 MachineCode emitCode(Graph& graph, const Allocation& allocation, const CodeOptions& options);
 std::string disassemble(const vm::CompiledMethod& code);
 

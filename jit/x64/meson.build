@@ -1,6 +1,5 @@
 jit_sources += files(
   'back_end.cpp',
-  'delay_fences.cpp',
   'disassembler.cpp',
   'emit_arithmetic.cpp',
   'emit_blocks.cpp',

@@ -194,7 +194,6 @@ void selectInstructions(Graph& graph, bool optimize) {
   selectPatterns(graph, optimize);
   if (optimize) removeDeadCode(graph);
   mergeNullChecks(graph);
-  if (optimize) delayFences(graph);
   if (optimize) foldLoads(graph);
   placeConstants(graph, acceptsConstant);
 }
