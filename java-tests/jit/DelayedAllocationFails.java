@@ -35,6 +35,18 @@ public class DelayedAllocationFails {
     }
   }
 
+  static void keepAfterFence(int i) {
+    Link link = new Link();
+    link.next = head;
+    depth++;
+    try {
+      java.lang.ref.Reference.reachabilityFence(counts);
+      if ((i & 1) == 0) head = link;
+    } finally {
+      depth--;
+    }
+  }
+
   static void fillHeap(java.util.function.IntConsumer keep) {
     for (int i = 0; i < 30_000; i++, head = null) keep.accept(i);
     try {
@@ -48,5 +60,6 @@ public class DelayedAllocationFails {
   public static void main(String[] args) {
     fillHeap(DelayedAllocationFails::keepAfterTry);
     fillHeap(DelayedAllocationFails::keepWithinTry);
+    fillHeap(DelayedAllocationFails::keepAfterFence);
   }
 }

@@ -192,7 +192,7 @@ bool Intrinsics::apply(Outcomes& outcomes) {
 // A frame state keeps the object alive up to here, or its fields if escape analysis removes it. Nothing resumes from
 // that state, so it holds the object alone.
 bool Intrinsics::keepAlive() {
-  auto* state = graph_.arena.make<FrameState>(&method_, nullptr, 0U, Resume::Reexecute, uint16_t{1});
+  auto* state = graph_.arena.make<FrameState>(&method_, nullptr, 0U, Resume::Never, uint16_t{1});
   state->values = graph_.arena.make<Node*>(arguments_[0]);
   builder_.emit(Op::KeepAlive, Type::Void, {})->state = state;
   return true;

@@ -42,6 +42,12 @@ bool mayHaveOrder(Op op, MemoryOrder order) {
   return op != Op::Store || order != MemoryOrder::Acquire;
 }
 
+bool canYield(const Place& place, Type type) {
+  const bool widens = place.access == Access::I32 && type == Type::I64;
+  const bool isPointer = type == Type::Ptr && !isFloat(typeOf(place.access));
+  return type == typeOf(place.access) || type == Type::Vec || widens || isPointer;
+}
+
 bool needsLowering(const Node* node) {
   return node->hasEffect(kHighLevel) || node->testsType() || (node->is(Op::Call) && node->callee().dispatches());
 }
@@ -133,6 +139,8 @@ class Checker {
       expect(node->place().access != Access::None, node, "does not say what it accesses");
       expect(mayHaveOrder(node->op, node->memory().order), node, "has a memory order that does not suit it");
     }
+    if (node->is(Op::Load))
+      expect(canYield(node->place(), node->type), node, "has a type that its access cannot yield");
     if (node->has(PayloadBit::Lanes) && !node->is(Op::Reduce))
       expect((node->lanes().lane != Access::None) == (node->type == Type::Vec), node,
              "has lanes but is no vector, or the reverse");
@@ -147,6 +155,7 @@ class Checker {
                             (node->is(Op::Call) && node->callee().kind != CallKind::Leaf);
     expect(!needsState || node->state != nullptr, node, "has no frame state");
     if (node->state == nullptr) return;
+    expect((node->state->resume == Resume::Never) == node->is(Op::KeepAlive), node, "has the wrong kind of state");
     const List<ObjectState>& objects = node->state->objects;
     node->state->forEachSlot(graph_.newMark(), [&](const Node* value) {
       if (value->is(Op::Virtual)) {

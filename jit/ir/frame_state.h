@@ -22,6 +22,7 @@ struct ObjectState {
 enum class Resume : uint8_t {
   Reexecute,  // the bytecode has not begun
   InCall,     // its operands are popped, and its result is yet to be pushed
+  Never,      // it only lists values to keep alive, and describes no frame
 };
 
 // The frame of one method, which may be inlined in others. Nodes share states, so a pass must change a copy.

@@ -59,6 +59,11 @@ Names namesOf(Alias /*any*/) {
   return checked<elementAlias(Access::U32)>(kNames);
 }
 
+Names namesOf(Resume /*any*/) {
+  static constexpr std::string_view kNames[] = {"state", "incall", "alive"};
+  return checked<Resume::Never>(kNames);
+}
+
 Names namesOf(ArrayKind /*any*/) {
   static constexpr std::string_view kNames[] = {"object", "array", "bytes"};
   return checked<ArrayKind::Bytes>(kNames);

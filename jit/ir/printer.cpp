@@ -62,7 +62,7 @@ std::string printField(std::string_view name, const Value& value) {
 }
 
 std::string printState(const FrameState* state) {
-  std::string text = fmt::format(" {} {} [", state->resume == Resume::InCall ? "incall" : "state", state->bci);
+  std::string text = fmt::format(" {} {} [", nameOf(state->resume), state->bci);
   for (size_t i = 0; i <= state->size(); ++i) {
     if (i == state->localCount) text += " |";
     if (i == size_t{state->localCount} + state->stackCount) text += " |";

@@ -25,6 +25,7 @@ Names namesOf(Fault);
 Names namesOf(BarrierPoint);
 Names namesOf(CallKind);
 Names namesOf(SlowPath);
+Names namesOf(Resume);
 // NOLINTEND(readability-named-parameter)
 
 template <typename Enum>

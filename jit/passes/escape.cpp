@@ -295,7 +295,7 @@ void Round::visit(Node* node, State& state) {
     for (size_t i = 0; i < node->inputCount; ++i) editInput(node, i, state, node, node->block->frequency);
     if (node->state != nullptr) stateEdits_.emplace_back(node, describe(node->state, state));
   }
-  if (node->state != nullptr) state.last = node->state;
+  if (node->state != nullptr && node->state->resume != Resume::Never) state.last = node->state;
 }
 
 }  // namespace escape

@@ -130,9 +130,11 @@ class TextParser {
     }
   }
 
+  bool isAtState() { return std::ranges::count(namesOf(Resume{}), peek()) != 0; }
+
   FrameState* parseState() {
     auto* state = graph_.arena.make<FrameState>();
-    state->resume = take() == "incall" ? Resume::InCall : Resume::Reexecute;
+    state->resume = named<Resume>(take(), "kind of state");
     state->bci = number<uint32_t>(take());
     state->values = graph_.arena.makeArray<Node*>(words_.size());
     if (const std::string_view word = take(); word != "[") fail("'['", word);
@@ -148,7 +150,7 @@ class TextParser {
         ++*counts[part];
       }
     }
-    if (peek() == "incall" || peek() == "state") state->caller = parseState();
+    if (isAtState()) state->caller = parseState();
     return state;
   }
 
@@ -212,7 +214,7 @@ class TextParser {
     if (name != nullptr) name->forward = node;
     if (node->hasCondition()) node->test().cond = named<Cond>(take(), "condition");
     while (!peek().empty() && peek() != "->" && error_.empty()) {
-      if (peek() == "state" || peek() == "incall") {
+      if (isAtState()) {
         node->state = parseState();
       } else if (const std::string_view word = take(); !parseAttribute(node, word)) {
         if (word.find('=') != std::string_view::npos) return fail(fmt::format("attribute of {}", nameOf(op)), word);

@@ -108,20 +108,27 @@ void selectScaledAdd(Node* add, const std::vector<uint32_t>& uses) {
   }
 }
 
-void selectUnsignedLoad(Node* mask, const std::vector<uint32_t>& uses) {
+// The load now yields what its only user did, and so inherits that node's users.
+void absorbUser(Node* load, Node* user, std::vector<uint32_t>& uses) {
+  load->type = user->type;
+  uses[load->id] = uses[user->id];
+  Graph::replaceUnchecked(user, load);
+}
+
+void selectUnsignedLoad(Node* mask, std::vector<uint32_t>& uses) {
   Node* load = mask->in(0);
   if (!load->is(Op::Load) || uses[load->id] != 1) return;
   Access& access = load->place().access;
   if ((access != Access::I8 && access != Access::I16) || !mask->in(1)->isConst(access == Access::I8 ? 0xff : 0xffff))
     return;
   access = access == Access::I8 ? Access::U8 : Access::U16;
-  Graph::replaceUnchecked(mask, load);
+  absorbUser(load, mask, uses);
 }
 
 // A load can itself widen an int to a long, or put the bits of an integer into a floating-point register.
-void selectConvertingLoad(Node* conversion, const std::vector<uint32_t>& uses) {
+void selectConvertingLoad(Node* conversion, std::vector<uint32_t>& uses) {
   Node* load = conversion->in(0);
-  if (!load->is(Op::Load) || uses[load->id] != 1 || load->memory().isOrdered()) return;
+  if (!load->is(Op::Load) || uses[load->id] != 1 || load->memory().isOrdered() || isExtendingLoad(load)) return;
   Access& access = load->place().access;
   if (conversion->is(Op::Bitcast)) {
     if (access != Access::I32 && access != Access::I64) return;
@@ -129,12 +136,11 @@ void selectConvertingLoad(Node* conversion, const std::vector<uint32_t>& uses) {
   } else if (access != Access::I32 || conversion->type != Type::I64) {
     return;
   }
-  load->type = conversion->type;
-  Graph::replaceUnchecked(conversion, load);
+  absorbUser(load, conversion, uses);
 }
 
 void selectPatterns(Graph& graph, bool optimize) {
-  const std::vector<uint32_t> uses = optimize ? graph.countUses(true) : std::vector<uint32_t>(graph.nodeCount());
+  std::vector<uint32_t> uses = optimize ? graph.countUses(true) : std::vector<uint32_t>(graph.nodeCount());
   for (Block* block : graph.blocks) {
     // Addresses come first, so that they take the sums that would otherwise become instructions of their own.
     for (Node* node : block->nodes()) {
