@@ -104,6 +104,7 @@ Result<> StackChunk::makeRoom(Thread& thread, Handle<Object> continuation, const
 }
 
 void settleStackImages() {
+  StackImageWriter::forgetCode();
   for (Object* listed : std::span(listedChunks, std::min(listedCount.exchange(0), kMostRawImages))) {
     const Ref<Object> chunk(listed);
     const StackImage image = imageIn(chunk);

@@ -1,6 +1,7 @@
 #include "vm/stack/stack_image.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 #include "gc/client.h"
@@ -25,6 +26,17 @@ constexpr size_t kBytesAroundRun = 1280;
 size_t copiedBytesOf(const StackImage::Run& run) {
   return (run.hasRegisters ? sizeof(SavedRegisters) : 0) + run.bytes + sizeof(uintptr_t);
 }
+
+// A thread parks at the same few calls again and again, so measuring remembers them by their return addresses. It does
+// so only for a frame that holds no lock and has no saved registers, and whose code has a token. That token keeps the
+// code from being freed, and so the address from being reused, until the next collection.
+struct alignas(uint64_t) PlainFrame {
+  uint32_t pc;
+  uint16_t bytes;
+  uint8_t objectCount;
+  Type result;
+};
+constinit std::atomic<PlainFrame> plainFrames[256];
 
 bool canBeUnloaded(const Method& method) { return !method.holder->loader->isPermanent; }
 
@@ -105,29 +117,55 @@ void StackImageWriter::addLock(const Thread& thread, Object* object) {
   if (object != nullptr && object->lockOwner == thread.lockId) locks.push_back(object);
 }
 
+void StackImageWriter::addLocks(const Thread& thread, const CompiledFrame& frame) {
+  for (Chunk chunk = frame.site().scope; chunk != 0;) {
+    const Scope scope = frame.code().debugInfo.scope(chunk);
+    for (const FrameValue& monitor : frame.readValues(scope.monitors)) addLock(thread, monitor.slot.object());
+    chunk = scope.caller;
+  }
+}
+
 // Returns the type of the run's result.
 Type StackImageWriter::measureRun(const Thread& thread, uintptr_t exitSp, const Frame* boundary, Type calleeResult) {
   StackImage::Run run{.result = calleeResult, .calleeResult = calleeResult};
   uintptr_t end = exitSp;
-  for (CompiledFrame frame(end); frame; frame = CompiledFrame(end)) {
+  for (;;) {
+    const uintptr_t pc = *reinterpret_cast<const uintptr_t*>(end);
+    std::atomic<PlainFrame>& remembered = plainFrames[pc % std::size(plainFrames)];
+    if (const PlainFrame known = remembered.load(std::memory_order_relaxed); known.pc == pc) {
+      run.result = known.result;
+      objectCount += known.objectCount;
+      end += known.bytes;
+      continue;
+    }
+    const CompiledFrame frame(end);
+    if (!frame) break;
     CompiledMethod& code = frame.code();
     const Site& site = frame.site();
+    const size_t objects = code.debugInfo.rootCount(site.roots) + 1;
+    const size_t bytes = frame.callerExitSp() - end;
     run.hasRegisters |= site.kind == SiteKind::SlowPath;
     run.result = code.method->returnType;
-    objectCount += code.debugInfo.rootCount(site.roots) + 1;
-    if (code.token() == nullptr) withoutToken.push_back(&code);
-    for (Chunk chunk = site.holdsLocks ? site.scope : 0; chunk != 0;) {
-      const Scope scope = code.debugInfo.scope(chunk);
-      for (const FrameValue& monitor : frame.readValues(scope.monitors)) addLock(thread, monitor.slot.object());
-      chunk = scope.caller;
+    objectCount += objects;
+    end += bytes;
+    if (site.holdsLocks) addLocks(thread, frame);
+    if (code.token() == nullptr) {
+      withoutToken.push_back(&code);
+    } else if (!site.holdsLocks && site.kind != SiteKind::SlowPath && bytes <= UINT16_MAX && objects <= UINT8_MAX) {
+      remembered.store(
+          {static_cast<uint32_t>(pc), static_cast<uint16_t>(bytes), static_cast<uint8_t>(objects), run.result},
+          std::memory_order_relaxed);
     }
-    end = frame.callerExitSp();
   }
   run.bytes = end - exitSp;
   runs_.push_back({run, exitSp, boundary});
   wordCount += (sizeof run + copiedBytesOf(run)) / sizeof(uint64_t);
   header.nativeBytes += run.bytes + kBytesAroundRun;
   return run.result;
+}
+
+void StackImageWriter::forgetCode() {
+  for (std::atomic<PlainFrame>& frame : plainFrames) frame.store({}, std::memory_order_relaxed);
 }
 
 bool StackImageWriter::measure(const Thread& thread, const Frame& base) {

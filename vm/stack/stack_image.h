@@ -80,6 +80,8 @@ class StackImageWriter {
   [[nodiscard]] bool measure(const Thread& thread, const Frame& base);
   // Writes a raw image. There must have been no safepoint since `measure`.
   void write(uint64_t* words) const;
+  // Each collection must begin with this, because it may take a token away.
+  static void forgetCode();
 
   StackImage::Header header{};
   size_t wordCount = 0;
@@ -96,6 +98,7 @@ class StackImageWriter {
 
   Type measureRun(const Thread& thread, uintptr_t exitSp, const Frame* boundary, Type calleeResult);
   void addLock(const Thread& thread, Object* object);
+  void addLocks(const Thread& thread, const CompiledFrame& frame);
 
   std::span<const Frame> records_;
   std::vector<MeasuredRun> runs_;
