@@ -97,7 +97,7 @@ public class FrozenFrames {
     Continuation deep = new Continuation(OUTER, () -> result[0] = asLong(10, null));
     for (int i = 0; i <= 10; i++) deep.run();
     step = (Step) Class.forName("FrozenFrames$LateStep").getDeclaredConstructor().newInstance();
-    System.gc();  // frees invalid code that has no frames
+    System.gc();
     runToEnd(deep, 1);
     yields = false;
     Check.equal(asLong(10, null), result[0]);

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "gc/client.h"
+#include "port/address_map.h"
+#include "port/check.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/stack/interpreted_frame.h"
@@ -37,6 +39,7 @@ struct alignas(uint64_t) PlainFrame {
   Type result;
 };
 constinit std::atomic<PlainFrame> plainFrames[256];
+static_assert(std::atomic<PlainFrame>::is_always_lock_free && port::kCodeCacheRange.end <= UINT32_MAX);
 
 bool canBeUnloaded(const Method& method) { return !method.holder->loader->isPermanent; }
 
@@ -89,7 +92,10 @@ void StackImage::settle(Ref<Array> objects) const {
   header().lastRootLink = linker.lastLink;
   header().rootsEnd = linker.count;
 
-  forEachCompiledFrame(*this, [&](const CompiledFrame& frame) { linker.append(frame.code().token()); });
+  forEachCompiledFrame(*this, [&](const CompiledFrame& frame) {
+    VM_CHECK(frame.code().token() != nullptr);
+    linker.append(frame.code().token());
+  });
   for (const Frame& record : records()) {
     if (record.method != nullptr && canBeUnloaded(*record.method)) linker.append(record.method->holder->mirror().get());
   }
