@@ -20,15 +20,6 @@ public class FrozenCodeIsKept {
     }
   }
 
-  static class Guest {}
-
-  static class Host extends ClassLoader {
-    void defineGuest() throws Exception {
-      byte[] bytes = getSystemResourceAsStream("FrozenCodeIsKept$Guest.class").readAllBytes();
-      defineClass(null, bytes, 0, bytes.length);
-    }
-  }
-
   static Step step = new Step();
   static int result;
 
@@ -48,7 +39,7 @@ public class FrozenCodeIsKept {
     System.gc();  // nothing is parked, so every token dies
     Continuation parked = park();
     step = (Step) Class.forName("FrozenCodeIsKept$LateStep").getDeclaredConstructor().newInstance();
-    new Host().defineGuest();
+    new Forge().add(Forge.V17, "Guest", "java/lang/Object", members -> {}).loadClass("Guest");
     System.gc();  // a collection that unloads a loader also frees invalid code
     parked.run();
     Check.equal(21, result);

@@ -42,6 +42,7 @@ bool mayHaveOrder(Op op, MemoryOrder order) {
   return op != Op::Store || order != MemoryOrder::Acquire;
 }
 
+// A load yields the type of its access, a vector of those, an int widened to a long, or an address.
 bool canYield(const Place& place, Type type) {
   const bool widens = place.access == Access::I32 && type == Type::I64;
   const bool isPointer = type == Type::Ptr && !isFloat(typeOf(place.access));

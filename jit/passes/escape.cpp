@@ -295,6 +295,7 @@ void Round::visit(Node* node, State& state) {
     for (size_t i = 0; i < node->inputCount; ++i) editInput(node, i, state, node, node->block->frequency);
     if (node->state != nullptr) stateEdits_.emplace_back(node, describe(node->state, state));
   }
+  // An allocation that is put off borrows the last state, and needs its callers and handlers if it fails.
   if (node->state != nullptr && node->state->resume != Resume::Never) state.last = node->state;
 }
 

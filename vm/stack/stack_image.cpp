@@ -30,8 +30,8 @@ size_t copiedBytesOf(const StackImage::Run& run) {
 }
 
 // A thread parks at the same few calls again and again, so measuring remembers them by their return addresses. It does
-// so only for a frame that holds no lock and has no saved registers, and whose code has a token. That token keeps the
-// code from being freed, and so the address from being reused, until the next collection.
+// so only for a frame that holds no lock and has no saved registers, and whose code has a token (see
+// continuations/stack_chunk.cpp). The token keeps the code, and so the address, in use until the next collection.
 struct alignas(uint64_t) PlainFrame {
   uint32_t pc;
   uint16_t bytes;

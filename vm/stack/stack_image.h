@@ -80,7 +80,8 @@ class StackImageWriter {
   [[nodiscard]] bool measure(const Thread& thread, const Frame& base);
   // Writes a raw image. There must have been no safepoint since `measure`.
   void write(uint64_t* words) const;
-  // Each collection must begin with this, because it may take a token away.
+  // Forgets the compiled frames that `measure` has seen. Each collection must begin with this, because it may free
+  // their code, and other code may then get the same addresses.
   static void forgetCode();
 
   StackImage::Header header{};
