@@ -118,8 +118,9 @@ class Client {
   // Appends the arrays that must not move, in any order and with any repeats. Each is a root too, and is an array of
   // primitives, so the collector has nothing to update in it while native code writes to it.
   virtual void listPinnedArrays(std::vector<Object*>& arrays) = 0;
-  // The visitor updates each slot, or nulls it if its object is dead; the client then drops such entries.
-  virtual void visitWeakRoots(SlotVisitor& visitor) = 0;
+  // The visitor updates each slot, or nulls it if its object is dead; the client then drops such entries. `set` is
+  // the one that visitRoots has just been given.
+  virtual void visitWeakRoots(SlotVisitor& visitor, RootSet set) = 0;
 
   struct Unloaded {
     uint32_t loaderCandidates;

@@ -57,7 +57,7 @@ class Compactor {
 
     UpdatingVisitor roots([&](Object* object) { return destinationOf(object); });
     client.visitRoots(roots, RootSet::All);
-    client.visitWeakRoots(roots);
+    client.visitWeakRoots(roots, RootSet::All);
     return {movedObjects_, movedBytes_};
   }
 

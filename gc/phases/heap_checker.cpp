@@ -48,7 +48,7 @@ void HeapChecker::checkRoots() {
   client_.visitRoots(visitor, RootSet::All);
   kind = "weak root";
   index = 0;
-  client_.visitWeakRoots(visitor);
+  client_.visitWeakRoots(visitor, RootSet::All);
 }
 
 void HeapChecker::checkObject(Object* object, const Space& space) {

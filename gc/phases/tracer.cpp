@@ -93,9 +93,8 @@ hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
                            .softAgeMaxSeconds = scope.softAgeMaxMillis / 1000};
 
   RootKeeper keeper(*this, scope);
-  client_.visitRoots(keeper, scope.unloadsClasses ? RootSet::Unconditional
-                             : scope.isGlobal     ? RootSet::All
-                                                  : RootSet::Young);
+  const RootSet roots = scope.unloadsClasses ? RootSet::Unconditional : scope.isGlobal ? RootSet::All : RootSet::Young;
+  client_.visitRoots(keeper, roots);
   // java.lang.ref requires this order: soft and weak references are cleared before finalization can resurrect their
   // referents, and phantom references only afterwards. A resurrected object may lead to more references, hence the
   // loop.
@@ -107,7 +106,7 @@ hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
   clearUnreached(ReferenceStrength::Phantom, counts.phantom);
 
   WeakRootSweeper sweeper(*this, scope, counts);
-  client_.visitWeakRoots(sweeper);
+  client_.visitWeakRoots(sweeper, roots);
   return counts;
 }
 

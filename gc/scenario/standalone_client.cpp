@@ -95,7 +95,7 @@ void StandaloneClient::visitRoots(SlotVisitor& visitor, RootSet /*set*/) {
   visitor.visit(pending_);
 }
 
-void StandaloneClient::visitWeakRoots(SlotVisitor& visitor) {
+void StandaloneClient::visitWeakRoots(SlotVisitor& visitor, RootSet /*set*/) {
   for (Object*& root : weakRoots) {
     if (root != nullptr) visitor.visit(root);
   }

@@ -39,7 +39,7 @@ class StandaloneClient : public Client {
   void listPinnedArrays(std::vector<Object*>& arrays) override {
     arrays.insert(arrays.end(), pinned.begin(), pinned.end());
   }
-  void visitWeakRoots(SlotVisitor& visitor) override;
+  void visitWeakRoots(SlotVisitor& visitor, RootSet set) override;
   Unloaded unloadClasses() override { return {}; }
   [[nodiscard]] ReferenceLayout referenceLayout() const override { return kReferenceLayout; }
   [[nodiscard]] int64_t softClock() const override { return clockMillis; }

@@ -100,7 +100,7 @@ class RuntimeClient final : public gc::Client {
     });
   }
 
-  void visitWeakRoots(gc::SlotVisitor& visitor) override {
+  void visitWeakRoots(gc::SlotVisitor& visitor, gc::RootSet /*set*/) override {
     visitor.beginWeakTable(gc::WeakTable::Strings);
     visitInternedStrings(visitor);
     visitor.beginWeakTable(gc::WeakTable::Other);
