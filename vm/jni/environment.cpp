@@ -17,19 +17,23 @@ namespace jni {
 namespace {
 
 [[gnu::noinline]] void makeState(Thread& thread) {
-  static const FunctionTable kTable = [] {
+  thread.jni.state = new JniThreadState;
+  thread.jni.functions = &functionTable();
+  thread.jni.state->frames.push_back({thread.handles.top, 0, false});
+}
+
+}  // namespace
+
+FunctionTable& functionTable() {
+  static FunctionTable shared = [] {
     FunctionTable table{};
     addCoreFunctions(table);
     addMemberFunctions(table);
     addArrayFunctions(table);
     return table;
   }();
-  thread.jni.state = new JniThreadState;
-  thread.jni.functions = &kTable;
-  thread.jni.state->frames.push_back({thread.handles.top, 0, false});
+  return shared;
 }
-
-}  // namespace
 
 JNIEnv* environmentOf(Thread& thread) {
   if (thread.jni.state == nullptr) makeState(thread);

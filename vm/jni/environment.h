@@ -38,6 +38,8 @@ namespace jni {
 
 JNIEnv* environmentOf(Thread& thread);  // makes the state on first use
 JavaVM* javaVm();
+// Gives GetEnv the function that makes a JVMTI environment, which belongs to a higher layer.
+void serveToolInterface(jint (*makeEnvironment)(void** env, jint version));
 Thread* attachUntilThreadEnds();  // as in JniServices
 
 // A JNIEnv* points to a field inside the Thread, so subtracting that field's offset gives the Thread.
@@ -98,6 +100,8 @@ struct FunctionTable : JNINativeInterface_ {
 #endif
   // NOLINTEND(readability-identifier-naming)
 };
+
+FunctionTable& functionTable();  // shared by all threads; an agent may change it
 
 // Each of these fills in its part of the JNI function table.
 void addCoreFunctions(FunctionTable& table);

@@ -1,5 +1,4 @@
 // JNI's invocation interface: the JavaVM, and threads that native code attaches.
-#include "port/file.h"
 #include "port/signals.h"
 #include "port/thread_exit.h"
 #include "vm/jdk/threads/java_threads.h"
@@ -17,6 +16,8 @@ namespace {
 constexpr jint kInterfaceMask = 0x7000'0000;
 constexpr jint kJvmtiInterface = 0x3000'0000;
 
+jint (*makeToolEnvironment)(void** env, jint version) = nullptr;
+
 Result<std::string> nextThreadName(Thread& thread) {
   if (known::Thread::genThreadName.exists())
     return toModifiedUtf8(TRY(known::Thread::genThreadName.call<Ref<Object>>(thread)));
@@ -25,10 +26,10 @@ Result<std::string> nextThreadName(Thread& thread) {
 
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if ((version & kInterfaceMask) == kJvmtiInterface) return makeToolEnvironment(env, version);
   Thread* thread = Thread::currentOrNull();
   // An internal thread, such as a thread that an agent has bound, has no java.lang.Thread and so counts as detached.
   if (thread == nullptr || thread->identity.internalName != nullptr) return JNI_EDETACHED;
-  if ((version & kInterfaceMask) == kJvmtiInterface) port::writeError("warning: JVMTI is not supported by this VM\n");
   if (!isSupportedVersion(version)) return JNI_EVERSION;
   *env = environmentOf(*thread);
   return JNI_OK;
@@ -85,6 +86,8 @@ Thread* attachUntilThreadEnds() {
   kDetach.scheduleForThisThread(env);
   return &Thread::current();
 }
+
+void serveToolInterface(jint (*makeEnvironment)(void**, jint)) { makeToolEnvironment = makeEnvironment; }
 
 JavaVM* javaVm() {
   static const JNIInvokeInterface_ kTable = {.DestroyJavaVM = destroy,

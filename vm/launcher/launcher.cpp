@@ -22,7 +22,9 @@
 #include "vm/jdk/boot/boot.h"
 #include "vm/jdk/threads/signals.h"
 #include "vm/jni/checker.h"
+#include "vm/jni/environment.h"
 #include "vm/jni/native_call.h"
+#include "vm/jvmti/environment.h"
 #include "vm/known/tables/releases.h"
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
@@ -197,6 +199,7 @@ void runMainThread(void* argument) {
   process.hasBooted = true;
   limitFurtherMetadata(theVm.settings.maxMetadataBytes);
   startSignalDispatcher(*thread);
+  jvmti::enterStage(jvmti::Stage::Live);
   hooks::Hooks::fire(hooks::VmInitialized{thread});
   haltVm(runProgram(*thread, options));
 }
@@ -221,6 +224,7 @@ void startObservers(const options::Values& values) {
   theVm.interpreter = &interpreterServices();
   theVm.jni = &jniServices();
   jni::configureChecking(values);
+  jni::serveToolInterface(jvmti::makeEnvironment);
 
   startDumpAgents(values);
   startObservers(values);

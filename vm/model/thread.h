@@ -55,6 +55,7 @@ struct Thread : gc::Mutator {
   BlockingPart blocking;
   SamplingPart sampling;
   IdentityPart identity;
+  ToolPart tools;
   Thread* next = nullptr;  // in the thread list
   Thread* previous = nullptr;
 
@@ -63,6 +64,7 @@ struct Thread : gc::Mutator {
 
   void setJavaThread(Ref<Object> object) { currentThread = javaThread = object.get(); }
   [[nodiscard]] bool carriesVirtualThread() const { return continuations.virtualBase != nullptr; }
+  [[nodiscard]] bool defersSuspension() const { return compiler.defersSuspension || tools.suspensionDeferrals != 0; }
 
   [[nodiscard]] bool hasException() const { return pendingException != nullptr; }
   Thrown raise(Ref<Object> exception) {

@@ -85,7 +85,7 @@ Thread* Thread::currentOrNull() { return adoptedThread; }
 void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
 
 void Thread::yieldToRequests() {
-  const uint32_t blocking = compiler.defersSuspension ? kSafepointRequest : kBlockingRequests;
+  const uint32_t blocking = defersSuspension() ? kSafepointRequest : kBlockingRequests;
   if ((acquire(safepoint.poll) & blocking) == 0) return;
   becomeSafe();
   port::LockGuard guard(requestLock);
@@ -173,9 +173,12 @@ void takeTurnToStopWorld(Thread& thread) VM_ACQUIRES(worldLock) {
   ThreadState before = thread.safepoint.state;
   // Wait in the Safe state, because the thread that has the turn may be stopping the world. No poll is needed
   // afterwards: while this thread has the turn, no other can stop the world.
+  // Without that poll it would miss a request to suspend, so it must not be taken for suspended while it waits.
+  ++thread.tools.suspensionDeferrals;
   thread.becomeSafe();
   worldLock.lock();
   publish(thread.safepoint.state, before);
+  --thread.tools.suspensionDeferrals;
 }
 
 void endTurnToStopWorld() VM_RELEASES(worldLock) { worldLock.unlock(); }

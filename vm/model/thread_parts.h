@@ -126,6 +126,14 @@ struct SamplingPart {
   uint64_t nextSampledByte = 0;  // counted over all that the thread allocates; 0 while sampling is off
 };
 
+// Owned by jvmti/.
+struct ToolPart {
+  // While this is not zero, a request to suspend the thread does not block it, and whoever made the request waits.
+  uint32_t suspensionDeferrals = 0;
+  bool isSwitchingThreads = false;  // it is mounting or unmounting a virtual thread, which agents must not see
+  bool isAgentThread = false;       // RunAgentThread has started it
+};
+
 // What reports say about the thread. It is set as the thread starts.
 struct IdentityPart {
   const char* internalName = nullptr;  // of the VM's own threads

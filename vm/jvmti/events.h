@@ -1,0 +1,32 @@
+// Which events the environments want. An environment wants an event on a thread if it has set a callback for the event,
+// and has enabled the event for that thread or for all. None of the queries reaches a safepoint.
+#pragma once
+
+#include "hooks/hooks.h"
+#include "vm/jvmti/environment.h"
+
+namespace vm::jvmti {
+
+// The first two are one load each. They ask about any environment.
+bool isWanted(jvmtiEvent event);  // on at least one thread
+bool isWantedOnAllThreads(jvmtiEvent event);
+bool isWantedOn(jvmtiEvent event, ThreadId thread);
+
+// Whether the event is to be sent to this environment now, which also depends on the phase.
+bool isDue(const Environment& env, jvmtiEvent event, ThreadId thread);
+constexpr ThreadId kNoThread = 0;
+
+// Keeps a listener on one of the VM's events for as long as `isNeeded`. Call it from a Reaction.
+template <typename Event, void (*Listener)(Event&)>
+void listenIf(bool isNeeded) {
+  void (*const call)(Event&, void*) = [](Event& event, void* /*data*/) { Listener(event); };
+  isNeeded ? static_cast<void>(hooks::Hooks::add(call, nullptr)) : hooks::Hooks::remove(call, nullptr);
+}
+
+// The rest serves environment_functions.cpp, extensions.cpp and thread_events.cpp.
+void setCallback(Environment& env, jvmtiEvent event, void* callback, const ChangeScope& change);
+void dropEventsOf(Environment& env, const ChangeScope& change);
+// Drops all that is kept for the thread which `thread` is running, as that ends.
+void forgetCurrentThread(Thread& thread);
+
+}  // namespace vm::jvmti

@@ -1,0 +1,87 @@
+#include "vm/jvmti/identifiers.h"
+
+#include "port/address_map.h"
+#include "vm/jni/environment.h"
+#include "vm/model/core_classes.h"
+#include "vm/model/global_roots.h"
+#include "vm/model/thread_list.h"
+#include "vm/runtime/mirrors.h"
+
+namespace vm::jvmti {
+namespace {
+
+// The metadata range stays mapped, so anything in it can be read, even if it has been freed.
+template <typename T>
+bool isReadable(const T* pointer) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  return address % alignof(T) == 0 && address >= port::kMetadataRange.start &&
+         address + sizeof(T) <= port::kMetadataRange.start + metadataBytesTouched();
+}
+
+bool isLoaded(const Class* type) {
+  if (!isReadable(type) || !isReadable(type->loader.get())) return false;
+  // The permanent loaders are older than any other, so a class that has been freed cannot point to one.
+  if (type->loader->isPermanent && type->loader->host == type->loader) return true;
+  bool isFound = false;
+  forEachLoader([&](Loader& loader) {
+    if (&loader != type->loader) return;
+    for (const Class* defined = acquire(loader.firstDefined); defined != nullptr && !isFound;
+         defined = defined->nextInLoader)
+      isFound = defined == type;
+  });
+  return isFound;
+}
+
+template <typename Member>
+bool isAmong(const Member* member, std::span<Member> members) {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(member) - reinterpret_cast<uintptr_t>(members.data());
+  return offset < members.size_bytes() && offset % sizeof(Member) == 0;
+}
+
+// JNI forbids the use of another thread's local reference, but it works on HotSpot, and so agents do it.
+bool isLocalOfAnyThread(jobject reference) {
+  bool isFound = false;
+  forEachThread([&](const Thread& thread) { isFound |= jni::isLocal(thread, reference); });
+  return isFound;
+}
+
+}  // namespace
+
+Handle<Object> objectOf(jobject reference) {
+  const Handle<Object> handle = jni::handleOf(reference);
+  if (reference == nullptr || reinterpret_cast<uintptr_t>(reference) % sizeof(Object*) != 0) return nullptr;
+  const bool isInUse = jni::isLocal(Thread::current(), reference) || isGlobalHandle(handle.slot()) ||
+                       isWeakHandle(handle.slot()) || isLocalOfAnyThread(reference);
+  return isInUse && handle ? handle : nullptr;
+}
+
+Handle<Object> threadObjectOf(jthread reference) {
+  const Handle<Object> object = objectOf(reference);
+  return object && known::Thread::klass.isInstance(object) ? object : nullptr;
+}
+
+Class* classOf(jclass reference) {
+  const Handle<Object> object = objectOf(reference);
+  return object && &object->type() == coreClasses.classClass ? known::Class::vmType.get(object) : nullptr;
+}
+
+Method* methodOf(jmethodID id) {
+  auto* method = reinterpret_cast<Method*>(id);
+  const bool isValid = isReadable(method) && isReadable(method->holder.get()) &&
+                       isAmong(method, method->holder->methods) && isLoaded(method->holder);
+  return isValid ? method : nullptr;
+}
+
+Field* fieldOf(jfieldID id) {
+  auto* field = reinterpret_cast<Field*>(id);
+  const bool isValid = isReadable(field) && isReadable(field->holder.get()) && isAmong(field, field->holder->fields) &&
+                       isLoaded(field->holder) && !field->isInjected;
+  return isValid ? field : nullptr;
+}
+
+jlocation locationOf(const Method& method, int bci) {
+  if (method.access.isNative()) return -1;
+  return method.originalBcis == nullptr ? bci : method.originalBcis.get()[bci];
+}
+
+}  // namespace vm::jvmti
