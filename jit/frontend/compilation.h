@@ -43,13 +43,16 @@ struct Compilation {
   std::vector<vm::Object*> constants{nullptr};  // roots of the collector; a Ref constant's value is an index
   std::vector<HierarchyAssumption> hierarchyAssumptions;
   std::vector<CallSiteAssumption> callSiteAssumptions;
-  std::vector<vm::Loader*> loaders;  // the unloadable loaders whose classes the code mentions
+  std::vector<vm::Loader*> loaders;       // the unloadable loaders whose classes the code mentions
+  std::vector<const vm::Method*> bodies;  // see CompiledMethod::bodies
   uint32_t inlinedBytecodes = 0;
   const char* failure = nullptr;  // why the method cannot be compiled
   bool isAbandoned = false;       // classes were unloaded meanwhile, so no metadata pointer here may be followed
+  bool isOutdated = false;        // a method was redefined or a debugger changed something meanwhile
 
   [[nodiscard]] bool hasStopped() const { return failure != nullptr || isAbandoned; }
   void dependOn(const vm::Class& type);
+  void dependOnBody(const vm::Method& body);
 };
 
 // Builds compilation.graph from the bytecode. The thread must be running, and may reach safepoints.

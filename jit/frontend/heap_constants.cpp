@@ -46,6 +46,13 @@ void Compilation::dependOn(const vm::Class& type) {
     loaders.push_back(loader);
 }
 
+void Compilation::dependOnBody(const vm::Method& body) {
+  if (std::find(bodies.begin(), bodies.end(), &body) != bodies.end()) return;
+  bodies.push_back(&body);
+  dependOn(*body.holder);
+  dependOn(body.version());
+}
+
 Node* Builder::classConstant(vm::Class& type) {
   compilation.dependOn(type);
   return graph.classConstant(type);

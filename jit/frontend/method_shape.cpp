@@ -1,6 +1,7 @@
 #include "jit/frontend/method_shape.h"
 
 #include "vm/interpreter/frames.h"
+#include "vm/model/vm.h"
 
 namespace jit {
 namespace {
@@ -17,6 +18,7 @@ MethodShape::MethodShape(const vm::Method& method)
       flow_(method),
       words_((method.maxLocals + kWordBits - 1) / kWordBits),
       live_(words_ * (method.codeLength + 1)) {
+  if (vm::theVm.settings.isDebuggable) visible_ = vm::localVariablesOf(method);
   orderBlocks();
   bool hasLoops = false;
   for (size_t i = 0; i < blocks_.size(); ++i) {
@@ -130,6 +132,10 @@ bool MethodShape::flowLiveness(const BlockShape& block, std::vector<int>& bcis, 
     const vm::Op op = at.op();
     if (overwritesLocal(op)) live[at.local() / kWordBits] &= ~(uint64_t{1} << (at.local() % kWordBits));
     if (readsLocal(op)) live[at.local() / kWordBits] |= uint64_t{1} << (at.local() % kWordBits);
+    for (const vm::LocalVariable& variable : visible_) {
+      if (variable.covers(method_.bciInClassFile(*bci)))
+        live[variable.slot / kWordBits] |= uint64_t{1} << (variable.slot % kWordBits);
+    }
     flow_.forEachHandlerOf(at, [&](const vm::ExceptionHandler& each) { addLiveAt(each.handler); });
     for (size_t i = 0; i < words_; ++i) changed |= std::exchange(live_[*bci * words_ + i], live[i]) != live[i];
   }
@@ -159,7 +165,19 @@ Type MethodShape::typeOfLocal(int block, int local) const {
       if (at.fallsThrough()) reach(shape.end);
     }
   }
-  return Type::Void;
+  return typeOfUnreadLocal(blocks_[block].start, local);
+}
+
+// The code decides what the slot holds. The variable, which is not verified, only tells a float from an int.
+Type MethodShape::typeOfUnreadLocal(int bci, int local) const {
+  const vm::Type held = vm::slotTypesAt(method_, flow_, bci)[local];
+  const auto variable = std::ranges::find_if(visible_, [&](const vm::LocalVariable& each) {
+    return each.slot == local && each.covers(method_.bciInClassFile(bci));
+  });
+  const vm::Type declared = variable != visible_.end() ? vm::typeOf(variable->descriptor) : vm::Type::Void;
+  if (held == vm::Type::Int) return declared == vm::Type::Float ? Type::F32 : Type::I32;
+  if (held == vm::Type::Long) return declared == vm::Type::Double ? Type::F64 : Type::I64;
+  return held == vm::Type::Reference ? Type::Ref : Type::Void;
 }
 
 const MethodShape& ShapeCache::of(const vm::Method& method) {

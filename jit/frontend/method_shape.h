@@ -6,6 +6,7 @@
 
 #include "jit/ir/node.h"
 #include "vm/analysis/control_flow.h"
+#include "vm/analysis/local_variables.h"
 
 namespace jit {
 
@@ -34,16 +35,19 @@ class MethodShape {
   [[nodiscard]] bool isLive(int bci, size_t local) const {
     return (live_[bci * words_ + local / kWordBits] >> (local % kWordBits) & 1) != 0;
   }
-  // The type with which a local that is live at the start of the block is next read.
+  // The type with which a local that is live at the start of the block is next read. It is Void if the local
+  // is live only for a debugger, and holds no value.
   [[nodiscard]] Type typeOfLocal(int block, int local) const;
 
  private:
   void orderBlocks();
   void findLoop(int header);
+  [[nodiscard]] Type typeOfUnreadLocal(int bci, int local) const;
   bool flowLiveness(const BlockShape& block, std::vector<int>& bcis, std::vector<uint64_t>& live);
 
   const vm::Method& method_;
   vm::ControlFlow flow_;
+  std::vector<vm::LocalVariable> visible_;  // in a debuggable VM, these count as read by each bytecode that they cover
   std::vector<BlockShape> blocks_;
   std::vector<int> indexOf_;  // from the index of a block in flow_ to its index in blocks_
   bool isIrreducible_ = false;

@@ -2,8 +2,11 @@
 // buildGraph.
 #include "jit/frontend/parser.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/interpreter/probes.h"
 #include "vm/known/special_members.h"
+#include "vm/model/core_classes.h"
 #include "vm/model/thread.h"
+#include "vm/model/vm.h"
 
 namespace jit {
 namespace {
@@ -38,7 +41,7 @@ Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
       interpreterBytes_((caller != nullptr ? caller->interpreterBytes_ : 0) + shape_.interpreterBytes()),
       slots_(method.maxLocals + method.maxStack + shape_.flow().monitorSlots() + 1),
       pending_(shape_.blocks().size()) {
-  builder.compilation.dependOn(*method.holder);
+  builder.compilation.dependOnBody(method);
   noteOrigin();
 }
 
@@ -171,7 +174,8 @@ void Parser::goTo(int bci) {
   if (target > blockIndex_) {
     // Each path returns by itself, so that an inlining caller can see which path gave which constant.
     const vm::Op op = vm::Bytecode(method_.code(), bci).op();
-    if (op == vm::Op::Ireturn && monitorCount_ == 0) return parseReturn(stack(stackDepth_ - 1));
+    if (op == vm::Op::Ireturn && monitorCount_ == 0 && !method_.hasBreakpoints)
+      return parseReturn(stack(stackDepth_ - 1));
     return pending_[target].push_back(leave());
   }
   // This is a back edge if a parsed copy of the header dominates it, and otherwise a second entry into the loop.
@@ -193,6 +197,8 @@ void Parser::parseBlock(int index) {
   const MethodShape::BlockShape& block = shape_.blocks()[index];
   blockIndex_ = index;
   enter(std::exchange(pending_[index], {}), block.start);
+  // Bytecodes of one block may be parsed together, so the whole block is left to the interpreter.
+  if (vm::hasBreakpointIn(method_, block.start, block.end)) return deoptimize(Reason::Uncounted);
   if (block.isLoopHeader) beginLoop(index);
   while (true) {
     // Escape analysis may delay an allocation. If that allocation fails, it throws at the last checkpoint, so a new
@@ -263,7 +269,8 @@ void Parser::parseFromLoop(int bci, Node* slots) {
                          {slots, offset, Alias::Any});
   };
   for (int i = 0; i < method_.maxLocals; ++i) {
-    if (shape_.isLive(bci, i)) local(i) = read(i, shape_.typeOfLocal(index, i));
+    const Type type = shape_.isLive(bci, i) ? shape_.typeOfLocal(index, i) : Type::Void;
+    if (type != Type::Void) local(i) = read(i, type);
   }
   for (; monitorCount_ < block.monitorDepth; ++monitorCount_)
     monitor(monitorCount_) = read(method_.maxLocals + monitorCount_, Type::Ref);
@@ -345,14 +352,16 @@ void Parser::parseReturn(Node* value) {
 
 void Parser::parseThrow() {
   Node* exception = checkNotNull(popSlot());
+  leaveIfExceptionsAreReported(nullptr);
   fireExceptionThrown(exception);
   throwException(exception);
 }
 
-// Whether this scope must act when an exception passes the current bytecode: run a handler, unlock or fire an event.
+// Whether this scope may have to act when an exception passes the current bytecode: run a handler, unlock or fire an
+// event.
 bool Parser::intercepts() const {
   const std::span<const vm::ExceptionHandler> handlers = nearHandlers();
-  return monitorCount_ > 0 || method_.isWatched ||
+  return monitorCount_ > 0 || method_.isWatched || vm::theVm.settings.isDebuggable ||
          std::any_of(handlers.begin(), handlers.end(), [&](const auto& each) { return each.covers(bci_); });
 }
 
@@ -368,7 +377,7 @@ void Parser::throwException(Node* exception) {
     if (!handler.covers(bci_) || builder_.block == nullptr) continue;
     Builder::Fork fork{builder_.block, nullptr};
     if (handler.typeIndex != 0) {
-      vm::Class* type = vm::peekClass(*method_.holder, handler.typeIndex);
+      vm::Class* type = vm::peekClass(method_.version(), handler.typeIndex);
       if (type == nullptr) {
         leaveToInterpreter(Reason::Unresolved);
         break;
@@ -416,6 +425,7 @@ Node* Parser::finishCall(Node* call, FrameState* state) {
   builder_.block = from->successors[1];
   Node* exception = builder_.emit(Op::Caught, Type::Ref, {});
   exception->stamp.nonNull = true;
+  leaveIfExceptionsAreReported(exception);
   throwException(exception);
   builder_.block = from->successors[0];
   return call;
@@ -445,6 +455,8 @@ Arguments makeParameters(Builder& builder, const vm::Method& method) {
 
 bool isCompilable(const vm::Method& method, const Options& options) {
   if (method.codeLength == 0 || method.holder->state == vm::ClassState::Loaded) return false;
+  // A redefined constructor of Object must be reached through the native one, which registers finalizers.
+  if (method.laterVersion != nullptr && &method.identity() == vm::coreClasses.objectConstructor) return false;
   // The security manager reads this method's arguments from its interpreter frame.
   if (vm::isPrivilegedFrame(method)) return false;
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());

@@ -50,7 +50,7 @@ void Parser::parseConstant() {
     default:
       break;
   }
-  const vm::Root* root = vm::peekConstant(*method_.holder, index);
+  const vm::Root* root = vm::peekConstant(method_.version(), index);
   if (root == nullptr) return deoptimize(Reason::Unresolved);
   const Type type =
       pool.tag(index) == vm::Tag::Dynamic ? typeOf(vm::typeOf(pool.memberDescriptorText(index))) : Type::Ref;

@@ -5,6 +5,7 @@
 // inlined, or emitted as a call.
 #include "jit/frontend/hierarchy.h"
 #include "jit/frontend/parser.h"
+#include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
 #include "vm/code/code_cache.h"
 #include "vm/interpreter/interpreter.h"
@@ -86,6 +87,11 @@ vm::Method* constantTargetOf(vm::Ref<vm::Object> known, vm::MethodEntry kind) {
   if (kind == vm::MethodEntry::InvokeBasic)
     return vm::known::MethodHandle::klass.isInstance(known) ? &vm::basicEntryOf(known) : nullptr;
   return targetFieldOf(kind).holder().isInstance(known) ? targetFieldOf(kind).get(known) : nullptr;
+}
+
+uint32_t selectAddedMethod(uint32_t receiver, uint32_t added) {
+  return vm::lowAddress(
+      &vm::selectMethodByName(*vm::fromLowAddress<vm::Class>(receiver), *vm::fromLowAddress<vm::Method>(added)));
 }
 
 }  // namespace
@@ -183,6 +189,8 @@ bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& out
 
 // Object's constructor does nothing but register an object that has a finalizer, so it is called only for those.
 void Parser::constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes) {
+  if (constructor.isObsolete) return emitCall(CallKind::Direct, constructor, arguments, outcomes);
+  builder_.compilation.dependOnBody(constructor);
   const Stamp stamp = builder_.refine(arguments[0])->stamp;
   Node* hasFinalizer = stamp.exact ? graph_.i32(stamp.klass->hasFinalizer ? 1 : 0)
                                    : builder_.loadMetadata(builder_.classOf(arguments[0]),
@@ -193,17 +201,24 @@ void Parser::constructObject(vm::Method& constructor, const Arguments& arguments
   if (fork.ifFalse != nullptr) emitCall(CallKind::Direct, constructor, arguments, outcomes);
 }
 
-void Parser::invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
-  if (method.isLinker()) return invokeLinker(method, arguments, outcomes);
-  if (&method == vm::coreClasses.objectConstructor) return constructObject(method, arguments, outcomes);
+// A call names the method's identity, and so outlasts a redefinition. Code that stands for the body does not.
+void Parser::invokeDirect(vm::Method& identity, Arguments& arguments, Outcomes& outcomes) {
+  if (identity.isLinker()) return invokeLinker(identity, arguments, outcomes);
+  if (&identity == vm::coreClasses.objectConstructor) return constructObject(identity, arguments, outcomes);
+  vm::Method& method = identity.current();
+  if (method.hasBreakpoints) {
+    // The dependency has the caller compiled again, with the callee inlined, once the breakpoints are gone.
+    builder_.compilation.dependOnBody(method);
+    return emitCall(CallKind::Direct, identity, arguments, outcomes);
+  }
   // A profiler should charge an intrinsic's code to the method that it replaces.
   Origin* callOrigin = graph_.origin;
   if (callOrigin != nullptr) graph_.origin = graph_.arena.make<Origin>(&method, 0U, callOrigin, 0U);
   const bool isReplaced = replaceCall(method, arguments, outcomes);
   graph_.origin = callOrigin;
-  if (isReplaced) return;
+  if (isReplaced) return builder_.compilation.dependOnBody(method);
   if (shouldInline(method, arguments)) return inlineCall(method, arguments, outcomes);
-  emitCall(CallKind::Direct, method, arguments, outcomes);
+  emitCall(CallKind::Direct, identity, arguments, outcomes);
 }
 
 void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes) {
@@ -245,6 +260,12 @@ vm::Method* Parser::findOnlyTarget(vm::Method& method, vm::Class& type) {
   return target;
 }
 
+void Parser::invokeByName(vm::Method& added, Arguments arguments, Outcomes& outcomes) {
+  const std::array inputs{builder_.classOf(arguments[0]), graph_.i32(static_cast<int32_t>(vm::lowAddress(&added)))};
+  arguments.push_back(callLeaf(entry(selectAddedMethod), Type::I32, inputs, true));
+  emitCall(CallKind::Indirect, added, arguments, outcomes);
+}
+
 // `named` is the class through which the bytecode names the method, if it is loaded; a linker has none.
 void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Class* named, Outcomes& outcomes) {
   if (method.tableIndex == vm::Method::kNoTableIndex) return invokeDirect(method, arguments, outcomes);
@@ -281,6 +302,7 @@ void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Clas
     builder_.block = fork.ifFalse;
     if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
   }
+  if (method.tableIndex == vm::Method::kSelectedByName) return invokeByName(method, arguments, outcomes);
   emitCall(method.holder->isInterface() ? CallKind::Interface : CallKind::Virtual, method, arguments, outcomes);
 }
 
@@ -307,7 +329,7 @@ void Parser::parseInvoke(Code op) {
     invokeDirect(method, arguments, outcomes);
   } else {
     vm::Class* named = builder_.isOptimizing()
-                           ? vm::peekClass(*method_.holder, method_.pool().memberClassIndex(at().poolIndex()))
+                           ? vm::peekClass(method_.version(), method_.pool().memberClassIndex(at().poolIndex()))
                            : nullptr;
     invokeDispatched(method, arguments, named != nullptr ? named : method.holder.get(), outcomes);
   }

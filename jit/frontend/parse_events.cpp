@@ -5,6 +5,8 @@
 #include "hooks/method_events.h"
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
+#include "vm/model/vm.h"
+#include "vm/probes/interests.h"
 #include "vm/runtime/execution_events.h"
 
 namespace jit {
@@ -36,6 +38,25 @@ void Parser::fireMethodExited(bool isByException) {
 // away.
 bool Parser::areThrowsWatched() {
   return Hooks::isEnabled<hooks::ExceptionThrown>() || Hooks::isHooked<hooks::VmThrowing>();
+}
+
+// Only the interpreter reports exceptions to a debugger. The test is on the exception's path, and so costs other code
+// nothing, and a debugger can change its mind without invalidating any code.
+void Parser::leaveIfExceptionsAreReported(Node* thrown) {
+  if (!vm::theVm.settings.isDebuggable) return;
+  Node* interests = builder_.load(Access::I32, {.base = graph_.thread(),
+                                                .offset = offsetof(vm::Thread, debugging.interests),
+                                                .alias = Alias::VmState,
+                                                .order = MemoryOrder::Opaque});
+  Node* reported = builder_.binary(Op::And, interests, graph_.i32(vm::interest::kExceptions));
+  const Builder::Fork fork = builder_.fork({Cond::Eq, reported, graph_.i32(0)}, kAlmostAlways);
+  builder_.block = fork.ifFalse;
+  if (thrown != nullptr) {
+    builder_.terminate(Op::Deopt, {thrown}, makeState(bci_, Resume::Reexecute, 0), Reason::Uncounted);
+  } else {
+    deoptimize(Reason::Uncounted);
+  }
+  builder_.block = fork.ifTrue;
 }
 
 void Parser::fireExceptionThrown(Node* exception) {

@@ -27,6 +27,7 @@ Node* Parser::check(const Condition& condition, const ExceptionMaker& maker, std
   // The rest of the bytecode needs a block even if the check always fails.
   const Builder::Fork fork = known ? builder_.forkWithDeadPath() : builder_.fork(condition, kAlmostAlways);
   builder_.block = fork.ifFalse;
+  leaveIfExceptionsAreReported(nullptr);
   const CallKind kind = areThrowsWatched() ? CallKind::Runtime : CallKind::Maker;
   Node* exception =
       builder_.makeCall({.function = maker.function, .kind = kind, .deoptimizesOnThrow = true}, Type::Ref, details);
@@ -84,6 +85,8 @@ bool Parser::ensureInitialized(vm::Class& type) {
 void Parser::parseField(Code op) {
   const vm::Field* field = vm::peekField(method_, bci_);
   if (field == nullptr) return deoptimize(Reason::Unresolved);
+  if (op == Code::Putstatic || op == Code::Putfield ? field->isWriteWatched : field->isReadWatched)
+    return deoptimize(Reason::Uncounted);
   const bool isStatic = op <= Code::Putstatic;
   if (isStatic && !ensureInitialized(*field->holder)) return;
   const Access access = accessOf(field->type);
@@ -152,7 +155,7 @@ Node* Parser::allocate(vm::Class& type) {
 }
 
 void Parser::parseNew() {
-  vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
+  vm::Class* type = vm::peekClass(method_.version(), at().poolIndex());
   if (type == nullptr) return deoptimize(Reason::Unresolved);
   if (type->access.isAbstract() || type->isInterface() || type == vm::coreClasses.classClass)
     return deoptimize(Reason::Uncounted);
@@ -161,7 +164,7 @@ void Parser::parseNew() {
 
 void Parser::parseNewArray(Code op) {
   const vm::Class* component = op == Code::Newarray ? &vm::primitiveClass(at().newArrayType())
-                                                    : vm::peekClass(*method_.holder, at().poolIndex());
+                                                    : vm::peekClass(method_.version(), at().poolIndex());
   vm::Class* type = component != nullptr ? component->arrayType.get() : nullptr;
   if (type == nullptr) return deoptimize(Reason::Unresolved);
   Node* length = popSlot();
@@ -170,7 +173,7 @@ void Parser::parseNewArray(Code op) {
 }
 
 void Parser::parseMultiArray() {
-  vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
+  vm::Class* type = vm::peekClass(method_.version(), at().poolIndex());
   if (type == nullptr) return deoptimize(Reason::Unresolved);
   const int dimensions = at().dimensions();
   // A matrix with a few rows is allocated inline, where escape analysis can see it. The runtime makes any other.
@@ -240,7 +243,7 @@ Outcomes Parser::outcomesOf(const Condition& condition) {
 
 void Parser::parseTypeTest(Code op) {
   Node* object = stack(stackDepth_ - 1);
-  vm::Class* type = vm::peekClass(*method_.holder, at().poolIndex());
+  vm::Class* type = vm::peekClass(method_.version(), at().poolIndex());
   if (type == nullptr) {
     // Null passes the test without resolving the class, so the class may never be resolved.
     speculate({Cond::Eq, object, graph_.null()}, Reason::Unresolved);

@@ -104,6 +104,8 @@ class Parser {
   void fireMethodExited(bool isByException);
   void fireExceptionThrown(Node* exception);
   void fireExceptionCaught(Node* exception, int handlerBci);
+  // `thrown` is the exception that a call has thrown, or null if the current bytecode is about to throw one.
+  void leaveIfExceptionsAreReported(Node* thrown);
   void emitEventCall(const void* function, std::initializer_list<Node*> arguments);
 
   // parse_bytecodes.cpp
@@ -145,10 +147,11 @@ class Parser {
   // parse_calls.cpp
   void parseInvoke(vm::Op op);
   void invokeDispatched(vm::Method& method, Arguments& arguments, vm::Class* named, Outcomes& outcomes);
+  void invokeByName(vm::Method& added, Arguments arguments, Outcomes& outcomes);
   vm::Method* findOnlyTarget(vm::Method& method, vm::Class& type);
   // Replaces the call with an intrinsic or a call of a leaf. Returns false if the method has neither.
   bool replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
-  void invokeDirect(vm::Method& method, Arguments& arguments, Outcomes& outcomes);
+  void invokeDirect(vm::Method& identity, Arguments& arguments, Outcomes& outcomes);
   void constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes);
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
   void emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);

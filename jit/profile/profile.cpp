@@ -17,8 +17,7 @@ std::vector<MethodProfile*>& registry() VM_REQUIRES(registryLock) {
 
 bool isUnloading(const vm::Class& type) { return !type.loader->isPermanent && !type.loader->isReached; }
 
-MethodProfile::MethodProfile(vm::Method& method)
-    : method(method), budgets(*method.holder->loader->arena.make<Budgets>()) {}
+MethodProfile::MethodProfile(vm::Method& method) : method(method), budgets(*method.arena().make<Budgets>()) {}
 
 MethodProfile* MethodProfile::ifAny(const vm::Method& method) { return vm::acquire(method.profile); }
 
@@ -35,7 +34,7 @@ MethodProfile& MethodProfile::of(vm::Method& method) {
 void MethodProfile::purgeUnloading() {
   const port::LockGuard guard(registryLock);
   std::erase_if(registry(), [](MethodProfile* profile) {
-    if (isUnloading(*profile->method.holder)) {
+    if (isUnloading(profile->method.version())) {
       delete profile;
       return true;
     }
@@ -55,7 +54,7 @@ uint32_t* MethodProfile::makeCounters(Counter kind, int bci, size_t words) {
   const uint32_t key = keyOf(kind, bci);
   auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
   if (place == sites_.end() || place->key != key) {
-    place = sites_.insert(place, {key, method.holder->loader->arena.makeArray<uint32_t>(words).data()});
+    place = sites_.insert(place, {key, method.arena().makeArray<uint32_t>(words).data()});
   }
   return place->counters;
 }
@@ -68,8 +67,7 @@ const uint32_t* MethodProfile::findCounters(Counter kind, int bci) const {
 
 void MethodProfile::noteFailure(int bci, Reason reason) {
   const port::LockGuard guard(registryLock);
-  if (failures_ == nullptr)
-    vm::publish(failures_, method.holder->loader->arena.makeArray<uint8_t>(method.codeLength).data());
+  if (failures_ == nullptr) vm::publish(failures_, method.arena().makeArray<uint8_t>(method.codeLength).data());
   failures_[bci] |= 1U << static_cast<unsigned>(reason);
 }
 

@@ -13,6 +13,7 @@
 #include "vm/interpreter/state_extractor.h"
 #include "vm/model/class.h"
 #include "vm/model/thread_list.h"
+#include "vm/probes/debugged_thread.h"
 #include "vm/runtime/truncated_files.h"
 
 namespace jit {
@@ -110,7 +111,9 @@ struct Replacement {
   const auto tier = static_cast<int>(frame.code().tier);
   vm::HandleScope scope(thread);
   const vm::Handle<vm::Object> held = scope.hold(reference);
-  vm::StateExtractor extractor(thread, frame, frame.site());
+  std::shared_ptr<vm::StateExtractor> state = vm::takeRecoveredState(thread, frame.code());
+  if (state == nullptr) state = std::make_shared<vm::StateExtractor>(frame);
+  vm::StateExtractor& extractor = *state;
   if (reason == Reason::Exception) {
     for (size_t i = 0; i < extractor.scopeCount(); ++i)
       MethodProfile::of(*extractor.scope(i).method).sawException = true;
@@ -119,7 +122,8 @@ struct Replacement {
   Tiering::instance().speculationFailed(frame.code(), *innermost.method, static_cast<int>(innermost.bci), reason);
 
   // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
-  extractor.rebuildObjects();
+  extractor.rebuildObjects(thread);
+  extractor.takeElidedLocks(thread);
   replacement.abandoned.emplace(thread, frame);
   fireDeoptimized(extractor, tier, reason);
   replacement.boundary.emplace(thread, vm::firstFreeSlot(*thread.stack.frame), vm::BoundaryKind::TierChange);

@@ -58,7 +58,8 @@ CallResult interpret(Thread& thread, vm::Method& method, ArgumentRegisters& regi
     slots[slot] = type == vm::Type::Reference ? Slot::of(expand(bits)) : Slot{bits};
   });
   if (method.entry == vm::MethodEntry::Leaf) Tiering::instance().leafWasCalled(thread, method);
-  if (vm::acquire(method.jni.signature) != nullptr) Tiering::instance().nativeWasCalled(method);
+  if (vm::acquire(method.jni.signature) != nullptr && method.laterVersion == nullptr && !method.isObsolete)
+    Tiering::instance().nativeWasCalled(method);
   return toCompiledResult(thread, method.returnType, vm::invoke(thread, method, slots, vm::BoundaryKind::TierChange));
 }
 
@@ -91,8 +92,12 @@ void throwMissingInterface(Thread& thread, Object* receiver) {
   vm::raiseMissingInterface(thread, receiver->type(), *missingInterface);
 }
 
-template <typename T>
-void finishAllocation(Thread& thread, SavedRegisters& registers, vm::Result<Ref<T>> result) {
+// A frame cannot deoptimise at an allocation, so a thread that was suspended there would hold up every invalidation.
+template <typename Allocate>
+void allocateSlowly(Thread& thread, SavedRegisters& registers, Allocate allocate) {
+  const bool wasDeferring = std::exchange(thread.compiler.defersSuspension, true);
+  auto result = allocate();
+  thread.compiler.defersSuspension = wasDeferring;
   if (result.failed()) return throwFromSlowPath(thread, registers);
   registers.values[kResultRegister] = compress(result.value().get());
 }
@@ -125,8 +130,9 @@ void countedDown(Thread& thread, SavedRegisters& registers) {
     Tiering::instance().quickMethodIsHot(thread, profile);
   } else {
     const auto bci = static_cast<int>(frame.code().debugInfo.scope(frame.site().scope).bci);
-    if (const void* code = Tiering::instance().quickLoopIsHot(thread, profile, bci))
-      return transferToLoop(thread, registers, code);
+    const void* code = Tiering::instance().quickLoopIsHot(thread, profile, bci);
+    // A debugger may have changed the frame, or asked for it to be interpreted, while the thread waited in there.
+    if (code != nullptr && !frame.code().isInvalid) return transferToLoop(thread, registers, code);
   }
   poll(thread, registers);
 }
@@ -200,12 +206,12 @@ RuntimeEntries runtimeEntries() {
   set(SlowPath::CountedDown, countedDown);
   set(SlowPath::Thaw, thaw);
   set(SlowPath::NewObject, [](Thread& thread, SavedRegisters& registers) {
-    finishAllocation(thread, registers, vm::newObject(thread, classIn(registers, kFirstSlowArgument)));
+    allocateSlowly(thread, registers, [&] { return vm::newObject(thread, classIn(registers, kFirstSlowArgument)); });
   });
   set(SlowPath::NewArray, [](Thread& thread, SavedRegisters& registers) {
-    finishAllocation(thread, registers,
-                     vm::newArray(thread, classIn(registers, kFirstSlowArgument),
-                                  static_cast<int32_t>(registers.values[kSecondSlowArgument])));
+    const auto length = static_cast<int32_t>(registers.values[kSecondSlowArgument]);
+    allocateSlowly(thread, registers,
+                   [&] { return vm::newArray(thread, classIn(registers, kFirstSlowArgument), length); });
   });
   set(SlowPath::Unlock, [](Thread& thread, SavedRegisters& registers) {
     vm::releaseMonitor(thread, Ref<Object>(expand(registers.values[kFirstSlowArgument])));

@@ -58,7 +58,7 @@ void InstalledCode::chooseEntry(MethodProfile& profile) {
 
 vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode& machineCode) {
   const port::LockGuard guard(codeLock);
-  if (!Dependencies::stillHold(compilation)) return nullptr;
+  if (compilation.isOutdated || !Dependencies::stillHold(compilation)) return nullptr;
   auto code = std::make_unique<vm::CompiledMethod>(&compilation.method, compilation.loopBci, compilation.tier);
   if (!vm::code_cache::place(*code, machineCode.bytes.size())) {
     compilation.failure = "the code cache is full";
@@ -76,6 +76,7 @@ vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode
   code->prologueBytes = machineCode.prologueBytes;
   code->debugInfo = std::move(machineCode.debugInfo);
   code->loaders = compilation.loaders;
+  code->bodies = compilation.bodies;
   vm::publish(code->instructionBytes, machineCode.instructionBytes);
   dependencies_.add(compilation, *code);
   MethodProfile& profile = MethodProfile::of(compilation.method);
@@ -94,24 +95,46 @@ void InstalledCode::retire(vm::CompiledMethod& code) {
   if (code.loopBci < 0) chooseEntry(profile);
 }
 
-void InstalledCode::invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken) {
+void InstalledCode::invalidate(vm::Thread& thread, FindCode findBroken) {
   {
     const port::LockGuard guard(codeLock);
     // Code that another thread is still invalidating is no longer found as broken, but it may still be running.
     if (findBroken().empty() && invalidationsUnderWay_ == 0) return;
     ++invalidationsUnderWay_;
   }
-  for (bool mustWait = true; mustWait;) {
+  stopAndInvalidate(
+      thread, [] {}, findBroken);
+}
+
+void InstalledCode::changeCode(vm::Thread& thread, vm::FunctionRef<void()> change,
+                               vm::FunctionRef<bool(const vm::CompiledMethod&)> isOutdated) {
+  {
+    const port::LockGuard guard(codeLock);
+    ++invalidationsUnderWay_;
+  }
+  stopAndInvalidate(thread, change, [&] {
+    codeLock.assertHeld();
+    std::vector<vm::CompiledMethod*> outdated;
+    for (const auto& code : all_) {
+      if (!code->isInvalid && isOutdated(*code)) outdated.push_back(code.get());
+    }
+    return outdated;
+  });
+}
+
+void InstalledCode::stopAndInvalidate(vm::Thread& thread, vm::FunctionRef<void()> change, FindCode findBroken) {
+  for (bool isFirstStop = true;; isFirstStop = false) {
+    bool mustWait = false;
     {
       const vm::StoppedWorld stopped(thread);
+      if (isFirstStop) change();
       const port::LockGuard guard(codeLock);
-      for (vm::CompiledMethod* code : findBroken()) {
+      for (vm::CompiledMethod* code : isFirstStop ? findBroken() : std::vector<vm::CompiledMethod*>()) {
         if (std::exchange(code->isInvalid, true)) continue;
         retire(*code);
         dependencies_.remove(*code);
         patchCallsToDeoptimize(*code);
       }
-      mustWait = false;
       vm::forEachThread([&](vm::Thread& other) { mustWait |= &other != &thread && isAllocatingInInvalidCode(other); });
       if (!mustWait) --invalidationsUnderWay_;
     }

@@ -23,6 +23,8 @@ class InstalledCode {
 
   void classAdded(vm::Thread& thread, const vm::Class& type);
   void callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite);
+  void changeCode(vm::Thread& thread, vm::FunctionRef<void()> change,
+                  vm::FunctionRef<bool(const vm::CompiledMethod&)> isOutdated);
   // Stops the world to free retired code, if there is enough of it or if forced. Returns whether any was freed.
   bool reclaim(vm::Thread& thread, bool forced);
 
@@ -32,7 +34,11 @@ class InstalledCode {
   void freeUnloading();
 
  private:
-  void invalidate(vm::Thread& thread, vm::FunctionRef<std::vector<vm::CompiledMethod*>()> findBroken);
+  using FindCode = vm::FunctionRef<std::vector<vm::CompiledMethod*>()>;
+
+  void invalidate(vm::Thread& thread, FindCode findBroken);
+  // The caller has counted this in invalidationsUnderWay_.
+  void stopAndInvalidate(vm::Thread& thread, vm::FunctionRef<void()> change, FindCode findBroken);
   void markActiveCode() VM_REQUIRES(codeLock);
   void freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) VM_REQUIRES(codeLock);
 

@@ -28,6 +28,7 @@ constexpr int32_t kProfiledCalls = 30;
 constexpr int32_t kProfiledIterations = 300;
 // Each deoptimisation of a running loop leaves a frame on the stack, so there must be an end to entering it again.
 constexpr int kMostAbandonedFrames = 64;
+constexpr int kMostAbandonedFramesInDebugging = 512;  // each stop in a debugger may leave one
 constexpr int kNoLoop = vm::CompiledMethod::kNoLoop;
 
 // A hot leaf native gets a compiled entry only if its arguments fit in C's registers.
@@ -84,7 +85,8 @@ const void* Tiering::loopIsHot(vm::Thread& thread, vm::Method& method, int bci) 
   MethodProfile& profile = MethodProfile::of(method);
   method.loopCountdown = thresholds().iterations;
   if (!thread.hasStackRoom() || !vm::hasRoomToDeoptimize(*thread.stack.frame)) return nullptr;
-  if (abandonedFramesOf(thread, method) > kMostAbandonedFrames) return nullptr;
+  const int mostAbandoned = vm::theVm.settings.isDebuggable ? kMostAbandonedFramesInDebugging : kMostAbandonedFrames;
+  if (abandonedFramesOf(thread, method) > mostAbandoned) return nullptr;
   const bool isLong = find(profile, kNoLoop, Tier::Quick) != nullptr;
   request(thread, profile, Tier::Quick, isLong ? bci : kNoLoop);
   const vm::CompiledMethod* code = find(profile, bci, Tier::Quick);
@@ -255,7 +257,7 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
   const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
   shapes_.trim(std::exchange(hasUnloaded_, false));
   Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
-  compilation.dependOn(*profile.method.holder);
+  compilation.dependOnBody(profile.method);
   active_ = &compilation;
   hooks::Hooks::fire(hooks::CompilationStarted{++compilationCount_, &profile.method, static_cast<int>(tier), loopBci});
   const vm::CompiledMethod* code = compileAndInstall(compilation);
@@ -318,8 +320,17 @@ void Tiering::loadersUnloading() {
     std::erase(MethodProfile::of(active_->method).queued, MethodProfile::Request{active_->tier, active_->loopBci});
   }
   for (std::deque<Task>& queue : queues_)
-    std::erase_if(queue, [](const Task& task) { return isUnloading(*task.profile->method.holder); });
+    std::erase_if(queue, [](const Task& task) { return isUnloading(task.profile->method.version()); });
   MethodProfile::purgeUnloading();
+}
+
+void Tiering::changeCode(vm::Thread& thread, vm::FunctionRef<void()> change,
+                         vm::FunctionRef<bool(const vm::CompiledMethod&)> isOutdated) {
+  auto changeAndOutdate = [&] {
+    change();
+    if (active_ != nullptr) active_->isOutdated = true;
+  };
+  code_.changeCode(thread, changeAndOutdate, isOutdated);
 }
 
 void Tiering::shutDown() {

@@ -47,6 +47,8 @@ class Tiering final : public vm::Compiler {
   void callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite) override {
     code_.callSiteChanged(thread, callSite);
   }
+  void changeCode(vm::Thread& thread, vm::FunctionRef<void()> change,
+                  vm::FunctionRef<bool(const vm::CompiledMethod&)> isOutdated) override;
   void shutDown() override;
 
  private:

@@ -56,7 +56,7 @@ class Dictionary {
   const char* keep(std::string_view text) VM_REQUIRES(lock_) { return texts_.emplace(text).first->c_str(); }
 
   VitrineMethodInfo infoOf(const Method& method) VM_REQUIRES(lock_) {
-    const SymbolRef& file = method.holder->sourceFile();
+    const SymbolRef& file = method.declaration().version().sourceFile();
     return {keep(method.holder->externalName()), keep(method.name->text()), keep(method.descriptor->text()),
             keep(file != nullptr ? file->text() : ""), method.lineNumber(0)};
   }

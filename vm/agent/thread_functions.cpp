@@ -96,7 +96,7 @@ VitrineStatus describeThread(const VitrineVm* /*vm*/, const VitrineThread* threa
 VitrineStatus collectFrames(Thread& thread, Output<VitrineFrame>& output) {
   for (FrameCursor frame(thread); frame && !output.isFull(); frame.next()) {
     const Method& method = frame.method();
-    output.add({reinterpret_cast<const VitrineMethod*>(&method), frame.bci(), method.lineNumber(frame.bci()),
+    output.add({reinterpret_cast<const VitrineMethod*>(&method.identity()), frame.bci(), method.lineNumber(frame.bci()),
                 frame.isCompiled()});
   }
   return VITRINE_OK;

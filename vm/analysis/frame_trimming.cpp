@@ -48,7 +48,7 @@ std::vector<uint16_t> localsToKeep(const Method& method) {
 void dropUnusedLocals(Method& method) {
   const std::vector<uint16_t> kept = localsToKeep(method);
   if (kept.size() == method.maxLocals) return;
-  Arena& arena = method.holder->loader->arena;
+  Arena& arena = method.arena();
   const std::span<uint8_t> code = arena.copy(method.code());
   for (Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
     if (at.rawOp() != Op::Wide) continue;

@@ -1,1 +1,1 @@
-vm_sources += files('control_flow.cpp', 'frame_trimming.cpp', 'null_pointer_message.cpp', 'subroutines.cpp')
+vm_sources += files('control_flow.cpp', 'frame_trimming.cpp', 'local_variables.cpp', 'null_pointer_message.cpp', 'subroutines.cpp')

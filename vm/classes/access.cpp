@@ -9,9 +9,10 @@ namespace vm {
 namespace {
 
 bool listsAsMember(const Class& host, const Class& member) {
-  ByteReader in(host.attribute("NestMembers").value_or(Bytes()));
+  const Class& version = host.newestVersion();
+  ByteReader in(version.attribute("NestMembers").value_or(Bytes()));
   for (int left = in.u2(); left > 0; --left) {
-    if (host.pool.className(in.u2()) == member.name) return true;
+    if (version.pool.className(in.u2()) == member.name) return true;
   }
   return false;
 }

@@ -9,9 +9,9 @@ namespace vm {
 
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
   return resolveOnce<Class>(thread, user, index, [&]() -> Result<Class*> {
-    Class* found = TRY(loadClass(thread, *user.loader, user.pool.className(index)));
-    TRY(checkPackageAccess(thread, user, *found));
-    if (Problem problem = classAccessProblem(user, *found))
+    Class* found = TRY(loadClass(thread, *user.identity().loader, user.pool.className(index)));
+    TRY(checkPackageAccess(thread, user.identity(), *found));
+    if (Problem problem = classAccessProblem(user.identity(), *found))
       return raiseMessage(thread, errors::kIllegalAccess, problem.text());
     return found;
   });
@@ -19,8 +19,9 @@ Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index) {
 
 Class* peekClass(Class& user, uint16_t index) {
   if (acquire(user.pool.entries[index].resolved) != 0) return resolvedAs<Class>(user, index);
-  Class* found = findLoadedClass(*user.loader, user.pool.className(index));
-  if (found == nullptr || needsPackageCheck(user, *found) || classAccessProblem(user, *found)) return nullptr;
+  const Class& accessor = user.identity();
+  Class* found = findLoadedClass(*accessor.loader, user.pool.className(index));
+  if (found == nullptr || needsPackageCheck(accessor, *found) || classAccessProblem(accessor, *found)) return nullptr;
   return recordResolved(user, index, found);
 }
 

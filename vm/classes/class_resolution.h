@@ -7,6 +7,7 @@
 
 namespace vm {
 
+// `user` has the constant pool, so it may be a later version of the class whose access is checked.
 Result<Class*> resolveClass(Thread& thread, Class& user, uint16_t index);
 Class* peekClass(Class& user, uint16_t index);
 // Whether some entry of `user`'s constant pool has been resolved to `element`, or to an array of it.

@@ -240,8 +240,7 @@ Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, Ten
 Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
   Loader& loader = *definition.loader;
   Class& type = candidate.parsed.type;
-  ParseOptions options{isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview,
-                       loader.isPrivileged || !theVm.settings.restrictContended};
+  ParseOptions options = parseOptionsFor(loader);
   Bytes bytes = bytesAfterListeners(thread, definition, candidate.arena);
   // Bytes that a listener supplied are checked even if the loader is trusted.
   options.checkFormat |= bytes.data() != definition.bytes.data();
@@ -266,13 +265,11 @@ bool hasRoomForClass(size_t fileBytes) {
   return fileBytes <= metadataBudget().left() && hasMetadataRoom(fileBytes * kMostMetadataPerByte);
 }
 
-// Collects in order to unload classes. Only the second attempt clears soft references.
-bool makeRoomForClass(Thread& thread, size_t fileBytes) {
-  for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
-    theVm.heap->collect(thread, reason);
-    if (hasRoomForClass(fileBytes)) return true;
-  }
-  return false;
+// The JDK ties a lambda's class to its loader for good. But each version of a class makes its lambdas' classes anew,
+// and they must go when it does.
+bool isLambdaOfRedefinedClass(const ClassDefinition& definition) {
+  return definition.isHidden && definition.nestHost != nullptr && definition.nestHost->versions != nullptr &&
+         definition.name != nullptr && definition.name->text().find("$$Lambda") != std::string_view::npos;
 }
 
 // A dead loader holds far more metadata than heap, so waiting for the heap to fill would unload it too late.
@@ -287,6 +284,19 @@ void collectIfMetadataHasGrown(Thread& thread) {
 }
 
 }  // namespace
+
+// Only the second collection clears soft references.
+Result<> ensureRoomForClass(Thread& thread, size_t fileBytes) {
+  for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
+    if (!hasRoomForClass(fileBytes)) theVm.heap->collect(thread, reason);
+  }
+  return hasRoomForClass(fileBytes) ? Result<>() : raiseOutOfMemory(thread, "Metaspace");
+}
+
+ParseOptions parseOptionsFor(const Loader& loader) {
+  return {isChecked(loader), loader.isPrivileged, theVm.settings.enablePreview,
+          loader.isPrivileged || !theVm.settings.restrictContended};
+}
 
 Result<> checkClassNameLength(Thread& thread, std::string_view name, ErrorType tooLong) {
   if (name.size() <= Symbol::kMaxLength) return {};
@@ -357,16 +367,17 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
     // The bytes may be in a Java array, which the collection could move.
     outsideHeap.assign(copy.bytes.begin(), copy.bytes.end());
     copy.bytes = outsideHeap;
-    if (!makeRoomForClass(thread, copy.bytes.size())) return raiseOutOfMemory(thread, "Metaspace");
+    TRY(ensureRoomForClass(thread, copy.bytes.size()));
   }
   copy.loader = definition.loader->host;
-  if (definition.unloadsAlone) copy.loader = &newHiddenClassLoader(*copy.loader);
+  copy.unloadsAlone |= isLambdaOfRedefinedClass(definition);
+  if (copy.unloadsAlone) copy.loader = &newGuestLoader(*copy.loader);
   Result<Class*> defined = [&] {
     TentativeArena arena(copy.loader->arena);
     copy.bytes = arena.copy(copy.bytes);
     return defineFromArena(thread, copy, arena, false);
   }();
-  if (definition.unloadsAlone) copy.loader->isPermanent = false;
+  if (copy.unloadsAlone) copy.loader->isPermanent = false;
   // Until the caller stores the mirror, nothing else keeps alive a hidden class that is unloaded alone.
   if (!defined.failed()) static_cast<void>(thread.hold(defined.value()->mirror()));
   collectIfMetadataHasGrown(thread);

@@ -12,6 +12,7 @@
 namespace vm {
 
 struct ErrorType;
+struct ParseOptions;
 
 struct ClassDefinition {
   Loader* loader;
@@ -39,6 +40,10 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
 Result<Class*> recordInitiator(Thread& thread, Loader& loader, Class& type);
 
 void addToLoader(Class& type) VM_REQUIRES(type.loader->lock);
+
+// Unloads classes if the metadata for a class file of this size might not fit. Throws OutOfMemoryError if that fails.
+Result<> ensureRoomForClass(Thread& thread, size_t fileBytes);
+ParseOptions parseOptionsFor(const Loader& loader);
 
 // Throws `tooLong` if the name could not fit in a class file. Use it for names that come from a program.
 Result<> checkClassNameLength(Thread& thread, std::string_view name, ErrorType tooLong);

@@ -36,6 +36,7 @@ struct CompiledMethod {
   std::vector<uint32_t> referenceOffsets;    // of compressed references within the code
   std::vector<gc::CompressedRef> constants;  // the objects that the debug info names; the first is null
   std::vector<Loader*> loaders;              // the unloadable loaders that the code refers to
+  std::vector<const Method*> bodies;         // that the code stands for: its own, and those inlined or replaced
   // A weak handle to the object that frozen frames of this code keep alive (continuations/stack_chunk.cpp).
   Object** tokenSlot = nullptr;
 

@@ -58,13 +58,16 @@ struct DecodedMethod {
   const Instruction* body;              // follows the instructions that take the lock and fire the entry event
   Low<FrameMap>* frameMaps;             // by instruction, made on demand
   uint16_t monitorSlots;
-  bool isFolded;  // see interpreter/decoder.h
+  bool isFolded;   // see interpreter/decoder.h
+  bool hasProbes;  // the first instruction of each bytecode is a probe (probes/interests.h)
 
   [[nodiscard]] bool contains(const Instruction* ip) const {
     return instructions.data() <= ip && ip < instructions.data() + instructions.size();
   }
   // Where to enter for a bytecode. In folded code, that must be the start of a block.
   [[nodiscard]] const Instruction* at(int bci) const;
+  // The instruction that makes the call at `bci`, in code that is not folded.
+  [[nodiscard]] const Instruction* callAt(int bci) const { return at(bci) + (hasProbes ? 1 : 0); }
 };
 
 // Where an entry of the operand stack can be found, which in folded code is not always its own slot.

@@ -41,7 +41,7 @@ void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
 
 // A running method keeps its class loaded, even if no object refers to the class.
 void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
-  for (FrameCursor frame(thread); frame; frame.next()) markLoader(*frame.method().holder->loader, visitor);
+  for (FrameCursor frame(thread); frame; frame.next()) markLoader(*frame.method().version().loader, visitor);
 }
 
 class RuntimeClient final : public gc::Client {

@@ -4,6 +4,8 @@
 #include "vm/continuations/thaw.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
+#include "vm/model/vm.h"
+#include "vm/probes/debugged_thread.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/virtual_thread_object.h"
@@ -51,6 +53,17 @@ Pinned measure(const Thread& thread, const ContinuationEntry& entry, StackImageW
   });
 }
 
+// JDK 21 makes a virtual thread the current thread only inside its continuation. But one of the thread's own methods
+// enters that, and a debuggable VM keeps the receiver of every frame.
+int64_t idOfEnteringThread(const Thread& thread) {
+  Ref<Object> entering(thread.currentThread);
+  for (FrameCursor frame(thread); frame && !known::VirtualThread::klass.isInstance(entering); frame.next()) {
+    if (known::VirtualThread::klass.is(*frame.method().holder) && !frame.method().access.isStatic())
+      entering = Ref<Object>(frame.local(0).object());
+  }
+  return known::Thread::tid.get(entering);
+}
+
 }  // namespace
 
 Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool hasStarted, bool isVirtualThread) {
@@ -64,6 +77,7 @@ Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool has
   entry.nativeLimit = thread.stack.nativeLimit;
   entry.isVirtualThread = isVirtualThread;
   if (isVirtualThread) part.virtualBase = entry.record;
+  if (theVm.settings.isDebuggable && entry.isVirtualThread) switchDebuggedThread(thread, idOfEnteringThread(thread));
   // No local variable changes after this, so all keep their values across the longjmp.
   if (_setjmp(entry.yielded) != 0) {
     if (entry.isAboutToQueue) resume(thread, entry);
@@ -73,6 +87,8 @@ Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool has
     static_cast<void>(known::Continuation::enter.call(thread, entry.continuation, false));
   }
   if (isVirtualThread) part.virtualBase = nullptr;
+  if (theVm.settings.isDebuggable && entry.isVirtualThread)
+    switchDebuggedThread(thread, known::Thread::tid.get(objectOf(thread)));
   part.innermost = entry.outer;
   return thread.hasException() ? Result<>(Thrown{}) : Result<>();
 }

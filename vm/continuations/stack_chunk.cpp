@@ -41,8 +41,7 @@ bool suits(Ref<Array> array, size_t length) {
 Result<> makeToken(Thread& thread, CompiledMethod& code) {
   const Handle<Array> token =
       thread.hold(TRY(newArray(thread, *coreClasses.objectArray, static_cast<int32_t>(code.loaders.size()))));
-  for (size_t index = 0; const Loader* loader : code.loaders)
-    token->store(index++, loader->host == loader ? loader->object() : loader->firstDefined->mirror());
+  for (size_t index = 0; const Loader* loader : code.loaders) token->store(index++, loader->anchor());
   if (acquire(code.tokenSlot) == nullptr) {
     const Handle<Object> weak = newWeakHandle(token);
     if (compareAndSet(code.tokenSlot, nullptr, weak.slot())) return {};

@@ -4,6 +4,7 @@
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
 #include "vm/model/vm.h"
+#include "vm/probes/debugged_thread.h"
 #include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
 
@@ -60,7 +61,9 @@ Exit jump(const Instruction* ip, Slot* fp, Thread& thread) { return jumpTo(ip->p
   if (pollInterruptibly(thread).failed() || compiler == nullptr) return nullptr;
   Method& method = *thread.stack.frame->method;
   method.loopCountdown -= ticks;
-  return method.loopCountdown < 0 ? compiler->loopIsHot(thread, method, ip->a) : nullptr;
+  if (method.loopCountdown >= 0) return nullptr;
+  const void* code = compiler->loopIsHot(thread, method, ip->a);
+  return forbidsLoopReplacement(thread) ? nullptr : code;
 }
 
 [[gnu::noinline]] Exit loopSlowly(const Instruction* ip, Slot* fp, Thread& thread) {

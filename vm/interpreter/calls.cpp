@@ -6,6 +6,7 @@
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/frames.h"
 #include "vm/interpreter/handlers.h"
+#include "vm/interpreter/probes.h"
 #include "vm/known/known.h"
 #include "vm/linking/failed_selection.h"
 #include "vm/linking/initialization.h"
@@ -44,9 +45,10 @@ class ArgumentFrame {
 NativeFunction nativeOf(const Method& method) { return reinterpret_cast<NativeFunction>(method.native.get()); }
 
 Slot runNative(Thread& thread, Method& method, Slot* arguments) {
-  auto run = [&] {
+  auto runUnseen = [&] {
     return method.native == nullptr ? theVm.jni->callMethod(thread, arguments) : nativeOf(method)(thread, arguments);
   };
+  auto run = [&] { return theVm.settings.isDebuggable ? runNativeWithEvents(thread, runUnseen) : runUnseen(); };
   if (!method.isWatched) [[likely]]
     return run();
   fireMethodEntered(thread, method);
@@ -120,11 +122,18 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
   Slot* arguments = fp + ip->b;
   for (;;) {
     MethodEntry entry = acquire(method->entry);
-    if (entry == MethodEntry::Leaf) return finishNative(ip, fp, thread, nativeOf(*method)(thread, arguments));
-    if (entry == MethodEntry::Native) return finishNative(ip, fp, thread, callNative(thread, *method, arguments));
+    if (entry == MethodEntry::Redefined) {
+      method = method->newestBody;
+      continue;
+    }
+    const bool isObserved = hasInterest(thread, interest::kEveryBytecode);
+    if (entry == MethodEntry::Leaf && !(isObserved && method->access.isNative()))
+      return finishNative(ip, fp, thread, nativeOf(*method)(thread, arguments));
+    if (entry == MethodEntry::Native || entry == MethodEntry::Leaf)
+      return finishNative(ip, fp, thread, callNative(thread, *method, arguments));
     // Compiled code that finds the poll word set on entry comes back here through `invoke`. So when the word is set, go
     // on to prepareCall, which polls, instead of entering that code again.
-    if (entry == MethodEntry::Compiled && thread.safepoint.poll == 0) {
+    if (entry == MethodEntry::Compiled && thread.safepoint.poll == 0 && !isObserved) {
       Slot result = theVm.compiler->call(thread, *method, arguments);
       thread.stack.exitSp = 0;
       return finishCall(ip, fp, thread, result);
@@ -132,7 +141,8 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     Method* prepared = prepareCall(thread, *method, arguments).value();
     if (prepared == nullptr) return unwind(thread);
     entry = acquire(method->entry);
-    if (entry == MethodEntry::Interpreted || entry == MethodEntry::Counted)
+    if (entry == MethodEntry::Interpreted || entry == MethodEntry::Counted ||
+        (entry == MethodEntry::Compiled && hasInterest(thread, interest::kEveryBytecode)))
       return beginBytecode(arguments, thread, *method);
     method = prepared;
   }
@@ -190,7 +200,7 @@ Exit invokeInterface(const Instruction* ip, Slot* fp, Thread& thread) {
   return enter(ip, fp, thread, entry->methods.get()[declared.tableIndex]);
 }
 
-// The general call, for a CallTarget that has an appendix or an interface to check, and so does not fit in one operand.
+// The general call, for a CallTarget that has an appendix or an interface to check, or is selected by its name.
 template <bool HasReceiver>
 Exit invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
   Object* receiver = placeFirstArgument(ip, fp);
@@ -200,7 +210,8 @@ Exit invokeTarget(const Instruction* ip, Slot* fp, Thread& thread) {
   Method* method = target.method;
   if (target.appendix != nullptr) {
     fp[ip->b + method->argumentSlots - 1] = Slot::of(target.appendix->get());
-  } else if (receiver->type().findInterface(*target.checkedInterface) == nullptr) {
+  } else if (target.checkedInterface != nullptr &&
+             receiver->type().findInterface(*target.checkedInterface) == nullptr) {
     return throwMissingInterface(ip, fp, thread, *target.checkedInterface);
   } else if (target.dispatch != CallTarget::Dispatch::Direct) {
     method = selectMethod(receiver->type(), *method);
@@ -231,6 +242,7 @@ struct Quickened {
 // they cannot throw once the receiver is known not to be null.
 std::optional<Quickened> withoutFrame(Method& method) {
   if (method.access.isSynchronized() || method.entry == MethodEntry::Leaf || method.isWatched) return std::nullopt;
+  if (method.isObsolete || theVm.settings.isDebuggable) return std::nullopt;
   if (&method == coreClasses.objectConstructor) return Quickened{constructObject, lowAddress(&method)};
   Bytes code = method.code();
   auto is = [&](size_t bci, Op op) { return static_cast<Op>(code[bci]) == op; };
@@ -246,7 +258,8 @@ std::optional<Quickened> withoutFrame(Method& method) {
 
 Quickened chooseHandler(const CallTarget& target, bool hasReceiver, Arena& arena) {
   Method& method = *target.method;
-  if (target.appendix != nullptr || target.checkedInterface != nullptr) {
+  if (target.appendix != nullptr || target.checkedInterface != nullptr ||
+      method.tableIndex == Method::kSelectedByName) {
     return {hasReceiver ? invokeTarget<true> : invokeTarget<false>,
             lowAddress(arena.copy<CallTarget>({&target, 1}).data())};
   }
@@ -263,13 +276,13 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
   static constinit port::Mutex quickeningLock{port::LockRank::Quickening};
+  const HiddenSteps hidden(thread);
   Method& caller = *thread.stack.frame->method;
   Op op = Bytecode(caller.code(), instruction.bci).op();
   CallTarget target = TRY(resolveCall(thread, caller, instruction.bci));
   Class& holder = *target.method->holder;
   if (op == Op::Invokestatic) TRY(initializeClass(thread, holder));
-  Quickened quick =
-      chooseHandler(target, op != Op::Invokestatic && op != Op::Invokedynamic, caller.holder->loader->arena);
+  Quickened quick = chooseHandler(target, op != Op::Invokestatic && op != Op::Invokedynamic, caller.arena());
   // Two threads may choose different handlers. The lock keeps one thread's operand from being paired with the other's
   // handler.
   port::LockGuard guard(quickeningLock);
@@ -339,6 +352,8 @@ Exit fireCallEvent(const Instruction* ip, Slot* fp, Thread& thread) {
 }  // namespace
 
 Handler watchHandler(bool isEntry) { return isEntry ? fireCallEvent<true> : fireCallEvent<false>; }
+
+bool mayBeCalledWithoutFrame(Method& method) { return !method.access.isStatic() && withoutFrame(method); }
 
 Handler resolvingCallHandler() { return resolveAndCall; }
 

@@ -7,6 +7,7 @@
 #include "vm/analysis/frame_trimming.h"
 #include "vm/classes/loading.h"
 #include "vm/interpreter/frames.h"
+#include "vm/interpreter/handlers.h"
 #include "vm/interpreter/translator.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/vm.h"
@@ -33,11 +34,13 @@ void placeTargets(const Translation& translation, DecodedMethod& code, Arena& ar
 
 // Threads may race to decode a method. All of them use the result that is published first.
 DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
-  Arena& arena = method.holder->loader->arena;
+  Arena& arena = method.arena();
   Translation translation = translate(method, flow, fold);
   DecodedMethod& code = *arena.make<DecodedMethod>();
   code.instructions = arena.copy<Instruction>(translation.instructions);
-  code.body = code.instructions.data() + (method.access.isSynchronized() ? 1 : 0) + (method.isWatched ? 1 : 0);
+  code.hasProbes = !fold && theVm.settings.isDebuggable;
+  code.body = code.instructions.data() + (method.access.isSynchronized() ? 1 : 0) + (method.isWatched ? 1 : 0) +
+              (code.hasProbes ? 1 : 0);
   code.monitorSlots = flow.monitorSlots();
   code.isFolded = fold;
   placeTargets(translation, code, arena);
@@ -51,11 +54,12 @@ DecodedMethod& decode(Method& method, const ControlFlow& flow, bool fold) {
 bool makeRunnable(Method& method) {
   const port::MemoryScope memory(port::MemoryCategory::Classes);
   if (acquire(method.firstInstruction) != nullptr) return true;
-  if (acquire(method.decoded) == nullptr) {
+  const bool needsProbes = theVm.settings.isDebuggable;
+  if (acquire(method.decoded) == nullptr || needsProbes) {
     ControlFlow flow(method);
     if (flow.frameSlots() > kMaxFrameSlots) return false;
     method.frameBytes = frameBytesFor(flow.frameSlots());
-    decode(method, flow, true);
+    publish(method.decoded, &decode(method, flow, !needsProbes));
   }
   if (theVm.compiler != nullptr) {
     method.callCountdown = theVm.compiler->thresholds().calls;
@@ -78,10 +82,20 @@ Result<> prepareToInterpret(Thread& thread, Method& method) {
   return {};
 }
 
+void forgetQuickenedCalls(Method& body) {
+  for (DecodedMethod* code : {body.decoded.get(), body.decodedPlainly.get()}) {
+    if (code == nullptr) continue;
+    const Translation fresh = translate(body, ControlFlow(body), code->isFolded);
+    for (size_t i = 0; i < fresh.instructions.size(); ++i) {
+      if (fresh.instructions[i].handler() == resolvingCallHandler()) code->instructions[i] = fresh.instructions[i];
+    }
+  }
+}
+
 DecodedMethod& plainCodeOf(Method& method) {
   if (DecodedMethod* known = acquire(method.decodedPlainly)) return *known;
   makeRunnable(method);
-  return decode(method, ControlFlow(method), false);
+  return method.decoded->hasProbes ? *method.decoded : decode(method, ControlFlow(method), false);
 }
 
 }  // namespace vm

@@ -3,7 +3,7 @@
 // The usual decoding is "folded": loads and constants become operands of the instruction that uses them, and never
 // reach the operand stack. Folded code can therefore be entered only at the start of a basic block. A deoptimised frame
 // may resume at any bytecode, so it runs a second, "plain" decoding, in which every value is in the slot where the
-// bytecode puts it.
+// bytecode puts it. A debuggable VM runs only the plain decoding, with a probe before each bytecode.
 #pragma once
 
 #include "vm/interpreter/instruction.h"

@@ -7,6 +7,7 @@
 #include "port/check.h"
 #include "vm/interpreter/decoder.h"
 #include "vm/interpreter/interpreter.h"
+#include "vm/interpreter/probes.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/exceptions.h"
@@ -35,17 +36,6 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
   return codeOf(frame).at(handler);
 }
 
-// Releases the frame's locks. Returns whether the locking was balanced, which means that the frame held the lock of a
-// synchronized method, if it is one, and no other lock.
-bool releaseLocksOf(Thread& thread, const Frame& frame) {
-  const std::span<const Slot> monitors = monitorsOf(frame);
-  bool isBalanced = monitors.size() == (frame.method->access.isSynchronized() ? 1 : 0);
-  for (Slot monitor : monitors) isBalanced &= releaseMonitor(thread, Ref<Object>(monitor.object()));
-  if (thread.locking.unframedLocks == nullptr || !thread.locking.unframedLocks->hasAnyOf(&frame)) return isBalanced;
-  releaseUnframedLocks(thread, &frame);
-  return false;
-}
-
 // Replaces the pending exception with an IllegalMonitorStateException (JVMS 2.11.10). A ThreadDeath is not replaced,
 // because it must still stop the thread.
 [[gnu::cold]] void raiseUnbalancedLocking(Thread& thread, const Frame& frame) {
@@ -57,7 +47,14 @@ bool releaseLocksOf(Thread& thread, const Frame& frame) {
 
 [[gnu::noinline]] const Instruction* unwindToHandler(Thread& thread) {
   for (; thread.stack.frame->method != nullptr; ++thread.stack.frame) {
-    if (const Instruction* handler = catchIn(thread, *thread.stack.frame)) return handler;
+    if (hasInterest(thread, interest::kUnwinding)) {
+      if (const Instruction* ending = probeThrow(thread)) return ending;
+    }
+    if (const Instruction* handler = catchIn(thread, *thread.stack.frame)) {
+      if (hasInterest(thread, interest::kCatch)) probeCatch(thread, handler);
+      return handler;
+    }
+    if (hasInterest(thread, interest::kUnwinding)) probeUnwoundFrame(thread);
     if (thread.stack.frame->method->isWatched) fireMethodExited(thread, *thread.stack.frame->method, true);
     if (!releaseLocksOf(thread, *thread.stack.frame)) raiseUnbalancedLocking(thread, *thread.stack.frame);
   }
@@ -91,6 +88,15 @@ const Instruction Boundary::callAndLeave[2][2] = {
     {{.x = static_cast<uint32_t>(BoundaryKind::Upcall)}, {lowAddress(leaveInterpreter)}},
     {{.x = static_cast<uint32_t>(BoundaryKind::TierChange)}, {lowAddress(leaveInterpreter)}}};
 
+bool releaseLocksOf(Thread& thread, const Frame& frame) {
+  const std::span<const Slot> monitors = monitorsOf(frame);
+  bool isBalanced = monitors.size() == (frame.method->access.isSynchronized() ? 1 : 0);
+  for (Slot monitor : monitors) isBalanced &= releaseMonitor(thread, Ref<Object>(monitor.object()));
+  if (thread.locking.unframedLocks == nullptr || !thread.locking.unframedLocks->hasAnyOf(&frame)) return isBalanced;
+  releaseUnframedLocks(thread, &frame);
+  return false;
+}
+
 Exit unwind(Thread& thread) {
   const Instruction* handler = unwindToHandler(thread);
   return handler == nullptr ? 0 : jumpTo(handler, thread.stack.frame->slots, thread);
@@ -106,11 +112,11 @@ int findHandler(Thread& thread, Method& method, int bci) {
   for (const ExceptionHandler& handler : method.handlers()) {
     if (!handler.covers(bci)) continue;
     if (handler.typeIndex == 0) return handler.handler;
-    Class* caught = peekClass(*method.holder, handler.typeIndex);
+    Class* caught = peekClass(method.version(), handler.typeIndex);
     if (caught == nullptr) {
       HandleScope scope(thread);
       Handle<Object> exception = scope.hold(thread.takeException());
-      caught = resolveClass(thread, *method.holder, handler.typeIndex).value();
+      caught = resolveClass(thread, method.version(), handler.typeIndex).value();
       if (caught == nullptr) continue;  // with the new exception
       thread.raise(exception);
     }
@@ -123,7 +129,12 @@ void pushFrames(Thread& thread, std::span<const ExecutionState> states) {
   Slot* slots = thread.stack.frame->slots;
   // Every frame but the last is in a call. The call's operand b is the slot of its arguments, where the next frame
   // begins.
-  for (const ExecutionState& state : states) slots += pushState(thread, state, slots).ip->b;
+  for (const ExecutionState& state : states) {
+    Frame& frame = pushState(thread, state, slots);
+    if (&state == &states.back()) break;
+    frame.ip = codeOf(frame).callAt(state.bci);
+    slots += frame.ip->b;
+  }
 }
 
 Slot resumeInInterpreter(Thread& thread, Resumption how, Slot result) {
@@ -131,6 +142,7 @@ Slot resumeInInterpreter(Thread& thread, Resumption how, Slot result) {
   Slot* fp = thread.stack.frame->slots;
   if (how == Resumption::Throw) return {runToExit(unwind(thread), thread)};
   if (how == Resumption::Execute) return {runToExit(jumpTo(ip, fp, thread), thread)};
+  if (ip->handler() == probeHandler()) ++ip;
   fp[ip->a] = result;
   return {runToExit(next(ip, fp, thread), thread)};
 }

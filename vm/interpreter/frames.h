@@ -22,6 +22,10 @@ inline bool hasRoomToDeoptimize(const Frame& frame) {
   return end <= reinterpret_cast<const char*>(&frame);
 }
 
+// Releases the frame's locks. Returns whether the locking was balanced, which means that the frame held the lock of a
+// synchronized method, if it is one, and no other lock.
+bool releaseLocksOf(Thread& thread, const Frame& frame);
+
 // Pushes a boundary record, which ends a run of the interpreter when a method returns or throws to it. While the record
 // exists, the collector ignores the older frame's slots from `slots` on.
 class Boundary {

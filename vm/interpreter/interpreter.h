@@ -44,6 +44,11 @@ Slot resumeInInterpreter(Thread& thread, Resumption how, Slot result = {});
 // fails, the new error replaces the pending exception.
 int findHandler(Thread& thread, Method& method, int bci);
 
+// Whether a call instruction may have copied the method's body, which it does for the most trivial ones.
+bool mayBeCalledWithoutFrame(Method& method);
+// Has the calls in a body be linked again when they next run. The world must be stopped.
+void forgetQuickenedCalls(Method& body);
+
 class InterpreterServices;
 InterpreterServices& interpreterServices();
 

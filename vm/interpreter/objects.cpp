@@ -6,6 +6,7 @@
 #include "vm/classes/loading.h"
 #include "vm/continuations/virtual_monitors.h"
 #include "vm/interpreter/handlers.h"
+#include "vm/interpreter/probes.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/allocation.h"
@@ -333,6 +334,7 @@ Handler quicken(Instruction& instruction, uint32_t operand, Handler handler) {
 }
 
 Result<Handler> resolveFieldAccess(Thread& thread, Method& method, Instruction& instruction, Op op) {
+  const HiddenSteps hidden(thread);
   Field& field = *TRY(resolveField(thread, method, instruction.bci));
   if (!field.access.isStatic()) return quicken(instruction, field.offset, fieldHandler(op, field));
   instruction.x = field.offset;
@@ -350,7 +352,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
   bool isTest = at.op() == Op::Checkcast || at.op() == Op::Instanceof;
   if (isTest && thread.stack.frame->slots[instruction.b].object() == nullptr)
     return at.op() == Op::Checkcast ? next : instanceOfNull;
-  Class& type = *TRY(resolveClass(thread, *method.holder, at.poolIndex()));
+  Class& type = *TRY(resolveClass(thread, method.version(), at.poolIndex()));
   switch (at.op()) {
     case Op::Checkcast:
       return quicken(instruction, lowAddress(&type), type.isInterface() ? checkCast<true> : checkCast<false>);
@@ -376,7 +378,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
   const ConstantPool& pool = method.pool();
   uint16_t index = at.poolIndex();
   bool isBoxed = pool.tag(index) == Tag::Dynamic && typeOf(pool.memberDescriptorText(index)) != Type::Reference;
-  const Root* value = TRY(resolveConstant(thread, *method.holder, index));
+  const Root* value = TRY(resolveConstant(thread, method.version(), index));
   return quicken(instruction, lowAddress(value), isBoxed ? slowPath<loadBoxedConstant> : loadConstant);
 }
 

@@ -41,7 +41,7 @@ FrameMap& Services::makeFrameMap(const Method& method, const DecodedMethod& code
     if (isReference[method.maxLocals + depth] && !isAbsent)
       slots.push_back(method.maxLocals + code.monitorSlots + depth);
   }
-  Arena& arena = method.holder->loader->arena;
+  Arena& arena = method.arena();
   auto* map = arena.make<FrameMap>();
   *map = {arena.copy<uint16_t>(slots), static_cast<uint32_t>(monitorDepth)};
   return *map;

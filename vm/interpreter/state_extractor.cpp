@@ -16,7 +16,8 @@ namespace vm {
 
 using Kind = ValueLocation::Kind;
 
-StateExtractor::StateExtractor(Thread& thread, const CompiledFrame& frame, const Site& site) : thread_(thread) {
+StateExtractor::StateExtractor(const CompiledFrame& frame) {
+  const Site& site = frame.site();
   const DebugInfo& info = frame.code().debugInfo;
   auto readAll = [&](Chunk chunk) {
     std::vector<Value> values;
@@ -39,7 +40,7 @@ StateExtractor::StateExtractor(Thread& thread, const CompiledFrame& frame, const
 StateExtractor::Value StateExtractor::read(const CompiledFrame& frame, const ValueLocation& location) {
   const Slot bits = frame.read(location);
   if (location.type != ValueType::Reference || bits.bits == 0) return {location, bits, nullptr};
-  return {location, {}, thread_.hold(Ref<Object>(bits.object()))};
+  return {location, {}, handles_.hold(Ref<Object>(bits.object()))};
 }
 
 Slot StateExtractor::slotOf(const Value& value) const {
@@ -59,27 +60,28 @@ Ref<Object> StateExtractor::cachedBox(const RebuiltObject& box) {
   return index < static_cast<uint64_t>(cache->length) ? cache->load(index) : nullptr;
 }
 
-Ref<Object> StateExtractor::allocate(Class& type, int32_t length) {
+Ref<Object> StateExtractor::allocate(Thread& thread, Class& type, int32_t length) {
   const size_t bytes = type.isArray() ? gc::Array::sizeFor(length, type.elementShift) : type.instanceSize;
   // Deoptimisation must not fail, so a full heap is allowed to exceed its limit. After one failure the remaining
   // objects skip the normal attempt, which would only collect again.
-  gc::Object* memory = isHeapFull_ ? nullptr : theVm.heap->allocate(thread_, bytes);
+  gc::Object* memory = isHeapFull_ ? nullptr : theVm.heap->allocate(thread, bytes);
   isHeapFull_ = memory == nullptr;
-  if (isHeapFull_) memory = theVm.heap->allocateBeyondLimit(thread_, bytes);
+  if (isHeapFull_) memory = theVm.heap->allocateBeyondLimit(thread, bytes);
   if (memory == nullptr) port::exhausted("the system has no memory for the objects of a frame that deoptimises");
   memory->shapeAddress = lowAddress(&type);
   if (type.isArray()) static_cast<gc::Array*>(memory)->length = length;
   return Ref<Object>(static_cast<Object*>(memory));
 }
 
-void StateExtractor::rebuildObjects() {
+void StateExtractor::rebuildObjects(Thread& thread) {
+  if (std::exchange(isRebuilt_, true)) return;
   // Allocate every object before filling in any, because the objects may refer to each other in cycles.
   for (RebuiltObject& object : objects_) {
     const Ref<Object> cached = object.description.isBox() ? cachedBox(object) : nullptr;
     // A cached box needs no stores. A new box gets its value, but not the pseudo-field that holds the cache.
     if (object.description.isBox()) object.fields.resize(cached ? 0 : 1);
     Class& type = *fromLowAddress<Class>(object.description.classAddress);
-    object.reference = thread_.hold(cached ? cached : allocate(type, object.description.length));
+    object.reference = handles_.hold(cached ? cached : allocate(thread, type, object.description.length));
   }
   for (const RebuiltObject& object : objects_) {
     for (size_t i = 0; i < object.fields.size(); ++i) {
@@ -92,11 +94,28 @@ void StateExtractor::rebuildObjects() {
       }
     }
   }
+}
+
+// Only a debugger can have shown the objects to another thread, so this does not block otherwise.
+void StateExtractor::takeElidedLocks(Thread& thread) {
   for (const RecoveredScope& scope : scopes_) {
     for (const Value& monitor : scope.monitors) {
-      // Compiled code never locked an eliminated object. No other thread can see the object yet, so this cannot block.
-      if (monitor.location.kind == Kind::Eliminated) enterMonitor(thread_, Ref<Object>(slotOf(monitor).object()));
+      if (monitor.location.kind == Kind::Eliminated) enterMonitor(thread, Ref<Object>(slotOf(monitor).object()));
     }
+  }
+}
+
+FrameValue StateExtractor::local(size_t scope, size_t index) const {
+  const Value& value = scopes_[scope].locals[index];
+  return {frameTypeOf(value.location), slotOf(value)};
+}
+
+void StateExtractor::setLocal(size_t scope, size_t index, FrameValue value) {
+  Value& local = scopes_[scope].locals[index];
+  if (value.type == Type::Reference) {
+    local = {{Kind::Constant, ValueType::Reference}, {}, handles_.hold(Ref<Object>(value.slot.object()))};
+  } else {
+    local = {{Kind::Constant, value.type == Type::Long ? ValueType::Long : ValueType::Int}, value.slot, nullptr};
   }
 }
 

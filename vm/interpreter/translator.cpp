@@ -10,6 +10,8 @@
 
 #include "vm/classes/loading.h"
 #include "vm/interpreter/handlers.h"
+#include "vm/interpreter/probes.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/allocation.h"
 
 namespace vm {
@@ -55,6 +57,7 @@ class Translator {
   void translateMethod() {
     if (method_.access.isSynchronized()) emit(methodLockHandler(), method_.maxLocals);
     if (method_.isWatched) emit(watchHandler(true));
+    emitProbe(interest::kMethodEntry);
     for (const BasicBlock& block : flow_.blocks()) {
       if (block.isReachable()) translateBlock(block);
     }
@@ -77,6 +80,7 @@ class Translator {
     monitorDepth_ = block.monitorDepth;
     blockEnd_ = block.end;
     for (at_ = Bytecode(method_.code(), block.start);; at_ = at_.next()) {
+      emitProbe(interestsAt(at_.op()));
       translateBytecode();
       if (!fold_) settleAll();
       if (at_.nextBci() == block.end) break;
@@ -91,6 +95,10 @@ class Translator {
     return out_.instructions.emplace_back(Instruction{lowAddress(handler), static_cast<uint16_t>(at_.bci()),
                                                       static_cast<uint16_t>(a), static_cast<uint16_t>(b),
                                                       static_cast<uint16_t>(c), x});
+  }
+
+  void emitProbe(uint32_t interests) {
+    if (!fold_ && theVm.settings.isDebuggable) emit(probeHandler(), 0, slotAt(stack_.size()), 0, interests);
   }
 
   // For an instruction whose result, of `width` slots, goes on the stack through operand a.

@@ -16,7 +16,7 @@ vm_sources += files(
   'natives/object_natives.cpp',
   'natives/process_natives.cpp',
   'natives/unsafe_natives.cpp',
-  'reflection/class_natives.cpp',
+  'reflection/annotations.cpp', 'reflection/class_natives.cpp',
   'reflection/constant_pool_natives.cpp',
   'reflection/reflect_array_natives.cpp',
   'reflection/reflection.cpp',

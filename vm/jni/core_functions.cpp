@@ -10,6 +10,7 @@
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
+#include "vm/model/class_versions.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/allocation.h"
@@ -207,6 +208,7 @@ void deleteReference(Thread& thread, jobject reference) {
 jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods, jint count) {
   for (const JNINativeMethod& entry : std::span(methods, std::max(count, 0))) {
     Method* method = lookUpMethod(type, KeptSymbol(entry.name), KeptSymbol(entry.signature));
+    if (method != nullptr) method = &method->current();
     if (method == nullptr || !method->access.isNative()) {
       raise(thread, errors::kNoSuchMethod, "Method '{}.{}{}' {}", type.externalName(), entry.name, entry.signature,
             method == nullptr ? "name or signature does not match" : "is not declared as native");
@@ -218,7 +220,7 @@ jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods
 }
 
 jint unregisterNatives(Thread& /*thread*/, Class& type) {
-  for (Method& method : type.methods) publish(method.jni.function, nullptr);
+  for (Method* method : declaredMethodsOf(type)) publish(method->current().jni.function, nullptr);
   return JNI_OK;
 }
 

@@ -114,10 +114,14 @@ To convert(From value) {
   if constexpr (std::is_same_v<To, Class&>) {
     keepLoaded(*classOf(value));
     return *classOf(value);
-  } else if constexpr (std::is_same_v<To, Method&> || std::is_same_v<To, Field&>) {
-    To member = *reinterpret_cast<std::remove_reference_t<To>*>(value);
-    keepLoaded(*member.holder);
-    return member;
+  } else if constexpr (std::is_same_v<To, Method&>) {
+    Method& body = *methodOf(value);
+    keepLoaded(body.version());
+    return body;
+  } else if constexpr (std::is_same_v<To, Field&>) {
+    Field& field = *reinterpret_cast<Field*>(value);
+    keepLoaded(*field.holder);
+    return field;
   } else if constexpr (std::is_same_v<To, ThreadOrCurrent>) {
     return {holdThreadOrCurrent(value)};
   } else if constexpr (std::is_base_of_v<Handle<Object>, To>) {

@@ -2,6 +2,7 @@
 
 #include "port/address_map.h"
 #include "vm/jni/environment.h"
+#include "vm/model/class_versions.h"
 #include "vm/model/core_classes.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/thread_list.h"
@@ -38,6 +39,25 @@ bool isAmong(const Member* member, std::span<Member> members) {
   return offset < members.size_bytes() && offset % sizeof(Member) == 0;
 }
 
+// An identity is also its method's first body, so the id of an obsolete body needs a mark.
+constexpr uintptr_t kObsoleteBit = 1;
+
+bool isIdentity(const Method* method) {
+  const Class* holder = method->holder;
+  if (!isLoaded(holder)) return false;
+  if (isAmong(method, holder->methods)) return true;
+  return isReadable(holder->versions.get()) &&
+         std::ranges::count(holder->versions->addedMethods, method, &Low<Method>::get) > 0;
+}
+
+bool isBodyOfLaterVersion(const Method* method) {
+  bool isFound = false;
+  forEachLoader([&](const Loader& loader) {
+    isFound |= loader.classVersion != nullptr && isAmong(method, loader.classVersion->methods);
+  });
+  return isFound;
+}
+
 // JNI forbids the use of another thread's local reference, but it works on HotSpot, and so agents do it.
 bool isLocalOfAnyThread(jobject reference) {
   bool isFound = false;
@@ -66,10 +86,15 @@ Class* classOf(jclass reference) {
 }
 
 Method* methodOf(jmethodID id) {
-  auto* method = reinterpret_cast<Method*>(id);
-  const bool isValid = isReadable(method) && isReadable(method->holder.get()) &&
-                       isAmong(method, method->holder->methods) && isLoaded(method->holder);
-  return isValid ? method : nullptr;
+  const auto bits = reinterpret_cast<uintptr_t>(id);
+  auto* method = reinterpret_cast<Method*>(bits & ~kObsoleteBit);
+  if (!isReadable(method)) return nullptr;
+  if ((bits & kObsoleteBit) == 0) return isIdentity(method) ? &method->current() : nullptr;
+  return isIdentity(method) || isBodyOfLaterVersion(method) ? method : nullptr;
+}
+
+jmethodID idOfBody(const Method& body) {
+  return body.isObsolete ? reinterpret_cast<jmethodID>(reinterpret_cast<uintptr_t>(&body) | kObsoleteBit) : idOf(body);
 }
 
 Field* fieldOf(jfieldID id) {
@@ -80,8 +105,7 @@ Field* fieldOf(jfieldID id) {
 }
 
 jlocation locationOf(const Method& method, int bci) {
-  if (method.access.isNative()) return -1;
-  return method.originalBcis == nullptr ? bci : method.originalBcis.get()[bci];
+  return method.access.isNative() ? -1 : method.bciInClassFile(bci);
 }
 
 }  // namespace vm::jvmti

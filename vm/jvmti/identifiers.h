@@ -14,10 +14,13 @@ namespace vm::jvmti {
 Handle<Object> objectOf(jobject reference);
 Handle<Object> threadObjectOf(jthread reference);
 Class* classOf(jclass reference);
+// The result is a body: the current one, unless the id is that of an obsolete body.
 Method* methodOf(jmethodID id);
 Field* fieldOf(jfieldID id);
 
-inline jmethodID idOf(const Method& method) { return reinterpret_cast<jmethodID>(const_cast<Method*>(&method)); }
+inline jmethodID idOf(const Method& method) { return reinterpret_cast<jmethodID>(&method.identity()); }
+// For the method of a frame or of compiled code. A body that a redefinition has replaced has an id of its own.
+jmethodID idOfBody(const Method& body);
 inline jfieldID idOf(const Field& field) { return reinterpret_cast<jfieldID>(const_cast<Field*>(&field)); }
 
 // A function that takes a class and a field needs the class to declare or inherit that field.

@@ -52,26 +52,12 @@ Result<> constrainOverrides(Thread& thread, const Class& type) {
   return {};
 }
 
-Problem inlineAllSubroutines(Class& type) {
-  if (type.majorVersion > kLastVersionWithSubroutines) return {};
-  for (Method& method : type.methods) {
-    TentativeArena arena(type.loader->arena);
-    if (Problem problem = inlineSubroutines(method, arena))
-      return fmt::format("{}: {}", method.qualifiedName(), problem.text());
-    arena.keep();
-  }
-  return {};
-}
-
 // Several threads may have verified the class. The first to get here links it.
 Problem finishLinking(Class& type) {
   {
     port::LockGuard guard(hierarchyLock());
     if (type.state != ClassState::Loaded) return {};
-    if (Problem problem = inlineAllSubroutines(type)) return problem;
-    for (Method& method : type.methods) {
-      if (mayHaveOversizedFrame(method)) trimOversizedFrame(method);
-    }
+    if (Problem problem = simplifyCode(type)) return problem;
     publish(type.state, ClassState::Linked);
   }
   hooks::Hooks::fire(hooks::ClassLinked{&type});
@@ -165,6 +151,19 @@ ClassState claimInitialization(Thread& thread, Class& type) {
 }
 
 }  // namespace
+
+Problem simplifyCode(Class& type) {
+  for (Method& method : type.methods) {
+    if (type.majorVersion <= kLastVersionWithSubroutines) {
+      TentativeArena arena(type.loader->arena);
+      if (Problem problem = inlineSubroutines(method, arena))
+        return fmt::format("{}: {}", method.qualifiedName(), problem.text());
+      arena.keep();
+    }
+    if (mayHaveOversizedFrame(method)) trimOversizedFrame(method);
+  }
+  return {};
+}
 
 Result<> linkClass(Thread& thread, Class& type) {
   const port::MemoryScope memory(port::MemoryCategory::Classes);

@@ -1,6 +1,7 @@
 // Links classes (JVMS 5.4) and initialises them (JVMS 5.5).
 #pragma once
 
+#include "port/problem.h"
 #include "vm/model/class.h"
 #include "vm/model/result.h"
 
@@ -19,5 +20,8 @@ inline Result<> initializeClass(Thread& thread, Class& type) {
 
 class ClassServices;
 ClassServices& classServices();
+
+// The last step of linking, for code that has been verified: inlines subroutines, and trims frames that are too large.
+Problem simplifyCode(Class& type);
 
 }  // namespace vm

@@ -70,17 +70,11 @@ struct Bootstrap {
 
 Result<Bootstrap> prepareBootstrap(Thread& thread, Class& user, uint16_t index) {
   const ConstantPool& pool = user.pool;
-  // The attribute's entries vary in length (JVMS 4.7.23), so skip the count and then each earlier entry.
-  ByteReader in(*user.attribute("BootstrapMethods"));
-  in.skip(2);
-  for (int earlier = pool.first(index); earlier > 0; --earlier) {
-    in.skip(2);
-    in.skip(in.u2() * size_t{2});
-  }
-  Bootstrap bootstrap{thread.hold(user.mirror()), index};
+  ByteReader in = bootstrapEntryOf(user, index);
+  Bootstrap bootstrap{thread.hold(user.identity().mirror()), index};
   bootstrap.method = thread.hold(TRY(boxedConstant(thread, user, in.u2())));
   bootstrap.name = thread.hold(TRY(internString(thread, pool.memberName(index)->text())));
-  bootstrap.type = TRY(typeObjectOf(thread, user, pool.memberDescriptorText(index)));
+  bootstrap.type = TRY(typeObjectOf(thread, user.identity(), pool.memberDescriptorText(index)));
   uint16_t count = in.u2();
   if (count > 0) bootstrap.arguments = thread.hold(TRY(newArray(thread, *coreClasses.objectArray, count)));
   for (size_t i = 0; i < count; ++i) {
@@ -102,9 +96,10 @@ Result<Ref<Object>> runBootstrap(Thread& thread, KnownMethod plain, KnownMethod 
 
 // Resolves the member that a MethodHandle constant names, which must happen before the classes in its descriptor are
 // resolved (JVMS 5.4.3.5). The JDK repeats these checks, but would report most failures as an IllegalAccessError.
-Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t member, ReferenceKind kind) {
-  const SymbolRef& name = user.pool.memberName(member);
-  const SymbolRef& descriptor = user.pool.memberDescriptor(member);
+Result<> checkHandleTarget(Thread& thread, Class& version, Class& named, uint16_t member, ReferenceKind kind) {
+  Class& user = version.identity();
+  const SymbolRef& name = version.pool.memberName(member);
+  const SymbolRef& descriptor = version.pool.memberDescriptor(member);
   TRY(linkClass(thread, named));
   if (kind <= ReferenceKind::PutStatic) {
     // The JDK checks access to fields itself.
@@ -125,15 +120,16 @@ Result<> checkHandleTarget(Thread& thread, Class& user, Class& named, uint16_t m
                method.access.isStatic() ? "" : "not ");
 }
 
-Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& user, uint16_t index) {
-  const ConstantPool& pool = user.pool;
+Result<Ref<Object>> makeHandleConstant(Thread& thread, Class& version, uint16_t index) {
+  const ConstantPool& pool = version.pool;
+  Class& user = version.identity();
   uint16_t member = pool.handleMemberIndex(index);
-  Class& named = *TRY(resolveClass(thread, user, pool.memberClassIndex(member)));
+  Class& named = *TRY(resolveClass(thread, version, pool.memberClassIndex(member)));
   if (pool.tag(member) != Tag::Fieldref && named.isInterface() != (pool.tag(member) == Tag::InterfaceMethodref)) {
     return raise(thread, errors::kIncompatibleClassChange, "A method handle constant of {} takes {} for {}",
                  user.externalName(), named.externalName(), named.isInterface() ? "a class" : "an interface");
   }
-  TRY(checkHandleTarget(thread, user, named, member, pool.handleKind(index)));
+  TRY(checkHandleTarget(thread, version, named, member, pool.handleKind(index)));
   Handle<Object> name = thread.hold(TRY(internString(thread, pool.memberName(member)->text())));
   // As with getfield, a field may be used even if its type is not accessible.
   std::string_view descriptor = pool.memberDescriptorText(member);
@@ -179,6 +175,17 @@ Method& addLinker(const PermanentSymbol& key, const Method& polymorphic, std::st
 }
 
 }  // namespace
+
+// The attribute's entries vary in length (JVMS 4.7.23), so skip the count and then each earlier entry.
+ByteReader bootstrapEntryOf(const Class& user, uint16_t index) {
+  ByteReader in(*user.attribute("BootstrapMethods"));
+  in.skip(2);
+  for (int earlier = user.pool.first(index); earlier > 0; --earlier) {
+    in.skip(2);
+    in.skip(in.u2() * size_t{2});
+  }
+  return in;
+}
 
 Method* linkerFor(const Method& polymorphic, std::string_view descriptor) {
   constexpr std::pair<MethodId, MethodEntry> kKinds[] = {
@@ -246,7 +253,8 @@ Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index) 
 Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t index) {
   HandleScope scope(thread);
   const ConstantPool& pool = user.pool;
-  if (pool.tag(index) == Tag::MethodType) return TRY(typeObjectOf(thread, user, pool.text(pool.first(index)))).get();
+  if (pool.tag(index) == Tag::MethodType)
+    return TRY(typeObjectOf(thread, user.identity(), pool.text(pool.first(index)))).get();
   if (pool.tag(index) == Tag::MethodHandle) return makeHandleConstant(thread, user, index);
   Bootstrap site = TRY(prepareBootstrap(thread, user, index));
   return runBootstrap(thread, known::MethodHandleNatives::linkDynamicConstant,

@@ -37,4 +37,7 @@ Result<LinkedCall> linkDynamicCall(Thread& thread, Class& user, uint16_t index);
 // Creates the value of a MethodType, MethodHandle or Dynamic entry.
 Result<Ref<Object>> makeInvokeConstant(Thread& thread, Class& user, uint16_t index);
 
+// Reads the bootstrap method of a Dynamic or InvokeDynamic entry: its pool index, a count, and its arguments' indexes.
+ByteReader bootstrapEntryOf(const Class& user, uint16_t index);
+
 }  // namespace vm

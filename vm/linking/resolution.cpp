@@ -93,7 +93,7 @@ MaybeError checkFieldInstruction(const Method& user, Op op, const Field& field) 
   // Only an initialiser may assign a final field (JVMS 6.5, putfield). As on HotSpot, a class file from before Java 9
   // may do so in any method of the field's class.
   bool inInitializer = wantsStatic ? user.isClassInitializer() : user.isConstructor();
-  if (user.holder == field.holder && (inInitializer || user.holder->majorVersion < kJava9)) return std::nullopt;
+  if (user.holder == field.holder && (inInitializer || user.version().majorVersion < kJava9)) return std::nullopt;
   return linkError(errors::kIllegalAccess, "Update to final {} attempted from {}, which is not its initializer",
                    describe(field), user.qualifiedName());
 }
@@ -143,7 +143,7 @@ CallTarget targetOf(const CallSiteLink& link) {
 // Threads may race to link a call site, and all must use the first outcome (JVMS 5.4.3.6). Returns false if another
 // thread's outcome was recorded first.
 bool recordCallSite(Method& user, const CallSiteLink& outcome) {
-  CallSiteLink& made = *user.holder->loader->arena.make<CallSiteLink>() = outcome;
+  CallSiteLink& made = *user.arena().make<CallSiteLink>() = outcome;
   port::LockGuard guard(callSitesLock);
   if (findCallSite(user, static_cast<int>(outcome.bci)) != nullptr) return false;
   made.next = user.callSites;
@@ -159,12 +159,12 @@ Result<CallTarget> linkCallSite(Thread& thread, Method& user, int bci, F&& link)
     if (linked.failed()) {
       // Only a LinkageError is permanent. After another error, such as StackOverflowError, the next call tries again.
       if (!pendingIs(thread, errors::kLinkage)) return Thrown{};
-      outcome.error = &savePending(thread, *user.holder);
+      outcome.error = &savePending(thread, user.version());
     } else {
       auto [adapter, appendix] = linked.value();
-      user.holder->loader->dependOn(*adapter->holder->loader);
+      user.version().loader->dependOn(*adapter->holder->loader);
       outcome.adapter = adapter;
-      if (appendix) outcome.appendix = &user.holder->loader->addRoot(appendix);
+      if (appendix) outcome.appendix = &user.version().loader->addRoot(appendix);
     }
     if (recordCallSite(user, outcome) && linked.failed()) return Thrown{};
     thread.takeException();
@@ -181,8 +181,10 @@ Member* peekMember(Class& user, uint16_t index, Member* (*lookUp)(const Class&, 
   if (named == nullptr || (std::is_same_v<Member, Method> && checkKindOfClass(*named, user.pool.tag(index))))
     return nullptr;
   Member* member = lookUp(*named, user.pool.memberName(index), user.pool.memberDescriptor(index));
-  bool isUsable = member != nullptr && canAccessMember(user, *named, *member->holder, accessThrough(*named, *member));
-  return isUsable && !checkUse(user, *named, *member) ? recordResolved(user, index, member) : nullptr;
+  const Class& accessor = user.identity();
+  bool isUsable =
+      member != nullptr && canAccessMember(accessor, *named, *member->holder, accessThrough(*named, *member));
+  return isUsable && !checkUse(accessor, *named, *member) ? recordResolved(user, index, member) : nullptr;
 }
 
 }  // namespace
@@ -216,14 +218,14 @@ Method* selectSpecial(const Class* user, const Class& named, Method& resolved) {
 
 Result<Field*> resolveField(Thread& thread, Method& user, int bci) {
   Bytecode at(user.code(), bci);
-  Class& holder = *user.holder;
+  Class& version = user.version();
   uint16_t index = at.poolIndex();
-  Field* field = resolvedAs<Field>(holder, index);
+  Field* field = resolvedAs<Field>(version, index);
   if (field == nullptr) {
-    Class& named = *TRY(resolveClass(thread, holder, holder.pool.memberClassIndex(index)));
-    field = recordResolved(
-        holder, index,
-        TRY(linkField(thread, &holder, named, holder.pool.memberName(index), holder.pool.memberDescriptor(index))));
+    Class& named = *TRY(resolveClass(thread, version, version.pool.memberClassIndex(index)));
+    field = recordResolved(version, index,
+                           TRY(linkField(thread, user.holder, named, version.pool.memberName(index),
+                                         version.pool.memberDescriptor(index))));
   }
   TRY(raiseIf(thread, checkFieldInstruction(user, at.op(), *field)));
   return field;
@@ -231,52 +233,54 @@ Result<Field*> resolveField(Thread& thread, Method& user, int bci) {
 
 Field* peekField(Method& user, int bci) {
   Bytecode at(user.code(), bci);
-  Field* field = peekMember(*user.holder, at.poolIndex(), lookUpField);
+  Field* field = peekMember(user.version(), at.poolIndex(), lookUpField);
   return field == nullptr || checkFieldInstruction(user, at.op(), *field) ? nullptr : field;
 }
 
 Result<CallTarget> resolveCall(Thread& thread, Method& user, int bci) {
   Bytecode at(user.code(), bci);
-  Class& holder = *user.holder;
-  const ConstantPool& pool = holder.pool;
+  Class& version = user.version();
+  const ConstantPool& pool = version.pool;
   uint16_t index = at.poolIndex();
   if (at.op() == Op::Invokedynamic)
-    return linkCallSite(thread, user, bci, [&] { return linkDynamicCall(thread, holder, index); });
+    return linkCallSite(thread, user, bci, [&] { return linkDynamicCall(thread, version, index); });
 
-  Class& named = *TRY(resolveClass(thread, holder, pool.memberClassIndex(index)));
-  Method* method = resolvedAs<Method>(holder, index);
+  Class& named = *TRY(resolveClass(thread, version, pool.memberClassIndex(index)));
+  Method* method = resolvedAs<Method>(version, index);
   if (method == nullptr) {
     TRY(raiseIf(thread, checkKindOfClass(named, pool.tag(index))));
     method = recordResolved(
-        holder, index, TRY(linkMethod(thread, &holder, named, pool.memberName(index), pool.memberDescriptor(index))));
+        version, index,
+        TRY(linkMethod(thread, user.holder, named, pool.memberName(index), pool.memberDescriptor(index))));
   }
   TRY(raiseIf(thread, checkCallInstruction(at.op(), named, *method)));
   if (!method->isSignaturePolymorphic) {
-    CallTarget target = targetOf(holder, at.op(), named, *method);
+    CallTarget target = targetOf(*user.holder, at.op(), named, *method);
     // A placeholder throws the error when it is called, so that the checks of the receiver come first.
     if (target.method == nullptr)
-      target.method = &unselectableCopyOf(*method, SelectionFault::ConflictingDefaults, *holder.loader);
+      target.method = &unselectableCopyOf(*method, SelectionFault::ConflictingDefaults, *user.holder->loader);
     return target;
   }
   const SymbolRef& descriptor = pool.memberDescriptor(index);
   if (Method* linker = linkerFor(*method, descriptor->text())) return CallTarget{CallTarget::Dispatch::Direct, linker};
-  return linkCallSite(thread, user, bci, [&] { return linkPolymorphicCall(thread, holder, *method, descriptor); });
+  return linkCallSite(thread, user, bci,
+                      [&] { return linkPolymorphicCall(thread, *user.holder, *method, descriptor); });
 }
 
 std::optional<CallTarget> peekCall(Method& user, int bci) {
   Bytecode at(user.code(), bci);
-  Class& holder = *user.holder;
+  Class& version = user.version();
   uint16_t index = at.poolIndex();
   if (at.op() != Op::Invokedynamic) {
-    Method* method = peekMember(holder, index, lookUpMethod);
+    Method* method = peekMember(version, index, lookUpMethod);
     if (method == nullptr) return std::nullopt;
-    Class& named = *peekClass(holder, holder.pool.memberClassIndex(index));
+    Class& named = *peekClass(version, version.pool.memberClassIndex(index));
     if (checkCallInstruction(at.op(), named, *method)) return std::nullopt;
     if (!method->isSignaturePolymorphic) {
-      CallTarget target = targetOf(holder, at.op(), named, *method);
+      CallTarget target = targetOf(*user.holder, at.op(), named, *method);
       return target.method == nullptr ? std::nullopt : std::optional(target);
     }
-    if (Method* linker = linkerFor(*method, holder.pool.memberDescriptorText(index)))
+    if (Method* linker = linkerFor(*method, version.pool.memberDescriptorText(index)))
       return CallTarget{CallTarget::Dispatch::Direct, linker};
   }
   const CallSiteLink* link = findCallSite(user, bci);

@@ -1,6 +1,7 @@
 #include "vm/model/class.h"
 
 #include "vm/classfile/attribute_rules.h"
+#include "vm/model/class_versions.h"
 
 namespace vm {
 
@@ -25,7 +26,32 @@ Field* Class::declaredField(const SymbolRef& fieldName, const SymbolRef& descrip
 }
 
 Method* Class::declaredMethod(const SymbolRef& methodName, const SymbolRef& descriptor) const {
-  return methodIndex.find(methods, methodName, descriptor);
+  Method* found = methodIndex.find(methods, methodName, descriptor);
+  if (found != nullptr || versions == nullptr) return found;
+  for (Method* added : versions->addedMethods) {
+    if (added->name == methodName && added->descriptor == descriptor) return added;
+  }
+  return nullptr;
+}
+
+Class& Class::newestVersion() const { return versions != nullptr ? *versions->newest : const_cast<Class&>(*this); }
+
+// The pool's first entry follows the magic number, the two version numbers and the pool's size. The class's attributes
+// end the file.
+Bytes Class::classFile() const {
+  constexpr size_t kHeaderBytes = 10;
+  const uint8_t* end = attributes.table.get() + sizeof(uint16_t);
+  attributes.forEach(pool, [&](std::string_view /*name*/, Bytes body) { end = body.data() + body.size(); });
+  return {pool.entries[1].data.get() - kHeaderBytes, end};
+}
+
+Method& selectMethodByName(const Class& receiver, Method& added) {
+  for (const Class* holder = &receiver; holder != added.holder; holder = holder->superclass) {
+    Method* found = holder->declaredMethod(added.name, added.descriptor);
+    const bool canSeeIt = !added.access.isPackagePrivate() || holder->package == added.holder->package;
+    if (found != nullptr && found->isVirtual() && canSeeIt) return *found;
+  }
+  return added;
 }
 
 std::optional<Bytes> Class::attribute(std::string_view attributeName) const {

@@ -20,6 +20,7 @@
 
 namespace vm {
 
+struct ClassVersions;
 struct GivenClasses;
 struct Loader;
 struct Package;
@@ -73,6 +74,9 @@ struct Class : gc::Shape {
   Low<Class> superclass;  // java.lang.Object for interfaces and arrays
   Low<Class> nestHost;    // null until nestHostOf has been called
   Low<Class> nextInLoader;
+  // See model/class_versions.h.
+  Low<ClassVersions> versions;  // null until the class is redefined
+  Low<Class> versionOf;         // null unless this is only a later version of that class
   // The tree of subclasses. Interfaces and arrays are not in it.
   Low<Class> firstSubclass VM_GUARDED_BY(hierarchyLock());
   Low<Class> nextSibling VM_GUARDED_BY(hierarchyLock());
@@ -108,6 +112,9 @@ struct Class : gc::Shape {
   [[nodiscard]] bool isInitialized() const { return acquire(state) == ClassState::Initialized; }
   [[nodiscard]] Type elementType() const { return component->primitiveType; }
   [[nodiscard]] Class& innermostElement();  // the class itself, if it is not an array
+  // The class of which this is a version, and the newest version of a class. Both are usually the class itself.
+  [[nodiscard]] Class& identity() { return versionOf != nullptr ? *versionOf : *this; }
+  [[nodiscard]] Class& newestVersion() const;
 
   [[nodiscard]] const InterfaceEntry* findInterface(const Class& interface) const {
     for (uint32_t index = interface.interfaceHash;; ++index) {
@@ -129,17 +136,21 @@ struct Class : gc::Shape {
   [[nodiscard]] const SymbolRef& sourceFile() const;  // or null
   [[nodiscard]] std::string externalName() const;     // as Class.getName gives it
   [[nodiscard]] std::string descriptor() const;
+  [[nodiscard]] Bytes classFile() const;  // not of an array or a primitive type
 
  private:
   [[nodiscard]] bool isSubtypeOutsideDisplay(const Class& other) const;
 };
 
-inline const ConstantPool& Method::pool() const { return holder->pool; }
+inline const ConstantPool& Method::pool() const { return version().pool; }
+
+Method& selectMethodByName(const Class& receiver, Method& added);
 
 // Method selection (JVMS 5.4.6): returns the method that a virtual or interface call of `method` runs. Returns null if
 // `receiver` does not implement the interface.
 inline Method* selectMethod(const Class& receiver, Method& method) {
-  if (method.tableIndex == Method::kNoTableIndex) return &method;
+  if (method.tableIndex < 0)
+    return method.tableIndex == Method::kNoTableIndex ? &method : &selectMethodByName(receiver, method);
   if (!method.holder->isInterface()) return receiver.vtable()[method.tableIndex];
   const InterfaceEntry* entry = receiver.findInterface(*method.holder);
   return entry == nullptr ? nullptr : entry->methods.get()[method.tableIndex].get();

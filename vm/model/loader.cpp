@@ -8,6 +8,7 @@
 #include "port/inspectable.h"
 #include "vm/known/tables/members.h"
 #include "vm/model/class.h"
+#include "vm/model/class_versions.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -47,15 +48,8 @@ Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) VM_RE
   return loader;
 }
 
-// The object that keeps the loader alive: its ClassLoader, or the mirror of a hidden class that is unloaded alone.
-Ref<Object> anchorOf(const Loader& loader) {
-  if (loader.host == &loader) return loader.object();
-  // The list may start with an array of the hidden class.
-  return loader.firstDefined == nullptr ? nullptr : loader.firstDefined->innermostElement().mirror();
-}
-
 bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
-  if (Ref<Object> anchor = anchorOf(loader); anchor && liveness.isLive(anchor.get())) return true;
+  if (Ref<Object> anchor = loader.anchor(); anchor && liveness.isLive(anchor.get())) return true;
   for (Class* type = loader.firstDefined; type != nullptr; type = type->nextInLoader) {
     if (type->instanceMarked) return true;
   }
@@ -112,6 +106,13 @@ void filterLoadersWithYoungRoots(FunctionRef<bool(Loader&)> stays) {
 
 bool Loader::isBoot() const { return host == theBootLoader; }
 
+Ref<Object> Loader::anchor() const {
+  if (host == this) return object();
+  if (classVersion != nullptr) return classVersion->mirror();
+  // The list may start with an array of the hidden class.
+  return firstDefined == nullptr ? nullptr : firstDefined->innermostElement().mirror();
+}
+
 Root& Loader::addRoot(Ref<Object> value) {
   constexpr uint32_t kSmallestBlock = 8;
   constexpr uint32_t kLargestBlock = 1024;
@@ -144,7 +145,7 @@ Package& Loader::package(const SymbolRef& name) {
 }
 
 void Loader::dependOn(Loader& other) {
-  if (!other.isPermanent && &other != this && &other != host) addRoot(anchorOf(other));
+  if (!other.isPermanent && &other != this && &other != host) addRoot(other.anchor());
 }
 
 void Loader::visitRoots(gc::SlotVisitor& visitor) {
@@ -172,7 +173,7 @@ Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home) {
   return loader;
 }
 
-Loader& newHiddenClassLoader(Loader& host) {
+Loader& newGuestLoader(Loader& host) {
   Loader& loader = allocateLoader();
   loader.host = &host;
   loader.objectRoot = &loader.addRoot(host.object());
@@ -247,6 +248,7 @@ Loader* detachUnreachedLoaders() {
     if (loader->isReached) {
       link = &loader->next;
     } else {
+      if (loader->classVersion != nullptr) hooks::Hooks::fire(VersionUnloaded{loader->classVersion});
       *link = loader->next;
       loader->next = detached;
       detached = loader;

@@ -61,6 +61,8 @@ struct Loader {
   // whose `host` is the real loader; the host's tables, object and unnamed module are then the ones in use. To ask
   // whether two classes share a loader, compare the hosts.
   Low<Loader> host;
+  // A later version of a class is unloaded alone too, and so has a Loader of its own. It is not in `firstDefined`.
+  Low<Class> classVersion;
   bool isPermanent;   // never unloaded: the boot, platform and application loaders
   bool isPrivileged;  // the boot and platform loaders, whose JDK-internal annotations take effect
   bool isReached;     // the mark bit; after marking, false only for loaders about to be unloaded
@@ -68,6 +70,8 @@ struct Loader {
 
   [[nodiscard]] Ref<Object> object() const { return objectRoot->load(); }
   [[nodiscard]] bool isBoot() const;
+  // The object that keeps the loader alive: its ClassLoader, or the mirror of a class that is unloaded alone.
+  [[nodiscard]] Ref<Object> anchor() const;
 
   // A slot that keeps `value` alive for as long as this loader lives.
   Root& addRoot(Ref<Object> value);
@@ -84,9 +88,10 @@ struct Loader {
 Loader& bootLoader();
 // Makes the Loader of a java.lang.ClassLoader and stores it in `home`, unless another thread has just done so.
 Loader& makeLoaderOnce(Ref<Object> classLoader, Loader*& home);
-// Makes the Loader for a hidden class that is not strongly tied to `host`. It starts with `isPermanent` set, so that it
-// is not unloaded while the class is being defined, and the caller clears the flag afterwards.
-Loader& newHiddenClassLoader(Loader& host);
+// Makes the Loader for a hidden class that is not strongly tied to `host`, or for a version of a class. It starts with
+// `isPermanent` set, so that it is not unloaded while the class is being defined, and the caller clears the flag
+// afterwards.
+Loader& newGuestLoader(Loader& host);
 // The visitor runs in a NoSafepointScope, so no loader is unloaded meanwhile.
 void forEachLoader(FunctionRef<void(Loader&)> visit);
 void forEachClass(FunctionRef<void(Class&)> visit);

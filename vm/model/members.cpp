@@ -3,6 +3,7 @@
 #include "port/address_map.h"
 #include "vm/known/tables/members.h"
 #include "vm/model/class.h"
+#include "vm/model/loader.h"
 
 namespace vm {
 
@@ -20,12 +21,25 @@ bool Method::canBeOverridden() const {
   return tableIndex != kNoTableIndex && !access.isFinal() && !holder->access.isFinal();
 }
 
+Arena& Method::arena() const { return version().loader->arena; }
+
+Method& Method::identity() const {
+  return laterVersion == nullptr ? const_cast<Method&>(*this) : *holder->declaredMethod(name, descriptor);
+}
+
+const Method& Method::declaration() const {
+  if (holder->versions == nullptr || isObsolete) return *this;
+  const Method* newest = holder->newestVersion().declaredMethod(name, descriptor);
+  return newest != nullptr ? *newest : *this;
+}
+
 int Method::lineNumber(int bci) const {
   if (access.isNative()) return -2;
-  if (originalBcis != nullptr) bci = originalBcis.get()[bci];
+  bci = bciInClassFile(bci);
   int line = -1;
   int nearestStart = -1;
-  codeAttributes.forEach(pool(), [&](std::string_view attribute, Bytes body) {
+  const Method& declared = declaration();
+  declared.codeAttributes.forEach(declared.pool(), [&](std::string_view attribute, Bytes body) {
     if (attribute != "LineNumberTable") return;
     ByteReader in(body);
     for (int left = in.u2(); left > 0; --left) {
@@ -62,14 +76,18 @@ std::string Method::sourceSignature() const {
 }
 
 void Method::useCompiledCode(const void* code) {
+  if (isObsolete) return;
   publish(compiledEntry, code);
+  publish(identity().compiledEntry, code);
   publish(entry, MethodEntry::Compiled);
 }
 
 void Method::useInterpreter() {
+  if (isObsolete) return;
   publish(entry, MethodEntry::Undecoded);
   // The code cache starts with the stub that calls the interpreter.
   publish(compiledEntry, reinterpret_cast<const void*>(port::kCodeCacheRange.start));
+  publish(identity().compiledEntry, compiledEntry);
 }
 
 }  // namespace vm

@@ -17,6 +17,7 @@ class MethodProfile;
 
 namespace vm {
 
+class Arena;
 struct CallSiteLink;
 struct Class;
 struct DecodedMethod;
@@ -35,6 +36,9 @@ struct Field {
   Type type;
   bool isStable : 1;    // @Stable, in privileged code
   bool isInjected : 1;  // added by the VM, and hidden from reflection and resolution
+  // A debugger's watches (debugger/breakpoints.h).
+  bool isReadWatched : 1;
+  bool isWriteWatched : 1;
 
   // Whether the field is final and not even reflection or a method handle may change it, so the compiler may fold it.
   [[nodiscard]] bool isTrustedFinal() const;
@@ -51,6 +55,7 @@ enum class MethodEntry : uint8_t {
   Native,
   Leaf,          // a C++ function that needs no frame (calls/native_table.h)
   Unselectable,  // abstract, or a placeholder for a method selection that fails
+  Redefined,     // calls go to Method::current
   // The linkers of java.lang.invoke (linking/method_handles.h). A linker has no code: it finds the real target from its
   // arguments and passes the call on. There is one Method for each erased descriptor.
   InvokeBasic,
@@ -83,8 +88,13 @@ struct ExceptionHandler {
   [[nodiscard]] bool covers(int bci) const { return start <= bci && bci < end; }
 };
 
+// A Method that a class declares is the method's *identity*: tables, call sites and JNI name it, and it never moves. It
+// also holds the method's first *body*, which is the bytecode and all that is derived from it. A redefinition gives it
+// another body, which is a Method of the new version of the class (model/class_versions.h). A frame names a body.
 struct Method {
   static constexpr int32_t kNoTableIndex = -1;
+  // A virtual method that a redefinition has added has no place in the vtable, and is selected by its name.
+  static constexpr int32_t kSelectedByName = -2;
   static constexpr uint64_t kTooManyLetters = ~uint64_t{0};
 
   // The address that compiled callers jump to. It is always valid: while the method has no compiled code, it points to
@@ -109,6 +119,8 @@ struct Method {
   int32_t tableIndex;  // in the vtable, or for an interface method in InterfaceEntry::methods
 
   Low<Class> holder;
+  Low<Class> laterVersion;  // the version that has this body, or null if the holder's first class file has it
+  Low<Method> newestBody;   // of an identity whose own body has been replaced; otherwise null
   SymbolRef name;
   SymbolRef descriptor;
   Attributes attributes;
@@ -119,6 +131,9 @@ struct Method {
   uint16_t codeLength;
   uint16_t handlerCount;
   SelectionFault selectionFault;
+  // These change only while the world is stopped.
+  bool isObsolete : 1;  // this body has been replaced, and runs only in the frames that had begun by then
+  bool hasBreakpoints : 1;
   Low<const uint8_t> codeStart;  // free of jsr and ret once the class is linked
   Low<const ExceptionHandler> handlerStart;
   Low<const uint16_t> originalBcis;    // maps each bci back to the class file's, if subroutines were inlined
@@ -137,12 +152,22 @@ struct Method {
 
   [[nodiscard]] Bytes code() const { return {codeStart.get(), codeLength}; }
   [[nodiscard]] std::span<const ExceptionHandler> handlers() const { return {handlerStart.get(), handlerCount}; }
+  // The Class that has this body's constant pool, and whose loader has the arena for what is derived from the body.
+  [[nodiscard]] Class& version() const { return laterVersion != nullptr ? *laterVersion : *holder; }
   [[nodiscard]] const ConstantPool& pool() const;
+  [[nodiscard]] Arena& arena() const;
+  [[nodiscard]] Method& identity() const;
+  // The body that a call of this identity runs.
+  [[nodiscard]] Method& current() { return newestBody != nullptr ? *newestBody : *this; }
+  // The Method whose attributes describe this body. A redefinition keeps a body whose code it does not change, but the
+  // lines, the names of locals and the annotations are then those of the newest class file.
+  [[nodiscard]] const Method& declaration() const;
   [[nodiscard]] bool isConstructor() const { return name->is("<init>"); }
   [[nodiscard]] bool isClassInitializer() const { return name->is("<clinit>"); }
   [[nodiscard]] bool isLinker() const { return entry >= MethodEntry::InvokeBasic; }
   [[nodiscard]] bool isVirtual() const { return !access.isStatic() && !access.isPrivate() && !isConstructor(); }
   [[nodiscard]] bool canBeOverridden() const;
+  [[nodiscard]] int bciInClassFile(int bci) const { return originalBcis != nullptr ? originalBcis.get()[bci] : bci; }
   [[nodiscard]] int lineNumber(int bci) const;  // -1 if unknown, -2 if native
 
   // Packs the Type of each parameter into one byte, with the first parameter in the lowest. The result is
@@ -157,7 +182,8 @@ struct Method {
   [[nodiscard]] std::string qualifiedName() const;    // java.lang.String.indexOf(II)I
   [[nodiscard]] std::string sourceSignature() const;  // int java.lang.String.indexOf(int, int)
 
-  // The compiler calls these two to redirect all later calls, from both interpreted and compiled callers.
+  // The compiler calls these two to redirect all later calls, from both interpreted and compiled callers. They do
+  // nothing to an obsolete body, which gets no calls.
   void useCompiledCode(const void* code);
   void useInterpreter();
 };

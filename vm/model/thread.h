@@ -54,6 +54,7 @@ struct Thread : gc::Mutator {
   LockingPart locking;
   BlockingPart blocking;
   SamplingPart sampling;
+  DebuggingPart debugging;
   IdentityPart identity;
   ToolPart tools;
   Thread* next = nullptr;  // in the thread list

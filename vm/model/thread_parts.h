@@ -16,6 +16,7 @@ class AbandonedFrame;
 namespace vm {
 
 struct ContinuationEntry;
+struct DebuggedThread;
 struct Instruction;
 struct JniThreadState;
 struct Method;
@@ -132,6 +133,15 @@ struct ToolPart {
   uint32_t suspensionDeferrals = 0;
   bool isSwitchingThreads = false;  // it is mounting or unmounting a virtual thread, which agents must not see
   bool isAgentThread = false;       // RunAgentThread has started it
+};
+
+// Owned by probes/debugged_thread.cpp.
+struct DebuggingPart {
+  uint32_t interests = 1;           // bits from probes/interests.h: what a debugger wants to hear from this thread
+  bool hasUnreportedThrow = false;  // no debugger has heard of the pending exception yet
+  bool hidesSteps = false;          // the thread is running Java code in order to link an instruction
+  int64_t threadId = 0;             // of the Java thread, platform or virtual, whose frames are running
+  DebuggedThread* state = nullptr;  // null if a debugger has asked nothing of that thread
 };
 
 // What reports say about the thread. It is set as the thread starts.

@@ -14,6 +14,7 @@
 #include "port/sampler.h"
 #include "port/virtual_memory.h"
 #include "vm/linking/method_handles.h"
+#include "vm/model/class_versions.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread.h"
 #include "vm/profiler/report.h"
@@ -41,6 +42,7 @@ class Profiler {
             Hooks::on<hooks::PauseStarted>([this](const auto&) { isPaused_ = isCollecting = true; }),
             Hooks::on<hooks::PauseEnded>([this](const auto&) { isPaused_ = isCollecting = false; }),
             Hooks::on<hooks::ClassUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.type); }),
+            Hooks::on<VersionUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.version); }),
             Hooks::on<hooks::VmExiting>([this](const auto&) { finish(); }),
         } {
     ownStack = port::currentStackBounds();
@@ -67,6 +69,9 @@ class Profiler {
     const port::NoSafepointScope noUnloading;
     port::stopSampling();
     forEachClass([&](const Class& type) { report_.nameFramesOf(type); });
+    forEachLoader([&](const Loader& loader) {
+      if (loader.classVersion != nullptr) report_.nameFramesOf(*loader.classVersion);
+    });
     forEachLinker([&](const Method& method) { report_.nameFramesOf(method); });
     port::writeError(report_.summary());
     if (file_ && !report_.writeCollapsedStacks(*file_))
@@ -78,7 +83,7 @@ class Profiler {
   std::string path_;
   std::optional<port::OutputFile> file_;
   std::atomic<bool> isPaused_ = false;
-  hooks::Subscription subscriptions_[5];
+  hooks::Subscription subscriptions_[6];
 };
 
 Profiler* theProfiler;  // never destroyed: a handler may run while the process ends

@@ -44,7 +44,7 @@ std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t
   return positions;
 }
 
-bool canBeUnloaded(CodePosition position) { return !position.method->holder->loader->isPermanent; }
+bool canBeUnloaded(CodePosition position) { return !position.method->version().loader->isPermanent; }
 
 // Allocates the arrays of a backtrace, which record() then fills in.
 Result<> attachBacktrace(Thread& thread, Handle<Object> throwable, size_t depth, size_t mirrors) {
@@ -69,7 +69,7 @@ void record(Ref<Object> throwable, const std::vector<CodePosition>& positions) {
   size_t next = 1;
   for (CodePosition position : positions) {
     if (canBeUnloaded(position))
-      known::Throwable::backtrace.get(throwable)->store(next++, position.method->holder->mirror());
+      known::Throwable::backtrace.get(throwable)->store(next++, position.method->version().mirror());
   }
   known::Throwable::depth.set(throwable, static_cast<int32_t>(positions.size()));
 }

@@ -54,18 +54,21 @@ void considerMethods(Class& type) {
   }
 }
 
-void fireMethodEntered(Thread& thread, const Method& method) { Hooks::fire(hooks::MethodEntered{&thread, &method}); }
+void fireMethodEntered(Thread& thread, const Method& method) {
+  Hooks::fire(hooks::MethodEntered{&thread, &method.identity()});
+}
 
 void fireMethodExited(Thread& thread, const Method& method, bool isByException) {
-  Hooks::fire(hooks::MethodExited{&thread, &method, isByException});
+  Hooks::fire(hooks::MethodExited{&thread, &method.identity(), isByException});
 }
 
 void fireExceptionThrown(Thread& thread, const Object* exception) {
+  thread.debugging.hasUnreportedThrow = true;
   Hooks::fire(hooks::ExceptionThrown{&thread, &exception->type()});
 }
 
 void fireExceptionCaught(Thread& thread, const Object* exception, const Method& method, int32_t handlerBci) {
-  Hooks::fire(hooks::ExceptionCaught{&thread, &exception->type(), &method, handlerBci});
+  Hooks::fire(hooks::ExceptionCaught{&thread, &exception->type(), &method.identity(), handlerBci});
 }
 
 }  // namespace vm

@@ -44,16 +44,15 @@ void CompiledFrame::visitRoots(const Site& ownSite, gc::SlotVisitor& visitor) co
 
 std::vector<FrameValue> CompiledFrame::readValues(Chunk chunk) const {
   std::vector<FrameValue> values;
-  for (const ValueLocation& location : code_->debugInfo.values(chunk)) {
-    const bool isWide = location.type == ValueType::Long || location.type == ValueType::Double;
-    const Type type = location.kind == ValueLocation::Kind::Dead ? Type::Void
-                      : location.kind == ValueLocation::Kind::Eliminated || location.type == ValueType::Reference
-                          ? Type::Reference
-                      : isWide ? Type::Long
-                               : Type::Int;
-    values.push_back({type, read(location)});
-  }
+  for (const ValueLocation& location : code_->debugInfo.values(chunk))
+    values.push_back({frameTypeOf(location), read(location)});
   return values;
+}
+
+Type frameTypeOf(const ValueLocation& location) {
+  if (location.kind == ValueLocation::Kind::Dead) return Type::Void;
+  if (location.kind == ValueLocation::Kind::Eliminated || location.type == ValueType::Reference) return Type::Reference;
+  return location.type == ValueType::Long || location.type == ValueType::Double ? Type::Long : Type::Int;
 }
 
 }  // namespace vm

@@ -22,6 +22,8 @@ struct SavedRegisters {
   [[nodiscard]] uintptr_t exitSp() const { return reinterpret_cast<uintptr_t>(this + 1); }
 };
 
+Type frameTypeOf(const ValueLocation& location);  // as in FrameValue
+
 class CompiledFrame {
  public:
   // `exitSp` points to the return address that leads back into the frame.

@@ -64,6 +64,10 @@ class FrameCursor {
   [[nodiscard]] std::vector<Object*> localReferences() const;
   // Analyses the bytecode of an interpreted frame, which is slow.
   [[nodiscard]] FrameValues values() const;
+  // Whether escape analysis has removed the object that a local refers to.
+  [[nodiscard]] bool isEliminated(size_t local) const {
+    return isCompiled() && debugInfo().values(scope_.locals)[local].kind == ValueLocation::Kind::Eliminated;
+  }
 
  private:
   [[nodiscard]] bool hasBegun() const { return physical_.record().ip != nullptr; }  // of a frame that is not compiled

@@ -15,8 +15,7 @@ namespace {
 // Makes the map on first use. Threads may race to do so, but they compute equal maps.
 const FrameMap& frameMapAt(const Method& method, DecodedMethod& code, const Instruction* ip) {
   if (acquire(code.frameMaps) == nullptr) {
-    compareAndSet(code.frameMaps, nullptr,
-                  method.holder->loader->arena.makeArray<Low<FrameMap>>(code.instructions.size()).data());
+    compareAndSet(code.frameMaps, nullptr, method.arena().makeArray<Low<FrameMap>>(code.instructions.size()).data());
   }
   Low<FrameMap>& map = code.frameMaps[ip - code.instructions.data()];
   if (acquire(map) == nullptr) publish(map, &theVm.interpreter->makeFrameMap(method, code, ip));

@@ -41,7 +41,7 @@ struct alignas(uint64_t) PlainFrame {
 constinit std::atomic<PlainFrame> plainFrames[256];
 static_assert(std::atomic<PlainFrame>::is_always_lock_free && port::kCodeCacheRange.end <= UINT32_MAX);
 
-bool canBeUnloaded(const Method& method) { return !method.holder->loader->isPermanent; }
+bool canBeUnloaded(const Method& method) { return !method.version().loader->isPermanent; }
 
 // Moves each reference that it visits in an image to the list of objects, and leaves a link in its place.
 class RootLinker final : public gc::SlotVisitor {
@@ -97,7 +97,8 @@ void StackImage::settle(Ref<Array> objects) const {
     linker.append(frame.code().token());
   });
   for (const Frame& record : records()) {
-    if (record.method != nullptr && canBeUnloaded(*record.method)) linker.append(record.method->holder->mirror().get());
+    if (record.method != nullptr && canBeUnloaded(*record.method))
+      linker.append(record.method->version().mirror().get());
   }
   header().objectCount = linker.count;
   header().isSettled = true;

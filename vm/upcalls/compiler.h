@@ -16,6 +16,7 @@ enum class RootSet : uint8_t;
 
 namespace vm {
 
+struct CompiledMethod;
 struct SavedRegisters;
 
 class Compiler {
@@ -62,6 +63,10 @@ class Compiler {
   virtual void classAdded(Thread& thread, Class& type) = 0;
   // The java.lang.invoke.CallSite has a new target. May stop the world.
   virtual void callSiteChanged(Thread& thread, Handle<Object> callSite) = 0;
+  // Runs `change` with the world stopped, and in the same pause invalidates the code for which `isOutdated` then holds.
+  // A compilation that is under way is thrown away. Use changeCode (runtime/code_changes.h), which also serves -Xint.
+  virtual void changeCode(Thread& thread, FunctionRef<void()> change,
+                          FunctionRef<bool(const CompiledMethod&)> isOutdated) = 0;
   // Before the process ends, on the thread that ends it.
   virtual void shutDown() = 0;
 

@@ -43,7 +43,7 @@ void append(std::vector<ValueType>& slots, ValueType type) {
 }
 
 Context::Context(Thread& thread, Class& type, const Method& method)
-    : thread(thread), holder(type), method(method), pool(type.pool), self(ValueType::named(type.name)) {}
+    : thread(thread), holder(type), method(method), pool(method.pool()), self(ValueType::named(type.name)) {}
 
 void Context::failWith(ErrorType error, std::string cause) {
   if (failed()) return;

@@ -88,7 +88,7 @@ class Context {
   ValueType named(std::string_view name) { return ValueType::named(names_.intern(name)); }
   // Returns the type of a Class entry. A hidden class cannot be named, so only its this_class entry refers to it.
   [[nodiscard]] ValueType classAt(uint16_t index) const {
-    return index == holder.thisIndex ? self : ValueType::named(pool.className(index));
+    return index == method.version().thisIndex ? self : ValueType::named(pool.className(index));
   }
   ValueType described(std::string_view descriptor);
   ValueType elementOf(ValueType array) { return described(array.name().substr(1)); }

@@ -74,9 +74,10 @@ bool hasValidOperands(const Context& context, const Bytecode& at) {
     case OperandFormat::Pool:
     case OperandFormat::PoolWide:
     case OperandFormat::Dimensions:
-      return hasValidPoolOperand(context.pool, at, context.holder.majorVersion);
+      return hasValidPoolOperand(context.pool, at, context.method.version().majorVersion);
     case OperandFormat::Switch:
-      for (int i = 1; context.holder.majorVersion <= kLastVersionWithSubroutines && (at.bci() + i) % 4 != 0; ++i) {
+      for (int i = 1; context.method.version().majorVersion <= kLastVersionWithSubroutines && (at.bci() + i) % 4 != 0;
+           ++i) {
         if (at.operand(i) != 0) return false;  // padding
       }
       for (int i = 1; i < at.caseCount(); ++i) {
@@ -124,7 +125,7 @@ Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool by
   if (context.failed() || !byInference) return context.outcome();
   // Inline into a temporary copy. Linking inlines the real method later, once the whole class has been verified.
   Method inlined = method;
-  TentativeArena scratch(type.loader->arena);
+  TentativeArena scratch(method.arena());
   if (Problem problem = inlineSubroutines(inlined, scratch)) {
     context.fail("{}", problem.text());
     return context.outcome();
@@ -138,14 +139,14 @@ Result<> verifyMethod(Thread& thread, Class& type, const Method& method, bool by
 // each method is verified from a copy taken under the lock. Returns nothing if the class is already linked.
 std::optional<Method> copyIfUnlinked(const Method& method) {
   port::LockGuard guard(hierarchyLock());
-  return method.holder->state == ClassState::Loaded ? std::optional(method) : std::nullopt;
+  return method.version().state == ClassState::Loaded ? std::optional(method) : std::nullopt;
 }
 
 Result<> verifyMethods(Thread& thread, Class& type, bool byInference) {
   for (const Method& shared : type.methods) {
     std::optional<Method> method = copyIfUnlinked(shared);
     if (!method) break;
-    if (method->codeLength > 0) TRY(verifyMethod(thread, type, *method, byInference));
+    if (method->codeLength > 0) TRY(verifyMethod(thread, type.identity(), *method, byInference));
   }
   return {};
 }

@@ -8,7 +8,8 @@
 namespace vm {
 
 // Verifies by type checking from class-file version 50 on, and by type inference before that. Version 50 falls back to
-// inference if type checking fails, as JVMS 4.10 allows. This may load classes.
+// inference if type checking fails, as JVMS 4.10 allows. This may load classes. `type` may be a later version of a
+// class.
 Result<> verifyClass(Thread& thread, Class& type);
 
 }  // namespace vm

@@ -1,7 +1,9 @@
 // The native methods of java.lang.Object, and System's identityHashCode and arraycopy.
 #include "gc/heap.h"
+#include "vm/calls/calls.h"
 #include "vm/continuations/virtual_monitors.h"
 #include "vm/jdk/natives/natives.h"
+#include "vm/model/core_classes.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/references.h"
 #include "vm/threads/monitors.h"
@@ -12,6 +14,7 @@ namespace {
 // Replaces Object's constructor. An object may be finalised only if that constructor has completed for it (JLS 12.6.1),
 // so this is the place to register it.
 Result<> construct(Thread& thread, Handle<Object> self) {
+  if (Method* redefined = coreClasses.objectConstructor->newestBody) TRY(call(thread, *redefined, self));
   if (!self->type().hasFinalizer) return {};
   return registerFinalizer(thread, self);
 }

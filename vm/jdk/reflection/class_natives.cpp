@@ -1,7 +1,9 @@
 // The native methods of java.lang.Class. Those that list a class's members are in reflection.cpp.
 #include "vm/classes/access.h"
 #include "vm/classes/loading.h"
+#include "vm/classfile/versions.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/annotations.h"
 #include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/known/known.h"
@@ -114,7 +116,7 @@ Result<Ref<Object>> getDeclaringClass(Thread& thread, Handle<Object> self) {
 }
 
 Result<Ref<Array>> getDeclaredClasses(Thread& thread, Handle<Object> self) {
-  Class& type = classOf(self);
+  Class& type = holdNewestVersion(thread, classOf(self));
   std::vector<uint16_t> indexes;
   findInnerClass(type, [&](const InnerClass& row) {
     if (namesItself(type, row.outer)) indexes.push_back(row.inner);
@@ -132,15 +134,15 @@ Result<Ref<Object>> getSimpleBinaryName(Thread& thread, Handle<Object> self) {
 }
 
 Result<Ref<Object>> getGenericSignature(Thread& thread, Handle<Object> self) {
-  return genericSignature(thread, classOf(self).pool, classOf(self).attributes);
+  const Class& version = holdNewestVersion(thread, classOf(self));
+  return genericSignature(thread, version.pool, version.attributes);
 }
 
+template <AnnotationKind Kind>
 Result<Ref<Array>> getAnnotations(Thread& thread, Handle<Object> self) {
-  return bytesOrNull(thread, classOf(self).attribute("RuntimeVisibleAnnotations"));
-}
-
-Result<Ref<Array>> getTypeAnnotations(Thread& thread, Handle<Object> self) {
-  return bytesOrNull(thread, classOf(self).attribute("RuntimeVisibleTypeAnnotations"));
+  Class& version = classOf(self).newestVersion();
+  if (version.majorVersion < kJava5) return nullptr;
+  return annotationBytes(thread, version, version.attributes, Kind);
 }
 
 Result<Ref<Object>> getNestHost(Thread& thread, Handle<Object> self) {
@@ -212,8 +214,8 @@ void bindClassNatives(NativeTable& natives) {
   natives.bind<getDeclaredClasses>(kClass, "getDeclaredClasses0");
   natives.bind<getSimpleBinaryName>(kClass, "getSimpleBinaryName0");
   natives.bind<getGenericSignature>(kClass, "getGenericSignature0");
-  natives.bind<getAnnotations>(kClass, "getRawAnnotations");
-  natives.bind<getTypeAnnotations>(kClass, "getRawTypeAnnotations");
+  natives.bind<getAnnotations<AnnotationKind::Declaration>>(kClass, "getRawAnnotations");
+  natives.bind<getAnnotations<AnnotationKind::Types>>(kClass, "getRawTypeAnnotations");
   natives.bind<getNestHost>(kClass, "getNestHost0");
   natives.bind<getNestMembers>(kClass, "getNestMembers0");
   natives.bind<getPermittedSubclasses>(kClass, "getPermittedSubclasses0");

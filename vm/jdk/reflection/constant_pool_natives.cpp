@@ -3,6 +3,7 @@
 #include "vm/classes/loading.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/annotations.h"
 #include "vm/jdk/reflection/natives.h"
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/known/known.h"
@@ -27,13 +28,14 @@ template <auto Read, Tag... Tags>
 auto readEntry(Thread& thread, Handle<Object> /*self*/, Handle<Object> mirror, int32_t index)
     -> Result<typename binding::Unwrap<std::invoke_result_t<decltype(Read), Thread&, Entry>>::Value> {
   Class& owner = classOf(mirror);
-  if (index <= 0 || static_cast<size_t>(index) >= owner.pool.entries.size()) {
+  const ConstantPool pool = annotationPoolOf(owner);
+  if (index <= 0 || static_cast<size_t>(index) >= pool.entries.size()) {
     return raise(thread, errors::kIllegalArgument, "Constant pool index out of bounds");
   }
-  if (sizeof...(Tags) > 0 && ((owner.pool.tag(index) != Tags) && ...)) {
+  if (sizeof...(Tags) > 0 && ((pool.tag(index) != Tags) && ...)) {
     return raise(thread, errors::kIllegalArgument, "Wrong type at constant pool index");
   }
-  return Read(thread, Entry{owner, owner.pool, static_cast<uint16_t>(index)});
+  return Read(thread, Entry{owner, pool, static_cast<uint16_t>(index)});
 }
 
 Result<Ref<Object>> getConstantPool(Thread& thread, Handle<Object> mirror) {
@@ -44,7 +46,7 @@ Result<Ref<Object>> getConstantPool(Thread& thread, Handle<Object> mirror) {
 }
 
 int32_t size(Thread& /*thread*/, Handle<Object> /*self*/, Handle<Object> mirror) {
-  return classOf(mirror).pool.entries.size();
+  return annotationPoolOf(classOf(mirror)).entries.size();
 }
 int8_t tag(Thread& /*thread*/, Entry at) { return static_cast<int8_t>(at.pool.tag(at.index)); }
 int32_t classIndex(Thread& /*thread*/, Entry at) { return at.pool.first(at.index); }

@@ -5,10 +5,12 @@
 
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/reflection/annotations.h"
 #include "vm/jdk/reflection/natives.h"
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
+#include "vm/model/class_versions.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
@@ -30,11 +32,15 @@ constexpr MemberFields kConstructorFields{known::Constructor::klass, known::Cons
                                           known::Constructor::slot};
 constexpr MemberFields kFieldFields{known::Field::klass, known::Field::clazz, known::Field::slot};
 
-constexpr std::string_view kAnnotations = "RuntimeVisibleAnnotations";
-constexpr std::string_view kTypeAnnotations = "RuntimeVisibleTypeAnnotations";
+Result<Handle<Array>> holdAnnotations(Thread& thread, Class& version, Attributes attributes, AnnotationKind kind) {
+  return thread.hold(TRY(annotationBytes(thread, version, attributes, kind)));
+}
 
-Result<Handle<Array>> holdAttribute(Thread& thread, const Class& holder, Attributes attributes, std::string_view name) {
-  return thread.hold(TRY(bytesOrNull(thread, attributes.find(holder.pool, name))));
+// The result stays loaded until the HandleScope ends, even if the class is redefined meanwhile.
+const Method& holdDeclaration(Thread& thread, Method& identity) {
+  const Method& declared = identity.current().declaration();
+  static_cast<void>(thread.hold(declared.version().mirror()));
+  return declared;
 }
 
 Result<Handle<Object>> holdType(Thread& thread, const Class& user, std::string_view descriptor) {
@@ -72,18 +78,19 @@ Result<Ref<Array>> getDeclaredMethods(Thread& thread, Handle<Object> mirror, boo
   Class& type = classOf(mirror);
   TRY(linkClass(thread, type));
   std::vector<Method*> methods;
-  for (Method& method : type.methods) {
-    bool isWanted = method.isConstructor() == Constructors && !method.isClassInitializer();
-    if (isWanted && (!publicOnly || method.access.isPublic())) methods.push_back(&method);
+  for (Method* method : declaredMethodsOf(type)) {
+    bool isWanted = method->isConstructor() == Constructors && !method->isClassInitializer();
+    if (isWanted && (!publicOnly || method->access.isPublic())) methods.push_back(method);
   }
   Class* component = TRY((Constructors ? kConstructorFields : kMethodFields).type.load(thread));
   return buildArray(thread, *component, methods.size(), [&](size_t i) { return reflectMethod(thread, *methods[i]); });
 }
 
 // Reads one record_component_info (JVMS 4.7.30), and leaves `reader` at the next.
-Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& reader) {
-  const SymbolRef& name = record.pool.symbol(reader.u2());
-  std::string_view descriptor = record.pool.text(reader.u2());
+Result<Ref<Object>> reflectComponent(Thread& thread, Class& version, ByteReader& reader) {
+  Class& record = version.identity();
+  const SymbolRef& name = version.pool.symbol(reader.u2());
+  std::string_view descriptor = version.pool.text(reader.u2());
   Attributes attributes{reader.position()};
   for (int left = reader.u2(); left > 0; --left) {
     reader.u2();
@@ -96,9 +103,11 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
   set(known::RecordComponent::clazz, record.mirror());
   set(known::RecordComponent::name, TRY(internString(thread, name->text())));
   set(known::RecordComponent::type, TRY(holdType(thread, record, descriptor)));
-  set(known::RecordComponent::signature, TRY(genericSignature(thread, record.pool, attributes)));
-  set(known::RecordComponent::annotations, TRY(holdAttribute(thread, record, attributes, kAnnotations)));
-  set(known::RecordComponent::typeAnnotations, TRY(holdAttribute(thread, record, attributes, kTypeAnnotations)));
+  set(known::RecordComponent::signature, TRY(genericSignature(thread, version.pool, attributes)));
+  set(known::RecordComponent::annotations,
+      TRY(annotationBytes(thread, version, attributes, AnnotationKind::Declaration)));
+  set(known::RecordComponent::typeAnnotations,
+      TRY(annotationBytes(thread, version, attributes, AnnotationKind::Types)));
   if (Method* accessor = record.declaredMethod(name, KeptSymbol("()" + std::string(descriptor)))) {
     set(known::RecordComponent::accessor, TRY(reflectMethod(thread, *accessor)));
   }
@@ -106,8 +115,8 @@ Result<Ref<Object>> reflectComponent(Thread& thread, Class& record, ByteReader& 
 }
 
 Result<Ref<Array>> getRecordComponents(Thread& thread, Handle<Object> mirror) {
-  Class& type = classOf(mirror);
-  if (!type.isRecord) return nullptr;
+  if (!classOf(mirror).isRecord) return nullptr;
+  Class& type = holdNewestVersion(thread, classOf(mirror));
   ByteReader reader(type.attribute("Record").value_or(Bytes()));
   Class* component = TRY(known::RecordComponent::klass.load(thread));
   return buildArray(thread, *component, reader.u2(),
@@ -115,7 +124,7 @@ Result<Ref<Array>> getRecordComponents(Thread& thread, Handle<Object> mirror) {
 }
 
 Result<Ref<Array>> getParameters(Thread& thread, Handle<Object> executable) {
-  const Method& method = methodOfReflected(executable);
+  const Method& method = holdDeclaration(thread, methodOfReflected(executable));
   std::optional<Bytes> attribute = method.attributes.find(method.pool(), "MethodParameters");
   if (!attribute) return nullptr;
   ByteReader reader(*attribute);
@@ -131,10 +140,14 @@ Result<Ref<Array>> getParameters(Thread& thread, Handle<Object> executable) {
   });
 }
 
-template <auto MemberOf>
-Result<Ref<Array>> getTypeAnnotations(Thread& thread, Handle<Object> reflected) {
-  const auto& member = MemberOf(reflected);
-  return bytesOrNull(thread, member.attributes.find(member.holder->pool, kTypeAnnotations));
+Result<Ref<Array>> getMethodTypeAnnotations(Thread& thread, Handle<Object> reflected) {
+  const Method& declared = holdDeclaration(thread, methodOfReflected(reflected));
+  return annotationBytes(thread, declared.version(), declared.attributes, AnnotationKind::Types);
+}
+
+Result<Ref<Array>> getFieldTypeAnnotations(Thread& thread, Handle<Object> reflected) {
+  const Field& field = fieldOfReflected(reflected);
+  return annotationBytes(thread, field.holder->newestVersion(), declarationOf(field).attributes, AnnotationKind::Types);
 }
 
 std::optional<Slot> convertArgument(Ref<Object> argument, const Class& parameter) {
@@ -199,32 +212,40 @@ Result<Ref<Object>> newInstance(Thread& thread, Handle<Object> reflected, Handle
 Method& methodOfReflected(Ref<Object> methodOrConstructor) {
   const MemberFields& fields =
       known::Method::klass.is(methodOrConstructor->type()) ? kMethodFields : kConstructorFields;
-  return classOf(fields.holder.get(methodOrConstructor)).methods[fields.slot.get(methodOrConstructor)];
+  return methodInSlot(classOf(fields.holder.get(methodOrConstructor)), fields.slot.get(methodOrConstructor));
 }
 
 Field& fieldOfReflected(Ref<Object> field) {
   return classOf(kFieldFields.holder.get(field)).fields[kFieldFields.slot.get(field)];
 }
 
-Result<Ref<Object>> reflectMethod(Thread& thread, Method& method) {
+Class& holdNewestVersion(Thread& thread, const Class& type) {
+  static_cast<void>(thread.hold(type.newestVersion().mirror()));
+  return type.newestVersion();
+}
+
+Result<Ref<Object>> reflectMethod(Thread& thread, Method& identity) {
   HandleScope scope(thread);
+  const Method& method = holdDeclaration(thread, identity);
+  auto annotationsOf = [&](AnnotationKind kind) {
+    return holdAnnotations(thread, method.version(), method.attributes, kind);
+  };
   Class& holder = *method.holder;
   Handle<Object> mirror = scope.hold(holder.mirror());
   Handle<Array> parameters = scope.hold(TRY(parameterTypes(thread, method)));
   Handle<Array> exceptions = scope.hold(TRY(exceptionTypes(thread, method)));
-  Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, method.attributes)));
-  Handle<Array> annotations = TRY(holdAttribute(thread, holder, method.attributes, kAnnotations));
-  Handle<Array> parameterAnnotations =
-      TRY(holdAttribute(thread, holder, method.attributes, "RuntimeVisibleParameterAnnotations"));
+  Handle<Object> signature = scope.hold(TRY(genericSignature(thread, method.pool(), method.attributes)));
+  Handle<Array> annotations = TRY(annotationsOf(AnnotationKind::Declaration));
+  Handle<Array> parameterAnnotations = TRY(annotationsOf(AnnotationKind::Parameters));
   int32_t modifiers = method.access.bits;
-  auto slot = static_cast<int32_t>(&method - holder.methods.data());
+  auto slot = static_cast<int32_t>(slotOfMethod(identity));
   if (method.isConstructor()) {
     return known::Constructor::constructor.construct(thread, mirror, parameters, exceptions, modifiers, slot, signature,
                                                      annotations, parameterAnnotations);
   }
   Handle<Object> name = scope.hold(TRY(internString(thread, method.name->text())));
   Handle<Object> result = TRY(holdType(thread, holder, returnDescriptor(method.descriptor->text())));
-  Handle<Array> defaultValue = TRY(holdAttribute(thread, holder, method.attributes, "AnnotationDefault"));
+  Handle<Array> defaultValue = TRY(annotationsOf(AnnotationKind::Default));
   return known::Method::constructor.construct(thread, mirror, name, parameters, result, exceptions, modifiers, slot,
                                               signature, annotations, parameterAnnotations, defaultValue);
 }
@@ -235,8 +256,10 @@ Result<Ref<Object>> reflectField(Thread& thread, Field& field) {
   Handle<Object> mirror = scope.hold(holder.mirror());
   Handle<Object> name = scope.hold(TRY(internString(thread, field.name->text())));
   Handle<Object> type = TRY(holdType(thread, holder, field.descriptor->text()));
-  Handle<Object> signature = scope.hold(TRY(genericSignature(thread, holder.pool, field.attributes)));
-  Handle<Array> annotations = TRY(holdAttribute(thread, holder, field.attributes, kAnnotations));
+  Class& version = holdNewestVersion(thread, holder);
+  const Attributes attributes = declarationOf(field).attributes;
+  Handle<Object> signature = scope.hold(TRY(genericSignature(thread, version.pool, attributes)));
+  Handle<Array> annotations = TRY(holdAnnotations(thread, version, attributes, AnnotationKind::Declaration));
   return known::Field::constructor.construct(
       thread, mirror, name, type, int32_t{field.access.bits}, field.isTrustedFinal(),
       static_cast<int32_t>(&field - holder.fields.data()), signature, annotations);
@@ -275,8 +298,8 @@ void bindReflectionNatives(NativeTable& natives) {
   natives.bind<getDeclaredMethods<true>>("java/lang/Class", "getDeclaredConstructors0");
   natives.bind<getRecordComponents>("java/lang/Class", "getRecordComponents0");
   natives.bind<getParameters>("java/lang/reflect/Executable", "getParameters0");
-  natives.bind<getTypeAnnotations<methodOfReflected>>("java/lang/reflect/Executable", "getTypeAnnotationBytes0");
-  natives.bind<getTypeAnnotations<fieldOfReflected>>(kField, "getTypeAnnotationBytes0");
+  natives.bind<getMethodTypeAnnotations>("java/lang/reflect/Executable", "getTypeAnnotationBytes0");
+  natives.bind<getFieldTypeAnnotations>(kField, "getTypeAnnotationBytes0");
   natives.bind<invokeMethod>("jdk/internal/reflect/NativeMethodAccessorImpl", "invoke0", kUntil21);
   natives.bind<invokeMethod>("jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor", "invoke0", kSince21);
   natives.bind<newInstance>("jdk/internal/reflect/NativeConstructorAccessorImpl", "newInstance0", kUntil21);

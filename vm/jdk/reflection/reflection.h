@@ -9,7 +9,10 @@ namespace vm {
 Method& methodOfReflected(Ref<Object> methodOrConstructor);
 Field& fieldOfReflected(Ref<Object> field);
 
-Result<Ref<Object>> reflectMethod(Thread& thread, Method& method);  // a Constructor for <init>
+// The version stays loaded until the HandleScope ends, even if the class is redefined meanwhile.
+Class& holdNewestVersion(Thread& thread, const Class& type);
+
+Result<Ref<Object>> reflectMethod(Thread& thread, Method& identity);  // a Constructor for <init>
 Result<Ref<Object>> reflectField(Thread& thread, Field& field);
 
 // Whether the method is part of the machinery of reflection or method handles. Reflection.getCallerClass and similar

@@ -58,8 +58,8 @@ Result<> fillStackTraceElement(Thread& thread, Handle<Object> element, CodePosit
     known::StackTraceElement::classLoaderName.set(element, known::ClassLoader::name.get(loader));
   TRY(setText(known::StackTraceElement::declaringClass, holder.externalName()));
   TRY(setText(known::StackTraceElement::methodName, position.method->name->text()));
-  if (const SymbolRef& file = holder.sourceFile(); file != nullptr)
-    TRY(setText(known::StackTraceElement::fileName, file->text()));
+  if (const SymbolRef& file = position.method->declaration().version().sourceFile(); file != nullptr)
+    TRY(setText(known::StackTraceElement::fileName, std::string(file->text())));
   const Module* module = holder.package->module;
   if (module != nullptr) TRY(setText(known::StackTraceElement::moduleName, module->name->text()));
   if (module != nullptr && module->version != nullptr)

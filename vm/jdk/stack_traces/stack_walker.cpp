@@ -116,6 +116,7 @@ class BatchedWalk {
     }
     if ((mode_ & kClassesOnly) != 0) return {};
     known::StackFrameInfo::bci.set(info, frame_.bci());
+    known::StackFrameInfo::vmVersion.set(info, frame_.method().version().mirror());
     if ((mode_ & kLiveFrames) == 0) return {};
     if (frozen_ != nullptr) frozen_->refresh(StackChunk(continuation_).words(), StackChunk(continuation_).objects());
     return describeLiveFrame(thread, frame_, info);

@@ -67,7 +67,7 @@ void recordFrames(HandleList& handles, const Thread& target, StackOwner owner, c
       if (monitors[i]->lockOwner != target.lockId || (isAwaited && target.lockId == kUnmountedLockId)) continue;
       record.monitors.push_back({handles.hold(Ref<Object>(monitors[i])), static_cast<int32_t>(record.frames.size())});
     }
-    classes.keep(*frame.method().holder);
+    classes.keep(frame.method().version());
     if (detail.hiddenFrames || !frame.method().isHidden) record.frames.push_back({&frame.method(), frame.bci()});
   }
 }
@@ -164,7 +164,7 @@ std::string_view describeStatus(JavaStatus status) {
 }
 
 std::string formatFrame(const Method& method, int bci) {
-  const SymbolRef& file = method.holder->sourceFile();
+  const SymbolRef& file = method.declaration().version().sourceFile();
   int line = method.lineNumber(bci);
   std::string place = method.access.isNative() ? "Native Method" : file == nullptr ? "Unknown Source" : file->chars();
   if (file != nullptr && line >= 0) place += ":" + std::to_string(line);

@@ -1,0 +1,42 @@
+// The interpreter's work for a debugger: probes/interests.h has the design.
+#pragma once
+
+#include "vm/classfile/bytecode.h"
+#include "vm/interpreter/instruction.h"
+#include "vm/probes/interests.h"
+#include "vm/support/function_ref.h"
+
+namespace vm {
+
+// In a probe, x is its interests, and b is the first free slot of the operand stack.
+Handler probeHandler();
+uint32_t interestsAt(Op op);
+
+// Whether a debugger has a breakpoint at a bci from `start` up to `end`.
+bool hasBreakpointIn(const Method& body, int start, int end);
+
+// Runs a native method, whose record is the newest, between the events of its entry and exit.
+Slot runNativeWithEvents(Thread& thread, FunctionRef<Slot()> run);
+
+// Unwinding calls these three for the newest frame, in a thread with one of the interests of kUnwinding. If the
+// first returns an instruction, a debugger has ended the frame: the exception is gone, and the interpreter goes on
+// there.
+const Instruction* probeThrow(Thread& thread);
+void probeCatch(Thread& thread, const Instruction* handler);
+void probeUnwoundFrame(Thread& thread);
+
+// While this lasts, a thread that is stepping does not step into the Java code that links an instruction.
+class HiddenSteps {
+ public:
+  explicit HiddenSteps(Thread& thread)
+      : thread_(thread), wasHiding_(std::exchange(thread.debugging.hidesSteps, true)) {}
+  ~HiddenSteps() { thread_.debugging.hidesSteps = wasHiding_; }
+  HiddenSteps(const HiddenSteps&) = delete;
+  HiddenSteps& operator=(const HiddenSteps&) = delete;
+
+ private:
+  Thread& thread_;
+  bool wasHiding_;
+};
+
+}  // namespace vm

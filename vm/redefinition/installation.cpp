@@ -1,0 +1,180 @@
+// A call reaches a body through the method's identity, so replacing a body is one store. Only what has looked past an
+// identity needs more: compiled code that has inlined the body, and the interpreter's calls of trivial methods.
+#include "vm/redefinition/installation.h"
+
+#include <algorithm>
+
+#include "hooks/hooks.h"
+#include "vm/classes/method_tables.h"
+#include "vm/interpreter/interpreter.h"
+#include "vm/known/known.h"
+#include "vm/model/class_versions.h"
+#include "vm/model/core_classes.h"
+#include "vm/model/loader.h"
+#include "vm/redefinition/redefinition.h"
+#include "vm/redefinition/same_code.h"
+#include "vm/runtime/code_changes.h"
+
+namespace vm {
+namespace {
+
+void forClassAndSubclasses(Class& type, FunctionRef<void(Class&)> visit) {
+  hierarchyLock().assertWorldIsStopped();
+  for (std::vector<Class*> pending{&type}; !pending.empty();) {
+    Class& each = *pending.back();
+    pending.pop_back();
+    visit(each);
+    for (Class* subclass = each.firstSubclass; subclass != nullptr; subclass = subclass->nextSibling)
+      pending.push_back(subclass);
+  }
+}
+
+// An arena never frees, so the array doubles: a length that is a power of two means that it is full.
+template <typename T>
+void append(std::span<T>& items, Arena& arena, T item) {
+  if (items.empty() || std::has_single_bit(items.size())) {
+    const std::span<T> larger = arena.makeArray<T>(std::max<size_t>(1, 2 * items.size()));
+    std::ranges::copy(items, larger.begin());
+    items = larger.first(items.size());
+  }
+  items = {items.data(), items.size() + 1};
+  items.back() = item;
+}
+
+// Puts an added method in each table where it overrides what `type` has inherited.
+void enterInTables(Class& type, Method& added) {
+  auto isOverridden = [&](const Method& occupant) {
+    return occupant.name == added.name && occupant.descriptor == added.descriptor &&
+           !occupant.holder->isSubtypeOf(type) && canOverride(type, occupant);
+  };
+  auto enterIn = [&](std::span<Low<Method>> table) {
+    for (Low<Method>& slot : table) {
+      if (isOverridden(*slot)) slot = &added;
+    }
+  };
+  forClassAndSubclasses(type, [&](Class& each) {
+    enterIn(each.vtable());
+    for (const InterfaceEntry& entry : each.interfaceSlots()) {
+      if (entry.methods != nullptr) enterIn({entry.methods.get(), entry.interface->interfaceMethodCount});
+    }
+  });
+}
+
+// Keeps loaded the versions that calls can still reach. Any other goes once no frame or backtrace names it.
+void keepVersionsInUse(Class& type) {
+  ClassVersions& versions = *type.versions;
+  std::vector<const Class*> inUse{versions.newest};
+  for (size_t slot = 0; slot < type.methods.size() + versions.addedMethods.size(); ++slot) {
+    const Class* version = methodInSlot(type, slot).current().laterVersion;
+    if (version != nullptr && std::ranges::find(inUse, version) == inUse.end()) inUse.push_back(version);
+  }
+  while (versions.inUse.size() < inUse.size())
+    append<Low<Root>>(versions.inUse, type.loader->arena, &type.loader->addRoot(nullptr));
+  for (size_t i = 0; i < versions.inUse.size(); ++i)
+    type.loader->setRoot(*versions.inUse[i], i < inUse.size() ? inUse[i]->mirror() : nullptr);
+}
+
+// The work of one pause.
+class Installer {
+ public:
+  void install(const NewVersion& next) {
+    Class& type = *next.version->versionOf;
+    if (type.versions == nullptr) type.versions = type.loader->arena.make<ClassVersions>();
+    type.versions->newest = next.version;
+    type.versions->retransformationBase = next.retransformationBase;
+    for (Method& body : next.version->methods) {
+      Method* identity = type.declaredMethod(body.name, body.descriptor);
+      if (identity == nullptr) {
+        addMethod(type, body);
+      } else if (!haveSameCode(identity->current(), body)) {
+        replaceBody(*identity, body);
+      }
+    }
+    keepVersionsInUse(type);
+    // The JDK compares this count to see that what it has cached for reflection is stale.
+    forClassAndSubclasses(type, [](Class& each) {
+      known::Class::classRedefinedCount.set(each.mirror(), known::Class::classRedefinedCount.get(each.mirror()) + 1);
+    });
+    hooks::Hooks::fire(ClassRedefined{&type});
+  }
+
+  void relinkCalls() const {
+    if (relinkedNames_.empty()) return;
+    forEachLoader([&](Loader& loader) {
+      if (loader.classVersion != nullptr) relinkCallsIn(*loader.classVersion);
+      for (Class* type = loader.firstDefined; type != nullptr; type = type->nextInLoader) relinkCallsIn(*type);
+    });
+  }
+
+  [[nodiscard]] bool isOutdated(const CompiledMethod& code) const {
+    return hasChangedDispatch_ || std::ranges::any_of(code.bodies, [&](const Method* body) {
+             return body->isObsolete && std::ranges::find(replaced_, body) != replaced_.end();
+           });
+  }
+
+ private:
+  void replaceBody(Method& identity, Method& body) {
+    Method& old = identity.current();
+    if (mayBeCalledWithoutFrame(identity)) relinkedNames_.push_back(&identity.name);
+    body.isWatched = identity.isWatched;
+    // Object's constructor stays a native method, which calls the new body (jdk/natives/object_natives.cpp).
+    if (&identity != coreClasses.objectConstructor) {
+      if (old.codeLength > 0) old.useInterpreter();
+      identity.entry = MethodEntry::Redefined;
+      identity.compiledEntry = body.compiledEntry;
+    }
+    old.isObsolete = true;
+    identity.newestBody = &body;
+    replaced_.push_back(&old);
+  }
+
+  // The identity outlives the version, so it takes nothing from there but the signature.
+  void addMethod(Class& type, Method& body) {
+    Method& identity = *type.loader->arena.make<Method>();
+    identity.compiledEntry = body.compiledEntry;
+    identity.entry = MethodEntry::Redefined;
+    identity.argumentSlots = body.argumentSlots;
+    identity.returnType = body.returnType;
+    identity.tableIndex = body.isVirtual() ? Method::kSelectedByName : Method::kNoTableIndex;
+    identity.holder = &type;
+    identity.newestBody = &body;
+    identity.name = type.loader->symbols.intern(body.name->text());
+    identity.descriptor = type.loader->symbols.intern(body.descriptor->text());
+    identity.access = body.access;
+    identity.isObsolete = true;
+    append<Low<Method>>(type.versions->addedMethods, type.loader->arena, &identity);
+    if (!body.isVirtual()) return;
+    enterInTables(type, identity);
+    relinkedNames_.push_back(&identity.name);  // a call of `super` in a subclass may now select it
+    hasChangedDispatch_ = true;
+  }
+
+  void relinkCallsIn(Class& version) const {
+    const ConstantPool& pool = version.pool;
+    bool callsAny = false;
+    for (size_t index = 1; index < pool.entries.size() && !callsAny; ++index) {
+      if (pool.entries[index].resolved == 0) continue;
+      if (pool.tag(index) != Tag::Methodref && pool.tag(index) != Tag::InterfaceMethodref) continue;
+      callsAny =
+          std::ranges::any_of(relinkedNames_, [&](const SymbolRef* name) { return *name == pool.memberName(index); });
+    }
+    if (callsAny) std::ranges::for_each(version.methods, forgetQuickenedCalls);
+  }
+
+  std::vector<const Method*> replaced_;
+  std::vector<const SymbolRef*> relinkedNames_;  // of the methods whose calls the interpreter must link again
+  bool hasChangedDispatch_ = false;
+};
+
+}  // namespace
+
+void installVersions(Thread& thread, std::span<const NewVersion> versions) {
+  Installer installer;
+  auto installAll = [&] {
+    for (const NewVersion& next : versions) installer.install(next);
+    installer.relinkCalls();
+  };
+  changeCode(thread, installAll, [&](const CompiledMethod& code) { return installer.isOutdated(code); });
+}
+
+}  // namespace vm

@@ -1,0 +1,19 @@
+// Makes prepared versions the newest of their classes.
+#pragma once
+
+#include <span>
+
+#include "vm/model/class.h"
+#include "vm/model/thread.h"
+
+namespace vm {
+
+struct NewVersion {
+  Class* version;
+  Bytes retransformationBase;  // in the version's arena
+};
+
+// Stops the world once for all of them.
+void installVersions(Thread& thread, std::span<const NewVersion> versions);
+
+}  // namespace vm

@@ -1,0 +1,1 @@
+vm_sources += files('compatibility.cpp', 'installation.cpp', 'redefinition.cpp', 'same_code.cpp')

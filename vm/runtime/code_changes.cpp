@@ -1,0 +1,23 @@
+#include "vm/runtime/code_changes.h"
+
+#include <algorithm>
+
+#include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
+#include "vm/upcalls/compiler.h"
+
+namespace vm {
+
+void changeCode(Thread& thread, FunctionRef<void()> change, FunctionRef<bool(const CompiledMethod&)> isOutdated) {
+  if (theVm.compiler != nullptr) return theVm.compiler->changeCode(thread, change, isOutdated);
+  const StoppedWorld stopped(thread);
+  change();
+}
+
+void changeBodies(Thread& thread, FunctionRef<void()> change, FunctionRef<bool(const Method&)> isChanged) {
+  changeCode(thread, change, [&](const CompiledMethod& code) {
+    return std::ranges::any_of(code.bodies, [&](const Method* body) { return isChanged(*body); });
+  });
+}
+
+}  // namespace vm

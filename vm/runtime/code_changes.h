@@ -1,0 +1,17 @@
+// Changes to what methods do, such as a redefinition or a breakpoint, which compiled code must not miss.
+#pragma once
+
+#include "vm/code/code_cache.h"
+#include "vm/model/thread.h"
+#include "vm/support/function_ref.h"
+
+namespace vm {
+
+// Runs `change` with the world stopped. Code for which `isOutdated` then holds gets no more calls, and its frames
+// deoptimise when they next run.
+void changeCode(Thread& thread, FunctionRef<void()> change, FunctionRef<bool(const CompiledMethod&)> isOutdated);
+
+// The same, for the code that stands for a body for which `isChanged` holds.
+void changeBodies(Thread& thread, FunctionRef<void()> change, FunctionRef<bool(const Method&)> isChanged);
+
+}  // namespace vm
