@@ -52,6 +52,7 @@ struct PathEntry {
   std::string patchedModule;  // empty on the appended path
   std::optional<port::MappedFile> file;
   std::optional<ZipArchive> jar;
+  PathEntry* next = nullptr;
 
   std::optional<BootClassFile> read(const std::string& fileName, TentativeArena& arena) const {
     if (!jar) {
@@ -73,7 +74,8 @@ struct PathEntry {
 };
 
 std::string imageHome;
-std::vector<PathEntry> pathEntries;
+// An agent may append to this list at any time, so it is read without a lock, and its entries are never freed.
+PathEntry* firstPathEntry = nullptr;
 port::Mutex sourcesLock{port::LockRank::BootClassPath};
 std::unordered_map<PermanentSymbol, std::string, SymbolHash, std::equal_to<>> appendedSources
     VM_GUARDED_BY(sourcesLock);
@@ -90,16 +92,24 @@ const Image& image() {
   return opened;
 }
 
-void addEntry(const std::string& path, const std::string& patchedModule) {
+// False if the path is neither a folder nor a jar.
+bool addEntry(const std::string& path, const std::string& patchedModule) {
   PathEntry entry{path, patchedModule};
   if (!port::isDirectory(path)) {
     OrProblem<port::MappedFile> file = port::MappedFile::open(path);
-    if (file.failed()) return;
+    if (file.failed()) return false;
     entry.file = std::move(*file);
     entry.jar = ZipArchive::open(entry.file->bytes());
-    if (!entry.jar) return static_cast<void>(port::writeError(fmt::format("warning: {} is not an intact jar\n", path)));
+    if (!entry.jar) {
+      port::writeError(fmt::format("warning: {} is not an intact jar\n", path));
+      return false;
+    }
   }
-  pathEntries.push_back(std::move(entry));
+  port::LockGuard guard(sourcesLock);
+  PathEntry** end = &firstPathEntry;
+  while (*end != nullptr) end = &(*end)->next;
+  publish(*end, new PathEntry(std::move(entry)));
+  return true;
 }
 
 // Empty if the package is in none of the boot loader's modules.
@@ -118,6 +128,8 @@ void openBootClassPath(const BootPaths& paths) {
   imageHome = paths.javaHome;
 }
 
+bool appendToBootClassPath(const std::string& path) { return addEntry(path, ""); }
+
 std::string appendedSourceOf(const SymbolRef& package) {
   port::LockGuard guard(sourcesLock);
   auto found = appendedSources.find(package);
@@ -129,11 +141,11 @@ std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena
   std::string fileName = std::string(name->text()) + ".class";
   std::string_view package = packageOf(name->text());
   const char* module = moduleOfPackage(package);
-  for (const PathEntry& entry : pathEntries) {
-    if (entry.patchedModule != module) continue;
-    if (std::optional<BootClassFile> found = entry.read(fileName, arena)) {
+  for (const PathEntry* entry = acquire(firstPathEntry); entry != nullptr; entry = acquire(entry->next)) {
+    if (entry->patchedModule != module) continue;
+    if (std::optional<BootClassFile> found = entry->read(fileName, arena)) {
       port::LockGuard guard(sourcesLock);
-      appendedSources.try_emplace(intern(package), entry.path);
+      appendedSources.try_emplace(intern(package), entry->path);
       return found;
     }
   }

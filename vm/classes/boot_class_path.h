@@ -28,6 +28,8 @@ struct BootPaths {
 };
 
 void openBootClassPath(const BootPaths& paths);
+// Any thread may call this at any time. False if the path is neither a folder nor a jar.
+bool appendToBootClassPath(const std::string& path);
 
 // The folder or jar that first supplied a class of a package that is in no module; empty if none has.
 std::string appendedSourceOf(const SymbolRef& package);

@@ -24,6 +24,7 @@
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/modules.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/upcalls/compiler.h"
 
 namespace vm {
@@ -65,6 +66,7 @@ struct Candidate {
   SymbolScope symbols;
   Handle<Object> domain;
   ParsedClass parsed;
+  tool_events::Transformation transformation;
 };
 
 bool isChecked(const Loader& loader) {
@@ -227,13 +229,19 @@ void addToHierarchy(Thread& thread, Class& type, const char* source) {
   considerMethods(type);
 }
 
-// Fires ClassFileRead, whose listeners may replace the class file.
-Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, TentativeArena& arena) {
-  const Bytes& read = definition.bytes;
-  const char* name = definition.name != nullptr ? definition.name->chars() : "";
-  auto event = hooks::Hooks::fire(hooks::ClassFileRead{&thread, name, read.data(), read.size()});
-  if (event.bytes == nullptr || (event.bytes == read.data() && event.length == read.size())) return read;
-  return arena.copy(Bytes(event.bytes, event.length));
+// Fires the two events whose listeners may replace the class file.
+Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
+  Bytes bytes = definition.bytes;
+  const char* name = definition.name != nullptr ? definition.name->chars() : nullptr;
+  auto event =
+      hooks::Hooks::fire(hooks::ClassFileRead{&thread, name == nullptr ? "" : name, bytes.data(), bytes.size()});
+  if (event.bytes != nullptr && (event.bytes != bytes.data() || event.length != bytes.size()))
+    bytes = candidate.arena.copy(Bytes(event.bytes, event.length));
+  if (definition.isHidden) return bytes;
+  tool_events::Transformation& transformation = candidate.transformation;
+  tool_events::fire(tool_events::ClassFileLoading{thread, *definition.loader, name, definition.protectionDomain, bytes,
+                                                  transformation});
+  return transformation.result ? candidate.arena.copy(Bytes(*transformation.result)) : bytes;
 }
 
 // The first phase: every step that can refuse a class because of what is in its file.
@@ -241,7 +249,7 @@ Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candid
   Loader& loader = *definition.loader;
   Class& type = candidate.parsed.type;
   ParseOptions options = parseOptionsFor(loader);
-  Bytes bytes = bytesAfterListeners(thread, definition, candidate.arena);
+  Bytes bytes = bytesAfterListeners(thread, definition, candidate);
   // Bytes that a listener supplied are checked even if the loader is trusted.
   options.checkFormat |= bytes.data() != definition.bytes.data();
   if (std::optional<FormatError> error =
@@ -353,8 +361,11 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   // in the hierarchy, unused.
   bool isTaken = !type.isHidden && loader.classes.find(type.name) != nullptr;
   if (!isTaken) addToHierarchy(thread, type, definition.source);
+  if (!isTaken && candidate.transformation.result)
+    tool_events::fire(tool_events::TransformedClassMade{thread, type, candidate.transformation});
   Class* known = type.isHidden ? &type : enterInTable(loader, type);
   if (known == nullptr) return raiseConstraintViolation(thread, loader, type);
+  if (known == &type) tool_events::fire(tool_events::ClassDefined{thread, type});
   if (known == &type || mayRace) return known;
   return raiseDuplicate(thread, type, *known);
 }

@@ -7,6 +7,7 @@
 #include "vm/model/vm.h"
 #include "vm/probes/debugged_thread.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/virtual_thread_object.h"
 
@@ -30,19 +31,36 @@ Pinned measure(const Thread& thread, const ContinuationEntry& entry, StackImageW
   return canThaw ? Pinned::No : Pinned::StackNearlyFull;
 }
 
+// Tells agents that a virtual thread has got the lock for which it unmounted. Its frames are still in the heap, because
+// compiled code that is thawed in the middle of locking goes on at once. Returns the object, which may have moved.
+Ref<Object> reportEntry(Thread& thread, const VirtualEntry& entered) {
+  HandleScope scope(thread);
+  const Handle<Object> object = scope.hold(entered.object);
+  const bool hasTimedOut = entered.wasNotNotified && !known::Thread::interrupted.get(objectOf(thread));
+  tool_events::fire(tool_events::MountedAfterMonitor{thread});
+  if (entered.wasInWait)
+    tool_events::fire(tool_events::MonitorWaited{thread, object, hasTimedOut});
+  else
+    tool_events::fire(tool_events::MonitorEntered{thread, object});
+  return object;
+}
+
 // Does nothing if the continuation has to go on waiting for a monitor.
 [[gnu::noinline]] void resume(Thread& thread, const ContinuationEntry& entry) {
-  const StackChunk chunk(entry.continuation);
-  const StackImage image = chunk.image();
-  if (!hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry), image.header(), 0)) {
+  StackImage::Header& header = StackChunk(entry.continuation).image().header();
+  if (!hasRoomToThaw(thread, *entry.record, reinterpret_cast<uintptr_t>(&entry), header, 0)) {
     raiseStackOverflow(thread);
     return;
   }
   VirtualEntry entered;
-  if (auto* waiter = static_cast<VirtualWaiter*>(image.header().waiter)) {
+  if (auto* waiter = static_cast<VirtualWaiter*>(header.waiter)) {
     entered = enterAsVirtual(thread, *waiter);
     if (!entered.object) return setVirtualState(Ref<Object>(thread.currentThread), VirtualState::Blocking);
+    header.waiter = nullptr;
+    entered.object = reportEntry(thread, entered);
   }
+  const StackChunk chunk(entry.continuation);
+  const StackImage image = chunk.image();
   chunk.passLocks(kUnmountedLockId, thread.lockId);
   chunk.takeFrames();
   // Continuation.doYield returns 0, and an instruction that locks an object stores the object in the frame. The result

@@ -1,6 +1,7 @@
 #include "vm/continuations/virtual_monitors.h"
 
 #include "vm/continuations/continuations.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/threads/virtual_thread_object.h"
 
 namespace vm {
@@ -15,9 +16,12 @@ bool mayUnmount(const Thread& thread) {
 
 // Locking cannot throw, so a thread whose frames find no room in the heap keeps its carrier.
 bool tryToFreeze(Thread& thread) {
+  tool_events::fire(tool_events::UnmountingForMonitor{thread});
   Result<Pinned> pinned = freeze(thread);
   thread.takeException();
-  return !pinned.failed() && pinned.value() == Pinned::No;
+  if (!pinned.failed() && pinned.value() == Pinned::No) return true;
+  tool_events::fire(tool_events::MountedAfterMonitor{thread});
+  return false;
 }
 
 }  // namespace
@@ -25,13 +29,14 @@ bool tryToFreeze(Thread& thread) {
 void blockOrUnmountToEnter(Thread& thread, Ref<Object> object) {
   HandleScope scope(thread);
   const Handle<Object> held = scope.hold(object);
+  tool_events::fire(tool_events::MonitorEntering{thread, held});
   if (mayUnmount(thread) && tryToFreeze(thread)) leaveFrozen(thread, &beginVirtualEntry(thread, held));
-  blockToEnterMonitor(thread, held);
+  queueForMonitor(thread, held);
 }
 
 Result<> waitOrUnmount(Thread& thread, Handle<Object> object, int64_t millis) {
-  TRY(checkMayWait(thread, object, millis));
-  if (!mayUnmount(thread) || !tryToFreeze(thread)) return waitOnMonitor(thread, object, millis);
+  TRY(beginWait(thread, object, millis));
+  if (!mayUnmount(thread) || !tryToFreeze(thread)) return finishWait(thread, object, millis);
   prepareVirtualWait(Ref<Object>(thread.currentThread), millis);
   leaveFrozen(thread, &beginVirtualWait(thread, object));
 }

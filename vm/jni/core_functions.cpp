@@ -7,6 +7,7 @@
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/jni/entry.h"
 #include "vm/jni/native_call.h"
+#include "vm/jni/native_linking.h"
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
@@ -17,6 +18,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
+#include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
 #include "vm/stack/frame_cursor.h"
 #include "vm/threads/monitors.h"
@@ -43,6 +45,7 @@ Result<Class*> define(Thread& thread, const char* name, Handle<Object> loader, c
 // loader of the class that loads the library, and with no Java frame it is the system class loader.
 Result<Loader*> contextLoader(Thread& thread) {
   const FrameCursor newest(thread);
+  if (!newest && !process.hasBooted) return &bootLoader();  // an agent is calling, and there is no other loader yet
   if (!newest) return &loaderOf(TRY(known::ClassLoader::getSystemClassLoader.call<Ref<Object>>(thread)));
   Class* caller = newest.method().holder;
   if (known::NativeLibraries::klass.is(*caller)) {
@@ -208,13 +211,13 @@ void deleteReference(Thread& thread, jobject reference) {
 jint registerNatives(Thread& thread, Class& type, const JNINativeMethod* methods, jint count) {
   for (const JNINativeMethod& entry : std::span(methods, std::max(count, 0))) {
     Method* method = lookUpMethod(type, KeptSymbol(entry.name), KeptSymbol(entry.signature));
-    if (method != nullptr) method = &method->current();
-    if (method == nullptr || !method->access.isNative()) {
+    Method* native = method == nullptr || method->access.isNative() ? method : nativeWrappedBy(*method);
+    if (native == nullptr) {
       raise(thread, errors::kNoSuchMethod, "Method '{}.{}{}' {}", type.externalName(), entry.name, entry.signature,
             method == nullptr ? "name or signature does not match" : "is not declared as native");
       return JNI_ERR;
     }
-    bindJniFunction(*method, entry.fnPtr);
+    bindJniFunction(thread, native->current(), entry.fnPtr);
   }
   return JNI_OK;
 }

@@ -9,4 +9,5 @@ vm_sources += files(
   'jvm_verifier_entries.cpp',
   'member_functions.cpp',
   'native_call.cpp',
+  'native_linking.cpp',
 )

@@ -3,17 +3,11 @@
 #include <cerrno>
 #include <cstring>
 
-#include "hooks/hooks.h"
-#include "hooks/method_events.h"
-#include "port/library.h"
 #include "vm/calls/c_calls.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/environment.h"
-#include "vm/known/known.h"
+#include "vm/jni/native_linking.h"
 #include "vm/model/loader.h"
-#include "vm/runtime/exceptions.h"
-#include "vm/runtime/process.h"
-#include "vm/runtime/strings.h"
 #include "vm/stack/interpreted_frame.h"
 #include "vm/threads/monitors.h"
 #include "vm/upcalls/jni_services.h"
@@ -22,60 +16,6 @@ namespace vm {
 namespace {
 
 using Kind = NativePlace::Kind;
-
-// Escapes a name, given in modified UTF-8, as the JNI specification's "Resolving Native Method Names" requires: '/'
-// becomes _, '_' becomes _1, ';' becomes _2, '[' becomes _3, and any other character but an ASCII letter or digit
-// becomes _0xxxx.
-std::string mangle(std::string_view name) {
-  std::string mangled;
-  for (unsigned c : decodeUtf8(name)) {
-    bool isPlain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    size_t escape = c < 0x80 ? std::string_view("/_;[").find(static_cast<char>(c)) : std::string_view::npos;
-    if (isPlain) {
-      mangled += static_cast<char>(c);
-    } else if (escape != std::string_view::npos) {
-      mangled += escape == 0 ? "_" : fmt::format("_{}", escape);
-    } else {
-      mangled += fmt::format("_0{:04x}", c);
-    }
-  }
-  return mangled;
-}
-
-Result<void*> findInLibraries(Thread& thread, const Method& method, const std::string& symbol) {
-  const Loader& loader = *method.holder->loader;
-  // ClassLoader.findNative cannot search libjava, because the VM loaded that library itself. It cannot search any
-  // library until the JDK has booted.
-  if (loader.isBoot()) {
-    if (void* function = port::findSymbol(process.javaLibrary, symbol.c_str())) return function;
-    if (!process.hasBooted && symbol.starts_with("Java_java_lang_")) return nullptr;
-  }
-  Handle<Object> name = thread.hold(TRY(newString(thread, symbol)));
-  Handle<Object> classLoader = thread.hold(loader.object());
-  if (known::ClassLoader::findNative.exists())
-    return reinterpret_cast<void*>(TRY(known::ClassLoader::findNative.call<int64_t>(thread, classLoader, name)));
-  // This form also checks that the method's module may use native code (JEP 472).
-  Handle<Object> javaName = thread.hold(TRY(newString(thread, method.name->text())));
-  return reinterpret_cast<void*>(TRY(known::ClassLoader::findNativeFor.call<int64_t>(
-      thread, classLoader, thread.hold(method.holder->mirror()), name, javaName)));
-}
-
-Result<void*> linkNative(Thread& thread, Method& method) {
-  if (method.isSignaturePolymorphic) {
-    return raise(thread, errors::kUnsupportedOperation, "{}.{} cannot be invoked reflectively",
-                 method.holder->externalName().substr(method.holder->package->name->length + 1), method.name->text());
-  }
-  std::string_view descriptor = method.descriptor->text();
-  std::string shortName = "Java_" + mangle(method.holder->name->text()) + "_" + mangle(method.name->text());
-  // JNI tries the short name first, and then the long name, which adds the parameter types to tell overloads apart.
-  for (const std::string& symbol :
-       {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))}) {
-    if (void* function = TRY(findInLibraries(thread, method, symbol))) {
-      return bindJniFunction(method, function);
-    }
-  }
-  return raise(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceSignature());
-}
 
 // Applies the C calling convention to a JNI method. Two threads may race to do so. Their results are equivalent, so
 // either may be kept.
@@ -209,12 +149,6 @@ Slot Services::callMethod(Thread& thread, Slot* arguments) {
 }
 
 }  // namespace
-
-void* bindJniFunction(Method& method, void* function) {
-  function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
-  publish(method.jni.function, function);
-  return function;
-}
 
 bool mayUseStub(const Method& method) { return !method.isWatched && !(jni::isChecking && method.jni.signature->isJni); }
 

@@ -1,5 +1,5 @@
 // Calls from Java to a C function, which is a native method that a library implements or the target of a downcall:
-// finding the function, passing the arguments, and leaving the VM for the length of the call.
+// passing the arguments, and leaving the VM for the length of the call.
 #pragma once
 
 #include <span>
@@ -16,9 +16,6 @@ JniServices& jniServices();
 
 // The arrays that the thread's JNI critical regions have pinned.
 std::span<Object*> pinnedArraysOf(Thread& thread);
-
-// Fires NativeBound, whose listeners may substitute another function. Returns the function that was bound.
-void* bindJniFunction(Method& method, void* function);
 
 // Compiled code calls a C function through a stub, unless something must see each call.
 bool mayUseStub(const Method& method);

@@ -2,6 +2,7 @@
 
 #include "port/memory.h"
 #include "vm/jni/environment.h"
+#include "vm/runtime/exceptions.h"
 
 namespace vm::jvmti {
 
@@ -48,6 +49,11 @@ jvmtiError Call::finish(jvmtiError error) {
   givenObjects_.reset();
   thread.becomeSafe();
   return error;
+}
+
+jvmtiError errorForException(const Thread& thread) {
+  if (pendingIs(thread, ErrorType{ClassId::OutOfMemoryError})) return JVMTI_ERROR_OUT_OF_MEMORY;
+  return pendingIs(thread, errors::kIllegalArgument) ? JVMTI_ERROR_ILLEGAL_ARGUMENT : JVMTI_ERROR_INTERNAL;
 }
 
 namespace entry {

@@ -66,6 +66,12 @@ class Call {
   std::vector<std::pair<jobject*, Handle<Object>>> given_;
 };
 
+// The error that stands for the exception which Java code has left pending.
+jvmtiError errorForException(const Thread& thread);
+inline jvmtiError errorOf(const Thread& thread, Result<> result) {
+  return result.failed() ? errorForException(thread) : JVMTI_ERROR_NONE;
+}
+
 struct Rules {
   PhaseSet phases;
   Capability capability = Capability::None;

@@ -14,6 +14,7 @@ namespace vm::jvmti {
 
 // Thread.tid. State is kept by this id, because a virtual thread has no Thread, and its object moves.
 using ThreadId = int64_t;
+constexpr ThreadId kNoThread = 0;
 ThreadId idOfThread(Ref<Object> javaThread);
 
 // Guards the small tables of JVMTI. Take no other lock under it.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "hooks/hooks.h"
-#include "vm/jvmti/environment.h"
+#include "vm/jvmti/registry.h"
 
 namespace vm::jvmti {
 
@@ -14,7 +14,6 @@ bool isWantedOn(jvmtiEvent event, ThreadId thread);
 
 // Whether the event is to be sent to this environment now, which also depends on the phase.
 bool isDue(const Environment& env, jvmtiEvent event, ThreadId thread);
-constexpr ThreadId kNoThread = 0;
 
 // Keeps a listener on one of the VM's events for as long as `isNeeded`. Call it from a Reaction.
 template <typename Event, void (*Listener)(Event&)>
@@ -23,7 +22,13 @@ void listenIf(bool isNeeded) {
   isNeeded ? static_cast<void>(hooks::Hooks::add(call, nullptr)) : hooks::Hooks::remove(call, nullptr);
 }
 
-// The rest serves environment_functions.cpp, extensions.cpp and thread_events.cpp.
+// Keeps the listener for as long as some environment wants the JVMTI event into which it turns the VM's.
+template <typename Event, void (*Listener)(Event&), jvmtiEvent Number>
+void forward(Registry& registry) {
+  registry.onEventsChanged(bitOf(Number), [](Thread* /*thread*/) { listenIf<Event, Listener>(isWanted(Number)); });
+}
+
+// The rest serves the parts that manage environments, extensions and the end of a thread.
 void setCallback(Environment& env, jvmtiEvent event, void* callback, const ChangeScope& change);
 void dropEventsOf(Environment& env, const ChangeScope& change);
 // Drops all that is kept for the thread which `thread` is running, as that ends.

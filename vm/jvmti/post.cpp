@@ -1,12 +1,24 @@
 #include "vm/jvmti/post.h"
 
-#include <optional>
-
-#include "vm/calls/work_scope.h"
-#include "vm/interpreter/frames.h"
 #include "vm/jni/environment.h"
 
 namespace vm::jvmti {
+
+AgentScope::AgentScope(Thread& thread)
+    : thread_(thread),
+      jni_(jni::environmentOf(thread)),
+      work_(thread),
+      outerCallBase_(std::exchange(thread.jni.callBase, thread.handles.top)),
+      outerUncheckedCall_(std::exchange(thread.jni.state->uncheckedCall, nullptr)) {
+  if (thread.stack.exitSp != 0) boundary_.emplace(thread, firstFreeSlot(*thread.stack.frame));
+}
+
+AgentScope::~AgentScope() {
+  thread_.takeException();
+  jni::popCallFrames(thread_);
+  thread_.jni.state->uncheckedCall = outerUncheckedCall_;
+  thread_.jni.callBase = outerCallBase_;
+}
 
 jobject Delivery::local(Ref<Object> object) const { return jni::newLocal(thread, object); }
 
@@ -14,22 +26,16 @@ void postTo(Environment& env, Thread& thread, jvmtiEvent event, Deliver deliver)
   const ThreadId id = thread.currentThread == nullptr ? kNoThread : idOfThread(Ref<Object>(thread.currentThread));
   void* callback = env.callbackOf(event);
   if (callback == nullptr || thread.tools.isSwitchingThreads || !isDue(env, event, id)) return;
-  JNIEnv* jni = jni::environmentOf(thread);
-  const WorkScope scope(thread);
-  // To JNI and to the stack walkers, the callback then looks like a call that compiled code has made out of Java.
-  std::optional<Boundary> boundary;
-  if (thread.stack.exitSp != 0) boundary.emplace(thread, firstFreeSlot(*thread.stack.frame));
-  Object** outerCallBase = std::exchange(thread.jni.callBase, thread.handles.top);
-  const char* outerUncheckedCall = std::exchange(thread.jni.state->uncheckedCall, nullptr);
-  deliver({env, thread, env.phase() == Phase::Primordial ? nullptr : jni, callback});
-  thread.takeException();
-  jni::popCallFrames(thread);
-  thread.jni.state->uncheckedCall = outerUncheckedCall;
-  thread.jni.callBase = outerCallBase;
+  const AgentScope scope(thread);
+  deliver({env, thread, env.phase() == Phase::Primordial ? nullptr : scope.jni(), callback});
 }
 
 void post(Thread& thread, jvmtiEvent event, Deliver deliver) {
   if (isWanted(event)) forEachEnvironment([&](Environment& env) { postTo(env, thread, event, deliver); });
+}
+
+void postThreadEvent(Thread& thread, jvmtiEvent event) {
+  post(thread, event, [](const Delivery& to) { to.call<jvmtiEventThreadStart>(to.jni, to.currentThread()); });
 }
 
 void postRestricted(jvmtiEvent event, FunctionRef<void(Environment&, void*)> deliver) {

@@ -7,12 +7,37 @@
 // A callback may do anything that a native method may, so post only where a safepoint is allowed.
 #pragma once
 
+#include <optional>
+
+#include "vm/calls/work_scope.h"
+#include "vm/interpreter/frames.h"
 #include "vm/jvmti/events.h"
 #include "vm/model/class.h"
 
 namespace vm::jvmti {
 
-// One event on its way to one environment. Until `call`, the thread is Running, in a frame of JNI local references.
+// Prepares a Running thread to call an agent's code, as the call of a native method would. The agent gets a frame of
+// JNI local references. A pending exception is set aside meanwhile, and any that the agent leaves is dropped.
+class AgentScope {
+ public:
+  explicit AgentScope(Thread& thread);
+  ~AgentScope();
+  AgentScope(const AgentScope&) = delete;
+  AgentScope& operator=(const AgentScope&) = delete;
+
+  [[nodiscard]] JNIEnv* jni() const { return jni_; }
+
+ private:
+  Thread& thread_;
+  JNIEnv* jni_;
+  WorkScope work_;
+  // If compiled code has called out, JNI and the stack walkers then see the same as under a native method.
+  std::optional<Boundary> boundary_;
+  Object** outerCallBase_;
+  const char* outerUncheckedCall_;
+};
+
+// One event on its way to one environment. Until `call`, the thread is Running, in an AgentScope.
 struct Delivery {
   Environment& env;
   Thread& thread;
@@ -34,9 +59,11 @@ struct Delivery {
 
 using Deliver = FunctionRef<void(const Delivery&)>;
 
-// `deliver` may leave out an environment by not calling it. A pending exception is set aside meanwhile, and any that a
-// callback leaves is dropped. Nothing is sent while a virtual thread is being mounted or unmounted.
+// `deliver` may leave out an environment by not calling it. Nothing is sent while a virtual thread is being
+// mounted or unmounted.
 void post(Thread& thread, jvmtiEvent event, Deliver deliver);
+// The same for an event whose only argument is the current thread.
+void postThreadEvent(Thread& thread, jvmtiEvent event);
 // The same for one environment, if it wants the event.
 void postTo(Environment& env, Thread& thread, jvmtiEvent event, Deliver deliver);
 

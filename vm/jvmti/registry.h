@@ -36,6 +36,16 @@ struct ExtensionFunction {
   std::vector<jvmtiError> errors;
 };
 
+inline jvmtiParamInfo parameter(const char* name, jvmtiParamKind kind, jvmtiParamTypes type) {
+  return {const_cast<char*>(name), kind, type, JNI_FALSE};
+}
+
+// An agent calls it with variable arguments, which travel just as fixed ones do if they are integers or pointers.
+template <typename... Args>
+jvmtiExtensionFunction asExtension(jvmtiError (*function)(jvmtiEnv*, Args...)) {
+  return reinterpret_cast<jvmtiExtensionFunction>(reinterpret_cast<void*>(function));
+}
+
 struct Registry {
   struct EventReaction {
     EventSet events;

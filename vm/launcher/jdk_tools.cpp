@@ -63,10 +63,6 @@ std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words
     forVm.push_back("-Denv.class.path=" + expandClassPath(path));
   if (tool->classes == Classes::Loads) forVm.emplace_back("--add-modules=ALL-DEFAULT");
   if (tool->classes != Classes::Ignores) expandClassPaths(forTool);
-  // By default jshell runs snippets in a second VM under a debugger, and this VM does not support debuggers.
-  auto choosesEngine = [](const std::string& word) { return word.starts_with("--execution"); };
-  if (name == "jshell" && std::ranges::none_of(forTool, choosesEngine))
-    forTool.insert(forTool.begin(), "--execution=local");
   forVm.push_back("--module=" + std::string(tool->mainClass));
 
   ParsedOptions parsed = parseOptions(forVm, toolEnvironment);

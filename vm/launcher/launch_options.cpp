@@ -36,32 +36,11 @@ Problem problemOf(F effect) {
   }
 
 Problem ignore(Options& /*options*/, Value /*value*/) { return {}; }
-Problem refuse(Value feature) { return fmt::format("{} not supported by this VM", feature); }
 
 void setAction(Options& options, Action action, bool toOutput, Value argument = {}) {
   options.action = action;
   options.reportsToOutput = toOutput;
   options.actionArgument = argument;
-}
-
-// The JDK reads a repeatable module option from numbered properties: jdk.module.addopens.0, jdk.module.addopens.1, and
-// so on.
-void addNumberedProperty(Options& options, const std::string& name, Value value) {
-  options.setProperty(fmt::format("jdk.module.{}.{}", name, options.repeatCounts[name]++), value);
-}
-
-// -D cannot set these properties. The VM uses them to describe itself and to pass the module options to the JDK, which
-// trusts their values.
-bool isReservedProperty(Value name) {
-  constexpr Value kPrefixes[] = {
-      "java.vm.specification.",  "jdk.module.addexports",           "jdk.module.addmods",   "jdk.module.addopens",
-      "jdk.module.addreads",     "jdk.module.enable.native.access", "jdk.module.limitmods", "jdk.module.patch",
-      "jdk.module.upgrade.path", "jdk.module.illegal.native.access"};
-  constexpr Value kNames[] = {
-      "java.vm.info",    "java.vm.name", "java.vm.vendor",          "java.vm.version",
-      "jdk.module.path", "jdk.debug",    "sun.management.compiler", "jdk.boot.class.path.append"};
-  return std::ranges::count(kNames, name) != 0 ||
-         std::ranges::any_of(kPrefixes, [&](Value prefix) { return name.starts_with(prefix); });
 }
 
 Problem defineProperty(Options& options, Value text) {
@@ -73,7 +52,7 @@ Problem defineProperty(Options& options, Value text) {
     return "Java no longer loads classes from such folders; use -cp or --upgrade-module-path";
   }
   if (name.starts_with("com.sun.management") && !std::exchange(options.startsManagementAgent, true)) {
-    addNumberedProperty(options, "addmods", "jdk.management.agent");
+    options.addNumberedProperty("addmods", "jdk.management.agent");
   }
   if (name == "java.class.path") {
     options.classPath = value;
@@ -95,7 +74,7 @@ Problem patchModule(Options& options, Value value) {
   for (const std::string& path : splitAt(':', value.substr(equals + 1))) {
     options.bootPaths.patches.push_back({std::string(value.substr(0, equals)), path});
   }
-  addNumberedProperty(options, "patch", value);
+  options.addNumberedProperty("patch", value);
   return {};
 }
 
@@ -189,15 +168,15 @@ VM_OPTION options::Declaration kOptions[] = {
     {Standard, "-p|--module-path <PATH>", DO(o.setProperty("jdk.module.path", v)), "where to find modules"},
     {Standard, "--upgrade-module-path <PATH>", DO(o.setProperty("jdk.module.upgrade.path", v)),
      "modules that replace the JDK's upgradeable ones"},
-    {Standard, "--add-modules <MODULE,...>", DO(addNumberedProperty(o, "addmods", v)), "further root modules"},
+    {Standard, "--add-modules <MODULE,...>", DO(o.addNumberedProperty("addmods", v)), "further root modules"},
     {Standard, "--limit-modules <MODULE,...>", DO(o.setProperty("jdk.module.limitmods", v)), "hide all other modules"},
-    {Standard, "--add-reads <MODULE=OTHER>", DO(addNumberedProperty(o, "addreads", v)), "let a module read another"},
-    {Standard, "--add-exports <MODULE/PACKAGE=OTHER>", DO(addNumberedProperty(o, "addexports", v)),
+    {Standard, "--add-reads <MODULE=OTHER>", DO(o.addNumberedProperty("addreads", v)), "let a module read another"},
+    {Standard, "--add-exports <MODULE/PACKAGE=OTHER>", DO(o.addNumberedProperty("addexports", v)),
      "export a package; OTHER may be ALL-UNNAMED"},
-    {Standard, "--add-opens <MODULE/PACKAGE=OTHER>", DO(addNumberedProperty(o, "addopens", v)),
+    {Standard, "--add-opens <MODULE/PACKAGE=OTHER>", DO(o.addNumberedProperty("addopens", v)),
      "open a package to reflection"},
     {Standard, "--patch-module <MODULE=PATH>", handler<patchModule>, "add to or override a module's classes"},
-    {Standard, "--enable-native-access <MODULE,...>", DO(addNumberedProperty(o, "enable.native.access", v)),
+    {Standard, "--enable-native-access <MODULE,...>", DO(o.addNumberedProperty("enable.native.access", v)),
      "allow restricted native operations"},
     {Standard, "--illegal-native-access=<allow|warn|deny>", handler<setNativeAccess>,
      "what other modules' native operations do (JDK 25)"},
@@ -280,9 +259,6 @@ VM_OPTION options::Declaration kOptions[] = {
      handler<ignore>, "ignored"},
     {Compatibility, "--illegal-access=|-splash:|-Xloggc:|-Xoss|-Xdock:|-Xminf|-Xmaxf|-Xmaxjitcodesize<VALUE>",
      handler<ignore>, "ignored"},
-    {Compatibility, "-javaagent:<JAR>", DO(refuse("Java agents are")), "refused"},
-    {Compatibility, "-agentlib:|-agentpath:|-Xrun<AGENT>", DO(refuse("JVMTI agents, which include debuggers, are")),
-     "refused"},
 };
 // clang-format on
 

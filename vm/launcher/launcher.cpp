@@ -22,9 +22,9 @@
 #include "vm/jdk/boot/boot.h"
 #include "vm/jdk/threads/signals.h"
 #include "vm/jni/checker.h"
-#include "vm/jni/environment.h"
 #include "vm/jni/native_call.h"
-#include "vm/jvmti/environment.h"
+#include "vm/jvmti/agent_libraries.h"
+#include "vm/jvmti/life_cycle.h"
 #include "vm/known/tables/releases.h"
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
@@ -192,6 +192,7 @@ void runMainThread(void* argument) {
   adoptThread(*thread);
   if (makeCompiler != nullptr) startCompiler(makeCompiler, options, values);
   hooks::Hooks::fire(hooks::VmStarted{thread});
+  jvmti::beginPrimordialPhase();
   if (Problem problem = isProfileRequested(values) ? startProfiler(values) : Problem())
     fail("-Xprof: " + problem.text());
   if (options.action == Action::MakeSnapshot) makeSnapshot(*thread, options);
@@ -199,14 +200,15 @@ void runMainThread(void* argument) {
   process.hasBooted = true;
   limitFurtherMetadata(theVm.settings.maxMetadataBytes);
   startSignalDispatcher(*thread);
-  jvmti::enterStage(jvmti::Stage::Live);
   hooks::Hooks::fire(hooks::VmInitialized{thread});
-  haltVm(runProgram(*thread, options));
+  jvmti::beginLivePhase(*thread);
+  endVm(*thread, runProgram(*thread, options));
 }
 
 // Agents and traces start before any class is loaded, because the events that have no listener by then may be disabled.
 void startObservers(const options::Values& values) {
   if (Problem problem = agent::loadRequested(values)) fail(problem.text());
+  if (Problem problem = jvmti::loadRequestedAgents(values)) fail(problem.text());
   for (const trace::Settings& settings : values.get<trace::Requests>().traces) {
     if (Problem problem = trace::start(settings)) fail("-Xtrace: " + problem.text());
   }
@@ -224,10 +226,14 @@ void startObservers(const options::Values& values) {
   theVm.interpreter = &interpreterServices();
   theVm.jni = &jniServices();
   jni::configureChecking(values);
-  jni::serveToolInterface(jvmti::makeEnvironment);
 
   startDumpAgents(values);
+  openJdk(options);
+  // Agents may set properties, which count as the user's do in deciding whether the snapshot can serve.
+  const auto launcherProperties = std::ssize(process.properties);
   startObservers(values);
+  options.process.properties.insert(options.process.properties.end(), process.properties.begin() + launcherProperties,
+                                    process.properties.end());
   using hooks::Hooks;
   auto logSettings = values.get<gc::LogSettings>();
   logSettings.arguments = process.vmArguments;
@@ -247,7 +253,6 @@ void startObservers(const options::Values& values) {
       fail("-Xshare:on: the snapshot cannot be used: " + problem.text());
   }
   hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
-  openJdk(options);
 
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
     fail("cannot start the main thread");

@@ -11,6 +11,7 @@
 #include "options/parsing.h"
 #include "port/file.h"
 #include "port/system.h"
+#include "vm/jvmti/agent_libraries.h"
 #include "vm/launcher/release_options.h"
 
 namespace vm::launcher {
@@ -179,6 +180,10 @@ class Parser {
     // An empty class path also means the working folder, but programs can see which of the two `java` has chosen.
     const bool isClassOrSource = options_.mode == LaunchMode::Class || options_.mode == LaunchMode::Source;
     if (!options_.classPath && isClassOrSource && !options_.expectsSource) options_.classPath = ".";
+    // java.instrument is one of the default root modules, and naming it when they apply would rule out the snapshot.
+    const bool hasDefaultRoots =
+        options_.mode != LaunchMode::Module && options_.process.property("jdk.module.limitmods") == nullptr;
+    if (!hasDefaultRoots && jvmti::hasJavaAgent(values_)) options_.addNumberedProperty("addmods", "java.instrument");
     auto shareOfMemory = [](double percent) {
       return static_cast<size_t>(static_cast<double>(port::physicalMemoryBytes()) * percent / 100);
     };

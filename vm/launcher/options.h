@@ -65,6 +65,11 @@ struct Options {
   void setProperty(std::string name, std::string_view value) {
     process.properties.push_back({std::move(name), std::string(value)});
   }
+  // The JDK reads a repeatable module option from numbered properties: jdk.module.addopens.0, jdk.module.addopens.1,
+  // and so on.
+  void addNumberedProperty(const std::string& name, std::string_view value) {
+    setProperty("jdk.module." + name + "." + std::to_string(repeatCounts[name]++), value);
+  }
 };
 
 // Looks up an environment variable, and returns null if it is not set.

@@ -18,6 +18,7 @@
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/strings.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/threads/thread_object.h"
 #include "vm/upcalls/class_services.h"
 #include "vm/verifier/verifier.h"
@@ -53,7 +54,7 @@ Result<> constrainOverrides(Thread& thread, const Class& type) {
 }
 
 // Several threads may have verified the class. The first to get here links it.
-Problem finishLinking(Class& type) {
+Problem finishLinking(Thread& thread, Class& type) {
   {
     port::LockGuard guard(hierarchyLock());
     if (type.state != ClassState::Loaded) return {};
@@ -61,6 +62,7 @@ Problem finishLinking(Class& type) {
     publish(type.state, ClassState::Linked);
   }
   hooks::Hooks::fire(hooks::ClassLinked{&type});
+  tool_events::fire(tool_events::ClassPrepared{thread, type});
   return {};
 }
 
@@ -173,7 +175,7 @@ Result<> linkClass(Thread& thread, Class& type) {
   for (Class* interface : type.directInterfaces) TRY(linkClass(thread, *interface));
   if (!type.skipsVerification) TRY(verifyClass(thread, type));
   if (!type.loader->isBoot()) TRY(constrainOverrides(thread, type));
-  if (Problem problem = finishLinking(type)) return raiseMessage(thread, errors::kVerify, problem.text());
+  if (Problem problem = finishLinking(thread, type)) return raiseMessage(thread, errors::kVerify, problem.text());
   return {};
 }
 

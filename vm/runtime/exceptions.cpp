@@ -11,6 +11,7 @@
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/modules.h"
 #include "vm/runtime/strings.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -118,6 +119,7 @@ Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   hooks::Hooks::fire(hooks::VmThrowing{known::OutOfMemoryError::klass.name()});
   if (hooks::Hooks::isHooked<hooks::OutOfMemory>())
     hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});
+  if (!isMakingResourceError) tool_events::fire(tool_events::ResourceExhausted{thread, message});
   bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
                      acquire(sparesTaken) < kSpareErrors;
   int index = mayUseSpare ? __atomic_fetch_add(&sparesTaken, 1, __ATOMIC_RELAXED) : kSpareErrors;

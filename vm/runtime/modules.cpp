@@ -23,14 +23,15 @@ bool contains(const Low<ModuleList>& list, const Module* module) {
   return false;
 }
 
-void add(Low<ModuleList>& list, Loader& owner, Module& module) {
+bool add(Low<ModuleList>& list, Loader& owner, Module& module) {
   port::LockGuard guard(modulesLock);
-  if (contains(list, &module)) return;
+  if (contains(list, &module)) return false;
   // The link is dropped when either module is unloaded. If the owner is permanent, the link goes in the other module's
   // arena, so that its memory is freed too.
   auto* link = (owner.isPermanent ? *module.loader : owner).arena.make<ModuleList>();
   *link = {&module, list};
   publish(list, link);
+  return true;
 }
 
 void dropUnloaded(Low<ModuleList>& list) {
@@ -114,9 +115,9 @@ void setBootUnnamedModule(Ref<Object> moduleObject) {
   bootLoader().setRoot(*bootLoader().unnamedModuleRoot, moduleObject);
 }
 
-void addRead(Module& reader, Module& target) {
+bool addRead(Module& reader, Module& target) {
   // Every module reads itself and java.base, so those edges need no record.
-  if (&target != javaBase && &target != &reader) add(reader.reads, *reader.loader, target);
+  return &target != javaBase && &target != &reader && add(reader.reads, *reader.loader, target);
 }
 
 void addExport(Package& package, Module& target) { add(package.exportedTo, *package.module->loader, target); }

@@ -31,7 +31,7 @@ Module& moduleOf(Ref<Object> moduleObject);
 // Gives the module its name and packages.
 Problem defineModule(Module& module, std::string_view name, std::span<const KeptSymbol> packages);
 void setBootUnnamedModule(Ref<Object> moduleObject);
-void addRead(Module& reader, Module& target);
+bool addRead(Module& reader, Module& target);  // false if the edge was there already
 void addExport(Package& package, Module& target);
 bool isJavaBaseDefined();
 

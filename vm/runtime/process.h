@@ -14,6 +14,8 @@ class VerboseLog;
 
 namespace vm {
 
+struct Thread;
+
 struct Property {
   std::string name;
   std::string value;
@@ -47,11 +49,19 @@ struct Process {
   bool hasBooted = false;
 
   [[nodiscard]] int64_t uptimeMillis() const;
+  [[nodiscard]] const std::string* property(std::string_view name) const;  // null if it is not set
+  void setLogsCollections(bool isOn);
 };
 
 extern Process process;
 
+// -D cannot set these properties. The VM uses them to describe itself and to pass the module options to the JDK, which
+// trusts their values.
+bool isReservedProperty(std::string_view name);
+
 // Ends the process without running the shutdown hooks.
 [[noreturn]] void haltVm(int status);
+// The same, when it is the program that ends the VM. Agents hear of it first, and may still run Java code.
+[[noreturn]] void endVm(Thread& thread, int status);
 
 }  // namespace vm

@@ -21,6 +21,7 @@
 #include "vm/runtime/process.h"
 #include "vm/runtime/references.h"
 #include "vm/runtime/strings.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/snapshot/uninitialize.h"
 #include "vm/support/persistent.h"
 
@@ -43,6 +44,7 @@ constexpr std::string_view kRereadProperties[] = {"user.",
                                                   "java.library.path",
                                                   "java.security.manager",
                                                   "java.system.class.loader",
+                                                  "jdk.boot.class.path.append",
                                                   "jdk.debug",
                                                   "jdk.module.enable.native.access.",
                                                   "sun.boot.library.path",
@@ -178,6 +180,16 @@ Result<> renewClassPath(Thread& thread) {
       thread, thread.hold(TRY(known::ClassLoaders::appClassLoader.call<Ref<Object>>(thread))), path);
 }
 
+// An agent may have appended to the boot class path. The VM finds the classes there, and the JDK the resources.
+Result<> renewBootClassPath(Thread& thread) {
+  const std::string* appended = process.property("jdk.boot.class.path.append");
+  if (appended == nullptr) return {};
+  Handle<Object> text = thread.hold(TRY(newString(thread, *appended)));
+  Handle<Object> path = thread.hold(TRY(known::URLClassPath::constructor.construct(thread, text, true)));
+  return known::BuiltinClassLoader::setClassPath.call(
+      thread, thread.hold(TRY(known::ClassLoaders::bootLoader.call<Ref<Object>>(thread))), path);
+}
+
 // Repeats the step of phase 2 that acts on --enable-native-access, and warns of the modules in it that are unknown.
 Result<> enableNativeAccess(Thread& thread) {
   namespace Bootstrap = known::ModuleBootstrap;
@@ -223,10 +235,12 @@ Result<> resumeJdk(Thread& thread) {
   Ref<Object> locale = TRY(known::Locale::initDefault.call<Ref<Object>>(thread));
   known::Locale::defaultLocale.setStatic(locale);
   TRY(renewClassPath(thread));
+  TRY(renewBootClassPath(thread));
   TRY(enableNativeAccess(thread));
   constexpr int32_t kModuleSystemInitialized = 2;  // the level that phase 2 would have set
   TRY(known::VM::setInitLevel.call(thread, int32_t{kModuleSystemInitialized}));
   TRY(startDeferredThreads(thread));
+  tool_events::fire(tool_events::ModulesReady{thread});
   return known::System::initPhase3.call(thread);
 }
 

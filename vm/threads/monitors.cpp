@@ -16,6 +16,7 @@
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/threads/thread_object.h"
 #include "vm/threads/virtual_thread_object.h"
 
@@ -227,8 +228,15 @@ bool enterMonitorSoon(Thread& thread, Ref<Object> object) {
   return true;
 }
 
-void blockToEnterMonitor(Thread& thread, Ref<Object> reference) {
-  Object* object = reference.get();
+void blockToEnterMonitor(Thread& thread, Ref<Object> object) {
+  HandleScope scope(thread);
+  const Handle<Object> held = scope.hold(object);
+  tool_events::fire(tool_events::MonitorEntering{thread, held});
+  queueForMonitor(thread, held);
+}
+
+void queueForMonitor(Thread& thread, Handle<Object> held) {
+  Object* object = held.get().get();
   ++thread.locking.blockedCount;
   const Class* type = &object->type();
   const EventTimer<hooks::MonitorAcquired> timer;
@@ -239,6 +247,7 @@ void blockToEnterMonitor(Thread& thread, Ref<Object> reference) {
   bucket.lock.unlock();
   queueToEnter(thread, bucket, monitor);
   hooks::Hooks::fire(hooks::MonitorAcquired{&thread, type, timer.nanos()});
+  tool_events::fire(tool_events::MonitorEntered{thread, held});
 }
 
 bool releaseMonitor(Thread& thread, Ref<Object> reference) {
@@ -268,15 +277,32 @@ void wakeMonitorSuccessor(Object* object) {
   if (Monitor* monitor = bucket.find(object)) wakeSuccessor(bucket, *monitor);
 }
 
-Result<> checkMayWait(Thread& thread, Ref<Object> object, int64_t millis) {
+void passOnWakeUp(const MonitorWaiter& waiter) {
+  if (waiter.blockedOn != nullptr && acquire(waiter.isNotified)) wakeMonitorSuccessor(waiter.blockedOn->object);
+}
+
+const Monitor* findMonitor(Ref<Object> object) {
+  if ((object->flags & gc::kInflatedFlag) == 0) return nullptr;
+  const Bucket& bucket = bucketOf(object.get());
+  bucket.lock.assertWorldIsStopped();
+  return bucket.find(object.get());
+}
+
+Result<> beginWait(Thread& thread, Handle<Object> object, int64_t millis) {
   if (millis < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
   if (!holdsMonitor(thread, object)) return raiseNotOwner(thread);
-  if (takeInterrupt(thread)) return raise(thread, errors::kInterrupted);
-  return {};
+  tool_events::fire(tool_events::MonitorWaiting{thread, object, millis});
+  if (!takeInterrupt(thread)) return {};
+  tool_events::fire(tool_events::MonitorWaited{thread, object, false});
+  return raise(thread, errors::kInterrupted);
 }
 
 Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
-  TRY(checkMayWait(thread, object, millis));
+  TRY(beginWait(thread, object, millis));
+  return finishWait(thread, object, millis);
+}
+
+Result<> finishWait(Thread& thread, Handle<Object> object, int64_t millis) {
   ++thread.blocking.waitedCount;
   const EventTimer<hooks::MonitorWaitEnded> timer;
   hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
@@ -306,6 +332,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
   Result<> polled = pollInterruptibly(thread);
   // A thread that was both notified and interrupted returns normally, and keeps its interrupt flag (JLS 17.2.4).
   bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // Thread.stop sets the interrupt flag too
+  tool_events::fire(tool_events::MonitorWaited{thread, object, !wasNotified && !wasInterrupted});
   TRY(polled);
   if (wasInterrupted) return raise(thread, errors::kInterrupted);
   return {};
@@ -348,6 +375,7 @@ VirtualWaiter& beginVirtualWait(Thread& carrier, Ref<Object> object) {
   Bucket& bucket = bucketOf(object.get());
   port::LockGuard guard(bucket.lock);
   VirtualWaiter& waiter = newVirtualWaiter(carrier, bucket.use(carrier, object.get()));
+  waiter.isInWait = true;
   waiter.recursions = releaseToWait(bucket, *waiter.monitor, waiter);
   return waiter;
 }
@@ -374,7 +402,7 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
   restoreRecursions(*object, monitor, waiter.recursions);
   bucket.stopUsing(monitor);
   const std::unique_ptr<VirtualWaiter> finished(&waiter);
-  return {Ref<Object>(object), waiter.wasNotNotified};
+  return {Ref<Object>(object), waiter.isInWait, waiter.wasNotNotified};
 }
 
 void visitMonitorRoots(gc::SlotVisitor& visitor) {

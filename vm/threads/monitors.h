@@ -48,6 +48,8 @@ inline bool tryEnterMonitor(Thread& thread, Object* object) {
 // Tries everything short of blocking, once tryEnterMonitor has failed. Never reaches a safepoint.
 bool enterMonitorSoon(Thread& thread, Ref<Object> object);
 void blockToEnterMonitor(Thread& thread, Ref<Object> object);
+// The same, for a caller that has fired tool_events::MonitorEntering itself.
+void queueForMonitor(Thread& thread, Handle<Object> object);
 
 inline void enterMonitor(Thread& thread, Ref<Object> object) {  // may block
   if (!tryEnterMonitor(thread, object.get()) && !enterMonitorSoon(thread, object)) blockToEnterMonitor(thread, object);
@@ -58,15 +60,21 @@ bool releaseMonitor(Thread& thread, Ref<Object> object);
 Result<> exitMonitor(Thread& thread, Ref<Object> object);
 // For code that has cleared lockOwner itself and then seen gc::kInflatedFlag. Never reaches a safepoint.
 void wakeMonitorSuccessor(Object* object);
+// Call this for a thread that is being suspended. It may have been woken to take a lock and not have run yet. Another
+// waiter is then woken, or the lock could stay free with all its waiters asleep.
+void passOnWakeUp(const MonitorWaiter& waiter);
+// Null unless threads are queued for the object, or its lock is entered very deeply. The world must be stopped.
+const Monitor* findMonitor(Ref<Object> object);
 
 // For the locks that no slot of a frame records. `taker` is as in model/unframed_locks.h.
 void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker);  // may block
 // Releases every lock that `taker` still holds. It never reaches a safepoint.
 void releaseUnframedLocks(Thread& thread, const Frame* taker);
 
-// Throws what Object.wait throws before it waits.
-Result<> checkMayWait(Thread& thread, Ref<Object> object, int64_t millis);
 Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis);  // 0 is for ever
+// Its two halves. The first tells agents, and throws what Object.wait throws before it waits.
+Result<> beginWait(Thread& thread, Handle<Object> object, int64_t millis);
+Result<> finishWait(Thread& thread, Handle<Object> object, int64_t millis);
 Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all);
 
 // How often a lock has been entered after the first time.
@@ -81,11 +89,13 @@ struct VirtualWaiter : MonitorWaiter {
   Monitor* monitor;
   bool isNew;             // it has not been in any queue yet
   Recursions recursions;  // what Object.wait has released
+  bool isInWait;          // it began in Object.wait
   bool wasNotNotified;    // in Object.wait
 };
 
 struct VirtualEntry {
-  Ref<Object> object;           // null if the thread has not got the lock
+  Ref<Object> object;  // null if the thread has not got the lock
+  bool wasInWait = false;
   bool wasNotNotified = false;  // a timeout or an interrupt ended its Object.wait
 };
 

@@ -12,6 +12,19 @@ bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit) {
   return withThreadIn(javaThread->at<Thread*>(known::Thread::vmThread.offset()), visit);
 }
 
+void givePermit(Ref<Object> javaThread) {
+  Thread* target = known::Thread::vmThread.get(javaThread);
+  if (target == nullptr) return;
+  publish(target->blocking.hasPermit, true);
+  target->blocking.parker.unpark();
+}
+
+void requestStop(Thread& target, Ref<Object> exception) {
+  publish(target.blocking.stopException, exception.get());
+  request(target, Thread::kStopRequest);
+  target.blocking.parker.unpark();
+}
+
 Result<> pollInterruptibly(Thread& thread) {
   thread.pollSafepoint();
   if ((acquire(thread.safepoint.poll) & Thread::kStopRequest) == 0) return {};

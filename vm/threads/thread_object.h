@@ -29,6 +29,7 @@ struct PlatformField {
 
 namespace platform_thread {
 constexpr PlatformField<bool> kDaemon{known::Thread::daemon, known::FieldHolder::daemon};
+constexpr PlatformField<Ref<Object>> kGroup{known::Thread::group, known::FieldHolder::group};
 constexpr PlatformField<int32_t> kPriority{known::Thread::priority, known::FieldHolder::priority};
 constexpr PlatformField<int64_t> kStackSize{known::Thread::stackSize, known::FieldHolder::stackSize};
 constexpr PlatformField<JavaStatus> kStatus{known::Thread::threadStatus, known::FieldHolder::threadStatus};
@@ -47,6 +48,10 @@ bool withThreadOf(Ref<Object> javaThread, FunctionRef<void(Thread&)> visit);
 
 std::string threadName(const Thread& thread);
 bool takeInterrupt(Thread& thread);  // tests and clears
+// Serves both LockSupport.unpark and Thread.interrupt, so an interrupt also gives the thread a permit.
+void givePermit(Ref<Object> javaThread);
+// Makes the target throw the exception at its next pollInterruptibly, and wakes it if it is blocked.
+void requestStop(Thread& target, Ref<Object> exception);
 
 // Polls like Thread::pollSafepoint, and also throws the exception of a pending Thread.stop.
 Result<> pollInterruptibly(Thread& thread);

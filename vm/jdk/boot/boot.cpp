@@ -6,6 +6,7 @@
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/runtime/tool_events.h"
 
 namespace vm {
 namespace {
@@ -37,6 +38,7 @@ Result<> bootJdk(Thread& thread) {
   TRY(createMainThread(thread));
   TRY(prepareResourceErrors(thread));
   TRY(initializeAll(thread, {known::Module::klass, known::Method::klass, known::Finalizer::klass}));
+  tool_events::fire(tool_events::BaseClassesReady{thread});
   // Phase 1 sets up the system properties and the standard streams.
   TRY(known::System::initPhase1.call(thread));
   // The VM may first throw one of these on a nearly full stack. A class whose initialiser overflows the stack is
@@ -49,6 +51,7 @@ Result<> bootJdk(Thread& thread) {
   TRY(known::MethodHandleNatives::klass.initialize(thread));
   // Phase 2 starts the module system. Its arguments ask it to report a failure on standard error, with no stack trace.
   if (TRY(known::System::initPhase2.call<int32_t>(thread, true, false)) != 0) return Thrown{};
+  tool_events::fire(tool_events::ModulesReady{thread});
   // Phase 3 sets up the security manager and the system class loader.
   return known::System::initPhase3.call(thread);
 }

@@ -296,11 +296,7 @@ Result<> setThreshold(Thread& thread, Handle<Object> pool, int64_t /*old*/, int6
 void acceptSensor(Object* /*pool*/, Object* /*sensor*/) {}
 
 bool logsCollections(Object* /*self*/) { return process.collectionLog != nullptr; }
-void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) {
-  static port::Mutex lock{port::LockRank::MemoryBeans};
-  port::LockGuard guard(lock);
-  process.collectionLog = isOn ? gc::startVerboseLog({.lines = true}) : nullptr;
-}
+void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) { process.setLogsCollections(isOn); }
 
 }  // namespace
 

@@ -112,7 +112,7 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
 
 // A null `target` means every unnamed module.
 void addReads(Thread& /*thread*/, Handle<Object> reader, Handle<Object> target) {
-  if (target) return addRead(moduleOf(reader), moduleOf(target));
+  if (target) return static_cast<void>(addRead(moduleOf(reader), moduleOf(target)));
   publish(moduleOf(reader).readsAllUnnamed, true);
 }
 

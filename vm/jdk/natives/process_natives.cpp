@@ -54,7 +54,7 @@ void collect(Thread& thread, Handle<Object> /*runtime*/) {
 }
 
 void nothingToDo() {}
-void halt(Thread& /*thread*/, int32_t status) { haltVm(status); }
+void halt(Thread& thread, int32_t status) { endVm(thread, status); }
 
 // The counters are in private memory. There is no shared file for jstat to attach to.
 Result<Ref<Object>> newCounter(Thread& thread, Bytes initial, size_t capacity) {

@@ -26,7 +26,7 @@ Result<> unpin(Thread& thread) {
   return {};
 }
 
-// Through these the JDK tells debuggers and Flight Recorder of each transition. The VM supports neither.
+// Through these the JDK tells tools of each transition. jvmti/virtual_threads.cpp replaces them when an agent cares.
 template <typename... Arguments>
 void tellTools(Arguments... /*arguments*/) {}
 

@@ -1,6 +1,7 @@
 #include "vm/jdk/threads/java_threads.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
@@ -14,6 +15,7 @@
 #include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/strings.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/support/persistent.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/teardown.h"
@@ -89,6 +91,7 @@ int64_t nextThreadIdAddress() { return reinterpret_cast<int64_t>(&nextThreadId);
 void fireThreadStarted(Thread& thread) {
   if (hooks::Hooks::isHooked<hooks::ThreadStarted>())
     hooks::Hooks::fire(hooks::ThreadStarted{&thread, threadName(thread).c_str()});
+  tool_events::fire(tool_events::PlatformThreadStarting{thread});
 }
 
 void beginAttached(Thread& thread, bool isDaemon) {
@@ -98,13 +101,21 @@ void beginAttached(Thread& thread, bool isDaemon) {
   fireThreadStarted(thread);
 }
 
+struct Start {
+  Thread& thread;
+  std::function<void(Thread&)> agentBody;  // runs in place of Thread.run, unless it is empty
+};
+
 void runJavaThread(void* argument) {
-  Thread& thread = *static_cast<Thread*>(argument);
+  const std::unique_ptr<Start> start(static_cast<Start*>(argument));
+  Thread& thread = start->thread;
   adoptThread(thread);
   port::setCurrentThreadName(threadName(thread));
   fireThreadStarted(thread);
   // A thread is stillborn if Thread.stop was called before it started.
-  if (!known::Thread::stillborn.exists() || !known::Thread::stillborn.get(objectOf(thread)))
+  if (start->agentBody)
+    start->agentBody(thread);
+  else if (!known::Thread::stillborn.exists() || !known::Thread::stillborn.get(objectOf(thread)))
     static_cast<void>(known::Thread::run.callVirtual(thread, Handle<Object>(&thread.javaThread)));
   endJavaThread(thread);
   deleteThread(thread);
@@ -117,24 +128,29 @@ void saveThread(Ref<Object> object) {
 
 Result<> start(Thread& thread, Handle<Object> self) {
   if (starts == Starts::Deferred) saveThread(self);
-  if (starts != Starts::Real) return {};
+  return starts == Starts::Real ? startJavaThread(thread, self, nullptr) : Result<>();
+}
+
+}  // namespace
+
+Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void(Thread&)> agentBody) {
   int64_t wanted = std::min(platform_thread::kStackSize.get(self), kLargestStack);
   size_t stackBytes = wanted > 0 ? wanted : theVm.settings.stackBytes;
   if (Thread* child = newThread(stackBytes)) {
     child->identity.isDaemon = platform_thread::kDaemon.get(self);
+    child->tools.isAgentThread = agentBody != nullptr;
     child->setJavaThread(self);
     becomeAlive(*child);
-    if (port::startThread(runJavaThread, child, nativeStackBytesFor(stackBytes))) return {};
+    auto* start = new Start{*child, std::move(agentBody)};
+    if (port::startThread(runJavaThread, start, nativeStackBytesFor(stackBytes))) return {};
+    delete start;
     countThread(*child, -1);
     setStatus(*child, JavaStatus::New);
     known::Thread::vmThread.set(self, nullptr);
     deleteThread(*child);
   }
-  return raiseOutOfMemory(thread,
-                          "unable to create native thread: possibly out of memory or process/resource limits reached");
+  return raiseOutOfMemory(thread, kNoThreadMessage);
 }
-
-}  // namespace
 
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
   HandleScope scope(thread);
@@ -160,6 +176,7 @@ void endJavaThread(Thread& thread) {
   constexpr int kMostExitTries = 2;
   for (int tries = 0; tries < kMostExitTries && known::Thread::exit.call(thread, self).failed(); ++tries)
     thread.takeException();
+  tool_events::fire(tool_events::PlatformThreadEnding{thread});
   hooks::Hooks::fire(hooks::ThreadEnding{&thread});
   // Release the monitors that JNI entered before any thread returns from Thread.join.
   releaseUnframedLocks(thread, UnframedLocks::kByJni);

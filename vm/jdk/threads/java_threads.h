@@ -1,12 +1,15 @@
 // Starts, attaches and ends Java threads. Each has two halves: the VM's Thread, and a java.lang.Thread object.
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "vm/model/thread.h"
 
 namespace vm {
 
+// Starts the thread of a java.lang.Thread. An agent's thread runs `agentBody`, and any other runs Thread.run.
+Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void(Thread&)> agentBody);
 // Gives an adopted thread its java.lang.Thread. A null group means the main group.
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon);
 // Reports a pending exception as uncaught, runs Thread.exit, and wakes the threads that wait in Thread.join. It does

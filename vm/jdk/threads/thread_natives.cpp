@@ -62,16 +62,12 @@ Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_
   return pollInterruptibly(thread);
 }
 
-// Serves both LockSupport.unpark and Thread.interrupt, so an interrupt also gives the thread a permit. The JDK sets the
-// interrupt flag itself before it calls interrupt0.
-void wake(Object* javaThread) {
-  Thread* target = javaThread == nullptr ? nullptr : known::Thread::vmThread.get(Ref<Object>(javaThread));
-  if (target == nullptr) return;
-  publish(target->blocking.hasPermit, true);
-  target->blocking.parker.unpark();
-}
+// The JDK sets the interrupt flag itself before it calls this.
+void interrupt(Object* javaThread) { givePermit(Ref<Object>(javaThread)); }
 
-void unpark(Object* /*unsafe*/, Object* javaThread) { wake(javaThread); }
+void unpark(Object* /*unsafe*/, Object* javaThread) {
+  if (javaThread != nullptr) givePermit(Ref<Object>(javaThread));
+}
 
 Result<bool> holdsLock(Thread& thread, Handle<Object> object) {
   if (!object) return raiseNullPointer(thread);
@@ -82,11 +78,7 @@ Result<> stop(Thread& thread, Handle<Object> self, Handle<Object> exception) {
   if (self.get() == objectOf(thread)) return throwAnew(thread, exception);
   // A thread that has not started is marked so that it never runs. A live thread gets a stop request instead.
   if (known::Thread::vmThread.get(self) == nullptr) known::Thread::stillborn.set(self, true);
-  withThreadOf(self, [&](Thread& target) {
-    publish(target.blocking.stopException, exception.get().get());
-    request(target, Thread::kStopRequest);
-    target.blocking.parker.unpark();
-  });
+  withThreadOf(self, [&](Thread& target) { requestStop(target, exception); });
   return {};
 }
 
@@ -95,10 +87,7 @@ void suspend(Thread& thread, Handle<Object> self) {
     StoppedWorld stopped(thread);
     withThreadOf(self, [](Thread& target) {
       request(target, Thread::kSuspendRequest);
-      // The target may have been woken to take a lock and not have run yet. Wake another waiter, or the lock could stay
-      // free with all its waiters asleep.
-      if (target.locking.blockedOn != nullptr && target.locking.isNotified)
-        wakeMonitorSuccessor(target.locking.blockedOn->object);
+      passOnWakeUp(target.locking);
     });
   }
   thread.pollSafepoint();  // a thread that has suspended itself blocks here
@@ -120,7 +109,7 @@ void nothingToDo() {}
 Result<Ref<Array>> getThreads(Thread& thread) {
   std::vector<Handle<Object>> alive;
   forEachThread([&](Thread& other) {
-    if (isAlive(other)) alive.push_back(thread.hold(objectOf(other)));
+    if (isAlive(other) && !other.tools.isAgentThread) alive.push_back(thread.hold(objectOf(other)));
   });
   return buildObjectArray(thread, *known::Thread::klass.ifLoaded(), alive);
 }
@@ -131,7 +120,7 @@ void bindThreadNatives(NativeTable& natives) {
   natives.bindLeaf<nothingToDo>(kThread, "clearInterruptEvent");
   natives.bindLeaf<setPriority>(kThread, "setPriority0");
   natives.bindLeaf<currentThread>(kThread, "currentThread");
-  natives.bindLeaf<wake>(kThread, "interrupt0");
+  natives.bindLeaf<interrupt>(kThread, "interrupt0");
   natives.bindLeaf<currentCarrierThread>(kThread, "currentCarrierThread", kSince21);
   natives.bindLeaf<setCurrentThread>(kThread, "setCurrentThread", kSince21);
   natives.bind<yield>(kThread, "yield", kOnly17);

@@ -149,8 +149,7 @@ TEST_F(Parsing, AProblemNamesTheOptionAndWhereItCameFrom) {
   expectProblem({"-jar"}, "-jar needs the path");
   expectProblem({"@/no/such/file"}, "cannot read the argument file /no/such/file");
   expectProblem({"@/dev/zero"}, "too large");
-  expectProblem({"-javaagent:a.jar", "Main"}, "Java agents are not supported");
-  expectProblem({"-agentlib:jdwp=server=y", "Main"}, "JVMTI");
+  expectProblem({"-agentlib:=server=y", "Main"}, "it needs the name of a library");
   expectProblem({"-XX:StartFlightRecording=duration=1s", "Main"}, "Flight Recorder");
   variables["JDK_JAVA_OPTIONS"] = "-Xmsx";
   expectProblem({"Main"}, "-Xmsx (from JDK_JAVA_OPTIONS)");
