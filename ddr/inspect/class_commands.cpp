@@ -18,6 +18,15 @@ void forEachSelectedClass(const Invocation& call, const std::function<void(const
   }
 }
 
+void showVersion(const Invocation& call, const Value& type, const Value& version) {
+  const bool isNewest = type["versions"].number() != 0 && type["versions"]["newest"].number() == version.address();
+  call.report.add({{"version", hex(version.address())}, {"age", isNewest ? "newest" : "older"}}, 1);
+  for (const Value& body : arrayOf(version["methods"], "vm::Method")) {
+    if (body["decoded"].number() == 0 && !isObsolete(body)) continue;
+    call.report.add({{"body", methodName(call.target, body)}, {"state", isObsolete(body) ? "obsolete" : "current"}}, 2);
+  }
+}
+
 // The bci of an address in the method's bytecode or decoded instructions.
 std::optional<int> bciIn(const Value& method, uint64_t pc) {
   if (uint64_t bci = pc - method["codeStart"].number(); bci < method["codeLength"].number()) return bci;
@@ -37,6 +46,7 @@ void showClasses(const Invocation& call) {
 }
 
 void showClassDetails(const Invocation& call) {
+  const std::vector<Value> laterVersions = allLaterVersions(call.target, call.report);
   forEachSelectedClass(call, [&](const Value& type) {
     auto bytesOf = [&](const Value& span, const std::string& element) {
       return span.elements(element).second * call.target.structure(element).size;
@@ -62,6 +72,9 @@ void showClassDetails(const Invocation& call) {
                      {"mirror", hex(type["mirrorRoot"]["bits"].number()
                                     << call.target.constant("gc::Constants", "kReferenceShift"))}},
                     1);
+    for (const Value& version : laterVersions) {
+      if (version["versionOf"].number() == type.address()) showVersion(call, type, version);
+    }
   });
 }
 
@@ -73,7 +86,9 @@ void findMethodFromPc(const Invocation& call) {
                             {"offset", pc - (*code)["code"].elements("U8").first.address()}});
   }
   bool isFound = false;
-  for (const Value& type : allClasses(call.target, call.report)) {
+  std::vector<Value> types = allClasses(call.target, call.report);
+  std::ranges::copy(allLaterVersions(call.target, call.report), std::back_inserter(types));
+  for (const Value& type : types) {
     call.report.attempt([&] {
       for (const Value& method : arrayOf(type["methods"], "vm::Method")) {
         std::optional<int> bci = bciIn(method, pc);

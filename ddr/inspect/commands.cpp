@@ -31,7 +31,7 @@ constexpr Command kCommands[] = {
     {"monitors", "", "locked objects, flat and inflated, with owners and waiters", showMonitors},
     {"deadlock", "", "cycles of threads that wait for each other's locks", findDeadlock},
     {"allclasses", "[PATTERN]", "loaded classes", showClasses},
-    {"classforname", "PATTERN", "a class's state, and its size by part", showClassDetails},
+    {"classforname", "PATTERN", "a class's state, its size by part, and its later versions", showClassDetails},
     {"findmethodfrompc", "ADDRESS", "the method of some bytecode, decoded instruction or machine code",
      findMethodFromPc},
     {"dumpallregions", "", "the spaces of the heap", showRegions},

@@ -41,6 +41,17 @@ std::vector<Value> allClasses(const Target& target, Report& report) {
   return classes;
 }
 
+std::vector<Value> allLaterVersions(const Target& target, Report& report) {
+  std::vector<Value> versions;
+  for (const Value& loader : allLoaders(target, report)) {
+    if (loader.has("classVersion") && loader["classVersion"].number() != 0) versions.push_back(*loader["classVersion"]);
+  }
+  std::reverse(versions.begin(), versions.end());
+  return versions;
+}
+
+bool isObsolete(const Value& method) { return method.has("isObsolete") && method["isObsolete"].number() != 0; }
+
 std::vector<Value> allThreads(const Target& target, Report& report) {
   std::vector<Value> threads = linkedList(target.global("liveThreads", "vm::Thread*"), "next", report);
   std::reverse(threads.begin(), threads.end());
@@ -68,9 +79,25 @@ std::string methodName(const Target& target, const Value& method) {
          symbolText(target, method["descriptor"]);
 }
 
+namespace {
+
+// As vm::Method::declaration: the lines of a body that a redefinition has kept are those of the newest class file.
+Value declarationOf(const Value& body) {
+  if (!body["holder"].has("versions") || body["holder"]["versions"].number() == 0 || isObsolete(body)) return body;
+  for (const Value& method : arrayOf(body["holder"]["versions"]["newest"]["methods"], "vm::Method")) {
+    if (method["name"].number() == body["name"].number() &&
+        method["descriptor"].number() == body["descriptor"].number())
+      return method;
+  }
+  return body;
+}
+
+}  // namespace
+
 // The VM keeps the class file, so this reads the LineNumberTable attributes there (JVMS 4.7.12). An attribute is a u2
 // name and a u4 length, followed here by a u2 count and rows of a u2 start_pc and a u2 line_number.
-int lineNumber(const Target& target, const Value& method, int bci) {
+int lineNumber(const Target& target, const Value& body, int bci) {
+  const Value method = declarationOf(body);
   constexpr uint32_t kAttributeHeaderBytes = 6;
   constexpr size_t kRowBytes = 4;
   const Memory& memory = target.memory();
@@ -78,7 +105,9 @@ int lineNumber(const Target& target, const Value& method, int bci) {
   if (uint64_t original = method["originalBcis"].number()) bci = memory.at<uint16_t>(original + size_t{2} * bci);
   uint64_t at = method["codeAttributes"]["table"].number();
   if (at == 0) return -1;
-  Value entries = method["holder"]["pool"]["entries"].elements("vm::ConstantPool::Entry").first;
+  const bool isOfLaterVersion = method.has("laterVersion") && method["laterVersion"].number() != 0;
+  Value entries =
+      method[isOfLaterVersion ? "laterVersion" : "holder"]["pool"]["entries"].elements("vm::ConstantPool::Entry").first;
   std::pair<int, int> nearest{-1, -1};
   for (int left = u2(std::exchange(at, at + 2)); left > 0;
        --left, at += kAttributeHeaderBytes + __builtin_bswap32(memory.at<uint32_t>(at + 2))) {

@@ -13,6 +13,9 @@ std::vector<Value> arrayOf(const Value& spanOrVector, const std::string& element
 
 std::vector<Value> allLoaders(const Target& target, Report& report);
 std::vector<Value> allClasses(const Target& target, Report& report);
+// The vm::Class of each class file that a redefinition has brought and that is still loaded, oldest first.
+std::vector<Value> allLaterVersions(const Target& target, Report& report);
+bool isObsolete(const Value& method);  // a redefinition has replaced this body
 std::vector<Value> allThreads(const Target& target, Report& report);
 
 // A field in one of the parts of a vm::Thread. In the cores of releases whose Thread had no parts, it is a field of the

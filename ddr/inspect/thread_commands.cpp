@@ -12,6 +12,7 @@ void showFrame(const Invocation& call, const HeapView& heap, const JavaFrame& fr
     std::vector<Cell> cells{{"at", methodName(call.target, frame.method)}, {"bci", frame.bci}, {"kind", frame.kind}};
     if (int line = lineNumber(call.target, frame.method, frame.bci); line >= 0)
       cells.insert(cells.begin() + 1, {"line", line});
+    if (isObsolete(frame.method)) cells.push_back({"body", "obsolete"});
     call.report.add(cells, 1);
   });
   for (size_t i = 0; withSlots && i < frame.slots.size(); ++i) {

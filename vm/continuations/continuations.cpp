@@ -6,6 +6,8 @@
 #include "vm/model/unframed_locks.h"
 #include "vm/model/vm.h"
 #include "vm/probes/debugged_thread.h"
+#include "vm/probes/interests.h"
+#include "vm/runtime/code_changes.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/tool_events.h"
 #include "vm/threads/monitors.h"
@@ -82,6 +84,14 @@ int64_t idOfEnteringThread(const Thread& thread) {
   return known::Thread::tid.get(entering);
 }
 
+// A thread that is stepping runs no compiled code, so its frozen frames must deoptimise as they thaw.
+[[gnu::cold]] void invalidateFrozenCode(Thread& thread, Handle<Object> continuation) {
+  OutdatedCode outdated;
+  const std::unique_ptr<StackImageView> frozen = StackChunk(continuation).view();
+  for (FrameCursor frame(frozen->thread()); frame; frame.next()) outdated.add(frame);
+  outdated.invalidate(thread);
+}
+
 }  // namespace
 
 Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool hasStarted, bool isVirtualThread) {
@@ -96,6 +106,7 @@ Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool has
   entry.isVirtualThread = isVirtualThread;
   if (isVirtualThread) part.virtualBase = entry.record;
   if (theVm.settings.isDebuggable && entry.isVirtualThread) switchDebuggedThread(thread, idOfEnteringThread(thread));
+  if (hasStarted && hasInterest(thread, interest::kEveryBytecode)) invalidateFrozenCode(thread, continuation);
   // No local variable changes after this, so all keep their values across the longjmp.
   if (_setjmp(entry.yielded) != 0) {
     if (entry.isAboutToQueue) resume(thread, entry);

@@ -17,11 +17,6 @@ namespace {
 
 using hooks::Hooks;
 
-ProbePlace placeOf(Thread& thread) {
-  const Frame& frame = *thread.stack.frame;
-  return {&thread, frame.method, frame.ip != nullptr ? frame.ip->bci : 0};
-}
-
 // Takes the pending exception off the thread for as long as listeners run.
 class ExceptionAside {
  public:
@@ -46,23 +41,25 @@ class ExceptionAside {
   bool wasUnreported_;
 };
 
-// Returns the height of the newest frame if there was a request for it, and otherwise 0.
-size_t takeFramePopRequest(const ProbePlace& place) {
+// Removes a request to hear of the end of the newest frame, and returns its requester. Null if there is none.
+void* takeFramePopRequest(const ProbePlace& place) {
   Thread& thread = *place.thread;
-  if (!hasInterest(thread, interest::kFramePop)) return 0;
+  if (!hasInterest(thread, interest::kFramePop)) return nullptr;
   std::vector<DebuggedThread::FramePop>& requests = thread.debugging.state->framePops;
   // Counting the frames is slow, so first see whether there is a request for the method.
-  if (std::ranges::count(requests, place.body, &DebuggedThread::FramePop::body) == 0) return 0;
-  const size_t height = heightOfNewest(thread);
-  if (std::erase_if(requests, [&](const auto& request) { return request.height == height; }) == 0) return 0;
+  if (std::ranges::count(requests, place.body, &DebuggedThread::FramePop::body) == 0) return nullptr;
+  const auto found = std::ranges::find(requests, heightOfNewest(thread), &DebuggedThread::FramePop::height);
+  if (found == requests.end()) return nullptr;
+  void* requester = found->requester;
+  requests.erase(found);
   refreshInterests(thread);
-  return height;
+  return requester;
 }
 
 void fireExit(const ProbePlace& place, bool isByException, const HeldValue& result) {
   if (hasInterest(*place.thread, interest::kMethodExit)) Hooks::fire(FrameExiting{place, isByException, result});
-  if (const size_t height = takeFramePopRequest(place))
-    Hooks::fire(RequestedFramePopping{place, isByException, height});
+  while (void* requester = takeFramePopRequest(place))
+    Hooks::fire(RequestedFramePopping{place, isByException, requester});
 }
 
 bool isActionDue(const Thread& thread) {
@@ -110,7 +107,7 @@ void saveArguments(const Frame& frame, FrameAction& action) {
     releaseLocksOf(thread, frame);
     return action->values[0].slot();
   }
-  takeFramePopRequest(placeOf(thread));
+  while (takeFramePopRequest(placeOf(thread)) != nullptr) continue;
   saveArguments(frame, *action);
   action->kind = FrameAction::Kind::RepeatCall;
   --action->height;

@@ -1,13 +1,16 @@
 // The JNI functions that access fields and call Java methods.
 #include <cstdarg>
 
+#include "hooks/hooks.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jni/entry.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/typed_values.h"
+#include "vm/probes/probe_events.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/stack/frame_cursor.h"
 
 namespace vm::jni {
 namespace {
@@ -47,34 +50,51 @@ T narrow(jvalue value) {
   if constexpr (!std::is_void_v<T>) return *reinterpret_cast<T*>(&value);
 }
 
+// The event names the newest Java frame, so there is none in a thread that has no such frame.
+[[gnu::cold]] void fireFieldUse(Thread& thread, const Field& field, jobject holder, const HeldValue& written) {
+  const FrameCursor frame(thread);
+  if (!frame) return;
+  hooks::Hooks::fire(WatchedFieldUsed{
+      {&thread, &frame.method(), frame.bci()}, &field, field.access.isStatic() ? nullptr : handleOf(holder), written});
+}
+
 // The shared body of all the Get<Type>Field and Set<Type>Field functions, and of their static forms.
 struct FieldAccess {
   const char* function;
   Type type;
   bool isStatic;
 
-  Ref<Object> holder(Thread& thread, jobject object, jfieldID id) const {
+  const Field& checkedField(Thread& thread, jobject object, jfieldID id) const {
     const Field& field = *reinterpret_cast<Field*>(id);
     if (isChecking) {
       checkArgument(thread, id);
       isStatic ? checkArgument(thread, static_cast<jclass>(object)) : checkArgument(thread, object);
       checkField(thread, field, type, isStatic, handleOf(object));
     }
+    return field;
+  }
+
+  Ref<Object> holder(const Field& field, jobject object) const {
     return isStatic ? field.holder->mirror() : handleOf(object).get();
   }
 
   [[gnu::noinline]] jvalue get(JNIEnv* env, jobject object, jfieldID id) const {
     Transition transition(env, function, {});
-    Ref<Object> from = holder(transition.thread(), object, id);
-    return valueOf(transition.thread(), type, loadValue(from, reinterpret_cast<Field*>(id)->offset, type));
+    const Field& field = checkedField(transition.thread(), object, id);
+    if (field.isReadWatched) fireFieldUse(transition.thread(), field, object, {});
+    return valueOf(transition.thread(), type, loadValue(holder(field, object), field.offset, type));
   }
 
   [[gnu::noinline]] void set(JNIEnv* env, jobject object, jfieldID id, jvalue value) const {
     Transition transition(env, function, {});
-    const Field& field = *reinterpret_cast<Field*>(id);
     if (isChecking && type == Type::Reference) checkReference(transition.thread(), value.l);
+    const Field& field = checkedField(transition.thread(), object, id);
     if (type == Type::Boolean) value.z &= 1;  // as putfield narrows it
-    storeValue(holder(transition.thread(), object, id), field.offset, type, slotOf(type, value));
+    if (field.isWriteWatched) {
+      fireFieldUse(transition.thread(), field, object,
+                   {type, slotOf(type, value), type == Type::Reference ? handleOf(value.l) : nullptr});
+    }
+    storeValue(holder(field, object), field.offset, type, slotOf(type, value));
     if (field.access.isVolatile()) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   }
 };
@@ -91,7 +111,7 @@ void setAccessors(T (*&getter)(JNIEnv*, Holder, jfieldID), void (*&setter)(JNIEn
   constexpr bool kIsStatic = std::is_same_v<Holder, jclass>;
   getter = [](JNIEnv* env, Holder holder, jfieldID id) {
     if constexpr (TheType != Type::Reference) {
-      if (!isChecking) [[likely]] {
+      if (!isChecking && !reinterpret_cast<Field*>(id)->isReadWatched) [[likely]] {
         const Transition transition(env, Getter.text, {});
         return primitiveAt<T, kIsStatic>(holder, id);
       }

@@ -21,7 +21,6 @@ struct ClassVersions {
   Low<Class> newest;
   std::span<Low<Root>> inUse;           // hold the mirrors of the newest version and of those that have a current body
   std::span<Low<Method>> addedMethods;  // the identities that the first class file lacks
-  Bytes retransformationBase;           // the newest class file before retransformers changed it
   // See jdk/reflection/annotations.h.
   std::span<ConstantPool::Entry> annotationPool;
   uint32_t annotationPoolSize;

@@ -47,6 +47,9 @@ struct DebuggedThread {
   struct FramePop {
     const Method* body;
     size_t height;
+    void* requester;  // comes back in the event
+
+    bool operator==(const FramePop&) const = default;
   };
 
   uint32_t interests = 0;  // besides those that all threads have

@@ -2,6 +2,7 @@
 // Java code and collect. No exception is pending meanwhile.
 #pragma once
 
+#include "vm/code/decoded_method.h"
 #include "vm/model/members.h"
 #include "vm/model/thread.h"
 
@@ -29,6 +30,12 @@ struct ProbePlace {
   int bci;
 };
 
+// The newest frame must be interpreted or native.
+inline ProbePlace placeOf(Thread& thread) {
+  const Frame& frame = *thread.stack.frame;
+  return {&thread, frame.method, frame.ip != nullptr ? frame.ip->bci : 0};
+}
+
 struct Stepped : ProbePlace {};
 struct BreakpointReached : ProbePlace {};
 struct FrameEntered : ProbePlace {};
@@ -41,7 +48,7 @@ struct FrameExiting : ProbePlace {
 // A frame for which DebuggedThread::framePops has a request is about to end.
 struct RequestedFramePopping : ProbePlace {
   bool isByException;
-  size_t height;
+  void* requester;
 };
 
 struct WatchedFieldUsed : ProbePlace {

@@ -77,12 +77,11 @@ void keepVersionsInUse(Class& type) {
 // The work of one pause.
 class Installer {
  public:
-  void install(const NewVersion& next) {
-    Class& type = *next.version->versionOf;
+  void install(Class& version) {
+    Class& type = *version.versionOf;
     if (type.versions == nullptr) type.versions = type.loader->arena.make<ClassVersions>();
-    type.versions->newest = next.version;
-    type.versions->retransformationBase = next.retransformationBase;
-    for (Method& body : next.version->methods) {
+    type.versions->newest = &version;
+    for (Method& body : version.methods) {
       Method* identity = type.declaredMethod(body.name, body.descriptor);
       if (identity == nullptr) {
         addMethod(type, body);
@@ -168,10 +167,10 @@ class Installer {
 
 }  // namespace
 
-void installVersions(Thread& thread, std::span<const NewVersion> versions) {
+void installVersions(Thread& thread, std::span<Class* const> versions) {
   Installer installer;
   auto installAll = [&] {
-    for (const NewVersion& next : versions) installer.install(next);
+    for (Class* version : versions) installer.install(*version);
     installer.relinkCalls();
   };
   changeCode(thread, installAll, [&](const CompiledMethod& code) { return installer.isOutdated(code); });

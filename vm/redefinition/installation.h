@@ -8,12 +8,7 @@
 
 namespace vm {
 
-struct NewVersion {
-  Class* version;
-  Bytes retransformationBase;  // in the version's arena
-};
-
 // Stops the world once for all of them.
-void installVersions(Thread& thread, std::span<const NewVersion> versions);
+void installVersions(Thread& thread, std::span<Class* const> versions);
 
 }  // namespace vm

@@ -76,11 +76,11 @@ bool needsVerification(const Class& type, Bytes classFile) {
   return !std::ranges::equal(classFile, type.newestVersion().classFile());
 }
 
-MaybeRefusal prepare(Thread& thread, const Redefinition& request, NewVersion& result) {
+MaybeRefusal prepare(Thread& thread, const Redefinition& request, Class*& result) {
   Class& type = *request.type;
   if (!isModifiable(type)) return Refusal{Kind::Unmodifiable, "it is an array, a primitive type or a hidden class"};
   if (linkClass(thread, type).failed()) return refusalForException(thread, Kind::CannotLink);
-  Class* version = newVersionOf(thread, type, request.classFile.size() + request.retransformationBase.size()).value();
+  Class* version = newVersionOf(thread, type, request.classFile.size()).value();
   if (version == nullptr) return refusalForException(thread, Kind::OutOfMemory);
 
   Loader& keeper = *version->loader;
@@ -100,8 +100,7 @@ MaybeRefusal prepare(Thread& thread, const Redefinition& request, NewVersion& re
   if (Problem problem = simplifyCode(*version)) return Refusal{Kind::Unverifiable, problem.text()};
   version->state = ClassState::Linked;
   version->pool.entries[version->thisIndex].resolved = lowAddress(&type);
-  const bool isOwnBase = std::ranges::equal(request.retransformationBase, request.classFile);
-  result = {version, isOwnBase ? classFile : keeper.arena.copy(request.retransformationBase)};
+  result = version;
   return std::nullopt;
 }
 
@@ -128,8 +127,8 @@ bool isModifiable(const Class& type) {
   return !type.isArray() && !type.isPrimitive() && !type.isHidden && !known::Continuation::klass.is(type);
 }
 
-RedefinitionTurn::RedefinitionTurn(Thread& thread, std::vector<const Class*> classes)
-    : thread_(thread), classes_(std::move(classes)) {
+RedefinitionTurn::RedefinitionTurn(Thread& thread, std::span<const Redefinition> requests) : thread_(thread) {
+  for (const Redefinition& request : requests) classes_.push_back(request.type);
   std::ranges::sort(classes_);
   const SafeRegion safe(thread);
   const port::LockGuard guard(turnsLock);
@@ -154,7 +153,7 @@ MaybeRefusal redefineClasses(Thread& thread, std::span<const Redefinition> reque
   const port::MemoryScope memory(port::MemoryCategory::Classes);
   collectIfManyVersionsMayBeDead(thread, requests);
   const HandleScope scope(thread);
-  std::vector<NewVersion> versions(requests.size());
+  std::vector<Class*> versions(requests.size());
   for (size_t i = 0; i < requests.size(); ++i) {
     if (MaybeRefusal refusal = prepare(thread, requests[i], versions[i])) {
       refusal->cause = fmt::format("{} cannot be redefined: {}", requests[i].type->externalName(), refusal->cause);

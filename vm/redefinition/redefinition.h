@@ -14,7 +14,6 @@ namespace vm {
 struct Redefinition {
   Class* type;  // the caller keeps it loaded
   Bytes classFile;
-  Bytes retransformationBase;  // see ClassVersions
 };
 
 bool isModifiable(const Class& type);
@@ -23,7 +22,7 @@ bool isModifiable(const Class& type);
 // installed. Otherwise a slow thread could undo the work of one that started later. A thread may nest turns.
 class RedefinitionTurn {
  public:
-  RedefinitionTurn(Thread& thread, std::vector<const Class*> classes);
+  RedefinitionTurn(Thread& thread, std::span<const Redefinition> requests);
   ~RedefinitionTurn();
   RedefinitionTurn(const RedefinitionTurn&) = delete;
   RedefinitionTurn& operator=(const RedefinitionTurn&) = delete;

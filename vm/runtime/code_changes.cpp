@@ -20,4 +20,18 @@ void changeBodies(Thread& thread, FunctionRef<void()> change, FunctionRef<bool(c
   });
 }
 
+void OutdatedCode::add(const FrameCursor& frame) {
+  if (!frame.isCompiled()) return;
+  const CompiledMethod& code = frame.physical().compiled().code();
+  if (!code.isInvalid && !has(code)) code_.push_back(&code);
+}
+
+bool OutdatedCode::has(const CompiledMethod& code) const { return std::ranges::find(code_, &code) != code_.end(); }
+
+void OutdatedCode::invalidate(Thread& thread) const {
+  if (code_.empty()) return;
+  changeCode(
+      thread, [] {}, [&](const CompiledMethod& code) { return has(code); });
+}
+
 }  // namespace vm

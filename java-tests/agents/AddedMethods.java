@@ -1,0 +1,113 @@
+// With -XX:+AllowEnhancedClassRedefinition, a redefinition may add and remove methods.
+// modes: default
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.function.Supplier;
+
+public class AddedMethods {
+  interface Named {
+    default String name() { return "default"; }
+  }
+
+  static class Base {
+    String kind() { return "base"; }
+
+    static String shared() { return "base"; }
+  }
+
+  static class Item1 extends Base implements Named {
+    public String describe() { return "plain"; }
+  }
+
+  static class Item2 extends Base implements Named {
+    Item2() {}
+
+    public Item2(int unused) {}
+
+    public String describe() {
+      Supplier<String> lambda = () -> secret() + extra();
+      return lambda.get();
+    }
+
+    private String secret() { return "secret "; }
+
+    public String extra() { return "extra"; }
+
+    @Override
+    String kind() { return "item"; }
+
+    @Override
+    public String name() { return "own"; }
+  }
+
+  static class Item3 extends Base implements Named {
+    public String describe() { return "hides"; }
+
+    static String shared() { return "item"; }
+  }
+
+  static class Early extends Item1 {
+    String above() { return super.kind(); }
+  }
+
+  static class Late extends Item1 {
+    public String extra() { return "late"; }
+  }
+
+  static class Step1 {
+    static Supplier<String> next() { return () -> "old lambda"; }
+  }
+
+  static class Step2 {
+    static Supplier<String> next() { return null; }
+  }
+
+  static String hot(Supplier<String> work) {
+    String result = work.get();
+    for (int i = 0; i < 3000; i++) Check.equal(result, work.get());
+    return result;
+  }
+
+  public static class Enhanced {
+    public static void main(String[] args) throws Throwable {
+      Early early = new Early();
+      Supplier<String> all = () -> String.join(",", early.describe(), ((Base) early).kind(), ((Named) early).name(), early.above());
+      Check.equal("plain,base,default,base", hot(all));
+      Check.thrown(UnsupportedOperationException.class, () -> Instrumented.redefine(Item1.class, Item3.class));
+      Instrumented.redefine(Item1.class, Item2.class);
+      Check.equal("secret extra,item,own,item", hot(all));
+
+      // Many classes of receiver make the compiler select the added method by its name.
+      Item1[] items = {new Late(), early, new Item1(), new Item1() {}, new Late() {}, new Early() {}};
+      for (int i = 0; i < 6000; i++) {
+        Check.equal(items[i % 6] instanceof Late ? "secret late" : "secret extra", items[i % 6].describe());
+      }
+      Check.equal("late", Item1.class.getMethod("extra").invoke(items[0]));
+      Check.equal("late", (String) MethodHandles.lookup()
+          .findVirtual(Item1.class, "extra", MethodType.methodType(String.class)).invokeExact(items[0]));
+      Check.equal("own", Item1.class.getConstructor(int.class).newInstance(1).name());
+      Check.thrown(UnsupportedOperationException.class, () -> Instrumented.redefine(Item1.class, Item1.class));
+
+      Supplier<String> old = Step1.next();
+      Instrumented.redefine(Step1.class, Step2.class);
+      System.gc();
+      Check.equal(1, Step1.class.getDeclaredMethods().length);
+      Check.equal("old lambda", old.get());
+    }
+  }
+
+  public static class Standard {
+    public static void main(String[] args) {
+      Check.contains(Check.thrown(UnsupportedOperationException.class,
+          () -> Instrumented.redefine(Item1.class, Item2.class)).getMessage(), "add a method");
+      Check.contains(Check.thrown(UnsupportedOperationException.class,
+          () -> Instrumented.redefine(Step1.class, Step2.class)).getMessage(), "delete a method");
+    }
+  }
+
+  public static void main(String[] args) throws Exception {
+    Instrumented.run(Standard.class);
+    Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xint");
+    Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xjit:count=20,sync,verify");
+  }
+}

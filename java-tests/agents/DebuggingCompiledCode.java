@@ -1,0 +1,146 @@
+// A debugger sees and changes the same things whether the frames are interpreted, optimised or inlined, and the compiler
+// stays at work meanwhile.
+// modes: default
+import com.sun.jdi.ObjectReference;
+import com.sun.jdi.event.ExceptionEvent;
+import com.sun.jdi.event.MethodExitEvent;
+import com.sun.jdi.event.ModificationWatchpointEvent;
+import com.sun.jdi.request.MethodExitRequest;
+import com.sun.jdi.request.StepRequest;
+
+public class DebuggingCompiledCode {
+  static final String SOURCE = """
+      public class Program {
+        static class Cell { int value; }
+        static int calls, watched;
+        static volatile boolean isWarm;
+
+        static void stop() {
+          if (isWarm) {
+            calls += 0; //stop
+          }
+        }
+        static int inner(int n) {
+          Cell cell = new Cell();
+          cell.value = n;
+          String unused = "kept";
+          synchronized (cell) {
+            stop();
+          }
+          return cell.value; //afterStop
+        }
+        static long outer(int n, long wide) {
+          int result = inner(n + 1); //inOuter
+          return result + wide; //afterInner
+        }
+        static int counted(int n) {
+          calls++;
+          return n * 2; //counted
+        }
+        static int caller(int n) { return counted(n) + 1; }
+        static int divide(int n) {
+          try {
+            return 10 / n; //divide
+          } catch (ArithmeticException e) { //caught
+            return -1;
+          }
+        }
+        static void write(int n) { watched = n; }
+        static int loop() {
+          float ratio = 1.5f;
+          int sum = 0;
+          for (int i = 0; i < 300_000; i++) {
+            double half = i / 2.0;
+            if (i == 299_999) stop();
+            sum += i & 1;
+          }
+          return sum;
+        }
+        static void warmUp() {
+          for (int i = 0; i < 5000; i++) {
+            outer(i, i);
+            caller(i);
+            divide(i % 3);
+            write(i);
+          }
+        }
+        public static void main(String[] args) {
+          warmUp();
+          isWarm = true; //warm
+          System.out.println(outer(1, 1L << 40));
+          calls = 0;
+          System.out.println(caller(3) + " " + calls + " " + caller(4));
+          System.out.println(divide(0));
+          write(77);
+          System.out.println(caller(5) + " " + loop());
+          isWarm = false;
+          System.err.println("again");
+          warmUp();
+        }
+      }
+      """;
+
+  static void changeLocalsOfOlderFrames(Debuggee debuggee) throws Exception {
+    debuggee.runTo("stop");
+    Check.equal("\"kept\"", debuggee.local(1, "unused").toString());
+    ObjectReference cell = (ObjectReference) debuggee.local(1, "cell");
+    Check.equal(cell, debuggee.local(1, "cell"));
+    Check.equal("2", cell.getValue(cell.referenceType().fieldByName("value")).toString());
+    cell.setValue(cell.referenceType().fieldByName("value"), debuggee.vm.mirrorOf(500));
+    Check.equal("1099511627776", debuggee.local(2, "wide").toString());
+    debuggee.setLocal(2, "wide", debuggee.vm.mirrorOf(7L));
+    debuggee.runTo("afterStop");
+    debuggee.step(StepRequest.STEP_OVER, "inOuter");
+    debuggee.step(StepRequest.STEP_OVER, "afterInner");
+  }
+
+  static void popAndReturnEarly(Debuggee debuggee) throws Exception {
+    debuggee.runTo("counted");
+    debuggee.setLocal(0, "n", debuggee.vm.mirrorOf(10));
+    debuggee.thread.popFrames(debuggee.thread.frame(0));
+    debuggee.runTo("counted");
+    Check.equal("10", debuggee.local(0, "n").toString());
+    debuggee.runTo("counted");
+    debuggee.thread.forceEarlyReturn(debuggee.vm.mirrorOf(-100));
+  }
+
+  static void hearOfExceptionsFieldsAndReturns(Debuggee debuggee) throws Exception {
+    var type = debuggee.vm.classesByName("java.lang.ArithmeticException").get(0);
+    var thrown = debuggee.runTo(debuggee.requests.createExceptionRequest(type, true, true), ExceptionEvent.class);
+    Check.equal(Debuggee.lineOf("divide"), thrown.location().lineNumber());
+    Check.equal(Debuggee.lineOf("caught"), thrown.catchLocation().lineNumber());
+    var watch = debuggee.requests.createModificationWatchpointRequest(debuggee.program.fieldByName("watched"));
+    Check.equal("77", debuggee.runTo(watch, ModificationWatchpointEvent.class).valueToBe().toString());
+    for (String expected : new String[] {"write <void value>", "counted 10", "caller 11"}) {
+      MethodExitRequest exits = debuggee.requests.createMethodExitRequest();
+      exits.addClassFilter(debuggee.program);
+      MethodExitEvent exit = debuggee.runTo(exits, MethodExitEvent.class);
+      Check.equal(expected, exit.method().name() + " " + exit.returnValue());
+    }
+  }
+
+  static void changeARunningLoop(Debuggee debuggee) throws Exception {
+    debuggee.runTo("stop");
+    Check.equal("1.5 149999.5", debuggee.local(1, "ratio") + " " + debuggee.local(1, "half"));
+    debuggee.setLocal(1, "sum", debuggee.vm.mirrorOf(41));
+  }
+
+  static String debug(String option) throws Exception {
+    try (Debuggee debuggee = new Debuggee(option)) {
+      debuggee.runTo("warm");
+      changeLocalsOfOlderFrames(debuggee);
+      popAndReturnEarly(debuggee);
+      hearOfExceptionsFieldsAndReturns(debuggee);
+      changeARunningLoop(debuggee);
+      return debuggee.finish().prints("507\n21 2 -99\n-1\n11 42\n").err();
+    }
+  }
+
+  public static void main(String[] args) throws Exception {
+    Debuggee.compile(SOURCE);
+    debug("-Xint");
+    String log = debug("-Xjit:count=20,sync,verify,verbose");
+    Check.contains(log.substring(0, log.indexOf("again\n")), "Program.outer");
+    Check.contains(log.substring(log.indexOf("again\n")), "Program.counted");
+  }
+}

@@ -1,0 +1,1 @@
+vm_sources += files('breakpoints.cpp', 'frame_locals.cpp')
