@@ -1,0 +1,7 @@
+package sample;
+
+public class Greeter {
+  public String greet(String name) {
+    return "Hello, " + name;
+  }
+}
