@@ -70,6 +70,10 @@ class Heap {
   // collection. Null only if the system has no memory. Reaches no safepoint.
   [[nodiscard]] virtual Object* allocateBeyondLimit(Mutator& mutator, size_t bytes) = 0;
 
+  // Compiled code may omit the barriers of its first stores into a new object. If a collection may have come between
+  // the allocation and those stores, the mutator calls this to make the omission safe again. Reaches no safepoint.
+  virtual void treatAsNew(Object& object) = 0;
+
   virtual void collect(Mutator& mutator, CollectionReason reason) = 0;
 
   // The caller has stopped the world. Shows every live object, and dead ones that no collection has found yet.

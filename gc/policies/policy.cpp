@@ -270,6 +270,12 @@ Object* Policy::allocateBeyondLimit(Mutator& mutator, size_t bytes) {
   return handOut(mutator, takeBeyondLimit(bytes), bytes);
 }
 
+// A policy that allows Omissions::forNewHolder for any barrier but the card mark must override this.
+void Policy::treatAsNew(Object& object) {
+  if (activeBarriers.afterStore.kind == BarrierKind::MarkCard && isOld(&object))
+    dirtyCards(&object, objectSize(&object));
+}
+
 Object* Policy::handOut(Mutator& mutator, const Block& block, size_t bytes) {
   if (!block) return nullptr;
   if (!block.isZeroed) zero(block);

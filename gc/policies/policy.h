@@ -40,6 +40,7 @@ class Policy : public Heap {
   Object* allocate(Mutator& mutator, size_t bytes) final;
   Object* allocateTenured(Mutator& mutator, size_t bytes) final;
   Object* allocateBeyondLimit(Mutator& mutator, size_t bytes) final;
+  void treatAsNew(Object& object) override;
   void collect(Mutator& mutator, CollectionReason reason) final;
   void forEachObject(ObjectVisitor& visitor) final;
   size_t verify() final;

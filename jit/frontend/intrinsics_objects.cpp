@@ -2,6 +2,7 @@
 #include "jit/frontend/intrinsics.h"
 #include "jit/library/runtime_calls.h"
 #include "vm/jdk/reflection/reflection.h"
+#include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/stack/frame_cursor.h"
 
@@ -98,6 +99,7 @@ bool Intrinsics::cloneInstance() {
 }
 
 bool Intrinsics::clone() {
+  if (vm::allocationReports.keepsAllocatingNatives) return false;
   Node* original = argument(0);
   const vm::Class* type = original->stamp.klass;
   const bool mayInline = graph_.barriers->clone.kind != gc::BarrierKind::Call;
@@ -116,6 +118,7 @@ bool Intrinsics::clone() {
 }
 
 bool Intrinsics::newArray() {
+  if (vm::allocationReports.keepsAllocatingNatives) return false;
   if (!maySpeculate()) return false;
   Node* component = typeOfMirror(notNull(0));
   Node* type = nullptr;
@@ -137,6 +140,7 @@ bool Intrinsics::newArray() {
 }
 
 bool Intrinsics::allocateInstance() {
+  if (vm::allocationReports.keepsAllocatingNatives) return false;
   const vm::Ref<vm::Object> mirror = builder_.objectOf(arguments_[1]);
   if (!mirror || &mirror->type() != vm::coreClasses.classClass) {
     return maySpeculate() && yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,

@@ -20,6 +20,7 @@
 #include "jit/passes/passes.h"
 #include "vm/code/debug_info.h"
 #include "vm/model/class.h"
+#include "vm/runtime/allocation_reports.h"
 
 namespace jit {
 namespace escape {
@@ -42,7 +43,8 @@ bool Round::plan() {
   }
   for (const Object& object : objects_) {
     const bool gainsNothing = object.escapeFrequency >= object.origin->block->frequency * kAboutAsOften;
-    if (gainsNothing) isGood_ &= !lessons_.leftAlone.insert(object.origin->id).second;
+    const bool mayNotMove = object.isMaterialized && vm::allocationReports.keepsAllocationsInPlace;
+    if (gainsNothing || mayNotMove) isGood_ &= !lessons_.leftAlone.insert(object.origin->id).second;
   }
   return isGood_;
 }
@@ -138,6 +140,7 @@ Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, fl
   if (contents == nullptr) return value;
   if (contents->materialized != nullptr) return contents->materialized;
   objects_[numberOf(value)].escapeFrequency += frequency;
+  objects_[numberOf(value)].isMaterialized = true;
   if (const Node* like = boxOf(value)) {
     Node* box = graph_.clone(like);
     box->inputs[0] = contents->find(kBoxValueOffset)->value;

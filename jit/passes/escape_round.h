@@ -67,6 +67,7 @@ class Round {
     Node* origin;
     const Node* box;  // for a box, an Op::Box of its class; else null
     float escapeFrequency;
+    bool isMaterialized = false;  // on some path
   };
   struct CarriedField {
     Node* phi;

@@ -10,6 +10,7 @@
 #include "vm/continuations/virtual_monitors.h"
 #include "vm/interpreter/frames.h"
 #include "vm/runtime/allocation.h"
+#include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/backtrace.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/threads/monitors.h"
@@ -100,6 +101,9 @@ void allocateSlowly(Thread& thread, SavedRegisters& registers, Allocate allocate
   thread.compiler.defersSuspension = wasDeferring;
   if (result.failed()) return throwFromSlowPath(thread, registers);
   registers.values[kResultRegister] = compress(result.value().get());
+  // An agent that has been shown the object may have made this code invalid. The interpreter then allocates again.
+  if (vm::allocationReports.hasReportedSample) [[unlikely]]
+    deoptimizeIfInvalid(thread, registers);
 }
 
 void poll(Thread& thread, SavedRegisters& registers) {

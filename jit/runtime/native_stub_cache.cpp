@@ -16,9 +16,11 @@ CallResult finishCall(vm::Thread& thread, uint64_t bits) {
 constexpr NativeCallEntries kEntries{vm::lockForStubCall, finishCall};
 
 // Returns null if the cache is full.
-uint8_t* place(const std::vector<uint8_t>& code) VM_REQUIRES(codeLock) {
+uint8_t* place(const char* name, const std::vector<uint8_t>& code) VM_REQUIRES(codeLock) {
   uint8_t* stub = vm::code_cache::placeStub(code.size());
-  if (stub != nullptr) std::ranges::copy(code, stub);
+  if (stub == nullptr) return nullptr;
+  std::ranges::copy(code, stub);
+  vm::code_cache::addStub({name, {stub, code.size()}});
   return stub;
 }
 
@@ -34,16 +36,16 @@ void NativeStubCache::install(vm::Method& method) {
   const vm::NativeSignature& signature = *method.jni.signature;
   const port::LockGuard guard(codeLock);
   const void*& stub = callStubs_[signature.key()];
-  if (stub == nullptr) stub = place(generateCallStub(signature, kEntries));
+  if (stub == nullptr) stub = place("native call stub", generateCallStub(signature, kEntries));
   if (stub != nullptr) vm::publish(method.compiledEntry, stub);
 }
 
 void* NativeStubCache::makeUpcall(vm::UpcallHandler handler, void* data) {
   const port::LockGuard guard(codeLock);
-  if (upcallEntry_ == nullptr) upcallEntry_ = place(generateUpcallEntry());
+  if (upcallEntry_ == nullptr) upcallEntry_ = place("upcall entry", generateUpcallEntry());
   if (upcallEntry_ == nullptr) return nullptr;
   const std::vector<uint8_t> code = generateUpcallStub(upcallEntry_, handler, data);
-  if (freeUpcalls_.empty()) return place(code);
+  if (freeUpcalls_.empty()) return place("upcall stub", code);
   uint8_t* stub = freeUpcalls_.back();
   freeUpcalls_.pop_back();
   std::ranges::copy(code, stub);

@@ -225,7 +225,11 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   if (compilationCount_ > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
   if (compilation.hasStopped()) return nullptr;
   // Nothing calls a stub before there is compiled code, and a short program has none.
-  if (stubs().interpret == nullptr) generateStubs(runtimeEntries());
+  if (stubs().interpret == nullptr) {
+    const vm::Bytes written = generateStubs(runtimeEntries());
+    const port::LockGuard guard(codeLock);
+    vm::code_cache::addStub({"runtime stubs", written});
+  }
   Pipeline pipeline(compilation, kX64, statistics_);
   pipeline.parse();
   if (compilation.hasStopped()) return nullptr;

@@ -266,7 +266,7 @@ bool isProcessorSupported() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
 }
 
-void generateStubs(const RuntimeEntries& entries) {
+std::span<const uint8_t> generateStubs(const RuntimeEntries& entries) {
   asmjit::CodeHolder holder;
   FatalErrors errors;
   holder.init(asmjit::Environment::host(), port::kCodeCacheRange.start);
@@ -276,6 +276,7 @@ void generateStubs(const RuntimeEntries& entries) {
   holder.relocateToBase(port::kCodeCacheRange.start);
   VM_CHECK(holder.codeSize() <= vm::code_cache::kStubBytes);
   holder.copyFlattenedData(reinterpret_cast<void*>(port::kCodeCacheRange.start), holder.codeSize());
+  return {reinterpret_cast<const uint8_t*>(port::kCodeCacheRange.start), holder.codeSize()};
 }
 
 const Stubs& stubs() { return theStubs; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "jit/x64/registers.h"
 #include "vm/stack/compiled_frame.h"
@@ -65,8 +66,8 @@ struct Stubs {
 
 // Compiled code uses AVX2, BMI2, FMA and their contemporaries.
 bool isProcessorSupported();
-// The code cache must be reserved.
-void generateStubs(const RuntimeEntries& entries);
+// The code cache must be reserved. Returns the code that it has written.
+std::span<const uint8_t> generateStubs(const RuntimeEntries& entries);
 const Stubs& stubs();
 // Overwrites the instructions at `returnAddress`, which follow a call, with a call of the deoptimiser.
 void patchToDeoptimize(uint8_t* returnAddress);

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "gc/client.h"
+#include "hooks/hooks.h"
 #include "port/address_map.h"
 #include "port/inspectable.h"
 #include "port/virtual_memory.h"
@@ -66,6 +67,11 @@ std::map<uintptr_t, size_t>& holes() {
   return *map;
 }
 
+std::vector<Stub>& knownStubs() {
+  static auto* list = new std::vector<Stub>;
+  return *list;
+}
+
 void setOwner(std::span<uint8_t> code, CompiledMethod* owner) {
   const size_t first = (reinterpret_cast<uintptr_t>(code.data()) - kStart) / kSegmentBytes;
   std::fill_n(codeOwners + first, code.size() / kSegmentBytes, owner);
@@ -116,6 +122,11 @@ uint8_t* placeStub(size_t bytes) {
   return reinterpret_cast<uint8_t*>(start);
 }
 
+void addStub(const Stub& stub) {
+  knownStubs().push_back(stub);
+  hooks::Hooks::fire(stub);
+}
+
 void release(CompiledMethod& method) {
   setOwner(method.code, nullptr);
   used -= method.code.size();
@@ -137,6 +148,16 @@ CompiledMethod* find(uintptr_t pc) {
 }
 
 size_t usedBytes() { return used; }
+
+std::vector<Stub> stubs() { return knownStubs(); }
+
+void forEachMethod(FunctionRef<void(const CompiledMethod&)> visit) {
+  for (uintptr_t at = kStart; at < top;) {
+    const CompiledMethod* method = find(at);
+    if (method != nullptr) visit(*method);
+    at += method != nullptr ? method->code.size() : kSegmentBytes;
+  }
+}
 
 }  // namespace code_cache
 }  // namespace vm

@@ -7,6 +7,7 @@
 #include "vm/code/debug_info.h"
 #include "vm/code/tier.h"
 #include "vm/support/atomics.h"
+#include "vm/support/function_ref.h"
 
 namespace gc {
 class SlotVisitor;
@@ -57,11 +58,22 @@ constexpr size_t kStubBytes = 8192;
 // Allocates `method.code`. Returns false if the cache is full.
 [[nodiscard]] bool place(CompiledMethod& method, size_t bytes);
 void release(CompiledMethod& method);
-// Allocates room for a stub that belongs to no method and is never freed. Returns null if the cache is full.
+// Code that belongs to no method and is never freed. It is also an event of the hooks, which addStub fires.
+struct Stub {
+  const char* name;
+  std::span<const uint8_t> code;
+};
+// Allocates room for a stub. Returns null if the cache is full.
 [[nodiscard]] uint8_t* placeStub(size_t bytes);
+// Makes a stub known to tools, once its code is written.
+void addStub(const Stub& stub);
 // Returns the method whose code contains `pc`, or null.
 CompiledMethod* find(uintptr_t pc);
 size_t usedBytes();
+
+// For tools. The world must be stopped.
+std::vector<Stub> stubs();
+void forEachMethod(FunctionRef<void(const CompiledMethod&)> visit);
 
 }  // namespace code_cache
 }  // namespace vm

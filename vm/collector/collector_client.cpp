@@ -6,6 +6,7 @@
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
 #include "vm/continuations/stack_chunk.h"
+#include "vm/heap/object_tags.h"
 #include "vm/jni/native_call.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/loader.h"
@@ -100,11 +101,12 @@ class RuntimeClient final : public gc::Client {
     });
   }
 
-  void visitWeakRoots(gc::SlotVisitor& visitor, gc::RootSet /*set*/) override {
+  void visitWeakRoots(gc::SlotVisitor& visitor, gc::RootSet set) override {
     visitor.beginWeakTable(gc::WeakTable::Strings);
     visitInternedStrings(visitor);
     visitor.beginWeakTable(gc::WeakTable::Other);
     visitWeakHandles(visitor);
+    ObjectTags::visitAll(visitor, set);
   }
 
   Unloaded unloadClasses() override {

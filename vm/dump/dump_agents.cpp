@@ -15,9 +15,9 @@
 #include "port/memory.h"
 #include "port/native_stack.h"
 #include "port/system.h"
-#include "vm/continuations/stack_chunk.h"
 #include "vm/dump/crash_report.h"
 #include "vm/dump/hprof.h"
+#include "vm/heap/heap_roots.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/known/known.h"
 #include "vm/model/class.h"
@@ -103,8 +103,7 @@ bool writeDump(Thread& thread, Kind kind, const std::string& path) {
     file.append(text);
     return file.isGood();
   }
-  StoppedWorld stopped(thread);
-  settleStackImages();  // so that the dump shows what parked virtual threads refer to
+  const StoppedHeap stopped(thread);
   return kind == Kind::Heap ? writeHprof(path) : port::writeCoreFile(path, nullptr);
 }
 

@@ -7,17 +7,12 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "gc/heap.h"
 #include "port/core_file.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
-#include "vm/jni/native_call.h"
-#include "vm/model/global_roots.h"
-#include "vm/model/thread_list.h"
+#include "vm/heap/heap_roots.h"
 #include "vm/model/typed_values.h"
-#include "vm/model/vm.h"
 #include "vm/runtime/mirrors.h"
-#include "vm/stack/physical_cursor.h"
 
 namespace vm {
 namespace {
@@ -81,7 +76,7 @@ class Output {
   z_stream stream_{};
 };
 
-class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
+class HprofWriter {
  public:
   explicit HprofWriter(const std::string& path) : output_(path) {}
 
@@ -95,8 +90,8 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     endRecord(Record::StackTrace);
     forEachClass([&](Class& type) { declare(type); });
     forEachClass([&](Class& type) { dumpClass(type); });
-    dumpRoots();
-    theVm.heap->forEachObject(*this);
+    forEachHeapRoot([&](const HeapRoot& root) { beginItem(Item::UnknownRoot, root.object.get()); });
+    forEachHeapObject([&](Ref<Object> object) { dumpObject(object); });
     endRecord(Record::HeapSegment);
     endRecord(Record::HeapEnd);
     return output_.finish();
@@ -171,43 +166,17 @@ class HprofWriter final : gc::ObjectVisitor, gc::SlotVisitor {
     }
   }
 
-  void dumpRoots() {
-    gc::SlotVisitor& roots = *this;
-    visitGlobalHandles(roots);
-    forEachLoader([&](Loader& loader) {
-      if (loader.isPermanent) loader.visitRoots(roots);
-    });
-    forEachThread([&](Thread& thread) {
-      addRoot(thread.javaThread);
-      if (thread.currentThread != thread.javaThread) addRoot(thread.currentThread);
-      std::for_each(thread.handles.base, thread.handles.top, [&](Object* held) { addRoot(held); });
-      for (const Object* array : pinnedArraysOf(thread)) addRoot(array);
-      visitStackRoots(thread, roots);
-    });
-  }
-
-  void addRoot(const gc::Object* object) {
-    if (object != nullptr) beginItem(Item::UnknownRoot, object);
-  }
-  void visit(gc::Object*& slot) override { addRoot(slot); }
-  void visit(gc::CompressedRef& slot) override { addRoot(slot.get()); }
-
-  void visit(gc::Object& found) override {
-    Ref<Object> object(static_cast<Object*>(&found));
+  void dumpObject(Ref<Object> object) {
     const Class& type = object->type();
     if (type.isArray()) return dumpArray(object.as<Array>());
     // dumpClass has already written the mirror of each class that is not primitive.
     if (&type == coreClasses.classClass && !classOf(object).isPrimitive()) return;
-    beginItem(Item::Instance, &found);
+    beginItem(Item::Instance, object.get());
     put(kEmptyTrace, 4);
     putClass(&type);
     size_t lengthAt = body_.size();
     put(0, 4);
-    for (const Class* holder = &type; holder != nullptr; holder = holder->superclass) {
-      for (const Field& field : holder->fields) {
-        if (!field.access.isStatic()) putValue(object, field.offset, field.type);
-      }
-    }
+    forEachInstanceField(type, [&](const Field& field) { putValue(object, field.offset, field.type); });
     uint32_t length = __builtin_bswap32(body_.size() - lengthAt - 4);
     std::memcpy(&body_[lengthAt], &length, sizeof(length));
   }

@@ -81,8 +81,8 @@ void enterStage(Stage next) { stage = next; }
 
 Thread* callerOrNull() {
   Thread* thread = Thread::currentOrNull();
-  const bool mayEnter =
-      thread != nullptr && thread->identity.internalName == nullptr && thread->safepoint.state == ThreadState::Safe;
+  const bool mayEnter = thread != nullptr && thread->safepoint.state == ThreadState::Safe &&
+                        (thread->identity.internalName == nullptr || thread->tools.isAgentThread);
   return mayEnter ? thread : nullptr;
 }
 

@@ -1,6 +1,7 @@
 #include "vm/jvmti/events.h"
 
 #include "vm/jvmti/entry.h"
+#include "vm/jvmti/tags.h"
 #include "vm/jvmti/thread_view.h"
 
 namespace vm::jvmti {
@@ -105,6 +106,10 @@ jvmtiError setEventCallbacks(Environment& env, const jvmtiEventCallbacks* given,
 jvmtiError setNotificationMode(Environment& env, jvmtiEventMode mode, jvmtiEvent event, jthread thread) {
   if (thread != nullptr && currentStage() == Stage::OnLoad) return JVMTI_ERROR_INVALID_THREAD;
   if (thread != nullptr && callerOrNull() == nullptr) return JVMTI_ERROR_UNATTACHED_THREAD;
+  if (Thread* caller = event == JVMTI_EVENT_OBJECT_FREE ? callerOrNull() : nullptr) {
+    const RunningRegion running(*caller);
+    sendOutstandingFrees(env, *caller);
+  }
   const ChangeScope change;
   if (thread != nullptr && !threadObjectOf(thread)) return JVMTI_ERROR_INVALID_THREAD;
   if (thread != nullptr && !isAliveThread(threadObjectOf(thread))) return JVMTI_ERROR_THREAD_NOT_ALIVE;

@@ -5,6 +5,7 @@
 #include "vm/jvmti/post.h"
 #include "vm/jvmti/raw_monitors.h"
 #include "vm/jvmti/registry.h"
+#include "vm/jvmti/tags.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/tool_events.h"
 
@@ -30,6 +31,7 @@ void onVmDying(tool_events::VmDying& event) {
     for (port::Parker forever;;) forever.park();
   }
   tool_events::fire(tool_events::PlatformThreadEnding{thread});
+  forEachEnvironment([&](Environment& env) { sendOutstandingFrees(env, thread); });
   post(thread, JVMTI_EVENT_VM_DEATH, [](const Delivery& to) { to.call<jvmtiEventVMDeath>(to.jni); });
   enterStage(Stage::Dead);
   unloadAgents(thread);

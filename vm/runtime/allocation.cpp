@@ -3,6 +3,7 @@
 #include "gc/heap.h"
 #include "vm/model/core_classes.h"
 #include "vm/model/vm.h"
+#include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/allocation_sampler.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/references.h"
@@ -16,18 +17,28 @@ Ref<Object> withHeader(gc::Object* memory, Class& type) {
   return Ref<Object>(static_cast<Object*>(memory));
 }
 
-Result<Ref<Object>> finishSlowPath(Thread& thread, gc::Object* memory, Class& type, size_t bytes) {
+// `fill` completes the object, so that an agent which is sampling allocations can be shown it.
+template <typename Fill>
+[[gnu::noinline]] Result<Ref<Object>> allocateSlowly(Thread& thread, Class& type, size_t bytes, Fill fill) {
+  gc::Object* memory = theVm.heap->allocate(thread, bytes);
   if (memory == nullptr) [[unlikely]]
     return raiseOutOfMemory(thread, kHeapSpaceMessage);
-  sampleAllocation(thread, type, bytes);
-  return withHeader(memory, type);
+  const bool isSample = sampleAllocation(thread, type, bytes);
+  const Ref<Object> object = withHeader(memory, type);
+  fill(object);
+  return isSample ? reportSample(thread, object) : object;
 }
 
-Result<Ref<Object>> allocate(Thread& thread, Class& type, size_t bytes) {
+template <typename Fill>
+Result<Ref<Object>> allocate(Thread& thread, Class& type, size_t bytes, Fill fill) {
   port::checkMayReachSafepoint();
   // The fast path bumps a pointer in the thread's own allocation buffer.
-  if (gc::Object* memory = thread.bump(bytes)) return withHeader(memory, type);
-  return finishSlowPath(thread, theVm.heap->allocate(thread, bytes), type, bytes);
+  gc::Object* memory = thread.bump(bytes);
+  if (memory == nullptr) [[unlikely]]
+    return allocateSlowly(thread, type, bytes, fill);
+  const Ref<Object> object = withHeader(memory, type);
+  fill(object);
+  return object;
 }
 
 // Object's constructor normally registers an object for finalisation. A clone runs no constructor, so this does it.
@@ -42,10 +53,15 @@ Result<Ref<Object>> withFinalizer(Thread& thread, Ref<Object> object) {
 
 }  // namespace
 
-Result<Ref<Object>> newObject(Thread& thread, Class& type) { return allocate(thread, type, type.instanceSize); }
+Result<Ref<Object>> newObject(Thread& thread, Class& type) {
+  return allocate(thread, type, type.instanceSize, [](Ref<Object> /*object*/) {});
+}
 
 Result<Ref<Object>> newTenuredObject(Thread& thread, Class& type, size_t bytes) {
-  return finishSlowPath(thread, theVm.heap->allocateTenured(thread, bytes), type, bytes);
+  gc::Object* memory = theVm.heap->allocateTenured(thread, bytes);
+  if (memory == nullptr) return raiseOutOfMemory(thread, kHeapSpaceMessage);
+  sampleAllocation(thread, type, bytes);  // no agent gets the object, since the caller has yet to write its gc::Tail
+  return withHeader(memory, type);
 }
 
 Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length) {
@@ -53,9 +69,8 @@ Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length) {
     return raise(thread, errors::kNegativeArraySize, "{}", length);
   if (length > kMaxArrayLength) [[unlikely]]
     return raiseOutOfMemory(thread, "Requested array size exceeds VM limit");
-  Ref<Array> array = TRY(allocate(thread, arrayType, gc::Array::sizeFor(length, arrayType.elementShift))).as<Array>();
-  array->length = length;
-  return array;
+  auto setLength = [length](Ref<Object> array) { array.as<Array>()->length = length; };
+  return TRY(allocate(thread, arrayType, gc::Array::sizeFor(length, arrayType.elementShift), setLength)).as<Array>();
 }
 
 Result<Ref<Array>> newPrimitiveArray(Thread& thread, Type element, int32_t length) {
@@ -88,10 +103,11 @@ Result<Ref<Object>> cloneObject(Thread& thread, Handle<Object> original) {
   if (!type.isCloneable || type.kind == gc::ShapeKind::Reference)
     return raiseMessage(thread, errors::kCloneNotSupported, type.externalName());
   size_t bytes = gc::objectSize(original.get().get());
-  Ref<Object> copy = TRY(allocate(thread, type, bytes));
-  if (type.isArray()) copy.as<Array>()->length = original.as<Array>()->length;
-  gc::HeapAccess::clone(original.get().get(), copy.get(), bytes);
-  return withFinalizer(thread, copy);
+  auto copyContents = [original, bytes](Ref<Object> copy) {
+    if (copy->type().isArray()) copy.as<Array>()->length = original.as<Array>()->length;
+    gc::HeapAccess::clone(original.get().get(), copy.get(), bytes);
+  };
+  return withFinalizer(thread, reportMadeByNative(thread, TRY(allocate(thread, type, bytes, copyContents))));
 }
 
 }  // namespace vm

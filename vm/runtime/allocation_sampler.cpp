@@ -10,6 +10,7 @@
 
 #include "hooks/allocation_events.h"
 #include "hooks/hooks.h"
+#include "vm/runtime/allocation_reports.h"
 
 namespace vm {
 namespace {
@@ -29,17 +30,18 @@ uint64_t drawDistance(const Thread& thread, double mean) {
 
 void setAllocationInterval(uint64_t bytes) { meanInterval = bytes; }
 
-void sampleAllocation(Thread& thread, const Class& type, size_t bytes) {
-  if (!hooks::Hooks::isHooked<hooks::AllocationSampled>()) [[likely]] {
+bool sampleAllocation(Thread& thread, const Class& type, size_t bytes) {
+  if (!hooks::Hooks::isHooked<hooks::AllocationSampled>() && allocationReports.ofSamples == nullptr) [[likely]] {
     thread.sampling.nextSampledByte = 0;
-    return;
+    return false;
   }
   const auto mean = static_cast<double>(meanInterval);
   const uint64_t allocated = thread.allocatedBytes - (thread.end - thread.top);
   static constinit thread_local double lastMean = 0;
   if (std::exchange(lastMean, mean) != mean || thread.sampling.nextSampledByte == 0)
     thread.sampling.nextSampledByte = allocated - bytes + drawDistance(thread, mean);
-  if (allocated > thread.sampling.nextSampledByte) {
+  const bool isSample = allocated > thread.sampling.nextSampledByte;
+  if (isSample) {
     thread.sampling.nextSampledByte = allocated + drawDistance(thread, mean);
     const auto size = static_cast<double>(bytes);
     // An object of this size is sampled with probability 1 - e^(-size/mean). Dividing by that gives an unbiased
@@ -48,6 +50,7 @@ void sampleAllocation(Thread& thread, const Class& type, size_t bytes) {
     hooks::Hooks::fire(hooks::AllocationSampled{&thread, &type, bytes, static_cast<uint64_t>(size / chance)});
   }
   thread.shortenTo(thread.sampling.nextSampledByte - allocated);
+  return isSample;
 }
 
 }  // namespace vm

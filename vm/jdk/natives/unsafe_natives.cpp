@@ -14,6 +14,7 @@
 #include "vm/known/known.h"
 #include "vm/known/tables/intrinsics.h"
 #include "vm/linking/initialization.h"
+#include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
@@ -160,7 +161,7 @@ Result<> ensureInitialized(Thread& thread, Self /*self*/, Handle<Object> mirror)
 
 Result<Ref<Object>> allocateInstance(Thread& thread, Self /*self*/, Handle<Object> mirror) {
   if (!mirror) return raiseNullPointer(thread);
-  return instantiate(thread, classOf(mirror));
+  return reportMadeByNative(thread, TRY(instantiate(thread, classOf(mirror))));
 }
 
 Result<> throwException(Thread& thread, Self /*self*/, Handle<Object> exception) {

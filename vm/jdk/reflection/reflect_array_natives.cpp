@@ -7,6 +7,7 @@
 #include "vm/jdk/reflection/reflection.h"
 #include "vm/model/typed_values.h"
 #include "vm/runtime/allocation.h"
+#include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 
@@ -61,7 +62,17 @@ Result<Class*> arrayTypeOf(Thread& thread, Handle<Object> elementMirror, int32_t
 
 Result<Ref<Array>> newSimple(Thread& thread, Handle<Object> component, int32_t length) {
   if (component && length < 0) return raise(thread, errors::kNegativeArraySize, "{}", length);
-  return newArray(thread, *TRY(arrayTypeOf(thread, component, 1)), length);
+  Class& type = *TRY(arrayTypeOf(thread, component, 1));
+  return reportMadeByNative(thread, TRY(newArray(thread, type, length)));
+}
+
+Ref<Array> reportNested(Thread& thread, Ref<Array> array, size_t dimensions) {
+  if (allocationReports.ofNatives == nullptr) return array;
+  HandleScope scope(thread);
+  const Handle<Array> held = scope.hold(array);
+  for (int32_t i = 0; dimensions > 1 && i < held->length; ++i)
+    reportNested(thread, held->load(i).as<Array>(), dimensions - 1);
+  return reportMadeByNative(thread, held.get());
 }
 
 Result<Ref<Array>> newNested(Thread& thread, Handle<Object> element, Handle<Array> lengthArray) {
@@ -70,7 +81,8 @@ Result<Ref<Array>> newNested(Thread& thread, Handle<Object> element, Handle<Arra
     return raise(thread, errors::kIllegalArgument, "Wrong number of dimensions");
   }
   std::vector<int32_t> lengths(lengthArray->elements<int32_t>().begin(), lengthArray->elements<int32_t>().end());
-  return newMultiArray(thread, *TRY(arrayTypeOf(thread, element, lengths.size())), lengths);
+  Class& type = *TRY(arrayTypeOf(thread, element, lengths.size()));
+  return reportNested(thread, TRY(newMultiArray(thread, type, lengths)), lengths.size());
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/class_versions.h"
+#include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/runtime/mirrors.h"
@@ -201,7 +202,7 @@ Result<Ref<Object>> invokeMethod(Thread& thread, Handle<Object> reflected, Handl
 
 Result<Ref<Object>> newInstance(Thread& thread, Handle<Object> reflected, Handle<Array> arguments) {
   Method& constructor = methodOfReflected(reflected);
-  Handle<Object> object = thread.hold(TRY(instantiate(thread, *constructor.holder)));
+  Handle<Object> object = thread.hold(reportMadeByNative(thread, TRY(instantiate(thread, *constructor.holder))));
   TRY(callReflectively(thread, constructor, object, known::Constructor::parameterTypes.get(reflected).as<Array>(),
                        arguments));
   return object.get();

@@ -1,0 +1,1 @@
+vm_sources += files('heap_roots.cpp', 'object_tags.cpp')

@@ -1,0 +1,73 @@
+#include "vm/jvmti/service_thread.h"
+
+#include <utility>
+#include <vector>
+
+#include "hooks/process_events.h"
+#include "port/memory.h"
+#include "port/thread.h"
+#include "vm/jvmti/events.h"
+#include "vm/model/thread_list.h"
+#include "vm/model/vm.h"
+
+namespace vm::jvmti {
+namespace {
+
+using Tasks = std::vector<std::function<void(Thread&)>>;
+
+constinit port::Mutex tasksLock{port::LockRank::DeferredEvents};
+constinit Tasks* tasks VM_GUARDED_BY(tasksLock) = nullptr;
+constinit port::Parker hasTasks;
+
+Tasks takeTasks() {
+  const port::LockGuard guard(tasksLock);
+  return tasks == nullptr ? Tasks() : std::exchange(*tasks, {});
+}
+
+void serve(void* argument) {
+  Thread& thread = *static_cast<Thread*>(argument);
+  port::setCurrentThreadName(thread.identity.internalName);
+  adoptThread(thread);
+  while (true) {
+    for (const auto& task : takeTasks()) {
+      const HandleScope scope(thread);
+      task(thread);
+      thread.pollSafepoint();
+    }
+    const SafeRegion idle(thread);
+    hasTasks.park();
+  }
+}
+
+void startThread() {
+  const size_t stackBytes = Settings().stackBytes;
+  Thread* thread = newThread(stackBytes);
+  if (thread != nullptr) {
+    thread->identity.internalName = "Agent events";
+    thread->identity.isDaemon = true;
+    thread->tools.isAgentThread = true;
+  }
+  if (thread == nullptr || !port::startThread(serve, thread, nativeStackBytesFor(stackBytes)))
+    port::exhausted("cannot start the thread that sends events to agents");
+}
+
+void onVmStarted(hooks::VmStarted& /*event*/) { startThread(); }
+
+}  // namespace
+
+void startServiceThread() {
+  static constinit bool isStarted = false;  // the ChangeScope guards it
+  if (std::exchange(isStarted, true)) return;
+  // A Thread needs the heap, which does not exist during Agent_OnLoad.
+  currentStage() == Stage::OnLoad ? listenIf<hooks::VmStarted, onVmStarted>(true) : startThread();
+}
+
+void runOnServiceThread(std::function<void(Thread&)> task) {
+  const port::MemoryScope memory(port::MemoryCategory::Tools);
+  const port::LockGuard guard(tasksLock);
+  if (tasks == nullptr) tasks = new Tasks;
+  tasks->push_back(std::move(task));
+  hasTasks.unpark();
+}
+
+}  // namespace vm::jvmti
