@@ -155,6 +155,13 @@ bool isSignalIgnored(int signal) {
   return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
 }
 
+void unblockSignal(int signal) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, signal);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 void surviveFailedWrites() {
   // A handler that does nothing, since child processes would inherit an ignored signal.
   for (const int signal : {SIGPIPE, SIGXFSZ}) installSignalHandler(signal, [](SignalContext&) {});

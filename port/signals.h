@@ -75,6 +75,8 @@ bool installSignalHandler(int signal, SignalHandler handler);
 bool ignoreSignal(int signal);
 bool restoreDefaultSignalAction(int signal);
 [[nodiscard]] bool isSignalIgnored(int signal);
+// For the calling thread. A process inherits the signals that its parent had blocked.
+void unblockSignal(int signal);
 // Makes a write to a closed pipe, or past the limit on file size, fail with an error in place of ending the process.
 void surviveFailedWrites();
 

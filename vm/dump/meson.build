@@ -1,1 +1,2 @@
-vm_sources += files('crash_report.cpp', 'dump_agents.cpp', 'hprof.cpp', 'native_diagnostics.cpp')
+vm_sources += files('class_histogram.cpp', 'crash_report.cpp', 'dump_agents.cpp', 'hprof.cpp',
+  'native_diagnostics.cpp')

@@ -198,7 +198,7 @@ jboolean JVM_IsPreviewEnabled() { return theVm.settings.enablePreview; }
 jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }
 jboolean JVM_IsForeignLinkerSupported() { return JNI_TRUE; }
 jboolean JVM_IsFinalizationEnabled() { return theVm.settings.runsFinalizers; }
-jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
+jboolean JVM_PrintWarningAtDynamicAgentLoad() { return process.warnsOfDynamicAgents; }
 void JVM_ReportFinalizationComplete() {}   // only for Flight Recorder's statistics
 void JVM_RegisterContinuationMethods() {}  // they are bound already
 jstring JVM_GetTemporaryDirectory(JNIEnv* env) { return env->NewStringUTF("/tmp"); }

@@ -17,10 +17,6 @@ Problem refuseFlightRecorder(Options& /*options*/, Value text) {
   return text == "-" ? "" : "Flight Recorder is not supported by this VM";
 }
 
-Problem refuseAttach(Options& /*options*/, Value text) {
-  return text == "-" ? "" : "the attach mechanism is not supported by this VM";
-}
-
 // These flags tune parts that this VM does not have. A name that ends in * matches every flag with that prefix.
 constexpr Value kIgnoredFlags =
     "G1* Z* Shenandoah* CMS* Tier* Print* Trace* TLAB* GC* HeapDump* Compile* Inline* MaxInline* Loop* Shared* "
@@ -35,9 +31,9 @@ constexpr Value kIgnoredFlags =
     "AggressiveHeap AlwaysActAsServerClassMachine AlwaysPreTouch ArchiveClassesAtExit AutoBoxCacheMax "
     "AutoCreateSharedArchive BackgroundCompilation BiasedLockingStartupDelay CICompilerCount "
     "ClassUnloadingWithConcurrentMark CompactStrings CompressedClassSpaceSize ConcGCThreads "
-    "CrashOnOutOfMemoryError DebugNonSafepoints DisableAttachMechanism "
+    "CrashOnOutOfMemoryError DebugNonSafepoints "
     "DisplayVMOutputToStderr DoEscapeAnalysis DontCompileHugeMethods EliminateAllocations EliminateLocks "
-    "DumpLoadedClassList EnableDynamicAgentLoading ErrorFile ExplicitGCInvokesConcurrent FreqInlineSize "
+    "DumpLoadedClassList ErrorFile ExplicitGCInvokesConcurrent FreqInlineSize "
     "GuaranteedSafepointInterval "
     "InitialCodeCacheSize InitialTenuringThreshold InitiatingHeapOccupancyPercent LargePageSizeInBytes LogFile "
     "LockingMode LogVMOutput MaxFDLimit MaxGCPauseMillis MaxHeapFreeRatio MaxMetaspaceFreeRatio MaxPermSize "
@@ -73,7 +69,6 @@ Problem applyHotSpotFlag(options::Values& values, Value text) {
 VM_OPTION options::Declaration kOptions[] = {
     {options::Topic::HotSpot, "-XX:<FLAG>", options::handler<applyHotSpotFlag>,
      "HotSpot's common flags: honoured, or ignored if they have no meaning here"},
-    {"-XX", "+StartAttachListener", options::handler<refuseAttach>, "refused"},
     {"-XX", "+FlightRecorder", options::handler<refuseFlightRecorder>, "refused"},
     {"-XX", "FlightRecorderOptions=<OPTIONS>", options::handler<refuseFlightRecorder>, "refused"},
     {"-XX", "StartFlightRecording[=<OPTIONS>]", options::handler<refuseFlightRecorder>, "refused"},

@@ -14,6 +14,7 @@
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/agent/agents.h"
+#include "vm/attach/listener.h"
 #include "vm/classes/zip_archive.h"
 #include "vm/collector/collector_client.h"
 #include "vm/dump/dump_agents.h"
@@ -199,7 +200,8 @@ void runMainThread(void* argument) {
   if ((isRestored ? resumeJdk(*thread) : bootJdk(*thread)).failed()) failToBoot(*thread);
   process.hasBooted = true;
   limitFurtherMetadata(theVm.settings.maxMetadataBytes);
-  startSignalDispatcher(*thread);
+  attach::startIfAsked(*thread, values);
+  startSignalDispatcher(*thread, attach::answerTool);
   hooks::Hooks::fire(hooks::VmInitialized{thread});
   jvmti::beginLivePhase(*thread);
   endVm(*thread, runProgram(*thread, options));
@@ -226,6 +228,8 @@ void startObservers(const options::Values& values) {
   theVm.interpreter = &interpreterServices();
   theVm.jni = &jniServices();
   jni::configureChecking(values);
+  attach::configure(values);
+  catchQuitSignal();
 
   startDumpAgents(values);
   openJdk(options);

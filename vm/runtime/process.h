@@ -43,7 +43,9 @@ struct Process {
   int64_t startNanos = 0;   // by the monotonic one
   std::string jdkHome;
   port::LibraryHandle javaLibrary = nullptr;
-  bool handlesSignals = true;  // -Xrs
+  bool handlesSignals = true;       // -Xrs
+  bool allowsDynamicAgents = true;  // those that a tool loads into the running VM
+  bool warnsOfDynamicAgents = true;
   bool logsClasses = false;
   std::shared_ptr<gc::VerboseLog> collectionLog;  // of -verbose:gc, which a program can turn on and off
   bool hasBooted = false;

@@ -4,7 +4,6 @@
 #include "hooks/process_events.h"
 #include "port/file.h"
 #include "port/signals.h"
-#include "port/system.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/daemon.h"
 #include "vm/known/known.h"
@@ -18,6 +17,7 @@ constexpr int kSignalLimit = 65;  // Linux numbers its signals from 1 to 64
 constinit std::atomic<uint32_t> pendingCounts[kSignalLimit];
 constinit bool isDispatched[kSignalLimit];  // guarded by the Java lock that Signal.handle holds
 constinit port::Parker arrival;
+bool (*quitTaker)(Thread&) = nullptr;
 
 bool isOneOf(int signal, std::initializer_list<std::string_view> names) {
   for (std::string_view name : names) {
@@ -31,20 +31,9 @@ void noteSignal(port::SignalContext& context) {
   arrival.unpark();
 }
 
-// To attach to a VM, tools such as jcmd and jstack create this file and then send SIGQUIT.
-bool isAttachRequested() {
-  std::string name = ".attach_pid" + std::to_string(port::processId());
-  return port::fileExists(name) || port::fileExists("/tmp/" + name);
-}
-
 void deliver(Thread& thread, int signal) {
-  if (isOneOf(signal, {"QUIT"}) && isAttachRequested()) {
-    port::writeError("warning: a tool tried to attach, but the attach mechanism is not supported by this VM\n");
-  } else if (isOneOf(signal, {"QUIT"})) {
-    hooks::Hooks::fire(hooks::QuitRequested{&thread});
-    std::string dump = formatThreadDump(thread);
-    SafeRegion writing(thread);
-    port::writeOutput(dump);
+  if (isOneOf(signal, {"QUIT"})) {
+    if (!quitTaker(thread)) answerQuitSignal(thread);
   } else if (known::Signal::dispatch.call(thread, int32_t{signal}).failed()) {
     thread.takeException();
     port::writeError(std::string("warning: could not start the handler of SIG") + port::signalName(signal) + "\n");
@@ -52,6 +41,8 @@ void deliver(Thread& thread, int signal) {
 }
 
 void runDispatcher(Thread& thread) {
+  // The children of HotSpot 17 start with SIGQUIT blocked. It is enough that one thread takes the signal.
+  if (process.handlesSignals) port::unblockSignal(port::signalNumber("QUIT"));
   while (true) {
     for (int signal = 0; signal < kSignalLimit; ++signal) {
       for (uint32_t count = pendingCounts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
@@ -79,12 +70,21 @@ SignalAction setSignalAction(int signal, SignalAction action) {
   return wasIgnored ? SignalAction::Ignore : SignalAction::Default;
 }
 
-void startSignalDispatcher(Thread& thread) {
-  if (!startDaemon(thread, "Signal Dispatcher", runDispatcher)) {
+void catchQuitSignal() {
+  if (process.handlesSignals) port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
+}
+
+void startSignalDispatcher(Thread& thread, bool (*takeQuit)(Thread&)) {
+  quitTaker = takeQuit;
+  if (!startDaemon(thread, "Signal Dispatcher", runDispatcher))
     port::writeError("warning: could not start the signal dispatcher, so signals will be ignored\n");
-  } else if (process.handlesSignals) {
-    port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
-  }
+}
+
+void answerQuitSignal(Thread& thread) {
+  hooks::Hooks::fire(hooks::QuitRequested{&thread});
+  std::string dump = formatThreadDump(thread);
+  SafeRegion writing(thread);
+  port::writeOutput(dump);
 }
 
 }  // namespace vm

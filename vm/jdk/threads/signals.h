@@ -15,7 +15,14 @@ enum class SignalAction : intptr_t { Refused = -1, Default = 0, Ignore = 1, Disp
 // Returns the previous action, or Refused if the action for this signal cannot be changed.
 SignalAction setSignalAction(int signal, SignalAction action);
 
-// Call this after the JDK has booted. Signals that arrived earlier are then dispatched.
-void startSignalDispatcher(Thread& thread);
+// From now on SIGQUIT does not end the process, unless -Xrs is set. A tool may send it at any time, so call this early.
+void catchQuitSignal();
+
+// Call this after the JDK has booted. Signals that arrived earlier are then dispatched. `takeQuit` is offered each
+// SIGQUIT first, and returns whether the signal was meant for it.
+void startSignalDispatcher(Thread& thread, bool (*takeQuit)(Thread&));
+
+// Fires QuitRequested, and prints a thread dump.
+void answerQuitSignal(Thread& thread);
 
 }  // namespace vm

@@ -1,0 +1,1 @@
+vm_sources += files('commands.cpp', 'listener.cpp', 'protocol.cpp')
