@@ -64,6 +64,7 @@ public class JvmtiAgents {
         Launch.CLASSES, subject, "exit").prints("a=b,c 1\n" + rest);
     Launch.vm(agent + "=early", "-Dcolour=red", "-cp", Launch.CLASSES, subject)
         .prints("early 1\n" + rest.replace("init", "init after Object"));
+    Check.contains(Launch.vm("-verbose:jni", "-version").out(), "JNI native method java.io.FileOutputStream.writeBytes");
     Launch.vm(agent + "=refuse", "-version").fails(1, "failed to init");
     Launch.vm("-agentlib:absent", "-version").fails(1, "Could not find agent library absent");
     Launch.vm("-agentlib:zip", "-version").fails(1, "Could not find Agent_OnLoad");

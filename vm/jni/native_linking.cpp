@@ -1,6 +1,7 @@
 #include "vm/jni/native_linking.h"
 
 #include "hooks/method_events.h"
+#include "port/file.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/known/known.h"
 #include "vm/model/loader.h"
@@ -107,6 +108,9 @@ Result<void*> linkNative(Thread& thread, Method& method) {
 }
 
 void* bindJniFunction(Thread& thread, Method& method, void* function) {
+  if (process.logsNatives)
+    port::writeOutput(
+        fmt::format("[Registering JNI native method {}.{}]\n", method.holder->externalName(), method.name->text()));
   function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
   function = tool_events::fire(tool_events::NativeBinding{thread, method, function}).function;
   publish(method.jni.function, function);

@@ -1,6 +1,7 @@
 #include "vm/jvmti/identifiers.h"
 
 #include "port/address_map.h"
+#include "vm/code/native_signature.h"
 #include "vm/jni/environment.h"
 #include "vm/model/class_versions.h"
 #include "vm/model/core_classes.h"
@@ -94,6 +95,9 @@ Method* methodOf(jmethodID id) {
 }
 
 jmethodID idOfBody(const Method& body) {
+  // No class declares the method that stands for a downcall, so its frame goes by the name of its linker.
+  if (body.jni.signature != nullptr && !body.jni.signature->isJni)
+    return idOf(known::MethodHandle::linkToNative.in(*body.holder));
   return body.isObsolete ? reinterpret_cast<jmethodID>(reinterpret_cast<uintptr_t>(&body) | kObsoleteBit) : idOf(body);
 }
 

@@ -55,7 +55,7 @@ jvmtiError getModifiers(Call& /*call*/, Method& method, jint& modifiers) {
 
 jvmtiError getMaxLocals(Call& /*call*/, Method& method, jint& count) {
   JVMTI_TRY(checkNotNative(method));
-  count = method.access.isAbstract() ? method.argumentSlots : codeOf(method).maxLocals;
+  count = codeOf(method).maxLocals;
   return JVMTI_ERROR_NONE;
 }
 

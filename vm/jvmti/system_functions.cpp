@@ -67,9 +67,10 @@ jvmtiError getProcessors(Environment& /*env*/, jint& count) {
   return JVMTI_ERROR_NONE;
 }
 
-// The other two flags stand for options that the VM accepts and ignores.
+// The VM has no log for JVMTI_VERBOSE_OTHER.
 jvmtiError setVerbose(Environment& /*env*/, jvmtiVerboseFlag flag, jboolean isOn) {
   if (flag == JVMTI_VERBOSE_CLASS) process.logsClasses = isOn != JNI_FALSE;
+  if (flag == JVMTI_VERBOSE_JNI) process.logsNatives = isOn != JNI_FALSE;
   if (flag == JVMTI_VERBOSE_GC) process.setLogsCollections(isOn != JNI_FALSE);
   const bool isKnown = flag == JVMTI_VERBOSE_CLASS || flag == JVMTI_VERBOSE_GC || flag == JVMTI_VERBOSE_JNI ||
                        flag == JVMTI_VERBOSE_OTHER;

@@ -57,7 +57,8 @@ jvmtiError getThreadInfo(Call& call, ThreadOrCurrent target, jvmtiThreadInfo& in
   return JVMTI_ERROR_NONE;
 }
 
-jvmtiError stopThread(Call& call, NamedThread target, Handle<Object> exception) {
+jvmtiError stopThread(Call& call, NamedThread target, ObjectOrNull exception) {
+  if (!exception) return JVMTI_ERROR_NULL_POINTER;
   if (!exception->type().isSubtypeOf(*coreClasses.throwable)) return JVMTI_ERROR_INVALID_OBJECT;
   return inspectThread(call.thread, target, [&](const ThreadView& view) {
     if (isVirtualThread(target) && view.runner() != &call.thread && !isSuspended(target))

@@ -190,7 +190,7 @@ VM_OPTION options::Declaration kOptions[] = {
      "turn off the JDK's assertions"},
     {Standard, "-verbose[:<WHAT>]", handler<setVerbose>, "report on one subject", {.defaultText = "class"}},
     {"-verbose", "class", DO(o.process.logsClasses = true), "print a line for each class that is loaded"},
-    {"-verbose", "jni", handler<ignore>, "ignored"},
+    {"-verbose", "jni", DO(o.process.logsNatives = true), "print a line for each native method that is bound"},
     {"-verbose", "module", handler<ignore>, "ignored"},
     {Standard, "--list-modules", DO(setAction(o, Action::ListModules, true)), "list the observable modules"},
     {Standard, "-d|--describe-module <MODULE>", DO(setAction(o, Action::DescribeModule, true, v)), "describe a module"},

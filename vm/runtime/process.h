@@ -47,6 +47,7 @@ struct Process {
   bool allowsDynamicAgents = true;  // those that a tool loads into the running VM
   bool warnsOfDynamicAgents = true;
   bool logsClasses = false;
+  bool logsNatives = false;
   std::shared_ptr<gc::VerboseLog> collectionLog;  // of -verbose:gc, which a program can turn on and off
   bool hasBooted = false;
 
