@@ -34,6 +34,19 @@ static void onClassFile(jvmtiEnv* e, JNIEnv* env, jclass old, jobject loader, co
   hasSeenObjectClass |= name != NULL && strcmp(name, "java/lang/Object") == 0;
 }
 
+static _Atomic int hasPassingGone;
+
+static void onUnload(jvmtiEnv* e, JNIEnv* env, const char* name) { hasPassingGone |= strcmp(name, "Passing") == 0; }
+
+static void listenForUnloading(void) {
+  jint count;
+  jvmtiExtensionEventInfo* events;
+  OK(GetExtensionEvents, &count, &events);
+  CHECK(count > 0 && strcmp(events[0].id, "com.sun.hotspot.events.ClassUnload") == 0);
+  OK(SetExtensionEventCallback, events[0].extension_event_index, (jvmtiExtensionEvent)(void*)onUnload);
+  GIVES(ILLEGAL_ARGUMENT, SetExtensionEventCallback, JVMTI_EVENT_VM_INIT, NULL);
+}
+
 static jint substitute(JNIEnv* env, jclass self) { return 2; }
 NATIVE(jint, rebound) { return 1; }
 NATIVE(jint, wrapped) { return 40; }
@@ -93,6 +106,7 @@ JNIEXPORT jint Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
                                JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_NATIVE_METHOD_BIND};
   for (size_t i = 0; i < sizeof events / sizeof *events; ++i)
     OK(SetEventNotificationMode, JVMTI_ENABLE, events[i], NULL);
+  listenForUnloading();
   OK(SetNativeMethodPrefix, "inner_");
   OK(CreateRawMonitor, "first", &enteredOnLoad);
   OK(RawMonitorEnter, enteredOnLoad);
@@ -169,6 +183,7 @@ NATIVE(void, checkBadArguments, jstring text, jlong unloadedMethod) {
   jint number;
   jlong size;
   jvmtiThreadGroupInfo group;
+  while (!hasPassingGone) usleep(1000);
   jobject deleted = JNI(NewLocalRef, text);
   JNI(DeleteLocalRef, deleted);
   GIVES(INVALID_OBJECT, GetObjectSize, deleted, &size);

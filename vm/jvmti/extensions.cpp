@@ -1,8 +1,10 @@
 // The extension mechanism, through which an agent finds the functions and events that the specification lacks. They
 // have the names that HotSpot gives them, because agents ask for them by name.
 #include "hooks/class_events.h"
+#include "hooks/process_events.h"
 #include "vm/jvmti/entry.h"
 #include "vm/jvmti/post.h"
+#include "vm/jvmti/service_thread.h"
 
 namespace vm::jvmti {
 namespace {
@@ -15,7 +17,9 @@ struct ExtensionEvent {
 };
 
 std::vector<ExtensionEvent> extensionEvents() {
-  std::vector<ExtensionEvent> events;
+  std::vector<ExtensionEvent> events = {{kClassUnload, "com.sun.hotspot.events.ClassUnload",
+                                         "A class has been unloaded",
+                                         parameter("Class", JVMTI_KIND_IN_PTR, JVMTI_TYPE_CCHAR)}};
   if ((registry().offered & bitOf(Capability::SupportVirtualThreads)) == 0) return events;
   const jvmtiParamInfo thread = parameter("Virtual Thread", JVMTI_KIND_IN, JVMTI_TYPE_JTHREAD);
   events.push_back(
@@ -63,6 +67,21 @@ jvmtiError setEventCallback(Environment& env, jint number, jvmtiExtensionEvent c
   return JVMTI_ERROR_NONE;
 }
 
+// The world is stopped, so the event is sent later.
+void onClassUnloaded(hooks::ClassUnloaded& event) {
+  runOnServiceThread([name = std::string(event.type->name->text())](Thread& thread) {
+    post(thread, kClassUnload, [&](const Delivery& to) { to.call<jvmtiExtensionEvent>(to.jni, name.c_str()); });
+  });
+}
+
+// A listener on a class event would rule out the snapshot, so none is added before the VM has started.
+void listenForUnloading(Thread* /*thread*/) {
+  if (isWanted(kClassUnload)) startServiceThread();
+  if (currentStage() != Stage::OnLoad) listenIf<hooks::ClassUnloaded, onClassUnloaded>(isWanted(kClassUnload));
+}
+
+void onVmInitialized(hooks::VmInitialized& /*event*/) { listenForUnloading(nullptr); }
+
 jvmtiError isClassUnloadingEnabled(Environment& /*env*/, jboolean& result) {
   result = JNI_TRUE;
   return JVMTI_ERROR_NONE;
@@ -74,6 +93,8 @@ void addExtensionFunctions(Registry& registry) {
   JVMTI_ENTRY(registry, GetExtensionFunctions, getFunctions, kOnLoadOrLive);
   JVMTI_ENTRY(registry, GetExtensionEvents, getEvents, kOnLoadOrLive);
   JVMTI_ENTRY(registry, SetExtensionEventCallback, setEventCallback, kOnLoadOrLive);
+  registry.onEventsChanged(bitOf(kClassUnload), listenForUnloading);
+  if (currentStage() == Stage::OnLoad) listenIf<hooks::VmInitialized, onVmInitialized>(true);
   jvmtiError (*function)(jvmtiEnv*, jboolean*) = nullptr;
   setEntry<isClassUnloadingEnabled, kAnyPhase>(function);
   registry.extensions.push_back({"com.sun.hotspot.functions.IsClassUnloadingEnabled",
