@@ -49,8 +49,9 @@ void reportSlots(Kind kind, FunctionRef<void(gc::SlotVisitor&)> showSlots, RootV
 
 // The VM may have renumbered the locals, and tools know those of the class file.
 int32_t slotOf(const Method& method, size_t index) {
-  if (index >= method.maxLocals) return HeapRoot::kNoSlot;
-  return method.originalLocals == nullptr ? static_cast<int32_t>(index) : method.originalLocals.get()[index];
+  if (method.access.isNative()) return HeapRoot::kNoSlot;
+  const bool isRenumbered = method.originalLocals != nullptr && index < method.maxLocals;
+  return isRenumbered ? method.originalLocals.get()[index] : static_cast<int32_t>(index);
 }
 
 void reportInterpreted(const FrameCursor& frame, HeapRoot root, RootVisitor visit) {
@@ -72,7 +73,7 @@ void reportCompiled(const FrameCursor& frame, HeapRoot root, std::vector<Object*
     report(root, local.slot.object(), visit);
   }
   if (frame.isInlined()) return;
-  root.slot = HeapRoot::kNoSlot;
+  root.slot = slotOf(frame.method(), frame.method().maxLocals);
   readSlots([&](gc::SlotVisitor& reader) { frame.physical().visitRoots(reader); },
             [&](Object* object, const void* /*slot*/) {
               if (std::ranges::find(named, object) == named.end()) report(root, object, visit);

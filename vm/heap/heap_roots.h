@@ -27,7 +27,7 @@ struct HeapRoot {
   int32_t depth = 0;
   const Method* method = nullptr;  // null if the thread has no frame
   int32_t bci = 0;
-  int32_t slot = kNoSlot;  // the index of a local; operands, locks and the fields of eliminated objects have none
+  int32_t slot = kNoSlot;  // of a StackLocal; past the locals for an operand, a lock or an eliminated object's field
 };
 
 using RootVisitor = FunctionRef<void(const HeapRoot&)>;

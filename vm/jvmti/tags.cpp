@@ -56,7 +56,10 @@ void onObjectFreeChanged(Thread* /*thread*/) {
   });
 }
 
-jvmtiError getTag(Call& call, Handle<Object> object, jlong& tag) {
+// The reference is checked here, and so after the pointer, because the JDK's tests expect that order.
+jvmtiError getTag(Call& call, jobject reference, jlong& tag) {
+  const Handle<Object> object = objectOf(reference);
+  if (!object) return JVMTI_ERROR_INVALID_OBJECT;
   tag = tagsOf(call.env).get(object);
   return JVMTI_ERROR_NONE;
 }
