@@ -46,6 +46,7 @@ public class JvmtiThreads {
 
     Thread self = start(() -> Jvmti.suspend(null));
     Jvmti.awaitState(self, Jvmti.SUSPENDED);
+    Check.equal(Jvmti.ALIVE | Jvmti.RUNNABLE | Jvmti.SUSPENDED, Jvmti.state(self));
     Check.that(Jvmti.stack(self).startsWith("suspend "), "it blocks in the call");
     Jvmti.resume(self);
     self.join();

@@ -78,7 +78,7 @@ public class JvmtiVirtualThreads {
     Object held = new Object(), wanted = new Object();
     Thread thread = Thread.startVirtualThread(() -> parkThenLock(held, wanted));
     Jvmti.awaitState(thread, Jvmti.PARKED);
-    Check.that(Jvmti.stack(thread).startsWith("park "), "the frames that yield are hidden: " + Jvmti.stack(thread));
+    Check.that(Jvmti.stack(thread).startsWith("yieldContinuation park "), "the frames that yield are hidden: " + Jvmti.stack(thread));
     Check.equal(List.of(0L, 5L), List.of(Jvmti.swapStorage(thread, 5), Jvmti.swapStorage(thread, 6)));
     for (int event = Jvmti.MONITOR_WAIT; event <= Jvmti.CONTENDED_ENTERED; ++event) Jvmti.enable(event, thread, true);
     synchronized (wanted) {
@@ -99,8 +99,23 @@ public class JvmtiVirtualThreads {
     Check.equal(Jvmti.TERMINATED, Jvmti.state(thread));
   }
 
+  static void rawMonitorPins() throws Exception {
+    int[] failures = {0};
+    Runnable task = () -> {
+      Jvmti.rawEnter();
+      int before = failures[0]++;
+      Thread.yield();
+      if (--failures[0] != before || Jvmti.rawExit() != 0) failures[0] = 100;
+    };
+    Thread[] threads = new Thread[20];
+    for (int i = 0; i < threads.length; ++i) threads[i] = Thread.startVirtualThread(task);
+    for (Thread thread : threads) thread.join();
+    Check.equal(0, failures[0]);
+  }
+
   public static void main(String[] args) throws Exception {
     suspension();
     eventsAndMonitors();
+    rawMonitorPins();
   }
 }

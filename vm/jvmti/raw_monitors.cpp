@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "port/time.h"
+#include "vm/continuations/continuations.h"
 #include "vm/jvmti/entry.h"
 #include "vm/threads/thread_object.h"
 
@@ -24,6 +25,13 @@ Owner self() {
   return &token;
 }
 
+// The owner is an operating-system thread, so a virtual thread must stay on its carrier while it owns a monitor.
+void pinToOwner(bool pins) {
+  const Thread* thread = callerOrNull();
+  ContinuationEntry* entry = thread == nullptr ? nullptr : thread->continuations.innermost;
+  if (entry != nullptr && (pins || entry->pinCount > 0)) entry->pinCount += pins ? 1 : -1;
+}
+
 struct Waiter {
   port::Parker& parker;
   std::atomic<bool> isNotified = false;
@@ -36,6 +44,7 @@ struct RawMonitor {
   std::deque<Waiter*> waiters;
 
   void release() {
+    if (owner != nullptr) pinToOwner(false);
     owner = nullptr;
     entries = 0;
     released.notifyAll();
@@ -70,6 +79,7 @@ void take(RawMonitor& monitor, size_t entries) VM_REQUIRES(stateLock) {
       break;
     }
   }
+  pinToOwner(true);
   monitor.owner = self();
   monitor.entries = entries;
 }

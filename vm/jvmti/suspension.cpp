@@ -23,6 +23,7 @@ struct Suspensions {
   ThreadIds carriers;  // suspended while another thread was current on them
   // The carriers that are switching threads, with the virtual thread that each is mounting or unmounting.
   std::unordered_map<const Thread*, ThreadId> switches;
+  std::unordered_set<const Thread*> suspenders;
 
   [[nodiscard]] bool hasVirtual(ThreadId id) const { return areAllVirtualSuspended != virtualExceptions.contains(id); }
   void setVirtual(ThreadId id, bool isSuspended) {
@@ -111,6 +112,7 @@ void suspend(Thread& caller, FunctionRef<void()> markTargets) {
       const StoppedWorld stopped(caller);
       const port::LockGuard guard(lock);
       if (isFirstTry) {
+        table().suspenders.insert(&caller);
         markTargets();
         applyToMountedThreads();
       }
@@ -120,6 +122,8 @@ void suspend(Thread& caller, FunctionRef<void()> markTargets) {
     port::sleepNanos(kRetryNanos);
   }
   caller.pollSafepoint();
+  const port::LockGuard guard(lock);
+  table().suspenders.erase(&caller);
 }
 
 jvmtiError suspendThread(Call& call, ThreadOrCurrent target) {
@@ -189,6 +193,11 @@ void enterSwitch(Thread& carrier, ThreadId id) VM_REQUIRES(lock) {
 bool isSuspended(Ref<Object> javaThread) {
   const port::LockGuard guard(lock);
   return isMarked(javaThread) && isAliveThread(javaThread);
+}
+
+bool isInSuspendCall(const Thread& runner) {
+  const port::LockGuard guard(lock);
+  return table().suspenders.contains(&runner);
 }
 
 void beginMounting(Thread& carrier, Handle<Object> virtualThread) {

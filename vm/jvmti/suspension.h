@@ -11,6 +11,8 @@ namespace vm::jvmti {
 
 // The calling thread must be Running. This reaches no safepoint.
 bool isSuspended(Ref<Object> javaThread);
+// Whether the thread is in one of the functions that suspend, as it is if it has suspended itself.
+bool isInSuspendCall(const Thread& runner);
 
 // The rest serves virtual_threads.cpp. A carrier calls these around each change of its current thread, during which it
 // is not suspended and sends no events.

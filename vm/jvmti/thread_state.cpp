@@ -9,12 +9,16 @@
 namespace vm::jvmti {
 namespace {
 
+bool isCarrying(Ref<Object> javaThread) {
+  const Thread* runner = isVirtualThread(javaThread) ? nullptr : runnerOf(javaThread);
+  return runner != nullptr && acquire(runner->currentThread) != javaThread.get();
+}
+
 jint statusOf(Ref<Object> javaThread) {
   if (isVirtualThread(javaThread)) return static_cast<jint>(statusOfVirtualThread(javaThread));
   if (!hasPlatformFields(javaThread)) return 0;
   // A carrier counts as waiting for its virtual thread.
-  const Thread* runner = runnerOf(javaThread);
-  if (runner != nullptr && acquire(runner->currentThread) != javaThread.get())
+  if (isCarrying(javaThread))
     return JVMTI_THREAD_STATE_ALIVE | JVMTI_THREAD_STATE_WAITING | JVMTI_THREAD_STATE_WAITING_INDEFINITELY;
   return static_cast<jint>(platform_thread::kStatus.get(javaThread));
 }
@@ -24,13 +28,17 @@ jint statusOf(Ref<Object> javaThread) {
 jint stateOf(Ref<Object> javaThread) {
   const jint status = statusOf(javaThread);
   if ((status & JVMTI_THREAD_STATE_ALIVE) == 0) return status;
+  // A carrier's flag is only a copy of its virtual thread's.
+  const bool isInterrupted = known::Thread::interrupted.get(javaThread) && !isCarrying(javaThread);
   return status | (isSuspended(javaThread) ? JVMTI_THREAD_STATE_SUSPENDED : 0) |
-         (known::Thread::interrupted.get(javaThread) ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
+         (isInterrupted ? JVMTI_THREAD_STATE_INTERRUPTED : 0);
 }
 
 jint stateOf(const ThreadView& view) {
   const jint state = stateOf(view.object());
   if ((state & JVMTI_THREAD_STATE_RUNNABLE) == 0 || view.runner() == nullptr) return state;
+  // A native method that is calling one of these functions has left native code.
+  if (view.runner() == Thread::currentOrNull() || isInSuspendCall(*view.runner())) return state;
   const FrameCursor newest = view.frames();
   const bool isInNative = newest ? newest.method().jni.signature != nullptr : view.runner()->tools.isAgentThread;
   return state | (isInNative ? JVMTI_THREAD_STATE_IN_NATIVE : 0);

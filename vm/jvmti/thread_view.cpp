@@ -10,7 +10,7 @@ namespace vm::jvmti {
 namespace {
 
 bool isYielding(const Method& method) {
-  return known::Continuation::klass.is(*method.holder) || known::VirtualThread::yieldContinuation.is(method) ||
+  return known::Continuation::klass.is(*method.holder) ||
          (known::VirtualThread::klass.is(*method.holder) && method.access.isNative());
 }
 

@@ -104,8 +104,10 @@ void onClassDefined(tool_events::ClassDefined& event) {
 }
 
 // The two extension functions.
-jvmtiError getVirtualThread(Call& call, ThreadOrCurrent carrier, jthread& result) {
-  if (isVirtualThread(carrier)) return JVMTI_ERROR_INVALID_THREAD;
+jvmtiError getVirtualThread(Call& call, jthread reference, jthread& result) {
+  const Handle<Object> carrier =
+      reference == nullptr ? Handle<Object>(&call.thread.javaThread) : threadObjectOf(reference);
+  if (!carrier || isVirtualThread(carrier)) return JVMTI_ERROR_INVALID_THREAD;
   return inspectThread(call.thread, carrier, [&](const ThreadView& view) {
     const Thread& runner = *view.runner();
     call.giveLocal(result, runner.currentThread == runner.javaThread ? nullptr : Ref<Object>(runner.currentThread));

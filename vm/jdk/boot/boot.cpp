@@ -36,9 +36,9 @@ Result<> bootJdk(Thread& thread) {
   // The JDK's initialisers depend on each other in cycles, which resolve only in this order.
   TRY(initializeAll(thread, {known::String::klass, known::System::klass, known::Class::klass}));
   TRY(createMainThread(thread));
+  tool_events::fire(tool_events::BaseClassesReady{thread});
   TRY(prepareResourceErrors(thread));
   TRY(initializeAll(thread, {known::Module::klass, known::Method::klass, known::Finalizer::klass}));
-  tool_events::fire(tool_events::BaseClassesReady{thread});
   // Phase 1 sets up the system properties and the standard streams.
   TRY(known::System::initPhase1.call(thread));
   // The VM may first throw one of these on a nearly full stack. A class whose initialiser overflows the stack is
