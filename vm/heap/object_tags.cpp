@@ -129,13 +129,15 @@ bool ObjectTags::hasFreed() {
 
 void ObjectTags::sweep(gc::SlotVisitor& visitor, gc::RootSet set) {
   const port::MemoryScope memory(port::MemoryCategory::Tools);
-  auto survives = [&](gc::CompressedRef object, int64_t tag) VM_REQUIRES(lock) {
+  auto survives = [&](gc::CompressedRef object, int64_t tag) {
+    lock.assertHeld();
     if (object.bits == 0 && keepsFreed_) freed_.push_back(tag);
     return object.bits != 0;
   };
   // The old list comes first, because the visitor must not see a promoted object for a second time.
   if (set != gc::RootSet::Young) old_.sweep(visitor, survives);
-  young_.sweep(visitor, [&](gc::CompressedRef object, int64_t tag) VM_REQUIRES(lock) {
+  young_.sweep(visitor, [&](gc::CompressedRef object, int64_t tag) {
+    lock.assertHeld();
     if (!survives(object, tag)) return false;
     if (gc::isOld(object.get())) old_.add(object, tag);
     return !gc::isOld(object.get());
