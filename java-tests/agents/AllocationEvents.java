@@ -1,5 +1,5 @@
 // modes: default int jit
-// options: -Xcheck:gc
+// options: -Xcheck:gc -Xmx16m
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +23,8 @@ public class AllocationEvents {
   }
 
   static volatile Object sink;
-  static volatile Object young;
+  static Object young = "";
+  static volatile Object garbage;
   static Shape shape = new Shape();
   static int samples;
   static boolean changesShape;
@@ -61,17 +62,15 @@ public class AllocationEvents {
 
   /** Compiled code stores into a new array without a card mark, but here the array has become old in the callback. */
   static void callbackMayPromoteTheObject() {
-    HeapAgent.receiver = (object, method, bytes) -> {};
-    for (int i = 0; i < 100_000; i++) sink = wrap();
-    HeapAgent.sampleEvery(0);
+    samples = 0;
     HeapAgent.receiver = (object, method, bytes) -> {
-      if (!method.startsWith("wrap")) return;
+      if (!method.equals("wrap") || ++samples < 1000) return;
       HeapAgent.collect();
       young = new int[] {42};
     };
-    sink = wrap();
-    HeapAgent.sampleEvery(16 << 10);
-    System.gc();  // -Xcheck:gc looks at the cards
+    while (samples < 1000) sink = wrap();
+    young = null;
+    for (int i = 0; i < 1000; i++) garbage = new byte[16 << 10];
     Check.equal(42, ((int[]) ((Object[]) sink)[0])[0]);
   }
 
