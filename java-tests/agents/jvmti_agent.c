@@ -177,7 +177,12 @@ NATIVE(void, checkClasses, jclass sample, jclass array, jclass primitive) {
   GIVES(NO_MORE_FRAMES, GetFrameLocation, NULL, 2, &frames[0].method, &frames[0].location);
 }
 
-NATIVE(jlong, idOfPassing, jclass type) { return (jlong)JNI(GetStaticMethodID, type, "passing", "()V"); }
+NATIVE(jlong, idOfPassing, jclass type) {
+  jint modifiers;
+  jmethodID id = JNI(GetStaticMethodID, type, "passing", "()V");
+  OK(GetMethodModifiers, id, &modifiers);
+  return (jlong)id;
+}
 
 NATIVE(void, checkBadArguments, jstring text, jlong unloadedMethod) {
   jint number;

@@ -1,6 +1,7 @@
 #include "vm/jvmti/entry.h"
 
 #include "port/memory.h"
+#include "vm/jni/checker.h"
 #include "vm/jni/environment.h"
 #include "vm/runtime/exceptions.h"
 
@@ -45,6 +46,7 @@ jvmtiError Call::finish(jvmtiError error) {
   thread.takeException();
   scope_.reset();
   if (error != JVMTI_ERROR_NONE) given_.clear();
+  if (jni::isChecking && !given_.empty()) jni::allowLocals(thread, given_.size());
   for (auto [place, object] : given_) *place = jni::newLocal(thread, object);
   givenObjects_.reset();
   thread.becomeSafe();

@@ -1,8 +1,11 @@
 #include "vm/jvmti/identifiers.h"
 
+#include <unordered_set>
+
 #include "port/address_map.h"
 #include "vm/code/native_signature.h"
 #include "vm/jni/environment.h"
+#include "vm/jvmti/environment.h"
 #include "vm/model/class_versions.h"
 #include "vm/model/core_classes.h"
 #include "vm/model/global_roots.h"
@@ -20,10 +23,7 @@ bool isReadable(const T* pointer) {
          address + sizeof(T) <= port::kMetadataRange.start + metadataBytesTouched();
 }
 
-bool isLoaded(const Class* type) {
-  if (!isReadable(type) || !isReadable(type->loader.get())) return false;
-  // The permanent loaders are older than any other, so a class that has been freed cannot point to one.
-  if (type->loader->isPermanent && type->loader->host == type->loader) return true;
+bool isInItsLoader(const Class* type) {
   bool isFound = false;
   forEachLoader([&](Loader& loader) {
     if (&loader != type->loader) return;
@@ -32,6 +32,19 @@ bool isLoaded(const Class* type) {
       isFound = defined == type;
   });
   return isFound;
+}
+
+bool isLoaded(const Class* type) {
+  if (!isReadable(type) || !isReadable(type->loader.get())) return false;
+  // The permanent loaders are older than any other, so a class that has been freed cannot point to one.
+  if (type->loader->isPermanent && type->loader->host == type->loader) return true;
+  // The search is slow in a large program, so its result is remembered until some class is unloaded.
+  static auto& found = *new std::unordered_set<const Class*>;
+  static uint64_t unloadedBefore = 0;
+  const port::LockGuard guard(tablesLock);
+  if (std::exchange(unloadedBefore, classCounts().unloaded) != classCounts().unloaded) found = {};
+  if (found.contains(type)) return true;
+  return isInItsLoader(type) && found.insert(type).second;
 }
 
 template <typename Member>
