@@ -105,8 +105,21 @@ public class AddedMethods {
     }
   }
 
+  public static class AsOnHotSpot {
+    public static void main(String[] args) throws Exception {
+      Check.thrown(UnsupportedOperationException.class, () -> Instrumented.redefine(Item1.class, Item2.class));
+      Supplier<String> old = Step1.next();
+      Check.equal("old lambda", hot(old));
+      Instrumented.redefine(Step1.class, Step2.class);
+      for (int i = 0; i < 3000; i++) Check.thrown(NoSuchMethodError.class, old::get);
+      Instrumented.redefine(Step1.class, Step1.class);
+      Check.equal("old lambda", hot(old));
+    }
+  }
+
   public static void main(String[] args) throws Exception {
     Instrumented.run(Standard.class);
+    Instrumented.run(AsOnHotSpot.class, "-XX:+AllowRedefinitionToAddDeleteMethods", "-Xjit:count=20,sync,verify");
     Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xint");
     Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xjit:count=20,sync,verify");
   }

@@ -141,6 +141,7 @@ public class DebuggingCompiledCode {
     debug("-Xint");
     String log = debug("-Xjit:count=20,sync,verify,verbose");
     Check.contains(log.substring(0, log.indexOf("again\n")), "Program.outer");
-    Check.contains(log.substring(log.indexOf("again\n")), "Program.counted");
+    // The method that had a breakpoint is inlined again.
+    Check.contains(log.substring(log.indexOf("again\n")), "optimised Program.caller(I)I (7+12 bytecodes");
   }
 }

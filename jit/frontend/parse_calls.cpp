@@ -205,6 +205,7 @@ void Parser::constructObject(vm::Method& constructor, const Arguments& arguments
 void Parser::invokeDirect(vm::Method& identity, Arguments& arguments, Outcomes& outcomes) {
   if (identity.isLinker()) return invokeLinker(identity, arguments, outcomes);
   if (&identity == vm::coreClasses.objectConstructor) return constructObject(identity, arguments, outcomes);
+  if (identity.entry == vm::MethodEntry::Removed) return emitCall(CallKind::Direct, identity, arguments, outcomes);
   vm::Method& method = identity.current();
   if (method.hasBreakpoints) {
     // The dependency has the caller compiled again, with the callee inlined, once the breakpoints are gone.

@@ -84,6 +84,8 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
 // compiler. Returns the method to call, which differs from `method` for a linker or an Unselectable method.
 [[gnu::noinline]] Result<Method*> prepareCall(Thread& thread, Method& method, Slot* arguments) {
   if (method.isLinker()) return followLinker(thread, method, arguments);
+  if (method.entry == MethodEntry::Removed)
+    return raise(thread, errors::kNoSuchMethod, "'{}'", method.sourceSignature());
   if (method.entry == MethodEntry::Unselectable)
     return reconsiderSelection(thread, method, arguments[0].object()->type());
   {

@@ -54,7 +54,9 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
       if (hasInterest(thread, interest::kCatch)) probeCatch(thread, handler);
       return handler;
     }
-    if (hasInterest(thread, interest::kUnwinding)) probeUnwoundFrame(thread);
+    if (hasInterest(thread, interest::kUnwinding)) {
+      if (const Instruction* ending = probeUnwoundFrame(thread)) return ending;
+    }
     if (thread.stack.frame->method->isWatched) fireMethodExited(thread, *thread.stack.frame->method, true);
     if (!releaseLocksOf(thread, *thread.stack.frame)) raiseUnbalancedLocking(thread, *thread.stack.frame);
   }

@@ -56,12 +56,6 @@ void* takeFramePopRequest(const ProbePlace& place) {
   return requester;
 }
 
-void fireExit(const ProbePlace& place, bool isByException, const HeldValue& result) {
-  if (hasInterest(*place.thread, interest::kMethodExit)) Hooks::fire(FrameExiting{place, isByException, result});
-  while (void* requester = takeFramePopRequest(place))
-    Hooks::fire(RequestedFramePopping{place, isByException, requester});
-}
-
 bool isActionDue(const Thread& thread) {
   return hasInterest(thread, interest::kFrameAction) &&
          thread.debugging.state->action->height == heightOfNewest(thread);
@@ -73,13 +67,19 @@ std::unique_ptr<FrameAction> takeAction(Thread& thread) {
   return action;
 }
 
+// A listener may still keep the frame from ending in this way, by asking for an action.
+void fireExit(const ProbePlace& place, bool isByException, const HeldValue& result) {
+  if (hasInterest(*place.thread, interest::kMethodExit)) Hooks::fire(FrameExiting{place, isByException, result});
+  if (isActionDue(*place.thread)) return;
+  while (void* requester = takeFramePopRequest(place))
+    Hooks::fire(RequestedFramePopping{place, isByException, requester});
+}
+
 // The frame's operand stack may not match its map, so a boundary hides it from the collector, as in catchIn.
 void fireAbruptExit(Thread& thread, bool isByException, const HeldValue& result) {
   const ProbePlace place = placeOf(thread);
   const Boundary hidesOperands(thread, operandStackOf(*thread.stack.frame));
   fireExit(place, isByException, result);
-  // It is too late for an action that a listener has just asked for.
-  if (isActionDue(thread)) takeAction(thread);
 }
 
 // The call will be made again with the arguments as they are now. Bytecode may have put a value of another kind in an
@@ -104,6 +104,7 @@ void saveArguments(const Frame& frame, FrameAction& action) {
   std::unique_ptr<FrameAction> action = takeAction(thread);
   if (action->kind == FrameAction::Kind::Return) {
     fireAbruptExit(thread, false, action->values[0]);
+    if (isActionDue(thread)) return endFrameEarly(thread);
     releaseLocksOf(thread, frame);
     return action->values[0].slot();
   }
@@ -129,6 +130,16 @@ const Instruction* startAction(Thread& thread, const Instruction* probe, Slot* f
   const Instruction* call = probe - 1;
   std::ranges::transform(takeAction(thread)->values, fp + call->b, &HeldValue::slot);
   return call - 1;
+}
+
+const Instruction* actInPlaceOfException(Thread& thread) {
+  if (!isActionDue(thread)) return nullptr;
+  if (thread.debugging.state->action->kind == FrameAction::Kind::RepeatCall) {
+    takeAction(thread);
+    return nullptr;
+  }
+  thread.takeException();
+  return &kLeaveEarly;
 }
 
 // Compiled code for a loop that keeps meeting a breakpoint or a watch would only deoptimise again.
@@ -232,13 +243,7 @@ const Instruction* probeThrow(Thread& thread) {
     const ExceptionAside aside(thread);
     Hooks::fire(ThrowSeen{place, aside.exception()});
   }
-  if (!isActionDue(thread)) return nullptr;
-  if (thread.debugging.state->action->kind == FrameAction::Kind::RepeatCall) {
-    takeAction(thread);
-    return nullptr;
-  }
-  thread.takeException();
-  return &kLeaveEarly;
+  return actInPlaceOfException(thread);
 }
 
 void probeCatch(Thread& thread, const Instruction* handler) {
@@ -247,9 +252,12 @@ void probeCatch(Thread& thread, const Instruction* handler) {
   Hooks::fire(CatchSeen{placeOf(thread), thread.hold(Ref<Object>(operandStackOf(*thread.stack.frame)->object()))});
 }
 
-void probeUnwoundFrame(Thread& thread) {
-  const ExceptionAside aside(thread);
-  fireAbruptExit(thread, true, {});
+const Instruction* probeUnwoundFrame(Thread& thread) {
+  {
+    const ExceptionAside aside(thread);
+    fireAbruptExit(thread, true, {});
+  }
+  return actInPlaceOfException(thread);
 }
 
 }  // namespace vm

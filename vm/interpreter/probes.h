@@ -18,12 +18,11 @@ bool hasBreakpointIn(const Method& body, int start, int end);
 // Runs a native method, whose record is the newest, between the events of its entry and exit.
 Slot runNativeWithEvents(Thread& thread, FunctionRef<Slot()> run);
 
-// Unwinding calls these three for the newest frame, in a thread with one of the interests of kUnwinding. If the
-// first returns an instruction, a debugger has ended the frame: the exception is gone, and the interpreter goes on
-// there.
+// Unwinding calls these three for the newest frame, in a thread with one of the interests of kUnwinding. If one returns
+// an instruction, a debugger has ended the frame: the exception is gone, and the interpreter goes on there.
 const Instruction* probeThrow(Thread& thread);
 void probeCatch(Thread& thread, const Instruction* handler);
-void probeUnwoundFrame(Thread& thread);
+const Instruction* probeUnwoundFrame(Thread& thread);
 
 // While this lasts, a thread that is stepping does not step into the Java code that links an instruction.
 class HiddenSteps {

@@ -55,6 +55,7 @@ enum class MethodEntry : uint8_t {
   Native,
   Leaf,          // a C++ function that needs no frame (calls/native_table.h)
   Unselectable,  // abstract, or a placeholder for a method selection that fails
+  Removed,       // by a redefinition; a call throws NoSuchMethodError
   Redefined,     // calls go to Method::current
   // The linkers of java.lang.invoke (linking/method_handles.h). A linker has no code: it finds the real target from its
   // arguments and passes the call on. There is one Method for each erased descriptor.

@@ -25,8 +25,10 @@ struct Settings {
   bool explainNullPointers = true;
   int maxStackTraceDepth = 1024;  // 0 for no limit
   size_t maxMetadataBytes = SIZE_MAX;
-  bool isDebuggable = false;      // see probes/interests.h; fixed before any Java code runs
-  bool mayChangeMethods = false;  // a redefinition may add and remove methods
+  bool isDebuggable = false;  // see probes/interests.h; fixed before any Java code runs
+  // What a redefinition may add and remove: see docs/redefinition.md.
+  bool mayChangeMethods = false;
+  bool mayChangePrivateMethods = false;
   bool enableContended = true;
   bool restrictContended = true;         // to the boot and platform loaders
   uint32_t contendedPaddingWidth = 128;  // two cache lines, since processors fetch them in pairs

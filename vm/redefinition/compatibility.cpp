@@ -84,9 +84,14 @@ const Method* inheritedLike(const Class& type, const Method& method) {
 
 constexpr const char* kNeedsOption = "that needs -XX:+AllowEnhancedClassRedefinition";
 
+bool mayAddOrRemove(const Method& method) {
+  const bool isPrivateAndFixed = method.access.isPrivate() && (method.access.isStatic() || method.access.isFinal());
+  return theVm.settings.mayChangeMethods || (theVm.settings.mayChangePrivateMethods && isPrivateAndFixed);
+}
+
 // These two return null if there is no obstacle.
 const char* obstacleToAdding(const Class& type, const Method& method) {
-  if (!theVm.settings.mayChangeMethods) return kNeedsOption;
+  if (!mayAddOrRemove(method)) return kNeedsOption;
   if (method.access.isAbstract()) return "it is abstract";
   if (type.isInterface() && method.isVirtual()) return "it is a default method";
   if (method.name->is("finalize") && method.descriptor->is("()V")) return "it is a finalizer";
@@ -97,9 +102,8 @@ const char* obstacleToAdding(const Class& type, const Method& method) {
   return inherited->access.isPublic() && !method.access.isPublic() ? "it overrides a public method" : nullptr;
 }
 
-// A removed method is only hidden from reflection, because old frames and old lambdas may still call it.
 const char* obstacleToRemoving(const Class& type, const Method& method) {
-  if (!theVm.settings.mayChangeMethods) return kNeedsOption;
+  if (!mayAddOrRemove(method)) return kNeedsOption;
   return inheritedLike(type, method) != nullptr ? "it overrides or hides an inherited method" : nullptr;
 }
 

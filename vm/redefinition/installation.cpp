@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "hooks/hooks.h"
+#include "port/address_map.h"
 #include "vm/classes/method_tables.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/known/known.h"
 #include "vm/model/class_versions.h"
 #include "vm/model/core_classes.h"
 #include "vm/model/loader.h"
+#include "vm/model/vm.h"
 #include "vm/redefinition/redefinition.h"
 #include "vm/redefinition/same_code.h"
 #include "vm/runtime/code_changes.h"
@@ -79,13 +81,16 @@ class Installer {
  public:
   void install(Class& version) {
     Class& type = *version.versionOf;
+    for (Method* old : declaredMethodsOf(type)) {
+      if (version.declaredMethod(old->name, old->descriptor) == nullptr) removeMethod(*old);
+    }
     if (type.versions == nullptr) type.versions = type.loader->arena.make<ClassVersions>();
     type.versions->newest = &version;
     for (Method& body : version.methods) {
       Method* identity = type.declaredMethod(body.name, body.descriptor);
       if (identity == nullptr) {
         addMethod(type, body);
-      } else if (!haveSameCode(identity->current(), body)) {
+      } else if (identity->entry == MethodEntry::Removed || !haveSameCode(identity->current(), body)) {
         replaceBody(*identity, body);
       }
     }
@@ -112,19 +117,30 @@ class Installer {
   }
 
  private:
-  void replaceBody(Method& identity, Method& body) {
+  // Sends the method's calls to the interpreter, which then does as `entry` says.
+  void retireBody(Method& identity, MethodEntry entry) {
     Method& old = identity.current();
     if (mayBeCalledWithoutFrame(identity)) relinkedNames_.push_back(&identity.name);
-    body.isWatched = identity.isWatched;
     // Object's constructor stays a native method, which calls the new body (jdk/natives/object_natives.cpp).
     if (&identity != coreClasses.objectConstructor) {
       if (old.codeLength > 0) old.useInterpreter();
-      identity.entry = MethodEntry::Redefined;
-      identity.compiledEntry = body.compiledEntry;
+      identity.entry = entry;
+      identity.compiledEntry = reinterpret_cast<const void*>(port::kCodeCacheRange.start);
     }
     old.isObsolete = true;
-    identity.newestBody = &body;
     replaced_.push_back(&old);
+  }
+
+  void replaceBody(Method& identity, Method& body) {
+    retireBody(identity, MethodEntry::Redefined);
+    body.isWatched = identity.isWatched;
+    identity.newestBody = &body;
+  }
+
+  // An edit that drops a lambda must not break the instances that it has made, so under the enhanced option a removed
+  // method is only hidden from reflection.
+  void removeMethod(Method& identity) {
+    if (!theVm.settings.mayChangeMethods) retireBody(identity, MethodEntry::Removed);
   }
 
   // The identity outlives the version, so it takes nothing from there but the signature.
