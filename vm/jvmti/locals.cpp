@@ -31,6 +31,14 @@ jvmtiError checkAgainstTable(const FrameCursor& frame, const Access& access) {
   return fitsDescriptor(access.value, row->descriptor, frame.method()) ? JVMTI_ERROR_NONE : JVMTI_ERROR_TYPE_MISMATCH;
 }
 
+// Without a table, a debugger may read any primitive slot as raw bits, as it may on HotSpot.
+jvmtiError checkAgainstSlot(Type held, const Access& access) {
+  const Type wanted = frameTypeFor(access.value.type);
+  if (held == Type::Void || (held == Type::Int && wanted == Type::Long)) return JVMTI_ERROR_INVALID_SLOT;
+  const bool readsHalf = held == Type::Long && wanted == Type::Int && !access.isWrite;
+  return held == wanted || readsHalf ? JVMTI_ERROR_NONE : JVMTI_ERROR_TYPE_MISMATCH;
+}
+
 // Makes the access, unless the frame must be recovered first. It then fills in `toRecover`.
 jvmtiError tryAccess(Call& call, const ThreadView& view, const FrameCursor& frame, Access& access,
                      std::optional<RecoveredFrame>& toRecover) {
@@ -46,8 +54,7 @@ jvmtiError tryAccess(Call& call, const ThreadView& view, const FrameCursor& fram
 
   FrameLocals locals(frame, findDebuggedThread(idOfThread(view.object())));
   const FrameValue held = locals.read(access.slot);
-  if (held.type == Type::Void) return JVMTI_ERROR_INVALID_SLOT;
-  if (held.type != frameTypeFor(access.value.type)) return JVMTI_ERROR_TYPE_MISMATCH;
+  JVMTI_TRY(checkAgainstSlot(held.type, access));
   if (locals.needsRecovery(access.slot, access.isWrite)) {
     if (!canDeoptimize(frame)) return JVMTI_ERROR_OPAQUE_FRAME;
     toRecover = locals.extract();
