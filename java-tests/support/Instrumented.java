@@ -19,8 +19,8 @@ public final class Instrumented {
     instrumentation = given;
   }
 
-  /** The program must succeed and print nothing. */
-  public static void run(Class<?> program, String... options) throws Exception {
+  /** The program must succeed, and print nothing on standard output. */
+  public static Launch run(Class<?> program, String... options) throws Exception {
     Manifest manifest = new Manifest();
     manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
     manifest.getMainAttributes().putValue("Premain-Class", "Instrumented");
@@ -29,7 +29,7 @@ public final class Instrumented {
     new JarOutputStream(Files.newOutputStream(Path.of("instrumented.jar")), manifest).close();
     List<String> arguments = new ArrayList<>(List.of(options));
     arguments.addAll(List.of("-javaagent:instrumented.jar", "-cp", Launch.CLASSES, program.getName()));
-    Launch.vm(arguments.toArray(String[]::new)).prints("");
+    return Launch.vm(arguments.toArray(String[]::new)).prints("");
   }
 
   /** The class file of {@code edition}, with the name of {@code type}. The two names must be equally long. */

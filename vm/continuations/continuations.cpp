@@ -88,7 +88,7 @@ int64_t idOfEnteringThread(const Thread& thread) {
 [[gnu::cold]] void invalidateFrozenCode(Thread& thread, Handle<Object> continuation) {
   OutdatedCode outdated;
   const std::unique_ptr<StackImageView> frozen = StackChunk(continuation).view();
-  for (FrameCursor frame(frozen->thread()); frame; frame.next()) outdated.add(frame);
+  outdated.addAll(FrameCursor(frozen->thread()));
   outdated.invalidate(thread);
 }
 

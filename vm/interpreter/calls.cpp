@@ -143,8 +143,11 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
     Method* prepared = prepareCall(thread, *method, arguments).value();
     if (prepared == nullptr) return unwind(thread);
     entry = acquire(method->entry);
+    // While prepareCall polled, a debugger may have made a request for the callee's frame.
+    const bool needsProbes =
+        hasInterest(thread, interest::kEveryBytecode | interest::kFramePop | interest::kFrameAction);
     if (entry == MethodEntry::Interpreted || entry == MethodEntry::Counted ||
-        (entry == MethodEntry::Compiled && hasInterest(thread, interest::kEveryBytecode)))
+        (entry == MethodEntry::Compiled && needsProbes))
       return beginBytecode(arguments, thread, *method);
     method = prepared;
   }

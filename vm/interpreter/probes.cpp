@@ -133,8 +133,12 @@ const Instruction* startAction(Thread& thread, const Instruction* probe, Slot* f
 }
 
 const Instruction* actInPlaceOfException(Thread& thread) {
-  if (!isActionDue(thread)) return nullptr;
-  if (thread.debugging.state->action->kind == FrameAction::Kind::RepeatCall) {
+  if (!hasInterest(thread, interest::kFrameAction)) return nullptr;
+  const FrameAction& action = *thread.debugging.state->action;
+  const size_t height = heightOfNewest(thread);
+  if (action.height < height) return nullptr;
+  // The exception has overtaken the action: its frame never began, or its call is not to be repeated after all.
+  if (action.height > height || action.kind == FrameAction::Kind::RepeatCall) {
     takeAction(thread);
     return nullptr;
   }

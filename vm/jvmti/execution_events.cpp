@@ -1,5 +1,7 @@
 // The events of steps, calls and exceptions, and the interests (probes/interests.h) that follow from which events the
 // environments want on which threads.
+#include <algorithm>
+
 #include "vm/interpreter/interpreter.h"
 #include "vm/jni/environment.h"
 #include "vm/jvmti/debugging.h"
@@ -82,6 +84,12 @@ void passOnInterests() {
   setInterests(common, ofThreads);
 }
 
+bool isInterpretedThroughout(ThreadId thread) {
+  return std::ranges::any_of(kInterests, [&](const auto& row) {
+    return (row.second & interest::kEveryBytecode) != 0 && isWantedOn(row.first, thread);
+  });
+}
+
 void react(Thread* thread) {
   listenIf<Stepped, onStep>(isWanted(JVMTI_EVENT_SINGLE_STEP));
   listenIf<FrameEntered, onEntry>(isWanted(JVMTI_EVENT_METHOD_ENTRY));
@@ -95,8 +103,9 @@ void react(Thread* thread) {
     passOnInterests();
     // The frames of a virtual thread that is not mounted are dealt with when it next is.
     forEachThread([&](const Thread& each) {
-      if (!hasInterest(each, interest::kEveryBytecode)) return;
-      for (FrameCursor frame(each, StackOwner::CurrentThread); frame; frame.next()) outdated.add(frame);
+      if (hasInterest(each, interest::kEveryBytecode)) outdated.addAll(FrameCursor(each, StackOwner::CurrentThread));
+      if (each.carriesVirtualThread() && isInterpretedThroughout(idOfThread(Ref<Object>(each.javaThread))))
+        outdated.addAll(FrameCursor(each, StackOwner::Carrier));
     });
   };
   changeCode(*thread, change, [&](const CompiledMethod& code) { return outdated.has(code); });

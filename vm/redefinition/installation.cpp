@@ -3,6 +3,7 @@
 #include "vm/redefinition/installation.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "hooks/hooks.h"
 #include "port/address_map.h"
@@ -82,6 +83,7 @@ class Installer {
   void install(Class& version) {
     Class& type = *version.versionOf;
     for (Method* old : declaredMethodsOf(type)) {
+      if (old->current().hasBreakpoints) outdated_.insert(&old->current());  // they are about to be cleared
       if (version.declaredMethod(old->name, old->descriptor) == nullptr) removeMethod(*old);
     }
     if (type.versions == nullptr) type.versions = type.loader->arena.make<ClassVersions>();
@@ -111,9 +113,8 @@ class Installer {
   }
 
   [[nodiscard]] bool isOutdated(const CompiledMethod& code) const {
-    return hasChangedDispatch_ || std::ranges::any_of(code.bodies, [&](const Method* body) {
-             return body->isObsolete && std::ranges::find(replaced_, body) != replaced_.end();
-           });
+    return hasChangedDispatch_ ||
+           std::ranges::any_of(code.bodies, [&](const Method* body) { return outdated_.contains(body); });
   }
 
  private:
@@ -128,7 +129,7 @@ class Installer {
       identity.compiledEntry = reinterpret_cast<const void*>(port::kCodeCacheRange.start);
     }
     old.isObsolete = true;
-    replaced_.push_back(&old);
+    outdated_.insert(&old);
   }
 
   void replaceBody(Method& identity, Method& body) {
@@ -176,7 +177,7 @@ class Installer {
     if (callsAny) std::ranges::for_each(version.methods, forgetQuickenedCalls);
   }
 
-  std::vector<const Method*> replaced_;
+  std::unordered_set<const Method*> outdated_;
   std::vector<const SymbolRef*> relinkedNames_;  // of the methods whose calls the interpreter must link again
   bool hasChangedDispatch_ = false;
 };

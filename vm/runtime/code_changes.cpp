@@ -26,6 +26,10 @@ void OutdatedCode::add(const FrameCursor& frame) {
   if (!code.isInvalid && !has(code)) code_.push_back(&code);
 }
 
+void OutdatedCode::addAll(FrameCursor newest) {
+  for (; newest; newest.next()) add(newest);
+}
+
 bool OutdatedCode::has(const CompiledMethod& code) const { return std::ranges::find(code_, &code) != code_.end(); }
 
 void OutdatedCode::invalidate(Thread& thread) const {

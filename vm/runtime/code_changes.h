@@ -19,6 +19,7 @@ void changeBodies(Thread& thread, FunctionRef<void()> change, FunctionRef<bool(c
 class OutdatedCode {
  public:
   void add(const FrameCursor& frame);  // does nothing for an interpreted frame
+  void addAll(FrameCursor newest);
   [[nodiscard]] bool has(const CompiledMethod& code) const;
   // The frames' threads must not have run since `add`.
   void invalidate(Thread& thread) const;
