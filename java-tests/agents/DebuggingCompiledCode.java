@@ -1,10 +1,13 @@
 // A debugger sees and changes the same things whether the frames are interpreted, optimised or inlined, and the compiler
 // stays at work meanwhile.
 // modes: default
+import com.sun.jdi.ClassType;
 import com.sun.jdi.ObjectReference;
+import com.sun.jdi.event.ClassUnloadEvent;
 import com.sun.jdi.event.ExceptionEvent;
 import com.sun.jdi.event.MethodExitEvent;
 import com.sun.jdi.event.ModificationWatchpointEvent;
+import com.sun.jdi.request.ClassUnloadRequest;
 import com.sun.jdi.request.MethodExitRequest;
 import com.sun.jdi.request.StepRequest;
 
@@ -13,7 +16,7 @@ public class DebuggingCompiledCode {
       public class Program {
         static class Cell { int value; }
         static int calls, watched;
-        static volatile boolean isWarm;
+        static volatile boolean isWarm, hasHeard;
 
         static void stop() {
           if (isWarm) {
@@ -42,7 +45,7 @@ public class DebuggingCompiledCode {
           try {
             return 10 / n; //divide
           } catch (ArithmeticException e) { //caught
-            return -1;
+            return -1; //handled
           }
         }
         static void write(int n) { watched = n; }
@@ -64,7 +67,7 @@ public class DebuggingCompiledCode {
             write(i);
           }
         }
-        public static void main(String[] args) {
+        public static void main(String[] args) throws Exception {
           warmUp();
           isWarm = true; //warm
           System.out.println(outer(1, 1L << 40));
@@ -76,6 +79,8 @@ public class DebuggingCompiledCode {
           isWarm = false;
           System.err.println("again");
           warmUp();
+          new java.net.URLClassLoader(new java.net.URL[] {new java.io.File(".").toURI().toURL()}, null).loadClass("Program$Cell").getFields();
+          while (!hasHeard) System.gc();
         }
       }
       """;
@@ -109,6 +114,8 @@ public class DebuggingCompiledCode {
     var thrown = debuggee.runTo(debuggee.requests.createExceptionRequest(type, true, true), ExceptionEvent.class);
     Check.equal(Debuggee.lineOf("divide"), thrown.location().lineNumber());
     Check.equal(Debuggee.lineOf("caught"), thrown.catchLocation().lineNumber());
+    debuggee.step(StepRequest.STEP_OVER, "caught");
+    debuggee.step(StepRequest.STEP_OVER, "handled");
     var watch = debuggee.requests.createModificationWatchpointRequest(debuggee.program.fieldByName("watched"));
     Check.equal("77", debuggee.runTo(watch, ModificationWatchpointEvent.class).valueToBe().toString());
     for (String expected : new String[] {"write <void value>", "counted 10", "caller 11"}) {
@@ -125,6 +132,13 @@ public class DebuggingCompiledCode {
     debuggee.setLocal(1, "sum", debuggee.vm.mirrorOf(41));
   }
 
+  static void hearOfUnloading(Debuggee debuggee) throws Exception {
+    ClassUnloadRequest unloads = debuggee.requests.createClassUnloadRequest();
+    unloads.addClassFilter("Program$Cell");
+    Check.equal("Program$Cell", debuggee.runTo(unloads, ClassUnloadEvent.class).className());
+    ((ClassType) debuggee.program).setValue(debuggee.program.fieldByName("hasHeard"), debuggee.vm.mirrorOf(true));
+  }
+
   static String debug(String option) throws Exception {
     try (Debuggee debuggee = new Debuggee(option)) {
       debuggee.runTo("warm");
@@ -132,6 +146,7 @@ public class DebuggingCompiledCode {
       popAndReturnEarly(debuggee);
       hearOfExceptionsFieldsAndReturns(debuggee);
       changeARunningLoop(debuggee);
+      hearOfUnloading(debuggee);
       return debuggee.finish().prints("507\n21 2 -99\n-1\n11 42\n").err();
     }
   }

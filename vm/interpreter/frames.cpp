@@ -51,8 +51,7 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
       if (const Instruction* ending = probeThrow(thread)) return ending;
     }
     if (const Instruction* handler = catchIn(thread, *thread.stack.frame)) {
-      if (hasInterest(thread, interest::kCatch)) probeCatch(thread, handler);
-      return handler;
+      return hasInterest(thread, interest::kCatch) ? probeCatch(thread, handler) : handler;
     }
     if (hasInterest(thread, interest::kUnwinding)) {
       if (const Instruction* ending = probeUnwoundFrame(thread)) return ending;

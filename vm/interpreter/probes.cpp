@@ -180,13 +180,13 @@ void fireReturn(Thread& thread, const Instruction* probe, const Slot* fp) {
 
 // Fires the probe's events in the order that JVMTI gives them. A listener may add interests and breakpoints, or ask for
 // an action, so each is tested only when its turn comes. Returns where to go on, or null to throw.
-[[gnu::noinline]] const Instruction* serveProbe(const Instruction* probe, Slot* fp, Thread& thread) {
+[[gnu::noinline]] const Instruction* serveProbe(const Instruction* probe, Slot* fp, Thread& thread, bool isStep) {
   thread.stack.frame->ip = probe;
   auto isDue = [&](uint32_t interests) {
     return hasInterest(thread, acquire(probe->x) & interests) && !isActionDue(thread);
   };
   if (isDue(interest::kMethodEntry)) Hooks::fire(FrameEntered{placeOf(thread)});
-  if (isDue(interest::kStep) && !thread.debugging.hidesSteps) Hooks::fire(Stepped{placeOf(thread)});
+  if (isStep && isDue(interest::kStep) && !thread.debugging.hidesSteps) Hooks::fire(Stepped{placeOf(thread)});
   if (isDue(interest::kBreakpoint)) {
     postponeLoopReplacement(*thread.stack.frame->method);
     Hooks::fire(BreakpointReached{placeOf(thread)});
@@ -201,9 +201,16 @@ void fireReturn(Thread& thread, const Instruction* probe, const Slot* fp) {
 }
 
 [[gnu::noinline]] Exit probeSlowly(const Instruction* ip, Slot* fp, Thread& thread) {
-  const Instruction* following = serveProbe(ip, fp, thread);
+  const Instruction* following = serveProbe(ip, fp, thread, true);
   return following == nullptr ? unwind(thread) : jumpTo(following, fp, thread);
 }
+
+Exit probeWithoutStep(const Instruction* /*ip*/, Slot* fp, Thread& thread) {
+  const Instruction* following = serveProbe(thread.stack.frame->ip, fp, thread, false);
+  return following == nullptr ? unwind(thread) : jumpTo(following, fp, thread);
+}
+
+const Instruction kProbeWithoutStep{lowAddress(probeWithoutStep)};
 
 Exit probe(const Instruction* ip, Slot* fp, Thread& thread) {
   if (hasInterest(thread, ip->x)) [[unlikely]]
@@ -250,10 +257,14 @@ const Instruction* probeThrow(Thread& thread) {
   return actInPlaceOfException(thread);
 }
 
-void probeCatch(Thread& thread, const Instruction* handler) {
+// A listener that starts the thread stepping has seen it at the handler already, so the first step is to the next
+// bytecode.
+const Instruction* probeCatch(Thread& thread, const Instruction* handler) {
+  const bool wasStepping = hasInterest(thread, interest::kStep);
   thread.stack.frame->ip = handler;
   const HandleScope scope(thread);
   Hooks::fire(CatchSeen{placeOf(thread), thread.hold(Ref<Object>(operandStackOf(*thread.stack.frame)->object()))});
+  return wasStepping ? handler : &kProbeWithoutStep;
 }
 
 const Instruction* probeUnwoundFrame(Thread& thread) {

@@ -18,10 +18,10 @@ bool hasBreakpointIn(const Method& body, int start, int end);
 // Runs a native method, whose record is the newest, between the events of its entry and exit.
 Slot runNativeWithEvents(Thread& thread, FunctionRef<Slot()> run);
 
-// Unwinding calls these three for the newest frame, in a thread with one of the interests of kUnwinding. If one returns
-// an instruction, a debugger has ended the frame: the exception is gone, and the interpreter goes on there.
+// Unwinding calls these for the newest frame, in a thread with one of the interests of kUnwinding. A result that is not
+// null is where the interpreter goes on, with no exception pending: in the handler, or to end the frame for a debugger.
 const Instruction* probeThrow(Thread& thread);
-void probeCatch(Thread& thread, const Instruction* handler);
+const Instruction* probeCatch(Thread& thread, const Instruction* handler);
 const Instruction* probeUnwoundFrame(Thread& thread);
 
 // While this lasts, a thread that is stepping does not step into the Java code that links an instruction.

@@ -29,7 +29,9 @@ jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   if ((version & kInterfaceMask) == kJvmtiInterface) return makeToolEnvironment(env, version);
   Thread* thread = Thread::currentOrNull();
   // An internal thread, such as a thread that an agent has bound, has no java.lang.Thread and so counts as detached.
-  if (thread == nullptr || thread->identity.internalName != nullptr) return JNI_EDETACHED;
+  // The exception is the thread that calls agents' callbacks for deferred events.
+  if (thread == nullptr || (thread->identity.internalName != nullptr && !thread->tools.isAgentThread))
+    return JNI_EDETACHED;
   if (!isSupportedVersion(version)) return JNI_EVERSION;
   *env = environmentOf(*thread);
   return JNI_OK;
