@@ -194,6 +194,7 @@ NATIVE(void, checkBadArguments, jstring text, jlong unloadedMethod) {
   GIVES(INVALID_OBJECT, GetObjectSize, deleted, &size);
   GIVES(INVALID_OBJECT, GetObjectSize, NULL, &size);
   GIVES(NULL_POINTER, GetObjectSize, text, NULL);
+  OK(Deallocate, (void*)JNI(GetStringUTFChars, text, NULL)); /* wrong, but harmless on HotSpot */
   GIVES(INVALID_CLASS, GetClassStatus, text, &number);
   GIVES(INVALID_THREAD, GetThreadState, text, &number);
   GIVES(INVALID_THREAD_GROUP, GetThreadGroupInfo, text, &group);

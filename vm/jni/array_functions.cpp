@@ -15,8 +15,9 @@ namespace {
 
 constexpr ErrorType kStringIndex{ClassId::StringIndexOutOfBoundsException};
 
-// Each copy has this header before it and guard bytes after it. -Xcheck:jni uses them to detect overruns, and pointers
-// that did not come from the VM.
+// Each copy has guard bytes after it. With -Xcheck:jni it also has this header before it, to detect overruns, and
+// pointers that did not come from the VM. Otherwise a copy is a plain block of the C heap, as on HotSpot: some agents
+// pass one to JVMTI to be freed.
 struct CopyHeader {
   uint64_t eyecatcher;
   size_t bytes;
@@ -25,19 +26,19 @@ constexpr uint64_t kCopyEyecatcher = 0x4a4e'495f'434f'5059;  // "JNI_COPY" in AS
 constexpr char kCopyGuard[] = "\0\0JNI guard";               // the two zero bytes terminate a UTF-8 or UTF-16 string
 
 Result<void*> newCopy(Thread& thread, const void* data, size_t bytes, jboolean* isCopy) {
+  const size_t headers = isChecking ? 1 : 0;
   auto* header = static_cast<CopyHeader*>(
-      port::allocate(sizeof(CopyHeader) + bytes + sizeof kCopyGuard, port::MemoryCategory::Jni));
+      port::allocate(headers * sizeof(CopyHeader) + bytes + sizeof kCopyGuard, port::MemoryCategory::Jni));
   if (header == nullptr) return raiseOutOfMemory(thread, "no native memory for a JNI copy");
-  *header = {kCopyEyecatcher, bytes};
-  auto* copy = static_cast<char*>(std::memcpy(header + 1, data, bytes));
+  if (isChecking) *header = {kCopyEyecatcher, bytes};
+  auto* copy = static_cast<char*>(std::memcpy(header + headers, data, bytes));
   std::memcpy(copy + bytes, kCopyGuard, sizeof kCopyGuard);
   if (isCopy != nullptr) *isCopy = JNI_TRUE;
   return copy;
 }
 
-CopyHeader* headerOf(Thread& thread, const void* copy) {
+CopyHeader* checkedHeaderOf(Thread& thread, const void* copy) {
   auto* header = static_cast<CopyHeader*>(const_cast<void*>(copy)) - 1;
-  if (!isChecking) return header;
   if (header->eyecatcher != kCopyEyecatcher) {
     failCheck(thread, "the buffer did not come from the matching Get function, or was released already");
   }
@@ -49,7 +50,8 @@ CopyHeader* headerOf(Thread& thread, const void* copy) {
 
 void releaseCopy(Thread& thread, jobject /*original*/, const void* copy) {
   if (copy == nullptr) return;
-  CopyHeader* header = headerOf(thread, copy);
+  if (!isChecking) return port::deallocate(const_cast<void*>(copy), port::MemoryCategory::Jni);
+  CopyHeader* header = checkedHeaderOf(thread, copy);
   publish(header->eyecatcher, 0);  // so that -Xcheck:jni can detect a second release
   port::deallocate(header, port::MemoryCategory::Jni);
 }
@@ -105,7 +107,7 @@ Result<void*> getElements(Thread& thread, Handle<Array> array, jboolean* isCopy)
 // Mode 0 copies the elements back and frees the buffer. JNI_COMMIT only copies back, and JNI_ABORT only frees.
 void releaseElements(Thread& thread, Handle<Array> array, void* copy, jint mode) {
   std::span<char> bytes = bytesOf(array, 0, array->length);
-  if (isChecking && headerOf(thread, copy)->bytes != bytes.size()) failCheck(thread, "the buffer is of another array");
+  if (isChecking && checkedHeaderOf(thread, copy)->bytes != bytes.size()) failCheck(thread, "the buffer is of another array");
   if (mode != JNI_ABORT) std::memcpy(bytes.data(), copy, bytes.size());
   if (mode != JNI_COMMIT) releaseCopy(thread, nullptr, copy);
 }
