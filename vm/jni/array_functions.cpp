@@ -107,7 +107,8 @@ Result<void*> getElements(Thread& thread, Handle<Array> array, jboolean* isCopy)
 // Mode 0 copies the elements back and frees the buffer. JNI_COMMIT only copies back, and JNI_ABORT only frees.
 void releaseElements(Thread& thread, Handle<Array> array, void* copy, jint mode) {
   std::span<char> bytes = bytesOf(array, 0, array->length);
-  if (isChecking && checkedHeaderOf(thread, copy)->bytes != bytes.size()) failCheck(thread, "the buffer is of another array");
+  if (isChecking && checkedHeaderOf(thread, copy)->bytes != bytes.size())
+    failCheck(thread, "the buffer is of another array");
   if (mode != JNI_ABORT) std::memcpy(bytes.data(), copy, bytes.size());
   if (mode != JNI_COMMIT) releaseCopy(thread, nullptr, copy);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "options/option.h"
 #include "port/file.h"
 #include "port/library.h"

@@ -1,5 +1,7 @@
 // The extension mechanism, through which an agent finds the functions and events that the specification lacks. They
 // have the names that HotSpot gives them, because agents ask for them by name.
+#include <algorithm>
+
 #include "hooks/class_events.h"
 #include "hooks/process_events.h"
 #include "vm/jvmti/entry.h"

@@ -1,5 +1,6 @@
 #include "vm/jvmti/identifiers.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "port/address_map.h"

@@ -1,4 +1,6 @@
 // The functions that say which Java monitors a thread owns or waits for, and which threads use a monitor.
+#include <algorithm>
+
 #include "vm/jvmti/entry.h"
 #include "vm/jvmti/thread_view.h"
 #include "vm/model/thread_list.h"

@@ -1,4 +1,5 @@
 // The functions that change where the VM finds classes and native methods.
+#include <algorithm>
 #include <map>
 
 #include "port/file.h"

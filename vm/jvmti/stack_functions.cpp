@@ -1,4 +1,6 @@
 // The functions that give a thread's frames: their number, their methods and their locations.
+#include <algorithm>
+
 #include "vm/jvmti/entry.h"
 #include "vm/jvmti/thread_state.h"
 #include "vm/model/thread_list.h"

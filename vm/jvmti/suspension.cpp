@@ -1,5 +1,6 @@
 #include "vm/jvmti/suspension.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "port/thread.h"

@@ -1,4 +1,6 @@
 // The functions that concern the process as a whole: properties, clocks, logs, the JNI function table and error names.
+#include <algorithm>
+
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/jni/environment.h"
