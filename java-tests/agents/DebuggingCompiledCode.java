@@ -48,6 +48,11 @@ public class DebuggingCompiledCode {
             return -1; //handled
           }
         }
+        static int initial() {
+          int one = 1; //initialising
+          return one; //initialised
+        }
+        static class Lazy { static int value = initial(); }
         static void write(int n) { watched = n; }
         static int loop() {
           float ratio = 1.5f;
@@ -70,6 +75,7 @@ public class DebuggingCompiledCode {
         public static void main(String[] args) throws Exception {
           warmUp();
           isWarm = true; //warm
+          calls = Lazy.value;
           System.out.println(outer(1, 1L << 40));
           calls = 0;
           System.out.println(caller(3) + " " + calls + " " + caller(4));
@@ -142,6 +148,8 @@ public class DebuggingCompiledCode {
   static String debug(String option) throws Exception {
     try (Debuggee debuggee = new Debuggee(option)) {
       debuggee.runTo("warm");
+      debuggee.runTo("initialising");
+      debuggee.step(StepRequest.STEP_OVER, "initialised");
       changeLocalsOfOlderFrames(debuggee);
       popAndReturnEarly(debuggee);
       hearOfExceptionsFieldsAndReturns(debuggee);

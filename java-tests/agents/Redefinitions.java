@@ -8,7 +8,6 @@ import java.lang.management.ManagementFactory;
 import java.lang.reflect.Method;
 import java.security.ProtectionDomain;
 import java.util.function.IntSupplier;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
@@ -121,7 +120,7 @@ public class Redefinitions {
 
   static byte[] rewrite(byte[] file, String method, int replaced, int... opcodes) {
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    new ClassReader(file).accept(new ClassVisitor(Opcodes.ASM9, writer) {
+    Forge.read(file).accept(new ClassVisitor(Opcodes.ASM9, writer) {
       @Override
       public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
         MethodVisitor code = super.visitMethod(access, name, descriptor, signature, thrown);

@@ -1,6 +1,7 @@
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -36,6 +37,13 @@ public final class Forge extends ClassLoader implements Opcodes {
     MethodVisitor code = writer.visitMethod(access, name, descriptor, null, null);
     body.accept(code);
     code.visitMaxs(stack, locals);
+  }
+
+  /** ASM refuses the version of a newer JDK's class files, but can copy them. */
+  public static ClassReader read(byte[] file) {
+    byte[] copy = file.clone();
+    copy[7] = (byte) Math.min(copy[7], V17);
+    return new ClassReader(copy);
   }
 
   public static void emit(MethodVisitor code, int... opcodes) {

@@ -26,6 +26,7 @@ public final class Instrumented {
     manifest.getMainAttributes().putValue("Premain-Class", "Instrumented");
     manifest.getMainAttributes().putValue("Can-Redefine-Classes", "true");
     manifest.getMainAttributes().putValue("Can-Retransform-Classes", "true");
+    manifest.getMainAttributes().putValue("Can-Set-Native-Method-Prefix", "true");
     new JarOutputStream(Files.newOutputStream(Path.of("instrumented.jar")), manifest).close();
     List<String> arguments = new ArrayList<>(List.of(options));
     arguments.addAll(List.of("-javaagent:instrumented.jar", "-cp", Launch.CLASSES, program.getName()));

@@ -118,6 +118,7 @@ Result<> enterContinuation(Thread& thread, Handle<Object> continuation, bool has
   if (isVirtualThread) part.virtualBase = nullptr;
   if (theVm.settings.isDebuggable && entry.isVirtualThread)
     switchDebuggedThread(thread, known::Thread::tid.get(objectOf(thread)));
+  if (hasInterest(thread, interest::kFramePop)) dropFramePopsAboveNewest(thread);
   part.innermost = entry.outer;
   return thread.hasException() ? Result<>(Thrown{}) : Result<>();
 }

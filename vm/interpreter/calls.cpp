@@ -281,10 +281,9 @@ Exit resolveAndCall(const Instruction* ip, Slot* fp, Thread& thread);
 
 [[gnu::noinline]] Result<Handler> resolveInstruction(Thread& thread, Instruction& instruction) {
   static constinit port::Mutex quickeningLock{port::LockRank::Quickening};
-  const HiddenSteps hidden(thread);
   Method& caller = *thread.stack.frame->method;
   Op op = Bytecode(caller.code(), instruction.bci).op();
-  CallTarget target = TRY(resolveCall(thread, caller, instruction.bci));
+  CallTarget target = TRY(withoutSteps(thread, [&] { return resolveCall(thread, caller, instruction.bci); }));
   Class& holder = *target.method->holder;
   if (op == Op::Invokestatic) TRY(initializeClass(thread, holder));
   Quickened quick = chooseHandler(target, op != Op::Invokestatic && op != Op::Invokedynamic, caller.arena());

@@ -51,7 +51,8 @@ const Instruction* catchIn(Thread& thread, const Frame& frame) {
       if (const Instruction* ending = probeThrow(thread)) return ending;
     }
     if (const Instruction* handler = catchIn(thread, *thread.stack.frame)) {
-      return hasInterest(thread, interest::kCatch) ? probeCatch(thread, handler) : handler;
+      if (hasInterest(thread, interest::kCatch)) probeCatch(thread, handler);
+      return handler;
     }
     if (hasInterest(thread, interest::kUnwinding)) {
       if (const Instruction* ending = probeUnwoundFrame(thread)) return ending;

@@ -334,8 +334,7 @@ Handler quicken(Instruction& instruction, uint32_t operand, Handler handler) {
 }
 
 Result<Handler> resolveFieldAccess(Thread& thread, Method& method, Instruction& instruction, Op op) {
-  const HiddenSteps hidden(thread);
-  Field& field = *TRY(resolveField(thread, method, instruction.bci));
+  Field& field = *TRY(withoutSteps(thread, [&] { return resolveField(thread, method, instruction.bci); }));
   if (!field.access.isStatic()) return quicken(instruction, field.offset, fieldHandler(op, field));
   instruction.x = field.offset;
   instruction.setWide(field.holder->mirrorRoot.address);

@@ -127,6 +127,7 @@ const Instruction kLeaveEarly{lowAddress(leaveEarly)};
 // Returns the instruction that carries out the action of the newest frame, which stands at `probe`.
 const Instruction* startAction(Thread& thread, const Instruction* probe, Slot* fp) {
   if (thread.debugging.state->action->kind != FrameAction::Kind::RepeatCall) return &kLeaveEarly;
+  thread.debugging.lastStep = nullptr;
   const Instruction* call = probe - 1;
   std::ranges::transform(takeAction(thread)->values, fp + call->b, &HeldValue::slot);
   return call - 1;
@@ -155,10 +156,7 @@ void fireFieldUse(Thread& thread, const Instruction* probe, const Slot* fp) {
   Method& body = *thread.stack.frame->method;
   const Op op = Bytecode(body.code(), probe->bci).op();
   const Field* field = peekField(body, probe->bci);
-  if (field == nullptr) {
-    const HiddenSteps hidden(thread);
-    field = resolveField(thread, body, probe->bci).value();
-  }
+  if (field == nullptr) field = withoutSteps(thread, [&] { return resolveField(thread, body, probe->bci); }).value();
   if (field == nullptr) return;
   const bool isWrite = op == Op::Putfield || op == Op::Putstatic;
   if (!(isWrite ? field->isWriteWatched : field->isReadWatched)) return;
@@ -180,13 +178,15 @@ void fireReturn(Thread& thread, const Instruction* probe, const Slot* fp) {
 
 // Fires the probe's events in the order that JVMTI gives them. A listener may add interests and breakpoints, or ask for
 // an action, so each is tested only when its turn comes. Returns where to go on, or null to throw.
-[[gnu::noinline]] const Instruction* serveProbe(const Instruction* probe, Slot* fp, Thread& thread, bool isStep) {
+[[gnu::noinline]] const Instruction* serveProbe(const Instruction* probe, Slot* fp, Thread& thread) {
   thread.stack.frame->ip = probe;
   auto isDue = [&](uint32_t interests) {
     return hasInterest(thread, acquire(probe->x) & interests) && !isActionDue(thread);
   };
   if (isDue(interest::kMethodEntry)) Hooks::fire(FrameEntered{placeOf(thread)});
-  if (isStep && isDue(interest::kStep) && !thread.debugging.hidesSteps) Hooks::fire(Stepped{placeOf(thread)});
+  if (isDue(interest::kStep) && !thread.debugging.hidesSteps &&
+      std::exchange(thread.debugging.lastStep, probe) != probe)
+    Hooks::fire(Stepped{placeOf(thread)});
   if (isDue(interest::kBreakpoint)) {
     postponeLoopReplacement(*thread.stack.frame->method);
     Hooks::fire(BreakpointReached{placeOf(thread)});
@@ -201,16 +201,9 @@ void fireReturn(Thread& thread, const Instruction* probe, const Slot* fp) {
 }
 
 [[gnu::noinline]] Exit probeSlowly(const Instruction* ip, Slot* fp, Thread& thread) {
-  const Instruction* following = serveProbe(ip, fp, thread, true);
+  const Instruction* following = serveProbe(ip, fp, thread);
   return following == nullptr ? unwind(thread) : jumpTo(following, fp, thread);
 }
-
-Exit probeWithoutStep(const Instruction* /*ip*/, Slot* fp, Thread& thread) {
-  const Instruction* following = serveProbe(thread.stack.frame->ip, fp, thread, false);
-  return following == nullptr ? unwind(thread) : jumpTo(following, fp, thread);
-}
-
-const Instruction kProbeWithoutStep{lowAddress(probeWithoutStep)};
 
 Exit probe(const Instruction* ip, Slot* fp, Thread& thread) {
   if (hasInterest(thread, ip->x)) [[unlikely]]
@@ -259,12 +252,12 @@ const Instruction* probeThrow(Thread& thread) {
 
 // A listener that starts the thread stepping has seen it at the handler already, so the first step is to the next
 // bytecode.
-const Instruction* probeCatch(Thread& thread, const Instruction* handler) {
+void probeCatch(Thread& thread, const Instruction* handler) {
   const bool wasStepping = hasInterest(thread, interest::kStep);
   thread.stack.frame->ip = handler;
   const HandleScope scope(thread);
   Hooks::fire(CatchSeen{placeOf(thread), thread.hold(Ref<Object>(operandStackOf(*thread.stack.frame)->object()))});
-  return wasStepping ? handler : &kProbeWithoutStep;
+  if (!wasStepping && hasInterest(thread, interest::kStep)) thread.debugging.lastStep = handler;
 }
 
 const Instruction* probeUnwoundFrame(Thread& thread) {

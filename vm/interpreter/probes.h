@@ -18,24 +18,20 @@ bool hasBreakpointIn(const Method& body, int start, int end);
 // Runs a native method, whose record is the newest, between the events of its entry and exit.
 Slot runNativeWithEvents(Thread& thread, FunctionRef<Slot()> run);
 
-// Unwinding calls these for the newest frame, in a thread with one of the interests of kUnwinding. A result that is not
-// null is where the interpreter goes on, with no exception pending: in the handler, or to end the frame for a debugger.
+// Unwinding calls these for the newest frame, in a thread with one of the interests of kUnwinding. If one returns an
+// instruction, a debugger has ended the frame: the exception is gone, and the interpreter goes on there.
 const Instruction* probeThrow(Thread& thread);
-const Instruction* probeCatch(Thread& thread, const Instruction* handler);
+void probeCatch(Thread& thread, const Instruction* handler);
 const Instruction* probeUnwoundFrame(Thread& thread);
 
-// While this lasts, a thread that is stepping does not step into the Java code that links an instruction.
-class HiddenSteps {
- public:
-  explicit HiddenSteps(Thread& thread)
-      : thread_(thread), wasHiding_(std::exchange(thread.debugging.hidesSteps, true)) {}
-  ~HiddenSteps() { thread_.debugging.hidesSteps = wasHiding_; }
-  HiddenSteps(const HiddenSteps&) = delete;
-  HiddenSteps& operator=(const HiddenSteps&) = delete;
-
- private:
-  Thread& thread_;
-  bool wasHiding_;
-};
+// Runs `link`. A thread that is stepping does not step into the Java code that this may call, such as a class loader's.
+template <typename Link>
+auto withoutSteps(Thread& thread, Link link) {
+  const bool wasHiding = thread.debugging.hidesSteps;
+  thread.debugging.hidesSteps |= hasInterest(thread, interest::kStep);
+  auto linked = link();
+  thread.debugging.hidesSteps = wasHiding;
+  return linked;
+}
 
 }  // namespace vm

@@ -126,6 +126,8 @@ Slot Services::callMethod(Thread& thread, Slot* arguments) {
   const NativeSignature* signature = acquire(method.jni.signature);
   void* function = acquire(method.jni.function);
   if (signature == nullptr || signature->isJni) {
+    if (function == nullptr && bindRenamedBuiltIn(method))
+      return reinterpret_cast<NativeFunction>(method.native.get())(thread, arguments);
     if (function == nullptr) function = linkNative(thread, method).value();
     if (function == nullptr || jni::checkRoomForLocals(thread, method.argumentSlots + 1).failed()) return {};
     if (signature == nullptr) signature = &makeSignature(method);

@@ -2,6 +2,7 @@
 
 #include "hooks/method_events.h"
 #include "port/file.h"
+#include "vm/calls/native_table.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/known/known.h"
 #include "vm/model/loader.h"
@@ -89,8 +90,8 @@ const Method* wrapperOf(const Method& native) {
   for (size_t i = prefixes.size(); i-- > 0;) {
     if (name.starts_with(prefixes[i])) name.remove_prefix(prefixes[i].size());
   }
-  const Method* wrapper = lookUpMethod(*native.holder, KeptSymbol(name), native.descriptor);
-  return wrapper == nullptr || wrapper->access.isNative() ? nullptr : wrapper;
+  Method* wrapper = lookUpMethod(*native.holder, KeptSymbol(name), native.descriptor);
+  return wrapper == nullptr || wrapper->current().access.isNative() ? nullptr : wrapper;
 }
 
 }  // namespace
@@ -105,6 +106,20 @@ Result<void*> linkNative(Thread& thread, Method& method) {
     function = TRY(findFunction(thread, method, wrapper->name->text()));
   if (function == nullptr) return raise(thread, errors::kUnsatisfiedLink, "'{}'", method.sourceSignature());
   return bindJniFunction(thread, method, function);
+}
+
+bool bindRenamedBuiltIn(Method& method) {
+  const Method* wrapper = method.holder->loader->isBoot() ? wrapperOf(method) : nullptr;
+  if (wrapper == nullptr) return false;
+  // A wrapper that a retransformation has made still has the binding that it had as a native method.
+  void* function = wrapper->native;
+  for (const NativeTable::Binding& binding : NativeTable::bindings()) {
+    if (method.holder->name->is(binding.className) && wrapper->name->is(binding.name) &&
+        binding.implementation.fits(method.descriptor->text(), method.access.isStatic()))
+      function = reinterpret_cast<void*>(binding.implementation.function);
+  }
+  if (function != nullptr) publish(method.native, function);
+  return function != nullptr;
 }
 
 void* bindJniFunction(Thread& thread, Method& method, void* function) {
@@ -134,7 +149,7 @@ Method* nativeWrappedBy(const Method& wrapper) {
     const KeptSymbol symbol = findSymbol(prefix + name);
     Method* inner = symbol == nullptr ? nullptr : lookUpMethod(*wrapper.holder, symbol, wrapper.descriptor);
     if (inner == nullptr) continue;
-    if (inner->access.isNative()) return inner;
+    if (inner->current().access.isNative()) return &inner->current();
     name.insert(0, prefix);
   }
   return nullptr;

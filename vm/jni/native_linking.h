@@ -10,6 +10,9 @@ namespace vm {
 
 // Searches the libraries for the method's function, and binds it. Throws UnsatisfiedLinkError if there is none.
 Result<void*> linkNative(Thread& thread, Method& method);
+// If the method is one that the VM implements and an agent has renamed, this gives it that implementation and returns
+// true.
+bool bindRenamedBuiltIn(Method& method);
 // Listeners may substitute another function. Returns the function that was bound.
 void* bindJniFunction(Thread& thread, Method& method, void* function);
 

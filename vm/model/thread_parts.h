@@ -140,8 +140,9 @@ struct DebuggingPart {
   uint32_t interests = 1;           // bits from probes/interests.h: what a debugger wants to hear from this thread
   bool hasUnreportedThrow = false;  // no debugger has heard of the pending exception yet
   bool hidesSteps = false;          // the thread is running Java code in order to link an instruction
-  int64_t threadId = 0;             // of the Java thread, platform or virtual, whose frames are running
-  DebuggedThread* state = nullptr;  // null if a debugger has asked nothing of that thread
+  const Instruction* lastStep = nullptr;  // a step to the same probe again is to no new location
+  int64_t threadId = 0;                   // of the Java thread, platform or virtual, whose frames are running
+  DebuggedThread* state = nullptr;        // null if a debugger has asked nothing of that thread
 };
 
 // What reports say about the thread. It is set as the thread starts.

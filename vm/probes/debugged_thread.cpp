@@ -60,6 +60,10 @@ void refreshInterests(Thread& thread) {
     if (state->action != nullptr) interests |= interest::kFrameAction;
   }
   thread.debugging.interests = interests;
+  // A debugger that stops a hidden step at a breakpoint, and then starts a new step there, wants to see that one.
+  if ((interests & interest::kStep) != 0) return;
+  thread.debugging.lastStep = nullptr;
+  thread.debugging.hidesSteps = false;
 }
 
 void changeDebuggedThread(int64_t threadId, FunctionRef<void(DebuggedThread&)> change) {
@@ -79,6 +83,12 @@ void setInterests(uint32_t common, const std::unordered_map<int64_t, uint32_t>& 
   forEachThread([](Thread& thread) {
     if (thread.debugging.threadId != 0) switchDebuggedThread(thread, thread.debugging.threadId);
   });
+}
+
+void dropFramePopsAboveNewest(Thread& thread) {
+  const size_t height = heightOfNewest(thread);
+  std::erase_if(thread.debugging.state->framePops, [&](const auto& request) { return request.height > height; });
+  refreshInterests(thread);
 }
 
 bool forbidsLoopReplacement(const Thread& thread) {

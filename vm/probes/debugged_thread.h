@@ -70,6 +70,9 @@ void changeDebuggedThread(int64_t threadId, FunctionRef<void(DebuggedThread&)> c
 // The world must be stopped. `common` is for all threads, and `ofThreads` for some besides.
 void setInterests(uint32_t common, const std::unordered_map<int64_t, uint32_t>& ofThreads);
 
+// The frames of a continuation that is not a virtual thread leave the thread when it yields.
+void dropFramePopsAboveNewest(Thread& thread);
+
 // Whether the thread's newest frame, which is interpreted, must stay so.
 bool forbidsLoopReplacement(const Thread& thread);
 // For the thread's newest frame, which is compiled. Returns null unless a debugger has recovered it.

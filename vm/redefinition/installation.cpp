@@ -135,6 +135,11 @@ class Installer {
   void replaceBody(Method& identity, Method& body) {
     retireBody(identity, MethodEntry::Redefined);
     body.isWatched = identity.isWatched;
+    if (body.access.isNative() && identity.access.isNative()) {
+      // An agent has taken its wrapper away again.
+      body.native = identity.native;
+      body.jni.function = identity.jni.function;
+    }
     identity.newestBody = &body;
   }
 
