@@ -15,6 +15,7 @@ public class DebuggingCompiledCode {
   static final String SOURCE = """
       public class Program {
         static class Cell { int value; }
+        static final int ANSWER = 42;
         static int calls, watched;
         static volatile boolean isWarm, hasHeard;
 
@@ -147,6 +148,7 @@ public class DebuggingCompiledCode {
 
   static String debug(String option) throws Exception {
     try (Debuggee debuggee = new Debuggee(option)) {
+      Check.equal("42", debuggee.program.getValue(debuggee.program.fieldByName("ANSWER")).toString());
       debuggee.runTo("warm");
       debuggee.runTo("initialising");
       debuggee.step(StepRequest.STEP_OVER, "initialised");

@@ -14,9 +14,11 @@
 #include "vm/known/known.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/typed_values.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
+#include "vm/runtime/process.h"
 #include "vm/runtime/strings.h"
 #include "vm/runtime/tool_events.h"
 #include "vm/threads/thread_object.h"
@@ -66,8 +68,9 @@ Problem finishLinking(Thread& thread, Class& type) {
   return {};
 }
 
-Result<> assignConstantValues(Thread& thread, Class& type) {
+Result<> assignConstantValues(Thread& thread, Class& type, bool onlyFinal) {
   for (const Field& field : type.fields) {
+    if (onlyFinal && !field.access.isFinal()) continue;
     std::optional<Bytes> attribute =
         field.access.isStatic() ? field.attributes.find(type.pool, "ConstantValue") : std::nullopt;
     if (!attribute) continue;
@@ -99,7 +102,7 @@ Result<> initializeInterfacesOf(Thread& thread, const Class& type) {
 }
 
 Result<> initializeConstantsAndSupertypes(Thread& thread, Class& type) {
-  TRY(assignConstantValues(thread, type));
+  TRY(assignConstantValues(thread, type, false));
   if (type.isInterface() || type.superclass == nullptr) return {};
   TRY(initializeClass(thread, *type.superclass));
   return initializeInterfacesOf(thread, type);
@@ -175,6 +178,8 @@ Result<> linkClass(Thread& thread, Class& type) {
   for (Class* interface : type.directInterfaces) TRY(linkClass(thread, *interface));
   if (!type.skipsVerification) TRY(verifyClass(thread, type));
   if (!type.loader->isBoot()) TRY(constrainOverrides(thread, type));
+  // A debugger can read a class's constants before the class is initialised.
+  if (theVm.settings.isDebuggable && process.hasBooted) TRY(assignConstantValues(thread, type, true));
   if (Problem problem = finishLinking(thread, type)) return raiseMessage(thread, errors::kVerify, problem.text());
   return {};
 }
