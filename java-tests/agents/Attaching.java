@@ -21,6 +21,11 @@ public class Attaching {
   public static class Waiter {
     public static void main(String[] args) throws Exception {
       System.setProperty("set.later", "d\u00e9j\u00e0");
+      if (Boolean.getBoolean("suspends")) {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+          if (thread.isDaemon()) Check.equal(0, Jvmti.suspend(thread));
+        }
+      }
       System.out.print("!");
       System.out.flush();
       System.in.read();
@@ -111,8 +116,26 @@ public class Attaching {
     for (SocketChannel channel : silent) channel.close();
   }
 
+  /** A debugger suspends the signal dispatcher and the listener too. */
+  static void dumpsWhileSuspended() throws Exception {
+    Target target = new Target(":", "-XX:+StartAttachListener", "-Dsuspends=true", "--enable-native-access=ALL-UNNAMED",
+        "-Djava.library.path=" + System.getProperty("java.library.path"));
+    Files.delete(target.socket);
+    target.attach().detach(); // the dispatcher answers its signal
+    Check.contains(target.ask("1|threaddump||||"), "Waiter.main(");
+    Check.contains(target.ask("1|inspectheap|-live|||"), "java.lang.String");
+    try (SocketChannel needsJava = target.connect()) {
+      needsJava.write(ByteBuffer.wrap("1\0properties\0\0\0\0".getBytes(StandardCharsets.UTF_8)));
+      Thread.sleep(30);
+      needsJava.configureBlocking(false);
+      Check.equal(0, needsJava.read(ByteBuffer.allocate(1)));
+    }
+    target.finish();
+  }
+
   public static void main(String[] args) throws Exception {
     opensOnRequest();
+    dumpsWhileSuspended();
 
     Target early = new Target(":", "-Xrs", "-XX:-EnableDynamicAgentLoading");
     answersCommands(early);

@@ -32,6 +32,12 @@ public class JvmtiAgents {
 
     static native void checkInterception();
 
+    /** The thread that sends deferred events runs this. */
+    static void onUnload() {
+      Thread self = Thread.currentThread();
+      Check.that(self.isDaemon() && !Thread.getAllStackTraces().containsKey(self), "it is a hidden daemon");
+    }
+
     static long idInUnloadableClass() throws Exception {
       Forge forge = new Forge().add(52, "Passing", "java/lang/Object", writer ->
           Forge.method(writer, Forge.ACC_PUBLIC | Forge.ACC_STATIC, "passing", "()V", 0, 0, code -> Forge.emit(code, Forge.RETURN)));

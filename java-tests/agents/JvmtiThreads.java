@@ -1,4 +1,6 @@
 // options: -Xmx64m
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -101,10 +103,37 @@ public class JvmtiThreads {
       }
     });
     Jvmti.await(() -> Jvmti.monitorUsage(lock)[1].equals("0 1"));
-    Check.equal(0, Jvmti.interrupt(other));
+    synchronized (lock) {
+      Check.equal(0, Jvmti.interrupt(other));
+      Jvmti.await(() -> !Jvmti.eventsOf(other, lock).isEmpty()); // before it has the lock again
+    }
     other.join();
     Check.equal("74", Jvmti.eventsOf(other, lock));
     Check.equal(Jvmti.NOT_ALIVE, Jvmti.enable(Jvmti.MONITOR_WAIT, other, true));
+  }
+
+  static void endOfWaitHoldsUpNobody() throws Exception {
+    Object lock = new Object();
+    Runnable task = () -> {
+      synchronized (lock) {
+        try {
+          lock.wait();
+        } catch (InterruptedException e) {
+          throw new AssertionError(e);
+        }
+      }
+    };
+    List<Thread> waiters = List.of(start(task), start(task));
+    Jvmti.await(() -> Jvmti.monitorUsage(lock)[1].equals("0 2"));
+    synchronized (lock) {
+      Jvmti.suspendsAt = lock;
+      lock.notifyAll();
+    }
+    for (Thread waiter : waiters) Jvmti.awaitState(waiter, Jvmti.SUSPENDED);
+    Check.equal(null, Jvmti.monitorUsage(lock)[0]);
+    Jvmti.suspendsAt = new Object();
+    for (Thread waiter : waiters) Jvmti.resume(waiter);
+    for (Thread waiter : waiters) waiter.join();
   }
 
   static void rawMonitors() throws Exception {
@@ -135,6 +164,21 @@ public class JvmtiThreads {
     Check.equal(List.of(0, Jvmti.INTERRUPT), List.of(results[0], results[1]));
   }
 
+  static void stopEndsOneRawWait() throws Exception {
+    long[] results = new long[2];
+    Thread waiter = start(() -> Check.thrown(IllegalStateException.class, () -> {
+      Jvmti.rawWaitTwice(results, 5);
+      while (true) LockSupport.park();
+    }));
+    Jvmti.await(() -> results[0] == -1);
+    Jvmti.rawEnter();
+    Check.equal(0, Jvmti.stop(waiter, new IllegalStateException()));
+    Jvmti.rawExit();
+    waiter.join();
+    Check.equal((long) Jvmti.INTERRUPT, results[0]);
+    Check.that(results[1] >= 5_000_000, "the second wait takes its time");
+  }
+
   static void stopsAndAgentThreads() throws Exception {
     Throwable sent = new IllegalStateException();
     Thread victim = start(() -> {
@@ -155,8 +199,11 @@ public class JvmtiThreads {
     Jvmti.enable(Jvmti.THREAD_END, null, true);
     Thread agents = new Thread(() -> sink = "its own run method");
     Runnable task = () -> sink = List.of(Thread.currentThread(), Thread.getAllStackTraces().containsKey(agents));
+    ThreadMXBean bean = ManagementFactory.getThreadMXBean();
+    long startedBefore = bean.getTotalStartedThreadCount();
     Check.equal(0, Jvmti.runAgentThread(agents, task));
     agents.join();
+    Check.equal(startedBefore, bean.getTotalStartedThreadCount());
     Check.equal(List.of(agents, false), sink);
     Check.that(agents.isDaemon() && agents.getPriority() == Thread.MAX_PRIORITY, "it is a daemon of that priority");
     Check.equal("52 53", Jvmti.eventsOf(agents, null));
@@ -178,11 +225,15 @@ public class JvmtiThreads {
 
   public static void main(String[] args) throws Exception {
     suspendedThreadsStandStill();
+    Jvmti.enable(Jvmti.MONITOR_WAITED, null, true);
+    endOfWaitHoldsUpNobody();
+    Jvmti.enable(Jvmti.MONITOR_WAITED, null, false);
     Jvmti.enable(Jvmti.CONTENDED_ENTER, null, true);
     Jvmti.enable(Jvmti.CONTENDED_ENTERED, null, true);
     suspendedThreadTakesNoMonitor();
     waitsAreReported();
     rawMonitors();
+    stopEndsOneRawWait();
     stopsAndAgentThreads();
     classesAndExhaustion();
   }

@@ -8,6 +8,7 @@
 
 static JavaVM* javaVm;
 static jrawMonitorID enteredOnLoad;
+static jrawMonitorID shutUntilInit;
 static int hasSeenObjectClass;
 
 static void say(const char* step) {
@@ -24,7 +25,14 @@ static void onStart(jvmtiEnv* e, JNIEnv* env) {
 
 static void onInit(jvmtiEnv* e, JNIEnv* env, jthread thread) {
   OK(RawMonitorExit, enteredOnLoad);
+  OK(RawMonitorExit, shutUntilInit);
   say(hasSeenObjectClass ? "init after Object" : "init");
+}
+
+/* The boot must not wait for the threads that this holds up. */
+static void onThreadStart(jvmtiEnv* e, JNIEnv* env, jthread thread) {
+  CHECK((*e)->RawMonitorEnter(e, shutUntilInit) == JVMTI_ERROR_NONE);
+  CHECK((*e)->RawMonitorExit(e, shutUntilInit) == JVMTI_ERROR_NONE);
 }
 
 static void onDeath(jvmtiEnv* e, JNIEnv* env) { say("death"); }
@@ -36,7 +44,13 @@ static void onClassFile(jvmtiEnv* e, JNIEnv* env, jclass old, jobject loader, co
 
 static _Atomic int hasPassingGone;
 
-static void onUnload(jvmtiEnv* e, JNIEnv* env, const char* name) { hasPassingGone |= strcmp(name, "Passing") == 0; }
+static void onUnload(jvmtiEnv* e, JNIEnv* env, const char* name) {
+  if (strcmp(name, "Passing") != 0) return;
+  jclass subject = JNI(FindClass, "JvmtiAgents$Subject");
+  JNI(CallStaticVoidMethod, subject, JNI(GetStaticMethodID, subject, "onUnload", "()V"));
+  CHECK(!JNI(ExceptionCheck));
+  hasPassingGone = 1;
+}
 
 static void listenForUnloading(void) {
   jint count;
@@ -99,17 +113,24 @@ JNIEXPORT jint Agent_OnLoad(JavaVM* vm, char* options, void* reserved) {
   const jvmtiEventCallbacks callbacks = {.VMStart = onStart,
                                          .VMInit = onInit,
                                          .VMDeath = onDeath,
+                                         .ThreadStart = onThreadStart,
                                          .ClassFileLoadHook = onClassFile,
                                          .NativeMethodBind = onBind};
   OK(SetEventCallbacks, &callbacks, sizeof callbacks);
-  const jvmtiEvent events[] = {JVMTI_EVENT_VM_START, JVMTI_EVENT_VM_INIT, JVMTI_EVENT_VM_DEATH,
-                               JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, JVMTI_EVENT_NATIVE_METHOD_BIND};
+  const jvmtiEvent events[] = {JVMTI_EVENT_VM_START,
+                               JVMTI_EVENT_VM_INIT,
+                               JVMTI_EVENT_VM_DEATH,
+                               JVMTI_EVENT_THREAD_START,
+                               JVMTI_EVENT_CLASS_FILE_LOAD_HOOK,
+                               JVMTI_EVENT_NATIVE_METHOD_BIND};
   for (size_t i = 0; i < sizeof events / sizeof *events; ++i)
     OK(SetEventNotificationMode, JVMTI_ENABLE, events[i], NULL);
   listenForUnloading();
   OK(SetNativeMethodPrefix, "inner_");
   OK(CreateRawMonitor, "first", &enteredOnLoad);
   OK(RawMonitorEnter, enteredOnLoad);
+  OK(CreateRawMonitor, "second", &shutUntilInit);
+  OK(RawMonitorEnter, shutUntilInit);
   return JNI_OK;
 }
 

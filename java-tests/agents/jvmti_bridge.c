@@ -96,6 +96,18 @@ NATIVE(jint, rawExit) { return TI(RawMonitorExit, raw); }
 NATIVE(jint, rawWait, jlong millis) { return TI(RawMonitorWait, raw, millis); }
 NATIVE(jint, rawNotifyAll) { return TI(RawMonitorNotifyAll, raw); }
 
+NATIVE(void, rawWaitTwice, jlongArray results, jlong millis) {
+  jlong start, end;
+  OK(RawMonitorEnter, raw);
+  JNI(SetLongArrayRegion, results, 0, 1, &(jlong){-1});
+  const jlong first = TI(RawMonitorWait, raw, 0);
+  OK(GetTime, &start);
+  OK(RawMonitorWait, raw, millis);
+  OK(GetTime, &end);
+  OK(RawMonitorExit, raw);
+  JNI(SetLongArrayRegion, results, 0, 2, ((jlong[]){first, end - start}));
+}
+
 NATIVE(jint, state, jthread thread) {
   jint state;
   OK(GetThreadState, thread, &state);

@@ -15,6 +15,8 @@ public final class Jvmti {
   public record Event(int number, Thread thread, Object subject, long detail) {}
 
   private static final List<Event> events = new CopyOnWriteArrayList<>();
+  /** A thread that gets an event about this object suspends itself in the callback. */
+  public static volatile Object suspendsAt = new Object();
 
   static {
     // The callbacks run this code, which must load no class then.
@@ -25,6 +27,7 @@ public final class Jvmti {
 
   private static void onEvent(int number, Thread thread, Object subject, long detail) {
     events.add(new Event(number, thread, subject, detail));
+    if (subject == suspendsAt) suspend(null);
   }
 
   /** The events so far on that thread and about that subject, as "number" or "number:detail". */
@@ -81,6 +84,9 @@ public final class Jvmti {
   public static native int rawExit();
 
   public static native int rawWait(long millis);
+
+  /** Stores -1, and waits for ever and then for a time. Stores the first wait's result and the second's nanoseconds. */
+  public static native void rawWaitTwice(long[] results, long millis);
 
   public static native int rawNotifyAll();
 

@@ -19,6 +19,7 @@
 #include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/process.h"
+#include "vm/threads/suspension_scope.h"
 
 namespace vm::attach {
 namespace {
@@ -103,17 +104,18 @@ Result<Reply> tellVersion(Thread& /*thread*/, const Arguments& /*arguments*/) {
 struct Command {
   std::string_view name;
   Result<Reply> (*run)(Thread& thread, const Arguments& arguments);
+  Suspension suspension = Suspension::Obeyed;  // only a command that calls no Java code may ignore it
 };
 
 constexpr Command kCommands[] = {
     {"agentProperties", listProperties<known::VMSupport::serializeAgentProperties>},
-    {"datadump", actAsOnQuitSignal},
-    {"dumpheap", dumpHeap},
-    {"getversion", tellVersion},
-    {"inspectheap", inspectHeap},
+    {"datadump", actAsOnQuitSignal, Suspension::Ignored},
+    {"dumpheap", dumpHeap, Suspension::Ignored},
+    {"getversion", tellVersion, Suspension::Ignored},
+    {"inspectheap", inspectHeap, Suspension::Ignored},
     {"load", loadAgent},
     {"properties", listProperties<known::VMSupport::serializeProperties>},
-    {"threaddump", dumpThreads},
+    {"threaddump", dumpThreads, Suspension::Ignored},
 };
 
 Reply refuseUnknown(const std::string& name) {
@@ -127,6 +129,7 @@ Reply refuseUnknown(const std::string& name) {
 Reply execute(Thread& thread, const Request& request) {
   const Command* command = std::ranges::find(kCommands, request.command, &Command::name);
   if (command == std::end(kCommands)) return refuseUnknown(request.command);
+  const SuspensionScope suspension(thread, command->suspension);
   const HandleScope scope(thread);
   Result<Reply> reply = command->run(thread, request.arguments);
   return reply.failed() ? Reply::failure(describeThrowable(thread.takeException())) : reply.value();

@@ -17,6 +17,7 @@
 #include "vm/attach/commands.h"
 #include "vm/jdk/threads/daemon.h"
 #include "vm/runtime/process.h"
+#include "vm/threads/suspension_scope.h"
 
 namespace vm::attach {
 namespace {
@@ -52,6 +53,7 @@ class Listener {
   void askToRenewSocket() const { doorbell_.ring(); }
 
   [[noreturn]] void serve(Thread& thread) {
+    const SuspensionScope servingTools(thread, Suspension::Ignored);
     const SafeRegion outsideCommands(thread);
     while (true) {
       std::vector<const port::Waitable*> sources{&server_, &doorbell_};

@@ -25,7 +25,7 @@ void onCompiled(hooks::CompilationEnded& event) {
   if (event.codeStart == 0) return;
   const port::MemoryScope memory(port::MemoryCategory::Tools);
   runOnServiceThread([code = std::make_shared<CodeDescription>(*code_cache::find(event.codeStart))](Thread& thread) {
-    post(thread, JVMTI_EVENT_COMPILED_METHOD_LOAD, [&](const Delivery& to) { code->send(to); });
+    postFromServiceThread(thread, JVMTI_EVENT_COMPILED_METHOD_LOAD, [&](const Delivery& to) { code->send(to); });
   });
 }
 
@@ -33,14 +33,14 @@ void onCompiled(hooks::CompilationEnded& event) {
 void onFreed(hooks::CodeFreed& event) {
   const CompiledMethod& code = *code_cache::find(event.codeStart);
   runOnServiceThread([method = idOf(*code.method), start = code.code.data()](Thread& thread) {
-    post(thread, JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
-         [&](const Delivery& to) { to.call<jvmtiEventCompiledMethodUnload>(method, start); });
+    postFromServiceThread(thread, JVMTI_EVENT_COMPILED_METHOD_UNLOAD,
+                          [&](const Delivery& to) { to.call<jvmtiEventCompiledMethodUnload>(method, start); });
   });
 }
 
 void onStubAdded(Stub& stub) {
   runOnServiceThread([stub](Thread& thread) {
-    post(thread, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, [&](const Delivery& to) { sendStub(stub, to); });
+    postFromServiceThread(thread, JVMTI_EVENT_DYNAMIC_CODE_GENERATED, [&](const Delivery& to) { sendStub(stub, to); });
   });
 }
 

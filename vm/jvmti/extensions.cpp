@@ -72,7 +72,8 @@ jvmtiError setEventCallback(Environment& env, jint number, jvmtiExtensionEvent c
 // The world is stopped, so the event is sent later.
 void onClassUnloaded(hooks::ClassUnloaded& event) {
   runOnServiceThread([name = std::string(event.type->name->text())](Thread& thread) {
-    post(thread, kClassUnload, [&](const Delivery& to) { to.call<jvmtiExtensionEvent>(to.jni, name.c_str()); });
+    postFromServiceThread(thread, kClassUnload,
+                          [&](const Delivery& to) { to.call<jvmtiExtensionEvent>(to.jni, name.c_str()); });
   });
 }
 

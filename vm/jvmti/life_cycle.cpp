@@ -8,6 +8,7 @@
 #include "vm/jvmti/tags.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/tool_events.h"
+#include "vm/threads/suspension_scope.h"
 
 namespace vm::jvmti {
 namespace {
@@ -37,7 +38,11 @@ void onVmDying(tool_events::VmDying& event) {
   unloadAgents(thread);
 }
 
-void onQuitRequested(hooks::QuitRequested& event) { postDataDumpRequest(*event.thread); }
+void onQuitRequested(hooks::QuitRequested& event) {
+  if (!isWanted(JVMTI_EVENT_DATA_DUMP_REQUEST)) return;
+  const SuspensionScope callingAgents(*event.thread, Suspension::Obeyed);
+  post(*event.thread, JVMTI_EVENT_DATA_DUMP_REQUEST, [](const Delivery& to) { to.call<jvmtiEventDataDumpRequest>(); });
+}
 
 void onResourceExhausted(tool_events::ResourceExhausted& event) {
   // A callback that allocates is likely to run out of memory too.
@@ -72,10 +77,6 @@ void beginLivePhase(Thread& thread) {
   post(thread, JVMTI_EVENT_VM_INIT, [](const Delivery& to) { to.call<jvmtiEventVMInit>(to.jni, to.currentThread()); });
   // The main thread started too early for agents to hear of it.
   tool_events::fire(tool_events::PlatformThreadStarting{thread});
-}
-
-void postDataDumpRequest(Thread& thread) {
-  post(thread, JVMTI_EVENT_DATA_DUMP_REQUEST, [](const Delivery& to) { to.call<jvmtiEventDataDumpRequest>(); });
 }
 
 void addLifeCycleEvents(Registry& registry) {

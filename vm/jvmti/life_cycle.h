@@ -12,6 +12,4 @@ bool wantsWholeBoot();
 void beginPrimordialPhase();
 void beginLivePhase(Thread& thread);
 
-void postDataDumpRequest(Thread& thread);
-
 }  // namespace vm::jvmti

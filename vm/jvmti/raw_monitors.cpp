@@ -9,6 +9,7 @@
 #include "port/time.h"
 #include "vm/continuations/continuations.h"
 #include "vm/jvmti/entry.h"
+#include "vm/model/thread_list.h"
 #include "vm/threads/thread_object.h"
 
 namespace vm::jvmti {
@@ -119,16 +120,22 @@ jvmtiError leave(Environment& /*env*/, jrawMonitorID id) {
   return JVMTI_ERROR_NONE;
 }
 
-// Returns whether an interrupt has ended the wait, and clears it.
-bool awaitNotification(Thread* thread, Waiter& waiter, int64_t deadline) {
+bool isToStop(const Thread& thread) { return (acquire(thread.safepoint.poll) & Thread::kStopRequest) != 0; }
+
+// Returns whether an interrupt has ended the wait, and clears it. StopThread counts as one.
+bool awaitNotification(Thread* thread, Waiter& waiter, int64_t deadline, bool wasToStop) {
   if (thread == nullptr) {
     waiter.parker.parkFor(deadline == kNoDeadline ? port::kForever
                                                   : std::max<int64_t>(deadline - port::monotonicNanos(), 0));
     return false;
   }
   const RunningRegion readingTheFlag(*thread);
+  // Only Java code can throw the exception of an earlier stop, which must not cut short every wait until then.
+  if (wasToStop) withdrawRequest(*thread, Thread::kStopRequest);
   blockUntil(*thread, deadline, [&] { return waiter.isNotified.load(); });
-  if (!takeInterrupt(*thread)) return false;
+  const bool isNewlyStopped = isToStop(*thread);
+  if (wasToStop) request(*thread, Thread::kStopRequest);
+  if (!takeInterrupt(*thread)) return isNewlyStopped;
   known::Thread::interrupted.set(Ref<Object>(thread->currentThread), false);  // a virtual thread has a flag of its own
   return true;
 }
@@ -138,6 +145,7 @@ jvmtiError wait(Environment& /*env*/, jrawMonitorID id, jlong millis) {
   const std::shared_ptr<RawMonitor> monitor = find(id);
   JVMTI_TRY(checkOwned(monitor));
   Thread* thread = callerOrNull();
+  const bool wasToStop = thread != nullptr && isToStop(*thread);
   port::Parker ownParker;
   Waiter waiter{thread == nullptr ? ownParker : thread->blocking.parker};
   monitor->waiters.push_back(&waiter);
@@ -146,7 +154,8 @@ jvmtiError wait(Environment& /*env*/, jrawMonitorID id, jlong millis) {
   bool wasInterrupted = false;
   {
     const port::UnlockGuard unlocked(stateLock);
-    wasInterrupted = awaitNotification(thread, waiter, millis <= 0 ? kNoDeadline : deadlineAfterMillis(millis));
+    wasInterrupted =
+        awaitNotification(thread, waiter, millis <= 0 ? kNoDeadline : deadlineAfterMillis(millis), wasToStop);
   }
   std::erase(monitor->waiters, &waiter);
   take(*monitor, entries);

@@ -6,7 +6,7 @@
 #include "hooks/process_events.h"
 #include "port/memory.h"
 #include "port/thread.h"
-#include "vm/jvmti/events.h"
+#include "vm/jdk/threads/java_threads.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
 
@@ -68,6 +68,14 @@ void runOnServiceThread(std::function<void(Thread&)> task) {
   if (tasks == nullptr) tasks = new Tasks;
   tasks->push_back(std::move(task));
   hasTasks.unpark();
+}
+
+// Java code needs a java.lang.Thread, which can be made only once the JDK has booted.
+void postFromServiceThread(Thread& thread, jvmtiEvent event, Deliver deliver) {
+  if (thread.javaThread == nullptr && currentStage() == Stage::Live &&
+      attachUnseenByAgents(thread, systemThreadGroup(), thread.identity.internalName, true).failed())
+    thread.takeException();
+  post(thread, event, deliver);
 }
 
 }  // namespace vm::jvmti

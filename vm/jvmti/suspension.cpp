@@ -92,14 +92,16 @@ jvmtiError mark(Ref<Object> javaThread, bool suspends) VM_REQUIRES(lock) {
 }
 
 // With the world stopped, every other thread is Safe, and one that has a request blocks before it runs again. The
-// exceptions are a thread that defers its suspension, and a virtual thread that is half mounted.
+// exceptions are a thread that defers its suspension, and a virtual thread that is half mounted. A daemon that ignores
+// its suspension runs no Java code, so it counts as stopped.
 bool haveAllStopped(const Thread& caller) VM_REQUIRES(lock) {
   bool isAnyMoving = std::ranges::any_of(table().switches, [](const auto& entry) {
     lock.assertHeld();
     return entry.second != kNoThread && table().hasVirtual(entry.second);
   });
   forEachThread([&](const Thread& runner) {
-    isAnyMoving |= &runner != &caller && hasRequest(runner) && runner.defersSuspension();
+    isAnyMoving |=
+        &runner != &caller && hasRequest(runner) && runner.defersSuspension() && !runner.tools.ignoresSuspension;
   });
   return !isAnyMoving;
 }

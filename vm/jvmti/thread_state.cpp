@@ -51,7 +51,7 @@ bool hasPlatformFields(Ref<Object> javaThread) {
 std::vector<Object*> livePlatformThreads() {
   std::vector<Object*> threads;
   forEachThread([&](const Thread& thread) {
-    if (isAlive(thread)) threads.push_back(thread.javaThread);
+    if (isAlive(thread) && thread.identity.internalName == nullptr) threads.push_back(thread.javaThread);
   });
   std::ranges::reverse(threads);
   return threads;

@@ -65,7 +65,9 @@ struct Thread : gc::Mutator {
 
   void setJavaThread(Ref<Object> object) { currentThread = javaThread = object.get(); }
   [[nodiscard]] bool carriesVirtualThread() const { return continuations.virtualBase != nullptr; }
-  [[nodiscard]] bool defersSuspension() const { return compiler.defersSuspension || tools.suspensionDeferrals != 0; }
+  [[nodiscard]] bool defersSuspension() const {
+    return compiler.defersSuspension || tools.suspensionDeferrals != 0 || tools.ignoresSuspension;
+  }
 
   [[nodiscard]] bool hasException() const { return pendingException != nullptr; }
   Thrown raise(Ref<Object> exception) {

@@ -132,7 +132,8 @@ struct ToolPart {
   // While this is not zero, a request to suspend the thread does not block it, and whoever made the request waits.
   uint32_t suspensionDeferrals = 0;
   bool isSwitchingThreads = false;  // it is mounting or unmounting a virtual thread, which agents must not see
-  bool isAgentThread = false;       // RunAgentThread has started it
+  bool isAgentThread = false;       // RunAgentThread has started it, or it sends deferred events to agents
+  bool ignoresSuspension = false;   // see threads/suspension_scope.h
 };
 
 // Owned by probes/debugged_thread.cpp.

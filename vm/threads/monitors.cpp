@@ -203,6 +203,16 @@ VirtualWaiter& newVirtualWaiter(const Thread& carrier, Monitor& monitor) {
   return *new VirtualWaiter{{.isVirtual = true}, carrier.currentThread, &monitor};
 }
 
+// Agents hear of the end of a wait before the thread takes the lock again. The thread is in no queue by now, and a
+// callback may block it for long, so a wake-up that it has had goes to the next in line.
+[[gnu::cold]] void reportEndOfWait(Thread& thread, Handle<Object> object, bool wasNotified) {
+  passOnWakeUp(thread.locking);
+  thread.locking.blockedOn = nullptr;
+  const bool hasTimedOut = !wasNotified && !known::Thread::interrupted.get(objectOf(thread)) &&
+                           (acquire(thread.safepoint.poll) & Thread::kStopRequest) == 0;
+  tool_events::fire(tool_events::MonitorWaited{thread, object, hasTimedOut});
+}
+
 Thrown raiseNotOwner(Thread& thread) {
   return raiseMessage(thread, errors::kIllegalMonitorState, "current thread is not owner");
 }
@@ -325,6 +335,7 @@ Result<> finishWait(Thread& thread, Handle<Object> object, int64_t millis) {
   bucket.lock.unlock();
   // A notified thread was moved to the entry queue, and must stay there until wakeSuccessor removes it.
   if (wasNotified) awaitWakeUp(thread);
+  if (tool_events::isHooked<tool_events::MonitorWaited>()) reportEndOfWait(thread, object, wasNotified);
   queueToEnter(thread, bucket, monitor);
   restoreRecursions(*object.get().get(), monitor, recursions);
   hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
@@ -332,7 +343,6 @@ Result<> finishWait(Thread& thread, Handle<Object> object, int64_t millis) {
   Result<> polled = pollInterruptibly(thread);
   // A thread that was both notified and interrupted returns normally, and keeps its interrupt flag (JLS 17.2.4).
   bool wasInterrupted = !wasNotified && takeInterrupt(thread);  // Thread.stop sets the interrupt flag too
-  tool_events::fire(tool_events::MonitorWaited{thread, object, !wasNotified && !wasInterrupted});
   TRY(polled);
   if (wasInterrupted) return raise(thread, errors::kInterrupted);
   return {};

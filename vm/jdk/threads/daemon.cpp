@@ -4,6 +4,7 @@
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
+#include "vm/runtime/tool_events.h"
 #include "vm/threads/teardown.h"
 
 namespace vm {
@@ -22,9 +23,13 @@ void run(void* argument) {
   Thread& thread = *start.daemon;
   auto* body = start.body;
   adoptThread(thread);
-  bool hasAttached = start.hasAttached = !attachJavaThread(thread, systemThreadGroup(), start.name, true).failed();
+  bool hasAttached = start.hasAttached = !attachUnseenByAgents(thread, systemThreadGroup(), start.name, true).failed();
   start.done.unpark();  // `start` is on the starting thread's stack, so it must not be used after this
-  if (hasAttached) body(thread);
+  if (hasAttached) {
+    // Agents hear of the daemon only now, because a callback may wait for the starting thread.
+    tool_events::fire(tool_events::PlatformThreadStarting{thread});
+    body(thread);
+  }
   thread.takeException();
   deleteThread(thread);
 }

@@ -44,6 +44,7 @@ constinit port::Condition threadEnded;
 constinit ThreadCounts counts VM_GUARDED_BY(countsLock){};
 
 void countUnderLock(const Thread& thread, int change) VM_REQUIRES(countsLock) {
+  if (thread.tools.isAgentThread) return;  // a daemon that the program cannot list
   counts.live += change;
   counts.daemons += thread.identity.isDaemon ? change : 0;
   counts.started += std::max(change, 0);
@@ -91,7 +92,6 @@ int64_t nextThreadIdAddress() { return reinterpret_cast<int64_t>(&nextThreadId);
 void fireThreadStarted(Thread& thread) {
   if (hooks::Hooks::isHooked<hooks::ThreadStarted>())
     hooks::Hooks::fire(hooks::ThreadStarted{&thread, threadName(thread).c_str()});
-  tool_events::fire(tool_events::PlatformThreadStarting{thread});
 }
 
 void beginAttached(Thread& thread, bool isDaemon) {
@@ -112,6 +112,7 @@ void runJavaThread(void* argument) {
   adoptThread(thread);
   port::setCurrentThreadName(threadName(thread));
   fireThreadStarted(thread);
+  tool_events::fire(tool_events::PlatformThreadStarting{thread});
   // A thread is stillborn if Thread.stop was called before it started.
   if (start->agentBody)
     start->agentBody(thread);
@@ -152,14 +153,21 @@ Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void
   return raiseOutOfMemory(thread, kNoThreadMessage);
 }
 
-Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
+Result<> attachUnseenByAgents(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
   HandleScope scope(thread);
   if (!group) group = scope.hold(mainGroup->load());
-  if (constructOwnObject(thread, group, name).failed() || joinGroup(thread, group).failed()) {
+  const bool isListed = !thread.tools.isAgentThread;
+  if (constructOwnObject(thread, group, name).failed() || (isListed && joinGroup(thread, group).failed())) {
     thread.setJavaThread(nullptr);
     return Thrown{};
   }
   beginAttached(thread, isDaemon);
+  return {};
+}
+
+Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon) {
+  TRY(attachUnseenByAgents(thread, group, name, isDaemon));
+  tool_events::fire(tool_events::PlatformThreadStarting{thread});
   return {};
 }
 

@@ -12,6 +12,8 @@ namespace vm {
 Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void(Thread&)> agentBody);
 // Gives an adopted thread its java.lang.Thread. A null group means the main group.
 Result<> attachJavaThread(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon);
+// The same, without firing tool_events::PlatformThreadStarting.
+Result<> attachUnseenByAgents(Thread& thread, Handle<Object> group, std::string_view name, bool isDaemon);
 // Reports a pending exception as uncaught, runs Thread.exit, and wakes the threads that wait in Thread.join. It does
 // not delete the VM's Thread.
 void endJavaThread(Thread& thread);

@@ -8,6 +8,7 @@
 #include "vm/jdk/threads/daemon.h"
 #include "vm/known/known.h"
 #include "vm/runtime/process.h"
+#include "vm/threads/suspension_scope.h"
 
 namespace vm {
 namespace {
@@ -34,7 +35,10 @@ void noteSignal(port::SignalContext& context) {
 void deliver(Thread& thread, int signal) {
   if (isOneOf(signal, {"QUIT"})) {
     if (!quitTaker(thread)) answerQuitSignal(thread);
-  } else if (known::Signal::dispatch.call(thread, int32_t{signal}).failed()) {
+    return;
+  }
+  const SuspensionScope callingJava(thread, Suspension::Obeyed);
+  if (known::Signal::dispatch.call(thread, int32_t{signal}).failed()) {
     thread.takeException();
     port::writeError(std::string("warning: could not start the handler of SIG") + port::signalName(signal) + "\n");
   }
@@ -43,6 +47,7 @@ void deliver(Thread& thread, int signal) {
 void runDispatcher(Thread& thread) {
   // The children of HotSpot 17 start with SIGQUIT blocked. It is enough that one thread takes the signal.
   if (process.handlesSignals) port::unblockSignal(port::signalNumber("QUIT"));
+  const SuspensionScope servingTools(thread, Suspension::Ignored);
   while (true) {
     for (int signal = 0; signal < kSignalLimit; ++signal) {
       for (uint32_t count = pendingCounts[signal].exchange(0); count > 0; --count) deliver(thread, signal);
