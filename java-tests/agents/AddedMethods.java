@@ -1,5 +1,6 @@
 // With -XX:+AllowEnhancedClassRedefinition, a redefinition may add and remove methods.
 // modes: default
+import java.lang.instrument.ClassDefinition;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.function.Supplier;
@@ -62,6 +63,63 @@ public class AddedMethods {
     static Supplier<String> next() { return null; }
   }
 
+  static class Scale1 {
+    int factor = 7;
+
+    Supplier<Object> next() { return () -> 1; }
+  }
+
+  static class Scale2 {
+    int factor = 7;
+
+    Supplier<Object> next() { return () -> factor; }
+  }
+
+  public static class Token {}
+
+  public static class Taker {
+    public void take(Token token) {}
+  }
+
+  public static class Guest1 extends Taker {}
+
+  public static class Guest2 extends Taker {
+    @Override
+    public void take(Token token) {}
+  }
+
+  static class OwnCopies extends ClassLoader {
+    Class<?> copy(Class<?> type) throws Exception {
+      byte[] file = Instrumented.edit(type, type);
+      return defineClass(null, file, 0, file.length);
+    }
+  }
+
+  static void lambdaMayBeginToUseThis() throws Exception {
+    Supplier<Object> first = new Scale1().next();
+    Check.equal(1, first.get());
+    Instrumented.redefine(Scale1.class, Scale2.class);
+    Supplier<Object> second = new Scale1().next();
+    Check.equal(7, second.get());
+    Instrumented.redefine(Scale1.class, Scale1.class);
+    System.gc();
+    Check.equal("1 7 1", first.get() + " " + second.get() + " " + new Scale1().next().get());
+  }
+
+  static void overrideMustMeanTheSameClasses() throws Exception {
+    OwnCopies loader = new OwnCopies();
+    Check.that(loader.copy(Token.class) != Token.class, "the loader has a Token of its own");
+    ClassDefinition edit = new ClassDefinition(loader.copy(Guest1.class), Instrumented.edit(Guest1.class, Guest2.class));
+    Check.thrown(UnsupportedOperationException.class, () -> Instrumented.instrumentation.redefineClasses(edit));
+  }
+
+  static void lastFileOfAClassCounts() throws Exception {
+    Instrumented.instrumentation.redefineClasses(
+        new ClassDefinition(Scale1.class, Instrumented.edit(Scale1.class, Scale1.class)),
+        new ClassDefinition(Scale1.class, Instrumented.edit(Scale1.class, Scale2.class)));
+    Check.equal(7, new Scale1().next().get());
+  }
+
   static String hot(Supplier<String> work) {
     String result = work.get();
     for (int i = 0; i < 3000; i++) Check.equal(result, work.get());
@@ -93,6 +151,10 @@ public class AddedMethods {
       System.gc();
       Check.equal(1, Step1.class.getDeclaredMethods().length);
       Check.equal("old lambda", old.get());
+
+      lambdaMayBeginToUseThis();
+      overrideMustMeanTheSameClasses();
+      lastFileOfAClassCounts();
     }
   }
 

@@ -144,28 +144,9 @@ bool MethodShape::flowLiveness(const BlockShape& block, std::vector<int>& bcis, 
 
 Type MethodShape::typeOfLocal(int block, int local) const {
   static constexpr Type kTypes[] = {Type::I32, Type::I64, Type::F32, Type::F64, Type::Ref};
-  std::vector<bool> seen(blocks_.size());
-  std::vector<int> work;
-  auto reach = [&](int bci) {
-    const int index = blockAt(bci);
-    if (!seen[index] && isLive(bci, local)) work.push_back(index);
-    seen[index] = true;
-  };
-  reach(blocks_[block].start);
-  while (!work.empty()) {
-    const BlockShape& shape = blocks_[work.back()];
-    work.pop_back();
-    for (Bytecode at(method_.code(), shape.start); at.bci() < shape.end; at = at.next()) {
-      if (readsLocal(at.op()) && at.local() == local)
-        return at.op() == vm::Op::Iinc ? Type::I32 : kTypes[vm::distance(vm::Op::Iload, at.op())];
-      if (overwritesLocal(at.op()) && at.local() == local) break;
-      flow_.forEachHandlerOf(at, [&](const vm::ExceptionHandler& each) { reach(each.handler); });
-      if (at.nextBci() < shape.end) continue;
-      at.forEachTarget(reach);
-      if (at.fallsThrough()) reach(shape.end);
-    }
-  }
-  return typeOfUnreadLocal(blocks_[block].start, local);
+  const std::optional<vm::Op> read = vm::nextReadOf(method_, flow_, blocks_[block].start, local);
+  if (!read) return typeOfUnreadLocal(blocks_[block].start, local);
+  return *read == vm::Op::Iinc ? Type::I32 : kTypes[vm::distance(vm::Op::Iload, *read)];
 }
 
 // The code decides what the slot holds. The variable, which is not verified, only tells a float from an int.

@@ -94,7 +94,7 @@ void fireDeoptimized(const vm::StateExtractor& extractor, int tier, Reason reaso
   if (!hooks::Hooks::isHooked<hooks::FrameDeoptimized>()) return;
   const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
   const std::string slots = Tiering::instance().options().traceOsr ? extractor.describe() : "";
-  hooks::Hooks::fire(hooks::FrameDeoptimized{innermost.method, static_cast<int>(innermost.bci), tier,
+  hooks::Hooks::fire(hooks::FrameDeoptimized{&innermost.method->identity(), static_cast<int>(innermost.bci), tier,
                                              std::string(nameOf(reason)).c_str(), slots.c_str()});
 }
 

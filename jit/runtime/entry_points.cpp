@@ -196,7 +196,8 @@ Slot callCompiled(Thread& thread, vm::Method& method, Slot* arguments) {
 Slot callLoopEntry(Thread& thread, const void* code, const Slot* slots) {
   Stubs::Entry entry{{{reinterpret_cast<uintptr_t>(slots)}}, code};
   const vm::CompiledMethod& loop = *vm::code_cache::find(reinterpret_cast<uintptr_t>(code));
-  hooks::Hooks::fire(hooks::LoopReplaced{&thread, loop.method, loop.loopBci, static_cast<uint8_t>(loop.tier)});
+  hooks::Hooks::fire(
+      hooks::LoopReplaced{&thread, &loop.method->identity(), loop.loopBci, static_cast<uint8_t>(loop.tier)});
   return enter(thread, loop.method->returnType, entry);
 }
 

@@ -87,10 +87,14 @@ vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode
 }
 
 void InstalledCode::retire(vm::CompiledMethod& code) {
+  if (!code.isRetired) ++MethodProfile::of(*code.method).recompilations;
+  withdraw(code);
+}
+
+void InstalledCode::withdraw(vm::CompiledMethod& code) {
   if (std::exchange(code.isRetired, true)) return;
   MethodProfile& profile = MethodProfile::of(*code.method);
   std::erase(profile.code, &code);
-  ++profile.recompilations;
   retiredBytes_ += code.code.size();
   if (code.loopBci < 0) chooseEntry(profile);
 }
@@ -116,7 +120,9 @@ void InstalledCode::changeCode(vm::Thread& thread, vm::FunctionRef<void()> chang
     codeLock.assertHeld();
     std::vector<vm::CompiledMethod*> outdated;
     for (const auto& code : all_) {
-      if (!code->isInvalid && isOutdated(*code)) outdated.push_back(code.get());
+      if (code->isInvalid || !isOutdated(*code)) continue;
+      withdraw(*code);
+      outdated.push_back(code.get());
     }
     return outdated;
   });

@@ -34,6 +34,8 @@ class InstalledCode {
   void freeUnloading();
 
  private:
+  // Retires code that is not at fault, so that its method is compiled again as readily as before.
+  void withdraw(vm::CompiledMethod& code) VM_REQUIRES(codeLock);
   using FindCode = vm::FunctionRef<std::vector<vm::CompiledMethod*>()>;
 
   void invalidate(vm::Thread& thread, FindCode findBroken);

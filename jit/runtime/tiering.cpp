@@ -263,7 +263,8 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
   Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
   compilation.dependOnBody(profile.method);
   active_ = &compilation;
-  hooks::Hooks::fire(hooks::CompilationStarted{++compilationCount_, &profile.method, static_cast<int>(tier), loopBci});
+  hooks::Hooks::fire(
+      hooks::CompilationStarted{++compilationCount_, &profile.method.identity(), static_cast<int>(tier), loopBci});
   const vm::CompiledMethod* code = compileAndInstall(compilation);
   active_ = nullptr;
   if (compilation.isAbandoned) return;
@@ -276,7 +277,7 @@ void Tiering::compile(vm::Thread& thread, const Task& task) {
   if (hooks::Hooks::isHooked<hooks::CompilationEnded>()) {
     const char* failure = compilation.failure != nullptr ? compilation.failure : "an assumption failed meanwhile";
     hooks::Hooks::fire(hooks::CompilationEnded{
-        compilationCount_, &profile.method, static_cast<int>(tier), loopBci, profile.method.codeLength,
+        compilationCount_, &profile.method.identity(), static_cast<int>(tier), loopBci, profile.method.codeLength,
         compilation.inlinedBytecodes, code != nullptr ? vm::lowAddress(code->code.data()) : 0,
         code != nullptr ? code->instructionBytes : 0, port::monotonicNanos() - start, threadNanos() - processorStart,
         code != nullptr ? "" : failure});

@@ -9,6 +9,8 @@
 #include "port/memory.h"
 #include "vm/agent/functions.h"
 #include "vm/model/class.h"
+#include "vm/model/class_versions.h"
+#include "vm/redefinition/redefinition.h"
 
 namespace vm::agent {
 namespace {
@@ -25,6 +27,12 @@ class Dictionary {
     loaded_[first] = &type;
     // The new methods may reuse the addresses of unloaded methods, whose descriptions are now stale.
     described_.erase(described_.lower_bound(first), described_.lower_bound(first + type.methods.size()));
+  }
+
+  void addNewMethodsOf(const Class& type) {
+    const port::MemoryScope memory(port::MemoryCategory::Tools);
+    const port::LockGuard guard(lock_);
+    for (Method* added : type.versions->addedMethods) described_[added] = infoOf(added->current());
   }
 
   void retire(const Class& type) {
@@ -82,6 +90,8 @@ void startDictionary() {
   using hooks::Hooks;
   dictionary = new Dictionary;
   Hooks::on<hooks::ClassLoaded>([](const auto& event) { dictionary->add(*event.type); }, hooks::kFirstAgent)
+      .keepForever();
+  Hooks::on<ClassRedefined>([](const auto& event) { dictionary->addNewMethodsOf(*event.type); }, hooks::kFirstAgent)
       .keepForever();
   Hooks::on<hooks::ClassUnloaded>([](const auto& event) { dictionary->retire(*event.type); }, hooks::kFirstAgent)
       .keepForever();

@@ -32,4 +32,20 @@ std::vector<LocalVariable> localVariablesOf(const Method& body) {
   return variables;
 }
 
+std::optional<Op> nextReadOf(const Method& body, const ControlFlow& flow, int bci, int local) {
+  std::vector<bool> isSeen(body.codeLength);
+  for (std::vector<int> pending{bci}; !pending.empty();) {
+    const Bytecode at(body.code(), pending.back());
+    pending.pop_back();
+    if (isSeen[at.bci()]) continue;
+    isSeen[at.bci()] = true;
+    if ((isBetween(at.op(), Op::Iload, Op::Aload) || at.op() == Op::Iinc) && at.local() == local) return at.op();
+    if (isBetween(at.op(), Op::Istore, Op::Astore) && at.local() == local) continue;
+    flow.forEachHandlerOf(at, [&](const ExceptionHandler& each) { pending.push_back(each.handler); });
+    at.forEachTarget([&](int target) { pending.push_back(target); });
+    if (at.fallsThrough()) pending.push_back(at.nextBci());
+  }
+  return std::nullopt;
+}
+
 }  // namespace vm

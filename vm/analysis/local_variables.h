@@ -1,8 +1,10 @@
-// What a class file says of a method's local variables, for debuggers.
+// What a class file's tables and code say of a method's local variables.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "vm/analysis/control_flow.h"
 #include "vm/model/members.h"
 
 namespace vm {
@@ -21,5 +23,8 @@ struct LocalVariable {
 // The rows of the body's tables, and then its arguments, which cover all its code. A debugger can see these variables
 // even where the code will not use them again.
 std::vector<LocalVariable> localVariablesOf(const Method& body);
+
+// An instruction that reads what the local holds at `bci`. There is none if every path overwrites it first, or ends.
+std::optional<Op> nextReadOf(const Method& body, const ControlFlow& flow, int bci, int local);
 
 }  // namespace vm

@@ -226,7 +226,7 @@ void addToHierarchy(Thread& thread, Class& type, const char* source) {
   }
   if (theVm.compiler != nullptr) theVm.compiler->classAdded(thread, type);
   hooks::Hooks::fire(hooks::ClassLoaded{&type, source});
-  considerMethods(type);
+  considerMethods(type.methods);
 }
 
 // Fires the two events whose listeners may replace the class file.
@@ -273,11 +273,10 @@ bool hasRoomForClass(size_t fileBytes) {
   return fileBytes <= metadataBudget().left() && hasMetadataRoom(fileBytes * kMostMetadataPerByte);
 }
 
-// The JDK ties a lambda's class to its loader for good. But each version of a class makes its lambdas' classes anew,
-// and they must go when it does.
-bool isLambdaOfRedefinedClass(const ClassDefinition& definition) {
-  return definition.isHidden && definition.nestHost != nullptr && definition.nestHost->versions != nullptr &&
-         definition.name != nullptr && definition.name->text().find("$$Lambda") != std::string_view::npos;
+// The JDK ties the class of a lambda or of a pattern switch to its loader for good. But each version of a class makes
+// these classes anew, and they must go when it does.
+bool isHiddenMateOfRedefinedClass(const ClassDefinition& definition) {
+  return definition.isHidden && definition.nestHost != nullptr && definition.nestHost->versions != nullptr;
 }
 
 // A dead loader holds far more metadata than heap, so waiting for the heap to fill would unload it too late.
@@ -381,7 +380,7 @@ Result<Class*> defineClass(Thread& thread, const ClassDefinition& definition) {
     TRY(ensureRoomForClass(thread, copy.bytes.size()));
   }
   copy.loader = definition.loader->host;
-  copy.unloadsAlone |= isLambdaOfRedefinedClass(definition);
+  copy.unloadsAlone |= isHiddenMateOfRedefinedClass(definition);
   if (copy.unloadsAlone) copy.loader = &newGuestLoader(*copy.loader);
   Result<Class*> defined = [&] {
     TentativeArena arena(copy.loader->arena);

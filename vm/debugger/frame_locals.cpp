@@ -10,31 +10,13 @@ namespace {
 
 size_t heightOfInnermostScope(const FrameCursor& frame) { return heightOf(FrameCursor(frame.physical())); }
 
-// Searches the paths from `bci` for a read of the local that no store precedes.
-bool willBeRead(const Method& body, int bci, int local) {
-  const ControlFlow flow(body);
-  std::vector<bool> isSeen(body.codeLength);
-  for (std::vector<int> pending{bci}; !pending.empty();) {
-    const Bytecode at(body.code(), pending.back());
-    pending.pop_back();
-    if (isSeen[at.bci()]) continue;
-    isSeen[at.bci()] = true;
-    if ((isBetween(at.op(), Op::Iload, Op::Aload) || at.op() == Op::Iinc) && at.local() == local) return true;
-    if (isBetween(at.op(), Op::Istore, Op::Astore) && at.local() == local) continue;
-    flow.forEachHandlerOf(at, [&](const ExceptionHandler& each) { pending.push_back(each.handler); });
-    at.forEachTarget([&](int target) { pending.push_back(target); });
-    if (at.fallsThrough()) pending.push_back(at.nextBci());
-  }
-  return false;
-}
-
 // Compiled code drops a local that has no name and will not be read again, and deoptimisation leaves a zero there.
 bool mayHaveBeenDropped(const Method& body, int bci, int slot, Slot value) {
   if (body.profile == nullptr || value.bits != 0) return false;
   const bool isKept = std::ranges::any_of(localVariablesOf(body), [&](const LocalVariable& variable) {
     return variable.slot == slot && variable.covers(body.bciInClassFile(bci));
   });
-  return !isKept && !willBeRead(body, bci, slot);
+  return !isKept && !nextReadOf(body, ControlFlow(body), bci, slot);
 }
 
 }  // namespace

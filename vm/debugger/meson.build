@@ -1,1 +1,1 @@
-vm_sources += files('breakpoints.cpp', 'frame_locals.cpp')
+vm_sources += files('breakpoints.cpp', 'frame_locals.cpp', 'value_types.cpp')

@@ -9,6 +9,7 @@
 #include "vm/linking/resolution.h"
 #include "vm/model/vm.h"
 #include "vm/probes/debugged_thread.h"
+#include "vm/runtime/execution_events.h"
 #include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
 
@@ -47,7 +48,7 @@ void* takeFramePopRequest(const ProbePlace& place) {
   if (!hasInterest(thread, interest::kFramePop)) return nullptr;
   std::vector<DebuggedThread::FramePop>& requests = thread.debugging.state->framePops;
   // Counting the frames is slow, so first see whether there is a request for the method.
-  if (std::ranges::count(requests, place.body, &DebuggedThread::FramePop::body) == 0) return nullptr;
+  if (std::ranges::count(requests, &place.body->identity(), &DebuggedThread::FramePop::identity) == 0) return nullptr;
   const auto found = std::ranges::find(requests, heightOfNewest(thread), &DebuggedThread::FramePop::height);
   if (found == requests.end()) return nullptr;
   void* requester = found->requester;
@@ -105,6 +106,7 @@ void saveArguments(const Frame& frame, FrameAction& action) {
   if (action->kind == FrameAction::Kind::Return) {
     fireAbruptExit(thread, false, action->values[0]);
     if (isActionDue(thread)) return endFrameEarly(thread);
+    if (frame.method->isWatched) fireMethodExited(thread, *frame.method, false);
     releaseLocksOf(thread, frame);
     return action->values[0].slot();
   }
@@ -114,6 +116,7 @@ void saveArguments(const Frame& frame, FrameAction& action) {
   --action->height;
   thread.debugging.state->action = std::move(action);
   refreshInterests(thread);
+  if (frame.method->isWatched) fireMethodExited(thread, *frame.method, false);
   releaseLocksOf(thread, frame);
   return {};
 }

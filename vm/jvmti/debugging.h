@@ -15,10 +15,6 @@ void offerForDebugging(Registry& registry, Capability capability);
 // For a function that works only on the calling thread or on one that is suspended. Gives THREAD_NOT_ALIVE too.
 jvmtiError checkIsHeld(const Call& call, Handle<Object> javaThread);
 
-// Whether a value may be stored in a variable, or returned from a method, that `user` declares with this descriptor. An
-// Int fits any narrower integer type.
-bool fitsDescriptor(const HeldValue& value, std::string_view descriptor, const Method& user);
-
 // Calls a callback whose arguments are the JNIEnv, the thread, the method, and then `more`.
 template <typename Callback, typename... More>
 void callAt(const Delivery& to, const ProbePlace& place, More... more) {

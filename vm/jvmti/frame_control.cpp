@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/debugger/frame_locals.h"
+#include "vm/debugger/value_types.h"
 #include "vm/jvmti/debugging.h"
 #include "vm/linking/resolution.h"
 #include "vm/probes/debugged_thread.h"
@@ -96,7 +97,7 @@ jvmtiError notifyFramePop(Call& call, ThreadOrCurrent javaThread, jint depth) {
   return changeFrame(
       call, javaThread, depth,
       [&](const ThreadView& /*view*/, const FrameCursor& frame, DebuggedThread& state, OutdatedCode& /*outdated*/) {
-        const DebuggedThread::FramePop request{&frame.method(), heightOf(frame), &call.env};
+        const DebuggedThread::FramePop request{&frame.method().identity(), heightOf(frame), &call.env};
         if (std::ranges::find(state.framePops, request) == state.framePops.end()) state.framePops.push_back(request);
         return JVMTI_ERROR_NONE;
       });

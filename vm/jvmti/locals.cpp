@@ -4,6 +4,7 @@
 
 #include "vm/analysis/local_variables.h"
 #include "vm/debugger/frame_locals.h"
+#include "vm/debugger/value_types.h"
 #include "vm/jvmti/debugging.h"
 
 namespace vm::jvmti {

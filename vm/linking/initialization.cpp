@@ -13,6 +13,7 @@
 #include "vm/classes/loading.h"
 #include "vm/known/known.h"
 #include "vm/linking/resolution.h"
+#include "vm/model/class_versions.h"
 #include "vm/model/typed_values.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/allocation.h"
@@ -44,6 +45,14 @@ Result<> constrainOverride(Thread& thread, const Class& type, const Method& sele
 Result<> constrainOverrides(Thread& thread, const Class& type) {
   for (size_t slot = 0; type.superclass != nullptr && slot < type.superclass->vtableLength; ++slot) {
     TRY(constrainOverride(thread, type, *type.vtable()[slot], *type.superclass->vtable()[slot]));
+  }
+  // A method that a redefinition has added has no slot.
+  for (const Class* above = type.superclass; above != nullptr; above = above->superclass) {
+    if (above->versions == nullptr) continue;
+    for (const Method* added : above->versions->addedMethods) {
+      const Method* own = added->isVirtual() ? type.declaredMethod(added->name, added->descriptor) : nullptr;
+      if (own != nullptr && own->isVirtual()) TRY(constrainOverride(thread, type, *own, *added));
+    }
   }
   for (const InterfaceEntry& entry : type.interfaceSlots()) {
     if (entry.methods == nullptr) continue;

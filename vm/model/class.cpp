@@ -26,12 +26,12 @@ Field* Class::declaredField(const SymbolRef& fieldName, const SymbolRef& descrip
 }
 
 Method* Class::declaredMethod(const SymbolRef& methodName, const SymbolRef& descriptor) const {
-  Method* found = methodIndex.find(methods, methodName, descriptor);
-  if (found != nullptr || versions == nullptr) return found;
-  for (Method* added : versions->addedMethods) {
+  // An added method may have taken the name of an earlier one, so the latest comes first.
+  for (size_t i = versions == nullptr ? 0 : versions->addedMethods.size(); i-- > 0;) {
+    Method* added = versions->addedMethods[i];
     if (added->name == methodName && added->descriptor == descriptor) return added;
   }
-  return nullptr;
+  return methodIndex.find(methods, methodName, descriptor);
 }
 
 Class& Class::newestVersion() const { return versions != nullptr ? *versions->newest : const_cast<Class&>(*this); }

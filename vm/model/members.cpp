@@ -23,14 +23,10 @@ bool Method::canBeOverridden() const {
 
 Arena& Method::arena() const { return version().loader->arena; }
 
-Method& Method::identity() const {
-  return laterVersion == nullptr ? const_cast<Method&>(*this) : *holder->declaredMethod(name, descriptor);
-}
-
 const Method& Method::declaration() const {
   if (holder->versions == nullptr || isObsolete) return *this;
   const Method* newest = holder->newestVersion().declaredMethod(name, descriptor);
-  return newest != nullptr ? *newest : *this;
+  return newest != nullptr && newest->bodyOf == &identity() ? *newest : *this;
 }
 
 int Method::lineNumber(int bci) const {

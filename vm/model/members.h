@@ -122,6 +122,7 @@ struct Method {
   Low<Class> holder;
   Low<Class> laterVersion;  // the version that has this body, or null if the holder's first class file has it
   Low<Method> newestBody;   // of an identity whose own body has been replaced; otherwise null
+  Low<Method> bodyOf;       // the identity, for a body of an installed later version; otherwise null
   SymbolRef name;
   SymbolRef descriptor;
   Attributes attributes;
@@ -133,7 +134,7 @@ struct Method {
   uint16_t handlerCount;
   SelectionFault selectionFault;
   // These change only while the world is stopped.
-  bool isObsolete : 1;  // this body has been replaced, and runs only in the frames that had begun by then
+  bool isObsolete : 1;  // no call begins here: the body has been replaced, or this is an added identity, which has none
   bool hasBreakpoints : 1;
   Low<const uint8_t> codeStart;  // free of jsr and ret once the class is linked
   Low<const ExceptionHandler> handlerStart;
@@ -157,7 +158,7 @@ struct Method {
   [[nodiscard]] Class& version() const { return laterVersion != nullptr ? *laterVersion : *holder; }
   [[nodiscard]] const ConstantPool& pool() const;
   [[nodiscard]] Arena& arena() const;
-  [[nodiscard]] Method& identity() const;
+  [[nodiscard]] Method& identity() const { return bodyOf != nullptr ? *bodyOf : const_cast<Method&>(*this); }
   // The body that a call of this identity runs.
   [[nodiscard]] Method& current() { return newestBody != nullptr ? *newestBody : *this; }
   // The Method whose attributes describe this body. A redefinition keeps a body whose code it does not change, but the

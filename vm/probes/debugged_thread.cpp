@@ -94,8 +94,8 @@ void dropFramePopsAboveNewest(Thread& thread) {
 bool forbidsLoopReplacement(const Thread& thread) {
   if (hasInterest(thread, interest::kEveryBytecode | interest::kFrameAction)) return true;
   return hasInterest(thread, interest::kFramePop) &&
-         std::ranges::count(thread.debugging.state->framePops, thread.stack.frame->method,
-                            &DebuggedThread::FramePop::body) > 0;
+         std::ranges::count(thread.debugging.state->framePops, &thread.stack.frame->method->identity(),
+                            &DebuggedThread::FramePop::identity) > 0;
 }
 
 std::shared_ptr<StateExtractor> takeRecoveredState(Thread& thread, const CompiledMethod& code) {

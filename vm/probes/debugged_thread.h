@@ -45,7 +45,7 @@ struct RecoveredFrame {
 
 struct DebuggedThread {
   struct FramePop {
-    const Method* body;
+    const Method* identity;
     size_t height;
     void* requester;  // comes back in the event
 

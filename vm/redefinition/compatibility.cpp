@@ -107,12 +107,22 @@ const char* obstacleToRemoving(const Class& type, const Method& method) {
   return inheritedLike(type, method) != nullptr ? "it overrides or hides an inherited method" : nullptr;
 }
 
+}  // namespace
+
+// javac makes a lambda's method static unless it uses `this`, so a small edit changes that modifier.
+Method* identityFor(const Class& type, const Method& body) {
+  Method* identity = type.declaredMethod(body.name, body.descriptor);
+  const bool isAnother = identity != nullptr && theVm.settings.mayChangeMethods && identity->access.isPrivate() &&
+                         body.access.isPrivate() && identity->access.isStatic() != body.access.isStatic();
+  return isAnother ? nullptr : identity;
+}
+
 MaybeRefusal compareMethods(const Class& type, const Class& next) {
   auto refuse = [](Kind kind, const Method& method, std::string_view what, std::string_view why) {
     return Refusal{kind, fmt::format("{}{} {}{}", method.name->text(), method.descriptor->text(), what, why)};
   };
   for (const Method& method : next.methods) {
-    if (const Method* identity = type.declaredMethod(method.name, method.descriptor)) {
+    if (const Method* identity = identityFor(type, method)) {
       // An agent that wraps a native method gives it bytecode, and moves the native code to a method with a prefix.
       if (((identity->access.bits ^ method.access.bits) & ~AccessFlags::kNative) != 0)
         return refuse(Kind::MethodModifiersChanged, method, "has other modifiers", "");
@@ -127,8 +137,6 @@ MaybeRefusal compareMethods(const Class& type, const Class& next) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 MaybeRefusal compareWithNewest(const Class& type, const ParsedClass& parsed) {
   const Class& old = type.newestVersion();

@@ -7,5 +7,10 @@
 namespace vm {
 
 MaybeRefusal compareWithNewest(const Class& type, const ParsedClass& parsed);
+// The part of that comparison whose result depends on which version is the newest.
+MaybeRefusal compareMethods(const Class& type, const Class& next);
+
+// The identity that would get `body`, or null if the method is a new one.
+Method* identityFor(const Class& type, const Method& body);
 
 }  // namespace vm

@@ -14,23 +14,15 @@
 #include "vm/model/core_classes.h"
 #include "vm/model/loader.h"
 #include "vm/model/vm.h"
+#include "vm/redefinition/compatibility.h"
 #include "vm/redefinition/redefinition.h"
 #include "vm/redefinition/same_code.h"
+#include "vm/redefinition/subclasses.h"
 #include "vm/runtime/code_changes.h"
+#include "vm/runtime/execution_events.h"
 
 namespace vm {
 namespace {
-
-void forClassAndSubclasses(Class& type, FunctionRef<void(Class&)> visit) {
-  hierarchyLock().assertWorldIsStopped();
-  for (std::vector<Class*> pending{&type}; !pending.empty();) {
-    Class& each = *pending.back();
-    pending.pop_back();
-    visit(each);
-    for (Class* subclass = each.firstSubclass; subclass != nullptr; subclass = subclass->nextSibling)
-      pending.push_back(subclass);
-  }
-}
 
 // An arena never frees, so the array doubles: a length that is a power of two means that it is full.
 template <typename T>
@@ -46,6 +38,7 @@ void append(std::span<T>& items, Arena& arena, T item) {
 
 // Puts an added method in each table where it overrides what `type` has inherited.
 void enterInTables(Class& type, Method& added) {
+  hierarchyLock().assertWorldIsStopped();
   auto isOverridden = [&](const Method& occupant) {
     return occupant.name == added.name && occupant.descriptor == added.descriptor &&
            !occupant.holder->isSubtypeOf(type) && canOverride(type, occupant);
@@ -81,6 +74,7 @@ void keepVersionsInUse(Class& type) {
 class Installer {
  public:
   void install(Class& version) {
+    hierarchyLock().assertWorldIsStopped();
     Class& type = *version.versionOf;
     for (Method* old : declaredMethodsOf(type)) {
       if (old->current().hasBreakpoints) outdated_.insert(&old->current());  // they are about to be cleared
@@ -88,12 +82,13 @@ class Installer {
     }
     if (type.versions == nullptr) type.versions = type.loader->arena.make<ClassVersions>();
     type.versions->newest = &version;
+    const size_t addedBefore = type.versions->addedMethods.size();
     for (Method& body : version.methods) {
-      Method* identity = type.declaredMethod(body.name, body.descriptor);
-      if (identity == nullptr) {
+      body.bodyOf = identityFor(type, body);
+      if (body.bodyOf == nullptr) {
         addMethod(type, body);
-      } else if (identity->entry == MethodEntry::Removed || !haveSameCode(identity->current(), body)) {
-        replaceBody(*identity, body);
+      } else if (body.bodyOf->entry == MethodEntry::Removed || !haveSameCode(body.bodyOf->current(), body)) {
+        replaceBody(*body.bodyOf, body);
       }
     }
     keepVersionsInUse(type);
@@ -102,6 +97,10 @@ class Installer {
       known::Class::classRedefinedCount.set(each.mirror(), known::Class::classRedefinedCount.get(each.mirror()) + 1);
     });
     hooks::Hooks::fire(ClassRedefined{&type});
+    for (Method* added : type.versions->addedMethods.subspan(addedBefore)) {
+      considerMethods({added, 1});
+      added->current().isWatched = added->isWatched;
+    }
   }
 
   void relinkCalls() const {
@@ -163,6 +162,7 @@ class Installer {
     identity.descriptor = type.loader->symbols.intern(body.descriptor->text());
     identity.access = body.access;
     identity.isObsolete = true;
+    body.bodyOf = &identity;
     append<Low<Method>>(type.versions->addedMethods, type.loader->arena, &identity);
     if (!body.isVirtual()) return;
     enterInTables(type, identity);

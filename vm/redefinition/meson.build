@@ -1,1 +1,1 @@
-vm_sources += files('compatibility.cpp', 'installation.cpp', 'redefinition.cpp', 'same_code.cpp')
+vm_sources += files('added_overrides.cpp', 'compatibility.cpp', 'installation.cpp', 'redefinition.cpp', 'same_code.cpp')

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <unordered_map>
 
 #include "gc/heap.h"
 #include "port/memory.h"
@@ -14,6 +15,7 @@
 #include "vm/model/core_classes.h"
 #include "vm/model/vm.h"
 #include "vm/parser/class_parser.h"
+#include "vm/redefinition/added_overrides.h"
 #include "vm/redefinition/compatibility.h"
 #include "vm/redefinition/installation.h"
 #include "vm/runtime/allocation.h"
@@ -153,12 +155,23 @@ MaybeRefusal redefineClasses(Thread& thread, std::span<const Redefinition> reque
   const port::MemoryScope memory(port::MemoryCategory::Classes);
   collectIfManyVersionsMayBeDead(thread, requests);
   const HandleScope scope(thread);
-  std::vector<Class*> versions(requests.size());
-  for (size_t i = 0; i < requests.size(); ++i) {
-    if (MaybeRefusal refusal = prepare(thread, requests[i], versions[i])) {
-      refusal->cause = fmt::format("{} cannot be redefined: {}", requests[i].type->externalName(), refusal->cause);
-      return refusal;
-    }
+  auto naming = [](const Class& type, const Refusal& refusal) {
+    return Refusal{refusal.kind, fmt::format("{} cannot be redefined: {}", type.externalName(), refusal.cause)};
+  };
+  std::vector<Class*> versions;
+  std::unordered_map<const Class*, size_t> places;
+  for (const Redefinition& request : requests) {
+    // If a class is named twice, its last file counts.
+    const auto [place, isNew] = places.emplace(request.type, versions.size());
+    if (isNew) versions.push_back(nullptr);
+    if (MaybeRefusal refusal = prepare(thread, request, versions[place->second]))
+      return naming(*request.type, *refusal);
+  }
+  // The verifier has run class loaders, which may have redefined these classes. No Java code runs from here on.
+  for (const Class* version : versions) {
+    MaybeRefusal refusal = compareMethods(*version->versionOf, *version);
+    if (!refusal) refusal = constrainAddedOverrides(*version, versions);
+    if (refusal) return naming(*version->versionOf, *refusal);
   }
   installVersions(thread, versions);
   return std::nullopt;

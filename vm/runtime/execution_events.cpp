@@ -42,13 +42,13 @@ bool watchesMethods() { return Hooks::isEnabled<hooks::MethodEntered>() || Hooks
 
 bool watchesJdkMethods() { return isJdkWatched; }
 
-void considerMethods(Class& type) {
+void considerMethods(std::span<Method> identities) {
   if (!watchesMethods()) return;
   bool watchesAll = watchesEveryMethod();
-  for (Method& method : type.methods) {
+  for (Method& method : identities) {
     method.isWatched = Hooks::fire(hooks::MethodConsidered{&method, watchesAll}).isWatched;
     if (!method.isWatched) continue;
-    if (type.loader->isBoot()) isJdkWatched = true;
+    if (method.holder->loader->isBoot()) isJdkWatched = true;
     // A leaf is called without a frame and fires no events, so a watched leaf is called as an ordinary native method.
     if (method.entry == MethodEntry::Leaf) method.entry = MethodEntry::Native;
   }

@@ -18,7 +18,7 @@ bool watchesMethods();
 // replaces.
 bool watchesJdkMethods();
 // Asks the listeners which of a new class's methods they want events for, and sets Method::isWatched on those.
-void considerMethods(Class& type);
+void considerMethods(std::span<Method> identities);
 
 void fireMethodEntered(Thread& thread, const Method& method);
 void fireMethodExited(Thread& thread, const Method& method, bool isByException);

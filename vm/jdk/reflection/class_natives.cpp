@@ -20,11 +20,14 @@ namespace {
 Class& typeOfMirror(Object* mirror) { return classOf(Ref<Object>(mirror)); }
 // The outer class must confirm the inner class's claim. Otherwise any class could pose as a member of another.
 Result<> checkInnerClassClaim(Thread& thread, Class& outer, const Class& inner, bool isMember) {
-  auto confirms = [&](const InnerClass& row) {
-    return outer.pool.className(row.inner) == inner.name && (isMember ? namesItself(outer, row.outer) : row.outer == 0);
-  };
-  std::optional<InnerClass> row = findInnerClass(outer, confirms);
-  if (row && TRY(resolveClass(thread, outer, row->inner)) == &inner) return {};
+  // An edit may have added the inner class, or may have dropped one that still has instances.
+  for (Class* version : {&holdNewestVersion(thread, outer), &outer}) {
+    const std::optional<InnerClass> row = findInnerClass(*version, [&](const InnerClass& each) {
+      return version->pool.className(each.inner) == inner.name &&
+             (isMember ? namesItself(*version, each.outer) : each.outer == 0);
+    });
+    if (row && TRY(resolveClass(thread, *version, row->inner)) == &inner) return {};
+  }
   return raise(thread, errors::kIncompatibleClassChange, "{} and {} disagree on InnerClasses attribute",
                outer.externalName(), inner.externalName());
 }
@@ -94,7 +97,7 @@ void setSigners(Thread& /*thread*/, Handle<Object> self, Handle<Object> signers)
 // The JDK expects three elements: the enclosing class, and the name and descriptor of the enclosing method. The last
 // two are null if no method encloses the class (JVMS 4.7.7).
 Result<Ref<Array>> getEnclosingMethod(Thread& thread, Handle<Object> self) {
-  Class& type = classOf(self);
+  Class& type = holdNewestVersion(thread, classOf(self));
   ByteReader reader = attributeReader(type, "EnclosingMethod");
   uint16_t classIndex = reader.u2();
   uint16_t methodIndex = reader.u2();
@@ -175,7 +178,7 @@ Result<std::vector<Class*>> loadListedClasses(Thread& thread, Class& type, std::
 Result<Ref<Array>> getNestMembers(Thread& thread, Handle<Object> self) {
   Class* host = TRY(nestHostOf(thread, classOf(self)));
   std::vector<Class*> members = {host};
-  std::vector<Class*> listed = TRY(loadListedClasses(thread, *host, "NestMembers"));
+  std::vector<Class*> listed = TRY(loadListedClasses(thread, holdNewestVersion(thread, *host), "NestMembers"));
   for (Class* member : listed) {
     if (TRY(nestHostOf(thread, *member)) == host) members.push_back(member);
   }
