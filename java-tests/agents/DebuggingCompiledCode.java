@@ -7,9 +7,12 @@ import com.sun.jdi.event.ClassUnloadEvent;
 import com.sun.jdi.event.ExceptionEvent;
 import com.sun.jdi.event.MethodExitEvent;
 import com.sun.jdi.event.ModificationWatchpointEvent;
+import com.sun.jdi.event.StepEvent;
 import com.sun.jdi.request.ClassUnloadRequest;
 import com.sun.jdi.request.MethodExitRequest;
 import com.sun.jdi.request.StepRequest;
+import java.util.HashSet;
+import java.util.Set;
 
 public class DebuggingCompiledCode {
   static final String SOURCE = """
@@ -42,6 +45,10 @@ public class DebuggingCompiledCode {
           return n * 2; //counted
         }
         static int caller(int n) { return counted(n) + 1; }
+        static int nested(int n) {
+          if (n > 0) return nested(n - 1) + 1;
+          return 0; //innermost
+        }
         static int divide(int n) {
           try {
             return 10 / n; //divide
@@ -80,6 +87,7 @@ public class DebuggingCompiledCode {
           System.out.println(outer(1, 1L << 40));
           calls = 0;
           System.out.println(caller(3) + " " + calls + " " + caller(4));
+          calls = nested(3);
           System.out.println(divide(0));
           write(77);
           System.out.println(caller(5) + " " + loop());
@@ -114,6 +122,20 @@ public class DebuggingCompiledCode {
     Check.equal("10", debuggee.local(0, "n").toString());
     debuggee.runTo("counted");
     debuggee.thread.forceEarlyReturn(debuggee.vm.mirrorOf(-100));
+  }
+
+  static void stepAfterEachEarlyReturn(Debuggee debuggee) throws Exception {
+    debuggee.runTo("innermost");
+    StepRequest steps = debuggee.requests.createStepRequest(debuggee.thread, StepRequest.STEP_MIN, StepRequest.STEP_INTO);
+    steps.enable();
+    Set<Long> places = new HashSet<>();
+    for (int i = 0; i < 3; i++) {
+      debuggee.thread.forceEarlyReturn(debuggee.vm.mirrorOf(0));
+      debuggee.vm.resume();
+      places.add(debuggee.await(StepEvent.class).location().codeIndex());
+    }
+    debuggee.requests.deleteEventRequest(steps);
+    Check.equal(1, places.size());
   }
 
   static void hearOfExceptionsFieldsAndReturns(Debuggee debuggee) throws Exception {
@@ -154,6 +176,7 @@ public class DebuggingCompiledCode {
       debuggee.step(StepRequest.STEP_OVER, "initialised");
       changeLocalsOfOlderFrames(debuggee);
       popAndReturnEarly(debuggee);
+      stepAfterEachEarlyReturn(debuggee);
       hearOfExceptionsFieldsAndReturns(debuggee);
       changeARunningLoop(debuggee);
       hearOfUnloading(debuggee);

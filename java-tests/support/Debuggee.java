@@ -60,7 +60,7 @@ public final class Debuggee implements AutoCloseable {
     program = runTo(prepared, ClassPrepareEvent.class).referenceType();
   }
 
-  private <E extends Event> E await(Class<E> kind) throws InterruptedException {
+  public <E extends Event> E await(Class<E> kind) throws InterruptedException {
     while (true) {
       EventSet events = vm.eventQueue().remove();
       for (Event event : events) {

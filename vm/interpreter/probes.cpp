@@ -103,6 +103,7 @@ void saveArguments(const Frame& frame, FrameAction& action) {
 [[gnu::noinline]] Slot endFrameEarly(Thread& thread) {
   const Frame& frame = *thread.stack.frame;
   std::unique_ptr<FrameAction> action = takeAction(thread);
+  thread.debugging.lastStep = nullptr;  // in a recursion, the caller goes on at the same probe
   if (action->kind == FrameAction::Kind::Return) {
     fireAbruptExit(thread, false, action->values[0]);
     if (isActionDue(thread)) return endFrameEarly(thread);
@@ -236,10 +237,11 @@ Slot runNativeWithEvents(Thread& thread, FunctionRef<Slot()> run) {
   const Method& method = *thread.stack.frame->method;
   if (hasInterest(thread, interest::kMethodEntry)) Hooks::fire(FrameEntered{placeOf(thread)});
   const Slot bits = run();
-  if (!hasInterest(thread, interest::kMethodExit)) return bits;
+  // A method that the VM implements may have bytecode, and so a request to hear of its end.
+  if (!hasInterest(thread, interest::kMethodExit | interest::kFramePop)) return bits;
   const ExceptionAside aside(thread);
   const HeldValue result = aside.exception() ? HeldValue() : HeldValue::of(thread, method.returnType, bits);
-  Hooks::fire(FrameExiting{placeOf(thread), static_cast<bool>(aside.exception()), result});
+  fireExit(placeOf(thread), static_cast<bool>(aside.exception()), result);
   return result.slot();
 }
 

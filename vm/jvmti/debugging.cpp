@@ -26,7 +26,9 @@ void offerForDebugging(Registry& registry, Capability capability) {
 
 jvmtiError checkIsHeld(const Call& call, Handle<Object> javaThread) {
   if (!isAliveThread(javaThread)) return JVMTI_ERROR_THREAD_NOT_ALIVE;
-  const bool isHeld = javaThread.get().get() == call.thread.currentThread || isSuspended(javaThread);
+  // A virtual thread's carrier cannot run while that thread does.
+  const Object* named = javaThread.get().get();
+  const bool isHeld = named == call.thread.currentThread || named == call.thread.javaThread || isSuspended(javaThread);
   return isHeld ? JVMTI_ERROR_NONE : JVMTI_ERROR_THREAD_NOT_SUSPENDED;
 }
 

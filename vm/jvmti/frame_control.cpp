@@ -32,8 +32,10 @@ jvmtiError changeFrame(Call& call, Handle<Object> javaThread, jint depth, FrameC
 }
 
 // Whether the frame can be ended before it runs another bytecode. A virtual thread that is not mounted is really inside
-// the JDK's code that has unmounted it.
-bool canEnd(const ThreadView& view, const DebuggedThread& state) { return !view.isFrozen() && state.action == nullptr; }
+// the JDK's code that has unmounted it, and a method that the VM implements runs no bytecode at all.
+bool canEnd(const ThreadView& view, const Method& body, const DebuggedThread& state) {
+  return !view.isFrozen() && body.native == nullptr && state.action == nullptr;
+}
 
 // False if the VM made the call, as it does of a class initialiser, or if a linker of method handles passed it on.
 bool canRepeatCall(const FrameCursor& caller, const Method& callee) {
@@ -52,7 +54,8 @@ jvmtiError popFrame(Call& call, NamedThread javaThread) {
         FrameCursor caller = frame;
         caller.next();
         if (!caller) return JVMTI_ERROR_NO_MORE_FRAMES;
-        if (!canEnd(view, state) || !canRepeatCall(caller, frame.method())) return JVMTI_ERROR_OPAQUE_FRAME;
+        if (!canEnd(view, frame.method(), state) || !canRepeatCall(caller, frame.method()))
+          return JVMTI_ERROR_OPAQUE_FRAME;
         outdated.add(caller);
         state.action = std::make_unique<FrameAction>(FrameAction::Kind::Pop, heightOf(frame));
         return JVMTI_ERROR_NONE;
@@ -72,7 +75,7 @@ jvmtiError forceReturn(Call& call, Handle<Object> javaThread, const HeldValue& r
       call, javaThread, 0,
       [&](const ThreadView& view, const FrameCursor& frame, DebuggedThread& state, OutdatedCode& /*outdated*/) {
         const Method& body = frame.method();
-        if (!canEnd(view, state)) return JVMTI_ERROR_OPAQUE_FRAME;
+        if (!canEnd(view, body, state)) return JVMTI_ERROR_OPAQUE_FRAME;
         if (!fitsDescriptor(result, returnDescriptor(body.descriptor->text()), body)) return JVMTI_ERROR_TYPE_MISMATCH;
         state.action = std::make_unique<FrameAction>(FrameAction::Kind::Return, heightOf(frame));
         state.action->values.push_back(

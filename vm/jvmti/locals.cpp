@@ -6,6 +6,7 @@
 #include "vm/debugger/frame_locals.h"
 #include "vm/debugger/value_types.h"
 #include "vm/jvmti/debugging.h"
+#include "vm/known/tables/releases.h"
 
 namespace vm::jvmti {
 namespace {
@@ -55,7 +56,9 @@ jvmtiError tryAccess(Call& call, const ThreadView& view, const FrameCursor& fram
 
   FrameLocals locals(frame, findDebuggedThread(idOfThread(view.object())));
   const FrameValue held = locals.read(access.slot);
-  JVMTI_TRY(checkAgainstSlot(held.type, access));
+  const bool readsTwoInts = !access.isWrite && held.type == Type::Int && slotsOf(access.value.type) == 2 &&
+                            locals.read(access.slot + 1).type == Type::Int;
+  if (!readsTwoInts) JVMTI_TRY(checkAgainstSlot(held.type, access));
   if (locals.needsRecovery(access.slot, access.isWrite)) {
     if (!canDeoptimize(frame)) return JVMTI_ERROR_OPAQUE_FRAME;
     toRecover = locals.extract();
@@ -71,6 +74,7 @@ jvmtiError tryAccess(Call& call, const ThreadView& view, const FrameCursor& fram
 
 jvmtiError makeAccess(Call& call, Handle<Object> javaThread, Access& access) {
   if (access.depth < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+  if (runningRelease.localsNeedSuspension) JVMTI_TRY(checkIsHeld(call, javaThread));
   std::optional<RecoveredFrame> toRecover;
   OutdatedCode outdated;
   auto attempt = [&](const ThreadView& view) {

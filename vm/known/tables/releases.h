@@ -15,12 +15,13 @@ struct Release {
   const char* sourceLauncher;  // the main class that runs a source file
   // Whether a virtual thread may leave its carrier while it holds a monitor, or waits for one (JEP 491).
   bool unmountsInMonitors;
+  bool localsNeedSuspension;  // whether JVMTI refuses to access the locals of another thread that is running
 };
 
 inline constexpr Release kReleases[] = {
-    {17, 61, 0x0a'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false},
-    {21, 65, 0x15'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false},
-    {25, 69, 0x18'0000, "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher", true},
+    {17, 61, 0x0a'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false, false},
+    {21, 65, 0x15'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false, false},
+    {25, 69, 0x18'0000, "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher", true, true},
 };
 
 // The launcher sets this once, before any class is loaded.
