@@ -95,7 +95,7 @@ public class DebuggingCompiledCode {
           System.err.println("again");
           warmUp();
           new java.net.URLClassLoader(new java.net.URL[] {new java.io.File(".").toURI().toURL()}, null).loadClass("Program$Cell").getFields();
-          while (!hasHeard) System.gc();
+          for (; !hasHeard; Thread.sleep(20)) System.gc();
         }
       }
       """;

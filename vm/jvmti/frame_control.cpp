@@ -5,6 +5,7 @@
 #include "vm/debugger/frame_locals.h"
 #include "vm/debugger/value_types.h"
 #include "vm/jvmti/debugging.h"
+#include "vm/known/tables/releases.h"
 #include "vm/linking/resolution.h"
 #include "vm/probes/debugged_thread.h"
 
@@ -101,7 +102,9 @@ jvmtiError notifyFramePop(Call& call, ThreadOrCurrent javaThread, jint depth) {
       call, javaThread, depth,
       [&](const ThreadView& /*view*/, const FrameCursor& frame, DebuggedThread& state, OutdatedCode& /*outdated*/) {
         const DebuggedThread::FramePop request{&frame.method().identity(), heightOf(frame), &call.env};
-        if (std::ranges::find(state.framePops, request) == state.framePops.end()) state.framePops.push_back(request);
+        if (std::ranges::find(state.framePops, request) != state.framePops.end())
+          return runningRelease.isStrictAboutFrames ? JVMTI_ERROR_DUPLICATE : JVMTI_ERROR_NONE;
+        state.framePops.push_back(request);
         return JVMTI_ERROR_NONE;
       });
 }

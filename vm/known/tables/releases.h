@@ -15,7 +15,8 @@ struct Release {
   const char* sourceLauncher;  // the main class that runs a source file
   // Whether a virtual thread may leave its carrier while it holds a monitor, or waits for one (JEP 491).
   bool unmountsInMonitors;
-  bool localsNeedSuspension;  // whether JVMTI refuses to access the locals of another thread that is running
+  // Whether JVMTI refuses the locals of another thread that is running, and a second request to hear of a frame's end.
+  bool isStrictAboutFrames;
 };
 
 inline constexpr Release kReleases[] = {
