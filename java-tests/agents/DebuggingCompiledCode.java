@@ -31,7 +31,7 @@ public class DebuggingCompiledCode {
           Cell cell = new Cell();
           cell.value = n;
           String unused = "kept";
-          synchronized (cell) {
+          synchronized (new Cell()) {
             stop();
           }
           return cell.value; //afterStop
@@ -103,6 +103,7 @@ public class DebuggingCompiledCode {
   static void changeLocalsOfOlderFrames(Debuggee debuggee) throws Exception {
     debuggee.runTo("stop");
     Check.equal("\"kept\"", debuggee.local(1, "unused").toString());
+    Check.equal(1, debuggee.thread.ownedMonitors().size());
     ObjectReference cell = (ObjectReference) debuggee.local(1, "cell");
     Check.equal(cell, debuggee.local(1, "cell"));
     Check.equal("2", cell.getValue(cell.referenceType().fieldByName("value")).toString());

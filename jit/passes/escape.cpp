@@ -21,6 +21,7 @@
 #include "vm/code/debug_info.h"
 #include "vm/model/class.h"
 #include "vm/runtime/allocation_reports.h"
+#include "vm/threads/lock_visibility.h"
 
 namespace jit {
 namespace escape {
@@ -274,7 +275,7 @@ bool Round::visitOnVirtual(Node* node, State& state) {
   Node* object = valueOf(node->in(0));
   if (!isVirtual(state, object)) return false;
   if (node->isLoadOrStore() || node->is(Op::Barrier)) return visitAccess(node, object, state);
-  if ((node->is(Op::Lock) || node->is(Op::Unlock)) && boxOf(object) == nullptr) {
+  if ((node->is(Op::Lock) || node->is(Op::Unlock)) && boxOf(object) == nullptr && !vm::areOwnedLocksVisible) {
     Contents contents = *contentsOf(state, object);
     contents.locks += node->is(Op::Lock) ? 1 : -1;
     set(state, object, contents);

@@ -1,11 +1,11 @@
 // SampledObjectAlloc and VMObjectAlloc. runtime/allocation_reports.h says which objects each of them gets.
 #include "gc/heap.h"
+#include "vm/jvmti/compiler_restrictions.h"
 #include "vm/jvmti/entry.h"
 #include "vm/jvmti/post.h"
 #include "vm/jvmti/service_thread.h"
 #include "vm/runtime/allocation_reports.h"
 #include "vm/runtime/allocation_sampler.h"
-#include "vm/runtime/code_changes.h"
 
 namespace vm::jvmti {
 namespace {
@@ -17,19 +17,6 @@ void postAllocation(Thread& thread, Handle<Object> object) {
     to.call<jvmtiEventVMObjectAlloc>(to.jni, to.currentThread(), to.local(object.get()), to.local(object->type()),
                                      static_cast<jlong>(gc::objectSize(object.get().get())));
   });
-}
-
-// Returns false if that takes a thread that can stop the world, and there is none. A restriction is never lifted,
-// because a profiler turns its events on and off often, and each restriction costs all the compiled code.
-bool restrictCompiler(Thread* thread, std::atomic<bool>& restriction) {
-  if (restriction) return true;
-  if (currentStage() == Stage::OnLoad) {
-    restriction = true;
-  } else if (thread != nullptr) {
-    changeCode(
-        *thread, [&] { restriction = true; }, [](const CompiledMethod& /*code*/) { return true; });
-  }
-  return restriction;
 }
 
 template <jvmtiEvent Event, auto Receiver, auto Restriction>

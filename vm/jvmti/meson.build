@@ -8,6 +8,7 @@ vm_sources += files(
   'code_description.cpp',
   'code_events.cpp',
   'collection_events.cpp',
+  'compiler_restrictions.cpp',
   'debugging.cpp',
   'entry.cpp',
   'environment.cpp',

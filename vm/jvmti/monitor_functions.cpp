@@ -1,10 +1,12 @@
 // The functions that say which Java monitors a thread owns or waits for, and which threads use a monitor.
 #include <algorithm>
 
+#include "vm/jvmti/compiler_restrictions.h"
 #include "vm/jvmti/entry.h"
 #include "vm/jvmti/thread_view.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/unframed_locks.h"
+#include "vm/threads/lock_visibility.h"
 #include "vm/threads/monitors.h"
 
 namespace vm::jvmti {
@@ -14,6 +16,8 @@ namespace {
 bool countsWaitAsContention() {
   return runningVersion() < (JVMTI_VERSION_INTERFACE_JVMTI | 23 << JVMTI_VERSION_SHIFT_MAJOR);
 }
+
+void stopElidingLocks(Thread* thread) { restrictCompiler(thread, areOwnedLocksVisible); }
 
 struct OwnedMonitor {
   Object* object;
@@ -114,9 +118,9 @@ jvmtiError getMonitorUsage(Call& call, Handle<Object> object, jvmtiMonitorUsage&
 
 void addMonitorFunctions(Registry& registry) {
   using enum Capability;
-  for (Capability each :
-       {GetOwnedMonitorInfo, GetOwnedMonitorStackDepthInfo, GetCurrentContendedMonitor, GetMonitorInfo})
-    registry.offer(each);
+  for (const Capability each : {GetOwnedMonitorInfo, GetOwnedMonitorStackDepthInfo})
+    registry.offer(each, {.onFirstAcquired = stopElidingLocks});
+  for (const Capability each : {GetCurrentContendedMonitor, GetMonitorInfo}) registry.offer(each);
   JVMTI_ENTRY(registry, GetOwnedMonitorInfo, getOwnedMonitors, kLive, GetOwnedMonitorInfo);
   JVMTI_ENTRY(registry, GetOwnedMonitorStackDepthInfo, getOwnedMonitorDepths, kLive, GetOwnedMonitorStackDepthInfo);
   JVMTI_ENTRY(registry, GetCurrentContendedMonitor, getContendedMonitor, kLive, GetCurrentContendedMonitor);
