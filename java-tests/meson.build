@@ -9,18 +9,20 @@ java_tests = executable('java-tests', 'driver/cases.cpp', 'driver/java_test.cpp'
   link_args: fixed_address_link_args,
   override_options: ['optimization=0', 'debug=false'])
 
-modes = ['default', 'int', 'jit', 'gc']
-foreach mode : modes
-  test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], env: {'JAVA_HOME': jdk_home}, timeout: 1800)
+# The longest suites have the highest priority, so that none is left running alone at the end.
+modes = {'default': 1, 'int': 0, 'jit': 0, 'gc': 0}
+foreach mode, priority : modes
+  test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], env: {'JAVA_HOME': jdk_home}, timeout: 1800,
+    priority: priority)
 endforeach
 
 # The suites of another JDK are skipped unless the environment says where that JDK is.
 on_jdk = find_program('on-jdk')
 foreach release : ['21', '25']
   test('jdk-tables-' + release, on_jdk, args: [release, jdk_tables_test])
-  foreach mode : modes
+  foreach mode, priority : modes
     test('java-@0@-@1@'.format(mode, release), on_jdk, args: [release, java_tests, '[mode-@0@]~[modern]'.format(mode)],
-      timeout: 1800)
+      timeout: 1800, priority: priority)
   endforeach
   test('java-modern-' + release, on_jdk, args: [release, java_tests, '[modern]'], timeout: 1800)
 endforeach

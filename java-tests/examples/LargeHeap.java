@@ -1,3 +1,4 @@
+// modes: default int jit
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;

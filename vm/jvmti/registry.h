@@ -33,7 +33,8 @@ struct ExtensionFunction {
   const char* description;
   jvmtiExtensionFunction function;
   std::vector<jvmtiParamInfo> parameters;
-  std::vector<jvmtiError> errors;
+  // The enum has no name of its own, so g++ and clang would describe a vector of it differently in the DDR blob.
+  std::vector<std::underlying_type_t<jvmtiError>> errors;
 };
 
 inline jvmtiParamInfo parameter(const char* name, jvmtiParamKind kind, jvmtiParamTypes type) {
