@@ -4,6 +4,8 @@
 // The tables change only while the world is stopped, and only Running threads read them, so they need no lock.
 #include "vm/debugger/breakpoints.h"
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "hooks/class_events.h"
