@@ -37,6 +37,8 @@ struct Statistics {
   Usage heap;
   Usage nursery;  // all zero if the policy has none
   Usage tenure;
+  size_t survivorsUsed;     // part of nursery.used
+  size_t survivorCapacity;  // of each of the two survivor spaces; the rest of the nursery is eden
   CollectionTotals scavenges;
   CollectionTotals globals;
   int64_t lastGlobalEndNanos;  // by port::monotonicNanos; the heap's creation if there was none

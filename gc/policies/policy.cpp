@@ -415,9 +415,12 @@ Statistics Policy::statistics() const {
     const size_t committed = std::min(std::max(used, total), max);
     return Usage{std::min(used, committed), committed, max};
   };
+  const size_t edenUsed = subtractOrZero(now.nurseryTotal, 2 * now.survivorTotal + now.nurseryFree);
   return {.heap = usage(now.used(), now.total(), settings_.maxBytes),
           .nursery = usage(now.nurseryUsed, now.nurseryTotal, settings_.maxNurseryBytes),
           .tenure = usage(now.tenureUsed, now.tenureTotal, settings_.maxBytes),
+          .survivorsUsed = subtractOrZero(now.nurseryUsed, edenUsed),
+          .survivorCapacity = now.survivorTotal,
           .scavenges = scavenges_,
           .globals = globals_,
           .lastGlobalEndNanos = lastGlobalEndNanos_};

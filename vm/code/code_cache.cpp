@@ -91,8 +91,8 @@ uintptr_t take(size_t bytes) {
 
 }  // namespace
 
-bool reserve(size_t limitBytes) {
-  limit = kStart + std::clamp(limitBytes, kStubBytes, port::kCodeCacheRange.size());
+bool reserve(size_t mostBytes) {
+  limit = kStart + std::clamp(mostBytes, kStubBytes, port::kCodeCacheRange.size());
   if (codeOwners != nullptr) return true;
   const size_t bytes = port::kCodeCacheRange.size();
   if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute, port::MemoryCategory::CompiledCode) == nullptr)
@@ -148,6 +148,8 @@ CompiledMethod* find(uintptr_t pc) {
 }
 
 size_t usedBytes() { return used; }
+size_t touchedBytes() { return limit == 0 ? 0 : top - kStart; }
+size_t limitBytes() { return limit == 0 ? 0 : limit - kStart; }
 
 std::vector<Stub> stubs() { return knownStubs(); }
 

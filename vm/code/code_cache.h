@@ -54,7 +54,7 @@ namespace code_cache {
 // The space at the start of the cache that is reserved for stubs.
 constexpr size_t kStubBytes = 8192;
 
-[[nodiscard]] bool reserve(size_t limitBytes);
+[[nodiscard]] bool reserve(size_t mostBytes);
 // Allocates `method.code`. Returns false if the cache is full.
 [[nodiscard]] bool place(CompiledMethod& method, size_t bytes);
 void release(CompiledMethod& method);
@@ -70,6 +70,9 @@ void addStub(const Stub& stub);
 // Returns the method whose code contains `pc`, or null.
 CompiledMethod* find(uintptr_t pc);
 size_t usedBytes();
+// The bytes up to the end of the highest code so far, and the most that there may be. Both are 0 without a compiler.
+size_t touchedBytes();
+size_t limitBytes();
 
 // For tools. The world must be stopped.
 std::vector<Stub> stubs();

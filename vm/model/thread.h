@@ -32,6 +32,8 @@ struct Thread : gc::Mutator {
   static constexpr uint32_t kSafepointRequest = 1;
   static constexpr uint32_t kSuspendRequest = 2;
   static constexpr uint32_t kStopRequest = 4;
+  // The inspector sets this bit from another process, without the lock, so it has a byte of the word to itself.
+  static constexpr uint32_t kInspectionRequest = 0x100;
 
   // Native stack that compiled code and the interpreter leave below stack.nativeLimit, for the runtime and JNI
   // libraries.

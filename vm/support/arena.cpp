@@ -226,6 +226,11 @@ void Arena::release() {
   }
 }
 
+size_t Arena::reservedBytes() {
+  const port::LockGuard guard(lock_);
+  return reserved_;
+}
+
 bool hasMetadataRoom(size_t bytes) { return chunkSource.hasRoom(bytes); }
 
 void reserveMetadataRange() {

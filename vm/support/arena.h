@@ -51,6 +51,8 @@ class Arena : public ArrayMaker<Arena> {
   }
 
   void release();
+  // The size of all its chunks.
+  [[nodiscard]] size_t reservedBytes();
 
  private:
   friend class TentativeArena;
