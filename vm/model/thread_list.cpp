@@ -130,7 +130,7 @@ void adoptThread(Thread& thread) {
   thread.identity.osId = port::currentThreadId();
   port::ensureSignalStack();
   // A thread that a library made may have a stack smaller than the reserve.
-  port::AddressRange stack = port::currentStackBounds();
+  const port::AddressRange stack = thread.identity.nativeStack = port::currentStackBounds();
   thread.stack.nativeLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
   // Requesting nothing recomputes pollLimit from the new stack limit.
   request(thread, 0);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "port/address_map.h"
 #include "port/sync.h"
 #include "vm/model/slot.h"
 
@@ -149,6 +150,7 @@ struct DebuggingPart {
 // What reports say about the thread. It is set as the thread starts.
 struct IdentityPart {
   const char* internalName = nullptr;  // of the VM's own threads
+  port::AddressRange nativeStack{};  // for a sampler, which may start at any time and cannot ask in its signal handler
   int32_t osId = 0;
   bool isDaemon = false;
 };
