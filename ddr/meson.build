@@ -8,7 +8,7 @@ inspector_walk = static_library('inspector_walk', 'inspect/heap_view.cpp', 'insp
   'inspect/memory.cpp', dependencies: inspector_needs, override_options: ['debug=false'])
 inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.cpp', 'inspect/commands.cpp',
   'inspect/frames.cpp', 'inspect/lock_commands.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
-  'inspect/stack_image_view.cpp',
+  'inspect/held_thread.cpp', 'inspect/stack_image_view.cpp',
   'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',
   'inspect/trace_commands.cpp', 'inspect/virtual_threads.cpp',
   cpp_pch: precompiled_headers, dependencies: inspector_needs, override_options: ['optimization=g', 'debug=false'])

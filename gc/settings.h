@@ -9,6 +9,11 @@
 
 namespace gc {
 
+// The most scavenges that an object survives in the nursery.
+constexpr unsigned kMaxTenureAge = 14;
+// Each survivor space is a sixth of the nursery.
+constexpr size_t kSurvivorShare = 6;
+
 enum class Compaction : uint8_t { WhenFragmented, Always, Never };
 
 // Sizes are bytes, and 0 asks for the default.

@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/procfs.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -161,6 +162,17 @@ bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t byte
   iovec local{buffer, bytes};
   iovec remote{reinterpret_cast<void*>(address), bytes};
   return process_vm_readv(process, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
+}
+
+bool writeProcessMemory(int process, uintptr_t address, const void* buffer, size_t bytes) {
+  iovec local{const_cast<void*>(buffer), bytes};
+  iovec remote{reinterpret_cast<void*>(address), bytes};
+  return process_vm_writev(process, &local, 1, &remote, 1, 0) == static_cast<ssize_t>(bytes);
+}
+
+void removeEarlierDump(const std::string& path) {
+  struct stat status {};
+  if (lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) unlink(path.c_str());
 }
 
 Problem checkCoreFileAllowed() {

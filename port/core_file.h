@@ -22,6 +22,10 @@ struct Mapping : AddressRange {
 // The process's private, readable mappings. Empty if the process does not exist or may not be inspected.
 [[nodiscard]] std::vector<Mapping> mappingsOf(int process);
 [[nodiscard]] bool readProcessMemory(int process, uintptr_t address, void* buffer, size_t bytes);
+[[nodiscard]] bool writeProcessMemory(int process, uintptr_t address, const void* buffer, size_t bytes);
+
+// For a user who has asked to overwrite a dump. Removes only a regular file, and no link or device.
+void removeEarlierDump(const std::string& path);
 
 // An OutputFile for FileUse::Dump that remembers failure.
 class DumpFile {

@@ -4,6 +4,7 @@ port_lib = static_library('port', cxx.get_id() == 'clang' ? ['static_fmt.cpp'] :
   'library.cpp', 'local_socket.cpp', 'lock_counts.cpp', 'lock_order.cpp',
   'mapping_ledger.cpp', 'memory.cpp', 'memory_checker.cpp', 'native_stack.cpp',
   'output_file.cpp', 'page_map.cpp', 'private_folder.cpp', 'sampler.cpp', 'sanitizer.cpp', 'signals.cpp', 'statistics.cpp',
+  'shared_file.cpp',
   'sync.cpp', 'system.cpp', 'thread.cpp', 'thread_exit.cpp', 'time.cpp', 'virtual_memory.cpp',
   include_directories: root_include,
   cpp_pch: precompiled_headers,

@@ -1,5 +1,5 @@
-// A folder that no other user can write to, for a cache. It is held open, so it cannot be swapped for another once it
-// has been checked, and no symbolic link in it is followed.
+// A folder that no other user can write to, for a cache or a shared file. It is held open, so it cannot be swapped for
+// another once it has been checked, and no symbolic link in it is followed.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +21,7 @@ class PrivateFolder {
   PrivateFolder& operator=(PrivateFolder&&) = delete;
   ~PrivateFolder();
 
+  [[nodiscard]] int descriptor() const { return descriptor_; }  // for the rest of port/
   OrProblem<ImageFile> openImage(const std::string& name) const;
   [[nodiscard]] std::optional<int64_t> modifiedNanos(const std::string& name) const;
   // Sets the entry's modification time to now, or creates an empty file if there is no such entry.

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "ddr/inspect/held_thread.h"
 #include "ddr/inspect/runtime_view.h"
 
 namespace ddr {
@@ -178,7 +179,13 @@ class FrameReader {
 
 std::vector<JavaFrame> framesOf(const Target& target, const Value& thread, Report& report) {
   FrameReader reader(target);
-  report.attempt([&] { reader.readThread(thread, report); });
+  report.attempt([&] {
+    const HeldThread held(target, thread);
+    const bool wasStill = held.isStill();
+    reader.readThread(thread, report);
+    if (!wasStill || !held.isStill())
+      report.add({{"warning", "the thread was running, so its newest frames may be missing or out of date"}}, 1);
+  });
   return reader.frames;
 }
 

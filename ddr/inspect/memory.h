@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "port/core_file.h"
 #include "port/file.h"
 
 namespace ddr {
@@ -43,6 +44,14 @@ class Memory {
 
   [[nodiscard]] const std::vector<Region>& regions() const { return regions_; }
   [[nodiscard]] std::optional<Registers> registersOf(int threadId) const;
+  [[nodiscard]] bool hasRegisters() const { return !registers_.empty(); }
+  [[nodiscard]] bool isLive() const { return process_ != 0; }
+
+  // Only to a live process.
+  template <typename T>
+  [[nodiscard]] bool write(uint64_t address, T value) const {
+    return port::writeProcessMemory(process_, address, &value, sizeof value);
+  }
 
   // A live process is read a page at a time, and the last page is cached. This drops that cache.
   void forgetRecent() const { recent_ = previous_ = {}; }

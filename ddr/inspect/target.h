@@ -64,6 +64,7 @@ class Target {
   [[nodiscard]] uint64_t offsetOf(const std::string& type, std::string_view field) const {
     return at(type, 0)[field].address();
   }
+  [[nodiscard]] bool hasGlobal(const std::string& name) const { return globals_.contains(name); }
   [[nodiscard]] Value global(const std::string& name, const std::string& type) const;
   [[nodiscard]] Value at(const std::string& type, uint64_t address) const { return {*this, type, address}; }
 

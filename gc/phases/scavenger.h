@@ -17,6 +17,7 @@
 
 #include "gc/phases/tracer.h"
 #include "gc/phases/work_pool.h"
+#include "gc/settings.h"
 #include "gc/spaces/card_summary.h"
 #include "gc/spaces/nursery.h"
 #include "gc/spaces/tenure_space.h"
@@ -24,7 +25,6 @@
 namespace gc {
 
 constexpr unsigned kAgeShift = 2;
-constexpr unsigned kMaxTenureAge = 14;
 static_assert(kAgeMask >> kAgeShift > kMaxTenureAge);
 
 // Indexed by the number of scavenges that the objects had survived before.

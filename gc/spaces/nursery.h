@@ -6,6 +6,7 @@
 // space is occupied form one range, the from-space, which one compare can test.
 #pragma once
 
+#include "gc/settings.h"
 #include "gc/spaces/bump_space.h"
 
 namespace gc {
@@ -52,8 +53,6 @@ class Nursery {
   }
 
  private:
-  static constexpr size_t kSurvivorShare = 6;  // each survivor space is a sixth of the nursery
-
   static size_t edenRoom(size_t maxBytes) { return port::alignUp(maxBytes, port::kHugePageSize); }
   static size_t survivorRoom(size_t maxBytes) { return port::alignUp(maxBytes / kSurvivorShare, port::kHugePageSize); }
   static AddressRange rangeAt(uintptr_t start, size_t bytes) { return {start, start + bytes}; }

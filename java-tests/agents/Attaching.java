@@ -94,7 +94,7 @@ public class Attaching {
   static void answersCommands(Target target) throws Exception {
     Check.contains(target.ask("1|threaddump|-l|||"), "Waiter.main(");
     Check.equal("0\n", target.ask("1|datadump||||"));
-    Check.that(target.ask("1|inspectheap|-live|||").matches("(?s)0\n num .* java.lang.String\n.*Total +\\d+ +\\d+\n"),
+    Check.that(target.ask("1|inspectheap|-live|||").matches("(?s)0\n num .* java.lang.String .java.base@.*Total +\\d+ +\\d+\n"),
         "the histogram has strings and a total");
     Check.contains(target.ask("1|dumpheap|heap.hprof|-live||"), "0\nHeap dump file created");
     Check.contains(new String(Files.readAllBytes(Path.of("heap.hprof")), StandardCharsets.ISO_8859_1), "set.later");
@@ -103,7 +103,7 @@ public class Attaching {
   }
 
   static void refusesBadRequests(Target target) throws Exception {
-    Check.contains(target.ask("1|jcmd|help|||"), "-1\nThis VM has no attach command 'jcmd'");
+    Check.contains(target.ask("1|dance||||"), "-1\nThis VM has no attach command 'dance'");
     Check.contains(target.ask("2"), "101\n");
     Check.contains(target.ask("1|" + "c".repeat(33)), "-1\na command has at most 32 bytes");
     Check.contains(target.ask("1|load|" + "a".repeat(16385)), "-1\nan argument has at most 16384 bytes");

@@ -171,7 +171,7 @@ public class Redefinitions {
       Check.equal(1 + i % 2, Box1.supplier().getAsInt());
     }
     System.gc();
-    return ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().equals("class metadata"))
+    return ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getName().equals("Metaspace"))
         .findAny().get().getUsage().getUsed();
   }
 

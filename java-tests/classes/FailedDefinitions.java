@@ -9,7 +9,7 @@ import org.objectweb.asm.Opcodes;
 /** A loader that stays alive keeps nothing of the classes that it fails to define or link. */
 public class FailedDefinitions implements Opcodes {
   static final MemoryPoolMXBean METADATA = ManagementFactory.getMemoryPoolMXBeans().stream()
-      .filter(pool -> pool.getName().equals("class metadata")).findAny().get();
+      .filter(pool -> pool.getName().equals("Metaspace")).findAny().get();
 
   /** Of about 40 KB, and a little larger each round. */
   static byte[] bulky(String name, String superName, int round) {

@@ -23,7 +23,7 @@ public class LargeHeap {
 
   public static void main(String[] args) {
     GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().stream()
-        .filter(bean -> bean.getName().equals("scavenge")).findFirst().orElseThrow();
+        .filter(bean -> bean.getName().equals("Copy")).findFirst().orElseThrow();
     List<Tree> forest = new ArrayList<>();
     for (String size : args.length > 0 ? args : new String[] {"50", "100"}) {
       while (forest.size() < Integer.parseInt(size)) forest.add(grow(TREE_HEIGHT, forest.size()));

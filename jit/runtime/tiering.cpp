@@ -12,6 +12,7 @@
 #include "port/memory.h"
 #include "port/thread.h"
 #include "port/time.h"
+#include "vm/commands/command.h"
 #include "vm/interpreter/frames.h"
 #include "vm/known/tables/intrinsics.h"
 #include "vm/model/loader.h"
@@ -48,6 +49,16 @@ int32_t nextStressCountdown(uint64_t& random) {
 
 // The bit of MethodProfile::refusedTiers for a tier, with or without on-stack replacement.
 uint8_t bitOf(Tier tier, int loopBci) { return static_cast<uint8_t>(tier) << (loopBci < 0 ? 0 : 2); }
+
+vm::Result<vm::commands::Answer> listQueues(vm::Thread& /*thread*/, const vm::commands::Arguments& /*arguments*/) {
+  return vm::commands::Answer{vm::theVm.compiler == nullptr ? "There is no compiler.\n"
+                                                            : Tiering::instance().describeQueues()};
+}
+
+VM_COMMAND vm::commands::Command kQueue{"Compiler.queue",
+                                        "List the methods that wait to be compiled.",
+                                        listQueues,
+                                        {.suspension = vm::Suspension::Ignored}};
 
 }  // namespace
 
@@ -195,6 +206,20 @@ Tiering::Task Tiering::dequeue() {
     return task;
   }
   return {};
+}
+
+std::string Tiering::describeQueues() const {
+  const port::LockGuard guard(codeLock);
+  std::string text;
+  for (const std::deque<Task>& queue : queues_) {
+    text +=
+        fmt::format("{} compile queue:\n{}", &queue == queues_ ? "Quick" : "Optimised", queue.empty() ? "Empty\n" : "");
+    for (const Task& task : queue) {
+      text += task.profile->method.qualifiedName();
+      text += task.request.loopBci == kNoLoop ? "\n" : fmt::format(" @ {}\n", task.request.loopBci);
+    }
+  }
+  return text;
 }
 
 void Tiering::takeTurn(vm::Thread& thread) {

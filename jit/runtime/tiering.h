@@ -20,6 +20,9 @@ class Tiering final : public vm::Compiler {
   static Tiering& instance();
   [[nodiscard]] const Options& options() const { return options_; }
 
+  // A line for each compilation that has been asked for and not begun, by tier.
+  [[nodiscard]] std::string describeQueues() const;
+
   // Compiled code calls these. The first two may reach a safepoint.
   void quickMethodIsHot(vm::Thread& thread, MethodProfile& profile);
   const void* quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci);

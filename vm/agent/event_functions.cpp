@@ -86,7 +86,7 @@ VitrineStatus listenerTimes(const VitrineVm* /*vm*/, const char* event, VitrineL
 VitrineStatus startTrace(const VitrineVm* /*vm*/, const char* options) {
   if (options == nullptr) return VITRINE_ILLEGAL_ARGUMENT;
   OrProblem<trace::Settings> settings = trace::parseSettings(options);
-  const Problem problem = settings.failed() ? settings.problem() : trace::start(std::move(*settings));
+  const Problem problem = settings.failed() ? settings.problem() : trace::start(std::move(*settings)).problem();
   if (!problem) return VITRINE_OK;
   port::writeError(fmt::format("warning: an agent's trace '{}' did not start: {}\n", options, problem.text()));
   return settings.failed() ? VITRINE_ILLEGAL_ARGUMENT : VITRINE_NOT_AVAILABLE;

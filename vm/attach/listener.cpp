@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <list>
 
 #include "hooks/hooks.h"
@@ -108,7 +109,7 @@ class Listener {
 };
 
 // The main thread sets these before the signal dispatcher starts, and only that thread uses them afterwards.
-constinit bool isEnabled = false;
+constinit bool isAllowed = false;
 constinit Listener* listener = nullptr;
 
 void removeSocket(hooks::VmExiting& /*event*/, void* /*data*/) { port::removeFile(socketPath()); }
@@ -132,10 +133,21 @@ void ensureListening(Thread& thread) {
   if (Problem problem = startListener(thread)) warnOfFailure(problem);
 }
 
+// A tool makes its file just before it signals, and removes it when it has an answer or gives up. An older file was
+// left by a tool that was killed, perhaps while another process had this one's id.
+bool isRecent(const std::string& path) {
+  constexpr int64_t kToolsPatience = 10 * port::kNanosPerSecond;
+  constexpr int64_t kFileClockError = port::kNanosPerSecond;
+  const int64_t age = port::wallClockNanos() - port::fileStatus(path).value_or(port::FileStatus{}).modifiedNanos;
+  return age <= std::min(kToolsPatience, process.uptimeMillis() * port::kNanosPerMilli) + kFileClockError;
+}
+
 }  // namespace
 
+bool isEnabled() { return isAllowed; }
+
 void configure(const options::Values& values) {
-  isEnabled = !values[kIsDisabled];
+  isAllowed = !values[kIsDisabled];
   process.allowsDynamicAgents = values[kAllowsAgents];
   process.warnsOfDynamicAgents = values.lastUseOf(kAllowsAgents) == nullptr;
   // A process that was killed may have left a socket under this process's id. A tool that found it would not signal.
@@ -144,14 +156,19 @@ void configure(const options::Values& values) {
 
 void startIfAsked(Thread& thread, const options::Values& values) {
   // Under -Xrs a tool's SIGQUIT would end the process, so the tool must find the socket and have no need to signal.
-  if (isEnabled && (values[kStartsAtOnce] || !process.handlesSignals)) ensureListening(thread);
+  if (isAllowed && (values[kStartsAtOnce] || !process.handlesSignals)) ensureListening(thread);
 }
 
 bool answerTool(Thread& thread) {
+  // A tool that finds the socket does not signal.
+  if (!isAllowed || (listener != nullptr && port::isTrustedFile(socketPath()))) return false;
   const std::string name = fmt::format(".attach_pid{}", port::processId());
-  if (!isEnabled || !(port::isTrustedFile(name) || port::isTrustedFile("/tmp/" + name))) return false;
+  std::vector<std::string> files{name, "/tmp/" + name};
+  std::erase_if(files, [](const std::string& path) { return !port::isTrustedFile(path); });
+  if (files.empty()) return false;
+  // A tool that finds an old file uses it as it is, so the socket is opened for that too.
   ensureListening(thread);
-  return true;
+  return std::ranges::any_of(files, isRecent);
 }
 
 }  // namespace vm::attach

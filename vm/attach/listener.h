@@ -11,6 +11,7 @@ namespace vm::attach {
 
 // Call this before the JDK boots.
 void configure(const options::Values& values);
+[[nodiscard]] bool isEnabled();
 // Opens the socket if an option asks for that. Call it once the JDK has booted, and before the signal dispatcher
 // starts.
 void startIfAsked(Thread& thread, const options::Values& values);

@@ -7,6 +7,8 @@
 
 #include "gc/heap.h"
 #include "vm/heap/heap_roots.h"
+#include "vm/model/loader.h"
+#include "vm/runtime/modules.h"
 
 namespace vm {
 namespace {
@@ -16,6 +18,13 @@ struct Row {
   uint64_t bytes = 0;
   std::string className;
 };
+
+std::string nameWithModule(const Class& type) {
+  const Module* module = type.package->module;
+  if (module == nullptr) return type.externalName();
+  const std::string version = module->version == nullptr ? "" : fmt::format("@{}", module->version->text());
+  return fmt::format("{} ({}{})", type.externalName(), module->name->text(), version);
+}
 
 std::vector<Row> countObjects(Thread& thread) {
   const StoppedHeap stopped(thread);
@@ -27,7 +36,7 @@ std::vector<Row> countObjects(Thread& thread) {
   });
   std::vector<Row> rows;
   rows.reserve(rowOfClass.size());
-  for (const auto& [type, row] : rowOfClass) rows.push_back({row.instances, row.bytes, type->externalName()});
+  for (const auto& [type, row] : rowOfClass) rows.push_back({row.instances, row.bytes, nameWithModule(*type)});
   return rows;
 }
 
@@ -37,7 +46,7 @@ std::string formatClassHistogram(Thread& thread) {
   std::vector<Row> rows = countObjects(thread);
   std::ranges::sort(
       rows, [](const Row& a, const Row& b) { return std::tie(b.bytes, a.className) < std::tie(a.bytes, b.className); });
-  std::string text = " num     #instances         #bytes  class name\n";
+  std::string text = " num     #instances         #bytes  class name (module)\n";
   text.append(text.size() - 1, '-').push_back('\n');
   Row total;
   for (size_t number = 0; const Row& row : rows) {

@@ -224,6 +224,12 @@ VM_OPTION options::Declaration kOptions[] = {
 
 }  // namespace
 
+OrProblem<std::string> writeSystemDump(Thread& thread, std::string path) {
+  if (path.empty()) path = nextFileOf({.kind = Kind::System});
+  if (writeDump(thread, Kind::System, path)) return path;
+  return Problem(fmt::format("cannot write {}: {}", path, port::lastErrorText()));
+}
+
 void startDumpAgents(const options::Values& values) {
   auto settings = values.get<DumpSettings>();
   if (settings.dumpsHeapOnOutOfMemory) {

@@ -5,8 +5,11 @@
 #include <string>
 
 #include "options/values.h"
+#include "port/problem.h"
 
 namespace vm {
+
+struct Thread;
 
 // A rule that writes one kind of dump at certain events. It is unrelated to the libraries that -Xagent loads.
 struct DumpAgent {
@@ -28,5 +31,8 @@ struct DumpAgent {
 
 // Also installs the handler that reports crashes.
 void startDumpAgents(const options::Values& values);
+
+// Writes a system dump now, and returns its path. An empty path asks for the default name.
+OrProblem<std::string> writeSystemDump(Thread& thread, std::string path);
 
 }  // namespace vm

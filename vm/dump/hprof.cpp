@@ -43,11 +43,12 @@ size_t bytesOf(Type type) { return type == Type::Reference ? kIdBytes : size_t{1
 
 class Output {
  public:
-  explicit Output(const std::string& path) : file_(path), isCompressed_(path.ends_with(".gz")) {
+  Output(const std::string& path, int gzipLevel) : file_(path), isCompressed_(gzipLevel != 0 || path.ends_with(".gz")) {
     constexpr int kGzipWindow = 15 + 16;  // a window of 2^15 bytes; adding 16 asks for a gzip header
     constexpr int kMemoryLevel = 8;       // zlib's default
     if (isCompressed_)
-      VM_CHECK(deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, kGzipWindow, kMemoryLevel, Z_DEFAULT_STRATEGY) == Z_OK);
+      VM_CHECK(deflateInit2(&stream_, std::max(gzipLevel, Z_BEST_SPEED), Z_DEFLATED, kGzipWindow, kMemoryLevel,
+                            Z_DEFAULT_STRATEGY) == Z_OK);
   }
 
   void write(std::string_view bytes, int flush = Z_NO_FLUSH) {
@@ -78,7 +79,7 @@ class Output {
 
 class HprofWriter {
  public:
-  explicit HprofWriter(const std::string& path) : output_(path) {}
+  HprofWriter(const std::string& path, int gzipLevel) : output_(path, gzipLevel) {}
 
   bool write() {
     body_.assign("JAVA PROFILE 1.0.2").push_back(0);
@@ -208,6 +209,6 @@ class HprofWriter {
 
 }  // namespace
 
-bool writeHprof(const std::string& path) { return HprofWriter(path).write(); }
+bool writeHprof(const std::string& path, int gzipLevel) { return HprofWriter(path, gzipLevel).write(); }
 
 }  // namespace vm

@@ -5,7 +5,9 @@
 
 namespace vm {
 
-// The world must be stopped. The file is compressed with gzip if its name ends in .gz.
-bool writeHprof(const std::string& path);
+constexpr int kHighestGzipLevel = 9;
+
+// The world must be stopped. With the level 0, the file is compressed only if its name ends in .gz.
+bool writeHprof(const std::string& path, int gzipLevel = 0);
 
 }  // namespace vm

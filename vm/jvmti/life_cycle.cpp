@@ -38,11 +38,7 @@ void onVmDying(tool_events::VmDying& event) {
   unloadAgents(thread);
 }
 
-void onQuitRequested(hooks::QuitRequested& event) {
-  if (!isWanted(JVMTI_EVENT_DATA_DUMP_REQUEST)) return;
-  const SuspensionScope callingAgents(*event.thread, Suspension::Obeyed);
-  post(*event.thread, JVMTI_EVENT_DATA_DUMP_REQUEST, [](const Delivery& to) { to.call<jvmtiEventDataDumpRequest>(); });
-}
+void onQuitRequested(hooks::QuitRequested& event) { requestDataDump(*event.thread); }
 
 void onResourceExhausted(tool_events::ResourceExhausted& event) {
   // A callback that allocates is likely to run out of memory too.
@@ -62,6 +58,12 @@ void onResourceExhausted(tool_events::ResourceExhausted& event) {
 bool wantsWholeBoot() {
   return anyEnvironmentHas(Capability::EarlyVmStart) || anyEnvironmentHas(Capability::EarlyClassHookEvents) ||
          (anyEnvironmentHas(Capability::AllClassHookEvents) && isWanted(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK));
+}
+
+void requestDataDump(Thread& thread) {
+  if (!isWanted(JVMTI_EVENT_DATA_DUMP_REQUEST)) return;
+  const SuspensionScope callingAgents(thread, Suspension::Obeyed);
+  post(thread, JVMTI_EVENT_DATA_DUMP_REQUEST, [](const Delivery& to) { to.call<jvmtiEventDataDumpRequest>(); });
 }
 
 void beginPrimordialPhase() {

@@ -12,4 +12,7 @@ bool wantsWholeBoot();
 void beginPrimordialPhase();
 void beginLivePhase(Thread& thread);
 
+// Sends DataDumpRequest, as SIGQUIT does.
+void requestDataDump(Thread& thread);
+
 }  // namespace vm::jvmti

@@ -21,6 +21,7 @@
 #include "vm/dump/native_diagnostics.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/boot/boot.h"
+#include "vm/jdk/counters/counters.h"
 #include "vm/jdk/threads/signals.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/native_call.h"
@@ -212,7 +213,7 @@ void startObservers(const options::Values& values) {
   if (Problem problem = agent::loadRequested(values)) fail(problem.text());
   if (Problem problem = jvmti::loadRequestedAgents(values)) fail(problem.text());
   for (const trace::Settings& settings : values.get<trace::Requests>().traces) {
-    if (Problem problem = trace::start(settings)) fail("-Xtrace: " + problem.text());
+    if (const auto tracer = trace::start(settings); tracer.failed()) fail("-Xtrace: " + tracer.problem().text());
   }
   trace::startListenerReport(values);
   disableUnwantedEvents();
@@ -258,10 +259,13 @@ void startObservers(const options::Values& values) {
   }
   hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
 
+  if (options.action != Action::MakeSnapshot) counters::configure(values, attach::isEnabled());
+
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
     fail("cannot start the main thread");
   // The main thread ends the process. This function must not return, because its locals own the heap and the
   // subscriptions.
+  counters::keepUpToDate();
   for (port::Parker forever;;) forever.park();
 }
 

@@ -8,6 +8,7 @@
 #include "vm/classes/loading.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/jdk/builders/builders.h"
+#include "vm/jdk/management/agent.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
@@ -26,13 +27,6 @@ Result<Ref<Object>> platformString(Thread& thread, std::string_view text) {
   if (std::ranges::all_of(bytes, [](uint8_t byte) { return byte < 0x80; })) return newString(thread, text);
   return known::LauncherHelper::makePlatformString.call<Ref<Object>>(thread, true,
                                                                      thread.hold(TRY(newByteArray(thread, bytes))));
-}
-
-Result<> startManagementAgent(Thread& thread) {
-  Loader& loader = loaderOf(TRY(known::ClassLoader::getSystemClassLoader.call<Ref<Object>>(thread)));
-  Class* agent = TRY(loadClass(thread, loader, intern(known::Agent::klass.name())));
-  TRY(initializeClass(thread, *agent));
-  return call(thread, known::Agent::startAgent.in(*agent));
 }
 
 struct MainForm {
@@ -74,7 +68,7 @@ Result<> runMain(Thread& thread, const Options& options) {
 
 // Returns false after a failure that has already been reported.
 Result<bool> runAction(Thread& thread, const Options& options) {
-  if (options.startsManagementAgent) TRY(startManagementAgent(thread));
+  if (options.startsManagementAgent) TRY(call(thread, *TRY(managementAgentMethod(thread, known::Agent::startAgent))));
   if (!options.showSettings.empty()) {
     const gc::Settings& heap = theVm.heap->settings();
     TRY(known::LauncherHelper::showSettings.call(

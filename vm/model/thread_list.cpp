@@ -9,6 +9,7 @@
 #include "port/inspectable.h"
 #include "port/signals.h"
 #include "port/thread.h"
+#include "port/time.h"
 #include "port/virtual_memory.h"
 #include "vm/model/vm.h"
 #include "vm/support/arena.h"
@@ -48,9 +49,25 @@ size_t scaledStackBytes(size_t javaStackBytes) {
 // One mapping holds a thread's interpreter stack, followed by the slots of its handles.
 size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes + kHandleCapacity * sizeof(Object*); }
 
+// The inspector writes this from another process: see ddr/inspect/held_thread.h.
+constinit Thread* threadHeldByInspector = nullptr;
+VM_INSPECTABLE(threadHeldByInspector);
+
 void setPoll(Thread& thread, uint32_t bits) VM_REQUIRES(requestLock) {
   publish(thread.safepoint.poll, bits);
   publish(thread.safepoint.pollLimit, bits == 0 ? thread.stack.nativeLimit : ~uintptr_t{0});
+}
+
+// The inspector cannot wake the thread, and may be killed, so the thread looks now and then, and not for ever.
+void waitForInspector(Thread& thread) {
+  constexpr int64_t kLongestWait = 5 * port::kNanosPerSecond;
+  thread.becomeSafe();
+  const int64_t end = port::monotonicNanos() + kLongestWait;
+  while (acquire(threadHeldByInspector) == &thread && port::monotonicNanos() < end)
+    port::sleepNanos(port::kNanosPerMilli);
+  const port::LockGuard guard(requestLock);
+  setPoll(thread, thread.safepoint.poll & ~Thread::kInspectionRequest);
+  publish(thread.safepoint.state, ThreadState::Running);
 }
 
 // Reuses the struct and lock id of a thread that has ended, or else makes new ones. Returns null if no id is left.
@@ -85,6 +102,7 @@ Thread* Thread::currentOrNull() { return adoptedThread; }
 void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
 
 void Thread::yieldToRequests() {
+  if ((acquire(safepoint.poll) & kInspectionRequest) != 0) waitForInspector(*this);
   const uint32_t blocking = defersSuspension() ? kSafepointRequest : kBlockingRequests;
   if ((acquire(safepoint.poll) & blocking) == 0) return;
   becomeSafe();

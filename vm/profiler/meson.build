@@ -1,1 +1,1 @@
-vm_sources += files('call_tree.cpp', 'profiler.cpp', 'report.cpp', 'sample.cpp')
+vm_sources += files('call_tree.cpp', 'commands.cpp', 'profiler.cpp', 'report.cpp', 'sample.cpp')

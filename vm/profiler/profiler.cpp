@@ -2,16 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <memory>
+
 #include "hooks/class_events.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
-#include "hooks/thread_events.h"
 #include "options/parsing.h"
 #include "port/file.h"
 #include "port/memory.h"
 #include "port/output_file.h"
 #include "port/sampler.h"
+#include "port/thread.h"
 #include "port/virtual_memory.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/class_versions.h"
@@ -26,27 +29,30 @@ namespace {
 using hooks::Hooks;
 
 constexpr int64_t kPeriodMicros = 4000;
+constexpr size_t kTreeBytes = sizeof(CallTree::Node) * CallTree::kMostNodes;
 
-constinit thread_local port::AddressRange ownStack{};
 constinit thread_local bool isCollecting = false;
+
+struct StacksFile {
+  std::string path;
+  port::OutputFile file;
+};
 
 class Profiler {
  public:
-  Profiler(void* memory, std::string path, std::optional<port::OutputFile> file)
-      : tree_(memory),
+  explicit Profiler(void* memory)
+      : memory_(memory),
+        tree_(memory),
         report_(tree_),
-        path_(std::move(path)),
-        file_(std::move(file)),
         subscriptions_{
-            Hooks::on<hooks::ThreadStarted>([](const auto&) { ownStack = port::currentStackBounds(); }),
             Hooks::on<hooks::PauseStarted>([this](const auto&) { isPaused_ = isCollecting = true; }),
             Hooks::on<hooks::PauseEnded>([this](const auto&) { isPaused_ = isCollecting = false; }),
             Hooks::on<hooks::ClassUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.type); }),
             Hooks::on<VersionUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.version); }),
-            Hooks::on<hooks::VmExiting>([this](const auto&) { finish(); }),
-        } {
-    ownStack = port::currentStackBounds();
-  }
+        } {}
+  Profiler(const Profiler&) = delete;
+  Profiler& operator=(const Profiler&) = delete;
+  ~Profiler() { port::release(memory_, kTreeBytes); }
 
   // Runs in a signal handler, so it must not take a lock or allocate.
   void sample(port::SignalContext& context) {
@@ -58,37 +64,98 @@ class Profiler {
                thread->identity.internalName == std::string_view("Compiler")) {
       sample.work = Work::Compiler;
     } else {
-      takeSample(*thread, ownStack, context, sample);
+      takeSample(*thread, thread->identity.nativeStack, context, sample);
     }
     if (isCollecting) sample.work = Work::Collector;
     tree_.add(sample);
   }
 
- private:
-  void finish() {
-    const port::NoSafepointScope noUnloading;
-    port::stopSampling();
+  // Call it once no more samples come.
+  const Report& finish() {
     forEachClass([&](const Class& type) { report_.nameFramesOf(type); });
     forEachLoader([&](const Loader& loader) {
       if (loader.classVersion != nullptr) report_.nameFramesOf(*loader.classVersion);
     });
     forEachLinker([&](const Method& method) { report_.nameFramesOf(method); });
-    port::writeError(report_.summary());
-    if (file_ && !report_.writeCollapsedStacks(*file_))
-      port::writeError(fmt::format("error: -Xprof: cannot write '{}': {}\n", path_, port::lastErrorText()));
+    return report_;
   }
 
+  std::optional<StacksFile> stacksFile;
+
+ private:
+  void* memory_;
   CallTree tree_;
   Report report_;
-  std::string path_;
-  std::optional<port::OutputFile> file_;
   std::atomic<bool> isPaused_ = false;
-  hooks::Subscription subscriptions_[6];
+  hooks::Subscription subscriptions_[4];
 };
 
-Profiler* theProfiler;  // never destroyed: a handler may run while the process ends
+// Set from the start of a start to the end of a stop, so that neither overlaps another.
+constinit std::atomic<bool> isBusy = false;
+constinit std::atomic<Profiler*> theProfiler = nullptr;
+// A profiler is destroyed only when no signal handler may be using it.
+constinit std::atomic<int> runningHandlers = 0;
+
+void onTimer(port::SignalContext& context) {
+  ++runningHandlers;
+  if (Profiler* profiler = theProfiler) profiler->sample(context);
+  --runningHandlers;
+}
+
+OrProblem<std::optional<StacksFile>> openStacksFile(const std::string& path) {
+  if (path.empty()) return std::optional<StacksFile>();
+  std::optional<port::OutputFile> file = port::OutputFile::create(path, port::FileUse::Log);
+  if (!file) return Problem(fmt::format("cannot write '{}': {}", path, port::lastErrorText()));
+  return std::optional(StacksFile{path, std::move(*file)});
+}
+
+void reportAtExit(hooks::VmExiting& /*event*/, void* /*data*/) {
+  if (const std::optional<Outcome> outcome = stop()) {
+    port::writeError(outcome->summary);
+    if (outcome->problem) port::writeError(fmt::format("error: -Xprof: {}\n", outcome->problem.text()));
+  }
+}
+
+Problem startAlone(const std::string& stacksPath) {
+  const port::MemoryScope category(port::MemoryCategory::Tools);
+  OrProblem<std::optional<StacksFile>> file = openStacksFile(stacksPath);
+  if (file.failed()) return file.problem();
+  void* memory = port::reserve(kTreeBytes, port::Access::ReadWrite);
+  if (memory == nullptr) return "there is no memory for samples: " + port::lastErrorText();
+  auto profiler = std::make_unique<Profiler>(memory);
+  profiler->stacksFile = std::move(*file);
+  if (!port::startSampling(kPeriodMicros, onTimer)) return "cannot start the timer: " + port::lastErrorText();
+  Hooks::add(reportAtExit, nullptr);
+  theProfiler = profiler.release();
+  return {};
+}
 
 }  // namespace
+
+Problem start(const std::string& stacksPath) {
+  if (isBusy.exchange(true)) return "the profiler is already running";
+  Problem problem = startAlone(stacksPath);
+  if (problem) isBusy = false;
+  return problem;
+}
+
+std::optional<Outcome> stop() {
+  // The listeners run only while the world is stopped, so none is running when the profiler is destroyed.
+  const port::NoSafepointScope noUnloading;
+  std::unique_ptr<Profiler> profiler(theProfiler.exchange(nullptr));
+  if (profiler == nullptr) return std::nullopt;
+  port::stopSampling();
+  while (runningHandlers != 0) port::yieldProcessor();
+  const Report& report = profiler->finish();
+  Outcome outcome{report.summary()};
+  if (const std::optional<StacksFile>& stacks = profiler->stacksFile;
+      stacks && !report.writeCollapsedStacks(stacks->file))
+    outcome.problem = fmt::format("cannot write '{}': {}", stacks->path, port::lastErrorText());
+  profiler.reset();
+  isBusy = false;
+  return outcome;
+}
+
 }  // namespace profiler
 
 namespace {
@@ -112,18 +179,6 @@ VM_OPTION options::Declaration kProfile{options::Topic::Diagnosis,
 
 bool isProfileRequested(const options::Values& values) { return values.lastUseOf(kProfile) != nullptr; }
 
-Problem startProfiler(const options::Values& values) {
-  using namespace profiler;
-  const std::string path = values[kStacksPath];
-  const port::MemoryScope category(port::MemoryCategory::Tools);
-  std::optional<port::OutputFile> file;
-  if (!path.empty() && !(file = port::OutputFile::create(path, port::FileUse::Log)))
-    return fmt::format("cannot write '{}': {}", path, port::lastErrorText());
-  void* memory = port::reserve(sizeof(CallTree::Node) * CallTree::kMostNodes, port::Access::ReadWrite);
-  if (memory == nullptr) return "there is no memory for samples: " + port::lastErrorText();
-  theProfiler = new Profiler(memory, path, std::move(file));
-  if (port::startSampling(kPeriodMicros, [](port::SignalContext& context) { theProfiler->sample(context); })) return {};
-  return "cannot start the timer: " + port::lastErrorText();
-}
+Problem startProfiler(const options::Values& values) { return profiler::start(values[kStacksPath]); }
 
 }  // namespace vm

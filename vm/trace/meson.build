@@ -1,2 +1,2 @@
-vm_sources += files('chrome_trace.cpp', 'listener_report.cpp', 'record.cpp', 'ring.cpp', 'settings.cpp', 'trace_file.cpp',
+vm_sources += files('chrome_trace.cpp', 'commands.cpp', 'listener_report.cpp', 'record.cpp', 'ring.cpp', 'settings.cpp', 'trace_file.cpp',
   'tracer.cpp')

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "port/escape.h"
+#include "port/file.h"
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/model/class.h"
@@ -24,6 +25,11 @@ constinit thread_local char startingName[kNameBytes] = {};
 const char* nameOfThisThread() {
   const Thread* thread = Thread::currentOrNull();
   if (thread != nullptr && thread->identity.internalName != nullptr) return thread->identity.internalName;
+  // A thread that is older than the trace has the kernel's name for it, because a listener may not read the heap.
+  if (startingName[0] == '\0' && process.hasBooted && thread != nullptr && thread->javaThread != nullptr) {
+    const std::string name = port::readFile("/proc/thread-self/comm").value_or("?");
+    nameThisThread(name.substr(0, name.find('\n')).c_str());
+  }
   return startingName[0] != '\0' || process.hasBooted ? startingName : "main";
 }
 

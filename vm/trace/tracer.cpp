@@ -1,6 +1,7 @@
 #include "vm/trace/tracer.h"
 
 #include <algorithm>
+#include <list>
 #include <memory>
 
 #include "hooks/hook_events.h"
@@ -25,7 +26,10 @@ bool isAboutCalls(const hooks::EventType* type) {
          type->channel == &Hooks::channel<hooks::MethodExited>;
 }
 
-class Tracer {
+}  // namespace
+
+// Its listeners own it, and a channel frees a removed listener only when no thread is calling it.
+class Tracer : public std::enable_shared_from_this<Tracer> {
  public:
   explicit Tracer(Settings settings) : settings_(std::move(settings)) {}
 
@@ -44,27 +48,46 @@ class Tracer {
   }
 
   void listen() {
-    Hooks::on<hooks::ThreadStarted>([](const auto& event) { nameThisThread(event.name); }, hooks::kFirstAgent)
-        .keepForever();
+    static const bool kKnowsNames = Hooks::add<hooks::ThreadStarted>(
+        [](auto& event, void*) { nameThisThread(event.name); }, nullptr, hooks::kFirstAgent);
+    static_cast<void>(kKnowsNames);
+    const std::shared_ptr<Tracer> self = shared_from_this();
     if (std::any_of(settings_.events.begin(), settings_.events.end(), isAboutCalls)) {
-      Hooks::on<hooks::MethodConsidered>([this](auto& event) { event.isWatched |= selects(*event.method); }, agent_)
+      Hooks::on<hooks::MethodConsidered>([self](auto& event) { event.isWatched |= self->selects(*event.method); },
+                                         agent_)
           .keepForever();
     }
-    for (const hooks::EventType* type : settings_.events) type->channel->add(new EventListener(*this, *type));
+    for (const hooks::EventType* type : settings_.events)
+      subscriptions_.emplace_back(*type->channel, new EventListener(self, *type));
     // VmExiting calls kFirstAgent's listeners last, so the files close after the exit has been recorded.
-    Hooks::on<hooks::VmExiting>([this](const auto&) { closeFiles(); }, hooks::kFirstAgent).keepForever();
+    subscriptions_.emplace_back(Hooks::channel<hooks::VmExiting>, new ExitListener(self));
+  }
+
+  void stop() {
+    subscriptions_.clear();
+    closeFiles();
   }
 
  private:
   class EventListener final : public hooks::Listener {
    public:
-    EventListener(Tracer& tracer, const hooks::EventType& type)
-        : Listener({{}, tracer.agent_, hooks::CallSite::here()}), tracer_(tracer), type_(type) {}
-    void call(void* event) override { tracer_.record(type_, event); }
+    EventListener(const std::shared_ptr<Tracer>& tracer, const hooks::EventType& type)
+        : Listener({{}, tracer->agent_, hooks::CallSite::here()}), tracer_(tracer), type_(type) {}
+    void call(void* event) override { tracer_->record(type_, event); }
 
    private:
-    Tracer& tracer_;
+    std::shared_ptr<Tracer> tracer_;
     const hooks::EventType& type_;
+  };
+
+  class ExitListener final : public hooks::Listener {
+   public:
+    explicit ExitListener(std::shared_ptr<Tracer> tracer)
+        : Listener({{}, hooks::kFirstAgent, hooks::CallSite::here()}), tracer_(std::move(tracer)) {}
+    void call(void* /*event*/) override { tracer_->closeFiles(); }
+
+   private:
+    std::shared_ptr<Tracer> tracer_;
   };
 
   [[nodiscard]] bool selects(const Method& method) const {
@@ -99,24 +122,30 @@ class Tracer {
   const hooks::AgentId agent_ = hooks::allocateAgentId();
   std::optional<TraceFile> printed_;
   std::optional<ChromeTrace> chrome_;
+  std::list<hooks::Subscription> subscriptions_;
 };
 
-}  // namespace
-
-Problem start(Settings settings) {
+OrProblem<std::shared_ptr<Tracer>> start(Settings settings) {
   port::MemoryScope memory(port::MemoryCategory::Tools);
   if (!settings.chromePath.empty() && settings.printPath == settings.chromePath)
-    return "print and chrome need a file each";
+    return Problem("print and chrome need a file each");
   for (const hooks::EventType* type : settings.events) {
     // An event of the topic "process" may fire only once, and is disabled afterwards. That is no reason to refuse the
     // trace.
     if (!type->channel->isEnabled() && type->topic != std::string_view("process"))
-      return fmt::format("the event {} is disabled", type->name);
+      return Problem(fmt::format("the event {} is disabled", type->name));
   }
-  auto tracer = std::make_unique<Tracer>(std::move(settings));
-  Problem problem = tracer->openFiles();
-  if (!problem) tracer.release()->listen();
-  return problem;
+  auto tracer = std::make_shared<Tracer>(std::move(settings));
+  if (Problem problem = tracer->openFiles()) return problem;
+  tracer->listen();
+  return tracer;
+}
+
+void stop(Tracer& tracer) { tracer.stop(); }
+
+// Methods are chosen for their events as their classes load.
+bool needsListenerFromStart(const hooks::EventType& type) {
+  return isAboutCalls(&type) || (!type.channel->isEnabled() && type.topic != std::string_view("process"));
 }
 
 }  // namespace vm::trace

@@ -1,5 +1,6 @@
 #include "vm/jdk/boot/natives.h"
 
+#include "vm/jdk/counters/counters.h"
 #include "vm/jdk/foreign/natives.h"
 #include "vm/jdk/invoke/natives.h"
 #include "vm/jdk/management/natives.h"
@@ -22,12 +23,15 @@ void bindJdkNatives(NativeTable& natives) {
   bindClassNatives(natives);
   bindConstantPoolNatives(natives);
   bindContinuationNatives(natives);
+  counters::bindNatives(natives);
+  bindDiagnosticNatives(natives);
   bindDowncallNatives(natives);
   bindIntrinsicLeaves(natives);
   bindMathLeaves(natives);
   bindLoaderNatives(natives);
   bindMemberNameNatives(natives);
   bindMemoryManagementNatives(natives);
+  bindMemoryNotificationNatives(natives);
   bindObjectNatives(natives);
   bindProcessNatives(natives);
   bindReferenceNatives(natives);

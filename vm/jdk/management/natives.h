@@ -5,7 +5,9 @@
 
 namespace vm {
 
+void bindDiagnosticNatives(NativeTable& natives);
 void bindMemoryManagementNatives(NativeTable& natives);
+void bindMemoryNotificationNatives(NativeTable& natives);
 void bindThreadManagementNatives(NativeTable& natives);
 void bindVmManagementNatives(NativeTable& natives);
 

@@ -151,16 +151,10 @@ Result<Ref<Array>> findDeadlockedThreads(Thread& thread) {
   return buildObjectArray(thread, *TRY(known::Thread::klass.load(thread)), deadlocked);
 }
 
-// A thread that has been started but has not yet run has the osId 0, which the operating system would take to mean the
-// calling thread.
-int64_t cpuTime(const Thread& thread) {
-  return thread.identity.osId == 0 ? 0 : port::threadCpuNanos(thread.identity.osId);
-}
+// A thread that has not yet run has the osId 0: see cpuNanosOf.
 int64_t userTime(const Thread& thread) {
   return thread.identity.osId == 0 ? 0 : port::threadUserCpuNanos(thread.identity.osId);
 }
-// The thread's counter includes the whole of its current allocation buffer, so subtract the unused part.
-int64_t allocatedBytes(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
 
 // The id 0 means the current thread. Returns -1 for a thread that is not alive.
 template <auto Measure>
@@ -186,7 +180,7 @@ void measureEach(Thread& /*thread*/, Handle<Array> ids, Handle<Array> values) {
 
 int64_t totalAllocatedBytes(Thread& /*thread*/) {
   int64_t total = allocatedByEndedThreads;
-  forEachThread([&](Thread& other) { total += isAlive(other) ? allocatedBytes(other) : 0; });
+  forEachThread([&](Thread& other) { total += isAlive(other) ? bytesAllocatedBy(other) : 0; });
   return total;
 }
 
@@ -209,19 +203,19 @@ auto count(Object* /*self*/) {
 
 void bindThreadManagementNatives(NativeTable& natives) {
   static const hooks::Subscription kEndings = hooks::Hooks::on<hooks::ThreadEnding>(
-      [](const hooks::ThreadEnding& event) { allocatedByEndedThreads += allocatedBytes(*event.thread); });
+      [](const hooks::ThreadEnding& event) { allocatedByEndedThreads += bytesAllocatedBy(*event.thread); });
 
   constexpr auto kThreads = "sun/management/ThreadImpl";
   natives.bind<dumpThreads>(kThreads, "dumpThreads0");
   natives.bind<getThreadInfo>(kThreads, "getThreadInfo1");
   natives.bind<findDeadlockedThreads<true>>(kThreads, "findMonitorDeadlockedThreads0");
   natives.bind<findDeadlockedThreads<false>>(kThreads, "findDeadlockedThreads0");
-  natives.bind<measureOne<cpuTime>>(kThreads, "getThreadTotalCpuTime0");
-  natives.bind<measureEach<cpuTime>>(kThreads, "getThreadTotalCpuTime1");
+  natives.bind<measureOne<cpuNanosOf>>(kThreads, "getThreadTotalCpuTime0");
+  natives.bind<measureEach<cpuNanosOf>>(kThreads, "getThreadTotalCpuTime1");
   natives.bind<measureOne<userTime>>(kThreads, "getThreadUserCpuTime0");
   natives.bind<measureEach<userTime>>(kThreads, "getThreadUserCpuTime1");
-  natives.bind<measureOne<allocatedBytes>>(kThreads, "getThreadAllocatedMemory0");
-  natives.bind<measureEach<allocatedBytes>>(kThreads, "getThreadAllocatedMemory1");
+  natives.bind<measureOne<bytesAllocatedBy>>(kThreads, "getThreadAllocatedMemory0");
+  natives.bind<measureEach<bytesAllocatedBy>>(kThreads, "getThreadAllocatedMemory1");
   natives.bind<totalAllocatedBytes>(kThreads, "getTotalThreadAllocatedMemory");
   natives.bindLeaf<turn<measuresCpuTime>>(kThreads, "setThreadCpuTimeEnabled0");
   natives.bindLeaf<turn<measuresAllocation>>(kThreads, "setThreadAllocatedMemoryEnabled0");

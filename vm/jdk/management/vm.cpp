@@ -26,8 +26,8 @@ Result<> declareOptionalSupport(Thread& thread) {
   for (const KnownField<bool> feature :
        {support::currentThreadCpuTimeSupport, support::otherThreadCpuTimeSupport, support::objectMonitorUsageSupport,
         support::synchronizerUsageSupport, support::threadAllocatedMemorySupport,
-        support::threadContentionMonitoringSupport, support::gcNotificationSupport,
-        support::compTimeMonitoringSupport}) {
+        support::threadContentionMonitoringSupport, support::gcNotificationSupport, support::compTimeMonitoringSupport,
+        support::remoteDiagnosticCommandsSupport}) {
     feature.set(statics, true);
   }
   return {};

@@ -1,9 +1,5 @@
-// The native methods that concern the whole process: system properties, clocks, Runtime, halting, and the JDK's
-// performance counters.
-#include <algorithm>
-
+// The native methods that concern the whole process: system properties, clocks, Runtime and halting.
 #include "gc/heap.h"
-#include "port/memory.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
@@ -56,33 +52,6 @@ void collect(Thread& thread, Handle<Object> /*runtime*/) {
 void nothingToDo() {}
 void halt(Thread& thread, int32_t status) { endVm(thread, status); }
 
-// The counters are in private memory. There is no shared file for jstat to attach to.
-Result<Ref<Object>> newCounter(Thread& thread, Bytes initial, size_t capacity) {
-  auto* memory = static_cast<uint8_t*>(port::allocateZeroed(capacity + 1, port::MemoryCategory::Other));
-  if (memory == nullptr) return raiseOutOfMemory(thread, "no native memory for a performance counter");
-  std::copy_n(initial.data(), std::min(initial.size(), capacity), memory);
-  return newDirectBuffer(thread, memory, capacity);
-}
-
-Result<Ref<Object>> createLong(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/,
-                               int32_t /*variability*/, int32_t /*units*/, int64_t value) {
-  return newCounter(thread, Bytes(reinterpret_cast<const uint8_t*>(&value), sizeof value), sizeof value);
-}
-
-Result<Ref<Object>> createByteArray(Thread& thread, Handle<Object> /*perf*/, Handle<Object> /*name*/,
-                                    int32_t /*variability*/, int32_t /*units*/, Handle<Array> value, int32_t capacity) {
-  if (!value) return raiseNullPointer(thread);
-  return newCounter(thread, value->elements<uint8_t>(), std::max(capacity, 0));
-}
-
-template <typename... Unused>
-Result<Ref<Object>> attachToCounters(Thread& thread, Handle<Object> /*perf*/, Unused... /*whichProcess*/) {
-  return raise(thread, errors::kIllegalArgument, "attaching to performance counters is not supported by this VM");
-}
-
-int64_t counterTicks(Object* /*perf*/) { return port::monotonicNanos() - process.startNanos; }
-int64_t counterFrequency(Object* /*perf*/) { return port::kNanosPerSecond; }
-
 // The incubating Vector API runs its plain Java implementation, and asks only which shapes to prefer.
 int32_t registerVectorNatives() { return 0; }
 Result<Ref<Object>> processorFeatures(Thread& thread) { return newString(thread, ""); }
@@ -109,14 +78,6 @@ void bindProcessNatives(NativeTable& natives) {
   natives.bind<collect>("java/lang/Runtime", "gc");
   natives.bindLeaf<nothingToDo>("java/lang/Shutdown", "beforeHalt");
   natives.bind<halt>("java/lang/Shutdown", "halt0");
-
-  constexpr auto kPerf = "jdk/internal/perf/Perf";
-  natives.bind<createLong>(kPerf, "createLong");
-  natives.bind<createByteArray>(kPerf, "createByteArray");
-  natives.bind<attachToCounters<Handle<Object>, int32_t, int32_t>>(kPerf, "attach", kOnly17);
-  natives.bind<attachToCounters<int32_t>>(kPerf, "attach0", kSince21);
-  natives.bindLeaf<counterTicks>(kPerf, "highResCounter");
-  natives.bindLeaf<counterFrequency>(kPerf, "highResFrequency");
 
   natives.bindLeaf<registerVectorNatives>("jdk/internal/vm/vector/VectorSupport", "registerNatives");
   natives.bind<processorFeatures>("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures", kSince25);

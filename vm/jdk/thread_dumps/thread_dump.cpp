@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "gc/heap.h"
+#include "port/thread.h"
 #include "port/time.h"
 #include "vm/continuations/stack_chunk.h"
 #include "vm/known/known.h"
@@ -95,6 +96,10 @@ ThreadRecord recordOf(HandleList& handles, Thread& target, const RecordDetail& d
                       .isInNative = newest && newest.method().jni.signature != nullptr,
                       .blockedCount = target.locking.blockedCount,
                       .waitedCount = target.blocking.waitedCount};
+  if (detail.usage) {
+    record.cpuNanos = cpuNanosOf(target);
+    record.allocatedBytes = bytesAllocatedBy(target);
+  }
   recordAwaited(handles, target.locking, record);
   // A carrier counts as waiting for its virtual thread, unless that thread gets a record of its own.
   if (target.carriesVirtualThread() && record.status == JavaStatus::Runnable && !detail.mountedThreads) {
@@ -181,14 +186,25 @@ std::string quotedName(Ref<Object> javaThread) {
   return '"' + toModifiedUtf8(known::Thread::name.get(javaThread)) + '"';
 }
 
-std::string formatThread(const ThreadRecord& thread) {
-  const std::string traits =
-      thread.carrier
-          ? "virtual, mounted on " + quotedName(thread.carrier)
-          : fmt::format("{}prio={} nid={:#x}", platform_thread::kDaemon.get(thread.javaThread) ? "daemon " : "",
-                        platform_thread::kPriority.get(thread.javaThread), thread.osId);
+std::string traitsOf(const ThreadRecord& thread, const RecordDetail& detail) {
+  if (thread.carrier) return "virtual, mounted on " + quotedName(thread.carrier);
+  const std::string usage =
+      detail.usage ? fmt::format("cpu={:.2f}ms allocated={}B ",
+                                 static_cast<double>(thread.cpuNanos) / port::kNanosPerMilli, thread.allocatedBytes)
+                   : "";
+  return fmt::format("{}prio={} {}nid={:#x}", platform_thread::kDaemon.get(thread.javaThread) ? "daemon " : "",
+                     platform_thread::kPriority.get(thread.javaThread), usage, thread.osId);
+}
+
+std::string formatSynchronizers(const ThreadRecord& thread) {
+  std::string text = "\n   Locked ownable synchronizers:\n";
+  for (const Handle<Object> lock : thread.synchronizers) text += fmt::format("\t- {}\n", describeObject(lock));
+  return thread.synchronizers.empty() ? text + "\t- None\n" : text;
+}
+
+std::string formatThread(const ThreadRecord& thread, const RecordDetail& detail) {
   std::string text = fmt::format("{} #{} {}\n   java.lang.Thread.State: {}\n", quotedName(thread.javaThread), thread.id,
-                                 traits, describeStatus(thread.status));
+                                 traitsOf(thread, detail), describeStatus(thread.status));
   auto monitor = thread.monitors.begin();
   for (int32_t depth = 0; const CodePosition& frame : thread.frames) {
     text += formatFrame(*frame.method, frame.bci);
@@ -203,10 +219,20 @@ std::string formatThread(const ThreadRecord& thread) {
     }
     ++depth;
   }
+  if (detail.synchronizers) text += formatSynchronizers(thread);
   return text + "\n";
 }
 
 }  // namespace
+
+// A thread that has been started but has not yet run has the osId 0, which the operating system would take to mean the
+// calling thread.
+int64_t cpuNanosOf(const Thread& thread) {
+  return thread.identity.osId == 0 ? 0 : port::threadCpuNanos(thread.identity.osId);
+}
+
+// The thread's counter includes the whole of its current allocation buffer, so subtract the unused part.
+int64_t bytesAllocatedBy(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
 
 std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, RecordDetail detail) {
   if (detail.ids) std::ranges::sort(*detail.ids);
@@ -281,16 +307,18 @@ std::vector<std::vector<const ThreadRecord*>> findDeadlocks(const std::vector<Th
   return cycles;
 }
 
-std::string formatThreadDump(Thread& thread) {
+std::string formatThreadDump(Thread& thread, RecordDetail extras) {
   HandleScope scope(thread);
   HandleList handles;
-  std::vector<ThreadRecord> threads = recordThreads(
-      thread, handles, {.maxFrames = theVm.settings.maxTraceFrames(), .monitors = true, .mountedThreads = true});
+  extras.maxFrames = theVm.settings.maxTraceFrames();
+  extras.monitors = extras.mountedThreads = true;
+  std::vector<ThreadRecord> threads = recordThreads(thread, handles, extras);
   port::LocalTime now = port::localTime(port::wallClockNanos());
   std::string text = fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}\nFull thread dump Vitrine:\n\n", now.year, now.month,
                                  now.day, now.hour, now.minute, now.second);
-  for (const ThreadRecord& record : threads) text += formatThread(record);
-  for (const std::vector<const ThreadRecord*>& cycle : findDeadlocks(threads, false)) {
+  for (const ThreadRecord& record : threads) text += formatThread(record, extras);
+  const std::vector<std::vector<const ThreadRecord*>> cycles = findDeadlocks(threads, false);
+  for (const std::vector<const ThreadRecord*>& cycle : cycles) {
     text += "Found one Java-level deadlock:\n=============================\n";
     for (const ThreadRecord* member : cycle) {
       text += fmt::format("{}:\n  waiting for {},\n  which is held by {}\n", quotedName(member->javaThread),
@@ -298,6 +326,7 @@ std::string formatThreadDump(Thread& thread) {
     }
     text += "\n";
   }
+  if (!cycles.empty()) text += fmt::format("Found {} deadlock{}.\n\n", cycles.size(), cycles.size() == 1 ? "" : "s");
   return text;
 }
 

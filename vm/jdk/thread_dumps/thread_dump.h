@@ -30,6 +30,8 @@ struct ThreadRecord {
   Handle<Object> owner;    // the java.lang.Thread that holds `awaited`
   uint64_t blockedCount;
   uint64_t waitedCount;
+  int64_t cpuNanos;  // this and the next only with RecordDetail::usage
+  int64_t allocatedBytes;
   std::vector<CodePosition> frames;
   std::vector<HeldMonitor> monitors;
   std::vector<Handle<Object>> synchronizers;  // the java.util.concurrent locks that the thread owns
@@ -43,9 +45,13 @@ struct RecordDetail {
   bool hiddenFrames = false;
   bool monitors = false;
   bool synchronizers = false;               // finding these takes a walk of the whole heap
+  bool usage = false;                       // of the processor and the heap
   bool mountedThreads = false;              // also record the virtual thread that a thread is carrying
   std::optional<std::vector<int64_t>> ids;  // the threads to record; all threads if absent
 };
+
+int64_t cpuNanosOf(const Thread& thread);
+int64_t bytesAllocatedBy(const Thread& thread);
 
 // Stops the world and records the live threads, sorted by id. The records' handles are made in `handles`.
 std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, RecordDetail detail);
@@ -62,7 +68,8 @@ std::vector<std::optional<ThreadRecord>> recordEach(Thread& thread, HandleList& 
 std::vector<std::vector<const ThreadRecord*>> findDeadlocks(const std::vector<ThreadRecord>& threads,
                                                             bool monitorsOnly);
 
-std::string formatThreadDump(Thread& thread);
+// Of `extras`, only `synchronizers` and `usage` count.
+std::string formatThreadDump(Thread& thread, RecordDetail extras = {});
 // Formats the current thread's frames, one to a line, without reaching a safepoint.
 std::string formatOwnStack(Thread& thread);
 
