@@ -19,6 +19,12 @@ Problem setNursery(options::Values& values, std::string_view size) {
   return options::findOption("-Xmnx").option->set(values, size);
 }
 
+Problem chooseNoCollector(Settings& settings, std::string_view sign) {
+  if (sign == "+") settings.policy = "nogc";
+  if (sign == "-" && settings.policy == "nogc") settings.policy = Settings().policy;
+  return {};
+}
+
 Problem tuneCollector(options::Values& values, std::string_view list) {
   return options::applySubOptions(values, "-Xgc", list, kSeparators);
 }
@@ -34,7 +40,7 @@ VM_OPTION options::Declaration kOptions[] = {
      {.hotspotName = "InitialHeapSize", .aliases = "-ms", .defaultText = "18m",
       .notes = "Tenure does not shrink below it. Pages are still taken only when used"}},
     {Topic::Memory, "-Xmx<SIZE>", field<&Settings::maxBytes>, "the largest size of the heap, at least 1m",
-     {.hotspotName = "MaxHeapSize", .aliases = "-mx", .defaultText = "a quarter of memory, or of the container's limit"}},
+     {.hotspotName = "MaxHeapSize", .aliases = "-mx", .defaultText = "a quarter of memory; see -XX:MaxRAMPercentage"}},
     {Topic::Memory, "-Xmn<SIZE>", handler<setNursery>, "both the initial and the largest size of the nursery"},
     {Topic::Memory, "-Xmns<SIZE>", field<&Settings::initialNurseryBytes>, "the initial size of the nursery",
      {.hotspotName = "NewSize", .defaultText = "6m"}},
@@ -42,6 +48,7 @@ VM_OPTION options::Declaration kOptions[] = {
      {.hotspotName = "MaxNewSize", .defaultText = "a third of -Xmx, up to 192m",
       .notes = "It is cut down to seven eighths of `-Xmx`"}},
     {Topic::Memory, "-Xgcpolicy:<NAME>", field<&Settings::policy>, "choose the collector"},
+    {"-XX", "+UseEpsilonGC", handler<chooseNoCollector>, "as -Xgcpolicy:nogc"},
     {Topic::Memory, "-Xgcthreads<COUNT>", field<&Settings::threads>, "the number of threads that collect, up to 256",
      {.least = 1, .defaultText = "the processors, and half of those beyond 8"}},
     {"-XX", "ParallelGCThreads=<COUNT>", field<&Settings::threads>, "as -Xgcthreads, with 0 for the default",
@@ -65,6 +72,7 @@ VM_OPTION options::Declaration kOptions[] = {
     {Topic::Diagnosis, "-Xcheck:gc[:<OPTION,...>]", handler<checkHeap>,
      "check roots, headers, references and cards before and after each collection",
      {.notes = "See [its sub-options](gc.md#options)"}},
+    {"-XX", "+VerifyBeforeGC|+VerifyAfterGC", field<&Settings::verify>, "as -Xcheck:gc"},
     {"-Xcheck:gc", "all", constant<&Settings::verify, true>, "check everything, as the heap checker always does"},
     {"-Xcheck:gc", "abort", field<&Settings::abortOnBadHeap>, "end the process after a check that finds a fault"},
     {"-Xcheck:gc", "interval=<N>", field<&Settings::verifyInterval>, "check only every Nth collection", {.least = 1}},

@@ -25,6 +25,7 @@ struct Settings {
   size_t maxNurseryBytes = 0;      // -Xmnx
   unsigned threads = 0;            // -Xgcthreads
   bool verify = false;             // -Xcheck:gc
+  unsigned processors = 0;         // -XX:ActiveProcessorCount
 
   Compaction compaction = Compaction::WhenFragmented;  // -Xcompactgc, -Xnocompactgc
   bool unloadClasses = true;                           // -Xnoclassgc

@@ -17,7 +17,10 @@ HOOKS_EVENT(VmInitialized, "Once, when the class library is ready and the main c
   HOOKS_FIELD(vm::Thread*, thread);
 };
 
-HOOKS_EVENT(OutOfMemory, "The thread is about to get an OutOfMemoryError.") { HOOKS_FIELD(const char*, message); };
+HOOKS_EVENT(OutOfMemory, "The thread is about to get an OutOfMemoryError.") {
+  HOOKS_FIELD(const char*, message);
+  HOOKS_FIELD(bool, isOfJavaMemory, "true for the heap and metadata, and false for threads and native memory");
+};
 
 HOOKS_EVENT(QuitRequested, "SIGQUIT has come. Fires on the thread that dispatches signals.") {
   HOOKS_FIELD(vm::Thread*, thread);

@@ -1,7 +1,7 @@
 # asmjit is linked statically; of Capstone only the header is used, and the library is loaded when it is needed.
 asmjit_dep = declare_dependency(dependencies: cxx.find_library('asmjit'), compile_args: '-DASMJIT_STATIC')
 
-jit_sources = files('options.cpp', 'debuginfo/recorder.cpp')
+jit_sources = files('commands.cpp', 'options.cpp', 'debuginfo/recorder.cpp')
 subdir('ir')
 subdir('profile')
 subdir('library')

@@ -11,19 +11,35 @@ namespace {
 
 using options::field;
 
+constexpr size_t kLeastCodeCacheKilobytes = 16;
+
+Problem setCodeCacheBytes(const options::Declaration& /*option*/, options::Values& values, std::string_view text) {
+  const OrProblem<size_t> bytes = options::parseSize(text);
+  if (bytes.failed()) return bytes.problem();
+  values.edit<Options>().codeCacheKilobytes = static_cast<int32_t>(
+      std::clamp<size_t>(*bytes >> 10, kLeastCodeCacheKilobytes, Options::kMostCodeCacheKilobytes));
+  return {};
+}
+
+std::string showCodeCacheBytes(const options::Declaration& /*option*/, const options::Values& values) {
+  return options::sizeText(size_t{1024} * values.get<Options>().codeCacheKilobytes);
+}
+
 // clang-format off
 VM_OPTION options::Declaration kOptions[] = {
     {"-Xjit", "count=<N>", field<&Options::count>, "the calls before quick compilation",
      {.most = 1'000'000, .notes = "The other thresholds scale with it"}},
-    {"-Xjit", "sync", field<&Options::sync>, "compile on the thread that asks"},
+    {"-Xjit", "sync", field<&Options::sync>, "compile on the thread that asks", {.hotspotName = "-BackgroundCompilation"}},
     {"-Xjit", "tier=<N>", field<&Options::tier>, "the highest tier; 1 is quick code only, without counters",
      {.least = 1, .most = 2}},
     {"-Xjit", "exclude=<PATTERN>", field<&Options::exclude>, "neither compile nor inline these methods"},
     {"-Xjit", "limit=<N>", field<&Options::limit>, "stop after N compilations", {.defaultText = "no limit"}},
     {"-Xjit", "code-cache=<KB>", field<&Options::codeCacheKilobytes>, "the size of the code cache",
-     {.least = 16, .most = 256 << 10}},
+     {.least = kLeastCodeCacheKilobytes, .most = Options::kMostCodeCacheKilobytes}},
+    {"-XX", "ReservedCodeCacheSize=<SIZE>", {options::Type::Size, setCodeCacheBytes, showCodeCacheBytes},
+     "as -Xjit:code-cache, and cut to its range"},
     {"-Xjit", "stats", field<&Options::statistics>,
-     "at exit, print counts, the time for each step, and the size and sharing of debug info"},
+     "at exit, print counts, the time for each step, and the size and sharing of debug info", {.hotspotName = "+CITime"}},
     {"-Xjit", "trace-osr", field<&Options::traceOsr>,
      "print each deoptimised frame, slot by slot, with where its value was"},
     {"-Xjit", "dump=<PATTERN>", field<&Options::dump>,
@@ -52,6 +68,7 @@ bool matches(std::string_view pattern, std::string_view name) {
 
 Options optionsFrom(const options::Values& values) {
   Options chosen = values.get<Options>();
+  chosen.commands = values.get<Commands>();
   chosen.values = &values;
   return chosen;
 }

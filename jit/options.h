@@ -6,15 +6,18 @@
 #include <string_view>
 #include <vector>
 
+#include "jit/commands.h"
 #include "options/values.h"
 
 namespace jit {
 
 struct Options {
+  static constexpr int32_t kMostCodeCacheKilobytes = 256 << 10;
+
   int32_t count = 150;  // calls before quick compilation; the other thresholds are multiples of it
   int32_t tier = 2;
   int32_t limit = INT32_MAX;
-  int32_t codeCacheKilobytes = 256 << 10;
+  int32_t codeCacheKilobytes = kMostCodeCacheKilobytes;
   int32_t stressSeed = 0;
   bool sync = false;
   bool statistics = false;
@@ -25,6 +28,7 @@ struct Options {
   bool graphviz = false;
   std::vector<std::string> dump;
   std::vector<std::string> exclude;
+  Commands commands;
   // Holds the sub-options that a pass or a listener declares in its own file.
   const options::Values* values = &options::Values::defaults();
 };

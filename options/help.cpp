@@ -105,6 +105,7 @@ std::string manualRowOf(const Declaration& option) {
   const std::string value = valueUsageOf(option.spelling);
   std::string meaning = replaced(summaryOf(option), '*', "\\*");
   meaning[0] = static_cast<char>(std::toupper(meaning[0]));
+  if (option.details.isManageable) meaning += ". Manageable";
   if (*option.details.notes != '\0') meaning += fmt::format(". {}", option.details.notes);
   const std::string aliases = codeList(option.details.aliases, "", "");
   const std::string flags = codeList(option.details.hotspotName, "-XX:", "");
@@ -114,7 +115,9 @@ std::string manualRowOf(const Declaration& option) {
                      replaced(meaning, '|', "\\|"));
 }
 
-OrProblem<std::string> manualTable(std::string_view selectors) {
+OrProblem<std::string> manualTable(std::string_view selectors, std::span<const NamedTable> others) {
+  if (const auto other = std::ranges::find(others, selectors, &NamedTable::name); other != others.end())
+    return other->markdown;
   std::string table = "| Option | Meaning |\n| --- | --- |\n";
   while (!selectors.empty()) {
     const std::string_view selector = port::takeUntil(selectors, ' ');
@@ -155,14 +158,14 @@ std::string helpText(std::initializer_list<Topic> topics) {
   return text;
 }
 
-OrProblem<std::string> refreshManual(std::string_view page) {
+OrProblem<std::string> refreshManual(std::string_view page, std::span<const NamedTable> others) {
   std::string text;
   while (!page.empty()) {
     std::string_view line = port::takeUntil(page, '\n');
     text.append(line).append("\n");
     if (!line.starts_with(kMarkerStart) || !line.ends_with(kMarkerEnd)) continue;
     line.remove_suffix(kMarkerEnd.size());
-    const OrProblem<std::string> table = manualTable(line.substr(std::min(kMarkerStart.size(), line.size())));
+    const OrProblem<std::string> table = manualTable(line.substr(std::min(kMarkerStart.size(), line.size())), others);
     if (table.failed()) return table.problem();
     text += *table;
     while (page.starts_with('|')) port::takeUntil(page, '\n');

@@ -21,8 +21,12 @@ std::string usageOf(const Spelling& spelling);
 std::string helpText(std::initializer_list<Topic> topics);
 
 // Returns a Markdown page with its tables of options regenerated. Such a table follows a line `<!-- options: WHAT...
-// -->`, where each WHAT is a topic in lower case or the parent of some sub-options.
-OrProblem<std::string> refreshManual(std::string_view page);
+// -->`, where each WHAT is a topic in lower case, the parent of some sub-options, or the name of one of `others`.
+struct NamedTable {
+  std::string_view name;
+  std::string markdown;
+};
+OrProblem<std::string> refreshManual(std::string_view page, std::span<const NamedTable> others = {});
 
 // Finds declarations that contradict each other: a name that is declared twice, or a sub-option with no parent.
 Problem checkDeclarations(std::span<const Declaration> options);

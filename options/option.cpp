@@ -17,9 +17,9 @@ constexpr std::string_view kUnits = "kmgt";
 constexpr std::string_view kCapitalUnits = "KMGT";
 constexpr size_t kBitsPerUnit = 10;
 
-template <typename T>
-bool readWhole(std::string_view text, T& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+template <typename T, typename... Base>
+bool readWhole(std::string_view text, T& number, Base... base) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
   return error == std::errc() && end == text.end();
 }
 
@@ -66,7 +66,8 @@ OrProblem<size_t> parseSize(std::string_view text, Range range, std::string_view
   const size_t shift = unit == text.npos ? 0 : kBitsPerUnit * (unit + 1);
   text.remove_suffix(shift == 0 ? 0 : 1);
   size_t count = 0;
-  if (!readWhole(text, count) || count > SIZE_MAX >> shift)
+  const bool isHex = text.starts_with("0x") || text.starts_with("0X");
+  if (!readWhole(text.substr(isHex ? 2 : 0), count, isHex ? 16 : 10) || count > SIZE_MAX >> shift)
     return Problem(fmt::format("{} needs a size in bytes, which may end in k, m, g or t", subject));
   const size_t bytes = count << shift;
   if (range.least <= bytes && bytes <= range.most) return bytes;

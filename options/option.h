@@ -90,6 +90,8 @@ struct Details {
   const char* defaultText = "";  // describes a default that is worked out later
   const char* notes = "";        // sentences in Markdown that only the manual shows
   bool mayBeEmpty = false;       // lets a sub-option have nothing after its =
+  bool isManageable = false;     // a tool may change this -XX: flag in a running VM: see vm/flags/flags.h
+  const char* sameValueAs = "";  // another option that sets this flag's value, in other units or with more effects
 };
 
 enum class Type : uint8_t {

@@ -137,9 +137,28 @@ const Declaration* findHotSpotFlag(std::string_view name) {
 }
 
 Problem setAsHotSpotFlag(const Declaration& option, Values& values, std::string_view text) {
-  if (option.binding.type != Type::Switch) return option.set(values, text);
-  if (!isSign(text)) return "it needs + or - before its name";
-  return option.set(values, hotSpotNamesOf(option).starts_with(text) ? "" : kSwitchedBack);
+  if (isHotSpotSwitch(option)) {
+    if (!isSign(text)) return "it needs + or - before its name";
+    if (option.binding.type != Type::Switch) return option.set(values, text);
+    return option.set(values, hotSpotNamesOf(option).starts_with(text) ? "" : kSwitchedBack);
+  }
+  if (isSign(text)) return "it takes a value after =, and no sign before its name";
+  // HotSpot reads any whole number as it does a size: in hexadecimal too, and with a unit.
+  const OrProblem<size_t> number = parseSize(text);
+  return option.binding.type == Type::Number && !number.failed() ? option.set(values, std::to_string(*number))
+                                                                 : option.set(values, text);
+}
+
+bool isHotSpotSwitch(const Declaration& option) { return isSign(hotSpotNamesOf(option).substr(0, 1)); }
+
+std::string hotSpotValueOf(const Declaration& option, const Values& values) {
+  const std::string text = option.valueText(values);
+  if (option.binding.type == Type::Size) return std::to_string(*parseSize(text));
+  if (!isHotSpotSwitch(option)) return text;
+  // A switch is declared with the sign that changes its default. A custom one keeps the sign that it was last given.
+  const std::string_view sign = hotSpotNamesOf(option).substr(0, 1);
+  const bool isChanged = option.binding.show != nullptr ? text != option.valueText(Values::defaults()) : text == sign;
+  return isChanged == (sign == "+") ? "true" : "false";
 }
 
 std::vector<std::string_view> hotSpotFlagNames() {

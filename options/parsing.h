@@ -31,6 +31,9 @@ Problem applySubOptions(Values& values, std::string_view parent, std::string_vie
 const Declaration* findHotSpotFlag(std::string_view name);
 // The text is the sign of a switch, or else what follows the =.
 Problem setAsHotSpotFlag(const Declaration& option, Values& values, std::string_view text);
+bool isHotSpotSwitch(const Declaration& option);
+// The value as HotSpot shows it: a size in bytes, and a switch as true or false.
+std::string hotSpotValueOf(const Declaration& option, const Values& values);
 // The option's names as a -XX: flag, with their signs and joined by |. Empty if it has none.
 std::string_view hotSpotNamesOf(const Declaration& option);
 // The -XX: flag names of all options, without signs.

@@ -50,6 +50,7 @@ class Values {
 
   // Names where the options that follow come from, such as an environment variable.
   void setOrigin(std::string_view origin) { origin_ = origin; }
+  [[nodiscard]] const std::string& origin() const { return origin_; }
   void recordUse(const Declaration& option, std::string_view text);
   // Null if the option has not been given.
   [[nodiscard]] const Use* lastUseOf(const Declaration& option) const;

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -125,6 +126,14 @@ bool createParentDirectories(const std::string& path) {
 bool writeOutput(std::string_view text) { return OutputFile::standardOutput().write(text); }
 
 bool writeError(std::string_view text) { return OutputFile::standardError().write(text); }
+
+static constinit std::atomic<bool> areWarningsSilenced = false;
+
+void warn(std::string_view text) {
+  if (!areWarningsSilenced) writeError("warning: " + std::string(text) + "\n");
+}
+
+void silenceWarnings() { areWarningsSilenced = true; }
 
 int printToStream(void* stream, const char* format, va_list arguments) {
   return std::vfprintf(static_cast<FILE*>(stream), format, arguments);

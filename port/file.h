@@ -42,6 +42,9 @@ bool createParentDirectories(const std::string& path);
 // Unbuffered, and safe in a signal handler.
 bool writeOutput(std::string_view text);
 bool writeError(std::string_view text);
+// Prints "warning: " and the text as a line on standard error, unless warnings have been silenced.
+void warn(std::string_view text);
+void silenceWarnings();
 
 // As vfprintf, for a FILE* that a native library has passed in.
 int printToStream(void* stream, const char* format, va_list arguments);

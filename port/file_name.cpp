@@ -13,7 +13,7 @@ namespace port {
 std::string expandFileName(std::string_view pattern, std::string_view sequence) {
   const LocalTime now = localTime(wallClockNanos());
   const auto twoDigits = [](int number) { return fmt::format("{:02}", number); };
-  const std::array<std::pair<std::string_view, std::string>, 11> tokens = {{
+  const std::array<std::pair<std::string_view, std::string>, 13> tokens = {{
       {"%pid", std::to_string(processId())},
       {"%p", std::to_string(processId())},
       {"%Y", std::to_string(now.year)},
@@ -23,6 +23,9 @@ std::string expandFileName(std::string_view pattern, std::string_view sequence) 
       {"%H", twoDigits(now.hour)},
       {"%M", twoDigits(now.minute)},
       {"%S", twoDigits(now.second)},
+      {"%t",
+       fmt::format("{}-{:02}-{:02}_{:02}-{:02}-{:02}", now.year, now.month, now.day, now.hour, now.minute, now.second)},
+      {"%hn", hostName()},
       {"%seq", std::string(sequence)},
       {"%%", "%"},
   }};

@@ -6,7 +6,8 @@
 
 namespace port {
 
-// Replaces %pid or %p, the date's %Y, %y, %m, %d, %H, %M and %S, %seq with `sequence`, and %% with %.
+// Replaces %pid or %p, the date's %Y, %y, %m, %d, %H, %M and %S, %t with the date and time, %hn with the host's
+// name, %seq with `sequence`, and %% with %.
 [[nodiscard]] std::string expandFileName(std::string_view pattern, std::string_view sequence);
 
 }  // namespace port

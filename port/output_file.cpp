@@ -1,6 +1,7 @@
 #include "port/output_file.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ constexpr int kWriting = O_WRONLY | O_CLOEXEC | O_NOCTTY;
 constexpr mode_t kAnyReader = 0666;
 constexpr mode_t kOnlyOwnerWrites = 0644;
 constexpr mode_t kOwnerOnly = 0600;
-constexpr int kEarlierLogsKept = 5;
+constexpr unsigned kEarlierLogsKept = 5;
 
 // Does not follow a symbolic link.
 std::optional<Status> statusOfName(const std::string& path) {
@@ -55,7 +56,8 @@ int standardStreamTo(const Status& target) {
 
 // Appends to a stream, an empty file or a new file. Only a non-empty regular file has contents that could be lost, and
 // for that this calls `openInPlaceOf`.
-int openStreamOr(const std::string& path, int (*openInPlaceOf)(const std::string& path)) {
+template <typename Open>
+int openStreamOr(const std::string& path, Open openInPlaceOf) {
   const std::optional<Status> target = statusOfTarget(path);
   if (!target) return openToAppend(path);
   // A copy of the descriptor shares its position, so neither writer overwrites the other.
@@ -66,11 +68,11 @@ int openStreamOr(const std::string& path, int (*openInPlaceOf)(const std::string
   return target->st_size == 0 || namesDescriptor ? openToAppend(path) : openInPlaceOf(path);
 }
 
-std::optional<std::string> nameForEarlierLog(const std::string& path) {
+std::optional<std::string> nameForEarlierLog(const std::string& path, unsigned count) {
   std::optional<std::string> oldest;
   int64_t oldestNanos = INT64_MAX;
-  for (int number = 0; number < kEarlierLogsKept; ++number) {
-    std::string name = path + "." + std::to_string(number);
+  for (unsigned number = 0; number < count; ++number) {
+    std::string name = fmt::format("{}.{:0{}}", path, number, std::to_string(count - 1).size());
     const std::optional<Status> status = statusOfName(name);
     if (!status) return name;
     const int64_t nanos = status->st_mtim.tv_sec * kNanosPerSecond + status->st_mtim.tv_nsec;
@@ -83,9 +85,11 @@ std::optional<std::string> nameForEarlierLog(const std::string& path) {
 }
 
 // If the path is a symbolic link, the link is renamed and its target stays as it is.
-int openAfterEarlierLog(const std::string& path) {
-  const std::optional<std::string> keptName = nameForEarlierLog(path);
-  return keptName && rename(path.c_str(), keptName->c_str()) == 0 ? openNew(path, kAnyReader) : -1;
+int openLog(const std::string& path, unsigned earlierFiles) {
+  return openStreamOr(path, [&](const std::string& /*path*/) {
+    const std::optional<std::string> keptName = nameForEarlierLog(path, earlierFiles);
+    return keptName && rename(path.c_str(), keptName->c_str()) == 0 ? openNew(path, kAnyReader) : -1;
+  });
 }
 
 // Truncates the file, which keeps its owner and mode. A file with other hard links is unlinked instead, so that its
@@ -109,7 +113,7 @@ int openFor(FileUse use, const std::string& path) {
     case FileUse::Dump:
       return openNew(path, kOwnerOnly);
     case FileUse::Log:
-      return openStreamOr(path, openAfterEarlierLog);
+      return openLog(path, kEarlierLogsKept);
     case FileUse::Result:
       return openStreamOr(path, openOverEarlierResult);
     case FileUse::Scratch:
@@ -122,6 +126,12 @@ int openFor(FileUse use, const std::string& path) {
 
 std::optional<OutputFile> OutputFile::create(const std::string& path, FileUse use) {
   const int descriptor = openFor(use, path);
+  if (descriptor < 0) return std::nullopt;
+  return OutputFile(descriptor, true);
+}
+
+std::optional<OutputFile> OutputFile::createLog(const std::string& path, unsigned earlierFiles) {
+  const int descriptor = openLog(path, earlierFiles);
   if (descriptor < 0) return std::nullopt;
   return OutputFile(descriptor, true);
 }

@@ -30,6 +30,8 @@ enum class FileUse : uint8_t {
 class OutputFile {
  public:
   [[nodiscard]] static std::optional<OutputFile> create(const std::string& path, FileUse use);
+  // As FileUse::Log, but keeps up to `earlierFiles` files. Their numbers are padded with zeros to one width.
+  [[nodiscard]] static std::optional<OutputFile> createLog(const std::string& path, unsigned earlierFiles);
   [[nodiscard]] static OutputFile standardOutput() { return {1, false}; }
   [[nodiscard]] static OutputFile standardError() { return {2, false}; }
   OutputFile(OutputFile&& other) noexcept

@@ -131,6 +131,12 @@ std::optional<SystemCpuTimes> systemCpuTimes() {
   return times;
 }
 
+std::string hostName() {
+  utsname names{};
+  uname(&names);
+  return names.nodename;
+}
+
 std::string kernelVersion() {
   utsname names{};
   uname(&names);

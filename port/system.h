@@ -44,6 +44,7 @@ struct SystemCpuTimes {
 [[nodiscard]] std::optional<SystemCpuTimes> systemCpuTimes();
 
 [[nodiscard]] std::string kernelVersion();
+[[nodiscard]] std::string hostName();
 // Over 1, 5 and 15 minutes. Returns how many it filled in, or -1.
 int loadAverages(double* averages, int count);
 

@@ -15,6 +15,15 @@ int64_t readClock(clockid_t clock) {
 
 int64_t toNanos(const timeval& time) { return time.tv_sec * kNanosPerSecond + time.tv_usec * 1000; }
 
+LocalTime calendarTime(int64_t wallClockNanos, tm* (*split)(const time_t*, tm*)) {
+  const time_t seconds = wallClockNanos / kNanosPerSecond;
+  tm parts{};
+  split(&seconds, &parts);
+  const auto millisecond = static_cast<int>(wallClockNanos % kNanosPerSecond / kNanosPerMilli);
+  return {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, parts.tm_hour,
+          parts.tm_min,         parts.tm_sec,     millisecond,   static_cast<int>(parts.tm_gmtoff)};
+}
+
 }  // namespace
 
 int64_t monotonicNanos() { return readClock(CLOCK_MONOTONIC); }
@@ -27,13 +36,8 @@ CpuTimes processCpuTimes() {
   return {toNanos(usage.ru_utime), toNanos(usage.ru_stime)};
 }
 
-LocalTime localTime(int64_t wallClockNanos) {
-  const time_t seconds = wallClockNanos / kNanosPerSecond;
-  tm parts{};
-  localtime_r(&seconds, &parts);
-  const auto millisecond = static_cast<int>(wallClockNanos % kNanosPerSecond / kNanosPerMilli);
-  return {parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday, parts.tm_hour,
-          parts.tm_min,         parts.tm_sec,     millisecond};
-}
+LocalTime localTime(int64_t wallClockNanos) { return calendarTime(wallClockNanos, localtime_r); }
+
+LocalTime universalTime(int64_t wallClockNanos) { return calendarTime(wallClockNanos, gmtime_r); }
 
 }  // namespace port

@@ -28,8 +28,10 @@ struct LocalTime {
   int minute;
   int second;
   int millisecond;
+  int secondsEastOfUtc;
 };
 
 [[nodiscard]] LocalTime localTime(int64_t wallClockNanos);
+[[nodiscard]] LocalTime universalTime(int64_t wallClockNanos);
 
 }  // namespace port

@@ -1,4 +1,4 @@
-// The two kinds of GC log, XML and one line for each pause, and the subscriptions through which both receive events.
+// The XML log, and the subscriptions through which it receives events.
 #pragma once
 
 #include "gc/log/verbose_log.h"
@@ -8,7 +8,6 @@
 namespace gc {
 
 std::unique_ptr<VerboseLog> startXmlLog(const LogSettings& settings);
-std::unique_ptr<VerboseLog> startLineLog();
 
 // Passes each of the events to `listener.on`, for as long as it exists.
 template <typename... Events>

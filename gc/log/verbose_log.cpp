@@ -1,4 +1,4 @@
-// Starts the logs that the options ask for.
+// Starts the XML log if the options ask for it.
 #include "gc/log/verbose_log.h"
 
 #include "gc/log/listeners.h"
@@ -8,18 +8,9 @@
 namespace gc {
 namespace {
 
-class ChosenLogs final : public VerboseLog {
+class NoLog final : public VerboseLog {
  public:
-  explicit ChosenLogs(const LogSettings& settings)
-      : xml_(settings.xml ? startXmlLog(settings) : nullptr), lines_(settings.lines ? startLineLog() : nullptr) {}
-
-  void close() override {
-    if (xml_) xml_->close();
-  }
-
- private:
-  std::unique_ptr<VerboseLog> xml_;
-  std::unique_ptr<VerboseLog> lines_;
+  void close() override {}
 };
 
 Problem setLogFile(LogSettings& settings, std::string_view text) {
@@ -42,8 +33,6 @@ Problem setLogFile(LogSettings& settings, std::string_view text) {
 
 // clang-format off
 VM_OPTION options::Declaration kOptions[] = {
-    {"-verbose", "gc", options::field<&LogSettings::lines>, "print a line for each collection",
-     {.hotspotName = "+PrintGC"}},
     {options::Topic::Diagnosis, "-Xverbose:gc", options::field<&LogSettings::xml>,
      "log collections as XML to standard error"},
     {options::Topic::Diagnosis, "-Xverbosegclog[:<FILE[,FILES,PAUSES]>]", options::handler<setLogFile>,
@@ -54,7 +43,7 @@ VM_OPTION options::Declaration kOptions[] = {
 }  // namespace
 
 std::unique_ptr<VerboseLog> startVerboseLog(const LogSettings& settings) {
-  return std::make_unique<ChosenLogs>(settings);
+  return settings.xml ? startXmlLog(settings) : std::make_unique<NoLog>();
 }
 
 }  // namespace gc

@@ -1,4 +1,4 @@
-// The logs of collections. They are listeners to hooks/gc_events.h: start them before the heap is created.
+// The XML log of collections. It is a listener to hooks/gc_events.h: start it before the heap is created.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,6 @@ struct LogSettings {
   std::string file = "stderr";  // of the XML: a name that may hold tokens, "stderr" or "stdout"
   uint32_t files = 0;           // rotation: both counts or neither
   uint32_t pausesPerFile = 0;
-  bool lines = false;                  // -verbose:gc, -Xlog:gc: one line per pause on standard output
   std::vector<std::string> arguments;  // the VM's options, for the XML's opening
 };
 

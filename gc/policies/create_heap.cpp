@@ -6,7 +6,9 @@
 #include <array>
 
 #include "gc/object_model.h"
+#include "gc/policies/default_sizes.h"
 #include "gc/policies/policies.h"
+#include "gc/policies/policy.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "port/file.h"
@@ -44,27 +46,42 @@ std::string sizeText(size_t bytes) {
   return bytes % kKiB == 0 ? fmt::format("{} KiB", bytes / kKiB) : fmt::format("{} bytes", bytes);
 }
 
+// 32-bit references must reach both tenure and the addresses that a large nursery reserves.
+size_t largestHeapFor(const Settings& settings, const PolicyRow& policy) {
+  constexpr size_t kLargestNurseryAllowedFor = 8 * kGiB;
+  const size_t nursery = policy.hasNursery ? std::max(settings.initialNurseryBytes, settings.maxNurseryBytes) : 0;
+  if (nursery == 0 || nursery > kLargestNurseryAllowedFor) return policy.largestHeapBytes;
+  return std::min(policy.largestHeapBytes,
+                  port::alignDown(subtractOrZero(port::kHeapRange.size(), genconOverheadBytes(nursery)), kMiB));
+}
+
 Problem chooseMaximum(Settings& settings, const PolicyRow& policy) {
+  const DefaultSizes byDefault = defaultSizesFor(settings);
+  const size_t largest = largestHeapFor(settings, policy);
+  const size_t givenInitial = std::max(settings.initialBytes, byDefault.leastInitialBytes);
   if (settings.maxBytes == 0) {
     const size_t forNursery =
         2 * std::min(std::max(settings.initialNurseryBytes, settings.maxNurseryBytes), port::kHeapRange.size());
-    const size_t quarter = port::alignDown(port::physicalMemoryBytes() / 4, kMiB);
-    const size_t usual = std::min(std::max({quarter, forNursery, kSmallestHeapBytes}), policy.largestHeapBytes);
-    settings.maxBytes = std::max(usual, settings.initialBytes);
+    const size_t share = port::alignDown(byDefault.maxBytes, kMiB);
+    settings.maxBytes = std::max({byDefault.isMaxAskedFor ? share : std::min(share, largest),
+                                  std::min(forNursery, largest), kSmallestHeapBytes, givenInitial});
   }
   if (settings.maxBytes < kSmallestHeapBytes) {
     return fmt::format("the maximum heap (-Xmx, {}) is too small; the least is {}", sizeText(settings.maxBytes),
                        sizeText(kSmallestHeapBytes));
   }
-  if (settings.maxBytes > policy.largestHeapBytes) {
-    return fmt::format("a heap (-Xms or -Xmx) of {} is too large; with 32-bit references the most for {} is {}",
-                       sizeText(settings.maxBytes), policy.name, sizeText(policy.largestHeapBytes));
+  if (givenInitial > settings.maxBytes) {
+    return fmt::format("the initial heap (-Xms, {}) is larger than the maximum (-Xmx, {})", sizeText(givenInitial),
+                       sizeText(settings.maxBytes));
   }
-  if (settings.initialBytes > settings.maxBytes) {
-    return fmt::format("the initial heap (-Xms, {}) is larger than the maximum (-Xmx, {})",
-                       sizeText(settings.initialBytes), sizeText(settings.maxBytes));
+  if (settings.maxBytes > largest) {
+    port::warn(fmt::format("the maximum heap is cut from {} to {}, the most that 32-bit references reach with {}",
+                           sizeText(settings.maxBytes), sizeText(largest),
+                           largest == policy.largestHeapBytes ? policy.name : "this nursery"));
   }
-  settings.maxBytes = port::alignUp(settings.maxBytes, port::kPageSize);
+  settings.maxBytes = port::alignUp(std::min(settings.maxBytes, largest), port::kPageSize);
+  const size_t initial = settings.initialBytes == 0 ? std::max(byDefault.initialBytes, givenInitial) : givenInitial;
+  settings.initialBytes = std::min(initial, settings.maxBytes);
   return {};
 }
 
@@ -115,7 +132,8 @@ Problem complete(Settings& settings, const PolicyRow& policy) {
                        kMostThreads);
   // On a large machine memory bandwidth runs out before the processors do, so only half of the further ones are used.
   constexpr unsigned kProcessorsFullyUsed = 8;
-  const unsigned processors = std::min(port::processorCount(), kMostThreads);
+  const unsigned processors =
+      std::min(settings.processors != 0 ? settings.processors : port::processorCount(), kMostThreads);
   if (settings.threads == 0)
     settings.threads = processors <= kProcessorsFullyUsed
                            ? processors
@@ -150,6 +168,7 @@ OrProblem<std::unique_ptr<Heap>> createHeap(const Settings& settings, Client& cl
   if (Problem problem = mapCardTable()) return problem;
 
   std::unique_ptr<Heap> heap = policy->create(chosen, client);
+  static_cast<Policy&>(*heap).touchPagesIfAsked();
   hooks::Hooks::fire(hooks::HeapCreated{chosen.policy.c_str(), chosen.initialBytes, chosen.maxBytes, chosen.threads});
   return heap;
 }

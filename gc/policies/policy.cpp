@@ -18,6 +18,15 @@ VM_OPTION options::Option<uint32_t> kExcessivePercent{"-Xgc",
                                                       95,
                                                       "the percentage of time in collection that counts as futile",
                                                       {.least = 1, .most = 100}};
+VM_OPTION options::Option<bool> kLimitsOverhead{
+    "-XX", "-UseGCOverheadLimit", true,
+    "throw no OutOfMemoryError for collections that are futile, while they free enough"};
+VM_OPTION options::Option<uint32_t> kSoftMillisPerMiB{
+    "-XX", "SoftRefLRUPolicyMSPerMB=<N>", 1000,
+    "the milliseconds that an unused soft reference is kept for each free megabyte of heap"};
+VM_OPTION options::Option<bool> kTouchesPages{
+    "-XX", "+AlwaysPreTouch",
+    "take the heap's pages from the system as it starts or grows, and not as they are first used"};
 
 using hooks::CycleKind;
 using hooks::Hooks;
@@ -153,6 +162,7 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
 }
 
 Policy::Cycle::~Cycle() {
+  policy_.touchPagesIfAsked();
   const int64_t nanos = port::monotonicNanos() - startNanos_;
   CollectionTotals& totals = kind_ == CycleKind::Scavenge ? policy_.scavenges_ : policy_.globals_;
   totals = {totals.count + 1, totals.nanos + nanos};
@@ -177,6 +187,11 @@ Policy::Policy(Settings settings, Client& client, const Barriers& barriers)
       checker_(client, settings_),
       lastGlobalEndNanos_(port::monotonicNanos()) {
   activate(barriers);
+}
+
+void Policy::touchPagesIfAsked() {
+  if (!settings_[kTouchesPages]) return;
+  for (Space* space : spaces_) space->touchCapacity();
 }
 
 Policy::~Policy() {
@@ -337,7 +352,7 @@ void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
   const bool freedLittle =
       subtractOrZero(settings_.maxBytes, usedAfterLastGlobal_) < settings_.maxBytes / 100 * kFutileFreePercent;
   const bool tookLong = (end - start) * 100 >= (end - lastGlobalEndNanos_) * settings_[kExcessivePercent];
-  futileGlobals_ = freedLittle && tookLong && request.bytes != 0 ? futileGlobals_ + 1 : 0;
+  futileGlobals_ = freedLittle && tookLong && request.bytes != 0 && settings_[kLimitsOverhead] ? futileGlobals_ + 1 : 0;
   lastGlobalEndNanos_ = end;
   lastGlobalReason_ = reason;
 }
@@ -363,7 +378,9 @@ void Policy::collect(Mutator& mutator, CollectionReason reason) {
 }
 
 TraceScope Policy::globalScope(CollectionReason reason) const {
-  const auto millisFor = [](size_t freeBytes) { return static_cast<int64_t>(freeBytes * 1000 / kMiB); };
+  const auto millisFor = [&](size_t freeBytes) {
+    return static_cast<int64_t>(freeBytes / kKiB * settings_[kSoftMillisPerMiB] / (kMiB / kKiB));
+  };
   const int64_t limit = millisFor(subtractOrZero(settings_.maxBytes, usedAfterLastGlobal_));
   return {.isGlobal = true,
           .unloadsClasses = settings_.unloadClasses,

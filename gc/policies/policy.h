@@ -46,6 +46,9 @@ class Policy : public Heap {
   size_t verify() final;
   [[nodiscard]] Statistics statistics() const final;
   [[nodiscard]] const Settings& settings() const final { return settings_; }
+  // For -XX:+AlwaysPreTouch.
+  void touchPagesIfAsked();
+
   // The space at the bottom of the heap's addresses, if that is a TenureSpace. A snapshot's objects are restored into
   // it.
   [[nodiscard]] virtual TenureSpace* tenureSpace() { return nullptr; }

@@ -22,6 +22,7 @@ void Space::setCapacity(size_t bytes) {
   port::release(memoryAt(keptEnd), committedEnd_ - keptEnd);
   committedEnd_ = keptEnd;
   untouchedStart_ = std::min(untouchedStart_, keptEnd);
+  touchedEnd_ = std::min(touchedEnd_, keptEnd);
 }
 
 Block Space::extend(size_t least, size_t preferred, size_t limit) {
@@ -56,6 +57,14 @@ AddressRange Space::commitAhead(size_t bytes) {
   const uintptr_t end =
       port::alignUp(std::min(extent().end + bytes, reserved_.start + capacity()), port::kHugePageSize);
   return start < end && commitUpTo(end) ? AddressRange{start, end} : AddressRange{};
+}
+
+void Space::touchCapacity() {
+  const uintptr_t start = std::max(touchedEnd_, reserved_.start);
+  const uintptr_t end = reserved_.start + capacity();
+  if (end <= start || !commitUpTo(end)) return;
+  port::populate(memoryAt(start), end - start);
+  touchedEnd_ = end;
 }
 
 void Space::lowerTop(uintptr_t top) {

@@ -40,6 +40,8 @@ class Space {
 
   // With the world stopped. Commits the next `bytes` above the top, and returns the pages among them never yet used.
   [[nodiscard]] AddressRange commitAhead(size_t bytes);
+  // With the world stopped. Commits the whole capacity, and takes its pages from the system.
+  void touchCapacity();
 
   // Makes the bitmap show exactly the objects of the extent. Returns the first object with an invalid header, or null.
   virtual Object* indexObjects() = 0;
@@ -62,6 +64,7 @@ class Space {
   std::atomic<size_t> capacity_ = 0;
   std::atomic<uintptr_t> committedEnd_;
   uintptr_t untouchedStart_;  // above both this and the top, memory is still zero
+  uintptr_t touchedEnd_ = 0;  // of what touchCapacity has touched
   port::Mutex commitLock_{port::LockRank::GcCommit};
   alignas(kCacheLineBytes) std::atomic<uintptr_t> top_;
 };

@@ -129,14 +129,6 @@ TEST_F(Logs, ThatCannotBeWrittenOnlyWarn) {
   EXPECT_TRUE(contains(errors, "</verbosegc>"));
 }
 
-TEST_F(Logs, HaveALineForEachPause) {
-  testing::internal::CaptureStdout();
-  runWithLog({.lines = true}, 2);
-  const std::string lines = testing::internal::GetCapturedStdout();
-  EXPECT_TRUE(contains(lines, "GC(0) scavenge (nursery full) 0.7M->0.0M("));
-  EXPECT_TRUE(contains(lines, "GC(1) global (explicit)"));
-}
-
 // Pause n starts n seconds in, takes n milliseconds, allocates 2000 bytes and promotes 500.
 std::string madeUpLog(int pauses) {
   std::string log = "<verbosegc>\r\n<initialized id='1' timestamp='2026-01-31T23:59:00.000'/>\r\n";

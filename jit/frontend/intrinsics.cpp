@@ -154,6 +154,8 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
       return &Intrinsics::isPrimitive;
     case Class_isInterface:
       return &Intrinsics::isInterface;
+    case ReflectArray_getLength:
+      return &Intrinsics::arrayLength;
     case ReflectArray_newArray:
       return &Intrinsics::newArray;
     case Reference_reachabilityFence:
@@ -184,9 +186,23 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
 bool Intrinsics::apply(Outcomes& outcomes) {
   const Expand expand = expansionOf(method_.intrinsic);
   if (!(expand != nullptr ? (this->*expand)() : helper())) return false;
-  if (tested_.empty()) tested_.push_back({std::exchange(builder_.block, nullptr), result_});
+  if (builder_.block != nullptr) tested_.push_back({std::exchange(builder_.block, nullptr), result_});
   outcomes.insert(outcomes.end(), tested_.begin(), tested_.end());
   return true;
+}
+
+bool Intrinsics::proceedIf(const Condition& condition) {
+  const Builder::Fork fork = builder_.fork(condition, kAlmostAlways);
+  builder_.block = fork.ifFalse;
+  if (fork.ifFalse != nullptr) {
+    if (maySpeculate() && fork.ifTrue != nullptr) {
+      parser_.deoptimize(Reason::Intrinsic);
+    } else {
+      parser_.emitCall(CallKind::Direct, method_.identity(), arguments_, tested_);
+    }
+  }
+  builder_.block = fork.ifTrue;
+  return fork.ifTrue != nullptr;
 }
 
 // A frame state keeps the object alive up to here, or its fields if escape analysis removes it. Nothing resumes from

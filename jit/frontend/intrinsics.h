@@ -38,6 +38,10 @@ class Intrinsics {
   // Guards on a condition. If it fails, the interpreter makes the call instead.
   Node* require(Cond cond, Node* a, Node* b) { return parser_.speculate({cond, a, b}, Reason::Intrinsic); }
   Node* notNull(size_t index) { return require(Cond::Ne, arguments_[index], graph_.null()); }
+  // Like `require`, but once it has failed at this call site, it branches to a real call of the method. The call site
+  // may be in a method that the whole program shares, and its usual arguments must stay quick. Returns false if the
+  // condition never holds.
+  bool proceedIf(const Condition& condition);
   Node* byteArray(size_t index) { return builder_.assume(notNull(index), instanceOf(*vm::coreClasses.byteArray)); }
   Node* typeOfMirror(Node* mirror);
   Node* mirrorOf(Node* type);
@@ -86,7 +90,9 @@ class Intrinsics {
   bool isPrimitive();
   bool isInterface();
   bool getSuperclass();
+  bool arrayLength();
   bool newArray();
+  Node* newArrayOfUnknownClass(Node* component);
   bool allocateInstance();
   bool arraycopy();
   bool checkIndex();

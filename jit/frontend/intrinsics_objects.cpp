@@ -117,26 +117,46 @@ bool Intrinsics::clone() {
   return true;
 }
 
+bool Intrinsics::arrayLength() {
+  if (!proceedIf({Cond::Ne, arguments_[0], graph_.null()})) return true;
+  Node* component = builder_.loadMetadata(builder_.classOf(argument(0)), offsetof(vm::Class, component));
+  if (!proceedIf({Cond::Ne, component, graph_.i32(0)})) return true;
+  return yield(builder_.lengthOf(builder_.assume(argument(0), instanceOf(ArrayKind::Any))));
+}
+
+// Returns null if no path is left.
+Node* Intrinsics::newArrayOfUnknownClass(Node* component) {
+  constexpr float kReferenceLikelihood = 0.7F;
+  // The array class is made on first use, and void has none.
+  Node* type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), Alias::VmState});
+  if (!proceedIf({Cond::Ne, type, graph_.i32(0)})) return nullptr;
+  type = builder_.assume(type, kNonNull);
+  const Condition isReference{Cond::Eq,
+                              builder_.loadMetadata(component, offsetof(vm::Class, primitiveType), Access::U8),
+                              graph_.i32(static_cast<int>(vm::Type::Reference))};
+  if (maySpeculate()) {
+    if (!proceedIf(isReference)) return nullptr;
+  } else {
+    const Builder::Fork fork = builder_.fork(isReference, kReferenceLikelihood);
+    if ((builder_.block = fork.ifFalse) != nullptr) {
+      Node* array = parser_.callRuntime(entry(newPrimitiveArray), Type::Ref, std::array{type, arguments_[1]},
+                                        parser_.stateInCall());
+      tested_.push_back({std::exchange(builder_.block, nullptr), array});
+    }
+    if ((builder_.block = fork.ifTrue) == nullptr) return nullptr;
+  }
+  return builder_.newArray(type, Access::Ref, arguments_[1], parser_.stateBefore());
+}
+
 bool Intrinsics::newArray() {
   if (vm::allocationReports.keepsAllocatingNatives) return false;
-  if (!maySpeculate()) return false;
-  Node* component = typeOfMirror(notNull(0));
-  Node* type = nullptr;
-  Access access = Access::Ref;
-  if (component->constantClass() != nullptr) {
-    vm::Class* known = component->constantClass()->arrayType;
-    if (known == nullptr) return false;
-    type = builder_.classConstant(*known);
-    access = accessOf(known->elementType());
-  } else {
-    require(Cond::Eq, builder_.loadMetadata(component, offsetof(vm::Class, primitiveType), Access::U8),
-            graph_.i32(static_cast<int>(vm::Type::Reference)));
-    // The array class is made on first use. This guard's failure is not counted, so the intrinsic is used again.
-    type = builder_.load(Access::I32, {component, offsetof(vm::Class, arrayType), Alias::VmState});
-    type = builder_.assume(parser_.speculate({Cond::Ne, type, graph_.i32(0)}, Reason::Uncounted), kNonNull);
-  }
-  require(Cond::Ge, arguments_[1], graph_.i32(0));
-  return yield(builder_.newArray(type, access, arguments_[1], parser_.stateBefore()));
+  if (!proceedIf({Cond::Ne, arguments_[0], graph_.null()}) || !proceedIf({Cond::Ge, arguments_[1], graph_.i32(0)}))
+    return true;
+  Node* component = typeOfMirror(argument(0));
+  vm::Class* known = component->constantClass() != nullptr ? component->constantClass()->arrayType.get() : nullptr;
+  if (known == nullptr) return yield(newArrayOfUnknownClass(component));
+  return yield(builder_.newArray(builder_.classConstant(*known), accessOf(known->elementType()), arguments_[1],
+                                 parser_.stateBefore()));
 }
 
 bool Intrinsics::allocateInstance() {

@@ -459,6 +459,7 @@ bool isCompilable(const vm::Method& method, const Options& options) {
   if (method.laterVersion != nullptr && &method.identity() == vm::coreClasses.objectConstructor) return false;
   // The security manager reads this method's arguments from its interpreter frame.
   if (vm::isPrivilegedFrame(method)) return false;
+  if (options.commands.has(Command::Exclude, method)) return false;
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
 }
 

@@ -111,19 +111,21 @@ int Parser::inlineSizeLimit(bool passesNewObject) const {
 
 bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
   const int size = method.codeLength;
-  if (method.dontInline || depth_ >= kMostForcedDepth || !isCompilable(method, builder_.compilation.options))
-    return false;
+  const Options& options = builder_.compilation.options;
+  if (method.dontInline || depth_ >= kMostForcedDepth || !isCompilable(method, options)) return false;
+  const bool isAskedFor = options.commands.has(Command::Inline, method);
+  if (!isAskedFor && options.commands.has(Command::DontInline, method)) return false;
   if (method.changesCurrentThread && !builder_.compilation.method.changesCurrentThread) return false;
   if (!builder_.isOptimizing()) {
     return size <= kSmallSize / (depth_ + 1) + kLeastQuickSize && depth_ < kMostQuickDepth && isStraightLine(method) &&
            !method.isCompiledLambdaForm;
   }
   if (graph_.nodeCount() > kForcedNodeBudget) return false;
-  if (!method.forceInline) {
-    int recursions = 0;
-    for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-      if (&scope->method_ == &method) ++recursions;
-    }
+  int recursions = 0;
+  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
+    if (&scope->method_ == &method) ++recursions;
+  }
+  if (!method.forceInline && !(isAskedFor && recursions == 0)) {
     // Escape analysis can remove an object that is allocated here and passed on only if the callee is inlined.
     const bool passesNewObject =
         std::any_of(arguments.begin(), arguments.end(), [](Node* each) { return each->root()->is(Op::New); });
@@ -178,7 +180,18 @@ Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& argu
                                                 : builder.narrow(method.returnType, call);
 }
 
+// A benchmark passes a result to a blackhole so that it must be computed, at no further cost.
+static bool isBlackhole(const vm::Method& method, const Commands& commands) {
+  const bool isEmpty = method.codeLength == 1 && method.access.isStatic() && !method.access.isSynchronized();
+  return isEmpty && commands.has(Command::Blackhole, method);
+}
+
 bool Parser::replaceCall(vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
+  if (isBlackhole(method, builder_.compilation.options.commands)) {
+    for (Node* argument : arguments) builder_.emit(Op::Blackhole, Type::Void, {argument});
+    outcomes.push_back({std::exchange(builder_.block, nullptr), nullptr});
+    return true;
+  }
   if (!vm::watchesJdkMethods() && applyIntrinsic(*this, method, arguments, outcomes)) return true;
   if (method.entry != vm::MethodEntry::Leaf || arguments.size() > kMostLeafArguments) return false;
   Node* result = callNativeLeaf(builder_, method, arguments);

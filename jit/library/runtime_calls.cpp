@@ -58,6 +58,10 @@ Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
   return vm::newMultiArray(thread, *type, copied).value().get();
 }
 
+Object* newPrimitiveArray(Thread& thread, vm::Class* type, int32_t length) {
+  return vm::newArray(thread, *type, length).value().get();
+}
+
 // Compiled code does the work of some native methods without a frame for them. If that work throws, this puts the
 // native method on top of the stack trace, where the program expects it.
 template <typename T>

@@ -28,6 +28,7 @@ extern const ExceptionMaker kNegativeArraySizeMaker;  // the length
 // These may reach a safepoint, and report failure by leaving an exception pending.
 void initializeClass(vm::Thread& thread, vm::Class* type);
 vm::Object* newMultiArray(vm::Thread& thread, vm::Class* type, vm::Array* lengths);
+vm::Object* newPrimitiveArray(vm::Thread& thread, vm::Class* type, int32_t length);
 vm::Object* allocateInstance(vm::Thread& thread, vm::Class* type);
 vm::Object* cloneObject(vm::Thread& thread, vm::Object* original);
 void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object* target, int32_t to, int32_t count);

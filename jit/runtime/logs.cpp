@@ -14,9 +14,12 @@
 namespace jit {
 namespace {
 
-VM_OPTION options::Option<bool> kVerbose{"-Xjit", "verbose", "print a line for each compilation and deoptimisation"};
-VM_OPTION options::Option<bool> kPerfMap{"-Xjit", "perf-map",
-                                         "write /tmp/perf-PID.map, so that perf report names compiled methods"};
+VM_OPTION options::Option<bool> kVerbose{
+    "-Xjit", "verbose", "print a line for each compilation and deoptimisation", {.hotspotName = "+PrintCompilation"}};
+VM_OPTION options::Option<bool> kPerfMap{"-Xjit",
+                                         "perf-map",
+                                         "write /tmp/perf-PID.map, so that perf report names compiled methods",
+                                         {.hotspotName = "+DumpPerfMapAtExit"}};
 
 template <typename Event, typename Function>
 void listen(Function function, hooks::CallSite site = hooks::CallSite::here()) {

@@ -46,7 +46,8 @@ Pipeline::Pipeline(Compilation& compilation, const BackEnd& backEnd, Statistics&
       graph_(compilation.graph),
       options_(compilation.options),
       statistics_(statistics),
-      dumps_(!options_.dump.empty() && matchesAny(options_.dump, compilation.method.qualifiedName())) {
+      dumps_(options_.commands.has(Command::Print, compilation.method) ||
+             (!options_.dump.empty() && matchesAny(options_.dump, compilation.method.qualifiedName()))) {
   graph_.optionValues = options_.values;
   graph_.barriers = &gc::activeBarriers;
   graph_.vectors = backEnd.vectors;

@@ -15,6 +15,7 @@
 #include "vm/commands/command.h"
 #include "vm/interpreter/frames.h"
 #include "vm/known/tables/intrinsics.h"
+#include "vm/logging/vm_output.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
@@ -247,6 +248,9 @@ void Tiering::serve() {
 vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   vm::Method& method = compilation.method;
   if (method.entry != vm::MethodEntry::Leaf && !isCompilable(method, options_)) compilation.failure = "it is excluded";
+  // A method that `compileonly` leaves out may still be inlined.
+  if (options_.commands.hasAny(Command::CompileOnly) && !options_.commands.has(Command::CompileOnly, method))
+    compilation.failure = "it is excluded";
   if (compilationCount_ > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
   if (compilation.hasStopped()) return nullptr;
   // Nothing calls a stub before there is compiled code, and a short program has none.
@@ -377,6 +381,7 @@ OrProblem<vm::Compiler*> createCompiler(const options::Values& values) {
   if (!vm::code_cache::reserve(size_t{1024} * options.codeCacheKilobytes))
     return Problem("cannot reserve the code cache: " + port::lastErrorText());
   port::installFaultHandler(handleFault);
+  vm::logging::printVmOutput(options.commands.confirmations());
   startLogs(options);
   return new Tiering(std::move(options));
 }

@@ -22,6 +22,7 @@ Need needOf(const Node* node, size_t input) {
     case Op::Unwind:
     case Op::Deopt:
     case Op::Copy:
+    case Op::Blackhole:
       return Need::Anywhere;
     case Op::CopyArray:
       return Need::Preferred;

@@ -133,6 +133,7 @@ void Emitter::emitNode() {
     case Op::CountDown:
       return emitCountDown();
     case Op::KeepAlive:
+    case Op::Blackhole:
       return;
     case Op::Goto:
     case Op::Catch:

@@ -297,7 +297,7 @@ Result<> ensureRoomForClass(Thread& thread, size_t fileBytes) {
   for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
     if (!hasRoomForClass(fileBytes)) theVm.heap->collect(thread, reason);
   }
-  return hasRoomForClass(fileBytes) ? Result<>() : raiseOutOfMemory(thread, "Metaspace");
+  return hasRoomForClass(fileBytes) ? Result<>() : raiseOutOfMemory(thread, kMetaspaceMessage);
 }
 
 ParseOptions parseOptionsFor(const Loader& loader) {

@@ -16,10 +16,10 @@
 #include "port/native_stack.h"
 #include "port/system.h"
 #include "vm/dump/crash_report.h"
+#include "vm/dump/failure_actions.h"
 #include "vm/dump/hprof.h"
 #include "vm/heap/heap_roots.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
-#include "vm/known/known.h"
 #include "vm/model/class.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
@@ -39,8 +39,6 @@ constexpr const char* kDefaultFiles[] = {"core.%pid.%seq.dmp", "javacore.%pid.%s
 struct DumpSettings {
   std::vector<DumpAgent> agents{{.kind = Kind::System, .events = DumpAgent::kFault, .isDefault = true}};
   bool allowsCoreOnCrash = true;
-  bool dumpsHeapOnOutOfMemory = false;
-  std::string heapDumpPath;
 };
 
 std::vector<DumpAgent>* agents = nullptr;
@@ -113,8 +111,7 @@ void onEvent(uint8_t event, std::string_view className = {}) {
     std::optional<std::string> path = thread == nullptr ? std::nullopt : claim(agent, event, className);
     if (!path) continue;
     RunningRegion running(*thread);
-    if (agent.kind == Kind::Heap) theVm.heap->collect(*thread, gc::CollectionReason::Dump);
-    reportOutcome(agent.kind, *path, writeDump(*thread, agent.kind, *path));
+    takeDump(*thread, agent.kind, *path);
   }
 }
 
@@ -158,11 +155,13 @@ void dumpAfterCrash(Kind kind, port::SignalContext& context) {
 // state therefore come first.
 void onCrash(port::SignalContext& context) {
   if (!allowsCoreOnCrash) port::forbidKernelCoreFile();
-  port::writeError(describeFault(context));
+  const CrashOutput report;
+  report.write(describeFault(context));
   recordLeafCaller(context);
   dumpAfterCrash(Kind::System, context);
-  port::writeError("Native stack:\n" + port::describeNativeStack(context.pc()));
-  port::writeError(describeJavaStack(context));
+  report.write("Native stack:\n" + port::describeNativeStack(context.pc()));
+  report.write(describeJavaStack(context));
+  runCrashCommands();
   dumpAfterCrash(Kind::Java, context);
   dumpAfterCrash(Kind::Heap, context);
 }
@@ -214,9 +213,6 @@ VM_OPTION options::Declaration kOptions[] = {
      {.notes = "`%seq` is the dump's number, which passes over names that are taken. `%pid` and dates are as for "
                "[the collector's log](gc-tools.md)", .mayBeEmpty = true}},
     {"-Xdump", "count=<N>", options::field<&DumpAgent::dumpsLeft>, "the most dumps to write", {.least = 1}},
-    {"-XX", "+HeapDumpOnOutOfMemoryError", options::field<&DumpSettings::dumpsHeapOnOutOfMemory>,
-     "write a heap dump at the first OutOfMemoryError"},
-    {"-XX", "HeapDumpPath=<PATH>", options::field<&DumpSettings::heapDumpPath>, "the file or folder of that dump"},
     {"-XX", "-CreateCoredumpOnCrash", options::field<&DumpSettings::allowsCoreOnCrash>,
      "write no core file at a crash, unless -Xdump asks for one"},
 };
@@ -230,15 +226,16 @@ OrProblem<std::string> writeSystemDump(Thread& thread, std::string path) {
   return Problem(fmt::format("cannot write {}: {}", path, port::lastErrorText()));
 }
 
+void takeDump(Thread& thread, DumpAgent::Kind kind, const std::string& path) {
+  if (kind == Kind::Heap) theVm.heap->collect(thread, gc::CollectionReason::Dump);
+  reportOutcome(kind, path, writeDump(thread, kind, path));
+}
+
 void startDumpAgents(const options::Values& values) {
   auto settings = values.get<DumpSettings>();
-  if (settings.dumpsHeapOnOutOfMemory) {
-    std::string path = settings.heapDumpPath;
-    if (path.empty() || port::isDirectory(path)) path += path.empty() ? "java_pid%pid.hprof" : "/java_pid%pid.hprof";
-    settings.agents.push_back({Kind::Heap, DumpAgent::kVmThrow, known::OutOfMemoryError::klass.name(), path, 1});
-  }
   agents = new std::vector(std::move(settings.agents));
   allowsCoreOnCrash = settings.allowsCoreOnCrash;
+  startFailureActions(values);
   port::installCrashHandler(onCrash);
   surviveTruncatedFiles();
   listenFor<hooks::QuitRequested>(DumpAgent::kQuitSignal, [](const auto&) { onEvent(DumpAgent::kQuitSignal); });

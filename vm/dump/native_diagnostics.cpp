@@ -28,7 +28,7 @@ Problem addFault(NativeDiagnostics& wanted, std::string_view text) {
 // clang-format off
 VM_OPTION options::Declaration kOptions[] = {
     {"-verbose", "memory", options::field<&NativeDiagnostics::reportsMemory>,
-     "at exit, print native memory by category", {.notes = "See [the port library](port.md)"}},
+     "at exit, print native memory by category", {.hotspotName = "+PrintNMTStatistics", .notes = "See [the port library](port.md)"}},
     {"-verbose", "locks", options::field<&NativeDiagnostics::reportsLocks>, "at exit, print contention by lock"},
     {options::Topic::Diagnosis, "-Xcheck:memory", options::field<&NativeDiagnostics::checksMemory>,
      "guard each native allocation, and list those not freed at exit", {.notes = "See [memory](port.md#memory)"}},

@@ -14,6 +14,7 @@ vm_sources += files(
   'management/agent.cpp',
   'management/collections.cpp',
   'management/diagnostics.cpp',
+  'management/flags.cpp',
   'management/memory.cpp',
   'management/memory_notifications.cpp',
   'management/pools.cpp',

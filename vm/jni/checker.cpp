@@ -18,7 +18,10 @@ namespace vm::jni {
 namespace {
 
 VM_OPTION options::Option<bool> kChecksJni{
-    options::Topic::Diagnosis, "-Xcheck:jni", "check every JNI call", {.notes = "See [JNI](compatibility.md#jni)"}};
+    options::Topic::Diagnosis,
+    "-Xcheck:jni",
+    "check every JNI call",
+    {.hotspotName = "+CheckJNICalls", .notes = "See [JNI](compatibility.md#jni)"}};
 
 std::string_view nameOf(Type type) { return type == Type::Reference ? "Object" : keywordOf(type); }
 

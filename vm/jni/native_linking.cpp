@@ -5,6 +5,7 @@
 #include "vm/calls/native_table.h"
 #include "vm/classes/member_lookup.h"
 #include "vm/known/known.h"
+#include "vm/logging/logging.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/process.h"
@@ -123,9 +124,11 @@ bool bindRenamedBuiltIn(Method& method) {
 }
 
 void* bindJniFunction(Thread& thread, Method& method, void* function) {
-  if (process.logsNatives)
-    port::writeOutput(
-        fmt::format("[Registering JNI native method {}.{}]\n", method.holder->externalName(), method.name->text()));
+  if (logging::isOn("jni,resolve", logging::Level::Debug)) {
+    logging::write(
+        "jni,resolve", logging::Level::Debug,
+        fmt::format("[Registering JNI native method {}.{}]", method.holder->externalName(), method.name->text()));
+  }
   function = hooks::Hooks::fire(hooks::NativeBound{&method, function}).function;
   function = tool_events::fire(tool_events::NativeBinding{thread, method, function}).function;
   publish(method.jni.function, function);

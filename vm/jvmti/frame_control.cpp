@@ -103,7 +103,7 @@ jvmtiError notifyFramePop(Call& call, ThreadOrCurrent javaThread, jint depth) {
       [&](const ThreadView& /*view*/, const FrameCursor& frame, DebuggedThread& state, OutdatedCode& /*outdated*/) {
         const DebuggedThread::FramePop request{&frame.method().identity(), heightOf(frame), &call.env};
         if (std::ranges::find(state.framePops, request) != state.framePops.end())
-          return runningRelease.isStrictAboutFrames ? JVMTI_ERROR_DUPLICATE : JVMTI_ERROR_NONE;
+          return runningRelease.refusesDuplicateFramePops ? JVMTI_ERROR_DUPLICATE : JVMTI_ERROR_NONE;
         state.framePops.push_back(request);
         return JVMTI_ERROR_NONE;
       });

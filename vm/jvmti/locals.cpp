@@ -74,7 +74,7 @@ jvmtiError tryAccess(Call& call, const ThreadView& view, const FrameCursor& fram
 
 jvmtiError makeAccess(Call& call, Handle<Object> javaThread, Access& access) {
   if (access.depth < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-  if (runningRelease.isStrictAboutFrames) JVMTI_TRY(checkIsHeld(call, javaThread));
+  if (runningRelease.hidesLocalsOfRunningThreads) JVMTI_TRY(checkIsHeld(call, javaThread));
   std::optional<RecoveredFrame> toRecover;
   OutdatedCode outdated;
   auto attempt = [&](const ThreadView& view) {

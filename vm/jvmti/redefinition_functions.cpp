@@ -3,6 +3,7 @@
 #include "port/file.h"
 #include "vm/jvmti/class_file_hook.h"
 #include "vm/jvmti/entry.h"
+#include "vm/logging/logging.h"
 #include "vm/redefinition/redefinition.h"
 #include "vm/runtime/process.h"
 
@@ -59,7 +60,7 @@ jvmtiError transformAndRedefine(Thread& thread, std::vector<Redefinition>& reque
   }
   if (const MaybeRefusal refusal = redefineClasses(thread, requests)) {
     // JVMTI can pass on only a code.
-    if (process.logsClasses) port::writeError(fmt::format("warning: {}\n", refusal->cause));
+    logging::write("redefine,class", logging::Level::Info, refusal->cause);
     return errorFor(refusal->kind);
   }
   for (size_t i = 0; i < requests.size(); ++i) noteTransformed(thread, *requests[i].type, transformations[i]);

@@ -6,6 +6,7 @@
 #include "vm/jni/environment.h"
 #include "vm/jvmti/entry.h"
 #include "vm/jvmti/thread_view.h"
+#include "vm/logging/logging.h"
 #include "vm/runtime/process.h"
 #include "vm/threads/thread_object.h"
 
@@ -71,9 +72,9 @@ jvmtiError getProcessors(Environment& /*env*/, jint& count) {
 
 // The VM has no log for JVMTI_VERBOSE_OTHER.
 jvmtiError setVerbose(Environment& /*env*/, jvmtiVerboseFlag flag, jboolean isOn) {
-  if (flag == JVMTI_VERBOSE_CLASS) process.logsClasses = isOn != JNI_FALSE;
-  if (flag == JVMTI_VERBOSE_JNI) process.logsNatives = isOn != JNI_FALSE;
-  if (flag == JVMTI_VERBOSE_GC) process.setLogsCollections(isOn != JNI_FALSE);
+  if (flag == JVMTI_VERBOSE_CLASS) logging::setVerbose(logging::Subject::Classes, isOn != JNI_FALSE);
+  if (flag == JVMTI_VERBOSE_JNI) logging::setVerbose(logging::Subject::Natives, isOn != JNI_FALSE);
+  if (flag == JVMTI_VERBOSE_GC) logging::setVerbose(logging::Subject::Collections, isOn != JNI_FALSE);
   const bool isKnown = flag == JVMTI_VERBOSE_CLASS || flag == JVMTI_VERBOSE_GC || flag == JVMTI_VERBOSE_JNI ||
                        flag == JVMTI_VERBOSE_OTHER;
   return isKnown ? JVMTI_ERROR_NONE : JVMTI_ERROR_ILLEGAL_ARGUMENT;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gc/settings.h"
 #include "options/parsing.h"
 #include "vm/launcher/options.h"
 
@@ -51,9 +52,7 @@ Problem defineProperty(Options& options, Value text) {
   if ((name == "java.ext.dirs" || name == "java.endorsed.dirs") && !value.empty() && value != R"("")") {
     return "Java no longer loads classes from such folders; use -cp or --upgrade-module-path";
   }
-  if (name.starts_with("com.sun.management") && !std::exchange(options.startsManagementAgent, true)) {
-    options.addNumberedProperty("addmods", "jdk.management.agent");
-  }
+  if (name.starts_with("com.sun.management")) options.startsManagementAgent = true;
   if (name == "java.class.path") {
     options.classPath = value;
   } else {
@@ -106,14 +105,6 @@ Problem setVerbose(options::Values& values, Value what) {
   return options::applySubOptions(values, "-verbose", what.empty() ? "class" : what, "");
 }
 
-// Handles -Xlog, HotSpot's unified logging. Only the selections gc and class+load have a counterpart here.
-Problem selectLog(options::Values& values, Value selection) {
-  bool isToFile = selection.find("file=") != selection.npos || selection.find(".log") != selection.npos;
-  if (isToFile || selection.find("=off") != selection.npos) return {};
-  if (selection.starts_with("gc")) return setVerbose(values, "gc");
-  return selection.starts_with("class+load") ? setVerbose(values, "class") : Problem();
-}
-
 Problem setSharing(Options& options, std::string_view value) {
   constexpr std::string_view kDumpTo = "dump=";
   if (value == "dump" || value.starts_with(kDumpTo)) {
@@ -135,19 +126,51 @@ void addCompilerOptions(options::Values& values, Value list) {
   if (problem && !options.compilerProblem) options.compilerProblem = fmt::format("-Xjit:{}: {}", list, problem.text());
 }
 
-Problem setDirectMemory(Options& options, Value text) {
-  const OrProblem<size_t> bytes = options::parseSize(text);
-  if (!bytes.failed()) options.setProperty("sun.nio.MaxDirectMemorySize", std::to_string(*bytes));
-  return bytes.problem();
+// HotSpot's default is -1. That and 0 leave the count to the system.
+Problem setProcessors(const options::Declaration& /*option*/, options::Values& values, Value text) {
+  constexpr options::Range kProcessors{0, 1 << 16};
+  const OrProblem<uint64_t> count = options::parseNumber(text == "-1" ? "0" : text, kProcessors);
+  if (!count.failed()) values.edit<Options>().process.processors = values.edit<gc::Settings>().processors = *count;
+  return count.problem();
 }
 
-// HotSpot's default is -1, which leaves the count to the system.
-Problem setProcessors(Options& options, Value text) {
-  constexpr options::Range kProcessors{1, 1 << 16};
-  if (text == "-1") return {};
-  const OrProblem<uint64_t> count = options::parseNumber(text, kProcessors);
-  if (!count.failed()) options.process.processors = *count;
-  return count.problem();
+std::string showProcessors(const options::Declaration& /*option*/, const options::Values& values) {
+  const unsigned count = values.get<gc::Settings>().processors;
+  return count == 0 ? "-1" : std::to_string(count);
+}
+
+// A number that the JDK takes as a system property.
+struct PropertyFlag {
+  const char* property;
+  const char* byDefault;
+};
+
+constexpr PropertyFlag kMaxDirectMemory{"sun.nio.MaxDirectMemorySize", "0"};
+constexpr PropertyFlag kLargestCachedInteger{"java.lang.Integer.IntegerCache.high", "127"};
+
+template <const PropertyFlag& Flag>
+constexpr options::Binding flagAsProperty = {
+    options::Type::Size,
+    [](const options::Declaration& /*option*/, options::Values& values, Value text) {
+      const OrProblem<size_t> number = options::parseSize(text);
+      if (!number.failed()) values.edit<Options>().setProperty(Flag.property, std::to_string(*number));
+      return number.problem();
+    },
+    [](const options::Declaration& option, const options::Values& values) {
+      const options::Values::Use* use = values.lastUseOf(option);
+      return use != nullptr ? use->text : std::string(Flag.byDefault);
+    }};
+
+Problem addModuleOption(Options& options, const std::string& name, Value value) {
+  if (value.empty()) return "it needs a value";
+  options.addNumberedProperty(name, value);
+  return {};
+}
+
+Problem setModuleOption(Options& options, std::string property, Value value) {
+  if (value.empty()) return "it needs a value";
+  options.setProperty(std::move(property), value);
+  return {};
 }
 
 void appendBootPath(Options& options, Value path) {
@@ -165,18 +188,18 @@ VM_OPTION options::Declaration kOptions[] = {
     {Standard, "-D<NAME=VALUE>", handler<defineProperty>, "set a system property",
      {.notes = "One that describes the VM (`java.vm.name`) or carries a module option (`jdk.module.path`) is ignored. "
                "`java.ext.dirs` and `java.endorsed.dirs` are refused"}},
-    {Standard, "-p|--module-path <PATH>", DO(o.setProperty("jdk.module.path", v)), "where to find modules"},
-    {Standard, "--upgrade-module-path <PATH>", DO(o.setProperty("jdk.module.upgrade.path", v)),
+    {Standard, "-p|--module-path <PATH>", DO(setModuleOption(o, "jdk.module.path", v)), "where to find modules"},
+    {Standard, "--upgrade-module-path <PATH>", DO(setModuleOption(o, "jdk.module.upgrade.path", v)),
      "modules that replace the JDK's upgradeable ones"},
-    {Standard, "--add-modules <MODULE,...>", DO(o.addNumberedProperty("addmods", v)), "further root modules"},
-    {Standard, "--limit-modules <MODULE,...>", DO(o.setProperty("jdk.module.limitmods", v)), "hide all other modules"},
-    {Standard, "--add-reads <MODULE=OTHER>", DO(o.addNumberedProperty("addreads", v)), "let a module read another"},
-    {Standard, "--add-exports <MODULE/PACKAGE=OTHER>", DO(o.addNumberedProperty("addexports", v)),
+    {Standard, "--add-modules <MODULE,...>", DO(addModuleOption(o, "addmods", v)), "further root modules"},
+    {Standard, "--limit-modules <MODULE,...>", DO(setModuleOption(o, "jdk.module.limitmods", v)), "hide all other modules"},
+    {Standard, "--add-reads <MODULE=OTHER>", DO(addModuleOption(o, "addreads", v)), "let a module read another"},
+    {Standard, "--add-exports <MODULE/PACKAGE=OTHER>", DO(addModuleOption(o, "addexports", v)),
      "export a package; OTHER may be ALL-UNNAMED"},
-    {Standard, "--add-opens <MODULE/PACKAGE=OTHER>", DO(o.addNumberedProperty("addopens", v)),
+    {Standard, "--add-opens <MODULE/PACKAGE=OTHER>", DO(addModuleOption(o, "addopens", v)),
      "open a package to reflection"},
     {Standard, "--patch-module <MODULE=PATH>", handler<patchModule>, "add to or override a module's classes"},
-    {Standard, "--enable-native-access <MODULE,...>", DO(o.addNumberedProperty("enable.native.access", v)),
+    {Standard, "--enable-native-access <MODULE,...>", DO(addModuleOption(o, "enable.native.access", v)),
      "allow restricted native operations"},
     {Standard, "--illegal-native-access=<allow|warn|deny>", handler<setNativeAccess>,
      "what other modules' native operations do (JDK 25)"},
@@ -189,8 +212,6 @@ VM_OPTION options::Declaration kOptions[] = {
     {Standard, "-dsa|-disablesystemassertions", DO(o.process.assertions.inSystem = false),
      "turn off the JDK's assertions"},
     {Standard, "-verbose[:<WHAT>]", handler<setVerbose>, "report on one subject", {.defaultText = "class"}},
-    {"-verbose", "class", DO(o.process.logsClasses = true), "print a line for each class that is loaded"},
-    {"-verbose", "jni", DO(o.process.logsNatives = true), "print a line for each native method that is bound"},
     {"-verbose", "module", handler<ignore>, "ignored"},
     {Standard, "--list-modules", DO(setAction(o, Action::ListModules, true)), "list the observable modules"},
     {Standard, "-d|--describe-module <MODULE>", DO(setAction(o, Action::DescribeModule, true, v)), "describe a module"},
@@ -216,7 +237,8 @@ VM_OPTION options::Declaration kOptions[] = {
     {Execution, "-Xshare:<auto|on|off|dump[=FILE]>", handler<setSharing>,
      "start from the snapshot if possible, always or never; or make one",
      {.defaultText = "auto", .notes = "See [start-up](startup.md)"}},
-    {Execution, "-Xrs", DO(o.process.handlesSignals = false), "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone"},
+    {Execution, "-Xrs", field<&Options::leavesSignals>, "leave SIGHUP, SIGINT, SIGTERM and SIGQUIT alone",
+     {.hotspotName = "+ReduceSignalUsage"}},
 
     {Diagnosis, "-Xddr:emit=<FILE>", DO(setAction(o, Action::EmitDdr, true, v)),
      "write the description of the VM's structures, and exit", {.notes = "See [the DDR blob](ddr.md)"}},
@@ -228,17 +250,23 @@ VM_OPTION options::Declaration kOptions[] = {
     {Diagnosis, "-Xdiag", DO(o.setProperty("sun.java.launcher.diag", "true")),
      "explain failures to launch in more detail"},
 
-    {"-XX", "MaxRAMPercentage=<PERCENT>", field<&Options::maxHeapPercent>,
-     "without -Xmx, the largest heap as a share of the memory of the machine or container",
-     {.most = 100, .defaultText = "as for -Xmx"}},
-    {"-XX", "InitialRAMPercentage=<PERCENT>", field<&Options::initialHeapPercent>,
-     "without -Xms, the initial heap as such a share", {.most = 100, .defaultText = "as for -Xms"}},
-    {"-XX", "MaxDirectMemorySize=<SIZE>", handler<setDirectMemory>, "limit the memory of direct buffers"},
-    {"-XX", "ActiveProcessorCount=<N>", handler<setProcessors>, "the number of processors that the program sees"},
-    {"-XX", "+ExitOnOutOfMemoryError", field<&Options::exitsOnOutOfMemory>,
-     "exit with status 3 at the first OutOfMemoryError"},
+    {"-XX", "MaxDirectMemorySize=<SIZE>", flagAsProperty<kMaxDirectMemory>, "limit the memory of direct buffers",
+     {.defaultText = "as -Xmx"}},
+    {"-XX", "ActiveProcessorCount=<N>", {options::Type::Number, setProcessors, showProcessors},
+     "the number of processors that the program and the collector see",
+     {.defaultText = "those of the machine or container"}},
+    {"-XX", "AutoBoxCacheMax=<N>", flagAsProperty<kLargestCachedInteger>, "the largest Integer that boxing shares",
+     {.defaultText = "127"}},
+    {"-XX", "+ManagementServer", field<&Options::startsManagementAgent>, "start the JMX agent"},
+    {"-XX", "VMOptionsFile=<FILE>", field<&Options::optionFiles>, "read more options from a file, as from a variable"},
+    {"-XX", "Flags=<FILE>", field<&Options::flagFiles>, "read flags, written without their -XX:, from a file"},
+    {"-XX", "+PrintFlagsFinal", field<&Options::printsFinalFlags>, "print the table of flags at start-up"},
+    {"-XX", "+PrintFlagsInitial", DO(v == "+" ? setAction(o, Action::InitialFlags, true) : void()),
+     "print the table with the defaults, and exit"},
+    {"-XX", "+PrintCommandLineFlags", field<&Options::printsChangedFlags>, "print the flags that are not at their defaults"},
+    {"-XX", "+PrintVMOptions", field<&Options::printsGivenFlags>, "print each -XX: option that is given"},
     {"-XX", "+IgnoreUnrecognizedVMOptions", field<&Options::ignoresUnknownOptions>,
-     "ignore unknown options, and those that the JDK's release lacks"},
+     "ignore unknown options, those that the JDK's release lacks, and flags that are refused"},
 
     {Compatibility, "--version", DO(setAction(o, Action::Version, true)), "as -version, on standard output"},
     {Compatibility, "--show-version", DO(o.showsVersion = o.reportsToOutput = true),
@@ -249,15 +277,16 @@ VM_OPTION options::Declaration kOptions[] = {
     {Compatibility, "--help", DO(setAction(o, Action::Help, true)), "as -help, on standard output"},
     {Compatibility, "--help-extra", DO(setAction(o, Action::ExtraHelp, true)), "as -X, on standard output"},
     {Compatibility, "-verbosegc", DO(setVerbose(values, "gc")), "as -verbose:gc"},
-    {Compatibility, "-Xlog[:<SELECTION>]", handler<selectLog>,
-     "as -verbose:gc for gc, and as -verbose:class for class+load",
-     {.notes = "Other selections, and those that name a file, are ignored"}},
+    {Compatibility, "-Xinternalversion", DO(setAction(o, Action::InternalVersion, true)),
+     "print the VM's name and version"},
+    {Compatibility, "-Xmaxjitcodesize<SIZE>", DO(options::applyOption(values, fmt::format("-XX:ReservedCodeCacheSize={}", v))),
+     "as -XX:ReservedCodeCacheSize"},
     {Compatibility, "-Xcomp", DO(addCompilerOptions(values, "count=1,sync")), "as -Xjit:count=1,sync"},
     {Compatibility, "-Xbatch", DO(addCompilerOptions(values, "sync")), "as -Xjit:sync"},
     {Compatibility, "-Xmixed", DO(addCompilerOptions(values, "")), "as -Xjit"},
     {Compatibility, "-server|-client|-debug|-noasyncgc|-checksource|-cs|-Xdebug|-Xfuture|-Xnoagent|-Xincgc",
      handler<ignore>, "ignored"},
-    {Compatibility, "--illegal-access=|-splash:|-Xloggc:|-Xoss|-Xdock:|-Xminf|-Xmaxf|-Xmaxjitcodesize<VALUE>",
+    {Compatibility, "--illegal-access=|-splash:|-Xoss|-Xdock:|-Xminf|-Xmaxf<VALUE>",
      handler<ignore>, "ignored"},
 };
 // clang-format on

@@ -4,7 +4,7 @@
 #include "gc/heap.h"
 #include "gc/log/verbose_log.h"
 #include "gc/policies/create_heap.h"
-#include "hooks/class_events.h"
+#include "gc/policies/default_sizes.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "options/help.h"
@@ -19,6 +19,8 @@
 #include "vm/collector/collector_client.h"
 #include "vm/dump/dump_agents.h"
 #include "vm/dump/native_diagnostics.h"
+#include "vm/flags/flags.h"
+#include "vm/flags/foreign_flags.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/jdk/boot/boot.h"
 #include "vm/jdk/counters/counters.h"
@@ -33,6 +35,8 @@
 #include "vm/launcher/program.h"
 #include "vm/launcher/sharing.h"
 #include "vm/linking/initialization.h"
+#include "vm/logging/logging.h"
+#include "vm/logging/vm_output.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
 #include "vm/profiler/profiler.h"
@@ -48,6 +52,8 @@ namespace launcher {
 namespace {
 
 constexpr size_t kMaxManualPageBytes = size_t{1} << 20;
+// JMH gives its commands for the compiler only to a VM with "OpenJDK" in its name.
+constexpr const char* kVmName = "Vitrine 64-Bit VM for OpenJDK";
 
 struct Launch {
   Options options;
@@ -70,7 +76,9 @@ std::string refreshedManual(const std::string& path) {
   if (Problem problem = options::checkDeclarations(options::registry())) fail(problem.text());
   const OrProblem<std::string> page = port::readFile(path, kMaxManualPageBytes);
   if (page.failed()) fail(fmt::format("-Xmanual: cannot read '{}': {}", path, page.problem().text()));
-  const OrProblem<std::string> refreshed = options::refreshManual(*page);
+  const options::NamedTable others[] = {{"refused-flags", flags::refusedFlagsTable()},
+                                        {"log-tags", logging::sourcesTable()}};
+  const OrProblem<std::string> refreshed = options::refreshManual(*page, others);
   if (refreshed.failed()) fail(fmt::format("{}: {}", path, refreshed.problem().text()));
   return *refreshed;
 }
@@ -81,6 +89,9 @@ void checkJar(const std::string& path) {
   if (!ZipArchive::hasEndRecord(file->bytes()))
     fail(fmt::format("Invalid or corrupt jarfile {}: it has no zip directory", path));
 }
+
+// In the form that Runtime.Version parses: the release of Java, and then the VM's own version.
+std::string vmVersion() { return fmt::format("{}+0-vitrine-{}", runningRelease.number, VM_VERSION); }
 
 // The VM's default system properties. They precede the user's in the list, so -D overrides any that is not reserved.
 std::vector<Property> vmProperties(const Options& options, bool compiles) {
@@ -95,9 +106,9 @@ std::vector<Property> vmProperties(const Options& options, bool compiles) {
       {"sun.boot.library.path", home + "/lib"},
       {"sun.java.command", options.process.command},
       {"sun.java.launcher", "SUN_STANDARD"},
-      {"java.vm.name", "Vitrine 64-Bit VM"},
+      {"java.vm.name", kVmName},
       {"java.vm.vendor", "Vitrine"},
-      {"java.vm.version", VM_VERSION},
+      {"java.vm.version", vmVersion()},
       {"java.vm.info", compiles ? "mixed mode" : "interpreted mode"},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
@@ -136,17 +147,14 @@ void openJdk(const Options& options) {
   process.javaLibrary = *library;
 }
 
-void logClassLoad(const hooks::ClassLoaded& event) {
-  if (!process.logsClasses) return;
-  double seconds = static_cast<double>(port::monotonicNanos() - process.startNanos) / port::kNanosPerSecond;
-  port::writeOutput(
-      fmt::format("[{:.3f}s][info][class,load] {} source: {}\n", seconds, event.type->externalName(), event.source));
-}
-
-void exitOnOutOfMemory(const hooks::OutOfMemory& event) {
-  constexpr int kStatus = 3;
-  port::writeOutput(fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", event.message));
-  haltVm(kStatus);
+void printFlags(const Options& options) {
+  if (options.printsGivenFlags) {
+    for (const std::string& argument : options.process.vmArguments) {
+      if (argument.starts_with("-XX:")) logging::printVmOutput(fmt::format("VM option '{}'\n", argument.substr(4)));
+    }
+  }
+  if (options.printsChangedFlags) logging::printVmOutput(flags::formatChanged());
+  if (options.printsFinalFlags) logging::printVmOutput(flags::formatTable());
 }
 
 [[noreturn]] void failToBoot(Thread& thread) {
@@ -210,6 +218,7 @@ void runMainThread(void* argument) {
 
 // Agents and traces start before any class is loaded, because the events that have no listener by then may be disabled.
 void startObservers(const options::Values& values) {
+  if (Problem problem = logging::start(values)) fail(problem.text());
   if (Problem problem = agent::loadRequested(values)) fail(problem.text());
   if (Problem problem = jvmti::loadRequestedAgents(values)) fail(problem.text());
   for (const trace::Settings& settings : values.get<trace::Requests>().traces) {
@@ -224,6 +233,7 @@ void startObservers(const options::Values& values) {
   const options::Values& values = launch.values;
   if (options.mode == LaunchMode::Jar) checkJar(options.target);
   describeProcess(options, launch.makeCompiler != nullptr);
+  flags::adopt(values);
   theVm.settings = values.get<Settings>();
   theVm.classes = &classServices();
   theVm.interpreter = &interpreterServices();
@@ -242,22 +252,20 @@ void startObservers(const options::Values& values) {
   using hooks::Hooks;
   auto logSettings = values.get<gc::LogSettings>();
   logSettings.arguments = process.vmArguments;
-  if (std::exchange(logSettings.lines, false)) process.collectionLog = gc::startVerboseLog({.lines = true});
   std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(logSettings);
   hooks::Subscription closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) { log->close(); });
-  hooks::Subscription exhaustion = Hooks::on<hooks::OutOfMemory>(exitOnOutOfMemory);
-  if (!options.exitsOnOutOfMemory) exhaustion.cancel();
 
   const OrProblem<std::unique_ptr<gc::Heap>> heap = gc::createHeap(gc::settingsFrom(values), collectorClient());
   if (heap.failed()) fail(heap.problem().text());
   theVm.heap = heap->get();
+  gc::showChosenSizes(theVm.heap->settings(), launch.values);
+  printFlags(options);
   if (options.sharing != Sharing::Off) {
     Problem problem = restoreFromSnapshot(options, values);
     launch.isRestored = !problem;
     if (!launch.isRestored && options.sharing == Sharing::Required)
       fail("-Xshare:on: the snapshot cannot be used: " + problem.text());
   }
-  hooks::Subscription classLog = Hooks::on<hooks::ClassLoaded>(logClassLoad);
 
   if (options.action != Action::MakeSnapshot) counters::configure(values, attach::isEnabled());
 
@@ -287,10 +295,16 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   if (!notes.empty()) port::writeError(notes);
   // Without a JDK, the options have been checked against a release that the user did not ask for.
   if (problem) fail(jdk.failed() ? jdk.problem().text() : problem.text());
+  if (Problem failure = logging::directVmOutput(values)) fail(failure.text());
   startNativeDiagnostics(values);
 
   if (options.action == Action::Help) report(options, helpText());
   if (options.action == Action::ExtraHelp) report(options, extraHelpText());
+  if (logging::isHelpRequested(values)) report({.reportsToOutput = true}, logging::helpText());
+  if (options.action == Action::InitialFlags) {
+    flags::adopt(options::Values::defaults());
+    report(options, flags::formatTable());
+  }
   if (options.action == Action::RefreshManual) report(options, refreshedManual(options.actionArgument));
   if (options.action == Action::EmitDdr) {
     const Problem failure = port::writeFile(options.actionArgument, ddrBlob);
@@ -312,6 +326,7 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
     report(options, options.reportsToOutput ? fmt::format("openjdk {}\n", version)
                                             : fmt::format("openjdk full version \"{}\"\n", version));
   }
+  if (options.action == Action::InternalVersion) report(options, fmt::format("{} ({})\n", kVmName, vmVersion()));
   CompilerFactory factory = options.interpretsOnly ? nullptr : makeCompiler;
   Launch launch{std::move(options), std::move(values), factory};
   startVm(launch);

@@ -1,5 +1,5 @@
 launcher_lib = static_library('launcher',
-  'arguments.cpp', 'hotspot_flags.cpp', 'java_home.cpp', 'jdk_tools.cpp',
+  'arguments.cpp', 'java_home.cpp', 'jdk_tools.cpp',
   'launcher.cpp', 'launch_options.cpp', 'options.cpp', 'program.cpp', 'release_options.cpp',
   'runtime_options.cpp', 'sharing.cpp',
   cpp_args: ['-DJDK_HOME="@0@"'.format(jdk_home), '-DVM_VERSION="@0@"'.format(meson.project_version())],

@@ -6,11 +6,11 @@
 #include <deque>
 #include <utility>
 
-#include "gc/settings.h"
 #include "options/help.h"
 #include "options/parsing.h"
 #include "port/file.h"
 #include "port/system.h"
+#include "vm/flags/parsing.h"
 #include "vm/jvmti/agent_libraries.h"
 #include "vm/launcher/release_options.h"
 
@@ -84,12 +84,18 @@ class Parser {
     return std::nullopt;
   }
 
-  void expandFile(const std::string& path) {
+  Words wordsOfFile(std::string_view kind, const std::string& path) {
     const OrProblem<std::string> text = port::readFile(path, kMaxArgumentFileBytes);
-    if (text.failed()) return fail(fmt::format("cannot read the argument file {}: {}", path, text.problem().text()));
-    if (text->find('\0') != std::string::npos)
-      return fail(fmt::format("the argument file {} is not text, or is in UTF-16; save it as UTF-8", path));
-    Words words = splitArgumentFile(*text);
+    if (text.failed()) {
+      fail(fmt::format("cannot read the {} file {}: {}", kind, path, text.problem().text()));
+    } else if (text->find('\0') != std::string::npos) {
+      fail(fmt::format("the {} file {} is not text, or is in UTF-16; save it as UTF-8", kind, path));
+    }
+    return problem_ ? Words() : splitArgumentFile(*text);
+  }
+
+  void expandFile(const std::string& path) {
+    const Words words = wordsOfFile("argument", path);
     for (size_t i = words.size(); i-- > 0;) waiting_.push_front({words[i], "@" + path});
   }
 
@@ -100,12 +106,7 @@ class Parser {
     std::optional<Words> words = splitVariable(text);
     if (!words) return fail(fmt::format("{} has a quote that is not closed", name));
     for (const std::string& word : *words) waiting_.push_back({word, name, allowsFiles});
-    while (std::optional<Argument> argument = next()) {
-      auto before = std::pair(options_.mode, options_.action);
-      apply(*argument);
-      if (before != std::pair(options_.mode, options_.action))
-        fail(fmt::format("{} is not allowed in {}", argument->text, name));
-    }
+    applyAllWaiting(name);
   }
 
   void readCommandLine() {
@@ -152,9 +153,32 @@ class Parser {
     values_.setOrigin(argument.origin);
     if (Problem problem = match.option->set(values_, value)) {
       problem = fmt::format("{}{}: {}", spelling, source, problem.text());
-      return std::exchange(options_.isFlagUnknown, false) ? skipUnknown(argument, problem) : fail(problem);
+      const bool isIgnorable = std::exchange(values_.edit<flags::ForeignUses>().isLastErrorIgnorable, false);
+      return isIgnorable ? skipUnknown(argument, problem) : fail(problem);
     }
-    recordVmArgument(match.option->spelling, argument.text, value);
+    if (options_.optionFiles.empty()) recordVmArgument(match.option->spelling, argument.text, value);
+    for (const std::string& path : std::exchange(options_.optionFiles, {})) readOptionsFile(argument, path, "");
+    for (const std::string& path : std::exchange(options_.flagFiles, {})) readOptionsFile(argument, path, "-XX:");
+  }
+
+  // The file's options take the place of the one that names it.
+  void readOptionsFile(const Argument& naming, const std::string& path, const std::string& prefix) {
+    if (naming.origin.starts_with("-XX:"))
+      return fail(fmt::format("{} is not allowed in {}", naming.text, naming.origin));
+    std::deque<Argument> later = std::exchange(waiting_, {});
+    for (const std::string& word : wordsOfFile("options", path)) waiting_.push_back({prefix + word, naming.text});
+    applyAllWaiting(naming.text);
+    if (!problem_) waiting_ = std::move(later);
+  }
+
+  // For a source other than the command line, which alone may choose what to launch.
+  void applyAllWaiting(std::string_view source) {
+    while (std::optional<Argument> argument = next()) {
+      const auto before = std::pair(options_.mode, options_.action);
+      apply(*argument);
+      if (before != std::pair(options_.mode, options_.action))
+        fail(fmt::format("{} is not allowed in {}", argument->text, source));
+    }
   }
 
   // Records an option for RuntimeMXBean.getInputArguments, which leaves out the options that only choose what to
@@ -184,15 +208,8 @@ class Parser {
     const bool hasDefaultRoots =
         options_.mode != LaunchMode::Module && options_.process.property("jdk.module.limitmods") == nullptr;
     if (!hasDefaultRoots && jvmti::hasJavaAgent(values_)) options_.addNumberedProperty("addmods", "java.instrument");
-    auto shareOfMemory = [](double percent) {
-      return static_cast<size_t>(static_cast<double>(port::physicalMemoryBytes()) * percent / 100);
-    };
-    auto& heap = values_.edit<gc::Settings>();
-    if (heap.maxBytes == 0 && options_.maxHeapPercent > 0) heap.maxBytes = shareOfMemory(options_.maxHeapPercent);
-    if (heap.initialBytes == 0 && options_.initialHeapPercent > 0) {
-      heap.initialBytes =
-          std::min(shareOfMemory(options_.initialHeapPercent), heap.maxBytes == 0 ? SIZE_MAX : heap.maxBytes);
-    }
+    if (options_.startsManagementAgent) options_.addNumberedProperty("addmods", "jdk.management.agent");
+    options_.process.handlesSignals = !options_.leavesSignals;
   }
 
   Environment environment_;

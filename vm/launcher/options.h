@@ -24,6 +24,8 @@ enum class Action : uint8_t {
   MakeSnapshot,
   Version,
   FullVersion,
+  InternalVersion,
+  InitialFlags,
   ListModules,
   DescribeModule,
   ValidateModules
@@ -48,18 +50,20 @@ struct Options {
   bool isJdkTool = false;
 
   Process process;
-  double maxHeapPercent = 0;
-  double initialHeapPercent = 0;
   Sharing sharing = Sharing::IfPossible;
   bool interpretsOnly = false;
   Problem compilerProblem;  // the first error in the sub-options of -Xjit
-  bool exitsOnOutOfMemory = false;
   bool startsManagementAgent = false;
+  bool leavesSignals = false;
+  bool printsFinalFlags = false;
+  bool printsChangedFlags = false;
+  bool printsGivenFlags = false;
+  Words optionFiles;  // named by -XX:VMOptionsFile, and not yet read
+  Words flagFiles;    // likewise, by -XX:Flags
 
   bool expandsFiles = true;
   bool expectsSource = false;
   bool ignoresUnknownOptions = false;
-  bool isFlagUnknown = false;  // tells the parser that -XX: has just refused a flag for its name, and not its value
   std::map<std::string, int> repeatCounts;  // how often each module option has been used, to number its properties
 
   void setProperty(std::string name, std::string_view value) {

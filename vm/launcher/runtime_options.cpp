@@ -19,11 +19,16 @@ Problem checkStackSize(size_t& bytes) {
   return bytes < kSmallestStackBytes || bytes > kLargestStackBytes ? "a stack's size must be from 128k to 1g" : "";
 }
 
-Problem setStackKilobytes(Settings& settings, std::string_view text) {
+Problem setStackKilobytes(const options::Declaration& /*option*/, options::Values& values, std::string_view text) {
+  Settings& settings = values.edit<Settings>();
   const OrProblem<size_t> bytes = options::parseSize(std::string(text) + "k");
   if (bytes.failed()) return bytes.problem();
   settings.stackBytes = *bytes;
   return checkStackSize(settings.stackBytes);
+}
+
+std::string showStackKilobytes(const options::Declaration& /*option*/, const options::Values& values) {
+  return std::to_string(values.get<Settings>().stackBytes >> 10);
 }
 
 Problem checkPadding(uint32_t width) { return width % 8 == 0 ? "" : "it must be a multiple of 8"; }
@@ -63,7 +68,8 @@ VM_OPTION options::Declaration kOptions[] = {
      "whether objects are finalised (JDK 21 and later)", {.defaultText = "enabled"}},
     {Topic::Memory, "-Xss<SIZE>", field<&Settings::stackBytes, checkStackSize>,
      "the size of a thread's stack, from 128k to 1g", {.aliases = "-ss"}},
-    {"-XX", "ThreadStackSize=<KB>", handler<setStackKilobytes>, "as -Xss"},
+    {"-XX", "ThreadStackSize=<KB>", {options::Type::Number, setStackKilobytes, showStackKilobytes}, "as -Xss",
+     {.sameValueAs = "-Xss"}},
 
     {Topic::Execution, "-Xverify[:<none|remote|all>]", handler<setVerification>,
      "which classes to verify; remote leaves out the boot loader's", {.defaultText = "remote"}},
@@ -78,8 +84,9 @@ VM_OPTION options::Declaration kOptions[] = {
      "limit the metadata that is added once the JDK has booted", {.defaultText = "no limit"}},
     {"-XX", "MaxJavaStackTraceDepth=<N>", field<&Settings::maxStackTraceDepth>,
      "the most frames in a stack trace, or 0 for no limit"},
-    {"-XX", "-ShowCodeDetailsInExceptionMessages", field<&Settings::explainNullPointers>,
-     "do not say what was null in a NullPointerException"},
+    {"-XX", "-StackTraceInThrowable", field<&Settings::recordsStackTraces>, "record no stack trace in an exception"},
+    {"-XX", "+ShowHiddenFrames", field<&Settings::showsHiddenFrames>,
+     "show the frames of lambdas and method handles in stack traces and thread dumps"},
     {"-XX", "+AllowEnhancedClassRedefinition", field<&Settings::mayChangeMethods>,
      "let a redefinition or hot swap add and remove methods", {.notes = "See [redefinition](redefinition.md)"}},
     {"-XX", "+AllowRedefinitionToAddDeleteMethods", field<&Settings::mayChangePrivateMethods>,

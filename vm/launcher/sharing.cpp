@@ -11,6 +11,7 @@
 #include "port/time.h"
 #include "vm/agent/agents.h"
 #include "vm/jvmti/life_cycle.h"
+#include "vm/logging/logging.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/snapshot/snapshot.h"
@@ -31,7 +32,7 @@ Problem optionThatNeedsColdBoot(const Options& options, const options::Values& v
   if (theVm.settings.contendedPadding() != Settings().contendedPadding())
     return "the padding of @Contended fields is changed";
   if (!theVm.settings.runsFinalizers) return "finalisation is disabled";
-  if (options.process.logsClasses) return "class loading is to be logged";
+  if (logging::isOn("class,load")) return "class loading is to be logged";
   if (agent::isAnyRequested(values) || jvmti::wantsWholeBoot()) return "an agent is to see every class";
   if (watchesMethods()) return "calls are to be traced";
   for (const hooks::EventType& type : hooks::eventTypes()) {

@@ -22,7 +22,8 @@ struct Settings {
   Verification verification = Verification::OutsideBootLoader;
   bool enablePreview = false;
   bool runsFinalizers = true;
-  bool explainNullPointers = true;
+  bool recordsStackTraces = true;
+  bool showsHiddenFrames = false;
   int maxStackTraceDepth = 1024;  // 0 for no limit
   size_t maxMetadataBytes = SIZE_MAX;
   bool isDebuggable = false;  // see probes/interests.h; fixed before any Java code runs

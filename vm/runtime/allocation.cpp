@@ -68,7 +68,7 @@ Result<Ref<Array>> newArray(Thread& thread, Class& arrayType, int32_t length) {
   if (length < 0) [[unlikely]]
     return raise(thread, errors::kNegativeArraySize, "{}", length);
   if (length > kMaxArrayLength) [[unlikely]]
-    return raiseOutOfMemory(thread, "Requested array size exceeds VM limit");
+    return raiseOutOfMemory(thread, kArraySizeMessage);
   auto setLength = [length](Ref<Object> array) { array.as<Array>()->length = length; };
   return TRY(allocate(thread, arrayType, gc::Array::sizeFor(length, arrayType.elementShift), setLength)).as<Array>();
 }

@@ -24,6 +24,7 @@ constexpr int32_t kBelowHiddenFrame = 1 << 30;
 std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t limit) {
   static const PermanentSymbol fillIn = intern(known::Throwable::fillInStackTrace.name());
   std::vector<CodePosition> positions;
+  if (!theVm.settings.recordsStackTraces) return positions;
   positions.reserve(kReservedDepth);
   enum class Skipping : uint8_t { FillIn, Constructors, Nothing } skipping = Skipping::FillIn;
   int32_t hiddenMark = 0;
@@ -35,7 +36,7 @@ std::vector<CodePosition> capture(Thread& thread, const Class& throwable, size_t
       skipping = isOwn && method.isConstructor() ? Skipping::Constructors : Skipping::Nothing;
       if (skipping == Skipping::Constructors) continue;
     }
-    if (method.isHidden)
+    if (method.isHidden && !theVm.settings.showsHiddenFrames)
       hiddenMark = kBelowHiddenFrame;
     else
       positions.push_back({&method, positions.empty() ? frame.bci() | hiddenMark : frame.bci()});
@@ -90,6 +91,7 @@ void fillInBacktrace(Thread& thread, Handle<Object> throwable) {
 }
 
 void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native) {
+  if (!theVm.settings.recordsStackTraces) return;
   std::vector<CodePosition> positions = capture(thread, throwable->type(), theVm.settings.maxTraceFrames());
   if (!positions.empty()) positions[0].bci &= ~kBelowHiddenFrame;
   positions.insert(positions.begin(), {&native, 0});

@@ -117,8 +117,11 @@ Thrown raiseStackOverflow(Thread& thread) {
 Thrown raiseOutOfMemory(Thread& thread, std::string_view message) {
   forgetScopedValues(thread);
   hooks::Hooks::fire(hooks::VmThrowing{known::OutOfMemoryError::klass.name()});
-  if (hooks::Hooks::isHooked<hooks::OutOfMemory>())
-    hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str()});
+  if (hooks::Hooks::isHooked<hooks::OutOfMemory>()) {
+    const bool isOfJavaMemory =
+        message == kHeapSpaceMessage || message == kArraySizeMessage || message == kMetaspaceMessage;
+    hooks::Hooks::fire(hooks::OutOfMemory{std::string(message).c_str(), isOfJavaMemory});
+  }
   if (!isMakingResourceError) tool_events::fire(tool_events::ResourceExhausted{thread, message});
   bool mayUseSpare = spareErrorsRoot != nullptr && message == kHeapSpaceMessage && !isMakingResourceError &&
                      acquire(sparesTaken) < kSpareErrors;

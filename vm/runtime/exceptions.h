@@ -74,6 +74,8 @@ Thrown raiseClassCast(Thread& thread, const Class& actual, const Class& wanted);
 Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class& interface);
 
 constexpr std::string_view kHeapSpaceMessage = "Java heap space";
+constexpr std::string_view kArraySizeMessage = "Requested array size exceeds VM limit";
+constexpr std::string_view kMetaspaceMessage = "Metaspace";
 constexpr std::string_view kNoThreadMessage =
     "unable to create native thread: possibly out of memory or process/resource limits reached";
 

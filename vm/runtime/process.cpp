@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "gc/log/verbose_log.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "port/system.h"
@@ -24,12 +23,6 @@ const std::string* Process::property(std::string_view name) const {
     if (properties[i].name == name) return &properties[i].value;
   }
   return nullptr;
-}
-
-void Process::setLogsCollections(bool isOn) {
-  static port::Mutex lock{port::LockRank::MemoryBeans};
-  port::LockGuard guard(lock);
-  collectionLog = isOn ? gc::startVerboseLog({.lines = true}) : nullptr;
 }
 
 bool isReservedProperty(std::string_view name) {

@@ -2,15 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "port/library.h"
-
-namespace gc {
-class VerboseLog;
-}
 
 namespace vm {
 
@@ -46,14 +41,10 @@ struct Process {
   bool handlesSignals = true;       // -Xrs
   bool allowsDynamicAgents = true;  // those that a tool loads into the running VM
   bool warnsOfDynamicAgents = true;
-  bool logsClasses = false;
-  bool logsNatives = false;
-  std::shared_ptr<gc::VerboseLog> collectionLog;  // of -verbose:gc, which a program can turn on and off
   bool hasBooted = false;
 
   [[nodiscard]] int64_t uptimeMillis() const;
   [[nodiscard]] const std::string* property(std::string_view name) const;  // null if it is not set
-  void setLogsCollections(bool isOn);
 };
 
 extern Process process;

@@ -9,6 +9,7 @@
 #include "vm/jdk/management/memory_beans.h"
 #include "vm/jdk/management/natives.h"
 #include "vm/known/known.h"
+#include "vm/logging/logging.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/mirrors.h"
@@ -148,8 +149,10 @@ Result<> describeExtraAttributes(Thread& thread, Handle<Object> /*builder*/, Han
   return {};
 }
 
-bool logsCollections(Object* /*self*/) { return process.collectionLog != nullptr; }
-void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) { process.setLogsCollections(isOn); }
+bool logsCollections(Object* /*self*/) { return logging::isVerbose(logging::Subject::Collections); }
+void setLogsCollections(Thread& /*thread*/, Handle<Object> /*self*/, bool isOn) {
+  logging::setVerbose(logging::Subject::Collections, isOn);
+}
 
 }  // namespace
 

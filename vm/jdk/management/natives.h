@@ -6,6 +6,7 @@
 namespace vm {
 
 void bindDiagnosticNatives(NativeTable& natives);
+void bindFlagNatives(NativeTable& natives);
 void bindMemoryManagementNatives(NativeTable& natives);
 void bindMemoryNotificationNatives(NativeTable& natives);
 void bindThreadManagementNatives(NativeTable& natives);

@@ -1,5 +1,6 @@
 // The native methods that concern the whole process: system properties, clocks, Runtime and halting.
 #include "gc/heap.h"
+#include "port/locale_text.h"
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
@@ -15,15 +16,26 @@ namespace vm {
 
 namespace {
 
+// An option is in the encoding of the locale, which the JDK has set before it asks. The default locale has only ASCII,
+// and other bytes are then taken for UTF-8.
+Result<Ref<Object>> newOptionString(Thread& thread, std::string_view bytes) {
+  const bool isAscii = std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; });
+  const std::optional<std::u16string> text = isAscii ? std::nullopt : port::decodeInLocale(bytes);
+  return text ? newString(thread, *text) : newString(thread, bytes);
+}
+
 // The JDK expects names and values to alternate in one array.
 Result<Ref<Array>> vmProperties(Thread& thread) {
   return buildArray(thread, *coreClasses.string, process.properties.size() * 2, [&](size_t i) {
     const Property& property = process.properties[i / 2];
-    return newString(thread, i % 2 == 0 ? property.name : property.value);
+    return newOptionString(thread, i % 2 == 0 ? property.name : property.value);
   });
 }
 
-Result<Ref<Array>> runtimeArguments(Thread& thread) { return buildStringArray(thread, process.vmArguments); }
+Result<Ref<Array>> runtimeArguments(Thread& thread) {
+  return buildArray(thread, *coreClasses.string, process.vmArguments.size(),
+                    [&](size_t i) { return newOptionString(thread, process.vmArguments[i]); });
+}
 
 int64_t currentTimeMillis() { return port::wallClockMillis(); }
 

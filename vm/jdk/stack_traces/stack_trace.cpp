@@ -2,6 +2,7 @@
 
 #include "vm/analysis/null_pointer_message.h"
 #include "vm/classes/loading.h"
+#include "vm/flags/flags.h"
 #include "vm/jdk/stack_traces/natives.h"
 #include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
@@ -11,7 +12,14 @@
 namespace vm {
 namespace {
 
+VM_OPTION options::Option<bool> kExplainsNullPointers{"-XX",
+                                                      "-ShowCodeDetailsInExceptionMessages",
+                                                      true,
+                                                      "do not say what was null in a NullPointerException",
+                                                      {.isManageable = true}};
+
 constexpr const char* kElement = "java/lang/StackTraceElement";
+
 // Saves only a compact backtrace. The JDK asks for the StackTraceElements later, if the program wants them.
 Ref<Object> fillInStackTrace(Thread& thread, Handle<Object> self, int32_t /*dummy*/) {
   fillInBacktrace(thread, self);
@@ -36,7 +44,7 @@ Result<> initElementsFromThrowable(Thread& thread, Handle<Array> elements, Handl
 
 // Builds the message that says what was null (JEP 358), from the bytecode at which the exception was thrown.
 Result<Ref<Object>> getExtendedNpeMessage(Thread& thread, Handle<Object> self) {
-  if (!theVm.settings.explainNullPointers || backtraceDepth(self) == 0) return nullptr;
+  if (!flags::current(kExplainsNullPointers) || backtraceDepth(self) == 0) return nullptr;
   CodePosition origin = backtracePosition(known::Throwable::backtrace.get(self), 0);
   if (aroseInHiddenFrame(self) || origin.method->access.isNative()) return nullptr;
   std::string message = explainNullPointer(*origin.method, origin.bci);

@@ -10,6 +10,7 @@
 #include "vm/jdk/stack_traces/natives.h"
 #include "vm/jdk/stack_traces/stack_trace.h"
 #include "vm/known/known.h"
+#include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/strings.h"
 #include "vm/stack/frame_cursor.h"
@@ -85,7 +86,8 @@ class BatchedWalk {
   }
 
   void skipHiddenFrames() {
-    if ((mode_ & kShowHiddenFrames) != 0 && (mode_ & kGetCallerClass) == 0) return;
+    if (((mode_ & kShowHiddenFrames) != 0 || theVm.settings.showsHiddenFrames) && (mode_ & kGetCallerClass) == 0)
+      return;
     while (frame_ && frame_.method().isHidden) frame_.next();
   }
 

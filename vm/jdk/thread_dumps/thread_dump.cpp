@@ -69,7 +69,8 @@ void recordFrames(HandleList& handles, const Thread& target, StackOwner owner, c
       record.monitors.push_back({handles.hold(Ref<Object>(monitors[i])), static_cast<int32_t>(record.frames.size())});
     }
     classes.keep(frame.method().version());
-    if (detail.hiddenFrames || !frame.method().isHidden) record.frames.push_back({&frame.method(), frame.bci()});
+    if (detail.hiddenFrames || theVm.settings.showsHiddenFrames || !frame.method().isHidden)
+      record.frames.push_back({&frame.method(), frame.bci()});
   }
 }
 

@@ -7,6 +7,7 @@
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/daemon.h"
 #include "vm/known/known.h"
+#include "vm/logging/vm_output.h"
 #include "vm/runtime/process.h"
 #include "vm/threads/suspension_scope.h"
 
@@ -89,7 +90,7 @@ void answerQuitSignal(Thread& thread) {
   hooks::Hooks::fire(hooks::QuitRequested{&thread});
   std::string dump = formatThreadDump(thread);
   SafeRegion writing(thread);
-  port::writeOutput(dump);
+  logging::printVmOutput(dump);
 }
 
 }  // namespace vm

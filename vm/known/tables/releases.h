@@ -15,14 +15,16 @@ struct Release {
   const char* sourceLauncher;  // the main class that runs a source file
   // Whether a virtual thread may leave its carrier while it holds a monitor, or waits for one (JEP 491).
   bool unmountsInMonitors;
-  // Whether JVMTI refuses the locals of another thread that is running, and a second request to hear of a frame's end.
-  bool isStrictAboutFrames;
+  // Whether JVMTI refuses the locals of another thread that is running.
+  bool hidesLocalsOfRunningThreads;
+  // Whether JVMTI refuses a second request to hear of a frame's end.
+  bool refusesDuplicateFramePops;
 };
 
 inline constexpr Release kReleases[] = {
-    {17, 61, 0x0a'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false, false},
-    {21, 65, 0x15'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false, false},
-    {25, 69, 0x18'0000, "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher", true, true},
+    {17, 61, 0x0a'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false, false, false},
+    {21, 65, 0x15'0000, "jdk.compiler/com.sun.tools.javac.launcher.Main", false, true, false},
+    {25, 69, 0x18'0000, "jdk.compiler/com.sun.tools.javac.launcher.SourceLauncher", true, true, true},
 };
 
 // The launcher sets this once, before any class is loaded.

@@ -1,0 +1,13 @@
+// Text that the system hands over in the encoding of the locale, such as a command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace port {
+
+// Uses the locale that setlocale has chosen. Returns nothing if the bytes are no text in its encoding.
+[[nodiscard]] std::optional<std::u16string> decodeInLocale(std::string_view bytes);
+
+}  // namespace port

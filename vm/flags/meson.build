@@ -1,0 +1,1 @@
+vm_sources += files('flags.cpp', 'foreign_flags.cpp', 'parsing.cpp')

@@ -1,0 +1,24 @@
+// Parses -XX:+Name, -XX:-Name and -XX:Name=value, which scripts written for HotSpot pass. Each flag is in one of three
+// classes. It is honoured if an option in the registry has its name; foreign_flags.h says which of the others are
+// accepted, and which are refused.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+namespace vm::flags {
+
+// What the command line has said of the flags that are not honoured. A set of options::Values holds one of these.
+struct ForeignUses {
+  struct Use {
+    std::string value;  // as HotSpot shows it
+    std::string origin;
+  };
+
+  std::map<std::string, Use, std::less<>> byName;
+  // Tells the launcher that the last error was for a flag that -XX:+IgnoreUnrecognizedVMOptions covers.
+  bool isLastErrorIgnorable = false;
+};
+
+}  // namespace vm::flags

@@ -1,0 +1,159 @@
+// The collector's lines. Their words are those of HotSpot's serial collector, because that is what GCViewer and other
+// readers of logs understand:
+//
+//   GC(7) Pause Young (Allocation Failure) 9M->5M(18M) 0.731ms
+#include <fmt/core.h>
+
+#include "gc/heap.h"
+#include "hooks/gc_events.h"
+#include "hooks/process_events.h"
+#include "port/time.h"
+#include "vm/logging/sources.h"
+#include "vm/model/vm.h"
+#include "vm/runtime/process.h"
+
+namespace vm::logging {
+namespace {
+
+// Only the collecting thread uses this, while the world is stopped.
+struct {
+  uint64_t number = 0;  // of the cycle
+  std::string_view cause;
+  int64_t nanosToStop = 0;
+  int64_t lastPauseEnd = 0;
+  bool isUnderWay = false;  // false if the log was turned on in the middle of the pause
+  hooks::HeapOccupancy before{};
+} pause;
+
+constexpr int kKiB = 10;
+constexpr int kMiB = 20;
+
+double millis(int64_t nanos) { return static_cast<double>(nanos) / port::kNanosPerMilli; }
+double seconds(int64_t nanos) { return static_cast<double>(nanos) / port::kNanosPerSecond; }
+
+template <typename... Arguments>
+void line(std::string_view tags, Level level, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  if (pause.isUnderWay && isOn(tags, level))
+    write(tags, level,
+          fmt::format("GC({}) {}", pause.number, fmt::format(format, std::forward<Arguments>(arguments)...)));
+}
+
+std::string_view causeOf(const hooks::PauseStarted& event) {
+  if (event.cause != hooks::PauseCause::Requested) return "Allocation Failure";
+  const std::string_view reason = event.reason;
+  if (reason == "rasdump") return "Heap Dump Initiated GC";
+  if (reason == "native out of memory") return "Metadata GC Threshold";
+  return reason.starts_with("explicit") ? "System.gc()" : "No GC";
+}
+
+std::string_view nameOf(hooks::CycleKind kind) { return kind == hooks::CycleKind::Scavenge ? "Young" : "Full"; }
+
+void onHeapCreated(const hooks::HeapCreated& event) {
+  write("gc", Level::Info, fmt::format("Using {}", event.policy));
+  write("gc,init", Level::Info,
+        fmt::format("Heap Initial Capacity: {}M\nHeap Max Capacity: {}M\nParallel Workers: {}",
+                    event.initialBytes >> kMiB, event.maxBytes >> kMiB, event.threads));
+}
+
+void onPauseStarted(const hooks::PauseStarted& event) {
+  pause.isUnderWay = true;
+  pause.cause = causeOf(event);
+  pause.nanosToStop = event.nanosToStop;
+}
+
+void onCycleStarted(const hooks::CycleStarted& event) {
+  const gc::Statistics statistics = theVm.heap->statistics();
+  pause.number = statistics.scavenges.count + statistics.globals.count;
+  pause.before = event.occupancy;
+  line("gc,start", Level::Info, "Pause {} ({})", nameOf(event.kind), pause.cause);
+}
+
+void onCycleEnded(const hooks::CycleEnded& event) {
+  const hooks::HeapOccupancy& before = pause.before;
+  const hooks::HeapOccupancy& after = event.occupancy;
+  line("gc,heap", Level::Info, "DefNew: {}K->{}K({}K)", before.nurseryUsed >> kKiB, after.nurseryUsed >> kKiB,
+       after.nurseryTotal >> kKiB);
+  line("gc,heap", Level::Info, "Tenured: {}K->{}K({}K)", before.tenureUsed >> kKiB, after.tenureUsed >> kKiB,
+       after.tenureTotal >> kKiB);
+  line("gc", Level::Info, "Pause {} ({}) {}M->{}M({}M) {:.3f}ms", nameOf(event.kind), pause.cause,
+       before.used() >> kMiB, after.used() >> kMiB, after.total() >> kMiB, millis(event.nanos));
+  line("gc,cpu", Level::Info, "User={:.2f}s Sys={:.2f}s Real={:.2f}s", seconds(event.userNanos),
+       seconds(event.systemNanos), seconds(event.nanos));
+}
+
+void onPauseEnded(const hooks::PauseEnded& event) {
+  const int64_t now = port::monotonicNanos();
+  const int64_t sinceLast = now - event.nanos - std::max(pause.lastPauseEnd, process.startNanos);
+  pause.lastPauseEnd = now;
+  if (!std::exchange(pause.isUnderWay, false) || !isOn("safepoint")) return;
+  write(
+      "safepoint", Level::Info,
+      fmt::format(R"(Safepoint "Collection", Time since last: {} ns, Reaching safepoint: {} ns, At safepoint: {} ns, )"
+                  "Total: {} ns",
+                  sinceLast, pause.nanosToStop, event.nanos - pause.nanosToStop, event.nanos));
+}
+
+void onScavengeEnded(const hooks::ScavengeEnded& event) {
+  line("gc,age", Level::Debug, "Tenuring threshold {}, survived {}K, promoted {}K", event.tenureAge,
+       event.survived.bytes >> kKiB, event.promoted.bytes >> kKiB);
+}
+
+void phase(std::string_view name, int64_t nanos) {
+  line("gc,phases", Level::Debug, "{} {:.3f}ms", name, millis(nanos));
+}
+void onMarkEnded(const hooks::MarkEnded& event) { phase("Mark", event.nanos); }
+void onUnloadingEnded(const hooks::ClassUnloadingEnded& event) { phase("Class Unloading", event.nanos); }
+void onSweepEnded(const hooks::SweepEnded& event) { phase("Sweep", event.nanos); }
+void onNurseryEmptied(const hooks::NurseryEmptied& event) { phase("Empty Nursery", event.nanos); }
+
+void onCompactionEnded(const hooks::CompactionEnded& event) {
+  line("gc,ergo", Level::Info, "Compacted: {}", event.reason);
+  phase("Compact", event.nanos);
+}
+
+void onResized(const hooks::HeapResized& event) {
+  line("gc,ergo", Level::Info, "Resized {} from {}K to {}K: {}", event.isNursery ? "the nursery" : "tenure",
+       event.oldBytes >> kKiB, event.newBytes >> kKiB, event.reason);
+}
+
+void onEscalated(const hooks::ScavengeEscalated& event) {
+  line("gc,ergo", Level::Info, "A full collection follows: {}", event.reason);
+}
+
+void onExit(const hooks::VmExiting& /*event*/) {
+  if (theVm.heap == nullptr) return;
+  const gc::Usage heap = theVm.heap->statistics().heap;
+  write("gc,heap,exit", Level::Info,
+        fmt::format("Heap\n total {}K, used {}K", heap.committed >> kKiB, heap.used >> kKiB));
+}
+
+bool startAll() {
+  using namespace hooks;
+  // PauseStarted is last, so that a pause that is under way by then is left out as a whole.
+  return listenOnce<HeapCreated, onHeapCreated>() && listenOnce<CycleStarted, onCycleStarted>() &&
+         listenOnce<CycleEnded, onCycleEnded>() && listenOnce<PauseEnded, onPauseEnded>() &&
+         listenOnce<ScavengeEnded, onScavengeEnded>() && listenOnce<MarkEnded, onMarkEnded>() &&
+         listenOnce<ClassUnloadingEnded, onUnloadingEnded>() && listenOnce<SweepEnded, onSweepEnded>() &&
+         listenOnce<NurseryEmptied, onNurseryEmptied>() && listenOnce<CompactionEnded, onCompactionEnded>() &&
+         listenOnce<HeapResized, onResized>() && listenOnce<ScavengeEscalated, onEscalated>() &&
+         listenOnce<VmExiting, onExit>() && listenOnce<PauseStarted, onPauseStarted>();
+}
+
+constexpr Source kSources[] = {
+    {"gc", Level::Info, "each collection: its cause, the heap before and after, and its time", startAll},
+    {"gc,init", Level::Info, "the heap's limits", startAll},
+    {"gc,start", Level::Info, "the start of each collection", startAll},
+    {"gc,heap", Level::Info, "the nursery (DefNew) and tenure, before and after", startAll},
+    {"gc,cpu", Level::Info, "the processor time of each collection", startAll},
+    {"gc,ergo", Level::Info, "why the heap is resized or compacted, or a scavenge is not enough", startAll},
+    {"gc,heap,exit", Level::Info, "the heap at exit", startAll},
+    {"gc,age", Level::Debug, "what each scavenge kept and promoted", startAll},
+    {"gc,phases", Level::Debug, "the phases of a full collection", startAll},
+    {"safepoint", Level::Info, "each of the collector's pauses, with the time to stop the threads", startAll},
+};
+
+}  // namespace
+
+std::span<const Source> collectionSources() { return kSources; }
+
+}  // namespace vm::logging

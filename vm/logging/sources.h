@@ -1,0 +1,36 @@
+// The listeners that turn events into log lines. None is subscribed until an output wants its lines.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "hooks/hooks.h"
+#include "vm/logging/logging.h"
+
+namespace vm::logging {
+
+struct Source {
+  std::string_view tags;
+  Level level;
+  const char* help;
+  // Subscribes for good, and may be called again. False if the events are disabled. Null if the lines come from
+  // elsewhere.
+  bool (*start)() = nullptr;
+};
+
+std::span<const Source> collectionSources();
+std::span<const Source> runtimeSources();
+
+// Subscribes the function, unless that is done already.
+template <typename Event, void (*Listener)(const Event&)>
+bool listenOnce() {
+  static const bool kIsActive = [] {
+    hooks::Subscription subscription = hooks::Hooks::on<Event>(Listener);
+    const bool isActive = subscription.isActive();
+    subscription.keepForever();
+    return isActive;
+  }();
+  return kIsActive;
+}
+
+}  // namespace vm::logging
