@@ -49,7 +49,9 @@ TEST(Settings, ThatCannotBeAreRefused) {
   EXPECT_TRUE(contains(errorOf({.policy = "g1"}), "gencon, optthruput"));
   EXPECT_TRUE(contains(errorOf({.initialBytes = 64 * kMiB, .maxBytes = 32 * kMiB}), "(-Xms, 64 MiB)"));
   EXPECT_TRUE(contains(errorOf({.maxBytes = 1000}), "too small"));
-  EXPECT_TRUE(contains(errorOf({.maxBytes = SIZE_MAX}), "too large"));
+  testing::internal::CaptureStderr();
+  EXPECT_EQ(errorOf({.maxBytes = SIZE_MAX}), "");
+  EXPECT_TRUE(contains(testing::internal::GetCapturedStderr(), "to 27 GiB"));
   EXPECT_EQ(errorOf({.maxBytes = port::kHeapRange.size() - (size_t{1} << 30)}), "");
 }
 

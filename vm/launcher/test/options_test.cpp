@@ -4,6 +4,7 @@
 #include "gc/settings.h"
 #include "options/parsing.h"
 #include "port/file.h"
+#include "vm/flags/foreign_flags.h"
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/options.h"
 #include "vm/model/vm.h"
@@ -150,7 +151,7 @@ TEST_F(Parsing, AProblemNamesTheOptionAndWhereItCameFrom) {
   expectProblem({"@/no/such/file"}, "cannot read the argument file /no/such/file");
   expectProblem({"@/dev/zero"}, "too large");
   expectProblem({"-agentlib:=server=y", "Main"}, "it needs the name of a library");
-  expectProblem({"-XX:StartFlightRecording=duration=1s", "Main"}, "Flight Recorder");
+  expectProblem({"--add-opens=", "Main"}, "it needs a value");
   variables["JDK_JAVA_OPTIONS"] = "-Xmsx";
   expectProblem({"Main"}, "-Xmsx (from JDK_JAVA_OPTIONS)");
   variables["JDK_JAVA_OPTIONS"] = "-jar";
@@ -186,14 +187,50 @@ TEST_F(Parsing, AnIgnoredOptionOfAnotherReleaseHasNoEffect) {
   EXPECT_EQ(propertiesOf(options), Words{});
 }
 
-TEST_F(Parsing, HotSpotFlagsAreHonouredOrIgnored) {
-  Parsed options =
-      parse({"-XX:+UseG1GC", "-XX:G1HeapRegionSize=4m", "-XX:TieredStopAtLevel=1", "-XX:+DisableExplicitGC",
-             "-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=1k", "-server", "-XX:+UseSystemMemoryBarrier",
-             "-XX:+ShowHiddenFrames", "-XX:+ShowCarrierFrames", "Main"});
+TEST_F(Parsing, HotSpotFlagsAreHonouredOrAccepted) {
+  Parsed options = parse({"-XX:+UseG1GC", "-XX:G1HeapRegionSize=4m", "-XX:TieredStopAtLevel=1",
+                          "-XX:+DisableExplicitGC", "-XX:ActiveProcessorCount=7", "-XX:MaxDirectMemorySize=1k",
+                          "-server", "-XX:+UseSystemMemoryBarrier", "-XX:+ShowHiddenFrames", "Main"});
   EXPECT_FALSE(options.heap.allowExplicitCollection);
   EXPECT_EQ(options.process.processors, 7);
   EXPECT_EQ(propertiesOf(options), Words{"sun.nio.MaxDirectMemorySize=1024"});
+}
+
+TEST_F(Parsing, AFixedFlagTakesItsOwnValueAndRefusesAnotherWithAReason) {
+  for (const flags::FixedFlag& flag : flags::fixedFlags()) {
+    const bool isSwitch = flag.value == "true" || flag.value == "false";
+    const std::string name(flag.name);
+    const std::string on = "-XX:+" + name;
+    const std::string off = "-XX:-" + name;
+    const std::string own = !isSwitch ? "-XX:" + name + "=" + std::string(flag.value) : flag.value == "true" ? on : off;
+    const std::string other = !isSwitch ? "-XX:" + name + "=77" : flag.value == "true" ? off : on;
+    EXPECT_EQ(options::findHotSpotFlag(name), nullptr) << name;
+    EXPECT_EQ(attempt({own, "Main"}).problem.text(), "");
+    EXPECT_EQ(attempt({other, "Main"}).problem.text(),
+              flag.whyRefused.empty() ? "" : other + ": " + std::string(flag.whyRefused));
+    EXPECT_EQ(attempt({other, "-XX:+IgnoreUnrecognizedVMOptions", "Main"}).problem.text(), "");
+  }
+}
+
+TEST_F(Parsing, AFlagNeedsTheFormOfItsType) {
+  expectProblem({"-XX:+MaxHeapSize"}, "it takes a value after =");
+  expectProblem({"-XX:DisableExplicitGC=true"}, "it needs + or -");
+  EXPECT_EQ(parse({"-XX:MaxHeapSize=0x10m", "Main"}).heap.maxBytes, 16 << 20);
+  EXPECT_EQ(parse({"-XX:ThreadStackSize=2k", "Main"}).settings.stackBytes, 2 << 20);
+}
+
+TEST_F(Parsing, AnOptionsFileStandsInPlaceOfItsName) {
+  const std::string file =
+      "-XX:VMOptionsFile=" + fileWith("vm.options", "\xef\xbb\xbf-Xms2m -Xmx2m\r\n\r\n-Dx='a b'\r\n");
+  const std::string flags = "-XX:Flags=" + fileWith("flags", "# none\n+DisableExplicitGC\n");
+  const Parsed options = parse({"-Xms1m", file, "-Xmx3m", flags, "Main"});
+  EXPECT_EQ(options.heap.initialBytes, 2 << 20);
+  EXPECT_EQ(options.heap.maxBytes, 3 << 20);
+  EXPECT_FALSE(options.heap.allowExplicitCollection);
+  EXPECT_EQ(propertiesOf(options), Words{"x=a b"});
+  expectProblem({"-XX:VMOptionsFile=" + fileWith("nested", file), "Main"}, "is not allowed in -XX:VMOptionsFile=");
+  expectProblem({"-XX:VMOptionsFile=" + fileWith("launching", "-jar"), "Main"}, "-jar is not allowed in");
+  expectProblem({"-XX:VMOptionsFile=/no/such/file", "Main"}, "cannot read the options file /no/such/file");
 }
 
 TEST_F(Parsing, AFaultInTheCompilersListWaitsForTheCompiler) {

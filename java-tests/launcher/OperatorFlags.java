@@ -1,0 +1,72 @@
+// modes: default
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The flags for failures, for the heap's size and for stack traces do what they say. */
+public class OperatorFlags {
+  public static class Job {
+    public static void main(String[] args) throws Exception {
+      switch (args[0]) {
+        case "exhaust" -> {
+          for (int i = 0; i < 2; i++) Check.thrown(OutOfMemoryError.class, () -> System.out.print(new long[1 << 28].length));
+        }
+        case "thread" -> System.out.print(Check.thrown(OutOfMemoryError.class, () -> {
+          while (true) new Thread(() -> {}).start();
+        }).getMessage());
+        case "heap" -> System.out.print(Runtime.getRuntime().maxMemory() >> 20);
+        case "resident" -> {
+          String line = Files.readAllLines(Path.of("/proc/self/statm")).get(0);
+          System.out.print(Long.parseLong(line.split(" ")[1]) * 4096 >= 100 << 20);
+        }
+        case "trace" -> ((Runnable) () -> System.out.print(new Error().getStackTrace().length)).run();
+        case "box" -> System.out.print(Integer.valueOf(5000) == Integer.valueOf(5000));
+        default -> throw new AssertionError(args[0]);
+      }
+    }
+  }
+
+  static Launch run(String job, String... options) throws Exception {
+    List<String> command = new ArrayList<>(List.of(options));
+    command.addAll(List.of("-cp", Launch.CLASSES, Job.class.getName(), job));
+    return Launch.vm(command.toArray(String[]::new));
+  }
+
+  static void outOfMemory() throws Exception {
+    run("exhaust", "-Xmx16m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpGzipLevel=1", "-XX:HeapDumpPath=full",
+        "-XX:OnOutOfMemoryError=ls full.gz >> ran; test -d /proc/%p && echo 5%% >> ran").fails(0, "Executing /bin/sh");
+    Check.equal("full.gz\n5%\n", Files.readString(Path.of("ran")));
+
+    Launch crash = run("exhaust", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash",
+        "-XX:ErrorFile=crash.txt", "-XX:OnError=cp crash.txt copy.txt", "-XX:+DisplayVMOutputToStderr");
+    crash.fails(134, "Aborting due to java.lang.OutOfMemoryError: Java heap space");
+    Check.equal("", crash.out());
+    Check.contains(Files.readString(Path.of("copy.txt")), "OperatorFlags$Job.main");
+
+    run("thread", "-Xfail:thread=12+", "-XX:+ExitOnOutOfMemoryError", "-XX:+HeapDumpOnOutOfMemoryError",
+        "-XX:HeapDumpPath=thread.hprof").fails(0, "unable to create native thread");
+    Check.that(!Files.exists(Path.of("thread.hprof")), "a thread that cannot start causes no heap dump");
+  }
+
+  static void heapSizes() throws Exception {
+    run("heap", "-XX:MaxRAM=200m").prints("100");
+    run("heap", "-XX:MaxRAM=400m").prints("126");
+    run("heap", "-XX:MaxRAM=400m", "-XX:MaxRAMFraction=2").prints("200");
+    run("heap", "-XX:MaxRAM=400m", "-Xms300m").prints("300");
+    Launch cut = run("heap", "-XX:MaxRAM=200g", "-XX:MaxRAMPercentage=50", "-XX:InitialRAMPercentage=50").prints("27648");
+    Check.equal(1L, cut.err().lines().filter(line -> line.contains("is cut from 100 GiB to 27 GiB")).count());
+    Check.equal("", run("heap", "-Xmx31g", "-Xmn4g", "-XX:-PrintWarnings").fails(0, "").err());
+    run("resident", "-Xms128m", "-XX:+AlwaysPreTouch").prints("true");
+    run("resident", "-Xms128m").prints("false");
+  }
+
+  public static void main(String[] args) throws Exception {
+    outOfMemory();
+    heapSizes();
+    run("trace").prints("2");
+    run("trace", "-XX:+ShowHiddenFrames").prints("3");
+    run("trace", "-XX:-StackTraceInThrowable").prints("0");
+    run("box", "-XX:AutoBoxCacheMax=5k").prints("true");
+  }
+}
