@@ -59,7 +59,7 @@ public class AgentInterface {
     refuses(FOLDER + "/jni_tests", "the library has no function vitrineAgentLoad");
     refuses(FOLDER + "/agent_without_unload", "the library has no function vitrineAgentUnload");
     refuses(FOLDER + "/agent_without_version", "does not export vitrineAgentVersion");
-    refuses(FOLDER + "/agent_from_the_future", "built for version 99 of vitrine/agent.h, and this VM has version 1");
+    refuses(FOLDER + "/agent_from_the_future", "built for version 99 of vitrine/agent.h, and this VM has version 2");
     refuses(FOLDER + "/agent_that_refuses", "the agent refused to start: vitrineAgentLoad returned 8");
   }
 }

@@ -112,6 +112,7 @@ struct MonitorWaiter {
 // Owned by threads/monitors.cpp.
 struct LockingPart : MonitorWaiter {
   UnframedLocks* unframedLocks = nullptr;  // made on first use
+  int64_t notifierId = 0;                  // of the Java thread that last ended an Object.wait of this thread
   uint64_t blockedCount = 0;               // for java.lang.management
 };
 

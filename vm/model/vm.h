@@ -12,6 +12,7 @@ namespace vm {
 
 class ClassServices;
 class Compiler;
+class EventClassServices;
 class InterpreterServices;
 class JniServices;
 
@@ -45,6 +46,7 @@ struct Vm {
   // The interfaces in upcalls/, through which a lower layer calls a higher one. The launcher sets them before boot.
   Compiler* compiler = nullptr;  // null with -Xint
   ClassServices* classes = nullptr;
+  EventClassServices* eventClasses = nullptr;
   InterpreterServices* interpreter = nullptr;
   JniServices* jni = nullptr;
 };

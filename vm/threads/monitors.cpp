@@ -94,16 +94,6 @@ VM_INSPECTABLE(monitorTable);
 
 Bucket& bucketOf(Object* object) { return buckets[gc::identityHash(object) % kBuckets]; }
 
-// For an event that reports how long something took. The clock is read only if the event has a listener at the start.
-template <typename Event>
-class EventTimer {
- public:
-  [[nodiscard]] int64_t nanos() const { return start_ == 0 ? 0 : port::monotonicNanos() - start_; }
-
- private:
-  int64_t start_ = hooks::Hooks::isHooked<Event>() ? port::monotonicNanos() : 0;
-};
-
 Thread& threadOf(MonitorWaiter& platformWaiter) {
   return *reinterpret_cast<Thread*>(reinterpret_cast<char*>(&platformWaiter) - offsetof(Thread, locking));
 }
@@ -249,7 +239,7 @@ void queueForMonitor(Thread& thread, Handle<Object> held) {
   Object* object = held.get().get();
   ++thread.locking.blockedCount;
   const Class* type = &object->type();
-  const EventTimer<hooks::MonitorAcquired> timer;
+  const hooks::EventTimer<hooks::MonitorAcquired> timer;
   hooks::Hooks::fire(hooks::MonitorContended{&thread, type, threadWithLockId(acquire(object->lockOwner))});
   Bucket& bucket = bucketOf(object);
   bucket.lock.lock();
@@ -314,7 +304,7 @@ Result<> waitOnMonitor(Thread& thread, Handle<Object> object, int64_t millis) {
 
 Result<> finishWait(Thread& thread, Handle<Object> object, int64_t millis) {
   ++thread.blocking.waitedCount;
-  const EventTimer<hooks::MonitorWaitEnded> timer;
+  const hooks::EventTimer<hooks::MonitorWaitEnded> timer;
   hooks::Hooks::fire(hooks::MonitorWaitStarted{&thread, &object->type(), millis});
   setStatus(thread, millis == 0 ? JavaStatus::Waiting : JavaStatus::TimedWaiting);
 
@@ -366,6 +356,7 @@ Result<> notifyMonitor(Thread& thread, Ref<Object> object, bool all) {
       markVirtualNotified(Ref<Object>(static_cast<VirtualWaiter*>(waiter)->virtualThread));
     } else {
       ++threadOf(*waiter).locking.blockedCount;
+      threadOf(*waiter).locking.notifierId = currentThreadIdOf(thread);
       setStatus(threadOf(*waiter), JavaStatus::Blocked);
     }
     if (!all) break;

@@ -38,6 +38,11 @@ constexpr PlatformField<JavaStatus> kStatus{known::Thread::threadStatus, known::
 // Null in the VM's own threads.
 inline Ref<Object> objectOf(const Thread& thread) { return Ref<Object>(thread.javaThread); }
 
+// The id of the platform or virtual thread that is running on `thread`. 0 in the VM's own threads.
+inline int64_t currentThreadIdOf(const Thread& thread) {
+  return thread.currentThread == nullptr ? 0 : known::Thread::tid.get(Ref<Object>(thread.currentThread));
+}
+
 // Matches Thread.isAlive: the thread has started or is fully attached, and has not yet ended.
 inline bool isAlive(const Thread& thread) {
   return thread.javaThread != nullptr && known::Thread::vmThread.get(objectOf(thread)) == &thread;

@@ -142,6 +142,7 @@ Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void
     child->tools.isAgentThread = agentBody != nullptr;
     child->setJavaThread(self);
     becomeAlive(*child);
+    hooks::Hooks::fire(hooks::ThreadStarting{&thread, child});
     auto* start = new Start{*child, std::move(agentBody)};
     if (port::startThread(runJavaThread, start, nativeStackBytesFor(stackBytes))) return {};
     delete start;

@@ -2,6 +2,7 @@
 // suspending.
 #include <vector>
 
+#include "hooks/event_timer.h"
 #include "port/thread.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
@@ -32,14 +33,17 @@ void yield(Thread& thread) {
   port::yieldProcessor();
 }
 
-template <int64_t (*DeadlineAfter)(int64_t)>
+template <int64_t NanosPerUnit>
 Result<> sleep(Thread& thread, int64_t time) {
   if (time < 0) return raiseMessage(thread, errors::kIllegalArgument, "timeout value is negative");
   if (time == 0) yield(thread);
   ++thread.blocking.waitedCount;
+  const int64_t nanos = time > INT64_MAX / NanosPerUnit ? INT64_MAX : time * NanosPerUnit;
+  const hooks::EventTimer<hooks::SleepEnded> timer;
   setStatus(thread, JavaStatus::Sleeping);
-  blockUntil(thread, DeadlineAfter(time), [] { return false; });
+  blockUntil(thread, deadlineAfterNanos(nanos), [] { return false; });
   setStatus(thread, JavaStatus::Runnable);
+  hooks::Hooks::fire(hooks::SleepEnded{&thread, nanos, timer.nanos()});
   Result<> polled = pollInterruptibly(thread);
   bool wasInterrupted = takeInterrupt(thread);  // Thread.stop sets the flag too, so clear it before throwing
   TRY(polled);
@@ -56,9 +60,11 @@ Result<> park(Thread& thread, Handle<Object> /*unsafe*/, bool isAbsolute, int64_
                      : time == 0 ? kNoDeadline
                                  : deadlineAfterNanos(time);
   ++thread.blocking.waitedCount;
+  const hooks::EventTimer<hooks::ParkEnded> timer;
   setStatus(thread, time == 0 ? JavaStatus::Parked : JavaStatus::TimedParked);
   blockUntil(thread, deadline, takePermit);
   setStatus(thread, JavaStatus::Runnable);
+  hooks::Hooks::fire(hooks::ParkEnded{&thread, isAbsolute ? 0 : time, isAbsolute ? time : 0, timer.nanos()});
   return pollInterruptibly(thread);
 }
 
@@ -125,9 +131,9 @@ void bindThreadNatives(NativeTable& natives) {
   natives.bindLeaf<setCurrentThread>(kThread, "setCurrentThread", kSince21);
   natives.bind<yield>(kThread, "yield", kOnly17);
   natives.bind<yield>(kThread, "yield0", kSince21);
-  natives.bind<sleep<deadlineAfterMillis>>(kThread, "sleep", kOnly17);
-  natives.bind<sleep<deadlineAfterNanos>>(kThread, "sleep0", kOnly21);
-  natives.bind<sleep<deadlineAfterNanos>>(kThread, "sleepNanos0", kSince25);
+  natives.bind<sleep<port::kNanosPerMilli>>(kThread, "sleep", kOnly17);
+  natives.bind<sleep<1>>(kThread, "sleep0", kOnly21);
+  natives.bind<sleep<1>>(kThread, "sleepNanos0", kSince25);
   natives.bind<holdsLock>(kThread, "holdsLock");
   natives.bind<stop>(kThread, "stop0", kOnly17);
   natives.bind<suspend>(kThread, "suspend0", kOnly17);
