@@ -12,8 +12,10 @@ public class CompileCommands {
     static void sink(Object object, long number, double fraction) {}
 
     static void large(Object object) {
-      // Too long to be inlined unasked, at a site that is not hot.
-      if (object == null) System.out.println("" + List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10) + List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10));
+      if (object != null) return;
+      // Too long to be inlined unasked.
+      System.out.println(List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25));
+      System.out.println(List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25));
     }
 
     static void allocate(int count) {
@@ -28,7 +30,7 @@ public class CompileCommands {
       ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
       for (int i = 0; i < 1000; i++) allocate(128);
       long before = threads.getCurrentThreadAllocatedBytes();
-      allocate(64_000);
+      for (int i = 0; i < 500; i++) allocate(128);
       System.out.print((threads.getCurrentThreadAllocatedBytes() - before) / 1000);
     }
   }

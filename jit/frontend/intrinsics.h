@@ -24,7 +24,8 @@ class Intrinsics {
   using Expand = bool (Intrinsics::*)();
   static Expand expansionOf(vm::Intrinsic intrinsic);
 
-  // An expansion ends by yielding its result, or by leaving one Outcome for each of its paths in tested_.
+  // An expansion yields the result of the path that is still open, and leaves an Outcome for each other path in
+  // tested_.
   bool yield(Node* value) {
     result_ = value;
     return true;

@@ -124,8 +124,7 @@ bool Intrinsics::compareBytes() {
   auto byteOf = [&](Node* array) { return builder_.load(Access::U8, Builder::elementOf(array, at, Access::U8)); };
   tested_.push_back({fork.ifTrue, builder_.binary(Op::Sub, byteOf(arrays[0]), byteOf(arrays[1]))});
   builder_.block = fork.ifFalse;
-  tested_.push_back({fork.ifFalse, builder_.binary(Op::Sub, lengths[0], lengths[1])});
-  return true;
+  return yield(builder_.binary(Op::Sub, lengths[0], lengths[1]));
 }
 
 // vectorizedMismatch(a, aOffset, b, bOffset, length, log2ElementSize) gives the index of the first difference. If there
