@@ -6,6 +6,7 @@
 #include "vm/threads/monitors.h"
 
 #include "gc/heap.h"
+#include "hooks/event_timer.h"
 #include "hooks/monitor_events.h"
 #include "port/inspectable.h"
 #include "port/memory.h"
