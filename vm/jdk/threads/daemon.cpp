@@ -23,6 +23,7 @@ void run(void* argument) {
   Thread& thread = *start.daemon;
   auto* body = start.body;
   adoptThread(thread);
+  port::setCurrentThreadName(start.name);
   bool hasAttached = start.hasAttached = !attachUnseenByAgents(thread, systemThreadGroup(), start.name, true).failed();
   start.done.unpark();  // `start` is on the starting thread's stack, so it must not be used after this
   if (hasAttached) {
