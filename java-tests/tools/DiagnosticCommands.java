@@ -81,6 +81,24 @@ public class DiagnosticCommands {
     Inspector.find(dump, "(?s)\"main\" .*?cpu=\\d+\\.\\d+ms allocated=[1-9].*?synchronizers:\n\t- <0x\\w+> \\(a [\\w.]+ReentrantLock");
   }
 
+  static void changesFlagsAndLog(Served vm) throws Exception {
+    Check.contains(vm.jcmd("VM.flags"), "-XX:+DisableExplicitGC");
+    Inspector.find(vm.jcmd("VM.flags -all"), "HeapDumpOnOutOfMemoryError += false");
+    Check.equal("0\n-XX:MaxHeapSize=67108864\n", vm.ask("printflag", "MaxHeapSize", ""));
+    Check.equal("0\nno such flag 'Nope'\n", vm.ask("printflag", "Nope", ""));
+    Check.equal("0\n", vm.ask("setflag", "HeapDumpOnOutOfMemoryError", "1"));
+    vm.jcmd("VM.set_flag HeapDumpPath '/a b'");
+    Check.contains(vm.jcmd("VM.flags"), "-XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=/a b");
+    vm.refuses("VM.set_flag MaxHeapSize 1", "cannot be changed");
+
+    vm.refuses("VM.log what=gc=loud", "loud");
+    Check.contains(vm.jcmd("VM.log what=gc output=gc.log decorators=none list"), "gc.log");
+    vm.jcmd("GC.run");
+    vm.jcmd("VM.log disable");
+    vm.jcmd("GC.run");
+    Inspector.find(Files.readString(Path.of("gc.log")), "^GC\\(\\d+\\) Pause Full \\(Diagnostic Command\\) [^\n]*\n$");
+  }
+
   static void writesFiles(Served vm) throws Exception {
     Check.contains(vm.jcmd("GC.heap_dump -gz=2 \"a %p.bin\""), "a " + vm.pid() + ".bin");
     try (var in = new GZIPInputStream(Files.newInputStream(Path.of("a " + vm.pid() + ".bin")))) {
@@ -175,6 +193,7 @@ public class DiagnosticCommands {
       dumpsDespiteStaleFile(vm);
       parses(vm);
       describes(vm);
+      changesFlagsAndLog(vm);
       showsCompiledCode(vm);
       writesFiles(vm);
       profilesAndTraces(vm);

@@ -4,12 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "port/core_file.h"
 #include "port/file.h"
 #include "vm/commands/registry.h"
 #include "vm/commands/standard/agent_commands.h"
 #include "vm/commands/standard/java_answers.h"
+#include "vm/flags/flags.h"
 #include "vm/jdk/threads/signals.h"
 #include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
@@ -73,6 +75,18 @@ Result<Answer> inspectHeap(Thread& thread, const Arguments& arguments) {
   return Answer::refusal(fmt::format("cannot write {}: {}", path, port::lastErrorText()));
 }
 
+// Scripts ask this to learn whether a VM has a flag, so an unknown name is an answer and no failure.
+Result<Answer> printFlag(Thread& /*thread*/, const Arguments& arguments) {
+  const std::optional<flags::Flag> flag = flags::find(arguments[0]);
+  return Answer{flag ? flag->asOption() + "\n" : fmt::format("no such flag '{}'\n", arguments[0])};
+}
+
+Result<Answer> setFlag(Thread& thread, const Arguments& arguments) {
+  return commands::execute(thread, "VM.set_flag",
+                           {Word::option("flag name", arguments[0]), Word::option("string value", arguments[1])},
+                           Source::Attach);
+}
+
 // The client of JDK 25 asks this first, and then speaks the version that it is told.
 Result<Answer> tellVersion(Thread& /*thread*/, const Arguments& /*arguments*/) {
   return Answer{std::string(kProtocolVersion)};
@@ -92,7 +106,9 @@ constexpr Command kCommands[] = {
     {"inspectheap", inspectHeap, Suspension::Ignored},
     {"jcmd", runDiagnosticCommand, Suspension::Ignored},  // each diagnostic command makes its own choice
     {"load", loadAgent},
+    {"printflag", printFlag, Suspension::Ignored},
     {"properties", listProperties<known::VMSupport::serializeProperties>},
+    {"setflag", setFlag, Suspension::Ignored},
     {"threaddump", dumpThreads, Suspension::Ignored},
 };
 

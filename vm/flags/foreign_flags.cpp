@@ -108,7 +108,7 @@ constexpr std::string_view kTuningFlags =
     "EagerXrunInit EnableThreadSMRStatistics ErrorLog* ExecutingUnitTests ExtensiveErrorReports "
     "FilterSpuriousWakeups ForceTimeHighResolution LightweightFastLockingSpins LoadExecStackDllInVMThread LogEvents* "
     "MaxJNILocalCapacity MonitorUnlinkBatch NativeMemoryTracking PerfAllowAtExitRegistration "
-    "PerfBypassFileSystemCheck PerfDataMemorySize PerfDataSamplingInterval PerfMaxStringConstLength "
+    "PerfBypassFileSystemCheck PerfDataMemorySize PerfMaxStringConstLength "
     "PreferContainerQuotaForCPUCount RestrictReservedStack SerializeVMOutput ServiceThreadCleanupInterval "
     "ShowRegistersOnAssert StringTableSize SymbolTableSize THPStackMitigation TimerSlack TrimNativeHeapInterval "
     "UnguardOnExecutionViolation Unlock*VMOptions UseCompactObjectHeaders UseContainerCpuShares UseCpuAllocPath "

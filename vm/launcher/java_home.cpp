@@ -8,6 +8,7 @@
 #include "port/file.h"
 #include "port/system.h"
 #include "vm/known/tables/releases.h"
+#include "vm/support/release_file.h"
 
 namespace vm::launcher {
 namespace {
@@ -58,14 +59,6 @@ OrProblem<ChosenJdk> chooseJdk(bool heedsVariable) {
                                : isChosen    ? port::realPath(home).value_or(home)
                                              : jdk,
                    .isExecutablesOwn = !isChosen || jdk == (ownJdk ? ownJdk : jdkBehind(JDK_HOME))};
-}
-
-std::string releaseValue(const std::string& jdk, const std::string& key) {
-  std::string release = port::readFile(jdk + "/release").value_or("");
-  size_t start = release.find(key + "=\"");
-  if (start == release.npos) return {};
-  start += key.size() + 2;
-  return release.substr(start, release.find('"', start) - start);
 }
 
 }  // namespace vm::launcher

@@ -17,7 +17,4 @@ struct ChosenJdk {
 // installed.
 OrProblem<ChosenJdk> chooseJdk(bool heedsVariable);
 
-// The value of a line such as JAVA_VERSION="17.0.9" in the JDK's `release` file; empty if there is none.
-std::string releaseValue(const std::string& jdk, const std::string& key);
-
 }  // namespace vm::launcher

@@ -44,6 +44,7 @@
 #include "vm/runtime/execution_events.h"
 #include "vm/snapshot/resumption.h"
 #include "vm/snapshot/snapshot.h"
+#include "vm/support/release_file.h"
 #include "vm/trace/listener_report.h"
 #include "vm/trace/tracer.h"
 

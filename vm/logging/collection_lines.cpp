@@ -8,6 +8,7 @@
 #include "hooks/gc_events.h"
 #include "hooks/process_events.h"
 #include "port/time.h"
+#include "vm/logging/collection_cause.h"
 #include "vm/logging/sources.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/process.h"
@@ -36,14 +37,6 @@ void line(std::string_view tags, Level level, fmt::format_string<Arguments...> f
   if (pause.isUnderWay && isOn(tags, level))
     write(tags, level,
           fmt::format("GC({}) {}", pause.number, fmt::format(format, std::forward<Arguments>(arguments)...)));
-}
-
-std::string_view causeOf(const hooks::PauseStarted& event) {
-  if (event.cause != hooks::PauseCause::Requested) return "Allocation Failure";
-  const std::string_view reason = event.reason;
-  if (reason == "rasdump") return "Heap Dump Initiated GC";
-  if (reason == "native out of memory") return "Metadata GC Threshold";
-  return reason.starts_with("explicit") ? "System.gc()" : "No GC";
 }
 
 std::string_view nameOf(hooks::CycleKind kind) { return kind == hooks::CycleKind::Scavenge ? "Young" : "Full"; }

@@ -1,1 +1,1 @@
-vm_sources += files('arena.cpp', 'text.cpp')
+vm_sources += files('arena.cpp', 'release_file.cpp', 'text.cpp')

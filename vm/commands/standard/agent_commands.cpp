@@ -42,7 +42,8 @@ constexpr const Parameter* kLoadParameters[] = {&kLibrary, &kOptions};
 Result<Answer> load(Thread& thread, const Arguments& arguments) {
   const std::string path = arguments.text(kLibrary);
   const std::string options = arguments.text(kOptions);
-  if (!path.ends_with(".jar")) return loadAgent(thread, {path, true, options, arguments.has(kOptions)});
+  const bool isJavaAgent = path.ends_with(".jar") || path.find(".jar=") != std::string::npos;
+  if (!isJavaAgent) return loadAgent(thread, {path, true, options, arguments.has(kOptions)});
   return loadAgent(thread,
                    {std::string(kJavaAgentLibrary), false, options.empty() ? path : path + "=" + options, true});
 }

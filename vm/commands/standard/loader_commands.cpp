@@ -42,7 +42,10 @@ class LoaderTree {
  public:
   LoaderTree() {
     byObject_[nullptr] = &nodes_.emplace_back();
-    forEachLoader([&](Loader& loader) {
+    std::deque<Loader*> oldestFirst;
+    forEachLoader([&](Loader& loader) { oldestFirst.push_front(&loader); });
+    for (Loader* each : oldestFirst) {
+      Loader& loader = *each;
       Node& node = nodeOf(loader.host->object());
       node.loader = loader.host;
       const bool isOwn = &loader == node.loader || loader.classVersion != nullptr;
@@ -51,7 +54,7 @@ class LoaderTree {
       for (const Class* type = loader.firstDefined; type != nullptr; type = type->nextInLoader) {
         if (!type->isPrimitive()) classes.all.push_back(type);
       }
-    });
+    }
   }
 
   // The boot loader comes first.

@@ -12,6 +12,7 @@
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/model/loader.h"
 #include "vm/runtime/process.h"
+#include "vm/support/release_file.h"
 #include "vm/support/text.h"
 
 namespace vm::commands {
@@ -24,7 +25,7 @@ std::string propertyAtStart(std::string_view name) {
 
 std::string versionText() {
   return fmt::format("{} version {}\nJDK {}\n", propertyAtStart("java.vm.name"), propertyAtStart("java.vm.version"),
-                     counters::jdkVersion());
+                     releaseValue(process.jdkHome, "JAVA_VERSION"));
 }
 
 std::string commandLineText() {

@@ -171,12 +171,6 @@ void unmapTable(std::span<uint8_t> memory) {
   if (theCounters == nullptr || memory.data() != theCounters->ready().memory().data()) port::unmapSharedFile(memory);
 }
 
-// The VM's version starts with the JDK's.
-std::string jdkVersion() {
-  const std::string& version = *process.property("java.vm.version");
-  return version.substr(0, version.find('+'));
-}
-
 std::string describeFile() {
   return theCounters == nullptr ? "none, because -XX:-UsePerfData is set" : theCounters->ready().describeFile();
 }

@@ -32,8 +32,6 @@ void unmapTable(std::span<uint8_t> memory);
 
 // The file's path, or why there is none.
 std::string describeFile();
-// Such as 17.0.19.
-std::string jdkVersion();
 
 // The native methods of jdk.internal.perf.Perf.
 void bindNatives(NativeTable& natives);

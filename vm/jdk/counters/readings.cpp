@@ -13,14 +13,16 @@
 #include "hooks/process_events.h"
 #include "port/sync.h"
 #include "port/time.h"
-#include "vm/jdk/counters/counters.h"
+#include "vm/flags/flags.h"
 #include "vm/jdk/management/collections.h"
 #include "vm/jdk/management/pools.h"
 #include "vm/jdk/threads/java_threads.h"
+#include "vm/logging/collection_cause.h"
 #include "vm/model/class.h"
 #include "vm/model/loader.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/process.h"
+#include "vm/support/release_file.h"
 #include "vm/support/text.h"
 
 namespace vm::counters {
@@ -87,6 +89,18 @@ void noteCompilation(History& past, const hooks::CompilationEnded& event) {
   ++past.compilations;
   // Code that outlived its assumptions while it was being compiled is invalid, and no failure of the compiler.
   if (hasFailed) ++(std::strstr(event.failure, "assumption") != nullptr ? past.invalidations : past.bailouts);
+}
+
+// As the file of -XX:Flags has them. Listing the flags takes a while, so that is done only if there is such a file.
+std::string flagsFromFiles() {
+  constexpr std::string_view kPrefix = "-XX:";
+  const auto namesFile = [](const std::string& argument) { return argument.starts_with("-XX:Flags="); };
+  if (std::ranges::none_of(process.vmArguments, namesFile)) return "";
+  Words words;
+  for (const flags::Flag& flag : flags::all()) {
+    if (flag.origin == flags::Origin::ConfigFile) words.push_back(flag.asOption().substr(kPrefix.size()));
+  }
+  return joinWith(' ', words);
 }
 
 class Reader {
@@ -222,7 +236,7 @@ void startListening() {
   }
   listen<hooks::VmInitialized>([](History& past, const auto&) { past.initializedMillis = port::wallClockMillis(); });
   listen<hooks::PauseStarted>([](History& past, const auto& event) {
-    past.cause = causeOf(event);
+    past.cause = logging::causeOf(event);
     past.metadataBeforePause = static_cast<int64_t>(metadataBytesInUse());
   });
   listen<hooks::PauseEnded>([](History& past, const auto&) {
@@ -247,9 +261,9 @@ std::vector<Readings::Text> constantTexts(bool isAttachable) {
   std::vector<Readings::Text> texts = {
       {"sun.rt.javaCommand", process.command},
       {"java.rt.vmArgs", joinWith(' ', process.vmArguments)},
-      {"java.rt.vmFlags", ""},
+      {"java.rt.vmFlags", flagsFromFiles()},
       {"sun.rt.jvmCapabilities", capabilities},
-      {"java.property.java.version", jdkVersion()},
+      {"java.property.java.version", releaseValue(process.jdkHome, "JAVA_VERSION")},
       {"sun.gc.policy.name", theVm.heap->settings().policy},
       {"sun.gc.collector.0.name", nameOf(Collector::Scavenge)},
       {"sun.gc.collector.1.name", nameOf(Collector::Global)},

@@ -1,10 +1,9 @@
 #include "vm/jdk/management/collections.h"
 
-#include <string_view>
-
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "port/sync.h"
+#include "vm/logging/collection_cause.h"
 #include "vm/runtime/process.h"
 
 namespace vm {
@@ -39,18 +38,10 @@ void recordEnd(const hooks::CycleEnded& event) {
 
 const char* nameOf(Collector collector) { return collector == Collector::Scavenge ? "Copy" : "MarkSweepCompact"; }
 
-const char* causeOf(const hooks::PauseStarted& pause) {
-  if (pause.cause != hooks::PauseCause::Requested) return "Allocation Failure";
-  const std::string_view reason = pause.reason;
-  if (reason == "explicit") return "System.gc()";
-  if (reason == "rasdump") return "Heap Dump Initiated GC";
-  return reason == "native out of memory" ? "Metadata GC Threshold" : "Diagnostic Command";
-}
-
 void recordCollections(void (*onEnd)(const Collection&)) {
   using hooks::Hooks;
   Hooks::on<hooks::PauseStarted>([](const hooks::PauseStarted& event) {
-    current.cause = causeOf(event);
+    current.cause = logging::causeOf(event);
   }).keepForever();
   Hooks::on<hooks::CycleStarted>(recordStart).keepForever();
   Hooks::on<hooks::CycleEnded>([onEnd](const hooks::CycleEnded& event) {

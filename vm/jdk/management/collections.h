@@ -6,10 +6,6 @@
 
 #include "vm/jdk/management/pools.h"
 
-namespace hooks {
-struct PauseStarted;
-}
-
 namespace vm {
 
 enum class Collector : uint8_t { Scavenge, Global };
@@ -18,8 +14,6 @@ enum class Collector : uint8_t { Scavenge, Global };
 [[nodiscard]] constexpr bool collects(Collector collector, Pool pool) {
   return collector == Collector::Global ? isOfHeap(pool) : pool < Pool::Tenure;
 }
-// In HotSpot's words, which tools know.
-[[nodiscard]] const char* causeOf(const hooks::PauseStarted& pause);
 
 struct Collection {
   Collector collector = Collector::Scavenge;
