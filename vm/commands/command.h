@@ -96,8 +96,8 @@ struct Answer {
   bool isRefusal = false;
 };
 
-// What a caller of the bean needs under a security manager: this action of ManagementPermission.
-enum class Permission : uint8_t { Monitor, Control };
+// What a caller of the bean needs under a security manager.
+enum class Permission : uint8_t { Monitor, Control, SystemProperties };
 
 struct Command {
   // For a command whose parameters the JDK's Java code defines. It gets only Arguments::rawText.

@@ -72,8 +72,6 @@ Result<std::vector<ParameterDescription>> describeParameters(Thread& thread, con
   return descriptions;
 }
 
-const char* nameOf(Permission permission) { return permission == Permission::Monitor ? "monitor" : "control"; }
-
 Result<Answer> execute(Thread& thread, std::string_view line, Source source) {
   const std::string_view name = takeName(line);
   const Command* command = findCommand(name.empty() ? "help" : name, source);

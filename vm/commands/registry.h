@@ -14,8 +14,6 @@ std::vector<const Command*> commandsFor(Source source);
 const Command* findCommand(std::string_view name, Source source);  // null if there is none
 
 Result<std::vector<ParameterDescription>> describeParameters(Thread& thread, const Command& command);
-// The action of ManagementPermission.
-const char* nameOf(Permission permission);
 
 // For a caller inside the VM, whose words need no quoting. The command must exist, and need not be in the bean.
 Result<Answer> execute(Thread& thread, std::string_view name, const std::vector<Word>& words, Source source);

@@ -83,7 +83,8 @@ VM_COMMAND Command kCommands[] = {
      {.suspension = Suspension::Ignored}},
     {"VM.info", "Print a summary of the VM, its memory and the machine.", print<summaryText>,
      {.suspension = Suspension::Ignored}},
-    {"VM.system_properties", "Print the system properties.", runInJava<known::VMSupport::serializeProperties>},
+    {"VM.system_properties", "Print the system properties.", runInJava<known::VMSupport::serializeProperties>,
+     {.permission = Permission::SystemProperties}},
 };
 // clang-format on
 

@@ -62,6 +62,18 @@ Result<Ref<Object>> parameterList(Thread& thread, const commands::Command& comma
   return known::ArraysAsList::constructor.construct(thread, infos);
 }
 
+struct JavaPermission {
+  const char* className;
+  const char* name;
+  const char* action = nullptr;
+};
+
+JavaPermission javaPermissionFor(commands::Permission permission) {
+  if (permission == commands::Permission::SystemProperties) return {"java.util.PropertyPermission", "*", "read,write"};
+  return {"java.lang.management.ManagementPermission",
+          permission == commands::Permission::Monitor ? "monitor" : "control"};
+}
+
 Result<Ref<Object>> commandInfo(Thread& thread, const commands::Command& command) {
   const Handle<Object> name = TRY(holdString(thread, command.name));
   const Handle<Object> help = TRY(holdString(thread, command.help));
@@ -69,10 +81,12 @@ Result<Ref<Object>> commandInfo(Thread& thread, const commands::Command& command
   const Handle<Object> parameters = thread.hold(TRY(parameterList(thread, command)));
   if (known::CommandInfo::constructor.exists())
     return known::CommandInfo::constructor.construct(thread, name, help, impact, true, parameters);
-  const Handle<Object> permissionClass = TRY(holdString(thread, "java.lang.management.ManagementPermission"));
-  const Handle<Object> permission = TRY(holdString(thread, commands::nameOf(command.details.permission)));
-  return known::CommandInfo::constructorWithPermission.construct(thread, name, help, impact, permissionClass,
-                                                                 permission, Handle<Object>(), true, parameters);
+  const JavaPermission needed = javaPermissionFor(command.details.permission);
+  const Handle<Object> type = TRY(holdString(thread, needed.className));
+  const Handle<Object> target = TRY(holdString(thread, needed.name));
+  const Handle<Object> action = needed.action == nullptr ? Handle<Object>() : TRY(holdString(thread, needed.action));
+  return known::CommandInfo::constructorWithPermission.construct(thread, name, help, impact, type, target, action, true,
+                                                                 parameters);
 }
 
 Result<Ref<Array>> commandInfos(Thread& thread, Handle<Object> /*self*/, Handle<Array> names) {
