@@ -38,7 +38,7 @@ foreach name, fault : {'without_unload': 'NO_UNLOAD', 'without_version': 'NO_VER
     'that_refuses': 'VERSION=1'}
   shared_module('agent_' + name, 'agents/faulty_agent.c', c_args: ['-Wno-unused-parameter', '-D' + fault])
 endforeach
-foreach name : ['jvmti_agent', 'jvmti_bridge']
+foreach name : ['frames_agent', 'jvmti_agent', 'jvmti_bridge']
   shared_module(name, 'agents' / name + '.c', c_args: ['-Wno-unused-parameter', '-D_GNU_SOURCE'],
     dependencies: [jni_dep, threads_dep])
 endforeach

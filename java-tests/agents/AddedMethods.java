@@ -3,7 +3,10 @@
 import java.lang.instrument.ClassDefinition;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 
 public class AddedMethods {
   interface Named {
@@ -120,6 +123,23 @@ public class AddedMethods {
     Check.equal(7, new Scale1().next().get());
   }
 
+  static byte[] nestClass(String name, Consumer<ClassWriter> addNest) {
+    ClassWriter writer = new ClassWriter(0);
+    writer.visit(Opcodes.V17, Opcodes.ACC_PUBLIC, name, null, "java/lang/Object", null);
+    addNest.accept(writer);
+    return writer.toByteArray();
+  }
+
+  static void reflectionSeesAnAddedNestMember() throws Exception {
+    Class<?> host = MethodHandles.lookup().defineClass(nestClass("Host", writer -> {}));
+    Check.equal(new Class<?>[] {host}, host.getNestMembers());
+    Instrumented.instrumentation.redefineClasses(
+        new ClassDefinition(host, nestClass("Host", writer -> writer.visitNestMember("Host$1"))));
+    Class<?> member = MethodHandles.lookup().defineClass(nestClass("Host$1", writer -> writer.visitNestHost("Host")));
+    Check.equal(new Class<?>[] {host, member}, host.getNestMembers());
+    Check.equal(host, member.getNestHost());
+  }
+
   static String hot(Supplier<String> work) {
     String result = work.get();
     for (int i = 0; i < 3000; i++) Check.equal(result, work.get());
@@ -155,6 +175,7 @@ public class AddedMethods {
       lambdaMayBeginToUseThis();
       overrideMustMeanTheSameClasses();
       lastFileOfAClassCounts();
+      reflectionSeesAnAddedNestMember();
     }
   }
 
@@ -182,7 +203,8 @@ public class AddedMethods {
   public static void main(String[] args) throws Exception {
     Instrumented.run(Standard.class);
     Instrumented.run(AsOnHotSpot.class, "-XX:+AllowRedefinitionToAddDeleteMethods", "-Xjit:count=20,sync,verify");
-    Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xint");
+    Launch traced = Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xint", "-Xtrace:methods=*.secret");
+    Check.contains(traced.err(), "AddedMethods$Item1.secret");
     Instrumented.run(Enhanced.class, "-XX:+AllowEnhancedClassRedefinition", "-Xjit:count=20,sync,verify");
   }
 }

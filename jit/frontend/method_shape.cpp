@@ -7,9 +7,8 @@ namespace jit {
 namespace {
 
 using vm::Bytecode;
-
-bool readsLocal(vm::Op op) { return vm::isBetween(op, vm::Op::Iload, vm::Op::Aload) || op == vm::Op::Iinc; }
-bool overwritesLocal(vm::Op op) { return vm::isBetween(op, vm::Op::Istore, vm::Op::Astore); }
+using vm::overwritesLocal;
+using vm::readsLocal;
 
 }  // namespace
 
@@ -152,10 +151,8 @@ Type MethodShape::typeOfLocal(int block, int local) const {
 // The code decides what the slot holds. The variable, which is not verified, only tells a float from an int.
 Type MethodShape::typeOfUnreadLocal(int bci, int local) const {
   const vm::Type held = vm::slotTypesAt(method_, flow_, bci)[local];
-  const auto variable = std::ranges::find_if(visible_, [&](const vm::LocalVariable& each) {
-    return each.slot == local && each.covers(method_.bciInClassFile(bci));
-  });
-  const vm::Type declared = variable != visible_.end() ? vm::typeOf(variable->descriptor) : vm::Type::Void;
+  const vm::LocalVariable* variable = vm::variableAt(visible_, method_, bci, local);
+  const vm::Type declared = variable != nullptr ? vm::typeOf(variable->descriptor) : vm::Type::Void;
   if (held == vm::Type::Int) return declared == vm::Type::Float ? Type::F32 : Type::I32;
   if (held == vm::Type::Long) return declared == vm::Type::Double ? Type::F64 : Type::I64;
   return held == vm::Type::Reference ? Type::Ref : Type::Void;

@@ -1,5 +1,7 @@
 #include "vm/analysis/local_variables.h"
 
+#include <algorithm>
+
 #include "vm/model/class.h"
 
 namespace vm {
@@ -32,6 +34,13 @@ std::vector<LocalVariable> localVariablesOf(const Method& body) {
   return variables;
 }
 
+const LocalVariable* variableAt(std::span<const LocalVariable> variables, const Method& body, int bci, int slot) {
+  const int original = body.bciInClassFile(bci);
+  const auto found = std::ranges::find_if(
+      variables, [&](const LocalVariable& each) { return each.slot == slot && each.covers(original); });
+  return found != variables.end() ? &*found : nullptr;
+}
+
 std::optional<Op> nextReadOf(const Method& body, const ControlFlow& flow, int bci, int local) {
   std::vector<bool> isSeen(body.codeLength);
   for (std::vector<int> pending{bci}; !pending.empty();) {
@@ -39,8 +48,8 @@ std::optional<Op> nextReadOf(const Method& body, const ControlFlow& flow, int bc
     pending.pop_back();
     if (isSeen[at.bci()]) continue;
     isSeen[at.bci()] = true;
-    if ((isBetween(at.op(), Op::Iload, Op::Aload) || at.op() == Op::Iinc) && at.local() == local) return at.op();
-    if (isBetween(at.op(), Op::Istore, Op::Astore) && at.local() == local) continue;
+    if (readsLocal(at.op()) && at.local() == local) return at.op();
+    if (overwritesLocal(at.op()) && at.local() == local) continue;
     flow.forEachHandlerOf(at, [&](const ExceptionHandler& each) { pending.push_back(each.handler); });
     at.forEachTarget([&](int target) { pending.push_back(target); });
     if (at.fallsThrough()) pending.push_back(at.nextBci());

@@ -11,12 +11,9 @@ namespace {
 size_t heightOfInnermostScope(const FrameCursor& frame) { return heightOf(FrameCursor(frame.physical())); }
 
 // Compiled code drops a local that has no name and will not be read again, and deoptimisation leaves a zero there.
-bool mayHaveBeenDropped(const Method& body, int bci, int slot, Slot value) {
+bool mayHaveBeenDropped(const Method& body, const ControlFlow& flow, int bci, int slot, Slot value) {
   if (body.profile == nullptr || value.bits != 0) return false;
-  const bool isKept = std::ranges::any_of(localVariablesOf(body), [&](const LocalVariable& variable) {
-    return variable.slot == slot && variable.covers(body.bciInClassFile(bci));
-  });
-  return !isKept && !nextReadOf(body, ControlFlow(body), bci, slot);
+  return variableAt(localVariablesOf(body), body, bci, slot) == nullptr && !nextReadOf(body, flow, bci, slot);
 }
 
 }  // namespace
@@ -34,8 +31,9 @@ FrameValue FrameLocals::read(size_t slot) const {
   // In a frame that has not begun, the slots have the types that they have at bci 0.
   const Method& body = frame_.method();
   const Slot value = frame_.local(slot);
-  if (mayHaveBeenDropped(body, frame_.bci(), static_cast<int>(slot), value)) return {Type::Void, {}};
-  return {slotTypesAt(body, ControlFlow(body), frame_.bci())[slot], value};
+  const ControlFlow flow(body);
+  if (mayHaveBeenDropped(body, flow, frame_.bci(), static_cast<int>(slot), value)) return {Type::Void, {}};
+  return {slotTypesAt(body, flow, frame_.bci())[slot], value};
 }
 
 void FrameLocals::write(size_t slot, FrameValue value) {

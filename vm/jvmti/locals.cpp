@@ -26,10 +26,8 @@ jvmtiError checkAgainstTable(const FrameCursor& frame, const Access& access) {
   std::vector<LocalVariable> rows = localVariablesOf(frame.method());
   std::erase_if(rows, [](const LocalVariable& row) { return row.isArgument; });
   if (rows.empty()) return JVMTI_ERROR_NONE;
-  const auto row = std::ranges::find_if(rows, [&](const LocalVariable& each) {
-    return each.slot == access.slot && each.covers(frame.method().bciInClassFile(frame.bci()));
-  });
-  if (row == rows.end()) return JVMTI_ERROR_INVALID_SLOT;
+  const LocalVariable* row = variableAt(rows, frame.method(), frame.bci(), access.slot);
+  if (row == nullptr) return JVMTI_ERROR_INVALID_SLOT;
   return fitsDescriptor(access.value, row->descriptor, frame.method()) ? JVMTI_ERROR_NONE : JVMTI_ERROR_TYPE_MISMATCH;
 }
 

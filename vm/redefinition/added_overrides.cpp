@@ -35,9 +35,11 @@ bool declaresVirtual(const Class& type, const Method& like) {
 
 MaybeRefusal constrainAddedOverrides(const Class& version, std::span<Class* const> batch) {
   Class& type = *version.versionOf;
+  std::set<const Class*> relatives;  // found only if a method is added
   for (const Method& added : version.methods) {
     if (!added.isVirtual() || identityFor(type, added) != nullptr) continue;
-    for (const Class* relative : relativesOf(type)) {
+    if (relatives.empty()) relatives = relativesOf(type);
+    for (const Class* relative : relatives) {
       auto addsItToo = [&](const Class* other) {
         return other->versionOf == relative && declaresVirtual(*other, added);
       };

@@ -1,0 +1,32 @@
+// since: 25
+// modes: default
+import java.lang.management.ManagementFactory;
+
+/** Each version of a class gets a hidden class for its pattern switch, which must go when that version does. */
+public class RedefinedSwitches {
+  static class Sorter {
+    static int kindOf(Object value) {
+      return switch (value) {
+        case String text -> 1;
+        case Integer number -> 2;
+        default -> 3;
+      };
+    }
+  }
+
+  public static class Subject {
+    public static void main(String[] args) throws Exception {
+      for (int i = 0; i < 20; i++) {
+        Instrumented.redefine(Sorter.class, Sorter.class);
+        Check.equal(2, Sorter.kindOf(i));
+      }
+      for (int i = 0; i < 3; i++) System.gc();
+      long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();
+      Check.that(unloaded >= 19, "the old switches' classes are unloaded: " + unloaded);
+    }
+  }
+
+  public static void main(String[] args) throws Exception {
+    Instrumented.run(Subject.class);
+  }
+}
