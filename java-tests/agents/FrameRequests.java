@@ -26,9 +26,9 @@ public class FrameRequests {
 
       Check.equal(Check.RELEASE >= 25 ? DUPLICATE : NONE, askTwiceForEndOfCaller());
 
-      watch(Math.class.getMethod("log10", double.class));
-      Check.equal(2.0, Math.log10(100));
-      Check.equal(1, watch(null));
+      watch(Object.class.getConstructor());
+      new Object();
+      Check.that(watch(null) > 0, "the end of a constructor is reported");
     }
   }
 

@@ -4,7 +4,7 @@ import java.lang.management.ManagementFactory;
 
 /** Each version of a class gets a hidden class for its pattern switch, which must go when that version does. */
 public class RedefinedSwitches {
-  static class Sorter {
+  static class Sorter1 {
     static int kindOf(Object value) {
       return switch (value) {
         case String text -> 1;
@@ -14,11 +14,21 @@ public class RedefinedSwitches {
     }
   }
 
+  static class Sorter2 {
+    static int kindOf(Object value) {
+      return switch (value) {
+        case String text -> 1;
+        case Integer number -> 20;
+        default -> 3;
+      };
+    }
+  }
+
   public static class Subject {
     public static void main(String[] args) throws Exception {
       for (int i = 0; i < 20; i++) {
-        Instrumented.redefine(Sorter.class, Sorter.class);
-        Check.equal(2, Sorter.kindOf(i));
+        Instrumented.redefine(Sorter1.class, i % 2 == 0 ? Sorter2.class : Sorter1.class);
+        Check.equal(i % 2 == 0 ? 20 : 2, Sorter1.kindOf(i));
       }
       for (int i = 0; i < 3; i++) System.gc();
       long unloaded = ManagementFactory.getClassLoadingMXBean().getUnloadedClassCount();

@@ -29,23 +29,36 @@ Problem checkForeignFlag(std::string_view name, std::string_view value) {
   return fmt::format("there is no such flag; the nearest is {}", options::nearestWord(name, known));
 }
 
-Problem applyFlag(options::Values& values, std::string_view text) {
-  const bool isSwitch = text.starts_with('+') || text.starts_with('-');
+struct GivenFlag {
+  std::string_view name;
+  std::string_view value;  // for a switch, its sign
+};
+
+// Takes the text after "-XX:".
+GivenFlag split(std::string_view text) {
+  if (text.starts_with('+') || text.starts_with('-')) return {text.substr(1), text.substr(0, 1)};
   const size_t nameEnd = std::min(text.find_first_of("=:"), text.size());
-  const std::string_view name = isSwitch ? text.substr(1) : text.substr(0, nameEnd);
-  const std::string_view value = isSwitch ? text.substr(0, 1) : text.substr(std::min(nameEnd + 1, text.size()));
+  return {text.substr(0, nameEnd), text.substr(std::min(nameEnd + 1, text.size()))};
+}
+
+Problem applyFlag(options::Values& values, std::string_view text) {
+  const auto [name, value] = split(text);
   if (const options::Declaration* option = options::findHotSpotFlag(name))
     return options::setAsHotSpotFlag(*option, values, value);
-
-  auto& uses = values.edit<ForeignUses>();
-  const Problem problem = checkForeignFlag(name, normalized(value));
-  uses.isLastErrorIgnorable = static_cast<bool>(problem);
-  if (!problem) uses.byName[std::string(name)] = {normalized(value), values.origin()};
-  return problem;
+  if (Problem problem = checkForeignFlag(name, normalized(value))) return problem;
+  values.edit<ForeignUses>().byName[std::string(name)] = {normalized(value), values.origin()};
+  return {};
 }
 
 VM_OPTION options::Declaration kFlag{options::Topic::HotSpot, "-XX:<FLAG>", options::handler<applyFlag>,
                                      "HotSpot's flags: honoured, accepted if they only tune HotSpot, or else refused"};
 
 }  // namespace
+
+bool isForeignFlag(std::string_view argument) {
+  const std::string_view prefix = kFlag.spelling.names;
+  return argument.starts_with(prefix) &&
+         options::findHotSpotFlag(split(argument.substr(prefix.size())).name) == nullptr;
+}
+
 }  // namespace vm::flags

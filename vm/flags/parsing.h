@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 
 namespace vm::flags {
 
@@ -17,8 +18,9 @@ struct ForeignUses {
   };
 
   std::map<std::string, Use, std::less<>> byName;
-  // Tells the launcher that the last error was for a flag that -XX:+IgnoreUnrecognizedVMOptions covers.
-  bool isLastErrorIgnorable = false;
 };
+
+// Whether the argument is a -XX: flag that is not honoured. -XX:+IgnoreUnrecognizedVMOptions covers only its errors.
+bool isForeignFlag(std::string_view argument);
 
 }  // namespace vm::flags

@@ -153,8 +153,7 @@ class Parser {
     values_.setOrigin(argument.origin);
     if (Problem problem = match.option->set(values_, value)) {
       problem = fmt::format("{}{}: {}", spelling, source, problem.text());
-      const bool isIgnorable = std::exchange(values_.edit<flags::ForeignUses>().isLastErrorIgnorable, false);
-      return isIgnorable ? skipUnknown(argument, problem) : fail(problem);
+      return flags::isForeignFlag(argument.text) ? skipUnknown(argument, problem) : fail(problem);
     }
     if (options_.optionFiles.empty()) recordVmArgument(match.option->spelling, argument.text, value);
     for (const std::string& path : std::exchange(options_.optionFiles, {})) readOptionsFile(argument, path, "");
