@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "port/file.h"
+#include "port/limits.h"
 #include "port/system.h"
 
 namespace port {
@@ -17,6 +18,7 @@ void exhaustedFormatted(fmt::string_view format, fmt::format_args arguments) {
   char text[1024];
   char* end = fmt::format_to(text, "error: ");
   end = fmt::vformat_to_n(end, std::end(text) - end - 1, format, arguments).out;
+  end += describeMemoryLimits({end, std::end(text) - 1}).size();
   *end++ = '\n';
   writeError({text, end});
   exitProcess(1);

@@ -33,7 +33,8 @@ struct Start {
 void* runThread(void* boxed) {
   const Start start = *std::unique_ptr<Start>(static_cast<Start*>(boxed));
   // The C library keeps its record of a thread at the very top of the stack.
-  const auto* stack = reinterpret_cast<const char*>(alignUp(pthread_self(), kPageSize) - start.stackBytes);
+  auto* stack = reinterpret_cast<char*>(alignUp(pthread_self(), kPageSize) - start.stackBytes);
+  avoidHugePages(stack, start.stackBytes);
   const SignalStack signalStack;
   const OwnLedger ledger;
   noteMapped(stack, start.stackBytes, MemoryCategory::Threads);

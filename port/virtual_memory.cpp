@@ -3,7 +3,8 @@
 #include <linux/mman.h>
 #include <sys/mman.h>
 
-#include "port/check.h"
+#include <cstring>
+
 #include "port/faults.h"
 #include "port/mapping_ledger.h"
 #include "port/sanitizer.h"
@@ -13,6 +14,8 @@ namespace {
 
 int protectionFor(Access access) {
   switch (access) {
+    case Access::None:
+      return PROT_NONE;
     case Access::Read:
       return PROT_READ;
     case Access::ReadWrite:
@@ -42,14 +45,23 @@ void* reserveAt(uintptr_t address, size_t bytes, Access access, MemoryCategory c
   return claim(reinterpret_cast<void*>(address), bytes, access, MAP_FIXED_NOREPLACE, category);
 }
 
+bool commit(void* start, size_t bytes, Access access) {
+  return !isMadeToFail(Operation::Mapping) && mprotect(start, bytes, protectionFor(access)) == 0;
+}
+
 void release(void* start, size_t bytes) {
   noteUnmapped(start, bytes);
   munmap(start, bytes);
 }
 
-void discard(void* start, size_t bytes) { VM_CHECK(madvise(start, bytes, MADV_DONTNEED) == 0); }
+// The system refuses to take back pages that a library has locked with mlock or mlockall.
+void discard(void* start, size_t bytes) {
+  if (madvise(start, bytes, MADV_DONTNEED) != 0) std::memset(start, 0, bytes);
+}
 
 void adviseHugePages(void* start, size_t bytes) { madvise(start, bytes, MADV_HUGEPAGE); }
+
+void avoidHugePages(void* start, size_t bytes) { madvise(start, bytes, MADV_NOHUGEPAGE); }
 
 void populate(void* start, size_t bytes) { madvise(start, bytes, MADV_POPULATE_WRITE); }
 

@@ -78,10 +78,15 @@ void forEachRoot(const Invocation& call, const HeapView& heap,
         visit(thread["continuations"]["scopedValueCache"].number(), name);
       }
       uint64_t base = threadField(thread, "handles", "base", "handleBase").number();
-      visitHandles(
-          base,
-          threadField(thread, "handles", "top", "handleTop").numberWithin(base, base + kMostRoots * sizeof(uint64_t)),
-          name);
+      const Value top = threadField(thread, "handles", "top", "handleTop");
+      if (thread.has("handles") && thread["handles"].has("overflow") && thread["handles"]["overflow"].number() != 0) {
+        const uint64_t firstBytes = call.target.constant("vm::HandlesPart", "kFirstSlots") * sizeof(uint64_t);
+        if (top.number() - base > firstBytes) {
+          visitHandles(base, base + firstBytes, name);
+          base = thread["handles"]["overflow"].number();
+        }
+      }
+      visitHandles(base, top.numberWithin(base, base + kMostRoots * sizeof(uint64_t)), name);
       const Value jni = threadField(thread, "jni", "state", "jni");
       if (jni.number() != 0 && (*jni).has("pinnedArrays")) {
         for (const Value& array : arrayOf(jni["pinnedArrays"], "vm::Object*"))

@@ -12,6 +12,7 @@
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "port/file.h"
+#include "port/limits.h"
 #include "port/memory.h"
 #include "port/system.h"
 #include "port/virtual_memory.h"
@@ -141,13 +142,13 @@ Problem complete(Settings& settings, const PolicyRow& policy) {
   return {};
 }
 
-// The destructor of Policy unmaps the table.
+// Each space commits its own cards, and the destructor of Policy unmaps the table.
 Problem mapCardTable() {
   constexpr AddressRange kRange = port::kCardTableRange;
-  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite, port::MemoryCategory::Collector) != nullptr)
+  if (port::reserveAt(kRange.start, kRange.size(), port::Access::None, port::MemoryCategory::Collector) != nullptr)
     return {};
   return fmt::format("cannot map {} at {:#x} for the card table: {}", sizeText(kRange.size()), kRange.start,
-                     port::lastErrorText());
+                     port::mappingErrorText());
 }
 
 Problem unknownPolicy(const std::string& name) {

@@ -18,7 +18,12 @@ static_assert(kCardBytes == 64 * kObjectAlignment);
 
 class ObjectBitmap {
  public:
-  ObjectBitmap() : words_(port::kHeapRange.end / kCardBytes - kFirstCard) {}
+  ObjectBitmap() : words_(port::kHeapRange.end / kCardBytes - kFirstCard, port::Access::None) {}
+
+  // The bits of a range can be used only after this. False if the system has no memory for them.
+  [[nodiscard]] bool commit(AddressRange range) const {
+    return words_.commit(range.start / kCardBytes - kFirstCard, range.end / kCardBytes - kFirstCard);
+  }
 
   static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kObjectAlignment % 64); }
   [[nodiscard]] uint64_t& wordOf(uintptr_t address) const { return words_[address / kCardBytes - kFirstCard]; }

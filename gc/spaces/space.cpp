@@ -1,6 +1,16 @@
 #include "gc/spaces/space.h"
 
 namespace gc {
+namespace {
+
+bool commitCards(AddressRange range) {
+  const auto addressOfCard = [](uintptr_t address) { return reinterpret_cast<uintptr_t>(cardOf(memoryAt(address))); };
+  const uintptr_t start = port::alignDown(addressOfCard(range.start), port::kPageSize);
+  const uintptr_t end = port::alignUp(addressOfCard(range.end), port::kPageSize);
+  return port::commit(memoryAt(start), end - start);
+}
+
+}  // namespace
 
 Space::Space(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap)
     : reserved_(range),
@@ -44,6 +54,7 @@ bool Space::commitUpTo(uintptr_t end) {
   if (end <= start) return true;
   // Commit an extra quarter of what is committed already, so that growth is geometric and needs few system calls.
   end = std::min(port::alignUp(end + (start - reserved_.start) / 4, port::kHugePageSize), reserved_.end);
+  if (!commitCards({start, end}) || !bitmap_.commit({start, end})) return false;
   if (port::reserveAt(start, end - start, port::Access::ReadWrite, port::MemoryCategory::JavaHeap) == nullptr)
     return false;
   const uintptr_t hugeStart = std::max(start, reserved_.start + smallPagedBytes_);

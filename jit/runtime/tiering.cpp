@@ -9,6 +9,7 @@
 #include "jit/runtime/logs.h"
 #include "jit/x64/back_end.h"
 #include "port/file.h"
+#include "port/limits.h"
 #include "port/memory.h"
 #include "port/thread.h"
 #include "port/time.h"
@@ -379,7 +380,7 @@ OrProblem<vm::Compiler*> createCompiler(const options::Values& values) {
     options.limit = 0;
   }
   if (!vm::code_cache::reserve(size_t{1024} * options.codeCacheKilobytes))
-    return Problem("cannot reserve the code cache: " + port::lastErrorText());
+    return Problem("cannot reserve the code cache: " + port::mappingErrorText());
   port::installFaultHandler(handleFault);
   vm::logging::printVmOutput(options.commands.confirmations());
   startLogs(options);

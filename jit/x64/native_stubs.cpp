@@ -122,8 +122,8 @@ class CallStubWriter : Assembler {
     cmp(threadField(offsetof(Thread, jni.state)), 0);
     je(interpret);
     mov(r11, threadField(offsetof(Thread, handles.top)));
-    add(r11, (signature_.arguments.size() + 1 + vm::kHandlesKeptForRuntime) * kWord);
-    cmp(r11, threadField(offsetof(Thread, handles.limit)));
+    sub(r11, threadField(offsetof(Thread, handles.base)));
+    cmp(r11, (vm::HandlesPart::kFirstSlots - vm::kHandlesKeptForRuntime - signature_.arguments.size() - 1) * kWord);
     ja(interpret);
   }
 

@@ -10,7 +10,7 @@
 #include "hooks/hooks.h"
 #include "port/address_map.h"
 #include "port/inspectable.h"
-#include "port/virtual_memory.h"
+#include "port/reservation.h"
 
 namespace vm {
 
@@ -77,6 +77,16 @@ void setOwner(std::span<uint8_t> code, CompiledMethod* owner) {
   std::fill_n(codeOwners + first, code.size() / kSegmentBytes, owner);
 }
 
+constexpr size_t ownerBytesFor(size_t codeBytes) { return codeBytes / kSegmentBytes * sizeof(void*); }
+
+// Code is committed a huge page at a time. The whole table of owners can be read, so that `find` takes any pc.
+constinit port::Reservation codePages(port::kHugePageSize, port::Access::ReadWriteExecute);
+constinit port::Reservation ownerPages(ownerBytesFor(port::kHugePageSize));
+
+bool commitUpTo(uintptr_t end) {
+  return codePages.commit(end - kStart) && ownerPages.commit(ownerBytesFor(end - kStart));
+}
+
 uintptr_t take(size_t bytes) {
   for (auto [start, size] : holes()) {
     if (size < bytes) continue;
@@ -84,7 +94,7 @@ uintptr_t take(size_t bytes) {
     if (size > bytes) holes().emplace(start + bytes, size - bytes);
     return start;
   }
-  if (bytes > limit - top) return 0;
+  if (bytes > limit - top || !commitUpTo(top + bytes)) return 0;
   top += bytes;
   return top - bytes;
 }
@@ -92,16 +102,17 @@ uintptr_t take(size_t bytes) {
 }  // namespace
 
 bool reserve(size_t mostBytes) {
-  limit = kStart + std::clamp(mostBytes, kStubBytes, port::kCodeCacheRange.size());
+  constexpr auto kCategory = port::MemoryCategory::CompiledCode;
+  const size_t bytes = port::affordableAddresses(port::kCodeCacheRange.size());
+  limit = kStart + std::clamp(mostBytes, kStubBytes, bytes);
   if (codeOwners != nullptr) return true;
-  const size_t bytes = port::kCodeCacheRange.size();
-  if (port::reserveAt(kStart, bytes, port::Access::ReadWriteExecute, port::MemoryCategory::CompiledCode) == nullptr)
+  if (!codePages.reserve(bytes, port::Access::None, kCategory, kStart) ||
+      !ownerPages.reserve(ownerBytesFor(port::kCodeCacheRange.size()), port::Access::Read, kCategory))
     return false;
   // The start of the cache keeps small pages, so that a short program does not pay for a huge page.
   port::adviseHugePages(reinterpret_cast<void*>(kStart + port::kHugePageSize), bytes - port::kHugePageSize);
-  codeOwners = static_cast<CompiledMethod**>(port::reserve(
-      bytes / kSegmentBytes * sizeof(void*), port::Access::ReadWrite, port::MemoryCategory::CompiledCode));
-  return codeOwners != nullptr;
+  codeOwners = static_cast<CompiledMethod**>(ownerPages.start());
+  return commitUpTo(top);
 }
 
 bool place(CompiledMethod& method, size_t bytes) {

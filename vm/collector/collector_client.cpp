@@ -35,7 +35,9 @@ void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
   visitSlot(visitor, thread.currentThread);
   visitSlot(visitor, thread.continuations.scopedValueCache);
   visitSlot(visitor, thread.blocking.stopException);
-  for (Object** handle = thread.handles.base; handle < thread.handles.top; ++handle) visitSlot(visitor, *handle);
+  for (const std::span<Object*> area : thread.handles.inUse()) {
+    for (Object*& held : area) visitSlot(visitor, held);
+  }
   for (Object*& array : pinnedArraysOf(thread)) visitSlot(visitor, array);
   visitStackRoots(thread, visitor);
 }

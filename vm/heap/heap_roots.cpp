@@ -101,7 +101,9 @@ void reportThread(Thread& thread, RootVisitor visit) {
   // The VM does not record which native call has made a local reference, so all are charged to the newest frame.
   const HeapRoot local{current ? Kind::JniLocal : Kind::Other, nullptr, current, 0,
                        newest ? &newest.method() : nullptr};
-  std::for_each(thread.handles.base, thread.handles.top, [&](Object* held) { report(local, held, visit); });
+  for (const std::span<Object*> area : thread.handles.inUse()) {
+    for (Object* held : area) report(local, held, visit);
+  }
   for (Object* array : pinnedArraysOf(thread)) report(local, array, visit);
   for (Object* held : {thread.pendingException, thread.continuations.scopedValueCache, thread.blocking.stopException})
     report({Kind::Other}, held, visit);

@@ -40,7 +40,9 @@ void checkId(Thread& thread, const void* id, std::string_view kind) {
 size_t liveLocals(Thread& thread) {
   const JniThreadState::LocalFrame& frame = newestLocalFrame(thread);
   const auto deleted = static_cast<ptrdiff_t>(thread.jni.state->freeLocals.size() - frame.firstFree);
-  return std::max<ptrdiff_t>(thread.handles.top - frame.base - deleted, 0);
+  const auto made =
+      static_cast<ptrdiff_t>(thread.handles.depthOf(thread.handles.top) - thread.handles.depthOf(frame.base));
+  return std::max<ptrdiff_t>(made - deleted, 0);
 }
 
 }  // namespace

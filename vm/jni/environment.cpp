@@ -41,7 +41,7 @@ JNIEnv* environmentOf(Thread& thread) {
 }
 
 Result<> checkRoomForLocals(Thread& thread, size_t count) {
-  if (count + kHandlesKeptForRuntime <= static_cast<size_t>(thread.handles.limit - thread.handles.top)) return {};
+  if (thread.findRoomForHandles(count + kHandlesKeptForRuntime)) return {};
   // A loop that leaks references seldom checks for exceptions, so do not make a new error on every iteration.
   return thread.hasException() ? Thrown{} : raiseOutOfMemory(thread, "too many JNI local references");
 }
@@ -62,12 +62,15 @@ void deleteLocal(Thread& thread, jobject reference) {
   if (!isLocal(thread, reference)) return;
   handle.set(nullptr);
   // Only a slot of the newest frame is reused. A new reference in an older frame's slot would outlive its own frame.
-  if (handle.slot() >= newestLocalFrame(thread).base) thread.jni.state->freeLocals.push_back(handle.slot());
+  if (thread.handles.depthOf(handle.slot()) >= thread.handles.depthOf(newestLocalFrame(thread).base))
+    thread.jni.state->freeLocals.push_back(handle.slot());
 }
 
 bool isLocal(const Thread& thread, jobject reference) {
   Object** slot = handleOf(reference).slot();
-  return thread.handles.base <= slot && slot < thread.handles.top && *slot != nullptr;
+  const auto holds = [=](std::span<Object*> area) { return area.data() <= slot && slot < area.data() + area.size(); };
+  const auto [first, overflow] = thread.handles.inUse();
+  return (holds(first) || holds(overflow)) && *slot != nullptr;
 }
 
 JniThreadState::LocalFrame& newestLocalFrame(Thread& thread) {

@@ -4,8 +4,8 @@
 
 #include "gc/client.h"
 #include "port/inspectable.h"
+#include "port/reservation.h"
 #include "port/sync.h"
-#include "port/virtual_memory.h"
 
 namespace vm {
 namespace {
@@ -22,12 +22,12 @@ class SlotPool {
     if (slot != nullptr) {
       firstFree_ = reinterpret_cast<Object**>(reinterpret_cast<uintptr_t>(*slot) - 1);
     } else {
-      void* start = used_.empty()
-                        ? port::reserve(kCapacity * sizeof(Object*), port::Access::ReadWrite, port::MemoryCategory::Jni)
-                        : used_.data();
-      if (start == nullptr) port::exhausted("no address space for global references");
-      if (used_.size() == kCapacity) port::exhausted("no room for more than {} global references", used_.size());
-      used_ = {static_cast<Object**>(start), used_.size() + 1};
+      if (used_.empty() &&
+          !pages_.reserve(port::affordableAddresses(kMostBytes), port::Access::None, port::MemoryCategory::Jni))
+        port::exhausted("no address space for global references");
+      if (!pages_.commit(used_.size_bytes() + sizeof(Object*)))
+        port::exhausted("no room for more than {} global references", used_.size());
+      used_ = {static_cast<Object**>(pages_.start()), used_.size() + 1};
       slot = &used_.back();
     }
     *slot = object;
@@ -51,12 +51,14 @@ class SlotPool {
   }
 
  private:
-  static constexpr size_t kCapacity = size_t{1} << 25;
+  static constexpr size_t kMostBytes = size_t{256} << 20;
+  static constexpr size_t kStepBytes = size_t{256} << 10;
 
   static bool isFree(const Object* value) { return (reinterpret_cast<uintptr_t>(value) & 1) != 0; }
 
   port::SpinLock lock_{port::LockRank::GlobalReferences};
   Object** firstFree_ VM_GUARDED_BY(lock_) = nullptr;
+  port::Reservation pages_ VM_GUARDED_BY(lock_){kStepBytes};
   std::span<Object*>& used_;
 };
 

@@ -86,10 +86,16 @@ struct Thread : gc::Mutator {
   // scope.
   template <typename T>
   [[nodiscard]] Handle<T> hold(Ref<T> object) {
-    if (handles.top == handles.limit) [[unlikely]]
-      handlesExhausted();
+    if (handles.distanceFromBase(handles.top) >= HandlesPart::kFirstSlots) [[unlikely]]
+      prepareOverflowHandle();
     *handles.top = object.get();
     return Handle<T>(handles.top++);
+  }
+
+  // Whether `count` more handles can be made. Without this test, running out of them ends the process.
+  [[nodiscard]] bool findRoomForHandles(size_t count) {
+    const size_t depth = handles.depthOf(handles.top) + count;
+    return depth <= HandlesPart::kFirstSlots || commitOverflowHandles(depth - HandlesPart::kFirstSlots);
   }
 
   [[nodiscard]] bool hasStackRoom() const {
@@ -116,7 +122,8 @@ struct Thread : gc::Mutator {
 
  private:
   void yieldToRequests();
-  [[noreturn]] static void handlesExhausted();
+  [[gnu::cold]] bool commitOverflowHandles(size_t count);
+  [[gnu::cold]] void prepareOverflowHandle();
 };
 
 // Frees, when it ends, every handle that the thread has made since it began.

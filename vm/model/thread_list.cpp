@@ -2,11 +2,13 @@
 // wake-up, and stopTheWorld can read every Thread without holding the list's lock.
 #include "vm/model/thread_list.h"
 
+#include <memory>
 #include <new>
 
 #include "gc/heap.h"
 #include "port/backoff.h"
 #include "port/inspectable.h"
+#include "port/reservation.h"
 #include "port/signals.h"
 #include "port/thread.h"
 #include "port/time.h"
@@ -17,7 +19,7 @@
 namespace vm {
 namespace {
 
-constexpr size_t kHandleCapacity = size_t{1} << 20;
+constexpr size_t kMostOverflowHandles = size_t{1} << 26;
 // Programs choose stack sizes that suit HotSpot's compiled frames. Our frames are larger, so each size is multiplied.
 constexpr size_t kStackScale = 2;
 // Padding after each Thread, which prevents false sharing between two threads.
@@ -46,8 +48,10 @@ size_t scaledStackBytes(size_t javaStackBytes) {
   return port::alignUp(std::max(javaStackBytes, kSmallestStack) * kStackScale, port::kPageSize);
 }
 
-// One mapping holds a thread's interpreter stack, followed by the slots of its handles.
-size_t blockBytesOf(size_t interpreterStackBytes) { return interpreterStackBytes + kHandleCapacity * sizeof(Object*); }
+// One mapping holds a thread's interpreter stack, followed by the first area of its handles.
+size_t blockBytesOf(size_t interpreterStackBytes) {
+  return interpreterStackBytes + HandlesPart::kFirstSlots * sizeof(Object*);
+}
 
 // The inspector writes this from another process: see ddr/inspect/held_thread.h.
 constinit Thread* threadHeldByInspector = nullptr;
@@ -99,7 +103,25 @@ void setSafepointRequests(const Thread& stopper, bool isSet) {
 
 Thread* Thread::currentOrNull() { return adoptedThread; }
 
-void Thread::handlesExhausted() { port::fatal("a thread holds more than {} local references", kHandleCapacity); }
+bool Thread::commitOverflowHandles(size_t count) {
+  constexpr size_t kStepBytes = size_t{256} << 10;
+  const port::MemoryScope memory(port::MemoryCategory::Threads);
+  if (handles.overflowPages == nullptr) handles.overflowPages = new port::Reservation(kStepBytes);
+  port::Reservation& pages = *handles.overflowPages;
+  if (handles.overflow == nullptr) {
+    const size_t bytes = port::affordableAddresses(kMostOverflowHandles * sizeof(Object*));
+    if (!pages.reserve(bytes, port::Access::None, port::MemoryCategory::Threads)) return false;
+    handles.overflow = static_cast<Object**>(pages.start());
+  }
+  // The extra slot keeps `top` inside the area, where it cannot be taken for the base of the first.
+  return pages.commit((count + 1) * sizeof(Object*));
+}
+
+void Thread::prepareOverflowHandle() {
+  const size_t depth = handles.depthOf(handles.top);
+  if (!findRoomForHandles(1)) port::exhausted("a thread has no room for more than {} local references", depth);
+  handles.top = handles.overflow + (depth - HandlesPart::kFirstSlots);
+}
 
 void Thread::yieldToRequests() {
   if ((acquire(safepoint.poll) & kInspectionRequest) != 0) waitForInspector(*this);
@@ -118,6 +140,7 @@ Thread* newThread(size_t javaStackBytes) {
   auto* block = static_cast<char*>(
       port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
   if (block == nullptr) return nullptr;
+  port::avoidHugePages(block, blockBytesOf(stackBytes));
   Thread* thread = nullptr;
   bool isNewPeak = false;
   {
@@ -130,7 +153,6 @@ Thread* newThread(size_t javaStackBytes) {
     }
     thread->stack.interpreterBytes = stackBytes;
     thread->handles.top = thread->handles.base = reinterpret_cast<Object**>(block + stackBytes);
-    thread->handles.limit = thread->handles.base + kHandleCapacity;
     thread->stack.frame = thread->stack.oldestFrame = reinterpret_cast<Frame*>(block + stackBytes) - 1;
     thread->stack.frame->slots = reinterpret_cast<Slot*>(block);
     thread->next = std::exchange(liveThreads, thread);
@@ -160,6 +182,7 @@ void freeThread(Thread& thread) {
   if (adoptedThread == &thread) adoptedThread = nullptr;
   void* block = thread.stack.oldestFrame->slots;
   size_t blockBytes = blockBytesOf(thread.stack.interpreterBytes);
+  const std::unique_ptr<port::Reservation> overflowPages(thread.handles.overflowPages);
   {
     port::LockGuard guard(listLock);
     (thread.previous == nullptr ? liveThreads : thread.previous->next) = thread.next;
@@ -171,6 +194,7 @@ void freeThread(Thread& thread) {
     publish(thread.safepoint.state, ThreadState::Safe);
   }
   port::release(block, blockBytes);
+  if (overflowPages != nullptr) overflowPages->release();
 }
 
 void forEachThread(FunctionRef<void(Thread&)> visit) {

@@ -2,13 +2,19 @@
 // to anything larger through a type that only its owner defines.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include "port/address_map.h"
 #include "port/sync.h"
 #include "vm/model/slot.h"
 
 struct JNINativeInterface_;
+
+namespace port {
+class Reservation;
+}
 
 namespace jit {
 class AbandonedFrame;
@@ -61,11 +67,28 @@ struct StackPart {
   size_t interpreterBytes = 0;   // of the block that holds the records and the slots
 };
 
-// The slots of the thread's Handles and JNI local references (Thread::hold and HandleScope).
+// The slots of the thread's Handles and JNI local references (Thread::hold and HandleScope), which form a stack. Few
+// threads need more than the first area. A thread that does goes on in an overflow area, which it reserves then.
 struct HandlesPart {
-  Object** top = nullptr;  // the first free slot
-  Object** limit = nullptr;
-  Object** base = nullptr;
+  static constexpr size_t kFirstSlots = 16384;
+
+  Object** top = nullptr;       // the first free slot, in either area
+  Object** base = nullptr;      // of the first area
+  Object** overflow = nullptr;  // the base of the second
+  port::Reservation* overflowPages = nullptr;
+
+  // This is less than kFirstSlots only for a slot of the first area.
+  [[nodiscard]] size_t distanceFromBase(Object* const* slot) const {
+    return (reinterpret_cast<uintptr_t>(slot) - reinterpret_cast<uintptr_t>(base)) / sizeof(Object*);
+  }
+  // The number of slots before `slot`, which is in use or has been `top`.
+  [[nodiscard]] size_t depthOf(Object* const* slot) const {
+    return distanceFromBase(slot) <= kFirstSlots ? distanceFromBase(slot) : kFirstSlots + (slot - overflow);
+  }
+  [[nodiscard]] std::array<std::span<Object*>, 2> inUse() const {
+    if (distanceFromBase(top) <= kFirstSlots) return {{{base, top}, {}}};
+    return {{{base, kFirstSlots}, {overflow, top}}};
+  }
 };
 
 // Owned by interpreter/.

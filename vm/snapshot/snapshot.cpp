@@ -111,7 +111,7 @@ RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Prop
   if (!gc::adoptHeapImage(*theVm.heap, header.parts[Heap].bytes, textOf(HeapIndex)))
     return {"this heap's policy or size has no place for it"};
 
-  reserveMetadataRange();
+  reserveMetadataRange(header.parts[Metadata].bytes);
   if (!file->mapAt(port::kMetadataRange.start, header.parts[Metadata].offset, header.parts[Metadata].bytes) ||
       !file->mapAt(port::kHeapRange.start, header.parts[Heap].offset, header.parts[Heap].bytes)) {
     port::exhausted("cannot map {}: {}; -Xshare:off runs without it", path, port::lastErrorText());

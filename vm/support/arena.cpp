@@ -9,8 +9,8 @@
 
 #include "port/address_map.h"
 #include "port/check.h"
+#include "port/reservation.h"
 #include "port/sanitizer.h"
-#include "port/virtual_memory.h"
 #include "vm/support/persistent.h"
 
 namespace vm {
@@ -25,6 +25,9 @@ constexpr size_t kLargestScrap = 256;
 // hasRoom keeps this much free for the allocations that cannot fail, such as decoding a method that is already loaded.
 constexpr size_t kEmergencyRoom = size_t{16} << 20;
 
+// The pages that are not committed can be read, because checks of a doubtful pointer test only for this range.
+constinit port::Reservation pages(2 * port::kHugePageSize);
+
 // Hands out zeroed blocks whose sizes are powers of two, and keeps the freed ones for reuse.
 class ChunkSource {
  public:
@@ -32,8 +35,10 @@ class ChunkSource {
     port::LockGuard guard(lock_);
     inUse_ += bytes;
     if (char* chunk = takeFreed(bytes)) return std::memset(chunk, 0, bytes);
-    if (used_ == 0) reserveMetadataRange();
-    if (bytes > untouched()) port::exhausted("classes have filled all {} MiB of their space", kRange.size() >> 20);
+    if (used_ == 0) reserveMetadataRange(0);
+    if (bytes > pages.size() - used_)
+      port::exhausted("classes have filled all {} MiB of their space", pages.size() >> 20);
+    if (!pages.commit(used_ + bytes)) port::exhausted("no memory for classes beyond {} MiB", used_ >> 20);
     used_ += bytes;
     return reinterpret_cast<void*>(kRange.start + used_ - bytes);
   }
@@ -49,10 +54,10 @@ class ChunkSource {
 
   // Conservative: of the freed chunks, only the large ones count.
   bool hasRoom(size_t bytes) {
-    if (bytes + kEmergencyRoom <= untouched()) return true;
+    if (pages.commit(used_ + bytes + kEmergencyRoom)) return true;
     port::LockGuard guard(lock_);
     if (used_ - inUse_ > leastFreeSinceMerge_) mergeNeighbours();
-    size_t room = untouched();
+    size_t room = pages.committedBytes() - used_;
     size_t largest = room;
     for (size_t size = kLargestSharedChunk; size < kRange.size(); size *= 2) {
       for (char* chunk = listFor(size); chunk != nullptr; chunk = nextOf(chunk)) room += size;
@@ -61,7 +66,7 @@ class ChunkSource {
     return bytes + kEmergencyRoom <= room && bytes <= largest;
   }
 
-  [[nodiscard]] size_t untouched() const { return kRange.size() - used_; }
+  [[nodiscard]] size_t touched() const { return used_; }
   [[nodiscard]] size_t inUse() const { return inUse_; }
 
  private:
@@ -233,14 +238,16 @@ size_t Arena::reservedBytes() {
 
 bool hasMetadataRoom(size_t bytes) { return chunkSource.hasRoom(bytes); }
 
-void reserveMetadataRange() {
-  constexpr port::AddressRange kRange = port::kMetadataRange;
-  if (port::reserveAt(kRange.start, kRange.size(), port::Access::ReadWrite, port::MemoryCategory::Classes) != nullptr)
-    return;
-  port::exhausted("cannot reserve {} MiB of addresses for classes at {:#x}", kRange.size() >> 20, kRange.start);
+void reserveMetadataRange(size_t usedBytes) {
+  constexpr uintptr_t kStart = port::kMetadataRange.start;
+  const size_t bytes = port::affordableAddresses(port::kMetadataRange.size());
+  if (!pages.reserve(bytes, port::Access::Read, port::MemoryCategory::Classes, kStart))
+    port::exhausted("cannot reserve {} MiB of addresses for classes at {:#x}", bytes >> 20, kStart);
+  if (!pages.commit(usedBytes + kEmergencyRoom))
+    port::exhausted("no memory for {} MiB of classes", (usedBytes + kEmergencyRoom) >> 20);
 }
 
-size_t metadataBytesTouched() { return port::kMetadataRange.size() - chunkSource.untouched(); }
+size_t metadataBytesTouched() { return chunkSource.touched(); }
 
 size_t metadataBytesInUse() { return chunkSource.inUse(); }
 

@@ -116,6 +116,6 @@ struct MetadataBudget {
 // These two functions serve the snapshot. All metadata lies within the first metadataBytesTouched() bytes of the range.
 // Without a snapshot, the first allocation reserves the range.
 [[nodiscard]] size_t metadataBytesTouched();
-void reserveMetadataRange();
+void reserveMetadataRange(size_t usedBytes);
 
 }  // namespace vm

@@ -1,0 +1,28 @@
+// The limits that `ulimit` and the kernel's settings put on this process.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace port {
+
+// Of `ulimit -v`, in bytes.
+[[nodiscard]] std::optional<size_t> addressSpaceLimit();
+
+// The C library reserves 64 MB of addresses for each thread that allocates, up to eight for each processor. Under
+// `ulimit -v` this keeps them to a small share of the limit, unless the user has set MALLOC_ARENA_MAX.
+void fitCHeapInAddressSpace();
+
+// Raises the soft limit on open files to the hard one.
+void raiseOpenFileLimit();
+
+// The settings that can make the system refuse memory that the machine has, as the end of an error message:
+// " (ulimit -d is 50000)". Empty if there are none. It does not allocate, and returns a part of `buffer`.
+[[nodiscard]] std::string_view describeMemoryLimits(std::span<char> buffer);
+// lastErrorText and those settings, for a mapping that has just failed.
+[[nodiscard]] std::string mappingErrorText();
+
+}  // namespace port
