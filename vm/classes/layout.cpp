@@ -72,6 +72,30 @@ uint32_t placeInstanceFields(std::span<Field> fields, const Contention& contenti
   return end + padding;
 }
 
+// Lombok and other tools set AccessibleObject.override, which reflection hides, by writing at the offset that the first
+// field has in a look-alike class of their own. On HotSpot that is 12 in every class whose primitive fields are all
+// booleans. Here AccessibleObject has its one reference at 8, so the look-alikes must leave those four bytes to one
+// too.
+bool mayImitateAccessibleObject(const Class& type, const Contention& contention) {
+  if (type.loader->isBoot() || type.superclass->fieldsEnd != sizeof(Object) || contention.needsPadding()) return false;
+  const auto first = std::ranges::find_if_not(type.fields, isStatic);
+  return first != type.fields.end() && first->type == Type::Boolean &&
+         std::all_of(first, type.fields.end(), [](const Field& field) {
+           return isStatic(field) || field.type == Type::Boolean || field.type == Type::Reference;
+         });
+}
+
+// Places the first reference if there is one, then the booleans from offset 12 on, and then the other references.
+uint32_t placeLikeAccessibleObject(std::span<Field> fields) {
+  const auto isReference = [](const Field& field) { return !isStatic(field) && field.type == Type::Reference; };
+  const auto isBoolean = [](const Field& field) { return !isStatic(field) && field.type == Type::Boolean; };
+  const auto first = std::ranges::find_if(fields, isReference);
+  const uint32_t end = placeFields(fields, isBoolean, sizeof(Object) + sizeof(gc::CompressedRef));
+  if (first == fields.end()) return end;
+  first->offset = sizeof(Object);
+  return placeFields(std::span(first + 1, fields.end()), isReference, end);
+}
+
 void chooseShapeKind(Class& type) {
   if (type.superclass == nullptr) return;
   type.kind = type.superclass->kind;
@@ -88,7 +112,10 @@ void chooseShapeKind(Class& type) {
 void layOutFields(Class& type, const Contention& contention) {
   chooseShapeKind(type);
   const Class* parent = type.superclass;
-  type.fieldsEnd = placeInstanceFields(type.fields, contention, parent == nullptr ? sizeof(Object) : parent->fieldsEnd);
+  type.fieldsEnd =
+      mayImitateAccessibleObject(type, contention)
+          ? placeLikeAccessibleObject(type.fields)
+          : placeInstanceFields(type.fields, contention, parent == nullptr ? sizeof(Object) : parent->fieldsEnd);
   type.instanceSize = gc::alignObjectSize(type.fieldsEnd);
   if (type.kind == gc::ShapeKind::Extensible) type.instanceSize += sizeof(gc::Tail);
   type.staticBytes = gc::alignObjectSize(placeFields(

@@ -1,10 +1,14 @@
 // A ZIP file ends with an end record, which locates the central directory. The directory has a header for each entry,
 // which locates the entry's local header, and the data follows that.
+//
+// An archive of over 65,535 entries or 4 GB uses ZIP64. It has a second end record, with fields of 64 bits, and a
+// header's field that is all ones stands for a value in the header's extra data.
 #include "vm/classes/zip_archive.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace vm {
@@ -13,6 +17,8 @@ namespace {
 constexpr uint32_t kEndSignature = 0x0605'4b50;
 constexpr uint32_t kDirectorySignature = 0x0201'4b50;
 constexpr uint32_t kZip64LocatorSignature = 0x0706'4b50;
+constexpr uint32_t kZip64EndSignature = 0x0606'4b50;
+constexpr uint16_t kZip64ExtraTag = 1;
 constexpr size_t kEndBytes = 22;
 constexpr size_t kZip64EndBytes = 56;
 constexpr size_t kZip64LocatorBytes = 20;
@@ -20,9 +26,13 @@ constexpr size_t kDirectoryHeaderBytes = 46;
 constexpr size_t kLocalHeaderBytes = 30;
 constexpr size_t kMaxCommentBytes = 0xffff;
 
-// The offsets of fields in the end record, in a header of the central directory, and in a local header.
+// The offsets of fields in the end records, in a header of the central directory, and in a local header.
 constexpr size_t kEndDirectoryBytesAt = 12;
 constexpr size_t kEndDirectoryOffsetAt = 16;
+constexpr size_t kZip64RemainderBytesAt = 4;
+constexpr size_t kZip64RemainderAt = 12;
+constexpr size_t kZip64DirectoryBytesAt = 40;
+constexpr size_t kZip64DirectoryOffsetAt = 48;
 constexpr size_t kMethodAt = 10;
 constexpr size_t kChecksumAt = 16;
 constexpr size_t kStoredBytesAt = 20;
@@ -52,6 +62,37 @@ std::optional<size_t> findEndRecord(Bytes file) {
   return std::nullopt;
 }
 
+// The locator lies just before the end record. The offset in it is wrong if something has been put before the archive,
+// so this searches backwards for a record whose own length takes it up to the locator.
+std::optional<size_t> findZip64EndRecord(Bytes file, size_t endRecord) {
+  const size_t locator = endRecord - kZip64LocatorBytes;
+  if (field<uint32_t>(file, locator) != kZip64LocatorSignature) return std::nullopt;
+  for (size_t back = kZip64EndBytes; back <= locator && back <= kZip64EndBytes + kMaxCommentBytes; ++back) {
+    const size_t at = locator - back;
+    if (field<uint32_t>(file, at) == kZip64EndSignature &&
+        field<uint64_t>(file, at + kZip64RemainderBytesAt) == back - kZip64RemainderAt)
+      return at;
+  }
+  return std::nullopt;
+}
+
+// Extra data is a series of blocks, each with a tag and a length. The ZIP64 block has a value for each field that needs
+// one, in the order of `fields`.
+void widenFields(Bytes extra, std::initializer_list<size_t*> fields) {
+  constexpr size_t kLengthAt = 2;
+  constexpr size_t kDataAt = 4;
+  size_t at = 0;
+  while (at < extra.size() && field<uint16_t>(extra, at) != kZip64ExtraTag)
+    at += kDataAt + field<uint16_t>(extra, at + kLengthAt);
+  if (at >= extra.size()) return;
+  at += kDataAt;
+  for (size_t* value : fields) {
+    if (*value != UINT32_MAX) continue;
+    *value = field<uint64_t>(extra, at);
+    at += sizeof(uint64_t);
+  }
+}
+
 bool inflateExactly(Bytes input, std::vector<uint8_t>& output) {
   uint8_t unused = 0;
   z_stream stream{.next_in = const_cast<uint8_t*>(input.data()),
@@ -75,24 +116,28 @@ std::optional<ZipArchive> ZipArchive::open(Bytes file) {
   size_t end = *endRecord;
   size_t directoryBytes = field<uint32_t>(file, end + kEndDirectoryBytesAt);
   size_t directoryOffset = field<uint32_t>(file, end + kEndDirectoryOffsetAt);
-  // The ZIP64 records lie between the directory and the end record. They are skipped, and their 64-bit values are not
-  // used.
-  if (field<uint32_t>(file, end - kZip64LocatorBytes) == kZip64LocatorSignature)
-    end -= kZip64LocatorBytes + kZip64EndBytes;
-  if (end > file.size() || directoryBytes + directoryOffset > end) return std::nullopt;
+  if (const std::optional<size_t> zip64 = findZip64EndRecord(file, end)) {
+    end = *zip64;
+    directoryBytes = field<uint64_t>(file, end + kZip64DirectoryBytesAt);
+    directoryOffset = field<uint64_t>(file, end + kZip64DirectoryOffsetAt);
+  }
+  if (directoryBytes > end || directoryOffset > end - directoryBytes) return std::nullopt;
   size_t prefixBytes = end - directoryBytes - directoryOffset;  // such as a script before the archive
 
   ZipArchive archive;
   archive.file_ = file;
   for (size_t at = end - directoryBytes; at < end;) {
     size_t nameBytes = field<uint16_t>(file, at + kNameBytesAt);
-    size_t next = at + kDirectoryHeaderBytes + nameBytes + field<uint16_t>(file, at + kExtraBytesAt) +
-                  field<uint16_t>(file, at + kCommentBytesAt);
+    size_t extraAt = at + kDirectoryHeaderBytes + nameBytes;
+    size_t extraBytes = field<uint16_t>(file, at + kExtraBytesAt);
+    size_t next = extraAt + extraBytes + field<uint16_t>(file, at + kCommentBytesAt);
     if (field<uint32_t>(file, at) != kDirectorySignature || next > end) return std::nullopt;
-    std::string_view name(reinterpret_cast<const char*>(&file[at + kDirectoryHeaderBytes]), nameBytes);
-    archive.entries_[name] = {field<uint16_t>(file, at + kMethodAt), field<uint32_t>(file, at + kChecksumAt),
-                              field<uint32_t>(file, at + kStoredBytesAt), field<uint32_t>(file, at + kFullBytesAt),
-                              prefixBytes + field<uint32_t>(file, at + kLocalHeaderOffsetAt)};
+    Entry entry{field<uint16_t>(file, at + kMethodAt), field<uint32_t>(file, at + kChecksumAt),
+                field<uint32_t>(file, at + kStoredBytesAt), field<uint32_t>(file, at + kFullBytesAt),
+                field<uint32_t>(file, at + kLocalHeaderOffsetAt)};
+    widenFields(file.subspan(extraAt, extraBytes), {&entry.bytes, &entry.storedBytes, &entry.headerOffset});
+    entry.headerOffset = prefixBytes + std::min(entry.headerOffset, file.size());
+    archive.entries_[{reinterpret_cast<const char*>(&file[at + kDirectoryHeaderBytes]), nameBytes}] = entry;
     at = next;
   }
   return archive;
@@ -106,7 +151,8 @@ std::optional<ZipArchive::Contents> ZipArchive::read(std::string_view name) cons
   size_t header = entry.headerOffset;
   size_t start = header + kLocalHeaderBytes + field<uint16_t>(file_, header + kLocalNameBytesAt) +
                  field<uint16_t>(file_, header + kLocalExtraBytesAt);
-  if (start + entry.storedBytes > file_.size()) return Problem("it runs past the end of the file");
+  if (start > file_.size() || entry.storedBytes > file_.size() - start)
+    return Problem("it runs past the end of the file");
 
   Bytes stored = file_.subspan(start, entry.storedBytes);
   std::vector<uint8_t> bytes(entry.bytes);

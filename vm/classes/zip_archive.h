@@ -30,8 +30,8 @@ class ZipArchive {
   struct Entry {
     uint16_t method;
     uint32_t checksum;
-    uint32_t storedBytes;
-    uint32_t bytes;
+    size_t storedBytes;
+    size_t bytes;
     size_t headerOffset;
   };
 
