@@ -29,6 +29,9 @@ endforeach
 
 shared_module('jni_tests', 'jni/jni_tests.c', 'jni/stub_tests.c',
   c_args: ['-Wno-unused-parameter', '-fno-sanitize=all'], dependencies: [jni_dep, threads_dep])
+shared_module('neighbour_tests', 'jni/neighbour_tests.c',
+  c_args: ['-Wno-unused-parameter', '-D_GNU_SOURCE', '-U_FILE_OFFSET_BITS', '-fno-sanitize=all'],
+  dependencies: [jni_dep, threads_dep])
 foreach name : ['counting_agent', 'probing_agent']
   shared_module(name, 'agents' / name + '.c', c_args: ['-Wno-unused-parameter', '-D_GNU_SOURCE'],
     dependencies: [agent_dep, jni_dep, threads_dep])

@@ -3,12 +3,17 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <cfenv>
 #include <string_view>
 
 namespace port {
 
 OrProblem<LibraryHandle> openLibrary(const char* path) {
+  // A library that was linked with -ffast-math has a constructor that turns on flush-to-zero.
+  std::fenv_t floatingPoint;
+  std::fegetenv(&floatingPoint);
   LibraryHandle library = dlopen(path, RTLD_LAZY);
+  std::fesetenv(&floatingPoint);
   if (library == nullptr) return Problem(dlerror());
   return library;
 }

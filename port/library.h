@@ -10,7 +10,7 @@ namespace port {
 
 using LibraryHandle = void*;
 
-// Functions are bound at their first call.
+// Functions are bound at their first call. The thread keeps its floating-point mode.
 OrProblem<LibraryHandle> openLibrary(const char* path);
 void closeLibrary(LibraryHandle library);
 // Null if the library has no such symbol.

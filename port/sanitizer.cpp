@@ -12,9 +12,9 @@
 #ifdef VM_ADDRESS_SANITIZER
 
 // The VM detects stack overflow from the addresses of locals, so the sanitizer must not move locals off the stack.
-// Unsafe.allocateMemory needs malloc to return null when it fails.
+// Unsafe.allocateMemory needs malloc to return null when it fails. The VM does not free its tables at exit.
 extern "C" const char* __asan_default_options() {  // NOLINT(readability-identifier-naming)
-  return "protect_shadow_gap=0:detect_stack_use_after_return=0:allocator_may_return_null=1";
+  return "protect_shadow_gap=0:detect_stack_use_after_return=0:allocator_may_return_null=1:leak_check_at_exit=0";
 }
 
 namespace port {

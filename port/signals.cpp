@@ -3,6 +3,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -10,16 +11,22 @@
 #include <cstring>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "port/file.h"
 #include "port/lock_order.h"
 #include "port/memory.h"
+#include "port/signal_chain.h"
 #include "port/thread_exit.h"
 
 namespace port {
 namespace {
 
+constexpr int kFaultSignals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+constexpr int kFailedWriteSignals[] = {SIGPIPE, SIGXFSZ};
+
 constinit thread_local bool hasSignalStack = false;
+constinit thread_local sigset_t signalsToReblock{};
 
 std::atomic<FaultHandler> faultHandler;
 std::array<std::atomic<SignalHandler>, NSIG> signalHandlers;
@@ -34,7 +41,7 @@ constinit thread_local bool isReportingCrash = false;
 // The signal is blocked while its handler runs, and is delivered as the handler returns. So the kernel's core file
 // shows the instruction that faulted.
 void raiseCrashSignal() {
-  restoreDefaultSignalAction(crashSignal);
+  forceDefaultSignalAction(crashSignal);
   raiseSignal(crashSignal);
 }
 
@@ -53,6 +60,7 @@ void crash(SignalContext& context) {
   for (int none = 0; !crashSignal.compare_exchange_strong(none, context.signal()); none = 0) pause();
   if (SignalHandler report = crashHandler) {
     installSignalHandler(SIGALRM, giveUpCrashReport);
+    unblockSignal(SIGALRM);
     extendCrashDeadline(kCrashSeconds);
     report(context);
   }
@@ -64,7 +72,10 @@ void onFault(int signal, siginfo_t* info, void* machine) {
   SignalContext context(signal, info, machine);
   const bool isMissingPage = signal == SIGBUS && info->si_code == BUS_ADRERR;
   auto handles = [&](FaultHandler handler) { return handler != nullptr && handler(context); };
-  if (signal == SIGABRT || !(handles(faultHandler) || (isMissingPage && handles(missingPageHandler)))) crash(context);
+  const bool isHandled =
+      signal != SIGABRT && (handles(faultHandler) || (isMissingPage && handles(missingPageHandler)) ||
+                            callChainedHandler(signal, info, machine));
+  if (!isHandled) crash(context);
   errno = savedError;
 }
 
@@ -75,11 +86,47 @@ void onSignal(int signal, siginfo_t* info, void* machine) {
   errno = savedError;
 }
 
-bool setAction(int signal, void (*handler)(int, siginfo_t*, void*)) {
+// The write itself fails with an error. Ignoring the signal would do as well, but child processes would inherit that.
+void onFailedWrite(int signal, siginfo_t* info, void* machine) {
+  const int savedError = errno;
+  callChainedHandler(signal, info, machine);
+  errno = savedError;
+}
+
+struct sigaction actionOf(void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action {};
   action.sa_sigaction = handler;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-  return sigaction(signal, &action, nullptr) == 0;
+  return action;
+}
+
+struct sigaction currentAction(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action;
+}
+
+bool setAction(int signal, const struct sigaction& action) { return sigaction(signal, &action, nullptr) == 0; }
+
+void installOwnSignals() {
+  static constinit std::atomic<bool> areInstalled = false;
+  if (areInstalled.exchange(true)) return;
+  std::vector<ChainedSignal> signals;
+  for (const int signal : kFaultSignals) signals.push_back({signal, actionOf(onFault)});
+  for (const int signal : kFailedWriteSignals) signals.push_back({signal, actionOf(onFailedWrite)});
+  installChainedSignals(signals);
+}
+
+// A handler's address does not say how it is to be called, so the rest of its action is kept here.
+struct SavedAction {
+  uintptr_t handler;
+  struct sigaction action;
+  SignalHandler inner;  // what onSignal called
+};
+
+std::vector<SavedAction>& savedActions() {
+  static auto* const kActions = new std::vector<SavedAction>;
+  return *kActions;
 }
 
 }  // namespace
@@ -101,20 +148,20 @@ uintptr_t& SignalContext::reg(Register which) {
 
 void installCrashHandler(SignalHandler handler) {
   crashHandler = handler;
-  installFaultHandler(faultHandler);
-  setAction(SIGABRT, onFault);
+  installOwnSignals();
+  if (currentAction(SIGABRT).sa_handler == SIG_DFL) setAction(SIGABRT, actionOf(onFault));
 }
 
 void extendCrashDeadline(unsigned seconds) { alarm(seconds); }
 
 void installMissingPageHandler(FaultHandler handler) {
   missingPageHandler = handler;
-  setAction(SIGBUS, onFault);
+  installOwnSignals();
 }
 
 void installFaultHandler(FaultHandler handler) {
   faultHandler = handler;
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) setAction(signal, onFault);
+  installOwnSignals();
 }
 
 // memory_ is left uninitialised, so that its pages are not touched.
@@ -143,16 +190,27 @@ void ensureSignalStack() {
 bool installSignalHandler(int signal, SignalHandler handler) {
   if (signal <= 0 || signal >= NSIG) return false;
   signalHandlers[signal] = handler;
-  return setAction(signal, onSignal);
+  return setAction(signal, actionOf(onSignal));
 }
 
-bool ignoreSignal(int signal) { return std::signal(signal, SIG_IGN) != SIG_ERR; }
+uintptr_t saveSignalAction(int signal) {
+  const struct sigaction action = currentAction(signal);
+  if (action.sa_handler == SIG_DFL) return kDefaultSignalAction;
+  if (action.sa_handler == SIG_IGN) return kIgnoringSignalAction;
+  const SignalHandler inner = action.sa_sigaction == onSignal ? signalHandlers[signal].load() : nullptr;
+  const auto handler =
+      inner != nullptr ? reinterpret_cast<uintptr_t>(inner) : reinterpret_cast<uintptr_t>(action.sa_handler);
+  std::erase_if(savedActions(), [=](const SavedAction& saved) { return saved.handler == handler; });
+  savedActions().push_back({handler, action, inner});
+  return handler;
+}
 
-bool restoreDefaultSignalAction(int signal) { return std::signal(signal, SIG_DFL) != SIG_ERR; }
-
-bool isSignalIgnored(int signal) {
-  struct sigaction action {};
-  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+bool restoreSignalAction(int signal, uintptr_t handler) {
+  if (handler == kDefaultSignalAction) return std::signal(signal, SIG_DFL) != SIG_ERR;
+  if (handler == kIgnoringSignalAction) return std::signal(signal, SIG_IGN) != SIG_ERR;
+  const auto saved = std::ranges::find(savedActions(), handler, &SavedAction::handler);
+  if (saved == savedActions().end()) return false;
+  return saved->inner != nullptr ? installSignalHandler(signal, saved->inner) : setAction(signal, saved->action);
 }
 
 void unblockSignal(int signal) {
@@ -162,14 +220,30 @@ void unblockSignal(int signal) {
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
 }
 
-void surviveFailedWrites() {
-  // A handler that does nothing, since child processes would inherit an ignored signal.
-  for (const int signal : {SIGPIPE, SIGXFSZ}) installSignalHandler(signal, [](SignalContext&) {});
+void unblockThreadSignals() {
+  const int wakesBlockedCall = SIGRTMAX - 2;  // the JDK sends it when it closes a channel that the thread is using
+  sigset_t needed;
+  sigemptyset(&needed);
+  for (const int signal : kFaultSignals) sigaddset(&needed, signal);
+  for (const int signal : {SIGPROF, wakesBlockedCall}) sigaddset(&needed, signal);
+  sigset_t blocked{};
+  pthread_sigmask(SIG_UNBLOCK, &needed, &blocked);
+  sigandset(&signalsToReblock, &needed, &blocked);
 }
+
+void reblockThreadSignals() {
+  if (sigisemptyset(&signalsToReblock) == 0) pthread_sigmask(SIG_BLOCK, &signalsToReblock, nullptr);
+}
+
+void surviveFailedWrites() { installOwnSignals(); }
 
 void raiseSignal(int signal) { std::raise(signal); }
 
 int signalNumber(std::string_view name) {
+  constexpr std::pair<std::string_view, int> kSynonyms[] = {{"CLD", SIGCHLD}, {"IO", SIGPOLL}, {"IOT", SIGABRT}};
+  for (const auto& [synonym, signal] : kSynonyms) {
+    if (name == synonym) return signal;
+  }
   for (int signal = 1; signal < NSIG; ++signal) {
     const char* known = sigabbrev_np(signal);
     if (known != nullptr && name == known) return signal;

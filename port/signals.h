@@ -70,13 +70,27 @@ void ensureSignalStack();
 
 // Runs on any thread at any instruction: it may use atomics, futexWake*, Parker::unpark and writeError, and no more.
 using SignalHandler = void (*)(SignalContext&);
-// Each is false if the signal cannot be caught. Interrupted system calls are restarted.
+// False if the signal cannot be caught. Interrupted system calls are restarted.
 bool installSignalHandler(int signal, SignalHandler handler);
-bool ignoreSignal(int signal);
-bool restoreDefaultSignalAction(int signal);
-[[nodiscard]] bool isSignalIgnored(int signal);
+
+// These two put back what was done with a signal, whoever had set that. An action is named by the address of its
+// handler, or by one of the constants. Only one thread at a time may call them.
+constexpr uintptr_t kDefaultSignalAction = 0;
+constexpr uintptr_t kIgnoringSignalAction = 1;
+[[nodiscard]] uintptr_t saveSignalAction(int signal);
+// False if the signal cannot be caught, or the handler has not been saved.
+bool restoreSignalAction(int signal, uintptr_t handler);
+
+// Whether a library's handler gets the faults that the VM has no use for, and SIGPIPE: see signal_chain.h.
+void setChainsSignals(bool chains);
+
 // For the calling thread. A process inherits the signals that its parent had blocked.
 void unblockSignal(int signal);
+// Unblocks the signals that running Java code may cause in the calling thread. A fault that is blocked ends the
+// process.
+void unblockThreadSignals();
+// Undoes that, for a thread that goes back to the library that made it.
+void reblockThreadSignals();
 // Makes a write to a closed pipe, or past the limit on file size, fail with an error in place of ending the process.
 void surviveFailedWrites();
 

@@ -5,10 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 
+#include "port/control_groups.h"
 #include "port/file.h"
 #include "port/text.h"
 #include "port/time.h"
@@ -17,89 +18,50 @@
 namespace port {
 namespace {
 
-std::optional<uint64_t> takeNumber(std::string_view& text) {
-  const std::string_view word = takeUntil(text, ' ');
-  uint64_t number = 0;
-  if (std::from_chars(word.begin(), word.end(), number).ec != std::errc()) return std::nullopt;
-  return number;
+constinit bool isContainerIgnored = false;
+
+const ControlGroups& ownGroups() {
+  static const auto* const kGroups =
+      new ControlGroups(readFile("/proc/self/cgroup").value_or(""), readFile("/proc/self/mountinfo").value_or(""));
+  return *kGroups;
 }
 
-// Returns nullopt if the file is missing or the word is not an unsigned number. "max" and "-1" both mean no limit.
-std::optional<uint64_t> readNumber(const std::string& path, unsigned wordIndex = 0) {
-  const std::string contents = readFile(path).value_or("");
-  std::string_view text = contents;
-  for (unsigned i = 0; i < wordIndex; ++i) takeUntil(text, ' ');
-  return takeNumber(text);
-}
-
-template <typename T>
-void tighten(std::optional<T>& limit, std::optional<T> other) {
-  if (other && (!limit || *other < *limit)) limit = other;
-}
-
-std::optional<unsigned> readProcessorQuota(const std::string& quotaPath, const std::string& periodPath,
-                                           unsigned periodWord) {
-  const std::optional<uint64_t> quota = readNumber(quotaPath);
-  if (!quota) return std::nullopt;
-  const uint64_t period = readNumber(periodPath, periodWord).value_or(0);
-  if (period == 0) return std::nullopt;
-  return std::max<uint64_t>(1, (*quota + period - 1) / period);
-}
-
-// A group of version 2 lists no controllers.
-void applyGroup(ContainerLimits& limits, std::string_view controllers, const std::string& directory) {
-  if (controllers.empty()) {
-    tighten(limits.memoryBytes, readNumber(directory + "/memory.max"));
-    tighten(limits.processors, readProcessorQuota(directory + "/cpu.max", directory + "/cpu.max", 1));
-  }
-  while (!controllers.empty()) {
-    const std::string_view controller = takeUntil(controllers, ',');
-    if (controller == "memory") tighten(limits.memoryBytes, readNumber(directory + "/memory.limit_in_bytes"));
-    if (controller == "cpu") {
-      tighten(limits.processors,
-              readProcessorQuota(directory + "/cpu.cfs_quota_us", directory + "/cpu.cfs_period_us", 0));
-    }
-  }
-}
-
-const ContainerLimits& ownLimits() {
-  static const ContainerLimits kLimits =
-      readContainerLimits(readFile("/proc/self/cgroup").value_or(""), "/sys/fs/cgroup");
-  return kLimits;
-}
+uint64_t machineMemoryBytes() { return sysconf(_SC_PHYS_PAGES) * kPageSize; }
 
 unsigned affinityCount() {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  cpu_set_t allowed[8];  // a bit for each of the 8,192 processors that Linux can have
+  if (sched_getaffinity(0, sizeof allowed, allowed) != 0) return sysconf(_SC_NPROCESSORS_ONLN);
+  return CPU_COUNT_S(sizeof allowed, allowed);
+}
+
+// Some programs ask for the number of processors all the time, so an answer from the files serves for a while.
+unsigned recentQuota() {
+  constexpr int64_t kLifeNanos = 20 * kNanosPerMilli;
+  static constinit std::atomic<int64_t> expiry = INT64_MIN;
+  static constinit std::atomic<unsigned> quota = 0;
+  if (const int64_t now = monotonicNanos(); now >= expiry) {
+    quota = ownGroups().processorQuota().value_or(UINT32_MAX);
+    expiry = now + kLifeNanos;
+  }
+  return quota;
 }
 
 }  // namespace
 
-bool isLimitedByContainer() { return ownLimits().memoryBytes || ownLimits().processors; }
+void setHonoursContainer(bool honours) { isContainerIgnored = !honours; }
 
-ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount) {
-  ContainerLimits limits;
-  while (!membership.empty()) {
-    std::string_view group = takeUntil(membership, '\n');  // "number:controllers:path"
-    takeUntil(group, ':');
-    const std::string_view controllers = takeUntil(group, ':');
-    const std::string root = mount + "/" + std::string(controllers);
-    for (; group.size() > 1 && group.front() == '/'; group = group.substr(0, group.rfind('/'))) {
-      applyGroup(limits, controllers, root + std::string(group));
-    }
-    applyGroup(limits, controllers, root);
-  }
-  return limits;
+bool honoursContainer() { return !isContainerIgnored; }
+
+bool isInContainer() {
+  return honoursContainer() && (ownGroups().areReadOnly() || physicalMemoryBytes() < machineMemoryBytes() ||
+                                processorCount() < sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-unsigned processorCount() {
-  static const unsigned kCount = std::min(affinityCount(), ownLimits().processors.value_or(UINT32_MAX));
-  return kCount;
-}
+unsigned processorCount() { return std::min(affinityCount(), isContainerIgnored ? UINT32_MAX : recentQuota()); }
 
 uint64_t physicalMemoryBytes() {
-  static const uint64_t kBytes =
-      std::min(sysconf(_SC_PHYS_PAGES) * kPageSize, ownLimits().memoryBytes.value_or(UINT64_MAX));
+  if (isContainerIgnored) return machineMemoryBytes();
+  static const uint64_t kBytes = std::min(machineMemoryBytes(), ownGroups().memoryLimit().value_or(UINT64_MAX));
   return kBytes;
 }
 
@@ -155,6 +117,8 @@ void exitProcess(int status) {
   std::fflush(nullptr);
   _exit(status);
 }
+
+void exitWithHandlers(int status) { std::exit(status); }
 
 void abortProcess() { std::abort(); }
 

@@ -4,23 +4,19 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace port {
 
-// What this process may use: both honour the limits of its container, and are read once.
+// What this process may use, within the limits of its container. The number of processors follows changes to the
+// container's quota and to the calling thread's affinity. The memory is read once.
 [[nodiscard]] unsigned processorCount();
 [[nodiscard]] uint64_t physicalMemoryBytes();
-[[nodiscard]] bool isLimitedByContainer();
 
-struct ContainerLimits {
-  std::optional<uint64_t> memoryBytes;
-  std::optional<unsigned> processors;
-};
-
-// The tightest limits among a process's control groups (version 1 or 2) and their ancestors. `membership` is the text
-// of /proc/self/cgroup, and `mount` is where the groups are mounted.
-[[nodiscard]] ContainerLimits readContainerLimits(std::string_view membership, const std::string& mount);
+// With false, those two describe the machine. Call it before there are other threads.
+void setHonoursContainer(bool honours);
+[[nodiscard]] bool honoursContainer();
+// A guess: the process may not use all the machine, or it may not change its control groups.
+[[nodiscard]] bool isInContainer();
 
 // The whole machine's free memory. The page cache counts as used.
 [[nodiscard]] uint64_t freePhysicalMemoryBytes();
@@ -55,6 +51,9 @@ int loadAverages(double* averages, int count);
 
 // Flushes C's streams and ends the process. Runs no destructors, since other threads may still be running.
 [[noreturn]] void exitProcess(int status);
+// The same, after running the atexit handlers and destructors of shared libraries. The executable must have none of its
+// own: see no_destructors.cpp.
+[[noreturn]] void exitWithHandlers(int status);
 [[noreturn]] void abortProcess();
 
 }  // namespace port

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace port {
@@ -11,6 +14,14 @@ constexpr std::string_view takeUntil(std::string_view& text, char separator) {
   const std::string_view part = text.substr(0, text.find(separator));
   text.remove_prefix(std::min(part.size() + 1, text.size()));
   return part;
+}
+
+// Takes a word as takeUntil does, and returns the unsigned number with which it starts.
+inline std::optional<uint64_t> takeNumber(std::string_view& text) {
+  const std::string_view word = takeUntil(text, ' ');
+  uint64_t number = 0;
+  if (std::from_chars(word.begin(), word.end(), number).ec != std::errc()) return std::nullopt;
+  return number;
 }
 
 }  // namespace port

@@ -1,10 +1,8 @@
 #include "port/thread.h"
 
-#include <linux/membarrier.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <bit>
@@ -15,6 +13,7 @@
 
 #include "port/check.h"
 #include "port/faults.h"
+#include "port/floating_point.h"
 #include "port/mapping_ledger.h"
 #include "port/memory_ledger.h"
 #include "port/signals.h"
@@ -35,6 +34,7 @@ void* runThread(void* boxed) {
   // The C library keeps its record of a thread at the very top of the stack.
   auto* stack = reinterpret_cast<char*>(alignUp(pthread_self(), kPageSize) - start.stackBytes);
   avoidHugePages(stack, start.stackBytes);
+  useDefaultFloatingPoint();  // a thread inherits the mode of the one that started it
   const SignalStack signalStack;
   const OwnLedger ledger;
   noteMapped(stack, start.stackBytes, MemoryCategory::Threads);
@@ -65,10 +65,12 @@ bool startThread(void (*entry)(void*), void* argument, size_t stackBytes) {
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_attr_setstacksize(&attributes, stackBytes);
   pthread_t thread{};
-  const bool started = pthread_create(&thread, &attributes, runThread, start) == 0;
+  const int error = pthread_create(&thread, &attributes, runThread, start);
   pthread_attr_destroy(&attributes);
-  if (!started) delete start;
-  return started;
+  if (error == 0) return true;
+  delete start;
+  errno = error;
+  return false;
 }
 
 // Since Linux 6.17 each process has its own futex hash table, sized by the number of processors. A wake-up searches one
@@ -105,15 +107,5 @@ void sleepNanos(int64_t nanos) {
 int64_t threadCpuNanos(ThreadId thread) { return readThreadClock(thread, ThreadClock::UserAndSystem); }
 
 int64_t threadUserCpuNanos(ThreadId thread) { return readThreadClock(thread, ThreadClock::User); }
-
-void prepareProcessWideBarrier() {
-  static const bool kRegistered = syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
-  if (!kRegistered) fatal("the membarrier system call is not available; it needs Linux 4.14 or later");
-}
-
-void processWideBarrier() {
-  prepareProcessWideBarrier();
-  VM_CHECK(syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
-}
 
 }  // namespace port

@@ -53,8 +53,9 @@ if sanitizers != 'none'
 endif
 as_libjvm_link_args = ['-fuse-ld=bfd', '-rdynamic', '-Wl,--build-id', '-Wl,-soname,libjvm.so',
   '-Wl,--version-script=' + exports_map]
-vm_main_sources = files('main.cpp', '../port/operator_new.cpp', '../port/static_fmt.cpp')
-vm_link_args = fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc']
+vm_main_sources = files('main.cpp', '../port/no_destructors.cpp', '../port/operator_new.cpp', '../port/static_fmt.cpp')
+vm_link_args = fixed_address_link_args + as_libjvm_link_args + ['-static-libstdc++', '-static-libgcc',
+  '-Wl,--wrap=__cxa_atexit']
 vm_exe = executable('vm', vm_main_sources,
   link_whole: [vm_lib, launcher_lib],
   link_args: vm_link_args,

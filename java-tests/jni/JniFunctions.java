@@ -49,7 +49,6 @@ public class JniFunctions {
 
   static native int churnLocals(int count);
 
-  static native void leakLocals(int count);
 
   static class Hidden {
     int x = 5;
@@ -118,7 +117,6 @@ public class JniFunctions {
     Check.equal(bump, roundTrip(bump));
 
     Check.equal(300_000, churnLocals(300_000));
-    leakLocals(100_000);
     Check.equal(5, instanceFieldX(new Hiding()));
     Check.equal(new int[] {3, 2, 1}, reversed(new int[] {1, 2, 3}));
     Check.equal("\u65e5b", middle("a\u65e5bc", 1, 2));

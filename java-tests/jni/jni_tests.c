@@ -49,17 +49,12 @@ NATIVE(jobject, roundTrip, jobject method) {
   return (*env)->ToReflectedMethod(env, self, (*env)->FromReflectedMethod(env, method), JNI_FALSE);
 }
 
-// Deletes out of order, so that the references fit only if their slots are used again.
-NATIVE(void, leakLocals, jint count) {
-  for (jint i = 0; i < count && (*env)->NewLocalRef(env, self) != NULL; ++i) {
-  }
-}
-
 NATIVE(jint, instanceFieldX, jobject object) {
   jfieldID field = (*env)->GetFieldID(env, (*env)->GetObjectClass(env, object), "x", "I");
   return field == NULL ? -1 : (*env)->GetIntField(env, object, field);
 }
 
+// Deletes out of order, so that the references fit only if their slots are used again.
 NATIVE(jint, churnLocals, jint count) {
   jint total = 0;
   jstring previous = (*env)->NewStringUTF(env, "x");

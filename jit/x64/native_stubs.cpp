@@ -16,6 +16,7 @@
 #include "jit/codegen/parallel_moves.h"
 #include "jit/x64/assembler.h"
 #include "jit/x64/back_end.h"
+#include "port/floating_point.h"
 #include "vm/interpreter/frames.h"
 #include "vm/jni/native_call.h"
 
@@ -90,6 +91,10 @@ class CallStubWriter : Assembler {
     if (!signature_.isCritical) setState(vm::ThreadState::Safe);
     if (has(Kind::FloatCount)) mov(eax, vm::NativeRegisters::kFloats);  // an upper bound is enough
     call(kFunction);
+    if (vm::restoresFloatingPoint) {
+      mov(r11d, vm::lowAddress(&port::kDefaultFloatingPoint));
+      vldmxcsr(dword_ptr(r11));
+    }
     storeExtraResults();
     if (signature_.isCritical) {
       narrowResult();

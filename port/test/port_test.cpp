@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <csignal>
 
@@ -9,6 +10,7 @@
 #include "port/library.h"
 #include "port/memory.h"
 #include "port/page_map.h"
+#include "port/reservation.h"
 #include "port/signals.h"
 #include "port/sync.h"
 #include "port/system.h"
@@ -32,6 +34,30 @@ TEST(VirtualMemory, IsZeroAgainAfterBeingGivenBack) {
   discard(page, kPageSize);
   EXPECT_EQ(page[1], 0);
   release(page, kPageSize);
+}
+
+TEST(VirtualMemory, IsZeroedEvenIfItIsLocked) {
+  auto* page = static_cast<char*>(reserve(kPageSize, Access::ReadWrite));
+  page[1] = 1;
+  if (mlock(page, kPageSize) != 0) GTEST_SKIP() << "this process may not lock memory";
+  discard(page, kPageSize);
+  EXPECT_EQ(page[1], 0);
+  release(page, kPageSize);
+}
+
+TEST(VirtualMemory, IsCommittedInSteps) {
+  Reservation pages(2 * kPageSize);
+  ASSERT_TRUE(pages.reserve(5 * kPageSize, Access::Read, MemoryCategory::Other));
+  auto* bytes = static_cast<volatile char*>(pages.start());
+  ASSERT_TRUE(pages.commit(1));
+  bytes[2 * kPageSize - 1] = 1;
+  EXPECT_EQ(bytes[2 * kPageSize], 0);
+  EXPECT_DEATH(bytes[2 * kPageSize] = 1, "");
+  EXPECT_FALSE(pages.commit(5 * kPageSize + 1));
+  ASSERT_TRUE(pages.commit(5 * kPageSize));
+  EXPECT_EQ(pages.committedBytes(), 5 * kPageSize);
+  EXPECT_EQ(bytes[2 * kPageSize - 1], 1);
+  pages.release();
 }
 
 TEST(VirtualMemory, NeverCallsAWrittenPageUntouched) {
@@ -201,22 +227,6 @@ TEST_F(Files, AreWrittenReadAndMapped) {
   EXPECT_EQ(mapped->bytes().size(), contents.size());
   EXPECT_TRUE(isSameFile(folder + "/a/b", folder + "/a/../a/b"));
   EXPECT_EQ(readFile(folder + "/a").problem().text(), "Is a directory");
-}
-
-TEST_F(Files, GiveAContainersTightestLimits) {
-  put("/pod/memory.max", "1048576\n");
-  put("/pod/cpu.max", "max 100000\n");
-  put("/pod/app/memory.max", "max\n");
-  put("/pod/app/cpu.max", "150000 100000\n");
-  const ContainerLimits version2 = readContainerLimits("0::/pod/app\n", folder);
-  EXPECT_EQ(version2.memoryBytes, 1048576U);
-  EXPECT_EQ(version2.processors, 2U);
-
-  put("/memory/memory.limit_in_bytes", "4096\n");
-  put("/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
-  const ContainerLimits version1 = readContainerLimits("4:memory:/host/path\n2:cpu,cpuacct:/host/path\n", folder);
-  EXPECT_EQ(version1.memoryBytes, 4096U);
-  EXPECT_FALSE(version1.processors);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "port/file.h"
 #include "port/library.h"
+#include "port/limits.h"
 #include "vm/classes/zip_archive.h"
 #include "vm/known/tables/releases.h"
 #include "vm/model/loader.h"
@@ -26,8 +27,12 @@ class Image {
     get_ = reinterpret_cast<decltype(get_)>(port::findSymbol(library, "JIMAGE_GetResource"));
     if (openImage == nullptr || find_ == nullptr || get_ == nullptr)
       return "its libjimage.so lacks the JIMAGE functions";
+    const std::string path = javaHome + "/lib/modules";
+    // libjimage does not notice that it has failed to map the file, and would crash later.
+    if (port::addressSpaceLimit() && port::MappedFile::open(path).failed())
+      return "cannot map its lib/modules: " + port::mappingErrorText();
     int32_t status = 0;
-    image_ = openImage((javaHome + "/lib/modules").c_str(), &status);
+    image_ = openImage(path.c_str(), &status);
     return image_ == nullptr ? "its lib/modules is missing or damaged" : "";
   }
 
@@ -126,6 +131,7 @@ void openBootClassPath(const BootPaths& paths) {
   for (const BootPaths::Patch& patch : paths.patches) addEntry(patch.path, patch.module);
   for (const std::string& path : paths.appended) addEntry(path, "");
   imageHome = paths.javaHome;
+  if (port::addressSpaceLimit()) image();  // later there may be no room for it
 }
 
 bool appendToBootClassPath(const std::string& path) { return addEntry(path, ""); }

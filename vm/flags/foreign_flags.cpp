@@ -114,7 +114,7 @@ constexpr std::string_view kTuningFlags =
     "UnguardOnExecutionViolation Unlock*VMOptions UseCompactObjectHeaders UseContainerCpuShares UseCpuAllocPath "
     "UseEmptySlotsInSupers UseFastJNIAccessors UseFastUnorderedTimeStamps UseHeavyMonitors UseHugeTLBFS "
     "UseLargePagesIndividualAllocation UseLinuxPosixThreadCPUClocks UseMadvPopulateWrite UseNotificationThread "
-    "UseObjectMonitorTable UseSHM UseSignalChaining UseSystemMemoryBarrier UseThreadPriorities "
+    "UseObjectMonitorTable UseSHM UseSystemMemoryBarrier UseThreadPriorities "
     "UseThreadsLockThrottleLock UseTransparentHugePages UserThreadWaitAttemptsAtExit VMContinuations "
     "VMThreadStackSize";
 

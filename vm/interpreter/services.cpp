@@ -1,4 +1,5 @@
 // The interpreter's side of upcalls/interpreter_services.h.
+#include "port/floating_point.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/interpreter/translator.h"
 #include "vm/model/class.h"
@@ -11,6 +12,8 @@ namespace {
 class Services final : public InterpreterServices {
  public:
   Slot invoke(Thread& thread, Method& method, const Slot* arguments) override {
+    // Every call of Java code from native code passes here: those of JNI, of upcalls and of agents.
+    const port::DefaultFloatingPointScope javaMode;
     return vm::invoke(thread, method, arguments);
   }
   Slot continueAfterInstruction(Thread& thread, Slot result) override {

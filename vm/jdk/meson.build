@@ -40,6 +40,6 @@ vm_sources += files(
   'threads/daemon.cpp',
   'threads/java_threads.cpp',
   'threads/scoped_values.cpp',
-  'threads/signals.cpp',
+  'threads/shutdown.cpp', 'threads/signals.cpp',
   'threads/thread_natives.cpp',
 )

@@ -1,7 +1,9 @@
 // JNI's invocation interface: the JavaVM, and threads that native code attaches.
 #include "port/signals.h"
 #include "port/thread_exit.h"
+#include "vm/calls/work_scope.h"
 #include "vm/jdk/threads/java_threads.h"
+#include "vm/jdk/threads/shutdown.h"
 #include "vm/jni/environment.h"
 #include "vm/known/known.h"
 #include "vm/model/thread_list.h"
@@ -26,6 +28,7 @@ Result<std::string> nextThreadName(Thread& thread) {
 
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (isVmDestroyed()) return JNI_EDETACHED;
   if ((version & kInterfaceMask) == kJvmtiInterface) return makeToolEnvironment(env, version);
   Thread* thread = Thread::currentOrNull();
   // An internal thread, such as a thread that an agent has bound, has no java.lang.Thread and so counts as detached.
@@ -39,6 +42,7 @@ jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
 
 template <bool IsDaemon>
 jint attach(JavaVM* vm, void** env, void* untypedArguments) {
+  if (isVmDestroyed()) return JNI_ERR;
   if (Thread::currentOrNull() != nullptr) return getEnv(vm, env, JNI_VERSION_10);
   Thread* thread = newThread(theVm.settings.stackBytes);
   if (thread == nullptr) return JNI_ENOMEM;
@@ -60,29 +64,46 @@ jint attach(JavaVM* vm, void** env, void* untypedArguments) {
   return JNI_OK;
 }
 
+bool isInJavaCall(const Thread& thread) {
+  return thread.jni.state == nullptr || !thread.jni.state->wasAttached ||
+         thread.stack.frame != thread.stack.oldestFrame;
+}
+
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::currentOrNull();
-  if (thread == nullptr) return JNI_OK;
+  if (thread == nullptr || isVmDestroyed()) return JNI_OK;
   // JNI forbids a thread to detach while it has Java frames.
-  bool isInJavaCall = thread->jni.state == nullptr || !thread->jni.state->wasAttached ||
-                      thread->stack.frame != thread->stack.oldestFrame;
-  if (isInJavaCall) return JNI_ERR;
+  if (isInJavaCall(*thread)) return JNI_ERR;
+  // Detaching runs Java code. A library often detaches a thread as it exits, when its signal stack may have gone.
+  port::ensureSignalStack();
   thread->becomeRunning();
   endJavaThread(*thread);
   deleteThread(*thread);
   return JNI_OK;
 }
 
-// DestroyJavaVM always fails, because only the launcher creates and ends the VM.
-jint destroy(JavaVM* /*vm*/) { return JNI_ERR; }
+jint destroy(JavaVM* vm) {
+  constexpr jint kFirstToRefuseJavaFrames = 19 << 16;
+  char name[] = "DestroyJavaVM";
+  JavaVMAttachArgs arguments{JNI_VERSION_10, name, nullptr};
+  const bool wasAttached = Thread::currentOrNull() != nullptr;
+  void* env = nullptr;
+  if (attach<false>(vm, &env, &arguments) != JNI_OK) return JNI_ERR;
+  Thread& thread = Thread::current();
+  if (isSupportedVersion(kFirstToRefuseJavaFrames) && isInJavaCall(thread)) return JNI_ERR;
+  {
+    const RunningRegion running(thread);
+    const WorkScope scope(thread);
+    if (destroyVm(thread)) return JNI_OK;
+  }
+  if (!wasAttached) detach(vm);
+  return JNI_ERR;
+}
 
 }  // namespace
 
 Thread* attachUntilThreadEnds() {
-  static const port::ThreadExitAction kDetach([](void* /*env*/) {
-    port::ensureSignalStack();  // it may have been released first, and detaching runs Java code
-    detach(nullptr);
-  });
+  static const port::ThreadExitAction kDetach([](void* /*env*/) { detach(nullptr); });
   void* env = nullptr;
   if (attach<true>(nullptr, &env, nullptr) != JNI_OK) return nullptr;
   kDetach.scheduleForThisThread(env);
@@ -107,10 +128,13 @@ jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
   return vm::jni::isSupportedVersion(static_cast<JavaVMInitArgs*>(arguments)->version) ? JNI_OK : JNI_EVERSION;
 }
 
-jint JNI_CreateJavaVM(JavaVM** /*vm*/, void** /*env*/, void* /*arguments*/) { return JNI_EEXIST; }
+jint JNI_CreateJavaVM(JavaVM** /*vm*/, void** /*env*/, void* /*arguments*/) {
+  return vm::isVmDestroyed() ? JNI_ERR : JNI_EEXIST;
+}
 
 jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  if (capacity > 0) *vms = vm::jni::javaVm();
-  if (count != nullptr) *count = 1;
+  const jsize alive = vm::isVmDestroyed() ? 0 : 1;
+  if (capacity > 0 && alive > 0) *vms = vm::jni::javaVm();
+  if (count != nullptr) *count = alive;
   return JNI_OK;
 }

@@ -191,8 +191,8 @@ jlong JVM_MaxObjectInspectionAge() {
 }
 char* JVM_NativePath(char* path) { return path; }
 jboolean JVM_SupportsCX8() { return JNI_TRUE; }
-jboolean JVM_IsUseContainerSupport() { return JNI_TRUE; }
-jboolean JVM_IsContainerized() { return port::isLimitedByContainer(); }
+jboolean JVM_IsUseContainerSupport() { return port::honoursContainer(); }
+jboolean JVM_IsContainerized() { return port::isInContainer(); }
 jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 jboolean JVM_IsPreviewEnabled() { return theVm.settings.enablePreview; }
 jboolean JVM_IsContinuationsSupported() { return JNI_TRUE; }

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "port/floating_point.h"
 #include "vm/calls/c_calls.h"
 #include "vm/jni/checker.h"
 #include "vm/jni/environment.h"
@@ -111,6 +112,10 @@ void checkReturn(Thread& thread, const Method& method, jvalue result, size_t out
   thread.jni.state->uncheckedCall = nullptr;  // the Java caller gets the exception
   jni::checkLocalCount(thread);
   if (thread.jni.state->pinnedArrays.size() > outerPins) jni::warn(thread, "it returned inside a critical region");
+  if (!port::isDefaultFloatingPoint()) {
+    port::useDefaultFloatingPoint();
+    jni::warn(thread, "it has changed the floating-point mode; -XX:+RestoreMXCSROnJNICalls undoes such changes");
+  }
   if (method.returnType == Type::Reference && !thread.hasException()) jni::checkReference(thread, result.l);
 }
 
@@ -142,6 +147,7 @@ Slot Services::callMethod(Thread& thread, Slot* arguments) {
   if (isChecked) jni::allowLocals(thread, 0);
   if (!signature->isCritical) thread.becomeSafe();
   const uint64_t bits = call.run();
+  if (restoresFloatingPoint) port::useDefaultFloatingPoint();
   if (!signature->isCritical) thread.becomeRunning();
   if (isChecked) checkReturn(thread, method, {.j = static_cast<jlong>(bits)}, outerPins);
 

@@ -11,6 +11,9 @@ namespace vm {
 // JNI local references never take the last of a thread's handles.
 constexpr size_t kHandlesKeptForRuntime = 4096;
 
+// -XX:+RestoreMXCSROnJNICalls: each native call ends by putting back Java's floating-point mode.
+inline bool restoresFloatingPoint = false;
+
 class JniServices;
 JniServices& jniServices();
 

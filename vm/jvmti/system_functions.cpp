@@ -66,7 +66,7 @@ jvmtiError getCpuTime(Call& /*call*/, ThreadOrCurrent target, jlong& nanos) {
 }
 
 jvmtiError getProcessors(Environment& /*env*/, jint& count) {
-  count = static_cast<jint>(process.processors);
+  count = static_cast<jint>(process.currentProcessors());
   return JVMTI_ERROR_NONE;
 }
 

@@ -10,6 +10,7 @@
 #include "options/help.h"
 #include "options/parsing.h"
 #include "port/file.h"
+#include "port/limits.h"
 #include "port/signals.h"
 #include "port/system.h"
 #include "port/time.h"
@@ -32,6 +33,7 @@
 #include "vm/known/tables/releases.h"
 #include "vm/launcher/java_home.h"
 #include "vm/launcher/jdk_tools.h"
+#include "vm/launcher/process_options.h"
 #include "vm/launcher/program.h"
 #include "vm/launcher/sharing.h"
 #include "vm/linking/initialization.h"
@@ -131,7 +133,8 @@ void describeProcess(Options& options, bool compiles) {
   std::vector<Property> defaults = vmProperties(options, compiles);
   process = options.process;
   process.properties.insert(process.properties.begin(), defaults.begin(), defaults.end());
-  if (process.processors == 0) process.processors = port::processorCount();
+  process.isProcessorCountFixed = process.processors != 0;
+  process.processors = process.currentProcessors();
   process.startMillis = port::wallClockMillis();
   process.startNanos = port::monotonicNanos();
 }
@@ -199,7 +202,7 @@ void startCompiler(CompilerFactory makeCompiler, const Options& options, options
 void runMainThread(void* argument) {
   auto& [options, values, makeCompiler, isRestored] = *static_cast<Launch*>(argument);
   Thread* thread = newThread(theVm.settings.stackBytes);
-  if (thread == nullptr) fail("there is no memory for the main thread's stack");
+  if (thread == nullptr) fail("cannot map the main thread's stack: " + port::mappingErrorText());
   adoptThread(*thread);
   if (makeCompiler != nullptr) startCompiler(makeCompiler, options, values);
   hooks::Hooks::fire(hooks::VmStarted{thread});
@@ -241,7 +244,9 @@ void startObservers(const options::Values& values) {
   theVm.jni = &jniServices();
   jni::configureChecking(values);
   attach::configure(values);
+  applyProcessOptions(values);
   catchQuitSignal();
+  unblockInheritedSignals();
 
   startDumpAgents(values);
   openJdk(options);
@@ -271,7 +276,7 @@ void startObservers(const options::Values& values) {
   if (options.action != Action::MakeSnapshot) counters::configure(values, attach::isEnabled());
 
   if (!port::startThread(runMainThread, &launch, nativeStackBytesFor(theVm.settings.stackBytes)))
-    fail("cannot start the main thread");
+    fail("cannot start the main thread: " + port::mappingErrorText());
   // The main thread ends the process. This function must not return, because its locals own the heap and the
   // subscriptions.
   counters::keepUpToDate();

@@ -1,6 +1,6 @@
 launcher_lib = static_library('launcher',
   'arguments.cpp', 'java_home.cpp', 'jdk_tools.cpp',
-  'launcher.cpp', 'launch_options.cpp', 'options.cpp', 'program.cpp', 'release_options.cpp',
+  'launcher.cpp', 'launch_options.cpp', 'options.cpp', 'process_options.cpp', 'program.cpp', 'release_options.cpp',
   'runtime_options.cpp', 'sharing.cpp',
   cpp_args: ['-DJDK_HOME="@0@"'.format(jdk_home), '-DVM_VERSION="@0@"'.format(meson.project_version())],
   include_directories: root_include,

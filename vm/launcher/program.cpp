@@ -10,6 +10,7 @@
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/management/agent.h"
 #include "vm/jdk/threads/java_threads.h"
+#include "vm/jdk/threads/shutdown.h"
 #include "vm/known/known.h"
 #include "vm/linking/initialization.h"
 #include "vm/linking/resolution.h"
@@ -108,9 +109,9 @@ int runProgram(Thread& thread, const Options& options) {
   // The main thread has now ended as far as Java code can tell. Shutdown runs Java code, so it needs a new
   // java.lang.Thread.
   if (attachJavaThread(thread, nullptr, "DestroyJavaVM", false).failed()) thread.takeException();
-  awaitUserThreads(thread);
-  if (known::Shutdown::shutdown.call(thread).failed()) thread.takeException();
-  return succeeded ? 0 : 1;
+  const int status = succeeded ? 0 : 1;
+  shutDownAfterMain(thread, status);
+  return status;
 }
 
 }  // namespace vm::launcher

@@ -44,6 +44,26 @@ constinit port::Mutex worldLock{port::LockRank::World};
 constinit port::Mutex requestLock{port::LockRank::ThreadRequests};
 constinit port::Condition requestWithdrawn;
 
+constinit thread_local bool stopsPolitely = false;
+constinit std::atomic<uint32_t> threadsHeldUp = 0;  // by a stop of the world, or by the wait for a turn
+constinit int64_t turnStartNanos VM_GUARDED_BY(worldLock) = 0;
+constinit int64_t nextPoliteTurnNanos VM_GUARDED_BY(worldLock) = 0;
+
+void waitForPoliteTurn() VM_ACQUIRES(worldLock) {
+  worldLock.lock();
+  while ((turnStartNanos = port::monotonicNanos()) < nextPoliteTurnNanos) {
+    const int64_t delay = nextPoliteTurnNanos - turnStartNanos;
+    const port::UnlockGuard unlocked(worldLock);
+    port::sleepNanos(delay);
+  }
+}
+
+void waitForTurn() VM_ACQUIRES(worldLock) {
+  ++threadsHeldUp;
+  worldLock.lock();
+  --threadsHeldUp;
+}
+
 size_t scaledStackBytes(size_t javaStackBytes) {
   return port::alignUp(std::max(javaStackBytes, kSmallestStack) * kStackScale, port::kPageSize);
 }
@@ -129,7 +149,10 @@ void Thread::yieldToRequests() {
   if ((acquire(safepoint.poll) & blocking) == 0) return;
   becomeSafe();
   port::LockGuard guard(requestLock);
+  const uint32_t isHeldUp = (safepoint.poll & kSuspendRequest) == 0 ? 1 : 0;
+  threadsHeldUp += isHeldUp;
   while ((safepoint.poll & blocking) != 0) requestWithdrawn.wait(requestLock);
+  threadsHeldUp -= isHeldUp;
   publish(safepoint.state, ThreadState::Running);
 }
 
@@ -169,6 +192,7 @@ void adoptThread(Thread& thread) {
   adoptedThread = &thread;
   thread.identity.osId = port::currentThreadId();
   port::ensureSignalStack();
+  port::unblockThreadSignals();
   // A thread that a library made may have a stack smaller than the reserve.
   const port::AddressRange stack = thread.identity.nativeStack = port::currentStackBounds();
   thread.stack.nativeLimit = stack.start + std::min(Thread::kStackReserve, stack.size() * 3 / 4);
@@ -179,7 +203,10 @@ void adoptThread(Thread& thread) {
 
 void freeThread(Thread& thread) {
   theVm.heap->detach(thread);
-  if (adoptedThread == &thread) adoptedThread = nullptr;
+  if (adoptedThread == &thread) {
+    adoptedThread = nullptr;
+    port::reblockThreadSignals();
+  }
   void* block = thread.stack.oldestFrame->slots;
   size_t blockBytes = blockBytesOf(thread.stack.interpreterBytes);
   const std::unique_ptr<port::Reservation> overflowPages(thread.handles.overflowPages);
@@ -218,7 +245,11 @@ void takeTurnToStopWorld(Thread& thread) VM_ACQUIRES(worldLock) {
   // Without that poll it would miss a request to suspend, so it must not be taken for suspended while it waits.
   ++thread.tools.suspensionDeferrals;
   thread.becomeSafe();
-  worldLock.lock();
+  if (stopsPolitely) {
+    waitForPoliteTurn();
+  } else {
+    waitForTurn();
+  }
   publish(thread.safepoint.state, before);
   --thread.tools.suspensionDeferrals;
 }
@@ -239,7 +270,17 @@ gc::StopReport stopTheWorld(Thread& thread) {
   return report;
 }
 
-void resumeTheWorld(Thread& thread) { setSafepointRequests(thread, false); }
+void resumeTheWorld(Thread& thread) VM_REQUIRES(worldLock) {
+  if (stopsPolitely && threadsHeldUp > 0) {
+    const int64_t now = port::monotonicNanos();
+    nextPoliteTurnNanos = now + (now - turnStartNanos);
+  }
+  setSafepointRequests(thread, false);
+}
+
+PoliteStops::PoliteStops() { stopsPolitely = true; }
+
+PoliteStops::~PoliteStops() { stopsPolitely = false; }
 
 void request(Thread& target, uint32_t bits) {
   port::LockGuard guard(requestLock);

@@ -66,6 +66,17 @@ class StoppedWorld {
   Thread& thread_;
 };
 
+// For a stop that the program asks for, and may ask for in a loop. Such a loop would stop the other threads again
+// before they had done any work. So if a stop in this scope holds up any thread, the next waits for as long as that one
+// lasted.
+class PoliteStops {
+ public:
+  PoliteStops();
+  ~PoliteStops();
+  PoliteStops(const PoliteStops&) = delete;
+  PoliteStops& operator=(const PoliteStops&) = delete;
+};
+
 // Sets or clears bits of another thread's poll word.
 void request(Thread& target, uint32_t bits);
 void withdrawRequest(Thread& target, uint32_t bits);

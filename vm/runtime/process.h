@@ -33,9 +33,10 @@ struct Process {
   std::vector<std::string> vmArguments;
   std::string command;  // what is run, and its arguments
   Assertions assertions;
-  unsigned processors = 0;
-  int64_t startMillis = 0;  // by the wall clock
-  int64_t startNanos = 0;   // by the monotonic one
+  unsigned processors = 0;             // at start-up
+  bool isProcessorCountFixed = false;  // by -XX:ActiveProcessorCount
+  int64_t startMillis = 0;             // by the wall clock
+  int64_t startNanos = 0;              // by the monotonic one
   std::string jdkHome;
   port::LibraryHandle javaLibrary = nullptr;
   bool handlesSignals = true;       // -Xrs
@@ -43,6 +44,7 @@ struct Process {
   bool warnsOfDynamicAgents = true;
   bool hasBooted = false;
 
+  [[nodiscard]] unsigned currentProcessors() const;
   [[nodiscard]] int64_t uptimeMillis() const;
   [[nodiscard]] const std::string* property(std::string_view name) const;  // null if it is not set
 };
@@ -55,7 +57,9 @@ bool isReservedProperty(std::string_view name);
 
 // Ends the process without running the shutdown hooks.
 [[noreturn]] void haltVm(int status);
-// The same, when it is the program that ends the VM. Agents hear of it first, and may still run Java code.
+// The same, when it is the program that ends the VM: stopVm, and then the exit handlers of native libraries.
 [[noreturn]] void endVm(Thread& thread, int status);
+// Tells agents, which may still run Java code, and then the listeners. After that no other thread runs Java code.
+void stopVm(Thread& thread, int status);
 
 }  // namespace vm

@@ -53,7 +53,7 @@ std::string summaryText() {
   text += fmt::format("Process: {}K resident, {}K virtual\n", size.physicalBytes >> 10, size.virtualBytes >> 10);
   text +=
       fmt::format("Machine: kernel {}, {} processors, {}K of memory{}\n", port::kernelVersion(), port::processorCount(),
-                  port::physicalMemoryBytes() >> 10, port::isLimitedByContainer() ? ", limited by a container" : "");
+                  port::physicalMemoryBytes() >> 10, port::isInContainer() ? ", in a container" : "");
   return text + fmt::format("\nHeap:\n{}\n{}", describePools(), port::describeMemoryUse());
 }
 

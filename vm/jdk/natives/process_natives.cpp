@@ -6,6 +6,7 @@
 #include "vm/classes/loading.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/natives/natives.h"
+#include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
@@ -49,7 +50,7 @@ int64_t nanoTimeAdjustment(int64_t seconds) {
   return now - seconds * port::kNanosPerSecond;
 }
 
-int32_t availableProcessors(Object* /*runtime*/) { return process.processors; }
+int32_t availableProcessors(Object* /*runtime*/) { return static_cast<int32_t>(process.currentProcessors()); }
 int64_t maxMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) { return theVm.heap->statistics().heap.max; }
 int64_t totalMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) { return theVm.heap->statistics().heap.committed; }
 int64_t freeMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) {
@@ -58,6 +59,7 @@ int64_t freeMemory(Thread& /*thread*/, Handle<Object> /*runtime*/) {
 }
 
 void collect(Thread& thread, Handle<Object> /*runtime*/) {
+  const PoliteStops polite;
   theVm.heap->collect(thread, gc::CollectionReason::Explicit);
 }
 

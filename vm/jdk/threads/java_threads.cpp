@@ -42,6 +42,7 @@ constinit Starts starts = Starts::Real;
 constinit port::Mutex countsLock{port::LockRank::ThreadCounts};
 constinit port::Condition threadEnded;
 constinit ThreadCounts counts VM_GUARDED_BY(countsLock){};
+constinit int32_t usersEndingVm VM_GUARDED_BY(countsLock) = 0;  // they must not wait for each other
 
 void countUnderLock(const Thread& thread, int change) VM_REQUIRES(countsLock) {
   if (thread.tools.isAgentThread) return;  // a daemon that the program cannot list
@@ -206,7 +207,9 @@ void awaitUserThreads(Thread& thread) {
   bool isCounted = isAlive(thread) && !thread.identity.isDaemon;
   SafeRegion safe(thread);
   port::LockGuard guard(countsLock);
-  while (counts.live - counts.daemons > (isCounted ? 1 : 0)) threadEnded.wait(countsLock);
+  if (isCounted) ++usersEndingVm;
+  threadEnded.notifyAll();
+  while (counts.live - counts.daemons > usersEndingVm) threadEnded.wait(countsLock);
 }
 
 // The main thread is not added to its group here, because System.initPhase1 does that where it is needed.

@@ -17,7 +17,7 @@ Result<> attachUnseenByAgents(Thread& thread, Handle<Object> group, std::string_
 // Reports a pending exception as uncaught, runs Thread.exit, and wakes the threads that wait in Thread.join. It does
 // not delete the VM's Thread.
 void endJavaThread(Thread& thread);
-// Blocks until the only Java threads left are daemons and the caller.
+// Blocks until the only Java threads left are daemons and those that have called this.
 void awaitUserThreads(Thread& thread);
 
 Result<> createMainThread(Thread& thread);  // called at boot; also makes the first thread groups

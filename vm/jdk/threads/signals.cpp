@@ -1,5 +1,8 @@
 #include "vm/jdk/threads/signals.h"
 
+#include <algorithm>
+#include <array>
+
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "port/file.h"
@@ -15,9 +18,9 @@ namespace vm {
 namespace {
 
 constexpr int kSignalLimit = 65;  // Linux numbers its signals from 1 to 64
+constexpr std::array<std::string_view, 3> kShutdownSignals = {"HUP", "INT", "TERM"};
 
 constinit std::atomic<uint32_t> pendingCounts[kSignalLimit];
-constinit bool isDispatched[kSignalLimit];  // guarded by the Java lock that Signal.handle holds
 constinit port::Parker arrival;
 bool (*quitTaker)(Thread&) = nullptr;
 
@@ -63,21 +66,26 @@ void runDispatcher(Thread& thread) {
 SignalAction setSignalAction(int signal, SignalAction action) {
   if (signal <= 0 || signal >= kSignalLimit || isOneOf(signal, {"SEGV", "BUS", "FPE", "ILL", "QUIT"}))
     return SignalAction::Refused;
-  bool wasIgnored = port::isSignalIgnored(signal);
-  if (isOneOf(signal, {"HUP", "INT", "TERM"})) {
+  const auto before = static_cast<SignalAction>(port::saveSignalAction(signal));
+  if (std::ranges::count(kShutdownSignals, port::signalName(signal)) != 0) {
     if (!process.handlesSignals) return SignalAction::Refused;
-    if (wasIgnored) return SignalAction::Ignore;  // it stays ignored, so that nohup works
+    if (before == SignalAction::Ignore) return before;  // it stays ignored, so that nohup works
   }
-  bool isSet = action == SignalAction::Dispatch ? port::installSignalHandler(signal, noteSignal)
-               : action == SignalAction::Ignore ? port::ignoreSignal(signal)
-                                                : port::restoreDefaultSignalAction(signal);
+  const bool isSet = action == SignalAction::Dispatch
+                         ? port::installSignalHandler(signal, noteSignal)
+                         : port::restoreSignalAction(signal, static_cast<uintptr_t>(action));
   if (!isSet) return SignalAction::Refused;
-  if (std::exchange(isDispatched[signal], action == SignalAction::Dispatch)) return SignalAction::Dispatch;
-  return wasIgnored ? SignalAction::Ignore : SignalAction::Default;
+  return static_cast<intptr_t>(before) == reinterpret_cast<intptr_t>(noteSignal) ? SignalAction::Dispatch : before;
 }
 
 void catchQuitSignal() {
   if (process.handlesSignals) port::installSignalHandler(port::signalNumber("QUIT"), noteSignal);
+}
+
+void unblockInheritedSignals() {
+  port::unblockThreadSignals();
+  if (!process.handlesSignals) return;
+  for (const std::string_view name : kShutdownSignals) port::unblockSignal(port::signalNumber(name));
 }
 
 void startSignalDispatcher(Thread& thread, bool (*takeQuit)(Thread&)) {
