@@ -21,10 +21,12 @@ on_jdk = find_program('on-jdk')
 foreach release : ['21', '25']
   test('jdk-tables-' + release, on_jdk, args: [release, jdk_tables_test])
   foreach mode, priority : modes
-    test('java-@0@-@1@'.format(mode, release), on_jdk, args: [release, java_tests, '[mode-@0@]~[modern]'.format(mode)],
-      timeout: 1800, priority: priority)
+    test('java-@0@-@1@'.format(mode, release), on_jdk,
+      args: [release, java_tests, '[mode-@0@]~[modern]~[other-jdks-slow]'.format(mode)], timeout: 1800, priority: priority)
   endforeach
   test('java-modern-' + release, on_jdk, args: [release, java_tests, '[modern]'], timeout: 1800)
+  test('java-slow-' + release, on_jdk, args: [release, java_tests, '[other-jdks-slow]~[modern]'], timeout: 1800,
+    priority: 1, suite: 'slow')
 endforeach
 
 shared_module('jni_tests', 'jni/jni_tests.c', 'jni/stub_tests.c',

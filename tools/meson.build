@@ -24,7 +24,7 @@ faulty_vm = executable('faulty-vm', 'fuzzer/planted_bug.cpp', objects: vm_exe.ex
   link_args: vm_link_args + ['-Wl,--strip-debug', '-Wl,--wrap=' + wrapped_pass],
   dependencies: [vm_libraries, ddr_anchor_dep, jit_dep])
 test('fuzz-planted', find_program('fuzzer/finds-planted-bug'), args: [faulty_vm, meson.current_build_dir() / 'planted'],
-  timeout: 600)
+  timeout: 600, suite: 'slow')
 
 if get_option('libfuzzer')
   subdir('libfuzzer')

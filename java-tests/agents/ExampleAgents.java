@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -1,5 +1,6 @@
 // options: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
 // modes: default int
+// other-jdks: slow
 import org.objectweb.asm.AnnotationVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Label;

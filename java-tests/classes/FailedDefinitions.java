@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.util.function.IntConsumer;

@@ -1,5 +1,6 @@
 // modes: default
 // unsanitized: a sanitizer turns core files off
+// other-jdks: slow
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,7 @@
 // modes: default
 // timeout: 300
 // unsanitized: a core from the kernel or gdb would have the whole shadow in it
+// other-jdks: slow
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

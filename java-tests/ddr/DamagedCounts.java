@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;

@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.io.DataInputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -141,6 +141,7 @@ bool registerCases() {
       if (!test.modes.empty() && std::ranges::count(test.modes, mode.name) == 0) continue;
       std::string name = test.area + "/" + test.name + " " + mode.name;
       std::string tags = std::string("[mode-") + mode.name + "][" + test.area + "][" + test.name + "]";
+      if (test.isSlowOnOtherJdks) tags += "[other-jdks-slow]";
       Catch::AutoReg registration(new JavaCase(test, mode), CATCH_INTERNAL_LINEINFO, "", {name, tags});
     }
   }

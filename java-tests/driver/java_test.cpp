@@ -24,6 +24,8 @@ void applyHeader(JavaTest& test, const std::string& key, const std::string& valu
     test.firstRelease = std::stoi(value);
   } else if (key == "until") {
     test.lastRelease = std::stoi(value);
+  } else if (key == "other-jdks") {
+    test.isSlowOnOtherJdks = value == "slow";
   } else if (key == "args") {
     test.arguments = splitWords(value);
   } else if (key == "modes") {

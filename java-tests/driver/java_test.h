@@ -16,6 +16,7 @@ struct JavaTest {
   std::filesystem::path file;
   int firstRelease = 0;  // of the JDK
   int lastRelease = INT_MAX;
+  bool isSlowOnOtherJdks = false;  // it takes long, and depends little on the JDK's release
   Words javacOptions;
   Words options;
   Words arguments;

@@ -1,4 +1,5 @@
 // modes: default int jit
+// other-jdks: slow
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;

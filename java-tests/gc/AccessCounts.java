@@ -1,5 +1,6 @@
 // modes: default int jit
 // options: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
+// other-jdks: slow
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -1,3 +1,4 @@
+// other-jdks: slow
 import org.objectweb.asm.Label;
 import org.objectweb.asm.Opcodes;
 

@@ -1,5 +1,6 @@
 // options: -Xjit:sync,count=10 -Xgc:stress=7 -Xcheck:gc
 // modes: default
+// other-jdks: slow
 /**
  * Escape analysis delays the allocation of an array until it is cloned, which puts allocations between that of the
  * clone and the copy into it. The clone may be old by then, so the copy needs its card marks.

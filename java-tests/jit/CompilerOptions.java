@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 /** The compiler's diagnostic options, and a code cache that fills up. */
 public class CompilerOptions {
   static String errorsWith(String options, String main) throws Exception {

@@ -1,5 +1,6 @@
 // options: -Xmx8m -Xss256k -Xjit:sync,count=20,exclude=descend
 // modes: default
+// other-jdks: slow
 /** A frame that deoptimises when the heap or the stack is full still runs its handlers, with all its objects. */
 public class DeoptimizesWithNoRoom {
   static final class Tally {

@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -1,5 +1,6 @@
 // options: -Xjit:count=2,sync
 // modes: default
+// other-jdks: slow
 import org.objectweb.asm.Opcodes;
 
 /** A descriptor's memory is reused once its class has gone, and the next descriptor there has other parameters. */

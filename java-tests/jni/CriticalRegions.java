@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.lang.invoke.VarHandle;
 import java.lang.ref.WeakReference;
 import java.util.List;

@@ -1,5 +1,6 @@
 // options: -Xmx512m
 // modes: default
+// other-jdks: slow
 import java.lang.management.ManagementFactory;
 import java.lang.management.MonitorInfo;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 // modes: default
 // timeout: 600
+// other-jdks: slow
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

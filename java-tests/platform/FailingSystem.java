@@ -1,5 +1,6 @@
 // modes: default
 // timeout: 600
+// other-jdks: slow
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

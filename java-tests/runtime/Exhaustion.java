@@ -1,4 +1,5 @@
 // options: -Xmx16m
+// other-jdks: slow
 /** Running out of stack or heap is an error with a stack trace, and the program goes on. */
 public class Exhaustion {
   static Object[] chain;

@@ -1,4 +1,5 @@
 // modes: default
+// other-jdks: slow
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntUnaryOperator;

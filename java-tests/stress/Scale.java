@@ -1,5 +1,6 @@
 // options: -Xmn8m
 // modes: default
+// other-jdks: slow
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;

@@ -1,6 +1,7 @@
 // options: -Xms64m -Xmx64m
 // modes: default
 // timeout: 600
+// other-jdks: slow
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
