@@ -236,6 +236,7 @@ void startObservers(const options::Values& values) {
   Options& options = launch.options;
   const options::Values& values = launch.values;
   if (options.mode == LaunchMode::Jar) checkJar(options.target);
+  applyProcessOptions(values);
   describeProcess(options, launch.makeCompiler != nullptr);
   flags::adopt(values);
   theVm.settings = values.get<Settings>();
@@ -244,7 +245,6 @@ void startObservers(const options::Values& values) {
   theVm.jni = &jniServices();
   jni::configureChecking(values);
   attach::configure(values);
-  applyProcessOptions(values);
   catchQuitSignal();
   unblockInheritedSignals();
 

@@ -18,15 +18,9 @@ struct ProcessOptions {
   bool restoresFloatingPoint = false;
 };
 
-// This takes effect as soon as it is parsed, because the parser goes on to size the heap from the memory.
-Problem applyContainerSupport(bool honours) {
-  port::setHonoursContainer(honours);
-  return {};
-}
-
 // clang-format off
 VM_OPTION options::Declaration kOptions[] = {
-    {"-XX", "-UseContainerSupport", field<&ProcessOptions::honoursContainer, applyContainerSupport>,
+    {"-XX", "-UseContainerSupport", field<&ProcessOptions::honoursContainer>,
      "ignore the limits of control groups", {.notes = "See [containers](compatibility.md#containers-and-limits)"}},
     {"-XX", "-MaxFDLimit", field<&ProcessOptions::raisesFileLimit>,
      "do not raise the soft limit on open files to the hard one"},
@@ -41,6 +35,7 @@ VM_OPTION options::Declaration kOptions[] = {
 
 void applyProcessOptions(const options::Values& values) {
   const auto chosen = values.get<ProcessOptions>();
+  port::setHonoursContainer(chosen.honoursContainer);
   if (chosen.raisesFileLimit) port::raiseOpenFileLimit();
   port::fitCHeapInAddressSpace();
   port::setChainsSignals(chosen.chainsSignals);

@@ -5,7 +5,7 @@
 
 namespace vm::launcher {
 
-// Call this before starting any thread.
+// Call this before starting any thread, and before asking how much memory or how many processors there are.
 void applyProcessOptions(const options::Values& values);
 
 }  // namespace vm::launcher
