@@ -47,6 +47,7 @@ public class UnifiedLog {
     Check.that(!launch.err().contains("gc,cpu") && !launch.err().contains("gc,phases"), launch.err());
     hasLine(Files.readString(Path.of("a:b.log")), "GC\\(0\\) Mark [\\d.]+ms");
 
+    Check.contains(collect(0, "-verbose:module").out(), "[module,load] java.sql location: jrt:/java.sql");
     collect(1, "-verbose:gc", "-Xlog:gc:never.log", "-Xlog:disable", "-Xlog:async").prints("");
     Check.equal(List.of(), filesNamed("never"));
     collect(1, "-XX:+PrintGCDetails", "-Xloggc:old.log").prints("");

@@ -22,10 +22,13 @@ void parse(const Words& words, Environment environment) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string_view text(reinterpret_cast<const char*>(data), size);
-  // An @ or a * would make the parser open whatever path the fuzzer has made up.
-  bool namesFiles = text.find_first_of("@*") != std::string_view::npos;
   Words words = splitArgumentFile(text);
-  if (namesFiles) return 0;
+  // These would make the parser open whatever path the fuzzer has made up. Quotes may break up a flag's name.
+  const std::string unquoted =
+      joinWith(' ', words) + joinWith(' ', splitVariable(text).value_or(Words())) + std::string(text);
+  for (const std::string_view opensFile : {"@", "*", "File", "Flags"}) {
+    if (unquoted.find(opensFile) != std::string::npos) return 0;
+  }
   Environment none = [](const char*) -> const char* { return nullptr; };
   parse(words, none);
   parse(splitAt('\0', text), none);

@@ -212,7 +212,6 @@ VM_OPTION options::Declaration kOptions[] = {
     {Standard, "-dsa|-disablesystemassertions", DO(o.process.assertions.inSystem = false),
      "turn off the JDK's assertions"},
     {Standard, "-verbose[:<WHAT>]", handler<setVerbose>, "report on one subject", {.defaultText = "class"}},
-    {"-verbose", "module", handler<ignore>, "ignored"},
     {Standard, "--list-modules", DO(setAction(o, Action::ListModules, true)), "list the observable modules"},
     {Standard, "-d|--describe-module <MODULE>", DO(setAction(o, Action::DescribeModule, true, v)), "describe a module"},
     {Standard, "--validate-modules",

@@ -32,7 +32,7 @@ Problem optionThatNeedsColdBoot(const Options& options, const options::Values& v
   if (theVm.settings.contendedPadding() != Settings().contendedPadding())
     return "the padding of @Contended fields is changed";
   if (!theVm.settings.runsFinalizers) return "finalisation is disabled";
-  if (logging::isOn("class,load")) return "class loading is to be logged";
+  if (logging::isOn("class,load") || logging::isOn("module,load")) return "loading is to be logged";
   if (agent::isAnyRequested(values) || jvmti::wantsWholeBoot()) return "an agent is to see every class";
   if (watchesMethods()) return "calls are to be traced";
   for (const hooks::EventType& type : hooks::eventTypes()) {

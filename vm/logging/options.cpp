@@ -19,6 +19,7 @@ struct Settings {
   std::string collectionFile;
   bool logsClasses = false;
   bool logsNatives = false;
+  bool logsModules = false;
 };
 
 Problem addRequest(Settings& settings, std::string_view text) {
@@ -44,6 +45,7 @@ VM_OPTION options::Declaration kOptions[] = {
      {.hotspotName = "+PrintGC"}},
     {"-verbose", "class", field<&Settings::logsClasses>, "print a line for each class that is loaded or unloaded"},
     {"-verbose", "jni", field<&Settings::logsNatives>, "print a line for each native method that is bound"},
+    {"-verbose", "module", field<&Settings::logsModules>, "print a line for each module that is defined"},
     {Topic::Diagnosis, "-Xlog[:<WHAT[:OUTPUT[:DECORATORS[:OPTIONS]]]>]", options::handler<addRequest>,
      "log collections, classes and more, as java does; -Xlog:help explains", {.notes = "See [logging](logging.md)"}},
     {"-XX", "+PrintGCDetails", field<&Settings::logsCollectionDetails>, "as -Xlog:gc*"},
@@ -61,6 +63,7 @@ Problem start(const options::Values& values) {
   if (settings.isDisabledFirst) disableAll();
   if (settings.logsClasses) setVerbose(Subject::Classes, true);
   if (settings.logsNatives) setVerbose(Subject::Natives, true);
+  if (settings.logsModules) settings.requests.insert(settings.requests.begin(), {"module+load"});
   if (settings.logsCollections || settings.logsCollectionDetails || !settings.collectionFile.empty()) {
     const std::string output = settings.collectionFile.empty() ? "" : "file=" + settings.collectionFile;
     settings.requests.insert(settings.requests.begin(), {settings.logsCollectionDetails ? "gc*" : "gc", output});

@@ -71,6 +71,7 @@ constexpr Source kSources[] = {
     {"deoptimization", Level::Debug, "each frame that leaves compiled code",
      listenOnce<FrameDeoptimized, onDeoptimized>},
     {"jni,resolve", Level::Debug, "each native method that is bound"},
+    {"module,load", Level::Info, "each module that is defined, and its location"},
     {"redefine,class", Level::Info, "why a redefinition is refused"},
     {"jfr,startup", Level::Info, "the start of a recording that an option has asked for"},
 };

@@ -5,6 +5,7 @@
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/natives/natives.h"
 #include "vm/known/known.h"
+#include "vm/logging/logging.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/modules.h"
@@ -107,6 +108,10 @@ Result<> define(Thread& thread, Handle<Object> object, bool isOpen, Handle<Objec
   module.location = symbolOrNull(location);
   Problem problem = defineModule(module, toModifiedUtf8(known::Module::name.get(object)), packages);
   if (problem) return raiseMessage(thread, errors::kIllegalState, problem.text());
+  if (logging::isOn("module,load")) {
+    logging::write("module,load", logging::Level::Info,
+                   fmt::format("{} location: {}", module.name->text(), location ? module.location->text() : "none"));
+  }
   return {};
 }
 
