@@ -50,6 +50,7 @@ public class DiagnosticCommands {
     Check.equal(Check.RELEASE >= 21, vm.jcmd("help").contains("Thread.dump_to_file"));
     vm.refuses("Thread.prnt", "The nearest is Thread.print");
     vm.refuses("Thread.print -x", "Unknown argument '-x'");
+    vm.refuses("help -all\nVM.version", "on one line");
     vm.refuses("Thread.print -l -l", "given twice");
     vm.refuses("Thread.print -l=maybe", "must be true or false");
     vm.refuses("GC.heap_dump", "'filename' is mandatory");

@@ -76,6 +76,7 @@ Result<Answer> execute(Thread& thread, std::string_view line, Source source) {
   const std::string_view name = takeName(line);
   const Command* command = findCommand(name.empty() ? "help" : name, source);
   if (command == nullptr) return Answer::refusal(unknownCommand(name, source));
+  if (line.find('\n') != std::string_view::npos) return Answer::refusal("A diagnostic command must be on one line.");
   if (line == "-h" || line == "-help" || line == "--help")
     return parseAndRun(thread, *findCommand("help", source), {{.text = command->name}}, name, source);
   if (command->details.ownSyntax.describe != nullptr) return run(thread, *command, Arguments(source, line, {}));

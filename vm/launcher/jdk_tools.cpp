@@ -18,6 +18,7 @@ struct Tool {
   std::string_view name;
   std::string_view mainClass;
   Classes classes;
+  std::string_view vmOptions = {};  // with spaces between them
 };
 
 constexpr Tool kTools[] = {
@@ -50,7 +51,7 @@ bool isJdkTool(std::string_view name) { return std::ranges::count(kTools, name, 
 std::optional<ParsedOptions> parseToolOptions(std::string_view name, const Words& words) {
   const Tool* tool = std::ranges::find(kTools, name, &Tool::name);
   if (tool == std::end(kTools)) return std::nullopt;
-  Words forVm;
+  Words forVm = tool->vmOptions.empty() ? Words() : splitAt(' ', tool->vmOptions);
   Words forTool;
   for (const std::string& word : words) {
     if (word.starts_with("-J")) {

@@ -38,6 +38,7 @@ Problem directVmOutput(const options::Values& values) {
 }
 
 void printVmOutput(std::string_view text) {
+  if (text.empty()) return;
   isToError ? port::writeError(text) : port::writeOutput(text);
   if (copy != nullptr && !copy->write(text)) port::warn("cannot write to -XX:LogFile: " + port::lastErrorText());
 }

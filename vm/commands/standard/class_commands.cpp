@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -30,11 +31,13 @@ std::string interfacesOf(const Class& type, const std::string& indent) {
   std::string text;
   for (const Class* declared : type.directInterfaces)
     text += fmt::format("{}implements {} (declared intf)\n", indent, labelOf(*declared));
+  std::set<std::string> inherited;  // sorted, since the table's own order is that of a hash
   for (const InterfaceEntry& entry : type.interfaceSlots()) {
-    const Class* inherited = entry.interface;
-    if (inherited != nullptr && inherited != &type && std::ranges::count(type.directInterfaces, inherited) == 0)
-      text += fmt::format("{}implements {} (inherited intf)\n", indent, labelOf(*inherited));
+    const Class* each = entry.interface;
+    if (each != nullptr && each != &type && std::ranges::count(type.directInterfaces, each) == 0)
+      inherited.insert(labelOf(*each));
   }
+  for (const std::string& label : inherited) text += fmt::format("{}implements {} (inherited intf)\n", indent, label);
   return text;
 }
 
