@@ -5,6 +5,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdint>
 
 #include "port/signals.h"
@@ -32,18 +33,21 @@ Function* findInProcess(const char* name) {
 
 void setChainsSignals(bool chains) { isChaining = chains; }
 
-void installChainedSignals(std::span<const ChainedSignal> signals) {
+void installChainedHandlers(void (*install)()) {
   auto* begin = findInProcess<void()>("JVM_begin_signal_setting");
   auto* end = begin == nullptr ? nullptr : findInProcess<void()>("JVM_end_signal_setting");
   if (end != nullptr) begin();
-  for (const auto& [signal, action] : signals)
-    sigaction(signal, &action, kKeepsEarlierHandlers ? &earlierActions[signal] : nullptr);
+  install();
   if (end == nullptr) return;
   end();
   actionInLibjsig = findInProcess<FindAction>("JVM_get_signal_action");
 }
 
-bool callChainedHandler(int signal, siginfo_t* info, void* machine) {
+void keepEarlierHandler(int signal) {
+  if (kKeepsEarlierHandlers) sigaction(signal, nullptr, &earlierActions[signal]);
+}
+
+bool callChainedHandler(int signal, void* info, void* machine) {
   struct sigaction* stored = actionInLibjsig != nullptr ? actionInLibjsig(signal) : &earlierActions[signal];
   if (!isChaining || stored == nullptr) return false;
   const struct sigaction action = *stored;
@@ -55,7 +59,11 @@ bool callChainedHandler(int signal, siginfo_t* info, void* machine) {
   sigorset(&blocked, &static_cast<ucontext_t*>(machine)->uc_sigmask, &action.sa_mask);
   if ((action.sa_flags & SA_NODEFER) == 0) sigaddset(&blocked, signal);
   pthread_sigmask(SIG_SETMASK, &blocked, nullptr);
-  (action.sa_flags & SA_SIGINFO) != 0 ? action.sa_sigaction(signal, info, machine) : action.sa_handler(signal);
+  if ((action.sa_flags & SA_SIGINFO) != 0) {
+    action.sa_sigaction(signal, static_cast<siginfo_t*>(info), machine);
+  } else {
+    action.sa_handler(signal);
+  }
   return true;
 }
 

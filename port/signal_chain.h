@@ -6,21 +6,15 @@
 // stores the handlers that others give for them.
 #pragma once
 
-#include <csignal>
-#include <span>
-
 namespace port {
 
-struct ChainedSignal {
-  int signal;
-  struct sigaction action;
-};
-
-// Call this only once, because libjsig.so keeps only the last set of signals.
-void installChainedSignals(std::span<const ChainedSignal> signals);
+// Calls `install`, which sets the VM's handlers. Call this only once, because libjsig.so keeps only the last set.
+void installChainedHandlers(void (*install)());
+// `install` calls this before it sets the handler of each signal.
+void keepEarlierHandler(int signal);
 
 // Takes the arguments of a signal handler. False if no library has a handler for the signal.
-bool callChainedHandler(int signal, siginfo_t* info, void* machine);
+bool callChainedHandler(int signal, void* info, void* machine);
 
 // Sets SIG_DFL in a way that libjsig.so cannot intercept.
 void forceDefaultSignalAction(int signal);

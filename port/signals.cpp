@@ -108,13 +108,18 @@ struct sigaction currentAction(int signal) {
 
 bool setAction(int signal, const struct sigaction& action) { return sigaction(signal, &action, nullptr) == 0; }
 
+void chain(int signal, void (*handler)(int, siginfo_t*, void*)) {
+  keepEarlierHandler(signal);
+  setAction(signal, actionOf(handler));
+}
+
 void installOwnSignals() {
   static constinit std::atomic<bool> areInstalled = false;
   if (areInstalled.exchange(true)) return;
-  std::vector<ChainedSignal> signals;
-  for (const int signal : kFaultSignals) signals.push_back({signal, actionOf(onFault)});
-  for (const int signal : kFailedWriteSignals) signals.push_back({signal, actionOf(onFailedWrite)});
-  installChainedSignals(signals);
+  installChainedHandlers([] {
+    for (const int signal : kFaultSignals) chain(signal, onFault);
+    for (const int signal : kFailedWriteSignals) chain(signal, onFailedWrite);
+  });
 }
 
 // A handler's address does not say how it is to be called, so the rest of its action is kept here.
