@@ -18,6 +18,7 @@ HOOKS_EVENT(ClassFileRead,
 HOOKS_EVENT(ClassLoaded, "A class has been defined, and is not linked yet.") {
   HOOKS_FIELD(const vm::Class*, type);
   HOOKS_FIELD(const char*, source);
+  HOOKS_FIELD(int64_t, nanos, "since its class file was read; includes loading its supertypes");
 };
 
 HOOKS_EVENT(ClassLinked, "A class has been verified and linked.") { HOOKS_FIELD(const vm::Class*, type); };

@@ -6,19 +6,34 @@
 #include <cstdint>
 
 namespace port {
+namespace {
 
-std::optional<std::u16string> decodeInLocale(std::string_view bytes) {
-  iconv_t converter = iconv_open("UTF-16LE", nl_langinfo(CODESET));
+constexpr const char* kJavaEncoding = "UTF-16LE";
+
+// `growth` is the most units of the output that one unit of the input can need.
+template <typename Output, typename Input>
+std::optional<Output> convert(Input text, const char* from, const char* to, size_t growth) {
+  iconv_t converter = iconv_open(to, from);
   if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::u16string text(2 * bytes.size(), 0);
-  char* input = const_cast<char*>(bytes.data());
-  char* output = reinterpret_cast<char*>(text.data());
-  size_t inputLeft = bytes.size();
-  size_t outputLeft = text.size() * sizeof(char16_t);
+  Output converted(growth * text.size(), 0);
+  char* input = const_cast<char*>(reinterpret_cast<const char*>(text.data()));
+  char* output = reinterpret_cast<char*>(converted.data());
+  size_t inputLeft = text.size() * sizeof(text[0]);
+  size_t outputLeft = converted.size() * sizeof(converted[0]);
   iconv(converter, &input, &inputLeft, &output, &outputLeft);
   iconv_close(converter);
-  text.resize(text.size() - outputLeft / sizeof(char16_t));
-  return inputLeft == 0 ? std::optional(text) : std::nullopt;
+  converted.resize(converted.size() - outputLeft / sizeof(converted[0]));
+  return inputLeft == 0 ? std::optional(converted) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::u16string> decodeInLocale(std::string_view bytes) {
+  return convert<std::u16string>(bytes, nl_langinfo(CODESET), kJavaEncoding, 2);
+}
+
+std::optional<std::string> encodeInLocale(std::u16string_view text) {
+  return convert<std::string>(text, kJavaEncoding, nl_langinfo(CODESET), 4);
 }
 
 }  // namespace port

@@ -7,10 +7,14 @@
 
 namespace port {
 
-// The handler runs on a thread that was running, once for each period of user and system time that the process uses,
-// and at most once in a tick of the kernel's clock on each processor. Sampling uses SIGPROF.
-[[nodiscard]] bool startSampling(int64_t periodMicros, SignalHandler handler);
+// Each kind of time has its own timer and signal, SIGPROF or SIGVTALRM, so two samplers can run at once.
+enum class SampledTime : uint8_t { UserAndSystem, User };
+
+// The handler runs on a thread that was running, once for each period of that time that the process uses, and at most
+// once in a tick of the kernel's clock on each processor.
+[[nodiscard]] bool startSampling(int64_t periodMicros, SignalHandler handler,
+                                 SampledTime time = SampledTime::UserAndSystem);
 // A handler may still be running on another thread.
-void stopSampling();
+void stopSampling(SampledTime time = SampledTime::UserAndSystem);
 
 }  // namespace port

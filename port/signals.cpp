@@ -230,7 +230,7 @@ void unblockThreadSignals() {
   sigset_t needed;
   sigemptyset(&needed);
   for (const int signal : kFaultSignals) sigaddset(&needed, signal);
-  for (const int signal : {SIGPROF, wakesBlockedCall}) sigaddset(&needed, signal);
+  for (const int signal : {SIGPROF, SIGVTALRM, wakesBlockedCall}) sigaddset(&needed, signal);
   sigset_t blocked{};
   pthread_sigmask(SIG_UNBLOCK, &needed, &blocked);
   sigandset(&signalsToReblock, &needed, &blocked);

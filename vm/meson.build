@@ -31,6 +31,7 @@ subdir('trace')
 subdir('agent')
 subdir('attach')
 subdir('profiler')
+subdir('recorder')
 subdir('snapshot')
 subdir('launcher')
 

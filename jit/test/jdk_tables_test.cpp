@@ -16,6 +16,7 @@
 #include "vm/jdk/boot/natives.h"
 #include "vm/known/known.h"
 #include "vm/parser/class_parser.h"
+#include "vm/recorder/natives.h"
 
 namespace vm {
 namespace {
@@ -139,6 +140,8 @@ class JdkTables : public testing::Test {
     }
     NativeTable natives;
     bindJdkNatives(natives);
+    recorder::bindEntryNatives(natives);
+    recorder::bindJvmNatives(natives);
   }
 };
 

@@ -28,6 +28,12 @@ void implement(Method& method, const NativeTable::Implementation& implementation
   method.entry = implementation.leaf != nullptr ? MethodEntry::Leaf : MethodEntry::Native;
 }
 
+void bindIn(Class& type, const NativeTable::Binding& binding) {
+  for (Method& method : type.methods) {
+    if (NativeTable::matches(binding, method)) implement(method, binding.implementation);
+  }
+}
+
 void markIntrinsics(Class& type) {
   const std::span<const IntrinsicRow> rows = intrinsicsOf(type.name->text());
   if (rows.empty()) return;
@@ -54,7 +60,9 @@ const NativeTable::Implementation* NativeTable::leafOf(Intrinsic intrinsic) {
 }
 
 void NativeTable::add(const Binding& binding, Releases releases) {
-  if (releases.hasRunning()) table().insert(firstAfter(binding.className), binding);
+  if (!releases.hasRunning()) return;
+  if (loaded_ != nullptr) return bindIn(*loaded_, binding);
+  table().insert(firstAfter(binding.className), binding);
 }
 
 std::span<const NativeTable::Binding> NativeTable::bindings() { return table(); }
@@ -69,9 +77,7 @@ void NativeTable::bindMethodsOf(Class& type) {
   // The class's bindings are adjacent, so walk back from the last of them.
   for (auto binding = firstAfter(type.name->text());
        binding != table().begin() && type.name->is((--binding)->className);) {
-    for (Method& method : type.methods) {
-      if (matches(*binding, method)) implement(method, binding->implementation);
-    }
+    bindIn(type, *binding);
   }
   markIntrinsics(type);
 }

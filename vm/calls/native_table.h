@@ -107,6 +107,10 @@ class NativeTable {
     Implementation implementation;
   };
 
+  NativeTable() = default;
+  // For a class's own registerNatives, at any time. Each binding then goes straight to that class's methods.
+  explicit NativeTable(Class& loaded) : loaded_(&loaded) {}
+
   // The function takes Thread&, then the receiver unless the method is static, then the parameters: primitives, or
   // Handles that may be null. It returns a primitive, a Ref or void, bare or in a Result. It runs in a HandleScope.
   // The method must be native, or a constructor, in each of `releases`.
@@ -152,6 +156,8 @@ class NativeTable {
 
   void add(const Binding& binding, Releases releases);
   void attach(Intrinsic intrinsic, const Implementation& leaf);
+
+  Class* loaded_ = nullptr;
 };
 
 }  // namespace vm

@@ -36,13 +36,12 @@ class Image {
     return image_ == nullptr ? "its lib/modules is missing or damaged" : "";
   }
 
-  std::optional<BootClassFile> read(const char* module, const std::string& fileName, TentativeArena& arena) const {
+  // `makeRoom` gives the memory for a file of that size. False if there is no such file.
+  bool read(const char* module, const std::string& fileName, FunctionRef<uint8_t*(size_t)> makeRoom) const {
     int64_t size = 0;
     int64_t location = find_(image_, module, std::to_string(runningRelease.number).c_str(), fileName.c_str(), &size);
-    if (location == 0) return std::nullopt;
-    std::span<uint8_t> bytes = arena.makeArray<uint8_t>(size);
-    get_(image_, location, bytes.data(), size);
-    return BootClassFile{bytes, std::string("jrt:/") + module};
+    if (location != 0) get_(image_, location, makeRoom(size), size);
+    return location != 0;
   }
 
  private:
@@ -156,7 +155,17 @@ std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena
     }
   }
   if (*module == '\0') return std::nullopt;
-  return image().read(module, fileName, arena);
+  std::span<uint8_t> bytes;
+  if (!image().read(module, fileName, [&](size_t size) { return (bytes = arena.makeArray<uint8_t>(size)).data(); }))
+    return std::nullopt;
+  return BootClassFile{bytes, std::string("jrt:/") + module};
+}
+
+std::optional<std::vector<uint8_t>> readJdkResource(const char* module, const std::string& name) {
+  std::vector<uint8_t> bytes;
+  if (!image().read(module, name, [&](size_t size) { return (bytes = std::vector<uint8_t>(size)).data(); }))
+    return std::nullopt;
+  return bytes;
 }
 
 }  // namespace vm

@@ -37,5 +37,7 @@ std::string appendedSourceOf(const SymbolRef& package);
 // This reaches no safepoint. Once java.base is defined, it searches the image only for packages of the boot loader's
 // modules.
 std::optional<BootClassFile> readBootClass(const SymbolRef& name, TentativeArena& arena);
+// Any file of a module in the JDK's image.
+std::optional<std::vector<uint8_t>> readJdkResource(const char* module, const std::string& name);
 
 }  // namespace vm

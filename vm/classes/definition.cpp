@@ -5,6 +5,7 @@
 
 #include "gc/heap.h"
 #include "hooks/class_events.h"
+#include "hooks/event_timer.h"
 #include "hooks/hooks.h"
 #include "port/memory.h"
 #include "vm/calls/native_table.h"
@@ -26,6 +27,7 @@
 #include "vm/runtime/modules.h"
 #include "vm/runtime/tool_events.h"
 #include "vm/upcalls/compiler.h"
+#include "vm/upcalls/event_class_services.h"
 
 namespace vm {
 namespace {
@@ -67,6 +69,8 @@ struct Candidate {
   Handle<Object> domain;
   ParsedClass parsed;
   tool_events::Transformation transformation;
+  int64_t eventTypeId = 0;
+  hooks::EventTimer<hooks::ClassLoaded> timer;
 };
 
 bool isChecked(const Loader& loader) {
@@ -210,7 +214,7 @@ Thrown raiseDuplicate(Thread& thread, const Class& type, const Class& known) {
   return raiseMessage(thread, errors::kLinkage, duplicateDefinition(type, known));
 }
 
-void addToHierarchy(Thread& thread, Class& type, const char* source) {
+void addToHierarchy(Thread& thread, Class& type, const char* source, int64_t nanos) {
   {
     port::LockGuard guard(type.loader->lock);
     addToLoader(type);
@@ -225,7 +229,7 @@ void addToHierarchy(Thread& thread, Class& type, const char* source) {
     }
   }
   if (theVm.compiler != nullptr) theVm.compiler->classAdded(thread, type);
-  hooks::Hooks::fire(hooks::ClassLoaded{&type, source});
+  hooks::Hooks::fire(hooks::ClassLoaded{&type, source, nanos});
   considerMethods(type.methods);
 }
 
@@ -244,24 +248,35 @@ Bytes bytesAfterListeners(Thread& thread, const ClassDefinition& definition, Can
   return transformation.result ? candidate.arena.copy(Bytes(*transformation.result)) : bytes;
 }
 
-// The first phase: every step that can refuse a class because of what is in its file.
-Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
-  Loader& loader = *definition.loader;
+Result<> parseWithSupertypes(Thread& thread, const ClassDefinition& definition, Candidate& candidate, Bytes bytes,
+                             ParseOptions options) {
   Class& type = candidate.parsed.type;
-  ParseOptions options = parseOptionsFor(loader);
-  Bytes bytes = bytesAfterListeners(thread, definition, candidate);
-  // Bytes that a listener supplied are checked even if the loader is trusted.
-  options.checkFormat |= bytes.data() != definition.bytes.data();
   if (std::optional<FormatError> error =
           parseClass(bytes, candidate.arena, candidate.symbols, options, candidate.parsed))
     return raiseFormatError(thread, *error, definition.name != nullptr ? definition.name : type.name);
-  type.loader = &loader;
+  type.loader = definition.loader;
   type.isHidden = definition.isHidden;
   type.skipsVerification = !options.checkFormat;
   TRY(chooseName(thread, definition, type));
   candidate.findPackage();
-  TRY(loadSupertypes(thread, candidate));
-  if (options.checkFormat) TRY(checkFinalOverrides(thread, type));
+  return loadSupertypes(thread, candidate);
+}
+
+// The first phase: every step that can refuse a class because of what is in its file.
+Result<> parseAndCheck(Thread& thread, const ClassDefinition& definition, Candidate& candidate) {
+  ParseOptions options = parseOptionsFor(*definition.loader);
+  Bytes bytes = bytesAfterListeners(thread, definition, candidate);
+  // Bytes that a listener supplied are checked even if the loader is trusted.
+  options.checkFormat |= bytes.data() != definition.bytes.data();
+  TRY(parseWithSupertypes(thread, definition, candidate, bytes, options));
+  // Only its superclasses tell that a class is one of Flight Recorder's events, so such a class is parsed twice.
+  if (const auto extension =
+          isEventClass(candidate.parsed.type) ? theVm.eventClasses->extend(thread, candidate.parsed) : std::nullopt) {
+    candidate.parsed = {};
+    candidate.eventTypeId = extension->typeId;
+    TRY(parseWithSupertypes(thread, definition, candidate, candidate.arena.copy(Bytes(extension->classFile)), options));
+  }
+  if (options.checkFormat) TRY(checkFinalOverrides(thread, candidate.parsed.type));
   return {};
 }
 
@@ -359,7 +374,8 @@ Result<Class*> defineFromArena(Thread& thread, const ClassDefinition& definition
   // subclass is thus invalidated before an instance can exist. A class that then loses the race in enterInTable stays
   // in the hierarchy, unused.
   bool isTaken = !type.isHidden && loader.classes.find(type.name) != nullptr;
-  if (!isTaken) addToHierarchy(thread, type, definition.source);
+  if (!isTaken) addToHierarchy(thread, type, definition.source, candidate.timer.nanos());
+  if (!isTaken && candidate.eventTypeId != 0) theVm.eventClasses->setTypeId(type, candidate.eventTypeId);
   if (!isTaken && candidate.transformation.result)
     tool_events::fire(tool_events::TransformedClassMade{thread, type, candidate.transformation});
   Class* known = type.isHidden ? &type : enterInTable(loader, type);

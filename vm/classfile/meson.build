@@ -1,1 +1,1 @@
-vm_sources += files('bytecode.cpp', 'constant_pool.cpp', 'descriptor.cpp', 'symbol.cpp')
+vm_sources += files('annotations.cpp', 'bytecode.cpp', 'constant_pool.cpp', 'descriptor.cpp', 'symbol.cpp')

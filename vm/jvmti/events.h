@@ -3,6 +3,7 @@
 #pragma once
 
 #include "hooks/hooks.h"
+#include "hooks/listen_if.h"
 #include "vm/jvmti/registry.h"
 
 namespace vm::jvmti {
@@ -15,12 +16,8 @@ bool isWantedOn(jvmtiEvent event, ThreadId thread);
 // Whether the event is to be sent to this environment now, which also depends on the phase.
 bool isDue(const Environment& env, jvmtiEvent event, ThreadId thread);
 
-// Keeps a listener on one of the VM's events for as long as `isNeeded`. Call it from a Reaction.
-template <typename Event, void (*Listener)(Event&)>
-void listenIf(bool isNeeded) {
-  void (*const call)(Event&, void*) = [](Event& event, void* /*data*/) { Listener(event); };
-  isNeeded ? static_cast<void>(hooks::Hooks::add(call, nullptr)) : hooks::Hooks::remove(call, nullptr);
-}
+// Call this from a Reaction.
+using hooks::listenIf;
 
 // Keeps the listener for as long as some environment wants the JVMTI event into which it turns the VM's.
 template <typename Event, void (*Listener)(Event&), jvmtiEvent Number>

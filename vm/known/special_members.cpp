@@ -25,6 +25,12 @@ bool changesUnseen(const Field& field) {
   return field.isReferent() || known::SharedScope::state.is(field) || known::MemorySession::state.is(field);
 }
 
+// display[1] is the ancestor just below Object.
+bool isEventClass(const Class& type) {
+  const Class* top = type.superclass == nullptr ? nullptr : type.superclass->display[1].get();
+  return top != nullptr && known::BaseEvent::klass.is(*top);
+}
+
 bool switchesStacks(const Method& method) {
   return method.access.isNative() &&
          (known::Continuation::enterSpecial.is(method) || known::Continuation::doYield.is(method));

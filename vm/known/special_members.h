@@ -17,6 +17,10 @@ bool hasConstantFinals(const Class& type);
 // thread changes it.
 bool changesUnseen(const Field& field);
 
+// Whether the class is below the root of Flight Recorder's events. Its superclass must be known, but it need not be
+// laid out yet.
+bool isEventClass(const Class& type);
+
 // Whether the method enters or leaves a continuation. Stack traces leave these out.
 bool switchesStacks(const Method& method);
 

@@ -42,6 +42,7 @@
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
 #include "vm/profiler/profiler.h"
+#include "vm/recorder/recorder.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/execution_events.h"
 #include "vm/snapshot/resumption.h"
@@ -217,6 +218,8 @@ void runMainThread(void* argument) {
   startSignalDispatcher(*thread, attach::answerTool);
   hooks::Hooks::fire(hooks::VmInitialized{thread});
   jvmti::beginLivePhase(*thread);
+  if (Problem problem = recorder::startRequestedRecordings(*thread, values))
+    fail("-XX:StartFlightRecording: " + problem.text());
   endVm(*thread, runProgram(*thread, options));
 }
 
@@ -243,6 +246,7 @@ void startObservers(const options::Values& values) {
   theVm.classes = &classServices();
   theVm.interpreter = &interpreterServices();
   theVm.jni = &jniServices();
+  recorder::install(values);
   jni::configureChecking(values);
   attach::configure(values);
   catchQuitSignal();

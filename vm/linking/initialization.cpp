@@ -12,6 +12,7 @@
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
 #include "vm/known/known.h"
+#include "vm/known/special_members.h"
 #include "vm/linking/resolution.h"
 #include "vm/model/class_versions.h"
 #include "vm/model/typed_values.h"
@@ -24,6 +25,7 @@
 #include "vm/runtime/tool_events.h"
 #include "vm/threads/thread_object.h"
 #include "vm/upcalls/class_services.h"
+#include "vm/upcalls/event_class_services.h"
 #include "vm/verifier/verifier.h"
 
 namespace vm {
@@ -136,13 +138,18 @@ Handle<Object> recordFailure(Thread& thread, Class& type) {
   return thrown;
 }
 
-Result<> runInitializers(Thread& thread, Class& type) {
-  HandleScope scope(thread);
-  if (initializeConstantsAndSupertypes(thread, type).failed()) return thread.raise(recordFailure(thread, type));
+Result<> runOwnInitializer(Thread& thread, Class& type) {
+  if (isEventClass(type)) TRY(theVm.eventClasses->registerClass(thread, type));
   static const PermanentSymbol name = intern("<clinit>");
   static const PermanentSymbol descriptor = intern("()V");
   Method* initializer = type.declaredMethod(name, descriptor);
-  if (initializer == nullptr || !call(thread, *initializer).failed()) return {};
+  return initializer == nullptr ? Result<>() : call(thread, *initializer);
+}
+
+Result<> runInitializers(Thread& thread, Class& type) {
+  HandleScope scope(thread);
+  if (initializeConstantsAndSupertypes(thread, type).failed()) return thread.raise(recordFailure(thread, type));
+  if (!runOwnInitializer(thread, type).failed()) return {};
   // An exception that is not an Error is wrapped in an ExceptionInInitializerError (JVMS 5.5, step 11).
   bool isError = pendingIs(thread, errors::kError);
   Handle<Object> thrown = recordFailure(thread, type);

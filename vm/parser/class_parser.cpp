@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "port/address_map.h"
+#include "vm/classfile/annotations.h"
 #include "vm/classfile/versions.h"
 #include "vm/known/tables/members.h"
 #include "vm/parser/format_checks.h"
@@ -48,25 +49,6 @@ int operandBytesOf(Tag tag, int version) {
   }
 }
 
-// These two skip the parts of an annotation (JVMS 4.7.16.1). Nesting that is too deep is treated as an overrun.
-void skipElementValue(ByteReader& in, int depthLeft);
-
-void skipElementPairs(ByteReader& in, int depthLeft) {
-  for (int left = in.u2(); left > 0 && !in.overran(); --left) {
-    in.skip(2);
-    skipElementValue(in, depthLeft);
-  }
-}
-
-void skipElementValue(ByteReader& in, int depthLeft) {
-  if (depthLeft == 0) return in.skip(in.remaining() + 1);
-  uint8_t kind = in.u1();
-  uint16_t first = in.u2();
-  if (kind == 'e') in.skip(2);
-  if (kind == '@') skipElementPairs(in, depthLeft - 1);
-  for (int i = 0; kind == '[' && i < first && !in.overran(); ++i) skipElementValue(in, depthLeft - 1);
-}
-
 class Parser {
  public:
   Parser(Bytes bytes, TentativeArena& arena, ParseOptions options, ParsedClass& result)
@@ -83,7 +65,7 @@ class Parser {
     if (options_.checkFormat && !passes(checkDeclarations(result_))) return error_;
     if (options_.checkFormat && hasModuleAsInnerClass() && !failAsModule()) return error_;
     if (options_.honoursContended) {
-      forEachAnnotation(annotationsIn(type_.attributes), [&](std::string_view type, ByteReader /*elements*/) {
+      forEachAnnotation(pool_, annotationsIn(type_.attributes), [&](std::string_view type, ByteReader /*elements*/) {
         result_.contention.isolatesClass |= rowOf(ClassId::Contended).hasDescriptor(type);
       });
     }
@@ -234,16 +216,6 @@ class Parser {
     return {};
   }
 
-  template <typename F>
-  void forEachAnnotation(Bytes attribute, F&& visit) {
-    constexpr int kMaxNesting = 16;
-    ByteReader in(attribute);
-    for (int left = in.u2(); left > 0 && !in.overran(); --left) {
-      if (uint16_t type = in.u2(); pool_.tag(type) == Tag::Utf8) visit(pool_.text(type), in);
-      skipElementPairs(in, kMaxNesting);
-    }
-  }
-
   [[nodiscard]] Bytes annotationsIn(Attributes attributes) const {
     return attributes.find(pool_, "RuntimeVisibleAnnotations").value_or(Bytes());
   }
@@ -271,7 +243,7 @@ class Parser {
       field.type = typeOf(field.descriptor->text());
       if (!options_.isPrivileged && !options_.honoursContended) continue;
       bool isContended = false;
-      forEachAnnotation(annotationsIn(field.attributes), [&](std::string_view type, ByteReader elements) {
+      forEachAnnotation(pool_, annotationsIn(field.attributes), [&](std::string_view type, ByteReader elements) {
         field.isStable |= options_.isPrivileged && rowOf(ClassId::Stable).hasDescriptor(type);
         if (rowOf(ClassId::Contended).hasDescriptor(type) && !field.access.isStatic() &&
             !std::exchange(isContended, true))
@@ -349,7 +321,7 @@ class Parser {
   }
 
   void readAnnotations(Method& method, Bytes attribute) {
-    forEachAnnotation(attribute, [&](std::string_view type, ByteReader /*elements*/) {
+    forEachAnnotation(pool_, attribute, [&](std::string_view type, ByteReader /*elements*/) {
       method.isHidden |= rowOf(ClassId::Hidden).hasDescriptor(type);
       method.forceInline |= rowOf(ClassId::ForceInline).hasDescriptor(type);
       method.dontInline |= rowOf(ClassId::DontInline).hasDescriptor(type);

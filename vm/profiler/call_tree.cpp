@@ -23,10 +23,11 @@ uint32_t CallTree::childOf(uint32_t parent, MethodKey method, uint32_t position,
 }
 
 void CallTree::add(const Sample& sample) {
+  const SampledFrame newest = sample.depth > 0 ? sample.frames[0] : SampledFrame{kNoMethod};
   uint32_t index = 0;
   for (size_t i = std::max<size_t>(sample.depth, 1); i-- > 0;) {
-    index = i > 0 ? childOf(index, sample.frames[i], 0, Work::Other)
-                  : childOf(index, sample.depth > 0 ? sample.frames[0] : kNoMethod, sample.position, sample.work);
+    index = i > 0 ? childOf(index, sample.frames[i].method, 0, Work::Other)
+                  : childOf(index, newest.method, newest.position, sample.work);
     if (index == 0) break;
   }
   ++(index != 0 ? nodes_[index].samples : dropped_);

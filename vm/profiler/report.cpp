@@ -6,7 +6,6 @@
 #include <map>
 
 #include "port/output_file.h"
-#include "vm/interpreter/instruction.h"
 #include "vm/model/class.h"
 
 namespace vm::profiler {
@@ -34,18 +33,9 @@ std::string printable(std::string text) {
   return text;
 }
 
-// `position` is either a bci or the address of a decoded Instruction. Such an address is larger than any bci.
 int lineAt(const Method& method, uint32_t position) {
-  if (method.access.isNative()) return -1;
-  if (position < method.codeLength) return method.lineNumber(static_cast<int>(position));
-  const auto* instruction = fromLowAddress<const Instruction>(position);
-  for (const DecodedMethod* code : {method.decoded.get(), method.decodedPlainly.get()}) {
-    if (code == nullptr || !code->contains(instruction)) continue;
-    // The position came from a register, which may point to an operand.
-    return method.lineNumber(
-        code->instructions[(position - lowAddress(code->instructions.data())) / sizeof(Instruction)].bci);
-  }
-  return -1;
+  const int bci = bciAt(method, position);
+  return bci < 0 ? -1 : method.lineNumber(bci);
 }
 
 // `own` counts the samples in which a method was the newest frame, and `total` those in which it was anywhere on the

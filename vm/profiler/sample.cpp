@@ -6,16 +6,15 @@
 namespace vm::profiler {
 namespace {
 
-uint32_t positionOf(const FrameCursor& frame) {
-  if (frame.physical().isLost()) return 0;
-  return frame.isCompiled() ? frame.bci() : lowAddress(frame.physical().record().ip);
+SampledFrame sampleOf(const FrameCursor& frame) {
+  if (frame.physical().isLost()) return {kLostFrames};
+  const uint32_t position = frame.isCompiled() ? frame.bci() : lowAddress(frame.physical().record().ip);
+  return {lowAddress(&frame.method()), position, frame.isCompiled(), frame.isInlined()};
 }
 
 void addFrames(FrameCursor frame, Sample& sample) {
-  if (frame) sample.position = positionOf(frame);
-  for (; frame && sample.depth < Sample::kMostFrames; frame.next())
-    sample.frames[sample.depth++] = frame.physical().isLost() ? kLostFrames : lowAddress(&frame.method());
-  if (sample.depth == Sample::kMostFrames) sample.frames[sample.depth++] = kLostFrames;
+  for (; frame && sample.depth < Sample::kMostFrames; frame.next()) sample.frames[sample.depth++] = sampleOf(frame);
+  if (sample.depth == Sample::kMostFrames) sample.frames[sample.depth++] = {kLostFrames};
 }
 
 // Guesses from the registers whether an interpreter handler was running. Every handler takes the instruction, the slots
@@ -31,13 +30,25 @@ void noteInterpreter(const Thread& thread, port::SignalContext& context, Sample&
     sample.work = Work::Runtime;
   } else if (hasThread || (hasSlots && hasInstruction)) {
     sample.work = Work::Interpreted;
-    if (hasInstruction) sample.position = instruction;
+    if (hasInstruction) sample.frames[0].position = instruction;
   } else {
     sample.work = frame.ip == nullptr ? Work::Native : Work::Runtime;
   }
 }
 
 }  // namespace
+
+// The address of a decoded Instruction is larger than any bci.
+int bciAt(const Method& method, uint32_t position) {
+  if (position < method.codeLength) return static_cast<int>(position);
+  const auto* instruction = fromLowAddress<const Instruction>(position);
+  for (const DecodedMethod* code : {method.decoded.get(), method.decodedPlainly.get()}) {
+    if (code == nullptr || !code->contains(instruction)) continue;
+    // The position came from a register, which may point to an operand.
+    return code->instructions[(position - lowAddress(code->instructions.data())) / sizeof(Instruction)].bci;
+  }
+  return -1;
+}
 
 void takeSample(const Thread& thread, port::AddressRange stack, port::SignalContext& context, Sample& sample) {
   const InterruptedStack interrupted(thread, stack, context.pc(), context.sp());

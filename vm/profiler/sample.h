@@ -11,8 +11,9 @@ class SignalContext;
 }
 
 namespace vm {
+struct Method;
 struct Thread;
-}
+}  // namespace vm
 
 namespace vm::profiler {
 
@@ -25,13 +26,22 @@ using MethodKey = uint32_t;
 constexpr MethodKey kNoMethod = 1;
 constexpr MethodKey kLostFrames = 2;  // stands for callers that were beyond kMostFrames or could not be found
 
+struct SampledFrame {
+  MethodKey method;
+  uint32_t position;  // a bci, or the low address of an Instruction
+  bool isCompiled;
+  bool isInlined;
+};
+
+// The bci for a frame's position, once its method is known to be real. -1 if the position is not in that method.
+int bciAt(const Method& method, uint32_t position);
+
 struct Sample {
   static constexpr size_t kMostFrames = 1024;
 
   Work work = Work::Other;
-  uint32_t position = 0;  // in the newest frame: a bci, or the low address of an Instruction
   size_t depth = 0;
-  MethodKey frames[kMostFrames + 1];  // newest first
+  SampledFrame frames[kMostFrames + 1];  // newest first
 };
 
 // Call this from a signal handler on `thread` itself, whose native stack is `stack`. It takes no lock and allocates

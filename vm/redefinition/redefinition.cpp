@@ -20,6 +20,7 @@
 #include "vm/redefinition/installation.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/upcalls/event_class_services.h"
 #include "vm/verifier/verifier.h"
 
 namespace vm {
@@ -86,18 +87,24 @@ MaybeRefusal prepare(Thread& thread, const Redefinition& request, Class*& result
   if (version == nullptr) return refusalForException(thread, Kind::OutOfMemory);
 
   Loader& keeper = *version->loader;
-  const Bytes classFile = keeper.arena.copy(request.classFile);
+  Bytes classFile = keeper.arena.copy(request.classFile);
   ParseOptions options = parseOptionsFor(*type.loader);
   options.checkFormat = true;
   ParsedClass parsed;
   TentativeArena arena(keeper.arena);
   if (const std::optional<FormatError> error = parseClass(classFile, arena, keeper.symbols, options, parsed))
     return refusalFor(*error);
+  if (const auto adapted = theVm.eventClasses->adaptVersion(thread, type, parsed)) {
+    classFile = keeper.arena.copy(Bytes(*adapted));
+    parsed = {};
+    if (const std::optional<FormatError> error = parseClass(classFile, arena, keeper.symbols, options, parsed))
+      return refusalFor(*error);
+  }
   if (MaybeRefusal refusal = compareWithNewest(type, parsed)) return refusal;
   arena.keep();
   adopt(*version, parsed.type);
 
-  if (needsVerification(type, classFile) && verifyClass(thread, *version).failed())
+  if (!request.isTrusted && needsVerification(type, classFile) && verifyClass(thread, *version).failed())
     return refusalForException(thread, Kind::Unverifiable);
   if (Problem problem = simplifyCode(*version)) return Refusal{Kind::Unverifiable, problem.text()};
   version->state = ClassState::Linked;

@@ -14,6 +14,7 @@ namespace vm {
 struct Redefinition {
   Class* type;  // the caller keeps it loaded
   Bytes classFile;
+  bool isTrusted = false;  // the JDK has made the file for one of its own classes, so it needs no verification
 };
 
 bool isModifiable(const Class& type);

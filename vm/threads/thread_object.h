@@ -43,6 +43,9 @@ inline int64_t currentThreadIdOf(const Thread& thread) {
   return thread.currentThread == nullptr ? 0 : known::Thread::tid.get(Ref<Object>(thread.currentThread));
 }
 
+// Over the thread's whole life. For another thread that is running, this is an estimate.
+inline int64_t allocatedBytesOf(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
+
 // Matches Thread.isAlive: the thread has started or is fully attached, and has not yet ended.
 inline bool isAlive(const Thread& thread) {
   return thread.javaThread != nullptr && known::Thread::vmThread.get(objectOf(thread)) == &thread;
