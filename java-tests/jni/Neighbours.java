@@ -23,6 +23,7 @@ public class Neighbours {
   static native void addExitHandler();
   static native void destroyFromNewThread();
   static native int destroyFromThisThread();
+  static native int checkVersion(int version);
 
   static volatile double smallest = Double.MIN_NORMAL;
   static volatile int[] missing;
@@ -126,6 +127,7 @@ public class Neighbours {
     checkSignals();
     checkFloatingPoint();
     checkEndings();
+    Check.equal(List.of(-1, 0, -1), List.of(checkVersion(0x10001), checkVersion(0x10008), checkVersion(0x7f0000)));
     for (int count : new int[] {16_380, 1_100_000, 10}) Check.equal("first", firstOfManyLocals(count));
     Check.contains(Check.thrown(OutOfMemoryError.class, () -> ensureLocals(100_000_000)).getMessage(), "local references");
   }

@@ -165,6 +165,11 @@ NATIVE(void, destroyFromNewThread) {
 
 NATIVE(jint, destroyFromThisThread) { return (*vm)->DestroyJavaVM(vm); }
 
+NATIVE(jint, checkVersion, jint version) {
+  JavaVMInitArgs arguments = {.version = version};
+  return JNI_GetDefaultJavaVMInitArgs(&arguments);
+}
+
 // Containers and sandboxes
 
 JNIEXPORT void Java_ProcessLimits_keepToOneProcessor(JNIEnv* env, jclass self) {

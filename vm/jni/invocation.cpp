@@ -124,8 +124,12 @@ JavaVM* javaVm() {
 
 }  // namespace vm::jni
 
+// JNI 1.1 had another form of these arguments. Its callers are told of the first version that has today's form.
 jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
-  return vm::jni::isSupportedVersion(static_cast<JavaVMInitArgs*>(arguments)->version) ? JNI_OK : JNI_EVERSION;
+  jint& version = static_cast<JavaVMInitArgs*>(arguments)->version;
+  if (version != JNI_VERSION_1_1) return vm::jni::isSupportedVersion(version) ? JNI_OK : JNI_ERR;
+  version = JNI_VERSION_1_2;
+  return JNI_ERR;
 }
 
 jint JNI_CreateJavaVM(JavaVM** /*vm*/, void** /*env*/, void* /*arguments*/) {
