@@ -1,4 +1,6 @@
 // The native methods that concern the whole process: system properties, clocks, Runtime and halting.
+#include <algorithm>
+
 #include "gc/heap.h"
 #include "port/locale_text.h"
 #include "port/system.h"
