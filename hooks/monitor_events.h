@@ -17,6 +17,7 @@ HOOKS_EVENT(MonitorAcquired, "The thread has the lock for which it blocked.") {
   HOOKS_FIELD(vm::Thread*, thread);
   HOOKS_FIELD(const vm::Class*, type);
   HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(uintptr_t, address, "of the object, until a collection moves it");
 };
 
 HOOKS_EVENT(MonitorWaitStarted, "Object.wait is about to give up the lock.") {
@@ -30,6 +31,7 @@ HOOKS_EVENT(MonitorWaitEnded, "Object.wait has the lock again.") {
   HOOKS_FIELD(const vm::Class*, type);
   HOOKS_FIELD(int64_t, nanos);
   HOOKS_FIELD(bool, wasNotified);
+  HOOKS_FIELD(uintptr_t, address, "of the object, until a collection moves it");
 };
 
 }  // namespace hooks

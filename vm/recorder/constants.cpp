@@ -1,5 +1,6 @@
 #include "vm/recorder/constants.h"
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <unordered_map>
@@ -20,7 +21,12 @@ struct TextHash : std::hash<std::string_view> {
 struct Cache {
   using Table = std::unordered_map<std::string, ConstantRef, TextHash, std::equal_to<>>;
 
-  std::unordered_map<const Layout*, Table> tables;
+  Table& tableOf(const Layout& type) {
+    tables.resize(std::max<size_t>(tables.size(), type.id + 1));
+    return tables[type.id];
+  }
+
+  std::vector<Table> tables;  // by the ids of types, which are small
   size_t bytes = 0;
 };
 
@@ -68,8 +74,7 @@ class Encoder {
 
   void putKey(const Layout& type, const Value* value) {
     ConstantRef constant = valueOrZero<ConstantRef>(value);
-    if (const auto* text = std::get_if<std::string_view>(value))
-      constant = intern(type, encodeFields(type, {{type.fields.front().name, *text}}));
+    if (const auto* text = std::get_if<std::string_view>(value)) constant = internText(type, *text);
     putNumber(out_.bytes, keyOf(constant));
     if (constant != nullptr) out_.uses.push_back(std::move(constant));
   }
@@ -117,7 +122,7 @@ ConstantRef makeConstant(const Layout& type, Record value, uint64_t key) {
 
 ConstantRef findCached(const Layout& type, std::string_view identity) {
   const port::LockGuard guard(cacheLock);
-  const Cache::Table& table = cache().tables[&type];
+  const Cache::Table& table = cache().tableOf(type);
   const auto found = table.find(identity);
   return found == table.end() ? nullptr : found->second;
 }
@@ -130,11 +135,19 @@ ConstantRef findOrMake(const Layout& type, std::string_view identity, FunctionRe
   const port::LockGuard guard(cacheLock);
   if (cache().bytes > kMostCachedBytes) cache() = {};
   cache().bytes += sizeof(Cache::Table::value_type) + identity.size() + made->weight();
-  return cache().tables[&type].try_emplace(std::string(identity), std::move(made)).first->second;
+  return cache().tableOf(type).try_emplace(std::string(identity), std::move(made)).first->second;
 }
 
 ConstantRef intern(const Layout& type, Record value) {
   return findOrMake(type, value.bytes, [&] { return makeConstant(type, value); });
+}
+
+ConstantRef internText(const Layout& type, std::string_view text) {
+  return findOrMake(type, text, [&] {
+    Record value;
+    putString(value.bytes, text);
+    return makeConstant(type, std::move(value));
+  });
 }
 
 void emptyConstantCache() {

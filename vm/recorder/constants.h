@@ -77,6 +77,8 @@ ConstantRef findCached(const Layout& type, std::string_view identity);
 ConstantRef findOrMake(const Layout& type, std::string_view identity, FunctionRef<ConstantRef()> make);
 // A constant that its value identifies.
 ConstantRef intern(const Layout& type, Record value);
+// The same for a string, or a constant whose only field is one.
+ConstantRef internText(const Layout& type, std::string_view text);
 void emptyConstantCache();
 
 template <typename T>

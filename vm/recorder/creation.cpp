@@ -6,13 +6,20 @@
 #include "vm/recorder/configuration.h"
 #include "vm/recorder/descriptions.h"
 #include "vm/recorder/event_types.h"
+#include "vm/recorder/samples.h"
+#include "vm/recorder/stack_traces.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/threads/monitors.h"
 
 namespace vm::recorder {
 namespace {
 
-void onUnloadingEnded(hooks::ClassUnloadingEnded& /*event*/) { forgetUnloadedMetadata(); }
+void onUnloadingEnded(hooks::ClassUnloadingEnded& event) {
+  if (event.loaders == 0) return;
+  forgetUnloadedMetadata();
+  forgetFrames();
+  forgetSampledMethods();
+}
 
 // `typeOf` gives the jdk.jfr.internal.Type of an element.
 Result<> removeUnwrittenTypes(Thread& thread, Ref<Object> collection, FunctionRef<Ref<Object>(Ref<Object>)> typeOf) {

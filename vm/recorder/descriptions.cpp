@@ -7,7 +7,6 @@
 #include "vm/known/known.h"
 #include "vm/model/inner_classes.h"
 #include "vm/model/thread_list.h"
-#include "vm/recorder/encoding.h"
 #include "vm/recorder/java_texts.h"
 #include "vm/runtime/modules.h"
 #include "vm/runtime/strings.h"
@@ -206,13 +205,7 @@ ConstantRef describeThreadWithId(int64_t id) {
 ConstantRef describeString(Ref<Object> string) {
   if (stringLength(string) > kLongestSharedString) return nullptr;
   const std::optional<std::string_view> ascii = asciiBytesOf(string);
-  const std::string converted = ascii ? "" : toModifiedUtf8(string);
-  const std::string_view text = ascii.value_or(converted);
-  return findOrMake(layouts().string, text, [&] {
-    Record value;
-    putString(value.bytes, text);
-    return makeConstant(layouts().string, std::move(value));
-  });
+  return ascii ? internText(layouts().string, *ascii) : internText(layouts().string, toModifiedUtf8(string));
 }
 
 }  // namespace vm::recorder

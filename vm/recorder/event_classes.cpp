@@ -71,7 +71,8 @@ Result<ClassFile> instrumentAgain(Thread& thread, const Class& type, Bytes class
 
 // Tells whether a class of the JDK, such as Throwable, already calls the recorder.
 bool mentionsRecorder(const Class& version) {
-  return !std::ranges::search(version.classFile(), std::string_view("jdk/jfr/")).empty();
+  auto mentions = [&](std::string_view package) { return !std::ranges::search(version.classFile(), package).empty(); };
+  return mentions("jdk/jfr/events/") || mentions("jdk/jfr/internal/");
 }
 
 bool hasInstrumentation(const Class& type, const Class& version) {

@@ -15,6 +15,7 @@
 #include "vm/recorder/limits.h"
 #include "vm/recorder/log.h"
 #include "vm/recorder/samples.h"
+#include "vm/recorder/stack_traces.h"
 
 namespace vm::recorder {
 namespace {
@@ -157,6 +158,7 @@ void endRecording(Thread& thread) {
   recordWhatIsPending();
   withOutput(thread, [](Output& output) { output.end(); });
   forgetAllMetadata();
+  forgetFrames();
 }
 
 void setOutput(Thread& thread, std::optional<std::string> path) {

@@ -30,6 +30,12 @@ void describeIfVirtual(const Thread& thread, SampleHeader& header) {
 
 }  // namespace
 
+// The first use of a known field looks it up, which a signal handler must not do.
+SampleBuffer::SampleBuffer() {
+  static_cast<void>(known::Thread::tid.offset());
+  static_cast<void>(known::Thread::name.offset());
+}
+
 char* SampleBuffer::Half::allocate(size_t count) {
   size_t start = used;
   while (start + count <= kHalfBytes) {

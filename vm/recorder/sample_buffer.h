@@ -31,6 +31,8 @@ struct StoredSample {
 // Handlers fill one half of the buffer while the other is being read.
 class SampleBuffer {
  public:
+  SampleBuffer();
+
   // For a signal handler on `thread`. If the half is full, the sample counts as lost.
   void add(const Thread& thread, port::SignalContext& context);
   // Only one thread at a time may call this. The result is good until the next call.

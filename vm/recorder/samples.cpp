@@ -1,8 +1,9 @@
 #include "vm/recorder/samples.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "hooks/gc_events.h"
 #include "hooks/listen_if.h"
@@ -42,44 +43,64 @@ void onTimer(port::SignalContext& context) {
   theBuffer.load()->add(*thread, context);
 }
 
+// A signal can catch a frame half written, so a key counts as a method only if some class has a method there.
+class MethodIndex {
+ public:
+  // Null if the key is of no method.
+  const Method* find(MethodKey key) {
+    if (const Method* method = search(key); method != nullptr || std::exchange(isFresh_, true)) return method;
+    rebuild();
+    return search(key);
+  }
+  // Allows one more search of all classes, for those that have been loaded since the last.
+  void age() { isFresh_ = false; }
+  void clear() { ends_.clear(); }
+
+ private:
+  [[nodiscard]] const Method* search(MethodKey key) const {
+    const auto found = std::ranges::upper_bound(ends_, key, {}, &Range::first);
+    const bool isMethod = found != ends_.end() && key >= found->second && (key - found->second) % sizeof(Method) == 0;
+    return isMethod ? fromLowAddress<Method>(key) : nullptr;
+  }
+
+  void rebuild() {
+    ends_.clear();
+    auto add = [&](const Class& type) {
+      const MethodKey first = lowAddress(type.methods.data());
+      if (!type.methods.empty()) ends_.emplace_back(first + type.methods.size_bytes(), first);
+    };
+    forEachClass(add);
+    forEachLoader([&](const Loader& loader) {
+      if (loader.classVersion != nullptr) add(*loader.classVersion);
+    });
+    std::ranges::sort(ends_);
+  }
+
+  using Range = std::pair<MethodKey, MethodKey>;  // the end and the start of a class's methods
+  std::vector<Range> ends_;
+  bool isFresh_ = false;
+};
+
 // Turns the samples of one batch into events.
 class Collector {
  public:
   void collect(std::span<const StoredSample> samples) {
     if (!samples.empty()) {
-      findMethods(samples);
+      methods.age();
       forEachThread([&](const Thread& thread) {
         const int32_t osId = thread.identity.osId;
         if (thread.javaThread != nullptr) liveThreads_[osId] = objectOf(thread);
       });
       for (const StoredSample& sample : samples) write(sample);
     }
-    methods_.clear();
     liveThreads_.clear();
     endedThreads.clear();
   }
 
+  MethodIndex methods;
   std::unordered_map<int32_t, ConstantRef> endedThreads;  // since the last batch, by their ids in the operating system
 
  private:
-  // A signal can catch a frame half written, so a key counts as a method only if some class has a method there.
-  void findMethods(std::span<const StoredSample> samples) {
-    for (const StoredSample& sample : samples) {
-      for (const profiler::SampledFrame& frame : sample.frames) methods_[frame.method] = nullptr;
-    }
-    auto findIn = [&](const Class& type) {
-      const MethodKey first = lowAddress(type.methods.data());
-      for (auto entry = methods_.lower_bound(first);
-           entry != methods_.end() && entry->first - first < type.methods.size_bytes(); ++entry) {
-        if ((entry->first - first) % sizeof(Method) == 0) entry->second = fromLowAddress<Method>(entry->first);
-      }
-    };
-    forEachClass(findIn);
-    forEachLoader([&](const Loader& loader) {
-      if (loader.classVersion != nullptr) findIn(*loader.classVersion);
-    });
-  }
-
   ConstantRef threadOf(const SampleHeader& header) {
     if (header.virtualId != 0) return describeVirtualThread(header.virtualId, header.virtualName);
     const auto ended = endedThreads.find(header.osId);
@@ -100,9 +121,9 @@ class Collector {
     bool isTruncated = header.isTruncated;
     std::vector<TraceFrame> frames;
     for (const profiler::SampledFrame& frame : sample.frames) {
-      const Method* method = methods_[frame.method];
       isTruncated |= frame.method == profiler::kLostFrames;
       if (frame.method == profiler::kLostFrames) break;
+      const Method* method = methods.find(frame.method);
       if (method == nullptr) continue;
       const int bci = std::max(profiler::bciAt(*method, frame.position), 0);
       frames.push_back({method, bci, frameKindOf(frame.isCompiled, frame.isInlined)});
@@ -122,7 +143,6 @@ class Collector {
                 {"state", "STATE_RUNNABLE"}});
   }
 
-  std::map<MethodKey, const Method*> methods_;
   std::unordered_map<int32_t, Ref<Object>> liveThreads_;
   int64_t executionNanos_ = 0;
   int64_t nativeNanos_ = 0;
@@ -171,6 +191,11 @@ void collectSamples() {
   if (buffer == nullptr) return;
   const port::LockGuard guard(collectorLock);
   collector().collect(buffer->take());
+}
+
+void forgetSampledMethods() {
+  const port::LockGuard guard(collectorLock);
+  collector().methods.clear();
 }
 
 }  // namespace vm::recorder

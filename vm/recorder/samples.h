@@ -6,5 +6,7 @@ namespace vm::recorder {
 
 // Writes the events for the samples that have been taken. The thread must be Running, and reaches no safepoint.
 void collectSamples();
+// Call this when methods have been freed.
+void forgetSampledMethods();
 
 }  // namespace vm::recorder

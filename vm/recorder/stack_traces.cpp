@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <climits>
+#include <utility>
 
+#include "port/sync.h"
 #include "vm/recorder/descriptions.h"
 #include "vm/recorder/encoding.h"
 #include "vm/recorder/limits.h"
@@ -24,16 +27,68 @@ bool isFilteredOut(const Filter* filter, const Method& method) {
          });
 }
 
-void encodeFrame(Record& out, const TraceFrame& frame) {
-  constexpr const char* kKindNames[] = {"Interpreted", "JIT compiled", "Inlined"};
+// Most traces are new, but most of their frames have been seen before. The recorder runs so seldom that nothing of it
+// is in the processor's caches, so it keeps each frame's encoding where one memory access finds it.
+struct alignas(64) KnownFrame {
+  TraceFrame frame;
+  ConstantRef method;
+  uint8_t length;
+  char encoding[31];  // two keys and two ints take at most 28 bytes
+};
+
+constexpr int kFrameCacheBits = 13;
+constinit port::Mutex framesLock{port::LockRank::RecorderData};
+constinit KnownFrame* knownFrames VM_GUARDED_BY(framesLock) = nullptr;
+
+KnownFrame& slotOf(const TraceFrame& frame) VM_REQUIRES(framesLock) {
+  constexpr uint32_t kGoldenRatio = 0x9e3779b9;
+  if (knownFrames == nullptr) knownFrames = new KnownFrame[size_t{1} << kFrameCacheBits]();
+  const uint32_t mixed = (lowAddress(frame.body) * 4 + static_cast<uint32_t>(frame.kind)) * 3 + frame.bci * 7;
+  return knownFrames[mixed * kGoldenRatio >> (sizeof(mixed) * CHAR_BIT - kFrameCacheBits)];
+}
+
+// The last kind is that of native methods.
+const std::vector<ConstantRef>& frameKinds() {
+  static const auto& kinds = *new std::vector<ConstantRef>([] {
+    std::vector<ConstantRef> made;
+    for (const char* name : {"Interpreted", "JIT compiled", "Inlined", "Native"})
+      made.push_back(internText(layoutOf("jdk.types.FrameType"), name));
+    return made;
+  }());
+  return kinds;
+}
+
+KnownFrame encodeFrame(const TraceFrame& frame) {
   static const Layout& layout = layoutOf("jdk.types.StackFrame");
   const Method& body = *frame.body;
   const bool hasBytecode = frame.bci < body.codeLength;
-  encodeFields(out, layout,
-               {{"method", describe(body)},
-                {"lineNumber", hasBytecode ? body.lineNumber(frame.bci) : -1},
-                {"bytecodeIndex", hasBytecode ? body.bciInClassFile(frame.bci) : 0},
-                {"type", body.access.isNative() ? "Native" : kKindNames[static_cast<size_t>(frame.kind)]}});
+  KnownFrame known{frame, describe(body)};
+  const Record record = encodeFields(
+      layout, {{"method", known.method},
+               {"lineNumber", static_cast<uint32_t>(hasBytecode ? body.lineNumber(frame.bci) : -1)},
+               {"bytecodeIndex", hasBytecode ? body.bciInClassFile(frame.bci) : 0},
+               {"type", body.access.isNative() ? frameKinds().back() : frameKinds()[static_cast<size_t>(frame.kind)]}});
+  known.length = record.bytes.copy(known.encoding, sizeof(known.encoding));
+  return known;
+}
+
+void encodeFrames(Record& out, std::span<const TraceFrame> frames) {
+  out.uses.reserve(frames.size() + frameKinds().size());
+  out.uses.insert(out.uses.end(), frameKinds().begin(), frameKinds().end());
+  const port::LockGuard guard(framesLock);
+  for (const TraceFrame& frame : frames) __builtin_prefetch(&slotOf(frame));
+  for (const TraceFrame& frame : frames) {
+    if (slotOf(frame).frame != frame) {
+      KnownFrame encoded = [&]() VM_REQUIRES(framesLock) {
+        const port::UnlockGuard unlocked(framesLock);
+        return encodeFrame(frame);
+      }();
+      slotOf(frame) = std::move(encoded);
+    }
+    const KnownFrame& known = slotOf(frame);
+    out.bytes.append(known.encoding, known.length);
+    out.uses.push_back(known.method);
+  }
 }
 
 }  // namespace
@@ -49,9 +104,14 @@ ConstantRef describeTrace(std::span<const TraceFrame> frames, bool isTruncated) 
     Record value;
     putNumber(value.bytes, isTruncated ? 1 : 0);
     putNumber(value.bytes, frames.size());
-    for (const TraceFrame& frame : frames) encodeFrame(value, frame);
+    encodeFrames(value, frames);
     return makeConstant(layout, std::move(value));
   });
+}
+
+void forgetFrames() {
+  const port::LockGuard guard(framesLock);
+  delete[] std::exchange(knownFrames, nullptr);
 }
 
 int64_t addStackFilter(std::vector<FramePattern> patterns) {

@@ -18,6 +18,8 @@ struct TraceFrame {
   const Method* body;
   int32_t bci;
   FrameKind kind;
+
+  bool operator==(const TraceFrame&) const = default;
 };
 
 inline FrameKind frameKindOf(bool isCompiled, bool isInlined) {
@@ -26,6 +28,9 @@ inline FrameKind frameKindOf(bool isCompiled, bool isInlined) {
 
 // `frames` has the newest first. Null if it is empty.
 ConstantRef describeTrace(std::span<const TraceFrame> frames, bool isTruncated);
+
+// Empties the cache of frames. Call it when methods have been freed.
+void forgetFrames();
 
 // A filter names the frames to leave out of a trace.
 struct FramePattern {

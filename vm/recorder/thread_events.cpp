@@ -94,6 +94,7 @@ void onPark(hooks::ParkEnded& event) {
   const Ref<Object> blocker = known::Thread::parkBlocker.get(Ref<Object>(event.thread->currentThread));
   threadPark.write({{"parkedClass", blocker ? describe(blocker->type()) : nullptr},
                     {"timeout", event.timeoutNanos != 0 ? event.timeoutNanos : kAbsent},
+                    {"address", reinterpret_cast<uintptr_t>(blocker.get())},
                     {"until", event.deadlineMillis != 0 ? event.deadlineMillis : kAbsent}},
                    event.nanos);
 }
@@ -106,8 +107,10 @@ void onContended(hooks::MonitorContended& event) {
 void onAcquired(hooks::MonitorAcquired& event) {
   recordIfPinned(*event.thread, "Contended monitor enter", event.nanos);
   if (!monitorEnter.wants(event.nanos)) return;
-  monitorEnter.write(
-      {{"monitorClass", describe(*event.type)}, {"previousOwner", describeThreadWithId(previousOwnerId)}}, event.nanos);
+  monitorEnter.write({{"monitorClass", describe(*event.type)},
+                      {"address", event.address},
+                      {"previousOwner", describeThreadWithId(previousOwnerId)}},
+                     event.nanos);
 }
 
 void onWaitStarted(hooks::MonitorWaitStarted& event) { waitTimeoutMillis = event.timeoutMillis; }
@@ -121,6 +124,7 @@ void onWaitEnded(hooks::MonitorWaitEnded& event) {
   monitorWait.write({{"monitorClass", describe(*event.type)},
                      {"notifier", describeThreadWithId(event.wasNotified ? thread.locking.notifierId : 0)},
                      {"timeout", waitTimeoutMillis},
+                     {"address", event.address},
                      {"timedOut", !event.wasNotified && !wasInterrupted}},
                     event.nanos);
 }

@@ -247,7 +247,8 @@ void queueForMonitor(Thread& thread, Handle<Object> held) {
   Monitor& monitor = bucket.use(thread, object);
   bucket.lock.unlock();
   queueToEnter(thread, bucket, monitor);
-  hooks::Hooks::fire(hooks::MonitorAcquired{&thread, type, timer.nanos()});
+  hooks::Hooks::fire(
+      hooks::MonitorAcquired{&thread, type, timer.nanos(), reinterpret_cast<uintptr_t>(held.get().get())});
   tool_events::fire(tool_events::MonitorEntered{thread, held});
 }
 
@@ -329,7 +330,8 @@ Result<> finishWait(Thread& thread, Handle<Object> object, int64_t millis) {
   if (tool_events::isHooked<tool_events::MonitorWaited>()) reportEndOfWait(thread, object, wasNotified);
   queueToEnter(thread, bucket, monitor);
   restoreRecursions(*object.get().get(), monitor, recursions);
-  hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified});
+  hooks::Hooks::fire(hooks::MonitorWaitEnded{&thread, &object->type(), timer.nanos(), wasNotified,
+                                             reinterpret_cast<uintptr_t>(object.get().get())});
 
   Result<> polled = pollInterruptibly(thread);
   // A thread that was both notified and interrupted returns normally, and keeps its interrupt flag (JLS 17.2.4).
