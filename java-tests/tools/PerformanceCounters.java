@@ -1,5 +1,7 @@
 // modes: default
 import com.sun.tools.attach.VirtualMachine;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -17,6 +19,7 @@ public class PerformanceCounters {
   public static class Collector {
     public static void main(String[] args) throws Exception {
       new JarFile(System.getProperty("java.home") + "/lib/jrt-fs.jar").close();
+      new URLClassLoader(new URL[] {Path.of(Launch.CLASSES).toUri().toURL()}, null).loadClass("Check");
       System.gc();
       System.gc();
       Served.main(args);
@@ -53,6 +56,7 @@ public class PerformanceCounters {
           "java.rt.vmArgs=\"-Xmx64m", "sun.perfdata.overflow=0")) {
         Check.contains(all, line);
       }
+      Inspector.find(all, "(?s)sun.cls.time=[1-9].*sun.cls.unloadedBytes=[1-9]");
       Check.contains(all, "sun.zip.zipFiles=1"); // one of the JDK's own
     }
     Check.that(!Files.exists(file), "the file is removed at exit");

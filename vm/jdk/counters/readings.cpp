@@ -7,6 +7,7 @@
 
 #include "gc/heap.h"
 #include "gc/settings.h"
+#include "hooks/class_events.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "hooks/jit_events.h"
@@ -54,8 +55,8 @@ struct History {
 
   int64_t snapshotClasses = 0;
   int64_t snapshotMetadata = 0;
-  int64_t metadataBeforePause = 0;
   int64_t unloadedMetadata = 0;
+  int64_t loadingNanos = 0;
 
   int64_t compilations = 0;
   int64_t bailouts = 0;
@@ -77,6 +78,23 @@ void listen(void (*note)(History&, const Event&)) {
 }
 
 int64_t ticks() { return port::monotonicNanos() - process.startNanos; }
+
+// The time to load a class includes that of its supertypes, which has been counted already. Those are the thread's
+// latest loads, as far back as this one's start.
+void noteClassLoad(History& past, const hooks::ClassLoaded& event) {
+  struct Load {
+    int64_t start;
+    int64_t nanos;
+  };
+  constexpr size_t kMostRemembered = 16;
+  static constinit thread_local Load latest[kMostRemembered] = {};  // the newest first
+  const Load load{ticks() - event.nanos, event.nanos};
+  past.loadingNanos += load.nanos;
+  for (; latest[0].nanos != 0 && latest[0].start > load.start; *std::shift_left(latest, std::end(latest), 1) = {})
+    past.loadingNanos -= latest[0].nanos;
+  std::shift_right(latest, std::end(latest), 1);
+  latest[0] = load;
+}
 
 void noteCompilation(History& past, const hooks::CompilationEnded& event) {
   const bool hasFailed = *event.failure != '\0';
@@ -203,6 +221,7 @@ class Reader {
     add("java.cls.sharedUnloadedClasses", Events, Monotonic, 0);
     add("sun.cls.loadedBytes", Bytes, Monotonic,
         metadataBytesInUse() + past_.unloadedMetadata - past_.snapshotMetadata);
+    add("sun.cls.time", Ticks, Monotonic, past_.loadingNanos);
     add("sun.cls.unloadedBytes", Bytes, Monotonic, past_.unloadedMetadata);
     add("sun.cls.sharedLoadedBytes", Bytes, Monotonic, past_.snapshotMetadata);
     add("sun.cls.sharedUnloadedBytes", Bytes, Monotonic, 0);
@@ -235,20 +254,20 @@ void startListening() {
     history.snapshotMetadata = metadata;
   }
   listen<hooks::VmInitialized>([](History& past, const auto&) { past.initializedMillis = port::wallClockMillis(); });
-  listen<hooks::PauseStarted>([](History& past, const auto& event) {
-    past.cause = logging::causeOf(event);
-    past.metadataBeforePause = static_cast<int64_t>(metadataBytesInUse());
-  });
-  listen<hooks::PauseEnded>([](History& past, const auto&) {
-    past.lastCause = std::exchange(past.cause, kNoCollection);
-    past.unloadedMetadata +=
-        std::max<int64_t>(past.metadataBeforePause - static_cast<int64_t>(metadataBytesInUse()), 0);
+  listen<hooks::PauseStarted>([](History& past, const auto& event) { past.cause = logging::causeOf(event); });
+  listen<hooks::PauseEnded>(
+      [](History& past, const auto&) { past.lastCause = std::exchange(past.cause, kNoCollection); });
+  // All of a loader's classes go together, and its arena is counted for the first.
+  listen<hooks::ClassUnloaded>([](History& past, const auto& event) {
+    Loader& loader = *event.type->loader;
+    if (loader.firstDefined == event.type) past.unloadedMetadata += static_cast<int64_t>(loader.arena.reservedBytes());
   });
   listen<hooks::CycleStarted>(
       [](History& past, const auto& event) { past.cycleStarts[static_cast<int>(event.kind)] = ticks(); });
   listen<hooks::CycleEnded>(
       [](History& past, const auto& event) { past.cycleEnds[static_cast<int>(event.kind)] = ticks(); });
   listen<hooks::ScavengeEnded>([](History& past, const auto& event) { past.tenureAge = event.tenureAge; });
+  listen<hooks::ClassLoaded>(noteClassLoad);
   listen<hooks::CompilationEnded>(noteCompilation);
 }
 
