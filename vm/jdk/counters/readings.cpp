@@ -260,7 +260,9 @@ void startListening() {
   // All of a loader's classes go together, and its arena is counted for the first.
   listen<hooks::ClassUnloaded>([](History& past, const auto& event) {
     Loader& loader = *event.type->loader;
-    if (loader.firstDefined == event.type) past.unloadedMetadata += static_cast<int64_t>(loader.arena.reservedBytes());
+    const Class* first = loader.firstDefined;
+    while (first->isArray()) first = first->nextInLoader;  // an array class has no event
+    if (first == event.type) past.unloadedMetadata += static_cast<int64_t>(loader.arena.reservedBytes());
   });
   listen<hooks::CycleStarted>(
       [](History& past, const auto& event) { past.cycleStarts[static_cast<int>(event.kind)] = ticks(); });
