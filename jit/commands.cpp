@@ -18,7 +18,7 @@ namespace {
 constexpr std::string_view kNames[] = {"exclude", "compileonly", "inline", "dontinline", "blackhole", "print"};
 // These set one of HotSpot's own tunings for a method, as does the name of any flag that tunes HotSpot.
 constexpr std::string_view kTuningCommands[] = {"option", "memlimit", "vectorize", "backgroundcompilation"};
-constexpr std::string_view kSpace = " \t\r";
+constexpr std::string_view kSpace = " \t";
 constexpr size_t kMostFileBytes = size_t{1} << 20;
 
 std::string_view trimmed(std::string_view text) {
@@ -47,7 +47,9 @@ bool hasInnerStar(std::string_view name) {
 
 Problem addLines(Commands& commands, std::string_view text) {
   for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = vm::takeUntil(text, '\n');
+    std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(line.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
     if (Problem problem = commands.add(vm::takeUntil(line, '#')))
       return fmt::format("line {}: {}", number, problem.text());
   }

@@ -57,7 +57,7 @@ public class CompileCommands {
     Launch.vm("-XX:CompileCommand=exclude,java.lang.String::indexOf", "-version")
         .prints("CompileCommand: exclude java/lang/String.indexOf bool exclude = true\n");
 
-    Files.writeString(Path.of("commands"), "quiet\nforget,*.*\n");
+    Files.writeString(Path.of("commands"), "quiet\rforget,*.*\n");
     run("-XX:CompileCommandFile=commands").fails(1, "line 2: there is no command 'forget'");
     run("exclude,String").fails(1, "'String' is no method");
     run("exclude,java*String::length").fails(1, "a * in the middle");

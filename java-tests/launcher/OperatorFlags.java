@@ -52,7 +52,9 @@ public class OperatorFlags {
   static void heapSizes() throws Exception {
     run("heap", "-XX:MaxRAM=200m").prints("100");
     run("heap", "-XX:MaxRAM=400m").prints("126");
-    run("heap", "-XX:MaxRAM=400m", "-XX:MaxRAMFraction=2").prints("200");
+    Launch fraction = run("heap", "-XX:MaxRAM=400m", "-XX:MaxRAMFraction=2");
+    if (Check.RELEASE < 25) fraction.prints("200");
+    else fraction.fails(1, "Java 25 has no option -XX:MaxRAMFraction");
     run("heap", "-XX:MaxRAM=400m", "-Xms300m").prints("300");
     Launch cut = run("heap", "-XX:MaxRAM=200g", "-XX:MaxRAMPercentage=50", "-XX:InitialRAMPercentage=50").prints("27648");
     Check.equal(1L, cut.err().lines().filter(line -> line.contains("is cut from 100 GiB to 27 GiB")).count());

@@ -45,11 +45,13 @@ constexpr FixedGroup kFixedGroups[] = {
     {"-PerfDataSaveToFile PerfDataSaveFile=", "the performance counters are not saved at exit"},
     {"-LogCompilation -PrintAssembly -PrintOptoAssembly -PrintInlining -PrintIntrinsics -PrintInterpreter "
      "-PrintNMethods -PrintNativeNMethods -PrintSignatureHandlers -PrintAdapterHandlers -PrintMethodHandleStubs "
-     "-PrintStubCode -PrintMethodData -PrintCompilation2 -PrintTieredEvents -TraceDeoptimization -TraceTypeProfile",
+     "-PrintStubCode -PrintMethodData -PrintCompilation2 -PrintTieredEvents -TraceDeoptimization -TraceTypeProfile "
+     "-TraceCompilerThreads -TraceSpilling",
      "the compiler has its own reports; use -Xjit:verbose or -Xjit:dump=PATTERN"},
     {"-PrintCodeCache -PrintCodeCacheOnCompilation -PrintCodeHeapAnalytics -PrintStringTableStatistics "
      "-PrintMetaspaceStatisticsAtExit -PrintMemoryMapAtExit -PrintVMInfoAtExit -PrintTouchedMethodsAtExit "
-     "-PrintCompilerMemoryStatisticsAtExit",
+     "-PrintCompilerMemoryStatisticsAtExit -PrintMethodFlushingStatistics -PrintBiasedLockingStatistics "
+     "-PrintPreciseBiasedLockingStatistics -PrintPreciseRTMLockingStatistics",
      "there is no such report; use jcmd, -Xjit:stats or -verbose:memory"},
     {"-PrintSharedArchiveAndExit -PrintSharedDictionary -DumpSharedSpaces -RequireSharedSpaces",
      "the snapshot takes the place of HotSpot's archive of classes; use -Xshare"},
@@ -86,10 +88,10 @@ constexpr std::string_view kTuningFlags =
     "IntelJccErratumMitigation InteriorEntryAlignment LibJVMCICompilerThreadHidden LogTouchedMethods MaxLabelRootDepth "
     "MaxNodeLimit MaxTrivialSize MergeStores MethodFlushing MinPassesBeforeFlush MultiArrayExpandLimit "
     "NmethodSweepActivity NodeLimitFudgeFactor OnStackReplacePercentage PreferInterpreterNativeStubs "
-    "PreserveFramePointer PrintAssemblyOptions PrintBootstrap PrintMethodFlushingStatistics RangeCheckElimination "
+    "PreserveFramePointer PrintAssemblyOptions PrintBootstrap RangeCheckElimination "
     "ReassociateInvariants ReduceAllocationMerges ReduceInitialCardMarks ReduceNumberOfCompilerThreads "
     "RepeatCompilation RewriteBytecodes RewriteFrequentPairs SkipTier2IfPossible SpecTrapLimitExtraEntries "
-    "SplitIfBlocks StartAggressiveSweepingAt TimeLinearScan TraceCompilerThreads TraceSpilling "
+    "SplitIfBlocks StartAggressiveSweepingAt TimeLinearScan "
     "TrackedInitializationLimit TrustFinalNonStaticFields UseBootstrapCallInfo UseCodeAging UseCounterDecay "
     "UseInterpreter UseJVMCINativeLibrary UseNewCode* UseOnStackReplacement UseSecondarySupers* UseTypeSpeculation "
     "UseVtableBasedCHA X86ICacheSync "
