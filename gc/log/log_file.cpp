@@ -51,8 +51,7 @@ void LogFile::openNext() {
   port::createParentDirectories(name_);
   file_ = port::OutputFile::create(name_, files_ == 0 ? port::FileUse::Log : port::FileUse::Result);
   if (file_) return;
-  port::writeError(
-      fmt::format("warning: cannot open the GC log {}: {}; it goes to standard error\n", name_, port::lastErrorText()));
+  port::warn(fmt::format("cannot open the GC log {}: {}; it goes to standard error", name_, port::lastErrorText()));
   file_ = port::OutputFile::standardError();
   files_ = 0;
 }
@@ -60,8 +59,7 @@ void LogFile::openNext() {
 void LogFile::write(std::string_view text) {
   if (!file_ || file_->write(text)) return;
   if (!std::exchange(hasWarned_, true)) {
-    port::writeError(
-        fmt::format("warning: cannot write the GC log {}: {}; it is cut off here\n", name_, port::lastErrorText()));
+    port::warn(fmt::format("cannot write the GC log {}: {}; it is cut off here", name_, port::lastErrorText()));
   }
   file_.reset();  // more output after half an element would spoil what was written
 }

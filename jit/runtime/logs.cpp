@@ -55,7 +55,7 @@ void startLogs(const Options& options) {
   const std::string path = fmt::format("/tmp/perf-{}.map", port::processId());
   std::optional<port::OutputFile> file = port::OutputFile::create(path, port::FileUse::Scratch);
   if (!file) {
-    port::writeError(fmt::format("warning: cannot write {}: {}\n", path, port::lastErrorText()));
+    port::warn(fmt::format("cannot write {}: {}", path, port::lastErrorText()));
     return;
   }
   listen<hooks::CompilationEnded>([file = std::move(*file), path](const hooks::CompilationEnded& event) {
@@ -64,7 +64,7 @@ void startLogs(const Options& options) {
     const std::string line = fmt::format("{:x} {:x} {} {}\n", event.codeStart, event.codeBytes, tierName(event.tier),
                                          event.method->qualifiedName());
     if (!file.write(line) && !hasWarned.exchange(true))
-      port::writeError(fmt::format("warning: cannot write {}: {}\n", path, port::lastErrorText()));
+      port::warn(fmt::format("cannot write {}: {}", path, port::lastErrorText()));
   });
 }
 

@@ -376,7 +376,7 @@ OrProblem<vm::Compiler*> createCompiler(const options::Values& values) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
   Options options = optionsFrom(values);
   if (!isProcessorSupported()) {
-    port::writeError("warning: nothing is compiled, because this processor lacks AVX2, BMI2 or FMA\n");
+    port::warn("nothing is compiled, because this processor lacks AVX2, BMI2 or FMA");
     options.limit = 0;
   }
   if (!vm::code_cache::reserve(size_t{1024} * options.codeCacheKilobytes))

@@ -88,7 +88,7 @@ VitrineStatus startTrace(const VitrineVm* /*vm*/, const char* options) {
   OrProblem<trace::Settings> settings = trace::parseSettings(options);
   const Problem problem = settings.failed() ? settings.problem() : trace::start(std::move(*settings)).problem();
   if (!problem) return VITRINE_OK;
-  port::writeError(fmt::format("warning: an agent's trace '{}' did not start: {}\n", options, problem.text()));
+  port::warn(fmt::format("an agent's trace '{}' did not start: {}", options, problem.text()));
   return settings.failed() ? VITRINE_ILLEGAL_ARGUMENT : VITRINE_NOT_AVAILABLE;
 }
 

@@ -72,7 +72,7 @@ struct PathEntry {
   }
 
   bool accepts(const std::string& fileName, const Problem& problem) const {
-    if (problem) port::writeError(fmt::format("warning: cannot read {} in {}: {}\n", fileName, path, problem.text()));
+    if (problem) port::warn(fmt::format("cannot read {} in {}: {}", fileName, path, problem.text()));
     return !problem;
   }
 };
@@ -105,7 +105,7 @@ bool addEntry(const std::string& path, const std::string& patchedModule) {
     entry.file = std::move(*file);
     entry.jar = ZipArchive::open(entry.file->bytes());
     if (!entry.jar) {
-      port::writeError(fmt::format("warning: {} is not an intact jar\n", path));
+      port::warn(fmt::format("{} is not an intact jar", path));
       return false;
     }
   }

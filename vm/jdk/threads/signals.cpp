@@ -44,7 +44,7 @@ void deliver(Thread& thread, int signal) {
   const SuspensionScope callingJava(thread, Suspension::Obeyed);
   if (known::Signal::dispatch.call(thread, int32_t{signal}).failed()) {
     thread.takeException();
-    port::writeError(std::string("warning: could not start the handler of SIG") + port::signalName(signal) + "\n");
+    port::warn(std::string("could not start the handler of SIG") + port::signalName(signal));
   }
 }
 
@@ -91,7 +91,7 @@ void unblockInheritedSignals() {
 void startSignalDispatcher(Thread& thread, bool (*takeQuit)(Thread&)) {
   quitTaker = takeQuit;
   if (!startDaemon(thread, "Signal Dispatcher", runDispatcher))
-    port::writeError("warning: could not start the signal dispatcher, so signals will be ignored\n");
+    port::warn("could not start the signal dispatcher, so signals will be ignored");
 }
 
 void answerQuitSignal(Thread& thread) {
