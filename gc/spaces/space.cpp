@@ -3,10 +3,12 @@
 namespace gc {
 namespace {
 
+// This includes the card after the range. Compiled code marks it for a copy of no elements to the end of an array that
+// ends where the range does.
 bool commitCards(AddressRange range) {
   const auto addressOfCard = [](uintptr_t address) { return reinterpret_cast<uintptr_t>(cardOf(memoryAt(address))); };
   const uintptr_t start = port::alignDown(addressOfCard(range.start), port::kPageSize);
-  const uintptr_t end = port::alignUp(addressOfCard(range.end), port::kPageSize);
+  const uintptr_t end = port::alignUp(addressOfCard(range.end) + 1, port::kPageSize);
   return port::commit(memoryAt(start), end - start);
 }
 
@@ -53,8 +55,14 @@ bool Space::commitUpTo(uintptr_t end) {
   const uintptr_t start = committedEnd_;
   if (end <= start) return true;
   // Commit an extra quarter of what is committed already, so that growth is geometric and needs few system calls.
-  end = std::min(port::alignUp(end + (start - reserved_.start) / 4, port::kHugePageSize), reserved_.end);
-  if (!commitCards({start, end}) || !bitmap_.commit({start, end})) return false;
+  // If the system refuses that, it may still give what is needed now, and a collection cannot go on without it.
+  const auto rounded = [&](uintptr_t at) { return std::min(port::alignUp(at, port::kHugePageSize), reserved_.end); };
+  return commitNext({start, rounded(end + (start - reserved_.start) / 4)}) || commitNext({start, rounded(end)});
+}
+
+bool Space::commitNext(AddressRange range) {
+  const auto [start, end] = range;
+  if (!commitCards(range) || !bitmap_.commit(range)) return false;
   if (port::reserveAt(start, end - start, port::Access::ReadWrite, port::MemoryCategory::JavaHeap) == nullptr)
     return false;
   const uintptr_t hugeStart = std::max(start, reserved_.start + smallPagedBytes_);

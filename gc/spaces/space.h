@@ -56,6 +56,7 @@ class Space {
 
  private:
   [[nodiscard]] bool commitUpTo(uintptr_t end);
+  [[nodiscard]] bool commitNext(AddressRange range) VM_REQUIRES(commitLock_);
 
   char name_[16] = {};  // a copy, because core files leave out read-only data
   AddressRange reserved_;

@@ -15,8 +15,10 @@
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "options/parsing.h"
+#include "port/faults.h"
 #include "port/sync.h"
 #include "port/system.h"
+#include "port/virtual_memory.h"
 
 // Threads that dirty one card all store the same byte, as compiled code does, and nothing reads it until they stop.
 extern "C" const char* __tsan_default_suppressions() {
@@ -520,6 +522,29 @@ TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
     ASSERT_TRUE(isOld(slot.get()));
     ASSERT_EQ(slot.get()->shape().referenceCount, round);
   }
+}
+
+// Compiled code marks that card for an empty copy to the end of an array. The mark would fault if it were not there.
+TEST(Gencon, HasTheCardAfterEveryArray) {
+  Fixture f(Settings{.initialBytes = 64 * kMiB, .maxBytes = 64 * kMiB});
+  bool hasEndedAtHugePage = false;
+  for (int i = 0; i < 4; ++i) {
+    Object* array = f.newObject((port::kHugePageSize - Array::kElementsOffset) / sizeof(CompressedRef));
+    const uintptr_t end = addressOf(array) + heapSize(array);
+    hasEndedAtHugePage |= end % port::kHugePageSize == 0;
+    dirtyCard(static_cast<CompressedRef*>(memoryAt(end)));
+  }
+  EXPECT_TRUE(hasEndedAtHugePage);
+}
+
+TEST(Gencon, AsksAgainForLessWhenTheSystemRefusesMemoryInACollection) {
+  Fixture f(Settings{.maxBytes = 64 * kMiB, .threads = 1});
+  f.collect(CollectionReason::Ordinary);  // so that the collector has mapped its own stacks
+  const size_t root = f.addRoot(f.newObject(7));
+  port::injectFaults({port::Operation::Mapping, 1, 1});
+  f.collect(CollectionReason::Ordinary);
+  port::stopInjectingFaults();
+  EXPECT_TRUE(isOld(f.client.roots[root]));
 }
 
 TEST(HeapChecker, NamesHolderFieldAndValueOfEachFault) {

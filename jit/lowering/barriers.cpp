@@ -42,7 +42,7 @@ void expandBarrier(Expansion& code) {
 }
 
 // Most copies touch at most two cards, which the marks for the two ends cover. An empty copy marks the card before its
-// start, which is at worst that of the array's own header.
+// start, which is at worst that of the array's own header, and the card of its start, which may lie after the array.
 void expandRangeBarrier(Expansion& code) {
   constexpr int32_t kCardBytes = 1 << gc::kCardShift;
   constexpr uint8_t kShift = sizeShiftOf(Access::Ref);
