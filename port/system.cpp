@@ -34,14 +34,15 @@ unsigned affinityCount() {
   return CPU_COUNT_S(sizeof allowed, allowed);
 }
 
-// Some programs ask for the number of processors all the time, so an answer from the files serves for a while.
-unsigned recentQuota() {
-  constexpr int64_t kLifeNanos = 20 * kNanosPerMilli;
+// Some programs ask for the number of processors all the time, so an answer serves for a while.
+constexpr int64_t kAnswerLifeNanos = 20 * kNanosPerMilli;
+
+unsigned recentQuota(int64_t now) {
   static constinit std::atomic<int64_t> expiry = INT64_MIN;
   static constinit std::atomic<unsigned> quota = 0;
-  if (const int64_t now = monotonicNanos(); now >= expiry) {
+  if (now >= expiry) {
     quota = ownGroups().processorQuota().value_or(UINT32_MAX);
-    expiry = now + kLifeNanos;
+    expiry = now + kAnswerLifeNanos;
   }
   return quota;
 }
@@ -57,7 +58,23 @@ bool isInContainer() {
                                 processorCount() < sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-unsigned processorCount() { return std::min(affinityCount(), isContainerIgnored ? UINT32_MAX : recentQuota()); }
+// A thread that changes its affinity sees that at once, unless it has been asking too often for a system call each
+// time.
+unsigned processorCount() {
+  constexpr unsigned kFreshAnswersPerPeriod = 32;
+  static constinit thread_local int64_t periodEnd = INT64_MIN;
+  static constinit thread_local unsigned freshAnswersLeft = 0;
+  static constinit thread_local unsigned count = 0;
+  const int64_t now = monotonicNanos();
+  if (now >= periodEnd) {
+    periodEnd = now + kAnswerLifeNanos;
+    freshAnswersLeft = kFreshAnswersPerPeriod;
+  }
+  if (freshAnswersLeft == 0) return count;
+  --freshAnswersLeft;
+  count = std::min(affinityCount(), isContainerIgnored ? UINT32_MAX : recentQuota(now));
+  return count;
+}
 
 uint64_t physicalMemoryBytes() {
   if (isContainerIgnored) return machineMemoryBytes();

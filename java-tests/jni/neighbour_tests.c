@@ -179,6 +179,16 @@ JNIEXPORT void Java_ProcessLimits_keepToOneProcessor(JNIEnv* env, jclass self) {
   sched_setaffinity(0, sizeof one, &one);
 }
 
+static _Atomic jint affinityReads;
+
+int sched_getaffinity(pid_t thread, size_t bytes, cpu_set_t* set) {
+  ++affinityReads;
+  memset(set, 0, bytes);
+  return syscall(SYS_sched_getaffinity, thread, bytes, set) < 0 ? -1 : 0;
+}
+
+JNIEXPORT jint Java_ProcessLimits_affinityReads(JNIEnv* env, jclass self) { return affinityReads; }
+
 // With IMITATED_PROC, the files that describe control groups are read from the working folder.
 int open(const char* path, int flags, ...) {
   va_list rest;

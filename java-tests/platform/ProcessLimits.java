@@ -14,6 +14,7 @@ public class ProcessLimits {
   static final long MEMORY_LIMIT = 1L << 30;
 
   static native void keepToOneProcessor();
+  static native int affinityReads();
 
   static int count;
 
@@ -47,6 +48,14 @@ public class ProcessLimits {
     System.out.print((memory == MEMORY_LIMIT) + " " + (runtime.maxMemory() <= MEMORY_LIMIT / 4) + " " + runtime.availableProcessors());
   }
 
+  static void askForProcessorsOften() {
+    System.load(Neighbours.LIBRARY);
+    for (int i = 0; i < 100_000; i++) Runtime.getRuntime().availableProcessors();
+    Check.that(affinityReads() > 0 && affinityReads() < 50_000, "most answers need no system call");
+    keepToOneProcessor();
+    while (Runtime.getRuntime().availableProcessors() != 1) Thread.yield();
+  }
+
   static void runJob(String job) throws Exception {
     Runtime runtime = Runtime.getRuntime();
     switch (job) {
@@ -54,6 +63,7 @@ public class ProcessLimits {
       case "threads" -> startIdleThreads(100);
       case "contend" -> contendAndCollect();
       case "container" -> describeContainer();
+      case "ask" -> askForProcessorsOften();
       case "lift" -> {
         Files.writeString(Path.of("groups/pod/cpu.max"), "max 100000\n");
         while (runtime.availableProcessors() == 1) Thread.yield();
@@ -98,7 +108,7 @@ public class ProcessLimits {
     child("ulimit -d 200000", "threads").fails(1, "OutOfMemoryError: unable to create native thread");
     child("ulimit -d 20000", "threads").fails(1, "(ulimit -d is 20000");
     child("ulimit -v 300000", "threads").fails(1, "ulimit -v is 300000");
-    child(PRELOAD + "REFUSE_MEMBARRIER=1", "contend").prints("40000");
+    child(PRELOAD + "REFUSE_MEMBARRIER=1", "contend ask").prints("40000");
     checkContainer();
 
     System.load(Neighbours.LIBRARY);
