@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdint.h>
+#include <xmmintrin.h>
 
 #define NATIVE(type, name, ...) JNIEXPORT type Java_JniStubs_##name(JNIEnv* env, jobject self, ##__VA_ARGS__)
 
@@ -151,4 +152,13 @@ JNIEXPORT void Java_ForeignFunctions_throwAndCall(JNIEnv* env, jclass type, jlon
 void callTwiceOnNewThread(void* callback) {
   pthread_t thread;
   if (pthread_create(&thread, NULL, runCallback, callback) == 0) pthread_join(thread, NULL);
+}
+
+// Returns whether this function has its own floating-point mode back.
+int callRoundingUp(void* callback) {
+  _MM_SET_ROUNDING_MODE(_MM_ROUND_UP);
+  callOnce(callback);
+  const int isKept = _MM_GET_ROUNDING_MODE() == _MM_ROUND_UP;
+  _MM_SET_ROUNDING_MODE(_MM_ROUND_NEAREST);
+  return isKept;
 }

@@ -134,6 +134,20 @@ public class ForeignFunctions {
     Check.equal(3, callers.size());
   }
 
+  static volatile double tiny = Double.MIN_NORMAL, sum;
+
+  static void addTiny() { sum = 1 + tiny; }
+
+  static void upcallsInAnotherRoundingMode(Arena arena) throws Throwable {
+    MethodHandle call = function("callRoundingUp", FunctionDescriptor.of(JAVA_INT, ADDRESS));
+    MemorySegment callback = LINKER.upcallStub(method("addTiny", MethodType.methodType(void.class)), FunctionDescriptor.ofVoid(), arena);
+    for (int n = 0; n < HOT; n++) {
+      sum = 0;
+      Check.that((int) call.invokeExact(callback) == 1, "the caller has its mode back");
+      Check.that(sum == 1, "Java rounds to the nearest");
+    }
+  }
+
   static void fail() { throw new IllegalStateException("thrown in an upcall"); }
 
   public static void main(String[] args) throws Throwable {
@@ -149,6 +163,7 @@ public class ForeignFunctions {
       structsInUpcalls(arena, "twiceMixed", MIXED);
       structsInUpcalls(arena, "twiceLarge", LARGE);
       moreArgumentsThanRegisters(arena);
+      upcallsInAnotherRoundingMode(arena);
       variadic(2);
       variadic(10);
       MemorySegment state = arena.allocate(Linker.Option.captureStateLayout()), ten = arena.allocateFrom(JAVA_INT, 10);
