@@ -125,8 +125,8 @@ bool ChunkFile::writeMetadata(const Metadata& metadata, Moment now) {
 bool ChunkFile::writeHeaderCopy(Moment now, Stage stage) {
   std::string body = checkpointStart(now.ticks, kHasHeader | (stage == Stage::Growing ? kEndsFlush : 0), 1);
   putNumber(body, layoutOf("jdk.types.ChunkHeader").id);
-  putNumber(body, /*count=*/1);
-  putNumber(body, /*key=*/1);
+  putNumber(body, 1);  // constant
+  putNumber(body, 1);  // its key
   putNumber(body, kHeaderBytes);
   Contents after = written_;
   after.checkpointAt = written_.size;

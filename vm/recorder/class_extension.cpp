@@ -88,12 +88,12 @@ struct Additions {
                                       ? std::string_view(kReturn, sizeof(kReturn))
                                       : std::string_view(kReturnFalse, sizeof(kReturnFalse));
     std::string body;
-    putU2(body, /*maxStack=*/1);
-    putU2(body, /*maxLocals=*/1);
+    putU2(body, 1);  // max_stack
+    putU2(body, 1);  // max_locals
     putBigEndian(body, code.size(), sizeof(uint32_t));
     body += code;
-    putU2(body, /*handlers=*/0);
-    putU2(body, /*attributes=*/0);
+    putU2(body, 0);  // handlers
+    putU2(body, 0);  // attributes
     putMember(methods, method, 1);
     putText(methods, "Code");
     putBigEndian(methods, body.size(), sizeof(uint32_t));

@@ -13,7 +13,10 @@ constexpr uint8_t kMoreFollows = 0x80;
 constexpr size_t kLongSizeBytes = 4;
 
 // The first byte of a string.
-enum StringForm : char { Null = 0, Empty = 1, Utf8 = 3, Chars = 4 };
+constexpr char kNull = 0;
+constexpr char kEmpty = 1;
+constexpr char kUtf8 = 3;
+constexpr char kChars = 4;
 
 }  // namespace
 
@@ -27,21 +30,21 @@ void putBigEndian(std::string& out, uint64_t number, size_t bytes) {
   while (bytes-- > 0) out += static_cast<char>(number >> (bytes * CHAR_BIT));
 }
 
-void putNullString(std::string& out) { out += Null; }
+void putNullString(std::string& out) { out += kNull; }
 
 // The readers know only standard UTF-8. That agrees with the VM's modified UTF-8 on ASCII, and other text goes as
 // chars.
 void putString(std::string& out, std::string_view utf8) {
   // The JDK can read an empty string in another form as null.
-  if (utf8.empty()) return out.push_back(Empty);
+  if (utf8.empty()) return out.push_back(kEmpty);
   if (std::ranges::all_of(utf8, [](unsigned char byte) { return byte <= SCHAR_MAX; })) {
-    out += Utf8;
+    out += kUtf8;
     putNumber(out, utf8.size());
     out += utf8;
     return;
   }
   const std::u16string chars = decodeUtf8(utf8);
-  out += Chars;
+  out += kChars;
   putNumber(out, chars.size());
   for (const char16_t each : chars) putNumber(out, each);
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "port/sync.h"
+#include "vm/model/class.h"
 #include "vm/recorder/descriptions.h"
 #include "vm/recorder/encoding.h"
 #include "vm/recorder/limits.h"
