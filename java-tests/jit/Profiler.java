@@ -99,7 +99,7 @@ public class Profiler {
       Check.that(profile.summary.matches("(?s).* optimised Profiler.split\\(J\\)J \\(\\d+\\+[1-9].*"), "split inlines");
       Check.contains(profile.summary, "Profile: " + profile.samples(".*") + " samples");
       Check.contains(profile.summary, "%  optimised code");
-      Check.contains(profile.summary, "%  Profiler.step(Profiler.java:16)");
+      Check.contains(profile.summary, "%  Profiler.step(Profiler.java:17)");
     }
     Check.that(Math.abs(100.0 * seventy / (seventy + thirty) - 70) <= 5, seventy + " to " + thirty + " is 70 to 30");
   }
@@ -123,7 +123,7 @@ public class Profiler {
     Profile interpreted = Profile.of("split", 400, "-Xint");
     interpreted.has("Profiler.main;Profiler.work;Profiler.split;Profiler.seventy;Profiler.step");
     Check.contains(interpreted.summary, "%  interpreter");
-    Check.contains(interpreted.summary, "%  Profiler.step(Profiler.java:16)");
+    Check.contains(interpreted.summary, "%  Profiler.step(Profiler.java:17)");
     Profile unloaded = Profile.of("unload", 800);
     unloaded.has(".*;Profiler.runAndUnload;Profiler\\$Doomed/.*\\.applyAsLong");
     unloaded.has(".*;java.lang.Runtime.gc;\\[collector\\]");
