@@ -49,7 +49,7 @@ VM_OPTION options::Declaration kOptions[] = {
       .notes = "It is cut down to seven eighths of `-Xmx`"}},
     {Topic::Memory, "-Xgcpolicy:<NAME>", field<&Settings::policy>, "choose the collector"},
     {"-XX", "+UseEpsilonGC", handler<chooseNoCollector>, "as -Xgcpolicy:nogc"},
-    {Topic::Memory, "-Xgcthreads<COUNT>", field<&Settings::threads>, "the number of threads that collect, up to 256",
+    {Topic::Memory, "-Xgcthreads<COUNT>", field<&Settings::threads>, "the number of threads that collect, cut to 256",
      {.least = 1, .defaultText = "the processors, and half of those beyond 8"}},
     {"-XX", "ParallelGCThreads=<COUNT>", field<&Settings::threads>, "as -Xgcthreads, with 0 for the default",
      {.most = 1024}},

@@ -6,7 +6,7 @@
 
 #include "options/option.h"
 #include "port/file.h"
-#include "vm/flags/foreign_flags.h"
+#include "vm/flags/tuning_flags.h"
 #include "vm/model/class.h"
 #include "vm/model/members.h"
 #include "vm/support/text.h"
@@ -24,12 +24,6 @@ constexpr size_t kMostFileBytes = size_t{1} << 20;
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
   return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
-std::string lowered(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return result;
 }
 
 bool matches(std::string_view pattern, std::string_view name) {
@@ -74,7 +68,9 @@ Problem addFile(Commands& commands, std::string_view path) {
 
 Problem addCompileOnly(Commands& commands, std::string_view patterns) {
   while (!patterns.empty()) {
-    if (Problem problem = commands.add(Command::CompileOnly, vm::takeUntil(patterns, ','))) return problem;
+    std::string pattern(vm::takeUntil(patterns, ','));
+    if (pattern.find_first_of(".:") == pattern.npos) pattern += ".*";  // a class alone stands for all its methods
+    if (Problem problem = commands.add(Command::CompileOnly, pattern)) return problem;
   }
   return {};
 }
@@ -94,7 +90,7 @@ VM_OPTION options::Declaration kOptions[] = {
 Problem Commands::add(std::string_view line) {
   line = trimmed(line);
   const std::string_view word = line.substr(0, line.find_first_of(", \t"));
-  const std::string name = lowered(word);
+  const std::string name = vm::inLowerCase(word);
   isQuiet_ |= name == "quiet";
   if (line.empty() || name == "quiet") return {};
   const auto* known = std::ranges::find(kNames, name);

@@ -33,6 +33,8 @@ bool isOvercommitStrict() {
 
 std::optional<size_t> addressSpaceLimit() { return softLimit(RLIMIT_AS); }
 
+std::optional<size_t> dataLimit() { return softLimit(RLIMIT_DATA); }
+
 void fitCHeapInAddressSpace() {
   constexpr size_t kLimitPerArena = size_t{1} << 30;
   constexpr size_t kArenasPerProcessor = 8;

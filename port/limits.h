@@ -11,6 +11,8 @@ namespace port {
 
 // Of `ulimit -v`, in bytes.
 [[nodiscard]] std::optional<size_t> addressSpaceLimit();
+// Of `ulimit -d`, in bytes.
+[[nodiscard]] std::optional<size_t> dataLimit();
 
 // The C library reserves 64 MB of addresses for each thread that allocates, up to eight for each processor. Under
 // `ulimit -v` this keeps them to a small share of the limit, unless the user has set MALLOC_ARENA_MAX.

@@ -96,8 +96,9 @@ Problem chooseNursery(Settings& settings) {
     }
   }
   if (most != 0 && initial > most) {
-    return fmt::format("the initial nursery (-Xmns, {}) is larger than its maximum (-Xmnx, {})", sizeText(initial),
-                       sizeText(most));
+    port::warn(fmt::format("the largest nursery (-Xmnx, {}) is raised to the initial one (-Xmns, {})", sizeText(most),
+                           sizeText(initial)));
+    most = initial;
   }
   // Each of these divides -Xmx.
   constexpr size_t kHeapPerDefaultMaxNursery = 3;
@@ -128,9 +129,7 @@ Problem complete(Settings& settings, const PolicyRow& policy) {
   const size_t initial = std::max(settings.initialBytes, settings.initialNurseryBytes + leastTenure);
   settings.initialBytes = std::min(port::alignUp(initial, port::kPageSize), settings.maxBytes);
 
-  if (settings.threads > kMostThreads)
-    return fmt::format("{} collector threads (-Xgcthreads) are too many; the most is {}", settings.threads,
-                       kMostThreads);
+  settings.threads = std::min(settings.threads, kMostThreads);
   // On a large machine memory bandwidth runs out before the processors do, so only half of the further ones are used.
   constexpr unsigned kProcessorsFullyUsed = 8;
   const unsigned processors =

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "options/option.h"
+#include "port/limits.h"
 #include "port/system.h"
 
 namespace gc {
@@ -32,6 +33,17 @@ VM_OPTION Option<size_t> kLeastHeap{"-XX", "MinHeapSize=<SIZE>", 0, "raise the i
     {.defaultText = "as for -Xms", .sameValueAs = "-Xms"}};
 // clang-format on
 
+// A heap that `ulimit` does not let fill would end the process in a collection, and not in an OutOfMemoryError. A third
+// is left for the collector's copies and tables.
+size_t largestHeapUnderLimits() {
+  constexpr size_t kAddressesOutsideHeap = size_t{1} << 30;
+  constexpr size_t kLeastBytes = size_t{16} << 20;
+  size_t bytes = port::dataLimit().value_or(SIZE_MAX) / 2;
+  if (const std::optional<size_t> addresses = port::addressSpaceLimit())
+    bytes = std::min(bytes, (*addresses - std::min(*addresses, kAddressesOutsideHeap)) / 3 * 2);
+  return std::max(bytes, kLeastBytes);
+}
+
 }  // namespace
 
 DefaultSizes defaultSizesFor(const Settings& settings) {
@@ -47,6 +59,7 @@ DefaultSizes defaultSizesFor(const Settings& settings) {
   size_t maxBytes =
       ofSmallMachine < kSmallHeapBytes ? ofSmallMachine : std::max(share(kMaxPercent, kMaxFraction), kSmallHeapBytes);
   if (settings[kDefaultLimit] != 0) maxBytes = std::min(maxBytes, settings[kDefaultLimit]);
+  maxBytes = std::min(maxBytes, largestHeapUnderLimits());
   return {maxBytes, isGiven(kMemory) || isGiven(kMaxPercent) || isGiven(kMaxFraction),
           share(kInitialPercent, kInitialFraction), settings[kLeastHeap]};
 }

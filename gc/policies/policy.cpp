@@ -17,7 +17,13 @@ VM_OPTION options::Option<uint32_t> kExcessivePercent{"-Xgc",
                                                       "excessiveGCratio=<N>",
                                                       95,
                                                       "the percentage of time in collection that counts as futile",
-                                                      {.least = 1, .most = 100}};
+                                                      {.least = 1, .most = 100, .hotspotName = "GCTimeLimit"}};
+VM_OPTION options::Option<uint32_t> kFutileFreePercent{
+    "-XX",
+    "GCHeapFreeLimit=<N>",
+    3,
+    "a collection is futile only if it leaves less than this percentage of the heap free",
+    {.most = 100}};
 VM_OPTION options::Option<bool> kLimitsOverhead{
     "-XX", "-UseGCOverheadLimit", true,
     "throw no OutOfMemoryError for collections that are futile, while they free enough"};
@@ -46,7 +52,6 @@ constexpr size_t kOldObjectsCheckedPerStressScavenge = 20'000;
 // A global collection is futile if it takes nearly all of the time and leaves less than kFutileFreePercent free. After
 // too many in a row, allocation fails, so that the program does not spend all its time collecting.
 constexpr unsigned kFutileGlobalsTolerated = 5;
-constexpr size_t kFutileFreePercent = 3;
 
 // A heap walk skips zero words between objects, so the unzeroed end of a buffer must be zeroed before one.
 void zeroReserve(const Mutator& mutator) { std::fill(mutator.end, mutator.reservedEnd, 0); }
@@ -349,8 +354,8 @@ void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
   }
   const int64_t end = port::monotonicNanos();
   usedAfterLastGlobal_ = occupancy().used();
-  const bool freedLittle =
-      subtractOrZero(settings_.maxBytes, usedAfterLastGlobal_) < settings_.maxBytes / 100 * kFutileFreePercent;
+  const bool freedLittle = subtractOrZero(settings_.maxBytes, usedAfterLastGlobal_) <
+                           settings_.maxBytes / 100 * settings_[kFutileFreePercent];
   const bool tookLong = (end - start) * 100 >= (end - lastGlobalEndNanos_) * settings_[kExcessivePercent];
   futileGlobals_ = freedLittle && tookLong && request.bytes != 0 && settings_[kLimitsOverhead] ? futileGlobals_ + 1 : 0;
   lastGlobalEndNanos_ = end;

@@ -2,7 +2,9 @@
 // modes: default
 import java.lang.instrument.ClassDefinition;
 import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodHandles.Lookup.ClassOption;
 import java.lang.invoke.MethodType;
+import java.lang.ref.WeakReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.objectweb.asm.ClassWriter;
@@ -138,6 +140,11 @@ public class AddedMethods {
     Class<?> member = MethodHandles.lookup().defineClass(nestClass("Host$1", writer -> writer.visitNestHost("Host")));
     Check.equal(new Class<?>[] {host, member}, host.getNestMembers());
     Check.equal(host, member.getNestHost());
+
+    WeakReference<Class<?>> strong = new WeakReference<>(MethodHandles.privateLookupIn(host, MethodHandles.lookup())
+        .defineHiddenClass(nestClass("Mate", writer -> {}), true, ClassOption.NESTMATE, ClassOption.STRONG).lookupClass());
+    System.gc();
+    Check.that(strong.get() != null, "a program's own strong nestmate stays loaded");
   }
 
   static String hot(Supplier<String> work) {

@@ -38,7 +38,7 @@ public class CompileCommands {
   /** Prints the bytes that 64 iterations allocate. */
   static Launch run(String... commands) throws Exception {
     List<String> line = new ArrayList<>(List.of("-Xjit:sync,verify,verbose,count=10", "-XX:CompileCommand=quiet",
-        "-XX:CompileOnly=*Benchmark::*"));
+        "-XX:CompileOnly=*Benchmark"));
     for (String command : commands) line.add(command.startsWith("-") ? command : "-XX:CompileCommand=" + command);
     line.addAll(List.of("-cp", Launch.CLASSES, Benchmark.class.getName()));
     return Launch.vm(line.toArray(String[]::new));

@@ -1,4 +1,5 @@
 // modes: default
+// unsanitized: it limits the address space, and counts resident pages
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,9 @@ public class OperatorFlags {
         }
         case "thread" -> System.out.print(Check.thrown(OutOfMemoryError.class, () -> {
           while (true) new Thread(() -> {}).start();
+        }).getMessage());
+        case "fill" -> System.out.print(Check.thrown(OutOfMemoryError.class, () -> {
+          for (Object[] chain = null; ; ) chain = new Object[] {chain, new byte[1000]};
         }).getMessage());
         case "heap" -> System.out.print(Runtime.getRuntime().maxMemory() >> 20);
         case "resident" -> {
@@ -59,6 +63,12 @@ public class OperatorFlags {
     Launch cut = run("heap", "-XX:MaxRAM=200g", "-XX:MaxRAMPercentage=50", "-XX:InitialRAMPercentage=50").prints("27648");
     Check.equal(1L, cut.err().lines().filter(line -> line.contains("is cut from 100 GiB to 27 GiB")).count());
     Check.equal("", run("heap", "-Xmx31g", "-Xmn4g", "-XX:-PrintWarnings").fails(0, "").err());
+    run("heap", "-Xmx64m", "-XX:NewSize=16m", "-XX:MaxNewSize=8m", "-XX:ParallelGCThreads=300").fails(0, "is raised to");
+    for (String limit : new String[] {"-v 1400000", "-d 400000"}) {
+      ProcessBuilder limited = Launch.builder("-Xgcthreads2", "-cp", Launch.CLASSES, Job.class.getName(), "fill");
+      limited.command().addAll(0, List.of("sh", "-c", "ulimit " + limit + "; exec \"$@\"", "sh"));
+      Launch.of(limited).prints("Java heap space");
+    }
     run("resident", "-Xms128m", "-XX:+AlwaysPreTouch").prints("true");
     run("resident", "-Xms128m").prints("false");
   }

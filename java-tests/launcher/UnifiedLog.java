@@ -38,7 +38,7 @@ public class UnifiedLog {
   static final String PAUSE = "Pause Full \\(System.gc\\(\\)\\) \\d+M->\\d+M\\(\\d+M\\) \\d+\\.\\d{3}ms";
 
   static void selectionsAndDecorations() throws Exception {
-    Launch launch = collect(1, "-verbose:gc", "-Xlog:gc*,gc+cpu=off,safepoint:stderr:tg,utc,p",
+    Launch launch = collect(1, "-verbose:gc", "-Xlog:gc*,gc+cpu=off,safepoint:stderr:TG,utc,p",
         "-Xlog:gc+phases=debug:file=\"a:b.log\":none");
     hasLine(launch.out(), "\\[\\d+\\.\\d{3}s]\\[info]\\[gc] GC\\(0\\) " + PAUSE);
     Check.equal(2L, launch.out().lines().count());

@@ -289,9 +289,11 @@ bool hasRoomForClass(size_t fileBytes) {
 }
 
 // The JDK ties the class of a lambda or of a pattern switch to its loader for good. But each version of a class makes
-// these classes anew, and they must go when it does.
+// these classes anew, and they must go when it does. The JDK puts $$ in their names; a program's own strong classes
+// stay.
 bool isHiddenMateOfRedefinedClass(const ClassDefinition& definition) {
-  return definition.isHidden && definition.nestHost != nullptr && definition.nestHost->versions != nullptr;
+  return definition.isHidden && definition.nestHost != nullptr && definition.nestHost->versions != nullptr &&
+         definition.name != nullptr && definition.name->text().find("$$") != std::string_view::npos;
 }
 
 // A dead loader holds far more metadata than heap, so waiting for the heap to fill would unload it too late.

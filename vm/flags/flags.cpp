@@ -7,8 +7,9 @@
 
 #include "options/parsing.h"
 #include "port/sync.h"
-#include "vm/flags/foreign_flags.h"
+#include "vm/flags/fixed_flags.h"
 #include "vm/flags/parsing.h"
+#include "vm/support/text.h"
 
 namespace vm::flags {
 namespace {
@@ -112,8 +113,7 @@ Problem set(std::string_view name, std::string_view value, Origin origin) {
   if (option == nullptr || !option->details.isManageable)
     return fmt::format("flag '{}' {}", name, find(name) ? "cannot be changed" : "does not exist");
   if (options::isHotSpotSwitch(*option)) {
-    std::string word(value);
-    std::ranges::transform(word, word.begin(), [](unsigned char letter) { return std::tolower(letter); });
+    const std::string word = inLowerCase(value);
     if (word != "true" && word != "false" && word != "1" && word != "0")
       return fmt::format("flag '{}' needs true or false", name);
     value = word == "true" || word == "1" ? "+" : "-";

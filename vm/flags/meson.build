@@ -1,1 +1,1 @@
-vm_sources += files('flags.cpp', 'foreign_flags.cpp', 'parsing.cpp')
+vm_sources += files('fixed_flags.cpp', 'flags.cpp', 'parsing.cpp', 'tuning_flags.cpp')

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "options/parsing.h"
-#include "vm/flags/foreign_flags.h"
+#include "vm/flags/fixed_flags.h"
+#include "vm/flags/tuning_flags.h"
 
 namespace vm::flags {
 namespace {
@@ -18,11 +19,9 @@ std::string normalized(std::string_view value) {
   return fraction.failed() ? std::string(value) : fmt::format("{}", *fraction);
 }
 
-Problem checkForeignFlag(std::string_view name, std::string_view value) {
+Problem checkForeignName(std::string_view name) {
   const std::vector<FixedFlag> fixed = fixedFlags();
-  const auto flag = std::ranges::find(fixed, name, &FixedFlag::name);
-  if (flag != fixed.end()) return value == flag->value ? "" : std::string(flag->whyRefused);
-  if (isTuningFlag(name)) return {};
+  if (std::ranges::count(fixed, name, &FixedFlag::name) != 0 || isTuningFlag(name)) return {};
   std::vector<std::string_view> known = options::hotSpotFlagNames();
   std::ranges::copy(tuningFlagNames(), std::back_inserter(known));
   std::ranges::transform(fixed, std::back_inserter(known), &FixedFlag::name);
@@ -45,8 +44,8 @@ Problem applyFlag(options::Values& values, std::string_view text) {
   const auto [name, value] = split(text);
   if (const options::Declaration* option = options::findHotSpotFlag(name))
     return options::setAsHotSpotFlag(*option, values, value);
-  if (Problem problem = checkForeignFlag(name, normalized(value))) return problem;
-  values.edit<ForeignUses>().byName[std::string(name)] = {normalized(value), values.origin()};
+  if (Problem problem = checkForeignName(name)) return problem;
+  values.edit<ForeignUses>().byName[std::string(name)] = {normalized(value), values.origin(), std::string(text)};
   return {};
 }
 
@@ -54,6 +53,17 @@ VM_OPTION options::Declaration kFlag{options::Topic::HotSpot, "-XX:<FLAG>", opti
                                      "HotSpot's flags: honoured, accepted if they only tune HotSpot, or else refused"};
 
 }  // namespace
+
+std::optional<Refusal> firstRefusal(const options::Values& values) {
+  const auto given = values.get<ForeignUses>().byName;
+  if (given.empty()) return std::nullopt;
+  for (const FixedFlag& flag : fixedFlags()) {
+    const auto use = given.find(flag.name);
+    if (use != given.end() && use->second.value != flag.value && !flag.whyRefused.empty())
+      return Refusal{use->second, flag.whyRefused};
+  }
+  return std::nullopt;
+}
 
 bool isForeignFlag(std::string_view argument) {
   const std::string_view prefix = kFlag.spelling.names;

@@ -33,6 +33,8 @@ bool isShebangLine(const Argument& argument) {
          argument.text.find_first_of(" \t") != std::string::npos;
 }
 
+std::string describeSource(const std::string& origin) { return origin == kCommandLine ? "" : " (from " + origin + ")"; }
+
 Problem describeUnknown(const std::string& spelling, const std::string& source) {
   if (options::findOption(spelling + ":").option != nullptr && spelling.find(':') == std::string::npos)
     return fmt::format("{}{} needs a value after a colon; -X lists the forms", spelling, source);
@@ -51,6 +53,9 @@ class Parser {
     for (const std::string& word : commandLine) waiting_.push_back({word, std::string(kCommandLine), true});
     readCommandLine();
     readVariable("_JAVA_OPTIONS", "", false);
+    if (const std::optional<flags::Refusal> refusal = flags::firstRefusal(values_); refusal && !unknownOption_)
+      unknownOption_ =
+          fmt::format("-XX:{}{}: {}", refusal->use.text, describeSource(refusal->use.origin), refusal->reason);
     if (unknownOption_ && !options_.ignoresUnknownOptions) fail(unknownOption_);
     if (!problem_) finish();
     return {std::move(options_), std::move(values_), problem_, notes_};
@@ -141,7 +146,7 @@ class Parser {
 
   void apply(const Argument& argument) {
     std::string spelling = argument.text;
-    std::string source = argument.origin == kCommandLine ? "" : " (from " + argument.origin + ")";
+    std::string source = describeSource(argument.origin);
     if (Problem problem = checkOptionSuitsRelease(spelling)) return skipUnknown(argument, problem);
     options::Match match = options::findOption(argument.text);
     if (match.option == nullptr) return skipUnknown(argument, describeUnknown(spelling, source));

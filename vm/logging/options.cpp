@@ -27,7 +27,8 @@ Problem addRequest(Settings& settings, std::string_view text) {
     settings = {.isDisabledFirst = true};
   } else if (text == "help") {
     settings.wantsHelp = true;
-  } else if (!text.starts_with("async")) {  // which tunes HotSpot's buffering; each line is written at once here
+  } else if (text != "async" &&
+             !text.starts_with("async:")) {  // which tunes HotSpot's buffering; each line is written at once here
     const OrProblem<Request> request = splitRequest(text);
     if (request.failed()) return request.problem();
     settings.requests.push_back(*request);

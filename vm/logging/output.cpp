@@ -67,7 +67,9 @@ std::string decoration(Decorator decorator, std::string_view tags, Level level) 
 
 }  // namespace
 
-OrProblem<Decorators> parseDecorators(std::string_view text) {
+OrProblem<Decorators> parseDecorators(std::string_view given) {
+  const std::string lowered = inLowerCase(given);
+  std::string_view text = lowered;
   Decorators chosen;
   if (text == "none") return chosen;
   if (text.empty()) text = "uptime,level,tags";

@@ -71,8 +71,7 @@ std::string Selector::tagsText() const {
 }
 
 OrProblem<Selection> Selection::parse(std::string_view text) {
-  std::string lowered(text.empty() ? "all" : text);
-  std::ranges::transform(lowered, lowered.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string lowered = inLowerCase(text.empty() ? "all" : text);
   Selection selection;
   for (std::string_view rest = lowered; !rest.empty();) {
     const OrProblem<Selector> selector = parseSelector(takeUntil(rest, ','));

@@ -16,11 +16,13 @@ VM_OPTION options::Option<bool> kToError{"-XX", "+DisplayVMOutputToStderr",
                                          "print thread dumps and the VM's other reports on standard error"};
 VM_OPTION options::Option<bool> kToOutput{"-XX", "+DisplayVMOutputToStdout",
                                           "print them on standard output, which is the default"};
+VM_OPTION options::Option<bool> kIsDisplayed{"-XX", "-DisplayVMOutput", true, "print them on neither"};
 VM_OPTION options::Option<bool> kIsCopied{"-XX", "+LogVMOutput", "also write them to a file"};
 VM_OPTION options::Option<std::string> kCopyPath{"-XX", "LogFile=<PATH>", "that file", {.defaultText = "vm_pid%p.log"}};
 VM_OPTION options::Option<bool> kPrintsWarnings{"-XX", "-PrintWarnings", true, "print none of the VM's warnings"};
 
 // These are set before there is a second thread.
+bool isDisplayed = true;
 bool isToError = false;
 port::OutputFile* copy = nullptr;
 
@@ -28,6 +30,7 @@ port::OutputFile* copy = nullptr;
 
 Problem directVmOutput(const options::Values& values) {
   if (!values[kPrintsWarnings]) port::silenceWarnings();
+  isDisplayed = values[kIsDisplayed];
   isToError = values[kToError] && !values[kToOutput];
   if (!values[kIsCopied]) return {};
   const std::string path = port::expandFileName(values[kCopyPath].empty() ? "vm_pid%p.log" : values[kCopyPath], "");
@@ -39,7 +42,7 @@ Problem directVmOutput(const options::Values& values) {
 
 void printVmOutput(std::string_view text) {
   if (text.empty()) return;
-  isToError ? port::writeError(text) : port::writeOutput(text);
+  if (isDisplayed) isToError ? port::writeError(text) : port::writeOutput(text);
   if (copy != nullptr && !copy->write(text)) port::warn("cannot write to -XX:LogFile: " + port::lastErrorText());
 }
 

@@ -23,6 +23,12 @@ std::string joinWith(char separator, const Words& words) {
   return text;
 }
 
+std::string inLowerCase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = 'A' <= letter && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+  return result;
+}
+
 bool matchesPattern(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), FNM_NOESCAPE) == 0;
 }

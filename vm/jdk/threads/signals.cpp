@@ -7,6 +7,7 @@
 #include "hooks/process_events.h"
 #include "port/file.h"
 #include "port/signals.h"
+#include "vm/flags/flags.h"
 #include "vm/jdk/thread_dumps/thread_dump.h"
 #include "vm/jdk/threads/daemon.h"
 #include "vm/known/known.h"
@@ -16,6 +17,13 @@
 
 namespace vm {
 namespace {
+
+VM_OPTION options::Option<bool> kListsLocks{"-XX",
+                                            "+PrintConcurrentLocks",
+                                            "list the locks of java.util.concurrent in the thread dump of SIGQUIT",
+                                            {.isManageable = true}};
+VM_OPTION options::Option<bool> kShowsUsage{"-XX", "+PrintExtendedThreadInfo",
+                                            "give each thread's processor time and allocated bytes there"};
 
 constexpr int kSignalLimit = 65;  // Linux numbers its signals from 1 to 64
 constexpr std::array<std::string_view, 3> kShutdownSignals = {"HUP", "INT", "TERM"};
@@ -96,7 +104,8 @@ void startSignalDispatcher(Thread& thread, bool (*takeQuit)(Thread&)) {
 
 void answerQuitSignal(Thread& thread) {
   hooks::Hooks::fire(hooks::QuitRequested{&thread});
-  std::string dump = formatThreadDump(thread);
+  std::string dump =
+      formatThreadDump(thread, {.synchronizers = flags::current(kListsLocks), .usage = flags::current(kShowsUsage)});
   SafeRegion writing(thread);
   logging::printVmOutput(dump);
 }

@@ -4,7 +4,7 @@
 #include "gc/settings.h"
 #include "options/parsing.h"
 #include "port/file.h"
-#include "vm/flags/foreign_flags.h"
+#include "vm/flags/fixed_flags.h"
 #include "vm/launcher/jdk_tools.h"
 #include "vm/launcher/options.h"
 #include "vm/model/vm.h"
@@ -167,6 +167,7 @@ TEST_F(Parsing, AnUnknownOptionIsRefusedWithTheNearest) {
   expectProblem({"-Xverbose:cg"}, "nearest known option is -Xverbose:gc;");
   expectProblem({"-Xnx64m"}, "nearest known option is -Xmx64m;");
   expectProblem({"-Xjti:count=1"}, "nearest known option is -Xjit:count=1;");
+  expectProblem({"-XX:MaxMetaspaceSiez=1g"}, "the nearest is MaxMetaspaceSize");
   expectProblem({"-XX:MaxHeapSise=1g"}, "the nearest is MaxHeapSize");
 }
 
@@ -205,7 +206,7 @@ TEST_F(Parsing, AFixedFlagTakesItsOwnValueAndRefusesAnotherWithAReason) {
     const std::string own = !isSwitch ? "-XX:" + name + "=" + std::string(flag.value) : flag.value == "true" ? on : off;
     const std::string other = !isSwitch ? "-XX:" + name + "=77" : flag.value == "true" ? off : on;
     EXPECT_EQ(options::findHotSpotFlag(name), nullptr) << name;
-    EXPECT_EQ(attempt({own, "Main"}).problem.text(), "");
+    EXPECT_EQ(attempt({other, own, "Main"}).problem.text(), "");
     EXPECT_EQ(attempt({other, "Main"}).problem.text(),
               flag.whyRefused.empty() ? "" : other + ": " + std::string(flag.whyRefused));
     EXPECT_EQ(attempt({other, "-XX:+IgnoreUnrecognizedVMOptions", "Main"}).problem.text(), "");

@@ -1,4 +1,4 @@
-// HotSpot's flags that this VM does not honour.
+// HotSpot's flags whose value cannot be chosen here.
 #pragma once
 
 #include <string>
@@ -16,11 +16,6 @@ struct FixedFlag {
 };
 
 std::vector<FixedFlag> fixedFlags();
-
-// Whether the flag tunes or checks a part of HotSpot that neither a program nor an operator sees.
-bool isTuningFlag(std::string_view name);
-// Those that are listed by name, and not as a family.
-std::vector<std::string_view> tuningFlagNames();
 
 // The manual's table of the flags that are refused.
 std::string refusedFlagsTable();
