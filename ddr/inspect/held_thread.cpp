@@ -29,11 +29,16 @@ HeldThread::~HeldThread() {
   if (heldThreadAddress_ != 0) static_cast<void>(target_.memory().write(heldThreadAddress_, uint64_t{0}));
 }
 
-// The limit is what compiled code tests. It comes first, because the thread resets it once it has seen the request.
+// Compiled code tests the limit, and cannot enter a method while the limit is raised with no request to answer. So the
+// request comes first, in case the inspector is killed between two writes. It comes last too, in case the VM has
+// overwritten it meanwhile.
 bool HeldThread::askToStop() const {
+  const Memory& memory = target_.memory();
   const int byte = std::countr_zero(target_.constant("vm::Thread", "kInspectionRequest")) / 8;
-  return target_.memory().write(threadField(thread_, "safepoint", "pollLimit").address(), ~uint64_t{0}) &&
-         target_.memory().write(threadField(thread_, "safepoint", "poll").address() + byte, uint8_t{1});
+  const uint64_t request = threadField(thread_, "safepoint", "poll").address() + byte;
+  return memory.write(request, uint8_t{1}) &&
+         memory.write(threadField(thread_, "safepoint", "pollLimit").address(), ~uint64_t{0}) &&
+         memory.write(request, uint8_t{1});
 }
 
 bool HeldThread::isSafe() const {

@@ -133,9 +133,10 @@ Result<Method*> followLinker(Thread& thread, Method& linker, Slot* arguments) {
       return finishNative(ip, fp, thread, nativeOf(*method)(thread, arguments));
     if (entry == MethodEntry::Native || entry == MethodEntry::Leaf)
       return finishNative(ip, fp, thread, callNative(thread, *method, arguments));
-    // Compiled code that finds the poll word set on entry comes back here through `invoke`. So when the word is set, go
-    // on to prepareCall, which polls, instead of entering that code again.
-    if (entry == MethodEntry::Compiled && thread.safepoint.poll == 0 && !isObserved) {
+    // Compiled code that finds the poll limit raised on entry comes back here through `invoke`. So while it is raised,
+    // go on to prepareCall, which polls, instead of entering that code again. The poll word would not do for this test:
+    // another thread clears it first, and a recursion could fill the stack before that thread has lowered the limit.
+    if (entry == MethodEntry::Compiled && acquire(thread.safepoint.pollLimit) != ~uintptr_t{0} && !isObserved) {
       Slot result = theVm.compiler->call(thread, *method, arguments);
       thread.stack.exitSp = 0;
       return finishCall(ip, fp, thread, result);
