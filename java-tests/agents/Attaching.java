@@ -84,10 +84,16 @@ public class Attaching {
     Check.equal(7, Check.thrown(AgentInitializationException.class, () -> vm.loadAgentPath(AGENT, "7")).returnValue());
     Check.contains(Check.thrown(AgentLoadException.class, () -> vm.loadAgentLibrary("missing")).getMessage(), "missing");
 
+    String other = Files.copy(Path.of(AGENT), Path.of("libother.so")).toAbsolutePath().toString();
+    Check.contains(target.ask("1|load|" + other + "|true|early|"), "return code: -1");
+    Check.that(!target.ask("1|jcmd|VM.dynlibs|||").contains("libother.so"), "an agent that has failed is unloaded");
+    Check.contains(target.ask("1|load|" + other + "|true|7|"), "return code: 7");
+    Check.that(target.ask("1|jcmd|VM.dynlibs|||").contains("libother.so"), "unless it has left an environment behind");
+
     Files.delete(target.socket);
     Check.that(target.attach().getSystemProperties().containsKey("set.later"), "a removed socket is opened again");
     String output = target.finish();
-    Check.equal(Check.RELEASE >= 21 ? 1L : 0L, output.lines().filter(line -> line.contains("loaded dynamically")).count());
+    Check.equal(Check.RELEASE >= 21 ? 2L : 0L, output.lines().filter(line -> line.contains("loaded dynamically")).count());
     Check.that(!output.contains("\"main\""), "attaching prints no thread dump: " + output);
   }
 

@@ -310,5 +310,6 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM* vm, void* reserved) {
 
 // So that a tool can load this library into a running VM. The options are the number to return.
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM* vm, char* options, void* reserved) {
+  if (strcmp(options, "early") == 0) return JNI_ERR;
   return (*vm)->GetEnv(vm, (void**)&tool, JVMTI_VERSION_11) == JNI_OK ? atoi(options) : JNI_ERR;
 }

@@ -9,6 +9,7 @@
 #include "port/library.h"
 #include "vm/jni/environment.h"
 #include "vm/jni/native_linking.h"
+#include "vm/jvmti/environment.h"
 #include "vm/jvmti/post.h"
 #include "vm/known/known.h"
 #include "vm/runtime/exceptions.h"
@@ -58,7 +59,8 @@ VM_OPTION options::Declaration kOptions[] = {
 
 using Start = jint (*)(JavaVM* vm, char* options, void* reserved);
 
-// An agent may keep its options, and its code may be running until the process ends, so an Agent is never freed.
+// An agent may keep its options, and its code may be running until the process ends, so an Agent that has
+// started is never freed.
 struct Agent {
   AgentRequest request;
   port::LibraryHandle library;
@@ -83,7 +85,6 @@ OrProblem<Agent*> open(const AgentRequest& request) {
   const OrProblem<port::LibraryHandle> library = port::openLibrary(file.c_str());
   if (library.failed())
     return Problem(fmt::format("Could not find agent library {}: {}", request.library, library.problem().text()));
-  addAgentLibrary(*library);
   return new Agent{request, *library};
 }
 
@@ -95,6 +96,7 @@ Problem load(const AgentRequest& request) {
   const OrProblem<Agent*> opened = open(request);
   if (opened.failed()) return opened.problem();
   Agent& agent = **opened;
+  addAgentLibrary(agent.library);
   if (request.isXrun) agent.oldStyleStart = agent.entry("JVM_OnLoad");
   if (agent.oldStyleStart == nullptr) {
     const Start start = agent.entry("Agent_OnLoad");
@@ -103,6 +105,12 @@ Problem load(const AgentRequest& request) {
   }
   addToList(agent);
   return {};
+}
+
+const Environment* newestEnvironment() {
+  const Environment* newest = nullptr;
+  forEachEnvironment([&](const Environment& env) { newest = &env; });
+  return newest;
 }
 
 // The module is not among those of the boot layer if the program is a module that does not require it.
@@ -136,9 +144,18 @@ OrProblem<int> attachAgent(Thread& thread, const AgentRequest& request) {
   if (opened.failed()) return opened.problem();
   Agent& agent = **opened;
   const Start start = agent.entry("Agent_OnAttach");
-  if (start == nullptr) return missingEntry(request, "Agent_OnAttach");
-  const int status = agent.run(start);
+  const Environment* newestBefore = newestEnvironment();
+  const int status = start == nullptr ? JNI_ERR : agent.run(start);
   if (status == JNI_OK) addToList(agent);
+  // The library of an agent that has failed is unloaded, so that a corrected one can be loaded from the same path. It
+  // stays if the agent has left an environment behind, whose callbacks would point into it.
+  if (status == JNI_OK || newestEnvironment() != newestBefore) {
+    addAgentLibrary(agent.library);
+  } else {
+    port::closeLibrary(agent.library);
+    delete &agent;
+  }
+  if (start == nullptr) return missingEntry(request, "Agent_OnAttach");
   return status;
 }
 
