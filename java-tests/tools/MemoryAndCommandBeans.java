@@ -2,16 +2,20 @@
 // options: -Xmx64m
 import com.sun.management.GarbageCollectorMXBean;
 import com.sun.management.HotSpotDiagnosticMXBean;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.Permission;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import javax.management.Descriptor;
 import javax.management.MBeanOperationInfo;
@@ -83,10 +87,45 @@ public class MemoryAndCommandBeans {
     Check.contains(Check.thrown(IOException.class, () -> bean.dumpHeap(name, false)).getMessage(), "File exists");
   }
 
+  static String run(String operation, String... arguments) throws Exception {
+    return (String) ManagementFactory.getPlatformMBeanServer().invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"),
+        operation, arguments.length == 0 ? null : new Object[] {arguments},
+        arguments.length == 0 ? null : new String[] {String[].class.getName()});
+  }
+
+  /** Opening a pipe waits for its reader. */
+  static void collectsWhileProfilerWaits() throws Exception {
+    Launch.of(new ProcessBuilder("mkfifo", "pipe")).prints("");
+    FutureTask<String> start = new FutureTask<>(() -> run("profilerStart", "file=pipe"));
+    Thread starter = new Thread(start);
+    starter.start();
+    while (!Arrays.toString(starter.getStackTrace()).contains("executeDiagnosticCommand")) Thread.yield();
+    System.gc();
+    try (var reader = new FileInputStream("pipe")) {
+      Check.contains(start.get(), "Started");
+      Check.contains(run("profilerStop"), "samples");
+      reader.transferTo(OutputStream.nullOutputStream()); // this ends only once the profiler has closed the pipe
+    }
+  }
+
+  /** The caller has the permission that the command declares, and the command's own code is stopped. */
+  @SuppressWarnings("removal")
+  static void tellsFailureFromDenial() {
+    System.setSecurityManager(new SecurityManager() {
+      @Override public void checkPermission(Permission permission) {}
+      @Override public void checkPropertiesAccess() { throw new SecurityException("not these"); }
+    });
+    Throwable failure = Check.thrown(RuntimeMBeanException.class, () -> run("vmSystemProperties")).getCause();
+    Check.equal(IllegalArgumentException.class, failure.getClass());
+    Check.equal("not these", failure.getCause().getMessage());
+  }
+
   public static void main(String[] args) throws Exception {
     poolsHaveKnownNames();
     thresholdsRiseAndFall();
     commandsAreOperations();
     dumpsHeap();
+    collectsWhileProfilerWaits();
+    if (Check.RELEASE == 17) tellsFailureFromDenial(); // later releases need an option to allow a manager
   }
 }

@@ -42,7 +42,7 @@ VM_OPTION options::Option<bool> kAllowsAgents{
 std::string socketPath() { return fmt::format("/tmp/.java_pid{}", port::processId()); }
 
 void warnOfFailure(const Problem& problem) {
-  port::writeError(fmt::format("warning: tools cannot attach through {}: {}\n", socketPath(), problem.text()));
+  port::warn(fmt::format("tools cannot attach through {}: {}", socketPath(), problem.text()));
 }
 
 class Listener {

@@ -27,7 +27,7 @@ VM_COMMAND commands::Command kCommands[] = {
     {"Profiler.start", "Start to sample the threads, as -Xprof does.", startProfile,
      {.parameters = kStartParameters, .permission = commands::Permission::Control, .suspension = Suspension::Ignored}},
     {"Profiler.stop", "Stop the profiler, and print the hottest methods and lines.", stopProfile,
-     {.impact = "Medium: Holds up collections while it makes the report.", .permission = commands::Permission::Control,
+     {.impact = "Medium: Grows with the number of samples.", .permission = commands::Permission::Control,
       .suspension = Suspension::Ignored}},
 };
 // clang-format on

@@ -70,8 +70,11 @@ class Profiler {
     tree_.add(sample);
   }
 
-  // Call it once no more samples come.
+  // Call it once no more samples come. The report then needs no class, so collections may go on while it is written.
   const Report& finish() {
+    // The listeners run only while the world is stopped, so none is running now.
+    const port::NoSafepointScope noUnloading;
+    for (hooks::Subscription& subscription : subscriptions_) subscription.cancel();
     forEachClass([&](const Class& type) { report_.nameFramesOf(type); });
     forEachLoader([&](const Loader& loader) {
       if (loader.classVersion != nullptr) report_.nameFramesOf(*loader.classVersion);
@@ -102,8 +105,16 @@ void onTimer(port::SignalContext& context) {
   --runningHandlers;
 }
 
+// A file may be a pipe that nobody reads yet, and a long report takes seconds. Neither may hold up a collection.
+std::optional<SafeRegion> letWorldStop() {
+  Thread* thread = Thread::currentOrNull();
+  if (thread == nullptr || thread->safepoint.state == ThreadState::Safe) return std::nullopt;
+  return std::optional<SafeRegion>(std::in_place, *thread);
+}
+
 OrProblem<std::optional<StacksFile>> openStacksFile(const std::string& path) {
   if (path.empty()) return std::optional<StacksFile>();
+  const std::optional<SafeRegion> opening = letWorldStop();
   std::optional<port::OutputFile> file = port::OutputFile::create(path, port::FileUse::Log);
   if (!file) return Problem(fmt::format("cannot write '{}': {}", path, port::lastErrorText()));
   return std::optional(StacksFile{path, std::move(*file)});
@@ -140,13 +151,12 @@ Problem start(const std::string& stacksPath) {
 }
 
 std::optional<Outcome> stop() {
-  // The listeners run only while the world is stopped, so none is running when the profiler is destroyed.
-  const port::NoSafepointScope noUnloading;
   std::unique_ptr<Profiler> profiler(theProfiler.exchange(nullptr));
   if (profiler == nullptr) return std::nullopt;
   port::stopSampling();
   while (runningHandlers != 0) port::yieldProcessor();
   const Report& report = profiler->finish();
+  const std::optional<SafeRegion> reporting = letWorldStop();
   Outcome outcome{report.summary()};
   if (const std::optional<StacksFile>& stacks = profiler->stacksFile;
       stacks && !report.writeCollapsedStacks(stacks->file))

@@ -69,7 +69,7 @@ constexpr Parameter kNumber{
     "number", Type::Integer, "What Trace.start gave; by default every trace that it started", {.isPositional = true}};
 constexpr const Parameter* kStopParameters[] = {&kNumber};
 
-Result<Answer> stopTraces(Thread& /*thread*/, const commands::Arguments& arguments) {
+Result<Answer> stopTraces(Thread& thread, const commands::Arguments& arguments) {
   std::map<uint64_t, std::shared_ptr<Tracer>> chosen;
   {
     const port::LockGuard guard(lock);
@@ -80,6 +80,7 @@ Result<Answer> stopTraces(Thread& /*thread*/, const commands::Arguments& argumen
     }
   }
   if (chosen.empty()) return Answer::refusal("No such trace is running. Only those of Trace.start can be stopped.");
+  const SafeRegion writingFiles(thread);
   std::string text;
   for (const auto& [number, tracer] : chosen) {
     stop(*tracer);

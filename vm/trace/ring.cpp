@@ -23,7 +23,7 @@ TraceRing* takeRing(size_t capacity) {
   }
   auto* text = static_cast<char*>(port::allocate(capacity, port::MemoryCategory::Tools));
   if (text != nullptr) return traceRings = new TraceRing{traceRings, text, capacity, 0, true};
-  port::writeError(fmt::format("warning: a thread has no trace ring: there is no memory for {} bytes\n", capacity));
+  port::warn(fmt::format("a thread has no trace ring: there is no memory for {} bytes", capacity));
   return nullptr;
 }
 

@@ -9,22 +9,23 @@ namespace vm::trace {
 void TraceFile::append(std::string_view text) {
   constexpr size_t kBufferBytes = size_t{64} << 10;
   port::LockGuard guard(lock_);
-  if (isOpen_) buffer_ += text;
+  if (file_) buffer_ += text;
   if (buffer_.size() >= kBufferBytes) flush();
 }
 
 void TraceFile::close(std::string_view ending) {
   port::LockGuard guard(lock_);
-  if (!isOpen_) return;
+  if (!file_) return;
   buffer_ += ending;
   flush();
-  isOpen_ = false;
+  file_.reset();
 }
 
 void TraceFile::flush() {
-  isOpen_ = file_.write(buffer_);
-  if (!isOpen_)
-    port::writeError(fmt::format("warning: the trace in {} stops here: {}\n", path_, port::lastErrorText()));
+  if (!file_->write(buffer_)) {
+    port::warn(fmt::format("the trace in {} stops here: {}", path_, port::lastErrorText()));
+    file_.reset();
+  }
   buffer_.clear();
 }
 

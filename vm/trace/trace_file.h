@@ -1,6 +1,7 @@
 // A buffered file that several threads append to.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "port/output_file.h"
@@ -20,10 +21,9 @@ class TraceFile {
   void flush() VM_REQUIRES(lock_);
 
   port::Mutex lock_{port::LockRank::TraceFile};
-  port::OutputFile file_ VM_GUARDED_BY(lock_);
+  std::optional<port::OutputFile> file_ VM_GUARDED_BY(lock_);  // absent once it is closed
   std::string path_;
   std::string buffer_ VM_GUARDED_BY(lock_);
-  bool isOpen_ VM_GUARDED_BY(lock_) = true;
 };
 
 }  // namespace vm::trace

@@ -26,10 +26,15 @@ bool isAboutCalls(const hooks::EventType* type) {
          type->channel == &Hooks::channel<hooks::MethodExited>;
 }
 
+// An event of the topic "process" may fire only once, and is disabled afterwards. That is no reason to refuse a trace.
+bool isDisabled(const hooks::EventType& type) {
+  return !type.channel->isEnabled() && type.topic != std::string_view("process");
+}
+
 }  // namespace
 
 // Its listeners own it, and a channel frees a removed listener only when no thread is calling it.
-class Tracer : public std::enable_shared_from_this<Tracer> {
+class Tracer {
  public:
   explicit Tracer(Settings settings) : settings_(std::move(settings)) {}
 
@@ -47,11 +52,10 @@ class Tracer : public std::enable_shared_from_this<Tracer> {
     return {};
   }
 
-  void listen() {
+  void listen(const std::shared_ptr<Tracer>& self) {
     static const bool kKnowsNames = Hooks::add<hooks::ThreadStarted>(
         [](auto& event, void*) { nameThisThread(event.name); }, nullptr, hooks::kFirstAgent);
     static_cast<void>(kKnowsNames);
-    const std::shared_ptr<Tracer> self = shared_from_this();
     if (std::any_of(settings_.events.begin(), settings_.events.end(), isAboutCalls)) {
       Hooks::on<hooks::MethodConsidered>([self](auto& event) { event.isWatched |= self->selects(*event.method); },
                                          agent_)
@@ -130,22 +134,17 @@ OrProblem<std::shared_ptr<Tracer>> start(Settings settings) {
   if (!settings.chromePath.empty() && settings.printPath == settings.chromePath)
     return Problem("print and chrome need a file each");
   for (const hooks::EventType* type : settings.events) {
-    // An event of the topic "process" may fire only once, and is disabled afterwards. That is no reason to refuse the
-    // trace.
-    if (!type->channel->isEnabled() && type->topic != std::string_view("process"))
-      return Problem(fmt::format("the event {} is disabled", type->name));
+    if (isDisabled(*type)) return Problem(fmt::format("the event {} is disabled", type->name));
   }
   auto tracer = std::make_shared<Tracer>(std::move(settings));
   if (Problem problem = tracer->openFiles()) return problem;
-  tracer->listen();
+  tracer->listen(tracer);
   return tracer;
 }
 
 void stop(Tracer& tracer) { tracer.stop(); }
 
 // Methods are chosen for their events as their classes load.
-bool needsListenerFromStart(const hooks::EventType& type) {
-  return isAboutCalls(&type) || (!type.channel->isEnabled() && type.topic != std::string_view("process"));
-}
+bool needsListenerFromStart(const hooks::EventType& type) { return isAboutCalls(&type) || isDisabled(type); }
 
 }  // namespace vm::trace

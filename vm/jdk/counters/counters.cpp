@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -44,24 +43,36 @@ VM_OPTION options::Option<int32_t> kPeriodMillis{"-XX",
                                                  "the time between updates of the performance counters",
                                                  {.least = 1}};
 
+struct Settings {
+  bool isPrivate;
+  bool isAttachable;
+  int64_t periodNanos;
+};
+
 class Counters {
  public:
-  Counters(const options::Values& values, bool isAttachable)
-      : isPrivate_(values[kIsPrivate]),
-        isAttachable_(isAttachable),
-        periodNanos_(values[kPeriodMillis] * port::kNanosPerMilli) {}
-
-  // The first thread usually gets here first. Any other waits for it, or does the work itself.
-  Counters& ready() {
-    std::call_once(isCreated_, [this] { create(); });
-    return *this;
-  }
-
-  [[noreturn]] void keepUpToDate() {
-    while (true) {
-      port::sleepNanos(periodNanos_);
-      update();
+  // A program that cannot have the file runs all the same, and prints nothing: /tmp is often read-only in a container.
+  explicit Counters(const Settings& settings) {
+    const port::MemoryScope category(port::MemoryCategory::Tools);
+    std::vector<Readings::Text> constants = constantTexts(settings.isAttachable);
+    size_t bytes = kBytesBesideTexts;
+    for (Readings::Text& text : constants) {
+      text.value.resize(std::min(text.value.size(), kLongestConstantText));
+      bytes += text.value.size();
     }
+    bytes = port::alignUp(bytes, port::kPageSize);
+    const OrProblem<std::span<uint8_t>> shared =
+        settings.isPrivate ? Problem("-XX:+PerfDisableSharedMem is set") : createFile(bytes);
+    whyNoFile_ = shared.problem();
+    CounterTable& table = table_.emplace(shared.failed() ? std::span(new uint8_t[bytes](), bytes) : *shared);
+
+    for (const auto& [name, value] : constants) table.addText(name, Variability::Constant, value, value.size());
+    const Readings readings = takeReadings();
+    for (const auto& [name, units, variability, value] : readings.numbers)
+      numbers_.push_back(table.addNumber(name, units, variability, value));
+    for (const auto& [name, value] : readings.texts)
+      texts_.push_back(table.addText(name, Variability::Variable, value, kChangingTextBytes));
+    table.openToReaders();
   }
 
   void update() {
@@ -92,7 +103,6 @@ class Counters {
  private:
   // The tools look in /tmp, whatever java.io.tmpdir says.
   OrProblem<std::span<uint8_t>> createFile(size_t bytes) {
-    if (isPrivate_) return Problem("-XX:+PerfDisableSharedMem is set");
     folderPath_ = fmt::format("/tmp/{}{}", kFolderPrefix, port::userName());
     const OrProblem<port::PrivateFolder> folder = port::PrivateFolder::open(folderPath_);
     if (folder.failed()) return Problem(fmt::format("{} cannot be used: {}", folderPath_, folder.problem().text()));
@@ -102,34 +112,7 @@ class Counters {
     return Problem(fmt::format("{}/{} cannot be made: {}", folderPath_, port::processId(), memory.problem().text()));
   }
 
-  // A program that cannot have the file runs all the same, and prints nothing: /tmp is often read-only in a container.
-  void create() {
-    const port::MemoryScope category(port::MemoryCategory::Tools);
-    std::vector<Readings::Text> constants = constantTexts(isAttachable_);
-    size_t bytes = kBytesBesideTexts;
-    for (Readings::Text& text : constants) {
-      text.value.resize(std::min(text.value.size(), kLongestConstantText));
-      bytes += text.value.size();
-    }
-    bytes = port::alignUp(bytes, port::kPageSize);
-    const OrProblem<std::span<uint8_t>> shared = createFile(bytes);
-    whyNoFile_ = shared.problem();
-    CounterTable& table = table_.emplace(shared.failed() ? std::span(new uint8_t[bytes](), bytes) : *shared);
-
-    for (const auto& [name, value] : constants) table.addText(name, Variability::Constant, value, value.size());
-    const Readings readings = takeReadings();
-    for (const auto& [name, units, variability, value] : readings.numbers)
-      numbers_.push_back(table.addNumber(name, units, variability, value));
-    for (const auto& [name, value] : readings.texts)
-      texts_.push_back(table.addText(name, Variability::Variable, value, kChangingTextBytes));
-    table.openToReaders();
-  }
-
-  const bool isPrivate_;
-  const bool isAttachable_;
-  const int64_t periodNanos_;
-  std::once_flag isCreated_;
-  // `create` sets the rest. Afterwards only the table's contents change, under the lock.
+  // Only the table's contents change, under the lock.
   port::Mutex lock_{port::LockRank::PerfCounters};
   std::string folderPath_;
   Problem whyNoFile_;
@@ -138,41 +121,46 @@ class Counters {
   std::vector<std::span<char>> texts_;
 };
 
-constinit Counters* theCounters = nullptr;  // null with -XX:-UsePerfData; never destroyed
+constinit std::optional<Settings> settings;  // absent with -XX:-UsePerfData
+
+// The first thread usually gets here first. Any other waits for it, or does the work itself.
+Counters& counters() {
+  static Counters& made = *new Counters(*settings);
+  return made;
+}
 
 }  // namespace
 
 void configure(const options::Values& values, bool isAttachable) {
   if (!values[kIsOn]) return;
   const port::MemoryScope memory(port::MemoryCategory::Tools);
-  theCounters = new Counters(values, isAttachable);
+  settings = {values[kIsPrivate], isAttachable, values[kPeriodMillis] * port::kNanosPerMilli};
   startListening();
   // A program must find itself among the running VMs from its first line on.
-  hooks::Hooks::on<hooks::VmInitialized>([](const auto&) { theCounters->ready(); }).keepForever();
-  hooks::Hooks::on<hooks::VmExiting>([](const auto&) { theCounters->ready().removeFile(); }).keepForever();
+  hooks::Hooks::on<hooks::VmInitialized>([](const auto&) { counters(); }).keepForever();
+  hooks::Hooks::on<hooks::VmExiting>([](const auto&) { counters().removeFile(); }).keepForever();
 }
 
 void keepUpToDate() {
-  if (theCounters != nullptr) theCounters->ready().keepUpToDate();
+  if (!settings) return;
+  for (Counters& made = counters();; made.update()) port::sleepNanos(settings->periodNanos);
 }
 
 void withTable(FunctionRef<void(CounterTable&)> use) {
-  if (theCounters != nullptr) theCounters->ready().withTable(use);
+  if (settings) counters().withTable(use);
 }
 
 OrProblem<std::span<uint8_t>> mapTable(int process) {
   if (process != 0 && process != port::processId()) return port::mapSharedFileOf(process, kFolderPrefix);
-  if (theCounters == nullptr) return Problem("-XX:-UsePerfData is set");
-  theCounters->ready().update();
-  return theCounters->memory();
+  if (!settings) return Problem("-XX:-UsePerfData is set");
+  counters().update();
+  return counters().memory();
 }
 
 void unmapTable(std::span<uint8_t> memory) {
-  if (theCounters == nullptr || memory.data() != theCounters->ready().memory().data()) port::unmapSharedFile(memory);
+  if (!settings || memory.data() != counters().memory().data()) port::unmapSharedFile(memory);
 }
 
-std::string describeFile() {
-  return theCounters == nullptr ? "none, because -XX:-UsePerfData is set" : theCounters->ready().describeFile();
-}
+std::string describeFile() { return settings ? counters().describeFile() : "none, because -XX:-UsePerfData is set"; }
 
 }  // namespace vm::counters

@@ -103,7 +103,12 @@ Result<Ref<Array>> commandInfos(Thread& thread, Handle<Object> /*self*/, Handle<
 
 Result<Ref<Object>> runCommand(Thread& thread, Handle<Object> /*self*/, Handle<Object> line) {
   if (!line) return raiseNullPointer(thread);
-  const commands::Answer answer = TRY(commands::execute(thread, toUtf8(line), Source::Bean));
+  Result<commands::Answer> result = commands::execute(thread, toUtf8(line), Source::Bean);
+  // To a caller of the bean, a SecurityException means that it lacks the permission which the command declares. A
+  // security manager may also stop the command's own Java code, or the initialiser of a class that it uses.
+  if (result.failed() && (pendingIs(thread, errors::kSecurity) || pendingIs(thread, errors::kLinkage)))
+    return raiseWithCause(thread, errors::kIllegalArgument, "The diagnostic command failed");
+  const commands::Answer answer = TRY(std::move(result));
   if (answer.isRefusal) return raiseMessage(thread, errors::kIllegalArgument, answer.text);
   return newString(thread, answer.text);
 }

@@ -100,7 +100,7 @@ Result<> reportNews(Thread& thread) {
 void runNotifier(Thread& thread) {
   while (true) {
     if (reportNews(thread).failed())
-      port::writeError("warning: a memory notification was lost: " + describeThrowable(thread.takeException()) + "\n");
+      port::warn("a memory notification was lost: " + describeThrowable(thread.takeException()));
     const bool polls =
         !pendingCollections->empty() ||
         std::ranges::any_of(usageThresholds.values, [](const Threshold& each) { return each.bytes > 0; });
