@@ -79,6 +79,12 @@ public class JvmtiThreads {
     second.join();
     Check.equal(null, Jvmti.monitorUsage(wanted)[0]);
     Check.equal("75", Jvmti.eventsOf(first, wanted));
+    Jvmti.suspendsAt = wanted;
+    Jvmti.resume(first);
+    Jvmti.await(() -> Jvmti.eventsOf(first, wanted).equals("75 76"));
+    Jvmti.awaitState(first, Jvmti.SUSPENDED);
+    Check.that(List.of(Jvmti.ownedMonitors(first)).contains(wanted), "a thread owns the monitor that it is told of");
+    Jvmti.suspendsAt = new Object();
     Jvmti.resume(first);
     first.join();
     Check.equal("75 76", Jvmti.eventsOf(first, wanted));

@@ -3,6 +3,7 @@ import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 
 /** VisualVM's HPROF reader, and the inspector, count what the program made. */
@@ -18,6 +19,8 @@ public class HeapDumps {
     String text = "kept";
   }
 
+  static class Local {}
+
   public static class Maker {
     static final List<Object> kept = new ArrayList<>();
     static final int[] large = java.util.stream.IntStream.range(0, 700_000).toArray();
@@ -27,6 +30,9 @@ public class HeapDumps {
         Object made = i % 3 == 0 ? new Base() : i % 3 == 1 ? new Leaf() : new Leaf[i % 7];
         if (i < 30_000 || i % 3 == 1) kept.add(made);
       }
+      Local local = new Local();
+      Runtime.getRuntime().halt(0);
+      kept.add(local);
     }
   }
 
@@ -51,6 +57,16 @@ public class HeapDumps {
     return instancesOf(open(dump), name);
   }
 
+  /** The frame that has the instance as a root. */
+  static String frameHolding(Object heap, Object instance) throws Exception {
+    for (Object root : (Collection<?>) call("Heap", heap, "getGCRoots")) {
+      if (!call("GCRoot", root, "getKind").equals("Java frame") || !call("GCRoot", root, "getInstance").equals(instance)) continue;
+      Object[] frames = (Object[]) call("ThreadObjectGCRoot", call("JavaFrameGCRoot", root, "getThreadGCRoot"), "getStackTrace");
+      return frames[(int) call("JavaFrameGCRoot", root, "getFrameNumber")].toString();
+    }
+    return "none";
+  }
+
   public static void main(String[] args) throws Exception {
     Launch.vm("-Xdump:heap:events=vmstop,file=heap.hprof", "-Xdump:system:events=vmstop,file=core", "-cp", Launch.CLASSES, "HeapDumps$Maker").prints("");
     Object heap = open("heap.hprof");
@@ -64,6 +80,8 @@ public class HeapDumps {
     Check.equal(1L << 40, call("Instance", leaf, "getValueOfField", "wide"));
     Check.equal((byte) -7, call("Instance", leaf, "getValueOfField", "narrow"));
     Check.that(call("Instance", leaf, "getNearestGCRootPointer") != null, "a root leads to it");
+    Object local = ((List<?>) call("JavaClass", call("Heap", heap, "getJavaClassByName", "HeapDumps$Local"), "getInstances")).get(0);
+    Check.contains(frameHolding(heap, local), "HeapDumps$Maker.main(HeapDumps.java:");
 
     Object large = call("JavaClass", call("Heap", heap, "getJavaClassByName", "HeapDumps$Maker"), "getValueOfStaticField", "large");
     Check.equal("699999", ((List<?>) call("PrimitiveArrayInstance", large, "getValues")).get(699_999));

@@ -3,6 +3,7 @@
 // other-jdks: slow
 import java.lang.management.ManagementFactory;
 import java.lang.management.MonitorInfo;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 
 /** Locks that JNI takes: they end with their thread, and a dump lists them however many they are. */
@@ -68,10 +69,22 @@ public class JniMonitors {
     Check.equal(-1, held[0].getLockedStackDepth());
   }
 
+  static void aLockKeepsNothingAlive() throws InterruptedException {
+    inNewThread(() -> {
+      Object lock = new Object();
+      WeakReference<Object> weak = new WeakReference<>(lock);
+      enter(lock);
+      lock = null;
+      System.gc();
+      Check.equal(null, weak.get());
+    });
+  }
+
   public static void main(String[] args) throws Exception {
     System.loadLibrary("jni_tests");
     locksEndWithTheirThread();
     aWaiterGetsTheLockOfAThreadThatEnds();
+    aLockKeepsNothingAlive();
     manyInflatedLocks();
     moreLocksThanAThreadHasHandles();
   }

@@ -134,7 +134,7 @@ public class VirtualThreadDumps {
     Check.equal(CROWD + 1, HeapDumps.instancesOf(heap, OnlyOnStack.class.getName()));
     Object type = HeapDumps.call("Heap", heap, "getJavaClassByName", OnlyOnStack.class.getName());
     Object first = ((List<?>) HeapDumps.call("JavaClass", type, "getInstances")).get(0);
-    Check.that(HeapDumps.call("Instance", first, "getNearestGCRootPointer") != null, "a root leads to it");
+    Check.contains(HeapDumps.frameHolding(heap, first), "Subject.rest(VirtualThreadDumps.java:");
   }
 
   static void profile() throws Exception {

@@ -5,7 +5,10 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <map>
+#include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 #include "port/core_file.h"
 #include "port/time.h"
@@ -13,16 +16,29 @@
 #include "vm/heap/heap_roots.h"
 #include "vm/model/typed_values.h"
 #include "vm/runtime/mirrors.h"
+#include "vm/stack/frame_cursor.h"
 
 namespace vm {
 namespace {
 
 // Records refer to each other by id. An object's id is its address, a class's id is its mirror's address, and a name's
 // id is the address of its text.
-enum class Record : uint8_t { Name = 0x01, LoadClass = 0x02, StackTrace = 0x05, HeapSegment = 0x1c, HeapEnd = 0x2c };
+enum class Record : uint8_t {
+  Name = 0x01,
+  LoadClass = 0x02,
+  Frame = 0x04,
+  StackTrace = 0x05,
+  HeapSegment = 0x1c,
+  HeapEnd = 0x2c
+};
 enum class Item : uint8_t {
   UnknownRoot = 0xff,
+  JniGlobalRoot = 0x01,
+  JniLocalRoot = 0x02,
+  FrameRoot = 0x03,
   ClassRoot = 0x05,
+  MonitorRoot = 0x07,
+  ThreadRoot = 0x08,
   ClassDump = 0x20,
   Instance = 0x21,
   ObjectArray = 0x22,
@@ -90,8 +106,9 @@ class HprofWriter {
     put(0, 8);  // the trace's thread and its number of frames
     endRecord(Record::StackTrace);
     forEachClass([&](Class& type) { declare(type); });
+    forEachStack([&](Ref<Object> thread, FrameCursor newest, bool isParked) { declare(thread, newest, isParked); });
     forEachClass([&](Class& type) { dumpClass(type); });
-    forEachHeapRoot([&](const HeapRoot& root) { beginItem(Item::UnknownRoot, root.object.get()); });
+    dumpRoots();
     forEachHeapObject([&](Ref<Object> object) { dumpObject(object); });
     endRecord(Record::HeapSegment);
     endRecord(Record::HeapEnd);
@@ -138,11 +155,70 @@ class HprofWriter {
     if (type.isPrimitive()) return;
     declare(type.name);
     for (const Field& field : type.fields) declare(field.name);
-    put(++classSerial_, 4);
+    put(classSerials_.emplace(&type, classSerials_.size() + 1).first->second, 4);
     putClass(&type);
     put(kEmptyTrace, 4);
     putId(type.name->chars());
     endRecord(Record::LoadClass);
+  }
+
+  // Returns the id of the frame's record, which all frames at that bytecode share.
+  uint64_t declare(const FrameCursor& frame) {
+    constexpr int kNativeLine = -3;
+    const Method& method = frame.method();
+    const auto [entry, isNew] = frameIds_.emplace(std::pair(&method, frame.bci()), frameIds_.size() + 1);
+    if (!isNew) return entry->second;
+    const SymbolRef& sourceFile = method.version().sourceFile();
+    const SymbolRef* names[] = {&method.name, &method.descriptor,
+                                sourceFile != nullptr ? &sourceFile : &method.holder->name};
+    for (const SymbolRef* name : names) declare(*name);
+    put(entry->second, kIdBytes);
+    for (const SymbolRef* name : names) putId((*name)->chars());
+    put(classSerials_[method.holder], 4);
+    put(method.access.isNative() ? kNativeLine : method.lineNumber(frame.bci()), 4);
+    endRecord(Record::Frame);
+    return entry->second;
+  }
+
+  // A thread and its stack trace get the same serial number.
+  void declare(Ref<Object> thread, FrameCursor frame, bool isParked) {
+    const uint32_t serial = kEmptyTrace + 1 + threadSerials_.size();
+    if (!threadSerials_.emplace(thread.get(), serial).second) return;
+    if (isParked) parkedThreads_.push_back(thread);
+    std::vector<uint64_t> frames;
+    for (; frame; frame.next()) frames.push_back(declare(frame));
+    put(serial, 4);
+    put(serial, 4);
+    put(frames.size(), 4);
+    for (const uint64_t id : frames) put(id, kIdBytes);
+    endRecord(Record::StackTrace);
+  }
+
+  // Readers need a thread's own root before those of its frames.
+  void dumpRoots() {
+    for (const auto& [thread, serial] : threadSerials_) {
+      beginItem(Item::ThreadRoot, thread);
+      put(serial, 4);
+      put(serial, 4);
+    }
+    const auto dump = [&](const HeapRoot& root) { dumpRoot(root); };
+    forEachHeapRoot(dump);
+    for (const Ref<Object> thread : parkedThreads_) forEachRootOfParked(thread, dump);
+  }
+
+  void dumpRoot(const HeapRoot& root) {
+    using Kind = HeapRoot::Kind;
+    const auto thread = threadSerials_.find(root.javaThread.get());
+    if (thread != threadSerials_.end()) {
+      beginItem(root.kind == Kind::JniLocal ? Item::JniLocalRoot : Item::FrameRoot, root.object.get());
+      put(thread->second, 4);
+      put(root.method != nullptr ? root.depth : -1, 4);
+    } else if (root.kind == Kind::JniGlobal) {
+      beginItem(Item::JniGlobalRoot, root.object.get());
+      putId(root.object.get());  // in place of the reference's own id
+    } else if (root.kind != Kind::Thread && root.kind != Kind::PermanentClass) {
+      beginItem(root.kind == Kind::Monitor ? Item::MonitorRoot : Item::UnknownRoot, root.object.get());
+    }
   }
 
   void dumpClass(const Class& type) {
@@ -204,7 +280,10 @@ class HprofWriter {
   Output output_;
   std::string body_;                               // the body of the record being built
   std::unordered_set<const char*> declaredNames_;  // keyed by address, since no symbol is freed during a dump
-  uint32_t classSerial_ = 0;
+  std::unordered_map<const Class*, uint32_t> classSerials_;
+  std::map<std::pair<const Method*, int>, uint64_t> frameIds_;
+  std::map<const Object*, uint32_t> threadSerials_;
+  std::vector<Ref<Object>> parkedThreads_;
 };
 
 }  // namespace

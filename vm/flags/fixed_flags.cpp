@@ -58,6 +58,7 @@ constexpr FixedGroup kFixedGroups[] = {
     {"-PrintFlagsRanges", "-X lists the ranges"},
     {"CompilerDirectivesFile=", "use -XX:CompileCommandFile"},
     {"-EnableJVMCI -UseJVMCICompiler -UseGraalJIT -WhiteBoxAPI", "HotSpot's internal interfaces do not exist here"},
+    {"+VMContinuations", "a virtual thread is never bound to a platform thread"},
     {"hashCode=5", "identity hash codes are made in only one way"},
 };
 

@@ -129,7 +129,7 @@ constexpr std::string_view kTuningFlags =
     "UseFastUnorderedTimeStamps UseHeavyMonitors UseHugeTLBFS UseLargePagesIndividualAllocation "
     "UseLinuxPosixThreadCPUClocks UseMadvPopulateWrite UseNotificationThread UseObjectMonitorTable UseSHM "
     "UseSystemMemoryBarrier UseThreadPriorities UseThreadsLockThrottleLock UseTransparentHugePages "
-    "UserThreadWaitAttemptsAtExit VMContinuations VMThreadPriority VMThreadStackSize VerifyAdapterCalls "
+    "UserThreadWaitAttemptsAtExit VMThreadPriority VMThreadStackSize VerifyAdapterCalls "
     "VerifyArchivedFields VerifyBeforeExit VerifyBeforeIteration VerifyConstraintCasts VerifyDuringGC "
     "VerifyDuringStartup VerifyGCLevel VerifyGCStartAt VerifyGCType VerifyMethodHandles VerifyObjectStartArray "
     "VerifyReceiverTypes VerifyRememberedSets VerifySecondarySupers VerifyStringTableAtExit VerifySubSet";

@@ -1,6 +1,7 @@
 #include "vm/heap/heap_roots.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "gc/heap.h"
 #include "vm/continuations/stack_chunk.h"
@@ -109,6 +110,20 @@ void reportThread(Thread& thread, RootVisitor visit) {
     report({Kind::Other}, held, visit);
 }
 
+void withParkedStack(Ref<Object> virtualThread, FunctionRef<void(FrameCursor)> visit) {
+  const Ref<Object> continuation = known::VirtualThread::cont.get(virtualThread);
+  if (!continuation) return;
+  const StackChunk chunk(continuation);
+  if (chunk.hasFrames()) visit(FrameCursor(chunk.view()->thread()));
+}
+
+// A copy, so that a visitor, which may be an agent's callback, does not run under the list's lock.
+std::vector<Thread*> allThreads() {
+  std::vector<Thread*> threads;
+  forEachThread([&](Thread& thread) { threads.push_back(&thread); });
+  return threads;
+}
+
 }  // namespace
 
 // Settling puts what parked virtual threads refer to into ordinary arrays.
@@ -119,22 +134,34 @@ void forEachHeapRoot(RootVisitor visit) {
       Kind::JniGlobal, [](gc::SlotVisitor& reader) { visitGlobalHandles(reader); }, visit);
   reportSlots(
       Kind::Monitor, [](gc::SlotVisitor& reader) { visitMonitorRoots(reader); }, visit);
-  // The lists are copied so that the visitor, which may be an agent's callback, runs under none of their locks.
+  // This list is copied as that of the threads is.
   std::vector<Loader*> loaders;
   forEachLoader([&](Loader& loader) {
     if (loader.isPermanent) loaders.push_back(&loader);
   });
   for (Loader* loader : loaders) forEachRootOfLoader(*loader, visit);
-  std::vector<Thread*> threads;
-  forEachThread([&](Thread& thread) { threads.push_back(&thread); });
-  for (Thread* thread : threads) reportThread(*thread, visit);
+  for (Thread* thread : allThreads()) reportThread(*thread, visit);
 }
 
 void forEachRootOfParked(Ref<Object> virtualThread, RootVisitor visit) {
-  const Ref<Object> continuation = known::VirtualThread::cont.get(virtualThread);
-  if (!continuation) return;
-  const StackChunk chunk(continuation);
-  if (chunk.hasFrames()) reportFrames(FrameCursor(chunk.view()->thread()), virtualThread, visit);
+  withParkedStack(virtualThread, [&](FrameCursor newest) { reportFrames(newest, virtualThread, visit); });
+}
+
+void forEachStack(FunctionRef<void(Ref<Object> javaThread, FrameCursor newest, bool isParked)> visit) {
+  std::unordered_set<const Object*> running;
+  for (Thread* thread : allThreads()) {
+    if (thread->currentThread == nullptr) continue;
+    running.insert(thread->currentThread);
+    visit(Ref<Object>(thread->currentThread), FrameCursor(*thread, StackOwner::CurrentThread), false);
+    if (thread->currentThread != thread->javaThread)
+      visit(Ref<Object>(thread->javaThread), FrameCursor(*thread, StackOwner::Carrier), false);
+  }
+  const Class* virtualThreads = known::VirtualThread::klass.ifLoaded();
+  if (virtualThreads == nullptr) return;
+  forEachHeapObject([&](Ref<Object> object) {
+    if (&object->type() == virtualThreads && !running.contains(object.get()))
+      withParkedStack(object, [&](FrameCursor newest) { visit(object, newest, true); });
+  });
 }
 
 void forEachRootOfLoader(Loader& loader, RootVisitor visit) {

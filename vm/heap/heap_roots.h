@@ -7,6 +7,8 @@
 
 namespace vm {
 
+class FrameCursor;
+
 // Stops the world so that the heap can be walked. The functions below need one.
 class StoppedHeap {
  public:
@@ -39,6 +41,10 @@ void forEachRootOfParked(Ref<Object> virtualThread, RootVisitor visit);
 // What the metadata of a loader's classes refers to, such as their mirrors and linked call sites. For a permanent
 // loader these are among the roots above.
 void forEachRootOfLoader(Loader& loader, RootVisitor visit);
+
+// The stack of each platform thread, and of each virtual thread that has frames. Finding the virtual threads that are
+// not mounted takes a walk of the heap.
+void forEachStack(FunctionRef<void(Ref<Object> javaThread, FrameCursor newest, bool isParked)> visit);
 
 // Shows every live object, and dead ones that no collection has found yet.
 void forEachHeapObject(FunctionRef<void(Ref<Object>)> visit);

@@ -41,8 +41,11 @@ std::vector<OwnedMonitor> monitorsOwnedBy(const ThreadView& view) {
   for (FrameCursor frame = view.frames(); frame; frame.next(), ++depth) {
     for (Object* object : frame.monitors()) add(object, depth);
   }
-  if (view.runner() != nullptr && waiter != nullptr && view.runner()->locking.unframedLocks != nullptr) {
-    for (Object* object : view.runner()->locking.unframedLocks->objectsOf(UnframedLocks::kByJni)) add(object, -1);
+  if (view.runner() == nullptr || waiter == nullptr) return owned;
+  const LockingPart& locking = view.runner()->locking;
+  if (locking.justEntered != nullptr) add(*locking.justEntered, 0);
+  if (locking.unframedLocks != nullptr) {
+    for (Object* object : locking.unframedLocks->objectsOf(UnframedLocks::kByJni)) add(object, -1);
   }
   return owned;
 }

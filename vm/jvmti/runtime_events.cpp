@@ -24,6 +24,12 @@ void postContention(Event& event) {
   });
 }
 
+void onEntered(MonitorEntered& event) {
+  Object* const* outer = std::exchange(event.thread.locking.justEntered, event.object.slot());
+  postContention<MonitorEntered, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED>(event);
+  event.thread.locking.justEntered = outer;
+}
+
 void onWaiting(MonitorWaiting& event) {
   post(event.thread, JVMTI_EVENT_MONITOR_WAIT, [&](const Delivery& to) {
     to.call<jvmtiEventMonitorWait>(to.jni, to.currentThread(), to.local(event.object), event.millis);
@@ -64,10 +70,9 @@ void addRuntimeEvents(Registry& registry) {
   listenIf<PlatformThreadEnding, onThreadEnding>(true);
 
   constexpr jvmtiEvent kEnter = JVMTI_EVENT_MONITOR_CONTENDED_ENTER;
-  constexpr jvmtiEvent kEntered = JVMTI_EVENT_MONITOR_CONTENDED_ENTERED;
   registry.offer(Capability::MonitorEvents);
   forward<MonitorEntering, postContention<MonitorEntering, kEnter>, kEnter>(registry);
-  forward<MonitorEntered, postContention<MonitorEntered, kEntered>, kEntered>(registry);
+  forward<MonitorEntered, onEntered, JVMTI_EVENT_MONITOR_CONTENDED_ENTERED>(registry);
   forward<MonitorWaiting, onWaiting, JVMTI_EVENT_MONITOR_WAIT>(registry);
   forward<MonitorWaited, onWaited, JVMTI_EVENT_MONITOR_WAITED>(registry);
 

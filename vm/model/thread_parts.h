@@ -135,8 +135,10 @@ struct MonitorWaiter {
 // Owned by threads/monitors.cpp.
 struct LockingPart : MonitorWaiter {
   UnframedLocks* unframedLocks = nullptr;  // made on first use
-  int64_t notifierId = 0;                  // of the Java thread that last ended an Object.wait of this thread
-  uint64_t blockedCount = 0;               // for java.lang.management
+  // While agents hear that the thread has entered a monitor, the handle of its object. No frame lists that monitor yet.
+  Object* const* justEntered = nullptr;
+  int64_t notifierId = 0;     // of the Java thread that last ended an Object.wait of this thread
+  uint64_t blockedCount = 0;  // for java.lang.management
 };
 
 // Sleeping, parking and being woken (threads/thread_object.cpp and the natives of java.lang.Thread).

@@ -36,15 +36,16 @@ bool UnframedLocks::hasAnyOf(const Frame* taker) const {
 std::vector<Object*> UnframedLocks::objectsOf(const Frame* taker) const {
   std::vector<Object*> objects;
   for (auto entry = entries_.lower_bound(firstKeyOf(taker)); entry != entries_.end() && entry->first.first == taker;
-       ++entry)
-    objects.push_back(entry->second.get().get());
+       ++entry) {
+    if (entry->second.get()) objects.push_back(entry->second.get().get());
+  }
   return objects;
 }
 
 void UnframedLocks::forgetAllOf(const Frame* taker, FunctionRef<void(Ref<Object>)> visit) {
   auto entry = entries_.lower_bound(firstKeyOf(taker));
   for (; entry != entries_.end() && entry->first.first == taker; entry = entries_.erase(entry)) {
-    visit(entry->second);
+    if (entry->second.get()) visit(entry->second);
     deleteGlobalHandle(entry->second);
   }
 }

@@ -23,7 +23,7 @@ class UnframedLocks {
 
   static UnframedLocks& of(Thread& thread);
 
-  // `held` is a global handle, which the list takes over.
+  // `held` is a global handle, which the list takes over. If it is weak, the entry counts only while its object lives.
   void add(Handle<Object> held, const Frame* taker);
   // Drops one entry, and leaves the lock as it is. False if the taker has none for this object.
   bool forget(Ref<Object> object, const Frame* taker);

@@ -429,7 +429,8 @@ void visitMonitorRoots(gc::SlotVisitor& visitor) {
 }
 
 void enterUnframed(Thread& thread, Ref<Object> object, const Frame* taker) {
-  Handle<Object> held = newGlobalHandle(object);
+  // Nobody can wait for the lock of an unreachable object, so a lock that JNI has left behind keeps nothing alive.
+  Handle<Object> held = taker == UnframedLocks::kByJni ? newWeakHandle(object) : newGlobalHandle(object);
   enterMonitor(thread, object);
   UnframedLocks::of(thread).add(held, taker);
 }
