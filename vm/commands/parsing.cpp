@@ -8,6 +8,7 @@
 
 #include "options/option.h"
 #include "port/file_name.h"
+#include "vm/support/text.h"
 
 namespace vm::commands {
 namespace {
@@ -24,11 +25,6 @@ const std::string* valueOf(const Arguments::Values& values, const Parameter& par
   return found == values.end() ? nullptr : &found->second;
 }
 
-std::string lowerCase(std::string text) {
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
-  return text;
-}
-
 // Checks a value against its parameter's type, and returns it in the form that Arguments keeps.
 OrProblem<std::string> checkedValue(const Parameter& parameter, const std::string& text) {
   const std::string subject = fmt::format("The argument '{}'", parameter.name);
@@ -39,7 +35,7 @@ OrProblem<std::string> checkedValue(const Parameter& parameter, const std::strin
   switch (parameter.type) {
     case Type::Boolean:
       if (text.empty()) return std::string("true");
-      if (lowerCase(text) == "true" || lowerCase(text) == "false") return lowerCase(text);
+      if (inLowerCase(text) == "true" || inLowerCase(text) == "false") return inLowerCase(text);
       return Problem(fmt::format("{} must be true or false, but is '{}'.", subject, text));
     case Type::Integer:
       return inDecimal(options::parseNumber(text, {}, subject));

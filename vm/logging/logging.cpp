@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
+#include <optional>
 #include <vector>
 
 #include "port/file.h"
@@ -85,16 +87,26 @@ Problem startSources(const Selection& selection) {
   return {};
 }
 
-OrProblem<Output*> findOrOpen(const Configuration& wanted) VM_REQUIRES(outputsLock) {
+// Configures the output that is named. If there is none, `opened` becomes it, and without that this returns false.
+bool applyTo(const Configuration& wanted, std::optional<Output> opened = {}) {
+  const port::LockGuard guard(outputsLock);
   std::vector<Output>& all = outputs();
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (all[i].name() == wanted.output || wanted.output == fmt::format("#{}", i)) return &all[i];
+  size_t index = 0;
+  while (index < all.size() && all[index].name() != wanted.output && wanted.output != fmt::format("#{}", index))
+    ++index;
+  if (index == all.size()) {
+    if (!opened) return false;
+    all.push_back(std::move(*opened));
   }
-  if (wanted.output.starts_with('#')) return Problem(fmt::format("there is no output {}", wanted.output));
-  if (all.size() == kMostOutputs) return Problem(fmt::format("there can be no more than {} outputs", kMostOutputs));
-  Output output(wanted.output, wanted.rotation);
-  if (Problem problem = output.open()) return problem;
-  return &all.emplace_back(std::move(output));
+  all[index].selection.add(wanted.selection);
+  all[index].decorators = wanted.decorators;
+  isConfigured = true;
+  return true;
+}
+
+size_t outputCount() {
+  const port::LockGuard guard(outputsLock);
+  return outputs().size();
 }
 
 }  // namespace
@@ -117,12 +129,13 @@ Problem configure(const Request& request) {
   if (wanted.failed()) return wanted.problem();
   warnOfEmptySelectors(wanted->selection);
   if (Problem problem = startSources(wanted->selection)) return problem;
-  const port::LockGuard guard(outputsLock);
-  const OrProblem<Output*> output = findOrOpen(*wanted);
-  if (output.failed()) return output.problem();
-  (*output)->selection.add(wanted->selection);
-  (*output)->decorators = wanted->decorators;
-  isConfigured = true;
+  if (applyTo(*wanted)) return {};
+  if (wanted->output.starts_with('#')) return fmt::format("there is no output {}", wanted->output);
+  if (outputCount() >= kMostOutputs) return fmt::format("there can be no more than {} outputs", kMostOutputs);
+  // Opening a FIFO waits for a reader, so it is done without the lock that every line needs.
+  Output output(wanted->output, wanted->rotation);
+  if (Problem problem = output.open()) return problem;
+  applyTo(*wanted, std::move(output));
   return {};
 }
 

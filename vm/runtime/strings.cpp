@@ -176,6 +176,23 @@ std::string toModifiedUtf8(std::u16string_view chars) {
   return text;
 }
 
+std::string toUtf8(Ref<Object> string) {
+  const std::u16string units = stringChars(string);
+  std::string text;
+  for (size_t i = 0; i < units.size(); ++i) {
+    const bool isPair = (units[i] & 0xfc00) == 0xd800 && (units[i + 1] & 0xfc00) == 0xdc00;
+    if (!isPair) {
+      text += toModifiedUtf8(std::u16string_view(&units[i], 1));
+      continue;
+    }
+    const uint32_t point = 0x10000 + ((units[i] & 0x3ffU) << 10 | (units[i + 1] & 0x3ffU));
+    text += static_cast<char>(0xf0 | point >> 18);
+    for (const int shift : {12, 6, 0}) text += static_cast<char>(0x80 | (point >> shift & 0x3f));
+    ++i;
+  }
+  return text;
+}
+
 std::optional<std::string_view> asciiBytesOf(Ref<Object> string) {
   const Contents contents = contentsOf(string);
   if (contents.isWide || !std::ranges::all_of(contents.bytes, [](char byte) { return byte > 0; })) return std::nullopt;

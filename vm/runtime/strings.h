@@ -25,6 +25,8 @@ std::u16string stringChars(Ref<Object> string, int32_t start, int32_t count);
 std::u16string stringChars(Ref<Object> string);
 std::string toModifiedUtf8(std::u16string_view chars);
 std::string toModifiedUtf8(Ref<Object> string);  // as in symbols and JNI
+// For the name of a file. The system knows no modified UTF-8, which encodes each half of a surrogate pair.
+std::string toUtf8(Ref<Object> string);
 // The string's own bytes, if they are its modified UTF-8 already. They are good until the next safepoint.
 std::optional<std::string_view> asciiBytesOf(Ref<Object> string);
 

@@ -39,11 +39,12 @@ constexpr Parameter kRotate{"rotate", Type::Boolean, "Start the next file of eac
 constexpr const Parameter* kLogParameters[] = {&kWhat,    &kOutput, &kDecorators, &kOutputOptions,
                                                &kDisable, &kList,   &kRotate};
 
-Result<Answer> changeLog(Thread& /*thread*/, const Arguments& arguments) {
+Result<Answer> changeLog(Thread& thread, const Arguments& arguments) {
   const bool configures =
       arguments.has(kWhat) || arguments.has(kOutput) || arguments.has(kDecorators) || arguments.has(kOutputOptions);
   if (!configures && !arguments.isOn(kDisable) && !arguments.isOn(kList) && !arguments.isOn(kRotate))
     return Answer::refusal("VM.log needs an argument. See: help VM.log");
+  const SafeRegion mayBlock(thread);
   if (arguments.isOn(kDisable)) logging::disableAll();
   if (configures) {
     if (Problem problem = logging::configure({arguments.text(kWhat), arguments.text(kOutput),

@@ -47,7 +47,7 @@ Result<int32_t> getFlags(Thread& thread, Handle<Array> names, Handle<Array> foun
 
 Result<> setFlag(Thread& thread, Handle<Object> name, Handle<Object> value) {
   if (!name || !value) return raiseNullPointer(thread);
-  const Problem problem = flags::set(toModifiedUtf8(name), toModifiedUtf8(value), flags::Origin::Management);
+  const Problem problem = flags::set(toModifiedUtf8(name), toUtf8(value), flags::Origin::Management);
   return problem ? raiseMessage(thread, errors::kIllegalArgument, problem.text()) : Result<>();
 }
 
