@@ -38,6 +38,7 @@ foreach name : ['counting_agent', 'probing_agent']
   shared_module(name, 'agents' / name + '.c', c_args: ['-Wno-unused-parameter', '-D_GNU_SOURCE'],
     dependencies: [agent_dep, jni_dep, threads_dep])
 endforeach
+shared_module('first_version_agent', 'agents/first_version_agent.c', c_args: '-Wno-unused-parameter')
 shared_module('heap_agent', 'agents/heap_agent.c', c_args: '-Wno-unused-parameter', dependencies: jni_dep)
 foreach name, fault : {'without_unload': 'NO_UNLOAD', 'without_version': 'NO_VERSION', 'from_the_future': 'VERSION=99',
     'that_refuses': 'VERSION=1'}

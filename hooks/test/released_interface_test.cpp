@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <map>
+#include <utility>
 
 #include "hooks/event_types.h"
 
@@ -24,16 +25,24 @@ std::vector<std::string> describe(const EventType& type) {
 
 std::string firstWordOf(const std::string& line) { return line.substr(0, line.find(' ')); }
 
+bool extends(const std::string& line, const std::string& old) { return (line + ' ').starts_with(old + ' '); }
+
+// The file only grows: an event that gains a member gets a further line. So the layout of each version stays on record.
 TEST(ReleasedInterface, EveryEventIsRecordedAndKeepsItsMembers) {
   std::map<std::string, std::string> released;
   std::ifstream file(RELEASED_EVENTS);
-  for (std::string line; std::getline(file, line);) released[firstWordOf(line)] = line;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with('#')) continue;
+    const std::string old = std::exchange(released[firstWordOf(line)], line);
+    EXPECT_TRUE(old.empty() || extends(line, old)) << "this breaks agents: it was\n" << old << "\nand is\n" << line;
+  }
   for (const EventType& type : eventTypes()) {
     for (const std::string& line : describe(type)) {
       const std::string old = released[firstWordOf(line)];
       released.erase(firstWordOf(line));
-      EXPECT_TRUE(line.starts_with(old)) << "this breaks agents: it was\n" << old << "\nand is\n" << line;
-      EXPECT_EQ(line, old) << "raise VITRINE_AGENT_VERSION, and put this line in " RELEASED_EVENTS ":\n" << line;
+      EXPECT_TRUE(old.empty() || extends(line, old)) << "this breaks agents: it was\n" << old << "\nand is\n" << line;
+      EXPECT_EQ(line, old) << "raise VITRINE_AGENT_VERSION, and add this line to the end of " RELEASED_EVENTS ":\n"
+                           << line;
     }
   }
   for (const auto& [name, line] : released) ADD_FAILURE() << name << " is gone, which breaks agents";

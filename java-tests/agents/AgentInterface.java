@@ -34,6 +34,20 @@ public class AgentInterface {
     }
   }
 
+  public static class Old {
+    public static void main(String[] args) throws Exception {
+      Old lock = new Old();
+      synchronized (lock) {
+        lock.wait(2);
+      }
+      try {
+        System.out.println(new long[1 << 24].length);
+      } catch (OutOfMemoryError expected) {
+        // The agent prints it.
+      }
+    }
+  }
+
   static void refuses(String agent, String cause) throws Exception {
     Launch.vm("-Xagent:" + agent, "-version").fails(1, cause);
   }
@@ -51,6 +65,9 @@ public class AgentInterface {
         unloaded 1 Passing.passing, waits 1, records 1, order ab
         """).fails(0, "alive at shutdown: false");
     Check.contains(Files.readString(Path.of("threads.txt")), "\"a thread that detaches as it exits\" ThreadEnding");
+
+    Launch.vm("-Xagent:" + FOLDER + "/first_version_agent", "-Xmx16m", "-cp", Launch.CLASSES, Old.class.getName())
+        .prints("loaded from file:\nwaited 1, notified 0\nJava heap space\n");
 
     refuses("", "it needs the path of a library");
     refuses("./absent", "cannot load the agent: ./libabsent.so");
