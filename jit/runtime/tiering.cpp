@@ -29,6 +29,7 @@ namespace {
 constexpr int32_t kInterpretedIterations = 20;
 constexpr int32_t kProfiledCalls = 30;
 constexpr int32_t kProfiledIterations = 300;
+constexpr int32_t kFrugalPatience = 6;  // how many times more calls a frugal compiler waits for
 // Each deoptimisation of a running loop leaves a frame on the stack, so there must be an end to entering it again.
 constexpr int kMostAbandonedFrames = 64;
 constexpr int kMostAbandonedFramesInDebugging = 512;  // each stop in a debugger may leave one
@@ -71,7 +72,7 @@ Tiering::Tiering(Options options) : options_(std::move(options)), stressRandom_(
 Tiering& Tiering::instance() { return *static_cast<Tiering*>(vm::theVm.compiler); }
 
 vm::Compiler::Thresholds Tiering::thresholds() const {
-  return {std::max(options_.count - 1, 0), options_.count * kInterpretedIterations};
+  return {std::max(options_.count - 1, 0) * (isFrugal_ ? kFrugalPatience : 1), options_.count * kInterpretedIterations};
 }
 
 Budgets Tiering::fullBudgets() const {
@@ -108,7 +109,7 @@ const void* Tiering::loopIsHot(vm::Thread& thread, vm::Method& method, int bci) 
 
 void Tiering::quickMethodIsHot(vm::Thread& thread, MethodProfile& profile) {
   profile.budgets.calls = fullBudgets().calls;
-  request(thread, profile, Tier::Optimized, kNoLoop);
+  if (!isFrugal_) request(thread, profile, Tier::Optimized, kNoLoop);
 }
 
 const void* Tiering::quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci) {

@@ -4,6 +4,7 @@
 // speculation sends it back one step, where it gathers more profile before it is optimised again.
 #pragma once
 
+#include <atomic>
 #include <deque>
 
 #include "jit/frontend/method_shape.h"
@@ -31,6 +32,7 @@ class Tiering final : public vm::Compiler {
   void speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason);
 
   [[nodiscard]] Thresholds thresholds() const override;
+  void setFrugal(bool isFrugal) override { isFrugal_ = isFrugal; }
   void methodIsHot(vm::Thread& thread, vm::Method& method) override;
   const void* loopIsHot(vm::Thread& thread, vm::Method& method, int bci) override;
   vm::Slot call(vm::Thread& thread, vm::Method& method, vm::Slot* arguments) override;
@@ -75,6 +77,7 @@ class Tiering final : public vm::Compiler {
   InstalledCode code_;
   NativeStubCache nativeStubs_;
   Statistics statistics_;
+  std::atomic<bool> isFrugal_ = false;
 
   std::deque<Task> queues_[2] VM_GUARDED_BY(codeLock);  // quick, optimised
   port::Condition hasWork_;

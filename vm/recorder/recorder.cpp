@@ -12,6 +12,7 @@
 #include "vm/recorder/log.h"
 #include "vm/recorder/natives.h"
 #include "vm/runtime/exceptions.h"
+#include "vm/upcalls/compiler.h"
 
 namespace vm::recorder {
 namespace {
@@ -32,6 +33,18 @@ VM_OPTION options::Declaration kStart{"-XX",
                                       "start a recording, with the parameters of the command JFR.start",
                                       {.notes = "See [Flight Recorder](flight-recorder.md)"}};
 
+Problem startEach(Thread& thread, const std::vector<std::string>& recordings) {
+  for (const std::string& parameters : recordings) {
+    const HandleScope scope(thread);
+    Result<commands::Answer> outcome = startAtLaunch(thread, parameters);
+    if (outcome.failed()) return describeThrowable(thread.takeException());
+    const commands::Answer answer = outcome.value();
+    if (answer.isRefusal) return answer.text;
+    logLines("jfr,startup", logging::Level::Info, answer.text);
+  }
+  return {};
+}
+
 }  // namespace
 
 void install(const options::Values& values) {
@@ -43,16 +56,14 @@ void install(const options::Values& values) {
   bindEntryNatives(natives);
 }
 
+// The JDK parses its settings, describes its types and instruments its classes. Compiling all that as usual would cost
+// more than it saves.
 Problem startRequestedRecordings(Thread& thread, const options::Values& values) {
-  for (const std::string& parameters : values.get<Recordings>().parameters) {
-    const HandleScope scope(thread);
-    Result<commands::Answer> outcome = startAtLaunch(thread, parameters);
-    if (outcome.failed()) return describeThrowable(thread.takeException());
-    const commands::Answer answer = outcome.value();
-    if (answer.isRefusal) return answer.text;
-    logLines("jfr,startup", logging::Level::Info, answer.text);
-  }
-  return {};
+  const std::vector<std::string> recordings = values.get<Recordings>().parameters;
+  if (theVm.compiler != nullptr) theVm.compiler->setFrugal(!recordings.empty());
+  Problem problem = startEach(thread, recordings);
+  if (theVm.compiler != nullptr) theVm.compiler->setFrugal(false);
+  return problem;
 }
 
 }  // namespace vm::recorder

@@ -27,6 +27,10 @@ class Compiler {
   };
   [[nodiscard]] virtual Thresholds thresholds() const = 0;
 
+  // Set while the VM runs a large piece of the JDK that is hot for a moment and never again. The compiler then waits
+  // longer for quick code, and optimises only long loops.
+  virtual void setFrugal(bool isFrugal) = 0;
+
   // The interpreter calls these two when a countdown runs out, and they must reset it. They may reach a safepoint, but
   // must not throw. If the method has compiled code when methodIsHot returns, the interpreter calls that code at once.
   virtual void methodIsHot(Thread& thread, Method& method) = 0;
