@@ -37,6 +37,21 @@ public class RecordedVirtualThreads {
     for (int i = 0; i < 10_000_000; i++) sink += i;
   }
 
+  /** A sample describes its thread from a copy of the name, and that must not spoil the name in later events. */
+  static void namesSurviveSampling(String name) throws Exception {
+    Recording recording = new Recording();
+    recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
+    recording.start();
+    Thread.ofVirtual().name(name).start(() -> {
+      for (int i = 0; i < 10_000_000; i++) sink += i;
+      System.gc();  // turns the samples into events
+      new Step().commit();
+    }).join();
+    Recorded recorded = Recorded.by(recording);
+    recorded.with("Step", "eventThread.javaName", name);
+    recorded.with("jdk.ExecutionSample", "sampledThread.javaName", name.substring(0, Math.min(name.length(), 64)));
+  }
+
   public static void main(String[] args) throws Exception {
     Recording recording = new Recording();
     recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(1));
@@ -60,5 +75,7 @@ public class RecordedVirtualThreads {
     RecordedEvent sample = recorded.with("jdk.ExecutionSample", "sampledThread.javaName", "spinner");
     Check.that(!Recorded.methodsOf(sample).contains("runWorker"), "it has no frame of the carrier: " + sample);
     recorded.with("jdk.VirtualThreadPinned", "eventThread.javaName", "spinner");
+    namesSurviveSampling("caf\u00e9");
+    namesSurviveSampling("\u7ebf\u7a0b".repeat(40));
   }
 }

@@ -4,6 +4,8 @@
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import javax.management.ObjectName;
 import jdk.jfr.Event;
@@ -63,8 +65,10 @@ public class RecorderControl {
   }
 
   static void commands() throws Exception {
+    command("vmLog", "output='file=recorder.log' what='jfr=info'");
     Check.contains(command("jfrConfigure", "stackdepth=99"), "Stack depth: 99");
     Check.contains(command("jfrStart", "name=mine", "settings=profile"), "Started recording 1");
+    Check.contains(Files.readString(Path.of("recorder.log")), "[info][jfr] Flight Recorder initialized");
     Check.contains(command("jfrCheck"), "name=mine");
     Tick.write("commanded");
     Check.contains(command("jfrDump", "name=mine", "filename=absent/dump.jfr"), "absent/dump.jfr");

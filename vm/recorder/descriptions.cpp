@@ -21,6 +21,8 @@ constexpr int32_t kLongestSharedString = 1024;
 constexpr int kLongestChain = 32;
 // The VM's own threads have no Java id. This puts their keys above any that a Java thread will have.
 constexpr uint64_t kFirstKeyOfVmThreads = uint64_t{1} << 55;
+// A description with half a name has a key of its own, or the thread's other events would show that name too.
+constexpr uint64_t kFirstKeyOfCutNames = uint64_t{1} << 54;
 
 struct Layouts {
   const Layout& type = layoutOf("java.lang.Class");
@@ -179,8 +181,10 @@ ConstantRef describeThread(Ref<Object> javaThread) {
   return id == 0 ? nullptr : describeThreadOnce(id, [&] { return encodeThread(javaThread); });
 }
 
-ConstantRef describeVirtualThread(int64_t id, std::string_view name) {
-  return describeThreadOnce(id, [&] { return encodeVirtualThread(id, name); });
+ConstantRef describeVirtualThread(int64_t id, std::u16string_view name, bool isNameCut) {
+  if (ConstantRef cached = findCached(layouts().thread, bytesOf(&id))) return cached;
+  return describeThreadOnce(isNameCut ? kFirstKeyOfCutNames + id : id,
+                            [&] { return encodeVirtualThread(id, toModifiedUtf8(name)); });
 }
 
 ConstantRef describeCurrentThread(const Thread& thread) {

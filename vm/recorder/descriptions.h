@@ -21,7 +21,8 @@ void forgetAllMetadata();
 
 // The key of a Java thread's constant is the thread's id.
 ConstantRef describeThread(Ref<Object> javaThread);
-ConstantRef describeVirtualThread(int64_t id, std::string_view name);
+// For a thread whose object may be gone. If `name` is only the start of its name, the key may be another.
+ConstantRef describeVirtualThread(int64_t id, std::u16string_view name, bool isNameCut);
 // The platform or virtual thread that is running on `thread`, which may also be one of the VM's own.
 ConstantRef describeCurrentThread(const Thread& thread);
 // Null unless the thread is alive or mounted, or has been described lately.

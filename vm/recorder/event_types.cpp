@@ -1,6 +1,7 @@
 #include "vm/recorder/event_types.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "port/sync.h"
@@ -26,7 +27,10 @@ constexpr int64_t kLongestBurstNanos = port::kNanosPerSecond / 5;
 constinit port::Mutex settingsLock{port::LockRank::RecorderSettings};
 
 constinit port::Mutex exclusionLock{port::LockRank::RecorderData};
-constinit std::atomic<bool> isAnyExcluded = false;
+// Every event asks whether its thread is excluded, and JDK 17 always excludes one. So each excluded thread sets a bit
+// here, and a thread whose bit is clear needs no lock.
+constinit std::atomic<uint64_t> exclusionBits = 0;
+uint64_t bitOfThread(int64_t id) { return std::rotl(uint64_t{1}, static_cast<uint8_t>(id)); }
 std::vector<int64_t>& excludedThreads() VM_REQUIRES(exclusionLock) {
   static auto& ids = *new std::vector<int64_t>;
   return ids;
@@ -88,11 +92,13 @@ void setExcluded(int64_t threadId, bool isExcluded) {
   const port::LockGuard guard(exclusionLock);
   std::erase(excludedThreads(), threadId);
   if (isExcluded) excludedThreads().push_back(threadId);
-  isAnyExcluded = !excludedThreads().empty();
+  uint64_t bits = 0;
+  for (const int64_t id : excludedThreads()) bits |= bitOfThread(id);
+  exclusionBits = bits;
 }
 
 bool isExcluded(int64_t threadId) {
-  if (!isAnyExcluded) return false;
+  if ((exclusionBits & bitOfThread(threadId)) == 0) return false;
   const port::LockGuard guard(exclusionLock);
   return std::ranges::count(excludedThreads(), threadId) != 0;
 }

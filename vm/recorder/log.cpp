@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cctype>
 #include <string>
 
 #include "vm/known/known.h"
 #include "vm/logging/logging.h"
 #include "vm/model/global_roots.h"
 #include "vm/runtime/strings.h"
+#include "vm/support/text.h"
 
 namespace vm::recorder {
 namespace {
@@ -38,8 +38,8 @@ constinit std::atomic<const TagSet*> tagSets[kMostTagSets] = {};
 // The constant JFR_SYSTEM_EVENT stands for "jfr,system,event".
 std::string tagsFromName(std::string name) {
   if (name == "JFR_START") return "jfr,startup";
-  for (char& letter : name) letter = letter == '_' ? ',' : static_cast<char>(std::tolower(letter));
-  return name;
+  std::ranges::replace(name, '_', ',');
+  return inLowerCase(name);
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "port/machine.h"
 #include "port/system.h"
 #include "vm/jdk/builders/builders.h"
-#include "vm/known/special_members.h"
 #include "vm/known/tables/intrinsics.h"
 #include "vm/linking/initialization.h"
 #include "vm/model/core_classes.h"
@@ -25,6 +24,7 @@
 #include "vm/recorder/recording.h"
 #include "vm/recorder/stack_traces.h"
 #include "vm/recorder/storage.h"
+#include "vm/redefinition/subclasses.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/runtime/strings.h"
@@ -199,10 +199,14 @@ bool isClassInstrumented(Handle<Object> mirror) { return isInstrumented(classOf(
 Result<Ref<Object>> getAllEventClasses(Thread& thread) {
   HandleList handles;
   std::vector<Handle<Object>> mirrors;
-  forEachClass([&](const Class& type) {
-    const Field* field = isEventClass(type) ? configurationFieldOf(type) : nullptr;
-    if (field != nullptr && type.mirror()->loadReference(field->offset)) mirrors.push_back(handles.hold(type.mirror()));
-  });
+  if (Class* base = known::BaseEvent::klass.ifLoaded()) {
+    const port::LockGuard guard(hierarchyLock());
+    forClassAndSubclasses(*base, [&](const Class& type) {
+      const Field* field = configurationFieldOf(type);
+      if (field != nullptr && type.mirror()->loadReference(field->offset))
+        mirrors.push_back(handles.hold(type.mirror()));
+    });
+  }
   const Handle<Array> array = thread.hold(TRY(buildObjectArray(thread, *coreClasses.classClass, mirrors)));
   return known::ArraysAsList::constructor.construct(thread, array);
 }

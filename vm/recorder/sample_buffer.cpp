@@ -25,7 +25,14 @@ void describeIfVirtual(const Thread& thread, SampleHeader& header) {
   if (thread.currentThread == thread.javaThread || !thread.carriesVirtualThread()) return;
   header.virtualId = currentThreadIdOf(thread);
   const Ref<Object> name = known::Thread::name.get(Ref<Object>(thread.currentThread));
-  if (name) asciiBytesOf(name).value_or("").copy(header.virtualName, SampleHeader::kNameBytes - 1);
+  header.nameLength = name ? stringLength(name) : 0;
+  if (header.nameLength == 0) return;
+  // stringChars would allocate.
+  const Ref<Array> value = known::String::value.get(name);
+  if (value->length == header.nameLength)
+    std::copy_n(value->elements<uint8_t>().data(), header.name().size(), header.virtualName);
+  else
+    std::copy_n(value->elements<char16_t>().data(), header.name().size(), header.virtualName);
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 // Carries samples from signal handlers to an ordinary thread, without a lock.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "vm/profiler/sample.h"
@@ -11,16 +13,19 @@
 namespace vm::recorder {
 
 struct SampleHeader {
-  static constexpr size_t kNameBytes = 64;
+  static constexpr size_t kMostNameChars = 64;
 
   int64_t ticks;
   // A virtual thread may be gone when its sample is read, so the sample itself describes it. 0 for a platform thread.
   int64_t virtualId;
-  char virtualName[kNameBytes];
+  char16_t virtualName[kMostNameChars];
+  int32_t nameLength;  // of the whole name, which may be longer
   int32_t osId;
   uint16_t depth;
   bool isTruncated;
   bool isSafe;  // the thread was in native code, or blocking in the VM
+
+  [[nodiscard]] std::u16string_view name() const { return {virtualName, std::min<size_t>(nameLength, kMostNameChars)}; }
 };
 
 struct StoredSample {

@@ -8,7 +8,7 @@
 #include "hooks/gc_events.h"
 #include "hooks/listen_if.h"
 #include "hooks/thread_events.h"
-#include "port/check.h"
+#include "port/file.h"
 #include "port/sampler.h"
 #include "port/sync.h"
 #include "vm/known/known.h"
@@ -102,7 +102,9 @@ class Collector {
 
  private:
   ConstantRef threadOf(const SampleHeader& header) {
-    if (header.virtualId != 0) return describeVirtualThread(header.virtualId, header.virtualName);
+    if (header.virtualId != 0)
+      return describeVirtualThread(header.virtualId, header.name(),
+                                   std::cmp_less(header.name().size(), header.nameLength));
     const auto ended = endedThreads.find(header.osId);
     return ended != endedThreads.end() ? ended->second : describeThread(liveThreads_[header.osId]);
   }
@@ -136,7 +138,8 @@ class Collector {
     if (frames.empty() || (header.isSafe && !frames.front().body->access.isNative())) return;
     const EventType& type = header.isSafe ? nativeSample : executionSample;
     const ConstantRef thread = threadOf(header);
-    if (thread == nullptr || isExcluded(static_cast<int64_t>(thread->key)) || !isDue(type)) return;
+    const int64_t id = header.virtualId != 0 ? header.virtualId : static_cast<int64_t>(keyOf(thread));
+    if (id == 0 || isExcluded(id) || !isDue(type)) return;
     type.write({{"startTime", header.ticks},
                 {"sampledThread", thread},
                 {"stackTrace", describeTrace(frames, isTruncated)},
@@ -181,7 +184,8 @@ void listen() {
   if (period == 0) return port::stopSampling(port::SampledTime::User);
   if (theBuffer == nullptr) theBuffer = new SampleBuffer;
   constexpr int64_t kNanosPerMicro = 1000;
-  VM_CHECK(port::startSampling(period / kNanosPerMicro, onTimer, port::SampledTime::User));
+  if (!port::startSampling(period / kNanosPerMicro, onTimer, port::SampledTime::User))
+    port::warn("Flight Recorder takes no execution samples, because its timer cannot start: " + port::lastErrorText());
 }
 
 }  // namespace
