@@ -137,6 +137,23 @@ public class RecordedJavaEvents {
     notes.forEach(RecordedJavaEvents::checkWhole);
   }
 
+  /** No thread fills its buffer, but together they fill the memory, and the VM's own events would then be lost. */
+  static void shortThreadsWaitForTheDisk() throws Exception {
+    Recording recording = new Recording();
+    recording.enable("jdk.ThreadEnd");
+    recording.start();
+    for (int i = 0; i < 40; i++) {
+      String start = i + "x".repeat(110);
+      Thread thread = new Thread(() -> {
+        for (int number = 0; number < 200; number++) Note.write(number, start + number);
+      }, "short");
+      thread.start();
+      thread.join();
+    }
+    List<RecordedEvent> ends = Recorded.by(recording).named("jdk.ThreadEnd");
+    Check.equal(40L, ends.stream().filter(end -> "short".equals(end.getString("thread.javaName"))).count());
+  }
+
   static void memoryKeepsTheNewest() throws Exception {
     int count = 40_000;
     Recording recording = new Recording();
@@ -163,6 +180,7 @@ public class RecordedJavaEvents {
   public static void main(String[] args) throws Exception {
     fieldsAndClasses();
     chunksEndWhileThreadsWrite();
+    shortThreadsWaitForTheDisk();
     memoryKeepsTheNewest();
     streaming();
   }

@@ -58,6 +58,16 @@ public class RecorderControl {
     }
   }
 
+  /** Runs with a trace of the method for which the VM has its own code, until the callers have been compiled. */
+  static class Traced {
+    public static void main(String[] args) throws Exception {
+      Recording recording = new Recording();
+      recording.start();
+      for (int i = 0; i < 6000; i++) Tick.write("long enough for the pool " + i / 3);
+      Recorded.by(recording).with("Tick", "text", "long enough for the pool 1999");
+    }
+  }
+
   static String command(String name, String... arguments) throws Exception {
     return (String) ManagementFactory.getPlatformMBeanServer().invoke(
         new ObjectName("com.sun.management:type=DiagnosticCommand"), name, new Object[] {arguments},
@@ -99,6 +109,8 @@ public class RecorderControl {
   public static void main(String[] args) throws Exception {
     commands();
     dumpOnExitBesideAnAgent();
+    Launch.vm("-Xtrace:methods=jdk.jfr.internal.StringPool.addString,ring", "-Xjit:sync", "-cp", Launch.CLASSES,
+        Traced.class.getName()).prints("");
     refusals();
   }
 }

@@ -455,6 +455,8 @@ Arguments makeParameters(Builder& builder, const vm::Method& method) {
 
 bool isCompilable(const vm::Method& method, const Options& options) {
   if (method.codeLength == 0 || method.holder->state == vm::ClassState::Loaded) return false;
+  // A watched leaf is called as a native method. Its bytecode would fire other events, and may not even work.
+  if (method.entry == vm::MethodEntry::Native) return false;
   // A redefined constructor of Object must be reached through the native one, which registers finalizers.
   if (method.laterVersion != nullptr && &method.identity() == vm::coreClasses.objectConstructor) return false;
   // The security manager reads this method's arguments from its interpreter frame.

@@ -68,6 +68,11 @@ void wakePeriodicThread(Thread& thread) {
   static_cast<void>(notifyMonitor(thread, monitor, true));
 }
 
+// A thread that writes faster than the disk takes its events must wait here, or the queue would have no bound.
+void writeBacklog(Thread& thread) {
+  if (hasBacklog() && writeEvents(thread)) wakePeriodicThread(thread);
+}
+
 }  // namespace
 
 Object* currentWriter() {
@@ -94,6 +99,7 @@ Object* currentWriter() {
 // The constructors differ between releases, but they only set fields.
 Result<Ref<Object>> newWriter(Thread& thread) {
   [[maybe_unused]] static const bool kIsListening = (hooks::listenIf<hooks::ThreadEnding, onThreadEnding>(true), true);
+  writeBacklog(thread);  // of threads that ended before they had filled a buffer
   const Ref<Object> object = TRY(fields().type.allocate(thread));
   // Loading the class may have written an event.
   if (ownWriter == nullptr) {
@@ -119,7 +125,7 @@ void makeRoom(Thread& thread, Handle<Object> writer, int32_t used, int32_t wante
     fields().isValid.set(writer, false);
     countLostBytes(used + size_t{static_cast<uint32_t>(wanted)});
   }
-  if (hasBacklog() && writeEvents(thread)) wakePeriodicThread(thread);
+  writeBacklog(thread);
 }
 
 int64_t commitUpTo(int64_t address) {

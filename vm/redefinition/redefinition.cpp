@@ -132,8 +132,10 @@ void collectIfManyVersionsMayBeDead(Thread& thread, std::span<const Redefinition
 }  // namespace
 
 // The VM switches stacks in Continuation's methods, and relies on their exact frames.
+// A new body would take the place of the VM's own, and Flight Recorder's pool of strings works only with that.
 bool isModifiable(const Class& type) {
-  return !type.isArray() && !type.isPrimitive() && !type.isHidden && !known::Continuation::klass.is(type);
+  return !type.isArray() && !type.isPrimitive() && !type.isHidden && !known::Continuation::klass.is(type) &&
+         !known::StringPool::klass.is(type);
 }
 
 RedefinitionTurn::RedefinitionTurn(Thread& thread, std::span<const Redefinition> requests) : thread_(thread) {
