@@ -41,7 +41,7 @@ public class Traces {
     String byDefault = run("-Xtrace", "-Xshare:on");
     Check.contains(byDefault, "\"main\" PauseStarted cause=Requested reason=\"");
     Check.contains(byDefault, "CycleEnded kind=Global occupancy.nurseryUsed=");
-    Check.that(byDefault.endsWith(" VmExiting status=0\n"), byDefault);
+    Check.contains(byDefault, " VmExiting status=0\n");  // the compiler's thread may still fire an event after this one
 
     Check.equal("", run("-Xtrace:methods=Traces$Subject.*raced+java/lang/Runtime.gc,print=calls.txt"));
     String thread = "\"a ~0022b~0022~005c~000a~00e9\" ".replace("~", "\\" + "u");
