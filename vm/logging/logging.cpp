@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "port/check.h"
 #include "port/file.h"
 #include "port/sync.h"
 #include "vm/logging/configuration.h"
