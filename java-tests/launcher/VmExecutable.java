@@ -26,6 +26,9 @@ public class VmExecutable {
     imports.removeAll(symbols("--defined-only", vm));
     Check.equal(Set.of(), imports);
     Check.that(!Files.readString(Path.of("/proc/self/maps")).contains("libjvm.so"), "HotSpot is not mapped");
+    // The shared fmt would also load the shared C++ library, which adds a tenth to the time of a start.
+    Check.that(!Launch.of(new ProcessBuilder("nm", "-D", "--undefined-only", vm.toString())).out().contains("3fmt"),
+        "nothing is imported from fmt");
 
     Launch.vm("-Xddr:emit=emitted.ddr").prints("");
     Path build = vm.getParent().getParent();

@@ -1,6 +1,6 @@
 #include "vm/jdk/counters/readings.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
