@@ -20,12 +20,13 @@ std::string usageOf(const Spelling& spelling);
 // A line or more for each option of the topics, followed by its sub-options.
 std::string helpText(std::initializer_list<Topic> topics);
 
-// Returns a Markdown page with its tables of options regenerated. Such a table follows a line `<!-- options: WHAT...
-// -->`, where each WHAT is a topic in lower case, the parent of some sub-options, or the name of one of `others`.
 struct NamedTable {
   std::string_view name;
   std::string markdown;
 };
+
+// Returns a Markdown page with its tables of options regenerated. Such a table follows a line `<!-- options: WHAT...
+// -->`, where each WHAT is a topic in lower case, the parent of some sub-options, or the name of one of `others`.
 OrProblem<std::string> refreshManual(std::string_view page, std::span<const NamedTable> others = {});
 
 // Finds declarations that contradict each other: a name that is declared twice, or a sub-option with no parent.

@@ -58,7 +58,7 @@ std::string_view describeMemoryLimits(std::span<char> buffer) {
   const auto add = [&](const char* setting, size_t value) {
     end = fmt::format_to_n(end, room(), "{}{} is {}", end == buffer.data() ? " (" : ", ", setting, value).out;
   };
-  if (const std::optional<size_t> limit = softLimit(RLIMIT_DATA)) add("ulimit -d", *limit / kUlimitUnit);
+  if (const std::optional<size_t> limit = dataLimit()) add("ulimit -d", *limit / kUlimitUnit);
   if (const std::optional<size_t> limit = addressSpaceLimit()) add("ulimit -v", *limit / kUlimitUnit);
   if (isOvercommitStrict()) add("vm.overcommit_memory", 2);
   if (end != buffer.data() && room() > 0) *end++ = ')';

@@ -134,7 +134,7 @@ void forEachHeapRoot(RootVisitor visit) {
       Kind::JniGlobal, [](gc::SlotVisitor& reader) { visitGlobalHandles(reader); }, visit);
   reportSlots(
       Kind::Monitor, [](gc::SlotVisitor& reader) { visitMonitorRoots(reader); }, visit);
-  // This list is copied as that of the threads is.
+  // The loaders are copied out first, so that the visitor does not run under the lock of their list.
   std::vector<Loader*> loaders;
   forEachLoader([&](Loader& loader) {
     if (loader.isPermanent) loaders.push_back(&loader);

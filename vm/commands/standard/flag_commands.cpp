@@ -14,8 +14,7 @@ constexpr Parameter kAll{"-all", Type::Boolean, "Print a table of all the flags"
 constexpr const Parameter* kListParameters[] = {&kAll};
 
 Result<Answer> listFlags(Thread& /*thread*/, const Arguments& arguments) {
-  std::string text = arguments.isOn(kAll) ? flags::formatTable() : flags::formatChanged();
-  return Answer{text.ends_with('\n') ? text : text + "\n"};
+  return Answer{arguments.isOn(kAll) ? flags::formatTable() : flags::formatChanged()};
 }
 
 constexpr Parameter kName{"flag name", Type::Text, "A manageable flag", {.isPositional = true, .isMandatory = true}};

@@ -180,7 +180,7 @@ void measureEach(Thread& /*thread*/, Handle<Array> ids, Handle<Array> values) {
 
 int64_t totalAllocatedBytes(Thread& /*thread*/) {
   int64_t total = allocatedByEndedThreads;
-  forEachThread([&](Thread& other) { total += isAlive(other) ? bytesAllocatedBy(other) : 0; });
+  forEachThread([&](Thread& other) { total += isAlive(other) ? allocatedBytesOf(other) : 0; });
   return total;
 }
 
@@ -203,7 +203,7 @@ auto count(Object* /*self*/) {
 
 void bindThreadManagementNatives(NativeTable& natives) {
   static const hooks::Subscription kEndings = hooks::Hooks::on<hooks::ThreadEnding>(
-      [](const hooks::ThreadEnding& event) { allocatedByEndedThreads += bytesAllocatedBy(*event.thread); });
+      [](const hooks::ThreadEnding& event) { allocatedByEndedThreads += allocatedBytesOf(*event.thread); });
 
   constexpr auto kThreads = "sun/management/ThreadImpl";
   natives.bind<dumpThreads>(kThreads, "dumpThreads0");
@@ -214,8 +214,8 @@ void bindThreadManagementNatives(NativeTable& natives) {
   natives.bind<measureEach<cpuNanosOf>>(kThreads, "getThreadTotalCpuTime1");
   natives.bind<measureOne<userTime>>(kThreads, "getThreadUserCpuTime0");
   natives.bind<measureEach<userTime>>(kThreads, "getThreadUserCpuTime1");
-  natives.bind<measureOne<bytesAllocatedBy>>(kThreads, "getThreadAllocatedMemory0");
-  natives.bind<measureEach<bytesAllocatedBy>>(kThreads, "getThreadAllocatedMemory1");
+  natives.bind<measureOne<allocatedBytesOf>>(kThreads, "getThreadAllocatedMemory0");
+  natives.bind<measureEach<allocatedBytesOf>>(kThreads, "getThreadAllocatedMemory1");
   natives.bind<totalAllocatedBytes>(kThreads, "getTotalThreadAllocatedMemory");
   natives.bindLeaf<turn<measuresCpuTime>>(kThreads, "setThreadCpuTimeEnabled0");
   natives.bindLeaf<turn<measuresAllocation>>(kThreads, "setThreadAllocatedMemoryEnabled0");

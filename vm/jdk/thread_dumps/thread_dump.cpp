@@ -99,7 +99,7 @@ ThreadRecord recordOf(HandleList& handles, Thread& target, const RecordDetail& d
                       .waitedCount = target.blocking.waitedCount};
   if (detail.usage) {
     record.cpuNanos = cpuNanosOf(target);
-    record.allocatedBytes = bytesAllocatedBy(target);
+    record.allocatedBytes = allocatedBytesOf(target);
   }
   recordAwaited(handles, target.locking, record);
   // A carrier counts as waiting for its virtual thread, unless that thread gets a record of its own.
@@ -231,9 +231,6 @@ std::string formatThread(const ThreadRecord& thread, const RecordDetail& detail)
 int64_t cpuNanosOf(const Thread& thread) {
   return thread.identity.osId == 0 ? 0 : port::threadCpuNanos(thread.identity.osId);
 }
-
-// The thread's counter includes the whole of its current allocation buffer, so subtract the unused part.
-int64_t bytesAllocatedBy(const Thread& thread) { return thread.allocatedBytes - (thread.end - thread.top); }
 
 std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, RecordDetail detail) {
   if (detail.ids) std::ranges::sort(*detail.ids);

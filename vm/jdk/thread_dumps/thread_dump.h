@@ -51,7 +51,6 @@ struct RecordDetail {
 };
 
 int64_t cpuNanosOf(const Thread& thread);
-int64_t bytesAllocatedBy(const Thread& thread);
 
 // Stops the world and records the live threads, sorted by id. The records' handles are made in `handles`.
 std::vector<ThreadRecord> recordThreads(Thread& thread, HandleList& handles, RecordDetail detail);
