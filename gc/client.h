@@ -46,8 +46,8 @@ struct Mutator {
 
 enum class WeakTable : uint8_t { Other, Strings };
 
-// Objects at or above this address are young: they move at every collection, unless they are pinned. An old object
-// never moves up to here.
+// Objects at or above this address may be young, so a client that leaves slots out of RootSet::Young must remember
+// those that refer to one. An object below it never moves up to here.
 inline uintptr_t youngStart = UINTPTR_MAX;
 
 inline bool isOld(const Object* object) { return reinterpret_cast<uintptr_t>(object) < youngStart; }
@@ -95,10 +95,20 @@ struct StopReport {
   const Mutator* lastToStop;
 };
 
-// Unless its comment says otherwise, each call after the first three is made with the world stopped, on the thread that
-// stopped it.
 class Client {
  public:
+  // Starts a thread of the collector's own, which runs `body` as an attached mutator and then ends. False if the system
+  // refuses. Not in a pause.
+  using ThreadBody = void(Mutator& self, void* argument);
+  virtual bool startThread(const char* name, ThreadBody* body, void* argument) = 0;
+  // Waits, as a stopped mutator, until those threads have ended. Only a client that destroys its heap needs this.
+  virtual void awaitThreads() {}
+  // Whether another thread is waiting for this one to stop. Any thread may ask.
+  [[nodiscard]] virtual bool isAskedToStop(const Mutator& mutator) const = 0;
+  // Between these two a mutator counts as stopped, and must not touch the heap. The second waits for a pause to end.
+  virtual void beginWaiting(Mutator& mutator) = 0;
+  virtual void endWaiting(Mutator& mutator) = 0;
+
   // One thread at a time has the turn, which is the right to stop the world. A thread that waits for the turn counts as
   // stopped, so it may find that another thread has already done the collection that it wanted. Not re-entrant.
   virtual void takeTurn(Mutator& requester) = 0;
@@ -107,6 +117,7 @@ class Client {
   virtual StopReport stopTheWorld(Mutator& requester) = 0;
   virtual void resumeTheWorld(Mutator& requester) = 0;
 
+  // Unless its comment says otherwise, each call below is made with the world stopped, on the thread that stopped it.
   virtual void visitRoots(SlotVisitor& visitor, RootSet set) = 0;
   // Visits the roots of class loaders that have turned out to be live. Global marking alternates this with draining its
   // work list, until this returns false: a fixed point.
@@ -115,6 +126,11 @@ class Client {
   // loader can be visited at once. Without this, a chain of loaders that each hold an instance from the next would need
   // one round of visitConditionalRoots for each link.
   virtual void visitRootsOf(const Shape& /*shape*/, SlotVisitor& /*visitor*/) {}
+  // A marking that began with RootSet::Unconditional will not be completed in this pause, so every loader counts as
+  // live again. A later pause starts from the roots once more, and Shape::instanceMarked is kept for it.
+  virtual void suspendMarking() {}
+  // The marking will never be completed: clears Shape::instanceMarked.
+  virtual void abandonMarking() {}
   // Appends the arrays that must not move, in any order and with any repeats. Each is a root too, and is an array of
   // primitives, so the collector has nothing to update in it while native code writes to it.
   virtual void listPinnedArrays(std::vector<Object*>& arrays) = 0;

@@ -19,6 +19,7 @@ enum class CollectionReason : uint8_t {
   Dump,          // global and compacting, so that forEachObject shows only what is live
   NativeMemory,  // global, to free what objects hold outside the heap: classes, code, buffers
   Aggressive,    // global and compacting, and clears every soft reference
+  Background,    // as NativeMemory, but a policy that marks concurrently may only start the collection
   Nursery,       // a scavenge, if the policy has them; else as Ordinary
 };
 
@@ -41,7 +42,8 @@ struct Statistics {
   size_t survivorCapacity;  // of each of the two survivor spaces; the rest of the nursery is eden
   CollectionTotals scavenges;
   CollectionTotals globals;
-  int64_t lastGlobalEndNanos;  // by port::monotonicNanos; the heap's creation if there was none
+  CollectionTotals concurrentPauses;  // those of a concurrent collection, with any cycles that they hold
+  int64_t lastGlobalEndNanos;         // by port::monotonicNanos; the heap's creation if there was none
 };
 
 class ObjectVisitor {

@@ -19,7 +19,7 @@ gc_tools_deps = [gc_dep, dependency('pugixml')]
 gc_tools_lib = static_library('gc_tools',
   'analysis/html_report.cpp', 'analysis/log_reader.cpp', 'analysis/summary.cpp',
   'scenario/element.cpp', 'scenario/parser.cpp', 'scenario/runner.cpp', 'scenario/shadow_heap.cpp',
-  'scenario/standalone_client.cpp',
+  'scenario/standalone_client.cpp', 'scenario/standalone_threads.cpp',
   override_options: ['optimization=1', 'debug=false'],
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)

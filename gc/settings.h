@@ -33,6 +33,8 @@ struct Settings {
 
   // The sub-options of -Xgc:.
   uint32_t stressInterval = 0;
+  bool concurrentMark = true;
+  bool stressesConcurrency = false;
   bool failScavenges = false;
   bool poisonEvacuated = false;
 

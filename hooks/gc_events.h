@@ -6,10 +6,14 @@
 namespace hooks {
 
 HOOKS_TOPIC("gc",
-            "The collector. Apart from HeapCreated, each fires on the collecting thread while the world is stopped. A "
-            "pause is:\n"
+            "The collector. Each event fires on the collecting thread while the world is stopped, unless it says "
+            "otherwise, and no two fire at once. A pause is:\n"
             "\n"
             "  PauseStarted, then for each cycle (CycleStarted, phases and resizes, CycleEnded), then PauseEnded\n"
+            "\n"
+            "A concurrent collection spans many pauses, and some of them hold no cycle:\n"
+            "\n"
+            "  ConcurrentKickoff, MarkIncrementEnded for each try to finish, a global cycle, ConcurrentEnded\n"
             "\n"
             "Sizes are in bytes. A number that has no meaning for the collector in use is 0.");
 
@@ -21,12 +25,13 @@ HOOKS_EVENT(HeapCreated, "The heap is reserved, and holds nothing yet.") {
 };
 
 HOOKS_ENUM(PauseCause,
-           "AlreadySatisfied is never given: a thread that finds room after another has collected makes no pause.",
-           NurseryFull, TenureFull, Requested, AlreadySatisfied);
+           "AlreadySatisfied is never given: a thread that finds room after another has collected makes no pause. "
+           "Concurrent is a step of a concurrent collection.",
+           NurseryFull, TenureFull, Requested, AlreadySatisfied, Concurrent);
 
 HOOKS_EVENT(PauseStarted, "Every thread has stopped for the collector.") {
   HOOKS_FIELD(PauseCause, cause);
-  HOOKS_FIELD(const char*, reason, "of a requested pause; else null");
+  HOOKS_FIELD(const char*, reason, "of a requested or concurrent pause; else null");
   HOOKS_FIELD(size_t, bytesRequested, "of the allocation that failed");
   HOOKS_FIELD(uintptr_t, requester, "like lastToStop, a number that tells threads apart");
   HOOKS_FIELD(int64_t, nanosToStop);
@@ -153,6 +158,61 @@ HOOKS_EVENT(HeapResized, "The nursery or tenure has grown or shrunk.") {
 
 HOOKS_EVENT(ScavengeEscalated, "Between cycles: a scavenge would not do, or has not, so a global cycle follows.") {
   HOOKS_FIELD(const char*, reason);
+};
+
+HOOKS_EVENT(ConcurrentKickoff, "Between cycles: a concurrent collection begins.") {
+  HOOKS_FIELD(const char*, reason);
+  HOOKS_FIELD(HeapOccupancy, occupancy);
+  HOOKS_FIELD(size_t, thresholdFreeBytes, "what tenure is predicted to need until the marking ends");
+};
+
+HOOKS_EVENT(
+    MarkIncrementEnded,
+    "Between cycles: a pause has marked from the roots, for as long as the pause goal allows. If that completed "
+    "the marking, the global cycle that ends it follows.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(uint64_t, markedInPauses, "this and the next two count from the kickoff");
+  HOOKS_FIELD(uint64_t, markedConcurrently);
+  HOOKS_FIELD(uint64_t, cardsRescanned);
+  HOOKS_FIELD(bool, isComplete);
+};
+
+HOOKS_EVENT(ConcurrentHalted, "Between cycles: the marking cannot go on beside the program.") {
+  HOOKS_FIELD(const char*, reason);
+  HOOKS_FIELD(bool, isAborted, "its work is thrown away; otherwise this pause finishes it, however long that takes");
+};
+
+HOOKS_ENUM(ConcurrentPhase, "FindReferences looks for the slots that refer into the regions that are to be evacuated.",
+           Mark, Sweep, FindReferences);
+
+HOOKS_EVENT(ConcurrentPhaseStarted, "The collector's own thread starts to work beside the program. Not in a pause.") {
+  HOOKS_FIELD(ConcurrentPhase, phase);
+};
+
+HOOKS_EVENT(ConcurrentPhaseEnded,
+            "That work is over. It may fire in a pause or outside one, and other pauses may have come between.") {
+  HOOKS_FIELD(ConcurrentPhase, phase);
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(int64_t, workNanos, "without the pauses and the waits");
+  HOOKS_FIELD(uint64_t, bytes, "marked, swept or searched");
+};
+
+HOOKS_EVENT(RegionsEvacuated, "Between cycles: the objects of a few sparse regions of tenure have been moved out.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(uint32_t, regions);
+  HOOKS_FIELD(uint32_t, regionsLeft, "for later pauses");
+  HOOKS_FIELD(ObjectVolume, moved);
+};
+
+HOOKS_EVENT(ConcurrentEnded, "A concurrent collection is over, or aborted. It may fire in a pause or outside one.") {
+  HOOKS_FIELD(int64_t, nanos, "since the kickoff");
+  HOOKS_FIELD(int64_t, pacedNanos, "that allocating threads have waited for it, in all");
+  HOOKS_FIELD(HeapOccupancy, occupancy);
+};
+
+HOOKS_EVENT(MemoryReturned, "An idle process has given free pages of the heap back to the system.") {
+  HOOKS_FIELD(size_t, bytes);
+  HOOKS_FIELD(int64_t, nanos);
 };
 
 }  // namespace hooks

@@ -18,8 +18,10 @@ constexpr uint32_t kReferenceBytes = 32;
 constexpr std::array kReferenceOffsets = {StandaloneClient::kReferenceLayout.linkOffset,
                                           StandaloneClient::kReferenceLayout.inactiveOffset};
 
-Object* make(Heap& heap, Mutator& mutator, const Shape& shape, size_t length, bool tenured) {
+Object* make(StandaloneThreads& threads, Heap& heap, Mutator& mutator, const Shape& shape, size_t length,
+             bool tenured) {
   if (length > INT32_MAX) return nullptr;
+  threads.poll(mutator);
   const size_t bytes = isArray(shape) ? Array::sizeFor(length, shape.elementShift) : shape.instanceSize;
   Object* object = tenured ? heap.allocateTenured(mutator, bytes) : mutator.bump(bytes);
   if (object == nullptr && !tenured) object = heap.allocate(mutator, bytes);
@@ -68,16 +70,16 @@ StandaloneClient::StandaloneClient() {
 StandaloneClient::~StandaloneClient() { port::release(shapes_, port::kHugePageSize); }
 
 Object* StandaloneClient::newObject(Heap& heap, Mutator& mutator, size_t slots, bool tenured) {
-  return make(heap, mutator, slots <= kMostInstanceSlots ? shapes_->instances[slots] : shapes_->referenceArray, slots,
-              tenured);
+  return make(*this, heap, mutator, slots <= kMostInstanceSlots ? shapes_->instances[slots] : shapes_->referenceArray,
+              slots, tenured);
 }
 
 Object* StandaloneClient::newBytes(Heap& heap, Mutator& mutator, size_t length) {
-  return make(heap, mutator, shapes_->byteArray, length, false);
+  return make(*this, heap, mutator, shapes_->byteArray, length, false);
 }
 
 Object* StandaloneClient::newReference(Heap& heap, Mutator& mutator, ReferenceStrength strength) {
-  return make(heap, mutator, shapes_->references[static_cast<size_t>(strength)], 0, false);
+  return make(*this, heap, mutator, shapes_->references[static_cast<size_t>(strength)], 0, false);
 }
 
 void StandaloneClient::store(Object* object, size_t index, Object* value) {

@@ -1,13 +1,14 @@
-// The minimal runtime that a heap needs, for running the collector with no Java: one thread, and roots in vectors.
+// The minimal runtime that a heap needs, for running the collector with no Java: one mutator, and roots in vectors.
 #pragma once
 
 #include <vector>
 
 #include "gc/heap.h"
+#include "gc/scenario/standalone_threads.h"
 
 namespace gc {
 
-class StandaloneClient : public Client {
+class StandaloneClient : public StandaloneThreads {
  public:
   static constexpr ReferenceLayout kReferenceLayout{
       .referentOffset = 8, .linkOffset = 12, .inactiveOffset = 16, .softTimestampOffset = 24};
@@ -30,10 +31,6 @@ class StandaloneClient : public Client {
   std::vector<Object*> pinned;
   int64_t clockMillis = 0;
 
-  void takeTurn(Mutator& /*requester*/) override {}
-  void endTurn(Mutator& /*requester*/) override {}
-  StopReport stopTheWorld(Mutator& requester) override { return {0, &requester}; }
-  void resumeTheWorld(Mutator& /*requester*/) override {}
   void visitRoots(SlotVisitor& visitor, RootSet set) override;
   bool visitConditionalRoots(SlotVisitor& /*visitor*/, const Liveness& /*liveness*/) override { return false; }
   void listPinnedArrays(std::vector<Object*>& arrays) override {

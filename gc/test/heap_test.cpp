@@ -16,7 +16,6 @@
 #include "hooks/hooks.h"
 #include "options/parsing.h"
 #include "port/faults.h"
-#include "port/sync.h"
 #include "port/system.h"
 #include "port/virtual_memory.h"
 
@@ -408,67 +407,35 @@ TEST(Gencon, GoesBackToEdenSoonAfterPinsHaveFilledIt) {
   EXPECT_EQ(f.heap->statistics().globals.count, 0U);
 }
 
-// Threads stop only by asking to collect, or by ending.
-struct ThreadedClient : StandaloneClient {
-  void takeTurn(Mutator& /*requester*/) override {
-    const port::LockGuard guard(lock);
-    --running;
-    changed.notifyAll();
-    while (isTurnTaken) changed.wait(lock);
-    isTurnTaken = true;
-  }
-  StopReport stopTheWorld(Mutator& requester) override {
-    const port::LockGuard guard(lock);
-    while (running != 0) changed.wait(lock);
-    ++stops;
-    return {0, &requester};
-  }
-  void endTurn(Mutator& /*requester*/) override {
-    const port::LockGuard guard(lock);
-    isTurnTaken = false;
-    ++running;
-    changed.notifyAll();
-  }
-  void leave() {
-    const port::LockGuard guard(lock);
-    --running;
-    changed.notifyAll();
-  }
-
-  port::Mutex lock{port::LockRank::ThreadList};
-  port::Condition changed;
-  size_t running = 0;
-  size_t stops = 0;
-  bool isTurnTaken = false;
-};
-
 TEST_P(EveryPolicy, ServesSeveralThreadsAtOnce) {
   constexpr size_t kThreads = 3;
   constexpr size_t kLinks = 20'000;
-  Fixture<ThreadedClient> f(settings(16 * kMiB));
+  Fixture f(settings(16 * kMiB));
   f.client.roots.resize(kThreads);
-  f.client.running = kThreads;
+  f.client.beginWaiting(f.mutator);
   std::vector<std::thread> threads;
   for (Object*& head : f.client.roots) {
     threads.emplace_back([&] {
       Mutator mutator;
       f.heap->attach(mutator);
+      f.client.endWaiting(mutator);
       for (size_t i = 0; i < 20 * kLinks; ++i) {
         Object* link = f.client.newObject(*f.heap, mutator, 1 + i % 23, i % 1000 == 0);
         if (i % 20 == 0) StandaloneClient::store(link, 0, std::exchange(head, link));
       }
       f.heap->detach(mutator);
-      f.client.leave();
+      f.client.beginWaiting(mutator);
     });
   }
   for (std::thread& thread : threads) thread.join();
+  f.client.endWaiting(f.mutator);
   for (Object* link : f.client.roots) {
     size_t links = 0;
     for (; link != nullptr; link = StandaloneClient::slotOf(link, 0).get()) ++links;
     EXPECT_EQ(links, kLinks);
   }
   const Statistics statistics = f.heap->statistics();
-  EXPECT_LE(f.client.stops, statistics.scavenges.count + statistics.globals.count) << "the world stopped for nothing";
+  EXPECT_LE(f.client.stops(), statistics.scavenges.count + statistics.globals.count) << "the world stopped for nothing";
 }
 
 TEST(Gencon, SurvivesFailedScavenges) {

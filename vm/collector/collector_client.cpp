@@ -5,6 +5,7 @@
 
 #include "vm/classes/loader_constraints.h"
 #include "vm/classes/loading.h"
+#include "vm/collector/collector_thread.h"
 #include "vm/continuations/stack_chunk.h"
 #include "vm/heap/object_tags.h"
 #include "vm/jni/native_call.h"
@@ -49,6 +50,15 @@ void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
 
 class RuntimeClient final : public gc::Client {
  public:
+  bool startThread(const char* name, ThreadBody* body, void* argument) override {
+    return startCollectorThread(name, body, argument);
+  }
+  [[nodiscard]] bool isAskedToStop(const gc::Mutator& mutator) const override {
+    return acquire(static_cast<const Thread&>(mutator).safepoint.poll) != 0;
+  }
+  void beginWaiting(gc::Mutator& mutator) override { static_cast<Thread&>(mutator).becomeSafe(); }
+  void endWaiting(gc::Mutator& mutator) override { static_cast<Thread&>(mutator).becomeRunning(); }
+
   void takeTurn(gc::Mutator& requester) override { takeTurnToStopWorld(static_cast<Thread&>(requester)); }
   void endTurn(gc::Mutator& /*requester*/) override { endTurnToStopWorld(); }
 
@@ -95,6 +105,14 @@ class RuntimeClient final : public gc::Client {
 
   void visitRootsOf(const gc::Shape& shape, gc::SlotVisitor& visitor) override {
     markLoader(*static_cast<const Class&>(shape).loader, visitor);
+  }
+
+  void suspendMarking() override {
+    forEachLoader([](Loader& loader) { loader.isReached = true; });
+  }
+
+  void abandonMarking() override {
+    forEachClass([](Class& type) { type.instanceMarked &= type.loader->isPermanent; });
   }
 
   void listPinnedArrays(std::vector<gc::Object*>& arrays) override {

@@ -1,1 +1,1 @@
-vm_sources += files('collector_client.cpp')
+vm_sources += files('collector_client.cpp', 'collector_thread.cpp')
