@@ -18,6 +18,24 @@ namespace port {
 // `ulimit -v` this keeps them to a small share of the limit, unless the user has set MALLOC_ARENA_MAX.
 void fitCHeapInAddressSpace();
 
+// Leave to map a thread's stack, for as long as this exists. Most of the VM's small allocations cannot fail, so the
+// stack that used up the last of a limit would end the process, where the program should get an error. Leave is
+// therefore refused, with errno set, unless some megabytes would remain under `ulimit -d`, `ulimit -v` and strict
+// overcommit.
+class RoomForStack {
+ public:
+  explicit RoomForStack(size_t bytes);
+  ~RoomForStack();
+  RoomForStack(const RoomForStack&) = delete;
+  RoomForStack& operator=(const RoomForStack&) = delete;
+
+  explicit operator bool() const { return isGranted_; }
+
+ private:
+  size_t bytes_;
+  bool isGranted_;
+};
+
 // Raises the soft limit on open files to the hard one.
 void raiseOpenFileLimit();
 

@@ -14,6 +14,7 @@
 #include "port/check.h"
 #include "port/faults.h"
 #include "port/floating_point.h"
+#include "port/limits.h"
 #include "port/mapping_ledger.h"
 #include "port/memory_ledger.h"
 #include "port/signals.h"
@@ -57,6 +58,8 @@ int64_t readThreadClock(ThreadId thread, ThreadClock clock) {
 bool startThread(void (*entry)(void*), void* argument, size_t stackBytes) {
   constexpr size_t kDefaultStackBytes = size_t{8} << 20;
   stackBytes = alignUp(stackBytes == 0 ? kDefaultStackBytes : stackBytes, kPageSize) + SignalStack::kBytes;
+  const RoomForStack room(stackBytes);
+  if (!room) return false;
   const MemoryScope scope(MemoryCategory::Threads);
   auto* start = isMadeToFail(Operation::Thread) ? nullptr : new (std::nothrow) Start{entry, argument, stackBytes};
   if (start == nullptr) return false;

@@ -189,7 +189,8 @@ int sched_getaffinity(pid_t thread, size_t bytes, cpu_set_t* set) {
 
 JNIEXPORT jint Java_ProcessLimits_affinityReads(JNIEnv* env, jclass self) { return affinityReads; }
 
-// With IMITATED_PROC, the files that describe control groups are read from the working folder.
+// With IMITATED_PROC, the files that describe control groups are read from the working folder, and with
+// IMITATED_COMMITS so are those that describe overcommit.
 int open(const char* path, int flags, ...) {
   va_list rest;
   va_start(rest, flags);
@@ -197,6 +198,8 @@ int open(const char* path, int flags, ...) {
   va_end(rest);
   const int isOfGroups = strncmp(path, "/proc/", 6) == 0 && (strstr(path, "cgroup") || strstr(path, "mountinfo"));
   if (isOfGroups && getenv("IMITATED_PROC") != NULL) path = strrchr(path, '/') + 1;
+  const int isOfCommits = strcmp(path, "/proc/meminfo") == 0 || strcmp(path, "/proc/sys/vm/overcommit_memory") == 0;
+  if (isOfCommits && getenv("IMITATED_COMMITS")) path = strrchr(path, '/') + 1;
   return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
 }
 

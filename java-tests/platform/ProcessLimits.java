@@ -2,10 +2,12 @@
 // unsanitized: the sanitizer needs terabytes of addresses, and must be the first library to load
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 /** The VM under `ulimit`, in a container that a preloaded library imitates, and under a seccomp filter. */
@@ -24,6 +26,21 @@ public class ProcessLimits {
       idle.setDaemon(true);
       idle.start();
     }
+  }
+
+  /** However many threads ask at once, the refusal leaves memory for other uses. */
+  static void goOnAfterRefusal() throws Exception {
+    CountDownLatch ready = new CountDownLatch(4);
+    Runnable exhaust = () -> {
+      ready.countDown();
+      while (ready.getCount() > 0) Thread.yield();
+      Check.thrown(OutOfMemoryError.class, () -> startIdleThreads(10_000));
+    };
+    List<Thread> others = List.of(new Thread(exhaust), new Thread(exhaust), new Thread(exhaust));
+    others.forEach(Thread::start);
+    exhaust.run();
+    for (Thread other : others) other.join();
+    System.out.print(ByteBuffer.allocateDirect(6 << 20).capacity() >> 20);
   }
 
   static void contendAndCollect() throws Exception {
@@ -61,6 +78,7 @@ public class ProcessLimits {
     switch (job) {
       case "files" -> System.out.print(Files.readString(Path.of("/proc/self/limits")).replaceAll("(?s).*open files +(\\d+).*", "$1"));
       case "threads" -> startIdleThreads(100);
+      case "refusal" -> goOnAfterRefusal();
       case "contend" -> contendAndCollect();
       case "container" -> describeContainer();
       case "ask" -> askForProcessorsOften();
@@ -97,6 +115,12 @@ public class ProcessLimits {
     Check.contains(run.err(), "Memory Limit: 1.00G");
   }
 
+  static Launch underStrictOvercommit(int freeKilobytes) throws Exception {
+    Files.writeString(Path.of("overcommit_memory"), "2\n");
+    Files.writeString(Path.of("meminfo"), "CommitLimit:     4000000 kB\nCommitted_AS:    " + (4_000_000 - freeKilobytes) + " kB\n");
+    return child(PRELOAD + "IMITATED_COMMITS=1", "threads");
+  }
+
   public static void main(String[] args) throws Exception {
     for (String job : args) runJob(job);
     if (args.length > 0) return;
@@ -106,8 +130,12 @@ public class ProcessLimits {
     child("ulimit -d 700000", "-Xgcthreads2 threads").prints("");
     child("ulimit -v 2000000", "-Xgcthreads2 threads contend").prints("40000");
     child("ulimit -d 200000", "threads").fails(1, "OutOfMemoryError: unable to create native thread");
+    child("ulimit -d 200000", "refusal").prints("6");
+    child("ulimit -v 2000000", "refusal").prints("6");
     child("ulimit -d 20000", "threads").fails(1, "(ulimit -d is 20000");
     child("ulimit -v 300000", "threads").fails(1, "ulimit -v is 300000");
+    underStrictOvercommit(1_000_000).prints("");
+    underStrictOvercommit(150_000).fails(1, "vm.overcommit_memory is 2");
     child(PRELOAD + "REFUSE_MEMBARRIER=1", "contend ask").prints("40000");
     checkContainer();
 

@@ -8,6 +8,7 @@
 #include "gc/heap.h"
 #include "port/backoff.h"
 #include "port/inspectable.h"
+#include "port/limits.h"
 #include "port/reservation.h"
 #include "port/signals.h"
 #include "port/thread.h"
@@ -160,6 +161,8 @@ size_t nativeStackBytesFor(size_t javaStackBytes) { return scaledStackBytes(java
 
 Thread* newThread(size_t javaStackBytes) {
   size_t stackBytes = scaledStackBytes(javaStackBytes) + kDeoptimizationReserve;
+  const port::RoomForStack room(blockBytesOf(stackBytes));
+  if (!room) return nullptr;
   auto* block = static_cast<char*>(
       port::reserve(blockBytesOf(stackBytes), port::Access::ReadWrite, port::MemoryCategory::Threads));
   if (block == nullptr) return nullptr;
