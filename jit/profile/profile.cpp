@@ -31,23 +31,31 @@ MethodProfile& MethodProfile::of(vm::Method& method) {
   return *ifAny(method);
 }
 
-void MethodProfile::purgeUnloading() {
-  const port::LockGuard guard(registryLock);
-  std::erase_if(registry(), [](MethodProfile* profile) {
+void MethodProfile::purgeUnloading(vm::FunctionRef<void()> betweenSteps) {
+  for (size_t index = 0;; betweenSteps()) {
+    const port::LockGuard guard(registryLock);
+    if (index == registry().size()) return;
+    MethodProfile*& profile = registry()[index];
     if (isUnloading(profile->method.version())) {
-      delete profile;
-      return true;
+      delete std::exchange(profile, registry().back());
+      registry().pop_back();
+    } else {
+      profile->forgetUnloadingClasses();
+      ++index;
     }
-    for (const Site& site : profile->sites_) {
-      if (static_cast<Counter>(site.key & 3) != Counter::Types) continue;
-      auto& types = *reinterpret_cast<TypeProfile*>(site.counters);
-      for (size_t row = 0; row < TypeProfile::kRows; ++row) {
-        if (types.classes[row] != 0 && isUnloading(*vm::fromLowAddress<vm::Class>(types.classes[row])))
-          types.classes[row] = types.counts[row] = 0;
-      }
+  }
+}
+
+// Quick code may be counting meanwhile. It never names a dead class, so at worst a count is lost.
+void MethodProfile::forgetUnloadingClasses() {
+  for (const Site& site : sites_) {
+    if (static_cast<Counter>(site.key & 3) != Counter::Types) continue;
+    auto& types = *reinterpret_cast<TypeProfile*>(site.counters);
+    for (size_t row = 0; row < TypeProfile::kRows; ++row) {
+      const uint32_t seen = vm::acquire(types.classes[row]);
+      if (seen != 0 && isUnloading(*vm::fromLowAddress<vm::Class>(seen))) types.classes[row] = types.counts[row] = 0;
     }
-    return false;
-  });
+  }
 }
 
 uint32_t* MethodProfile::makeCounters(Counter kind, int bci, size_t words) {

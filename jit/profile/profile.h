@@ -7,6 +7,7 @@
 #include "jit/ir/node.h"
 #include "port/sync.h"
 #include "vm/code/tier.h"
+#include "vm/support/function_ref.h"
 
 namespace vm {
 struct CompiledMethod;
@@ -51,8 +52,8 @@ class MethodProfile {
 
   static MethodProfile& of(vm::Method& method);  // makes it if need be
   static MethodProfile* ifAny(const vm::Method& method);
-  // With the world stopped: frees the profiles of methods about to be unloaded, and forgets such classes in the rest.
-  static void purgeUnloading();
+  // Between compilations: frees the profiles of unloaded methods, and forgets unloaded classes in the rest.
+  static void purgeUnloading(vm::FunctionRef<void()> betweenSteps);
 
   // Only the thread that is compiling may call these.
   uint32_t* makeCounters(Counter kind, int bci, size_t words);
@@ -84,6 +85,7 @@ class MethodProfile {
     uint32_t key;
     uint32_t* counters;
   };
+  void forgetUnloadingClasses();
   static uint32_t keyOf(Counter kind, int bci) { return static_cast<uint32_t>(bci) << 2 | static_cast<uint32_t>(kind); }
 
   std::vector<Site> sites_;      // by key

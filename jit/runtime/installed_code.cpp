@@ -5,11 +5,13 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/x64/stubs.h"
 #include "port/thread.h"
+#include "vm/model/class.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/loader.h"
 #include "vm/model/members.h"
 #include "vm/model/thread_list.h"
 #include "vm/stack/physical_cursor.h"
+#include "vm/stack/thread_roots.h"
 
 namespace jit {
 namespace {
@@ -164,30 +166,34 @@ void InstalledCode::callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> c
   });
 }
 
-void InstalledCode::markActiveCode() {
-  for (const auto& code : all_) code->isOnStack = false;
-  vm::forEachThread([](vm::Thread& thread) {
-    for (vm::PhysicalCursor frame(thread); frame; frame.next()) {
-      if (frame.isCompiled()) frame.compiled().code().isOnStack = true;
+void InstalledCode::detachIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
+  for (std::unique_ptr<vm::CompiledMethod>& code : all_) {
+    if (code->isOnStack || !isDead(*code) || code->token() != nullptr) continue;
+    // Nothing calls the method of an unloaded class, so its entry can stay as it is.
+    if (code->isRetired || code->method->version().loader->isReached) {
+      retire(*code);
+      retiredBytes_ -= code->code.size();
     }
-  });
-}
-
-void InstalledCode::freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) {
-  auto goes = [&](vm::CompiledMethod* code) { return !code->isOnStack && code->token() == nullptr && isDead(*code); };
-  std::erase_if(young_, goes);
-  std::erase_if(all_, [&](const std::unique_ptr<vm::CompiledMethod>& code) VM_REQUIRES(codeLock) {
-    if (!goes(code.get())) return false;
-    retire(*code);
-    retiredBytes_ -= code->code.size();
+    code->isDead = code->isInvalid = true;
     hooks::Hooks::fire(
         hooks::CodeFreed{reinterpret_cast<uintptr_t>(code->code.data()), static_cast<uint32_t>(code->code.size())});
-    dependencies_.remove(*code);
-    if (code->tokenSlot != nullptr) vm::deleteGlobalHandle(vm::Handle<vm::Object>(code->tokenSlot));
-    vm::code_cache::release(*code);
-    return true;
-  });
+    detached_.push_back(std::move(code));
+  }
+  std::erase(all_, nullptr);
+  std::erase_if(young_, [](const vm::CompiledMethod* code) { return code->isDead; });
   vm::publish(retiredBytesInUse_, retiredBytes_);
+}
+
+void InstalledCode::freeDetached(vm::FunctionRef<void()> betweenSteps) {
+  for (;; betweenSteps()) {
+    const port::LockGuard guard(codeLock);
+    if (detached_.empty()) return;
+    vm::CompiledMethod& code = *detached_.back();
+    dependencies_.remove(code);
+    if (code.tokenSlot != nullptr) vm::deleteGlobalHandle(vm::Handle<vm::Object>(code.tokenSlot));
+    vm::code_cache::release(code);
+    detached_.pop_back();
+  }
 }
 
 bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
@@ -195,12 +201,16 @@ bool InstalledCode::reclaim(vm::Thread& thread, bool forced) {
   if (vm::acquire(retiredBytes_) <
       (forced ? 1 : vm::acquire(retiredBytesInUse_) + std::max(kWorthStopping, vm::code_cache::usedBytes() / 4)))
     return false;
-  const vm::StoppedWorld stopped(thread);
-  const port::LockGuard guard(codeLock);
-  const size_t before = all_.size();
-  markActiveCode();
-  freeIf([](const vm::CompiledMethod& code) { return code.isRetired; });
-  return all_.size() < before;
+  const size_t usedBefore = vm::code_cache::usedBytes();
+  {
+    const vm::StoppedWorld stopped(thread);
+    const port::LockGuard guard(codeLock);
+    for (const auto& code : all_) code->isOnStack = false;
+    vm::forEachThread([](const vm::Thread& each) { vm::markCodeOf(each); });
+    detachIf([](const vm::CompiledMethod& code) { return code.isRetired; });
+  }
+  freeDetached([&] { thread.pollSafepoint(); });
+  return vm::code_cache::usedBytes() < usedBefore;
 }
 
 void InstalledCode::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
@@ -210,29 +220,31 @@ void InstalledCode::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
     for (vm::CompiledMethod* code : young_) code->visitReferences(visitor);
     return;
   }
-  const bool isGlobalMarking = set == gc::RootSet::Unconditional;
-  if (isGlobalMarking) markActiveCode();
+  if (set == gc::RootSet::All) {
+    for (const auto& code : all_) code->visitReferences(visitor);
+    return;
+  }
+  unvisited_.clear();
   for (const auto& code : all_) {
-    code->rootsVisited = !isGlobalMarking || code->loaders.empty();
-    if (code->rootsVisited) code->visitReferences(visitor);
+    code->isOnStack = false;
+    code->rootsVisited = code->loaders.empty();
+    code->rootsVisited ? code->visitReferences(visitor) : unvisited_.push_back(code.get());
   }
 }
 
 bool InstalledCode::visitConditionalRoots(gc::SlotVisitor& visitor) {
   const port::LockGuard guard(codeLock);
-  bool found = false;
-  for (const auto& code : all_) {
-    if (code->rootsVisited || (!code->isOnStack && !isReached(*code))) continue;
-    for (vm::Loader* loader : code->loaders) vm::markLoader(*loader, visitor);
-    code->visitReferences(visitor);
-    code->rootsVisited = found = true;
-  }
-  return found;
+  return std::erase_if(unvisited_, [&](vm::CompiledMethod* code) {
+           if (!code->isOnStack && !isReached(*code)) return false;
+           for (vm::Loader* loader : code->loaders) vm::markLoader(*loader, visitor);
+           code->visitReferences(visitor);
+           return code->rootsVisited = true;
+         }) != 0;
 }
 
-void InstalledCode::freeUnloading() {
+void InstalledCode::detachUnloading() {
   const port::LockGuard guard(codeLock);
-  freeIf([](const vm::CompiledMethod& code) { return code.isRetired || !code.rootsVisited; });
+  detachIf([](const vm::CompiledMethod& code) { return code.isRetired || !code.rootsVisited; });
 }
 
 }  // namespace jit

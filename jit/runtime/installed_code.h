@@ -31,7 +31,9 @@ class InstalledCode {
   // For the collector. Code keeps nothing alive that could otherwise be unloaded, unless it is running.
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set);
   bool visitConditionalRoots(gc::SlotVisitor& visitor);
-  void freeUnloading();
+  // Code is freed in two steps. The first needs a stopped world, and the second a vm::MetadataTurn.
+  void detachUnloading();
+  void freeDetached(vm::FunctionRef<void()> betweenSteps);
 
  private:
   // Retires code that is not at fault, so that its method is compiled again as readily as before.
@@ -41,11 +43,12 @@ class InstalledCode {
   void invalidate(vm::Thread& thread, FindCode findBroken);
   // The caller has counted this in invalidationsUnderWay_.
   void stopAndInvalidate(vm::Thread& thread, vm::FunctionRef<void()> change, FindCode findBroken);
-  void markActiveCode() VM_REQUIRES(codeLock);
-  void freeIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) VM_REQUIRES(codeLock);
+  void detachIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) VM_REQUIRES(codeLock);
 
   std::vector<std::unique_ptr<vm::CompiledMethod>> all_ VM_GUARDED_BY(codeLock);
-  std::vector<vm::CompiledMethod*> young_ VM_GUARDED_BY(codeLock);  // all that may refer to young objects
+  std::vector<vm::CompiledMethod*> young_ VM_GUARDED_BY(codeLock);      // all that may refer to young objects
+  std::vector<vm::CompiledMethod*> unvisited_ VM_GUARDED_BY(codeLock);  // in marking: all whose loaders are in doubt
+  std::vector<std::unique_ptr<vm::CompiledMethod>> detached_ VM_GUARDED_BY(codeLock);
   Dependencies dependencies_ VM_GUARDED_BY(codeLock);
   size_t retiredBytes_ = 0;
   size_t retiredBytesInUse_ = 0;  // that the last attempt could not free, as when parked virtual threads use them

@@ -160,12 +160,8 @@ void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int
   if ((profile.refusedTiers & bitOf(tier, loopBci)) != 0 || find(profile, loopBci, tier) != nullptr) return;
   const Task task{&profile, {tier, loopBci}};
   if (!options_.sync && enqueue(task)) return;
-  thread.compiler.defersSuspension = true;
-  takeTurn(thread);
-  if (find(profile, loopBci, tier) == nullptr) compile(thread, task);
-  turn_.unlock();
-  thread.compiler.defersSuspension = false;
-  thread.pollSafepoint();
+  const vm::MetadataTurn turn(thread);
+  if (find(profile, loopBci, tier) == nullptr) compile(turn, thread, task);
 }
 
 // Starts the thread on first use. Null if the system refuses.
@@ -225,22 +221,18 @@ std::string Tiering::describeQueues() const {
   return text;
 }
 
-void Tiering::takeTurn(vm::Thread& thread) {
-  if (turn_.tryLock()) return;
-  const vm::SafeRegion safe(thread);
-  turn_.lock();
-}
-
 void Tiering::serve() {
   vm::Thread& thread = *compilerThread();
   port::setCurrentThreadName("Compiler");
   vm::adoptThread(thread);
   while (true) {
-    takeTurn(thread);
-    const Task task = dequeue();
-    if (task.profile != nullptr) compile(thread, task);
-    turn_.unlock();
-    if (task.profile != nullptr) continue;
+    {
+      const vm::MetadataTurn turn(thread);
+      if (const Task task = dequeue(); task.profile != nullptr) {
+        compile(turn, thread, task);
+        continue;
+      }
+    }
     const vm::SafeRegion safe(thread);
     const port::LockGuard guard(codeLock);
     while (queues_[0].empty() && queues_[1].empty()) hasWork_.wait(codeLock);
@@ -265,12 +257,10 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   pipeline.parse();
   if (compilation.hasStopped()) return nullptr;
   MachineCode code;
-  readsMetadata_.lock();
   {
     const vm::SafeRegion safe(compilation.thread);
     code = pipeline.generate({compilation.loopBci < 0 ? &method : nullptr, compilation.tier == Tier::Optimized,
                               options_.positions, stressCountdown_});
-    readsMetadata_.unlock();
   }
   if (compilation.hasStopped()) return nullptr;
   MethodProfile& profile = MethodProfile::of(method);
@@ -284,13 +274,13 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   return installed;
 }
 
-void Tiering::compile(vm::Thread& thread, const Task& task) {
+void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, const Task& task) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
   MethodProfile& profile = *task.profile;
   const auto [tier, loopBci] = task.request;
   const int64_t start = port::monotonicNanos();
   const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
-  shapes_.trim(std::exchange(hasUnloaded_, false));
+  shapes_.trim(false);
   Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
   compilation.dependOnBody(profile.method);
   active_ = &compilation;
@@ -348,16 +338,19 @@ bool Tiering::visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness
 }
 
 void Tiering::loadersUnloading() {
-  const port::LockGuard waited(readsMetadata_);
-  hasUnloaded_ = true;
-  code_.freeUnloading();
+  code_.detachUnloading();
   const port::LockGuard guard(codeLock);
   if (active_ != nullptr && !std::exchange(active_->isAbandoned, true)) {
     std::erase(MethodProfile::of(active_->method).queued, MethodProfile::Request{active_->tier, active_->loopBci});
   }
   for (std::deque<Task>& queue : queues_)
     std::erase_if(queue, [](const Task& task) { return isUnloading(task.profile->method.version()); });
-  MethodProfile::purgeUnloading();
+}
+
+void Tiering::forgetUnloaded(vm::FunctionRef<void()> betweenSteps) {
+  shapes_.trim(true);
+  code_.freeDetached(betweenSteps);
+  MethodProfile::purgeUnloading(betweenSteps);
 }
 
 void Tiering::changeCode(vm::Thread& thread, vm::FunctionRef<void()> change,

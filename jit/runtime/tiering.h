@@ -11,6 +11,7 @@
 #include "jit/runtime/installed_code.h"
 #include "jit/runtime/native_stub_cache.h"
 #include "jit/runtime/pipeline.h"
+#include "vm/classes/unloading.h"
 #include "vm/upcalls/compiler.h"
 
 namespace jit {
@@ -48,6 +49,7 @@ class Tiering final : public vm::Compiler {
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override;
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override;
   void loadersUnloading() override;
+  void forgetUnloaded(vm::FunctionRef<void()> betweenSteps) override;
   void classAdded(vm::Thread& thread, vm::Class& type) override { code_.classAdded(thread, type); }
   void callSiteChanged(vm::Thread& thread, vm::Handle<vm::Object> callSite) override {
     code_.callSiteChanged(thread, callSite);
@@ -69,9 +71,8 @@ class Tiering final : public vm::Compiler {
   Task dequeue();
   vm::Thread* compilerThread();
   void serve();
-  void takeTurn(vm::Thread& thread) VM_ACQUIRES(turn_);
-  void compile(vm::Thread& thread, const Task& task) VM_REQUIRES(turn_);
-  vm::CompiledMethod* compileAndInstall(Compilation& compilation) VM_REQUIRES(turn_);
+  void compile(const vm::MetadataTurn& turn, vm::Thread& thread, const Task& task);
+  vm::CompiledMethod* compileAndInstall(Compilation& compilation);
 
   const Options options_;
   InstalledCode code_;
@@ -85,14 +86,10 @@ class Tiering final : public vm::Compiler {
   port::Mutex startLock_{port::LockRank::JitStart};
   vm::Thread* compilerThread_ VM_GUARDED_BY(startLock_) = nullptr;
 
-  // One compilation runs at a time.
-  port::Mutex turn_{port::LockRank::JitTurn};
-  // A compilation holds this while it runs in a SafeRegion, to hold off class unloading.
-  port::Mutex readsMetadata_{port::LockRank::JitMetadata};
+  // The rest belong to the thread that has the vm::MetadataTurn.
   Compilation* active_ = nullptr;
-  ShapeCache shapes_ VM_GUARDED_BY(turn_);
-  bool hasUnloaded_ = false;
-  uint32_t compilationCount_ VM_GUARDED_BY(turn_) = 0;
+  ShapeCache shapes_;
+  uint32_t compilationCount_ = 0;
   int32_t* stressCountdown_ = nullptr;
   uint64_t stressRandom_;
 };

@@ -1,7 +1,6 @@
 #include "vm/classes/definition.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "gc/heap.h"
 #include "hooks/class_events.h"
@@ -17,6 +16,7 @@
 #include "vm/classes/method_tables.h"
 #include "vm/classes/package_access.h"
 #include "vm/classes/parallel_loading.h"
+#include "vm/classes/unloading.h"
 #include "vm/known/known.h"
 #include "vm/known/special_members.h"
 #include "vm/model/vm.h"
@@ -225,6 +225,7 @@ void addToHierarchy(Thread& thread, Class& type, const char* source, int64_t nan
     type.package->hasClasses = true;
     if (!type.isInterface() && type.superclass != nullptr) {
       type.nextSibling = type.superclass->firstSubclass;
+      if (type.nextSibling != nullptr) type.nextSibling->previousSibling = &type;
       publish(type.superclass->firstSubclass, &type);
     }
   }
@@ -296,23 +297,14 @@ bool isHiddenMateOfRedefinedClass(const ClassDefinition& definition) {
          definition.name != nullptr && definition.name->text().find("$$") != std::string_view::npos;
 }
 
-// A dead loader holds far more metadata than heap, so waiting for the heap to fill would unload it too late.
-void collectIfMetadataHasGrown(Thread& thread) {
-  constexpr size_t kLeastGrowth = size_t{48} << 20;
-  static std::atomic<size_t> threshold = kLeastGrowth;
-  // The threshold is SIZE_MAX while one thread collects, so that the others do not collect too.
-  if (metadataBytesInUse() < threshold || threshold.exchange(SIZE_MAX) == SIZE_MAX) return;
-  theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
-  size_t inUse = metadataBytesInUse();
-  threshold = inUse + std::min(std::max(inUse / 2, kLeastGrowth), (port::kMetadataRange.size() - inUse) / 2);
-}
-
 }  // namespace
 
 // Only the second collection clears soft references.
 Result<> ensureRoomForClass(Thread& thread, size_t fileBytes) {
   for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
-    if (!hasRoomForClass(fileBytes)) theVm.heap->collect(thread, reason);
+    if (hasRoomForClass(fileBytes)) return {};
+    theVm.heap->collect(thread, reason);
+    const MetadataTurn freesUnloadedClasses(thread);
   }
   return hasRoomForClass(fileBytes) ? Result<>() : raiseOutOfMemory(thread, kMetaspaceMessage);
 }

@@ -1,5 +1,6 @@
 // The symbol table: a chained hash table under one lock. A symbol whose count of owners falls to zero stays in the
-// table, where a lookup may revive it, until freeUnownedSymbols sweeps the table.
+// table, where a lookup may revive it, until it is swept. Each new symbol pays for a little of the sweeping, so none is
+// done in a pause. A swept symbol's memory is reused only after the next collection.
 #include "vm/classfile/symbol.h"
 
 #include <algorithm>
@@ -141,23 +142,9 @@ class SymbolTable {
     });
   }
 
-  void freeUnowned() {
+  void recycleSwept() {
     port::LockGuard guard(lock_);
-    if (unowned_.count <= buckets_.size() / kBucketsSweptPerSymbolFreed &&
-        unowned_.bytes <= buckets_.size() * kBytesFreedPerBucketSwept)
-      return;
-    for (Low<const Symbol>& bucket : buckets_) {
-      for (Low<const Symbol>* link = &bucket; *link != nullptr;) {
-        auto* symbol = const_cast<Symbol*>(link->get());
-        if (symbol->owners != 0) {
-          link = &symbol->next;
-          continue;
-        }
-        *link = symbol->next;
-        memory_.giveBack(symbol, bytesFor(symbol->length));
-      }
-    }
-    count_ -= std::exchange(unowned_, {}).count;
+    if (recyclable_ == nullptr) recyclable_ = std::exchange(swept_, nullptr);
   }
 
  private:
@@ -167,6 +154,8 @@ class SymbolTable {
   // A sweep visits every bucket, so it is put off until it would free either many symbols or many bytes.
   static constexpr size_t kBucketsSweptPerSymbolFreed = 32;
   static constexpr size_t kBytesFreedPerBucketSwept = 16;
+  static constexpr size_t kBucketsPerStep = 2 * kBucketsSweptPerSymbolFreed;
+  static constexpr size_t kSymbolsRecycledPerStep = 64;
 
   static size_t bytesFor(size_t length) { return sizeof(Symbol) + length + 1; }
   Low<const Symbol>& bucketFor(uint32_t hash) VM_REQUIRES(lock_) { return buckets_[hash & (buckets_.size() - 1)]; }
@@ -192,7 +181,35 @@ class SymbolTable {
     return nullptr;
   }
 
+  void sweepBucket(Low<const Symbol>& bucket) VM_REQUIRES(lock_) {
+    for (Low<const Symbol>* link = &bucket; *link != nullptr;) {
+      auto* symbol = const_cast<Symbol*>(link->get());
+      if (symbol->owners != 0) {
+        link = &symbol->next;
+        continue;
+      }
+      *link = symbol->next;
+      symbol->next = std::exchange(swept_, symbol);
+      unowned_.remove(*symbol);
+      --count_;
+    }
+  }
+
+  // The step grows with the new symbol, so that a few long names cannot outrun the sweep.
+  void sweepStep(size_t newBytes) VM_REQUIRES(lock_) {
+    for (size_t i = 0; i < kSymbolsRecycledPerStep && recyclable_ != nullptr; ++i) {
+      const Symbol* symbol = std::exchange(recyclable_, recyclable_->next);
+      memory_.giveBack(symbol, bytesFor(symbol->length));
+    }
+    if (bucketsToSweep_ == 0 && (unowned_.count > buckets_.size() / kBucketsSweptPerSymbolFreed ||
+                                 unowned_.bytes > buckets_.size() * kBytesFreedPerBucketSwept))
+      bucketsToSweep_ = buckets_.size();
+    for (size_t left = std::min(bucketsToSweep_, kBucketsPerStep + newBytes); left > 0; --left)
+      sweepBucket(buckets_[--bucketsToSweep_]);
+  }
+
   Symbol* add(std::string_view text, uint32_t hash) VM_REQUIRES(lock_) {
+    sweepStep(text.size());
     auto* symbol =
         new (memory_.take(bytesFor(text.size()))) Symbol{bucketFor(hash), hash, static_cast<uint32_t>(text.size()), 0};
     text.copy(reinterpret_cast<char*>(symbol + 1), text.size());
@@ -231,6 +248,10 @@ class SymbolTable {
   std::span<Low<const Symbol>> buckets_ VM_GUARDED_BY(lock_);
   size_t count_ VM_GUARDED_BY(lock_) = 0;
   Tally unowned_ VM_GUARDED_BY(lock_);
+  size_t bucketsToSweep_ VM_GUARDED_BY(lock_) = 0;
+  // Two lists of symbols that have left the table. A collection has come since those of the second did.
+  const Symbol* swept_ VM_GUARDED_BY(lock_) = nullptr;
+  const Symbol* recyclable_ VM_GUARDED_BY(lock_) = nullptr;
 };
 
 VM_PERSISTENT SymbolTable symbolTable;
@@ -253,7 +274,7 @@ KeptSymbol::~KeptSymbol() {
 
 KeptSymbol findSymbol(std::string_view text) { return {KeptSymbol::AlreadyKept{}, symbolTable.keep(text, false)}; }
 
-void freeUnownedSymbols() { symbolTable.freeUnowned(); }
+void recycleSweptSymbols() { symbolTable.recycleSwept(); }
 
 SymbolRef SymbolOwner::intern(std::string_view text) & {
   return SymbolRef(symbolTable.intern(text, isPermanent ? nullptr : &blocks_));

@@ -129,8 +129,8 @@ struct SymbolScope : SymbolOwner {
   ~SymbolScope() { release(); }
 };
 
-// The world must be stopped. This does nothing until enough symbols are unowned to pay for a pass over the table.
-void freeUnownedSymbols();
+// The world must be stopped, so that no thread is still reading a symbol that has left the table. This takes no time.
+void recycleSweptSymbols();
 
 // "java/lang/String" to "java.lang.String", and back.
 std::string dotted(std::string_view name);

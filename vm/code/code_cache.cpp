@@ -167,7 +167,7 @@ std::vector<Stub> stubs() { return knownStubs(); }
 void forEachMethod(FunctionRef<void(const CompiledMethod&)> visit) {
   for (uintptr_t at = kStart; at < top;) {
     const CompiledMethod* method = find(at);
-    if (method != nullptr) visit(*method);
+    if (method != nullptr && !method->isDead) visit(*method);
     at += method != nullptr ? method->code.size() : kSegmentBytes;
   }
 }

@@ -26,7 +26,8 @@ struct CompiledMethod {
   Tier tier = Tier::Quick;
   bool isRetired = false;  // gets no new calls, and is freed when no frame uses it
   bool isInvalid = false;  // its frames deoptimise when they next run
-  bool isOnStack = false;  // as of the last markActiveCode
+  bool isDead = false;     // nothing can run it or keeps its references valid, and it is about to be freed
+  bool isOnStack = false;  // as of the last search of the stacks
   bool rootsVisited = false;
   uint32_t deoptimizations = 0;
   uint32_t frameBytes = 0;        // without the return address

@@ -3,21 +3,22 @@
 
 #include <algorithm>
 
-#include "vm/classes/loader_constraints.h"
-#include "vm/classes/loading.h"
+#include "gc/heap.h"
+#include "port/check.h"
+#include "vm/classes/unloading.h"
 #include "vm/collector/collector_thread.h"
 #include "vm/continuations/stack_chunk.h"
 #include "vm/heap/object_tags.h"
 #include "vm/jni/native_call.h"
+#include "vm/model/core_classes.h"
 #include "vm/model/global_roots.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/mirrors.h"
-#include "vm/runtime/modules.h"
 #include "vm/runtime/references.h"
 #include "vm/runtime/strings.h"
-#include "vm/stack/frame_cursor.h"
+#include "vm/stack/thread_roots.h"
 #include "vm/threads/monitors.h"
 #include "vm/threads/thread_object.h"
 #include "vm/upcalls/compiler.h"
@@ -30,22 +31,24 @@ void visitSlot(gc::SlotVisitor& visitor, Object*& slot) { visitor.visit(reinterp
 
 void copyText(const std::string& source, char* text, size_t capacity) { text[source.copy(text, capacity - 1)] = 0; }
 
-void visitThreadRoots(Thread& thread, gc::SlotVisitor& visitor) {
-  visitSlot(visitor, thread.pendingException);
-  visitSlot(visitor, thread.javaThread);
-  visitSlot(visitor, thread.currentThread);
-  visitSlot(visitor, thread.continuations.scopedValueCache);
-  visitSlot(visitor, thread.blocking.stopException);
-  for (const std::span<Object*> area : thread.handles.inUse()) {
-    for (Object*& held : area) visitSlot(visitor, held);
-  }
-  for (Object*& array : pinnedArraysOf(thread)) visitSlot(visitor, array);
-  visitStackRoots(thread, visitor);
+void checkIfDormant(Thread& thread) {
+  if (!matchesSummary(thread))
+    port::fatal("-Xcheck:gc: the roots of thread \"{}\" have changed while it was dormant", threadName(thread));
 }
 
-// A running method keeps its class loaded, even if no object refers to the class.
-void markLoadersOnStack(Thread& thread, gc::SlotVisitor& visitor) {
-  for (FrameCursor frame(thread); frame; frame.next()) markLoader(*frame.method().version().loader, visitor);
+// A thread that has pinned an array stays awake.
+void visitThreads(gc::SlotVisitor& visitor, gc::RootSet set) {
+  forEachAwakeThread([&](Thread& thread) {
+    const std::span<Object*> pinned = pinnedArraysOf(thread);
+    for (Object*& array : pinned) visitSlot(visitor, array);
+    if (set == gc::RootSet::Young) visitYoungRootsOf(thread, visitor, pinned.empty() && &thread != &Thread::current());
+  });
+  if (set == gc::RootSet::Young) return;
+  const bool checks = theVm.heap->settings().verify;
+  forEachThread([&](Thread& thread) {
+    if (checks) checkIfDormant(thread);
+    set == gc::RootSet::All ? visitAllRootsOf(thread, visitor) : markRootsOf(thread, visitor);
+  });
 }
 
 class RuntimeClient final : public gc::Client {
@@ -56,11 +59,20 @@ class RuntimeClient final : public gc::Client {
   [[nodiscard]] bool isAskedToStop(const gc::Mutator& mutator) const override {
     return acquire(static_cast<const Thread&>(mutator).safepoint.poll) != 0;
   }
-  void beginWaiting(gc::Mutator& mutator) override { static_cast<Thread&>(mutator).becomeSafe(); }
+  // The collector's own thread frees the classes that it has unloaded once it has nothing more urgent to do.
+  void beginWaiting(gc::Mutator& mutator) override {
+    auto& thread = static_cast<Thread&>(mutator);
+    if (isCollectorThread()) freeUnloadedClassesUnlessBusy([&] { thread.pollSafepoint(); });
+    thread.becomeSafe();
+  }
   void endWaiting(gc::Mutator& mutator) override { static_cast<Thread&>(mutator).becomeRunning(); }
 
   void takeTurn(gc::Mutator& requester) override { takeTurnToStopWorld(static_cast<Thread&>(requester)); }
-  void endTurn(gc::Mutator& /*requester*/) override { endTurnToStopWorld(); }
+  void endTurn(gc::Mutator& /*requester*/) override {
+    endTurnToStopWorld();
+    // This must reach no safepoint, because the requester may hold memory that it has not made an object yet.
+    if (!isCollectorThread()) freeUnloadedClassesUnlessBusy([] {});
+  }
 
   gc::StopReport stopTheWorld(gc::Mutator& requester) override {
     const gc::StopReport report = vm::stopTheWorld(static_cast<Thread&>(requester));
@@ -72,30 +84,24 @@ class RuntimeClient final : public gc::Client {
 #ifdef VM_ASSERTIONS
     ++collectionCount;
 #endif
-    // Unloaded classes are freed only now, when the collection has ended and can no longer read a dead object's class.
-    freeLoaders(std::exchange(unloaded_, nullptr));
-    freeUnownedSymbols();
+    recycleSweptSymbols();
     finishReferenceProcessing();
     vm::resumeTheWorld(static_cast<Thread&>(requester));
   }
 
   void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) override {
     // While marking, a loader's roots count only once the loader is known to be reachable (model/loader.h).
-    bool isMarking = set == gc::RootSet::Unconditional;
-    if (isMarking)
+    if (set == gc::RootSet::Unconditional)
       beginLoaderMarking(visitor);
     else if (set == gc::RootSet::Young)
       visitYoungLoaderRoots(visitor);
     else
       forEachLoader([&](Loader& loader) { loader.visitRoots(visitor); });
-    forEachThread([&](Thread& thread) {
-      visitThreadRoots(thread, visitor);
-      if (isMarking) markLoadersOnStack(thread, visitor);
-    });
-    visitGlobalHandles(visitor);
-    visitMonitorRoots(visitor);
-    visitSlot(visitor, clearedReferences());
     if (theVm.compiler != nullptr) theVm.compiler->visitRoots(visitor, set);
+    visitThreads(visitor, set);
+    visitGlobalHandles(visitor, set);
+    visitMonitorRoots(visitor, set);
+    visitSlot(visitor, clearedReferences());
   }
 
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override {
@@ -104,51 +110,30 @@ class RuntimeClient final : public gc::Client {
   }
 
   void visitRootsOf(const gc::Shape& shape, gc::SlotVisitor& visitor) override {
-    markLoader(*static_cast<const Class&>(shape).loader, visitor);
+    markLoaderOfInstance(static_cast<const Class&>(shape), visitor);
   }
 
-  void suspendMarking() override {
-    forEachLoader([](Loader& loader) { loader.isReached = true; });
-  }
+  void suspendMarking() override { suspendLoaderMarking(); }
 
   void abandonMarking() override {
     forEachClass([](Class& type) { type.instanceMarked &= type.loader->isPermanent; });
   }
 
   void listPinnedArrays(std::vector<gc::Object*>& arrays) override {
-    forEachThread([&](Thread& thread) {
+    forEachAwakeThread([&](Thread& thread) {
       for (Object* array : pinnedArraysOf(thread)) arrays.push_back(array);
     });
   }
 
   void visitWeakRoots(gc::SlotVisitor& visitor, gc::RootSet set) override {
     visitor.beginWeakTable(gc::WeakTable::Strings);
-    visitInternedStrings(visitor);
+    visitInternedStrings(visitor, set);
     visitor.beginWeakTable(gc::WeakTable::Other);
-    visitWeakHandles(visitor);
+    visitWeakHandles(visitor, set);
     ObjectTags::visitAll(visitor, set);
   }
 
-  Unloaded unloadClasses() override {
-    Unloaded counts{};
-    forEachLoader([&](Loader& loader) {
-      counts.loaderCandidates += loader.isPermanent ? 0 : 1;
-      counts.loaders += loader.isReached ? 0 : 1;
-    });
-    if (counts.loaders > 0) {
-      if (theVm.compiler != nullptr) theVm.compiler->loadersUnloading();
-      forgetUnloadedModules();
-      forgetUnloadedConstraints();
-    }
-    uint64_t before = classCounts().unloaded;
-    for (Loader* loader = detachUnreachedLoaders(); loader != nullptr;) {
-      Loader* next = loader->next;
-      loader->next = std::exchange(unloaded_, loader);
-      loader = next;
-    }
-    counts.classes = classCounts().unloaded - before;
-    return counts;
-  }
+  Unloaded unloadClasses() override { return vm::unloadClasses(); }
 
   [[nodiscard]] gc::ReferenceLayout referenceLayout() const override { return vm::referenceLayout(); }
   [[nodiscard]] int64_t softClock() const override { return softReferenceClock(); }
@@ -177,9 +162,6 @@ class RuntimeClient final : public gc::Client {
     if (type == coreClasses.classClass && offset >= type->instanceSize) type = &classOf(Ref<Object>(&object));
     return type->loader->isBoot() ? nullptr : type;
   }
-
- private:
-  Loader* unloaded_ = nullptr;
 };
 
 constinit RuntimeClient client;

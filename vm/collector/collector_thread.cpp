@@ -9,6 +9,8 @@
 namespace vm {
 namespace {
 
+constinit thread_local bool isOfCollector = false;
+
 struct Start {
   Thread& thread;
   gc::Client::ThreadBody* body;
@@ -18,12 +20,15 @@ struct Start {
 void runCollectorThread(void* boxed) {
   const std::unique_ptr<Start> start(static_cast<Start*>(boxed));
   port::setCurrentThreadName(start->thread.identity.internalName);
+  isOfCollector = true;
   adoptThread(start->thread);
   start->body(start->thread, start->argument);
   deleteThread(start->thread);
 }
 
 }  // namespace
+
+bool isCollectorThread() { return isOfCollector; }
 
 bool startCollectorThread(const char* name, gc::Client::ThreadBody* body, void* argument) {
   // The thread runs no Java code, but the listeners of a pause run on its native stack.

@@ -8,5 +8,7 @@ namespace vm {
 
 // As gc::Client::startThread.
 bool startCollectorThread(const char* name, gc::Client::ThreadBody* body, void* argument);
+// Whether the current thread is one of those.
+bool isCollectorThread();
 
 }  // namespace vm

@@ -13,13 +13,18 @@
 namespace vm {
 namespace {
 
-// The length of this list limits how much settling adds to a pause. Once it is full, images are settled at once.
+// These two limit how much settling adds to a pause. Once either is reached, images are settled at once.
 constexpr size_t kMostRawImages = 4096;
+constexpr size_t kMostRawObjects = 32768;
 constinit Object* listedChunks[kMostRawImages];
 constinit std::atomic<size_t> listedCount = 0;
+constinit std::atomic<size_t> listedObjects = 0;
 
-bool tryToList(Ref<Object> chunk) {
+// A listed chunk may take other images without asking again, so what counts is the most objects that it can hold.
+bool tryToList(Ref<Object> chunk, size_t mostObjects) {
   if (listedCount.load(std::memory_order_relaxed) >= kMostRawImages) return false;
+  if (listedObjects.load(std::memory_order_relaxed) + mostObjects > kMostRawObjects) return false;
+  listedObjects += mostObjects;
   const size_t index = listedCount++;
   if (index < kMostRawImages) listedChunks[index] = chunk.get();
   return index < kMostRawImages;
@@ -47,7 +52,7 @@ Result<> makeToken(Thread& thread, CompiledMethod& code) {
     if (compareAndSet(code.tokenSlot, nullptr, weak.slot())) return {};
     deleteGlobalHandle(weak);
   }
-  compareAndSet(*code.tokenSlot, nullptr, token.get().get());  // if another thread was first, its token serves
+  refillWeakHandle(Handle<Object>(code.tokenSlot), token);  // if another thread was first, its token serves
   return {};
 }
 
@@ -75,7 +80,7 @@ bool StackChunk::tryStore(const StackImageWriter& writer) const {
   const Ref<Array> words = known::StackChunk::vmImage.get(chunk_);
   if (!suits(words, writer.wordCount) || !suits(objects(), writer.objectCount)) return false;
   const StackImage frames(words->elements<uint64_t>().data());
-  const bool isListed = frames.header().isListed || tryToList(chunk_);
+  const bool isListed = frames.header().isListed || tryToList(chunk_, objects()->length);
   writer.write(words->elements<uint64_t>().data());
   frames.header().isListed = isListed;
   known::StackChunk::bottom.set(chunk_, static_cast<int32_t>(writer.wordCount));
@@ -104,6 +109,7 @@ Result<> StackChunk::makeRoom(Thread& thread, Handle<Object> continuation, const
 
 void settleStackImages() {
   StackImageWriter::forgetCode();
+  listedObjects = 0;
   for (Object* listed : std::span(listedChunks, std::min(listedCount.exchange(0), kMostRawImages))) {
     const Ref<Object> chunk(listed);
     const StackImage image = imageIn(chunk);

@@ -4,6 +4,7 @@
 
 #include "vm/analysis/control_flow.h"
 #include "vm/analysis/local_variables.h"
+#include "vm/model/thread_list.h"
 
 namespace vm {
 namespace {
@@ -38,6 +39,7 @@ FrameValue FrameLocals::read(size_t slot) const {
 
 void FrameLocals::write(size_t slot, FrameValue value) {
   if (recovered_ != nullptr) return recovered_->setLocal(frame_.id().inlineDepth, slot, value);
+  wakeIfDormant(frame_.physical().thread());
   frame_.physical().record().slots[slot] = value.slot;
 }
 

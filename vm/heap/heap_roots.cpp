@@ -131,9 +131,9 @@ StoppedHeap::StoppedHeap(Thread& thread) : world_(thread) { settleStackImages();
 
 void forEachHeapRoot(RootVisitor visit) {
   reportSlots(
-      Kind::JniGlobal, [](gc::SlotVisitor& reader) { visitGlobalHandles(reader); }, visit);
+      Kind::JniGlobal, [](gc::SlotVisitor& reader) { visitGlobalHandles(reader, gc::RootSet::All); }, visit);
   reportSlots(
-      Kind::Monitor, [](gc::SlotVisitor& reader) { visitMonitorRoots(reader); }, visit);
+      Kind::Monitor, [](gc::SlotVisitor& reader) { visitMonitorRoots(reader, gc::RootSet::All); }, visit);
   // The loaders are copied out first, so that the visitor does not run under the lock of their list.
   std::vector<Loader*> loaders;
   forEachLoader([&](Loader& loader) {

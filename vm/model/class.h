@@ -80,6 +80,7 @@ struct Class : gc::Shape {
   // The tree of subclasses. Interfaces and arrays are not in it.
   Low<Class> firstSubclass VM_GUARDED_BY(hierarchyLock());
   Low<Class> nextSibling VM_GUARDED_BY(hierarchyLock());
+  Low<Class> previousSibling VM_GUARDED_BY(hierarchyLock());
   // If initialisation failed, the cause of each later NoClassDefFoundError. Null if there was no memory to record it.
   Low<Root> initializationError;
   mutable Low<GivenClasses> givenClasses;  // see classes/package_access.h

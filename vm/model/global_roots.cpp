@@ -6,6 +6,8 @@
 #include "port/inspectable.h"
 #include "port/reservation.h"
 #include "port/sync.h"
+#include "vm/model/young_groups.h"
+#include "vm/support/atomics.h"
 
 namespace vm {
 namespace {
@@ -31,7 +33,13 @@ class SlotPool {
       slot = &used_.back();
     }
     *slot = object;
+    young_.note(slot - used_.data(), object);
     return slot;
+  }
+
+  void refill(Object** slot, Object* object) {
+    port::LockGuard guard(lock_);
+    if (compareAndSet(*slot, nullptr, object)) young_.note(slot - used_.data(), object);
   }
 
   void remove(Object** slot) {
@@ -44,10 +52,19 @@ class SlotPool {
     return used_.data() <= slot && slot < used_.data() + used_.size() && !isFree(*slot);
   }
 
-  void visit(gc::SlotVisitor& visitor) {
-    for (Object*& slot : used_) {
-      if (!isFree(slot)) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
-    }
+  void visit(gc::SlotVisitor& visitor, gc::RootSet set) {
+    lock_.assertWorldIsStopped();
+    auto visitGroup = [&](std::span<Object*> slots) {
+      bool isAnyYoung = false;
+      for (Object*& slot : slots) {
+        if (isFree(slot)) continue;
+        visitor.visit(reinterpret_cast<gc::Object*&>(slot));
+        isAnyYoung |= !gc::isOld(slot);
+      }
+      return isAnyYoung;
+    };
+    if (set == gc::RootSet::Young) return young_.visit(used_, visitGroup);
+    visitGroup(used_);
   }
 
  private:
@@ -59,6 +76,7 @@ class SlotPool {
   port::SpinLock lock_{port::LockRank::GlobalReferences};
   Object** firstFree_ VM_GUARDED_BY(lock_) = nullptr;
   port::Reservation pages_ VM_GUARDED_BY(lock_){kStepBytes};
+  YoungGroups young_ VM_GUARDED_BY(lock_);
   std::span<Object*>& used_;
 };
 
@@ -88,6 +106,8 @@ HandleList::~HandleList() {
 Handle<Object> newGlobalHandle(Ref<Object> object) { return Handle<Object>(strongSlots.add(object.get())); }
 Handle<Object> newWeakHandle(Ref<Object> object) { return Handle<Object>(weakSlots.add(object.get())); }
 
+void refillWeakHandle(Handle<Object> handle, Ref<Object> object) { weakSlots.refill(handle.slot(), object.get()); }
+
 void deleteGlobalHandle(Handle<Object> handle) {
   if (strongSlots.holds(handle.slot()))
     strongSlots.remove(handle.slot());
@@ -98,14 +118,14 @@ void deleteGlobalHandle(Handle<Object> handle) {
 bool isGlobalHandle(Object* const* slot) { return strongSlots.holds(slot); }
 bool isWeakHandle(Object* const* slot) { return weakSlots.holds(slot); }
 
-void visitGlobalHandles(gc::SlotVisitor& visitor) {
-  strongSlots.visit(visitor);
+void visitGlobalHandles(gc::SlotVisitor& visitor, gc::RootSet set) {
+  strongSlots.visit(visitor, set);
   listsLock.assertWorldIsStopped();
   for (HandleList* list = handleLists; list != nullptr; list = list->next_) {
     for (Object*& slot : list->slots_) visitor.visit(reinterpret_cast<gc::Object*&>(slot));
   }
 }
 
-void visitWeakHandles(gc::SlotVisitor& visitor) { weakSlots.visit(visitor); }
+void visitWeakHandles(gc::SlotVisitor& visitor, gc::RootSet set) { weakSlots.visit(visitor, set); }
 
 }  // namespace vm

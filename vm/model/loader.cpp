@@ -1,6 +1,7 @@
 #include "vm/model/loader.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "gc/client.h"
 #include "hooks/class_events.h"
@@ -23,6 +24,19 @@ VM_PERSISTENT Loader* theBootLoader = nullptr;
 VM_PERSISTENT Low<Loader> firstWithYoungRoots VM_GUARDED_BY(Loader::rootsLock);
 VM_PERSISTENT ClassCounts counts{};
 
+// Loaders and classes lie far apart in memory, so a pause goes through all loaders only once, and through no list of
+// classes if it can help it. It works from these instead.
+struct Marking {
+  size_t unloadableCount = 0;
+  std::vector<Loader*> unreached;     // as of the last round
+  std::vector<Class*> withInstances;  // whose instanceMarked is to be cleared; it lasts through suspensions
+};
+
+Marking& marking() {
+  static auto* state = new Marking;
+  return *state;
+}
+
 // A Loader lives in its own arena. So the arena starts as a local variable, and is then moved into the Loader.
 Loader& allocateLoader() {
   Arena firstChunk;
@@ -35,6 +49,7 @@ Loader& allocateLoader() {
 
 void addToList(Loader& loader) VM_REQUIRES(listLock) {
   loader.next = newestLoader;
+  if (newestLoader != nullptr) newestLoader->previous = &loader;
   publish(newestLoader, &loader);
 }
 
@@ -51,7 +66,9 @@ Loader& newLoader(Ref<Object> object, bool isPermanent, bool isPrivileged) VM_RE
 bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
   if (Ref<Object> anchor = loader.anchor(); anchor && liveness.isLive(anchor.get())) return true;
   for (Class* type = loader.firstDefined; type != nullptr; type = type->nextInLoader) {
-    if (type->instanceMarked) return true;
+    if (!type->instanceMarked) continue;
+    marking().withInstances.push_back(type);
+    return true;
   }
   return false;
 }
@@ -59,17 +76,24 @@ bool isInUse(const Loader& loader, const gc::Liveness& liveness) {
 void unlinkFromSuperclass(Class& type) {
   hierarchyLock().assertWorldIsStopped();
   if (type.isInterface() || type.isArray() || !type.superclass->loader->isReached) return;
-  // One pass over the superclass's list removes all its dead subclasses. Each is left pointing to itself, so that the
-  // call for that class can return here instead of making another pass.
-  if (type.nextSibling == &type) return;
-  for (Low<Class>* link = &type.superclass->firstSubclass; *link != nullptr;) {
-    Class* sibling = *link;
-    if (sibling->loader->isReached) {
-      link = &sibling->nextSibling;
-    } else {
-      *link = sibling->nextSibling;
-      sibling->nextSibling = sibling;
-    }
+  (type.previousSibling != nullptr ? type.previousSibling->nextSibling : type.superclass->firstSubclass) =
+      type.nextSibling;
+  if (type.nextSibling != nullptr) type.nextSibling->previousSibling = type.previousSibling;
+}
+
+void detach(Loader& loader) {
+  for (Class* type = loader.firstDefined; type != nullptr; type = type->nextInLoader) {
+    if (type->isArray()) continue;
+    hooks::Hooks::fire(hooks::ClassUnloaded{type});
+    unlinkFromSuperclass(*type);
+    ++counts.unloaded;
+  }
+  if (loader.classVersion != nullptr) hooks::Hooks::fire(VersionUnloaded{loader.classVersion});
+  if (loader.next != nullptr) loader.next->previous = loader.previous;
+  if (loader.previous != nullptr) {
+    loader.previous->next = loader.next;
+  } else {
+    newestLoader = loader.next;
   }
 }
 
@@ -210,10 +234,13 @@ void visitYoungLoaderRoots(gc::SlotVisitor& visitor) {
 }
 
 void beginLoaderMarking(gc::SlotVisitor& visitor) {
+  std::vector<Loader*>& unreached = marking().unreached;
+  unreached.clear();
   forEachLoader([&](Loader& loader) {
     loader.isReached = false;
-    if (loader.isPermanent) markLoader(loader, visitor);
+    loader.isPermanent ? markLoader(loader, visitor) : unreached.push_back(&loader);
   });
+  marking().unloadableCount = unreached.size();
 }
 
 void markLoader(Loader& loader, gc::SlotVisitor& visitor) {
@@ -222,49 +249,42 @@ void markLoader(Loader& loader, gc::SlotVisitor& visitor) {
   loader.visitRoots(visitor);
 }
 
+void markLoaderOfInstance(const Class& type, gc::SlotVisitor& visitor) {
+  if (!type.loader->isPermanent) marking().withInstances.push_back(const_cast<Class*>(&type));
+  markLoader(*type.loader, visitor);
+}
+
 bool markReachedLoaders(gc::SlotVisitor& visitor, const gc::Liveness& liveness) {
   bool markedAny = false;
-  forEachLoader([&](Loader& loader) {
-    if (loader.isReached || !isInUse(loader, liveness)) return;
-    markLoader(loader, visitor);
-    markedAny = true;
+  std::erase_if(marking().unreached, [&](Loader* loader) {
+    if (!loader->isReached && isInUse(*loader, liveness)) {
+      markLoader(*loader, visitor);
+      markedAny = true;
+    }
+    return loader->isReached;
   });
   return markedAny;
 }
 
-Loader* detachUnreachedLoaders() {
-  filterLoadersWithYoungRoots([](const Loader& loader) { return loader.isReached; });
-  Loader* detached = nullptr;
-  Low<Loader> newest = newestLoader;
-  for (Low<Loader>* link = &newest; *link != nullptr;) {
-    Loader* loader = *link;
-    for (Class* type = loader->firstDefined; type != nullptr && !loader->isPermanent; type = type->nextInLoader) {
-      type->instanceMarked = false;
-      if (loader->isReached || type->isArray()) continue;
-      hooks::Hooks::fire(hooks::ClassUnloaded{type});
-      unlinkFromSuperclass(*type);
-      ++counts.unloaded;
-    }
-    if (loader->isReached) {
-      link = &loader->next;
-    } else {
-      if (loader->classVersion != nullptr) hooks::Hooks::fire(VersionUnloaded{loader->classVersion});
-      *link = loader->next;
-      loader->next = detached;
-      detached = loader;
-    }
-  }
-  newestLoader = newest;
-  return detached;
+size_t unloadableLoaderCount() { return marking().unloadableCount; }
+
+std::span<Loader* const> unreachedLoaders() { return marking().unreached; }
+
+void suspendLoaderMarking() {
+  for (Loader* loader : marking().unreached) loader->isReached = true;
+  marking().unreached.clear();
 }
 
-void freeLoaders(Loader* detached) {
-  while (detached != nullptr) {
-    Loader* next = detached->next;
-    detached->symbols.release();
-    detached->arena.release();
-    detached = next;
+void detachUnreachedLoaders(Loader*& detached) {
+  for (Class* type : marking().withInstances) type->instanceMarked = false;
+  marking().withInstances.clear();
+  if (marking().unreached.empty()) return;
+  filterLoadersWithYoungRoots([](const Loader& loader) { return loader.isReached; });
+  for (Loader* loader : marking().unreached) {
+    detach(*loader);
+    loader->next = std::exchange(detached, loader);
   }
+  marking().unreached.clear();
 }
 
 }  // namespace vm

@@ -7,6 +7,8 @@
 // freed.
 #pragma once
 
+#include <span>
+
 #include "port/sync.h"
 #include "vm/model/object.h"
 #include "vm/model/symbol_map.h"
@@ -56,6 +58,7 @@ struct Loader {
   Low<Root> unnamedModuleRoot;
   Low<RootBlock> rootBlocks VM_GUARDED_BY(rootsLock);
   Low<Loader> next;
+  Low<Loader> previous;
   Low<Loader> nextWithYoungRoots VM_GUARDED_BY(rootsLock);
   // Normally this points to the Loader itself. A hidden class that can be unloaded alone gets a Loader of its own,
   // whose `host` is the real loader; the host's tables, object and unnamed module are then the ones in use. To ask
@@ -65,7 +68,7 @@ struct Loader {
   Low<Class> classVersion;
   bool isPermanent;   // never unloaded: the boot, platform and application loaders
   bool isPrivileged;  // the boot and platform loaders, whose JDK-internal annotations take effect
-  bool isReached;     // the mark bit; after marking, false only for loaders about to be unloaded
+  bool isReached;     // the mark bit; after marking, false only for loaders that are being unloaded
   bool hasYoungRoots VM_GUARDED_BY(rootsLock);  // true if a root may refer to a young object
 
   [[nodiscard]] Ref<Object> object() const { return objectRoot->load(); }
@@ -106,8 +109,15 @@ ClassCounts& classCounts();
 void visitYoungLoaderRoots(gc::SlotVisitor& visitor);
 void beginLoaderMarking(gc::SlotVisitor& visitor);
 void markLoader(Loader& loader, gc::SlotVisitor& visitor);
+// Marks the loader of a class whose Shape::instanceMarked has just been set.
+void markLoaderOfInstance(const Class& type, gc::SlotVisitor& visitor);
 bool markReachedLoaders(gc::SlotVisitor& visitor, const gc::Liveness& liveness);
-Loader* detachUnreachedLoaders();  // chained through `next`
-void freeLoaders(Loader* detached);
+// After marking: the number of loaders that could have been unloaded, and those that are to be.
+size_t unloadableLoaderCount();
+std::span<Loader* const> unreachedLoaders();
+// A pause that began marking calls one of these two. The first counts every loader as reached again. The second takes
+// the unreached loaders out of the list and the hierarchy, and prepends them to `detached`, through `next`.
+void suspendLoaderMarking();
+void detachUnreachedLoaders(Loader*& detached);
 
 }  // namespace vm

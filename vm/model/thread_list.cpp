@@ -38,12 +38,16 @@ constinit Thread* spareThreads VM_GUARDED_BY(listLock) = nullptr;
 // These two only grow, under listLock, and are read without it.
 constinit Low<Thread> threadsByLockId[kMaxThreads + 1];
 constinit uint16_t highestLockId = 0;
-constinit bool isWorldStopping VM_GUARDED_BY(listLock) = false;
 
 // The thread whose turn it is to stop the world holds this.
 constinit port::Mutex worldLock{port::LockRank::World};
 constinit port::Mutex requestLock{port::LockRank::ThreadRequests};
 constinit port::Condition requestWithdrawn;
+constinit bool isWorldStopping VM_GUARDED_BY(requestLock) = false;
+
+// By lock id, so that a stop finds the awake threads without touching the others. It changes under requestLock.
+enum class Activity : uint8_t { Spare, Awake, Dormant };
+constinit Activity activities[kUnmountedLockId + 1];
 
 constinit thread_local bool stopsPolitely = false;
 constinit std::atomic<uint32_t> threadsHeldUp = 0;  // by a stop of the world, or by the wait for a turn
@@ -83,6 +87,21 @@ void setPoll(Thread& thread, uint32_t bits) VM_REQUIRES(requestLock) {
   publish(thread.safepoint.pollLimit, bits == 0 ? thread.stack.nativeLimit : ~uintptr_t{0});
 }
 
+// From now on the thread's request for a safepoint comes and goes with each stop.
+void makeAwake(Thread& thread) VM_REQUIRES(requestLock) {
+  publish(activities[thread.lockId], Activity::Awake);
+  const uint32_t others = thread.safepoint.poll & ~Thread::kSafepointRequest;
+  setPoll(thread, isWorldStopping ? others | Thread::kSafepointRequest : others);
+}
+
+// It needs no lock, but then a thread may end meanwhile.
+template <typename Visit>
+void visitAwakeThreads(Visit visit) {
+  for (size_t lockId = 1, last = acquire(highestLockId); lockId <= last; ++lockId) {
+    if (acquire(activities[lockId]) == Activity::Awake) visit(*threadsByLockId[lockId]);
+  }
+}
+
 // The inspector cannot wake the thread, and may be killed, so the thread looks now and then, and not for ever.
 void waitForInspector(Thread& thread) {
   constexpr int64_t kLongestWait = 5 * port::kNanosPerSecond;
@@ -109,14 +128,11 @@ Thread* takeSpareThread() VM_REQUIRES(listLock) {
 }
 
 void setSafepointRequests(const Thread& stopper, bool isSet) {
-  port::LockGuard list(listLock);
   port::LockGuard requests(requestLock);
   isWorldStopping = isSet;
-  for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) {
-    if (thread == &stopper) continue;
-    setPoll(*thread, isSet ? thread->safepoint.poll | Thread::kSafepointRequest
-                           : thread->safepoint.poll & ~Thread::kSafepointRequest);
-  }
+  visitAwakeThreads([&](Thread& thread) VM_REQUIRES(requestLock) {
+    if (&thread != &stopper) makeAwake(thread);
+  });
   if (!isSet) requestWithdrawn.notifyAll();
 }
 
@@ -152,7 +168,11 @@ void Thread::yieldToRequests() {
   port::LockGuard guard(requestLock);
   const uint32_t isHeldUp = (safepoint.poll & kSuspendRequest) == 0 ? 1 : 0;
   threadsHeldUp += isHeldUp;
-  while ((safepoint.poll & blocking) != 0) requestWithdrawn.wait(requestLock);
+  while (true) {
+    if (isDormant(*this)) makeAwake(*this);
+    if ((safepoint.poll & blocking) == 0) break;
+    requestWithdrawn.wait(requestLock);
+  }
   threadsHeldUp -= isHeldUp;
   publish(safepoint.state, ThreadState::Running);
 }
@@ -183,8 +203,8 @@ Thread* newThread(size_t javaStackBytes) {
     thread->stack.frame->slots = reinterpret_cast<Slot*>(block);
     thread->next = std::exchange(liveThreads, thread);
     if (thread->next != nullptr) thread->next->previous = thread;
-    // The new thread missed setSafepointRequests, and must not start to run while the world is stopped.
-    if (isWorldStopping) request(*thread, Thread::kSafepointRequest);
+    const port::LockGuard requests(requestLock);
+    makeAwake(*thread);
   }
   if (isNewPeak) port::prepareForThreadCount(thread->lockId);
   theVm.heap->attach(*thread);
@@ -219,6 +239,8 @@ void freeThread(Thread& thread) {
     if (thread.next != nullptr) thread.next->previous = thread.previous;
     thread.setJavaThread(nullptr);
     thread.next = std::exchange(spareThreads, &thread);
+    const port::LockGuard requests(requestLock);
+    publish(activities[thread.lockId], Activity::Spare);
     // A thread that is stopping the world may be waiting for this store. It is not a safepoint: this thread never runs
     // Java code again, and the struct cannot be reused until the list is unlocked.
     publish(thread.safepoint.state, ThreadState::Safe);
@@ -230,6 +252,11 @@ void freeThread(Thread& thread) {
 void forEachThread(FunctionRef<void(Thread&)> visit) {
   port::LockGuard guard(listLock);
   for (Thread* thread = liveThreads; thread != nullptr; thread = thread->next) visit(*thread);
+}
+
+void forEachAwakeThread(FunctionRef<void(Thread&)> visit) {
+  port::LockGuard guard(listLock);
+  visitAwakeThreads(visit);
 }
 
 bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit) {
@@ -253,6 +280,7 @@ void takeTurnToStopWorld(Thread& thread) VM_ACQUIRES(worldLock) {
   } else {
     waitForTurn();
   }
+  wakeIfDormant(thread);
   publish(thread.safepoint.state, before);
   --thread.tools.suspensionDeferrals;
 }
@@ -263,13 +291,11 @@ gc::StopReport stopTheWorld(Thread& thread) {
   setSafepointRequests(thread, true);
   port::processWideBarrier();
   gc::StopReport report{0, &thread};
-  for (size_t lockId = 1; lockId <= acquire(highestLockId); ++lockId) {
-    Thread* other = threadsByLockId[lockId];
-    // Spare structs are Safe, so they are skipped too.
-    if (other == &thread || acquire(other->safepoint.state) == ThreadState::Safe) continue;
-    for (port::Backoff backoff; acquire(other->safepoint.state) != ThreadState::Safe;) backoff.pause(true);
-    report = {report.threadsStopped + 1, other};
-  }
+  visitAwakeThreads([&](const Thread& other) {
+    if (&other == &thread || acquire(other.safepoint.state) == ThreadState::Safe) return;
+    for (port::Backoff backoff; acquire(other.safepoint.state) != ThreadState::Safe;) backoff.pause(true);
+    report = {report.threadsStopped + 1, &other};
+  });
   return report;
 }
 
@@ -285,8 +311,20 @@ PoliteStops::PoliteStops() { stopsPolitely = true; }
 
 PoliteStops::~PoliteStops() { stopsPolitely = false; }
 
+void makeDormant(Thread& thread) {
+  const port::LockGuard guard(requestLock);
+  if (thread.safepoint.poll == Thread::kSafepointRequest) publish(activities[thread.lockId], Activity::Dormant);
+}
+
+bool isDormant(const Thread& thread) { return acquire(activities[thread.lockId]) == Activity::Dormant; }
+
+void wakeIfDormant(const Thread& thread) {
+  if (isDormant(thread)) request(*threadsByLockId[thread.lockId], 0);
+}
+
 void request(Thread& target, uint32_t bits) {
   port::LockGuard guard(requestLock);
+  if (isDormant(target)) makeAwake(target);
   setPoll(target, target.safepoint.poll | bits);
 }
 

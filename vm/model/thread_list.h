@@ -7,6 +7,10 @@
 // The two sides follow Dekker's pattern: one writes `poll` and reads `state`, and the other writes `state` and reads
 // `poll`. With a fence between the write and the read, at least one side sees the other's write. The stopping thread
 // supplies the fence for both sides with port::processWideBarrier.
+//
+// A program may have thousands of idle threads, so the collector can make a stopped thread *dormant*. Its request bit
+// then stays set when the world resumes, and later stops pass it over. The thread finds the bit as it next becomes
+// Running, and wakes: so a dormant thread is one that has not run since, and knowing that costs no thread a test.
 #pragma once
 
 #include <cstddef>
@@ -35,6 +39,8 @@ void freeThread(Thread& thread);
 
 // The list is locked meanwhile, so no thread is deleted; the visitor must not reach a safepoint.
 void forEachThread(FunctionRef<void(Thread&)> visit);
+// The same for the threads that are not dormant.
+void forEachAwakeThread(FunctionRef<void(Thread&)> visit);
 // Like forEachThread, but visits only the thread that `home` points to. `home` must be cleared before that thread is
 // deleted. Returns false if `home` is null.
 bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit);
@@ -77,7 +83,13 @@ class PoliteStops {
   PoliteStops& operator=(const PoliteStops&) = delete;
 };
 
-// Sets or clears bits of another thread's poll word.
+// With the world stopped, by another thread. A thread that has any other request stays awake.
+void makeDormant(Thread& thread);
+bool isDormant(const Thread& thread);
+// Call this before changing the frames or the roots of a stopped thread.
+void wakeIfDormant(const Thread& thread);
+
+// Sets or clears bits of another thread's poll word. Setting them wakes a dormant thread.
 void request(Thread& target, uint32_t bits);
 void withdrawRequest(Thread& target, uint32_t bits);
 // `thread` must be the current thread.

@@ -126,7 +126,7 @@ void collectIfManyVersionsMayBeDead(Thread& thread, std::span<const Redefinition
   if (bytesSinceCollection < kLeastBytes || bytesSinceCollection < theVm.heap->statistics().tenure.used / kHeapShare)
     return;
   bytesSinceCollection = 0;
-  theVm.heap->collect(thread, gc::CollectionReason::NativeMemory);
+  theVm.heap->collect(thread, gc::CollectionReason::Background);
 }
 
 }  // namespace

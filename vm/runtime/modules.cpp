@@ -34,14 +34,18 @@ bool add(Low<ModuleList>& list, Loader& owner, Module& module) {
   return true;
 }
 
-void dropUnloaded(Low<ModuleList>& list) {
+// True if there was any.
+bool dropUnloaded(Low<ModuleList>& list) {
+  bool hasDropped = false;
   for (Low<ModuleList>* link = &list; *link != nullptr;) {
     if ((*link)->module->loader->isReached) {
       link = &(*link)->next;
     } else {
       *link = (*link)->next;
+      hasDropped = true;
     }
   }
+  return hasDropped;
 }
 
 // Returns the class's Module. An unnamed module gets its record on first use, so the result is null if no read or
@@ -171,9 +175,10 @@ std::string describeLoader(const Loader& loader) {
 
 void forgetUnloadedModules() {
   modulesLock.assertWorldIsStopped();
-  dropUnloaded(allModules);
+  if (!dropUnloaded(allModules)) return;
   for (ModuleList* link = allModules; link != nullptr; link = link->next) dropUnloaded(link->module->reads);
   forEachLoader([](Loader& loader) {
+    if (!loader.isReached) return;
     loader.packages.forEach([](const SymbolRef& /*name*/, Package& package) { dropUnloaded(package.exportedTo); });
   });
 }

@@ -6,6 +6,7 @@
 
 #include "vm/known/known.h"
 #include "vm/model/core_classes.h"
+#include "vm/model/young_groups.h"
 #include "vm/runtime/allocation.h"
 #include "vm/runtime/natives.h"
 #include "vm/support/arena.h"
@@ -40,6 +41,9 @@ Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
   return string;
 }
 
+// The groups of the table below. It is not in the snapshot, whose objects are all old.
+constinit YoungGroups youngStrings;
+
 // A hash table with linear probing, which refers to its strings weakly. When the collector clears a slot, the slot
 // keeps its hash and acts as a tombstone, so probing continues past it. A hash of zero marks a slot that was never
 // used.
@@ -58,6 +62,7 @@ class InternTable {
     }
     hashes_[slot] = hash;
     strings_[slot].store(string);
+    youngStrings.note(slot, string.get());
     ++used_;
     return string;
   }
@@ -78,12 +83,14 @@ class InternTable {
     Arena& arena = *new (&arenas_[current_ ^= 1]) Arena;
     std::span<uint32_t> oldHashes = std::exchange(hashes_, arena.makeArray<uint32_t>(size));
     std::span<Root> oldStrings = std::exchange(strings_, arena.makeArray<Root>(size));
+    youngStrings.clear();
     for (size_t i = 0; i < oldStrings.size(); ++i) {
       if (oldStrings[i].bits == 0) continue;
       size_t slot = oldHashes[i] & (size - 1);
       while (hashes_[slot] != 0) slot = (slot + 1) & (size - 1);
       hashes_[slot] = oldHashes[i];
       strings_[slot] = oldStrings[i];
+      youngStrings.note(slot, oldStrings[i].get());
     }
     oldArena.release();
   }
@@ -204,8 +211,13 @@ std::string toModifiedUtf8(Ref<Object> string) {
   return ascii ? std::string(*ascii) : toModifiedUtf8(stringChars(string));
 }
 
-void visitInternedStrings(gc::SlotVisitor& weakVisitor) {
-  weakVisitor.visitRange(internTable.slots().data(), internTable.slots().size());
+void visitInternedStrings(gc::SlotVisitor& weakVisitor, gc::RootSet set) {
+  const std::span<Root> slots = internTable.slots();
+  if (set != gc::RootSet::Young) return weakVisitor.visitRange(slots.data(), slots.size());
+  youngStrings.visit(slots, [&](std::span<Root> group) {
+    weakVisitor.visitRange(group.data(), group.size());
+    return std::ranges::any_of(group, [](Root root) { return !gc::isOld(root.get()); });
+  });
 }
 
 void forEachInternedString(FunctionRef<void(Ref<Object>)> visit) {

@@ -31,7 +31,7 @@ std::string toUtf8(Ref<Object> string);
 std::optional<std::string_view> asciiBytesOf(Ref<Object> string);
 
 // The world must be stopped for both of these.
-void visitInternedStrings(gc::SlotVisitor& weakVisitor);
+void visitInternedStrings(gc::SlotVisitor& weakVisitor, gc::RootSet set);
 void forEachInternedString(FunctionRef<void(Ref<Object>)> visit);
 
 }  // namespace vm

@@ -33,8 +33,4 @@ void PhysicalCursor::visitRoots(gc::SlotVisitor& visitor) const {
   }
 }
 
-void visitStackRoots(const Thread& thread, gc::SlotVisitor& visitor) {
-  for (PhysicalCursor frame(thread); frame; frame.next()) frame.visitRoots(visitor);
-}
-
 }  // namespace vm

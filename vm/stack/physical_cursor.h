@@ -121,6 +121,4 @@ class PhysicalCursor {
   bool areCallersLost_ = false;  // of the frame that a signal interrupted
 };
 
-void visitStackRoots(const Thread& thread, gc::SlotVisitor& visitor);
-
 }  // namespace vm

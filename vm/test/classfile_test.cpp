@@ -85,7 +85,11 @@ TEST(Symbol, LivesWhileAnythingOwnsIt) {
     giver.intern("handed on");
     lasting.adopt(giver);
   }
-  freeUnownedSymbols();
+  // New symbols drive the sweep, and then reuse the memory.
+  for (int i = 0; i < 2000; ++i) {
+    lasting.intern("new" + std::string(i % 500, '.') + std::to_string(i));
+    recycleSweptSymbols();
+  }
   EXPECT_EQ(findSymbol("passing0"), nullptr);
   for (const SymbolRef* each : {&shared, &std::as_const(adopted), &revived})
     EXPECT_EQ(findSymbol((*each)->text()), *each);

@@ -241,7 +241,7 @@ TEST_F(FrameCursorTest, ShowsEachRootOnce) {
   --freeSlot;  // the callee's first argument is the top of the caller's operand stack
   const Slot* arguments = pushNative("native", "(Ljava/lang/Object;J[I)V").slots;
   RootCollector roots;
-  visitStackRoots(thread, roots);
+  for (PhysicalCursor frame(thread); frame; frame.next()) frame.visitRoots(roots);
   EXPECT_EQ(roots.slots, (std::vector<const void*>{arguments, arguments + 3, caller + 1, caller + 2, compiled, main + 1,
                                                    main + 2, main + 3}));
 }

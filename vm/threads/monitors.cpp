@@ -38,6 +38,7 @@ struct alignas(64) Bucket {
   port::Mutex lock{port::LockRank::MonitorTable};
   std::span<Monitor*> chains VM_GUARDED_BY(lock);  // none, or a power of two
   size_t count VM_GUARDED_BY(lock) = 0;
+  YoungRootLink* youngRoots VM_GUARDED_BY(lock) = nullptr;
 
   [[nodiscard]] Monitor*& chainOf(Object* object) const VM_REQUIRES(lock) {
     return chains[gc::identityHash(object) / kBuckets & (chains.size() - 1)];
@@ -70,6 +71,7 @@ struct alignas(64) Bucket {
       if (++count > chains.size()) setChainCount(std::max(2 * chains.size(), kFewestChains));
       monitor = new Monitor{.object = object};
       link(*monitor);
+      monitor->youngLink.listIfYoung(youngRoots, monitor->object);
       __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
       const uint16_t owner = acquire(object->lockOwner);
       if (owner != thread.lockId && owner != kUnmountedLockId) port::processWideBarrier();
@@ -84,8 +86,30 @@ struct alignas(64) Bucket {
     Monitor** place = &chainOf(monitor.object);
     while (*place != &monitor) place = &(*place)->next;
     *place = monitor.next;
+    monitor.youngLink.unlist();
     delete &monitor;
     if (--count < chains.size() / 4 && chains.size() > kFewestChains) setChainCount(chains.size() / 2);
+  }
+
+  void visitYoungRoots(gc::SlotVisitor& visitor) const VM_REQUIRES(lock) {
+    for (YoungRootLink* link = youngRoots; link != nullptr; link = link->next) {
+      visitor.visit(reinterpret_cast<gc::Object*&>(*link->slot));
+      if (gc::isOld(*link->slot)) link->unlist();
+    }
+  }
+
+  void visitAllRoots(gc::SlotVisitor& visitor) const VM_REQUIRES(lock) {
+    for (Monitor* monitor : chains) {
+      for (; monitor != nullptr; monitor = monitor->next) {
+        visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
+        for (MonitorWaiter* waiter : {monitor->enteringVirtual.first, monitor->waiting.first}) {
+          for (; waiter != nullptr; waiter = waiter->nextInMonitor) {
+            if (waiter->isVirtual)
+              visitor.visit(reinterpret_cast<gc::Object*&>(static_cast<VirtualWaiter*>(waiter)->virtualThread));
+          }
+        }
+      }
+    }
   }
 };
 
@@ -106,6 +130,7 @@ void wakeSuccessor([[maybe_unused]] const Bucket& bucket, Monitor& monitor) VM_R
   // A virtual thread is woken as well as a platform thread, not instead: it may find no carrier until that one has run.
   if (auto* successor = static_cast<VirtualWaiter*>(monitor.enteringVirtual.first)) {
     monitor.enteringVirtual.remove(*successor);
+    successor->youngLink.unlist();
     successor->isNotified = true;
     unblockVirtualThread(Ref<Object>(successor->virtualThread));
   }
@@ -221,6 +246,19 @@ void MonitorQueue::append(MonitorWaiter& waiter) {
 void MonitorQueue::remove(const MonitorWaiter& waiter) {
   (waiter.previousInMonitor == nullptr ? first : waiter.previousInMonitor->nextInMonitor) = waiter.nextInMonitor;
   (waiter.nextInMonitor == nullptr ? last : waiter.nextInMonitor->previousInMonitor) = waiter.previousInMonitor;
+}
+
+void YoungRootLink::listIfYoung(YoungRootLink*& first, Object*& root) {
+  if (gc::isOld(root)) return;
+  *this = {&root, first, &first};
+  if (next != nullptr) next->pointerToThis = &next;
+  first = this;
+}
+
+void YoungRootLink::unlist() {
+  if (pointerToThis == nullptr) return;
+  if (next != nullptr) next->pointerToThis = pointerToThis;
+  *std::exchange(pointerToThis, nullptr) = next;
 }
 
 bool enterMonitorSoon(Thread& thread, Ref<Object> object) {
@@ -380,6 +418,7 @@ VirtualWaiter& beginVirtualWait(Thread& carrier, Ref<Object> object) {
   port::LockGuard guard(bucket.lock);
   VirtualWaiter& waiter = newVirtualWaiter(carrier, bucket.use(carrier, object.get()));
   waiter.isInWait = true;
+  waiter.youngLink.listIfYoung(bucket.youngRoots, waiter.virtualThread);
   waiter.recursions = releaseToWait(bucket, *waiter.monitor, waiter);
   return waiter;
 }
@@ -396,8 +435,10 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
     waiter.wasNotNotified = true;
   }
   waiter.isNew = false;
+  waiter.youngLink.unlist();
   if (!compareAndSet(object->lockOwner, 0, carrier.lockId)) {
     waiter.virtualThread = carrier.currentThread;
+    waiter.youngLink.listIfYoung(bucket.youngRoots, waiter.virtualThread);
     waiter.blockedOn = &monitor;
     if (!isQueued) monitor.enteringVirtual.append(waiter);
     return {};
@@ -409,22 +450,11 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
   return {Ref<Object>(object), waiter.isInWait, waiter.wasNotNotified};
 }
 
-void visitMonitorRoots(gc::SlotVisitor& visitor) {
+void visitMonitorRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
   visitor.visit(reinterpret_cast<gc::Object*&>(threadsToUnblock()));
-  for (Bucket& bucket : buckets) {
+  for (const Bucket& bucket : buckets) {
     bucket.lock.assertWorldIsStopped();
-    if (bucket.count == 0) continue;
-    for (Monitor* monitor : bucket.chains) {
-      for (; monitor != nullptr; monitor = monitor->next) {
-        visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
-        for (MonitorWaiter* waiter : {monitor->enteringVirtual.first, monitor->waiting.first}) {
-          for (; waiter != nullptr; waiter = waiter->nextInMonitor) {
-            if (waiter->isVirtual)
-              visitor.visit(reinterpret_cast<gc::Object*&>(static_cast<VirtualWaiter*>(waiter)->virtualThread));
-          }
-        }
-      }
-    }
+    if (bucket.count != 0) set == gc::RootSet::Young ? bucket.visitYoungRoots(visitor) : bucket.visitAllRoots(visitor);
   }
 }
 

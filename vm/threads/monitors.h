@@ -27,6 +27,16 @@ struct MonitorQueue {
   void remove(const MonitorWaiter& waiter);
 };
 
+// A place in the list of a bucket's roots that may be young, which are the only ones that a scavenge visits.
+struct YoungRootLink {
+  Object** slot;
+  YoungRootLink* next;
+  YoungRootLink** pointerToThis;  // null while it is not in the list
+
+  void listIfYoung(YoungRootLink*& first, Object*& root);
+  void unlist();
+};
+
 struct Monitor {
   Object* object;
   Monitor* next;  // in its chain of the table
@@ -35,6 +45,7 @@ struct Monitor {
   MonitorQueue waiting;
   uint32_t users;            // threads that are entering or waiting; at 0 the Monitor is deleted
   uint64_t extraRecursions;  // while there are any, the owner is one of the users
+  YoungRootLink youngLink;   // for `object`
 };
 
 // The fast path, for a lock that is free or that the thread already owns. If it returns false, it has changed nothing.
@@ -87,10 +98,11 @@ struct Recursions {
 struct VirtualWaiter : MonitorWaiter {
   Object* virtualThread;  // a root while the waiter is in a queue
   Monitor* monitor;
-  bool isNew;             // it has not been in any queue yet
-  Recursions recursions;  // what Object.wait has released
-  bool isInWait;          // it began in Object.wait
-  bool wasNotNotified;    // in Object.wait
+  bool isNew;               // it has not been in any queue yet
+  Recursions recursions;    // what Object.wait has released
+  bool isInWait;            // it began in Object.wait
+  bool wasNotNotified;      // in Object.wait
+  YoungRootLink youngLink;  // for `virtualThread`
 };
 
 struct VirtualEntry {
@@ -105,7 +117,7 @@ VirtualWaiter& beginVirtualWait(Thread& carrier, Ref<Object> object);  // releas
 // Takes the lock and deletes the waiter, or else leaves the waiter in the queue to enter.
 VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter);
 
-void visitMonitorRoots(gc::SlotVisitor& visitor);
+void visitMonitorRoots(gc::SlotVisitor& visitor, gc::RootSet set);
 
 class MonitorGuard {
  public:

@@ -55,12 +55,15 @@ class Compiler {
   virtual void* makeUpcallStub(UpcallHandler handler, void* data) = 0;
   virtual void freeUpcallStub(void* stub) = 0;
 
-  // These two visit the references in compiled code and in running compilations, as in gc::Client. The runtime marks
-  // each loader that has a method on a stack. The compiler calls markLoader for any other loader that it needs.
+  // These two visit the references in compiled code and in running compilations, as in gc::Client. The first clears
+  // CompiledMethod::isOnStack for RootSet::Unconditional, and the runtime then sets it. The second marks the loaders of
+  // such code.
   virtual void visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) = 0;
   virtual bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) = 0;
-  // Called with the world stopped, just before the loaders whose isReached is false are freed.
+  // The two steps of classes/unloading.h, for the loaders whose isReached is false. The first is called with the world
+  // stopped, and waits for nothing. The second is called under a MetadataTurn, before their memory is freed.
   virtual void loadersUnloading() = 0;
+  virtual void forgetUnloaded(FunctionRef<void()> betweenSteps) = 0;
 
   // Called when a class has joined the hierarchy but has no instances or subclasses yet, so that the compiler can
   // invalidate code that assumed its absence. No lock is held, and the compiler may stop the world.
