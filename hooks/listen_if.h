@@ -5,11 +5,14 @@
 
 namespace hooks {
 
-// Call this whenever the condition may have changed. A repeated call changes nothing.
-template <typename Event, void (*Listener)(Event&)>
-void listenIf(bool isNeeded) {
+// Call this whenever the condition may have changed. A repeated call changes nothing. Returns whether the function now
+// listens, which it cannot if the event is disabled.
+template <typename Event, auto Listener>
+bool listenIf(bool isNeeded) {
   void (*const call)(Event&, void*) = [](Event& event, void* /*data*/) { Listener(event); };
-  isNeeded ? static_cast<void>(Hooks::add(call, nullptr)) : Hooks::remove(call, nullptr);
+  if (isNeeded) return Hooks::add(call, nullptr);
+  Hooks::remove(call, nullptr);
+  return false;
 }
 
 }  // namespace hooks

@@ -8,11 +8,6 @@
 namespace gc {
 namespace {
 
-class NoLog final : public VerboseLog {
- public:
-  void close() override {}
-};
-
 Problem setLogFile(LogSettings& settings, std::string_view text) {
   const bool rotates = text.find(',') != text.npos;
   settings.xml = true;
@@ -43,7 +38,7 @@ VM_OPTION options::Declaration kOptions[] = {
 }  // namespace
 
 std::unique_ptr<VerboseLog> startVerboseLog(const LogSettings& settings) {
-  return settings.xml ? startXmlLog(settings) : std::make_unique<NoLog>();
+  return settings.xml ? startXmlLog(settings) : nullptr;
 }
 
 }  // namespace gc

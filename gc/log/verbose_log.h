@@ -23,7 +23,7 @@ class VerboseLog {
   virtual void close() = 0;
 };
 
-// Never null. It listens to nothing if the settings ask for no log.
+// Null if the settings ask for no log.
 [[nodiscard]] std::unique_ptr<VerboseLog> startVerboseLog(const LogSettings& settings);
 
 }  // namespace gc

@@ -93,7 +93,7 @@ void reportOutcome(Kind kind, const std::string& path, bool isWritten) {
                 : fmt::format("warning: cannot write the {} dump to {}: {}\n", name, path, port::lastErrorText()));
 }
 
-bool writeDump(Thread& thread, Kind kind, const std::string& path) {
+bool writeDump(Thread& thread, Kind kind, const std::string& path, int gzipLevel = 0) {
   const port::MemoryScope memory(port::MemoryCategory::Tools);
   if (kind == Kind::Java) {
     std::string text = formatThreadDump(thread);
@@ -102,7 +102,7 @@ bool writeDump(Thread& thread, Kind kind, const std::string& path) {
     return file.isGood();
   }
   const StoppedHeap stopped(thread);
-  return kind == Kind::Heap ? writeHprof(path) : port::writeCoreFile(path, nullptr);
+  return kind == Kind::Heap ? writeHprof(path, gzipLevel) : port::writeCoreFile(path, nullptr);
 }
 
 void onEvent(uint8_t event, std::string_view className = {}) {
@@ -226,9 +226,9 @@ OrProblem<std::string> writeSystemDump(Thread& thread, std::string path) {
   return Problem(fmt::format("cannot write {}: {}", path, port::lastErrorText()));
 }
 
-void takeDump(Thread& thread, DumpAgent::Kind kind, const std::string& path) {
+void takeDump(Thread& thread, DumpAgent::Kind kind, const std::string& path, int gzipLevel) {
   if (kind == Kind::Heap) theVm.heap->collect(thread, gc::CollectionReason::Dump);
-  reportOutcome(kind, path, writeDump(thread, kind, path));
+  reportOutcome(kind, path, writeDump(thread, kind, path, gzipLevel));
 }
 
 void startDumpAgents(const options::Values& values) {

@@ -35,7 +35,8 @@ void startDumpAgents(const options::Values& values);
 // Writes a system dump now, and returns its path. An empty path asks for the default name.
 OrProblem<std::string> writeSystemDump(Thread& thread, std::string path);
 
-// Writes one dump, and says on standard error where it is or why it failed. A heap dump follows a collection.
-void takeDump(Thread& thread, DumpAgent::Kind kind, const std::string& path);
+// Writes one dump, and says on standard error where it is or why it failed. A heap dump follows a collection, and is
+// compressed as writeHprof says.
+void takeDump(Thread& thread, DumpAgent::Kind kind, const std::string& path, int gzipLevel = 0);
 
 }  // namespace vm

@@ -91,7 +91,7 @@ void onOutOfMemory(const hooks::OutOfMemory& event) {
 
   Thread& thread = Thread::current();
   const RunningRegion running(thread);
-  if (dumpsHeap) takeDump(thread, DumpAgent::Kind::Heap, heapDumpPath());
+  if (dumpsHeap) takeDump(thread, DumpAgent::Kind::Heap, heapDumpPath(), static_cast<int>(flags::current(kGzipLevel)));
   if (!commands.empty()) {
     const SafeRegion waiting(thread);  // so that a command can attach to this process
     logging::printVmOutput(fmt::format("#\n# java.lang.OutOfMemoryError: {}\n# -XX:OnOutOfMemoryError=\"{}\"\n",

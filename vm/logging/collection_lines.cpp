@@ -6,6 +6,7 @@
 
 #include "gc/heap.h"
 #include "hooks/gc_events.h"
+#include "hooks/listen_if.h"
 #include "hooks/process_events.h"
 #include "port/time.h"
 #include "vm/logging/collection_cause.h"
@@ -123,13 +124,13 @@ void onExit(const hooks::VmExiting& /*event*/) {
 bool startAll() {
   using namespace hooks;
   // PauseStarted is last, so that a pause that is under way by then is left out as a whole.
-  return listenOnce<HeapCreated, onHeapCreated>() && listenOnce<CycleStarted, onCycleStarted>() &&
-         listenOnce<CycleEnded, onCycleEnded>() && listenOnce<PauseEnded, onPauseEnded>() &&
-         listenOnce<ScavengeEnded, onScavengeEnded>() && listenOnce<MarkEnded, onMarkEnded>() &&
-         listenOnce<ClassUnloadingEnded, onUnloadingEnded>() && listenOnce<SweepEnded, onSweepEnded>() &&
-         listenOnce<NurseryEmptied, onNurseryEmptied>() && listenOnce<CompactionEnded, onCompactionEnded>() &&
-         listenOnce<HeapResized, onResized>() && listenOnce<ScavengeEscalated, onEscalated>() &&
-         listenOnce<VmExiting, onExit>() && listenOnce<PauseStarted, onPauseStarted>();
+  return listenIf<HeapCreated, onHeapCreated>(true) && listenIf<CycleStarted, onCycleStarted>(true) &&
+         listenIf<CycleEnded, onCycleEnded>(true) && listenIf<PauseEnded, onPauseEnded>(true) &&
+         listenIf<ScavengeEnded, onScavengeEnded>(true) && listenIf<MarkEnded, onMarkEnded>(true) &&
+         listenIf<ClassUnloadingEnded, onUnloadingEnded>(true) && listenIf<SweepEnded, onSweepEnded>(true) &&
+         listenIf<NurseryEmptied, onNurseryEmptied>(true) && listenIf<CompactionEnded, onCompactionEnded>(true) &&
+         listenIf<HeapResized, onResized>(true) && listenIf<ScavengeEscalated, onEscalated>(true) &&
+         listenIf<VmExiting, onExit>(true) && listenIf<PauseStarted, onPauseStarted>(true);
 }
 
 constexpr Source kSources[] = {

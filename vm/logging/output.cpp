@@ -10,6 +10,7 @@
 #include "port/system.h"
 #include "port/thread.h"
 #include "port/time.h"
+#include "port/time_text.h"
 #include "vm/runtime/process.h"
 
 namespace vm::logging {
@@ -30,13 +31,12 @@ constexpr uint64_t kMostEarlierFiles = 1000;
 // In the form of ISO 8601.
 std::string timeText(const port::LocalTime& time) {
   const int minutes = std::abs(time.secondsEastOfUtc) / 60;
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}{}{:02}{:02}", time.year, time.month, time.day,
-                     time.hour, time.minute, time.second, time.millisecond, time.secondsEastOfUtc < 0 ? '-' : '+',
-                     minutes / 60, minutes % 60);
+  return fmt::format("{}{}{:02}{:02}", port::isoText(time), time.secondsEastOfUtc < 0 ? '-' : '+', minutes / 60,
+                     minutes % 60);
 }
 
 std::string decoration(Decorator decorator, std::string_view tags, Level level) {
-  const int64_t uptime = port::monotonicNanos() - process.startNanos;
+  const int64_t uptime = process.uptimeNanos();
   switch (decorator) {
     case Decorator::Time:
       return timeText(port::localTime(port::wallClockNanos()));

@@ -4,6 +4,7 @@
 #include "hooks/class_events.h"
 #include "hooks/exception_events.h"
 #include "hooks/jit_events.h"
+#include "hooks/listen_if.h"
 #include "hooks/thread_events.h"
 #include "port/thread.h"
 #include "vm/logging/sources.h"
@@ -60,16 +61,19 @@ void onDeoptimized(const FrameDeoptimized& event) {
 }
 
 constexpr Source kSources[] = {
-    {"class,load", Level::Info, "each class that is loaded, and its source", listenOnce<ClassLoaded, onLoaded>},
-    {"class,unload", Level::Info, "each class that is unloaded", listenOnce<ClassUnloaded, onUnloaded>},
-    {"class,init", Level::Info, "each class that is initialised", listenOnce<ClassInitialized, onInitialized>},
+    {"class,load", Level::Info, "each class that is loaded, and its source",
+     [] { return listenIf<ClassLoaded, onLoaded>(true); }},
+    {"class,unload", Level::Info, "each class that is unloaded",
+     [] { return listenIf<ClassUnloaded, onUnloaded>(true); }},
+    {"class,init", Level::Info, "each class that is initialised",
+     [] { return listenIf<ClassInitialized, onInitialized>(true); }},
     {"os,thread", Level::Info, "the start and end of each platform thread",
-     [] { return listenOnce<ThreadStarted, onThreadStarted>() && listenOnce<ThreadEnding, onThreadEnding>(); }},
+     [] { return listenIf<ThreadStarted, onThreadStarted>(true) && listenIf<ThreadEnding, onThreadEnding>(true); }},
     {"exceptions", Level::Info, "each throw and catch; only if it is on from the start",
-     [] { return listenOnce<ExceptionThrown, onThrown>() && listenOnce<ExceptionCaught, onCaught>(); }},
-    {"jit,compilation", Level::Debug, "each compilation", listenOnce<CompilationEnded, onCompiled>},
+     [] { return listenIf<ExceptionThrown, onThrown>(true) && listenIf<ExceptionCaught, onCaught>(true); }},
+    {"jit,compilation", Level::Debug, "each compilation", [] { return listenIf<CompilationEnded, onCompiled>(true); }},
     {"deoptimization", Level::Debug, "each frame that leaves compiled code",
-     listenOnce<FrameDeoptimized, onDeoptimized>},
+     [] { return listenIf<FrameDeoptimized, onDeoptimized>(true); }},
     {"jni,resolve", Level::Debug, "each native method that is bound"},
     {"module,load", Level::Info, "each module that is defined, and its location"},
     {"redefine,class", Level::Info, "why a redefinition is refused"},

@@ -4,7 +4,6 @@
 #include <span>
 #include <string_view>
 
-#include "hooks/hooks.h"
 #include "vm/logging/logging.h"
 
 namespace vm::logging {
@@ -20,17 +19,5 @@ struct Source {
 
 std::span<const Source> collectionSources();
 std::span<const Source> runtimeSources();
-
-// Subscribes the function, unless that is done already.
-template <typename Event, void (*Listener)(const Event&)>
-bool listenOnce() {
-  static const bool kIsActive = [] {
-    hooks::Subscription subscription = hooks::Hooks::on<Event>(Listener);
-    const bool isActive = subscription.isActive();
-    subscription.keepForever();
-    return isActive;
-  }();
-  return kIsActive;
-}
 
 }  // namespace vm::logging

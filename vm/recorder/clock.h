@@ -8,7 +8,7 @@
 
 namespace vm::recorder {
 
-inline int64_t ticksNow() { return port::monotonicNanos() - process.startNanos; }
+inline int64_t ticksNow() { return process.uptimeNanos(); }
 
 // One instant on both clocks, which lets a reader turn ticks into dates.
 struct Moment {

@@ -18,7 +18,9 @@ Process process;
 
 unsigned Process::currentProcessors() const { return isProcessorCountFixed ? processors : port::processorCount(); }
 
-int64_t Process::uptimeMillis() const { return (port::monotonicNanos() - startNanos) / port::kNanosPerMilli; }
+int64_t Process::uptimeNanos() const { return port::monotonicNanos() - startNanos; }
+
+int64_t Process::uptimeMillis() const { return uptimeNanos() / port::kNanosPerMilli; }
 
 const std::string* Process::property(std::string_view name) const {
   for (size_t i = properties.size(); i-- > 0;) {

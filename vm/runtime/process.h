@@ -45,6 +45,7 @@ struct Process {
   bool hasBooted = false;
 
   [[nodiscard]] unsigned currentProcessors() const;
+  [[nodiscard]] int64_t uptimeNanos() const;
   [[nodiscard]] int64_t uptimeMillis() const;
   [[nodiscard]] const std::string* property(std::string_view name) const;  // null if it is not set
 };

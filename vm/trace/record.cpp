@@ -66,7 +66,7 @@ void nameThisThread(const char* name) {
 
 Record::Record(const hooks::EventType& type, const void* event)
     : type(type),
-      uptimeNanos(port::monotonicNanos() - process.startNanos),
+      uptimeNanos(process.uptimeNanos()),
       osThread(Thread::currentOrNull() != nullptr ? Thread::current().identity.osId : port::currentThreadId()),
       threadName(nameOfThisThread()) {
   for (const hooks::EventField& field : type.fields) {

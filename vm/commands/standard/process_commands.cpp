@@ -5,6 +5,7 @@
 #include "port/statistics.h"
 #include "port/system.h"
 #include "port/time.h"
+#include "port/time_text.h"
 #include "vm/commands/command.h"
 #include "vm/commands/standard/java_answers.h"
 #include "vm/jdk/counters/counters.h"
@@ -67,9 +68,7 @@ constexpr const Parameter* kUptimeParameters[] = {&kDate};
 
 Result<Answer> printUptime(Thread& /*thread*/, const Arguments& arguments) {
   if (!arguments.isOn(kDate)) return Answer{uptimeText()};
-  const port::LocalTime now = port::localTime(port::wallClockNanos());
-  return Answer{fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}: {}", now.year, now.month, now.day, now.hour,
-                            now.minute, now.second, now.millisecond, uptimeText())};
+  return Answer{port::isoText(port::localTime(port::wallClockNanos())) + ": " + uptimeText()};
 }
 
 // clang-format off

@@ -55,7 +55,7 @@ uint8_t* CounterTable::add(std::string_view name, Entry entry, std::string_view 
   std::ranges::copy(value, start + valueOffset);
   publish(placed.bytes, static_cast<uint32_t>(bytes));
   table.usedBytes += bytes;
-  table.ticksAtLastAddition = port::monotonicNanos() - process.startNanos;
+  table.ticksAtLastAddition = process.uptimeNanos();
   publish(table.entryCount, table.entryCount + 1);
   return start + valueOffset;
 }

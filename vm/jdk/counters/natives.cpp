@@ -90,7 +90,7 @@ void detach(Thread& /*thread*/, Handle<Object> /*perf*/, Handle<Object> buffer) 
               static_cast<size_t>(known::Buffer::capacity.get(buffer))});
 }
 
-int64_t ticks(Object* /*perf*/) { return port::monotonicNanos() - process.startNanos; }
+int64_t ticks(Object* /*perf*/) { return process.uptimeNanos(); }
 int64_t ticksPerSecond(Object* /*perf*/) { return port::kNanosPerSecond; }
 
 }  // namespace

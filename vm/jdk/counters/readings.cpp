@@ -77,8 +77,6 @@ void listen(void (*note)(History&, const Event&)) {
   }).keepForever();
 }
 
-int64_t ticks() { return port::monotonicNanos() - process.startNanos; }
-
 // The time to load a class includes that of its supertypes, which has been counted already. Those are the thread's
 // latest loads, as far back as this one's start.
 void noteClassLoad(History& past, const hooks::ClassLoaded& event) {
@@ -88,7 +86,7 @@ void noteClassLoad(History& past, const hooks::ClassLoaded& event) {
   };
   constexpr size_t kMostRemembered = 16;
   static constinit thread_local Load latest[kMostRemembered] = {};  // the newest first
-  const Load load{ticks() - event.nanos, event.nanos};
+  const Load load{process.uptimeNanos() - event.nanos, event.nanos};
   past.loadingNanos += load.nanos;
   for (; latest[0].nanos != 0 && latest[0].start > load.start; *std::shift_left(latest, std::end(latest), 1) = {})
     past.loadingNanos -= latest[0].nanos;
@@ -144,7 +142,7 @@ class Reader {
 
   void readProcess() {
     add("sun.os.hrt.frequency", Hertz, Constant, port::kNanosPerSecond);
-    add("sun.os.hrt.ticks", Ticks, Monotonic, ticks());
+    add("sun.os.hrt.ticks", Ticks, Monotonic, process.uptimeNanos());
     add("sun.rt.createVmBeginTime", None, Constant, process.startMillis);
     add("sun.rt.createVmEndTime", None, Variable, past_.initializedMillis);
     add("sun.rt.vmInitDoneTime", None, Variable, past_.initializedMillis);
@@ -265,9 +263,9 @@ void startListening() {
     if (first == event.type) past.unloadedMetadata += static_cast<int64_t>(loader.arena.reservedBytes());
   });
   listen<hooks::CycleStarted>(
-      [](History& past, const auto& event) { past.cycleStarts[static_cast<int>(event.kind)] = ticks(); });
+      [](History& past, const auto& event) { past.cycleStarts[static_cast<int>(event.kind)] = process.uptimeNanos(); });
   listen<hooks::CycleEnded>(
-      [](History& past, const auto& event) { past.cycleEnds[static_cast<int>(event.kind)] = ticks(); });
+      [](History& past, const auto& event) { past.cycleEnds[static_cast<int>(event.kind)] = process.uptimeNanos(); });
   listen<hooks::ScavengeEnded>([](History& past, const auto& event) { past.tenureAge = event.tenureAge; });
   listen<hooks::ClassLoaded>(noteClassLoad);
   listen<hooks::CompilationEnded>(noteCompilation);
