@@ -4,7 +4,7 @@ gc_lib = static_library('gc',
   'spaces/space.cpp', 'spaces/tenure_space.cpp', 'spaces/workers.cpp',
   'phases/compactor.cpp', 'phases/marker.cpp', 'phases/scavenger.cpp', 'phases/tracer.cpp', 'phases/work_pool.cpp',
   'phases/heap_checker.cpp',
-  'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp',
+  'log/concurrent_elements.cpp', 'log/log_file.cpp', 'log/verbose_log.cpp', 'log/xml_log.cpp',
   'policies/counting.cpp', 'policies/create_heap.cpp', 'policies/default_sizes.cpp', 'policies/heap_image.cpp',
   'policies/gencon.cpp', 'policies/nogc.cpp', 'policies/nursery_tuning.cpp', 'policies/old_generation.cpp',
   'policies/optthruput.cpp', 'policies/policy.cpp', 'policies/semispace.cpp',
@@ -24,7 +24,8 @@ gc_tools_lib = static_library('gc_tools',
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
 
-gc_test = executable('gc_test', 'test/access_test.cpp', 'test/heap_test.cpp', 'test/tools_test.cpp',
+gc_test = executable('gc_test', 'test/access_test.cpp', 'test/concurrent_log_test.cpp',
+  'test/heap_test.cpp', 'test/tools_test.cpp',
   cpp_args: '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios'),
   override_options: ['optimization=g'],
   dependencies: [gc_tools_dep, gtest_dep])

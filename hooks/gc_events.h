@@ -40,14 +40,6 @@ HOOKS_EVENT(PauseStarted, "Every thread has stopped for the collector.") {
   HOOKS_FIELD(const char*, lastToStopName);
 };
 
-HOOKS_EVENT(PauseEnded, "The threads are about to go on.") {
-  HOOKS_FIELD(int64_t, nanos, "with the time to stop");
-  HOOKS_FIELD(bool, allocationSatisfied);
-  HOOKS_FIELD(bool, allocatedInNursery);
-};
-
-HOOKS_ENUM(CycleKind, "A scavenge collects the nursery, and a global cycle the whole heap.", Scavenge, Global);
-
 HOOKS_PART(HeapOccupancy, "A policy with a single space reports it as tenure.") {
   HOOKS_FIELD(size_t, nurseryUsed);
   HOOKS_FIELD(size_t, nurseryFree, "for new objects: room in the survivor spaces is neither used nor free");
@@ -59,6 +51,15 @@ HOOKS_PART(HeapOccupancy, "A policy with a single space reports it as tenure.") 
   HOOKS_SUM(used, nurseryUsed, tenureUsed);
   HOOKS_SUM(total, nurseryTotal, tenureTotal);
 };
+
+HOOKS_EVENT(PauseEnded, "The threads are about to go on.") {
+  HOOKS_FIELD(int64_t, nanos, "with the time to stop");
+  HOOKS_FIELD(bool, allocationSatisfied);
+  HOOKS_FIELD(bool, allocatedInNursery);
+  HOOKS_FIELD(HeapOccupancy, occupancy);
+};
+
+HOOKS_ENUM(CycleKind, "A scavenge collects the nursery, and a global cycle the whole heap.", Scavenge, Global);
 
 HOOKS_PART(AllocationVolume, "What has been allocated since the cycle before.") {
   HOOKS_FIELD(uint64_t, inBuffers);

@@ -32,6 +32,7 @@ svg { width: 100%; min-width: 40rem } svg text { fill: CanvasText; font-size: 13
 polyline { fill: none; stroke: var(--run); stroke-width: 1.2; stroke-linejoin: round }
 .size { stroke-dasharray: 6 4; stroke-width: 1.6 }
 circle { fill: var(--run); fill-opacity: .65 } rect { fill: none; stroke: var(--run); stroke-width: 2; pointer-events: all }
+polygon { fill: var(--run) } .band { fill: var(--run); fill-opacity: .13 }
 .key { display: inline-block; width: .8em; height: .8em; margin-right: .5em; background: var(--run) }
 .run0 { --run: #2b7bd6 } .run1 { --run: #e06c00 } .run2 { --run: #1a9c6b }
 .run3 { --run: #c8509b } .run4 { --run: #8a7ae0 } .run5 { --run: #a08a1e }
@@ -136,23 +137,48 @@ std::string occupancyMarks(const Run& run, const Plot& plot) {
   return used.finish("used") + size.finish("size");
 }
 
+// Collections that are less than a pixel apart share a band, so a long log makes a small page.
+std::string concurrentBands(const Run& run, const Plot& plot) {
+  std::vector<std::pair<double, double>> bands;
+  for (const ConcurrentCollection& collection : run.background.collections) {
+    const double left = plot.x.place(std::max(collection.startSeconds, 0.0));
+    const double right = std::max(plot.x.place(collection.startSeconds + collection.millis / 1000), left + 1);
+    if (bands.empty() || left > bands.back().second + 1) bands.emplace_back(left, right);
+    bands.back().second = std::max(bands.back().second, right);
+  }
+  std::string marks;
+  for (const auto& [left, right] : bands) {
+    marks += fmt::format("<path class=\"band\" d=\"M{0:.1f} {2}H{1:.1f}V{3}H{0:.1f}Z\"/>\n",
+                         std::min(left, Plot::kRight), std::min(right, Plot::kRight), Plot::kTop, Plot::kBottom);
+  }
+  return marks;
+}
+
+std::string markOf(PauseKind kind, double x, double y, const std::string& details) {
+  if (kind == PauseKind::Global)
+    return fmt::format("<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"7\" height=\"7\">{}</rect>\n", x - 3.5, y - 3.5,
+                       details);
+  if (kind == PauseKind::Concurrent) {
+    return fmt::format("<polygon points=\"{0:.1f},{1:.1f} {2:.1f},{4:.1f} {3:.1f},{4:.1f}\">{5}</polygon>\n", x, y - 5,
+                       x - 4.5, x + 4.5, y + 3, details);
+  }
+  return fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"2.5\">{}</circle>\n", x, y, details);
+}
+
 std::string pauseMarks(const Run& run, const Plot& plot) {
   constexpr double kCellPixels = 3;  // a crowded plot has one mark of each kind in a square of this size
   const bool isCrowded = run.pauses.size() > kMostPausesWithDetails;
-  std::set<std::tuple<long, long, bool>> drawn;
+  std::set<std::tuple<long, long, PauseKind>> drawn;
   std::string marks;
   for (const Pause& pause : run.pauses) {
     const double x = plot.x.place(pause.startSeconds);
     const double y = plot.y.place(pause.millis);
-    const bool isGlobal = pause.kind == PauseKind::Global;
-    if (isCrowded && !drawn.emplace(std::lround(x / kCellPixels), std::lround(y / kCellPixels), isGlobal).second)
+    if (isCrowded && !drawn.emplace(std::lround(x / kCellPixels), std::lround(y / kCellPixels), pause.kind).second)
       continue;
     const std::string details =
         fmt::format("<title>{:.3f} ms at {:.3f} s; {:.1f} to {:.1f} MiB</title>", pause.millis, pause.startSeconds,
                     mebibytes(pause.usedBefore), mebibytes(pause.usedAfter));
-    marks += isGlobal ? fmt::format("<rect x=\"{:.1f}\" y=\"{:.1f}\" width=\"7\" height=\"7\">{}</rect>\n", x - 3.5,
-                                    y - 3.5, details)
-                      : fmt::format("<circle cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"2.5\">{}</circle>\n", x, y, details);
+    marks += markOf(pause.kind, x, y, details);
   }
   return marks;
 }
@@ -180,16 +206,16 @@ std::string comparisonRow(const Run& run, const Summary& summary, size_t index) 
 
 std::string detailsOf(const Run& run, const Summary& summary, size_t index) {
   std::string rows;
-  const auto row = [&](const std::string& label, const Distribution& d) {
+  for (const Distribution& d : rowsOf(summary)) {
     rows += fmt::format(
         "<tr><th>{}</th><td>{}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td><td>{:.3f}</td></tr>\n",
-        port::escapeXml(label), d.count, d.min, d.mean, d.p99, d.max, d.total);
-  };
-  for (const Distribution& pauses : summary.pauses) row(pauses.name + " pauses", pauses);
-  row(summary.timeToSafepoint.name, summary.timeToSafepoint);
-  for (const Distribution& phase : summary.phases) row("phase " + phase.name, phase);
-  return fmt::format("<h2>{}</h2>\n{}", keyOf(run, index),
-                     table({"milliseconds", "count", "min", "mean", "p99", "max", "total"}, rows));
+        port::escapeXml(d.name), d.count, d.min, d.mean, d.p99, d.max, d.total);
+  }
+  std::string notes;
+  for (const auto& [label, note] : notesOf(run, summary))
+    notes += fmt::format("<p>{}: {}</p>\n", label, port::escapeXml(note));
+  return fmt::format("<h2>{}</h2>\n{}{}", keyOf(run, index),
+                     table({"milliseconds", "count", "min", "mean", "p99", "max", "total"}, rows), notes);
 }
 
 }  // namespace
@@ -213,16 +239,21 @@ std::string asHtml(const std::vector<Run>& runs) {
     const Plot plot(seconds, largest);
     std::string marks;
     for (size_t i = 0; i < runs.size(); ++i)
-      marks += fmt::format("<g class=\"run{}\">{}</g>\n", i % kColours, marksOf(runs[i], plot));
+      marks += fmt::format("<g class=\"run{}\">{}{}</g>\n", i % kColours, concurrentBands(runs[i], plot),
+                           marksOf(runs[i], plot));
     return fmt::format("<h2>{}</h2><p>{}</p>\n{}", title, caption, plot.around(title, unit, marks));
   };
   return std::string(kOpening) +
          table({"log", "policy", "pauses", "mean ms", "p99 ms", "max ms", "throughput", "allocated MiB/s",
                 "promoted MiB/s"},
                comparison) +
-         draw("Heap occupancy", "Solid: in use before and after each collection. Dashed: the size of the heap.", "MiB",
-              mebibytes(largestHeap), occupancyMarks) +
-         draw("Pauses", "Dots are scavenges and squares are global collections. Point at one for its figures.",
+         draw("Heap occupancy",
+              "Solid: in use before and after each collection. Dashed: the size of the heap. Shaded: concurrent "
+              "collections.",
+              "MiB", mebibytes(largestHeap), occupancyMarks) +
+         draw("Pauses",
+              "Dots are scavenges, squares are global collections, and triangles are steps of a concurrent collection. "
+              "Point at one for its figures.",
               "milliseconds", longestPause, pauseMarks) +
          details + "</body></html>\n";
 }

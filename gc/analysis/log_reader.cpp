@@ -17,6 +17,8 @@ namespace gc::analysis {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+// This type of <heap-resize> may be logged in a pause, but its time is spent outside.
+constexpr std::string_view kRelease = "release free pages";
 
 // A stretch of one run: a file, or one of several documents in a file.
 struct Part {
@@ -44,12 +46,15 @@ std::optional<double> secondsOf(std::string_view timestamp) {
   return ((days * 24 + field(11, 2)) * 60 + field(14, 2)) * 60 + field(17, 2) + field(20, 3) / 1000.0;
 }
 
-std::optional<double> millisOf(pugi::xml_node node, const char* attribute) {
+std::optional<double> millisIn(std::string_view text) {
   constexpr double kLongest = 1e13;
-  const std::string_view text = node.attribute(attribute).value();
   double millis = -1;
   const bool isNumber = std::from_chars(text.begin(), text.end(), millis).ptr == text.end();
   return isNumber && millis >= 0 && millis < kLongest ? std::optional(millis) : std::nullopt;
+}
+
+std::optional<double> millisOf(pugi::xml_node node, const char* attribute) {
+  return millisIn(node.attribute(attribute).value());
 }
 
 uint64_t usedIn(pugi::xml_node info) {
@@ -62,17 +67,26 @@ void readElement(pugi::xml_node node, Pause& pause) {
   const std::string type = node.attribute("type").value();
   if (name == "gc-start") {
     if (pause.kind == PauseKind::Other) pause.usedBefore = usedIn(node.child("mem-info"));
+    if (node.attribute("contextid").value() == std::string_view("0")) return;  // the pause held no cycle
     if (pause.kind != PauseKind::Global) pause.kind = type == "scavenge" ? PauseKind::Scavenge : PauseKind::Global;
   } else if (name == "gc-end") {
     pause.usedAfter = usedIn(node.child("mem-info"));
     pause.heapBytes = node.child("mem-info").attribute("total").as_ullong();
   } else if (name == "allocation-stats") {
     pause.allocatedBytes += node.attribute("totalBytes").as_ullong();
-  } else if (const std::optional<double> millis = millisOf(node, "timems")) {
+  } else if (const std::optional<double> millis = millisOf(node, "timems"); millis && type != kRelease) {
     pause.phases.push_back({name == "gc-op" || name == "heap-resize" ? type : std::string(name), *millis});
     pause.promotedBytes +=
         node.find_child_by_attribute("memory-copied", "type", "tenure").attribute("bytes").as_ullong();
   }
+}
+
+// A pause that aborts a collection is a full stop, and so is that of a failed allocation which finishes it.
+bool isConcurrentStep(const pugi::xml_document& pause) {
+  if (!pause.child("concurrent-aborted").empty()) return false;
+  const pugi::xml_node failure = pause.child("af-start");
+  if (!failure.empty()) return failure.attribute("type").value() == std::string_view("concurrent");
+  return pause.child("sys-start").empty() && !pause.child("concurrent-global-final").empty();
 }
 
 // Appends the pause to `part`, or returns false if it is damaged. `followsDirectly` says that the pause before it was
@@ -100,6 +114,7 @@ bool readPause(std::string_view text, bool followsDirectly, Part& part) {
   if (elements.child("allocation-stats").empty() && pause.kind != PauseKind::Other && !pauses.empty()) {
     pause.allocatedBytes = pause.usedBefore - std::min(pauses.back().usedAfter, pause.usedBefore);
   }
+  if (isConcurrentStep(elements)) pause.kind = PauseKind::Concurrent;
   pauses.push_back(std::move(pause));
   part.lastId = end.attribute("id").as_ullong();
   part.endSeconds = *timestamp;
@@ -120,6 +135,57 @@ void readOpening(std::string_view text, Part& part) {
   part.run.policy = policy.substr(policy.find(':') + 1);
 }
 
+// Parses each element of that name on its own, in a pause or outside one. A damaged element is left out.
+template <typename Reader>
+void forEachElement(std::string_view text, const std::string& name, Reader read) {
+  const std::string opening = '<' + name + ' ';
+  const std::string closing = "</" + name + '>';
+  for (size_t start = text.find(opening); start != kNowhere;) {
+    const size_t next = text.find(opening, start + 1);
+    const std::string_view element = text.substr(start, next - start);
+    const size_t tagEnd = element.find('>');
+    const bool isEmpty = tagEnd != kNowhere && element[tagEnd - 1] == '/';
+    const size_t end = isEmpty ? tagEnd : element.find('>', element.find(closing));
+    pugi::xml_document document;
+    if (end != kNowhere && document.load_buffer(element.data(), end + 1, pugi::parse_default, pugi::encoding_utf8))
+      read(document.first_child());
+    start = next;
+  }
+}
+
+void readConcurrentEnd(pugi::xml_node end, Part& part) {
+  const pugi::xml_node operation = end.child("gc-op");
+  const std::optional<double> millis = millisOf(operation, "timems");
+  const std::optional<double> timestamp = secondsOf(end.attribute("timestamp").value());
+  if (!millis || !timestamp) return;
+  const std::string type = operation.attribute("type").value();
+  if (type != "collection") return part.run.background.phases.push_back({type, *millis});
+  const std::string_view warning = end.child("warning").attribute("details").value();
+  const std::string_view waited = warning.substr(std::min(warning.find_first_of("0123456789"), warning.size()));
+  if (part.startSeconds == 0) part.startSeconds = *timestamp;
+  part.run.background.collections.push_back({*timestamp - *millis / 1000 - part.startSeconds, *millis,
+                                             millisIn(waited.substr(0, waited.find(' '))).value_or(0)});
+}
+
+void readBackground(std::string_view text, Part& part) {
+  Background& background = part.run.background;
+  forEachElement(text, "concurrent-end", [&](pugi::xml_node end) { readConcurrentEnd(end, part); });
+  forEachElement(text, "concurrent-halted", [&](pugi::xml_node halted) {
+    background.haltReasons.emplace_back(halted.child("halted").attribute("status").value());
+  });
+  forEachElement(text, "concurrent-aborted", [&](pugi::xml_node aborted) {
+    background.haltReasons.emplace_back(aborted.child("reason").attribute("value").value());
+  });
+  forEachElement(text, "compact-info", [&](pugi::xml_node info) {
+    if (std::string_view(info.attribute("reason").value()).starts_with("sparse regions"))
+      background.evacuatedBytes += info.attribute("movebytes").as_ullong();
+  });
+  forEachElement(text, "heap-resize", [&](pugi::xml_node resize) {
+    if (resize.attribute("type").value() == kRelease)
+      background.returnedBytes += resize.attribute("amount").as_ullong();
+  });
+}
+
 Part readDocument(std::string_view text) {
   constexpr std::string_view kStart = "<exclusive-start";
   Part part;
@@ -135,6 +201,7 @@ Part readDocument(std::string_view text) {
     if (!followsDirectly && !isWhereItWasCut) ++part.run.damagedPauses;
     start = next;
   }
+  readBackground(text, part);
   return part;
 }
 
@@ -168,9 +235,22 @@ std::vector<std::string> filesFor(const std::string& path) {
   return rotated.empty() ? std::vector{path} : rotated;
 }
 
+void append(Background& whole, const Background& next, double secondsLater) {
+  for (ConcurrentCollection collection : next.collections) {
+    collection.startSeconds += secondsLater;
+    whole.collections.push_back(collection);
+  }
+  whole.phases.insert(whole.phases.end(), next.phases.begin(), next.phases.end());
+  whole.haltReasons.insert(whole.haltReasons.end(), next.haltReasons.begin(), next.haltReasons.end());
+  whole.evacuatedBytes += next.evacuatedBytes;
+  whole.returnedBytes += next.returnedBytes;
+}
+
 void append(Part& whole, Part& next) {
+  const double secondsLater = std::max(next.startSeconds - whole.startSeconds, 0.0);
+  append(whole.run.background, next.run.background, secondsLater);
   for (Pause& pause : next.run.pauses) {
-    pause.startSeconds += std::max(next.startSeconds - whole.startSeconds, 0.0);
+    pause.startSeconds += secondsLater;
     whole.run.pauses.push_back(std::move(pause));
   }
   if (whole.run.files.back() != next.run.files.front()) whole.run.files.push_back(next.run.files.front());

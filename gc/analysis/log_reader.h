@@ -9,7 +9,8 @@
 
 namespace gc::analysis {
 
-enum class PauseKind : uint8_t { Scavenge, Global, Other };  // by the largest cycle in it
+// A step of a concurrent collection is Concurrent, whatever it holds. Any other pause goes by its largest cycle.
+enum class PauseKind : uint8_t { Scavenge, Global, Concurrent, Other };
 
 struct Phase {
   std::string name;
@@ -29,11 +30,27 @@ struct Pause {
   std::vector<Phase> phases;
 };
 
+struct ConcurrentCollection {
+  double startSeconds;
+  double millis;
+  double pacedMillis;  // that allocating threads waited for it
+};
+
+// What happened beside the program.
+struct Background {
+  std::vector<ConcurrentCollection> collections;
+  std::vector<Phase> phases;
+  std::vector<std::string> haltReasons;  // one for each collection that was halted or aborted
+  uint64_t evacuatedBytes = 0;
+  uint64_t returnedBytes = 0;
+};
+
 // What one process logged.
 struct Run {
   std::vector<std::string> files;
   std::string policy;
   std::vector<Pause> pauses;
+  Background background;
   bool isCutOff = false;
   unsigned damagedPauses = 0;  // left out
 

@@ -21,14 +21,12 @@ Distribution distributionOf(std::string name, std::vector<double> samples) {
       samples.back(),  total};
 }
 
-std::vector<Distribution> phasesOf(const Run& run) {
+std::vector<Distribution> distributionsOf(const std::vector<Phase>& all) {
   std::vector<std::string> names;
   std::unordered_map<std::string, std::vector<double>> samples;
-  for (const Pause& pause : run.pauses) {
-    for (const Phase& phase : pause.phases) {
-      if (!samples.contains(phase.name)) names.push_back(phase.name);
-      samples[phase.name].push_back(phase.millis);
-    }
+  for (const Phase& phase : all) {
+    if (!samples.contains(phase.name)) names.push_back(phase.name);
+    samples[phase.name].push_back(phase.millis);
   }
   std::vector<Distribution> phases;
   phases.reserve(names.size());
@@ -36,9 +34,14 @@ std::vector<Distribution> phasesOf(const Run& run) {
   return phases;
 }
 
-std::string textRow(const std::string& label, const Distribution& d) {
-  return fmt::format("  {:<20}{:>8}{:>11.3f}{:>11.3f}{:>11.3f}{:>11.3f}{:>12.3f}\n", label, d.count, d.min, d.mean,
-                     d.p99, d.max, d.total);
+std::vector<Distribution> distributionsOf(const Background& background) {
+  std::vector<Phase> all;
+  for (const ConcurrentCollection& collection : background.collections) {
+    all.push_back({"collection", collection.millis});
+    if (collection.pacedMillis != 0) all.push_back({"pacing", collection.pacedMillis});
+  }
+  all.insert(all.end(), background.phases.begin(), background.phases.end());
+  return distributionsOf(all);
 }
 
 std::string jsonOf(const Distribution& d) {
@@ -56,18 +59,29 @@ std::string jsonOf(const std::vector<Distribution>& all) {
   return "{" + members + "\n    }";
 }
 
+std::string jsonOf(const std::map<std::string, size_t>& counts) {
+  std::string members;
+  for (const auto& [name, count] : counts)
+    members += fmt::format("{}\"{}\": {}", members.empty() ? "" : ", ", port::escapeJson(name), count);
+  return "{" + members + "}";
+}
+
 }  // namespace
 
 Summary summarize(const Run& run) {
-  Summary summary{.phases = phasesOf(run)};
+  Summary summary{.concurrent = distributionsOf(run.background)};
+  std::vector<Phase> phases;
   std::vector<double> all;
   std::vector<double> scavenges;
   std::vector<double> globals;
+  std::vector<double> steps;
   std::vector<double> stops;
   for (const Pause& pause : run.pauses) {
     all.push_back(pause.millis);
     if (pause.kind == PauseKind::Scavenge) scavenges.push_back(pause.millis);
     if (pause.kind == PauseKind::Global) globals.push_back(pause.millis);
+    if (pause.kind == PauseKind::Concurrent) steps.push_back(pause.millis);
+    phases.insert(phases.end(), pause.phases.begin(), pause.phases.end());
     stops.push_back(pause.millisToStop);
     summary.allocatedBytes += pause.allocatedBytes;
     summary.promotedBytes += pause.promotedBytes;
@@ -75,11 +89,36 @@ Summary summarize(const Run& run) {
   }
   summary.pauses = {distributionOf("all", all), distributionOf("scavenge", scavenges),
                     distributionOf("global", globals)};
+  if (!steps.empty()) summary.pauses.push_back(distributionOf("concurrent", steps));
+  summary.phases = distributionsOf(phases);
+  for (const std::string& reason : run.background.haltReasons) ++summary.halts[reason];
   summary.timeToSafepoint = distributionOf("time to safepoint", stops);
   const double pausedShare =
       summary.elapsedSeconds == 0 ? 0 : summary.pauses.front().total / 1000 / summary.elapsedSeconds;
   summary.throughputPercent = 100 * std::max(1 - pausedShare, 0.0);
   return summary;
+}
+
+std::vector<Distribution> rowsOf(const Summary& summary) {
+  std::vector<Distribution> rows;
+  const auto add = [&](const char* before, const std::vector<Distribution>& group, const char* after) {
+    for (const Distribution& each : group) rows.emplace_back(each).name = before + each.name + after;
+  };
+  add("", summary.pauses, " pauses");
+  rows.push_back(summary.timeToSafepoint);
+  add("phase ", summary.phases, "");
+  add("concurrent ", summary.concurrent, "");
+  return rows;
+}
+
+std::vector<std::pair<std::string, std::string>> notesOf(const Run& run, const Summary& summary) {
+  std::vector<std::pair<std::string, std::string>> notes;
+  for (const auto& [label, bytes] :
+       {std::pair{"evacuated", run.background.evacuatedBytes}, {"returned", run.background.returnedBytes}}) {
+    if (bytes != 0) notes.emplace_back(label, fmt::format("{:.1f} MiB", static_cast<double>(bytes) / kBytesPerMiB));
+  }
+  for (const auto& [reason, count] : summary.halts) notes.emplace_back("halted", fmt::format("{} ({})", count, reason));
+  return notes;
 }
 
 std::string asText(const std::vector<Run>& runs) {
@@ -88,17 +127,22 @@ std::string asText(const std::vector<Run>& runs) {
     const Summary summary = summarize(run);
     text += fmt::format("{}{}{}\n", text.empty() ? "" : "\n", run.name(),
                         run.policy.empty() ? "" : " (" + run.policy + ")");
-    text += fmt::format("  {:<20}{:>8}{:>11}{:>11}{:>11}{:>11}{:>12}\n", "milliseconds", "count", "min", "mean", "p99",
-                        "max", "total");
-    for (const Distribution& pauses : summary.pauses) text += textRow(pauses.name + " pauses", pauses);
-    text += textRow(summary.timeToSafepoint.name, summary.timeToSafepoint);
-    for (const Distribution& phase : summary.phases) text += textRow("phase " + phase.name, phase);
+    const std::vector<Distribution> rows = rowsOf(summary);
+    size_t width = 20;
+    for (const Distribution& row : rows) width = std::max(width, row.name.size());
+    text += fmt::format("  {:<{}}{:>8}{:>11}{:>11}{:>11}{:>11}{:>12}\n", "milliseconds", width, "count", "min", "mean",
+                        "p99", "max", "total");
+    for (const Distribution& d : rows) {
+      text += fmt::format("  {:<{}}{:>8}{:>11.3f}{:>11.3f}{:>11.3f}{:>11.3f}{:>12.3f}\n", d.name, width, d.count, d.min,
+                          d.mean, d.p99, d.max, d.total);
+    }
     text += fmt::format("  throughput       {:.2f}% of {:.3f} s\n", summary.throughputPercent, summary.elapsedSeconds);
     for (const auto& [label, bytes] :
          {std::pair{"allocation rate", summary.allocatedBytes}, {"promotion rate", summary.promotedBytes}}) {
       text += fmt::format("  {:<17}{:.2f} MiB/s ({:.1f} MiB)\n", label, summary.perSecond(bytes) / kBytesPerMiB,
                           static_cast<double>(bytes) / kBytesPerMiB);
     }
+    for (const auto& [label, note] : notesOf(run, summary)) text += fmt::format("  {:<17}{}\n", label, note);
   }
   return text;
 }
@@ -124,13 +168,18 @@ std::string asJson(const std::vector<Run>& runs) {
     "promoted_bytes_per_s": {:.0f},
     "time_to_safepoint": {},
     "pauses": {},
-    "phases": {}
+    "phases": {},
+    "concurrent": {},
+    "halted": {},
+    "evacuated_bytes": {},
+    "returned_bytes": {}
   }})",
                          items.empty() ? "" : ",", files, port::escapeJson(run.policy), run.isCutOff, run.damagedPauses,
                          summary.elapsedSeconds, summary.throughputPercent, summary.allocatedBytes,
                          summary.perSecond(summary.allocatedBytes), summary.promotedBytes,
                          summary.perSecond(summary.promotedBytes), jsonOf(summary.timeToSafepoint),
-                         jsonOf(summary.pauses), jsonOf(summary.phases));
+                         jsonOf(summary.pauses), jsonOf(summary.phases), jsonOf(summary.concurrent),
+                         jsonOf(summary.halts), run.background.evacuatedBytes, run.background.returnedBytes);
   }
   return "[" + items + "\n]\n";
 }

@@ -1,11 +1,13 @@
-// The verbose log in OpenJ9's XML, which GCViewer and vm-gclog read. A pause is gathered and then written in one piece.
+// The verbose log in OpenJ9's XML, which GCViewer and vm-gclog read. A pause is gathered and then written in one piece,
+// and what happens between pauses is written at once.
 #include <fmt/core.h>
 
 #include <array>
-#include <iterator>
 
+#include "gc/log/concurrent_elements.h"
 #include "gc/log/listeners.h"
 #include "gc/log/log_file.h"
+#include "gc/log/xml_text.h"
 #include "port/escape.h"
 #include "port/sync.h"
 #include "port/system.h"
@@ -16,6 +18,9 @@ namespace gc {
 namespace {
 
 using namespace hooks;  // NOLINT(google-build-using-namespace): this file is about nothing but those events
+using xml::Interval;
+using xml::millis;
+using xml::timestamp;
 
 // GCViewer accepts only versions that begin like this one.
 constexpr std::string_view kOpening =
@@ -23,33 +28,26 @@ constexpr std::string_view kOpening =
     "<verbosegc xmlns=\"http://www.ibm.com/j9/verbosegc\" version=\"R28_Java8-format_vitrine-0.1\">\n\n";
 constexpr std::string_view kClosing = "</verbosegc>\n";
 
-std::string millis(int64_t nanos) { return fmt::format("{:.3f}", static_cast<double>(nanos) / port::kNanosPerMilli); }
-
-std::string timestamp(int64_t nanosAgo = 0) {
-  const port::LocalTime t = port::localTime(port::wallClockNanos() - nanosAgo);
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}", t.year, t.month, t.day, t.hour, t.minute, t.second,
-                     t.millisecond);
-}
-
 std::string amounts(size_t free, size_t total) {
   return fmt::format(R"(free="{}" total="{}" percent="{}")", free, total, total == 0 ? 0 : free * 100 / total);
 }
 
 const char* typeOf(CycleKind kind) { return kind == CycleKind::Scavenge ? "scavenge" : "global"; }
 
-// The time between elements of one kind.
-class Interval {
- public:
-  std::string next(int64_t nanosAgo = 0) {
-    const int64_t now = port::monotonicNanos() - nanosAgo;
-    return millis(now - std::exchange(last_, now));
+// GCViewer counts a pause only if it is System.gc() or has an <af-start>. So every other pause has that element, even
+// if no allocation has failed, and this is its type.
+const char* failureTypeOf(const PauseStarted& pause) {
+  switch (pause.cause) {
+    case PauseCause::Requested:
+      return pause.reason == std::string_view("explicit") ? nullptr : "requested";
+    case PauseCause::Concurrent:
+      return "concurrent";
+    default:
+      return pause.cause == PauseCause::NurseryFull ? "nursery" : "tenure";
   }
+}
 
- private:
-  int64_t last_ = port::monotonicNanos();
-};
-
-class XmlLog final : public VerboseLog {
+class XmlLog final : public VerboseLog, xml::Text {
  public:
   explicit XmlLog(const LogSettings& settings)
       : arguments_(settings.arguments), file_(settings), subscriptions_(*this) {}
@@ -68,47 +66,59 @@ class XmlLog final : public VerboseLog {
   }
 
   void on(const PauseStarted& event) {
-    pause_ = event;
-    line(R"(<exclusive-start id="{}" timestamp="{}" intervalms="{}">)", ++id_, timestamp(event.nanosToStop),
+    pause_ = {.start = event, .failureType = failureTypeOf(event), .isUnderWay = true};
+    line(R"(<exclusive-start id="{}" timestamp="{}" intervalms="{}">)", nextId(), timestamp(event.nanosToStop),
          pauses_.next(event.nanosToStop));
     line(R"(  <response-info timems="{0}" idlems="{0}" threads="{1}" lastid="{2:016X}" lastname="{3}" />)",
          millis(event.nanosToStop), event.threadsStopped, event.lastToStop, port::escapeXml(event.lastToStopName));
     line("</exclusive-start>");
     if (event.cause == PauseCause::Requested) {
-      line(R"(<sys-start reason="{}" id="{}" timestamp="{}" intervalms="{}" />)", event.reason, ++id_, timestamp(),
+      line(R"(<sys-start reason="{}" id="{}" timestamp="{}" intervalms="{}" />)", event.reason, nextId(), timestamp(),
            requests_.next());
-    } else {
-      line(
-          R"(<af-start id="{}" threadId="{:016X}" totalBytesRequested="{}" timestamp="{}" intervalms="{}" type="{}" />)",
-          ++id_, event.requester, event.bytesRequested, timestamp(), failures_.next(),
-          event.cause == PauseCause::NurseryFull ? "nursery" : "tenure");
     }
+    if (pause_.failureType == nullptr) return;
+    line(R"(<af-start id="{}" threadId="{:016X}" totalBytesRequested="{}" timestamp="{}" intervalms="{}" type="{}" />)",
+         nextId(), event.requester, event.bytesRequested, timestamp(), failures_.next(), pause_.failureType);
   }
 
   void on(const PauseEnded& event) {
-    if (pause_.cause == PauseCause::Requested) {
-      line(R"(<sys-end id="{}" timestamp="{}" />)", ++id_, timestamp());
-    } else {
-      endAllocationFailure(event);
+    if (!pause_.hasCycle) {
+      // GCViewer drops a pause that lacks these two elements.
+      cycleId_ = 0;
+      startCollection("global", event.occupancy);
+      endCollection({.kind = CycleKind::Global, .occupancy = event.occupancy, .activeThreads = 1});
     }
-    line("<exclusive-end id=\"{}\" timestamp=\"{}\" durationms=\"{}\" />\n", ++id_, timestamp(), millis(event.nanos));
+    if (pause_.failureType != nullptr) endAllocationFailure(event);
+    if (pause_.start.cause == PauseCause::Requested)
+      line(R"(<sys-end id="{}" timestamp="{}" />)", nextId(), timestamp());
+    line("<exclusive-end id=\"{}\" timestamp=\"{}\" durationms=\"{}\" />\n", nextId(), timestamp(),
+         millis(event.nanos));
+    pause_.isUnderWay = false;
 
     const port::LockGuard guard(lock_);
-    if (isOpen_) file_.write(text_);
-    text_.clear();
+    flush();
     if (!isOpen_ || !file_.isFullAfterPause()) return;
     file_.write(kClosing);
     open();
   }
 
+  // The events of a concurrent collection.
+  template <typename Event>
+  void on(const Event& event) {
+    concurrent_.add(event);
+    if (pause_.isUnderWay) return;
+    line("");
+    const port::LockGuard guard(lock_);
+    flush();
+  }
+
   void on(const CycleStarted& event) {
     const char* type = typeOf(event.kind);
-    cycleId_ = ++id_;
+    pause_.hasCycle = true;
+    cycleId_ = nextId();
     line(R"(<cycle-start id="{}" type="{}" contextid="0" timestamp="{}" intervalms="{}" />)", cycleId_, type,
          timestamp(), cycles_.at(static_cast<size_t>(event.kind)).next());
-    line(R"(<gc-start id="{}" type="{}" contextid="{}" timestamp="{}">)", ++id_, type, cycleId_, timestamp());
-    memoryInfo(event.occupancy);
-    line("</gc-start>");
+    startCollection(type, event.occupancy);
 
     const AllocationVolume& volume = event.allocated;
     line(R"(<allocation-stats totalBytes="{}" discardedBytes="{}" >)", volume.inBuffers + volume.outsideBuffers,
@@ -122,20 +132,14 @@ class XmlLog final : public VerboseLog {
   }
 
   void on(const CycleEnded& event) {
-    const char* type = typeOf(event.kind);
-    line(
-        R"(<gc-end id="{}" type="{}" contextid="{}" durationms="{}" usertimems="{}" systemtimems="{}" stalltimems="{}")"
-        R"( timestamp="{}" activeThreads="{}">)",
-        ++id_, type, cycleId_, millis(event.nanos), millis(event.userNanos), millis(event.systemNanos),
-        millis(event.stallNanos), timestamp(), event.activeThreads);
-    memoryInfo(event.occupancy);
-    line("</gc-end>");
-    line(R"(<cycle-end id="{}" type="{}" contextid="{}" timestamp="{}" />)", ++id_, type, cycleId_, timestamp());
+    endCollection(event);
+    line(R"(<cycle-end id="{}" type="{}" contextid="{}" timestamp="{}" />)", nextId(), typeOf(event.kind), cycleId_,
+         timestamp());
   }
 
   void on(const ScavengeEnded& event) {
     constexpr unsigned kAllAges = 0xffff;
-    operation("scavenge", event.nanos, ">");
+    operation("scavenge", event.nanos, cycleId_, ">");
     line(R"(  <scavenger-info tenureage="{}" tenuremask="{:x}" tiltratio="{}" />)", event.tenureAge,
          kAllAges << event.tenureAge & kAllAges, event.edenPercent);
     copied("nursery", event.survived, event.survivorDiscarded);
@@ -152,28 +156,28 @@ class XmlLog final : public VerboseLog {
   }
 
   void on(const MarkEnded& event) {
-    operation("mark", event.nanos, ">");
+    operation("mark", event.nanos, cycleId_, ">");
     line(R"(  <trace-info objectcount="{0}" scancount="{0}" scanbytes="{1}" />)", event.live.objects, event.live.bytes);
     weakCounts(event.weak, true);
     line("</gc-op>");
   }
 
   void on(const ClassUnloadingEnded& event) {
-    operation("classunload", event.nanos, ">");
+    operation("classunload", event.nanos, cycleId_, ">");
     line(R"(  <classunload-info classloadercandidates="{}" classloadersunloaded="{}" classesunloaded="{}")"
          R"( anonymousclassesunloaded="0" quiescems="0.000" setupms="0.000" scanms="{}" postms="0.000" />)",
          event.loaderCandidates, event.loaders, event.classes, millis(event.nanos));
     line("</gc-op>");
   }
 
-  void on(const SweepEnded& event) { operation("sweep", event.nanos, " />"); }
+  void on(const SweepEnded& event) { operation("sweep", event.nanos, cycleId_, " />"); }
 
   void on(const NurseryEmptied& event) {
     line(R"(<heap-fixup timems="{}" reason="empty the nursery" timestamp="{}" />)", millis(event.nanos), timestamp());
   }
 
   void on(const CompactionEnded& event) {
-    operation("compact", event.nanos, ">");
+    operation("compact", event.nanos, cycleId_, ">");
     line(R"(  <compact-info movecount="{}" movebytes="{}" reason="{}" />)", event.moved.objects, event.moved.bytes,
          event.reason);
     line("</gc-op>");
@@ -182,29 +186,34 @@ class XmlLog final : public VerboseLog {
   void on(const HeapResized& event) {
     const bool grew = event.newBytes > event.oldBytes;
     line(R"(<heap-resize id="{}" type="{}" space="{}" amount="{}" count="1" timems="{}" reason="{}" timestamp="{}" />)",
-         ++id_, grew ? "expand" : "contract", event.isNursery ? "nursery" : "tenure",
+         nextId(), grew ? "expand" : "contract", event.isNursery ? "nursery" : "tenure",
          grew ? event.newBytes - event.oldBytes : event.oldBytes - event.newBytes, millis(event.nanos), event.reason,
          timestamp());
   }
 
   void on(const ScavengeEscalated& event) {
-    line(R"(<percolate-collect id="{}" from="nursery" to="global" reason="{}" timestamp="{}" />)", ++id_, event.reason,
-         timestamp());
+    line(R"(<percolate-collect id="{}" from="nursery" to="global" reason="{}" timestamp="{}" />)", nextId(),
+         event.reason, timestamp());
   }
 
  private:
-  template <typename... Arguments>
-  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    fmt::vformat_to(std::back_inserter(text_), format, fmt::make_format_args(arguments...));
-    text_ += '\n';
+  struct Pause {
+    PauseStarted start{};
+    const char* failureType = nullptr;  // null if it has no <af-start>
+    bool isUnderWay = false;
+    bool hasCycle = false;
+  };
+
+  void flush() VM_REQUIRES(lock_) {
+    const std::string text = take();
+    if (isOpen_) file_.write(text);
   }
 
   void open() VM_REQUIRES(lock_) {
     const auto attribute = [&](std::string_view indent, const char* name, const std::string& value) {
       line(R"({}<attribute name="{}" value="{}" />)", indent, name, port::escapeXml(value));
     };
-    text_ = kOpening;
-    line(R"(<initialized id="{}" timestamp="{}">)", ++id_, timestamp());
+    line(R"(<initialized id="{}" timestamp="{}">)", nextId(), timestamp());
     attribute("  ", "gcPolicy", "-Xgcpolicy:" + policy_);
     attribute("  ", "maxHeapSize", fmt::format("{:#x}", heap_.maxBytes));
     attribute("  ", "initialHeapSize", fmt::format("{:#x}", heap_.initialBytes));
@@ -226,22 +235,42 @@ class XmlLog final : public VerboseLog {
     line("</initialized>\n");
 
     file_.openNext();
-    file_.write(std::exchange(text_, {}));
+    file_.write(std::string(kOpening) + take());
     isOpen_ = true;
   }
 
+  void startCollection(const char* type, const HeapOccupancy& occupancy) {
+    line(R"(<gc-start id="{}" type="{}" contextid="{}" timestamp="{}">)", nextId(), type, cycleId_, timestamp());
+    memoryInfo(occupancy);
+    line("</gc-start>");
+  }
+
+  void endCollection(const CycleEnded& event) {
+    const char* type = typeOf(event.kind);
+    line(
+        R"(<gc-end id="{}" type="{}" contextid="{}" durationms="{}" usertimems="{}" systemtimems="{}" stalltimems="{}")"
+        R"( timestamp="{}" activeThreads="{}">)",
+        nextId(), type, cycleId_, millis(event.nanos), millis(event.userNanos), millis(event.systemNanos),
+        millis(event.stallNanos), timestamp(), event.activeThreads);
+    memoryInfo(event.occupancy);
+    line("</gc-end>");
+  }
+
   void endAllocationFailure(const PauseEnded& event) {
+    const PauseStarted& start = pause_.start;
+    if (start.cause == PauseCause::Requested || start.cause == PauseCause::Concurrent)
+      return line(R"(<af-end id="{}" timestamp="{}" threadId="{:016X}" />)", nextId(), timestamp(), start.requester);
     line(R"(<allocation-{}satisfied id="{}" threadId="{:016X}" bytesRequested="{}" />)",
-         event.allocationSatisfied ? "" : "un", ++id_, pause_.requester, pause_.bytesRequested);
+         event.allocationSatisfied ? "" : "un", nextId(), start.requester, start.bytesRequested);
     const char* outcome =
         event.allocatedInNursery ? R"(success="true" from="nursery")" : R"(success="true" from="tenure")";
-    line(R"(<af-end id="{}" timestamp="{}" threadId="{:016X}" {} />)", ++id_, timestamp(), pause_.requester,
+    line(R"(<af-end id="{}" timestamp="{}" threadId="{:016X}" {} />)", nextId(), timestamp(), start.requester,
          event.allocationSatisfied ? outcome : R"(success="false")");
   }
 
   void memoryInfo(const HeapOccupancy& heap) {
     const size_t tenureFree = heap.tenureTotal - std::min(heap.tenureUsed, heap.tenureTotal);
-    line(R"(  <mem-info id="{}" {}>)", ++id_, amounts(heap.nurseryFree + tenureFree, heap.total()));
+    line(R"(  <mem-info id="{}" {}>)", nextId(), amounts(heap.nurseryFree + tenureFree, heap.total()));
     hasNursery_ |= heap.nurseryTotal != 0;
     if (hasNursery_) {
       line(R"(    <mem type="nursery" {}>)", amounts(heap.nurseryFree, heap.nurseryTotal));
@@ -251,11 +280,6 @@ class XmlLog final : public VerboseLog {
     }
     line(R"(    <mem type="tenure" {} />)", amounts(tenureFree, heap.tenureTotal));
     line("  </mem-info>");
-  }
-
-  void operation(const char* type, int64_t nanos, const char* tagEnd) {
-    line(R"(<gc-op id="{}" type="{}" timems="{}" contextid="{}" timestamp="{}"{})", ++id_, type, millis(nanos),
-         cycleId_, timestamp(), tagEnd);
   }
 
   void copied(const char* type, const ObjectVolume& volume, uint64_t discarded) {
@@ -292,9 +316,8 @@ class XmlLog final : public VerboseLog {
   std::string policy_;
   HeapCreated heap_{};
   bool hasNursery_ = false;  // stays true even if a full heap shrinks the nursery to nothing
-  PauseStarted pause_{};
-  std::string text_;
-  uint64_t id_ = 0;
+  Pause pause_;
+  xml::ConcurrentElements concurrent_{*this};
   uint64_t cycleId_ = 0;
   Interval pauses_;
   Interval requests_;
@@ -305,7 +328,9 @@ class XmlLog final : public VerboseLog {
   LogFile file_ VM_GUARDED_BY(lock_);
   bool isOpen_ VM_GUARDED_BY(lock_) = false;
   Subscriptions<HeapCreated, PauseStarted, PauseEnded, CycleStarted, CycleEnded, ScavengeEnded, MarkEnded,
-                ClassUnloadingEnded, SweepEnded, NurseryEmptied, CompactionEnded, HeapResized, ScavengeEscalated>
+                ClassUnloadingEnded, SweepEnded, NurseryEmptied, CompactionEnded, HeapResized, ScavengeEscalated,
+                ConcurrentKickoff, MarkIncrementEnded, ConcurrentHalted, ConcurrentPhaseStarted, ConcurrentPhaseEnded,
+                RegionsEvacuated, ConcurrentEnded, MemoryReturned>
       subscriptions_;
 };
 

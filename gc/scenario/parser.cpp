@@ -102,14 +102,18 @@ class Parser {
                       "forceBackOut",
                       "forcePoisonEvacuate",
                       "gcthreadCount"});
-    if (option.flag("concurrentMark"))
-      option.fail("concurrentMark=\"true\" is not supported: this collector has no concurrent marking");
     const bool hasNursery = option.choice("GCPolicy", {"optavgpause", "gencon"}) == 1;
     for (const char* attribute : {"forceBackOut", "forcePoisonEvacuate"}) {
       if (option.flag(attribute) && !hasNursery) option.fail(fmt::format("{} needs GCPolicy=\"gencon\"", attribute));
     }
     Settings& settings = scenario_.settings;
     if (hasNursery) settings.policy = "gencon";
+    // A scenario's heap is too small for marking to start by itself.
+    settings.concurrentMark = settings.stressesConcurrency = option.flag("concurrentMark");
+    if (settings.concurrentMark && !hasNursery) {
+      scenario_.warnings.push_back(
+          {option.line(), "<option>: only gencon marks concurrently; optavgpause runs as optthruput"});
+    }
     settings.failScavenges = option.flag("forceBackOut");
     settings.poisonEvacuated = option.flag("forcePoisonEvacuate");
     readSizes(option, settings, hasNursery);
@@ -183,7 +187,9 @@ class Parser {
 
   void readOperation(const Element& element) {
     if (element.is("scavenge")) return add(element, Collect{CollectionReason::Nursery});
-    if (!element.is("systemCollect")) return skip(element, "the operations are systemCollect and scavenge");
+    if (element.is("concurrentCollect")) return add(element, Collect{CollectionReason::Background});
+    if (!element.is("systemCollect"))
+      return skip(element, "the operations are systemCollect, concurrentCollect and scavenge");
     warnOfOtherAttributes(element, {"gcCode"});
     const uint32_t code = element.number("gcCode", 0);
     if (code >= kReasons.size())

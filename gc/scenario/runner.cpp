@@ -109,7 +109,7 @@ class Runner {
   }
 
   void perform(const Collect& collect) {
-    heap_.collect(collect.reason);
+    collect.reason == CollectionReason::Background ? heap_.collectConcurrently() : heap_.collect(collect.reason);
     checkShadow();
   }
 
@@ -119,7 +119,14 @@ class Runner {
       ++outcome_.checksSkipped;
       return;
     }
-    if (Problem problem = log_.evaluate(check)) fail(problem.text());
+    // The collector's thread must not write to the log while it is read.
+    Client& client = heap_.client();
+    client.takeTurn(heap_.mutator());
+    client.stopTheWorld(heap_.mutator());
+    const Problem problem = log_.evaluate(check);
+    client.resumeTheWorld(heap_.mutator());
+    client.endTurn(heap_.mutator());
+    if (problem) fail(problem.text());
     ++outcome_.checksPassed;
   }
 

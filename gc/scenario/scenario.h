@@ -85,7 +85,7 @@ struct Diagnostic {
 struct Scenario {
   std::string file;
   unsigned optionLine = 1;
-  Settings settings{.policy = "optthruput"};
+  Settings settings{.policy = "optthruput", .concurrentMark = false};
   std::string logPrefix = "VerboseGCOutput";
   uint32_t logFiles = 0;
   uint32_t pausesPerLogFile = 0;

@@ -4,8 +4,17 @@
 
 #include "gc/object_model.h"
 #include "gc/policies/create_heap.h"
+#include "hooks/gc_events.h"
+#include "port/thread.h"
 
 namespace gc {
+
+ShadowHeap::ShadowHeap()
+    : subscriptions_{hooks::Hooks::on<hooks::ConcurrentKickoff>([this](const auto&) { ++concurrentStarts_; }),
+                     hooks::Hooks::on<hooks::ConcurrentEnded>([this](const auto&) { ++concurrentEnds_; })},
+      nodes_(1) {
+  client_.weakRoots.push_back(nullptr);
+}
 
 ShadowHeap::~ShadowHeap() {
   if (heap_) heap_->detach(mutator_);
@@ -31,6 +40,20 @@ ShadowHeap::Id ShadowHeap::allocate(size_t slots, bool tenured) {
 void ShadowHeap::collect(CollectionReason reason) {
   heap_->collect(mutator_, reason);
   checkIfCollected();
+}
+
+void ShadowHeap::collectConcurrently() {
+  const auto awaitEnd = [&] {
+    const uint64_t started = concurrentStarts_;
+    while (concurrentEnds_ < started) {
+      client_.poll(mutator_);
+      checkIfCollected();
+      port::yieldProcessor();
+    }
+  };
+  awaitEnd();
+  collect(CollectionReason::Background);
+  awaitEnd();
 }
 
 void ShadowHeap::link(Id from, size_t slot, Id to) {
@@ -59,9 +82,8 @@ void ShadowHeap::hash(Id id) {
 }
 
 void ShadowHeap::checkIfCollected() {
-  const Statistics statistics = heap_->statistics();
-  const uint64_t cycles = statistics.scavenges.count + statistics.globals.count;
-  if (std::exchange(cyclesChecked_, cycles) == cycles || fault_) return;
+  // The collector's own thread may have made a pause, and a pause that holds no cycle may move objects too.
+  if (std::exchange(stopsChecked_, client_.stops()) == client_.stops() || fault_) return;
 
   for (size_t i = 0; i < roots_.size() && !fault_; ++i) {
     faultyObject_ = roots_[i];

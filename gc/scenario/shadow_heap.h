@@ -1,10 +1,12 @@
 // A real heap with a copy of its object graph kept outside it, against which the collector's work is checked.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <vector>
 
 #include "gc/scenario/standalone_client.h"
+#include "hooks/hooks.h"
 #include "port/problem.h"
 
 namespace gc {
@@ -15,7 +17,7 @@ class ShadowHeap {
   using Id = uint32_t;
   static constexpr Id kNone = 0;
 
-  ShadowHeap() : nodes_(1) { client_.weakRoots.push_back(nullptr); }
+  ShadowHeap();
   ~ShadowHeap();
 
   Problem start(const Settings& settings);
@@ -26,6 +28,8 @@ class ShadowHeap {
   // kNone when the heap is full. The object may die at the next allocation, unless it has been linked or made a root.
   Id allocate(size_t slots, bool tenured = false);
   void collect(CollectionReason reason);
+  // Returns once a concurrent collection has run from its start to its end, or else an ordinary one.
+  void collectConcurrently();
   void link(Id from, size_t slot, Id to);
   void addRoot(Id id);
   // False if the object was not a root.
@@ -61,10 +65,13 @@ class ShadowHeap {
 
   StandaloneClient client_;  // its weak roots are indexed by Id
   Mutator mutator_;
+  std::atomic<uint64_t> concurrentStarts_ = 0;
+  std::atomic<uint64_t> concurrentEnds_ = 0;
+  hooks::Subscription subscriptions_[2];
   std::unique_ptr<Heap> heap_;
   std::vector<Node> nodes_;
   std::vector<Id> roots_;  // in the order of the client's
-  uint64_t cyclesChecked_ = 0;
+  size_t stopsChecked_ = 0;
   Problem fault_;
   Id faultyObject_ = kNone;
 };

@@ -210,7 +210,6 @@ std::string problemIn(const std::string& body) {
 TEST(BadScenarios, GetTheirLineAndCause) {
   const std::string root = "<allocation><object namePrefix='a' type='root' numOfFields='1'/></allocation>\r\n";
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"<option concurrentMark='TRUE'/>", "2: <option>: concurrentMark"},
       {"<option sizeUnit='TB'/>", "2: <option>: sizeUnit=\"TB\" is not one of B"},
       {"<option memoryMax='5'/>", "2: the maximum heap"},
       {root + "<option/>", "3: <option>: it must come first"},

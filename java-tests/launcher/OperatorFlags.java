@@ -38,9 +38,10 @@ public class OperatorFlags {
   }
 
   static void outOfMemory() throws Exception {
-    run("exhaust", "-Xmx16m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpGzipLevel=1", "-XX:HeapDumpPath=full",
+    run("exhaust", "-Xmx16m", "-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpGzipLevel=9", "-XX:HeapDumpPath=full",
         "-XX:OnOutOfMemoryError=ls full.gz >> ran; test -d /proc/%p && echo 5%% >> ran").fails(0, "Executing /bin/sh");
     Check.equal("full.gz\n5%\n", Files.readString(Path.of("ran")));
+    Check.equal(2, (int) Files.readAllBytes(Path.of("full.gz"))[8]);  // gzip's header says so of the best compression
 
     Launch crash = run("exhaust", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash",
         "-XX:ErrorFile=crash.txt", "-XX:OnError=cp crash.txt copy.txt", "-XX:+DisplayVMOutputToStderr");

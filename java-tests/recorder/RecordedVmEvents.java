@@ -18,7 +18,7 @@ public class RecordedVmEvents {
   static final int FIRST_JAVA_TYPE = 500;
   // These need a virtual thread, a failure, or luck.
   static final Set<String> RARE =
-      Set.of("jdk.VirtualThreadPinned", "jdk.DataLoss", "jdk.CompilationFailure", "jdk.NativeMethodSample");
+      Set.of("jdk.VirtualThreadPinned", "jdk.DataLoss", "jdk.CompilationFailure", "jdk.NativeMethodSample", "jdk.GCPhaseConcurrent");
 
   static class Lock {}
 

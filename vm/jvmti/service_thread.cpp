@@ -59,7 +59,7 @@ void startServiceThread() {
   static constinit bool isStarted = false;  // the ChangeScope guards it
   if (std::exchange(isStarted, true)) return;
   // A Thread needs the heap, which does not exist during Agent_OnLoad.
-  currentStage() == Stage::OnLoad ? listenIf<hooks::VmStarted, onVmStarted>(true) : startThread();
+  currentStage() == Stage::OnLoad ? static_cast<void>(listenIf<hooks::VmStarted, onVmStarted>(true)) : startThread();
 }
 
 void runOnServiceThread(std::function<void(Thread&)> task) {

@@ -263,8 +263,9 @@ void startObservers(const options::Values& values) {
   auto logSettings = values.get<gc::LogSettings>();
   logSettings.arguments = process.vmArguments;
   std::unique_ptr<gc::VerboseLog> log = gc::startVerboseLog(logSettings);
-  hooks::Subscription closeLog;
-  if (log != nullptr) closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) { log->close(); });
+  hooks::Subscription closeLog = Hooks::on<hooks::VmExiting>([&](const hooks::VmExiting&) {
+    if (log != nullptr) log->close();
+  });
 
   const OrProblem<std::unique_ptr<gc::Heap>> heap = gc::createHeap(gc::settingsFrom(values), collectorClient());
   if (heap.failed()) fail(heap.problem().text());

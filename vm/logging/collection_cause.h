@@ -1,4 +1,5 @@
-// Why the collector paused, in HotSpot's words, which the readers of logs, beans and counters know.
+// Why the collector paused and what it does between pauses, in HotSpot's words, which the readers of logs, beans and
+// counters know.
 #pragma once
 
 #include <string_view>
@@ -7,13 +8,30 @@
 
 namespace vm::logging {
 
-[[nodiscard]] inline const char* causeOf(const hooks::PauseStarted& pause) {
-  if (pause.cause != hooks::PauseCause::Requested) return "Allocation Failure";
-  const std::string_view reason = pause.reason;
+constexpr auto kConcurrentCause = "Concurrent GC";
+
+[[nodiscard]] inline const char* causeOfRequest(std::string_view reason, const char* otherwise) {
   if (reason == "explicit") return "System.gc()";
   if (reason == "explicit not aggressive") return "Diagnostic Command";
   if (reason == "rasdump") return "Heap Dump Initiated GC";
-  return reason == "native out of memory" ? "Metadata GC Threshold" : "No GC";
+  return reason == "native out of memory" ? "Metadata GC Threshold" : otherwise;
+}
+
+[[nodiscard]] inline const char* causeOf(const hooks::PauseStarted& pause) {
+  if (pause.cause == hooks::PauseCause::Concurrent) return kConcurrentCause;
+  return pause.cause == hooks::PauseCause::Requested ? causeOfRequest(pause.reason, "No GC") : "Allocation Failure";
+}
+
+[[nodiscard]] constexpr const char* nameOf(hooks::ConcurrentPhase phase) {
+  switch (phase) {
+    case hooks::ConcurrentPhase::Mark:
+      return "Concurrent Mark";
+    case hooks::ConcurrentPhase::Sweep:
+      return "Concurrent Sweep";
+    case hooks::ConcurrentPhase::FindReferences:
+      return "Concurrent Find References";
+  }
+  return "";
 }
 
 }  // namespace vm::logging

@@ -1,8 +1,11 @@
-// The collector's lines. Their words are those of HotSpot's serial collector, because that is what GCViewer and other
-// readers of logs understand:
+// The collector's lines. Their words are those of HotSpot's serial collector, and G1's for a concurrent collection,
+// because that is what GCViewer and other readers of logs understand:
 //
 //   GC(7) Pause Young (Allocation Failure) 9M->5M(18M) 0.731ms
 #include <fmt/core.h>
+#include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "gc/heap.h"
 #include "hooks/gc_events.h"
@@ -10,6 +13,7 @@
 #include "hooks/process_events.h"
 #include "port/time.h"
 #include "vm/logging/collection_cause.h"
+#include "vm/logging/collection_numbers.h"
 #include "vm/logging/sources.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/process.h"
@@ -17,16 +21,21 @@
 namespace vm::logging {
 namespace {
 
-// Only the collecting thread uses this, while the world is stopped.
+// No two of the collector's events fire at once, so these need no lock.
 struct {
-  uint64_t number = 0;  // of the cycle
+  uint64_t number = 0;  // of the collection
   std::string_view cause;
   int64_t nanosToStop = 0;
   int64_t lastPauseEnd = 0;
-  bool isUnderWay = false;  // false if the log was turned on in the middle of the pause
+  bool isUnderWay = false;    // false if the log was turned on in the middle of the pause
+  bool isConcurrent = false;  // a step of a concurrent collection, which has one line for all that it does
+  bool hasCycle = false;
+  std::string_view stepName;
   hooks::HeapOccupancy before{};
 } pause;
+CollectionNumbers numbers;
 
+constexpr std::string_view kInitialMark = "Initial Mark";
 constexpr int kKiB = 10;
 constexpr int kMiB = 20;
 
@@ -34,10 +43,15 @@ double millis(int64_t nanos) { return static_cast<double>(nanos) / port::kNanosP
 double seconds(int64_t nanos) { return static_cast<double>(nanos) / port::kNanosPerSecond; }
 
 template <typename... Arguments>
+void lineOf(uint64_t number, std::string_view tags, Level level, fmt::format_string<Arguments...> format,
+            Arguments&&... arguments) {
+  if (isOn(tags, level))
+    write(tags, level, fmt::format("GC({}) {}", number, fmt::format(format, std::forward<Arguments>(arguments)...)));
+}
+
+template <typename... Arguments>
 void line(std::string_view tags, Level level, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  if (pause.isUnderWay && isOn(tags, level))
-    write(tags, level,
-          fmt::format("GC({}) {}", pause.number, fmt::format(format, std::forward<Arguments>(arguments)...)));
+  if (pause.isUnderWay) lineOf(pause.number, tags, level, format, std::forward<Arguments>(arguments)...);
 }
 
 std::string_view nameOf(hooks::CycleKind kind) { return kind == hooks::CycleKind::Scavenge ? "Young" : "Full"; }
@@ -53,29 +67,41 @@ void onPauseStarted(const hooks::PauseStarted& event) {
   pause.isUnderWay = true;
   pause.cause = causeOf(event);
   pause.nanosToStop = event.nanosToStop;
+  pause.isConcurrent = event.cause == hooks::PauseCause::Concurrent;
+  pause.hasCycle = false;
+  pause.stepName = "Cleanup";
+  pause.number = pause.isConcurrent ? numbers.ofConcurrent() : numbers.next();
+}
+
+void summaryLine(std::string_view name, const hooks::HeapOccupancy& after, int64_t nanos) {
+  line("gc", Level::Info, "Pause {} ({}) {}M->{}M({}M) {:.3f}ms", name, pause.cause, pause.before.used() >> kMiB,
+       after.used() >> kMiB, after.total() >> kMiB, millis(nanos));
 }
 
 void onCycleStarted(const hooks::CycleStarted& event) {
-  const gc::Statistics statistics = theVm.heap->statistics();
-  pause.number = statistics.scavenges.count + statistics.globals.count;
-  pause.before = event.occupancy;
+  if (!std::exchange(pause.hasCycle, true) || !pause.isConcurrent) pause.before = event.occupancy;
+  if (pause.isConcurrent) return;
+  pause.number = numbers.take();
   line("gc,start", Level::Info, "Pause {} ({})", nameOf(event.kind), pause.cause);
 }
 
 void onCycleEnded(const hooks::CycleEnded& event) {
+  if (pause.isConcurrent) return;
   const hooks::HeapOccupancy& before = pause.before;
   const hooks::HeapOccupancy& after = event.occupancy;
   line("gc,heap", Level::Info, "DefNew: {}K->{}K({}K)", before.nurseryUsed >> kKiB, after.nurseryUsed >> kKiB,
        after.nurseryTotal >> kKiB);
   line("gc,heap", Level::Info, "Tenured: {}K->{}K({}K)", before.tenureUsed >> kKiB, after.tenureUsed >> kKiB,
        after.tenureTotal >> kKiB);
-  line("gc", Level::Info, "Pause {} ({}) {}M->{}M({}M) {:.3f}ms", nameOf(event.kind), pause.cause,
-       before.used() >> kMiB, after.used() >> kMiB, after.total() >> kMiB, millis(event.nanos));
+  summaryLine(nameOf(event.kind), after, event.nanos);
   line("gc,cpu", Level::Info, "User={:.2f}s Sys={:.2f}s Real={:.2f}s", seconds(event.userNanos),
        seconds(event.systemNanos), seconds(event.nanos));
 }
 
 void onPauseEnded(const hooks::PauseEnded& event) {
+  if (!pause.hasCycle) pause.before = event.occupancy;
+  if (pause.isConcurrent || !pause.hasCycle)
+    summaryLine(pause.stepName, event.occupancy, event.nanos - pause.nanosToStop);
   const int64_t now = port::monotonicNanos();
   const int64_t sinceLast = now - event.nanos - std::max(pause.lastPauseEnd, process.startNanos);
   pause.lastPauseEnd = now;
@@ -111,7 +137,62 @@ void onResized(const hooks::HeapResized& event) {
 }
 
 void onEscalated(const hooks::ScavengeEscalated& event) {
+  pause.stepName = "Full";
   line("gc,ergo", Level::Info, "A full collection follows: {}", event.reason);
+}
+
+void onKickoff(const hooks::ConcurrentKickoff& event) {
+  const uint64_t number = numbers.ofConcurrent();
+  pause.stepName = kInitialMark;
+  lineOf(number, "gc,ergo", Level::Info, "Marking starts: {}; tenure has {}K in use of {}K, and is to keep {}K free",
+         event.reason, event.occupancy.tenureUsed >> kKiB, event.occupancy.tenureTotal >> kKiB,
+         event.thresholdFreeBytes >> kKiB);
+  lineOf(number, "gc", Level::Info, "Concurrent Mark Cycle");
+}
+
+void onIncrementEnded(const hooks::MarkIncrementEnded& event) {
+  if (event.isComplete || pause.stepName != kInitialMark) pause.stepName = "Remark";
+  lineOf(numbers.ofConcurrent(), "gc,marking", Level::Info,
+         "Marking is {}: {}K in pauses, {}K concurrently, {} cards rescanned {:.3f}ms",
+         event.isComplete ? "complete" : "to go on", event.markedInPauses >> kKiB, event.markedConcurrently >> kKiB,
+         event.cardsRescanned, millis(event.nanos));
+}
+
+void onHalted(const hooks::ConcurrentHalted& event) {
+  lineOf(numbers.ofConcurrent(), "gc,ergo", Level::Info, "Concurrent marking is {}: {}",
+         event.isAborted ? "abandoned" : "finished in a pause", event.reason);
+}
+
+void onPhaseStarted(const hooks::ConcurrentPhaseStarted& event) {
+  lineOf(numbers.ofConcurrent(), "gc,marking", Level::Info, "{}", logging::nameOf(event.phase));
+}
+
+void onPhaseEnded(const hooks::ConcurrentPhaseEnded& event) {
+  lineOf(numbers.ofConcurrent(), "gc,marking", Level::Info, "{} ({}K in {:.3f}ms of work) {:.3f}ms",
+         logging::nameOf(event.phase), event.bytes >> kKiB, millis(event.workNanos), millis(event.nanos));
+}
+
+void onEvacuated(const hooks::RegionsEvacuated& event) {
+  pause.stepName = "Mixed";
+  line("gc,ergo", Level::Info, "Evacuated {}K from {} regions, and {} are left", event.moved.bytes >> kKiB,
+       event.regions, event.regionsLeft);
+  phase("Evacuate", event.nanos);
+}
+
+void onConcurrentEnded(const hooks::ConcurrentEnded& event) {
+  const uint64_t number = numbers.ofConcurrent();
+  numbers.endConcurrent();
+  if (event.pacedNanos != 0)
+    lineOf(number, "gc,ergo", Level::Info, "Allocating threads waited {:.3f}ms", millis(event.pacedNanos));
+  lineOf(number, "gc,marking", Level::Info, "Tenure after the collection: {}K({}K)", event.occupancy.tenureUsed >> kKiB,
+         event.occupancy.tenureTotal >> kKiB);
+  lineOf(number, "gc", Level::Info, "Concurrent Mark Cycle {:.3f}ms", millis(event.nanos));
+}
+
+void onMemoryReturned(const hooks::MemoryReturned& event) {
+  if (isOn("gc,ergo"))
+    write("gc,ergo", Level::Info,
+          fmt::format("Returned {}K to the system {:.3f}ms", event.bytes >> kKiB, millis(event.nanos)));
 }
 
 void onExit(const hooks::VmExiting& /*event*/) {
@@ -130,6 +211,10 @@ bool startAll() {
          listenIf<ClassUnloadingEnded, onUnloadingEnded>(true) && listenIf<SweepEnded, onSweepEnded>(true) &&
          listenIf<NurseryEmptied, onNurseryEmptied>(true) && listenIf<CompactionEnded, onCompactionEnded>(true) &&
          listenIf<HeapResized, onResized>(true) && listenIf<ScavengeEscalated, onEscalated>(true) &&
+         listenIf<ConcurrentKickoff, onKickoff>(true) && listenIf<MarkIncrementEnded, onIncrementEnded>(true) &&
+         listenIf<ConcurrentHalted, onHalted>(true) && listenIf<ConcurrentPhaseStarted, onPhaseStarted>(true) &&
+         listenIf<ConcurrentPhaseEnded, onPhaseEnded>(true) && listenIf<RegionsEvacuated, onEvacuated>(true) &&
+         listenIf<ConcurrentEnded, onConcurrentEnded>(true) && listenIf<MemoryReturned, onMemoryReturned>(true) &&
          listenIf<VmExiting, onExit>(true) && listenIf<PauseStarted, onPauseStarted>(true);
 }
 
@@ -139,7 +224,9 @@ constexpr Source kSources[] = {
     {"gc,start", Level::Info, "the start of each collection", startAll},
     {"gc,heap", Level::Info, "the nursery (DefNew) and tenure, before and after", startAll},
     {"gc,cpu", Level::Info, "the processor time of each collection", startAll},
-    {"gc,ergo", Level::Info, "why the heap is resized or compacted, or a scavenge is not enough", startAll},
+    {"gc,ergo", Level::Info,
+     "why the heap is resized or compacted, marking starts or stops, or a scavenge is not enough", startAll},
+    {"gc,marking", Level::Info, "the phases of a concurrent collection", startAll},
     {"gc,heap,exit", Level::Info, "the heap at exit", startAll},
     {"gc,age", Level::Debug, "what each scavenge kept and promoted", startAll},
     {"gc,phases", Level::Debug, "the phases of a full collection", startAll},

@@ -58,10 +58,13 @@ class Profiler {
   void sample(port::SignalContext& context) {
     Sample sample;
     const Thread* thread = Thread::currentOrNull();
+    const char* internalName = thread == nullptr ? nullptr : thread->identity.internalName;
+    const std::string_view name = internalName == nullptr ? "" : internalName;
     if (thread == nullptr) {
       sample.work = isPaused_ ? Work::Collector : Work::Other;
-    } else if (thread->identity.internalName != nullptr &&
-               thread->identity.internalName == std::string_view("Compiler")) {
+    } else if (name.starts_with("GC ")) {
+      sample.work = Work::Collector;
+    } else if (name == "Compiler") {
       sample.work = Work::Compiler;
     } else {
       takeSample(*thread, thread->identity.nativeStack, context, sample);

@@ -4,10 +4,12 @@
 
 #include <fmt/core.h>
 
+#include "hooks/gc_events.h"
 #include "hooks/method_events.h"
 #include "hooks/thread_events.h"
 #include "port/escape.h"
 #include "port/system.h"
+#include "port/thread.h"
 #include "vm/runtime/process.h"
 
 namespace vm::trace {
@@ -68,13 +70,19 @@ void ChromeTrace::add(const Record& record) {
   bool isCall = isEntry || record.is<hooks::MethodExited>();
   std::string phase = !isCall ? R"("i","s":"t")" : isEntry ? R"("B")" : R"("E")";
   int64_t start = record.uptimeNanos;
+  // These span pauses, and may end on any thread and within one, so they would not nest among a thread's slices.
+  constexpr port::ThreadId kConcurrentTrack = INT32_MAX;
+  const bool isConcurrent = record.is<hooks::ConcurrentPhaseEnded>() || record.is<hooks::ConcurrentEnded>() ||
+                            record.is<hooks::MemoryReturned>();
+  const port::ThreadId trackId = isConcurrent ? kConcurrentTrack : record.osThread;
+  const std::string_view trackName = isConcurrent ? "Concurrent collections" : std::string_view(record.threadName);
   {
     port::LockGuard guard(lock_);
-    auto [entry, isNew] = tracks_.try_emplace(record.osThread);
+    auto [entry, isNew] = tracks_.try_emplace(trackId);
     Track& track = entry->second;
-    if (isNew || track.threadName != record.threadName) {
-      track.threadName = record.threadName;
-      file_.append(",\n" + metadata("thread_name", record.osThread, record.threadName));
+    if (isNew || track.threadName != trackName) {
+      track.threadName = trackName;
+      file_.append(",\n" + metadata("thread_name", trackId, track.threadName));
     }
     for (const Record::Field& field : record.fields) {
       if (field.type->name != std::string_view("nanos")) continue;
@@ -86,7 +94,7 @@ void ChromeTrace::add(const Record& record) {
   file_.append(
       fmt::format(",\n"
                   R"({{"ph":{},"ts":{},"pid":{},"tid":{},"cat":"{}","name":"{}","args":{{{}}}}})",
-                  phase, micros(start), port::processId(), record.osThread, record.type.topic,
+                  phase, micros(start), port::processId(), trackId, record.type.topic,
                   port::escapeJson(titleOf(record, isCall)), argumentsOf(record)));
 }
 

@@ -43,15 +43,31 @@ struct LastCompilation {
   int64_t bytecodeBytes = 0;
 };
 
+struct Activity {
+  void start() { lastStart = process.uptimeNanos(); }
+  void end(int64_t nanosTaken) {
+    lastEnd = process.uptimeNanos();
+    nanos += nanosTaken;
+    ++count;
+  }
+
+  int64_t count = 0;
+  int64_t nanos = 0;
+  int64_t lastStart = 0;
+  int64_t lastEnd = 0;
+};
+
 // What the listeners have heard.
 struct History {
   int64_t initializedMillis = 0;
 
   const char* cause = kNoCollection;
   const char* lastCause = kNoCollection;
-  int64_t tenureAge = 0;        // until the first scavenge
-  int64_t cycleStarts[2] = {};  // by hooks::CycleKind
-  int64_t cycleEnds[2] = {};
+  int64_t tenureAge = 0;  // until the first scavenge
+  // jstat adds up the three collectors' times, so a cycle in a step of a concurrent collection counts only as that.
+  bool isConcurrentStep = false;
+  Activity cycles[2];  // by hooks::CycleKind
+  Activity concurrentSteps;
 
   int64_t snapshotClasses = 0;
   int64_t snapshotMetadata = 0;
@@ -190,17 +206,18 @@ class Reader {
   }
 
   void readCollections() {
-    add("sun.gc.collector.0.invocations", Events, Monotonic, heap_.scavenges.count);
-    add("sun.gc.collector.0.time", Ticks, Monotonic, heap_.scavenges.nanos);
-    add("sun.gc.collector.0.lastEntryTime", Ticks, Variable, past_.cycleStarts[0]);
-    add("sun.gc.collector.0.lastExitTime", Ticks, Variable, past_.cycleEnds[0]);
-    add("sun.gc.collector.1.invocations", Events, Monotonic, heap_.globals.count);
-    add("sun.gc.collector.1.time", Ticks, Monotonic, heap_.globals.nanos);
-    add("sun.gc.collector.1.lastEntryTime", Ticks, Variable, past_.cycleStarts[1]);
-    add("sun.gc.collector.1.lastExitTime", Ticks, Variable, past_.cycleEnds[1]);
-    // The pauses of concurrent cycles, which no policy has.
-    add("sun.gc.collector.2.invocations", Events, Monotonic, 0);
-    add("sun.gc.collector.2.time", Ticks, Monotonic, 0);
+    add("sun.gc.collector.0.invocations", Events, Monotonic, past_.cycles[0].count);
+    add("sun.gc.collector.0.time", Ticks, Monotonic, past_.cycles[0].nanos);
+    add("sun.gc.collector.0.lastEntryTime", Ticks, Variable, past_.cycles[0].lastStart);
+    add("sun.gc.collector.0.lastExitTime", Ticks, Variable, past_.cycles[0].lastEnd);
+    add("sun.gc.collector.1.invocations", Events, Monotonic, past_.cycles[1].count);
+    add("sun.gc.collector.1.time", Ticks, Monotonic, past_.cycles[1].nanos);
+    add("sun.gc.collector.1.lastEntryTime", Ticks, Variable, past_.cycles[1].lastStart);
+    add("sun.gc.collector.1.lastExitTime", Ticks, Variable, past_.cycles[1].lastEnd);
+    add("sun.gc.collector.2.invocations", Events, Monotonic, past_.concurrentSteps.count);
+    add("sun.gc.collector.2.time", Ticks, Monotonic, past_.concurrentSteps.nanos);
+    add("sun.gc.collector.2.lastEntryTime", Ticks, Variable, past_.concurrentSteps.lastStart);
+    add("sun.gc.collector.2.lastExitTime", Ticks, Variable, past_.concurrentSteps.lastEnd);
     add("sun.gc.policy.generations", None, Constant, exists(Pool::Eden) ? 2 : 1);
     add("sun.gc.policy.collectors", None, Constant, exists(Pool::Eden) ? 2 : 1);
     add("sun.gc.policy.tenuringThreshold", None, Variable, past_.tenureAge);
@@ -252,9 +269,15 @@ void startListening() {
     history.snapshotMetadata = metadata;
   }
   listen<hooks::VmInitialized>([](History& past, const auto&) { past.initializedMillis = port::wallClockMillis(); });
-  listen<hooks::PauseStarted>([](History& past, const auto& event) { past.cause = logging::causeOf(event); });
-  listen<hooks::PauseEnded>(
-      [](History& past, const auto&) { past.lastCause = std::exchange(past.cause, kNoCollection); });
+  listen<hooks::PauseStarted>([](History& past, const auto& event) {
+    past.cause = logging::causeOf(event);
+    past.isConcurrentStep = event.cause == hooks::PauseCause::Concurrent;
+    if (past.isConcurrentStep) past.concurrentSteps.start();
+  });
+  listen<hooks::PauseEnded>([](History& past, const auto& event) {
+    past.lastCause = std::exchange(past.cause, kNoCollection);
+    if (past.isConcurrentStep) past.concurrentSteps.end(event.nanos);
+  });
   // All of a loader's classes go together, and its arena is counted for the first.
   listen<hooks::ClassUnloaded>([](History& past, const auto& event) {
     Loader& loader = *event.type->loader;
@@ -262,10 +285,13 @@ void startListening() {
     while (first->isArray()) first = first->nextInLoader;  // an array class has no event
     if (first == event.type) past.unloadedMetadata += static_cast<int64_t>(loader.arena.reservedBytes());
   });
-  listen<hooks::CycleStarted>(
-      [](History& past, const auto& event) { past.cycleStarts[static_cast<int>(event.kind)] = process.uptimeNanos(); });
-  listen<hooks::CycleEnded>(
-      [](History& past, const auto& event) { past.cycleEnds[static_cast<int>(event.kind)] = process.uptimeNanos(); });
+  listen<hooks::ScavengeEscalated>([](History& past, const auto&) { past.isConcurrentStep = false; });
+  listen<hooks::CycleStarted>([](History& past, const auto& event) {
+    if (!past.isConcurrentStep) past.cycles[static_cast<int>(event.kind)].start();
+  });
+  listen<hooks::CycleEnded>([](History& past, const auto& event) {
+    if (!past.isConcurrentStep) past.cycles[static_cast<int>(event.kind)].end(event.nanos);
+  });
   listen<hooks::ScavengeEnded>([](History& past, const auto& event) { past.tenureAge = event.tenureAge; });
   listen<hooks::ClassLoaded>(noteClassLoad);
   listen<hooks::CompilationEnded>(noteCompilation);
@@ -286,6 +312,7 @@ std::vector<Readings::Text> constantTexts(bool isAttachable) {
       {"sun.gc.policy.name", theVm.heap->settings().policy},
       {"sun.gc.collector.0.name", nameOf(Collector::Scavenge)},
       {"sun.gc.collector.1.name", nameOf(Collector::Global)},
+      {"sun.gc.collector.2.name", "Concurrent collection pauses"},
       {"sun.gc.generation.0.name", "new"},
       {"sun.gc.generation.0.space.0.name", "eden"},
       {"sun.gc.generation.0.space.1.name", "s0"},
