@@ -54,17 +54,11 @@ class SlotPool {
 
   void visit(gc::SlotVisitor& visitor, gc::RootSet set) {
     lock_.assertWorldIsStopped();
-    auto visitGroup = [&](std::span<Object*> slots) {
-      bool isAnyYoung = false;
-      for (Object*& slot : slots) {
-        if (isFree(slot)) continue;
-        visitor.visit(reinterpret_cast<gc::Object*&>(slot));
-        isAnyYoung |= !gc::isOld(slot);
-      }
-      return isAnyYoung;
-    };
-    if (set == gc::RootSet::Young) return young_.visit(used_, visitGroup);
-    visitGroup(used_);
+    young_.visit(used_, set, [&](Object*& slot) -> Object* {
+      if (isFree(slot)) return nullptr;
+      visitor.visit(reinterpret_cast<gc::Object*&>(slot));
+      return slot;
+    });
   }
 
  private:

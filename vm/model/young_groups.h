@@ -25,13 +25,18 @@ class YoungGroups {
     if (flags_ != nullptr) flags_->clear();
   }
 
-  // `visitGroup` is given a span of the slots, and returns whether any of them is still young.
+  // Calls `visitSlot` for each slot that may be in `set`. It returns the object that the slot then holds.
   template <typename Slot, typename Visit>
-  void visit(std::span<Slot> slots, Visit visitGroup) {
-    if (flags_ == nullptr) return;
-    for (auto flag = flags_->begin(); (flag = std::find(flag, flags_->end(), 1)) != flags_->end(); ++flag) {
-      const size_t first = (flag - flags_->begin()) * kGroupSlots;
-      *flag = visitGroup(slots.subspan(first, std::min(kGroupSlots, slots.size() - first))) ? 1 : 0;
+  void visit(std::span<Slot> slots, gc::RootSet set, Visit visitSlot) {
+    if (set != gc::RootSet::Young) {
+      for (Slot& slot : slots) visitSlot(slot);
+    } else if (flags_ != nullptr) {
+      for (auto flag = flags_->begin(); (flag = std::find(flag, flags_->end(), 1)) != flags_->end(); ++flag) {
+        const size_t first = (flag - flags_->begin()) * kGroupSlots;
+        *flag = 0;
+        for (size_t i = first; i < std::min(first + kGroupSlots, slots.size()); ++i)
+          *flag |= gc::isOld(visitSlot(slots[i])) ? 0 : 1;
+      }
     }
   }
 

@@ -44,53 +44,64 @@ Result<Ref<Object>> newStringOf(Thread& thread, Contents contents) {
 // The groups of the table below. It is not in the snapshot, whose objects are all old.
 constinit YoungGroups youngStrings;
 
-// A hash table with linear probing, which refers to its strings weakly. When the collector clears a slot, the slot
-// keeps its hash and acts as a tombstone, so probing continues past it. A hash of zero marks a slot that was never
-// used.
+// Refers to its strings weakly. They are in a dense array in the order of interning, which a collection reads quickly,
+// and a hash table with linear probing leads to them. A string that the collector has cleared acts as a tombstone, so
+// probing continues past it.
 class InternTable {
  public:
   Ref<Object> intern(Ref<Object> string) {
     Contents contents = contentsOf(string);
     uint32_t hash = std::hash<std::string_view>()(contents.bytes) | kUsedBit;
     port::LockGuard guard(lock_);
-    // Rebuild when three quarters of the slots are in use, counting tombstones.
-    if (used_ * 4 >= hashes_.size() * 3) rebuild();
-    size_t slot = hash & (hashes_.size() - 1);
-    for (; hashes_[slot] != 0; slot = (slot + 1) & (hashes_.size() - 1)) {
-      Ref<Object> candidate = strings_[slot].load();
-      if (hashes_[slot] == hash && candidate && contentsOf(candidate) == contents) return candidate;
+    if (used_ == strings_.size()) rebuild();
+    size_t at = hash & (slots_.size() - 1);
+    for (; slots_[at].hash != 0; at = (at + 1) & (slots_.size() - 1)) {
+      if (slots_[at].hash != hash) continue;
+      Ref<Object> candidate = strings_[slots_[at].index].load();
+      if (candidate && contentsOf(candidate) == contents) return candidate;
     }
-    hashes_[slot] = hash;
-    strings_[slot].store(string);
-    youngStrings.note(slot, string.get());
-    ++used_;
+    slots_[at] = {hash, append(string)};
     return string;
   }
 
-  [[nodiscard]] std::span<Root> slots() const {
+  [[nodiscard]] std::span<Root> strings() const {
     lock_.assertWorldIsStopped();
-    return strings_;
+    return strings_.first(used_);
   }
 
  private:
+  struct HashSlot {
+    uint32_t hash;  // zero if the slot was never used
+    uint32_t index;
+  };
   static constexpr uint32_t kUsedBit = 1U << 31;  // keeps a real hash from being zero
   static constexpr size_t kFewestSlots = 2048;
 
+  uint32_t append(Ref<Object> string) VM_REQUIRES(lock_) {
+    strings_[used_].store(string);
+    youngStrings.note(used_, string.get());
+    return used_++;
+  }
+
+  // The array has room for three quarters of the slots, counting tombstones.
   void rebuild() VM_REQUIRES(lock_) {
-    used_ = std::count_if(strings_.begin(), strings_.end(), [](Root root) { return root.bits != 0; });
-    size_t size = std::bit_ceil(std::max<size_t>(used_ * 2, kFewestSlots));
+    const size_t live = std::ranges::count_if(strings_, [](Root root) { return root.bits != 0; });
+    const size_t size = std::bit_ceil(std::max(live * 2, kFewestSlots));
     Arena& oldArena = arenas_[current_];
     Arena& arena = *new (&arenas_[current_ ^= 1]) Arena;
-    std::span<uint32_t> oldHashes = std::exchange(hashes_, arena.makeArray<uint32_t>(size));
-    std::span<Root> oldStrings = std::exchange(strings_, arena.makeArray<Root>(size));
+    const std::span<HashSlot> oldSlots = std::exchange(slots_, arena.makeArray<HashSlot>(size));
+    const std::span<Root> oldStrings = std::exchange(strings_, arena.makeArray<Root>(size / 4 * 3));
+    used_ = 0;
     youngStrings.clear();
-    for (size_t i = 0; i < oldStrings.size(); ++i) {
-      if (oldStrings[i].bits == 0) continue;
-      size_t slot = oldHashes[i] & (size - 1);
-      while (hashes_[slot] != 0) slot = (slot + 1) & (size - 1);
-      hashes_[slot] = oldHashes[i];
-      strings_[slot] = oldStrings[i];
-      youngStrings.note(slot, oldStrings[i].get());
+    // From here on an old entry holds the new index of its string plus one.
+    for (Root& old : oldStrings) {
+      if (old.bits != 0) old.bits = append(old.load()) + 1;
+    }
+    for (const auto [hash, index] : oldSlots) {
+      if (hash == 0 || oldStrings[index].bits == 0) continue;
+      size_t at = hash & (size - 1);
+      while (slots_[at].hash != 0) at = (at + 1) & (size - 1);
+      slots_[at] = {hash, oldStrings[index].bits - 1};
     }
     oldArena.release();
   }
@@ -98,9 +109,9 @@ class InternTable {
   port::Mutex lock_{port::LockRank::InternedStrings};
   Arena arenas_[2] VM_GUARDED_BY(lock_);  // used in turn, so that rebuilding frees the old arrays
   int current_ VM_GUARDED_BY(lock_) = 0;
-  std::span<uint32_t> hashes_ VM_GUARDED_BY(lock_);
+  std::span<HashSlot> slots_ VM_GUARDED_BY(lock_);
   std::span<Root> strings_ VM_GUARDED_BY(lock_);
-  size_t used_ VM_GUARDED_BY(lock_) = 0;
+  uint32_t used_ VM_GUARDED_BY(lock_) = 0;
 };
 
 VM_PERSISTENT InternTable internTable;
@@ -212,16 +223,16 @@ std::string toModifiedUtf8(Ref<Object> string) {
 }
 
 void visitInternedStrings(gc::SlotVisitor& weakVisitor, gc::RootSet set) {
-  const std::span<Root> slots = internTable.slots();
-  if (set != gc::RootSet::Young) return weakVisitor.visitRange(slots.data(), slots.size());
-  youngStrings.visit(slots, [&](std::span<Root> group) {
-    weakVisitor.visitRange(group.data(), group.size());
-    return std::ranges::any_of(group, [](Root root) { return !gc::isOld(root.get()); });
+  const std::span<Root> strings = internTable.strings();
+  if (set != gc::RootSet::Young) return weakVisitor.visitRange(strings.data(), strings.size());
+  youngStrings.visit(strings, set, [&](Root& string) {
+    weakVisitor.visit(string);
+    return string.get();
   });
 }
 
 void forEachInternedString(FunctionRef<void(Ref<Object>)> visit) {
-  for (const Root& slot : internTable.slots()) {
+  for (const Root& slot : internTable.strings()) {
     if (slot.load()) visit(slot.load());
   }
 }

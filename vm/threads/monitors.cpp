@@ -18,6 +18,7 @@
 #include "vm/model/unframed_locks.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/tool_events.h"
+#include "vm/threads/root_list.h"
 #include "vm/threads/thread_object.h"
 #include "vm/threads/virtual_thread_object.h"
 
@@ -38,7 +39,7 @@ struct alignas(64) Bucket {
   port::Mutex lock{port::LockRank::MonitorTable};
   std::span<Monitor*> chains VM_GUARDED_BY(lock);  // none, or a power of two
   size_t count VM_GUARDED_BY(lock) = 0;
-  YoungRootLink* youngRoots VM_GUARDED_BY(lock) = nullptr;
+  RootList roots VM_GUARDED_BY(lock);
 
   [[nodiscard]] Monitor*& chainOf(Object* object) const VM_REQUIRES(lock) {
     return chains[gc::identityHash(object) / kBuckets & (chains.size() - 1)];
@@ -71,7 +72,7 @@ struct alignas(64) Bucket {
       if (++count > chains.size()) setChainCount(std::max(2 * chains.size(), kFewestChains));
       monitor = new Monitor{.object = object};
       link(*monitor);
-      monitor->youngLink.listIfYoung(youngRoots, monitor->object);
+      roots.add(monitor->object, monitor->rootPlace);
       __atomic_fetch_or(&object->flags, gc::kInflatedFlag, __ATOMIC_SEQ_CST);
       const uint16_t owner = acquire(object->lockOwner);
       if (owner != thread.lockId && owner != kUnmountedLockId) port::processWideBarrier();
@@ -86,30 +87,9 @@ struct alignas(64) Bucket {
     Monitor** place = &chainOf(monitor.object);
     while (*place != &monitor) place = &(*place)->next;
     *place = monitor.next;
-    monitor.youngLink.unlist();
+    roots.removeIfListed(monitor.rootPlace);
     delete &monitor;
     if (--count < chains.size() / 4 && chains.size() > kFewestChains) setChainCount(chains.size() / 2);
-  }
-
-  void visitYoungRoots(gc::SlotVisitor& visitor) const VM_REQUIRES(lock) {
-    for (YoungRootLink* link = youngRoots; link != nullptr; link = link->next) {
-      visitor.visit(reinterpret_cast<gc::Object*&>(*link->slot));
-      if (gc::isOld(*link->slot)) link->unlist();
-    }
-  }
-
-  void visitAllRoots(gc::SlotVisitor& visitor) const VM_REQUIRES(lock) {
-    for (Monitor* monitor : chains) {
-      for (; monitor != nullptr; monitor = monitor->next) {
-        visitor.visit(reinterpret_cast<gc::Object*&>(monitor->object));
-        for (MonitorWaiter* waiter : {monitor->enteringVirtual.first, monitor->waiting.first}) {
-          for (; waiter != nullptr; waiter = waiter->nextInMonitor) {
-            if (waiter->isVirtual)
-              visitor.visit(reinterpret_cast<gc::Object*&>(static_cast<VirtualWaiter*>(waiter)->virtualThread));
-          }
-        }
-      }
-    }
   }
 };
 
@@ -126,11 +106,11 @@ Thread& threadOf(MonitorWaiter& platformWaiter) {
 // Wakes the first thread that is queued to enter. The lock is not handed over: the woken thread competes for it. A
 // suspended thread will not take the lock for now, so the next thread is woken too. Holding the bucket's lock keeps the
 // woken thread from ending meanwhile.
-void wakeSuccessor([[maybe_unused]] const Bucket& bucket, Monitor& monitor) VM_REQUIRES(bucket.lock) {
+void wakeSuccessor(Bucket& bucket, Monitor& monitor) VM_REQUIRES(bucket.lock) {
   // A virtual thread is woken as well as a platform thread, not instead: it may find no carrier until that one has run.
   if (auto* successor = static_cast<VirtualWaiter*>(monitor.enteringVirtual.first)) {
     monitor.enteringVirtual.remove(*successor);
-    successor->youngLink.unlist();
+    bucket.roots.removeIfListed(successor->rootPlace);
     successor->isNotified = true;
     unblockVirtualThread(Ref<Object>(successor->virtualThread));
   }
@@ -198,7 +178,7 @@ void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
 }
 
 // wait releases every level of the lock, and restores them all afterwards (JLS 17.2.1).
-Recursions releaseToWait(const Bucket& bucket, Monitor& monitor, MonitorWaiter& waiter) VM_REQUIRES(bucket.lock) {
+Recursions releaseToWait(Bucket& bucket, Monitor& monitor, MonitorWaiter& waiter) VM_REQUIRES(bucket.lock) {
   const Recursions released{std::exchange(monitor.object->lockRecursions, 0),
                             std::exchange(monitor.extraRecursions, 0)};
   monitor.waiting.append(waiter);
@@ -246,19 +226,6 @@ void MonitorQueue::append(MonitorWaiter& waiter) {
 void MonitorQueue::remove(const MonitorWaiter& waiter) {
   (waiter.previousInMonitor == nullptr ? first : waiter.previousInMonitor->nextInMonitor) = waiter.nextInMonitor;
   (waiter.nextInMonitor == nullptr ? last : waiter.nextInMonitor->previousInMonitor) = waiter.previousInMonitor;
-}
-
-void YoungRootLink::listIfYoung(YoungRootLink*& first, Object*& root) {
-  if (gc::isOld(root)) return;
-  *this = {&root, first, &first};
-  if (next != nullptr) next->pointerToThis = &next;
-  first = this;
-}
-
-void YoungRootLink::unlist() {
-  if (pointerToThis == nullptr) return;
-  if (next != nullptr) next->pointerToThis = pointerToThis;
-  *std::exchange(pointerToThis, nullptr) = next;
 }
 
 bool enterMonitorSoon(Thread& thread, Ref<Object> object) {
@@ -418,7 +385,7 @@ VirtualWaiter& beginVirtualWait(Thread& carrier, Ref<Object> object) {
   port::LockGuard guard(bucket.lock);
   VirtualWaiter& waiter = newVirtualWaiter(carrier, bucket.use(carrier, object.get()));
   waiter.isInWait = true;
-  waiter.youngLink.listIfYoung(bucket.youngRoots, waiter.virtualThread);
+  bucket.roots.add(waiter.virtualThread, waiter.rootPlace);
   waiter.recursions = releaseToWait(bucket, *waiter.monitor, waiter);
   return waiter;
 }
@@ -435,10 +402,10 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
     waiter.wasNotNotified = true;
   }
   waiter.isNew = false;
-  waiter.youngLink.unlist();
+  bucket.roots.removeIfListed(waiter.rootPlace);
   if (!compareAndSet(object->lockOwner, 0, carrier.lockId)) {
     waiter.virtualThread = carrier.currentThread;
-    waiter.youngLink.listIfYoung(bucket.youngRoots, waiter.virtualThread);
+    bucket.roots.add(waiter.virtualThread, waiter.rootPlace);
     waiter.blockedOn = &monitor;
     if (!isQueued) monitor.enteringVirtual.append(waiter);
     return {};
@@ -452,9 +419,9 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
 
 void visitMonitorRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
   visitor.visit(reinterpret_cast<gc::Object*&>(threadsToUnblock()));
-  for (const Bucket& bucket : buckets) {
+  for (Bucket& bucket : buckets) {
     bucket.lock.assertWorldIsStopped();
-    if (bucket.count != 0) set == gc::RootSet::Young ? bucket.visitYoungRoots(visitor) : bucket.visitAllRoots(visitor);
+    bucket.roots.visit(visitor, set);
   }
 }
 

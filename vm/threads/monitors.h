@@ -27,16 +27,6 @@ struct MonitorQueue {
   void remove(const MonitorWaiter& waiter);
 };
 
-// A place in the list of a bucket's roots that may be young, which are the only ones that a scavenge visits.
-struct YoungRootLink {
-  Object** slot;
-  YoungRootLink* next;
-  YoungRootLink** pointerToThis;  // null while it is not in the list
-
-  void listIfYoung(YoungRootLink*& first, Object*& root);
-  void unlist();
-};
-
 struct Monitor {
   Object* object;
   Monitor* next;  // in its chain of the table
@@ -45,7 +35,7 @@ struct Monitor {
   MonitorQueue waiting;
   uint32_t users;            // threads that are entering or waiting; at 0 the Monitor is deleted
   uint64_t extraRecursions;  // while there are any, the owner is one of the users
-  YoungRootLink youngLink;   // for `object`
+  uint32_t rootPlace;        // of `object`, in the RootList of its part of the table
 };
 
 // The fast path, for a lock that is free or that the thread already owns. If it returns false, it has changed nothing.
@@ -98,11 +88,11 @@ struct Recursions {
 struct VirtualWaiter : MonitorWaiter {
   Object* virtualThread;  // a root while the waiter is in a queue
   Monitor* monitor;
-  bool isNew;               // it has not been in any queue yet
-  Recursions recursions;    // what Object.wait has released
-  bool isInWait;            // it began in Object.wait
-  bool wasNotNotified;      // in Object.wait
-  YoungRootLink youngLink;  // for `virtualThread`
+  bool isNew;             // it has not been in any queue yet
+  Recursions recursions;  // what Object.wait has released
+  bool isInWait;          // it began in Object.wait
+  bool wasNotNotified;    // in Object.wait
+  uint32_t rootPlace;     // of `virtualThread`, as in Monitor
 };
 
 struct VirtualEntry {
