@@ -57,7 +57,18 @@ public class IdleThreadRoots {
     return new WeakReference<>(forge);
   }
 
+  // The table is rebuilt several times, with old, young and dead strings in it.
+  static void internMany() {
+    List<String> kept = new ArrayList<>();
+    for (int i = 0; i < 30_000; i++) {
+      String string = ("s" + i).intern();
+      if (i % 3 == 0) kept.add(string);
+    }
+    for (String string : kept) Check.that(new String(string).intern() == string, "the table finds what it was given");
+  }
+
   public static void main(String[] args) throws Exception {
+    internMany();
     List<Thread> blocked = new ArrayList<>();
     WeakReference<ClassLoader> loader = startInOwnLoader(blocked::add);
     arrived.acquire();

@@ -15,7 +15,7 @@ namespace {
 
 // These two limit how much settling adds to a pause. Once either is reached, images are settled at once.
 constexpr size_t kMostRawImages = 4096;
-constexpr size_t kMostRawObjects = 32768;
+constexpr size_t kMostRawObjects = 131072;
 constinit Object* listedChunks[kMostRawImages];
 constinit std::atomic<size_t> listedCount = 0;
 constinit std::atomic<size_t> listedObjects = 0;

@@ -95,8 +95,7 @@ void makeAwake(Thread& thread) VM_REQUIRES(requestLock) {
 }
 
 // It needs no lock, but then a thread may end meanwhile.
-template <typename Visit>
-void visitAwakeThreads(Visit visit) {
+void visitAwakeThreads(FunctionRef<void(Thread&)> visit) {
   for (size_t lockId = 1, last = acquire(highestLockId); lockId <= last; ++lockId) {
     if (acquire(activities[lockId]) == Activity::Awake) visit(*threadsByLockId[lockId]);
   }
@@ -130,7 +129,8 @@ Thread* takeSpareThread() VM_REQUIRES(listLock) {
 void setSafepointRequests(const Thread& stopper, bool isSet) {
   port::LockGuard requests(requestLock);
   isWorldStopping = isSet;
-  visitAwakeThreads([&](Thread& thread) VM_REQUIRES(requestLock) {
+  visitAwakeThreads([&](Thread& thread) {
+    requestLock.assertHeld();
     if (&thread != &stopper) makeAwake(thread);
   });
   if (!isSet) requestWithdrawn.notifyAll();

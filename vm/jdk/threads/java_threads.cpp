@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "gc/heap.h"
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "port/file.h"
@@ -133,6 +134,16 @@ Result<> start(Thread& thread, Handle<Object> self) {
   return starts == Starts::Real ? startJavaThread(thread, self, nullptr) : Result<>();
 }
 
+// A scavenge walks the stack of each thread that has run since the last, and new threads allocate too little to cause
+// one. So a growing pool of threads is scavenged in batches, each of which can then become dormant.
+void scavengeIfPoolHasGrown(Thread& thread, uint16_t newLockId) {
+  constexpr uint32_t kBatch = 256;
+  static constinit std::atomic<uint32_t> nextLockId = 2 * kBatch;
+  uint32_t next = nextLockId;
+  if (newLockId < next || !nextLockId.compare_exchange_strong(next, newLockId + kBatch)) return;
+  if (theVm.heap->statistics().nursery.max != 0) theVm.heap->collect(thread, gc::CollectionReason::Nursery);
+}
+
 }  // namespace
 
 Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void(Thread&)> agentBody) {
@@ -145,7 +156,11 @@ Result<> startJavaThread(Thread& thread, Handle<Object> self, std::function<void
     becomeAlive(*child);
     hooks::Hooks::fire(hooks::ThreadStarting{&thread, child});
     auto* start = new Start{*child, std::move(agentBody)};
-    if (port::startThread(runJavaThread, start, nativeStackBytesFor(stackBytes))) return {};
+    const uint16_t lockId = child->lockId;
+    if (port::startThread(runJavaThread, start, nativeStackBytesFor(stackBytes))) {
+      scavengeIfPoolHasGrown(thread, lockId);
+      return {};
+    }
     delete start;
     countThread(*child, -1);
     setStatus(*child, JavaStatus::New);
