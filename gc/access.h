@@ -64,12 +64,9 @@ class AccessWith {
   static void store(Object* holder, size_t offset, Object* value) {
     CompressedRef* slot = slotOf(holder, offset);
     call(TheBarriers.beforeStore, holder, slot, value);
-    if constexpr (Order == MemoryOrder::Plain) {
-      *slot = CompressedRef::of(value);
-    } else {
-      __atomic_store_n(&slot->bits, CompressedRef::of(value).bits,
-                       Order == MemoryOrder::Sequential ? __ATOMIC_SEQ_CST : __ATOMIC_RELEASE);
-    }
+    // Even a plain store releases, so that a collector that reads the slot meanwhile finds the value's header written.
+    __atomic_store_n(&slot->bits, CompressedRef::of(value).bits,
+                     Order == MemoryOrder::Sequential ? __ATOMIC_SEQ_CST : __ATOMIC_RELEASE);
     runAfterStore(holder, slot, value);
   }
 

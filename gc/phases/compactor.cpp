@@ -53,7 +53,7 @@ class Compactor {
     workers.forEach(stripes_.count(), [&](size_t index) { measure(stripes_[index]); });
     const uintptr_t end = assignDestinations(pins.within(stripes_.range));
     workers.forEach(stripes_.count(), [&](size_t index) { slide(index); });
-    tenure_.truncate(end, std::move(gaps_));
+    tenure_.truncate(end, gaps_);
 
     UpdatingVisitor roots([&](Object* object) { return destinationOf(object); });
     client.visitRoots(roots, RootSet::All);

@@ -31,6 +31,25 @@ size_t HeapChecker::check(const Scope& scope) {
     });
   }
   if (!scope.skipsOldObjects) oldObjects_ = oldObjects;
+  return finishCheck();
+}
+
+size_t HeapChecker::checkMarks(std::span<Space* const> spaces, const ObjectBitmap& marks) {
+  scope_ = {.spaces = spaces, .occasion = "after concurrent marking"};
+  faults_ = 0;
+  for (const Space* space : spaces) {
+    marks.forEachObject(space->extent(), [&](Object* holder) {
+      forEachStrongSlot(holder, [&](const CompressedRef& slot) {
+        if (slot.bits == 0 || marks.test(addressOf(slot.get()))) return;
+        report(fmt::format("{} holds {:#x}, which is not marked though its holder is: a write barrier is missing",
+                           describeSlot(holder, slot), addressOf(slot.get())));
+      });
+    });
+  }
+  return finishCheck();
+}
+
+size_t HeapChecker::finishCheck() const {
   if (faults_ != 0 && settings_.abortOnBadHeap) port::fatal("-Xcheck:gc found {} faults in the heap", faults_);
   return faults_;
 }

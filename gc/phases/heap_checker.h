@@ -25,6 +25,9 @@ class HeapChecker {
 
   // With the world stopped. Returns the number of faults.
   size_t check(const Scope& scope);
+  // With the world stopped, when a marking is complete: checks that no marked object has a strong reference to an
+  // unmarked one. That is what a store without its barrier leaves, if it came while the marking ran.
+  size_t checkMarks(std::span<Space* const> spaces, const ObjectBitmap& marks);
   // The number of old objects, as of the last check that did not skip them.
   [[nodiscard]] size_t oldObjects() const { return oldObjects_; }
 
@@ -35,6 +38,7 @@ class HeapChecker {
   // What is wrong with a reference to this address, or null.
   [[nodiscard]] const char* faultOf(const Object* target) const;
   [[nodiscard]] std::string describeSlot(Object* holder, const CompressedRef& slot) const;
+  [[nodiscard]] size_t finishCheck() const;
   void report(const std::string& fault);
 
   Client& client_;

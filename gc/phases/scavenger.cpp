@@ -10,13 +10,7 @@ namespace {
 // Each worker copies into private buffers of these sizes, so that most copies need no synchronised allocation.
 constexpr size_t kSurvivorBufferBytes = 16 * kKiB;
 constexpr size_t kTenureBufferBytes = 64 * kKiB;
-constexpr size_t kUnbufferedBytes = 8 * kKiB;  // a larger object gets a block of its own
-// The search for dirty cards skips clean ones a probe (64 cards) or a word (8 cards) at a time.
-constexpr size_t kCardsPerProbe = 64;
-constexpr size_t kProbeBytes = kCardsPerProbe * kCardBytes;
-constexpr size_t kCardWordBytes = sizeof(uint64_t) * kCardBytes;
-constexpr size_t kRunsScannedTogether = 16;
-constexpr size_t kCardStripes = 256;  // tenure's cards are divided into at most this many units of work
+constexpr size_t kUnbufferedBytes = 8 * kKiB;                  // a larger object gets a block of its own
 constexpr unsigned kFlagsShift = 8 * offsetof(Object, flags);  // the position of the flags in the header word
 
 void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
@@ -48,18 +42,6 @@ void add(hooks::ObjectVolume& sum, const hooks::ObjectVolume& more) {
   __builtin_prefetch(memoryAt(addressOf(object) + 2 * kCacheLineBytes), 1);
 }
 
-template <typename Cards = uint8_t>
-std::atomic_ref<Cards> cardsAt(uintptr_t address) {
-  return std::atomic_ref(*reinterpret_cast<Cards*>(cardOf(memoryAt(address))));
-}
-
-// This read races with workers that write rememberedCard_. Such cards need no scan, so either answer is correct.
-[[gnu::no_sanitize_thread]] bool areAllClean(const uint8_t* cards) {
-  uint64_t any = 0;
-  for (size_t i = 0; i < kCardsPerProbe / sizeof any; ++i) any |= reinterpret_cast<const uint64_t*>(cards)[i];
-  return any == 0;
-}
-
 }  // namespace
 
 ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit, const Pins& pins) {
@@ -74,26 +56,29 @@ ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit, const
   followedLength_ = followed.size() >> kReferenceShift;
   tenureAge_ = tenureAge;
   tenureLimit_ = tenure_.reserved().start + tenureLimit;
-  rememberedCard_ ^= 1;
-  const AddressRange old = tenure_.extent();
-  cardStripes_ = {old, port::alignUp(old.size() / kCardStripes + 1, 4 * kProbeBytes)};
-  nextCardStripe_ = 0;
-  cardSummary_.refresh(old);
+  // Every card is cleaned before anything is copied, so that a card which this scavenge dirties again stays dirty.
+  tenure_.noteNewObjects();
+  const std::span<const AddressRange> dirtyCards = dirtyCards_.take(tenure_.extent());
+  cardScanner_.add(dirtyCards);
   for (unsigned i = 0; i < copiers_.size(); ++i) {
     Copier& copier = copiers_[i];
     copier.index = i;
     copier.tenureAge = tenureAge;
     copier.objects = 0;
     copier.result = {};
+    copier.tenureBlocks = {copier.tenureBuffer};
   }
 
-  ScavengeResult sum{.report = {.tenureAge = tenureAge, .weak = trace(TraceScope::ofNursery())}};
+  ScavengeResult sum{.report = {.tenureAge = tenureAge, .weak = trace(TraceScope::ofNursery())},
+                     .dirtyCards = dirtyCards};
 
+  promotedCards_.clear();
   hooks::ScavengeEnded& report = sum.report;
   for (Copier& copier : copiers_) {
     retireSurvivorBuffer(copier);
     // The next scavenge must not promote into a card that already holds objects: see gc/spaces/tenure_space.h.
     copier.tenureBuffer.start = port::alignUp(copier.tenureBuffer.start, kCardBytes);
+    promotedCards_.insert(promotedCards_.end(), copier.tenureBlocks.begin(), copier.tenureBlocks.end());
     const hooks::ScavengeEnded& part = copier.result.report;
     add(report.promoted, part.promoted);
     add(report.survivorOverflow, part.survivorOverflow);
@@ -111,6 +96,8 @@ ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit, const
   report.survived.bytes -= report.promoted.bytes;
   report.nanos = port::monotonicNanos() - start;
   sum.tracingNanos = std::exchange(tracingNanos_, 0);
+  std::erase_if(promotedCards_, isEmpty);
+  sum.promotedCards = promotedCards_;
   return sum;
 }
 
@@ -226,8 +213,7 @@ void Scavenger::copyBatch(Copier& copier) {
     Object* copy = evacuate<kShared>(copier, slot->get(), stack);
     *slot = CompressedRef::of(copy);
     // An old slot that still refers to a young object is a root of the next scavenge too.
-    if (addressOf(slot) < youngStart && !isOld(copy))
-      cardsAt(addressOf(slot)).store(rememberedCard_, std::memory_order_relaxed);
+    if (addressOf(slot) < youngStart && !isOld(copy)) __atomic_store_n(cardOf(slot), kDirtyCard, __ATOMIC_RELAXED);
   }
 }
 
@@ -258,10 +244,7 @@ bool Scavenger::runBatch(unsigned worker, bool shared) {
     shared ? copyBatch<true>(copier) : copyBatch<false>(copier);
     return true;
   }
-  const size_t stripe = nextCardStripe_.fetch_add(1, std::memory_order_relaxed);
-  if (stripe >= cardStripes_.count()) return false;
-  scanCards(copier, cardStripes_[stripe]);
-  return true;
+  return scanCards(copier);
 }
 
 uintptr_t Scavenger::allocateSlowly(Copier& copier, size_t bytes, bool promote) {
@@ -295,6 +278,7 @@ uintptr_t Scavenger::allocateTenured(Copier& copier, size_t bytes) {
     const bool alone = bytes > kUnbufferedBytes;
     const Block block = tenure_.takeCards(bytes, alone ? bytes : kTenureBufferBytes, SIZE_MAX, copier.index);
     if (!block) port::exhausted("the system has no memory for the objects that survive a scavenge");
+    copier.tenureBlocks.push_back(block);
     if (alone) return block.start;
     if (block.start != buffer.end) {
       copier.result.report.tenureDiscarded += buffer.size();
@@ -306,80 +290,31 @@ uintptr_t Scavenger::allocateTenured(Copier& copier, size_t bytes) {
   return buffer.start - bytes;
 }
 
-// Cleans the next run of dirty cards and returns it; empty if the stripe has no more. Shortens the stripe.
-AddressRange Scavenger::takeDirtyRun(AddressRange& stripe) const {
-  const auto needsScan = [remembered = rememberedCard_](uintptr_t card) {
-    const uint8_t value = cardsAt(card).load(std::memory_order_relaxed);
-    return value != 0 && value != remembered;
-  };
-  const uintptr_t end = stripe.end;
-  uintptr_t card = stripe.start;
-  while (card < end) {
-    if (card % kProbeBytes == 0 && !cardSummary_.mayHaveDirtyCards(card)) {
-      card = port::alignUp(card + 1, CardSummary::kRegionBytes);
-    } else if (card % kProbeBytes == 0 && areAllClean(cardOf(memoryAt(card)))) {
-      card += kProbeBytes;
-    } else if (card % kCardWordBytes == 0 && cardsAt<uint64_t>(card).load(std::memory_order_relaxed) == 0) {
-      card += kCardWordBytes;
-    } else if (needsScan(card)) {
-      break;
-    } else {
-      card += kCardBytes;
-    }
-  }
-  const uintptr_t first = card;
-  for (; card < end && needsScan(card); card += kCardBytes) cardsAt(card).store(0, std::memory_order_relaxed);
-  stripe.start = card;
-  return {first, card};
-}
-
-// Pushes the slots in the stripe's dirty cards. A scattered card costs a cache miss in the bitmap and then misses on
-// headers, so several runs of cards go through each step together, with prefetching.
-void Scavenger::scanCards(Copier& copier, AddressRange stripe) {
-  struct DirtyRun {
-    AddressRange cards;
-    Object* before;
-  };
+// Pushes the slots of some dirty cards; false if there were none left. A referent counts as strong here, because a
+// scavenge cannot tell whether an old Reference is itself alive.
+bool Scavenger::scanCards(Copier& copier) {
   WorkStack::Cursor stack(pool_.stack(copier.index));
-  const ObjectBitmap& bitmap = tenure_.bitmap();
-  std::array<DirtyRun, kRunsScannedTogether> runs;
-  for (size_t count = runs.size(); count == runs.size();) {
-    for (count = 0; count < runs.size(); ++count) {
-      runs[count].cards = takeDirtyRun(stripe);
-      if (isEmpty(runs[count].cards)) break;
-      __builtin_prefetch(&bitmap.wordOf(runs[count].cards.start));
-    }
-    for (auto& [cards, before] : std::span(runs.data(), count)) {
-      before = tenure_.objectBefore(cards.start);
-      if (before != nullptr) __builtin_prefetch(before);
-      bitmap.forEachObject({cards.start, cards.start + kCardBytes}, [](Object* object) { __builtin_prefetch(object); });
-    }
-    for (const DirtyRun& run : std::span(runs.data(), count)) {
-      copier.result.report.dirtyCards += run.cards.size() / kCardBytes;
-      if (run.before != nullptr) pushSlotsWithin(run.before, run.cards, stack);
-      bitmap.forEachObject(run.cards, [&](Object* object) { pushSlotsWithin(object, run.cards, stack); });
-    }
-  }
+  const size_t cards = cardScanner_.scanSome([&](Object* object, AddressRange range) {
+    forSlotsWithin(
+        object, range, referentOffset(), [&](CompressedRef& slot) { pushSlot(slot, stack); },
+        [&](SlotRun run) {
+          if (followsAnyOf(run)) pushRun(run, stack);
+        });
+  });
+  copier.result.report.dirtyCards += cards;
+  return cards != 0;
 }
 
-// Pushes the slots of an old object that lie in `range`. A referent counts as strong here, because a scavenge cannot
-// tell whether an old Reference is itself alive.
-[[gnu::always_inline]] inline void Scavenger::pushSlotsWithin(Object* object, AddressRange range,
-                                                              WorkStack::Cursor& stack) const {
-  const Shape& shape = object->shape();
-  const auto pushIfWithin = [&](uint32_t offset) {
-    if (range.contains(addressOf(object) + offset)) pushSlot(slotAt(object, offset), stack);
-  };
-  if (!isArray(shape)) {
-    for (uint32_t i = 0; i < shape.referenceCount; ++i) pushIfWithin(shape.referenceOffsets[i]);
-    if (shape.kind == ShapeKind::Reference) pushIfWithin(referentOffset());
+// Most of a large old array refers to no young object, and this test compiles to vector instructions.
+bool Scavenger::followsAnyOf(SlotRun run) const {
+  constexpr size_t kGroup = 32;
+  if (run.count % kGroup != 0) return true;
+  for (const CompressedRef* group = run.first; group != run.first + run.count; group += kGroup) {
+    uint32_t any = 0;
+    for (size_t i = 0; i < kGroup; ++i) any |= isFollowed(group[i]) ? ~0U : 0;
+    if (any != 0) return true;
   }
-  const SlotRun run = slotRunOf(object, shape);
-  if (run.count == 0) return;
-  const uintptr_t start = std::max(addressOf(run.first), range.start);
-  const uintptr_t end = std::min(addressOf(run.first + run.count), range.end);
-  if (start < end)
-    pushRun({static_cast<CompressedRef*>(memoryAt(start)), (end - start) / sizeof(CompressedRef)}, stack);
+  return false;
 }
 
 }  // namespace gc

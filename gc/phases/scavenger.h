@@ -15,10 +15,11 @@
 
 #include <array>
 
+#include "gc/phases/card_scanner.h"
+#include "gc/phases/dirty_cards.h"
 #include "gc/phases/tracer.h"
 #include "gc/phases/work_pool.h"
 #include "gc/settings.h"
-#include "gc/spaces/card_summary.h"
 #include "gc/spaces/nursery.h"
 #include "gc/spaces/tenure_space.h"
 
@@ -34,12 +35,21 @@ struct ScavengeResult {
   hooks::ScavengeEnded report;
   BytesByAge copied;
   int64_t tracingNanos;  // in following slots; the rest of the time went on the client's roots and on weak references
+  // All the cards of tenure whose slots have changed since the scavenge before. They are good until the next one.
+  std::span<const AddressRange> dirtyCards;
+  std::span<const AddressRange> promotedCards;
 };
 
 class Scavenger final : private Tracer, private TracingWork {
  public:
   Scavenger(Client& client, WorkPool& pool, Nursery& nursery, TenureSpace& tenure)
-      : Tracer(client), pool_(pool), nursery_(nursery), tenure_(tenure), copiers_(pool.workers().count()) {}
+      : Tracer(client),
+        pool_(pool),
+        nursery_(nursery),
+        tenure_(tenure),
+        copiers_(pool.workers().count()),
+        dirtyCards_(pool.workers()),
+        cardScanner_(tenure, tenure.bitmap()) {}
 
   // Promotes objects of `tenureAge` and over. The caller flips the nursery afterwards.
   ScavengeResult scavenge(unsigned tenureAge, size_t tenureLimit, const Pins& pins);
@@ -56,6 +66,7 @@ class Scavenger final : private Tracer, private TracingWork {
     uint64_t objects = 0;
     ScavengeResult result{};
     std::vector<Object*> discovered;
+    std::vector<AddressRange> tenureBlocks;  // that this scavenge may have promoted into
   };
 
   Object* keep(Object* object) override;
@@ -81,9 +92,8 @@ class Scavenger final : private Tracer, private TracingWork {
   void countPromotion(Copier& copier, uintptr_t address, size_t bytes, unsigned age) const;
   static void retireSurvivorBuffer(Copier& copier);
 
-  AddressRange takeDirtyRun(AddressRange& stripe) const;
-  void scanCards(Copier& copier, AddressRange stripe);
-  void pushSlotsWithin(Object* object, AddressRange range, WorkStack::Cursor& stack) const;
+  bool scanCards(Copier& copier);
+  [[nodiscard]] bool followsAnyOf(SlotRun run) const;
 
   WorkPool& pool_;
   Nursery& nursery_;
@@ -99,14 +109,10 @@ class Scavenger final : private Tracer, private TracingWork {
   uint32_t followedLength_ = 0;
   unsigned tenureAge_ = 0;
   uintptr_t tenureLimit_ = 0;
-  // The value written to a card that still refers to the nursery after its slot is updated. It alternates between 2 and
-  // 3 from one scavenge to the next, and mutators write 1 (kDirtyCard). Card scanning can therefore skip the cards that
-  // the current scavenge has dirtied.
-  uint8_t rememberedCard_ = 2;
   int64_t tracingNanos_ = 0;
-  CardSummary cardSummary_;
-  Stripes cardStripes_{};
-  alignas(kCacheLineBytes) std::atomic<size_t> nextCardStripe_ = 0;
+  DirtyCards dirtyCards_;
+  CardScanner cardScanner_;
+  std::vector<AddressRange> promotedCards_;
 };
 
 }  // namespace gc

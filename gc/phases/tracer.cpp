@@ -1,8 +1,8 @@
 #include "gc/phases/tracer.h"
 
 #include <utility>
-#include "gc/access.h"
 
+#include "gc/access.h"
 #include "gc/barrier.h"
 #include "hooks/hooks.h"
 #include "port/time.h"
@@ -13,7 +13,7 @@ namespace {
 // The collector's own stores run no barrier, but the next scavenge must still find the slot.
 void storeAndMarkCard(CompressedRef& slot, const Object* value) {
   slot = CompressedRef::of(value);
-  dirtyCard(&slot);
+  if (!isOld(value)) dirtyCard(&slot);
 }
 
 // Visits the slots, but skips each group in which all refer to addresses below `lowest`. The client's large tables
@@ -83,35 +83,57 @@ class Tracer::WeakRootSweeper final : public SlotVisitor {
 };
 
 hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
+  begin(scope);
+  keepRoots();
+  drainWithLoaders();
+  return finish();
+}
+
+void Tracer::begin(const TraceScope& scope) {
+  scope_ = scope;
   layout_ = client_.referenceLayout();
   oldestSoftTimestampKept_ = INT64_MIN;
   if (scope.isGlobal) {
     oldestSoftTimestampKept_ =
         scope.softAgeLimitMillis < 0 ? INT64_MAX : client_.softClock() - scope.softAgeLimitMillis;
   }
-  hooks::WeakCounts counts{.softAgeLimitSeconds = std::max<int64_t>(scope.softAgeLimitMillis, 0) / 1000,
-                           .softAgeMaxSeconds = scope.softAgeMaxMillis / 1000};
+}
 
-  RootKeeper keeper(*this, scope);
-  const RootSet roots = scope.unloadsClasses ? RootSet::Unconditional : scope.isGlobal ? RootSet::All : RootSet::Young;
-  client_.visitRoots(keeper, roots);
+RootSet Tracer::rootSet() const {
+  return scope_.unloadsClasses ? RootSet::Unconditional : scope_.isGlobal ? RootSet::All : RootSet::Young;
+}
+
+void Tracer::keepRoots() {
+  RootKeeper keeper(*this, scope_);
+  client_.visitRoots(keeper, rootSet());
+}
+
+hooks::WeakCounts Tracer::finish() {
+  hooks::WeakCounts counts{.softAgeLimitSeconds = std::max<int64_t>(scope_.softAgeLimitMillis, 0) / 1000,
+                           .softAgeMaxSeconds = scope_.softAgeMaxMillis / 1000};
   // java.lang.ref requires this order: soft and weak references are cleared before finalization can resurrect their
   // referents, and phantom references only afterwards. A resurrected object may lead to more references, hence the
   // loop.
-  do {
-    drainWithLoaders(scope);
+  while (true) {
     clearUnreached(ReferenceStrength::Soft, counts.soft);
     clearUnreached(ReferenceStrength::Weak, counts.weak);
-  } while (resurrectFinalizable(counts.finalizable));
+    if (!resurrectFinalizable(counts.finalizable)) break;
+    drainWithLoaders();
+  }
   clearUnreached(ReferenceStrength::Phantom, counts.phantom);
 
-  WeakRootSweeper sweeper(*this, scope, counts);
-  client_.visitWeakRoots(sweeper, roots);
+  WeakRootSweeper sweeper(*this, scope_, counts);
+  client_.visitWeakRoots(sweeper, rootSet());
   return counts;
 }
 
-void Tracer::unloadClasses(const TraceScope& scope) {
-  if (!scope.unloadsClasses) return;
+void Tracer::forgetFindings() {
+  discovered_.clear();
+  newShapes_.clear();
+}
+
+void Tracer::unloadClasses() {
+  if (!scope_.unloadsClasses) return;
   const int64_t start = port::monotonicNanos();
   const Client::Unloaded unloaded = client_.unloadClasses();
   hooks::Hooks::fire(hooks::ClassUnloadingEnded{port::monotonicNanos() - start, unloaded.loaderCandidates,
@@ -123,7 +145,8 @@ bool Tracer::holdsWeakly(Object* reference) const {
     case ReferenceStrength::Strong:
       return false;
     case ReferenceStrength::Soft:
-      return reference->at<int64_t>(layout_.softTimestampOffset) < oldestSoftTimestampKept_;
+      return __atomic_load_n(&reference->at<int64_t>(layout_.softTimestampOffset), __ATOMIC_RELAXED) <
+             oldestSoftTimestampKept_;
     case ReferenceStrength::Final:
       return slotAt(reference, layout_.inactiveOffset).bits == 0;
     default:
@@ -136,24 +159,25 @@ bool Tracer::isLive(const Object* object) const {
 }
 
 // Reaches a fixed point: a live object keeps its class's loader alive, and that loader's roots keep more objects alive.
-void Tracer::drainWithLoaders(const TraceScope& scope) {
-  RootKeeper keeper(*this, scope);
+void Tracer::drainWithLoaders() {
+  RootKeeper keeper(*this, scope_);
   do {
     drain(discovered_);
-    while (scope.unloadsClasses && !newShapes_.empty()) {
+    while (scope_.unloadsClasses && !newShapes_.empty()) {
       for (const Shape* shape : std::exchange(newShapes_, {})) client_.visitRootsOf(*shape, keeper);
       drain(discovered_);
     }
     newShapes_.clear();
-  } while (scope.unloadsClasses && client_.visitConditionalRoots(keeper, *this));
+  } while (scope_.unloadsClasses && client_.visitConditionalRoots(keeper, *this));
 }
 
 std::vector<Object*> Tracer::takeUnreached(ReferenceStrength strength, hooks::ClearedCount& count) {
   std::vector<Object*> unreached;
   std::erase_if(discovered_, [&](Object* reference) {
     if (reference->shape().strength != strength) return false;
-    ++count.candidates;
     CompressedRef& referent = referentOf(reference);
+    if (referent.bits == 0) return true;
+    ++count.candidates;
     Object* survivor = survivorOf(referent.get());
     if (survivor == nullptr) {
       unreached.push_back(reference);
@@ -163,14 +187,12 @@ std::vector<Object*> Tracer::takeUnreached(ReferenceStrength strength, hooks::Cl
     }
     return true;
   });
-  count.cleared += unreached.size();
   return unreached;
 }
 
 void Tracer::clearUnreached(ReferenceStrength strength, hooks::ClearedCount& count) {
   for (Object* reference : takeUnreached(strength, count)) {
-    referentOf(reference) = {};
-    addToPendingList(reference);
+    if (std::exchange(referentOf(reference), {}).bits != 0) addToPendingList(reference, count);
   }
 }
 
@@ -179,14 +201,16 @@ void Tracer::clearUnreached(ReferenceStrength strength, hooks::ClearedCount& cou
 bool Tracer::resurrectFinalizable(hooks::ClearedCount& count) {
   const std::vector<Object*> unreached = takeUnreached(ReferenceStrength::Final, count);
   for (Object* reference : unreached) {
+    if (!holdsWeakly(reference)) continue;  // it was listed twice
     storeAndMarkCard(referentOf(reference), keep(referentOf(reference).get()));
     storeAndMarkCard(slotAt(reference, layout_.inactiveOffset), reference);
-    addToPendingList(reference);
+    addToPendingList(reference, count);
   }
   return !unreached.empty();
 }
 
-void Tracer::addToPendingList(Object* reference) {
+void Tracer::addToPendingList(Object* reference, hooks::ClearedCount& count) {
+  ++count.cleared;
   Object*& head = client_.pendingReferences();
   storeAndMarkCard(slotAt(reference, layout_.linkOffset), head);
   head = reference;

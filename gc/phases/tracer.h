@@ -25,10 +25,16 @@ class Tracer : private Liveness {
 
   hooks::WeakCounts trace(const TraceScope& scope);
   // Call this after firing MarkEnded, and before the memory of dead objects is reused.
-  void unloadClasses(const TraceScope& scope);
+  void unloadClasses();
 
  protected:
   ~Tracer() = default;
+
+  // The steps of `trace`, for a collector that spreads it over several pauses. It may repeat the middle two.
+  void begin(const TraceScope& scope);
+  void keepRoots();
+  void drainWithLoaders();
+  hooks::WeakCounts finish();
 
   // Marks or copies the object, and returns its current address. Scanning its slots may wait until `drain`.
   virtual Object* keep(Object* object) = 0;
@@ -38,6 +44,13 @@ class Tracer : private Liveness {
   virtual void drain(std::vector<Object*>& discovered) = 0;
   // Where the object is now, or null if it has not been kept.
   [[nodiscard]] virtual Object* survivorOf(Object* object) const = 0;
+
+  [[nodiscard]] Client& client() const { return client_; }
+  [[nodiscard]] const TraceScope& scope() const { return scope_; }
+  // The references that `finish` will process. One may be listed twice, or have been cleared by the program since.
+  [[nodiscard]] std::vector<Object*>& discovered() { return discovered_; }
+  // Drops what an unfinished trace has found.
+  void forgetFindings();
 
   [[nodiscard]] uint32_t referentOffset() const { return layout_.referentOffset; }
   [[nodiscard]] CompressedRef& referentOf(Object* reference) const { return slotAt(reference, layout_.referentOffset); }
@@ -51,14 +64,15 @@ class Tracer : private Liveness {
   class WeakRootSweeper;
 
   [[nodiscard]] bool isLive(const Object* object) const final;
-  void drainWithLoaders(const TraceScope& scope);
+  [[nodiscard]] RootSet rootSet() const;
   // Removes the discovered references of one strength. Updates those whose referents are alive, and returns the others.
   std::vector<Object*> takeUnreached(ReferenceStrength strength, hooks::ClearedCount& count);
   void clearUnreached(ReferenceStrength strength, hooks::ClearedCount& count);
   bool resurrectFinalizable(hooks::ClearedCount& count);
-  void addToPendingList(Object* reference);
+  void addToPendingList(Object* reference, hooks::ClearedCount& count);
 
   Client& client_;
+  TraceScope scope_{};
   ReferenceLayout layout_{};
   int64_t oldestSoftTimestampKept_ = 0;
   std::vector<Object*> discovered_;

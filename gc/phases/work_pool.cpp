@@ -53,17 +53,30 @@ bool WorkStack::stealFrom(WorkStack& victim) {
   return true;
 }
 
-void WorkPool::drain(TracingWork& work) {
+void WorkPool::drain(TracingWork& work, unsigned mostWorkers) {
+  const bool hasHelpers = std::min(mostWorkers, workers_.count()) > 1;
   const int64_t start = port::monotonicNanos();
-  for (unsigned batches = 1; work.runBatch(0, false); ++batches) {
-    if (workers_.count() == 1 || batches % kBatchesPerClockReading != 0) continue;
+  for (unsigned batches = 1; !work.mustStop() && work.runBatch(0, false); ++batches) {
+    if (!hasHelpers || batches % kBatchesPerClockReading != 0) continue;
     if (port::monotonicNanos() - start < kSoloNanos) continue;
     busyWorkers_ = 1;
-    workers_.run([&](unsigned worker) { drainShared(work, worker); });
+    workers_.run([&](unsigned worker) { drainShared(work, worker); }, mostWorkers);
+    gatherLeftovers();
     break;
   }
   for (WorkStack& stack : stacks_) {
-    if (static_cast<size_t>(stack.limit_ - stack.bottom_) > kKeptStackItems) stack.releaseMemory();
+    if (stack.empty() && static_cast<size_t>(stack.limit_ - stack.bottom_) > kKeptStackItems) stack.releaseMemory();
+  }
+}
+
+void WorkPool::gatherLeftovers() {
+  WorkStack& first = stacks_[0];
+  for (WorkStack& stack : stacks_) {
+    first.stealFrom(stack);
+    if (&stack == &first) continue;
+    WorkStack::Cursor gathered(first);
+    std::for_each(stack.bottom_, stack.top_, [&](WorkItem item) { gathered.push(item); });
+    stack.top_ = stack.bottom_;
   }
 }
 
@@ -73,16 +86,16 @@ void WorkPool::drainShared(TracingWork& work, unsigned worker) {
   WorkStack& own = stacks_[worker];
   if (worker != 0) ++busyWorkers_;
   do {
-    while (work.runBatch(worker, true)) own.offer();
-  } while (own.stealFrom(own) || awaitWork(worker));
+    while (!work.mustStop() && work.runBatch(worker, true)) own.offer();
+  } while (!work.mustStop() && (own.stealFrom(own) || awaitWork(work, worker)));
 }
 
-// Spins until it has stolen some work (true), or until every worker is idle (false).
-bool WorkPool::awaitWork(unsigned worker) {
+// Spins until it has stolen some work (true), or until every worker is idle or the work must stop (false).
+bool WorkPool::awaitWork(const TracingWork& work, unsigned worker) {
   const int64_t start = port::monotonicNanos();
   bool found = false;
   --busyWorkers_;
-  for (port::Backoff backoff; !found && busyWorkers_ != 0; backoff.pause(worker != 0)) {
+  for (port::Backoff backoff; !found && busyWorkers_ != 0 && !work.mustStop(); backoff.pause(worker != 0)) {
     for (size_t i = 1; i < stacks_.size() && !found; ++i) {
       WorkStack& victim = stacks_[(worker + i) % stacks_.size()];
       if (!victim.hasOffer_) continue;

@@ -22,10 +22,8 @@ class WorkItem {
   [[nodiscard]] T* as() const {
     return reinterpret_cast<T*>(bits_ * sizeof(CompressedRef));
   }
-  [[nodiscard]] SlotRun run() const {
-    return {reinterpret_cast<CompressedRef*>(bits_ % (uint64_t{1} << kAddressBits) * sizeof(CompressedRef)),
-            bits_ >> kAddressBits};
-  }
+  [[nodiscard]] uintptr_t address() const { return bits_ % (uint64_t{1} << kAddressBits) * sizeof(CompressedRef); }
+  [[nodiscard]] SlotRun run() const { return {reinterpret_cast<CompressedRef*>(address()), bits_ >> kAddressBits}; }
 
  private:
   static constexpr unsigned kAddressBits = 33;
@@ -74,6 +72,10 @@ class alignas(kCacheLineBytes) WorkStack {
   ~WorkStack() { releaseMemory(); }
 
   [[nodiscard]] bool empty() const { return top_ == bottom_; }
+  template <typename Predicate>
+  void eraseIf(Predicate predicate) {
+    top_ = std::remove_if(bottom_, top_, predicate);
+  }
 
  private:
   friend class WorkPool;
@@ -97,6 +99,8 @@ class TracingWork {
  public:
   // Does a few microseconds of work; false if this worker has none. Unless `shared`, no other worker is running.
   virtual bool runBatch(unsigned worker, bool shared) = 0;
+  // Any worker asks this between batches. Once it is true, it stays true until the drain has returned.
+  [[nodiscard]] virtual bool mustStop() const { return false; }
 
  protected:
   ~TracingWork() = default;
@@ -111,12 +115,14 @@ class WorkPool {
   [[nodiscard]] Workers& workers() const { return workers_; }
   [[nodiscard]] WorkStack& stack(unsigned worker) { return stacks_[worker]; }
 
-  // Returns when no worker has any work. Worker 0 starts alone, and wakes the helpers once that has taken a while.
-  void drain(TracingWork& work);
+  // Returns when no worker has any work, or when the work must stop; what is left is then on the stack of worker 0.
+  // Worker 0 starts alone, and wakes the helpers once that has taken a while.
+  void drain(TracingWork& work, unsigned mostWorkers = UINT_MAX);
 
  private:
   void drainShared(TracingWork& work, unsigned worker);
-  bool awaitWork(unsigned worker);
+  bool awaitWork(const TracingWork& work, unsigned worker);
+  void gatherLeftovers();
 
   Workers& workers_;
   std::vector<WorkStack> stacks_;

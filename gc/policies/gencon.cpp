@@ -1,6 +1,8 @@
 // The default policy, a generational collector: a copying nursery above an old generation (tenure), with a card-marking
 // barrier. The two share -Xmx. The nursery shrinks as live data grows, so live data can fill nearly the whole heap.
+// A tenure that is too large to collect within the pause goal is collected beside the program.
 #include "gc/phases/scavenger.h"
+#include "gc/policies/concurrent_collector.h"
 #include "gc/policies/nursery_tuning.h"
 #include "gc/policies/old_generation.h"
 #include "gc/policies/policies.h"
@@ -11,11 +13,10 @@ namespace {
 
 using hooks::Hooks;
 
-// An object larger than the nursery divided by the first number is allocated in tenure. The other two are multiples of
-// what one scavenge is expected to promote: to touch in advance, and to leave free after a global collection.
+// An object larger than the nursery divided by this is allocated in tenure.
 constexpr size_t kNurseryPerLargestObject = 4;
-constexpr size_t kPromotionsToPrefault = 2;
-constexpr size_t kPromotionsToLeaveRoomFor = 3;
+// This many times what one scavenge is expected to promote is made ready in advance: swept, or touched.
+constexpr size_t kPromotionsToPrepare = 2;
 constexpr uint64_t kScavengesPerForcedFailure = 3;
 
 uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
@@ -23,7 +24,7 @@ uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
   return port::kHeapRange.end - port::kHugePageSize - Nursery::reservationFor(maxNurseryBytes);
 }
 
-class Gencon final : public Policy {
+class Gencon final : public Policy, private YoungGeneration {
  public:
   Gencon(const Settings& chosen, Client& client, const Barriers& barriers)
       : Policy(chosen, client, barriers),
@@ -31,7 +32,8 @@ class Gencon final : public Policy {
         old_({port::kHeapRange.start, nurseryStartFor(chosen.maxNurseryBytes)},
              chosen.initialBytes - chosen.initialNurseryBytes, settings(), client, pool(), bitmap(), true),
         scavenger_(client, pool(), nursery_, old_.space()),
-        tuner_(chosen) {
+        tuner_(chosen),
+        concurrent_(*this, old_, *this) {
     youngStart = nurseryStartFor(chosen.maxNurseryBytes);
     nursery_.setCapacity(chosen.initialNurseryBytes);
     addSpace(old_.space());
@@ -60,7 +62,32 @@ class Gencon final : public Policy {
     // have been diverted to tenure as eden holds.
     if (suitsNursery(request) && (divertedBytes_ += request.bytes) > nursery_.eden().capacity())
       edenRoom_.store(SIZE_MAX, std::memory_order_relaxed);
-    return old_.space().takeObject(request.bytes);
+    return old_.space().takeObject(request.bytes, tenureLimit());
+  }
+
+  // How far tenure may grow before the world must stop.
+  [[nodiscard]] size_t tenureLimit() const {
+    return std::max(old_.space().capacity(), concurrent_.isInCharge() ? tenureCeiling() : 0);
+  }
+
+  void beforeTaking(Mutator& mutator, const Request& request) override {
+    concurrent_.beforeTaking(mutator, request.preferredBytes, !belongsInNursery(request));
+  }
+  void afterPause() override { concurrent_.startThreadIfNeeded(); }
+  void beforeFullStop(const char* why) override { concurrent_.beforeFullStop(why); }
+  bool collectConcurrently(Mutator& mutator, const char* reason, bool waits) override {
+    return concurrent_.collect(mutator, reason, waits);
+  }
+
+  [[nodiscard]] bool isOverHalfFull() const override { return nursery_.free() < nursery_.edenCapacity() / 2; }
+  [[nodiscard]] size_t expectedPromotion() const override { return expectedPromotion_; }
+  [[nodiscard]] size_t tenureCeiling() const override { return settings().maxBytes - nursery_.capacity(); }
+  void forgetTenureBuffers() override { scavenger_.forgetTenureBuffers(); }
+  void shrink() override {
+    prefaulter_.request({});
+    tuner_.observeIdleness();
+    resize(nursery_, std::min(tuner_.wantedBytes(), nursery_.capacity()), true,
+           "insufficient time being spent scavenging");
   }
 
   Block takeBeyondLimit(size_t bytes) override { return old_.space().takeObject(bytes, SIZE_MAX); }
@@ -78,21 +105,17 @@ class Gencon final : public Policy {
   }
 
   bool collectNursery() override {
-    if (tenureIsFull_ || old_.space().free() < expectedPromotion_)
+    TenureSpace& tenure = old_.space();
+    if (concurrent_.isInCharge()) {
+      tenureIsFull_ = false;
+      tenure.sweepAhead(kPromotionsToPrepare * expectedPromotion_, tenureCeiling());
+    } else if (tenure.freeList().bytes() < expectedPromotion_ && tenure.used() > old_.bytesWorthReusing()) {
+      return escalate("reuse tenure before touching more memory");
+    }
+    if (tenureIsFull_ || tenure.used() + expectedPromotion_ > tenureLimit())
       return escalate("insufficient remaining tenure space");
-    if (shouldReuseTenure()) return escalate("reuse tenure before touching more memory");
     if (!scavenge()) return escalate("previous scavenge aborted");
     return true;
-  }
-
-  // A large -Xms leaves tenure far more room than its live data needs. Collecting it now and then costs less than
-  // touching all that memory for the first time, and keeps the process small.
-  [[nodiscard]] bool shouldReuseTenure() const {
-    constexpr size_t kLeastGrowth = 96 * kMiB;
-    constexpr size_t kGrowthPerLiveByte = 3;
-    const size_t live = old_.liveBytes();
-    return old_.space().freeList().bytes() < expectedPromotion_ &&
-           old_.space().used() > live + std::max(kGrowthPerLiveByte * live, kLeastGrowth);
   }
 
   bool escalate(const char* reason) {
@@ -104,21 +127,16 @@ class Gencon final : public Policy {
   // False if promotion overflowed the heap's limit, or if a test has forced a failure.
   bool scavenge() {
     const Cycle cycle(*this, hooks::CycleKind::Scavenge);
-    TenureSpace& tenure = old_.space();
     const size_t edenBytes = nursery_.eden().used();
     const bool mustFail = settings().failScavenges && ++scavengesTried_ % kScavengesPerForcedFailure == 0;
-    const size_t limit = settings().maxBytes - nursery_.capacity();
     ScavengeResult result =
-        mustFail ? scavenger_.scavenge(0, 0, pins()) : scavenger_.scavenge(tuner_.tenureAge(), limit, pins());
+        mustFail ? scavenger_.scavenge(0, 0, pins()) : scavenger_.scavenge(tuner_.tenureAge(), tenureCeiling(), pins());
     nursery_.flip(pins(), settings().poisonEvacuated);
 
     hooks::ScavengeEnded& report = result.report;
     report.edenPercent = nursery_.eden().capacity() * 100 / std::max<size_t>(nursery_.capacity(), 1);
-    report.tenureGrowth = subtractOrZero(port::alignUp(tenure.extent().size(), port::kPageSize), tenure.capacity());
-    if (report.tenureGrowth != 0) {
-      tenure.setCapacity(tenure.capacity() + report.tenureGrowth);
-      tenureIsFull_ = true;
-    }
+    report.tenureGrowth = growTenureToExtent();
+    tenureIsFull_ = report.tenureGrowth != 0;
     Hooks::fire(report);
     if (mustFail || report.tenureOverflow.objects != 0) return false;
 
@@ -126,41 +144,56 @@ class Gencon final : public Policy {
     tuner_.observeAges(result, nursery_.survivorCapacity());
     if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result);
     measureEdenRoom();
+    concurrent_.afterScavenge(result);
     prepareForPromotion();
     return true;
+  }
+
+  size_t growTenureToExtent() {
+    TenureSpace& tenure = old_.space();
+    const size_t growth = subtractOrZero(port::alignUp(tenure.extent().size(), port::kPageSize), tenure.capacity());
+    if (growth != 0) tenure.setCapacity(tenure.capacity() + growth);
+    return growth;
   }
 
   void adaptNurserySize(const ScavengeResult& result) {
     const size_t wantedBefore = tuner_.wantedBytes();
     tuner_.observeCost(result, port::monotonicNanos());
-    if (tuner_.wantedBytes() == wantedBefore) return;
     TenureSpace& tenure = old_.space();
     const size_t capacity = nursery_.capacity();
-    const size_t bytes = std::min(tuner_.wantedBytes(), std::max(capacity, nurseryRoomBeside(tenure.extent().size())));
-    resize(nursery_, bytes, true,
-           bytes > capacity ? "excessive time being spent scavenging" : "insufficient time being spent scavenging");
-    const size_t tenureLimit = settings().maxBytes - nursery_.capacity();
-    if (tenure.capacity() > tenureLimit) resize(tenure, tenureLimit, false, "make room for the nursery");
+    const size_t room = nurseryRoomBeside(tenure.extent().size());
+    // A global collection makes the nursery give way to tenure. A concurrent one must find the room made already.
+    const bool mustGiveWay =
+        concurrent_.isInCharge() && room < capacity - capacity / 4 && capacity > tuner_.leastBytes();
+    if (mustGiveWay) {
+      resize(nursery_, std::max(room, tuner_.leastBytes()), true, "insufficient free space following gc");
+    } else if (const size_t bytes = std::min(tuner_.wantedBytes(), std::max(capacity, room));
+               tuner_.wantedBytes() != wantedBefore || (concurrent_.isInCharge() && bytes > capacity + capacity / 2)) {
+      resize(nursery_, bytes, true,
+             bytes > capacity ? "excessive time being spent scavenging" : tuner_.reasonToShrink());
+    }
+    if (tenure.capacity() > tenureCeiling()) resize(tenure, tenureCeiling(), false, "make room for the nursery");
   }
 
   void prepareForPromotion() {
     constexpr size_t kLeastPromotionToPrepare = 128 * kKiB;
     if (settings().threads == 1 || expectedPromotion_ < kLeastPromotionToPrepare) return;
     TenureSpace& tenure = old_.space();
+    const size_t listed = tenure.extent().size() - tenure.used();
     prefaulter_.request(
-        tenure.commitAhead(subtractOrZero(kPromotionsToPrefault * expectedPromotion_, tenure.freeList().bytes())));
+        tenure.commitAhead(subtractOrZero(kPromotionsToPrepare * expectedPromotion_, listed), tenureLimit()));
   }
 
   // The largest nursery that fits beside a tenure of this size. It gets half of the free memory, so that tenure has
   // room even if everything in the nursery is promoted.
   [[nodiscard]] size_t nurseryRoomBeside(size_t tenureBytes) const {
     const size_t above = subtractOrZero(settings().maxBytes, tenureBytes);
-    return std::min(above, (above + old_.space().freeList().bytes()) / 2);
+    return std::min(above, (above + old_.space().extent().size() - old_.space().used()) / 2);
   }
 
   void collectGlobally(CollectionReason reason, const Request& request) override {
     prefaulter_.request({});
-    old_.markAndSweep(spaces(), globalScope(reason));
+    concurrent_.afterFullStop(old_.markAndSweep(spaces(), globalScope(reason)));
     emptyNursery();
 
     // A large object may not fit in the nursery that this collection leaves, so room is made for it in tenure.
@@ -184,12 +217,21 @@ class Gencon final : public Policy {
   }
 
   // A scavenge with a tenure age of 0, which promotes every live object that is not pinned.
-  void emptyNursery() {
+  hooks::ObjectVolume emptyNursery() {
     scavenger_.forgetTenureBuffers();
     const ScavengeResult result = scavenger_.scavenge(0, old_.space().reserved().size(), pins());
     scavenger_.forgetTenureBuffers();
     nursery_.flip(pins(), settings().poisonEvacuated);
     Hooks::fire(hooks::NurseryEmptied{result.report.nanos, result.report.promoted});
+    return result.report.promoted;
+  }
+
+  hooks::ObjectVolume promoteAll() override {
+    const hooks::ObjectVolume promoted = emptyNursery();
+    growTenureToExtent();
+    measureEdenRoom();
+    tuner_.observeGlobalCollection(port::monotonicNanos());
+    return promoted;
   }
 
   [[nodiscard]] hooks::HeapOccupancy occupancy() const override {
@@ -211,6 +253,7 @@ class Gencon final : public Policy {
   size_t expectedPromotion_ = 0;             // bytes per scavenge, as a moving average
   bool tenureIsFull_ = false;
   uint64_t scavengesTried_ = 0;
+  ConcurrentCollector concurrent_;  // last, so that its thread ends before anything that it uses
 };
 
 }  // namespace

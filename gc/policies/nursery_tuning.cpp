@@ -1,6 +1,7 @@
 #include "gc/policies/nursery_tuning.h"
 
 #include "options/option.h"
+#include "options/parsing.h"
 #include "port/time.h"
 
 namespace gc {
@@ -32,15 +33,24 @@ double tolerableShare(size_t nurseryBytes) {
   return nurseryBytes <= 48 * kMiB ? 0.07 : 0.1;
 }
 
+// The pause goal may take the nursery below its default initial size, but not below one that was asked for.
+size_t leastNurseryBytes(const Settings& settings) {
+  const bool isGiven = settings.initialNurseryBytes == settings.maxNurseryBytes ||
+                       settings.optionValues->lastUseOf(*options::findOption("-Xmns").option) != nullptr;
+  return isGiven ? settings.initialNurseryBytes : settings.initialNurseryBytes / 4;
+}
+
 }  // namespace
 
 NurseryTuner::NurseryTuner(const Settings& settings)
     : adaptsAge_(!settings[kFixesTenureAge]),
       oldestAge_(settings[kTenureAge]),
       age_(oldestAge_),
-      leastBytes_(settings.initialNurseryBytes),
+      goal_(settings),
+      initialBytes_(settings.initialNurseryBytes),
+      leastBytes_(leastNurseryBytes(settings)),
       mostBytes_(settings.maxNurseryBytes),
-      wantedBytes_(leastBytes_),
+      wantedBytes_(initialBytes_),
       lastEndNanos_(port::monotonicNanos()) {}
 
 void NurseryTuner::observeAges(const ScavengeResult& result, size_t survivorCapacity) {
@@ -84,6 +94,21 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
   age_ = std::min(fitting, age_ + 1);
 }
 
+// Only the time in tracing shrinks with the nursery. A measurement far above the model is taken to be the machine's
+// fault.
+bool NurseryTuner::keepToPauseGoal(const ScavengeResult& result, double modelNanos) {
+  constexpr double kMostTimesModel = 3;
+  constexpr double kDecay = 0.95;
+  const double tracing = std::min(static_cast<double>(result.tracingNanos), kMostTimesModel * modelNanos);
+  worstTracingNanos_ = std::max(tracing, worstTracingNanos_ * kDecay);
+  if (tracing <= static_cast<double>(goal_.tolerableNanos()) || wantedBytes_ <= leastBytes_) return false;
+  const double share = static_cast<double>(goal_.scavengeNanos()) / tracing;
+  wantedBytes_ = std::max(static_cast<size_t>(static_cast<double>(wantedBytes_) * share), leastBytes_);
+  worstTracingNanos_ *= share;
+  reasonToShrink_ = "scavenges exceed the pause goal";
+  return true;
+}
+
 // A larger nursery makes scavenges rarer. That saves their fixed costs (roots and cards), and the copying of objects
 // that were about to die. Long-lived objects are copied however large the nursery is, so they are no reason to grow it.
 void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
@@ -94,18 +119,26 @@ void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
   avoidableNanos_ += static_cast<double>(report.nanos - result.tracingNanos) +
                      std::min(static_cast<double>(result.tracingNanos), cards + copying * mortality_);
   elapsedNanos_ += static_cast<double>(nowNanos - std::exchange(lastEndNanos_, nowNanos));
+  if (keepToPauseGoal(result, cards + copying)) return forgetCosts();
   if (++scavenges_ < kScavengesToGrow) return;
 
   // Halving the nursery about doubles the share, which must then still be well below the threshold for growing.
   constexpr double kShrinkMargin = 4;
   const double share = avoidableNanos_ / elapsedNanos_;
-  if (share > tolerableShare(wantedBytes_)) {
-    wantedBytes_ = std::min(2 * wantedBytes_, mostBytes_);
+  const bool canDouble = 2 * worstTracingNanos_ <= static_cast<double>(goal_.tolerableNanos());
+  if (canDouble && (share > tolerableShare(wantedBytes_) || wantedBytes_ < initialBytes_)) {
+    if (wantedBytes_ < mostBytes_) worstTracingNanos_ *= 2;
+    wantedBytes_ = std::min(2 * wantedBytes_, wantedBytes_ < initialBytes_ ? initialBytes_ : mostBytes_);
   } else if (scavenges_ < kScavengesToShrink) {
     return;
-  } else if (share < tolerableShare(wantedBytes_ / 2) / kShrinkMargin) {
-    wantedBytes_ = std::max(wantedBytes_ / 2, leastBytes_);
+  } else if (share < tolerableShare(wantedBytes_ / 2) / kShrinkMargin && wantedBytes_ > initialBytes_) {
+    wantedBytes_ = std::max(wantedBytes_ / 2, initialBytes_);
+    reasonToShrink_ = "insufficient time being spent scavenging";
   }
+  forgetCosts();
+}
+
+void NurseryTuner::forgetCosts() {
   scavenges_ = 0;
   avoidableNanos_ = elapsedNanos_ = 0;
 }

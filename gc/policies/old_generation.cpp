@@ -8,12 +8,20 @@ namespace gc {
 namespace {
 
 VM_OPTION options::Option<bool> kPrintsFreeLists{"-Xgc", "printFreeLists", "print the free lists after each sweep"};
+VM_OPTION options::Option<uint32_t> kLeastFreePercent{
+    "-XX", "MinHeapFreeRatio=<PERCENT>", 33, "after a collection, grow tenure until this share is free", {.most = 100}};
+VM_OPTION options::Option<uint32_t> kMostFreePercent{
+    "-XX",
+    "MaxHeapFreeRatio=<PERCENT>",
+    60,
+    "leave no more than this share of tenure free, however often it must be collected",
+    {.most = 100, .notes = "Unless it is given, 96m may always be free"}};
 
 // Headroom doubles when global collections take more than the first share of the time, and halves below the second.
 constexpr int64_t kGrowAbovePercent = 5;
 constexpr int64_t kShrinkBelowPercent = 1;
 constexpr size_t kLeastHeadroom = 4 * kMiB;
-constexpr size_t kHeadroomAlwaysAllowed = 96 * kMiB;  // or 1.5 times the live data, if that is more
+constexpr size_t kHeadroomAlwaysAllowed = 96 * kMiB;
 // Tenure counts as fragmented when its waste exceeds both this size and its extent divided by kExtentPerToleratedWaste.
 constexpr size_t kWasteIgnored = 2 * kMiB;
 constexpr size_t kExtentPerToleratedWaste = 3;
@@ -26,21 +34,38 @@ OldGeneration::OldGeneration(AddressRange range, size_t initialBytes, const Sett
       client_(client),
       workers_(pool.workers()),
       tenure_(range, bitmap, settings.threads, hasCards),
-      marker_(client, pool, bitmap),
+      marker_(client, pool, tenure_, bitmap),
       initialBytes_(initialBytes),
       lastEndNanos_(port::monotonicNanos()) {
   tenure_.setCapacity(initialBytes);
 }
 
-void OldGeneration::markAndSweep(std::span<Space* const> spaces, const TraceScope& scope) {
+size_t OldGeneration::bytesWorthReusing() const {
+  constexpr size_t kLeastGrowth = 96 * kMiB;
+  constexpr size_t kGrowthPerLiveByte = 3;
+  return liveBytes_ + std::max(kGrowthPerLiveByte * liveBytes_, kLeastGrowth);
+}
+
+size_t OldGeneration::targetBytes() const {
+  return std::max(roomyBytes_, std::min(initialBytes_, bytesWorthReusing()));
+}
+
+void OldGeneration::noteConcurrentCollection(size_t liveBytes, int64_t costNanos) {
+  liveBytes_ = liveBytes;
+  startNanos_ = port::monotonicNanos() - costNanos;
+}
+
+hooks::ObjectVolume OldGeneration::markAndSweep(std::span<Space* const> spaces, const TraceScope& scope) {
   startNanos_ = port::monotonicNanos();
   listedBytesBeforeSweep_ = tenure_.freeList().bytes();
-  liveBytes_ = marker_.mark(spaces, scope);
+  const hooks::ObjectVolume live = marker_.mark(spaces, scope);
+  liveBytes_ = live.bytes;
 
   const int64_t sweepStart = port::monotonicNanos();
   tenure_.sweep(workers_);
   hooks::Hooks::fire(hooks::SweepEnded{port::monotonicNanos() - sweepStart});
   if (settings_[kPrintsFreeLists]) port::writeError("Analysis of tenure freelist:\n" + tenure_.freeList().describe());
+  return live;
 }
 
 size_t OldGeneration::neededBytes(const Goal& goal) const {
@@ -78,10 +103,20 @@ bool OldGeneration::compactIfNeeded(const Goal& goal, size_t limit, const Pins& 
   return reason != nullptr;
 }
 
+size_t OldGeneration::headroomAt(const options::Option<uint32_t>& freePercent, size_t leastByDefault) const {
+  const size_t percent = settings_[freePercent];
+  const size_t bytes = percent == 100 ? settings_.maxBytes : liveBytes_ * percent / (100 - percent);
+  return std::max(bytes, settings_.optionValues->lastUseOf(freePercent) != nullptr ? kLeastHeadroom : leastByDefault);
+}
+
 bool OldGeneration::adaptHeadroom(const Goal& goal) {
   const int64_t now = port::monotonicNanos();
   const int64_t percent = (now - startNanos_) * 100 / std::max<int64_t>(now - std::exchange(lastEndNanos_, now), 1);
-  const size_t least = std::max(liveBytes_ / 2, kLeastHeadroom);
+  const size_t most = headroomAt(kMostFreePercent, kHeadroomAlwaysAllowed);
+  // If the two ratios cross, the one that was given wins.
+  const size_t wantedLeast = headroomAt(kLeastFreePercent, kLeastHeadroom);
+  const size_t least =
+      settings_.optionValues->lastUseOf(kLeastFreePercent) != nullptr ? wantedLeast : std::min(wantedLeast, most);
   const bool isCostly = goal.wasFull && percent >= kGrowAbovePercent;
   if (isCostly) {
     headroom_ = 2 * std::max(headroom_, least);
@@ -90,7 +125,7 @@ bool OldGeneration::adaptHeadroom(const Goal& goal) {
   } else if (percent < kShrinkBelowPercent) {
     headroom_ /= 2;
   }
-  headroom_ = std::clamp(headroom_, least, std::max(liveBytes_ + liveBytes_ / 2, kHeadroomAlwaysAllowed));
+  headroom_ = std::clamp(headroom_, least, std::max(least, most));
   return isCostly;
 }
 
@@ -99,8 +134,9 @@ void OldGeneration::resize(const Goal& goal, size_t limit) {
   const size_t capacity = tenure_.capacity();
   const size_t needed = neededBytes(goal);
   const size_t objectBytes = goal.objectBytes <= settings_.maxBytes ? goal.objectBytes : 0;
-  const size_t roomy = port::alignUp(tenure_.used() + objectBytes + std::max(headroom_, goal.spareBytes), kMiB);
-  const size_t wanted = std::max(needed, std::min(std::max(roomy, initialBytes_), limit));
+  usedAfterCollection_ = tenure_.used() + objectBytes;
+  roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroom_, goal.spareBytes), kMiB);
+  const size_t wanted = std::max(needed, std::min(std::max(roomyBytes_, initialBytes_), limit));
 
   if (wanted > capacity) {
     const char* reason = isCostly ? "excessive time being spent in gc" : "insufficient free space following gc";

@@ -7,6 +7,9 @@
 
 namespace gc {
 
+// A collection leaves room for this many times what one scavenge is expected to promote.
+constexpr size_t kPromotionsToLeaveRoomFor = 3;
+
 // A global collection calls markAndSweep, empties any other space, then calls compactIfNeeded and resize.
 class OldGeneration {
  public:
@@ -18,7 +21,19 @@ class OldGeneration {
   // In all spaces, as of the last marking.
   [[nodiscard]] size_t liveBytes() const { return liveBytes_; }
 
-  void markAndSweep(std::span<Space* const> spaces, const TraceScope& scope);
+  // These two are as of the last resize. The second is what the space would hold with its headroom used up.
+  [[nodiscard]] size_t usedAfterCollection() const { return usedAfterCollection_; }
+  [[nodiscard]] size_t roomyBytes() const { return roomyBytes_; }
+  // How much the space should hold when its next collection ends.
+  [[nodiscard]] size_t targetBytes() const;
+  // A large -Xms leaves the space far more room than its live data needs. Once it holds this much, collecting it costs
+  // less than touching more memory for the first time, and keeps the process small.
+  [[nodiscard]] size_t bytesWorthReusing() const;
+
+  // Returns what is live, in all the spaces.
+  hooks::ObjectVolume markAndSweep(std::span<Space* const> spaces, const TraceScope& scope);
+  // Stands in for markAndSweep, when the space has been collected beside the program.
+  void noteConcurrentCollection(size_t liveBytes, int64_t costNanos);
 
   struct Goal {
     CollectionReason reason;
@@ -35,6 +50,7 @@ class OldGeneration {
 
  private:
   [[nodiscard]] const char* reasonToCompact(const Goal& goal, size_t limit) const;
+  [[nodiscard]] size_t headroomAt(const options::Option<uint32_t>& freePercent, size_t leastByDefault) const;
   // Returns whether collections have been taking too much of the time.
   bool adaptHeadroom(const Goal& goal);
 
@@ -46,6 +62,8 @@ class OldGeneration {
   size_t initialBytes_;
   size_t liveBytes_ = 0;
   size_t listedBytesBeforeSweep_ = 0;
+  size_t usedAfterCollection_ = 0;
+  size_t roomyBytes_ = 0;
   size_t headroom_ = 0;  // free bytes wanted after a collection
   int64_t startNanos_ = 0;
   int64_t lastEndNanos_;

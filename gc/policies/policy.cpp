@@ -33,6 +33,9 @@ VM_OPTION options::Option<uint32_t> kSoftMillisPerMiB{
 VM_OPTION options::Option<bool> kTouchesPages{
     "-XX", "+AlwaysPreTouch",
     "take the heap's pages from the system as it starts or grows, and not as they are first used"};
+VM_OPTION options::Option<bool> kExplicitIsConcurrent{
+    "-XX", "+ExplicitGCInvokesConcurrent",
+    "let System.gc() hold up only its caller, if the heap is large enough to be collected concurrently"};
 
 using hooks::CycleKind;
 using hooks::Hooks;
@@ -56,6 +59,18 @@ constexpr unsigned kFutileGlobalsTolerated = 5;
 // A heap walk skips zero words between objects, so the unzeroed end of a buffer must be zeroed before one.
 void zeroReserve(const Mutator& mutator) { std::fill(mutator.end, mutator.reservedEnd, 0); }
 
+// No pause can begin while a thread zeroes an object. So the system is left to zero a huge one, page by page, as the
+// program uses it.
+void zeroObject(AddressRange range) {
+  constexpr size_t kLargestZeroedAtOnce = 64 * kMiB;
+  if (range.size() <= kLargestZeroedAtOnce) return zero(range);
+  const AddressRange pages{port::alignUp(range.start, port::kHugePageSize),
+                           port::alignDown(range.end, port::kHugePageSize)};
+  zero({range.start, pages.start});
+  port::discard(memoryAt(pages.start), pages.size());
+  zero({pages.end, range.end});
+}
+
 // A space counts a whole buffer as used once it has handed it out. Buffers come from the nursery, if there is one.
 hooks::HeapOccupancy withoutUnusedBufferEnds(hooks::HeapOccupancy occupancy, size_t unusedBytes) {
   if (occupancy.nurseryTotal == 0) {
@@ -67,6 +82,8 @@ hooks::HeapOccupancy withoutUnusedBufferEnds(hooks::HeapOccupancy occupancy, siz
   return occupancy;
 }
 
+void add(CollectionTotals& totals, int64_t nanos) { totals = {totals.count + 1, totals.nanos + nanos}; }
+
 const char* textOf(CollectionReason reason) {
   switch (reason) {
     case CollectionReason::Explicit:
@@ -76,6 +93,7 @@ const char* textOf(CollectionReason reason) {
     case CollectionReason::Dump:
       return "rasdump";
     case CollectionReason::NativeMemory:
+    case CollectionReason::Background:
       return "native out of memory";
     default:
       return "unknown";
@@ -83,21 +101,6 @@ const char* textOf(CollectionReason reason) {
 }
 
 }  // namespace
-
-// While a Turn exists, no other thread can collect.
-class Policy::Turn {
- public:
-  Turn(Client& client, Mutator& requester) : client_(client), requester_(requester) { client.takeTurn(requester); }
-  ~Turn() { client_.endTurn(requester_); }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-
-  [[nodiscard]] Mutator& requester() const { return requester_; }
-
- private:
-  Client& client_;
-  Mutator& requester_;
-};
 
 // While a Pause exists, the world is stopped and no mutator can attach or detach.
 class Policy::Pause {
@@ -113,6 +116,8 @@ class Policy::Pause {
 
   ~Pause() {
     ended_.nanos = port::monotonicNanos() - startNanos_;
+    policy_.lastPause_ = {startNanos_ + ended_.nanos, ended_.nanos};
+    if (isConcurrent_) add(policy_.concurrentPauses_, ended_.nanos);
     Hooks::fire(ended_);
     policy_.isInPause_ = false;
     policy_.mutatorsLock_.unlock();
@@ -122,7 +127,8 @@ class Policy::Pause {
   Pause(const Pause&) = delete;
   Pause& operator=(const Pause&) = delete;
 
-  void fireStarted(PauseCause cause, const char* reason, size_t bytesRequested) const {
+  void fireStarted(PauseCause cause, const char* reason, size_t bytesRequested) {
+    isConcurrent_ = cause == PauseCause::Concurrent;
     if (!Hooks::isHooked<hooks::PauseStarted>()) return;
     const int64_t nanosToStop = port::monotonicNanos() - startNanos_;
     const Mutator& last = stop_.lastToStop != nullptr ? *stop_.lastToStop : requester_;
@@ -144,9 +150,10 @@ class Policy::Pause {
   int64_t startNanos_;
   StopReport stop_;
   hooks::PauseEnded ended_{};
+  bool isConcurrent_ = false;
 };
 
-Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(kind) {
+Policy::Cycle::Cycle(Policy& policy, CycleKind kind, Start start) : policy_(policy), kind_(kind) {
   const Settings& settings = policy.settings_;
   checksHeap_ = settings.verify && (policy.scavenges_.count + policy.globals_.count) % settings.verifyInterval == 0;
   // Under stress a large old space is checked only now and then, or a run would never end.
@@ -154,7 +161,7 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
   skipsOldObjects_ =
       kind == CycleKind::Scavenge && settings.stressInterval != 0 && policy.scavenges_.count % oldInterval != 0;
 
-  if (checksHeap_) {
+  if (checksHeap_ && start == Start::Fresh) {
     policy.runHeapChecker(kind == CycleKind::Scavenge ? "before a scavenge" : "before a global collection",
                           skipsOldObjects_);
   }
@@ -169,8 +176,12 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind) : policy_(policy), kind_(ki
 Policy::Cycle::~Cycle() {
   policy_.touchPagesIfAsked();
   const int64_t nanos = port::monotonicNanos() - startNanos_;
-  CollectionTotals& totals = kind_ == CycleKind::Scavenge ? policy_.scavenges_ : policy_.globals_;
-  totals = {totals.count + 1, totals.nanos + nanos};
+  add(kind_ == CycleKind::Scavenge ? policy_.scavenges_ : policy_.globals_, nanos);
+  if (kind_ == CycleKind::Global) {
+    policy_.usedAfterLastGlobal_ = policy_.occupancy().used();
+    policy_.lastGlobalEndNanos_ = startNanos_ + nanos;
+    policy_.lastGlobalReason_ = CollectionReason::Ordinary;
+  }
   const Workers::Activity activity = policy_.workers_.takeActivity();
   if (Hooks::isHooked<hooks::CycleEnded>()) {
     const port::CpuTimes cpu = port::processCpuTimes();
@@ -194,8 +205,10 @@ Policy::Policy(Settings settings, Client& client, const Barriers& barriers)
   activate(barriers);
 }
 
+bool Policy::keepsPages() const { return settings_[kTouchesPages]; }
+
 void Policy::touchPagesIfAsked() {
-  if (!settings_[kTouchesPages]) return;
+  if (!keepsPages()) return;
   for (Space* space : spaces_) space->touchCapacity();
 }
 
@@ -298,7 +311,7 @@ void Policy::treatAsNew(Object& object) {
 
 Object* Policy::handOut(Mutator& mutator, const Block& block, size_t bytes) {
   if (!block) return nullptr;
-  if (!block.isZeroed) zero(block);
+  if (!block.isZeroed) zeroObject(block);
   mutator.allocatedBytes += bytes;
   allocatedOutsideBuffers_.fetch_add(bytes, std::memory_order_relaxed);
   return objectAt(block.start);
@@ -313,8 +326,14 @@ void Policy::applyStress(Mutator& mutator) {
 }
 
 Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
+  beforeTaking(mutator, request);
   if (const Block block = take(request); block || !canCollect()) return block;
+  const Block block = pauseAndTake(mutator, request);
+  afterPause();
+  return block;
+}
 
+Block Policy::pauseAndTake(Mutator& mutator, const Request& request) {
   const uint64_t cyclesSeen = scavenges_.count + globals_.count;
   const Turn turn(client_, mutator);
   // Another thread may have collected while this one waited for the turn.
@@ -348,17 +367,17 @@ Block Policy::collectAndTake(const Request& request) {
 void Policy::runGlobalCycle(CollectionReason reason, const Request& request) {
   const port::MemoryScope memory(port::MemoryCategory::Collector);
   const int64_t start = port::monotonicNanos();
+  const int64_t previousEnd = lastGlobalEndNanos_;
+  beforeFullStop(request.bytes != 0 ? "tenure is full" : "a global collection was requested");
   {
     const Cycle cycle(*this, CycleKind::Global);
     collectGlobally(reason, request);
   }
   const int64_t end = port::monotonicNanos();
-  usedAfterLastGlobal_ = occupancy().used();
   const bool freedLittle = subtractOrZero(settings_.maxBytes, usedAfterLastGlobal_) <
                            settings_.maxBytes / 100 * settings_[kFutileFreePercent];
-  const bool tookLong = (end - start) * 100 >= (end - lastGlobalEndNanos_) * settings_[kExcessivePercent];
+  const bool tookLong = (end - start) * 100 >= (end - previousEnd) * settings_[kExcessivePercent];
   futileGlobals_ = freedLittle && tookLong && request.bytes != 0 && settings_[kLimitsOverhead] ? futileGlobals_ + 1 : 0;
-  lastGlobalEndNanos_ = end;
   lastGlobalReason_ = reason;
 }
 
@@ -372,14 +391,38 @@ bool Policy::isExhausted() const {
 
 void Policy::collect(Mutator& mutator, CollectionReason reason) {
   if (!canCollect() || (reason == CollectionReason::Explicit && !settings_.allowExplicitCollection)) return;
+  const bool waits = reason == CollectionReason::Explicit && settings_[kExplicitIsConcurrent];
+  if ((waits || reason == CollectionReason::Background) && collectConcurrently(mutator, textOf(reason), waits)) return;
+  pauseAndCollect(mutator, reason);
+  afterPause();
+}
+
+void Policy::pauseAndCollect(Mutator& mutator, CollectionReason reason) {
   const uint64_t globalsSeen = globals_.count;
   const Turn turn(client_, mutator);
   // A collection that ran while this thread waited began after the request, and so has done what was asked.
   if (globals_.count != globalsSeen && lastGlobalReason_ == reason) return;
-  const Pause pause(*this, turn);
+  Pause pause(*this, turn);
   pause.fireStarted(PauseCause::Requested, textOf(reason), 0);
-  if (reason != CollectionReason::Nursery) return runGlobalCycle(reason, {});
+  reason == CollectionReason::Nursery ? collectNurseryOrAll() : runGlobalCycle(reason, {});
+}
+
+void Policy::collectNurseryOrAll() {
   if (!collectNursery()) runGlobalCycle(CollectionReason::Ordinary, {});
+}
+
+void Policy::pauseConcurrently(const Turn& turn, const char* reason, const std::function<void()>& work) {
+  Pause pause(*this, turn);
+  pause.fireStarted(PauseCause::Concurrent, reason, 0);
+  work();
+}
+
+void Policy::checkHeapIfAsked(const char* occasion) {
+  if (settings_.verify) runHeapChecker(occasion, false);
+}
+
+void Policy::checkMarksIfAsked(const ObjectBitmap& marks) {
+  if (settings_.verify) checker_.checkMarks(spaces_, marks);
 }
 
 TraceScope Policy::globalScope(CollectionReason reason) const {
@@ -445,6 +488,7 @@ Statistics Policy::statistics() const {
           .survivorCapacity = now.survivorTotal,
           .scavenges = scavenges_,
           .globals = globals_,
+          .concurrentPauses = concurrentPauses_,
           .lastGlobalEndNanos = lastGlobalEndNanos_};
 }
 

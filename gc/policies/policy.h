@@ -3,6 +3,7 @@
 // from them and how to collect them.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "gc/barrier.h"
@@ -48,36 +49,20 @@ class Policy : public Heap {
   [[nodiscard]] const Settings& settings() const final { return settings_; }
   // For -XX:+AlwaysPreTouch.
   void touchPagesIfAsked();
+  [[nodiscard]] bool keepsPages() const;
 
   // The space at the bottom of the heap's addresses, if that is a TenureSpace. A snapshot's objects are restored into
   // it.
   [[nodiscard]] virtual TenureSpace* tenureSpace() { return nullptr; }
-
- protected:
-  // Takes memory without collecting; the block is empty if there is none. Several mutators may call this at once.
-  virtual Block take(const Request& request) = 0;
-  // With the world stopped: collects the whole heap, and leaves room for the request if it can.
-  virtual void collectGlobally(CollectionReason reason, const Request& request) = 0;
   // Any thread may call it at any time.
   [[nodiscard]] virtual hooks::HeapOccupancy occupancy() const = 0;
 
-  // As `take`, for one object, and whatever the capacity of the space.
-  virtual Block takeBeyondLimit(size_t bytes) { return take({bytes, bytes, true}); }
-  // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
-  virtual bool collectNursery() { return false; }
-  [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
-  // If true, the heap checker demands a dirty card for each slot of an old object that refers to a young one.
-  [[nodiscard]] virtual bool readsCards() const { return false; }
-  // If false, collectGlobally and collectNursery are never called.
-  [[nodiscard]] virtual bool canCollect() const { return true; }
-
-  // The heap checker and heap walks cover the spaces given here.
-  void addSpace(Space& space) { spaces_.push_back(&space); }
+  // The rest of the public functions are for a policy and for the parts that it is made of.
   [[nodiscard]] const std::vector<Space*>& spaces() const { return spaces_; }
   [[nodiscard]] Client& client() const { return client_; }
-  [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
+  [[nodiscard]] ObjectBitmap& bitmap() { return bitmap_; }
   [[nodiscard]] WorkPool& pool() { return pool_; }
-  // The arrays that the current Cycle must not move.
+  // The arrays that must not move in this pause, once it has begun a Cycle.
   [[nodiscard]] const Pins& pins() const { return pins_; }
   // Soft references are kept for a second for each megabyte that the last global collection left free.
   [[nodiscard]] TraceScope globalScope(CollectionReason reason) const;
@@ -86,7 +71,10 @@ class Policy : public Heap {
   // called inside a Cycle; collectNursery must make its own.
   class Cycle {
    public:
-    Cycle(Policy& policy, hooks::CycleKind kind);
+    // The heap checker cannot run in mid-marking, because its visit to the roots would disturb the client's marks.
+    enum class Start : uint8_t { Fresh, InMidMarking };
+
+    Cycle(Policy& policy, hooks::CycleKind kind, Start start = Start::Fresh);
     ~Cycle();
     Cycle(const Cycle&) = delete;
     Cycle& operator=(const Cycle&) = delete;
@@ -100,13 +88,68 @@ class Policy : public Heap {
     port::CpuTimes startCpu_{};
   };
 
+  // While a Turn exists, no other thread can collect.
+  class Turn {
+   public:
+    Turn(Client& client, Mutator& requester) : client_(client), requester_(requester) { client.takeTurn(requester); }
+    ~Turn() { client_.endTurn(requester_); }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+
+    [[nodiscard]] Mutator& requester() const { return requester_; }
+
+   private:
+    Client& client_;
+    Mutator& requester_;
+  };
+
+  struct PauseTimes {
+    int64_t endNanos;
+    int64_t nanos;
+  };
+  [[nodiscard]] PauseTimes lastPause() const { return lastPause_; }
+  // Stops the world for one step of a concurrent collection.
+  void pauseConcurrently(const Turn& turn, const char* reason, const std::function<void()>& work);
+  // These three need the world to be stopped.
+  void collectNurseryOrAll();
+  void checkHeapIfAsked(const char* occasion);
+  void checkMarksIfAsked(const ObjectBitmap& marks);
+
+ protected:
+  // Takes memory without collecting; the block is empty if there is none. Several mutators may call this at once.
+  virtual Block take(const Request& request) = 0;
+  // With the world stopped: collects the whole heap, and leaves room for the request if it can.
+  virtual void collectGlobally(CollectionReason reason, const Request& request) = 0;
+
+  // As `take`, for one object, and whatever the capacity of the space.
+  virtual Block takeBeyondLimit(size_t bytes) { return take({bytes, bytes, true}); }
+  // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
+  virtual bool collectNursery() { return false; }
+  [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
+  // If true, the heap checker demands a dirty card for each slot of an old object that refers to a young one.
+  [[nodiscard]] virtual bool readsCards() const { return false; }
+  // If false, collectGlobally and collectNursery are never called.
+  [[nodiscard]] virtual bool canCollect() const { return true; }
+
+  // These four are for a policy that collects beside the program. The first may wait, as at a safepoint.
+  virtual void beforeTaking(Mutator& /*mutator*/, const Request& /*request*/) {}
+  virtual void afterPause() {}
+  // With the world stopped, and outside a Cycle. `why` is for the log.
+  virtual void beforeFullStop(const char* /*why*/) {}
+  // Starts a global collection, and with `waits` returns when it has found what is live. False if the world must stop.
+  virtual bool collectConcurrently(Mutator& /*mutator*/, const char* /*reason*/, bool /*waits*/) { return false; }
+
+  // The heap checker and heap walks cover the spaces given here.
+  void addSpace(Space& space) { spaces_.push_back(&space); }
+
  private:
-  class Turn;
   class Pause;
 
   Object* allocateUnbuffered(Mutator& mutator, const Request& request);
   Object* handOut(Mutator& mutator, const Block& block, size_t bytes);
   Block takeOrCollect(Mutator& mutator, const Request& request);
+  Block pauseAndTake(Mutator& mutator, const Request& request);
+  void pauseAndCollect(Mutator& mutator, CollectionReason reason);
   Block collectAndTake(const Request& request);
   void runGlobalCycle(CollectionReason reason, const Request& request);
   [[nodiscard]] bool isExhausted() const;
@@ -137,6 +180,8 @@ class Policy : public Heap {
 
   CollectionTotals scavenges_{};
   CollectionTotals globals_{};
+  CollectionTotals concurrentPauses_{};
+  PauseTimes lastPause_{};
   int64_t lastGlobalEndNanos_;
   CollectionReason lastGlobalReason_ = CollectionReason::Ordinary;
   size_t usedAfterLastGlobal_ = 0;

@@ -103,7 +103,7 @@ class Semispace final : public Policy {
     Copier copier(client(), from, to);
     const hooks::WeakCounts weak = copier.trace(scope);
     hooks::Hooks::fire(hooks::MarkEnded{port::monotonicNanos() - start, copier.copied(), weak});
-    copier.unloadClasses(scope);
+    copier.unloadClasses();
   }
 
   // Three times the live data: with two thirds of the space free, each byte allocated costs half a byte of copying.

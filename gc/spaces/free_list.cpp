@@ -20,24 +20,32 @@ SizeClass sizeClassOf(size_t bytes) {
 
 }  // namespace
 
-void FreeList::rebuild(std::vector<AddressRange> chunks) {
-  chunks_ = std::move(chunks);
-  size_t unassigned = 0;
-  for (const AddressRange& chunk : chunks_) unassigned += chunk.size();
-
-  size_t next = 0;
-  size_t listsLeft = lists_.size();
+void FreeList::clear(size_t expectedBytes) {
   for (List& list : lists_) {
-    const size_t share = unassigned / listsLeft--;
-    size_t bytes = 0;
     list.lock.assertWorldIsStopped();
-    list.first = next;
-    list.hints.fill(next);
-    while (next < chunks_.size() && bytes < share) bytes += chunks_[next++].size();
-    list.end = next;
-    list.bytes = bytes;
-    unassigned -= bytes;
+    list.chunks.clear();
+    list.hints.fill(0);
+    list.bytes = 0;
   }
+  bytesPerList_ = expectedBytes / lists_.size() + 1;
+  appendedBytes_ = 0;
+}
+
+void FreeList::append(std::span<const AddressRange> chunks) {
+  for (const AddressRange& chunk : chunks) {
+    List& list = lists_[std::min(appendedBytes_ / bytesPerList_, lists_.size() - 1)];
+    appendedBytes_ += chunk.size();
+    const port::LockGuard guard(list.lock);
+    list.chunks.push_back(chunk);
+    list.bytes.store(list.bytes.load(std::memory_order_relaxed) + chunk.size(), std::memory_order_relaxed);
+  }
+}
+
+void FreeList::rebuild(std::span<const AddressRange> chunks) {
+  size_t bytes = 0;
+  for (const AddressRange& chunk : chunks) bytes += chunk.size();
+  clear(bytes);
+  append(chunks);
 }
 
 AddressRange FreeList::take(size_t least, size_t preferred, unsigned thread) {
@@ -53,10 +61,11 @@ AddressRange FreeList::takeFrom(List& list, size_t least, size_t preferred) {
   const SizeClass sizeClass = sizeClassOf(least);
   const port::LockGuard guard(list.lock);
   size_t& hint = list.hints[sizeClass.index];
-  while (hint < list.end && chunks_[hint].size() < sizeClass.leastBytes) ++hint;
+  const size_t count = list.chunks.size();
+  while (hint < count && list.chunks[hint].size() < sizeClass.leastBytes) ++hint;
 
-  for (size_t i = hint; i < list.end; ++i) {
-    AddressRange& chunk = chunks_[i];
+  for (size_t i = hint; i < count; ++i) {
+    AddressRange& chunk = list.chunks[i];
     if (chunk.size() < least) continue;
     // Take the whole chunk if the remainder would be too small to be useful.
     const size_t bytes = chunk.size() < preferred + kMinChunkBytes ? chunk.size() : preferred;
@@ -67,6 +76,54 @@ AddressRange FreeList::takeFrom(List& list, size_t least, size_t preferred) {
   return {};
 }
 
+template <typename Visit>
+void FreeList::forEachOverlap(AddressRange range, Visit visit) {
+  for (List& list : lists_) {
+    const port::LockGuard guard(list.lock);
+    auto chunk = std::ranges::upper_bound(list.chunks, range.start, {}, &AddressRange::end);
+    for (; chunk != list.chunks.end() && chunk->start < range.end; ++chunk)
+      visit(list, *chunk, AddressRange{std::max(chunk->start, range.start), std::min(chunk->end, range.end)});
+  }
+}
+
+size_t FreeList::withdraw(AddressRange range) {
+  size_t bytes = 0;
+  forEachOverlap(range, [&](List& list, AddressRange& chunk, AddressRange overlap) {
+    VM_CHECK(overlap.start == chunk.start || overlap.end == chunk.end);
+    chunk =
+        overlap.start == chunk.start ? AddressRange{overlap.end, chunk.end} : AddressRange{chunk.start, overlap.start};
+    list.bytes -= overlap.size();
+    bytes += overlap.size();
+  });
+  return bytes;
+}
+
+uintptr_t FreeList::takeChunkBelow(uintptr_t end) {
+  uintptr_t start = end;
+  forEachOverlap({end - 1, end}, [&](List& list, AddressRange& chunk, AddressRange /*overlap*/) {
+    list.bytes -= chunk.size();
+    start = chunk.end = chunk.start;
+  });
+  return start;
+}
+
+// The lock keeps other threads from taking a chunk while its pages are discarded.
+void FreeList::discardPages(AddressRange range) {
+  forEachOverlap(range, [](List& /*list*/, AddressRange& /*chunk*/, AddressRange overlap) {
+    const uintptr_t start = port::alignUp(overlap.start, port::kPageSize);
+    const uintptr_t end = port::alignDown(overlap.end, port::kPageSize);
+    if (start < end) port::discard(memoryAt(start), end - start);
+  });
+}
+
+size_t FreeList::bytesIn(AddressRange range, size_t leastChunkBytes) {
+  size_t bytes = 0;
+  forEachOverlap(range, [&](List& /*list*/, AddressRange& chunk, AddressRange overlap) {
+    if (chunk.size() >= leastChunkBytes) bytes += overlap.size();
+  });
+  return bytes;
+}
+
 size_t FreeList::bytes() const {
   size_t sum = 0;
   for (const List& list : lists_) sum += list.bytes.load(std::memory_order_relaxed);
@@ -74,7 +131,9 @@ size_t FreeList::bytes() const {
 }
 
 bool FreeList::hasChunkOf(size_t bytes) const {
-  return std::any_of(chunks_.begin(), chunks_.end(), [&](const AddressRange& chunk) { return chunk.size() >= bytes; });
+  bool found = false;
+  forEachChunk([&](const AddressRange& chunk) { found |= chunk.size() >= bytes; });
+  return found;
 }
 
 std::string FreeList::describe() const {
@@ -82,8 +141,8 @@ std::string FreeList::describe() const {
   for (size_t index = 0; index < lists_.size(); ++index) {
     const List& list = lists_[index];
     text += fmt::format("List {}: {} bytes\n", index, list.bytes.load());
-    for (size_t i = list.first; i < list.end; ++i) {
-      const AddressRange& chunk = chunks_[i];
+    list.lock.assertWorldIsStopped();
+    for (const AddressRange& chunk : list.chunks) {
       if (!isEmpty(chunk))
         text += fmt::format("Free chunk {:#x} -> {:#x} ({})\n", chunk.start, chunk.end, chunk.size());
     }

@@ -43,6 +43,7 @@ class Nursery {
 
   [[nodiscard]] size_t used() const { return low_.used() + eden_.used() + high_.used(); }
   [[nodiscard]] size_t free() const { return subtractOrZero(eden_.capacity(), eden_.used()); }
+  [[nodiscard]] size_t edenCapacity() const { return eden_.capacity(); }
   [[nodiscard]] size_t survivorCapacity() const { return low_.capacity(); }
   [[nodiscard]] size_t capacity() const { return eden_.capacity() + 2 * survivorCapacity(); }
 

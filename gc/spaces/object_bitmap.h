@@ -1,7 +1,8 @@
 // One bit for each address at which an object can start; a word of bits covers exactly one card.
 //
-// It is the mark bitmap, and between collections it still says where the objects of a TenureSpace start. So dead
-// objects vanish without being touched, and free memory needs no headers.
+// The heap's bitmap says where the objects of a TenureSpace start. A marking with the world stopped clears it and uses
+// it for mark bits. A concurrent marking uses a second bitmap, and the two swap their contents when it ends. Either way
+// dead objects vanish without being touched, and free memory needs no headers.
 #pragma once
 
 #include <atomic>
@@ -18,12 +19,23 @@ static_assert(kCardBytes == 64 * kObjectAlignment);
 
 class ObjectBitmap {
  public:
-  ObjectBitmap() : words_(port::kHeapRange.end / kCardBytes - kFirstCard, port::Access::None) {}
+  ObjectBitmap() : words_(wordCount(), port::Access::None) {}
+  // Whether `ulimit -v` leaves ample room for another bitmap. The constructor ends the process if there is none.
+  [[nodiscard]] static bool canReserve() {
+    const size_t bytes = port::alignUp(2 * wordCount() * sizeof(uint64_t), port::kPageSize);
+    void* room = port::reserve(bytes, port::Access::None, port::MemoryCategory::Collector);
+    if (room != nullptr) port::release(room, bytes);
+    return room != nullptr;
+  }
 
   // The bits of a range can be used only after this. False if the system has no memory for them.
   [[nodiscard]] bool commit(AddressRange range) const {
-    return words_.commit(range.start / kCardBytes - kFirstCard, range.end / kCardBytes - kFirstCard);
+    return words_.commit(range.start / kCardBytes - kFirstCard, range.end / kCardBytes - kFirstCard) &&
+           (twin_ == nullptr || twin_->commit(range));
   }
+  // With the world stopped. From now on `commit` covers the twin too, so that the two can be swapped.
+  void setTwin(ObjectBitmap& twin) { twin_ = &twin; }
+  void swapWithTwin() { words_.swap(twin_->words_); }
 
   static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kObjectAlignment % 64); }
   [[nodiscard]] uint64_t& wordOf(uintptr_t address) const { return words_[address / kCardBytes - kFirstCard]; }
@@ -32,6 +44,7 @@ class ObjectBitmap {
     return (std::atomic_ref(wordOf(address)).load(std::memory_order_relaxed) & bitOf(address)) != 0;
   }
   void set(uintptr_t address) const { wordOf(address) |= bitOf(address); }
+  void reset(uintptr_t address) const { wordOf(address) &= ~bitOf(address); }
   // Sets the bit atomically. True if it was clear, so exactly one of several racing workers wins.
   [[nodiscard]] bool claim(uintptr_t address) const {
     const uint64_t bit = bitOf(address);
@@ -43,9 +56,15 @@ class ObjectBitmap {
     std::memset(&wordOf(range.start), 0, port::alignUp(range.size(), kCardBytes) / kCardBytes * sizeof(uint64_t));
   }
 
+  // Clears the bits by giving their pages back to the system. Bits up to the end of the last page are cleared too.
+  void discard(AddressRange range) const {
+    port::discard(&wordOf(range.start), port::alignUp(range.size() / kCardBytes * sizeof(uint64_t), port::kPageSize));
+  }
+
   template <typename Visit>
   void forEachObject(AddressRange range, Visit&& visit) const {
-    for (uintptr_t card = range.start; card < range.end; card += kCardBytes) forEachIn(wordOf(card), card, visit);
+    for (uintptr_t card = range.start; card < range.end; card += kCardBytes)
+      forEachIn(std::atomic_ref(wordOf(card)).load(std::memory_order_relaxed), card, visit);
   }
 
   template <typename Visit>
@@ -62,7 +81,10 @@ class ObjectBitmap {
  private:
   static constexpr size_t kFirstCard = port::kHeapRange.start / kCardBytes;
 
+  static size_t wordCount() { return port::kHeapRange.size() / kCardBytes; }
+
   SideTable<uint64_t> words_;
+  ObjectBitmap* twin_ = nullptr;
 };
 
 }  // namespace gc

@@ -33,6 +33,9 @@ class SideTable {
     return port::commit(reinterpret_cast<void*>(start), end - start);
   }
 
+  // The other table has the same size.
+  void swap(SideTable& other) { std::swap(entries_, other.entries_); }
+
   [[nodiscard]] Entry& operator[](size_t index) const { return entries_[index]; }
 
  private:

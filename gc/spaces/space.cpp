@@ -71,10 +71,9 @@ bool Space::commitNext(AddressRange range) {
   return true;
 }
 
-AddressRange Space::commitAhead(size_t bytes) {
+AddressRange Space::commitAhead(size_t bytes, size_t limit) {
   const uintptr_t start = port::alignUp(std::max(untouchedStart_, extent().end), port::kHugePageSize);
-  const uintptr_t end =
-      port::alignUp(std::min(extent().end + bytes, reserved_.start + capacity()), port::kHugePageSize);
+  const uintptr_t end = port::alignUp(std::min(extent().end + bytes, reserved_.start + limit), port::kHugePageSize);
   return start < end && commitUpTo(end) ? AddressRange{start, end} : AddressRange{};
 }
 
@@ -84,6 +83,13 @@ void Space::touchCapacity() {
   if (end <= start || !commitUpTo(end)) return;
   port::populate(memoryAt(start), end - start);
   touchedEnd_ = end;
+}
+
+void Space::discardAboveTop() {
+  const uintptr_t start = port::alignUp(extent().end, port::kPageSize);
+  if (start >= committedEnd_) return;
+  port::discard(memoryAt(start), committedEnd_ - start);
+  untouchedStart_ = std::min(untouchedStart_, start);
 }
 
 void Space::lowerTop(uintptr_t top) {

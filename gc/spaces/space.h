@@ -32,16 +32,20 @@ class Space {
   [[nodiscard]] AddressRange reserved() const { return reserved_; }
   // Every object lies in here.
   [[nodiscard]] AddressRange extent() const { return {reserved_.start, top_.load(std::memory_order_relaxed)}; }
+  [[nodiscard]] AddressRange committed() const { return {reserved_.start, committedEnd_}; }
   [[nodiscard]] const ObjectBitmap& bitmap() const { return bitmap_; }
 
   // How far the extent may grow. Memory is committed as the extent grows, and given back when the capacity is lowered.
   [[nodiscard]] size_t capacity() const { return capacity_.load(std::memory_order_relaxed); }
   void setCapacity(size_t bytes);
 
-  // With the world stopped. Commits the next `bytes` above the top, and returns the pages among them never yet used.
-  [[nodiscard]] AddressRange commitAhead(size_t bytes);
+  // With the world stopped. Commits the next `bytes` above the top, as far as a size of `limit`, and returns the pages
+  // among them never yet used.
+  [[nodiscard]] AddressRange commitAhead(size_t bytes, size_t limit);
   // With the world stopped. Commits the whole capacity, and takes its pages from the system.
   void touchCapacity();
+  // With the world stopped. Gives the pages above the top back to the system.
+  void discardAboveTop();
 
   // Makes the bitmap show exactly the objects of the extent. Returns the first object with an invalid header, or null.
   virtual Object* indexObjects() = 0;

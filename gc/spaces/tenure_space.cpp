@@ -9,6 +9,9 @@ namespace {
 constexpr size_t kSmallObjectBytes = 4 * kKiB;
 constexpr size_t kSmallObjectBlockBytes = 16 * kKiB;
 constexpr size_t kSweepStripeBytes = 4 * kMiB;
+// A sweep beside the program takes smaller steps, because a pause must wait for the step to end.
+constexpr size_t kSweepStepBytes = 512 * kKiB;
+constexpr unsigned kBriefSweepSteps = 16;
 
 }  // namespace
 
@@ -25,26 +28,40 @@ Block TenureSpace::takeCards(size_t least, size_t preferred, size_t limit, unsig
   return isEmpty(chunk) ? extend(least, preferred, port::alignDown(limit, kCardBytes)) : Block{chunk, false};
 }
 
+void TenureSpace::sweepAhead(size_t bytes, size_t limit) {
+  const bool canGrow = extent().size() + bytes <= limit;
+  for (unsigned steps = 0; freeList_.bytes() < bytes && (steps < kBriefSweepSteps || !canGrow) && sweepSome();) ++steps;
+}
+
+// The space grows only if the part that is yet to be swept has no room either.
+Block TenureSpace::takeSweeping(size_t least, size_t preferred, size_t limit) {
+  do {
+    if (const Block block = takeCards(least, preferred, 0, 0)) return block;
+  } while (sweepSome());
+  return takeCards(least, preferred, limit, 0);
+}
+
 Block TenureSpace::takeObject(size_t bytes, size_t limit) {
   const port::LockGuard guard(mutatorLock_);
   Block object{};
   if (bytes > kSmallObjectBytes) {
-    object = takeCards(bytes, bytes, limit, 0);
+    object = takeSweeping(bytes, bytes, limit);
   } else {
-    if (smallObjects_.size() < bytes) smallObjects_ = takeCards(bytes, kSmallObjectBlockBytes, limit, 0);
+    if (smallObjects_.size() < bytes) smallObjects_ = takeSweeping(bytes, kSmallObjectBlockBytes, limit);
     object = smallObjects_;
     if (object) smallObjects_.start += bytes;
   }
   if (!object) return {};
   object.end = object.start + bytes;
-  note(object.start, bytes);
+  unnotedObjects_.push_back(objectAt(object.start));
+  noteSpan(object.start, bytes);
   if (hasCards_) dirtyCards(memoryAt(object.start), bytes);
   return object;
 }
 
 Block TenureSpace::takeBuffer(size_t least, size_t preferred) {
   const port::LockGuard guard(mutatorLock_);
-  const Block buffer = takeCards(least, preferred, capacity(), 0);
+  const Block buffer = takeSweeping(least, preferred, capacity());
   if (!buffer) return {};
   // A mutator joins a new buffer to its previous one if they are adjacent, so an object can straddle the two.
   if (!unindexedBuffers_.empty() && unindexedBuffers_.back().end == buffer.start) {
@@ -55,7 +72,14 @@ Block TenureSpace::takeBuffer(size_t least, size_t preferred) {
   return buffer;
 }
 
+void TenureSpace::noteNewObjects() {
+  mutatorLock_.assertWorldIsStopped();
+  for (const Object* object : unnotedObjects_) bitmap().set(addressOf(object));
+  unnotedObjects_.clear();
+}
+
 Object* TenureSpace::indexObjects() {
+  noteNewObjects();
   mutatorLock_.assertWorldIsStopped();
   std::sort(unindexedBuffers_.begin(), unindexedBuffers_.end(), [](auto& a, auto& b) { return a.start < b.start; });
   for (size_t i = 0; i < unindexedBuffers_.size(); ++i) {
@@ -76,21 +100,22 @@ void TenureSpace::noteSpan(uintptr_t address, size_t bytes) const {
   }
 }
 
-Object* TenureSpace::objectBefore(uintptr_t card) const {
+Object* TenureSpace::objectBefore(uintptr_t card, const ObjectBitmap& objects) const {
   const size_t offset = card - reserved().start;
   for (size_t back = kCardBytes; back <= std::min(offset, kSpanBytes); back += kCardBytes) {
-    if (Object* object = bitmap().lastIn(card - back)) return object;
+    if (Object* object = objects.lastIn(card - back)) return object;
   }
   Object* large = std::atomic_ref(spans_[offset / kSpanBytes]).load(std::memory_order_relaxed).get();
   if (large == nullptr || addressOf(large) >= card) return nullptr;
-  const uint64_t starts = std::atomic_ref(bitmap().wordOf(addressOf(large))).load(std::memory_order_acquire);
+  const uint64_t starts = std::atomic_ref(objects.wordOf(addressOf(large))).load(std::memory_order_acquire);
   return (starts & ObjectBitmap::bitOf(addressOf(large))) != 0 ? large : nullptr;
 }
 
 // Only a card in which no object starts can be free, so the heap is read once for each run of such cards, to see how
-// far the object before it reaches. A run belongs to the stripe in which it begins.
-void TenureSpace::sweepStripe(AddressRange stripe, std::vector<AddressRange>& chunks) const {
-  const AddressRange all = extent();
+// far the object before it reaches. A run belongs to the stripe in which it begins, and stops at `end`. Returns
+// where the stripe's last run stopped, if that is beyond the stripe.
+uintptr_t TenureSpace::sweepStripe(AddressRange stripe, uintptr_t end, std::vector<AddressRange>& chunks) const {
+  const AddressRange all{reserved().start, end};
   const auto skipEmptyCards = [&](uintptr_t card, uintptr_t limit) {
     while (card < limit && bitmap().wordOf(card) == 0) card += kCardBytes;
     return card;
@@ -109,33 +134,56 @@ void TenureSpace::sweepStripe(AddressRange stripe, std::vector<AddressRange>& ch
     chunks.push_back({start, card});
     cleanCards({start, card});
   }
+  return card;
 }
 
 void TenureSpace::sweep(Workers& workers) {
   const Stripes stripes{extent(), kSweepStripeBytes};
   std::vector<std::vector<AddressRange>> found(stripes.count());
-  workers.forEach(stripes.count(), [&](size_t index) { sweepStripe(stripes[index], found[index]); });
+  workers.forEach(stripes.count(),
+                  [&](size_t index) { std::ignore = sweepStripe(stripes[index], stripes.range.end, found[index]); });
 
   std::vector<AddressRange> chunks;
   for (const std::vector<AddressRange>& some : found) chunks.insert(chunks.end(), some.begin(), some.end());
-  if (!chunks.empty() && chunks.back().end == extent().end) {
-    lowerTop(chunks.back().start);
-    chunks.pop_back();
-  }
-  freeList_.rebuild(std::move(chunks));
+  freeList_.rebuild(chunks);
+  trimTop();
   forgetAllocation();
 }
 
-void TenureSpace::truncate(uintptr_t end, std::vector<AddressRange> gaps) {
+void TenureSpace::beginSweep(size_t liveBytes) {
+  noteNewObjects();
+  forgetAllocation();
+  sweepLock_.assertWorldIsStopped();
+  unswept_ = extent();
+  unsweptFreeBytes_ = subtractOrZero(unswept_.size(), liveBytes);
+  freeList_.clear(unsweptFreeBytes_);
+}
+
+bool TenureSpace::sweepSome() {
+  const port::LockGuard guard(sweepLock_);
+  if (isEmpty(unswept_)) return false;
+  // A step ends with a card in which an object starts, or just before one. Nothing is ever allocated in such a card, so
+  // the next step finds the objects before its first run as the marking left them.
+  const uintptr_t end = std::min(unswept_.start + kSweepStepBytes, unswept_.end);
+  std::vector<AddressRange> chunks;
+  unswept_.start = sweepStripe({unswept_.start, end}, unswept_.end, chunks);
+  size_t found = 0;
+  for (const AddressRange& chunk : chunks) found += chunk.size();
+  unsweptFreeBytes_ = isEmpty(unswept_) ? 0 : subtractOrZero(unsweptFreeBytes_, found);
+  freeList_.append(chunks);
+  return true;
+}
+
+void TenureSpace::truncate(uintptr_t end, std::span<const AddressRange> gaps) {
   cleanCards(extent());
   lowerTop(port::alignUp(end, kCardBytes));
-  freeList_.rebuild(std::move(gaps));
+  freeList_.rebuild(gaps);
   forgetAllocation();
 }
 
 void TenureSpace::dirtyUsedCards() const {
   dirtyCards(memoryAt(extent().start), extent().size());
-  for (const AddressRange& chunk : freeList_.chunks()) cleanCards(chunk);
+  freeList_.forEachChunk([&](const AddressRange& chunk) { cleanCards(chunk); });
 }
 
 void TenureSpace::cleanCards(AddressRange range) const {
@@ -146,6 +194,10 @@ void TenureSpace::forgetAllocation() {
   mutatorLock_.assertWorldIsStopped();
   smallObjects_ = {};
   unindexedBuffers_.clear();
+  unnotedObjects_.clear();
+  sweepLock_.assertWorldIsStopped();
+  unswept_ = {};
+  unsweptFreeBytes_ = 0;
 }
 
 }  // namespace gc

@@ -2,9 +2,11 @@
 // The object bitmap says where its objects start; to note an object is to record it there.
 //
 // Memory is handed out in whole cards, and free cards are clean. So no two threads set bits in the same word of the
-// bitmap, and a scavenge never promotes into a card that it has yet to scan.
+// bitmap, and a scavenge never promotes into a card that it has yet to scan. Objects are noted only with the world
+// stopped, so a thread that works beside the program finds a whole object at every bit.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "gc/spaces/free_list.h"
@@ -18,7 +20,7 @@ class TenureSpace final : public Space {
  public:
   TenureSpace(AddressRange range, const ObjectBitmap& bitmap, unsigned threads, bool hasCards);
 
-  // For mutators: room for one object, within the capacity. The object is already noted, and its cards are dirty.
+  // For mutators: room for one object, within the capacity. Its cards are dirty, and the next pause notes it.
   [[nodiscard]] Block takeObject(size_t bytes) { return takeObject(bytes, capacity()); }
   [[nodiscard]] Block takeObject(size_t bytes, size_t limit);
   // For mutators: an allocation buffer. Its objects are not noted until indexObjects or a marking finds them.
@@ -26,8 +28,10 @@ class TenureSpace final : public Space {
   // For the collector, which notes each object that it puts there. The extent may grow to `limit` bytes.
   [[nodiscard]] Block takeCards(size_t least, size_t preferred, size_t limit, unsigned thread);
 
-  // Records an object, whose header must be written already if a scavenge is running: the release store lets another
-  // worker that sees the bit read the header at once.
+  // With the world stopped: notes the objects that takeObject has placed.
+  void noteNewObjects();
+  // Records an object whose header has been written. The release store lets another worker that sees the bit read the
+  // header at once.
   void note(uintptr_t address, size_t bytes) const {
     if (bytes > kSpanBytes) [[unlikely]] {
       noteSpan(address, bytes);
@@ -37,18 +41,30 @@ class TenureSpace final : public Space {
   }
   // The part of `note` that updates spans_, for a caller that sets the bit itself.
   void noteSpan(uintptr_t address, size_t bytes) const;
-  // The only object that can extend into this card from below, or null. Card scanning starts with that object.
-  [[nodiscard]] Object* objectBefore(uintptr_t card) const;
+  // The only one of these objects that can extend into the card from below, or null. Card scanning starts with it.
+  [[nodiscard]] Object* objectBefore(uintptr_t card, const ObjectBitmap& objects) const;
 
-  // After marking: everything between the marked objects becomes free.
+  // With the world stopped, after marking: everything between the marked objects becomes free.
   void sweep(Workers& workers);
+  // With the world stopped. Empties the free list, which sweepSome then fills, from the bottom up.
+  void beginSweep(size_t liveBytes);
+  // Any running thread may call it, but not during a scavenge. False if nothing was left to sweep.
+  bool sweepSome();
+  // Sweeps until the free list holds this much, but only briefly if the space may instead grow within `limit`.
+  void sweepAhead(size_t bytes, size_t limit);
+  // With the world stopped: if the highest part of the extent is free, the top comes down.
+  void trimTop() { lowerTop(freeList_.takeChunkBelow(extent().end)); }
   // After compaction: the gaps, which are in address order, and everything from `end` up are free.
-  void truncate(uintptr_t end, std::vector<AddressRange> gaps);
+  void truncate(uintptr_t end, std::span<const AddressRange> gaps);
   // Makes the next scavenge scan every object.
   void dirtyUsedCards() const;
 
   [[nodiscard]] const FreeList& freeList() const { return freeList_; }
-  [[nodiscard]] size_t used() const { return subtractOrZero(extent().size(), freeList_.bytes()); }
+  [[nodiscard]] FreeList& freeList() { return freeList_; }
+  // What is yet to be swept counts as free, but for its live objects.
+  [[nodiscard]] size_t used() const {
+    return subtractOrZero(extent().size(), freeList_.bytes() + unsweptFreeBytes_.load(std::memory_order_relaxed));
+  }
   [[nodiscard]] size_t free() const { return subtractOrZero(capacity(), used()); }
 
   Object* indexObjects() override;
@@ -56,7 +72,8 @@ class TenureSpace final : public Space {
  private:
   static constexpr size_t kSpanBytes = 32 * kKiB;
 
-  void sweepStripe(AddressRange stripe, std::vector<AddressRange>& chunks) const;
+  [[nodiscard]] uintptr_t sweepStripe(AddressRange stripe, uintptr_t end, std::vector<AddressRange>& chunks) const;
+  [[nodiscard]] Block takeSweeping(size_t least, size_t preferred, size_t limit);
   void cleanCards(AddressRange range) const;
   void forgetAllocation();
 
@@ -68,6 +85,10 @@ class TenureSpace final : public Space {
   port::Mutex mutatorLock_{port::LockRank::GcTenure};
   Block smallObjects_ VM_GUARDED_BY(mutatorLock_){};
   std::vector<AddressRange> unindexedBuffers_ VM_GUARDED_BY(mutatorLock_);
+  std::vector<Object*> unnotedObjects_ VM_GUARDED_BY(mutatorLock_);
+  port::Mutex sweepLock_{port::LockRank::GcSweep};
+  AddressRange unswept_ VM_GUARDED_BY(sweepLock_){};
+  std::atomic<size_t> unsweptFreeBytes_ = 0;
 };
 
 }  // namespace gc

@@ -23,8 +23,9 @@ void Workers::startHelpers() {
   }
 }
 
-void Workers::runErased(Function function, void* task) {
-  if (count_ == 1) return function(task, 0);
+void Workers::runErased(Function function, void* task, unsigned mostWorkers) {
+  mostWorkers_ = std::min(mostWorkers, count_);
+  if (mostWorkers_ == 1) return function(task, 0);
   function_ = function;
   task_ = task;
   finished_ = 0;
@@ -48,7 +49,7 @@ void Workers::serve() {
     if (quitting_) break;
     // A helper that is delayed here can join a later round, and then join that round again. So the count is checked
     // too, to keep worker numbers below count_.
-    for (uint32_t seen = entrance_; (seen & kOpen) != 0 && (seen & ~kOpen) + 1 < count_;) {
+    for (uint32_t seen = entrance_; (seen & kOpen) != 0 && (seen & ~kOpen) + 1 < mostWorkers_;) {
       if (!entrance_.compare_exchange_weak(seen, seen + 1)) continue;
       function_(task_, (seen & ~kOpen) + 1);
       ++finished_;

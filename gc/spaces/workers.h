@@ -1,7 +1,9 @@
-// The collector's threads. The thread that stopped the world is worker 0; the helpers start when first needed.
+// The collector's threads. The caller is worker 0, and the helpers start when first needed. There is one caller at
+// a time: the thread that has stopped the world, or else the one that collects beside the program.
 #pragma once
 
 #include <atomic>
+#include <climits>
 #include <utility>
 
 #include "gc/object_model.h"
@@ -33,8 +35,8 @@ class Workers {
   // those helpers only. Worker 0 must be able to finish the task alone, so a helper that the system is slow to schedule
   // does not lengthen the pause.
   template <typename Task>
-  void run(Task task) {
-    runErased([](void* erased, unsigned worker) { (*static_cast<Task*>(erased))(worker); }, &task);
+  void run(Task task, unsigned mostWorkers = UINT_MAX) {
+    runErased([](void* erased, unsigned worker) { (*static_cast<Task*>(erased))(worker); }, &task, mostWorkers);
   }
 
   // Calls body(i) for each i below `count`, in parallel. Workers claim the indices in increasing order.
@@ -60,13 +62,14 @@ class Workers {
   static constexpr size_t kLeastItemsToShare = 16;
   static constexpr uint32_t kOpen = 1U << 31;
 
-  void runErased(Function function, void* task);
+  void runErased(Function function, void* task, unsigned mostWorkers);
   void startHelpers();
   void serve();
 
   unsigned count_;
   bool started_ = false;
   unsigned mostThreads_ = 1;
+  std::atomic<unsigned> mostWorkers_ = 1;  // of the current round
   Function function_ = nullptr;
   void* task_ = nullptr;
   std::atomic<uint32_t> round_ = 0;     // helpers sleep on this

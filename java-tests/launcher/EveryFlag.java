@@ -51,13 +51,13 @@ public class EveryFlag {
 
   static void theTableTellsTheTruth() throws Exception {
     Map<String, Row> rows = tableOf(Launch.vm(Map.of("JAVA_TOOL_OPTIONS", "-Xss2m"), "-Xms64m", "-XX:MaxRAM=1g",
-        "-XX:+UseG1GC", "-XX:MaxGCPauseMillis=0x10", "-Xdisableexplicitgc", "-XX:+PrintFlagsFinal", "-version"));
+        "-XX:+UseG1GC", "-XX:GCPauseIntervalMillis=0x10", "-Xdisableexplicitgc", "-XX:+PrintFlagsFinal", "-version"));
     Check.equal(new Row("size_t", "268435456", "product", "ergonomic"), rows.get("MaxHeapSize"));
     Check.equal(new Row("size_t", "67108864", "product", "command line"), rows.get("MinHeapSize"));
     Check.equal(new Row("intx", "2048", "product", "environment"), rows.get("ThreadStackSize"));
     Check.equal(new Row("bool", "true", "product", "command line"), rows.get("DisableExplicitGC"));
     Check.equal(new Row("bool", "false", "fixed", "ergonomic"), rows.get("UseG1GC"));
-    Check.equal(new Row("intx", "16", "ignored", "command line"), rows.get("MaxGCPauseMillis"));
+    Check.equal(new Row("intx", "16", "ignored", "command line"), rows.get("GCPauseIntervalMillis"));
   }
 
   static String messageOfNullAccess() {

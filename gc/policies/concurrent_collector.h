@@ -1,0 +1,52 @@
+// The concurrent driver. It decides when an old generation is collected beside the program, starts the thread that does
+// so, and holds back allocating threads when that falls behind. A policy tells it of each allocation and collection.
+#pragma once
+
+#include "gc/policies/concurrent_cycle.h"
+
+namespace gc {
+
+class ConcurrentCollector {
+ public:
+  ConcurrentCollector(Policy& policy, OldGeneration& old, YoungGeneration& young);
+
+  // If true, tenure may grow past its capacity up to its ceiling, and only then must the world stop. False while a full
+  // stop would be within the pause goal, and when the heap is so full that only compaction can help.
+  [[nodiscard]] bool isInCharge() const;
+
+  // For a mutator that is about to take this much memory. It may wait, as at a safepoint.
+  void beforeTaking(Mutator& mutator, size_t bytes, bool isForTenure);
+  // For a mutator, after a pause.
+  void startThreadIfNeeded();
+  // Starts a collection, and with `waits` returns only when its marking has ended. False if there can be none.
+  bool collect(Mutator& mutator, const char* reason, bool waits);
+
+  // These three need the world to be stopped.
+  void afterScavenge(const ScavengeResult& result);
+  void beforeFullStop(const char* reason);
+  void afterFullStop(hooks::ObjectVolume live) { pacer_.noteLive(live); }
+
+ private:
+  [[nodiscard]] bool isActive() const { return wanted_ != nullptr || cycle_.phase() != ConcurrentCycle::Phase::Idle; }
+  [[nodiscard]] bool isMarkingOrAboutTo() const;
+  void requestIfDue(size_t moreBytes);
+  void request(const char* reason);
+  void serve();
+  void sleepUntilIdle();
+
+  Policy& policy_;
+  OldGeneration& old_;
+  YoungGeneration& young_;
+  PauseGoal goal_;
+  Pacer pacer_;
+  std::atomic<bool> isEnabled_;
+  std::atomic<const char*> wanted_ = nullptr;  // the reason for a collection that has yet to kick off
+  std::atomic<uint64_t> kickoffs_ = 0;         // a full stop counts as one too
+  int64_t lastIdleNanos_ = 0;
+  uint64_t scavengesAtLastIdle_ = 0;
+  uint64_t enteredAtLastIdle_ = 0;
+  ConcurrentCycle cycle_;
+  BackgroundThread thread_;  // last, so that it ends before anything that it uses
+};
+
+}  // namespace gc

@@ -1,0 +1,360 @@
+#include "gc/policies/concurrent_cycle.h"
+
+#include "options/option.h"
+#include "port/system.h"
+
+namespace gc {
+namespace {
+
+using hooks::ConcurrentPhase;
+using hooks::Hooks;
+
+VM_OPTION options::Option<uint32_t> kMarkingThreads{
+    "-XX",
+    "ConcGCThreads=<COUNT>",
+    0,
+    "the threads that mark beside the program, until the marking falls behind and all of -Xgcthreads do",
+    {.most = 1024, .defaultText = "a quarter of -Xgcthreads"}};
+
+constexpr int64_t kNapNanos = 400'000;
+// The marker reports its progress, and chooses its number of threads, this often.
+constexpr int64_t kMarkingSliceNanos = 4'000'000;
+constexpr int64_t kLongestStressedStepNanos = 200'000;
+constexpr unsigned kMostIncrements = 16;
+// The pause that completes a marking clears a reference in about this time, and may spend an increment's time on that.
+constexpr int64_t kNanosPerReference = 30;
+
+// Tenure counts as fragmented when its waste exceeds both this size and its extent divided by kExtentPerToleratedWaste.
+constexpr size_t kWasteIgnored = 4 * kMiB;
+constexpr size_t kExtentPerToleratedWaste = 5;
+
+}  // namespace
+
+ConcurrentCycle::Tools::Tools(const Context& context)
+    : pool(context.policy.pool().workers()),
+      marker(context.policy.client(), pool, context.old.space(), marks),
+      evacuator(context.policy.client(), context.old.space(), regions) {
+  marker.countLiveBytesIn(&regions);
+}
+
+ConcurrentCycle::ConcurrentCycle(Context context)
+    : context_(std::move(context)),
+      policy_(context_.policy),
+      tenure_(context_.old.space()),
+      thread_(context_.thread),
+      goal_(policy_.settings()) {}
+
+bool ConcurrentCycle::run() {
+  if (tools_ == nullptr && !ObjectBitmap::canReserve()) return false;
+  if (tools_ == nullptr) tools_ = std::make_unique<Tools>(context_);
+  if (!commitMarks()) return false;
+  phase_ = Phase::Clearing;
+  processorNanosAtStart_ = thread_.processorNanos();
+  if (!clearMarks() || !mark() || !sweep()) return !hasNoMemory_;
+  if (chooseRegions() && !(evacuate() && sweep())) return true;
+  if (returnMemory()) pause("resize", [&] { resizeAndEnd(); });
+  return true;
+}
+
+bool ConcurrentCycle::commitMarks() {
+  return std::ranges::all_of(policy_.spaces(),
+                             [&](const Space* space) { return tools_->marks.commit(space->committed()); });
+}
+
+// This also touches the bitmap's pages, so that no pause has to.
+bool ConcurrentCycle::clearMarks() {
+  constexpr size_t kStepBytes = 8 * kMiB;
+  const AddressRange extent = tenure_.extent();
+  const Stripes steps{{extent.start, std::max(extent.end, staleMarksEnd_)}, kStepBytes};
+  if (!tools_->marks.commit(steps.range)) hasNoMemory_ = true;
+  for (size_t i = 0; i < steps.count() && !hasNoMemory_ && proceed(); ++i) tools_->marks.clear(steps[i]);
+  if (hasNoMemory_) phase_ = Phase::Idle;
+  return proceed();
+}
+
+bool ConcurrentCycle::mark() {
+  ConcurrentMarker& marker = tools_->marker;
+  const Settings& settings = policy_.settings();
+  const unsigned usualWorkers =
+      settings[kMarkingThreads] != 0 ? settings[kMarkingThreads] : std::max(settings.threads / 4, 1U);
+  const auto catchUp = [&] {
+    const int64_t slice =
+        settings.stressesConcurrency ? thread_.randomBelow(kLongestStressedStepNanos) : kMarkingSliceNanos;
+    const unsigned workers = isHurrying() ? settings.threads : usualWorkers;
+    const bool hasCaughtUp = marker.markBeside(thread_.self(), workers, port::monotonicNanos() + slice);
+    context_.pacer.noteProgress(marker.markedBytes());
+    return hasCaughtUp;
+  };
+
+  if (!catchUpAndAwaitMoment([] { return true; }) || !pause("kickoff", [&] { kickOff(); })) return false;
+  if (phase() == Phase::Marking) beginWork(ConcurrentPhase::Mark);
+  for (unsigned increments = 1; phase() == Phase::Marking; ++increments) {
+    // The first catching up may leave many cards that changed while it ran, and the second leaves few.
+    while (proceed() && !catchUp()) {
+    }
+    if (!catchUpAndAwaitMoment(catchUp)) return false;
+    pause("finish marking", [&] {
+      if (increments < kMostIncrements) return runIncrement(incrementBudgetNanos());
+      Hooks::fire(hooks::ConcurrentHalted{"each increment finds too much that is new", false});
+      runIncrement(INT64_MAX - pauseStartNanos_);
+    });
+  }
+  return proceed();
+}
+
+void ConcurrentCycle::kickOff() {
+  hasNoMemory_ = !commitMarks();
+  if (hasNoMemory_) return phase_.store(Phase::Idle);
+  policy_.bitmap().setTwin(tools_->marks);
+  request_ = context_.takeRequest();
+  phase_ = Phase::Marking;
+  kickoffNanos_ = port::monotonicNanos();
+  markedInPauses_ = 0;
+  Hooks::fire(hooks::ConcurrentKickoff{request_.reason, policy_.occupancy(), context_.pacer.bytesDuringMarking()});
+
+  // If references were left over last time, the limit doubles, so that a backlog cannot grow for ever.
+  referenceLimit_ = hasReferencesLeft_ ? 2 * referenceLimit_ : goal_.incrementNanos() / kNanosPerReference;
+  tools_->regions.reset(tenure_.extent());
+  tools_->marker.setReferenceLimit(referenceLimit_);
+  tools_->marker.start(policy_.globalScope(CollectionReason::Ordinary));
+  runIncrement(0);
+}
+
+void ConcurrentCycle::runIncrement(int64_t budgetNanos) {
+  ConcurrentMarker& marker = tools_->marker;
+  policy_.checkHeapIfAsked("before an increment of marking");
+  const int64_t start = port::monotonicNanos();
+  const size_t markedBefore = marker.markedBytes();
+  const bool isComplete = marker.runIncrement(policy_.spaces(), pauseStartNanos_ + budgetNanos);
+  markedInPauses_ += marker.markedBytes() - markedBefore;
+  Hooks::fire(hooks::MarkIncrementEnded{port::monotonicNanos() - start, markedInPauses_,
+                                        marker.markedBytes() - markedInPauses_, marker.cardsScanned(), isComplete});
+  if (isComplete) completeMarking();
+}
+
+// The nursery is emptied, because its dead objects may refer to old objects and to classes that are now gone.
+void ConcurrentCycle::completeMarking() {
+  endWork(tools_->marker.markedBytes() - markedInPauses_);
+  policy_.checkMarksIfAsked(tools_->marks);
+  const Policy::Cycle cycle(policy_, hooks::CycleKind::Global, Policy::Cycle::Start::InMidMarking);
+  hasReferencesLeft_ = tools_->marker.hasPassedReferenceLimit();
+  live_ = tools_->marker.complete();
+  tenure_.noteNewObjects();
+  policy_.bitmap().swapWithTwin();
+  staleMarksEnd_ = tenure_.extent().end;
+
+  const hooks::ObjectVolume promoted = context_.young.promoteAll();
+  live_ = {live_.objects + promoted.objects, live_.bytes + promoted.bytes};
+  // Free chunks that were passed over while tenure grew are too small for what the program allocates.
+  unusedListedBytes_ = tenure_.extent().size() > extentAtLastEnd_ ? tenure_.freeList().bytes() : 0;
+  tenure_.beginSweep(live_.bytes);
+  context_.pacer.learnFromMarking();
+  context_.pacer.noteLive(live_);
+  enteredAtMarkEnd_ = context_.pacer.enteredBytes();
+  phase_ = Phase::Sweeping;
+}
+
+bool ConcurrentCycle::sweep() {
+  const size_t bytes = tenure_.extent().size();
+  beginWork(ConcurrentPhase::Sweep);
+  while (proceed() && tenure_.sweepSome()) {
+  }
+  endWork(bytes);
+  return proceed();
+}
+
+// Chooses the regions that give the most room for the least copying. False if there are none, or no need.
+bool ConcurrentCycle::chooseRegions() {
+  constexpr size_t kLargeChunkBytes = 32 * kKiB;
+  const Settings& settings = policy_.settings();
+  const Regions& regions = tools_->regions;
+  const size_t holes = subtractOrZero(tenure_.used(), live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_);
+  const size_t tolerated = std::max(kWasteIgnored, tenure_.extent().size() / kExtentPerToleratedWaste);
+  // Only large chunks hold whole pages that can go back to the system.
+  const bool needsLargeChunks = request_.isForIdleness || unusedListedBytes_ > tolerated;
+  const bool isForced = settings.stressesConcurrency || settings.compaction == Compaction::Always;
+  if (settings.compaction == Compaction::Never || !(isForced || needsLargeChunks || holes > tolerated)) return false;
+
+  std::vector<size_t> sparse;
+  for (size_t region = 0; region < regions.count(); ++region) {
+    if (!proceed()) return false;
+    const size_t live = regions.liveBytes(region);
+    if (live == 0) continue;
+    const size_t gain = tools_->evacuator.gainOf(region, needsLargeChunks ? kLargeChunkBytes : 0);
+    if (gain >= live || (settings.stressesConcurrency && thread_.randomBelow(4) != 0)) sparse.push_back(region);
+  }
+  std::ranges::sort(sparse, {}, [&](size_t region) { return regions.liveBytes(region); });
+
+  // Until the evacuation ends, a region's free chunks cannot be used and its live objects take room twice.
+  size_t room = subtractOrZero(context_.young.tenureCeiling(), tenure_.used()) / 2;
+  for (const size_t region : sparse) {
+    if (!proceed()) return false;
+    const size_t cost = regions.liveBytes(region) + tenure_.freeList().bytesIn(regions[region], 0);
+    if (cost > room) break;
+    room -= cost;
+    tools_->evacuator.addCandidate(region);
+  }
+  return tools_->evacuator.regionsLeft() != 0;
+}
+
+bool ConcurrentCycle::evacuate() {
+  Evacuator& evacuator = tools_->evacuator;
+  const auto catchUp = [&] { return !evacuator.findSome(); };
+  const size_t searchedBytes = tenure_.used();
+  phase_ = Phase::Evacuating;
+  evacuator.beginSearch(tools_->marker.referentOffset());
+  beginWork(ConcurrentPhase::FindReferences);
+  while (proceed() && !catchUp()) {
+  }
+  endWork(searchedBytes);
+  while (phase() == Phase::Evacuating && catchUpAndAwaitMoment(catchUp)) pause("evacuate", [&] { evacuateSome(); });
+  return proceed();
+}
+
+void ConcurrentCycle::evacuateSome() {
+  // This may escalate to a global collection, which aborts this one.
+  policy_.collectNurseryOrAll();
+  if (phase() != Phase::Evacuating) return;
+  Evacuator& evacuator = tools_->evacuator;
+  // However long the scavenge took, the evacuation must get somewhere.
+  const int64_t budget = incrementBudgetNanos();
+  const int64_t deadline = std::max(pauseStartNanos_ + budget, port::monotonicNanos() + budget / 2);
+  Hooks::fire(evacuator.evacuate(policy_.spaces(), policy_.pins(), context_.young.tenureCeiling(), deadline));
+  policy_.checkHeapIfAsked("after an evacuation");
+  if (evacuator.regionsLeft() != 0) return;
+  evacuator.end();
+  context_.young.forgetTenureBuffers();
+  tenure_.beginSweep(live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_);
+  phase_ = Phase::Sweeping;
+}
+
+// Giving pages back takes too long for a pause. An idle process gives back every free page, and a busy one those that
+// it is unlikely to need before its next collection.
+bool ConcurrentCycle::returnMemory() {
+  const AddressRange extent = tenure_.extent();
+  const size_t kept = request_.isForIdleness ? 0 : port::alignUp(2 * context_.old.roomyBytes(), port::kHugePageSize);
+  returnedBytes_ = 0;
+  if (policy_.keepsPages() || kept >= extent.size()) return proceed();
+  const uint64_t residentBefore = port::residentBytes();
+  const Stripes steps{{extent.start + kept, extent.end}, port::kHugePageSize};
+  for (size_t i = 0; i < steps.count() && proceed(); ++i) tenure_.freeList().discardPages(steps[i]);
+  if (request_.isForIdleness && proceed())
+    tools_->marks.discard({extent.start, std::exchange(staleMarksEnd_, extent.start)});
+  returnedBytes_ = std::max<size_t>(subtractOrZero(residentBefore, port::residentBytes()), 1);
+  return proceed();
+}
+
+void ConcurrentCycle::resizeAndEnd() {
+  if (returnedBytes_ != 0) tenure_.trimTop();
+  context_.old.noteConcurrentCollection(live_.bytes, thread_.processorNanos() - processorNanosAtStart_);
+  // An idle process keeps as little headroom as System.gc() leaves.
+  context_.old.resize({.reason = request_.isForIdleness ? CollectionReason::Explicit : CollectionReason::Ordinary,
+                       .wasFull = !request_.isForIdleness,
+                       .spareBytes = kPromotionsToLeaveRoomFor * context_.young.expectedPromotion()},
+                      context_.young.tenureCeiling());
+  if (request_.isForIdleness && !policy_.keepsPages()) {
+    const uint64_t residentBefore = port::residentBytes();
+    context_.young.shrink();
+    for (Space* space : policy_.spaces()) space->discardAboveTop();
+    Hooks::fire(hooks::MemoryReturned{returnedBytes_ + subtractOrZero(residentBefore, port::residentBytes()),
+                                      port::monotonicNanos() - kickoffNanos_});
+  }
+  policy_.touchPagesIfAsked();
+  end();
+}
+
+void ConcurrentCycle::end() {
+  extentAtLastEnd_ = tenure_.extent().size();
+  phase_ = Phase::Idle;
+  Hooks::fire(
+      hooks::ConcurrentEnded{port::monotonicNanos() - kickoffNanos_, pacedNanos_.exchange(0), policy_.occupancy()});
+}
+
+void ConcurrentCycle::noteScavenge(const ScavengeResult& result) {
+  if (phase() == Phase::Marking) tools_->marker.rescanLater(result.dirtyCards);
+  if (phase() != Phase::Evacuating) return;
+  tools_->evacuator.searchLater(result.dirtyCards);
+  tools_->evacuator.searchLater(result.promotedCards);
+}
+
+void ConcurrentCycle::abort(const char* reason) {
+  if (phase() == Phase::Clearing) phase_ = Phase::Idle;
+  if (phase() == Phase::Idle) return;
+  endWork(0);
+  Hooks::fire(hooks::ConcurrentHalted{reason, true});
+  if (phase() == Phase::Marking) {
+    tools_->marker.abandon();
+    staleMarksEnd_ = tenure_.extent().end;
+  }
+  tools_->evacuator.end();
+  hasReferencesLeft_ = false;
+  end();
+}
+
+void ConcurrentCycle::letWait(Mutator& mutator) {
+  const int64_t start = port::monotonicNanos();
+  if (!isHurrying()) thread_.wake();
+  lastWaitNanos_ = start;
+  policy_.client().beginWaiting(mutator);
+  port::sleepNanos(kNapNanos);
+  pacedNanos_ += port::monotonicNanos() - start;
+  policy_.client().endWaiting(mutator);
+}
+
+bool ConcurrentCycle::isHurrying() const { return port::monotonicNanos() - lastWaitNanos_ < 2 * kMarkingSliceNanos; }
+
+// A safepoint. Only this thread leaves the phase Idle, so an abort cannot go unnoticed.
+bool ConcurrentCycle::proceed() {
+  thread_.poll();
+  return phase() != Phase::Idle && !thread_.isQuitting();
+}
+
+// Waits for a good moment for a pause: the program has run for a while since the last one, and the nursery holds
+// little, because the pause must go through it. Such a moment may never come, so each demand lapses in time.
+bool ConcurrentCycle::catchUpAndAwaitMoment(const std::function<bool()>& catchUp) {
+  constexpr int64_t kLongestWaitForRestNanos = 10 * port::kNanosPerMilli;
+  constexpr int64_t kLongestWaitNanos = 50 * port::kNanosPerMilli;
+  const int64_t start = port::monotonicNanos();
+  while (proceed()) {
+    if (!catchUp()) continue;
+    const int64_t now = port::monotonicNanos();
+    const Policy::PauseTimes last = policy_.lastPause();
+    const bool isRested = now - last.endNanos >= 2 * last.nanos || now - start >= kLongestWaitForRestNanos;
+    const bool isCheap = !context_.young.isOverHalfFull() || policy_.settings().stressesConcurrency;
+    if (isHurrying() || (isRested && isCheap) || now - start >= kLongestWaitNanos) return true;
+    thread_.sleep(kNapNanos);
+  }
+  return false;
+}
+
+bool ConcurrentCycle::pause(const char* reason, const std::function<void()>& work) {
+  const int64_t processorStart = thread_.processorNanos();
+  const Policy::Turn turn(policy_.client(), thread_.self());
+  if (phase() == Phase::Idle || thread_.isQuitting()) return false;
+  policy_.pauseConcurrently(turn, reason, [&] {
+    pauseStartNanos_ = port::monotonicNanos();
+    work();
+  });
+  processorNanosInPauses_ += thread_.processorNanos() - processorStart;
+  return true;
+}
+
+int64_t ConcurrentCycle::incrementBudgetNanos() {
+  return policy_.settings().stressesConcurrency ? thread_.randomBelow(kLongestStressedStepNanos)
+                                                : goal_.incrementNanos();
+}
+
+void ConcurrentCycle::beginWork(ConcurrentPhase phase) {
+  work_ = {phase, port::monotonicNanos(), thread_.processorNanos() - processorNanosInPauses_, 0};
+  Hooks::fire(hooks::ConcurrentPhaseStarted{phase});
+}
+
+void ConcurrentCycle::endWork(uint64_t bytes) {
+  if (!work_) return;
+  Hooks::fire(hooks::ConcurrentPhaseEnded{work_->phase, port::monotonicNanos() - work_->nanos,
+                                          thread_.processorNanos() - processorNanosInPauses_ - work_->workNanos,
+                                          bytes});
+  work_.reset();
+}
+
+}  // namespace gc

@@ -1,0 +1,141 @@
+// The steps of one concurrent collection of an old generation, which its own thread runs from start to end:
+//
+//   clear the marks | kickoff | mark ... | increment | mark | increment, global cycle | sweep |
+//                   [ find references | evacuate | evacuate ... | sweep ] | resize
+//
+// Another thread may abort it in any pause, so each step returns false if the collection is no longer wanted.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <optional>
+
+#include "gc/phases/concurrent_marker.h"
+#include "gc/phases/evacuator.h"
+#include "gc/phases/scavenger.h"
+#include "gc/policies/background_thread.h"
+#include "gc/policies/old_generation.h"
+#include "gc/policies/pacer.h"
+#include "gc/policies/pause_goal.h"
+
+namespace gc {
+
+// What a concurrent collection needs from the generation above the one that it collects.
+class YoungGeneration {
+ public:
+  // Any running thread may call these three.
+  [[nodiscard]] virtual bool isOverHalfFull() const = 0;
+  [[nodiscard]] virtual size_t expectedPromotion() const = 0;
+  // The size that tenure may reach beside it.
+  [[nodiscard]] virtual size_t tenureCeiling() const = 0;
+
+  // The rest need the world to be stopped.
+  // Promotes every live object, and returns how much that was.
+  virtual hooks::ObjectVolume promoteAll() = 0;
+  // The generation must not go on promoting into memory that it has taken from tenure.
+  virtual void forgetTenureBuffers() = 0;
+  // For an idle process.
+  virtual void shrink() = 0;
+
+ protected:
+  ~YoungGeneration() = default;
+};
+
+class ConcurrentCycle {
+ public:
+  enum class Phase : uint8_t { Idle, Clearing, Marking, Sweeping, Evacuating };
+
+  struct Request {
+    const char* reason;
+    bool isForIdleness;  // then it gives back all the memory that it can
+  };
+
+  // The parts that outlive a collection. `takeRequest` is called in the kickoff's pause.
+  struct Context {
+    Policy& policy;
+    OldGeneration& old;
+    YoungGeneration& young;
+    Pacer& pacer;
+    BackgroundThread& thread;
+    std::function<Request()> takeRequest;
+  };
+
+  explicit ConcurrentCycle(Context context);
+
+  // On the background thread. False if the system has no memory for the marks.
+  [[nodiscard]] bool run();
+  // These two need the world to be stopped.
+  void noteScavenge(const ScavengeResult& result);
+  void abort(const char* reason);
+
+  // Any running thread may call the rest.
+  [[nodiscard]] Phase phase() const { return phase_.load(std::memory_order_relaxed); }
+  // Waits briefly, as a stopped mutator. While any thread waits, the collection hurries.
+  void letWait(Mutator& mutator);
+  // Whether the last marking kept objects that only references hold, because it could not clear so many.
+  [[nodiscard]] bool hasReferencesLeft() const { return hasReferencesLeft_; }
+
+ private:
+  // What is made only when the first collection starts.
+  struct Tools {
+    explicit Tools(const Context& context);
+
+    ObjectBitmap marks;
+    WorkPool pool;
+    ConcurrentMarker marker;
+    Regions regions;
+    Evacuator evacuator;
+  };
+
+  [[nodiscard]] bool commitMarks();
+  bool clearMarks();
+  bool mark();
+  void kickOff();
+  void runIncrement(int64_t budgetNanos);
+  void completeMarking();
+  bool sweep();
+  bool chooseRegions();
+  bool evacuate();
+  void evacuateSome();
+  bool returnMemory();
+  void resizeAndEnd();
+  void end();
+
+  bool proceed();
+  bool catchUpAndAwaitMoment(const std::function<bool()>& catchUp);
+  bool pause(const char* reason, const std::function<void()>& work);
+  [[nodiscard]] bool isHurrying() const;
+  [[nodiscard]] int64_t incrementBudgetNanos();
+  void beginWork(hooks::ConcurrentPhase phase);
+  void endWork(uint64_t bytes);
+
+  Context context_;
+  Policy& policy_;
+  TenureSpace& tenure_;
+  BackgroundThread& thread_;
+  PauseGoal goal_;
+  std::unique_ptr<Tools> tools_;
+  std::atomic<Phase> phase_ = Phase::Idle;
+  uintptr_t staleMarksEnd_ = 0;  // no bit of tenure's marks is set above here
+  size_t referenceLimit_ = 0;
+  std::atomic<bool> hasReferencesLeft_ = false;
+  std::atomic<int64_t> lastWaitNanos_ = 0;
+  std::atomic<int64_t> pacedNanos_ = 0;
+
+  // The rest describe the collection that is under way.
+  Request request_{};
+  bool hasNoMemory_ = false;
+  int64_t kickoffNanos_ = 0;
+  int64_t processorNanosAtStart_ = 0;
+  int64_t processorNanosInPauses_ = 0;
+  int64_t pauseStartNanos_ = 0;
+  uint64_t markedInPauses_ = 0;
+  hooks::ObjectVolume live_{};
+  uint64_t enteredAtMarkEnd_ = 0;
+  size_t extentAtLastEnd_ = 0;
+  size_t unusedListedBytes_ = 0;
+  size_t returnedBytes_ = 0;
+  std::optional<hooks::ConcurrentPhaseEnded> work_;  // with the clocks' readings at its start
+};
+
+}  // namespace gc

@@ -1,0 +1,30 @@
+// The longest pause that the collector sizes its work for, and how that time is shared out.
+#pragma once
+
+#include "gc/settings.h"
+
+namespace gc {
+
+// Each share is well below the whole, because a pause also has costs that no choice of ours changes, and some pauses do
+// two things.
+class PauseGoal {
+ public:
+  explicit PauseGoal(const Settings& settings);
+
+  [[nodiscard]] int64_t nanos() const { return nanos_; }
+  // False for the default goal.
+  [[nodiscard]] bool isAskedFor() const { return isAskedFor_; }
+
+  // A scavenge or a global collection that is expected to take longer than this is too long.
+  [[nodiscard]] int64_t tolerableNanos() const { return nanos_ * 7 / 10; }
+  // What the nursery is sized for, once a scavenge has been too long.
+  [[nodiscard]] int64_t scavengeNanos() const { return nanos_ * 4 / 10; }
+  // When an increment of marking or of evacuation stops, counted from the start of its pause.
+  [[nodiscard]] int64_t incrementNanos() const { return nanos_ * 3 / 10; }
+
+ private:
+  int64_t nanos_;
+  bool isAskedFor_;
+};
+
+}  // namespace gc
