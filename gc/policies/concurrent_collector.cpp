@@ -58,12 +58,14 @@ void ConcurrentCollector::requestIfDue(size_t moreBytes) {
     request("threshold reached");
 }
 
+void ConcurrentCollector::layOutRunway() {
+  const size_t used = old_.space().used();
+  const size_t limit = std::max(old_.targetBytes(), used) + std::max(used / 4, kLeastOverrunBytes);
+  pacer_.beginMarking(subtractOrZero(std::min(limit, young_.tenureCeiling()), used), used);
+}
+
 void ConcurrentCollector::request(const char* reason) {
-  if (!isMarkingOrAboutTo()) {
-    const size_t used = old_.space().used();
-    const size_t limit = std::max(old_.targetBytes(), used) + std::max(used / 4, kLeastOverrunBytes);
-    pacer_.beginMarking(subtractOrZero(std::min(limit, young_.tenureCeiling()), used), used);
-  }
+  if (!isMarkingOrAboutTo()) layOutRunway();
   wanted_ = reason;
   thread_.wake();
 }
@@ -131,7 +133,8 @@ void ConcurrentCollector::serve() {
   while (!thread_.isQuitting() && isEnabled_) {
     if (wanted_ != nullptr) {
       if (!cycle_.run()) isEnabled_ = false;
-      if (cycle_.hasReferencesLeft()) request("references left");
+      if (cycle_.hasReferencesLeft()) wanted_ = "references left";
+      if (wanted_ != nullptr) layOutRunway();
     } else if (!policy_.settings().stressesConcurrency) {
       sleepUntilIdle();
     } else if (!thread_.sleep(thread_.randomBelow(kLongestStressedRestNanos) + policy_.lastPause().nanos)) {

@@ -30,6 +30,7 @@ class ConcurrentCollector {
   [[nodiscard]] bool isActive() const { return wanted_ != nullptr || cycle_.phase() != ConcurrentCycle::Phase::Idle; }
   [[nodiscard]] bool isMarkingOrAboutTo() const;
   void requestIfDue(size_t moreBytes);
+  void layOutRunway();
   void request(const char* reason);
   void serve();
   void sleepUntilIdle();

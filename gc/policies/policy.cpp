@@ -237,6 +237,7 @@ void Policy::detach(Mutator& mutator) {
 }
 
 void Policy::retireBuffer(Mutator& mutator) {
+  if (mutator.reservedEnd == nullptr) return;  // there may be thousands of idle threads
   if (mutator.top != mutator.reservedEnd)
     discarded_.fetch_add(mutator.reservedEnd - mutator.top, std::memory_order_relaxed);
   mutator.allocatedBytes -= mutator.end - mutator.top;

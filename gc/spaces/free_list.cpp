@@ -41,7 +41,7 @@ void FreeList::append(std::span<const AddressRange> chunks) {
   }
 }
 
-void FreeList::rebuild(std::span<const AddressRange> chunks) {
+void FreeList::rebuild(const std::vector<AddressRange>& chunks) {
   size_t bytes = 0;
   for (const AddressRange& chunk : chunks) bytes += chunk.size();
   clear(bytes);

@@ -26,7 +26,7 @@ class FreeList {
   // The chunks are in address order, and above all earlier ones. One thread at a time may append.
   void append(std::span<const AddressRange> chunks);
   // With the world stopped. The chunks are in address order.
-  void rebuild(std::span<const AddressRange> chunks);
+  void rebuild(const std::vector<AddressRange>& chunks);
   // First fit, from the low end of a chunk; `thread` chooses the list to try first. Empty if nothing fits.
   [[nodiscard]] AddressRange take(size_t least, size_t preferred, unsigned thread);
   // Drops the free memory that lies in the range, and returns its size. No chunk may pass both ends of the range.

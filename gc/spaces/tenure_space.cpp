@@ -174,7 +174,7 @@ bool TenureSpace::sweepSome() {
   return true;
 }
 
-void TenureSpace::truncate(uintptr_t end, std::span<const AddressRange> gaps) {
+void TenureSpace::truncate(uintptr_t end, const std::vector<AddressRange>& gaps) {
   cleanCards(extent());
   lowerTop(port::alignUp(end, kCardBytes));
   freeList_.rebuild(gaps);

@@ -55,7 +55,7 @@ class TenureSpace final : public Space {
   // With the world stopped: if the highest part of the extent is free, the top comes down.
   void trimTop() { lowerTop(freeList_.takeChunkBelow(extent().end)); }
   // After compaction: the gaps, which are in address order, and everything from `end` up are free.
-  void truncate(uintptr_t end, std::span<const AddressRange> gaps);
+  void truncate(uintptr_t end, const std::vector<AddressRange>& gaps);
   // Makes the next scavenge scan every object.
   void dirtyUsedCards() const;
 

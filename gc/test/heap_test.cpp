@@ -31,10 +31,12 @@ using Id = ShadowHeap::Id;
 constexpr ReferenceLayout kLayout = StandaloneClient::kReferenceLayout;
 
 Settings checkedSettings(const char* policy, size_t maxBytes) {
-  return {.policy = policy,
+  const bool isStressed = policy == std::string_view("concurrent");
+  return {.policy = isStressed ? "gencon" : policy,
           .maxBytes = maxBytes,
           .threads = 4,
           .verify = true,
+          .stressesConcurrency = isStressed,
           .poisonEvacuated = true,
           .abortOnBadHeap = true};
 }
@@ -114,7 +116,7 @@ class EveryPolicy : public testing::TestWithParam<const char*> {
   static Settings settings(size_t maxBytes = 32 * kMiB) { return checkedSettings(GetParam(), maxBytes); }
 };
 
-INSTANTIATE_TEST_SUITE_P(, EveryPolicy, testing::Values("gencon", "optthruput", "semispace"),
+INSTANTIATE_TEST_SUITE_P(, EveryPolicy, testing::Values("gencon", "optthruput", "semispace", "concurrent"),
                          [](const auto& info) { return std::string(info.param); });
 
 TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashes) {
@@ -127,11 +129,13 @@ TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashes) {
 TEST_P(EveryPolicy, KeepsARandomGraphUnderStress) {
   Settings stressed = settings();
   stressed.stressInterval = 100;
+  const bool mayCollectMore = stressed.stressesConcurrency;
   ShadowHeap shadow;
   ASSERT_EQ(shadow.start(stressed).text(), "");
   mutateRandomly(shadow, 9'999);
   const Statistics statistics = shadow.heap().statistics();
-  EXPECT_EQ(statistics.scavenges.count + statistics.globals.count, 100U);
+  const uint64_t cycles = statistics.scavenges.count + statistics.globals.count;
+  EXPECT_TRUE(cycles == 100 || (mayCollectMore && cycles > 100)) << cycles;
 }
 
 TEST_P(EveryPolicy, FillsNearlyAllOfASmallHeapAndRecovers) {
@@ -435,7 +439,8 @@ TEST_P(EveryPolicy, ServesSeveralThreadsAtOnce) {
     EXPECT_EQ(links, kLinks);
   }
   const Statistics statistics = f.heap->statistics();
-  EXPECT_LE(f.client.stops(), statistics.scavenges.count + statistics.globals.count) << "the world stopped for nothing";
+  EXPECT_LE(f.client.stops(), statistics.scavenges.count + statistics.globals.count + statistics.concurrentPauses.count)
+      << "the world stopped for nothing";
 }
 
 TEST(Gencon, SurvivesFailedScavenges) {
