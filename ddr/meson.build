@@ -7,6 +7,7 @@ inspector_needs = [ddr_dep, port_dep, dependency('zlib')]
 inspector_walk = static_library('inspector_walk', 'inspect/heap_view.cpp', 'inspect/heap_commands.cpp',
   'inspect/memory.cpp', dependencies: inspector_needs, override_options: ['debug=false'])
 inspector = static_library('inspector', 'compare.cpp', 'inspect/class_commands.cpp', 'inspect/commands.cpp',
+  'inspect/concurrent_view.cpp',
   'inspect/frames.cpp', 'inspect/lock_commands.cpp', 'inspect/report.cpp', 'inspect/runtime_view.cpp',
   'inspect/held_thread.cpp', 'inspect/stack_image_view.cpp',
   'inspect/structure_commands.cpp', 'inspect/target.cpp', 'inspect/thread_commands.cpp',

@@ -35,6 +35,7 @@ constexpr Command kCommands[] = {
     {"findmethodfrompc", "ADDRESS", "the method of some bytecode, decoded instruction or machine code",
      findMethodFromPc},
     {"dumpallregions", "", "the spaces of the heap", showRegions},
+    {"concurrent", "", "the phase of a concurrent collection, and how far it has got", showConcurrentCollection},
     {"cardtable", "", "the runs of dirty cards", showCardTable},
     {"histogram", "[PATTERN]", "instances and bytes by class", showHistogram},
     {"object", "ADDRESS", "an object's header and fields", showObject},

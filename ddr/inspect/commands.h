@@ -39,6 +39,7 @@ void findMethodFromPc(const Invocation& call);
 
 // heap_commands.cpp
 void showRegions(const Invocation& call);
+void showConcurrentCollection(const Invocation& call);
 void showCardTable(const Invocation& call);
 void showHistogram(const Invocation& call);
 void showObject(const Invocation& call);

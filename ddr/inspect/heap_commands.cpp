@@ -1,11 +1,13 @@
 // The inspector's commands for the Java heap.
 #include <fmt/core.h>
+#include <unordered_set>
 
 #include <algorithm>
 #include <bit>
 #include <deque>
 
 #include "ddr/inspect/commands.h"
+#include "ddr/inspect/concurrent_view.h"
 
 namespace ddr {
 namespace {
@@ -36,13 +38,32 @@ std::string formatValue(const HeapView& heap, char type, uint64_t bits) {
   }
 }
 
-std::vector<uint64_t> allObjects(const HeapView& heap) {
-  std::vector<uint64_t> objects;
-  heap.forEachObject(
-      [&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) { objects.push_back(object); });
-  std::sort(objects.begin(), objects.end());
-  return objects;
-}
+// Says where objects start.
+class ObjectIndex {
+ public:
+  explicit ObjectIndex(const HeapView& heap) : heap_(heap), unknown_(heap.unknownExtents()) {
+    heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t /*bytes*/) {
+      if (!isInUnknownSpace(object)) known_.push_back(object);
+    });
+    std::sort(known_.begin(), known_.end());
+  }
+
+  // Those in the spaces whose layout is known.
+  [[nodiscard]] const std::vector<uint64_t>& known() const { return known_; }
+  [[nodiscard]] bool hasUnknownSpaces() const { return !unknown_.empty(); }
+  [[nodiscard]] bool isInUnknownSpace(uint64_t address) const {
+    return std::ranges::any_of(unknown_, [&](const auto& in) { return in.first <= address && address < in.second; });
+  }
+  [[nodiscard]] bool contains(uint64_t address) const {
+    return isInUnknownSpace(address) ? address % sizeof(uint64_t) == 0 && heap_.typeAt(address) != nullptr
+                                     : std::binary_search(known_.begin(), known_.end(), address);
+  }
+
+ private:
+  const HeapView& heap_;
+  std::vector<std::pair<uint64_t, uint64_t>> unknown_;
+  std::vector<uint64_t> known_;
+};
 
 // Frames are scanned conservatively: any slot that holds an object's address counts, so a dead slot may pass for a
 // root.
@@ -117,12 +138,36 @@ void showRegions(const Invocation& call) {
   }
 }
 
+void showConcurrentCollection(const Invocation& call) {
+  const HeapView heap(call.target, call.report);
+  const ConcurrentView concurrent(call.target, heap);
+  call.report.add({{"phase", concurrent.phase()}});
+  if (concurrent.phase() == "Marking") {
+    uint64_t bytesByMark[2] = {};
+    heap.forEachObject([&](uint64_t object, const HeapView::Type& /*type*/, uint64_t bytes) {
+      if (const std::optional<bool> isMarked = concurrent.isMarked(object)) bytesByMark[*isMarked ? 1 : 0] += bytes;
+    });
+    call.report.add({{"marked-bytes", bytesByMark[1]}, {"unmarked-bytes", bytesByMark[0]}}, 1);
+  } else if (concurrent.phase() == "Sweeping") {
+    const auto [start, end] = concurrent.unswept();
+    call.report.add({{"unswept", hex(start)}, {"end", hex(end)}}, 1);
+  }
+  for (const ConcurrentView::Region& region : concurrent.regions()) {
+    call.report.add({{"region", hex(region.start)},
+                     {"end", hex(region.end)},
+                     {"live-bytes", region.liveBytes},
+                     {"state", region.state}},
+                    1);
+  }
+}
+
 void showCardTable(const Invocation& call) {
   uint64_t table = call.target.global("cardTable", "port::AddressRange")["start"].number();
   uint64_t shift = call.target.constant("gc::Constants", "kCardShift");
-  for (const Value& space : HeapView(call.target, call.report).spaces()) {
-    // The barrier marks cards in every space, but the collector reads only those of tenure.
-    if (nameOfSpace(call.target, space) != "tenure") continue;
+  const HeapView heap(call.target, call.report);
+  for (const Value& space : heap.spaces()) {
+    // The barrier marks cards in every space, but no collector reads those of a space that it empties.
+    if (heap.layoutOf(space) == HeapView::Layout::Bump) continue;
     uint64_t end = HeapView::topOf(space) >> shift;
     for (uint64_t card = space["reserved_"]["start"].number() >> shift; card < end; ++card) {
       uint64_t first = card;
@@ -163,6 +208,14 @@ void showObject(const Invocation& call) {
                           {"flags", hex(header["flags"].number())},
                           {"lock-owner", header["lockOwner"].number()}};
   if (heap.typeOf(object).isArray) cells.emplace_back("length", header["length"].number());
+  call.report.attempt([&] {
+    const ConcurrentView concurrent(call.target, heap);
+    if (const std::optional<bool> isMarked = concurrent.isMarked(object))
+      cells.emplace_back("marked", *isMarked ? "true" : "false");
+    for (const ConcurrentView::Region& region : concurrent.regions()) {
+      if (region.start <= object && object < region.end) cells.emplace_back("region", region.state);
+    }
+  });
   call.report.add(cells);
   for (const HeapView::JavaField& field : heap.fieldsOf(object, kElementsShown)) {
     call.report.add({{"field", field.name},
@@ -180,12 +233,12 @@ void findRootPath(const Invocation& call) {
   };
   uint64_t wanted = call.addressArgument();
   HeapView heap(call.target, call.report);
-  std::vector<uint64_t> objects = allObjects(heap);
+  const ObjectIndex objects(heap);
   std::unordered_map<uint64_t, Step> steps;
   std::deque<uint64_t> queue;
   std::vector<std::string> rootNames;
   auto reach = [&](uint64_t object, Step step) {
-    bool isNew = std::binary_search(objects.begin(), objects.end(), object) && steps.emplace(object, step).second;
+    bool isNew = objects.contains(object) && steps.emplace(object, step).second;
     if (isNew) queue.push_back(object);
     return isNew;
   };
@@ -212,14 +265,26 @@ void findRootPath(const Invocation& call) {
   }
 }
 
+// In a space of unknown layout only a reference can tell an object from the remains of one. So there the objects are
+// those that can be reached from a root or from a known space.
 void checkHeap(const Invocation& call) {
   HeapView heap(call.target, call.report);
-  std::vector<uint64_t> objects = allObjects(heap);
+  const ObjectIndex index(heap);
+  std::vector<uint64_t> objects = index.known();
+  std::unordered_set<uint64_t> reached;
+  const auto reach = [&](uint64_t object) {
+    if (!index.contains(object)) return false;
+    if (index.isInUnknownSpace(object) && reached.insert(object).second) objects.push_back(object);
+    return true;
+  };
+  if (index.hasUnknownSpaces())
+    call.report.attempt([&] { forEachRoot(call, heap, [&](uint64_t object, const std::string&) { reach(object); }); });
   uint64_t faults = 0;
-  for (uint64_t object : objects) {
+  for (size_t next = 0; next < objects.size();) {
+    const uint64_t object = objects[next++];
     call.report.attempt([&] {
       heap.forEachReference(object, [&](uint64_t offset, uint64_t referent) {
-        if (std::binary_search(objects.begin(), objects.end(), referent)) return;
+        if (reach(referent)) return;
         ++faults;
         call.report.add({{"holder", heap.describe(object)},
                          {"field", heap.slotName(object, offset)},

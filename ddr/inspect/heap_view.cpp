@@ -67,6 +67,32 @@ uint64_t HeapView::topOf(const Value& space) {
                                     space["committedEnd_"].numberWithin(start, space["reserved_"]["end"].number()));
 }
 
+// In the cores of earlier releases, only its name tells what a space is.
+HeapView::Layout HeapView::layoutOf(const Value& space) const {
+  if (!space.has("layout_"))
+    return memory_.bytesAt(space["name_"].address(), 6) == "tenure" ? Layout::Tenure : Layout::Bump;
+  const std::string name = space["layout_"].enumName();
+  return name == "Bump" ? Layout::Bump : name == "Tenure" ? Layout::Tenure : Layout::Other;
+}
+
+std::vector<std::pair<uint64_t, uint64_t>> HeapView::unknownExtents() const {
+  std::vector<std::pair<uint64_t, uint64_t>> extents;
+  for (const Value& space : spaces()) {
+    if (layoutOf(space) == Layout::Other)
+      report_.attempt([&] { extents.emplace_back(space["reserved_"]["start"].number(), topOf(space)); });
+  }
+  return extents;
+}
+
+uint64_t HeapView::originOf(const Value& bitmap) const {
+  return bitmap["words_"]["entries_"].number() - target_.constant("gc::ObjectBitmap", "kFirstCard") * sizeof(uint64_t);
+}
+
+bool HeapView::isSet(uint64_t origin, uint64_t address) const {
+  const uint64_t bit = address / kAlignment;
+  return (memory_.at<uint8_t>(origin + bit / 8) >> bit % 8 & 1) != 0;
+}
+
 const HeapView::Type* HeapView::findType(uint64_t address) const {
   auto found = types_.find(address);
   return found == types_.end() ? nullptr : &found->second;
@@ -90,7 +116,7 @@ uint64_t HeapView::tailBytes(uint64_t object, const Type& type) const {
 }
 
 // Objects follow one another, with zeros between. After damage, the walk looks for the next good header.
-void HeapView::walkRun(uint64_t start, uint64_t end, const Visitor& visit) const {
+void HeapView::walkRun(uint64_t start, uint64_t end, const Visitor& visit, bool expectsDebris) const {
   auto gap = unusedBuffers_.lower_bound(start);
   bool isLost = false;
   for (uint64_t object = start; object < end;) {
@@ -106,7 +132,7 @@ void HeapView::walkRun(uint64_t start, uint64_t end, const Visitor& visit) const
       isLost = false;
       continue;
     }
-    if (memory_.at<uint64_t>(object) != 0 && !std::exchange(isLost, true))
+    if (!expectsDebris && memory_.at<uint64_t>(object) != 0 && !std::exchange(isLost, true))
       report_.add({{"error", CorruptData(object).what()}});
     object += kAlignment;
   }
@@ -125,11 +151,20 @@ void HeapView::walkBumpSpace(const Value& space, const Visitor& visit) const {
   walkRun(start, top, visit);
 }
 
-// The object bitmap says where the objects of tenure start, except in buffers handed out since the last collection.
+// The object bitmap says where the objects of tenure start, except for what has been handed out since the last pause.
 void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
   constexpr uint64_t kCardBytes = 64 * kAlignment;
-  uint64_t words = space["bitmap_"]["words_"]["entries_"].number();
-  uint64_t firstCard = target_.constant("gc::ObjectBitmap", "kFirstCard");
+  const uint64_t bitmap = originOf(space["bitmap_"]);
+  if (const Value tenure = target_.at("gc::TenureSpace", space.address()); tenure.has("unnotedObjects_")) {
+    auto [first, count] = tenure["unnotedObjects_"].elements("gc::Object*");
+    if (count > topOf(space) / kAlignment) throw CorruptData(tenure["unnotedObjects_"].address());
+    for (size_t i = 0; i < count; ++i) {
+      // One that has no header yet is still being allocated.
+      const uint64_t object = (first + static_cast<int64_t>(i)).number();
+      if (const Type* type = typeAt(object); type != nullptr && !isSet(bitmap, object))
+        visit(object, *type, sizeOf(object, *type));
+    }
+  }
   std::map<uint64_t, uint64_t> buffers;
   for (const Value& run :
        arrayOf(target_.at("gc::TenureSpace", space.address())["unindexedBuffers_"], "port::AddressRange"))
@@ -143,7 +178,7 @@ void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
       card = std::max(card, end - kCardBytes);
       continue;
     }
-    for (auto word = memory_.at<uint64_t>(words + (card / kCardBytes - firstCard) * 8); word != 0; word &= word - 1) {
+    for (auto word = memory_.at<uint64_t>(bitmap + card / kCardBytes * 8); word != 0; word &= word - 1) {
       uint64_t object = card + std::countr_zero(word) * kAlignment;
       if (const Type* type = typeAt(object); type != nullptr && object + sizeOf(object, *type) <= top)
         visit(object, *type, sizeOf(object, *type));
@@ -156,10 +191,14 @@ void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
 void HeapView::forEachObject(const Visitor& visit) const {
   for (const Value& space : spaces()) {
     report_.attempt([&] {
-      if (memory_.bytesAt(space["name_"].address(), 6) == "tenure")
-        walkTenure(space, visit);
-      else
-        walkBumpSpace(space, visit);
+      switch (layoutOf(space)) {
+        case Layout::Bump:
+          return walkBumpSpace(space, visit);
+        case Layout::Tenure:
+          return walkTenure(space, visit);
+        case Layout::Other:
+          return walkRun(space["reserved_"]["start"].number(), topOf(space), visit, true);
+      }
     });
   }
 }

@@ -28,11 +28,20 @@ class HeapView {
     uint64_t offset;
   };
 
+  enum class Layout : uint8_t { Bump, Tenure, Other };
+
   HeapView(const Target& target, Report& report);
 
   [[nodiscard]] std::vector<Value> spaces() const;
   [[nodiscard]] static uint64_t topOf(const Value& space);
-  // In rising order within each space. Includes dead objects that no collection has found yet.
+  [[nodiscard]] Layout layoutOf(const Value& space) const;
+  // The extents of the spaces whose layout is Other, as start and end. A walk of one may show the remains of objects
+  // that have been freed, and miss an object that such remains seem to cover.
+  [[nodiscard]] std::vector<std::pair<uint64_t, uint64_t>> unknownExtents() const;
+  // Where the word for address 0 of a gc::ObjectBitmap would be, and the bit of an address in such a bitmap.
+  [[nodiscard]] uint64_t originOf(const Value& bitmap) const;
+  [[nodiscard]] bool isSet(uint64_t origin, uint64_t address) const;
+  // In no particular order. Includes dead objects that no collection has found yet.
   void forEachObject(const std::function<void(uint64_t object, const Type& type, uint64_t bytes)>& visit) const;
 
   [[nodiscard]] size_t typeCount() const { return types_.size(); }
@@ -76,7 +85,7 @@ class HeapView {
   static uint64_t aligned(uint64_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
   [[nodiscard]] const Type* findType(uint64_t address) const;
   [[nodiscard]] uint64_t tailBytes(uint64_t object, const Type& type) const;
-  void walkRun(uint64_t start, uint64_t end, const Visitor& visit) const;
+  void walkRun(uint64_t start, uint64_t end, const Visitor& visit, bool expectsDebris = false) const;
   void walkBumpSpace(const Value& space, const Visitor& visit) const;
   void walkTenure(const Value& space, const Visitor& visit) const;
   void addFields(std::vector<JavaField>& fields, const Value& type, bool statics) const;

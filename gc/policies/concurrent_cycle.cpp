@@ -1,6 +1,7 @@
 #include "gc/policies/concurrent_cycle.h"
 
 #include "options/option.h"
+#include "port/inspectable.h"
 #include "port/system.h"
 
 namespace gc {
@@ -28,6 +29,9 @@ constexpr int64_t kNanosPerReference = 30;
 constexpr size_t kWasteIgnored = 4 * kMiB;
 constexpr size_t kExtentPerToleratedWaste = 5;
 
+constinit const ConcurrentCycle* concurrentCycle = nullptr;
+VM_INSPECTABLE(concurrentCycle);
+
 }  // namespace
 
 ConcurrentCycle::Tools::Tools(const Context& context)
@@ -42,7 +46,11 @@ ConcurrentCycle::ConcurrentCycle(Context context)
       policy_(context_.policy),
       tenure_(context_.old.space()),
       thread_(context_.thread),
-      goal_(policy_.settings()) {}
+      goal_(policy_.settings()) {
+  concurrentCycle = this;
+}
+
+ConcurrentCycle::~ConcurrentCycle() { concurrentCycle = nullptr; }
 
 bool ConcurrentCycle::run() {
   if (tools_ == nullptr && !ObjectBitmap::canReserve()) return false;

@@ -61,6 +61,7 @@ class ConcurrentCycle {
   };
 
   explicit ConcurrentCycle(Context context);
+  ~ConcurrentCycle();
 
   // On the background thread. False if the system has no memory for the marks.
   [[nodiscard]] bool run();

@@ -118,6 +118,7 @@ class Policy::Pause {
     ended_.nanos = port::monotonicNanos() - startNanos_;
     policy_.lastPause_ = {startNanos_ + ended_.nanos, ended_.nanos};
     if (isConcurrent_) add(policy_.concurrentPauses_, ended_.nanos);
+    if (Hooks::isHooked<hooks::PauseEnded>()) ended_.occupancy = policy_.occupancy();
     Hooks::fire(ended_);
     policy_.isInPause_ = false;
     policy_.mutatorsLock_.unlock();

@@ -42,18 +42,17 @@ void ShadowHeap::collect(CollectionReason reason) {
   checkIfCollected();
 }
 
+// A policy either collects at once, or asks its thread to. A collection that is under way began too early to count.
 void ShadowHeap::collectConcurrently() {
-  const auto awaitEnd = [&] {
-    const uint64_t started = concurrentStarts_;
-    while (concurrentEnds_ < started) {
-      client_.poll(mutator_);
-      checkIfCollected();
-      port::yieldProcessor();
-    }
-  };
-  awaitEnd();
+  const uint64_t earlier = concurrentStarts_;
+  const uint64_t globals = heap_->statistics().globals.count;
   collect(CollectionReason::Background);
-  awaitEnd();
+  if (heap_->statistics().globals.count != globals || !client_.hasStartedThreads()) return;
+  while (concurrentEnds_ <= earlier) {
+    client_.poll(mutator_);
+    checkIfCollected();
+    port::yieldProcessor();
+  }
 }
 
 void ShadowHeap::link(Id from, size_t slot, Id to) {

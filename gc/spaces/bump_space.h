@@ -17,7 +17,10 @@ namespace gc {
 // Whoever takes a block fills it with objects from its start, and leaves the rest zero.
 class BumpSpace final : public Space {
  public:
-  using Space::Space;
+  BumpSpace(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap)
+      : Space(name, range, smallPagedBytes, bitmap) {
+    layout_ = Layout::Bump;
+  }
 
   [[nodiscard]] Block take(size_t least, size_t preferred) {
     if (isFillingGaps_.load(std::memory_order_acquire)) [[unlikely]]

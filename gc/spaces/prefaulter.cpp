@@ -1,5 +1,6 @@
 #include "gc/spaces/prefaulter.h"
 
+#include "port/memory.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
 
@@ -24,6 +25,7 @@ void Prefaulter::request(AddressRange range) {
 }
 
 void Prefaulter::serve() {
+  const port::MemoryScope memory(port::MemoryCategory::Collector);
   port::setCurrentThreadName("GC prefaulter");
   lock_.lock();
   while (!quitting_) {

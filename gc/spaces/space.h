@@ -51,6 +51,11 @@ class Space {
   virtual Object* indexObjects() = 0;
 
  protected:
+  // Tells the inspector how to find the objects. In a space of any other layout it looks for good headers, and takes
+  // whatever lies between them for free memory.
+  enum class Layout : uint8_t { Other, Bump, Tenure };
+  Layout layout_ = Layout::Other;
+
   // Raises the top by `preferred` bytes, or at least `least`, without passing `limit` bytes. Any thread may call it.
   [[nodiscard]] Block extend(size_t least, size_t preferred, size_t limit);
   // With the world stopped.

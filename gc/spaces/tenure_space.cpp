@@ -19,7 +19,9 @@ TenureSpace::TenureSpace(AddressRange range, const ObjectBitmap& bitmap, unsigne
     : Space("tenure", range, port::kHugePageSize, bitmap),
       freeList_(threads),
       spans_(range.size() / kSpanBytes),
-      hasCards_(hasCards) {}
+      hasCards_(hasCards) {
+  layout_ = Layout::Tenure;
+}
 
 Block TenureSpace::takeCards(size_t least, size_t preferred, size_t limit, unsigned thread) {
   least = port::alignUp(least, kCardBytes);

@@ -31,6 +31,7 @@ struct {
   bool isConcurrent = false;  // a step of a concurrent collection, which has one line for all that it does
   bool hasCycle = false;
   std::string_view stepName;
+  std::optional<int64_t> nanosOfEndedCollection;  // whose last line must follow that of this, its last step
   hooks::HeapOccupancy before{};
 } pause;
 CollectionNumbers numbers;
@@ -98,10 +99,15 @@ void onCycleEnded(const hooks::CycleEnded& event) {
        seconds(event.systemNanos), seconds(event.nanos));
 }
 
+void lastLineOfConcurrent(uint64_t number, int64_t nanos) {
+  lineOf(number, "gc", Level::Info, "Concurrent Mark Cycle {:.3f}ms", millis(nanos));
+}
+
 void onPauseEnded(const hooks::PauseEnded& event) {
   if (!pause.hasCycle) pause.before = event.occupancy;
   if (pause.isConcurrent || !pause.hasCycle)
     summaryLine(pause.stepName, event.occupancy, event.nanos - pause.nanosToStop);
+  if (const auto nanos = std::exchange(pause.nanosOfEndedCollection, {})) lastLineOfConcurrent(pause.number, *nanos);
   const int64_t now = port::monotonicNanos();
   const int64_t sinceLast = now - event.nanos - std::max(pause.lastPauseEnd, process.startNanos);
   pause.lastPauseEnd = now;
@@ -174,8 +180,8 @@ void onPhaseEnded(const hooks::ConcurrentPhaseEnded& event) {
 
 void onEvacuated(const hooks::RegionsEvacuated& event) {
   pause.stepName = "Mixed";
-  line("gc,ergo", Level::Info, "Evacuated {}K from {} regions, and {} are left", event.moved.bytes >> kKiB,
-       event.regions, event.regionsLeft);
+  line("gc,ergo", Level::Info, "Evacuated {}K; regions: {} done, {} left", event.moved.bytes >> kKiB, event.regions,
+       event.regionsLeft);
   phase("Evacuate", event.nanos);
 }
 
@@ -186,7 +192,11 @@ void onConcurrentEnded(const hooks::ConcurrentEnded& event) {
     lineOf(number, "gc,ergo", Level::Info, "Allocating threads waited {:.3f}ms", millis(event.pacedNanos));
   lineOf(number, "gc,marking", Level::Info, "Tenure after the collection: {}K({}K)", event.occupancy.tenureUsed >> kKiB,
          event.occupancy.tenureTotal >> kKiB);
-  lineOf(number, "gc", Level::Info, "Concurrent Mark Cycle {:.3f}ms", millis(event.nanos));
+  if (pause.isUnderWay && pause.isConcurrent) {
+    pause.nanosOfEndedCollection = event.nanos;
+  } else {
+    lastLineOfConcurrent(number, event.nanos);
+  }
 }
 
 void onMemoryReturned(const hooks::MemoryReturned& event) {

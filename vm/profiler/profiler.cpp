@@ -45,8 +45,8 @@ class Profiler {
         tree_(memory),
         report_(tree_),
         subscriptions_{
-            Hooks::on<hooks::PauseStarted>([this](const auto&) { isPaused_ = isCollecting = true; }),
-            Hooks::on<hooks::PauseEnded>([this](const auto&) { isPaused_ = isCollecting = false; }),
+            Hooks::on<hooks::PauseStarted>([](const auto&) { isCollecting = true; }),
+            Hooks::on<hooks::PauseEnded>([](const auto&) { isCollecting = false; }),
             Hooks::on<hooks::ClassUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.type); }),
             Hooks::on<VersionUnloaded>([this](const auto& event) { report_.nameFramesOf(*event.version); }),
         } {}
@@ -61,7 +61,8 @@ class Profiler {
     const char* internalName = thread == nullptr ? nullptr : thread->identity.internalName;
     const std::string_view name = internalName == nullptr ? "" : internalName;
     if (thread == nullptr) {
-      sample.work = isPaused_ ? Work::Collector : Work::Other;
+      // The collector's helpers work between pauses too. They charge all their memory to it, which tells them apart.
+      sample.work = port::MemoryScope::current() == port::MemoryCategory::Collector ? Work::Collector : Work::Other;
     } else if (name.starts_with("GC ")) {
       sample.work = Work::Collector;
     } else if (name == "Compiler") {
@@ -92,7 +93,6 @@ class Profiler {
   void* memory_;
   CallTree tree_;
   Report report_;
-  std::atomic<bool> isPaused_ = false;
   hooks::Subscription subscriptions_[4];
 };
 
