@@ -89,12 +89,17 @@ public class ManyRoots {
     return instances;
   }
 
-  static void makeGarbage() {
-    for (int i = 0; i < 500_000; i++) sink = new byte[1000];
+  // It rests often, which leaves the collector's own thread a processor.
+  static void makeGarbage(int megabytes) throws InterruptedException {
+    for (int i = 0; i < megabytes; i++) {
+      for (int j = 0; j < 1000; j++) sink = new byte[1000];
+      Thread.sleep(1);
+    }
   }
 
   public static void main(String[] args) throws Exception {
     List<Object> dying = new ArrayList<>();
+    int garbage = 100;
     for (int at = 0; at < args.length; at += 2) {
       int count = Integer.parseInt(args[at + 1]);
       switch (args[at]) {
@@ -106,6 +111,7 @@ public class ManyRoots {
         case "loaders" -> kept.add(define(count, false, 0));
         case "compiled" -> kept.add(define(count, true, 1000));
         case "dead" -> dying.add(define(count, false, 1000));
+        case "garbage" -> garbage = count;
         case "strings" -> {
           for (int i = 0; i < count; i++) kept.add(Integer.toString(i).intern());
         }
@@ -113,9 +119,8 @@ public class ManyRoots {
       }
     }
     System.err.println("made the roots");
-    makeGarbage();
+    makeGarbage(garbage);
     dying.clear();
-    makeGarbage();
-    System.gc();
+    makeGarbage(garbage);
   }
 }
