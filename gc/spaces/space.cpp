@@ -3,12 +3,10 @@
 namespace gc {
 namespace {
 
-// This includes the card after the range. Compiled code marks it for a copy of no elements to the end of an array that
-// ends where the range does.
 bool commitCards(AddressRange range) {
   const auto addressOfCard = [](uintptr_t address) { return reinterpret_cast<uintptr_t>(cardOf(memoryAt(address))); };
   const uintptr_t start = port::alignDown(addressOfCard(range.start), port::kPageSize);
-  const uintptr_t end = port::alignUp(addressOfCard(range.end) + 1, port::kPageSize);
+  const uintptr_t end = port::alignUp(addressOfCard(range.end), port::kPageSize);
   return port::commit(memoryAt(start), end - start);
 }
 

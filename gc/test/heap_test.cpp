@@ -496,19 +496,6 @@ TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
   }
 }
 
-// Compiled code marks that card for an empty copy to the end of an array. The mark would fault if it were not there.
-TEST(Gencon, HasTheCardAfterEveryArray) {
-  Fixture f(Settings{.initialBytes = 64 * kMiB, .maxBytes = 64 * kMiB});
-  bool hasEndedAtHugePage = false;
-  for (int i = 0; i < 4; ++i) {
-    Object* array = f.newObject((port::kHugePageSize - Array::kElementsOffset) / sizeof(CompressedRef));
-    const uintptr_t end = addressOf(array) + heapSize(array);
-    hasEndedAtHugePage |= end % port::kHugePageSize == 0;
-    dirtyCard(static_cast<CompressedRef*>(memoryAt(end)));
-  }
-  EXPECT_TRUE(hasEndedAtHugePage);
-}
-
 TEST(Gencon, AsksAgainForLessWhenTheSystemRefusesMemoryInACollection) {
   Fixture f(Settings{.maxBytes = 64 * kMiB, .threads = 1});
   f.collect(CollectionReason::Ordinary);  // so that the collector has mapped its own stacks

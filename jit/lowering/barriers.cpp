@@ -41,17 +41,18 @@ void expandBarrier(Expansion& code) {
   code.replaceNode(nullptr);
 }
 
-// Most copies touch at most two cards, which the marks for the two ends cover. An empty copy marks the card before its
-// start, which is at worst that of the array's own header, and the card of its start, which may lie after the array.
+// Most copies touch at most two cards, which the marks for the two ends cover. The first mark is for the byte before
+// the first element, because an empty copy may start at the array's end, and the card after that may be free. Both of
+// its marks then fall on the byte before its start, which is at worst in the array's own header.
 void expandRangeBarrier(Expansion& code) {
   constexpr int32_t kCardBytes = 1 << gc::kCardShift;
   constexpr uint8_t kShift = sizeShiftOf(Access::Ref);
   const auto range = as<Op::RangeBarrier>(code.node);
   const Alias alias = elementAlias(Access::Ref);
-  Node* first = code.at(Op::Address, Type::I64, range.array(), range.from(),
-                        {gc::Array::kElementsOffset, alias, Access::Ref, kShift});
-  Node* last = code.at(Op::Address, Type::I64, first, range.count(), {-1, alias, Access::Ref, kShift});
-  markCard(code, first);
+  Node* before = code.at(Op::Address, Type::I64, range.array(), range.from(),
+                         {gc::Array::kElementsOffset - 1, alias, Access::Ref, kShift});
+  Node* last = code.at(Op::Address, Type::I64, before, range.count(), {0, alias, Access::Ref, kShift});
+  markCard(code, before);
   markCard(code, last);
   JumpTarget isLong;
   JumpTarget done;
@@ -59,7 +60,7 @@ void expandRangeBarrier(Expansion& code) {
   code.jump(done);
 
   code.bind(isLong);
-  Node* address = code.beginLoop(first);
+  Node* address = code.beginLoop(before);
   markCard(code, address);
   Node* next = code.binary(Op::Add, address, code.graph.i64(kCardBytes));
   code.repeatIf({Cond::Below, next, last}, address, next);

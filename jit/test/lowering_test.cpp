@@ -152,12 +152,27 @@ TEST_P(Lowering, BarriersMarkTheCardsOfTheirSlots) {
       const uint32_t array = make("[Object", kLength);
       EXPECT_EQ(count == 1 ? one.run({array, from}) : range.run({array, from, count}), "0");
       auto cardOf = [&](int32_t index) {
-        return gc::cardOf(&Sandbox::object(array).at<char>(gc::Array::kElementsOffset + size_t{4} * index));
+        return gc::cardOf(&Sandbox::object(array).at<char>(gc::Array::kElementsOffset + ptrdiff_t{4} * index));
       };
+      const uint8_t* first = cardOf(count == 1 ? from : from - 1);
       for (const uint8_t* card = cardOf(0); card <= cardOf(kLength); ++card)
-        EXPECT_EQ(*card != 0, card >= cardOf(from) && card <= cardOf(from + count - 1)) << from << " " << count;
+        EXPECT_EQ(*card != 0, card >= first && card <= cardOf(from + count - 1)) << from << " " << count;
     }
   }
+}
+
+// The card after an array may be free, and a scavenge may promote into a free card only because it is clean.
+TEST_P(Lowering, AnEmptyCopyMarksNoCardAfterItsArray) {
+  const SandboxCode range =
+      compile("b0:\n %a = param.ref nonnull\n %i = param.i32\n %n = param.i32\n rangebarrier %a %i %n\n return 0");
+  constexpr int32_t kCardBytes = 1 << gc::kCardShift;
+  constexpr int32_t kLength = (kCardBytes - gc::Array::kElementsOffset) / sizeof(gc::CompressedRef);
+  Sandbox::reset();
+  const uint32_t array = make("[Object", kLength);
+  const char* end = &Sandbox::object(array).at<char>(kCardBytes);
+  ASSERT_EQ(reinterpret_cast<uintptr_t>(end) % kCardBytes, 0U);
+  EXPECT_EQ(range.run({array, kLength, 0}), "0");
+  EXPECT_EQ(*gc::cardOf(end), 0);
 }
 
 // The scavenger leaves values in cards that are neither clean nor kDirtyCard.
