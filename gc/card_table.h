@@ -8,6 +8,13 @@
 
 namespace gc {
 
+static_assert(port::kCardTableRange.size() << kCardShift == port::kWidestHeapRange.end);
+
+// The part of the table that is mapped for a heap with this alignment.
+constexpr port::AddressRange cardTableFor(size_t alignment) {
+  return {port::kCardTableRange.start, port::kCardTableRange.start + (heapRangeFor(alignment).end >> kCardShift)};
+}
+
 inline uint8_t* cardOf(const void* address) {
   return reinterpret_cast<uint8_t*>(port::kCardTableRange.start + (reinterpret_cast<uintptr_t>(address) >> kCardShift));
 }

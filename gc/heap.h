@@ -63,7 +63,7 @@ class Heap {
   virtual void attach(Mutator& mutator) = 0;
   virtual void detach(Mutator& mutator) = 0;
 
-  // The slow path, for a running mutator whose Mutator::bump has failed. It may collect. `bytes` is a multiple of 8.
+  // The slow path, for a running mutator whose Mutator::bump has failed. It may collect. `bytes` is aligned.
   // The memory is zeroed, and the caller writes the header, with any length or Tail, before its next safepoint. Null
   // means out of memory.
   [[nodiscard]] virtual Object* allocate(Mutator& mutator, size_t bytes) = 0;

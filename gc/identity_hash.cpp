@@ -2,10 +2,11 @@
 //
 //   no flag          never hashed
 //   kHashedFlag      hashed, and still at the address that gave the hash
-//   both flags       moved since; the hash is stored in an extra word after the last field
+//   both flags       moved since; the hash is stored in an extra slot after the last field
 //
 // An array has room for the hash in its header, and stores it there at once.
 #include <atomic>
+#include <bit>
 
 #include "gc/object_model.h"
 
@@ -19,7 +20,7 @@ uint64_t youngEpoch = 0;
 // Multiplicative (Fibonacci) hashing, in two rounds. The result is the top 31 bits, and never 0.
 uint32_t hashOfAddress(uintptr_t address) {
   constexpr uint64_t kGoldenRatio = 0x9e37'79b9'7f4a'7c15;
-  constexpr unsigned kAddressBits = 35;  // the heap ends at 32 GB
+  constexpr unsigned kAddressBits = std::bit_width(port::kWidestHeapRange.end);
   constexpr unsigned kHashBits = 31;
   uint64_t bits = address < youngStart ? address : address + (youngEpoch << kAddressBits);
   bits *= kGoldenRatio;

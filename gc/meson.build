@@ -1,5 +1,5 @@
 gc_lib = static_library('gc',
-  'barrier.cpp', 'identity_hash.cpp', 'pins.cpp', 'settings.cpp',
+  'alignment.cpp', 'barrier.cpp', 'identity_hash.cpp', 'pins.cpp', 'settings.cpp',
   'spaces/bump_space.cpp', 'spaces/card_summary.cpp', 'spaces/free_list.cpp', 'spaces/prefaulter.cpp',
   'spaces/space.cpp', 'spaces/tenure_space.cpp', 'spaces/workers.cpp',
   'phases/changed_cards.cpp', 'phases/compactor.cpp', 'phases/concurrent_marker.cpp', 'phases/dirty_cards.cpp',
@@ -27,7 +27,7 @@ gc_tools_lib = static_library('gc_tools',
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
 
-gc_test = executable('gc_test', 'test/access_test.cpp', 'test/concurrent_log_test.cpp',
+gc_test = executable('gc_test', 'test/access_test.cpp', 'test/alignment_test.cpp', 'test/concurrent_log_test.cpp',
   'test/heap_test.cpp', 'test/tools_test.cpp',
   cpp_args: '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios'),
   override_options: ['optimization=g'],

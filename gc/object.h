@@ -5,12 +5,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "gc/alignment.h"
+
 namespace gc {
-
-constexpr size_t kObjectAlignment = 8;
-constexpr unsigned kReferenceShift = 3;
-
-constexpr size_t alignObjectSize(size_t bytes) { return (bytes + kObjectAlignment - 1) & ~(kObjectAlignment - 1); }
 
 enum class ShapeKind : uint8_t {
   Instance,
@@ -67,7 +64,7 @@ struct Array : Object {
   int32_t length;
   uint32_t storedHash;
 
-  static constexpr size_t sizeFor(size_t length, unsigned elementShift) {
+  static size_t sizeFor(size_t length, unsigned elementShift) {
     return alignObjectSize(kElementsOffset + (length << elementShift));
   }
 };
@@ -79,14 +76,14 @@ struct Tail {
   uint32_t bytes;
 };
 
-// A reference as the heap stores it: the address divided by 8.
+// A reference as the heap stores it: the address divided by the alignment of objects.
 struct CompressedRef {
   uint32_t bits;
 
   static CompressedRef of(const Object* object) {
-    return {static_cast<uint32_t>(reinterpret_cast<uintptr_t>(object) >> kReferenceShift)};
+    return {static_cast<uint32_t>(reinterpret_cast<uintptr_t>(object) >> referenceShift)};
   }
-  [[nodiscard]] Object* get() const { return reinterpret_cast<Object*>(uintptr_t{bits} << kReferenceShift); }
+  [[nodiscard]] Object* get() const { return reinterpret_cast<Object*>(bits * objectAlignment); }
 };
 
 }  // namespace gc

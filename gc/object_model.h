@@ -25,9 +25,9 @@ inline bool isEmpty(AddressRange range) { return range.start == range.end; }
 inline void zero(AddressRange range) { std::memset(memoryAt(range.start), 0, range.size()); }
 constexpr size_t subtractOrZero(size_t from, size_t amount) { return from > amount ? from - amount : 0; }
 
-// An instance's identity hash comes from its address, so the first move after hashing adds a word to store the hash in.
+// An instance's identity hash comes from its address, so the first move after hashing adds a slot to store the hash in.
 // An array stores its hash in its header from the start.
-constexpr size_t kHashSlotBytes = 8;
+inline size_t hashSlotBytes() { return objectAlignment; }
 
 inline bool isArray(const Shape& shape) { return shape.kind >= ShapeKind::ReferenceArray; }
 inline bool growsWhenMoved(uint8_t flags) { return (flags & (kHashedFlag | kHashStoredFlag)) == kHashedFlag; }
@@ -35,11 +35,11 @@ inline bool growsWhenMoved(uint8_t flags) { return (flags & (kHashedFlag | kHash
 // The bytes that the object occupies now, including any stored hash.
 inline size_t heapSize(const Object* object) {
   const bool hasHashSlot = (object->flags & kHashStoredFlag) != 0 && !isArray(object->shape());
-  return objectSize(object) + (hasHashSlot ? kHashSlotBytes : 0);
+  return objectSize(object) + (hasHashSlot ? hashSlotBytes() : 0);
 }
 
 inline size_t sizeAfterMove(const Object* object) {
-  return heapSize(object) + (growsWhenMoved(object->flags) ? kHashSlotBytes : 0);
+  return heapSize(object) + (growsWhenMoved(object->flags) ? hashSlotBytes() : 0);
 }
 
 // Gives a moved object the hash that it had at `oldAddress`.

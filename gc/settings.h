@@ -26,6 +26,7 @@ struct Settings {
   unsigned threads = 0;            // -Xgcthreads
   bool verify = false;             // -Xcheck:gc
   unsigned processors = 0;         // -XX:ActiveProcessorCount
+  unsigned objectAlignment = 0;    // -XX:ObjectAlignmentInBytes
 
   Compaction compaction = Compaction::WhenFragmented;  // -Xcompactgc, -Xnocompactgc
   bool unloadClasses = true;                           // -Xnoclassgc

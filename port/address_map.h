@@ -15,15 +15,18 @@ struct AddressRange {
   [[nodiscard]] constexpr bool contains(uintptr_t address) const { return address - start < size(); }
 };
 
-constexpr AddressRange kCardTableRange{0x0400'0000, 0x0800'0000};
+constexpr AddressRange kCardTableRange{0x0040'0000, 0x1000'0000};
 constexpr AddressRange kMetadataRange{0x1000'0000, 0x6000'0000};
 constexpr AddressRange kCodeCacheRange{0x6000'0000, 0x7000'0000};
 // The executable is linked at 0x7000'0000, and the kernel puts the C heap up to 1 GB after it.
+
+// The heap may have these addresses, up to the 126 GB that the card table covers. With a narrower alignment of objects
+// it ends earlier: see gc/alignment.h.
 #ifdef VM_ADDRESS_SANITIZER
 // The sanitizer's shadow of this range ends just below it: see port/sanitizer.cpp.
-constexpr AddressRange kHeapRange{0x1'8000'0000, 0x8'0000'0000};
+constexpr AddressRange kWidestHeapRange{0x4'8000'0000, 0x1f'8000'0000};
 #else
-constexpr AddressRange kHeapRange{0x1'0000'0000, 0x8'0000'0000};
+constexpr AddressRange kWidestHeapRange{0x1'0000'0000, 0x1f'8000'0000};
 #endif
 
 }  // namespace port

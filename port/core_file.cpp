@@ -113,7 +113,7 @@ std::vector<Segment> writableSegments() {
     if (!mapping.isWritable || std::ranges::binary_search(secret, mapping.start)) continue;
 #ifdef VM_SANITIZED
     // The sanitizer's shadow memory is terabytes, too much even to ask which pages are in use.
-    if (mapping.size() > kHeapRange.end) continue;
+    if (mapping.size() > kWidestHeapRange.end) continue;
 #endif
     segments.push_back({mapping, mapping.start + kPageSize, mapping.isAnonymous});
     const std::vector<bool> saved = pagesToSave(mapping.start, mapping.end, mapping.isAnonymous);

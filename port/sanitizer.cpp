@@ -2,7 +2,7 @@
 //
 // The sanitizer keeps the shadow of address A at 0x7fff'8000 + A / 8, and normally forbids all addresses from 2.25 GB
 // to 2 TB. With protect_shadow_gap=0 it allows them and maps a shadow for them too, from 2.25 GB up to 258 GB. The
-// shadow of the Java heap ends at 6 GB. The shadow that lies within the heap's own range belongs to addresses that
+// shadow of the Java heap ends below 18 GB. The shadow that lies within the heap's own range belongs to addresses that
 // nothing uses, so it can be unmapped.
 #include "port/sanitizer.h"
 
@@ -21,7 +21,7 @@ namespace port {
 
 void freeHeapRangeFromSanitizer() {
   [[maybe_unused]] static const bool kIsFree =
-      (release(reinterpret_cast<void*>(kHeapRange.start), kHeapRange.size()), true);
+      (release(reinterpret_cast<void*>(kWidestHeapRange.start), kWidestHeapRange.size()), true);
 }
 
 }  // namespace port

@@ -167,7 +167,7 @@ class FrameReader {
                         ? (code["constants"].elements("U32").first + static_cast<int64_t>(payload)).number()
                         : payload;
     if (isType("Long") || isType("Double")) return bits;
-    return (bits & UINT32_MAX) << (isType("Reference") ? target_.constant("gc::Constants", "kReferenceShift") : 0);
+    return (bits & UINT32_MAX) << (isType("Reference") ? target_.referenceShift() : 0);
   }
 
   const Target& target_;

@@ -24,7 +24,7 @@ HeapView::HeapView(const Target& target, Report& report)
       memory_(target.memory()),
       report_(report),
       recentTypes_(kRecentTypes),
-      referenceShift_(target.constant("gc::Constants", "kReferenceShift")),
+      referenceShift_(target.referenceShift()),
       shapeOffset_(target.offsetOf("gc::Object", "shapeAddress")),
       flagsOffset_(target.offsetOf("gc::Object", "flags")),
       lengthOffset_(target.offsetOf("gc::Array", "length")),
@@ -134,7 +134,7 @@ void HeapView::walkRun(uint64_t start, uint64_t end, const Visitor& visit, bool 
     }
     if (!expectsDebris && memory_.at<uint64_t>(object) != 0 && !std::exchange(isLost, true))
       report_.add({{"error", CorruptData(object).what()}});
-    object += kAlignment;
+    object += alignment();
   }
 }
 

@@ -57,7 +57,7 @@ class HeapView {
     if (type.isArray)
       return aligned(elementsOffset_ + (uint64_t{memory_.at<uint32_t>(object + lengthOffset_)} << type.elementShift));
     return aligned(type.instanceSize + (type.isExtensible ? tailBytes(object, type) : 0)) +
-           ((memory_.at<uint8_t>(object + flagsOffset_) & hashStoredFlag_) != 0 ? kAlignment : 0);
+           ((memory_.at<uint8_t>(object + flagsOffset_) & hashStoredFlag_) != 0 ? alignment() : 0);
   }
   [[nodiscard]] uint64_t referenceAt(uint64_t slot) const {
     return uint64_t{memory_.at<uint32_t>(slot)} << referenceShift_;
@@ -79,10 +79,11 @@ class HeapView {
  private:
   using Visitor = std::function<void(uint64_t, const Type&, uint64_t)>;
 
-  static constexpr uint64_t kAlignment = 8;
+  static constexpr uint64_t kAlignment = 8;  // of shapes, and the least of objects; the bitmap has a bit for each
   static constexpr size_t kRecentTypes = 4096;
 
-  static uint64_t aligned(uint64_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
+  [[nodiscard]] uint64_t alignment() const { return uint64_t{1} << referenceShift_; }
+  [[nodiscard]] uint64_t aligned(uint64_t bytes) const { return (bytes + alignment() - 1) & -alignment(); }
   [[nodiscard]] const Type* findType(uint64_t address) const;
   [[nodiscard]] uint64_t tailBytes(uint64_t object, const Type& type) const;
   void walkRun(uint64_t start, uint64_t end, const Visitor& visit, bool expectsDebris = false) const;

@@ -25,7 +25,7 @@ StackImageView::StackImageView(const Target& target, uint64_t words, uint64_t ob
       bytes_(lengthOf(target, words) * kWordBytes),
       firstObject_(elementsOf(target, objects)),
       objectCount_(header_["objectCount"].numberWithin(0, std::min(lengthOf(target, objects), kMostItems))),
-      referenceShift_(target.constant("gc::Constants", "kReferenceShift")),
+      referenceShift_(target.referenceShift()),
       firstRecord_(target.at("vm::Frame", (header_ + 1).address())),
       recordCount_(static_cast<int64_t>(header_["recordCount"].numberWithin(
           1, std::min(bytes_ / std::max<uint64_t>(target.structure("vm::Frame").size, 1), kMostItems)))) {}

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "ddr/names.h"
 
@@ -169,6 +170,14 @@ uint64_t Target::constant(std::string_view owner, std::string_view name) const {
     if (constant.name == name) return constant.value;
   }
   throw Failure(fmt::format("this VM's {} has no constant {}", owner, name));
+}
+
+// In a VM that has only one alignment, the shift is a constant of the blob.
+uint64_t Target::referenceShift() const {
+  if (!hasGlobal("referenceShift")) return constant("gc::Constants", "kReferenceShift");
+  return global("referenceShift", "U32")
+      .numberWithin(constant("gc::Constants", "kNarrowShift"),
+                    std::countr_zero(constant("gc::Constants", "kWidestAlignment")));
 }
 
 Value Target::global(const std::string& name, const std::string& type) const {

@@ -66,6 +66,8 @@ class Target {
   }
   [[nodiscard]] bool hasGlobal(const std::string& name) const { return globals_.contains(name); }
   [[nodiscard]] Value global(const std::string& name, const std::string& type) const;
+  // A reference is an address shifted right by this, and objects are aligned to match.
+  [[nodiscard]] uint64_t referenceShift() const;
   [[nodiscard]] Value at(const std::string& type, uint64_t address) const { return {*this, type, address}; }
 
  private:

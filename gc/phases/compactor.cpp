@@ -21,7 +21,7 @@ namespace gc {
 namespace {
 
 constexpr size_t kStripeBytes = 256 * kKiB;
-constexpr size_t kWordsPerCard = kCardBytes / kObjectAlignment;
+constexpr size_t kWordsPerCard = kCardBytes / kNarrowAlignment;
 
 // Describes the objects that start in one card. Each mask has a bit for each word of the card.
 struct CardPlan {
@@ -34,8 +34,8 @@ struct CardPlan {
   bool operator==(const CardPlan&) const = default;
 
   [[nodiscard]] size_t bytesBelow(uint64_t bit) const {
-    const int extraWords = growing == 0 ? 0 : std::popcount(growing & (bit - 1));
-    return (std::popcount(occupied & (bit - 1)) + extraWords) * kObjectAlignment;
+    const size_t growth = growing == 0 ? 0 : std::popcount(growing & (bit - 1)) * hashSlotBytes();
+    return std::popcount(occupied & (bit - 1)) * kNarrowAlignment + growth;
   }
 };
 
@@ -83,7 +83,7 @@ class Compactor {
       CardPlan& plan = planOf(addressOf(object));
       const uint64_t bit = ObjectBitmap::bitOf(addressOf(object));
       const size_t bytes = heapSize(object);
-      const size_t words = bytes / kObjectAlignment;
+      const size_t words = bytes / kNarrowAlignment;
       // Sets `words` bits from `bit` upwards, or all the higher bits if the object runs past the card.
       plan.occupied |= (words < kWordsPerCard ? bit << words : 0) - bit;
       plan.destination += bytes;
@@ -113,7 +113,7 @@ class Compactor {
         ObjectBitmap::forEachIn(plan.growing, card, [&](Object* object) {
           if (destinationOf(object) == object) plan.growing &= ~ObjectBitmap::bitOf(addressOf(object));
         });
-        next += bytes + std::popcount(plan.growing) * kHashSlotBytes;
+        next += bytes + std::popcount(plan.growing) * hashSlotBytes();
       }
 
       const bool nothingHasMoved = !anyMoves_ && destinationOf(last) == last;

@@ -93,12 +93,12 @@ void HeapChecker::checkSlot(Object* holder, const CompressedRef& slot) {
 
 const char* HeapChecker::faultOf(const Object* target) const {
   const uintptr_t address = addressOf(target);
-  if (address % kObjectAlignment != 0) return "is not aligned";
+  if (address % objectAlignment != 0) return "is not aligned";
   for (const Space* space : scope_.spaces) {
     if (space->extent().contains(address))
       return space->bitmap().test(address) ? nullptr : "is not the start of an object";
   }
-  return port::kHeapRange.contains(address) ? "is in an empty part of the heap" : "is outside the heap";
+  return heapRange().contains(address) ? "is in an empty part of the heap" : "is outside the heap";
 }
 
 std::string HeapChecker::describeSlot(Object* holder, const CompressedRef& slot) const {

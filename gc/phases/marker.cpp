@@ -43,7 +43,9 @@ class Marker::Batch {
         regions_(marker.regions_) {}
 
   // False if there was nothing to do.
+  template <bool kNarrow>
   [[gnu::flatten]] bool run() {
+    if constexpr (kNarrow) assumeNarrow();
     if (stack_.empty()) return scanCards();
     PrefetchQueue queue;
     for (unsigned budget = 2 * WorkPool::kBatchItems;;) {
@@ -186,7 +188,8 @@ void Marker::drain(std::vector<Object*>& discovered) {
 Object* Marker::survivorOf(Object* object) const { return marks_.test(addressOf(object)) ? object : nullptr; }
 
 bool Marker::runBatch(unsigned worker, bool shared) {
-  return shared ? Batch<true>(*this, worker).run() : Batch<false>(*this, worker).run();
+  if (isNarrow()) return shared ? Batch<true>(*this, worker).run<true>() : Batch<false>(*this, worker).run<true>();
+  return shared ? Batch<true>(*this, worker).run<false>() : Batch<false>(*this, worker).run<false>();
 }
 
 }  // namespace gc

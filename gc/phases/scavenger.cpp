@@ -53,7 +53,7 @@ ScavengeResult Scavenger::scavenge(unsigned tenureAge, size_t tenureLimit, const
   staying.add(leftovers);
   const AddressRange followed = leftovers.empty() ? fromSpace_ : nursery_.reserved();
   followedStart_ = CompressedRef::of(objectAt(followed.start)).bits;
-  followedLength_ = followed.size() >> kReferenceShift;
+  followedLength_ = followed.size() >> referenceShift;
   tenureAge_ = tenureAge;
   tenureLimit_ = tenure_.reserved().start + tenureLimit;
   // Every card is cleaned before anything is copied, so that a card which this scavenge dirties again stays dirty.
@@ -146,7 +146,7 @@ template <bool kShared>
   const auto flags = static_cast<uint8_t>(header >> kFlagsShift);
   size_t bytes = objectSize(object, shape);
   if ((flags & kHashedFlag) != 0 && !isArray(shape)) [[unlikely]] {
-    bytes += kHashSlotBytes;
+    bytes += hashSlotBytes();
   }
 
   const unsigned age = (flags & kAgeMask) >> kAgeShift;
@@ -177,7 +177,7 @@ template <bool kShared>
   // The copy is one scavenge older.
   headerOf(copy) = header + (uint64_t{1} << (kFlagsShift + kAgeShift));
   if (growsWhenMoved(flags)) [[unlikely]] {
-    copyBody(copy, object, bytes - kHashSlotBytes);
+    copyBody(copy, object, bytes - hashSlotBytes());
     storeHash(copy, addressOf(object));
   } else {
     copyBody(copy, object, bytes);
@@ -200,8 +200,9 @@ template <bool kShared>
   if (address + bytes > tenureLimit_) add(report.tenureOverflow, {1, bytes});
 }
 
-template <bool kShared>
+template <bool kShared, bool kNarrow>
 void Scavenger::copyBatch(Copier& copier) {
+  if constexpr (kNarrow) assumeNarrow();
   WorkStack::Cursor stack(pool_.stack(copier.index));
   for (unsigned budget = WorkPool::kBatchItems; budget != 0 && !stack.empty(); --budget) {
     const WorkItem item = stack.pop();
@@ -240,11 +241,13 @@ Object* Scavenger::survivorOf(Object* object) const {
 
 bool Scavenger::runBatch(unsigned worker, bool shared) {
   Copier& copier = copiers_[worker];
-  if (!pool_.stack(worker).empty()) {
-    shared ? copyBatch<true>(copier) : copyBatch<false>(copier);
-    return true;
+  if (pool_.stack(worker).empty()) return scanCards(copier);
+  if (isNarrow()) {
+    shared ? copyBatch<true, true>(copier) : copyBatch<false, true>(copier);
+  } else {
+    shared ? copyBatch<true, false>(copier) : copyBatch<false, false>(copier);
   }
-  return scanCards(copier);
+  return true;
 }
 
 uintptr_t Scavenger::allocateSlowly(Copier& copier, size_t bytes, bool promote) {

@@ -78,7 +78,7 @@ class Scavenger final : private Tracer, private TracingWork {
     return reference.bits - followedStart_ < followedLength_;
   }
 
-  template <bool kShared>
+  template <bool kShared, bool kNarrow>
   void copyBatch(Copier& copier);
   template <bool kShared>
   Object* evacuate(Copier& copier, Object* object, WorkStack::Cursor& stack);

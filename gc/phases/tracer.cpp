@@ -21,7 +21,7 @@ void storeAndMarkCard(CompressedRef& slot, const Object* value) {
 template <typename Visitor>
 void visitSlotsFrom(uintptr_t lowest, CompressedRef* first, size_t count, Visitor& visitor) {
   constexpr size_t kGroup = 32;
-  const auto lowestBits = static_cast<uint32_t>(lowest >> kReferenceShift);
+  const auto lowestBits = static_cast<uint32_t>(lowest >> referenceShift);
   for (; count >= kGroup; first += kGroup, count -= kGroup) {
     uint32_t any = 0;
     for (size_t i = 0; i < kGroup; ++i) any |= first[i].bits >= lowestBits ? ~0U : 0;

@@ -25,9 +25,11 @@ class WorkItem {
   [[nodiscard]] uintptr_t address() const { return bits_ % (uint64_t{1} << kAddressBits) * sizeof(CompressedRef); }
   [[nodiscard]] SlotRun run() const { return {reinterpret_cast<CompressedRef*>(address()), bits_ >> kAddressBits}; }
 
+  static constexpr unsigned kAddressBits = 35;
+  static constexpr size_t kLongestRun = SIZE_MAX >> kAddressBits;
+
  private:
-  static constexpr unsigned kAddressBits = 33;
-  static_assert(port::kHeapRange.end / sizeof(CompressedRef) <= uint64_t{1} << kAddressBits);
+  static_assert(port::kWidestHeapRange.end / sizeof(CompressedRef) <= uint64_t{1} << kAddressBits);
 
   uint64_t bits_;
 };
@@ -56,7 +58,7 @@ class alignas(kCacheLineBytes) WorkStack {
     // share of a long array.
     [[gnu::always_inline]] SlotRun firstPieceOf(SlotRun run) {
       while (run.count > kRunPieceSlots) {
-        const size_t kept = run.count / 2;
+        const size_t kept = run.count - std::min(run.count / 2, WorkItem::kLongestRun);
         push(WorkItem(SlotRun{run.first + kept, run.count - kept}));
         run.count = kept;
       }

@@ -1,10 +1,12 @@
-// Chooses the policy, fills in the default sizes, and refuses sizes that cannot be.
+// Chooses the policy and the alignment of objects, fills in the default sizes, and refuses sizes that cannot be.
 #include "gc/policies/create_heap.h"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <bit>
 
+#include "gc/card_table.h"
 #include "gc/object_model.h"
 #include "gc/policies/default_sizes.h"
 #include "gc/policies/policies.h"
@@ -22,23 +24,35 @@ namespace {
 
 constexpr size_t kGiB = 1024 * kMiB;
 constexpr size_t kSmallestHeapBytes = kMiB;
+constexpr size_t kLargestHeapBytes = 120 * kGiB;
 constexpr size_t kSmallestNurseryBytes = 64 * kKiB;
 constexpr size_t kDefaultInitialTenureBytes = 12 * kMiB;
 constexpr size_t kDefaultInitialNurseryBytes = 6 * kMiB;
 constexpr size_t kDefaultMaxNurseryBytes = 192 * kMiB;
 constexpr unsigned kMostThreads = 256;
 
+// The largest -Xmx that fits in a range of addresses. What is left is for the default nursery, and for going beyond the
+// limit.
+size_t nearlyAllOf(AddressRange range) { return range.size() - kGiB; }
+size_t nearlyHalfOf(AddressRange range) { return range.size() / 2 - 2 * kGiB; }
+
 struct PolicyRow {
   std::string_view name;
   std::unique_ptr<Heap> (*create)(const Settings&, Client&);
-  size_t largestHeapBytes;
+  size_t (*largestHeapIn)(AddressRange);
   bool hasNursery;
+
+  [[nodiscard]] size_t largestHeapFor(size_t alignment) const {
+    return std::min(largestHeapIn(heapRangeFor(alignment)), kLargestHeapBytes);
+  }
 };
 
 constexpr std::array kPolicies = {
-    PolicyRow{"gencon", createGencon, 27 * kGiB, true},     PolicyRow{"optthruput", createOptThruput, 27 * kGiB, false},
-    PolicyRow{"nogc", createNoGc, 27 * kGiB, false},        PolicyRow{"semispace", createSemispace, 12 * kGiB, false},
-    PolicyRow{"counting", createCounting, 27 * kGiB, true},
+    PolicyRow{"gencon", createGencon, nearlyAllOf, true},
+    PolicyRow{"optthruput", createOptThruput, nearlyAllOf, false},
+    PolicyRow{"nogc", createNoGc, nearlyAllOf, false},
+    PolicyRow{"semispace", createSemispace, nearlyHalfOf, false},
+    PolicyRow{"counting", createCounting, nearlyAllOf, true},
 };
 
 std::string sizeText(size_t bytes) {
@@ -47,26 +61,67 @@ std::string sizeText(size_t bytes) {
   return bytes % kKiB == 0 ? fmt::format("{} KiB", bytes / kKiB) : fmt::format("{} bytes", bytes);
 }
 
-// 32-bit references must reach both tenure and the addresses that a large nursery reserves.
-size_t largestHeapFor(const Settings& settings, const PolicyRow& policy) {
-  constexpr size_t kLargestNurseryAllowedFor = 8 * kGiB;
-  const size_t nursery = policy.hasNursery ? std::max(settings.initialNurseryBytes, settings.maxNurseryBytes) : 0;
-  if (nursery == 0 || nursery > kLargestNurseryAllowedFor) return policy.largestHeapBytes;
-  return std::min(policy.largestHeapBytes,
-                  port::alignDown(subtractOrZero(port::kHeapRange.size(), genconOverheadBytes(nursery)), kMiB));
+size_t askedNurseryBytes(const Settings& settings) {
+  return std::min(std::max(settings.initialNurseryBytes, settings.maxNurseryBytes), kLargestHeapBytes);
+}
+
+// The largest -Xmx that leaves room for the addresses that the nursery reserves. Zero if there is none.
+size_t reachOf(size_t alignment, size_t nurseryBytes, const PolicyRow& policy) {
+  const size_t largest = policy.largestHeapFor(alignment);
+  if (!policy.hasNursery || nurseryBytes == 0) return largest;
+  const size_t left = subtractOrZero(heapRangeFor(alignment).size(), genconOverheadBytes(nurseryBytes));
+  return std::min(largest, port::alignDown(left, kMiB));
+}
+
+// What a larger maximum is cut to. That is never less than the nursery: chooseNursery refuses one that is so large.
+size_t largestHeapFor(size_t alignment, size_t nurseryBytes, const PolicyRow& policy) {
+  const size_t reach = reachOf(alignment, nurseryBytes, policy);
+  return reach < nurseryBytes ? policy.largestHeapFor(alignment) : reach;
+}
+
+// Wider objects cost memory and time, so only a size that the user has asked for may need a wider alignment.
+size_t defaultMaximum(const Settings& settings, const DefaultSizes& byDefault, const PolicyRow& policy) {
+  const size_t nursery = askedNurseryBytes(settings);
+  const size_t alignment = std::max<size_t>(settings.objectAlignment, kNarrowAlignment);
+  const size_t largest = largestHeapFor(alignment, nursery, policy);
+  const size_t share = port::alignDown(byDefault.maxBytes, kMiB);
+  return std::max(
+      {byDefault.isMaxAskedFor ? share : std::min(share, largest), std::min(2 * nursery, largest), kSmallestHeapBytes});
+}
+
+Problem checkAlignment(Settings& settings) {
+  unsigned& alignment = settings.objectAlignment;
+  if (alignment != 0 && !std::has_single_bit(alignment))
+    return fmt::format("the alignment of objects (-XX:ObjectAlignmentInBytes, {}) is not a power of two", alignment);
+  if (alignment > kWidestAlignment) {
+    port::warn(fmt::format("the alignment of objects is cut from {} to {} bytes", alignment, kWidestAlignment));
+    alignment = kWidestAlignment;
+  }
+  return {};
+}
+
+// Chooses the narrowest alignment that reaches the whole heap, unless one is given, and cuts a heap that is too large.
+void fitToReferences(Settings& settings, const PolicyRow& policy) {
+  const size_t nursery = std::min(askedNurseryBytes(settings), settings.maxBytes);
+  unsigned& alignment = settings.objectAlignment;
+  if (alignment == 0) {
+    alignment = kNarrowAlignment;
+    while (alignment < kWidestAlignment && settings.maxBytes > reachOf(alignment, nursery, policy)) alignment *= 2;
+  }
+  const size_t largest = largestHeapFor(alignment, nursery, policy);
+  if (settings.maxBytes > largest) {
+    port::warn(fmt::format("the maximum heap is cut from {} to {}, the most that 32-bit references reach with {}{}",
+                           sizeText(settings.maxBytes), sizeText(largest),
+                           largest == policy.largestHeapFor(alignment) ? policy.name : "this nursery",
+                           alignment < kWidestAlignment ? " and this -XX:ObjectAlignmentInBytes" : ""));
+  }
+  settings.maxBytes = port::alignUp(std::min(settings.maxBytes, largest), port::kPageSize);
 }
 
 Problem chooseMaximum(Settings& settings, const PolicyRow& policy) {
   const DefaultSizes byDefault = defaultSizesFor(settings);
-  const size_t largest = largestHeapFor(settings, policy);
   const size_t givenInitial = std::max(settings.initialBytes, byDefault.leastInitialBytes);
-  if (settings.maxBytes == 0) {
-    const size_t forNursery =
-        2 * std::min(std::max(settings.initialNurseryBytes, settings.maxNurseryBytes), port::kHeapRange.size());
-    const size_t share = port::alignDown(byDefault.maxBytes, kMiB);
-    settings.maxBytes = std::max({byDefault.isMaxAskedFor ? share : std::min(share, largest),
-                                  std::min(forNursery, largest), kSmallestHeapBytes, givenInitial});
-  }
+  if (settings.maxBytes == 0) settings.maxBytes = std::max(defaultMaximum(settings, byDefault, policy), givenInitial);
   if (settings.maxBytes < kSmallestHeapBytes) {
     return fmt::format("the maximum heap (-Xmx, {}) is too small; the least is {}", sizeText(settings.maxBytes),
                        sizeText(kSmallestHeapBytes));
@@ -75,12 +130,7 @@ Problem chooseMaximum(Settings& settings, const PolicyRow& policy) {
     return fmt::format("the initial heap (-Xms, {}) is larger than the maximum (-Xmx, {})", sizeText(givenInitial),
                        sizeText(settings.maxBytes));
   }
-  if (settings.maxBytes > largest) {
-    port::warn(fmt::format("the maximum heap is cut from {} to {}, the most that 32-bit references reach with {}",
-                           sizeText(settings.maxBytes), sizeText(largest),
-                           largest == policy.largestHeapBytes ? policy.name : "this nursery"));
-  }
-  settings.maxBytes = port::alignUp(std::min(settings.maxBytes, largest), port::kPageSize);
+  fitToReferences(settings, policy);
   const size_t initial = settings.initialBytes == 0 ? std::max(byDefault.initialBytes, givenInitial) : givenInitial;
   settings.initialBytes = std::min(initial, settings.maxBytes);
   return {};
@@ -110,7 +160,7 @@ Problem chooseNursery(Settings& settings) {
   most = port::alignDown(std::min(most, settings.maxBytes - settings.maxBytes / kHeapPerLeastTenure), port::kPageSize);
   if (initial == 0) initial = std::min(kDefaultInitialNurseryBytes, settings.maxBytes / kHeapPerDefaultInitialNursery);
   initial = port::alignDown(std::min(initial, most), port::kPageSize);
-  if (settings.maxBytes + genconOverheadBytes(most) > port::kHeapRange.size()) {
+  if (settings.maxBytes + genconOverheadBytes(most) > heapRangeFor(settings.objectAlignment).size()) {
     return fmt::format(
         "a nursery (-Xmn) of {} is too large for a heap (-Xmx) of {}: 32-bit references cannot reach both",
         sizeText(most), sizeText(settings.maxBytes));
@@ -119,6 +169,7 @@ Problem chooseNursery(Settings& settings) {
 }
 
 Problem complete(Settings& settings, const PolicyRow& policy) {
+  if (Problem problem = checkAlignment(settings)) return problem;
   if (Problem problem = chooseMaximum(settings, policy)) return problem;
   if (!policy.hasNursery) {
     settings.initialNurseryBytes = settings.maxNurseryBytes = 0;
@@ -142,11 +193,10 @@ Problem complete(Settings& settings, const PolicyRow& policy) {
 }
 
 // Each space commits its own cards, and the destructor of Policy unmaps the table.
-Problem mapCardTable() {
-  constexpr AddressRange kRange = port::kCardTableRange;
-  if (port::reserveAt(kRange.start, kRange.size(), port::Access::None, port::MemoryCategory::Collector) != nullptr)
+Problem mapCardTable(AddressRange range) {
+  if (port::reserveAt(range.start, range.size(), port::Access::None, port::MemoryCategory::Collector) != nullptr)
     return {};
-  return fmt::format("cannot map {} at {:#x} for the card table: {}", sizeText(kRange.size()), kRange.start,
+  return fmt::format("cannot map {} at {:#x} for the card table: {}", sizeText(range.size()), range.start,
                      port::mappingErrorText());
 }
 
@@ -165,7 +215,8 @@ OrProblem<std::unique_ptr<Heap>> createHeap(const Settings& settings, Client& cl
   if (policy == kPolicies.end()) return unknownPolicy(settings.policy);
   Settings chosen = settings;
   if (Problem problem = complete(chosen, *policy)) return problem;
-  if (Problem problem = mapCardTable()) return problem;
+  if (Problem problem = mapCardTable(cardTableFor(chosen.objectAlignment))) return problem;
+  setObjectAlignment(chosen.objectAlignment);
 
   std::unique_ptr<Heap> heap = policy->create(chosen, client);
   static_cast<Policy&>(*heap).touchPagesIfAsked();

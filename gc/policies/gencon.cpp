@@ -21,7 +21,7 @@ constexpr uint64_t kScavengesPerForcedFailure = 3;
 
 uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
   // The nursery stops short of the end of the heap's range, because a compressed reference cannot hold that address.
-  return port::kHeapRange.end - port::kHugePageSize - Nursery::reservationFor(maxNurseryBytes);
+  return heapRange().end - port::kHugePageSize - Nursery::reservationFor(maxNurseryBytes);
 }
 
 class Gencon final : public Policy, private YoungGeneration {
@@ -29,7 +29,7 @@ class Gencon final : public Policy, private YoungGeneration {
   Gencon(const Settings& chosen, Client& client, const Barriers& barriers)
       : Policy(chosen, client, barriers),
         nursery_(nurseryStartFor(chosen.maxNurseryBytes), chosen.maxNurseryBytes, bitmap()),
-        old_({port::kHeapRange.start, nurseryStartFor(chosen.maxNurseryBytes)},
+        old_({heapRange().start, nurseryStartFor(chosen.maxNurseryBytes)},
              chosen.initialBytes - chosen.initialNurseryBytes, settings(), client, pool(), bitmap(), true),
         scavenger_(client, pool(), nursery_, old_.space()),
         tuner_(chosen),
@@ -259,7 +259,7 @@ class Gencon final : public Policy, private YoungGeneration {
 }  // namespace
 
 size_t genconOverheadBytes(size_t maxNurseryBytes) {
-  return port::kHeapRange.end - nurseryStartFor(maxNurseryBytes) + 2 * maxNurseryBytes;
+  return heapRange().end - nurseryStartFor(maxNurseryBytes) + 2 * maxNurseryBytes;
 }
 
 std::unique_ptr<Heap> createGencon(const Settings& settings, Client& client) {

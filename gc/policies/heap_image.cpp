@@ -29,7 +29,7 @@ HeapImage takeHeapImage(Heap& heap) {
 bool adoptHeapImage(Heap& heap, size_t objectBytes, std::string_view index) {
   TenureSpace* tenure = static_cast<Policy&>(heap).tenureSpace();
   if (tenure == nullptr || !tenure->takeCards(objectBytes, objectBytes, tenure->capacity(), 0)) return false;
-  const size_t bitmapBytes = index.copy(reinterpret_cast<char*>(&tenure->bitmap().wordOf(port::kHeapRange.start)),
+  const size_t bitmapBytes = index.copy(reinterpret_cast<char*>(&tenure->bitmap().wordOf(port::kWidestHeapRange.start)),
                                         bitmapBytesFor(objectBytes));
   for (size_t at = bitmapBytes; at < index.size(); at += sizeof(AddressRange)) {
     AddressRange place{};

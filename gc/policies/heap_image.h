@@ -10,7 +10,7 @@
 namespace gc {
 
 struct HeapImage {
-  std::string_view objects;  // from port::kHeapRange.start, in whole pages
+  std::string_view objects;  // from port::kWidestHeapRange.start, in whole pages
   std::string index;         // where the objects start, in the collector's own format
 };
 

@@ -9,7 +9,7 @@ namespace {
 class NoGc final : public Policy {
  public:
   NoGc(const Settings& chosen, Client& client)
-      : Policy(chosen, client, kNoBarriers), space_("heap", port::kHeapRange, 0, bitmap()) {
+      : Policy(chosen, client, kNoBarriers), space_("heap", heapRange(), 0, bitmap()) {
     space_.setCapacity(chosen.maxBytes);
     addSpace(space_);
   }

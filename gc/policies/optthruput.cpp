@@ -9,7 +9,7 @@ class OptThruput final : public Policy {
  public:
   OptThruput(const Settings& chosen, Client& client)
       : Policy(chosen, client, kNoBarriers),
-        old_(port::kHeapRange, chosen.initialBytes, settings(), client, pool(), bitmap(), false) {
+        old_(heapRange(), chosen.initialBytes, settings(), client, pool(), bitmap(), false) {
     addSpace(old_.space());
   }
 

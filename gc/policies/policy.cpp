@@ -216,7 +216,7 @@ void Policy::touchPagesIfAsked() {
 Policy::~Policy() {
   youngStart = UINTPTR_MAX;
   activate(kNoBarriers);
-  port::release(memoryAt(port::kCardTableRange.start), port::kCardTableRange.size());
+  port::release(memoryAt(port::kCardTableRange.start), cardTableFor(objectAlignment).size());
 }
 
 void Policy::attach(Mutator& mutator) {

@@ -58,15 +58,15 @@ class Copier final : public Tracer {
   uint64_t objects_ = 0;
 };
 
-constexpr uintptr_t kMiddle = port::kHeapRange.start + port::kHeapRange.size() / 2;
+uintptr_t middleOfHeap() { return heapRange().start + heapRange().size() / 2; }
 
 class Semispace final : public Policy {
  public:
   Semispace(const Settings& chosen, Client& client)
       : Policy(chosen, client, kNoBarriers),
-        low_("low semispace", {port::kHeapRange.start, kMiddle}, 0, bitmap()),
-        high_("high semispace", {kMiddle, port::kHeapRange.end}, 0, bitmap()) {
-    youngStart = port::kHeapRange.start;  // every object moves at every collection
+        low_("low semispace", {heapRange().start, middleOfHeap()}, 0, bitmap()),
+        high_("high semispace", {middleOfHeap(), heapRange().end}, 0, bitmap()) {
+    youngStart = heapRange().start;  // every object moves at every collection
     low_.setCapacity(chosen.initialBytes);
     addSpace(low_);
     addSpace(high_);

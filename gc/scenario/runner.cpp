@@ -221,7 +221,7 @@ class Runner {
     constexpr size_t kTreeObjectBytes = 64;
     if (!garbage_) return;
     const double wanted = static_cast<double>(std::exchange(bytesSinceFiller_, 0)) * garbage_->percentage / 100;
-    const auto bytes = static_cast<size_t>(std::min(wanted, static_cast<double>(port::kHeapRange.size())));
+    const auto bytes = static_cast<size_t>(std::min(wanted, static_cast<double>(heapRange().size())));
     if (bytes == 0) return;
     const size_t eachBytes = garbage_->asTree ? kTreeObjectBytes : bytes;
     if (names_.size() + bytes / eachBytes > kMostObjects) failOnObjectLimit();

@@ -54,32 +54,37 @@ struct StandaloneClient::Shapes {
     for (size_t strength = 0; strength < references.size(); ++strength) {
       references[strength] = {.kind = ShapeKind::Reference,
                               .strength = static_cast<ReferenceStrength>(strength),
-                              .instanceSize = kReferenceBytes,
+                              .instanceSize = static_cast<uint32_t>(alignObjectSize(kReferenceBytes)),
                               .referenceCount = kReferenceOffsets.size(),
                               .referenceOffsets = kReferenceOffsets.data()};
     }
   }
 };
 
-StandaloneClient::StandaloneClient() {
-  void* memory = port::reserveAt(port::kMetadataRange.start, port::kHugePageSize, port::Access::ReadWrite);
-  VM_CHECK(memory != nullptr);
-  shapes_ = new (memory) Shapes;
+StandaloneClient::StandaloneClient()
+    : shapesMemory_(port::reserveAt(port::kMetadataRange.start, port::kHugePageSize, port::Access::ReadWrite)) {
+  VM_CHECK(shapesMemory_ != nullptr);
 }
 
-StandaloneClient::~StandaloneClient() { port::release(shapes_, port::kHugePageSize); }
+StandaloneClient::~StandaloneClient() { port::release(shapesMemory_, port::kHugePageSize); }
+
+// The sizes of instances depend on the alignment, which the heap chooses only after its client exists.
+const StandaloneClient::Shapes& StandaloneClient::shapes() {
+  std::call_once(areShapesMade_, [this] { new (shapesMemory_) Shapes; });
+  return *static_cast<Shapes*>(shapesMemory_);
+}
 
 Object* StandaloneClient::newObject(Heap& heap, Mutator& mutator, size_t slots, bool tenured) {
-  return make(*this, heap, mutator, slots <= kMostInstanceSlots ? shapes_->instances[slots] : shapes_->referenceArray,
+  return make(*this, heap, mutator, slots <= kMostInstanceSlots ? shapes().instances[slots] : shapes().referenceArray,
               slots, tenured);
 }
 
 Object* StandaloneClient::newBytes(Heap& heap, Mutator& mutator, size_t length) {
-  return make(*this, heap, mutator, shapes_->byteArray, length, false);
+  return make(*this, heap, mutator, shapes().byteArray, length, false);
 }
 
 Object* StandaloneClient::newReference(Heap& heap, Mutator& mutator, ReferenceStrength strength) {
-  return make(*this, heap, mutator, shapes_->references[static_cast<size_t>(strength)], 0, false);
+  return make(*this, heap, mutator, shapes().references[static_cast<size_t>(strength)], 0, false);
 }
 
 void StandaloneClient::store(Object* object, size_t index, Object* value) {

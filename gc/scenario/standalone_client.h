@@ -1,6 +1,7 @@
 // The minimal runtime that a heap needs, for running the collector with no Java: one mutator, and roots in vectors.
 #pragma once
 
+#include <mutex>
 #include <vector>
 
 #include "gc/heap.h"
@@ -47,7 +48,10 @@ class StandaloneClient : public StandaloneThreads {
  private:
   struct Shapes;
 
-  Shapes* shapes_;
+  const Shapes& shapes();
+
+  void* shapesMemory_;
+  std::once_flag areShapesMade_;
   Object* pending_ = nullptr;
 };
 

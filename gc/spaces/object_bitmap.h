@@ -1,12 +1,14 @@
-// One bit for each address at which an object can start; a word of bits covers exactly one card.
+// One bit for each 8 bytes, whatever the alignment of objects; a word of bits covers exactly one card.
 //
 // The heap's bitmap says where the objects of a TenureSpace start. A marking with the world stopped clears it and uses
 // it for mark bits. A concurrent marking uses a second bitmap, and the two swap their contents when it ends. Either way
 // dead objects vanish without being touched, and free memory needs no headers.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
+#include <span>
 
 #include "gc/card_table.h"
 #include "gc/object_model.h"
@@ -15,7 +17,7 @@
 namespace gc {
 
 constexpr size_t kCardBytes = size_t{1} << kCardShift;
-static_assert(kCardBytes == 64 * kObjectAlignment);
+static_assert(kCardBytes == 64 * kNarrowAlignment);
 
 class ObjectBitmap {
  public:
@@ -37,7 +39,7 @@ class ObjectBitmap {
   void setTwin(ObjectBitmap& twin) { twin_ = &twin; }
   void swapWithTwin() { words_.swap(twin_->words_); }
 
-  static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kObjectAlignment % 64); }
+  static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kNarrowAlignment % 64); }
   [[nodiscard]] uint64_t& wordOf(uintptr_t address) const { return words_[address / kCardBytes - kFirstCard]; }
 
   [[nodiscard]] bool test(uintptr_t address) const {
@@ -52,8 +54,16 @@ class ObjectBitmap {
   }
 
   // Here and below, a range starts on a card, and is extended to end on one.
+  // Pages that are clear already are only read, so that the bits of a huge array take no memory.
   void clear(AddressRange range) const {
-    std::memset(&wordOf(range.start), 0, port::alignUp(range.size(), kCardBytes) / kCardBytes * sizeof(uint64_t));
+    constexpr size_t kWordsPerPage = port::kPageSize / sizeof(uint64_t);
+    std::span words(&wordOf(range.start), port::alignUp(range.size(), kCardBytes) / kCardBytes);
+    while (!words.empty()) {
+      const std::span page = words.first(std::min(words.size(), kWordsPerPage));
+      if (std::ranges::any_of(page, [](uint64_t word) { return word != 0; }))
+        std::memset(page.data(), 0, page.size_bytes());
+      words = words.subspan(page.size());
+    }
   }
 
   // Clears the bits by giving their pages back to the system. Bits up to the end of the last page are cleared too.
@@ -69,19 +79,19 @@ class ObjectBitmap {
 
   template <typename Visit>
   static void forEachIn(uint64_t word, uintptr_t card, Visit&& visit) {
-    for (; word != 0; word &= word - 1) visit(objectAt(card + std::countr_zero(word) * kObjectAlignment));
+    for (; word != 0; word &= word - 1) visit(objectAt(card + std::countr_zero(word) * kNarrowAlignment));
   }
 
   // The last object that starts in the card, or null.
   [[nodiscard]] Object* lastIn(uintptr_t card) const {
     const uint64_t word = std::atomic_ref(wordOf(card)).load(std::memory_order_acquire);
-    return word == 0 ? nullptr : objectAt(card + (std::bit_width(word) - 1) * kObjectAlignment);
+    return word == 0 ? nullptr : objectAt(card + (std::bit_width(word) - 1) * kNarrowAlignment);
   }
 
  private:
-  static constexpr size_t kFirstCard = port::kHeapRange.start / kCardBytes;
+  static constexpr size_t kFirstCard = port::kWidestHeapRange.start / kCardBytes;
 
-  static size_t wordCount() { return port::kHeapRange.size() / kCardBytes; }
+  static size_t wordCount() { return heapRange().size() / kCardBytes; }
 
   SideTable<uint64_t> words_;
   ObjectBitmap* twin_ = nullptr;

@@ -99,7 +99,7 @@ Object* Space::indexRun(AddressRange run) const {
   for (uintptr_t address = run.start; address < run.end;) {
     Object* object = objectAt(address);
     if (headerOf(object) == 0) {
-      address += kObjectAlignment;
+      address += kNarrowAlignment;
       continue;
     }
     if (!hasValidHeader(object, run.end)) return object;

@@ -21,7 +21,7 @@ struct Block : AddressRange {
 
 class Space {
  public:
-  // `range` lies in port::kHeapRange, and is mapped only as it is used. Its first `smallPagedBytes` avoid huge pages,
+  // `range` lies in heapRange, and is mapped only as it is used. Its first `smallPagedBytes` avoid huge pages,
   // so that a little use costs little.
   Space(const char* name, AddressRange range, size_t smallPagedBytes, const ObjectBitmap& bitmap);
   virtual ~Space();

@@ -10,6 +10,7 @@
 
 #include "gc/access.h"
 #include "gc/object_model.h"
+#include "gc/phases/work_pool.h"
 #include "gc/policies/create_heap.h"
 #include "gc/scenario/shadow_heap.h"
 #include "hooks/gc_events.h"
@@ -124,6 +125,31 @@ TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashes) {
   ASSERT_EQ(shadow.start(settings(8 * kMiB)).text(), "");
   mutateRandomly(shadow, 300'000);
   EXPECT_GT(shadow.heap().statistics().globals.count, 2U);
+}
+
+TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashesWithAWideAlignment) {
+  for (const unsigned alignment : {16, 32}) {
+    Settings wide = settings(8 * kMiB);
+    wide.objectAlignment = alignment;
+    ShadowHeap shadow;
+    ASSERT_EQ(shadow.start(wide).text(), "");
+    mutateRandomly(shadow, 50'000);
+    shadow.collect(CollectionReason::Dump);
+    EXPECT_EQ(shadow.fault().text(), "");
+  }
+}
+
+// A unit of the collector's work holds a run's length in the bits that an address leaves. Nearly all of the array is
+// only read, and so takes no memory.
+TEST(Gencon, MarksTheLastElementOfAnArrayThatNoRunCanHold) {
+  constexpr size_t kLength = 2 * WorkItem::kLongestRun + 2;
+  Fixture f(Settings{.maxBytes = 2 * kLength * sizeof(CompressedRef)});
+  const size_t array = f.addRoot(f.newObject(kLength));
+  ASSERT_NE(f.client.roots[array], nullptr);
+  f.client.weakRoots.push_back(f.newObject(1));
+  StandaloneClient::store(f.client.roots[array], kLength - 1, f.client.weakRoots[0]);
+  f.collect(CollectionReason::Gentle);
+  EXPECT_NE(f.client.weakRoots[0], nullptr);
 }
 
 TEST_P(EveryPolicy, KeepsARandomGraphUnderStress) {

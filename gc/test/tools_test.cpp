@@ -10,7 +10,6 @@
 #include "gc/scenario/shadow_heap.h"
 #include "gc/spaces/free_list.h"
 #include "options/parsing.h"
-#include "port/address_map.h"
 #include "port/file.h"
 #include "port/system.h"
 
@@ -51,8 +50,7 @@ TEST(Settings, ThatCannotBeAreRefused) {
   EXPECT_TRUE(contains(errorOf({.maxBytes = 1000}), "too small"));
   testing::internal::CaptureStderr();
   EXPECT_EQ(errorOf({.maxBytes = SIZE_MAX}), "");
-  EXPECT_TRUE(contains(testing::internal::GetCapturedStderr(), "to 27 GiB"));
-  EXPECT_EQ(errorOf({.maxBytes = port::kHeapRange.size() - (size_t{1} << 30)}), "");
+  EXPECT_TRUE(contains(testing::internal::GetCapturedStderr(), "is cut from"));
 }
 
 TEST(FreeList, GivesTheFirstFitFromTheThreadsOwnList) {

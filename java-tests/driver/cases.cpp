@@ -15,6 +15,7 @@ namespace {
 struct Mode {
   const char* name;
   const char* options;
+  bool isExtra = false;  // only the tests that ask for it run in this mode
 };
 
 constexpr Mode kModes[] = {
@@ -22,6 +23,7 @@ constexpr Mode kModes[] = {
     {"int", "-Xint"},
     {"jit", "-Xjit:count=1,sync,verify"},
     {"gc", "-Xjit:verify -Xgc:stress=5000 -Xcheck:gc"},
+    {"wide", "-XX:ObjectAlignmentInBytes=32 -Xjit:count=5,sync,verify -Xgc:stress=20000 -Xcheck:gc:abort", true},
 };
 
 #ifdef VM_SANITIZED
@@ -130,6 +132,11 @@ class VerdictPrinter : public Catch::TestEventListenerBase {
 };
 CATCH_REGISTER_LISTENER(VerdictPrinter)
 
+bool runsIn(const JavaTest& test, const Mode& mode) {
+  if (mode.isExtra) return std::ranges::count(test.extraModes, mode.name) != 0;
+  return test.modes.empty() || std::ranges::count(test.modes, mode.name) != 0;
+}
+
 bool registerCases() {
   for (const JavaTest& test : kTests) {
     if (!test.isRunnable()) continue;
@@ -138,7 +145,7 @@ bool registerCases() {
       continue;
     }
     for (const Mode& mode : kModes) {
-      if (!test.modes.empty() && std::ranges::count(test.modes, mode.name) == 0) continue;
+      if (!runsIn(test, mode)) continue;
       std::string name = test.area + "/" + test.name + " " + mode.name;
       std::string tags = std::string("[mode-") + mode.name + "][" + test.area + "][" + test.name + "]";
       if (test.isSlowOnOtherJdks) tags += "[other-jdks-slow]";

@@ -30,6 +30,8 @@ void applyHeader(JavaTest& test, const std::string& key, const std::string& valu
     test.arguments = splitWords(value);
   } else if (key == "modes") {
     test.modes = splitWords(value);
+  } else if (key == "extra-modes") {
+    test.extraModes = splitWords(value);
   } else if (key == "exit") {
     test.exitStatus = std::stoi(value);
   } else if (key == "timeout") {

@@ -20,7 +20,8 @@ struct JavaTest {
   Words javacOptions;
   Words options;
   Words arguments;
-  Words modes;  // empty for all
+  Words modes;  // empty for all but the extra ones
+  Words extraModes;
   int exitStatus = 0;
   int timeoutSeconds = 120;
   std::string output;  // empty when the program checks itself

@@ -1,3 +1,4 @@
+// extra-modes: wide
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Random;

@@ -1,3 +1,4 @@
+// extra-modes: wide
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MutableCallSite;

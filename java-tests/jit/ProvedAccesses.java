@@ -1,5 +1,6 @@
 // options: -Xjit:sync,count=20
 // modes: default
+// extra-modes: wide
 /** Loop-invariant accesses that only a test inside the loop makes safe. Each is run with values that fail the test. */
 public class ProvedAccesses {
   interface Tagged {}

@@ -1,3 +1,4 @@
+// extra-modes: wide
 import java.lang.reflect.Array;
 
 /** Compiled code makes and measures arrays of any class by reflection, also after the unusual cases have come up. */

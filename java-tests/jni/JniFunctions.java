@@ -1,4 +1,5 @@
 // options: -Xcheck:jni
+// extra-modes: wide
 import java.lang.reflect.Member;
 import java.nio.ByteBuffer;
 

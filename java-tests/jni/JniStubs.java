@@ -1,3 +1,4 @@
+// extra-modes: wide
 import java.lang.management.ManagementFactory;
 import java.lang.management.MonitorInfo;
 

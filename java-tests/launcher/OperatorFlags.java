@@ -61,9 +61,9 @@ public class OperatorFlags {
     if (Check.RELEASE < 25) fraction.prints("200");
     else fraction.fails(1, "Java 25 has no option -XX:MaxRAMFraction");
     run("heap", "-XX:MaxRAM=400m", "-Xms300m").prints("300");
-    Launch cut = run("heap", "-XX:MaxRAM=200g", "-XX:MaxRAMPercentage=50", "-XX:InitialRAMPercentage=50").prints("27648");
-    Check.equal(1L, cut.err().lines().filter(line -> line.contains("is cut from 100 GiB to 27 GiB")).count());
-    Check.equal("", run("heap", "-Xmx31g", "-Xmn4g", "-XX:-PrintWarnings").fails(0, "").err());
+    Launch cut = run("heap", "-XX:MaxRAM=400g", "-XX:MaxRAMPercentage=50", "-XX:InitialRAMPercentage=50").prints("122880");
+    Check.equal(1L, cut.err().lines().filter(line -> line.contains("is cut from 200 GiB to 120 GiB")).count());
+    Check.equal("", run("heap", "-Xmx120g", "-Xmn4g", "-XX:-PrintWarnings").fails(0, "").err());
     run("heap", "-Xmx64m", "-XX:NewSize=16m", "-XX:MaxNewSize=8m", "-XX:ParallelGCThreads=300").fails(0, "is raised to");
     for (String limit : new String[] {"-v 1400000", "-d 400000"}) {
       ProcessBuilder limited = Launch.builder("-Xgcthreads2", "-cp", Launch.CLASSES, Job.class.getName(), "fill");

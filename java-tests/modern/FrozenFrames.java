@@ -1,5 +1,6 @@
 // since: 21
 // options: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
+// extra-modes: wide
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

@@ -1,3 +1,4 @@
+// extra-modes: wide
 import java.util.ArrayList;
 import java.util.List;
 

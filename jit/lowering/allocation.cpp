@@ -25,8 +25,8 @@ Node* endOfArray(Expansion& code, Node* start, Node* length) {
   const uint8_t shift = sizeShiftOf(code.node->elements().access);
   if (length->isConst() && length->bits() >= 0 && length->bits() < kLongestConstantArray)
     return advance(code, start, gc::Array::sizeFor(length->bits(), shift));
-  Node* padded = advance(code, start, gc::Array::kElementsOffset + gc::kObjectAlignment - 1, length, shift);
-  return code.binary(Op::And, padded, code.graph.i64(-static_cast<int64_t>(gc::kObjectAlignment)));
+  Node* padded = advance(code, start, gc::Array::kElementsOffset + gc::objectAlignment - 1, length, shift);
+  return code.binary(Op::And, padded, code.graph.i64(-static_cast<int64_t>(gc::objectAlignment)));
 }
 
 // `length` is null unless the object is an array.

@@ -182,7 +182,7 @@ void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers) {
     return resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, nullptr, result);
   }
   // A runtime function returns a full pointer, which is never as small as a compressed one.
-  if (registers.values[kResultRegister] > UINT32_MAX) registers.values[kResultRegister] >>= gc::kReferenceShift;
+  if (registers.values[kResultRegister] > UINT32_MAX) registers.values[kResultRegister] >>= gc::referenceShift;
   resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, referenceIn(registers));
 }
 

@@ -186,7 +186,7 @@ Slot callCompiled(Thread& thread, vm::Method& method, Slot* arguments) {
   entry.stackCount = 0;
   forEachArgument(method, entry.registers, stack, [&](vm::Type type, size_t slot, uint64_t& bits) {
     bits = std::exchange(arguments[slot].bits, 0);
-    if (type == vm::Type::Reference) bits >>= gc::kReferenceShift;
+    if (type == vm::Type::Reference) bits >>= gc::referenceShift;
     if (vm::slotsOf(type) == 1) bits = static_cast<uint32_t>(bits);
     if (&bits == stack + entry.stackCount) ++entry.stackCount;
   });

@@ -23,10 +23,6 @@ inline x86::Mem threadField(size_t offset, uint32_t size = 8) {
 inline x86::Mem field32(const x86::Gp& base, size_t offset) {
   return x86::dword_ptr(base.r64(), static_cast<int32_t>(offset));
 }
-// The memory at an offset in the object that a compressed reference names.
-inline x86::Mem inObject(const x86::Gp& reference, int64_t offset, uint32_t size) {
-  return x86::ptr_abs(offset, reference.r64(), gc::kReferenceShift, size);
-}
 
 inline x86::Gp sized(const x86::Gp& reg, unsigned shift) {
   if (shift < 2) return shift == 0 ? x86::Gp(reg.r8()) : x86::Gp(reg.r16());

@@ -1,6 +1,7 @@
 // Describes x86-64 to the shared parts of the compiler.
 #include "jit/x64/back_end.h"
 
+#include "gc/alignment.h"
 #include "jit/x64/registers.h"
 
 namespace jit {
@@ -35,7 +36,8 @@ Need needOf(const Node* node, size_t input) {
 
 unsigned temporariesOf(const Node* node) {
   if (node->is(Op::CopyArray)) return 3;
-  return node->is(Op::Mismatch) ? 2 : 0;
+  if (node->is(Op::Mismatch)) return 2;
+  return needsTemporaryForAddress(node) ? 1 : 0;
 }
 
 }  // namespace
@@ -44,6 +46,13 @@ bool isExtendingLoad(const Node* load) {
   const Access access = load->place().access;
   if (load->type == Type::Vec) return false;
   return isNarrowerThanInt(access) || access == Access::U32 || (access == Access::I32 && load->type == Type::I64);
+}
+
+bool needsTemporaryForAddress(const Node* node) {
+  if (gc::isNarrow()) return false;
+  const bool isAtomic =
+      node->is(Op::CompareAndSet) || node->is(Op::CompareExchange) || node->is(Op::Exchange) || node->is(Op::FetchAdd);
+  return isAtomic && node->base()->type == Type::Ref;
 }
 
 bool isTwoOperandArithmetic(const Node* node) {

@@ -18,5 +18,7 @@ std::string disassemble(const vm::CompiledMethod& code);
 bool isTwoOperandArithmetic(const Node* node);
 // Whether the load reads fewer bytes than its result has.
 bool isExtendingLoad(const Node* load);
+// An atomic instruction has an operand in rax, so a wide reference is decoded into another register.
+bool needsTemporaryForAddress(const Node* node);
 
 }  // namespace jit

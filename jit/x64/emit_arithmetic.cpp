@@ -154,11 +154,10 @@ void Emitter::emitIntegerOperation() {
     case Op::Bitcast:
       return move(result(), locationOf(node_->in(0)), node_->type);
     case Op::Encode:
-      rorx(out().r64(), gp(0), gc::kReferenceShift);
+      rorx(out().r64(), gp(0), gc::referenceShift);
       break;
     case Op::Decode:
-      rorx(out(), gp(0).r64(), 64 - gc::kReferenceShift);
-      break;
+      return decode(out(), gp(0));
     case Op::AddScaled:
       lea(out(), x86::ptr(gp(0).r64(), gp(1).r64(), node_->scaling().scale));
       break;

@@ -36,7 +36,7 @@ void Emitter::emitCall() {
   });
   moveAll(moves);
   for (const Move& each : moves) {
-    if (callee.isToC() && each.type == Type::Ref) shl(general(each.to, Type::I64), gc::kReferenceShift);
+    if (callee.isToC() && each.type == Type::Ref) shl(general(each.to, Type::I64), gc::referenceShift);
   }
   emitTransfer();
   if (callee.kind != CallKind::Leaf) {
@@ -56,7 +56,7 @@ void Emitter::emitCall() {
     long_().jc(onThrow);
   }
   if (node->type == Type::Void) return;
-  if (callee.isToC() && node->type == Type::Ref) shr(x86::rax, gc::kReferenceShift);
+  if (callee.isToC() && node->type == Type::Ref) shr(x86::rax, gc::referenceShift);
   move(result(), resultLocation(node->type), node->type);
 }
 

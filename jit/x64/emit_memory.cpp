@@ -67,7 +67,8 @@ void Emitter::emitAtomic() {
   const Access access = node_->place().access;
   const unsigned shift = sizeShiftOf(access);
   const x86::Gp scratch = sized(x86::rax, shift);
-  const x86::Mem slot = addressOf(node_);  // its scale is 0 and its base is in a register, so rax stays free
+  // The scale is 0 and the base is in a register, so rax stays free.
+  const x86::Mem slot = needsTemporaryForAddress(node_) ? addressOf(node_, temporary(0)) : addressOf(node_);
   const bool compares = node_->is(Op::CompareAndSet) || node_->is(Op::CompareExchange);
   const Node* inScratch = node_->in(node_->inputCount - (compares ? 2 : 1));
   move(Location::inRegister(kRax), locationOf(inScratch), inScratch->type, inScratch);
@@ -99,7 +100,7 @@ void Emitter::emitProfileClass() {
       jmp(done);
     }));
   }
-  mov(x86::eax, inObject(gp(0), 0, 4));
+  mov(x86::eax, inObject(gp(0), 0, 4, x86::rax));
   cmp(x86::eax, x86::ptr_abs(profile + offsetof(TypeProfile, classes), 4));
   jne(outOfLine([=, this] {
     push(profile);

@@ -46,7 +46,26 @@ x86::Gp Emitter::gpOrScratch(const Node* value) {
   return general(Location::inRegister(kRax), value->type);
 }
 
-x86::Mem Emitter::addressOf(const Node* access) {
+// A rotation, unlike a shift, leaves its input and the flags alone. The bits that come round are zero.
+void Emitter::decode(const x86::Gp& address, const x86::Gp& reference) {
+  rorx(address, reference.r64(), 64 - gc::referenceShift);
+}
+
+// An x86 address scales a register by 8 at most, so a wide reference must be decoded first.
+x86::Mem Emitter::inObject(const x86::Gp& reference, int32_t offset, uint32_t size, const x86::Gp& scratch) {
+  if (gc::isNarrow()) return x86::ptr_abs(offset, reference.r64(), gc::kNarrowShift, size);
+  decode(scratch, reference);
+  return x86::ptr(scratch, offset, size);
+}
+
+x86::Mem Emitter::inObject(const x86::Gp& reference, const x86::Gp& index, int32_t offset, uint32_t size,
+                           const x86::Gp& scratch) {
+  if (gc::isNarrow()) return x86::ptr(index.r64(), reference.r64(), gc::kNarrowShift, offset, size);
+  decode(scratch, reference);
+  return x86::ptr(scratch, index.r64(), 0, offset, size);
+}
+
+x86::Mem Emitter::addressOf(const Node* access, const x86::Gp& scratch) {
   const Place& place = access->place();
   const Node* base = access->base();
   const Node* index = access->index();
@@ -57,12 +76,12 @@ x86::Mem Emitter::addressOf(const Node* access) {
   if (base->isNull() && index != nullptr && place.scale == 0)
     return x86::ptr(general(locationOf(index), Type::I64), offset, size);
   const x86::Gp start = gpOrScratch(base).r64();
-  if (index == nullptr) return base->type == Type::Ref ? inObject(start, offset, size) : x86::ptr(start, offset, size);
+  if (index == nullptr) return base->type == Type::Ref ? inObject(start, offset, size, scratch) : x86::ptr(start, offset, size);
   const x86::Gp step = general(locationOf(index), Type::I64);
   if (base->type != Type::Ref) return x86::ptr(start, step, place.scale, offset, size);
-  if (place.scale == 0) return x86::ptr(step, start, gc::kReferenceShift, offset, size);
-  rorx(x86::rax, start, 64 - gc::kReferenceShift);
-  return x86::ptr(x86::rax, step, place.scale, offset, size);
+  if (place.scale == 0) return inObject(start, step, offset, size, scratch);
+  decode(scratch, start);
+  return x86::ptr(scratch, step, place.scale, offset, size);
 }
 
 x86::Mem Emitter::pooled(uint64_t bits, uint32_t size) {

@@ -106,7 +106,7 @@ void Emitter::emitCopyArray() {
   const x86::Gp bytes = temporary(2);
   const Label done = newLabel();
   for (const auto& [address, input] : {std::pair(source, 0), std::pair(target, 2)}) {
-    rorx(address, gpOrScratch(node_->in(input)).r64(), 64 - gc::kReferenceShift);
+    decode(address, gpOrScratch(node_->in(input)));
     if (!node_->in(input + 1)->isConst(0))
       lea(address, x86::ptr(address, gpOrScratch(node_->in(input + 1)).r64(), shift));
   }
@@ -159,8 +159,8 @@ void Emitter::emitMismatch() {
   const Label inWord = newLabel();
   const Label equal = newLabel();
   const Label done = newLabel();
-  lea(left, x86::ptr(gp(1).r64(), gp(0).r64(), gc::kReferenceShift));
-  lea(right, x86::ptr(gp(3).r64(), gp(2).r64(), gc::kReferenceShift));
+  lea(left, inObject(gp(0), gp(1), 0, 0, rax));
+  lea(right, inObject(gp(2), gp(3), 0, 0, rax));
   xor_(at.r32(), at.r32());
   auto skipUnlessRoom = [&](int step, const Label& otherwise) {
     lea(rax, x86::ptr(at, step));

@@ -44,8 +44,14 @@ class Emitter : x86::Assembler {
   // A register, memory or an immediate. May use rax.
   Operand operand(size_t input);
   x86::Gp gpOrScratch(const Node* value);
-  // May use rax.
-  x86::Mem addressOf(const Node* access);
+  void decode(const x86::Gp& address, const x86::Gp& reference);
+  // The memory in the object that a compressed reference names, with an index in bytes or none. These three may use
+  // `scratch`.
+  x86::Mem inObject(const x86::Gp& reference, int32_t offset, uint32_t size, const x86::Gp& scratch);
+  x86::Mem inObject(const x86::Gp& reference, const x86::Gp& index, int32_t offset, uint32_t size,
+                    const x86::Gp& scratch);
+  // Uses rax too if the base is not in a register.
+  x86::Mem addressOf(const Node* access, const x86::Gp& scratch = x86::rax);
   x86::Mem pooled(uint64_t bits, uint32_t size);
   x86::Mem pooledMask(uint64_t bits);
   void loadConstant(Location to, const Node* constant);

@@ -188,7 +188,7 @@ class CallStubWriter : Assembler {
         mov(rbx, memoryAt(source));
       }
       mov(value.r32(), value.r32());
-      shl(value, gc::kReferenceShift);
+      shl(value, gc::referenceShift);
       if (!signature_.isCritical) mov(qword_ptr(r11, slot * kWord), value);
       if (signature_.isJni) {
         makeLocal(value, qword_ptr(rax, handles++ * kWord));
@@ -205,7 +205,7 @@ class CallStubWriter : Assembler {
       mov(r11d, field32(kMethod, offsetof(vm::Method, holder)));
       mov(r11d, field32(r11, offsetof(vm::Class, mirrorRoot)));
       mov(r11d, field32(r11, 0));
-      shl(r11, gc::kReferenceShift);
+      shl(r11, gc::referenceShift);
       mov(qword_ptr(rax), r11);
       mov(r11, rax);  // for moveArguments
     }
@@ -338,7 +338,7 @@ class CallStubWriter : Assembler {
         test(rax, rax);
         jz(isNull);
         mov(rax, qword_ptr(rax));
-        shr(rax, gc::kReferenceShift);
+        shr(rax, gc::referenceShift);
         bind(isNull);
         break;
       }

@@ -121,14 +121,14 @@ class StubWriter : Assembler {
     bind(threw);
     mov(rax, pending);
     mov(pending, 0);
-    shr(rax, gc::kReferenceShift);
+    shr(rax, gc::referenceShift);
     stc();
     ret();
   }
 
   void writeMissingInterface() {
     const void* code = here();
-    shl(rsi, gc::kReferenceShift);
+    shl(rsi, gc::referenceShift);
     mov(eax, Imm(entries_.throwMissingInterface));
     jmp(Imm(theStubs.callRuntime));
     static_assert(offsetof(vm::Method, compiledEntry) == 0);

@@ -116,8 +116,8 @@ void layOutFields(Class& type, const Contention& contention) {
       mayImitateAccessibleObject(type, contention)
           ? placeLikeAccessibleObject(type.fields)
           : placeInstanceFields(type.fields, contention, parent == nullptr ? sizeof(Object) : parent->fieldsEnd);
-  type.instanceSize = gc::alignObjectSize(type.fieldsEnd);
-  if (type.kind == gc::ShapeKind::Extensible) type.instanceSize += sizeof(gc::Tail);
+  const size_t tailBytes = type.kind == gc::ShapeKind::Extensible ? sizeof(gc::Tail) : 0;
+  type.instanceSize = gc::alignObjectSize(type.fieldsEnd + tailBytes);
   type.staticBytes = gc::alignObjectSize(placeFields(
       type.fields, [](const Field& field) { return isStatic(field); }, 0));
 

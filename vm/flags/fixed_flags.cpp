@@ -15,7 +15,7 @@ struct FixedGroup {
 
 constexpr FixedGroup kFixedGroups[] = {
     // Launchers and libraries ask for these, to learn the sizes of objects and what the collector and compiler do.
-    {"+UseCompressedOops +UseCompressedClassPointers ObjectAlignmentInBytes=8 +CompactStrings +UseTLAB "
+    {"+UseCompressedOops +UseCompressedClassPointers +CompactStrings +UseTLAB "
      "-UseG1GC -UseParallelGC -UseSerialGC -UseShenandoahGC -UseZGC -UseStringDeduplication "
      "G1HeapRegionSize=0 G1ReservePercent=0 InitiatingHeapOccupancyPercent=0 -UseLargePages -UseNUMA "
      "-UseBiasedLocking LockingMode=2 -OmitStackTraceInFastThrow +TieredCompilation "

@@ -74,6 +74,21 @@ Handler forMemoryType(Type type, F choose) {
   }
 }
 
+template <Handler AnyAlignment>
+[[gnu::flatten]] Exit narrowCopy(const Instruction* ip, Slot* fp, Thread& thread) {
+  gc::assumeNarrow();
+  return AnyAlignment(ip, fp, thread);
+}
+
+// A handler that compresses or expands references has a copy in which the usual alignment of objects is a constant.
+template <Handler AnyAlignment, bool UsesAlignment = true>
+Handler forAlignment() {
+  if constexpr (UsesAlignment) {
+    if (gc::isNarrow()) return narrowCopy<AnyAlignment>;
+  }
+  return AnyAlignment;
+}
+
 // slowPath makes a handler from a function that may throw or collect. The function is called from this separate one, so
 // that its locals cannot prevent the handler's tail call.
 template <Result<> (*Work)(const Instruction*, Slot*, Thread&)>
@@ -112,6 +127,13 @@ Exit putField(const Instruction* ip, Slot* fp, Thread& thread) {
   Cell::write(fp[ip->a], holderOf<IsStatic>(ip, fp), ip->x);
   if constexpr (IsVolatile) __atomic_thread_fence(__ATOMIC_SEQ_CST);
   return next(ip, fp, thread);
+}
+
+template <typename Cell, bool IsStatic, bool IsVolatile>
+Handler accessHandler(bool isLoad) {
+  constexpr bool kUsesAlignment = Cell::kIsReference || IsStatic;
+  return isLoad ? forAlignment<getField<Cell, IsStatic, IsVolatile>, kUsesAlignment>()
+                : forAlignment<putField<Cell, IsStatic, IsVolatile>, kUsesAlignment>();
 }
 
 Result<> failArrayAccess(const Instruction* ip, Slot* fp, Thread& thread) {
@@ -378,7 +400,7 @@ Result<Handler> resolveTypeUse(Thread& thread, Method& method, Instruction& inst
   uint16_t index = at.poolIndex();
   bool isBoxed = pool.tag(index) == Tag::Dynamic && typeOf(pool.memberDescriptorText(index)) != Type::Reference;
   const Root* value = TRY(resolveConstant(thread, method.version(), index));
-  return quicken(instruction, lowAddress(value), isBoxed ? slowPath<loadBoxedConstant> : loadConstant);
+  return quicken(instruction, lowAddress(value), isBoxed ? slowPath<loadBoxedConstant> : forAlignment<loadConstant>());
 }
 
 Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
@@ -390,22 +412,22 @@ Exit resolveAndRun(const Instruction* ip, Slot* fp, Thread& thread) {
 }  // namespace
 
 Handler fieldHandler(Op op, const Field& field) {
-  if (op == Op::Getfield && field.isReferent()) return getField<ReferentCell, false, false>;
-  bool isVolatile = field.access.isVolatile();
-  return forMemoryType(field.type, [&]<typename Cell>() -> Handler {
-    if (op == Op::Getfield) return isVolatile ? getField<Cell, false, true> : getField<Cell, false, false>;
-    if (op == Op::Getstatic) return isVolatile ? getField<Cell, true, true> : getField<Cell, true, false>;
-    if (op == Op::Putfield) return isVolatile ? putField<Cell, false, true> : putField<Cell, false, false>;
-    return isVolatile ? putField<Cell, true, true> : putField<Cell, true, false>;
+  if (op == Op::Getfield && field.isReferent()) return forAlignment<getField<ReferentCell, false, false>>();
+  const bool isVolatile = field.access.isVolatile();
+  const bool isLoad = op == Op::Getfield || op == Op::Getstatic;
+  return forMemoryType(field.type, [&]<typename Cell>() {
+    if (op == Op::Getstatic || op == Op::Putstatic)
+      return isVolatile ? accessHandler<Cell, true, true>(isLoad) : accessHandler<Cell, true, false>(isLoad);
+    return isVolatile ? accessHandler<Cell, false, true>(isLoad) : accessHandler<Cell, false, false>(isLoad);
   });
 }
 
 Handler arrayLoadHandler(Type element) {
-  return forMemoryType(element, []<typename Cell>() -> Handler { return loadElement<Cell>; });
+  return forMemoryType(element, []<typename Cell>() { return forAlignment<loadElement<Cell>, Cell::kIsReference>(); });
 }
 
 Handler arrayStoreHandler(Type element) {
-  return forMemoryType(element, []<typename Cell>() -> Handler { return storeElement<Cell>; });
+  return forMemoryType(element, []<typename Cell>() { return forAlignment<storeElement<Cell>, Cell::kIsReference>(); });
 }
 
 Handler objectHandler(Op op) {

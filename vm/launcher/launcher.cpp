@@ -174,9 +174,10 @@ void printFlags(const Options& options) {
   port::exitProcess(0);
 }
 
-// A snapshot is shared by all later runs, so it is made with fixed options and the user's options are discarded.
-Options optionsForSnapshot(const ChosenJdk& jdk, const std::string& path) {
-  const OrProblem<std::string> file = path.empty() ? defaultSnapshotPath(jdk) : path;
+// A snapshot is shared by all later runs, so it is made with fixed options and the user's options are discarded,
+// but for the alignment of objects.
+Options optionsForSnapshot(const ChosenJdk& jdk, const std::string& path, size_t alignment) {
+  const OrProblem<std::string> file = path.empty() ? defaultSnapshotPath(jdk, alignment) : path;
   if (file.failed()) fail("-Xshare:dump: " + file.problem().text());
   Options options;
   // A snapshot serves every home that links to its JDK, so it is made from the JDK itself.
@@ -330,8 +331,10 @@ void launch(int argc, char** argv, CompilerFactory makeCompiler, std::string_vie
   options.javaHome = jdk->javaHome;
   options.bootPaths.javaHome = jdk->path;
   if (options.action == Action::MakeSnapshot) {
-    options = optionsForSnapshot(*jdk, options.actionArgument);
+    const unsigned alignment = values.get<gc::Settings>().objectAlignment;
+    options = optionsForSnapshot(*jdk, options.actionArgument, alignment);
     values = {};
+    values.edit<gc::Settings>().objectAlignment = alignment;
   }
   if (options.action == Action::FullVersion) {
     std::string version = releaseValue(options.javaHome, "JAVA_RUNTIME_VERSION");

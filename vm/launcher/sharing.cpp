@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "gc/alignment.h"
 #include "hooks/channel.h"
 #include "hooks/event_types.h"
 #include "port/file.h"
@@ -54,10 +55,11 @@ OrProblem<std::string> cacheFolderPath() {
   return Problem("there is no cache folder, because neither XDG_CACHE_HOME nor HOME is an absolute path");
 }
 
-// The name depends only on the paths of the VM and the JDK. After either is updated in place, the new snapshot
-// therefore replaces the stale file.
-std::string cachedSnapshotName(const std::string& javaHome) {
-  return fmt::format("{:016x}.snapshot", std::hash<std::string>()(port::executablePath() + '\n' + javaHome));
+// The name depends only on the paths of the VM and the JDK, and on the alignment of objects. After the VM or the JDK is
+// updated in place, the new snapshot therefore replaces the stale file.
+std::string cachedSnapshotName(const std::string& javaHome, size_t alignment) {
+  return fmt::format("{:016x}{}.snapshot", std::hash<std::string>()(port::executablePath() + '\n' + javaHome),
+                     alignment > gc::kNarrowAlignment ? fmt::format("-{}", alignment) : "");
 }
 
 // The marker's time is that of the last attempt. An attempt from before the VM was rebuilt does not count.
@@ -73,8 +75,9 @@ bool isAttemptDue(const port::PrivateFolder& cache, const std::string& marker) {
 Problem rebuild(const std::string& path, const std::string& javaHome, bool waits) {
   std::string program = port::executablePath();
   std::string option = "-Xshare:dump=" + path;
+  std::string alignment = fmt::format("-XX:ObjectAlignmentInBytes={}", gc::objectAlignment);
   std::string jdk = "JAVA_HOME=" + javaHome;
-  const char* arguments[] = {program.c_str(), option.c_str(), nullptr};
+  const char* arguments[] = {program.c_str(), option.c_str(), alignment.c_str(), nullptr};
   // The JDK decodes its own path in the locale's encoding, and the default locale has only ASCII.
   const char* environment[] = {jdk.c_str(), "LC_ALL=C.UTF-8", nullptr};
   if (waits) return port::runToEnd(arguments, environment);
@@ -85,8 +88,9 @@ Problem rebuild(const std::string& path, const std::string& javaHome, bool waits
 std::string snapshotBeside(const std::string& executable) { return executable + ".snapshot"; }
 
 // The snapshots that a build or an install has made. If JAVA_HOME is a home of links, its `java` may be another copy of
-// this executable, with a snapshot for that home's JDK.
+// this executable, with a snapshot for that home's JDK. They are all for the narrow alignment.
 std::vector<std::string> installedSnapshots(const Options& options) {
+  if (!gc::isNarrow()) return {};
   std::vector<std::string> paths = {snapshotBeside(port::executablePath())};
   if (options.javaHome == options.bootPaths.javaHome) return paths;
   const std::optional<std::string> java = port::realPath(options.javaHome + "/bin/java");
@@ -100,7 +104,7 @@ Problem restoreFromCache(const Options& options) {
   if (folder.failed()) return folder.problem();
   const OrProblem<port::PrivateFolder> cache = port::PrivateFolder::open(*folder);
   if (cache.failed()) return fmt::format("{}: {}", *folder, cache.problem().text());
-  const std::string name = cachedSnapshotName(javaHome);
+  const std::string name = cachedSnapshotName(javaHome, gc::objectAlignment);
   const std::string path = *folder + "/" + name;
   auto restore = [&] { return restoreSnapshot(javaHome, options.process.properties, cache->openImage(name), path); };
   const RestoreOutcome cached = restore();
@@ -121,13 +125,13 @@ Problem restoreFromCache(const Options& options) {
 
 }  // namespace
 
-OrProblem<std::string> defaultSnapshotPath(const ChosenJdk& jdk) {
-  if (jdk.isExecutablesOwn) return snapshotBeside(port::executablePath());
+OrProblem<std::string> defaultSnapshotPath(const ChosenJdk& jdk, size_t alignment) {
+  if (jdk.isExecutablesOwn && alignment <= gc::kNarrowAlignment) return snapshotBeside(port::executablePath());
   const OrProblem<std::string> folder = cacheFolderPath();
   if (folder.failed()) return folder.problem();
   if (Problem problem = port::PrivateFolder::open(*folder).problem())
     return Problem(fmt::format("{}: {}", *folder, problem.text()));
-  return *folder + "/" + cachedSnapshotName(jdk.path);
+  return *folder + "/" + cachedSnapshotName(jdk.path, std::min(alignment, gc::kWidestAlignment));
 }
 
 Problem restoreFromSnapshot(const Options& options, const options::Values& values) {

@@ -11,8 +11,8 @@ namespace vm::launcher {
 // runs. Returns the reason if this run must boot cold.
 Problem restoreFromSnapshot(const Options& options, const options::Values& values);
 
-// Where -Xshare:dump writes by default: beside the executable for its own JDK, and for any other JDK in the user's
-// cache folder, which this creates.
-OrProblem<std::string> defaultSnapshotPath(const ChosenJdk& jdk);
+// Where -Xshare:dump writes by default: beside the executable for its own JDK, and for any other JDK or a wide
+// alignment of objects in the user's cache folder, which this creates.
+OrProblem<std::string> defaultSnapshotPath(const ChosenJdk& jdk, size_t alignment);
 
 }  // namespace vm::launcher

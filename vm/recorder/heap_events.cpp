@@ -142,7 +142,7 @@ void onPauseEnded(hooks::PauseEnded& event) {
 
 void summarize(uint64_t id, const char* when, const hooks::HeapOccupancy& occupancy) {
   if (heapSummary.isOn()) {
-    const uintptr_t start = port::kHeapRange.start;
+    const uintptr_t start = port::kWidestHeapRange.start;
     const size_t maxBytes = theVm.heap->settings().maxBytes;
     heapSummary.write({{"gcId", id},
                        {"when", when},

@@ -95,7 +95,7 @@ void emitHeapSettings(const EventType& type, Thread& /*thread*/) {
               {"initialSize", settings.initialBytes},
               {"usesCompressedOops", true},
               {"compressedOopsMode", "Zero based"},
-              {"objectAlignment", sizeof(Object)},
+              {"objectAlignment", gc::objectAlignment},
               {"heapAddressBits", sizeof(gc::CompressedRef) * CHAR_BIT}});
 }
 

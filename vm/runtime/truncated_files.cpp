@@ -14,7 +14,7 @@ bool skipAccess(port::SignalContext& context) {
   // failure. An address below the heap's end is the VM's own, where the mapped files are the executable and the
   // snapshot.
   if (thread == nullptr || thread->safepoint.state != ThreadState::Running ||
-      context.faultAddress() < port::kHeapRange.end)
+      context.faultAddress() < port::kWidestHeapRange.end)
     return false;
   port::skipFaultingInstruction(context);
   thread->hasAccessFault = true;

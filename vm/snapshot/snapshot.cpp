@@ -33,9 +33,9 @@ struct Header {
   Extent parts[PartCount];
 };
 
-// Identifies the VM's build and the JDK. A snapshot is used only if both are unchanged.
+// Identifies the VM's build, the alignment of objects and the JDK. A snapshot is used only if all are the same.
 std::string identityOf(const std::string& javaHome) {
-  std::string identity = fmt::format("vitrine {} {}", port::executableBuildId(), javaHome);
+  std::string identity = fmt::format("vitrine {} {} {}", port::executableBuildId(), gc::objectAlignment, javaHome);
   for (const char* file : {"/lib/modules", "/lib/libjava.so"}) {
     port::FileStatus status = port::fileStatus(javaHome + file).value_or(port::FileStatus{});
     identity += fmt::format(" {} {}", status.size, status.modifiedNanos);
@@ -102,7 +102,7 @@ RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Prop
         .substr(std::min(header.parts[part].offset, description.size()), header.parts[part].bytes);
   };
   if (textOf(Identity) != identityOf(javaHome))
-    return refuseFile("it was made by another build of the VM, or for another JDK");
+    return refuseFile("it was made by another build of the VM, or for another JDK or alignment of objects");
 
   for (const Property& property : properties) {
     if (needsColdBoot(property.name, textOf(PropertyNames)))
@@ -113,7 +113,7 @@ RestoreOutcome restoreSnapshot(const std::string& javaHome, std::span<const Prop
 
   reserveMetadataRange(header.parts[Metadata].bytes);
   if (!file->mapAt(port::kMetadataRange.start, header.parts[Metadata].offset, header.parts[Metadata].bytes) ||
-      !file->mapAt(port::kHeapRange.start, header.parts[Heap].offset, header.parts[Heap].bytes)) {
+      !file->mapAt(port::kWidestHeapRange.start, header.parts[Heap].offset, header.parts[Heap].bytes)) {
     port::exhausted("cannot map {}: {}; -Xshare:off runs without it", path, port::lastErrorText());
   }
   textOf(Globals).copy(persistentStart, persistentEnd - persistentStart);

@@ -215,7 +215,7 @@ TEST_F(FrameCursorTest, ReadsTheLocalsAndMonitorsOfAnInterpretedFrame) {
 }
 
 TEST_F(FrameCursorTest, ReadsTheLocalsAndMonitorsOfEachInlinedFrame) {
-  auto* object = reinterpret_cast<Object*>(port::kHeapRange.start + 64);
+  auto* object = reinterpret_cast<Object*>(port::kWidestHeapRange.start + 64);
   pushEntryStub();
   uintptr_t* words = pushCompiled({"host", "inlined"});
   words[0] = gc::CompressedRef::of(object).bits;

@@ -15,9 +15,9 @@
 namespace vm {
 namespace {
 
-constexpr uintptr_t kYoungStart = port::kHeapRange.start + (1 << 20);
+constexpr uintptr_t kYoungStart = port::kWidestHeapRange.start + (1 << 20);
 
-Object* oldObject(size_t index) { return reinterpret_cast<Object*>(port::kHeapRange.start + index * 256); }
+Object* oldObject(size_t index) { return reinterpret_cast<Object*>(port::kWidestHeapRange.start + index * 256); }
 Object* youngObject(size_t index) { return reinterpret_cast<Object*>(kYoungStart + index * 256); }
 
 struct Mover final : gc::SlotVisitor {
