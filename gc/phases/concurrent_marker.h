@@ -46,7 +46,6 @@ class ConcurrentMarker final : public Marker {
   void setReferenceLimit(size_t count) { referenceLimit_ = count; }
   [[nodiscard]] bool hasPassedReferenceLimit() const { return hasPassedReferenceLimit_; }
 
-  using Marker::referentOffset;
   [[nodiscard]] size_t markedBytes() const { return marked_.bytes; }
   [[nodiscard]] uint64_t cardsScanned() const { return cardsScanned_; }
   [[nodiscard]] size_t cardsWaiting() const { return changed_.count(); }

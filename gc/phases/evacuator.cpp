@@ -1,5 +1,6 @@
 #include "gc/phases/evacuator.h"
 
+#include "hooks/hooks.h"
 #include "port/time.h"
 
 namespace gc {
@@ -17,22 +18,45 @@ bool isMovable(const Object* object) { return objectSize(object) <= kLargestMove
 
 }  // namespace
 
-size_t Evacuator::gainOf(size_t region, size_t leastUsableBytes) const {
-  const size_t usable = tenure_.freeList().bytesIn(regions_[region], leastUsableBytes);
-  return subtractOrZero(Regions::kRegionBytes, regions_.liveBytes(region) + usable);
-}
+bool Evacuator::choose(const Choice& choice, const std::function<bool()>& proceed) {
+  FreeList& freeList = tenure_.freeList();
+  std::vector<size_t> sparse;
+  for (size_t region = 0; region < regions_.count(); ++region) {
+    if (!proceed()) return false;
+    const size_t live = regions_.liveBytes(region);
+    if (live == 0) continue;
+    const size_t waste =
+        subtractOrZero(Regions::kRegionBytes, live + freeList.bytesIn(regions_[region], choice.leastUsableBytes));
+    if (waste >= live || choice.takesDenseRegions) sparse.push_back(region);
+  }
+  std::ranges::sort(sparse, {}, [&](size_t region) { return regions_.liveBytes(region); });
 
-void Evacuator::addCandidate(size_t region) {
-  states_.resize(regions_.count(), State::Staying);
+  size_t room = choice.roomBytes;
+  states_.assign(regions_.count(), State::Staying);
   slots_.resize(regions_.count());
-  states_[region] = State::Candidate;
-  order_.push_back(region);
-  tenure_.freeList().withdraw(regions_[region]);
+  for (const size_t region : sparse) {
+    if (!proceed()) return false;
+    const size_t cost = regions_.liveBytes(region) + freeList.bytesIn(regions_[region], 0);
+    if (cost > room) break;
+    room -= cost;
+    states_[region] = State::Candidate;
+    order_.push_back(region);
+    freeList.withdraw(regions_[region]);
+  }
+  return !order_.empty();
 }
 
-void Evacuator::beginSearch(uint32_t referentOffset) {
-  referentOffset_ = referentOffset;
+void Evacuator::beginSearch() {
+  referentOffset_ = client_.referenceLayout().referentOffset;
   unsearched_ = tenure_.extent();
+}
+
+bool Evacuator::evacuateAtOnce(std::span<Space* const> spaces, const Pins& pins, size_t limit) {
+  if (!choose({.roomBytes = subtractOrZero(limit, tenure_.used())}, [] { return true; })) return false;
+  beginSearch();
+  hooks::Hooks::fire(evacuate(spaces, pins, limit, INT64_MAX));
+  end();
+  return true;
 }
 
 // A slot that refers into its holder's own region needs no record, because evacuateRegion scans the holder.

@@ -1,7 +1,7 @@
 // Mends fragmentation a few regions at a time. The objects of a sparse region are copied to free memory elsewhere in
 // tenure, and a later sweep frees the region whole.
 //
-// 1. addCandidate, for each chosen region: nothing more is allocated there.
+// 1. choose, after a sweep: nothing more is allocated in the candidates.
 // 2. findSome, beside the program: one pass over tenure records, for each candidate, the slots that refer into it. Each
 //    scavenge reports the cards that have changed since, and they are searched again.
 // 3. evacuate, in several pauses: for one region after another, copy its objects and update its recorded slots. Then
@@ -11,6 +11,7 @@
 // died or moved, or it now refers somewhere else.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -28,14 +29,18 @@ class Evacuator {
   Evacuator(Client& client, TenureSpace& tenure, const Regions& regions)
       : client_(client), tenure_(tenure), regions_(regions), cards_(tenure, tenure.bitmap()) {}
 
-  // The bytes that evacuating the region would make usable, if free chunks of `leastUsableBytes` are usable now.
-  [[nodiscard]] size_t gainOf(size_t region, size_t leastUsableBytes) const;
-  // After a sweep has ended. The region holds a live object. Regions are evacuated in the order of these calls.
-  void addCandidate(size_t region);
+  struct Choice {
+    size_t leastUsableBytes = 0;  // a smaller free chunk counts as waste
+    size_t roomBytes = SIZE_MAX;  // for the copies, and for the free chunks that cannot be used meanwhile
+    bool takesDenseRegions = false;
+  };
+  // Chooses the regions that hold more waste than live data, the emptiest first. It calls `proceed` often, and gives up
+  // if that returns false. True if there is a candidate.
+  bool choose(const Choice& choice, const std::function<bool()>& proceed);
   [[nodiscard]] size_t regionsLeft() const { return order_.size() - evacuated_; }
 
-  // Starts step 2. `referentOffset` is that of the client's ReferenceLayout.
-  void beginSearch(uint32_t referentOffset);
+  // Starts step 2.
+  void beginSearch();
   // With the world stopped: these cards have changed.
   void searchLater(std::span<const AddressRange> cards) { changed_.add(cards); }
   // Does a few microseconds of step 2. False if it has caught up.
@@ -45,6 +50,8 @@ class Evacuator {
   // may grow to `limit` bytes.
   hooks::RegionsEvacuated evacuate(std::span<Space* const> spaces, const Pins& pins, size_t limit,
                                    int64_t deadlineNanos);
+  // All three steps in one pause, just after a sweep. Returns whether it evacuated a region.
+  bool evacuateAtOnce(std::span<Space* const> spaces, const Pins& pins, size_t limit);
   // Must come before the next sweep, whether or not regions are left.
   void end();
 

@@ -84,7 +84,7 @@ void HeapChecker::checkObject(Object* object, const Space& space) {
 
 void HeapChecker::checkSlot(Object* holder, const CompressedRef& slot) {
   const char* fault = faultOf(slot.get());
-  if (fault == nullptr && scope_.checksCards && isOld(holder) && !isOld(slot.get()) && *cardOf(&slot) == 0) {
+  if (fault == nullptr && scope_.needsCard(holder, slot.get()) && *cardOf(&slot) == 0) {
     fault = "is young, but the slot's card is clean: a write barrier is missing";
   }
   if (fault == nullptr) return;

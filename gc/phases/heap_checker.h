@@ -3,6 +3,7 @@
 // holder, field and value, and continues.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -18,7 +19,8 @@ class HeapChecker {
 
   struct Scope {
     std::span<Space* const> spaces;
-    bool checksCards;      // that each old slot which refers to a young object is in a dirty card
+    // Whether a slot of the holder that refers to the target must be in a dirty card.
+    std::function<bool(const Object* holder, const Object* target)> needsCard;
     bool skipsOldObjects;  // their slots are not checked, but references to them are
     const char* occasion;
   };

@@ -300,24 +300,23 @@ bool Scavenger::scanCards(Copier& copier) {
   const size_t cards = cardScanner_.scanSome([&](Object* object, AddressRange range) {
     forSlotsWithin(
         object, range, referentOffset(), [&](CompressedRef& slot) { pushSlot(slot, stack); },
-        [&](SlotRun run) {
-          if (followsAnyOf(run)) pushRun(run, stack);
-        });
+        [&](SlotRun run) { pushOldRun(run, stack); });
   });
   copier.result.report.dirtyCards += cards;
   return cards != 0;
 }
 
-// Most of a large old array refers to no young object, and this test compiles to vector instructions.
-bool Scavenger::followsAnyOf(SlotRun run) const {
-  constexpr size_t kGroup = 32;
-  if (run.count % kGroup != 0) return true;
-  for (const CompressedRef* group = run.first; group != run.first + run.count; group += kGroup) {
+// Most of a large old array refers to no young object, and the test of a group compiles to vector instructions.
+void Scavenger::pushOldRun(SlotRun run, WorkStack::Cursor& stack) const {
+  constexpr size_t kGroup = 16;
+  size_t count = run.count;
+  for (; count % kGroup != 0; --count) pushSlot(run.first[count - 1], stack);
+  for (; count != 0; count -= kGroup) {
+    CompressedRef* group = run.first + count - kGroup;
     uint32_t any = 0;
     for (size_t i = 0; i < kGroup; ++i) any |= isFollowed(group[i]) ? ~0U : 0;
-    if (any != 0) return true;
+    for (size_t i = kGroup; any != 0 && i-- > 0;) pushSlot(group[i], stack);
   }
-  return false;
 }
 
 }  // namespace gc

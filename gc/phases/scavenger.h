@@ -93,7 +93,7 @@ class Scavenger final : private Tracer, private TracingWork {
   static void retireSurvivorBuffer(Copier& copier);
 
   bool scanCards(Copier& copier);
-  [[nodiscard]] bool followsAnyOf(SlotRun run) const;
+  void pushOldRun(SlotRun run, WorkStack::Cursor& stack) const;
 
   WorkPool& pool_;
   Nursery& nursery_;

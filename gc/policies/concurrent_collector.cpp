@@ -38,7 +38,7 @@ ConcurrentCollector::ConcurrentCollector(Policy& policy, OldGeneration& old, You
 bool ConcurrentCollector::isInCharge() const {
   if (!isEnabled_) return false;
   const size_t max = policy_.settings().maxBytes;
-  return isActive() || (pacer_.stopNanos() > goal_.tolerableNanos() && old_.usedAfterCollection() < max - max / 8);
+  return isActive() || (pacer_.stopNanos() > goal_.scavengeNanos() && old_.usedAfterCollection() < max - max / 8);
 }
 
 bool ConcurrentCollector::isMarkingOrAboutTo() const {

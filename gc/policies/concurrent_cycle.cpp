@@ -171,11 +171,10 @@ bool ConcurrentCycle::sweep() {
   return proceed();
 }
 
-// Chooses the regions that give the most room for the least copying. False if there are none, or no need.
+// False if tenure is not fragmented, or no region is worth evacuating.
 bool ConcurrentCycle::chooseRegions() {
   constexpr size_t kLargeChunkBytes = 32 * kKiB;
   const Settings& settings = policy_.settings();
-  const Regions& regions = tools_->regions;
   const size_t holes = subtractOrZero(tenure_.used(), live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_);
   const size_t tolerated = std::max(kWasteIgnored, tenure_.extent().size() / kExtentPerToleratedWaste);
   // Only large chunks hold whole pages that can go back to the system.
@@ -183,26 +182,10 @@ bool ConcurrentCycle::chooseRegions() {
   const bool isForced = settings.stressesConcurrency || settings.compaction == Compaction::Always;
   if (settings.compaction == Compaction::Never || !(isForced || needsLargeChunks || holes > tolerated)) return false;
 
-  std::vector<size_t> sparse;
-  for (size_t region = 0; region < regions.count(); ++region) {
-    if (!proceed()) return false;
-    const size_t live = regions.liveBytes(region);
-    if (live == 0) continue;
-    const size_t gain = tools_->evacuator.gainOf(region, needsLargeChunks ? kLargeChunkBytes : 0);
-    if (gain >= live || (settings.stressesConcurrency && thread_.randomBelow(4) != 0)) sparse.push_back(region);
-  }
-  std::ranges::sort(sparse, {}, [&](size_t region) { return regions.liveBytes(region); });
-
-  // Until the evacuation ends, a region's free chunks cannot be used and its live objects take room twice.
-  size_t room = subtractOrZero(context_.young.tenureCeiling(), tenure_.used()) / 2;
-  for (const size_t region : sparse) {
-    if (!proceed()) return false;
-    const size_t cost = regions.liveBytes(region) + tenure_.freeList().bytesIn(regions[region], 0);
-    if (cost > room) break;
-    room -= cost;
-    tools_->evacuator.addCandidate(region);
-  }
-  return tools_->evacuator.regionsLeft() != 0;
+  return tools_->evacuator.choose({.leastUsableBytes = needsLargeChunks ? kLargeChunkBytes : 0,
+                                   .roomBytes = subtractOrZero(context_.young.tenureCeiling(), tenure_.used()) / 2,
+                                   .takesDenseRegions = settings.stressesConcurrency},
+                                  [&] { return proceed(); });
 }
 
 bool ConcurrentCycle::evacuate() {
@@ -210,7 +193,7 @@ bool ConcurrentCycle::evacuate() {
   const auto catchUp = [&] { return !evacuator.findSome(); };
   const size_t searchedBytes = tenure_.used();
   phase_ = Phase::Evacuating;
-  evacuator.beginSearch(tools_->marker.referentOffset());
+  evacuator.beginSearch();
   beginWork(ConcurrentPhase::FindReferences);
   while (proceed() && !catchUp()) {
   }

@@ -42,10 +42,8 @@ class Gencon final : public Policy, private YoungGeneration {
     addSpace(nursery_.emptySurvivor());
   }
 
-  TenureSpace* tenureSpace() override { return &old_.space(); }
-
  private:
-  [[nodiscard]] bool readsCards() const override { return true; }
+  [[nodiscard]] bool isYoung(const Object* object) const override { return !isOld(object); }
 
   [[nodiscard]] bool suitsNursery(const Request& request) const {
     return request.isForBuffer() ||
@@ -84,7 +82,7 @@ class Gencon final : public Policy, private YoungGeneration {
   [[nodiscard]] size_t tenureCeiling() const override { return settings().maxBytes - nursery_.capacity(); }
   void forgetTenureBuffers() override { scavenger_.forgetTenureBuffers(); }
   void shrink() override {
-    prefaulter_.request({});
+    prefaulter_.cancel();
     tuner_.observeIdleness();
     resize(nursery_, std::min(tuner_.wantedBytes(), nursery_.capacity()), true,
            "insufficient time being spent scavenging");
@@ -145,7 +143,7 @@ class Gencon final : public Policy, private YoungGeneration {
     if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result);
     measureEdenRoom();
     concurrent_.afterScavenge(result);
-    prepareForPromotion();
+    prepareForNextScavenge(report);
     return true;
   }
 
@@ -175,13 +173,32 @@ class Gencon final : public Policy, private YoungGeneration {
     if (tenure.capacity() > tenureCeiling()) resize(tenure, tenureCeiling(), false, "make room for the nursery");
   }
 
-  void prepareForPromotion() {
-    constexpr size_t kLeastPromotionToPrepare = 128 * kKiB;
-    if (settings().threads == 1 || expectedPromotion_ < kLeastPromotionToPrepare) return;
+  void prepareForNextScavenge(const hooks::ScavengeEnded& last) {
+    constexpr size_t kLeastCopiedToPrepare = 128 * kKiB;
+    // A large tenure keeps a further reserve, because the system is sometimes slow to find pages.
+    constexpr size_t kExtentPerReserve = 32;
+    constexpr size_t kLargestReserveBytes = 32 * kMiB;
+    if (settings().threads == 1 || expectedPromotion_ + last.survived.bytes < kLeastCopiedToPrepare) return;
     TenureSpace& tenure = old_.space();
-    const size_t listed = tenure.extent().size() - tenure.used();
-    prefaulter_.request(
-        tenure.commitAhead(subtractOrZero(kPromotionsToPrepare * expectedPromotion_, listed), tenureLimit()));
+    const auto freshPagesFor = [&](size_t bytes) {
+      return tenure.commitAhead(subtractOrZero(bytes, tenure.extent().size() - tenure.used()), tenureLimit());
+    };
+    const AddressRange next = freshPagesFor(std::max<size_t>(expectedPromotion_, last.promoted.bytes));
+    const AddressRange all = freshPagesFor(kPromotionsToPrepare * expectedPromotion_ +
+                                           std::min(tenure.extent().size() / kExtentPerReserve, kLargestReserveBytes));
+    BumpSpace& survivor = nursery_.emptySurvivor();
+    const bool hasManySurvivors = last.survived.bytes >= port::kHugePageSize / 2;
+    const AddressRange survivors =
+        survivor.commitAhead(hasManySurvivors ? last.survived.bytes : 0, survivor.capacity());
+    prefaulter_.request({next, bitmap().pagesOf(next), survivors}, all);
+  }
+
+  // A page fault is as slow in a pause as here, but here it holds up only the threads that allocate.
+  void beforePause(Mutator& mutator) override {
+    if (!prefaulter_.isLate()) return;
+    client().beginWaiting(mutator);
+    prefaulter_.catchUp();
+    client().endWaiting(mutator);
   }
 
   // The largest nursery that fits beside a tenure of this size. It gets half of the free memory, so that tenure has
@@ -192,7 +209,7 @@ class Gencon final : public Policy, private YoungGeneration {
   }
 
   void collectGlobally(CollectionReason reason, const Request& request) override {
-    prefaulter_.request({});
+    prefaulter_.cancel();
     concurrent_.afterFullStop(old_.markAndSweep(spaces(), globalScope(reason)));
     emptyNursery();
 

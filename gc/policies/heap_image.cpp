@@ -1,9 +1,8 @@
 // The index holds the words of the object bitmap, and then the address range of each object that is larger than a page,
-// for TenureSpace::noteSpan.
+// for Space::noteSpan.
 #include "gc/policies/heap_image.h"
 
 #include "gc/policies/policy.h"
-#include "gc/spaces/tenure_space.h"
 
 namespace gc {
 namespace {
@@ -13,28 +12,32 @@ size_t bitmapBytesFor(size_t objectBytes) { return objectBytes / kCardBytes * si
 }  // namespace
 
 HeapImage takeHeapImage(Heap& heap) {
-  const TenureSpace& tenure = *static_cast<Policy&>(heap).tenureSpace();
+  const Space& tenure = *static_cast<Policy&>(heap).spaces().front();
   const AddressRange extent = tenure.extent();
   const size_t bytes = port::alignUp(extent.size(), port::kPageSize);
   std::string index(reinterpret_cast<const char*>(&tenure.bitmap().wordOf(extent.start)),
                     bitmapBytesFor(extent.size()));
   index.resize(bitmapBytesFor(bytes));
+  AddressRange place{extent.start, extent.start};
   tenure.bitmap().forEachObject(extent, [&](Object* object) {
-    const AddressRange place{addressOf(object), addressOf(object) + heapSize(object)};
+    VM_CHECK(addressOf(object) == place.end);
+    place = {addressOf(object), addressOf(object) + heapSize(object)};
     if (place.size() > port::kPageSize) index.append(reinterpret_cast<const char*>(&place), sizeof(place));
   });
+  // A space that is walked from one object to the next expects zeros after the last.
+  zero({place.end, extent.start + bytes});
   return {{reinterpret_cast<const char*>(extent.start), bytes}, index};
 }
 
 bool adoptHeapImage(Heap& heap, size_t objectBytes, std::string_view index) {
-  TenureSpace* tenure = static_cast<Policy&>(heap).tenureSpace();
-  if (tenure == nullptr || !tenure->takeCards(objectBytes, objectBytes, tenure->capacity(), 0)) return false;
-  const size_t bitmapBytes = index.copy(reinterpret_cast<char*>(&tenure->bitmap().wordOf(port::kWidestHeapRange.start)),
-                                        bitmapBytesFor(objectBytes));
+  Space* space = static_cast<Policy&>(heap).spaces().front();
+  if (space->reserved().start != heapRange().start || !space->adopt(objectBytes)) return false;
+  const size_t bitmapBytes =
+      index.copy(reinterpret_cast<char*>(&space->bitmap().wordOf(heapRange().start)), bitmapBytesFor(objectBytes));
   for (size_t at = bitmapBytes; at < index.size(); at += sizeof(AddressRange)) {
     AddressRange place{};
     index.copy(reinterpret_cast<char*>(&place), sizeof(place), at);
-    tenure->noteSpan(place.start, place.size());
+    space->noteSpan(place.start, place.size());
   }
   return true;
 }

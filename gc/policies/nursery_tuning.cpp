@@ -94,12 +94,16 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
   age_ = std::min(fitting, age_ + 1);
 }
 
-// Only the time in tracing shrinks with the nursery. A measurement far above the model is taken to be the machine's
-// fault.
+// Only the time in tracing shrinks with the nursery. It is judged by the model, at the best speed that the last few
+// large scavenges reached. So more survivors count at once, and a scavenge that the machine has delayed does not count.
 bool NurseryTuner::keepToPauseGoal(const ScavengeResult& result, double modelNanos) {
-  constexpr double kMostTimesModel = 3;
+  constexpr double kLeastModelNanos = 500'000;
   constexpr double kDecay = 0.95;
-  const double tracing = std::min(static_cast<double>(result.tracingNanos), kMostTimesModel * modelNanos);
+  if (modelNanos >= kLeastModelNanos) {
+    std::shift_left(timesModel_.begin(), timesModel_.end(), 1);
+    timesModel_.back() = static_cast<double>(result.tracingNanos) / modelNanos;
+  }
+  const double tracing = modelNanos * std::ranges::min(timesModel_);
   worstTracingNanos_ = std::max(tracing, worstTracingNanos_ * kDecay);
   if (tracing <= static_cast<double>(goal_.tolerableNanos()) || wantedBytes_ <= leastBytes_) return false;
   const double share = static_cast<double>(goal_.scavengeNanos()) / tracing;

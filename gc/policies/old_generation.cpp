@@ -60,12 +60,15 @@ hooks::ObjectVolume OldGeneration::markAndSweep(std::span<Space* const> spaces, 
   listedBytesBeforeSweep_ = tenure_.freeList().bytes();
   const hooks::ObjectVolume live = marker_.mark(spaces, scope);
   liveBytes_ = live.bytes;
+  sweep();
+  return live;
+}
 
+void OldGeneration::sweep() {
   const int64_t sweepStart = port::monotonicNanos();
   tenure_.sweep(workers_);
   hooks::Hooks::fire(hooks::SweepEnded{port::monotonicNanos() - sweepStart});
   if (settings_[kPrintsFreeLists]) port::writeError("Analysis of tenure freelist:\n" + tenure_.freeList().describe());
-  return live;
 }
 
 size_t OldGeneration::neededBytes(const Goal& goal) const {

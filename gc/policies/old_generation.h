@@ -32,6 +32,9 @@ class OldGeneration {
 
   // Returns what is live, in all the spaces.
   hooks::ObjectVolume markAndSweep(std::span<Space* const> spaces, const TraceScope& scope);
+  // The two steps of that, for a policy that has other collections too.
+  [[nodiscard]] Marker& marker() { return marker_; }
+  void sweep();
   // Stands in for markAndSweep, when the space has been collected beside the program.
   void noteConcurrentCollection(size_t liveBytes, int64_t costNanos);
 

@@ -12,6 +12,8 @@ std::unique_ptr<Heap> createGencon(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createOptThruput(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createNoGc(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createSemispace(const Settings& settings, Client& client);
+std::unique_ptr<Heap> createImmix(const Settings& settings, Client& client);
+std::unique_ptr<Heap> createRefCount(const Settings& settings, Client& client);
 std::unique_ptr<Heap> createCounting(const Settings& settings, Client& client);
 
 // Gencon under other barriers, which must mark every card that kCardBarriers would.

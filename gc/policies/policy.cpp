@@ -337,6 +337,7 @@ Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
 
 Block Policy::pauseAndTake(Mutator& mutator, const Request& request) {
   const uint64_t cyclesSeen = scavenges_.count + globals_.count;
+  beforePause(mutator);
   const Turn turn(client_, mutator);
   // Another thread may have collected while this one waited for the turn.
   if (scavenges_.count + globals_.count != cyclesSeen) {
@@ -473,7 +474,10 @@ size_t Policy::verify() { return runHeapChecker("on request", false); }
 
 size_t Policy::runHeapChecker(const char* occasion, bool skipsOldObjects) {
   makeBuffersWalkable();
-  return checker_.check({spaces_, readsCards(), skipsOldObjects, occasion});
+  const auto needsCard = [&](const Object* holder, const Object* target) {
+    return isYoung(target) && !isYoung(holder);
+  };
+  return checker_.check({spaces_, needsCard, skipsOldObjects, occasion});
 }
 
 Statistics Policy::statistics() const {

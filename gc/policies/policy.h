@@ -19,8 +19,6 @@
 
 namespace gc {
 
-class TenureSpace;
-
 // Memory for one object of `bytes`, or for a buffer that starts with it.
 struct Request {
   size_t bytes;
@@ -50,10 +48,6 @@ class Policy : public Heap {
   // For -XX:+AlwaysPreTouch.
   void touchPagesIfAsked();
   [[nodiscard]] bool keepsPages() const;
-
-  // The space at the bottom of the heap's addresses, if that is a TenureSpace. A snapshot's objects are restored into
-  // it.
-  [[nodiscard]] virtual TenureSpace* tenureSpace() { return nullptr; }
   // Any thread may call it at any time.
   [[nodiscard]] virtual hooks::HeapOccupancy occupancy() const = 0;
 
@@ -126,20 +120,22 @@ class Policy : public Heap {
   // For a policy with a nursery. True if the scavenge was enough; otherwise a global collection follows.
   virtual bool collectNursery() { return false; }
   [[nodiscard]] virtual bool belongsInNursery(const Request& /*request*/) const { return false; }
-  // If true, the heap checker demands a dirty card for each slot of an old object that refers to a young one.
-  [[nodiscard]] virtual bool readsCards() const { return false; }
+  // The heap checker demands a dirty card for each slot by which an object that is not young refers to one that is.
+  [[nodiscard]] virtual bool isYoung(const Object* /*object*/) const { return false; }
   // If false, collectGlobally and collectNursery are never called.
   [[nodiscard]] virtual bool canCollect() const { return true; }
 
-  // These four are for a policy that collects beside the program. The first may wait, as at a safepoint.
+  // These five are for a policy that works beside the program. The first two may wait, as at a safepoint.
   virtual void beforeTaking(Mutator& /*mutator*/, const Request& /*request*/) {}
+  virtual void beforePause(Mutator& /*mutator*/) {}
   virtual void afterPause() {}
   // With the world stopped, and outside a Cycle. `why` is for the log.
   virtual void beforeFullStop(const char* /*why*/) {}
   // Starts a global collection, and with `waits` returns when it has found what is live. False if the world must stop.
   virtual bool collectConcurrently(Mutator& /*mutator*/, const char* /*reason*/, bool /*waits*/) { return false; }
 
-  // The heap checker and heap walks cover the spaces given here.
+  // The heap checker, heap walks and the inspector cover the spaces given here. A snapshot's objects are restored into
+  // the first, if it starts where the heap does.
   void addSpace(Space& space) { spaces_.push_back(&space); }
 
  private:

@@ -66,6 +66,12 @@ class ObjectBitmap {
     }
   }
 
+  // The pages that hold the bits of the range.
+  [[nodiscard]] AddressRange pagesOf(AddressRange range) const {
+    if (isEmpty(range)) return {};
+    return {port::alignDown(addressOf(&wordOf(range.start)), port::kPageSize),
+            port::alignUp(addressOf(&wordOf(range.end)), port::kPageSize)};
+  }
   // Clears the bits by giving their pages back to the system. Bits up to the end of the last page are cleared too.
   void discard(AddressRange range) const {
     port::discard(&wordOf(range.start), port::alignUp(range.size() / kCardBytes * sizeof(uint64_t), port::kPageSize));

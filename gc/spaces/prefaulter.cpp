@@ -1,5 +1,6 @@
 #include "gc/spaces/prefaulter.h"
 
+#include "gc/spaces/workers.h"
 #include "port/memory.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
@@ -10,35 +11,50 @@ Prefaulter::~Prefaulter() {
   {
     const port::LockGuard guard(lock_);
     quitting_ = true;
-    changed_.notifyOne();
+    changed_.notifyAll();
   }
   while (running_) port::yieldProcessor();
 }
 
-void Prefaulter::request(AddressRange range) {
+void Prefaulter::request(const std::vector<AddressRange>& urgent, AddressRange later) {
   constexpr size_t kStackBytes = 64 * kKiB;
   const port::LockGuard guard(lock_);
-  waiting_ = range;
-  if (isEmpty(range)) return;
-  if (running_) return changed_.notifyOne();
-  running_ = port::startThread([](void* self) { static_cast<Prefaulter*>(self)->serve(); }, this, kStackBytes);
+  // The pieces are small, because other threads cannot map or unmap memory while one is populated.
+  const auto add = [&](AddressRange range) VM_REQUIRES(lock_) {
+    const Stripes stripes{range, port::kHugePageSize};
+    for (size_t i = 0; i < stripes.count(); ++i) pieces_.push_back(stripes[i]);
+  };
+  pieces_.clear();
+  for (const AddressRange& range : urgent) add(range);
+  urgentPieces_ += pieces_.size() - std::exchange(urgentWaiting_, pieces_.size());
+  add(later);
+  changed_.notifyAll();
+  if (!running_ && !pieces_.empty())
+    running_ = port::startThread([](void* self) { static_cast<Prefaulter*>(self)->serve(); }, this, kStackBytes);
+}
+
+void Prefaulter::touchNextPiece() {
+  const AddressRange piece = pieces_.front();
+  pieces_.pop_front();
+  const bool isUrgent = urgentWaiting_ != 0;
+  urgentWaiting_ -= isUrgent ? 1 : 0;
+  {
+    const port::UnlockGuard unlocked(lock_);
+    port::populate(memoryAt(piece.start), piece.size());
+  }
+  if (isUrgent && --urgentPieces_ == 0) changed_.notifyAll();
+}
+
+void Prefaulter::catchUp() {
+  const port::LockGuard guard(lock_);
+  while (isLate()) urgentWaiting_ != 0 ? touchNextPiece() : changed_.wait(lock_);
 }
 
 void Prefaulter::serve() {
   const port::MemoryScope memory(port::MemoryCategory::Collector);
   port::setCurrentThreadName("GC prefaulter");
   lock_.lock();
-  while (!quitting_) {
-    if (isEmpty(waiting_)) {
-      changed_.wait(lock_);
-      continue;
-    }
-    // Populate a small piece at a time, because other threads cannot map or unmap memory during the system call.
-    const AddressRange piece{waiting_.start, std::min(waiting_.start + port::kHugePageSize, waiting_.end)};
-    waiting_.start = piece.end;
-    const port::UnlockGuard unlocked(lock_);
-    port::populate(memoryAt(piece.start), piece.size());
-  }
+  while (!quitting_) pieces_.empty() ? changed_.wait(lock_) : touchNextPiece();
   lock_.unlock();
   running_ = false;
 }

@@ -28,7 +28,9 @@ void Space::setCapacity(size_t bytes) {
   bytes = std::min(port::alignDown(bytes, port::kPageSize), reserved_.size());
   capacity_ = bytes;
   const uintptr_t keptEnd = port::alignUp(std::max(reserved_.start + bytes, extent().end), port::kHugePageSize);
-  if (keptEnd >= committedEnd_) return;
+  // A space whose size swings by a page or two would spend its pauses on unmapping and on page faults.
+  constexpr size_t kLeastReleasedBytes = 3 * port::kHugePageSize;
+  if (keptEnd + kLeastReleasedBytes > committedEnd_) return;
   port::release(memoryAt(keptEnd), committedEnd_ - keptEnd);
   committedEnd_ = keptEnd;
   untouchedStart_ = std::min(untouchedStart_, keptEnd);

@@ -47,6 +47,12 @@ class Space {
   // With the world stopped. Gives the pages above the top back to the system.
   void discardAboveTop();
 
+  // For a space that is still empty: makes its first `bytes`, which are whole pages, hold objects that follow one
+  // another. The caller then puts them there, and sets their bits. False if the capacity is too small.
+  [[nodiscard]] bool adopt(size_t bytes) { return static_cast<bool>(extend(bytes, bytes, capacity())); }
+  // Tells the space of an object among those that is larger than a page.
+  virtual void noteSpan(uintptr_t /*address*/, size_t /*bytes*/) const {}
+
   // Makes the bitmap show exactly the objects of the extent. Returns the first object with an invalid header, or null.
   virtual Object* indexObjects() = 0;
 

@@ -76,13 +76,29 @@ Block TenureSpace::takeBuffer(size_t least, size_t preferred) {
 
 void TenureSpace::noteNewObjects() {
   mutatorLock_.assertWorldIsStopped();
-  for (const Object* object : unnotedObjects_) bitmap().set(addressOf(object));
+  for (Object* object : unnotedObjects_) noteNew(object);
   unnotedObjects_.clear();
 }
 
-Object* TenureSpace::indexObjects() {
-  noteNewObjects();
+void TenureSpace::noteNew(Object* object) const { bitmap().set(addressOf(object)); }
+
+void TenureSpace::unnoteNewObjects() {
   mutatorLock_.assertWorldIsStopped();
+  for (const Object* object : unnotedObjects_) bitmap().reset(addressOf(object));
+  for (const AddressRange& buffer : unindexedBuffers_) bitmap().clear(buffer);
+}
+
+bool TenureSpace::isNew(const Object* object) const {
+  mutatorLock_.assertWorldIsStopped();
+  const auto buffer = std::ranges::upper_bound(unindexedBuffers_, addressOf(object), {}, &AddressRange::end);
+  return (buffer != unindexedBuffers_.end() && buffer->contains(addressOf(object))) ||
+         std::ranges::binary_search(unnotedObjects_, object);
+}
+
+Object* TenureSpace::indexObjects() {
+  mutatorLock_.assertWorldIsStopped();
+  std::ranges::sort(unnotedObjects_);
+  for (Object* object : unnotedObjects_) noteNew(object);
   std::sort(unindexedBuffers_.begin(), unindexedBuffers_.end(), [](auto& a, auto& b) { return a.start < b.start; });
   for (size_t i = 0; i < unindexedBuffers_.size(); ++i) {
     AddressRange run = unindexedBuffers_[i];

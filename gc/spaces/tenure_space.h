@@ -30,6 +30,11 @@ class TenureSpace final : public Space {
 
   // With the world stopped: notes the objects that takeObject has placed.
   void noteNewObjects();
+  // For a policy that finds out for itself which new objects are alive: those that mutators have placed since the last
+  // sweep. This undoes what indexObjects has done for them, as it does for the heap checker or a heap walk.
+  void unnoteNewObjects();
+  // After indexObjects.
+  [[nodiscard]] bool isNew(const Object* object) const;
   // Records an object whose header has been written. The release store lets another worker that sees the bit read the
   // header at once.
   void note(uintptr_t address, size_t bytes) const {
@@ -40,7 +45,7 @@ class TenureSpace final : public Space {
     word.store(word.load(std::memory_order_relaxed) | ObjectBitmap::bitOf(address), std::memory_order_release);
   }
   // The part of `note` that updates spans_, for a caller that sets the bit itself.
-  void noteSpan(uintptr_t address, size_t bytes) const;
+  void noteSpan(uintptr_t address, size_t bytes) const override;
   // The only one of these objects that can extend into the card from below, or null. Card scanning starts with it.
   [[nodiscard]] Object* objectBefore(uintptr_t card, const ObjectBitmap& objects) const;
 
@@ -74,6 +79,7 @@ class TenureSpace final : public Space {
 
   [[nodiscard]] uintptr_t sweepStripe(AddressRange stripe, uintptr_t end, std::vector<AddressRange>& chunks) const;
   [[nodiscard]] Block takeSweeping(size_t least, size_t preferred, size_t limit);
+  void noteNew(Object* object) const;
   void cleanCards(AddressRange range) const;
   void forgetAllocation();
 

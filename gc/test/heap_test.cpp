@@ -117,7 +117,8 @@ class EveryPolicy : public testing::TestWithParam<const char*> {
   static Settings settings(size_t maxBytes = 32 * kMiB) { return checkedSettings(GetParam(), maxBytes); }
 };
 
-INSTANTIATE_TEST_SUITE_P(, EveryPolicy, testing::Values("gencon", "optthruput", "semispace", "concurrent"),
+INSTANTIATE_TEST_SUITE_P(, EveryPolicy,
+                         testing::Values("gencon", "optthruput", "semispace", "concurrent", "immix", "refcount"),
                          [](const auto& info) { return std::string(info.param); });
 
 TEST_P(EveryPolicy, KeepsARandomGraphAndItsHashes) {
