@@ -17,10 +17,6 @@ VM_OPTION options::Option<uint32_t> kMarkingThreads{
     "the threads that mark beside the program, until the marking falls behind and all of -Xgcthreads do",
     {.most = 1024, .defaultText = "a quarter of -Xgcthreads"}};
 
-constexpr int64_t kNapNanos = 400'000;
-// The marker reports its progress, and chooses its number of threads, this often.
-constexpr int64_t kMarkingSliceNanos = 4'000'000;
-constexpr int64_t kLongestStressedStepNanos = 200'000;
 constexpr unsigned kMostIncrements = 16;
 // The pause that completes a marking clears a reference in about this time, and may spend an increment's time on that.
 constexpr int64_t kNanosPerReference = 30;
@@ -45,8 +41,10 @@ ConcurrentCycle::ConcurrentCycle(Context context)
     : context_(std::move(context)),
       policy_(context_.policy),
       tenure_(context_.old.space()),
-      thread_(context_.thread),
-      goal_(policy_.settings()) {
+      // Only this collection's thread leaves the phase Idle, so an abort cannot go unnoticed.
+      schedule_(
+          policy_, context_.thread, [this] { return phase() != Phase::Idle; },
+          [this] { return !context_.young.isOverHalfFull(); }) {
   concurrentCycle = this;
 }
 
@@ -57,10 +55,10 @@ bool ConcurrentCycle::run() {
   if (tools_ == nullptr) tools_ = std::make_unique<Tools>(context_);
   if (!commitMarks()) return false;
   phase_ = Phase::Clearing;
-  processorNanosAtStart_ = thread_.processorNanos();
+  processorNanosAtStart_ = context_.thread.processorNanos();
   if (!clearMarks() || !mark() || !sweep()) return !hasNoMemory_;
   if (chooseRegions() && !(evacuate() && sweep())) return true;
-  if (returnMemory()) pause("resize", [&] { resizeAndEnd(); });
+  if (returnMemory()) schedule_.pause("resize", [&] { resizeAndEnd(); });
   return true;
 }
 
@@ -75,9 +73,9 @@ bool ConcurrentCycle::clearMarks() {
   const AddressRange extent = tenure_.extent();
   const Stripes steps{{extent.start, std::max(extent.end, staleMarksEnd_)}, kStepBytes};
   if (!tools_->marks.commit(steps.range)) hasNoMemory_ = true;
-  for (size_t i = 0; i < steps.count() && !hasNoMemory_ && proceed(); ++i) tools_->marks.clear(steps[i]);
+  for (size_t i = 0; i < steps.count() && !hasNoMemory_ && schedule_.proceed(); ++i) tools_->marks.clear(steps[i]);
   if (hasNoMemory_) phase_ = Phase::Idle;
-  return proceed();
+  return schedule_.proceed();
 }
 
 bool ConcurrentCycle::mark() {
@@ -85,29 +83,25 @@ bool ConcurrentCycle::mark() {
   const Settings& settings = policy_.settings();
   const unsigned usualWorkers =
       settings[kMarkingThreads] != 0 ? settings[kMarkingThreads] : std::max(settings.threads / 4, 1U);
-  const auto catchUp = [&] {
-    const int64_t slice =
-        settings.stressesConcurrency ? thread_.randomBelow(kLongestStressedStepNanos) : kMarkingSliceNanos;
-    const unsigned workers = isHurrying() ? settings.threads : usualWorkers;
-    const bool hasCaughtUp = marker.markBeside(thread_.self(), workers, port::monotonicNanos() + slice);
+  const auto markSome = [&] {
+    const unsigned workers = schedule_.isHurrying() ? settings.threads : usualWorkers;
+    const bool hasCaughtUp = marker.markBeside(context_.thread.self(), workers, schedule_.stepDeadline());
     context_.pacer.noteProgress(marker.markedBytes());
-    return hasCaughtUp;
+    return !hasCaughtUp;
   };
 
-  if (!catchUpAndAwaitMoment([] { return true; }) || !pause("kickoff", [&] { kickOff(); })) return false;
-  if (phase() == Phase::Marking) beginWork(ConcurrentPhase::Mark);
+  if (!schedule_.awaitMoment([] { return false; }) || !schedule_.pause("kickoff", [&] { kickOff(); })) return false;
+  if (phase() == Phase::Marking) schedule_.beginPhase(ConcurrentPhase::Mark);
   for (unsigned increments = 1; phase() == Phase::Marking; ++increments) {
     // The first catching up may leave many cards that changed while it ran, and the second leaves few.
-    while (proceed() && !catchUp()) {
-    }
-    if (!catchUpAndAwaitMoment(catchUp)) return false;
-    pause("finish marking", [&] {
-      if (increments < kMostIncrements) return runIncrement(incrementBudgetNanos());
+    if (!schedule_.repeat(markSome) || !schedule_.awaitMoment(markSome)) return false;
+    schedule_.pause("finish marking", [&] {
+      if (increments < kMostIncrements) return runIncrement(schedule_.incrementDeadline());
       Hooks::fire(hooks::ConcurrentHalted{"each increment finds too much that is new", false});
-      runIncrement(INT64_MAX - pauseStartNanos_);
+      runIncrement(INT64_MAX);
     });
   }
-  return proceed();
+  return schedule_.proceed();
 }
 
 void ConcurrentCycle::kickOff() {
@@ -121,19 +115,20 @@ void ConcurrentCycle::kickOff() {
   Hooks::fire(hooks::ConcurrentKickoff{request_.reason, policy_.occupancy(), context_.pacer.bytesDuringMarking()});
 
   // If references were left over last time, the limit doubles, so that a backlog cannot grow for ever.
-  referenceLimit_ = hasReferencesLeft_ ? 2 * referenceLimit_ : goal_.incrementNanos() / kNanosPerReference;
+  referenceLimit_ =
+      hasReferencesLeft_ ? 2 * referenceLimit_ : PauseGoal(policy_.settings()).incrementNanos() / kNanosPerReference;
   tools_->regions.reset(tenure_.extent());
   tools_->marker.setReferenceLimit(referenceLimit_);
   tools_->marker.start(policy_.globalScope(CollectionReason::Ordinary));
   runIncrement(0);
 }
 
-void ConcurrentCycle::runIncrement(int64_t budgetNanos) {
+void ConcurrentCycle::runIncrement(int64_t deadlineNanos) {
   ConcurrentMarker& marker = tools_->marker;
   policy_.checkHeapIfAsked("before an increment of marking");
   const int64_t start = port::monotonicNanos();
   const size_t markedBefore = marker.markedBytes();
-  const bool isComplete = marker.runIncrement(policy_.spaces(), pauseStartNanos_ + budgetNanos);
+  const bool isComplete = marker.runIncrement(policy_.spaces(), deadlineNanos);
   markedInPauses_ += marker.markedBytes() - markedBefore;
   Hooks::fire(hooks::MarkIncrementEnded{port::monotonicNanos() - start, markedInPauses_,
                                         marker.markedBytes() - markedInPauses_, marker.cardsScanned(), isComplete});
@@ -142,7 +137,7 @@ void ConcurrentCycle::runIncrement(int64_t budgetNanos) {
 
 // The nursery is emptied, because its dead objects may refer to old objects and to classes that are now gone.
 void ConcurrentCycle::completeMarking() {
-  endWork(tools_->marker.markedBytes() - markedInPauses_);
+  schedule_.endPhase(tools_->marker.markedBytes() - markedInPauses_);
   policy_.checkMarksIfAsked(tools_->marks);
   const Policy::Cycle cycle(policy_, hooks::CycleKind::Global, Policy::Cycle::Start::InMidMarking);
   hasReferencesLeft_ = tools_->marker.hasPassedReferenceLimit();
@@ -164,18 +159,17 @@ void ConcurrentCycle::completeMarking() {
 
 bool ConcurrentCycle::sweep() {
   const size_t bytes = tenure_.extent().size();
-  beginWork(ConcurrentPhase::Sweep);
-  while (proceed() && tenure_.sweepSome()) {
-  }
-  endWork(bytes);
-  return proceed();
+  schedule_.beginPhase(ConcurrentPhase::Sweep);
+  schedule_.repeat([&] { return tenure_.sweepSome(); });
+  schedule_.endPhase(bytes);
+  return schedule_.proceed();
 }
 
 // False if tenure is not fragmented, or no region is worth evacuating.
 bool ConcurrentCycle::chooseRegions() {
   constexpr size_t kLargeChunkBytes = 32 * kKiB;
   const Settings& settings = policy_.settings();
-  const size_t holes = subtractOrZero(tenure_.used(), live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_);
+  const size_t holes = subtractOrZero(tenure_.used(), liveBytesNow());
   const size_t tolerated = std::max(kWasteIgnored, tenure_.extent().size() / kExtentPerToleratedWaste);
   // Only large chunks hold whole pages that can go back to the system.
   const bool needsLargeChunks = request_.isForIdleness || unusedListedBytes_ > tolerated;
@@ -185,21 +179,21 @@ bool ConcurrentCycle::chooseRegions() {
   return tools_->evacuator.choose({.leastUsableBytes = needsLargeChunks ? kLargeChunkBytes : 0,
                                    .roomBytes = subtractOrZero(context_.young.tenureCeiling(), tenure_.used()) / 2,
                                    .takesDenseRegions = settings.stressesConcurrency},
-                                  [&] { return proceed(); });
+                                  [&] { return schedule_.proceed(); });
 }
 
 bool ConcurrentCycle::evacuate() {
   Evacuator& evacuator = tools_->evacuator;
-  const auto catchUp = [&] { return !evacuator.findSome(); };
+  const auto findSome = [&] { return evacuator.findSome(); };
   const size_t searchedBytes = tenure_.used();
   phase_ = Phase::Evacuating;
   evacuator.beginSearch();
-  beginWork(ConcurrentPhase::FindReferences);
-  while (proceed() && !catchUp()) {
-  }
-  endWork(searchedBytes);
-  while (phase() == Phase::Evacuating && catchUpAndAwaitMoment(catchUp)) pause("evacuate", [&] { evacuateSome(); });
-  return proceed();
+  schedule_.beginPhase(ConcurrentPhase::FindReferences);
+  schedule_.repeat(findSome);
+  schedule_.endPhase(searchedBytes);
+  while (phase() == Phase::Evacuating && schedule_.awaitMoment(findSome))
+    schedule_.pause("evacuate", [&] { evacuateSome(); });
+  return schedule_.proceed();
 }
 
 void ConcurrentCycle::evacuateSome() {
@@ -207,15 +201,13 @@ void ConcurrentCycle::evacuateSome() {
   policy_.collectNurseryOrAll();
   if (phase() != Phase::Evacuating) return;
   Evacuator& evacuator = tools_->evacuator;
-  // However long the scavenge took, the evacuation must get somewhere.
-  const int64_t budget = incrementBudgetNanos();
-  const int64_t deadline = std::max(pauseStartNanos_ + budget, port::monotonicNanos() + budget / 2);
-  Hooks::fire(evacuator.evacuate(policy_.spaces(), policy_.pins(), context_.young.tenureCeiling(), deadline));
+  Hooks::fire(evacuator.evacuate(policy_.spaces(), policy_.pins(), context_.young.tenureCeiling(),
+                                 schedule_.incrementDeadline()));
   policy_.checkHeapIfAsked("after an evacuation");
   if (evacuator.regionsLeft() != 0) return;
   evacuator.end();
   context_.young.forgetTenureBuffers();
-  tenure_.beginSweep(live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_);
+  tenure_.beginSweep(liveBytesNow());
   phase_ = Phase::Sweeping;
 }
 
@@ -225,19 +217,19 @@ bool ConcurrentCycle::returnMemory() {
   const AddressRange extent = tenure_.extent();
   const size_t kept = request_.isForIdleness ? 0 : port::alignUp(2 * context_.old.roomyBytes(), port::kHugePageSize);
   returnedBytes_ = 0;
-  if (policy_.keepsPages() || kept >= extent.size()) return proceed();
+  if (policy_.keepsPages() || kept >= extent.size()) return schedule_.proceed();
   const uint64_t residentBefore = port::residentBytes();
   const Stripes steps{{extent.start + kept, extent.end}, port::kHugePageSize};
-  for (size_t i = 0; i < steps.count() && proceed(); ++i) tenure_.freeList().discardPages(steps[i]);
-  if (request_.isForIdleness && proceed())
+  for (size_t i = 0; i < steps.count() && schedule_.proceed(); ++i) tenure_.freeList().discardPages(steps[i]);
+  if (request_.isForIdleness && schedule_.proceed())
     tools_->marks.discard({extent.start, std::exchange(staleMarksEnd_, extent.start)});
   returnedBytes_ = std::max<size_t>(subtractOrZero(residentBefore, port::residentBytes()), 1);
-  return proceed();
+  return schedule_.proceed();
 }
 
 void ConcurrentCycle::resizeAndEnd() {
   if (returnedBytes_ != 0) tenure_.trimTop();
-  context_.old.noteConcurrentCollection(live_.bytes, thread_.processorNanos() - processorNanosAtStart_);
+  context_.old.noteConcurrentCollection(live_.bytes, context_.thread.processorNanos() - processorNanosAtStart_);
   // An idle process keeps as little headroom as System.gc() leaves.
   context_.old.resize({.reason = request_.isForIdleness ? CollectionReason::Explicit : CollectionReason::Ordinary,
                        .wasFull = !request_.isForIdleness,
@@ -258,7 +250,7 @@ void ConcurrentCycle::end() {
   extentAtLastEnd_ = tenure_.extent().size();
   phase_ = Phase::Idle;
   Hooks::fire(
-      hooks::ConcurrentEnded{port::monotonicNanos() - kickoffNanos_, pacedNanos_.exchange(0), policy_.occupancy()});
+      hooks::ConcurrentEnded{port::monotonicNanos() - kickoffNanos_, schedule_.takePacedNanos(), policy_.occupancy()});
 }
 
 void ConcurrentCycle::noteScavenge(const ScavengeResult& result) {
@@ -271,7 +263,7 @@ void ConcurrentCycle::noteScavenge(const ScavengeResult& result) {
 void ConcurrentCycle::abort(const char* reason) {
   if (phase() == Phase::Clearing) phase_ = Phase::Idle;
   if (phase() == Phase::Idle) return;
-  endWork(0);
+  schedule_.endPhase(0);
   Hooks::fire(hooks::ConcurrentHalted{reason, true});
   if (phase() == Phase::Marking) {
     tools_->marker.abandon();
@@ -282,70 +274,7 @@ void ConcurrentCycle::abort(const char* reason) {
   end();
 }
 
-void ConcurrentCycle::letWait(Mutator& mutator) {
-  const int64_t start = port::monotonicNanos();
-  if (!isHurrying()) thread_.wake();
-  lastWaitNanos_ = start;
-  policy_.client().beginWaiting(mutator);
-  port::sleepNanos(kNapNanos);
-  pacedNanos_ += port::monotonicNanos() - start;
-  policy_.client().endWaiting(mutator);
-}
-
-bool ConcurrentCycle::isHurrying() const { return port::monotonicNanos() - lastWaitNanos_ < 2 * kMarkingSliceNanos; }
-
-// A safepoint. Only this thread leaves the phase Idle, so an abort cannot go unnoticed.
-bool ConcurrentCycle::proceed() {
-  thread_.poll();
-  return phase() != Phase::Idle && !thread_.isQuitting();
-}
-
-// Waits for a good moment for a pause: the program has run for a while since the last one, and the nursery holds
-// little, because the pause must go through it. Such a moment may never come, so each demand lapses in time.
-bool ConcurrentCycle::catchUpAndAwaitMoment(const std::function<bool()>& catchUp) {
-  constexpr int64_t kLongestWaitForRestNanos = 10 * port::kNanosPerMilli;
-  constexpr int64_t kLongestWaitNanos = 50 * port::kNanosPerMilli;
-  const int64_t start = port::monotonicNanos();
-  while (proceed()) {
-    if (!catchUp()) continue;
-    const int64_t now = port::monotonicNanos();
-    const Policy::PauseTimes last = policy_.lastPause();
-    const bool isRested = now - last.endNanos >= 2 * last.nanos || now - start >= kLongestWaitForRestNanos;
-    const bool isCheap = !context_.young.isOverHalfFull() || policy_.settings().stressesConcurrency;
-    if (isHurrying() || (isRested && isCheap) || now - start >= kLongestWaitNanos) return true;
-    thread_.sleep(kNapNanos);
-  }
-  return false;
-}
-
-bool ConcurrentCycle::pause(const char* reason, const std::function<void()>& work) {
-  const int64_t processorStart = thread_.processorNanos();
-  const Policy::Turn turn(policy_.client(), thread_.self());
-  if (phase() == Phase::Idle || thread_.isQuitting()) return false;
-  policy_.pauseConcurrently(turn, reason, [&] {
-    pauseStartNanos_ = port::monotonicNanos();
-    work();
-  });
-  processorNanosInPauses_ += thread_.processorNanos() - processorStart;
-  return true;
-}
-
-int64_t ConcurrentCycle::incrementBudgetNanos() {
-  return policy_.settings().stressesConcurrency ? thread_.randomBelow(kLongestStressedStepNanos)
-                                                : goal_.incrementNanos();
-}
-
-void ConcurrentCycle::beginWork(ConcurrentPhase phase) {
-  work_ = {phase, port::monotonicNanos(), thread_.processorNanos() - processorNanosInPauses_, 0};
-  Hooks::fire(hooks::ConcurrentPhaseStarted{phase});
-}
-
-void ConcurrentCycle::endWork(uint64_t bytes) {
-  if (!work_) return;
-  Hooks::fire(hooks::ConcurrentPhaseEnded{work_->phase, port::monotonicNanos() - work_->nanos,
-                                          thread_.processorNanos() - processorNanosInPauses_ - work_->workNanos,
-                                          bytes});
-  work_.reset();
-}
+// At most: what the marking found, and all that has entered tenure since.
+size_t ConcurrentCycle::liveBytesNow() const { return live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_; }
 
 }  // namespace gc

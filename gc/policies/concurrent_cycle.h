@@ -8,15 +8,13 @@
 
 #include <atomic>
 #include <functional>
-#include <optional>
 
 #include "gc/phases/concurrent_marker.h"
 #include "gc/phases/evacuator.h"
 #include "gc/phases/scavenger.h"
-#include "gc/policies/background_thread.h"
 #include "gc/policies/old_generation.h"
 #include "gc/policies/pacer.h"
-#include "gc/policies/pause_goal.h"
+#include "gc/policies/schedule.h"
 
 namespace gc {
 
@@ -71,8 +69,7 @@ class ConcurrentCycle {
 
   // Any running thread may call the rest.
   [[nodiscard]] Phase phase() const { return phase_.load(std::memory_order_relaxed); }
-  // Waits briefly, as a stopped mutator. While any thread waits, the collection hurries.
-  void letWait(Mutator& mutator);
+  void letWait(Mutator& mutator) { schedule_.letWait(mutator); }
   // Whether the last marking kept objects that only references hold, because it could not clear so many.
   [[nodiscard]] bool hasReferencesLeft() const { return hasReferencesLeft_; }
 
@@ -92,7 +89,7 @@ class ConcurrentCycle {
   bool clearMarks();
   bool mark();
   void kickOff();
-  void runIncrement(int64_t budgetNanos);
+  void runIncrement(int64_t deadlineNanos);
   void completeMarking();
   bool sweep();
   bool chooseRegions();
@@ -101,42 +98,29 @@ class ConcurrentCycle {
   bool returnMemory();
   void resizeAndEnd();
   void end();
-
-  bool proceed();
-  bool catchUpAndAwaitMoment(const std::function<bool()>& catchUp);
-  bool pause(const char* reason, const std::function<void()>& work);
-  [[nodiscard]] bool isHurrying() const;
-  [[nodiscard]] int64_t incrementBudgetNanos();
-  void beginWork(hooks::ConcurrentPhase phase);
-  void endWork(uint64_t bytes);
+  [[nodiscard]] size_t liveBytesNow() const;
 
   Context context_;
   Policy& policy_;
   TenureSpace& tenure_;
-  BackgroundThread& thread_;
-  PauseGoal goal_;
+  Schedule schedule_;
   std::unique_ptr<Tools> tools_;
   std::atomic<Phase> phase_ = Phase::Idle;
   uintptr_t staleMarksEnd_ = 0;  // no bit of tenure's marks is set above here
   size_t referenceLimit_ = 0;
   std::atomic<bool> hasReferencesLeft_ = false;
-  std::atomic<int64_t> lastWaitNanos_ = 0;
-  std::atomic<int64_t> pacedNanos_ = 0;
 
   // The rest describe the collection that is under way.
   Request request_{};
   bool hasNoMemory_ = false;
   int64_t kickoffNanos_ = 0;
   int64_t processorNanosAtStart_ = 0;
-  int64_t processorNanosInPauses_ = 0;
-  int64_t pauseStartNanos_ = 0;
   uint64_t markedInPauses_ = 0;
   hooks::ObjectVolume live_{};
   uint64_t enteredAtMarkEnd_ = 0;
   size_t extentAtLastEnd_ = 0;
   size_t unusedListedBytes_ = 0;
   size_t returnedBytes_ = 0;
-  std::optional<hooks::ConcurrentPhaseEnded> work_;  // with the clocks' readings at its start
 };
 
 }  // namespace gc

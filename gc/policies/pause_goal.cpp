@@ -14,8 +14,6 @@ VM_OPTION options::Option<uint32_t> kGoalMillis{"-Xgc",
 
 }  // namespace
 
-PauseGoal::PauseGoal(const Settings& settings)
-    : nanos_(settings[kGoalMillis] * port::kNanosPerMilli),
-      isAskedFor_(settings.optionValues->lastUseOf(kGoalMillis) != nullptr) {}
+PauseGoal::PauseGoal(const Settings& settings) : nanos_(settings[kGoalMillis] * port::kNanosPerMilli) {}
 
 }  // namespace gc

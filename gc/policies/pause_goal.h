@@ -11,20 +11,15 @@ class PauseGoal {
  public:
   explicit PauseGoal(const Settings& settings);
 
-  [[nodiscard]] int64_t nanos() const { return nanos_; }
-  // False for the default goal.
-  [[nodiscard]] bool isAskedFor() const { return isAskedFor_; }
-
-  // A scavenge or a global collection that is expected to take longer than this is too long.
+  // A scavenge that is expected to take longer than this is too long.
   [[nodiscard]] int64_t tolerableNanos() const { return nanos_ * 7 / 10; }
-  // What the nursery is sized for, once a scavenge has been too long.
+  // What the nursery is sized for, once a scavenge has been too long. A longer global collection is concurrent.
   [[nodiscard]] int64_t scavengeNanos() const { return nanos_ * 4 / 10; }
   // When an increment of marking or of evacuation stops, counted from the start of its pause.
   [[nodiscard]] int64_t incrementNanos() const { return nanos_ * 3 / 10; }
 
  private:
   int64_t nanos_;
-  bool isAskedFor_;
 };
 
 }  // namespace gc

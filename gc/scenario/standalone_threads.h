@@ -27,6 +27,7 @@ class StandaloneThreads : public Client {
   // A safepoint.
   void poll(Mutator& mutator);
   [[nodiscard]] bool hasStartedThreads() const { return !started_.empty(); }
+  [[nodiscard]] size_t threadsStarted() const { return started_.size(); }
   [[nodiscard]] size_t stops() const { return stops_; }
 
  protected:

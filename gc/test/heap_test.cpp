@@ -13,6 +13,7 @@
 #include "gc/phases/work_pool.h"
 #include "gc/policies/create_heap.h"
 #include "gc/scenario/shadow_heap.h"
+#include "gc/test/fixture.h"
 #include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "options/parsing.h"
@@ -27,90 +28,6 @@ extern "C" const char* __tsan_default_suppressions() {
 
 namespace gc {
 namespace {
-
-using Id = ShadowHeap::Id;
-constexpr ReferenceLayout kLayout = StandaloneClient::kReferenceLayout;
-
-Settings checkedSettings(const char* policy, size_t maxBytes) {
-  const bool isStressed = policy == std::string_view("concurrent");
-  return {.policy = isStressed ? "gencon" : policy,
-          .maxBytes = maxBytes,
-          .threads = 4,
-          .verify = true,
-          .stressesConcurrency = isStressed,
-          .poisonEvacuated = true,
-          .abortOnBadHeap = true};
-}
-
-// Replaces random parts of a graph of every size of object, hashing some, so that objects of all ages die and move.
-void mutateRandomly(ShadowHeap& shadow, int steps) {
-  constexpr size_t kTableSlots = 20'000;
-  std::mt19937 random(1);
-  const Id table = shadow.allocate(kTableSlots);
-  shadow.addRoot(table);
-  for (int step = 0; step < steps; ++step) {
-    const size_t slots = random() % 500 == 0 ? random() % 20'000 : random() % (random() % 8 == 0 ? 100 : 6);
-    const Id made = shadow.allocate(slots, random() % 50 == 0);
-    ASSERT_NE(made, ShadowHeap::kNone);
-    const Id other = shadow.targetOf(table, random() % kTableSlots);
-    if (other != ShadowHeap::kNone && random() % 4 == 0) shadow.hash(other);
-    if (slots != 0 && random() % 3 == 0) shadow.link(made, random() % slots, other);
-    if (other != ShadowHeap::kNone && shadow.slotCount(other) != 0 && random() % 3 == 0) {
-      shadow.link(other, random() % shadow.slotCount(other), made);
-    } else {
-      shadow.link(table, random() % kTableSlots, made);
-    }
-    if (step % 140'000 == 139'999) shadow.collect(CollectionReason::Dump);
-    ASSERT_EQ(shadow.fault().text(), "");
-  }
-}
-
-template <typename ClientType = StandaloneClient>
-class Fixture {
- public:
-  explicit Fixture(const Settings& settings) : heap(std::move(*createHeap(settings, client))) { heap->attach(mutator); }
-
-  size_t addRoot(Object* object) {
-    client.roots.push_back(object);
-    return client.roots.size() - 1;
-  }
-  Object* newObject(size_t slots) { return client.newObject(*heap, mutator, slots); }
-  void collect(CollectionReason reason) { heap->collect(mutator, reason); }
-
-  // Returns the root that holds a new reference to what the given root holds.
-  size_t addReference(ReferenceStrength strength, size_t referentRoot) {
-    Object* reference = client.newReference(*heap, mutator, strength);
-    HeapAccess::store(reference, kLayout.referentOffset, client.roots[referentRoot]);
-    return addRoot(reference);
-  }
-  Object* referentOf(size_t root) { return slotAt(client.roots[root], kLayout.referentOffset).get(); }
-
-  std::set<Object*> takePending() {
-    std::set<Object*> pending;
-    for (Object* next = std::exchange(client.pendingReferences(), nullptr); next != nullptr;) {
-      pending.insert(next);
-      next = std::exchange(slotAt(next, kLayout.linkOffset), {}).get();
-    }
-    return pending;
-  }
-
-  // Grows a list at the root until it has `limit` links or the heap is full, and returns the bytes added.
-  size_t growList(size_t root, size_t slots, size_t limit = SIZE_MAX) {
-    size_t bytes = 0;
-    for (size_t links = 0; links < limit; ++links) {
-      Object* link = newObject(slots);
-      if (link == nullptr) break;
-      StandaloneClient::store(link, 0, client.roots[root]);
-      client.roots[root] = link;
-      bytes += objectSize(link);
-    }
-    return bytes;
-  }
-
-  ClientType client;
-  Mutator mutator;
-  std::unique_ptr<Heap> heap;
-};
 
 class EveryPolicy : public testing::TestWithParam<const char*> {
  protected:
@@ -222,6 +139,7 @@ TEST_P(EveryPolicy, GrowsAndThenGivesMemoryBack) {
 
 TEST_P(EveryPolicy, ClearsWeakReferencesOnlyWhenTheReferentDies) {
   for (const CollectionReason reason : {CollectionReason::Nursery, CollectionReason::Dump}) {
+    if (reason == CollectionReason::Nursery && settings().policy == "refcount") continue;  // it counts referents
     Fixture f(settings());
     const size_t kept = f.addRoot(f.newObject(1));
     const size_t dropped = f.addRoot(f.newObject(1));
@@ -554,6 +472,55 @@ TEST(HeapChecker, NamesHolderFieldAndValueOfEachFault) {
         std::string("holds 0x40, which is outside the heap")}) {
     EXPECT_NE(report.find(expected), std::string::npos) << report;
   }
+}
+
+// An old holder gets the only reference to a new object, by a store without a barrier.
+TEST(HeapChecker, CatchesAMissingBarrierUnderEachPolicyThatHasOne) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto plant = [](const char* policy) {
+    Fixture f(checkedSettings(policy, 16 * kMiB));
+    const size_t root = f.addRoot(f.newObject(1));
+    f.collect(CollectionReason::Gentle);
+    Object* young = f.newObject(1);
+    StandaloneClient::slotOf(f.client.roots[root], 0) = CompressedRef::of(young);
+    f.collect(CollectionReason::Nursery);
+  };
+  EXPECT_DEATH(plant("gencon"), "before a scavenge: Object1.slot0 .* a write barrier is missing");
+  EXPECT_DEATH(plant("immix"), "before a scavenge: Object1.slot0 .* a write barrier is missing");
+  EXPECT_DEATH(plant("refcount"), "after a scavenge: Object1.slot0 .* is (not the start|in an empty part)");
+}
+
+TEST(RefCount, FreesOldObjectsWithoutTracingButNotCycles) {
+  Fixture f(checkedSettings("refcount", 16 * kMiB));
+  const size_t list = f.addRoot(nullptr);
+  f.growList(list, 2, 1000);
+  const size_t cycle = f.addRoot(f.newObject(1));
+  StandaloneClient::store(f.client.roots[cycle], 0, f.client.roots[cycle]);
+  f.client.weakRoots = {StandaloneClient::slotOf(f.client.roots[list], 0).get(), f.client.roots[cycle]};
+  f.collect(CollectionReason::Gentle);
+
+  StandaloneClient::store(f.client.roots[list], 0, nullptr);
+  f.client.roots[cycle] = nullptr;
+  f.collect(CollectionReason::Nursery);
+  EXPECT_EQ(f.heap->statistics().globals.count, 1U);
+  EXPECT_EQ(f.client.weakRoots[0], nullptr);
+  EXPECT_NE(f.client.weakRoots[1], nullptr);
+  f.collect(CollectionReason::Gentle);
+  EXPECT_EQ(f.client.weakRoots[1], nullptr);
+}
+
+TEST(Immix, EvacuatesSparseRegionsInsteadOfCompacting) {
+  Settings settings = checkedSettings("immix", 64 * kMiB);
+  settings.initialBytes = settings.maxBytes;
+  Fixture f(settings);
+  uint64_t evacuated = 0;
+  const hooks::Subscription evacuations =
+      hooks::Hooks::on<hooks::RegionsEvacuated>([&](const auto& event) { evacuated += event.moved.bytes; });
+  const hooks::Subscription compactions = hooks::Hooks::on<hooks::CompactionEnded>([](const auto&) { ADD_FAILURE(); });
+  const size_t live = f.scatter(f.addRoot(nullptr), 8 * kMiB);
+  f.collect(CollectionReason::Gentle);
+  EXPECT_GT(evacuated, live * 9 / 10);
+  EXPECT_LT(f.heap->statistics().heap.used, 2 * live);
 }
 
 TEST(NoGc, RunsOutWithoutCollecting) {
