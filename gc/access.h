@@ -85,6 +85,8 @@ class AccessWith {
 
   // Fills a new object, which has its header and any length, from an original of the same shape and of `bytes` in all.
   static void clone(Object* original, Object* copy, size_t bytes) {
+    if (TheBarriers.clone.kind == BarrierKind::None && isTooLongForNewHolder(original)) [[unlikely]]
+      return AccessWith::copy(original, 0, copy, 0, static_cast<Array*>(original)->length);
     const size_t start = original->shape().kind >= ShapeKind::ReferenceArray ? Array::kElementsOffset : sizeof(Object);
     __builtin_memcpy(&copy->at<char>(start), &original->at<char>(start), bytes - start);
     if (TheBarriers.clone.kind != BarrierKind::None) [[unlikely]]

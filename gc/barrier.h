@@ -30,6 +30,14 @@ enum class BarrierKind : uint8_t {
   Call,      // only the barrier's function knows what to do
 };
 
+// A longer array never counts as a new holder. Making its barriers up would take the next pause too long.
+constexpr int32_t kLongestNewHolder = 1024;
+
+inline bool isTooLongForNewHolder(const Object* object) {
+  return object->shape().kind == ShapeKind::ReferenceArray &&
+         static_cast<const Array*>(object)->length > kLongestNewHolder;
+}
+
 // When the compiler may leave a barrier out. The defaults allow nothing.
 struct Omissions {
   bool forNull = false;        // the value that is stored is null
@@ -107,8 +115,8 @@ inline constexpr Barriers kNoBarriers{
 };
 
 // For a generational policy, which must find the old objects that refer to young ones. Null is not young, and cards are
-// cleaned only at a safepoint, so a store of null and a second mark can be omitted. A new holder is either young or had
-// its cards dirtied when TenureSpace::takeObject placed it, so its first stores need no mark, and neither does a clone.
+// cleaned only at a safepoint, so a store of null and a second mark can be omitted. A new holder is either young or has
+// its cards dirtied when TenureSpace notes it, so its first stores need no mark, and neither does a short clone.
 inline constexpr Barriers kCardBarriers = [] {
   Barriers barriers = kNoBarriers;
   barriers.afterStore.kind = BarrierKind::MarkCard;

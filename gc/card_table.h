@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "gc/barrier.h"
+#include "gc/heap.h"
 #include "port/address_map.h"
 
 namespace gc {
@@ -23,6 +24,12 @@ inline void dirtyCards(const void* start, size_t bytes) {
   if (bytes == 0) return;
   uint8_t* first = cardOf(start);
   std::memset(first, kDirtyCard, cardOf(static_cast<const char*>(start) + bytes - 1) - first + 1);
+}
+
+// Makes up for the card marks that Omissions::forNewHolder lets the first stores into a new object leave out.
+inline void dirtyCardsOfNewHolder(const Object* object) {
+  if (object->shape().kind != ShapeKind::PrimitiveArray && !isTooLongForNewHolder(object))
+    dirtyCards(object, objectSize(object));
 }
 
 }  // namespace gc

@@ -34,7 +34,8 @@ inline bool growsWhenMoved(uint8_t flags) { return (flags & (kHashedFlag | kHash
 
 // The bytes that the object occupies now, including any stored hash.
 inline size_t heapSize(const Object* object) {
-  const bool hasHashSlot = (object->flags & kHashStoredFlag) != 0 && !isArray(object->shape());
+  const bool hasHashSlot =
+      (__atomic_load_n(&object->flags, __ATOMIC_RELAXED) & kHashStoredFlag) != 0 && !isArray(object->shape());
   return objectSize(object) + (hasHashSlot ? hashSlotBytes() : 0);
 }
 

@@ -216,4 +216,10 @@ HOOKS_EVENT(MemoryReturned, "An idle process has given free pages of the heap ba
   HOOKS_FIELD(int64_t, nanos);
 };
 
+HOOKS_EVENT(PhaseEnded, "In a cycle: a phase that only one policy has is over.") {
+  HOOKS_FIELD(const char*, name);
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(ObjectVolume, volume, "what the phase dealt with");
+};
+
 }  // namespace hooks

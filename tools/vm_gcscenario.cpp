@@ -15,7 +15,7 @@ constexpr int kBadInput = 2;
 constexpr std::string_view kUsage = R"(usage: vm-gcscenario [OPTION...] FILE.xml...
 Builds each file's object graphs in a real heap, collects, and checks the heap and the log.
 
-  --policy NAME   use this collector in place of the file's: gencon, optthruput, semispace, nogc, counting
+  --policy NAME   use this collector in place of the file's: any that -Xgcpolicy takes
   --threads N     the number of collector threads
   --keep-log      leave the verbose log in the current directory (also -keepVerboseLog)
 

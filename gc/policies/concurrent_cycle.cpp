@@ -67,13 +67,17 @@ bool ConcurrentCycle::commitMarks() {
                              [&](const Space* space) { return tools_->marks.commit(space->committed()); });
 }
 
-// This also touches the bitmap's pages, so that no pause has to.
+// This also touches the pages that will hold marks, so that no pause has to.
 bool ConcurrentCycle::clearMarks() {
   constexpr size_t kStepBytes = 8 * kMiB;
   const AddressRange extent = tenure_.extent();
   const Stripes steps{{extent.start, std::max(extent.end, staleMarksEnd_)}, kStepBytes};
   if (!tools_->marks.commit(steps.range)) hasNoMemory_ = true;
-  for (size_t i = 0; i < steps.count() && !hasNoMemory_ && schedule_.proceed(); ++i) tools_->marks.clear(steps[i]);
+  for (size_t i = 0; i < steps.count() && !hasNoMemory_ && schedule_.proceed(); ++i) {
+    tools_->marks.clear(steps[i]);
+    const AddressRange pages = tools_->marks.pagesOf(steps[i]);
+    if (!tenure_.bitmap().isClear(steps[i])) port::populate(memoryAt(pages.start), pages.size());
+  }
   if (hasNoMemory_) phase_ = Phase::Idle;
   return schedule_.proceed();
 }
@@ -126,6 +130,7 @@ void ConcurrentCycle::kickOff() {
 void ConcurrentCycle::runIncrement(int64_t deadlineNanos) {
   ConcurrentMarker& marker = tools_->marker;
   policy_.checkHeapIfAsked("before an increment of marking");
+  tenure_.noteNewObjects();
   const int64_t start = port::monotonicNanos();
   const size_t markedBefore = marker.markedBytes();
   const bool isComplete = marker.runIncrement(policy_.spaces(), deadlineNanos);
@@ -142,7 +147,6 @@ void ConcurrentCycle::completeMarking() {
   const Policy::Cycle cycle(policy_, hooks::CycleKind::Global, Policy::Cycle::Start::InMidMarking);
   hasReferencesLeft_ = tools_->marker.hasPassedReferenceLimit();
   live_ = tools_->marker.complete();
-  tenure_.noteNewObjects();
   policy_.bitmap().swapWithTwin();
   staleMarksEnd_ = tenure_.extent().end;
 

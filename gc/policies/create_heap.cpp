@@ -52,6 +52,8 @@ constexpr std::array kPolicies = {
     PolicyRow{"optthruput", createOptThruput, nearlyAllOf, false},
     PolicyRow{"nogc", createNoGc, nearlyAllOf, false},
     PolicyRow{"semispace", createSemispace, nearlyHalfOf, false},
+    PolicyRow{"immix", createImmix, nearlyAllOf, false},
+    PolicyRow{"refcount", createRefCount, nearlyAllOf, false},
     PolicyRow{"counting", createCounting, nearlyAllOf, true},
 };
 

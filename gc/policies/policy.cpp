@@ -307,8 +307,7 @@ Object* Policy::allocateBeyondLimit(Mutator& mutator, size_t bytes) {
 
 // A policy that allows Omissions::forNewHolder for any barrier but the card mark must override this.
 void Policy::treatAsNew(Object& object) {
-  if (activeBarriers.afterStore.kind == BarrierKind::MarkCard && isOld(&object))
-    dirtyCards(&object, objectSize(&object));
+  if (activeBarriers.afterStore.kind == BarrierKind::MarkCard) dirtyCardsOfNewHolder(&object);
 }
 
 Object* Policy::handOut(Mutator& mutator, const Block& block, size_t bytes) {

@@ -66,6 +66,9 @@ class ObjectBitmap {
     }
   }
 
+  [[nodiscard]] bool isClear(AddressRange range) const {
+    return std::all_of(&wordOf(range.start), &wordOf(range.end), [](uint64_t word) { return word == 0; });
+  }
   // The pages that hold the bits of the range.
   [[nodiscard]] AddressRange pagesOf(AddressRange range) const {
     if (isEmpty(range)) return {};

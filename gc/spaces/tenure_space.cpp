@@ -57,7 +57,6 @@ Block TenureSpace::takeObject(size_t bytes, size_t limit) {
   object.end = object.start + bytes;
   unnotedObjects_.push_back(objectAt(object.start));
   noteSpan(object.start, bytes);
-  if (hasCards_) dirtyCards(memoryAt(object.start), bytes);
   return object;
 }
 
@@ -80,7 +79,10 @@ void TenureSpace::noteNewObjects() {
   unnotedObjects_.clear();
 }
 
-void TenureSpace::noteNew(Object* object) const { bitmap().set(addressOf(object)); }
+void TenureSpace::noteNew(Object* object) const {
+  bitmap().set(addressOf(object));
+  if (hasCards_) dirtyCardsOfNewHolder(object);
+}
 
 void TenureSpace::unnoteNewObjects() {
   mutatorLock_.assertWorldIsStopped();

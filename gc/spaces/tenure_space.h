@@ -20,7 +20,7 @@ class TenureSpace final : public Space {
  public:
   TenureSpace(AddressRange range, const ObjectBitmap& bitmap, unsigned threads, bool hasCards);
 
-  // For mutators: room for one object, within the capacity. Its cards are dirty, and the next pause notes it.
+  // For mutators: room for one object, within the capacity. The next pause notes it, and dirties its cards.
   [[nodiscard]] Block takeObject(size_t bytes) { return takeObject(bytes, capacity()); }
   [[nodiscard]] Block takeObject(size_t bytes, size_t limit);
   // For mutators: an allocation buffer. Its objects are not noted until indexObjects or a marking finds them.

@@ -415,14 +415,33 @@ TEST(Gencon, PromotesAtTheTenureAge) {
   EXPECT_TRUE(isOld(f.client.roots[root]));
 }
 
-TEST(Gencon, NeedsNoBarrierForTheFirstStoresIntoALargeObject) {
+TEST(Gencon, NeedsNoBarrierForTheFirstStoresIntoANewHolderInTenure) {
   Fixture f(checkedSettings("gencon", 32 * kMiB));
   const size_t root = f.addRoot(f.newObject(7));
-  Object* large = f.newObject(kMiB);
-  ASSERT_TRUE(isOld(large));
-  StandaloneClient::slotOf(large, kMiB - 1) = CompressedRef::of(std::exchange(f.client.roots[root], large));
+  Object* holder = f.client.newObject(*f.heap, f.mutator, kLongestNewHolder, true);
+  StandaloneClient::slotOf(holder, kLongestNewHolder - 1) =
+      CompressedRef::of(std::exchange(f.client.roots[root], holder));
   f.collect(CollectionReason::Nursery);
-  EXPECT_EQ(StandaloneClient::slotOf(large, kMiB - 1).get()->shape().referenceCount, 7U);
+  EXPECT_EQ(StandaloneClient::slotOf(holder, kLongestNewHolder - 1).get()->shape().referenceCount, 7U);
+}
+
+TEST(Gencon, ScansOnlyWhatWasWrittenOfAHugeArrayOrItsClone) {
+  Fixture f(checkedSettings("gencon", 64 * kMiB));
+  uint64_t cards = 0;
+  const hooks::Subscription scavenges =
+      hooks::Hooks::on<hooks::ScavengeEnded>([&](const auto& event) { cards = event.dirtyCards; });
+  const size_t huge = f.addRoot(f.newObject(kMiB));
+  f.addRoot(f.client.newBytes(*f.heap, f.mutator, 4 * kMiB));
+  Object* young = f.newObject(7);
+  StandaloneClient::store(f.client.roots[huge], kMiB - 1, young);
+  f.collect(CollectionReason::Nursery);
+  EXPECT_EQ(cards, 1U);
+
+  Object* clone = f.newObject(kMiB);
+  HeapAccess::clone(f.client.roots[huge], clone, objectSize(clone));
+  f.client.roots[huge] = clone;
+  f.collect(CollectionReason::Nursery);
+  EXPECT_EQ(StandaloneClient::slotOf(clone, kMiB - 1).get()->shape().referenceCount, 7U);
 }
 
 TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {

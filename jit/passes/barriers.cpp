@@ -10,7 +10,7 @@
 //
 // A policy may allow three omissions (gc::Omissions): for a store of null, for a holder that has just been allocated,
 // and for a slot whose barrier has just run. "Just" means with no safepoint since, because only at a safepoint can the
-// collector move the holder or clean a card.
+// collector move the holder or clean a card. An array that may be long does not count as a new holder.
 #include "jit/ir/barriers.h"
 
 #include "jit/ir/views.h"
@@ -35,6 +35,12 @@ struct Recent {
   std::vector<const Node*> barriers;  // only those of the current block
 };
 
+bool mayBeNewHolder(Node* allocation) {
+  if (!allocation->is(Op::NewArray)) return true;
+  const Node* length = as<Op::NewArray>(allocation).length()->root();
+  return length->isConst() && length->bits() <= gc::kLongestNewHolder;
+}
+
 bool mayOmit(const Graph& graph, const Node* node, const Recent& recent) {
   if (node->is(Op::RangeBarrier))
     return graph.barriers->copy.mayOmit.forNewHolder && as<Op::RangeBarrier>(node).array()->root() == recent.allocation;
@@ -57,7 +63,7 @@ void omitBarriers(Graph& graph) {
     recent.barriers.clear();
     for (Node* node : block->nodes()) {
       if (node->isSafepoint()) {
-        recent.allocation = node->isAllocation() ? node : nullptr;
+        recent.allocation = node->isAllocation() && mayBeNewHolder(node) ? node : nullptr;
         recent.barriers.clear();
       } else if (node->is(Op::Barrier) || node->is(Op::RangeBarrier)) {
         if (mayOmit(graph, node, recent)) {
