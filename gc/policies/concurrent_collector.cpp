@@ -105,6 +105,10 @@ void ConcurrentCollector::beforeTaking(Mutator& mutator, size_t bytes, bool isFo
   if (entering != 0) pacer_.noteEntry({1, entering});
 }
 
+void ConcurrentCollector::awaitRoom(Mutator& mutator, size_t bytes) {
+  if (old_.usedAfterCollection() + bytes <= young_.tenureCeiling()) collect(mutator, "allocation failure", true);
+}
+
 bool ConcurrentCollector::collect(Mutator& mutator, const char* reason, bool waits) {
   if (!isInCharge() && !(isEnabled_ && policy_.settings().stressesConcurrency)) return false;
   const uint64_t awaited = kickoffs_ + 1;

@@ -16,6 +16,8 @@ class ConcurrentCollector {
 
   // For a mutator that is about to take this much memory. It may wait, as at a safepoint.
   void beforeTaking(Mutator& mutator, size_t bytes, bool isForTenure);
+  // For a mutator that has found no room in tenure. Waits for a collection, if that may spare the others a full stop.
+  void awaitRoom(Mutator& mutator, size_t bytes);
   // For a mutator, after a pause.
   void startThreadIfNeeded();
   // Starts a collection, and with `waits` returns only when its marking has ended. False if there can be none.

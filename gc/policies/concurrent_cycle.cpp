@@ -219,25 +219,26 @@ void ConcurrentCycle::evacuateSome() {
 // it is unlikely to need before its next collection.
 bool ConcurrentCycle::returnMemory() {
   const AddressRange extent = tenure_.extent();
-  const size_t kept = request_.isForIdleness ? 0 : port::alignUp(2 * context_.old.roomyBytes(), port::kHugePageSize);
   returnedBytes_ = 0;
-  if (policy_.keepsPages() || kept >= extent.size()) return schedule_.proceed();
+  keptBytes_ = request_.isForIdleness ? 0 : port::alignUp(context_.old.mostBytesWorthKeeping(), port::kHugePageSize);
+  if (policy_.keepsPages() || keptBytes_ >= extent.size()) return schedule_.proceed();
   const uint64_t residentBefore = port::residentBytes();
-  const Stripes steps{{extent.start + kept, extent.end}, port::kHugePageSize};
+  const Stripes steps{{extent.start + keptBytes_, extent.end}, port::kHugePageSize};
   for (size_t i = 0; i < steps.count() && schedule_.proceed(); ++i) tenure_.freeList().discardPages(steps[i]);
   if (request_.isForIdleness && schedule_.proceed())
     tools_->marks.discard({extent.start, std::exchange(staleMarksEnd_, extent.start)});
-  returnedBytes_ = std::max<size_t>(subtractOrZero(residentBefore, port::residentBytes()), 1);
+  returnedBytes_ = subtractOrZero(residentBefore, port::residentBytes());
   return schedule_.proceed();
 }
 
 void ConcurrentCycle::resizeAndEnd() {
-  if (returnedBytes_ != 0) tenure_.trimTop();
+  tenure_.trimTop();
   context_.old.noteConcurrentCollection(live_.bytes, context_.thread.processorNanos() - processorNanosAtStart_);
   // An idle process keeps as little headroom as System.gc() leaves.
   context_.old.resize({.reason = request_.isForIdleness ? CollectionReason::Explicit : CollectionReason::Ordinary,
                        .wasFull = !request_.isForIdleness,
-                       .spareBytes = kPromotionsToLeaveRoomFor * context_.young.expectedPromotion()},
+                       .spareBytes = kPromotionsToLeaveRoomFor * context_.young.expectedPromotion(),
+                       .keptBytes = keptBytes_},
                       context_.young.tenureCeiling());
   if (request_.isForIdleness && !policy_.keepsPages()) {
     const uint64_t residentBefore = port::residentBytes();

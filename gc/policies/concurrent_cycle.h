@@ -120,6 +120,7 @@ class ConcurrentCycle {
   uint64_t enteredAtMarkEnd_ = 0;
   size_t extentAtLastEnd_ = 0;
   size_t unusedListedBytes_ = 0;
+  size_t keptBytes_ = 0;  // of tenure: no page below this has been given back
   size_t returnedBytes_ = 0;
 };
 

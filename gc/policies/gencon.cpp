@@ -193,9 +193,10 @@ class Gencon final : public Policy, private YoungGeneration {
     prefaulter_.request({next, bitmap().pagesOf(next), survivors}, all);
   }
 
-  // A page fault is as slow in a pause as here, but here it holds up only the threads that allocate.
-  void beforePause(Mutator& mutator) override {
+  void beforePause(Mutator& mutator, const Request& request) override {
+    if (!belongsInNursery(request)) return concurrent_.awaitRoom(mutator, request.bytes);
     if (!prefaulter_.isLate()) return;
+    // A page fault is as slow here as in the pause, but here it holds up only the threads that allocate.
     client().beginWaiting(mutator);
     prefaulter_.catchUp();
     client().endWaiting(mutator);

@@ -106,18 +106,23 @@ bool OldGeneration::compactIfNeeded(const Goal& goal, size_t limit, const Pins& 
   return reason != nullptr;
 }
 
-size_t OldGeneration::headroomAt(const options::Option<uint32_t>& freePercent, size_t leastByDefault) const {
+size_t OldGeneration::headroomAt(const options::Option<uint32_t>& freePercent, size_t liveBytes,
+                                 size_t leastByDefault) const {
   const size_t percent = settings_[freePercent];
-  const size_t bytes = percent == 100 ? settings_.maxBytes : liveBytes_ * percent / (100 - percent);
+  const size_t bytes = percent == 100 ? settings_.maxBytes : liveBytes * percent / (100 - percent);
   return std::max(bytes, settings_.optionValues->lastUseOf(freePercent) != nullptr ? kLeastHeadroom : leastByDefault);
+}
+
+size_t OldGeneration::mostBytesWorthKeeping() const {
+  return std::max(tenure_.used() + headroomAt(kMostFreePercent, tenure_.used(), kHeadroomAlwaysAllowed), initialBytes_);
 }
 
 bool OldGeneration::adaptHeadroom(const Goal& goal) {
   const int64_t now = port::monotonicNanos();
   const int64_t percent = (now - startNanos_) * 100 / std::max<int64_t>(now - std::exchange(lastEndNanos_, now), 1);
-  const size_t most = headroomAt(kMostFreePercent, kHeadroomAlwaysAllowed);
+  const size_t most = headroomAt(kMostFreePercent, liveBytes_, kHeadroomAlwaysAllowed);
   // If the two ratios cross, the one that was given wins.
-  const size_t wantedLeast = headroomAt(kLeastFreePercent, kLeastHeadroom);
+  const size_t wantedLeast = headroomAt(kLeastFreePercent, liveBytes_, kLeastHeadroom);
   const size_t least =
       settings_.optionValues->lastUseOf(kLeastFreePercent) != nullptr ? wantedLeast : std::min(wantedLeast, most);
   const bool isCostly = goal.wasFull && percent >= kGrowAbovePercent;
@@ -139,7 +144,8 @@ void OldGeneration::resize(const Goal& goal, size_t limit) {
   const size_t objectBytes = goal.objectBytes <= settings_.maxBytes ? goal.objectBytes : 0;
   usedAfterCollection_ = tenure_.used() + objectBytes;
   roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroom_, goal.spareBytes), kMiB);
-  const size_t wanted = std::max(needed, std::min(std::max(roomyBytes_, initialBytes_), limit));
+  const size_t wanted =
+      std::max(needed, std::min(std::max({roomyBytes_, initialBytes_, std::min(goal.keptBytes, capacity)}), limit));
 
   if (wanted > capacity) {
     const char* reason = isCostly ? "excessive time being spent in gc" : "insufficient free space following gc";

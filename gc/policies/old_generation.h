@@ -21,9 +21,10 @@ class OldGeneration {
   // In all spaces, as of the last marking.
   [[nodiscard]] size_t liveBytes() const { return liveBytes_; }
 
-  // These two are as of the last resize. The second is what the space would hold with its headroom used up.
+  // As of the last resize.
   [[nodiscard]] size_t usedAfterCollection() const { return usedAfterCollection_; }
-  [[nodiscard]] size_t roomyBytes() const { return roomyBytes_; }
+  // After a sweep: the space will not need more than this before its next collection.
+  [[nodiscard]] size_t mostBytesWorthKeeping() const;
   // How much the space should hold when its next collection ends.
   [[nodiscard]] size_t targetBytes() const;
   // A large -Xms leaves the space far more room than its live data needs. Once it holds this much, collecting it costs
@@ -43,6 +44,7 @@ class OldGeneration {
     bool wasFull;        // the collection was caused by a lack of room
     size_t objectBytes;  // of an object that is waiting for room here, or 0
     size_t spareBytes;   // the least to leave free
+    size_t keptBytes;    // a larger capacity does not shrink below this
   };
   // Compacts if the space is fragmented, if it would otherwise need more than `limit` bytes, or if the options or the
   // goal's reason demand it. Returns whether it compacted.
@@ -53,7 +55,8 @@ class OldGeneration {
 
  private:
   [[nodiscard]] const char* reasonToCompact(const Goal& goal, size_t limit) const;
-  [[nodiscard]] size_t headroomAt(const options::Option<uint32_t>& freePercent, size_t leastByDefault) const;
+  [[nodiscard]] size_t headroomAt(const options::Option<uint32_t>& freePercent, size_t liveBytes,
+                                  size_t leastByDefault) const;
   // Returns whether collections have been taking too much of the time.
   bool adaptHeadroom(const Goal& goal);
 
@@ -66,8 +69,8 @@ class OldGeneration {
   size_t liveBytes_ = 0;
   size_t listedBytesBeforeSweep_ = 0;
   size_t usedAfterCollection_ = 0;
-  size_t roomyBytes_ = 0;
-  size_t headroom_ = 0;  // free bytes wanted after a collection
+  size_t roomyBytes_ = 0;  // that and the headroom
+  size_t headroom_ = 0;    // free bytes wanted after a collection
   int64_t startNanos_ = 0;
   int64_t lastEndNanos_;
 };

@@ -336,7 +336,7 @@ Block Policy::takeOrCollect(Mutator& mutator, const Request& request) {
 
 Block Policy::pauseAndTake(Mutator& mutator, const Request& request) {
   const uint64_t cyclesSeen = scavenges_.count + globals_.count;
-  beforePause(mutator);
+  beforePause(mutator, request);
   const Turn turn(client_, mutator);
   // Another thread may have collected while this one waited for the turn.
   if (scavenges_.count + globals_.count != cyclesSeen) {

@@ -127,7 +127,7 @@ class Policy : public Heap {
 
   // These five are for a policy that works beside the program. The first two may wait, as at a safepoint.
   virtual void beforeTaking(Mutator& /*mutator*/, const Request& /*request*/) {}
-  virtual void beforePause(Mutator& /*mutator*/) {}
+  virtual void beforePause(Mutator& /*mutator*/, const Request& /*request*/) {}
   virtual void afterPause() {}
   // With the world stopped, and outside a Cycle. `why` is for the log.
   virtual void beforeFullStop(const char* /*why*/) {}

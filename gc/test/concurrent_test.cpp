@@ -30,9 +30,10 @@ class Count {
 // A goal of 1 ms makes a tenure of a megabyte or two worth collecting concurrently.
 class Concurrent : public testing::Test {
  protected:
-  Settings settingsWith(size_t maxBytes, std::initializer_list<const char*> more = {}) {
+  Settings settingsWith(size_t maxBytes, std::initializer_list<std::pair<const char*, const char*>> flags = {}) {
     EXPECT_FALSE(options::applyOption(values_, "-Xgc:targetPausetime=1"));
-    for (const char* option : more) EXPECT_FALSE(options::applyOption(values_, option));
+    for (const auto& [name, value] : flags)
+      EXPECT_FALSE(options::setAsHotSpotFlag(*options::findHotSpotFlag(name), values_, value));
     return {.maxBytes = maxBytes, .threads = 2, .optionValues = &values_};
   }
 
@@ -72,7 +73,7 @@ class Concurrent : public testing::Test {
 };
 
 TEST_F(Concurrent, IsNotStartedForASmallProgram) {
-  Fixture f(Settings{.maxBytes = 1024 * kMiB});
+  Fixture f(Settings{.maxBytes = 1024 * kMiB, .maxNurseryBytes = 2 * kMiB});
   const size_t root = f.addRoot(nullptr);
   for (int round = 0; round < 40; ++round) {
     f.client.roots[root] = nullptr;
@@ -170,7 +171,7 @@ TEST_F(Concurrent, MarksWhatIsStoredIntoAScannedObject) {
 TEST_F(Concurrent, UpdatesWhatIsStoredAfterTheSearchForReferences) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto storeLate = [&](bool hasBarrier) {
-    Settings settings = settingsWith(64 * kMiB, {"-Xgc:scvTenureAge=1"});
+    Settings settings = settingsWith(64 * kMiB);
     settings.initialBytes = settings.maxBytes;
     settings.verify = settings.abortOnBadHeap = true;
     settings.compaction = Compaction::Always;
@@ -223,7 +224,7 @@ TEST_F(Concurrent, ClearsManyReferencesOverSeveralCollections) {
 }
 
 TEST_F(Concurrent, CanServeAnExplicitCollection) {
-  Fixture f(settingsWith(64 * kMiB, {"-XX:+ExplicitGCInvokesConcurrent"}));
+  Fixture f(settingsWith(64 * kMiB, {{"ExplicitGCInvokesConcurrent", "+"}}));
   f.growList(f.addRoot(nullptr), 2, 50'000);
   f.client.weakRoots = {f.client.roots[f.addRoot(f.newObject(1))]};
   f.collect(CollectionReason::Gentle);
@@ -235,7 +236,7 @@ TEST_F(Concurrent, CanServeAnExplicitCollection) {
 
 TEST_F(Concurrent, GivesMemoryBackWhenIdle) {
   const Count<hooks::MemoryReturned> returns;
-  Fixture f(settingsWith(512 * kMiB, {"-XX:IdleTuningMinIdleWaitTime=1"}));
+  Fixture f(settingsWith(512 * kMiB, {{"IdleTuningMinIdleWaitTime", "1"}}));
   const size_t root = f.addRoot(nullptr);
   f.growList(root, 250, 100'000);
   f.addRoot(f.newObject(1));  // ends up on top, so the free memory lies below it
@@ -257,7 +258,7 @@ TEST_F(Concurrent, ShrinksTheNurseryToThePauseGoal) {
 }
 
 TEST_F(Concurrent, LeavesTheFreeShareThatIsAskedFor) {
-  Fixture f(settingsWith(256 * kMiB, {"-XX:MinHeapFreeRatio=75", "-XX:MaxHeapFreeRatio=80"}));
+  Fixture f(settingsWith(256 * kMiB, {{"MinHeapFreeRatio", "75"}, {"MaxHeapFreeRatio", "80"}}));
   const size_t live = f.growList(f.addRoot(nullptr), 250, 16'000);
   f.collect(CollectionReason::Explicit);
   EXPECT_GE(f.heap->statistics().tenure.committed, 4 * live);

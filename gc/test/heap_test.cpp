@@ -263,7 +263,8 @@ TEST_P(EveryPolicy, GivesNewObjectsAtOldAddressesNewHashes) {
   std::set<int32_t> hashes;
   for (int i = 0; i < 20; ++i) {
     hashes.insert(identityHash(f.newObject(1)));
-    if (!isOld(f.newObject(1))) f.collect(CollectionReason::Nursery);
+    if (f.heap->settings().maxNurseryBytes != 0 || settings().policy == "semispace")
+      f.collect(CollectionReason::Nursery);
   }
   EXPECT_EQ(hashes.size(), 20U);
   EXPECT_GT(*hashes.begin(), 0);
