@@ -121,6 +121,8 @@ void ConcurrentCycle::kickOff() {
   // If references were left over last time, the limit doubles, so that a backlog cannot grow for ever.
   referenceLimit_ =
       hasReferencesLeft_ ? 2 * referenceLimit_ : PauseGoal(policy_.settings()).incrementNanos() / kNanosPerReference;
+  // Only a whole region can be evacuated, and one object at the top would keep tenure from shrinking.
+  if (request_.isForIdleness) tenure_.padTop(Regions::kRegionBytes);
   tools_->regions.reset(tenure_.extent());
   tools_->marker.setReferenceLimit(referenceLimit_);
   tools_->marker.start(policy_.globalScope(CollectionReason::Ordinary));

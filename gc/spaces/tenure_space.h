@@ -57,6 +57,11 @@ class TenureSpace final : public Space {
   bool sweepSome();
   // Sweeps until the free list holds this much, but only briefly if the space may instead grow within `limit`.
   void sweepAhead(size_t bytes, size_t limit);
+  // With the world stopped. Raises the top to a multiple of `bytes` if it can. The next sweep frees what that adds.
+  void padTop(size_t bytes) {
+    const size_t padding = port::alignUp(extent().size(), bytes) - extent().size();
+    std::ignore = extend(padding, padding, SIZE_MAX);
+  }
   // With the world stopped: if the highest part of the extent is free, the top comes down.
   void trimTop() { lowerTop(freeList_.takeChunkBelow(extent().end)); }
   // After compaction: the gaps, which are in address order, and everything from `end` up are free.
