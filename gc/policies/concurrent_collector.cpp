@@ -46,11 +46,15 @@ bool ConcurrentCollector::isMarkingOrAboutTo() const {
   return phase == Phase::Marking || (wanted_ != nullptr && phase <= Phase::Clearing);
 }
 
+size_t ConcurrentCollector::headroomBytes() const {
+  return subtractOrZero(std::min(old_.targetBytes(), young_.tenureCeiling()), old_.usedAfterCollection());
+}
+
 void ConcurrentCollector::requestIfDue(size_t moreBytes) {
   if (isActive() || !isInCharge()) return;
   const size_t ceiling = young_.tenureCeiling();
   const size_t target = std::min(old_.targetBytes(), ceiling);
-  const size_t headroom = subtractOrZero(target, old_.usedAfterCollection());
+  const size_t headroom = headroomBytes();
   const size_t needed = pacer_.bytesDuringMarking() + 2 * young_.expectedPromotion();
   // Tenure may pass its target, which is better than marking all the time. It cannot pass its ceiling.
   const size_t used = old_.space().used() + moreBytes;
@@ -82,6 +86,16 @@ void ConcurrentCollector::startThreadIfNeeded() {
   if (!thread_.start()) isEnabled_ = false;
 }
 
+bool ConcurrentCollector::isNearCeiling(size_t moreBytes) const {
+  return old_.space().used() + 2 * young_.expectedPromotion() + moreBytes > young_.tenureCeiling();
+}
+
+// After its marking, a collection is behind if the next one is due already.
+bool ConcurrentCollector::isBehind(size_t moreBytes) const {
+  if (isMarkingOrAboutTo()) return pacer_.isBehind(moreBytes);
+  return pacer_.enteredSinceMarking() + moreBytes > std::max(headroomBytes(), kLeastOverrunBytes);
+}
+
 void ConcurrentCollector::beforeTaking(Mutator& mutator, size_t bytes, bool isForTenure) {
   const size_t entering = isForTenure && bytes <= young_.tenureCeiling() ? bytes : 0;
   if (entering != 0) {
@@ -89,17 +103,13 @@ void ConcurrentCollector::beforeTaking(Mutator& mutator, size_t bytes, bool isFo
     startThreadIfNeeded();
   }
   if (isActive()) {
-    const auto isNearCeiling = [&] {
-      return old_.space().used() + 2 * young_.expectedPromotion() + entering > young_.tenureCeiling();
-    };
     const int64_t end = port::monotonicNanos() + static_cast<int64_t>(bytes) * kPacingNanosPerByte;
-    const auto mustSlowDown = [&] {
-      return isMarkingOrAboutTo() && pacer_.isBehind(entering) && port::monotonicNanos() < end;
+    const auto mustWait = [&] {
+      return isNearCeiling(entering) || (isBehind(entering) && port::monotonicNanos() < end);
     };
     // Near the ceiling a thread waits for the whole collection, and perhaps the next. Then it may stop the world.
     const uint64_t lastAwaited = kickoffs_ + 1;
-    while (isEnabled_ && thread_.isStarted() && isActive() && kickoffs_ <= lastAwaited &&
-           (isNearCeiling() || mustSlowDown()))
+    while (isEnabled_ && thread_.isStarted() && isActive() && kickoffs_ <= lastAwaited && mustWait())
       cycle_.letWait(mutator);
   }
   if (entering != 0) pacer_.noteEntry({1, entering});

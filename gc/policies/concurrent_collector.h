@@ -31,6 +31,9 @@ class ConcurrentCollector {
  private:
   [[nodiscard]] bool isActive() const { return wanted_ != nullptr || cycle_.phase() != ConcurrentCycle::Phase::Idle; }
   [[nodiscard]] bool isMarkingOrAboutTo() const;
+  [[nodiscard]] bool isNearCeiling(size_t moreBytes) const;
+  [[nodiscard]] bool isBehind(size_t moreBytes) const;
+  [[nodiscard]] size_t headroomBytes() const;
   void requestIfDue(size_t moreBytes);
   void layOutRunway();
   void request(const char* reason);

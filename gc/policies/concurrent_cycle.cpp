@@ -159,7 +159,6 @@ void ConcurrentCycle::completeMarking() {
   tenure_.beginSweep(live_.bytes);
   context_.pacer.learnFromMarking();
   context_.pacer.noteLive(live_);
-  enteredAtMarkEnd_ = context_.pacer.enteredBytes();
   phase_ = Phase::Sweeping;
 }
 
@@ -240,7 +239,8 @@ void ConcurrentCycle::resizeAndEnd() {
   context_.old.resize({.reason = request_.isForIdleness ? CollectionReason::Explicit : CollectionReason::Ordinary,
                        .wasFull = !request_.isForIdleness,
                        .spareBytes = kPromotionsToLeaveRoomFor * context_.young.expectedPromotion(),
-                       .keptBytes = keptBytes_},
+                       .keptBytes = keptBytes_,
+                       .newBytes = context_.pacer.enteredSinceMarking()},
                       context_.young.tenureCeiling());
   if (request_.isForIdleness && !policy_.keepsPages()) {
     const uint64_t residentBefore = port::residentBytes();
@@ -282,6 +282,6 @@ void ConcurrentCycle::abort(const char* reason) {
 }
 
 // At most: what the marking found, and all that has entered tenure since.
-size_t ConcurrentCycle::liveBytesNow() const { return live_.bytes + context_.pacer.enteredBytes() - enteredAtMarkEnd_; }
+size_t ConcurrentCycle::liveBytesNow() const { return live_.bytes + context_.pacer.enteredSinceMarking(); }
 
 }  // namespace gc

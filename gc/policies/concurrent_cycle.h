@@ -117,7 +117,6 @@ class ConcurrentCycle {
   int64_t processorNanosAtStart_ = 0;
   uint64_t markedInPauses_ = 0;
   hooks::ObjectVolume live_{};
-  uint64_t enteredAtMarkEnd_ = 0;
   size_t extentAtLastEnd_ = 0;
   size_t unusedListedBytes_ = 0;
   size_t keptBytes_ = 0;  // of tenure: no page below this has been given back

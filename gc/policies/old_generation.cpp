@@ -142,7 +142,7 @@ void OldGeneration::resize(const Goal& goal, size_t limit) {
   const size_t capacity = tenure_.capacity();
   const size_t needed = neededBytes(goal);
   const size_t objectBytes = goal.objectBytes <= settings_.maxBytes ? goal.objectBytes : 0;
-  usedAfterCollection_ = tenure_.used() + objectBytes;
+  usedAfterCollection_ = subtractOrZero(tenure_.used(), goal.newBytes) + objectBytes;
   roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroom_, goal.spareBytes), kMiB);
   const size_t wanted =
       std::max(needed, std::min(std::max({roomyBytes_, initialBytes_, std::min(goal.keptBytes, capacity)}), limit));

@@ -45,6 +45,7 @@ class OldGeneration {
     size_t objectBytes;  // of an object that is waiting for room here, or 0
     size_t spareBytes;   // the least to leave free
     size_t keptBytes;    // a larger capacity does not shrink below this
+    size_t newBytes;     // have entered since the marking, and so have used up some of the headroom
   };
   // Compacts if the space is fragmented, if it would otherwise need more than `limit` bytes, or if the options or the
   // goal's reason demand it. Returns whether it compacted.

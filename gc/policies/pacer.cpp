@@ -37,6 +37,7 @@ void Pacer::advanceWindow() {
 void Pacer::noteLive(hooks::ObjectVolume live) {
   objects_ = live.objects;
   bytes_ = live.bytes;
+  enteredAtMarking_ = enteredBytes();
   advanceWindow();
 }
 

@@ -19,6 +19,7 @@ class Pacer {
   // Objects have entered tenure.
   void noteEntry(hooks::ObjectVolume volume);
   [[nodiscard]] uint64_t enteredBytes() const { return enteredBytes_.load(std::memory_order_relaxed); }
+  [[nodiscard]] uint64_t enteredSinceMarking() const { return enteredBytes() - enteredAtMarking_; }
   // With the world stopped, now and then: moves the window over which the rate of entry is measured.
   void advanceWindow();
   // With the world stopped, after any marking.
@@ -46,6 +47,7 @@ class Pacer {
   // These two count what was live after the last marking, and all that has entered since.
   std::atomic<uint64_t> objects_ = 0;
   std::atomic<uint64_t> bytes_ = 0;
+  uint64_t enteredAtMarking_ = 0;
   Sample windowStart_;
   Sample nextWindowStart_;
   double slowdown_ = 3;  // the length of a concurrent marking, divided by stopNanos() at its start
