@@ -77,13 +77,6 @@ void ConcurrentElements::add(const hooks::ConcurrentPhaseEnded& event) {
   end(typeOf(event.phase), event.nanos, event.bytes, 0);
 }
 
-void ConcurrentElements::add(const hooks::RegionsEvacuated& event) {
-  text_.operation("evacuate", event.nanos, collection_.id, ">");
-  text_.line(R"(  <compact-info movecount="{}" movebytes="{}" reason="sparse regions: {} evacuated, {} left" />)",
-             event.moved.objects, event.moved.bytes, event.regions, event.regionsLeft);
-  text_.line("</gc-op>");
-}
-
 void ConcurrentElements::add(const hooks::ConcurrentEnded& event) {
   const hooks::MarkIncrementEnded& marking = collection_.marking;
   end("collection", event.nanos, marking.markedInPauses + marking.markedConcurrently, event.pacedNanos);

@@ -15,9 +15,10 @@ class ConcurrentElements {
   void add(const hooks::ConcurrentHalted& event);
   void add(const hooks::ConcurrentPhaseStarted& event);
   void add(const hooks::ConcurrentPhaseEnded& event);
-  void add(const hooks::RegionsEvacuated& event);
   void add(const hooks::ConcurrentEnded& event);
   void add(const hooks::MemoryReturned& event);
+
+  [[nodiscard]] uint64_t contextId() const { return collection_.id; }
 
  private:
   struct Collection {

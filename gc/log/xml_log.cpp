@@ -114,7 +114,7 @@ class XmlLog final : public VerboseLog, xml::Text {
 
   void on(const CycleStarted& event) {
     const char* type = typeOf(event.kind);
-    pause_.hasCycle = true;
+    pause_.hasCycle = pause_.isInCycle = true;
     cycleId_ = nextId();
     line(R"(<cycle-start id="{}" type="{}" contextid="0" timestamp="{}" intervalms="{}" />)", cycleId_, type,
          timestamp(), cycles_.at(static_cast<size_t>(event.kind)).next());
@@ -132,6 +132,7 @@ class XmlLog final : public VerboseLog, xml::Text {
   }
 
   void on(const CycleEnded& event) {
+    pause_.isInCycle = false;
     endCollection(event);
     line(R"(<cycle-end id="{}" type="{}" contextid="{}" timestamp="{}" />)", nextId(), typeOf(event.kind), cycleId_,
          timestamp());
@@ -183,6 +184,20 @@ class XmlLog final : public VerboseLog, xml::Text {
     line("</gc-op>");
   }
 
+  void on(const PhaseEnded& event) {
+    operation(port::escapeXml(event.name).c_str(), event.nanos, cycleId_, ">");
+    line(R"(  <trace bytesTraced="{}" workStackOverflowCount="0" />)", event.volume.bytes);
+    line("</gc-op>");
+  }
+
+  // A policy may also evacuate within a cycle.
+  void on(const RegionsEvacuated& event) {
+    operation("evacuate", event.nanos, pause_.isInCycle ? cycleId_ : concurrent_.contextId(), ">");
+    line(R"(  <compact-info movecount="{}" movebytes="{}" reason="sparse regions: {} evacuated, {} left" />)",
+         event.moved.objects, event.moved.bytes, event.regions, event.regionsLeft);
+    line("</gc-op>");
+  }
+
   void on(const HeapResized& event) {
     const bool grew = event.newBytes > event.oldBytes;
     line(R"(<heap-resize id="{}" type="{}" space="{}" amount="{}" count="1" timems="{}" reason="{}" timestamp="{}" />)",
@@ -202,6 +217,7 @@ class XmlLog final : public VerboseLog, xml::Text {
     const char* failureType = nullptr;  // null if it has no <af-start>
     bool isUnderWay = false;
     bool hasCycle = false;
+    bool isInCycle = false;
   };
 
   void flush() VM_REQUIRES(lock_) {
@@ -328,9 +344,9 @@ class XmlLog final : public VerboseLog, xml::Text {
   LogFile file_ VM_GUARDED_BY(lock_);
   bool isOpen_ VM_GUARDED_BY(lock_) = false;
   Subscriptions<HeapCreated, PauseStarted, PauseEnded, CycleStarted, CycleEnded, ScavengeEnded, MarkEnded,
-                ClassUnloadingEnded, SweepEnded, NurseryEmptied, CompactionEnded, HeapResized, ScavengeEscalated,
-                ConcurrentKickoff, MarkIncrementEnded, ConcurrentHalted, ConcurrentPhaseStarted, ConcurrentPhaseEnded,
-                RegionsEvacuated, ConcurrentEnded, MemoryReturned>
+                ClassUnloadingEnded, SweepEnded, NurseryEmptied, CompactionEnded, PhaseEnded, HeapResized,
+                ScavengeEscalated, ConcurrentKickoff, MarkIncrementEnded, ConcurrentHalted, ConcurrentPhaseStarted,
+                ConcurrentPhaseEnded, RegionsEvacuated, ConcurrentEnded, MemoryReturned>
       subscriptions_;
 };
 

@@ -99,6 +99,21 @@ TEST_F(ConcurrentLog, HasTheElementsOfOpenJ9) {
   for (const pugi::xpath_node& id : log.select_nodes("//@id")) EXPECT_EQ(id.attribute().as_int(), ++expectedId);
 }
 
+TEST_F(ConcurrentLog, LeavesAPolicysOwnPhasesInTheirCycle) {
+  {
+    const auto log = startVerboseLog({.xml = true, .file = path});
+    fire(HeapCreated{.policy = "other"});
+    pause(PauseCause::TenureFull, nullptr, 5, CycleStarted{CycleKind::Scavenge, kHeap},
+          PhaseEnded{"<count>", 2 * kMilli, {3, 48}}, RegionsEvacuated{kMilli}, CycleEnded{CycleKind::Scavenge, kHeap});
+  }
+  pugi::xml_document log;
+  ASSERT_TRUE(log.load_file(path.c_str()));
+  EXPECT_EQ(log.select_nodes("//gc-op[@contextid = //cycle-start/@id]").size(), 2U);
+  EXPECT_EQ(log.select_node("//trace/@bytesTraced").attribute().as_int(), 48);
+  const analysis::Phase first = analysis::readLogs({path})->at(0).pauses.at(0).phases.at(0);
+  EXPECT_TRUE(first.name == "<count>" && first.millis == 2);
+}
+
 TEST_F(ConcurrentLog, IsSummarisedAcrossRotatedFiles) {
   write(3, 3);
   const std::vector<analysis::Run> runs = *analysis::readLogs({path});

@@ -132,6 +132,10 @@ void onUnloadingEnded(const hooks::ClassUnloadingEnded& event) { phase("Class Un
 void onSweepEnded(const hooks::SweepEnded& event) { phase("Sweep", event.nanos); }
 void onNurseryEmptied(const hooks::NurseryEmptied& event) { phase("Empty Nursery", event.nanos); }
 
+void onOwnPhaseEnded(const hooks::PhaseEnded& event) {
+  phase(fmt::format("{} ({} objects, {}K)", event.name, event.volume.objects, event.volume.bytes >> kKiB), event.nanos);
+}
+
 void onCompactionEnded(const hooks::CompactionEnded& event) {
   line("gc,ergo", Level::Info, "Compacted: {}", event.reason);
   phase("Compact", event.nanos);
@@ -220,12 +224,13 @@ bool startAll() {
          listenIf<ScavengeEnded, onScavengeEnded>(true) && listenIf<MarkEnded, onMarkEnded>(true) &&
          listenIf<ClassUnloadingEnded, onUnloadingEnded>(true) && listenIf<SweepEnded, onSweepEnded>(true) &&
          listenIf<NurseryEmptied, onNurseryEmptied>(true) && listenIf<CompactionEnded, onCompactionEnded>(true) &&
-         listenIf<HeapResized, onResized>(true) && listenIf<ScavengeEscalated, onEscalated>(true) &&
-         listenIf<ConcurrentKickoff, onKickoff>(true) && listenIf<MarkIncrementEnded, onIncrementEnded>(true) &&
-         listenIf<ConcurrentHalted, onHalted>(true) && listenIf<ConcurrentPhaseStarted, onPhaseStarted>(true) &&
-         listenIf<ConcurrentPhaseEnded, onPhaseEnded>(true) && listenIf<RegionsEvacuated, onEvacuated>(true) &&
-         listenIf<ConcurrentEnded, onConcurrentEnded>(true) && listenIf<MemoryReturned, onMemoryReturned>(true) &&
-         listenIf<VmExiting, onExit>(true) && listenIf<PauseStarted, onPauseStarted>(true);
+         listenIf<PhaseEnded, onOwnPhaseEnded>(true) && listenIf<HeapResized, onResized>(true) &&
+         listenIf<ScavengeEscalated, onEscalated>(true) && listenIf<ConcurrentKickoff, onKickoff>(true) &&
+         listenIf<MarkIncrementEnded, onIncrementEnded>(true) && listenIf<ConcurrentHalted, onHalted>(true) &&
+         listenIf<ConcurrentPhaseStarted, onPhaseStarted>(true) && listenIf<ConcurrentPhaseEnded, onPhaseEnded>(true) &&
+         listenIf<RegionsEvacuated, onEvacuated>(true) && listenIf<ConcurrentEnded, onConcurrentEnded>(true) &&
+         listenIf<MemoryReturned, onMemoryReturned>(true) && listenIf<VmExiting, onExit>(true) &&
+         listenIf<PauseStarted, onPauseStarted>(true);
 }
 
 constexpr Source kSources[] = {
@@ -239,7 +244,7 @@ constexpr Source kSources[] = {
     {"gc,marking", Level::Info, "the phases of a concurrent collection", startAll},
     {"gc,heap,exit", Level::Info, "the heap at exit", startAll},
     {"gc,age", Level::Debug, "what each scavenge kept and promoted", startAll},
-    {"gc,phases", Level::Debug, "the phases of a full collection", startAll},
+    {"gc,phases", Level::Debug, "the phases of each pause", startAll},
     {"safepoint", Level::Info, "each of the collector's pauses, with the time to stop the threads", startAll},
 };
 

@@ -249,6 +249,7 @@ void onUnloaded(hooks::ClassUnloadingEnded& event) { recordPhase("Unload classes
 void onSwept(hooks::SweepEnded& event) { recordPhase("Sweep", event.nanos); }
 void onNurseryEmptied(hooks::NurseryEmptied& event) { recordPhase("Empty nursery", event.nanos); }
 void onCompacted(hooks::CompactionEnded& event) { recordPhase("Compact", event.nanos); }
+void onOwnPhase(hooks::PhaseEnded& event) { recordPhase(event.name, event.nanos); }
 void onIncrement(hooks::MarkIncrementEnded& event) { recordPhase("Mark from the roots", event.nanos); }
 void onEvacuated(hooks::RegionsEvacuated& event) { recordPhase("Evacuate regions", event.nanos); }
 
@@ -276,6 +277,7 @@ void listen() {
   listenIf<hooks::ConcurrentPhaseEnded, onConcurrentPhaseEnded>(isAnyOn);
   listenIf<hooks::ConcurrentEnded, onConcurrentEnded>(isAnyOn);
   listenIf<hooks::MarkIncrementEnded, onIncrement>(phase.isOn());
+  listenIf<hooks::PhaseEnded, onOwnPhase>(phase.isOn());
   listenIf<hooks::RegionsEvacuated, onEvacuated>(phase.isOn());
   listenIf<hooks::ClassUnloadingEnded, onUnloaded>(phase.isOn());
   listenIf<hooks::SweepEnded, onSwept>(phase.isOn());

@@ -17,7 +17,8 @@ constinit port::Mutex peaksLock{port::LockRank::MemoryBeans};
 constinit PoolUsages peaks VM_GUARDED_BY(peaksLock);
 
 void recordStart(const hooks::CycleStarted& event) {
-  current.collector = event.kind == hooks::CycleKind::Scavenge ? Collector::Scavenge : Collector::Global;
+  current.isMinor = event.kind == hooks::CycleKind::Scavenge;
+  current.collector = current.isMinor && exists(Pool::Eden) ? Collector::Scavenge : Collector::Global;
   current.startMillis = process.uptimeMillis();
   current.before = measureWithPeaks();
 }

@@ -8,6 +8,7 @@
 
 namespace vm {
 
+// A policy with no nursery has only the second, which is then credited with its minor cycles too.
 enum class Collector : uint8_t { Scavenge, Global };
 
 [[nodiscard]] const char* nameOf(Collector collector);
@@ -17,6 +18,7 @@ enum class Collector : uint8_t { Scavenge, Global };
 
 struct Collection {
   Collector collector = Collector::Scavenge;
+  bool isMinor = false;
   const char* cause = "";
   int64_t number = 0;  // among those of its collector, from 1
   int64_t startMillis = 0;

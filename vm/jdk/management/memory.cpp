@@ -121,6 +121,9 @@ Result<Ref<Object>> collectionUsage(Thread& thread, Handle<Object> pool) {
 
 gc::CollectionTotals totalsOf(Handle<Object> collector) {
   const gc::Statistics statistics = theVm.heap->statistics();
+  if (!exists(Pool::Eden))
+    return {statistics.scavenges.count + statistics.globals.count,
+            statistics.scavenges.nanos + statistics.globals.nanos};
   return collectorOf(collector) == Collector::Scavenge ? statistics.scavenges : statistics.globals;
 }
 int64_t collectionsSoFar(Thread& /*thread*/, Handle<Object> collector) { return totalsOf(collector).count; }

@@ -69,8 +69,8 @@ Result<> sendCollection(Thread& thread, const Collection& collection) {
       thread.hold(TRY(known::GarbageCollectorExtImpl::getGcInfoBuilder.call<Ref<Object>>(thread, collector)));
   const Handle<Object> info = thread.hold(TRY(infoObject(thread, collection, builder)));
   const Handle<Object> name = thread.hold(TRY(newString(thread, nameOf(collection.collector))));
-  const Handle<Object> action = thread.hold(
-      TRY(newString(thread, collection.collector == Collector::Scavenge ? "end of minor GC" : "end of major GC")));
+  const Handle<Object> action =
+      thread.hold(TRY(newString(thread, collection.isMinor ? "end of minor GC" : "end of major GC")));
   const Handle<Object> cause = thread.hold(TRY(newString(thread, collection.cause)));
   return known::GarbageCollectorExtImpl::createGCNotification.call(thread, collector, port::wallClockMillis(), name,
                                                                    action, cause, info);
