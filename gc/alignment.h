@@ -1,6 +1,6 @@
 // The alignment of objects, which decides how far a 32-bit reference reaches. A reference is an address divided by the
-// alignment, so 8 bytes reach 32 GiB, 16 reach 64 GiB and 32 reach 128 GiB. A wider alignment pads objects more, so each
-// heap gets the narrowest that reaches all of it.
+// alignment, so 8 bytes reach 32 GiB, 16 reach 64 GiB and 32 reach 128 GiB. A wider alignment pads objects more, so
+// each heap gets the narrowest that reaches all of it.
 #pragma once
 
 #include <cstddef>

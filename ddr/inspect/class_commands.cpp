@@ -69,8 +69,7 @@ void showClassDetails(const Invocation& call) {
         {"statics", type["staticBytes"].number()}};
     for (auto [part, bytes] : parts) call.report.add({{"part", part}, {"bytes", bytes}}, 1);
     call.report.add({{"instance-bytes", type["instanceSize"].number()},
-                     {"mirror", hex(type["mirrorRoot"]["bits"].number()
-                                    << call.target.referenceShift())}},
+                     {"mirror", hex(type["mirrorRoot"]["bits"].number() << call.target.referenceShift())}},
                     1);
     for (const Value& version : laterVersions) {
       if (version["versionOf"].number() == type.address()) showVersion(call, type, version);

@@ -59,7 +59,8 @@ char* setUp() {
   VM_CHECK(port::reserveAt(port::kCardTableRange.start, port::kCardTableRange.size(), port::Access::ReadWrite) !=
            nullptr);
   thread = new vm::Thread;
-  return static_cast<char*>(port::reserveAt(port::kWidestHeapRange.start, Sandbox::kHeapBytes, port::Access::ReadWrite));
+  return static_cast<char*>(
+      port::reserveAt(port::kWidestHeapRange.start, Sandbox::kHeapBytes, port::Access::ReadWrite));
 }
 
 char* heap() {

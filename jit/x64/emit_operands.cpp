@@ -76,7 +76,8 @@ x86::Mem Emitter::addressOf(const Node* access, const x86::Gp& scratch) {
   if (base->isNull() && index != nullptr && place.scale == 0)
     return x86::ptr(general(locationOf(index), Type::I64), offset, size);
   const x86::Gp start = gpOrScratch(base).r64();
-  if (index == nullptr) return base->type == Type::Ref ? inObject(start, offset, size, scratch) : x86::ptr(start, offset, size);
+  if (index == nullptr)
+    return base->type == Type::Ref ? inObject(start, offset, size, scratch) : x86::ptr(start, offset, size);
   const x86::Gp step = general(locationOf(index), Type::I64);
   if (base->type != Type::Ref) return x86::ptr(start, step, place.scale, offset, size);
   if (place.scale == 0) return inObject(start, step, offset, size, scratch);
