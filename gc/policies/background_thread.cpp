@@ -2,6 +2,7 @@
 
 #include "port/memory.h"
 #include "port/time.h"
+#include "port/virtual_memory.h"
 
 namespace gc {
 
@@ -41,6 +42,12 @@ bool BackgroundThread::sleep(int64_t nanos) {
   const bool wasWoken = parker_.parkFor(nanos);
   client_.endWaiting(*self_);
   return wasWoken;
+}
+
+void BackgroundThread::touch(port::AddressRange pages) {
+  client_.beginWaiting(*self_);
+  port::populate(reinterpret_cast<void*>(pages.start), pages.size());
+  client_.endWaiting(*self_);
 }
 
 int64_t BackgroundThread::randomBelow(int64_t bound) {

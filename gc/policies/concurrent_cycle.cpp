@@ -67,18 +67,24 @@ bool ConcurrentCycle::commitMarks() {
                              [&](const Space* space) { return tools_->marks.commit(space->committed()); });
 }
 
-// This also touches the pages that will hold marks, so that no pause has to.
+// This also touches the pages that will hold marks, so that no pause has to wait for one.
 bool ConcurrentCycle::clearMarks() {
   constexpr size_t kStepBytes = 8 * kMiB;
+  const ObjectBitmap& marks = tools_->marks;
   const AddressRange extent = tenure_.extent();
   const Stripes steps{{extent.start, std::max(extent.end, staleMarksEnd_)}, kStepBytes};
-  if (!tools_->marks.commit(steps.range)) hasNoMemory_ = true;
-  for (size_t i = 0; i < steps.count() && !hasNoMemory_ && schedule_.proceed(); ++i) {
-    tools_->marks.clear(steps[i]);
-    const AddressRange pages = tools_->marks.pagesOf(steps[i]);
-    if (!tenure_.bitmap().isClear(steps[i])) port::populate(memoryAt(pages.start), pages.size());
+  if (!marks.commit(steps.range)) {
+    hasNoMemory_ = true;
+    phase_ = Phase::Idle;
   }
-  if (hasNoMemory_) phase_ = Phase::Idle;
+  for (size_t i = 0; i < steps.count() && schedule_.proceed(); ++i) {
+    const AddressRange step = steps[i];
+    if (!tenure_.bitmap().isClear(step)) context_.thread.touch(marks.pagesOf(step));
+    marks.clear(step);
+  }
+  for (const Space* space : policy_.spaces()) {
+    if (space != &tenure_) context_.thread.touch(marks.pagesOf(space->committed()));
+  }
   return schedule_.proceed();
 }
 
@@ -109,9 +115,11 @@ bool ConcurrentCycle::mark() {
 }
 
 void ConcurrentCycle::kickOff() {
-  hasNoMemory_ = !commitMarks();
-  if (hasNoMemory_) return phase_.store(Phase::Idle);
-  policy_.bitmap().setTwin(tools_->marks);
+  if (&policy_.bitmap().twinOrItself() != &tools_->marks) {
+    hasNoMemory_ = !commitMarks();
+    if (hasNoMemory_) return phase_.store(Phase::Idle);
+    policy_.bitmap().setTwin(tools_->marks);
+  }
   request_ = context_.takeRequest();
   phase_ = Phase::Marking;
   kickoffNanos_ = port::monotonicNanos();

@@ -71,7 +71,10 @@ class Gencon final : public Policy, private YoungGeneration {
   void beforeTaking(Mutator& mutator, const Request& request) override {
     concurrent_.beforeTaking(mutator, request.preferredBytes, !belongsInNursery(request));
   }
-  void afterPause() override { concurrent_.startThreadIfNeeded(); }
+  void afterPause() override {
+    prepareForNextScavenge();
+    concurrent_.startThreadIfNeeded();
+  }
   void beforeFullStop(const char* why) override { concurrent_.beforeFullStop(why); }
   bool collectConcurrently(Mutator& mutator, const char* reason, bool waits) override {
     return concurrent_.collect(mutator, reason, waits);
@@ -126,6 +129,7 @@ class Gencon final : public Policy, private YoungGeneration {
   bool scavenge() {
     const Cycle cycle(*this, hooks::CycleKind::Scavenge);
     const size_t edenBytes = nursery_.eden().used();
+    const size_t edenCapacity = nursery_.edenCapacity();
     const bool mustFail = settings().failScavenges && ++scavengesTried_ % kScavengesPerForcedFailure == 0;
     ScavengeResult result =
         mustFail ? scavenger_.scavenge(0, 0, pins()) : scavenger_.scavenge(tuner_.tenureAge(), tenureCeiling(), pins());
@@ -140,10 +144,14 @@ class Gencon final : public Policy, private YoungGeneration {
 
     expectedPromotion_ = (expectedPromotion_ + report.promoted.bytes) / 2;
     tuner_.observeAges(result, nursery_.survivorCapacity());
-    if (edenBytes > nursery_.eden().capacity() / 2) adaptNurserySize(result);
+    if (edenBytes > edenCapacity / 2) adaptNurserySize(result);
     measureEdenRoom();
     concurrent_.afterScavenge(result);
-    prepareForNextScavenge(report);
+    // What is copied next time grows with eden.
+    const auto scaled = [&](size_t bytes) {
+      return bytes * (nursery_.edenCapacity() / kKiB) / (std::max(edenBytes, edenCapacity / 2) / kKiB + 1);
+    };
+    nextCopying_ = {std::max<size_t>(expectedPromotion_, scaled(report.promoted.bytes)), scaled(report.survived.bytes)};
     return true;
   }
 
@@ -173,24 +181,29 @@ class Gencon final : public Policy, private YoungGeneration {
     if (tenure.capacity() > tenureCeiling()) resize(tenure, tenureCeiling(), false, "make room for the nursery");
   }
 
-  void prepareForNextScavenge(const hooks::ScavengeEnded& last) {
+  // This comes after the pause, because mapping memory must wait for any page that the prefaulter is touching.
+  void prepareForNextScavenge() {
     constexpr size_t kLeastCopiedToPrepare = 128 * kKiB;
     // A large tenure keeps a further reserve, because the system is sometimes slow to find pages.
     constexpr size_t kExtentPerReserve = 32;
     constexpr size_t kLargestReserveBytes = 32 * kMiB;
-    if (settings().threads == 1 || expectedPromotion_ + last.survived.bytes < kLeastCopiedToPrepare) return;
+    const auto [promoted, survived] = nextCopying_;
+    if (settings().threads == 1 || promoted + survived < kLeastCopiedToPrepare) return;
     TenureSpace& tenure = old_.space();
     const auto freshPagesFor = [&](size_t bytes) {
-      return tenure.commitAhead(subtractOrZero(bytes, tenure.extent().size() - tenure.used()), tenureLimit());
+      return tenure.commitAhead(subtractOrZero(bytes, subtractOrZero(tenure.extent().size(), tenure.used())),
+                                tenureLimit());
     };
-    const AddressRange next = freshPagesFor(std::max<size_t>(expectedPromotion_, last.promoted.bytes));
-    const AddressRange all = freshPagesFor(kPromotionsToPrepare * expectedPromotion_ +
+    // Objects that fill much of a survivor space are often promoted next.
+    const size_t manySurvived = survived >= port::kHugePageSize / 2 ? survived : 0;
+    const AddressRange next = freshPagesFor(promoted + manySurvived);
+    const AddressRange all = freshPagesFor(kPromotionsToPrepare * promoted +
                                            std::min(tenure.extent().size() / kExtentPerReserve, kLargestReserveBytes));
     BumpSpace& survivor = nursery_.emptySurvivor();
-    const bool hasManySurvivors = last.survived.bytes >= port::kHugePageSize / 2;
-    const AddressRange survivors =
-        survivor.commitAhead(hasManySurvivors ? last.survived.bytes : 0, survivor.capacity());
-    prefaulter_.request({next, bitmap().pagesOf(next), survivors}, all);
+    const ObjectBitmap& marks = bitmap().twinOrItself();
+    prefaulter_.request(
+        {next, bitmap().pagesOf(next), marks.pagesOf(next), survivor.commitAhead(manySurvived, survivor.capacity())},
+        all);
   }
 
   void beforePause(Mutator& mutator, const Request& request) override {
@@ -211,6 +224,7 @@ class Gencon final : public Policy, private YoungGeneration {
 
   void collectGlobally(CollectionReason reason, const Request& request) override {
     prefaulter_.cancel();
+    nextCopying_ = {};
     concurrent_.afterFullStop(old_.markAndSweep(spaces(), globalScope(reason)));
     emptyNursery();
 
@@ -261,11 +275,17 @@ class Gencon final : public Policy, private YoungGeneration {
             .tenureTotal = old_.space().capacity()};
   }
 
+  struct Copying {
+    size_t promotedBytes;
+    size_t survivedBytes;
+  };
+
   Nursery nursery_;
   OldGeneration old_;
   Scavenger scavenger_;
   NurseryTuner tuner_;
   Prefaulter prefaulter_;
+  Copying nextCopying_{};                    // what the next scavenge is expected to copy
   std::atomic<size_t> edenRoom_ = SIZE_MAX;  // the largest request that eden could meet after the last collection
   std::atomic<size_t> divertedBytes_ = 0;    // sent to tenure since then, because eden had no room
   size_t expectedPromotion_ = 0;             // bytes per scavenge, as a moving average

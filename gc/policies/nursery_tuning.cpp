@@ -94,7 +94,7 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
   age_ = std::min(fitting, age_ + 1);
 }
 
-// Only the time in tracing shrinks with the nursery. It is judged by the model, at the best speed that the last few
+// Only the time in tracing shrinks with the nursery. It is judged by the model, at the median speed that the last few
 // large scavenges reached. So more survivors count at once, and a scavenge that the machine has delayed does not count.
 bool NurseryTuner::keepToPauseGoal(const ScavengeResult& result, double modelNanos) {
   constexpr double kLeastModelNanos = 500'000;
@@ -103,7 +103,9 @@ bool NurseryTuner::keepToPauseGoal(const ScavengeResult& result, double modelNan
     std::shift_left(timesModel_.begin(), timesModel_.end(), 1);
     timesModel_.back() = static_cast<double>(result.tracingNanos) / modelNanos;
   }
-  const double tracing = modelNanos * std::ranges::min(timesModel_);
+  auto sorted = timesModel_;
+  std::ranges::sort(sorted);
+  const double tracing = modelNanos * sorted[sorted.size() / 2];
   worstTracingNanos_ = std::max(tracing, worstTracingNanos_ * kDecay);
   if (tracing <= static_cast<double>(goal_.tolerableNanos()) || wantedBytes_ <= leastBytes_) return false;
   const double share = static_cast<double>(goal_.scavengeNanos()) / tracing;
@@ -129,7 +131,7 @@ void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
   // Halving the nursery about doubles the share, which must then still be well below the threshold for growing.
   constexpr double kShrinkMargin = 4;
   const double share = avoidableNanos_ / elapsedNanos_;
-  const bool canDouble = 2 * worstTracingNanos_ <= static_cast<double>(goal_.tolerableNanos());
+  const bool canDouble = 2 * worstTracingNanos_ <= static_cast<double>(goal_.scavengeNanos());
   if (canDouble && (share > tolerableShare(wantedBytes_) || wantedBytes_ < initialBytes_)) {
     if (wantedBytes_ < mostBytes_) worstTracingNanos_ *= 2;
     wantedBytes_ = std::min(2 * wantedBytes_, wantedBytes_ < initialBytes_ ? initialBytes_ : mostBytes_);

@@ -39,8 +39,8 @@ class NurseryTuner {
   double mortality_ = 0;  // the share of first-time survivors that die before the next scavenge, when last seen
 
   PauseGoal goal_;
-  std::array<double, 4> timesModel_{1, 1, 1, 1};  // what recent scavenges took, as multiples of the cost model
-  double worstTracingNanos_ = 0;                  // of the recent scavenges, scaled to the wanted size
+  std::array<double, 5> timesModel_{1, 1, 1, 1, 1};  // what recent scavenges took, as multiples of the cost model
+  double worstTracingNanos_ = 0;                     // of the recent scavenges, scaled to the wanted size
   size_t initialBytes_;
   size_t leastBytes_;
   size_t mostBytes_;

@@ -13,8 +13,8 @@ class PauseGoal {
 
   // A scavenge that is expected to take longer than this is too long.
   [[nodiscard]] int64_t tolerableNanos() const { return nanos_ * 7 / 10; }
-  // What the nursery is sized for, once a scavenge has been too long. A longer global collection is concurrent.
-  [[nodiscard]] int64_t scavengeNanos() const { return nanos_ * 4 / 10; }
+  // What the nursery is sized for. A longer global collection is concurrent.
+  [[nodiscard]] int64_t scavengeNanos() const { return nanos_ / 2; }
   // When an increment of marking or of evacuation stops, counted from the start of its pause.
   [[nodiscard]] int64_t incrementNanos() const { return nanos_ * 3 / 10; }
 

@@ -37,6 +37,7 @@ class ObjectBitmap {
   }
   // With the world stopped. From now on `commit` covers the twin too, so that the two can be swapped.
   void setTwin(ObjectBitmap& twin) { twin_ = &twin; }
+  [[nodiscard]] const ObjectBitmap& twinOrItself() const { return twin_ != nullptr ? *twin_ : *this; }
   void swapWithTwin() { words_.swap(twin_->words_); }
 
   static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kNarrowAlignment % 64); }

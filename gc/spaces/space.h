@@ -39,7 +39,7 @@ class Space {
   [[nodiscard]] size_t capacity() const { return capacity_.load(std::memory_order_relaxed); }
   void setCapacity(size_t bytes);
 
-  // With the world stopped. Commits the next `bytes` above the top, as far as a size of `limit`, and returns the pages
+  // For any running thread. Commits the next `bytes` above the top, as far as a size of `limit`, and returns the pages
   // among them never yet used.
   [[nodiscard]] AddressRange commitAhead(size_t bytes, size_t limit);
   // With the world stopped. Commits the whole capacity, and takes its pages from the system.
