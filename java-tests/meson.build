@@ -10,7 +10,7 @@ java_tests = executable('java-tests', 'driver/cases.cpp', 'driver/java_test.cpp'
   override_options: ['optimization=0', 'debug=false'])
 
 # The longest suites have the highest priority, so that none is left running alone at the end.
-modes = {'default': 1, 'int': 0, 'jit': 0, 'gc': 0, 'wide': 0}
+modes = {'default': 1, 'int': 0, 'jit': 0, 'gc': 0, 'wide': 0, 'concurrent': 0}
 foreach mode, priority : modes
   test('java-' + mode, java_tests, args: ['[mode-@0@]'.format(mode)], env: {'JAVA_HOME': jdk_home}, timeout: 1800,
     priority: priority)

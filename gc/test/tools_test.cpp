@@ -181,7 +181,7 @@ class Scenarios : public testing::TestWithParam<std::tuple<std::string, std::str
 INSTANTIATE_TEST_SUITE_P(
     , Scenarios,
     testing::Combine(testing::ValuesIn(port::listDirectory(GC_SCENARIOS).value_or(std::vector<std::string>())),
-                     testing::Values("gencon", "optthruput", "semispace", "nogc")),
+                     testing::Values("gencon", "optthruput", "semispace", "immix", "refcount", "nogc")),
     [](const auto& info) {
       const std::string& file = std::get<0>(info.param);
       return file.substr(0, file.find('.')) + "_" + std::get<1>(info.param);

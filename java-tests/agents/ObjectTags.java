@@ -69,7 +69,7 @@ public class ObjectTags {
   }
 
   public static void main(String[] args) throws Exception {
-    for (String policy : List.of("gencon", "optthruput", "semispace", "nogc")) {
+    for (String policy : List.of("gencon", "optthruput", "semispace", "immix", "refcount", "nogc")) {
       Launch.vm("-Xgcpolicy:" + policy, policy.equals("nogc") ? "-Xmx128m" : "-Xmx16m", "-Xcheck:gc",
           "-Djava.library.path=" + System.getProperty("java.library.path"), "-cp", Launch.CLASSES,
           UnderPolicy.class.getName(), policy).prints("");

@@ -1,3 +1,4 @@
+// extra-modes: concurrent
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;

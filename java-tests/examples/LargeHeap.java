@@ -1,15 +1,18 @@
 // modes: default int jit
 // other-jdks: slow
-import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 
-/** Grows the live data to each size given, in MiB, and times a global collection and the scavenges of plain garbage. */
+/**
+ * Keeps the given number of MiB alive, and replaces it twice over amid garbage, so that tenure must be collected.
+ * Run it with -Xverbosegclog, and read the pauses with vm-gclog.
+ */
 public class LargeHeap {
   record Tree(Tree left, Tree right, long value, long check) {}
 
-  static final int TREE_HEIGHT = 14; // 32767 nodes of 32 bytes
+  static final int TREE_HEIGHT = 10; // 2047 nodes of 32 bytes
+  static final int TREES_PER_MIB = 16;
   static volatile Object sink;
 
   static Tree grow(int height, long value) {
@@ -23,23 +26,16 @@ public class LargeHeap {
   }
 
   public static void main(String[] args) {
-    GarbageCollectorMXBean young = ManagementFactory.getGarbageCollectorMXBeans().stream()
-        .filter(bean -> bean.getName().equals("Copy")).findFirst().orElseThrow();
+    int trees = TREES_PER_MIB * (args.length > 0 ? Integer.parseInt(args[0]) : 30);
     List<Tree> forest = new ArrayList<>();
-    for (String size : args.length > 0 ? args : new String[] {"50", "100"}) {
-      while (forest.size() < Integer.parseInt(size)) forest.add(grow(TREE_HEIGHT, forest.size()));
-      System.gc();
-      long start = System.nanoTime();
-      System.gc();
-      double globalMillis = (System.nanoTime() - start) / 1e6;
-
-      long count = young.getCollectionCount();
-      long millis = young.getCollectionTime();
-      for (int i = 0; i < 4_000_000; i++) sink = new byte[1000];
-      double scavengeMillis = (young.getCollectionTime() - millis) / (double) (young.getCollectionCount() - count);
-      System.out.printf("%s MiB live: global %.0f ms, scavenge %.2f ms%n", size, globalMillis, scavengeMillis);
+    while (forest.size() < trees) forest.add(grow(TREE_HEIGHT, forest.size()));
+    Random random = new Random(1);
+    for (int replaced = 0; replaced < 2 * trees; replaced++) {
+      int index = random.nextInt(trees);
+      forest.set(index, grow(TREE_HEIGHT, index));
+      for (int i = 0; i < 200; i++) sink = new byte[1000];
     }
-    for (int i = 0; i < forest.size(); i++) {
+    for (int i = 0; i < trees; i++) {
       if (!isIntact(forest.get(i), i)) throw new AssertionError("tree " + i + " is damaged");
     }
   }

@@ -46,7 +46,7 @@ public class CollectorPolicies {
       workload();
       return;
     }
-    for (String policy : List.of("gencon", "optthruput", "semispace")) {
+    for (String policy : List.of("gencon", "optthruput", "semispace", "immix", "refcount")) {
       Path log = Path.of(policy + ".xml");
       Process child = new ProcessBuilder(System.getProperty("test.vm"), "-Xmx16m", "-Xgcpolicy:" + policy,
           "-Xcheck:gc:abort", "-Xjit:sync", "-Xverbosegclog:" + log, "-cp", System.getProperty("java.class.path"),

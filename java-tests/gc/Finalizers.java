@@ -1,5 +1,5 @@
 // options: --add-exports=java.base/jdk.internal.misc=ALL-UNNAMED
-// extra-modes: wide
+// extra-modes: wide concurrent
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -91,7 +91,7 @@ public class CriticalRegions {
 
   public static void main(String[] args) throws Exception {
     if (args.length == 0) {
-      for (String policy : List.of("gencon", "optthruput", "semispace")) {
+      for (String policy : List.of("gencon", "optthruput", "semispace", "immix")) {
         Launch run = Launch.vm("-Xgcpolicy:" + policy, "-Xmx24m", "-Xmn1m", "-Xcompactgc", "-Xcheck:gc:abort", "-Xgc:fvtest=forcePoisonEvacuate",
             "-Xdump:system:events=vmstop,file=" + policy + ".core", "-Djava.library.path=" + System.getProperty("java.library.path"),
             "-cp", Launch.CLASSES, "CriticalRegions", "run");

@@ -73,7 +73,10 @@ public class Snapshots {
     sameEitherWay("-Xshare:on", Map.of("LC_ALL", "C.UTF-8"), "-Xint", "-ea", "-Xmx48m", "-XX:ActiveProcessorCount=7", "-Dlate.providers=COMPAT");
     sameEitherWay("-Xshare:on", Map.of(), "-Duser.language=de", "-Duser.country=DE", "-Dfile.encoding=ISO-8859-1",
         "-XX:MaxDirectMemorySize=1m", "-Xgcpolicy:optthruput");
-    for (String option : List.of("-esa", "-Dline.separator=|", "-Djava.locale.providers=COMPAT", "--add-modules=java.se", "-Xgcpolicy:semispace")) {
+    for (String policy : List.of("semispace", "immix", "refcount")) {
+      sameEitherWay("-Xshare:on", Map.of(), "-Xgcpolicy:" + policy, "-Xgc:stress=20000", "-Xcheck:gc:abort");
+    }
+    for (String option : List.of("-esa", "-Dline.separator=|", "-Djava.locale.providers=COMPAT", "--add-modules=java.se")) {
       sameEitherWay("-Xshare:auto", Map.of(), option);
       Launch.vm("-Xshare:on", option, "-version").fails(1, "the snapshot cannot be used");
     }

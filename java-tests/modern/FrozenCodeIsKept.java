@@ -1,3 +1,4 @@
+// extra-modes: concurrent
 // since: 21
 // options: --add-exports=java.base/jdk.internal.vm=ALL-UNNAMED
 import jdk.internal.vm.Continuation;

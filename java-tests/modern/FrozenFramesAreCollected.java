@@ -1,3 +1,4 @@
+// extra-modes: concurrent
 // since: 21
 // options: -Djdk.trackAllThreads=false
 import java.io.InputStream;

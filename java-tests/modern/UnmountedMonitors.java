@@ -1,3 +1,4 @@
+// extra-modes: concurrent
 // since: 25
 // options: -Djdk.virtualThreadScheduler.parallelism=2 -Djdk.virtualThreadScheduler.maxPoolSize=2
 import com.sun.management.HotSpotDiagnosticMXBean;
