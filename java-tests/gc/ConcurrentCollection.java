@@ -1,9 +1,12 @@
 // modes: default int jit
-// options: -Xmx96m -XX:MaxGCPauseMillis=1 -XX:+ExplicitGCInvokesConcurrent -Xcheck:gc:abort
+// options: -Xmx96m -XX:MaxGCPauseMillis=1 -XX:+ExplicitGCInvokesConcurrent -Xcheck:gc:abort -Xlog:gc:file=gc.log
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /** Threads move old objects between old arrays, by every kind of store, while concurrent collections run. */
@@ -43,13 +46,14 @@ public class ConcurrentCollection {
     Object[] ballast = new Object[100_000];
     Arrays.setAll(ballast, i -> new int[0]);
     System.gc();
-    var shuffling = new java.util.concurrent.FutureTask<Void>(ConcurrentCollection::shuffle, null);
+    var shuffling = new FutureTask<Void>(ConcurrentCollection::shuffle, null);
     new Thread(shuffling).start();
     Reference<Class<?>> dropped = defineAndDrop();
     for (int i = 0; i < 6; i++) System.gc();
     isDone = true;
     shuffling.get();
     Check.equal(null, dropped.get());
+    Check.contains(Files.readString(Path.of("gc.log")), "Concurrent");
     Reference.reachabilityFence(ballast);
   }
 }
