@@ -6,7 +6,8 @@ namespace gc {
 
 void ConcurrentMarker::start(const TraceScope& scope) {
   begin(scope);
-  hasPassedReferenceLimit_ = false;
+  referencesLeft_ = 0;
+  restartCatchingUp();
 }
 
 bool ConcurrentMarker::mustStop() const {
@@ -26,8 +27,7 @@ bool ConcurrentMarker::markBeside(const Mutator& self, unsigned mostWorkers, int
       cards_.add(cards);
       hasEndedPass_ = cards.empty();
     } else if (!filterSomeReferences()) {
-      hasEndedPass_ = false;
-      referencesFiltered_ = 0;
+      restartCatchingUp();
       return true;
     }
   }
@@ -41,14 +41,17 @@ bool ConcurrentMarker::filterSomeReferences() {
   std::vector<Object*>& references = discovered();
   if (referencesFiltered_ == references.size()) return false;
   for (unsigned step = 0; step < kReferencesPerStep && referencesFiltered_ < references.size(); ++step) {
-    Object* referent = readRacing(referentOf(references[referencesFiltered_])).get();
+    Object* reference = references[referencesFiltered_];
+    Object* referent = readRacing(referentOf(reference)).get();
     if (referent != nullptr && (!isOld(referent) || survivorOf(referent) == nullptr)) {
-      if (!isOld(referent) || referencesFiltered_ < referenceLimit_) {
+      // A soft reference no longer holds weakly if the program has used it since it was discovered.
+      const bool isWeak = holdsWeakly(reference);
+      if (!isOld(referent) || (isWeak && referencesFiltered_ < referenceLimit_)) {
         ++referencesFiltered_;
         continue;
       }
       keep(referent);
-      hasPassedReferenceLimit_ = true;
+      referencesLeft_ += isWeak ? 1 : 0;
     }
     references[referencesFiltered_] = references.back();
     references.pop_back();
@@ -56,39 +59,51 @@ bool ConcurrentMarker::filterSomeReferences() {
   return true;
 }
 
-bool ConcurrentMarker::runIncrement(std::span<Space* const> spaces, int64_t deadlineNanos) {
+void ConcurrentMarker::restartCatchingUp() {
+  hasEndedPass_ = false;
+  referencesFiltered_ = 0;
+}
+
+ConcurrentMarker::Outcome ConcurrentMarker::runIncrement(std::span<Space* const> spaces,
+                                                         const std::function<int64_t()>& deadlineNanos) {
   for (const Space* space : spaces) {
     if (space != &tenure_) marks_.clear(space->extent());
   }
-  while (changed_.count() != 0) cards_.add(changed_.takeSome());
-  cards_.add(dirtyCards_.list(tenure_.extent()));
   besideProgram_ = nullptr;
 
-  // Only a pause can scan the young objects, so they come first. That work is bounded by the size of the nursery.
+  // Only a pause can scan young objects, so old ones wait. The work for the roots is bounded by the size of the
+  // nursery.
   reach_ = {.deferredBelow = youngStart, .countedBelow = youngStart};
   deadlineNanos_ = INT64_MAX;
   keepRoots();
   drain(discovered());
 
-  reach_.deferredBelow = 0;
-  deadlineNanos_ = deadlineNanos;
-  drainWithLoaders();
-  deadlineNanos_ = INT64_MAX;
-  if (!hasWork()) return true;
+  while (changed_.count() != 0) cards_.add(changed_.takeSome());
+  cards_.add(dirtyCards_.list(tenure_.extent()));
+  deadlineNanos_ = deadlineNanos();
+  drain(discovered());
+  const bool hasCardsLeft = !cards_.isEmpty();
 
+  // What a finalizer will need is marked like everything else, so that may go on beside the program too.
+  reach_.deferredBelow = 0;
+  do {
+    drainWithLoaders();
+  } while (!hasWork() && clearAndResurrect());
+  deadlineNanos_ = INT64_MAX;
+  if (!hasWork()) return Outcome::Complete;
+  suspend();
+  return hasCardsLeft ? Outcome::TooManyCards : Outcome::MoreToMark;
+}
+
+// Young objects are about to move, and the next increment finds them again.
+void ConcurrentMarker::suspend() {
   pool_.stack(0).eraseIf([](WorkItem item) { return item.address() >= youngStart; });
   std::erase_if(discovered(), [](const Object* reference) { return !isOld(reference); });
-  hasEndedPass_ = false;
-  referencesFiltered_ = 0;
+  restartCatchingUp();
   if (scope().unloadsClasses) client().suspendMarking();
-  return false;
 }
 
-hooks::ObjectVolume ConcurrentMarker::complete() {
-  hasEndedPass_ = false;
-  referencesFiltered_ = 0;
-  return finishMarking(port::monotonicNanos());
-}
+hooks::ObjectVolume ConcurrentMarker::complete() { return finishMarking(port::monotonicNanos()); }
 
 void ConcurrentMarker::abandon() {
   pool_.stack(0).eraseIf([](WorkItem /*item*/) { return true; });
@@ -97,8 +112,6 @@ void ConcurrentMarker::abandon() {
   forgetFindings();
   marked_ = {};
   cardsScanned_ = 0;
-  hasEndedPass_ = false;
-  referencesFiltered_ = 0;
   client().abandonMarking();
 }
 

@@ -15,6 +15,8 @@
 // once.
 #pragma once
 
+#include <functional>
+
 #include "gc/phases/changed_cards.h"
 #include "gc/phases/dirty_cards.h"
 #include "gc/phases/marker.h"
@@ -35,8 +37,13 @@ class ConcurrentMarker final : public Marker {
   // Beside the program. Returns soon after the thread is asked to stop or the deadline passes. True if it has caught
   // up: it has looked at each changed card once more, and has nothing left to scan.
   bool markBeside(const Mutator& self, unsigned mostWorkers, int64_t deadlineNanos);
-  // With the world stopped. True if the marking is complete, and then `complete` must follow in this pause.
-  bool runIncrement(std::span<Space* const> spaces, int64_t deadlineNanos);
+  enum class Outcome : uint8_t {
+    Complete,  // `complete` must follow in this pause
+    MoreToMark,
+    TooManyCards,  // the dirty cards alone took all the time, and only a scavenge cleans them
+  };
+  // With the world stopped. The deadline is asked for once the roots are done.
+  Outcome runIncrement(std::span<Space* const> spaces, const std::function<int64_t()>& deadlineNanos);
   // Processes references and unloads classes. Returns what is live in tenure.
   hooks::ObjectVolume complete();
   // With the world stopped.
@@ -44,16 +51,17 @@ class ConcurrentMarker final : public Marker {
 
   // A pause can clear only so many references, so the marker keeps the referents of any more for the next collection.
   void setReferenceLimit(size_t count) { referenceLimit_ = count; }
-  [[nodiscard]] bool hasPassedReferenceLimit() const { return hasPassedReferenceLimit_; }
+  [[nodiscard]] size_t referencesLeft() const { return referencesLeft_; }
 
   [[nodiscard]] size_t markedBytes() const { return marked_.bytes; }
   [[nodiscard]] uint64_t cardsScanned() const { return cardsScanned_; }
-  [[nodiscard]] size_t cardsWaiting() const { return changed_.count(); }
 
  private:
   [[nodiscard]] bool mustStop() const override;
   [[nodiscard]] bool hasWork() const { return !pool_.stack(0).empty() || !cards_.isEmpty(); }
   bool filterSomeReferences();
+  void suspend();
+  void restartCatchingUp();
 
   const TenureSpace& tenure_;
   DirtyCards dirtyCards_;
@@ -63,7 +71,7 @@ class ConcurrentMarker final : public Marker {
   bool hasEndedPass_ = false;      // over the changed cards, since markBeside last caught up
   size_t referencesFiltered_ = 0;  // at the start of discovered()
   size_t referenceLimit_ = SIZE_MAX;
-  bool hasPassedReferenceLimit_ = false;
+  size_t referencesLeft_ = 0;
 };
 
 }  // namespace gc

@@ -24,7 +24,8 @@ bool Evacuator::choose(const Choice& choice, const std::function<bool()>& procee
   for (size_t region = 0; region < regions_.count(); ++region) {
     if (!proceed()) return false;
     const size_t live = regions_.liveBytes(region);
-    if (live == 0) continue;
+    // Copies may go to the top of the space, so a region that reaches above it cannot be a candidate.
+    if (live == 0 || regions_[region].end > tenure_.extent().end) continue;
     const size_t waste =
         subtractOrZero(Regions::kRegionBytes, live + freeList.bytesIn(regions_[region], choice.leastUsableBytes));
     if (waste >= live || choice.takesDenseRegions) sparse.push_back(region);

@@ -1,7 +1,7 @@
 // Mends fragmentation a few regions at a time. The objects of a sparse region are copied to free memory elsewhere in
 // tenure, and a later sweep frees the region whole.
 //
-// 1. choose, after a sweep: nothing more is allocated in the candidates.
+// 1. choose, after a sweep: the candidates' free chunks leave the free list, so that no copy lands in one.
 // 2. findSome, beside the program: one pass over tenure records, for each candidate, the slots that refer into it. Each
 //    scavenge reports the cards that have changed since, and they are searched again.
 // 3. evacuate, in several pauses: for one region after another, copy its objects and update its recorded slots. Then

@@ -91,6 +91,8 @@ hooks::WeakCounts Tracer::trace(const TraceScope& scope) {
 
 void Tracer::begin(const TraceScope& scope) {
   scope_ = scope;
+  counts_ = {.softAgeLimitSeconds = std::max<int64_t>(scope.softAgeLimitMillis, 0) / 1000,
+             .softAgeMaxSeconds = scope.softAgeMaxMillis / 1000};
   layout_ = client_.referenceLayout();
   oldestSoftTimestampKept_ = INT64_MIN;
   if (scope.isGlobal) {
@@ -108,23 +110,22 @@ void Tracer::keepRoots() {
   client_.visitRoots(keeper, rootSet());
 }
 
-hooks::WeakCounts Tracer::finish() {
-  hooks::WeakCounts counts{.softAgeLimitSeconds = std::max<int64_t>(scope_.softAgeLimitMillis, 0) / 1000,
-                           .softAgeMaxSeconds = scope_.softAgeMaxMillis / 1000};
-  // java.lang.ref requires this order: soft and weak references are cleared before finalization can resurrect their
-  // referents, and phantom references only afterwards. A resurrected object may lead to more references, hence the
-  // loop.
-  while (true) {
-    clearUnreached(ReferenceStrength::Soft, counts.soft);
-    clearUnreached(ReferenceStrength::Weak, counts.weak);
-    if (!resurrectFinalizable(counts.finalizable)) break;
-    drainWithLoaders();
-  }
-  clearUnreached(ReferenceStrength::Phantom, counts.phantom);
+// java.lang.ref requires this order: soft and weak references are cleared before finalization can resurrect their
+// referents, and phantom references only afterwards.
+bool Tracer::clearAndResurrect() {
+  clearUnreached(ReferenceStrength::Soft, counts_.soft);
+  clearUnreached(ReferenceStrength::Weak, counts_.weak);
+  return resurrectFinalizable(counts_.finalizable);
+}
 
-  WeakRootSweeper sweeper(*this, scope_, counts);
+hooks::WeakCounts Tracer::finish() {
+  // A resurrected object may lead to more references, hence the loop.
+  while (clearAndResurrect()) drainWithLoaders();
+  clearUnreached(ReferenceStrength::Phantom, counts_.phantom);
+
+  WeakRootSweeper sweeper(*this, scope_, counts_);
   client_.visitWeakRoots(sweeper, rootSet());
-  return counts;
+  return counts_;
 }
 
 void Tracer::forgetFindings() {

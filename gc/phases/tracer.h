@@ -30,10 +30,14 @@ class Tracer : private Liveness {
  protected:
   ~Tracer() = default;
 
-  // The steps of `trace`, for a collector that spreads it over several pauses. It may repeat the middle two.
+  // The steps of `trace`, for a collector that spreads it over several pauses. It may repeat all but the first and
+  // last.
   void begin(const TraceScope& scope);
   void keepRoots();
   void drainWithLoaders();
+  // After a complete drain: clears soft and weak references, and keeps what must be finalized. If there is any such
+  // object it returns true, and another drain must follow.
+  bool clearAndResurrect();
   hooks::WeakCounts finish();
 
   // Marks or copies the object, and returns its current address. Scanning its slots may wait until `drain`.
@@ -73,6 +77,7 @@ class Tracer : private Liveness {
 
   Client& client_;
   TraceScope scope_{};
+  hooks::WeakCounts counts_{};
   ReferenceLayout layout_{};
   int64_t oldestSoftTimestampKept_ = 0;
   std::vector<Object*> discovered_;

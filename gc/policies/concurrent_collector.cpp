@@ -1,19 +1,21 @@
 #include "gc/policies/concurrent_collector.h"
 
-#include "options/option.h"
-
 namespace gc {
 namespace {
 
 using Phase = ConcurrentCycle::Phase;
 
-VM_OPTION options::Option<uint32_t> kIdleSeconds{
-    "-XX", "IdleTuningMinIdleWaitTime=<SECONDS>", 10,
-    "give free memory back after this long without a collection, or never if it is 0"};
+using Purpose = ConcurrentCycle::Purpose;
+using Wish = ConcurrentCycle::Request;
 
-constexpr const char* kIdleReason = "vm idle";
-// A smaller heap is not worth a thread that waits for the process to go idle.
-constexpr size_t kLeastHeapToWatch = 64 * kMiB;
+constexpr Wish kThresholdReached{"threshold reached", Purpose::MakeRoom};
+constexpr Wish kAllocationFailed{"allocation failure", Purpose::MakeRoom};
+constexpr Wish kIdle{"vm idle", Purpose::ReturnMemory};
+constexpr Wish kExplicit{"explicit", Purpose::Other};
+constexpr Wish kNativeMemory{"native out of memory", Purpose::Other};
+constexpr Wish kReferencesLeft{"references left", Purpose::Other};
+constexpr Wish kStress{"stress", Purpose::Other};
+
 constexpr int64_t kLongestStressedRestNanos = 20 * port::kNanosPerMilli;
 // While the marking is behind, a thread waits at most this long for each byte that it takes.
 constexpr int64_t kPacingNanosPerByte = 4;
@@ -27,18 +29,15 @@ ConcurrentCollector::ConcurrentCollector(Policy& policy, OldGeneration& old, You
       young_(young),
       goal_(policy.settings()),
       isEnabled_(policy.settings().concurrentMark),
-      cycle_({policy, old, young, pacer_, thread_,
-              [this] {
-                ++kickoffs_;
-                const char* reason = wanted_.exchange(nullptr);
-                return ConcurrentCycle::Request{reason, reason == kIdleReason};
-              }}),
+      idleWatch_(policy.settings()),
+      cycle_({policy, old, young, pacer_, thread_, [this] { return takeRequest(); }}),
       thread_(policy.client(), policy.settings().stressesConcurrency, [this] { serve(); }) {}
 
 bool ConcurrentCollector::isInCharge() const {
   if (!isEnabled_) return false;
   const size_t max = policy_.settings().maxBytes;
-  return isActive() || (pacer_.stopNanos() > goal_.scavengeNanos() && old_.usedAfterCollection() < max - max / 8);
+  const bool hasRoom = old_.usedAfterCollection() + max / 16 < std::min(young_.tenureCeiling(), max - max / 16);
+  return isActive() || (hasRoom && pacer_.stopNanos() > goal_.scavengeNanos());
 }
 
 bool ConcurrentCollector::isMarkingOrAboutTo() const {
@@ -59,7 +58,7 @@ void ConcurrentCollector::requestIfDue(size_t moreBytes) {
   // Tenure may pass its target, which is better than marking all the time. It cannot pass its ceiling.
   const size_t used = old_.space().used() + moreBytes;
   if (used + std::min(needed, headroom / 2) >= target || used + std::min(needed, headroom - headroom / 8) >= ceiling)
-    request("threshold reached");
+    request(kThresholdReached);
 }
 
 void ConcurrentCollector::layOutRunway() {
@@ -68,19 +67,24 @@ void ConcurrentCollector::layOutRunway() {
   pacer_.beginMarking(subtractOrZero(std::min(limit, young_.tenureCeiling()), used), used);
 }
 
-void ConcurrentCollector::request(const char* reason) {
+void ConcurrentCollector::request(const Wish& request) {
   if (!isMarkingOrAboutTo()) layOutRunway();
-  wanted_ = reason;
+  wanted_ = &request;
   thread_.wake();
+}
+
+Wish ConcurrentCollector::takeRequest() {
+  ++kickoffs_;
+  const Wish* request = wanted_.exchange(nullptr);
+  if (request == &kIdle) idleWatch_.noteCollection(readingForIdleness());
+  return *request;
 }
 
 void ConcurrentCollector::startThreadIfNeeded() {
   if (thread_.isStarted() || !isEnabled_) return;
   const Settings& settings = policy_.settings();
-  const bool isWorthWatching =
-      settings[kIdleSeconds] != 0 &&
-      old_.space().extent().size() + settings.maxBytes - young_.tenureCeiling() >= kLeastHeapToWatch;
-  if (wanted_ == nullptr && !isWorthWatching && !settings.stressesConcurrency) return;
+  const size_t heapBytes = old_.space().extent().size() + settings.maxBytes - young_.tenureCeiling();
+  if (wanted_ == nullptr && !idleWatch_.isWorthWatching(heapBytes) && !settings.stressesConcurrency) return;
   // Early in the client's start-up, the marker could not tell where the referents of references will be.
   if (policy_.client().referenceLayout().referentOffset == 0) return wanted_.store(nullptr);
   if (!thread_.start()) isEnabled_ = false;
@@ -90,9 +94,11 @@ bool ConcurrentCollector::isNearCeiling(size_t moreBytes) const {
   return old_.space().used() + 2 * young_.expectedPromotion() + moreBytes > young_.tenureCeiling();
 }
 
-// After its marking, a collection is behind if the next one is due already.
+// After its marking, a collection is behind if the next one is due already. A large object also waits for the sweep,
+// which will probably find it room.
 bool ConcurrentCollector::isBehind(size_t moreBytes) const {
   if (isMarkingOrAboutTo()) return pacer_.isBehind(moreBytes);
+  if (cycle_.phase() == Phase::Sweeping && moreBytes >= kMiB) return true;
   return pacer_.enteredSinceMarking() + moreBytes > std::max(headroomBytes(), kLeastOverrunBytes);
 }
 
@@ -116,13 +122,17 @@ void ConcurrentCollector::beforeTaking(Mutator& mutator, size_t bytes, bool isFo
 }
 
 void ConcurrentCollector::awaitRoom(Mutator& mutator, size_t bytes) {
-  if (old_.usedAfterCollection() + bytes <= young_.tenureCeiling()) collect(mutator, "allocation failure", true);
+  if (old_.usedAfterCollection() + bytes <= young_.tenureCeiling()) collect(mutator, kAllocationFailed, true);
 }
 
-bool ConcurrentCollector::collect(Mutator& mutator, const char* reason, bool waits) {
+bool ConcurrentCollector::collectInBackground(Mutator& mutator) { return collect(mutator, kNativeMemory, false); }
+
+bool ConcurrentCollector::collectExplicitly(Mutator& mutator) { return collect(mutator, kExplicit, true); }
+
+bool ConcurrentCollector::collect(Mutator& mutator, const Wish& wish, bool waits) {
   if (!isInCharge() && !(isEnabled_ && policy_.settings().stressesConcurrency)) return false;
   const uint64_t awaited = kickoffs_ + 1;
-  request(reason);
+  request(wish);
   startThreadIfNeeded();
   if (!thread_.isStarted()) return false;
   while (waits && isEnabled_ && (kickoffs_ < awaited || (kickoffs_ == awaited && cycle_.phase() == Phase::Marking)))
@@ -147,39 +157,21 @@ void ConcurrentCollector::serve() {
   while (!thread_.isQuitting() && isEnabled_) {
     if (wanted_ != nullptr) {
       if (!cycle_.run()) isEnabled_ = false;
-      if (cycle_.hasReferencesLeft()) wanted_ = "references left";
+      if (cycle_.hasReferencesLeft()) wanted_ = &kReferencesLeft;
       if (wanted_ != nullptr) layOutRunway();
     } else if (!policy_.settings().stressesConcurrency) {
       sleepUntilIdle();
     } else if (!thread_.sleep(thread_.randomBelow(kLongestStressedRestNanos) + policy_.lastPause().nanos)) {
-      request("stress");
+      request(kStress);
     }
   }
   wanted_ = nullptr;
 }
 
-// A process that stays nearly idle is not collected again and again: it must have filled tenure a little, or else a
-// long time must have passed, in which the program may have dropped a cache.
 void ConcurrentCollector::sleepUntilIdle() {
-  constexpr int64_t kPeriodsBetweenRepeats = 30;
-  constexpr size_t kUsedPerLeastEntry = 16;
-  const int64_t period = policy_.settings()[kIdleSeconds] * port::kNanosPerSecond;
-  const uint64_t scavenges = policy_.statistics().scavenges.count;
-  const uint64_t entered = pacer_.enteredBytes();
-  if (thread_.sleep(period == 0 ? port::kForever : period)) return;
-  if (policy_.statistics().scavenges.count != scavenges || pacer_.enteredBytes() > entered + kMiB) return;
-
-  const int64_t now = port::monotonicNanos();
-  const size_t nurseryBytes = policy_.settings().maxBytes - young_.tenureCeiling();
-  const bool hasGrown = entered - enteredAtLastIdle_ > old_.space().used() / kUsedPerLeastEntry ||
-                        nurseryBytes > policy_.settings().initialNurseryBytes;
-  const bool isOverdue = (now - lastIdleNanos_) / kPeriodsBetweenRepeats >= period;
-  const bool hasRun = scavenges != scavengesAtLastIdle_ || entered != enteredAtLastIdle_;
-  if (!hasRun || !(hasGrown || isOverdue)) return;
-  lastIdleNanos_ = now;
-  scavengesAtLastIdle_ = scavenges;
-  enteredAtLastIdle_ = entered;
-  request(kIdleReason);
+  const IdleWatch::Reading before = readingForIdleness();
+  if (!thread_.sleep(idleWatch_.periodNanos()) && idleWatch_.shouldCollect(before, readingForIdleness()))
+    request(kIdle);
 }
 
 }  // namespace gc

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gc/policies/concurrent_cycle.h"
+#include "gc/policies/idle_watch.h"
 
 namespace gc {
 
@@ -20,8 +21,9 @@ class ConcurrentCollector {
   void awaitRoom(Mutator& mutator, size_t bytes);
   // For a mutator, after a pause.
   void startThreadIfNeeded();
-  // Starts a collection, and with `waits` returns only when its marking has ended. False if there can be none.
-  bool collect(Mutator& mutator, const char* reason, bool waits);
+  // These two start a collection, and return false if there can be none. The second waits until its marking has ended.
+  bool collectInBackground(Mutator& mutator);
+  bool collectExplicitly(Mutator& mutator);
 
   // These three need the world to be stopped.
   void afterScavenge(const ScavengeResult& result);
@@ -35,8 +37,11 @@ class ConcurrentCollector {
   [[nodiscard]] bool isBehind(size_t moreBytes) const;
   [[nodiscard]] size_t headroomBytes() const;
   void requestIfDue(size_t moreBytes);
+  bool collect(Mutator& mutator, const ConcurrentCycle::Request& wish, bool waits);
   void layOutRunway();
-  void request(const char* reason);
+  void request(const ConcurrentCycle::Request& request);
+  ConcurrentCycle::Request takeRequest();
+  [[nodiscard]] IdleWatch::Reading readingForIdleness() const { return {policy_.statistics(), pacer_.enteredBytes()}; }
   void serve();
   void sleepUntilIdle();
 
@@ -46,11 +51,9 @@ class ConcurrentCollector {
   PauseGoal goal_;
   Pacer pacer_;
   std::atomic<bool> isEnabled_;
-  std::atomic<const char*> wanted_ = nullptr;  // the reason for a collection that has yet to kick off
-  std::atomic<uint64_t> kickoffs_ = 0;         // a full stop counts as one too
-  int64_t lastIdleNanos_ = 0;
-  uint64_t scavengesAtLastIdle_ = 0;
-  uint64_t enteredAtLastIdle_ = 0;
+  std::atomic<const ConcurrentCycle::Request*> wanted_ = nullptr;  // a collection that has yet to kick off
+  std::atomic<uint64_t> kickoffs_ = 0;                             // a full stop counts as one too
+  IdleWatch idleWatch_;
   ConcurrentCycle cycle_;
   BackgroundThread thread_;  // last, so that it ends before anything that it uses
 };

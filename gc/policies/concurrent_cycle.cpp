@@ -17,13 +17,30 @@ VM_OPTION options::Option<uint32_t> kMarkingThreads{
     "the threads that mark beside the program, until the marking falls behind and all of -Xgcthreads do",
     {.most = 1024, .defaultText = "a quarter of -Xgcthreads"}};
 
-constexpr unsigned kMostIncrements = 16;
+constexpr unsigned kMostTries = 16;
 // The pause that completes a marking clears a reference in about this time, and may spend an increment's time on that.
 constexpr int64_t kNanosPerReference = 30;
 
-// Tenure counts as fragmented when its waste exceeds both this size and its extent divided by kExtentPerToleratedWaste.
-constexpr size_t kWasteIgnored = 4 * kMiB;
-constexpr size_t kExtentPerToleratedWaste = 5;
+// Evacuation needs no long pause, so it starts at less waste than compaction does.
+constexpr size_t kLeastWasteToEvacuate = 4 * kMiB;
+constexpr size_t kExtentPerWasteToEvacuate = 5;
+
+// Adds its scope's time, and the memory that the process gave up meanwhile, to the event.
+class MemoryReturn {
+ public:
+  explicit MemoryReturn(hooks::MemoryReturned& total) : total_(total) {}
+  ~MemoryReturn() {
+    total_.bytes += subtractOrZero(residentBytes_, port::residentBytes());
+    total_.nanos += port::monotonicNanos() - startNanos_;
+  }
+  MemoryReturn(const MemoryReturn&) = delete;
+  MemoryReturn& operator=(const MemoryReturn&) = delete;
+
+ private:
+  hooks::MemoryReturned& total_;
+  uint64_t residentBytes_ = port::residentBytes();
+  int64_t startNanos_ = port::monotonicNanos();
+};
 
 constinit const ConcurrentCycle* concurrentCycle = nullptr;
 VM_INSPECTABLE(concurrentCycle);
@@ -102,16 +119,26 @@ bool ConcurrentCycle::mark() {
 
   if (!schedule_.awaitMoment([] { return false; }) || !schedule_.pause("kickoff", [&] { kickOff(); })) return false;
   if (phase() == Phase::Marking) schedule_.beginPhase(ConcurrentPhase::Mark);
-  for (unsigned increments = 1; phase() == Phase::Marking; ++increments) {
+  for (unsigned tries = 0; phase() == Phase::Marking; ++tries) {
+    // A program that keeps the marking from ending, but needs no room, is left in peace until a thread has to wait.
+    if (tries >= kMostTries && !mustFinish()) context_.thread.sleep(port::kNanosPerSecond);
     // The first catching up may leave many cards that changed while it ran, and the second leaves few.
     if (!schedule_.repeat(markSome) || !schedule_.awaitMoment(markSome)) return false;
-    schedule_.pause("finish marking", [&] {
-      if (increments < kMostIncrements) return runIncrement(schedule_.incrementDeadline());
-      Hooks::fire(hooks::ConcurrentHalted{"each increment finds too much that is new", false});
-      runIncrement(INT64_MAX);
-    });
+    if (std::exchange(hasTooManyCards_, false)) {
+      schedule_.pause("clean cards", [&] { policy_.collectNurseryOrAll(); });
+    } else {
+      schedule_.pause("finish marking", [&] { tryToFinish(tries); });
+    }
   }
   return schedule_.proceed();
+}
+
+bool ConcurrentCycle::mustFinish() const { return schedule_.isHurrying() || policy_.settings().stressesConcurrency; }
+
+void ConcurrentCycle::tryToFinish(unsigned tries) {
+  if (tries < kMostTries || !mustFinish()) return runIncrement([&] { return schedule_.incrementDeadline(); });
+  Hooks::fire(hooks::ConcurrentHalted{"each increment finds too much that is new", false});
+  runIncrement([] { return INT64_MAX; });
 }
 
 void ConcurrentCycle::kickOff() {
@@ -126,24 +153,25 @@ void ConcurrentCycle::kickOff() {
   markedInPauses_ = 0;
   Hooks::fire(hooks::ConcurrentKickoff{request_.reason, policy_.occupancy(), context_.pacer.bytesDuringMarking()});
 
-  // If references were left over last time, the limit doubles, so that a backlog cannot grow for ever.
-  referenceLimit_ =
-      hasReferencesLeft_ ? 2 * referenceLimit_ : PauseGoal(policy_.settings()).incrementNanos() / kNanosPerReference;
+  if (!hasReferencesLeft()) referenceLimit_ = PauseGoal(policy_.settings()).incrementNanos() / kNanosPerReference;
   // Only a whole region can be evacuated, and one object at the top would keep tenure from shrinking.
-  if (request_.isForIdleness) tenure_.padTop(Regions::kRegionBytes);
+  if (isForIdleness()) tenure_.padTop(Regions::kRegionBytes);
   tools_->regions.reset(tenure_.extent());
   tools_->marker.setReferenceLimit(referenceLimit_);
   tools_->marker.start(policy_.globalScope(CollectionReason::Ordinary));
-  runIncrement(0);
+  runIncrement([] { return 0; });
+  hasTooManyCards_ = false;
 }
 
-void ConcurrentCycle::runIncrement(int64_t deadlineNanos) {
+void ConcurrentCycle::runIncrement(const std::function<int64_t()>& deadlineNanos) {
   ConcurrentMarker& marker = tools_->marker;
   policy_.checkHeapIfAsked("before an increment of marking");
   tenure_.noteNewObjects();
   const int64_t start = port::monotonicNanos();
   const size_t markedBefore = marker.markedBytes();
-  const bool isComplete = marker.runIncrement(policy_.spaces(), deadlineNanos);
+  const ConcurrentMarker::Outcome outcome = marker.runIncrement(policy_.spaces(), deadlineNanos);
+  const bool isComplete = outcome == ConcurrentMarker::Outcome::Complete;
+  hasTooManyCards_ = outcome == ConcurrentMarker::Outcome::TooManyCards;
   markedInPauses_ += marker.markedBytes() - markedBefore;
   Hooks::fire(hooks::MarkIncrementEnded{port::monotonicNanos() - start, markedInPauses_,
                                         marker.markedBytes() - markedInPauses_, marker.cardsScanned(), isComplete});
@@ -155,7 +183,9 @@ void ConcurrentCycle::completeMarking() {
   schedule_.endPhase(tools_->marker.markedBytes() - markedInPauses_);
   policy_.checkMarksIfAsked(tools_->marks);
   const Policy::Cycle cycle(policy_, hooks::CycleKind::Global, Policy::Cycle::Start::InMidMarking);
-  hasReferencesLeft_ = tools_->marker.hasPassedReferenceLimit();
+  // If the backlog of references has not shrunk, longer pauses are better than a heap that grows for ever.
+  if (hasReferencesLeft() && tools_->marker.referencesLeft() >= referencesLeft_) referenceLimit_ *= 2;
+  referencesLeft_ = tools_->marker.referencesLeft();
   live_ = tools_->marker.complete();
   policy_.bitmap().swapWithTwin();
   staleMarksEnd_ = tenure_.extent().end;
@@ -183,9 +213,9 @@ bool ConcurrentCycle::chooseRegions() {
   constexpr size_t kLargeChunkBytes = 32 * kKiB;
   const Settings& settings = policy_.settings();
   const size_t holes = subtractOrZero(tenure_.used(), liveBytesNow());
-  const size_t tolerated = std::max(kWasteIgnored, tenure_.extent().size() / kExtentPerToleratedWaste);
+  const size_t tolerated = std::max(kLeastWasteToEvacuate, tenure_.extent().size() / kExtentPerWasteToEvacuate);
   // Only large chunks hold whole pages that can go back to the system.
-  const bool needsLargeChunks = request_.isForIdleness || unusedListedBytes_ > tolerated;
+  const bool needsLargeChunks = isForIdleness() || unusedListedBytes_ > tolerated;
   const bool isForced = settings.stressesConcurrency || settings.compaction == Compaction::Always;
   if (settings.compaction == Compaction::Never || !(isForced || needsLargeChunks || holes > tolerated)) return false;
 
@@ -228,15 +258,14 @@ void ConcurrentCycle::evacuateSome() {
 // it is unlikely to need before its next collection.
 bool ConcurrentCycle::returnMemory() {
   const AddressRange extent = tenure_.extent();
-  returnedBytes_ = 0;
-  keptBytes_ = request_.isForIdleness ? 0 : port::alignUp(context_.old.mostBytesWorthKeeping(), port::kHugePageSize);
+  returned_ = {};
+  keptBytes_ = isForIdleness() ? 0 : port::alignUp(context_.old.mostBytesWorthKeeping(), port::kHugePageSize);
   if (policy_.keepsPages() || keptBytes_ >= extent.size()) return schedule_.proceed();
-  const uint64_t residentBefore = port::residentBytes();
+  const MemoryReturn measured(returned_);
   const Stripes steps{{extent.start + keptBytes_, extent.end}, port::kHugePageSize};
   for (size_t i = 0; i < steps.count() && schedule_.proceed(); ++i) tenure_.freeList().discardPages(steps[i]);
-  if (request_.isForIdleness && schedule_.proceed())
+  if (isForIdleness() && schedule_.proceed())
     tools_->marks.discard({extent.start, std::exchange(staleMarksEnd_, extent.start)});
-  returnedBytes_ = subtractOrZero(residentBefore, port::residentBytes());
   return schedule_.proceed();
 }
 
@@ -244,18 +273,19 @@ void ConcurrentCycle::resizeAndEnd() {
   tenure_.trimTop();
   context_.old.noteConcurrentCollection(live_.bytes, context_.thread.processorNanos() - processorNanosAtStart_);
   // An idle process keeps as little headroom as System.gc() leaves.
-  context_.old.resize({.reason = request_.isForIdleness ? CollectionReason::Explicit : CollectionReason::Ordinary,
-                       .wasFull = !request_.isForIdleness,
+  context_.old.resize({.reason = isForIdleness() ? CollectionReason::Explicit : CollectionReason::Ordinary,
+                       .wasFull = request_.purpose == Purpose::MakeRoom,
                        .spareBytes = kPromotionsToLeaveRoomFor * context_.young.expectedPromotion(),
                        .keptBytes = keptBytes_,
                        .newBytes = context_.pacer.enteredSinceMarking()},
                       context_.young.tenureCeiling());
-  if (request_.isForIdleness && !policy_.keepsPages()) {
-    const uint64_t residentBefore = port::residentBytes();
-    context_.young.shrink();
-    for (Space* space : policy_.spaces()) space->discardAboveTop();
-    Hooks::fire(hooks::MemoryReturned{returnedBytes_ + subtractOrZero(residentBefore, port::residentBytes()),
-                                      port::monotonicNanos() - kickoffNanos_});
+  if (isForIdleness() && !policy_.keepsPages()) {
+    {
+      const MemoryReturn measured(returned_);
+      context_.young.shrink();
+      for (Space* space : policy_.spaces()) space->discardAboveTop();
+    }
+    Hooks::fire(returned_);
   }
   policy_.touchPagesIfAsked();
   end();
@@ -276,6 +306,7 @@ void ConcurrentCycle::noteScavenge(const ScavengeResult& result) {
 }
 
 void ConcurrentCycle::abort(const char* reason) {
+  referencesLeft_ = 0;
   if (phase() == Phase::Clearing) phase_ = Phase::Idle;
   if (phase() == Phase::Idle) return;
   schedule_.endPhase(0);
@@ -285,7 +316,6 @@ void ConcurrentCycle::abort(const char* reason) {
     staleMarksEnd_ = tenure_.extent().end;
   }
   tools_->evacuator.end();
-  hasReferencesLeft_ = false;
   end();
 }
 

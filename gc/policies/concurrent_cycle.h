@@ -43,9 +43,14 @@ class ConcurrentCycle {
  public:
   enum class Phase : uint8_t { Idle, Clearing, Marking, Sweeping, Evacuating };
 
+  enum class Purpose : uint8_t {
+    MakeRoom,
+    ReturnMemory,  // as much as it can
+    Other,         // to unload classes or clear references, which is no reason to enlarge tenure
+  };
   struct Request {
-    const char* reason;
-    bool isForIdleness;  // then it gives back all the memory that it can
+    const char* reason;  // for the log
+    Purpose purpose;
   };
 
   // The parts that outlive a collection. `takeRequest` is called in the kickoff's pause.
@@ -71,7 +76,7 @@ class ConcurrentCycle {
   [[nodiscard]] Phase phase() const { return phase_.load(std::memory_order_relaxed); }
   void letWait(Mutator& mutator) { schedule_.letWait(mutator); }
   // Whether the last marking kept objects that only references hold, because it could not clear so many.
-  [[nodiscard]] bool hasReferencesLeft() const { return hasReferencesLeft_; }
+  [[nodiscard]] bool hasReferencesLeft() const { return referencesLeft_ != 0; }
 
  private:
   // What is made only when the first collection starts.
@@ -89,7 +94,9 @@ class ConcurrentCycle {
   bool clearMarks();
   bool mark();
   void kickOff();
-  void runIncrement(int64_t deadlineNanos);
+  void runIncrement(const std::function<int64_t()>& deadlineNanos);
+  [[nodiscard]] bool mustFinish() const;
+  void tryToFinish(unsigned tries);
   void completeMarking();
   bool sweep();
   bool chooseRegions();
@@ -98,6 +105,7 @@ class ConcurrentCycle {
   bool returnMemory();
   void resizeAndEnd();
   void end();
+  [[nodiscard]] bool isForIdleness() const { return request_.purpose == Purpose::ReturnMemory; }
   [[nodiscard]] size_t liveBytesNow() const;
 
   Context context_;
@@ -108,11 +116,12 @@ class ConcurrentCycle {
   std::atomic<Phase> phase_ = Phase::Idle;
   uintptr_t staleMarksEnd_ = 0;  // no bit of tenure's marks is set above here
   size_t referenceLimit_ = 0;
-  std::atomic<bool> hasReferencesLeft_ = false;
+  std::atomic<size_t> referencesLeft_ = 0;
 
   // The rest describe the collection that is under way.
   Request request_{};
   bool hasNoMemory_ = false;
+  bool hasTooManyCards_ = false;  // at the last increment
   int64_t kickoffNanos_ = 0;
   int64_t processorNanosAtStart_ = 0;
   uint64_t markedInPauses_ = 0;
@@ -120,7 +129,7 @@ class ConcurrentCycle {
   size_t extentAtLastEnd_ = 0;
   size_t unusedListedBytes_ = 0;
   size_t keptBytes_ = 0;  // of tenure: no page below this has been given back
-  size_t returnedBytes_ = 0;
+  hooks::MemoryReturned returned_{};
 };
 
 }  // namespace gc

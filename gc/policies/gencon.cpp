@@ -6,7 +6,7 @@
 #include "gc/policies/nursery_tuning.h"
 #include "gc/policies/old_generation.h"
 #include "gc/policies/policies.h"
-#include "gc/spaces/prefaulter.h"
+#include "gc/policies/scavenge_pages.h"
 
 namespace gc {
 namespace {
@@ -15,14 +15,16 @@ using hooks::Hooks;
 
 // An object larger than the nursery divided by this is allocated in tenure.
 constexpr size_t kNurseryPerLargestObject = 4;
-// This many times what one scavenge is expected to promote is made ready in advance: swept, or touched.
-constexpr size_t kPromotionsToPrepare = 2;
+// This many times what one scavenge is expected to promote is swept in advance.
+constexpr size_t kPromotionsToSweepFor = 2;
 constexpr uint64_t kScavengesPerForcedFailure = 3;
 
-uintptr_t nurseryStartFor(size_t maxNurseryBytes) {
-  // The nursery stops short of the end of the heap's range, because a compressed reference cannot hold that address.
-  return heapRange().end - port::kHugePageSize - Nursery::reservationFor(maxNurseryBytes);
+// The nursery stops short of the end of the heap's range, because a compressed reference cannot hold that address.
+size_t addressesAboveTenure(size_t maxNurseryBytes) {
+  return Nursery::reservationFor(maxNurseryBytes) + port::kHugePageSize;
 }
+
+uintptr_t nurseryStartFor(size_t maxNurseryBytes) { return heapRange().end - addressesAboveTenure(maxNurseryBytes); }
 
 class Gencon final : public Policy, private YoungGeneration {
  public:
@@ -72,12 +74,12 @@ class Gencon final : public Policy, private YoungGeneration {
     concurrent_.beforeTaking(mutator, request.preferredBytes, !belongsInNursery(request));
   }
   void afterPause() override {
-    prepareForNextScavenge();
+    if (settings().threads > 1) pages_.startTouching(tenureLimit());
     concurrent_.startThreadIfNeeded();
   }
   void beforeFullStop(const char* why) override { concurrent_.beforeFullStop(why); }
-  bool collectConcurrently(Mutator& mutator, const char* reason, bool waits) override {
-    return concurrent_.collect(mutator, reason, waits);
+  bool collectConcurrently(Mutator& mutator, bool waits) override {
+    return waits ? concurrent_.collectExplicitly(mutator) : concurrent_.collectInBackground(mutator);
   }
 
   [[nodiscard]] bool isOverHalfFull() const override { return nursery_.free() < nursery_.edenCapacity() / 2; }
@@ -85,7 +87,7 @@ class Gencon final : public Policy, private YoungGeneration {
   [[nodiscard]] size_t tenureCeiling() const override { return settings().maxBytes - nursery_.capacity(); }
   void forgetTenureBuffers() override { scavenger_.forgetTenureBuffers(); }
   void shrink() override {
-    prefaulter_.cancel();
+    pages_.cancel();
     tuner_.observeIdleness();
     resize(nursery_, std::min(tuner_.wantedBytes(), nursery_.capacity()), true,
            "insufficient time being spent scavenging");
@@ -109,7 +111,7 @@ class Gencon final : public Policy, private YoungGeneration {
     TenureSpace& tenure = old_.space();
     if (concurrent_.isInCharge()) {
       tenureIsFull_ = false;
-      tenure.sweepAhead(kPromotionsToPrepare * expectedPromotion_, tenureCeiling());
+      tenure.sweepAhead(kPromotionsToSweepFor * expectedPromotion_, tenureCeiling());
     } else if (tenure.freeList().bytes() < expectedPromotion_ && tenure.used() > old_.bytesWorthReusing()) {
       return escalate("reuse tenure before touching more memory");
     }
@@ -147,11 +149,7 @@ class Gencon final : public Policy, private YoungGeneration {
     if (edenBytes > edenCapacity / 2) adaptNurserySize(result);
     measureEdenRoom();
     concurrent_.afterScavenge(result);
-    // What is copied next time grows with eden.
-    const auto scaled = [&](size_t bytes) {
-      return bytes * (nursery_.edenCapacity() / kKiB) / (std::max(edenBytes, edenCapacity / 2) / kKiB + 1);
-    };
-    nextCopying_ = {std::max<size_t>(expectedPromotion_, scaled(report.promoted.bytes)), scaled(report.survived.bytes)};
+    pages_.expectMoreLike(report, std::max(edenBytes, edenCapacity / 2), expectedPromotion_);
     return true;
   }
 
@@ -181,38 +179,8 @@ class Gencon final : public Policy, private YoungGeneration {
     if (tenure.capacity() > tenureCeiling()) resize(tenure, tenureCeiling(), false, "make room for the nursery");
   }
 
-  // This comes after the pause, because mapping memory must wait for any page that the prefaulter is touching.
-  void prepareForNextScavenge() {
-    constexpr size_t kLeastCopiedToPrepare = 128 * kKiB;
-    // A large tenure keeps a further reserve, because the system is sometimes slow to find pages.
-    constexpr size_t kExtentPerReserve = 32;
-    constexpr size_t kLargestReserveBytes = 32 * kMiB;
-    const auto [promoted, survived] = nextCopying_;
-    if (settings().threads == 1 || promoted + survived < kLeastCopiedToPrepare) return;
-    TenureSpace& tenure = old_.space();
-    const auto freshPagesFor = [&](size_t bytes) {
-      return tenure.commitAhead(subtractOrZero(bytes, subtractOrZero(tenure.extent().size(), tenure.used())),
-                                tenureLimit());
-    };
-    // Objects that fill much of a survivor space are often promoted next.
-    const size_t manySurvived = survived >= port::kHugePageSize / 2 ? survived : 0;
-    const AddressRange next = freshPagesFor(promoted + manySurvived);
-    const AddressRange all = freshPagesFor(kPromotionsToPrepare * promoted +
-                                           std::min(tenure.extent().size() / kExtentPerReserve, kLargestReserveBytes));
-    BumpSpace& survivor = nursery_.emptySurvivor();
-    const ObjectBitmap& marks = bitmap().twinOrItself();
-    prefaulter_.request(
-        {next, bitmap().pagesOf(next), marks.pagesOf(next), survivor.commitAhead(manySurvived, survivor.capacity())},
-        all);
-  }
-
   void beforePause(Mutator& mutator, const Request& request) override {
-    if (!belongsInNursery(request)) return concurrent_.awaitRoom(mutator, request.bytes);
-    if (!prefaulter_.isLate()) return;
-    // A page fault is as slow here as in the pause, but here it holds up only the threads that allocate.
-    client().beginWaiting(mutator);
-    prefaulter_.catchUp();
-    client().endWaiting(mutator);
+    belongsInNursery(request) ? pages_.awaitTouched(client(), mutator) : concurrent_.awaitRoom(mutator, request.bytes);
   }
 
   // The largest nursery that fits beside a tenure of this size. It gets half of the free memory, so that tenure has
@@ -223,8 +191,7 @@ class Gencon final : public Policy, private YoungGeneration {
   }
 
   void collectGlobally(CollectionReason reason, const Request& request) override {
-    prefaulter_.cancel();
-    nextCopying_ = {};
+    pages_.cancel();
     concurrent_.afterFullStop(old_.markAndSweep(spaces(), globalScope(reason)));
     emptyNursery();
 
@@ -261,6 +228,9 @@ class Gencon final : public Policy, private YoungGeneration {
   hooks::ObjectVolume promoteAll() override {
     const hooks::ObjectVolume promoted = emptyNursery();
     growTenureToExtent();
+    const size_t room = nurseryRoomBeside(old_.space().extent().size());
+    if (old_.space().extent().size() > tenureCeiling())
+      resize(nursery_, room, true, "insufficient free space following gc");
     measureEdenRoom();
     tuner_.observeGlobalCollection(port::monotonicNanos());
     return promoted;
@@ -275,17 +245,11 @@ class Gencon final : public Policy, private YoungGeneration {
             .tenureTotal = old_.space().capacity()};
   }
 
-  struct Copying {
-    size_t promotedBytes;
-    size_t survivedBytes;
-  };
-
   Nursery nursery_;
   OldGeneration old_;
   Scavenger scavenger_;
   NurseryTuner tuner_;
-  Prefaulter prefaulter_;
-  Copying nextCopying_{};                    // what the next scavenge is expected to copy
+  ScavengePages pages_{nursery_, old_.space()};
   std::atomic<size_t> edenRoom_ = SIZE_MAX;  // the largest request that eden could meet after the last collection
   std::atomic<size_t> divertedBytes_ = 0;    // sent to tenure since then, because eden had no room
   size_t expectedPromotion_ = 0;             // bytes per scavenge, as a moving average
@@ -297,7 +261,7 @@ class Gencon final : public Policy, private YoungGeneration {
 }  // namespace
 
 size_t genconOverheadBytes(size_t maxNurseryBytes) {
-  return heapRange().end - nurseryStartFor(maxNurseryBytes) + 2 * maxNurseryBytes;
+  return addressesAboveTenure(maxNurseryBytes) + 2 * maxNurseryBytes;
 }
 
 std::unique_ptr<Heap> createGencon(const Settings& settings, Client& client) {

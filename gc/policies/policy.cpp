@@ -92,6 +92,8 @@ const char* textOf(CollectionReason reason) {
       return "explicit not aggressive";
     case CollectionReason::Dump:
       return "rasdump";
+    case CollectionReason::Nursery:
+      return "scavenge requested";
     case CollectionReason::NativeMemory:
     case CollectionReason::Background:
       return "native out of memory";
@@ -394,7 +396,7 @@ bool Policy::isExhausted() const {
 void Policy::collect(Mutator& mutator, CollectionReason reason) {
   if (!canCollect() || (reason == CollectionReason::Explicit && !settings_.allowExplicitCollection)) return;
   const bool waits = reason == CollectionReason::Explicit && settings_[kExplicitIsConcurrent];
-  if ((waits || reason == CollectionReason::Background) && collectConcurrently(mutator, textOf(reason), waits)) return;
+  if ((waits || reason == CollectionReason::Background) && collectConcurrently(mutator, waits)) return;
   pauseAndCollect(mutator, reason);
   afterPause();
 }

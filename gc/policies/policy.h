@@ -65,7 +65,8 @@ class Policy : public Heap {
   // called inside a Cycle; collectNursery must make its own.
   class Cycle {
    public:
-    // The heap checker cannot run in mid-marking, because its visit to the roots would disturb the client's marks.
+    // In mid-marking the check before the cycle is left out, because its visit to the roots would disturb the
+    // client's marks.
     enum class Start : uint8_t { Fresh, InMidMarking };
 
     Cycle(Policy& policy, hooks::CycleKind kind, Start start = Start::Fresh);
@@ -132,7 +133,7 @@ class Policy : public Heap {
   // With the world stopped, and outside a Cycle. `why` is for the log.
   virtual void beforeFullStop(const char* /*why*/) {}
   // Starts a global collection, and with `waits` returns when it has found what is live. False if the world must stop.
-  virtual bool collectConcurrently(Mutator& /*mutator*/, const char* /*reason*/, bool /*waits*/) { return false; }
+  virtual bool collectConcurrently(Mutator& /*mutator*/, bool /*waits*/) { return false; }
 
   // The heap checker, heap walks and the inspector cover the spaces given here. A snapshot's objects are restored into
   // the first, if it starts where the heap does.

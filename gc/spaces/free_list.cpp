@@ -36,7 +36,13 @@ void FreeList::append(std::span<const AddressRange> chunks) {
     List& list = lists_[std::min(appendedBytes_ / bytesPerList_, lists_.size() - 1)];
     appendedBytes_ += chunk.size();
     const port::LockGuard guard(list.lock);
-    list.chunks.push_back(chunk);
+    if (!list.chunks.empty() && list.chunks.back().end == chunk.start) {
+      // The chunk grows, so it may now suit a size class whose hint has passed it.
+      list.chunks.back().end = chunk.end;
+      for (size_t& hint : list.hints) hint = std::min(hint, list.chunks.size() - 1);
+    } else {
+      list.chunks.push_back(chunk);
+    }
     list.bytes.store(list.bytes.load(std::memory_order_relaxed) + chunk.size(), std::memory_order_relaxed);
   }
 }
@@ -86,16 +92,13 @@ void FreeList::forEachOverlap(AddressRange range, Visit visit) {
   }
 }
 
-size_t FreeList::withdraw(AddressRange range) {
-  size_t bytes = 0;
+void FreeList::withdraw(AddressRange range) {
   forEachOverlap(range, [&](List& list, AddressRange& chunk, AddressRange overlap) {
     VM_CHECK(overlap.start == chunk.start || overlap.end == chunk.end);
     chunk =
         overlap.start == chunk.start ? AddressRange{overlap.end, chunk.end} : AddressRange{chunk.start, overlap.start};
     list.bytes -= overlap.size();
-    bytes += overlap.size();
   });
-  return bytes;
 }
 
 uintptr_t FreeList::takeChunkBelow(uintptr_t end) {

@@ -29,8 +29,8 @@ class FreeList {
   void rebuild(const std::vector<AddressRange>& chunks);
   // First fit, from the low end of a chunk; `thread` chooses the list to try first. Empty if nothing fits.
   [[nodiscard]] AddressRange take(size_t least, size_t preferred, unsigned thread);
-  // Drops the free memory that lies in the range, and returns its size. No chunk may pass both ends of the range.
-  size_t withdraw(AddressRange range);
+  // Drops the free memory that lies in the range. No chunk may pass both ends of the range.
+  void withdraw(AddressRange range);
   // Takes the highest chunk if it ends at `end`, and returns its start; otherwise returns `end`.
   [[nodiscard]] uintptr_t takeChunkBelow(uintptr_t end);
   // Gives the whole free pages in the range back to the system.
@@ -59,7 +59,7 @@ class FreeList {
     // A chunk that has been used up stays, with a size of 0. A deque grows without copying, which would delay a pause.
     std::deque<AddressRange> chunks VM_GUARDED_BY(lock);
     std::atomic<size_t> bytes = 0;
-    // No chunk before hints[c] is big enough for size class c. Chunks only shrink, so hints only advance.
+    // No chunk before hints[c] is big enough for size class c. Taking only shrinks chunks, so hints advance.
     std::array<size_t, kSizeClasses> hints VM_GUARDED_BY(lock){};
   };
 

@@ -21,7 +21,6 @@ class Prefaulter {
   // Replaces any earlier request. The contents of the ranges are not changed, so they may be in use or even
   // decommitted. The next pause is expected to need the urgent ones.
   void request(const std::vector<AddressRange>& urgent, AddressRange later);
-  void cancel() { request({}, {}); }
   // Whether an urgent page is still untouched.
   [[nodiscard]] bool isLate() const { return urgentPieces_.load(std::memory_order_relaxed) != 0; }
   // Helps with the urgent pages, and returns when all are touched.

@@ -11,6 +11,7 @@ constexpr size_t kSmallObjectBlockBytes = 16 * kKiB;
 constexpr size_t kSweepStripeBytes = 4 * kMiB;
 // A sweep beside the program takes smaller steps, because a pause must wait for the step to end.
 constexpr size_t kSweepStepBytes = 512 * kKiB;
+constexpr size_t kLongestRunInStepBytes = 32 * kMiB;
 constexpr unsigned kBriefSweepSteps = 16;
 
 }  // namespace
@@ -30,17 +31,21 @@ Block TenureSpace::takeCards(size_t least, size_t preferred, size_t limit, unsig
   return isEmpty(chunk) ? extend(least, preferred, port::alignDown(limit, kCardBytes)) : Block{chunk, false};
 }
 
-void TenureSpace::sweepAhead(size_t bytes, size_t limit) {
+// A pause cannot begin or end meanwhile, so the sweeping is brief if the space can grow by `bytes` instead.
+template <typename HasFound>
+void TenureSpace::sweepUntil(HasFound hasFound, size_t bytes, size_t limit) {
   const bool canGrow = extent().size() + bytes <= limit;
-  for (unsigned steps = 0; freeList_.bytes() < bytes && (steps < kBriefSweepSteps || !canGrow) && sweepSome();) ++steps;
+  for (unsigned steps = 0; !hasFound() && (steps < kBriefSweepSteps || !canGrow) && sweepSome();) ++steps;
 }
 
-// The space grows only if the part that is yet to be swept has no room either.
+void TenureSpace::sweepAhead(size_t bytes, size_t limit) {
+  sweepUntil([&] { return freeList_.bytes() >= bytes; }, bytes, limit);
+}
+
 Block TenureSpace::takeSweeping(size_t least, size_t preferred, size_t limit) {
-  do {
-    if (const Block block = takeCards(least, preferred, 0, 0)) return block;
-  } while (sweepSome());
-  return takeCards(least, preferred, limit, 0);
+  Block block{};
+  sweepUntil([&] { return static_cast<bool>(block = takeCards(least, preferred, 0, 0)); }, least + kCardBytes, limit);
+  return block ? block : takeCards(least, preferred, limit, 0);
 }
 
 Block TenureSpace::takeObject(size_t bytes, size_t limit) {
@@ -131,25 +136,26 @@ Object* TenureSpace::objectBefore(uintptr_t card, const ObjectBitmap& objects) c
   return (starts & ObjectBitmap::bitOf(addressOf(large))) != 0 ? large : nullptr;
 }
 
+uintptr_t TenureSpace::skipEmptyCards(uintptr_t card, uintptr_t limit) const {
+  while (card < limit && bitmap().wordOf(card) == 0) card += kCardBytes;
+  return card;
+}
+
 // Only a card in which no object starts can be free, so the heap is read once for each run of such cards, to see how
-// far the object before it reaches. A run belongs to the stripe in which it begins, and stops at `end`. Returns
-// where the stripe's last run stopped, if that is beyond the stripe.
-uintptr_t TenureSpace::sweepStripe(AddressRange stripe, uintptr_t end, std::vector<AddressRange>& chunks) const {
-  const AddressRange all{reserved().start, end};
-  const auto skipEmptyCards = [&](uintptr_t card, uintptr_t limit) {
-    while (card < limit && bitmap().wordOf(card) == 0) card += kCardBytes;
-    return card;
-  };
+// far the object before it reaches. Returns where the last run stopped, if that is beyond the stripe.
+uintptr_t TenureSpace::sweepStripe(AddressRange stripe, const SweepBounds& bounds,
+                                   std::vector<AddressRange>& chunks) const {
   uintptr_t card = stripe.start;
-  if (card != all.start && bitmap().wordOf(card - kCardBytes) == 0) card = skipEmptyCards(card, stripe.end);
   while (card < stripe.end) {
     if (bitmap().wordOf(card) != 0) {
       card += kCardBytes;
       continue;
     }
-    const Object* before = card == all.start ? nullptr : bitmap().lastIn(card - kCardBytes);
-    const uintptr_t start = before == nullptr ? card : port::alignUp(addressOf(before) + heapSize(before), kCardBytes);
-    card = skipEmptyCards(card, all.end);
+    const Object* before = card == bounds.knownFreeCard ? nullptr : bitmap().lastIn(card - kCardBytes);
+    const uintptr_t covered = before == nullptr ? card : std::max(card, addressOf(before) + heapSize(before));
+    const uintptr_t start = port::alignUp(covered, kCardBytes);
+    card = skipEmptyCards(port::alignDown(covered, kCardBytes),
+                          start + std::min(bounds.end - start, bounds.longestRunBytes));
     if (start + FreeList::kMinChunkBytes > card) continue;
     chunks.push_back({start, card});
     cleanCards({start, card});
@@ -160,8 +166,13 @@ uintptr_t TenureSpace::sweepStripe(AddressRange stripe, uintptr_t end, std::vect
 void TenureSpace::sweep(Workers& workers) {
   const Stripes stripes{extent(), kSweepStripeBytes};
   std::vector<std::vector<AddressRange>> found(stripes.count());
-  workers.forEach(stripes.count(),
-                  [&](size_t index) { std::ignore = sweepStripe(stripes[index], stripes.range.end, found[index]); });
+  workers.forEach(stripes.count(), [&](size_t index) {
+    // A run belongs to the stripe in which it begins.
+    AddressRange stripe = stripes[index];
+    if (index != 0 && bitmap().wordOf(stripe.start - kCardBytes) == 0)
+      stripe.start = skipEmptyCards(stripe.start, stripe.end);
+    std::ignore = sweepStripe(stripe, {stripes.range.start, stripes.range.end, SIZE_MAX}, found[index]);
+  });
 
   std::vector<AddressRange> chunks;
   for (const std::vector<AddressRange>& some : found) chunks.insert(chunks.end(), some.begin(), some.end());
@@ -175,6 +186,7 @@ void TenureSpace::beginSweep(size_t liveBytes) {
   forgetAllocation();
   sweepLock_.assertWorldIsStopped();
   unswept_ = extent();
+  knownFreeCard_ = unswept_.start;
   unsweptFreeBytes_ = subtractOrZero(unswept_.size(), liveBytes);
   freeList_.clear(unsweptFreeBytes_);
 }
@@ -182,11 +194,13 @@ void TenureSpace::beginSweep(size_t liveBytes) {
 bool TenureSpace::sweepSome() {
   const port::LockGuard guard(sweepLock_);
   if (isEmpty(unswept_)) return false;
-  // A step ends with a card in which an object starts, or just before one. Nothing is ever allocated in such a card, so
-  // the next step finds the objects before its first run as the marking left them.
-  const uintptr_t end = std::min(unswept_.start + kSweepStepBytes, unswept_.end);
+  const uintptr_t start = unswept_.start;
   std::vector<AddressRange> chunks;
-  unswept_.start = sweepStripe({unswept_.start, end}, unswept_.end, chunks);
+  unswept_.start = sweepStripe({start, std::min(start + kSweepStepBytes, unswept_.end)},
+                               {knownFreeCard_, unswept_.end, kLongestRunInStepBytes}, chunks);
+  // If the step has cut a run short, the next must not look at the card before, which may be in use by then. Otherwise
+  // it needs that card only if an object starts there, and nothing is ever allocated in such a card.
+  if (!chunks.empty()) knownFreeCard_ = chunks.back().end;
   size_t found = 0;
   for (const AddressRange& chunk : chunks) found += chunk.size();
   unsweptFreeBytes_ = isEmpty(unswept_) ? 0 : subtractOrZero(unsweptFreeBytes_, found);

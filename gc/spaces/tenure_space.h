@@ -82,7 +82,17 @@ class TenureSpace final : public Space {
  private:
   static constexpr size_t kSpanBytes = 32 * kKiB;
 
-  [[nodiscard]] uintptr_t sweepStripe(AddressRange stripe, uintptr_t end, std::vector<AddressRange>& chunks) const;
+  struct SweepBounds {
+    uintptr_t knownFreeCard;  // no object reaches into it from below
+    uintptr_t end;
+    size_t longestRunBytes;
+  };
+
+  [[nodiscard]] uintptr_t skipEmptyCards(uintptr_t card, uintptr_t limit) const;
+  [[nodiscard]] uintptr_t sweepStripe(AddressRange stripe, const SweepBounds& bounds,
+                                      std::vector<AddressRange>& chunks) const;
+  template <typename HasFound>
+  void sweepUntil(HasFound hasFound, size_t bytes, size_t limit);
   [[nodiscard]] Block takeSweeping(size_t least, size_t preferred, size_t limit);
   void noteNew(Object* object) const;
   void cleanCards(AddressRange range) const;
@@ -99,6 +109,7 @@ class TenureSpace final : public Space {
   std::vector<Object*> unnotedObjects_ VM_GUARDED_BY(mutatorLock_);
   port::Mutex sweepLock_{port::LockRank::GcSweep};
   AddressRange unswept_ VM_GUARDED_BY(sweepLock_){};
+  uintptr_t knownFreeCard_ VM_GUARDED_BY(sweepLock_) = 0;
   std::atomic<size_t> unsweptFreeBytes_ = 0;
 };
 

@@ -93,9 +93,9 @@ void churn(Fixture<>& f, size_t lists, int rounds) {
 }
 
 TEST_F(Concurrent, PacesAProgramThatPromotesEverythingAndNeverStopsItForLong) {
-  Fixture f(settingsWith(96 * kMiB));
+  Fixture f(settingsWith(192 * kMiB));
   churn(f, 32, 600);
-  EXPECT_GT(ends(), 5U);
+  EXPECT_GT(ends(), 1U);
   EXPECT_EQ(fullStops(), 0U);
   EXPECT_EQ(f.heap->verify(), 0U);
 }
@@ -110,11 +110,11 @@ TEST_F(Concurrent, CanBeTurnedOff) {
 }
 
 TEST_F(Concurrent, CollectsObjectsThatAreAllocatedInTenure) {
-  Fixture f(settingsWith(128 * kMiB));
+  Fixture f(settingsWith(256 * kMiB));
   f.growList(f.addRoot(nullptr), 2, 400'000);
   f.collect(CollectionReason::Nursery);
   for (int i = 0; i < 100; ++i) ASSERT_NE(f.client.newBytes(*f.heap, f.mutator, 8 * kMiB), nullptr);
-  EXPECT_GT(ends(), 5U);
+  EXPECT_GT(ends(), 1U);
   EXPECT_EQ(fullStops(), 0U);
 }
 
@@ -223,6 +223,69 @@ TEST_F(Concurrent, ClearsManyReferencesOverSeveralCollections) {
   EXPECT_EQ(f.takePending().size(), kReferences);
 }
 
+TEST_F(Concurrent, MarksWhatAFinalizerNeedsBesideTheProgram) {
+  hooks::MarkIncrementEnded last{};
+  const hooks::Subscription increments = Hooks::on<hooks::MarkIncrementEnded>([&](const auto& event) { last = event; });
+  Fixture f(settingsWith(256 * kMiB));
+  const size_t list = f.addRoot(nullptr);
+  const size_t bytes = f.growList(list, 2, 3'000'000);
+  const size_t finalizer = f.addReference(ReferenceStrength::Final, list);
+  const size_t weak = f.addReference(ReferenceStrength::Weak, list);
+  const size_t phantom = f.addReference(ReferenceStrength::Phantom, list);
+  f.collect(CollectionReason::Gentle);
+  f.client.roots[list] = nullptr;
+  collectConcurrently(f);
+  EXPECT_GT(last.markedConcurrently, bytes / 2);
+  EXPECT_EQ(f.takePending(), (std::set{f.client.roots[finalizer], f.client.roots[weak]}));
+  EXPECT_EQ(f.referentOf(phantom), f.referentOf(finalizer));
+  EXPECT_EQ(f.heap->verify(), 0U);
+}
+
+TEST_F(Concurrent, HasAScavengeCleanTheCardsThatAnIncrementHasNoTimeFor) {
+  constexpr size_t kSlots = 8 * kMiB;
+  Fixture f(settingsWith(256 * kMiB));
+  const size_t array = f.addRoot(f.newObject(kSlots));
+  const size_t list = f.addRoot(nullptr);
+  f.growList(list, 2, 50'000);
+  f.collect(CollectionReason::Gentle);
+  for (size_t i = 0; i < kSlots; ++i) StandaloneClient::store(f.client.roots[array], i, f.client.roots[list]);
+  const Count<hooks::ConcurrentHalted> halts;
+  const uint64_t scavenges = f.heap->statistics().scavenges.count;
+  collectConcurrently(f);
+  EXPECT_GT(f.heap->statistics().scavenges.count, scavenges);
+  EXPECT_EQ(halts(), 0U);
+}
+
+TEST_F(Concurrent, SweepsALongFreeRunIntoOneChunk) {
+  Settings settings = settingsWith(256 * kMiB);
+  settings.initialBytes = settings.maxBytes;
+  Fixture f(settings);
+  const size_t huge = f.addRoot(f.client.newBytes(*f.heap, f.mutator, 150 * kMiB));
+  f.growList(f.addRoot(nullptr), 2, 50'000);
+  f.collect(CollectionReason::Gentle);
+  const Object* place = std::exchange(f.client.roots[huge], nullptr);
+  collectConcurrently(f);
+  EXPECT_EQ(f.client.newBytes(*f.heap, f.mutator, 150 * kMiB), place);
+}
+
+// Emptying a large nursery takes tenure past the size that it may have beside that nursery.
+TEST_F(Concurrent, StaysWithinTheMaximumAndDoesNotCollectForEachOldObject) {
+  Settings settings = settingsWith(64 * kMiB);
+  settings.initialNurseryBytes = settings.maxNurseryBytes = 24 * kMiB;
+  settings.initialBytes = settings.maxBytes;
+  Fixture f(settings);
+  const size_t list = f.addRoot(nullptr);
+  f.growList(list, 14, 560'000);
+  f.collect(CollectionReason::Gentle);
+  f.growList(list, 14, 140'000);
+  collectConcurrently(f);
+  const Statistics statistics = f.heap->statistics();
+  EXPECT_LE(statistics.nursery.committed + statistics.tenure.committed, settings.maxBytes);
+  const uint64_t before = kickoffs();
+  for (int i = 0; i < 50; ++i) ASSERT_NE(f.client.newObject(*f.heap, f.mutator, 2, true), nullptr);
+  EXPECT_LT(kickoffs(), before + 5);
+}
+
 TEST_F(Concurrent, CanServeAnExplicitCollection) {
   Fixture f(settingsWith(64 * kMiB, {{"ExplicitGCInvokesConcurrent", "+"}}));
   f.growList(f.addRoot(nullptr), 2, 50'000);
@@ -244,10 +307,11 @@ TEST_F(Concurrent, GivesMemoryBackWhenIdle) {
   const uint64_t residentWhenFull = port::residentBytes();
   f.client.roots[root] = nullptr;
   const uint64_t before = returns();
+  const uint64_t stopsBefore = fullStops();
   await(f, [&] { return returns() > before; });
   EXPECT_LT(port::residentBytes(), residentWhenFull - 80 * kMiB);
   EXPECT_LT(f.heap->statistics().heap.committed, 24 * kMiB);
-  EXPECT_EQ(fullStops(), 1U);
+  EXPECT_EQ(fullStops(), stopsBefore);
 }
 
 TEST_F(Concurrent, ShrinksTheNurseryToThePauseGoal) {

@@ -543,6 +543,20 @@ TEST(Immix, EvacuatesSparseRegionsInsteadOfCompacting) {
   EXPECT_LT(f.heap->statistics().heap.used, 2 * live);
 }
 
+// The sweep lowers the top into the last sparse region. There is no free chunk, so the copies go to the top.
+TEST(Immix, DoesNotEvacuateTheRegionThatCopiesGoTo) {
+  Settings settings = checkedSettings("immix", 64 * kMiB);
+  settings.initialBytes = settings.maxBytes;
+  Fixture f(settings);
+  f.scatter(f.addRoot(nullptr), 600 * kKiB);
+  const size_t last = f.addRoot(nullptr);
+  for (int i = 0; i < 20; ++i) f.scatter(f.addRoot(nullptr), 512);
+  f.client.roots[last] = f.client.newObject(*f.heap, f.mutator, 11'000, true);  // so that its region is emptied last
+  f.client.newBytes(*f.heap, f.mutator, kMiB);
+  f.collect(CollectionReason::Gentle);
+  EXPECT_EQ(f.heap->verify(), 0U);
+}
+
 TEST(NoGc, RunsOutWithoutCollecting) {
   Fixture f(Settings{.policy = "nogc", .maxBytes = 4 * kMiB});
   size_t objects = 0;

@@ -13,7 +13,7 @@
   <operation><concurrentCollect/></operation>
   <verification>
     <verboseGC spec="gencon" xpathNodes="/verbosegc" xquery="count(concurrent-global-final) >= 3 and not(sys-start[@reason = 'native out of memory'])"/>
-    <verboseGC spec="gencon,optthruput,semispace" xpathNodes="(//trace-info)[last()]" xquery="@objectcount = 510"/>
+    <verboseGC spec="gencon,optthruput,semispace,immix,refcount" xpathNodes="(//trace-info)[last()]" xquery="@objectcount = 510"/>
     <verboseGC spec="nogc" xpathNodes="/verbosegc" xquery="not(gc-start)"/>
   </verification>
 </gc-config>

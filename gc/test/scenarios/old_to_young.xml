@@ -20,7 +20,7 @@
   <operation><scavenge/><scavenge/><systemCollect gcCode="2"/></operation>
   <verification>
     <verboseGC spec="gencon" xpathNodes="//memory-copied" xquery="@type = 'nursery' and @objects = 10"/>
-    <verboseGC spec="gencon,optthruput,semispace" xpathNodes="(//trace-info)[last()]" xquery="@objectcount = 12"/>
+    <verboseGC spec="gencon,optthruput,semispace,immix,refcount" xpathNodes="(//trace-info)[last()]" xquery="@objectcount = 12"/>
     <verboseGC spec="gencon,optthruput" xpathNodes="//compact-info" xquery="@movecount > 0"/>
     <verboseGC spec="nogc" xpathNodes="/verbosegc" xquery="not(gc-start)"/>
   </verification>

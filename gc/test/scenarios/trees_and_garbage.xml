@@ -13,10 +13,10 @@
   <operation><systemCollect gcCode="3"/></operation>
   <verification>
     <verboseGC spec="gencon" xpathNodes="//gc-op[@type='scavenge']" xquery="scavenger-info and memory-copied"/>
-    <verboseGC spec="gencon,optthruput,semispace" xpathNodes="/verbosegc/sys-start" xquery="@reason = 'explicit'"/>
-    <verboseGC spec="gencon,optthruput,semispace" xpathNodes="//heap-resize[@type='expand']" xquery="@amount > 0"/>
+    <verboseGC spec="gencon,optthruput,semispace,immix,refcount" xpathNodes="/verbosegc/sys-start" xquery="@reason = 'explicit'"/>
+    <verboseGC spec="gencon,optthruput,semispace,immix,refcount" xpathNodes="//heap-resize[@type='expand']" xquery="@amount > 0"/>
     <!-- The index, and rows of 3, 6, 18, 36, 108, 216, 648, 1296 and 3888 pages. -->
-    <verboseGC spec="gencon,optthruput,semispace" xpathNodes="(//trace-info)[last()]" xquery="@objectcount = 6220"/>
+    <verboseGC spec="gencon,optthruput,semispace,immix,refcount" xpathNodes="(//trace-info)[last()]" xquery="@objectcount = 6220"/>
     <verboseGC spec="nogc" xpathNodes="/verbosegc" xquery="not(gc-start)"/>
   </verification>
 </gc-config>
