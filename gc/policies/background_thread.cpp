@@ -1,5 +1,7 @@
 #include "gc/policies/background_thread.h"
 
+#include "gc/spaces/space.h"
+#include "gc/spaces/workers.h"
 #include "port/memory.h"
 #include "port/time.h"
 #include "port/virtual_memory.h"
@@ -47,6 +49,13 @@ bool BackgroundThread::sleep(int64_t nanos) {
 void BackgroundThread::touch(port::AddressRange pages) {
   client_.beginWaiting(*self_);
   port::populate(reinterpret_cast<void*>(pages.start), pages.size());
+  client_.endWaiting(*self_);
+}
+
+void BackgroundThread::touch(Space& space, port::AddressRange pages) {
+  const Stripes hugePages{pages, port::kHugePageSize};
+  client_.beginWaiting(*self_);
+  for (size_t i = 0; i < hugePages.count(); ++i) space.touch(hugePages[i]);
   client_.endWaiting(*self_);
 }
 

@@ -12,6 +12,8 @@
 
 namespace gc {
 
+class Space;
+
 class BackgroundThread {
  public:
   // The body must return soon after isQuitting turns true. With `isStressed`, polls sometimes sleep.
@@ -36,6 +38,7 @@ class BackgroundThread {
   bool sleep(int64_t nanos);
   // Takes these pages from the system. That may be slow, so the thread counts as stopped meanwhile.
   void touch(port::AddressRange pages);
+  void touch(Space& space, port::AddressRange pages);
   // For stress: a number below the bound, and small more often than not.
   [[nodiscard]] int64_t randomBelow(int64_t bound);
 

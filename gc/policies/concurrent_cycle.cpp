@@ -234,8 +234,15 @@ bool ConcurrentCycle::evacuate() {
   schedule_.beginPhase(ConcurrentPhase::FindReferences);
   schedule_.repeat(findSome);
   schedule_.endPhase(searchedBytes);
-  while (phase() == Phase::Evacuating && schedule_.awaitMoment(findSome))
+  while (phase() == Phase::Evacuating) {
+    // The candidates' free chunks are out of use, so the copies often go to fresh pages.
+    constexpr size_t kMostCopiedInPause = 4 * kMiB;
+    const size_t bytes =
+        subtractOrZero(kMostCopiedInPause + context_.young.expectedPromotion(), tenure_.freeList().bytes());
+    context_.thread.touch(tenure_, tenure_.commitAhead(bytes, context_.young.tenureCeiling()));
+    if (!schedule_.awaitMoment(findSome)) return false;
     schedule_.pause("evacuate", [&] { evacuateSome(); });
+  }
   return schedule_.proceed();
 }
 

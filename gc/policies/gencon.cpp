@@ -146,7 +146,7 @@ class Gencon final : public Policy, private YoungGeneration {
 
     expectedPromotion_ = (expectedPromotion_ + report.promoted.bytes) / 2;
     tuner_.observeAges(result, nursery_.survivorCapacity());
-    if (edenBytes > edenCapacity / 2) adaptNurserySize(result);
+    if (edenBytes > edenCapacity / 2) adaptNurserySize(result, edenBytes);
     measureEdenRoom();
     concurrent_.afterScavenge(result);
     pages_.expectMoreLike(report, std::max(edenBytes, edenCapacity / 2), expectedPromotion_);
@@ -160,9 +160,9 @@ class Gencon final : public Policy, private YoungGeneration {
     return growth;
   }
 
-  void adaptNurserySize(const ScavengeResult& result) {
+  void adaptNurserySize(const ScavengeResult& result, size_t edenBytes) {
     const size_t wantedBefore = tuner_.wantedBytes();
-    tuner_.observeCost(result, port::monotonicNanos());
+    tuner_.observeCost(result, edenBytes, port::monotonicNanos());
     TenureSpace& tenure = old_.space();
     const size_t capacity = nursery_.capacity();
     const size_t room = nurseryRoomBeside(tenure.extent().size());

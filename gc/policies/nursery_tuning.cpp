@@ -117,13 +117,15 @@ bool NurseryTuner::keepToPauseGoal(const ScavengeResult& result, double modelNan
 
 // A larger nursery makes scavenges rarer. That saves their fixed costs (roots and cards), and the copying of objects
 // that were about to die. Long-lived objects are copied however large the nursery is, so they are no reason to grow it.
-void NurseryTuner::observeCost(const ScavengeResult& result, int64_t nowNanos) {
+void NurseryTuner::observeCost(const ScavengeResult& result, size_t edenBytes, int64_t nowNanos) {
   const hooks::ScavengeEnded& report = result.report;
   const double cards = static_cast<double>(report.dirtyCards) * kNanosPerDirtyCard;
   const double copying = static_cast<double>(report.survived.objects + report.promoted.objects) * kNanosPerObject +
                          static_cast<double>(report.survived.bytes + report.promoted.bytes) * kNanosPerByte;
+  // Where most of eden survives, its objects are what dirtied the cards, and a larger eden would dirty more.
+  const double survival = std::min(static_cast<double>(result.copied[0]) / static_cast<double>(edenBytes), 1.0);
   avoidableNanos_ += static_cast<double>(report.nanos - result.tracingNanos) +
-                     std::min(static_cast<double>(result.tracingNanos), cards + copying * mortality_);
+                     std::min(static_cast<double>(result.tracingNanos), cards * (1 - survival) + copying * mortality_);
   elapsedNanos_ += static_cast<double>(nowNanos - std::exchange(lastEndNanos_, nowNanos));
   if (keepToPauseGoal(result, cards + copying)) return forgetCosts();
   if (++scavenges_ < kScavengesToGrow) return;

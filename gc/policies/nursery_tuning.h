@@ -19,7 +19,7 @@ class NurseryTuner {
 
   void observeAges(const ScavengeResult& result, size_t survivorCapacity);
   // Call this after observeAges, and only if eden was more than half full.
-  void observeCost(const ScavengeResult& result, int64_t nowNanos);
+  void observeCost(const ScavengeResult& result, size_t edenBytes, int64_t nowNanos);
   void observeGlobalCollection(int64_t nowNanos);
   void observeIdleness() { wantedBytes_ = std::min(wantedBytes_, initialBytes_); }
   // The nursery need never be smaller than this for the sake of a pause.

@@ -30,14 +30,16 @@ void ScavengePages::startTouching(size_t tenureLimit) {
   const auto freshPagesFor = [&](size_t bytes) {
     return tenure_.commitAhead(subtractOrZero(bytes, subtractOrZero(extent, tenure_.used())), tenureLimit);
   };
-  const AddressRange next = freshPagesFor(promotedBytes_);
+  const AddressRange next = freshPagesFor(promotedBytes_ + promotedBytes_ / 2);
   const AddressRange all =
       freshPagesFor(2 * promotedBytes_ + std::min(extent / kExtentPerReserve, kLargestReserveBytes));
   BumpSpace& survivor = nursery_.emptySurvivor();
   const ObjectBitmap& bitmap = tenure_.bitmap();
-  prefaulter_.request({next, bitmap.pagesOf(next), bitmap.twinOrItself().pagesOf(next),
-                       survivor.commitAhead(survivedBytes_, survivor.capacity())},
-                      all);
+  prefaulter_.request({{next, &tenure_},
+                       {bitmap.pagesOf(next), nullptr},
+                       {bitmap.twinOrItself().pagesOf(next), nullptr},
+                       {survivor.commitAhead(survivedBytes_, survivor.capacity()), &survivor}},
+                      {all, &tenure_});
 }
 
 void ScavengePages::awaitTouched(Client& client, Mutator& mutator) {

@@ -16,16 +16,15 @@ Prefaulter::~Prefaulter() {
   while (running_) port::yieldProcessor();
 }
 
-void Prefaulter::request(const std::vector<AddressRange>& urgent, AddressRange later) {
+void Prefaulter::request(const std::vector<Pages>& urgent, Pages later) {
   constexpr size_t kStackBytes = 64 * kKiB;
   const port::LockGuard guard(lock_);
-  // The pieces are small, because other threads cannot map or unmap memory while one is populated.
-  const auto add = [&](AddressRange range) VM_REQUIRES(lock_) {
-    const Stripes stripes{range, port::kHugePageSize};
-    for (size_t i = 0; i < stripes.count(); ++i) pieces_.push_back(stripes[i]);
+  const auto add = [&](const Pages& pages) VM_REQUIRES(lock_) {
+    const Stripes stripes{pages.range, port::kHugePageSize};
+    for (size_t i = 0; i < stripes.count(); ++i) pieces_.push_back({stripes[i], pages.space});
   };
   pieces_.clear();
-  for (const AddressRange& range : urgent) add(range);
+  for (const Pages& pages : urgent) add(pages);
   urgentPieces_ += pieces_.size() - std::exchange(urgentWaiting_, pieces_.size());
   add(later);
   changed_.notifyAll();
@@ -34,13 +33,13 @@ void Prefaulter::request(const std::vector<AddressRange>& urgent, AddressRange l
 }
 
 void Prefaulter::touchNextPiece() {
-  const AddressRange piece = pieces_.front();
+  const auto [piece, space] = pieces_.front();
   pieces_.pop_front();
   const bool isUrgent = urgentWaiting_ != 0;
   urgentWaiting_ -= isUrgent ? 1 : 0;
   {
     const port::UnlockGuard unlocked(lock_);
-    port::populate(memoryAt(piece.start), piece.size());
+    space != nullptr ? space->touch(piece) : port::populate(memoryAt(piece.start), piece.size());
   }
   if (isUrgent && --urgentPieces_ == 0) changed_.notifyAll();
 }

@@ -6,13 +6,18 @@
 #include <deque>
 #include <vector>
 
-#include "gc/object_model.h"
+#include "gc/spaces/space.h"
 #include "port/sync.h"
 
 namespace gc {
 
 class Prefaulter {
  public:
+  struct Pages {
+    AddressRange range;
+    Space* space;  // null for pages of a side table
+  };
+
   Prefaulter() = default;
   ~Prefaulter();
   Prefaulter(const Prefaulter&) = delete;
@@ -20,7 +25,7 @@ class Prefaulter {
 
   // Replaces any earlier request. The contents of the ranges are not changed, so they may be in use or even
   // decommitted. The next pause is expected to need the urgent ones.
-  void request(const std::vector<AddressRange>& urgent, AddressRange later);
+  void request(const std::vector<Pages>& urgent, Pages later);
   // Whether an urgent page is still untouched.
   [[nodiscard]] bool isLate() const { return urgentPieces_.load(std::memory_order_relaxed) != 0; }
   // Helps with the urgent pages, and returns when all are touched.
@@ -32,7 +37,7 @@ class Prefaulter {
 
   port::Mutex lock_{port::LockRank::GcPrefaulter};
   port::Condition changed_;
-  std::deque<AddressRange> pieces_ VM_GUARDED_BY(lock_);
+  std::deque<Pages> pieces_ VM_GUARDED_BY(lock_);
   size_t urgentWaiting_ VM_GUARDED_BY(lock_) = 0;  // at the front of pieces_
   std::atomic<size_t> urgentPieces_ = 0;           // those, and the ones that are being touched
   bool quitting_ VM_GUARDED_BY(lock_) = false;

@@ -1,5 +1,7 @@
 #include "gc/spaces/space.h"
 
+#include "port/backoff.h"
+
 namespace gc {
 namespace {
 
@@ -9,6 +11,10 @@ bool commitCards(AddressRange range) {
   const uintptr_t end = port::alignUp(addressOfCard(range.end), port::kPageSize);
   return port::commit(memoryAt(start), end - start);
 }
+
+// Another thread may be using the byte, which an atomic addition of 0 does not disturb. It is written in assembly so
+// that the compiler cannot turn it into a load.
+void writeWithoutChange(uintptr_t address) { asm volatile("lock addb $0, (%0)" : : "r"(address) : "cc"); }
 
 }  // namespace
 
@@ -31,6 +37,8 @@ void Space::setCapacity(size_t bytes) {
   // A space whose size swings by a page or two would spend its pauses on unmapping and on page faults.
   constexpr size_t kLeastReleasedBytes = 3 * port::kHugePageSize;
   if (keptEnd + kLeastReleasedBytes > committedEnd_) return;
+  const port::LockGuard guard(commitLock_);
+  for (port::Backoff backoff; touchers_ != 0;) backoff.pause(true);
   port::release(memoryAt(keptEnd), committedEnd_ - keptEnd);
   committedEnd_ = keptEnd;
   untouchedStart_ = std::min(untouchedStart_, keptEnd);
@@ -75,6 +83,19 @@ AddressRange Space::commitAhead(size_t bytes, size_t limit) {
   const uintptr_t start = port::alignUp(std::max(untouchedStart_, extent().end), port::kHugePageSize);
   const uintptr_t end = port::alignUp(std::min(extent().end + bytes, reserved_.start + limit), port::kHugePageSize);
   return start < end && commitUpTo(end) ? AddressRange{start, end} : AddressRange{};
+}
+
+// The write comes first, because a system call would keep every other thread from mapping memory, as malloc does, until
+// the page had come. The call is then quick, unless the system has given only a small page.
+void Space::touch(AddressRange page) {
+  {
+    const port::LockGuard guard(commitLock_);
+    if (page.end > committedEnd_) return;
+    ++touchers_;
+  }
+  writeWithoutChange(page.start);
+  --touchers_;
+  port::populate(memoryAt(page.start), page.size());
 }
 
 void Space::touchCapacity() {

@@ -42,6 +42,8 @@ class Space {
   // For any running thread. Commits the next `bytes` above the top, as far as a size of `limit`, and returns the pages
   // among them never yet used.
   [[nodiscard]] AddressRange commitAhead(size_t bytes, size_t limit);
+  // Any thread may call it at any time. Takes a huge page from the system, unless it is no longer committed.
+  void touch(AddressRange page);
   // With the world stopped. Commits the whole capacity, and takes its pages from the system.
   void touchCapacity();
   // With the world stopped. Gives the pages above the top back to the system.
@@ -79,8 +81,9 @@ class Space {
   const ObjectBitmap& bitmap_;
   std::atomic<size_t> capacity_ = 0;
   std::atomic<uintptr_t> committedEnd_;
-  uintptr_t untouchedStart_;  // above both this and the top, memory is still zero
-  uintptr_t touchedEnd_ = 0;  // of what touchCapacity has touched
+  uintptr_t untouchedStart_;            // above both this and the top, memory is still zero
+  uintptr_t touchedEnd_ = 0;            // of what touchCapacity has touched
+  std::atomic<unsigned> touchers_ = 0;  // threads in `touch`; it rises only under commitLock_
   port::Mutex commitLock_{port::LockRank::GcCommit};
   alignas(kCacheLineBytes) std::atomic<uintptr_t> top_;
 };

@@ -548,11 +548,11 @@ TEST(Immix, DoesNotEvacuateTheRegionThatCopiesGoTo) {
   Settings settings = checkedSettings("immix", 64 * kMiB);
   settings.initialBytes = settings.maxBytes;
   Fixture f(settings);
-  f.scatter(f.addRoot(nullptr), 600 * kKiB);
-  const size_t last = f.addRoot(nullptr);
-  for (int i = 0; i < 20; ++i) f.scatter(f.addRoot(nullptr), 512);
-  f.client.roots[last] = f.client.newObject(*f.heap, f.mutator, 11'000, true);  // so that its region is emptied last
-  f.client.newBytes(*f.heap, f.mutator, kMiB);
+  const size_t first = f.addRoot(nullptr);
+  f.scatter(first, 256 * kKiB);
+  // The second region has more live data than the first, so it would be evacuated after it.
+  for (int i = 0; i < 64; ++i) f.addRoot(f.client.newObject(*f.heap, f.mutator, 254, true));
+  f.client.newObject(*f.heap, f.mutator, 200'000, true);
   f.collect(CollectionReason::Gentle);
   EXPECT_EQ(f.heap->verify(), 0U);
 }
