@@ -141,8 +141,7 @@ bool ConcurrentCollector::collect(Mutator& mutator, const Wish& wish, bool waits
 }
 
 void ConcurrentCollector::afterScavenge(const ScavengeResult& result) {
-  pacer_.noteEntry(result.report.promoted);
-  pacer_.advanceWindow();
+  pacer_.noteScavenge(result.report);
   cycle_.noteScavenge(result);
   requestIfDue(0);
 }

@@ -28,6 +28,12 @@ void Pacer::noteEntry(hooks::ObjectVolume volume) {
   bytes_.fetch_add(volume.bytes, std::memory_order_relaxed);
 }
 
+void Pacer::noteScavenge(const hooks::ScavengeEnded& scavenge) {
+  noteEntry(scavenge.promoted);
+  youngObjects_ = scavenge.survived.objects + scavenge.promoted.objects;
+  advanceWindow();
+}
+
 void Pacer::advanceWindow() {
   const int64_t now = port::monotonicNanos();
   if (now - nextWindowStart_.nanos >= kWindowNanos)
@@ -42,7 +48,8 @@ void Pacer::noteLive(hooks::ObjectVolume live) {
 }
 
 int64_t Pacer::stopNanos() const {
-  return static_cast<int64_t>(objects_.load(std::memory_order_relaxed) * kNanosPerObject +
+  // A young object is marked and then promoted, so it counts twice.
+  return static_cast<int64_t>((objects_.load(std::memory_order_relaxed) + 2 * youngObjects_) * kNanosPerObject +
                               bytes_.load(std::memory_order_relaxed) / kBytesPerNano);
 }
 

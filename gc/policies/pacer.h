@@ -20,12 +20,12 @@ class Pacer {
   void noteEntry(hooks::ObjectVolume volume);
   [[nodiscard]] uint64_t enteredBytes() const { return enteredBytes_.load(std::memory_order_relaxed); }
   [[nodiscard]] uint64_t enteredSinceMarking() const { return enteredBytes() - enteredAtMarking_; }
-  // With the world stopped, now and then: moves the window over which the rate of entry is measured.
-  void advanceWindow();
+  // With the world stopped.
+  void noteScavenge(const hooks::ScavengeEnded& scavenge);
   // With the world stopped, after any marking.
   void noteLive(hooks::ObjectVolume live);
 
-  // At most what marking tenure would take with the world stopped, if all of it were alive.
+  // What a global collection would take with the world stopped, if all of tenure were alive.
   [[nodiscard]] int64_t stopNanos() const;
   // What is expected to enter tenure during a concurrent marking that starts now, with a margin.
   [[nodiscard]] size_t bytesDuringMarking() const;
@@ -43,10 +43,14 @@ class Pacer {
     uint64_t enteredBytes;
   };
 
+  // Moves the window over which the rate of entry is measured.
+  void advanceWindow();
+
   std::atomic<uint64_t> enteredBytes_ = 0;
   // These two count what was live after the last marking, and all that has entered since.
   std::atomic<uint64_t> objects_ = 0;
   std::atomic<uint64_t> bytes_ = 0;
+  uint64_t youngObjects_ = 0;  // that the last scavenge found alive
   uint64_t enteredAtMarking_ = 0;
   Sample windowStart_;
   Sample nextWindowStart_;
