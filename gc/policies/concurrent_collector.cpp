@@ -37,7 +37,9 @@ bool ConcurrentCollector::isInCharge() const {
   if (!isEnabled_) return false;
   const size_t max = policy_.settings().maxBytes;
   const bool hasRoom = old_.usedAfterCollection() + max / 16 < std::min(young_.tenureCeiling(), max - max / 16);
-  return isActive() || (hasRoom && pacer_.stopNanos() > goal_.scavengeNanos());
+  // The prediction is rough, so once the thread is there it takes on smaller heaps too.
+  const int64_t longestStop = thread_.isStarted() ? goal_.scavengeNanos() / 4 : goal_.scavengeNanos();
+  return isActive() || (hasRoom && pacer_.stopNanos() > longestStop);
 }
 
 bool ConcurrentCollector::isMarkingOrAboutTo() const {

@@ -140,7 +140,7 @@ class Gencon final : public Policy, private YoungGeneration {
     hooks::ScavengeEnded& report = result.report;
     report.edenPercent = nursery_.eden().capacity() * 100 / std::max<size_t>(nursery_.capacity(), 1);
     report.tenureGrowth = growTenureToExtent();
-    tenureIsFull_ = report.tenureGrowth != 0;
+    tenureIsFull_ = report.tenureGrowth != 0 && !concurrent_.isInCharge();
     Hooks::fire(report);
     if (mustFail || report.tenureOverflow.objects != 0) return false;
 

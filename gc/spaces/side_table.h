@@ -16,9 +16,10 @@ class SideTable {
       : bytes_(port::alignUp((count + 1) * sizeof(Entry), port::kPageSize)),
         entries_(static_cast<Entry*>(port::reserve(bytes_, access, port::MemoryCategory::Collector))) {
     if (entries_ == nullptr) port::exhausted("no address space for {} bytes of the collector's tables", bytes_);
-    // The first pages stay small, since they are all that a small heap needs.
-    if (bytes_ > kSmallPagedBytes) {
-      port::adviseHugePages(reinterpret_cast<char*>(entries_) + kSmallPagedBytes, bytes_ - kSmallPagedBytes);
+    // The first and last pages stay small, since they are all that a small tenure and its nursery need.
+    if (bytes_ > kSmallPagedStartBytes + kSmallPagedEndBytes) {
+      port::adviseHugePages(reinterpret_cast<char*>(entries_) + kSmallPagedStartBytes,
+                            bytes_ - kSmallPagedStartBytes - kSmallPagedEndBytes);
     }
   }
   ~SideTable() { port::release(entries_, bytes_); }
@@ -39,7 +40,8 @@ class SideTable {
   [[nodiscard]] Entry& operator[](size_t index) const { return entries_[index]; }
 
  private:
-  static constexpr size_t kSmallPagedBytes = port::kHugePageSize;
+  static constexpr size_t kSmallPagedStartBytes = port::kHugePageSize;
+  static constexpr size_t kSmallPagedEndBytes = 3 * port::kHugePageSize;
 
   size_t bytes_;
   Entry* entries_;
