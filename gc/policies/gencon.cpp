@@ -149,7 +149,7 @@ class Gencon final : public Policy, private YoungGeneration {
     if (edenBytes > edenCapacity / 2) adaptNurserySize(result, edenBytes);
     measureEdenRoom();
     concurrent_.afterScavenge(result);
-    pages_.expectMoreLike(report, std::max(edenBytes, edenCapacity / 2), expectedPromotion_);
+    pages_.expectMoreLike(report, std::max(edenBytes, edenCapacity / 2), expectedPromotion_, tuner_.tenureAge());
     return true;
   }
 

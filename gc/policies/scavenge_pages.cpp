@@ -10,13 +10,16 @@ constexpr size_t kLargestReserveBytes = 32 * kMiB;
 
 }  // namespace
 
-void ScavengePages::expectMoreLike(const hooks::ScavengeEnded& last, size_t lastEdenBytes, size_t usualPromotion) {
+void ScavengePages::expectMoreLike(const hooks::ScavengeEnded& last, size_t lastEdenBytes, size_t usualPromotion,
+                                   unsigned tenureAge) {
   // What is copied grows with eden.
   const auto scaled = [&](size_t bytes) {
     return bytes * (nursery_.edenCapacity() / kKiB) / (lastEdenBytes / kKiB + 1);
   };
   promotedBytes_ = std::max(usualPromotion, scaled(last.promoted.bytes));
-  survivedBytes_ = last.survived.bytes < port::kHugePageSize / 2 ? 0 : scaled(last.survived.bytes);
+  // If the tenure age has risen, what was promoted last time stays in the nursery.
+  const size_t survived = last.survived.bytes + (tenureAge > last.tenureAge ? last.promoted.bytes : 0);
+  survivedBytes_ = survived < port::kHugePageSize / 2 ? 0 : scaled(survived);
 }
 
 void ScavengePages::cancel() {

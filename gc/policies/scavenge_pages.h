@@ -13,7 +13,8 @@ class ScavengePages {
   ScavengePages(Nursery& nursery, TenureSpace& tenure) : nursery_(nursery), tenure_(tenure) {}
 
   // These two need the world to be stopped. The first comes once the nursery has its new size.
-  void expectMoreLike(const hooks::ScavengeEnded& last, size_t lastEdenBytes, size_t usualPromotion);
+  void expectMoreLike(const hooks::ScavengeEnded& last, size_t lastEdenBytes, size_t usualPromotion,
+                      unsigned tenureAge);
   void cancel();
   // After the pause, because mapping memory must wait for any page that is being touched.
   void startTouching(size_t tenureLimit);
