@@ -283,6 +283,7 @@ void ConcurrentCycle::resizeAndEnd() {
   context_.old.resize({.reason = isForIdleness() ? CollectionReason::Explicit : CollectionReason::Ordinary,
                        .wasFull = request_.purpose == Purpose::MakeRoom,
                        .spareBytes = kPromotionsToLeaveRoomFor * context_.young.expectedPromotion(),
+                       .isConcurrent = true,
                        .keptBytes = keptBytes_,
                        .newBytes = context_.pacer.enteredSinceMarking()},
                       context_.young.tenureCeiling());

@@ -137,13 +137,23 @@ bool OldGeneration::adaptHeadroom(const Goal& goal) {
   return isCostly;
 }
 
+// A concurrent collection holds nobody up, so a large heap is collected somewhat more often to keep it small: by
+// default its holes and its headroom together are no larger than its live data.
+size_t OldGeneration::headroomAfter(const Goal& goal) const {
+  constexpr size_t kLeastLargeHeadroom = 384 * kMiB;
+  if (!goal.isConcurrent || settings_.optionValues->lastUseOf(kMostFreePercent) != nullptr) return headroom_;
+  const size_t besideHoles = subtractOrZero(2 * liveBytes_, usedAfterCollection_);
+  return std::min(headroom_,
+                  std::max({besideHoles, headroomAt(kLeastFreePercent, liveBytes_, 0), kLeastLargeHeadroom}));
+}
+
 void OldGeneration::resize(const Goal& goal, size_t limit) {
   const bool isCostly = adaptHeadroom(goal);
   const size_t capacity = tenure_.capacity();
   const size_t needed = neededBytes(goal);
   const size_t objectBytes = goal.objectBytes <= settings_.maxBytes ? goal.objectBytes : 0;
   usedAfterCollection_ = subtractOrZero(tenure_.used(), goal.newBytes) + objectBytes;
-  roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroom_, goal.spareBytes), kMiB);
+  roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroomAfter(goal), goal.spareBytes), kMiB);
   const size_t wanted =
       std::max(needed, std::min(std::max({roomyBytes_, initialBytes_, std::min(goal.keptBytes, capacity)}), limit));
 

@@ -44,8 +44,10 @@ class OldGeneration {
     bool wasFull;        // the collection was caused by a lack of room
     size_t objectBytes;  // of an object that is waiting for room here, or 0
     size_t spareBytes;   // the least to leave free
-    size_t keptBytes;    // a larger capacity does not shrink below this
-    size_t newBytes;     // have entered since the marking, and so have used up some of the headroom
+    // The rest are for a concurrent collection.
+    bool isConcurrent;
+    size_t keptBytes;  // a larger capacity does not shrink below this
+    size_t newBytes;   // have entered since the marking, and so have used up some of the headroom
   };
   // Compacts if the space is fragmented, if it would otherwise need more than `limit` bytes, or if the options or the
   // goal's reason demand it. Returns whether it compacted.
@@ -58,6 +60,7 @@ class OldGeneration {
   [[nodiscard]] const char* reasonToCompact(const Goal& goal, size_t limit) const;
   [[nodiscard]] size_t headroomAt(const options::Option<uint32_t>& freePercent, size_t liveBytes,
                                   size_t leastByDefault) const;
+  [[nodiscard]] size_t headroomAfter(const Goal& goal) const;
   // Returns whether collections have been taking too much of the time.
   bool adaptHeadroom(const Goal& goal);
 

@@ -46,10 +46,13 @@ void ScavengePages::startTouching(size_t tenureLimit) {
 }
 
 void ScavengePages::awaitTouched(Client& client, Mutator& mutator) {
-  if (!prefaulter_.isLate()) return;
-  client.beginWaiting(mutator);
-  prefaulter_.catchUp();
-  client.endWaiting(mutator);
+  if (prefaulter_.isLate()) {
+    client.beginWaiting(mutator);
+    prefaulter_.catchUp();
+    client.endWaiting(mutator);
+  }
+  // The other pages can wait, and the pause needs every processor.
+  prefaulter_.request({}, {});
 }
 
 }  // namespace gc
