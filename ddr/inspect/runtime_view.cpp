@@ -130,9 +130,7 @@ std::optional<Value> compiledMethodAt(const Target& target, uint64_t pc) {
   uint64_t segmentBytes =
       std::max<uint64_t>(target.global("firstCodeSegment", "port::AddressRange")["end"].number() - start, 1);
   Value owner = target.at("vm::CompiledMethod*", owners) + static_cast<int64_t>((pc - start) / segmentBytes);
-  // Dead code is about to be freed, and its method may be gone already.
-  const bool isCode = owner.number() != 0 && !((*owner).has("isDead") && owner["isDead"].number() != 0);
-  return isCode ? std::optional(*owner) : std::nullopt;
+  return owner.number() != 0 ? std::optional(*owner) : std::nullopt;
 }
 
 }  // namespace ddr

@@ -1,5 +1,8 @@
 #include "jit/runtime/dependencies.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "gc/heap.h"
 #include "jit/frontend/hierarchy.h"
 #include "vm/linking/method_handles.h"
@@ -68,7 +71,7 @@ std::vector<vm::CompiledMethod*> Dependencies::brokenBy(const vm::Class& added) 
     if (found == byClass_.end()) continue;
     for (const auto& [declared, assumed] : found->second) {
       if (vm::selectMethod(added, *declared) != assumed.target)
-        broken.insert(broken.end(), assumed.code.begin(), assumed.code.end());
+        std::ranges::remove_copy_if(assumed.code, std::back_inserter(broken), &vm::CompiledMethod::isDead);
     }
   }
   return broken;
@@ -79,6 +82,7 @@ std::vector<vm::CompiledMethod*> Dependencies::brokenBy(vm::Object* callSite) co
   const auto found = byCallSiteHash_.find(gc::identityHash(callSite));
   if (found == byCallSiteHash_.end()) return broken;
   for (vm::CompiledMethod* code : found->second) {
+    if (code->isDead) continue;
     const std::vector<OnCallSite>& sites = byCode_.at(code).onCallSites;
     auto isThisSite = [&](const OnCallSite& site) { return code->constants[site.constant].get() == callSite; };
     if (std::any_of(sites.begin(), sites.end(), isThisSite)) broken.push_back(code);

@@ -19,6 +19,7 @@ class Dependencies {
   // Call this once the code is invalid or freed. Removing it again does nothing.
   void remove(vm::CompiledMethod& code);
 
+  // Both leave out dead code, which waits here to be freed. It cannot run, and its constants are no longer updated.
   [[nodiscard]] std::vector<vm::CompiledMethod*> brokenBy(const vm::Class& added) const;
   [[nodiscard]] std::vector<vm::CompiledMethod*> brokenBy(vm::Object* callSite) const;
 

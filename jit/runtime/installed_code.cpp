@@ -177,6 +177,7 @@ void InstalledCode::detachIf(vm::FunctionRef<bool(vm::CompiledMethod&)> isDead) 
     code->isDead = code->isInvalid = true;
     hooks::Hooks::fire(
         hooks::CodeFreed{reinterpret_cast<uintptr_t>(code->code.data()), static_cast<uint32_t>(code->code.size())});
+    vm::code_cache::hide(*code);
     detached_.push_back(std::move(code));
   }
   std::erase(all_, nullptr);

@@ -1,5 +1,5 @@
-jit_test = executable('jit_test', 'ir_test.cpp', 'lowering_test.cpp', 'operations_test.cpp', 'recorder_test.cpp',
-  'sandbox.cpp', 'sandbox_classes.cpp', 'text_parser.cpp',
+jit_test = executable('jit_test', 'installed_code_test.cpp', 'ir_test.cpp', 'lowering_test.cpp', 'operations_test.cpp',
+  'recorder_test.cpp', 'sandbox.cpp', 'sandbox_classes.cpp', 'text_parser.cpp',
   cpp_args: '-DTEST_FOLDER="@0@"'.format(meson.current_source_dir()),
   override_options: ['optimization=0'],
   dependencies: [jit_dep, vm_dep, gtest_dep])

@@ -138,8 +138,9 @@ void addStub(const Stub& stub) {
   hooks::Hooks::fire(stub);
 }
 
+void hide(const CompiledMethod& method) { setOwner(method.code, nullptr); }
+
 void release(CompiledMethod& method) {
-  setOwner(method.code, nullptr);
   used -= method.code.size();
   auto hole = holes().emplace(reinterpret_cast<uintptr_t>(method.code.data()), method.code.size()).first;
   if (auto next = std::next(hole); next != holes().end() && hole->first + hole->second == next->first) {
@@ -167,7 +168,7 @@ std::vector<Stub> stubs() { return knownStubs(); }
 void forEachMethod(FunctionRef<void(const CompiledMethod&)> visit) {
   for (uintptr_t at = kStart; at < top;) {
     const CompiledMethod* method = find(at);
-    if (method != nullptr && !method->isDead) visit(*method);
+    if (method != nullptr) visit(*method);
     at += method != nullptr ? method->code.size() : kSegmentBytes;
   }
 }

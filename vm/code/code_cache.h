@@ -58,6 +58,9 @@ constexpr size_t kStubBytes = 8192;
 [[nodiscard]] bool reserve(size_t mostBytes);
 // Allocates `method.code`. Returns false if the cache is full.
 [[nodiscard]] bool place(CompiledMethod& method, size_t bytes);
+// Code is freed in two steps. After the first, `find` no longer returns the method. That step needs a stopped world,
+// because a signal handler in a running thread looks up stale return addresses too, and reads the method that it finds.
+void hide(const CompiledMethod& method);
 void release(CompiledMethod& method);
 // Code that belongs to no method and is never freed. It is also an event of the hooks, which addStub fires.
 struct Stub {

@@ -55,7 +55,10 @@ class FrameCursorTest : public testing::Test {
     thread.stack.frame = thread.stack.oldestFrame = &records.back();
   }
   void TearDown() override {
-    for (CompiledMethod& each : code) code_cache::release(each);
+    for (CompiledMethod& each : code) {
+      code_cache::hide(each);
+      code_cache::release(each);
+    }
     arena.release();
   }
 
