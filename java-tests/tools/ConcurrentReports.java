@@ -56,7 +56,7 @@ public class ConcurrentReports {
     for (String line : List.of("Concurrent Sweep\n", "Pause Remark" + sizes, "Pause Cleanup" + sizes, "Concurrent Mark Cycle [\\d.]+ms\n")) {
       Inspector.find(log, Pattern.quote(number) + " " + line);
     }
-    Check.that(!log.contains(number + " Pause Young"), "a scavenge has a number of its own");
+    Check.that(!log.contains(number + " Pause Young (Allocation Failure)"), "the program's scavenge has a number of its own");
   }
 
   public static void main(String[] args) throws Exception {

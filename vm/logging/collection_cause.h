@@ -14,6 +14,8 @@ constexpr auto kConcurrentCause = "Concurrent GC";
   if (reason == "explicit") return "System.gc()";
   if (reason == "explicit not aggressive") return "Diagnostic Command";
   if (reason == "rasdump") return "Heap Dump Initiated GC";
+  // HotSpot has no such collection. The VM asks for a scavenge only when its pool of threads has grown.
+  if (reason == "scavenge requested") return "Thread Count Threshold";
   return reason == "native out of memory" ? "Metadata GC Threshold" : otherwise;
 }
 

@@ -14,6 +14,7 @@
 #include "port/time.h"
 #include "vm/logging/collection_cause.h"
 #include "vm/logging/collection_numbers.h"
+#include "vm/logging/concurrent_step.h"
 #include "vm/logging/sources.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/process.h"
@@ -27,14 +28,14 @@ struct {
   std::string_view cause;
   int64_t nanosToStop = 0;
   int64_t lastPauseEnd = 0;
-  bool isUnderWay = false;    // false if the log was turned on in the middle of the pause
-  bool isConcurrent = false;  // a step of a concurrent collection, which has one line for all that it does
+  bool isUnderWay = false;  // false if the log was turned on in the middle of the pause
   bool hasCycle = false;
   std::string_view stepName;
   std::optional<int64_t> nanosOfEndedCollection;  // whose last line must follow that of this, its last step
   hooks::HeapOccupancy before{};
 } pause;
 CollectionNumbers numbers;
+ConcurrentStep step;  // has one line for all that it does
 
 constexpr std::string_view kInitialMark = "Initial Mark";
 constexpr int kKiB = 10;
@@ -68,10 +69,10 @@ void onPauseStarted(const hooks::PauseStarted& event) {
   pause.isUnderWay = true;
   pause.cause = causeOf(event);
   pause.nanosToStop = event.nanosToStop;
-  pause.isConcurrent = event.cause == hooks::PauseCause::Concurrent;
+  step.note(event);
   pause.hasCycle = false;
   pause.stepName = "Cleanup";
-  pause.number = pause.isConcurrent ? numbers.ofConcurrent() : numbers.next();
+  pause.number = step.isUnderWay() ? numbers.ofConcurrent() : numbers.next();
 }
 
 void summaryLine(std::string_view name, const hooks::HeapOccupancy& after, int64_t nanos) {
@@ -80,14 +81,15 @@ void summaryLine(std::string_view name, const hooks::HeapOccupancy& after, int64
 }
 
 void onCycleStarted(const hooks::CycleStarted& event) {
-  if (!std::exchange(pause.hasCycle, true) || !pause.isConcurrent) pause.before = event.occupancy;
-  if (pause.isConcurrent) return;
+  if (!std::exchange(pause.hasCycle, true) || !step.isUnderWay()) pause.before = event.occupancy;
+  if (event.kind == hooks::CycleKind::Scavenge) pause.stepName = nameOf(event.kind);
+  if (step.isUnderWay()) return;
   pause.number = numbers.take();
   line("gc,start", Level::Info, "Pause {} ({})", nameOf(event.kind), pause.cause);
 }
 
 void onCycleEnded(const hooks::CycleEnded& event) {
-  if (pause.isConcurrent) return;
+  if (step.isUnderWay()) return;
   const hooks::HeapOccupancy& before = pause.before;
   const hooks::HeapOccupancy& after = event.occupancy;
   line("gc,heap", Level::Info, "DefNew: {}K->{}K({}K)", before.nurseryUsed >> kKiB, after.nurseryUsed >> kKiB,
@@ -105,8 +107,9 @@ void lastLineOfConcurrent(uint64_t number, int64_t nanos) {
 
 void onPauseEnded(const hooks::PauseEnded& event) {
   if (!pause.hasCycle) pause.before = event.occupancy;
-  if (pause.isConcurrent || !pause.hasCycle)
+  if (step.isUnderWay() || !pause.hasCycle)
     summaryLine(pause.stepName, event.occupancy, event.nanos - pause.nanosToStop);
+  step.note(event);
   if (const auto nanos = std::exchange(pause.nanosOfEndedCollection, {})) lastLineOfConcurrent(pause.number, *nanos);
   const int64_t now = port::monotonicNanos();
   const int64_t sinceLast = now - event.nanos - std::max(pause.lastPauseEnd, process.startNanos);
@@ -147,7 +150,7 @@ void onResized(const hooks::HeapResized& event) {
 }
 
 void onEscalated(const hooks::ScavengeEscalated& event) {
-  pause.stepName = "Full";
+  step.note(event);
   line("gc,ergo", Level::Info, "A full collection follows: {}", event.reason);
 }
 
@@ -196,7 +199,7 @@ void onConcurrentEnded(const hooks::ConcurrentEnded& event) {
     lineOf(number, "gc,ergo", Level::Info, "Allocating threads waited {:.3f}ms", millis(event.pacedNanos));
   lineOf(number, "gc,marking", Level::Info, "Tenure after the collection: {}K({}K)", event.occupancy.tenureUsed >> kKiB,
          event.occupancy.tenureTotal >> kKiB);
-  if (pause.isUnderWay && pause.isConcurrent) {
+  if (step.isUnderWay()) {
     pause.nanosOfEndedCollection = event.nanos;
   } else {
     lastLineOfConcurrent(number, event.nanos);

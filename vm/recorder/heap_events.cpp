@@ -11,6 +11,7 @@
 #include "port/address_map.h"
 #include "vm/logging/collection_cause.h"
 #include "vm/logging/collection_numbers.h"
+#include "vm/logging/concurrent_step.h"
 #include "vm/model/vm.h"
 #include "vm/recorder/clock.h"
 #include "vm/recorder/descriptions.h"
@@ -58,7 +59,6 @@ struct Pause {
   int64_t nanosToStop = 0;  // counts towards the first cycle
   uint64_t cycleId = 0;
   bool isUnderWay = false;
-  bool isConcurrent = false;
   bool hasCycle = false;
   unsigned tenureAge = 0;
 };
@@ -73,6 +73,7 @@ struct ConcurrentCollection {
 
 struct State {
   logging::CollectionNumbers numbers;
+  logging::ConcurrentStep step;
   Pause pause;
   ConcurrentCollection concurrent;
 };
@@ -83,6 +84,7 @@ State& state() {
 }
 
 Pause& current() { return state().pause; }
+bool isConcurrentStep() { return state().step.isUnderWay(); }
 
 // The collector's own thread, unless a pause of another thread has cut its work short before it was seen.
 ConstantRef concurrentThread() {
@@ -117,13 +119,12 @@ void finishConcurrent(int64_t nanos) {
 }
 
 void onPauseStarted(hooks::PauseStarted& event) {
-  const bool isConcurrent = event.cause == hooks::PauseCause::Concurrent;
+  state().step.note(event);
   current() = {.thread = describeCurrentThread(Thread::current()),
                .cause = logging::causeOf(event),
                .nanosToStop = event.nanosToStop,
-               .cycleId = isConcurrent ? state().numbers.ofConcurrent() : state().numbers.next(),
-               .isUnderWay = true,
-               .isConcurrent = isConcurrent};
+               .cycleId = isConcurrentStep() ? state().numbers.ofConcurrent() : state().numbers.next(),
+               .isUnderWay = true};
   if (event.bytesRequested > 0 && failedAllocation.isOn())
     failedAllocation.write({{"gcId", current().cycleId}, {"size", event.bytesRequested}});
 }
@@ -131,12 +132,13 @@ void onPauseStarted(hooks::PauseStarted& event) {
 void onPauseEnded(hooks::PauseEnded& event) {
   if (current().cause == "System.gc()" && systemGc.wants(event.nanos))
     systemGc.write({{"invokedConcurrent", false}}, event.nanos);
-  if (current().isConcurrent || !current().hasCycle) writePause(event.nanos);
-  if (ConcurrentCollection& concurrent = state().concurrent; current().isConcurrent) {
+  if (isConcurrentStep() || !current().hasCycle) writePause(event.nanos);
+  if (ConcurrentCollection& concurrent = state().concurrent; isConcurrentStep()) {
     concurrent.sumOfPauses += event.nanos;
     concurrent.longestPause = std::max(concurrent.longestPause, event.nanos);
     if (concurrent.startTicks) finishConcurrent(ticksNow() - *concurrent.startTicks);
   }
+  state().step.note(event);
   current().isUnderWay = false;
 }
 
@@ -168,14 +170,14 @@ void summarize(uint64_t id, const char* when, const hooks::HeapOccupancy& occupa
 
 void onCycleStarted(hooks::CycleStarted& event) {
   current().hasCycle = true;
-  if (current().isConcurrent) return;
+  if (isConcurrentStep()) return;
   current().cycleId = state().numbers.take();
   summarize(current().cycleId, "Before GC", event.occupancy);
 }
 
 void onCycleEnded(hooks::CycleEnded& event) {
   Pause& now = current();
-  if (now.isConcurrent) return;
+  if (isConcurrentStep()) return;
   const uint64_t id = now.cycleId;
   const bool isScavenge = event.kind == hooks::CycleKind::Scavenge;
   const int64_t nanos = event.nanos + std::exchange(now.nanosToStop, 0);
@@ -190,8 +192,7 @@ void onCycleEnded(hooks::CycleEnded& event) {
   writeCollection(isScavenge ? "scavenge" : "global", now.thread, id, now.cause, nanos, nanos, nanos);
 }
 
-// The full collection that follows is one of its own, even in a pause of a concurrent collection.
-void onEscalated(hooks::ScavengeEscalated& /*event*/) { current().isConcurrent = false; }
+void onEscalated(hooks::ScavengeEscalated& event) { state().step.note(event); }
 
 void onKickoff(hooks::ConcurrentKickoff& event) {
   const uint64_t id = state().numbers.ofConcurrent();
@@ -213,7 +214,7 @@ void onConcurrentPhaseEnded(hooks::ConcurrentPhaseEnded& event) {
 
 void onConcurrentEnded(hooks::ConcurrentEnded& event) {
   summarize(state().numbers.ofConcurrent(), "After GC", event.occupancy);
-  if (current().isUnderWay && current().isConcurrent) {
+  if (isConcurrentStep()) {
     state().concurrent.startTicks = ticksNow() - event.nanos;
   } else {
     finishConcurrent(event.nanos);
@@ -254,6 +255,8 @@ void onIncrement(hooks::MarkIncrementEnded& event) { recordPhase("Mark from the 
 void onEvacuated(hooks::RegionsEvacuated& event) { recordPhase("Evacuate regions", event.nanos); }
 
 // A Running thread calls this, so no pause is under way, and each pause is seen either whole or not at all.
+// The collector's own thread may fire events meanwhile, between pauses. So the state is reset only before the listeners
+// are added, and none of them relies on having heard the earlier events of a concurrent collection.
 void listen() {
   const EventType* types[] = {&collection,       &youngCollection, &oldCollection,   &systemGc,
                               &failedAllocation, &pause,           &phase,           &cpuTime,

@@ -19,6 +19,7 @@
 #include "vm/jdk/management/pools.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/logging/collection_cause.h"
+#include "vm/logging/concurrent_step.h"
 #include "vm/model/class.h"
 #include "vm/model/loader.h"
 #include "vm/model/vm.h"
@@ -65,7 +66,7 @@ struct History {
   const char* lastCause = kNoCollection;
   int64_t tenureAge = 0;  // until the first scavenge
   // jstat adds up the three collectors' times, so a cycle in a step of a concurrent collection counts only as that.
-  bool isConcurrentStep = false;
+  logging::ConcurrentStep step;
   Activity cycles[2];  // by hooks::CycleKind
   Activity concurrentSteps;
 
@@ -185,7 +186,9 @@ class Reader {
     add("sun.gc.generation.0.space.1.capacity", Bytes, Variable, heap_.survivorCapacity);
     add("sun.gc.generation.0.space.1.used", Bytes, Variable, 0);
     add("sun.gc.generation.0.space.2.maxCapacity", Bytes, Constant, mostForSurvivors);
-    add("sun.gc.generation.0.space.2.capacity", Bytes, Variable, heap_.survivorCapacity);
+    // The capacity may have been lowered since the survivors were copied.
+    add("sun.gc.generation.0.space.2.capacity", Bytes, Variable,
+        std::max<int64_t>(heap_.survivorCapacity, pools[Pool::Survivors].used));
     add("sun.gc.generation.0.space.2.used", Bytes, Variable, pools[Pool::Survivors].used);
     add("sun.gc.generation.1.spaces", None, Constant, 1);
     add("sun.gc.generation.1.minCapacity", Bytes, Constant, limits.initialBytes - limits.initialNurseryBytes);
@@ -271,12 +274,13 @@ void startListening() {
   listen<hooks::VmInitialized>([](History& past, const auto&) { past.initializedMillis = port::wallClockMillis(); });
   listen<hooks::PauseStarted>([](History& past, const auto& event) {
     past.cause = logging::causeOf(event);
-    past.isConcurrentStep = event.cause == hooks::PauseCause::Concurrent;
-    if (past.isConcurrentStep) past.concurrentSteps.start();
+    past.step.note(event);
+    if (past.step.isUnderWay()) past.concurrentSteps.start();
   });
   listen<hooks::PauseEnded>([](History& past, const auto& event) {
     past.lastCause = std::exchange(past.cause, kNoCollection);
-    if (past.isConcurrentStep) past.concurrentSteps.end(event.nanos);
+    if (past.step.isUnderWay()) past.concurrentSteps.end(event.nanos);
+    past.step.note(event);
   });
   // All of a loader's classes go together, and its arena is counted for the first.
   listen<hooks::ClassUnloaded>([](History& past, const auto& event) {
@@ -285,12 +289,12 @@ void startListening() {
     while (first->isArray()) first = first->nextInLoader;  // an array class has no event
     if (first == event.type) past.unloadedMetadata += static_cast<int64_t>(loader.arena.reservedBytes());
   });
-  listen<hooks::ScavengeEscalated>([](History& past, const auto&) { past.isConcurrentStep = false; });
+  listen<hooks::ScavengeEscalated>([](History& past, const auto& event) { past.step.note(event); });
   listen<hooks::CycleStarted>([](History& past, const auto& event) {
-    if (!past.isConcurrentStep) past.cycles[static_cast<int>(event.kind)].start();
+    if (!past.step.isUnderWay()) past.cycles[static_cast<int>(event.kind)].start();
   });
   listen<hooks::CycleEnded>([](History& past, const auto& event) {
-    if (!past.isConcurrentStep) past.cycles[static_cast<int>(event.kind)].end(event.nanos);
+    if (!past.step.isUnderWay()) past.cycles[static_cast<int>(event.kind)].end(event.nanos);
   });
   listen<hooks::ScavengeEnded>([](History& past, const auto& event) { past.tenureAge = event.tenureAge; });
   listen<hooks::ClassLoaded>(noteClassLoad);
