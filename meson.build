@@ -12,6 +12,9 @@ add_project_arguments('-fno-pie', '-fno-strict-aliasing', '-fno-math-errno', '-f
   '-Wno-missing-field-initializers', language: 'cpp')
 # Following every variable through optimised code costs a tenth of the build; debuggers still see most.
 add_project_arguments(cxx.get_supported_arguments('-fno-var-tracking-assignments'), language: 'cpp')
+if get_option('b_lto')
+  error('link-time optimisation (b_lto) is not supported: the alignment of objects could be read before it is set (gc/alignment.h)')
+endif
 sanitizers = get_option('b_sanitize')
 if sanitizers.contains('undefined')
   # The check of function types reads what stands before a function, and compiled Java code has nothing there.

@@ -16,11 +16,22 @@ constexpr size_t kWidestAlignment = 32;
 
 // The alignment of the process's heap, and its logarithm. They are declared const, although setObjectAlignment writes
 // them under other names, so that the C++ compiler need not read them again after every store and call.
+//
+// The compiler may then move a read anywhere in its function, even from after the call that sets them to before it. So
+// a function that calls createHeap, however indirectly, must not read the constants at all, nor through anything that
+// is inlined. A file with such a function is compiled with GC_CREATES_HEAP, which create_heap.h demands. There they are
+// volatile, so no read moves. Link-time optimisation would inline across files, so meson.build refuses it.
+#ifdef GC_CREATES_HEAP
+extern const volatile size_t objectAlignment asm("gcObjectAlignment");
+extern const volatile unsigned referenceShift asm("gcReferenceShift");
+constexpr bool kSeesAlignmentChange = true;
+#else
 extern const size_t objectAlignment asm("gcObjectAlignment");
 extern const unsigned referenceShift asm("gcReferenceShift");
+constexpr bool kSeesAlignmentChange = false;
+#endif
 
-// For createHeap, before any object or shape exists. A function that calls this, however indirectly, must not have read
-// the two values before, since it might go on with the old ones.
+// For createHeap, before any object or shape exists.
 void setObjectAlignment(size_t bytes);
 
 inline bool isNarrow() { return referenceShift == kNarrowShift; }

@@ -19,12 +19,16 @@ gc_lib = static_library('gc',
 
 gc_dep = declare_dependency(link_with: gc_lib, dependencies: [port_dep, options_dep, hooks_dep])
 
+# For the targets whose code calls createHeap, however indirectly (alignment.h).
+creates_heap = '-DGC_CREATES_HEAP'
+
 # The collector with no Java, and the reader of its logs: for vm-gcscenario, vm-gclog and the tests.
 gc_tools_deps = [gc_dep, dependency('pugixml')]
 gc_tools_lib = static_library('gc_tools',
   'analysis/html_report.cpp', 'analysis/log_reader.cpp', 'analysis/summary.cpp',
   'scenario/element.cpp', 'scenario/parser.cpp', 'scenario/runner.cpp', 'scenario/shadow_heap.cpp',
   'scenario/standalone_client.cpp', 'scenario/standalone_threads.cpp',
+  cpp_args: creates_heap,
   override_options: ['optimization=1', 'debug=false'],
   dependencies: gc_tools_deps)
 gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tools_deps)
@@ -32,7 +36,7 @@ gc_tools_dep = declare_dependency(link_with: gc_tools_lib, dependencies: gc_tool
 gc_test = executable('gc_test', 'test/access_test.cpp', 'test/alignment_test.cpp', 'test/concurrent_log_test.cpp',
   'test/concurrent_test.cpp',
   'test/heap_test.cpp', 'test/tools_test.cpp',
-  cpp_args: '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios'),
+  cpp_args: [creates_heap, '-DGC_SCENARIOS="@0@"'.format(meson.current_source_dir() / 'test' / 'scenarios')],
   override_options: ['optimization=g'],
   dependencies: [gc_tools_dep, gtest_dep])
 test('gc', gc_test, protocol: 'gtest', timeout: 180)

@@ -70,5 +70,5 @@ vm_snapshot = custom_target('snapshot', output: 'vm.snapshot', command: [vm_exe,
 test('launcher', executable('launcher_test', 'launcher/test/options_test.cpp', link_whole: launcher_lib,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')
 test('vm', executable('vm_test', 'test/arena_test.cpp', 'test/classfile_test.cpp', 'test/frame_cursor_test.cpp',
-  'test/roots_test.cpp',
+  'test/roots_test.cpp', cpp_args: creates_heap,
   dependencies: [vm_dep, gtest_dep], override_options: ['optimization=0']), protocol: 'gtest')

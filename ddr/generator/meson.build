@@ -17,7 +17,7 @@ include_headers = files('include-headers')
 all_headers = custom_target('all-headers', output: 'all_headers.cpp', build_always_stale: true, depends: event_forms,
   command: [include_headers, meson.project_source_root(), '@OUTPUT@', 'port', 'options', 'hooks', 'gc', 'vm', 'jit', 'ddr/anchor.h',
     event_forms[0].full_path()])
-layouts = static_library('layouts', all_headers, cpp_args: keep_everything[cxx.get_id()],
+layouts = static_library('layouts', all_headers, cpp_args: [keep_everything[cxx.get_id()], creates_heap],
   include_directories: root_include, dependencies: [jni_dep, agent_dep])
 headers_blob = custom_target('headers-blob', input: layouts.extract_all_objects(recursive: false), output: 'headers.ddr',
   command: [ddr_generate, '@OUTPUT@', '@INPUT@', build_flags])

@@ -1,4 +1,5 @@
 // Chooses the policy and the alignment of objects, fills in the default sizes, and refuses sizes that cannot be.
+#define GC_CREATES_HEAP  // see gc/alignment.h
 #include "gc/policies/create_heap.h"
 
 #include <fmt/core.h>

@@ -3,10 +3,13 @@
 
 #include <memory>
 
+#include "gc/alignment.h"
 #include "gc/heap.h"
 #include "port/problem.h"
 
 namespace gc {
+
+static_assert(kSeesAlignmentChange, "this file must be compiled with GC_CREATES_HEAP; gc/alignment.h says why");
 
 // The client is not called until the first collection. Events (hooks/gc_events.h) fire from here on.
 // A problem names the option at fault.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "gc/object_model.h"
-#include "gc/policies/create_heap.h"
 #include "hooks/gc_events.h"
 #include "port/thread.h"
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gc/policies/create_heap.h"
 #include "gc/scenario/standalone_client.h"
 #include "hooks/hooks.h"
 #include "port/problem.h"

@@ -1,4 +1,5 @@
 // Takes the VM from the command line to a booted JDK. program.cpp then runs the program.
+#define GC_CREATES_HEAP  // see gc/alignment.h
 #include "vm/launcher/launcher.h"
 
 #include "gc/heap.h"
