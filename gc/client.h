@@ -38,7 +38,7 @@ struct Mutator {
   void shortenTo(size_t bytes) {
     const auto left = static_cast<size_t>(end - top);
     if (bytes >= left) return;
-    const size_t cut = (left - bytes) / sizeof(Object) * sizeof(Object);
+    const size_t cut = (left - bytes) & -objectAlignment;
     end -= cut;
     allocatedBytes -= cut;
   }
@@ -52,7 +52,8 @@ inline uintptr_t youngStart = UINTPTR_MAX;
 
 inline bool isOld(const Object* object) { return reinterpret_cast<uintptr_t>(object) < youngStart; }
 
-// The client shows the visitor each slot once per pass. A slot may hold null.
+// The client shows the visitor each slot once per pass. A slot may hold null. The visitor must update a slot before
+// it returns, and must not keep its address: the client may show it only a copy, or read the new value at once.
 class SlotVisitor {
  public:
   virtual void visit(Object*& slot) = 0;

@@ -55,7 +55,7 @@ class ObjectIndex {
     return std::ranges::any_of(unknown_, [&](const auto& in) { return in.first <= address && address < in.second; });
   }
   [[nodiscard]] bool contains(uint64_t address) const {
-    return isInUnknownSpace(address) ? address % sizeof(uint64_t) == 0 && heap_.typeAt(address) != nullptr
+    return isInUnknownSpace(address) ? address % heap_.alignment() == 0 && heap_.typeAt(address) != nullptr
                                      : std::binary_search(known_.begin(), known_.end(), address);
   }
 

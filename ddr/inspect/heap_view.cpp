@@ -15,6 +15,8 @@ uint64_t bytesOf(char type) {
 
 }  // namespace
 
+constexpr uint64_t kHeaderBytes = 8;  // no object is smaller
+
 // These keep a damaged class from causing a huge shift or allocation.
 constexpr uint64_t kElementShiftMask = 3;
 constexpr uint64_t kReferenceCountMask = 0xfffff;
@@ -44,7 +46,7 @@ HeapView::HeapView(const Target& target, Report& report)
       memory_.read(type["referenceOffsets"].number(), known.referenceOffsets.data(),
                    known.referenceOffsets.size() * sizeof(uint32_t));
       known.index = types_.size();
-      if (known.instanceSize >= kAlignment) types_.emplace(type.address(), known);
+      if (known.instanceSize >= kHeaderBytes) types_.emplace(type.address(), known);
     });
   }
   for (const Value& thread : allThreads(target, report)) {
@@ -89,7 +91,7 @@ uint64_t HeapView::originOf(const Value& bitmap) const {
 }
 
 bool HeapView::isSet(uint64_t origin, uint64_t address) const {
-  const uint64_t bit = address / kAlignment;
+  const uint64_t bit = address / kBytesPerBitmapBit;
   return (memory_.at<uint8_t>(origin + bit / 8) >> bit % 8 & 1) != 0;
 }
 
@@ -153,11 +155,11 @@ void HeapView::walkBumpSpace(const Value& space, const Visitor& visit) const {
 
 // The object bitmap says where the objects of tenure start, except for what has been handed out since the last pause.
 void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
-  constexpr uint64_t kCardBytes = 64 * kAlignment;
+  constexpr uint64_t kCardBytes = 64 * kBytesPerBitmapBit;
   const uint64_t bitmap = originOf(space["bitmap_"]);
   if (const Value tenure = target_.at("gc::TenureSpace", space.address()); tenure.has("unnotedObjects_")) {
     auto [first, count] = tenure["unnotedObjects_"].elements("gc::Object*");
-    if (count > topOf(space) / kAlignment) throw CorruptData(tenure["unnotedObjects_"].address());
+    if (count > topOf(space) / kHeaderBytes) throw CorruptData(tenure["unnotedObjects_"].address());
     for (size_t i = 0; i < count; ++i) {
       // One that has no header yet is still being allocated.
       const uint64_t object = (first + static_cast<int64_t>(i)).number();
@@ -179,7 +181,7 @@ void HeapView::walkTenure(const Value& space, const Visitor& visit) const {
       continue;
     }
     for (auto word = memory_.at<uint64_t>(bitmap + card / kCardBytes * 8); word != 0; word &= word - 1) {
-      uint64_t object = card + std::countr_zero(word) * kAlignment;
+      uint64_t object = card + std::countr_zero(word) * kBytesPerBitmapBit;
       if (const Type* type = typeAt(object); type != nullptr && object + sizeOf(object, *type) <= top)
         visit(object, *type, sizeOf(object, *type));
       else

@@ -44,12 +44,13 @@ class HeapView {
   // In no particular order. Includes dead objects that no collection has found yet.
   void forEachObject(const std::function<void(uint64_t object, const Type& type, uint64_t bytes)>& visit) const;
 
+  [[nodiscard]] uint64_t alignment() const { return uint64_t{1} << referenceShift_; }
   [[nodiscard]] size_t typeCount() const { return types_.size(); }
   [[nodiscard]] const Type* typeNamed(std::string_view name) const;  // null if no such class is loaded
   // Null if no object starts there, as far as its header can tell.
   [[nodiscard, gnu::always_inline]] const Type* typeAt(uint64_t object) const {
     auto shape = memory_.at<uint32_t>(object + shapeOffset_);
-    const Type*& recent = recentTypes_[shape / kAlignment % kRecentTypes];
+    const Type*& recent = recentTypes_[shape / kShapeAlignment % kRecentTypes];
     return recent != nullptr && recent->address == shape ? recent : recent = findType(shape);
   }
   [[nodiscard]] const Type& typeOf(uint64_t object) const;
@@ -79,10 +80,10 @@ class HeapView {
  private:
   using Visitor = std::function<void(uint64_t, const Type&, uint64_t)>;
 
-  static constexpr uint64_t kAlignment = 8;  // of shapes, and the least of objects; the bitmap has a bit for each
+  static constexpr uint64_t kShapeAlignment = 8;
+  static constexpr uint64_t kBytesPerBitmapBit = 8;  // whatever the alignment of objects
   static constexpr size_t kRecentTypes = 4096;
 
-  [[nodiscard]] uint64_t alignment() const { return uint64_t{1} << referenceShift_; }
   [[nodiscard]] uint64_t aligned(uint64_t bytes) const { return (bytes + alignment() - 1) & -alignment(); }
   [[nodiscard]] const Type* findType(uint64_t address) const;
   [[nodiscard]] uint64_t tailBytes(uint64_t object, const Type& type) const;

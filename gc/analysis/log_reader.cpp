@@ -11,14 +11,13 @@
 #include <optional>
 #include <pugixml.hpp>
 
+#include "gc/log/xml_words.h"
 #include "port/file.h"
 
 namespace gc::analysis {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-// This type of <heap-resize> may be logged in a pause, but its time is spent outside.
-constexpr std::string_view kRelease = "release free pages";
 
 // A stretch of one run: a file, or one of several documents in a file.
 struct Part {
@@ -74,7 +73,7 @@ void readElement(pugi::xml_node node, Pause& pause) {
     pause.heapBytes = node.child("mem-info").attribute("total").as_ullong();
   } else if (name == "allocation-stats") {
     pause.allocatedBytes += node.attribute("totalBytes").as_ullong();
-  } else if (const std::optional<double> millis = millisOf(node, "timems"); millis && type != kRelease) {
+  } else if (const std::optional<double> millis = millisOf(node, "timems"); millis && type != xml::kReleaseFreePages) {
     pause.phases.push_back({name == "gc-op" || name == "heap-resize" ? type : std::string(name), *millis});
     pause.promotedBytes +=
         node.find_child_by_attribute("memory-copied", "type", "tenure").attribute("bytes").as_ullong();
@@ -161,7 +160,8 @@ void readConcurrentEnd(pugi::xml_node end, Part& part) {
   const std::string type = operation.attribute("type").value();
   if (type != "collection") return part.run.background.phases.push_back({type, *millis});
   const std::string_view warning = end.child("warning").attribute("details").value();
-  const std::string_view waited = warning.substr(std::min(warning.find_first_of("0123456789"), warning.size()));
+  const std::string_view waited =
+      warning.starts_with(xml::kThreadsWaited) ? warning.substr(xml::kThreadsWaited.size()) : "";
   if (part.startSeconds == 0) part.startSeconds = *timestamp;
   part.run.background.collections.push_back({*timestamp - *millis / 1000 - part.startSeconds, *millis,
                                              millisIn(waited.substr(0, waited.find(' '))).value_or(0)});
@@ -177,11 +177,11 @@ void readBackground(std::string_view text, Part& part) {
     background.haltReasons.emplace_back(aborted.child("reason").attribute("value").value());
   });
   forEachElement(text, "compact-info", [&](pugi::xml_node info) {
-    if (std::string_view(info.attribute("reason").value()).starts_with("sparse regions"))
+    if (std::string_view(info.attribute("reason").value()).starts_with(xml::kSparseRegions))
       background.evacuatedBytes += info.attribute("movebytes").as_ullong();
   });
   forEachElement(text, "heap-resize", [&](pugi::xml_node resize) {
-    if (resize.attribute("type").value() == kRelease)
+    if (resize.attribute("type").value() == xml::kReleaseFreePages)
       background.returnedBytes += resize.attribute("amount").as_ullong();
   });
 }

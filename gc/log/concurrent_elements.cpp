@@ -1,5 +1,6 @@
 #include "gc/log/concurrent_elements.h"
 
+#include "gc/log/xml_words.h"
 #include "gc/object_model.h"
 
 namespace gc::xml {
@@ -83,16 +84,16 @@ void ConcurrentElements::add(const hooks::ConcurrentEnded& event) {
 }
 
 void ConcurrentElements::add(const hooks::MemoryReturned& event) {
-  text_.line(R"(<heap-resize id="{}" type="release free pages" space="tenure" amount="{}" count="1" timems="{}")"
+  text_.line(R"(<heap-resize id="{}" type="{}" space="tenure" amount="{}" count="1" timems="{}")"
              R"( reason="idle" timestamp="{}" />)",
-             text_.nextId(), event.bytes, millis(event.nanos), timestamp());
+             text_.nextId(), kReleaseFreePages, event.bytes, millis(event.nanos), timestamp());
 }
 
 void ConcurrentElements::end(const char* type, int64_t nanos, uint64_t bytes, int64_t pacedNanos) {
   text_.line(R"(<concurrent-end id="{}" type="{}" contextid="{}" timestamp="{}">)", text_.nextId(), type,
              collection_.id, timestamp());
   text_.line(R"(  <concurrent-mark-end bytesScanned="{}" reasonForTermination="{}" />)", bytes, collection_.outcome);
-  if (pacedNanos != 0) text_.line(R"(  <warning details="allocating threads waited {} ms" />)", millis(pacedNanos));
+  if (pacedNanos != 0) text_.line(R"(  <warning details="{}{} ms" />)", kThreadsWaited, millis(pacedNanos));
   text_.operation(type, nanos, collection_.id, " />", "  ");
   text_.line("</concurrent-end>");
 }

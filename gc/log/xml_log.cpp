@@ -8,6 +8,7 @@
 #include "gc/log/listeners.h"
 #include "gc/log/log_file.h"
 #include "gc/log/xml_text.h"
+#include "gc/log/xml_words.h"
 #include "port/escape.h"
 #include "port/sync.h"
 #include "port/system.h"
@@ -193,8 +194,8 @@ class XmlLog final : public VerboseLog, xml::Text {
   // A policy may also evacuate within a cycle.
   void on(const RegionsEvacuated& event) {
     operation("evacuate", event.nanos, pause_.isInCycle ? cycleId_ : concurrent_.contextId(), ">");
-    line(R"(  <compact-info movecount="{}" movebytes="{}" reason="sparse regions: {} evacuated, {} left" />)",
-         event.moved.objects, event.moved.bytes, event.regions, event.regionsLeft);
+    line(R"(  <compact-info movecount="{}" movebytes="{}" reason="{}: {} evacuated, {} left" />)", event.moved.objects,
+         event.moved.bytes, xml::kSparseRegions, event.regions, event.regionsLeft);
     line("</gc-op>");
   }
 

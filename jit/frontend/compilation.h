@@ -47,8 +47,10 @@ struct Compilation {
   std::vector<const vm::Method*> bodies;  // see CompiledMethod::bodies
   uint32_t inlinedBytecodes = 0;
   const char* failure = nullptr;  // why the method cannot be compiled
-  bool isAbandoned = false;       // classes were unloaded meanwhile, so no metadata pointer here may be followed
-  bool isOutdated = false;        // a method was redefined or a debugger changed something meanwhile
+  // Classes were unloaded meanwhile. The collector no longer updates `constants`, so they must not be read. Metadata
+  // stays valid until the vm::MetadataTurn ends, so the back end may go on following pointers to it.
+  bool isAbandoned = false;
+  bool isOutdated = false;  // a method was redefined or a debugger changed something meanwhile
 
   [[nodiscard]] bool hasStopped() const { return failure != nullptr || isAbandoned; }
   void dependOn(const vm::Class& type);

@@ -165,9 +165,12 @@ const MethodShape& ShapeCache::of(const vm::Method& method) {
   return entry->second;
 }
 
-void ShapeCache::trim(bool everything) {
+void ShapeCache::trim() {
   constexpr size_t kMostBytecodes = 150'000;
-  if (!everything && bytecodes_ < kMostBytecodes) return;
+  if (bytecodes_ >= kMostBytecodes) clear();
+}
+
+void ShapeCache::clear() {
   shapes_.clear();
   bytecodes_ = 0;
 }

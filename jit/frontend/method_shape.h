@@ -60,9 +60,10 @@ class MethodShape {
 class ShapeCache {
  public:
   const MethodShape& of(const vm::Method& method);
-  // Empties the cache if it has grown large, or if `everything` is set because methods have been unloaded. Call this
-  // only between compilations.
-  void trim(bool everything);
+  // Call these only between compilations. The first empties the cache if it has grown large. The second is needed once
+  // methods have been unloaded.
+  void trim();
+  void clear();
 
  private:
   std::unordered_map<const vm::Method*, MethodShape> shapes_;

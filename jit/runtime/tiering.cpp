@@ -20,7 +20,7 @@
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
-#include "vm/threads/teardown.h"
+#include "vm/threads/internal_thread.h"
 
 namespace jit {
 namespace {
@@ -164,24 +164,19 @@ void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int
   if (find(profile, loopBci, tier) == nullptr) compile(turn, thread, task);
 }
 
-// Starts the thread on first use. Null if the system refuses.
-vm::Thread* Tiering::compilerThread() {
-  constexpr size_t kStackBytes = size_t{4} << 20;
+// Starts the thread on first use. False if the system refuses.
+bool Tiering::ensureCompilerThread() {
+  constexpr vm::InternalThread kSettings{.name = "Compiler", .nativeStackBytes = size_t{4} << 20};
   const port::LockGuard guard(startLock_);
-  if (compilerThread_ != nullptr) return compilerThread_;
-  compilerThread_ = vm::newThread(size_t{64} << 10);
-  if (compilerThread_ == nullptr) return nullptr;
-  compilerThread_->identity.internalName = "Compiler";
-  compilerThread_->identity.isDaemon = true;
-  if (!port::startThread([](void* self) { static_cast<Tiering*>(self)->serve(); }, this, kStackBytes))
-    vm::deleteThread(*std::exchange(compilerThread_, nullptr));
-  return compilerThread_;
+  if (!hasCompilerThread_)
+    hasCompilerThread_ = vm::startInternalThread(kSettings, [this](vm::Thread& thread) { serve(thread); });
+  return hasCompilerThread_;
 }
 
 // False if there can be no compiler thread.
 bool Tiering::enqueue(const Task& task) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
-  if (compilerThread() == nullptr) return false;
+  if (!ensureCompilerThread()) return false;
   const port::LockGuard guard(codeLock);
   std::vector<MethodProfile::Request>& queued = task.profile->queued;
   ++task.profile->heat;
@@ -221,10 +216,7 @@ std::string Tiering::describeQueues() const {
   return text;
 }
 
-void Tiering::serve() {
-  vm::Thread& thread = *compilerThread();
-  port::setCurrentThreadName("Compiler");
-  vm::adoptThread(thread);
+void Tiering::serve(vm::Thread& thread) {
   while (true) {
     {
       const vm::MetadataTurn turn(thread);
@@ -280,7 +272,7 @@ void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, cons
   const auto [tier, loopBci] = task.request;
   const int64_t start = port::monotonicNanos();
   const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
-  shapes_.trim(false);
+  shapes_.trim();
   Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
   compilation.dependOnBody(profile.method);
   active_ = &compilation;
@@ -348,7 +340,7 @@ void Tiering::loadersUnloading() {
 }
 
 void Tiering::forgetUnloaded(vm::FunctionRef<void()> betweenSteps) {
-  shapes_.trim(true);
+  shapes_.clear();
   code_.freeDetached(betweenSteps);
   MethodProfile::purgeUnloading(betweenSteps);
 }

@@ -69,8 +69,8 @@ class Tiering final : public vm::Compiler {
   void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci);
   bool enqueue(const Task& task);
   Task dequeue();
-  vm::Thread* compilerThread();
-  void serve();
+  bool ensureCompilerThread();
+  void serve(vm::Thread& thread);
   void compile(const vm::MetadataTurn& turn, vm::Thread& thread, const Task& task);
   vm::CompiledMethod* compileAndInstall(Compilation& compilation);
 
@@ -84,7 +84,7 @@ class Tiering final : public vm::Compiler {
   port::Condition hasWork_;
 
   port::Mutex startLock_{port::LockRank::JitStart};
-  vm::Thread* compilerThread_ VM_GUARDED_BY(startLock_) = nullptr;
+  bool hasCompilerThread_ VM_GUARDED_BY(startLock_) = false;
 
   // The rest belong to the thread that has the vm::MetadataTurn.
   Compilation* active_ = nullptr;

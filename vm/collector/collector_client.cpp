@@ -38,10 +38,13 @@ void checkIfDormant(Thread& thread) {
 
 // A thread that has pinned an array stays awake.
 void visitThreads(gc::SlotVisitor& visitor, gc::RootSet set) {
+  static constinit uint64_t scavenges = 0;
+  if (set == gc::RootSet::Young) ++scavenges;
   forEachAwakeThread([&](Thread& thread) {
     const std::span<Object*> pinned = pinnedArraysOf(thread);
     for (Object*& array : pinned) visitSlot(visitor, array);
-    if (set == gc::RootSet::Young) visitYoungRootsOf(thread, visitor, pinned.empty() && &thread != &Thread::current());
+    if (set == gc::RootSet::Young)
+      visitYoungRootsOf(thread, visitor, scavenges, pinned.empty() && &thread != &Thread::current());
   });
   if (set == gc::RootSet::Young) return;
   const bool checks = theVm.heap->settings().verify;
@@ -59,7 +62,8 @@ class RuntimeClient final : public gc::Client {
   [[nodiscard]] bool isAskedToStop(const gc::Mutator& mutator) const override {
     return acquire(static_cast<const Thread&>(mutator).safepoint.poll) != 0;
   }
-  // The collector's own thread frees the classes that it has unloaded once it has nothing more urgent to do.
+  // The collector's own thread frees the classes that it has unloaded whenever it is about to wait, even if that is
+  // only for another thread's pause. It polls between the steps, so such a pause waits for one step at most.
   void beginWaiting(gc::Mutator& mutator) override {
     auto& thread = static_cast<Thread&>(mutator);
     if (isCollectorThread()) freeUnloadedClassesUnlessBusy([&] { thread.pollSafepoint(); });
@@ -115,9 +119,7 @@ class RuntimeClient final : public gc::Client {
 
   void suspendMarking() override { suspendLoaderMarking(); }
 
-  void abandonMarking() override {
-    forEachClass([](Class& type) { type.instanceMarked &= type.loader->isPermanent; });
-  }
+  void abandonMarking() override { abandonLoaderMarking(); }
 
   void listPinnedArrays(std::vector<gc::Object*>& arrays) override {
     forEachAwakeThread([&](Thread& thread) {

@@ -5,10 +5,10 @@
 
 #include "hooks/process_events.h"
 #include "port/memory.h"
-#include "port/thread.h"
 #include "vm/jdk/threads/java_threads.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
+#include "vm/threads/internal_thread.h"
 
 namespace vm::jvmti {
 namespace {
@@ -24,10 +24,7 @@ Tasks takeTasks() {
   return tasks == nullptr ? Tasks() : std::exchange(*tasks, {});
 }
 
-void serve(void* argument) {
-  Thread& thread = *static_cast<Thread*>(argument);
-  port::setCurrentThreadName(thread.identity.internalName);
-  adoptThread(thread);
+void serve(Thread& thread) {
   while (true) {
     for (const auto& task : takeTasks()) {
       const HandleScope scope(thread);
@@ -41,14 +38,11 @@ void serve(void* argument) {
 
 void startThread() {
   const size_t stackBytes = Settings().stackBytes;
-  Thread* thread = newThread(stackBytes);
-  if (thread != nullptr) {
-    thread->identity.internalName = "Agent events";
-    thread->identity.isDaemon = true;
-    thread->tools.isAgentThread = true;
-  }
-  if (thread == nullptr || !port::startThread(serve, thread, nativeStackBytesFor(stackBytes)))
-    port::exhausted("cannot start the thread that sends events to agents");
+  const InternalThread settings{.name = "Agent events",
+                                .javaStackBytes = stackBytes,
+                                .nativeStackBytes = nativeStackBytesFor(stackBytes),
+                                .isAgentThread = true};
+  if (!startInternalThread(settings, serve)) port::exhausted("cannot start the thread that sends events to agents");
 }
 
 void onVmStarted(hooks::VmStarted& /*event*/) { startThread(); }

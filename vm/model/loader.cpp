@@ -275,6 +275,12 @@ void suspendLoaderMarking() {
   marking().unreached.clear();
 }
 
+// Marking beside the program does not tell the client of the classes that it meets, so withInstances may lack some.
+void abandonLoaderMarking() {
+  forEachClass([](Class& type) { type.instanceMarked &= type.loader->isPermanent; });
+  marking().withInstances.clear();
+}
+
 void detachUnreachedLoaders(Loader*& detached) {
   for (Class* type : marking().withInstances) type->instanceMarked = false;
   marking().withInstances.clear();

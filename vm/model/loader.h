@@ -119,5 +119,7 @@ std::span<Loader* const> unreachedLoaders();
 // the unreached loaders out of the list and the hierarchy, and prepends them to `detached`, through `next`.
 void suspendLoaderMarking();
 void detachUnreachedLoaders(Loader*& detached);
+// For a suspended marking that will never be completed: forgets which classes it has met.
+void abandonLoaderMarking();
 
 }  // namespace vm

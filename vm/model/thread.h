@@ -58,6 +58,7 @@ struct Thread : gc::Mutator {
   SamplingPart sampling;
   DebuggingPart debugging;
   IdentityPart identity;
+  DormancyPart dormancy;
   ToolPart tools;
   Thread* next = nullptr;  // in the thread list
   Thread* previous = nullptr;

@@ -154,6 +154,13 @@ struct SamplingPart {
   uint64_t nextSampledByte = 0;  // counted over all that the thread allocates; 0 while sampling is off
 };
 
+// Owned by stack/thread_roots.cpp. Times are the numbers of scavenges.
+struct DormancyPart {
+  uint64_t summarizedAt = 0;  // 0 once a scavenge has found the thread awake again
+  uint64_t nextSummaryAt = 0;
+  uint8_t backoff = 0;
+};
+
 // Owned by jvmti/.
 struct ToolPart {
   // While this is not zero, a request to suspend the thread does not block it, and whoever made the request waits.

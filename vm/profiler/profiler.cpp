@@ -16,6 +16,7 @@
 #include "port/sampler.h"
 #include "port/thread.h"
 #include "port/virtual_memory.h"
+#include "vm/collector/collector_thread.h"
 #include "vm/linking/method_handles.h"
 #include "vm/model/class_versions.h"
 #include "vm/model/loader.h"
@@ -63,7 +64,7 @@ class Profiler {
     if (thread == nullptr) {
       // The collector's helpers work between pauses too. They charge all their memory to it, which tells them apart.
       sample.work = port::MemoryScope::current() == port::MemoryCategory::Collector ? Work::Collector : Work::Other;
-    } else if (name.starts_with("GC ")) {
+    } else if (isCollectorThread()) {
       sample.work = Work::Collector;
     } else if (name == "Compiler") {
       sample.work = Work::Compiler;

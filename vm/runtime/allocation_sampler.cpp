@@ -8,6 +8,7 @@
 #include <random>
 #include <utility>
 
+#include "gc/alignment.h"
 #include "hooks/allocation_events.h"
 #include "hooks/hooks.h"
 #include "vm/runtime/allocation_reports.h"
@@ -23,7 +24,7 @@ constinit std::atomic<uint64_t> meanInterval = uint64_t{512} << 10;
 uint64_t drawDistance(const Thread& thread, double mean) {
   thread_local std::minstd_rand random(thread.identity.osId);
   const double distance = std::min(std::exponential_distribution()(random) * mean, kLongestDistance);
-  return static_cast<uint64_t>(distance) / sizeof(Object) * sizeof(Object);
+  return static_cast<uint64_t>(distance) & -gc::objectAlignment;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "vm/stack/thread_roots.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "port/memory.h"
@@ -112,15 +113,29 @@ void visitDormant(Thread& thread, gc::SlotVisitor& visitor) {
     walk(thread, visitor, nullptr);
 }
 
+// A summary costs several plain walks, and is wasted if its thread wakes before the next scavenge. Each time that
+// happens in a row, the thread goes without one for twice as many scavenges (exponential backoff).
+bool isSummaryDue(DormancyPart& history, uint64_t scavenge) {
+  constexpr uint8_t kShortestBackoff = 2;
+  constexpr uint8_t kLongestBackoff = 16;
+  if (const uint64_t summarizedAt = std::exchange(history.summarizedAt, 0); summarizedAt != 0) {
+    const bool wasWasted = summarizedAt + 1 == scavenge;
+    history.backoff = wasWasted ? std::clamp<uint8_t>(2 * history.backoff, kShortestBackoff, kLongestBackoff) : 0;
+    history.nextSummaryAt = scavenge + history.backoff;
+  }
+  return scavenge >= history.nextSummaryAt;
+}
+
 }  // namespace
 
-void visitYoungRootsOf(Thread& thread, gc::SlotVisitor& visitor, bool mayBecomeDormant) {
-  if (!mayBecomeDormant) return walk(thread, visitor, nullptr);
+void visitYoungRootsOf(Thread& thread, gc::SlotVisitor& visitor, uint64_t scavenge, bool mayBecomeDormant) {
+  if (!isSummaryDue(thread.dormancy, scavenge) || !mayBecomeDormant) return walk(thread, visitor, nullptr);
   const port::MemoryScope memory(port::MemoryCategory::Threads);
   if (Summarizer(thread, &visitor).holdsYoungObject) return;
   if (summaries().size() <= thread.lockId) summaries().resize(thread.lockId + 1);
   draft().sort();
   summaries()[thread.lockId] = draft();
+  thread.dormancy.summarizedAt = scavenge;
   makeDormant(thread);
 }
 

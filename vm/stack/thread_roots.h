@@ -10,8 +10,8 @@
 
 namespace vm {
 
-// For a thread that is awake.
-void visitYoungRootsOf(Thread& thread, gc::SlotVisitor& visitor, bool mayBecomeDormant);
+// For a thread that is awake. Scavenges are numbered from 1.
+void visitYoungRootsOf(Thread& thread, gc::SlotVisitor& visitor, uint64_t scavenge, bool mayBecomeDormant);
 void visitAllRootsOf(Thread& thread, gc::SlotVisitor& visitor);
 // Also keeps what the thread is running: it marks the loaders of interpreted methods, and sets
 // CompiledMethod::isOnStack, from which the compiler marks those of compiled methods.

@@ -100,6 +100,18 @@ TEST_F(RootsTest, AThreadWakesAsItRuns) {
   EXPECT_EQ(collect(gc::RootSet::Young), 1);
 }
 
+TEST_F(RootsTest, AThreadThatKeepsWakingIsSummarizedEverMoreRarely) {
+  auto scavengesUntilDormant = [&] {
+    wakeIfDormant(*idle);
+    int count = 0;
+    for (; !isDormant(*idle) && count < 100; ++count) collect(gc::RootSet::Young);
+    return count;
+  };
+  for (const int plainWalks : {0, 2, 4, 8, 16, 16}) EXPECT_EQ(scavengesUntilDormant(), plainWalks + 1);
+  collect(gc::RootSet::Young);  // the summary has now spared a walk
+  for (const int plainWalks : {0, 2}) EXPECT_EQ(scavengesUntilDormant(), plainWalks + 1);
+}
+
 TEST_F(RootsTest, AThreadWithARequestIsAwake) {
   collect(gc::RootSet::Young);
   request(*idle, Thread::kStopRequest);
