@@ -59,18 +59,6 @@ constexpr unsigned kFutileGlobalsTolerated = 5;
 // A heap walk skips zero words between objects, so the unzeroed end of a buffer must be zeroed before one.
 void zeroReserve(const Mutator& mutator) { std::fill(mutator.end, mutator.reservedEnd, 0); }
 
-// No pause can begin while a thread zeroes an object. So the system is left to zero a huge one, page by page, as the
-// program uses it.
-void zeroObject(AddressRange range) {
-  constexpr size_t kLargestZeroedAtOnce = 64 * kMiB;
-  if (range.size() <= kLargestZeroedAtOnce) return zero(range);
-  const AddressRange pages{port::alignUp(range.start, port::kHugePageSize),
-                           port::alignDown(range.end, port::kHugePageSize)};
-  zero({range.start, pages.start});
-  port::discard(memoryAt(pages.start), pages.size());
-  zero({pages.end, range.end});
-}
-
 // A space counts a whole buffer as used once it has handed it out. Buffers come from the nursery, if there is one.
 hooks::HeapOccupancy withoutUnusedBufferEnds(hooks::HeapOccupancy occupancy, size_t unusedBytes) {
   if (occupancy.nurseryTotal == 0) {
@@ -310,6 +298,18 @@ Object* Policy::allocateBeyondLimit(Mutator& mutator, size_t bytes) {
 // A policy that allows Omissions::forNewHolder for any barrier but the card mark must override this.
 void Policy::treatAsNew(Object& object) {
   if (activeBarriers.afterStore.kind == BarrierKind::MarkCard) dirtyCardsOfNewHolder(&object);
+}
+
+// No pause can begin while a thread zeroes an object. So the system is left to zero a huge one, page by page, as the
+// program uses it.
+void Policy::zeroObject(AddressRange range) const {
+  constexpr size_t kLargestZeroedAtOnce = 64 * kMiB;
+  const AddressRange pages{port::alignUp(std::max(range.start, spaces_.front()->adoptedEnd()), port::kHugePageSize),
+                           port::alignDown(range.end, port::kHugePageSize)};
+  if (pages.start + kLargestZeroedAtOnce > pages.end || keepsPages()) return zero(range);
+  zero({range.start, pages.start});
+  port::discard(memoryAt(pages.start), pages.size());
+  zero({pages.end, range.end});
 }
 
 Object* Policy::handOut(Mutator& mutator, const Block& block, size_t bytes) {

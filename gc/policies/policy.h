@@ -143,6 +143,7 @@ class Policy : public Heap {
   class Pause;
 
   Object* allocateUnbuffered(Mutator& mutator, const Request& request);
+  void zeroObject(AddressRange range) const;
   Object* handOut(Mutator& mutator, const Block& block, size_t bytes);
   Block takeOrCollect(Mutator& mutator, const Request& request);
   Block pauseAndTake(Mutator& mutator, const Request& request);

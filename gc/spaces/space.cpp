@@ -106,8 +106,13 @@ void Space::touchCapacity() {
   touchedEnd_ = end;
 }
 
+bool Space::adopt(size_t bytes) {
+  adoptedEnd_ = extend(bytes, bytes, capacity()).end;
+  return adoptedEnd_ != 0;
+}
+
 void Space::discardAboveTop() {
-  const uintptr_t start = port::alignUp(extent().end, port::kPageSize);
+  const uintptr_t start = port::alignUp(std::max(extent().end, adoptedEnd_), port::kPageSize);
   if (start >= committedEnd_) return;
   port::discard(memoryAt(start), committedEnd_ - start);
   untouchedStart_ = std::min(untouchedStart_, start);

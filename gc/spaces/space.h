@@ -51,7 +51,9 @@ class Space {
 
   // For a space that is still empty: makes its first `bytes`, which are whole pages, hold objects that follow one
   // another. The caller then puts them there, and sets their bits. False if the capacity is too small.
-  [[nodiscard]] bool adopt(size_t bytes) { return static_cast<bool>(extend(bytes, bytes, capacity())); }
+  [[nodiscard]] bool adopt(size_t bytes);
+  // Adopted pages may be mapped from a file. Once discarded, they read as the file does, and not as zeros.
+  [[nodiscard]] uintptr_t adoptedEnd() const { return adoptedEnd_; }
   // Tells the space of an object among those that is larger than a page.
   virtual void noteSpan(uintptr_t /*address*/, size_t /*bytes*/) const {}
 
@@ -81,7 +83,8 @@ class Space {
   const ObjectBitmap& bitmap_;
   std::atomic<size_t> capacity_ = 0;
   std::atomic<uintptr_t> committedEnd_;
-  uintptr_t untouchedStart_;            // above both this and the top, memory is still zero
+  uintptr_t untouchedStart_;  // above both this and the top, memory is still zero
+  uintptr_t adoptedEnd_ = 0;
   uintptr_t touchedEnd_ = 0;            // of what touchCapacity has touched
   std::atomic<unsigned> touchers_ = 0;  // threads in `touch`; it rises only under commitLock_
   port::Mutex commitLock_{port::LockRank::GcCommit};

@@ -426,6 +426,17 @@ TEST(Gencon, NeedsNoBarrierForTheFirstStoresIntoANewHolderInTenure) {
   EXPECT_EQ(StandaloneClient::slotOf(holder, kLongestNewHolder - 1).get()->shape().referenceCount, 7U);
 }
 
+TEST(Gencon, ZeroesAHugeArrayInMemoryThatWasUsedBefore) {
+  constexpr size_t kLength = 80 * kMiB + 1000;
+  Fixture f(Settings{.initialBytes = 128 * kMiB, .maxBytes = 128 * kMiB});
+  f.addRoot(f.client.newObject(*f.heap, f.mutator, 1, true));
+  for (int round = 0; round < 2; ++round) {
+    const std::span<uint8_t> bytes = bytesOf(f.client.newBytes(*f.heap, f.mutator, kLength));
+    for (size_t i = 0; i < kLength; i += port::kPageSize) ASSERT_EQ(std::exchange(bytes[i], 1), 0) << i;
+    ASSERT_EQ(std::exchange(bytes.back(), 1), 0);
+  }
+}
+
 TEST(Gencon, ScansOnlyWhatWasWrittenOfAHugeArrayOrItsClone) {
   Fixture f(checkedSettings("gencon", 64 * kMiB));
   uint64_t cards = 0;
