@@ -21,7 +21,8 @@ foreach name, checked : {'headers': [headers_blob, 'ddr/generator/all_headers.cp
   checks += custom_target(name + '-checks', input: checked[0], output: name + '_checks.cpp',
     command: [write_checks, '@INPUT@', checked[1], '@OUTPUT@'])
 endforeach
-static_library('layout_checks', checks, cpp_args: ['-w', '-fno-access-control', '-fno-sanitize=all', '-DASMJIT_STATIC'],
+static_library('layout_checks', checks, cpp_args: ['-w', '-fno-access-control', '-fno-sanitize=all', '-DASMJIT_STATIC',
+    creates_heap],
   include_directories: root_include, dependencies: [jni_dep, agent_dep],
   override_options: ['optimization=2', 'debug=false'])
 
