@@ -36,7 +36,8 @@ test('ddr', ddr_test, protocol: 'gtest', timeout: 120)
 roots = [meson.project_source_root(), meson.project_build_root()]
 if sanitizers == 'none' and cxx.get_id() == 'gcc'
   test('ddr-compilers', find_program('check-compilers'), timeout: 120, suite: 'slow',
-    args: [roots, jdk_home, 'clang++-19', keep_everything['clang'], build_flags, get_option('assertions') ? '-DVM_ASSERTIONS' : []])
+    args: [roots, jdk_home, 'clang++-19', keep_everything['clang'], creates_heap, build_flags,
+      get_option('assertions') ? '-DVM_ASSERTIONS' : []])
   test('ddr-rebuilds', find_program('check-rebuilds'), timeout: 600, suite: 'slow',
     env: {'CXX': ' '.join(cxx.cmd_array())},
     args: [roots, '-Djdk=' + jdk_home, '-Dassertions=@0@'.format(get_option('assertions'))])
