@@ -119,7 +119,7 @@ Structure named(const std::string& name, const std::string& file = "sample.ddr")
 TEST(RealBlob, HasHeadersPrivateTypesAndFlags) {
   EXPECT_EQ(named("port__AddressRange", "../vm.ddr").size, sizeof(port::AddressRange));
   EXPECT_EQ(named("ddr__Anchor", "../vm.ddr").fields.at(4), (Field{"blob", "const U8*", 0x18}));
-  EXPECT_EQ(named("vm__monitors_cpp__Bucket", "../vm.ddr").fields.size(), VM_HAS_DEBUG_INFORMATION ? 3U : 0U);
+  EXPECT_EQ(named("vm__monitors_cpp__Bucket", "../vm.ddr").fields.size(), VM_HAS_DEBUG_INFORMATION ? 4U : 0U);
   const std::vector<Constant> flags = named("J9BuildFlags", "../vm.ddr").constants;
   for (const char* flag : {"VM_ASSERTIONS", "VM_ASSERTIONS_DEFINED"})
     EXPECT_EQ(std::ranges::count(flags, Constant{flag, port::kAssertions}), 1);

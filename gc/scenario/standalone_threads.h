@@ -3,12 +3,9 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
-#include <list>
-#include <mutex>
-#include <thread>
 
 #include "gc/client.h"
+#include "port/sync.h"
 
 namespace gc {
 
@@ -20,27 +17,28 @@ class StandaloneThreads : public Client {
   void beginWaiting(Mutator& mutator) final;
   void endWaiting(Mutator& mutator) final;
   void takeTurn(Mutator& requester) final;
-  void endTurn(Mutator& /*requester*/) final { turn_.unlock(); }
+  void endTurn(Mutator& requester) final;
   StopReport stopTheWorld(Mutator& requester) final;
   void resumeTheWorld(Mutator& requester) final;
 
   // A safepoint.
   void poll(Mutator& mutator);
   [[nodiscard]] bool hasStartedThreads() const { return !started_.empty(); }
-  [[nodiscard]] size_t threadsStarted() const { return started_.size(); }
+  [[nodiscard]] size_t threadsStarted() const { return threadsStarted_; }
   [[nodiscard]] size_t stops() const { return stops_; }
 
  protected:
   ~StandaloneThreads() = default;
 
  private:
-  std::mutex turn_;
-  std::mutex lock_;
-  std::condition_variable changed_;
-  unsigned running_ = 1;
-  std::atomic<size_t> stops_ = 0;
+  port::Mutex lock_{port::LockRank::ThreadRequests};
+  port::Condition changed_;
+  unsigned running_ VM_GUARDED_BY(lock_) = 1;
+  unsigned alive_ VM_GUARDED_BY(lock_) = 0;  // of the threads that the collector has started
+  bool isTurnTaken_ VM_GUARDED_BY(lock_) = false;
   std::atomic<bool> isStopping_ = false;
-  std::list<std::jthread> started_;
+  std::atomic<size_t> stops_ = 0;
+  std::atomic<size_t> threadsStarted_ = 0;
 };
 
 }  // namespace gc

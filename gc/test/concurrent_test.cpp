@@ -306,6 +306,7 @@ TEST_F(Concurrent, GivesMemoryBackWhenIdle) {
   f.collect(CollectionReason::Gentle);
   const uint64_t residentWhenFull = port::residentBytes();
   f.client.roots[root] = nullptr;
+  f.collect(CollectionReason::Nursery);
   const uint64_t before = returns();
   const uint64_t stopsBefore = fullStops();
   await(f, [&] { return returns() > before; });
