@@ -46,7 +46,7 @@ void ShadowHeap::collectConcurrently() {
   const uint64_t earlier = concurrentStarts_;
   const uint64_t globals = heap_->statistics().globals.count;
   collect(CollectionReason::Background);
-  if (heap_->statistics().globals.count != globals || !client_.hasStartedThreads()) return;
+  if (heap_->statistics().globals.count != globals || client_.threadsStarted() == 0) return;
   while (concurrentEnds_ <= earlier) {
     client_.poll(mutator_);
     checkIfCollected();

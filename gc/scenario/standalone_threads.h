@@ -23,7 +23,6 @@ class StandaloneThreads : public Client {
 
   // A safepoint.
   void poll(Mutator& mutator);
-  [[nodiscard]] bool hasStartedThreads() const { return !started_.empty(); }
   [[nodiscard]] size_t threadsStarted() const { return threadsStarted_; }
   [[nodiscard]] size_t stops() const { return stops_; }
 
