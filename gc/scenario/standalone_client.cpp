@@ -70,7 +70,11 @@ StandaloneClient::~StandaloneClient() { port::release(shapesMemory_, port::kHuge
 
 // The sizes of instances depend on the alignment, which the heap chooses only after its client exists.
 const StandaloneClient::Shapes& StandaloneClient::shapes() {
-  std::call_once(areShapesMade_, [this] { new (shapesMemory_) Shapes; });
+  if (!areShapesMade_.load(std::memory_order_acquire)) {
+    const port::LockGuard guard(shapesLock_);
+    if (!areShapesMade_) new (shapesMemory_) Shapes;
+    areShapesMade_ = true;
+  }
   return *static_cast<Shapes*>(shapesMemory_);
 }
 

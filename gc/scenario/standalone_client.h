@@ -1,11 +1,12 @@
 // The minimal runtime that a heap needs, for running the collector with no Java: one mutator, and roots in vectors.
 #pragma once
 
-#include <mutex>
+#include <atomic>
 #include <vector>
 
 #include "gc/heap.h"
 #include "gc/scenario/standalone_threads.h"
+#include "port/sync.h"
 
 namespace gc {
 
@@ -51,7 +52,8 @@ class StandaloneClient : public StandaloneThreads {
   const Shapes& shapes();
 
   void* shapesMemory_;
-  std::once_flag areShapesMade_;
+  port::Mutex shapesLock_{port::LockRank::LoaderTables};
+  std::atomic<bool> areShapesMade_ = false;
   Object* pending_ = nullptr;
 };
 
