@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "gc/barrier.h"
+#include "gc/client.h"
 #include "gc/object.h"
 #include "port/lock_order.h"
 
@@ -22,8 +23,10 @@ struct ExecutingMachine {
   static uintptr_t shiftRight(uintptr_t value, unsigned bits) { return value >> bits; }
   static void setFlag(uintptr_t index, uintptr_t displacement) {
     auto* flag = reinterpret_cast<uint8_t*>(index + displacement);
-    if (__atomic_load_n(flag, __ATOMIC_RELAXED) != 1) [[unlikely]]
+    if (__atomic_load_n(flag, __ATOMIC_RELAXED) != 1) [[unlikely]] {
       __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+      countDirtiedCards(1);
+    }
   }
 };
 

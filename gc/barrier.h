@@ -17,7 +17,7 @@ constexpr uint8_t kDirtyCard = 1;
 // The card mark, for the slot at `address`. The runtime passes a machine that executes each step, and the compiler
 // passes one that builds IR for it. setFlag writes the byte 1 to the address `index + displacement`, unless it is there
 // already. One cache line holds the cards of 32 KB of heap, so threads that wrote each time would take that line from
-// one another, even when they share no object.
+// one another, even when they share no object. When it does write, it also adds 1 to Mutator::cardsDirtied.
 template <typename Machine, typename Value>
 void markCard(Machine& machine, Value address) {
   static_assert(kDirtyCard == 1);

@@ -23,7 +23,14 @@ inline uint8_t* cardOf(const void* address) {
 inline void dirtyCards(const void* start, size_t bytes) {
   if (bytes == 0) return;
   uint8_t* first = cardOf(start);
-  std::memset(first, kDirtyCard, cardOf(static_cast<const char*>(start) + bytes - 1) - first + 1);
+  uint8_t* end = cardOf(static_cast<const char*>(start) + bytes - 1) + 1;
+  uint32_t wereClean = 0;
+  for (uint8_t* card = first; card != end; ++card) {
+    if (__atomic_load_n(card, __ATOMIC_RELAXED) == kDirtyCard) continue;
+    __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);
+    ++wereClean;
+  }
+  countDirtiedCards(wereClean);
 }
 
 // Makes up for the card marks that Omissions::forNewHolder lets the first stores into a new object leave out.

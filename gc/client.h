@@ -24,7 +24,8 @@ struct Mutator {
   // Only the collector uses the remaining fields.
   char* reservedEnd = nullptr;  // from `end` to here is this thread's too, but not yet zeroed
   uint64_t allocatedAtLastCycle = 0;
-  size_t place = 0;  // its index among the attached mutators
+  uint32_t place = 0;         // its index among the attached mutators
+  uint32_t cardsDirtied = 0;  // its card marks count the cards that were clean; the collector resets the count
 
   // Null when the buffer is too short; then ask Heap::allocate.
   [[nodiscard]] Object* bump(size_t bytes) {
@@ -44,6 +45,15 @@ struct Mutator {
   }
 };
 
+// The mutator of this thread, if it is one. The client sets it.
+inline constinit thread_local Mutator* currentMutator = nullptr;
+
+inline void countDirtiedCards(uint32_t cards) {
+  // The collector may read the count meanwhile.
+  if (Mutator* self = currentMutator)
+    __atomic_store_n(&self->cardsDirtied, self->cardsDirtied + cards, __ATOMIC_RELAXED);
+}
+
 enum class WeakTable : uint8_t { Other, Strings };
 
 // Objects at or above this address may be young, so a client that leaves slots out of RootSet::Young must remember
@@ -51,6 +61,17 @@ enum class WeakTable : uint8_t { Other, Strings };
 inline uintptr_t youngStart = UINTPTR_MAX;
 
 inline bool isOld(const Object* object) { return reinterpret_cast<uintptr_t>(object) < youngStart; }
+
+class SlotVisitor;
+
+// Roots in parts that share no slot, so that several threads can each visit a part at once.
+class RootParts {
+ public:
+  virtual void visit(size_t part, SlotVisitor& visitor) = 0;
+
+ protected:
+  ~RootParts() = default;
+};
 
 // The client shows the visitor each slot once per pass. A slot may hold null. The visitor must update a slot before
 // it returns, and must not keep its address: the client may show it only a copy, or read the new value at once.
@@ -61,6 +82,10 @@ class SlotVisitor {
   // For a large table this is much faster than a call of `visit` for each slot.
   virtual void visitRange(CompressedRef* first, size_t count) {
     for (size_t i = 0; i < count; ++i) visit(first[i]);
+  }
+  // Visits each part once. It may do that on the collector's other threads, with visitors of their own.
+  virtual void visitParts(RootParts& parts, size_t count) {
+    for (size_t part = 0; part < count; ++part) parts.visit(part, *this);
   }
   // Optional, in visitWeakRoots: says whose slots follow, so that the log can count them.
   virtual void beginWeakTable(WeakTable /*table*/) {}
@@ -106,7 +131,7 @@ class Client {
   virtual void awaitThreads() {}
   // Whether another thread is waiting for this one to stop. Any thread may ask.
   [[nodiscard]] virtual bool isAskedToStop(const Mutator& mutator) const = 0;
-  // Between these two a mutator counts as stopped, and must not touch the heap. The second waits for a pause to end.
+  // For the class Waiting. The second waits for any pause to end.
   virtual void beginWaiting(Mutator& mutator) = 0;
   virtual void endWaiting(Mutator& mutator) = 0;
 
@@ -120,6 +145,8 @@ class Client {
 
   // Unless its comment says otherwise, each call below is made with the world stopped, on the thread that stopped it.
   virtual void visitRoots(SlotVisitor& visitor, RootSet set) = 0;
+  // From now on the mutator is to call Heap::throttle at each of its polls, until that returns false.
+  virtual void beginThrottling(Mutator& /*mutator*/) {}
   // Visits the roots of class loaders that have turned out to be live. Global marking alternates this with draining its
   // work list, until this returns false: a fixed point.
   virtual bool visitConditionalRoots(SlotVisitor& visitor, const Liveness& liveness) = 0;
@@ -166,6 +193,19 @@ class Client {
 
  protected:
   ~Client() = default;
+};
+
+// In this scope the mutator counts as stopped, and must not touch the heap.
+class Waiting {
+ public:
+  Waiting(Client& client, Mutator& mutator) : client_(client), mutator_(mutator) { client.beginWaiting(mutator); }
+  ~Waiting() { client_.endWaiting(mutator_); }
+  Waiting(const Waiting&) = delete;
+  Waiting& operator=(const Waiting&) = delete;
+
+ private:
+  Client& client_;
+  Mutator& mutator_;
 };
 
 }  // namespace gc

@@ -79,6 +79,9 @@ class Heap {
   virtual void treatAsNew(Object& object) = 0;
 
   virtual void collect(Mutator& mutator, CollectionReason reason) = 0;
+  // For a running mutator, after Client::beginThrottling. It may wait, as at a safepoint. False once the mutator need
+  // not call again.
+  virtual bool throttle(Mutator& /*mutator*/) { return false; }
 
   // The caller has stopped the world. Shows every live object, and dead ones that no collection has found yet.
   virtual void forEachObject(ObjectVisitor& visitor) = 0;

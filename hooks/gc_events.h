@@ -80,7 +80,7 @@ HOOKS_EVENT(CycleEnded, "A cycle has ended, with all its phases.") {
   HOOKS_FIELD(CycleKind, kind);
   HOOKS_FIELD(HeapOccupancy, occupancy);
   HOOKS_FIELD(int64_t, nanos);
-  HOOKS_FIELD(int64_t, userNanos);
+  HOOKS_FIELD(int64_t, userNanos, "this and the next are of the threads that collected");
   HOOKS_FIELD(int64_t, systemNanos);
   HOOKS_FIELD(int64_t, stallNanos, "that collector threads spent looking for work");
   HOOKS_FIELD(unsigned, activeThreads);
@@ -214,6 +214,13 @@ HOOKS_EVENT(ConcurrentEnded, "A concurrent collection is over, or aborted. It ma
 HOOKS_EVENT(MemoryReturned, "An idle process has given free pages of the heap back to the system.") {
   HOOKS_FIELD(size_t, bytes);
   HOOKS_FIELD(int64_t, nanos);
+};
+
+HOOKS_EVENT(ExplicitCollectionEnded,
+            "System.gc() is about to return. It fires on the caller's thread, outside any pause, and may do so on "
+            "several threads at once.") {
+  HOOKS_FIELD(int64_t, nanos);
+  HOOKS_FIELD(bool, wasConcurrent);
 };
 
 HOOKS_EVENT(PhaseEnded, "In a cycle: a phase that only one policy has is over.") {

@@ -11,6 +11,7 @@
 
 #include "port/control_groups.h"
 #include "port/file.h"
+#include "port/machine.h"
 #include "port/text.h"
 #include "port/time.h"
 #include "port/virtual_memory.h"
@@ -25,8 +26,6 @@ const ControlGroups& ownGroups() {
       new ControlGroups(readFile("/proc/self/cgroup").value_or(""), readFile("/proc/self/mountinfo").value_or(""));
   return *kGroups;
 }
-
-uint64_t machineMemoryBytes() { return sysconf(_SC_PHYS_PAGES) * kPageSize; }
 
 unsigned affinityCount() {
   cpu_set_t allowed[8];  // a bit for each of the 8,192 processors that Linux can have
@@ -54,7 +53,7 @@ void setHonoursContainer(bool honours) { isContainerIgnored = !honours; }
 bool honoursContainer() { return !isContainerIgnored; }
 
 bool isInContainer() {
-  return honoursContainer() && (ownGroups().areReadOnly() || physicalMemoryBytes() < machineMemoryBytes() ||
+  return honoursContainer() && (ownGroups().areReadOnly() || physicalMemoryBytes() < machineMemory().totalBytes ||
                                 processorCount() < sysconf(_SC_NPROCESSORS_ONLN));
 }
 
@@ -77,8 +76,8 @@ unsigned processorCount() {
 }
 
 uint64_t physicalMemoryBytes() {
-  if (isContainerIgnored) return machineMemoryBytes();
-  static const uint64_t kBytes = std::min(machineMemoryBytes(), ownGroups().memoryLimit().value_or(UINT64_MAX));
+  if (isContainerIgnored) return machineMemory().totalBytes;
+  static const uint64_t kBytes = std::min(machineMemory().totalBytes, ownGroups().memoryLimit().value_or(UINT64_MAX));
   return kBytes;
 }
 

@@ -15,6 +15,12 @@ int64_t readClock(clockid_t clock) {
 
 int64_t toNanos(const timeval& time) { return time.tv_sec * kNanosPerSecond + time.tv_usec * 1000; }
 
+CpuTimes cpuTimesOf(int who) {
+  rusage usage{};
+  getrusage(who, &usage);
+  return {toNanos(usage.ru_utime), toNanos(usage.ru_stime)};
+}
+
 LocalTime calendarTime(int64_t wallClockNanos, tm* (*split)(const time_t*, tm*)) {
   const time_t seconds = wallClockNanos / kNanosPerSecond;
   tm parts{};
@@ -30,10 +36,12 @@ int64_t monotonicNanos() { return readClock(CLOCK_MONOTONIC); }
 
 int64_t wallClockNanos() { return readClock(CLOCK_REALTIME); }
 
-CpuTimes processCpuTimes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return {toNanos(usage.ru_utime), toNanos(usage.ru_stime)};
+CpuTimes processCpuTimes() { return cpuTimesOf(RUSAGE_SELF); }
+
+CpuTimes threadCpuTimes() {
+  // Reading this clock brings the kernel's account up to date, which could otherwise be a whole tick behind.
+  readClock(CLOCK_THREAD_CPUTIME_ID);
+  return cpuTimesOf(RUSAGE_THREAD);
 }
 
 LocalTime localTime(int64_t wallClockNanos) { return calendarTime(wallClockNanos, localtime_r); }

@@ -16,9 +16,15 @@ constexpr int64_t kNanosPerSecond = 1'000'000'000;
 struct CpuTimes {
   int64_t userNanos;
   int64_t systemNanos;
+
+  CpuTimes operator-(const CpuTimes& other) const {
+    return {userNanos - other.userNanos, systemNanos - other.systemNanos};
+  }
 };
 
 [[nodiscard]] CpuTimes processCpuTimes();
+// Of the calling thread. Unlike the process's, these take no longer to read when there are thousands of threads.
+[[nodiscard]] CpuTimes threadCpuTimes();
 
 struct LocalTime {
   int year;

@@ -23,6 +23,7 @@ class CardScanner {
     runs_.clear();
     next_ = 0;
   }
+  [[nodiscard]] std::span<const AddressRange> unscanned() const { return std::span(runs_).subspan(next_); }
   [[nodiscard]] bool isEmpty() const { return next_.load(std::memory_order_relaxed) >= runs_.size(); }
 
   // Takes a few runs, and calls visit(object, run) for each object that may overlap one. Returns the number of cards,

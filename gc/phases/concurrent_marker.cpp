@@ -99,6 +99,9 @@ ConcurrentMarker::Outcome ConcurrentMarker::runIncrement(std::span<Space* const>
 void ConcurrentMarker::suspend() {
   pool_.stack(0).eraseIf([](WorkItem item) { return item.address() >= youngStart; });
   std::erase_if(discovered(), [](const Object* reference) { return !isOld(reference); });
+  // A scavenge will report most of these cards again, and the table lists each only once.
+  changed_.add(cards_.unscanned());
+  cards_.clear();
   restartCatchingUp();
   if (scope().unloadsClasses) client().suspendMarking();
 }

@@ -28,10 +28,9 @@ void DirtyCards::listStripe(AddressRange stripe, std::vector<AddressRange>& runs
     if (!summary_.mayHaveDirtyCards(region)) continue;
     const uintptr_t end = std::min(region + CardSummary::kRegionBytes, stripe.end);
     for (uintptr_t first = region; first < end; first += kProbeBytes) {
-      for (uint64_t dirty = probe(cardOf(memoryAt(first))); dirty != 0; dirty &= dirty - 1) {
-        const uintptr_t card = first + std::countr_zero(dirty) * kCardBytes;
-        if (card < end) appendCard(runs, card);
-      }
+      const size_t cards = (end - first + kCardBytes - 1) / kCardBytes;
+      const uint64_t inStripe = cards < kCardsPerProbe ? (uint64_t{1} << cards) - 1 : UINT64_MAX;
+      appendCards(runs, first, probe(cardOf(memoryAt(first))) & inStripe);
     }
   }
 }

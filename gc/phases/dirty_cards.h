@@ -1,6 +1,7 @@
 // Finds the dirty cards of a space.
 #pragma once
 
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -9,10 +10,8 @@
 
 namespace gc {
 
-// A run of cards is given as the range of the heap that they cover. Longer ones are cut, to make even pieces of work.
-constexpr size_t kLongestCardRunBytes = 64 * kCardBytes;
-
-// With the world stopped. The runs are in address order, and good until the next call.
+// With the world stopped. A run of cards is given as the range of the heap that they cover, and has at most 64, to make
+// even pieces of work. The runs are in address order, and good until the next call.
 class DirtyCards {
  public:
   explicit DirtyCards(Workers& workers) : workers_(workers) {}
@@ -30,12 +29,13 @@ class DirtyCards {
   std::vector<AddressRange> runs_;
 };
 
-// Adds the card to the last run if it can, and otherwise starts a run.
-inline void appendCard(std::vector<AddressRange>& runs, uintptr_t card) {
-  if (!runs.empty() && runs.back().end == card && runs.back().size() < kLongestCardRunBytes) {
-    runs.back().end += kCardBytes;
-  } else {
-    runs.push_back({card, card + kCardBytes});
+// Appends the runs of the cards whose bits are set, among the 64 cards from the address `first`.
+inline void appendCards(std::vector<AddressRange>& runs, uintptr_t first, uint64_t cards) {
+  while (cards != 0) {
+    const unsigned start = std::countr_zero(cards);
+    const unsigned end = start + std::countr_one(cards >> start);
+    runs.push_back({first + start * kCardBytes, first + end * kCardBytes});
+    cards &= cards + (uint64_t{1} << start);  // the carry clears the lowest run of bits
   }
 }
 

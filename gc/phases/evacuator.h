@@ -43,6 +43,7 @@ class Evacuator {
   void beginSearch();
   // With the world stopped: these cards have changed.
   void searchLater(std::span<const AddressRange> cards) { changed_.add(cards); }
+  [[nodiscard]] size_t cardsToSearch() const { return changed_.count(); }
   // Does a few microseconds of step 2. False if it has caught up.
   bool findSome();
 

@@ -169,6 +169,12 @@ Object* Marker::keep(Object* object) {
   return object;
 }
 
+Object* Marker::keepShared(Object* object, unsigned worker) {
+  if (!marks_.test(addressOf(object)) && marks_.claim(addressOf(object)))
+    WorkStack::Cursor(pool_.stack(worker)).push(WorkItem(object));
+  return object;
+}
+
 void Marker::drain(std::vector<Object*>& discovered) {
   pool_.drain(*this, reach_.mostWorkers);
   WorkStack::Cursor stack(pool_.stack(0));

@@ -37,6 +37,8 @@ class Marker : protected Tracer, protected TracingWork {
   };
 
   Object* keep(Object* object) final;
+  [[nodiscard]] WorkPool* poolForRoots() final { return &pool_; }
+  Object* keepShared(Object* object, unsigned worker) final;
   void drain(std::vector<Object*>& discovered) final;
   [[nodiscard]] Object* survivorOf(Object* object) const final;
   // Processes references and unloads classes, and returns what has been marked since the last call.

@@ -224,6 +224,12 @@ Object* Scavenger::keep(Object* object) {
   return evacuate<false>(copiers_[0], object, stack);
 }
 
+Object* Scavenger::keepShared(Object* object, unsigned worker) {
+  if (!fromSpace_.contains(addressOf(object))) return object;
+  WorkStack::Cursor stack(pool_.stack(worker));
+  return evacuate<true>(copiers_[worker], object, stack);
+}
+
 void Scavenger::drain(std::vector<Object*>& discovered) {
   const int64_t start = port::monotonicNanos();
   pool_.drain(*this);

@@ -70,6 +70,8 @@ class Scavenger final : private Tracer, private TracingWork {
   };
 
   Object* keep(Object* object) override;
+  [[nodiscard]] WorkPool* poolForRoots() override { return &pool_; }
+  Object* keepShared(Object* object, unsigned worker) override;
   void drain(std::vector<Object*>& discovered) override;
   [[nodiscard]] Object* survivorOf(Object* object) const override;
   bool runBatch(unsigned worker, bool shared) override;

@@ -4,6 +4,7 @@
 
 #include "gc/access.h"
 #include "gc/barrier.h"
+#include "gc/phases/work_pool.h"
 #include "hooks/hooks.h"
 #include "port/time.h"
 
@@ -32,23 +33,39 @@ void visitSlotsFrom(uintptr_t lowest, CompressedRef* first, size_t count, Visito
 
 }  // namespace
 
+// With kShared it serves one of several workers.
+template <bool kShared>
 class Tracer::RootKeeper final : public SlotVisitor {
  public:
-  RootKeeper(Tracer& tracer, const TraceScope& scope) : tracer_(tracer), lowest_(scope.isGlobal ? 1 : youngStart) {}
+  explicit RootKeeper(Tracer& tracer, unsigned worker = 0)
+      : tracer_(tracer), lowest_(tracer.scope_.isGlobal ? 1 : youngStart), worker_(worker) {}
 
   void visit(Object*& slot) override {
-    if (addressOf(slot) >= lowest_) slot = tracer_.keep(slot);
+    if (addressOf(slot) >= lowest_) slot = keep(slot);
   }
   void visit(CompressedRef& slot) override {
     if (addressOf(slot.get()) < lowest_) return;
-    Object* kept = tracer_.keep(slot.get());
+    Object* kept = keep(slot.get());
     if (kept != slot.get()) slot = CompressedRef::of(kept);
   }
   void visitRange(CompressedRef* first, size_t count) override { visitSlotsFrom(lowest_, first, count, *this); }
 
+  void visitParts(RootParts& parts, size_t count) override {
+    WorkPool* pool = kShared ? nullptr : tracer_.poolForRoots();
+    if (pool == nullptr || !pool->workers().isWorthSharing(count)) return SlotVisitor::visitParts(parts, count);
+    pool->workers().forEachAsWorker(count, [&](size_t part, unsigned worker) {
+      RootKeeper<true> keeper(tracer_, worker);
+      parts.visit(part, keeper);
+    });
+    pool->gatherLeftovers();
+  }
+
  private:
+  Object* keep(Object* object) { return kShared ? tracer_.keepShared(object, worker_) : tracer_.keep(object); }
+
   Tracer& tracer_;
   uintptr_t lowest_;  // lower addresses, which always include null, are ignored
+  unsigned worker_;
 };
 
 class Tracer::WeakRootSweeper final : public SlotVisitor {
@@ -106,7 +123,7 @@ RootSet Tracer::rootSet() const {
 }
 
 void Tracer::keepRoots() {
-  RootKeeper keeper(*this, scope_);
+  RootKeeper<false> keeper(*this);
   client_.visitRoots(keeper, rootSet());
 }
 
@@ -161,7 +178,7 @@ bool Tracer::isLive(const Object* object) const {
 
 // Reaches a fixed point: a live object keeps its class's loader alive, and that loader's roots keep more objects alive.
 void Tracer::drainWithLoaders() {
-  RootKeeper keeper(*this, scope_);
+  RootKeeper<false> keeper(*this);
   do {
     drain(discovered_);
     while (scope_.unloadsClasses && !newShapes_.empty()) {

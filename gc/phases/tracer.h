@@ -10,6 +10,8 @@
 
 namespace gc {
 
+class WorkPool;
+
 struct TraceScope {
   bool isGlobal;  // else objects for which isOld holds are taken to be live
   bool unloadsClasses;
@@ -42,6 +44,9 @@ class Tracer : private Liveness {
 
   // Marks or copies the object, and returns its current address. Scanning its slots may wait until `drain`.
   virtual Object* keep(Object* object) = 0;
+  // A tracer that has a pool can keep roots on all its workers at once, each of which then calls keepShared.
+  [[nodiscard]] virtual WorkPool* poolForRoots() { return nullptr; }
+  virtual Object* keepShared(Object* object, unsigned /*worker*/) { return keep(object); }
   // Keeps everything that is reachable from the kept objects. In a global trace it also sets Shape::instanceMarked for
   // each object, and calls noteFirstInstance if the flag was clear. A Reference for which holdsWeakly is true is
   // appended to `discovered`, and its referent is not kept.
@@ -64,6 +69,7 @@ class Tracer : private Liveness {
   [[nodiscard]] bool holdsWeakly(Object* reference) const;
 
  private:
+  template <bool kShared>
   class RootKeeper;
   class WeakRootSweeper;
 

@@ -120,11 +120,12 @@ class WorkPool {
   // Returns when no worker has any work, or when the work must stop; what is left is then on the stack of worker 0.
   // Worker 0 starts alone, and wakes the helpers once that has taken a while.
   void drain(TracingWork& work, unsigned mostWorkers = UINT_MAX);
+  // Moves all work to the stack of worker 0, where a drain starts.
+  void gatherLeftovers();
 
  private:
   void drainShared(TracingWork& work, unsigned worker);
   bool awaitWork(const TracingWork& work, unsigned worker);
-  void gatherLeftovers();
 
   Workers& workers_;
   std::vector<WorkStack> stacks_;

@@ -1,10 +1,8 @@
 #include "gc/policies/background_thread.h"
 
 #include "gc/spaces/space.h"
-#include "gc/spaces/workers.h"
 #include "port/memory.h"
 #include "port/time.h"
-#include "port/virtual_memory.h"
 
 namespace gc {
 
@@ -34,29 +32,18 @@ void BackgroundThread::poll() {
   if (isStressed_ && random_() % kPollsPerStressDelay == 0) {
     sleep(randomBelow(kLongestStressDelayNanos));
   } else if (client_.isAskedToStop(*self_)) {
-    client_.beginWaiting(*self_);
-    client_.endWaiting(*self_);
+    const Waiting untilPauseEnds(client_, *self_);
   }
 }
 
 bool BackgroundThread::sleep(int64_t nanos) {
-  client_.beginWaiting(*self_);
-  const bool wasWoken = parker_.parkFor(nanos);
-  client_.endWaiting(*self_);
-  return wasWoken;
+  const Waiting waiting(client_, *self_);
+  return parker_.parkFor(nanos);
 }
 
-void BackgroundThread::touch(port::AddressRange pages) {
-  client_.beginWaiting(*self_);
-  port::populate(reinterpret_cast<void*>(pages.start), pages.size());
-  client_.endWaiting(*self_);
-}
-
-void BackgroundThread::touch(Space& space, port::AddressRange pages) {
-  const Stripes hugePages{pages, port::kHugePageSize};
-  client_.beginWaiting(*self_);
-  for (size_t i = 0; i < hugePages.count(); ++i) space.touch(hugePages[i]);
-  client_.endWaiting(*self_);
+void BackgroundThread::touch(const Pages& pages) {
+  const Waiting waiting(client_, *self_);
+  pages.touch();
 }
 
 int64_t BackgroundThread::randomBelow(int64_t bound) {

@@ -12,7 +12,7 @@
 
 namespace gc {
 
-class Space;
+struct Pages;
 
 class BackgroundThread {
  public:
@@ -37,8 +37,7 @@ class BackgroundThread {
   // False if the time passed, and true if the thread was woken.
   bool sleep(int64_t nanos);
   // Takes these pages from the system. That may be slow, so the thread counts as stopped meanwhile.
-  void touch(port::AddressRange pages);
-  void touch(Space& space, port::AddressRange pages);
+  void touch(const Pages& pages);
   // For stress: a number below the bound, and small more often than not.
   [[nodiscard]] int64_t randomBelow(int64_t bound);
 

@@ -9,9 +9,9 @@ using Purpose = ConcurrentCycle::Purpose;
 using Wish = ConcurrentCycle::Request;
 
 constexpr Wish kThresholdReached{"threshold reached", Purpose::MakeRoom};
-constexpr Wish kAllocationFailed{"allocation failure", Purpose::MakeRoom};
+constexpr Wish kAllocationFailed{"allocation failure", Purpose::MakeRoom, true};
 constexpr Wish kIdle{"vm idle", Purpose::ReturnMemory};
-constexpr Wish kExplicit{"explicit", Purpose::Other};
+constexpr Wish kExplicit{"explicit", Purpose::Other, true};
 constexpr Wish kNativeMemory{"native out of memory", Purpose::Other};
 constexpr Wish kReferencesLeft{"references left", Purpose::Other};
 constexpr Wish kStress{"stress", Purpose::Other};
@@ -28,9 +28,11 @@ ConcurrentCollector::ConcurrentCollector(Policy& policy, OldGeneration& old, You
       old_(old),
       young_(young),
       goal_(policy.settings()),
+      writers_(policy),
+      cleaner_(policy, old.space(), writers_, [this](auto cards) { cycle_.noteCleanedCards(cards); }),
       isEnabled_(policy.settings().concurrentMark),
       idleWatch_(policy.settings()),
-      cycle_({policy, old, young, pacer_, thread_, [this] { return takeRequest(); }}),
+      cycle_({policy, old, young, pacer_, writers_, thread_, [this] { return takeRequest(); }}),
       thread_(policy.client(), policy.settings().stressesConcurrency, [this] { serve(); }) {}
 
 bool ConcurrentCollector::isInCharge() const {
@@ -124,31 +126,42 @@ void ConcurrentCollector::beforeTaking(Mutator& mutator, size_t bytes, bool isFo
 }
 
 void ConcurrentCollector::awaitRoom(Mutator& mutator, size_t bytes) {
-  if (old_.usedAfterCollection() + bytes <= young_.tenureCeiling()) collect(mutator, kAllocationFailed, true);
+  if (old_.usedAfterCollection() + bytes <= young_.tenureCeiling()) collect(mutator, kAllocationFailed);
 }
 
-bool ConcurrentCollector::collectInBackground(Mutator& mutator) { return collect(mutator, kNativeMemory, false); }
+void ConcurrentCollector::prepareScavenge(const Policy::Turn& turn) {
+  if (isEnabled_) cleaner_.cleanIfTooMany(turn);
+}
 
-bool ConcurrentCollector::collectExplicitly(Mutator& mutator) { return collect(mutator, kExplicit, true); }
+bool ConcurrentCollector::throttle(Mutator& mutator) {
+  return writers_.makePay(mutator, [&] { cycle_.letWait(mutator); });
+}
 
-bool ConcurrentCollector::collect(Mutator& mutator, const Wish& wish, bool waits) {
+bool ConcurrentCollector::collect(Mutator& mutator, CollectionReason reason) {
+  return collect(mutator, reason == CollectionReason::Explicit ? kExplicit : kNativeMemory);
+}
+
+bool ConcurrentCollector::collect(Mutator& mutator, const Wish& wish) {
   if (!isInCharge() && !(isEnabled_ && policy_.settings().stressesConcurrency)) return false;
   const uint64_t awaited = kickoffs_ + 1;
   request(wish);
   startThreadIfNeeded();
   if (!thread_.isStarted()) return false;
-  while (waits && isEnabled_ && (kickoffs_ < awaited || (kickoffs_ == awaited && cycle_.phase() == Phase::Marking)))
+  while (wish.isAwaited && isEnabled_ &&
+         (kickoffs_ < awaited || (kickoffs_ == awaited && cycle_.phase() == Phase::Marking)))
     cycle_.letWait(mutator);
   return isEnabled_;
 }
 
 void ConcurrentCollector::afterScavenge(const ScavengeResult& result) {
+  writers_.restartCount();
   pacer_.noteScavenge(result.report);
   cycle_.noteScavenge(result);
   requestIfDue(0);
 }
 
 void ConcurrentCollector::beforeFullStop(const char* reason) {
+  writers_.restartCount();
   ++kickoffs_;
   wanted_ = nullptr;
   cycle_.abort(reason);

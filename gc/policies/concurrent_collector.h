@@ -2,6 +2,7 @@
 // so, and holds back allocating threads when that falls behind. A policy tells it of each allocation and collection.
 #pragma once
 
+#include "gc/policies/card_cleaner.h"
 #include "gc/policies/concurrent_cycle.h"
 #include "gc/policies/idle_watch.h"
 
@@ -21,9 +22,13 @@ class ConcurrentCollector {
   void awaitRoom(Mutator& mutator, size_t bytes);
   // For a mutator, after a pause.
   void startThreadIfNeeded();
-  // These two start a collection, and return false if there can be none. The second waits until its marking has ended.
-  bool collectInBackground(Mutator& mutator);
-  bool collectExplicitly(Mutator& mutator);
+  // These four are for the functions of Policy that have such names.
+  bool collect(Mutator& mutator, CollectionReason reason);
+  void prepareScavenge(const Policy::Turn& turn);
+  bool throttle(Mutator& mutator);
+  void afterDetaching(Mutator& mutator) { writers_.noteDetached(mutator); }
+  // If true, a scavenge is on its way, and other threads should be able to allocate a little more meanwhile.
+  [[nodiscard]] bool isPreparingScavenge() const { return cleaner_.isCleaning(); }
 
   // These three need the world to be stopped.
   void afterScavenge(const ScavengeResult& result);
@@ -37,7 +42,7 @@ class ConcurrentCollector {
   [[nodiscard]] bool isBehind(size_t moreBytes) const;
   [[nodiscard]] size_t headroomBytes() const;
   void requestIfDue(size_t moreBytes);
-  bool collect(Mutator& mutator, const ConcurrentCycle::Request& wish, bool waits);
+  bool collect(Mutator& mutator, const ConcurrentCycle::Request& wish);
   void layOutRunway();
   void request(const ConcurrentCycle::Request& request);
   ConcurrentCycle::Request takeRequest();
@@ -50,6 +55,8 @@ class ConcurrentCollector {
   YoungGeneration& young_;
   PauseGoal goal_;
   Pacer pacer_;
+  CardWriters writers_;
+  CardCleaner cleaner_;
   std::atomic<bool> isEnabled_;
   std::atomic<const ConcurrentCycle::Request*> wanted_ = nullptr;  // a collection that has yet to kick off
   std::atomic<uint64_t> kickoffs_ = 0;                             // a full stop counts as one too

@@ -1,5 +1,7 @@
 #include "gc/policies/concurrent_cycle.h"
 
+#include <optional>
+
 #include "options/option.h"
 #include "port/inspectable.h"
 #include "port/system.h"
@@ -68,20 +70,25 @@ ConcurrentCycle::ConcurrentCycle(Context context)
 ConcurrentCycle::~ConcurrentCycle() { concurrentCycle = nullptr; }
 
 bool ConcurrentCycle::run() {
-  if (tools_ == nullptr && !ObjectBitmap::canReserve()) return false;
-  if (tools_ == nullptr) tools_ = std::make_unique<Tools>(context_);
-  if (!commitMarks()) return false;
+  if (tools_ == nullptr && !makeTools()) return false;
   phase_ = Phase::Clearing;
   processorNanosAtStart_ = context_.thread.processorNanos();
-  if (!clearMarks() || !mark() || !sweep()) return !hasNoMemory_;
+  if (!clearMarks() || !mark() || !sweep()) return true;
   if (chooseRegions() && !(evacuate() && sweep())) return true;
   if (returnMemory()) schedule_.pause("resize", [&] { resizeAndEnd(); });
   return true;
 }
 
-bool ConcurrentCycle::commitMarks() {
-  return std::ranges::all_of(policy_.spaces(),
-                             [&](const Space* space) { return tools_->marks.commit(space->committed()); });
+// Once the marks are the bitmap's twin, a space commits them as it grows. So only what it has already is left to
+// commit.
+bool ConcurrentCycle::makeTools() {
+  if (!ObjectBitmap::canReserve()) return false;
+  tools_ = std::make_unique<Tools>(context_);
+  policy_.bitmap().setTwin(&tools_->marks);
+  if (std::ranges::all_of(policy_.spaces(), [&](Space* space) { return space->commitBitsIn(tools_->marks); }))
+    return true;
+  policy_.bitmap().setTwin(nullptr);
+  return false;
 }
 
 // This also touches the pages that will hold marks, so that no pause has to wait for one.
@@ -90,17 +97,13 @@ bool ConcurrentCycle::clearMarks() {
   const ObjectBitmap& marks = tools_->marks;
   const AddressRange extent = tenure_.extent();
   const Stripes steps{{extent.start, std::max(extent.end, staleMarksEnd_)}, kStepBytes};
-  if (!marks.commit(steps.range)) {
-    hasNoMemory_ = true;
-    phase_ = Phase::Idle;
-  }
   for (size_t i = 0; i < steps.count() && schedule_.proceed(); ++i) {
     const AddressRange step = steps[i];
-    if (!tenure_.bitmap().isClear(step)) context_.thread.touch(marks.pagesOf(step));
+    if (!tenure_.bitmap().isClear(step)) context_.thread.touch({marks.pagesOf(step)});
     marks.clear(step);
   }
   for (const Space* space : policy_.spaces()) {
-    if (space != &tenure_) context_.thread.touch(marks.pagesOf(space->committed()));
+    if (space != &tenure_) context_.thread.touch({marks.pagesOf(space->committed())});
   }
   return schedule_.proceed();
 }
@@ -119,16 +122,19 @@ bool ConcurrentCycle::mark() {
 
   if (!schedule_.awaitMoment([] { return false; }) || !schedule_.pause("kickoff", [&] { kickOff(); })) return false;
   if (phase() == Phase::Marking) schedule_.beginPhase(ConcurrentPhase::Mark);
+  CardWriters::Throttle throttle(context_.writers);
   for (unsigned tries = 0; phase() == Phase::Marking; ++tries) {
     // A program that keeps the marking from ending, but needs no room, is left in peace until a thread has to wait.
     if (tries >= kMostTries && !mustFinish()) context_.thread.sleep(port::kNanosPerSecond);
     // The first catching up may leave many cards that changed while it ran, and the second leaves few.
     if (!schedule_.repeat(markSome) || !schedule_.awaitMoment(markSome)) return false;
-    if (std::exchange(hasTooManyCards_, false)) {
-      schedule_.pause("clean cards", [&] { policy_.collectNurseryOrAll(); });
-    } else {
-      schedule_.pause("finish marking", [&] { tryToFinish(tries); });
-    }
+    schedule_.pause("finish marking", [&] {
+      tryToFinish(tries);
+      // The first try meets all that was dirtied since the last scavenge, however slowly.
+      if (hasTooManyCards_ && tries != 0) throttle.tighten();
+    });
+    if (hasTooManyCards_ && schedule_.awaitMoment([] { return false; }))
+      schedule_.pauseToScavenge("clean cards", [&] { policy_.collectNurseryOrAll(); });
   }
   return schedule_.proceed();
 }
@@ -142,11 +148,6 @@ void ConcurrentCycle::tryToFinish(unsigned tries) {
 }
 
 void ConcurrentCycle::kickOff() {
-  if (&policy_.bitmap().twinOrItself() != &tools_->marks) {
-    hasNoMemory_ = !commitMarks();
-    if (hasNoMemory_) return phase_.store(Phase::Idle);
-    policy_.bitmap().setTwin(tools_->marks);
-  }
   request_ = context_.takeRequest();
   phase_ = Phase::Marking;
   kickoffNanos_ = port::monotonicNanos();
@@ -160,7 +161,6 @@ void ConcurrentCycle::kickOff() {
   tools_->marker.setReferenceLimit(referenceLimit_);
   tools_->marker.start(policy_.globalScope(CollectionReason::Ordinary));
   runIncrement([] { return 0; });
-  hasTooManyCards_ = false;
 }
 
 void ConcurrentCycle::runIncrement(const std::function<int64_t()>& deadlineNanos) {
@@ -192,9 +192,9 @@ void ConcurrentCycle::completeMarking() {
 
   const hooks::ObjectVolume promoted = context_.young.promoteAll();
   live_ = {live_.objects + promoted.objects, live_.bytes + promoted.bytes};
-  // Free chunks that were passed over while tenure grew are too small for what the program allocates.
-  unusedListedBytes_ = tenure_.extent().size() > extentAtLastEnd_ ? tenure_.freeList().bytes() : 0;
-  tenure_.beginSweep(live_.bytes);
+  context_.writers.restartCount();
+  hasTenureGrown_ = tenure_.extent().size() > extentAtLastEnd_;
+  context_.old.beginSweep(live_.bytes);
   context_.pacer.learnFromMarking();
   context_.pacer.noteLive(live_);
   phase_ = Phase::Sweeping;
@@ -212,12 +212,13 @@ bool ConcurrentCycle::sweep() {
 bool ConcurrentCycle::chooseRegions() {
   constexpr size_t kLargeChunkBytes = 32 * kKiB;
   const Settings& settings = policy_.settings();
-  const size_t holes = subtractOrZero(tenure_.used(), liveBytesNow());
+  const OldGeneration::Waste waste = context_.old.waste(liveBytesNow(), hasTenureGrown_);
   const size_t tolerated = std::max(kLeastWasteToEvacuate, tenure_.extent().size() / kExtentPerWasteToEvacuate);
   // Only large chunks hold whole pages that can go back to the system.
-  const bool needsLargeChunks = isForIdleness() || unusedListedBytes_ > tolerated;
+  const bool needsLargeChunks = isForIdleness() || waste.passedOverBytes > tolerated;
   const bool isForced = settings.stressesConcurrency || settings.compaction == Compaction::Always;
-  if (settings.compaction == Compaction::Never || !(isForced || needsLargeChunks || holes > tolerated)) return false;
+  if (settings.compaction == Compaction::Never || !(isForced || needsLargeChunks || waste.holeBytes > tolerated))
+    return false;
 
   return tools_->evacuator.choose({.leastUsableBytes = needsLargeChunks ? kLargeChunkBytes : 0,
                                    .roomBytes = subtractOrZero(context_.young.tenureCeiling(), tenure_.used()) / 2,
@@ -234,31 +235,37 @@ bool ConcurrentCycle::evacuate() {
   schedule_.beginPhase(ConcurrentPhase::FindReferences);
   schedule_.repeat(findSome);
   schedule_.endPhase(searchedBytes);
-  while (phase() == Phase::Evacuating) {
+  CardWriters::Throttle throttle(context_.writers);
+  for (unsigned failures = 0; phase() == Phase::Evacuating;) {
     // The candidates' free chunks are out of use, so the copies often go to fresh pages.
     constexpr size_t kMostCopiedInPause = 4 * kMiB;
     const size_t bytes =
         subtractOrZero(kMostCopiedInPause + context_.young.expectedPromotion(), tenure_.freeList().bytes());
-    context_.thread.touch(tenure_, tenure_.commitAhead(bytes, context_.young.tenureCeiling()));
+    context_.thread.touch({tenure_.commitAhead(bytes, context_.young.tenureCeiling()), &tenure_});
     if (!schedule_.awaitMoment(findSome)) return false;
-    schedule_.pause("evacuate", [&] { evacuateSome(); });
+    schedule_.pauseToScavenge("evacuate", [&] { failures = evacuateSome(throttle, failures) ? 0 : failures + 1; });
   }
   return schedule_.proceed();
 }
 
-void ConcurrentCycle::evacuateSome() {
+// False if the pause could only scavenge, because too many cards must be searched first.
+bool ConcurrentCycle::evacuateSome(CardWriters::Throttle& throttle, unsigned failures) {
+  Evacuator& evacuator = tools_->evacuator;
+  const size_t cards = evacuator.cardsToSearch() + context_.writers.cardsDirtied();
+  const bool hasTooManyCards = cards > PauseGoal(policy_.settings()).cardsPerIncrement() && failures < kMostTries;
+  if (hasTooManyCards && failures != 0) throttle.tighten();
   // This may escalate to a global collection, which aborts this one.
   policy_.collectNurseryOrAll();
-  if (phase() != Phase::Evacuating) return;
-  Evacuator& evacuator = tools_->evacuator;
+  if (hasTooManyCards || phase() != Phase::Evacuating) return false;
   Hooks::fire(evacuator.evacuate(policy_.spaces(), policy_.pins(), context_.young.tenureCeiling(),
                                  schedule_.incrementDeadline()));
   policy_.checkHeapIfAsked("after an evacuation");
-  if (evacuator.regionsLeft() != 0) return;
+  if (evacuator.regionsLeft() != 0) return true;
   evacuator.end();
   context_.young.forgetTenureBuffers();
   tenure_.beginSweep(liveBytesNow());
   phase_ = Phase::Sweeping;
+  return true;
 }
 
 // Giving pages back takes too long for a pause. An idle process gives back every free page, and a busy one those that
@@ -268,7 +275,8 @@ bool ConcurrentCycle::returnMemory() {
   returned_ = {};
   keptBytes_ = isForIdleness() ? 0 : port::alignUp(context_.old.mostBytesWorthKeeping(), port::kHugePageSize);
   if (policy_.keepsPages() || keptBytes_ >= extent.size()) return schedule_.proceed();
-  const MemoryReturn measured(returned_);
+  std::optional<MemoryReturn> measured;
+  if (isForIdleness()) measured.emplace(returned_);
   const Stripes steps{{extent.start + keptBytes_, extent.end}, port::kHugePageSize};
   for (size_t i = 0; i < steps.count() && schedule_.proceed(); ++i) tenure_.freeList().discardPages(steps[i]);
   if (isForIdleness() && schedule_.proceed())
@@ -306,11 +314,14 @@ void ConcurrentCycle::end() {
       hooks::ConcurrentEnded{port::monotonicNanos() - kickoffNanos_, schedule_.takePacedNanos(), policy_.occupancy()});
 }
 
+void ConcurrentCycle::noteCleanedCards(std::span<const AddressRange> cards) {
+  if (phase() == Phase::Marking) tools_->marker.rescanLater(cards);
+  if (phase() == Phase::Evacuating) tools_->evacuator.searchLater(cards);
+}
+
 void ConcurrentCycle::noteScavenge(const ScavengeResult& result) {
-  if (phase() == Phase::Marking) tools_->marker.rescanLater(result.dirtyCards);
-  if (phase() != Phase::Evacuating) return;
-  tools_->evacuator.searchLater(result.dirtyCards);
-  tools_->evacuator.searchLater(result.promotedCards);
+  noteCleanedCards(result.dirtyCards);
+  if (phase() == Phase::Evacuating) tools_->evacuator.searchLater(result.promotedCards);
 }
 
 void ConcurrentCycle::abort(const char* reason) {

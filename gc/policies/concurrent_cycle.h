@@ -12,6 +12,7 @@
 #include "gc/phases/concurrent_marker.h"
 #include "gc/phases/evacuator.h"
 #include "gc/phases/scavenger.h"
+#include "gc/policies/card_writers.h"
 #include "gc/policies/old_generation.h"
 #include "gc/policies/pacer.h"
 #include "gc/policies/schedule.h"
@@ -51,6 +52,7 @@ class ConcurrentCycle {
   struct Request {
     const char* reason;  // for the log
     Purpose purpose;
+    bool isAwaited = false;  // the mutator that makes it waits until the marking has ended
   };
 
   // The parts that outlive a collection. `takeRequest` is called in the kickoff's pause.
@@ -59,6 +61,7 @@ class ConcurrentCycle {
     OldGeneration& old;
     YoungGeneration& young;
     Pacer& pacer;
+    CardWriters& writers;
     BackgroundThread& thread;
     std::function<Request()> takeRequest;
   };
@@ -68,7 +71,8 @@ class ConcurrentCycle {
 
   // On the background thread. False if the system has no memory for the marks.
   [[nodiscard]] bool run();
-  // These two need the world to be stopped.
+  // These three need the world to be stopped.
+  void noteCleanedCards(std::span<const AddressRange> cards);
   void noteScavenge(const ScavengeResult& result);
   void abort(const char* reason);
 
@@ -90,7 +94,7 @@ class ConcurrentCycle {
     Evacuator evacuator;
   };
 
-  [[nodiscard]] bool commitMarks();
+  [[nodiscard]] bool makeTools();
   bool clearMarks();
   bool mark();
   void kickOff();
@@ -101,7 +105,7 @@ class ConcurrentCycle {
   bool sweep();
   bool chooseRegions();
   bool evacuate();
-  void evacuateSome();
+  bool evacuateSome(CardWriters::Throttle& throttle, unsigned failures);
   bool returnMemory();
   void resizeAndEnd();
   void end();
@@ -120,15 +124,14 @@ class ConcurrentCycle {
 
   // The rest describe the collection that is under way.
   Request request_{};
-  bool hasNoMemory_ = false;
   bool hasTooManyCards_ = false;  // at the last increment
   int64_t kickoffNanos_ = 0;
   int64_t processorNanosAtStart_ = 0;
   uint64_t markedInPauses_ = 0;
   hooks::ObjectVolume live_{};
   size_t extentAtLastEnd_ = 0;
-  size_t unusedListedBytes_ = 0;
-  size_t keptBytes_ = 0;  // of tenure: no page below this has been given back
+  bool hasTenureGrown_ = false;  // from the end of the last collection to the end of this marking
+  size_t keptBytes_ = 0;         // of tenure: no page below this has been given back
   hooks::MemoryReturned returned_{};
 };
 

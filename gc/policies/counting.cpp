@@ -2,6 +2,7 @@
 // omit. A program must get the same counts in every tier; if it does not, some tier has bypassed the access interface.
 //
 // An access is charged to the class that Client::programClassOf names, so the JDK's own work disturbs no count.
+// Counts are kept by the name of the class, and so outlast its unloading.
 #include <fmt/core.h>
 
 #include <array>
@@ -11,6 +12,7 @@
 #include "gc/access.h"
 #include "gc/object_model.h"
 #include "gc/policies/policies.h"
+#include "hooks/gc_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
 #include "port/file.h"
@@ -38,23 +40,31 @@ class Counter {
     const Shape* owner = holder == nullptr ? nullptr : client_.programClassOf(*holder, offset);
     if (owner == nullptr) return;
     const port::LockGuard guard(lock_);
-    counts_[owner].*counter += amount;
+    countsOf(*owner).*counter += amount;
   }
 
  private:
-  std::map<const Shape*, Counts> takeCounts() {
+  Counts& countsOf(const Shape& shape) VM_REQUIRES(lock_) {
+    Counts*& counts = byShape_[&shape];
+    if (counts != nullptr) return *counts;
+    std::array<char, 256> name{};
+    client_.nameOf(shape, 0, name.data(), name.size());
+    return *(counts = &byName_[name.data()]);
+  }
+
+  // A new class may get the address of one that has been unloaded.
+  void forgetShapes() {
     const port::LockGuard guard(lock_);
-    return std::move(counts_);
+    byShape_.clear();
+  }
+
+  std::map<std::string, Counts> copyCounts() {
+    const port::LockGuard guard(lock_);
+    return byName_;
   }
 
   void report() {
-    std::multimap<std::string, Counts> byName;
-    for (const auto& [shape, counts] : takeCounts()) {
-      std::array<char, 256> name{};
-      client_.nameOf(*shape, 0, name.data(), name.size());
-      byName.emplace(name.data(), counts);
-    }
-    for (const auto& [name, counts] : byName) {
+    for (const auto& [name, counts] : copyCounts()) {
       port::writeError(fmt::format(
           "accesses to {}: loads={} referents={} beforeStores={} afterStores={} copiedElements={} clones={} "
           "compareAndExchanges={} exchanges={}\n",
@@ -65,7 +75,10 @@ class Counter {
 
   const Client& client_;
   port::Mutex lock_{port::LockRank::AccessCounts};
-  std::map<const Shape*, Counts> counts_ VM_GUARDED_BY(lock_);
+  std::map<std::string, Counts> byName_ VM_GUARDED_BY(lock_);
+  std::map<const Shape*, Counts*> byShape_ VM_GUARDED_BY(lock_);
+  hooks::Subscription atUnloading_ =
+      hooks::Hooks::on<hooks::ClassUnloadingEnded>([this](const hooks::ClassUnloadingEnded&) { forgetShapes(); });
   hooks::Subscription atExit_ = hooks::Hooks::on<hooks::VmExiting>([this](const hooks::VmExiting&) { report(); });
 };
 
@@ -119,9 +132,7 @@ constexpr Barriers kCountingBarriers{
 
 std::unique_ptr<Heap> createCounting(const Settings& settings, Client& client) {
   delete std::exchange(counter, new Counter(client));
-  Settings chosen = settings;
-  chosen.unloadClasses = false;  // the counts are kept by class until the end
-  return createGenconWith(kCountingBarriers, chosen, client);
+  return createGenconWith(kCountingBarriers, settings, client);
 }
 
 }  // namespace gc

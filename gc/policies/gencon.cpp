@@ -17,6 +17,7 @@ using hooks::Hooks;
 constexpr size_t kNurseryPerLargestObject = 4;
 // This many times what one scavenge is expected to promote is swept in advance.
 constexpr size_t kPromotionsToSweepFor = 2;
+constexpr size_t kEdenPerOverdraft = 4;
 constexpr uint64_t kScavengesPerForcedFailure = 3;
 
 // The nursery stops short of the end of the heap's range, because a compressed reference cannot hold that address.
@@ -57,7 +58,10 @@ class Gencon final : public Policy, private YoungGeneration {
   }
 
   Block take(const Request& request) override {
-    if (belongsInNursery(request)) return nursery_.eden().take(request.bytes, request.preferredBytes);
+    if (belongsInNursery(request)) {
+      const size_t overdraft = concurrent_.isPreparingScavenge() ? nursery_.edenCapacity() / kEdenPerOverdraft : 0;
+      return nursery_.eden().take(request.bytes, request.preferredBytes, overdraft);
+    }
     // Pinned arrays have left eden no room for this request. Pins are brief, so eden is tried again once as many bytes
     // have been diverted to tenure as eden holds.
     if (suitsNursery(request) && (divertedBytes_ += request.bytes) > nursery_.eden().capacity())
@@ -78,9 +82,12 @@ class Gencon final : public Policy, private YoungGeneration {
     concurrent_.startThreadIfNeeded();
   }
   void beforeFullStop(const char* why) override { concurrent_.beforeFullStop(why); }
-  bool collectConcurrently(Mutator& mutator, bool waits) override {
-    return waits ? concurrent_.collectExplicitly(mutator) : concurrent_.collectInBackground(mutator);
+  bool collectConcurrently(Mutator& mutator, CollectionReason reason) override {
+    return concurrent_.collect(mutator, reason);
   }
+  void prepareScavenge(const Turn& turn) override { concurrent_.prepareScavenge(turn); }
+  bool throttle(Mutator& mutator) override { return concurrent_.throttle(mutator); }
+  void afterDetaching(Mutator& mutator) override { concurrent_.afterDetaching(mutator); }
 
   [[nodiscard]] bool isOverHalfFull() const override { return nursery_.free() < nursery_.edenCapacity() / 2; }
   [[nodiscard]] size_t expectedPromotion() const override { return expectedPromotion_; }
@@ -146,7 +153,10 @@ class Gencon final : public Policy, private YoungGeneration {
 
     expectedPromotion_ = (expectedPromotion_ + report.promoted.bytes) / 2;
     tuner_.observeAges(result, nursery_.survivorCapacity());
-    if (edenBytes > edenCapacity / 2) adaptNurserySize(result, edenBytes);
+    if (edenBytes > edenCapacity / 2) {
+      tuner_.observeCost(result, edenBytes, port::monotonicNanos());
+      fitNursery(old_.space().extent().size(), Fit::Loose);
+    }
     measureEdenRoom();
     concurrent_.afterScavenge(result);
     pages_.expectMoreLike(report, std::max(edenBytes, edenCapacity / 2), expectedPromotion_, tuner_.tenureAge());
@@ -160,27 +170,35 @@ class Gencon final : public Policy, private YoungGeneration {
     return growth;
   }
 
-  void adaptNurserySize(const ScavengeResult& result, size_t edenBytes) {
-    const size_t wantedBefore = tuner_.wantedBytes();
-    tuner_.observeCost(result, edenBytes, port::monotonicNanos());
-    TenureSpace& tenure = old_.space();
-    const size_t capacity = nursery_.capacity();
-    const size_t room = nurseryRoomBeside(tenure.extent().size());
-    // A global collection makes the nursery give way to tenure. A concurrent one must find the room made already.
-    const bool mustGiveWay =
-        concurrent_.isInCharge() && room < capacity - capacity / 4 && capacity > tuner_.leastBytes();
-    if (mustGiveWay) {
-      resize(nursery_, std::max(room, tuner_.leastBytes()), true, "insufficient free space following gc");
-    } else if (const size_t bytes = std::min(tuner_.wantedBytes(), std::max(capacity, room));
-               tuner_.wantedBytes() != wantedBefore || (concurrent_.isInCharge() && bytes > capacity + capacity / 2)) {
-      resize(nursery_, bytes, true,
-             bytes > capacity ? "excessive time being spent scavenging" : tuner_.reasonToShrink());
-    }
-    if (tenure.capacity() > tenureCeiling()) resize(tenure, tenureCeiling(), false, "make room for the nursery");
+  // A full stop sizes the nursery exactly. Between those, small changes are not worth their page faults.
+  enum class Fit : uint8_t { Exact, Loose };
+
+  // The size that the tuner wants, as far as a tenure of this size leaves room.
+  [[nodiscard]] size_t nurseryBytesBeside(size_t tenureBytes, Fit fit) const {
+    const size_t wanted = tuner_.wantedBytes();
+    const size_t room = nurseryRoomBeside(tenureBytes);
+    if (fit == Fit::Exact || room >= wanted || tenureBytes > tenureCeiling()) return std::min(wanted, room);
+    // A concurrent collection must find its room made already. Otherwise the nursery can wait for the next full stop.
+    const size_t capacity = std::min(nursery_.capacity(), wanted);
+    if (concurrent_.isInCharge() && room < capacity - capacity / 4)
+      return std::max(room, std::min(capacity, tuner_.leastBytes()));
+    return room > capacity + capacity / 2 ? room : capacity;
+  }
+
+  // The one place where the nursery gives way to tenure, or takes room back.
+  void fitNursery(size_t tenureBytes, Fit fit) {
+    const size_t bytes = nurseryBytesBeside(tenureBytes, fit);
+    const char* toGrow = fit == Fit::Exact ? "excess free space following gc" : "excessive time being spent scavenging";
+    const char* toShrink =
+        bytes < tuner_.wantedBytes() ? "insufficient free space following gc" : tuner_.reasonToShrink();
+    resize(nursery_, bytes, true, bytes > nursery_.capacity() ? toGrow : toShrink);
+    if (fit == Fit::Loose && old_.space().capacity() > tenureCeiling())
+      resize(old_.space(), tenureCeiling(), false, "make room for the nursery");
   }
 
   void beforePause(Mutator& mutator, const Request& request) override {
-    belongsInNursery(request) ? pages_.awaitTouched(client(), mutator) : concurrent_.awaitRoom(mutator, request.bytes);
+    belongsInNursery(request) ? pages_.awaitTouched(client(), mutator, tenureLimit())
+                              : concurrent_.awaitRoom(mutator, request.bytes);
   }
 
   // The largest nursery that fits beside a tenure of this size. It gets half of the free memory, so that tenure has
@@ -205,10 +223,7 @@ class Gencon final : public Policy, private YoungGeneration {
     // Compaction cleans every card, but old slots may still refer to pinned arrays that were left in the nursery.
     if (old_.compactIfNeeded(goal, limit, pins()) && nursery_.used() != 0) old_.space().dirtyUsedCards();
 
-    const size_t nurseryBytes = std::min(tuner_.wantedBytes(), nurseryRoomBeside(old_.neededBytes(goal)));
-    resize(
-        nursery_, nurseryBytes, true,
-        nurseryBytes > nursery_.capacity() ? "excess free space following gc" : "insufficient free space following gc");
+    fitNursery(old_.neededBytes(goal), Fit::Exact);
     measureEdenRoom();
     old_.resize(goal, max - nursery_.capacity());
     expectedPromotion_ = std::min(expectedPromotion_, old_.space().free() / 2);
@@ -228,9 +243,7 @@ class Gencon final : public Policy, private YoungGeneration {
   hooks::ObjectVolume promoteAll() override {
     const hooks::ObjectVolume promoted = emptyNursery();
     growTenureToExtent();
-    const size_t room = nurseryRoomBeside(old_.space().extent().size());
-    if (old_.space().extent().size() > tenureCeiling())
-      resize(nursery_, room, true, "insufficient free space following gc");
+    fitNursery(old_.space().extent().size(), Fit::Loose);
     measureEdenRoom();
     tuner_.observeGlobalCollection(port::monotonicNanos());
     return promoted;

@@ -46,7 +46,7 @@ class StickyImmix final : public GenerationalMarkSweep {
   }
 
   void afterSweep() override {
-    const size_t waste = subtractOrZero(space().used(), old().liveBytes());
+    const size_t waste = old().waste(old().liveBytes(), false).holeBytes;
     if (settings().compaction == Compaction::Never ||
         waste * 100 <= space().extent().size() * settings()[kWastePercent])
       return;

@@ -40,6 +40,18 @@ size_t leastNurseryBytes(const Settings& settings) {
   return isGiven ? settings.initialNurseryBytes : settings.initialNurseryBytes / 4;
 }
 
+template <size_t kCount>
+void addSample(std::array<double, kCount>& samples, double newest) {
+  std::shift_left(samples.begin(), samples.end(), 1);
+  samples.back() = newest;
+}
+
+template <size_t kCount>
+double medianOf(std::array<double, kCount> samples) {
+  std::ranges::sort(samples);
+  return samples[kCount / 2];
+}
+
 }  // namespace
 
 NurseryTuner::NurseryTuner(const Settings& settings)
@@ -94,21 +106,24 @@ void NurseryTuner::chooseAge(const BytesByAge& copied, size_t survivorCapacity) 
   age_ = std::min(fitting, age_ + 1);
 }
 
+// However long the roots take, tracing gets some time, or the nursery would shrink to nothing for no gain.
+double NurseryTuner::nanosForTracing(int64_t shareNanos) const {
+  constexpr double kLeastPart = 0.25;
+  const auto share = static_cast<double>(shareNanos);
+  return std::max(share - medianOf(rootNanos_), share * kLeastPart);
+}
+
 // Only the time in tracing shrinks with the nursery. It is judged by the model, at the median speed that the last few
 // large scavenges reached. So more survivors count at once, and a scavenge that the machine has delayed does not count.
 bool NurseryTuner::keepToPauseGoal(const ScavengeResult& result, double modelNanos) {
   constexpr double kLeastModelNanos = 500'000;
   constexpr double kDecay = 0.95;
-  if (modelNanos >= kLeastModelNanos) {
-    std::shift_left(timesModel_.begin(), timesModel_.end(), 1);
-    timesModel_.back() = static_cast<double>(result.tracingNanos) / modelNanos;
-  }
-  auto sorted = timesModel_;
-  std::ranges::sort(sorted);
-  const double tracing = modelNanos * sorted[sorted.size() / 2];
+  if (modelNanos >= kLeastModelNanos) addSample(timesModel_, static_cast<double>(result.tracingNanos) / modelNanos);
+  addSample(rootNanos_, static_cast<double>(result.report.nanos - result.tracingNanos));
+  const double tracing = modelNanos * medianOf(timesModel_);
   worstTracingNanos_ = std::max(tracing, worstTracingNanos_ * kDecay);
-  if (tracing <= static_cast<double>(goal_.tolerableNanos()) || wantedBytes_ <= leastBytes_) return false;
-  const double share = static_cast<double>(goal_.scavengeNanos()) / tracing;
+  if (tracing <= nanosForTracing(goal_.tolerableNanos()) || wantedBytes_ <= leastBytes_) return false;
+  const double share = nanosForTracing(goal_.scavengeNanos()) / tracing;
   wantedBytes_ = std::max(static_cast<size_t>(static_cast<double>(wantedBytes_) * share), leastBytes_);
   worstTracingNanos_ *= share;
   reasonToShrink_ = "scavenges exceed the pause goal";
@@ -133,7 +148,7 @@ void NurseryTuner::observeCost(const ScavengeResult& result, size_t edenBytes, i
   // Halving the nursery about doubles the share, which must then still be well below the threshold for growing.
   constexpr double kShrinkMargin = 4;
   const double share = avoidableNanos_ / elapsedNanos_;
-  const bool canDouble = 2 * worstTracingNanos_ <= static_cast<double>(goal_.scavengeNanos());
+  const bool canDouble = 2 * worstTracingNanos_ <= nanosForTracing(goal_.scavengeNanos());
   if (canDouble && (share > tolerableShare(wantedBytes_) || wantedBytes_ < initialBytes_)) {
     if (wantedBytes_ < mostBytes_) worstTracingNanos_ *= 2;
     wantedBytes_ = std::min(2 * wantedBytes_, wantedBytes_ < initialBytes_ ? initialBytes_ : mostBytes_);

@@ -28,6 +28,8 @@ class NurseryTuner {
  private:
   // True if the scavenge was too long, and the nursery must shrink.
   bool keepToPauseGoal(const ScavengeResult& result, double modelNanos);
+  // What the roots leave of this share of the pause goal.
+  [[nodiscard]] double nanosForTracing(int64_t shareNanos) const;
   void forgetCosts();
   void chooseAge(const BytesByAge& copied, size_t survivorCapacity);
 
@@ -40,6 +42,7 @@ class NurseryTuner {
 
   PauseGoal goal_;
   std::array<double, 5> timesModel_{1, 1, 1, 1, 1};  // what recent scavenges took, as multiples of the cost model
+  std::array<double, 5> rootNanos_{};                // what they spent outside tracing
   double worstTracingNanos_ = 0;                     // of the recent scavenges, scaled to the wanted size
   size_t initialBytes_;
   size_t leastBytes_;

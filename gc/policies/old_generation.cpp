@@ -22,6 +22,7 @@ constexpr int64_t kGrowAbovePercent = 5;
 constexpr int64_t kShrinkBelowPercent = 1;
 constexpr size_t kLeastHeadroom = 4 * kMiB;
 constexpr size_t kHeadroomAlwaysAllowed = 96 * kMiB;
+constexpr size_t kLeastLargeHeadroom = 384 * kMiB;
 // Tenure counts as fragmented when its waste exceeds both this size and its extent divided by kExtentPerToleratedWaste.
 constexpr size_t kWasteIgnored = 2 * kMiB;
 constexpr size_t kExtentPerToleratedWaste = 3;
@@ -71,6 +72,15 @@ void OldGeneration::sweep() {
   if (settings_[kPrintsFreeLists]) port::writeError("Analysis of tenure freelist:\n" + tenure_.freeList().describe());
 }
 
+void OldGeneration::beginSweep(size_t liveBytes) {
+  listedBytesBeforeSweep_ = tenure_.freeList().bytes();
+  tenure_.beginSweep(liveBytes);
+}
+
+OldGeneration::Waste OldGeneration::waste(size_t liveBytes, bool ranOutOfRoom) const {
+  return {subtractOrZero(tenure_.used(), liveBytes), ranOutOfRoom ? listedBytesBeforeSweep_ : 0};
+}
+
 size_t OldGeneration::neededBytes(const Goal& goal) const {
   const size_t objectBytes = port::alignUp(goal.objectBytes, kCardBytes);
   const bool goesOnTop = objectBytes != 0 && !tenure_.freeList().hasChunkOf(objectBytes);
@@ -90,10 +100,9 @@ const char* OldGeneration::reasonToCompact(const Goal& goal, size_t limit) const
                                  !tenure_.freeList().hasChunkOf(goal.objectBytes + kCardBytes);
   if (extent > limit || objectFitsNowhere) return "compact to meet allocation";
 
-  // Waste is the holes that are too small for the free list, plus the free chunks that were still unused when the space
-  // filled up.
-  const size_t waste = subtractOrZero(tenure_.used(), liveBytes_) + (goal.wasFull ? listedBytesBeforeSweep_ : 0);
-  if (waste > kWasteIgnored && waste > extent / kExtentPerToleratedWaste) return "heap fragmented";
+  const auto [holeBytes, passedOverBytes] = waste(liveBytes_, goal.wasFull);
+  if (holeBytes + passedOverBytes > std::max(kWasteIgnored, extent / kExtentPerToleratedWaste))
+    return "heap fragmented";
   // Memory can be given back to the system only from the top, so compact if that would let the space shrink by half.
   const size_t headroom = goal.reason == CollectionReason::Explicit ? kLeastHeadroom : headroom_ + goal.spareBytes;
   if (extent > initialBytes_ && extent > 2 * (liveBytes_ + headroom)) return "heap fragmented";
@@ -120,7 +129,12 @@ size_t OldGeneration::mostBytesWorthKeeping() const {
 bool OldGeneration::adaptHeadroom(const Goal& goal) {
   const int64_t now = port::monotonicNanos();
   const int64_t percent = (now - startNanos_) * 100 / std::max<int64_t>(now - std::exchange(lastEndNanos_, now), 1);
-  const size_t most = headroomAt(kMostFreePercent, liveBytes_, kHeadroomAlwaysAllowed);
+  size_t most = headroomAt(kMostFreePercent, liveBytes_, kHeadroomAlwaysAllowed);
+  // A concurrent collection holds nobody up, so a large heap is collected somewhat more often to keep it small: by
+  // default its holes and its headroom together are no larger than its live data.
+  const size_t besideHoles = subtractOrZero(2 * liveBytes_, usedAfterCollection_);
+  if (goal.isConcurrent && settings_.optionValues->lastUseOf(kMostFreePercent) == nullptr)
+    most = std::min(most, std::max({besideHoles, headroomAt(kLeastFreePercent, liveBytes_, 0), kLeastLargeHeadroom}));
   // If the two ratios cross, the one that was given wins.
   const size_t wantedLeast = headroomAt(kLeastFreePercent, liveBytes_, kLeastHeadroom);
   const size_t least =
@@ -137,23 +151,13 @@ bool OldGeneration::adaptHeadroom(const Goal& goal) {
   return isCostly;
 }
 
-// A concurrent collection holds nobody up, so a large heap is collected somewhat more often to keep it small: by
-// default its holes and its headroom together are no larger than its live data.
-size_t OldGeneration::headroomAfter(const Goal& goal) const {
-  constexpr size_t kLeastLargeHeadroom = 384 * kMiB;
-  if (!goal.isConcurrent || settings_.optionValues->lastUseOf(kMostFreePercent) != nullptr) return headroom_;
-  const size_t besideHoles = subtractOrZero(2 * liveBytes_, usedAfterCollection_);
-  return std::min(headroom_,
-                  std::max({besideHoles, headroomAt(kLeastFreePercent, liveBytes_, 0), kLeastLargeHeadroom}));
-}
-
 void OldGeneration::resize(const Goal& goal, size_t limit) {
-  const bool isCostly = adaptHeadroom(goal);
   const size_t capacity = tenure_.capacity();
   const size_t needed = neededBytes(goal);
   const size_t objectBytes = goal.objectBytes <= settings_.maxBytes ? goal.objectBytes : 0;
   usedAfterCollection_ = subtractOrZero(tenure_.used(), goal.newBytes) + objectBytes;
-  roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroomAfter(goal), goal.spareBytes), kMiB);
+  const bool isCostly = adaptHeadroom(goal);
+  roomyBytes_ = port::alignUp(usedAfterCollection_ + std::max(headroom_, goal.spareBytes), kMiB);
   const size_t wanted =
       std::max(needed, std::min(std::max({roomyBytes_, initialBytes_, std::min(goal.keptBytes, capacity)}), limit));
 

@@ -36,8 +36,17 @@ class OldGeneration {
   // The two steps of that, for a policy that has other collections too.
   [[nodiscard]] Marker& marker() { return marker_; }
   void sweep();
+  // With the world stopped, after a marking beside the program. The space is then swept step by step.
+  void beginSweep(size_t liveBytes);
   // Stands in for markAndSweep, when the space has been collected beside the program.
   void noteConcurrentCollection(size_t liveBytes, int64_t costNanos);
+
+  // The memory in which nothing lives after a sweep, and which the program cannot use.
+  struct Waste {
+    size_t holeBytes;        // too small for the free list
+    size_t passedOverBytes;  // free chunks that were still unused when the space ran out of room, before the sweep
+  };
+  [[nodiscard]] Waste waste(size_t liveBytes, bool ranOutOfRoom) const;
 
   struct Goal {
     CollectionReason reason;
@@ -60,7 +69,6 @@ class OldGeneration {
   [[nodiscard]] const char* reasonToCompact(const Goal& goal, size_t limit) const;
   [[nodiscard]] size_t headroomAt(const options::Option<uint32_t>& freePercent, size_t liveBytes,
                                   size_t leastByDefault) const;
-  [[nodiscard]] size_t headroomAfter(const Goal& goal) const;
   // Returns whether collections have been taking too much of the time.
   bool adaptHeadroom(const Goal& goal);
 

@@ -17,6 +17,9 @@ class PauseGoal {
   [[nodiscard]] int64_t scavengeNanos() const { return nanos_ / 2; }
   // When an increment of marking or of evacuation stops, counted from the start of its pause.
   [[nodiscard]] int64_t incrementNanos() const { return nanos_ * 3 / 10; }
+  // The dirty cards that each of the two has time for. A scavenge only compares their slots with the nursery's bounds.
+  [[nodiscard]] size_t cardsPerScavenge() const { return scavengeNanos() / 64; }
+  [[nodiscard]] size_t cardsPerIncrement() const { return incrementNanos() / 128; }
 
  private:
   int64_t nanos_;

@@ -5,6 +5,7 @@
 #include "options/option.h"
 #include "port/inspectable.h"
 #include "port/memory.h"
+#include "port/page_map.h"
 
 namespace gc {
 
@@ -160,7 +161,7 @@ Policy::Cycle::Cycle(Policy& policy, CycleKind kind, Start start) : policy_(poli
   for (Mutator* mutator : policy.mutators_) policy.retireBuffer(*mutator);
   policy.pins_ = Pins(policy.client_);
   policy.fireCycleStarted(kind);
-  if (Hooks::isHooked<hooks::CycleEnded>()) startCpu_ = port::processCpuTimes();
+  if (Hooks::isHooked<hooks::CycleEnded>()) startCpu_ = policy.workers_.cpuTimes();
   startNanos_ = port::monotonicNanos();
 }
 
@@ -175,9 +176,9 @@ Policy::Cycle::~Cycle() {
   }
   const Workers::Activity activity = policy_.workers_.takeActivity();
   if (Hooks::isHooked<hooks::CycleEnded>()) {
-    const port::CpuTimes cpu = port::processCpuTimes();
-    Hooks::fire(hooks::CycleEnded{kind_, policy_.occupancy(), nanos, cpu.userNanos - startCpu_.userNanos,
-                                  cpu.systemNanos - startCpu_.systemNanos, activity.stallNanos, activity.threads});
+    const port::CpuTimes cpu = policy_.workers_.cpuTimes() - startCpu_;
+    Hooks::fire(hooks::CycleEnded{kind_, policy_.occupancy(), nanos, cpu.userNanos, cpu.systemNanos,
+                                  activity.stallNanos, activity.threads});
   }
   if (checksHeap_) {
     if (Pins(policy_.client_) != policy_.pins_) port::fatal("-Xcheck:gc: the collector has moved a pinned array");
@@ -225,6 +226,7 @@ void Policy::detach(Mutator& mutator) {
   zeroReserve(mutator);
   retireBuffer(mutator);
   allocatedByDetached_ += mutator.allocatedBytes - mutator.allocatedAtLastCycle;
+  afterDetaching(mutator);
 }
 
 void Policy::retireBuffer(Mutator& mutator) {
@@ -235,17 +237,19 @@ void Policy::retireBuffer(Mutator& mutator) {
   mutator.top = mutator.end = mutator.reservedEnd = nullptr;
 }
 
-void Policy::makeBuffersWalkable() {
+void Policy::withMutators(const std::function<void(std::span<Mutator* const>)>& visit) {
   if (isInPause_) {
     mutatorsLock_.assertHeld();
-    return zeroReserves();
+    return visit(mutators_);
   }
   const port::LockGuard guard(mutatorsLock_);
-  zeroReserves();
+  visit(mutators_);
 }
 
-void Policy::zeroReserves() {
-  for (const Mutator* mutator : mutators_) zeroReserve(*mutator);
+void Policy::makeBuffersWalkable() {
+  withMutators([](std::span<Mutator* const> mutators) {
+    for (const Mutator* mutator : mutators) zeroReserve(*mutator);
+  });
 }
 
 Object* Policy::allocate(Mutator& mutator, size_t bytes) {
@@ -300,16 +304,22 @@ void Policy::treatAsNew(Object& object) {
   if (activeBarriers.afterStore.kind == BarrierKind::MarkCard) dirtyCardsOfNewHolder(&object);
 }
 
-// No pause can begin while a thread zeroes an object. So the system is left to zero a huge one, page by page, as the
-// program uses it.
+// No pause can begin while a thread zeroes an object. So the system is left to zero, as the program uses them, the
+// pages of a huge object, and those of a large one that it would first have to supply.
 void Policy::zeroObject(AddressRange range) const {
   constexpr size_t kLargestZeroedAtOnce = 64 * kMiB;
   const AddressRange pages{port::alignUp(std::max(range.start, spaces_.front()->adoptedEnd()), port::kHugePageSize),
                            port::alignDown(range.end, port::kHugePageSize)};
-  if (pages.start + kLargestZeroedAtOnce > pages.end || keepsPages()) return zero(range);
+  if (pages.start >= pages.end || keepsPages()) return zero(range);
   zero({range.start, pages.start});
-  port::discard(memoryAt(pages.start), pages.size());
   zero({pages.end, range.end});
+  if (pages.size() >= kLargestZeroedAtOnce) return port::discard(memoryAt(pages.start), pages.size());
+  const std::vector<bool> touched = port::touchedPages(memoryAt(pages.start), pages.size() / port::kPageSize);
+  const Stripes hugePages{pages, port::kHugePageSize};
+  for (size_t i = 0; i < hugePages.count(); ++i) {
+    const bool isResident = touched[i * (port::kHugePageSize / port::kPageSize)];
+    isResident ? zero(hugePages[i]) : port::discard(memoryAt(hugePages[i].start), port::kHugePageSize);
+  }
 }
 
 Object* Policy::handOut(Mutator& mutator, const Block& block, size_t bytes) {
@@ -344,6 +354,7 @@ Block Policy::pauseAndTake(Mutator& mutator, const Request& request) {
   if (scavenges_.count + globals_.count != cyclesSeen) {
     if (const Block block = take(request)) return block;
   }
+  if (belongsInNursery(request)) prepareScavenge(turn);
   Pause pause(*this, turn);
   pause.fireStarted(belongsInNursery(request) ? PauseCause::NurseryFull : PauseCause::TenureFull, nullptr,
                     request.bytes);
@@ -395,10 +406,15 @@ bool Policy::isExhausted() const {
 
 void Policy::collect(Mutator& mutator, CollectionReason reason) {
   if (!canCollect() || (reason == CollectionReason::Explicit && !settings_.allowExplicitCollection)) return;
-  const bool waits = reason == CollectionReason::Explicit && settings_[kExplicitIsConcurrent];
-  if ((waits || reason == CollectionReason::Background) && collectConcurrently(mutator, waits)) return;
-  pauseAndCollect(mutator, reason);
-  afterPause();
+  const int64_t start = port::monotonicNanos();
+  const bool isExplicit = reason == CollectionReason::Explicit;
+  const bool mayBeConcurrent = isExplicit ? settings_[kExplicitIsConcurrent] : reason == CollectionReason::Background;
+  const bool wasConcurrent = mayBeConcurrent && collectConcurrently(mutator, reason);
+  if (!wasConcurrent) {
+    pauseAndCollect(mutator, reason);
+    afterPause();
+  }
+  if (isExplicit) Hooks::fire(hooks::ExplicitCollectionEnded{port::monotonicNanos() - start, wasConcurrent});
 }
 
 void Policy::pauseAndCollect(Mutator& mutator, CollectionReason reason) {
@@ -406,6 +422,7 @@ void Policy::pauseAndCollect(Mutator& mutator, CollectionReason reason) {
   const Turn turn(client_, mutator);
   // A collection that ran while this thread waited began after the request, and so has done what was asked.
   if (globals_.count != globalsSeen && lastGlobalReason_ == reason) return;
+  if (reason == CollectionReason::Nursery) prepareScavenge(turn);
   Pause pause(*this, turn);
   pause.fireStarted(PauseCause::Requested, textOf(reason), 0);
   reason == CollectionReason::Nursery ? collectNurseryOrAll() : runGlobalCycle(reason, {});
@@ -415,9 +432,9 @@ void Policy::collectNurseryOrAll() {
   if (!collectNursery()) runGlobalCycle(CollectionReason::Ordinary, {});
 }
 
-void Policy::pauseConcurrently(const Turn& turn, const char* reason, const std::function<void()>& work) {
+void Policy::runInPause(const Turn& turn, PauseCause cause, const char* reason, const std::function<void()>& work) {
   Pause pause(*this, turn);
-  pause.fireStarted(PauseCause::Concurrent, reason, 0);
+  pause.fireStarted(cause, reason, 0);
   work();
 }
 

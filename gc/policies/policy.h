@@ -4,6 +4,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "gc/barrier.h"
@@ -103,8 +104,12 @@ class Policy : public Heap {
     int64_t nanos;
   };
   [[nodiscard]] PauseTimes lastPause() const { return lastPause_; }
-  // Stops the world for one step of a concurrent collection.
-  void pauseConcurrently(const Turn& turn, const char* reason, const std::function<void()>& work);
+  // Stops the world for one step of a longer piece of work.
+  void runInPause(const Turn& turn, hooks::PauseCause cause, const char* reason, const std::function<void()>& work);
+  // Comes before each pause that is to scavenge. A policy may do some of that work now, with pauses of its own.
+  virtual void prepareScavenge(const Turn& /*turn*/) {}
+  // For the thread that has the turn. No mutator attaches or detaches meanwhile.
+  void withMutators(const std::function<void(std::span<Mutator* const>)>& visit);
   // These three need the world to be stopped.
   void collectNurseryOrAll();
   void checkHeapIfAsked(const char* occasion);
@@ -126,14 +131,15 @@ class Policy : public Heap {
   // If false, collectGlobally and collectNursery are never called.
   [[nodiscard]] virtual bool canCollect() const { return true; }
 
-  // These five are for a policy that works beside the program. The first two may wait, as at a safepoint.
+  // These six are for a policy that works beside the program. The first two may wait, as at a safepoint.
   virtual void beforeTaking(Mutator& /*mutator*/, const Request& /*request*/) {}
   virtual void beforePause(Mutator& /*mutator*/, const Request& /*request*/) {}
   virtual void afterPause() {}
+  virtual void afterDetaching(Mutator& /*mutator*/) {}
   // With the world stopped, and outside a Cycle. `why` is for the log.
   virtual void beforeFullStop(const char* /*why*/) {}
-  // Starts a global collection, and with `waits` returns when it has found what is live. False if the world must stop.
-  virtual bool collectConcurrently(Mutator& /*mutator*/, bool /*waits*/) { return false; }
+  // Starts a global collection. An Explicit one returns when it has found what is live. False if the world must stop.
+  virtual bool collectConcurrently(Mutator& /*mutator*/, CollectionReason /*reason*/) { return false; }
 
   // The heap checker, heap walks and the inspector cover the spaces given here. A snapshot's objects are restored into
   // the first, if it starts where the heap does.
@@ -155,7 +161,6 @@ class Policy : public Heap {
   bool reserveBuffer(Mutator& mutator, size_t bytes);
   void retireBuffer(Mutator& mutator);
   void makeBuffersWalkable();
-  void zeroReserves() VM_REQUIRES(mutatorsLock_);
   void fireCycleStarted(hooks::CycleKind kind) VM_REQUIRES(mutatorsLock_);
   size_t runHeapChecker(const char* occasion, bool skipsOldObjects);
 

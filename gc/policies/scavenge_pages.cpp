@@ -4,6 +4,7 @@ namespace gc {
 namespace {
 
 constexpr size_t kLeastPromotionToPrepare = 128 * kKiB;
+constexpr size_t kLeastSurvivorsToPrepare = port::kHugePageSize / 2;
 // A large tenure keeps a further reserve, because the system is sometimes slow to find pages.
 constexpr size_t kExtentPerReserve = 32;
 constexpr size_t kLargestReserveBytes = 32 * kMiB;
@@ -17,9 +18,12 @@ void ScavengePages::expectMoreLike(const hooks::ScavengeEnded& last, size_t last
     return bytes * (nursery_.edenCapacity() / kKiB) / (lastEdenBytes / kKiB + 1);
   };
   promotedBytes_ = std::max(usualPromotion, scaled(last.promoted.bytes));
+  // Many survivors that have now reached the tenure age come on top of that.
+  if ((tenureAge <= 1 || tenureAge < last.tenureAge) && last.survived.bytes >= kLeastSurvivorsToPrepare)
+    promotedBytes_ += last.survived.bytes;
   // If the tenure age has risen, what was promoted last time stays in the nursery.
   const size_t survived = last.survived.bytes + (tenureAge > last.tenureAge ? last.promoted.bytes : 0);
-  survivedBytes_ = survived < port::kHugePageSize / 2 ? 0 : scaled(survived);
+  survivedBytes_ = survived < kLeastSurvivorsToPrepare ? 0 : scaled(survived);
 }
 
 void ScavengePages::cancel() {
@@ -29,9 +33,11 @@ void ScavengePages::cancel() {
 
 void ScavengePages::startTouching(size_t tenureLimit) {
   if (promotedBytes_ + survivedBytes_ < kLeastPromotionToPrepare) return;
+  const size_t listedBytes = listedBytes_ = tenure_.freeList().bytes();
   const size_t extent = tenure_.extent().size();
+  // Free memory that has yet to be swept does not count, because a pause would rather let tenure grow than sweep much.
   const auto freshPagesFor = [&](size_t bytes) {
-    return tenure_.commitAhead(subtractOrZero(bytes, subtractOrZero(extent, tenure_.used())), tenureLimit);
+    return tenure_.commitAhead(subtractOrZero(bytes, listedBytes), tenureLimit);
   };
   const AddressRange next = freshPagesFor(promotedBytes_ + promotedBytes_ / 2);
   const AddressRange all =
@@ -45,11 +51,12 @@ void ScavengePages::startTouching(size_t tenureLimit) {
                       {all, &tenure_});
 }
 
-void ScavengePages::awaitTouched(Client& client, Mutator& mutator) {
+void ScavengePages::awaitTouched(Client& client, Mutator& mutator, size_t tenureLimit) {
+  // The free list may have been emptied since, by large objects or for a new sweep.
+  if (tenure_.freeList().bytes() < listedBytes_) startTouching(tenureLimit);
   if (prefaulter_.isLate()) {
-    client.beginWaiting(mutator);
+    const Waiting waiting(client, mutator);
     prefaulter_.catchUp();
-    client.endWaiting(mutator);
   }
   // The other pages can wait, and the pause needs every processor.
   prefaulter_.request({}, {});

@@ -46,10 +46,19 @@ bool Schedule::awaitMoment(const std::function<bool()>& step) {
 }
 
 bool Schedule::pause(const char* reason, const std::function<void()>& work) {
+  return pauseInTurn(Policy::Turn(policy_.client(), thread_.self()), reason, work);
+}
+
+bool Schedule::pauseToScavenge(const char* reason, const std::function<void()>& work) {
   const Policy::Turn turn(policy_.client(), thread_.self());
+  policy_.prepareScavenge(turn);
+  return pauseInTurn(turn, reason, work);
+}
+
+bool Schedule::pauseInTurn(const Policy::Turn& turn, const char* reason, const std::function<void()>& work) {
   if (!isWanted_() || thread_.isQuitting()) return false;
   const int64_t processorStart = thread_.processorNanos();
-  policy_.pauseConcurrently(turn, reason, [&] {
+  policy_.runInPause(turn, hooks::PauseCause::Concurrent, reason, [&] {
     pauseStartNanos_ = port::monotonicNanos();
     work();
   });
@@ -70,10 +79,9 @@ void Schedule::letWait(Mutator& mutator) {
   const int64_t start = port::monotonicNanos();
   if (!isHurrying()) thread_.wake();
   lastWaitNanos_ = start;
-  policy_.client().beginWaiting(mutator);
+  const Waiting waiting(policy_.client(), mutator);
   port::sleepNanos(kNapNanos);
   pacedNanos_ += port::monotonicNanos() - start;
-  policy_.client().endWaiting(mutator);
 }
 
 bool Schedule::isHurrying() const { return port::monotonicNanos() - lastWaitNanos_ < 2 * kStepNanos; }

@@ -20,13 +20,15 @@ class Schedule {
   Schedule(Policy& policy, BackgroundThread& thread, std::function<bool()> isWanted,
            std::function<bool()> isPauseCheap);
 
-  // A safepoint. These four return false if the collection is no longer wanted.
+  // A safepoint. These five return false if the collection is no longer wanted.
   bool proceed();
   // Repeats a short step until it returns false.
   bool repeat(const std::function<bool()>& step);
   // Waits for a good moment for a pause. `step` returns false when there is no work, and is kept up meanwhile.
   bool awaitMoment(const std::function<bool()>& step);
   bool pause(const char* reason, const std::function<void()>& work);
+  // A pause whose work will scavenge.
+  bool pauseToScavenge(const char* reason, const std::function<void()>& work);
 
   // In a pause: when an increment of work must stop. That leaves it some time, however late it starts.
   [[nodiscard]] int64_t incrementDeadline();
@@ -45,6 +47,7 @@ class Schedule {
   void endPhase(uint64_t bytes);
 
  private:
+  bool pauseInTurn(const Policy::Turn& turn, const char* reason, const std::function<void()>& work);
   [[nodiscard]] int64_t workNanos() const { return thread_.processorNanos() - processorNanosInPauses_; }
 
   Policy& policy_;

@@ -22,10 +22,11 @@ class BumpSpace final : public Space {
     layout_ = Layout::Bump;
   }
 
-  [[nodiscard]] Block take(size_t least, size_t preferred) {
+  // The space may pass its capacity by `overdraft` bytes.
+  [[nodiscard]] Block take(size_t least, size_t preferred, size_t overdraft = 0) {
     if (isFillingGaps_.load(std::memory_order_acquire)) [[unlikely]]
       return takeFromGaps(least, preferred);
-    return extend(least, preferred, capacity());
+    return extend(least, preferred, capacity() + overdraft);
   }
   [[nodiscard]] Block takeBeyondCapacity(size_t bytes) { return extend(bytes, bytes, SIZE_MAX); }
   [[nodiscard]] size_t used() const {

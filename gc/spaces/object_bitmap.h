@@ -32,13 +32,18 @@ class ObjectBitmap {
 
   // The bits of a range can be used only after this. False if the system has no memory for them.
   [[nodiscard]] bool commit(AddressRange range) const {
+    const ObjectBitmap* twin = twin_;
     return words_.commit(range.start / kCardBytes - kFirstCard, range.end / kCardBytes - kFirstCard) &&
-           (twin_ == nullptr || twin_->commit(range));
+           (twin == nullptr || twin->commit(range));
   }
-  // With the world stopped. From now on `commit` covers the twin too, so that the two can be swapped.
-  void setTwin(ObjectBitmap& twin) { twin_ = &twin; }
-  [[nodiscard]] const ObjectBitmap& twinOrItself() const { return twin_ != nullptr ? *twin_ : *this; }
-  void swapWithTwin() { words_.swap(twin_->words_); }
+  // From now on `commit` covers the twin too, unless that is null, so that the two can be swapped.
+  void setTwin(ObjectBitmap* twin) { twin_ = twin; }
+  [[nodiscard]] const ObjectBitmap& twinOrItself() const {
+    const ObjectBitmap* twin = twin_;
+    return twin != nullptr ? *twin : *this;
+  }
+  // With the world stopped.
+  void swapWithTwin() { words_.swap(twin_.load()->words_); }
 
   static uint64_t bitOf(uintptr_t address) { return uint64_t{1} << (address / kNarrowAlignment % 64); }
   [[nodiscard]] uint64_t& wordOf(uintptr_t address) const { return words_[address / kCardBytes - kFirstCard]; }
@@ -104,7 +109,7 @@ class ObjectBitmap {
   static size_t wordCount() { return heapRange().size() / kCardBytes; }
 
   SideTable<uint64_t> words_;
-  ObjectBitmap* twin_ = nullptr;
+  std::atomic<ObjectBitmap*> twin_ = nullptr;
 };
 
 }  // namespace gc

@@ -33,13 +33,13 @@ void Prefaulter::request(const std::vector<Pages>& urgent, Pages later) {
 }
 
 void Prefaulter::touchNextPiece() {
-  const auto [piece, space] = pieces_.front();
+  const Pages piece = pieces_.front();
   pieces_.pop_front();
   const bool isUrgent = urgentWaiting_ != 0;
   urgentWaiting_ -= isUrgent ? 1 : 0;
   {
     const port::UnlockGuard unlocked(lock_);
-    space != nullptr ? space->touch(piece) : port::populate(memoryAt(piece.start), piece.size());
+    piece.touch();
   }
   if (isUrgent && --urgentPieces_ == 0) changed_.notifyAll();
 }

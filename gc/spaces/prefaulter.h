@@ -13,11 +13,6 @@ namespace gc {
 
 class Prefaulter {
  public:
-  struct Pages {
-    AddressRange range;
-    Space* space;  // null for pages of a side table
-  };
-
   Prefaulter() = default;
   ~Prefaulter();
   Prefaulter(const Prefaulter&) = delete;

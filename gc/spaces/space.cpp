@@ -1,5 +1,6 @@
 #include "gc/spaces/space.h"
 
+#include "gc/spaces/workers.h"
 #include "port/backoff.h"
 
 namespace gc {
@@ -32,11 +33,13 @@ Space::~Space() { port::release(memoryAt(reserved_.start), committedEnd_ - reser
 
 void Space::setCapacity(size_t bytes) {
   bytes = std::min(port::alignDown(bytes, port::kPageSize), reserved_.size());
-  capacity_ = bytes;
+  const bool shrinks = bytes < capacity_.exchange(bytes);
   const uintptr_t keptEnd = port::alignUp(std::max(reserved_.start + bytes, extent().end), port::kHugePageSize);
   // A space whose size swings by a page or two would spend its pauses on unmapping and on page faults.
   constexpr size_t kLeastReleasedBytes = 3 * port::kHugePageSize;
   if (keptEnd + kLeastReleasedBytes > committedEnd_) return;
+  // A space that is growing will soon need the pages that were touched ahead of it.
+  if (!shrinks && untouchedStart_ <= keptEnd) return;
   const port::LockGuard guard(commitLock_);
   for (port::Backoff backoff; touchers_ != 0;) backoff.pause(true);
   port::release(memoryAt(keptEnd), committedEnd_ - keptEnd);
@@ -96,6 +99,17 @@ void Space::touch(AddressRange page) {
   writeWithoutChange(page.start);
   --touchers_;
   port::populate(memoryAt(page.start), page.size());
+}
+
+void Pages::touch() const {
+  const Stripes hugePages{range, port::kHugePageSize};
+  for (size_t i = 0; i < hugePages.count(); ++i)
+    space != nullptr ? space->touch(hugePages[i]) : port::populate(memoryAt(hugePages[i].start), hugePages[i].size());
+}
+
+bool Space::commitBitsIn(const ObjectBitmap& other) {
+  const port::LockGuard guard(commitLock_);
+  return other.commit(committed());
 }
 
 void Space::touchCapacity() {

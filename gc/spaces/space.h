@@ -44,6 +44,8 @@ class Space {
   [[nodiscard]] AddressRange commitAhead(size_t bytes, size_t limit);
   // Any thread may call it at any time. Takes a huge page from the system, unless it is no longer committed.
   void touch(AddressRange page);
+  // Any thread may call it. Commits another bitmap's bits for all that the space has committed so far.
+  [[nodiscard]] bool commitBitsIn(const ObjectBitmap& other);
   // With the world stopped. Commits the whole capacity, and takes its pages from the system.
   void touchCapacity();
   // With the world stopped. Gives the pages above the top back to the system.
@@ -89,6 +91,15 @@ class Space {
   std::atomic<unsigned> touchers_ = 0;  // threads in `touch`; it rises only under commitLock_
   port::Mutex commitLock_{port::LockRank::GcCommit};
   alignas(kCacheLineBytes) std::atomic<uintptr_t> top_;
+};
+
+// Pages that are worth taking from the system before a pause needs them.
+struct Pages {
+  AddressRange range;
+  Space* space = nullptr;  // null for pages of a side table
+
+  // Any thread may call it at any time. The contents do not change.
+  void touch() const;
 };
 
 // False if the collector could not make sense of this header.

@@ -40,6 +40,11 @@ void Workers::runErased(Function function, void* task, unsigned mostWorkers) {
   mostThreads_ = std::max(mostThreads_, joined + 1);
 }
 
+port::CpuTimes Workers::cpuTimes() const {
+  const port::CpuTimes own = port::threadCpuTimes();
+  return {own.userNanos + helpersUserNanos_, own.systemNanos + helpersSystemNanos_};
+}
+
 void Workers::serve() {
   const port::MemoryScope memory(port::MemoryCategory::Collector);
   port::setCurrentThreadName("GC worker");
@@ -51,7 +56,11 @@ void Workers::serve() {
     // too, to keep worker numbers below count_.
     for (uint32_t seen = entrance_; (seen & kOpen) != 0 && (seen & ~kOpen) + 1 < mostWorkers_;) {
       if (!entrance_.compare_exchange_weak(seen, seen + 1)) continue;
+      const port::CpuTimes start = port::threadCpuTimes();
       function_(task_, (seen & ~kOpen) + 1);
+      const port::CpuTimes used = port::threadCpuTimes() - start;
+      helpersUserNanos_ += used.userNanos;
+      helpersSystemNanos_ += used.systemNanos;
       ++finished_;
       break;
     }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gc/object_model.h"
+#include "port/time.h"
 
 namespace gc {
 
@@ -39,14 +40,19 @@ class Workers {
     runErased([](void* erased, unsigned worker) { (*static_cast<Task*>(erased))(worker); }, &task, mostWorkers);
   }
 
-  // Calls body(i) for each i below `count`, in parallel. Workers claim the indices in increasing order.
+  [[nodiscard]] bool isWorthSharing(size_t items) const { return count_ > 1 && items >= kLeastItemsToShare; }
+  // Calls body(i, worker) for each i below `count`, in parallel. Workers claim the indices in increasing order.
+  template <typename Body>
+  void forEachAsWorker(size_t count, Body body) {
+    std::atomic<size_t> next = 0;
+    const auto claimAll = [&](unsigned worker) {
+      for (size_t index = next++; index < count; index = next++) body(index, worker);
+    };
+    isWorthSharing(count) ? run(claimAll) : claimAll(0);
+  }
   template <typename Body>
   void forEach(size_t count, Body body) {
-    std::atomic<size_t> next = 0;
-    const auto claimAll = [&](unsigned) {
-      for (size_t index = next++; index < count; index = next++) body(index);
-    };
-    count < kLeastItemsToShare ? claimAll(0) : run(claimAll);
+    forEachAsWorker(count, [&](size_t index, unsigned /*worker*/) { body(index); });
   }
 
   struct Activity {
@@ -54,6 +60,8 @@ class Workers {
     int64_t stallNanos;
   };
   void addStall(int64_t nanos) { stallNanos_ += nanos; }
+  // The processor time of the calling thread and of all that the helpers have finished.
+  [[nodiscard]] port::CpuTimes cpuTimes() const;
   // The activity since the last call.
   Activity takeActivity() { return {std::exchange(mostThreads_, 1), stallNanos_.exchange(0)}; }
 
@@ -78,6 +86,8 @@ class Workers {
   std::atomic<uint32_t> liveHelpers_ = 0;
   std::atomic<bool> quitting_ = false;
   std::atomic<int64_t> stallNanos_ = 0;
+  std::atomic<int64_t> helpersUserNanos_ = 0;
+  std::atomic<int64_t> helpersSystemNanos_ = 0;
 };
 
 }  // namespace gc

@@ -39,9 +39,8 @@ class Concurrent : public testing::Test {
 
   static void await(Fixture<>& f, const std::function<bool()>& condition) {
     while (!condition()) {
-      f.client.beginWaiting(f.mutator);
+      const Waiting waiting(f.client, f.mutator);
       port::sleepNanos(port::kNanosPerMilli);
-      f.client.endWaiting(f.mutator);
     }
   }
 

@@ -6,8 +6,6 @@ import com.sun.management.VMOption;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import jdk.jfr.Recording;
 
@@ -49,21 +47,15 @@ public class Alignments {
     }
   }
 
-  static Launch run(String job, String... options) throws Exception {
-    List<String> command = new ArrayList<>(List.of(options));
-    command.addAll(List.of("-cp", Launch.CLASSES, Job.class.getName(), job));
-    return Launch.vm(command.toArray(String[]::new));
-  }
-
   static void flags() throws Exception {
-    run("flag", "-Xmx40g").prints("16 ERGONOMIC 16");
-    run("flag", "-Xmx64m", "-XX:ObjectAlignmentInBytes=32").prints("32 VM_CREATION 32");
+    Launch.job(Job.class, "flag", "-Xmx40g").prints("16 ERGONOMIC 16");
+    Launch.job(Job.class, "flag", "-Xmx64m", "-XX:ObjectAlignmentInBytes=32").prints("32 VM_CREATION 32");
     Inspector.find(Launch.vm("-XX:+PrintFlagsFinal", "-version").out(), "intx ObjectAlignmentInBytes += 8 ");
-    run("record", "-Xmx100g").prints("32");
+    Launch.job(Job.class, "record", "-Xmx100g").prints("32");
   }
 
   static void core() throws Exception {
-    run("hash", "-Xmx100g", "-Xdump:system:events=vmstop,file=wide.core").fails(0, "wide.core");
+    Launch.job(Job.class, "hash", "-Xmx100g", "-Xdump:system:events=vmstop,file=wide.core").fails(0, "wide.core");
     Inspector.find(Inspector.inspect("wide.core", "gccheck"), "^objects \\d{4,}  bad-references 0\n$");
     Check.contains(Inspector.inspect("wide.core", "histogram", "Alignments$Job"), "instances 2  bytes 96 ");
     String mirror = Inspector.find(Inspector.inspect("wide.core", "classforname", "Alignments$Job"), "mirror (0x\\w+)");

@@ -29,6 +29,13 @@ public record Launch(int status, String out, String err) {
     return of(builder);
   }
 
+  /** Runs one of the tests' own classes, with the name of a job as its only argument. */
+  public static Launch job(Class<?> main, String job, String... options) throws Exception {
+    List<String> command = new ArrayList<>(List.of(options));
+    command.addAll(List.of("-cp", CLASSES, main.getName(), job));
+    return vm(command.toArray(String[]::new));
+  }
+
   public static Launch of(ProcessBuilder builder) throws IOException, InterruptedException {
     Path errors = Path.of("launch.err");
     Process process = builder.redirectError(errors.toFile()).start();

@@ -51,6 +51,7 @@ void Emitter::emitSetFlag() {
   cmp(flag, 1);
   jne(outOfLine([=, this] {
     mov(flag, 1);
+    inc(threadField(offsetof(gc::Mutator, cardsDirtied), sizeof(gc::Mutator::cardsDirtied)));
     jmp(done);
   }));
   bind(done);

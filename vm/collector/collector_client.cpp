@@ -36,24 +36,6 @@ void checkIfDormant(Thread& thread) {
     port::fatal("-Xcheck:gc: the roots of thread \"{}\" have changed while it was dormant", threadName(thread));
 }
 
-// A thread that has pinned an array stays awake.
-void visitThreads(gc::SlotVisitor& visitor, gc::RootSet set) {
-  static constinit uint64_t scavenges = 0;
-  if (set == gc::RootSet::Young) ++scavenges;
-  forEachAwakeThread([&](Thread& thread) {
-    const std::span<Object*> pinned = pinnedArraysOf(thread);
-    for (Object*& array : pinned) visitSlot(visitor, array);
-    if (set == gc::RootSet::Young)
-      visitYoungRootsOf(thread, visitor, scavenges, pinned.empty() && &thread != &Thread::current());
-  });
-  if (set == gc::RootSet::Young) return;
-  const bool checks = theVm.heap->settings().verify;
-  forEachThread([&](Thread& thread) {
-    if (checks) checkIfDormant(thread);
-    set == gc::RootSet::All ? visitAllRootsOf(thread, visitor) : markRootsOf(thread, visitor);
-  });
-}
-
 class RuntimeClient final : public gc::Client {
  public:
   bool startThread(const char* name, ThreadBody* body, void* argument) override {
@@ -102,10 +84,18 @@ class RuntimeClient final : public gc::Client {
     else
       forEachLoader([&](Loader& loader) { loader.visitRoots(visitor); });
     if (theVm.compiler != nullptr) theVm.compiler->visitRoots(visitor, set);
-    visitThreads(visitor, set);
+    if (set != gc::RootSet::Young && theVm.heap->settings().verify)
+      forEachThread([](Thread& thread) { checkIfDormant(thread); });
+    visitThreadRoots(visitor, set, [](Thread& thread) { return pinnedArraysOf(thread); });
     visitGlobalHandles(visitor, set);
     visitMonitorRoots(visitor, set);
     visitSlot(visitor, clearedReferences());
+  }
+
+  // The VM's own threads are left alone, because the collector may be one of them.
+  void beginThrottling(gc::Mutator& mutator) override {
+    auto& thread = static_cast<Thread&>(mutator);
+    if (thread.javaThread != nullptr) request(thread, Thread::kThrottleRequest);
   }
 
   bool visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& liveness) override {

@@ -16,6 +16,7 @@ constexpr auto kConcurrentCause = "Concurrent GC";
   if (reason == "rasdump") return "Heap Dump Initiated GC";
   // HotSpot has no such collection. The VM asks for a scavenge only when its pool of threads has grown.
   if (reason == "scavenge requested") return "Thread Count Threshold";
+  if (reason == "clean cards") return "Dirty Card Threshold";
   return reason == "native out of memory" ? "Metadata GC Threshold" : otherwise;
 }
 

@@ -32,6 +32,7 @@ struct Thread : gc::Mutator {
   static constexpr uint32_t kSafepointRequest = 1;
   static constexpr uint32_t kSuspendRequest = 2;
   static constexpr uint32_t kStopRequest = 4;
+  static constexpr uint32_t kThrottleRequest = 8;  // see gc::Heap::throttle
   // The inspector sets this bit from another process, without the lock, so it has a byte of the word to itself.
   static constexpr uint32_t kInspectionRequest = 0x100;
 
@@ -123,6 +124,7 @@ struct Thread : gc::Mutator {
 
  private:
   void yieldToRequests();
+  void waitWhileBlocked();
   [[gnu::cold]] bool commitOverflowHandles(size_t count);
   [[gnu::cold]] void prepareOverflowHandle();
 };

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <new>
+#include <vector>
 
 #include "gc/heap.h"
 #include "port/backoff.h"
@@ -27,8 +28,6 @@ constexpr size_t kStackScale = 2;
 constexpr size_t kCacheLineBytes = 64;
 constexpr size_t kSmallestStack = size_t{64} << 10;
 constexpr uint32_t kBlockingRequests = Thread::kSafepointRequest | Thread::kSuspendRequest;
-
-constinit thread_local Thread* adoptedThread = nullptr;
 
 constinit port::Mutex listLock{port::LockRank::ThreadList};
 constinit Arena threadArena;
@@ -138,7 +137,7 @@ void setSafepointRequests(const Thread& stopper, bool isSet) {
 
 }  // namespace
 
-Thread* Thread::currentOrNull() { return adoptedThread; }
+Thread* Thread::currentOrNull() { return static_cast<Thread*>(gc::currentMutator); }
 
 bool Thread::commitOverflowHandles(size_t count) {
   constexpr size_t kStepBytes = size_t{256} << 10;
@@ -162,6 +161,12 @@ void Thread::prepareOverflowHandle() {
 
 void Thread::yieldToRequests() {
   if ((acquire(safepoint.poll) & kInspectionRequest) != 0) waitForInspector(*this);
+  waitWhileBlocked();
+  if ((acquire(safepoint.poll) & kThrottleRequest) != 0 && !theVm.heap->throttle(*this))
+    withdrawRequest(*this, kThrottleRequest);
+}
+
+void Thread::waitWhileBlocked() {
   const uint32_t blocking = defersSuspension() ? kSafepointRequest : kBlockingRequests;
   if ((acquire(safepoint.poll) & blocking) == 0) return;
   becomeSafe();
@@ -212,7 +217,7 @@ Thread* newThread(size_t javaStackBytes) {
 }
 
 void adoptThread(Thread& thread) {
-  adoptedThread = &thread;
+  gc::currentMutator = &thread;
   thread.identity.osId = port::currentThreadId();
   port::ensureSignalStack();
   port::unblockThreadSignals();
@@ -226,8 +231,8 @@ void adoptThread(Thread& thread) {
 
 void freeThread(Thread& thread) {
   theVm.heap->detach(thread);
-  if (adoptedThread == &thread) {
-    adoptedThread = nullptr;
+  if (gc::currentMutator == &thread) {
+    gc::currentMutator = nullptr;
     port::reblockThreadSignals();
   }
   void* block = thread.stack.oldestFrame->slots;
@@ -257,6 +262,17 @@ void forEachThread(FunctionRef<void(Thread&)> visit) {
 void forEachAwakeThread(FunctionRef<void(Thread&)> visit) {
   port::LockGuard guard(listLock);
   visitAwakeThreads(visit);
+}
+
+void withThreads(ThreadSet set, FunctionRef<void(std::span<Thread* const>)> visit) {
+  port::LockGuard guard(listLock);
+  std::vector<Thread*> threads;
+  for (size_t lockId = 1; lockId <= highestLockId; ++lockId) {
+    const Activity activity = acquire(activities[lockId]);
+    if (activity == Activity::Awake || (activity == Activity::Dormant && set == ThreadSet::All))
+      threads.push_back(threadsByLockId[lockId].get());
+  }
+  visit(threads);
 }
 
 bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit) {

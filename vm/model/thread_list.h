@@ -14,6 +14,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "vm/model/thread.h"
 #include "vm/support/function_ref.h"
@@ -41,6 +42,9 @@ void freeThread(Thread& thread);
 void forEachThread(FunctionRef<void(Thread&)> visit);
 // The same for the threads that are not dormant.
 void forEachAwakeThread(FunctionRef<void(Thread&)> visit);
+// The same, for a visitor that wants all the threads at once. They are in the order of their lock ids.
+enum class ThreadSet : uint8_t { All, Awake };
+void withThreads(ThreadSet set, FunctionRef<void(std::span<Thread* const>)> visit);
 // Like forEachThread, but visits only the thread that `home` points to. `home` must be cleared before that thread is
 // deleted. Returns false if `home` is null.
 bool withThreadIn(Thread* const& home, FunctionRef<void(Thread&)> visit);

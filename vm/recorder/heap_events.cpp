@@ -130,8 +130,6 @@ void onPauseStarted(hooks::PauseStarted& event) {
 }
 
 void onPauseEnded(hooks::PauseEnded& event) {
-  if (current().cause == "System.gc()" && systemGc.wants(event.nanos))
-    systemGc.write({{"invokedConcurrent", false}}, event.nanos);
   if (isConcurrentStep() || !current().hasCycle) writePause(event.nanos);
   if (ConcurrentCollection& concurrent = state().concurrent; isConcurrentStep()) {
     concurrent.sumOfPauses += event.nanos;
@@ -140,6 +138,10 @@ void onPauseEnded(hooks::PauseEnded& event) {
   }
   state().step.note(event);
   current().isUnderWay = false;
+}
+
+void onExplicitCollection(hooks::ExplicitCollectionEnded& event) {
+  if (systemGc.wants(event.nanos)) systemGc.write({{"invokedConcurrent", event.wasConcurrent}}, event.nanos);
 }
 
 void summarize(uint64_t id, const char* when, const hooks::HeapOccupancy& occupancy) {
@@ -279,6 +281,7 @@ void listen() {
   listenIf<hooks::ConcurrentPhaseStarted, onConcurrentPhaseStarted>(isAnyOn);
   listenIf<hooks::ConcurrentPhaseEnded, onConcurrentPhaseEnded>(isAnyOn);
   listenIf<hooks::ConcurrentEnded, onConcurrentEnded>(isAnyOn);
+  listenIf<hooks::ExplicitCollectionEnded, onExplicitCollection>(systemGc.isOn());
   listenIf<hooks::MarkIncrementEnded, onIncrement>(phase.isOn());
   listenIf<hooks::PhaseEnded, onOwnPhase>(phase.isOn());
   listenIf<hooks::RegionsEvacuated, onEvacuated>(phase.isOn());

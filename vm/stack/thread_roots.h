@@ -7,15 +7,18 @@
 
 #include "gc/client.h"
 #include "vm/model/thread.h"
+#include "vm/support/function_ref.h"
 
 namespace vm {
 
-// For a thread that is awake. Scavenges are numbered from 1.
-void visitYoungRootsOf(Thread& thread, gc::SlotVisitor& visitor, uint64_t scavenge, bool mayBecomeDormant);
-void visitAllRootsOf(Thread& thread, gc::SlotVisitor& visitor);
-// Also keeps what the thread is running: it marks the loaders of interpreted methods, and sets
+// Visits the roots that `set` asks for. If the threads are many, several of the collector's threads share the work.
+//
+// RootSet::Unconditional also keeps what the threads are running: it marks the loaders of interpreted methods, and sets
 // CompiledMethod::isOnStack, from which the compiler marks those of compiled methods.
-void markRootsOf(Thread& thread, gc::SlotVisitor& visitor);
+//
+// `pinnedArraysOf` gives a thread's further roots. A thread that has any stays awake.
+void visitThreadRoots(gc::SlotVisitor& visitor, gc::RootSet set,
+                      FunctionRef<std::span<Object*>(Thread&)> pinnedArraysOf);
 // Only sets CompiledMethod::isOnStack.
 void markCodeOf(const Thread& thread);
 // False if a dormant thread holds something that its summary lacks.

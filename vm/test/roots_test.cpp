@@ -1,6 +1,7 @@
 // Tests which roots a collection is shown. The objects are only addresses, and the test plays the collector.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <thread>
 
@@ -110,6 +111,19 @@ TEST_F(RootsTest, AThreadThatKeepsWakingIsSummarizedEverMoreRarely) {
   for (const int plainWalks : {0, 2, 4, 8, 16, 16}) EXPECT_EQ(scavengesUntilDormant(), plainWalks + 1);
   collect(gc::RootSet::Young);  // the summary has now spared a walk
   for (const int plainWalks : {0, 2}) EXPECT_EQ(scavengesUntilDormant(), plainWalks + 1);
+}
+
+TEST_F(RootsTest, ThousandsOfThreadsBecomeDormantOverSeveralScavenges) {
+  std::vector<Thread*> threads(3000);
+  for (Thread*& thread : threads) thread = newThread(0);
+  const auto areAllDormant = [&] {
+    return std::ranges::all_of(threads, [](Thread* each) { return isDormant(*each); });
+  };
+  collect(gc::RootSet::Young);
+  EXPECT_FALSE(areAllDormant());
+  collect(gc::RootSet::Young);
+  EXPECT_TRUE(areAllDormant());
+  for (Thread* thread : threads) freeThread(*thread);
 }
 
 TEST_F(RootsTest, AThreadWithARequestIsAwake) {
