@@ -41,6 +41,34 @@ public class HotExceptions {
     }
   }
 
+  static RuntimeException caught(int index, Object value) {
+    try {
+      return (RuntimeException) (ONE[index] > 0 ? value : null);
+    } catch (RuntimeException e) {
+      return e;
+    }
+  }
+
+  static RuntimeException fromLeft(int index, Object value) { return caught(index, value); }
+
+  static RuntimeException fromRight(int index, Object value) { return caught(index, value); }
+
+  /** Exceptions from one place may be copies of each other, but each has its own caller, message and state. */
+  static void copies() {
+    Throwable cause = new Error();
+    for (int i = 0; i < 20_000; i++) {
+      int index = i % 3 == 0 ? 0 : -i;
+      Object value = i % 2 == 0 ? "" : cause;
+      boolean isLeft = i % 5 < 2;
+      RuntimeException e = isLeft ? fromLeft(index, value) : fromRight(index, value);
+      Check.contains(e.getMessage(), index == 0 ? value.getClass().getName() : "Index " + index + " out");
+      if (i % 7 == 0) Check.equal(isLeft ? "fromLeft" : "fromRight", e.getStackTrace()[1].getMethodName());
+      Check.equal(0, e.getSuppressed().length);
+      e.initCause(cause).addSuppressed(cause);
+      if (i % 4000 == 0) System.gc();
+    }
+  }
+
   static long allocated() {
     return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
   }
@@ -58,5 +86,6 @@ public class HotExceptions {
 
     String[] cold = {describe(0), describe(1), describe(2), describe(3), describe(4)};
     for (int i = 0; i < 30_000; i++) Check.equal(cold[i % 5], describe(i % 5));
+    copies();
   }
 }

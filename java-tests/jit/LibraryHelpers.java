@@ -3,6 +3,7 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
+import java.security.spec.AlgorithmParameterSpec;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Random;
@@ -15,7 +16,7 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Checksums, digests, ciphers, powers and Base64 give the same in compiled code as the JDK's own code does interpreted. */
+/** Checksums, digests, ciphers, big integers and Base64 give the same in compiled code as in the JDK's own code. */
 public class LibraryHelpers {
   static final Random RANDOM = new Random(1);
 
@@ -33,10 +34,36 @@ public class LibraryHelpers {
   }
 
   static void digests(byte[] data, int start) throws Exception {
-    for (String name : new String[] {"SHA-1", "SHA-224", "SHA-256"}) {
+    for (String name : new String[] {"MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512", "SHA3-256"}) {
       MessageDigest digest = MessageDigest.getInstance(name);
       digest.update(data, start, data.length - start);
       print(name, digest.digest());
+    }
+  }
+
+  static void roundTrip(String name, SecretKeySpec key, AlgorithmParameterSpec parameters, byte[] data, int start)
+      throws Exception {
+    Cipher cipher = Cipher.getInstance(name);
+    cipher.init(Cipher.ENCRYPT_MODE, key, parameters);
+    byte[] hidden = new byte[cipher.getOutputSize(data.length - start)];
+    int middle = start + RANDOM.nextInt(data.length - start + 1);
+    int done = cipher.update(data, start, middle - start, hidden);
+    cipher.doFinal(data, middle, data.length - middle, hidden, done);
+    print(name, hidden);
+    cipher = Cipher.getInstance(name);
+    cipher.init(Cipher.DECRYPT_MODE, key, parameters);
+    Check.equal(Arrays.copyOfRange(data, start, data.length), cipher.doFinal(hidden));
+  }
+
+  static void bigIntegers(int bits) {
+    // Numbers that are all ones make every carry.
+    BigInteger x = RANDOM.nextInt(4) == 0 ? BigInteger.ONE.shiftLeft(2 * bits).subtract(BigInteger.ONE)
+        : new BigInteger(2 * bits, RANDOM);
+    BigInteger y = new BigInteger(1 + RANDOM.nextInt(2 * bits), RANDOM).setBit(0).setBit(1);
+    int distance = RANDOM.nextInt(70);
+    for (BigInteger result : new BigInteger[] {x.multiply(y), x.multiply(x), x.divide(y), x.mod(y),
+        x.shiftLeft(distance), x.shiftRight(distance), x.modPow(new BigInteger(20, RANDOM), y)}) {
+      print("big", result.toByteArray());
     }
   }
 
@@ -44,15 +71,13 @@ public class LibraryHelpers {
     byte[] secret = new byte[16 + 8 * RANDOM.nextInt(3)];
     RANDOM.nextBytes(secret);
     SecretKeySpec key = new SecretKeySpec(secret, "AES");
-    for (boolean galois : new boolean[] {false, true}) {
-      var parameters = galois ? new GCMParameterSpec(128, secret, 0, 12) : new IvParameterSpec(secret, 0, 16);
-      Cipher cipher = Cipher.getInstance(galois ? "AES/GCM/NoPadding" : "AES/CBC/PKCS5Padding");
-      cipher.init(Cipher.ENCRYPT_MODE, key, parameters);
-      byte[] hidden = cipher.doFinal(data, start, data.length - start);
-      print("encrypted", hidden);
-      cipher.init(Cipher.DECRYPT_MODE, key, parameters);
-      Check.equal(Arrays.copyOfRange(data, start, data.length), cipher.doFinal(hidden));
-    }
+    roundTrip("AES/ECB/PKCS5Padding", key, null, data, start);
+    roundTrip("AES/CBC/PKCS5Padding", key, new IvParameterSpec(secret, 0, 16), data, start);
+    roundTrip("AES/GCM/NoPadding", key, new GCMParameterSpec(128, secret, 0, 12), data, start);
+    roundTrip("DES/CBC/PKCS5Padding", new SecretKeySpec(secret, 0, 8, "DES"), new IvParameterSpec(secret, 0, 8),
+        Arrays.copyOf(data, 20), start);
+    roundTrip("ChaCha20-Poly1305", new SecretKeySpec(Arrays.copyOf(secret, 32), "ChaCha20"),
+        new IvParameterSpec(secret, 0, 12), data, start);
     // In two parts and in place, with a counter that carries into its upper half.
     byte[] counter = Arrays.copyOf(secret, 16);
     Arrays.fill(counter, 7, 15, (byte) -1);
@@ -81,7 +106,7 @@ public class LibraryHelpers {
   }
 
   static void printAll() throws Exception {
-    for (int round = 0; round < 300; round++) {
+    for (int round = 0; round < 220; round++) {
       byte[] data = new byte[round < 150 ? round : RANDOM.nextInt(2000)];
       RANDOM.nextBytes(data);
       int start = RANDOM.nextInt(Math.min(data.length, 9) + 1);
@@ -91,8 +116,7 @@ public class LibraryHelpers {
       base64(data, Base64.getEncoder(), Base64.getDecoder());
       base64(data, Base64.getUrlEncoder().withoutPadding(), Base64.getUrlDecoder());
       base64(data, Base64.getMimeEncoder(), Base64.getMimeDecoder());
-      BigInteger modulus = new BigInteger(round * 5 + 2, RANDOM).setBit(0).setBit(1);
-      print("power", new BigInteger(1, data).modPow(new BigInteger(40, RANDOM), modulus).toByteArray());
+      bigIntegers(round * 5 + 1);
       char[] chars = (new String(data, StandardCharsets.ISO_8859_1) + "\u20ac!").toCharArray();
       print("latin", StandardCharsets.ISO_8859_1.encode(java.nio.CharBuffer.wrap(chars)).array());
     }
@@ -106,11 +130,7 @@ public class LibraryHelpers {
       printAll();
       return;
     }
-    Launch expected = Launch.vm("-Xint", "-cp", Launch.CLASSES, "LibraryHelpers", "print");
-    Check.equal("", expected.err());
-    Launch compiled = Launch.vm("-Xjit:count=2,sync", "-cp", Launch.CLASSES, "LibraryHelpers", "print");
-    Check.equal("", compiled.err());
-    var lines = compiled.out().lines().iterator();
-    expected.out().lines().forEach(line -> Check.equal(line, lines.next()));
+    SameOutput.asInterpreted(LibraryHelpers.class, "-Xjit:count=2,sync", "-Xjit:count=2,sync,tier=1 -DNOAVX",
+        "-Xjit:count=20,no-libraries");
   }
 }

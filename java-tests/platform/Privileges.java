@@ -10,21 +10,25 @@ import java.security.ProtectionDomain;
 /** The security manager inspects the stack, often enough for the frames to be compiled. */
 @SuppressWarnings("removal")
 public class Privileges {
+  static final ProtectionDomain POWERLESS = new ProtectionDomain(null, null);
+
   static void privileges(AccessControlContext restricted) {
     PrivilegedAction<String> read = () -> System.getProperty("user.home");
     Check.equal(read.run(), AccessController.doPrivileged(read));
     Check.thrown(SecurityException.class, () -> AccessController.doPrivileged(read, restricted));
+    // Escape analysis must not hide a new context from the walk of the stack.
+    Check.thrown(SecurityException.class, () -> AccessController.doPrivileged(read,
+        new AccessControlContext(new ProtectionDomain[] {POWERLESS})));
     PrivilegedAction<String> vouch = () -> AccessController.doPrivileged(read);
     Check.equal(read.run(), AccessController.doPrivileged(vouch, restricted));
   }
 
   public static void main(String[] args) throws Exception {
-    ProtectionDomain powerless = new ProtectionDomain(null, null);
-    AccessControlContext restricted = new AccessControlContext(new ProtectionDomain[] {powerless});
+    AccessControlContext restricted = new AccessControlContext(new ProtectionDomain[] {POWERLESS});
     Policy.setPolicy(new Policy() {
       @Override
       public boolean implies(ProtectionDomain domain, Permission permission) {
-        return domain != powerless;
+        return domain != POWERLESS;
       }
     });
     System.setSecurityManager(new SecurityManager());

@@ -21,6 +21,8 @@ public class MathErrors {
       TAN = new Function("tan", Math::tan, StrictMath::tan), EXP = new Function("exp", Math::exp, StrictMath::exp),
       LOG = new Function("log", Math::log, StrictMath::log), LOG10 = new Function("log10", Math::log10, StrictMath::log10);
 
+  static final Function CBRT = new Function("cbrt", Math::cbrt, StrictMath::cbrt), TANH = new Function("tanh", Math::tanh, StrictMath::tanh);
+
   static Function power(double exponent) {
     return new Function("x^" + exponent, x -> Math.pow(x, exponent), x -> StrictMath.pow(x, exponent));
   }
@@ -101,13 +103,21 @@ public class MathErrors {
   public static void main(String[] args) {
     if (args.length > 0) scale = Integer.parseInt(args[0]);
     for (double x : SPECIAL) {
-      for (Function f : new Function[] {SIN, COS, TAN, EXP, LOG, LOG10}) agrees(f, x);
+      for (Function f : new Function[] {SIN, COS, TAN, EXP, LOG, LOG10, CBRT}) agrees(f, x);
+      if (!(Math.abs(x) >= 0.5 && Math.abs(x) <= 3)) agrees(TANH, x);
       for (double exponent : SPECIAL) agrees(power(exponent), x);
     }
     for (int base = -40; base <= 40; base++) {
       for (long exact = 1, n = 0; n < 10; exact *= base, n++) Check.equal((double) exact, Math.pow(base, n));
     }
     for (double x = 1e-3; x < 1e3; x *= 1.0003) Check.equal(Math.sqrt(x), Math.pow(x, 0.5));
+    for (int i = 0; i < 3000 * scale; i++) {
+      double x = Math.scalb(random.nextDouble() - 0.5, random.nextInt(56) - 30);
+      for (Function f : new Function[] {SIN, COS, TAN, CBRT}) agrees(f, x);
+      agrees(CBRT, Math.scalb(x, random.nextInt(2000) - 1020));
+      Check.equal((double) i, Math.cbrt((double) i * i * i));
+      Check.that(Math.abs(Math.tanh(x) - StrictMath.tanh(x)) <= 3 * Math.ulp(StrictMath.tanh(x)), "tanh of " + x);
+    }
     commonLogarithms();
     anglesNearMultiplesOfHalfPi();
     monotonic(SIN, 1, 0, 1, -30, -1);

@@ -1,6 +1,7 @@
 // Expands calls of some JDK methods into a few nodes. An expansion either gives exactly the method's result, or
 // declines by returning false, and then the call is compiled as usual. It may guard on its arguments and leave unusual
-// ones to the bytecode; once such a guard has failed at a call site, the expansion declines there.
+// ones to the bytecode. A guard that has failed is not made again at that call of that compiled method; other methods
+// that inline the same call keep theirs.
 // This header is private to the intrinsics*.cpp files and their test. vm/known/tables/intrinsics.def lists the methods.
 #pragma once
 
@@ -23,6 +24,7 @@ class Intrinsics {
  private:
   using Expand = bool (Intrinsics::*)();
   static Expand expansionOf(vm::Intrinsic intrinsic);
+  static Expand expansionOfArithmetic(vm::Intrinsic intrinsic);
 
   // An expansion yields the result of the path that is still open, and leaves an Outcome for each other path in
   // tested_.
@@ -35,20 +37,24 @@ class Intrinsics {
     return true;
   }
   [[nodiscard]] Node* argument(size_t index) const { return builder_.refine(arguments_[index]); }
-  [[nodiscard]] bool maySpeculate() const { return !parser_.hasFailed(Reason::Intrinsic); }
+  [[nodiscard]] bool maySpeculate() const {
+    return !MethodProfile::of(builder_.compilation.method).hasIntrinsicFailed(parser_.method_, parser_.bci_);
+  }
   // Guards on a condition. If it fails, the interpreter makes the call instead.
   Node* require(Cond cond, Node* a, Node* b) { return parser_.speculate({cond, a, b}, Reason::Intrinsic); }
   Node* notNull(size_t index) { return require(Cond::Ne, arguments_[index], graph_.null()); }
-  // Like `require`, but once it has failed at this call site, it branches to a real call of the method. The call site
-  // may be in a method that the whole program shares, and its usual arguments must stay quick. Returns false if the
-  // condition never holds.
+  // Like `require`, but once it has failed, it branches to a real call of the method, so that the usual arguments stay
+  // quick. Returns false if the condition never holds.
   bool proceedIf(const Condition& condition);
+  bool proceedIfNotNull(size_t index) { return proceedIf({Cond::Ne, arguments_[index], graph_.null()}); }
+  void callForUnusualArguments();
   Node* byteArray(size_t index) { return builder_.assume(notNull(index), instanceOf(*vm::coreClasses.byteArray)); }
   Node* typeOfMirror(Node* mirror);
   Node* mirrorOf(Node* type);
   Node* mismatch(Node* a, Node* aOffset, Node* b, Node* bOffset, Node* bytes);
 
   Node* productArray();
+  bool addResultArray(Arguments& passed);
   // For an access through Unsafe, whose base is argument 1.
   Node* allowFault(Node* access);
 
@@ -56,11 +62,20 @@ class Intrinsics {
   bool operation();
   template <RoundingMode Mode>
   bool round();
-  bool multiplyHigh() { return yield(builder_.binary(Op::MulHigh, arguments_[0], arguments_[1])); }
+  bool roundToInteger();
+  bool compareUnsigned();
+  bool reverseBits();
+  bool floatOfHalf();
+  bool halfOfFloat();
+  bool addExact();
+  bool subtractExact();
+  bool multiplyExact();
+  bool square();
   bool nothing() { return true; }
   template <MemoryOrder Order>
   bool fence();
   bool keepAlive();
+  bool materialize();
   Node* loadCurrentThread();
   bool checkSession();
   bool currentThread();
@@ -76,16 +91,13 @@ class Intrinsics {
   }
   bool getClass() { return yield(mirrorOf(builder_.classOf(argument(0)))); }
   bool getCallerClass();
-  bool square() {
-    return arguments_[1] == graph_.f64(2) && yield(builder_.binary(Op::Mul, arguments_[0], arguments_[0]));
-  }
   bool valueOf();
   bool hashCode();
   bool cloneInstance();
   bool clone();
   bool isInstance() { return yieldTest({Cond::InstanceOf, arguments_[1], typeOfMirror(argument(0))}); }
   bool isAssignableFrom() {
-    return maySpeculate() && yieldTest({Cond::Subclass, typeOfMirror(notNull(1)), typeOfMirror(argument(0))});
+    return !proceedIfNotNull(1) || yieldTest({Cond::Subclass, typeOfMirror(argument(1)), typeOfMirror(argument(0))});
   }
   bool isArray();
   bool isPrimitive();
@@ -100,8 +112,9 @@ class Intrinsics {
   bool refersTo();
   bool utf16Access();
   bool bytesEqual();
+  bool compareStrings(Access unit, Node* leftLength, Node* rightLength);
   bool compareBytes();
-  bool multiplyExact();
+  bool compareChars();
   bool vectorizedMismatch();
   bool helper();
   bool unsafeAccess();
@@ -114,6 +127,7 @@ class Intrinsics {
   Arguments& arguments_;
   Node* result_ = nullptr;
   Outcomes tested_;
+  std::vector<Block*> unusual_;  // the paths on which a proceedIf has failed
 };
 
 }  // namespace jit

@@ -54,27 +54,30 @@ bool Intrinsics::arraycopy() {
     const Parser::Receivers sources = parser_.profileReceivers(arguments_[0]);
     if (!sources.seen.empty()) type = kindOfArray(sources.seen[0].type);
   }
-  if (type == nullptr || !maySpeculate()) {
-    parser_.callRuntime(entry(copyArray), Type::Void, arguments_, parser_.stateInCall());
+  if (type == nullptr) {
+    unusual_.push_back(std::exchange(builder_.block, nullptr));
     return true;
   }
-  Node* source = notNull(0);
-  Node* target = notNull(2);
-  source = require(Cond::InstanceOf, source, builder_.classConstant(*type));
-  target = require(Cond::InstanceOf, target, builder_.classConstant(*type));
+  for (const size_t index : {0, 2}) {
+    if (!proceedIfNotNull(index) || !proceedIf({Cond::InstanceOf, argument(index), builder_.classConstant(*type)}))
+      return true;
+  }
+  Node* source = builder_.assume(argument(0), instanceOf(*type));
+  Node* target = builder_.assume(argument(2), instanceOf(*type));
   const Access access = accessOf(type->elementType());
   // No element needs a store check if the source's class is a subclass of the target's.
-  if (access == Access::Ref && !(target->stamp.exact && target->stamp.klass == type)) {
-    require(Cond::Subclass, builder_.classOf(source), builder_.classOf(target));
-  }
+  if (access == Access::Ref && !(target->stamp.exact && target->stamp.klass == type) &&
+      !proceedIf({Cond::Subclass, builder_.classOf(source), builder_.classOf(target)}))
+    return true;
   Node* from = arguments_[1];
   Node* to = arguments_[3];
   Node* count = arguments_[4];
   // One test of the combined sign bits shows that none of the three is negative. Their sums then fit in 32 unsigned
   // bits.
-  require(Cond::Ge, builder_.binary(Op::Or, builder_.binary(Op::Or, from, to), count), graph_.i32(0));
-  require(Cond::BelowEq, builder_.binary(Op::Add, from, count), builder_.lengthOf(source));
-  require(Cond::BelowEq, builder_.binary(Op::Add, to, count), builder_.lengthOf(target));
+  if (!proceedIf({Cond::Ge, builder_.binary(Op::Or, builder_.binary(Op::Or, from, to), count), graph_.i32(0)}) ||
+      !proceedIf({Cond::BelowEq, builder_.binary(Op::Add, from, count), builder_.lengthOf(source)}) ||
+      !proceedIf({Cond::BelowEq, builder_.binary(Op::Add, to, count), builder_.lengthOf(target)}))
+    return true;
   builder_.copyElements(source, from, target, to, count, access);
   return true;
 }
@@ -111,20 +114,33 @@ bool Intrinsics::bytesEqual() {
   return true;
 }
 
-bool Intrinsics::compareBytes() {
+// The first two arguments are the arrays of bytes, and have been tested for null.
+bool Intrinsics::compareStrings(Access unit, Node* leftLength, Node* rightLength) {
   constexpr float kDifferenceLikelihood = 0.8F;
-  if (!maySpeculate()) return false;
-  Node* arrays[] = {byteArray(0), byteArray(1)};
-  Node* lengths[] = {builder_.lengthOf(arrays[0]), builder_.lengthOf(arrays[1])};
+  Node* shift = graph_.i32(sizeShiftOf(unit));
   Node* start = graph_.i64(gc::Array::kElementsOffset);
-  Node* at = mismatch(arrays[0], start, arrays[1], start, builder_.binary(Op::Min, lengths[0], lengths[1]));
+  Node* bytes = builder_.binary(Op::Shl, builder_.binary(Op::Min, leftLength, rightLength), shift);
+  Node* at = mismatch(argument(0), start, argument(1), start, bytes);
   const Builder::Fork fork = builder_.fork({Cond::Ge, at, graph_.i32(0)}, kDifferenceLikelihood);
   builder_.block = fork.ifTrue;
-  at = builder_.emit(Op::Pi, Type::I32, {at});
-  auto byteOf = [&](Node* array) { return builder_.load(Access::U8, Builder::elementOf(array, at, Access::U8)); };
-  tested_.push_back({fork.ifTrue, builder_.binary(Op::Sub, byteOf(arrays[0]), byteOf(arrays[1]))});
+  at = builder_.emit(Op::Pi, Type::I32, {builder_.binary(Op::And, at, graph_.i32(-1 << sizeShiftOf(unit)))});
+  auto unitOf = [&](size_t index) { return builder_.load(unit, Builder::elementOf(argument(index), at, Access::U8)); };
+  tested_.push_back({fork.ifTrue, builder_.binary(Op::Sub, unitOf(0), unitOf(1))});
   builder_.block = fork.ifFalse;
-  return yield(builder_.binary(Op::Sub, lengths[0], lengths[1]));
+  return yield(builder_.binary(Op::Sub, leftLength, rightLength));
+}
+
+bool Intrinsics::compareBytes() {
+  if (!maySpeculate()) return false;
+  Node* leftLength = builder_.lengthOf(byteArray(0));
+  return compareStrings(Access::U8, leftLength, builder_.lengthOf(byteArray(1)));
+}
+
+// StringUTF16.compareValues(left, right, leftLength, rightLength), whose callers have checked the lengths.
+bool Intrinsics::compareChars() {
+  if (!maySpeculate()) return false;
+  byteArray(0), byteArray(1);
+  return compareStrings(Access::U16, arguments_[2], arguments_[3]);
 }
 
 // vectorizedMismatch(a, aOffset, b, bOffset, length, log2ElementSize) gives the index of the first difference. If there

@@ -118,7 +118,7 @@ bool Intrinsics::clone() {
 }
 
 bool Intrinsics::arrayLength() {
-  if (!proceedIf({Cond::Ne, arguments_[0], graph_.null()})) return true;
+  if (!proceedIfNotNull(0)) return true;
   Node* component = builder_.loadMetadata(builder_.classOf(argument(0)), offsetof(vm::Class, component));
   if (!proceedIf({Cond::Ne, component, graph_.i32(0)})) return true;
   return yield(builder_.lengthOf(builder_.assume(argument(0), instanceOf(ArrayKind::Any))));
@@ -150,7 +150,7 @@ Node* Intrinsics::newArrayOfUnknownClass(Node* component) {
 
 bool Intrinsics::newArray() {
   if (vm::allocationReports.keepsAllocatingNatives) return false;
-  if (!proceedIf({Cond::Ne, arguments_[0], graph_.null()}) || !proceedIf({Cond::Ge, arguments_[1], graph_.i32(0)}))
+  if (!proceedIfNotNull(0) || !proceedIf({Cond::Ge, arguments_[1], graph_.i32(0)}))
     return true;
   Node* component = typeOfMirror(argument(0));
   vm::Class* known = component->constantClass() != nullptr ? component->constantClass()->arrayType.get() : nullptr;
@@ -163,8 +163,8 @@ bool Intrinsics::allocateInstance() {
   if (vm::allocationReports.keepsAllocatingNatives) return false;
   const vm::Ref<vm::Object> mirror = builder_.objectOf(arguments_[1]);
   if (!mirror || &mirror->type() != vm::coreClasses.classClass) {
-    return maySpeculate() && yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,
-                                                       std::array{typeOfMirror(notNull(1))}, parser_.stateInCall()));
+    return !proceedIfNotNull(1) || yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,
+                                                       std::array{typeOfMirror(argument(1))}, parser_.stateInCall()));
   }
   vm::Class& type = vm::classOf(mirror);
   const bool isPlain = type.isInitialized() && !type.access.isAbstract() && !type.isInterface() && !type.isArray() &&

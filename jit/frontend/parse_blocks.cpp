@@ -241,6 +241,8 @@ void Parser::parseMethod(const Arguments& arguments) {
     local(slot) = argument;
     slot += isTwoSlots(argument->type) ? 2 : 1;
   }
+  // The security manager reads the context from this frame, so escape analysis must not put off its allocation.
+  if (vm::isPrivilegedFrame(method_)) builder_.emit(Op::Blackhole, Type::Void, {arguments[1]});
   if (method_.access.isSynchronized())
     lock(method_.access.isStatic() ? builder_.constant(method_.holder->mirror()) : arguments[0], 0);
   fireMethodEntered();
@@ -459,8 +461,6 @@ bool isCompilable(const vm::Method& method, const Options& options) {
   if (method.entry == vm::MethodEntry::Native) return false;
   // A redefined constructor of Object must be reached through the native one, which registers finalizers.
   if (method.laterVersion != nullptr && &method.identity() == vm::coreClasses.objectConstructor) return false;
-  // The security manager reads this method's arguments from its interpreter frame.
-  if (vm::isPrivilegedFrame(method)) return false;
   if (options.commands.has(Command::Exclude, method)) return false;
   return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
 }

@@ -34,12 +34,6 @@ void Parser::fireMethodExited(bool isByException) {
     emitEventCall(entry(vm::fireMethodExited), {addressOf(graph_, method_), graph_.i32(isByException ? 1 : 0)});
 }
 
-// The runtime fires an event for each exception that it makes. While that is watched, no exception may be optimised
-// away.
-bool Parser::areThrowsWatched() {
-  return Hooks::isEnabled<hooks::ExceptionThrown>() || Hooks::isHooked<hooks::VmThrowing>();
-}
-
 // Only the interpreter reports exceptions to a debugger. The test is on the exception's path, and so costs other code
 // nothing, and a debugger can change its mind without invalidating any code.
 void Parser::leaveIfExceptionsAreReported(Node* thrown) {

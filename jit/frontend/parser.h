@@ -99,7 +99,6 @@ class Parser {
   Node* finishCall(Node* call, FrameState* state);
 
   // parse_events.cpp. Each emits nothing if its event is disabled.
-  static bool areThrowsWatched();
   void fireMethodEntered();
   void fireMethodExited(bool isByException);
   void fireExceptionThrown(Node* exception);

@@ -299,6 +299,12 @@ bool holdsFor(Cond cond, Type type, int64_t a, int64_t b) {
   };
   if (isFloat(type)) return compare(realOf(type, a), realOf(type, b));
   if (cond == Cond::NoBits) return (a & b) == 0;
+  if (cond == Cond::SumFits || cond == Cond::ProductFits) {
+    int64_t result = 0;
+    const bool overflows =
+        cond == Cond::SumFits ? __builtin_add_overflow(a, b, &result) : __builtin_mul_overflow(a, b, &result);
+    return !overflows && (type == Type::I64 || result == static_cast<int32_t>(result));
+  }
   return cond == Cond::Below || cond == Cond::Above ? compare(static_cast<uint64_t>(a), static_cast<uint64_t>(b))
                                                     : compare(a, b);
 }

@@ -36,7 +36,7 @@ Names namesOf(Cond /*any*/) {
   static constexpr std::string_view kNames[] = {
       "eq",          "ne",       "lt",         "ge",          "gt",      "le",        "below",
       "aboveeq",     "above",    "beloweq",    "ole",         "ugt",     "oge",       "ult",
-      "nobits",      "somebits", "instanceof", "notinstance", "caststo", "failscast", "subclass",
+      "nobits",      "somebits", "sumfits", "sumoverflows", "productfits", "productoverflows", "instanceof", "notinstance", "caststo", "failscast", "subclass",
       "notsubclass", "hasclass", "lacksclass", "isarray",     "notarray"};
   return checked<Cond::NotArray>(kNames);
 }

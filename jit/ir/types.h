@@ -63,6 +63,10 @@ enum class Cond : uint8_t {
   UnorderedLt,
   NoBits,  // (a & b) == 0
   SomeBits,
+  SumFits,  // a + b does not overflow
+  SumOverflows,
+  ProductFits,
+  ProductOverflows,
   InstanceOf,  // object a is an instance of class b, which null never is
   NotInstance,
   CastsTo,  // object a is null or an instance of class b

@@ -1,7 +1,9 @@
-// Base64, between 24 bytes and 32 digits at a time.
+// Base64, between 24 bytes and 32 digits at a time. With AVX-512, whose permutations can look bytes up in a table, the
+// bulk of a long input goes twice as many at a time.
 #include <immintrin.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "jit/library/helpers.h"
@@ -67,6 +69,63 @@ struct Alphabet {
   return valid;
 }
 
+constexpr int kWideBytes = 2 * kBytes;
+constexpr int kWideDigits = 2 * kDigits;
+constexpr uint64_t kWideBytesMask = (uint64_t{1} << kWideBytes) - 1;
+constexpr uint64_t kAllLanes = UINT64_MAX;  // g++ 12 wrongly warns of some operations if they have no mask
+
+struct alignas(kWideDigits) WideTables {
+  std::array<uint8_t, kWideDigits> digits{};
+  std::array<uint8_t, 2 * kWideDigits> values{};  // by ASCII character; the high bit marks one that is no digit
+  std::array<uint8_t, kWideDigits> toGroups{};
+  std::array<uint8_t, kWideDigits> toBytes{};
+
+  consteval WideTables(uint8_t digit62, uint8_t digit63) {
+    values.fill(0x80);
+    for (int i = 0; i < kWideDigits; ++i) {
+      const int letter = i < 26 ? 'A' + i : 'a' + i - 26;
+      digits[i] = i < 52 ? letter : (i < 62 ? '0' + i - 52 : (i == 62 ? digit62 : digit63));
+      values[digits[i]] = i;
+      toGroups[i] = i / 4 * 3 + std::max(2 - i % 4, 0);
+      toBytes[i] = i / 3 * 4 + 2 - i % 3;
+    }
+  }
+};
+constexpr std::array<WideTables, 2> kWideTables{WideTables('+', '/'), WideTables('-', '_')};
+
+// This and the next function return how many whole vectors they have converted.
+[[gnu::target("avx512f,avx512bw,avx512vbmi")]] int64_t encodeWidely(const uint8_t* in, int64_t bytes, uint8_t* out,
+                                                                    const WideTables& tables) {
+  const __m512i toGroups = _mm512_load_si512(tables.toGroups.data());
+  const __m512i digits = _mm512_load_si512(tables.digits.data());
+  const __m512i firstBits = _mm512_set1_epi64(0x2026'2c32'0006'0c12);  // of the four values in each of two groups
+  for (int64_t i = 0; i < bytes / kWideBytes; ++i, in += kWideBytes, out += kWideDigits) {
+    const __m512i groups = _mm512_maskz_permutexvar_epi8(kAllLanes, toGroups, _mm512_maskz_loadu_epi8(kWideBytesMask, in));
+    const __m512i values = _mm512_maskz_multishift_epi64_epi8(kAllLanes, firstBits, groups);
+    _mm512_storeu_si512(out, _mm512_maskz_permutexvar_epi8(kAllLanes, values, digits));
+  }
+  return bytes / kWideBytes;
+}
+
+// Stops before a vector that has anything but digits.
+[[gnu::target("avx512f,avx512bw,avx512vbmi")]] int64_t decodeWidely(const uint8_t* in, int64_t digits, uint8_t* out,
+                                                                    const WideTables& tables) {
+  const __m512i lowValues = _mm512_load_si512(tables.values.data());
+  const __m512i highValues = _mm512_load_si512(tables.values.data() + kWideDigits);
+  const __m512i toBytes = _mm512_load_si512(tables.toBytes.data());
+  int64_t done = 0;
+  for (; done < digits / kWideDigits; ++done, in += kWideDigits, out += kWideBytes) {
+    const __m512i text = _mm512_loadu_si512(in);
+    const __m512i values = _mm512_permutex2var_epi8(lowValues, text, highValues);
+    if (_mm512_movepi8_mask(values | text) != 0) break;
+    const __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(0x0140));
+    const __m512i groups = _mm512_madd_epi16(pairs, _mm512_set1_epi32(0x00011000));
+    _mm512_mask_storeu_epi8(out, kWideBytesMask, _mm512_maskz_permutexvar_epi8(kAllLanes, toBytes, groups));
+  }
+  return done;
+}
+
+template <bool IsWide>
 [[gnu::target("avx2")]] int64_t encodeBlock(Array* source, int32_t start, int32_t end, Array* target, int32_t to,
                                             bool isForUrls) {
   int64_t left = int64_t{end} - start;
@@ -75,7 +134,12 @@ struct Alphabet {
   const Alphabet alphabet(isForUrls);
   const uint8_t* in = elementsOf<uint8_t>(source) + start;
   uint8_t* out = elementsOf<uint8_t>(target) + to;
+  if (IsWide && left >= kWideBytes) {
+    const int64_t vectors = encodeWidely(in, left, out, kWideTables[isForUrls ? 1 : 0]);
+    left -= vectors * kWideBytes, in += vectors * kWideBytes, out += vectors * kWideDigits;
+  }
   for (; left >= kBytes; left -= kBytes, in += kBytes, out += kDigits) encodeVector(in, out, alphabet);
+  if (left == 0) return 0;
   uint8_t rest[kDigits] = {};
   std::copy_n(in, left, rest);
   encodeVector(rest, rest, alphabet);
@@ -84,6 +148,7 @@ struct Alphabet {
 }
 
 // Returns the number of bytes written. The caller goes on from there, so this may stop at any group.
+template <bool IsWide>
 [[gnu::target("avx2,bmi")]] int64_t decodeBlock(Array* source, int32_t start, int32_t end, Array* target, int32_t to,
                                                 bool isForUrls) {
   int64_t left = int64_t{end} - start;
@@ -93,6 +158,10 @@ struct Alphabet {
   const uint8_t* in = elementsOf<uint8_t>(source) + start;
   uint8_t* out = elementsOf<uint8_t>(target) + to;
   int64_t written = 0;
+  if (IsWide && left >= kWideDigits) {
+    const int64_t vectors = decodeWidely(in, left, out, kWideTables[isForUrls ? 1 : 0]);
+    left -= vectors * kWideDigits, in += vectors * kWideDigits, written = vectors * kWideBytes;
+  }
   for (; left >= kDigits; left -= kDigits, in += kDigits, written += kBytes) {
     if (const int valid = decodeVector(in, out + written, alphabet); valid < kDigits) return written + valid / 4 * 3;
   }
@@ -103,9 +172,11 @@ struct Alphabet {
 
 }  // namespace
 
-void addBase64Helpers(LibraryHelpers& helpers) {
-  helpers.push_back({vm::Intrinsic::Base64Encoder_encodeBlock, function(encodeBlock)});
-  helpers.push_back({vm::Intrinsic::Base64Decoder_decodeBlock, function(decodeBlock)});
+void addBase64Helpers(LibraryHelpers& helpers, HelperInstructions instructions) {
+  constexpr uint16_t kIsMime = 1 << 7;
+  const bool isWide = instructions.hasWideCrypto;
+  helpers.push_back({vm::Intrinsic::Base64Encoder_encodeBlock, function(isWide ? encodeBlock<true> : encodeBlock<false>), nullptr, kWithoutReceiver});
+  helpers.push_back({vm::Intrinsic::Base64Decoder_decodeBlock, function(isWide ? decodeBlock<true> : decodeBlock<false>), nullptr, kWithoutReceiver | kIsMime});
 }
 
 }  // namespace jit

@@ -1,7 +1,10 @@
-// BigInteger's products, 64 bits at a time.
+// BigInteger's inner loops, 64 bits at a time. The products are made by the GNU MP library.
+#include <gmp.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <vector>
 
 #include "jit/library/helpers.h"
 
@@ -9,51 +12,70 @@ namespace jit {
 namespace {
 
 using vm::Array;
+using Limb = mp_limb_t;
 
-constexpr size_t kMostMontgomeryLimbs = 256;
+constexpr ptrdiff_t kMostMontgomeryLimbs = 256;
 
-// A BigInteger keeps 32-bit words, most significant first. The helpers compute with limbs, which have 64 bits and come
-// least significant first.
-void toLimbs(const uint32_t* words, size_t count, uint64_t* limbs) {
-  for (size_t i = 0; i < count / 2; ++i) {
-    std::memcpy(&limbs[i], words + count - 2 * i - 2, sizeof(uint64_t));
-    limbs[i] = std::rotl(limbs[i], 32);
-  }
-  if (count % 2 != 0) limbs[count / 2] = words[0];
+constinit struct {
+  decltype(&mpn_mul) multiply;
+  decltype(&mpn_sqr) square;
+  decltype(&mpn_addmul_1) addMultiple;
+  decltype(&mpn_add_n) add;
+  decltype(&mpn_sub_n) subtract;
+} gmp{};
+
+bool bindGmp(port::LibraryHandle library) {
+  return bind(library, "__gmpn_mul", gmp.multiply) && bind(library, "__gmpn_sqr", gmp.square) &&
+         bind(library, "__gmpn_addmul_1", gmp.addMultiple) && bind(library, "__gmpn_add_n", gmp.add) &&
+         bind(library, "__gmpn_sub_n", gmp.subtract);
 }
 
-void fromLimbs(const uint64_t* limbs, uint32_t* words, size_t count) {
-  for (size_t i = 0; i < count / 2; ++i) {
-    const uint64_t swapped = std::rotl(limbs[i], 32);
-    std::memcpy(words + count - 2 * i - 2, &swapped, sizeof swapped);
+constinit OptionalLibrary gmpLibrary{OptionalLibrary::Home::System, "libgmp.so.10", bindGmp};
+
+// A BigInteger keeps 32-bit words, most significant first. A limb has 64 bits, and limbs come least significant first.
+// So each form is the other with its words in reverse order.
+[[gnu::target("avx2")]] void reverseWords(const void* from, ptrdiff_t count, void* to) {
+  using Words = uint32_t __attribute__((vector_size(32), aligned(4)));
+  const auto* in = static_cast<const uint32_t*>(from) + count;
+  auto* out = static_cast<uint32_t*>(to);
+  for (; count >= 8; count -= 8, out += 8) {
+    const Words words = *reinterpret_cast<const Words*>(in -= 8);
+    *reinterpret_cast<Words*>(out) = __builtin_shufflevector(words, words, 7, 6, 5, 4, 3, 2, 1, 0);
   }
-  if (count % 2 != 0) words[0] = limbs[count / 2];
+  for (; count >= 2; count -= 2, out += 2) {  // whole limbs, which a later load of one can take from the store
+    Limb limb = 0;
+    std::memcpy(&limb, in -= 2, sizeof limb);
+    limb = std::rotl(limb, 32);
+    std::memcpy(out, &limb, sizeof limb);
+  }
+  if (count != 0) *out = in[-1];
 }
 
-[[gnu::target("bmi2")]] int64_t multiplyToLength(Array* x, int32_t xLength, Array* y, int32_t yLength, Array* product) {
-  constexpr size_t kLimbsOnStack = 1024;
+void toLimbs(Array* words, ptrdiff_t count, Limb* limbs) {
+  reverseWords(elementsOf<uint32_t>(words) + count % 2, count & -2, limbs);
+  if (count % 2 != 0) limbs[count / 2] = *elementsOf<uint32_t>(words);
+}
+
+int64_t multiplyToLength(Array* x, int32_t xLength, Array* y, int32_t yLength, Array* product) {
+  constexpr ptrdiff_t kLimbsOnStack = 1024;
   if (xLength < 1 || yLength < 1 || !holds(x, 0, xLength) || !holds(y, 0, yLength) || !holds(product, xLength, yLength))
     return kDeclined;
-  if (xLength > yLength) return multiplyToLength(y, yLength, x, xLength, product);
-  const size_t m = (xLength + size_t{1}) / 2;
-  const size_t n = (yLength + size_t{1}) / 2;
-  uint64_t nearby[kLimbsOnStack];
-  std::vector<uint64_t> large(2 * (m + n) > kLimbsOnStack ? 2 * (m + n) : 0);
-  uint64_t* a = large.empty() ? nearby : large.data();
-  uint64_t* b = a + m;
-  uint64_t* sum = b + n;
-  toLimbs(elementsOf<uint32_t>(x), xLength, a);
-  toLimbs(elementsOf<uint32_t>(y), yLength, b);
-  for (size_t i = 0; i < m; ++i) {
-    uint64_t carry = 0;
-    for (size_t j = 0; j < n; ++j) {
-      const Wide step = Wide{a[i]} * b[j] + (i == 0 ? 0 : sum[i + j]) + carry;
-      sum[i + j] = static_cast<uint64_t>(step);
-      carry = static_cast<uint64_t>(step >> 64);
-    }
-    sum[i + n] = carry;
+  if (xLength < yLength) return multiplyToLength(y, yLength, x, xLength, product);
+  const ptrdiff_t m = (xLength + ptrdiff_t{1}) / 2;
+  const ptrdiff_t n = (yLength + ptrdiff_t{1}) / 2;
+  Limb nearby[kLimbsOnStack];
+  std::vector<Limb> large(2 * (m + n) > kLimbsOnStack ? 2 * (m + n) : 0);
+  Limb* a = large.empty() ? nearby : large.data();
+  Limb* b = a + m;
+  Limb* sum = b + n;
+  toLimbs(x, xLength, a);
+  if (x == y && xLength == yLength) {
+    gmp.square(sum, a, m);
+  } else {
+    toLimbs(y, yLength, b);
+    gmp.multiply(sum, a, m, b, n);
   }
-  fromLimbs(sum, elementsOf<uint32_t>(product), size_t{1} * xLength + yLength);
+  reverseWords(sum, ptrdiff_t{xLength} + yLength, elementsOf<uint32_t>(product));
   return 0;
 }
 
@@ -61,84 +83,36 @@ int64_t squareToLength(Array* x, int32_t length, Array* product, int32_t product
   return productLength == int64_t{2} * length ? multiplyToLength(x, length, x, length, product) : kDeclined;
 }
 
-// Adds in[0, length) * factor to the words of `out` that end `offset` from its end, and returns the carry.
-[[gnu::target("bmi2")]] int64_t multiplyAdd(Array* out, Array* in, int32_t offset, int32_t length, int32_t factor) {
-  if (!holds(in, 0, length) || !holds(out, offset, length) || in == out) return kDeclined;
-  const uint32_t* from = elementsOf<uint32_t>(in) + length;
-  uint32_t* to = elementsOf<uint32_t>(out) + out->length - offset;
-  uint64_t carry = 0;
-  for (; length >= 2; length -= 2) {
-    uint64_t limb = 0;
-    uint64_t old = 0;
-    toLimbs(from -= 2, 2, &limb);
-    toLimbs(to -= 2, 2, &old);
-    const Wide step = Wide{limb} * static_cast<uint32_t>(factor) + old + carry;
-    limb = static_cast<uint64_t>(step);
-    fromLimbs(&limb, to, 2);
-    carry = static_cast<uint64_t>(step >> 64);
-  }
-  if (length == 0) return static_cast<int64_t>(carry);
-  carry += uint64_t{from[-1]} * static_cast<uint32_t>(factor) + to[-1];
-  to[-1] = carry;
-  return static_cast<int64_t>(carry >> 32);
-}
-
-// Subtracts the modulus from a sum that has one limb more, unless that would make it negative.
-bool subtractIfPossible(uint64_t* sum, const uint64_t* modulus, size_t count) {
-  uint64_t difference[kMostMontgomeryLimbs + 1];
-  uint64_t borrow = 0;
-  for (size_t i = 0; i <= count; ++i) {
-    const Wide step = Wide{sum[i]} - (i < count ? modulus[i] : 0) - borrow;
-    difference[i] = static_cast<uint64_t>(step);
-    borrow = static_cast<uint64_t>(step >> 127);
-  }
-  if (borrow == 0) std::copy_n(difference, count + 1, sum);
-  return borrow == 0;
-}
-
-// One column of a long multiplication: the sum of the products of equal weight, plus the carry from earlier columns.
-struct Column {
-  Wide low = 0;
-  uint64_t high = 0;
-
-  void add(uint64_t a, uint64_t b) { high += __builtin_add_overflow(low, Wide{a} * b, &low) ? 1 : 0; }
-};
-
-// Montgomery multiplication, column by column: x * y / 2^(32 * length), modulo n. Each column of the lower half has the
-// multiple of n added that makes it zero, so the division only drops that half. `inverse` is -1 / n modulo 2^64.
+// Montgomery multiplication: x * y / 2^(32 * length), modulo n. Each limb of the product's lower half has the multiple of
+// n added that makes it zero, so the division only drops that half. `inverse` is -1 / n modulo 2^64.
 int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_t inverse, Array* product) {
-  const size_t count = length / 2;
+  const ptrdiff_t count = length / 2;
   if (length < 2 || length % 2 != 0 || count > kMostMontgomeryLimbs || !holds(x, 0, length) || !holds(y, 0, length) ||
       !holds(n, 0, length) || !holds(product, 0, length))
     return kDeclined;
-  uint64_t a[kMostMontgomeryLimbs];
-  uint64_t b[kMostMontgomeryLimbs];
-  uint64_t modulus[kMostMontgomeryLimbs];
-  uint64_t sum[kMostMontgomeryLimbs + 1];
-  toLimbs(elementsOf<uint32_t>(x), length, a);
-  toLimbs(elementsOf<uint32_t>(y), length, b);
-  toLimbs(elementsOf<uint32_t>(n), length, modulus);
-  if (modulus[0] * inverse != ~uint64_t{0}) return kDeclined;
-  uint64_t multiples[kMostMontgomeryLimbs];
-  Column column;
-  for (size_t i = 0; i < 2 * count; ++i) {
-    for (size_t j = i < count ? 0 : i - count + 1; j < std::min(i, count); ++j) {
-      column.add(a[j], b[i - j]);
-      column.add(multiples[j], modulus[i - j]);
-    }
-    if (i < count) {
-      column.add(a[i], b[0]);
-      multiples[i] = static_cast<uint64_t>(column.low) * inverse;
-      column.add(multiples[i], modulus[0]);
-    } else {
-      sum[i - count] = static_cast<uint64_t>(column.low);
-    }
-    column = {column.low >> 64 | Wide{column.high} << 64};
+  Limb a[kMostMontgomeryLimbs];
+  Limb b[kMostMontgomeryLimbs];
+  Limb sum[2 * kMostMontgomeryLimbs];
+  toLimbs(x, length, a);
+  if (x == y) {
+    gmp.square(sum, a, count);
+  } else {
+    toLimbs(y, length, b);
+    gmp.multiply(sum, a, count, b, count);
   }
-  sum[count] = static_cast<uint64_t>(column.low);
-  while (subtractIfPossible(sum, modulus, count)) {
+  Limb* modulus = a;
+  toLimbs(n, length, modulus);
+  if (modulus[0] * inverse != ~Limb{0}) return kDeclined;
+  // The limb that has become zero keeps the carry of its step, which belongs `count` limbs higher.
+  for (ptrdiff_t i = 0; i < count; ++i) sum[i] = gmp.addMultiple(sum + i, modulus, count, sum[i] * inverse);
+  Limb carry = gmp.add(sum, sum, sum + count, count);
+  Limb* result = sum;
+  for (Limb* reduced = b;; std::swap(result, reduced)) {
+    const Limb borrow = gmp.subtract(reduced, result, modulus, count);
+    if (borrow > carry) break;
+    carry -= borrow;
   }
-  fromLimbs(sum, elementsOf<uint32_t>(product), length);
+  reverseWords(result, length, elementsOf<uint32_t>(product));
   return 0;
 }
 
@@ -146,16 +120,83 @@ int64_t montgomerySquare(Array* x, Array* n, int32_t length, uint64_t inverse, A
   return montgomeryMultiply(x, x, n, length, inverse, product);
 }
 
+// Adds or subtracts a multiple of the `length` words that end before `from`, at the words that end before `to`. Returns
+// the carry or the borrow.
+template <bool Subtracts>
+[[gnu::target("bmi2")]] int64_t addMultiple(uint32_t* to, const uint32_t* from, int32_t length, uint32_t factor) {
+  auto limbAt = [](const uint32_t* words) { return Limb{words[0]} << 32 | words[1]; };
+  // To subtract from a number is to add to its complement.
+  constexpr Limb kFlip = Subtracts ? ~Limb{0} : 0;
+  Limb carry = 0;
+  for (; length >= 2; length -= 2) {
+    from -= 2, to -= 2;
+    const Wide step = Wide{limbAt(from)} * factor + (limbAt(to) ^ kFlip) + carry;
+    const Limb swapped = std::rotl(static_cast<Limb>(step) ^ kFlip, 32);
+    std::memcpy(to, &swapped, sizeof swapped);
+    carry = static_cast<Limb>(step >> 64);
+  }
+  if (length == 0) return static_cast<int64_t>(carry);
+  carry += Limb{from[-1]} * factor + static_cast<uint32_t>(to[-1] ^ kFlip);
+  to[-1] = carry ^ kFlip;
+  return static_cast<int64_t>(carry >> 32);
+}
+
+// `offset` counts from the end of `out`.
+int64_t multiplyAdd(Array* out, Array* in, int32_t offset, int32_t length, uint32_t factor) {
+  if (!holds(in, 0, length) || !holds(out, offset, length) || in == out) return kDeclined;
+  return addMultiple<false>(elementsOf<uint32_t>(out) + out->length - offset, elementsOf<uint32_t>(in) + length, length,
+                            factor);
+}
+
+// A step of long division. It changes the words that follow the one at `offset`.
+int64_t multiplySubtract(Array* out, Array* in, uint32_t factor, int32_t length, int32_t offset) {
+  if (!holds(in, 0, length) || !holds(out, int64_t{offset} + 1, length) || in == out) return kDeclined;
+  return addMultiple<true>(elementsOf<uint32_t>(out) + offset + 1 + length, elementsOf<uint32_t>(in) + length, length,
+                           factor);
+}
+
+// Sets out[i] to the 32 bits that begin `distance` bits into in[i], for each i below `count`. The order of the steps lets
+// a shift to the left move the words down in their own array, and one to the right move them up.
+template <bool ToLeft>
+[[gnu::target("avx2,bmi2")]] void shiftWords(uint32_t* out, const uint32_t* in, int32_t count, int32_t distance) {
+  using Words = uint32_t __attribute__((vector_size(32), aligned(4)));
+  int32_t done = 0;
+  for (; count - done >= 8; done += 8) {
+    const int32_t i = ToLeft ? done : count - done - 8;
+    *reinterpret_cast<Words*>(out + i) = *reinterpret_cast<const Words*>(in + i) << distance |
+                                         *reinterpret_cast<const Words*>(in + i + 1) >> (32 - distance);
+  }
+  for (; done < count; ++done) {
+    const int32_t i = ToLeft ? done : count - done - 1;
+    out[i] = in[i] << distance | in[i + 1] >> (32 - distance);
+  }
+}
+
+// To the right, the JDK's method starts at the word 0, or else at 1.
+template <bool ToLeft>
+int64_t shift(Array* out, Array* in, int32_t start, int32_t distance, int32_t count) {
+  const bool readsOwnOutput = in == out && start != (ToLeft ? 0 : 1);
+  if (distance <= 0 || distance >= 32 || (!ToLeft && start > 1) || readsOwnOutput || !holds(out, start, count) ||
+      !holds(in, 1, count))
+    return kDeclined;
+  shiftWords<ToLeft>(elementsOf<uint32_t>(out) + start, elementsOf<uint32_t>(in), count, ToLeft ? distance : 32 - distance);
+  return 0;
+}
+
 }  // namespace
 
 void addBigIntegerHelpers(LibraryHelpers& helpers) {
+  using enum vm::Intrinsic;
   helpers.insert(helpers.end(), {
-                                    {vm::Intrinsic::BigInteger_implMultiplyToLen, function(multiplyToLength), 4},
-                                    {vm::Intrinsic::BigInteger_implSquareToLen, function(squareToLength), 2},
-                                    {vm::Intrinsic::BigInteger_implMontgomeryMultiply, function(montgomeryMultiply), 5},
-                                    {vm::Intrinsic::BigInteger_implMontgomerySquare, function(montgomerySquare), 4},
-                                    {vm::Intrinsic::BigInteger_implMulAdd, function(multiplyAdd)},
-                                });
+      {BigInteger_implMultiplyToLen, function(multiplyToLength), &gmpLibrary, 0, 4},
+      {BigInteger_implSquareToLen, function(squareToLength), &gmpLibrary, 0, 2},
+      {BigInteger_implMontgomeryMultiply, function(montgomeryMultiply), &gmpLibrary, 0, 5},
+      {BigInteger_implMontgomerySquare, function(montgomerySquare), &gmpLibrary, 0, 4},
+      {BigInteger_implMulAdd, function(multiplyAdd)},
+      {BigInteger_shiftLeftImplWorker, function(shift<true>)},
+      {BigInteger_shiftRightImplWorker, function(shift<false>)},
+      {MutableBigInteger_mulsub, function(multiplySubtract), nullptr, kWithoutReceiver},
+  });
 }
 
 }  // namespace jit

@@ -4,73 +4,102 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
-#include "jit/library/helpers.h"
+#include "jit/library/blocks.h"
 
 namespace jit {
 namespace {
 
 using Bytes = std::span<const uint8_t>;
 
-consteval int64_t powerOfX(int exponent, uint32_t modulus) {
+constexpr uint32_t kCrc32Polynomial = 0xedb88320;
+constexpr uint32_t kCrc32cPolynomial = 0x82f63b78;
+
+// The shift makes up for the product of two reversed polynomials coming out one bit short.
+consteval uint64_t powerOfX(int exponent, uint32_t modulus) {
   uint32_t power = 1U << 31;
   for (; exponent > 0; --exponent) power = power >> 1 ^ ((power & 1) != 0 ? modulus : 0);
-  return power;
+  return uint64_t{power} << 1;
 }
 
-// The factors that move the two halves of a 128-bit lane on by `Distance` bytes. The halves are 64 bits apart, and the
-// shift makes up for the product of two reversed polynomials coming out one bit short.
-template <uint32_t Modulus, int Distance>
-__m128i factorsToMoveBy() {
-  return _mm_set_epi64x(powerOfX(8 * Distance - 32, Modulus) << 1, powerOfX(8 * Distance + 32, Modulus) << 1);
+// Moves each block on by `Distance` bytes. Its two halves are 64 bits apart, and so have different factors.
+template <uint32_t Modulus, int Distance, typename Blocks>
+Blocks moved(const Blocks& blocks) {
+  const Blocks factors =
+      Blocks::inEach(OneBlock::of(powerOfX(8 * Distance - 32, Modulus), powerOfX(8 * Distance + 32, Modulus)));
+  return blocks.template times<0, 0>(factors) ^ blocks.template times<1, 1>(factors);
 }
 
-// Folds the data into `sum`, which stands for the 16 bytes before the data. Leaves fewer than 16 bytes in `data`.
-template <uint32_t Modulus>
-[[gnu::target("avx2,pclmul")]] __m128i fold(__m128i sum, Bytes& data) {
-  const __m128i factors = factorsToMoveBy<Modulus, sizeof sum>();
-  for (; data.size() >= sizeof sum; data = data.subspan(sizeof sum)) {
-    sum = _mm_clmulepi64_si128(sum, factors, 0x00) ^ _mm_clmulepi64_si128(sum, factors, 0x11) ^
-          _mm_loadu_si128(reinterpret_cast<const __m128i*>(data.data()));
+// Folds whole groups of vectors into one block, if there are enough, and takes them from `data`. `carried` is to be added
+// to the first block of the data; the result is to be added to the first block that is left.
+template <uint32_t Modulus, typename Blocks>
+OneBlock foldGroups(const OneBlock& carried, Bytes& data) {
+  constexpr int kBytes = Blocks::kBytes;
+  constexpr size_t kGroupBytes = size_t{4} * kBytes;
+  if (data.size() < kGroupBytes + kBlockBytes) return carried;
+  auto at = [&](int index) { return Blocks::load(&data[size_t{1} * index * kBytes]); };
+  std::array<Blocks, 4> sums{at(0) ^ Blocks::inFirst(carried), at(1), at(2), at(3)};
+  for (data = data.subspan(kGroupBytes); data.size() >= kGroupBytes + kBlockBytes; data = data.subspan(kGroupBytes)) {
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; ++i) sums[i] = moved<Modulus, kGroupBytes>(sums[i]) ^ at(i);
   }
+  Blocks sum = moved<Modulus, 3 * kBytes>(sums[0]) ^ moved<Modulus, 2 * kBytes>(sums[1]) ^
+               moved<Modulus, kBytes>(sums[2]) ^ sums[3];
+  for (; data.size() >= kBytes + kBlockBytes; data = data.subspan(kBytes)) sum = moved<Modulus, kBytes>(sum) ^ at(0);
+  if constexpr (Blocks::kBlocks == 1) {
+    return moved<Modulus, kBlockBytes>(sum);
+  } else {
+    std::array<OneBlock, 4> blocks;
+    sum.store(blocks.data());
+    return moved<Modulus, 4 * kBlockBytes>(blocks[0]) ^ moved<Modulus, 3 * kBlockBytes>(blocks[1]) ^
+           moved<Modulus, 2 * kBlockBytes>(blocks[2]) ^ moved<Modulus, kBlockBytes>(blocks[3]);
+  }
+}
+
+// Folds all the whole blocks, of which there must be one, and leaves the rest in `data`. A `crc` is here the bare
+// remainder, not inverted.
+template <uint32_t Modulus, typename Widest>
+OneBlock fold(uint32_t crc, Bytes& data) {
+  OneBlock carried = OneBlock::of(0, crc);
+  if constexpr (Widest::kBlocks > 1) carried = foldGroups<Modulus, Widest>(carried, data);
+  OneBlock sum = foldGroups<Modulus, OneBlock>(carried, data);
+  sum = sum ^ OneBlock::load(data.data());
+  for (data = data.subspan(kBlockBytes); data.size() >= kBlockBytes; data = data.subspan(kBlockBytes))
+    sum = moved<Modulus, kBlockBytes>(sum) ^ OneBlock::load(data.data());
   return sum;
 }
 
-// The same as fold, but in eight lanes at once. Leaves fewer than 128 bytes in `data`.
-template <uint32_t Modulus>
-[[gnu::target("avx2,pclmul,vpclmulqdq")]] __m128i foldWidely(__m128i sum, Bytes& data) {
-  __m256i lanes[] = {{}, {}, {}, _mm256_set_m128i(sum, __m128i{})};
-  const __m256i factors = _mm256_broadcastsi128_si256(factorsToMoveBy<Modulus, sizeof lanes>());
-  for (; data.size() >= sizeof lanes; data = data.subspan(sizeof lanes)) {
-#pragma GCC unroll 4
-    for (int i = 0; i < 4; ++i) {
-      lanes[i] = _mm256_clmulepi64_epi128(lanes[i], factors, 0x00) ^ _mm256_clmulepi64_epi128(lanes[i], factors, 0x11) ^
-                 _mm256_loadu_si256(reinterpret_cast<const __m256i*>(data.data()) + i);
-    }
+consteval uint64_t inverseOf(uint64_t polynomial) {  // modulo x^32
+  uint64_t inverse = 0;
+  for (uint64_t rest = 1, bit = 0; bit < 32; ++bit) {
+    if ((rest >> bit & 1) == 0) continue;
+    inverse |= uint64_t{1} << bit;
+    rest ^= polynomial << bit;
   }
-  const __m256i stored[] = {lanes[0], lanes[1], lanes[2], lanes[3]};
-  Bytes folded(reinterpret_cast<const uint8_t*>(stored), sizeof stored);
-  return fold<Modulus>(__m128i{}, folded);
+  return inverse;
 }
 
-// Folds the data down to 16 bytes and a short tail, which `Finish` takes. `crc` is the bare remainder, not inverted.
-template <uint32_t Modulus, uint32_t (*Finish)(uint32_t, Bytes)>
-[[gnu::target("avx2,pclmul")]] uint32_t updateCrc(uint32_t crc, Bytes data) {
-  constexpr size_t kWorthFolding = 48;
-  constexpr size_t kWorthFoldingWidely = 400;
-  if (data.size() < kWorthFolding) return Finish(crc, data);
-  __m128i sum =
-      _mm_loadu_si128(reinterpret_cast<const __m128i*>(data.data())) ^ _mm_cvtsi32_si128(static_cast<int>(crc));
-  data = data.subspan(sizeof sum);
-  if (data.size() >= kWorthFoldingWidely && __builtin_cpu_supports("vpclmulqdq")) sum = foldWidely<Modulus>(sum, data);
-  sum = fold<Modulus>(sum, data);
-  return Finish(Finish(0, {reinterpret_cast<const uint8_t*>(&sum), sizeof sum}), data);
+// The CRC-32 of one block: it is folded to 96 bits and then to 64, and Barrett's method divides those.
+[[JIT_NARROW]] uint32_t crc32OfBlock(const OneBlock& block) {
+  constexpr uint64_t kModulus = uint64_t{kCrc32Polynomial} << 1 | 1;
+  auto lowWordTimes = [](const OneBlock& value, uint64_t factor) {
+    return OneBlock(value.bits() & OneBlock::of(0, UINT32_MAX).bits()).times<0, 0>(OneBlock::of(0, factor));
+  };
+  OneBlock rest = block.times<0, 0>(OneBlock::of(0, powerOfX(96, kCrc32Polynomial))) ^ _mm_srli_si128(block.bits(), 8);
+  rest = lowWordTimes(rest, powerOfX(64, kCrc32Polynomial)) ^ _mm_srli_si128(rest.bits(), 4);
+  return _mm_extract_epi32((rest ^ lowWordTimes(lowWordTimes(rest, inverseOf(kModulus)), kModulus)).bits(), 1);
 }
 
-uint32_t finishCrc32(uint32_t crc, Bytes data) { return ~crc32(~crc, data.data(), data.size()); }
+template <typename Widest>
+uint32_t updateCrc32(uint32_t crc, Bytes data) {
+  if (data.size() >= kBlockBytes) crc = ~crc32OfBlock(fold<kCrc32Polynomial, Widest>(~crc, data));
+  return data.empty() ? crc : crc32(crc, data.data(), data.size());
+}
 
-[[gnu::target("sse4.2")]] uint32_t finishCrc32c(uint32_t crc, Bytes data) {
+// The processor has an instruction for this polynomial, which takes eight bytes at a time.
+[[JIT_NARROW]] uint32_t finishCrc32c(uint32_t crc, Bytes data) {
   for (uint64_t word = 0; data.size() >= sizeof word; data = data.subspan(sizeof word)) {
     std::memcpy(&word, data.data(), sizeof word);
     crc = _mm_crc32_u64(crc, word);
@@ -79,11 +108,16 @@ uint32_t finishCrc32(uint32_t crc, Bytes data) { return ~crc32(~crc, data.data()
   return crc;
 }
 
-constexpr uint32_t kCrc32Polynomial = 0xedb88320;
-constexpr uint32_t kCrc32cPolynomial = 0x82f63b78;
-
-uint32_t updateCrc32(uint32_t crc, Bytes data) { return ~updateCrc<kCrc32Polynomial, finishCrc32>(~crc, data); }
-uint32_t updateCrc32c(uint32_t crc, Bytes data) { return updateCrc<kCrc32cPolynomial, finishCrc32c>(crc, data); }
+template <typename Widest>
+uint32_t updateCrc32c(uint32_t crc, Bytes data) {
+  constexpr size_t kWorthFolding = 160;
+  if (data.size() >= kWorthFolding) {
+    std::array<uint8_t, kBlockBytes> folded;
+    fold<kCrc32cPolynomial, Widest>(crc, data).store(folded.data());
+    crc = finishCrc32c(0, folded);
+  }
+  return finishCrc32c(crc, data);
+}
 
 // Adler-32 is two sums. Each byte counts once in the first. In the second it counts once for each byte from it to the
 // end, which gives the weights within a vector.
@@ -113,7 +147,10 @@ uint32_t updateCrc32c(uint32_t crc, Bytes data) { return updateCrc<kCrc32cPolyno
     adler = second % kModulus << 16 | first % kModulus;
     data = data.subspan(vectors * sizeof(Lanes));
   }
-  return adler32(adler, data.data(), data.size());
+  uint32_t first = adler & 0xffff;
+  uint32_t second = adler >> 16;
+  for (const uint8_t byte : data) second += first += byte;
+  return second % kModulus << 16 | first % kModulus;
 }
 
 // `extent` is the end of the range for CRC32C's methods, and its length for the others.
@@ -129,18 +166,21 @@ int64_t ofArray(uint32_t sum, vm::Array* bytes, int32_t start, int32_t extent) {
   return ofMemory<Update, TakesEnd>(sum, elementsOf<uint8_t>(bytes), start, extent);
 }
 
+template <typename Widest>
+void addCrcs(LibraryHelpers& helpers) {
+  using enum vm::Intrinsic;
+  helpers.push_back({CRC32_updateBytes0, helperWith<Widest, ofArray<updateCrc32<Widest>>>()});
+  helpers.push_back({CRC32_updateByteBuffer0, helperWith<Widest, ofMemory<updateCrc32<Widest>>>()});
+  helpers.push_back({CRC32C_updateBytes, helperWith<Widest, ofArray<updateCrc32c<Widest>, true>>()});
+  helpers.push_back({CRC32C_updateDirectByteBuffer, helperWith<Widest, ofMemory<updateCrc32c<Widest>, true>>()});
+}
+
 }  // namespace
 
-void addChecksumHelpers(LibraryHelpers& helpers) {
-  helpers.insert(helpers.end(),
-                 {
-                     {vm::Intrinsic::CRC32_updateBytes0, function(ofArray<updateCrc32>)},
-                     {vm::Intrinsic::CRC32_updateByteBuffer0, function(ofMemory<updateCrc32>)},
-                     {vm::Intrinsic::CRC32C_updateBytes, function(ofArray<updateCrc32c, true>)},
-                     {vm::Intrinsic::CRC32C_updateDirectByteBuffer, function(ofMemory<updateCrc32c, true>)},
-                     {vm::Intrinsic::Adler32_updateBytes, function(ofArray<updateAdler32>)},
-                     {vm::Intrinsic::Adler32_updateByteBuffer, function(ofMemory<updateAdler32>)},
-                 });
+void addChecksumHelpers(LibraryHelpers& helpers, HelperInstructions instructions) {
+  instructions.hasWideCrypto ? addCrcs<FourBlocks>(helpers) : addCrcs<OneBlock>(helpers);
+  helpers.push_back({vm::Intrinsic::Adler32_updateBytes, function(ofArray<updateAdler32>)});
+  helpers.push_back({vm::Intrinsic::Adler32_updateByteBuffer, function(ofMemory<updateAdler32>)});
 }
 
 }  // namespace jit

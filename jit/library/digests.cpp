@@ -1,104 +1,78 @@
-// One block of SHA-1 or SHA-256 (FIPS 180-4), with the processor's instructions for them.
-#include <immintrin.h>
+// The blocks of MD5, SHA-1, SHA-256 and SHA-512, by OpenSSL's libcrypto.
+//
+// OpenSSL's low-level contexts are plain structs that begin with the same words as the JDK's state, so a helper copies
+// the state in and out. These functions are deprecated in favour of opaque contexts, which cannot be used in that way.
+// They are in every release of libcrypto.so.3, and need neither its configuration nor its initialisation.
+#define OPENSSL_SUPPRESS_DEPRECATED
+#include <openssl/md5.h>
+#include <openssl/sha.h>
 
-#include <array>
+#include <cstring>
 
-#include "jit/library/blocks.h"
+#include "jit/library/helpers.h"
+#include "vm/known/known.h"
 
 namespace jit {
 namespace {
 
 using vm::Array;
+using vm::Object;
 
-constexpr int kBlockBytes = 64;
+// A helper holds up the collector, so a longer input is left to the JDK's loop, which calls a helper for each block.
+constexpr int64_t kMostBytes = 1 << 19;
 
-// The first 32 bits of the fractions of the cube roots of the first 64 primes.
-consteval std::array<uint32_t, 64> sha256Constants() {
-  std::array<uint32_t, 64> constants{};
-  for (unsigned number = 2, found = 0; found < constants.size(); ++number) {
-    unsigned divisor = 2;
-    while (number % divisor != 0) ++divisor;
-    if (divisor != number) continue;
-    Wide root = 0;
-    for (int bit = 35; bit >= 0; --bit) {
-      const Wide tried = root | Wide{1} << bit;
-      if (tried * tried * tried <= Wide{number} << 96) root = tried;
-    }
-    constants[found++] = static_cast<uint32_t>(root);
+template <typename Context, typename Word, int Words, int BlockBytes, const auto& StateField>
+struct Digest {
+  static inline int (*update)(Context*, const void*, size_t) = nullptr;
+
+  // Compresses each block that starts by `last`, and returns where the next would start.
+  static int64_t compress(Object* digest, Array* data, int32_t start, int32_t last) {
+    Array* state = StateField.get(vm::Ref<Object>(digest)).get();
+    const int64_t bytes = ((int64_t{last} - start) / BlockBytes + 1) * BlockBytes;
+    if (last < start || bytes > kMostBytes || !holds(state, 0, Words) || !holds(data, start, bytes)) return kDeclined;
+    Context context;
+    context.Nl = context.Nh = context.num = 0;  // nothing is buffered
+    std::memcpy(&context, elementsOf<Word>(state), sizeof(Word[Words]));
+    update(&context, elementsOf<uint8_t>(data) + start, bytes);
+    std::memcpy(elementsOf<Word>(state), &context, sizeof(Word[Words]));
+    return start + bytes;
   }
-  return constants;
+
+  static int64_t compressOne(Object* digest, Array* data, int32_t start) { return compress(digest, data, start, start); }
+};
+
+using Md5 = Digest<MD5_CTX, uint32_t, 4, MD5_CBLOCK, vm::known::MD5::state>;
+using Sha1 = Digest<SHA_CTX, uint32_t, 5, SHA_CBLOCK, vm::known::SHA::state>;
+using Sha256 = Digest<SHA256_CTX, uint32_t, 8, SHA256_CBLOCK, vm::known::SHA2::state>;
+using Sha512 = Digest<SHA512_CTX, uint64_t, 8, SHA512_CBLOCK, vm::known::SHA5::state>;
+
+// SHA2 and SHA5 have a subclass for each length of digest.
+int64_t compressMany(Object* digest, Array* data, int32_t start, int32_t last) {
+  const vm::Class& type = digest->type();
+  if (vm::known::SHA2::klass.is(*type.superclass)) return Sha256::compress(digest, data, start, last);
+  if (vm::known::SHA5::klass.is(*type.superclass)) return Sha512::compress(digest, data, start, last);
+  if (vm::known::SHA::klass.is(type)) return Sha1::compress(digest, data, start, last);
+  return vm::known::MD5::klass.is(type) ? Md5::compress(digest, data, start, last) : kDeclined;
 }
 
-// The SHA instructions have only the SSE encoding, and mixing that with AVX instructions is slow. So these functions
-// are compiled without AVX.
-[[gnu::target("sse4.1,sha")]] int64_t compressSha256(Array* state, Array* data, int32_t start) {
-  alignas(16) static constexpr std::array<uint32_t, 64> kConstants = sha256Constants();
-  if (!holds(state, 0, 8) || !holds(data, start, kBlockBytes)) return kDeclined;
-  const __m128i swapWords = _mm_setr_epi8(3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
-  // a to h are the working variables of FIPS 180-4. A vector's name lists its lanes from the highest down.
-  const __m128i abcd = _mm_shuffle_epi32(loadBlock(state, 0), 0x1b);
-  const __m128i efgh = _mm_shuffle_epi32(loadBlock(state, 16), 0x1b);
-  __m128i abef = _mm_unpackhi_epi64(efgh, abcd);
-  __m128i cdgh = _mm_unpacklo_epi64(efgh, abcd);
-  __m128i words[4];
-#pragma GCC unroll 16
-  for (int i = 0; i < 16; ++i) {
-    __m128i& word = words[i % 4];
-    if (i < 4) {
-      word = _mm_shuffle_epi8(loadBlock(data, start + int64_t{16} * i), swapWords);
-    } else {
-      const __m128i sevenBack = _mm_alignr_epi8(words[(i + 3) % 4], words[(i + 2) % 4], 4);
-      word = _mm_add_epi32(_mm_sha256msg1_epu32(word, words[(i + 1) % 4]), sevenBack);
-      word = _mm_sha256msg2_epu32(word, words[(i + 3) % 4]);
-    }
-    const __m128i input = _mm_add_epi32(word, reinterpret_cast<const __m128i*>(kConstants.data())[i]);
-    cdgh = _mm_sha256rnds2_epu32(cdgh, abef, input);
-    abef = _mm_sha256rnds2_epu32(abef, cdgh, _mm_unpackhi_epi64(input, input));
-  }
-  storeBlock(state, 0, _mm_add_epi32(loadBlock(state, 0), _mm_shuffle_epi32(_mm_unpackhi_epi64(cdgh, abef), 0x1b)));
-  storeBlock(state, 16, _mm_add_epi32(loadBlock(state, 16), _mm_shuffle_epi32(_mm_unpacklo_epi64(cdgh, abef), 0x1b)));
-  return 0;
+bool bindCrypto(port::LibraryHandle library) {
+  return bind(library, "MD5_Update", Md5::update) && bind(library, "SHA1_Update", Sha1::update) &&
+         bind(library, "SHA256_Update", Sha256::update) && bind(library, "SHA512_Update", Sha512::update);
 }
 
-[[gnu::target("sse4.1,sha"), gnu::always_inline]] inline __m128i fourSha1Rounds(__m128i abcd, __m128i input,
-                                                                                int stage) {
-  if (stage == 0) return _mm_sha1rnds4_epu32(abcd, input, 0);
-  if (stage == 1) return _mm_sha1rnds4_epu32(abcd, input, 1);
-  return stage == 2 ? _mm_sha1rnds4_epu32(abcd, input, 2) : _mm_sha1rnds4_epu32(abcd, input, 3);
-}
-
-[[gnu::target("sse4.1,sha")]] int64_t compressSha1(Array* state, Array* data, int32_t start) {
-  if (!holds(state, 0, 5) || !holds(data, start, kBlockBytes)) return kDeclined;
-  int32_t& fifth = elementsOf<int32_t>(state)[4];
-  const __m128i reverse = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-  const __m128i e = _mm_setr_epi32(0, 0, 0, fifth);
-  __m128i abcd = _mm_shuffle_epi32(loadBlock(state, 0), 0x1b);
-  __m128i earlier = abcd;  // four rounds ago, when what is now `e` was `a`
-  __m128i words[4];
-#pragma GCC unroll 20
-  for (int i = 0; i < 20; ++i) {
-    __m128i& word = words[i % 4];
-    word = i < 4 ? _mm_shuffle_epi8(loadBlock(data, start + int64_t{16} * i), reverse)
-                 : _mm_sha1msg2_epu32(_mm_sha1msg1_epu32(word, words[(i + 1) % 4]) ^ words[(i + 2) % 4],
-                                      words[(i + 3) % 4]);
-    const __m128i input = i == 0 ? _mm_add_epi32(e, word) : _mm_sha1nexte_epu32(earlier, word);
-    earlier = abcd;
-    abcd = fourSha1Rounds(abcd, input, i / 5);
-  }
-  storeBlock(state, 0, _mm_add_epi32(loadBlock(state, 0), _mm_shuffle_epi32(abcd, 0x1b)));
-  fifth = _mm_extract_epi32(_mm_sha1nexte_epu32(earlier, e), 3);
-  return 0;
-}
+constinit OptionalLibrary crypto{OptionalLibrary::Home::System, "libcrypto.so.3", bindCrypto};
 
 }  // namespace
 
 void addDigestHelpers(LibraryHelpers& helpers) {
-  helpers.push_back({.intrinsic = vm::Intrinsic::SHA_implCompress0,
-                     .function = function(compressSha1),
-                     .receiverField = vm::known::SHA::state});
-  helpers.push_back({.intrinsic = vm::Intrinsic::SHA2_implCompress0,
-                     .function = function(compressSha256),
-                     .receiverField = vm::known::SHA2::state});
+  using enum vm::Intrinsic;
+  helpers.insert(helpers.end(), {
+                                    {MD5_implCompress0, function(Md5::compressOne), &crypto},
+                                    {SHA_implCompress0, function(Sha1::compressOne), &crypto},
+                                    {SHA2_implCompress0, function(Sha256::compressOne), &crypto},
+                                    {SHA5_implCompress0, function(Sha512::compressOne), &crypto},
+                                    {DigestBase_implCompressMultiBlock0, function(compressMany), &crypto},
+                                });
 }
 
 }  // namespace jit

@@ -18,39 +18,6 @@ using vm::Object;
 using vm::Ref;
 using vm::Thread;
 
-namespace {
-
-// Takes the exception that was just raised. An Error, such as a stack overflow, means that making it failed, and stays
-// pending.
-Object* taken(Thread& thread, vm::Thrown /*thrown*/) {
-  return vm::known::Error::klass.isInstance(Ref<Object>(thread.pendingException)) ? nullptr
-                                                                                  : thread.takeException().get();
-}
-
-Object* makeNullPointer(Thread& thread) { return taken(thread, vm::raiseNullPointer(thread)); }
-Object* makeDivisionByZero(Thread& thread) { return taken(thread, vm::raiseDivisionByZero(thread)); }
-Object* makeArrayIndex(Thread& thread, int32_t index, int32_t length) {
-  return taken(thread, vm::raiseArrayIndex(thread, index, length));
-}
-Object* makeArrayStore(Thread& thread, Object* value) {
-  return taken(thread, vm::raiseArrayStore(thread, value->type()));
-}
-Object* makeClassCast(Thread& thread, Object* object, vm::Class* wanted) {
-  return taken(thread, vm::raiseClassCast(thread, object->type(), *wanted));
-}
-Object* makeNegativeArraySize(Thread& thread, int32_t length) {
-  return taken(thread, vm::raise(thread, vm::errors::kNegativeArraySize, "{}", length));
-}
-
-}  // namespace
-
-const ExceptionMaker kNullPointerMaker{vm::errors::kNullPointer.id, entry(makeNullPointer)};
-const ExceptionMaker kDivisionByZeroMaker{vm::errors::kArithmetic.id, entry(makeDivisionByZero)};
-const ExceptionMaker kArrayIndexMaker{vm::errors::kArrayIndex.id, entry(makeArrayIndex)};
-const ExceptionMaker kArrayStoreMaker{vm::errors::kArrayStore.id, entry(makeArrayStore)};
-const ExceptionMaker kClassCastMaker{vm::errors::kClassCast.id, entry(makeClassCast)};
-const ExceptionMaker kNegativeArraySizeMaker{vm::errors::kNegativeArraySize.id, entry(makeNegativeArraySize)};
-
 void initializeClass(Thread& thread, vm::Class* type) { static_cast<void>(vm::initializeClass(thread, *type)); }
 
 Object* newMultiArray(Thread& thread, vm::Class* type, vm::Array* lengths) {
@@ -101,18 +68,18 @@ void enterContinuation(Thread& thread, Object* continuation, int32_t hasStarted,
 
 int32_t yieldContinuation(Thread& thread) { return vm::yieldContinuation(thread).value(); }
 
-float floatRemainder(float a, float b) { return std::fmod(a, b); }
-
-// Scripting languages keep their integers in doubles, and fmod is slow because it takes a step for each bit. So whole
-// numbers use the integer instruction.
-double doubleRemainder(double a, double b) {
-  constexpr double kExact = 0x1p53;  // below this, a double holds every integer
-  if (!(std::abs(a) < kExact && std::abs(b) < kExact)) return std::fmod(a, b);
-  const auto x = static_cast<int64_t>(a);
-  const auto y = static_cast<int64_t>(b);
-  if (y == 0 || static_cast<double>(x) != a || static_cast<double>(y) != b) return std::fmod(a, b);
-  return std::copysign(static_cast<double>(x % y), a);
+// The C library's fmod takes a step for each bit of the quotient. If that is a whole number of at most 53 bits, one fused
+// multiply-add gives the remainder exactly. Rounding may have made the quotient one too large, but never too small.
+[[gnu::target("fma")]] static double remainderOf(double a, double b) {
+  const double divisor = std::abs(b);
+  const double quotient = std::trunc(std::abs(a) / divisor);
+  if (!(quotient < 0x1p53) || std::isinf(b)) return std::fmod(a, b);
+  const double rest = std::fma(-quotient, divisor, std::abs(a));
+  return std::copysign(rest < 0 ? rest + divisor : rest, a);
 }
+
+float floatRemainder(float a, float b) { return static_cast<float>(remainderOf(a, b)); }
+double doubleRemainder(double a, double b) { return remainderOf(a, b); }
 
 int32_t identityHashOrZero(Object* object) { return object != nullptr ? gc::identityHash(object) : 0; }
 

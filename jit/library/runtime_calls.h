@@ -24,6 +24,9 @@ extern const ExceptionMaker kArrayIndexMaker;         // the index and the lengt
 extern const ExceptionMaker kArrayStoreMaker;         // the value
 extern const ExceptionMaker kClassCastMaker;          // the object and the class
 extern const ExceptionMaker kNegativeArraySizeMaker;  // the length
+// The runtime fires an event for each exception that it makes. While that is watched, no exception may be optimised
+// away.
+bool areThrowsWatched();
 
 // These may reach a safepoint, and report failure by leaving an exception pending.
 void initializeClass(vm::Thread& thread, vm::Class* type);

@@ -2,6 +2,7 @@ jit_sources += files(
   'array_bases.cpp',
   'barriers.cpp',
   'bounds.cpp',
+  'coarsen_locks.cpp',
   'dead_code.cpp',
   'division.cpp',
   'escape.cpp',

@@ -42,6 +42,7 @@ constexpr Pass kOptimizing[] = {
     {"unroll", unrollLoops},
     {"array-bases", decodeArrayBases},
     kValues,
+    {"coarsen-locks", coarsenLocks},
     kBarriers,
 };
 

@@ -27,6 +27,7 @@ void vectorizeLoops(Graph& graph);
 void unrollLoops(Graph& graph);
 void reduceDivisions(Graph& graph);
 void decodeArrayBases(Graph& graph);
+void coarsenLocks(Graph& graph);
 void omitBarriers(Graph& graph);
 // Checkpoints hold frame states for the guards that passes add. No pass after this one may add a guard.
 void dropCheckpoints(Graph& graph);

@@ -84,4 +84,17 @@ bool MethodProfile::hasFailed(int bci, Reason reason) const {
   return failures != nullptr && (failures[bci] >> static_cast<unsigned>(reason) & 1) != 0;
 }
 
+static uint64_t bitOfCall(const vm::Method& where, int bci) {
+  return uint64_t{1} << static_cast<unsigned>(where.codeLength * 7 + bci) % 64;
+}
+
+void MethodProfile::noteIntrinsicFailure(const vm::Method& where, int bci) {
+  const port::LockGuard guard(registryLock);
+  vm::publish(failedIntrinsics_, failedIntrinsics_ | bitOfCall(where, bci));
+}
+
+bool MethodProfile::hasIntrinsicFailed(const vm::Method& where, int bci) const {
+  return (vm::acquire(failedIntrinsics_) & bitOfCall(where, bci)) != 0;
+}
+
 }  // namespace jit

@@ -61,6 +61,9 @@ class MethodProfile {
 
   void noteFailure(int bci, Reason reason);
   [[nodiscard]] bool hasFailed(int bci, Reason reason) const;
+  // The same for Reason::Intrinsic, at a call in this method's compiled code. `where` is this method or one inlined.
+  void noteIntrinsicFailure(const vm::Method& where, int bci);
+  [[nodiscard]] bool hasIntrinsicFailed(const vm::Method& where, int bci) const;
 
   vm::Method& method;
   Budgets& budgets;
@@ -90,6 +93,7 @@ class MethodProfile {
 
   std::vector<Site> sites_;      // by key
   uint8_t* failures_ = nullptr;  // by bci, a bit for each Reason
+  uint64_t failedIntrinsics_ = 0;  // a bit for each hash of a call site; a collision only forgoes a speculation
 };
 
 }  // namespace jit

@@ -135,9 +135,12 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
   if (stressCountdown_ != nullptr && *stressCountdown_ <= 0) *stressCountdown_ = nextStressCountdown(stressRandom_);
   if (reason == Reason::Uncounted) return;
   MethodProfile& profile = MethodProfile::of(*code.method);
-  // Every access to a segment passes through the same few bytecodes of the JDK, which must not bear the blame for all.
+  // Every access to a segment, and most calls of an intrinsic, pass through the same few bytecodes of the JDK. Those must
+  // not bear the blame for all their callers.
   if (reason == Reason::SharedSession) {
     profile.sawSharedSession = true;
+  } else if (reason == Reason::Intrinsic) {
+    profile.noteIntrinsicFailure(where, bci);
   } else {
     MethodProfile::of(where).noteFailure(bci, reason);
   }

@@ -181,7 +181,7 @@ TEST_F(JdkTables, EachIntrinsicIsFoundByItsName) {
 
 TEST_F(JdkTables, EachIntrinsicHasAnImplementation) {
   const jit::LibraryHelpers helpers =
-      jit::libraryHelpersFor({.hasCarrylessMultiply = true, .hasAes = true, .hasSha = true});
+      jit::libraryHelpersFor({.hasCarrylessMultiply = true, .hasAes = true, .hasAvx512 = true});
   for (const IntrinsicRow& row : intrinsicRows()) {
     SCOPED_TRACE(nameOf(row.method));
     const NativeTable::Implementation* leaf = NativeTable::leafOf(idOf(row));

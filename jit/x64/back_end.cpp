@@ -37,6 +37,8 @@ Need needOf(const Node* node, size_t input) {
 unsigned temporariesOf(const Node* node) {
   if (node->is(Op::CopyArray)) return 3;
   if (node->is(Op::Mismatch)) return 2;
+  const bool usesRdx = node->is(Op::Div) || node->is(Op::Rem) || node->is(Op::MulHigh) || node->is(Op::MulHighUnsigned);
+  if (usesRdx && isInteger(node->type)) return 1;
   return needsTemporaryForAddress(node) ? 1 : 0;
 }
 

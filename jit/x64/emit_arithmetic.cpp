@@ -9,6 +9,36 @@ static int roundingImmediate(RoundingMode mode) {
   return static_cast<int>(mode) | kSuppressInexact;
 }
 
+// A multiplication takes three cycles. By a neighbour of a power of two, as in hash codes, a shift and a sum take less.
+bool Emitter::emitProductAsSum(const x86::Gp& value, int64_t factor) {
+  if (factor == 3 || factor == 5 || factor == 9) {
+    lea(out(), x86::ptr(value.r64(), value.r64(), std::countr_zero<uint64_t>(factor - 1)));
+    return true;
+  }
+  const bool isBelowPower = std::has_single_bit<uint64_t>(factor + 1);
+  if (factor < 3 || !(isBelowPower || std::has_single_bit<uint64_t>(factor - 1))) return false;
+  const x86::Gp product = out() == value ? general(Location::inRegister(kRax), node_->type) : out();
+  mov(product, value);
+  shl(product, std::countr_zero<uint64_t>(isBelowPower ? factor + 1 : factor - 1));
+  isBelowPower ? sub(product, value) : add(product, value);
+  if (product != out()) mov(out(), product);
+  return true;
+}
+
+// Does the arithmetic in the scratch register, only for its flags. One operand may be addressed through that register,
+// so that one is read first.
+x86::CondCode Emitter::emitOverflowTest(Cond cond, Operand left, Operand right) {
+  const x86::Gp scratch = general(Location::inRegister(kRax), node_->in(0)->type);
+  if (!right.isImm() && left.isReg()) std::swap(left, right);
+  if (left != scratch) emit(Inst::kIdMov, scratch, left);
+  if (positiveOf(cond) == Cond::SumFits) {
+    emit(Inst::kIdAdd, scratch, right);
+  } else {
+    right.isImm() ? emit(Inst::kIdImul, scratch, scratch, right) : emit(Inst::kIdImul, scratch, right);
+  }
+  return isPositive(cond) ? x86::CondCode::kNO : x86::CondCode::kO;
+}
+
 void Emitter::emitIntegerBinary(InstId instruction) {
   const x86::Gp target = out();
   Operand left = operand(0);
@@ -25,7 +55,8 @@ void Emitter::emitIntegerBinary(InstId instruction) {
     lea(target,
         right.isImm() ? x86::ptr(base, right.as<Imm>().valueAs<int32_t>()) : x86::ptr(base, right.as<x86::Gp>().r64()));
   } else if (node_->is(Op::Mul) && right.isImm()) {
-    emit(Inst::kIdImul, target, left, right);
+    if (!left.isReg() || !emitProductAsSum(left.as<x86::Gp>(), right.as<Imm>().value()))
+      emit(Inst::kIdImul, target, left, right);
   } else if (left != target && reads(right)) {  // a subtraction
     emit(Inst::kIdMov, target, right);
     neg(target);
@@ -53,35 +84,29 @@ void Emitter::emitShift() {
   }
 }
 
-// These instructions use rdx, whose value waits in xmm15.
+// These instructions use rdx, whose value waits in a temporary.
 void Emitter::emitDivide() {
   const bool isLong = node_->type == Type::I64;
+  const bool divides = node_->is(Op::Div) || node_->is(Op::Rem);
   const x86::Gp low = general(Location::inRegister(kRax), node_->type);
   const x86::Gp high = general(Location::inRegister(kRdx), node_->type);
+  const x86::Gp saved = temporary(0).r64();
   const Label done = newLabel();
-  Operand right = gp(1);
   mov(low, gp(0));
-  if (!node_->is(Op::MulHigh)) {
+  if (divides) {
     cmp(gp(1), -1);  // the least integer would overflow
     je(outOfLine([=, this] {
       node_->is(Op::Div) ? neg(low) : xor_(low, low);
       mov(out(), low);
       jmp(done);
     }));
-    if (gp(1) == high) {
-      right = x86::ptr(x86::rsp, -8, high.size());
-      emit(Inst::kIdMov, right, high);
-    }
   }
-  if (out() != high) vmovq(x86::xmm15, x86::rdx);
-  if (node_->is(Op::MulHigh)) {
-    imul(high, low, gp(1));
-  } else {
-    isLong ? cqo() : cdq();
-    emit(Inst::kIdIdiv, high, low, right);
-  }
+  if (saved != x86::rdx) mov(saved, x86::rdx);
+  const x86::Gp right = gp(1) == high ? sized(saved, isLong ? 3 : 2) : gp(1);
+  if (divides) isLong ? cqo() : cdq();
+  emit(divides ? Inst::kIdIdiv : (node_->is(Op::MulHigh) ? Inst::kIdImul : Inst::kIdMul), high, low, right);
   mov(out(), node_->is(Op::Div) ? low : high);
-  if (out() != high) vmovq(x86::rdx, x86::xmm15);
+  if (out() != high && saved != x86::rdx) mov(x86::rdx, saved);
   bind(done);
 }
 
@@ -118,6 +143,7 @@ void Emitter::emitIntegerOperation() {
     case Op::Div:
     case Op::Rem:
     case Op::MulHigh:
+    case Op::MulHighUnsigned:
       return emitDivide();
     case Op::Min:
     case Op::Max: {
@@ -148,6 +174,24 @@ void Emitter::emitIntegerOperation() {
       break;
     case Op::BitCount:
       popcnt(general(result(), node_->in(0)->type), gp(0));
+      break;
+    case Op::BitSwap: {
+      constexpr uint64_t kMirrorMatrix = 0x8040'2010'0804'0201;
+      vmovq(x86::xmm15, gp(0).r64());
+      vgf2p8affineqb(x86::xmm15, x86::xmm15, pooledMask(kMirrorMatrix), 0);
+      vmovq(out().r64(), x86::xmm15);
+      break;
+    }
+    case Op::GatherBits:
+      pext(out(), gp(0), gp(1));
+      break;
+    case Op::ScatterBits:
+      pdep(out(), gp(0), gp(1));
+      break;
+    case Op::ToHalf:
+      vcvtps2ph(x86::xmm15, xmm(0), static_cast<int>(RoundingMode::ToEven));
+      vmovd(out(), x86::xmm15);
+      movsx(out(), out().r16());
       break;
     case Op::Extend:
       return emitExtend(sized(gp(0), sizeShiftOf(node_->extension().from)), node_->extension().from);
@@ -209,6 +253,15 @@ void Emitter::emitFloatOperation() {
       break;
     case Op::Abs:
       vandps(outXmm(), xmm(0), pooledMask(~signs));
+      break;
+    case Op::CopySign:  // flips the sign if the two differ in it
+      vxorps(x86::xmm15, xmm(0), xmm(1));
+      vandps(x86::xmm15, x86::xmm15, pooledMask(signs));
+      vxorps(outXmm(), xmm(0), x86::xmm15);
+      break;
+    case Op::FromHalf:
+      vmovd(x86::xmm15, gp(0));
+      vcvtph2ps(outXmm(), x86::xmm15);
       break;
     case Op::Sqrt:
       emit(isDouble ? Inst::kIdVsqrtsd : Inst::kIdVsqrtss, outXmm(), xmm(0), xmm(0));

@@ -97,6 +97,8 @@ class Emitter : x86::Assembler {
 
   // emit_arithmetic.cpp
   void emitIntegerBinary(InstId instruction);
+  bool emitProductAsSum(const x86::Gp& value, int64_t factor);
+  x86::CondCode emitOverflowTest(Cond cond, Operand left, Operand right);
   void emitShift();
   void emitDivide();
   void emitIntegerOperation();

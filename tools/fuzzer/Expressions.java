@@ -30,7 +30,8 @@ abstract class Expressions extends Templates {
     "($L «+¦-¦*¦&¦|¦^¦<<¦>>¦>>>» «$L¦$I¦$k»)", "($L «+¦-¦*¦&¦|¦^» $L)", "((long) «$I¦$I¦$F¦$D»)", "(«-¦~»($L))",
     "($L «/¦%» «($L | 1)¦($k | 1)¦4¦(1L << 40)¦Long.MIN_VALUE¦-1000000007L»)", "($B ? $L : $L)",
     "Math.«min¦max¦multiplyHigh»($L, $L)", "«Math.abs¦Long.reverseBytes»($L)", "Long.rotateLeft($L, $I)",
-    "Long.valueOf($L).longValue()", "Math.round($D)", "($I & 0xFFFFFFFFL)"
+    "Long.valueOf($L).longValue()", "Math.round(«$D¦$F»)", "($I & 0xFFFFFFFFL)", "Long.reverse($L)",
+    "Math.«add¦subtract¦multiply»Exact($L >> (late == 2 ? 0 : 33), «(long) $k¦$L >> 33»)", "($L * «3¦9¦17¦31»)"
   };
   private static final String[] FLOAT_LEAVES = {
     "f0", "f0", "floats[$x]", "((float) $i)", "«0f¦(-0f)¦1f¦0.1f¦3e9f¦Float.NaN¦Float.MIN_VALUE»"
@@ -42,7 +43,8 @@ abstract class Expressions extends Templates {
     "d0", "d0", "doubles[$x]", "$c.d", "((double) $i)", "«0.0¦(-0.0)¦1.0¦2.0¦(-0.5)¦1e19¦Double.NaN¦(1 / 0.0)»"
   };
   private static final String[] DOUBLES = {
-    "($D «+¦-¦*¦/» $D)", "((double) «$I¦$L¦$F»)", "Math.«min¦max»($D, $D)", "($B ? $D : $D)", "($i % 2.5)",
+    "($D «+¦-¦*¦/» $D)", "((double) «$I¦$L¦$F»)", "Math.copySign($D, 1.0 * $i)",
+    "Math.«min¦max»($D, $D)", "($B ? $D : $D)", "(«$i % 2.5¦$D % $D»)",
     "(«-¦Math.abs¦Math.sqrt¦Math.floor¦Math.ceil¦Math.rint¦Math.signum»($D))"
   };
   private static final String[] BOOLEAN_LEAVES = {

@@ -106,6 +106,12 @@ final class NumericPrograms extends Expressions {
     "{ Long t = $L % 200; Short u = (short) $I; if (late == «2¦4») mix(t == (Long) (long) t ^ u == (Short) (short) u ? 1 : 2); }",
     "{ Object[] t = {$I % 200, (char) ($i & 255)}; if (late == «1¦5») any = t[x & 1]; i2 += (Integer) t[0]; }"
   };
+  // Regions that lock coarsening may join, with ways out between them. A lock that is left held shows in the result.
+  private static final String[] LOCKED_STATEMENTS = {
+    "synchronized (this) { i0 += $i; } i1 = $I; synchronized (this) { i2 ^= $i; } i0 += Thread.holdsLock(this) ? 1 : 0;",
+    "for (int k = 0; k < «3¦40¦70»; k++) { i1 += $I; «¦if ($B) break;» synchronized (this) { i0 += k; } «¦i2 += $I;» }"
+        + " i0 += Thread.holdsLock(this) ? 1 : 0;"
+  };
   // Some handlers look at the exception, and some do not.
   private static final String[] FAILING_STATEMENTS = {
     "try { i0 += «a1[$I % 90]¦$c.next.i¦(Integer) any¦100 / ($I & 3)¦1 / 0¦new int[$I % 3].length¦pair[2]»; }"
@@ -181,7 +187,7 @@ final class NumericPrograms extends Expressions {
     return switch (below(depth > 0 ? 20 : 10)) {
       case 0, 1, 2, 3 -> Statement.line(fill(ASSIGNMENTS));
       case 4, 5, 6 -> Statement.line(fill(loops < 2 ? OBJECT_STATEMENTS : ASSIGNMENTS));
-      case 7 -> Statement.line(jumpOrCall());
+      case 7 -> Statement.line(below(3) == 0 ? fill(LOCKED_STATEMENTS) : jumpOrCall());
       case 8 -> Statement.line(fill(loops < 2 ? BOX_STATEMENTS : ASSIGNMENTS));
       case 9 -> Statement.line(fill(loops == 0 || (loops == 1 && below(8) == 0) ? FAILING_STATEMENTS : ASSIGNMENTS));
       case 10, 11, 12 -> mayLoop ? loop(depth) : statement(0);

@@ -25,6 +25,7 @@ vm_sources += files(
   'natives/math_leaves.cpp',
   'natives/object_natives.cpp',
   'natives/process_natives.cpp',
+  'natives/quick_math.cpp',
   'natives/unsafe_natives.cpp',
   'reflection/annotations.cpp', 'reflection/class_natives.cpp',
   'reflection/constant_pool_natives.cpp',

@@ -312,6 +312,7 @@ gc::StopReport stopTheWorld(Thread& thread) {
     for (port::Backoff backoff; acquire(other.safepoint.state) != ThreadState::Safe;) backoff.pause(true);
     report = {report.threadsStopped + 1, &other};
   });
+  ++worldStops;
   return report;
 }
 

@@ -57,6 +57,9 @@ void takeTurnToStopWorld(Thread& thread);
 void endTurnToStopWorld();
 // The thread must hold the turn for both of these.
 gc::StopReport stopTheWorld(Thread& thread);
+// How often the world has been stopped. While this stays the same for a running thread, no object that the thread has
+// made moves or is freed, and neither is a method or its compiled code that has been on the thread's stack.
+inline constinit uint64_t worldStops = 0;
 void resumeTheWorld(Thread& thread);
 
 class StoppedWorld {

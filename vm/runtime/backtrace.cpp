@@ -1,5 +1,6 @@
 // Throwable.backtrace holds an Object[]. Its first element is a long[] of CodePositions. The other elements are the
-// mirrors of the unloadable classes in the trace, which keep those classes and their Methods alive.
+// mirrors of the unloadable classes in the trace, which keep those classes and their Methods alive. Throwables that are
+// made with the same stack may share one backtrace.
 #include "vm/runtime/backtrace.h"
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include "vm/model/loader.h"
 #include "vm/model/vm.h"
 #include "vm/runtime/allocation.h"
+#include "vm/runtime/stack_memo.h"
 #include "vm/stack/frame_cursor.h"
 
 namespace vm {
@@ -75,19 +77,28 @@ void record(Ref<Object> throwable, const std::vector<CodePosition>& positions) {
   known::Throwable::depth.set(throwable, static_cast<int32_t>(positions.size()));
 }
 
-void store(Thread& thread, Handle<Object> throwable, const std::vector<CodePosition>& positions) {
+// Returns false if the heap is full.
+bool store(Thread& thread, Handle<Object> throwable, const std::vector<CodePosition>& positions) {
   known::Throwable::depth.set(throwable, 0);
   size_t mirrors = std::count_if(positions.begin(), positions.end(), canBeUnloaded);
-  if (attachBacktrace(thread, throwable, positions.size(), mirrors).failed())
+  if (attachBacktrace(thread, throwable, positions.size(), mirrors).failed()) {
     thread.takeException();
-  else
-    record(throwable, positions);
+    return false;
+  }
+  record(throwable, positions);
+  return true;
 }
 
 }  // namespace
 
 void fillInBacktrace(Thread& thread, Handle<Object> throwable) {
-  store(thread, throwable, capture(thread, throwable->type(), theVm.settings.maxTraceFrames()));
+  const StackMemo memo(thread, &throwable->type());
+  if (const Ref<Array> shared = memo.find().as<Array>()) {
+    known::Throwable::backtrace.set(throwable, shared);
+    known::Throwable::depth.set(throwable, static_cast<int32_t>(positionsIn(shared).size()));
+  } else if (store(thread, throwable, capture(thread, throwable->type(), theVm.settings.maxTraceFrames()))) {
+    memo.remember(known::Throwable::backtrace.get(throwable));
+  }
 }
 
 void refillBacktraceIn(Thread& thread, Handle<Object> throwable, Method& native) {

@@ -1,5 +1,8 @@
 #include "vm/runtime/exceptions.h"
 
+#include <algorithm>
+#include <charconv>
+
 #include "hooks/exception_events.h"
 #include "hooks/hooks.h"
 #include "hooks/process_events.h"
@@ -91,7 +94,16 @@ Thrown raiseNullPointer(Thread& thread) { return raise(thread, errors::kNullPoin
 Thrown raiseDivisionByZero(Thread& thread) { return raiseMessage(thread, errors::kArithmetic, "/ by zero"); }
 
 Thrown raiseArrayIndex(Thread& thread, int32_t index, int32_t length) {
-  return raise(thread, errors::kArrayIndex, "Index {} out of bounds for length {}", index, length);
+  ArrayIndexText text;
+  return raiseMessage(thread, errors::kArrayIndex, describeArrayIndex(index, length, text));
+}
+
+// Some loops throw this in every iteration, and a format string would take most of their time.
+std::string_view describeArrayIndex(int32_t index, int32_t length, ArrayIndexText& text) {
+  char* end = text.data();
+  for (const auto& [words, number] : {std::pair<std::string_view, int32_t>("Index ", index), {" out of bounds for length ", length}})
+    end = std::to_chars(std::ranges::copy(words, end).out, text.data() + text.size(), number).ptr;
+  return {text.data(), end};
 }
 
 Thrown raiseArrayStore(Thread& thread, const Class& value) {

@@ -69,6 +69,8 @@ Thrown raise(Thread& thread, ErrorType type, fmt::format_string<Args...> format,
 Thrown raiseNullPointer(Thread& thread);
 Thrown raiseDivisionByZero(Thread& thread);
 Thrown raiseArrayIndex(Thread& thread, int32_t index, int32_t length);
+using ArrayIndexText = std::array<char, 64>;
+std::string_view describeArrayIndex(int32_t index, int32_t length, ArrayIndexText& text);  // that exception's message
 Thrown raiseArrayStore(Thread& thread, const Class& value);
 Thrown raiseClassCast(Thread& thread, const Class& actual, const Class& wanted);
 Thrown raiseMissingInterface(Thread& thread, const Class& receiver, const Class& interface);

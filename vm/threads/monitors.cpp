@@ -5,6 +5,8 @@
 // An unmounted owner needs no such fence from others, because it has its own as it takes its locks back.
 #include "vm/threads/monitors.h"
 
+#include <array>
+
 #include "gc/heap.h"
 #include "hooks/event_timer.h"
 #include "hooks/monitor_events.h"
@@ -128,14 +130,31 @@ void awaitWakeUp(Thread& thread) {
   while (!acquire(thread.locking.isNotified)) thread.blocking.parker.park();
 }
 
+// For each hash of a class: how many rounds have been taken off the spinning for locks of its instances. Racing updates
+// may be lost.
+constinit std::array<uint8_t, 64> spinPenalties{};
+
 // Spins with exponential back-off. The longer pauses let an owner that locks repeatedly keep the header in its cache.
+//
+// Spinning is wasted where the owner has lost its processor or holds the lock for long. So each failure halves the next
+// spin for that class of lock, and a success restores it. Now and then a thread spins in full, to see if things changed.
 bool spinToEnter(Thread& thread, Object* object) {
-  for (int round = 0; round < kSpinRounds; ++round) {
+  constexpr uint8_t kMostPenalty = 6;
+  constexpr unsigned kSpinsPerProbe = 32;
+  static constinit thread_local unsigned spins = 0;
+  uint8_t& shared = spinPenalties[object->shapeAddress / sizeof(Class) % spinPenalties.size()];
+  const uint8_t penalty = acquire(shared);
+  const int rounds = kSpinRounds - (++spins % kSpinsPerProbe == 0 ? 0 : penalty);
+  for (int round = 0; round < rounds; ++round) {
     const uint16_t owner = acquire(object->lockOwner);
-    if (owner == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) return true;
+    if (owner == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) {
+      if (round > 0 && penalty != 0) publish(shared, uint8_t{0});
+      return true;
+    }
     if (owner == kUnmountedLockId) return false;
     for (int i = 0; i < 1 << round; ++i) port::spinPause();
   }
+  if (penalty < kMostPenalty) publish(shared, static_cast<uint8_t>(penalty + 1));
   return false;
 }
 

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "vm/jdk/natives/natives.h"
+#include "vm/jdk/natives/quick_math.h"
 
 #include "vm/known/tables/intrinsics.h"
 
@@ -33,15 +34,23 @@ double power(double base, double exponent) {
 // The C library reduces a huge angle by a multiple of pi/2, and keeps too few bits for the case in which nearly all of
 // them cancel. That case shows as a result near zero or infinity. It is then recomputed by `Careful`, the slower
 // extended-precision function, which reduces exactly.
-template <double (*Quick)(double), Extended (*Careful)(Extended)>
+template <double (*Usual)(double), Extended (*Careful)(Extended)>
 double trigonometric(double angle) {
   constexpr double kLargestSafeAngle = 0x1p26;
   constexpr double kNearZero = 0x1p-24;
-  double result = Quick(angle);
+  double result = Usual(angle);
   bool mayHaveCancelled = std::abs(result) < kNearZero || std::abs(result) > 1 / kNearZero;
   if (mayHaveCancelled && std::abs(angle) > kLargestSafeAngle) [[unlikely]]
     return static_cast<double>(Careful(angle));
   return result;
+}
+
+double carefulCubeRoot(double value) { return static_cast<double>(std::cbrt(Extended{value})); }
+
+template <double (*Quick)(double), double (*Otherwise)(double)>
+double quickly(double value) {
+  const double result = __builtin_cpu_supports("fma") ? Quick(value) : std::numeric_limits<double>::quiet_NaN();
+  return std::isnan(result) ? Otherwise(value) : result;
 }
 
 // The C library's log10 is off by up to 1.6 ulps. This class writes x as 2^k * m with m near 1, and takes from a table
@@ -120,9 +129,12 @@ int64_t multiplyHigh(int64_t left, int64_t right) {
 void bindMathLeaves(NativeTable& natives) {
   natives.bindLeaf<squareRoot>(Intrinsic::StrictMath_sqrt);
   natives.bindLeaf<squareRoot>(Intrinsic::Math_sqrt);
-  natives.bindLeaf<trigonometric<::sin, ::sinl>>(Intrinsic::Math_sin);
-  natives.bindLeaf<trigonometric<::cos, ::cosl>>(Intrinsic::Math_cos);
-  natives.bindLeaf<trigonometric<::tan, ::tanl>>(Intrinsic::Math_tan);
+  natives.bindLeaf<quickly<quick_math::sine, trigonometric<::sin, ::sinl>>>(Intrinsic::Math_sin);
+  natives.bindLeaf<quickly<quick_math::cosine, trigonometric<::cos, ::cosl>>>(Intrinsic::Math_cos);
+  natives.bindLeaf<quickly<quick_math::tangent, trigonometric<::tan, ::tanl>>>(Intrinsic::Math_tan);
+  // Where HotSpot gives StrictMath's results, as it does for these two before JDK 25, programs have come to expect them.
+  natives.bindLeaf<quickly<quick_math::hyperbolicTangent, ::tanh>>(Intrinsic::Math_tanh);
+  natives.bindLeaf<quickly<quick_math::cubeRoot, carefulCubeRoot>>(Intrinsic::Math_cbrt);
   natives.bindLeaf<exponential>(Intrinsic::Math_exp);
   natives.bindLeaf<logarithm>(Intrinsic::Math_log);
   natives.bindLeaf<CommonLogarithm::of>(Intrinsic::Math_log10);

@@ -8,6 +8,7 @@
 #include "vm/jdk/stack_traces/natives.h"
 #include "vm/known/known.h"
 #include "vm/known/special_members.h"
+#include "vm/known/tables/intrinsics.h"
 #include "vm/runtime/exceptions.h"
 #include "vm/runtime/mirrors.h"
 #include "vm/stack/frame_cursor.h"
@@ -57,7 +58,7 @@ Result<Ref<Object>> getStackContext(Thread& thread) {
     Ref<Object> mirror = frame.method().holder->mirror();
     isPrivileged = isPrivilegedFrame(frame.method());
     if (isPrivileged) {
-      // The locals are those of executePrivileged(action, context, caller), a method that is always interpreted.
+      // The locals are those of executePrivileged(action, context, caller), which compiled code keeps too.
       privilegedContext = thread.hold(Ref<Object>(frame.local(1).object()));
       if (Object* caller = frame.local(2).object()) mirror = Ref<Object>(caller);
     }
@@ -94,8 +95,8 @@ void bindStackInspectionNatives(NativeTable& natives) {
   natives.bind<getClassContext>("java/lang/SecurityManager", "getClassContext", kUntil21);
   natives.bind<getStackContext>(kController, "getStackAccessControlContext", kUntil21);
   natives.bind<getInheritedContext>(kController, "getInheritedAccessControlContext", kUntil21);
-  natives.bindLeaf<keepAlive>(kController, "ensureMaterializedForStackWalk", kUntil21);
-  natives.bindLeaf<keepAlive>("java/lang/Thread", "ensureMaterializedForStackWalk", kSince21);
+  natives.bindLeaf<keepAlive>(Intrinsic::AccessController_ensureMaterialized);
+  natives.bindLeaf<keepAlive>(Intrinsic::Thread_ensureMaterialized);
 }
 
 }  // namespace vm
