@@ -6,12 +6,33 @@ namespace {
 constexpr unsigned kMostRounds = 12;
 constexpr unsigned kCleaningsSkippedAfterWaste = 8;
 
-// The program may be writing the slots, but either value of one will do. Plain reads compile to vector instructions.
+constexpr size_t kSlotsPerCard = kCardBytes / sizeof(CompressedRef);
+
+// The program may be writing the slots, but either value of one will do. With plain reads, the loop over a whole card
+// compiles to vector instructions.
 [[gnu::no_sanitize("thread")]] bool hasYoungTarget(const CompressedRef* first, size_t count) {
   const auto youngBits = static_cast<uint32_t>(youngStart >> referenceShift);
   uint32_t any = 0;
-  for (size_t i = 0; i < count; ++i) any |= first[i].bits >= youngBits ? ~0U : 0;
+  if (count == kSlotsPerCard) {
+    for (size_t i = 0; i < kSlotsPerCard; ++i) any |= first[i].bits >= youngBits ? ~0U : 0;
+  } else {
+    for (size_t i = 0; i < count; ++i) any |= first[i].bits >= youngBits ? ~0U : 0;
+  }
   return any != 0;
+}
+
+// Returns the number of cards that it has dirtied.
+size_t dirtyIfYoung(SlotRun run) {
+  size_t dirtied = 0;
+  while (run.count != 0) {
+    const size_t count =
+        std::min(run.count, kSlotsPerCard - addressOf(run.first) / sizeof(CompressedRef) % kSlotsPerCard);
+    uint8_t* card = cardOf(run.first);
+    if (hasYoungTarget(run.first, count) && __atomic_exchange_n(card, kDirtyCard, __ATOMIC_RELAXED) != kDirtyCard)
+      ++dirtied;
+    run = {run.first + count, run.count - count};
+  }
+  return dirtied;
 }
 
 }  // namespace
@@ -30,11 +51,10 @@ bool CardCleaner::areTooMany() const {
 }
 
 void CardCleaner::cleanIfTooMany(const Policy::Turn& turn) {
-  if (!areTooMany()) return;
-  if (cleaningsToSkip_ != 0) {
-    --cleaningsToSkip_;
-    return;
-  }
+  const bool isNeeded = areTooMany();
+  hasCleanedLastTime_ = isNeeded && cleaningsToSkip_ == 0;
+  if (isNeeded && cleaningsToSkip_ != 0) --cleaningsToSkip_;
+  if (!hasCleanedLastTime()) return;
   CardWriters::Throttle throttle(writers_);
   isCleaning_ = true;
   unsigned rounds = 0;
@@ -54,28 +74,22 @@ void CardCleaner::cleanIfTooMany(const Policy::Turn& turn) {
 
 bool CardCleaner::dirtyThoseWithYoungTargets() {
   const uint32_t referentOffset = policy_.client().referenceLayout().referentOffset;
-  size_t kept = 0;
-  const auto checkInCard = [&](const CompressedRef* first, size_t count) {
-    uint8_t* card = cardOf(first);
-    if (__atomic_load_n(card, __ATOMIC_RELAXED) == kDirtyCard || !hasYoungTarget(first, count)) return;
-    __atomic_store_n(card, kDirtyCard, __ATOMIC_RELAXED);
-    ++kept;
-  };
-  const auto checkRun = [&](SlotRun run) {
-    while (run.count != 0) {
-      const size_t count =
-          std::min(run.count, (kCardBytes - addressOf(run.first) % kCardBytes) / sizeof(CompressedRef));
-      checkInCard(run.first, count);
-      run = {run.first + count, run.count - count};
+  std::atomic<size_t> scanned = 0;
+  std::atomic<size_t> kept = 0;
+  policy_.pool().workers().run([&](unsigned /*worker*/) {
+    size_t dirtied = 0;
+    while (!scanner_.isEmpty()) {
+      scanned += scanner_.scanSome([&](Object* object, AddressRange range) {
+        forSlotsWithin(
+            object, range, referentOffset,
+            [&](CompressedRef& slot) {
+              dirtied += dirtyIfYoung({&slot, 1});
+            },
+            [&](SlotRun run) { dirtied += dirtyIfYoung(run); });
+      });
     }
-  };
-  size_t scanned = 0;
-  while (!scanner_.isEmpty()) {
-    scanned += scanner_.scanSome([&](Object* object, AddressRange range) {
-      forSlotsWithin(
-          object, range, referentOffset, [&](const CompressedRef& slot) { checkInCard(&slot, 1); }, checkRun);
-    });
-  }
+    kept += dirtied;
+  });
   return kept <= scanned / 2;
 }
 

@@ -23,8 +23,9 @@ class CardCleaner {
 
   // Just before the pause of a scavenge.
   void cleanIfTooMany(const Policy::Turn& turn);
-  // Any thread may ask.
+  // Any thread may ask these two.
   [[nodiscard]] bool isCleaning() const { return isCleaning_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool hasCleanedLastTime() const { return hasCleanedLastTime_.load(std::memory_order_relaxed); }
 
  private:
   [[nodiscard]] bool areTooMany() const;
@@ -40,6 +41,7 @@ class CardCleaner {
   CardScanner scanner_;
   unsigned cleaningsToSkip_ = 0;
   std::atomic<bool> isCleaning_ = false;
+  std::atomic<bool> hasCleanedLastTime_ = false;
 };
 
 }  // namespace gc

@@ -27,8 +27,7 @@ class ConcurrentCollector {
   void prepareScavenge(const Policy::Turn& turn);
   bool throttle(Mutator& mutator);
   void afterDetaching(Mutator& mutator) { writers_.noteDetached(mutator); }
-  // If true, a scavenge is on its way, and other threads should be able to allocate a little more meanwhile.
-  [[nodiscard]] bool isPreparingScavenge() const { return cleaner_.isCleaning(); }
+  [[nodiscard]] const CardCleaner& cleaner() const { return cleaner_; }
 
   // These three need the world to be stopped.
   void afterScavenge(const ScavengeResult& result);

@@ -17,7 +17,6 @@ using hooks::Hooks;
 constexpr size_t kNurseryPerLargestObject = 4;
 // This many times what one scavenge is expected to promote is swept in advance.
 constexpr size_t kPromotionsToSweepFor = 2;
-constexpr size_t kEdenPerOverdraft = 4;
 constexpr uint64_t kScavengesPerForcedFailure = 3;
 
 // The nursery stops short of the end of the heap's range, because a compressed reference cannot hold that address.
@@ -57,11 +56,20 @@ class Gencon final : public Policy, private YoungGeneration {
     return suitsNursery(request) && request.bytes <= edenRoom_.load(std::memory_order_relaxed);
   }
 
+  // While cards are being cleaned for a scavenge, eden may pass its capacity, so that other threads need not wait.
+  // Threads that allocate little, and so ask for small buffers, may go further. That also leaves the cleaning to
+  // others.
+  [[nodiscard]] size_t overdraftFor(const Request& request) const {
+    constexpr size_t kEdenPerOverdraft = 4;
+    constexpr size_t kSmallBufferBytes = 16 * kKiB;
+    const CardCleaner& cleaner = concurrent_.cleaner();
+    return (cleaner.isCleaning() ? nursery_.edenCapacity() / kEdenPerOverdraft : 0) +
+           (cleaner.hasCleanedLastTime() && request.preferredBytes <= kSmallBufferBytes ? kMiB : 0);
+  }
+
   Block take(const Request& request) override {
-    if (belongsInNursery(request)) {
-      const size_t overdraft = concurrent_.isPreparingScavenge() ? nursery_.edenCapacity() / kEdenPerOverdraft : 0;
-      return nursery_.eden().take(request.bytes, request.preferredBytes, overdraft);
-    }
+    if (belongsInNursery(request))
+      return nursery_.eden().take(request.bytes, request.preferredBytes, overdraftFor(request));
     // Pinned arrays have left eden no room for this request. Pins are brief, so eden is tried again once as many bytes
     // have been diverted to tenure as eden holds.
     if (suitsNursery(request) && (divertedBytes_ += request.bytes) > nursery_.eden().capacity())

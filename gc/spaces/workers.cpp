@@ -24,8 +24,8 @@ void Workers::startHelpers() {
 }
 
 void Workers::runErased(Function function, void* task, unsigned mostWorkers) {
+  if (std::min(mostWorkers, count_) == 1 || areTaken_.exchange(true)) return function(task, 0);
   mostWorkers_ = std::min(mostWorkers, count_);
-  if (mostWorkers_ == 1) return function(task, 0);
   function_ = function;
   task_ = task;
   finished_ = 0;
@@ -38,6 +38,7 @@ void Workers::runErased(Function function, void* task, unsigned mostWorkers) {
   const uint32_t joined = entrance_.exchange(0) & ~kOpen;
   for (port::Backoff backoff; finished_ != joined;) backoff.pause();
   mostThreads_ = std::max(mostThreads_, joined + 1);
+  areTaken_ = false;
 }
 
 port::CpuTimes Workers::cpuTimes() const {

@@ -1,5 +1,5 @@
-// The collector's threads. The caller is worker 0, and the helpers start when first needed. There is one caller at
-// a time: the thread that has stopped the world, or else the one that collects beside the program.
+// The collector's threads. The caller is worker 0, and the helpers start when first needed. Beside the program there
+// may be two callers at once, and then the second works alone.
 #pragma once
 
 #include <atomic>
@@ -75,6 +75,7 @@ class Workers {
   void serve();
 
   unsigned count_;
+  std::atomic<bool> areTaken_ = false;  // the helpers, by a caller
   bool started_ = false;
   unsigned mostThreads_ = 1;
   std::atomic<unsigned> mostWorkers_ = 1;  // of the current round

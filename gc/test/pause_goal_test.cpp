@@ -104,6 +104,26 @@ TEST_F(ManyCards, AreNotCleanedEachTimeIfThatIsInVain) {
   EXPECT_EQ(f.client.stops(), stops + 4 + 1);
 }
 
+TEST_F(ManyCards, AreLeftToTheThreadThatAllocatesMost) {
+  const size_t scavenges = f.heap->statistics().scavenges.count;
+  storeInEveryCard(f.client.roots[list]);
+  scavenge();
+  const Statistics before = f.heap->statistics();
+  const size_t edenBytes = before.nursery.committed - 2 * before.survivorCapacity;
+  constexpr size_t kBytes = 64 * kKiB;
+  for (size_t i = 0; i < edenBytes / kBytes; ++i)
+    f.client.newBytes(*f.heap, f.mutator, kBytes - Array::kElementsOffset);
+  std::vector<Mutator> light(100);
+  for (Mutator& mutator : light) {
+    f.heap->attach(mutator);
+    f.client.newObject(*f.heap, mutator, 1);
+    f.heap->detach(mutator);
+  }
+  EXPECT_EQ(f.heap->statistics().scavenges.count, scavenges + 1);
+  f.client.newBytes(*f.heap, f.mutator, kBytes);
+  EXPECT_EQ(f.heap->statistics().scavenges.count, scavenges + 2);
+}
+
 TEST_F(ManyCards, ThrottleOnlyTheirWriterAndOnlyUntilTheMarkingEnds) {
   bool hasHalted = false;
   const hooks::Subscription halted = Hooks::on<hooks::ConcurrentHalted>([&](const auto&) { hasHalted = true; });
