@@ -29,6 +29,9 @@ std::string showCodeCacheBytes(const options::Declaration& /*option*/, const opt
 VM_OPTION options::Declaration kOptions[] = {
     {"-Xjit", "count=<N>", field<&Options::count>, "the calls before quick compilation",
      {.most = 1'000'000, .notes = "The other thresholds scale with it"}},
+    {"-Xjit", "hot=<N>", field<&Options::hotWork>,
+     "the work, in thousands of operations, after which optimised code is probed and compiled again",
+     {.most = 2'000'000, .notes = "With 0 it never is"}},
     {"-Xjit", "sync", field<&Options::sync>, "compile on the thread that asks", {.hotspotName = "-BackgroundCompilation"}},
     {"-Xjit", "tier=<N>", field<&Options::tier>, "the highest tier; 1 is quick code only, without counters",
      {.least = 1, .most = 2}},

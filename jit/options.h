@@ -14,7 +14,8 @@ namespace jit {
 struct Options {
   static constexpr int32_t kMostCodeCacheKilobytes = 256 << 10;
 
-  int32_t count = 150;  // calls before quick compilation; the other thresholds are multiples of it
+  int32_t count = 150;       // calls before quick compilation; the other thresholds are multiples of it
+  int32_t hotWork = 60'000;  // in thousands of nodes
   int32_t tier = 2;
   int32_t limit = INT32_MAX;
   int32_t codeCacheKilobytes = kMostCodeCacheKilobytes;

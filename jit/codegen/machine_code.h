@@ -14,6 +14,7 @@ struct CodeOptions {
   bool isOptimized = false;
   bool recordsPositions = false;
   int32_t* stressCountdown = nullptr;  // if given, a guard also fails whenever this runs out
+  bool isFinal = false;                // no better code is to follow, so recursive calls may stay in this code
 };
 
 struct MachineCode {

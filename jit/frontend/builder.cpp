@@ -44,9 +44,13 @@ Node* Builder::makeCall(const Callee& callee, Type result, std::span<Node* const
   return call;
 }
 
-void Builder::addToProfile(Op op, const void* slot, std::initializer_list<Node*> inputs, FrameState* state) {
-  Node* node = emit(op, Type::Void, inputs);
-  node->profileSlot().address = vm::lowAddress(slot);
+void Builder::addToProfile(Op op, const void* slot, std::initializer_list<Node*> inputs) {
+  emit(op, Type::Void, inputs)->profileSlot().address = vm::lowAddress(slot);
+}
+
+void Builder::countDown(const int32_t* budget, FrameState* state) {
+  Node* node = emit(Op::CountDown, Type::Void, {});
+  node->charge() = {{vm::lowAddress(budget)}, 1};
   node->state = state;
 }
 
@@ -94,6 +98,10 @@ Node* Builder::assume(Node* value, const Stamp& stamp) {
   Node* pi = pin(value, stamp);
   pi->refinement().isAssumed = true;
   return pi;
+}
+
+void Builder::refineTo(Node* value, const Stamp& stamp) {
+  if (!refine(value)->proves(stamp)) pin(refine(value), stamp);
 }
 
 std::optional<bool> Builder::decide(const Condition& condition) const {

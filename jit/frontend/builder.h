@@ -11,6 +11,8 @@
 
 namespace jit {
 
+class InliningPolicy;
+
 // Likelihoods for branches that have no profile.
 constexpr float kAlmostNever = 0.001F;
 constexpr float kEvenOdds = 0.5F;
@@ -23,22 +25,27 @@ bool isConstantField(const vm::Field& field);
 
 class Builder {
  public:
-  explicit Builder(Compilation& compilation)
-      : compilation(compilation), graph(compilation.graph), block(graph.entry()), facts_(graph.arena) {}
+  Builder(Compilation& compilation, InliningPolicy& inlining)
+      : compilation(compilation),
+        inlining(inlining),
+        graph(compilation.graph),
+        block(graph.entry()),
+        facts_(graph.arena) {}
 
   Compilation& compilation;
+  InliningPolicy& inlining;
   Graph& graph;
   Block* block;  // null after a terminator
 
   [[nodiscard]] bool isOptimizing() const { return compilation.tier == Tier::Optimized; }
-  [[nodiscard]] bool isProfiling() const { return !isOptimizing() && compilation.options.tier > 1; }
   [[nodiscard]] const MethodShape& shapeOf(const vm::Method& method) const { return compilation.shapes.of(method); }
 
   Node* add(Node* node);
   Node* emit(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph.make(op, type, inputs)); }
   // The call is in no block yet, so that its frame state can be set first.
   Node* makeCall(const Callee& callee, Type result, std::span<Node* const> arguments);
-  void addToProfile(Op op, const void* slot, std::initializer_list<Node*> inputs = {}, FrameState* state = nullptr);
+  void addToProfile(Op op, const void* slot, std::initializer_list<Node*> inputs = {});
+  void countDown(const int32_t* budget, FrameState* state);
   Node* binary(Op op, Node* a, Node* b) { return emit(op, a->type, {a, b}); }
   Node* convert(Type type, Node* value) { return emit(Op::Convert, type, {value}); }
   Node* extend(Access access, Node* value);
@@ -87,6 +94,8 @@ class Builder {
   // The value with a stamp that is true here, for a reason that the graph may not show: the bytecode verifier has
   // proved it, or a check that the parser has made. If need be, that takes a Pi which is anchored here.
   Node* assume(Node* value, const Stamp& stamp);
+  // The same for a stamp that tests have established on each path into the current block.
+  void refineTo(Node* value, const Stamp& stamp);
   [[nodiscard]] std::optional<bool> decide(const Condition& condition) const;
   [[nodiscard]] IntRange rangeOf(Node* value) const { return facts_.rangeOf(value, block); }
   // If a guard on the condition is known to pass, the refined value that it would yield; otherwise null.

@@ -38,6 +38,16 @@ struct Compilation {
   int loopBci;  // negative, unless the code is entered at this loop header
   const Options& options;
   ShapeCache& shapes;
+  // 0 for a method's first optimised code. Each time that optimised code is found to stay hot, it is followed by code
+  // of the next round.
+  uint8_t round = 0;
+
+  bool isProbing = false;    // the code is to fill in the method's CallerProfile
+  Meters* meters = nullptr;  // null if no better code is to follow
+  // The branches and type tests that were compiled by a profile, each weighted by how much it matters, and those of
+  // them that no probing code has counted.
+  float profiledWeight = 0;
+  float unprobedWeight = 0;
 
   Graph graph;
   std::vector<vm::Object*> constants{nullptr};  // roots of the collector; a Ref constant's value is an index
@@ -53,6 +63,10 @@ struct Compilation {
   bool isOutdated = false;  // a method was redefined or a debugger changed something meanwhile
 
   [[nodiscard]] bool hasStopped() const { return failure != nullptr || isAbandoned; }
+  [[nodiscard]] bool isHot() const { return round > 0; }
+  [[nodiscard]] bool isProfiling() const { return tier == Tier::Quick && options.tier > 1; }
+  // Forgets the graph and what it depends on, so that the method can be parsed again.
+  void startOver();
   void dependOn(const vm::Class& type);
   void dependOnBody(const vm::Method& body);
 };

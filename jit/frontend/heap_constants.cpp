@@ -40,6 +40,17 @@ bool isConstantField(const vm::Field& field) {
          (field.isTrustedFinal() || vm::hasConstantFinals(*field.holder));
 }
 
+void Compilation::startOver() {
+  graph.clear();
+  constants.resize(1);
+  hierarchyAssumptions.clear();
+  callSiteAssumptions.clear();
+  loaders.clear();
+  bodies.clear();
+  inlinedBytecodes = 0;
+  profiledWeight = unprobedWeight = 0;
+}
+
 void Compilation::dependOn(const vm::Class& type) {
   vm::Loader* loader = type.loader;
   if (!loader->isPermanent && std::find(loaders.begin(), loaders.end(), loader) == loaders.end())

@@ -51,7 +51,7 @@ bool Intrinsics::arraycopy() {
   vm::Class* type = kindOfArray(argument(0)->stamp.klass);
   if (type == nullptr) type = kindOfArray(argument(2)->stamp.klass);
   if (type == nullptr) {
-    const Parser::Receivers sources = parser_.profileReceivers(arguments_[0]);
+    const Receivers sources = parser_.profileReceivers(arguments_[0]);
     if (!sources.seen.empty()) type = kindOfArray(sources.seen[0].type);
   }
   if (type == nullptr) {

@@ -1,8 +1,10 @@
 jit_sources += files(
   'accesses.cpp',
+  'build_graph.cpp',
   'builder.cpp',
   'heap_constants.cpp',
   'hierarchy.cpp',
+  'inlining.cpp',
   'intrinsics.cpp',
   'intrinsics_helpers.cpp',
   'intrinsics_memory.cpp',
@@ -14,4 +16,5 @@ jit_sources += files(
   'parse_calls.cpp',
   'parse_events.cpp',
   'parse_objects.cpp',
+  'scope_profile.cpp',
 )

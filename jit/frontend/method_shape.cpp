@@ -12,6 +12,15 @@ using vm::readsLocal;
 
 }  // namespace
 
+std::vector<int> successorsOf(const Bytecode& at) {
+  std::vector<int> targets;
+  at.forEachTarget([&](int target) { targets.push_back(target); });
+  std::ranges::sort(targets);
+  targets.erase(std::ranges::unique(targets).begin(), targets.end());
+  if (at.fallsThrough()) targets.push_back(at.nextBci());
+  return targets;
+}
+
 MethodShape::MethodShape(const vm::Method& method)
     : method_(method),
       flow_(method),

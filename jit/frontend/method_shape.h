@@ -10,6 +10,10 @@
 
 namespace jit {
 
+// Where control may go after the bytecode, without exceptions, in the order of its counters in a profile: a branch's
+// target and then the next bytecode, or a switch's different targets in rising order.
+std::vector<int> successorsOf(const vm::Bytecode& at);
+
 class MethodShape {
  public:
   struct BlockShape {

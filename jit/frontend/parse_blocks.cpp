@@ -1,10 +1,8 @@
-// The parser's control flow: frame states, merges, loops, returns and exceptions. It also holds the entry point,
-// buildGraph.
+// The parser's control flow: frame states, merges, loops, returns and exceptions.
 #include "jit/frontend/parser.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/interpreter/probes.h"
 #include "vm/known/special_members.h"
-#include "vm/model/core_classes.h"
 #include "vm/model/thread.h"
 #include "vm/model/vm.h"
 
@@ -12,11 +10,8 @@ namespace jit {
 namespace {
 
 constexpr uint32_t kMostNodes = 200'000;
-// Any bytecode may need a frame state, which copies every slot.
-constexpr size_t kMostCodeTimesSlots = size_t{1} << 25;
 constexpr int kMostLoopCopies = 32;
 constexpr float kExceptionLikelihood = 0.001F;
-constexpr float kTripsWithoutProfile = 10;
 // A loop header has two counters: of entries into the loop, and of iterations.
 constexpr size_t kLoopCounters = 2;
 
@@ -32,7 +27,7 @@ Parser::Parser(Builder& builder, vm::Method& method, Parser* caller)
       graph_(builder.graph),
       method_(method),
       shape_(builder.shapeOf(method)),
-      profile_(MethodProfile::ifAny(method)),
+      profile_(caller != nullptr ? caller->profile_.enter(caller->bci_, method) : ScopeProfile(builder.compilation)),
       caller_(caller),
       callerState_(caller != nullptr ? caller->stateInCall() : nullptr),
       callerOrigin_(graph_.origin),
@@ -128,16 +123,14 @@ void Parser::beginLoop(int index) {
                                 }) >= kMostLoopCopies)
     builder_.compilation.failure = "its loops are too entangled";
   const uint32_t* counts = counters(Counter::Loop, kLoopCounters);
-  count(counts);
+  count(counts, 0);
   if (builder_.isOptimizing()) {
     checkpoint(stateBefore());
     builder_.block->last->loopEntry() = {.takesGuards = !hasFailed(Reason::Hoisted),
                                          .hasRunLong = hasFailed(Reason::LongLoop)};
   }
   Block* header = graph_.newBlock();
-  const bool hasProfile = counts != nullptr && counts[0] != 0;
-  const float trips = hasProfile ? static_cast<float>(counts[1]) / static_cast<float>(counts[0]) : kTripsWithoutProfile;
-  header->frequency = builder_.block->frequency * std::max(trips, 1.0F);
+  header->frequency = builder_.block->frequency * profile_.tripsAt(bci_);
   header->setDominator(builder_.block);
   graph_.jump(std::exchange(builder_.block, header), header);
   auto makePhi = [&](Node*& slot) {
@@ -156,10 +149,10 @@ void Parser::beginLoop(int index) {
   Node* poll = builder_.emit(Op::Poll, Type::Void, {});
   poll->state = stateBefore();
   loops_.push_back({index, header, slots, poll});
-  if (!builder_.isProfiling()) return;
-  count(counts + 1);
+  count(counts, 1);
+  if (!builder_.compilation.isProfiling()) return;
   VM_CHECK(caller_ == nullptr);  // only a loop of the compiled method itself can be replaced on the stack
-  builder_.addToProfile(Op::CountDown, &profile_->budgets.iterations, {}, stateBefore());
+  builder_.countDown(&MethodProfile::of(method_).budgets.iterations, stateBefore());
 }
 
 // A loop whose back edges were never taken is straight code here, as most retry loops and pattern switches are.
@@ -246,9 +239,11 @@ void Parser::parseMethod(const Arguments& arguments) {
   if (method_.access.isSynchronized())
     lock(method_.access.isStatic() ? builder_.constant(method_.holder->mirror()) : arguments[0], 0);
   fireMethodEntered();
-  if (caller_ == nullptr && builder_.isProfiling()) {
-    builder_.addToProfile(Op::CountDown, &profile_->budgets.calls, {}, stateBefore());
-  }
+  const Compilation& compilation = builder_.compilation;
+  if (caller_ == nullptr && compilation.isProfiling())
+    builder_.countDown(&MethodProfile::of(method_).budgets.calls, stateBefore());
+  if (caller_ == nullptr && compilation.meters != nullptr)
+    builder_.countDown(&compilation.meters->atEntry, stateBefore());
   if (caller_ == nullptr && builder_.isOptimizing()) checkpoint(stateBefore());
   pending_[0].push_back(leave());
   parseBlocks();
@@ -416,7 +411,7 @@ Node* Parser::finishCall(Node* call, FrameState* state) {
   for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     if (!scope->intercepts()) continue;
     isIntercepted = true;
-    isExpected |= scope->profile_ != nullptr && scope->profile_->sawException;
+    isExpected |= scope->profile_.sawException();
   }
   if (isIntercepted && !isExpected) call->callee().deoptimizesOnThrow = true;
   if (!isExpected) return call;
@@ -431,62 +426,6 @@ Node* Parser::finishCall(Node* call, FrameState* state) {
   throwException(exception);
   builder_.block = from->successors[0];
   return call;
-}
-
-namespace {
-
-Arguments makeParameters(Builder& builder, const vm::Method& method) {
-  Arguments parameters;
-  auto add = [&](Type type, Stamp stamp) {
-    Node* parameter = builder.add(builder.graph.newParameter(type));
-    parameter->stamp = stamp;
-    parameters.push_back(parameter);
-  };
-  if (!method.access.isStatic()) {
-    Stamp stamp = builder.declaredStamp(method.holder);
-    stamp.nonNull = true;
-    add(Type::Ref, stamp);
-  }
-  for (const std::string_view parameter : vm::Parameters(method.descriptor->text())) {
-    add(typeOf(vm::typeOf(parameter)), builder.declaredStamp(*method.holder, parameter));
-  }
-  return parameters;
-}
-
-}  // namespace
-
-bool isCompilable(const vm::Method& method, const Options& options) {
-  if (method.codeLength == 0 || method.holder->state == vm::ClassState::Loaded) return false;
-  // A watched leaf is called as a native method. Its bytecode would fire other events, and may not even work.
-  if (method.entry == vm::MethodEntry::Native) return false;
-  // A redefined constructor of Object must be reached through the native one, which registers finalizers.
-  if (method.laterVersion != nullptr && &method.identity() == vm::coreClasses.objectConstructor) return false;
-  if (options.commands.has(Command::Exclude, method)) return false;
-  return options.exclude.empty() || !matchesAny(options.exclude, method.qualifiedName());
-}
-
-void buildGraph(Compilation& compilation) {
-  Builder builder(compilation);
-  vm::Method& method = compilation.method;
-  if (method.entry == vm::MethodEntry::Leaf) {
-    Node* result = callNativeLeaf(builder, method, makeParameters(builder, method));
-    return result != nullptr ? builder.terminate(Op::Return, {result}) : builder.terminate(Op::Return);
-  }
-  if (size_t{method.codeLength} * (method.maxLocals + method.maxStack) > kMostCodeTimesSlots) {
-    compilation.failure = "its frame is too large for its length";
-    return;
-  }
-  if (builder.shapeOf(method).interpreterBytes() > vm::kDeoptimizationReserve) {
-    compilation.failure = "its frame is too large to deoptimise";
-    return;
-  }
-  if (!builder.shapeOf(method).flow().hasStructuredLocking()) {
-    compilation.failure = "its locking is not structured";
-    return;
-  }
-  Parser parser(builder, method, nullptr);
-  if (compilation.loopBci < 0) return parser.parseMethod(makeParameters(builder, method));
-  parser.parseFromLoop(compilation.loopBci, builder.add(builder.graph.newParameter(Type::I64)));
 }
 
 }  // namespace jit

@@ -2,6 +2,7 @@
 // are numbered in regular families (JVMS 7), so an opcode's distance from the first of its family gives its operation
 // and its type.
 #include <cmath>
+#include <numeric>
 
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
@@ -12,10 +13,6 @@ namespace {
 
 using Code = vm::Op;
 
-// A path that was never taken is replaced by a deoptimisation only if the others were taken this often.
-constexpr uint32_t kMatureCount = 24;
-// Added to each count of a profile, so that no path that is compiled has a likelihood of zero.
-constexpr float kCountSmoothing = 0.5F;
 constexpr float kBackwardBranchLikelihood = 0.9F;  // when there is no profile
 
 // A family repeats int, long, float and double; with a stride of 2, only int and long.
@@ -25,14 +22,17 @@ Type typeInFamily(Code first, Code op, int stride = 1) {
 
 }  // namespace
 
-const uint32_t* Parser::counters(Counter kind, size_t words) {
-  if (!builder_.isProfiling()) return profile_ != nullptr ? profile_->findCounters(kind, bci_) : nullptr;
-  profile_ = &MethodProfile::of(method_);
-  return profile_->makeCounters(kind, bci_, words);
+const uint32_t* Parser::counters(Counter kind, size_t words) { return profile_.countersToFill(kind, bci_, words); }
+
+void Parser::count(const uint32_t* counters, size_t index) {
+  if (counters != nullptr) builder_.addToProfile(Op::Count, counters + index);
 }
 
-void Parser::count(const uint32_t* counter) {
-  if (builder_.isProfiling()) builder_.addToProfile(Op::Count, counter);
+void Parser::weighProfile(Counter kind, float weight) {
+  Compilation& compilation = builder_.compilation;
+  if (!compilation.isHot()) return;
+  compilation.profiledWeight += weight * builder_.block->frequency;
+  if (!profile_.wasProbed(kind, bci_)) compilation.unprobedWeight += weight * builder_.block->frequency;
 }
 
 void Parser::parseConstant() {
@@ -120,30 +120,27 @@ void Parser::parseIf(Code op) {
 
 void Parser::parseBranch(const Condition& condition) {
   const int targets[] = {at().target(), at().nextBci()};
-  const uint32_t* counts = counters(Counter::Successors, 2);
-  float likelihood = targets[0] <= bci_ ? kBackwardBranchLikelihood : kEvenOdds;
-  if (builder_.isOptimizing() && counts != nullptr) {
-    const uint32_t taken = counts[0];
-    const uint32_t passed = counts[1];
-    const auto total = static_cast<float>(taken) + static_cast<float>(passed);
-    likelihood = (static_cast<float>(taken) + kCountSmoothing) / (total + 2 * kCountSmoothing);
-    if (total >= kMatureCount && (taken == 0 || passed == 0) &&
-        !profile_->hasFailed(stateBefore()->bci, Reason::Unreached)) {
-      const std::optional<bool> known = builder_.decide(condition);
-      if (!known) {
-        builder_.guard(simplify(taken == 0 ? condition.negated() : condition), Reason::Unreached, stateBefore());
-        return goTo(targets[taken == 0 ? 1 : 0]);
-      }
-      if (prunesConstantBranches_ && *known == (taken == 0)) return deoptimize(Reason::Unreached);
+  const Successors odds =
+      profile_.successorsAt(bci_, 2, stateBefore_ != nullptr ? static_cast<int>(stateBefore_->bci) : bci_);
+  const float guess = targets[0] <= bci_ ? kBackwardBranchLikelihood : kEvenOdds;
+  const float likelihood = odds.isKnown() ? odds.likelihood(0) : guess;
+  if (const bool isNeverTaken = odds.isNeverTaken(0); isNeverTaken || odds.isNeverTaken(1)) {
+    const std::optional<bool> known = builder_.decide(condition);
+    if (!known) {
+      builder_.guard(simplify(isNeverTaken ? condition.negated() : condition), Reason::Unreached, stateBefore());
+      return goTo(targets[isNeverTaken ? 1 : 0]);
     }
+    if (prunesConstantBranches_ && *known == isNeverTaken) return deoptimize(Reason::Unreached);
   }
+  weighProfile(Counter::Successors, 1);
+  const uint32_t* counts = counters(Counter::Successors, 2);
   const Builder::Fork fork = builder_.fork(condition, likelihood);
   const int depth = stackDepth_;
   for (const int path : {0, 1}) {
     builder_.block = path == 0 ? fork.ifTrue : fork.ifFalse;
     if (builder_.block == nullptr) continue;
     stackDepth_ = depth;
-    if (builder_.isProfiling()) count(counts + path);
+    count(counts, path);
     goTo(targets[path]);
   }
 }
@@ -151,10 +148,7 @@ void Parser::parseBranch(const Condition& condition) {
 void Parser::parseSwitch() {
   const vm::Bytecode code = at();
   Node* key = popSlot();
-  std::vector<int> targets;
-  code.forEachTarget([&](int target) { targets.push_back(target); });
-  std::sort(targets.begin(), targets.end());
-  targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+  const std::vector<int> targets = successorsOf(code);
 
   // The table is a sorted list of ranges of keys. Each case gives the first key of its range, and a gap between the
   // keys of the bytecode becomes a range that goes to the default target.
@@ -174,23 +168,45 @@ void Parser::parseSwitch() {
   if (targets.size() == 1) return goTo(targets[0]);
   if (key->isConst()) return goTo(targets[table.successorFor(key->bits())]);
 
+  const Successors odds = profile_.successorsAt(bci_, targets.size(), bci_);
+  weighProfile(Counter::Successors, 1);
   const uint32_t* counts = counters(Counter::Successors, targets.size());
-  const bool hasProfile = builder_.isOptimizing() && counts != nullptr;
-  float total = 0;
-  for (size_t i = 0; hasProfile && i < targets.size(); ++i) total += static_cast<float>(counts[i]);
-  const bool prunes = total >= static_cast<float>(kMatureCount * targets.size()) && !hasFailed(Reason::Unreached);
+  std::vector<float> likelihoods(targets.size());
+  for (size_t i = 0; i < targets.size(); ++i) likelihoods[i] = odds.likelihood(i);
+  if (counts == nullptr && odds.isKnown()) testUsualKeys(key, table, targets, likelihoods);
+  if (builder_.block == nullptr) return;
   Block* from = builder_.block;
   builder_.emit(Op::Switch, Type::Void, {key})->switchTable() = table;
   for (size_t i = 0; i < targets.size(); ++i) {
     Block* successor = builder_.block = graph_.newBlock();
     graph_.link(from, successor);
     successor->setDominator(from);
-    successor->likelihood = ((hasProfile ? static_cast<float>(counts[i]) : 0) + kCountSmoothing) /
-                            (total + kCountSmoothing * static_cast<float>(targets.size()));
+    successor->likelihood = likelihoods[i];
     successor->frequency = from->frequency * successor->likelihood;
-    if (builder_.isProfiling()) count(counts + i);
-    const bool isPruned = prunes && counts[i] == 0;
-    isPruned ? deoptimize(Reason::Unreached) : goTo(targets[i]);
+    count(counts, i);
+    odds.isNeverTaken(i) ? deoptimize(Reason::Unreached) : goTo(targets[i]);
+  }
+}
+
+// A key that takes most of a switch's runs gets a comparison of its own, before the jump table or search.
+void Parser::testUsualKeys(Node* key, const SwitchTable& table, const std::vector<int>& targets,
+                           std::vector<float>& likelihoods) {
+  constexpr float kLeastShare = 0.6F;
+  constexpr int kMostKeys = 2;
+  const int depth = stackDepth_;
+  for (int tested = 0; tested < kMostKeys && builder_.block != nullptr; ++tested) {
+    const auto usual = static_cast<uint32_t>(std::ranges::max_element(likelihoods) - likelihoods.begin());
+    const SwitchCase* only = std::ranges::find(table.cases, usual, &SwitchCase::successor);
+    const bool hasOneKey = std::ranges::count(table.cases, usual, &SwitchCase::successor) == 1 &&
+                           only + 1 != table.cases.end() && only[1].first - 1 == only->first;
+    if (likelihoods[usual] < kLeastShare || !hasOneKey) return;
+    const Builder::Fork fork = builder_.fork({Cond::Eq, key, graph_.i32(only->first)}, likelihoods[usual]);
+    if ((builder_.block = fork.ifTrue) != nullptr) goTo(targets[usual]);
+    builder_.block = fork.ifFalse;
+    stackDepth_ = depth;
+    likelihoods[usual] = 0;
+    const float rest = std::accumulate(likelihoods.begin(), likelihoods.end(), std::numeric_limits<float>::min());
+    for (float& each : likelihoods) each /= rest;
   }
 }
 

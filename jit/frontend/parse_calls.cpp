@@ -1,13 +1,13 @@
-// Calls: finding the target of a virtual call or a method handle, and deciding what to inline.
+// Calls: finding the target of a virtual call or a method handle, and inlining.
 //
 // A virtual call becomes a direct one if the receiver's exact class is known, if class hierarchy analysis finds only
 // one target, or behind a test for a class that the profile has seen. A direct call is then replaced by an intrinsic,
 // inlined, or emitted as a call.
 #include "jit/frontend/hierarchy.h"
+#include "jit/frontend/inlining.h"
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
-#include "vm/code/code_cache.h"
 #include "vm/interpreter/interpreter.h"
 #include "vm/known/known.h"
 #include "vm/known/tables/intrinsics.h"
@@ -20,35 +20,19 @@ namespace {
 
 using Code = vm::Op;
 
-// The largest callees that are inlined, in bytes of bytecode.
-constexpr int kTrivialSize = 8;  // a getter or setter, which is smaller than the call
-constexpr int kColdSize = 16;
-constexpr int kSmallSize = 35;
-constexpr int kSmallSizeWithNewObject = 3 * kSmallSize;
-constexpr int kHotSize = 325;
-
-// How often a call site runs for each entry into the compiled method.
-constexpr float kWarmFrequency = 0.02F;
-constexpr float kHotFrequency = 0.2F;
-constexpr float kHotLoopFrequency = 5;
-
-constexpr int kMostDepth = 20;
 constexpr int kMostForcedDepth = 60;  // the JDK forces the long chains of calls that make up a method handle
 
 // The quick tier inlines only straight-line code, and less of it at each level.
 constexpr int kMostQuickDepth = 4;
 constexpr int kLeastQuickSize = 5;
+constexpr int kMostQuickSize = 35;
 
-// Past these sizes of the graph, only small methods are inlined; then only trivial or forced ones; then none.
-constexpr uint32_t kNodeBudget = 2500;
-constexpr uint32_t kHardNodeBudget = 8000;
-constexpr uint32_t kForcedNodeBudget = 4 * kHardNodeBudget;
-// A callee that has become this much machine code on its own gains little from inlining.
-constexpr uint32_t kLargeCodeBytes = 2500;
+constexpr uint32_t kMostNodesToInline = 32'000;  // past this, not even what the JDK forces is inlined
 
-// Where the profile is incomplete, a receiver class gets its own test only if it has these shares.
-constexpr float kLeastShareOfAllReceivers = 0.1F;
-constexpr float kLeastShareOfUntestedReceivers = 0.45F;
+// Where the profile is incomplete, a target is tested for only if it has these shares.
+constexpr float kLeastShareOfAllReceivers = 0.05F;
+constexpr float kLeastShareOfUntestedReceivers = 0.35F;
+constexpr size_t kMostTestedTargets = 4;
 
 constexpr size_t kMostLeafArguments = 6;  // compiled code passes C arguments only in registers
 
@@ -57,11 +41,6 @@ bool isStraightLine(const vm::Method& method) {
     if (at.info().flow != (at.next().atEnd() ? vm::Flow::Exit : vm::Flow::Next)) return false;
   }
   return method.handlerCount == 0 && !method.access.isSynchronized();
-}
-
-uint32_t optimizedSizeOf(const vm::Method& method) {
-  const vm::CompiledMethod* code = vm::code_cache::find(reinterpret_cast<uintptr_t>(method.compiledEntry));
-  return code != nullptr && code->tier == Tier::Optimized ? code->instructionBytes : 0;
 }
 
 // On a path that can never run, such as behind a type check that must fail, a constant method handle may be called with
@@ -96,19 +75,6 @@ uint32_t selectAddedMethod(uint32_t receiver, uint32_t added) {
 
 }  // namespace
 
-int Parser::inlineSizeLimit(bool passesNewObject) const {
-  int ownDepth = 0;  // the scopes that make up a method handle or lambda do not count
-  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-    if (!scope->method_.forceInline && !scope->method_.isHidden) ++ownDepth;
-  }
-  if (graph_.nodeCount() > kHardNodeBudget || ownDepth >= kMostDepth) return kTrivialSize;
-  const float frequency = builder_.block->frequency;
-  if (frequency < kWarmFrequency) return kColdSize;
-  if (graph_.nodeCount() > kNodeBudget && frequency < kHotLoopFrequency) return kSmallSize;
-  if (frequency >= kHotFrequency) return kHotSize;
-  return passesNewObject ? kSmallSizeWithNewObject : kSmallSize;
-}
-
 bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
   const int size = method.codeLength;
   const Options& options = builder_.compilation.options;
@@ -117,22 +83,22 @@ bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
   if (!isAskedFor && options.commands.has(Command::DontInline, method)) return false;
   if (method.changesCurrentThread && !builder_.compilation.method.changesCurrentThread) return false;
   if (!builder_.isOptimizing()) {
-    return size <= kSmallSize / (depth_ + 1) + kLeastQuickSize && depth_ < kMostQuickDepth && isStraightLine(method) &&
-           !method.isCompiledLambdaForm;
+    return size <= kMostQuickSize / (depth_ + 1) + kLeastQuickSize && depth_ < kMostQuickDepth &&
+           isStraightLine(method) && !method.isCompiledLambdaForm;
   }
-  if (graph_.nodeCount() > kForcedNodeBudget) return false;
+  if (graph_.nodeCount() > kMostNodesToInline) return false;
   int recursions = 0;
+  int depth = 0;  // the scopes that make up a method handle or lambda do not count
   for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
     if (&scope->method_ == &method) ++recursions;
+    if (!scope->method_.forceInline && !scope->method_.isHidden) ++depth;
   }
   if (!method.forceInline && !(isAskedFor && recursions == 0)) {
-    // Escape analysis can remove an object that is allocated here and passed on only if the callee is inlined.
-    const bool passesNewObject =
-        std::any_of(arguments.begin(), arguments.end(), [](Node* each) { return each->root()->is(Op::New); });
-    if (size > inlineSizeLimit(passesNewObject) || recursions > 1) return false;
-    if (size > kTrivialSize && optimizedSizeOf(method) > kLargeCodeBytes * (passesNewObject ? 2 : 1)) return false;
-    const bool makesException = method.isConstructor() && method.holder->isSubtypeOf(*vm::coreClasses.throwable);
-    if (size > kTrivialSize && makesException && builder_.block->frequency < kHotFrequency) return false;
+    Arguments known(arguments.size());
+    std::ranges::transform(arguments, known.begin(), [&](Node* each) { return builder_.refine(each); });
+    if (!builder_.inlining.accepts(
+            {method, profile_.ofCallee(bci_, method), known, builder_.block->frequency, depth, recursions}))
+      return false;
   }
   const MethodShape& shape = builder_.shapeOf(method);
   return shape.flow().hasStructuredLocking() && !shape.isIrreducible() &&
@@ -280,6 +246,54 @@ void Parser::invokeByName(vm::Method& added, Arguments arguments, Outcomes& outc
   emitCall(CallKind::Indirect, added, arguments, outcomes);
 }
 
+// Commonest first.
+std::vector<Parser::Target> Parser::targetsOf(const Receivers& receivers, vm::Method& method) {
+  std::vector<Target> targets;
+  for (const Receiver& receiver : receivers.seen) {
+    vm::Method* selected = vm::selectMethod(*receiver.type, method);
+    auto target = std::ranges::find(targets, selected, &Target::method);
+    if (target == targets.end()) target = targets.insert(target, {selected, {}, 0});
+    target->receivers.push_back(receiver);
+    target->share += receiver.share;
+  }
+  std::ranges::stable_sort(targets, std::greater(), &Target::share);
+  return targets;
+}
+
+// `remaining` is the share of all receivers that come this far. If the target `isCertain`, the last test is a guard.
+Block* Parser::testForTarget(const Target& target, vm::Method& method, Node* receiver, float remaining,
+                             bool isCertain) {
+  std::vector<std::pair<Condition, float>> tests;
+  vm::Class& holder = *target.method->holder;
+  if (target.receivers.size() > 1 && findOnlyTarget(method, holder) == target.method) {
+    tests.emplace_back(Condition{Cond::InstanceOf, receiver, builder_.classConstant(holder)}, target.share);
+  } else {
+    for (const Receiver& each : target.receivers)
+      tests.emplace_back(Condition{Cond::HasClass, receiver, builder_.classConstant(*each.type)}, each.share);
+  }
+  std::vector<Block*> found;
+  for (const auto& [condition, share] : tests) {
+    if (builder_.block == nullptr) break;
+    Builder::Fork fork{builder_.block, nullptr};
+    if (isCertain && &share == &tests.back().second) {
+      speculate(condition, Reason::Receiver);
+    } else {
+      fork = builder_.fork(condition, std::min(share / remaining, kAlmostAlways));
+    }
+    remaining = std::max(remaining - share, kAlmostNever);
+    if (fork.ifTrue != nullptr) found.push_back(fork.ifTrue);
+    builder_.block = fork.ifFalse;
+  }
+  if (found.empty()) return nullptr;
+  Block* others = builder_.block;
+  builder_.join(found);
+  if (found.size() > 1) {
+    checkpoint(stateBefore());
+    builder_.refineTo(receiver, builder_.declaredStamp(&holder));
+  }
+  return std::exchange(builder_.block, others);
+}
+
 // `named` is the class through which the bytecode names the method, if it is loaded; a linker has none.
 void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Class* named, Outcomes& outcomes) {
   if (method.tableIndex == vm::Method::kNoTableIndex) return invokeDirect(method, arguments, outcomes);
@@ -295,26 +309,19 @@ void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Clas
   Receivers receivers = named != nullptr ? profileReceivers(receiver) : Receivers{};
   if (std::erase_if(receivers.seen, [&](const Receiver& each) { return !each.type->isSubtypeOf(*method.holder); }) != 0)
     receivers.isComplete = false;
+  const std::vector<Target> targets = targetsOf(receivers, method);
+  const bool testsAll = receivers.isComplete && targets.size() <= kMostTestedTargets;
   float remaining = 1;  // the share of the receivers that no test has caught yet
-  for (const Receiver& each : receivers.seen) {
-    const bool isLast = &each == &receivers.seen.back();
+  for (const Target& each : std::span(targets).first(std::min(targets.size(), kMostTestedTargets))) {
     const bool isRare =
         each.share < remaining * kLeastShareOfUntestedReceivers || each.share < kLeastShareOfAllReceivers;
-    if (isRare && !receivers.isComplete) break;
-    const Condition condition{Cond::HasClass, receiver, builder_.classConstant(*each.type)};
-    Builder::Fork fork{builder_.block, nullptr};
-    if (isLast && receivers.isComplete) {
-      speculate(condition, Reason::Receiver);
-    } else {
-      fork = builder_.fork(condition, std::min(each.share / remaining, kAlmostAlways));
-    }
+    if (isRare && !testsAll) break;
+    Block* found = testForTarget(each, method, receiver, remaining, testsAll && &each == &targets.back());
     remaining = std::max(remaining - each.share, kAlmostNever);
-    if (fork.ifTrue != nullptr) {
-      builder_.block = fork.ifTrue;
-      invokeDirect(*vm::selectMethod(*each.type, method), arguments, outcomes);
-    }
-    builder_.block = fork.ifFalse;
-    if (builder_.block == nullptr || builder_.compilation.hasStopped()) return;
+    Block* others = std::exchange(builder_.block, found);
+    if (found != nullptr) invokeDirect(*each.method, arguments, outcomes);
+    builder_.block = others;
+    if (others == nullptr || builder_.compilation.hasStopped()) return;
   }
   if (method.tableIndex == vm::Method::kSelectedByName) return invokeByName(method, arguments, outcomes);
   emitCall(method.holder->isInterface() ? CallKind::Interface : CallKind::Virtual, method, arguments, outcomes);

@@ -200,29 +200,15 @@ void Parser::parseMultiArray() {
   push(array);
 }
 
-// The quick tier emits code that records the object's class here. The optimising tier gets what was recorded.
-Parser::Receivers Parser::profileReceivers(Node* object) {
-  const auto* counted =
-      reinterpret_cast<const TypeProfile*>(counters(Counter::Types, sizeof(TypeProfile) / sizeof(uint32_t)));
-  if (builder_.isProfiling()) {
-    Node* refined = builder_.refine(object);
-    builder_.addToProfile(refined->stamp.nonNull ? Op::ProfileReceiver : Op::ProfileClass, counted, {refined});
-  }
-  if (!builder_.isOptimizing() || counted == nullptr) return {};
-  const TypeProfile profile = *counted;
-  const vm::Class* bound = builder_.refine(object)->stamp.klass;
-  Receivers receivers{{}, profile.others == 0 && !hasFailed(Reason::Receiver), profile.nulls != 0};
-  auto total = static_cast<float>(profile.others);
-  for (size_t row = 0; row < TypeProfile::kRows; ++row) {
-    auto* type = vm::fromLowAddress<vm::Class>(profile.classes[row]);
-    if (type == nullptr || (bound != nullptr && !type->isSubtypeOf(*bound))) continue;
-    receivers.seen.push_back({type, static_cast<float>(profile.counts[row]) + 1});
-    total += receivers.seen.back().share;
-  }
-  for (Receiver& receiver : receivers.seen) receiver.share /= total;
-  std::sort(receivers.seen.begin(), receivers.seen.end(),
-            [](const Receiver& a, const Receiver& b) { return a.share > b.share; });
-  receivers.isComplete &= !receivers.seen.empty();
+// Quick and probing code record the object's class here. Optimised code gets what was recorded.
+Receivers Parser::profileReceivers(Node* object) {
+  constexpr float kWeightOfTypeProfile = 8;  // knowing the class saves about this many branches' worth
+  Node* refined = builder_.refine(object);
+  const Receivers receivers = profile_.receiversAt(bci_, refined->stamp.klass);
+  if (receivers.isComplete && receivers.seen.size() == 1 && !receivers.sawNull) return receivers;
+  weighProfile(Counter::Types, kWeightOfTypeProfile);
+  if (const TypeProfile* types = profile_.typesToFill(bci_))
+    builder_.addToProfile(refined->stamp.nonNull ? Op::ProfileReceiver : Op::ProfileClass, types, {refined});
   return receivers;
 }
 

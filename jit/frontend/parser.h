@@ -6,6 +6,7 @@
 #pragma once
 
 #include "jit/frontend/builder.h"
+#include "jit/frontend/scope_profile.h"
 #include "vm/linking/resolution.h"
 
 namespace jit {
@@ -46,14 +47,11 @@ class Parser {
     Node** slots;
     Node* poll;
   };
-  struct Receiver {
-    vm::Class* type;
+  // The classes of a profile that run one method when they get a call.
+  struct Target {
+    vm::Method* method;
+    std::vector<Receiver> receivers;
     float share;
-  };
-  struct Receivers {
-    std::vector<Receiver> seen;  // commonest first
-    bool isComplete = false;     // no other class was seen, and no guard on these classes has failed here
-    bool sawNull = true;
   };
 
   // The frame.
@@ -68,7 +66,7 @@ class Parser {
   [[nodiscard]] std::span<const vm::ExceptionHandler> nearHandlers() const {
     return shape_.flow().handlers().near(bci_);
   }
-  [[nodiscard]] bool hasFailed(Reason reason) const { return profile_ != nullptr && profile_->hasFailed(bci_, reason); }
+  [[nodiscard]] bool hasFailed(Reason reason) const { return profile_.hasFailed(bci_, reason); }
 
   // parse_blocks.cpp
   void parseBlocks();
@@ -116,8 +114,12 @@ class Parser {
   void parseIf(vm::Op op);
   void parseBranch(const Condition& condition);
   void parseSwitch();
+  void testUsualKeys(Node* key, const SwitchTable& table, const std::vector<int>& targets,
+                     std::vector<float>& likelihoods);
+  // Returns the counters for the current bytecode that the code is to fill in, or null.
   const uint32_t* counters(Counter kind, size_t words);
-  void count(const uint32_t* counter);
+  void count(const uint32_t* counters, size_t index);
+  void weighProfile(Counter kind, float weight);
 
   // parse_objects.cpp
   // Emits a guard that deoptimises unless the condition holds. Returns the condition's first operand, refined by it.
@@ -146,6 +148,10 @@ class Parser {
   // parse_calls.cpp
   void parseInvoke(vm::Op op);
   void invokeDispatched(vm::Method& method, Arguments& arguments, vm::Class* named, Outcomes& outcomes);
+  static std::vector<Target> targetsOf(const Receivers& receivers, vm::Method& method);
+  // Returns the block in which the receiver runs the target, or null. The current block becomes that of the other
+  // receivers.
+  Block* testForTarget(const Target& target, vm::Method& method, Node* receiver, float remaining, bool isCertain);
   void invokeByName(vm::Method& added, Arguments arguments, Outcomes& outcomes);
   vm::Method* findOnlyTarget(vm::Method& method, vm::Class& type);
   // Replaces the call with an intrinsic or a call of a leaf. Returns false if the method has neither.
@@ -155,14 +161,13 @@ class Parser {
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
   void emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
   [[nodiscard]] bool shouldInline(vm::Method& method, const Arguments& arguments);
-  [[nodiscard]] int inlineSizeLimit(bool passesNewObject) const;
   void inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
 
   Builder& builder_;
   Graph& graph_;
   vm::Method& method_;
   const MethodShape& shape_;
-  MethodProfile* profile_;
+  ScopeProfile profile_;
   Parser* caller_;
   FrameState* callerState_;
   Origin* callerOrigin_;

@@ -49,13 +49,19 @@ struct FrameState {
   void forEachSlot(uint32_t visited, Visit visit) {
     for (FrameState* scope = this; scope != nullptr && scope->mark != visited; scope = scope->caller) {
       scope->mark = visited;
-      for (Node*& slot : std::span(scope->values, scope->size())) {
-        if (slot != nullptr) Node::resolve(slot), visit(slot);
-      }
-      for (ObjectState& object : scope->objects) {
-        if (object.materialized != nullptr) Node::resolve(object.materialized), visit(object.materialized);
-        for (ObjectState::Field& field : object.fields) Node::resolve(field.value), visit(field.value);
-      }
+      scope->forEachOwnSlot(visit);
+    }
+  }
+
+  // The same, without the callers.
+  template <typename Visit>
+  void forEachOwnSlot(Visit&& visit) {
+    for (Node*& slot : std::span(values, size())) {
+      if (slot != nullptr) Node::resolve(slot), visit(slot);
+    }
+    for (ObjectState& object : objects) {
+      if (object.materialized != nullptr) Node::resolve(object.materialized), visit(object.materialized);
+      for (ObjectState::Field& field : object.fields) Node::resolve(field.value), visit(field.value);
     }
   }
 };

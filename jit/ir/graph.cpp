@@ -1,5 +1,8 @@
 #include "jit/ir/graph.h"
 
+#include <memory>
+#include <tuple>
+
 #include "gc/barrier.h"
 
 namespace jit {
@@ -92,6 +95,13 @@ void Block::unlink(Node* node) {
 
 Graph::Graph() : barriers(&gc::kNoBarriers), constants_(64), thread_(make(Op::Thread, Type::I64)) {
   newBlock()->setDominator(nullptr);
+}
+
+void Graph::clear() {
+  const std::tuple settings(optionValues, barriers, vectors, growthLeft);
+  std::destroy_at(this);
+  std::construct_at(this);
+  std::tie(optionValues, barriers, vectors, growthLeft) = settings;
 }
 
 Block* Graph::newBlock() {

@@ -97,6 +97,8 @@ inline bool Loop::contains(const Block* block) const {
 
 class Graph {
  public:
+  static constexpr uint32_t kUsualGrowth = 400;
+
   Graph();
 
   Arena arena;
@@ -104,16 +106,26 @@ class Graph {
   std::vector<Loop*> loops;    // after analyze: inner before outer
   Origin* origin = nullptr;    // given to new nodes; if null, a node takes the origin of the node that it precedes
   const options::Values* optionValues = &options::Values::defaults();  // where passes read their own options
-  std::vector<Type> parameters;  // all that the caller passes, whether or not a Param reads them
-  const gc::Barriers* barriers;  // those of the collector's policy; at first, none
-  VectorUnit vectors{};          // at first, none
-  bool hasAllBarriers = false;   // true from parsing until the barriers pass
-  bool isLowered = false;        // nothing moves any more, so the Pis are gone and stamps prove nothing
+  std::vector<Type> parameters;        // all that the caller passes, whether or not a Param reads them
+  const gc::Barriers* barriers;        // those of the collector's policy; at first, none
+  VectorUnit vectors{};                // at first, none
+  bool hasAllBarriers = false;         // true from parsing until the barriers pass
+  bool hasCheckpoints = true;          // until the snapshots pass
+  uint32_t growthLeft = kUsualGrowth;  // the nodes that passes may still add by copying code
+  bool isLowered = false;              // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }
+  // False for a block that `analyze` has dropped, or joined to its predecessor.
+  [[nodiscard]] bool holds(const Block* block) const {
+    return block->order < blocks.size() && blocks[block->order] == block;
+  }
+  // If it returns true, the nodes count as added.
+  bool mayGrowBy(size_t nodes) { return nodes <= growthLeft && (growthLeft -= nodes, true); }
   uint32_t newMark() { return ++mark_; }
 
+  // Leaves only an empty entry block, and the settings.
+  void clear();
   Block* newBlock();
   // The node is in no block yet.
   Node* make(Op op, Type type, std::span<Node* const> inputs);

@@ -212,6 +212,12 @@ struct ProfileSlot {
   void describe(auto field) { field("address", address); }
 };
 
+// Of a CountDown, which takes the amount from its budget.
+struct Charge : ProfileSlot {
+  int32_t amount;
+  void describe(auto field) { ProfileSlot::describe(field), field("amount", amount); }
+};
+
 struct SwitchCase {
   int32_t first;  // covers the keys up to the next case's first; the first case starts at INT32_MIN
   uint32_t successor;
@@ -235,7 +241,8 @@ struct SwitchTable {
   X(Reduction, reduction) X(Rounding, rounding) X(Extension, extension) X(ThreeWay, threeWay) X(Scaling, scaling) \
   X(Test, test) X(Speculation, speculation) X(Place, place) X(MemoryAccess, memory) X(BarrierSite, barrier) \
   X(Ordering, ordering) X(Elements, elements) X(VirtualObject, virtualObject) X(Callee, callee) \
-  X(SlowCallee, slowCallee) X(LoopEntry, loopEntry) X(ProfileSlot, profileSlot) X(SwitchTable, switchTable)
+  X(SlowCallee, slowCallee) X(LoopEntry, loopEntry) X(ProfileSlot, profileSlot) X(Charge, charge) \
+  X(SwitchTable, switchTable)
 // clang-format on
 
 }  // namespace jit

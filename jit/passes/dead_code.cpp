@@ -18,6 +18,7 @@ namespace jit {
 constexpr int64_t kDroppableArrayLength = 1024;
 
 void dropCheckpoints(Graph& graph) {
+  graph.hasCheckpoints = false;
   for (const Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
       if (node->is(Op::Checkpoint)) Graph::remove(node);

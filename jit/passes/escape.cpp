@@ -8,7 +8,7 @@
 // An allocation is followed along each path as a virtual object: a set of field values. It is materialised, which means
 // really allocated, only where it escapes to a node that this pass does not understand. Until then no other thread can
 // see it, so its locks need not be taken. Frame states describe it, so deoptimisation can rebuild it. A box is followed
-// likewise, but valueOf may share it, so it also escapes to anything that asks for its identity.
+// likewise, but valueOf may share it, so it also escapes to most things that ask for its identity.
 //
 // The analysis runs in rounds. A round assumes that loops do not change the objects from before them, and only plans
 // its edits. An assumption that proves wrong is remembered for the next round, and the first round with none is carried
@@ -61,9 +61,10 @@ void Round::carryOut() {
     value == nullptr || value->is(Op::Virtual) ? Graph::replaceUnchecked(node, value)
                                                : void(graph_.replace(node, value));
   }
-  for (const auto& [branch, holds] : decided_) {
-    branch->test().cond = holds ? Cond::Eq : Cond::Ne;
-    branch->inputs[0] = branch->inputs[1] = graph_.i32(0);
+  for (const auto& [test, condition] : newConditions_) {
+    test->test().cond = condition.cond;
+    test->inputs[0] = condition.a;
+    test->inputs[1] = condition.b;
   }
 }
 
@@ -102,6 +103,7 @@ FrameState* Round::describe(FrameState* frame, const State& state) {
   List<ObjectState> described;
   auto note = [&](Node* value) {
     const Contents* contents = contentsOf(state, value);
+    noteUse(contents);
     if (contents == nullptr ||
         std::any_of(described.begin(), described.end(), [=](const ObjectState& each) { return each.object == value; }))
       return;
@@ -139,6 +141,7 @@ void Round::initialize(Node* place, Node* object, const Field& field, Node* valu
 Node* Round::build(Node* value, State& state, Node* place, FrameState* frame, float frequency) {
   const Contents* contents = contentsOf(state, value);
   if (contents == nullptr) return value;
+  noteUse(contents);
   if (contents->materialized != nullptr) return contents->materialized;
   objects_[numberOf(value)].escapeFrequency += frequency;
   objects_[numberOf(value)].isMaterialized = true;
@@ -248,6 +251,37 @@ bool Round::isUnique(const State& state, const Node* value) const {
   return isVirtual(state, value) && boxOf(value) == nullptr;
 }
 
+// A box that has not been allocated is the same object as `other` only if valueOf would have taken it from the cache.
+// The result is 1 if so, and else 0.
+Node* Round::isCachedAs(Node* box, Node* other, const State& state, Node* place) {
+  const auto like = as<Op::Box>(boxOf(box));
+  Node* value = contentsOf(state, box)->find(kBoxValueOffset)->value;
+  auto select = [&](Cond cond, Node* a, Node* b, Node* ifTrue) {
+    Node* node = insert(place, Op::Select, ifTrue->type, {a, b, ifTrue, graph_.constant(ifTrue->type, 0)});
+    node->test().cond = cond;
+    return node;
+  };
+  Node* index = insert(place, Op::Add, value->type, {value, graph_.constant(value->type, -like.leastCached()->bits())});
+  Node* length = graph_.constant(value->type, like.cacheLength()->bits());
+  Node* cached = insert(place, Op::Load, Type::Ref, {like.cache(), select(Cond::Below, index, length, index)});
+  cached->place() = {gc::Array::kElementsOffset, Alias::Immutable, Access::Ref, sizeShiftOf(Access::Ref)};
+  cached->memory().needs = like.cache()->stamp;
+  return select(Cond::Below, index, length, select(Cond::Eq, cached, other, graph_.i32(1)));
+}
+
+// Maps compare a key's identity before they call equals, which must not make a boxed key exist.
+bool Round::visitBoxTest(Node* node, Node* box, Node* other, const State& state) {
+  if (const Contents* contents = contentsOf(state, other)) other = contents->materialized;
+  if (other == nullptr || (node->is(Op::Select) && node->type == Type::Ref)) return false;
+  const Condition condition{negate(node->cond()), isCachedAs(box, other, state, node), graph_.i32(0)};
+  if (!node->is(Op::Guard)) return newConditions_.emplace_back(node, condition), true;
+  Node* guard = insert(node, Op::Guard, Type::I32, {condition.a, condition.b});
+  guard->speculation() = {{condition.cond}, node->speculation().reason};
+  guard->state = describe(node->state, state);
+  replace(node, valueOf(node->in(0)));
+  return true;
+}
+
 bool Round::visitTest(Node* node, const State& state) {
   Node* a = valueOf(node->in(0));
   Node* b = valueOf(node->in(1));
@@ -258,11 +292,11 @@ bool Round::visitTest(Node* node, const State& state) {
     if (!verdict) return false;
     holds = verdict->holds;
   } else if (a != b && !a->isNull() && !b->isNull() && !isUnique(state, a) && !isUnique(state, b)) {
-    return false;
+    return isVirtual(state, a) ? visitBoxTest(node, a, b, state) : visitBoxTest(node, b, a, state);
   }
   if (node->is(Op::Guard) && !holds) return false;
   if (node->is(Op::Branch)) {
-    decided_.emplace_back(node, holds);
+    newConditions_.emplace_back(node, Condition{holds ? Cond::Eq : Cond::Ne, graph_.i32(0), graph_.i32(0)});
   } else {
     replace(node, node->is(Op::Guard) ? a : valueOf(node->in(holds ? 2 : 3)));
   }
@@ -289,6 +323,7 @@ bool Round::visitOnVirtual(Node* node, State& state) {
 }
 
 void Round::visit(Node* node, State& state) {
+  for (size_t i = 0; i < node->inputCount; ++i) noteUse(contentsOf(state, valueOf(node->in(i))));
   if (node->isAllocation() && isCandidate(node)) {
     set(state, newObject(node, node, node->is(Op::NewArray) ? valueOf(node->in(0))->bits() : 0), {});
   } else if (node->is(Op::Box) && isCandidate(node)) {
@@ -313,7 +348,7 @@ void eliminateAllocations(Graph& graph) {
     return false;
   };
   if (std::none_of(graph.blocks.begin(), graph.blocks.end(), allocates)) return;
-  constexpr int kMostRounds = 8;
+  constexpr int kMostRounds = 12;
   escape::Lessons lessons;
   const uint32_t nodeCount = graph.nodeCount();
   for (int i = 0; i < kMostRounds; ++i) {

@@ -1,4 +1,4 @@
-// Escape analysis at joins and loop headers. An object stays virtual if it is virtual on every incoming edge, and a
+// Escape analysis at joins. An object stays virtual if it is virtual on every incoming edge, and a
 // field that differs between the edges becomes a phi. Otherwise the object is materialised at the end of each
 // predecessor.
 #include "jit/passes/escape_round.h"
@@ -10,9 +10,9 @@ bool Round::existsOnAllEdges(const Block* block, const Node* object) const {
                      [&](const Block* each) { return contentsOf(atEnd_[each->order], object) != nullptr; });
 }
 
-// The number of references that lead to the object after the join, if control comes by that edge.
+// The number of phis and fields that lead to the object after the join, if control comes by that edge.
 int Round::countNames(const Block* block, size_t edge, const Node* object) const {
-  int names = existsOnAllEdges(block, object) ? 1 : 0;
+  int names = 0;
   for (const Node* phi : block->phis) names += valueOf(phi->in(edge)) == object ? 1 : 0;
   for (const Contents* contents : atEnd_[block->predecessors[edge]->order].objects) {
     if (contents != nullptr)
@@ -22,15 +22,27 @@ int Round::countNames(const Block* block, size_t edge, const Node* object) const
   return names;
 }
 
+void Round::rename(State& state, const Node* object, const Node* phi) {
+  Contents contents = *contentsOf(state, object);
+  if (contents.materialized != nullptr || contents.renamedTo != nullptr) leaveAlone(phi);
+  contents.renamedTo = phi;
+  set(state, object, contents);
+}
+
+bool Round::areAlike(const Node* a, const Node* b) const {
+  return a->stamp.klass == b->stamp.klass && lengthOf(a) == lengthOf(b) &&
+         (boxOf(a) == nullptr) == (boxOf(b) == nullptr);
+}
+
 // Whether a phi of different objects can be one new object: none of them may be reachable except through the phi.
+// An object that exists before the paths part is assumed not to be used under its old name.
 bool Round::canFuse(const Node* phi, const std::vector<Node*>& inputs) const {
   if (objects_.size() >= kMostObjects || lessons_.leftAlone.contains(phi->id)) return false;
   for (size_t edge = 0; edge < inputs.size(); ++edge) {
     const State& state = atEnd_[phi->block->predecessors[edge]->order];
     const Node* input = inputs[edge];
-    if (!isVirtual(state, input) || contentsOf(state, input)->locks != 0 ||
-        input->stamp.klass != inputs[0]->stamp.klass || lengthOf(input) != lengthOf(inputs[0]) ||
-        (boxOf(input) == nullptr) != (boxOf(inputs[0]) == nullptr) || countNames(phi->block, edge, input) != 1) {
+    if (!isVirtual(state, input) || contentsOf(state, input)->locks != 0 || !areAlike(input, inputs[0]) ||
+        countNames(phi->block, edge, input) != 1) {
       return false;
     }
   }
@@ -91,6 +103,10 @@ void Round::joinContents(Block* block, State& state, const Node* object, const s
       }
     }
   }
+  for (const Contents* contents : all) {
+    if (object != inputs[0]) noteUse(contents);
+    if (contents->renamedTo != nullptr) joined.renamedTo = contents->renamedTo;
+  }
   set(state, object, joined);
 }
 
@@ -131,6 +147,9 @@ void Round::join(Block* block, State& state) {
       replace(phi, inputs[0]);
     } else if (isVirtual(atEnd_[block->predecessors[0]->order], inputs[0])) {
       joinContents(block, state, newObject(phi, inputs[0], lengthOf(inputs[0])), inputs);
+      for (const Node* input : std::set(inputs.begin(), inputs.end())) {
+        if (contentsOf(state, input) != nullptr) rename(state, input, phi);
+      }
     } else {
       for (size_t edge = 0; edge < inputs.size(); ++edge) editPhiInput(phi, edge);
     }
@@ -140,66 +159,6 @@ void Round::join(Block* block, State& state) {
 void Round::editPhiInput(Node* phi, size_t edge) {
   const Block* predecessor = phi->block->predecessors[edge];
   editInput(phi, edge, atEnd_[predecessor->order], predecessor->last, 0);
-}
-
-// A field that an earlier round saw the loop change gets a phi. All others are assumed to stay as they are.
-void Round::enterLoop(Block* header, State& state) {
-  const Block* preheader = header->predecessors[0];
-  for (Node* phi : header->phis) editPhiInput(phi, 0);
-  std::vector<std::pair<Node*, LoopChange>> changing;
-  for (size_t i = 0; i < atEnd_[preheader->order].objects.size(); ++i) {
-    Node* object = objects_[i].virtualNode;
-    const uint32_t name = objects_[i].origin->id;
-    for (auto lesson = lessons_.changedInLoop.lower_bound({name, header->id, kWholeObject, Access::None});
-         lesson != lessons_.changedInLoop.end() && lesson->object == name && lesson->header == header->id; ++lesson) {
-      if (!isVirtual(atEnd_[preheader->order], object)) break;
-      changing.emplace_back(object, *lesson);
-      const Contents& contents = *contentsOf(atEnd_[preheader->order], object);
-      materializeAtEnd(lesson->offset == kWholeObject ? object : read(contents, lesson->offset, lesson->access),
-                       preheader);
-    }
-  }
-  state = atEnd_[preheader->order];
-  for (const auto& [object, change] : changing) {
-    if (!isVirtual(state, object)) continue;
-    const Field field{change.offset, change.access, newPhi(header, typeOf(change.access))};
-    graph_.addInput(field.value,
-                    materializeAtEnd(read(*contentsOf(state, object), field.offset, field.access), preheader));
-    for (size_t edge = 1; edge < header->predecessors.size(); ++edge) graph_.addInput(field.value, field.value);
-    set(state, object, with(*contentsOf(state, object), field));
-    carried_.push_back({field.value, object, field.offset});
-  }
-  atHeader_[header->order] = state;
-}
-
-// At a back edge: completes the phis, and checks what enterLoop assumed.
-void Round::closeLoop(Block* latch, State& state) {
-  Block* header = latch->successors[0];
-  const size_t edge = header->predecessors.indexOf(latch);
-  const State& assumed = atHeader_[header->order];
-  for (Node* phi : header->phis) editPhiInput(phi, edge);
-  for (const CarriedField& each : carried_) {
-    if (each.phi->block == header && isVirtual(state, each.object))
-      each.phi->inputs[edge] = materializeAtEnd(contentsOf(state, each.object)->find(each.offset)->value, latch);
-  }
-  for (size_t i = 0; i < assumed.objects.size(); ++i) {
-    if (!isVirtual(assumed, objects_[i].virtualNode)) continue;
-    auto learn = [&](uint32_t offset, Access access) {
-      lessons_.changedInLoop.insert({objects_[i].origin->id, header->id, offset, access});
-      isGood_ = false;
-    };
-    if (state.objects[i]->materialized != nullptr || state.objects[i]->locks != assumed.objects[i]->locks)
-      learn(kWholeObject, Access::None);
-    for (const Field& field : state.objects[i]->fields) {
-      const Node* before = read(*assumed.objects[i], field.offset, field.access);
-      auto isThisField = [&](const CarriedField& each) {
-        return each.phi == before && each.phi->block == header && each.object == objects_[i].virtualNode &&
-               each.offset == field.offset;
-      };
-      if (before != field.value && std::none_of(carried_.begin(), carried_.end(), isThisField))
-        learn(field.offset, field.access);
-    }
-  }
 }
 
 }  // namespace jit::escape

@@ -1,10 +1,10 @@
-// One round of escape analysis. Private to escape.cpp, which says what a round is, and escape_merges.cpp.
+// One round of escape analysis. Private to escape.cpp, which says what a round is, and the other escape_*.cpp.
 #pragma once
 
 #include <optional>
 #include <set>
 
-#include "jit/ir/graph.h"
+#include "jit/ir/fold.h"
 
 namespace jit::escape {
 
@@ -19,6 +19,9 @@ struct Contents {
   Node* materialized;
   std::span<Field> fields;
   int locks;
+  // The phi that stands for the object from here on. It is right to treat the phi as a new object only if the old name
+  // is never used again, so a use proves the round wrong.
+  const Node* renamedTo;
 
   [[nodiscard]] const Field* find(uint32_t offset) const {
     const auto found =
@@ -94,6 +97,13 @@ class Round {
     if (state.objects.size() <= numberOf(object)) state.objects.resize(numberOf(object) + 1);
     state.objects[numberOf(object)] = graph_.arena.make<Contents>(contents);
   }
+  void leaveAlone(const Node* origin) {
+    lessons_.leftAlone.insert(origin->id);
+    isGood_ = false;
+  }
+  void noteUse(const Contents* contents) {
+    if (contents != nullptr && contents->renamedTo != nullptr) leaveAlone(contents->renamedTo);
+  }
   void replace(Node* node, Node* value) {
     replacements_[node->id] = value;
     removals_.push_back(node);
@@ -119,6 +129,8 @@ class Round {
   [[nodiscard]] std::optional<uint32_t> offsetOf(const Node* access, const Node* object) const;
   bool visitAccess(Node* node, Node* object, State& state);
   [[nodiscard]] bool isUnique(const State& state, const Node* value) const;
+  Node* isCachedAs(Node* box, Node* other, const State& state, Node* place);
+  bool visitBoxTest(Node* node, Node* box, Node* other, const State& state);
   bool visitTest(Node* node, const State& state);
   bool visitOnVirtual(Node* node, State& state);
   void visit(Node* node, State& state);
@@ -126,6 +138,8 @@ class Round {
   // escape_merges.cpp
   [[nodiscard]] bool existsOnAllEdges(const Block* block, const Node* object) const;
   [[nodiscard]] int countNames(const Block* block, size_t edge, const Node* object) const;
+  void rename(State& state, const Node* object, const Node* phi);
+  [[nodiscard]] bool areAlike(const Node* a, const Node* b) const;
   [[nodiscard]] bool canFuse(const Node* phi, const std::vector<Node*>& inputs) const;
   bool settle(const Block* block, const std::vector<Node*>& inputs, bool mustExist);
   Node* joinValues(Block* block, const std::vector<Node*>& values);
@@ -134,7 +148,12 @@ class Round {
   static bool isOneObject(const std::vector<Node*>& inputs);
   void join(Block* block, State& state);
   void editPhiInput(Node* phi, size_t edge);
+
+  // escape_loops.cpp
+  Node* carryObject(Node* phi);
+  void carryField(Block* header, State& state, Node* object, uint32_t offset, Access access);
   void enterLoop(Block* header, State& state);
+  void passObjectOn(Node* phi, size_t edge, State& state, std::vector<const Node*>& passed);
   void closeLoop(Block* latch, State& state);
 
   Graph& graph_;
@@ -157,7 +176,7 @@ class Round {
   std::vector<std::pair<Node**, Node*>> inputEdits_;
   std::vector<std::pair<Node*, FrameState*>> stateEdits_;
   std::vector<Node*> removals_;
-  std::vector<std::pair<Node*, bool>> decided_;
+  std::vector<std::pair<Node*, Condition>> newConditions_;
 };
 
 }  // namespace jit::escape

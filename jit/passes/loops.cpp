@@ -29,15 +29,40 @@ bool LoopWrites::mayChange(const Node* load) const {
          std::binary_search(aliases_.begin(), aliases_.end(), memory.alias);
 }
 
-const Node* checkpointForHoisting(const Loop& loop) {
+bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&)) {
+  constexpr float kLeastFrequency = 0.1F;
+  std::vector<const Block*> headers;
+  headers.reserve(graph.loops.size());
+  for (const Loop* loop : graph.loops) headers.push_back(loop->header);
+  bool changed = false;
+  for (const Block* header : headers) {
+    if (graph.holds(header) && header->isLoopHeader() && header->frequency >= kLeastFrequency)
+      changed |= change(graph, *header->loop);
+  }
+  return changed;
+}
+
+Node* pollOf(const Loop& loop) {
+  for (Node* node : loop.header->nodes()) {
+    if (node->is(Op::Poll)) return node;
+  }
+  return nullptr;
+}
+
+const Node* checkpointBefore(const Loop& loop) {
   // Deoptimising repeats all that follows the checkpoint, so no effect may lie between it and the loop.
   for (const Node* node = loop.preheader()->last->previous; node != nullptr; node = node->previous) {
-    if (node->is(Op::Checkpoint)) return node->loopEntry().takesGuards ? node : nullptr;
+    if (node->is(Op::Checkpoint)) return node;
     // Escape analysis materialises objects here. Nothing has seen them yet, and the frame state can rebuild them.
     const bool initializes = node->has(PayloadBit::Place) && node->place().alias == Alias::Initializing;
     if (!node->isDroppable() && !node->is(Op::Guard) && !initializes) break;
   }
   return nullptr;
+}
+
+const Node* checkpointForHoisting(const Loop& loop) {
+  const Node* checkpoint = checkpointBefore(loop);
+  return checkpoint != nullptr && checkpoint->loopEntry().takesGuards ? checkpoint : nullptr;
 }
 
 FrameState* stateForHoisting(const Loop& loop) {
@@ -135,10 +160,10 @@ std::optional<CountedLoop> CountedLoop::ofIntOrLong(const Loop& loop) {
 }
 
 void CountedLoop::testAgainst(Node* bound) const {
-  const Block* tester = body->predecessors[0];
-  tester->last->test().cond = tester->successors[0] == body ? cond : negate(cond);
-  tester->last->inputs[0] = counter;
-  tester->last->inputs[1] = bound;
+  Node* test = tester()->last;
+  test->test().cond = indexOfBody() == 0 ? cond : negate(cond);
+  test->inputs[0] = counter;
+  test->inputs[1] = bound;
 }
 
 std::optional<LinearIndex> LinearIndex::of(Node* value, const Loop& loop, const Node* counter, int depth) {

@@ -28,6 +28,13 @@ class LoopWrites {
   bool oftenClobbers_ = false;
 };
 
+// Calls `change` for each loop that runs often enough to matter, inner before outer. It returns whether it changed the
+// graph, which it must leave analysed. The loops that it makes are not visited. Returns whether any call returned true.
+bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&));
+Node* pollOf(const Loop& loop);  // null if it has none
+
+// The checkpoint that describes the entry into the loop, or null.
+const Node* checkpointBefore(const Loop& loop);
 // The checkpoint to which a guard in the preheader can deoptimise. Null if there is none, or if such a guard has
 // failed in an earlier compilation.
 const Node* checkpointForHoisting(const Loop& loop);
@@ -44,6 +51,8 @@ struct CountedLoop {
 
   static std::optional<CountedLoop> of(const Loop& loop, Type counterType = Type::I32);
   static std::optional<CountedLoop> ofIntOrLong(const Loop& loop);
+  [[nodiscard]] Block* tester() const { return body->predecessors[0]; }
+  [[nodiscard]] size_t indexOfBody() const { return tester()->successors.indexOf(body); }
   // Makes the loop's test `counter cond bound`.
   void testAgainst(Node* bound) const;
   // Whether a 64-bit value is the counter, or the counter widened.

@@ -12,6 +12,9 @@ constexpr Pass kPhis{"phis", simplifyPhis};
 constexpr Pass kValues{"values", numberValues};
 constexpr Pass kDeadCode{"dead-code", removeDeadCode};
 
+constexpr Pass kEscape{"escape", eliminateAllocations};
+constexpr Pass kFlatten{"flatten", flattenLoops};
+constexpr Pass kSnapshots{"snapshots", dropCheckpoints};  // the name by which users give it to -Xjit:disable
 constexpr Pass kLoads{"loads", eliminateLoads};
 constexpr Pass kInvariants{"invariants", hoistInvariants};
 constexpr Pass kDivision{"division", reduceDivisions};
@@ -19,22 +22,31 @@ constexpr Pass kBarriers{"barriers", omitBarriers};  // no pass that adds or mov
 
 constexpr Pass kQuick[] = {kPhis, kDivision, kDeadCode, kBarriers};
 
+// Probing code runs only briefly, and each of its loops must keep its poll, where the work is metered.
+constexpr Pass kProbing[] = {kPhis, kValues, kEscape, kPhis, kValues, kSnapshots, kDivision, kDeadCode, kBarriers};
+
 constexpr Pass kOptimizing[] = {
     kPhis,
     kValues,
-    {"escape", eliminateAllocations},
+    kFlatten,
+    {"peel", peelLoops},
+    {"duplicate", duplicateMerges},
+    kEscape,
     kPhis,
     kValues,
     kInvariants,
     kLoads,
     kPhis,
     kValues,
+    kFlatten,
     kInvariants,
+    {"unswitch", unswitchLoops},
     {"bounds", hoistBoundsChecks},
     {"long-bounds", hoistLongChecks},
     {"strips", mineStrips},
-    {"snapshots", dropCheckpoints},  // the name by which users give it to -Xjit:disable
+    kSnapshots,
     kDeadCode,
+    {"empty-loops", removeEmptyLoops},
     {"stores", eliminateStores},
     {"selects", convertBranches},
     {"vectorize", vectorizeLoops},
@@ -43,6 +55,8 @@ constexpr Pass kOptimizing[] = {
     {"array-bases", decodeArrayBases},
     kValues,
     {"coarsen-locks", coarsenLocks},
+    kDeadCode,
+    {"sink", sinkCode},
     kBarriers,
 };
 
@@ -68,6 +82,7 @@ bool isDisabled(const Pass& pass, const options::Values& values) {
 }
 
 std::span<const Pass> quickPipeline() { return kQuick; }
+std::span<const Pass> probingPipeline() { return kProbing; }
 std::span<const Pass> optimizingPipeline() { return kOptimizing; }
 
 }  // namespace jit

@@ -18,7 +18,13 @@ void numberValues(Graph& graph);
 void eliminateLoads(Graph& graph);
 void eliminateStores(Graph& graph);
 void eliminateAllocations(Graph& graph);
+void flattenLoops(Graph& graph);
+void peelLoops(Graph& graph);
+void duplicateMerges(Graph& graph);
 void hoistInvariants(Graph& graph);
+void unswitchLoops(Graph& graph);
+void removeEmptyLoops(Graph& graph);
+void sinkCode(Graph& graph);
 void hoistBoundsChecks(Graph& graph);
 void hoistLongChecks(Graph& graph);
 void mineStrips(Graph& graph);
@@ -32,6 +38,12 @@ void omitBarriers(Graph& graph);
 // Checkpoints hold frame states for the guards that passes add. No pass after this one may add a guard.
 void dropCheckpoints(Graph& graph);
 
+// Folds what a pass has made foldable by copying code.
+inline void tidyUp(Graph& graph) {
+  simplifyPhis(graph);
+  numberValues(graph);
+}
+
 struct Pass {
   std::string_view name;
   void (*run)(Graph&);
@@ -39,6 +51,7 @@ struct Pass {
 
 bool isDisabled(const Pass& pass, const options::Values& values);
 std::span<const Pass> quickPipeline();
+std::span<const Pass> probingPipeline();
 std::span<const Pass> optimizingPipeline();
 inline std::span<const Pass> allPasses() { return optimizingPipeline(); }
 

@@ -17,7 +17,8 @@ std::vector<MethodProfile*>& registry() VM_REQUIRES(registryLock) {
 
 bool isUnloading(const vm::Class& type) { return !type.loader->isPermanent && !type.loader->isReached; }
 
-MethodProfile::MethodProfile(vm::Method& method) : method(method), budgets(*method.arena().make<Budgets>()) {}
+MethodProfile::MethodProfile(vm::Method& method)
+    : BytecodeProfile(method, method), budgets(*method.arena().make<Budgets>()) {}
 
 MethodProfile* MethodProfile::ifAny(const vm::Method& method) { return vm::acquire(method.profile); }
 
@@ -41,45 +42,70 @@ void MethodProfile::purgeUnloading(vm::FunctionRef<void()> betweenSteps) {
       registry().pop_back();
     } else {
       profile->forgetUnloadingClasses();
+      if (profile->asRoot_ != nullptr) profile->asRoot_->forgetUnloading();
       ++index;
     }
   }
 }
 
-// Quick code may be counting meanwhile. It never names a dead class, so at worst a count is lost.
-void MethodProfile::forgetUnloadingClasses() {
+CallerProfile& MethodProfile::asRoot() {
+  const port::LockGuard guard(registryLock);
+  if (asRoot_ == nullptr) asRoot_ = std::make_unique<CallerProfile>(method, method, 0);
+  return *asRoot_;
+}
+
+CallerProfile* CallerProfile::findCallee(int bci, const vm::Method& callee) const {
+  const port::LockGuard guard(registryLock);
+  const auto found = std::ranges::find_if(
+      callees_, [&](const auto& each) { return each->callBci_ == bci && &each->method == &callee; });
+  return found != callees_.end() ? found->get() : nullptr;
+}
+
+CallerProfile& CallerProfile::ofCallee(int bci, vm::Method& callee) {
+  if (CallerProfile* found = findCallee(bci, callee)) return *found;
+  const port::LockGuard guard(registryLock);
+  return *callees_.emplace_back(std::make_unique<CallerProfile>(callee, owner_, bci));
+}
+
+void CallerProfile::forgetUnloading() {
+  forgetUnloadingClasses();
+  std::erase_if(callees_, [](const auto& each) { return isUnloading(each->method.version()); });
+  for (const auto& each : callees_) each->forgetUnloading();
+}
+
+// Compiled code may be counting meanwhile. It never names a dead class, so at worst a count is lost.
+void BytecodeProfile::forgetUnloadingClasses() {
   for (const Site& site : sites_) {
     if (static_cast<Counter>(site.key & 3) != Counter::Types) continue;
-    auto& types = *reinterpret_cast<TypeProfile*>(site.counters);
-    for (size_t row = 0; row < TypeProfile::kRows; ++row) {
-      const uint32_t seen = vm::acquire(types.classes[row]);
-      if (seen != 0 && isUnloading(*vm::fromLowAddress<vm::Class>(seen))) types.classes[row] = types.counts[row] = 0;
+    for (TypeProfile::Row& row : reinterpret_cast<TypeProfile*>(site.counters)->rows()) {
+      const uint32_t seen = vm::acquire(row.type);
+      if (seen != 0 && isUnloading(*vm::fromLowAddress<vm::Class>(seen))) row = {};
     }
   }
 }
 
-uint32_t* MethodProfile::makeCounters(Counter kind, int bci, size_t words) {
+uint32_t* BytecodeProfile::makeCounters(Counter kind, int bci, size_t words) {
   const uint32_t key = keyOf(kind, bci);
   auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
   if (place == sites_.end() || place->key != key) {
-    place = sites_.insert(place, {key, method.arena().makeArray<uint32_t>(words).data()});
+    place = sites_.insert(place, {key, owner_.arena().makeArray<uint32_t>(words).data()});
   }
   return place->counters;
 }
 
-const uint32_t* MethodProfile::findCounters(Counter kind, int bci) const {
+const uint32_t* BytecodeProfile::findCounters(Counter kind, int bci) const {
   const uint32_t key = keyOf(kind, bci);
   auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
   return place != sites_.end() && place->key == key ? place->counters : nullptr;
 }
 
-void MethodProfile::noteFailure(int bci, Reason reason) {
+void BytecodeProfile::noteFailure(int bci, Reason reason) {
   const port::LockGuard guard(registryLock);
-  if (failures_ == nullptr) vm::publish(failures_, method.arena().makeArray<uint8_t>(method.codeLength).data());
+  if (failures_ == nullptr) vm::publish(failures_, owner_.arena().makeArray<uint8_t>(method.codeLength).data());
   failures_[bci] |= 1U << static_cast<unsigned>(reason);
 }
 
-bool MethodProfile::hasFailed(int bci, Reason reason) const {
+bool BytecodeProfile::hasFailed(int bci, Reason reason) const {
   const uint8_t* failures = vm::acquire(failures_);
   return failures != nullptr && (failures[bci] >> static_cast<unsigned>(reason) & 1) != 0;
 }

@@ -98,6 +98,13 @@ void fireDeoptimized(const vm::StateExtractor& extractor, int tier, Reason reaso
                                              std::string(nameOf(reason)).c_str(), slots.c_str()});
 }
 
+void noteFailureForCallers(const vm::StateExtractor& extractor, Reason reason) {
+  CallerProfile* profile = &MethodProfile::of(*extractor.scope(0).method).asRoot();
+  for (size_t i = 1; i < extractor.scopeCount(); ++i)
+    profile = &profile->ofCallee(static_cast<int>(extractor.scope(i - 1).bci), *extractor.scope(i).method);
+  profile->noteFailure(static_cast<int>(extractor.scope(extractor.scopeCount() - 1).bci), reason);
+}
+
 // A compiled frame that has been replaced by interpreter frames. A continuation that yields drops the C++ frames below
 // those, so this must own no memory.
 struct Replacement {
@@ -119,6 +126,7 @@ struct Replacement {
       MethodProfile::of(*extractor.scope(i).method).sawException = true;
   }
   const vm::Scope& innermost = extractor.scope(extractor.scopeCount() - 1);
+  if (frame.code().round > 0 && reason < Reason::SharedSession) noteFailureForCallers(extractor, reason);
   Tiering::instance().speculationFailed(frame.code(), *innermost.method, static_cast<int>(innermost.bci), reason);
 
   // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
@@ -186,9 +194,12 @@ void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers) {
   resume(thread, registers, Resumption::AfterCall, Reason::Uncounted, referenceIn(registers));
 }
 
+void leaveToInterpreter(vm::Thread& thread, vm::SavedRegisters& registers) {
+  resume(thread, registers, Resumption::Execute, Reason::Uncounted, nullptr);
+}
+
 void deoptimizeIfInvalid(vm::Thread& thread, vm::SavedRegisters& registers) {
-  if (vm::CompiledFrame(registers.exitSp()).code().isInvalid)
-    resume(thread, registers, Resumption::Execute, Reason::Uncounted, nullptr);
+  if (vm::CompiledFrame(registers.exitSp()).code().isInvalid) leaveToInterpreter(thread, registers);
 }
 
 void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers) {

@@ -1,4 +1,4 @@
-// Deoptimisation, and on-stack replacement of quick code: leaving a compiled frame from one of its slow paths. The rest
+// Deoptimisation, and on-stack replacement: leaving a compiled frame from one of its slow paths. The rest
 // of the method runs elsewhere, on top of the abandoned frame; then the stub pops that frame and hands the result to
 // its caller.
 #pragma once
@@ -14,10 +14,12 @@ namespace jit {
 
 void deoptimize(vm::Thread& thread, vm::SavedRegisters& registers);
 void deoptimizeAfterCall(vm::Thread& thread, vm::SavedRegisters& registers);
+// Though nothing is wrong with the code.
+void leaveToInterpreter(vm::Thread& thread, vm::SavedRegisters& registers);
 void deoptimizeIfInvalid(vm::Thread& thread, vm::SavedRegisters& registers);
 // The pending exception is thrown at the site.
 void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers);
-// On-stack replacement: goes on from a loop header of quick code in optimised code for the same header.
+// On-stack replacement: goes on from a loop header in better code for the same header.
 void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code);
 
 // How many abandoned frames of the method lie on the thread's stack.

@@ -130,14 +130,19 @@ void thaw(Thread& /*thread*/, SavedRegisters& registers) {
 void countedDown(Thread& thread, SavedRegisters& registers) {
   const vm::CompiledFrame frame(registers.exitSp());
   MethodProfile& profile = MethodProfile::of(*frame.code().method);
-  if (static_cast<uint32_t>(registers.values[kFirstSlowArgument]) == vm::lowAddress(&profile.budgets.calls)) {
+  const auto budget = static_cast<uint32_t>(registers.values[kFirstSlowArgument]);
+  const auto bci = static_cast<int>(frame.code().debugInfo.scope(frame.site().scope).bci);
+  Tiering::NextStep step;
+  if (frame.code().tier == Tier::Optimized) {
+    step = Tiering::instance().meterRanOut(thread, frame.code(), budget, bci);
+  } else if (budget == vm::lowAddress(&profile.budgets.calls)) {
     Tiering::instance().quickMethodIsHot(thread, profile);
   } else {
-    const auto bci = static_cast<int>(frame.code().debugInfo.scope(frame.site().scope).bci);
-    const void* code = Tiering::instance().quickLoopIsHot(thread, profile, bci);
-    // A debugger may have changed the frame, or asked for it to be interpreted, while the thread waited in there.
-    if (code != nullptr && !frame.code().isInvalid) return transferToLoop(thread, registers, code);
+    step.loopEntry = Tiering::instance().quickLoopIsHot(thread, profile, bci);
   }
+  // A debugger may have changed the frame, or asked for it to be interpreted, while the thread waited in there.
+  if (step.loopEntry != nullptr && !frame.code().isInvalid) return transferToLoop(thread, registers, step.loopEntry);
+  if (step.leaves) return leaveToInterpreter(thread, registers);
   poll(thread, registers);
 }
 

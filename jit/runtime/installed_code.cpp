@@ -74,6 +74,9 @@ vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode
   }
   for (const uint32_t index : machineCode.constants)
     code->constants.push_back(gc::CompressedRef::of(compilation.constants[index]));
+  code->isProbing = compilation.isProbing;
+  code->round = compilation.round;
+  code->meters = compilation.meters;
   code->frameBytes = machineCode.frameBytes;
   code->prologueBytes = machineCode.prologueBytes;
   code->debugInfo = std::move(machineCode.debugInfo);
@@ -82,6 +85,10 @@ vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode
   vm::publish(code->instructionBytes, machineCode.instructionBytes);
   dependencies_.add(compilation, *code);
   MethodProfile& profile = MethodProfile::of(compilation.method);
+  // The first optimised code stays, to fall back on when a speculation of the later code fails.
+  if (vm::CompiledMethod* earlier = find(profile, compilation.loopBci);
+      earlier != nullptr && earlier->round > 0 && compilation.isHot())
+    withdraw(*earlier);
   profile.code.push_back(code.get());
   if (compilation.loopBci < 0) chooseEntry(profile);
   if (refersToYoungObject(*code)) young_.push_back(code.get());

@@ -4,6 +4,7 @@ jit_sources += files(
   'entry_points.cpp',
   'installed_code.cpp',
   'logs.cpp',
+  'metering.cpp',
   'native_stub_cache.cpp',
   'pipeline.cpp',
   'tiering.cpp',

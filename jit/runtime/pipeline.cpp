@@ -7,6 +7,7 @@
 #include "jit/ir/text.h"
 #include "jit/lowering/lowering.h"
 #include "jit/passes/passes.h"
+#include "jit/runtime/metering.h"
 #include "port/file.h"
 #include "port/thread.h"
 #include "vm/model/class.h"
@@ -51,6 +52,8 @@ Pipeline::Pipeline(Compilation& compilation, const BackEnd& backEnd, Statistics&
   graph_.optionValues = options_.values;
   graph_.barriers = &gc::activeBarriers;
   graph_.vectors = backEnd.vectors;
+  constexpr uint32_t kHotGrowth = 3000;
+  if (compilation.isHot()) graph_.growthLeft = kHotGrowth;
 }
 
 template <typename Step>
@@ -82,17 +85,23 @@ void Pipeline::parse() {
 }
 
 void Pipeline::optimize() {
-  for (const Pass& pass : compilation_.tier == Tier::Quick ? quickPipeline() : optimizingPipeline()) {
+  const bool isQuick = compilation_.tier == Tier::Quick;
+  for (const Pass& pass :
+       isQuick ? quickPipeline() : (compilation_.isProbing ? probingPipeline() : optimizingPipeline())) {
     if (isDisabled(pass, *options_.values)) continue;
     timed(pass.name, [&] { pass.run(graph_); });
     inspect(pass.name);
   }
+  if (!isQuick && !compilation_.isHot() && compilation_.loopBci < 0)
+    MethodProfile::of(compilation_.method).cost = estimateCost(graph_);
+  if (compilation_.meters != nullptr && !placeMeters(compilation_)) compilation_.meters = nullptr;
 }
 
-MachineCode Pipeline::generate(const CodeOptions& options) {
+MachineCode Pipeline::generate(CodeOptions options) {
   timed("analyse", [&] { graph_.analyze(); });
   inspect("parse");
   optimize();
+  options.isFinal = options.isOptimized && compilation_.meters == nullptr;
   timed("lower", [&] { lower(graph_, options.isOptimized); });
   inspect("lower");
   timed("instructions", [&] { backEnd_.selectInstructions(graph_, options.isOptimized); });
@@ -118,6 +127,8 @@ MachineCode Pipeline::generate(const CodeOptions& options) {
 
 void Pipeline::finish(const vm::CompiledMethod& code) {
   const size_t tier = code.tier == Tier::Quick ? 0 : 1;
+  if (tier == 1 && code.round == 0 && code.loopBci < 0)
+    MethodProfile::of(*code.method).firstCodeBytes = code.instructionBytes;
   ++statistics_.methods[tier];
   statistics_.bytecodes[tier] += code.method->codeLength + compilation_.inlinedBytecodes;
   statistics_.codeBytes[tier] += code.instructionBytes;

@@ -19,7 +19,7 @@ struct Statistics {
     std::string_view name;
     int64_t nanos[2];  // by tier
   };
-  static constexpr size_t kMostSteps = 32;
+  static constexpr size_t kMostSteps = 48;
 
   Step steps[kMostSteps] = {};
   uint64_t methods[2] = {};
@@ -39,7 +39,7 @@ class Pipeline {
 
   void parse();
   // Reads metadata, but not the heap.
-  MachineCode generate(const CodeOptions& options);
+  MachineCode generate(CodeOptions options);
   void finish(const vm::CompiledMethod& code);
 
  private:

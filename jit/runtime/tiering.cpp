@@ -7,6 +7,7 @@
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/entry_points.h"
 #include "jit/runtime/logs.h"
+#include "jit/runtime/metering.h"
 #include "jit/x64/back_end.h"
 #include "port/file.h"
 #include "port/limits.h"
@@ -40,6 +41,8 @@ constexpr uint32_t kMostLeafArguments = 6;
 // How often quick code may deoptimise before it is first compiled again. Optimised code is retired at once.
 constexpr uint32_t kQuickPatience = 4;
 constexpr uint32_t kMostDoublings = 24;
+// A method whose final code has been undone this often keeps its first optimised code.
+constexpr uint32_t kMostHotAttempts = 12;
 
 // For -Xjit:stress-deopt: how many guards pass before the next fails. Both short and long runs are likely, as the upper
 // bound is itself a random power of two. The multiplier and increment are those of Knuth's linear congruential
@@ -122,6 +125,30 @@ const void* Tiering::quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, 
   return code != nullptr && thread.hasStackRoom() ? code->code.data() : nullptr;
 }
 
+Tiering::NextStep Tiering::meterRanOut(vm::Thread& thread, vm::CompiledMethod& code, uint32_t meter, int bci) {
+  MethodProfile& profile = MethodProfile::of(*code.method);
+  Meters& meters = *static_cast<Meters*>(code.meters);
+  const bool wasWaiting = meters.atOwnLoop == 0 && meters.atEntry == 0;
+  fillMeters(meters, code.isProbing, options_);
+  const auto round = static_cast<uint8_t>(code.round + 1);
+  const bool isCurrent = find(profile, code.loopBci, Tier::Optimized) == &code;
+  if (meter == vm::lowAddress(&meters.atOwnLoop) && (code.loopBci >= 0 || !isCurrent)) {
+    request(thread, profile, Tier::Optimized, bci, round);
+    const vm::CompiledMethod* next = find(profile, bci, Tier::Optimized);
+    const bool canMove = next != nullptr && next->round >= round && thread.hasStackRoom();
+    // Soon the code will be there.
+    constexpr int32_t kSooner = 8;
+    if (!canMove && profile.hotAttempts <= kMostHotAttempts) meters.atOwnLoop /= kSooner;
+    return {canMove ? next->code.data() : nullptr};
+  }
+  if (isCurrent) request(thread, profile, Tier::Optimized, code.loopBci, round);
+  if (!code.isProbing || meter != vm::lowAddress(&meters.atOtherLoop)) return {};
+  // Probing code is slow, so a frame must not stay in it. It gets one more chance to reach a loop from which it can
+  // move.
+  meters.atOwnLoop = meters.atEntry = 0;
+  return {.leaves = wasWaiting};
+}
+
 // The arguments are in no frame, where a collection would miss them. So this may queue a compilation, but never waits.
 void Tiering::leafWasCalled(vm::Thread& /*thread*/, vm::Method& method) {
   if (options_.sync || method.argumentSlots > kMostLeafArguments || --method.callCountdown > -options_.count) return;
@@ -135,8 +162,8 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
   if (stressCountdown_ != nullptr && *stressCountdown_ <= 0) *stressCountdown_ = nextStressCountdown(stressRandom_);
   if (reason == Reason::Uncounted) return;
   MethodProfile& profile = MethodProfile::of(*code.method);
-  // Every access to a segment, and most calls of an intrinsic, pass through the same few bytecodes of the JDK. Those must
-  // not bear the blame for all their callers.
+  // Every access to a segment, and most calls of an intrinsic, pass through the same few bytecodes of the JDK. Those
+  // must not bear the blame for all their callers.
   if (reason == Reason::SharedSession) {
     profile.sawSharedSession = true;
   } else if (reason == Reason::Intrinsic) {
@@ -153,18 +180,36 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
                                 : 1;
   if (++code.deoptimizations < patience || code.isRetired) return;
   code_.retire(code);
+  // The first optimised code, which is run again, has to do its whole share of work before it is followed once more.
+  if (const vm::CompiledMethod* first = InstalledCode::find(profile, code.loopBci);
+      first != nullptr && first->meters != nullptr)
+    fillMeters(*static_cast<Meters*>(first->meters), first->isProbing, options_);
   // The method has been hot, so it climbs back sooner than the first time.
   profile.budgets = {std::min(profile.budgets.calls, fullBudgets().calls / 2),
                      std::min(profile.budgets.iterations, fullBudgets().iterations / 2)};
   code.method->callCountdown = thresholds().calls / 8;
 }
 
-void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci) {
-  if ((profile.refusedTiers & bitOf(tier, loopBci)) != 0 || find(profile, loopBci, tier) != nullptr) return;
-  const Task task{&profile, {tier, loopBci}};
-  if (!options_.sync && enqueue(task)) return;
+bool Tiering::isNeeded(const Task& task) {
+  const auto [tier, loopBci, round] = task.request;
+  if ((task.profile->refusedTiers & bitOf(tier, loopBci)) != 0) return false;
+  if (round == 1 && task.profile->hotAttempts > kMostHotAttempts) return false;
+  const vm::CompiledMethod* code = find(*task.profile, loopBci, tier);
+  return code == nullptr || code->round < round;
+}
+
+void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci, uint8_t round) {
+  const Task task{&profile, {tier, loopBci, round}};
+  if (!isNeeded(task) || (!options_.sync && enqueue(task))) return;
   const vm::MetadataTurn turn(thread);
-  if (find(profile, loopBci, tier) == nullptr) compile(turn, thread, task);
+  if (isNeeded(task)) compile(turn, thread, task);
+}
+
+// The method goes back to its first optimised code for good.
+void Tiering::giveUpOnHotCode(MethodProfile& profile, int loopBci) {
+  profile.hotAttempts = kMostHotAttempts + 1;
+  vm::CompiledMethod* code = InstalledCode::find(profile, loopBci);
+  if (code != nullptr && code->isProbing) code_.retire(*code);
 }
 
 // Starts the thread on first use. False if the system refuses.
@@ -190,14 +235,17 @@ bool Tiering::enqueue(const Task& task) {
   return true;
 }
 
-// Quick compilations come first, and within a tier the method that has asked most often while it waited.
+// Quick compilations come first, and those of code that is optimised already come last. Otherwise it is the method that
+// has asked most often while it waited. Probing code counts as not optimised.
 Tiering::Task Tiering::dequeue() {
   const port::LockGuard guard(codeLock);
+  auto urgencyOf = [](const Task& task)
+                       VM_REQUIRES(codeLock) { return std::pair(task.request.round != 1, task.profile->heat); };
   for (std::deque<Task>& queue : queues_) {
     if (queue.empty()) continue;
     const auto hottest = std::max_element(queue.begin(), queue.end(),
-                                          [](const Task& a, const Task& b)
-                                              VM_REQUIRES(codeLock) { return a.profile->heat < b.profile->heat; });
+                                          [&](const Task& a, const Task& b)
+                                              VM_REQUIRES(codeLock) { return urgencyOf(a) < urgencyOf(b); });
     const Task task = *hottest;
     queue.erase(hottest);
     return task;
@@ -260,6 +308,7 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
   if (compilation.hasStopped()) return nullptr;
   MethodProfile& profile = MethodProfile::of(method);
   if (profile.budgets.calls <= 0) profile.budgets = fullBudgets();
+  if (compilation.meters != nullptr) fillMeters(*compilation.meters, compilation.isProbing, options_);
   vm::CompiledMethod* installed = code_.install(compilation, code);
   if (compilation.failure != nullptr && code_.reclaim(compilation.thread, true) && !compilation.isAbandoned) {
     compilation.failure = nullptr;
@@ -272,11 +321,13 @@ vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
 void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, const Task& task) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
   MethodProfile& profile = *task.profile;
-  const auto [tier, loopBci] = task.request;
+  const auto [tier, loopBci, round] = task.request;
   const int64_t start = port::monotonicNanos();
   const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
   shapes_.trim();
-  Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_};
+  Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_, round};
+  if (round == 1) ++profile.hotAttempts;
+  if (tier == Tier::Optimized && options_.hotWork != 0) compilation.meters = profile.method.arena().make<Meters>();
   compilation.dependOnBody(profile.method);
   active_ = &compilation;
   hooks::Hooks::fire(
@@ -288,7 +339,8 @@ void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, cons
     const port::LockGuard guard(codeLock);
     std::erase(profile.queued, task.request);
     profile.heat = 0;
-    if (compilation.failure != nullptr) profile.refusedTiers |= bitOf(tier, loopBci);
+    if (compilation.failure != nullptr && round == 0) profile.refusedTiers |= bitOf(tier, loopBci);
+    if (compilation.failure != nullptr && round > 0) giveUpOnHotCode(profile, loopBci);
   }
   if (hooks::Hooks::isHooked<hooks::CompilationEnded>()) {
     const char* failure = compilation.failure != nullptr ? compilation.failure : "an assumption failed meanwhile";
@@ -336,7 +388,8 @@ void Tiering::loadersUnloading() {
   code_.detachUnloading();
   const port::LockGuard guard(codeLock);
   if (active_ != nullptr && !std::exchange(active_->isAbandoned, true)) {
-    std::erase(MethodProfile::of(active_->method).queued, MethodProfile::Request{active_->tier, active_->loopBci});
+    std::erase(MethodProfile::of(active_->method).queued,
+               MethodProfile::Request{active_->tier, active_->loopBci, active_->round});
   }
   for (std::deque<Task>& queue : queues_)
     std::erase_if(queue, [](const Task& task) { return isUnloading(task.profile->method.version()); });

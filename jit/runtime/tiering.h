@@ -2,6 +2,9 @@
 //
 // A method goes from the interpreter to quick code, which profiles it, and then to optimised code. A failed
 // speculation sends it back one step, where it gathers more profile before it is optimised again.
+//
+// Optimised code that stays hot is followed by probing code, which profiles the method together with all that it
+// inlines, and that by its final code.
 #pragma once
 
 #include <atomic>
@@ -25,9 +28,15 @@ class Tiering final : public vm::Compiler {
   // A line for each compilation that has been asked for and not begun, by tier.
   [[nodiscard]] std::string describeQueues() const;
 
-  // Compiled code calls these. The first two may reach a safepoint.
+  // Compiled code calls these. The first three may reach a safepoint.
   void quickMethodIsHot(vm::Thread& thread, MethodProfile& profile);
   const void* quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, int bci);
+  // What a frame of optimised code does when one of its meters has run out.
+  struct NextStep {
+    const void* loopEntry = nullptr;  // if not null, it moves to this code
+    bool leaves = false;              // it goes on in the interpreter
+  };
+  NextStep meterRanOut(vm::Thread& thread, vm::CompiledMethod& code, uint32_t meter, int bci);
   void leafWasCalled(vm::Thread& thread, vm::Method& method);
   void nativeWasCalled(vm::Method& method) { nativeStubs_.install(method); }
   void speculationFailed(vm::CompiledMethod& code, vm::Method& where, int bci, Reason reason);
@@ -66,7 +75,9 @@ class Tiering final : public vm::Compiler {
 
   [[nodiscard]] Budgets fullBudgets() const;
   const vm::CompiledMethod* find(const MethodProfile& profile, int loopBci, Tier least);
-  void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci);
+  void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci, uint8_t round = 0);
+  bool isNeeded(const Task& task);
+  void giveUpOnHotCode(MethodProfile& profile, int loopBci) VM_REQUIRES(codeLock);
   bool enqueue(const Task& task);
   Task dequeue();
   bool ensureCompilerThread();

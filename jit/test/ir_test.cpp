@@ -40,9 +40,16 @@ std::string stemOf(const testing::TestParamInfo<std::string>& file) {
 }
 
 void expectCounts(const Graph& graph, const std::vector<std::string>& counts) {
-  const std::string printed = printGraph(graph);
   for (const std::string& count : counts) {
-    const std::string wanted = count.substr(count.find(' ') + 1);
+    std::string printed = printGraph(graph);
+    std::string wanted = count.substr(count.find(' ') + 1);
+    // `in b1: mul` looks only at that block.
+    if (wanted.starts_with("in b")) {
+      const size_t colon = wanted.find(':');
+      printed.erase(0, printed.find('\n' + wanted.substr(3, colon - 2)) + 1);
+      printed = printed.substr(0, printed.find("\nb"));
+      wanted.erase(0, colon + 2);
+    }
     int seen = 0;
     for (size_t at = printed.find(wanted); at != std::string::npos; at = printed.find(wanted, at + 1)) ++seen;
     EXPECT_EQ(seen, std::stoi(count)) << "of '" << wanted << "' in\n" << printed;

@@ -21,7 +21,7 @@ void Emitter::emitTransfer() {
   } else {
     const bool isDirect = callee.kind == CallKind::Direct;
     isDirect ? mov(eax, vm::lowAddress(callee.method)) : mov(eax, x86::gpd(allocation_.model.callTarget));
-    const bool callsItself = isDirect && callee.method == options_.method && options_.isOptimized;
+    const bool callsItself = isDirect && callee.method == options_.method && options_.isFinal;
     callsItself ? call(entry_) : call(x86::qword_ptr(rax, offsetof(vm::Method, compiledEntry)));
   }
 }
@@ -85,7 +85,7 @@ void Emitter::emitPoll() {
 
 void Emitter::emitCountDown() {
   const Label back = newLabel();
-  dec(x86::ptr_abs(node_->profileSlot().address, 4));
+  sub(x86::ptr_abs(node_->charge().address, 4), node_->charge().amount);
   jle(outOfLine([this, back] {
     mov(x86::eax, node_->profileSlot().address);
     callFixed(stubs()[SlowPath::CountedDown]);

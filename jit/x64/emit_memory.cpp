@@ -102,13 +102,13 @@ void Emitter::emitProfileClass() {
     }));
   }
   mov(x86::eax, inObject(gp(0), 0, 4, x86::rax));
-  cmp(x86::eax, x86::ptr_abs(profile + offsetof(TypeProfile, classes), 4));
+  cmp(x86::eax, x86::ptr_abs(profile + offsetof(TypeProfile, first.type), 4));
   jne(outOfLine([=, this] {
     push(profile);
     callFixed(stubs().profileClass);
     jmp(done);
   }));
-  inc(x86::ptr_abs(profile + offsetof(TypeProfile, counts), 4));
+  inc(x86::ptr_abs(profile + offsetof(TypeProfile, first.count), 4));
   bind(done);
 }
 

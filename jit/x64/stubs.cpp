@@ -188,25 +188,33 @@ class StubWriter : Assembler {
   }
 
   void writeProfileClass() {
+    const Label search = newLabel();
+    const Label count = newLabel();
+    const Label next = newLabel();
     const Label done = newLabel();
+    const Mem type = field32(rcx, offsetof(TypeProfile, first.type));
     push(rcx);
-    mov(ecx, dword_ptr(rsp, 16));
-    for (size_t row = 0; row < TypeProfile::kRows; ++row) {
-      const Label count = newLabel();
-      const Label next = newLabel();
-      const Mem type = field32(rcx, offsetof(TypeProfile, classes) + 4 * row);
-      cmp(type, eax);
-      je(count);
-      cmp(type, 0);
-      jne(next);
-      mov(type, eax);
-      bind(count);
-      inc(field32(rcx, offsetof(TypeProfile, counts) + 4 * row));
-      jmp(done);
-      bind(next);
-    }
+    push(rdx);
+    const Mem profile = dword_ptr(rsp, 24);
+    mov(ecx, profile);
+    mov(edx, field32(rcx, offsetof(TypeProfile, rowCount)));
+    bind(search);
+    cmp(type, eax);
+    je(count);
+    cmp(type, 0);
+    jne(next);
+    mov(type, eax);
+    bind(count);
+    inc(field32(rcx, offsetof(TypeProfile, first.count)));
+    jmp(done);
+    bind(next);
+    add(ecx, sizeof(TypeProfile::Row));
+    dec(edx);
+    jnz(search);
+    mov(ecx, profile);
     inc(field32(rcx, offsetof(TypeProfile, others)));
     bind(done);
+    pop(rdx);
     pop(rcx);
     ret(8);
   }

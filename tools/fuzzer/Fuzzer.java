@@ -19,25 +19,29 @@ public final class Fuzzer {
           "-Xint",
           "-Xjit:tier=1,count=2,sync,verify",
           "-Xjit:count=4,sync,verify,exclude=disturb",
+          "-Xjit:count=2,hot=1,sync,verify,exclude=disturb",
           "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
           "-Xjit:count=3,sync,strip=9,exclude=disturb,exclude=checkExactType -Xgc:stress=500 -XX:ObjectAlignmentInBytes=32",
-          "-Xjit:count=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
+          "-Xjit:count=3,hot=4 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();
   private static final Path FOLDER = Path.of(System.getProperty("folder"));
 
+  private static final long STEP = Long.getLong("step", 0);
+
   private static long methods;
 
   public static void main(String[] args) throws Exception {
-    if (args.length != 2 || !args[0].matches("\\d{1,18}") || !args[1].matches("[1-9]\\d{0,8}")) {
-      refuse("usage: [VM=BINARY] tools/fuzz FIRST_SEED COUNT [FOLDER]");
+    if (args.length != 2 || STEP < 1 || !args[0].matches("\\d{1,18}") || !args[1].matches("[1-9]\\d{0,8}")) {
+      refuse("usage: [VM=BINARY] [STEP=N] tools/fuzz FIRST_SEED COUNT [FOLDER]");
     }
     if (!Files.isExecutable(VM)) refuse("there is no VM at " + VM + "; build it, or set VM");
     long first = Long.parseLong(args[0]);
-    long end = first + Long.parseLong(args[1]);
+    long count = Long.parseLong(args[1]);
+    long end = first + count * STEP;
     int failures = 0;
-    for (long seed = first; seed < end; seed += BATCH_SIZE) failures += check(seed, Math.min(seed + BATCH_SIZE, end));
-    System.out.printf("%d of %d programs agreed; they have %d generated methods%n", end - first - failures, end - first, methods);
+    for (long seed = first; seed < end; seed += BATCH_SIZE * STEP) failures += check(seed, Math.min(seed + BATCH_SIZE * STEP, end));
+    System.out.printf("%d of %d programs agreed; they have %d generated methods%n", count - failures, count, methods);
     System.exit(failures == 0 ? 0 : 1);
   }
 
@@ -55,14 +59,14 @@ public final class Fuzzer {
   /** Returns how many of these seeds fail. Only the first is shrunk: the others usually have the same cause. */
   private static int check(long first, long end) throws Exception {
     long start = System.currentTimeMillis();
-    List<Program> programs = LongStream.range(first, end).mapToObj(Program::of).toList();
+    List<Program> programs = LongStream.iterate(first, seed -> seed < end, seed -> seed + STEP).mapToObj(Program::of).toList();
     methods += programs.stream().mapToInt(Program::methods).sum();
     List<String> expected;
     List<List<String>> results = new ArrayList<>();
     try (Batch batch = new Batch(programs.stream().map(program -> sourceOf(program, Set.of())).toList())) {
       expected = batch.run(REFERENCE);
       for (int i = 0; i < expected.size(); i++) {
-        if (expected.get(i).startsWith(Batch.DIED)) refuse("the generator is at fault: on java, seed " + (first + i) + " " + expected.get(i));
+        if (expected.get(i).startsWith(Batch.DIED)) refuse("the generator is at fault: on java, seed " + (first + i * STEP) + " " + expected.get(i));
       }
       for (String mode : MODES) results.add(batch.run(command(mode)));
     }
@@ -76,9 +80,9 @@ public final class Fuzzer {
         System.out.printf("%s: expected %s, got %s%n", MODES.get(mode), expected.get(i), result);
         if (failedMode == null) failedMode = MODES.get(mode);
       }
-      System.out.printf("[%s] seed %d (%d ms)%n", failedMode == null ? "       OK " : "  FAILED  ", first + i, millisEach);
+      System.out.printf("[%s] seed %d (%d ms)%n", failedMode == null ? "       OK " : "  FAILED  ", first + i * STEP, millisEach);
       if (failedMode == null) continue;
-      String name = "Seed" + (first + i);
+      String name = "Seed" + (first + i * STEP);
       Program program = programs.get(i);
       Path file = save(name, sourceOf(program, Set.of()), failedMode);
       System.out.printf("wrote %s%n", file);

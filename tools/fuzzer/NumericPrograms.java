@@ -43,6 +43,7 @@ final class NumericPrograms extends Expressions {
         int field;
         Cell kept = new Cell(1, null);
         static int step(int x) { return x < 40 ? 0 : 7; }
+        static int sum(int... all) { int s = 0; for (int each : all) s = s * 3 + each; return s; }
         void disturb() { field++; shared += 3; kept.i--; ints[0]++; }
       """;
   private static final String LOCALS =
@@ -111,6 +112,25 @@ final class NumericPrograms extends Expressions {
     "synchronized (this) { i0 += $i; } i1 = $I; synchronized (this) { i2 ^= $i; } i0 += Thread.holdsLock(this) ? 1 : 0;",
     "for (int k = 0; k < «3¦40¦70»; k++) { i1 += $I; «¦if ($B) break;» synchronized (this) { i0 += k; } «¦i2 += $I;» }"
         + " i0 += Thread.holdsLock(this) ? 1 : 0;"
+  };
+  // Loops and merges that passes copy, and objects that loops carry, some of which keep another name.
+  private static final String[] COPIED_STATEMENTS = {
+    "for (int t = «0¦1¦5»; t «<¦<=» «0¦3¦4¦7»; t += «1¦1¦2») { i0 += «pair[t & 1]¦a0[t]¦t * $i»; «¦if ($B) break;¦if ($B) continue; i1++;» }",
+    "i«0¦1» += sum(«¦$I¦$I, $I¦$i, i0, $I»);", "for (int t = 0; t < 2; t++) for (int u = 3; u > 0; u--) l0 += «$L¦a1[t + u + late * 10]»;",
+    "{ boolean u = $B; for (int t = 0; t < 20 + late; t++) { if (u) «a0[t] += $i¦i0 ^= t»; else «i1 += a1[t + late * 9]¦if (t == i2) break»; } }",
+    "{ Object u = any; for (int t = 0; t < 9 + late; t++) if (u instanceof Cell v) i0 += v.i; else «i1++¦poke(u, t)»; }",
+    "{ boolean u = true; for (int t = 0; t < 9 + (x & 3); t++) { if (!u) i0 += $i; u = false; i1 += a0[t * «1¦late»]; } }",
+    "{ int t = $I & 63; for (; t «<¦<=» «70¦(x & 127)»; t += «1¦3») «i0 += i2¦l0 += 5¦{ }»; i1 += t; }",
+    "{ int t = 0; while (t < 60 + late && «a0¦a1»[t] != «i2¦-77777») t++; i1 += t; }",
+    "for (int t = 0; t < 9 + late; t++) «wide += t¦box += «1¦i2»¦if ($B) box++¦{ twin = box; box = t * 30; }»;",
+    "{ Integer u = «box¦$I % 200», v = u; for (int t = 0; t < «9 + late¦late»; t++) u += «0¦50»; i0 += u == «v¦twin¦box» ? 1 : u; }",
+    "{ Cell u = «new Cell($I, null)¦$c», v = «u¦new Cell(2, null)»; for (int t = 0; t < «9 + late¦(x & 15)»; t++) { «u.i++;¦v.l++;¦»"
+        + " «u = new Cell(u.i + a0[t * late], «null¦null¦v¦u»);¦Cell w = u; u = v; v = «w¦new Cell(w.i + t, null)»;¦if ($B) u = new Cell(t, null);¦u = v;»"
+        + " «¦¦if (late == 3) kept = u;» } i0 += u.hashCode() «¦+ v.hashCode()¦+ (u == v ? 1 : 0)»; }",
+    "{ Cell u = new Cell($I, null), v = u; if ($B) u = new Cell(7, null); u.i += a0[late * 11]; i0 += u.i «¦+ v.i»; }",
+    "{ Cell u = $B ? «null¦new Cell($I, null)» : «$c¦kept.next»; if (u != null) i0 += u.i; else i1++; }",
+    "{ int u = $B ? «0¦-1¦3» : $I; «if (u > 0) i0 += 100 / u;¦switch (u) { case 0 -> i0++; case 3 -> i1--; default -> l0++; }» }",
+    "{ Integer u = $I % 200; Object v = «any¦box¦twin¦objects[0]»; if (u «==¦!=» v) i0++; i1 += u; }"
   };
   // Some handlers look at the exception, and some do not.
   private static final String[] FAILING_STATEMENTS = {
@@ -184,7 +204,8 @@ final class NumericPrograms extends Expressions {
   private Statement statement(int depth) {
     int loops = counters.size();
     boolean mayLoop = method > 0 && loops < 2;
-    return switch (below(depth > 0 ? 20 : 10)) {
+    return switch (below(depth > 0 ? 23 : 13) - 3) {
+      case -3, -2, -1 -> Statement.line(fill(loops < 2 ? COPIED_STATEMENTS : ASSIGNMENTS));
       case 0, 1, 2, 3 -> Statement.line(fill(ASSIGNMENTS));
       case 4, 5, 6 -> Statement.line(fill(loops < 2 ? OBJECT_STATEMENTS : ASSIGNMENTS));
       case 7 -> Statement.line(below(3) == 0 ? fill(LOCKED_STATEMENTS) : jumpOrCall());

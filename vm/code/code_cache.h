@@ -29,6 +29,9 @@ struct CompiledMethod {
   bool isDead = false;     // nothing can run it or keeps its references valid, and it is about to be freed
   bool isOnStack = false;  // as of the last search of the stacks
   bool rootsVisited = false;
+  bool isProbing = false;
+  uint8_t round = 0;       // of optimised code: how many versions of it were found to stay hot before this one
+  void* meters = nullptr;  // its jit::Meters; null unless better code may follow it
   uint32_t deoptimizations = 0;
   uint32_t frameBytes = 0;        // without the return address
   uint32_t prologueBytes = 0;     // the frame exists from this offset on
