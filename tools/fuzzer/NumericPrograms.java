@@ -100,11 +100,11 @@ final class NumericPrograms extends Expressions {
   // A box's identity shows whether it came from the cache.
   private static final String[] BOX_STATEMENTS = {
     "«box¦twin» = «(int) $I¦$I & 255¦(byte) $I + 0¦box + 1¦box¦twin¦new Integer($i & 3)»;",
-    "twin = $B ? «box¦Integer.valueOf($I % 200)» : «Integer.valueOf($i)¦new Integer(7)»;", "wide «=¦+=» «$L¦$L % 200»;",
+    "twin = $B ? «box¦Integer.valueOf($I % 200)» : «Integer.valueOf($i)¦new Integer(7)»;", "wide «=¦+=» (long) «$L¦$L % 200»;",
     "{ Integer t = «field¦shared¦kept.i¦a0[0]»; i0 += t; disturb(); i1 += field + shared + kept.i + a0[0]; }",
     "letter = (char) «$I¦($I & 255)»;", "any = «wide¦letter¦twin¦Short.valueOf((short) ($I % 200))»;",
     "{ Integer t = $I % 200, u = «t¦t + 0»; i0 += a1[$x]; if (late == «1¦3¦6») i1 += t == u ? 1 : 2; }",
-    "{ Long t = $L % 200; Short u = (short) $I; if (late == «2¦4») mix(t == (Long) (long) t ^ u == (Short) (short) u ? 1 : 2); }",
+    "{ Long t = $L % 200L; Short u = (short) $I; if (late == «2¦4») mix(t == (Long) (long) t ^ u == (Short) (short) u ? 1 : 2); }",
     "{ Object[] t = {$I % 200, (char) ($i & 255)}; if (late == «1¦5») any = t[x & 1]; i2 += (Integer) t[0]; }"
   };
   // Regions that lock coarsening may join, with ways out between them. A lock that is left held shows in the result.
