@@ -10,6 +10,7 @@
 #include <string>
 
 #include "gc/access.h"
+#include "gc/card_table.h"
 #include "gc/object_model.h"
 #include "gc/policies/policies.h"
 #include "hooks/gc_events.h"
@@ -101,7 +102,10 @@ void countCopy(Object* source, int32_t sourceIndex, Object* target, int32_t targ
   copyElementsAndMarkCards(source, sourceIndex, target, targetIndex, count);
 }
 
-void countClone(Object* /*original*/, Object* copy) { counter->add(copy, 0, &Counts::clones); }
+void countClone(Object* /*original*/, Object* copy) {
+  counter->add(copy, 0, &Counts::clones);
+  if (isTooLongForNewHolder(copy)) dirtyCards(copy, objectSize(copy));
+}
 
 Object* countCompareAndExchange(Object* holder, CompressedRef* slot, Object* expected, Object* value) {
   countSlot<&Counts::compareAndExchanges>(holder, slot, value);

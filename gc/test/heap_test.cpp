@@ -456,6 +456,16 @@ TEST(Gencon, ScansOnlyWhatWasWrittenOfAHugeArrayOrItsClone) {
   EXPECT_EQ(StandaloneClient::slotOf(clone, kMiB - 1).get()->shape().referenceCount, 7U);
 }
 
+TEST(Counting, MarksTheCardsOfAHugeClone) {
+  Fixture f(checkedSettings("counting", 64 * kMiB));
+  const size_t huge = f.addRoot(f.newObject(kMiB));
+  const size_t clone = f.addRoot(f.newObject(kMiB));
+  Object* young = f.newObject(7);
+  StandaloneClient::store(f.client.roots[huge], kMiB - 1, young);
+  HeapAccess::clone(f.client.roots[huge], f.client.roots[clone], objectSize(f.client.roots[clone]));
+  EXPECT_EQ(f.heap->verify(), 0U);
+}
+
 TEST(Gencon, FindsAStoreIntoAPartOfALargeOldSpaceThatHadGoneQuiet) {
   constexpr size_t kSlots = 80 * kMiB;
   options::Values values;

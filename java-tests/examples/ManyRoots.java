@@ -1,4 +1,4 @@
-// args: threads 20 strings 1000 classes 100 loaders 100 dead 100 compiled 2
+// args: threads 20 woken 20 strings 1000 classes 100 loaders 100 dead 100 compiled 2
 // modes: default
 // other-jdks: slow
 import java.io.InputStream;
@@ -16,6 +16,7 @@ import java.util.function.IntUnaryOperator;
 public class ManyRoots {
   static final int FRAMES = 50;
   static final List<Object> kept = new ArrayList<>();
+  static final List<Thread> woken = new ArrayList<>();
   static volatile Object sink;
 
   public static class Payload implements IntUnaryOperator {
@@ -41,6 +42,11 @@ public class ManyRoots {
     while (true) LockSupport.park();
   }
 
+  static void wakeAll() throws InterruptedException {
+    for (Thread thread : woken) LockSupport.unpark(thread);
+    Thread.sleep(woken.size() / 100);
+  }
+
   static void waitForEver() {
     Object lock = new Object();
     synchronized (lock) {
@@ -64,6 +70,12 @@ public class ManyRoots {
       kept.add(thread);
     }
     arrived.await();
+  }
+
+  // Such a thread runs between any two scavenges, and so never stays dormant.
+  static Thread newWokenThread(Runnable work) {
+    woken.add(new Thread(work));
+    return woken.get(woken.size() - 1);
   }
 
   static ThreadFactory virtualThreads() throws ReflectiveOperationException {
@@ -94,6 +106,7 @@ public class ManyRoots {
     for (int i = 0; i < megabytes; i++) {
       for (int j = 0; j < 1000; j++) sink = new byte[1000];
       Thread.sleep(1);
+      if (i % 4 == 0) wakeAll();
     }
   }
 
@@ -104,6 +117,7 @@ public class ManyRoots {
       int count = Integer.parseInt(args[at + 1]);
       switch (args[at]) {
         case "threads" -> start(count, Thread::new, FRAMES, ManyRoots::park);
+        case "woken" -> start(count, ManyRoots::newWokenThread, FRAMES, ManyRoots::park);
         case "parked" -> start(count, virtualThreads(), 2, ManyRoots::park);
         case "deep" -> start(count, virtualThreads(), FRAMES, ManyRoots::park);
         case "waiting" -> start(count, virtualThreads(), 2, ManyRoots::waitForEver);
