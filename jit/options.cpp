@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "options/option.h"
+#include "port/system.h"
 #include "vm/support/text.h"
 
 namespace jit {
@@ -33,6 +34,8 @@ VM_OPTION options::Declaration kOptions[] = {
      "the work, in thousands of operations, after which optimised code is probed and compiled again",
      {.most = 2'000'000, .notes = "With 0 it never is"}},
     {"-Xjit", "sync", field<&Options::sync>, "compile on the thread that asks", {.hotspotName = "-BackgroundCompilation"}},
+    {"-Xjit", "threads=<N>", field<&Options::threads>, "the most threads that compile; more start only while tasks queue up",
+     {.most = 256, .hotspotName = "CICompilerCount", .defaultText = "half the processors, and at most 8"}},
     {"-Xjit", "tier=<N>", field<&Options::tier>, "the highest tier; 1 is quick code only, without counters",
      {.least = 1, .most = 2}},
     {"-Xjit", "exclude=<PATTERN>", field<&Options::exclude>, "neither compile nor inline these methods"},
@@ -73,6 +76,11 @@ Options optionsFrom(const options::Values& values) {
   Options chosen = values.get<Options>();
   chosen.commands = values.get<Commands>();
   chosen.values = &values;
+  constexpr unsigned kMostUsualThreads = 8;
+  if (chosen.threads == 0)
+    chosen.threads = static_cast<int32_t>(std::clamp(port::processorCount() / 2, 1U, kMostUsualThreads));
+  // The statistics have no lock.
+  if (chosen.statistics) chosen.threads = 1;
   return chosen;
 }
 

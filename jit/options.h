@@ -17,6 +17,7 @@ struct Options {
   int32_t count = 150;       // calls before quick compilation; the other thresholds are multiples of it
   int32_t hotWork = 60'000;  // in thousands of nodes
   int32_t tier = 2;
+  int32_t threads = 0;  // optionsFrom replaces 0 by a number that suits the machine
   int32_t limit = INT32_MAX;
   int32_t codeCacheKilobytes = kMostCodeCacheKilobytes;
   int32_t stressSeed = 0;

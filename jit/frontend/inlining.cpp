@@ -21,9 +21,9 @@ namespace jit {
 namespace {
 
 // In nodes.
-constexpr float kFirstBudget = 3000;
-constexpr float kHotBudget = 7000;
-constexpr float kFirstMerit = 0.02F;
+constexpr float kFirstBudget = 2000;
+constexpr float kHotBudget = 5000;
+constexpr float kFirstMerit = 0.1F;
 constexpr float kHotMerit = 0.01F;
 constexpr float kLeastSharePerByte = 4e-6F;
 constexpr int kMostTightenings = 3;
@@ -37,7 +37,8 @@ constexpr float kHotLargest = 1200;
 constexpr float kCostOfCodeByte = 0.05F;
 
 constexpr int kMostDepth = 24;
-constexpr int kMostHotRecursions = 2;
+// Beyond this, inlining only the early returns does as well with less code.
+constexpr int kMostRecursions = 1;
 
 // In instructions.
 constexpr float kSavedCall = 14;
@@ -48,7 +49,7 @@ constexpr float kSavedByNewObject = 24;
 constexpr float kSavedByDispatch = 4;
 
 // The size of the blocks that the parser would reach.
-int liveSizeOf(const vm::Method& method, const MethodShape& shape, const ScopeProfile& profile) {
+int liveSizeOf(const MethodShape& shape, const ScopeProfile& profile) {
   std::vector<bool> isReached(shape.blocks().size());
   isReached[0] = true;
   int size = 0;
@@ -56,8 +57,7 @@ int liveSizeOf(const vm::Method& method, const MethodShape& shape, const ScopePr
     if (!isReached[index]) continue;
     const MethodShape::BlockShape& block = shape.blocks()[index];
     size += block.end - block.start;
-    vm::Bytecode last(method.code(), block.start);
-    while (last.nextBci() < block.end) last = last.next();
+    const vm::Bytecode last = shape.lastIn(block);
     const std::vector<int> targets = successorsOf(last);
     const Successors odds = profile.successorsAt(last.bci(), targets.size(), last.bci());
     for (size_t i = 0; i < targets.size(); ++i) {
@@ -102,21 +102,22 @@ InliningPolicy::InliningPolicy(Compilation& compilation)
       budget_(compilation.isHot() ? kHotBudget : kFirstBudget),
       leastMerit_(compilation.isHot() ? leastHotMeritOf(compilation) : kFirstMerit) {}
 
-float InliningPolicy::costOf(const CallToInline& call) const {
+// The result need be exact only if it is at most `affordable`.
+float InliningPolicy::costOf(const CallToInline& call, float affordable) const {
   const vm::Method& callee = call.callee;
   const float largest = compilation_.isHot() ? kHotLargest : kFirstLargest;
   constexpr float kLeastLiveShare = 0.25F;  // of a method that is worth looking into
   constexpr int kShortSize = 35;
   float size = callee.codeLength;
-  if (size > kShortSize && size * kLeastLiveShare <= largest)
-    size = static_cast<float>(liveSizeOf(callee, compilation_.shapes.of(callee), call.profile));
+  if (size > kShortSize && size * kLeastLiveShare <= std::min(largest, affordable + kSizeOfCall))
+    size = static_cast<float>(liveSizeOf(compilation_.shapes.of(callee), call.profile));
   if (size > largest) return INFINITY;
   return std::max(std::max(size, static_cast<float>(optimizedSizeOf(callee)) * kCostOfCodeByte) - kSizeOfCall, 1.0F);
 }
 
 bool InliningPolicy::accepts(const CallToInline& call) {
   const vm::Method& callee = call.callee;
-  if (call.recursions > (compilation_.isHot() ? kMostHotRecursions : 1)) return false;
+  if (call.recursions > kMostRecursions) return false;
   if (callee.codeLength <= kTrivialSize) return true;
   if (call.depth >= kMostDepth) return false;
   // Filling in the stack trace takes far longer than the calls do.
@@ -124,8 +125,26 @@ bool InliningPolicy::accepts(const CallToInline& call) {
   constexpr float kUsualFrequency = 0.2F;
   if (makesException && call.frequency < kUsualFrequency) return false;
 
-  const float cost = costOf(call);
-  const float merit = call.frequency * savingOf(call, compilation_.isHot()) / cost;
+  const float benefit = call.frequency * savingOf(call, compilation_.isHot());
+  const float cost = costOf(call, benefit / leastMerit_);
+  return decide(benefit, cost);
+}
+
+std::optional<EarlyReturns> InliningPolicy::acceptsInPart(const CallToInline& call) {
+  constexpr float kLeastShare = 0.25F;
+  constexpr float kShortestTest = 6;
+  if (call.frequency * kSavedCall < leastMerit_ * kShortestTest || call.depth >= kMostDepth) return std::nullopt;
+  EarlyReturns early = findEarlyReturns(compilation_, call.callee, call.profile);
+  // A call that does not return early makes the tests twice.
+  constexpr float kInstructionsPerByte = 0.15F;
+  const auto size = static_cast<float>(early.size);
+  const float saving = early.share * kSavedCall - (1 - early.share) * size * kInstructionsPerByte;
+  if (early.share < kLeastShare || saving <= 0 || !decide(call.frequency * saving, size)) return std::nullopt;
+  return early;
+}
+
+bool InliningPolicy::decide(float benefit, float cost) {
+  const float merit = benefit / cost;
   const float fullness = std::max(static_cast<float>(compilation_.graph.nodeCount()) / budget_, 1.0F);
   constexpr float kFullest = 2.5F;
   constexpr float kSteepness = 8;

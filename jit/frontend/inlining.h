@@ -1,19 +1,13 @@
 // The inlining policy of optimised code: which of the calls that could be inlined are worth it.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "jit/ir/node.h"
-
-namespace vm {
-struct Method;
-}
+#include "jit/frontend/early_returns.h"
 
 namespace jit {
-
-struct Compilation;
-class ScopeProfile;
 
 struct CallToInline {
   vm::Method& callee;
@@ -29,6 +23,8 @@ class InliningPolicy {
   explicit InliningPolicy(Compilation& compilation);
 
   [[nodiscard]] bool accepts(const CallToInline& call);
+  // For a call that is not inlined whole.
+  [[nodiscard]] std::optional<EarlyReturns> acceptsInPart(const CallToInline& call);
   // Call this when the graph is complete. If it is too large, this asks more of every call and returns true, and the
   // method should be parsed again.
   [[nodiscard]] bool tighten();
@@ -39,7 +35,8 @@ class InliningPolicy {
     float cost;
     bool isInlined;
   };
-  [[nodiscard]] float costOf(const CallToInline& call) const;
+  bool decide(float benefit, float cost);
+  [[nodiscard]] float costOf(const CallToInline& call, float affordable) const;
 
   Compilation& compilation_;
   float budget_;

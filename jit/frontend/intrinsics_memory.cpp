@@ -2,6 +2,7 @@
 #include "gc/access.h"
 #include "jit/frontend/intrinsics.h"
 #include "jit/library/runtime_calls.h"
+#include "vm/known/special_members.h"
 
 namespace jit {
 namespace {
@@ -42,6 +43,18 @@ Op operationOf(vm::UnsafeAccess::Operation operation) {
     default:
       return Op::Exchange;
   }
+}
+
+// The ordinary field that lies at that offset in the object, if both are known well enough.
+const vm::Field* fieldAt(const Node* object, const Node* offset, Access access) {
+  if (!offset->isConst() || !object->stamp.nonNull) return nullptr;
+  for (const vm::Class* type = object->stamp.klass; type != nullptr; type = type->superclass) {
+    for (const vm::Field& field : type->fields) {
+      if (field.access.isStatic() || field.offset != offset->bits()) continue;
+      return accessOf(field.type) == access && !field.isReferent() && !vm::changesUnseen(field) ? &field : nullptr;
+    }
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -176,6 +189,15 @@ bool Intrinsics::unsafeAccess() {
                            .index = arguments_[2],
                            .order = orderOf(row.mode),
                            .loadBarrier = BarrierPoint::OnLoadOfAnySlot};
+  // Method handles, variable handles and reflection reach fields this way. As a field's, the access can be optimised.
+  if (const vm::Field* field =
+          op == Op::Load || op == Op::Store ? fieldAt(address.base, address.index, access) : nullptr) {
+    const MemoryOrder order = address.order;
+    address = Builder::fieldOf(address.base, *field);
+    address.order = order;
+    return op == Op::Load ? yield(builder_.load(access, address))
+                          : (builder_.store(access, address, arguments_[3]), true);
+  }
   if (op == Op::Load) {
     Node* value = allowFault(builder_.load(access, address));
     return yield(access == Access::U8 ? builder_.truthOf({Cond::Ne, value, graph_.i32(0)}) : value);

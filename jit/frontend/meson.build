@@ -2,6 +2,7 @@ jit_sources += files(
   'accesses.cpp',
   'build_graph.cpp',
   'builder.cpp',
+  'early_returns.cpp',
   'heap_constants.cpp',
   'hierarchy.cpp',
   'inlining.cpp',
@@ -15,6 +16,7 @@ jit_sources += files(
   'parse_bytecodes.cpp',
   'parse_calls.cpp',
   'parse_events.cpp',
+  'parse_inlining.cpp',
   'parse_objects.cpp',
   'scope_profile.cpp',
 )

@@ -48,6 +48,12 @@ MethodShape::MethodShape(const vm::Method& method)
   }
 }
 
+Bytecode MethodShape::lastIn(const BlockShape& block) const {
+  Bytecode last(method_.code(), block.start);
+  while (last.nextBci() < block.end) last = last.next();
+  return last;
+}
+
 size_t MethodShape::interpreterBytes() const { return vm::frameBytesFor(flow_.frameSlots()); }
 
 // A depth-first search with an explicit stack, since a method may have thousands of blocks.

@@ -35,6 +35,7 @@ class MethodShape {
   [[nodiscard]] bool isIrreducible() const { return isIrreducible_; }
   // The size of the method's frame in the interpreter.
   [[nodiscard]] size_t interpreterBytes() const;
+  [[nodiscard]] vm::Bytecode lastIn(const BlockShape& block) const;
   [[nodiscard]] int blockAt(int bci) const { return indexOf_[flow_.indexOfBlockAt(bci)]; }
   [[nodiscard]] bool isLive(int bci, size_t local) const {
     return (live_[bci * words_ + local / kWordBits] >> (local % kWordBits) & 1) != 0;

@@ -187,6 +187,10 @@ void Parser::goTo(int bci) {
 }
 
 void Parser::parseBlock(int index) {
+  if (inlinedBlocks_ != nullptr && !(*inlinedBlocks_)[index]) {
+    for (const Edge& edge : std::exchange(pending_[index], {})) unfinished_.push_back(edge.block);
+    return;
+  }
   const MethodShape::BlockShape& block = shape_.blocks()[index];
   blockIndex_ = index;
   enter(std::exchange(pending_[index], {}), block.start);

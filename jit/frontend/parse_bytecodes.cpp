@@ -106,6 +106,26 @@ void Parser::parseConversion(Code op) {
   push(builder_.convert(typeOf(vm::kOpcodeTypes[other < from ? other : other + 1]), value));
 }
 
+void Parser::parseComparison(Code op) {
+  const Type type = op == Code::Lcmp ? Type::I64 : (op <= Code::Fcmpg ? Type::F32 : Type::F64);
+  Node* b = pop(type);
+  Node* comparison = graph_.make(Op::Compare, Type::I32, {pop(type), b});
+  comparison->threeWay().ifUnordered = op == Code::Fcmpg || op == Code::Dcmpg ? 1 : -1;
+  comparison = builder_.add(comparison);
+  const vm::Op next = at().next().op();
+  if (!vm::isBetween(next, Code::Ifeq, Code::Ifle) || !joinNextBranch()) return push(comparison);
+  parseBranch({static_cast<Cond>(vm::distance(Code::Ifeq, next)), comparison, graph_.i32(0)});
+}
+
+// If the branch becomes a guard, that resumes at the current bytecode. So no frame state holds the current bytecode's
+// result, which need never be computed.
+bool Parser::joinNextBranch() {
+  if (at().nextBci() == shape_.blocks()[blockIndex_].end) return false;
+  stateBefore();
+  bci_ = at().nextBci();
+  return true;
+}
+
 void Parser::parseIf(Code op) {
   Condition condition{};
   if (op == Code::Ifnull || op == Code::Ifnonnull) {
@@ -241,14 +261,8 @@ void Parser::parseBytecode() {
     case Code::Multianewarray: return parseMultiArray();
     case Code::Athrow: return parseThrow();
     case Code::Checkcast: case Code::Instanceof: return parseTypeTest(op);
+    case Code::Lcmp ... Code::Dcmpg: return parseComparison(op);
     // clang-format on
-    case Code::Lcmp... Code::Dcmpg: {
-      const Type type = op == Code::Lcmp ? Type::I64 : (op <= Code::Fcmpg ? Type::F32 : Type::F64);
-      Node* b = pop(type);
-      Node* comparison = graph_.make(Op::Compare, Type::I32, {pop(type), b});
-      comparison->threeWay().ifUnordered = op == Code::Fcmpg || op == Code::Dcmpg ? 1 : -1;
-      return push(builder_.add(comparison));
-    }
     case Code::Monitorenter: {
       Node* object = popSlot();
       checkNotNull(object);

@@ -1,10 +1,9 @@
-// Calls: finding the target of a virtual call or a method handle, and inlining.
+// Calls: finding the target of a virtual call or a method handle.
 //
 // A virtual call becomes a direct one if the receiver's exact class is known, if class hierarchy analysis finds only
 // one target, or behind a test for a class that the profile has seen. A direct call is then replaced by an intrinsic,
 // inlined, or emitted as a call.
 #include "jit/frontend/hierarchy.h"
-#include "jit/frontend/inlining.h"
 #include "jit/frontend/parser.h"
 #include "jit/library/runtime_calls.h"
 #include "vm/classes/loading.h"
@@ -20,28 +19,15 @@ namespace {
 
 using Code = vm::Op;
 
-constexpr int kMostForcedDepth = 60;  // the JDK forces the long chains of calls that make up a method handle
-
-// The quick tier inlines only straight-line code, and less of it at each level.
-constexpr int kMostQuickDepth = 4;
-constexpr int kLeastQuickSize = 5;
-constexpr int kMostQuickSize = 35;
-
-constexpr uint32_t kMostNodesToInline = 32'000;  // past this, not even what the JDK forces is inlined
-
 // Where the profile is incomplete, a target is tested for only if it has these shares.
 constexpr float kLeastShareOfAllReceivers = 0.05F;
 constexpr float kLeastShareOfUntestedReceivers = 0.35F;
 constexpr size_t kMostTestedTargets = 4;
+// A few more comparisons still cost less than a dispatch, if each leads to so little code that it will be inlined.
+constexpr size_t kMostTestedShortTargets = 8;
+constexpr int kShortTarget = 24;
 
 constexpr size_t kMostLeafArguments = 6;  // compiled code passes C arguments only in registers
-
-bool isStraightLine(const vm::Method& method) {
-  for (vm::Bytecode at(method.code(), 0); !at.atEnd(); at = at.next()) {
-    if (at.info().flow != (at.next().atEnd() ? vm::Flow::Exit : vm::Flow::Next)) return false;
-  }
-  return method.handlerCount == 0 && !method.access.isSynchronized();
-}
 
 // On a path that can never run, such as behind a type check that must fail, a constant method handle may be called with
 // arguments that were meant for another. Inlining its target there would make ill-typed IR.
@@ -74,58 +60,6 @@ uint32_t selectAddedMethod(uint32_t receiver, uint32_t added) {
 }
 
 }  // namespace
-
-bool Parser::shouldInline(vm::Method& method, const Arguments& arguments) {
-  const int size = method.codeLength;
-  const Options& options = builder_.compilation.options;
-  if (method.dontInline || depth_ >= kMostForcedDepth || !isCompilable(method, options)) return false;
-  const bool isAskedFor = options.commands.has(Command::Inline, method);
-  if (!isAskedFor && options.commands.has(Command::DontInline, method)) return false;
-  if (method.changesCurrentThread && !builder_.compilation.method.changesCurrentThread) return false;
-  if (!builder_.isOptimizing()) {
-    return size <= kMostQuickSize / (depth_ + 1) + kLeastQuickSize && depth_ < kMostQuickDepth &&
-           isStraightLine(method) && !method.isCompiledLambdaForm;
-  }
-  if (graph_.nodeCount() > kMostNodesToInline) return false;
-  int recursions = 0;
-  int depth = 0;  // the scopes that make up a method handle or lambda do not count
-  for (const Parser* scope = this; scope != nullptr; scope = scope->caller_) {
-    if (&scope->method_ == &method) ++recursions;
-    if (!scope->method_.forceInline && !scope->method_.isHidden) ++depth;
-  }
-  if (!method.forceInline && !(isAskedFor && recursions == 0)) {
-    Arguments known(arguments.size());
-    std::ranges::transform(arguments, known.begin(), [&](Node* each) { return builder_.refine(each); });
-    if (!builder_.inlining.accepts(
-            {method, profile_.ofCallee(bci_, method), known, builder_.block->frequency, depth, recursions}))
-      return false;
-  }
-  const MethodShape& shape = builder_.shapeOf(method);
-  return shape.flow().hasStructuredLocking() && !shape.isIrreducible() &&
-         interpreterBytes_ + shape.interpreterBytes() <= vm::kDeoptimizationReserve;
-}
-
-void Parser::inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes) {
-  builder_.compilation.inlinedBytecodes += method.codeLength;
-  Parser callee(builder_, method, this);
-  callee.parseMethod(arguments);
-  graph_.origin = callee.callerOrigin_;
-  builder_.block = nullptr;
-  if (builder_.compilation.hasStopped()) return;
-  if (!callee.throws_.empty()) {
-    Node* exception = joinOutcomes(callee.throws_);
-    // Only a throw can resume at this checkpoint, so only the state's locals and locks matter.
-    if (builder_.isOptimizing()) checkpoint(callee.callerState_);
-    throwException(exception);
-  }
-  for (const Outcome& outcome : callee.returns_) {
-    // The callee's last state may show a lock that is gone, or a handler that no longer applies.
-    builder_.block = outcome.block;
-    if (builder_.isOptimizing() && (method.access.isSynchronized() || method.handlerCount != 0))
-      checkpoint(callee.callerState_);
-    outcomes.push_back({std::exchange(builder_.block, nullptr), outcome.value});
-  }
-}
 
 void Parser::emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes) {
   builder_.compilation.dependOn(*method.holder);
@@ -197,8 +131,8 @@ void Parser::invokeDirect(vm::Method& identity, Arguments& arguments, Outcomes& 
   const bool isReplaced = replaceCall(method, arguments, outcomes);
   graph_.origin = callOrigin;
   if (isReplaced) return builder_.compilation.dependOnBody(method);
-  if (shouldInline(method, arguments)) return inlineCall(method, arguments, outcomes);
-  emitCall(CallKind::Direct, identity, arguments, outcomes);
+  tryInlining(method, arguments, outcomes);
+  if (builder_.block != nullptr) emitCall(CallKind::Direct, identity, arguments, outcomes);
 }
 
 void Parser::invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes) {
@@ -310,9 +244,12 @@ void Parser::invokeDispatched(vm::Method& method, Arguments& arguments, vm::Clas
   if (std::erase_if(receivers.seen, [&](const Receiver& each) { return !each.type->isSubtypeOf(*method.holder); }) != 0)
     receivers.isComplete = false;
   const std::vector<Target> targets = targetsOf(receivers, method);
-  const bool testsAll = receivers.isComplete && targets.size() <= kMostTestedTargets;
+  const bool areShort =
+      std::ranges::all_of(targets, [](const Target& each) { return each.method->codeLength <= kShortTarget; });
+  const size_t mostTests = areShort ? kMostTestedShortTargets : kMostTestedTargets;
+  const bool testsAll = receivers.isComplete && targets.size() <= mostTests;
   float remaining = 1;  // the share of the receivers that no test has caught yet
-  for (const Target& each : std::span(targets).first(std::min(targets.size(), kMostTestedTargets))) {
+  for (const Target& each : std::span(targets).first(std::min(targets.size(), mostTests))) {
     const bool isRare =
         each.share < remaining * kLeastShareOfUntestedReceivers || each.share < kLeastShareOfAllReceivers;
     if (isRare && !testsAll) break;

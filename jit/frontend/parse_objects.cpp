@@ -247,12 +247,8 @@ void Parser::parseTypeTest(Code op) {
   }
   popSlot();
   const vm::Bytecode next = at().next();
-  if (next.op() != Code::Ifeq && next.op() != Code::Ifne) return continueWith(outcomesOf(condition));
-  if (next.bci() == shape_.blocks()[blockIndex_].end) return continueWith(outcomesOf(condition));
-  // instanceof and the branch on its result become one branch, which uses the profile of the latter. If that branch
-  // becomes a guard, the guard must resume at instanceof, so the state is made before moving on.
-  stateBefore();
-  bci_ = next.bci();
+  if ((next.op() != Code::Ifeq && next.op() != Code::Ifne) || !joinNextBranch())
+    return continueWith(outcomesOf(condition));
   parseBranch(next.op() == Code::Ifne ? condition : condition.negated());
 }
 

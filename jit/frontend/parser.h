@@ -111,6 +111,9 @@ class Parser {
   void parseStackOperation(vm::Op op);
   void parseArithmetic(vm::Op op);
   void parseConversion(vm::Op op);
+  void parseComparison(vm::Op op);
+  // Moves on to the next bytecode, a branch on the current one's result, to parse both as one. False if it cannot.
+  bool joinNextBranch();
   void parseIf(vm::Op op);
   void parseBranch(const Condition& condition);
   void parseSwitch();
@@ -160,8 +163,15 @@ class Parser {
   void constructObject(vm::Method& constructor, const Arguments& arguments, Outcomes& outcomes);
   void invokeLinker(vm::Method& linker, Arguments& arguments, Outcomes& outcomes);
   void emitCall(CallKind kind, vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
-  [[nodiscard]] bool shouldInline(vm::Method& method, const Arguments& arguments);
-  void inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
+
+  // parse_inlining.cpp
+  [[nodiscard]] bool mayInline(vm::Method& method) const;
+  // Inlines all of the method, or a part, or none. Afterwards there is a current block only if a call must still be
+  // made.
+  void tryInlining(vm::Method& method, const Arguments& arguments, Outcomes& outcomes);
+  // `blocks`, unless it is null, says which to inline.
+  void inlineCall(vm::Method& method, const Arguments& arguments, Outcomes& outcomes,
+                  const std::vector<bool>* blocks = nullptr);
 
   Builder& builder_;
   Graph& graph_;
@@ -189,6 +199,8 @@ class Parser {
   std::vector<ParsedLoop> loops_;
   Outcomes returns_;
   Outcomes throws_;
+  const std::vector<bool>* inlinedBlocks_ = nullptr;  // null unless the method is inlined in part
+  std::vector<Block*> unfinished_;  // the paths that have left that part, and must call the method after all
 };
 
 class Intrinsics;

@@ -8,7 +8,7 @@ namespace jit {
 namespace {
 
 constexpr uint32_t kUnreached = UINT32_MAX;
-constexpr float kMostTrips = 1000;  // the estimate for a loop that has never been seen to end
+constexpr float kMostTrips = 1e6F;  // the estimate for a loop that has never been seen to end
 // Frequencies are multiplied along paths and through nests of loops. These bounds keep them finite and above zero.
 constexpr float kLeastFrequency = 1e-12F;
 constexpr float kMostFrequency = 1e12F;

@@ -98,10 +98,18 @@ Graph::Graph() : barriers(&gc::kNoBarriers), constants_(64), thread_(make(Op::Th
 }
 
 void Graph::clear() {
-  const std::tuple settings(optionValues, barriers, vectors, growthLeft);
+  const std::tuple settings(optionValues, barriers, vectors, isHot);
   std::destroy_at(this);
   std::construct_at(this);
-  std::tie(optionValues, barriers, vectors, growthLeft) = settings;
+  std::tie(optionValues, barriers, vectors, isHot) = settings;
+}
+
+bool Graph::mayGrowBy(size_t nodes) {
+  constexpr size_t kMostGrowth = 400;
+  constexpr size_t kMostHotGrowth = 4000;
+  if (growth_ + nodes > (isHot ? kMostHotGrowth : kMostGrowth)) return false;
+  growth_ += nodes;
+  return true;
 }
 
 Block* Graph::newBlock() {

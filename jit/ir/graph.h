@@ -97,8 +97,6 @@ inline bool Loop::contains(const Block* block) const {
 
 class Graph {
  public:
-  static constexpr uint32_t kUsualGrowth = 400;
-
   Graph();
 
   Arena arena;
@@ -111,7 +109,7 @@ class Graph {
   VectorUnit vectors{};                // at first, none
   bool hasAllBarriers = false;         // true from parsing until the barriers pass
   bool hasCheckpoints = true;          // until the snapshots pass
-  uint32_t growthLeft = kUsualGrowth;  // the nodes that passes may still add by copying code
+  bool isHot = false;  // the method has stayed hot, so it is worth more code and more of the compiler's time
   bool isLowered = false;              // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
@@ -120,8 +118,8 @@ class Graph {
   [[nodiscard]] bool holds(const Block* block) const {
     return block->order < blocks.size() && blocks[block->order] == block;
   }
-  // If it returns true, the nodes count as added.
-  bool mayGrowBy(size_t nodes) { return nodes <= growthLeft && (growthLeft -= nodes, true); }
+  // Whether a pass may add that many nodes by copying code. If so, they count as added.
+  bool mayGrowBy(size_t nodes);
   uint32_t newMark() { return ++mark_; }
 
   // Leaves only an empty entry block, and the settings.
@@ -186,6 +184,7 @@ class Graph {
   uint32_t nodeCount_ = 0;
   uint32_t blockCount_ = 0;
   uint32_t mark_ = 0;
+  size_t growth_ = 0;
   uint32_t constantCount_ = 0;
   std::vector<Node*> constants_;  // open addressing
   Node* thread_;

@@ -19,15 +19,17 @@ namespace {
 constexpr uint32_t kWorthOfBranch = 14;
 constexpr uint32_t kWorthOfGuard = 4;
 constexpr uint32_t kWorthOfAllocation = 30;
-constexpr uint32_t kCostOfRepair = 16;  // stands for the time that the compiler takes over each change
-constexpr float kLeastFrequency = 0.05F;
+// Each change takes time in proportion to the graph's size, and is charged as a growth of this share of it.
+constexpr float kCostOfRepair = 0.04F;
+constexpr float kLeastFrequency = 0.2F;
+constexpr float kLeastFirstFrequency = 4;  // in code that has not yet been found to stay hot
 
 class Merge {
  public:
   Merge(Graph& graph, Block* block) : graph_(graph), block_(block) {}
 
   [[nodiscard]] bool isWorthCopying(size_t edge) const {
-    if (block_->predecessors[edge]->frequency < kLeastFrequency) return false;
+    if (block_->predecessors[edge]->frequency < (graph_.isHot ? kLeastFrequency : kLeastFirstFrequency)) return false;
     uint32_t worth = 0;
     bool readsNewObject = false;
     for (const Node* node : block_->nodes()) {
@@ -82,7 +84,8 @@ bool duplicate(Graph& graph, Block* block) {
   for (size_t edge = block->predecessors.size(); edge-- > 0 && edges.size() + 1 < block->predecessors.size();) {
     if (merge.isWorthCopying(edge)) edges.push_back(edge);
   }
-  if (edges.empty() || merge.shapesLoop() || !graph.mayGrowBy(kCostOfRepair + edges.size() * sizeOf(block)))
+  const auto repair = static_cast<size_t>(static_cast<float>(graph.nodeCount()) * kCostOfRepair);
+  if (edges.empty() || merge.shapesLoop() || !graph.mayGrowBy(repair + edges.size() * sizeOf(block)))
     return false;
   RegionCopier copier(graph, std::vector{block});
   for (const size_t edge : edges) copier.copy(copier.detach(edge));

@@ -7,6 +7,7 @@
 // virtual object on every edge becomes a virtual object itself, with a phi for each field. The header is visited before
 // the back edges, so both are assumptions, which closeLoop checks.
 #include "jit/passes/escape_round.h"
+#include "vm/code/debug_info.h"
 
 namespace jit::escape {
 
@@ -22,6 +23,16 @@ Node* Round::carryObject(Node* phi) {
   Node* object = newObject(phi, entering, lengthOf(entering));
   set(state, object, contents);
   return object;
+}
+
+// Each of these fields is to get a phi. Returns whether any of them is news. All boxes of a class have one cache.
+bool Round::learnFields(const Node* phi, const Contents& contents) {
+  bool isNews = false;
+  for (const Field& field : contents.fields) {
+    if (field.offset != vm::EliminatedObject::kBoxCache)
+      isNews |= lessons_.changedInLoop.insert({phi->id, phi->block->id, field.offset, field.access}).second;
+  }
+  return isNews;
 }
 
 void Round::carryField(Block* header, State& state, Node* object, uint32_t offset, Access access) {
@@ -43,8 +54,7 @@ void Round::enterLoop(Block* header, State& state) {
       editPhiInput(phi, 0);
       continue;
     }
-    for (const Field& field : contentsOf(before, object)->fields)
-      lessons_.changedInLoop.insert({phi->id, header->id, field.offset, field.access});
+    learnFields(phi, *contentsOf(before, object));
   }
   std::vector<std::pair<Node*, LoopChange>> changing;
   for (size_t i = 0; i < before.objects.size(); ++i) {
@@ -82,8 +92,7 @@ void Round::passObjectOn(Node* phi, size_t edge, State& state, std::vector<const
   if (isOlder || contents.locks != 0 || std::ranges::count(passed, next) != 0) return leaveAlone(phi);
   noteUse(&contents);
   passed.push_back(next);
-  for (const Field& field : contents.fields)
-    isGood_ &= !lessons_.changedInLoop.insert({phi->id, phi->block->id, field.offset, field.access}).second;
+  isGood_ &= !learnFields(phi, contents);
 }
 
 // At a back edge: completes the phis, and checks what enterLoop assumed.

@@ -151,6 +151,7 @@ class Round {
 
   // escape_loops.cpp
   Node* carryObject(Node* phi);
+  bool learnFields(const Node* phi, const Contents& contents);
   void carryField(Block* header, State& state, Node* object, uint32_t offset, Access access);
   void enterLoop(Block* header, State& state);
   void passObjectOn(Node* phi, size_t edge, State& state, std::vector<const Node*>& passed);

@@ -121,7 +121,7 @@ void requireFarFromOverflow(Graph& graph, const Loop& loop, const CountedLoop& c
     make.require({Cond::Below, make(Op::Add, end, graph.i64(kFarEnd)), graph.i64(2 * kFarEnd)}, state);
 }
 
-static std::optional<int32_t> stepOf(const Node* phi) {
+std::optional<int32_t> stepOf(const Node* phi) {
   const Node* next = phi->in(1)->root();
   for (size_t i = 1; i < phi->inputCount; ++i) {
     const Node* each = phi->in(i)->root();

@@ -41,6 +41,9 @@ const Node* checkpointForHoisting(const Loop& loop);
 FrameState* stateForHoisting(const Loop& loop);
 bool runsEveryIteration(const Loop& loop, const Block* block);
 
+// What a phi of a loop's header grows by in every iteration, if that is a small constant.
+std::optional<int32_t> stepOf(const Node* phi);
+
 // A loop that goes on while `counter cond limit`, and adds `step` to the counter in each iteration.
 struct CountedLoop {
   Node* counter;

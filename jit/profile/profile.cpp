@@ -85,6 +85,7 @@ void BytecodeProfile::forgetUnloadingClasses() {
 }
 
 uint32_t* BytecodeProfile::makeCounters(Counter kind, int bci, size_t words) {
+  const port::LockGuard guard(registryLock);
   const uint32_t key = keyOf(kind, bci);
   auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
   if (place == sites_.end() || place->key != key) {
@@ -94,6 +95,7 @@ uint32_t* BytecodeProfile::makeCounters(Counter kind, int bci, size_t words) {
 }
 
 const uint32_t* BytecodeProfile::findCounters(Counter kind, int bci) const {
+  const port::LockGuard guard(registryLock);
   const uint32_t key = keyOf(kind, bci);
   auto place = std::partition_point(sites_.begin(), sites_.end(), [=](const Site& site) { return site.key < key; });
   return place != sites_.end() && place->key == key ? place->counters : nullptr;

@@ -152,7 +152,27 @@ class LinearScan {
     if (use == kNever) return;
     const auto call = std::lower_bound(result_.calls.begin(), result_.calls.end(), use);
     const uint32_t lastCall = call == result_.calls.begin() ? 0 : call[-1];
-    if (Interval* rest = split(interval, cheapestGap(std::max(after, lastCall), use))) enqueue(rest);
+    uint32_t reload = cheapestGap(std::max(after, lastCall), use);
+    if (lastCall >= interval->from) reload = pathAroundCall(interval, std::max(after, lastCall), reload);
+    if (Interval* rest = split(interval, reload)) enqueue(rest);
+  }
+
+  // In the layout, a path with no call may follow one that has a call. The value is still in its register when that
+  // path begins, so it need never be stored or loaded there. Returns the start of such a path in (after, latest), else
+  // `latest`.
+  [[nodiscard]] uint32_t pathAroundCall(const Interval* spilled, uint32_t after, uint32_t latest) const {
+    constexpr size_t kMostBlocks = 12;
+    const size_t first = rank_[result_.blockAt(after)->order] + 1;
+    for (size_t i = first; i < std::min(first + kMostBlocks, result_.order.size()); ++i) {
+      const Block* block = result_.order[i];
+      const Allocation::BlockInfo& info = result_.blocks[block->order];
+      if (info.from >= latest) break;
+      if (block->predecessors.size() != 1 || block->isCold || block->isSlowPath) continue;
+      const uint32_t forkEnd = result_.blocks[block->predecessors[0]->order].to;
+      const bool isLive = std::ranges::count(info.liveIn, spilled->lifetime->value->id) != 0;
+      if (isLive && forkEnd <= spilled->from && registerAt(spilled->lifetime, forkEnd - 1) >= 0) return info.from;
+    }
+    return latest;
   }
 
   // Takes the register away from `latest` on, or from an earlier place that is cheaper.

@@ -52,8 +52,7 @@ Pipeline::Pipeline(Compilation& compilation, const BackEnd& backEnd, Statistics&
   graph_.optionValues = options_.values;
   graph_.barriers = &gc::activeBarriers;
   graph_.vectors = backEnd.vectors;
-  constexpr uint32_t kHotGrowth = 3000;
-  if (compilation.isHot()) graph_.growthLeft = kHotGrowth;
+  graph_.isHot = compilation.isHot();
 }
 
 template <typename Step>
@@ -119,6 +118,7 @@ MachineCode Pipeline::generate(CodeOptions options) {
   }
   MachineCode code;
   timed("emit", [&] { code = backEnd_.emitCode(graph_, allocation, options); });
+  if (!options_.statistics) return code;
   statistics_.chunks.chunksQueried += code.statistics.chunksQueried;
   statistics_.chunks.chunksShared += code.statistics.chunksShared;
   statistics_.chunks.sitesElided += code.statistics.sitesElided;
@@ -129,11 +129,12 @@ void Pipeline::finish(const vm::CompiledMethod& code) {
   const size_t tier = code.tier == Tier::Quick ? 0 : 1;
   if (tier == 1 && code.round == 0 && code.loopBci < 0)
     MethodProfile::of(*code.method).firstCodeBytes = code.instructionBytes;
+  if (dumps_ && !options_.graphviz) port::writeError(backEnd_.disassemble(code));
+  if (!options_.statistics) return;
   ++statistics_.methods[tier];
   statistics_.bytecodes[tier] += code.method->codeLength + compilation_.inlinedBytecodes;
   statistics_.codeBytes[tier] += code.instructionBytes;
   statistics_.debugBytes += code.debugInfo.bytes();
-  if (dumps_ && !options_.graphviz) port::writeError(backEnd_.disassemble(code));
 }
 
 }  // namespace jit

@@ -201,7 +201,7 @@ bool Tiering::isNeeded(const Task& task) {
 void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci, uint8_t round) {
   const Task task{&profile, {tier, loopBci, round}};
   if (!isNeeded(task) || (!options_.sync && enqueue(task))) return;
-  const vm::MetadataTurn turn(thread);
+  const vm::MetadataTurn turn(thread, vm::MetadataTurn::Kind::Alone);
   if (isNeeded(task)) compile(turn, thread, task);
 }
 
@@ -212,25 +212,28 @@ void Tiering::giveUpOnHotCode(MethodProfile& profile, int loopBci) {
   if (code != nullptr && code->isProbing) code_.retire(*code);
 }
 
-// Starts the thread on first use. False if the system refuses.
-bool Tiering::ensureCompilerThread() {
+// Starts the first thread on first use, and another whenever many tasks wait for each. False if the system allows none.
+bool Tiering::ensureCompilerThreads(size_t waiting) {
   constexpr vm::InternalThread kSettings{.name = "Compiler", .nativeStackBytes = size_t{4} << 20};
+  constexpr size_t kWaitingPerThread = 16;
   const port::LockGuard guard(startLock_);
-  if (!hasCompilerThread_)
-    hasCompilerThread_ = vm::startInternalThread(kSettings, [this](vm::Thread& thread) { serve(thread); });
-  return hasCompilerThread_;
+  if (threadCount_ < options_.threads && waiting >= threadCount_ * kWaitingPerThread &&
+      vm::startInternalThread(kSettings, [this](vm::Thread& thread) { serve(thread); }))
+    ++threadCount_;
+  return threadCount_ > 0;
 }
 
 // False if there can be no compiler thread.
 bool Tiering::enqueue(const Task& task) {
   const port::MemoryScope memory(port::MemoryCategory::Compiler);
-  if (!ensureCompilerThread()) return false;
+  if (!ensureCompilerThreads(waitingCount_)) return false;
   const port::LockGuard guard(codeLock);
   std::vector<MethodProfile::Request>& queued = task.profile->queued;
   ++task.profile->heat;
   if (std::find(queued.begin(), queued.end(), task.request) != queued.end()) return true;
   queued.push_back(task.request);
   queues_[task.request.tier == Tier::Quick ? 0 : 1].push_back(task);
+  waitingCount_ = queues_[0].size() + queues_[1].size();
   hasWork_.notifyOne();
   return true;
 }
@@ -248,6 +251,7 @@ Tiering::Task Tiering::dequeue() {
                                               VM_REQUIRES(codeLock) { return urgencyOf(a) < urgencyOf(b); });
     const Task task = *hottest;
     queue.erase(hottest);
+    waitingCount_ = queues_[0].size() + queues_[1].size();
     return task;
   }
   return {};
@@ -270,7 +274,7 @@ std::string Tiering::describeQueues() const {
 void Tiering::serve(vm::Thread& thread) {
   while (true) {
     {
-      const vm::MetadataTurn turn(thread);
+      const vm::MetadataTurn turn(thread, vm::MetadataTurn::Kind::Shared);
       if (const Task task = dequeue(); task.profile != nullptr) {
         compile(turn, thread, task);
         continue;
@@ -282,20 +286,29 @@ void Tiering::serve(vm::Thread& thread) {
   }
 }
 
-vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation) {
+// Nothing calls a stub before there is compiled code, and a short program has none.
+void Tiering::ensureStubs() {
+  const port::LockGuard guard(codeLock);
+  if (stubs().interpret == nullptr) vm::code_cache::addStub({"runtime stubs", generateStubs(runtimeEntries())});
+}
+
+Tiering::Workspace& Tiering::takeWorkspace() {
+  const port::LockGuard guard(codeLock);
+  const auto free = std::ranges::find(workspaces_, false, &Workspace::isTaken);
+  Workspace& workspace = free != workspaces_.end() ? *free : workspaces_.emplace_back();
+  workspace.isTaken = true;
+  return workspace;
+}
+
+vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation, uint32_t number) {
   vm::Method& method = compilation.method;
   if (method.entry != vm::MethodEntry::Leaf && !isCompilable(method, options_)) compilation.failure = "it is excluded";
   // A method that `compileonly` leaves out may still be inlined.
   if (options_.commands.hasAny(Command::CompileOnly) && !options_.commands.has(Command::CompileOnly, method))
     compilation.failure = "it is excluded";
-  if (compilationCount_ > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
+  if (number > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
   if (compilation.hasStopped()) return nullptr;
-  // Nothing calls a stub before there is compiled code, and a short program has none.
-  if (stubs().interpret == nullptr) {
-    const vm::Bytes written = generateStubs(runtimeEntries());
-    const port::LockGuard guard(codeLock);
-    vm::code_cache::addStub({"runtime stubs", written});
-  }
+  ensureStubs();
   Pipeline pipeline(compilation, kX64, statistics_);
   pipeline.parse();
   if (compilation.hasStopped()) return nullptr;
@@ -324,19 +337,24 @@ void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, cons
   const auto [tier, loopBci, round] = task.request;
   const int64_t start = port::monotonicNanos();
   const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
-  shapes_.trim();
-  Compilation compilation{thread, profile.method, tier, loopBci, options_, shapes_, round};
-  if (round == 1) ++profile.hotAttempts;
+  Workspace& workspace = takeWorkspace();
+  workspace.shapes.trim();
+  Compilation compilation{thread, profile.method, tier, loopBci, options_, workspace.shapes, round};
   if (tier == Tier::Optimized && options_.hotWork != 0) compilation.meters = profile.method.arena().make<Meters>();
   compilation.dependOnBody(profile.method);
-  active_ = &compilation;
-  hooks::Hooks::fire(
-      hooks::CompilationStarted{++compilationCount_, &profile.method.identity(), static_cast<int>(tier), loopBci});
-  const vm::CompiledMethod* code = compileAndInstall(compilation);
-  active_ = nullptr;
-  if (compilation.isAbandoned) return;
   {
     const port::LockGuard guard(codeLock);
+    workspace.active = &compilation;
+    if (round == 1) ++profile.hotAttempts;
+  }
+  const uint32_t number = ++compilationCount_;
+  hooks::Hooks::fire(hooks::CompilationStarted{number, &profile.method.identity(), static_cast<int>(tier), loopBci});
+  const vm::CompiledMethod* code = compileAndInstall(compilation, number);
+  {
+    const port::LockGuard guard(codeLock);
+    workspace.active = nullptr;
+    workspace.isTaken = false;
+    if (compilation.isAbandoned) return;
     std::erase(profile.queued, task.request);
     profile.heat = 0;
     if (compilation.failure != nullptr && round == 0) profile.refusedTiers |= bitOf(tier, loopBci);
@@ -345,7 +363,7 @@ void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, cons
   if (hooks::Hooks::isHooked<hooks::CompilationEnded>()) {
     const char* failure = compilation.failure != nullptr ? compilation.failure : "an assumption failed meanwhile";
     hooks::Hooks::fire(hooks::CompilationEnded{
-        compilationCount_, &profile.method.identity(), static_cast<int>(tier), loopBci, profile.method.codeLength,
+        number, &profile.method.identity(), static_cast<int>(tier), loopBci, profile.method.codeLength,
         compilation.inlinedBytecodes, code != nullptr ? vm::lowAddress(code->code.data()) : 0,
         code != nullptr ? code->instructionBytes : 0, port::monotonicNanos() - start, threadNanos() - processorStart,
         code != nullptr ? "" : failure});
@@ -376,8 +394,10 @@ vm::Slot Tiering::resumeAfterLocking(vm::Thread& thread, vm::Bytes frames, vm::T
 
 void Tiering::visitRoots(gc::SlotVisitor& visitor, gc::RootSet set) {
   code_.visitRoots(visitor, set);
-  if (active_ == nullptr || active_->isAbandoned) return;
-  for (vm::Object*& constant : active_->constants) visitor.visit(reinterpret_cast<gc::Object*&>(constant));
+  const port::LockGuard guard(codeLock);
+  forEachActive([&](Compilation& active) {
+    for (vm::Object*& constant : active.constants) visitor.visit(reinterpret_cast<gc::Object*&>(constant));
+  });
 }
 
 bool Tiering::visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness& /*liveness*/) {
@@ -387,16 +407,20 @@ bool Tiering::visitConditionalRoots(gc::SlotVisitor& visitor, const gc::Liveness
 void Tiering::loadersUnloading() {
   code_.detachUnloading();
   const port::LockGuard guard(codeLock);
-  if (active_ != nullptr && !std::exchange(active_->isAbandoned, true)) {
-    std::erase(MethodProfile::of(active_->method).queued,
-               MethodProfile::Request{active_->tier, active_->loopBci, active_->round});
-  }
+  forEachActive([](Compilation& active) VM_REQUIRES(codeLock) {
+    active.isAbandoned = true;
+    std::erase(MethodProfile::of(active.method).queued,
+               MethodProfile::Request{active.tier, active.loopBci, active.round});
+  });
   for (std::deque<Task>& queue : queues_)
     std::erase_if(queue, [](const Task& task) { return isUnloading(task.profile->method.version()); });
 }
 
 void Tiering::forgetUnloaded(vm::FunctionRef<void()> betweenSteps) {
-  shapes_.clear();
+  {
+    const port::LockGuard guard(codeLock);
+    for (Workspace& each : workspaces_) each.shapes.clear();
+  }
   code_.freeDetached(betweenSteps);
   MethodProfile::purgeUnloading(betweenSteps);
 }
@@ -405,7 +429,8 @@ void Tiering::changeCode(vm::Thread& thread, vm::FunctionRef<void()> change,
                          vm::FunctionRef<bool(const vm::CompiledMethod&)> isOutdated) {
   auto changeAndOutdate = [&] {
     change();
-    if (active_ != nullptr) active_->isOutdated = true;
+    const port::LockGuard guard(codeLock);
+    forEachActive([](Compilation& active) { active.isOutdated = true; });
   };
   code_.changeCode(thread, changeAndOutdate, isOutdated);
 }

@@ -73,6 +73,20 @@ class Tiering final : public vm::Compiler {
     MethodProfile::Request request;
   };
 
+  // What one compilation at a time uses.
+  struct Workspace {
+    ShapeCache shapes;
+    Compilation* active = nullptr;
+    bool isTaken = false;
+  };
+
+  template <typename Visit>
+  void forEachActive(Visit visit) VM_REQUIRES(codeLock) {
+    for (const Workspace& each : workspaces_) {
+      if (each.active != nullptr && !each.active->isAbandoned) visit(*each.active);
+    }
+  }
+  Workspace& takeWorkspace();
   [[nodiscard]] Budgets fullBudgets() const;
   const vm::CompiledMethod* find(const MethodProfile& profile, int loopBci, Tier least);
   void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci, uint8_t round = 0);
@@ -80,10 +94,11 @@ class Tiering final : public vm::Compiler {
   void giveUpOnHotCode(MethodProfile& profile, int loopBci) VM_REQUIRES(codeLock);
   bool enqueue(const Task& task);
   Task dequeue();
-  bool ensureCompilerThread();
+  bool ensureCompilerThreads(size_t waiting);
+  void ensureStubs();
   void serve(vm::Thread& thread);
   void compile(const vm::MetadataTurn& turn, vm::Thread& thread, const Task& task);
-  vm::CompiledMethod* compileAndInstall(Compilation& compilation);
+  vm::CompiledMethod* compileAndInstall(Compilation& compilation, uint32_t number);
 
   const Options options_;
   InstalledCode code_;
@@ -92,15 +107,14 @@ class Tiering final : public vm::Compiler {
   std::atomic<bool> isFrugal_ = false;
 
   std::deque<Task> queues_[2] VM_GUARDED_BY(codeLock);  // quick, optimised
+  std::atomic<size_t> waitingCount_ = 0;                // in both
   port::Condition hasWork_;
 
   port::Mutex startLock_{port::LockRank::JitStart};
-  bool hasCompilerThread_ VM_GUARDED_BY(startLock_) = false;
+  int32_t threadCount_ VM_GUARDED_BY(startLock_) = 0;
 
-  // The rest belong to the thread that has the vm::MetadataTurn.
-  Compilation* active_ = nullptr;
-  ShapeCache shapes_;
-  uint32_t compilationCount_ = 0;
+  std::deque<Workspace> workspaces_ VM_GUARDED_BY(codeLock);
+  std::atomic<uint32_t> compilationCount_ = 0;
   int32_t* stressCountdown_ = nullptr;
   uint64_t stressRandom_;
 };

@@ -81,6 +81,7 @@ TEST_P(IrFile, PassesChangeTheGraphAndKeepItsMeaning) {
   Graph original;
   Graph graph;
   graph.optionValues = &values;
+  graph.isHot = true;
   ASSERT_EQ(parseGraph(text, original).text(), "");
   ASSERT_EQ(parseGraph(text, graph).text(), "");
   ASSERT_EQ(checkGraph(graph).text(), "");
@@ -101,6 +102,7 @@ TEST_P(IrFile, TheWholePipelineKeepsItsMeaning) {
   const std::string text = textOf(GetParam());
   Graph graph;
   graph.optionValues = &values;
+  graph.isHot = true;
   ASSERT_EQ(parseGraph(text, graph).text(), "");
   for (const Pass& pass : optimizingPipeline()) {
     pass.run(graph);

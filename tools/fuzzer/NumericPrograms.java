@@ -44,6 +44,12 @@ final class NumericPrograms extends Expressions {
         Cell kept = new Cell(1, null);
         static int step(int x) { return x < 40 ? 0 : 7; }
         static int sum(int... all) { int s = 0; for (int each : all) s = s * 3 + each; return s; }
+        static int descend(int n, Cell c) {
+          if (n <= 0 || step(n * 9) > 0 && n % 2 == 0) return n;
+          if (c != null && c.i == n || 100L / (n - 7) == 0) return 1;
+          shared++;
+          return descend(n - 2, c) * 3 + descend(n - 3, c == null ? null : c.next);
+        }
         void disturb() { field++; shared += 3; kept.i--; ints[0]++; }
       """;
   private static final String LOCALS =
@@ -121,6 +127,10 @@ final class NumericPrograms extends Expressions {
     "{ Object u = any; for (int t = 0; t < 9 + late; t++) if (u instanceof Cell v) i0 += v.i; else «i1++¦poke(u, t)»; }",
     "{ boolean u = true; for (int t = 0; t < 9 + (x & 3); t++) { if (!u) i0 += $i; u = false; i1 += a0[t * «1¦late»]; } }",
     "{ int t = $I & 63; for (; t «<¦<=» «70¦(x & 127)»; t += «1¦3») «i0 += i2¦l0 += 5¦{ }»; i1 += t; }",
+    "{ int t = «0¦late¦x & 3», u = «0¦50¦i2 & 7»; for (; t + «1¦3¦-2» «<¦<=» «20¦22 + late * 9»; t += «1¦2», u += «1¦2¦-2¦3») «a1[u] += a0[t]¦i0 += a0[u + 1]»; i1 += t * u; }",
+    "for (int t = Integer.MAX_VALUE - 9 - (x & 3), u = 0; t + «1¦4» «<¦<=» Integer.MAX_VALUE - 2 + late / 2; t += 2, u += 2) i0 += a0[u];",
+    "for (int t = 0; t < 30; t++) { i0 = «i0 * 31¦i0 + i0¦i0» «+¦^» a0[t] «+¦^» «7¦t¦i2»; l0 = (l0 | t) | $L; if ((i0 - t) % «2¦8¦6» == 0) i1 += t / 3; }",
+    "i«0¦1» += descend($I % 9, «$c¦null¦kept»);",
     "{ int t = 0; while (t < 60 + late && «a0¦a1»[t] != «i2¦-77777») t++; i1 += t; }",
     "for (int t = 0; t < 9 + late; t++) «wide += t¦box += «1¦i2»¦if ($B) box++¦{ twin = box; box = t * 30; }»;",
     "{ Integer u = «box¦$I % 200», v = u; for (int t = 0; t < «9 + late¦late»; t++) u += «0¦50»; i0 += u == «v¦twin¦box» ? 1 : u; }",

@@ -304,7 +304,7 @@ Result<> ensureRoomForClass(Thread& thread, size_t fileBytes) {
   for (gc::CollectionReason reason : {gc::CollectionReason::NativeMemory, gc::CollectionReason::Aggressive}) {
     if (hasRoomForClass(fileBytes)) return {};
     theVm.heap->collect(thread, reason);
-    const MetadataTurn freesUnloadedClasses(thread);
+    const MetadataTurn freesUnloadedClasses(thread, MetadataTurn::Kind::Shared);
   }
   return hasRoomForClass(fileBytes) ? Result<>() : raiseOutOfMemory(thread, kMetaspaceMessage);
 }

@@ -19,7 +19,9 @@ constexpr size_t kLeastGrowth = size_t{48} << 20;
 constinit std::atomic<size_t> collectionThreshold = kLeastGrowth;
 
 constinit port::Mutex turnLock{port::LockRank::JitTurn};
-// A pause adds to these, and the holder of the turn takes them while it is Running.
+constinit int sharedTurns VM_GUARDED_BY(turnLock) = 0;
+constinit port::Condition noSharedTurns;
+// A pause adds to these. A thread that holds the lock, while nobody has a shared turn, takes them while it is Running.
 constinit Loader* unloadedLoaders = nullptr;
 constinit std::atomic<bool> isFreeingDue = false;
 
@@ -61,17 +63,32 @@ gc::Client::Unloaded unloadClasses() {
   return counts;
 }
 
-MetadataTurn::MetadataTurn(Thread& thread) VM_THREAD_SAFETY(no_thread_safety_analysis) : thread_(thread) {
+static void lockTurns(Thread& thread) VM_THREAD_SAFETY(no_thread_safety_analysis) {
+  if (turnLock.tryLock()) return;
+  const SafeRegion safe(thread);
+  turnLock.lock();
+}
+
+MetadataTurn::MetadataTurn(Thread& thread, Kind kind) VM_THREAD_SAFETY(no_thread_safety_analysis)
+    : thread_(thread), kind_(kind) {
   thread.compiler.defersSuspension = true;
-  if (!turnLock.tryLock()) {
+  lockTurns(thread);
+  while (sharedTurns > 0 && (isFreeingDue || kind == Kind::Alone)) {
     const SafeRegion safe(thread);
-    turnLock.lock();
+    noSharedTurns.wait(turnLock);
   }
-  freeUnloaded([&] { thread.pollSafepoint(); });
+  if (sharedTurns == 0) freeUnloaded([&] { thread.pollSafepoint(); });
+  if (kind == Kind::Alone) return;
+  ++sharedTurns;
+  turnLock.unlock();
 }
 
 MetadataTurn::~MetadataTurn() VM_THREAD_SAFETY(no_thread_safety_analysis) {
-  freeUnloaded([&] { thread_.pollSafepoint(); });
+  if (kind_ == Kind::Shared) lockTurns(thread_), --sharedTurns;
+  if (sharedTurns == 0) {
+    freeUnloaded([&] { thread_.pollSafepoint(); });
+    noSharedTurns.notifyAll();
+  }
   turnLock.unlock();
   thread_.compiler.defersSuspension = false;
   thread_.pollSafepoint();
@@ -79,7 +96,7 @@ MetadataTurn::~MetadataTurn() VM_THREAD_SAFETY(no_thread_safety_analysis) {
 
 void freeUnloadedClassesUnlessBusy(FunctionRef<void()> betweenSteps) {
   if (!isFreeingDue || !turnLock.tryLock()) return;
-  freeUnloaded(betweenSteps);
+  if (sharedTurns == 0) freeUnloaded(betweenSteps);
   turnLock.unlock();
 }
 

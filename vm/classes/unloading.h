@@ -13,20 +13,24 @@ namespace vm {
 // The first step, with the world stopped.
 gc::Client::Unloaded unloadClasses();
 
-// The right to compile, or to free unloaded classes, which one thread has at a time. Taking the turn and ending it both
-// free whatever has been unloaded, and may reach a safepoint. A request to suspend the holder waits until the end.
+// The right to compile. Unloaded classes are freed only while no thread has a turn: taking one and ending one both free
+// them if they can, and may reach a safepoint. While any wait to be freed, no new turn begins. A request to suspend the
+// holder waits until the end.
 class MetadataTurn {
  public:
-  explicit MetadataTurn(Thread& thread);
+  enum class Kind : uint8_t { Shared, Alone };
+
+  MetadataTurn(Thread& thread, Kind kind);
   ~MetadataTurn();
   MetadataTurn(const MetadataTurn&) = delete;
   MetadataTurn& operator=(const MetadataTurn&) = delete;
 
  private:
   Thread& thread_;
+  Kind kind_;
 };
 
-// The second step, for a Running thread that must not wait. If any thread has the turn, this leaves the work to it.
+// The second step, for a Running thread that must not wait. If any thread has a turn, this leaves the work to it.
 // `betweenSteps` is called often, and may reach a safepoint.
 void freeUnloadedClassesUnlessBusy(FunctionRef<void()> betweenSteps);
 

@@ -47,7 +47,7 @@ constexpr std::string_view kTuningFlags =
     "AlwaysRestoreFPU AlwaysSafeConstructors ArrayCopyLoadStoreMaxElem ArrayOperationPartialInlineSize "
     "AutoVectorizationOverrideProfitability BCEATraceLevel BiasedLockingBulkRebiasThreshold "
     "BiasedLockingBulkRevokeThreshold BlockLayoutByFrequency BlockLayoutMinDiamondPercentage BlockLayoutRotateLoops "
-    "BootstrapJVMCI CICompilerCount CICompilerCountPerCPU CIPrintCompilerName CaptureBailoutInformation "
+    "BootstrapJVMCI CICompilerCountPerCPU CIPrintCompilerName CaptureBailoutInformation "
     "CheckIntrinsics ClipInlining CodeCacheExpansionSize CodeCacheMinBlockLength CodeCacheSegmentSize "
     "CodeEntryAlignment CompilationMode CompileThreshold CompileThresholdScaling "
     "CompilerDirectivesIgnoreCompileCommands CompilerDirectivesLimit CompilerThreadPriority CompilerThreadStackSize "
