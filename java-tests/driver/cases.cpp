@@ -21,7 +21,7 @@ struct Mode {
 constexpr Mode kModes[] = {
     {"default", "-Xjit:verify"},
     {"int", "-Xint"},
-    {"jit", "-Xjit:count=1,sync,verify"},
+    {"jit", "-Xjit:count=1,hot=300,sync,verify"},
     {"gc", "-Xjit:verify -Xgc:stress=5000 -Xcheck:gc"},
     {"wide", "-XX:ObjectAlignmentInBytes=32 -Xjit:count=5,sync,verify -Xgc:stress=20000 -Xcheck:gc:abort", true},
     {"concurrent", "-Xjit:verify -Xgc:stressConcurrent -Xcheck:gc:abort", true},

@@ -45,6 +45,8 @@ constexpr float kSavedCall = 14;
 constexpr float kSavedByConstant = 4;
 constexpr float kSavedByExactClass = 4;
 constexpr float kSavedByNewObject = 24;
+// Beside this much work the call itself is nothing, and the callee's own code may be the better for having been probed.
+constexpr float kLongCall = 2000;
 // For each virtual call within the callee, which may have few targets for this caller.
 constexpr float kSavedByDispatch = 4;
 
@@ -74,7 +76,7 @@ uint32_t optimizedSizeOf(const vm::Method& method) {
 
 float savingOf(const CallToInline& call, bool isHot) {
   const CallCost cost = call.profile.cost();
-  float saving = kSavedCall + (cost.returnsNewObject ? kSavedByNewObject : 0);
+  float saving = cost.work > kLongCall ? 0 : kSavedCall + (cost.returnsNewObject ? kSavedByNewObject : 0);
   bool knowsClass = false;
   for (Node* argument : call.arguments) {
     const Node* value = argument->root();

@@ -22,7 +22,7 @@ public final class Fuzzer {
           "-Xjit:count=2,hot=1,sync,verify,exclude=disturb",
           "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
           "-Xjit:count=3,sync,strip=9,exclude=disturb,exclude=checkExactType -Xgc:stress=500 -XX:ObjectAlignmentInBytes=32",
-          "-Xjit:count=3,hot=4 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
+          "-Xjit:count=3,hot=4,threads=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 
   private static final Path VM = Path.of(System.getProperty("vm")).toAbsolutePath();
   private static final Path FOLDER = Path.of(System.getProperty("folder"));
