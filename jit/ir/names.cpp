@@ -34,10 +34,12 @@ Names namesOf(Access /*any*/) {
 
 Names namesOf(Cond /*any*/) {
   static constexpr std::string_view kNames[] = {
-      "eq",          "ne",       "lt",         "ge",          "gt",      "le",        "below",
-      "aboveeq",     "above",    "beloweq",    "ole",         "ugt",     "oge",       "ult",
-      "nobits",      "somebits", "sumfits", "sumoverflows", "productfits", "productoverflows", "instanceof", "notinstance", "caststo", "failscast", "subclass",
-      "notsubclass", "hasclass", "lacksclass", "isarray",     "notarray"};
+      "eq",          "ne",          "lt",           "ge",          "gt",
+      "le",          "below",       "aboveeq",      "above",       "beloweq",
+      "ole",         "ugt",         "oge",          "ult",         "nobits",
+      "somebits",    "sumfits",     "sumoverflows", "productfits", "productoverflows",
+      "instanceof",  "notinstance", "caststo",      "failscast",   "subclass",
+      "notsubclass", "hasclass",    "lacksclass",   "isarray",     "notarray"};
   return checked<Cond::NotArray>(kNames);
 }
 
@@ -91,18 +93,11 @@ Names namesOf(CallKind /*any*/) {
 }
 
 Names namesOf(SlowPath /*any*/) {
-  static constexpr std::string_view kNames[] = {"new-object",
-                                                "new-array",
-                                                "lock",
-                                                "unlock",
-                                                "wake-successor",
-                                                "find-supertype",
-                                                "select-interface-method",
-                                                "poll",
-                                                "counted-down",
-                                                "deoptimize",
-                                                "deoptimize-after-call",
-                                                "thaw"};
+  static constexpr std::string_view kNames[] = {
+      "new-object", "new-array",      "lock",           "try-lock",
+      "unlock",     "wake-successor", "find-supertype", "select-interface-method",
+      "poll",       "counted-down",   "deoptimize",     "deoptimize-after-call",
+      "thaw"};
   return checked<SlowPath::Thaw>(kNames);
 }
 

@@ -181,6 +181,7 @@ enum class SlowPath : uint8_t {
   NewObject,              // (class) gives the object; stops
   NewArray,               // (class, length) gives the array; stops
   Lock,                   // (object); stops
+  TryLock,                // (object) gives whether it was free or the thread's own, and is now locked
   Unlock,                 // (object)
   WakeSuccessor,          // (object), whose lock has just been released while it had a monitor
   FindSupertype,          // (class, other class) gives the other if it is a supertype, else 0

@@ -223,6 +223,11 @@ RuntimeEntries runtimeEntries() {
     allocateSlowly(thread, registers,
                    [&] { return vm::newArray(thread, classIn(registers, kFirstSlowArgument), length); });
   });
+  set(SlowPath::TryLock, [](Thread& thread, SavedRegisters& registers) {
+    Object* object = expand(registers.values[kFirstSlowArgument]);
+    vm::noteSlowLock(thread, object->type());
+    registers.values[kResultRegister] = vm::tryEnterMonitor(thread, object) ? 1 : 0;
+  });
   set(SlowPath::Unlock, [](Thread& thread, SavedRegisters& registers) {
     vm::releaseMonitor(thread, Ref<Object>(expand(registers.values[kFirstSlowArgument])));
   });

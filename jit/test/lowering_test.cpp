@@ -126,6 +126,13 @@ TEST_P(Lowering, LocksCountRecursionsAndLeaveTheRestToTheRuntime) {
     return std::tuple<int, int, Taken>(object.lockOwner, object.lockRecursions, taken());
   };
   constexpr int kSelf = Sandbox::kLockId;
+  uint32_t& reserver = sandboxClass("Point")->locks.reserver;
+  reserver = kSelf + 1;
+  EXPECT_EQ(after(lock), std::tuple(0, 0, Taken{SlowPath::TryLock, SlowPath::Lock}));
+  reserver = kSelf;
+  EXPECT_EQ(after(lock), std::tuple(kSelf, 0, Taken{}));
+  EXPECT_EQ(after(unlock), std::tuple(0, 0, Taken{}));
+  reserver = vm::LockReservation::kShared;
   EXPECT_EQ(after(lock), std::tuple(kSelf, 0, Taken{}));
   EXPECT_EQ(after(lock), std::tuple(kSelf, 1, Taken{}));
   EXPECT_EQ(after(unlock), std::tuple(kSelf, 0, Taken{}));

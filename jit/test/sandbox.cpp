@@ -36,6 +36,8 @@ void takeSlowPath(vm::Thread& running, vm::SavedRegisters& registers) {
     const auto length = static_cast<int32_t>(kPath == SlowPath::NewArray ? registers.values[kSecondSlowArgument] : 0);
     registers.values[kResultRegister] =
         Sandbox::make(*vm::fromLowAddress<vm::Class>(registers.values[kFirstSlowArgument]), length);
+  } else if (kPath == SlowPath::TryLock) {
+    registers.values[kResultRegister] = 0;
   } else if (kPath == SlowPath::FindSupertype || kPath == SlowPath::SelectInterfaceMethod) {
     runtimeEntries().slowPaths[static_cast<size_t>(kPath)](running, registers);
   }
@@ -54,7 +56,8 @@ RuntimeEntries entriesWith() {
 char* setUp() {
   using enum SlowPath;
   VM_CHECK(vm::code_cache::reserve(port::kCodeCacheRange.size()));
-  generateStubs(entriesWith<NewObject, NewArray, Lock, Unlock, WakeSuccessor, FindSupertype, SelectInterfaceMethod>());
+  generateStubs(
+      entriesWith<NewObject, NewArray, Lock, TryLock, Unlock, WakeSuccessor, FindSupertype, SelectInterfaceMethod>());
   port::installFaultHandler(handleFault);
   VM_CHECK(port::reserveAt(port::kCardTableRange.start, port::kCardTableRange.size(), port::Access::ReadWrite) !=
            nullptr);

@@ -37,6 +37,18 @@ struct InterfaceEntry {
 // Guards the links between classes and their subclasses. It is also held while a class is marked as linked.
 port::Mutex& hierarchyLock();
 
+// How the locks of a class's instances are taken; threads/lock_reservation.h explains it.
+struct LockReservation {
+  static constexpr uint32_t kNobody = 0;  // by compare-and-swap, for now
+  static constexpr uint32_t kChanging = 0x10000;
+  static constexpr uint32_t kShared = 0x10001;  // by compare-and-swap, for good
+
+  uint32_t reserver;  // a thread's lock id, or one of the above
+  uint32_t endedAtMillis;
+  uint8_t quickEnds;
+  uint8_t slowLocks;
+};
+
 // The vtable follows this struct in memory.
 struct Class : gc::Shape {
   static constexpr uint32_t kDisplaySize = 8;
@@ -52,6 +64,8 @@ struct Class : gc::Shape {
   Low<Root> mirrorRoot;    // holds the mirror, which is the java.lang.Class object
   Low<Class> component;    // the element type of an array type, or else null
   Low<Class> arrayType;    // the type of arrays of this class; null until first needed
+
+  LockReservation locks;
 
   ClassState state;
   Type primitiveType;  // Reference, unless this is a primitive type such as int.class

@@ -44,6 +44,7 @@ struct Thread : gc::Mutator {
   SafepointPart safepoint;
   uint16_t lockId = 0;          // stored in the header of each object that the thread has locked
   bool hasAccessFault = false;  // an InternalError is due: see runtime/truncated_files.h
+  bool isTakingLock = false;    // see threads/lock_reservation.cpp
   InterpreterPart interpreter;
   Object* pendingException = nullptr;
   Object* currentThread =

@@ -1,1 +1,2 @@
-vm_sources += files('internal_thread.cpp', 'monitors.cpp', 'teardown.cpp', 'thread_object.cpp', 'virtual_thread_object.cpp')
+vm_sources += files('internal_thread.cpp', 'lock_reservation.cpp',
+  'monitors.cpp', 'teardown.cpp', 'thread_object.cpp', 'virtual_thread_object.cpp')

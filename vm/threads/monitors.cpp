@@ -137,7 +137,8 @@ constinit std::array<uint8_t, 64> spinPenalties{};
 // Spins with exponential back-off. The longer pauses let an owner that locks repeatedly keep the header in its cache.
 //
 // Spinning is wasted where the owner has lost its processor or holds the lock for long. So each failure halves the next
-// spin for that class of lock, and a success restores it. Now and then a thread spins in full, to see if things changed.
+// spin for that class of lock, and a success restores it. Now and then a thread spins in full, to see if things
+// changed.
 bool spinToEnter(Thread& thread, Object* object) {
   constexpr uint8_t kMostPenalty = 6;
   constexpr unsigned kSpinsPerProbe = 32;
@@ -147,7 +148,7 @@ bool spinToEnter(Thread& thread, Object* object) {
   const int rounds = kSpinRounds - (++spins % kSpinsPerProbe == 0 ? 0 : penalty);
   for (int round = 0; round < rounds; ++round) {
     const uint16_t owner = acquire(object->lockOwner);
-    if (owner == 0 && compareAndSet(object->lockOwner, 0, thread.lockId)) {
+    if (owner == 0 && takeFreeLock(thread, object)) {
       if (round > 0 && penalty != 0) publish(shared, uint8_t{0});
       return true;
     }
@@ -162,7 +163,7 @@ bool spinToEnter(Thread& thread, Object* object) {
 // object may move while the thread sleeps, so it is always read through the monitor.
 void queueToEnter(Thread& thread, Bucket& bucket, Monitor& monitor) {
   port::LockGuard guard(bucket.lock);
-  while (!compareAndSet(monitor.object->lockOwner, 0, thread.lockId)) {
+  while (!takeFreeLock(thread, monitor.object)) {
     monitor.entering.append(thread.locking);
     thread.locking.blockedOn = &monitor;
     port::UnlockGuard unlocked(bucket.lock);
@@ -422,7 +423,7 @@ VirtualEntry enterAsVirtual(Thread& carrier, VirtualWaiter& waiter) {
   }
   waiter.isNew = false;
   bucket.roots.removeIfListed(waiter.rootPlace);
-  if (!compareAndSet(object->lockOwner, 0, carrier.lockId)) {
+  if (!takeFreeLock(carrier, object)) {
     waiter.virtualThread = carrier.currentThread;
     bucket.roots.add(waiter.virtualThread, waiter.rootPlace);
     waiter.blockedOn = &monitor;

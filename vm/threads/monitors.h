@@ -1,14 +1,14 @@
 // Java monitors: synchronized, Object.wait and Object.notify.
 //
 // These are thin locks. The owner and the recursion count are always in the object's header, so an uncontended lock
-// costs one compare-and-swap. A lock is inflated only when threads must queue. A Monitor in a side table then holds the
-// queues, and gc::kInflatedFlag in the header makes the owner look there when it unlocks. Ownership never moves to the
-// Monitor, so the Monitor can be deleted as soon as no thread is using it.
+// costs at most one compare-and-swap. A lock is inflated only when threads must queue. A Monitor in a side table then
+// holds the queues, and gc::kInflatedFlag in the header makes the owner look there when it unlocks. Ownership never
+// moves to the Monitor, so the Monitor can be deleted as soon as no thread is using it.
 #pragma once
 
 #include <cstdint>
 
-#include "vm/model/thread.h"
+#include "vm/threads/lock_reservation.h"
 
 namespace vm {
 
@@ -40,7 +40,7 @@ struct Monitor {
 
 // The fast path, for a lock that is free or that the thread already owns. If it returns false, it has changed nothing.
 inline bool tryEnterMonitor(Thread& thread, Object* object) {
-  if (object->lockOwner != thread.lockId) return compareAndSet(object->lockOwner, 0, thread.lockId);
+  if (object->lockOwner != thread.lockId) return takeFreeLock(thread, object);
   if (object->lockRecursions == kRecursionLimit) return false;
   ++object->lockRecursions;
   return true;
