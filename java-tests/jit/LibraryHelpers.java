@@ -62,7 +62,8 @@ public class LibraryHelpers {
     BigInteger y = new BigInteger(1 + RANDOM.nextInt(2 * bits), RANDOM).setBit(0).setBit(1);
     int distance = RANDOM.nextInt(70);
     for (BigInteger result : new BigInteger[] {x.multiply(y), x.multiply(x), x.divide(y), x.mod(y),
-        x.shiftLeft(distance), x.shiftRight(distance), x.modPow(new BigInteger(20, RANDOM), y)}) {
+        x.shiftLeft(distance), x.shiftRight(bits).multiply(y.shiftRight(bits)).gcd(y.shiftRight(bits).shiftLeft(distance)),
+        x.gcd(x.shiftRight(1)), x.shiftRight(distance), x.modPow(new BigInteger(20, RANDOM), y)}) {
       print("big", result.toByteArray());
     }
   }

@@ -115,6 +115,7 @@ class Intrinsics {
   bool compareStrings(Access unit, Node* leftLength, Node* rightLength);
   bool compareBytes();
   bool compareChars();
+  bool searchNearby();
   bool vectorizedMismatch();
   bool helper();
   bool unsafeAccess();

@@ -66,6 +66,9 @@ bool Intrinsics::helper() {
     return true;
   }
   if (!isUsable) return false;
+  const bool searches = method_.intrinsic == vm::Intrinsic::StringLatin1_indexOfChar ||
+                        method_.intrinsic == vm::Intrinsic::StringLatin1_indexOfCharBefore;
+  if (searches && builder_.isOptimizing() && !searchNearby()) return true;
   Arguments passed;
   for (size_t i = 0; i < arguments_.size(); ++i) {
     if ((helper->omittedArguments >> i & 1) == 0) passed.push_back(arguments_[i]);

@@ -1,12 +1,23 @@
 // Intrinsics of Math, and of the classes of numbers.
+#include <cmath>
+
 #include "jit/frontend/intrinsics.h"
 #include "jit/library/helpers.h"
+#include "jit/library/runtime_calls.h"
 
 namespace jit {
 namespace {
 
 int64_t leastOf(Type type) { return type == Type::I64 ? INT64_MIN : INT32_MIN; }
 int64_t greatestOf(Type type) { return ~leastOf(type); }
+
+Node* asDouble(Builder& builder, Node* value) { return value->type == Type::F32 ? builder.convert(Type::F64, value) : value; }
+
+Node* floorOf(Builder& builder, Node* value) {
+  Node* floor = builder.graph.make(Op::Round, Type::F64, {value});
+  floor->rounding().mode = RoundingMode::Down;
+  return builder.add(floor);
+}
 
 }  // namespace
 
@@ -139,10 +150,8 @@ bool Intrinsics::square() {
 // Math.round gives the floor, plus one if the fraction is at least a half. Adding a half first would round twice.
 // The conversion saturates and takes NaN to zero, as Math.round must, and in those cases nothing is added.
 bool Intrinsics::roundToInteger() {
-  Node* value = arguments_[0]->type == Type::F32 ? builder_.convert(Type::F64, arguments_[0]) : arguments_[0];
-  Node* floor = graph_.make(Op::Round, Type::F64, {value});
-  floor->rounding().mode = RoundingMode::Down;
-  floor = builder_.add(floor);
+  Node* value = asDouble(builder_, arguments_[0]);
+  Node* floor = floorOf(builder_, value);
   const Type type = typeOf(method_.returnType);
   Node* roundsUp = builder_.truthOf({Cond::OrderedGe, builder_.binary(Op::Sub, value, floor), graph_.f64(0.5)});
   if (type == Type::I64) roundsUp = builder_.extend(Access::U32, roundsUp);
@@ -210,6 +219,35 @@ bool Intrinsics::multiplyExact() {
   }
   require(Cond::ProductFits, a, b);
   return yield(builder_.binary(Op::Mul, a, b));
+}
+
+// The C library's fmod takes a step for each bit of the quotient. But with the right quotient, one fused multiply-add
+// gives the remainder exactly. That it lies from zero to below the divisor shows that the quotient was right.
+Outcomes remainderOf(Builder& builder, Node* dividend, Node* divisor) {
+  Graph& graph = builder.graph;
+  Node* a = asDouble(builder, dividend);
+  Node* b = asDouble(builder, divisor);
+  Node* size = builder.emit(Op::Abs, Type::F64, {a});
+  Node* unit = builder.emit(Op::Abs, Type::F64, {b});
+  Node* quotient = floorOf(builder, builder.binary(Op::Div, size, unit));
+  Node* rest = builder.emit(Op::Fma, Type::F64, {quotient, builder.emit(Op::Neg, Type::F64, {unit}), size});
+  std::vector<Block*> wrong;
+  for (const Condition& isRight : {Condition{Cond::OrderedGe, rest, graph.f64(0)}, Condition{Cond::Lt, rest, unit}}) {
+    const Block* from = builder.block;
+    graph.branch(builder.block, isRight.cond, isRight.a, isRight.b, kAlmostAlways);
+    builder.block = from->successors[0];
+    wrong.push_back(from->successors[1]);
+  }
+  Outcomes outcomes;
+  auto finish = [&](Node* result) {
+    if (dividend->type == Type::F32) result = builder.convert(Type::F32, result);
+    outcomes.push_back({std::exchange(builder.block, nullptr), result});
+  };
+  finish(builder.binary(Op::CopySign, rest, a));
+  builder.join(wrong);
+  const Callee slowly{.function = entry<double(double, double)>(std::fmod), .kind = CallKind::Leaf};
+  finish(builder.add(builder.makeCall(slowly, Type::F64, std::array{a, b})));
+  return outcomes;
 }
 
 }  // namespace jit

@@ -87,10 +87,7 @@ void Parser::parseArithmetic(Code op) {
   Node* b = pop(type);
   if (operation == Op::Neg) return push(builder_.emit(Op::Neg, type, {b}));
   Node* a = pop(type);
-  if (operation == Op::Rem && isFloat(type)) {
-    return push(
-        callLeaf(type == Type::F32 ? entry(floatRemainder) : entry(doubleRemainder), type, std::array{a, b}, false));
-  }
+  if (operation == Op::Rem && isFloat(type)) return continueWith(remainderOf(builder_, a, b));
   if (operation >= Op::Div && isInteger(type)) b = check({Cond::Ne, b, graph_.constant(type, 0)}, kDivisionByZeroMaker);
   push(builder_.binary(operation, a, b));
 }

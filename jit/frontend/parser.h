@@ -206,6 +206,8 @@ class Parser {
 class Intrinsics;
 // intrinsics.cpp. Returns false if the method has no intrinsic, or if the intrinsic does not apply here.
 bool applyIntrinsic(Parser& parser, vm::Method& method, Arguments& arguments, Outcomes& outcomes);
+// intrinsics_numbers.cpp. The bytecodes frem and drem.
+Outcomes remainderOf(Builder& builder, Node* dividend, Node* divisor);
 // Emits a call of the C function that implements a leaf method.
 Node* callNativeLeaf(Builder& builder, vm::Method& method, const Arguments& arguments);
 

@@ -117,17 +117,17 @@ int64_t cryptChained(Object* mode, Array* in, int32_t from, int32_t count, Array
   OneBlock previous = OneBlock::load(bytesAt(chain, 0));
   if constexpr (Decrypts) {
     forEachGroup<Widest>(count, [&]<typename Blocks, size_t Count>(std::array<Blocks, Count>& group, int64_t at) {
-      auto ciphertext = [&](size_t i) { return Blocks::load(bytesAt(in, from) + at + i * Blocks::kBytes); };
-#pragma GCC unroll 8
-      for (size_t i = 0; i < Count; ++i) group[i] = ciphertext(i);
-      keys.crypt(group);
+      std::array<Blocks, Count> added;
       Blocks earlier = Blocks::inEach(previous);
 #pragma GCC unroll 8
       for (size_t i = 0; i < Count; ++i) {
-        const Blocks current = ciphertext(i);
-        (group[i] ^ Blocks::predecessors(earlier, current)).store(bytesAt(out, to) + at + i * Blocks::kBytes);
-        earlier = current;
+        group[i] = Blocks::load(bytesAt(in, from) + at + i * Blocks::kBytes);
+        added[i] = Blocks::predecessors(earlier, group[i]);
+        earlier = group[i];
       }
+      keys.crypt(group);
+#pragma GCC unroll 8
+      for (size_t i = 0; i < Count; ++i) (group[i] ^ added[i]).store(bytesAt(out, to) + at + i * Blocks::kBytes);
       previous = earlier.last();
     });
   } else {

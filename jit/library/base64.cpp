@@ -1,5 +1,5 @@
-// Base64, between 24 bytes and 32 digits at a time. With AVX-512, whose permutations can look bytes up in a table, the
-// bulk of a long input goes twice as many at a time.
+// Base64, between 24 bytes and 32 digits at a time. AVX-512, whose permutations can look bytes up in a table, takes
+// twice as many.
 #include <immintrin.h>
 
 #include <algorithm>
@@ -93,36 +93,42 @@ struct alignas(kWideDigits) WideTables {
 };
 constexpr std::array<WideTables, 2> kWideTables{WideTables('+', '/'), WideTables('-', '_')};
 
-// This and the next function return how many whole vectors they have converted.
-[[gnu::target("avx512f,avx512bw,avx512vbmi")]] int64_t encodeWidely(const uint8_t* in, int64_t bytes, uint8_t* out,
-                                                                    const WideTables& tables) {
+[[gnu::target("avx512f,avx512bw,avx512vbmi,bmi2")]] void encodeWidely(const uint8_t* in, int64_t bytes, uint8_t* out,
+                                                                 const WideTables& tables) {
   const __m512i toGroups = _mm512_load_si512(tables.toGroups.data());
   const __m512i digits = _mm512_load_si512(tables.digits.data());
   const __m512i firstBits = _mm512_set1_epi64(0x2026'2c32'0006'0c12);  // of the four values in each of two groups
-  for (int64_t i = 0; i < bytes / kWideBytes; ++i, in += kWideBytes, out += kWideDigits) {
-    const __m512i groups = _mm512_maskz_permutexvar_epi8(kAllLanes, toGroups, _mm512_maskz_loadu_epi8(kWideBytesMask, in));
+  for (;; bytes -= kWideBytes, in += kWideBytes, out += kWideDigits) {
+    const bool isLast = bytes <= kWideBytes;
+    const __m512i loaded = _mm512_maskz_loadu_epi8(isLast ? _bzhi_u64(kAllLanes, bytes) : kWideBytesMask, in);
+    const __m512i groups = _mm512_maskz_permutexvar_epi8(kAllLanes, toGroups, loaded);
     const __m512i values = _mm512_maskz_multishift_epi64_epi8(kAllLanes, firstBits, groups);
-    _mm512_storeu_si512(out, _mm512_maskz_permutexvar_epi8(kAllLanes, values, digits));
+    const __m512i text = _mm512_maskz_permutexvar_epi8(kAllLanes, values, digits);
+    if (isLast) return _mm512_mask_storeu_epi8(out, _bzhi_u64(kAllLanes, bytes / 3 * 4), text);
+    _mm512_storeu_si512(out, text);
   }
-  return bytes / kWideBytes;
 }
 
-// Stops before a vector that has anything but digits.
-[[gnu::target("avx512f,avx512bw,avx512vbmi")]] int64_t decodeWidely(const uint8_t* in, int64_t digits, uint8_t* out,
+// Returns the number of bytes written, which is for each whole group before the first character that is no digit.
+[[gnu::target("avx512f,avx512bw,avx512vbmi,bmi,bmi2")]] int64_t decodeWidely(const uint8_t* in, int64_t digits, uint8_t* out,
                                                                     const WideTables& tables) {
   const __m512i lowValues = _mm512_load_si512(tables.values.data());
   const __m512i highValues = _mm512_load_si512(tables.values.data() + kWideDigits);
   const __m512i toBytes = _mm512_load_si512(tables.toBytes.data());
-  int64_t done = 0;
-  for (; done < digits / kWideDigits; ++done, in += kWideDigits, out += kWideBytes) {
-    const __m512i text = _mm512_loadu_si512(in);
+  for (int64_t written = 0;; digits -= kWideDigits, in += kWideDigits, written += kWideBytes) {
+    // Past the end the characters are zero, which is no digit.
+    const __m512i text = digits >= kWideDigits ? _mm512_loadu_si512(in) : _mm512_maskz_loadu_epi8(_bzhi_u64(kAllLanes, digits), in);
     const __m512i values = _mm512_permutex2var_epi8(lowValues, text, highValues);
-    if (_mm512_movepi8_mask(values | text) != 0) break;
     const __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(0x0140));
     const __m512i groups = _mm512_madd_epi16(pairs, _mm512_set1_epi32(0x00011000));
-    _mm512_mask_storeu_epi8(out, kWideBytesMask, _mm512_maskz_permutexvar_epi8(kAllLanes, toBytes, groups));
+    const __m512i bytes = _mm512_maskz_permutexvar_epi8(kAllLanes, toBytes, groups);
+    if (const uint64_t others = _mm512_movepi8_mask(values | text); others != 0) [[unlikely]] {
+      const auto count = static_cast<int64_t>(_tzcnt_u64(others) / 4 * 3);
+      _mm512_mask_storeu_epi8(out + written, _bzhi_u64(kAllLanes, count), bytes);
+      return written + count;
+    }
+    _mm512_mask_storeu_epi8(out + written, kWideBytesMask, bytes);
   }
-  return done;
 }
 
 template <bool IsWide>
@@ -134,9 +140,9 @@ template <bool IsWide>
   const Alphabet alphabet(isForUrls);
   const uint8_t* in = elementsOf<uint8_t>(source) + start;
   uint8_t* out = elementsOf<uint8_t>(target) + to;
-  if (IsWide && left >= kWideBytes) {
-    const int64_t vectors = encodeWidely(in, left, out, kWideTables[isForUrls ? 1 : 0]);
-    left -= vectors * kWideBytes, in += vectors * kWideBytes, out += vectors * kWideDigits;
+  if (IsWide) {
+    encodeWidely(in, left, out, kWideTables[isForUrls ? 1 : 0]);
+    return 0;
   }
   for (; left >= kBytes; left -= kBytes, in += kBytes, out += kDigits) encodeVector(in, out, alphabet);
   if (left == 0) return 0;
@@ -158,10 +164,7 @@ template <bool IsWide>
   const uint8_t* in = elementsOf<uint8_t>(source) + start;
   uint8_t* out = elementsOf<uint8_t>(target) + to;
   int64_t written = 0;
-  if (IsWide && left >= kWideDigits) {
-    const int64_t vectors = decodeWidely(in, left, out, kWideTables[isForUrls ? 1 : 0]);
-    left -= vectors * kWideDigits, in += vectors * kWideDigits, written = vectors * kWideBytes;
-  }
+  if (IsWide) return decodeWidely(in, left, out, kWideTables[isForUrls ? 1 : 0]);
   for (; left >= kDigits; left -= kDigits, in += kDigits, written += kBytes) {
     if (const int valid = decodeVector(in, out + written, alphabet); valid < kDigits) return written + valid / 4 * 3;
   }

@@ -1,4 +1,4 @@
-// BigInteger's inner loops, 64 bits at a time. The products are made by the GNU MP library.
+// BigInteger's inner loops, 64 bits at a time. Products and common divisors come from the GNU MP library.
 #include <gmp.h>
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jit/library/helpers.h"
+#include "vm/known/known.h"
 
 namespace jit {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 using vm::Array;
 using Limb = mp_limb_t;
 
-constexpr ptrdiff_t kMostMontgomeryLimbs = 256;
+constexpr ptrdiff_t kMostLimbs = 256;  // of an operand that is kept on the stack
 
 constinit struct {
   decltype(&mpn_mul) multiply;
@@ -22,12 +23,13 @@ constinit struct {
   decltype(&mpn_addmul_1) addMultiple;
   decltype(&mpn_add_n) add;
   decltype(&mpn_sub_n) subtract;
+  decltype(&mpz_gcd) gcd;
 } gmp{};
 
 bool bindGmp(port::LibraryHandle library) {
   return bind(library, "__gmpn_mul", gmp.multiply) && bind(library, "__gmpn_sqr", gmp.square) &&
          bind(library, "__gmpn_addmul_1", gmp.addMultiple) && bind(library, "__gmpn_add_n", gmp.add) &&
-         bind(library, "__gmpn_sub_n", gmp.subtract);
+         bind(library, "__gmpn_sub_n", gmp.subtract) && bind(library, "__gmpz_gcd", gmp.gcd);
 }
 
 constinit OptionalLibrary gmpLibrary{OptionalLibrary::Home::System, "libgmp.so.10", bindGmp};
@@ -51,9 +53,10 @@ constinit OptionalLibrary gmpLibrary{OptionalLibrary::Home::System, "libgmp.so.1
   if (count != 0) *out = in[-1];
 }
 
-void toLimbs(Array* words, ptrdiff_t count, Limb* limbs) {
-  reverseWords(elementsOf<uint32_t>(words) + count % 2, count & -2, limbs);
-  if (count % 2 != 0) limbs[count / 2] = *elementsOf<uint32_t>(words);
+void toLimbs(Array* array, ptrdiff_t count, Limb* limbs, ptrdiff_t start = 0) {
+  const uint32_t* words = elementsOf<uint32_t>(array) + start;
+  reverseWords(words + count % 2, count & -2, limbs);
+  if (count % 2 != 0) limbs[count / 2] = *words;
 }
 
 int64_t multiplyToLength(Array* x, int32_t xLength, Array* y, int32_t yLength, Array* product) {
@@ -87,12 +90,12 @@ int64_t squareToLength(Array* x, int32_t length, Array* product, int32_t product
 // n added that makes it zero, so the division only drops that half. `inverse` is -1 / n modulo 2^64.
 int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_t inverse, Array* product) {
   const ptrdiff_t count = length / 2;
-  if (length < 2 || length % 2 != 0 || count > kMostMontgomeryLimbs || !holds(x, 0, length) || !holds(y, 0, length) ||
+  if (length < 2 || length % 2 != 0 || count > kMostLimbs || !holds(x, 0, length) || !holds(y, 0, length) ||
       !holds(n, 0, length) || !holds(product, 0, length))
     return kDeclined;
-  Limb a[kMostMontgomeryLimbs];
-  Limb b[kMostMontgomeryLimbs];
-  Limb sum[2 * kMostMontgomeryLimbs];
+  Limb a[kMostLimbs];
+  Limb b[kMostLimbs];
+  Limb sum[2 * kMostLimbs];
   toLimbs(x, length, a);
   if (x == y) {
     gmp.square(sum, a, count);
@@ -118,6 +121,41 @@ int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_
 
 int64_t montgomerySquare(Array* x, Array* n, int32_t length, uint64_t inverse, Array* product) {
   return montgomeryMultiply(x, x, n, length, inverse, product);
+}
+
+// A copy of a positive MutableBigInteger, in the form of GMP's integers.
+class Operand {
+ public:
+  explicit Operand(vm::Ref<vm::Object> number) {
+    Array* words = vm::known::MutableBigInteger::words.get(number).get();
+    const int32_t start = vm::known::MutableBigInteger::offset.get(number);
+    const int32_t length = vm::known::MutableBigInteger::length.get(number);
+    if (length < 1 || length > 2 * kMostLimbs || !holds(words, start, length) || elementsOf<uint32_t>(words)[start] == 0)
+      return;
+    toLimbs(words, length, limbs_, start);
+    integer._mp_size = (length + 1) / 2;
+  }
+
+  __mpz_struct integer{kMostLimbs, 0, limbs_};  // zero if the number is not fit
+
+ private:
+  Limb limbs_[kMostLimbs];
+};
+
+// The JDK's method changes both numbers, and returns either. This one leaves the divisor in the first.
+int64_t commonDivisor(vm::Object* first, vm::Object* second) {
+  if (second == nullptr) return kDeclined;
+  const vm::Ref<vm::Object> result(first);
+  Operand a(result);
+  const Operand b{vm::Ref<vm::Object>(second)};
+  if (a.integer._mp_size == 0 || b.integer._mp_size == 0) return kDeclined;
+  gmp.gcd(&a.integer, &a.integer, &b.integer);  // no longer than `a`, so GMP keeps those limbs
+  const Limb* limbs = a.integer._mp_d;
+  const int32_t length = 2 * a.integer._mp_size - (limbs[a.integer._mp_size - 1] >> 32 == 0 ? 1 : 0);
+  reverseWords(limbs, length, elementsOf<uint32_t>(vm::known::MutableBigInteger::words.get(result).get()));
+  vm::known::MutableBigInteger::offset.set(result, 0);
+  vm::known::MutableBigInteger::length.set(result, length);
+  return 0;
 }
 
 // Adds or subtracts a multiple of the `length` words that end before `from`, at the words that end before `to`. Returns
@@ -192,7 +230,8 @@ void addBigIntegerHelpers(LibraryHelpers& helpers) {
       {BigInteger_implSquareToLen, function(squareToLength), &gmpLibrary, 0, 2},
       {BigInteger_implMontgomeryMultiply, function(montgomeryMultiply), &gmpLibrary, 0, 5},
       {BigInteger_implMontgomerySquare, function(montgomerySquare), &gmpLibrary, 0, 4},
-      {BigInteger_implMulAdd, function(multiplyAdd)},
+      {MutableBigInteger_binaryGCD, function(commonDivisor), &gmpLibrary},
+{BigInteger_implMulAdd, function(multiplyAdd)},
       {BigInteger_shiftLeftImplWorker, function(shift<true>)},
       {BigInteger_shiftRightImplWorker, function(shift<false>)},
       {MutableBigInteger_mulsub, function(multiplySubtract), nullptr, kWithoutReceiver},

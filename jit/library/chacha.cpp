@@ -1,6 +1,8 @@
 // The cipher ChaCha20 and the authenticator Poly1305 (RFC 8439).
 #include <array>
 #include <cstring>
+#include <optional>
+#include <utility>
 
 #include "jit/library/helpers.h"
 
@@ -26,6 +28,14 @@ template <typename Lanes>
   mix(c, d, b, 7);
 }
 
+// Takes lanes from `a` and `b` in turn: those of their first halves into `out[0]`, and the rest into `out[1]`.
+template <typename Lanes, size_t... I>
+[[gnu::always_inline]] inline void interleave(const Lanes& a, const Lanes& b, Lanes* out, std::index_sequence<I...> /*lanes*/) {
+  constexpr size_t kLanes = sizeof...(I);
+  out[0] = __builtin_shufflevector(a, b, (I / 2 + I % 2 * kLanes)...);
+  out[1] = __builtin_shufflevector(a, b, (I / 2 + I % 2 * kLanes + kLanes / 2)...);
+}
+
 // Makes one block of the key stream in each lane, from successive counters, and returns how many bytes that is.
 template <typename Lanes>
 [[gnu::always_inline]] inline int64_t makeKeyStream(Array* state, Array* stream) {
@@ -36,8 +46,11 @@ template <typename Lanes>
   if (!holds(state, 0, kWords) || !holds(stream, 0, sizeof(Lanes[kWords]))) return kDeclined;
   Lanes start[kWords];
   Lanes words[kWords];
+#pragma GCC unroll 16
   for (int i = 0; i < kWords; ++i) start[i] = Lanes{} + (i < 4 ? kConstants[i] : elementsOf<uint32_t>(state)[i]);
-  for (int lane = 0; lane < kLanes; ++lane) start[kCounter][lane] += lane;
+  static constexpr std::array<uint32_t, 16> kAscending{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  std::memcpy(&words[kCounter], kAscending.data(), sizeof(Lanes));
+  start[kCounter] += words[kCounter];
 #pragma GCC unroll 16
   for (int i = 0; i < kWords; ++i) words[i] = start[i];
   for (int round = 0; round < kDoubleRounds; ++round) {
@@ -48,12 +61,17 @@ template <typename Lanes>
       quarterRound(words[i], words[4 + (i + 1) % 4], words[8 + (i + 2) % 4], words[12 + (i + 3) % 4]);
   }
 #pragma GCC unroll 16
-  for (int i = 0; i < kWords; ++i) start[i] += words[i];
-  auto* out = elementsOf<uint32_t>(stream);
-  for (int lane = 0; lane < kLanes; ++lane) {
-#pragma GCC unroll 16
-    for (int i = 0; i < kWords; ++i) out[lane * kWords + i] = start[i][lane];
+  for (int i = 0; i < kWords; ++i) words[i] += start[i];
+  // Four perfect shuffles bring the 16 words of each lane together.
+#pragma GCC unroll 4
+  for (int step = 0; step < 4; ++step) {
+    const Lanes* from = step % 2 == 0 ? words : start;
+#pragma GCC unroll 8
+    for (int i = 0; i < kWords / 2; ++i)
+      interleave(from[i], from[i + kWords / 2], (step % 2 == 0 ? start : words) + 2 * i, std::make_index_sequence<kLanes>());
   }
+#pragma GCC unroll 16
+  for (int i = 0; i < kWords; ++i) std::memcpy(elementsOf<uint32_t>(stream) + i * kLanes, &words[i], sizeof(Lanes));
   return sizeof start;
 }
 
@@ -67,73 +85,106 @@ template <typename Lanes>
   return makeKeyStream<Lanes>(state, stream);
 }
 
-// A number that is reduced modulo 2^130 - 5 only so far that `top` is small.
+constexpr int kLimbs = 5;
+constexpr int kLimbBits = 26;
+constexpr uint64_t kLimbMask = (1 << kLimbBits) - 1;
+constexpr ptrdiff_t kMessageBlockBytes = 16;
+
+// A number modulo 2^130 - 5, or a vector of them, in the JDK's form. Limbs may exceed their 26 bits by a little.
+template <typename Limb>
 struct Residue {
-  static constexpr int kLimbs = 5;
-  static constexpr int kLimbBits = 26;
-  static constexpr int64_t kLimbMask = (1 << kLimbBits) - 1;
+  Limb limbs[kLimbs];
 
-  Wide low = 0;
-  uint64_t top = 0;  // the bits from 2^128 up
+  // A block of the message is a little-endian number, with a one above its last bit.
+  [[gnu::always_inline]] void addBlock(const Limb& low, const Limb& high) {
+    limbs[0] += low & kLimbMask;
+    limbs[1] += low >> 26 & kLimbMask;
+    limbs[2] += (low >> 52 | high << 12) & kLimbMask;
+    limbs[3] += high >> 14 & kLimbMask;
+    limbs[4] += high >> 40 | 1 << 24;
+  }
 
-  // The JDK's limbs may be negative. Adding a multiple of the modulus makes the whole positive.
-  static Residue ofLimbs(const int64_t* limbs, int64_t addedModuli) {
-    Residue residue;
-    int64_t carry = -5 * addedModuli;
-    for (int i = 0; i < kLimbs - 1; ++i) {
-      carry += limbs[i];
-      residue.low |= Wide{static_cast<uint64_t>(carry & kLimbMask)} << (i * kLimbBits);
-      carry >>= kLimbBits;
+  // Whatever passes 2^130 comes round as five times as much.
+  [[gnu::always_inline]] void multiply(const Residue<uint64_t>& factor) {
+    Limb sums[kLimbs] = {};
+#pragma GCC unroll 25
+    for (int step = 0; step < kLimbs * kLimbs; ++step) {
+      const int i = step / kLimbs;
+      const int j = step % kLimbs;
+      sums[(i + j) % kLimbs] += limbs[i] * (factor.limbs[j] * (i + j < kLimbs ? 1 : 5));
     }
-    const auto last = static_cast<uint64_t>(carry + limbs[kLimbs - 1] + (addedModuli << kLimbBits));
-    residue.low |= Wide{last} << kLastLimbShift;
-    residue.top = last >> (128 - kLastLimbShift);
-    return residue;
-  }
-
-  void toLimbs(int64_t* limbs) const {
-    for (int i = 0; i < kLimbs - 1; ++i) limbs[i] = static_cast<int64_t>(low >> (i * kLimbBits)) & kLimbMask;
-    limbs[kLimbs - 1] = static_cast<int64_t>(low >> kLastLimbShift | top << (128 - kLastLimbShift));
-  }
-
-  void add(Wide other) { top += __builtin_add_overflow(low, other, &low) ? 1 : 0; }
-
-  // 2^130 counts as 5. The key's upper half is a multiple of 4, so 2^128 times that half counts as 5/4 of it.
-  void multiply(uint64_t keyLow, uint64_t keyHigh) {
-    const uint64_t wrapped = keyHigh + (keyHigh >> 2);
-    const auto first = static_cast<uint64_t>(low);
-    const auto second = static_cast<uint64_t>(low >> 64);
-    const Wide ones = Wide{first} * keyLow + Wide{second} * wrapped;
-    const Wide middle = Wide{first} * keyHigh + Wide{second} * keyLow + Wide{top * wrapped} + (ones >> 64);
-    const uint64_t high = top * keyLow + static_cast<uint64_t>(middle >> 64);
-    low = middle << 64 | static_cast<uint64_t>(ones);
-    top = high & 3;
-    add((high >> 2) + (high & ~uint64_t{3}));
+    // Two rounds of carries, each of which is independent of the others in its round.
+    carry(sums, limbs);
+    carry(limbs, sums);
+    std::memcpy(limbs, sums, sizeof limbs);
   }
 
  private:
-  static constexpr int kLastLimbShift = (kLimbs - 1) * kLimbBits;
+  [[gnu::always_inline]] static void carry(const Limb* from, Limb* to) {
+    to[0] = (from[0] & kLimbMask) + (from[kLimbs - 1] >> kLimbBits) * 5;
+#pragma GCC unroll 4
+    for (int i = 1; i < kLimbs; ++i) to[i] = (from[i] & kLimbMask) + (from[i - 1] >> kLimbBits);
+  }
 };
 
-[[gnu::target("bmi2")]] int64_t authenticateBlocks(Array* data, int32_t start, int32_t count, Array* sumLimbs,
-                                                   Array* keyLimbs) {
-  constexpr Wide kClampedBits = ~(Wide{0x0fff'fffc'0fff'fffc} << 64 | 0x0fff'fffc'0fff'ffff);
-  constexpr uint64_t kLargestTop = 8;  // so that its products with the key fit in 64 bits
-  if (!holds(data, start, count) || !holds(sumLimbs, 0, Residue::kLimbs) || !holds(keyLimbs, 0, Residue::kLimbs))
-    return kDeclined;
-  const Residue key = Residue::ofLimbs(elementsOf<int64_t>(keyLimbs), 0);
-  Residue sum = Residue::ofLimbs(elementsOf<int64_t>(sumLimbs), 1);
-  if (key.top != 0 || (key.low & kClampedBits) != 0 || sum.top > kLargestTop) return kDeclined;
-  if (count < static_cast<int32_t>(sizeof(Wide))) return 0;
-  const uint8_t* at = elementsOf<uint8_t>(data) + start;
-  for (Wide block = 0; count >= static_cast<int32_t>(sizeof block); count -= sizeof block, at += sizeof block) {
-    std::memcpy(&block, at, sizeof block);
-    sum.add(block);
-    ++sum.top;  // each block has a one above its last bit
-    sum.multiply(static_cast<uint64_t>(key.low), static_cast<uint64_t>(key.low >> 64));
+// The JDK's limbs may be negative. Adding twice the modulus, limb by limb, makes them positive.
+std::optional<Residue<uint64_t>> residueOf(Array* limbs) {
+  if (!holds(limbs, 0, kLimbs)) return std::nullopt;
+  Residue<uint64_t> residue{};
+  for (int i = 0; i < kLimbs; ++i) {
+    residue.limbs[i] = elementsOf<uint64_t>(limbs)[i] + 2 * (kLimbMask - (i == 0 ? 4 : 0));
+    if (residue.limbs[i] > 4 * kLimbMask) return std::nullopt;
   }
-  sum.toLimbs(elementsOf<int64_t>(sumLimbs));
+  return residue;
+}
+
+// sum = (sum + block) * key, for each block. Each of n lanes takes every n-th block, with the key to the power of n.
+template <typename Lanes, size_t... I>
+[[gnu::always_inline]] inline int64_t authenticate(Array* data, int32_t start, int32_t count, Array* sumLimbs, Array* keyLimbs,
+                                            std::index_sequence<I...> /*lanes*/) {
+  constexpr int kLanes = sizeof...(I);
+  constexpr ptrdiff_t kRowBytes = kLanes * kMessageBlockBytes;
+  std::optional<Residue<uint64_t>> sum = residueOf(sumLimbs);
+  const std::optional<Residue<uint64_t>> key = residueOf(keyLimbs);
+  if (!holds(data, start, count) || !sum || !key) return kDeclined;
+  if (count < kMessageBlockBytes) return 0;
+  const uint8_t* at = elementsOf<uint8_t>(data) + start;
+  const uint8_t* end = at + count;
+  if (count >= 3 * kRowBytes) {
+    Residue<uint64_t> power = *key;
+    for (int lanes = 1; lanes < kLanes; lanes *= 2) power.multiply(Residue(power));
+    Residue<Lanes> sums{};
+    for (int i = 0; i < kLimbs; ++i) sums.limbs[i][0] = std::exchange(sum->limbs[i], 0);
+    while (true) {
+      Lanes row[2];
+      std::memcpy(row, std::exchange(at, at + kRowBytes), sizeof row);
+      sums.addBlock(__builtin_shufflevector(row[0], row[1], (2 * I)...), __builtin_shufflevector(row[0], row[1], (2 * I + 1)...));
+      if (end - at < kRowBytes) break;
+      sums.multiply(power);
+    }
+    const Residue<Lanes> last = sums;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      for (int i = 0; i < kLimbs; ++i) sum->limbs[i] += last.limbs[i][lane];
+      sum->multiply(*key);
+    }
+  }
+  for (uint64_t block[2]; end - at >= kMessageBlockBytes; at += kMessageBlockBytes) {
+    std::memcpy(block, at, sizeof block);
+    sum->addBlock(block[0], block[1]);
+    sum->multiply(*key);
+  }
+  std::memcpy(elementsOf<uint64_t>(sumLimbs), sum->limbs, sizeof sum->limbs);
   return 0;
+}
+
+[[gnu::target("avx2")]] int64_t authenticateByFour(Array* data, int32_t start, int32_t count, Array* sum, Array* key) {
+  using Lanes = uint64_t __attribute__((vector_size(32)));
+  return authenticate<Lanes>(data, start, count, sum, key, std::make_index_sequence<4>());
+}
+
+[[gnu::target("avx512f,avx512dq")]] int64_t authenticateByEight(Array* data, int32_t start, int32_t count, Array* sum, Array* key) {
+  using Lanes = uint64_t __attribute__((vector_size(64)));
+  return authenticate<Lanes>(data, start, count, sum, key, std::make_index_sequence<8>());
 }
 
 }  // namespace
@@ -141,7 +192,7 @@ struct Residue {
 void addChaChaHelpers(LibraryHelpers& helpers, HelperInstructions instructions) {
   helpers.push_back({vm::Intrinsic::ChaCha20Cipher_implChaCha20Block,
                      function(instructions.hasAvx512 ? makeSixteenBlocks : makeEightBlocks)});
-  helpers.push_back({vm::Intrinsic::Poly1305_processMultipleBlocks, function(authenticateBlocks), nullptr, kWithoutReceiver});
+  helpers.push_back({vm::Intrinsic::Poly1305_processMultipleBlocks, function(instructions.hasAvx512 ? authenticateByEight : authenticateByFour), nullptr, kWithoutReceiver});
 }
 
 }  // namespace jit

@@ -12,6 +12,9 @@ namespace {
 
 using vm::Array;
 
+// Characters in a vector. The last vector of a copy overlaps the one before, so that no loop of single steps is needed.
+constexpr int kStep = 16;
+
 // Returns the number of bytes before the first negative one.
 [[gnu::target("avx2,bmi")]] int64_t countPositives(Array* bytes, int32_t start, int32_t count) {
   if (!holds(bytes, start, count)) return kDeclined;
@@ -44,12 +47,16 @@ template <int Unit>
     return count <= 0 && Unit == 1 ? 0 : kDeclined;
   const uint8_t* in = elementsOf<uint8_t>(source) + from;
   uint16_t* out = elementsOf<uint16_t>(target) + to;
-  int i = 0;
-  for (; count - i >= 16; i += 16) {
+  if (count < kStep) {
+    for (int i = 0; i < count; ++i) out[i] = in[i];
+    return 0;
+  }
+  for (int done = 0; done < count;) {
+    const int i = std::min(done, count - kStep);
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(out + i),
                         _mm256_cvtepu8_epi16(_mm_loadu_si128(reinterpret_cast<const __m128i*>(in + i))));
+    done = i + kStep;
   }
-  for (; i < count; ++i) out[i] = in[i];
   return 0;
 }
 
@@ -61,7 +68,8 @@ template <uint16_t Forbidden, int Unit = 1>
   const uint16_t* in = elementsOf<uint16_t>(source) + from;
   uint8_t* out = elementsOf<uint8_t>(target) + to;
   int i = 0;
-  for (; count - i >= 16; i += 16) {
+  for (; count >= kStep && i < count; i += kStep) {
+    i = std::min(i, count - kStep);
     const __m256i chars = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(in + i));
     if (_mm256_testz_si256(chars, _mm256_set1_epi16(static_cast<int16_t>(Forbidden))) == 0) break;
     _mm_storeu_si128(reinterpret_cast<__m128i*>(out + i),

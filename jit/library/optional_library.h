@@ -2,8 +2,8 @@
 // does not make them hot never pays for it. Without the library, the JDK's Java code stays in place.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <atomic>
+#include <cstdint>
 
 #include "options/values.h"
 #include "port/library.h"
@@ -22,14 +22,16 @@ class OptionalLibrary {
   constexpr OptionalLibrary(Home home, const char* name, bool (*bindAll)(port::LibraryHandle))
       : home_(home), name_(name), bindAll_(bindAll) {}
 
-  // Returns whether the library can be used. Only the thread that is compiling may call this. It may be a safepoint.
+  // Returns whether the library can be used. This may be a safepoint.
   bool load(vm::Thread& thread, const options::Values& values);
 
  private:
+  enum class State : uint8_t { Untried, Loading, Usable, Missing };
+
   Home home_;
   const char* name_;
   bool (*bindAll_)(port::LibraryHandle);
-  std::optional<bool> isUsable_;
+  std::atomic<State> state_ = State::Untried;
 };
 
 template <typename Function>

@@ -1,7 +1,5 @@
 #include "jit/library/runtime_calls.h"
 
-#include <cmath>
-
 #include "gc/heap.h"
 #include "vm/continuations/continuations.h"
 #include "vm/interpreter/frames.h"
@@ -67,19 +65,6 @@ void enterContinuation(Thread& thread, Object* continuation, int32_t hasStarted,
 }
 
 int32_t yieldContinuation(Thread& thread) { return vm::yieldContinuation(thread).value(); }
-
-// The C library's fmod takes a step for each bit of the quotient. If that is a whole number of at most 53 bits, one fused
-// multiply-add gives the remainder exactly. Rounding may have made the quotient one too large, but never too small.
-[[gnu::target("fma")]] static double remainderOf(double a, double b) {
-  const double divisor = std::abs(b);
-  const double quotient = std::trunc(std::abs(a) / divisor);
-  if (!(quotient < 0x1p53) || std::isinf(b)) return std::fmod(a, b);
-  const double rest = std::fma(-quotient, divisor, std::abs(a));
-  return std::copysign(rest < 0 ? rest + divisor : rest, a);
-}
-
-float floatRemainder(float a, float b) { return static_cast<float>(remainderOf(a, b)); }
-double doubleRemainder(double a, double b) { return remainderOf(a, b); }
 
 int32_t identityHashOrZero(Object* object) { return object != nullptr ? gc::identityHash(object) : 0; }
 

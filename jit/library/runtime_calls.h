@@ -38,9 +38,7 @@ void copyArray(vm::Thread& thread, vm::Object* source, int32_t from, vm::Object*
 void enterContinuation(vm::Thread& thread, vm::Object* continuation, int32_t hasStarted, int32_t isVirtualThread);
 int32_t yieldContinuation(vm::Thread& thread);
 
-// Leaves, which neither reach a safepoint nor throw.
-float floatRemainder(float a, float b);
-double doubleRemainder(double a, double b);
+// A leaf, which neither reaches a safepoint nor throws.
 int32_t identityHashOrZero(vm::Object* object);
 
 }  // namespace jit

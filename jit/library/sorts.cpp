@@ -48,13 +48,25 @@ int64_t sortRange(Array* array, int32_t from, int32_t end) {
   return 0;
 }
 
+// Tests many neighbours between two branches, so that the compiler can use vectors.
+template <typename T>
+[[gnu::target("avx2")]] bool isAscending(const T* at, const T* end) {
+  constexpr int kStep = 64;
+  for (; end - at > kStep; at += kStep) {
+    int descents = 0;
+    for (int i = 0; i < kStep; ++i) descents |= at[i] > at[i + 1] ? -1 : 0;
+    if (descents != 0) return false;
+  }
+  return std::is_sorted(at, end);
+}
+
 // `bits` is zero for the whole range that the program gave, which may well be nearly sorted.
 template <const Sorter& Chosen, typename T>
 int64_t sortUnlessRuns(Array* array, int32_t bits, int32_t from, int32_t end) {
   if (bits == 0 && holds(array, from, int64_t{end} - from) && end - from >= kShortestMerge) {
     const T* first = elementsOf<T>(array) + from;
-    if (std::is_sorted(first, first + kLongRun) || std::is_sorted(first, first + kLongRun, std::greater()))
-      return kDeclined;
+    if (std::is_sorted(first, first + kLongRun)) return isAscending(first, first + (end - from)) ? 0 : kDeclined;
+    if (std::is_sorted(first, first + kLongRun, std::greater())) return kDeclined;
   }
   return sortRange<Chosen>(array, from, end);
 }

@@ -113,6 +113,8 @@ void Emitter::emitNode() {
       return emitCopyArray();
     case Op::Mismatch:
       return emitMismatch();
+    case Op::MatchBytes:
+      return emitMatchBytes();
     case Op::SlowCall:
       return emitSlowCall();
     case Op::Call:

@@ -57,6 +57,16 @@ void Emitter::emitSetFlag() {
   bind(done);
 }
 
+// The bytes may begin in the array's header, but not before it.
+void Emitter::emitMatchBytes() {
+  constexpr int32_t kBytes = 16;
+  static_assert(gc::Array::kElementsOffset >= kBytes);
+  vmovd(x86::xmm15, gp(2));
+  vpbroadcastb(x86::xmm15, x86::xmm15);
+  vpcmpeqb(x86::xmm15, x86::xmm15, inObject(gp(0), gp(1).r64(), gc::Array::kElementsOffset - kBytes, kBytes, x86::rax));
+  vpmovmskb(out(), x86::xmm15);
+}
+
 // A locked instruction is cheaper than mfence. It works below the stack pointer, on a line that nothing is about to
 // read.
 void Emitter::emitFence(MemoryOrder order) {

@@ -115,6 +115,7 @@ class Emitter : x86::Assembler {
   void emitLoad();
   void emitStore();
   void emitSetFlag();
+  void emitMatchBytes();
   void emitAtomic();
   void emitFence(MemoryOrder order);
   void emitProfileClass();

@@ -135,25 +135,37 @@ WITH_FMA double hyperbolicTangentOf(double value) {
   return std::copysign(quotient({less, high - less - one + low}, {more, high - more + one + low}), value);
 }
 
-// Newton's method for the inverse of the root needs no division. A third of the bits of a double, negated, is within 4%
-// of that inverse.
-WITH_FMA double cubeRootOf(double value) {
-  constexpr uint64_t kFirstGuess = 0x553e'f100'0000'0000;
-  const double size = std::abs(value);
-  if (!(size > 0x1p-900 && size < 0x1p900)) [[unlikely]] {
-    if (size == 0 || !std::isfinite(size)) return value;
-    return size < 1 ? cubeRootOf(value * 0x1p300) * 0x1p-100 : cubeRootOf(value * 0x1p-300) * 0x1p100;
+// For each of three binades in turn, and each of 64 equal parts of it: about the inverse of the cube root there. A float
+// has so few bits that its square is exact in a double.
+constexpr int kPartsInBinade = 64;
+constexpr std::array<float, 3 * kPartsInBinade> kInverseRoots = [] {
+  std::array<float, 3 * kPartsInBinade> inverses{};
+  for (int i = 0; i < 3 * kPartsInBinade; ++i) {
+    const double middle = (1 + (i % kPartsInBinade + 0.5) / kPartsInBinade) * (1 << i / kPartsInBinade);
+    double inverse = 0.5;
+    for (int step = 0; step < 10; ++step) inverse += inverse * (1 - middle * inverse * inverse * inverse) / 3;
+    inverses[i] = static_cast<float>(inverse);
   }
-  auto inverse = std::bit_cast<double>(kFirstGuess - std::bit_cast<uint64_t>(size) / 3);
-  // With this error e, the inverse lacks a factor of (1 - e)^(-1/3).
-  double e = std::fma(-size * inverse, inverse * inverse, 1);
-  inverse = std::fma(inverse * e, std::fma(e * e, std::fma(e, 35. / 243, 14. / 81), std::fma(e, 2. / 9, 1. / 3)), inverse);
-  e = std::fma(-size * inverse, inverse * inverse, 1);
-  inverse = std::fma(inverse * (1. / 3), e, inverse);
-  const double root = size * inverse * inverse;
-  const double square = root * root;
-  const double excess = std::fma(std::fma(root, root, -square), root, std::fma(square, root, -size));
-  return std::copysign(std::fma(excess, inverse * inverse * (-1. / 3), root), value);
+  return inverses;
+}();
+
+// With y from that table and e = 1 - x y^3, the root of x is x y^2 (1 - e)^(-2/3).
+WITH_FMA double cubeRootOf(double value) {
+  constexpr int kFractionBits = 52;
+  constexpr int kBias = 1023;  // of an exponent, and a multiple of three
+  if (!std::isnormal(value)) [[unlikely]]
+    return value == 0 || !std::isfinite(value) ? value : cubeRootOf(value * 0x1p300) * 0x1p-100;
+  const auto part = static_cast<uint32_t>(std::bit_cast<uint64_t>(std::abs(value)) / ((uint64_t{1} << kFractionBits) / kPartsInBinade));
+  const uint64_t doublings = part / kInverseRoots.size() - kBias / 3;
+  const auto y = std::bit_cast<double>(std::bit_cast<uint64_t>(double{kInverseRoots[part % kInverseRoots.size()]}) - (doublings << kFractionBits));
+  const double high = value * (y * y);
+  const double low = std::fma(value, y * y, -high);
+  const double signedY = std::copysign(y, value);
+  const double e = std::fma(-low, signedY, std::fma(-high, signedY, 1));
+  const double e2 = e * e;
+  const double later = std::fma(e2, std::fma(e, 21505. / 59049, 7480. / 19683), std::fma(e, 2618. / 6561, 308. / 729));
+  const double earlier = std::fma(e2, std::fma(e, 110. / 243, 40. / 81), std::fma(e, 5. / 9, 2. / 3));
+  return high + std::fma(high * e, std::fma(e2 * e2, later, earlier), low);
 }
 
 }  // namespace
