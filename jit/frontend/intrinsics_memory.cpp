@@ -156,8 +156,8 @@ bool Intrinsics::compareChars() {
   return compareStrings(Access::U16, arguments_[2], arguments_[3]);
 }
 
-// StringLatin1.indexOfChar(bytes, letter, from, end). Most searches are short, and a call would take most of their time.
-// This looks at the first 32 bytes, and leaves the path open if the answer is not there. Returns false if no path is open.
+// StringLatin1.indexOfChar(bytes, letter, from, end). Most searches are short, and a call would take most of their
+// time. This looks at the first 32 bytes, and leaves the path open if the answer is not there. Returns false if no path
 bool Intrinsics::searchNearby() {
   constexpr int32_t kWindow = 16;
   constexpr float kFoundLikelihood = 0.7F;
@@ -174,13 +174,15 @@ bool Intrinsics::searchNearby() {
   Node* matches = graph_.i64(0);
   for (const int32_t most : {kWindow, 2 * kWindow}) {
     Node* covered = builder_.binary(Op::Min, count, graph_.i32(most));
-    Node* bits = builder_.emit(Op::MatchBytes, Type::I64, {argument(0), builder_.binary(Op::Add, from, covered), letter});
+    Node* bits =
+        builder_.emit(Op::MatchBytes, Type::I64, {argument(0), builder_.binary(Op::Add, from, covered), letter});
     matches = builder_.binary(Op::Or, matches, builder_.binary(Op::Shl, bits, covered));
   }
   matches = builder_.binary(Op::Shr, matches, graph_.i32(kWindow));
   const Builder::Fork fork = builder_.fork({Cond::Ne, matches, graph_.i64(0)}, kFoundLikelihood);
   builder_.block = fork.ifTrue;
-  tested_.push_back({fork.ifTrue, builder_.binary(Op::Add, from, builder_.emit(Op::TrailingZeros, Type::I32, {matches}))});
+  tested_.push_back(
+      {fork.ifTrue, builder_.binary(Op::Add, from, builder_.emit(Op::TrailingZeros, Type::I32, {matches}))});
   builder_.block = fork.ifFalse;
   const Builder::Fork rest = builder_.fork({Cond::Le, count, graph_.i32(2 * kWindow)}, kFoundLikelihood);
   if (rest.ifTrue != nullptr) tested_.push_back({rest.ifTrue, graph_.i32(-1)});

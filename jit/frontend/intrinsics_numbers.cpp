@@ -11,7 +11,9 @@ namespace {
 int64_t leastOf(Type type) { return type == Type::I64 ? INT64_MIN : INT32_MIN; }
 int64_t greatestOf(Type type) { return ~leastOf(type); }
 
-Node* asDouble(Builder& builder, Node* value) { return value->type == Type::F32 ? builder.convert(Type::F64, value) : value; }
+Node* asDouble(Builder& builder, Node* value) {
+  return value->type == Type::F32 ? builder.convert(Type::F64, value) : value;
+}
 
 Node* floorOf(Builder& builder, Node* value) {
   Node* floor = builder.graph.make(Op::Round, Type::F64, {value});
@@ -161,8 +163,9 @@ bool Intrinsics::roundToInteger() {
 // Flipping the sign bits turns the unsigned order into the signed one.
 bool Intrinsics::compareUnsigned() {
   Node* sign = graph_.constant(arguments_[0]->type, leastOf(arguments_[0]->type));
-  return yield(builder_.emit(Op::Compare, Type::I32,
-                             {builder_.binary(Op::Xor, arguments_[0], sign), builder_.binary(Op::Xor, arguments_[1], sign)}));
+  return yield(
+      builder_.emit(Op::Compare, Type::I32,
+                    {builder_.binary(Op::Xor, arguments_[0], sign), builder_.binary(Op::Xor, arguments_[1], sign)}));
 }
 
 bool Intrinsics::reverseBits() {
@@ -182,8 +185,8 @@ bool Intrinsics::halfOfFloat() {
          yield(builder_.emit(Op::ToHalf, Type::I32, {arguments_[0]}));
 }
 
-// Exact arithmetic guards against overflow. A constant operand bounds the other instead, because passes can prove such a
-// bound or move it out of a loop. Once there has been an overflow, the bytecode is better than a call.
+// Exact arithmetic guards against overflow. A constant operand bounds the other instead, because passes can prove such
+// a bound or move it out of a loop. Once there has been an overflow, the bytecode is better than a call.
 bool Intrinsics::addExact() {
   if (!maySpeculate()) return false;
   Node* a = arguments_[0];

@@ -150,8 +150,7 @@ Node* Intrinsics::newArrayOfUnknownClass(Node* component) {
 
 bool Intrinsics::newArray() {
   if (vm::allocationReports.keepsAllocatingNatives) return false;
-  if (!proceedIfNotNull(0) || !proceedIf({Cond::Ge, arguments_[1], graph_.i32(0)}))
-    return true;
+  if (!proceedIfNotNull(0) || !proceedIf({Cond::Ge, arguments_[1], graph_.i32(0)})) return true;
   Node* component = typeOfMirror(argument(0));
   vm::Class* known = component->constantClass() != nullptr ? component->constantClass()->arrayType.get() : nullptr;
   if (known == nullptr) return yield(newArrayOfUnknownClass(component));
@@ -163,8 +162,9 @@ bool Intrinsics::allocateInstance() {
   if (vm::allocationReports.keepsAllocatingNatives) return false;
   const vm::Ref<vm::Object> mirror = builder_.objectOf(arguments_[1]);
   if (!mirror || &mirror->type() != vm::coreClasses.classClass) {
-    return !proceedIfNotNull(1) || yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref,
-                                                       std::array{typeOfMirror(argument(1))}, parser_.stateInCall()));
+    return !proceedIfNotNull(1) ||
+           yield(parser_.callRuntime(entry(jit::allocateInstance), Type::Ref, std::array{typeOfMirror(argument(1))},
+                                     parser_.stateInCall()));
   }
   vm::Class& type = vm::classOf(mirror);
   const bool isPlain = type.isInitialized() && !type.access.isAbstract() && !type.isInterface() && !type.isArray() &&

@@ -59,7 +59,8 @@ class Keys {
   template <typename Blocks>
   [[nodiscard]] Blocks keyOf(int round) const {
     const Blocks swapWords = Blocks::inEach(OneBlock::of(0x0c0d'0e0f'0809'0a0b, 0x0405'0607'0001'0203));
-    return Blocks::inEach(OneBlock::load(bytesAt(words_, (round + (Decrypts ? 1 : 0)) * kBlockBytes))).shuffled(swapWords);
+    return Blocks::inEach(OneBlock::load(bytesAt(words_, (round + (Decrypts ? 1 : 0)) * kBlockBytes)))
+        .shuffled(swapWords);
   }
 
   Array* words_;
@@ -106,8 +107,8 @@ int64_t cryptEach(Object* mode, Array* in, int32_t from, int32_t count, Array* o
   return count;
 }
 
-// Cipher block chaining adds the previous block of ciphertext to each block of plaintext. So it encrypts one block after
-// another, but can decrypt them all at once.
+// Cipher block chaining adds the previous block of ciphertext to each block of plaintext. So it encrypts one block
+// after another, but can decrypt them all at once.
 template <typename Widest, bool Decrypts>
 int64_t cryptChained(Object* mode, Array* in, int32_t from, int32_t count, Array* out, int32_t to) {
   const auto keys = Keys<Decrypts>::ofMode(mode);
@@ -148,7 +149,8 @@ int64_t cryptWithCounter(Object* receiver, Array* in, int32_t from, int32_t coun
   const auto keys = Keys<false>::ofMode(receiver);
   Array* counter = vm::known::CounterMode::counter.get(mode).get();
   Array* stream = vm::known::CounterMode::encryptedCounter.get(mode).get();
-  if (!keys || !holds(counter, 0, kBlockBytes) || !holds(stream, 0, kBlockBytes) || !canStream(in, from, count, out, to))
+  if (!keys || !holds(counter, 0, kBlockBytes) || !holds(stream, 0, kBlockBytes) ||
+      !canStream(in, from, count, out, to))
     return kDeclined;
   uint64_t halves[2];
   reversed(OneBlock::load(bytesAt(counter, 0))).store(halves);
@@ -161,7 +163,8 @@ int64_t cryptWithCounter(Object* receiver, Array* in, int32_t from, int32_t coun
   int64_t left = count;
   auto used = static_cast<uint32_t>(vm::known::CounterMode::used.get(mode));
   auto useUpStream = [&] {
-    for (; used < kBlockBytes && left > 0; --left) *target++ = *source++ ^ *bytesAt(stream, static_cast<int32_t>(used++));
+    for (; used < kBlockBytes && left > 0; --left)
+      *target++ = *source++ ^ *bytesAt(stream, static_cast<int32_t>(used++));
   };
   useUpStream();
   forEachGroup<Widest>(left, [&]<typename Blocks, size_t Count>(std::array<Blocks, Count>& group, int64_t at) {

@@ -94,7 +94,7 @@ struct alignas(kWideDigits) WideTables {
 constexpr std::array<WideTables, 2> kWideTables{WideTables('+', '/'), WideTables('-', '_')};
 
 [[gnu::target("avx512f,avx512bw,avx512vbmi,bmi2")]] void encodeWidely(const uint8_t* in, int64_t bytes, uint8_t* out,
-                                                                 const WideTables& tables) {
+                                                                      const WideTables& tables) {
   const __m512i toGroups = _mm512_load_si512(tables.toGroups.data());
   const __m512i digits = _mm512_load_si512(tables.digits.data());
   const __m512i firstBits = _mm512_set1_epi64(0x2026'2c32'0006'0c12);  // of the four values in each of two groups
@@ -110,14 +110,15 @@ constexpr std::array<WideTables, 2> kWideTables{WideTables('+', '/'), WideTables
 }
 
 // Returns the number of bytes written, which is for each whole group before the first character that is no digit.
-[[gnu::target("avx512f,avx512bw,avx512vbmi,bmi,bmi2")]] int64_t decodeWidely(const uint8_t* in, int64_t digits, uint8_t* out,
-                                                                    const WideTables& tables) {
+[[gnu::target("avx512f,avx512bw,avx512vbmi,bmi,bmi2")]] int64_t decodeWidely(const uint8_t* in, int64_t digits,
+                                                                             uint8_t* out, const WideTables& tables) {
   const __m512i lowValues = _mm512_load_si512(tables.values.data());
   const __m512i highValues = _mm512_load_si512(tables.values.data() + kWideDigits);
   const __m512i toBytes = _mm512_load_si512(tables.toBytes.data());
   for (int64_t written = 0;; digits -= kWideDigits, in += kWideDigits, written += kWideBytes) {
     // Past the end the characters are zero, which is no digit.
-    const __m512i text = digits >= kWideDigits ? _mm512_loadu_si512(in) : _mm512_maskz_loadu_epi8(_bzhi_u64(kAllLanes, digits), in);
+    const __m512i text =
+        digits >= kWideDigits ? _mm512_loadu_si512(in) : _mm512_maskz_loadu_epi8(_bzhi_u64(kAllLanes, digits), in);
     const __m512i values = _mm512_permutex2var_epi8(lowValues, text, highValues);
     const __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(0x0140));
     const __m512i groups = _mm512_madd_epi16(pairs, _mm512_set1_epi32(0x00011000));
@@ -178,8 +179,10 @@ template <bool IsWide>
 void addBase64Helpers(LibraryHelpers& helpers, HelperInstructions instructions) {
   constexpr uint16_t kIsMime = 1 << 7;
   const bool isWide = instructions.hasWideCrypto;
-  helpers.push_back({vm::Intrinsic::Base64Encoder_encodeBlock, function(isWide ? encodeBlock<true> : encodeBlock<false>), nullptr, kWithoutReceiver});
-  helpers.push_back({vm::Intrinsic::Base64Decoder_decodeBlock, function(isWide ? decodeBlock<true> : decodeBlock<false>), nullptr, kWithoutReceiver | kIsMime});
+  helpers.push_back({vm::Intrinsic::Base64Encoder_encodeBlock,
+                     function(isWide ? encodeBlock<true> : encodeBlock<false>), nullptr, kWithoutReceiver});
+  helpers.push_back({vm::Intrinsic::Base64Decoder_decodeBlock,
+                     function(isWide ? decodeBlock<true> : decodeBlock<false>), nullptr, kWithoutReceiver | kIsMime});
 }
 
 }  // namespace jit

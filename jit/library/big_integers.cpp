@@ -86,8 +86,8 @@ int64_t squareToLength(Array* x, int32_t length, Array* product, int32_t product
   return productLength == int64_t{2} * length ? multiplyToLength(x, length, x, length, product) : kDeclined;
 }
 
-// Montgomery multiplication: x * y / 2^(32 * length), modulo n. Each limb of the product's lower half has the multiple of
-// n added that makes it zero, so the division only drops that half. `inverse` is -1 / n modulo 2^64.
+// Montgomery multiplication: x * y / 2^(32 * length), modulo n. Each limb of the product's lower half has the multiple
+// of n added that makes it zero, so the division only drops that half. `inverse` is -1 / n modulo 2^64.
 int64_t montgomeryMultiply(Array* x, Array* y, Array* n, int32_t length, uint64_t inverse, Array* product) {
   const ptrdiff_t count = length / 2;
   if (length < 2 || length % 2 != 0 || count > kMostLimbs || !holds(x, 0, length) || !holds(y, 0, length) ||
@@ -130,7 +130,8 @@ class Operand {
     Array* words = vm::known::MutableBigInteger::words.get(number).get();
     const int32_t start = vm::known::MutableBigInteger::offset.get(number);
     const int32_t length = vm::known::MutableBigInteger::length.get(number);
-    if (length < 1 || length > 2 * kMostLimbs || !holds(words, start, length) || elementsOf<uint32_t>(words)[start] == 0)
+    if (length < 1 || length > 2 * kMostLimbs || !holds(words, start, length) ||
+        elementsOf<uint32_t>(words)[start] == 0)
       return;
     toLimbs(words, length, limbs_, start);
     integer._mp_size = (length + 1) / 2;
@@ -193,8 +194,8 @@ int64_t multiplySubtract(Array* out, Array* in, uint32_t factor, int32_t length,
                            factor);
 }
 
-// Sets out[i] to the 32 bits that begin `distance` bits into in[i], for each i below `count`. The order of the steps lets
-// a shift to the left move the words down in their own array, and one to the right move them up.
+// Sets out[i] to the 32 bits that begin `distance` bits into in[i], for each i below `count`. The order of the steps
+// lets a shift to the left move the words down in their own array, and one to the right move them up.
 template <bool ToLeft>
 [[gnu::target("avx2,bmi2")]] void shiftWords(uint32_t* out, const uint32_t* in, int32_t count, int32_t distance) {
   using Words = uint32_t __attribute__((vector_size(32), aligned(4)));
@@ -217,7 +218,8 @@ int64_t shift(Array* out, Array* in, int32_t start, int32_t distance, int32_t co
   if (distance <= 0 || distance >= 32 || (!ToLeft && start > 1) || readsOwnOutput || !holds(out, start, count) ||
       !holds(in, 1, count))
     return kDeclined;
-  shiftWords<ToLeft>(elementsOf<uint32_t>(out) + start, elementsOf<uint32_t>(in), count, ToLeft ? distance : 32 - distance);
+  shiftWords<ToLeft>(elementsOf<uint32_t>(out) + start, elementsOf<uint32_t>(in), count,
+                     ToLeft ? distance : 32 - distance);
   return 0;
 }
 
@@ -225,17 +227,18 @@ int64_t shift(Array* out, Array* in, int32_t start, int32_t distance, int32_t co
 
 void addBigIntegerHelpers(LibraryHelpers& helpers) {
   using enum vm::Intrinsic;
-  helpers.insert(helpers.end(), {
-      {BigInteger_implMultiplyToLen, function(multiplyToLength), &gmpLibrary, 0, 4},
-      {BigInteger_implSquareToLen, function(squareToLength), &gmpLibrary, 0, 2},
-      {BigInteger_implMontgomeryMultiply, function(montgomeryMultiply), &gmpLibrary, 0, 5},
-      {BigInteger_implMontgomerySquare, function(montgomerySquare), &gmpLibrary, 0, 4},
-      {MutableBigInteger_binaryGCD, function(commonDivisor), &gmpLibrary},
-{BigInteger_implMulAdd, function(multiplyAdd)},
-      {BigInteger_shiftLeftImplWorker, function(shift<true>)},
-      {BigInteger_shiftRightImplWorker, function(shift<false>)},
-      {MutableBigInteger_mulsub, function(multiplySubtract), nullptr, kWithoutReceiver},
-  });
+  helpers.insert(helpers.end(),
+                 {
+                     {BigInteger_implMultiplyToLen, function(multiplyToLength), &gmpLibrary, 0, 4},
+                     {BigInteger_implSquareToLen, function(squareToLength), &gmpLibrary, 0, 2},
+                     {BigInteger_implMontgomeryMultiply, function(montgomeryMultiply), &gmpLibrary, 0, 5},
+                     {BigInteger_implMontgomerySquare, function(montgomerySquare), &gmpLibrary, 0, 4},
+                     {MutableBigInteger_binaryGCD, function(commonDivisor), &gmpLibrary},
+                     {BigInteger_implMulAdd, function(multiplyAdd)},
+                     {BigInteger_shiftLeftImplWorker, function(shift<true>)},
+                     {BigInteger_shiftRightImplWorker, function(shift<false>)},
+                     {MutableBigInteger_mulsub, function(multiplySubtract), nullptr, kWithoutReceiver},
+                 });
 }
 
 }  // namespace jit

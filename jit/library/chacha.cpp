@@ -30,7 +30,8 @@ template <typename Lanes>
 
 // Takes lanes from `a` and `b` in turn: those of their first halves into `out[0]`, and the rest into `out[1]`.
 template <typename Lanes, size_t... I>
-[[gnu::always_inline]] inline void interleave(const Lanes& a, const Lanes& b, Lanes* out, std::index_sequence<I...> /*lanes*/) {
+[[gnu::always_inline]] inline void interleave(const Lanes& a, const Lanes& b, Lanes* out,
+                                              std::index_sequence<I...> /*lanes*/) {
   constexpr size_t kLanes = sizeof...(I);
   out[0] = __builtin_shufflevector(a, b, (I / 2 + I % 2 * kLanes)...);
   out[1] = __builtin_shufflevector(a, b, (I / 2 + I % 2 * kLanes + kLanes / 2)...);
@@ -62,13 +63,14 @@ template <typename Lanes>
   }
 #pragma GCC unroll 16
   for (int i = 0; i < kWords; ++i) words[i] += start[i];
-  // Four perfect shuffles bring the 16 words of each lane together.
+    // Four perfect shuffles bring the 16 words of each lane together.
 #pragma GCC unroll 4
   for (int step = 0; step < 4; ++step) {
     const Lanes* from = step % 2 == 0 ? words : start;
 #pragma GCC unroll 8
     for (int i = 0; i < kWords / 2; ++i)
-      interleave(from[i], from[i + kWords / 2], (step % 2 == 0 ? start : words) + 2 * i, std::make_index_sequence<kLanes>());
+      interleave(from[i], from[i + kWords / 2], (step % 2 == 0 ? start : words) + 2 * i,
+                 std::make_index_sequence<kLanes>());
   }
 #pragma GCC unroll 16
   for (int i = 0; i < kWords; ++i) std::memcpy(elementsOf<uint32_t>(stream) + i * kLanes, &words[i], sizeof(Lanes));
@@ -140,8 +142,8 @@ std::optional<Residue<uint64_t>> residueOf(Array* limbs) {
 
 // sum = (sum + block) * key, for each block. Each of n lanes takes every n-th block, with the key to the power of n.
 template <typename Lanes, size_t... I>
-[[gnu::always_inline]] inline int64_t authenticate(Array* data, int32_t start, int32_t count, Array* sumLimbs, Array* keyLimbs,
-                                            std::index_sequence<I...> /*lanes*/) {
+[[gnu::always_inline]] inline int64_t authenticate(Array* data, int32_t start, int32_t count, Array* sumLimbs,
+                                                   Array* keyLimbs, std::index_sequence<I...> /*lanes*/) {
   constexpr int kLanes = sizeof...(I);
   constexpr ptrdiff_t kRowBytes = kLanes * kMessageBlockBytes;
   std::optional<Residue<uint64_t>> sum = residueOf(sumLimbs);
@@ -158,7 +160,8 @@ template <typename Lanes, size_t... I>
     while (true) {
       Lanes row[2];
       std::memcpy(row, std::exchange(at, at + kRowBytes), sizeof row);
-      sums.addBlock(__builtin_shufflevector(row[0], row[1], (2 * I)...), __builtin_shufflevector(row[0], row[1], (2 * I + 1)...));
+      sums.addBlock(__builtin_shufflevector(row[0], row[1], (2 * I)...),
+                    __builtin_shufflevector(row[0], row[1], (2 * I + 1)...));
       if (end - at < kRowBytes) break;
       sums.multiply(power);
     }
@@ -182,7 +185,8 @@ template <typename Lanes, size_t... I>
   return authenticate<Lanes>(data, start, count, sum, key, std::make_index_sequence<4>());
 }
 
-[[gnu::target("avx512f,avx512dq")]] int64_t authenticateByEight(Array* data, int32_t start, int32_t count, Array* sum, Array* key) {
+[[gnu::target("avx512f,avx512dq")]] int64_t authenticateByEight(Array* data, int32_t start, int32_t count, Array* sum,
+                                                                Array* key) {
   using Lanes = uint64_t __attribute__((vector_size(64)));
   return authenticate<Lanes>(data, start, count, sum, key, std::make_index_sequence<8>());
 }
@@ -192,7 +196,9 @@ template <typename Lanes, size_t... I>
 void addChaChaHelpers(LibraryHelpers& helpers, HelperInstructions instructions) {
   helpers.push_back({vm::Intrinsic::ChaCha20Cipher_implChaCha20Block,
                      function(instructions.hasAvx512 ? makeSixteenBlocks : makeEightBlocks)});
-  helpers.push_back({vm::Intrinsic::Poly1305_processMultipleBlocks, function(instructions.hasAvx512 ? authenticateByEight : authenticateByFour), nullptr, kWithoutReceiver});
+  helpers.push_back({vm::Intrinsic::Poly1305_processMultipleBlocks,
+                     function(instructions.hasAvx512 ? authenticateByEight : authenticateByFour), nullptr,
+                     kWithoutReceiver});
 }
 
 }  // namespace jit

@@ -32,8 +32,8 @@ Blocks moved(const Blocks& blocks) {
   return blocks.template times<0, 0>(factors) ^ blocks.template times<1, 1>(factors);
 }
 
-// Folds whole groups of vectors into one block, if there are enough, and takes them from `data`. `carried` is to be added
-// to the first block of the data; the result is to be added to the first block that is left.
+// Folds whole groups of vectors into one block, if there are enough, and takes them from `data`. `carried` is to be
+// added to the first block of the data; the result is to be added to the first block that is left.
 template <uint32_t Modulus, typename Blocks>
 OneBlock foldGroups(const OneBlock& carried, Bytes& data) {
   constexpr int kBytes = Blocks::kBytes;

@@ -38,7 +38,9 @@ struct Digest {
     return start + bytes;
   }
 
-  static int64_t compressOne(Object* digest, Array* data, int32_t start) { return compress(digest, data, start, start); }
+  static int64_t compressOne(Object* digest, Array* data, int32_t start) {
+    return compress(digest, data, start, start);
+  }
 };
 
 using Md5 = Digest<MD5_CTX, uint32_t, 4, MD5_CBLOCK, vm::known::MD5::state>;

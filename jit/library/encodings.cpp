@@ -98,19 +98,20 @@ void addEncodingHelpers(LibraryHelpers& helpers) {
   using enum vm::Intrinsic;
   constexpr uint16_t kNotAscii = 0xff80;
   constexpr uint16_t kNotLatin1 = 0xff00;
-  helpers.insert(helpers.end(), {
-      {StringCoding_hasNegatives, function(hasNegatives)},
-      {StringCoding_countPositives, function(countPositives)},
-      {StringCoding_implEncodeAsciiArray, function(narrow<kNotAscii>)},
-      {StringCoding_implEncodeISOArray, function(narrow<kNotLatin1, 2>)},
-      {StringLatin1_inflateToChars, function(inflate<1>)},
-      {StringLatin1_inflateToBytes, function(inflate<2>)},
-      {StringUTF16_compress, function(narrow<kNotLatin1>)},
-      {StringUTF16_compressBytes, function(narrow<kNotLatin1, 2>)},
-      {StringUTF16_getChars, function(copyToChars)},
-      {.intrinsic = StringUTF16_toBytes, .function = function(copyToBytes), .returnedArgument = 3},
-      {Latin1Encoder_implEncodeISOArray, function(narrow<kNotLatin1>)},
-  });
+  helpers.insert(helpers.end(),
+                 {
+                     {StringCoding_hasNegatives, function(hasNegatives)},
+                     {StringCoding_countPositives, function(countPositives)},
+                     {StringCoding_implEncodeAsciiArray, function(narrow<kNotAscii>)},
+                     {StringCoding_implEncodeISOArray, function(narrow<kNotLatin1, 2>)},
+                     {StringLatin1_inflateToChars, function(inflate<1>)},
+                     {StringLatin1_inflateToBytes, function(inflate<2>)},
+                     {StringUTF16_compress, function(narrow<kNotLatin1>)},
+                     {StringUTF16_compressBytes, function(narrow<kNotLatin1, 2>)},
+                     {StringUTF16_getChars, function(copyToChars)},
+                     {.intrinsic = StringUTF16_toBytes, .function = function(copyToBytes), .returnedArgument = 3},
+                     {Latin1Encoder_implEncodeISOArray, function(narrow<kNotLatin1>)},
+                 });
 }
 
 }  // namespace jit

@@ -1,8 +1,8 @@
 // GHASH, the hash of Galois/counter mode: hash = (hash + block) * key, in the field GF(2^128).
 //
-// GHASH numbers its bits from the other end than the processor does. Appendix A of RFC 8452 shows that with the bytes of
-// each block reversed, and the key multiplied by x, it becomes POLYVAL, whose product is a * b / x^128 modulo
-// x^128 + x^127 + x^126 + x^121 + 1. That needs no reversal of bits.
+// GHASH numbers its bits from the other end than the processor does. Appendix A of RFC 8452 shows that with the bytes
+// of each block reversed, and the key multiplied by x, it becomes POLYVAL, whose product is a * b / x^128 modulo x^128
+// + x^127 + x^126 + x^121 + 1. That needs no reversal of bits.
 #include <array>
 
 #include "jit/library/blocks.h"

@@ -109,14 +109,14 @@ template <typename Vectors>
 void addWith(LibraryHelpers& helpers) {
   using enum vm::Intrinsic;
   helpers.insert(helpers.end(), {
-      {ArraysSupport_vectorizedHashCode, function(hashCode<Vectors>)},
-      {StringLatin1_hashCode, function(hashWhole<Vectors, uint8_t, 0>)},
-      {StringUTF16_hashCode, function(hashWhole<Vectors, uint16_t, 0>)},
-      {Arrays_hashCodeBytes, function(hashWhole<Vectors, int8_t, 1>)},
-      {Arrays_hashCodeChars, function(hashWhole<Vectors, uint16_t, 1>)},
-      {Arrays_hashCodeShorts, function(hashWhole<Vectors, int16_t, 1>)},
-      {Arrays_hashCodeInts, function(hashWhole<Vectors, int32_t, 1>)},
-  });
+                                    {ArraysSupport_vectorizedHashCode, function(hashCode<Vectors>)},
+                                    {StringLatin1_hashCode, function(hashWhole<Vectors, uint8_t, 0>)},
+                                    {StringUTF16_hashCode, function(hashWhole<Vectors, uint16_t, 0>)},
+                                    {Arrays_hashCodeBytes, function(hashWhole<Vectors, int8_t, 1>)},
+                                    {Arrays_hashCodeChars, function(hashWhole<Vectors, uint16_t, 1>)},
+                                    {Arrays_hashCodeShorts, function(hashWhole<Vectors, int16_t, 1>)},
+                                    {Arrays_hashCodeInts, function(hashWhole<Vectors, int32_t, 1>)},
+                                });
 }
 
 }  // namespace

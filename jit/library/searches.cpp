@@ -20,10 +20,12 @@ template <int Bytes, typename Char>
 [[gnu::target("avx2")]] uint32_t matches(const Char* at, uint16_t wanted) {
   constexpr bool kIsWide = sizeof(Char) == 2;
   constexpr uint32_t kLowestBits = kIsWide ? 0x5555'5555 : 0xffff'ffff;
-  const __m256i each = kIsWide ? _mm256_set1_epi16(static_cast<int16_t>(wanted)) : _mm256_set1_epi8(static_cast<int8_t>(wanted));
+  const __m256i each =
+      kIsWide ? _mm256_set1_epi16(static_cast<int16_t>(wanted)) : _mm256_set1_epi8(static_cast<int8_t>(wanted));
   if constexpr (Bytes == sizeof(__m256i)) {
     const __m256i chars = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(at));
-    return _mm256_movemask_epi8(kIsWide ? _mm256_cmpeq_epi16(chars, each) : _mm256_cmpeq_epi8(chars, each)) & kLowestBits;
+    return _mm256_movemask_epi8(kIsWide ? _mm256_cmpeq_epi16(chars, each) : _mm256_cmpeq_epi8(chars, each)) &
+           kLowestBits;
   } else {
     const __m128i chars = _mm_loadu_si128(reinterpret_cast<const __m128i*>(at));
     const __m128i half = _mm256_castsi256_si128(each);
@@ -35,8 +37,8 @@ template <int Bytes, typename Char>
 // candidates tests a vector of positions at once: the first character at each, and another `distance` further on.
 template <bool TestsTwo, typename Char, typename Accept>
 [[gnu::target("avx2,bmi,bmi2"), gnu::always_inline]] inline int64_t scan(const Char* text, int64_t from, int64_t end,
-                                                                    uint16_t first, int64_t distance, uint16_t other,
-                                                                    Accept accepts) {
+                                                                         uint16_t first, int64_t distance,
+                                                                         uint16_t other, Accept accepts) {
   constexpr int kWide = sizeof(__m256i) / sizeof(Char);
   constexpr int kNarrow = kWide / 2;
   while (from < end) {
@@ -88,7 +90,7 @@ int64_t lastIndexOfByte(Array* text, int32_t wanted, int32_t from) {
 // Compares in full only where the needle's first and last characters both match.
 template <typename Char, typename NeedleChar>
 [[gnu::target("avx2,bmi,bmi2")]] int64_t indexOfString(Array* text, int32_t length, Array* wanted, int32_t wantedLength,
-                                                  int32_t from) {
+                                                       int32_t from) {
   if (!holds(text, 0, length, sizeof(Char)) || !holds(wanted, 0, wantedLength, sizeof(NeedleChar)) ||
       wantedLength == 0 || from < 0 || from > length)
     return kDeclined;

@@ -1,7 +1,7 @@
 // Sorting arrays of int, long, float and double, by the vectorised quicksort in the JDK's own libsimdsort.so.
 //
-// The helpers replace steps of DualPivotQuicksort, which has by then taken out NaNs and negative zeros. So equal elements
-// cannot be told apart, and every way of sorting gives the same array.
+// The helpers replace steps of DualPivotQuicksort, which has by then taken out NaNs and negative zeros. So equal
+// elements cannot be told apart, and every way of sorting gives the same array.
 #include <algorithm>
 #include <functional>
 

@@ -13,8 +13,8 @@
 //
 // That is one of the schedules that the program allows anyway: the one in which no other thread takes the lock in the
 // gap. The memory model lets plain accesses move into a locked region (JLS 17.4). The gap has no call, no other
-// synchronisation and no safepoint, so nothing can wait for another thread there, or see who owns the lock. Each way out
-// of the gap, by a branch or by a guard that fails, releases the lock first.
+// synchronisation and no safepoint, so nothing can wait for another thread there, or see who owns the lock. Each way
+// out of the gap, by a branch or by a guard that fails, releases the lock first.
 #include <algorithm>
 #include <optional>
 
@@ -24,9 +24,9 @@
 namespace jit {
 namespace {
 
-constexpr int kLongestGap = 64;           // nodes
-constexpr int32_t kIterationsHeld = 32;   // a power of two
-constexpr float kRareFrequency = 0.02F;   // of a call in a loop, per iteration
+constexpr int kLongestGap = 64;          // nodes
+constexpr int32_t kIterationsHeld = 32;  // a power of two
+constexpr float kRareFrequency = 0.02F;  // of a call in a loop, per iteration
 
 // The likeliest path from an unlock to the next lock of its object.
 struct Gap {
@@ -69,7 +69,8 @@ Block* follow(const Node* terminator, const Node* unlock, bool mayIterate, Gap& 
   if (next->predecessors.size() == 1) return next;
   if (!mayIterate || gap.header != nullptr || !next->isLoopHeader()) return nullptr;
   const bool isOnlyBackEdge = next->predecessors.size() == 2 && next->predecessors[1] == terminator->block;
-  if (!isOnlyBackEdge || next->loop != unlock->block->loop || next->loop->defines(unlock->in(0)->root())) return nullptr;
+  if (!isOnlyBackEdge || next->loop != unlock->block->loop || next->loop->defines(unlock->in(0)->root()))
+    return nullptr;
   return hasShortIterations(*next->loop) ? gap.header = next : nullptr;
 }
 
@@ -80,7 +81,8 @@ std::optional<Gap> findGap(const Node* unlock, bool mayIterate) {
     if (node->is(Op::Lock) && node->in(0)->root() == unlock->in(0)->root()) {
       gap.lock = node;
       // A poll may be put off only if a counter makes sure that its turn comes.
-      const bool polls = std::ranges::any_of(gap.exits, [](const Gap::Exit& exit) { return exit.node != nullptr && exit.node->is(Op::Poll); });
+      const bool polls = std::ranges::any_of(
+          gap.exits, [](const Gap::Exit& exit) { return exit.node != nullptr && exit.node->is(Op::Poll); });
       return polls && gap.header == nullptr ? std::nullopt : std::optional(gap);
     }
     if (node->hasEffect(kTerminator)) {

@@ -101,7 +101,8 @@ Thrown raiseArrayIndex(Thread& thread, int32_t index, int32_t length) {
 // Some loops throw this in every iteration, and a format string would take most of their time.
 std::string_view describeArrayIndex(int32_t index, int32_t length, ArrayIndexText& text) {
   char* end = text.data();
-  for (const auto& [words, number] : {std::pair<std::string_view, int32_t>("Index ", index), {" out of bounds for length ", length}})
+  for (const auto& [words, number] :
+       {std::pair<std::string_view, int32_t>("Index ", index), {" out of bounds for length ", length}})
     end = std::to_chars(std::ranges::copy(words, end).out, text.data() + text.size(), number).ptr;
   return {text.data(), end};
 }

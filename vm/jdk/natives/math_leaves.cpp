@@ -132,7 +132,8 @@ void bindMathLeaves(NativeTable& natives) {
   natives.bindLeaf<quickly<quick_math::sine, trigonometric<::sin, ::sinl>>>(Intrinsic::Math_sin);
   natives.bindLeaf<quickly<quick_math::cosine, trigonometric<::cos, ::cosl>>>(Intrinsic::Math_cos);
   natives.bindLeaf<quickly<quick_math::tangent, trigonometric<::tan, ::tanl>>>(Intrinsic::Math_tan);
-  // Where HotSpot gives StrictMath's results, as it does for these two before JDK 25, programs have come to expect them.
+  // Where HotSpot gives StrictMath's results, as it does for these two before JDK 25, programs have come to expect
+  // them.
   natives.bindLeaf<quickly<quick_math::hyperbolicTangent, ::tanh>>(Intrinsic::Math_tanh);
   natives.bindLeaf<quickly<quick_math::cubeRoot, carefulCubeRoot>>(Intrinsic::Math_cbrt);
   natives.bindLeaf<exponential>(Intrinsic::Math_exp);

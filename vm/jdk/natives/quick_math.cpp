@@ -33,7 +33,8 @@ struct Pair {
 constexpr long double taylorSum(long double x, int first, int stride) {
   constexpr int kLastPower = 30;
   long double sum = 1;
-  for (int n = first + kLastPower; n > first; n -= stride) sum = 1 + sum * (stride == 1 ? x / n : -x * x / (n * (n - 1)));
+  for (int n = first + kLastPower; n > first; n -= stride)
+    sum = 1 + sum * (stride == 1 ? x / n : -x * x / (n * (n - 1)));
   return first == 0 ? sum : x * sum;
 }
 
@@ -46,8 +47,8 @@ constexpr std::array<Pair, kStepsInCircle> kSines = [] {
   for (int i = 0; i < kStepsInCircle; ++i) {
     const int inHalf = i % (2 * kStepsInQuarter);
     const int steps = inHalf <= kStepsInQuarter ? inHalf : 2 * kStepsInQuarter - inHalf;
-    const long double sine =
-        2 * steps <= kStepsInQuarter ? taylorSum(steps * kStep, 1, 2) : taylorSum((kStepsInQuarter - steps) * kStep, 0, 2);
+    const long double sine = 2 * steps <= kStepsInQuarter ? taylorSum(steps * kStep, 1, 2)
+                                                          : taylorSum((kStepsInQuarter - steps) * kStep, 0, 2);
     sines[i] = Pair::of(i == inHalf ? sine : -sine);
   }
   return sines;
@@ -127,16 +128,18 @@ WITH_FMA double hyperbolicTangentOf(double value) {
   const Pair& base = kExponentials[steps % kStepsInDoubling];
   const double r = rest.high;
   const double r2 = r * r;
-  const double series = std::fma(r2, std::fma(r2, 1. / 720, std::fma(r, 1. / 120, 1. / 24)), std::fma(r, 1. / 6, 1. / 2));
+  const double series =
+      std::fma(r2, std::fma(r2, 1. / 720, std::fma(r, 1. / 120, 1. / 24)), std::fma(r, 1. / 6, 1. / 2));
   const auto [high, low] = extrapolate(base, base, rest, base.high * r2 * series);
-  const auto one = std::bit_cast<double>(std::bit_cast<uint64_t>(1.) - (uint64_t{steps / kStepsInDoubling} << kFractionBits));
+  const auto one =
+      std::bit_cast<double>(std::bit_cast<uint64_t>(1.) - (uint64_t{steps / kStepsInDoubling} << kFractionBits));
   const double less = high - one;
   const double more = high + one;
   return std::copysign(quotient({less, high - less - one + low}, {more, high - more + one + low}), value);
 }
 
-// For each of three binades in turn, and each of 64 equal parts of it: about the inverse of the cube root there. A float
-// has so few bits that its square is exact in a double.
+// For each of three binades in turn, and each of 64 equal parts of it: about the inverse of the cube root there. A
+// float has so few bits that its square is exact in a double.
 constexpr int kPartsInBinade = 64;
 constexpr std::array<float, 3 * kPartsInBinade> kInverseRoots = [] {
   std::array<float, 3 * kPartsInBinade> inverses{};
@@ -155,9 +158,11 @@ WITH_FMA double cubeRootOf(double value) {
   constexpr int kBias = 1023;  // of an exponent, and a multiple of three
   if (!std::isnormal(value)) [[unlikely]]
     return value == 0 || !std::isfinite(value) ? value : cubeRootOf(value * 0x1p300) * 0x1p-100;
-  const auto part = static_cast<uint32_t>(std::bit_cast<uint64_t>(std::abs(value)) / ((uint64_t{1} << kFractionBits) / kPartsInBinade));
+  const auto part = static_cast<uint32_t>(std::bit_cast<uint64_t>(std::abs(value)) /
+                                          ((uint64_t{1} << kFractionBits) / kPartsInBinade));
   const uint64_t doublings = part / kInverseRoots.size() - kBias / 3;
-  const auto y = std::bit_cast<double>(std::bit_cast<uint64_t>(double{kInverseRoots[part % kInverseRoots.size()]}) - (doublings << kFractionBits));
+  const auto y = std::bit_cast<double>(std::bit_cast<uint64_t>(double{kInverseRoots[part % kInverseRoots.size()]}) -
+                                       (doublings << kFractionBits));
   const double high = value * (y * y);
   const double low = std::fma(value, y * y, -high);
   const double signedY = std::copysign(y, value);

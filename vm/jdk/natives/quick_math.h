@@ -1,5 +1,5 @@
-// Functions of java.lang.Math that the C library computes slowly. Each needs a processor with fused multiply-add, and is
-// within 0.55 ulps of the exact result. quick_math.cpp has the method.
+// Functions of java.lang.Math that the C library computes slowly. Each needs a processor with fused multiply-add, and
+// is within 0.55 ulps of the exact result. quick_math.cpp has the method.
 #pragma once
 
 namespace vm::quick_math {
