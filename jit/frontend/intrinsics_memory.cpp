@@ -157,7 +157,7 @@ bool Intrinsics::compareChars() {
 }
 
 // StringLatin1.indexOfChar(bytes, letter, from, end). Most searches are short, and a call would take most of their
-// time. This looks at the first 32 bytes, and leaves the path open if the answer is not there. Returns false if no path
+// time. This looks at the first 32 bytes. It returns whether a path is left on which the answer lies further on.
 bool Intrinsics::searchNearby() {
   constexpr int32_t kWindow = 16;
   constexpr float kFoundLikelihood = 0.7F;
