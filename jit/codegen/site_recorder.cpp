@@ -78,7 +78,19 @@ void SiteRecorder::recordSite(const Node* node, uint32_t offset, vm::SiteKind ki
     const ObjectState* object = objects_[i];
     objects.push_back({object->object->stamp.klass.address, object->object->virtualObject().length, {}});
     for (ObjectState::Field& field : object->fields) {
-      objects.back().fields.push_back({field.offset, sizeShiftOf(field.access), describe(Node::resolve(field.value))});
+      const uint8_t shift = sizeShiftOf(field.access);
+      Node* value = Node::resolve(field.value);
+      if (!isVector(value->type)) {
+        objects.back().fields.push_back({field.offset, shift, describe(value)});
+        continue;
+      }
+      // A vector is all the elements of its array. It is parked, so each lane is a value on the stack.
+      const int32_t lanes = objects.back().length;
+      for (int32_t lane = 0; lane < lanes; ++lane) {
+        const int64_t at = allocation_.lifetimes[value->id]->slot + lane * bytesOf(value->type) / lanes;
+        objects.back().fields.push_back({field.offset + (lane << shift), shift,
+                                         {vm::ValueLocation::Kind::Stack, valueTypeOf(typeOf(field.access)), at}});
+      }
     }
   }
   recorder_.setObjects(objects);

@@ -1,6 +1,7 @@
 // Which expansion each intrinsic has, and what the expansions share.
 #include "jit/frontend/intrinsics.h"
 
+#include "jit/frontend/vector_api.h"
 #include "jit/library/runtime_calls.h"
 
 namespace jit {
@@ -163,6 +164,7 @@ bool Intrinsics::checkIndex() {
 }
 
 bool applyIntrinsic(Parser& parser, vm::Method& method, Arguments& arguments, Outcomes& outcomes) {
+  if (VectorApi::declares(method)) return VectorApi(parser, method, arguments).apply(outcomes);
   return method.intrinsic != vm::Intrinsic::None && Intrinsics(parser, method, arguments).apply(outcomes);
 }
 

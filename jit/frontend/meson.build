@@ -19,4 +19,6 @@ jit_sources += files(
   'parse_inlining.cpp',
   'parse_objects.cpp',
   'scope_profile.cpp',
+  'vector_api.cpp',
+  'vector_operations.cpp',
 )

@@ -137,6 +137,7 @@ void Parser::beginLoop(int index) {
     if (slot == nullptr) return;
     Node* phi = graph_.newPhi(header, slot->type);
     graph_.addInput(phi, builder_.refine(slot));
+    assumeVectorClass(phi);
     slot = phi;
   };
   for (size_t i = 0; i < method_.maxLocals; ++i) {
@@ -177,8 +178,9 @@ void Parser::goTo(int bci) {
     for (size_t i = 0; i < slots_.size(); ++i) {
       Node* phi = loop->slots[i];
       if (phi == nullptr || !phi->is(Op::Phi) || phi->block != loop->block) continue;
-      graph_.addInput(phi, slots_[i] != nullptr && slots_[i]->type == phi->type ? builder_.refine(slots_[i])
-                                                                                : graph_.constant(phi->type, 0));
+      const bool isSet = slots_[i] != nullptr && slots_[i]->type == phi->type;
+      Node* value = isSet ? builder_.refine(slots_[i]) : graph_.constant(phi->type, 0);
+      graph_.addInput(phi, checkAssumedClass(phi, value, bci));
     }
     return graph_.jump(std::exchange(builder_.block, nullptr), loop->block);
   }

@@ -31,6 +31,7 @@ class Parser {
 
  private:
   friend class Intrinsics;
+  friend class VectorApi;
 
   // A path into a block of bytecode that has not been parsed yet, with the frame at the end of that path.
   struct Edge {
@@ -147,6 +148,11 @@ class Parser {
   Outcomes outcomesOf(const Condition& condition);
   Receivers profileReceivers(Node* object);
   void speculateOnClass(Node* object);
+
+  // vector_api.cpp
+  void assumeVectorClass(Node* phi);
+  // For a value that a back edge gives to the phi. Returns it with the phi's stamp.
+  Node* checkAssumedClass(const Node* phi, Node* value, int headerBci);
 
   // parse_calls.cpp
   void parseInvoke(vm::Op op);

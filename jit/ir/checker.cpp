@@ -4,6 +4,7 @@
 
 #include "jit/ir/barriers.h"
 #include "jit/ir/proofs.h"
+#include "jit/ir/vectors.h"
 
 namespace jit {
 namespace {
@@ -19,7 +20,7 @@ bool hasType(const Node* node, const Node* input, InputType wanted) {
       return type == (node->testsType() ? Type::I32 : node->in(0)->type);
     case InputType::Stored:
       // The VM keeps its own roots as full pointers.
-      return type == Type::Vec || type == typeOf(node->place().access) ||
+      return type == typeOf(node->place().access) ||
              (node->place().alias == Alias::VmState && type == Type::Ptr);
     case InputType::Integer:
       return isInteger(type);
@@ -32,7 +33,7 @@ bool hasType(const Node* node, const Node* input, InputType wanted) {
     case InputType::Ref:
       return type == Type::Ref;
     case InputType::Vec:
-      return type == Type::Vec;
+      return isVector(type) || input->isFolded;  // a back end may fold a mask into its user
   }
   return false;
 }
@@ -42,11 +43,11 @@ bool mayHaveOrder(Op op, MemoryOrder order) {
   return op != Op::Store || order != MemoryOrder::Acquire;
 }
 
-// A load yields the type of its access, a vector of those, an int widened to a long, or an address.
+// A load yields the type of its access, an int widened to a long, or an address.
 bool canYield(const Place& place, Type type) {
   const bool widens = place.access == Access::I32 && type == Type::I64;
   const bool isPointer = type == Type::Ptr && !isFloat(typeOf(place.access));
-  return type == typeOf(place.access) || type == Type::Vec || widens || isPointer;
+  return type == typeOf(place.access) || widens || isPointer;
 }
 
 bool needsLowering(const Node* node) {
@@ -142,9 +143,7 @@ class Checker {
     }
     if (node->is(Op::Load))
       expect(canYield(node->place(), node->type), node, "has a type that its access cannot yield");
-    if (node->has(PayloadBit::Lanes) && !node->is(Op::Reduce))
-      expect((node->lanes().lane != Access::None) == (node->type == Type::Vec), node,
-             "has lanes but is no vector, or the reverse");
+    if (const Problem fault = checkLanes(graph_, node)) expect(false, node, fault.text());
   }
 
   void checkStamps(const Node* node) {

@@ -178,7 +178,11 @@ IntRange Facts::rangeByOperation(Node* value, const Block* block, int depth) con
     const IntRange b = rangeOf(value->lastInput(), where->dominator != nullptr ? where->dominator : where, depth - 1);
     return {std::min(a.low, b.low), std::max(a.high, b.high)};
   }
-  if (value->inputCount != 2 || !value->hasEffect(kPure)) return {};
+  if (value->is(Op::Abs)) {
+    const IntRange operand = rangeOf(value->in(0), block, depth - 1);
+    return unlessOverflowing(0, std::max(-operand.low, operand.high));
+  }
+  if (value->inputCount != 2 || !value->hasEffect(kPure) || value->in(0)->type != Type::I32) return {};
   const IntRange a = rangeOf(value->in(0), block, depth - 1);
   const IntRange b = rangeOf(value->in(1), block, depth - 1);
   const bool byConstant = b.low == b.high;

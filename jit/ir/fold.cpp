@@ -253,7 +253,11 @@ Node* fold(Graph& graph, Node* node) {
     return folded->proves(node->stamp) ? folded : node;
   }
   if (node->is(Op::Select)) return foldSelect(node);
-  if (!node->hasEffect(kPure) || node->type == Type::Vec || node->inputCount == 0 || node->inputCount > 2) return node;
+  if (node->is(Op::UnboxVector)) {
+    const Node* box = node->in(0)->root();
+    return box->is(Op::BoxVector) && box->in(0)->type == node->type ? box->in(0) : node;
+  }
+  if (!node->hasEffect(kPure) || isVector(node->type) || node->inputCount == 0 || node->inputCount > 2) return node;
   // Look through the guards and Pis of a constant. Zero is the exception, since a division by it must stay below its
   // guard.
   for (size_t i = 0; i < node->inputCount; ++i) {

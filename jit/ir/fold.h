@@ -30,8 +30,6 @@ bool holdsFor(Cond cond, Type type, int64_t a, int64_t b);
 class ValueTable {
  public:
   static bool accepts(const Node* node) {
-    // A shared vector could live across a slow path, which keeps only the low lanes.
-    if (node->type == Type::Vec) return false;
     return node->hasEffect(kPure) || node->isLoadOf(Alias::Immutable);
   }
   // An equal node that dominates the block; if there is none, remembers this one and returns it.

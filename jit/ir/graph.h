@@ -19,8 +19,9 @@ constexpr uint64_t kHashMultiplier = 0x9e3779b97f4a7c15;
 
 // What the optimiser must know of the processor's vector instructions.
 struct VectorUnit {
-  int bytes;
-  bool (*supports)(Op op, Access lane);
+  int bytes;      // of the widest vector that may be used; 0 for none
+  bool hasMasks;  // any access can be masked, at little cost
+  bool (*supports)(const VectorUnit& unit, const Node* node);
 };
 
 struct Loop {

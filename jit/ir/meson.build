@@ -4,6 +4,7 @@ jit_sources += files(
   'checker.cpp',
   'control_flow.cpp',
   'facts.cpp',
+  'fault_states.cpp',
   'fold.cpp',
   'graph.cpp',
   'names.cpp',
@@ -11,4 +12,5 @@ jit_sources += files(
   'printer.cpp',
   'proofs.cpp',
   'stamp.cpp',
+  'vectors.cpp',
 )

@@ -93,6 +93,7 @@ struct Node {
   [[nodiscard]] bool isNull() const { return type == Type::Ref && isConst(0); }
   [[nodiscard]] bool isAllocation() const { return op == Op::New || op == Op::NewArray; }
   [[nodiscard]] bool isLoadOrStore() const { return op == Op::Load || op == Op::Store; }
+  [[nodiscard]] bool storesVector() const { return op == Op::VectorStore || op == Op::MaskedStore; }
   [[nodiscard]] bool isLoadOf(Alias alias) const { return op == Op::Load && memory().alias == alias; }
   [[nodiscard]] bool hasCondition() const { return hasEffect(kTests); }
   [[nodiscard]] bool testsType() const { return hasCondition() && isTypeTest(cond()); }
@@ -108,6 +109,7 @@ struct Node {
   // Whether all that was known of the heap's contents before this node is unknown after it.
   [[nodiscard]] bool clobbersMemory() const {
     if (op == Op::Call) return callee().mayTouchHeap();
+    if (storesVector()) return memory().alias == Alias::Any;
     if (!isLoadOrStore()) return hasEffect(kClobbers);
     return memory().order >= MemoryOrder::Acquire || (op == Op::Store && memory().alias == Alias::Any);
   }

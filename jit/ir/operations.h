@@ -32,7 +32,7 @@ enum class InputType : uint8_t {
   Any,
   Same,       // the type of the node itself
   LikeFirst,  // the type of the first input; in a type test, the I32 that is a class
-  Stored,     // the type that goes with the node's Access, or a vector
+  Stored,     // the type that goes with the node's Access
   Integer,    // I32 or I64
   Base,       // Ref, Ptr, or an integer that is an address
   I32,

@@ -15,7 +15,6 @@ struct Method;
 namespace jit {
 
 struct Block;
-enum class Op : uint8_t;
 
 struct NoPayload {
   void describe(auto /*field*/) {}
@@ -38,15 +37,40 @@ struct Refinement {
   void describe(auto field) { field("anchor", anchor), field("assumed", isAssumed); }
 };
 
-// Of arithmetic, which works on scalars or on vectors.
+// How an operation divides a vector: I8, I16, I32, I64, F32 or F64.
 struct Lanes {
-  Access lane;  // None for a scalar
+  Access lane;
   void describe(auto field) { field("lane", lane); }
 };
 
-struct Reduction : Lanes {
-  Op combiner;
-  void describe(auto field) { Lanes::describe(field), field("combiner", combiner); }
+struct LaneOperation : Lanes {
+  LaneOp op;
+  void describe(auto field) { field("op", op), Lanes::describe(field); }
+};
+
+struct LaneConversion : Lanes {
+  Access from;  // this may be unsigned
+  void describe(auto field) { field("from", from), Lanes::describe(field); }
+};
+
+struct LaneTest : Lanes {
+  Cond cond;
+  void describe(auto field) { field("cond", cond), Lanes::describe(field); }
+};
+
+// An object of the Vector API has one field, which refers to an array with an element for each lane.
+struct VectorObject : Lanes {
+  bool isMask;     // the array holds booleans
+  uint8_t offset;  // of the field
+  void describe(auto field) { Lanes::describe(field), field("mask", isMask), field("offset", offset); }
+};
+
+// Only the back end that made the node knows what these mean.
+struct Instruction {
+  uint16_t id;
+  uint8_t form;
+  uint8_t immediate;
+  void describe(auto field) { field("id", id), field("form", form), field("immediate", immediate); }
 };
 
 enum class RoundingMode : uint8_t { ToEven, Down, Up };
@@ -239,11 +263,12 @@ struct SwitchTable {
 // clang-format off
 #define JIT_PAYLOADS(X) \
   X(NoPayload, noPayload) X(Constant, constant) X(Parameter, parameter) X(Refinement, refinement) X(Lanes, lanes) \
-  X(Reduction, reduction) X(Rounding, rounding) X(Extension, extension) X(ThreeWay, threeWay) X(Scaling, scaling) \
+  X(Rounding, rounding) X(Extension, extension) X(ThreeWay, threeWay) X(Scaling, scaling) \
   X(Test, test) X(Speculation, speculation) X(Place, place) X(MemoryAccess, memory) X(BarrierSite, barrier) \
   X(Ordering, ordering) X(Elements, elements) X(VirtualObject, virtualObject) X(Callee, callee) \
   X(SlowCallee, slowCallee) X(LoopEntry, loopEntry) X(ProfileSlot, profileSlot) X(Charge, charge) \
-  X(SwitchTable, switchTable)
+  X(SwitchTable, switchTable) X(LaneOperation, laneOperation) X(LaneConversion, laneConversion) X(LaneTest, laneTest) \
+  X(VectorObject, vectorObject) X(Instruction, instruction)
 // clang-format on
 
 }  // namespace jit

@@ -15,6 +15,7 @@ using Names = std::span<const std::string_view>;
 Names namesOf(Op);
 Names namesOf(Type);
 Names namesOf(Access);
+Names namesOf(LaneOp);
 Names namesOf(Cond);
 Names namesOf(Reason);
 Names namesOf(MemoryOrder);

@@ -1,13 +1,15 @@
 // The small enumerations that the IR is written in: types of values, conditions, memory orders and aliases.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 namespace jit {
 
 // The type of a value. Ref is a compressed reference, and stays compressed in registers. Ptr is a decoded reference.
 // The collector updates both. An I32 has a zero upper half in its register, so it also serves as a pointer to metadata.
-enum class Type : uint8_t { Void, I32, I64, F32, F64, Ref, Ptr, Vec };
+// The rest are vectors, by their width in bits. A vector is only bits: each operation says how it divides into lanes.
+enum class Type : uint8_t { Void, I32, I64, F32, F64, Ref, Ptr, V16, V32, V64, V128, V256, V512 };
 
 // How a value lies in memory or in a vector lane.
 enum class Access : uint8_t { None, I8, U8, I16, U16, I32, I64, F32, F64, Ref, U32 };
@@ -15,6 +17,14 @@ enum class Access : uint8_t { None, I8, U8, I16, U16, I32, I64, F32, F64, Ref, U
 constexpr bool isFloat(Type type) { return type == Type::F32 || type == Type::F64; }
 constexpr bool isInteger(Type type) { return type == Type::I32 || type == Type::I64; }
 constexpr bool isTwoSlots(Type type) { return type == Type::I64 || type == Type::F64; }
+constexpr bool isVector(Type type) { return type >= Type::V16; }
+
+constexpr int kMostVectorBytes = 64;
+constexpr int bytesOf(Type vector) { return 2 << (static_cast<int>(vector) - static_cast<int>(Type::V16)); }
+// The size is a power of two.
+constexpr Type vectorOfBytes(int bytes) {
+  return static_cast<Type>(static_cast<int>(Type::V16) + std::countr_zero(static_cast<unsigned>(bytes)) - 1);
+}
 
 constexpr Type typeOf(Access access) {
   switch (access) {
@@ -43,6 +53,44 @@ constexpr uint8_t sizeShiftOf(Access access) {
 
 // Bytes, chars and shorts are widened to an int when they are loaded.
 constexpr bool isNarrowerThanInt(Access access) { return sizeShiftOf(access) < sizeShiftOf(Access::I32); }
+
+// What a `lanes` node does to each lane. The results are Java's, computed in the width of the lane.
+enum class LaneOp : uint8_t {
+  Add,
+  Sub,
+  Mul,
+  Div,
+  And,
+  Or,
+  Xor,
+  Min,
+  Max,
+  MinUnsigned,
+  MaxUnsigned,
+  AddSaturating,
+  SubSaturating,
+  AddSaturatingUnsigned,
+  SubSaturatingUnsigned,
+  // The distance of these four is one I32, or a vector. It is not negative, and is less than the bits of a lane.
+  Shl,
+  Sar,
+  Shr,
+  Rol,
+  Neg,
+  Abs,
+  Sqrt,
+  RoundToEven,
+  RoundDown,
+  RoundUp,
+  LeadingZeros,
+  TrailingZeros,
+  BitCount,
+  ByteSwap,
+  Fma,
+  Permute,   // (a, indexes) gives a[indexes[i]] in lane i; each index names a lane
+  Compress,  // (a, mask) moves the chosen lanes to the front, and clears the others
+  Expand,    // (a, mask) moves the first lanes to the chosen ones, and clears the others
+};
 
 // A test of two operands, a and b. Conditions come in pairs, so that flipping the low bit negates one. On floats, the
 // first of each pair is false if an operand is NaN, and the second is true.

@@ -5,6 +5,7 @@
 //   %x = load %p.x
 //
 // Only nodes with no effect may lie between the two, since the interpreter will run them again.
+#include "jit/ir/vectors.h"
 #include "jit/lowering/lowering.h"
 #include "port/virtual_memory.h"
 
@@ -17,6 +18,7 @@ void merge(Node* guard) {
   if (guard->cond() != Cond::Ne || !guard->in(1)->isNull() || guard->in(0)->isConst()) return;
   // An uncounted failure leaves the code in place, so it could cost a signal again and again.
   if (guard->speculation().reason == Reason::Uncounted) return;
+  if (holdsVector(guard->state)) return;  // the signal handler would not find it in its register
   Node* node = guard->next;
   for (int distance = 0; distance < kFurthestAccess; ++distance, node = node->next) {
     if (node->isLoadOrStore() && node->base() == guard->in(0)) {

@@ -44,6 +44,22 @@ Node* guardInPlaceOf(Graph& graph, const Node* pi) {
   return guard;
 }
 
+// An element's index may be invariant, and yet be a Pi in the loop because its bounds check was proved there. Gives the
+// load a check before the loop instead.
+void checkIndexEarly(Graph& graph, const Loop& loop, Node* load, FrameState* state) {
+  Node* index = load->index();
+  const Place& place = load->place();
+  if (!place.isElement() || place.alias != elementAlias(place.access) || index == nullptr || !index->is(Op::Pi) ||
+      !loop.defines(index) || loop.defines(index->root()) || loop.defines(load->base()))
+    return;
+  Node* end = loop.preheader()->last;
+  Node* length = graph.insertBefore(end, Op::Load, Type::I32, {load->base()});
+  length->place() = {kLengthOffset, Alias::Immutable, Access::I32};
+  length->memory().needs = instanceOf(ArrayKind::Any);
+  Inserter(graph, end).require({Cond::Below, index->root(), length}, state);
+  load->inputs[1] = end->previous;
+}
+
 void hoistFrom(Graph& graph, const Loop& loop) {
   const LoopWrites writes(loop);
   FrameState* state = stateForHoisting(loop);
@@ -52,6 +68,8 @@ void hoistFrom(Graph& graph, const Loop& loop) {
     // Code from a block that runs less often than the preheader would get dearer by moving.
     if (block->loop != &loop || block->frequency < preheader->frequency * kAboutAsOften) continue;
     for (Node* node : block->nodes()) {
+      if (node->is(Op::Load) && state != nullptr && runsEveryIteration(loop, block) && !writes.mayChange(node))
+        checkIndexEarly(graph, loop, node, state);
       bool isInvariant = node->inputCount > 0;
       for (size_t i = 0; i < node->inputCount && isInvariant; ++i) isInvariant = !loop.defines(node->in(i));
       if (!isInvariant) continue;

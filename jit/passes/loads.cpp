@@ -40,14 +40,15 @@ bool isSamePlace(const Node* a, const Node* b) {
 // Alias analysis. A new object differs from every older one, and a[i] differs from a[i + constant].
 bool mayOverlap(const Node* store, const Node* other) {
   if (aliasWrittenBy(store) != other->place().alias) return false;
-  if (store->is(Op::CopyArray)) return true;
+  if (!store->is(Op::Store)) return true;
   const Node* a = store->in(0)->root();
   const Node* b = other->in(0)->root();
   auto existedBefore = [](const Node* node) { return node->isAllocation() || node->isConst() || node->is(Op::Param); };
   if (a != b && ((a->isAllocation() && existedBefore(b)) || (b->isAllocation() && existedBefore(a)))) return false;
   const Node* i = indexOf(store);
   const Node* j = indexOf(other);
-  if (i == nullptr || i == j || store->place().access != other->place().access) return true;
+  // An index that is a long is one of Unsafe's offsets, and counts bytes.
+  if (i == nullptr || i == j || i->type == Type::I64 || j->type == Type::I64 || store->place().access != other->place().access) return true;
   auto isNeighbour = [](const Node* sum, const Node* base) {
     return sum->is(Op::Add) && sum->in(0)->root() == base && sum->in(1)->isConst();
   };
@@ -153,9 +154,9 @@ class LoadElimination {
     } else if (node->is(Op::Load) && node->memory().isPlain()) {
       const Known* known = find(memory, node);
       known != nullptr ? void(graph_.replace(node, known->value)) : remember(memory, {node, node});
-    } else if (node->is(Op::Store) || node->is(Op::CopyArray)) {
+    } else if (node->is(Op::Store) || node->storesVector() || node->is(Op::CopyArray)) {
       std::erase_if(memory, [=](const Known& known) { return mayOverlap(node, known.access); });
-      if (node->is(Op::CopyArray) || !node->memory().isPlain()) return;
+      if (!node->is(Op::Store) || !node->memory().isPlain()) return;
       Node* value = node->lastInput();
       if (isNarrowerThanInt(node->place().access)) {
         value = graph_.insertBefore(node, Op::Extend, Type::I32, {value});

@@ -8,7 +8,7 @@
 
 namespace jit {
 
-// The node is a Store or a CopyArray.
+// The node is a store or a CopyArray.
 inline Alias aliasWrittenBy(const Node* node) {
   return node->is(Op::CopyArray) ? elementAlias(node->elements().access) : node->place().alias;
 }

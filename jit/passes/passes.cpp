@@ -18,12 +18,13 @@ constexpr Pass kSnapshots{"snapshots", dropCheckpoints};  // the name by which u
 constexpr Pass kLoads{"loads", eliminateLoads};
 constexpr Pass kInvariants{"invariants", hoistInvariants};
 constexpr Pass kDivision{"division", reduceDivisions};
+constexpr Pass kVectorBoxes{"vector-boxes", eliminateVectorBoxes, true};  // it borrows the states of checkpoints
 constexpr Pass kBarriers{"barriers", omitBarriers};  // no pass that adds or moves a safepoint may follow it
 
 constexpr Pass kQuick[] = {kPhis, kDivision, kDeadCode, kBarriers};
 
 // Probing code runs only briefly, and each of its loops must keep its poll, where the work is metered.
-constexpr Pass kProbing[] = {kPhis, kValues, kEscape, kPhis, kValues, kSnapshots, kDivision, kDeadCode, kBarriers};
+constexpr Pass kProbing[] = {kPhis, kValues, kEscape, kPhis, kValues, kVectorBoxes, kSnapshots, kDivision, kDeadCode, kBarriers};
 
 constexpr Pass kOptimizing[] = {
     kPhis,
@@ -32,6 +33,7 @@ constexpr Pass kOptimizing[] = {
     {"peel", peelLoops},
     {"duplicate", duplicateMerges},
     kEscape,
+    {"vector-phis", unboxVectorPhis},
     kPhis,
     kValues,
     kInvariants,
@@ -45,14 +47,17 @@ constexpr Pass kOptimizing[] = {
     {"bounds", hoistBoundsChecks},
     {"long-bounds", hoistLongChecks},
     {"strips", mineStrips},
+    kVectorBoxes,
     kSnapshots,
     kDeadCode,
     {"empty-loops", removeEmptyLoops},
+    {"merge-accesses", mergeAccesses},
     {"stores", eliminateStores},
+    kDivision,
+    kDeadCode,
     {"selects", convertBranches},
     {"vectorize", vectorizeLoops},
     {"reassociate", reassociateChains},
-    kDivision,
     kDeadCode,
     {"unroll", unrollLoops},
     {"array-bases", decodeArrayBases},
@@ -66,7 +71,7 @@ constexpr Pass kOptimizing[] = {
 Problem checkLastPassName(const std::vector<std::string>& names) {
   vm::Words known;
   for (const Pass& pass : allPasses()) {
-    if (pass.name == names.back()) return {};
+    if (pass.name == names.back()) return pass.isRequired ? fmt::format("the pass '{}' cannot be skipped", pass.name) : Problem();
     if (std::ranges::count(known, pass.name) == 0) known.emplace_back(pass.name);
   }
   return fmt::format("there is no pass '{}'; the passes are {}", names.back(), vm::joinWith(',', known));

@@ -17,6 +17,7 @@ void simplifyPhis(Graph& graph);
 void numberValues(Graph& graph);
 void eliminateLoads(Graph& graph);
 void eliminateStores(Graph& graph);
+void mergeAccesses(Graph& graph);
 void eliminateAllocations(Graph& graph);
 void flattenLoops(Graph& graph);
 void peelLoops(Graph& graph);
@@ -32,6 +33,8 @@ void hoistLongChecks(Graph& graph);
 void mineStrips(Graph& graph);
 void convertBranches(Graph& graph);
 void vectorizeLoops(Graph& graph);
+void unboxVectorPhis(Graph& graph);
+void eliminateVectorBoxes(Graph& graph);
 void unrollLoops(Graph& graph);
 void reduceDivisions(Graph& graph);
 void decodeArrayBases(Graph& graph);
@@ -49,6 +52,7 @@ inline void tidyUp(Graph& graph) {
 struct Pass {
   std::string_view name;
   void (*run)(Graph&);
+  bool isRequired = false;  // it replaces nodes that nothing later knows, so it cannot be disabled
 };
 
 bool isDisabled(const Pass& pass, const options::Values& values);

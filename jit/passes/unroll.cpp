@@ -24,7 +24,7 @@ int copiesFor(const Loop& loop) {
     for (const Node* node : block->nodes()) {
       const bool mayStop =
           node->state != nullptr && !node->is(Op::Guard) && !node->is(Op::KeepAlive) && !node->mayFault();
-      if (node->type == Type::Vec || mayStop || node->is(Op::Call) || node->is(Op::Switch)) return 1;
+      if (mayStop || node->is(Op::Call) || node->is(Op::Switch)) return 1;
       const bool isDisplacement = node->is(Op::Add) && node->type == Type::I64 && node->in(1)->isConst();
       const bool isFree = node->is(Op::Pi) || node->is(Op::Barrier) || node->is(Op::KeepAlive) || node->is(Op::Goto);
       if (!isFree && !isDisplacement) ++size;
@@ -37,6 +37,7 @@ int copiesFor(const Loop& loop) {
 // How far an access's index moves in each iteration, if that is a small constant. An index of 32 bits is zero-extended
 // in an address, which is right only for an array: the first iteration's index is in bounds, and so not negative.
 std::optional<int64_t> strideOf(const Node* access, const Loop& loop, const CountedLoop& counted) {
+  if (access->is(Op::Gather)) return std::nullopt;
   std::optional<int64_t> scale;
   if (access->index()->type == Type::I64) {
     scale = longScaleOf(access->index(), loop, counted);

@@ -1,242 +1,317 @@
-// Loop vectorisation. A counted loop of one block that works on arrays element by element gets copies in front of it
-// that do a whole vector at a time. The original loop finishes what is left.
+// Loop vectorisation. A counted loop gets copies in front of it that do several iterations at a time, one in each lane
+// of a vector. The original loop does whatever they leave, which is everything if the tests before them fail.
 //
-//                                                 for (; i < n - 7; i += 8) a[i..i+7] = b[i..i+7] + k
-//   for (; i < n; ++i) a[i] = b[i] + k     =>     for (; i < n; ++i) a[i] = b[i] + k
+//                                                 if (n >= 8 && the arrays do not overlap badly) {
+//                                                   for (; i <= n - 64; i += 64) four times a[i..i+15] = b[i..i+15] + k
+//   for (; i < n; ++i) a[i] = b[i] + k     =>       for (; i <= n - 16; i += 16) a[i..i+15] = b[i..i+15] + k
+//                                                   a[i..n-1] = b[i..n-1] + k, under a mask;  i = n
+//                                                 }
+//                                                 for (; i < n; ++i) a[i] = b[i] + k
 //
-// Lanes are independent if every access that may touch a stored array has the store's index. Where indexes differ, the
-// copies run only if the arrays are different objects. Only integers are reduced, because reordering
-// floating-point additions changes the result.
-#include <unordered_map>
-
-#include "jit/passes/loops.h"
+// The copies have no frame states. If any lane would leave the loop or fail a guard, they stop before they have stored
+// anything for those lanes, and the original loop runs into the exit.
+//
+// vector_plan.cpp, vector_reductions.cpp and vector_rolling.cpp analyse the loop, vector_checks.cpp makes the tests,
+// and vector_body.cpp and vector_values.cpp translate the body. This file chooses the width and builds the loops.
 #include "jit/passes/passes.h"
+#include "jit/passes/vector_body.h"
 
 namespace jit {
 namespace {
 
-// The least trip count that a new loop is given, so that later steps treat it as hot.
-constexpr float kAssumedTrips = 5;
+constexpr int kLeastIterations = 8;           // fewer do not repay the tests and the final reduction
+constexpr float kLeastTripsWithExits = 24;    // the original loop repeats the last vector's iterations
+constexpr float kLeastVectorsToAlign = 24;    // an access that straddles two cache lines costs about as much as two
+constexpr int kMostUnrolledNodes = 64;
+constexpr int kMostCopies = 4;
+constexpr int kMostPartials = 8;
+constexpr float kMispredictionCost = 16;      // in nodes
+constexpr float kVectorNodeCost = 1.5F;       // a processor has fewer units for vectors than for scalars
+constexpr float kLeftoverLikelihood = 0.6F;  // that the original loop goes round again
+constexpr float kRarely = 0.02F;
+
+struct Estimate {
+  int nodes;
+  int widestLane;
+};
+
+// Translates the body into a block that is then dropped. Null if the processor lacks something.
+std::optional<Estimate> tryOut(Graph& graph, const VectorPlan& plan, int lanes) {
+  Block setupBlock;
+  Block codeBlock;
+  VectorBuilder setup(graph, &setupBlock);
+  VectorBuilder code(graph, &codeBlock);
+  Node* number = graph.make(Op::Param, Type::I64);
+  const VectorEntry entry{number, std::vector(plan.streams.size(), number)};
+  std::vector<Node*> partials;
+  for (const LoopReduction& each : plan.reductions) {
+    const Access lane = VectorBody::laneOf(each.phi->type);
+    partials.push_back(setup.splat(code.typeFor(lane, lanes), lane, 0));
+    setup.reduce(*each.op, lane, partials.back());
+  }
+  VectorBody body(plan, entry, setup, code, lanes);
+  body.begin(number, 0, nullptr, partials);
+  body.findExits();
+  body.finish();
+  if (!setup.isSupported || !code.isSupported || code.widestBytes == 0) return std::nullopt;
+  int nodes = 0;
+  for (const Node* node : codeBlock.nodes()) nodes += isInteger(node->type) ? 0 : 1;
+  return Estimate{std::max(nodes, 1), code.widestBytes / lanes};
+}
+
+float costOfIteration(const Loop& loop) {
+  float cost = 0;
+  for (const Block* block : loop.blocks) {
+    const float share = block->frequency / loop.header->frequency;
+    for (const Node* node : block->nodes()) cost += node->is(Op::Pi) || node->is(Op::Goto) ? 0 : share;
+    if (block->last->is(Op::Branch))
+      cost += share * kMispredictionCost * std::min(block->successors[0]->likelihood, block->successors[1]->likelihood);
+  }
+  return cost;
+}
 
 class Vectorizer {
  public:
-  Vectorizer(Graph& graph, const Loop& loop, const CountedLoop& counted)
-      : graph_(graph), loop_(loop), counted_(counted) {}
+  Vectorizer(Graph& graph, const VectorPlan& plan)
+      : graph_(graph), plan_(plan), trips_(plan.loop.trips * static_cast<float>(plan.copies)), code_(graph, nullptr), setup_(graph, nullptr) {}
 
-  // Returns whether the loop can be vectorised.
-  bool analyze() {
-    if (loop_.header->first != loop_.header->last) return false;
-    for (Node* node : counted_.body->nodes()) {
-      if (!node->is(Op::Load) && !node->is(Op::Store)) continue;
-      const std::optional<LinearIndex> index =
-          node->index() != nullptr ? LinearIndex::of(node->index(), loop_, counted_.counter) : std::nullopt;
-      if (!index || index->scale != 1 || std::abs(index->offset) > kMostIndexOffset || loop_.defines(node->in(0)) ||
-          !node->memory().isPlain() || node->place().access == Access::Ref)
-        return false;
-      if (!accesses_.empty() && node->place().scale != shift_) return false;
-      shift_ = node->place().scale;
-      accesses_.emplace_back(node, *index);
-    }
-    if (accesses_.empty() || loop_.trips < static_cast<float>(lanes())) return false;
-    for (const Node* phi : loop_.header->phis) {
-      if (phi != counted_.counter && !isReduction(phi)) return false;
-    }
-    for (const Node* node : counted_.body->nodes()) {
-      if (node->is(Op::Store) ? !isLanewise(node->lastInput()) || !noteOverlaps(node)
-                              : !node->hasEffect(kPure | kTerminator) && !node->is(Op::Load) && !node->is(Op::Pi)) {
-        return false;
-      }
-    }
-    return true;
+  // Returns whether vectors can do the loop, and would gain.
+  bool chooseWidth() {
+    const std::optional<Estimate> narrowest = tryOut(graph_, plan_, 2);
+    if (!narrowest) return false;
+    lanes_ = graph_.vectors.bytes / narrowest->widestLane;
+    while (lanes_ > 2 && static_cast<float>(lanes_) > trips_ * (graph_.vectors.hasMasks ? kMostCopies : 1)) lanes_ /= 2;
+    // Twice the lanes, because a load of what the last vector has just stored would have to wait for the cache.
+    if (!mayBeIndependent(plan_, 2 * lanes_)) return false;
+    const bool shuffles = std::ranges::any_of(plan_.accesses, [](const LoopAccess& each) { return each.members > 1 && !each.isPacked(); });
+    hasMaskedTail_ = graph_.vectors.hasMasks && !shuffles;
+    const std::optional<Estimate> estimate = tryOut(graph_, plan_, lanes_);
+    if (!estimate || (!hasMaskedTail_ && lanes_ % plan_.copies != 0)) return false;
+    nodes_ = estimate->nodes;
+    return static_cast<float>(nodes_ * plan_.copies) * kVectorNodeCost < costOfIteration(plan_.loop) * static_cast<float>(lanes_);
   }
 
-  [[nodiscard]] int lanes() const { return graph_.vectors.bytes >> shift_; }
+  void run() {
+    Block* preheader = plan_.loop.preheader();
+    graph_.origin = plan_.counted.body->last->origin;
+    Graph::remove(preheader->last);
+    preheader->successors.truncate(0);
+    code_.block = preheader;
+    const bool hasHalfStep = !hasMaskedTail_ && lanes_ >= kLeastIterations && lanes_ / 2 % plan_.copies == 0 && plan_.reductions.empty();
+    const int least = hasMaskedTail_ ? kLeastIterations : (hasHalfStep ? lanes_ / 2 : lanes_);
+    std::vector<Block*> failed;
+    entry_ = addEntryChecks(code_, plan_, lanes_, least, failed);
+    setup_.block = code_.block;
+    Progress progress{nullptr, graph_.i64(0), neutralPartials()};
+    join({{code_.block, progress.done, progress.partials}});
 
-  // Puts a loop that does `copies` vectors in each iteration between the preheader and the header.
-  void addLoop(int copies) {
-    Block* preheader = loop_.preheader();
-    place_ = preheader->last;
-    invariants_.clear();
-    const Inserter make(graph_, place_);
-    const int width = copies * lanes();
-    Node* limit = shortenedLimit(graph_, loop_, counted_, width);
-    // If two arrays that must differ are the same, a limit that no counter meets skips the vector loop.
-    Node* never = graph_.i32(counted_.step > 0 ? INT32_MIN : INT32_MAX);
-    for (const auto& [a, b] : mustDiffer_) limit = make(Op::Select, Type::I32, {a, b, never, limit});
-
-    Block* header = prependLoop(graph_, loop_);
-    std::vector<Node*> phis;
-    for (const Node* phi : loop_.header->phis) {
-      const bool isCounter = phi == counted_.counter;
-      phis.push_back(graph_.newPhi(header, isCounter ? Type::I32 : Type::Vec));
-      graph_.addInput(
-          phis.back(),
-          isCounter ? phi->in(0) : broadcast(isIdempotent(phi->in(1)) ? phi->in(0) : graph_.constant(phi->type, 0)));
-      if (isCounter) counter_ = phis.back();
+    VectorBody body(plan_, entry_, setup_, code_, lanes_);
+    const float vectors = trips_ / static_cast<float>(lanes_);
+    if (hasMaskedTail_ && plan_.exits.empty() && vectors >= kLeastVectorsToAlign) align(body, progress);
+    if (const int copies = copiesFor(vectors); copies > 1) addLoop(body, progress, lanes_, copies, vectors / static_cast<float>(copies));
+    addLoop(body, progress, lanes_, 1, std::clamp<float>(vectors, 2, kMostCopies));
+    if (hasMaskedTail_) addMaskedTail(body, progress);
+    if (hasHalfStep) {
+      VectorBody half(plan_, entry_, setup_, code_, lanes_ / 2);
+      addLoop(half, progress, lanes_ / 2, 1, 1);
     }
-    const float trips = copies > 1 ? std::max(loop_.trips / static_cast<float>(width), kAssumedTrips) : kAssumedTrips;
-    body_ = closeLoop(graph_, loop_, header, {counted_.strictCond(), counter_, limit}, trips);
-    body_->last->origin = counted_.body->last->origin;
-    Block* exit = header->successors[1];
-
-    std::vector<Node*> partial(phis.size());
-    for (copy_ = 0; copy_ < copies; ++copy_) {
-      vectors_.clear();
-      for (const auto& [access, index] : accesses_) vectorOf(access);
-      for (size_t i = 0; i < phis.size(); ++i) {
-        const Node* phi = loop_.header->phis[i];
-        if (phi == counted_.counter) continue;
-        Node* term = vectorOf(termOf(phi));
-        partial[i] = partial[i] != nullptr ? emit(phi->in(1), {partial[i], term}) : term;
-      }
-    }
-    for (size_t i = 0; i < phis.size(); ++i) {
-      Node* phi = loop_.header->phis[i];
-      const bool isCounter = phi == counted_.counter;
-      graph_.addInput(phis[i], isCounter ? graph_.insertBefore(body_->last, Op::Add, Type::I32,
-                                                               {counter_, graph_.i32(width * counted_.step)})
-                                         : emit(phi->in(1), {phis[i], partial[i]}));
-      phi->inputs[0] = isCounter ? counter_ : reduce(phi, phis[i], exit);
-    }
+    progress.block = code_.block;
+    stopped_.push_back(progress);
+    resumeOriginal(join(stopped_), failed);
+    graph_.origin = nullptr;
   }
 
  private:
-  // An idempotent reduction, such as min, can start every lane at the initial value. The others start at zero.
-  static bool isIdempotent(const Node* operation) { return !operation->is(Op::Add) && !operation->is(Op::Xor); }
-  static Node* termOf(const Node* phi) { return phi->in(1)->in(phi->in(1)->in(0) == phi ? 1 : 0); }
+  // The state of the vector loops at the end of a block.
+  struct Progress {
+    Block* block;
+    Node* done;  // how many iterations, as a long
+    std::vector<Node*> partials;
+  };
 
-  [[nodiscard]] Access laneOf(Type type) const {
-    static constexpr Access kIntegers[] = {Access::I8, Access::I16, Access::I32, Access::I64};
-    return isFloat(type) ? (type == Type::F32 ? Access::F32 : Access::F64) : kIntegers[shift_];
+  [[nodiscard]] int copiesFor(float vectors) const {
+    int copies = plan_.exits.empty() || !plan_.hasStores() ? kMostCopies : 1;
+    while (copies > 1 && (copies * nodes_ > kMostUnrolledNodes || static_cast<float>(2 * copies) > vectors ||
+                          copies * std::ssize(plan_.reductions) > kMostPartials))
+      copies /= 2;
+    return copies;
   }
 
-  bool isReduction(const Node* phi) {
-    const Node* next = phi->in(1);
-    return isInteger(phi->type) && shift_ >= 2 && next->block == counted_.body && next->hasEffect(kCommutative) &&
-           !next->is(Op::Mul) && graph_.vectors.supports(next->op, laneOf(phi->type)) &&
-           (next->in(0) == phi || next->in(1) == phi) && isLanewise(termOf(phi));
-  }
+  // An operation such as min gives the same if each lane starts with the initial value.
+  static bool isIdempotent(LaneOp op) { return op != LaneOp::Add && op != LaneOp::Mul && op != LaneOp::Xor; }
 
-  // In lanes narrower than an int, only operations whose low bits depend on low bits alone have instructions.
-  bool isLanewise(Node* value) {
-    if (isTwoSlots(value->type) != (shift_ == 3) || value->type == Type::Ref || (isFloat(value->type) && shift_ < 2))
-      return false;
-    if (!loop_.defines(value) || value->is(Op::Load)) return true;
-    if (const auto known = isLanewise_.find(value); known != isLanewise_.end()) return known->second;
-    bool result = value->hasEffect(kPure) && graph_.vectors.supports(value->op, laneOf(value->type));
-    if (value->is(Op::Extend)) result = sizeShiftOf(value->extension().from) == shift_ && value->type == Type::I32;
-    // A right shift brings in high bits, which a narrow lane has only if they are its own extension.
-    if (isShift(value->op) && !value->is(Op::Shl) && shift_ < 2) {
-      result &= extendedFrom(value->in(0)) == (value->is(Op::Sar) ? Access::I16 : Access::U16);
+  std::vector<Node*> neutralPartials() {
+    std::vector<Node*> partials;
+    for (const LoopReduction& each : plan_.reductions) {
+      const Access lane = VectorBody::laneOf(each.phi->type);
+      Node* start = isIdempotent(*each.op) ? each.phi->in(0) : graph_.i32(each.op == LaneOp::Mul ? 1 : 0);
+      partials.push_back(setup_.broadcast(setup_.typeFor(lane, lanes_), lane, start));
     }
-    for (size_t i = 0; i < value->inputCount && result; ++i)
-      result = isShift(value->op) && i == 1 ? value->in(1)->isConst() : isLanewise(value->in(i));
-    return isLanewise_[value] = result;
+    return partials;
   }
 
-  // Notes the arrays that must differ from the stored one. Returns false if one is certainly the same.
-  bool noteOverlaps(const Node* store) {
-    const LinearIndex& stored = indexOf(store);
-    for (const auto& [other, index] : accesses_) {
-      if (other->place().alias != store->place().alias || index == stored) continue;
-      if (other->in(0)->root() == store->in(0)->root()) return false;
-      mustDiffer_.emplace_back(store->in(0), other->in(0));
-    }
-    return true;
+  Node* newPhi(Node* first) {
+    Node* phi = graph_.newPhi(code_.block, first->type);
+    graph_.addInput(phi, first);
+    return phi;
   }
 
-  [[nodiscard]] const LinearIndex& indexOf(const Node* access) const {
-    return std::find_if(accesses_.begin(), accesses_.end(), [=](const auto& each) { return each.first == access; })
-        ->second;
+  void addEdge(const Progress& phis, const Progress& from) {
+    graph_.jump(from.block, phis.block);
+    graph_.addInput(phis.done, from.done);
+    for (size_t i = 0; i < from.partials.size(); ++i) graph_.addInput(phis.partials[i], from.partials[i]);
   }
 
-  Node* broadcast(Node* value) {
-    Node*& vector = invariants_[value];
-    if (vector == nullptr) {
-      vector = graph_.insertBefore(place_, Op::Broadcast, Type::Vec, {value});
-      vector->lanes().lane = laneOf(value->type);
-    }
-    return vector;
+  // Makes the blocks lead to a new current block. A single one may get further predecessors, if it asks for phis.
+  Progress join(const std::vector<Progress>& paths, bool needsPhis = false) {
+    Progress joined = paths[0];
+    joined.block = code_.block = graph_.newBlock();
+    graph_.jump(paths[0].block, joined.block);
+    if (paths.size() == 1 && !needsPhis) return joined;
+    joined.done = newPhi(joined.done);
+    for (Node*& partial : joined.partials) partial = newPhi(partial);
+    for (size_t i = 1; i < paths.size(); ++i) addEdge(joined, paths[i]);
+    return joined;
   }
 
-  Node* emit(const Node* scalar, std::initializer_list<Node*> inputs) {
-    Node* node = graph_.insertBefore(body_->last, scalar->op, Type::Vec, inputs);
-    node->lanes().lane = laneOf(scalar->type);
-    node->origin = scalar->origin;
-    return node;
+  // Goes on where the condition holds, and returns the block in which it does not.
+  Block* continueIf(Cond cond, Node* a, Node* b, float likelihood) {
+    graph_.branch(code_.block, cond, a, b, likelihood);
+    Block* otherwise = code_.block->successors[1];
+    code_.block = code_.block->successors[0];
+    return otherwise;
   }
 
-  // The index of the first copy is in bounds, so it is not negative and the others can be displacements from it.
-  Node* widenAccess(Node* access) {
-    Node* stored = access->is(Op::Store) ? vectorOf(access->lastInput()) : nullptr;
-    const LinearIndex& linear = indexOf(access);
-    const Inserter make(graph_, body_->last);
-    Node* index = make(Op::Add, counter_, graph_.i32(static_cast<int32_t>(linear.offset)));
-    if (linear.invariant != nullptr) index = make(linear.sign > 0 ? Op::Add : Op::Sub, index, linear.invariant);
-    Node* node = graph_.clone(access);
-    node->inputs[1] = index;
-    // A falling counter names the last lane.
-    const int bytes = graph_.vectors.bytes;
-    node->place().offset += counted_.step > 0 ? copy_ * bytes : (1 << shift_) - (copy_ + 1) * bytes;
-    if (stored != nullptr) node->inputs[2] = stored;
-    if (stored == nullptr) node->type = Type::Vec;
-    body_->insertBefore(body_->last, node);
-    return node;
+  Block* continueIfNone(const VectorBody::Mask& leaving) {
+    return continueIf(Cond::Eq, code_.maskToBits(leaving.lane, leaving.vector), graph_.i64(0), 1 - kRarely);
   }
 
-  Node* vectorOf(Node* value) {
-    if (!loop_.defines(value)) return broadcast(value);
-    if (const auto known = vectors_.find(value); known != vectors_.end()) return known->second;
-    Node* vector = nullptr;
-    if (value->isLoadOrStore()) {
-      vector = widenAccess(value);
-    } else if (value->is(Op::Extend)) {
-      vector = vectorOf(value->in(0));
-    } else if (value->inputCount == 1) {
-      vector = emit(value, {vectorOf(value->in(0))});
+  void addStep(VectorBody& body, Progress& progress, Node* active, Node* next) {
+    body.begin(progress.done, 0, active, progress.partials);
+    if (const VectorBody::Mask leaving = body.findExits(); leaving.vector != nullptr)
+      stopped_.push_back({continueIfNone(leaving), progress.done, progress.partials});
+    progress.partials = body.finish();
+    progress.done = next;
+    progress.block = code_.block;
+  }
+
+  // Does so many iterations that the widest access, a store if possible, goes on at a multiple of its vector's size.
+  void align(VectorBody& body, Progress& progress) {
+    auto rank = [&](const LoopAccess& each) { return std::pair(std::abs(plan_.strideOf(each)), each.isStore()); };
+    if (plan_.accesses.empty()) return;
+    const LoopAccess& access = std::ranges::max(plan_.accesses, {}, rank);
+    const int64_t stride = plan_.strideOf(access);
+    if (stride == 0) return;
+    Node* edge = code_.scalar(Op::Add, entry_.pointers[access.stream], access.groupOffset() - std::min<int64_t>(stride, 0));
+    Node* bytes = stride > 0 ? code_.scalar(Op::Neg, Type::I64, {edge}) : edge;
+    Node* active = code_.scalar(Op::And, code_.scalar(Op::Shr, bytes, std::countr_zero<uint64_t>(std::abs(stride))), lanes_ - 1);
+    active = code_.scalar(Op::Min, active, entry_.count);
+    addStep(body, progress, active, active);
+  }
+
+  // Each copy has partial results of its own, so that it need not wait for the one before. The test is unsigned, which
+  // keeps the unroller from taking this for a counted loop.
+  void addLoop(VectorBody& body, Progress& progress, int lanes, int copies, float trips) {
+    const auto each = std::ssize(progress.partials);
+    std::vector<Node*> partials = progress.partials;
+    const std::vector<Node*> neutral = copies > 1 ? neutralPartials() : std::vector<Node*>();
+    for (int copy = 1; copy < copies; ++copy) partials.insert(partials.end(), neutral.begin(), neutral.end());
+    const int step = lanes * copies;
+    Node* limit = code_.scalar(Op::Max, code_.scalar(Op::Sub, entry_.count, step - 1), graph_.i64(0));
+    const Progress phis = join({{code_.block, progress.done, partials}}, true);
+    Block* exit = continueIf(Cond::Below, phis.done, limit, trips / (trips + 1));
+    Progress next = phis;
+    if (copies == 1) {
+      addStep(body, next, nullptr, nullptr);
     } else {
-      vector = emit(value, {vectorOf(value->in(0)), isShift(value->op) ? value->in(1) : vectorOf(value->in(1))});
+      VectorBody::Mask leaving;
+      for (int copy = 0; copy < copies; ++copy) {
+        body.begin(phis.done, copy * lanes, nullptr, std::span(phis.partials).subspan(copy * each, each));
+        const VectorBody::Mask here = body.findExits();
+        leaving = leaving.vector != nullptr ? body.combine(LaneOp::Or, leaving, here) : here;
+        std::ranges::copy(body.finish(), next.partials.begin() + copy * each);
+      }
+      if (leaving.vector != nullptr) {  // the next loop finds out which vector it was
+        Block* found = continueIfNone(leaving);
+        Block* both = graph_.newBlock();
+        graph_.jump(std::exchange(exit, both), both);
+        graph_.jump(found, both);
+      }
     }
-    return vectors_[value] = vector;
+    addEdge(phis, {code_.block, code_.scalar(Op::Add, phis.done, step), next.partials});
+    code_.block = exit;
+    progress = {exit, phis.done, {phis.partials.begin(), phis.partials.begin() + each}};
+    for (auto i = each; i < std::ssize(phis.partials); ++i) {
+      const LoopReduction& reduction = plan_.reductions[i % each];
+      Node*& total = progress.partials[i % each];
+      total = code_.lanewise(*reduction.op, VectorBody::laneOf(reduction.phi->type), {total, phis.partials[i]});
+    }
   }
 
-  Node* reduce(const Node* phi, Node* vector, Block* exit) {
-    Node* total = graph_.insertBefore(exit->last, Op::Reduce, phi->type, {vector});
-    total->reduction().lane = laneOf(phi->type);
-    total->reduction().combiner = phi->in(1)->op;
-    return isIdempotent(phi->in(1)) ? total : Inserter(graph_, exit->last)(phi->in(1)->op, total, phi->in(0));
+  void addMaskedTail(VectorBody& body, Progress& progress) {
+    constexpr float kHasTail = 0.7F;
+    stopped_.push_back({continueIf(Cond::Lt, progress.done, entry_.count, kHasTail), progress.done, progress.partials});
+    addStep(body, progress, code_.scalar(Op::Sub, entry_.count, progress.done), entry_.count);
+  }
+
+  // The value that a phi of the original loop has after these iterations.
+  Node* valueAfter(Node* phi, const Progress& progress) {
+    const auto reduction = std::ranges::find(plan_.reductions, phi, &LoopReduction::phi);
+    if (reduction == plan_.reductions.end()) {
+      const int64_t step = *inductionStepOf(phi);
+      Node* distance = step % plan_.copies == 0 ? code_.scalar(Op::Mul, progress.done, step / plan_.copies)
+                                                : code_.scalar(Op::Mul, code_.scalar(Op::Div, progress.done, plan_.copies), step);
+      return code_.scalar(Op::Add, phi->in(0), code_.cast(phi->type, distance));
+    }
+    const LaneOp op = *reduction->op;
+    Node* total = code_.reduce(op, VectorBody::laneOf(phi->type), progress.partials[reduction - plan_.reductions.begin()]);
+    return isIdempotent(op) ? total : code_.scalar(op == LaneOp::Add ? Op::Add : (op == LaneOp::Mul ? Op::Mul : Op::Xor), total, phi->in(0));
+  }
+
+  void resumeOriginal(const Progress& progress, const std::vector<Block*>& failed) {
+    Block* header = plan_.loop.header;
+    Block* preheader = graph_.newBlock();
+    for (Node* phi : header->phis) {
+      Node* start = valueAfter(phi, progress);
+      if (!failed.empty()) {
+        Node* either = graph_.newPhi(preheader, phi->type);
+        graph_.addInput(either, std::exchange(start, either));
+        for (size_t i = 0; i < failed.size(); ++i) graph_.addInput(either, phi->in(0));
+      }
+      phi->inputs[0] = start;
+    }
+    graph_.jump(code_.block, preheader);
+    for (Block* block : failed) graph_.jump(block, preheader);
+    preheader->append(graph_.make(Op::Goto, Type::Void));
+    preheader->successors.push(graph_.arena, header);
+    header->predecessors[0] = preheader;
+    for (Block* successor : plan_.counted.tester()->successors)
+      successor->likelihood = successor == plan_.counted.body ? kLeftoverLikelihood : 1 - kLeftoverLikelihood;
   }
 
   Graph& graph_;
-  const Loop& loop_;
-  const CountedLoop& counted_;
-  unsigned shift_ = 0;                                   // the base-2 logarithm of the size of an element
-  std::vector<std::pair<Node*, LinearIndex>> accesses_;  // in order
-  std::vector<std::pair<Node*, Node*>> mustDiffer_;
-  std::unordered_map<const Node*, bool> isLanewise_;
-
-  // These describe the loop that is being added.
-  Node* place_ = nullptr;
-  Node* counter_ = nullptr;
-  Block* body_ = nullptr;
-  int copy_ = 0;
-  std::unordered_map<const Node*, Node*> invariants_;
-  std::unordered_map<const Node*, Node*> vectors_;
+  const VectorPlan& plan_;
+  float trips_;
+  int lanes_ = 0;
+  int nodes_ = 0;  // in one copy of the vector body
+  bool hasMaskedTail_ = false;
+  VectorBuilder code_;
+  VectorBuilder setup_;
+  VectorEntry entry_{};
+  std::vector<Progress> stopped_;
 };
 
 }  // namespace
 
 void vectorizeLoops(Graph& graph) {
-  constexpr int kUnrolled = 4;
   if (graph.vectors.bytes == 0) return;
   bool changed = false;
   for (const Loop* loop : graph.loops) {
-    const std::optional<CountedLoop> counted = loop->blocks.size() == 2 ? CountedLoop::of(*loop) : std::nullopt;
-    if (!counted || std::abs(counted->step) != 1 || counted->cond == Cond::Ne) continue;
-    Vectorizer vectorizer(graph, *loop, *counted);
-    if (!vectorizer.analyze()) continue;
-    if (loop->trips >= static_cast<float>(vectorizer.lanes() * kUnrolled * 2)) vectorizer.addLoop(kUnrolled);
-    vectorizer.addLoop(1);
+    const std::optional<VectorPlan> plan = loop->trips >= kLeastIterations / 2 && !loop->header->isCold ? planVectorLoop(graph, *loop) : std::nullopt;
+    if (!plan || loop->trips * static_cast<float>(plan->copies) < (plan->exits.empty() ? kLeastIterations : kLeastTripsWithExits)) continue;
+    Vectorizer vectorizer(graph, *plan);
+    if (!vectorizer.chooseWidth()) continue;
+    vectorizer.run();
     changed = true;
   }
   if (changed) graph.analyze();

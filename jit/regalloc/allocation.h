@@ -20,6 +20,12 @@ constexpr uint32_t kNever = UINT32_MAX;
 
 inline bool hasInterval(const Node* value) { return value->block != nullptr && value->type != Type::Void; }
 
+// Whether the node may enter the runtime other than by a call, and so with values in registers.
+inline bool mayTakeSlowPath(const Node* node) {
+  return node->is(Op::SlowCall) || (node->state != nullptr && !node->is(Op::Call) && !node->is(Op::KeepAlive));
+}
+inline bool returnsFromSlowPath(const Node* node) { return node->hasEffect(kStops); }
+
 // Stands for the number of an input when a value is part of the address of a folded load.
 constexpr size_t kInAddress = SIZE_MAX;
 
@@ -102,6 +108,8 @@ struct Allocation {
     List<Move> moves;
     List<Move> spills;  // after the moves
     List<Root> roots;
+    // The runtime keeps only the low lane of a register, so these vectors wait in their slots while it runs.
+    List<Move> parked;
     std::array<Lifetime*, kMostTemporaries> temporaries;
   };
   struct BlockInfo {
@@ -121,6 +129,7 @@ struct Allocation {
   std::vector<Block*> blockOfStep;
   std::vector<uint32_t> calls;  // their kWrite positions, at which no register survives
   std::vector<Node*> safepoints;
+  Type widestVector = Type::Void;
   int32_t frameBytes = 0;  // outgoing arguments, then spill slots
 
   [[nodiscard]] Location locationAt(const Node* value, uint32_t position) const {
@@ -141,6 +150,8 @@ void layOutBlocks(Graph& graph, Allocation& allocation);
 void buildLifetimes(Graph& graph, Allocation& allocation);
 void scanLinearly(Graph& graph, Allocation& allocation);
 void resolveMoves(Graph& graph, Allocation& allocation);
+// For resolveMoves. Gives a slot to each vector that needs one, and fills in Step::parked.
+void parkVectors(Graph& graph, Allocation& allocation);
 
 // Checks the result by running its moves on the names of values.
 Problem checkAllocation(Graph& graph, const Allocation& allocation);

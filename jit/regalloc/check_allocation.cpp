@@ -1,6 +1,7 @@
 // The checker of register allocation: an abstract interpretation that runs the allocator's moves on the names of
 // values. On every path, each operand and each value of a frame state must be where the allocation says it is. A
-// safepoint erases every reference that its roots do not list, as a collection would.
+// safepoint erases every reference that its roots do not list, as a collection would, and a slow path erases every
+// vector that is not parked.
 #include <fmt/core.h>
 
 #include <map>
@@ -84,6 +85,28 @@ class Checker {
     });
   }
 
+  // The runtime destroys the vectors in registers. It reads a frame state's vectors from their slots.
+  void takeSlowPath(const Node* node) {
+    const List<Move>& parked = allocation_.stepOf(node).parked;
+    const Contents before = now_;
+    apply(parked);
+    if (node->state != nullptr) {
+      node->state->forEachSlot(graph_.newMark(), [&](const Node* value) {
+        if (isVector(value->type) && !holds(Location::onStack(allocation_.lifetimes[value->id]->slot), value))
+          fault_ = fmt::format("%{} is not in its slot at position {}", value->id, node->position);
+      });
+    }
+    now_ = before;
+    for (const Move& move : parked) {
+      if (!holds(move.to, now_[key(move.from)])) now_.erase(key(move.to));
+    }
+    if (!returnsFromSlowPath(node)) return;
+    std::erase_if(now_, [&](const auto& entry) {
+      return entry.first.first == Location::Kind::Register && entry.second != nullptr && isVector(entry.second->type) &&
+             std::none_of(parked.begin(), parked.end(), [&](const Move& move) { return key(move.from) == entry.first; });
+    });
+  }
+
   void runNode(const Node* node) {
     const Allocation::Step& step = allocation_.stepOf(node);
     apply(step.moves);
@@ -100,6 +123,7 @@ class Checker {
     });
     if (node->is(Op::Call))
       std::erase_if(now_, [](const auto& entry) { return entry.first.first == Location::Kind::Register; });
+    if (mayTakeSlowPath(node)) takeSlowPath(node);
     if (node->isSafepoint()) collect(node);
     if (node->state != nullptr)
       node->state->forEachSlot(graph_.newMark(),

@@ -3,5 +3,6 @@ jit_sources += files(
   'check_allocation.cpp',
   'lifetimes.cpp',
   'linear_scan.cpp',
+  'park_vectors.cpp',
   'resolve_moves.cpp',
 )

@@ -8,7 +8,7 @@
 
 namespace jit {
 
-constexpr bool usesFloatRegister(Type type) { return isFloat(type) || type == Type::Vec; }
+constexpr bool usesFloatRegister(Type type) { return isFloat(type) || isVector(type); }
 
 struct Location {
   enum class Kind : uint8_t { None, Register, Stack, Constant };
@@ -46,7 +46,6 @@ struct RegisterModel {
   RegisterSet allocatableFloat;
   uint8_t thread;
   uint8_t callTarget;  // takes the last input of an indirect call
-  int32_t vectorBytes;
   CallingConvention java;  // also of runtime functions, which take the thread besides
   CallingConvention leaf;
   Need (*needOf)(const Node* node, size_t input);

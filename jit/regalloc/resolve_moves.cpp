@@ -13,6 +13,7 @@ class Resolver {
 
   void run() {
     assignSlots();
+    parkVectors(graph_, result_);
     findTransitions();
     std::stable_sort(spills_.begin(), spills_.end(), [](const Spill& a, const Spill& b) {
       return std::tuple(a.lifetime->value->id, a.block->order, a.position) <
@@ -81,10 +82,7 @@ class Resolver {
       if (std::none_of(lifetime->pieces.begin(), lifetime->pieces.end(), [](auto* piece) { return piece->reg < 0; }))
         continue;
       lifetime->storedAtDefinition = lifetime->pieces[0]->reg < 0;
-      if (lifetime->type == Type::Vec) {
-        lifetime->slot = std::exchange(result_.frameBytes, result_.frameBytes + result_.model.vectorBytes);
-        continue;
-      }
+      if (isVector(lifetime->type)) continue;
       if (!busy.empty() && busy.top().first <= lifetime->ranges[0].from) {
         lifetime->slot = busy.top().second;
         busy.pop();

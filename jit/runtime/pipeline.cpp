@@ -51,7 +51,7 @@ Pipeline::Pipeline(Compilation& compilation, const BackEnd& backEnd, Statistics&
              (!options_.dump.empty() && matchesAny(options_.dump, compilation.method.qualifiedName()))) {
   graph_.optionValues = options_.values;
   graph_.barriers = &gc::activeBarriers;
-  graph_.vectors = backEnd.vectors;
+  graph_.vectors = backEnd.vectorUnit(options_.values->get<vm::VectorSettings>());
   graph_.isHot = compilation.isHot();
 }
 

@@ -39,7 +39,7 @@ TEST(Payloads, ArePrintedAsTheyWereParsed) {
            "slowcall null path=wake-successor",
            "fence order=volatile",
            "checkpoint takes-guards has-run-long",
-           "reduce 1 lane=i64 combiner=xor",
+           "reduce 1 op=xor lane=i64",
        }) {
     Graph graph;
     ASSERT_EQ(parseGraph("b0:\n" + node + "\nreturn", graph).text(), "");

@@ -238,7 +238,7 @@ class TextParser {
 
 Problem parseGraph(std::string_view text, Graph& graph) {
   graph.barriers = &gc::kCardBarriers;
-  graph.vectors = kX64.vectors;
+  graph.vectors = kX64.vectorUnit(graph.optionValues->get<vm::VectorSettings>());
   return TextParser(graph).run(text);
 }
 

@@ -3,6 +3,7 @@
 
 #include "gc/alignment.h"
 #include "jit/x64/registers.h"
+#include "jit/x64/vector_forms.h"
 
 namespace jit {
 namespace {
@@ -24,9 +25,13 @@ Need needOf(const Node* node, size_t input) {
     case Op::Deopt:
     case Op::Copy:
     case Op::Blackhole:
+    case Op::VectorConst:
       return Need::Anywhere;
     case Op::CopyArray:
       return Need::Preferred;
+    case Op::Machine:
+      return input == memoryInputOf(node) ? Need::Preferred : Need::Register;
+    case Op::Gather:
     case Op::Mismatch:
       return Need::Kept;
     default:
@@ -46,7 +51,6 @@ unsigned temporariesOf(const Node* node) {
 
 bool isExtendingLoad(const Node* load) {
   const Access access = load->place().access;
-  if (load->type == Type::Vec) return false;
   return isNarrowerThanInt(access) || access == Access::U32 || (access == Access::I32 && load->type == Type::I64);
 }
 
@@ -78,7 +82,6 @@ constinit const RegisterModel kX64Registers{
     .allocatableFloat = (1U << kScratchXmm) - (1U << kFirstXmm),
     .thread = kR15,
     .callTarget = kR11,
-    .vectorBytes = kVectorBytes,
     .java = {kArgumentRegisters, kXmmArgumentRegisters},
     .leaf = {kCArgumentRegisters, kXmmArgumentRegisters},
     .needOf = needOf,
@@ -86,6 +89,6 @@ constinit const RegisterModel kX64Registers{
 };
 
 constinit const BackEnd kX64{
-    {kVectorBytes, hasVectorInstruction}, kX64Registers, selectInstructions, emitCode, disassemble};
+    hasVectorInstructions, kX64Registers, selectInstructions, emitCode, disassemble};
 
 }  // namespace jit

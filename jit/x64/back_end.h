@@ -1,4 +1,4 @@
-// The back end for x86-64 with AVX2.
+// The back end for x86-64 with AVX2, and with AVX-512 if the processor has it.
 #pragma once
 
 #include "jit/codegen/back_end.h"
@@ -9,7 +9,8 @@ extern const BackEnd kX64;
 extern const RegisterModel kX64Registers;
 
 // The parts of kX64, for the files of this folder.
-bool hasVectorInstruction(Op op, Access lane);
+bool hasVectorInstructions(const VectorUnit& unit, const Node* node);
+void selectVectorInstructions(Graph& graph);
 void selectInstructions(Graph& graph, bool optimize);
 MachineCode emitCode(Graph& graph, const Allocation& allocation, const CodeOptions& options);
 std::string disassemble(const vm::CompiledMethod& code);

@@ -53,6 +53,8 @@ void Emitter::emitPrologue() {
 }
 
 void Emitter::emitEpilogue(bool threw) {
+  // Some processors run all code more slowly while the upper half of a 512-bit register is in use.
+  if (allocation_.widestVector == Type::V512) vzeroupper();
   if (code_.frameBytes != 0) add(x86::rsp, code_.frameBytes);  // clears the carry flag
   if (threw) stc();
   if (!threw && code_.frameBytes == 0) clc();
@@ -154,17 +156,28 @@ void Emitter::emitNode() {
     case Op::Deopt:
       return emitDeopt();
     case Op::Convert:
-      return node->type == Type::Vec ? emitVectorOperation() : emitConvert();
+      return emitConvert();
     case Op::Compare:
       return emitThreeWay();
     case Op::Select:
       return emitSelect();
-    case Op::Reduce:
-      return emitReduce();
+    case Op::Machine:
+      return emitMachine();
+    case Op::VectorConst:
+      return emitVectorConstant();
+    case Op::Resize:
+      return move(result(), locationOf(node->in(0)), std::min(node->type, node->in(0)->type));
+    case Op::VectorLoad:
+    case Op::VectorStore:
+      return emitVectorAccess();
+    case Op::MaskedLoad:
+    case Op::MaskedStore:
+      return emitMaskedAccess();
+    case Op::Gather:
+      return emitGather();
     default:
       break;
   }
-  if (node->type == Type::Vec) return emitVectorOperation();
   isFloat(node->type) ? emitFloatOperation() : emitIntegerOperation();
 }
 

@@ -60,15 +60,25 @@ void Emitter::emitCall() {
   move(result(), resultLocation(node->type), node->type);
 }
 
+void Emitter::parkVectors() {
+  for (const Move& each : allocation_.stepOf(node_).parked) move(each.to, each.from, each.type);
+}
+
+void Emitter::callSlowPath(SlowPath path, vm::SiteKind kind) {
+  parkVectors();
+  callFixed(stubs()[path]);
+  if (node_->state != nullptr) recordSite(kind);
+  for (const Move& each : allocation_.stepOf(node_).parked) move(each.from, each.to, each.type);
+}
+
 void Emitter::emitSlowCall() {
   static_assert(kFirstSlowArgument == kRax && kSecondSlowArgument == kScratchXmm);
   const SlowPath path = node_->slowCallee().path;
   if (node_->inputCount > 1) vmovd(x86::xmm15, gpOrScratch(node_->in(1)));
   Node* first = node_->in(0);
   move(Location::inRegister(kFirstSlowArgument), locationOf(first), first->type, first);
-  callFixed(stubs()[path]);
   const bool allocates = path == SlowPath::NewObject || path == SlowPath::NewArray;
-  if (node_->state != nullptr) recordSite(allocates ? vm::SiteKind::Allocation : vm::SiteKind::SlowPath);
+  callSlowPath(path, allocates ? vm::SiteKind::Allocation : vm::SiteKind::SlowPath);
   if (node_->type != Type::Void) mov(out(), x86::eax);
 }
 
@@ -76,8 +86,7 @@ void Emitter::emitPoll() {
   const Label back = newLabel();
   cmp(threadField(offsetof(vm::Thread, safepoint.pollLimit)), 0);
   jl(outOfLine([this, back] {
-    callFixed(stubs()[SlowPath::Poll]);
-    recordSite(vm::SiteKind::SlowPath);
+    callSlowPath(SlowPath::Poll, vm::SiteKind::SlowPath);
     jmp(back);
   }));
   bind(back);
@@ -88,14 +97,14 @@ void Emitter::emitCountDown() {
   sub(x86::ptr_abs(node_->charge().address, 4), node_->charge().amount);
   jle(outOfLine([this, back] {
     mov(x86::eax, node_->profileSlot().address);
-    callFixed(stubs()[SlowPath::CountedDown]);
-    recordSite(vm::SiteKind::SlowPath);
+    callSlowPath(SlowPath::CountedDown, vm::SiteKind::SlowPath);
     jmp(back);
   }));
   bind(back);
 }
 
 void Emitter::deoptimize(Reason reason) {
+  parkVectors();
   callFixed(stubs()[SlowPath::Deoptimize]);
   recordSite(vm::SiteKind::Deopt, reason);
 }

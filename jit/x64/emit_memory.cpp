@@ -7,7 +7,6 @@ namespace jit {
 namespace {
 
 asmjit::InstId moveInstruction(Type type) {
-  if (type == Type::Vec) return Inst::kIdVmovups;
   if (isFloat(type)) return type == Type::F64 ? Inst::kIdVmovsd : Inst::kIdVmovss;
   return Inst::kIdMov;
 }
@@ -17,6 +16,7 @@ asmjit::InstId moveInstruction(Type type) {
 // Comes just before the instruction that touches memory.
 void Emitter::recordFault() {
   const MemoryAccess& memory = node_->memory();
+  if (node_->mayFault()) parkVectors();
   if (memory.fault == Fault::OnNull) sites_.recordSite(node_, offset() + 1, vm::SiteKind::NullCheck, memory.reason);
   if (memory.fault == Fault::InTruncatedFile) sites_.recordSite(node_, offset() + 1, vm::SiteKind::RawAccess);
 }

@@ -1,12 +1,13 @@
 // Values as operands of instructions, and moves between their locations.
 #include "jit/codegen/parallel_moves.h"
+#include "jit/ir/vectors.h"
 #include "jit/x64/emitter.h"
 
 namespace jit {
 namespace {
 
 x86::Mem stackSlot(Location location, Type type) {
-  return x86::ptr(x86::rsp, location.index, type == Type::Vec ? kVectorBytes : (isWide(type) ? 8 : 4));
+  return x86::ptr(x86::rsp, location.index, isVector(type) ? bytesOf(type) : (isWide(type) ? 8 : 4));
 }
 
 }  // namespace
@@ -18,7 +19,8 @@ x86::Gp Emitter::general(Location location, Type type) {
 
 Operand Emitter::registerOperand(Location location, Type type) {
   if (!isXmm(location)) return general(location, type);
-  if (type == Type::Vec) return x86::ymm(location.index - kFirstXmm);
+  if (type == Type::V512) return x86::zmm(location.index - kFirstXmm);
+  if (type == Type::V256) return x86::ymm(location.index - kFirstXmm);
   return x86::xmm(location.index - kFirstXmm);
 }
 
@@ -28,7 +30,7 @@ x86::Gp Emitter::temporary(size_t index) const {
 
 Operand Emitter::operand(size_t input) {
   const Node* value = node_->in(input);
-  if (value->isFolded) return addressOf(value);
+  if (value->isFolded) return value->is(Op::VectorConst) ? pooledVector(value) : addressOf(value);
   if (value->isConst()) {
     if (isFloat(value->type)) return pooled(value->bits(), isWide(value->type) ? 8 : 4);
     if (value->type == Type::Ref && !value->isNull()) return gpOrScratch(value);
@@ -69,8 +71,8 @@ x86::Mem Emitter::addressOf(const Node* access, const x86::Gp& scratch) {
   const Place& place = access->place();
   const Node* base = access->base();
   const Node* index = access->index();
-  const bool isVector = access->type == Type::Vec || access->lastInput()->type == Type::Vec;
-  const uint32_t size = isVector ? kVectorBytes : 1U << sizeShiftOf(place.access);
+  const Type moved = access->storesVector() ? storedVectorOf(access)->type : access->type;
+  const uint32_t size = isVector(moved) ? bytesOf(moved) : 1U << sizeShiftOf(place.access);
   const int32_t offset = place.offset;
   if (base->isConst() && base->type == Type::I32 && index == nullptr) return x86::ptr_abs(base->bits() + offset, size);
   if (base->isNull() && index != nullptr && place.scale == 0)
@@ -85,16 +87,16 @@ x86::Mem Emitter::addressOf(const Node* access, const x86::Gp& scratch) {
   return x86::ptr(scratch, step, place.scale, offset, size);
 }
 
-x86::Mem Emitter::pooled(uint64_t bits, uint32_t size) {
-  auto [entry, isNew] = pool_.try_emplace({false, bits});
+x86::Mem Emitter::pooledWords(const std::vector<uint64_t>& words, uint32_t size) {
+  auto [entry, isNew] = pool_.try_emplace({words.size(), words});
   if (isNew) entry->second = newLabel();
   return x86::ptr(entry->second, 0, size);
 }
 
-x86::Mem Emitter::pooledMask(uint64_t bits) {
-  auto [entry, isNew] = pool_.try_emplace({true, bits});
-  if (isNew) entry->second = newLabel();
-  return x86::ptr(entry->second);
+x86::Mem Emitter::pooledVector(const Node* constant) {
+  std::vector<uint64_t> words(constant->inputCount);
+  for (size_t i = 0; i < words.size(); ++i) words[i] = constant->in(i)->bits();
+  return pooledWords(words, bytesOf(constant->type));
 }
 
 // Changes the flags.
@@ -129,14 +131,15 @@ void Emitter::move(Location to, Location from, Type type, const Node* constant) 
   if (to == from) return;
   if (from.kind == Location::Kind::Constant) return loadConstant(to, constant);
   if (to.isStack() && from.isStack()) {
-    const Location scratch = Location::inRegister(type == Type::Vec ? kScratchXmm : unsigned{kRax});
+    const Location scratch = Location::inRegister(isVector(type) ? kScratchXmm : unsigned{kRax});
     move(scratch, from, type);
     return move(to, scratch, type);
   }
+  if (isVector(type)) type = std::max(type, Type::V128);  // a slot has room for that
   const Operand target = to.isStack() ? stackSlot(to, type) : registerOperand(to, type);
   const Operand source = from.isStack() ? stackSlot(from, type) : registerOperand(from, type);
   InstId instruction = Inst::kIdMov;
-  if (type == Type::Vec || (isXmm(to) && isXmm(from))) {
+  if (isVector(type) || (isXmm(to) && isXmm(from))) {
     instruction = Inst::kIdVmovups;
   } else if (isXmm(to) || isXmm(from)) {
     instruction = isWide(type) ? Inst::kIdVmovq : Inst::kIdVmovd;
@@ -153,7 +156,7 @@ void Emitter::moveAll(std::span<const Move> moves) {
   auto chooseSpare = [&](const Move& broken) {
     const bool needsRax =
         std::ranges::any_of(pending, [](const Move& each) { return each.to.isStack() && each.from.isStack(); });
-    if (needsRax || broken.type == Type::Vec || broken.from.isStack()) return Location::onStack(-kVectorBytes);
+    if (needsRax || isVector(broken.type) || broken.from.isStack()) return Location::onStack(-kMostVectorBytes);
     return Location::inRegister(isXmm(broken.from) ? kScratchXmm : unsigned{kRax});
   };
   sequenceMoves(
@@ -162,10 +165,10 @@ void Emitter::moveAll(std::span<const Move> moves) {
 
 void Emitter::emitPools() {
   for (auto entry = pool_.rbegin(); entry != pool_.rend(); ++entry) {
-    const auto [isMask, bits] = entry->first;
-    align(asmjit::AlignMode::kZero, isMask ? 32 : 8);
+    const std::vector<uint64_t>& words = entry->first.second;
+    align(asmjit::AlignMode::kZero, words.size() * sizeof(uint64_t));
     bind(entry->second);
-    embedUInt64(bits, isMask ? 4 : 1);
+    embed(words.data(), words.size() * sizeof(uint64_t));
   }
 }
 

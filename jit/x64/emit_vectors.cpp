@@ -1,208 +1,108 @@
-// AVX2: the operations of vectorised loops, and the copying and comparing of arrays.
+// Vector instructions. Instruction selection has left one node for each, so little is decided here.
+#include "jit/ir/vectors.h"
 #include "jit/x64/emitter.h"
+#include "jit/x64/vector_forms.h"
 
 namespace jit {
 
-static asmjit::InstId vectorInstruction(Op op, Access lane) {
-  // By lane: 8, 16, 32 and 64 bits, float, double.
-  using Row = std::array<asmjit::InstId, 6>;
-  using namespace Inst;  // NOLINT(google-build-using-namespace): a table of instruction names
-  const size_t column = lane == Access::F32 ? 4 : (lane == Access::F64 ? 5 : sizeShiftOf(lane));
-  switch (op) {
-    case Op::Add:
-      return Row{kIdVpaddb, kIdVpaddw, kIdVpaddd, kIdVpaddq, kIdVaddps, kIdVaddpd}[column];
-    case Op::Sub:
-      return Row{kIdVpsubb, kIdVpsubw, kIdVpsubd, kIdVpsubq, kIdVsubps, kIdVsubpd}[column];
-    case Op::Mul:
-      return Row{0, kIdVpmullw, kIdVpmulld, 0, kIdVmulps, kIdVmulpd}[column];
-    case Op::Div:
-      return Row{0, 0, 0, 0, kIdVdivps, kIdVdivpd}[column];
-    case Op::And:
-      return kIdVpand;
-    case Op::Or:
-      return kIdVpor;
-    case Op::Xor:
-      return kIdVpxor;
-    case Op::Shl:
-      return Row{0, kIdVpsllw, kIdVpslld, kIdVpsllq, 0, 0}[column];
-    case Op::Shr:
-      return Row{0, kIdVpsrlw, kIdVpsrld, kIdVpsrlq, 0, 0}[column];
-    case Op::Sar:
-      return Row{0, kIdVpsraw, kIdVpsrad, 0, 0, 0}[column];
-    case Op::Min:
-      return Row{0, 0, kIdVpminsd, 0, kIdVminps, kIdVminpd}[column];
-    case Op::Max:
-      return Row{0, 0, kIdVpmaxsd, 0, kIdVmaxps, kIdVmaxpd}[column];
-    case Op::Abs:
-      return Row{0, 0, kIdVpabsd, 0, kIdVandps, kIdVandps}[column];
-    case Op::Neg:
-      return Row{0, 0, 0, 0, kIdVxorps, kIdVxorps}[column];
-    case Op::Convert:
-      return Row{0, 0, 0, 0, kIdVcvtdq2ps, 0}[column];
-    case Op::Sqrt:
-      return Row{0, 0, 0, 0, kIdVsqrtps, kIdVsqrtpd}[column];
-    case Op::Broadcast:
-      return Row{
-          kIdVpbroadcastb, kIdVpbroadcastw, kIdVpbroadcastd, kIdVpbroadcastq, kIdVbroadcastss, kIdVbroadcastsd}[column];
-    default:
-      return 0;
-  }
+void Emitter::emitMaskRegister(const Node* producer) {
+  auto input = [&](size_t index) { return registerOperand(locationOf(producer->in(index)), producer->in(index)->type); };
+  const Instruction& instruction = producer->instruction();
+  producer->inputCount == 1 ? emit(instruction.id, x86::k1, input(0))
+                            : emit(instruction.id, x86::k1, input(0), input(1), Imm(instruction.immediate));
 }
 
-bool hasVectorInstruction(Op op, Access lane) { return vectorInstruction(op, lane) != 0; }
-
-void Emitter::emitVectorOperation() {
-  const InstId instruction = vectorInstruction(node_->op, node_->lanes().lane);
-  const x86::Ymm target = outXmm().ymm();
-  if (node_->is(Op::Broadcast)) {
-    const bool inXmm = isFloat(node_->in(0)->type);
-    if (!inXmm) vmovq(outXmm(), gp(0).r64());
-    emit(instruction, target, inXmm ? xmm(0) : outXmm());
-  } else if (instruction == Inst::kIdVandps || instruction == Inst::kIdVxorps) {
-    const uint64_t signs = signBits(node_->lanes().lane == Access::F64);
-    emit(instruction, target, xmm(0).ymm(), pooledMask(node_->is(Op::Neg) ? signs : ~signs));
-  } else if ((node_->is(Op::Min) || node_->is(Op::Max)) && isFloat(typeOf(node_->lanes().lane))) {
-    // For a NaN or two zeros the instruction gives its second operand, so both orders are combined.
-    constexpr int kUnordered = 3;
-    const x86::Mem eitherIsNaN = x86::ymmword_ptr(x86::rsp, -32);
-    const x86::Ymm a = xmm(0).ymm();
-    const x86::Ymm b = xmm(1).ymm();
-    emit(node_->lanes().lane == Access::F64 ? Inst::kIdVcmppd : Inst::kIdVcmpps, x86::ymm15, a, b, Imm(kUnordered));
-    vmovups(eitherIsNaN, x86::ymm15);
-    emit(instruction, x86::ymm15, a, b);
-    emit(instruction, target, b, a);
-    emit(node_->is(Op::Min) ? Inst::kIdVorps : Inst::kIdVandps, target, target, x86::ymm15);
-    vorps(target, target, eitherIsNaN);
-  } else if (node_->inputCount == 1) {
-    emit(instruction, target, xmm(0).ymm());
-  } else {
-    emit(instruction, target, xmm(0).ymm(), operand(1));
-  }
-}
-
-// Halves the vector until one lane is left.
-void Emitter::emitReduce() {
-  const InstId instruction = vectorInstruction(node_->reduction().combiner, node_->lanes().lane);
-  const x86::Xmm half = x86::xmm15;
-  const x86::Mem parked = x86::xmmword_ptr(x86::rsp, -16);
-  vextracti128(half, xmm(0).ymm(), 1);
-  emit(instruction, half, half, xmm(0));
-  for (const int shuffle : {0x4e, 0xb1}) {
-    if (shuffle == 0xb1 && node_->type == Type::I64) break;
-    vmovdqu(parked, half);
-    vpshufd(half, half, shuffle);
-    emit(instruction, half, half, parked);
-  }
-  move(result(), Location::inRegister(kScratchXmm), node_->type);
-}
-
-// Up to 32 bytes are copied in line, each size by two moves that may overlap. Both read before either writes.
-void Emitter::emitCopyArray() {
-  using x86::rax, x86::xmm15;
-  constexpr int32_t kStart = gc::Array::kElementsOffset;
-  const unsigned shift = sizeShiftOf(node_->elements().access);
-  const x86::Gp source = temporary(0);
-  const x86::Gp target = temporary(1);
-  const x86::Gp bytes = temporary(2);
-  const Label done = newLabel();
-  for (const auto& [address, input] : {std::pair(source, 0), std::pair(target, 2)}) {
-    decode(address, gpOrScratch(node_->in(input)));
-    if (!node_->in(input + 1)->isConst(0))
-      lea(address, x86::ptr(address, gpOrScratch(node_->in(input + 1)).r64(), shift));
-  }
-  emit(Inst::kIdMov, bytes.r32(), operand(4));
-  if (shift != 0) shl(bytes, shift);
-  cmp(bytes, 32);
-  ja(outOfLine([=, this] {
-    push(source);
-    push(target);
-    push(bytes);
-    callFixed(stubs().copyBytes);
-    jmp(done);
-  }));
-  for (int32_t size = 16; size >= 1 << shift; size /= 2) {
-    const Label smaller = newLabel();
-    auto head = [&](const x86::Gp& base) { return x86::ptr(base, kStart, size); };
-    auto tail = [&](const x86::Gp& base) { return x86::ptr(base, bytes, 0, kStart - size, size); };
-    cmp(bytes.r32(), size);
-    short_().jb(smaller);
-    if (size == 16) {
-      vmovdqu(xmm15, head(source));
-      mov(rax, x86::qword_ptr(source, bytes, 0, kStart - 16));
-      mov(source, x86::qword_ptr(source, bytes, 0, kStart - 8));
-      vmovdqu(head(target), xmm15);
-      mov(x86::qword_ptr(target, bytes, 0, kStart - 16), rax);
-      mov(x86::qword_ptr(target, bytes, 0, kStart - 8), source);
-    } else {
-      const unsigned width = std::countr_zero(static_cast<uint32_t>(size));
-      mov(sized(rax, width), head(source));
-      mov(sized(source, width), tail(source));
-      mov(head(target), sized(rax, width));
-      mov(tail(target), sized(source, width));
+void Emitter::emitMachine() {
+  const Instruction& instruction = node_->instruction();
+  const bool usesMask = hasForm(node_, kMasked | kReadsMask);
+  if (usesMask) emitMaskRegister(node_->lastInput());
+  const size_t first = hasForm(node_, kAccumulates) ? 1 : 0;
+  const size_t end = node_->inputCount - (usesMask ? 1 : 0);
+  Location target = result();
+  if (hasForm(node_, kAccumulates) && locationOf(node_->in(0)) != target) {
+    for (size_t i = first; i < end; ++i) {
+      if (!node_->in(i)->isFolded && locationOf(node_->in(i)) == result()) target = Location::inRegister(kScratchXmm);
     }
-    if (size != 1 << shift) jmp(done);
-    bind(smaller);
+    move(target, locationOf(node_->in(0)), node_->type);
   }
-  bind(done);
+  std::array<Operand, asmjit::Globals::kMaxOpCount> operands{registerOperand(target, node_->type)};
+  size_t count = 1;
+  for (size_t i = first; i < end; ++i) operands[count++] = operand(i);
+  if (hasForm(node_, kReadsMask)) operands[count++] = x86::k1;
+  if (hasForm(node_, kHasImmediate)) operands[count++] = Imm(instruction.immediate);
+  if (hasForm(node_, kMasked)) k(x86::k1);
+  if (hasForm(node_, kZeroes)) z();
+  emitOpArray(instruction.id, operands.data(), count);
+  move(result(), target, node_->type);
 }
 
-void Emitter::emitMismatch() {
-  using x86::eax, x86::rax, x86::xmm15, x86::ymm15;
-  const x86::Gp left = temporary(0);
-  const x86::Gp right = temporary(1);
-  const x86::Gp bytes = gp(4).r64();
-  const x86::Gp at = out().r64();
-  const Label wide = newLabel();
-  const Label words = newLabel();
-  const Label single = newLabel();
-  const Label inWide = newLabel();
-  const Label inWord = newLabel();
-  const Label equal = newLabel();
-  const Label done = newLabel();
-  lea(left, inObject(gp(0), gp(1), 0, 0, rax));
-  lea(right, inObject(gp(2), gp(3), 0, 0, rax));
-  xor_(at.r32(), at.r32());
-  auto skipUnlessRoom = [&](int step, const Label& otherwise) {
-    lea(rax, x86::ptr(at, step));
-    cmp(rax, bytes);
-    short_().ja(otherwise);
-  };
-  bind(wide);
-  skipUnlessRoom(32, words);
-  vmovdqu(ymm15, x86::ptr(left, at));
-  vpcmpeqb(ymm15, ymm15, x86::ptr(right, at));
-  vpmovmskb(eax, ymm15);
-  inc(eax);
-  short_().jnz(inWide);
-  add(at, 32);
-  jmp(wide);
-  bind(words);
-  skipUnlessRoom(8, single);
-  mov(rax, x86::qword_ptr(left, at));
-  xor_(rax, x86::qword_ptr(right, at));
-  short_().jnz(inWord);
-  add(at, 8);
-  jmp(words);
-  bind(single);
-  cmp(at, bytes);
-  short_().jae(equal);
-  movzx(eax, x86::byte_ptr(left, at));
-  cmp(x86::al, x86::byte_ptr(right, at));
-  short_().jne(done);
-  inc(at);
-  jmp(single);
-  bind(inWord);
-  tzcnt(rax, rax);
-  shr(eax, 3);
-  add(at, rax);
-  short_().jmp(done);
-  bind(inWide);
-  tzcnt(eax, eax);
-  add(at, rax);
-  short_().jmp(done);
-  bind(equal);
-  mov(at.r32(), -1);
-  bind(done);
+static asmjit::InstId moveOf(Type vector) {
+  if (vector >= Type::V128) return Inst::kIdVmovups;
+  return vector == Type::V64 ? Inst::kIdVmovq : Inst::kIdVmovd;
+}
+
+void Emitter::emitVectorConstant() {
+  if (std::all_of(node_->inputs, node_->inputs + node_->inputCount, [](const Node* word) { return word->isConst(0); })) {
+    vxorps(outXmm(), outXmm(), outXmm());
+    return;
+  }
+  const Type type = std::max(node_->type, Type::V64);
+  x86::Mem source = pooledVector(node_);
+  source.setSize(bytesOf(type));
+  emit(moveOf(type), registerOperand(result(), type), source);
+}
+
+void Emitter::emitVectorAccess() {
+  const bool isLoad = node_->is(Op::VectorLoad);
+  const Type type = isLoad ? node_->type : node_->lastInput()->type;
+  const Operand vector = registerOperand(isLoad ? result() : locationOf(node_->lastInput()), type);
+  const x86::Mem memory = addressOf(node_);
+  recordFault();
+  if (type == Type::V16) {
+    isLoad ? emit(Inst::kIdVpbroadcastw, vector, memory) : emit(Inst::kIdVpextrw, memory, vector, Imm(0));
+  } else {
+    isLoad ? emit(moveOf(type), vector, memory) : emit(moveOf(type), memory, vector);
+  }
+}
+
+void Emitter::emitMaskedAccess() {
+  const bool isLoad = node_->is(Op::MaskedLoad);
+  const Node* mask = node_->lastInput();
+  const Type type = std::max(isLoad ? node_->type : storedVectorOf(node_)->type, Type::V128);
+  const Operand vector = registerOperand(isLoad ? result() : locationOf(storedVectorOf(node_)), type);
+  if (mask->isFolded) emitMaskRegister(mask);
+  x86::Mem memory = addressOf(node_);
+  memory.setSize(bytesOf(type));
+  recordFault();
+  const unsigned shift = sizeShiftOf(node_->place().access);
+  if (mask->isFolded) {
+    static constexpr InstId kMoves[] = {Inst::kIdVmovdqu8, Inst::kIdVmovdqu16, Inst::kIdVmovdqu32, Inst::kIdVmovdqu64};
+    isLoad ? k(x86::k1).z().emit(kMoves[shift], vector, memory) : k(x86::k1).emit(kMoves[shift], memory, vector);
+  } else {
+    // A mask for longs is also one for pairs of ints.
+    const Operand lanes = registerOperand(locationOf(mask), type);
+    isLoad ? emit(Inst::kIdVpmaskmovd, vector, lanes, memory) : emit(Inst::kIdVpmaskmovd, memory, lanes, vector);
+  }
+}
+
+// The instruction takes a mask, which it clears.
+void Emitter::emitGather() {
+  const Place& place = node_->place();
+  const InstId instruction = sizeOf(place.access) == sizeof(int64_t) ? Inst::kIdVpgatherdq : Inst::kIdVpgatherdd;
+  x86::Gp base = gp(0).r64();
+  if (node_->base()->type == Type::Ref) decode(x86::rax, std::exchange(base, x86::rax));
+  const Operand indexes = registerOperand(locationOf(node_->in(1)), node_->in(1)->type);
+  const x86::Mem elements = x86::ptr(base, indexes.as<x86::Vec>(), place.scale, place.offset);
+  const Operand target = registerOperand(result(), node_->type);
+  vxorps(outXmm(), outXmm(), outXmm());
+  if (node_->type == Type::V512) {
+    kxnorw(x86::k1, x86::k0, x86::k0);
+    k(x86::k1).emit(instruction, target, elements);
+  } else {
+    const Operand all = registerOperand(Location::inRegister(kScratchXmm), node_->type);
+    emit(Inst::kIdVpcmpeqd, all, all, all);
+    emit(instruction, target, elements, all);
+  }
 }
 
 }  // namespace jit

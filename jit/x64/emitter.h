@@ -52,8 +52,10 @@ class Emitter : x86::Assembler {
                     const x86::Gp& scratch);
   // Uses rax too if the base is not in a register.
   x86::Mem addressOf(const Node* access, const x86::Gp& scratch = x86::rax);
-  x86::Mem pooled(uint64_t bits, uint32_t size);
-  x86::Mem pooledMask(uint64_t bits);
+  x86::Mem pooledWords(const std::vector<uint64_t>& words, uint32_t size);
+  x86::Mem pooled(uint64_t bits, uint32_t size) { return pooledWords({bits}, size); }
+  x86::Mem pooledMask(uint64_t bits) { return pooledWords({bits, bits}, 0); }
+  x86::Mem pooledVector(const Node* constant);
   void loadConstant(Location to, const Node* constant);
   void move(Location to, Location from, Type type, const Node* constant = nullptr);
   void moveAll(std::span<const Move> moves);
@@ -79,6 +81,8 @@ class Emitter : x86::Assembler {
   }
   void emitCall();
   void emitTransfer();
+  void parkVectors();
+  void callSlowPath(SlowPath path, vm::SiteKind kind);
   void emitSlowCall();
   void emitPoll();
   void emitCountDown();
@@ -121,8 +125,14 @@ class Emitter : x86::Assembler {
   void emitProfileClass();
 
   // emit_vectors.cpp
-  void emitVectorOperation();
-  void emitReduce();
+  void emitMaskRegister(const Node* producer);
+  void emitMachine();
+  void emitVectorConstant();
+  void emitVectorAccess();
+  void emitMaskedAccess();
+  void emitGather();
+
+  // emit_arrays.cpp
   void emitCopyArray();
   void emitMismatch();
 
@@ -142,7 +152,7 @@ class Emitter : x86::Assembler {
     std::function<void()> write;
   };
   std::vector<OutOfLine> outOfLine_;
-  std::map<std::pair<bool, uint64_t>, Label> pool_;  // by (is a 32-byte mask, bits)
+  std::map<std::pair<size_t, std::vector<uint64_t>>, Label> pool_;  // by size, then contents
   std::vector<std::pair<uint32_t, Label>> addresses_;
   std::vector<Move> pendingMoves_;  // this and the next are members so that their memory is reused
   std::vector<Move> arguments_;

@@ -2,6 +2,7 @@ jit_sources += files(
   'back_end.cpp',
   'disassembler.cpp',
   'emit_arithmetic.cpp',
+  'emit_arrays.cpp',
   'emit_blocks.cpp',
   'emit_calls.cpp',
   'emit_control.cpp',
@@ -10,5 +11,9 @@ jit_sources += files(
   'emit_vectors.cpp',
   'native_stubs.cpp',
   'select_instructions.cpp',
+  'select_lanewise.cpp',
+  'select_masks.cpp',
+  'select_vector_conversions.cpp',
+  'select_vectors.cpp',
   'stubs.cpp',
 )

@@ -32,7 +32,6 @@ enum Register : uint8_t {
 };
 constexpr unsigned kFirstXmm = 16;
 constexpr unsigned kScratchXmm = 31;
-constexpr int32_t kVectorBytes = 32;
 
 // Where a slow path finds its arguments.
 constexpr unsigned kFirstSlowArgument = kRax;

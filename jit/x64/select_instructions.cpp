@@ -3,6 +3,7 @@
 #include "jit/lowering/lowering.h"
 #include "jit/passes/passes.h"
 #include "jit/x64/back_end.h"
+#include "jit/x64/vector_forms.h"
 
 namespace jit {
 namespace {
@@ -22,6 +23,10 @@ bool acceptsConstant(const Node* node, size_t input) {
       return input == 1;
     case Op::Load:
     case Op::Address:
+    case Op::VectorLoad:
+    case Op::VectorStore:
+    case Op::MaskedLoad:
+    case Op::MaskedStore:
       return input == 0;
     case Op::Store:
       if (input + 1 < node->inputCount) return input == 0;
@@ -71,7 +76,7 @@ void selectAddress(Node* access, const std::vector<uint32_t>& uses) {
   if (access->index() == nullptr) return;
   Place& place = access->place();
   peelConstant(place, access->inputs[1], place.scale);
-  if (access->isLoadOrStore() && access->base()->isNull() && place.scale == 0) splitNativeAddress(access, uses);
+  if (access->has(PayloadBit::MemoryAccess) && !access->hasEffect(kClobbers) && access->base()->isNull() && place.scale == 0) splitNativeAddress(access, uses);
   if (!access->index()->isConst() || !displace(place, access->index()->bits(), place.scale)) return;
   std::copy(access->inputs + 2, access->inputs + access->inputCount, access->inputs + 1);
   --access->inputCount;
@@ -155,6 +160,29 @@ void selectPatterns(Graph& graph, bool optimize) {
   }
 }
 
+// Whether the load would read the same if it were made by its user.
+bool canSink(const Node* load, const Node* user) {
+  constexpr int kFurthest = 8;
+  int distance = 0;
+  for (const Node* node = load->next; node != user; node = node->next) {
+    const bool writes = !node->hasEffect(kPure) && !node->is(Op::Load) && !node->is(Op::VectorLoad) && !node->is(Op::Guard);
+    if (writes || node->clobbersMemory() || ++distance > kFurthest) return false;
+  }
+  return true;
+}
+
+// The instruction reads a vector from memory itself, if nothing else needs it in a register.
+void foldVector(Node* user, const std::vector<uint32_t>& uses) {
+  const size_t input = memoryInputOf(user);
+  if (input == kNoInput) return;
+  auto canFold = [&](const Node* value) {
+    return value->block == user->block && uses[value->id] == 1 &&
+           (value->is(Op::VectorConst) || (value->is(Op::VectorLoad) && !value->mayFault() && canSink(value, user)));
+  };
+  if (hasForm(user, kCommutes) && !canFold(user->in(input))) std::swap(user->inputs[input - 1], user->inputs[input]);
+  user->in(input)->isFolded = canFold(user->in(input));
+}
+
 bool canFoldLoad(const Node* user, size_t input, const std::vector<uint32_t>& uses) {
   const Node* load = user->in(input);
   if (!load->is(Op::Load) || load->block != user->block || uses[load->id] != 1 || load->mayFault()) return false;
@@ -166,19 +194,14 @@ bool canFoldLoad(const Node* user, size_t input, const std::vector<uint32_t>& us
   if (other->isConst() &&
       ((other->type == Type::Ref && !other->isNull()) || (input == 0 && !fitsImmediate(other->bits()))))
     return false;
-  constexpr int kFurthest = 8;
-  int distance = 0;
-  for (const Node* node = load->next; node != user; node = node->next) {
-    const bool writes = !node->hasEffect(kPure) && !node->is(Op::Load) && !node->is(Op::Guard);
-    if (writes || node->clobbersMemory() || ++distance > kFurthest) return false;
-  }
-  return true;
+  return canSink(load, user);
 }
 
 void foldLoads(Graph& graph) {
   const std::vector<uint32_t> uses = graph.countUses(true);
   for (Block* block : graph.blocks) {
     for (Node* node : block->nodes()) {
+      if (node->is(Op::Machine) && !node->isFolded) foldVector(node, uses);
       if (!node->hasCondition() && !isTwoOperandArithmetic(node)) continue;
       if (node->hasEffect(kCommutative) && !node->in(1)->isConst() && !canFoldLoad(node, 1, uses) &&
           canFoldLoad(node, 0, uses)) {
@@ -197,6 +220,7 @@ void foldLoads(Graph& graph) {
 }  // namespace
 
 void selectInstructions(Graph& graph, bool optimize) {
+  if (optimize) selectVectorInstructions(graph);
   selectPatterns(graph, optimize);
   if (optimize) removeDeadCode(graph);
   mergeNullChecks(graph);

@@ -21,6 +21,7 @@ public final class Fuzzer {
           "-Xjit:count=4,sync,verify,exclude=disturb",
           "-Xjit:count=2,hot=1,sync,verify,exclude=disturb",
           "-Xjit:count=1,sync,stress-deopt,strip=20,positions",
+          "-Xjit:count=2,sync,verify -XX:UseAVX=2",
           "-Xjit:count=3,sync,strip=9,exclude=disturb,exclude=checkExactType -Xgc:stress=500 -XX:ObjectAlignmentInBytes=32",
           "-Xjit:count=3,hot=4,threads=3 -Xgc:stress=3000 -Xcheck:gc:abort,interval=16 -Dthreads=4");
 

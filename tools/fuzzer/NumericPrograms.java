@@ -168,14 +168,24 @@ final class NumericPrograms extends Expressions {
     "for (int # = «0¦0¦1¦x & 7»; # «<¦<¦<=» «64¦66¦a0.length - 18¦(x & 63)»; #++) {",
     "for (int # = «64¦66¦a0.length - 18¦(x & 63)»; # «>¦>=» «0¦0¦1¦(x & 7)»; #--) {"
   };
+  private static final String[] STRIDING_LOOPS = {"for (int # = «0¦x & 3»; # < «22¦22 + late¦(x & 15) + 7»; #++) {"};
   // `@` is an element of an array of the loop's type.
   private static final String[] VECTOR_STATEMENTS = {
     "@ «=¦+=» (TYPE) (@ «+¦-¦*» «@¦$k¦i2¦#»);", "@ = (TYPE) «$k¦i2¦#¦@¦-@¦Math.abs(@)¦Math.«min¦max»(@, @)»;",
-    "@ = (TYPE) (@ * @ «+¦-» «@¦$k»);", "«i0¦l0¦d0¦s0» «+=¦-=¦*=» «@¦@ * @»;", "@ «/=¦*=» «3¦4»;"
+    "@ = (TYPE) (@ * @ «+¦-» «@¦$k»);", "«i0¦l0¦d0¦s0» «+=¦-=¦*=» «@¦@ * @»;", "@ «/=¦*=» «3¦4»;",
+    // `~` is an element of any type.
+    "@ «=¦+=¦*=» (TYPE) «~¦(~ + ~)¦(~ * @)¦Math.«min¦max»(~, @)¦Math.abs(~ - ~)¦Math.sqrt(~)¦Math.fma(~, @, 2)»;",
+    "if («~¦@» «<¦>=¦==¦!=» «~¦@¦0¦i2»«¦¦ && @ > 0¦ || ~ <= #») «@ = (TYPE) ~¦i0 += ~¦l0 -= (long) @¦{ @++; i1 ^= #; }»;"
+        + "«¦¦ else @ = (TYPE) «$k¦~»;»",
+    "@ = (TYPE) («~¦@» «<¦>¦<=» «~¦3» ? @ : ~);", "{ int t = (int) ~; if (t «>¦<=» i1) i1 = t; }",
+    "if (@ == «$k¦i2¦~ + 1») «break¦break¦continue»;"
   };
   private static final String[] INTEGER_VECTOR_STATEMENTS = {
     "@ = (TYPE) («@¦(@ + @)» «<<¦>>¦>>>¦&¦|¦^» «$k¦$k¦i2¦@»);", "«i1¦l1» «^=¦|=¦&=¦+=» «@¦@ & 255¦@ >> 3»;",
-    "i1 = Math.«min¦max»(i1, (int) @);"
+    "i1 = Math.«min¦max»(i1, (int) @);", "@ = (TYPE) «Long.bitCount¦Long.numberOfTrailingZeros¦Long.reverseBytes»(@);",
+    "@ = (TYPE) ((@ & «255¦65535¦15») «+¦-¦*» (@ & 255) «>>¦>>>¦/¦%» «1¦4¦9¦25»);",
+    "{ int t = «(#) / 4 * 4¦# & 63»; long u = @; bytes[t«¦ + 1»] = (byte) «u¦(u >> 8)»; bytes[t + «1¦2»] = (byte) «u¦(u >> 8)¦3»; }",
+    "i0 += «(bytes[#] & 255)¦bytes[#] << 8» «|¦+» (bytes[# + 1] & 255)«¦ << 8»;"
   };
 
   private int method;
@@ -267,12 +277,15 @@ final class NumericPrograms extends Expressions {
     String counter = "n" + names++;
     String type = pick("int", "int", "long", "byte", "short", "char", "float", "double");
     boolean integer = !type.equals("float") && !type.equals("double");
-    String element = (type.equals("int") ? "«a0¦a1»" : type + "s") + "[#«¦¦¦¦ + 1¦ + 3¦ + late»]";
+    boolean strides = below(5) == 0;
+    String index = strides ? "[«2¦2¦3» * #«¦ + 1¦ + 2»]" : "[«#¦#¦#¦#¦#¦# + 1¦# + 3¦# + late¦66 - #¦i2 & 63»]";
+    String element = (type.equals("int") ? "«a0¦a1»" : type + "s") + index;
+    String other = "«a0¦a1¦bytes¦shorts¦chars¦longs¦floats¦doubles»" + index;
     List<Statement> body = new ArrayList<>();
     for (int i = below(3); i >= 0; i--) {
       String template = pick(integer && below(2) == 0 ? INTEGER_VECTOR_STATEMENTS : VECTOR_STATEMENTS);
-      body.add(Statement.line(fill(template.replace("@", element).replace("TYPE", type)).replace("#", counter)));
+      body.add(Statement.line(fill(template.replace("~", other).replace("@", element).replace("TYPE", type)).replace("#", counter)));
     }
-    return Statement.block(fill(VECTOR_LOOPS).replace("#", counter), body, "}");
+    return Statement.block(fill(strides ? STRIDING_LOOPS : VECTOR_LOOPS).replace("#", counter), body, "}");
   }
 }

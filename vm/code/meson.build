@@ -1,1 +1,1 @@
-vm_sources += files('code_cache.cpp', 'debug_info.cpp', 'decoded_method.cpp', 'native_signature.cpp')
+vm_sources += files('code_cache.cpp', 'debug_info.cpp', 'decoded_method.cpp', 'native_signature.cpp', 'vector_settings.cpp')

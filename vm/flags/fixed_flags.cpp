@@ -19,7 +19,7 @@ constexpr FixedGroup kFixedGroups[] = {
      "-UseG1GC -UseParallelGC -UseSerialGC -UseShenandoahGC -UseZGC -UseStringDeduplication "
      "G1HeapRegionSize=0 G1ReservePercent=0 InitiatingHeapOccupancyPercent=0 -UseLargePages -UseNUMA "
      "-UseBiasedLocking LockingMode=2 -OmitStackTraceInFastThrow +TieredCompilation "
-     "UseSSE=4 UseAVX=2 +UseFMA MaxVectorSize=32",
+     "UseSSE=4 +UseFMA",
      ""},
 
     {"AllocateHeapAt=", "the heap is always in ordinary memory"},

@@ -84,9 +84,12 @@ void StateExtractor::rebuildObjects(Thread& thread) {
     object.reference = handles_.hold(cached ? cached : allocate(thread, type, object.description.length));
   }
   for (const RebuiltObject& object : objects_) {
+    const Class& type = object.reference->type();
+    const bool holdsBooleans = type.isArray() && type.elementType() == Type::Boolean;
     for (size_t i = 0; i < object.fields.size(); ++i) {
       const EliminatedObject::Field& field = object.description.fields[i];
-      const Slot slot = slotOf(object.fields[i]);
+      Slot slot = slotOf(object.fields[i]);
+      if (holdsBooleans) slot.bits &= 1;  // as bastore does; a lane of a vector mask has all its bits set
       if (field.value.type == ValueType::Reference) {
         object.reference->storeReference(field.offset, Ref<Object>(slot.object()));
       } else {

@@ -16,6 +16,7 @@ bool hasConstantFinals(const Class& type) {
   const std::string_view package = packageOf(type.name->text());
   return package == "java/lang" || package == "java/lang/invoke" || package.starts_with("sun/invoke") ||
          package.starts_with("jdk/internal/foreign") || package == "jdk/internal/reflect" ||
+         package == "jdk/internal/vm/vector" || package == "jdk/incubator/vector" ||
          known::AtomicIntegerFieldUpdaterImpl::klass.is(type) || known::AtomicReferenceFieldUpdaterImpl::klass.is(type);
 }
 

@@ -6,6 +6,7 @@
 #include "port/system.h"
 #include "port/time.h"
 #include "vm/classes/loading.h"
+#include "vm/flags/flags.h"
 #include "vm/jdk/builders/builders.h"
 #include "vm/jdk/natives/natives.h"
 #include "vm/model/thread_list.h"
@@ -68,12 +69,12 @@ void collect(Thread& thread, Handle<Object> /*runtime*/) {
 void nothingToDo() {}
 void halt(Thread& thread, int32_t status) { endVm(thread, status); }
 
-// The incubating Vector API runs its plain Java implementation, and asks only which shapes to prefer.
+// The Vector API asks which shapes to prefer. With no features named, it leaves its native mathematical library alone.
 int32_t registerVectorNatives() { return 0; }
 Result<Ref<Object>> processorFeatures(Thread& thread) { return newString(thread, ""); }
 int32_t maxLaneCount(Thread& /*thread*/, Handle<Object> element) {
-  constexpr int32_t kVectorBytes = 16;
-  return kVectorBytes >> sizeShiftOf(classOf(element).primitiveType);
+  constexpr int32_t kLeastBytes = 8;  // the API has no narrower shape
+  return std::max(std::stoi(flags::find("MaxVectorSize")->value), kLeastBytes) >> sizeShiftOf(classOf(element).primitiveType);
 }
 
 }  // namespace
