@@ -17,7 +17,7 @@ import jdk.incubator.vector.*;
 @SuppressWarnings({"unchecked", "rawtypes"})
 public class VectorApi {
   static final int SIZE = 200;
-  static final int ROUNDS = 40;
+  static final int ROUNDS = 100;
   static VectorSpecies<?> nextSpecies;
   static final List<Object> RESULTS = new ArrayList<>();
 
@@ -115,7 +115,8 @@ public class VectorApi {
       keep(a.convertShape(TO_LONG, LONGS, 0));
       keep(b.convertShape(TO_FLOAT, FLOATS, 0));
       keep(b.reinterpretShape(ByteVector.SPECIES_128, 0));
-      if (a instanceof ByteVector bytes) keep(bytes.convert(ZERO_EXTEND_B2S, 1));
+      // JDK 17 throws from this conversion.
+      if (BIT_COUNT != null && a instanceof ByteVector bytes) keep(bytes.convert(ZERO_EXTEND_B2S, 1));
     }
 
     static void shuffles(Vector a, Vector b, int at) {
@@ -152,8 +153,8 @@ public class VectorApi {
       for (int i = 0; i < 8; i++) {
         sum = sum.add(load(SMALL, at + i), m);
         m = m.not();
-        if (at == ROUNDS - 1 && i == 3) keep(sum);
-        if (at == ROUNDS - 1 && i == 7) sum = sum.reinterpretAsBytes();
+        if (8 * at + i == 8 * ROUNDS - 5) keep(sum);
+        if (8 * at + i == 8 * ROUNDS - 1) sum = sum.reinterpretAsBytes();
       }
       keep(sum);
       keep(m);
@@ -186,7 +187,7 @@ public class VectorApi {
       IntConsumer operations = (IntConsumer) copy.getConstructor().newInstance();
       for (int at = 0; at < ROUNDS; at++) {
         operations.accept(at);
-        if (at >= ROUNDS - 8) RESULTS.forEach(each -> System.out.print(Arrays.deepHashCode(new Object[] {contentsOf(each)}) + " "));
+        if (at >= ROUNDS - 20) RESULTS.forEach(each -> System.out.print(Arrays.deepHashCode(new Object[] {contentsOf(each)}) + " "));
         RESULTS.clear();
       }
       System.out.println(species);
@@ -222,9 +223,11 @@ public class VectorApi {
     String expected = Launch.job(VectorApi.class, "print", module, "-Xint").out();
     Check.contains(expected, "Species[double, 8");
     for (String option : List.of("-XX:UseAVX=3", "-XX:UseAVX=2")) {
-      Launch run = Launch.job(VectorApi.class, "print", module, option, "-Xjit:count=1,sync,verify", "-XX:CompileCommand=quiet",
+      Launch run = Launch.job(VectorApi.class, "print", module, option, "-Xjit:count=1,sync,verify,verbose", "-XX:CompileCommand=quiet",
           "-XX:CompileCommand=compileonly,VectorApi$Operations*::*", "-XX:CompileCommand=inline,VectorApi$Operations*::load");
       Check.that(run.status() == 0, run.err());
+      long optimised = run.err().lines().filter(line -> line.contains(" optimised ") && line.contains(".reductions(")).count();
+      Check.that(optimised >= expected.lines().count(), "each species is compiled");
       Check.equal(expected.lines().toList(), run.out().lines().toList());
     }
     Launch run = Launch.job(VectorApi.class, "allocation", module, "-Xjit:count=2,sync,verify");

@@ -210,7 +210,7 @@ public class VectorLoops {
       print();
       return;
     }
-    String options = "-Xjit:count=2,sync,verify -XX:CompileCommand=quiet -XX:CompileCommand=compileonly,VectorLoops::*"
+    String options = "-Xjit:count=1,sync,verify -XX:CompileCommand=quiet -XX:CompileCommand=compileonly,VectorLoops::*"
         + " -XX:CompileCommand=dontinline,VectorLoops::lambda*";
     SameOutput.asInterpreted(VectorLoops.class, options, options + " -XX:UseAVX=2", options + " -XX:MaxVectorSize=16");
   }

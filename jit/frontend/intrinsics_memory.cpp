@@ -239,10 +239,12 @@ bool Intrinsics::unsafeAccess() {
   if (op == Op::Store) {
     if (address.order == MemoryOrder::Plain && address.base->isNull()) address.alias = Alias::OffHeap;
     // A store into an array of numbers, as a heap buffer makes, can change only the elements of such arrays.
-    if (const Stamp& stamp = address.base->stamp; address.order == MemoryOrder::Plain && stamp.nonNull && access != Access::Ref &&
-        stamp.klass != nullptr && stamp.klass->isArray() && stamp.klass->component->isPrimitive()) {
-      address.alias = elementAlias(accessOf(stamp.klass->elementType()));
-      address.needs = instanceOf(*stamp.klass);
+    vm::Class* type = address.base->stamp.klass;
+    if (address.order == MemoryOrder::Plain && access != Access::Ref && type != nullptr && type->isArray() &&
+        type->component->isPrimitive() && (address.base->stamp.nonNull || maySpeculate())) {
+      address.base = notNull(1);
+      address.alias = elementAlias(accessOf(type->elementType()));
+      address.needs = instanceOf(*type);
     }
     allowFault(builder_.store(access, address, arguments_[3]));
     return true;

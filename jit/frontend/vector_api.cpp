@@ -19,7 +19,8 @@ const vm::Class* superclassNamed(const vm::Class& type, std::string_view nested)
 }
 
 vm::Class& arrayClassOf(Access lane, bool isMask) {
-  for (const vm::Type type : {vm::Type::Byte, vm::Type::Short, vm::Type::Int, vm::Type::Long, vm::Type::Float, vm::Type::Double}) {
+  for (const vm::Type type :
+       {vm::Type::Byte, vm::Type::Short, vm::Type::Int, vm::Type::Long, vm::Type::Float, vm::Type::Double}) {
     if (accessOf(type) == lane && !isMask) return vm::primitiveArrayClass(type);
   }
   return vm::primitiveArrayClass(vm::Type::Boolean);
@@ -33,7 +34,11 @@ const vm::Field* vectorPayloadOf(const vm::Class& type) {
 }
 
 VectorApi::VectorApi(Parser& parser, vm::Method& method, const Arguments& arguments)
-    : parser_(parser), builder_(parser.builder_), graph_(parser.graph_), method_(method), code_(graph_, builder_.block) {
+    : parser_(parser),
+      builder_(parser.builder_),
+      graph_(parser.graph_),
+      method_(method),
+      code_(graph_, builder_.block) {
   auto argument = arguments.begin();
   for (const std::string_view type : vm::Parameters(method.descriptor->text())) {
     Node* value = *argument++;
@@ -41,7 +46,8 @@ VectorApi::VectorApi(Parser& parser, vm::Method& method, const Arguments& argume
       const vm::Ref<vm::Object> mirror = builder_.objectOf(value);
       vm::Class* named = mirror && &mirror->type() == vm::coreClasses.classClass ? &vm::classOf(mirror) : nullptr;
       if (named == nullptr && !value->isNull()) decline();
-      named != nullptr && named->isPrimitive() ? lanes_.push_back(accessOf(named->primitiveType)) : classes_.push_back(named);
+      named != nullptr && named->isPrimitive() ? lanes_.push_back(accessOf(named->primitiveType))
+                                               : classes_.push_back(named);
     } else if (type != "Z") {
       (type == "I" ? ints_ : (type == "J" ? longs_ : objects_)).push_back(value);
       if (type.ends_with("$VectorMask;")) mask_ = value;
@@ -61,11 +67,21 @@ bool VectorApi::apply(Outcomes& outcomes) {
     count_ = constantInt(expansion->countAt);
     if (!std::has_single_bit<unsigned>(count_) || count_ > kMostVectorBytes || isUnsigned(lane_)) return false;
     mainShape();
+    const Node* before = builder_.block->last;
     if (code_.isSupported) result = (this->*expansion->expand)();
-    if (!code_.isSupported) return false;
+    if (!code_.isSupported) return dropNodesAfter(before), false;
   }
   outcomes.push_back({std::exchange(builder_.block, nullptr), result});
   return true;
+}
+
+// The nodes of an expansion that has declined need not make sense. Those that the builder remembers do, and stay.
+void VectorApi::dropNodesAfter(const Node* before) {
+  for (Node* node = builder_.block->last; node != before;) {
+    Node* previous = node->previous;
+    if (!node->is(Op::Guard) && !node->is(Op::Pi) && !node->is(Op::UnboxVector)) Graph::remove(node);
+    node = previous;
+  }
 }
 
 Node* VectorApi::decline() {
@@ -98,7 +114,8 @@ VectorApi::Shape VectorApi::shapeOf(vm::Class* type, Access lane, int count) {
     lane = integerLaneLike(lane);
   } else if (superclassNamed(*type, "VectorShuffle") != nullptr) {
     kind = Kind::Shuffle;
-    const bool holdsBytes = std::ranges::any_of(method_.holder->methods, [](const vm::Method& each) { return each.name->is("shuffleIota"); });
+    const bool holdsBytes = std::ranges::any_of(method_.holder->methods,
+                                                [](const vm::Method& each) { return each.name->is("shuffleIota"); });
     lane = holdsBytes ? Access::I8 : integerLaneLike(lane);
   }
   return {type, kind, lane, count, code_.typeFor(lane, count)};
@@ -130,9 +147,11 @@ Node* VectorApi::readConstant(vm::Ref<vm::Object> object, const Shape& shape) {
 Node* VectorApi::unbox(Node* object, const Shape& shape) {
   object = builder_.refine(object);
   const Stamp wanted{shape.type, true, true};
-  if (code_.isSupported && !object->proves(wanted) && (object->isConst() || parser_.hasFailed(Reason::Intrinsic))) decline();
+  if (code_.isSupported && !object->proves(wanted) && (object->isConst() || parser_.hasFailed(Reason::Intrinsic)))
+    decline();
   if (!code_.isSupported) return code_.splat(shape.vector, shape.lane, 0);
-  if (const vm::Ref<vm::Object> known = builder_.objectOf(object); known && &known->type() == shape.type) return readConstant(known, shape);
+  if (const vm::Ref<vm::Object> known = builder_.objectOf(object); known && &known->type() == shape.type)
+    return readConstant(known, shape);
   object = parser_.speculate({Cond::Ne, object, graph_.null()}, Reason::Intrinsic);
   object = parser_.speculate({Cond::HasClass, object, builder_.classConstant(*shape.type)}, Reason::Intrinsic);
   return makeObjectNode(Op::UnboxVector, shape.vector, object, shape);
@@ -157,8 +176,8 @@ Node* VectorApi::box(Node* vector, const Shape& shape) {
 // profiles of the API's own methods, which all species share. It is assumed to keep the class with which it enters.
 void Parser::assumeVectorClass(Node* phi) {
   const Stamp& stamp = phi->in(0)->stamp;
-  if (builder_.isOptimizing() && phi->type == Type::Ref && stamp.exact && stamp.nonNull && vectorPayloadOf(*stamp.klass) != nullptr &&
-      !hasFailed(Reason::Intrinsic))
+  if (builder_.isOptimizing() && phi->type == Type::Ref && stamp.exact && stamp.nonNull &&
+      vectorPayloadOf(*stamp.klass) != nullptr && !hasFailed(Reason::Intrinsic))
     phi->stamp = stamp;
 }
 

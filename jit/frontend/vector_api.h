@@ -15,7 +15,9 @@ const vm::Field* vectorPayloadOf(const vm::Class& type);
 
 class VectorApi {
  public:
-  static bool declares(const vm::Method& method) { return method.holder->name->text() == "jdk/internal/vm/vector/VectorSupport"; }
+  static bool declares(const vm::Method& method) {
+    return method.holder->name->text() == "jdk/internal/vm/vector/VectorSupport";
+  }
 
   VectorApi(Parser& parser, vm::Method& method, const Arguments& arguments);
   bool apply(Outcomes& outcomes);
@@ -32,6 +34,7 @@ class VectorApi {
 
   // vector_api.cpp. A function that cannot do its work clears code_.isSupported, and returns a stand-in.
   Node* decline();
+  void dropNodesAfter(const Node* before);
   int constantInt(size_t index);
   [[nodiscard]] std::string_view operationName(int code) const;
   Shape shapeOf(vm::Class* type, Access lane, int count);

@@ -9,15 +9,36 @@ namespace jit {
 namespace {
 
 // By the names of VectorSupport's constants.
-constexpr std::pair<std::string_view, LaneOp> kOperations[] = {
-    {"ABS", LaneOp::Abs}, {"NEG", LaneOp::Neg}, {"SQRT", LaneOp::Sqrt}, {"BIT_COUNT", LaneOp::BitCount},
-    {"ADD", LaneOp::Add}, {"SUB", LaneOp::Sub}, {"MUL", LaneOp::Mul}, {"DIV", LaneOp::Div}, {"MIN", LaneOp::Min},
-    {"MAX", LaneOp::Max}, {"AND", LaneOp::And}, {"OR", LaneOp::Or}, {"XOR", LaneOp::Xor}, {"FMA", LaneOp::Fma},
-    {"LSHIFT", LaneOp::Shl}, {"RSHIFT", LaneOp::Sar}, {"URSHIFT", LaneOp::Shr}, {"LROTATE", LaneOp::Rol},
-    {"RROTATE", LaneOp::Rol}, {"COMPRESS", LaneOp::Compress}, {"EXPAND", LaneOp::Expand},
-    {"TZ_COUNT", LaneOp::TrailingZeros}, {"LZ_COUNT", LaneOp::LeadingZeros}, {"REVERSE_BYTES", LaneOp::ByteSwap},
-    {"SADD", LaneOp::AddSaturating}, {"SSUB", LaneOp::SubSaturating}, {"SUADD", LaneOp::AddSaturatingUnsigned},
-    {"SUSUB", LaneOp::SubSaturatingUnsigned}, {"UMIN", LaneOp::MinUnsigned}, {"UMAX", LaneOp::MaxUnsigned}};
+constexpr std::pair<std::string_view, LaneOp> kOperations[] = {{"ABS", LaneOp::Abs},
+                                                               {"NEG", LaneOp::Neg},
+                                                               {"SQRT", LaneOp::Sqrt},
+                                                               {"BIT_COUNT", LaneOp::BitCount},
+                                                               {"ADD", LaneOp::Add},
+                                                               {"SUB", LaneOp::Sub},
+                                                               {"MUL", LaneOp::Mul},
+                                                               {"DIV", LaneOp::Div},
+                                                               {"MIN", LaneOp::Min},
+                                                               {"MAX", LaneOp::Max},
+                                                               {"AND", LaneOp::And},
+                                                               {"OR", LaneOp::Or},
+                                                               {"XOR", LaneOp::Xor},
+                                                               {"FMA", LaneOp::Fma},
+                                                               {"LSHIFT", LaneOp::Shl},
+                                                               {"RSHIFT", LaneOp::Sar},
+                                                               {"URSHIFT", LaneOp::Shr},
+                                                               {"LROTATE", LaneOp::Rol},
+                                                               {"RROTATE", LaneOp::Rol},
+                                                               {"COMPRESS", LaneOp::Compress},
+                                                               {"EXPAND", LaneOp::Expand},
+                                                               {"TZ_COUNT", LaneOp::TrailingZeros},
+                                                               {"LZ_COUNT", LaneOp::LeadingZeros},
+                                                               {"REVERSE_BYTES", LaneOp::ByteSwap},
+                                                               {"SADD", LaneOp::AddSaturating},
+                                                               {"SSUB", LaneOp::SubSaturating},
+                                                               {"SUADD", LaneOp::AddSaturatingUnsigned},
+                                                               {"SUSUB", LaneOp::SubSaturatingUnsigned},
+                                                               {"UMIN", LaneOp::MinUnsigned},
+                                                               {"UMAX", LaneOp::MaxUnsigned}};
 
 std::optional<LaneOp> operationNamed(std::string_view name) {
   const auto* found = std::ranges::find(kOperations, name, &std::pair<std::string_view, LaneOp>::first);
@@ -64,18 +85,33 @@ int64_t identityOf(LaneOp op, Access lane) {
 }  // namespace
 
 const VectorApi::Expansion* VectorApi::expansionOf(std::string_view name) {
-  static constexpr Expansion kExpansions[] = {
-      {"fromBitsCoerced", &VectorApi::fromBits, 0}, {"broadcastCoerced", &VectorApi::fromBits, 0},
-      {"indexPartiallyInUpperRange", &VectorApi::upperRange, 0}, {"indexVector", &VectorApi::addIndex, 0},
-      {"reductionCoerced", &VectorApi::reduce, 1}, {"extract", &VectorApi::extract, 0}, {"insert", &VectorApi::insert, 0},
-      {"unaryOp", &VectorApi::unary, 1}, {"binaryOp", &VectorApi::binary, 1}, {"ternaryOp", &VectorApi::ternary, 1},
-      {"broadcastInt", &VectorApi::shift, 1}, {"load", &VectorApi::load, 0}, {"loadMasked", &VectorApi::load, 0},
-      {"store", &VectorApi::store, 0}, {"storeMasked", &VectorApi::store, 0}, {"loadWithMap", &VectorApi::gather, 0},
-      {"test", &VectorApi::test, 1}, {"compare", &VectorApi::compare, 1}, {"blend", &VectorApi::blend, 0},
-      {"rearrangeOp", &VectorApi::rearrange, 0}, {"selectFromOp", &VectorApi::selectFrom, 0},
-      {"selectFromTwoVectorOp", &VectorApi::selectFromTwo, 0}, {"convert", &VectorApi::convert, 1},
-      {"compressExpandOp", &VectorApi::compress, 1}, {"maskReductionCoerced", &VectorApi::reduceMask, 1},
-      {"shuffleIota", &VectorApi::shuffleIota, 0}, {"shuffleToVector", &VectorApi::shuffleToVector, 0}};
+  static constexpr Expansion kExpansions[] = {{"fromBitsCoerced", &VectorApi::fromBits, 0},
+                                              {"broadcastCoerced", &VectorApi::fromBits, 0},
+                                              {"indexPartiallyInUpperRange", &VectorApi::upperRange, 0},
+                                              {"indexVector", &VectorApi::addIndex, 0},
+                                              {"reductionCoerced", &VectorApi::reduce, 1},
+                                              {"extract", &VectorApi::extract, 0},
+                                              {"insert", &VectorApi::insert, 0},
+                                              {"unaryOp", &VectorApi::unary, 1},
+                                              {"binaryOp", &VectorApi::binary, 1},
+                                              {"ternaryOp", &VectorApi::ternary, 1},
+                                              {"broadcastInt", &VectorApi::shift, 1},
+                                              {"load", &VectorApi::load, 0},
+                                              {"loadMasked", &VectorApi::load, 0},
+                                              {"store", &VectorApi::store, 0},
+                                              {"storeMasked", &VectorApi::store, 0},
+                                              {"loadWithMap", &VectorApi::gather, 0},
+                                              {"test", &VectorApi::test, 1},
+                                              {"compare", &VectorApi::compare, 1},
+                                              {"blend", &VectorApi::blend, 0},
+                                              {"rearrangeOp", &VectorApi::rearrange, 0},
+                                              {"selectFromOp", &VectorApi::selectFrom, 0},
+                                              {"selectFromTwoVectorOp", &VectorApi::selectFromTwo, 0},
+                                              {"convert", &VectorApi::convert, 1},
+                                              {"compressExpandOp", &VectorApi::compress, 1},
+                                              {"maskReductionCoerced", &VectorApi::reduceMask, 1},
+                                              {"shuffleIota", &VectorApi::shuffleIota, 0},
+                                              {"shuffleToVector", &VectorApi::shuffleToVector, 0}};
   const Expansion* found = std::ranges::find(kExpansions, name, &Expansion::name);
   return found != std::end(kExpansions) ? found : nullptr;
 }
@@ -95,7 +131,8 @@ Node* VectorApi::asLong(Node* value) {
 Node* VectorApi::fromBits() {
   const Shape shape = mainShape();
   const bool hasBitForEachLane = ints_.size() > 1 && constantInt(1) != 0;
-  return box(hasBitForEachLane ? code_.bitsToMask(shape.vector, shape.lane, longs_[0]) : broadcastBits(longs_[0]), shape);
+  return box(hasBitForEachLane ? code_.bitsToMask(shape.vector, shape.lane, longs_[0]) : broadcastBits(longs_[0]),
+             shape);
 }
 
 Node* VectorApi::firstLanes(Node* count) {
@@ -104,7 +141,9 @@ Node* VectorApi::firstLanes(Node* count) {
 }
 
 // The offset is not negative, and is less than the limit.
-Node* VectorApi::upperRange() { return firstLanes(code_.scalar(Op::Min, code_.scalar(Op::Sub, longs_[1], longs_[0]), count_)); }
+Node* VectorApi::upperRange() {
+  return firstLanes(code_.scalar(Op::Min, code_.scalar(Op::Sub, longs_[1], longs_[0]), count_));
+}
 
 Node* VectorApi::addIndex() {
   const Shape shape = mainShape();
@@ -118,20 +157,25 @@ Node* VectorApi::addIndex() {
 Node* VectorApi::reduce() {
   const std::optional<LaneOp> op = operationNamed(operationName(constantInt(0)));
   if (!op || *op > LaneOp::Max) return decline();
-  Node* total = code_.reduce(*op, lane_, masked(operand(0), code_.splat(mainShape().vector, lane_, identityOf(*op, lane_))));
-  return asLong(isFloat(lane_) && op == LaneOp::Add ? code_.scalar(Op::Add, total, graph_.constant(total->type, 0)) : total);
+  Node* total =
+      code_.reduce(*op, lane_, masked(operand(0), code_.splat(mainShape().vector, lane_, identityOf(*op, lane_))));
+  return asLong(isFloat(lane_) && op == LaneOp::Add ? code_.scalar(Op::Add, total, graph_.constant(total->type, 0))
+                                                    : total);
 }
 
 Node* VectorApi::permute(Node* vector, Node* indexes) {
   const Access lane = integerLaneLike(lane_);
-  return code_.lanewise(LaneOp::Permute, lane, {vector, code_.lanewise(LaneOp::And, lane, {indexes, code_.splat(vector->type, lane, count_ - 1)})});
+  return code_.lanewise(
+      LaneOp::Permute, lane,
+      {vector, code_.lanewise(LaneOp::And, lane, {indexes, code_.splat(vector->type, lane, count_ - 1)})});
 }
 
 Node* VectorApi::extract() {
   const Shape shape = mainShape();
   Node* vector = operand(0);
   if (shape.kind == Kind::Shuffle) return decline();
-  if (shape.kind == Kind::Mask) return code_.scalar(Op::And, code_.scalar(Op::Shr, code_.maskToBits(lane_, vector), ints_[1]), 1);
+  if (shape.kind == Kind::Mask)
+    return code_.scalar(Op::And, code_.scalar(Op::Shr, code_.maskToBits(lane_, vector), ints_[1]), 1);
   if (!ints_[1]->isConst(0)) vector = permute(vector, code_.broadcast(shape.vector, integerLaneLike(lane_), ints_[1]));
   return asLong(code_.firstLane(lane_, vector));
 }
@@ -151,8 +195,11 @@ Node* VectorApi::lanewiseOf(std::initializer_list<Node*> inputs) {
   if (name != "RROTATE") return box(masked(code_.lanewise(*op, shape.lane, inputs), first), shape);
   Node* right = inputs.begin()[1];
   const int last = bitsOf(lane_) - 1;
-  Node* left = isVector(right->type) ? code_.lanewise(LaneOp::And, lane_, {code_.lanewise(LaneOp::Neg, lane_, {right}), code_.splat(shape.vector, lane_, last)})
-                                     : code_.scalar(Op::And, code_.scalar(Op::Neg, Type::I32, {right}), last);
+  Node* left =
+      isVector(right->type)
+          ? code_.lanewise(LaneOp::And, lane_,
+                           {code_.lanewise(LaneOp::Neg, lane_, {right}), code_.splat(shape.vector, lane_, last)})
+          : code_.scalar(Op::And, code_.scalar(Op::Neg, Type::I32, {right}), last);
   return box(masked(code_.lanewise(*op, lane_, {first, left}), first), shape);
 }
 
@@ -162,7 +209,10 @@ VectorBuilder::Address VectorApi::addressOf(Access element, bool isStore) {
   const vm::Class* type = base->stamp.klass;
   Alias alias = base->isNull() && isStore ? Alias::OffHeap : Alias::Any;
   if (base->stamp.nonNull && type != nullptr && type->isArray()) alias = elementAlias(accessOf(type->elementType()));
-  return {base, longs_[0], {0, alias, element}, base->stamp.nonNull ? nullptr : withoutUnwoundValues(graph_, parser_.stateInCall())};
+  return {base,
+          longs_[0],
+          {0, alias, element},
+          base->stamp.nonNull ? nullptr : withoutUnwoundValues(graph_, parser_.stateInCall())};
 }
 
 Node* VectorApi::load() {
@@ -180,22 +230,22 @@ Node* VectorApi::load() {
   return code_.isSupported ? box(code_.load(shape.vector, addressOf(lane_, false), chosen), shape) : nullptr;
 }
 
-// The store is the last node, and stays only if all has gone well.
 Node* VectorApi::store() {
   const Shape shape = mainShape();
   if (shape.kind == Kind::Shuffle) return decline();
   Node* value = operand(1);
   const Access element = shape.kind == Kind::Mask ? Access::I8 : lane_;
-  if (shape.kind == Kind::Mask) value = code_.lanewise(LaneOp::Neg, element, {code_.convert(shape.lane, element, value)});
+  if (shape.kind == Kind::Mask)
+    value = code_.lanewise(LaneOp::Neg, element, {code_.convert(shape.lane, element, value)});
   Node* chosen = mask();
   code_.store(addressOf(element, true), value, chosen);
-  if (!code_.isSupported) Graph::remove(builder_.block->last);
   return nullptr;
 }
 
 Node* VectorApi::gather() {
   const Node* offset = longs_[0]->root();
-  if (isNarrowerThanInt(lane_) || !offset->isConst() || !builder_.refine(objects_[0])->stamp.nonNull || (mask_ != nullptr && !mask_->isNull()))
+  if (isNarrowerThanInt(lane_) || !offset->isConst() || !builder_.refine(objects_[0])->stamp.nonNull ||
+      (mask_ != nullptr && !mask_->isNull()))
     return decline();
   VectorBuilder::Address address = addressOf(lane_, false);
   address.index = unbox(objects_[1], shapeOf(classes_.back(), Access::I32, count_));
@@ -209,7 +259,8 @@ Node* VectorApi::test() {
   const int kind = constantInt(0);
   if (kind != kNe && kind != kOverflow) return decline();
   Node* bits = code_.maskToBits(lane_, operand(0));
-  return builder_.truthOf(kind == kNe ? Condition{Cond::Ne, bits, graph_.i64(0)} : Condition{Cond::Eq, bits, graph_.i64(lowBits(count_))});
+  return builder_.truthOf(kind == kNe ? Condition{Cond::Ne, bits, graph_.i64(0)}
+                                      : Condition{Cond::Eq, bits, graph_.i64(lowBits(count_))});
 }
 
 Node* VectorApi::compare() {
@@ -221,7 +272,9 @@ Node* VectorApi::compare() {
   return box(chosen != nullptr ? code_.lanewise(LaneOp::And, shape.lane, {result, chosen}) : result, shape);
 }
 
-Node* VectorApi::blend() { return box(code_.blend(lane_, unbox(mask_, shapeOf(Kind::Mask)), operand(1), operand(0)), mainShape()); }
+Node* VectorApi::blend() {
+  return box(code_.blend(lane_, unbox(mask_, shapeOf(Kind::Mask)), operand(1), operand(0)), mainShape());
+}
 
 Node* VectorApi::rearrange() {
   const Shape shuffle = shapeOf(Kind::Shuffle);
@@ -254,11 +307,14 @@ Node* VectorApi::convert() {
   const Shape from = mainShape();
   const Shape to = shapeOf(classes_[1], lanes_[1], count);
   const std::string_view name = operationName(constantInt(0));
-  if ((from.kind == Kind::Mask) != (to.kind == Kind::Mask) || (from.kind == Kind::Mask && count != count_) || !code_.isSupported) return decline();
+  if ((from.kind == Kind::Mask) != (to.kind == Kind::Mask) || (from.kind == Kind::Mask && count != count_) ||
+      !code_.isSupported)
+    return decline();
   Node* vector = operand(0);
   if (name != "REINTERPRET" || from.kind == Kind::Mask) {
     Access source = from.lane;
-    if (name == "UCAST" && sizeOf(to.lane) > sizeOf(source)) source = source == Access::I8 ? Access::U8 : (source == Access::I16 ? Access::U16 : Access::U32);
+    if (name == "UCAST" && sizeOf(to.lane) > sizeOf(source))
+      source = source == Access::I8 ? Access::U8 : (source == Access::I16 ? Access::U16 : Access::U32);
     vector = code_.convert(source, to.lane, code_.resize(code_.typeFor(source, std::min(count, count_)), vector));
   }
   return box(zeroExtend(vector, to.vector), to);
@@ -295,12 +351,16 @@ Node* VectorApi::shuffleIota() {
   if (!wraps || (ints_[1]->isConst() && ints_[2]->isConst())) {
     const int64_t start = constantInt(1);
     const int64_t step = constantInt(2);
-    return box(code_.constant(shape.vector, shape.lane, [&](int i) {
-                 const auto index = static_cast<int32_t>(start + i * step);
-                 return (index & (count_ - 1)) - (wraps || (index >= 0 && index < count_) ? 0 : count_);
-               }), shape);
+    return box(code_.constant(shape.vector, shape.lane,
+                              [&](int i) {
+                                const auto index = static_cast<int32_t>(start + i * step);
+                                return (index & (count_ - 1)) - (wraps || (index >= 0 && index < count_) ? 0 : count_);
+                              }),
+               shape);
   }
-  auto apply = [&](LaneOp op, Node* a, Node* b) { return code_.lanewise(op, shape.lane, {a, code_.broadcast(shape.vector, shape.lane, b)}); };
+  auto apply = [&](LaneOp op, Node* a, Node* b) {
+    return code_.lanewise(op, shape.lane, {a, code_.broadcast(shape.vector, shape.lane, b)});
+  };
   Node* steps = apply(LaneOp::Mul, code_.constant(shape.vector, shape.lane, [](int i) { return i; }), ints_[2]);
   return box(apply(LaneOp::And, apply(LaneOp::Add, steps, ints_[1]), graph_.i32(count_ - 1)), shape);
 }
