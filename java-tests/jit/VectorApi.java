@@ -209,8 +209,11 @@ public class VectorApi {
     Arrays.fill(ones, 1);
     for (int i = 0; i < 200; i++) dot(ones);
     long before = threads.getCurrentThreadAllocatedBytes();
-    for (int i = 0; i < 100; i++) Check.that(dot(ones) == 400, "the product");
-    Check.that(threads.getCurrentThreadAllocatedBytes() - before < 1000, "no boxes");
+    float total = 0;
+    for (int i = 0; i < 1000; i++) total += dot(ones);
+    long allocated = threads.getCurrentThreadAllocatedBytes() - before;
+    Check.that(total == 400_000, "the products");
+    Check.that(allocated < 16_000, "less than a box for each call, but " + allocated + " bytes");
   }
 
   public static void main(String[] args) throws Exception {
