@@ -131,7 +131,7 @@ public class LibraryHelpers {
       printAll();
       return;
     }
-    SameOutput.asInterpreted(LibraryHelpers.class, "-Xjit:count=2,sync", "-Xjit:count=2,sync,tier=1 -DNOAVX",
+    SameOutput.asInterpreted(LibraryHelpers.class, "-Xjit:count=2,sync", "-Xjit:count=2,sync,tier=1 -XX:UseAVX=2",
         "-Xjit:count=20,no-libraries");
   }
 }

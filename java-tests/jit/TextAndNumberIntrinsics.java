@@ -111,7 +111,7 @@ public class TextAndNumberIntrinsics {
 
   public static void main(String[] args) throws Throwable {
     if (args.length == 0) {
-      SameOutput.asInterpreted(TextAndNumberIntrinsics.class, "-Xjit:count=2,sync,verify", "-Xjit:count=2,sync,tier=1 -DNOAVX");
+      SameOutput.asInterpreted(TextAndNumberIntrinsics.class, "-Xjit:count=2,sync,verify", "-Xjit:count=2,sync,tier=1 -XX:UseAVX=2");
       return;
     }
     for (int round = 0; round < 400; round++) {

@@ -25,7 +25,7 @@ HelperInstructions askProcessor() {
 
 HelperInstructions instructionsFor(const Graph& graph) {
   HelperInstructions instructions = instructionsOfThisProcessor();
-  if (graph.vectors.bytes < 32) instructions.hasAvx512 = instructions.hasWideCrypto = false;
+  if (!graph.vectors.hasMasks) instructions.hasAvx512 = instructions.hasWideCrypto = false;
   return instructions;
 }
 
