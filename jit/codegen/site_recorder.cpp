@@ -88,7 +88,8 @@ void SiteRecorder::recordSite(const Node* node, uint32_t offset, vm::SiteKind ki
       const int32_t lanes = objects.back().length;
       for (int32_t lane = 0; lane < lanes; ++lane) {
         const int64_t at = allocation_.lifetimes[value->id]->slot + lane * bytesOf(value->type) / lanes;
-        objects.back().fields.push_back({field.offset + (lane << shift), shift,
+        objects.back().fields.push_back({field.offset + (lane << shift),
+                                         shift,
                                          {vm::ValueLocation::Kind::Stack, valueTypeOf(typeOf(field.access)), at}});
       }
     }

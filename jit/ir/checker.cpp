@@ -20,8 +20,7 @@ bool hasType(const Node* node, const Node* input, InputType wanted) {
       return type == (node->testsType() ? Type::I32 : node->in(0)->type);
     case InputType::Stored:
       // The VM keeps its own roots as full pointers.
-      return type == typeOf(node->place().access) ||
-             (node->place().alias == Alias::VmState && type == Type::Ptr);
+      return type == typeOf(node->place().access) || (node->place().alias == Alias::VmState && type == Type::Ptr);
     case InputType::Integer:
       return isInteger(type);
     case InputType::Base:

@@ -5,7 +5,8 @@
 namespace jit {
 
 static bool hasHandler(const FrameState& scope) {
-  return scope.method != nullptr && std::ranges::any_of(scope.method->handlers(), [&](const vm::ExceptionHandler& each) {
+  return scope.method != nullptr &&
+         std::ranges::any_of(scope.method->handlers(), [&](const vm::ExceptionHandler& each) {
            return each.covers(static_cast<int>(scope.bci));
          });
 }

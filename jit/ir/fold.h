@@ -29,9 +29,7 @@ bool holdsFor(Cond cond, Type type, int64_t a, int64_t b);
 // postorder.
 class ValueTable {
  public:
-  static bool accepts(const Node* node) {
-    return node->hasEffect(kPure) || node->isLoadOf(Alias::Immutable);
-  }
+  static bool accepts(const Node* node) { return node->hasEffect(kPure) || node->isLoadOf(Alias::Immutable); }
   // An equal node that dominates the block; if there is none, remembers this one and returns it.
   Node* share(Node* node, const Block* block);
 

@@ -105,13 +105,13 @@ class Graph {
   std::vector<Loop*> loops;    // after analyze: inner before outer
   Origin* origin = nullptr;    // given to new nodes; if null, a node takes the origin of the node that it precedes
   const options::Values* optionValues = &options::Values::defaults();  // where passes read their own options
-  std::vector<Type> parameters;        // all that the caller passes, whether or not a Param reads them
-  const gc::Barriers* barriers;        // those of the collector's policy; at first, none
-  VectorUnit vectors{};                // at first, none
-  bool hasAllBarriers = false;         // true from parsing until the barriers pass
-  bool hasCheckpoints = true;          // until the snapshots pass
-  bool isHot = false;  // the method has stayed hot, so it is worth more code and more of the compiler's time
-  bool isLowered = false;              // nothing moves any more, so the Pis are gone and stamps prove nothing
+  std::vector<Type> parameters;  // all that the caller passes, whether or not a Param reads them
+  const gc::Barriers* barriers;  // those of the collector's policy; at first, none
+  VectorUnit vectors{};          // at first, none
+  bool hasAllBarriers = false;   // true from parsing until the barriers pass
+  bool hasCheckpoints = true;    // until the snapshots pass
+  bool isHot = false;            // the method has stayed hot, so it is worth more code and more of the compiler's time
+  bool isLowered = false;        // nothing moves any more, so the Pis are gone and stamps prove nothing
 
   [[nodiscard]] Block* entry() const { return blocks.front(); }
   [[nodiscard]] uint32_t nodeCount() const { return nodeCount_; }

@@ -22,14 +22,16 @@ Names namesOf(Op /*any*/) {
 }
 
 Names namesOf(Type /*any*/) {
-  static constexpr std::string_view kNames[] = {"void", "i32", "i64", "f32", "f64", "ref", "ptr", "v16", "v32", "v64", "v128", "v256", "v512"};
+  static constexpr std::string_view kNames[] = {"void", "i32", "i64", "f32",  "f64",  "ref", "ptr",
+                                                "v16",  "v32", "v64", "v128", "v256", "v512"};
   return checked<Type::V512>(kNames);
 }
 
 Names namesOf(LaneOp /*any*/) {
-  static constexpr std::string_view kNames[] = {"add", "sub", "mul", "div", "and", "or", "xor", "min", "max", "umin", "umax",
-    "sadd", "ssub", "suadd", "susub", "shl", "sar", "shr", "rol", "neg", "abs", "sqrt", "rint", "floor", "ceil", "clz", "ctz",
-    "popcount", "bswap", "fma", "permute", "compress", "expand"};
+  static constexpr std::string_view kNames[] = {
+      "add",  "sub",   "mul",   "div",   "and", "or",       "xor",   "min", "max",     "umin",     "umax",
+      "sadd", "ssub",  "suadd", "susub", "shl", "sar",      "shr",   "rol", "neg",     "abs",      "sqrt",
+      "rint", "floor", "ceil",  "clz",   "ctz", "popcount", "bswap", "fma", "permute", "compress", "expand"};
   return checked<LaneOp::Expand>(kNames);
 }
 

@@ -93,7 +93,8 @@ Node* VectorBuilder::convert(Access from, Access to, Node* vector) {
 
 Node* VectorBuilder::compare(Cond cond, Access lane, Node* a, Node* b) {
   if (positiveOf(cond) == Cond::NoBits)
-    return compare(isPositive(cond) ? Cond::Eq : Cond::Ne, lane, lanewise(LaneOp::And, lane, {a, b}), splat(a->type, lane, 0));
+    return compare(isPositive(cond) ? Cond::Eq : Cond::Ne, lane, lanewise(LaneOp::And, lane, {a, b}),
+                   splat(a->type, lane, 0));
   Node* node = graph.make(Op::CompareLanes, a->type, {a, b});
   node->laneTest() = {{plainLane(lane)}, cond};
   return add(node);

@@ -20,7 +20,9 @@ constexpr int lanesIn(Type vector, Access lane) { return bytesOf(vector) / sizeO
 constexpr int64_t lowBits(int count) { return count >= 64 ? -1 : static_cast<int64_t>((uint64_t{1} << count) - 1); }
 constexpr bool isShift(LaneOp op) { return op >= LaneOp::Shl && op <= LaneOp::Rol; }
 
-inline Node* storedVectorOf(const Node* store) { return store->in(store->inputCount - (store->is(Op::MaskedStore) ? 2 : 1)); }
+inline Node* storedVectorOf(const Node* store) {
+  return store->in(store->inputCount - (store->is(Op::MaskedStore) ? 2 : 1));
+}
 bool holdsVector(const FrameState* state);
 // For the IR checker.
 Problem checkLanes(const Graph& graph, const Node* node);
@@ -53,7 +55,9 @@ class VectorBuilder {
   Node* add(Node* node);
   Node* scalar(Op op, Type type, std::initializer_list<Node*> inputs) { return add(graph.make(op, type, inputs)); }
   Node* scalar(Op op, Node* a, Node* b) { return scalar(op, a->type, {a, b}); }
-  Node* scalar(Op op, Node* a, int64_t b) { return scalar(op, a, graph.constant(isShift(op) ? Type::I32 : a->type, b)); }
+  Node* scalar(Op op, Node* a, int64_t b) {
+    return scalar(op, a, graph.constant(isShift(op) ? Type::I32 : a->type, b));
+  }
   // Between int and long.
   Node* cast(Type type, Node* value) { return value->type == type ? value : scalar(Op::Convert, type, {value}); }
 

@@ -22,7 +22,8 @@ std::optional<Linear> linearOfOperation(Node* value, const Loop& loop, std::vect
   if (value->is(Op::Neg)) return a->times(-1);
   if (isProduct) {
     const int64_t operand = value->in(1)->bits();
-    const int64_t factor = value->is(Op::Mul) ? operand : lowBits(static_cast<int>(operand & (value->type == Type::I64 ? 63 : 31)));
+    const int64_t factor =
+        value->is(Op::Mul) ? operand : lowBits(static_cast<int>(operand & (value->type == Type::I64 ? 63 : 31)));
     return isSmall(factor) ? std::optional(a->times(value->is(Op::Mul) ? factor : factor + 1)) : std::nullopt;
   }
   if (value->type == Type::I32) return a;

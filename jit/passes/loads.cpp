@@ -48,7 +48,9 @@ bool mayOverlap(const Node* store, const Node* other) {
   const Node* i = indexOf(store);
   const Node* j = indexOf(other);
   // An index that is a long is one of Unsafe's offsets, and counts bytes.
-  if (i == nullptr || i == j || i->type == Type::I64 || j->type == Type::I64 || store->place().access != other->place().access) return true;
+  if (i == nullptr || i == j || i->type == Type::I64 || j->type == Type::I64 ||
+      store->place().access != other->place().access)
+    return true;
   auto isNeighbour = [](const Node* sum, const Node* base) {
     return sum->is(Op::Add) && sum->in(0)->root() == base && sum->in(1)->isConst();
   };

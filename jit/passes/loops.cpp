@@ -13,7 +13,8 @@ LoopWrites::LoopWrites(const Loop& loop) {
     bool blockClobbers = false;
     for (const Node* node : block->nodes()) {
       blockClobbers |= node->clobbersMemory();
-      if (node->is(Op::Store) || node->storesVector() || node->is(Op::CopyArray)) aliases_.push_back(aliasWrittenBy(node));
+      if (node->is(Op::Store) || node->storesVector() || node->is(Op::CopyArray))
+        aliases_.push_back(aliasWrittenBy(node));
     }
     clobbers_ |= blockClobbers;
     if (blockClobbers) clobberFrequency += block->frequency;

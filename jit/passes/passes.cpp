@@ -24,7 +24,8 @@ constexpr Pass kBarriers{"barriers", omitBarriers};  // no pass that adds or mov
 constexpr Pass kQuick[] = {kPhis, kDivision, kDeadCode, kBarriers};
 
 // Probing code runs only briefly, and each of its loops must keep its poll, where the work is metered.
-constexpr Pass kProbing[] = {kPhis, kValues, kEscape, kPhis, kValues, kVectorBoxes, kSnapshots, kDivision, kDeadCode, kBarriers};
+constexpr Pass kProbing[] = {kPhis,        kValues,    kEscape,   kPhis,     kValues,
+                             kVectorBoxes, kSnapshots, kDivision, kDeadCode, kBarriers};
 
 constexpr Pass kOptimizing[] = {
     kPhis,
@@ -71,7 +72,8 @@ constexpr Pass kOptimizing[] = {
 Problem checkLastPassName(const std::vector<std::string>& names) {
   vm::Words known;
   for (const Pass& pass : allPasses()) {
-    if (pass.name == names.back()) return pass.isRequired ? fmt::format("the pass '{}' cannot be skipped", pass.name) : Problem();
+    if (pass.name == names.back())
+      return pass.isRequired ? fmt::format("the pass '{}' cannot be skipped", pass.name) : Problem();
     if (std::ranges::count(known, pass.name) == 0) known.emplace_back(pass.name);
   }
   return fmt::format("there is no pass '{}'; the passes are {}", names.back(), vm::joinWith(',', known));

@@ -40,7 +40,8 @@ std::vector<Node*> VectorBody::finish() {
     const Access lane = laneOf(reduction.phi->type);
     Node* next = plan_.copies == 1 ? vectorOf(reduction.phi->in(1), lane) : partials_[i];
     for (Node* term : reduction.terms) next = code_.lanewise(*reduction.op, lane, {next, vectorOf(term, lane)});
-    results.push_back(active_ != nullptr ? code_.blend(lane, activeLanes(lane, plan_.isRising), next, partials_[i]) : next);
+    results.push_back(active_ != nullptr ? code_.blend(lane, activeLanes(lane, plan_.isRising), next, partials_[i])
+                                         : next);
   }
   return results;
 }
@@ -59,7 +60,8 @@ void VectorBody::makeAccesses(size_t endTurn) {
 }
 
 Node* VectorBody::maskAs(const Mask& mask, Access lane) {
-  return mask.vector != nullptr ? code_.convert(integerLaneLike(mask.lane), integerLaneLike(lane), mask.vector) : nullptr;
+  return mask.vector != nullptr ? code_.convert(integerLaneLike(mask.lane), integerLaneLike(lane), mask.vector)
+                                : nullptr;
 }
 
 VectorBody::Mask VectorBody::combine(LaneOp op, const Mask& a, const Mask& b) {
@@ -78,7 +80,8 @@ VectorBody::Mask VectorBody::maskOf(const Node* test, bool holds) {
 
 // No lane leaves the loop, so a branch that could is no condition.
 VectorBody::Mask VectorBody::maskOfEdge(const Block* from, const Block* to) {
-  const bool forks = from->successors.size() == 2 && plan_.loop.contains(from->successors[0]) && plan_.loop.contains(from->successors[1]);
+  const bool forks = from->successors.size() == 2 && plan_.loop.contains(from->successors[0]) &&
+                     plan_.loop.contains(from->successors[1]);
   return forks ? within(maskOfBlock(from), maskOf(from->last, from->successors[0] == to)) : maskOfBlock(from);
 }
 
@@ -86,7 +89,8 @@ VectorBody::Mask VectorBody::maskOfBlock(const Block* block) {
   if (runsEveryIteration(plan_.loop, block)) return {};
   if (const auto known = blockMasks_.find(block); known != blockMasks_.end()) return known->second;
   Mask mask = maskOfEdge(block->predecessors[0], block);
-  for (size_t i = 1; i < block->predecessors.size(); ++i) mask = combine(LaneOp::Or, mask, maskOfEdge(block->predecessors[i], block));
+  for (size_t i = 1; i < block->predecessors.size(); ++i)
+    mask = combine(LaneOp::Or, mask, maskOfEdge(block->predecessors[i], block));
   return blockMasks_[block] = mask;
 }
 
@@ -101,16 +105,22 @@ VectorBuilder::Address VectorBody::addressOf(const LoopAccess& access, Access la
   constexpr int64_t kLargestScale = 8;
   const int64_t stride = plan_.strideOf(access);
   const bool isScale = std::has_single_bit<uint64_t>(std::abs(stride)) && std::abs(stride) <= kLargestScale;
-  Node* index = !isScale ? code_.scalar(Op::Mul, done_, stride) : (stride > 0 ? done_ : code_.scalar(Op::Neg, Type::I64, {done_}));
-  const int64_t offset = access.groupOffset() + stride * (skipped_ + (stride < 0 ? lanes_ - 1 : 0)) + int64_t{part} * lanes_ * sizeOf(lane);
+  Node* index = !isScale ? code_.scalar(Op::Mul, done_, stride)
+                         : (stride > 0 ? done_ : code_.scalar(Op::Neg, Type::I64, {done_}));
+  const int64_t offset = access.groupOffset() + stride * (skipped_ + (stride < 0 ? lanes_ - 1 : 0)) +
+                         int64_t{part} * lanes_ * sizeOf(lane);
   const auto scale = static_cast<uint8_t>(isScale ? std::countr_zero<uint64_t>(std::abs(stride)) : 0);
-  return {entry_.pointers[access.stream], index, {static_cast<int32_t>(offset), access.node->place().alias, lane, scale}, access.faultState};
+  return {entry_.pointers[access.stream],
+          index,
+          {static_cast<int32_t>(offset), access.node->place().alias, lane, scale},
+          access.faultState};
 }
 
 // Also turns the order of lanes into that of memory.
 Node* VectorBody::inLaneOrder(const LoopAccess& access, Access lane, Node* vector) {
   if (vector == nullptr || (plan_.strideOf(access) > 0) == plan_.isRising) return vector;
-  return code_.lanewise(LaneOp::Permute, lane, {vector, setup_.constant(vector->type, lane, [this](int i) { return lanes_ - 1 - i; })});
+  return code_.lanewise(LaneOp::Permute, lane,
+                        {vector, setup_.constant(vector->type, lane, [this](int i) { return lanes_ - 1 - i; })});
 }
 
 // Lane i of the result is the lane numbered `sourceOf(i)` in all the sources together.
@@ -124,20 +134,25 @@ Node* VectorBody::shuffle(Access lane, std::span<Node* const> sources, SourceOf 
     for (int i = 0; i < lanes_; ++i) chosen |= uint64_t{sourceOf(i) / lanes_ == source} << i;
     if (chosen == 0) continue;
     Node* moved = code_.lanewise(LaneOp::Permute, lane, {sources[source], indexes});
-    result = result == nullptr ? moved : code_.blend(lane, setup_.bitsToMask(type, lane, graph_.i64(static_cast<int64_t>(chosen))), moved, result);
+    result =
+        result == nullptr
+            ? moved
+            : code_.blend(lane, setup_.bitsToMask(type, lane, graph_.i64(static_cast<int64_t>(chosen))), moved, result);
   }
   return result;
 }
 
 Node* VectorBody::loadPart(const LoopAccess& access, Access lane, int part) {
   Node*& vector = parts_[{access.stream, access.groupOffset(), lane, part}];
-  if (vector == nullptr) vector = code_.load(typeFor(lane), addressOf(access, lane, part), activeLanes(lane, plan_.strideOf(access) > 0));
+  if (vector == nullptr)
+    vector = code_.load(typeFor(lane), addressOf(access, lane, part), activeLanes(lane, plan_.strideOf(access) > 0));
   return vector;
 }
 
 // A packed group stays in its wide lanes.
 Node* VectorBody::load(const LoopAccess& access) {
-  const Access lane = access.isPacked() ? integerLaneOfSize(access.members * access.size()) : plainLane(access.element());
+  const Access lane =
+      access.isPacked() ? integerLaneOfSize(access.members * access.size()) : plainLane(access.element());
   if (access.members == 1 || access.isPacked()) return inLaneOrder(access, lane, loadPart(access, lane, 0));
   std::vector<Node*> parts(access.members);
   for (int part = 0; part < access.members; ++part) parts[part] = loadPart(access, lane, part);
@@ -145,7 +160,8 @@ Node* VectorBody::load(const LoopAccess& access) {
 }
 
 void VectorBody::store(const LoopAccess& access) {
-  const Access lane = access.isPacked() ? integerLaneOfSize(access.members * access.size()) : plainLane(access.element());
+  const Access lane =
+      access.isPacked() ? integerLaneOfSize(access.members * access.size()) : plainLane(access.element());
   std::vector<Node*> members(access.members);
   for (const LoopAccess& each : plan_.accesses) {
     if (each.turn == access.turn) members[each.member] = vectorOf(each.node->lastInput(), lane);
@@ -167,7 +183,8 @@ void VectorBody::store(const LoopAccess& access) {
   }
   const Mask chosen{inLaneOrder(access, lane, maskAs(maskOfBlock(access.node->block), lane)), lane};
   const Mask active{activeLanes(lane, plan_.strideOf(access) > 0), lane};
-  code_.store(addressOf(access, lane, 0), inLaneOrder(access, lane, value), chosen.vector != nullptr ? within(active, chosen).vector : active.vector);
+  code_.store(addressOf(access, lane, 0), inLaneOrder(access, lane, value),
+              chosen.vector != nullptr ? within(active, chosen).vector : active.vector);
 }
 
 }  // namespace jit

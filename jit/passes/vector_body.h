@@ -34,7 +34,9 @@ class VectorBody {
   Mask maskOf(const Node* test, bool holds);
   Mask maskOfBlock(const Block* block);
   Mask maskOfEdge(const Block* from, const Block* to);
-  Mask within(const Mask& outer, const Mask& inner) { return outer.vector != nullptr ? combine(LaneOp::And, inner, outer) : inner; }
+  Mask within(const Mask& outer, const Mask& inner) {
+    return outer.vector != nullptr ? combine(LaneOp::And, inner, outer) : inner;
+  }
   Node* activeLanes(Access lane, bool isRising);
   VectorBuilder::Address addressOf(const LoopAccess& access, Access lane, int part);
   Node* inLaneOrder(const LoopAccess& access, Access lane, Node* vector);

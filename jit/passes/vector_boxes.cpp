@@ -55,7 +55,8 @@ class PhiUnboxer {
     std::vector<Node*> vectors(phis.size());
     for (size_t i = 0; i < phis.size(); ++i) vectors[i] = replaceWithBox(phis[i]);
     for (size_t i = 0; i < phis.size(); ++i) {
-      for (size_t edge = 0; edge < phis[i]->inputCount; ++edge) graph_.addInput(vectors[i], vectorOnEdge(phis[i], edge));
+      for (size_t edge = 0; edge < phis[i]->inputCount; ++edge)
+        graph_.addInput(vectors[i], vectorOnEdge(phis[i], edge));
     }
   }
 
@@ -72,7 +73,8 @@ class PhiUnboxer {
     const Stamp& stamp = models_.at(phi)->stamp;
     for (size_t i = 0; i < phi->inputCount; ++i) {
       const Node* model = modelOf(phi->in(i));
-      const bool mayGuard = i == 0 && phi->block->isLoopHeader() && !phi->in(0)->isConst() && stateForHoisting(*phi->block->loop) != nullptr;
+      const bool mayGuard = i == 0 && phi->block->isLoopHeader() && !phi->in(0)->isConst() &&
+                            stateForHoisting(*phi->block->loop) != nullptr;
       if (model != nullptr ? !model->proves(stamp) : !phi->in(i)->proves(stamp) && !mayGuard) return false;
     }
     return true;
@@ -116,8 +118,10 @@ void expandUnbox(Graph& graph, Node* node) {
   code.add(array);
   if (Node* barrier = makeBarrier(graph, BarrierPoint::OnLoad, array, array)) code.add(barrier);
   const Access element = object.isMask ? Access::I8 : object.lane;
-  Node* vector = code.load(code.typeFor(element, lanesIn(node->type, object.lane)), {array, nullptr, {kElements, Alias::Any, element}});
-  if (object.isMask) vector = code.convert(element, integerLaneLike(object.lane), code.lanewise(LaneOp::Neg, element, {vector}));
+  Node* vector = code.load(code.typeFor(element, lanesIn(node->type, object.lane)),
+                           {array, nullptr, {kElements, Alias::Any, element}});
+  if (object.isMask)
+    vector = code.convert(element, integerLaneLike(object.lane), code.lanewise(LaneOp::Neg, element, {vector}));
   Graph::replaceUnchecked(node, vector);
 }
 
@@ -144,7 +148,8 @@ class BoxAllocator {
 
   void visit(Node* node, FrameState*& state) {
     if (node->is(Op::BoxVector)) boxes_[node].state = state;
-    if (node->is(Op::Pi) && node->in(0)->is(Op::BoxVector) && node->in(0)->proves(node->stamp)) return Graph::replaceUnchecked(node, node->in(0));
+    if (node->is(Op::Pi) && node->in(0)->is(Op::BoxVector) && node->in(0)->proves(node->stamp))
+      return Graph::replaceUnchecked(node, node->in(0));
     for (size_t i = 0; i < node->inputCount; ++i) giveObject(node, i, node, state);
     if (node->state != nullptr && node->state->resume != Resume::Never) state = node->state;
   }
@@ -153,10 +158,12 @@ class BoxAllocator {
     const Node* node = user->in(input);
     if (!node->is(Op::BoxVector)) return;
     Box& box = boxes_.at(node);
-    auto object = std::ranges::find_if(box.objects, [=](const Node* each) { return each->block->dominates(place->block); });
+    auto object =
+        std::ranges::find_if(box.objects, [=](const Node* each) { return each->block->dominates(place->block); });
     if (object == box.objects.end()) {
       const bool isHotter = place->block->frequency * kAboutAsOften > node->block->frequency;
-      object = box.objects.insert(object, isHotter ? allocate(node, node->next, box.state) : allocate(node, place, state));
+      object =
+          box.objects.insert(object, isHotter ? allocate(node, node->next, box.state) : allocate(node, place, state));
     }
     user->inputs[input] = *object;
   }
@@ -169,7 +176,8 @@ class BoxAllocator {
     Node* array = code.scalar(Op::NewArray, Type::Ref, {graph_.i32(lanesIn(vector->type, layout.lane)), box->in(1)});
     array->elements().access = element;
     array->stamp = box->in(1)->stamp;
-    if (layout.isMask) vector = code.lanewise(LaneOp::Neg, element, {code.convert(integerLaneLike(layout.lane), element, vector)});
+    if (layout.isMask)
+      vector = code.lanewise(LaneOp::Neg, element, {code.convert(integerLaneLike(layout.lane), element, vector)});
     code.store({array, nullptr, {kElements, Alias::Initializing, element}}, vector);
     Node* object = code.scalar(Op::New, Type::Ref, {});
     object->stamp = box->stamp;
@@ -178,7 +186,8 @@ class BoxAllocator {
     store->place() = {layout.offset, Alias::Initializing, Access::Ref};
     store->memory().order = MemoryOrder::Freeze;
     store->memory().needs = box->stamp;
-    for (Node* node : {makeBarrier(graph_, BarrierPoint::BeforeStore, store, array), store, makeBarrier(graph_, BarrierPoint::AfterStore, store, array)}) {
+    for (Node* node : {makeBarrier(graph_, BarrierPoint::BeforeStore, store, array), store,
+                       makeBarrier(graph_, BarrierPoint::AfterStore, store, array)}) {
       if (node != nullptr) code.add(node);
     }
     return object;
@@ -228,7 +237,8 @@ void eliminateVectorBoxes(Graph& graph) {
   if (findNodes(graph, [](const Node* node) { return node->has(PayloadBit::VectorObject); }).empty()) return;
   unboxVectorPhis(graph);
   removeDeadCode(graph);
-  for (Node* node : findNodes(graph, [](const Node* each) { return each->is(Op::UnboxVector); })) expandUnbox(graph, node);
+  for (Node* node : findNodes(graph, [](const Node* each) { return each->is(Op::UnboxVector); }))
+    expandUnbox(graph, node);
   BoxAllocator(graph).run();
   describeInStates(graph, findBoxes(graph));
 }

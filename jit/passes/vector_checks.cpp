@@ -32,7 +32,8 @@ void forEachConflict(const VectorPlan& plan, Visit visit) {
 }
 
 // For accesses with one stride, of which `b` lies `distance` bytes beyond `a`.
-bool meet(const VectorPlan& plan, const LoopAccess& a, const LoopAccess& b, int64_t distance, int leastAhead, int lanes) {
+bool meet(const VectorPlan& plan, const LoopAccess& a, const LoopAccess& b, int64_t distance, int leastAhead,
+          int lanes) {
   if (plan.copies > 1) return plan.strideOf(a) == 0 || distance != 0 || a.size() != b.size();
   for (int ahead = leastAhead; ahead < lanes; ++ahead) {
     const int64_t gap = distance - ahead * plan.strideOf(a);
@@ -103,9 +104,13 @@ class EntryChecker {
     Node* length = graph_.makeAccess(Op::Load, Type::I32, access.node->base(), nullptr);
     length->place() = {kLengthOffset, Alias::Immutable, Access::I32};
     length->memory().needs = instanceOf(ArrayKind::Any);
-    const auto element = static_cast<Access>(static_cast<uint32_t>(place.alias) - static_cast<uint32_t>(Alias::FirstElement));
+    const auto element =
+        static_cast<Access>(static_cast<uint32_t>(place.alias) - static_cast<uint32_t>(Alias::FirstElement));
     Node* bytes = code_.scalar(Op::Shl, code_.cast(Type::I64, code_.add(length)), sizeShiftOf(element));
-    const Linear start = stream.index.times(1 << place.scale).plus({access.offset + stream.leader->place().offset - static_cast<int64_t>(gc::Array::kElementsOffset)}, 1);
+    const Linear start =
+        stream.index.times(1 << place.scale)
+            .plus({access.offset + stream.leader->place().offset - static_cast<int64_t>(gc::Array::kElementsOffset)},
+                  1);
     require({start, Cond::Ge, graph_.i64(0)});
     require({start.plus({access.size()}, 1), Cond::Le, bytes});
   }
@@ -125,7 +130,8 @@ class EntryChecker {
     Span span;
     for (const LoopAccess& access : plan_.accesses) {
       if (access.stream == stream)
-        span.cover(access.offset, access.offset + access.size() + std::max<int64_t>(plan_.strideOf(access), 0) * (plan_.copies - 1));
+        span.cover(access.offset,
+                   access.offset + access.size() + std::max<int64_t>(plan_.strideOf(access), 0) * (plan_.copies - 1));
     }
     const int64_t stride = plan_.streams[stream].stride();
     Node* start = pointers_[stream];
@@ -148,14 +154,16 @@ class EntryChecker {
         return;
       }
       // Two arrays are either one or wholly apart, so indexes that would do for one will do for two.
-      if (a.node->place().isElement() && b.node->place().isElement() && a.node->place().scale == b.node->place().scale &&
-          first.index.isParallelTo(second.index)) {
-        const int64_t distance = static_cast<int32_t>(second.index.plus(first.index, -1).constant) * (int64_t{1} << a.node->place().scale) +
-                                 b.offset - a.offset + second.leader->place().offset - first.leader->place().offset;
+      if (a.node->place().isElement() && b.node->place().isElement() &&
+          a.node->place().scale == b.node->place().scale && first.index.isParallelTo(second.index)) {
+        const int64_t distance =
+            static_cast<int32_t>(second.index.plus(first.index, -1).constant) * (int64_t{1} << a.node->place().scale) +
+            b.offset - a.offset + second.leader->place().offset - first.leader->place().offset;
         if (!meet(plan_, a, b, distance, leastAhead, lanes)) return;
       }
       const auto [nearest, furthest] = std::minmax({leastAhead * stride, (lanes - 1) * stride});
-      windows[{a.stream, b.stream}].cover(nearest - b.size() + a.offset - b.offset, furthest + a.size() + a.offset - b.offset);
+      windows[{a.stream, b.stream}].cover(nearest - b.size() + a.offset - b.offset,
+                                          furthest + a.size() + a.offset - b.offset);
     });
     for (const auto& [streams, window] : windows) {
       Node* distance = code_.scalar(Op::Sub, pointers_[streams.second], pointers_[streams.first]);
@@ -164,7 +172,8 @@ class EntryChecker {
     for (const auto& streams : wholes) {
       const auto [firstLow, firstHigh] = extentOf(streams.first);
       const auto [secondLow, secondHigh] = extentOf(streams.second);
-      Node* gap = code_.scalar(Op::Max, code_.scalar(Op::Sub, secondLow, firstHigh), code_.scalar(Op::Sub, firstLow, secondHigh));
+      Node* gap = code_.scalar(Op::Max, code_.scalar(Op::Sub, secondLow, firstHigh),
+                               code_.scalar(Op::Sub, firstLow, secondHigh));
       require(Cond::Ge, gap, graph_.i64(0));
     }
   }
@@ -187,7 +196,8 @@ bool mayBeIndependent(const VectorPlan& plan, int lanes) {
   return isIndependent;
 }
 
-VectorEntry addEntryChecks(VectorBuilder& code, const VectorPlan& plan, int lanes, int least, std::vector<Block*>& failed) {
+VectorEntry addEntryChecks(VectorBuilder& code, const VectorPlan& plan, int lanes, int least,
+                           std::vector<Block*>& failed) {
   return EntryChecker(code, plan, failed).run(lanes, least);
 }
 

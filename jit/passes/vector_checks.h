@@ -16,6 +16,7 @@ bool mayBeIndependent(const VectorPlan& plan, int lanes);
 
 // Adds the tests after `code.block`, which has no terminator, and leaves that as the block in which all have passed.
 // The blocks in which one has failed are added to `failed`. At least `least` iterations are asked for.
-VectorEntry addEntryChecks(VectorBuilder& code, const VectorPlan& plan, int lanes, int least, std::vector<Block*>& failed);
+VectorEntry addEntryChecks(VectorBuilder& code, const VectorPlan& plan, int lanes, int least,
+                           std::vector<Block*>& failed);
 
 }  // namespace jit

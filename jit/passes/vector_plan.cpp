@@ -22,7 +22,8 @@ class Planner {
         if (!visit(node)) return false;
       }
     }
-    if (plan_.accesses.size() > kMostAccesses || plan_.streams.size() > kMostStreams || !findReductions(plan_)) return false;
+    if (plan_.accesses.size() > kMostAccesses || plan_.streams.size() > kMostStreams || !findReductions(plan_))
+      return false;
     for (const Linear& value : mustFit_) requireInt(value);
     rollUp(plan_);
     for (LoopAccess& access : plan_.accesses) {
@@ -43,7 +44,8 @@ class Planner {
         return addBounds(node) || addExit(node);
       case Op::Branch:
         if (node->block == plan_.counted.tester()) return true;
-        return std::ranges::all_of(node->block->successors, [&](Block* each) { return loop_.contains(each); }) || addExit(node);
+        return std::ranges::all_of(node->block->successors, [&](Block* each) { return loop_.contains(each); }) ||
+               addExit(node);
       case Op::Goto:
       case Op::Pi:
       case Op::KeepAlive:  // no safepoint lies between here and the original loop, which keeps it
@@ -102,9 +104,11 @@ class Planner {
                  ? std::optional(apart.constant * (1 << memory.scale) + memory.offset - leader.offset)
                  : std::nullopt;
     };
-    auto stream = std::ranges::find_if(plan_.streams, [&](const Stream& each) { return distanceFrom(each).has_value(); });
+    auto stream =
+        std::ranges::find_if(plan_.streams, [&](const Stream& each) { return distanceFrom(each).has_value(); });
     if (stream == plan_.streams.end()) stream = plan_.streams.insert(stream, {node, *index});
-    LoopAccess& access = plan_.accesses.emplace_back(LoopAccess{node, static_cast<size_t>(stream - plan_.streams.begin()), *distanceFrom(*stream)});
+    LoopAccess& access = plan_.accesses.emplace_back(
+        LoopAccess{node, static_cast<size_t>(stream - plan_.streams.begin()), *distanceFrom(*stream)});
     if (node->mayFault()) access.faultState = faultStateFor(node);
     return !node->mayFault() || access.faultState != nullptr;
   }
@@ -147,7 +151,8 @@ class Planner {
       if (access.isStore() && !plan_.exits.empty()) access.turn += accesses.size();
     }
     auto main = std::ranges::find_if(accesses, &LoopAccess::isStore);
-    if (main == accesses.end()) main = std::ranges::find_if(accesses, [&](const LoopAccess& each) { return plan_.strideOf(each) != 0; });
+    if (main == accesses.end())
+      main = std::ranges::find_if(accesses, [&](const LoopAccess& each) { return plan_.strideOf(each) != 0; });
     plan_.isRising = main == accesses.end() || plan_.strideOf(*main) > 0;
     return true;
   }
@@ -161,20 +166,36 @@ class Planner {
 }  // namespace
 
 std::optional<LaneOp> laneOpOf(const Node* node) {
-  static constexpr std::pair<Op, LaneOp> kSame[] = {
-      {Op::Add, LaneOp::Add}, {Op::Sub, LaneOp::Sub}, {Op::Mul, LaneOp::Mul}, {Op::Div, LaneOp::Div},
-      {Op::And, LaneOp::And}, {Op::Or, LaneOp::Or}, {Op::Xor, LaneOp::Xor}, {Op::Min, LaneOp::Min},
-      {Op::Max, LaneOp::Max}, {Op::Shl, LaneOp::Shl}, {Op::Sar, LaneOp::Sar}, {Op::Shr, LaneOp::Shr},
-      {Op::Rol, LaneOp::Rol}, {Op::Neg, LaneOp::Neg}, {Op::Abs, LaneOp::Abs}, {Op::Sqrt, LaneOp::Sqrt},
-      {Op::Fma, LaneOp::Fma}, {Op::LeadingZeros, LaneOp::LeadingZeros}, {Op::TrailingZeros, LaneOp::TrailingZeros},
-      {Op::BitCount, LaneOp::BitCount}, {Op::ByteSwap, LaneOp::ByteSwap}};
-  if (node->is(Op::Round)) return static_cast<LaneOp>(static_cast<int>(LaneOp::RoundToEven) + static_cast<int>(node->rounding().mode));
+  static constexpr std::pair<Op, LaneOp> kSame[] = {{Op::Add, LaneOp::Add},
+                                                    {Op::Sub, LaneOp::Sub},
+                                                    {Op::Mul, LaneOp::Mul},
+                                                    {Op::Div, LaneOp::Div},
+                                                    {Op::And, LaneOp::And},
+                                                    {Op::Or, LaneOp::Or},
+                                                    {Op::Xor, LaneOp::Xor},
+                                                    {Op::Min, LaneOp::Min},
+                                                    {Op::Max, LaneOp::Max},
+                                                    {Op::Shl, LaneOp::Shl},
+                                                    {Op::Sar, LaneOp::Sar},
+                                                    {Op::Shr, LaneOp::Shr},
+                                                    {Op::Rol, LaneOp::Rol},
+                                                    {Op::Neg, LaneOp::Neg},
+                                                    {Op::Abs, LaneOp::Abs},
+                                                    {Op::Sqrt, LaneOp::Sqrt},
+                                                    {Op::Fma, LaneOp::Fma},
+                                                    {Op::LeadingZeros, LaneOp::LeadingZeros},
+                                                    {Op::TrailingZeros, LaneOp::TrailingZeros},
+                                                    {Op::BitCount, LaneOp::BitCount},
+                                                    {Op::ByteSwap, LaneOp::ByteSwap}};
+  if (node->is(Op::Round))
+    return static_cast<LaneOp>(static_cast<int>(LaneOp::RoundToEven) + static_cast<int>(node->rounding().mode));
   const auto* found = std::ranges::find(kSame, node->op, &std::pair<Op, LaneOp>::first);
   return found != std::end(kSame) ? std::optional(found->second) : std::nullopt;
 }
 
 std::optional<VectorPlan> planVectorLoop(Graph& graph, const Loop& loop) {
-  if (!loop.isInnermost || loop.blocks.size() > kMostBlocks || loop.header->predecessors.size() != 2) return std::nullopt;
+  if (!loop.isInnermost || loop.blocks.size() > kMostBlocks || loop.header->predecessors.size() != 2)
+    return std::nullopt;
   const std::optional<CountedLoop> counted = CountedLoop::ofIntOrLong(loop);
   if (!counted || counted->cond == Cond::Ne) return std::nullopt;
   VectorPlan plan{loop, *counted};

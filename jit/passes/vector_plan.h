@@ -31,11 +31,13 @@ struct LoopAccess {
   [[nodiscard]] int size() const { return sizeOf(element()); }
   [[nodiscard]] int64_t groupOffset() const { return offset - int64_t{member} * size(); }
   [[nodiscard]] bool isInGroupOf(const LoopAccess& other) const {
-    return stream == other.stream && groupOffset() == other.groupOffset() && isStore() == other.isStore() && size() == other.size();
+    return stream == other.stream && groupOffset() == other.groupOffset() && isStore() == other.isStore() &&
+           size() == other.size();
   }
   // Whether a group of bytes or shorts is handled as one wider lane, which takes only shifts to divide.
   [[nodiscard]] bool isPacked() const {
-    return isNarrowerThanInt(element()) && std::has_single_bit<unsigned>(members) && members * size() <= sizeOf(Access::I64);
+    return isNarrowerThanInt(element()) && std::has_single_bit<unsigned>(members) &&
+           members * size() <= sizeOf(Access::I64);
   }
 };
 
@@ -77,7 +79,9 @@ struct VectorPlan {
   [[nodiscard]] bool hasStores() const { return std::ranges::any_of(accesses, &LoopAccess::isStore); }
   [[nodiscard]] bool isConditional(const Node* node) const { return !runsEveryIteration(loop, node->block); }
   // Whether a vector may make the access for an iteration that would not have.
-  [[nodiscard]] bool isSpeculative(const LoopAccess& access) const { return !exits.empty() || isConditional(access.node); }
+  [[nodiscard]] bool isSpeculative(const LoopAccess& access) const {
+    return !exits.empty() || isConditional(access.node);
+  }
 };
 
 // Null if the loop has a shape that cannot be vectorised.

@@ -18,14 +18,14 @@ class ReductionFinder {
       plan_.reductions.push_back({phi});
     }
     for (const Block* block : plan_.loop.blocks) {
-      if (block != plan_.loop.header && !std::ranges::all_of(block->phis, [&](Node* phi) { return visit(phi); })) return false;
+      if (block != plan_.loop.header && !std::ranges::all_of(block->phis, [&](Node* phi) { return visit(phi); }))
+        return false;
       for (Node* node : block->nodes()) {
         if (!visit(node)) return false;
       }
     }
-    return std::ranges::all_of(plan_.reductions, [&](const LoopReduction& each) {
-      return each.op && ownerOf(each.phi->in(1)) == &each;
-    });
+    return std::ranges::all_of(plan_.reductions,
+                               [&](const LoopReduction& each) { return each.op && ownerOf(each.phi->in(1)) == &each; });
   }
 
  private:
@@ -39,7 +39,8 @@ class ReductionFinder {
     owners_[link] = &reduction - plan_.reductions.data();
     if (!op) return true;
     // Floating-point sums and products depend on their order.
-    const bool isAssociative = *op == LaneOp::Min || *op == LaneOp::Max || (isInteger(link->type) && *op <= LaneOp::Xor && *op != LaneOp::Div);
+    const bool isAssociative =
+        *op == LaneOp::Min || *op == LaneOp::Max || (isInteger(link->type) && *op <= LaneOp::Xor && *op != LaneOp::Div);
     return isAssociative && std::exchange(reduction.op, op).value_or(*op) == *op;
   }
 
@@ -69,7 +70,8 @@ class ReductionFinder {
     const Block* join = arms[0]->successors[0];
     if (join != arms[1]->successors[0] || join->predecessors.size() != 2 || join->phis.size() != 1) return false;
     const Node* phi = join->phis[0];
-    return addExtreme(branch, phi, phi->in(join->predecessors.indexOf(arms[0])), phi->in(join->predecessors.indexOf(arms[1])));
+    return addExtreme(branch, phi, phi->in(join->predecessors.indexOf(arms[0])),
+                      phi->in(join->predecessors.indexOf(arms[1])));
   }
 
   bool visit(Node* node) {

@@ -33,7 +33,9 @@ class Roller {
   }
 
  private:
-  [[nodiscard]] const LoopAccess& accessOf(const Node* node) const { return *std::ranges::find(plan_.accesses, node, &LoopAccess::node); }
+  [[nodiscard]] const LoopAccess& accessOf(const Node* node) const {
+    return *std::ranges::find(plan_.accesses, node, &LoopAccess::node);
+  }
 
   [[nodiscard]] bool isOwnElement(const LoopAccess& store) const {
     return std::ranges::none_of(plan_.accesses, [&](const LoopAccess& other) {
@@ -44,7 +46,8 @@ class Roller {
   bool listTerms(Node* value, LoopReduction& reduction) {
     value = value->root();
     if (plan_.loop.defines(value) && laneOpOf(value) == reduction.op)
-      return reduction.terms.size() < plan_.accesses.size() && listTerms(value->in(0), reduction) && listTerms(value->in(1), reduction);
+      return reduction.terms.size() < plan_.accesses.size() && listTerms(value->in(0), reduction) &&
+             listTerms(value->in(1), reduction);
     if (value != reduction.phi) reduction.terms.push_back(value);
     return true;
   }
@@ -54,15 +57,16 @@ class Roller {
     first = first->root();
     other = other->root();
     if (!plan_.loop.defines(first)) return first == other;
-    if (--budget < 0 || first->op != other->op || first->type != other->type || first->is(Op::Phi) || !plan_.loop.defines(other))
+    if (--budget < 0 || first->op != other->op || first->type != other->type || first->is(Op::Phi) ||
+        !plan_.loop.defines(other))
       return false;
     if (first->isLoadOrStore()) {
       const LoopAccess& a = accessOf(first);
       const LoopAccess& b = accessOf(other);
       const int64_t stride = plan_.strideOf(a);
       seen.push_back(first);
-      return a.stream == b.stream && a.element() == b.element() && (stride == 0 || stride == int64_t{a.size()} * copies_) &&
-             b.offset - a.offset == stride / copies_ * copy &&
+      return a.stream == b.stream && a.element() == b.element() &&
+             (stride == 0 || stride == int64_t{a.size()} * copies_) && b.offset - a.offset == stride / copies_ * copy &&
              (!a.isStore() || areTwins(first->lastInput(), other->lastInput(), copy, seen, budget));
     }
     for (size_t i = 0; i < first->inputCount; ++i) {

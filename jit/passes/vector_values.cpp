@@ -70,7 +70,8 @@ Node* VectorBody::loaded(const LoopAccess& access, Access as, Access lane) {
   if (access.members == 1 || !access.isPacked()) return code_.convert(as, lane, vector);
   const Access wide = integerLaneOfSize(access.members * access.size());
   auto shift = [&](LaneOp op, Node* a, int distance) { return code_.lanewise(op, wide, {a, graph_.i32(distance)}); };
-  if (sizeOf(lane) <= access.size()) return code_.convert(wide, lane, shift(LaneOp::Shr, vector, access.member * bitsOf(as)));
+  if (sizeOf(lane) <= access.size())
+    return code_.convert(wide, lane, shift(LaneOp::Shr, vector, access.member * bitsOf(as)));
   Node* atTop = shift(LaneOp::Shl, vector, (access.members - 1 - access.member) * bitsOf(as));
   return code_.convert(wide, lane, shift(isUnsigned(as) ? LaneOp::Shr : LaneOp::Sar, atTop, bitsOf(wide) - bitsOf(as)));
 }
@@ -87,7 +88,8 @@ Node* VectorBody::converted(Node* value, Access lane) {
   Node* operand = value->in(0)->root();
   if (isInteger(value->type) && isInteger(operand->type)) return vectorOf(operand, lane);
   // Rounding the root of a float twice gives the same as rounding it once.
-  if (value->type == Type::F32 && operand->is(Op::Sqrt) && operand->in(0)->is(Op::Convert) && operand->in(0)->in(0)->type == Type::F32)
+  if (value->type == Type::F32 && operand->is(Op::Sqrt) && operand->in(0)->is(Op::Convert) &&
+      operand->in(0)->in(0)->type == Type::F32)
     return code_.lanewise(LaneOp::Sqrt, lane, {vectorOf(operand->in(0)->in(0), lane)});
   const Access from = laneOf(operand->type);
   const Access own = laneOf(value->type);
@@ -99,8 +101,9 @@ Node* VectorBody::shifted(Node* value, LaneOp op, Access lane) {
   Node* distance = value->in(1)->root();
   if (!distance->isConst()) {
     const int last = bitsOf(own) - 1;
-    distance = plan_.loop.defines(distance) ? code_.lanewise(LaneOp::And, own, {vectorOf(distance, own), setup_.splat(typeFor(own), own, last)})
-                                            : setup_.scalar(Op::And, distance, last);
+    distance = plan_.loop.defines(distance)
+                   ? code_.lanewise(LaneOp::And, own, {vectorOf(distance, own), setup_.splat(typeFor(own), own, last)})
+                   : setup_.scalar(Op::And, distance, last);
     return code_.convert(own, lane, code_.lanewise(op, own, {vectorOf(value->in(0), own), distance}));
   }
   const auto bits = static_cast<int>(distance->bits() & (bitsOf(own) - 1));
@@ -112,7 +115,8 @@ Node* VectorBody::shifted(Node* value, LaneOp op, Access lane) {
     if (op == LaneOp::Shr) wide = own;
   }
   if (bits >= bitsOf(wide)) wide = own;
-  return code_.convert(plainLane(wide), lane, code_.lanewise(op, wide, {vectorOf(value->in(0), wide), graph_.i32(bits)}));
+  return code_.convert(plainLane(wide), lane,
+                       code_.lanewise(op, wide, {vectorOf(value->in(0), wide), graph_.i32(bits)}));
 }
 
 // For a minimum, a maximum or an absolute value.
@@ -127,7 +131,8 @@ Node* VectorBody::merged(Node* phi, Access lane) {
   const List<Block*>& predecessors = phi->block->predecessors;
   Node* result = vectorOf(phi->lastInput(), lane);
   for (size_t i = 0; i + 1 < predecessors.size(); ++i)
-    result = code_.blend(lane, maskAs(maskOfEdge(predecessors[i], phi->block), lane), vectorOf(phi->in(i), lane), result);
+    result =
+        code_.blend(lane, maskAs(maskOfEdge(predecessors[i], phi->block), lane), vectorOf(phi->in(i), lane), result);
   return result;
 }
 
@@ -135,7 +140,8 @@ Node* VectorBody::apply(LaneOp op, Node* value, Access lane) {
   Node* a = vectorOf(value->in(0), lane);
   if (value->inputCount == 1) return code_.lanewise(op, lane, {a});
   Node* b = vectorOf(value->in(1), lane);
-  return value->inputCount == 2 ? code_.lanewise(op, lane, {a, b}) : code_.lanewise(op, lane, {a, b, vectorOf(value->in(2), lane)});
+  return value->inputCount == 2 ? code_.lanewise(op, lane, {a, b})
+                                : code_.lanewise(op, lane, {a, b, vectorOf(value->in(2), lane)});
 }
 
 Node* VectorBody::compute(Node* value, Access lane) {
@@ -147,7 +153,8 @@ Node* VectorBody::compute(Node* value, Access lane) {
   if (sizeOf(lane) > sizeOf(own)) return extended(value, exactLane({value}), lane);
   if (const std::optional<Linear> linear = linearOf(value, plan_.loop, nullptr)) return progression(*linear, lane);
   if (const auto found = plan_.extremes.find(value); found != plan_.extremes.end())
-    return code_.lanewise(found->second.op, lane, {vectorOf(found->second.chain, lane), vectorOf(found->second.term, lane)});
+    return code_.lanewise(found->second.op, lane,
+                          {vectorOf(found->second.chain, lane), vectorOf(found->second.term, lane)});
   if (const Access from = value->is(Op::And) ? extendedFrom(value->in(0)->root()) : Access::None;
       (from == Access::I8 || from == Access::I16) && value->in(1)->isConst(lowBits(bitsOf(from))))
     return extended(value->in(0), from == Access::I8 ? Access::U8 : Access::U16, lane);
@@ -155,7 +162,8 @@ Node* VectorBody::compute(Node* value, Access lane) {
     case Op::Phi:
       return merged(value, lane);
     case Op::Select:
-      return code_.blend(lane, maskAs(maskOf(value, true), lane), vectorOf(value->in(2), lane), vectorOf(value->in(3), lane));
+      return code_.blend(lane, maskAs(maskOf(value, true), lane), vectorOf(value->in(2), lane),
+                         vectorOf(value->in(3), lane));
     case Op::Extend:
       return extended(value->in(0), value->extension().from, lane);
     case Op::Convert:

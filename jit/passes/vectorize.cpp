@@ -19,14 +19,14 @@
 namespace jit {
 namespace {
 
-constexpr int kLeastIterations = 8;           // fewer do not repay the tests and the final reduction
-constexpr float kLeastTripsWithExits = 24;    // the original loop repeats the last vector's iterations
-constexpr float kLeastVectorsToAlign = 24;    // an access that straddles two cache lines costs about as much as two
+constexpr int kLeastIterations = 8;         // fewer do not repay the tests and the final reduction
+constexpr float kLeastTripsWithExits = 24;  // the original loop repeats the last vector's iterations
+constexpr float kLeastVectorsToAlign = 24;  // an access that straddles two cache lines costs about as much as two
 constexpr int kMostUnrolledNodes = 64;
 constexpr int kMostCopies = 4;
 constexpr int kMostPartials = 8;
-constexpr float kMispredictionCost = 16;      // in nodes
-constexpr float kVectorNodeCost = 1.5F;       // a processor has fewer units for vectors than for scalars
+constexpr float kMispredictionCost = 16;     // in nodes
+constexpr float kVectorNodeCost = 1.5F;      // a processor has fewer units for vectors than for scalars
 constexpr float kLeftoverLikelihood = 0.6F;  // that the original loop goes round again
 constexpr float kRarely = 0.02F;
 
@@ -73,7 +73,11 @@ float costOfIteration(const Loop& loop) {
 class Vectorizer {
  public:
   Vectorizer(Graph& graph, const VectorPlan& plan)
-      : graph_(graph), plan_(plan), trips_(plan.loop.trips * static_cast<float>(plan.copies)), code_(graph, nullptr), setup_(graph, nullptr) {}
+      : graph_(graph),
+        plan_(plan),
+        trips_(plan.loop.trips * static_cast<float>(plan.copies)),
+        code_(graph, nullptr),
+        setup_(graph, nullptr) {}
 
   // Returns whether vectors can do the loop, and would gain.
   bool chooseWidth() {
@@ -83,12 +87,14 @@ class Vectorizer {
     while (lanes_ > 2 && static_cast<float>(lanes_) > trips_ * (graph_.vectors.hasMasks ? kMostCopies : 1)) lanes_ /= 2;
     // Twice the lanes, because a load of what the last vector has just stored would have to wait for the cache.
     if (!mayBeIndependent(plan_, 2 * lanes_)) return false;
-    const bool shuffles = std::ranges::any_of(plan_.accesses, [](const LoopAccess& each) { return each.members > 1 && !each.isPacked(); });
+    const bool shuffles = std::ranges::any_of(
+        plan_.accesses, [](const LoopAccess& each) { return each.members > 1 && !each.isPacked(); });
     hasMaskedTail_ = graph_.vectors.hasMasks && !shuffles;
     const std::optional<Estimate> estimate = tryOut(graph_, plan_, lanes_);
     if (!estimate || (!hasMaskedTail_ && lanes_ % plan_.copies != 0)) return false;
     nodes_ = estimate->nodes;
-    return static_cast<float>(nodes_ * plan_.copies) * kVectorNodeCost < costOfIteration(plan_.loop) * static_cast<float>(lanes_);
+    return static_cast<float>(nodes_ * plan_.copies) * kVectorNodeCost <
+           costOfIteration(plan_.loop) * static_cast<float>(lanes_);
   }
 
   void run() {
@@ -97,7 +103,8 @@ class Vectorizer {
     Graph::remove(preheader->last);
     preheader->successors.truncate(0);
     code_.block = preheader;
-    const bool hasHalfStep = !hasMaskedTail_ && lanes_ >= kLeastIterations && lanes_ / 2 % plan_.copies == 0 && plan_.reductions.empty();
+    const bool hasHalfStep =
+        !hasMaskedTail_ && lanes_ >= kLeastIterations && lanes_ / 2 % plan_.copies == 0 && plan_.reductions.empty();
     const int least = hasMaskedTail_ ? kLeastIterations : (hasHalfStep ? lanes_ / 2 : lanes_);
     std::vector<Block*> failed;
     entry_ = addEntryChecks(code_, plan_, lanes_, least, failed);
@@ -108,7 +115,8 @@ class Vectorizer {
     VectorBody body(plan_, entry_, setup_, code_, lanes_);
     const float vectors = trips_ / static_cast<float>(lanes_);
     if (hasMaskedTail_ && plan_.exits.empty() && vectors >= kLeastVectorsToAlign) align(body, progress);
-    if (const int copies = copiesFor(vectors); copies > 1) addLoop(body, progress, lanes_, copies, vectors / static_cast<float>(copies));
+    if (const int copies = copiesFor(vectors); copies > 1)
+      addLoop(body, progress, lanes_, copies, vectors / static_cast<float>(copies));
     addLoop(body, progress, lanes_, 1, std::clamp<float>(vectors, 2, kMostCopies));
     if (hasMaskedTail_) addMaskedTail(body, progress);
     if (hasHalfStep) {
@@ -202,9 +210,11 @@ class Vectorizer {
     const LoopAccess& access = std::ranges::max(plan_.accesses, {}, rank);
     const int64_t stride = plan_.strideOf(access);
     if (stride == 0) return;
-    Node* edge = code_.scalar(Op::Add, entry_.pointers[access.stream], access.groupOffset() - std::min<int64_t>(stride, 0));
+    Node* edge =
+        code_.scalar(Op::Add, entry_.pointers[access.stream], access.groupOffset() - std::min<int64_t>(stride, 0));
     Node* bytes = stride > 0 ? code_.scalar(Op::Neg, Type::I64, {edge}) : edge;
-    Node* active = code_.scalar(Op::And, code_.scalar(Op::Shr, bytes, std::countr_zero<uint64_t>(std::abs(stride))), lanes_ - 1);
+    Node* active =
+        code_.scalar(Op::And, code_.scalar(Op::Shr, bytes, std::countr_zero<uint64_t>(std::abs(stride))), lanes_ - 1);
     active = code_.scalar(Op::Min, active, entry_.count);
     addStep(body, progress, active, active);
   }
@@ -259,13 +269,17 @@ class Vectorizer {
     const auto reduction = std::ranges::find(plan_.reductions, phi, &LoopReduction::phi);
     if (reduction == plan_.reductions.end()) {
       const int64_t step = *inductionStepOf(phi);
-      Node* distance = step % plan_.copies == 0 ? code_.scalar(Op::Mul, progress.done, step / plan_.copies)
-                                                : code_.scalar(Op::Mul, code_.scalar(Op::Div, progress.done, plan_.copies), step);
+      Node* distance = step % plan_.copies == 0
+                           ? code_.scalar(Op::Mul, progress.done, step / plan_.copies)
+                           : code_.scalar(Op::Mul, code_.scalar(Op::Div, progress.done, plan_.copies), step);
       return code_.scalar(Op::Add, phi->in(0), code_.cast(phi->type, distance));
     }
     const LaneOp op = *reduction->op;
-    Node* total = code_.reduce(op, VectorBody::laneOf(phi->type), progress.partials[reduction - plan_.reductions.begin()]);
-    return isIdempotent(op) ? total : code_.scalar(op == LaneOp::Add ? Op::Add : (op == LaneOp::Mul ? Op::Mul : Op::Xor), total, phi->in(0));
+    Node* total =
+        code_.reduce(op, VectorBody::laneOf(phi->type), progress.partials[reduction - plan_.reductions.begin()]);
+    return isIdempotent(op)
+               ? total
+               : code_.scalar(op == LaneOp::Add ? Op::Add : (op == LaneOp::Mul ? Op::Mul : Op::Xor), total, phi->in(0));
   }
 
   void resumeOriginal(const Progress& progress, const std::vector<Block*>& failed) {
@@ -307,8 +321,11 @@ void vectorizeLoops(Graph& graph) {
   if (graph.vectors.bytes == 0) return;
   bool changed = false;
   for (const Loop* loop : graph.loops) {
-    const std::optional<VectorPlan> plan = loop->trips >= kLeastIterations / 2 && !loop->header->isCold ? planVectorLoop(graph, *loop) : std::nullopt;
-    if (!plan || loop->trips * static_cast<float>(plan->copies) < (plan->exits.empty() ? kLeastIterations : kLeastTripsWithExits)) continue;
+    const std::optional<VectorPlan> plan =
+        loop->trips >= kLeastIterations / 2 && !loop->header->isCold ? planVectorLoop(graph, *loop) : std::nullopt;
+    if (!plan || loop->trips * static_cast<float>(plan->copies) <
+                     (plan->exits.empty() ? kLeastIterations : kLeastTripsWithExits))
+      continue;
     Vectorizer vectorizer(graph, *plan);
     if (!vectorizer.chooseWidth()) continue;
     vectorizer.run();

@@ -103,7 +103,8 @@ class Checker {
     if (!returnsFromSlowPath(node)) return;
     std::erase_if(now_, [&](const auto& entry) {
       return entry.first.first == Location::Kind::Register && entry.second != nullptr && isVector(entry.second->type) &&
-             std::none_of(parked.begin(), parked.end(), [&](const Move& move) { return key(move.from) == entry.first; });
+             std::none_of(parked.begin(), parked.end(),
+                          [&](const Move& move) { return key(move.from) == entry.first; });
     });
   }
 

@@ -51,7 +51,8 @@ void assignSlots(Allocation& allocation, const std::vector<Lifetime*>& vectors, 
   using Busy = std::pair<uint32_t, int32_t>;
   std::priority_queue<Busy, std::vector<Busy>, std::greater<>> busy;
   for (Lifetime* lifetime : vectors) {
-    if (!isParked[lifetime->value->id] && std::ranges::all_of(lifetime->pieces, [](auto* piece) { return piece->reg >= 0; }))
+    if (!isParked[lifetime->value->id] &&
+        std::ranges::all_of(lifetime->pieces, [](auto* piece) { return piece->reg >= 0; }))
       continue;
     if (!busy.empty() && busy.top().first <= lifetime->ranges[0].from) {
       lifetime->slot = busy.top().second;

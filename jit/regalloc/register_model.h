@@ -45,7 +45,7 @@ struct RegisterModel {
   RegisterSet allocatableGeneral;
   RegisterSet allocatableFloat;
   uint8_t thread;
-  uint8_t callTarget;  // takes the last input of an indirect call
+  uint8_t callTarget;      // takes the last input of an indirect call
   CallingConvention java;  // also of runtime functions, which take the thread besides
   CallingConvention leaf;
   Need (*needOf)(const Node* node, size_t input);

@@ -88,7 +88,6 @@ constinit const RegisterModel kX64Registers{
     .temporariesOf = temporariesOf,
 };
 
-constinit const BackEnd kX64{
-    hasVectorInstructions, kX64Registers, selectInstructions, emitCode, disassemble};
+constinit const BackEnd kX64{hasVectorInstructions, kX64Registers, selectInstructions, emitCode, disassemble};
 
 }  // namespace jit

@@ -6,7 +6,9 @@
 namespace jit {
 
 void Emitter::emitMaskRegister(const Node* producer) {
-  auto input = [&](size_t index) { return registerOperand(locationOf(producer->in(index)), producer->in(index)->type); };
+  auto input = [&](size_t index) {
+    return registerOperand(locationOf(producer->in(index)), producer->in(index)->type);
+  };
   const Instruction& instruction = producer->instruction();
   producer->inputCount == 1 ? emit(instruction.id, x86::k1, input(0))
                             : emit(instruction.id, x86::k1, input(0), input(1), Imm(instruction.immediate));
@@ -42,7 +44,8 @@ static asmjit::InstId moveOf(Type vector) {
 }
 
 void Emitter::emitVectorConstant() {
-  if (std::all_of(node_->inputs, node_->inputs + node_->inputCount, [](const Node* word) { return word->isConst(0); })) {
+  if (std::all_of(node_->inputs, node_->inputs + node_->inputCount,
+                  [](const Node* word) { return word->isConst(0); })) {
     vxorps(outXmm(), outXmm(), outXmm());
     return;
   }

@@ -76,7 +76,9 @@ void selectAddress(Node* access, const std::vector<uint32_t>& uses) {
   if (access->index() == nullptr) return;
   Place& place = access->place();
   peelConstant(place, access->inputs[1], place.scale);
-  if (access->has(PayloadBit::MemoryAccess) && !access->hasEffect(kClobbers) && access->base()->isNull() && place.scale == 0) splitNativeAddress(access, uses);
+  if (access->has(PayloadBit::MemoryAccess) && !access->hasEffect(kClobbers) && access->base()->isNull() &&
+      place.scale == 0)
+    splitNativeAddress(access, uses);
   if (!access->index()->isConst() || !displace(place, access->index()->bits(), place.scale)) return;
   std::copy(access->inputs + 2, access->inputs + access->inputCount, access->inputs + 1);
   --access->inputCount;
@@ -165,7 +167,8 @@ bool canSink(const Node* load, const Node* user) {
   constexpr int kFurthest = 8;
   int distance = 0;
   for (const Node* node = load->next; node != user; node = node->next) {
-    const bool writes = !node->hasEffect(kPure) && !node->is(Op::Load) && !node->is(Op::VectorLoad) && !node->is(Op::Guard);
+    const bool writes =
+        !node->hasEffect(kPure) && !node->is(Op::Load) && !node->is(Op::VectorLoad) && !node->is(Op::Guard);
     if (writes || node->clobbersMemory() || ++distance > kFurthest) return false;
   }
   return true;

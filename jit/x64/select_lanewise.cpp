@@ -115,7 +115,8 @@ Node* VectorSelector::lanewise(LaneOp op, Access lane, Node* a, Node* b) {
       return withImmediate(id, a, (static_cast<int>(op) - static_cast<int>(LaneOp::RoundToEven)) | kSuppressInexact);
     }
     case LaneOp::TrailingZeros:  // they are the ones of ~a & (a - 1)
-      return lanewise(LaneOp::BitCount, lane, binary(kIdVandnps, a, lanewise(LaneOp::Add, lane, a, splat(type, lane, -1))));
+      return lanewise(LaneOp::BitCount, lane,
+                      binary(kIdVandnps, a, lanewise(LaneOp::Add, lane, a, splat(type, lane, -1))));
     case LaneOp::BitCount:
       return countBits(lane, a);
     case LaneOp::ByteSwap:
@@ -151,9 +152,8 @@ Node* VectorSelector::shift(LaneOp op, Access lane, Node* a, Node* distance) {
     Node* kept = scalar(op == LaneOp::Shl ? Op::Shl : Op::Shr, Type::I32, {graph_.i32(UINT8_MAX), distance});
     return bitwise(LaneOp::And, shift(op, Access::I16, a, distance), broadcast(a->type, lane, kept));
   }
-  static constexpr InstructionRow kUniform[] = {{0, kIdVpsllw, kIdVpslld, kIdVpsllq},
-                                                {0, kIdVpsraw, kIdVpsrad, kIdVpsraq},
-                                                {0, kIdVpsrlw, kIdVpsrld, kIdVpsrlq}};
+  static constexpr InstructionRow kUniform[] = {
+      {0, kIdVpsllw, kIdVpslld, kIdVpsllq}, {0, kIdVpsraw, kIdVpsrad, kIdVpsraq}, {0, kIdVpsrlw, kIdVpsrld, kIdVpsrlq}};
   const InstId id = kUniform[static_cast<size_t>(op) - static_cast<size_t>(LaneOp::Shl)][columnOf(lane)];
   if (distance->isConst()) return withImmediate(id, a, static_cast<int>(distance->bits()));
   return machine(id, a->type, {a, machine(kIdVmovd, Type::V128, {distance})});
@@ -162,7 +162,10 @@ Node* VectorSelector::shift(LaneOp op, Access lane, Node* a, Node* distance) {
 Node* VectorSelector::rotate(Access lane, Node* a, Node* distance) {
   const bool isByLane = isVector(distance->type);
   if (const InstId id = instructionFor(LaneOp::Rol, lane, hasAvx512_))
-    return binary(id, a, isByLane ? distance : broadcast(a->type, lane, lane == Access::I64 ? scalar(Op::Convert, Type::I64, {distance}) : distance));
+    return binary(id, a,
+                  isByLane ? distance
+                           : broadcast(a->type, lane,
+                                       lane == Access::I64 ? scalar(Op::Convert, Type::I64, {distance}) : distance));
   const int last = bitsOf(lane) - 1;
   Node* back = isByLane ? bitwise(LaneOp::And, lanewise(LaneOp::Neg, lane, distance), splat(a->type, lane, last))
                         : scalar(Op::And, Type::I32, {scalar(Op::Neg, Type::I32, {distance}), graph_.i32(last)});
@@ -189,7 +192,8 @@ Node* VectorSelector::extreme(LaneOp op, Access lane, Node* a, Node* b) {
 Node* VectorSelector::countBits(Access lane, Node* a) {
   constexpr int kNibble = 0xf;
   const Type type = a->type;
-  Node* table = constant(std::max(type, Type::V128), Access::I8, [](int i) { return std::popcount<unsigned>(i & kNibble); });
+  Node* table =
+      constant(std::max(type, Type::V128), Access::I8, [](int i) { return std::popcount<unsigned>(i & kNibble); });
   auto lookUp = [&](Node* nibbles) { return machine(kIdVpshufb, type, {table, nibbles}); };
   Node* counts = lanewise(LaneOp::Add, Access::I8, lookUp(bitwise(LaneOp::And, a, splat(type, Access::I8, kNibble))),
                           lookUp(shift(LaneOp::Shr, Access::I8, a, 4)));
@@ -206,14 +210,18 @@ Node* VectorSelector::permute(Access lane, Node* a, Node* indexes) {
   if (lane == Access::I32) return binary(kIdVpermilps, a, indexes);
   if (lane != Access::I8) {  // as pairs of lanes of half the size: index i becomes 2i and 2i + 1
     const Access half = integerLaneOfSize(sizeOf(lane) / 2);
-    Node* twice = bitwise(LaneOp::Or, shift(LaneOp::Shl, lane, indexes, 1), shift(LaneOp::Shl, lane, indexes, bitsOf(half) + 1));
+    Node* twice =
+        bitwise(LaneOp::Or, shift(LaneOp::Shl, lane, indexes, 1), shift(LaneOp::Shl, lane, indexes, bitsOf(half) + 1));
     return permute(half, a, bitwise(LaneOp::Or, twice, splat(type, lane, int64_t{1} << bitsOf(half))));
   }
   if (type <= Type::V128) return binary(kIdVpshufb, a, indexes);
   // AVX2 shuffles bytes only within each half of a vector, so each half in turn is copied to both.
   constexpr int kBothHigh = 0x11;
-  auto fromHalf = [&](int choice) { return binary(kIdVpshufb, machine(kIdVperm2i128, type, {a, a}, kHasImmediate, choice), indexes); };
-  return blend(lane, compare(Cond::Gt, lane, indexes, splat(type, lane, bytesOf(Type::V128) - 1)), fromHalf(kBothHigh), fromHalf(0));
+  auto fromHalf = [&](int choice) {
+    return binary(kIdVpshufb, machine(kIdVperm2i128, type, {a, a}, kHasImmediate, choice), indexes);
+  };
+  return blend(lane, compare(Cond::Gt, lane, indexes, splat(type, lane, bytesOf(Type::V128) - 1)), fromHalf(kBothHigh),
+               fromHalf(0));
 }
 
 }  // namespace jit

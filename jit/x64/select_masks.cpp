@@ -1,5 +1,5 @@
-// Masks. In the IR and with AVX2 a mask is a vector. AVX-512 wants it in a mask register, so each instruction that takes
-// one repeats the comparison that made it. The mask as a vector is then mostly unused, and is removed.
+// Masks. In the IR and with AVX2 a mask is a vector. AVX-512 wants it in a mask register, so each instruction that
+// takes one repeats the comparison that made it. The mask as a vector is then mostly unused, and is removed.
 #include "jit/x64/vector_selector.h"
 
 namespace jit {
@@ -62,11 +62,13 @@ Node* VectorSelector::compare(Cond cond, Access lane, Node* a, Node* b) {
   if (type == Type::V512 || (hasAvx512_ && !hasInstruction))
     return fromMaskRegister(type, lane, compareIntoRegister(cond, lane, a, b));
   if (isFloat(lane))
-    return machine(lane == Access::F32 ? kIdVcmpps : kIdVcmppd, type, {a, b}, kHasImmediate | kReadsMemory, predicateOf(cond, lane));
+    return machine(lane == Access::F32 ? kIdVcmpps : kIdVcmppd, type, {a, b}, kHasImmediate | kReadsMemory,
+                   predicateOf(cond, lane));
   if (!isPositive(cond)) return invert(compare(negate(cond), lane, a, b));
   if (isUnsigned(cond)) {
     Node* sign = splat(type, lane, static_cast<int64_t>(uint64_t{1} << (bitsOf(lane) - 1)));
-    return compare(cond == Cond::Below ? Cond::Lt : Cond::Gt, lane, bitwise(LaneOp::Xor, a, sign), bitwise(LaneOp::Xor, b, sign));
+    return compare(cond == Cond::Below ? Cond::Lt : Cond::Gt, lane, bitwise(LaneOp::Xor, a, sign),
+                   bitwise(LaneOp::Xor, b, sign));
   }
   static constexpr InstId kEqual[] = {kIdVpcmpeqb, kIdVpcmpeqw, kIdVpcmpeqd, kIdVpcmpeqq};
   static constexpr InstId kGreater[] = {kIdVpcmpgtb, kIdVpcmpgtw, kIdVpcmpgtd, kIdVpcmpgtq};
@@ -77,7 +79,8 @@ Node* VectorSelector::compare(Cond cond, Access lane, Node* a, Node* b) {
 Node* VectorSelector::blend(Access lane, Node* mask, Node* ifTrue, Node* ifFalse) {
   static constexpr InstId kBlends[] = {kIdVpblendmb, kIdVpblendmw, kIdVpblendmd, kIdVpblendmq};
   if (!hasAvx512_) return machine(kIdVpblendvb, mask->type, {ifFalse, ifTrue, mask});
-  return machine(kBlends[sizeShiftOf(lane)], mask->type, {ifFalse, ifTrue, maskRegister(lane, mask)}, kMasked | kReadsMemory);
+  return machine(kBlends[sizeShiftOf(lane)], mask->type, {ifFalse, ifTrue, maskRegister(lane, mask)},
+                 kMasked | kReadsMemory);
 }
 
 Node* VectorSelector::maskToBits(Access lane, Node* mask) {
@@ -117,7 +120,8 @@ Node* VectorSelector::maskForAccess(Access lane, Node* mask) {
   if (hasAvx512_) return maskRegister(lane, mask, true);
   if (mask->type >= Type::V128) return mask;
   const int bytes = bytesOf(mask->type);
-  return bitwise(LaneOp::And, resize(Type::V128, mask), constant(Type::V128, Access::I8, [=](int i) { return i < bytes ? -1 : 0; }));
+  return bitwise(LaneOp::And, resize(Type::V128, mask),
+                 constant(Type::V128, Access::I8, [=](int i) { return i < bytes ? -1 : 0; }));
 }
 
 }  // namespace jit

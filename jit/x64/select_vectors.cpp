@@ -33,8 +33,9 @@ static Block* outsideLoop(Block* block) { return block->loop != nullptr ? block-
 
 Node* VectorSelector::place(Node* node) {
   const Loop* loop = node_->block->loop;
-  const bool isInvariant = loop != nullptr && !node_->block->isCold && std::none_of(node->inputs, node->inputs + node->inputCount,
-                                                           [=](const Node* input) { return loop->defines(input); });
+  const bool isInvariant = loop != nullptr && !node_->block->isCold &&
+                           std::none_of(node->inputs, node->inputs + node->inputCount,
+                                        [=](const Node* input) { return loop->defines(input); });
   Node* following = isInvariant ? loop->preheader()->last : node_;
   following->block->insertBefore(following, node);
   return node;
@@ -64,7 +65,8 @@ Node* VectorSelector::scalar(Op op, Type type, std::initializer_list<Node*> inpu
 Node* VectorSelector::broadcast(Type type, Access lane, Node* value) {
   static constexpr InstId kBroadcasts[] = {kIdVpbroadcastb, kIdVpbroadcastw, kIdVpbroadcastd, kIdVpbroadcastq};
   if (value->isConst()) return splat(type, lane, value->bits());
-  if (isInteger(value->type) && !hasAvx512_) value = machine(value->type == Type::I64 ? kIdVmovq : kIdVmovd, Type::V64, {value});
+  if (isInteger(value->type) && !hasAvx512_)
+    value = machine(value->type == Type::I64 ? kIdVmovq : kIdVmovd, Type::V64, {value});
   return machine(kBroadcasts[sizeShiftOf(lane)], type, {value});
 }
 

@@ -32,13 +32,16 @@ class VectorSelector {
   // Puts the node before the current one, or before its loop if the inputs allow.
   Node* place(Node* node);
   Node* makeMachine(InstId id, Type type, std::initializer_list<Node*> inputs, Form form, int immediate);
-  Node* machine(InstId id, Type type, std::initializer_list<Node*> inputs, Form form = kRegistersOnly, int immediate = 0) {
+  Node* machine(InstId id, Type type, std::initializer_list<Node*> inputs, Form form = kRegistersOnly,
+                int immediate = 0) {
     return place(makeMachine(id, type, inputs, form, immediate));
   }
   Node* binary(InstId id, Node* a, Node* b) { return machine(id, a->type, {a, b}, kReadsMemory); }
   Node* withImmediate(InstId id, Node* a, int immediate) { return machine(id, a->type, {a}, kHasImmediate, immediate); }
   Node* scalar(Op op, Type type, std::initializer_list<Node*> inputs);
-  Node* resize(Type type, Node* vector) { return vector->type == type ? vector : place(graph_.make(Op::Resize, type, {vector})); }
+  Node* resize(Type type, Node* vector) {
+    return vector->type == type ? vector : place(graph_.make(Op::Resize, type, {vector}));
+  }
   Node* share(Node* constant);
   template <typename ValueOfLane>
   Node* constant(Type type, Access lane, ValueOfLane valueOfLane) {

@@ -74,7 +74,8 @@ int32_t registerVectorNatives() { return 0; }
 Result<Ref<Object>> processorFeatures(Thread& thread) { return newString(thread, ""); }
 int32_t maxLaneCount(Thread& /*thread*/, Handle<Object> element) {
   constexpr int32_t kLeastBytes = 8;  // the API has no narrower shape
-  return std::max(std::stoi(flags::find("MaxVectorSize")->value), kLeastBytes) >> sizeShiftOf(classOf(element).primitiveType);
+  return std::max(std::stoi(flags::find("MaxVectorSize")->value), kLeastBytes) >>
+         sizeShiftOf(classOf(element).primitiveType);
 }
 
 }  // namespace
