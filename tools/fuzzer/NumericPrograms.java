@@ -175,7 +175,7 @@ final class NumericPrograms extends Expressions {
     "@ = (TYPE) (@ * @ «+¦-» «@¦$k»);", "«i0¦l0¦d0¦s0» «+=¦-=¦*=» «@¦@ * @»;", "@ «/=¦*=» «3¦4»;",
     // `~` is an element of any type.
     "@ «=¦+=¦*=» (TYPE) «~¦(~ + ~)¦(~ * @)¦Math.«min¦max»(~, @)¦Math.abs(~ - ~)¦Math.sqrt(~)¦Math.fma(~, @, 2)»;",
-    "if («~¦@» «<¦>=¦==¦!=» «~¦@¦0¦i2»«¦¦ && @ > 0¦ || ~ <= #») «@ = (TYPE) ~¦i0 += ~¦l0 -= (long) @¦{ @++; i1 ^= #; }»;"
+    "if («~¦@» «<¦>=¦==¦!=» «~¦@¦0¦i2»«¦¦ && @ > 0¦ || ~ <= #») «@ = (TYPE) ~¦i0 += ~¦l0 -= (long) @¦i1 ^= # + (int) @++»;"
         + "«¦¦ else @ = (TYPE) «$k¦~»;»",
     "@ = (TYPE) («~¦@» «<¦>¦<=» «~¦3» ? @ : ~);", "{ int t = (int) ~; if (t «>¦<=» i1) i1 = t; }",
     "if (@ == «$k¦i2¦~ + 1») «break¦break¦continue»;"
