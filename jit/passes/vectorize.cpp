@@ -322,7 +322,7 @@ void vectorizeLoops(Graph& graph) {
   bool changed = false;
   for (const Loop* loop : graph.loops) {
     const std::optional<VectorPlan> plan =
-        loop->trips >= kLeastIterations / 2 && !loop->header->isCold ? planVectorLoop(graph, *loop) : std::nullopt;
+        2 * loop->trips >= kLeastIterations && !loop->header->isCold ? planVectorLoop(graph, *loop) : std::nullopt;
     if (!plan || loop->trips * static_cast<float>(plan->copies) <
                      (plan->exits.empty() ? kLeastIterations : kLeastTripsWithExits))
       continue;
