@@ -46,6 +46,7 @@ public class CarriedObjects {
       for (int i = 0; i < N; i++) if (i % 3 == 0) p = new Point(p.y + i, p.x);
       return p.x;
     });
+    check("a record's equals", () -> { int s = 0; for (int i = 0; i < N; i++) if (new Point(i, 1).equals(new Point(i & 63, 1))) s++; return s; });
     check("a varargs call", () -> { int s = 0; for (int i = 0; i < N; i++) s += sum(i, s, 3); return s; });
     check("a record's hash", () -> { int s = 0; for (int i = 0; i < N; i++) s += new Point(i, s).hashCode(); return s; });
     check("an Optional", () -> { int s = 0; for (int i = 0; i < N; i++) { var p = ifOdd(i); if (p.isPresent()) s += p.get().x; } return s; });

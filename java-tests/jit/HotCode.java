@@ -76,6 +76,11 @@ public class HotCode {
     }
     for (int i = 0; i < 20_000; i++) shared(rules[i % rules.length], i);
     stopsAllocating(12_000, () -> useOneRule(1000));
+    stopsAllocating(1_002_500, () -> {
+      int sum = 0;
+      for (int i = 0; i < 1000; i++) for (int each : java.util.List.of(i, 500, 3)) sum += each;
+      return sum;
+    });
     // Each change fails a speculation, until the method stops making them.
     for (chosen = 0; chosen < rules.length; chosen++) {
       for (int i = 0; i < 1000; i++) Check.equal(1000 * (chosen + 1), useOneRule(1000));

@@ -84,6 +84,8 @@ Intrinsics::Expand Intrinsics::expansionOf(vm::Intrinsic intrinsic) {
       return &Intrinsics::materialize;
     case Reference_refersTo0:
       return &Intrinsics::refersTo;
+    case MethodHandleImpl_profileBoolean:
+      return &Intrinsics::profileBoolean;
     case MethodHandleImpl_isCompileConstant:
       return &Intrinsics::isCompileConstant;
     case StringLatin1_compareTo:

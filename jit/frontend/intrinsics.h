@@ -90,6 +90,7 @@ class Intrinsics {
     return builder_.isOptimizing() && yield(graph_.i32(arguments_[0]->root()->isConst() ? 1 : 0));
   }
   bool getClass() { return yield(mirrorOf(builder_.classOf(argument(0)))); }
+  bool profileBoolean();
   bool getCallerClass();
   bool valueOf();
   bool hashCode();

@@ -213,11 +213,9 @@ void Parser::testUsualKeys(Node* key, const SwitchTable& table, const std::vecto
   const int depth = stackDepth_;
   for (int tested = 0; tested < kMostKeys && builder_.block != nullptr; ++tested) {
     const auto usual = static_cast<uint32_t>(std::ranges::max_element(likelihoods) - likelihoods.begin());
-    const SwitchCase* only = std::ranges::find(table.cases, usual, &SwitchCase::successor);
-    const bool hasOneKey = std::ranges::count(table.cases, usual, &SwitchCase::successor) == 1 &&
-                           only + 1 != table.cases.end() && only[1].first - 1 == only->first;
-    if (likelihoods[usual] < kLeastShare || !hasOneKey) return;
-    const Builder::Fork fork = builder_.fork({Cond::Eq, key, graph_.i32(only->first)}, likelihoods[usual]);
+    const int32_t* only = table.onlyKeyOf(usual);
+    if (likelihoods[usual] < kLeastShare || only == nullptr) return;
+    const Builder::Fork fork = builder_.fork({Cond::Eq, key, graph_.i32(*only)}, likelihoods[usual]);
     if ((builder_.block = fork.ifTrue) != nullptr) goTo(targets[usual]);
     builder_.block = fork.ifFalse;
     stackDepth_ = depth;

@@ -256,6 +256,12 @@ struct SwitchTable {
                                 [=](const SwitchCase& each) { return each.first <= key; })[-1]
         .successor;
   }
+  // Null unless exactly one key leads to the successor.
+  [[nodiscard]] const int32_t* onlyKeyOf(uint32_t successor) const {
+    if (std::ranges::count(cases, successor, &SwitchCase::successor) != 1) return nullptr;
+    const SwitchCase* only = std::ranges::find(cases, successor, &SwitchCase::successor);
+    return only + 1 != cases.end() && only[1].first - 1 == only->first ? &only->first : nullptr;
+  }
   void describe(auto field) { field("case", cases); }
 };
 

@@ -44,13 +44,14 @@ bool Round::plan() {
   }
   for (const Object& object : objects_) {
     const bool gainsNothing = object.escapeFrequency >= object.origin->block->frequency * kAboutAsOften;
-    const bool mayNotMove = object.isMaterialized && vm::allocationReports.keepsAllocationsInPlace;
+    const bool mayNotMove = object.isMaterialized && !mayDelay_;
     if (gainsNothing || mayNotMove) isGood_ &= !lessons_.leftAlone.insert(object.origin->id).second;
   }
   return isGood_;
 }
 
 void Round::carryOut() {
+  for (const Object& object : objects_) object.virtualNode->virtualObject().number = kFromEarlierAnalysis;
   for (const auto& [place, node] : insertions_) place->block->insertBefore(place, node);
   for (Node* phi : phis_) phi->block->phis.push(graph_.arena, phi);
   for (const auto& [slot, value] : inputEdits_) *slot = value;
@@ -117,6 +118,7 @@ FrameState* Round::describe(FrameState* frame, const State& state) {
   if (described.empty()) return frame;
   auto* copy = graph_.arena.make<FrameState>(*frame);
   copy->objects = described;
+  for (const ObjectState& earlier : frame->objects) copy->objects.push(graph_.arena, earlier);
   return copy;
 }
 
@@ -340,7 +342,7 @@ void Round::visit(Node* node, State& state) {
 
 }  // namespace escape
 
-void eliminateAllocations(Graph& graph) {
+static void eliminate(Graph& graph, bool mayDelay) {
   auto allocates = [](const Block* block) {
     for (const Node* node : block->nodes()) {
       if (node->isAllocation() || node->is(Op::Box)) return true;
@@ -352,9 +354,20 @@ void eliminateAllocations(Graph& graph) {
   escape::Lessons lessons;
   const uint32_t nodeCount = graph.nodeCount();
   for (int i = 0; i < kMostRounds; ++i) {
-    escape::Round round(graph, lessons, nodeCount);
+    escape::Round round(graph, lessons, nodeCount, mayDelay);
     if (round.plan()) return round.carryOut();
   }
+}
+
+void eliminateAllocations(Graph& graph) { eliminate(graph, !vm::allocationReports.keepsAllocationsInPlace); }
+
+// The first analysis, and the loops that it lets `flatten` unroll, may leave more objects that never escape: an
+// iterator's array, or the fields of an object that a loop carries. No allocation is put off this time, because the
+// state that it would borrow may describe an object that has come to exist since.
+void eliminateRemainingAllocations(Graph& graph) {
+  if (!graph.isHot) return;
+  eliminate(graph, false);
+  tidyUp(graph);
 }
 
 }  // namespace jit

@@ -10,8 +10,9 @@ namespace jit::escape {
 
 using Field = ObjectState::Field;
 
-constexpr size_t kMostObjects = 400;  // each block's State has an entry for every object
-constexpr uint32_t kWholeObject = 0;  // no field has this offset, which is the header's
+constexpr size_t kMostObjects = 400;                   // each block's State has an entry for every object
+constexpr uint32_t kWholeObject = 0;                   // no field has this offset, which is the header's
+constexpr uint32_t kFromEarlierAnalysis = UINT32_MAX;  // as the number of an Op::Virtual
 
 // An object at one point: its fields while it is virtual, or else the node that allocated it. States share these, so
 // one never changes once it is in a State.
@@ -54,9 +55,10 @@ struct Lessons {
 
 class Round {
  public:
-  Round(Graph& graph, Lessons& lessons, uint32_t nodeCount)
+  Round(Graph& graph, Lessons& lessons, uint32_t nodeCount, bool mayDelay)
       : graph_(graph),
         lessons_(lessons),
+        mayDelay_(mayDelay),
         replacements_(nodeCount),
         atEnd_(graph.blocks.size()),
         atHeader_(graph.blocks.size()) {}
@@ -159,6 +161,7 @@ class Round {
 
   Graph& graph_;
   Lessons& lessons_;
+  bool mayDelay_;                    // false if each object must either vanish or be left alone
   std::vector<Node*> replacements_;  // by id
   std::vector<State> atEnd_;
   std::vector<State> atHeader_;

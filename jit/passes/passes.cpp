@@ -42,6 +42,7 @@ constexpr Pass kOptimizing[] = {
     kPhis,
     kValues,
     kFlatten,
+    {"escape-again", eliminateRemainingAllocations},
     kInvariants,
     {"unswitch", unswitchLoops},
     {"counters", simplifyCounters},

@@ -19,6 +19,7 @@ void eliminateLoads(Graph& graph);
 void eliminateStores(Graph& graph);
 void mergeAccesses(Graph& graph);
 void eliminateAllocations(Graph& graph);
+void eliminateRemainingAllocations(Graph& graph);
 void flattenLoops(Graph& graph);
 void peelLoops(Graph& graph);
 void duplicateMerges(Graph& graph);
