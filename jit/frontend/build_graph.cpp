@@ -69,7 +69,7 @@ static void parse(Compilation& compilation, InliningPolicy& inlining) {
 // Hot code is first probed. What that shows may have more methods inlined, which are then worth probing in their turn.
 void buildGraph(Compilation& compilation) {
   InliningPolicy inlining(compilation);
-  compilation.isProbing = compilation.round == 1;
+  compilation.isProbing = compilation.round == kFirstHotRound;
   Meters* meters = compilation.meters;
   if (compilation.isHot() && !compilation.isProbing) compilation.meters = nullptr;
   for (parse(compilation, inlining); !compilation.hasStopped(); parse(compilation, inlining)) {

@@ -23,10 +23,13 @@ bool hasEffect(Compilation& compilation, vm::Method& method, const vm::Bytecode&
     return !target || target->dispatch != vm::CallTarget::Dispatch::Direct || depth == 0 ||
            !onlyComputes(compilation, target->method->current(), depth - 1);
   }
+  if (op == Code::Getstatic || op == Code::Getfield) {
+    const vm::Field* field = vm::peekField(method, at.bci());
+    return field == nullptr || field->isReadWatched;
+  }
   const bool isHarmless = vm::isBetween(op, Code::Nop, Code::Astore) || vm::isBetween(op, Code::Pop, Code::Return) ||
-                          op == Code::Getstatic || op == Code::Getfield || op == Code::Arraylength ||
-                          op == Code::Checkcast || op == Code::Instanceof || op == Code::Ifnull ||
-                          op == Code::Ifnonnull;
+                          op == Code::Arraylength || op == Code::Checkcast || op == Code::Instanceof ||
+                          op == Code::Ifnull || op == Code::Ifnonnull;
   return !isHarmless;
 }
 

@@ -229,8 +229,9 @@ bool Intrinsics::unsafeAccess() {
     const MemoryOrder order = address.order;
     address = Builder::fieldOf(address.base, *field);
     address.order = order;
-    return op == Op::Load ? yield(builder_.load(access, address))
-                          : (builder_.store(access, address, arguments_[3]), true);
+    if (op == Op::Load) return yield(builder_.load(access, address));
+    builder_.store(access, address, arguments_[3]);
+    return true;
   }
   if (op == Op::Load) {
     Node* value = allowFault(builder_.load(access, address));

@@ -67,7 +67,6 @@ bool Intrinsics::getSuperclass() {
 
 bool Intrinsics::hashCode() { return yield(parser_.callLeaf(entry(identityHashOrZero), Type::I32, arguments_, false)); }
 
-// The caller is known while compiling if the method that asks has been inlined into it.
 // All the handles that guardWithTest makes share their code, so each counts its own false and true results in an array.
 // Optimised code uses those counts, and no longer adds to them.
 bool Intrinsics::profileBoolean() {
@@ -75,7 +74,6 @@ bool Intrinsics::profileBoolean() {
   const vm::Ref<vm::Object> counters = builder_.objectOf(arguments_[1]);
   if (!counters || !maySpeculate() || builder_.decide({Cond::Eq, arguments_[0], graph_.i32(0)}))
     return yield(arguments_[0]);
-  constexpr int32_t kMatureCount = 24;
   const int32_t ifFalse = counters->at<int32_t>(gc::Array::kElementsOffset);
   const int32_t ifTrue = counters->at<int32_t>(gc::Array::kElementsOffset + sizeof(int32_t));
   if (std::min(ifFalse, ifTrue) != 0 || std::max(ifFalse, ifTrue) < kMatureCount) return yield(arguments_[0]);
@@ -83,6 +81,7 @@ bool Intrinsics::profileBoolean() {
   return yield(graph_.i32(ifTrue != 0 ? 1 : 0));
 }
 
+// The caller is known while compiling if the method that asks has been inlined into it.
 bool Intrinsics::getCallerClass() {
   if (!parser_.method_.isCallerSensitive) return false;
   const Parser* scope = parser_.caller_;

@@ -7,12 +7,10 @@
 namespace jit {
 namespace {
 
-// A path that was never taken is replaced by a deoptimisation only if the others were taken this often.
-constexpr float kMatureCount = 24;
 // Probing sees only a moment of the program, so more is asked of its counts.
 constexpr float kMatureOwnCount = 400;
 // After this many hot compilations of a method have been undone, it speculates only on the general profile.
-constexpr uint32_t kMostTrustedAttempts = 2;
+constexpr uint32_t kMostTrustedFailures = 2;
 // Added to each count of the general profile, so that no path that is compiled has a likelihood of zero.
 constexpr float kCountSmoothing = 0.5F;
 // Beside a scope's own counts, the general profile weighs as much as this many of them.
@@ -77,7 +75,7 @@ ScopeProfile ScopeProfile::enter(int bci, vm::Method& callee) const {
 // Probing code must see every path, so it never speculates on its own counts.
 bool ScopeProfile::trustsOwn(int bci, Reason reason, float total) const {
   return total >= kMatureOwnCount && !compilation_->isProbing && !own_->hasFailed(bci, reason) &&
-         MethodProfile::of(compilation_->method).hotAttempts <= kMostTrustedAttempts;
+         vm::acquire(MethodProfile::of(compilation_->method).hotFailures) < kMostTrustedFailures;
 }
 
 Successors ScopeProfile::successorsAt(int bci, size_t count, int resumeBci) const {

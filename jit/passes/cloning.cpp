@@ -24,22 +24,6 @@ FrameState* lastStateUpTo(const Block* block) {
 
 }  // namespace
 
-uint32_t sizeOf(const Block* block) {
-  uint32_t size = 0;
-  for (const Node* node : block->nodes()) {
-    const bool isFree = node->is(Op::Pi) || node->is(Op::Checkpoint) || node->is(Op::KeepAlive) || node->is(Op::Goto);
-    constexpr uint32_t kSizeOfExpansion = 6;
-    if (!isFree) size += node->is(Op::Call) || node->isAllocation() || node->is(Op::Box) ? kSizeOfExpansion : 1;
-  }
-  return size;
-}
-
-uint32_t sizeOf(const Loop& loop) {
-  uint32_t size = 0;
-  for (const Block* block : loop.blocks) size += sizeOf(block);
-  return size;
-}
-
 RegionCopier::RegionCopier(Graph& graph, std::vector<Block*> blocks) : graph_(graph), head_(blocks.front()) {
   for (Block* block : blocks) include(block);
   for (Block* block : graph.blocks) {

@@ -21,10 +21,6 @@ struct Arrival {
   std::vector<Node*> values;
 };
 
-// The nodes that make code, which is what a copy costs.
-uint32_t sizeOf(const Block* block);
-uint32_t sizeOf(const Loop& loop);
-
 class RegionCopier {
  public:
   RegionCopier(Graph& graph, const Loop& loop) : RegionCopier(graph, {loop.blocks.begin(), loop.blocks.end()}) {}

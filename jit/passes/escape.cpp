@@ -276,7 +276,10 @@ bool Round::visitBoxTest(Node* node, Node* box, Node* other, const State& state)
   if (const Contents* contents = contentsOf(state, other)) other = contents->materialized;
   if (other == nullptr || (node->is(Op::Select) && node->type == Type::Ref)) return false;
   const Condition condition{negate(node->cond()), isCachedAs(box, other, state, node), graph_.i32(0)};
-  if (!node->is(Op::Guard)) return newConditions_.emplace_back(node, condition), true;
+  if (!node->is(Op::Guard)) {
+    newConditions_.emplace_back(node, condition);
+    return true;
+  }
   Node* guard = insert(node, Op::Guard, Type::I32, {condition.a, condition.b});
   guard->speculation() = {{condition.cond}, node->speculation().reason};
   guard->state = describe(node->state, state);

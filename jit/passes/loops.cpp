@@ -2,9 +2,7 @@
 
 namespace jit {
 
-constexpr float kRareShare = 0.1F;  // of a loop's iterations
-constexpr float kLeftoverLikelihood =
-    0.7F;  // that a loop goes round again, once a wider copy has done most of its work
+constexpr float kRareShare = 0.1F;           // of a loop's iterations
 constexpr int64_t kLargestIndexFactor = 64;  // small factors keep every product of a LinearIndex within 64 bits
 
 LoopWrites::LoopWrites(const Loop& loop) {
@@ -30,6 +28,27 @@ bool LoopWrites::mayChange(const Node* load) const {
          std::binary_search(aliases_.begin(), aliases_.end(), memory.alias);
 }
 
+uint32_t sizeOf(const Block* block) {
+  uint32_t size = 0;
+  for (const Node* node : block->nodes()) {
+    const bool isFree = node->is(Op::Pi) || node->is(Op::Checkpoint) || node->is(Op::KeepAlive) || node->is(Op::Goto);
+    constexpr uint32_t kSizeOfExpansion = 6;
+    if (!isFree) size += node->is(Op::Call) || node->isAllocation() || node->is(Op::Box) ? kSizeOfExpansion : 1;
+  }
+  return size;
+}
+
+uint32_t sizeOf(const Loop& loop) {
+  uint32_t size = 0;
+  for (const Block* block : loop.blocks) size += sizeOf(block);
+  return size;
+}
+
+void CountedLoop::expectFewIterations() const {
+  constexpr float kAgain = 0.65F;
+  for (Block* successor : tester()->successors) successor->likelihood = successor == body ? kAgain : 1 - kAgain;
+}
+
 bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&)) {
   constexpr float kLeastFrequency = 0.1F;
   std::vector<const Block*> headers;
@@ -43,12 +62,14 @@ bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&)) {
   return changed;
 }
 
-Node* pollOf(const Loop& loop) {
-  for (Node* node : loop.header->nodes()) {
+Node* pollIn(const Block* block) {
+  for (Node* node : block->nodes()) {
     if (node->is(Op::Poll)) return node;
   }
   return nullptr;
 }
+
+Node* pollOf(const Loop& loop) { return pollIn(loop.header); }
 
 const Node* checkpointBefore(const Loop& loop) {
   // Deoptimising repeats all that follows the checkpoint, so no effect may lie between it and the loop.
@@ -93,18 +114,6 @@ Block* prependLoop(Graph& graph, const Loop& loop) {
   loop.preheader()->successors[0] = header;
   header->predecessors.push(graph.arena, loop.preheader());
   return header;
-}
-
-Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition& goesOn, float trips) {
-  graph.branch(header, goesOn.cond, goesOn.a, goesOn.b, trips / (trips + 1))->origin = loop.header->last->origin;
-  graph.jump(header->successors[0], header);
-  Block* exit = header->successors[1];
-  exit->append(graph.make(Op::Goto, Type::Void));
-  exit->successors.push(graph.arena, loop.header);
-  loop.header->predecessors[0] = exit;
-  for (Block* successor : loop.header->successors)
-    successor->likelihood = loop.contains(successor) ? kLeftoverLikelihood : 1 - kLeftoverLikelihood;
-  return header->successors[0];
 }
 
 void Inserter::require(const Condition& condition, FrameState* state, Reason reason) const {

@@ -28,10 +28,16 @@ class LoopWrites {
   bool oftenClobbers_ = false;
 };
 
+// The nodes that make code, which is what a copy costs.
+uint32_t sizeOf(const Block* block);
+uint32_t sizeOf(const Loop& loop);
+
 // Calls `change` for each loop that runs often enough to matter, inner before outer. It returns whether it changed the
 // graph, which it must leave analysed. The loops that it makes are not visited. Returns whether any call returned true.
 bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&));
-Node* pollOf(const Loop& loop);  // null if it has none
+// Null if there is none.
+Node* pollIn(const Block* block);
+Node* pollOf(const Loop& loop);
 
 // The checkpoint that describes the entry into the loop, or null.
 const Node* checkpointBefore(const Loop& loop);
@@ -56,6 +62,8 @@ struct CountedLoop {
   static std::optional<CountedLoop> ofIntOrLong(const Loop& loop);
   [[nodiscard]] Block* tester() const { return body->predecessors[0]; }
   [[nodiscard]] size_t indexOfBody() const { return tester()->successors.indexOf(body); }
+  // For a loop that only finishes what a wider copy in front of it has left.
+  void expectFewIterations() const;
   // Makes the loop's test `counter cond bound`.
   void testAgainst(Node* bound) const;
   // Whether a 64-bit value is the counter, or the counter widened.
@@ -91,14 +99,10 @@ std::optional<int64_t> longScaleOf(Node* value, const Loop& loop, const CountedL
 // The largest distance, in elements, that is folded into an address. It keeps a displacement far inside 32 bits.
 constexpr int64_t kMostIndexOffset = 4096;
 
-// The next three functions put a wider copy in front of a loop of one block, which then does the last few iterations.
-
 // While the counter has not reached this limit, at least `iterations` more are to come. It saturates, and never wraps.
 Node* shortenedLimit(Graph& graph, const Loop& loop, const CountedLoop& counted, int iterations);
-// Returns the copy's header, which the preheader now leads to.
+// Returns a new block, which the preheader now leads to in place of the loop's header.
 Block* prependLoop(Graph& graph, const Loop& loop);
-// Gives the copy's header its test, an exit into the original loop, and an empty body, which is returned.
-Block* closeLoop(Graph& graph, const Loop& loop, Block* header, const Condition& goesOn, float trips);
 
 // Makes nodes, folds them, and inserts those that remain just before a given node.
 class Inserter {

@@ -15,16 +15,11 @@ bool isAssociative(const Node* node) {
   return isInteger(node->type) && (node->is(Op::Add) || node->is(Op::Xor) || node->is(Op::Or) || node->is(Op::And));
 }
 
-// A counter runs far ahead of the rest of its loop, so nothing waits for it.
-bool isCounter(const Node* phi) {
-  const Node* next = phi->in(1)->root();
-  return next->is(Op::Add) && next->in(0)->root() == phi && next->in(1)->isConst();
-}
-
 void reassociate(Graph& graph, const Loop& loop, const std::vector<uint32_t>& uses) {
   std::vector<bool> isCarried(uses.size());  // whether the value waits for the previous iteration
   auto waits = [&](const Node* value) { return value->id < isCarried.size() && isCarried[value->id]; };
-  for (const Node* phi : loop.header->phis) isCarried[phi->id] = !isCounter(phi);
+  // A counter runs far ahead of the rest of its loop, so nothing waits for it.
+  for (const Node* phi : loop.header->phis) isCarried[phi->id] = !stepOf(phi);
   for (const Block* block : loop.blocks) {
     for (Node* node : block->nodes()) {
       for (size_t i = 0; i < node->inputCount; ++i) isCarried[node->id] = isCarried[node->id] || waits(node->in(i));

@@ -15,7 +15,6 @@ namespace {
 
 constexpr float kLeastTrips = 20;
 constexpr int kMostUnrolledNodes = 48;  // in all the copies of a body together
-constexpr float kLeftoverLikelihood = 0.7F;
 
 // Returns 1 if the loop should be left alone.
 int copiesFor(const Loop& loop) {
@@ -95,8 +94,7 @@ bool unroll(Graph& graph, const Loop& loop) {
   }
   copier.closeLoop(header.block, arrival);
   copier.enterOriginal({header.block->successors[1], header.values});
-  counted->tester()->successors[stays]->likelihood = kLeftoverLikelihood;
-  counted->tester()->successors[1 - stays]->likelihood = 1 - kLeftoverLikelihood;
+  counted->expectFewIterations();
   copier.finish();
   return true;
 }

@@ -25,9 +25,8 @@ constexpr float kLeastVectorsToAlign = 24;  // an access that straddles two cach
 constexpr int kMostUnrolledNodes = 64;
 constexpr int kMostCopies = 4;
 constexpr int kMostPartials = 8;
-constexpr float kMispredictionCost = 16;     // in nodes
-constexpr float kVectorNodeCost = 1.5F;      // a processor has fewer units for vectors than for scalars
-constexpr float kLeftoverLikelihood = 0.6F;  // that the original loop goes round again
+constexpr float kMispredictionCost = 16;  // in nodes
+constexpr float kVectorNodeCost = 1.5F;   // a processor has fewer units for vectors than for scalars
 constexpr float kRarely = 0.02F;
 
 struct Estimate {
@@ -299,8 +298,7 @@ class Vectorizer {
     preheader->append(graph_.make(Op::Goto, Type::Void));
     preheader->successors.push(graph_.arena, header);
     header->predecessors[0] = preheader;
-    for (Block* successor : plan_.counted.tester()->successors)
-      successor->likelihood = successor == plan_.counted.body ? kLeftoverLikelihood : 1 - kLeftoverLikelihood;
+    plan_.counted.expectFewIterations();
   }
 
   Graph& graph_;

@@ -22,6 +22,10 @@ inline constinit port::Mutex codeLock{port::LockRank::JitCode};
 
 using vm::Tier;
 
+constexpr uint8_t kFirstHotRound = 1;  // see Compilation::round
+// A path that was never taken is replaced by a deoptimisation only if the others were taken this often.
+constexpr int kMatureCount = 24;
+
 // The first few classes seen at a bytecode. Racing updates may lose counts.
 struct TypeProfile {
   struct Row {
@@ -52,6 +56,7 @@ struct Meters {
   int32_t atEntry;
   int32_t atOwnLoop;  // a loop from which the frame can move to other code
   int32_t atOtherLoop;
+  bool isLastChance;  // atOtherLoop has run out, and none of the others has since
 };
 
 enum class Counter : uint8_t {
@@ -143,13 +148,16 @@ class MethodProfile : public BytecodeProfile {
     Tier tier;
     int loopBci;
     uint8_t round = 0;  // see Compilation::round
+    // In refusedTiers: there is one for each tier, with and without on-stack replacement.
+    [[nodiscard]] uint8_t bit() const { return static_cast<uint8_t>(tier) << (loopBci < 0 ? 0 : 2); }
     bool operator==(const Request&) const = default;
   };
   std::vector<vm::CompiledMethod*> code VM_GUARDED_BY(codeLock);  // none of it retired
   std::vector<Request> queued VM_GUARDED_BY(codeLock);
   uint8_t refusedTiers = 0;  // a bit for each kind of request that could not be met
   uint32_t recompilations = 0;
-  uint32_t hotAttempts = 0;                   // how often its first optimised code has been found to stay hot
+  uint32_t hotFailures = 0;                   // how often a speculation has undone its probing or final code
+  bool keepsFirstCode = false;                // it is probed no more
   uint32_t heat VM_GUARDED_BY(codeLock) = 0;  // requests since it was last compiled
   int32_t callsAtLastHotLoop = 0;
 

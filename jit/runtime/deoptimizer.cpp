@@ -27,8 +27,9 @@ using vm::Resumption;
 // stack walks, until the method ends; `leave` then has the stub pop it and return the result.
 class AbandonedFrame {
  public:
-  AbandonedFrame(vm::Thread& thread, const vm::CompiledFrame& frame)
+  AbandonedFrame(vm::Thread& thread, const vm::CompiledFrame& frame, bool isDeoptimized)
       : thread_(thread),
+        isDeoptimized_(isDeoptimized),
         method_(*frame.code().method),
         leaveSp_(frame.callerExitSp()),
         older_(std::exchange(thread.compiler.newestAbandoned, this)) {
@@ -42,16 +43,17 @@ class AbandonedFrame {
     leaveWith(registers, leaveSp_, toCompiledResult(thread_, method_.returnType, value));
   }
 
-  static int count(const vm::Thread& thread, const vm::Method& method) {
+  static int countDeoptimized(const vm::Thread& thread, const vm::Method& method) {
     int found = 0;
     for (const auto* each = thread.compiler.newestAbandoned; each != nullptr; each = each->older_) {
-      if (&each->method_ == &method) ++found;
+      if (&each->method_ == &method && each->isDeoptimized_) ++found;
     }
     return found;
   }
 
  private:
   vm::Thread& thread_;
+  bool isDeoptimized_;  // otherwise it has moved to better code, which it can do only a few times in a row
   vm::Method& method_;
   uintptr_t leaveSp_;
   AbandonedFrame* older_;
@@ -132,7 +134,7 @@ struct Replacement {
   // The frame stays visible while objects are rebuilt: that keeps its classes loaded.
   extractor.rebuildObjects(thread);
   extractor.takeElidedLocks(thread);
-  replacement.abandoned.emplace(thread, frame);
+  replacement.abandoned.emplace(thread, frame, true);
   fireDeoptimized(extractor, tier, reason);
   replacement.boundary.emplace(thread, vm::firstFreeSlot(*thread.stack.frame), vm::BoundaryKind::TierChange);
   vm::pushFrames(thread, extractor.states());
@@ -216,14 +218,14 @@ void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const voi
   for (vm::Slot* next = slots; const vm::Chunk chunk : {scope.locals, scope.monitors}) {
     for (const vm::ValueLocation& location : info.values(chunk)) *next++ = frame.read(location);
   }
-  AbandonedFrame abandoned(thread, frame);
+  AbandonedFrame abandoned(thread, frame, false);
   // The loop starts a new run of compiled frames; this record keeps the callers visible to stack walks.
   const vm::Boundary boundary(thread, vm::firstFreeSlot(*thread.stack.frame), vm::BoundaryKind::TierChange);
   abandoned.leave(registers, callLoopEntry(thread, code, slots));
 }
 
-int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method) {
-  return AbandonedFrame::count(thread, method);
+int deoptimizedFramesOf(const vm::Thread& thread, const vm::Method& method) {
+  return AbandonedFrame::countDeoptimized(thread, method);
 }
 
 bool handleFault(port::SignalContext& context) {

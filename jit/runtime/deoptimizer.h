@@ -22,8 +22,8 @@ void throwFromSlowPath(vm::Thread& thread, vm::SavedRegisters& registers);
 // On-stack replacement: goes on from a loop header in better code for the same header.
 void transferToLoop(vm::Thread& thread, vm::SavedRegisters& registers, const void* code);
 
-// How many abandoned frames of the method lie on the thread's stack.
-int abandonedFramesOf(const vm::Thread& thread, const vm::Method& method);
+// How many deoptimised frames of the method lie on the thread's stack.
+int deoptimizedFramesOf(const vm::Thread& thread, const vm::Method& method);
 // Turns a fault at an implicit null check, or in a mapped file that has been cut off, into a deoptimisation. The
 // interpreter then makes the access again, and throws.
 bool handleFault(port::SignalContext& context);

@@ -44,7 +44,9 @@ bool isAllocatingInInvalidCode(const vm::Thread& thread) {
 vm::CompiledMethod* InstalledCode::find(const MethodProfile& profile, int loopBci) {
   vm::CompiledMethod* best = nullptr;
   for (vm::CompiledMethod* code : profile.code) {
-    if (code->loopBci == loopBci && (best == nullptr || code->tier >= best->tier)) best = code;
+    if (code->loopBci == loopBci &&
+        (best == nullptr || std::pair(code->tier, code->round) >= std::pair(best->tier, best->round)))
+      best = code;
   }
   return best;
 }
@@ -61,6 +63,9 @@ void InstalledCode::chooseEntry(MethodProfile& profile) {
 vm::CompiledMethod* InstalledCode::install(Compilation& compilation, MachineCode& machineCode) {
   const port::LockGuard guard(codeLock);
   if (compilation.isOutdated || !Dependencies::stillHold(compilation)) return nullptr;
+  // Another thread may have compiled a later round meanwhile.
+  const vm::CompiledMethod* rival = find(MethodProfile::of(compilation.method), compilation.loopBci);
+  if (compilation.isHot() && rival != nullptr && rival->round >= compilation.round) return nullptr;
   auto code = std::make_unique<vm::CompiledMethod>(&compilation.method, compilation.loopBci, compilation.tier);
   if (!vm::code_cache::place(*code, machineCode.bytes.size())) {
     compilation.failure = "the code cache is full";

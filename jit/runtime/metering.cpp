@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-#include "jit/passes/cloning.h"
+#include "jit/passes/loops.h"
 
 namespace jit {
 namespace {
@@ -37,16 +37,6 @@ CallCost costOf(const Block* block, float shareOfCallees) {
     cost.dispatches += callee.dispatches;
   }
   return {cost.work * block->frequency, cost.dispatches * block->frequency};
-}
-
-// The outer loop of strips has its poll at its end.
-Node* findPoll(const Loop& loop) {
-  for (const Block* block : loop.blocks) {
-    for (Node* node : block->nodes()) {
-      if (node->is(Op::Poll) && block->loop == &loop) return node;
-    }
-  }
-  return nullptr;
 }
 
 // On-stack replacement takes over only a frame of one scope, whose objects all exist.
@@ -88,7 +78,8 @@ bool placeMeters(Compilation& compilation) {
 
   bool hasMeters = false;
   for (const Loop* loop : graph.loops) {
-    Node* poll = findPoll(*loop);
+    // The outer loop of strips has its poll at its end.
+    Node* poll = pollOf(*loop) != nullptr ? pollOf(*loop) : pollIn(loop->header->predecessors[1]);
     float iteration = 0;
     for (const Block* block : loop->blocks) iteration += work[block->order] / loop->header->frequency;
     if (poll == nullptr || (!isProbing && iteration < kLeastMeteredIteration)) continue;

@@ -1,27 +1,20 @@
 #include "jit/runtime/tiering.h"
 
 #include "gc/heap.h"
-#include "hooks/hooks.h"
-#include "hooks/jit_events.h"
 #include "jit/compiler.h"
 #include "jit/runtime/deoptimizer.h"
 #include "jit/runtime/entry_points.h"
 #include "jit/runtime/logs.h"
-#include "jit/runtime/metering.h"
-#include "jit/x64/back_end.h"
+#include "jit/x64/stubs.h"
 #include "port/file.h"
 #include "port/limits.h"
 #include "port/memory.h"
-#include "port/thread.h"
-#include "port/time.h"
-#include "vm/commands/command.h"
 #include "vm/interpreter/frames.h"
 #include "vm/known/tables/intrinsics.h"
 #include "vm/logging/vm_output.h"
 #include "vm/model/loader.h"
 #include "vm/model/thread_list.h"
 #include "vm/model/vm.h"
-#include "vm/threads/internal_thread.h"
 
 namespace jit {
 namespace {
@@ -30,19 +23,14 @@ namespace {
 constexpr int32_t kInterpretedIterations = 20;
 constexpr int32_t kProfiledCalls = 30;
 constexpr int32_t kProfiledIterations = 300;
-constexpr int32_t kFrugalPatience = 6;  // how many times more calls a frugal compiler waits for
-// Each deoptimisation of a running loop leaves a frame on the stack, so there must be an end to entering it again.
-constexpr int kMostAbandonedFrames = 64;
-constexpr int kMostAbandonedFramesInDebugging = 512;  // each stop in a debugger may leave one
-constexpr int kNoLoop = vm::CompiledMethod::kNoLoop;
+constexpr int32_t kFrugalPatience = 6;                  // how many times more calls a frugal compiler waits for
+constexpr int kMostDeoptimizedFramesInDebugging = 512;  // each stop in a debugger may leave one
 
 // A hot leaf native gets a compiled entry only if its arguments fit in C's registers.
 constexpr uint32_t kMostLeafArguments = 6;
 // How often quick code may deoptimise before it is first compiled again. Optimised code is retired at once.
 constexpr uint32_t kQuickPatience = 4;
 constexpr uint32_t kMostDoublings = 24;
-// A method whose final code has been undone this often keeps its first optimised code.
-constexpr uint32_t kMostHotAttempts = 12;
 
 // For -Xjit:stress-deopt: how many guards pass before the next fails. Both short and long runs are likely, as the upper
 // bound is itself a random power of two. The multiplier and increment are those of Knuth's linear congruential
@@ -52,19 +40,6 @@ int32_t nextStressCountdown(uint64_t& random) {
   const uint64_t bound = uint64_t{64} << (random >> 29 & 15);
   return static_cast<int32_t>(random >> 33 & (bound - 1));
 }
-
-// The bit of MethodProfile::refusedTiers for a tier, with or without on-stack replacement.
-uint8_t bitOf(Tier tier, int loopBci) { return static_cast<uint8_t>(tier) << (loopBci < 0 ? 0 : 2); }
-
-vm::Result<vm::commands::Answer> listQueues(vm::Thread& /*thread*/, const vm::commands::Arguments& /*arguments*/) {
-  return vm::commands::Answer{vm::theVm.compiler == nullptr ? "There is no compiler.\n"
-                                                            : Tiering::instance().describeQueues()};
-}
-
-VM_COMMAND vm::commands::Command kQueue{"Compiler.queue",
-                                        "List the methods that wait to be compiled.",
-                                        listQueues,
-                                        {.suspension = vm::Suspension::Ignored}};
 
 }  // namespace
 
@@ -102,8 +77,8 @@ const void* Tiering::loopIsHot(vm::Thread& thread, vm::Method& method, int bci) 
   MethodProfile& profile = MethodProfile::of(method);
   method.loopCountdown = thresholds().iterations;
   if (!thread.hasStackRoom() || !vm::hasRoomToDeoptimize(*thread.stack.frame)) return nullptr;
-  const int mostAbandoned = vm::theVm.settings.isDebuggable ? kMostAbandonedFramesInDebugging : kMostAbandonedFrames;
-  if (abandonedFramesOf(thread, method) > mostAbandoned) return nullptr;
+  const int mostFrames = vm::theVm.settings.isDebuggable ? kMostDeoptimizedFramesInDebugging : kMostDeoptimizedFrames;
+  if (deoptimizedFramesOf(thread, method) > mostFrames) return nullptr;
   const bool isLong = find(profile, kNoLoop, Tier::Quick) != nullptr;
   request(thread, profile, Tier::Quick, isLong ? bci : kNoLoop);
   const vm::CompiledMethod* code = find(profile, bci, Tier::Quick);
@@ -123,30 +98,6 @@ const void* Tiering::quickLoopIsHot(vm::Thread& thread, MethodProfile& profile, 
           wasCalledMeanwhile && find(profile, kNoLoop, Tier::Optimized) == nullptr ? kNoLoop : bci);
   const vm::CompiledMethod* code = find(profile, bci, Tier::Optimized);
   return code != nullptr && thread.hasStackRoom() ? code->code.data() : nullptr;
-}
-
-Tiering::NextStep Tiering::meterRanOut(vm::Thread& thread, vm::CompiledMethod& code, uint32_t meter, int bci) {
-  MethodProfile& profile = MethodProfile::of(*code.method);
-  Meters& meters = *static_cast<Meters*>(code.meters);
-  const bool wasWaiting = meters.atOwnLoop == 0 && meters.atEntry == 0;
-  fillMeters(meters, code.isProbing, options_);
-  const auto round = static_cast<uint8_t>(code.round + 1);
-  const bool isCurrent = find(profile, code.loopBci, Tier::Optimized) == &code;
-  if (meter == vm::lowAddress(&meters.atOwnLoop) && (code.loopBci >= 0 || !isCurrent)) {
-    request(thread, profile, Tier::Optimized, bci, round);
-    const vm::CompiledMethod* next = find(profile, bci, Tier::Optimized);
-    const bool canMove = next != nullptr && next->round >= round && thread.hasStackRoom();
-    // Soon the code will be there.
-    constexpr int32_t kSooner = 8;
-    if (!canMove && profile.hotAttempts <= kMostHotAttempts) meters.atOwnLoop /= kSooner;
-    return {canMove ? next->code.data() : nullptr};
-  }
-  if (isCurrent) request(thread, profile, Tier::Optimized, code.loopBci, round);
-  if (!code.isProbing || meter != vm::lowAddress(&meters.atOtherLoop)) return {};
-  // Probing code is slow, so a frame must not stay in it. It gets one more chance to reach a loop from which it can
-  // move.
-  meters.atOwnLoop = meters.atEntry = 0;
-  return {.leaves = wasWaiting};
 }
 
 // The arguments are in no frame, where a collection would miss them. So this may queue a compilation, but never waits.
@@ -180,10 +131,7 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
                                 : 1;
   if (++code.deoptimizations < patience || code.isRetired) return;
   code_.retire(code);
-  // The first optimised code, which is run again, has to do its whole share of work before it is followed once more.
-  if (const vm::CompiledMethod* first = InstalledCode::find(profile, code.loopBci);
-      first != nullptr && first->meters != nullptr)
-    fillMeters(*static_cast<Meters*>(first->meters), first->isProbing, options_);
+  if (code.round > 0) hotCodeFailed(profile, code.loopBci);
   // The method has been hot, so it climbs back sooner than the first time.
   profile.budgets = {std::min(profile.budgets.calls, fullBudgets().calls / 2),
                      std::min(profile.budgets.iterations, fullBudgets().iterations / 2)};
@@ -192,8 +140,8 @@ void Tiering::speculationFailed(vm::CompiledMethod& code, vm::Method& where, int
 
 bool Tiering::isNeeded(const Task& task) {
   const auto [tier, loopBci, round] = task.request;
-  if ((task.profile->refusedTiers & bitOf(tier, loopBci)) != 0) return false;
-  if (round == 1 && task.profile->hotAttempts > kMostHotAttempts) return false;
+  if ((task.profile->refusedTiers & task.request.bit()) != 0) return false;
+  if (round > 0 && vm::acquire(task.profile->keepsFirstCode)) return false;
   const vm::CompiledMethod* code = find(*task.profile, loopBci, tier);
   return code == nullptr || code->round < round;
 }
@@ -203,172 +151,6 @@ void Tiering::request(vm::Thread& thread, MethodProfile& profile, Tier tier, int
   if (!isNeeded(task) || (!options_.sync && enqueue(task))) return;
   const vm::MetadataTurn turn(thread, vm::MetadataTurn::Kind::Alone);
   if (isNeeded(task)) compile(turn, thread, task);
-}
-
-// The method goes back to its first optimised code for good.
-void Tiering::giveUpOnHotCode(MethodProfile& profile, int loopBci) {
-  profile.hotAttempts = kMostHotAttempts + 1;
-  vm::CompiledMethod* code = InstalledCode::find(profile, loopBci);
-  if (code != nullptr && code->isProbing) code_.retire(*code);
-}
-
-// Starts the first thread on first use, and another whenever many tasks wait for each. False if the system allows none.
-bool Tiering::ensureCompilerThreads(size_t waiting) {
-  constexpr vm::InternalThread kSettings{.name = "Compiler", .nativeStackBytes = size_t{4} << 20};
-  constexpr size_t kWaitingPerThread = 16;
-  const port::LockGuard guard(startLock_);
-  if (threadCount_ < options_.threads && waiting >= threadCount_ * kWaitingPerThread &&
-      vm::startInternalThread(kSettings, [this](vm::Thread& thread) { serve(thread); }))
-    ++threadCount_;
-  return threadCount_ > 0;
-}
-
-// False if there can be no compiler thread.
-bool Tiering::enqueue(const Task& task) {
-  const port::MemoryScope memory(port::MemoryCategory::Compiler);
-  if (!ensureCompilerThreads(waitingCount_)) return false;
-  const port::LockGuard guard(codeLock);
-  std::vector<MethodProfile::Request>& queued = task.profile->queued;
-  ++task.profile->heat;
-  if (std::find(queued.begin(), queued.end(), task.request) != queued.end()) return true;
-  queued.push_back(task.request);
-  queues_[task.request.tier == Tier::Quick ? 0 : 1].push_back(task);
-  waitingCount_ = queues_[0].size() + queues_[1].size();
-  hasWork_.notifyOne();
-  return true;
-}
-
-// Quick compilations come first, and those of code that is optimised already come last. Otherwise it is the method that
-// has asked most often while it waited. Probing code counts as not optimised.
-Tiering::Task Tiering::dequeue() {
-  const port::LockGuard guard(codeLock);
-  auto urgencyOf = [](const Task& task)
-                       VM_REQUIRES(codeLock) { return std::pair(task.request.round != 1, task.profile->heat); };
-  for (std::deque<Task>& queue : queues_) {
-    if (queue.empty()) continue;
-    const auto hottest = std::max_element(queue.begin(), queue.end(),
-                                          [&](const Task& a, const Task& b)
-                                              VM_REQUIRES(codeLock) { return urgencyOf(a) < urgencyOf(b); });
-    const Task task = *hottest;
-    queue.erase(hottest);
-    waitingCount_ = queues_[0].size() + queues_[1].size();
-    return task;
-  }
-  return {};
-}
-
-std::string Tiering::describeQueues() const {
-  const port::LockGuard guard(codeLock);
-  std::string text;
-  for (const std::deque<Task>& queue : queues_) {
-    text +=
-        fmt::format("{} compile queue:\n{}", &queue == queues_ ? "Quick" : "Optimised", queue.empty() ? "Empty\n" : "");
-    for (const Task& task : queue) {
-      text += task.profile->method.qualifiedName();
-      text += task.request.loopBci == kNoLoop ? "\n" : fmt::format(" @ {}\n", task.request.loopBci);
-    }
-  }
-  return text;
-}
-
-void Tiering::serve(vm::Thread& thread) {
-  while (true) {
-    {
-      const vm::MetadataTurn turn(thread, vm::MetadataTurn::Kind::Shared);
-      if (const Task task = dequeue(); task.profile != nullptr) {
-        compile(turn, thread, task);
-        continue;
-      }
-    }
-    const vm::SafeRegion safe(thread);
-    const port::LockGuard guard(codeLock);
-    while (queues_[0].empty() && queues_[1].empty()) hasWork_.wait(codeLock);
-  }
-}
-
-// Nothing calls a stub before there is compiled code, and a short program has none.
-void Tiering::ensureStubs() {
-  const port::LockGuard guard(codeLock);
-  if (stubs().interpret == nullptr) vm::code_cache::addStub({"runtime stubs", generateStubs(runtimeEntries())});
-}
-
-Tiering::Workspace& Tiering::takeWorkspace() {
-  const port::LockGuard guard(codeLock);
-  const auto free = std::ranges::find(workspaces_, false, &Workspace::isTaken);
-  Workspace& workspace = free != workspaces_.end() ? *free : workspaces_.emplace_back();
-  workspace.isTaken = true;
-  return workspace;
-}
-
-vm::CompiledMethod* Tiering::compileAndInstall(Compilation& compilation, uint32_t number) {
-  vm::Method& method = compilation.method;
-  if (method.entry != vm::MethodEntry::Leaf && !isCompilable(method, options_)) compilation.failure = "it is excluded";
-  // A method that `compileonly` leaves out may still be inlined.
-  if (options_.commands.hasAny(Command::CompileOnly) && !options_.commands.has(Command::CompileOnly, method))
-    compilation.failure = "it is excluded";
-  if (number > static_cast<uint32_t>(options_.limit)) compilation.failure = "the limit is reached";
-  if (compilation.hasStopped()) return nullptr;
-  ensureStubs();
-  Pipeline pipeline(compilation, kX64, statistics_);
-  pipeline.parse();
-  if (compilation.hasStopped()) return nullptr;
-  MachineCode code;
-  {
-    const vm::SafeRegion safe(compilation.thread);
-    code = pipeline.generate({compilation.loopBci < 0 ? &method : nullptr, compilation.tier == Tier::Optimized,
-                              options_.positions, stressCountdown_});
-  }
-  if (compilation.hasStopped()) return nullptr;
-  MethodProfile& profile = MethodProfile::of(method);
-  if (profile.budgets.calls <= 0) profile.budgets = fullBudgets();
-  if (compilation.meters != nullptr) fillMeters(*compilation.meters, compilation.isProbing, options_);
-  vm::CompiledMethod* installed = code_.install(compilation, code);
-  if (compilation.failure != nullptr && code_.reclaim(compilation.thread, true) && !compilation.isAbandoned) {
-    compilation.failure = nullptr;
-    installed = code_.install(compilation, code);
-  }
-  if (installed != nullptr) pipeline.finish(*installed);
-  return installed;
-}
-
-void Tiering::compile(const vm::MetadataTurn& /*turn*/, vm::Thread& thread, const Task& task) {
-  const port::MemoryScope memory(port::MemoryCategory::Compiler);
-  MethodProfile& profile = *task.profile;
-  const auto [tier, loopBci, round] = task.request;
-  const int64_t start = port::monotonicNanos();
-  const int64_t processorStart = hooks::Hooks::isHooked<hooks::CompilationEnded>() ? threadNanos() : 0;
-  Workspace& workspace = takeWorkspace();
-  workspace.shapes.trim();
-  Compilation compilation{thread, profile.method, tier, loopBci, options_, workspace.shapes, round};
-  if (tier == Tier::Optimized && options_.hotWork != 0) compilation.meters = profile.method.arena().make<Meters>();
-  compilation.dependOnBody(profile.method);
-  {
-    const port::LockGuard guard(codeLock);
-    workspace.active = &compilation;
-    if (round == 1) ++profile.hotAttempts;
-  }
-  const uint32_t number = ++compilationCount_;
-  hooks::Hooks::fire(hooks::CompilationStarted{number, &profile.method.identity(), static_cast<int>(tier), loopBci});
-  const vm::CompiledMethod* code = compileAndInstall(compilation, number);
-  {
-    const port::LockGuard guard(codeLock);
-    workspace.active = nullptr;
-    workspace.isTaken = false;
-    if (compilation.isAbandoned) return;
-    std::erase(profile.queued, task.request);
-    profile.heat = 0;
-    if (compilation.failure != nullptr && round == 0) profile.refusedTiers |= bitOf(tier, loopBci);
-    if (compilation.failure != nullptr && round > 0) giveUpOnHotCode(profile, loopBci);
-  }
-  if (hooks::Hooks::isHooked<hooks::CompilationEnded>()) {
-    const char* failure = compilation.failure != nullptr ? compilation.failure : "an assumption failed meanwhile";
-    hooks::Hooks::fire(hooks::CompilationEnded{
-        number, &profile.method.identity(), static_cast<int>(tier), loopBci, profile.method.codeLength,
-        compilation.inlinedBytecodes, code != nullptr ? vm::lowAddress(code->code.data()) : 0,
-        code != nullptr ? code->instructionBytes : 0, port::monotonicNanos() - start, threadNanos() - processorStart,
-        code != nullptr ? "" : failure});
-  }
-  code_.reclaim(thread, false);
 }
 
 vm::Slot Tiering::call(vm::Thread& thread, vm::Method& method, vm::Slot* arguments) {

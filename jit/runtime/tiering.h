@@ -68,6 +68,10 @@ class Tiering final : public vm::Compiler {
   void shutDown() override;
 
  private:
+  static constexpr int kNoLoop = vm::CompiledMethod::kNoLoop;
+  // Each deoptimisation of a running loop leaves a frame on the stack, so there must be an end to entering it again.
+  static constexpr int kMostDeoptimizedFrames = 80;
+
   struct Task {
     MethodProfile* profile;
     MethodProfile::Request request;
@@ -91,7 +95,11 @@ class Tiering final : public vm::Compiler {
   const vm::CompiledMethod* find(const MethodProfile& profile, int loopBci, Tier least);
   void request(vm::Thread& thread, MethodProfile& profile, Tier tier, int loopBci, uint8_t round = 0);
   bool isNeeded(const Task& task);
-  void giveUpOnHotCode(MethodProfile& profile, int loopBci) VM_REQUIRES(codeLock);
+  // hot_code.cpp
+  void hotCodeFailed(MethodProfile& profile, int loopBci) VM_REQUIRES(codeLock);
+  void keepFirstCode(MethodProfile& profile) VM_REQUIRES(codeLock);
+  // compiler_threads.cpp
+  void drop(const Task& task);
   bool enqueue(const Task& task);
   Task dequeue();
   bool ensureCompilerThreads(size_t waiting);

@@ -84,7 +84,10 @@ MetadataTurn::MetadataTurn(Thread& thread, Kind kind) VM_THREAD_SAFETY(no_thread
 }
 
 MetadataTurn::~MetadataTurn() VM_THREAD_SAFETY(no_thread_safety_analysis) {
-  if (kind_ == Kind::Shared) lockTurns(thread_), --sharedTurns;
+  if (kind_ == Kind::Shared) {
+    lockTurns(thread_);
+    --sharedTurns;
+  }
   if (sharedTurns == 0) {
     freeUnloaded([&] { thread_.pollSafepoint(); });
     noSharedTurns.notifyAll();

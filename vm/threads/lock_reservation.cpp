@@ -56,7 +56,11 @@ bool takeUnsharedLock(Thread& thread, Object* object) {
       return isTaken;
     }
     publish(thread.isTakingLock, false);
-    reserver == LockReservation::kChanging ? port::yieldProcessor() : endReservation(locks, reserver);
+    if (reserver == LockReservation::kChanging) {
+      port::yieldProcessor();
+    } else {
+      endReservation(locks, reserver);
+    }
   }
 }
 

@@ -1,0 +1,36 @@
+// modes: default
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A loop that runs through many phases, each of which undoes its code, is still compiled in the last. */
+public class ManyPhases {
+  static final int PHASES = 30;
+
+  static String source() {
+    StringBuilder text = new StringBuilder("public class Phases { public static void main(String[] args) { long sum = 0;");
+    text.append("for (int i = 0; i < " + PHASES + " << 16; i++) { for (int j = 0; j < (i & 3) + 9; j++) sum ^= sum * 31 + j;");
+    for (int phase = 1; phase < PHASES; phase++) text.append("if (i >> 16 == " + phase + ") sum += " + phase + ";");
+    return text.append("} System.out.println(sum != 0); } }").toString();
+  }
+
+  static List<String> compilations(String options) throws Exception {
+    String log = Launch.vm("-Xjit:sync,verbose,hot=2000" + options, "-cp", ".", "Phases").prints("true\n").err();
+    return log.lines().filter(line -> line.contains("#") && line.contains("Phases.main")).toList();
+  }
+
+  public static void main(String[] args) throws Exception {
+    Files.writeString(Path.of("Phases.java"), source());
+    Check.equal(0, javax.tools.ToolProvider.getSystemJavaCompiler().run(null, null, null, "Phases.java"));
+    List<String> all = compilations("");
+    long optimised = all.stream().filter(line -> line.contains(" optimised ")).count();
+    Check.that(optimised >= PHASES, "each phase has optimised code: " + all);
+
+    // Whichever compilation is the first to fail, it is not tried again and again.
+    int first = Integer.parseInt(all.get(0).replaceAll(".*#(\\d+) .*", "$1"));
+    for (int limit = first + 2; limit < first + 6; limit++) {
+      long failures = compilations(",limit=" + limit).stream().filter(line -> line.contains("not compiled")).count();
+      Check.that(failures < 10, failures + " compilations failed");
+    }
+  }
+}
