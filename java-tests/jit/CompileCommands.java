@@ -11,11 +11,14 @@ public class CompileCommands {
   public static class Benchmark {
     static void sink(Object object, long number, double fraction) {}
 
+    static int a, b;
+
+    // Too long to be inlined unasked.
     static void large(Object object) {
-      if (object != null) return;
-      // Too long to be inlined unasked.
-      System.out.println(List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25));
-      System.out.println(List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25));
+      a += object != null ? 1 : 0;
+      a += b; b ^= a; a -= b; b += a; a ^= b; b -= a; a += b; b ^= a; a -= b; b += a; a ^= b; b -= a;
+      a += b; b ^= a; a -= b; b += a; a ^= b; b -= a; a += b; b ^= a; a -= b; b += a; a ^= b; b -= a;
+      a += b; b ^= a; a -= b; b += a; a ^= b; b -= a; a += b; b ^= a; a -= b; b += a; a ^= b; b -= a;
     }
 
     static void allocate(int count) {

@@ -14,22 +14,22 @@ public class ManyPhases {
     return text.append("} System.out.println(sum != 0); } }").toString();
   }
 
-  static List<String> compilations(String options) throws Exception {
+  static List<String> logOfMain(String options) throws Exception {
     String log = Launch.vm("-Xjit:sync,verbose,hot=2000" + options, "-cp", ".", "Phases").prints("true\n").err();
-    return log.lines().filter(line -> line.contains("#") && line.contains("Phases.main")).toList();
+    return log.lines().filter(line -> line.contains("Phases.main")).toList();
   }
 
   public static void main(String[] args) throws Exception {
     Files.writeString(Path.of("Phases.java"), source());
     Check.equal(0, javax.tools.ToolProvider.getSystemJavaCompiler().run(null, null, null, "Phases.java"));
-    List<String> all = compilations("");
-    long optimised = all.stream().filter(line -> line.contains(" optimised ")).count();
-    Check.that(optimised >= PHASES, "each phase has optimised code: " + all);
+    List<String> all = logOfMain("");
+    // The loop's exit has never been taken, so optimised code deoptimises there.
+    Check.contains(all.get(all.size() - 1), "left optimised code in Phases.main([Ljava/lang/String;)V at bci 7:");
 
     // Whichever compilation is the first to fail, it is not tried again and again.
     int first = Integer.parseInt(all.get(0).replaceAll(".*#(\\d+) .*", "$1"));
     for (int limit = first + 2; limit < first + 6; limit++) {
-      long failures = compilations(",limit=" + limit).stream().filter(line -> line.contains("not compiled")).count();
+      long failures = logOfMain(",limit=" + limit).stream().filter(line -> line.contains("not compiled")).count();
       Check.that(failures < 10, failures + " compilations failed");
     }
   }
