@@ -65,8 +65,10 @@ void copyElements(Object* source, int32_t sourceIndex, Object* target, int32_t t
 }
 
 void copyElementsAndMarkCards(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t count) {
-  copyElements(source, sourceIndex, target, targetIndex, count);
+  // Cards are cleaned only in pauses, so either order is right. This way, a scavenge that is asked for during a long
+  // copy knows how many cards it would meet.
   dirtyCards(&slotAt(target, offsetOfElement(targetIndex)), count * sizeof(CompressedRef));
+  copyElements(source, sourceIndex, target, targetIndex, count);
 }
 
 // The copy's slots held null before, so beforeStore has no old value to see.

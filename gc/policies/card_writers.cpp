@@ -39,8 +39,12 @@ uint32_t CardWriters::takeCountOf(Mutator& mutator) {
 }
 
 bool CardWriters::makePay(Mutator& mutator, const std::function<void()>& nap) {
-  if (throttles_ != 0 && countOf(mutator) * nanosPerCard_ >= kLeastWaitNanos) {
-    const int64_t end = port::monotonicNanos() + takeCountOf(mutator) * nanosPerCard_;
+  const auto debt = cardsOwed_.find(&mutator);
+  const int64_t owed = debt != cardsOwed_.end() ? debt->second : 0;
+  if (throttles_ != 0 && (countOf(mutator) + owed) * nanosPerCard_ >= kLeastWaitNanos) {
+    // A nap ends in a poll, which comes here again, so nothing may be left to pay by then.
+    if (owed != 0) debt->second = 0;
+    const int64_t end = port::monotonicNanos() + (takeCountOf(mutator) + owed) * nanosPerCard_;
     while (throttles_ != 0 && port::monotonicNanos() < end) nap();
   }
   return throttles_ != 0;
@@ -58,9 +62,11 @@ void CardWriters::throttleFastestWriters() {
   policy_.withMutators([&](std::span<Mutator* const> mutators) {
     uint32_t most = 0;
     for (const Mutator* mutator : mutators) most = std::max(most, mutator->cardsDirtied);
+    cardsOwed_.clear();
     for (Mutator* mutator : mutators) {
-      if (mutator->cardsDirtied > std::max<int64_t>(affordableCards, most / kFastestPerThrottled))
-        policy_.client().beginThrottling(*mutator);
+      if (mutator->cardsDirtied <= std::max<int64_t>(affordableCards, most / kFastestPerThrottled)) continue;
+      cardsOwed_[mutator] = mutator->cardsDirtied;
+      policy_.client().beginThrottling(*mutator);
     }
   });
 }

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <functional>
+#include <unordered_map>
 
 #include "gc/policies/policy.h"
 
@@ -50,6 +51,9 @@ class CardWriters {
   int64_t countStartNanos_ = port::monotonicNanos();
   std::atomic<unsigned> throttles_ = 0;
   int64_t nanosPerCard_ = 0;
+  // What each thread had dirtied when it was throttled. One long copy meets no poll until the next pause has reset its
+  // count. Entries come and go only in pauses.
+  std::unordered_map<const Mutator*, uint32_t> cardsOwed_;
 };
 
 }  // namespace gc

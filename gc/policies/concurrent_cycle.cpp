@@ -124,7 +124,7 @@ bool ConcurrentCycle::mark() {
   if (phase() == Phase::Marking) schedule_.beginPhase(ConcurrentPhase::Mark);
   CardWriters::Throttle throttle(context_.writers);
   for (unsigned tries = 0; phase() == Phase::Marking; ++tries) {
-    // A program that keeps the marking from ending, but needs no room, is left in peace until a thread has to wait.
+    // A program that keeps the marking from ending, but needs no room, is tried again only now and then.
     if (tries >= kMostTries && !mustFinish()) context_.thread.sleep(port::kNanosPerSecond);
     // The first catching up may leave many cards that changed while it ran, and the second leaves few.
     if (!schedule_.repeat(markSome) || !schedule_.awaitMoment(markSome)) return false;

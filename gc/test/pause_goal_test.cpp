@@ -1,5 +1,6 @@
 // What keeps a pause short when there are very many cards or roots. The tests count work, and time nothing.
 #include "gc/phases/changed_cards.h"
+#include "gc/policies/card_writers.h"
 #include "gc/policies/nursery_tuning.h"
 #include "gc/test/fixture.h"
 #include "hooks/hooks.h"
@@ -122,6 +123,20 @@ TEST_F(ManyCards, AreLeftToTheThreadThatAllocatesMost) {
   EXPECT_EQ(f.heap->statistics().scavenges.count, scavenges + 1);
   f.client.newBytes(*f.heap, f.mutator, kBytes);
   EXPECT_EQ(f.heap->statistics().scavenges.count, scavenges + 2);
+}
+
+TEST_F(ManyCards, ArePaidForEvenIfAPauseHasResetTheirCount) {
+  CardWriters writers(static_cast<Policy&>(*f.heap));
+  std::optional<CardWriters::Throttle> throttle(writers);
+  f.mutator.cardsDirtied = 1'000'000'000;
+  throttle->tighten();
+  writers.restartCount();
+  int naps = 0;
+  writers.makePay(f.mutator, [&] {
+    ++naps;
+    throttle.reset();
+  });
+  EXPECT_EQ(naps, 1);
 }
 
 TEST_F(ManyCards, ThrottleOnlyTheirWriterAndOnlyUntilTheMarkingEnds) {

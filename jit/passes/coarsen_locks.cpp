@@ -12,9 +12,9 @@
 //   }                             }
 //
 // That is one of the schedules that the program allows anyway: the one in which no other thread takes the lock in the
-// gap. The memory model lets plain accesses move into a locked region (JLS 17.4). The gap has no call, no other
-// synchronisation and no safepoint, so nothing can wait for another thread there, or see who owns the lock. Each way
-// out of the gap, by a branch or by a guard that fails, releases the lock first.
+// gap. The memory model lets plain accesses move into a locked region (JLS 17.4). The gap has no call and no other
+// synchronisation, and a poll in it runs only once the lock is released. So nothing can wait for another thread there,
+// or see who owns the lock. Each way out of the gap, by a branch or by a guard that fails, releases the lock first.
 #include <algorithm>
 #include <optional>
 
@@ -50,9 +50,9 @@ bool mayRunLocked(const Node* node) {
 // Whether an iteration is short enough that other threads can wait for several.
 bool hasShortIterations(const Loop& loop) {
   return loop.isInnermost && std::ranges::none_of(loop.blocks, [&](const Block* block) {
-           if (block->frequency < loop.header->frequency * kRareFrequency) return false;
+           const bool isRare = block->frequency < loop.header->frequency * kRareFrequency;
            for (const Node* node : block->nodes()) {
-             if (node->is(Op::Call)) return true;
+             if (node->is(Op::Call) ? !isRare : takesUnknownTime(node)) return true;
            }
            return false;
          });

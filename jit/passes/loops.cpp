@@ -62,6 +62,12 @@ bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&)) {
   return changed;
 }
 
+// A Java call polls only if its callee makes calls, and a C function never does. Nor is their time bounded.
+bool takesUnknownTime(const Node* node) {
+  if (node->is(Op::Call)) return node->callee().kind != CallKind::Leaf || node->callee().touchesHeap;
+  return node->is(Op::CopyArray) || node->is(Op::Mismatch);
+}
+
 Node* pollIn(const Block* block) {
   for (Node* node : block->nodes()) {
     if (node->is(Op::Poll)) return node;

@@ -35,6 +35,7 @@ uint32_t sizeOf(const Loop& loop);
 // Calls `change` for each loop that runs often enough to matter, inner before outer. It returns whether it changed the
 // graph, which it must leave analysed. The loops that it makes are not visited. Returns whether any call returned true.
 bool changeEachLoop(Graph& graph, bool (*change)(Graph&, const Loop&));
+bool takesUnknownTime(const Node* node);
 // Null if there is none.
 Node* pollIn(const Block* block);
 Node* pollOf(const Loop& loop);

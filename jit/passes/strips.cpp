@@ -27,12 +27,6 @@ VM_OPTION options::Option<int32_t> kStripIterations{"-Xjit",
 constexpr float kShortLoopTrips = 500;  // below this, a loop is presumed never to pass a strip
 constexpr float kTinyLoopTrips = 8;     // below this, its polls cost less than setting up a strip
 
-// A Java call polls only if its callee makes calls, and a C function never does. Nor is their time bounded.
-bool takesUnknownTime(const Node* node) {
-  if (node->is(Op::Call)) return node->callee().kind != CallKind::Leaf || node->callee().touchesHeap;
-  return node->is(Op::CopyArray) || node->is(Op::Mismatch);
-}
-
 class StripMiner {
  public:
   StripMiner(Graph& graph, const Loop& loop, const CountedLoop& counted, Node* poll)
