@@ -125,6 +125,11 @@ struct Node {
     return VM_ASSERT(has(PayloadBit::Place)), inputCount == traitsOf(op).mostInputs ? in(1) : nullptr;
   }
 
+  // Whether the index counts an array's elements. Unsafe reaches them too, but with a long that counts bytes.
+  [[nodiscard]] bool indexesElements() const {
+    return place().isElement() && index() != nullptr && index()->type == Type::I32;
+  }
+
   // Null unless the node is a class's address. In code that can never run, any number may stand where a class should.
   [[nodiscard]] vm::Class* constantClass() const {
     return isConst() && type == Type::I32 ? stamp.klass.get() : nullptr;

@@ -131,6 +131,11 @@ constexpr Cond negate(Cond cond) { return static_cast<Cond>(static_cast<uint8_t>
 constexpr bool isPositive(Cond cond) { return (static_cast<uint8_t>(cond) & 1) == 0; }
 constexpr Cond positiveOf(Cond cond) { return isPositive(cond) ? cond : negate(cond); }
 constexpr bool isTypeTest(Cond cond) { return cond >= Cond::InstanceOf; }
+constexpr bool isOverflowTest(Cond cond) { return cond >= Cond::SumFits && cond <= Cond::ProductOverflows; }
+// Whether the condition only asks which of two numbers is the greater, or whether they are equal.
+constexpr bool isComparison(Cond cond, bool ofFloats) {
+  return cond <= Cond::Le || (ofFloats ? cond >= Cond::OrderedLe && cond <= Cond::UnorderedLt : cond <= Cond::BelowEq);
+}
 // The condition that gives the same answer when a and b change places.
 Cond swapOperands(Cond cond);
 

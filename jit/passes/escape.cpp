@@ -216,7 +216,7 @@ std::optional<uint32_t> Round::offsetOf(const Node* access, const Node* object) 
   const Place& place = access->place();
   if (access->index() == nullptr) return place.offset;
   const Node* index = valueOf(access->index()->root());
-  const bool isElement = !place.isRaw() && place.access == object->elements().access && index->isConst() &&
+  const bool isElement = access->indexesElements() && place.access == object->elements().access && index->isConst() &&
                          index->bits() >= 0 && index->bits() < lengthOf(object);
   return isElement ? std::optional<uint32_t>(place.offset + (index->bits() << place.scale)) : std::nullopt;
 }

@@ -49,7 +49,7 @@ Node* guardInPlaceOf(Graph& graph, const Node* pi) {
 void checkIndexEarly(Graph& graph, const Loop& loop, Node* load, FrameState* state) {
   Node* index = load->index();
   const Place& place = load->place();
-  if (!place.isElement() || place.alias != elementAlias(place.access) || index == nullptr || !index->is(Op::Pi) ||
+  if (!load->indexesElements() || place.alias != elementAlias(place.access) || !index->is(Op::Pi) ||
       !loop.defines(index) || loop.defines(index->root()) || loop.defines(load->base()))
     return;
   Node* end = loop.preheader()->last;

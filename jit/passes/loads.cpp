@@ -47,8 +47,7 @@ bool mayOverlap(const Node* store, const Node* other) {
   if (a != b && ((a->isAllocation() && existedBefore(b)) || (b->isAllocation() && existedBefore(a)))) return false;
   const Node* i = indexOf(store);
   const Node* j = indexOf(other);
-  // An index that is a long is one of Unsafe's offsets, and counts bytes.
-  if (i == nullptr || i == j || i->type == Type::I64 || j->type == Type::I64 ||
+  if (!store->indexesElements() || !other->indexesElements() || i == j ||
       store->place().access != other->place().access)
     return true;
   auto isNeighbour = [](const Node* sum, const Node* base) {

@@ -67,7 +67,7 @@ void smearChecksAfter(Graph& graph, Node* first) {
 }
 
 bool isMergeable(const Node* node) {
-  return node->isLoadOrStore() && node->memory().isPlain() && node->place().isElement() && node->index() != nullptr &&
+  return node->isLoadOrStore() && node->memory().isPlain() && node->indexesElements() &&
          node->place().alias == elementAlias(node->place().access == Access::U8 ? Access::I8 : node->place().access) &&
          typeOf(node->place().access) == Type::I32;
 }

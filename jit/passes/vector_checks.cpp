@@ -91,10 +91,12 @@ class EntryChecker {
                                                : code_.scalar(Op::Div, rounded, step);
   }
 
-  // A linear value is greatest at one end, and least at the other.
+  // A linear value is greatest at one end, and least at the other, unless it wraps between them.
   void require(const Bound& bound) {
+    Node* first = bound.value.first(code_);
+    require(Cond::Below, code_.scalar(Op::Add, first, kFarEnd), graph_.i64(2 * kFarEnd));
     const bool isUpper = bound.cond == Cond::Lt || bound.cond == Cond::Le;
-    Node* end = isUpper == (bound.value.step > 0) ? bound.value.after(code_, last_) : bound.value.first(code_);
+    Node* end = isUpper == (bound.value.step > 0) ? bound.value.after(code_, last_) : first;
     require(bound.cond, end, code_.cast(Type::I64, bound.limit));
   }
 

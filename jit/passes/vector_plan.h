@@ -32,7 +32,7 @@ struct LoopAccess {
   [[nodiscard]] int64_t groupOffset() const { return offset - int64_t{member} * size(); }
   [[nodiscard]] bool isInGroupOf(const LoopAccess& other) const {
     return stream == other.stream && groupOffset() == other.groupOffset() && isStore() == other.isStore() &&
-           size() == other.size();
+           plainLane(element()) == plainLane(other.element());
   }
   // Whether a group of bytes or shorts is handled as one wider lane, which takes only shifts to divide.
   [[nodiscard]] bool isPacked() const {

@@ -37,6 +37,7 @@ Node* VectorBody::vectorOf(Node* value, Access lane) {
   value = value->root();
   lane = plainLane(lane);
   if (!isInteger(value->type) && !isFloat(value->type)) return giveUp(lane);
+  if ((isFloat(value->type) || isFloat(lane)) && lane != laneOf(value->type)) return giveUp(lane);
   if (!plan_.loop.defines(value)) return invariant(value, lane);
   if (const auto known = values_.find({value, lane}); known != values_.end()) return known->second;
   Node* vector = compute(value, lane);

@@ -26,7 +26,7 @@ CondCode Emitter::emitCompare(Cond cond) {
   }
   Operand left = operand(0);
   const Operand right = operand(1);
-  if (cond >= Cond::SumFits) return emitOverflowTest(cond, left, right);
+  if (isOverflowTest(cond)) return emitOverflowTest(cond, left, right);
   if (left.isMem() && right.isMem()) {
     const x86::Gp scratch = general(Location::inRegister(kRax), node_->in(0)->type);
     mov(scratch, left.as<x86::Mem>());

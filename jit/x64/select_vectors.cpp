@@ -18,6 +18,8 @@ bool hasVectorInstructions(const VectorUnit& unit, const Node* node) {
       const Access to = node->lanes().lane;
       return unit.hasMasks || !((typeOf(from) == Type::I64 && isFloat(to)) || (isFloat(from) && to == Access::I64));
     }
+    case Op::CompareLanes:
+      return isComparison(node->laneTest().cond, isFloat(node->lanes().lane));
     case Op::MaskedLoad:
     case Op::MaskedStore:
       return unit.hasMasks || !isNarrowerThanInt(node->place().access);

@@ -185,6 +185,8 @@ final class NumericPrograms extends Expressions {
   };
   private static final String[] INTEGER_VECTOR_STATEMENTS = {
     "@ = (TYPE) («@¦(@ + @)» «<<¦>>¦>>>¦&¦|¦^» «$k¦$k¦i2¦@»);", "«i1¦l1» «^=¦|=¦&=¦+=» «@¦@ & 255¦@ >> 3»;",
+    "@ = (TYPE) Math.«add¦subtract¦multiply»Exact(«(int) @, i2¦(int) @, (int) @¦(long) @, 5L»);",
+    "bytes[(int) («(late == 3 ? Long.MAX_VALUE - 7 : 0L)¦(long) (x & 1)» + #)] = (byte) @;",
     "i1 = Math.«min¦max»(i1, (int) @);", "@ = (TYPE) «Long.bitCount¦Long.numberOfTrailingZeros¦Long.reverseBytes»(@);",
     "@ = (TYPE) ((@ & «255¦65535¦15») «+¦-¦*» (@ & 255) «>>¦>>>¦/¦%» «1¦4¦9¦25»);",
     "{ int t = «(#) / 4 * 4¦# & 63»; long u = @; bytes[t«¦ + 1»] = (byte) «u¦(u >> 8)»; bytes[t + «1¦2»] = (byte) «u¦(u >> 8)¦3»; }",
