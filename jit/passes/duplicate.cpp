@@ -85,8 +85,7 @@ bool duplicate(Graph& graph, Block* block) {
     if (merge.isWorthCopying(edge)) edges.push_back(edge);
   }
   const auto repair = static_cast<size_t>(static_cast<float>(graph.nodeCount()) * kCostOfRepair);
-  if (edges.empty() || merge.shapesLoop() || !graph.mayGrowBy(repair + edges.size() * sizeOf(block)))
-    return false;
+  if (edges.empty() || merge.shapesLoop() || !graph.mayGrowBy(repair + edges.size() * sizeOf(block))) return false;
   RegionCopier copier(graph, std::vector{block});
   for (const size_t edge : edges) copier.copy(copier.detach(edge));
   copier.finish();

@@ -73,7 +73,7 @@ bool placeMeters(Compilation& compilation) {
   const bool isProbing = compilation.isProbing;
   std::vector<float> work(graph.blocks.size());
   for (const Block* block : graph.blocks) work[block->order] = costOf(block, isProbing ? 0 : kShareOfCallee).work;
-  const auto most = static_cast<float>(budgetFor(isProbing, compilation.options) / kLeastCharges);
+  const float most = static_cast<float>(budgetFor(isProbing, compilation.options)) / kLeastCharges;
   auto amountOf = [&](float total) { return static_cast<int32_t>(std::clamp(total, 1.0F, std::max(most, 1.0F))); };
 
   bool hasMeters = false;
